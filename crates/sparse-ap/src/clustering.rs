@@ -1,0 +1,107 @@
+//! A valid result and its scores.
+
+use rayon::prelude::*;
+
+use crate::error::{Error, check_length};
+use crate::similarities::Similarities;
+
+/// What affinity propagation maximises, and its two parts.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Scores {
+    /// `dpsim + expref`.
+    pub netsim: f64,
+    /// The sum of the other points' similarities to their exemplars.
+    pub dpsim: f64,
+    /// The sum of the exemplars' preferences.
+    pub expref: f64,
+}
+
+impl Scores {
+    /// Adds up each point's similarity to its exemplar in index order, as MATLAB does.
+    pub fn of(assignment: &[u32], similarities: &[f64]) -> Self {
+        let (mut dpsim, mut expref) = (0.0, 0.0);
+        for ((point, &exemplar), similarity) in (0..).zip(assignment).zip(similarities) {
+            *(if point == exemplar { &mut expref } else { &mut dpsim }) += similarity;
+        }
+        Self { netsim: dpsim + expref, dpsim, expref }
+    }
+}
+
+/// Points assigned to exemplars. Every exemplar is its own exemplar.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clustering {
+    assignment: Vec<u32>,
+    similarities: Vec<f64>,
+    exemplars: Vec<u32>,
+    scores: Scores,
+}
+
+impl Clustering {
+    /// Checks an assignment against the known edges, and scores it.
+    pub fn new(
+        similarities: &Similarities,
+        preferences: &[f64],
+        assignment: Vec<u32>,
+    ) -> Result<Self, Error> {
+        check_length("preferences", similarities.points(), preferences.len())?;
+        check_length("assigned points", similarities.points(), assignment.len())?;
+        let similarity = |point: usize| match assignment[point] {
+            exemplar if exemplar as usize == point => preferences[point],
+            exemplar => similarities.get(point as u32, exemplar).unwrap_or(f64::NAN),
+        };
+        let values = similarities.rows().par_rows().map(similarity).collect();
+        Self::with_similarities(assignment, values)
+    }
+
+    /// From each point's exemplar and its similarity to it: an exemplar's preference, or NaN for no edge.
+    pub fn with_similarities(assignment: Vec<u32>, similarities: Vec<f64>) -> Result<Self, Error> {
+        let points = assignment.len();
+        check_length("similarities", points, similarities.len())?;
+        for ((point, &exemplar), similarity) in (0..).zip(&assignment).zip(&similarities) {
+            match assignment.get(exemplar as usize) {
+                None => return Err(Error::PointOutOfRange { point: exemplar as usize, points }),
+                Some(&own) if own != exemplar => return Err(Error::NotAnExemplar { point, exemplar }),
+                _ if similarity.is_nan() => return Err(Error::MissingEdge { point, exemplar }),
+                _ => {}
+            }
+        }
+        let exemplars = (0..points as u32).filter(|&i| assignment[i as usize] == i).collect();
+        let scores = Scores::of(&assignment, &similarities);
+        Ok(Self { assignment, similarities, exemplars, scores })
+    }
+
+    /// Each point's exemplar: MATLAB's `idx`, counted from 0.
+    pub fn assignment(&self) -> &[u32] {
+        &self.assignment
+    }
+
+    /// Each point's similarity to its exemplar; for an exemplar, its preference.
+    pub fn similarities(&self) -> &[f64] {
+        &self.similarities
+    }
+
+    /// The exemplars, ascending.
+    pub fn exemplars(&self) -> &[u32] {
+        &self.exemplars
+    }
+
+    /// Each point's cluster, counted from 0 in the order of the exemplars.
+    pub fn labels(&self) -> Vec<u32> {
+        let mut label_of = vec![0; self.assignment.len()];
+        for (label, &exemplar) in (0..).zip(&self.exemplars) {
+            label_of[exemplar as usize] = label;
+        }
+        self.assignment.iter().map(|&exemplar| label_of[exemplar as usize]).collect()
+    }
+
+    /// The number of points in each cluster.
+    pub fn sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.exemplars.len()];
+        self.labels().into_iter().for_each(|label| sizes[label as usize] += 1);
+        sizes
+    }
+
+    pub fn scores(&self) -> Scores {
+        self.scores
+    }
+}

@@ -1,0 +1,29 @@
+//! The mathematics of affinity propagation on sparse similarities, with no I/O.
+//!
+//! To cluster, use `sparse-ap-driver`, which runs these steps and re-exports the types it needs.
+
+mod assign;
+mod clustering;
+mod error;
+mod gains;
+mod groups;
+pub mod memory;
+mod messages;
+mod noise;
+mod preference;
+pub mod quantile;
+mod rows;
+pub mod search;
+mod similarities;
+
+pub use assign::{Assignment, NO_EXEMPLAR};
+pub use clustering::{Clustering, Scores};
+pub use error::Error;
+pub use gains::Gains;
+pub use groups::Groups;
+pub use messages::{Messages, Real};
+pub use preference::Preference;
+pub use similarities::{Edges, InputOrder, MAX_POINTS, Similarities};
+pub use sprs;
+
+pub fn tune(name: &str, default: f64) -> f64 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }

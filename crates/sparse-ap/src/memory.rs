@@ -1,0 +1,60 @@
+//! Allocation of arrays with one element per edge.
+
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut, Range};
+
+use bytemuck::{Pod, Zeroable};
+
+/// A vector of zeros that asks for huge pages when it is large.
+///
+/// First touching 4 KiB pages costs more than a pass of the message kernel over the same bytes.
+pub fn zeroed<T: Zeroable>(len: usize) -> Vec<T> {
+    let vector = bytemuck::zeroed_vec(len);
+    #[cfg(target_os = "linux")]
+    advise_huge_pages(&vector);
+    vector
+}
+
+#[cfg(target_os = "linux")]
+fn advise_huge_pages<T>(elements: &[T]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let bytes = elements.as_ptr().cast::<u8>();
+    let skipped = bytes.align_offset(HUGE_PAGE);
+    let len = size_of_val(elements).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if len > 0 {
+        // SAFETY: the range lies inside `elements`, and this advice never changes its contents.
+        unsafe { libc::madvise(bytes.add(skipped).cast_mut().cast(), len, libc::MADV_HUGEPAGE) };
+    }
+}
+
+/// Zeroed elements that start on a cache line, so that no vector load straddles two.
+#[derive(Debug)]
+pub(crate) struct Aligned<T> {
+    words: Vec<u64>,
+    used: Range<usize>,
+    elements: PhantomData<T>,
+}
+
+impl<T: Pod> Aligned<T> {
+    pub fn zeroed(len: usize) -> Self {
+        const CACHE_LINE: usize = 64;
+        let used = (len * size_of::<T>()).div_ceil(8);
+        let words = zeroed::<u64>(used + CACHE_LINE / 8);
+        let skipped = words.as_ptr().addr().wrapping_neg() % CACHE_LINE / 8;
+        Self { words, used: skipped..skipped + used, elements: PhantomData }
+    }
+}
+
+impl<T: Pod> Deref for Aligned<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        bytemuck::cast_slice(&self.words[self.used.clone()])
+    }
+}
+
+impl<T: Pod> DerefMut for Aligned<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(&mut self.words[self.used.clone()])
+    }
+}

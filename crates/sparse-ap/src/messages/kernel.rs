@@ -1,0 +1,193 @@
+//! One iteration of affinity propagation over one block of rows.
+//!
+//! An availability needs only its own edge's responsibility and one total per column. So a single
+//! visit to a row finishes the previous iteration's availabilities, finds the row's two best
+//! candidates, and updates its responsibilities. The positive ones go to the next column totals.
+//!
+//! Multiplications and additions stay separate and in MATLAB's order, which gives its bits in f64.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use super::layout::{Block, Slice};
+use super::real::{LANES, Real};
+
+/// The availabilities and responsibilities of one cell's edges.
+pub(super) type Cell<F> = [[F; LANES]; 2];
+
+/// Receives the positive responsibilities of a block.
+pub(super) trait Sink<F> {
+    /// `row` counts from the start of the block, and `slot` from the first lane of all cells.
+    fn add(&mut self, row: u32, slot: usize, column: u32, responsibility: F);
+}
+
+/// How much of the new value and of the old one a message keeps.
+#[derive(Clone, Copy)]
+pub(super) struct Damping<T> {
+    pub new: T,
+    pub old: T,
+}
+
+impl<T: Copy + std::ops::Mul<Output = T> + std::ops::Add<Output = T>> Damping<T> {
+    #[inline(always)]
+    pub fn mix(self, target: T, old: T) -> T {
+        self.new * target + self.old * old
+    }
+}
+
+/// What every block reads.
+pub(super) struct Shared<'a, F> {
+    pub damping: Damping<F>,
+    pub columns: &'a [[u32; LANES]],
+    pub similarities: &'a [[F; LANES]],
+    /// One per point, so that every element of `columns` is an index into it.
+    pub totals: &'a [F],
+    pub preferences: &'a [F],
+    pub self_availabilities: &'a [F],
+}
+
+/// One block, with the messages that it alone may write.
+pub(super) struct Task<'a, F> {
+    pub shared: &'a Shared<'a, F>,
+    pub block: &'a Block,
+    pub cells: &'a mut [Cell<F>],
+    /// For each row, the largest `a + s` among its edges.
+    pub best_offers: &'a mut [F],
+}
+
+impl<F: Real> Task<'_, F> {
+    pub fn sweep(self, sink: &mut impl Sink<F>) {
+        dispatch!(Level::new(), simd => self.sweep_with(simd, sink));
+    }
+
+    #[inline(always)]
+    fn sweep_with<S: Simd>(self, simd: S, sink: &mut impl Sink<F>) {
+        let Self { shared, block, mut cells, best_offers } = self;
+        let splat = |value| F::Lanes::<S>::splat(simd, value);
+        let damping = Damping { new: splat(shared.damping.new), old: splat(shared.damping.old) };
+        let preferences = &shared.preferences[block.rows.clone()];
+        let self_availabilities = &shared.self_availabilities[block.rows.clone()];
+        let mut first = block.cells.start;
+        for slice in &block.slices {
+            let len = slice.cells as usize;
+            let own;
+            (own, cells) = cells.split_at_mut(len);
+            let columns = &shared.columns[first..][..len];
+            let similarities = &shared.similarities[first..][..len];
+            let mut top = update_availabilities(simd, damping, shared.totals, columns, similarities, own);
+            if slice.height == 1 {
+                top = top.across_lanes::<S, F>(simd);
+            }
+            let mut alone = [F::default(); LANES];
+            for (lane, &row) in slice.rows.iter().enumerate() {
+                best_offers[row as usize] = top.first[lane];
+                alone[lane] = self_availabilities[row as usize] + preferences[row as usize];
+            }
+            top.offer::<S>(F::Lanes::<S>::load_array(simd, alone));
+            let edges = Edges { slice, first, columns, similarities };
+            update_responsibilities(simd, damping, top, edges, own, sink);
+            first += len;
+        }
+    }
+}
+
+/// The two largest values seen, lane by lane. They are equal after a tie.
+#[derive(Clone, Copy)]
+struct TopTwo<V> {
+    first: V,
+    second: V,
+}
+
+impl<V> TopTwo<V> {
+    #[inline(always)]
+    fn offer<S: Simd>(&mut self, value: V)
+    where
+        V: SimdFloat<S>,
+    {
+        self.second = self.second.max(self.first.min(value));
+        self.first = self.first.max(value);
+    }
+
+    /// The top two of all lanes together, in every lane.
+    #[inline(always)]
+    fn across_lanes<S: Simd, F: Real>(self, simd: S) -> Self
+    where
+        V: SimdFloat<S, Element = F>,
+    {
+        let mut all = Self { first: V::splat(simd, F::LOWEST), second: V::splat(simd, F::LOWEST) };
+        for lane in 0..LANES {
+            all.offer::<S>(V::splat(simd, self.first[lane]));
+            all.second = all.second.max(V::splat(simd, self.second[lane]));
+        }
+        all
+    }
+}
+
+#[inline(always)]
+fn update_availabilities<S: Simd, F: Real>(
+    simd: S,
+    damping: Damping<F::Lanes<S>>,
+    totals: &[F],
+    columns: &[[u32; LANES]],
+    similarities: &[[F; LANES]],
+    cells: &mut [Cell<F>],
+) -> TopTwo<F::Lanes<S>> {
+    let lowest = F::Lanes::<S>::splat(simd, F::LOWEST);
+    let zero = F::Lanes::<S>::splat(simd, F::default());
+    let cap = F::Lanes::<S>::splat(simd, F::default() - F::TINY);
+    let mut top = TopTwo { first: lowest, second: lowest };
+    for ((columns, s), [a, r]) in columns.iter().zip(similarities).zip(cells) {
+        let mut total = [F::default(); LANES];
+        for (total, &k) in total.iter_mut().zip(columns) {
+            debug_assert!((k as usize) < totals.len());
+            // SAFETY: the layout holds only points as columns, and there is a total for each point.
+            *total = unsafe { *totals.get_unchecked(k as usize) };
+        }
+        let support = F::Lanes::<S>::load_array_ref(simd, r).max(zero);
+        let target = (F::Lanes::<S>::load_array(simd, total) - support).min(cap);
+        let availability = damping.mix(target, F::Lanes::<S>::load_array_ref(simd, a));
+        *a = availability.to_array();
+        top.offer::<S>(availability + F::Lanes::<S>::load_array_ref(simd, s));
+    }
+    top
+}
+
+struct Edges<'a, F> {
+    slice: &'a Slice,
+    first: usize,
+    columns: &'a [[u32; LANES]],
+    similarities: &'a [[F; LANES]],
+}
+
+#[inline(always)]
+fn update_responsibilities<S: Simd, F: Real>(
+    simd: S,
+    damping: Damping<F::Lanes<S>>,
+    top: TopTwo<F::Lanes<S>>,
+    edges: Edges<'_, F>,
+    cells: &mut [Cell<F>],
+    sink: &mut impl Sink<F>,
+) {
+    // Few responsibilities are positive. One mask for many cells makes one mispredicted branch.
+    const GROUP: usize = u64::BITS as usize / LANES;
+    let zero = F::Lanes::<S>::splat(simd, F::default());
+    let groups = edges.columns.chunks(GROUP).zip(edges.similarities.chunks(GROUP)).zip(cells.chunks_mut(GROUP));
+    for (group, ((columns, similarities), cells)) in groups.enumerate() {
+        let mut positive = 0;
+        for (cell, (s, [a, r])) in similarities.iter().zip(&mut *cells).enumerate() {
+            let s = F::Lanes::<S>::load_array_ref(simd, s);
+            let is_best = (F::Lanes::<S>::load_array_ref(simd, a) + s).simd_eq(top.first);
+            let target = s - is_best.select(top.second, top.first);
+            let responsibility = damping.mix(target, F::Lanes::<S>::load_array_ref(simd, r));
+            *r = responsibility.to_array();
+            positive |= responsibility.simd_gt(zero).to_bitmask() << (cell * LANES);
+        }
+        while positive != 0 {
+            let bit = positive.trailing_zeros() as usize;
+            let (cell, lane) = (bit / LANES, bit % LANES);
+            let slot = (edges.first + group * GROUP) * LANES + bit;
+            sink.add(edges.slice.rows[lane], slot, columns[cell][lane], cells[cell][1][lane]);
+            positive &= positive - 1;
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Noise that breaks ties between messages. It never reaches a reported score.
+//!
+//! It depends on the seed and the pair alone, so neither line order nor threads can change it.
+
+use rayon::prelude::*;
+
+use crate::quantile::quantile;
+use crate::similarities::Similarities;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Noise {
+    seed: u64,
+    absolute: f64,
+    relative: f64,
+}
+
+impl Noise {
+    /// Far below the typical distance from a preference to a similarity, yet above rounding errors.
+    pub fn for_classic(seed: u64, similarities: &Similarities, preferences: &[f64]) -> Self {
+        let rows = similarities.rows();
+        let reach = |i: usize| rows.row(i).1.iter().map(|s| (s - preferences[i]).abs()).fold(0.0, f64::max);
+        let reaches: Vec<_> = rows.par_rows().map(reach).filter(|&reach| reach > 0.0).collect();
+        let unit = quantile(&&reaches[..], 0.5).unwrap_or(1.0);
+        Self { seed: scramble(seed), absolute: 1e-9 * unit, relative: 8.0 * f64::EPSILON }
+    }
+
+    /// For values of about 1 that are passed in single precision.
+    pub fn for_gains(seed: u64) -> Self {
+        Self { seed: scramble(seed), absolute: 0.0, relative: crate::tune("NOISE", 1e-3) }
+    }
+
+    #[inline]
+    pub fn add(self, i: u32, k: u32, value: f64) -> f64 {
+        value + (self.absolute + self.relative * value.abs()) * uniform(self.seed, u64::from(i) << 32 | u64::from(k))
+    }
+}
+
+/// A number in `[0, 1)` that looks random as a function of `key`.
+#[inline]
+pub(crate) fn uniform(seed: u64, key: u64) -> f64 {
+    (scramble(seed ^ key) >> 11) as i64 as f64 / (1u64 << 53) as f64
+}
+
+/// The output function of SplitMix64 (Steele, Lea and Flood 2014).
+#[inline]
+pub(crate) fn scramble(key: u64) -> u64 {
+    let key = key.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let key = (key ^ key >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let key = (key ^ key >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    key ^ key >> 31
+}

@@ -1,0 +1,219 @@
+//! Compressed rows, and the parallel passes that build them.
+
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+use rayon::prelude::*;
+
+use crate::memory::zeroed;
+
+/// Entries per parallel task: enough to hide the cost of handing a task to a thread.
+const GRAIN: usize = 1 << 15;
+
+/// Rows of `(column, value)` entries, in whatever order their builder chose.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rows<V = f64> {
+    pub offsets: Vec<usize>,
+    pub columns: Vec<u32>,
+    pub values: Vec<V>,
+}
+
+/// Borrowed [`Rows`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RowsView<'a, V = f64> {
+    pub offsets: &'a [usize],
+    pub columns: &'a [u32],
+    pub values: &'a [V],
+}
+
+impl<'a, V: Copy + Zeroable + Send + Sync> RowsView<'a, V> {
+    #[inline]
+    pub fn len(self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    #[inline]
+    pub fn span(self, row: usize) -> Range<usize> {
+        self.offsets[row]..self.offsets[row + 1]
+    }
+
+    #[inline]
+    pub fn row(self, row: usize) -> (&'a [u32], &'a [V]) {
+        let span = self.span(row);
+        (&self.columns[span.clone()], &self.values[span])
+    }
+
+    #[inline]
+    pub fn entries(self, row: usize) -> impl ExactSizeIterator<Item = (u32, V)> + Clone + 'a {
+        let (columns, values) = self.row(row);
+        columns.iter().copied().zip(values.iter().copied())
+    }
+
+    /// `(row, column, value)` for each entry of the given rows.
+    pub fn triples(self, rows: Range<usize>) -> impl Iterator<Item = (u32, u32, V)> + 'a {
+        rows.flat_map(move |row| self.entries(row).map(move |(k, value)| (row as u32, k, value)))
+    }
+
+    /// Every row index, in parallel tasks of about equal work.
+    pub fn par_rows(self) -> impl IndexedParallelIterator<Item = usize> {
+        let work_per_row = 1 + self.columns.len() / self.len().max(1);
+        (0..self.len()).into_par_iter().with_min_len(GRAIN.div_ceil(work_per_row))
+    }
+
+    /// One share of the rows for each task of [`Rows::grouped`].
+    pub fn shares(self) -> Vec<Range<usize>> {
+        let entries = self.columns.len();
+        split_rows(self.offsets, (entries + self.len()).div_ceil(share_count(self.len(), entries)))
+    }
+
+    /// The columns as rows, each in ascending order.
+    pub fn transposed(self) -> Rows<V> {
+        Rows::grouped(self.len(), &self.shares(), |rows| {
+            self.triples(rows).map(|(row, column, value)| (column, row, value))
+        })
+    }
+}
+
+impl<V: Copy + Zeroable + Send + Sync> Rows<V> {
+    #[inline]
+    pub fn view(&self) -> RowsView<'_, V> {
+        RowsView { offsets: &self.offsets, columns: &self.columns, values: &self.values }
+    }
+
+    /// Zeroed rows of the given lengths.
+    pub fn with_lengths(lengths: impl IntoIterator<Item = usize>) -> Self {
+        let offsets = offsets_of(lengths);
+        let entries = offsets[offsets.len() - 1];
+        Self { offsets, columns: zeroed(entries), values: zeroed(entries) }
+    }
+
+    /// Calls `edit(scratch, row, columns, values)` on every row, in parallel, and collects its results.
+    pub fn edit_rows<Scratch: Default, T: Send>(
+        &mut self,
+        edit: impl Fn(&mut Scratch, usize, &mut [u32], &mut [V]) -> T + Sync,
+    ) -> Vec<T> {
+        let offsets = &self.offsets;
+        let tasks = split_rows(offsets, GRAIN);
+        let sizes = || tasks.iter().map(|rows| offsets[rows.end] - offsets[rows.start]);
+        let parts = (&tasks, split_mut(&mut self.columns, sizes()), split_mut(&mut self.values, sizes()));
+        let edit = &edit;
+        parts
+            .into_par_iter()
+            .flat_map_iter(|(rows, columns, values)| {
+                let (mut scratch, base) = (Scratch::default(), offsets[rows.start]);
+                rows.clone().map(move |row| {
+                    let span = offsets[row] - base..offsets[row + 1] - base;
+                    edit(&mut scratch, row, &mut columns[span.clone()], &mut values[span])
+                })
+            })
+            .collect()
+    }
+
+    /// Keeps the first `lengths[row]` entries of each row.
+    pub fn truncate_rows(&mut self, lengths: Vec<usize>) {
+        let offsets = offsets_of(lengths);
+        let kept = offsets[offsets.len() - 1];
+        if kept < self.columns.len() {
+            for (&from, to) in self.offsets.iter().zip(offsets.windows(2)) {
+                self.columns.copy_within(from..from + to[1] - to[0], to[0]);
+                self.values.copy_within(from..from + to[1] - to[0], to[0]);
+            }
+            self.columns.truncate(kept);
+            self.columns.shrink_to_fit();
+            self.values.truncate(kept);
+            self.values.shrink_to_fit();
+            self.offsets = offsets;
+        }
+    }
+
+    /// A stable parallel counting sort of `(row, column, value)` triples into rows.
+    ///
+    /// `triples` is called twice for each share and must yield the same triples both times.
+    pub fn grouped<I: Iterator<Item = (u32, u32, V)>>(
+        rows: usize,
+        shares: &[Range<usize>],
+        triples: impl Fn(Range<usize>) -> I + Sync,
+    ) -> Self {
+        let count = |share: &Range<usize>| {
+            let mut counts = zeroed::<usize>(rows);
+            triples(share.clone()).for_each(|(row, _, _)| counts[row as usize] += 1);
+            counts
+        };
+        let mut cursors: Vec<_> = shares.par_iter().map(count).collect();
+        let mut next = 0;
+        let mut grouped = Self::with_lengths((0..rows).map(|row| {
+            let start = next;
+            for cursor in &mut cursors {
+                next += std::mem::replace(&mut cursor[row], next);
+            }
+            next - start
+        }));
+        let output = Scattered(grouped.columns.as_mut_ptr(), grouped.values.as_mut_ptr());
+        (shares, cursors).into_par_iter().for_each(|(share, mut cursor)| {
+            triples(share.clone()).for_each(|(row, column, value)| {
+                let place = &mut cursor[row as usize];
+                assert!(*place < next);
+                // SAFETY: `place` is in bounds, and the counting pass over the same triples
+                // reserved it for this share alone.
+                unsafe { output.write(*place, column, value) };
+                *place += 1;
+            });
+        });
+        grouped
+    }
+}
+
+/// Columns and values that several threads fill at interleaved places, which slices cannot express.
+struct Scattered<V>(*mut u32, *mut V);
+
+// SAFETY: `write` requires that no two threads use the same place.
+unsafe impl<V: Send> Sync for Scattered<V> {}
+
+impl<V> Scattered<V> {
+    /// # Safety
+    /// `place` must be in bounds, and no other thread may use it.
+    #[inline]
+    unsafe fn write(&self, place: usize, column: u32, value: V) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.0.add(place).write(column);
+            self.1.add(place).write(value);
+        }
+    }
+}
+
+/// How many tasks should group `entries` into `rows`. Each needs a counter per row, so thin rows get few.
+pub(crate) fn share_count(rows: usize, entries: usize) -> usize {
+    rayon::current_num_threads().min(entries / rows.max(GRAIN)).max(1)
+}
+
+pub(crate) fn offsets_of(lengths: impl IntoIterator<Item = usize>) -> Vec<usize> {
+    let ends = lengths.into_iter().scan(0, |end, length| {
+        *end += length;
+        Some(*end)
+    });
+    std::iter::once(0).chain(ends).collect()
+}
+
+/// Consecutive ranges of rows with about `work` rows plus entries each.
+pub(crate) fn split_rows(offsets: &[usize], work: usize) -> Vec<Range<usize>> {
+    let (mut ranges, mut start) = (Vec::new(), 0);
+    for end in 1..offsets.len() {
+        if offsets[end] - offsets[start] + end - start >= work || end + 1 == offsets.len() {
+            ranges.push(start..end);
+            start = end;
+        }
+    }
+    ranges
+}
+
+/// Cuts a slice into consecutive parts of the given sizes.
+pub(crate) fn split_mut<T>(mut slice: &mut [T], sizes: impl Iterator<Item = usize>) -> Vec<&mut [T]> {
+    sizes
+        .map(|size| {
+            let (part, rest) = std::mem::take(&mut slice).split_at_mut(size);
+            slice = rest;
+            part
+        })
+        .collect()
+}

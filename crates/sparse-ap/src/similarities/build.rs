@@ -1,0 +1,221 @@
+//! Builds [`Similarities`] from triples, compressed rows, full matrices and sprs matrices.
+
+use bytemuck::Zeroable;
+use rayon::prelude::*;
+use sprs::CsMatI;
+
+use super::{MAX_POINTS, Similarities};
+use crate::error::{Error, check_length};
+use crate::memory::zeroed;
+use crate::rows::{Rows, share_count};
+
+/// Triples `(sources[j], targets[j], values[j])`, with points counted from 0.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Edges {
+    pub sources: Vec<u32>,
+    pub targets: Vec<u32>,
+    pub values: Vec<f64>,
+}
+
+impl Edges {
+    pub fn push(&mut self, source: u32, target: u32, value: f64) {
+        self.sources.push(source);
+        self.targets.push(target);
+        self.values.push(value);
+    }
+}
+
+impl FromIterator<(u32, u32, f64)> for Edges {
+    fn from_iter<I: IntoIterator<Item = (u32, u32, f64)>>(triples: I) -> Self {
+        let (sources, targets, values) = triples.into_iter().collect();
+        Self { sources, targets, values }
+    }
+}
+
+/// Whether to remember the order in which edges were listed, at 8 bytes per edge.
+///
+/// MATLAB adds messages and breaks ties in that order, so its preset needs it. Nothing else does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InputOrder {
+    Keep,
+    Forget,
+}
+
+impl Similarities {
+    /// From triples `(i, k, s(i, k))`, whose order is kept.
+    pub fn from_triples(
+        points: usize,
+        triples: impl IntoIterator<Item = (u32, u32, f64)>,
+    ) -> Result<Self, Error> {
+        Self::from_edges(points, triples.into_iter().collect(), InputOrder::Keep)
+    }
+
+    /// From three parallel arrays, which are reused if the sources are in ascending order.
+    pub fn from_edges(points: usize, edges: Edges, order: InputOrder) -> Result<Self, Error> {
+        let Edges { sources, targets, values } = edges;
+        check_points(points)?;
+        check_length("targets", sources.len(), targets.len())?;
+        check_length("similarities", sources.len(), values.len())?;
+        check_indices(&sources, points)?;
+        match order {
+            InputOrder::Forget => Self::from_values(group(points, sources, targets, values)),
+            InputOrder::Keep => {
+                let ranks = (0..values.len()).collect();
+                Self::from_ranks(group(points, sources, targets, ranks), &values)
+            }
+        }
+    }
+
+    /// From the arrays of a CSR matrix, which are reused. Rows may be unsorted and may repeat a column.
+    pub fn from_rows(
+        offsets: Vec<usize>,
+        columns: Vec<u32>,
+        values: Vec<f64>,
+        order: InputOrder,
+    ) -> Result<Self, Error> {
+        check_points(offsets.len().saturating_sub(1))?;
+        check_length("similarities", columns.len(), values.len())?;
+        if offsets[0] != 0 || !offsets.is_sorted() || offsets.last() != Some(&columns.len()) {
+            return Err(Error::BadOffsets);
+        }
+        match order {
+            InputOrder::Forget => Self::from_values(Rows { offsets, columns, values }),
+            InputOrder::Keep => {
+                let ranks = (0..values.len()).collect();
+                Self::from_ranks(Rows { offsets, columns, values: ranks }, &values)
+            }
+        }
+    }
+
+    /// From a full `points` x `points` matrix in row-major order, which is reused.
+    pub fn from_dense(points: usize, values: Vec<f64>) -> Result<Self, Error> {
+        check_points(points)?;
+        check_length("similarities", points.saturating_mul(points), values.len())?;
+        let mut columns = zeroed(values.len());
+        columns.par_chunks_mut(points).for_each(|row| (0..).zip(row).for_each(|(k, slot)| *slot = k));
+        let offsets = (0..=points).map(|row| row * points).collect();
+        Self::from_values(Rows { offsets, columns, values })
+    }
+
+    /// From a sprs matrix. The arrays of a CSR matrix are reused; a CSC matrix is converted.
+    pub fn from_sprs(matrix: CsMatI<f64, u32, usize>) -> Result<Self, Error> {
+        let (rows, columns) = matrix.shape();
+        if rows != columns {
+            return Err(Error::NotSquare { rows, columns });
+        }
+        let (offsets, columns, values) = matrix.into_csr().into_raw_storage();
+        Self::from_rows(offsets, columns, values, InputOrder::Forget)
+    }
+
+    fn from_values(mut rows: Rows) -> Result<Self, Error> {
+        check_entries(&rows, |value| value)?;
+        let diagonal = tidy_rows(&mut rows, |value| value);
+        Ok(Self::assemble(rows, diagonal, None))
+    }
+
+    /// From rows whose entries are places in `listed`.
+    fn from_ranks(mut rows: Rows<usize>, listed: &[f64]) -> Result<Self, Error> {
+        check_entries(&rows, |rank| listed[rank])?;
+        let diagonal = tidy_rows(&mut rows, |rank| listed[rank]);
+        let Rows { offsets, columns, values: ranks } = rows;
+        let values = ranks.par_iter().map(|&rank| listed[rank]).collect();
+        let ranks = (!ranks.is_sorted()).then_some(ranks);
+        Ok(Self::assemble(Rows { offsets, columns, values }, diagonal, ranks))
+    }
+}
+
+/// Elements per task in plain scans.
+const SCAN: usize = 1 << 16;
+
+fn check_points(points: usize) -> Result<(), Error> {
+    match points {
+        0 => Err(Error::NoPoints),
+        1..=MAX_POINTS => Ok(()),
+        _ => Err(Error::TooManyPoints { points }),
+    }
+}
+
+fn check_indices(indices: &[u32], points: usize) -> Result<(), Error> {
+    match indices.par_chunks(SCAN).map(|chunk| chunk.iter().copied().fold(0, u32::max)).max() {
+        Some(point) if point as usize >= points => {
+            Err(Error::PointOutOfRange { point: point as usize, points })
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_entries<V>(rows: &Rows<V>, value: impl Fn(V) -> f64 + Sync) -> Result<(), Error>
+where
+    V: Copy + Zeroable + Send + Sync,
+{
+    let rows = rows.view();
+    check_indices(rows.columns, rows.len())?;
+    let is_good = |entry| value(entry) < f64::INFINITY;
+    if rows.values.par_chunks(SCAN).all(|chunk| chunk.iter().fold(true, |all, &v| all & is_good(v))) {
+        return Ok(());
+    }
+    let bad = rows.triples(0..rows.len()).find(|&(_, _, entry)| !is_good(entry));
+    bad.map_or(Ok(()), |(row, column, v)| Err(Error::BadSimilarity { row, column, value: value(v) }))
+}
+
+fn group<V>(points: usize, sources: Vec<u32>, columns: Vec<u32>, values: Vec<V>) -> Rows<V>
+where
+    V: Copy + Zeroable + Send + Sync,
+{
+    let len = sources.len();
+    if sources.is_sorted() {
+        let mut offsets = Vec::with_capacity(points + 1);
+        for (place, &source) in sources.iter().enumerate() {
+            if source as usize >= offsets.len() {
+                offsets.resize(source as usize + 1, place);
+            }
+        }
+        offsets.resize(points + 1, len);
+        return Rows { offsets, columns, values };
+    }
+    let step = len.div_ceil(share_count(points, len));
+    let shares: Vec<_> = (0..len).step_by(step).map(|start| start..len.min(start + step)).collect();
+    Rows::grouped(points, &shares, |share| share.map(|j| (sources[j], columns[j], values[j])))
+}
+
+/// Sorts each row, merges repeated pairs, drops missing edges, and takes out the diagonal.
+pub(super) fn tidy_rows<V>(rows: &mut Rows<V>, value: impl Fn(V) -> f64 + Sync) -> Vec<(u32, f64)>
+where
+    V: Copy + Zeroable + Send + Sync,
+{
+    let outcomes = rows.edit_rows(|scratch, row, columns, values| {
+        if !columns.is_sorted() {
+            sort_row(scratch, columns, values);
+        }
+        let (mut kept, mut diagonal) = (0, f64::NEG_INFINITY);
+        for place in 0..columns.len() {
+            let (column, entry) = (columns[place], values[place]);
+            if column as usize == row {
+                diagonal = diagonal.max(value(entry));
+            } else if kept > 0 && columns[kept - 1] == column {
+                if value(entry) > value(values[kept - 1]) {
+                    values[kept - 1] = entry;
+                }
+            } else if value(entry) > f64::NEG_INFINITY {
+                (columns[kept], values[kept]) = (column, entry);
+                kept += 1;
+            }
+        }
+        (kept, diagonal)
+    });
+    rows.truncate_rows(outcomes.iter().map(|&(kept, _)| kept).collect());
+    let diagonal = (0..).zip(outcomes).map(|(row, (_, value))| (row, value));
+    diagonal.filter(|&(_, value)| value > f64::NEG_INFINITY).collect()
+}
+
+/// Sorts by column. Plain integer keys let the standard sort use its branch-free networks.
+fn sort_row<V: Copy>((keys, unsorted): &mut (Vec<u64>, Vec<V>), columns: &mut [u32], values: &mut [V]) {
+    keys.clear();
+    keys.extend(columns.iter().enumerate().map(|(place, &k)| u64::from(k) << 32 | place as u64));
+    keys.sort_unstable();
+    unsorted.clear();
+    unsorted.extend_from_slice(values);
+    for ((column, value), &key) in columns.iter_mut().zip(values).zip(&*keys) {
+        (*column, *value) = ((key >> 32) as u32, unsorted[key as u32 as usize]);
+    }
+}

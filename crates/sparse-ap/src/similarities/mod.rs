@@ -1,0 +1,109 @@
+//! The input: which points may join which, and how well they would fit.
+
+mod build;
+mod jaccard;
+
+use rayon::prelude::*;
+use sprs::{CsMatI, CsMatViewI};
+
+pub use build::{Edges, InputOrder};
+
+use crate::rows::{Rows, RowsView};
+
+/// The most points a graph may have. Indices are `u32`, whose largest value means "no point".
+pub const MAX_POINTS: usize = u32::MAX as usize - 1;
+
+/// Known similarities between points `0..n`: `s(i, k)` is how well `k` suits as the exemplar of `i`.
+///
+/// They need not be symmetric. Every constructor applies the same rules: a repeated pair counts
+/// with its largest value, `-inf` is a missing edge, NaN and `+inf` are errors, zero is an edge
+/// like any other, and `s(i, i)` is set aside as the [diagonal](Self::diagonal).
+#[derive(Clone, Debug, PartialEq)]
+pub struct Similarities {
+    matrix: CsMatI<f64, u32, usize>,
+    diagonal: Vec<(u32, f64)>,
+    input_ranks: Option<Vec<usize>>,
+}
+
+impl Similarities {
+    pub fn points(&self) -> usize {
+        self.matrix.rows()
+    }
+
+    /// The number of known ordered pairs of different points.
+    pub fn edges(&self) -> usize {
+        self.matrix.nnz()
+    }
+
+    /// The edges as a CSR matrix.
+    pub fn matrix(&self) -> CsMatViewI<'_, f64, u32, usize> {
+        self.matrix.view()
+    }
+
+    /// The points that `point` may join, ascending, and its similarities to them.
+    ///
+    /// # Panics
+    /// If `point` is out of range, as indexing a slice does.
+    #[inline]
+    pub fn row(&self, point: usize) -> (&[u32], &[f64]) {
+        self.rows().row(point)
+    }
+
+    /// `s(point, candidate)`, if that edge is known.
+    pub fn get(&self, point: u32, candidate: u32) -> Option<f64> {
+        let (columns, values) = ((point as usize) < self.points()).then(|| self.row(point as usize))?;
+        columns.binary_search(&candidate).ok().map(|place| values[place])
+    }
+
+    /// Every edge as `(i, k, s(i, k))`, by row and then by column.
+    pub fn triples(&self) -> impl Iterator<Item = (u32, u32, f64)> + '_ {
+        self.rows().triples(0..self.points())
+    }
+
+    /// The `(i, s(i, i))` that the input gave, ascending. They count only as a diagonal preference.
+    pub fn diagonal(&self) -> &[(u32, f64)] {
+        &self.diagonal
+    }
+
+    /// For each of the [`triples`](Self::triples), a number that rises with its place in the input.
+    ///
+    /// `None` if the order was not kept, or was by row and then by column anyway.
+    pub fn input_ranks(&self) -> Option<&[usize]> {
+        self.input_ranks.as_deref()
+    }
+
+    /// Whether some pair of points has an edge in both directions.
+    pub fn has_mutual_pair(&self) -> bool {
+        let rows = self.rows();
+        rows.par_rows().any(|i| {
+            let mut later = rows.row(i).0.iter().filter(|&&k| k as usize > i);
+            later.any(|&k| rows.row(k as usize).0.binary_search(&(i as u32)).is_ok())
+        })
+    }
+
+    /// The undirected graph: each edge also runs the other way, and the larger value counts.
+    pub fn mirrored(self) -> Self {
+        let rows = self.rows();
+        let mut both = Rows::grouped(rows.len(), &rows.shares(), |share| {
+            rows.triples(share).flat_map(|(i, k, value)| [(i, k, value), (k, i, value)])
+        });
+        drop(self.matrix);
+        build::tidy_rows(&mut both, |value| value);
+        Self::assemble(both, self.diagonal, None)
+    }
+
+    #[inline]
+    pub(crate) fn rows(&self) -> RowsView<'_> {
+        RowsView {
+            offsets: self.matrix.indptr().into_raw_storage(),
+            columns: self.matrix.indices(),
+            values: self.matrix.data(),
+        }
+    }
+
+    fn assemble(rows: Rows, diagonal: Vec<(u32, f64)>, input_ranks: Option<Vec<usize>>) -> Self {
+        let points = rows.view().len();
+        let matrix = CsMatI::new((points, points), rows.offsets, rows.columns, rows.values);
+        Self { matrix, diagonal, input_ranks }
+    }
+}

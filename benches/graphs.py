@@ -60,8 +60,7 @@ def families(points: int, pairs: int) -> sparse.csr_array:
     return undirected(points, (shuffled[first], shuffled[second]), scores)
 
 
-def full(points: int) -> sparse.csr_array:
-    features = blobs(points, 8, seed=4, centres=20)
+def full(features: Floats) -> sparse.csr_array:
     return sparse.csr_array(-cdist(features, features, "sqeuclidean"))
 
 
@@ -88,7 +87,11 @@ GRAPHS: dict[str, Callable[[Path], sparse.csr_array]] = {
     "knn-3m": lambda _: knn(blobs(100_000, 8), 30),
     "heavy-tailed-2m": lambda _: heavy_tailed(100_000, 1_000_000),
     "families-2m": lambda _: families(60_000, 1_300_000),
-    "full-2m": lambda _: full(1_500),
+    "full-2m": lambda _: full(blobs(1_500, 8, seed=4, centres=20)),
+    "full-2d-2m": lambda _: full(blobs(1_500, 2, seed=5)),
+    "full-cloud-1m": lambda _: full(blobs(1_100, 16, seed=6, centres=1)),
+    "knn-cloud-1m": lambda _: knn(blobs(70_000, 12, seed=7, centres=1), 15),
+    "knn-wide-2m": lambda _: knn(blobs(10_000, 6, seed=8, centres=10), 200),
     "twitter": lambda data: jaccard(data / "graphs" / "twitter.csv.gz"),
     "knn-2m": lambda _: knn(blobs(100_000, 4), 20),
     "knn-20m": lambda _: knn(blobs(1_000_000, 4), 20),

@@ -2,7 +2,9 @@
 
 use rayon::prelude::*;
 
-use crate::similarities::Similarities;
+use crate::clustering::{Clustering, Scores};
+use crate::error::Error;
+use crate::similarities::{InputOrder, Similarities};
 
 /// Stands for the exemplar of an orphan: a point with no exemplar among its neighbours.
 pub const NO_EXEMPLAR: u32 = u32::MAX;
@@ -16,11 +18,14 @@ pub struct Assignment {
 }
 
 impl Assignment {
-    /// Exemplars take themselves, and others their most similar exemplar: the first listed, on a tie.
-    pub fn nearest(similarities: &Similarities, preferences: &[f64], is_exemplar: &[bool]) -> Self {
+    /// Exemplars take themselves, and others their most similar exemplar.
+    ///
+    /// A tie goes to the one listed first if `order` is kept, and otherwise to the lowest.
+    pub fn nearest(similarities: &Similarities, preferences: &[f64], is_exemplar: &[bool], order: InputOrder) -> Self {
+        let ranks = similarities.input_ranks().filter(|_| order == InputOrder::Keep);
         let choose = |i: usize| match is_exemplar[i] {
             true => (i as u32, preferences[i]),
-            false => nearest_exemplar(similarities, i, is_exemplar),
+            false => nearest_exemplar(similarities, i, is_exemplar, ranks),
         };
         let (exemplars, similarities) = similarities.rows().par_rows().map(choose).unzip();
         Self { exemplars, similarities }
@@ -30,6 +35,11 @@ impl Assignment {
         (0..).zip(&self.exemplars).filter(|&(_, &k)| k == NO_EXEMPLAR).map(|(i, _)| i)
     }
 
+    /// The points that would do better alone, orphans among them.
+    pub fn misfits(&self, preferences: &[f64]) -> Vec<u32> {
+        (0..preferences.len() as u32).filter(|&i| self.similarities[i as usize] < preferences[i as usize]).collect()
+    }
+
     /// Goes through `needy` in order, and makes an exemplar of each that does better alone than with
     /// any exemplar so far. Every orphan must be among them.
     pub fn repaired(
@@ -37,14 +47,15 @@ impl Assignment {
         similarities: &Similarities,
         preferences: &[f64],
         needy: impl IntoIterator<Item = u32>,
+        order: InputOrder,
     ) -> Self {
         let mut is_exemplar = self.is_exemplar();
         let mut is_changed = false;
         for i in needy.into_iter().map(|i| i as usize) {
-            is_exemplar[i] = nearest_exemplar(similarities, i, &is_exemplar).1 < preferences[i];
-            is_changed = true;
+            is_exemplar[i] = nearest_exemplar(similarities, i, &is_exemplar, None).1 < preferences[i];
+            is_changed |= is_exemplar[i];
         }
-        if is_changed { Self::nearest(similarities, preferences, &is_exemplar) } else { self }
+        if is_changed { Self::nearest(similarities, preferences, &is_exemplar, order) } else { self }
     }
 
     /// MATLAB's refinement: the member that all members can join with the largest sum leads each
@@ -52,15 +63,9 @@ impl Assignment {
     pub fn refined(&self, similarities: &Similarities, preferences: &[f64]) -> Self {
         let points = self.exemplars.len();
         let cluster = |i: u32| self.exemplars[i as usize] as usize;
-        let (mut sums, mut voters, mut sizes) = (vec![0.0; points], vec![0u32; points], vec![0u32; points]);
-        for i in 0..points as u32 {
-            sizes[cluster(i)] += 1;
-            let edges = similarities.rows().entries(i as usize).chain([(i, preferences[i as usize])]);
-            for (k, value) in edges.filter(|&(k, _)| cluster(k) == cluster(i)) {
-                sums[k as usize] += value;
-                voters[k as usize] += 1;
-            }
-        }
+        let (sums, voters) = self.bids(similarities, preferences);
+        let mut sizes = vec![0; points];
+        self.exemplars.iter().for_each(|&k| sizes[k as usize] += 1);
         let mut leaders = vec![NO_EXEMPLAR; points];
         for k in (0..points as u32).filter(|&k| voters[k as usize] == sizes[cluster(k)]) {
             let leader = &mut leaders[cluster(k)];
@@ -69,7 +74,31 @@ impl Assignment {
             }
         }
         let is_leader: Vec<_> = (0..points as u32).map(|k| leaders[cluster(k)] == k).collect();
-        Self::nearest(similarities, preferences, &is_leader)
+        Self::nearest(similarities, preferences, &is_leader, InputOrder::Keep)
+    }
+
+    /// For each point, what its cluster would score with it as the exemplar, and how many members,
+    /// itself included, could join it. There must be no orphans.
+    pub fn bids(&self, similarities: &Similarities, preferences: &[f64]) -> (Vec<f64>, Vec<u32>) {
+        let points = self.exemplars.len();
+        let (mut sums, mut voters) = (vec![0.0; points], vec![0; points]);
+        for (i, &cluster) in self.exemplars.iter().enumerate() {
+            let edges = similarities.rows().entries(i).chain([(i as u32, preferences[i])]);
+            for (k, value) in edges.filter(|&(k, _)| self.exemplars[k as usize] == cluster) {
+                sums[k as usize] += value;
+                voters[k as usize] += 1;
+            }
+        }
+        (sums, voters)
+    }
+
+    pub fn scores(&self) -> Scores {
+        Scores::of(&self.exemplars, &self.similarities)
+    }
+
+    /// Fails if there is an orphan.
+    pub fn into_clustering(self) -> Result<Clustering, Error> {
+        Clustering::with_similarities(self.exemplars, self.similarities)
     }
 
     pub fn is_exemplar(&self) -> Vec<bool> {
@@ -78,13 +107,13 @@ impl Assignment {
 }
 
 #[inline]
-fn nearest_exemplar(similarities: &Similarities, i: usize, is_exemplar: &[bool]) -> (u32, f64) {
+fn nearest_exemplar(similarities: &Similarities, i: usize, is_exemplar: &[bool], ranks: Option<&[usize]>) -> (u32, f64) {
     let rows = similarities.rows();
     let (mut best, mut best_entry) = ((NO_EXEMPLAR, f64::NEG_INFINITY), 0);
     for (entry, (k, value)) in rows.span(i).zip(rows.entries(i)) {
         if is_exemplar[k as usize] {
             let is_earlier = |ranks: &[usize]| ranks[entry] < ranks[best_entry];
-            if value > best.1 || value == best.1 && similarities.input_ranks().is_some_and(is_earlier) {
+            if value > best.1 || value == best.1 && ranks.is_some_and(is_earlier) {
                 (best, best_entry) = ((k, value), entry);
             }
         }

@@ -17,6 +17,8 @@ pub enum Error {
     NotSquare { rows: usize, columns: usize },
     #[error("expected {expected} {what}, but got {found}")]
     WrongLength { what: &'static str, expected: usize, found: usize },
+    #[error("list {row} has the neighbour {index}, which is not one of {points} points counted from {base}")]
+    BadNeighbour { row: usize, index: f64, points: usize, base: u32 },
     #[error("row offsets must rise from 0 to the number of entries")]
     BadOffsets,
     #[error("a preference is {value}; it must be a finite number, or -inf for \"never an exemplar\"")]

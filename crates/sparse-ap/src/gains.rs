@@ -7,8 +7,10 @@
 
 use rayon::prelude::*;
 
-use crate::quantile::{Values, quantile};
+use crate::memory::prefetch;
+use crate::quantile::{Values, typical};
 use crate::rows::{Rows, RowsView};
+use crate::search::Solution;
 use crate::similarities::Similarities;
 
 /// The gain of an edge that only equals the preference, so that joining beats standing alone.
@@ -26,6 +28,10 @@ pub struct Gains {
     peaks: Vec<f64>,
     /// The input's number for each point.
     originals: Vec<u32>,
+    /// Lower preferences were raised to this.
+    floor: f64,
+    /// What differences of similarities were multiplied by.
+    shrink: f64,
 }
 
 /// What survives pruning in one row.
@@ -40,29 +46,30 @@ struct Kept {
 impl Gains {
     pub fn new(similarities: &Similarities, preferences: &[f64]) -> Self {
         let input = similarities.rows();
-        let kept: Vec<_> = input.par_rows().map(|i| Kept::of(input.row(i).1, preferences[i])).collect();
+        let keep = || -> Vec<_> { input.par_rows().map(|i| Kept::of(input.row(i).1, preferences[i])).collect() };
+        let ((originals, numbers), kept) = rayon::join(|| breadth_first(input), keep);
         let floor = lowest_useful_preference(&kept, preferences);
         let peak = |(kept, preference): (&Kept, &f64)| kept.highest - preference.max(floor);
         let peaks: Vec<_> = kept.iter().zip(preferences).map(peak).filter(|&peak| peak > 0.0).collect();
-        let scale = quantile(&&peaks[..], 0.5).map(|scale| scale.min(f64::MAX));
-        let (scale, tie) = scale.map_or((1.0, 1.0), |scale| (scale, TIE));
+        let scale = typical(peaks).map(|scale| scale.clamp(1e-300, 1e300));
+        let (shrink, tie) = scale.map_or((1.0, 1.0), |scale| (scale.recip(), TIE));
 
-        let (originals, numbers) = breadth_first(input, preferences);
         let longest = longest_row(&kept);
         let mut rows = Rows::with_lengths(originals.iter().map(|&i| kept[i as usize].count.min(longest)));
         let peaks = rows.edit_rows(|edges: &mut Vec<(u32, f64)>, row, columns, gains| {
             let i = originals[row] as usize;
+            prefetch_rows(input, &originals[row..], true);
             let preference = preferences[i].max(floor);
-            let gain = |s: f64| if s > preference { ((s - preference) / scale).min(LARGEST) } else { tie };
+            let gain = |s: f64| if s > preference { ((s - preference) * shrink).min(LARGEST) } else { tie };
             let mut peak = 0.0;
-            let best = best_edges(edges, input, i, preferences[i], columns.len());
-            for ((column, slot), &(k, s)) in columns.iter_mut().zip(gains).zip(best) {
+            let best = input.best_entries(i, columns.len(), edges, |_, s| s >= preferences[i]);
+            for ((column, slot), &(k, s)) in columns.iter_mut().zip(gains).zip(&*best) {
                 (*column, *slot) = (numbers[k as usize], gain(s));
                 peak = if *slot > peak { *slot } else { peak };
             }
             peak
         });
-        Self { rows, peaks, originals }
+        Self { rows, peaks, originals, floor, shrink }
     }
 
     pub fn points(&self) -> usize {
@@ -71,6 +78,13 @@ impl Gains {
 
     pub fn edges(&self) -> usize {
         self.rows.columns.len()
+    }
+
+    /// How far `solution` is from every point having its best edge: a cost that no shift or scale of
+    /// the input changes, against which progress can be measured. Exemplars gain `level`.
+    pub fn shortfall(&self, solution: &Solution, level: f64) -> f64 {
+        let gain = |i: usize| if solution.leads(i) { level } else { solution.gains()[i] };
+        (0..self.points()).map(|i| self.peaks[i].max(level) - gain(i)).sum()
     }
 
     /// Turns one value per renumbered point into one per input point.
@@ -83,6 +97,16 @@ impl Gains {
     /// Turns one value per input point into one per renumbered point.
     pub fn in_own_order<T: Copy>(&self, values: &[T]) -> Vec<T> {
         self.originals.iter().map(|&i| values[i as usize]).collect()
+    }
+
+    /// The similarity at which a point with this preference has this gain.
+    pub fn similarity(&self, gain: f64, preference: f64) -> f64 {
+        preference.max(self.floor) + gain / self.shrink
+    }
+
+    /// The inverse of [`similarity`](Self::similarity).
+    pub fn gain(&self, similarity: f64, preference: f64) -> f64 {
+        (similarity - preference.max(self.floor)) * self.shrink
     }
 
     #[inline]
@@ -136,53 +160,44 @@ fn longest_row(kept: &[Kept]) -> usize {
     (16 * kept.iter().map(|kept| kept.count).sum::<usize>() / rows.max(1)).max(1024)
 }
 
-/// The `count` most similar edges of row `i`, of those that reach `preference`.
-fn best_edges<'a>(
-    edges: &'a mut Vec<(u32, f64)>,
-    input: RowsView<'_>,
-    i: usize,
-    preference: f64,
-    count: usize,
-) -> &'a [(u32, f64)] {
-    edges.resize(edges.len().max(input.span(i).len()), (0, 0.0));
-    let mut len = 0;
-    for (k, s) in input.entries(i) {
-        edges[len] = (k, s);
-        len += usize::from(s >= preference);
-    }
-    if len > count {
-        edges[..len].select_nth_unstable_by(count, |a, b| b.1.total_cmp(&a.1));
-    }
-    &edges[..count]
-}
-
-/// The points in breadth-first order along the edges that survive, and each point's place in it.
-fn breadth_first(input: RowsView<'_>, preferences: &[f64]) -> (Vec<u32>, Vec<u32>) {
+/// The points in breadth-first order, and each point's place in it.
+fn breadth_first(input: RowsView<'_>) -> (Vec<u32>, Vec<u32>) {
     let points = input.len();
-    let mut order: Vec<_> = (0..points as u32).collect();
-    let mut places = order.clone();
-    if points < FEWEST_TO_RENUMBER {
-        return (order, places);
-    }
-    order.push(0);
+    let mut order: Vec<_> = (0..=points as u32).collect();
     let mut is_seen = vec![false; points];
-    let (mut len, mut roots) = (0, 0..points);
+    let (mut len, mut roots) = (if points < FEWEST_TO_RENUMBER { points } else { 0 }, 0..points);
     for next in 0..points {
-        if next == len
+        if len == points {
+            break;
+        } else if next == len
             && let Some(root) = roots.find(|&root| !is_seen[root])
         {
             (order[len], is_seen[root]) = (root as u32, true);
             len += 1;
         }
-        let i = order[next] as usize;
-        places[i] = next as u32;
-        for (k, s) in input.entries(i) {
-            let is_new = (s >= preferences[i]) & !is_seen[k as usize];
-            is_seen[k as usize] |= is_new;
+        prefetch_rows(input, &order[next..len], false);
+        for &k in input.row(order[next] as usize).0 {
             order[len] = k;
-            len += usize::from(is_new);
+            len += usize::from(!std::mem::replace(&mut is_seen[k as usize], true));
         }
     }
     order.truncate(points);
+    let mut places = vec![0; points];
+    (0..).zip(&order).for_each(|(place, &i)| places[i as usize] = place);
     (order, places)
+}
+
+/// Starts loading rows that are about to be read out of order.
+#[inline]
+fn prefetch_rows(input: RowsView<'_>, upcoming: &[u32], with_values: bool) {
+    if let Some(&i) = upcoming.get(12) {
+        prefetch(&input.offsets[i as usize]);
+    }
+    if let Some(&i) = upcoming.get(6) {
+        let start = input.offsets[i as usize];
+        prefetch(input.columns.as_ptr().wrapping_add(start).cast::<[u32; 32]>());
+        if with_values {
+            prefetch(input.values.as_ptr().wrapping_add(start).cast::<[f64; 32]>());
+        }
+    }
 }

@@ -3,6 +3,7 @@
 //! To cluster, use `sparse-ap-driver`, which runs these steps and re-exports the types it needs.
 
 mod assign;
+pub mod bound;
 mod clustering;
 mod error;
 mod gains;
@@ -23,7 +24,6 @@ pub use gains::Gains;
 pub use groups::Groups;
 pub use messages::{Messages, Real};
 pub use preference::Preference;
-pub use similarities::{Edges, InputOrder, MAX_POINTS, Similarities};
+pub use similarities::{Edges, InputOrder, MAX_POINTS, Similarities, neighbour_edges};
+pub use noise::uniform;
 pub use sprs;
-
-pub fn tune(name: &str, default: f64) -> f64 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }

@@ -15,6 +15,29 @@ pub fn zeroed<T: Zeroable>(len: usize) -> Vec<T> {
     vector
 }
 
+/// An empty vector with room for `len` elements, on huge pages if that is much.
+pub fn with_capacity<T>(len: usize) -> Vec<T> {
+    // The room is a guess, so failing to get it is no error.
+    let mut vector = Vec::new();
+    vector.try_reserve_exact(len).ok();
+    #[cfg(target_os = "linux")]
+    advise_huge_pages(vector.spare_capacity_mut());
+    vector
+}
+
+/// Asks for the cache lines of a value that will be needed soon. The address need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch<T>(value: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    for line in 0..size_of::<T>().div_ceil(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 CPU has this instruction, and it never faults.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(value.cast::<i8>().wrapping_add(64 * line)) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}
+
 #[cfg(target_os = "linux")]
 fn advise_huge_pages<T>(elements: &[T]) {
     const HUGE_PAGE: usize = 2 << 20;

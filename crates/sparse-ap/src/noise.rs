@@ -4,7 +4,7 @@
 
 use rayon::prelude::*;
 
-use crate::quantile::quantile;
+use crate::quantile::typical;
 use crate::similarities::Similarities;
 
 #[derive(Clone, Copy, Debug)]
@@ -20,13 +20,13 @@ impl Noise {
         let rows = similarities.rows();
         let reach = |i: usize| rows.row(i).1.iter().map(|s| (s - preferences[i]).abs()).fold(0.0, f64::max);
         let reaches: Vec<_> = rows.par_rows().map(reach).filter(|&reach| reach > 0.0).collect();
-        let unit = quantile(&&reaches[..], 0.5).unwrap_or(1.0);
-        Self { seed: scramble(seed), absolute: 1e-9 * unit, relative: 8.0 * f64::EPSILON }
+        let unit = typical(reaches).unwrap_or(1.0);
+        Self { seed, absolute: 1e-9 * unit, relative: 8.0 * f64::EPSILON }
     }
 
     /// For values of about 1 that are passed in single precision.
     pub fn for_gains(seed: u64) -> Self {
-        Self { seed: scramble(seed), absolute: 0.0, relative: crate::tune("NOISE", 1e-3) }
+        Self { seed, absolute: 0.0, relative: 1e-3 }
     }
 
     #[inline]
@@ -37,13 +37,13 @@ impl Noise {
 
 /// A number in `[0, 1)` that looks random as a function of `key`.
 #[inline]
-pub(crate) fn uniform(seed: u64, key: u64) -> f64 {
-    (scramble(seed ^ key) >> 11) as i64 as f64 / (1u64 << 53) as f64
+pub fn uniform(seed: u64, key: u64) -> f64 {
+    (scramble(scramble(seed) ^ key) >> 11) as i64 as f64 / (1u64 << 53) as f64
 }
 
 /// The output function of SplitMix64 (Steele, Lea and Flood 2014).
 #[inline]
-pub(crate) fn scramble(key: u64) -> u64 {
+fn scramble(key: u64) -> u64 {
     let key = key.wrapping_add(0x9e37_79b9_7f4a_7c15);
     let key = (key ^ key >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let key = (key ^ key >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);

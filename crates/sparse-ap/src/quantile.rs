@@ -111,6 +111,13 @@ pub fn quantile(values: &impl Values, q: f64) -> Option<f64> {
     })
 }
 
+/// A middle value of an evenly spaced sample.
+pub(crate) fn typical(values: Vec<f64>) -> Option<f64> {
+    let mut sample: Vec<_> = values.iter().copied().step_by(values.len() / 4096 + 1).collect();
+    let middle = sample.len().checked_sub(1)? / 2;
+    Some(*sample.select_nth_unstable_by(middle, f64::total_cmp).1)
+}
+
 /// An integer that orders as the number does.
 #[inline]
 pub(crate) fn key_of(value: f64) -> u64 {

@@ -54,7 +54,9 @@ impl Messages<f64> {
 
 impl Messages<f32> {
     /// On the edges that can matter, shifted and scaled to suit single precision.
-    pub fn fast(gains: &Gains, seed: Option<u64>) -> Self {
+    ///
+    /// `level` is what an exemplar gains.
+    pub fn fast(gains: &Gains, level: f64, seed: Option<u64>) -> Self {
         let rows = gains.rows();
         let layout = Layout::new(rows);
         let tally = Tally::gridded(&layout, rows.len());
@@ -63,7 +65,7 @@ impl Messages<f32> {
             let value = gains.normalised(i, rows.values[j]);
             noise.map_or(value, |noise| noise.add(i as u32, rows.columns[j], value))
         });
-        Self::start(layout, tally, values, vec![0.0; rows.len()])
+        Self::start(layout, tally, values, vec![level.clamp(-256.0, 256.0) as f32; rows.len()])
     }
 }
 
@@ -137,28 +139,15 @@ impl<F: Real> Messages<F> {
         own.with_min_len(4 * POINTS_PER_TASK).map(|(&a, &r)| (a + r).into())
     }
 
-    /// Moves each preference by `rate` times its point's belief, so that leanings become decisions.
-    pub fn reinforce(&mut self, rate: f64) {
-        let rate = F::rounded(rate);
-        let (lowest, highest) = (F::rounded(-1.0), F::rounded(1.0));
-        let own = (&mut self.preferences, &self.self_availabilities, &self.self_responsibilities);
-        own.into_par_iter().with_min_len(4 * POINTS_PER_TASK).for_each(|(preference, &a, &r)| {
-            let belief = a + r;
-            let belief = if belief < lowest { lowest } else { belief };
-            *preference += rate * if belief > highest { highest } else { belief };
-        });
-    }
-
     /// The bytes that one iteration reads and writes along the edges.
     pub fn traffic(&self) -> usize {
         size_of_val(&*self.layout.columns) + size_of_val(&*self.similarities) + 2 * size_of_val(&*self.cells)
     }
 
     /// Everything that iterating changes. Copying it into new messages on the same input resumes a run.
-    pub fn state(&mut self) -> [&mut [u8]; 5] {
+    pub fn state(&mut self) -> [&mut [u8]; 4] {
         [
             bytemuck::cast_slice_mut(&mut self.cells),
-            bytemuck::cast_slice_mut(&mut self.preferences),
             bytemuck::cast_slice_mut(&mut self.self_availabilities),
             bytemuck::cast_slice_mut(&mut self.self_responsibilities),
             bytemuck::cast_slice_mut(&mut self.totals),

@@ -1,5 +1,6 @@
 //! Adds up each column's positive responsibilities, to the same bits at any thread count.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -92,13 +93,13 @@ impl<F: Real> Sink<F> for Window<'_> {
 pub(super) struct Ordered {
     ranks: Option<Aligned<[usize; LANES]>>,
     /// Each block's positive responsibilities, by row.
-    lists: Vec<Vec<Support>>,
+    lists: Vec<Vec<Term>>,
     sums: Vec<f64>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Support {
-    row: u32,
+#[repr(C, packed(4))]
+struct Term {
     column: u32,
     value: f64,
 }
@@ -106,14 +107,14 @@ struct Support {
 /// A block's positive responsibilities, in the kernel's order.
 #[derive(Default)]
 struct Unsorted {
-    supports: Vec<Support>,
+    supports: Vec<(u32, Term)>,
     counts: Vec<u32>,
 }
 
 impl<F: Real> Sink<F> for Unsorted {
     #[inline(always)]
     fn add(&mut self, row: u32, _: usize, column: u32, responsibility: F) {
-        self.supports.push(Support { row, column, value: responsibility.into() });
+        self.supports.push((row, Term { column, value: responsibility.into() }));
         self.counts[row as usize] += 1;
     }
 }
@@ -150,18 +151,18 @@ impl Ordered {
             task.sweep(unsorted);
             unsorted.sort_into(list);
         });
-        add_in_order(sums, || lists.iter().flatten().map(|support| (support.column, support.value)));
+        add_in_order(sums, || lists.iter().flatten().map(|term| (term.column, term.value)));
     }
 }
 
 impl Unsorted {
-    fn sort_into(&mut self, sorted: &mut Vec<Support>) {
+    fn sort_into(&mut self, sorted: &mut Vec<Term>) {
         let mut next = 0;
         self.counts.iter_mut().for_each(|count| next += std::mem::replace(count, next));
-        sorted.resize(self.supports.len(), Support::default());
-        for &support in &self.supports {
-            let place = &mut self.counts[support.row as usize];
-            sorted[*place as usize] = support;
+        sorted.resize(self.supports.len(), Term::default());
+        for &(row, term) in &self.supports {
+            let place = &mut self.counts[row as usize];
+            sorted[*place as usize] = term;
             *place += 1;
         }
     }
@@ -170,15 +171,15 @@ impl Unsorted {
 /// Each thread reads all the terms and adds those of its own columns, which pays once the sums
 /// outgrow a core's cache.
 fn add_in_order<I: Iterator<Item = (u32, f64)>>(sums: &mut [f64], terms: impl Fn() -> I + Sync) {
-    let step = sums.len().div_ceil(rayon::current_num_threads()).max(1 << 16);
+    let step = sums.len().div_ceil(rayon::current_num_threads()).max(1 << 18);
     let len = sums.len();
     let ranges: Vec<Range<usize>> = (0..len).step_by(step).map(|start| start..len.min(start + step)).collect();
     (split_mut(sums, ranges.iter().map(Range::len)), &ranges).into_par_iter().for_each(|(sums, range)| {
         sums.fill(0.0);
-        let mut elsewhere = 0.0;
         terms().for_each(|(column, value)| {
-            let own = sums.get_mut((column as usize).wrapping_sub(range.start));
-            *own.unwrap_or(&mut elsewhere) += value;
+            let place = (column as usize).wrapping_sub(range.start);
+            let (place, bits) = select_unpredictable(place < sums.len(), (place, value.to_bits()), ((place % 64).min(sums.len() - 1), 0));
+            sums[place] += f64::from_bits(bits);
         });
     });
 }

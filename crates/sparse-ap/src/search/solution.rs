@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::Goal;
 use crate::gains::Gains;
 use crate::groups::Groups;
 
@@ -16,6 +17,7 @@ pub struct Solution {
 }
 
 impl Solution {
+    /// At level 0.
     pub fn new(gains: &Gains, is_exemplar: &[bool]) -> Self {
         let rows = gains.rows();
         let choose = |i: usize| {
@@ -35,9 +37,8 @@ impl Solution {
         Self { exemplars, gains }
     }
 
-    /// The net similarity, up to a shift and a scale that depend on the problem alone.
-    pub fn value(&self) -> f64 {
-        self.gains.iter().sum()
+    pub(crate) fn gains(&self) -> &[f64] {
+        &self.gains
     }
 
     /// Whether each point was chosen as an exemplar. Those that stand alone were not.
@@ -45,19 +46,20 @@ impl Solution {
         (0..).zip(&self.exemplars).map(|(i, &k)| i == k).collect()
     }
 
-    /// Takes over every part of `other` that is better.
-    pub fn absorb(&mut self, other: &Self) {
-        for i in self.improvements(other) {
-            self.exemplars[i] = other.exemplars[i];
-            self.gains[i] = other.gains[i];
-        }
+    /// The exemplars, and the points that stand alone.
+    pub fn clusters(&self) -> usize {
+        (0..self.exemplars.len()).filter(|&i| self.leads(i)).count()
     }
 
-    /// The points that should switch to their exemplar in `other`.
+    pub(crate) fn leads(&self, i: usize) -> bool {
+        self.exemplars[i] == i as u32 || self.exemplars[i] == ALONE
+    }
+
+    /// Takes over every part of `other` that serves `goal` better, and returns what that gains.
     ///
     /// Exemplars that only one side has fall into groups that share no point, so each group can be
     /// taken from either side, whatever the others do.
-    pub(super) fn improvements(&self, other: &Self) -> Vec<usize> {
+    pub fn absorb(&mut self, other: &Self, goal: Goal) -> f64 {
         let (ours, theirs) = (&self.exemplars, &other.exemplars);
         let is_disputed = |k: u32| k != ALONE && (ours[k as usize] == k) != (theirs[k as usize] == k);
         let changed: Vec<_> = (0..ours.len()).filter(|&i| ours[i] != theirs[i]).collect();
@@ -67,10 +69,54 @@ impl Solution {
                 groups.join(i as u32, k);
             }
         }
-        let mut advantages = vec![0.0; ours.len()];
+        // A group's root is its lowest member, so it comes first and opens the group's part.
+        let (mut parts, mut part_of) = (Vec::new(), vec![0u32; ours.len()]);
         for &i in &changed {
-            advantages[groups.root(i as u32) as usize] += other.gains[i] - self.gains[i];
+            let root = groups.root(i as u32) as usize;
+            if root == i {
+                part_of[i] = parts.len() as u32;
+                parts.push(Part::default());
+            }
+            part_of[i] = part_of[root];
+            let part = &mut parts[part_of[i] as usize];
+            part.gain += other.gains[i] - self.gains[i];
+            part.clusters += i32::from(other.leads(i)) - i32::from(self.leads(i));
         }
-        changed.into_iter().filter(|&i| advantages[groups.root(i as u32) as usize] > 0.0).collect()
+        let is_taken = match goal {
+            Goal::Level(_) => parts.iter().map(|part| part.gain > 0.0).collect(),
+            Goal::Count(_) => balanced_choice(&parts),
+        };
+        for i in changed.into_iter().filter(|&i| is_taken[part_of[i] as usize]) {
+            (self.exemplars[i], self.gains[i]) = (other.exemplars[i], other.gains[i]);
+        }
+        gain_of(&parts, &is_taken)
     }
+}
+
+/// What taking one group of exemplars from the other side changes.
+#[derive(Clone, Copy, Default)]
+struct Part {
+    gain: f64,
+    clusters: i32,
+}
+
+fn gain_of(parts: &[Part], is_taken: &[bool]) -> f64 {
+    parts.iter().zip(is_taken).filter(|(_, is)| **is).map(|(part, _)| part.gain).sum()
+}
+
+/// Parts that gain and together leave the number of clusters as it is.
+fn balanced_choice(parts: &[Part]) -> Vec<bool> {
+    let mut paired: Vec<_> = parts.iter().map(|part| part.clusters == 0 && part.gain > 0.0).collect();
+    let all: Vec<_> = parts.iter().map(|part| part.clusters != 0 || part.gain > 0.0).collect();
+    let best_first = |clusters: i32| {
+        let mut places: Vec<_> = (0..parts.len()).filter(|&j| parts[j].clusters == clusters).collect();
+        places.sort_by(|&a, &b| parts[b].gain.total_cmp(&parts[a].gain));
+        places
+    };
+    let pairs = best_first(1).into_iter().zip(best_first(-1));
+    for (more, fewer) in pairs.take_while(|&(a, b)| parts[a].gain + parts[b].gain > 0.0) {
+        (paired[more], paired[fewer]) = (true, true);
+    }
+    let is_balanced = parts.iter().map(|part| part.clusters).sum::<i32>() == 0;
+    if is_balanced && gain_of(parts, &all) > gain_of(parts, &paired) { all } else { paired }
 }

@@ -6,9 +6,9 @@
 use rayon::prelude::*;
 
 use super::solution::Solution;
-use super::{Graph, solution};
+use super::{Goal, Graph, solution};
 
-/// A point's two best exemplars. Standing alone is always on offer, for a gain of 0.
+/// A point's two best exemplars. Standing alone is always on offer.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Choices {
     pub first: f64,
@@ -19,8 +19,8 @@ pub(super) struct Choices {
 
 impl Choices {
     /// The exemplar of a point that stands alone is one past the last point, which keeps it an index.
-    fn none(points: usize) -> Self {
-        Self { first: 0.0, second: 0.0, first_exemplar: points as u32, second_exemplar: points as u32 }
+    fn none(points: usize, alone: f64) -> Self {
+        Self { first: alone, second: alone, first_exemplar: points as u32, second_exemplar: points as u32 }
     }
 
     #[inline]
@@ -42,6 +42,7 @@ impl Choices {
 #[derive(Clone)]
 pub(super) struct State<'a> {
     pub graph: &'a Graph<'a>,
+    pub goal: Goal,
     pub is_exemplar: Vec<bool>,
     pub choices: Vec<Choices>,
     /// For each exemplar, what dropping it would cost.
@@ -60,6 +61,12 @@ pub(super) struct Price {
     pub further: f64,
 }
 
+impl Price {
+    pub fn at_most(self) -> f64 {
+        self.add + self.drop.max(0.0) + self.further
+    }
+}
+
 /// Reused between calls of [`State::price`].
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -69,33 +76,50 @@ pub(super) struct Scratch {
 }
 
 impl<'a> State<'a> {
-    pub fn new(graph: &'a Graph<'a>, is_exemplar: Vec<bool>) -> Self {
+    pub fn new(graph: &'a Graph<'a>, goal: Goal, is_exemplar: Vec<bool>) -> Self {
         let points = is_exemplar.len();
-        let mut state = Self { graph, is_exemplar, choices: Vec::new(), losses: vec![0.0; points + 1] };
+        let mut state = Self { graph, goal, is_exemplar, choices: Vec::new(), losses: vec![0.0; points + 1] };
         state.choices = graph.rows.par_rows().map(|i| state.choose(i)).collect();
         for (i, choices) in state.choices.iter().enumerate() {
             state.losses[choices.first_exemplar as usize] += choices.first - choices.second;
             if state.is_exemplar[i] {
-                state.losses[i] -= graph.peaks[i];
+                state.losses[i] -= state.own_gain(i) - goal.of_leading();
             }
         }
         state
     }
 
+    /// Becomes `other`, in the memory that it has.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.is_exemplar.copy_from_slice(&other.is_exemplar);
+        self.choices.copy_from_slice(&other.choices);
+        self.losses.copy_from_slice(&other.losses);
+    }
+
     pub fn solution(&self) -> Solution {
         let points = self.choices.len() as u32;
         let choice = |(i, choices): (u32, &Choices)| match choices.first_exemplar {
-            k if k == points => (solution::ALONE, 0.0),
-            k if k == i => (k, 0.0),
+            k if k == points => (solution::ALONE, choices.first),
+            k if k == i => (k, self.goal.of_leading()),
             k => (k, choices.first),
         };
         let (exemplars, gains) = (0..).zip(&self.choices).map(choice).unzip();
         Solution { exemplars, gains }
     }
 
+    /// Enough that an exemplar prefers itself to any other choice.
+    #[inline]
+    fn own_gain(&self, k: usize) -> f64 {
+        self.graph.peaks[k].max(self.goal.of_leading())
+    }
+
+    pub fn is_alone(&self, i: usize) -> bool {
+        self.choices[i].first_exemplar as usize == self.choices.len()
+    }
+
     #[inline]
     fn choose(&self, i: usize) -> Choices {
-        let mut choices = Choices::none(self.is_exemplar.len());
+        let mut choices = Choices::none(self.is_exemplar.len(), self.goal.of_standing_alone());
         let (columns, gains) = self.graph.rows.row(i);
         for (columns, gains) in columns.chunks(64).zip(gains.chunks(64)) {
             // Few neighbours are exemplars, and a mask finds them without a branch for each.
@@ -108,7 +132,7 @@ impl<'a> State<'a> {
             }
         }
         if self.is_exemplar[i] {
-            choices.lead(i as u32, self.graph.peaks[i]);
+            choices.lead(i as u32, self.own_gain(i));
         }
         choices
     }
@@ -121,7 +145,7 @@ impl<'a> State<'a> {
         rivals.resize(column.len() + 1, (0, 0.0));
         let own = self.choices[candidate as usize];
         rivals[0] = (own.first_exemplar, own.first - own.second);
-        let (mut add, mut len) = (-own.first, usize::from(own.first > own.second));
+        let (mut add, mut len) = (self.goal.of_leading() - own.first, usize::from(own.first > own.second));
         for (i, gain) in column {
             let choices = &self.choices[i as usize];
             let matched = if gain < choices.first { gain } else { choices.first };
@@ -143,10 +167,22 @@ impl<'a> State<'a> {
         Price { add, rival: (len > 0).then_some(best), drop, further: all - drop.max(0.0) }
     }
 
+    /// What adding or dropping `k` alone gains.
+    pub fn flip_gain(&self, k: u32, scratch: &mut Scratch) -> f64 {
+        if self.is_exemplar[k as usize] { -self.losses[k as usize] } else { self.price(k, scratch).add }
+    }
+
+    /// Whether dropping the exemplar `k` would leave a point without any.
+    pub fn is_irreplaceable(&self, k: u32) -> bool {
+        let members = self.graph.columns.view().row(k as usize).0.iter().chain([&k]);
+        let mut choices = members.map(|&i| &self.choices[i as usize]);
+        choices.any(|choices| choices.first_exemplar == k && choices.second_exemplar as usize == self.choices.len())
+    }
+
     /// Adds or drops an exemplar, and tells `changed` about each point whose choices change.
     pub fn flip(&mut self, k: u32, mut changed: impl FnMut(u32)) {
         let graph = self.graph;
-        let peak = graph.peaks[k as usize];
+        let peak = self.own_gain(k as usize);
         self.is_exemplar[k as usize] ^= true;
         let is_added = self.is_exemplar[k as usize];
         for (i, gain) in graph.columns.view().entries(k as usize).chain([(k, peak)]) {
@@ -166,6 +202,6 @@ impl<'a> State<'a> {
             self.choices[i as usize] = new;
             changed(i);
         }
-        self.losses[k as usize] = if is_added { self.losses[k as usize] - peak } else { 0.0 };
+        self.losses[k as usize] = if is_added { self.losses[k as usize] - (peak - self.goal.of_leading()) } else { 0.0 };
     }
 }

@@ -107,6 +107,24 @@ impl Similarities {
         Self::from_rows(offsets, columns, values, InputOrder::Forget)
     }
 
+    /// From what [`matrix`](Self::matrix), [`diagonal`](Self::diagonal) and
+    /// [`input_ranks`](Self::input_ranks) once gave.
+    pub fn from_parts(
+        offsets: Vec<usize>,
+        columns: Vec<u32>,
+        values: Vec<f64>,
+        diagonal: Vec<(u32, f64)>,
+        input_ranks: Option<Vec<usize>>,
+    ) -> Result<Self, Error> {
+        let rebuilt = Self::from_rows(offsets, columns, values, InputOrder::Forget)?;
+        check_length("ranks", rebuilt.edges(), input_ranks.as_ref().map_or(rebuilt.edges(), Vec::len))?;
+        check_indices(&diagonal.iter().map(|&(i, _)| i).collect::<Vec<_>>(), rebuilt.points())?;
+        match diagonal.iter().find(|(_, value)| !value.is_finite()) {
+            Some(&(i, value)) => Err(Error::BadSimilarity { row: i, column: i, value }),
+            None => Ok(Self { diagonal, input_ranks, ..rebuilt }),
+        }
+    }
+
     fn from_values(mut rows: Rows) -> Result<Self, Error> {
         check_entries(&rows, |value| value)?;
         let diagonal = tidy_rows(&mut rows, |value| value);
@@ -122,6 +140,25 @@ impl Similarities {
         let ranks = (!ranks.is_sorted()).then_some(ranks);
         Ok(Self::assemble(Rows { offsets, columns, values }, diagonal, ranks))
     }
+}
+
+/// The edges of kNN lists: `width` indices per point, counted from `base`, and a value for each.
+///
+/// Search libraries pad short lists with an index below `base` or one past the end, which is skipped.
+pub fn neighbour_edges(indices: &[f64], values: &[f64], width: usize, base: u32) -> Result<Edges, Error> {
+    check_length("neighbour values", indices.len(), values.len())?;
+    let points = indices.len().checked_div(width).ok_or(Error::NoPoints)?;
+    let mut edges = Edges::default();
+    for (place, (&index, &value)) in indices.iter().zip(values).enumerate() {
+        let (row, column) = (place / width, index - f64::from(base));
+        let is_padding = index == -1.0 || column == -1.0 || column >= points as f64 && value.abs() >= f32::MAX.into();
+        if (0.0..points as f64).contains(&column) && column.fract() == 0.0 {
+            edges.push(row as u32, column as u32, value);
+        } else if !is_padding {
+            return Err(Error::BadNeighbour { row: row + 1, index, points, base });
+        }
+    }
+    Ok(edges)
 }
 
 /// Elements per task in plain scans.

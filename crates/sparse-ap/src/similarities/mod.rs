@@ -6,8 +6,9 @@ mod jaccard;
 use rayon::prelude::*;
 use sprs::{CsMatI, CsMatViewI};
 
-pub use build::{Edges, InputOrder};
+pub use build::{Edges, InputOrder, neighbour_edges};
 
+use crate::groups::Groups;
 use crate::rows::{Rows, RowsView};
 
 /// The most points a graph may have. Indices are `u32`, whose largest value means "no point".
@@ -33,6 +34,11 @@ impl Similarities {
     /// The number of known ordered pairs of different points.
     pub fn edges(&self) -> usize {
         self.matrix.nnz()
+    }
+
+    /// Whether every pair of different points has a similarity.
+    pub fn is_full(&self) -> bool {
+        self.edges() == self.points() * (self.points() - 1)
     }
 
     /// The edges as a CSR matrix.
@@ -90,6 +96,44 @@ impl Similarities {
         drop(self.matrix);
         build::tidy_rows(&mut both, |value| value);
         Self::assemble(both, self.diagonal, None)
+    }
+
+    /// The same edges, all with the similarity 0.
+    pub fn unweighted(&self) -> Self {
+        Self { matrix: self.matrix.map(|_| 0.0), diagonal: Vec::new(), input_ranks: None }
+    }
+
+    /// Each point's `count` most similar edges that lead to a candidate.
+    pub fn nearest(&self, is_candidate: &[bool], count: usize) -> Self {
+        let input = self.rows();
+        let mut rows = Rows::with_lengths((0..input.len()).map(|i| input.span(i).len().min(count)));
+        let lengths = rows.edit_rows(|edges, i, columns, values| {
+            let best = input.best_entries(i, count, edges, |k, _| is_candidate[k as usize]);
+            best.sort_unstable_by_key(|&(k, _)| k);
+            columns.iter_mut().zip(values).zip(&*best).for_each(|((k, s), edge)| (*k, *s) = *edge);
+            best.len()
+        });
+        rows.truncate_rows(lengths);
+        Self::assemble(rows, Vec::new(), None)
+    }
+
+    /// The edges of two graphs on the same points. Where both have one, the larger value counts.
+    pub fn union(self, other: &Self) -> Self {
+        let (ours, theirs) = (self.rows(), other.rows());
+        let mut both = Rows::with_lengths((0..ours.len()).map(|i| ours.span(i).len() + theirs.span(i).len()));
+        both.edit_rows(|(), i, columns, values| {
+            let edges = ours.entries(i).chain(theirs.entries(i));
+            columns.iter_mut().zip(values).zip(edges).for_each(|((k, s), edge)| (*k, *s) = edge);
+        });
+        drop(self.matrix);
+        build::tidy_rows(&mut both, |value| value);
+        Self::assemble(both, self.diagonal, None)
+    }
+
+    /// The number of groups of points that edges link, in either direction.
+    pub fn components(&self) -> usize {
+        let mut groups = Groups::new(self.points());
+        self.points() - self.triples().filter(|&(i, k, _)| groups.join(i, k)).count()
     }
 
     #[inline]

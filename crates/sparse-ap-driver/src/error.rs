@@ -1,0 +1,34 @@
+/// Why a run gave no result. Failing to converge is no error.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error(transparent)]
+    Input(#[from] sparse_ap::Error),
+    #[error("{option} must be {rule}, but is {value}")]
+    BadOption { option: &'static str, rule: &'static str, value: String },
+    #[error("{0}")]
+    Unsupported(String),
+    #[error("{wanted} clusters need as many points, but there are {points}")]
+    TooManyClusters { wanted: usize, points: usize },
+    #[error("{}", too_few(*.wanted, *.found, *.proven))]
+    TooFewClusters {
+        wanted: usize,
+        /// The fewest clusters of any result that was found.
+        found: usize,
+        /// No valid result has fewer.
+        proven: usize,
+    },
+    #[error("the net similarity is too large for a 64-bit number; scale the similarities and preferences down")]
+    Overflow,
+    #[error("the run was cancelled")]
+    Cancelled,
+}
+
+fn too_few(wanted: usize, found: usize, proven: usize) -> String {
+    let verdict = match (wanted < proven, proven == found) {
+        (true, true) => format!("{wanted} clusters are impossible: this graph needs {found}"),
+        (true, false) => format!("{wanted} clusters are impossible: this graph needs at least {proven}, and the fewest found are {found}"),
+        (false, _) => format!("no result with {wanted} clusters was found: the fewest found are {found}"),
+    };
+    format!("{verdict}, since every point needs an edge to its exemplar. --merge-to {wanted} joins clusters into that many groups")
+}

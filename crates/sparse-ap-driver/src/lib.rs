@@ -1,0 +1,42 @@
+//! Affinity propagation on sparse similarities: fast, always valid, and MATLAB's answer on request.
+//!
+//! ```
+//! use sparse_ap_driver::{Options, Similarities, cluster};
+//!
+//! let triples = [(0, 1, -1.0), (1, 0, -2.0), (2, 1, -1.0), (3, 4, -1.0), (4, 3, -3.0)];
+//! let similarities = Similarities::from_triples(5, triples)?;
+//! let outcome = cluster(&similarities, &Options::with_preference(-10.0))?;
+//! assert_eq!(outcome.clustering.assignment(), [1, 1, 1, 4, 4]);
+//! assert_eq!(outcome.clustering.scores().netsim, -23.0);
+//! # Ok::<(), sparse_ap_driver::Error>(())
+//! ```
+//!
+//! [`cluster`] is the main job, and [`cluster_observed`] adds progress, per-iteration scores,
+//! checkpoints and cancellation. [`sweep`] tries many preferences, [`merge`] joins clusters into
+//! groups, and [`compare`] judges another tool's result. All of them use the current rayon pool,
+//! and give the same result with any number of threads.
+
+mod all_pairs;
+mod classic;
+mod cluster;
+mod compare;
+mod count;
+mod error;
+mod improve;
+mod observer;
+mod options;
+mod range;
+mod run;
+mod solver;
+mod sweep;
+
+pub use all_pairs::AllPairs;
+pub use cluster::{Outcome, cluster, cluster_all_pairs, cluster_observed};
+pub use compare::{Comparison, Difference, Fault, Verdict, adjusted_rand_index, compare};
+pub use count::Floor;
+pub use error::Error;
+pub use observer::{Observer, Snapshot, Stage, Step, Trace};
+pub use options::{Options, Preset};
+pub use range::{PreferenceRange, fewest_clusters, is_near_floor, preference_range};
+pub use sparse_ap::{Clustering, Edges, InputOrder, NO_EXEMPLAR, Preference, Scores, Similarities, sprs};
+pub use sweep::{Subject, SweepPoint, spread_preferences, sweep};

@@ -1,0 +1,73 @@
+//! The one way in which a run talks to its caller: progress, traces, checkpoints and cancellation.
+
+use std::ops::ControlFlow;
+
+use sparse_ap::Scores;
+
+use crate::error::Error;
+
+/// What a run is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Stage {
+    /// Passing messages. A step is an iteration.
+    Passing,
+    /// Improving the exemplars by local search.
+    Searching,
+    /// Choosing among all pairs which edges to look at.
+    Growing,
+    /// Working out an upper bound.
+    Bounding,
+}
+
+/// The result as it stands after an iteration.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trace {
+    /// Each point's exemplar. It is empty where MATLAB has NaN: without exemplars, or with an orphan.
+    pub assignment: Vec<u32>,
+    pub scores: Scores,
+}
+
+/// All the memory that a run needs to go on from where it is.
+pub struct Snapshot<'a> {
+    pub stage: Stage,
+    pub arrays: Vec<&'a mut [u8]>,
+}
+
+/// A step that has just ended.
+pub struct Step<'a> {
+    pub stage: Stage,
+    /// Counted from 1.
+    pub number: usize,
+    /// The stage ends at this step, if not sooner.
+    pub limit: usize,
+    /// Given after each iteration, if the observer [wants it](Observer::wants_traces).
+    pub trace: Option<Trace>,
+    /// Given where a run can be resumed.
+    pub snapshot: Option<Snapshot<'a>>,
+}
+
+/// Follows a run. Breaking from any method ends it with [`Error::Cancelled`].
+pub trait Observer: Send {
+    fn observe(&mut self, step: Step<'_>) -> ControlFlow<()>;
+
+    /// A trace takes about as long as an iteration, and is not made unless this is true.
+    fn wants_traces(&self) -> bool {
+        false
+    }
+
+    /// To resume, fills in the arrays that an equal run gave at this stage, and says so.
+    fn restore(&mut self, _snapshot: Snapshot<'_>) -> ControlFlow<(), bool> {
+        ControlFlow::Continue(false)
+    }
+}
+
+/// Follows nothing.
+impl Observer for () {
+    fn observe(&mut self, _: Step<'_>) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+}
+
+pub(crate) fn or_cancelled<T>(flow: ControlFlow<(), T>) -> Result<T, Error> {
+    flow.continue_value().ok_or(Error::Cancelled)
+}

@@ -1,0 +1,90 @@
+//! Which preferences are worth trying, and how few clusters a graph allows.
+
+use rayon::prelude::*;
+use sparse_ap::{Assignment, Clustering, InputOrder, Similarities};
+
+use crate::count::Floor;
+use crate::error::Error;
+use crate::observer::Observer;
+use crate::options::{Options, Settings};
+use crate::run::Run;
+
+/// The most points for which every pair of exemplars is tried, as in MATLAB's `apclusterK`.
+const MOST_EXACT_POINTS: usize = 1000;
+
+/// The preferences between which the number of clusters changes.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct PreferenceRange {
+    /// On a full matrix, MATLAB's `preferenceRange` bound: one cluster is best below it. On a sparse
+    /// graph, an estimate: below it one exemplar costs more than all the members of any cluster.
+    pub lowest: f64,
+    /// On a small full matrix, the preference at which two clusters start to beat one.
+    pub lowest_exact: Option<f64>,
+    /// The largest similarity. Above it every point stands alone.
+    pub highest: f64,
+}
+
+/// The fewest clusters that were found, and a proven lower bound.
+pub fn fewest_clusters(similarities: &Similarities, observer: &mut dyn Observer) -> Result<Floor, Error> {
+    let points = similarities.points();
+    if similarities.is_full() {
+        return Ok(Floor { is_exemplar: (0..points).map(|i| i == 0).collect(), found: 1, proven: 1 });
+    }
+    let mut run = Run::new(Settings::new(&Options::default())?, observer);
+    rayon::scope(|_| run.floor(similarities, None))
+}
+
+/// `None` without edges. A sparse graph is judged by a result with few clusters, given by `is_exemplar`.
+pub fn preference_range(similarities: &Similarities, is_exemplar: &[bool]) -> Option<PreferenceRange> {
+    let points = similarities.points();
+    let peak = |i: usize| similarities.row(i).1.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let mut peaks: Vec<_> = (0..points).into_par_iter().map(peak).collect();
+    let highest = peaks.iter().copied().reduce(f64::max).filter(|highest| highest.is_finite())?;
+    if !similarities.is_full() {
+        let assignment = Assignment::nearest(similarities, &vec![highest; points], is_exemplar, InputOrder::Forget);
+        let mut costs = vec![0.0; points];
+        for (&k, similarity) in assignment.exemplars.iter().zip(&assignment.similarities) {
+            costs.get_mut(k as usize).into_iter().for_each(|cost| *cost += highest - similarity);
+        }
+        let lowest = highest - costs.into_iter().fold(0.0, f64::max);
+        return Some(PreferenceRange { lowest, lowest_exact: None, highest });
+    }
+    let mut sums = vec![0.0; points];
+    similarities.triples().for_each(|(_, k, s)| sums[k as usize] += s);
+    let one_cluster = sums.into_iter().fold(f64::NEG_INFINITY, f64::max);
+    peaks.sort_by(f64::total_cmp);
+    let lowest = one_cluster - peaks[2..].iter().sum::<f64>();
+    let lowest_exact = (points <= MOST_EXACT_POINTS).then(|| one_cluster - best_of_two_clusters(similarities));
+    Some(PreferenceRange { lowest, lowest_exact, highest })
+}
+
+/// The highest sum of the other points' similarities that two exemplars give.
+fn best_of_two_clusters(similarities: &Similarities) -> f64 {
+    let points = similarities.points();
+    let mut columns = vec![vec![0.0; points]; points];
+    similarities.triples().for_each(|(i, k, s)| columns[k as usize][i as usize] = s);
+    let score = |a: usize, b: usize| {
+        let sum = |rows: std::ops::Range<usize>| -> f64 {
+            columns[a][rows.clone()].iter().zip(&columns[b][rows]).map(|(&x, &y)| if x > y { x } else { y }).sum()
+        };
+        sum(0..a) + sum(a + 1..b) + sum(b + 1..points)
+    };
+    let best_with = |b: usize| (0..b).map(|a| score(a, b)).fold(f64::NEG_INFINITY, f64::max);
+    (0..points).into_par_iter().map(best_with).reduce(|| f64::NEG_INFINITY, f64::max)
+}
+
+/// Whether nearly every exemplar is the only one in reach of some point, so that the edges and not
+/// the preference set the number of clusters.
+pub fn is_near_floor(similarities: &Similarities, clustering: &Clustering) -> bool {
+    let assignment = clustering.assignment();
+    let is_exemplar: Vec<_> = (0..).zip(assignment).map(|(i, &k)| i == k).collect();
+    let depends = |&i: &usize| {
+        let mut others = similarities.row(i).0.iter().filter(|&&k| k != assignment[i]);
+        !others.any(|&k| is_exemplar[k as usize])
+    };
+    let mut needed: Vec<_> = (0..assignment.len()).into_par_iter().filter(depends).map(|i| assignment[i]).collect();
+    needed.par_sort_unstable();
+    needed.dedup();
+    let clusters = clustering.exemplars().len();
+    clusters > 1 && 10 * needed.len() >= 9 * clusters
+}

@@ -1,0 +1,111 @@
+//! The default preset on a sparse graph: prune, pass a few messages, and search from there.
+
+use rayon::prelude::*;
+use sparse_ap::bound::upper_bound;
+use sparse_ap::search::{Goal, Graph, Solution};
+use sparse_ap::{Assignment, Gains, InputOrder, Messages, Similarities};
+
+use crate::error::Error;
+use crate::improve::Search;
+use crate::observer::{Stage, Trace};
+use crate::run::{Position, Referee, Run};
+
+/// A graph, as it was given and as the solver sees it.
+pub(crate) struct Problem<'a> {
+    pub similarities: &'a Similarities,
+    /// Those from which the gains were made.
+    pub preferences: &'a [f64],
+    pub gains: Gains,
+}
+
+/// Exemplars, in the input's order.
+pub(crate) struct Found {
+    pub is_exemplar: Vec<bool>,
+    /// By what share the shortfall fell below that of the starting exemplars.
+    pub progress: f64,
+    /// How much higher than the given preferences are some that favour this many exemplars.
+    pub raise: f64,
+    /// Prices that prove a bound, if they were asked for.
+    pub prices: Option<Vec<f64>>,
+}
+
+impl Found {
+    pub fn upper_bound(&self, similarities: &Similarities, preferences: &[f64], count: Option<usize>) -> Option<f64> {
+        self.prices.as_ref().map(|prices| upper_bound(similarities, preferences, prices, count))
+    }
+}
+
+/// Gives each point its best exemplar, and lets those that do better alone lead.
+pub(crate) fn assign(similarities: &Similarities, preferences: &[f64], is_exemplar: &[bool]) -> Assignment {
+    let assignment = Assignment::nearest(similarities, preferences, is_exemplar, InputOrder::Forget);
+    let misfits = assignment.misfits(preferences);
+    assignment.repaired(similarities, preferences, misfits, InputOrder::Forget)
+}
+
+impl<'a> Problem<'a> {
+    pub fn new(similarities: &'a Similarities, preferences: &'a [f64]) -> Self {
+        Self { similarities, preferences, gains: Gains::new(similarities, preferences) }
+    }
+}
+
+/// A problem with every preference raised by the gain `level`.
+struct Raised<'a> {
+    problem: &'a Problem<'a>,
+    level: f64,
+}
+
+impl Referee for Raised<'_> {
+    fn trace(&self, is_exemplar: &[bool]) -> Trace {
+        let Problem { similarities, preferences, gains } = self.problem;
+        let raise = |&p: &f64| if self.level == 0.0 { p } else { gains.similarity(self.level, p) };
+        let preferences: Vec<_> = preferences.par_iter().map(raise).collect();
+        let assignment = assign(similarities, &preferences, &gains.in_input_order(is_exemplar));
+        Trace { scores: assignment.scores(), assignment: assignment.exemplars }
+    }
+
+    fn shortfall(&self, is_exemplar: &[bool]) -> f64 {
+        let gains = &self.problem.gains;
+        gains.shortfall(&Solution::new(gains, is_exemplar), self.level)
+    }
+}
+
+impl Run<'_> {
+    /// The best exemplars for the given preferences, no worse than `start`.
+    pub fn solve(&mut self, similarities: &Similarities, preferences: &[f64], start: Option<&[bool]>) -> Result<Found, Error> {
+        let problem = Problem::new(similarities, preferences);
+        let (gains, goal) = (&problem.gains, Goal::Level(0.0));
+        let resumed = self.restore_exemplars(Stage::Searching, gains.points())?;
+        // The messages are gone before the columns are made, which keeps the peak of memory low.
+        let proposal = match &resumed {
+            Some((_, is_exemplar)) => is_exemplar.clone(),
+            None => self.propose(&problem, 0.0)?,
+        };
+        let graph = Graph::new(gains);
+        let search = Search { gains, graph: &graph, goal, level: 0.0 };
+        let start = start.map(|start| Solution::new(gains, &gains.in_own_order(start)));
+        let (position, best) = match resumed {
+            Some((position, _)) => (position, graph.evaluate(goal, proposal)),
+            None => {
+                let proposed = Solution::new(gains, &proposal);
+                self.counts.repaired = proposed.clusters() - proposal.iter().filter(|&&is| is).count();
+                let mut best = graph.descend(goal, proposal);
+                let memo = search.progress(&proposed, &best);
+                start.iter().for_each(|start| _ = best.absorb(start, goal));
+                (Position { memo, ..Position::default() }, best)
+            }
+        };
+        let (best, relaxation) = self.improve(&search, position, best)?;
+        Ok(Found {
+            is_exemplar: gains.in_input_order(&best.is_exemplar()),
+            progress: start.map_or(1.0, |start| search.progress(&start, &best)),
+            raise: 0.0,
+            prices: relaxation.map(|relaxation| relaxation.prices(gains, preferences)),
+        })
+    }
+
+    /// The exemplars that message passing proposes, in the order of the gains.
+    pub fn propose(&mut self, problem: &Problem<'_>, level: f64) -> Result<Vec<bool>, Error> {
+        let mut messages = Messages::fast(&problem.gains, level, self.settings.noise);
+        self.pass_messages(&mut messages, &Raised { problem, level })
+    }
+}

@@ -1,0 +1,120 @@
+//! Results for many preferences, each starting from the one before.
+
+use sparse_ap::search::{Goal, Graph};
+use sparse_ap::{Preference, Similarities};
+
+use crate::all_pairs::AllPairs;
+use crate::cluster::{Outcome, is_nearly_full};
+use crate::error::Error;
+use crate::improve::Search;
+use crate::observer::Observer;
+use crate::options::{Options, Preset, Settings};
+use crate::run::{Position, Run};
+use crate::solver::{Problem, assign};
+
+/// What to sweep over.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    Graph(&'a Similarities),
+    AllPairs(&'a dyn AllPairs),
+}
+
+/// One preference's result.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SweepPoint {
+    pub preference: f64,
+    pub clusters: usize,
+    pub scores: sparse_ap::Scores,
+    pub silhouette: Option<f64>,
+    /// Whether this has the highest silhouette of the sweep.
+    pub is_best: bool,
+    /// Whether a neighbouring preference gives the same number of clusters, to within 2%.
+    pub is_stable: bool,
+}
+
+/// Clusters at each preference, from the lowest up. `silhouette` rates each result, if it can.
+pub fn sweep(
+    subject: Subject<'_>,
+    preferences: &[f64],
+    options: &Options,
+    observer: &mut dyn Observer,
+    silhouette: impl Fn(&Outcome) -> Option<f64> + Sync,
+) -> Result<Vec<SweepPoint>, Error> {
+    let mut run = Run::new(Settings { clusters: None, certify: false, ..Settings::new(options)? }, observer);
+    let mut preferences: Vec<_> = preferences.iter().map(|&p| p.max(f64::MIN)).collect();
+    Preference::PerPoint(preferences.clone()).check()?;
+    preferences.sort_by(f64::total_cmp);
+    preferences.dedup();
+    let mut points = Vec::new();
+    let mut record = |outcome: &Outcome| {
+        let (clusters, scores) = (outcome.clustering.exemplars().len(), outcome.clustering.scores());
+        let (preference, silhouette) = (outcome.preferences[0], silhouette(outcome));
+        points.push(SweepPoint { preference, clusters, scores, silhouette, is_best: false, is_stable: false });
+    };
+    rayon::scope(|_| match (subject, preferences.first()) {
+        (_, None) => Ok(()),
+        (Subject::Graph(graph), _) if options.preset == Preset::Matlab => {
+            preferences.iter().try_for_each(|&p| run.cluster_graph(graph, vec![p; graph.points()], true).map(|outcome| record(&outcome)))
+        }
+        (Subject::Graph(graph), Some(&lowest)) if !is_nearly_full(graph, &vec![lowest; graph.points()], run.settings) => {
+            run.sweep_graph(graph, &preferences, &mut record)
+        }
+        (Subject::Graph(graph), _) => run.sweep_pairs(graph, &preferences, &mut record),
+        (Subject::AllPairs(pairs), _) => run.sweep_pairs(pairs, &preferences, &mut record),
+    })?;
+    mark(&mut points);
+    Ok(points)
+}
+
+impl Run<'_> {
+    fn sweep_graph(&mut self, similarities: &Similarities, preferences: &[f64], record: &mut impl FnMut(&Outcome)) -> Result<(), Error> {
+        let lowest = vec![preferences[0]; similarities.points()];
+        let problem = Problem::new(similarities, &lowest);
+        let gains = &problem.gains;
+        let mut is_exemplar = self.propose(&problem, 0.0)?;
+        let graph = Graph::new(gains);
+        for (place, &preference) in preferences.iter().enumerate() {
+            let level = gains.gain(preference, preferences[0]).max(0.0);
+            let search = Search { gains, graph: &graph, goal: Goal::Level(level), level };
+            let position = Position { memo: f64::from(place == 0), ..Position::default() };
+            is_exemplar = self.improve(&search, position, graph.descend(search.goal, is_exemplar))?.0.is_exemplar();
+            let preferences = vec![preference; similarities.points()];
+            let assignment = assign(similarities, &preferences, &gains.in_input_order(&is_exemplar));
+            record(&self.outcome(assignment, preferences, None)?);
+        }
+        Ok(())
+    }
+
+    fn sweep_pairs(&mut self, pairs: &dyn AllPairs, preferences: &[f64], record: &mut impl FnMut(&Outcome)) -> Result<(), Error> {
+        let mut start: Option<Vec<bool>> = None;
+        for &preference in preferences {
+            let outcome = self.cluster_pairs(pairs, vec![preference; pairs.points()], true, start.as_deref())?;
+            start = Some((0..).zip(outcome.clustering.assignment()).map(|(i, &k)| i == k).collect());
+            record(&outcome);
+        }
+        Ok(())
+    }
+}
+
+fn mark(points: &mut [SweepPoint]) {
+    for place in 1..points.len() {
+        let (before, after) = (points[place - 1].clusters, points[place].clusters);
+        if 50 * before.abs_diff(after) <= before {
+            (points[place - 1].is_stable, points[place].is_stable) = (true, true);
+        }
+    }
+    let rated = points.iter_mut().rev().filter_map(|point| Some((point.silhouette?, point)));
+    if let Some((_, best)) = rated.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        best.is_best = true;
+    }
+}
+
+/// `count` preferences from `lowest` up, ever closer together, since clusters multiply towards the top.
+///
+/// `highest` is the largest similarity, and `last` the preference to end at.
+pub fn spread_preferences(lowest: f64, last: f64, highest: f64, count: usize) -> Vec<f64> {
+    let deepest = highest - lowest;
+    let ratio = ((highest - last) / deepest).clamp(1e-6, 0.5);
+    let depth = |step: usize| deepest * ratio.powf(step as f64 / (count.max(2) - 1) as f64);
+    if deepest > 0.0 { (0..count).map(|step| highest - depth(step)).collect() } else { vec![highest - 1.0, highest + 1.0] }
+}

@@ -1,14 +1,15 @@
 //! The problem on all pairs of points, solved on a few edges per point that follow the exemplars.
 //!
-//! Each round picks candidates: the exemplars so far, the most central members of each cluster, and
-//! a sample that favours points far from their exemplar. It links each point to its nearest
-//! candidates and solves that graph. Every edge is a true one, so no round is worse than the last.
+//! Each round moves every exemplar to the middle of its cluster, picks candidates, links each point
+//! to its nearest candidates, and solves that graph. Every edge is a true one, so no round is worse
+//! than the last. Narrow graphs find the number of clusters, and then wide ones find their places.
 
 use rayon::prelude::*;
 use sparse_ap::{Assignment, InputOrder, Similarities, uniform};
 
 use crate::error::Error;
 use crate::observer::Stage;
+use crate::options::Settings;
 use crate::run::{Position, Run};
 use crate::solver::Found;
 
@@ -19,8 +20,8 @@ pub trait AllPairs: Sync {
     /// Each point's edges to its `count` most similar candidates, other than itself.
     fn nearest(&self, is_candidate: &[bool], count: usize) -> Result<Similarities, Error>;
 
-    /// For each point, a number that is higher the better it would lead its own cluster.
-    fn centrality(&self, assignment: &Assignment, preferences: &[f64]) -> Vec<f64>;
+    /// Marks one member of each cluster that would lead it at least as well as its exemplar does.
+    fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Vec<bool>;
 }
 
 impl AllPairs for Similarities {
@@ -32,75 +33,102 @@ impl AllPairs for Similarities {
         Ok(self.nearest(is_candidate, count))
     }
 
-    fn centrality(&self, assignment: &Assignment, preferences: &[f64]) -> Vec<f64> {
-        assignment.bids(self, preferences).0
+    fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Vec<bool> {
+        assignment.medoids(preferences, <[u32]>::to_vec, |i, k| self.get(i, k).unwrap_or(f64::NEG_INFINITY))
     }
 }
 
 /// A point's edges should reach the candidates of about this many clusters.
-const CLUSTERS_IN_REACH: usize = 3;
-/// A round that lowers the shortfall by less than this share found nothing new.
-const SETTLED: f64 = 0.001;
+const CLUSTERS_IN_REACH: f64 = 2.5;
+/// Edges per point in a narrow round.
+const NARROW: usize = 15;
+const MOST_NARROW_ROUNDS: usize = 6;
 
-/// How many edges each point gets.
-pub(crate) fn edges_per_point(points: usize, effort: usize) -> usize {
-    (points / 32).min(1_500_000 / points).max(12) * [1, 1, 3, 8][effort]
+/// The most edges per point in a wide round.
+fn widest(points: usize, effort: usize) -> usize {
+    (4_000_000 * effort / points).max(NARROW)
 }
 
 impl Run<'_> {
-    /// `start` is a result for a similar preference, which spares the first rounds.
+    /// The assignment, and how much higher than the given preferences are some that favour as many
+    /// exemplars. `start` is a result for a similar preference.
     pub fn solve_all_pairs(&mut self, pairs: &dyn AllPairs, preferences: &[f64], start: Option<&[bool]>) -> Result<(Assignment, f64), Error> {
         let (points, settings) = (pairs.points(), self.settings);
         self.outer_stage = Some(Stage::Growing);
-        let most_rounds = if start.is_some() { 3 } else { 8 } * settings.effort;
-        let first = || start.map_or_else(|| first_exemplars(points, settings.clusters, settings.seed), Vec::from);
-        let (mut position, mut is_exemplar) = self.restore_exemplars(Stage::Growing, points)?.unwrap_or_else(|| (Position::default(), first()));
-        while position.steps < most_rounds && position.quiet_steps < 1 + settings.effort {
-            // Deep search is wasted while the candidates are still far from their places.
-            let is_late = position.quiet_steps > 0 || position.steps + 1 == most_rounds;
-            self.settings.effort = if is_late { settings.effort.min(position.quiet_steps + 1) } else { 0 };
-            self.settings.seed = settings.seed.wrapping_add(position.steps as u64);
-            let found = self.grow(pairs, preferences, &is_exemplar, edges_per_point(points, settings.effort));
+        // Clusters multiply quickly from round to round, but merge slowly, so few are drawn at first.
+        let drawn = || best(points, settings.clusters.unwrap_or(points.isqrt().div_ceil(2)), |i| uniform(!settings.seed, i as u64));
+        let resumed = self.restore_exemplars(Stage::Growing, points)?;
+        let (mut position, mut is_exemplar) = resumed.unwrap_or_else(|| (Position::default(), start.map_or_else(drawn, Vec::from)));
+        // `quiet_steps` is 0 in the narrow rounds, and then counts the wide ones.
+        let most_wide_rounds = if start.is_some() { 1 } else { 3 * settings.effort };
+        while position.quiet_steps <= most_wide_rounds {
+            let is_wide = position.quiet_steps > 0;
+            let seed = settings.seed.wrapping_add(position.steps as u64);
+            let effort = if is_wide { settings.effort } else { 0 };
+            // Messages settle slowly in large clusters, where the search finds more in the same time.
+            let max_iterations = settings.max_iterations.min([33, 33, 163, 366][effort]);
+            self.settings = Settings { seed, effort, max_iterations, has_large_clusters: true, ..settings };
+            let round = self.grow(pairs, preferences, is_exemplar, if is_wide { widest(points, settings.effort) } else { NARROW });
             self.settings = settings;
-            let found = found?;
-            is_exemplar = found.is_exemplar;
+            let (found, saw_everything) = round?;
             position.steps += 1;
-            position.quiet_steps += usize::from(found.progress < SETTLED * if is_late { 5.0 } else { 1.0 });
-            position.memo = found.raise;
-            self.report_exemplars(Stage::Growing, position, most_rounds, &is_exemplar)?;
+            position.quiet_steps += match is_wide {
+                false => usize::from(found.progress < 0.1 || position.steps == MOST_NARROW_ROUNDS),
+                true if found.progress < if saw_everything { 0.05 } else { 0.002 } => most_wide_rounds,
+                true => 1,
+            };
+            (position.memo, is_exemplar) = (found.raise, found.is_exemplar);
+            self.report_exemplars(Stage::Growing, position, MOST_NARROW_ROUNDS + most_wide_rounds, &is_exemplar)?;
         }
-        Ok((self.assign_all(pairs, preferences, &mut is_exemplar, 1)?.0, position.memo))
+        Ok((self.centre(pairs, preferences, is_exemplar, 10)?, position.memo))
     }
 
-    /// Each point's truly best exemplar, and its edges to the `count` best.
-    fn assign_all(&self, pairs: &dyn AllPairs, preferences: &[f64], is_exemplar: &mut [bool], count: usize) -> Result<(Assignment, Similarities), Error> {
+    /// Alternates between assigning points and choosing medoids, at most `steps` times.
+    fn centre(&mut self, pairs: &dyn AllPairs, preferences: &[f64], mut is_exemplar: Vec<bool>, steps: usize) -> Result<Assignment, Error> {
+        let mut assignment = self.assign_all(pairs, preferences, &mut is_exemplar)?;
+        for _ in 0..steps {
+            let medoids = pairs.medoids(&assignment, preferences);
+            if medoids == std::mem::replace(&mut is_exemplar, medoids.clone()) {
+                break;
+            }
+            assignment = self.assign_all(pairs, preferences, &mut is_exemplar)?;
+        }
+        Ok(assignment)
+    }
+
+    /// Gives each point its truly best exemplar. Unless their number is fixed, misfits become exemplars.
+    fn assign_all(&self, pairs: &dyn AllPairs, preferences: &[f64], is_exemplar: &mut [bool]) -> Result<Assignment, Error> {
         loop {
-            let edges = pairs.nearest(is_exemplar, count)?;
-            let assignment = Assignment::nearest(&edges, preferences, is_exemplar, InputOrder::Forget);
-            let misfits = if self.settings.clusters.is_some() || count > 1 { assignment.orphans().collect() } else { assignment.misfits(preferences) };
+            let assignment = Assignment::nearest(&pairs.nearest(is_exemplar, 1)?, preferences, is_exemplar, InputOrder::Forget);
+            let misfits = if self.settings.clusters.is_some() { assignment.orphans().collect() } else { assignment.misfits(preferences) };
             if misfits.is_empty() {
-                return Ok((assignment, edges));
+                return Ok(assignment);
             }
             misfits.into_iter().for_each(|i| is_exemplar[i as usize] = true);
         }
     }
 
-    fn grow(&mut self, pairs: &dyn AllPairs, preferences: &[f64], is_exemplar: &[bool], width: usize) -> Result<Found, Error> {
-        let mut is_exemplar = is_exemplar.to_vec();
-        let (assignment, to_exemplars) = self.assign_all(pairs, preferences, &mut is_exemplar, CLUSTERS_IN_REACH)?;
-        let is_candidate = candidates(pairs, preferences, &assignment, width / CLUSTERS_IN_REACH, self.settings.seed);
-        let graph = pairs.nearest(&is_candidate, width)?.union(&to_exemplars);
-        drop((assignment, to_exemplars));
-        match self.settings.clusters {
+    /// One round, and whether every point was a candidate in it.
+    fn grow(&mut self, pairs: &dyn AllPairs, preferences: &[f64], is_exemplar: Vec<bool>, widest: usize) -> Result<(Found, bool), Error> {
+        let assignment = self.centre(pairs, preferences, is_exemplar, 2)?;
+        let is_exemplar = assignment.is_exemplar();
+        let (points, clusters) = (is_exemplar.len(), is_exemplar.iter().filter(|&&is| is).count());
+        let width = ((CLUSTERS_IN_REACH * points as f64 / clusters as f64) as usize).clamp(NARROW, widest);
+        let wanted = ((clusters * (width + 1)) as f64 / CLUSTERS_IN_REACH) as usize;
+        // The largest of `u^(1/w)` are a sample with weights `w` (Efraimidis and Spirakis 2006).
+        let members = (0..points).filter(|&i| !is_exemplar[i]).map(|i| assignment.similarities[i]);
+        let top = members.fold(f64::NEG_INFINITY, f64::max);
+        let is_candidate = best(points, wanted, |i| match is_exemplar[i] {
+            true => f64::INFINITY,
+            false => uniform(self.settings.seed, i as u64).ln() / (top - assignment.similarities[i]).sqrt(),
+        });
+        let graph = pairs.nearest(&is_candidate, width)?.union(&pairs.nearest(&is_exemplar, 3)?);
+        let found = match self.settings.clusters {
             Some(count) => self.solve_count(&graph, preferences, count, Some(&is_exemplar)),
             None => self.solve(&graph, preferences, Some(&is_exemplar)),
-        }
+        };
+        Ok((found?, wanted >= points))
     }
-}
-
-/// A few points drawn by lot. Clusters multiply quickly from round to round, but merge slowly.
-fn first_exemplars(points: usize, count: Option<usize>, seed: u64) -> Vec<bool> {
-    best(points, count.unwrap_or(points.isqrt().div_ceil(2)), |i| uniform(!seed, i as u64))
 }
 
 /// Marks the `count` points with the highest scores.
@@ -112,27 +140,4 @@ fn best(points: usize, count: usize, score: impl Fn(usize) -> f64 + Sync) -> Vec
     let mut is_chosen = vec![false; points];
     scores.iter().take(count).for_each(|&(_, i)| is_chosen[i] = true);
     is_chosen
-}
-
-fn candidates(pairs: &dyn AllPairs, preferences: &[f64], assignment: &Assignment, per_cluster: usize, seed: u64) -> Vec<bool> {
-    let Assignment { exemplars, similarities } = assignment;
-    let points = exemplars.len();
-    let is_exemplar = assignment.is_exemplar();
-    let clusters = is_exemplar.iter().filter(|&&is| is).count();
-    if clusters * per_cluster >= points {
-        return vec![true; points];
-    }
-    let members = || (0..points).filter(|&i| !is_exemplar[i]).map(|i| similarities[i]);
-    let top = members().fold(f64::NEG_INFINITY, f64::max);
-    // The largest of `u^(1/w)` are a sample with weights `w` (Efraimidis and Spirakis 2006).
-    let draw = |i: usize| uniform(seed, i as u64).ln() / if is_exemplar[i] { 0.0 } else { (top - similarities[i]).sqrt() };
-    let mut is_candidate = best(points, clusters * per_cluster / 2, draw);
-    let centrality = pairs.centrality(assignment, preferences);
-    let mut ranked: Vec<_> = (0..points as u32).map(|i| (exemplars[i as usize], centrality[i as usize], i)).collect();
-    ranked.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)).then(a.2.cmp(&b.2)));
-    for cluster in ranked.chunk_by(|a, b| a.0 == b.0) {
-        is_candidate[cluster[0].0 as usize] = true;
-        cluster.iter().take(per_cluster / 2).for_each(|&(.., i)| is_candidate[i as usize] = true);
-    }
-    is_candidate
 }

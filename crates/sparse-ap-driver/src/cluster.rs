@@ -66,7 +66,7 @@ pub(crate) fn is_nearly_full(similarities: &Similarities, preferences: &[f64], s
     let (points, edges) = (similarities.points(), similarities.edges());
     let useful = |i: usize| similarities.row(i).1.iter().filter(|&&s| s >= preferences[i] || settings.clusters.is_some()).count();
     let sampled = || (0..points).step_by(points / 64 + 1).map(useful).sum::<usize>() / points.min(64);
-    edges > 400_000 && 2 * edges > points * points && sampled() > 4 * crate::all_pairs::edges_per_point(points, settings.effort)
+    edges > 400_000 && 2 * edges > points * points && 4 * sampled() > points
 }
 
 impl Run<'_> {

@@ -2,7 +2,7 @@
 
 use sparse_ap::Similarities;
 use sparse_ap::quantile::Values;
-use sparse_ap::search::{Goal, Graph};
+use sparse_ap::search::{Goal, Graph, Solution};
 
 use crate::error::Error;
 use crate::improve::Search;
@@ -32,14 +32,13 @@ impl Run<'_> {
         let (gains, goal) = (&problem.gains, Goal::Count(count));
         let graph = Graph::new(gains);
         let is_warm = start.is_some();
-        let mut start = graph.descend(goal, start.map_or_else(|| vec![false; gains.points()], |start| gains.in_own_order(start)));
-        if start.clusters() > count {
-            let Floor { is_exemplar, found, proven } = self.floor(similarities, Some(count))?;
-            start = graph.descend(goal, gains.in_own_order(&is_exemplar));
-            if start.clusters() > count {
-                return Err(Error::TooFewClusters { wanted: count, found: found.max(count + 1), proven });
-            }
-        }
+        // Many message passes serve one search, so only the search gives snapshots.
+        let outer_stage = self.outer_stage;
+        self.outer_stage = outer_stage.or(Some(Stage::Searching));
+        let start = match start {
+            Some(start) => graph.descend(goal, gains.in_own_order(start)),
+            None => self.reach_count(&problem, &graph, count)?,
+        };
         let level = graph.neutral_level(&start);
         let search = Search { gains, graph: &graph, goal, level };
         let (position, best) = match self.restore_exemplars(Stage::Searching, gains.points())? {
@@ -52,12 +51,41 @@ impl Run<'_> {
             }
         };
         let (best, relaxation) = self.improve(&search, position, best)?;
+        self.outer_stage = outer_stage;
         Ok(Found {
             is_exemplar: gains.in_input_order(&best.is_exemplar()),
             progress: if is_warm { search.progress(&start, &best) } else { 1.0 },
             raise: gains.similarity(graph.neutral_level(&best), lowest) - highest,
             prices: relaxation.map(|relaxation| relaxation.prices(gains, &lowered)),
         })
+    }
+
+    /// Any solution with `count` exemplars.
+    fn reach_count(&mut self, problem: &Problem<'_>, graph: &Graph<'_>, count: usize) -> Result<Solution, Error> {
+        let settings = self.settings;
+        self.settings.max_iterations = settings.max_iterations.min(33);
+        let proposal = self.propose(problem, 0.0);
+        self.settings = settings;
+        let mut solution = graph.descend(Goal::Level(0.0), proposal?);
+        // Dropping exemplars one by one gets stuck well above the fewest that will do.
+        for attempt in 0..3 {
+            let is_exemplar = match attempt {
+                0 => solution.is_exemplar(),
+                1 => graph.descend(Goal::Level(-8.0), self.propose(problem, -8.0)?).is_exemplar(),
+                _ => {
+                    let Floor { is_exemplar, found, proven } = self.floor(problem.similarities, Some(count))?;
+                    if found > count {
+                        return Err(Error::TooFewClusters { wanted: count, found: found.min(solution.clusters()), proven });
+                    }
+                    problem.gains.in_own_order(&is_exemplar)
+                }
+            };
+            solution = graph.descend(Goal::Count(count), is_exemplar);
+            if solution.clusters() == count {
+                return Ok(solution);
+            }
+        }
+        Err(Error::TooFewClusters { wanted: count, found: solution.clusters(), proven: 1 })
     }
 
     /// Tries harder if `wanted` lies between what was found and what was proved.

@@ -1,18 +1,19 @@
 //! How much searching an effort buys, and the rounds that spend it.
 
 use rayon::prelude::*;
-use sparse_ap::Gains;
+use sparse_ap::{Gains, uniform};
 use sparse_ap::bound::Relaxation;
 use sparse_ap::search::{Goal, Graph, POINTS_PER_REGION, Shake, Solution};
 
 use crate::error::Error;
 use crate::observer::Stage;
+use crate::options::Settings;
 use crate::run::{Position, Run};
 
 /// No one temperature suits every graph, so rounds take these in turn.
-const HEATS: [f64; 4] = [0.4, 1.0, 0.2, 2.5];
+const HEATS: [f64; 4] = [0.3, 1.0, 0.15, 2.5];
 /// If descent lowered the shortfall by less than this share, the messages had left little to find.
-const NEARLY_OPTIMAL: f64 = 0.005;
+const NEARLY_OPTIMAL: f64 = 0.015;
 
 pub(crate) struct Search<'a> {
     pub gains: &'a Gains,
@@ -35,26 +36,31 @@ struct Plan {
 impl Plan {
     /// Each effort has a fixed allowance of edge visits, which takes a small graph far and a large
     /// one nowhere, and a least number of rounds.
-    fn new(gains: &Gains, effort: usize, certify: bool, descent_progress: f64) -> Self {
-        let work = gains.edges() + 4 * gains.points();
+    fn new(search: &Search<'_>, settings: Settings, descent_progress: f64) -> Self {
+        let (points, effort) = (search.gains.points(), settings.effort);
         let (allowance, least_rounds, sweeps, patience) = match effort {
             0 => (0, 0, 3, 1),
-            1 => (4_000_000, 0, 12, (gains.points() / 32).clamp(2, 12)),
-            2 => (80_000_000, 4, 16, 30),
-            _ => (800_000_000, 16, 40, 80),
+            1 => (1_500_000, 0, 10, (points / 32).clamp(2, 12)),
+            2 => (50_000_000, 4, 16, 30),
+            _ => (500_000_000, 16, 40, 80),
         };
-        let passes = allowance / work;
-        let relaxation_steps = match (certify, effort) {
-            (true, _) | (_, 2..) => passes.clamp(300 * effort, 1500 * effort),
-            _ if passes >= 40 => 120,
+        let passes = allowance / (search.gains.edges() + 4 * points);
+        let relaxation_steps = match effort {
+            _ if settings.certify || effort > 1 => passes.clamp(300 * effort, 1500 * effort),
+            _ if passes >= 15 => 120,
             _ => 0,
         };
-        let replicas = if gains.points() < 2 * POINTS_PER_REGION && effort > 0 { 2 } else { 1 };
-        let (rounds, sweeps) = match (passes / sweeps).max(least_rounds) {
-            0 => (usize::from(descent_progress > NEARLY_OPTIMAL || passes > 3), passes.max(3)),
-            rounds => (rounds.min(20 * patience), sweeps),
-        };
-        Self { rounds, patience, sweeps, replicas, relaxation_steps }
+        let replicas = if points < 2 * POINTS_PER_REGION || settings.has_large_clusters { 2 } else { 1 };
+        let plan = Self { rounds: (passes / sweeps).min(20 * patience), patience, sweeps, replicas, relaxation_steps };
+        match plan.rounds.max(least_rounds) {
+            _ if effort == 0 => Self { rounds: 0, ..plan },
+            0..3 if settings.has_large_clusters => Self { rounds: 6, patience: 2, sweeps: 3, ..plan },
+            0 => {
+                let pays = passes > 3 || descent_progress > NEARLY_OPTIMAL && search.graph.regions().len() > 1;
+                Self { rounds: pays.into(), sweeps: passes.max(3), ..plan }
+            }
+            rounds => Self { rounds, ..plan },
+        }
     }
 }
 
@@ -65,7 +71,7 @@ impl<'a> Search<'a> {
         if before > after { 1.0 - after / before } else { 0.0 }
     }
 
-    fn shaken(&self, best: &Solution, shake: Shake, turn: usize) -> Solution {
+    fn annealed(&self, best: &Solution, shake: Shake, turn: usize) -> Solution {
         match self.goal {
             // Letting the number of exemplars drift reaches what swaps alone cannot.
             Goal::Count(_) if turn % 3 == 1 => {
@@ -75,6 +81,21 @@ impl<'a> Search<'a> {
             goal => self.graph.shake(goal, best, shake),
         }
     }
+
+    /// Forces more or fewer exemplars, lets the others make way, and then lets go. Splitting a large
+    /// cluster pays only once both halves have moved, which no single move shows.
+    fn recounted(&self, best: &Solution, seed: u64, turn: usize) -> Solution {
+        let count = best.clusters();
+        let step = 1 + count / [10, 20, 6][turn / 2 % 3];
+        let forced = if turn.is_multiple_of(2) { count + step } else { count.saturating_sub(step).max(1) };
+        let mut is_exemplar = best.is_exemplar();
+        // The greedy choice is the same every time, so later turns add exemplars by lot.
+        for draw in (0..step as u64).filter(|_| turn > 1) {
+            is_exemplar[(uniform(seed, draw) * self.gains.points() as f64) as usize] = true;
+        }
+        let forced = self.graph.descend(Goal::Count(forced), is_exemplar);
+        self.graph.descend(self.goal, forced.is_exemplar())
+    }
 }
 
 impl Run<'_> {
@@ -83,13 +104,17 @@ impl Run<'_> {
     /// `position.memo` is the progress of the descent that gave `best`.
     pub fn improve<'a>(&mut self, search: &Search<'a>, mut position: Position, mut best: Solution) -> Result<(Solution, Option<Relaxation<'a>>), Error> {
         let Search { graph, goal, .. } = *search;
-        let plan = Plan::new(search.gains, self.settings.effort, self.settings.certify, position.memo);
-        let seed = self.settings.seed.rotate_left(32);
+        let plan = Plan::new(search, self.settings, position.memo);
+        let (seed, has_large_clusters) = (self.settings.seed.rotate_left(32), self.settings.has_large_clusters);
         while position.steps < plan.rounds && position.quiet_steps < plan.patience {
             let shaken = |replica: usize| {
                 let turn = position.steps * plan.replicas + replica;
                 let shake = Shake { seed: seed ^ turn as u64, sweeps: plan.sweeps, heat: HEATS[turn % HEATS.len()] };
-                search.shaken(&best, shake, turn)
+                let recounts = match has_large_clusters {
+                    true => position.steps % 4 < 3,
+                    false => position.steps % 4 == 3,
+                };
+                if recounts { search.recounted(&best, shake.seed, turn) } else { search.annealed(&best, shake, turn) }
             };
             let others: Vec<_> = (0..plan.replicas).into_par_iter().map(shaken).collect();
             let gain: f64 = others.iter().map(|other| best.absorb(other, goal)).sum();

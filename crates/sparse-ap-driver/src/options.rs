@@ -76,7 +76,7 @@ impl Options {
 pub(crate) enum Stop {
     /// The exemplars were the same in this many iterations.
     Stable(usize),
-    /// The repaired result's shortfall fell by less than this share since it was last looked at.
+    /// The repaired result's shortfall fell by less than this share twice in a row.
     Flat(f64),
 }
 
@@ -93,6 +93,8 @@ pub(crate) struct Settings {
     pub seed: u64,
     /// 0 is for a rough result that will be improved on.
     pub effort: usize,
+    /// The graph stands for all pairs, so that a cluster may have any size.
+    pub has_large_clusters: bool,
     pub certify: bool,
 }
 
@@ -114,9 +116,9 @@ impl Settings {
         let effort = usize::from(options.effort);
         let (max_iterations, stop, damping) = match (preset, effort) {
             (Preset::Matlab, _) => (1000, Stop::Stable(100), 0.9),
-            (_, 1) => (100, Stop::Flat(0.015), 0.55),
-            (_, 2) => (300, Stop::Flat(0.002), 0.65),
-            (..) => (1000, Stop::Flat(0.0002), 0.7),
+            (_, 1) => (163, Stop::Flat(0.015), 0.6),
+            (_, 2) => (600, Stop::Flat(0.003), 0.6),
+            (..) => (2000, Stop::Flat(0.0005), 0.65),
         };
         let is_tuned = options.damping.is_some() || options.convergence_iterations.is_some();
         let max_iterations = options.max_iterations.unwrap_or(if is_tuned { 1000 } else { max_iterations });
@@ -124,7 +126,7 @@ impl Settings {
         let damping = options.damping.unwrap_or(damping);
         require("the damping", "at least 0.5 and below 1", damping, (0.5..1.0).contains(&damping))?;
         let noise = options.noise.then_some(seed);
-        Ok(Self { preset, clusters, max_iterations, stop, damping, noise, seed, effort, certify })
+        Ok(Self { preset, clusters, max_iterations, stop, damping, noise, seed, effort, has_large_clusters: false, certify })
     }
 }
 

@@ -71,12 +71,13 @@ impl<'a> Run<'a> {
                     position.quiet_steps = if previous == is_exemplar { position.quiet_steps + 1 } else { 1 };
                     position.quiet_steps >= wanted && is_exemplar.contains(&true)
                 }
-                // Messages change at a pace of `1 - damping`, so the trend is read over a like distance.
-                Stop::Flat(share) if position.steps.is_multiple_of((4.5 / (1.0 - damping)).round() as usize) => {
+                Stop::Flat(share) if is_milestone(position.steps, damping) => {
                     is_exemplar = exemplars_of(messages);
                     let (shortfall, lowest) = (referee.shortfall(&is_exemplar), position.memo);
                     position.memo = lowest.min(shortfall);
-                    (lowest * (1.0 - share)..=lowest * 1.05).contains(&shortfall) && is_exemplar.contains(&true)
+                    let is_flat = (lowest * (1.0 - share)..=lowest * 1.05).contains(&shortfall) && is_exemplar.contains(&true);
+                    position.quiet_steps = if is_flat { position.quiet_steps + 1 } else { 0 };
+                    position.quiet_steps == 2
                 }
                 Stop::Flat(_) => false,
             };
@@ -126,4 +127,11 @@ impl<'a> Run<'a> {
 fn snapshot<'a>(stage: Stage, counts: &'a mut Counts, position: &'a mut Position, arrays: Vec<&'a mut [u8]>) -> Snapshot<'a> {
     let own = [bytemuck::bytes_of_mut(counts), bytemuck::bytes_of_mut(position)];
     Snapshot { stage, arrays: own.into_iter().chain(arrays).collect() }
+}
+
+/// The iterations at which the trend is read. Each is half again as late as the last, since slow
+/// progress shows only over a long stretch. Messages change at a pace of `1 - damping`.
+fn is_milestone(iteration: usize, damping: f64) -> bool {
+    let mut milestones = std::iter::successors(Some((6.0 / (1.0 - damping)) as usize), |&at| Some(at + at / 2));
+    milestones.find(|&at| at >= iteration) == Some(iteration)
 }

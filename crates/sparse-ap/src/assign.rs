@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use crate::clustering::{Clustering, Scores};
 use crate::error::Error;
+use crate::rows::Rows;
 use crate::similarities::{InputOrder, Similarities};
 
 /// Stands for the exemplar of an orphan: a point with no exemplar among its neighbours.
@@ -63,9 +64,15 @@ impl Assignment {
     pub fn refined(&self, similarities: &Similarities, preferences: &[f64]) -> Self {
         let points = self.exemplars.len();
         let cluster = |i: u32| self.exemplars[i as usize] as usize;
-        let (sums, voters) = self.bids(similarities, preferences);
-        let mut sizes = vec![0; points];
-        self.exemplars.iter().for_each(|&k| sizes[k as usize] += 1);
+        let (mut sums, mut voters, mut sizes) = (vec![0.0; points], vec![0u32; points], vec![0u32; points]);
+        for i in 0..points as u32 {
+            sizes[cluster(i)] += 1;
+            let edges = similarities.rows().entries(i as usize).chain([(i, preferences[i as usize])]);
+            for (k, value) in edges.filter(|&(k, _)| cluster(k) == cluster(i)) {
+                sums[k as usize] += value;
+                voters[k as usize] += 1;
+            }
+        }
         let mut leaders = vec![NO_EXEMPLAR; points];
         for k in (0..points as u32).filter(|&k| voters[k as usize] == sizes[cluster(k)]) {
             let leader = &mut leaders[cluster(k)];
@@ -77,19 +84,36 @@ impl Assignment {
         Self::nearest(similarities, preferences, &is_leader, InputOrder::Keep)
     }
 
-    /// For each point, what its cluster would score with it as the exemplar, and how many members,
-    /// itself included, could join it. There must be no orphans.
-    pub fn bids(&self, similarities: &Similarities, preferences: &[f64]) -> (Vec<f64>, Vec<u32>) {
+    /// Marks the best leader of each cluster, among its exemplar and those that `shortlist` picks
+    /// from its members. There must be no orphans.
+    pub fn medoids(
+        &self,
+        preferences: &[f64],
+        shortlist: impl Fn(&[u32]) -> Vec<u32> + Sync,
+        similarity: impl Fn(u32, u32) -> f64 + Sync,
+    ) -> Vec<bool> {
         let points = self.exemplars.len();
-        let (mut sums, mut voters) = (vec![0.0; points], vec![0; points]);
-        for (i, &cluster) in self.exemplars.iter().enumerate() {
-            let edges = similarities.rows().entries(i).chain([(i as u32, preferences[i])]);
-            for (k, value) in edges.filter(|&(k, _)| self.exemplars[k as usize] == cluster) {
-                sums[k as usize] += value;
-                voters[k as usize] += 1;
-            }
-        }
-        (sums, voters)
+        let clusters = Rows::grouped(points, std::slice::from_ref(&(0..points)), |all| all.map(|i| (self.exemplars[i], i as u32, ())));
+        let leader = |exemplar: usize| {
+            let members = clusters.view().row(exemplar).0;
+            let candidates: Vec<_> = shortlist(members).into_iter().chain([exemplar as u32]).collect();
+            let add = |members: &[u32]| {
+                let mut sums = vec![0.0; candidates.len()];
+                for &i in members {
+                    let score = |k: u32| if i == k { preferences[i as usize] } else { similarity(i, k) };
+                    sums.iter_mut().zip(&candidates).for_each(|(sum, &k)| *sum += score(k));
+                }
+                sums
+            };
+            let parts: Vec<_> = members.par_chunks(1 + (1 << 15) / candidates.len()).map(add).collect();
+            let sums = (0..candidates.len()).map(|place| parts.iter().map(|sums| sums[place]).sum::<f64>());
+            // The last of equals wins, and that is the exemplar.
+            sums.zip(&candidates).max_by(|a, b| a.0.total_cmp(&b.0)).map_or(exemplar, |(_, &k)| k as usize)
+        };
+        let exemplars: Vec<_> = (0..points).filter(|&k| self.exemplars[k] == k as u32).collect();
+        let mut is_leader = vec![false; points];
+        exemplars.into_par_iter().map(leader).collect::<Vec<_>>().into_iter().for_each(|k| is_leader[k] = true);
+        is_leader
     }
 
     pub fn scores(&self) -> Scores {

@@ -7,6 +7,7 @@
 
 use rayon::prelude::*;
 
+use crate::best::Best;
 use crate::memory::prefetch;
 use crate::quantile::{Values, typical};
 use crate::rows::{Rows, RowsView};
@@ -56,14 +57,14 @@ impl Gains {
 
         let longest = longest_row(&kept);
         let mut rows = Rows::with_lengths(originals.iter().map(|&i| kept[i as usize].count.min(longest)));
-        let peaks = rows.edit_rows(|edges: &mut Vec<(u32, f64)>, row, columns, gains| {
+        let peaks = rows.edit_rows(|best: &mut Best, row, columns, gains| {
             let i = originals[row] as usize;
             prefetch_rows(input, &originals[row..], true);
             let preference = preferences[i].max(floor);
             let gain = |s: f64| if s > preference { ((s - preference) * shrink).min(LARGEST) } else { tie };
             let mut peak = 0.0;
-            let best = input.best_entries(i, columns.len(), edges, |_, s| s >= preferences[i]);
-            for ((column, slot), &(k, s)) in columns.iter_mut().zip(gains).zip(&*best) {
+            let best = best.of(input.entries(i), columns.len(), |_, s| s >= preferences[i]);
+            for ((column, slot), &(k, s)) in columns.iter_mut().zip(gains).zip(best) {
                 (*column, *slot) = (numbers[k as usize], gain(s));
                 peak = if *slot > peak { *slot } else { peak };
             }

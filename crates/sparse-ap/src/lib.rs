@@ -3,6 +3,7 @@
 //! To cluster, use `sparse-ap-driver`, which runs these steps and re-exports the types it needs.
 
 mod assign;
+mod best;
 pub mod bound;
 mod clustering;
 mod error;
@@ -18,6 +19,7 @@ pub mod search;
 mod similarities;
 
 pub use assign::{Assignment, NO_EXEMPLAR};
+pub use best::Best;
 pub use clustering::{Clustering, Scores};
 pub use error::Error;
 pub use gains::Gains;

@@ -74,29 +74,6 @@ impl<'a, V: Copy + Zeroable + Send + Sync> RowsView<'a, V> {
     }
 }
 
-impl RowsView<'_> {
-    /// The `count` entries of `row` with the largest values, of those that are `wanted`.
-    #[inline]
-    pub fn best_entries<'b>(
-        self,
-        row: usize,
-        count: usize,
-        buffer: &'b mut Vec<(u32, f64)>,
-        wanted: impl Fn(u32, f64) -> bool,
-    ) -> &'b mut [(u32, f64)] {
-        buffer.resize(buffer.len().max(self.span(row).len()), (0, 0.0));
-        let mut len = 0;
-        for (column, value) in self.entries(row) {
-            buffer[len] = (column, value);
-            len += usize::from(wanted(column, value));
-        }
-        if len > count {
-            buffer[..len].select_nth_unstable_by(count, |a, b| b.1.total_cmp(&a.1));
-        }
-        &mut buffer[..len.min(count)]
-    }
-}
-
 impl<V: Copy + Zeroable + Send + Sync> Rows<V> {
     #[inline]
     pub fn view(&self) -> RowsView<'_, V> {

@@ -29,13 +29,15 @@ impl Walk<'_> {
                 self.flip(k);
             }
         }
-        let mut candidates = (0..points as u32).collect();
+        self.descend((0..points as u32).collect());
         for _ in 0..MOST_ROUNDS {
+            let moved = self.relocate();
+            let candidates = self.disturbed();
             self.descend(candidates);
-            if !self.relocate() {
+            // Each round prices every point, which a few moves among very many do not repay.
+            if moved <= count / 200 {
                 break;
             }
-            candidates = self.disturbed();
         }
     }
 
@@ -53,27 +55,29 @@ impl Walk<'_> {
         }
     }
 
-    /// Moves exemplars from where they are missed least to where they help most, and says whether it did.
-    fn relocate(&mut self) -> bool {
+    /// Moves exemplars from where they are missed least to where they help most, and says how many.
+    fn relocate(&mut self) -> usize {
         let (mut additions, mut drops) = (self.queue(false), self.queue(true));
-        let (mut failures, mut has_moved) = (0, false);
+        let (mut failures, mut moved) = (0, 0);
         while failures < PATIENCE
             && let Some((added, gain)) = self.best(&mut additions, false)
         {
+            let mark = self.changed.len();
             self.flip(added);
             match self.best(&mut drops, true) {
                 Some((dropped, loss)) if gain + loss > TOLERANCE => {
                     self.flip(dropped);
-                    (failures, has_moved) = (0, true);
+                    (failures, moved) = (0, moved + 1);
                 }
                 other => {
                     self.flip(added);
+                    self.changed.truncate(mark);
                     drops.extend(other.map(|(k, loss)| (key_of(loss), k)));
                     failures += 1;
                 }
             }
         }
-        has_moved
+        moved
     }
 
     fn queue(&mut self, of_exemplars: bool) -> Queue {

@@ -5,6 +5,8 @@ mod solution;
 mod state;
 mod walk;
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 pub use solution::Solution;
@@ -80,10 +82,8 @@ impl<'a> Graph<'a> {
     /// still. The cuts depend on the graph, never on the threads.
     pub fn shake(&self, goal: Goal, start: &Solution, shake: Shake) -> Solution {
         let start = State::new(self, goal, start.is_exemplar());
-        let work = self.rows.len() + self.rows.columns.len();
-        let count = (self.rows.len() / POINTS_PER_REGION).clamp(1, 16);
-        let regions = split_rows(&self.columns.offsets, work.div_ceil(1 << count.ilog2()));
-        let anneal = |walk: &mut Walk<'_>, region: std::ops::Range<usize>| -> Vec<_> {
+        let regions = self.regions();
+        let anneal = |walk: &mut Walk<'_>, region: Range<usize>| -> Vec<_> {
             walk.anneal(region, shake);
             (0..start.is_exemplar.len()).filter(|&k| walk.state.is_exemplar[k] != start.is_exemplar[k]).collect()
         };
@@ -99,5 +99,18 @@ impl<'a> Graph<'a> {
         flips.collect::<Vec<_>>().into_iter().for_each(|k| is_exemplar[k] = !start.is_exemplar[k]);
         drop(start);
         self.descend(goal, is_exemplar)
+    }
+
+    /// As many ranges of points as few edges cross, since moves on two sides of a cut can clash.
+    pub fn regions(&self) -> Vec<Range<usize>> {
+        let (points, edges) = (self.rows.len(), self.rows.columns.len());
+        let sample = || (0..points).step_by(points / 1024 + 1).flat_map(|i| self.rows.triples(i..i + 1));
+        let is_loose = |regions: &Vec<Range<usize>>| {
+            let region_of = |i: u32| regions.partition_point(|region| region.end <= i as usize);
+            50 * sample().filter(|&(i, k, _)| region_of(i) != region_of(k)).count() <= sample().count()
+        };
+        let counts = [32, 16, 8, 4, 2].into_iter().filter(|count| count * POINTS_PER_REGION <= points);
+        let mut cuts = counts.map(|count| split_rows(&self.columns.offsets, (points + edges).div_ceil(count)));
+        cuts.find(is_loose).unwrap_or_else(|| split_rows(&self.columns.offsets, usize::MAX))
     }
 }

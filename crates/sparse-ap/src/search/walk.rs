@@ -27,7 +27,7 @@ pub(super) struct Walk<'a> {
     pub state: State<'a>,
     pub scratch: Scratch,
     /// Points whose choices changed since their candidates were last priced.
-    changed: Vec<u32>,
+    pub changed: Vec<u32>,
 }
 
 impl<'a> Walk<'a> {

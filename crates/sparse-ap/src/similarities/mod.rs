@@ -8,6 +8,7 @@ use sprs::{CsMatI, CsMatViewI};
 
 pub use build::{Edges, InputOrder, neighbour_edges};
 
+use crate::best::Best;
 use crate::groups::Groups;
 use crate::rows::{Rows, RowsView};
 
@@ -56,9 +57,13 @@ impl Similarities {
     }
 
     /// `s(point, candidate)`, if that edge is known.
+    #[inline]
     pub fn get(&self, point: u32, candidate: u32) -> Option<f64> {
         let (columns, values) = ((point as usize) < self.points()).then(|| self.row(point as usize))?;
-        columns.binary_search(&candidate).ok().map(|place| values[place])
+        // A column lies before its own number by at most as many places as the row has gaps.
+        let first = (candidate as usize + columns.len()).saturating_sub(self.points());
+        let window = columns.get(first..columns.len().min(candidate as usize + 1))?;
+        window.binary_search(&candidate).ok().map(|place| values[first + place])
     }
 
     /// Every edge as `(i, k, s(i, k))`, by row and then by column.
@@ -107,10 +112,13 @@ impl Similarities {
     pub fn nearest(&self, is_candidate: &[bool], count: usize) -> Self {
         let input = self.rows();
         let mut rows = Rows::with_lengths((0..input.len()).map(|i| input.span(i).len().min(count)));
-        let lengths = rows.edit_rows(|edges, i, columns, values| {
-            let best = input.best_entries(i, count, edges, |k, _| is_candidate[k as usize]);
-            best.sort_unstable_by_key(|&(k, _)| k);
-            columns.iter_mut().zip(values).zip(&*best).for_each(|((k, s), edge)| (*k, *s) = *edge);
+        let candidates: Vec<_> = (0..input.len() as u32).filter(|&k| is_candidate[k as usize]).collect();
+        let lengths = rows.edit_rows(|best: &mut Best, i, columns, values| {
+            let best = match 4 * candidates.len() < input.span(i).len() {
+                true => best.of(candidates.iter().filter_map(|&k| Some((k, self.get(i as u32, k)?))), count, |_, _| true),
+                false => best.of(input.entries(i), count, |k, _| is_candidate[k as usize]),
+            };
+            columns.iter_mut().zip(values).zip(best).for_each(|((k, s), edge)| (*k, *s) = *edge);
             best.len()
         });
         rows.truncate_rows(lengths);

@@ -12,7 +12,7 @@
 //! ```
 //!
 //! [`cluster`] is the main job, and [`cluster_observed`] adds progress, per-iteration scores,
-//! checkpoints and cancellation. [`sweep`] tries many preferences, [`merge`] joins clusters into
+//! checkpoints and cancellation. [`sweep`] tries many preferences, [`Hierarchy`] joins clusters into
 //! groups, and [`compare`] judges another tool's result. All of them use the current rayon pool,
 //! and give the same result with any number of threads.
 
@@ -38,5 +38,5 @@ pub use error::Error;
 pub use observer::{Observer, Snapshot, Stage, Step, Trace};
 pub use options::{Options, Preset};
 pub use range::{PreferenceRange, fewest_clusters, is_near_floor, preference_range};
-pub use sparse_ap::{Clustering, Edges, InputOrder, NO_EXEMPLAR, Preference, Scores, Similarities, sprs};
+pub use sparse_ap::{Clustering, Edges, Hierarchy, InputOrder, NO_EXEMPLAR, Preference, Scores, Similarities, sprs};
 pub use sweep::{Subject, SweepPoint, spread_preferences, sweep};

@@ -24,6 +24,15 @@ pub struct PreferenceRange {
     pub highest: f64,
 }
 
+impl PreferenceRange {
+    /// From the highest sum of similarities that one exemplar gives, and each point's best similarity.
+    pub fn of_full_matrix(one_cluster: f64, mut peaks: Vec<f64>) -> Option<Self> {
+        peaks.sort_by(f64::total_cmp);
+        let lowest = one_cluster - peaks.get(2..)?.iter().sum::<f64>();
+        Some(Self { lowest, lowest_exact: None, highest: *peaks.last()? })
+    }
+}
+
 /// The fewest clusters that were found, and a proven lower bound.
 pub fn fewest_clusters(similarities: &Similarities, observer: &mut dyn Observer) -> Result<Floor, Error> {
     let points = similarities.points();
@@ -38,7 +47,7 @@ pub fn fewest_clusters(similarities: &Similarities, observer: &mut dyn Observer)
 pub fn preference_range(similarities: &Similarities, is_exemplar: &[bool]) -> Option<PreferenceRange> {
     let points = similarities.points();
     let peak = |i: usize| similarities.row(i).1.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    let mut peaks: Vec<_> = (0..points).into_par_iter().map(peak).collect();
+    let peaks: Vec<_> = (0..points).into_par_iter().map(peak).collect();
     let highest = peaks.iter().copied().reduce(f64::max).filter(|highest| highest.is_finite())?;
     if !similarities.is_full() {
         let assignment = Assignment::nearest(similarities, &vec![highest; points], is_exemplar, InputOrder::Forget);
@@ -52,10 +61,8 @@ pub fn preference_range(similarities: &Similarities, is_exemplar: &[bool]) -> Op
     let mut sums = vec![0.0; points];
     similarities.triples().for_each(|(_, k, s)| sums[k as usize] += s);
     let one_cluster = sums.into_iter().fold(f64::NEG_INFINITY, f64::max);
-    peaks.sort_by(f64::total_cmp);
-    let lowest = one_cluster - peaks[2..].iter().sum::<f64>();
     let lowest_exact = (points <= MOST_EXACT_POINTS).then(|| one_cluster - best_of_two_clusters(similarities));
-    Some(PreferenceRange { lowest, lowest_exact, highest })
+    Some(PreferenceRange { lowest_exact, ..PreferenceRange::of_full_matrix(one_cluster, peaks)? })
 }
 
 /// The highest sum of the other points' similarities that two exemplars give.

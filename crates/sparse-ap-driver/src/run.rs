@@ -83,7 +83,7 @@ impl<'a> Run<'a> {
             };
             self.counts.converged = is_done.into();
             let trace = self.observer.wants_traces().then(|| referee.trace(&exemplars_of(messages)));
-            self.report(Stage::Passing, position, max_iterations, trace, Some(messages.state().into()))?;
+            self.report(Stage::Passing, position, if is_done { position.steps } else { max_iterations }, trace, Some(messages.state().into()))?;
         }
         Ok(exemplars_of(messages))
     }

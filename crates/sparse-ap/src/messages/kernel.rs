@@ -79,7 +79,8 @@ impl<F: Real> Task<'_, F> {
                 top = top.across_lanes::<S, F>(simd);
             }
             let mut alone = [F::default(); LANES];
-            for (lane, &row) in slice.rows.iter().enumerate() {
+            // Backwards, so that the first row's own lane comes after the spare ones that repeat it.
+            for (lane, &row) in slice.rows.iter().enumerate().rev() {
                 best_offers[row as usize] = top.first[lane];
                 alone[lane] = self_availabilities[row as usize] + preferences[row as usize];
             }

@@ -1,0 +1,61 @@
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Result;
+use serde_json::json;
+use sparse_ap_io::{Cells, Graph, GraphOptions, Sheet, write_graph};
+use sparse_ap_points::Dataset;
+
+use crate::input::{Input, InputArgs};
+use crate::outputs::Outputs;
+use crate::summary::Summary;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  sparse-ap convert edges.tsv.gz graph.sap")]
+pub struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+    /// .sap, .tsv, .csv, .txt, .parquet, .mtx, .npz, .npy or .mat; add .gz or .zst to compress
+    #[arg(help_heading = "Arguments")]
+    output: PathBuf,
+    /// The points' ids in order, for formats that hold only positions
+    #[arg(long, value_name = "FILE", help_heading = "Results")]
+    names: Option<PathBuf>,
+    /// Put no apostrophe before names that a spreadsheet would run as formulas
+    #[arg(long, help_heading = "Results")]
+    raw_names: bool,
+}
+
+impl Args {
+    pub fn run(&self) -> Result<Summary> {
+        let outputs = Outputs::open(&self.output, self.raw_names, &self.input.paths(), [("names", &self.names)])?;
+        let started = Instant::now();
+        let input = self.input.read(&GraphOptions { keeps_order: true, keeps_weights: true, ..self.input.graph_options() })?;
+        write_input(input, started, outputs)
+    }
+}
+
+/// Writes the input's graph, whose reading began at `started`.
+pub fn write_input(input: Input, started: Instant, mut outputs: Outputs) -> Result<Summary> {
+    let read = started.elapsed().as_secs_f64();
+    let (mut summary, (points, edges)) = (Summary::new(input.notes, input.data.size()), input.data.size());
+    let similarities = match input.data {
+        Dataset::Graph(graph) | Dataset::Neighbours(_, graph) => graph,
+        Dataset::AllPairs(points) => points.full_matrix("writing all pairs")?,
+    };
+    let graph = Graph { similarities, names: input.names, preferences: input.preferences, notes: Vec::new() };
+    let has_ids = write_graph(&graph, &mut outputs.main, outputs.escape)?;
+    let escape = outputs.escape;
+    if let Some(output) = outputs.get("names") {
+        let sheet = Sheet { columns: vec![("point", Cells::Names(&graph.names, (0..points as u32).collect()))] };
+        output.write_with(|extension, writer| sheet.write(extension, escape, writer))?;
+    } else if !has_ids {
+        summary.notes.push("this format numbers the points by position; `convert --names FILE` writes their ids in that order".into());
+    }
+    if graph.preferences.is_some() && !["sap", "mat"].contains(&&*outputs.main.extension()) {
+        summary.notes.push("this format has no place for the preferences".into());
+    }
+    summary.set("recall", input.recall.unwrap_or(1.0)).set("seconds", json!({"read": read, "write": started.elapsed().as_secs_f64() - read}));
+    summary.headline = format!("{points} points, {edges} edges");
+    outputs.commit(summary)
+}

@@ -1,0 +1,67 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use sparse_ap_io::{Cells, GraphOptions, Sheet, number_text};
+use sparse_ap_points::{Dataset, Reach, kcenter, kcenter_graph};
+
+use crate::input::InputArgs;
+use crate::outputs::{TableArgs, scatter};
+use crate::summary::Summary;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  sparse-ap kcenter table.csv --points --clusters 10 --plot centres.png
+  sparse-ap kcenter roads.tsv --distances --radius 25")]
+pub struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+    /// Stop at K centres
+    #[arg(long, value_name = "K", required_unless_present = "radius", help_heading = "Choosing the centres", value_parser = clap::value_parser!(u32).range(1..))]
+    clusters: Option<u32>,
+    /// Stop once every point is within this distance of a centre
+    #[arg(long, value_name = "R", help_heading = "Choosing the centres")]
+    radius: Option<f64>,
+    /// The id of the first centre [default: the first point]
+    #[arg(long, value_name = "ID", allow_hyphen_values = true, help_heading = "Choosing the centres")]
+    start: Option<String>,
+    #[command(flatten)]
+    table: TableArgs,
+    /// For each point, the position of its centre from 1
+    #[arg(long, value_name = "FILE", help_heading = "Results")]
+    idx: Option<PathBuf>,
+    /// The centres in their order, with the covering radius after each
+    #[arg(long, value_name = "FILE", help_heading = "Results")]
+    details: Option<PathBuf>,
+    /// Each point joined to its centre, as .svg or .png
+    #[arg(long, visible_alias = "scatter-plot", value_name = "FILE", requires = "points", help_heading = "Results")]
+    plot: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(&self) -> Result<Summary> {
+        let mut outputs = self.table.open(&self.input.paths(), &[("idx", &self.idx), ("details", &self.details), ("plot", &self.plot)])?;
+        let input = self.input.read(&GraphOptions { counts_hops: true, ..self.input.graph_options() })?;
+        let find = |id: &String| input.names.finder()(id).with_context(|| format!("--start {id:?} is not a point of the input"));
+        let start = self.start.as_ref().map_or(Ok(0), find)?;
+        let reach = Reach { start, clusters: self.clusters.map(|count| count as usize), radius: self.radius };
+        let cover = match &input.data {
+            Dataset::AllPairs(points) | Dataset::Neighbours(points, _) => kcenter(points, reach),
+            Dataset::Graph(graph) => kcenter_graph(graph, reach),
+        }?;
+        outputs.write_clustering(&input.names, &cover.clustering, None)?;
+        let escape = outputs.escape;
+        if let Some(output) = outputs.get("details") {
+            let counts = Cells::Counts((1..=cover.centres.len() as u32).collect());
+            let columns = vec![("clusters", counts), ("center", Cells::Names(&input.names, (&cover.centres).into())), ("radius", Cells::Reals((&cover.radii).into()))];
+            output.write_with(|extension, writer| Sheet { columns }.write(extension, escape, writer))?;
+        }
+        if let Some(points) = input.data.points() {
+            outputs.write_plot("plot", || scatter(points, &input.features, &cover.clustering, &cover.clustering.labels()))?;
+        }
+        let (clusters, radius) = (cover.centres.len(), cover.radii[cover.radii.len() - 1]);
+        let mut summary = Summary::new(input.notes, input.data.size());
+        summary.set_scores(clusters, cover.clustering.scores()).set("radius", radius);
+        summary.headline = format!("{} points, {clusters} centres, radius {}", input.names.len(), number_text(radius));
+        outputs.commit(summary)
+    }
+}

@@ -1,0 +1,127 @@
+//! The `sparse-ap` command. It is a library too, so that the Python wheel and the MPI program share it.
+
+mod commands;
+mod input;
+mod outputs;
+mod solver;
+mod summary;
+mod watch;
+
+use std::ffi::OsString;
+use std::io::Write;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use commands::{assign, cluster, compare, convert, info, kcenter, knn, sweep};
+
+/// Affinity propagation on sparse similarities: fast, always valid, and MATLAB's answer on request
+#[derive(Parser)]
+#[command(name = "sparse-ap", version, propagate_version = true, max_term_width = 100)]
+#[command(after_help = "Example:\n  sparse-ap cluster edges.tsv -o clusters.tsv")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+/// Options of every command.
+#[derive(clap::Args)]
+#[command(next_help_heading = "General")]
+pub struct Common {
+    /// Threads to use; the result never depends on them [default: all]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(..=1024))]
+    pub threads: Option<u16>,
+    /// Print no progress and no summary
+    #[arg(short, long, global = true)]
+    pub quiet: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find exemplars, and assign every point to one
+    Cluster(Box<cluster::Args>),
+    /// Say how the input is read, and which preferences and numbers of clusters it allows
+    Info(info::Args),
+    /// Validate and score another tool's result, and explain how it differs from ours
+    Compare(compare::Args),
+    /// Cluster at many preferences
+    Sweep(sweep::Args),
+    /// Build a kNN similarity list from points
+    Knn(knn::Args),
+    /// Cover the points with centres, farthest first
+    Kcenter(kcenter::Args),
+    /// Give new points to the exemplars of an earlier result
+    Assign(assign::Args),
+    /// Write a graph in another format
+    Convert(convert::Args),
+    /// Print a script that completes commands in a shell
+    #[command(after_help = "Example:\n  source <(sparse-ap completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+/// The options contradict each other or are out of range, whatever the input.
+#[derive(Debug)]
+pub struct Usage(pub String);
+
+impl std::fmt::Display for Usage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+/// Runs a command line, and returns its exit status.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    match Cli::try_parse_from(arguments) {
+        Ok(Cli { command, common }) => exit_status(common.in_pool(|| run(command, common.quiet))),
+        Err(error) => {
+            error.print().ok();
+            error.exit_code() as u8
+        }
+    }
+}
+
+impl Common {
+    /// Runs `job` on the threads that were asked for.
+    pub fn in_pool<T: Send>(&self, job: impl FnOnce() -> anyhow::Result<T> + Send) -> anyhow::Result<T> {
+        rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into()).build()?.install(job)
+    }
+}
+
+fn run(command: Command, is_quiet: bool) -> anyhow::Result<()> {
+    let summary = match command {
+        Command::Cluster(args) => args.run(is_quiet),
+        Command::Info(args) => args.run(is_quiet),
+        Command::Compare(args) => args.run(is_quiet),
+        Command::Sweep(args) => args.run(is_quiet),
+        Command::Knn(args) => args.run(),
+        Command::Kcenter(args) => args.run(),
+        Command::Assign(args) => args.run(),
+        Command::Convert(args) => args.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sparse-ap", &mut script);
+            return Ok(std::io::stdout().write_all(&script).map_err(sparse_ap_io::Error::from)?);
+        }
+    }?;
+    if !is_quiet {
+        summary.tell();
+    }
+    Ok(())
+}
+
+/// Prints the error, if there is one, and gives the exit status for it.
+pub fn exit_status(result: anyhow::Result<()>) -> u8 {
+    let Err(error) = result else { return 0 };
+    if error.downcast_ref().is_some_and(|error: &sparse_ap_io::Error| error.is_closed_pipe) {
+        return 0;
+    }
+    writeln!(std::io::stderr(), "error: {error:#}").ok();
+    match () {
+        () if error.is::<Usage>() => 2,
+        () if error.is::<watch::Interrupted>() => 130,
+        () => 1,
+    }
+}

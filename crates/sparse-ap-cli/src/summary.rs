@@ -1,0 +1,62 @@
+//! What a command did: as JSON, and in a few lines for people.
+
+use std::io::Write;
+
+use anyhow::Result;
+use serde_json::{Map, Value};
+use sparse_ap_driver::Scores;
+use sparse_ap_io::{Output, number_text};
+
+#[derive(Default)]
+pub struct Summary {
+    fields: Map<String, Value>,
+    /// The decisions that were taken for the user.
+    pub notes: Vec<String>,
+    /// The last line that is printed.
+    pub headline: String,
+}
+
+impl Summary {
+    pub fn new(notes: Vec<String>, (points, edges): (usize, usize)) -> Self {
+        let mut summary = Self { notes, ..Self::default() };
+        summary.set("points", points).set("edges", edges);
+        summary
+    }
+
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) -> &mut Self {
+        self.fields.insert(key.into(), value.into());
+        self
+    }
+
+    pub fn set_scores(&mut self, clusters: usize, scores: Scores) -> &mut Self {
+        self.set("clusters", clusters).set("netsim", scores.netsim).set("dpsim", scores.dpsim).set("expref", scores.expref)
+    }
+
+    /// Each field with its value as text.
+    pub fn rows(&self) -> Vec<(String, String)> {
+        fn text(value: &Value) -> String {
+            match value {
+                Value::Null => "none".into(),
+                Value::String(text) => text.clone(),
+                Value::Number(number) => number.as_f64().map_or_else(String::new, number_text),
+                Value::Object(fields) => fields.iter().map(|(key, value)| format!("{} {}", key.replace('_', " "), text(value))).collect::<Vec<_>>().join(", "),
+                other => other.to_string(),
+            }
+        }
+        self.fields.iter().map(|(key, value)| (key.replace('_', " "), text(value))).collect()
+    }
+
+    pub fn write(&self, output: Option<&mut Output>) -> Result<()> {
+        let mut fields = self.fields.clone();
+        fields.insert("notes".into(), self.notes.clone().into());
+        output.map_or(Ok(()), |output| output.write_with(|_, writer| Ok(writeln!(writer, "{:#}", Value::Object(fields))?)))?;
+        Ok(())
+    }
+
+    /// Prints the notes and the headline to standard error.
+    pub fn tell(&self) {
+        let notes = self.notes.iter().map(|note| format!("note: {note}\n"));
+        let headline = Some(format!("{}\n", self.headline)).filter(|_| !self.headline.is_empty());
+        std::io::stderr().write_all(notes.chain(headline).collect::<String>().as_bytes()).ok();
+    }
+}

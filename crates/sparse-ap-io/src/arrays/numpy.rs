@@ -1,0 +1,175 @@
+//! `.npy` and `.npz` files, including those of `scipy.sparse.save_npz`.
+
+use std::io::{Cursor, Read, Write};
+
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
+use sparse_ap::{Edges, Similarities};
+use zip::result::ZipError;
+use zip::write::SimpleFileOptions;
+
+use super::{Array, Number, Value, Workspace, expand_offsets, indices};
+use crate::error::{Error, Result, fail};
+
+/// Real headers take a hundred bytes or so.
+const LONGEST_HEADER: usize = 4096;
+
+impl From<ZipError> for Error {
+    fn from(error: ZipError) -> Self {
+        Self::new(format!("the .npz archive is truncated or corrupt: {error}"))
+    }
+}
+
+enum Entry {
+    Numbers(Array),
+    Text(String),
+    Other(String),
+}
+
+impl Workspace {
+    pub fn from_npy(stream: impl Read) -> Result<Self> {
+        match read_entry(stream)? {
+            Entry::Numbers(array) => Ok(Self { variables: vec![("the array".into(), Value::Dense(array))], base: 0 }),
+            Entry::Text(_) => fail!("the array holds text, not numbers"),
+            Entry::Other(what) => fail!("the array has {what}; save one or two dimensions of plain numbers"),
+        }
+    }
+
+    pub fn from_npz(bytes: &[u8]) -> Result<Self> {
+        let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
+        let (mut workspace, mut format, mut has_arrays) = (Self { variables: Vec::new(), base: 0 }, None, false);
+        for place in 0..archive.len() {
+            let mut file = archive.by_index(place)?;
+            let Some(name) = String::from_utf8_lossy(file.name_raw()).strip_suffix(".npy").map(String::from) else { continue };
+            has_arrays = true;
+            match read_entry(&mut file)? {
+                Entry::Numbers(array) => {
+                    // The archive checks its checksum on reaching the end.
+                    file.read_exact(&mut [0]).or_else(|error| if error.kind() == std::io::ErrorKind::UnexpectedEof { Ok(()) } else { Err(error) })?;
+                    workspace.variables.push((name, Value::Dense(array)));
+                }
+                Entry::Text(text) if name == "format" => format = Some(text),
+                _ => {}
+            }
+        }
+        if !has_arrays {
+            fail!("this is a zip archive without NumPy arrays; unpack it, or export a spreadsheet as CSV");
+        }
+        if let Some(format) = format {
+            workspace.variables = vec![("the matrix".into(), workspace.take_scipy_matrix(&format)?)];
+        }
+        Ok(workspace)
+    }
+
+    fn take_scipy_matrix(&mut self, format: &str) -> Result<Value> {
+        let has_coords = self.variables.iter().any(|(name, _)| name == "coords");
+        let mut part = |name| self.take_dense(Some(name), &[]).map(|array| array.values);
+        let &[rows, columns] = &part("shape")?[..] else { fail!("the sparse array does not have two dimensions") };
+        let (rows, columns, values) = (rows as usize, columns as usize, part("data")?);
+        let (sources, targets) = match format {
+            "csr" => (expand_offsets(&part("indptr")?, rows, values.len())?, indices(&part("indices")?, columns)?),
+            "csc" => (indices(&part("indices")?, rows)?, expand_offsets(&part("indptr")?, columns, values.len())?),
+            "coo" if has_coords => {
+                let coords = part("coords")?;
+                let (sources, targets) = coords.split_at(coords.len() / 2);
+                (indices(sources, rows)?, indices(targets, columns)?)
+            }
+            "coo" => (indices(&part("row")?, rows)?, indices(&part("col")?, columns)?),
+            _ => fail!("the sparse format {format:?} cannot be read; save matrix.tocsr() instead"),
+        };
+        if sources.len() != values.len() || targets.len() != values.len() {
+            fail!("the sparse matrix is corrupt: its indices do not match its entries");
+        }
+        Ok(Value::Sparse { rows, columns, entries: Edges { sources, targets, values } })
+    }
+}
+
+fn read_entry(mut stream: impl Read) -> Result<Entry> {
+    let header = read_header(&mut stream)?;
+    let DType::Plain(plain) = header.dtype() else { return Ok(Entry::Other("named fields".into())) };
+    let kind = match plain.type_char() {
+        TypeChar::Float => b'f',
+        TypeChar::Int => b'i',
+        TypeChar::Uint | TypeChar::Bool => b'u',
+        TypeChar::ByteStr | TypeChar::UnicodeStr => {
+            let mut text = Vec::new();
+            stream.take(64).read_to_end(&mut text)?;
+            return Ok(Entry::Text(text.into_iter().filter(|&byte| byte != 0).map(char::from).collect()));
+        }
+        _ => return Ok(Entry::Other(format!("the type {plain}"))),
+    };
+    let (rows, columns) = match *header.shape() {
+        [] => (1, 1),
+        [rows] => (rows as usize, 1),
+        [rows, columns] => (rows as usize, columns as usize),
+        ref shape => return Ok(Entry::Other(format!("{} dimensions", shape.len()))),
+    };
+    let number = Number { kind, size: plain.size_field() as usize, is_big_endian: plain.endianness() == Endianness::Big };
+    // Read piece by piece, so that memory follows the data and not the header's claim.
+    let (mut values, mut piece) = (Vec::new(), vec![0; 1 << 16]);
+    let mut left = rows.saturating_mul(columns).saturating_mul(number.size);
+    while left > 0 {
+        let piece = &mut piece[..left.min(1 << 16)];
+        stream.read_exact(piece)?;
+        number.decode(piece, &mut values)?;
+        left -= piece.len();
+    }
+    Ok(Entry::Numbers(match header.order() {
+        _ if values.is_empty() => Array::default(),
+        Order::C => Array { rows, columns, values },
+        Order::Fortran => Array::from_columns(rows, columns, values),
+    }))
+}
+
+/// npyz trusts the header's length and multiplies its shape unchecked, so both are checked first.
+fn read_header(stream: &mut impl Read) -> Result<NpyHeader> {
+    let mut header = vec![0; 12];
+    stream.read_exact(&mut header)?;
+    let short = usize::from(u16::from_le_bytes([header[8], header[9]]));
+    let len = if header[6] == 1 { 10 + short } else { 12 + short + (usize::from(header[10] | header[11]) << 16) };
+    if !(12..LONGEST_HEADER).contains(&len) {
+        fail!("the .npy header is corrupt");
+    }
+    header.resize(len, 0);
+    stream.read_exact(&mut header[12..])?;
+    let text = String::from_utf8_lossy(&header[10..]);
+    let claimed: f64 = text.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok()).map(|n: f64| n.max(1.0)).product();
+    if claimed > 1e18 || text.matches(['(', '[', '{']).count() > 12 {
+        fail!("the .npy header claims an impossible shape");
+    }
+    NpyHeader::from_reader(&header[..]).map_err(|_| Error::new("the .npy header is corrupt"))
+}
+
+fn write_entry<T: npyz::AutoSerialize>(output: impl Write, shape: &[u64], values: impl IntoIterator<Item = T>) -> Result<()> {
+    let mut writer = npyz::WriteOptions::new().default_dtype().shape(shape).writer(output).begin_nd()?;
+    writer.extend(values)?;
+    Ok(writer.finish()?)
+}
+
+pub(crate) fn write_npy(array: &Array, output: impl Write) -> Result<()> {
+    write_entry(output, &[array.rows as u64, array.columns as u64], array.values.iter().copied())
+}
+
+/// A CSR matrix that `scipy.sparse.load_npz` reads. `entries` must be sorted by row.
+pub(crate) fn write_npz(similarities: &Similarities, entries: &Edges, output: impl Write) -> Result<()> {
+    let points = similarities.points() as u64;
+    let mut archive = zip::ZipWriter::new_stream(output);
+    let options = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored).large_file(true);
+    let len = [entries.values.len() as u64];
+    macro_rules! part {
+        ($name:expr) => {{
+            archive.start_file($name, options)?;
+            std::io::BufWriter::new(&mut archive)
+        }};
+    }
+    write_entry(part!("shape.npy"), &[2], [points as i64; 2])?;
+    write_entry(part!("data.npy"), &len, entries.values.iter().copied())?;
+    write_entry(part!("indices.npy"), &len, entries.targets.iter().map(|&k| i64::from(k)))?;
+    let offsets = (0..=points).map(|row| entries.sources.partition_point(|&i| u64::from(i) < row) as i64);
+    write_entry(part!("indptr.npy"), &[points + 1], offsets)?;
+    let text = DType::Plain("|S3".parse().map_err(Error::new)?);
+    let mut format = npyz::WriteOptions::<[u8]>::new().dtype(text).shape(&[]).writer(part!("format.npy")).begin_nd()?;
+    format.push(b"csr")?;
+    format.finish()?;
+    archive.finish()?;
+    Ok(())
+}

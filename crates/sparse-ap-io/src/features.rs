@@ -1,0 +1,117 @@
+//! Reads a table whose rows are feature vectors.
+
+use std::path::Path;
+
+use crate::arrays::Array;
+use crate::error::{Result, fail};
+use crate::names::Names;
+use crate::table::{Content, Kind, Request, Schema, words};
+use crate::text::TextOptions;
+
+const USUAL_NAMES: &[&str] = &["X", "x", "data", "points", "features", "embeddings"];
+
+#[derive(Clone, Debug, Default)]
+pub struct FeatureOptions {
+    pub text: TextOptions,
+    /// Headings, numbers from 1, or ranges such as `2-5`. The default is every numeric column but an id.
+    pub columns: Vec<String>,
+    pub id_column: Option<String>,
+    /// Where a `.mat` or `.npz` file keeps the points.
+    pub variable: Option<String>,
+    /// The features of an earlier table. If this one has a header too, they are found by their headings.
+    pub like: Vec<Feature>,
+}
+
+/// A column that was used.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Feature {
+    /// Counted from 1.
+    pub column: usize,
+    pub heading: Option<String>,
+}
+
+/// Named points.
+#[derive(Clone, Debug)]
+pub struct FeatureTable {
+    pub values: Array,
+    pub features: Vec<Feature>,
+    pub names: Names,
+    /// The decisions that were taken for the user.
+    pub notes: Vec<String>,
+}
+
+pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTable> {
+    let read = || {
+        let table = Content::open(path, &options.text)?.into_table(options.variable.as_deref(), USUAL_NAMES)?;
+        let schema = table.schema();
+        if schema.sampled == 0 {
+            fail!("there are no points: the file holds no data");
+        }
+        let mut notes = schema.notes();
+        let ids: Vec<_> = options.id_column.iter().map(|name| schema.find(name)).collect::<Result<_>>()?;
+        let numbers = match &options.columns[..] {
+            [] if options.like.is_empty() => usual_columns(schema, &ids, &mut notes)?,
+            [] => columns_like(schema, &ids, &options.like)?,
+            chosen => chosen.iter().map(|name| chosen_columns(schema, name)).collect::<Result<Vec<_>>>()?.concat(),
+        };
+        let features: Vec<_> = numbers.iter().map(|&c| Feature { column: c + 1, heading: schema.header(c).map(String::from) }).collect();
+        let read = table.read(&Request { ids, numbers, ..Request::default() })?;
+        let names = match options.id_column {
+            Some(_) => Names::distinct(read.spellings(0))?,
+            None => Names::Counted { first: 1, count: read.rows },
+        };
+        Ok(FeatureTable { values: Array { rows: read.rows, columns: features.len(), values: read.numbers }, features, names, notes })
+    };
+    read().map_err(|error| error.in_file(path))
+}
+
+fn chosen_columns(schema: &Schema, name: &str) -> Result<Vec<usize>> {
+    let range = name.split_once('-').and_then(|(first, last)| first.parse::<usize>().ok().zip(last.parse().ok()));
+    if let Some((first, last)) = range.filter(|&(first, last)| 0 < first && first <= last && last <= schema.width()) {
+        return Ok((first - 1..last).collect());
+    }
+    // All the places of a Parquet list share one heading.
+    let first = schema.find(name)?;
+    let is_same = |&column: &usize| column == first || name.parse::<usize>().is_err() && schema.header(column) == schema.header(first);
+    Ok((first..schema.width()).take_while(is_same).collect())
+}
+
+fn usual_columns(schema: &Schema, ids: &[usize], notes: &mut Vec<String>) -> Result<Vec<usize>> {
+    let is_row_id = |column: usize| match schema.header(column) {
+        Some(heading) if words::is_id(heading) => schema.kinds[column] == Kind::Integer,
+        _ => column == 0 && schema.counts_up && schema.sampled >= 20 && schema.width() > 2,
+    };
+    let (mut features, mut texts, mut row_ids) = (Vec::new(), Vec::new(), Vec::new());
+    for column in schema.used().into_iter().filter(|column| !ids.contains(column)) {
+        match () {
+            () if !schema.is_numeric(column) => texts.push(schema.describe(column)),
+            () if is_row_id(column) => row_ids.push(schema.describe(column)),
+            () => features.push(column),
+        }
+    }
+    for (columns, what) in [(texts, "text"), (row_ids, "row ids")] {
+        if !columns.is_empty() {
+            notes.push(format!("left out as {what}: {} (see --columns and --id-column)", columns.join(", ")));
+        }
+    }
+    if features.is_empty() {
+        fail!("there is no column of numbers to use as a feature");
+    }
+    Ok(features)
+}
+
+fn columns_like(schema: &Schema, ids: &[usize], features: &[Feature]) -> Result<Vec<usize>> {
+    let mut headings: Vec<_> = features.iter().filter_map(|feature| feature.heading.as_deref()).collect();
+    if let Some(own) = schema.headers.as_ref().filter(|_| headings.len() == features.len()) {
+        headings.dedup();
+        let find = |heading: &&str| match (0..own.len()).filter(|&column| own[column] == *heading).collect::<Vec<_>>() {
+            columns if columns.is_empty() => fail!("there is no column {heading:?}, which the model uses; see --columns"),
+            columns => Ok(columns),
+        };
+        return Ok(headings.iter().map(find).collect::<Result<Vec<_>>>()?.concat());
+    }
+    match usual_columns(schema, ids, &mut Vec::new())? {
+        columns if columns.len() == features.len() => Ok(columns),
+        _ => features.iter().map(|feature| schema.find(&feature.column.to_string())).collect(),
+    }
+}

@@ -1,0 +1,172 @@
+//! Splits text into records and fields, and reads numbers.
+
+use std::borrow::Cow;
+
+/// What separates fields.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Delimiter {
+    /// Any run of spaces and tabs.
+    Blanks,
+    Byte(u8),
+}
+
+/// The fields of one record, without their quotes and the blanks around them.
+#[derive(Debug, Default)]
+pub(crate) struct Record<'a> {
+    pub fields: Vec<Cow<'a, [u8]>>,
+    /// Counted from 0 at the start of the text.
+    pub line: u64,
+    /// The `#` or `%` is still part of a comment's first field.
+    pub is_comment: bool,
+    pub has_open_quote: bool,
+}
+
+/// The records of a text that holds only whole ones. Empty rows are skipped.
+pub(crate) struct Records<'a> {
+    text: &'a [u8],
+    delimiter: Delimiter,
+    /// For each byte, whether it ends an unquoted field.
+    stops: [bool; 256],
+    pub position: usize,
+    pub line: u64,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(text: &'a [u8], delimiter: Delimiter) -> Self {
+        let mut stops = [false; 256];
+        let separators = if let Delimiter::Byte(byte) = delimiter { [byte; 2] } else { *b" \t" };
+        separators.iter().chain(b"\r\n").for_each(|&byte| stops[byte as usize] = true);
+        Self { text, delimiter, stops, position: 0, line: 0 }
+    }
+
+    /// Reads the next record into `record`, and says whether there was one.
+    #[inline]
+    pub fn read(&mut self, record: &mut Record<'a>) -> bool {
+        while self.position < self.text.len() {
+            record.fields.clear();
+            (record.line, record.has_open_quote) = (self.line, false);
+            self.skip_blanks();
+            record.is_comment = matches!(self.peek(), b'#' | b'%');
+            loop {
+                let is_quoted = self.peek() == b'"' && !record.is_comment;
+                let field = if is_quoted { self.quoted(&mut record.has_open_quote) } else { self.plain().into() };
+                record.fields.push(field);
+                if matches!(self.peek(), b'\r' | b'\n') {
+                    break;
+                }
+                self.position += 1;
+                self.skip_blanks();
+            }
+            self.position += 1 + usize::from(self.text[self.position..].starts_with(b"\r\n"));
+            self.position = self.position.min(self.text.len());
+            self.line += 1;
+            while record.fields.pop_if(|field| field.is_empty()).is_some() {}
+            if !record.fields.is_empty() || record.has_open_quote {
+                return true;
+            }
+        }
+        false
+    }
+
+    #[inline]
+    fn peek(&self) -> u8 {
+        self.text.get(self.position).copied().unwrap_or(b'\n')
+    }
+
+    #[inline]
+    fn skip_blanks(&mut self) {
+        while self.peek() == b' ' || self.peek() == b'\t' && self.delimiter != Delimiter::Byte(b'\t') {
+            self.position += 1;
+        }
+    }
+
+    #[inline]
+    fn plain(&mut self) -> &'a [u8] {
+        let rest = &self.text[self.position..];
+        let len = rest.iter().position(|&byte| self.stops[byte as usize]).unwrap_or(rest.len());
+        self.position += len;
+        match rest[..len] {
+            [b'!'..=b'~', .., b'!'..=b'~'] | [_] | [] => &rest[..len],
+            // Spreadsheets and web pages leave no-break spaces, and joined files leave byte-order marks.
+            _ => str::from_utf8(&rest[..len]).map_or(&rest[..len], |field| {
+                field.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').as_bytes()
+            }),
+        }
+    }
+
+    #[cold]
+    fn quoted(&mut self, has_open_quote: &mut bool) -> Cow<'a, [u8]> {
+        let start = self.position;
+        let (mut field, mut from) = (Cow::Borrowed(&[][..]), start + 1);
+        while let Some(len) = memchr::memchr(b'"', &self.text[from..]) {
+            let is_doubled = self.text.get(from + len + 1) == Some(&b'"');
+            let part = &self.text[from..from + len + usize::from(is_doubled)];
+            if field.is_empty() {
+                field = part.into();
+            } else {
+                field.to_mut().extend_from_slice(part);
+            }
+            from += len + 1 + usize::from(is_doubled);
+            if !is_doubled {
+                self.position = from;
+                if self.plain().trim_ascii().is_empty() {
+                    self.line += memchr::memchr_iter(b'\n', &field).count() as u64;
+                    return field;
+                }
+                // Text follows the closing quote, so the quotes are part of a name.
+                self.position = start;
+                return self.plain().into();
+            }
+        }
+        *has_open_quote = true;
+        self.plain().into()
+    }
+}
+
+/// Which decimal marks a file's numbers may use.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Decimal {
+    Point,
+    Comma,
+    Either,
+}
+
+impl Decimal {
+    #[inline]
+    pub fn parse(self, field: &[u8]) -> Option<f64> {
+        if self != Self::Comma
+            && let Ok(number) = fast_float2::parse(field)
+        {
+            return Some(number);
+        }
+        self.parse_unusual(field)
+    }
+
+    fn parse_unusual(self, field: &[u8]) -> Option<f64> {
+        let (sign, digits) = field.strip_prefix("\u{2212}".as_bytes()).map_or((1.0, field), |rest| (-1.0, rest));
+        let mut buffer = [0; 64];
+        let buffer = buffer.get_mut(..digits.len())?;
+        for (slot, &byte) in buffer.iter_mut().zip(digits) {
+            *slot = match (byte, self) {
+                (b'.', Self::Comma) => return None,
+                (b',', Self::Comma | Self::Either) => b'.',
+                _ => byte,
+            };
+        }
+        fast_float2::parse::<f64, _>(buffer).ok().map(|number| sign * number)
+    }
+}
+
+/// How programs write a value that is not there.
+pub(crate) fn is_missing(field: &[u8]) -> bool {
+    ["", "na", "n/a", "#n/a", "nan", "null", "none", "?"].iter().any(|word| field.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// An integer, also as `001`, `1.0`, `1.00000000e+00` or `1e+05`. `1E5` is more likely a name.
+pub(crate) fn parse_integer(field: &[u8]) -> Option<i128> {
+    let text = str::from_utf8(field).ok()?;
+    text.parse().ok().or_else(|| {
+        let number = Decimal::Either.parse(field).filter(|_| text.contains(['.', ',']) || text[1..].contains('+'))?;
+        (number.fract() == 0.0 && number.abs() < 2f64.powi(53)).then_some(number as i128)
+    })
+}

@@ -1,0 +1,33 @@
+//! Feature vectors for sparse-ap: metrics, kNN graphs, clustering on all pairs, and k-center.
+//!
+//! ```
+//! use sparse_ap_driver::Options;
+//! use sparse_ap_points::{Metric, Points, cluster_points};
+//!
+//! let points = Points::new(vec![0.0, 1.0, 2.0, 10.0, 11.0, 12.0], 1, Metric::SqEuclidean, false)?;
+//! let outcome = cluster_points(&points, &Options::default(), &mut ())?;
+//! assert_eq!(outcome.clustering.exemplars(), [1, 4]);
+//! # Ok::<(), sparse_ap_points::Error>(())
+//! ```
+
+mod all_pairs;
+mod dataset;
+mod error;
+mod kcenter;
+mod metric;
+mod neighbours;
+mod points;
+mod projection;
+mod silhouette;
+
+pub use all_pairs::{MOST_EXACT_QUANTILE_POINTS, assign, cluster_points};
+pub use dataset::Dataset;
+pub use error::Error;
+pub use kcenter::{Cover, Reach, kcenter, kcenter_graph};
+pub use metric::Metric;
+pub use neighbours::{Links, Neighbours, knn};
+pub use points::{Points, Space};
+pub use silhouette::{Silhouette, silhouette};
+
+/// The most points for which the full matrix is made. Clustering it takes about 10 GB.
+pub const MOST_FULL_POINTS: usize = 15_000;

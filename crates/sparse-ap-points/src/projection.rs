@@ -1,0 +1,46 @@
+//! A flat view of points, for plots.
+
+use rayon::prelude::*;
+
+use crate::points::Points;
+
+const SAMPLE: usize = 2000;
+const ITERATIONS: usize = 60;
+
+impl Points {
+    /// Two coordinates for each point: its own, or above two dimensions its first two principal components.
+    pub fn flattened(&self) -> Vec<[f64; 2]> {
+        let dimensions = self.space().dimensions;
+        if dimensions <= 2 {
+            return self.values().chunks(dimensions).map(|row| [row[0], row.get(1).copied().unwrap_or(0.0)]).collect();
+        }
+        let sample = (0..self.count() as u32).step_by(self.count().div_ceil(SAMPLE));
+        let mean = self.mean_of(sample.clone());
+        let along = |row: &[f64], axis: &[f64]| row.iter().zip(&mean).zip(axis).map(|((x, mean), a)| (x - mean) * a).sum::<f64>();
+        let mut axes: Vec<Vec<f64>> = Vec::new();
+        for seed in 0..2 {
+            let mut axis: Vec<_> = (0..dimensions as u64).map(|j| sparse_ap::uniform(seed, j)).collect();
+            // Power iteration on the covariance, kept clear of the earlier axis.
+            for _ in 0..ITERATIONS {
+                let mut next = vec![0.0; dimensions];
+                for row in sample.clone().map(|i| self.row(i)) {
+                    let length = along(row, &axis);
+                    next.iter_mut().zip(row).zip(&mean).for_each(|((sum, x), mean)| *sum += length * (x - mean));
+                }
+                axis = unit_across(next, &axes);
+            }
+            axes.push(axis);
+        }
+        self.values().par_chunks(dimensions).map(|row| [along(row, &axes[0]), along(row, &axes[1])]).collect()
+    }
+}
+
+/// The part of `vector` that is at right angles to `axes`, at length 1 or else 0.
+fn unit_across(mut vector: Vec<f64>, axes: &[Vec<f64>]) -> Vec<f64> {
+    for axis in axes {
+        let shared: f64 = vector.iter().zip(axis).map(|(x, a)| x * a).sum();
+        vector.iter_mut().zip(axis).for_each(|(x, a)| *x -= shared * a);
+    }
+    let length = vector.iter().fold(0.0, |length: f64, &x| length.hypot(x)).max(f64::MIN_POSITIVE);
+    vector.into_iter().map(|x| x / length).collect()
+}

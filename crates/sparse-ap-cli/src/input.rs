@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use sparse_ap_io::{Feature, FeatureOptions, FeatureTable, GraphOptions, Names, Shape, TextOptions, read_features, read_graph};
+use sparse_ap_io::{
+    Feature, FeatureOptions, FeatureTable, GraphOptions, Names, Shape, TextOptions, read_features,
+    read_graph,
+};
 use sparse_ap_points::{Dataset, Links, Metric, Points, knn};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -25,8 +28,16 @@ enum LinkKind {
     Mutual,
 }
 
-const GRAPH_ONLY: [&str; 8] =
-    ["distances", "size", "index_base", "format", "neighbor_distances", "neighbor_similarities", "preference_variable", "directed"];
+const GRAPH_ONLY: [&str; 8] = [
+    "distances",
+    "size",
+    "index_base",
+    "format",
+    "neighbor_distances",
+    "neighbor_similarities",
+    "preference_variable",
+    "directed",
+];
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the input")]
@@ -124,14 +135,19 @@ impl InputArgs {
     }
 
     pub fn text_options(&self) -> TextOptions {
-        TextOptions { encoding: self.encoding.clone(), header: (self.header || self.no_header).then_some(self.header) }
+        TextOptions {
+            encoding: self.encoding.clone(),
+            header: (self.header || self.no_header).then_some(self.header),
+        }
     }
 
     /// What the flags say about a graph. A command adds what follows from its own.
     pub fn graph_options(&self) -> GraphOptions {
         GraphOptions {
             text: self.text_options(),
-            shape: self.format.map(|format| if matches!(format, Format::Edges) { Shape::Edges } else { Shape::Matrix }),
+            shape: self.format.map(|format| {
+                if matches!(format, Format::Edges) { Shape::Edges } else { Shape::Matrix }
+            }),
             columns: self.columns.clone(),
             distances: self.distances || self.neighbor_distances.is_some(),
             is_directed: (self.directed || self.undirected).then_some(self.directed),
@@ -139,48 +155,110 @@ impl InputArgs {
             index_base: self.index_base,
             variable: self.variable.clone(),
             preference_variable: self.preference_variable.clone(),
-            neighbour_values: self.neighbor_distances.clone().or_else(|| self.neighbor_similarities.clone()),
+            neighbour_values: self
+                .neighbor_distances
+                .clone()
+                .or_else(|| self.neighbor_similarities.clone()),
             ..GraphOptions::default()
         }
     }
 
     /// `like` names the features of an earlier table.
     pub fn read_features(&self, like: &[Feature]) -> Result<FeatureTable> {
-        let (columns, id_column, variable) = (self.columns.clone(), self.id_column.clone(), self.variable.clone());
-        Ok(read_features(&self.path, &FeatureOptions { text: self.text_options(), columns, id_column, variable, like: like.into() })?)
+        let (columns, id_column, variable) =
+            (self.columns.clone(), self.id_column.clone(), self.variable.clone());
+        Ok(read_features(
+            &self.path,
+            &FeatureOptions {
+                text: self.text_options(),
+                columns,
+                id_column,
+                variable,
+                like: like.into(),
+            },
+        )?)
     }
 
     pub fn read(&self, options: &GraphOptions) -> Result<Input> {
         if self.points {
             return self.read_points();
-        } else if self.id_column.is_some() || self.standardize || self.metric.is_some() || self.neighbors.is_some() {
-            anyhow::bail!(crate::Usage("--id-column, --standardize, --metric and --neighbors need --points".into()));
+        } else if self.id_column.is_some()
+            || self.standardize
+            || self.metric.is_some()
+            || self.neighbors.is_some()
+        {
+            anyhow::bail!(crate::Usage(
+                "--id-column, --standardize, --metric and --neighbors need --points".into()
+            ));
         }
-        let sparse_ap_io::Graph { similarities, names, preferences, notes } = read_graph(&self.path, options)?;
-        Ok(Input { data: Dataset::Graph(similarities), names, features: Vec::new(), preferences, recall: None, notes })
+        let sparse_ap_io::Graph { similarities, names, preferences, notes } =
+            read_graph(&self.path, options)?;
+        Ok(Input {
+            data: Dataset::Graph(similarities),
+            names,
+            features: Vec::new(),
+            preferences,
+            recall: None,
+            notes,
+        })
     }
 
     pub fn read_points(&self) -> Result<Input> {
         let FeatureTable { values, features, names, mut notes } = self.read_features(&[])?;
         let metric = self.metric.unwrap_or_default();
-        let points = Points::new(values.values, values.columns, metric, self.standardize).with_context(|| self.name())?;
+        let points = Points::new(values.values, values.columns, metric, self.standardize)
+            .with_context(|| self.name())?;
         let scaled = if self.standardize { " standardised" } else { "" };
-        notes.insert(0, format!("read as points with {}{scaled} features, under the {} metric", values.columns, format!("{metric:?}").to_lowercase()));
+        notes.insert(
+            0,
+            format!(
+                "read as points with {}{scaled} features, under the {} metric",
+                values.columns,
+                format!("{metric:?}").to_lowercase()
+            ),
+        );
         let Some(count) = self.neighbors else {
-            return Ok(Input { data: Dataset::AllPairs(points), names, features, preferences: None, recall: None, notes });
+            return Ok(Input {
+                data: Dataset::AllPairs(points),
+                names,
+                features,
+                preferences: None,
+                recall: None,
+                notes,
+            });
         };
-        let links = match self.links.unwrap_or(if self.undirected { LinkKind::Union } else { LinkKind::Directed }) {
+        let links = match self.links.unwrap_or(if self.undirected {
+            LinkKind::Union
+        } else {
+            LinkKind::Directed
+        }) {
             LinkKind::Directed => Links::Directed,
             LinkKind::Union => Links::Union,
             LinkKind::Mutual => Links::Mutual,
         };
-        let found = knn(&points, count as usize, links, (self.exact || self.approximate).then_some(self.exact))?;
+        let found = knn(
+            &points,
+            count as usize,
+            links,
+            (self.exact || self.approximate).then_some(self.exact),
+        )?;
         notes.extend(found.recall.map(|recall| format!("the neighbours are approximate, with an estimated recall of {recall:.3} (see --exact)")));
-        Ok(Input { data: Dataset::Neighbours(points, found.similarities), names, features, preferences: None, recall: found.recall, notes })
+        Ok(Input {
+            data: Dataset::Neighbours(points, found.similarities),
+            names,
+            features,
+            preferences: None,
+            recall: found.recall,
+            notes,
+        })
     }
 
     /// For messages and titles.
     pub fn name(&self) -> String {
-        if self.path == Path::new("-") { "standard input".into() } else { self.path.display().to_string() }
+        if self.path == Path::new("-") {
+            "standard input".into()
+        } else {
+            self.path.display().to_string()
+        }
     }
 }

@@ -85,8 +85,14 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 
 impl Common {
     /// Runs `job` on the threads that were asked for.
-    pub fn in_pool<T: Send>(&self, job: impl FnOnce() -> anyhow::Result<T> + Send) -> anyhow::Result<T> {
-        rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into()).build()?.install(job)
+    pub fn in_pool<T: Send>(
+        &self,
+        job: impl FnOnce() -> anyhow::Result<T> + Send,
+    ) -> anyhow::Result<T> {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads.unwrap_or(0).into())
+            .build()?
+            .install(job)
     }
 }
 

@@ -48,7 +48,11 @@ pub struct MethodArgs {
 impl MethodArgs {
     pub fn options(&self) -> Options {
         Options {
-            preset: if matches!(self.preset, PresetName::Matlab) { Preset::Matlab } else { Preset::Default },
+            preset: if matches!(self.preset, PresetName::Matlab) {
+                Preset::Matlab
+            } else {
+                Preset::Default
+            },
             max_iterations: self.maxits,
             convergence_iterations: self.convits,
             damping: self.dampfact,
@@ -88,7 +92,12 @@ pub fn checked(options: Options) -> Result<Options> {
 impl SolverArgs {
     /// The options, without the preferences that files hold.
     pub fn options(&self) -> Result<Options> {
-        checked(Options { preference: self.preference.clone(), clusters: self.clusters, certify: self.certify, ..self.method.options() })
+        checked(Options {
+            preference: self.preference.clone(),
+            clusters: self.clusters,
+            certify: self.certify,
+            ..self.method.options()
+        })
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
@@ -96,22 +105,44 @@ impl SolverArgs {
     }
 
     /// Reads the input, with `read`, in the way that these options imply, and completes them from it.
-    pub fn load(&self, input: &InputArgs, read: impl FnOnce(&GraphOptions) -> Result<Input>) -> Result<(Input, Options)> {
+    pub fn load(
+        &self,
+        input: &InputArgs,
+        read: impl FnOnce(&GraphOptions) -> Result<Input>,
+    ) -> Result<(Input, Options)> {
         let mut options = self.options()?;
-        let file = self.preferences.as_deref().map(|path| PreferenceFile::read(path, &input.text_options())).transpose()?;
+        let file = self
+            .preferences
+            .as_deref()
+            .map(|path| PreferenceFile::read(path, &input.text_options()))
+            .transpose()?;
         let like_matlab = options.preset == Preset::Matlab;
-        let has_preference = file.is_some() || options.preference.as_ref().is_some_and(|preference| *preference != Preference::Auto);
+        let has_preference = file.is_some()
+            || options
+                .preference
+                .as_ref()
+                .is_some_and(|preference| *preference != Preference::Auto);
         let least_size = file.as_ref().and_then(PreferenceFile::size).filter(|_| like_matlab);
-        let mut input = read(&GraphOptions { like_matlab, has_preference, least_size, ..input.graph_options() })?;
+        let mut input = read(&GraphOptions {
+            like_matlab,
+            has_preference,
+            least_size,
+            ..input.graph_options()
+        })?;
         if let Some(file) = file {
             options.preference = Some(file.for_points(&input.names)?.into());
         } else if let (None, Some(values)) = (&options.preference, input.preferences.take()) {
-            options.preference = Some(if let [value] = values[..] { value.into() } else { values.into() });
+            options.preference =
+                Some(if let [value] = values[..] { value.into() } else { values.into() });
         }
         if let (Some(Preference::Diagonal), Some(graph)) = (&options.preference, input.data.graph())
-            && let Err(sparse_ap::Error::MissingDiagonal { point }) = Preference::Diagonal.resolve(graph)
+            && let Err(sparse_ap::Error::MissingDiagonal { point }) =
+                Preference::Diagonal.resolve(graph)
         {
-            anyhow::bail!("-p diagonal needs a line `i i s` for every point, but {:?} has none", input.names.get(point));
+            anyhow::bail!(
+                "-p diagonal needs a line `i i s` for every point, but {:?} has none",
+                input.names.get(point)
+            );
         }
         Ok((input, options))
     }

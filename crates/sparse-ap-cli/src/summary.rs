@@ -29,7 +29,10 @@ impl Summary {
     }
 
     pub fn set_scores(&mut self, clusters: usize, scores: Scores) -> &mut Self {
-        self.set("clusters", clusters).set("netsim", scores.netsim).set("dpsim", scores.dpsim).set("expref", scores.expref)
+        self.set("clusters", clusters)
+            .set("netsim", scores.netsim)
+            .set("dpsim", scores.dpsim)
+            .set("expref", scores.expref)
     }
 
     /// Each field with its value as text.
@@ -39,7 +42,11 @@ impl Summary {
                 Value::Null => "none".into(),
                 Value::String(text) => text.clone(),
                 Value::Number(number) => number.as_f64().map_or_else(String::new, number_text),
-                Value::Object(fields) => fields.iter().map(|(key, value)| format!("{} {}", key.replace('_', " "), text(value))).collect::<Vec<_>>().join(", "),
+                Value::Object(fields) => fields
+                    .iter()
+                    .map(|(key, value)| format!("{} {}", key.replace('_', " "), text(value)))
+                    .collect::<Vec<_>>()
+                    .join(", "),
                 other => other.to_string(),
             }
         }
@@ -49,7 +56,9 @@ impl Summary {
     pub fn write(&self, output: Option<&mut Output>) -> Result<()> {
         let mut fields = self.fields.clone();
         fields.insert("notes".into(), self.notes.clone().into());
-        output.map_or(Ok(()), |output| output.write_with(|_, writer| Ok(writeln!(writer, "{:#}", Value::Object(fields))?)))?;
+        output.map_or(Ok(()), |output| {
+            output.write_with(|_, writer| Ok(writeln!(writer, "{:#}", Value::Object(fields))?))
+        })?;
         Ok(())
     }
 

@@ -46,14 +46,23 @@ pub struct Watch {
 impl Watch {
     pub fn new(is_quiet: bool) -> Self {
         let bar = if is_quiet { ProgressBar::hidden() } else { ProgressBar::new(1) };
-        let style = ProgressStyle::with_template("{msg:17} {bar:30} {pos}/{len} {elapsed}").unwrap_or_else(|_| ProgressStyle::default_bar());
+        let style = ProgressStyle::with_template("{msg:17} {bar:30} {pos}/{len} {elapsed}")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
         Self { bar, stage: None, history: None, assignments: None, saver: None, failure: None }
     }
 
     /// Saves checkpoints from now on, and says whether there was one to resume from.
-    pub fn keep_checkpoints(&mut self, path: PathBuf, fingerprint: Fingerprint, interval: Duration, resumes: bool) -> Result<bool> {
-        let mut to_resume = (resumes && path.exists()).then(|| Checkpoint::open(&path, &fingerprint)).transpose()?;
+    pub fn keep_checkpoints(
+        &mut self,
+        path: PathBuf,
+        fingerprint: Fingerprint,
+        interval: Duration,
+        resumes: bool,
+    ) -> Result<bool> {
+        let mut to_resume = (resumes && path.exists())
+            .then(|| Checkpoint::open(&path, &fingerprint))
+            .transpose()?;
         if let (Some(checkpoint), Some(history)) = (&mut to_resume, &mut self.history) {
             *history = std::mem::take(&mut checkpoint.history);
         }
@@ -64,7 +73,13 @@ impl Watch {
             }
         })?;
         let is_resuming = to_resume.is_some();
-        self.saver = Some(Saver { path, fingerprint, interval, last_saved: is_resuming.then(Instant::now), to_resume });
+        self.saver = Some(Saver {
+            path,
+            fingerprint,
+            interval,
+            last_saved: is_resuming.then(Instant::now),
+            to_resume,
+        });
         Ok(is_resuming)
     }
 
@@ -77,8 +92,16 @@ impl Watch {
     fn save(&mut self, snapshot: &Snapshot<'_>, is_last: bool) -> Result<()> {
         let Some(saver) = &mut self.saver else { return Ok(()) };
         let is_interrupted = IS_INTERRUPTED.load(SeqCst);
-        if is_interrupted || is_last || saver.last_saved.is_none_or(|last| last.elapsed() >= saver.interval) {
-            save_checkpoint(&saver.path, &saver.fingerprint, self.history.as_deref().unwrap_or_default(), snapshot)?;
+        if is_interrupted
+            || is_last
+            || saver.last_saved.is_none_or(|last| last.elapsed() >= saver.interval)
+        {
+            save_checkpoint(
+                &saver.path,
+                &saver.fingerprint,
+                self.history.as_deref().unwrap_or_default(),
+                snapshot,
+            )?;
             saver.last_saved = Some(Instant::now());
         }
         anyhow::ensure!(!is_interrupted, Interrupted(saver.path.clone()));
@@ -86,7 +109,10 @@ impl Watch {
     }
 
     fn go_on<T>(&mut self, result: Result<T>) -> ControlFlow<(), T> {
-        result.map_or_else(|error| ControlFlow::Break(self.failure = Some(error)), ControlFlow::Continue)
+        result.map_or_else(
+            |error| ControlFlow::Break(self.failure = Some(error)),
+            ControlFlow::Continue,
+        )
     }
 }
 
@@ -108,7 +134,9 @@ impl Observer for Watch {
                 assignments.push(trace.assignment);
             }
         }
-        let saved = step.snapshot.map_or(Ok(()), |snapshot| self.save(&snapshot, step.number == step.limit));
+        let saved = step
+            .snapshot
+            .map_or(Ok(()), |snapshot| self.save(&snapshot, step.number == step.limit));
         self.go_on(saved)
     }
 
@@ -117,8 +145,11 @@ impl Observer for Watch {
     }
 
     fn restore(&mut self, snapshot: Snapshot<'_>) -> ControlFlow<(), bool> {
-        let checkpoint = self.saver.as_mut().and_then(|saver| saver.to_resume.take_if(|checkpoint| checkpoint.stage == snapshot.stage));
-        let restored = checkpoint.map_or(Ok(false), |checkpoint| Ok(checkpoint.restore(snapshot).map(|()| true)?));
+        let checkpoint = self.saver.as_mut().and_then(|saver| {
+            saver.to_resume.take_if(|checkpoint| checkpoint.stage == snapshot.stage)
+        });
+        let restored = checkpoint
+            .map_or(Ok(false), |checkpoint| Ok(checkpoint.restore(snapshot).map(|()| true)?));
         self.go_on(restored)
     }
 }

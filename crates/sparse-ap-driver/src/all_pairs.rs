@@ -34,7 +34,9 @@ impl AllPairs for Similarities {
     }
 
     fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Vec<bool> {
-        assignment.medoids(preferences, <[u32]>::to_vec, |i, k| self.get(i, k).unwrap_or(f64::NEG_INFINITY))
+        assignment.medoids(preferences, <[u32]>::to_vec, |i, k| {
+            self.get(i, k).unwrap_or(f64::NEG_INFINITY)
+        })
     }
 }
 
@@ -52,13 +54,23 @@ fn widest(points: usize, effort: usize) -> usize {
 impl Run<'_> {
     /// The assignment, and how much higher than the given preferences are some that favour as many
     /// exemplars. `start` is a result for a similar preference.
-    pub fn solve_all_pairs(&mut self, pairs: &dyn AllPairs, preferences: &[f64], start: Option<&[bool]>) -> Result<(Assignment, f64), Error> {
+    pub fn solve_all_pairs(
+        &mut self,
+        pairs: &dyn AllPairs,
+        preferences: &[f64],
+        start: Option<&[bool]>,
+    ) -> Result<(Assignment, f64), Error> {
         let (points, settings) = (pairs.points(), self.settings);
         self.outer_stage = Some(Stage::Growing);
         // Clusters multiply quickly from round to round, but merge slowly, so few are drawn at first.
-        let drawn = || best(points, settings.clusters.unwrap_or(points.isqrt().div_ceil(2)), |i| uniform(!settings.seed, i as u64));
+        let drawn = || {
+            best(points, settings.clusters.unwrap_or(points.isqrt().div_ceil(2)), |i| {
+                uniform(!settings.seed, i as u64)
+            })
+        };
         let resumed = self.restore_exemplars(Stage::Growing, points)?;
-        let (mut position, mut is_exemplar) = resumed.unwrap_or_else(|| (Position::default(), start.map_or_else(drawn, Vec::from)));
+        let (mut position, mut is_exemplar) =
+            resumed.unwrap_or_else(|| (Position::default(), start.map_or_else(drawn, Vec::from)));
         // `quiet_steps` is 0 in the narrow rounds, and then counts the wide ones.
         let most_wide_rounds = if start.is_some() { 1 } else { 3 * settings.effort };
         while position.quiet_steps <= most_wide_rounds {
@@ -67,24 +79,43 @@ impl Run<'_> {
             let effort = if is_wide { settings.effort } else { 0 };
             // Messages settle slowly in large clusters, where the search finds more in the same time.
             let max_iterations = settings.max_iterations.min([33, 33, 163, 366][effort]);
-            self.settings = Settings { seed, effort, max_iterations, has_large_clusters: true, ..settings };
-            let round = self.grow(pairs, preferences, is_exemplar, if is_wide { widest(points, settings.effort) } else { NARROW });
+            self.settings =
+                Settings { seed, effort, max_iterations, has_large_clusters: true, ..settings };
+            let round = self.grow(
+                pairs,
+                preferences,
+                is_exemplar,
+                if is_wide { widest(points, settings.effort) } else { NARROW },
+            );
             self.settings = settings;
             let (found, saw_everything) = round?;
             position.steps += 1;
             position.quiet_steps += match is_wide {
                 false => usize::from(found.progress < 0.1 || position.steps == MOST_NARROW_ROUNDS),
-                true if found.progress < if saw_everything { 0.05 } else { 0.002 } => most_wide_rounds,
+                true if found.progress < if saw_everything { 0.05 } else { 0.002 } => {
+                    most_wide_rounds
+                }
                 true => 1,
             };
             (position.memo, is_exemplar) = (found.raise, found.is_exemplar);
-            self.report_exemplars(Stage::Growing, position, MOST_NARROW_ROUNDS + most_wide_rounds, &is_exemplar)?;
+            self.report_exemplars(
+                Stage::Growing,
+                position,
+                MOST_NARROW_ROUNDS + most_wide_rounds,
+                &is_exemplar,
+            )?;
         }
         Ok((self.centre(pairs, preferences, is_exemplar, 10)?, position.memo))
     }
 
     /// Alternates between assigning points and choosing medoids, at most `steps` times.
-    fn centre(&mut self, pairs: &dyn AllPairs, preferences: &[f64], mut is_exemplar: Vec<bool>, steps: usize) -> Result<Assignment, Error> {
+    fn centre(
+        &mut self,
+        pairs: &dyn AllPairs,
+        preferences: &[f64],
+        mut is_exemplar: Vec<bool>,
+        steps: usize,
+    ) -> Result<Assignment, Error> {
         let mut assignment = self.assign_all(pairs, preferences, &mut is_exemplar)?;
         for _ in 0..steps {
             let medoids = pairs.medoids(&assignment, preferences);
@@ -97,10 +128,24 @@ impl Run<'_> {
     }
 
     /// Gives each point its truly best exemplar. Unless their number is fixed, misfits become exemplars.
-    fn assign_all(&self, pairs: &dyn AllPairs, preferences: &[f64], is_exemplar: &mut [bool]) -> Result<Assignment, Error> {
+    fn assign_all(
+        &self,
+        pairs: &dyn AllPairs,
+        preferences: &[f64],
+        is_exemplar: &mut [bool],
+    ) -> Result<Assignment, Error> {
         loop {
-            let assignment = Assignment::nearest(&pairs.nearest(is_exemplar, 1)?, preferences, is_exemplar, InputOrder::Forget);
-            let misfits = if self.settings.clusters.is_some() { assignment.orphans().collect() } else { assignment.misfits(preferences) };
+            let assignment = Assignment::nearest(
+                &pairs.nearest(is_exemplar, 1)?,
+                preferences,
+                is_exemplar,
+                InputOrder::Forget,
+            );
+            let misfits = if self.settings.clusters.is_some() {
+                assignment.orphans().collect()
+            } else {
+                assignment.misfits(preferences)
+            };
             if misfits.is_empty() {
                 return Ok(assignment);
             }
@@ -109,18 +154,28 @@ impl Run<'_> {
     }
 
     /// One round, and whether every point was a candidate in it.
-    fn grow(&mut self, pairs: &dyn AllPairs, preferences: &[f64], is_exemplar: Vec<bool>, widest: usize) -> Result<(Found, bool), Error> {
+    fn grow(
+        &mut self,
+        pairs: &dyn AllPairs,
+        preferences: &[f64],
+        is_exemplar: Vec<bool>,
+        widest: usize,
+    ) -> Result<(Found, bool), Error> {
         let assignment = self.centre(pairs, preferences, is_exemplar, 2)?;
         let is_exemplar = assignment.is_exemplar();
         let (points, clusters) = (is_exemplar.len(), is_exemplar.iter().filter(|&&is| is).count());
-        let width = ((CLUSTERS_IN_REACH * points as f64 / clusters as f64) as usize).clamp(NARROW, widest);
+        let width =
+            ((CLUSTERS_IN_REACH * points as f64 / clusters as f64) as usize).clamp(NARROW, widest);
         let wanted = ((clusters * (width + 1)) as f64 / CLUSTERS_IN_REACH) as usize;
         // The largest of `u^(1/w)` are a sample with weights `w` (Efraimidis and Spirakis 2006).
         let members = (0..points).filter(|&i| !is_exemplar[i]).map(|i| assignment.similarities[i]);
         let top = members.fold(f64::NEG_INFINITY, f64::max);
         let is_candidate = best(points, wanted, |i| match is_exemplar[i] {
             true => f64::INFINITY,
-            false => uniform(self.settings.seed, i as u64).ln() / (top - assignment.similarities[i]).sqrt(),
+            false => {
+                uniform(self.settings.seed, i as u64).ln()
+                    / (top - assignment.similarities[i]).sqrt()
+            }
         });
         let graph = pairs.nearest(&is_candidate, width)?.union(&pairs.nearest(&is_exemplar, 3)?);
         let found = match self.settings.clusters {
@@ -133,7 +188,8 @@ impl Run<'_> {
 
 /// Marks the `count` points with the highest scores.
 fn best(points: usize, count: usize, score: impl Fn(usize) -> f64 + Sync) -> Vec<bool> {
-    let mut scores: Vec<_> = (0..points).into_par_iter().with_min_len(1 << 12).map(|i| (score(i), i)).collect();
+    let mut scores: Vec<_> =
+        (0..points).into_par_iter().with_min_len(1 << 12).map(|i| (score(i), i)).collect();
     if count < points {
         scores.select_nth_unstable_by(count, |a, b| b.0.total_cmp(&a.0));
     }

@@ -22,14 +22,21 @@ impl Referee for Classic<'_> {
     fn trace(&self, is_exemplar: &[bool]) -> Trace {
         let assignment = self.assign(is_exemplar);
         if assignment.orphans().next().is_some() {
-            return Trace { assignment: Vec::new(), scores: Scores { netsim: f64::NAN, dpsim: f64::NAN, expref: f64::NAN } };
+            return Trace {
+                assignment: Vec::new(),
+                scores: Scores { netsim: f64::NAN, dpsim: f64::NAN, expref: f64::NAN },
+            };
         }
         Trace { scores: assignment.scores(), assignment: assignment.exemplars }
     }
 }
 
 impl Run<'_> {
-    pub fn classic(&mut self, similarities: &Similarities, preferences: &[f64]) -> Result<Assignment, Error> {
+    pub fn classic(
+        &mut self,
+        similarities: &Similarities,
+        preferences: &[f64],
+    ) -> Result<Assignment, Error> {
         let problem = Classic { similarities, preferences };
         let mut messages = Messages::classic(similarities, preferences, self.settings.noise);
         let is_exemplar = self.pass_messages(&mut messages, &problem)?;

@@ -31,7 +31,9 @@ impl Outcome {
     /// How far the net similarity may be from the best possible, as a share of its size.
     pub fn gap(&self) -> Option<f64> {
         let netsim = self.clustering.scores().netsim;
-        self.upper_bound.map(|bound| if bound > netsim { (bound - netsim) / netsim.abs().max(bound.abs()) } else { 0.0 })
+        self.upper_bound.map(|bound| {
+            if bound > netsim { (bound - netsim) / netsim.abs().max(bound.abs()) } else { 0.0 }
+        })
     }
 }
 
@@ -41,7 +43,11 @@ pub fn cluster(similarities: &Similarities, options: &Options) -> Result<Outcome
 }
 
 /// As [`cluster`], with an observer that follows the run and may cancel it.
-pub fn cluster_observed(similarities: &Similarities, options: &Options, observer: &mut dyn Observer) -> Result<Outcome, Error> {
+pub fn cluster_observed(
+    similarities: &Similarities,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Outcome, Error> {
     let mut run = Run::new(Settings::new(options)?, observer);
     // Handing work to the pool from inside it spares a wake-up in every iteration.
     rayon::scope(|_| {
@@ -53,30 +59,60 @@ pub fn cluster_observed(similarities: &Similarities, options: &Options, observer
 /// Clusters points on the similarities of all their pairs, in memory that is linear in the points.
 ///
 /// `preferences` holds the preference of `options`, worked out for each point.
-pub fn cluster_all_pairs(pairs: &dyn AllPairs, preferences: Vec<f64>, options: &Options, observer: &mut dyn Observer) -> Result<Outcome, Error> {
+pub fn cluster_all_pairs(
+    pairs: &dyn AllPairs,
+    preferences: Vec<f64>,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Outcome, Error> {
     let mut run = Run::new(Settings::new(options)?, observer);
     if options.preset == Preset::Matlab || options.certify {
-        return Err(Error::Unsupported("the MATLAB preset and a bound need every similarity in memory".into()));
+        return Err(Error::Unsupported(
+            "the MATLAB preset and a bound need every similarity in memory".into(),
+        ));
     }
     rayon::scope(|_| run.cluster_pairs(pairs, preferences, options.preference.is_some(), None))
 }
 
 /// Whether a graph is so nearly a full matrix that most of its edges are better left unvisited.
-pub(crate) fn is_nearly_full(similarities: &Similarities, preferences: &[f64], settings: Settings) -> bool {
+pub(crate) fn is_nearly_full(
+    similarities: &Similarities,
+    preferences: &[f64],
+    settings: Settings,
+) -> bool {
     let (points, edges) = (similarities.points(), similarities.edges());
-    let useful = |i: usize| similarities.row(i).1.iter().filter(|&&s| s >= preferences[i] || settings.clusters.is_some()).count();
-    let sampled = || (0..points).step_by(points / 64 + 1).map(useful).sum::<usize>() / points.min(64);
+    let useful = |i: usize| {
+        similarities
+            .row(i)
+            .1
+            .iter()
+            .filter(|&&s| s >= preferences[i] || settings.clusters.is_some())
+            .count()
+    };
+    let sampled =
+        || (0..points).step_by(points / 64 + 1).map(useful).sum::<usize>() / points.min(64);
     edges > 400_000 && 2 * edges > points * points && 4 * sampled() > points
 }
 
 impl Run<'_> {
-    pub fn cluster_graph(&mut self, similarities: &Similarities, mut preferences: Vec<f64>, is_given: bool) -> Result<Outcome, Error> {
+    pub fn cluster_graph(
+        &mut self,
+        similarities: &Similarities,
+        mut preferences: Vec<f64>,
+        is_given: bool,
+    ) -> Result<Outcome, Error> {
         let settings = self.settings;
         if settings.preset == Preset::Matlab {
             let assignment = self.classic(similarities, &preferences)?;
-            let bound = settings.certify.then(|| self.bound_alone(similarities, &preferences, &assignment)).transpose()?;
+            let bound = settings
+                .certify
+                .then(|| self.bound_alone(similarities, &preferences, &assignment))
+                .transpose()?;
             return self.outcome(assignment, preferences, bound);
-        } else if !settings.certify && is_nearly_full(similarities, &preferences, settings) && (settings.clusters.is_none() || similarities.is_full()) {
+        } else if !settings.certify
+            && is_nearly_full(similarities, &preferences, settings)
+            && (settings.clusters.is_none() || similarities.is_full())
+        {
             return self.cluster_pairs(similarities, preferences, is_given, None);
         }
         let (found, assignment) = if let Some(count) = self.checked_count(similarities.points())? {
@@ -84,7 +120,12 @@ impl Run<'_> {
             if !is_given {
                 preferences.iter_mut().for_each(|preference| *preference += found.raise);
             }
-            let assignment = Assignment::nearest(similarities, &preferences, &found.is_exemplar, InputOrder::Forget);
+            let assignment = Assignment::nearest(
+                similarities,
+                &preferences,
+                &found.is_exemplar,
+                InputOrder::Forget,
+            );
             (found, assignment)
         } else {
             let found = self.solve(similarities, &preferences, None)?;
@@ -95,15 +136,29 @@ impl Run<'_> {
         self.outcome(assignment, preferences, bound)
     }
 
-    pub fn cluster_pairs(&mut self, pairs: &dyn AllPairs, mut preferences: Vec<f64>, is_given: bool, start: Option<&[bool]>) -> Result<Outcome, Error> {
+    pub fn cluster_pairs(
+        &mut self,
+        pairs: &dyn AllPairs,
+        mut preferences: Vec<f64>,
+        is_given: bool,
+        start: Option<&[bool]>,
+    ) -> Result<Outcome, Error> {
         if preferences.len() != pairs.points() {
-            return Err(sparse_ap::Error::WrongLength { what: "preferences", expected: pairs.points(), found: preferences.len() }.into());
+            return Err(sparse_ap::Error::WrongLength {
+                what: "preferences",
+                expected: pairs.points(),
+                found: preferences.len(),
+            }
+            .into());
         }
         self.checked_count(pairs.points())?;
         let (mut assignment, raise) = self.solve_all_pairs(pairs, &preferences, start)?;
         if !is_given {
             preferences.iter_mut().for_each(|preference| *preference += raise);
-            assignment.exemplars.iter().for_each(|&k| assignment.similarities[k as usize] = preferences[k as usize]);
+            assignment
+                .exemplars
+                .iter()
+                .for_each(|&k| assignment.similarities[k as usize] = preferences[k as usize]);
         }
         self.outcome(assignment, preferences, None)
     }
@@ -116,15 +171,26 @@ impl Run<'_> {
     }
 
     /// A bound for a result that must stay as it is.
-    fn bound_alone(&mut self, similarities: &Similarities, preferences: &[f64], assignment: &Assignment) -> Result<f64, Error> {
+    fn bound_alone(
+        &mut self,
+        similarities: &Similarities,
+        preferences: &[f64],
+        assignment: &Assignment,
+    ) -> Result<f64, Error> {
         let gains = &Problem::new(similarities, preferences).gains;
-        let search = Search { gains, graph: &Graph::new(gains), goal: Goal::Level(0.0), level: 0.0 };
+        let search =
+            Search { gains, graph: &Graph::new(gains), goal: Goal::Level(0.0), level: 0.0 };
         let start = Solution::new(gains, &gains.in_own_order(&assignment.is_exemplar()));
         let prices = self.relax(&search, &start, 300)?.prices(gains, preferences);
         Ok(upper_bound(similarities, preferences, &prices, None))
     }
 
-    pub fn outcome(&self, assignment: Assignment, preferences: Vec<f64>, bound: Option<f64>) -> Result<Outcome, Error> {
+    pub fn outcome(
+        &self,
+        assignment: Assignment,
+        preferences: Vec<f64>,
+        bound: Option<f64>,
+    ) -> Result<Outcome, Error> {
         let clustering = assignment.into_clustering()?;
         let netsim = clustering.scores().netsim;
         if !netsim.is_finite() {
@@ -136,7 +202,8 @@ impl Run<'_> {
             iterations: self.counts.iterations,
             converged: self.counts.converged != 0,
             repaired: self.counts.repaired,
-            upper_bound: bound.map(|bound| if bound.is_nan() { f64::INFINITY } else { bound.max(netsim) }),
+            upper_bound: bound
+                .map(|bound| if bound.is_nan() { f64::INFINITY } else { bound.max(netsim) }),
         })
     }
 }

@@ -50,10 +50,19 @@ pub struct Comparison {
 }
 
 /// `theirs` gives each point's exemplar, or [`NO_EXEMPLAR`].
-pub fn compare(similarities: &Similarities, preferences: &[f64], theirs: &[u32], ours: &Clustering) -> Result<Comparison, Error> {
+pub fn compare(
+    similarities: &Similarities,
+    preferences: &[f64],
+    theirs: &[u32],
+    ours: &Clustering,
+) -> Result<Comparison, Error> {
     let expected = similarities.points();
-    if let Some(found) = [theirs.len(), ours.assignment().len()].into_iter().find(|&found| found != expected) {
-        return Err(sparse_ap::Error::WrongLength { what: "assigned points", expected, found }.into());
+    if let Some(found) =
+        [theirs.len(), ours.assignment().len()].into_iter().find(|&found| found != expected)
+    {
+        return Err(
+            sparse_ap::Error::WrongLength { what: "assigned points", expected, found }.into()
+        );
     }
     let fault = |(i, &k): (u32, &u32)| match theirs.get(k as usize) {
         _ if k == NO_EXEMPLAR => Some((i, Fault::Unassigned)),
@@ -73,7 +82,8 @@ pub fn compare(similarities: &Similarities, preferences: &[f64], theirs: &[u32],
         advantage if advantage > 0.0 => Verdict::OursBetter,
         _ => Verdict::TheirsBetter,
     };
-    let shared_exemplars = ours.exemplars().iter().filter(|&&k| theirs.assignment()[k as usize] == k).count();
+    let shared_exemplars =
+        ours.exemplars().iter().filter(|&&k| theirs.assignment()[k as usize] == k).count();
     let adjusted_rand_index = adjusted_rand_index(ours.assignment(), theirs.assignment());
     Ok(Comparison { verdict, faults, theirs, adjusted_rand_index, shared_exemplars, differences })
 }
@@ -98,12 +108,16 @@ fn differences(ours: &Clustering, theirs: &Clustering) -> Vec<Difference> {
             difference.their_exemplars.extend((their[i] == i as u32).then_some(their[i]));
         }
     }
-    let settle = |(difference, size): (Difference, f64)| match difference.advantage.abs() <= ROUNDING * size {
+    let settle = |(difference, size): (Difference, f64)| match difference.advantage.abs()
+        <= ROUNDING * size
+    {
         true => Difference { advantage: 0.0, ..difference },
         false => difference,
     };
     let mut differences: Vec<_> = found.into_values().map(settle).collect();
-    differences.sort_by(|a, b| b.advantage.abs().total_cmp(&a.advantage.abs()).then(a.our_exemplars.cmp(&b.our_exemplars)));
+    differences.sort_by(|a, b| {
+        b.advantage.abs().total_cmp(&a.advantage.abs()).then(a.our_exemplars.cmp(&b.our_exemplars))
+    });
     differences
 }
 
@@ -111,10 +125,14 @@ fn differences(ours: &Clustering, theirs: &Clustering) -> Vec<Difference> {
 pub fn adjusted_rand_index(a: &[u32], b: &[u32]) -> f64 {
     let pairs_within = |mut labels: Vec<(u32, u32)>| -> f64 {
         labels.sort_unstable();
-        labels.chunk_by(PartialEq::eq).map(|group| (group.len() * (group.len() - 1) / 2) as f64).sum()
+        labels
+            .chunk_by(PartialEq::eq)
+            .map(|group| (group.len() * (group.len() - 1) / 2) as f64)
+            .sum()
     };
     let both = pairs_within(a.iter().copied().zip(b.iter().copied()).collect());
-    let [in_a, in_b] = [a, b].map(|labels| pairs_within(labels.iter().map(|&label| (label, 0)).collect()));
+    let [in_a, in_b] =
+        [a, b].map(|labels| pairs_within(labels.iter().map(|&label| (label, 0)).collect()));
     let by_chance = in_a * in_b / (a.len() * a.len().saturating_sub(1) / 2).max(1) as f64;
     let most = in_a.midpoint(in_b);
     if most == by_chance { 1.0 } else { (both - by_chance) / (most - by_chance) }

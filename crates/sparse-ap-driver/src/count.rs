@@ -23,7 +23,13 @@ pub struct Floor {
 
 impl Run<'_> {
     /// The best `count` exemplars.
-    pub fn solve_count(&mut self, similarities: &Similarities, preferences: &[f64], count: usize, start: Option<&[bool]>) -> Result<Found, Error> {
+    pub fn solve_count(
+        &mut self,
+        similarities: &Similarities,
+        preferences: &[f64],
+        count: usize,
+        start: Option<&[bool]>,
+    ) -> Result<Found, Error> {
         // With the count fixed, a shift of all preferences changes nothing, and this one prunes no edge.
         let lowest = similarities.matrix().data().lowest_ordinary().unwrap_or(0.0);
         let highest = preferences.iter().copied().fold(f64::NEG_INFINITY, f64::max);
@@ -61,7 +67,12 @@ impl Run<'_> {
     }
 
     /// Any solution with `count` exemplars.
-    fn reach_count(&mut self, problem: &Problem<'_>, graph: &Graph<'_>, count: usize) -> Result<Solution, Error> {
+    fn reach_count(
+        &mut self,
+        problem: &Problem<'_>,
+        graph: &Graph<'_>,
+        count: usize,
+    ) -> Result<Solution, Error> {
         let settings = self.settings;
         self.settings.max_iterations = settings.max_iterations.min(33);
         let proposal = self.propose(problem, 0.0);
@@ -73,9 +84,14 @@ impl Run<'_> {
                 0 => solution.is_exemplar(),
                 1 => graph.descend(Goal::Level(-8.0), self.propose(problem, -8.0)?).is_exemplar(),
                 _ => {
-                    let Floor { is_exemplar, found, proven } = self.floor(problem.similarities, Some(count))?;
+                    let Floor { is_exemplar, found, proven } =
+                        self.floor(problem.similarities, Some(count))?;
                     if found > count {
-                        return Err(Error::TooFewClusters { wanted: count, found: found.min(solution.clusters()), proven });
+                        return Err(Error::TooFewClusters {
+                            wanted: count,
+                            found: found.min(solution.clusters()),
+                            proven,
+                        });
                     }
                     problem.gains.in_own_order(&is_exemplar)
                 }
@@ -89,17 +105,28 @@ impl Run<'_> {
     }
 
     /// Tries harder if `wanted` lies between what was found and what was proved.
-    pub fn floor(&mut self, similarities: &Similarities, wanted: Option<usize>) -> Result<Floor, Error> {
+    pub fn floor(
+        &mut self,
+        similarities: &Similarities,
+        wanted: Option<usize>,
+    ) -> Result<Floor, Error> {
         let (links, costs) = (similarities.unweighted(), vec![-1.0; similarities.points()]);
         let mut floor = None;
         for effort in self.settings.effort.max(1)..=self.settings.effort.max(2) {
             let mut quiet = Quiet(&mut *self.observer);
             let mut run = Run::new(Settings { effort, certify: true, ..self.settings }, &mut quiet);
-            let best = run.solve(&links, &costs, floor.as_ref().map(|floor: &Floor| &floor.is_exemplar[..]))?;
-            let bound = best.upper_bound(&links, &costs, None).map_or(1.0, |bound| (-bound).ceil().max(1.0));
+            let best = run.solve(
+                &links,
+                &costs,
+                floor.as_ref().map(|floor: &Floor| &floor.is_exemplar[..]),
+            )?;
+            let bound = best
+                .upper_bound(&links, &costs, None)
+                .map_or(1.0, |bound| (-bound).ceil().max(1.0));
             let is_exemplar = assign(&links, &costs, &best.is_exemplar).is_exemplar();
             let found = is_exemplar.iter().filter(|&&is| is).count();
-            let Floor { proven, .. } = floor.insert(Floor { is_exemplar, found, proven: bound as usize });
+            let Floor { proven, .. } =
+                floor.insert(Floor { is_exemplar, found, proven: bound as usize });
             if wanted.is_none_or(|wanted| !(*proven..found).contains(&wanted)) {
                 break;
             }

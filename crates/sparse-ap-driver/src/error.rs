@@ -18,7 +18,9 @@ pub enum Error {
         /// No valid result has fewer.
         proven: usize,
     },
-    #[error("the net similarity is too large for a 64-bit number; scale the similarities and preferences down")]
+    #[error(
+        "the net similarity is too large for a 64-bit number; scale the similarities and preferences down"
+    )]
     Overflow,
     #[error("the run was cancelled")]
     Cancelled,
@@ -27,8 +29,14 @@ pub enum Error {
 fn too_few(wanted: usize, found: usize, proven: usize) -> String {
     let verdict = match (wanted < proven, proven == found) {
         (true, true) => format!("{wanted} clusters are impossible: this graph needs {found}"),
-        (true, false) => format!("{wanted} clusters are impossible: this graph needs at least {proven}, and the fewest found are {found}"),
-        (false, _) => format!("no result with {wanted} clusters was found: the fewest found are {found}"),
+        (true, false) => format!(
+            "{wanted} clusters are impossible: this graph needs at least {proven}, and the fewest found are {found}"
+        ),
+        (false, _) => {
+            format!("no result with {wanted} clusters was found: the fewest found are {found}")
+        }
     };
-    format!("{verdict}, since every point needs an edge to its exemplar. --merge-to {wanted} joins clusters into that many groups")
+    format!(
+        "{verdict}, since every point needs an edge to its exemplar. --merge-to {wanted} joins clusters into that many groups"
+    )
 }

@@ -1,9 +1,9 @@
 //! How much searching an effort buys, and the rounds that spend it.
 
 use rayon::prelude::*;
-use sparse_ap::{Gains, uniform};
 use sparse_ap::bound::Relaxation;
 use sparse_ap::search::{Goal, Graph, POINTS_PER_REGION, Shake, Solution};
+use sparse_ap::{Gains, uniform};
 
 use crate::error::Error;
 use crate::observer::Stage;
@@ -50,13 +50,23 @@ impl Plan {
             _ if passes >= 15 => 120,
             _ => 0,
         };
-        let replicas = if points < 2 * POINTS_PER_REGION || settings.has_large_clusters { 2 } else { 1 };
-        let plan = Self { rounds: (passes / sweeps).min(20 * patience), patience, sweeps, replicas, relaxation_steps };
+        let replicas =
+            if points < 2 * POINTS_PER_REGION || settings.has_large_clusters { 2 } else { 1 };
+        let plan = Self {
+            rounds: (passes / sweeps).min(20 * patience),
+            patience,
+            sweeps,
+            replicas,
+            relaxation_steps,
+        };
         match plan.rounds.max(least_rounds) {
             _ if effort == 0 => Self { rounds: 0, ..plan },
-            0..3 if settings.has_large_clusters => Self { rounds: 6, patience: 2, sweeps: 3, ..plan },
+            0..3 if settings.has_large_clusters => {
+                Self { rounds: 6, patience: 2, sweeps: 3, ..plan }
+            }
             0 => {
-                let pays = passes > 3 || descent_progress > NEARLY_OPTIMAL && search.graph.regions().len() > 1;
+                let pays = passes > 3
+                    || descent_progress > NEARLY_OPTIMAL && search.graph.regions().len() > 1;
                 Self { rounds: pays.into(), sweeps: passes.max(3), ..plan }
             }
             rounds => Self { rounds, ..plan },
@@ -67,7 +77,8 @@ impl Plan {
 impl<'a> Search<'a> {
     /// By what share `after` has a lower shortfall than `before`.
     pub fn progress(&self, before: &Solution, after: &Solution) -> f64 {
-        let [before, after] = [before, after].map(|solution| self.gains.shortfall(solution, self.level));
+        let [before, after] =
+            [before, after].map(|solution| self.gains.shortfall(solution, self.level));
         if before > after { 1.0 - after / before } else { 0.0 }
     }
 
@@ -87,7 +98,8 @@ impl<'a> Search<'a> {
     fn recounted(&self, best: &Solution, seed: u64, turn: usize) -> Solution {
         let count = best.clusters();
         let step = 1 + count / [10, 20, 6][turn / 2 % 3];
-        let forced = if turn.is_multiple_of(2) { count + step } else { count.saturating_sub(step).max(1) };
+        let forced =
+            if turn.is_multiple_of(2) { count + step } else { count.saturating_sub(step).max(1) };
         let mut is_exemplar = best.is_exemplar();
         // The greedy choice is the same every time, so later turns add exemplars by lot.
         for draw in (0..step as u64).filter(|_| turn > 1) {
@@ -102,19 +114,33 @@ impl Run<'_> {
     /// Improves `best` as far as the effort allows. The relaxation is returned if a bound is wanted.
     ///
     /// `position.memo` is the progress of the descent that gave `best`.
-    pub fn improve<'a>(&mut self, search: &Search<'a>, mut position: Position, mut best: Solution) -> Result<(Solution, Option<Relaxation<'a>>), Error> {
+    pub fn improve<'a>(
+        &mut self,
+        search: &Search<'a>,
+        mut position: Position,
+        mut best: Solution,
+    ) -> Result<(Solution, Option<Relaxation<'a>>), Error> {
         let Search { graph, goal, .. } = *search;
         let plan = Plan::new(search, self.settings, position.memo);
-        let (seed, has_large_clusters) = (self.settings.seed.rotate_left(32), self.settings.has_large_clusters);
+        let (seed, has_large_clusters) =
+            (self.settings.seed.rotate_left(32), self.settings.has_large_clusters);
         while position.steps < plan.rounds && position.quiet_steps < plan.patience {
             let shaken = |replica: usize| {
                 let turn = position.steps * plan.replicas + replica;
-                let shake = Shake { seed: seed ^ turn as u64, sweeps: plan.sweeps, heat: HEATS[turn % HEATS.len()] };
+                let shake = Shake {
+                    seed: seed ^ turn as u64,
+                    sweeps: plan.sweeps,
+                    heat: HEATS[turn % HEATS.len()],
+                };
                 let recounts = match has_large_clusters {
                     true => position.steps % 4 < 3,
                     false => position.steps % 4 == 3,
                 };
-                if recounts { search.recounted(&best, shake.seed, turn) } else { search.annealed(&best, shake, turn) }
+                if recounts {
+                    search.recounted(&best, shake.seed, turn)
+                } else {
+                    search.annealed(&best, shake, turn)
+                }
             };
             let others: Vec<_> = (0..plan.replicas).into_par_iter().map(shaken).collect();
             let gain: f64 = others.iter().map(|other| best.absorb(other, goal)).sum();
@@ -139,11 +165,22 @@ impl Run<'_> {
         Ok((best, self.settings.certify.then_some(relaxation)))
     }
 
-    pub fn relax<'a>(&mut self, search: &Search<'a>, start: &Solution, steps: usize) -> Result<Relaxation<'a>, Error> {
+    pub fn relax<'a>(
+        &mut self,
+        search: &Search<'a>,
+        start: &Solution,
+        steps: usize,
+    ) -> Result<Relaxation<'a>, Error> {
         let mut relaxation = Relaxation::new(search.graph, search.goal, search.level, start);
         for step in 0..steps {
             relaxation.step(1.0 - step as f64 / steps as f64);
-            self.report(Stage::Bounding, Position { steps: step + 1, ..Position::default() }, steps, None, None)?;
+            self.report(
+                Stage::Bounding,
+                Position { steps: step + 1, ..Position::default() },
+                steps,
+                None,
+                None,
+            )?;
         }
         Ok(relaxation)
     }

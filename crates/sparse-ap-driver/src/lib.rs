@@ -38,5 +38,7 @@ pub use error::Error;
 pub use observer::{Observer, Snapshot, Stage, Step, Trace};
 pub use options::{Options, Preset};
 pub use range::{PreferenceRange, fewest_clusters, is_near_floor, preference_range};
-pub use sparse_ap::{Clustering, Edges, Hierarchy, InputOrder, NO_EXEMPLAR, Preference, Scores, Similarities, sprs};
+pub use sparse_ap::{
+    Clustering, Edges, Hierarchy, InputOrder, NO_EXEMPLAR, Preference, Scores, Similarities, sprs,
+};
 pub use sweep::{Subject, SweepPoint, spread_preferences, sweep};

@@ -61,7 +61,8 @@ impl Options {
 
     /// The preference that was given, or the preset's.
     pub fn preference(&self) -> &Preference {
-        let usual = if self.preset == Preset::Matlab { &Preference::MEDIAN } else { &Preference::Auto };
+        let usual =
+            if self.preset == Preset::Matlab { &Preference::MEDIAN } else { &Preference::Auto };
         self.preference.as_ref().unwrap_or(usual)
     }
 
@@ -108,7 +109,9 @@ impl Settings {
             ("the number of iterations (maxits)", options.max_iterations),
             ("the number of stable iterations (convits)", options.convergence_iterations),
         ];
-        counts.into_iter().try_for_each(|(option, count)| require(option, "at least 1", 0, count != Some(0)))?;
+        counts
+            .into_iter()
+            .try_for_each(|(option, count)| require(option, "at least 1", 0, count != Some(0)))?;
         if preset == Preset::Matlab && (clusters.is_some() || options.effort > 1) {
             let reason = "an exact number of clusters and a higher effort need local search, which the MATLAB preset leaves out";
             return Err(Error::Unsupported(reason.into()));
@@ -121,15 +124,32 @@ impl Settings {
             (..) => (2000, Stop::Flat(0.0005), 0.65),
         };
         let is_tuned = options.damping.is_some() || options.convergence_iterations.is_some();
-        let max_iterations = options.max_iterations.unwrap_or(if is_tuned { 1000 } else { max_iterations });
+        let max_iterations =
+            options.max_iterations.unwrap_or(if is_tuned { 1000 } else { max_iterations });
         let stop = options.convergence_iterations.map_or(stop, Stop::Stable);
         let damping = options.damping.unwrap_or(damping);
         require("the damping", "at least 0.5 and below 1", damping, (0.5..1.0).contains(&damping))?;
         let noise = options.noise.then_some(seed);
-        Ok(Self { preset, clusters, max_iterations, stop, damping, noise, seed, effort, has_large_clusters: false, certify })
+        Ok(Self {
+            preset,
+            clusters,
+            max_iterations,
+            stop,
+            damping,
+            noise,
+            seed,
+            effort,
+            has_large_clusters: false,
+            certify,
+        })
     }
 }
 
-fn require(option: &'static str, rule: &'static str, value: impl ToString, holds: bool) -> Result<(), Error> {
+fn require(
+    option: &'static str,
+    rule: &'static str,
+    value: impl ToString,
+    holds: bool,
+) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::BadOption { option, rule, value: value.to_string() }) }
 }

@@ -34,23 +34,38 @@ impl PreferenceRange {
 }
 
 /// The fewest clusters that were found, and a proven lower bound.
-pub fn fewest_clusters(similarities: &Similarities, observer: &mut dyn Observer) -> Result<Floor, Error> {
+pub fn fewest_clusters(
+    similarities: &Similarities,
+    observer: &mut dyn Observer,
+) -> Result<Floor, Error> {
     let points = similarities.points();
     if similarities.is_full() {
-        return Ok(Floor { is_exemplar: (0..points).map(|i| i == 0).collect(), found: 1, proven: 1 });
+        return Ok(Floor {
+            is_exemplar: (0..points).map(|i| i == 0).collect(),
+            found: 1,
+            proven: 1,
+        });
     }
     let mut run = Run::new(Settings::new(&Options::default())?, observer);
     rayon::scope(|_| run.floor(similarities, None))
 }
 
 /// `None` without edges. A sparse graph is judged by a result with few clusters, given by `is_exemplar`.
-pub fn preference_range(similarities: &Similarities, is_exemplar: &[bool]) -> Option<PreferenceRange> {
+pub fn preference_range(
+    similarities: &Similarities,
+    is_exemplar: &[bool],
+) -> Option<PreferenceRange> {
     let points = similarities.points();
     let peak = |i: usize| similarities.row(i).1.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     let peaks: Vec<_> = (0..points).into_par_iter().map(peak).collect();
     let highest = peaks.iter().copied().reduce(f64::max).filter(|highest| highest.is_finite())?;
     if !similarities.is_full() {
-        let assignment = Assignment::nearest(similarities, &vec![highest; points], is_exemplar, InputOrder::Forget);
+        let assignment = Assignment::nearest(
+            similarities,
+            &vec![highest; points],
+            is_exemplar,
+            InputOrder::Forget,
+        );
         let mut costs = vec![0.0; points];
         for (&k, similarity) in assignment.exemplars.iter().zip(&assignment.similarities) {
             costs.get_mut(k as usize).into_iter().for_each(|cost| *cost += highest - similarity);
@@ -61,7 +76,8 @@ pub fn preference_range(similarities: &Similarities, is_exemplar: &[bool]) -> Op
     let mut sums = vec![0.0; points];
     similarities.triples().for_each(|(_, k, s)| sums[k as usize] += s);
     let one_cluster = sums.into_iter().fold(f64::NEG_INFINITY, f64::max);
-    let lowest_exact = (points <= MOST_EXACT_POINTS).then(|| one_cluster - best_of_two_clusters(similarities));
+    let lowest_exact =
+        (points <= MOST_EXACT_POINTS).then(|| one_cluster - best_of_two_clusters(similarities));
     Some(PreferenceRange { lowest_exact, ..PreferenceRange::of_full_matrix(one_cluster, peaks)? })
 }
 
@@ -72,7 +88,11 @@ fn best_of_two_clusters(similarities: &Similarities) -> f64 {
     similarities.triples().for_each(|(i, k, s)| columns[k as usize][i as usize] = s);
     let score = |a: usize, b: usize| {
         let sum = |rows: std::ops::Range<usize>| -> f64 {
-            columns[a][rows.clone()].iter().zip(&columns[b][rows]).map(|(&x, &y)| if x > y { x } else { y }).sum()
+            columns[a][rows.clone()]
+                .iter()
+                .zip(&columns[b][rows])
+                .map(|(&x, &y)| if x > y { x } else { y })
+                .sum()
         };
         sum(0..a) + sum(a + 1..b) + sum(b + 1..points)
     };
@@ -89,9 +109,14 @@ pub fn is_near_floor(similarities: &Similarities, clustering: &Clustering) -> bo
         let mut others = similarities.row(i).0.iter().filter(|&&k| k != assignment[i]);
         !others.any(|&k| is_exemplar[k as usize])
     };
-    let mut needed: Vec<_> = (0..assignment.len()).into_par_iter().filter(depends).map(|i| assignment[i]).collect();
+    let mut needed: Vec<_> = (0..assignment.len())
+        .into_par_iter()
+        .with_min_len(1 << 10)
+        .filter(depends)
+        .map(|i| assignment[i])
+        .collect();
     needed.par_sort_unstable();
     needed.dedup();
     let clusters = clustering.exemplars().len();
-    clusters > 1 && 10 * needed.len() >= 9 * clusters
+    clusters > 1 && 100 * needed.len() >= 95 * clusters
 }

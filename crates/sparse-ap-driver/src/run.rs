@@ -54,12 +54,18 @@ impl<'a> Run<'a> {
     }
 
     /// Iterates until the stopping rule holds, and returns who counts as an exemplar.
-    pub fn pass_messages<F: Real>(&mut self, messages: &mut Messages<F>, referee: &impl Referee) -> Result<Vec<bool>, Error> {
+    pub fn pass_messages<F: Real>(
+        &mut self,
+        messages: &mut Messages<F>,
+        referee: &impl Referee,
+    ) -> Result<Vec<bool>, Error> {
         let Settings { max_iterations, stop, damping, .. } = self.settings;
         let mut position = Position { memo: f64::INFINITY, ..Position::default() };
         self.counts.converged = 0;
         self.restore(Stage::Passing, &mut position, messages.state().into())?;
-        let exemplars_of = |messages: &Messages<F>| -> Vec<_> { messages.beliefs().map(|belief| belief > 0.0).collect() };
+        let exemplars_of = |messages: &Messages<F>| -> Vec<_> {
+            messages.beliefs().map(|belief| belief > 0.0).collect()
+        };
         let mut is_exemplar = exemplars_of(messages);
         while position.steps < max_iterations && self.counts.converged == 0 {
             messages.iterate(damping);
@@ -68,22 +74,31 @@ impl<'a> Run<'a> {
             let is_done = match stop {
                 Stop::Stable(wanted) => {
                     let previous = std::mem::replace(&mut is_exemplar, exemplars_of(messages));
-                    position.quiet_steps = if previous == is_exemplar { position.quiet_steps + 1 } else { 1 };
+                    position.quiet_steps =
+                        if previous == is_exemplar { position.quiet_steps + 1 } else { 1 };
                     position.quiet_steps >= wanted && is_exemplar.contains(&true)
                 }
                 Stop::Flat(share) if is_milestone(position.steps, damping) => {
                     is_exemplar = exemplars_of(messages);
                     let (shortfall, lowest) = (referee.shortfall(&is_exemplar), position.memo);
                     position.memo = lowest.min(shortfall);
-                    let is_flat = (lowest * (1.0 - share)..=lowest * 1.05).contains(&shortfall) && is_exemplar.contains(&true);
+                    let is_flat = (lowest * (1.0 - share)..=lowest * 1.05).contains(&shortfall)
+                        && is_exemplar.contains(&true);
                     position.quiet_steps = if is_flat { position.quiet_steps + 1 } else { 0 };
                     position.quiet_steps == 2
                 }
                 Stop::Flat(_) => false,
             };
             self.counts.converged = is_done.into();
-            let trace = self.observer.wants_traces().then(|| referee.trace(&exemplars_of(messages)));
-            self.report(Stage::Passing, position, if is_done { position.steps } else { max_iterations }, trace, Some(messages.state().into()))?;
+            let trace =
+                self.observer.wants_traces().then(|| referee.trace(&exemplars_of(messages)));
+            self.report(
+                Stage::Passing,
+                position,
+                if is_done { position.steps } else { max_iterations },
+                trace,
+                Some(messages.state().into()),
+            )?;
         }
         Ok(exemplars_of(messages))
     }
@@ -99,24 +114,46 @@ impl<'a> Run<'a> {
     ) -> Result<(), Error> {
         let number = position.steps;
         let arrays = arrays.filter(|_| self.is_resumable(stage));
-        let snapshot = arrays.map(|arrays| snapshot(stage, &mut self.counts, &mut position, arrays));
+        let snapshot =
+            arrays.map(|arrays| snapshot(stage, &mut self.counts, &mut position, arrays));
         or_cancelled(self.observer.observe(Step { stage, number, limit, trace, snapshot }))
     }
 
     /// As [`report`](Self::report), for a stage whose whole state is a set of exemplars.
-    pub fn report_exemplars(&mut self, stage: Stage, position: Position, limit: usize, is_exemplar: &[bool]) -> Result<(), Error> {
+    pub fn report_exemplars(
+        &mut self,
+        stage: Stage,
+        position: Position,
+        limit: usize,
+        is_exemplar: &[bool],
+    ) -> Result<(), Error> {
         let mut flags: Vec<_> = is_exemplar.iter().map(|&is| u8::from(is)).collect();
         self.report(stage, position, limit, None, Some(vec![&mut flags]))
     }
 
-    pub fn restore_exemplars(&mut self, stage: Stage, points: usize) -> Result<Option<(Position, Vec<bool>)>, Error> {
+    pub fn restore_exemplars(
+        &mut self,
+        stage: Stage,
+        points: usize,
+    ) -> Result<Option<(Position, Vec<bool>)>, Error> {
         let (mut position, mut flags) = (Position::default(), vec![0; points]);
         let is_restored = self.restore(stage, &mut position, vec![&mut flags])?;
         Ok(is_restored.then(|| (position, flags.into_iter().map(|flag| flag != 0).collect())))
     }
 
-    fn restore(&mut self, stage: Stage, position: &mut Position, arrays: Vec<&mut [u8]>) -> Result<bool, Error> {
-        Ok(self.is_resumable(stage) && or_cancelled(self.observer.restore(snapshot(stage, &mut self.counts, position, arrays)))?)
+    fn restore(
+        &mut self,
+        stage: Stage,
+        position: &mut Position,
+        arrays: Vec<&mut [u8]>,
+    ) -> Result<bool, Error> {
+        Ok(self.is_resumable(stage)
+            && or_cancelled(self.observer.restore(snapshot(
+                stage,
+                &mut self.counts,
+                position,
+                arrays,
+            )))?)
     }
 
     fn is_resumable(&self, stage: Stage) -> bool {
@@ -124,7 +161,12 @@ impl<'a> Run<'a> {
     }
 }
 
-fn snapshot<'a>(stage: Stage, counts: &'a mut Counts, position: &'a mut Position, arrays: Vec<&'a mut [u8]>) -> Snapshot<'a> {
+fn snapshot<'a>(
+    stage: Stage,
+    counts: &'a mut Counts,
+    position: &'a mut Position,
+    arrays: Vec<&'a mut [u8]>,
+) -> Snapshot<'a> {
     let own = [bytemuck::bytes_of_mut(counts), bytemuck::bytes_of_mut(position)];
     Snapshot { stage, arrays: own.into_iter().chain(arrays).collect() }
 }
@@ -132,6 +174,7 @@ fn snapshot<'a>(stage: Stage, counts: &'a mut Counts, position: &'a mut Position
 /// The iterations at which the trend is read. Each is half again as late as the last, since slow
 /// progress shows only over a long stretch. Messages change at a pace of `1 - damping`.
 fn is_milestone(iteration: usize, damping: f64) -> bool {
-    let mut milestones = std::iter::successors(Some((6.0 / (1.0 - damping)) as usize), |&at| Some(at + at / 2));
+    let mut milestones =
+        std::iter::successors(Some((6.0 / (1.0 - damping)) as usize), |&at| Some(at + at / 2));
     milestones.find(|&at| at >= iteration) == Some(iteration)
 }

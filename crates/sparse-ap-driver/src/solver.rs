@@ -30,14 +30,24 @@ pub(crate) struct Found {
 }
 
 impl Found {
-    pub fn upper_bound(&self, similarities: &Similarities, preferences: &[f64], count: Option<usize>) -> Option<f64> {
+    pub fn upper_bound(
+        &self,
+        similarities: &Similarities,
+        preferences: &[f64],
+        count: Option<usize>,
+    ) -> Option<f64> {
         self.prices.as_ref().map(|prices| upper_bound(similarities, preferences, prices, count))
     }
 }
 
 /// Gives each point its best exemplar, and lets those that do better alone lead.
-pub(crate) fn assign(similarities: &Similarities, preferences: &[f64], is_exemplar: &[bool]) -> Assignment {
-    let assignment = Assignment::nearest(similarities, preferences, is_exemplar, InputOrder::Forget);
+pub(crate) fn assign(
+    similarities: &Similarities,
+    preferences: &[f64],
+    is_exemplar: &[bool],
+) -> Assignment {
+    let assignment =
+        Assignment::nearest(similarities, preferences, is_exemplar, InputOrder::Forget);
     let misfits = assignment.misfits(preferences);
     assignment.repaired(similarities, preferences, misfits, InputOrder::Forget)
 }
@@ -71,7 +81,12 @@ impl Referee for Raised<'_> {
 
 impl Run<'_> {
     /// The best exemplars for the given preferences, no worse than `start`.
-    pub fn solve(&mut self, similarities: &Similarities, preferences: &[f64], start: Option<&[bool]>) -> Result<Found, Error> {
+    pub fn solve(
+        &mut self,
+        similarities: &Similarities,
+        preferences: &[f64],
+        start: Option<&[bool]>,
+    ) -> Result<Found, Error> {
         let problem = Problem::new(similarities, preferences);
         let (gains, goal) = (&problem.gains, Goal::Level(0.0));
         let resumed = self.restore_exemplars(Stage::Searching, gains.points())?;
@@ -87,7 +102,8 @@ impl Run<'_> {
             Some((position, _)) => (position, graph.evaluate(goal, proposal)),
             None => {
                 let proposed = Solution::new(gains, &proposal);
-                self.counts.repaired = proposed.clusters() - proposal.iter().filter(|&&is| is).count();
+                self.counts.repaired =
+                    proposed.clusters() - proposal.iter().filter(|&&is| is).count();
                 let mut best = graph.descend(goal, proposal);
                 let memo = search.progress(&proposed, &best);
                 start.iter().for_each(|start| _ = best.absorb(start, goal));

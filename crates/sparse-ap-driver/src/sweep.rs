@@ -40,23 +40,37 @@ pub fn sweep(
     observer: &mut dyn Observer,
     silhouette: impl Fn(&Outcome) -> Option<f64> + Sync,
 ) -> Result<Vec<SweepPoint>, Error> {
-    let mut run = Run::new(Settings { clusters: None, certify: false, ..Settings::new(options)? }, observer);
+    let mut run =
+        Run::new(Settings { clusters: None, certify: false, ..Settings::new(options)? }, observer);
     let mut preferences: Vec<_> = preferences.iter().map(|&p| p.max(f64::MIN)).collect();
     Preference::PerPoint(preferences.clone()).check()?;
     preferences.sort_by(f64::total_cmp);
     preferences.dedup();
     let mut points = Vec::new();
     let mut record = |outcome: &Outcome| {
-        let (clusters, scores) = (outcome.clustering.exemplars().len(), outcome.clustering.scores());
+        let (clusters, scores) =
+            (outcome.clustering.exemplars().len(), outcome.clustering.scores());
         let (preference, silhouette) = (outcome.preferences[0], silhouette(outcome));
-        points.push(SweepPoint { preference, clusters, scores, silhouette, is_best: false, is_stable: false });
+        points.push(SweepPoint {
+            preference,
+            clusters,
+            scores,
+            silhouette,
+            is_best: false,
+            is_stable: false,
+        });
     };
     rayon::scope(|_| match (subject, preferences.first()) {
         (_, None) => Ok(()),
         (Subject::Graph(graph), _) if options.preset == Preset::Matlab => {
-            preferences.iter().try_for_each(|&p| run.cluster_graph(graph, vec![p; graph.points()], true).map(|outcome| record(&outcome)))
+            preferences.iter().try_for_each(|&p| {
+                run.cluster_graph(graph, vec![p; graph.points()], true)
+                    .map(|outcome| record(&outcome))
+            })
         }
-        (Subject::Graph(graph), Some(&lowest)) if !is_nearly_full(graph, &vec![lowest; graph.points()], run.settings) => {
+        (Subject::Graph(graph), Some(&lowest))
+            if !is_nearly_full(graph, &vec![lowest; graph.points()], run.settings) =>
+        {
             run.sweep_graph(graph, &preferences, &mut record)
         }
         (Subject::Graph(graph), _) => run.sweep_pairs(graph, &preferences, &mut record),
@@ -67,7 +81,12 @@ pub fn sweep(
 }
 
 impl Run<'_> {
-    fn sweep_graph(&mut self, similarities: &Similarities, preferences: &[f64], record: &mut impl FnMut(&Outcome)) -> Result<(), Error> {
+    fn sweep_graph(
+        &mut self,
+        similarities: &Similarities,
+        preferences: &[f64],
+        record: &mut impl FnMut(&Outcome),
+    ) -> Result<(), Error> {
         let lowest = vec![preferences[0]; similarities.points()];
         let problem = Problem::new(similarities, &lowest);
         let gains = &problem.gains;
@@ -77,19 +96,34 @@ impl Run<'_> {
             let level = gains.gain(preference, preferences[0]).max(0.0);
             let search = Search { gains, graph: &graph, goal: Goal::Level(level), level };
             let position = Position { memo: f64::from(place == 0), ..Position::default() };
-            is_exemplar = self.improve(&search, position, graph.descend(search.goal, is_exemplar))?.0.is_exemplar();
+            is_exemplar = self
+                .improve(&search, position, graph.descend(search.goal, is_exemplar))?
+                .0
+                .is_exemplar();
             let preferences = vec![preference; similarities.points()];
-            let assignment = assign(similarities, &preferences, &gains.in_input_order(&is_exemplar));
+            let assignment =
+                assign(similarities, &preferences, &gains.in_input_order(&is_exemplar));
             record(&self.outcome(assignment, preferences, None)?);
         }
         Ok(())
     }
 
-    fn sweep_pairs(&mut self, pairs: &dyn AllPairs, preferences: &[f64], record: &mut impl FnMut(&Outcome)) -> Result<(), Error> {
+    fn sweep_pairs(
+        &mut self,
+        pairs: &dyn AllPairs,
+        preferences: &[f64],
+        record: &mut impl FnMut(&Outcome),
+    ) -> Result<(), Error> {
         let mut start: Option<Vec<bool>> = None;
         for &preference in preferences {
-            let outcome = self.cluster_pairs(pairs, vec![preference; pairs.points()], true, start.as_deref())?;
-            start = Some((0..).zip(outcome.clustering.assignment()).map(|(i, &k)| i == k).collect());
+            let outcome = self.cluster_pairs(
+                pairs,
+                vec![preference; pairs.points()],
+                true,
+                start.as_deref(),
+            )?;
+            start =
+                Some((0..).zip(outcome.clustering.assignment()).map(|(i, &k)| i == k).collect());
             record(&outcome);
         }
         Ok(())
@@ -116,5 +150,9 @@ pub fn spread_preferences(lowest: f64, last: f64, highest: f64, count: usize) ->
     let deepest = highest - lowest;
     let ratio = ((highest - last) / deepest).clamp(1e-6, 0.5);
     let depth = |step: usize| deepest * ratio.powf(step as f64 / (count.max(2) - 1) as f64);
-    if deepest > 0.0 { (0..count).map(|step| highest - depth(step)).collect() } else { vec![highest - 1.0, highest + 1.0] }
+    if deepest > 0.0 {
+        (0..count).map(|step| highest - depth(step)).collect()
+    } else {
+        vec![highest - 1.0, highest + 1.0]
+    }
 }

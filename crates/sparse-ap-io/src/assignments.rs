@@ -10,7 +10,8 @@ use crate::table::{Allow, Content, Request, Table, words};
 use crate::text::TextOptions;
 
 const IDX_NAMES: &[&str] = &["idx", "exemplar", "labels", "labels_"];
-const CENTRE_NAMES: &[&str] = &["cluster_centers_indices_", "cluster_centers_indices", "centers", "centres", "exemplars"];
+const CENTRE_NAMES: &[&str] =
+    &["cluster_centers_indices_", "cluster_centers_indices", "centers", "centres", "exemplars"];
 
 /// Each point's exemplar, or [`NO_EXEMPLAR`]. With `centres`, the file holds labels that index them.
 pub fn read_assignment(path: &Path, centres: Option<&Path>, names: &Names) -> Result<Vec<u32>> {
@@ -21,11 +22,21 @@ pub fn read_assignment(path: &Path, centres: Option<&Path>, names: &Names) -> Re
         };
         let values = last_column(table)?;
         if values.len() != names.len() {
-            fail!("there are {} entries for {} points; if ids are positions, give --size {0}", values.len(), names.len());
+            fail!(
+                "there are {} entries for {} points; if ids are positions, give --size {0}",
+                values.len(),
+                names.len()
+            );
         }
         let Some(centres) = centres else { return from_idx(&values) };
-        let read_centres = || last_column(Content::open(centres, &TextOptions::default())?.into_table(None, CENTRE_NAMES)?);
-        let centres = read_centres().and_then(|values| positions(&values, 0, names.len())).map_err(|error| error.in_file(centres))?;
+        let read_centres = || {
+            last_column(
+                Content::open(centres, &TextOptions::default())?.into_table(None, CENTRE_NAMES)?,
+            )
+        };
+        let centres = read_centres()
+            .and_then(|values| positions(&values, 0, names.len()))
+            .map_err(|error| error.in_file(centres))?;
         let exemplar = |label: u32| centres.get(label as usize).copied().unwrap_or(NO_EXEMPLAR);
         Ok(positions(&values, 0, centres.len())?.into_iter().map(exemplar).collect())
     };
@@ -35,8 +46,13 @@ pub fn read_assignment(path: &Path, centres: Option<&Path>, names: &Names) -> Re
 /// The names of the exemplars in one of our tables, in the order of their clusters.
 pub fn read_exemplars(path: &Path) -> Result<Names> {
     match open(path).map_err(|error| error.in_file(path))? {
-        Stored::Named(rows) => Ok(Names::from_texts(rows.into_iter().filter(|(i, k)| i == k).map(|(i, _)| i).collect())),
-        Stored::Table(_) => Err(Error::new("this is not a result: it lacks the columns point and exemplar").in_file(path)),
+        Stored::Named(rows) => Ok(Names::from_texts(
+            rows.into_iter().filter(|(i, k)| i == k).map(|(i, _)| i).collect(),
+        )),
+        Stored::Table(_) => {
+            Err(Error::new("this is not a result: it lacks the columns point and exemplar")
+                .in_file(path))
+        }
     }
 }
 
@@ -51,7 +67,8 @@ fn open(path: &Path) -> Result<Stored> {
         return read_json(path).map(Stored::Named);
     }
     let table = Content::open(path, &TextOptions::default())?.into_table(None, IDX_NAMES)?;
-    let (Ok(point), Ok(exemplar)) = (table.schema().find("point"), table.schema().find("exemplar")) else {
+    let (Ok(point), Ok(exemplar)) = (table.schema().find("point"), table.schema().find("exemplar"))
+    else {
         return Ok(Stored::Table(table));
     };
     let read = table.read(&Request { ids: vec![point, exemplar], ..Request::default() })?;
@@ -65,16 +82,21 @@ fn read_json(path: &Path) -> Result<Vec<(String, String)>> {
         exemplar: Box<serde_json::value::RawValue>,
     }
     let rows: Vec<Row> = serde_json::from_slice(&std::fs::read(path)?).map_err(Error::new)?;
-    let id = |raw: &serde_json::value::RawValue| serde_json::from_str(raw.get()).unwrap_or_else(|_| raw.get().to_string());
+    let id = |raw: &serde_json::value::RawValue| {
+        serde_json::from_str(raw.get()).unwrap_or_else(|_| raw.get().to_string())
+    };
     Ok(rows.iter().map(|row| (id(&row.point), id(&row.exemplar))).collect())
 }
 
 fn by_name(rows: &[(String, String)], names: &Names) -> Result<Vec<u32>> {
     let find = names.finder();
-    let point = |id: &String| find(id).ok_or_else(|| Error::new(format!("{id:?} is not a point of the input")));
+    let point = |id: &String| {
+        find(id).ok_or_else(|| Error::new(format!("{id:?} is not a point of the input")))
+    };
     let mut assignment = vec![NO_EXEMPLAR; names.len()];
     for (id, exemplar) in rows {
-        if std::mem::replace(&mut assignment[point(id)? as usize], point(exemplar)?) != NO_EXEMPLAR {
+        if std::mem::replace(&mut assignment[point(id)? as usize], point(exemplar)?) != NO_EXEMPLAR
+        {
             fail!("point {id:?} has two rows");
         }
     }
@@ -84,7 +106,10 @@ fn by_name(rows: &[(String, String)], names: &Names) -> Result<Vec<u32>> {
 /// A single row or column as it is. Of more, the last column: MATLAB's `details` put the result there.
 fn last_column(table: Box<dyn Table>) -> Result<Vec<f64>> {
     let schema = table.schema();
-    let is_data = |&column: &usize| schema.is_numeric(column) && (column > 0 || !schema.header(0).is_some_and(words::is_row_number));
+    let is_data = |&column: &usize| {
+        schema.is_numeric(column)
+            && (column > 0 || !schema.header(0).is_some_and(words::is_row_number))
+    };
     let mut numbers: Vec<_> = schema.used().into_iter().filter(is_data).collect();
     if schema.sampled != 1 {
         numbers.drain(..numbers.len().saturating_sub(1));
@@ -100,10 +125,14 @@ fn from_idx(values: &[f64]) -> Result<Vec<u32>> {
         return positions(values, 1, values.len());
     }
     let assignment = positions(values, 0, values.len())?;
-    let clusters = assignment.iter().filter(|&&k| k != NO_EXEMPLAR).max().map_or(0, |&last| last + 1);
-    let uses_every_label = || assignment.iter().collect::<std::collections::HashSet<_>>().len() >= clusters as usize;
+    let clusters =
+        assignment.iter().filter(|&&k| k != NO_EXEMPLAR).max().map_or(0, |&last| last + 1);
+    let uses_every_label =
+        || assignment.iter().collect::<std::collections::HashSet<_>>().len() >= clusters as usize;
     if (0..clusters).any(|k| assignment[k as usize] != k) && uses_every_label() {
-        fail!("these look like cluster labels from 0, not exemplars; give the exemplars' indices with --centers");
+        fail!(
+            "these look like cluster labels from 0, not exemplars; give the exemplars' indices with --centers"
+        );
     }
     Ok(assignment)
 }
@@ -113,7 +142,9 @@ fn positions(values: &[f64], base: u32, count: usize) -> Result<Vec<u32>> {
     let position = |(row, &value): (usize, &f64)| match value - f64::from(base) {
         _ if value.is_nan() || value == -1.0 => Ok(NO_EXEMPLAR),
         place if place.fract() == 0.0 && (0.0..count as f64).contains(&place) => Ok(place as u32),
-        _ => fail!("entry {} is {value}, which is not one of {count} positions from {base}", row + 1),
+        _ => {
+            fail!("entry {} is {value}, which is not one of {count} positions from {base}", row + 1)
+        }
     };
     values.iter().enumerate().map(position).collect()
 }

@@ -38,11 +38,25 @@ struct Header {
 }
 
 /// Saves a snapshot and the scores of the iterations before it, replacing `path` only when complete.
-pub fn save_checkpoint(path: &Path, fingerprint: &Fingerprint, history: &[Scores], snapshot: &Snapshot<'_>) -> Result<()> {
+pub fn save_checkpoint(
+    path: &Path,
+    fingerprint: &Fingerprint,
+    history: &[Scores],
+    snapshot: &Snapshot<'_>,
+) -> Result<()> {
     let lengths = snapshot.arrays.iter().map(|array| array.len()).collect();
-    let header = Header { fingerprint: fingerprint.clone(), stage: snapshot.stage, iterations: history.len(), arrays: lengths };
-    let history: Vec<_> = history.iter().map(|scores| [scores.netsim, scores.dpsim, scores.expref]).collect();
-    let arrays: Vec<_> = [bytemuck::cast_slice(&history)].into_iter().chain(snapshot.arrays.iter().map(|array| &**array)).collect();
+    let header = Header {
+        fingerprint: fingerprint.clone(),
+        stage: snapshot.stage,
+        iterations: history.len(),
+        arrays: lengths,
+    };
+    let history: Vec<_> =
+        history.iter().map(|scores| [scores.netsim, scores.dpsim, scores.expref]).collect();
+    let arrays: Vec<_> = [bytemuck::cast_slice(&history)]
+        .into_iter()
+        .chain(snapshot.arrays.iter().map(|array| &**array))
+        .collect();
     let mut output = Output::create(path)?;
     output.write_raw(|writer| FRAME.write(&header, &arrays, writer))?;
     Output::commit([output])
@@ -65,13 +79,22 @@ impl Checkpoint {
             let len = file.metadata()?.len();
             let (header, mut reader) = FRAME.open::<Header, _>(file, Some(len))?;
             if header.fingerprint.options != fingerprint.options {
-                fail!("this checkpoint was made with other options: {}", header.fingerprint.options.escape_debug());
+                fail!(
+                    "this checkpoint was made with other options: {}",
+                    header.fingerprint.options.escape_debug()
+                );
             } else if header.fingerprint.input != fingerprint.input {
                 fail!("this checkpoint was made from other input or other preferences");
             }
             let scores = |[netsim, dpsim, expref]: [f64; 3]| Scores { netsim, dpsim, expref };
             let history = reader.array(header.iterations)?.into_iter().map(scores).collect();
-            Ok(Self { stage: header.stage, history, path: path.into(), lengths: header.arrays, reader })
+            Ok(Self {
+                stage: header.stage,
+                history,
+                path: path.into(),
+                lengths: header.arrays,
+                reader,
+            })
         };
         open().map_err(|error| error.in_file(path))
     }

@@ -25,7 +25,8 @@ impl Error {
 
     /// Names the file, unless one is named already.
     pub fn in_file(mut self, path: &Path) -> Self {
-        let name = || if path == "-" { "standard input".into() } else { path.display().to_string() };
+        let name =
+            || if path == "-" { "standard input".into() } else { path.display().to_string() };
         self.file.get_or_insert_with(name);
         self
     }
@@ -46,8 +47,12 @@ impl std::error::Error for Error {}
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         match error.kind() {
-            std::io::ErrorKind::UnexpectedEof => Self::new("the file ends too early; it is truncated or corrupt"),
-            kind => Self { is_closed_pipe: kind == std::io::ErrorKind::BrokenPipe, ..Self::new(error) },
+            std::io::ErrorKind::UnexpectedEof => {
+                Self::new("the file ends too early; it is truncated or corrupt")
+            }
+            kind => {
+                Self { is_closed_pipe: kind == std::io::ErrorKind::BrokenPipe, ..Self::new(error) }
+            }
         }
     }
 }

@@ -42,37 +42,58 @@ pub struct FeatureTable {
 
 pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTable> {
     let read = || {
-        let table = Content::open(path, &options.text)?.into_table(options.variable.as_deref(), USUAL_NAMES)?;
+        let table = Content::open(path, &options.text)?
+            .into_table(options.variable.as_deref(), USUAL_NAMES)?;
         let schema = table.schema();
         if schema.sampled == 0 {
             fail!("there are no points: the file holds no data");
         }
         let mut notes = schema.notes();
-        let ids: Vec<_> = options.id_column.iter().map(|name| schema.find(name)).collect::<Result<_>>()?;
+        let ids: Vec<_> =
+            options.id_column.iter().map(|name| schema.find(name)).collect::<Result<_>>()?;
         let numbers = match &options.columns[..] {
             [] if options.like.is_empty() => usual_columns(schema, &ids, &mut notes)?,
             [] => columns_like(schema, &ids, &options.like)?,
-            chosen => chosen.iter().map(|name| chosen_columns(schema, name)).collect::<Result<Vec<_>>>()?.concat(),
+            chosen => chosen
+                .iter()
+                .map(|name| chosen_columns(schema, name))
+                .collect::<Result<Vec<_>>>()?
+                .concat(),
         };
-        let features: Vec<_> = numbers.iter().map(|&c| Feature { column: c + 1, heading: schema.header(c).map(String::from) }).collect();
+        let features: Vec<_> = numbers
+            .iter()
+            .map(|&c| Feature { column: c + 1, heading: schema.header(c).map(String::from) })
+            .collect();
         let read = table.read(&Request { ids, numbers, ..Request::default() })?;
         let names = match options.id_column {
             Some(_) => Names::distinct(read.spellings(0))?,
             None => Names::Counted { first: 1, count: read.rows },
         };
-        Ok(FeatureTable { values: Array { rows: read.rows, columns: features.len(), values: read.numbers }, features, names, notes })
+        Ok(FeatureTable {
+            values: Array { rows: read.rows, columns: features.len(), values: read.numbers },
+            features,
+            names,
+            notes,
+        })
     };
     read().map_err(|error| error.in_file(path))
 }
 
 fn chosen_columns(schema: &Schema, name: &str) -> Result<Vec<usize>> {
-    let range = name.split_once('-').and_then(|(first, last)| first.parse::<usize>().ok().zip(last.parse().ok()));
-    if let Some((first, last)) = range.filter(|&(first, last)| 0 < first && first <= last && last <= schema.width()) {
+    let range = name
+        .split_once('-')
+        .and_then(|(first, last)| first.parse::<usize>().ok().zip(last.parse().ok()));
+    if let Some((first, last)) =
+        range.filter(|&(first, last)| 0 < first && first <= last && last <= schema.width())
+    {
         return Ok((first - 1..last).collect());
     }
     // All the places of a Parquet list share one heading.
     let first = schema.find(name)?;
-    let is_same = |&column: &usize| column == first || name.parse::<usize>().is_err() && schema.header(column) == schema.header(first);
+    let is_same = |&column: &usize| {
+        column == first
+            || name.parse::<usize>().is_err() && schema.header(column) == schema.header(first)
+    };
     Ok((first..schema.width()).take_while(is_same).collect())
 }
 
@@ -91,7 +112,10 @@ fn usual_columns(schema: &Schema, ids: &[usize], notes: &mut Vec<String>) -> Res
     }
     for (columns, what) in [(texts, "text"), (row_ids, "row ids")] {
         if !columns.is_empty() {
-            notes.push(format!("left out as {what}: {} (see --columns and --id-column)", columns.join(", ")));
+            notes.push(format!(
+                "left out as {what}: {} (see --columns and --id-column)",
+                columns.join(", ")
+            ));
         }
     }
     if features.is_empty() {
@@ -101,11 +125,17 @@ fn usual_columns(schema: &Schema, ids: &[usize], notes: &mut Vec<String>) -> Res
 }
 
 fn columns_like(schema: &Schema, ids: &[usize], features: &[Feature]) -> Result<Vec<usize>> {
-    let mut headings: Vec<_> = features.iter().filter_map(|feature| feature.heading.as_deref()).collect();
+    let mut headings: Vec<_> =
+        features.iter().filter_map(|feature| feature.heading.as_deref()).collect();
     if let Some(own) = schema.headers.as_ref().filter(|_| headings.len() == features.len()) {
         headings.dedup();
-        let find = |heading: &&str| match (0..own.len()).filter(|&column| own[column] == *heading).collect::<Vec<_>>() {
-            columns if columns.is_empty() => fail!("there is no column {heading:?}, which the model uses; see --columns"),
+        let find = |heading: &&str| match (0..own.len())
+            .filter(|&column| own[column] == *heading)
+            .collect::<Vec<_>>()
+        {
+            columns if columns.is_empty() => {
+                fail!("there is no column {heading:?}, which the model uses; see --columns")
+            }
             columns => Ok(columns),
         };
         return Ok(headings.iter().map(find).collect::<Result<Vec<_>>>()?.concat());

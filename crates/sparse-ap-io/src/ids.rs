@@ -22,7 +22,8 @@ pub(crate) fn plain_key(id: &[u8]) -> Option<u32> {
     if !matches!(id, [b'1'..=b'9', ..] | [b'0']) || id.len() > 9 {
         return None;
     }
-    id.iter().try_fold(0, |key, &byte| byte.is_ascii_digit().then(|| 10 * key + u32::from(byte - b'0')))
+    id.iter()
+        .try_fold(0, |key, &byte| byte.is_ascii_digit().then(|| 10 * key + u32::from(byte - b'0')))
 }
 
 /// The ids that are not their own keys.
@@ -38,7 +39,9 @@ pub(crate) struct Interner {
 impl Interner {
     #[inline]
     pub fn find(&self, id: &[u8]) -> Option<u32> {
-        let is_it = |&(start, len, _): &(usize, u32, u32)| &self.text.as_bytes()[start..][..len as usize] == id;
+        let is_it = |&(start, len, _): &(usize, u32, u32)| {
+            &self.text.as_bytes()[start..][..len as usize] == id
+        };
         self.table.find(self.hasher.hash_one(id), is_it).map(|&(_, _, key)| key)
     }
 
@@ -47,14 +50,21 @@ impl Interner {
             return Ok(key);
         }
         let Ok(name) = str::from_utf8(id) else {
-            fail!("{} is not UTF-8; save the file as UTF-8, or give --encoding, such as windows-1252", excerpt(id));
+            fail!(
+                "{} is not UTF-8; save the file as UTF-8, or give --encoding, such as windows-1252",
+                excerpt(id)
+            );
         };
-        let Ok(key) = u32::try_from(FIRST_TEXT as usize + self.spans.len()) else { fail!("there are too many ids") };
+        let Ok(key) = u32::try_from(FIRST_TEXT as usize + self.spans.len()) else {
+            fail!("there are too many ids")
+        };
         let Self { table, text, spans, hasher } = self;
         let start = text.len();
         text.push_str(name);
         spans.push((start, text.len()));
-        let hash = |&(start, len, _): &(usize, u32, u32)| hasher.hash_one(&text.as_bytes()[start..][..len as usize]);
+        let hash = |&(start, len, _): &(usize, u32, u32)| {
+            hasher.hash_one(&text.as_bytes()[start..][..len as usize])
+        };
         table.insert_unique(hasher.hash_one(id), (start, id.len() as u32, key), hash);
         Ok(key)
     }
@@ -67,7 +77,9 @@ impl Interner {
     pub fn unescape(&mut self) {
         for place in 0..self.spans.len() {
             let (start, end) = self.spans[place];
-            if unescaped(&self.text[start..end]).is_some_and(|name| self.find(name.as_bytes()).is_none() || name.starts_with('\'')) {
+            if unescaped(&self.text[start..end])
+                .is_some_and(|name| self.find(name.as_bytes()).is_none() || name.starts_with('\''))
+            {
                 self.spans[place].0 += 1;
             }
         }
@@ -88,8 +100,11 @@ impl Interner {
             None => plain.place(key),
         };
         let mut points = vec![u32::MAX; plain.keys.len() + self.spans.len()];
-        let names = if let Some(others) = self.texts().map(|id| parse_integer(id.as_bytes())).collect::<Option<Vec<_>>>() {
-            let mut ids: Vec<_> = plain.keys.iter().map(|&key| key.into()).chain(others).zip(0..).collect();
+        let names = if let Some(others) =
+            self.texts().map(|id| parse_integer(id.as_bytes())).collect::<Option<Vec<_>>>()
+        {
+            let mut ids: Vec<_> =
+                plain.keys.iter().map(|&key| key.into()).chain(others).zip(0..).collect();
             ids.par_sort();
             let mut distinct = Vec::new();
             for (id, slot) in ids {
@@ -104,7 +119,9 @@ impl Interner {
             Names::Texts(self.texts().map(String::from).collect())
         } else {
             let mut names = Vec::new();
-            for key in (0..columns[0].len()).flat_map(|row| columns.iter().map(move |column| column[row])) {
+            for key in
+                (0..columns[0].len()).flat_map(|row| columns.iter().map(move |column| column[row]))
+            {
                 if points[slot(key)] == u32::MAX {
                     points[slot(key)] = names.len() as u32;
                     names.push(self.spelling(key));
@@ -134,10 +151,13 @@ struct PlainKeys {
 impl PlainKeys {
     fn new(columns: &[Vec<u32>]) -> Self {
         let all = || columns.par_iter().flat_map(|column| column.par_chunks(1 << 16));
-        let end_of = |chunk: &[u32]| chunk.iter().map(|&key| if key < FIRST_TEXT { key + 1 } else { 0 }).max();
+        let end_of = |chunk: &[u32]| {
+            chunk.iter().map(|&key| if key < FIRST_TEXT { key + 1 } else { 0 }).max()
+        };
         let end = all().filter_map(end_of).max().unwrap_or(0) as usize;
         if end > 4 * columns[0].len() + (1 << 16) {
-            let mut keys: Vec<_> = all().flatten_iter().copied().filter(|&key| key < FIRST_TEXT).collect();
+            let mut keys: Vec<_> =
+                all().flatten_iter().copied().filter(|&key| key < FIRST_TEXT).collect();
             keys.par_sort_unstable();
             keys.dedup();
             return Self { keys, places: Vec::new() };
@@ -148,7 +168,9 @@ impl PlainKeys {
             occurs
         };
         let marks: Vec<_> = columns.par_iter().map(mark).collect();
-        let keys: Vec<_> = (0..end as u32).filter(|&key| marks.iter().any(|occurs| occurs[key as usize])).collect();
+        let keys: Vec<_> = (0..end as u32)
+            .filter(|&key| marks.iter().any(|occurs| occurs[key as usize]))
+            .collect();
         let mut places = vec![0; end];
         (0..).zip(&keys).for_each(|(place, &key)| places[key as usize] = place);
         Self { keys, places }
@@ -156,7 +178,9 @@ impl PlainKeys {
 
     #[inline]
     fn place(&self, key: u32) -> usize {
-        self.places.get(key as usize).map_or_else(|| self.keys.partition_point(|&k| k < key), |&place| place as usize)
+        self.places
+            .get(key as usize)
+            .map_or_else(|| self.keys.partition_point(|&k| k < key), |&place| place as usize)
     }
 }
 
@@ -169,13 +193,18 @@ pub(crate) struct Positions {
 
 impl Positions {
     fn range(self) -> RangeInclusive<i128> {
-        self.base.into()..=i128::from(self.base) + self.size.unwrap_or(sparse_ap::MAX_POINTS) as i128 - 1
+        self.base.into()
+            ..=i128::from(self.base) + self.size.unwrap_or(sparse_ap::MAX_POINTS) as i128 - 1
     }
 
     #[inline]
     pub fn point(self, id: i128) -> Result<u32> {
         if !self.range().contains(&id) {
-            let hint = if id == 0 && self.base == 1 { "; if ids count from 0, give --index-base 0" } else { "" };
+            let hint = if id == 0 && self.base == 1 {
+                "; if ids count from 0, give --index-base 0"
+            } else {
+                ""
+            };
             fail!("id {id} is not a position from {} to {}{hint}", self.base, self.range().end());
         }
         Ok((id - i128::from(self.base)) as u32)
@@ -184,7 +213,9 @@ impl Positions {
     /// The names, given each entry's two points.
     pub fn names(self, columns: &[Vec<u32>], least_size: Option<usize>) -> Result<Names> {
         let last = || columns.iter().filter_map(|column| column.par_iter().max()).max();
-        let count = self.size.unwrap_or_else(|| last().map_or(0, |&last| last as usize + 1).max(least_size.unwrap_or(0)));
+        let count = self.size.unwrap_or_else(|| {
+            last().map_or(0, |&last| last as usize + 1).max(least_size.unwrap_or(0))
+        });
         check_size(count, columns[0].len())?;
         Ok(Names::Counted { first: self.base.into(), count })
     }
@@ -193,7 +224,9 @@ impl Positions {
 /// Refuses a claimed size that would take far more memory than the data behind it.
 pub(crate) fn check_size(points: usize, entries: usize) -> Result<()> {
     if points > 2 * entries + MOST_UNNAMED_POINTS {
-        fail!("{points} points with {entries} entries exceed the limit of {MOST_UNNAMED_POINTS} points without any edge");
+        fail!(
+            "{points} points with {entries} entries exceed the limit of {MOST_UNNAMED_POINTS} points without any edge"
+        );
     }
     Ok(())
 }

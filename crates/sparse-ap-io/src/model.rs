@@ -30,21 +30,31 @@ pub struct Exemplar {
 }
 
 impl<S: Serialize + DeserializeOwned> Model<S> {
-    pub fn new(space: S, features: Vec<Feature>, exemplars: impl Iterator<Item = (String, Vec<f64>)>) -> Self {
+    pub fn new(
+        space: S,
+        features: Vec<Feature>,
+        exemplars: impl Iterator<Item = (String, Vec<f64>)>,
+    ) -> Self {
         let exemplars = exemplars.map(|(name, point)| Exemplar { name, point }).collect();
         Self { sparse_ap_model: VERSION, space, features, exemplars }
     }
 
     pub fn write(&self, output: &mut Output) -> Result<()> {
-        output.write_with(|_, writer| Ok(serde_json::to_writer(writer, self).map_err(std::io::Error::from)?))
+        output.write_with(|_, writer| {
+            Ok(serde_json::to_writer(writer, self).map_err(std::io::Error::from)?)
+        })
     }
 
     pub fn read(path: &Path) -> Result<Self> {
         let read = || {
             let bytes = Source::open(path)?.into_bytes()?;
-            let model: Self = serde_json::from_slice(&bytes).map_err(|error| Error::new(format!("this is not a model: {error}")))?;
+            let model: Self = serde_json::from_slice(&bytes)
+                .map_err(|error| Error::new(format!("this is not a model: {error}")))?;
             if model.sparse_ap_model != VERSION {
-                fail!("this model has version {}, and this program reads version {VERSION}", model.sparse_ap_model);
+                fail!(
+                    "this model has version {}, and this program reads version {VERSION}",
+                    model.sparse_ap_model
+                );
             }
             Ok(model)
         };

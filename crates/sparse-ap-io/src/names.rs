@@ -10,7 +10,10 @@ use crate::text::parse_integer;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Names {
     /// `first`, `first + 1`, and so on.
-    Counted { first: i128, count: usize },
+    Counted {
+        first: i128,
+        count: usize,
+    },
     Integers(Vec<i128>),
     Texts(Vec<String>),
 }

@@ -39,7 +39,9 @@ impl Write for Sink {
 impl Output {
     /// Opens `path`, so that a fault shows before any work is done. `-` is standard output.
     pub fn create(path: &Path) -> Result<Self> {
-        let sink = open(path).map_err(|error| named(Error::new(format!("cannot write here: {}", error.message)), path))?;
+        let sink = open(path).map_err(|error| {
+            named(Error::new(format!("cannot write here: {}", error.message)), path)
+        })?;
         Ok(Self { path: path.into(), sink: BufWriter::with_capacity(1 << 16, sink) })
     }
 
@@ -50,17 +52,22 @@ impl Output {
     }
 
     /// Calls `write` with the [`extension`](Self::extension) and a writer that compresses as the name asks.
-    pub fn write_with<T>(&mut self, write: impl FnOnce(&str, &mut (dyn Write + Send)) -> Result<T>) -> Result<T> {
+    pub fn write_with<T>(
+        &mut self,
+        write: impl FnOnce(&str, &mut (dyn Write + Send)) -> Result<T>,
+    ) -> Result<T> {
         let (extension, sink) = (self.extension(), &mut self.sink);
         let written = || match &*extension_of(&self.path) {
             "gz" => {
                 let mut encoder = flate2::write::GzEncoder::new(sink, flate2::Compression::fast());
-                write(&extension, &mut encoder).and_then(|result| Ok(encoder.finish().map(|_| result)?))
+                write(&extension, &mut encoder)
+                    .and_then(|result| Ok(encoder.finish().map(|_| result)?))
             }
             "zst" => {
                 let mut encoder = zstd::Encoder::new(sink, 0)?;
                 encoder.include_checksum(true)?;
-                write(&extension, &mut encoder).and_then(|result| Ok(encoder.finish().map(|_| result)?))
+                write(&extension, &mut encoder)
+                    .and_then(|result| Ok(encoder.finish().map(|_| result)?))
             }
             _ => write(&extension, sink),
         };
@@ -68,7 +75,10 @@ impl Output {
     }
 
     /// Calls `write` with a writer that never compresses.
-    pub(crate) fn write_raw(&mut self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    pub(crate) fn write_raw(
+        &mut self,
+        write: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Result<()> {
         write(&mut self.sink).map_err(|error| named(error, &self.path))
     }
 
@@ -91,11 +101,16 @@ impl Output {
         let files: Vec<_> = outputs.iter().filter(|path| !is_stream(path)).collect();
         for (place, &&output) in files.iter().enumerate() {
             let is_read = |&input: &&Path| match input == "-" {
-                true => same_file::Handle::stdin().is_ok_and(|stdin| same_file::Handle::from_path(output).is_ok_and(|own| own == stdin)),
-                false => !is_stream(input) && same_file::is_same_file(input, output).unwrap_or(false),
+                true => same_file::Handle::stdin().is_ok_and(|stdin| {
+                    same_file::Handle::from_path(output).is_ok_and(|own| own == stdin)
+                }),
+                false => {
+                    !is_stream(input) && same_file::is_same_file(input, output).unwrap_or(false)
+                }
             };
             if inputs.iter().any(is_read) {
-                return Err(Error::new("this is an input, and an output never replaces one").in_file(output));
+                return Err(Error::new("this is an input, and an output never replaces one")
+                    .in_file(output));
             } else if files[..place].iter().any(|other| destination(other) == destination(output)) {
                 return Err(Error::new("two outputs would be written to this file").in_file(output));
             }
@@ -114,7 +129,9 @@ fn extension_of(path: &Path) -> String {
 
 /// `/dev/stdout` leads to a plain file when the shell has redirected it.
 fn is_stream(path: &Path) -> bool {
-    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start));
+    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
+        .iter()
+        .any(|start| path.starts_with(start));
     path == "-" || is_descriptor || fs::metadata(path).is_ok_and(|about| !about.is_file())
 }
 

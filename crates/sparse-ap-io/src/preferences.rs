@@ -22,21 +22,30 @@ impl PreferenceFile {
     /// Reads one number per point, in a column or a row, or `id number` lines.
     pub fn read(path: &Path, text: &TextOptions) -> Result<Self> {
         let read = || {
-            let table = Content::open(path, &TextOptions { header: None, ..text.clone() })?.into_table(None, USUAL_NAMES)?;
+            let table = Content::open(path, &TextOptions { header: None, ..text.clone() })?
+                .into_table(None, USUAL_NAMES)?;
             let (schema, mut numbers) = (table.schema(), table.schema().used());
             if numbers.len() == 3 && schema.header(0) == Some("") {
                 numbers.remove(0);
             }
-            let is_one_row = schema.sampled == 1 && schema.is_numeric(0) && schema.headers.is_none();
+            let is_one_row =
+                schema.sampled == 1 && schema.is_numeric(0) && schema.headers.is_none();
             let ids = match numbers.len() {
                 0 => fail!("the file holds no preferences"),
                 1 => Vec::new(),
                 _ if is_one_row => Vec::new(),
                 2 => vec![numbers.remove(0)],
-                columns => fail!("preferences are one number per line, or an id and a number, but there are {columns} columns"),
+                columns => fail!(
+                    "preferences are one number per line, or an id and a number, but there are {columns} columns"
+                ),
             };
             let has_row_numbers = schema.header(0) == Some("") && schema.counts_up && ids == [0];
-            let read = table.read(&Request { ids, numbers, allow: Allow::MinusInfinity, positions: None })?;
+            let read = table.read(&Request {
+                ids,
+                numbers,
+                allow: Allow::MinusInfinity,
+                positions: None,
+            })?;
             let ids = (!read.ids.is_empty() && !has_row_numbers).then(|| read.spellings(0));
             Ok(Self { path: path.into(), ids, values: read.numbers })
         };
@@ -64,14 +73,17 @@ impl PreferenceFile {
         };
         let (find, mut values) = (names.finder(), vec![f64::NAN; names.len()]);
         for (id, &value) in ids.iter().zip(&self.values) {
-            let point = find(id).ok_or_else(|| fault(format!("{id:?} is not a point of the input")))?;
+            let point =
+                find(id).ok_or_else(|| fault(format!("{id:?} is not a point of the input")))?;
             let earlier = std::mem::replace(&mut values[point as usize], value);
             if !earlier.is_nan() && earlier != value {
                 return Err(fault(format!("{id:?} has two preferences, {earlier} and {value}")));
             }
         }
         match values.iter().position(|value| value.is_nan()) {
-            Some(point) => Err(fault(format!("point {:?} has no preference", names.get(point as u32)))),
+            Some(point) => {
+                Err(fault(format!("point {:?} has no preference", names.get(point as u32))))
+            }
             None => Ok(values),
         }
     }

@@ -35,9 +35,11 @@ enum StoredNames {
 pub(crate) fn write(graph: &Graph, output: impl Write) -> Result<()> {
     let similarities = &graph.similarities;
     let matrix = similarities.matrix();
-    let (diagonal_points, diagonal): (Vec<u32>, Vec<f64>) = similarities.diagonal().iter().copied().unzip();
+    let (diagonal_points, diagonal): (Vec<u32>, Vec<f64>) =
+        similarities.diagonal().iter().copied().unzip();
     let preferences = graph.preferences.as_deref().unwrap_or_default();
-    let (mut integers, mut lengths, mut text): (&[i128], Vec<u32>, _) = (&[], Vec::new(), String::new());
+    let (mut integers, mut lengths, mut text): (&[i128], Vec<u32>, _) =
+        (&[], Vec::new(), String::new());
     let names = match &graph.names {
         &Names::Counted { first, .. } => StoredNames::Counted { first },
         Names::Integers(ids) => {
@@ -81,7 +83,11 @@ pub(crate) fn read(source: Source, order: InputOrder) -> Result<Graph> {
         (true, InputOrder::Keep) => Some(reader.array(edges)?),
         (has_ranks, _) => reader.skip(if has_ranks { 8 * edges } else { 0 }).map(|()| None)?,
     };
-    let diagonal = reader.array::<u32>(header.diagonal)?.into_iter().zip(reader.array(header.diagonal)?).collect();
+    let diagonal = reader
+        .array::<u32>(header.diagonal)?
+        .into_iter()
+        .zip(reader.array(header.diagonal)?)
+        .collect();
     let preferences = Some(reader.array(header.preferences)?).filter(|values| !values.is_empty());
     let names = match header.names {
         StoredNames::Counted { first } => Names::Counted { first, count: points },
@@ -90,7 +96,9 @@ pub(crate) fn read(source: Source, order: InputOrder) -> Result<Graph> {
             let lengths = reader.array::<u32>(points)?;
             let text = String::from_utf8(reader.array(bytes)?).map_err(|_| corrupt())?;
             let mut end = 0;
-            let next = |len: u32| text.get(end..end + len as usize).inspect(|_| end += len as usize).map(String::from);
+            let next = |len: u32| {
+                text.get(end..end + len as usize).inspect(|_| end += len as usize).map(String::from)
+            };
             Names::Texts(lengths.into_iter().map(next).collect::<Option<_>>().ok_or_else(corrupt)?)
         }
     };

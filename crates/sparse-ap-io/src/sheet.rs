@@ -98,7 +98,12 @@ impl Sheet<'_> {
     }
 
     /// Writes the format that `extension` names: `csv`, `json`, `parquet`, `mat`, or else TSV.
-    pub fn write(&self, extension: &str, escape: Escape, mut output: impl Write + Send) -> Result<()> {
+    pub fn write(
+        &self,
+        extension: &str,
+        escape: Escape,
+        mut output: impl Write + Send,
+    ) -> Result<()> {
         let delimiter = match extension {
             "json" => return self.write_json(output),
             "parquet" => return parquet::write(self, output),
@@ -113,8 +118,12 @@ impl Sheet<'_> {
 
     /// Refuses an extension that names a format in which a table cannot be written.
     pub fn check_extension(extension: &str) -> Result<()> {
-        if ["npy", "npz", "mtx", "sap", "xlsx", "xls", "h5", "svg", "png", "html"].contains(&extension) {
-            fail!("a table cannot be written as .{extension}; choose .tsv, .csv, .json, .parquet or .mat");
+        if ["npy", "npz", "mtx", "sap", "xlsx", "xls", "h5", "svg", "png", "html"]
+            .contains(&extension)
+        {
+            fail!(
+                "a table cannot be written as .{extension}; choose .tsv, .csv, .json, .parquet or .mat"
+            );
         }
         Ok(())
     }
@@ -159,9 +168,13 @@ impl Sheet<'_> {
     pub fn write_mat(&self, writer: &mut MatWriter<impl Write>) -> Result<()> {
         let rows = self.rows();
         for (heading, cells) in &self.columns {
-            let exact = |row| cells.integer(row).filter(|id| id.unsigned_abs() < 1 << 53).map(|id| id as f64);
+            let exact = |row| {
+                cells.integer(row).filter(|id| id.unsigned_abs() < 1 << 53).map(|id| id as f64)
+            };
             match (cells, (0..rows).map(exact).collect::<Option<Vec<_>>>()) {
-                (Cells::Reals(values), _) => writer.matrix(heading, rows, values.iter().copied())?,
+                (Cells::Reals(values), _) => {
+                    writer.matrix(heading, rows, values.iter().copied())?
+                }
                 (_, Some(numbers)) => writer.matrix(heading, rows, numbers)?,
                 (_, None) => writer.texts(heading, (0..rows).map(|row| cells.text(row)))?,
             }
@@ -169,9 +182,16 @@ impl Sheet<'_> {
         Ok(())
     }
 
-    fn write_parallel(&self, output: &mut impl Write, format: impl Fn(usize, &mut Vec<u8>) -> Result<()> + Sync) -> Result<()> {
+    fn write_parallel(
+        &self,
+        output: &mut impl Write,
+        format: impl Fn(usize, &mut Vec<u8>) -> Result<()> + Sync,
+    ) -> Result<()> {
         let rows = self.rows();
-        let tasks: Vec<Range<usize>> = (0..rows).step_by(ROWS_PER_TASK).map(|start| start..rows.min(start + ROWS_PER_TASK)).collect();
+        let tasks: Vec<Range<usize>> = (0..rows)
+            .step_by(ROWS_PER_TASK)
+            .map(|start| start..rows.min(start + ROWS_PER_TASK))
+            .collect();
         let mut texts = vec![Vec::new(); 4 * rayon::current_num_threads()];
         for batch in tasks.chunks(texts.len()) {
             (batch, &mut texts).into_par_iter().try_for_each(|(rows, text)| {

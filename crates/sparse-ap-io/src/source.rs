@@ -32,13 +32,15 @@ impl Source {
             (Box::new(std::io::stdin()), None)
         } else {
             let file = File::open(path)?;
-            let len = Some(file.metadata()?).filter(|about| about.is_file()).map(|about| about.len());
+            let len =
+                Some(file.metadata()?).filter(|about| about.is_file()).map(|about| about.len());
             (Box::new(file), len)
         };
         let source = Self::new(stream, len)?;
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         // A `.mat` file may hold text, since `save -ascii` writes one.
-        if source.format == Format::Text && ["npy", "npz", "parquet", "sap"].contains(&&*extension) {
+        if source.format == Format::Text && ["npy", "npz", "parquet", "sap"].contains(&&*extension)
+        {
             fail!("this is not a .{extension} file: it does not start as one");
         }
         Ok(source)
@@ -73,20 +75,32 @@ fn peek(mut stream: Stream) -> Result<(Vec<u8>, Stream)> {
 fn format_of(start: &[u8]) -> Result<Format> {
     let starts = |magic: &[u8]| start.starts_with(magic);
     // The banner of a MatrixMarket file may be in UTF-16, or follow a byte-order mark.
-    let letters: Vec<_> = start.iter().filter(|b| b.is_ascii_graphic()).map(u8::to_ascii_lowercase).collect();
+    let letters: Vec<_> =
+        start.iter().filter(|b| b.is_ascii_graphic()).map(u8::to_ascii_lowercase).collect();
     Ok(match () {
         () if starts(crate::sap::MAGIC) => Format::Sap,
         () if starts(b"\x93NUMPY") => Format::Npy,
         () if starts(b"PK\x03\x04") => Format::Npz,
         () if starts(b"PAR1\x15") => Format::Parquet,
         () if starts(b"MATLAB 7.3") || starts(b"\x89HDF") => {
-            fail!("HDF5 and MATLAB v7.3 files cannot be read; in MATLAB, use save('file.mat', 's', 'p', '-v7')")
+            fail!(
+                "HDF5 and MATLAB v7.3 files cannot be read; in MATLAB, use save('file.mat', 's', 'p', '-v7')"
+            )
         }
         () if starts(b"# Created by Octave") || starts(b"Octave-1-") => {
-            fail!("Octave's own formats cannot be read; in Octave, use save('-v7', 'file.mat', 's', 'p')")
+            fail!(
+                "Octave's own formats cannot be read; in Octave, use save('-v7', 'file.mat', 's', 'p')"
+            )
         }
-        () if starts(b"MATLAB 5") || start.ends_with(b"\x00\x01IM") || start.ends_with(b"\x01\x00MI") => Format::Mat,
-        () if starts(b"BZh9") || starts(b"\xfd7zXZ") => fail!("bzip2 and xz cannot be read; use gzip or zstd"),
+        () if starts(b"MATLAB 5")
+            || start.ends_with(b"\x00\x01IM")
+            || start.ends_with(b"\x01\x00MI") =>
+        {
+            Format::Mat
+        }
+        () if starts(b"BZh9") || starts(b"\xfd7zXZ") => {
+            fail!("bzip2 and xz cannot be read; use gzip or zstd")
+        }
         () if letters.starts_with(b"%%matrixmarket") => Format::MatrixMarket,
         () => Format::Text,
     })

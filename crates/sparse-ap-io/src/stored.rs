@@ -8,7 +8,8 @@ use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result, fail};
 
-const _: () = assert!(cfg!(target_endian = "little") && usize::BITS == 64, "stored arrays are read in place");
+const _: () =
+    assert!(cfg!(target_endian = "little") && usize::BITS == 64, "stored arrays are read in place");
 
 /// Headers hold a few counts, so a longer one is corrupt.
 const LONGEST_HEADER: usize = 1 << 12;
@@ -25,9 +26,19 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
-    pub fn write(&self, header: &impl Serialize, arrays: &[&[u8]], mut output: impl Write) -> Result<()> {
+    pub fn write(
+        &self,
+        header: &impl Serialize,
+        arrays: &[&[u8]],
+        mut output: impl Write,
+    ) -> Result<()> {
         let header = bincode::serde::encode_to_vec(header, encoding()).map_err(Error::new)?;
-        let start: [&[u8]; 4] = [self.magic, &self.version.to_le_bytes(), &(header.len() as u32).to_le_bytes(), &header];
+        let start: [&[u8]; 4] = [
+            self.magic,
+            &self.version.to_le_bytes(),
+            &(header.len() as u32).to_le_bytes(),
+            &header,
+        ];
         let mut checksum = crc32fast::Hasher::new();
         for bytes in start.iter().chain(arrays) {
             checksum.update(bytes);
@@ -37,17 +48,27 @@ impl Frame {
     }
 
     /// `len` is the size of the file, if known.
-    pub fn open<H: DeserializeOwned, R: Read>(&self, stream: R, len: Option<u64>) -> Result<(H, Reader<R>)> {
+    pub fn open<H: DeserializeOwned, R: Read>(
+        &self,
+        stream: R,
+        len: Option<u64>,
+    ) -> Result<(H, Reader<R>)> {
         let mut reader = Reader { stream, left: len, checksum: crc32fast::Hasher::new() };
         if reader.array::<u8>(8).ok().as_deref() != Some(self.magic) {
             fail!("this is not a {}", self.name);
         }
         let words = reader.array::<u32>(2)?;
         if words[0] != self.version {
-            fail!("this {} has version {}, and this program reads version {}; it is newer, or corrupt", self.name, words[0], self.version);
+            fail!(
+                "this {} has version {}, and this program reads version {}; it is newer, or corrupt",
+                self.name,
+                words[0],
+                self.version
+            );
         }
         let header = reader.array::<u8>((words[1] as usize).min(LONGEST_HEADER))?;
-        let (header, _) = bincode::serde::decode_from_slice(&header, encoding()).map_err(|_| corrupt())?;
+        let (header, _) =
+            bincode::serde::decode_from_slice(&header, encoding()).map_err(|_| corrupt())?;
         Ok((header, reader))
     }
 }

@@ -9,21 +9,34 @@ use crate::output::Output;
 use crate::sheet::number_text;
 
 /// Newick, given the `name` of each cluster, or else SciPy's linkage table without a header.
-pub fn write_hierarchy(hierarchy: &Hierarchy, name: Option<&impl Fn(u32) -> String>, output: &mut Output) -> Result<()> {
+pub fn write_hierarchy(
+    hierarchy: &Hierarchy,
+    name: Option<&impl Fn(u32) -> String>,
+    output: &mut Output,
+) -> Result<()> {
     output.write_with(|extension, writer| {
         if let Some(name) = name {
             return write_newick(hierarchy, name, writer);
         }
         for link in hierarchy.links() {
-            let row = [link.children[0].into(), link.children[1].into(), link.height, link.leaves.into()];
-            writeln!(writer, "{}", row.map(number_text).join(if extension == "csv" { "," } else { "\t" }))?;
+            let row =
+                [link.children[0].into(), link.children[1].into(), link.height, link.leaves.into()];
+            writeln!(
+                writer,
+                "{}",
+                row.map(number_text).join(if extension == "csv" { "," } else { "\t" })
+            )?;
         }
         Ok(())
     })
 }
 
 /// With a stack of its own, since a tree may be as deep as it has leaves.
-fn write_newick(hierarchy: &Hierarchy, name: impl Fn(u32) -> String, writer: &mut dyn Write) -> Result<()> {
+fn write_newick(
+    hierarchy: &Hierarchy,
+    name: impl Fn(u32) -> String,
+    writer: &mut dyn Write,
+) -> Result<()> {
     enum Task {
         /// A node, and its parent's height.
         Node(u32, Option<f64>),
@@ -40,12 +53,21 @@ fn write_newick(hierarchy: &Hierarchy, name: impl Fn(u32) -> String, writer: &mu
             }
         };
         let link = (node as usize).checked_sub(links.len() + 1).map(|place| links[place]);
-        let branch = above.map_or(String::new(), |above| format!(":{}", number_text(above - link.map_or(0.0, |link| link.height))));
+        let branch = above.map_or(String::new(), |above| {
+            format!(":{}", number_text(above - link.map_or(0.0, |link| link.height)))
+        });
         match link {
             None => write!(writer, "'{}'{branch}", name(node).replace('\'', "''"))?,
             Some(link) => {
-                let [first, second] = link.children.map(|child| Task::Node(child, Some(link.height)));
-                tasks.extend([Task::Text(format!("){branch}")), second, Task::Text(",".into()), first, Task::Text("(".into())]);
+                let [first, second] =
+                    link.children.map(|child| Task::Node(child, Some(link.height)));
+                tasks.extend([
+                    Task::Text(format!("){branch}")),
+                    second,
+                    Task::Text(",".into()),
+                    first,
+                    Task::Text("(".into()),
+                ]);
             }
         }
     }

@@ -3,7 +3,9 @@
 use rayon::prelude::*;
 use sparse_ap::quantile::quantile;
 use sparse_ap::{Assignment, Best, Preference, Similarities, uniform};
-use sparse_ap_driver::{AllPairs, Observer, Options, Outcome, Preset, cluster_all_pairs, cluster_observed};
+use sparse_ap_driver::{
+    AllPairs, Observer, Options, Outcome, Preset, cluster_all_pairs, cluster_observed,
+};
 
 use crate::error::Error;
 use crate::metric::Metric;
@@ -21,7 +23,11 @@ impl AllPairs for Points {
         self.count()
     }
 
-    fn nearest(&self, is_candidate: &[bool], count: usize) -> Result<Similarities, sparse_ap_driver::Error> {
+    fn nearest(
+        &self,
+        is_candidate: &[bool],
+        count: usize,
+    ) -> Result<Similarities, sparse_ap_driver::Error> {
         let all: Vec<_> = (0..self.count() as u32).collect();
         let members: Vec<_> = all.iter().copied().filter(|&k| is_candidate[k as usize]).collect();
         let lists = Search { points: self, members: &members, queries: self, count }.exact(&all);
@@ -34,9 +40,17 @@ impl AllPairs for Points {
         let is_settled_by_mean = !matches!(metric, Metric::Euclidean | Metric::Manhattan);
         let near_the_mean = |members: &[u32]| {
             let mean = self.mean_of(members.iter().copied());
-            let promise = |k: u32| preferences[k as usize] + members.len() as f64 * metric.similarity(metric.separation(self.row(k), &mean));
+            let promise = |k: u32| {
+                preferences[k as usize]
+                    + members.len() as f64
+                        * metric.similarity(metric.separation(self.row(k), &mean))
+            };
             let count = if is_settled_by_mean { 1 } else { (20_000 / members.len()).max(8) };
-            Best::default().of(members.iter().map(|&k| (k, promise(k))), count, |_, _| true).iter().map(|&(k, _)| k).collect()
+            Best::default()
+                .of(members.iter().map(|&k| (k, promise(k))), count, |_, _| true)
+                .iter()
+                .map(|&(k, _)| k)
+                .collect()
         };
         assignment.medoids(preferences, near_the_mean, |i, k| self.similarity(i, k))
     }
@@ -47,9 +61,13 @@ impl Points {
     pub fn sample_similarities(&self) -> Vec<f64> {
         let points = self.count() as u32;
         if self.count() <= MOST_EXACT_QUANTILE_POINTS {
-            return (0..points).into_par_iter().flat_map_iter(|i| (0..i).map(move |k| self.similarity(i, k))).collect();
+            return (0..points)
+                .into_par_iter()
+                .flat_map_iter(|i| (0..i).map(move |k| self.similarity(i, k)))
+                .collect();
         }
-        let draw = |seed, pair: usize, count: u32| (uniform(seed, pair as u64) * f64::from(count)) as u32;
+        let draw =
+            |seed, pair: usize, count: u32| (uniform(seed, pair as u64) * f64::from(count)) as u32;
         let pair = |pair: usize| {
             let (i, other) = (draw(1, pair, points), draw(2, pair, points - 1));
             self.similarity(i, other + u32::from(other >= i))
@@ -62,29 +80,51 @@ impl Points {
         let q = match preference {
             Preference::Auto => 0.5,
             &Preference::Quantile(q) => preference.check().map(|()| q)?,
-            Preference::Diagonal => return Err(Error::Unsuitable("points have no diagonal to take preferences from".into())),
+            Preference::Diagonal => {
+                return Err(Error::Unsuitable(
+                    "points have no diagonal to take preferences from".into(),
+                ));
+            }
             given => return Ok(given.resolve(&Similarities::from_triples(self.count(), [])?)?),
         };
         // Each pair stands for two entries of the matrix.
-        let values: Vec<_> = self.sample_similarities().into_iter().flat_map(|value| [value; 2]).collect();
+        let values: Vec<_> =
+            self.sample_similarities().into_iter().flat_map(|value| [value; 2]).collect();
         Ok(vec![quantile(&&values[..], q).unwrap_or(0.0); self.count()])
     }
 
     /// The full matrix, if these options need it or it is the quickest way.
     pub fn matrix_for(&self, options: &Options) -> Result<Option<Similarities>, Error> {
-        let what = if options.preset == Preset::Matlab { "the MATLAB preset" } else { "a proven bound" };
-        let is_needed = options.preset == Preset::Matlab || options.certify || self.count() < FEWEST_WITHOUT_MATRIX;
+        let what =
+            if options.preset == Preset::Matlab { "the MATLAB preset" } else { "a proven bound" };
+        let is_needed = options.preset == Preset::Matlab
+            || options.certify
+            || self.count() < FEWEST_WITHOUT_MATRIX;
         is_needed.then(|| self.full_matrix(what)).transpose()
     }
 }
 
 /// Clusters on all pairs. Every point ends with its truly nearest exemplar.
-pub fn cluster_points(points: &Points, options: &Options, observer: &mut dyn Observer) -> Result<Outcome, Error> {
+pub fn cluster_points(
+    points: &Points,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Outcome, Error> {
     options.check()?;
-    Ok(match points.matrix_for(options)?.filter(|_| options.preference != Some(Preference::Diagonal)) {
-        Some(matrix) => cluster_observed(&matrix, options, observer)?,
-        None => cluster_all_pairs(points, points.preferences(options.preference())?, options, observer)?,
-    })
+    Ok(
+        match points
+            .matrix_for(options)?
+            .filter(|_| options.preference != Some(Preference::Diagonal))
+        {
+            Some(matrix) => cluster_observed(&matrix, options, observer)?,
+            None => cluster_all_pairs(
+                points,
+                points.preferences(options.preference())?,
+                options,
+                observer,
+            )?,
+        },
+    )
 }
 
 /// For each of `points`, the row of the most similar of `exemplars`, and that similarity.
@@ -93,7 +133,12 @@ pub fn assign(points: &Points, exemplars: &Points) -> Result<Vec<(u32, f64)>, Er
     if expected != found {
         return Err(Error::OtherDimensions { expected, found });
     }
-    let [members, wanted] = [exemplars, points].map(|set| (0..set.count() as u32).collect::<Vec<_>>());
-    let lists = Search { points: exemplars, members: &members, queries: points, count: 1 }.exact(&wanted);
-    Ok((0..points.count()).map(|i| lists.row(i)[0]).map(|(k, separation)| (k, points.space().metric.similarity(separation))).collect())
+    let [members, wanted] =
+        [exemplars, points].map(|set| (0..set.count() as u32).collect::<Vec<_>>());
+    let lists =
+        Search { points: exemplars, members: &members, queries: points, count: 1 }.exact(&wanted);
+    Ok((0..points.count())
+        .map(|i| lists.row(i)[0])
+        .map(|(k, separation)| (k, points.space().metric.similarity(separation)))
+        .collect())
 }

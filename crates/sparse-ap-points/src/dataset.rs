@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use sparse_ap::quantile::quantile;
 use sparse_ap::{Clustering, Hierarchy, Preference, Similarities};
-use sparse_ap_driver::{Comparison, Observer, Options, Outcome, PreferenceRange, Subject, SweepPoint};
+use sparse_ap_driver::{
+    Comparison, Observer, Options, Outcome, PreferenceRange, Subject, SweepPoint,
+};
 
 use crate::all_pairs::cluster_points;
 use crate::error::Error;
@@ -29,7 +31,11 @@ impl Dataset {
     }
 
     pub fn points(&self) -> Option<&Points> {
-        if let Self::AllPairs(points) | Self::Neighbours(points, _) = self { Some(points) } else { None }
+        if let Self::AllPairs(points) | Self::Neighbours(points, _) = self {
+            Some(points)
+        } else {
+            None
+        }
     }
 
     /// The numbers of points and of edges.
@@ -47,9 +53,15 @@ impl Dataset {
         }
     }
 
-    pub fn cluster(&self, options: &Options, observer: &mut dyn Observer) -> Result<Outcome, Error> {
+    pub fn cluster(
+        &self,
+        options: &Options,
+        observer: &mut dyn Observer,
+    ) -> Result<Outcome, Error> {
         match self {
-            Self::Graph(graph) | Self::Neighbours(_, graph) => Ok(sparse_ap_driver::cluster_observed(graph, options, observer)?),
+            Self::Graph(graph) | Self::Neighbours(_, graph) => {
+                Ok(sparse_ap_driver::cluster_observed(graph, options, observer)?)
+            }
             Self::AllPairs(points) => cluster_points(points, options, observer),
         }
     }
@@ -60,20 +72,32 @@ impl Dataset {
     }
 
     /// Clusters at each of `preferences`.
-    pub fn sweep(&self, preferences: &[f64], options: &Options, observer: &mut dyn Observer) -> Result<Vec<SweepPoint>, Error> {
-        let matrix = if let Self::AllPairs(points) = self { points.matrix_for(options)? } else { None };
+    pub fn sweep(
+        &self,
+        preferences: &[f64],
+        options: &Options,
+        observer: &mut dyn Observer,
+    ) -> Result<Vec<SweepPoint>, Error> {
+        let matrix =
+            if let Self::AllPairs(points) = self { points.matrix_for(options)? } else { None };
         let subject = match (self, &matrix) {
-            (_, Some(graph)) | (Self::Graph(graph) | Self::Neighbours(_, graph), _) => Subject::Graph(graph),
+            (_, Some(graph)) | (Self::Graph(graph) | Self::Neighbours(_, graph), _) => {
+                Subject::Graph(graph)
+            }
             (Self::AllPairs(points), None) => Subject::AllPairs(points),
         };
-        let rate = |outcome: &Outcome| self.silhouette(&outcome.clustering).map(|silhouette| silhouette.mean);
+        let rate = |outcome: &Outcome| {
+            self.silhouette(&outcome.clustering).map(|silhouette| silhouette.mean)
+        };
         Ok(sparse_ap_driver::sweep(subject, preferences, options, observer, rate)?)
     }
 
     /// The known similarities. Of all pairs of many points, they are a sample.
     pub fn similarity_values(&self) -> Cow<'_, [f64]> {
         match self {
-            Self::Graph(graph) | Self::Neighbours(_, graph) => graph.matrix().into_raw_storage().2.into(),
+            Self::Graph(graph) | Self::Neighbours(_, graph) => {
+                graph.matrix().into_raw_storage().2.into()
+            }
             Self::AllPairs(points) => points.sample_similarities().into(),
         }
     }
@@ -85,23 +109,44 @@ impl Dataset {
         let at = |q: f64| quantile(&&values[..], q).unwrap_or(0.0);
         let (highest, median) = (at(1.0), at(0.5));
         // A cluster pays for itself once its members' savings add up to the depth of the preference.
-        let (members, last) = if is_full { (points / 8.0, at(0.9)) } else { (values.len() as f64 / points, at(0.75)) };
-        sparse_ap_driver::spread_preferences(highest - (highest - median) * members.max(4.0), last, highest, count)
+        let (members, last) = if is_full {
+            (points / 8.0, at(0.9))
+        } else {
+            (values.len() as f64 / points, at(0.75))
+        };
+        sparse_ap_driver::spread_preferences(
+            highest - (highest - median) * members.max(4.0),
+            last,
+            highest,
+            count,
+        )
     }
 
     /// The useful preferences, and for a graph its fewest clusters as found and as proved.
-    pub fn reach(&self, observer: &mut dyn Observer) -> Result<(Option<PreferenceRange>, (usize, usize)), Error> {
+    pub fn reach(
+        &self,
+        observer: &mut dyn Observer,
+    ) -> Result<(Option<PreferenceRange>, (usize, usize)), Error> {
         let of_graph = |graph: &Similarities, observer: &mut dyn Observer| {
             let floor = sparse_ap_driver::fewest_clusters(graph, observer)?;
-            Ok((sparse_ap_driver::preference_range(graph, &floor.is_exemplar), (floor.found, floor.proven)))
+            Ok((
+                sparse_ap_driver::preference_range(graph, &floor.is_exemplar),
+                (floor.found, floor.proven),
+            ))
         };
         match self {
             Self::Graph(graph) | Self::Neighbours(_, graph) => of_graph(graph, observer),
-            Self::AllPairs(points) if points.count() <= crate::MOST_EXACT_QUANTILE_POINTS => of_graph(&points.full_matrix("")?, observer),
+            Self::AllPairs(points) if points.count() <= crate::MOST_EXACT_QUANTILE_POINTS => {
+                of_graph(&points.full_matrix("")?, observer)
+            }
             Self::AllPairs(points) => {
                 // One cluster and each point's best edge are all that MATLAB's bound asks for.
                 let nearest = knn(points, 1, Links::Directed, None)?.similarities;
-                let one = cluster_points(points, &Options { clusters: Some(1), ..Options::with_preference(0.0) }, observer)?;
+                let one = cluster_points(
+                    points,
+                    &Options { clusters: Some(1), ..Options::with_preference(0.0) },
+                    observer,
+                )?;
                 let peaks = nearest.matrix().data().to_vec();
                 Ok((PreferenceRange::of_full_matrix(one.clustering.scores().dpsim, peaks), (1, 1)))
             }
@@ -111,10 +156,14 @@ impl Dataset {
     /// Joins the clusters along their edges; for all pairs, along those of a kNN graph.
     pub fn merge(&self, clustering: &Clustering) -> Result<Hierarchy, Error> {
         Ok(match self {
-            Self::Graph(graph) | Self::Neighbours(_, graph) if !graph.is_full() => Hierarchy::new(graph, clustering)?,
-            Self::Graph(graph) | Self::Neighbours(_, graph) => {
-                Hierarchy::complete(&graph.nearest(&vec![true; graph.points()], MERGE_NEIGHBOURS), clustering, |i, k| graph.get(i, k).unwrap_or(f64::MIN))?
+            Self::Graph(graph) | Self::Neighbours(_, graph) if !graph.is_full() => {
+                Hierarchy::new(graph, clustering)?
             }
+            Self::Graph(graph) | Self::Neighbours(_, graph) => Hierarchy::complete(
+                &graph.nearest(&vec![true; graph.points()], MERGE_NEIGHBOURS),
+                clustering,
+                |i, k| graph.get(i, k).unwrap_or(f64::MIN),
+            )?,
             Self::AllPairs(points) => {
                 let graph = knn(points, MERGE_NEIGHBOURS, Links::Directed, None)?.similarities;
                 Hierarchy::complete(&graph, clustering, |i, k| points.similarity(i, k))?
@@ -123,13 +172,24 @@ impl Dataset {
     }
 
     /// Scores `ours` and `theirs`, each a point's exemplar, and compares them.
-    pub fn compare(&self, preferences: &[f64], theirs: &[u32], ours: Vec<u32>) -> Result<(Comparison, Clustering), Error> {
+    pub fn compare(
+        &self,
+        preferences: &[f64],
+        theirs: &[u32],
+        ours: Vec<u32>,
+    ) -> Result<(Comparison, Clustering), Error> {
         let used_edges;
         let graph = match self {
             Self::Graph(graph) | Self::Neighbours(_, graph) => graph,
             Self::AllPairs(points) => {
-                let pairs = (0..).zip(theirs).chain((0..).zip(&ours)).filter(|&(i, &k)| (i.max(k) as usize) < points.count());
-                used_edges = Similarities::from_triples(points.count(), pairs.map(|(i, &k)| (i, k, points.similarity(i, k))))?;
+                let pairs = (0..)
+                    .zip(theirs)
+                    .chain((0..).zip(&ours))
+                    .filter(|&(i, &k)| (i.max(k) as usize) < points.count());
+                used_edges = Similarities::from_triples(
+                    points.count(),
+                    pairs.map(|(i, &k)| (i, k, points.similarity(i, k))),
+                )?;
                 &used_edges
             }
         };

@@ -6,13 +6,17 @@ pub enum Error {
     Run(#[from] sparse_ap_driver::Error),
     #[error("{values} values do not make rows of {dimensions} features")]
     BadShape { values: usize, dimensions: usize },
-    #[error("row {row}, column {column} is {value}; a feature must be a number between -1e150 and 1e150")]
+    #[error(
+        "row {row}, column {column} is {value}; a feature must be a number between -1e150 and 1e150"
+    )]
     BadValue { row: usize, column: usize, value: f64 },
     #[error("row {row} is constant, so it has no {metric} with any other")]
     NoDirection { row: usize, metric: &'static str },
     #[error("the points have {found} features, but the fitted ones had {expected}")]
     OtherDimensions { expected: usize, found: usize },
-    #[error("{text:?} is not a metric; use sqeuclidean, euclidean, manhattan, cosine or correlation")]
+    #[error(
+        "{text:?} is not a metric; use sqeuclidean, euclidean, manhattan, cosine or correlation"
+    )]
     UnknownMetric { text: String },
     #[error(
         "{what} needs the full matrix, which is limited to {} points, and there are {points}; \

@@ -35,14 +35,20 @@ struct Nearest {
 }
 
 /// `add` records a new centre, and returns the farthest point: the first of equals.
-fn traverse(points: usize, reach: Reach, mut add: impl FnMut(u32, &mut [Nearest]) -> u32) -> Result<Cover, Error> {
+fn traverse(
+    points: usize,
+    reach: Reach,
+    mut add: impl FnMut(u32, &mut [Nearest]) -> u32,
+) -> Result<Cover, Error> {
     let Reach { start: mut centre, clusters, radius } = reach;
     if centre as usize >= points {
         return Err(sparse_ap::Error::PointOutOfRange { point: centre as usize, points }.into());
     } else if let Some(wanted) = clusters.filter(|&wanted| wanted > points) {
         return Err(sparse_ap_driver::Error::TooManyClusters { wanted, points }.into());
     } else if clusters == Some(0) || !radius.map_or(clusters.is_some(), |radius| radius >= 0.0) {
-        return Err(Error::Unsuitable("k-center needs a number of clusters of at least 1, or a radius of at least 0".into()));
+        return Err(Error::Unsuitable(
+            "k-center needs a number of clusters of at least 1, or a radius of at least 0".into(),
+        ));
     }
     let mut nearest = vec![Nearest { distance: f64::INFINITY, centre }; points];
     let (mut centres, mut radii) = (Vec::new(), Vec::new());
@@ -52,15 +58,27 @@ fn traverse(points: usize, reach: Reach, mut add: impl FnMut(u32, &mut [Nearest]
         centre = add(centre, &mut nearest);
         let farthest = nearest[centre as usize].distance.max(0.0);
         radii.push(farthest);
-        if centres.len() == clusters.unwrap_or(points) || radius.is_some_and(|radius| farthest <= radius) {
+        if centres.len() == clusters.unwrap_or(points)
+            || radius.is_some_and(|radius| farthest <= radius)
+        {
             break;
         }
     }
-    if let unreached @ 1.. = nearest.iter().filter(|nearest| nearest.distance == f64::INFINITY).count() {
-        return Err(Error::Unsuitable(format!("{unreached} points have no path to any of {} centres; ask for more", centres.len())));
+    if let unreached @ 1.. =
+        nearest.iter().filter(|nearest| nearest.distance == f64::INFINITY).count()
+    {
+        return Err(Error::Unsuitable(format!(
+            "{unreached} points have no path to any of {} centres; ask for more",
+            centres.len()
+        )));
     }
-    let (assignment, similarities) = nearest.iter().map(|nearest| (nearest.centre, 0.0 - nearest.distance.max(0.0))).unzip();
-    Ok(Cover { clustering: Clustering::with_similarities(assignment, similarities)?, centres, radii })
+    let (assignment, similarities) =
+        nearest.iter().map(|nearest| (nearest.centre, 0.0 - nearest.distance.max(0.0))).unzip();
+    Ok(Cover {
+        clustering: Clustering::with_similarities(assignment, similarities)?,
+        centres,
+        radii,
+    })
 }
 
 /// On the plain distance of the points' metric: Euclidean, also for the squared one.
@@ -81,19 +99,31 @@ pub fn kcenter(points: &Points, reach: Reach) -> Result<Cover, Error> {
             }
             farthest
         };
-        nearest.par_chunks_mut(chunk).enumerate().map(update).reduce_with(|a, b| if b.0 > a.0 { b } else { a }).map_or(0, |(_, i)| i)
+        nearest
+            .par_chunks_mut(chunk)
+            .enumerate()
+            .map(update)
+            .reduce_with(|a, b| if b.0 > a.0 { b } else { a })
+            .map_or(0, |(_, i)| i)
     })
 }
 
 /// On the shortest paths from points to centres, where an edge is as long as minus its similarity.
 pub fn kcenter_graph(similarities: &Similarities, reach: Reach) -> Result<Cover, Error> {
     if let Some((.., value)) = similarities.triples().find(|&(.., value)| value > 0.0) {
-        return Err(Error::Unsuitable(format!("paths need distances, but there is a similarity of {value}; if the values are distances, give --distances")));
+        return Err(Error::Unsuitable(format!(
+            "paths need distances, but there is a similarity of {value}; if the values are distances, give --distances"
+        )));
     }
     let points = similarities.points();
-    let reversed = Similarities::from_edges(points, similarities.triples().map(|(i, k, s)| (k, i, s)).collect(), InputOrder::Forget)?;
+    let reversed = Similarities::from_edges(
+        points,
+        similarities.triples().map(|(i, k, s)| (k, i, s)).collect(),
+        InputOrder::Forget,
+    )?;
     // The bits of a distance order as it does. Distances only fall, so an entry may overstate one.
-    let mut farthest: BinaryHeap<_> = (0..points as u32).map(|i| (f64::INFINITY.to_bits(), Reverse(i))).collect();
+    let mut farthest: BinaryHeap<_> =
+        (0..points as u32).map(|i| (f64::INFINITY.to_bits(), Reverse(i))).collect();
     traverse(points, reach, |centre, nearest| {
         let mut frontier = BinaryHeap::from([Reverse((0, centre))]);
         while let Some(Reverse((bits, k))) = frontier.pop() {

@@ -61,8 +61,11 @@ fn sum_over(a: &[f64], b: &[f64], term: impl Fn(f64) -> f64) -> f64 {
     let mut sum = 0.0;
     if !a.is_empty() {
         let mut sums = [0.0; 8];
-        a.iter().zip(b).for_each(|(a, b)| (0..8).for_each(|lane| sums[lane] += term(a[lane] - b[lane])));
-        sum = ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]));
+        a.iter()
+            .zip(b)
+            .for_each(|(a, b)| (0..8).for_each(|lane| sums[lane] += term(a[lane] - b[lane])));
+        sum = ((sums[0] + sums[4]) + (sums[2] + sums[6]))
+            + ((sums[1] + sums[5]) + (sums[3] + sums[7]));
     }
     a_rest.iter().zip(b_rest).fold(sum, |sum, (a, b)| sum + term(a - b))
 }

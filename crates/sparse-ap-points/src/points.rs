@@ -28,7 +28,12 @@ pub struct Points {
 
 impl Points {
     /// From rows of `dimensions` features. `standardize` gives each feature mean 0 and deviation 1.
-    pub fn new(values: Vec<f64>, dimensions: usize, metric: Metric, standardize: bool) -> Result<Self, Error> {
+    pub fn new(
+        values: Vec<f64>,
+        dimensions: usize,
+        metric: Metric,
+        standardize: bool,
+    ) -> Result<Self, Error> {
         check(&values, dimensions)?;
         let scaling = standardize.then(|| scaling_of(&values, dimensions));
         Self::in_space(values, dimensions, Space { metric, dimensions, scaling })
@@ -40,15 +45,24 @@ impl Points {
             return Err(Error::OtherDimensions { expected: space.dimensions, found: dimensions });
         }
         if let Some(scaling) = &space.scaling {
-            let scale = |row: &mut [f64]| row.iter_mut().zip(scaling).for_each(|(x, (mean, deviation))| *x = (*x - mean) / deviation);
+            let scale = |row: &mut [f64]| {
+                row.iter_mut()
+                    .zip(scaling)
+                    .for_each(|(x, (mean, deviation))| *x = (*x - mean) / deviation)
+            };
             values.par_chunks_mut(dimensions.max(1)).with_min_len(256).for_each(scale);
         }
         check(&values, dimensions)?;
         if matches!(space.metric, Metric::Cosine | Metric::Correlation) {
             let is_centred = space.metric == Metric::Correlation;
             let rows = values.par_chunks_mut(dimensions).with_min_len(256);
-            if let Some(row) = rows.map(|row| normalise(row, is_centred)).position_first(|has_length| !has_length) {
-                return Err(Error::NoDirection { row: row + 1, metric: if is_centred { "correlation" } else { "angle" } });
+            if let Some(row) =
+                rows.map(|row| normalise(row, is_centred)).position_first(|has_length| !has_length)
+            {
+                return Err(Error::NoDirection {
+                    row: row + 1,
+                    metric: if is_centred { "correlation" } else { "angle" },
+                });
             }
         }
         Ok(Self { space, values })
@@ -95,7 +109,8 @@ impl Points {
 
     pub(crate) fn mean_of(&self, members: impl ExactSizeIterator<Item = u32>) -> Vec<f64> {
         let (mut mean, share) = (vec![0.0; self.space.dimensions], (members.len() as f64).recip());
-        members.for_each(|i| mean.iter_mut().zip(self.row(i)).for_each(|(sum, x)| *sum += share * x));
+        members
+            .for_each(|i| mean.iter_mut().zip(self.row(i)).for_each(|(sum, x)| *sum += share * x));
         mean
     }
 
@@ -106,10 +121,12 @@ impl Points {
             return Err(Error::TooManyForFullMatrix { what, points });
         }
         let mut values = sparse_ap::memory::zeroed(points * points);
-        values.par_chunks_mut(points).with_min_len(1 + (1 << 14) / points).enumerate().for_each(|(i, row)| {
-            (0..).zip(&mut *row).for_each(|(k, value)| *value = self.similarity(i as u32, k));
-            row[i] = f64::NEG_INFINITY;
-        });
+        values.par_chunks_mut(points).with_min_len(1 + (1 << 14) / points).enumerate().for_each(
+            |(i, row)| {
+                (0..).zip(&mut *row).for_each(|(k, value)| *value = self.similarity(i as u32, k));
+                row[i] = f64::NEG_INFINITY;
+            },
+        );
         Ok(Similarities::from_dense(points, values)?)
     }
 }
@@ -123,7 +140,11 @@ fn check(values: &[f64], dimensions: usize) -> Result<(), Error> {
         return Err(sparse_ap::Error::TooManyPoints { points: values.len() / dimensions }.into());
     }
     match values.iter().position(|value| !(-LARGEST..=LARGEST).contains(value)) {
-        Some(place) => Err(Error::BadValue { row: place / dimensions + 1, column: place % dimensions + 1, value: values[place] }),
+        Some(place) => Err(Error::BadValue {
+            row: place / dimensions + 1,
+            column: place % dimensions + 1,
+            value: values[place],
+        }),
         None => Ok(()),
     }
 }
@@ -132,13 +153,19 @@ fn scaling_of(values: &[f64], dimensions: usize) -> Vec<(f64, f64)> {
     let (first, count) = (&values[..dimensions], (values.len() / dimensions) as f64);
     let mean_over = |term: &dyn Fn(usize, f64) -> f64| {
         let mut sums = vec![0.0; dimensions];
-        values.chunks(dimensions).for_each(|row| (0..dimensions).for_each(|j| sums[j] += term(j, row[j])));
+        values
+            .chunks(dimensions)
+            .for_each(|row| (0..dimensions).for_each(|j| sums[j] += term(j, row[j])));
         sums.into_iter().map(|sum| sum / count).collect::<Vec<_>>()
     };
     // Measured from the first row, so that a constant feature has a deviation of exactly 0.
     let offsets = mean_over(&|j, x| x - first[j]);
     let variances = mean_over(&|j, x| (x - first[j] - offsets[j]).powi(2));
-    (0..dimensions).map(|j| (first[j] + offsets[j], if variances[j] > 0.0 { variances[j].sqrt() } else { 1.0 })).collect()
+    (0..dimensions)
+        .map(|j| {
+            (first[j] + offsets[j], if variances[j] > 0.0 { variances[j].sqrt() } else { 1.0 })
+        })
+        .collect()
 }
 
 /// Scales a row to length 1, and says whether it had any.

@@ -12,26 +12,39 @@ impl Points {
     pub fn flattened(&self) -> Vec<[f64; 2]> {
         let dimensions = self.space().dimensions;
         if dimensions <= 2 {
-            return self.values().chunks(dimensions).map(|row| [row[0], row.get(1).copied().unwrap_or(0.0)]).collect();
+            return self
+                .values()
+                .chunks(dimensions)
+                .map(|row| [row[0], row.get(1).copied().unwrap_or(0.0)])
+                .collect();
         }
         let sample = (0..self.count() as u32).step_by(self.count().div_ceil(SAMPLE));
         let mean = self.mean_of(sample.clone());
-        let along = |row: &[f64], axis: &[f64]| row.iter().zip(&mean).zip(axis).map(|((x, mean), a)| (x - mean) * a).sum::<f64>();
+        let along = |row: &[f64], axis: &[f64]| {
+            row.iter().zip(&mean).zip(axis).map(|((x, mean), a)| (x - mean) * a).sum::<f64>()
+        };
         let mut axes: Vec<Vec<f64>> = Vec::new();
         for seed in 0..2 {
-            let mut axis: Vec<_> = (0..dimensions as u64).map(|j| sparse_ap::uniform(seed, j)).collect();
+            let mut axis: Vec<_> =
+                (0..dimensions as u64).map(|j| sparse_ap::uniform(seed, j)).collect();
             // Power iteration on the covariance, kept clear of the earlier axis.
             for _ in 0..ITERATIONS {
                 let mut next = vec![0.0; dimensions];
                 for row in sample.clone().map(|i| self.row(i)) {
                     let length = along(row, &axis);
-                    next.iter_mut().zip(row).zip(&mean).for_each(|((sum, x), mean)| *sum += length * (x - mean));
+                    next.iter_mut()
+                        .zip(row)
+                        .zip(&mean)
+                        .for_each(|((sum, x), mean)| *sum += length * (x - mean));
                 }
                 axis = unit_across(next, &axes);
             }
             axes.push(axis);
         }
-        self.values().par_chunks(dimensions).map(|row| [along(row, &axes[0]), along(row, &axes[1])]).collect()
+        self.values()
+            .par_chunks(dimensions)
+            .map(|row| [along(row, &axes[0]), along(row, &axes[1])])
+            .collect()
     }
 }
 

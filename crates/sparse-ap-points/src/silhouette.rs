@@ -28,15 +28,26 @@ pub fn silhouette(points: &Points, labels: &[u32]) -> Option<Silhouette> {
     let rate = |sums: &mut Vec<f64>, i: usize| {
         let own = labels[i] as usize;
         sums.fill(0.0);
-        (0..).zip(labels).for_each(|(k, &label)| sums[label as usize] += metric.distance(points.separation(i as u32, k)));
+        (0..).zip(labels).for_each(|(k, &label)| {
+            sums[label as usize] += metric.distance(points.separation(i as u32, k))
+        });
         let inside = sums[own] / (sizes[own] - 1.0);
         let others = (0..clusters).filter(|&cluster| cluster != own);
-        let outside = others.map(|cluster| sums[cluster] / sizes[cluster]).fold(f64::INFINITY, f64::min);
+        let outside =
+            others.map(|cluster| sums[cluster] / sizes[cluster]).fold(f64::INFINITY, f64::min);
         // A point alone in its cluster rates 0, and so does one among copies on both sides.
-        Some((outside - inside) / inside.max(outside)).filter(|rating| rating.is_finite()).unwrap_or(0.0)
+        Some((outside - inside) / inside.max(outside))
+            .filter(|rating| rating.is_finite())
+            .unwrap_or(0.0)
     };
-    let rated = (MOST_WORK / (count * (points.space().dimensions + 4))).max(SMALLEST_SAMPLE).min(count);
-    let pick = |j: usize| if rated == count { j } else { (uniform(0, j as u64) * count as f64) as usize };
-    let ratings: Vec<_> = (0..rated).into_par_iter().map(pick).map_init(|| vec![0.0; clusters], rate).collect();
-    Some(Silhouette { mean: ratings.iter().sum::<f64>() / rated as f64, sampled: (rated < count).then_some(rated) })
+    let rated =
+        (MOST_WORK / (count * (points.space().dimensions + 4))).max(SMALLEST_SAMPLE).min(count);
+    let pick =
+        |j: usize| if rated == count { j } else { (uniform(0, j as u64) * count as f64) as usize };
+    let ratings: Vec<_> =
+        (0..rated).into_par_iter().map(pick).map_init(|| vec![0.0; clusters], rate).collect();
+    Some(Silhouette {
+        mean: ratings.iter().sum::<f64>() / rated as f64,
+        sampled: (rated < count).then_some(rated),
+    })
 }

@@ -29,10 +29,14 @@ pub struct Page<'a> {
 impl Page<'_> {
     pub fn html(&self) -> Result<String, Error> {
         let title = escaped(self.title);
-        let row = |(label, value): &(String, String)| format!("<tr><th>{}</th><td>{}</td></tr>\n", escaped(label), escaped(value));
+        let row = |(label, value): &(String, String)| {
+            format!("<tr><th>{}</th><td>{}</td></tr>\n", escaped(label), escaped(value))
+        };
         let summary: String = self.summary.iter().map(row).collect();
-        let notes: String = self.notes.iter().map(|note| format!("<li>{}</li>\n", escaped(note))).collect();
-        let figures = self.figures.iter().map(Figure::svg).collect::<Result<Vec<_>, _>>()?.join("\n");
+        let notes: String =
+            self.notes.iter().map(|note| format!("<li>{}</li>\n", escaped(note))).collect();
+        let figures =
+            self.figures.iter().map(Figure::svg).collect::<Result<Vec<_>, _>>()?.join("\n");
         Ok(format!(
             "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
@@ -44,9 +48,13 @@ impl Page<'_> {
     }
 
     fn largest_clusters(&self) -> String {
-        let (exemplars, similarities) = (self.clustering.exemplars(), self.clustering.similarities());
+        let (exemplars, similarities) =
+            (self.clustering.exemplars(), self.clustering.similarities());
         let mut members = vec![Vec::new(); exemplars.len()];
-        for (point, label) in (0..).zip(self.clustering.labels()).filter(|&(point, label)| exemplars[label as usize] != point) {
+        for (point, label) in (0..)
+            .zip(self.clustering.labels())
+            .filter(|&(point, label)| exemplars[label as usize] != point)
+        {
             members[label as usize].push(point);
         }
         let mut clusters: Vec<_> = members.into_iter().enumerate().collect();
@@ -54,15 +62,27 @@ impl Page<'_> {
         let name = |point: u32| {
             let name = (self.name)(point);
             let dots = if name.chars().count() > LONGEST_NAME { "…" } else { "" };
-            format!("<bdi>{}{dots}</bdi>", escaped(&name.chars().take(LONGEST_NAME).collect::<String>()))
+            format!(
+                "<bdi>{}{dots}</bdi>",
+                escaped(&name.chars().take(LONGEST_NAME).collect::<String>())
+            )
         };
         let row = |(cluster, mut members): (usize, Vec<u32>)| {
             members.sort_by(|&a, &b| similarities[b as usize].total_cmp(&similarities[a as usize]));
             let sum: f64 = members.iter().map(|&i| similarities[i as usize]).sum();
-            let mean = if members.is_empty() { String::new() } else { short(sum / members.len() as f64) };
-            let closest: Vec<_> = members.iter().take(MEMBERS).map(|&i| name(i)).chain((members.len() > MEMBERS).then(|| "…".into())).collect();
+            let mean =
+                if members.is_empty() { String::new() } else { short(sum / members.len() as f64) };
+            let closest: Vec<_> = members
+                .iter()
+                .take(MEMBERS)
+                .map(|&i| name(i))
+                .chain((members.len() > MEMBERS).then(|| "…".into()))
+                .collect();
             let (exemplar, size) = (name(exemplars[cluster]), members.len() + 1);
-            format!("<tr><td>{cluster}</td><td>{exemplar}</td><td>{size}</td><td>{mean}</td><td>{}</td></tr>\n", closest.join(", "))
+            format!(
+                "<tr><td>{cluster}</td><td>{exemplar}</td><td>{size}</td><td>{mean}</td><td>{}</td></tr>\n",
+                closest.join(", ")
+            )
         };
         clusters.into_iter().take(LARGEST_CLUSTERS).map(row).collect()
     }

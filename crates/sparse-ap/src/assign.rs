@@ -22,7 +22,12 @@ impl Assignment {
     /// Exemplars take themselves, and others their most similar exemplar.
     ///
     /// A tie goes to the one listed first if `order` is kept, and otherwise to the lowest.
-    pub fn nearest(similarities: &Similarities, preferences: &[f64], is_exemplar: &[bool], order: InputOrder) -> Self {
+    pub fn nearest(
+        similarities: &Similarities,
+        preferences: &[f64],
+        is_exemplar: &[bool],
+        order: InputOrder,
+    ) -> Self {
         let ranks = similarities.input_ranks().filter(|_| order == InputOrder::Keep);
         let choose = |i: usize| match is_exemplar[i] {
             true => (i as u32, preferences[i]),
@@ -38,7 +43,9 @@ impl Assignment {
 
     /// The points that would do better alone, orphans among them.
     pub fn misfits(&self, preferences: &[f64]) -> Vec<u32> {
-        (0..preferences.len() as u32).filter(|&i| self.similarities[i as usize] < preferences[i as usize]).collect()
+        (0..preferences.len() as u32)
+            .filter(|&i| self.similarities[i as usize] < preferences[i as usize])
+            .collect()
     }
 
     /// Goes through `needy` in order, and makes an exemplar of each that does better alone than with
@@ -53,10 +60,15 @@ impl Assignment {
         let mut is_exemplar = self.is_exemplar();
         let mut is_changed = false;
         for i in needy.into_iter().map(|i| i as usize) {
-            is_exemplar[i] = nearest_exemplar(similarities, i, &is_exemplar, None).1 < preferences[i];
+            is_exemplar[i] =
+                nearest_exemplar(similarities, i, &is_exemplar, None).1 < preferences[i];
             is_changed |= is_exemplar[i];
         }
-        if is_changed { Self::nearest(similarities, preferences, &is_exemplar, order) } else { self }
+        if is_changed {
+            Self::nearest(similarities, preferences, &is_exemplar, order)
+        } else {
+            self
+        }
     }
 
     /// MATLAB's refinement: the member that all members can join with the largest sum leads each
@@ -64,10 +76,12 @@ impl Assignment {
     pub fn refined(&self, similarities: &Similarities, preferences: &[f64]) -> Self {
         let points = self.exemplars.len();
         let cluster = |i: u32| self.exemplars[i as usize] as usize;
-        let (mut sums, mut voters, mut sizes) = (vec![0.0; points], vec![0u32; points], vec![0u32; points]);
+        let (mut sums, mut voters, mut sizes) =
+            (vec![0.0; points], vec![0u32; points], vec![0u32; points]);
         for i in 0..points as u32 {
             sizes[cluster(i)] += 1;
-            let edges = similarities.rows().entries(i as usize).chain([(i, preferences[i as usize])]);
+            let edges =
+                similarities.rows().entries(i as usize).chain([(i, preferences[i as usize])]);
             for (k, value) in edges.filter(|&(k, _)| cluster(k) == cluster(i)) {
                 sums[k as usize] += value;
                 voters[k as usize] += 1;
@@ -93,26 +107,39 @@ impl Assignment {
         similarity: impl Fn(u32, u32) -> f64 + Sync,
     ) -> Vec<bool> {
         let points = self.exemplars.len();
-        let clusters = Rows::grouped(points, std::slice::from_ref(&(0..points)), |all| all.map(|i| (self.exemplars[i], i as u32, ())));
+        let clusters = Rows::grouped(points, std::slice::from_ref(&(0..points)), |all| {
+            all.map(|i| (self.exemplars[i], i as u32, ()))
+        });
         let leader = |exemplar: usize| {
             let members = clusters.view().row(exemplar).0;
-            let candidates: Vec<_> = shortlist(members).into_iter().chain([exemplar as u32]).collect();
+            let candidates: Vec<_> =
+                shortlist(members).into_iter().chain([exemplar as u32]).collect();
             let add = |members: &[u32]| {
                 let mut sums = vec![0.0; candidates.len()];
                 for &i in members {
-                    let score = |k: u32| if i == k { preferences[i as usize] } else { similarity(i, k) };
+                    let score =
+                        |k: u32| if i == k { preferences[i as usize] } else { similarity(i, k) };
                     sums.iter_mut().zip(&candidates).for_each(|(sum, &k)| *sum += score(k));
                 }
                 sums
             };
-            let parts: Vec<_> = members.par_chunks(1 + (1 << 15) / candidates.len()).map(add).collect();
-            let sums = (0..candidates.len()).map(|place| parts.iter().map(|sums| sums[place]).sum::<f64>());
+            let parts: Vec<_> =
+                members.par_chunks(1 + (1 << 15) / candidates.len()).map(add).collect();
+            let sums = (0..candidates.len())
+                .map(|place| parts.iter().map(|sums| sums[place]).sum::<f64>());
             // The last of equals wins, and that is the exemplar.
-            sums.zip(&candidates).max_by(|a, b| a.0.total_cmp(&b.0)).map_or(exemplar, |(_, &k)| k as usize)
+            sums.zip(&candidates)
+                .max_by(|a, b| a.0.total_cmp(&b.0))
+                .map_or(exemplar, |(_, &k)| k as usize)
         };
         let exemplars: Vec<_> = (0..points).filter(|&k| self.exemplars[k] == k as u32).collect();
         let mut is_leader = vec![false; points];
-        exemplars.into_par_iter().map(leader).collect::<Vec<_>>().into_iter().for_each(|k| is_leader[k] = true);
+        exemplars
+            .into_par_iter()
+            .map(leader)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|k| is_leader[k] = true);
         is_leader
     }
 
@@ -131,7 +158,12 @@ impl Assignment {
 }
 
 #[inline]
-fn nearest_exemplar(similarities: &Similarities, i: usize, is_exemplar: &[bool], ranks: Option<&[usize]>) -> (u32, f64) {
+fn nearest_exemplar(
+    similarities: &Similarities,
+    i: usize,
+    is_exemplar: &[bool],
+    ranks: Option<&[usize]>,
+) -> (u32, f64) {
     let rows = similarities.rows();
     let (mut best, mut best_entry) = ((NO_EXEMPLAR, f64::NEG_INFINITY), 0);
     for (entry, (k, value)) in rows.span(i).zip(rows.entries(i)) {

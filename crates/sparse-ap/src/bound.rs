@@ -37,16 +37,28 @@ impl<'a> Relaxation<'a> {
     /// `level` is that of the goal, or one at which about the wanted number of exemplars is best.
     pub fn new(graph: &'a Graph<'a>, goal: Goal, level: f64, start: &Solution) -> Self {
         let openness: Vec<_> = start.is_exemplar().into_iter().map(f64::from).collect();
-        let price = |(&gain, &openness): (&f64, &f64)| if openness > 0.0 { level.max(0.0) } else { gain };
+        let price =
+            |(&gain, &openness): (&f64, &f64)| if openness > 0.0 { level.max(0.0) } else { gain };
         let prices: Vec<_> = start.gains().iter().zip(&openness).map(price).collect();
         // Prices end within about a point's average cost of its best gain.
-        let cost = |i: usize| graph.peaks[i] - if openness[i] > 0.0 { level.min(graph.peaks[i]) } else { prices[i] };
+        let cost = |i: usize| {
+            graph.peaks[i] - if openness[i] > 0.0 { level.min(graph.peaks[i]) } else { prices[i] }
+        };
         let depth = |i: usize| (graph.peaks[i] - level).max(0.0);
         let points = 0..prices.len();
-        let share = points.clone().map(cost).sum::<f64>() / (points.clone().map(depth).sum::<f64>() + f64::MIN_POSITIVE);
+        let share = points.clone().map(cost).sum::<f64>()
+            / (points.clone().map(depth).sum::<f64>() + f64::MIN_POSITIVE);
         let strides = points.map(|i| 0.25 * share * depth(i)).collect();
         let count = if let Goal::Count(count) = goal { Some(count) } else { None };
-        Self { graph, count, level, strides, openness, best: (f64::INFINITY, prices.clone()), prices }
+        Self {
+            graph,
+            count,
+            level,
+            strides,
+            openness,
+            best: (f64::INFINITY, prices.clone()),
+            prices,
+        }
     }
 
     /// One step. `pace` should fall from 1 towards 0 over a run.
@@ -64,7 +76,8 @@ impl<'a> Relaxation<'a> {
             *openness = (old + 0.5 * surplus / weight).clamp(0.0, 1.0);
             (surplus.max(0.0) + prices[k], 2.0 * *openness - old)
         };
-        let (terms, ahead): (Vec<f64>, Vec<f64>) = columns.par_rows().zip(&mut *openness).map(open).unzip();
+        let (terms, ahead): (Vec<f64>, Vec<f64>) =
+            columns.par_rows().zip(&mut *openness).map(open).unzip();
         let value = terms.iter().sum::<f64>() - *level * count.unwrap_or(0) as f64;
         if value < best.0 {
             best.0 = value;
@@ -75,14 +88,20 @@ impl<'a> Relaxation<'a> {
             *level += 0.25 * pace * lack * strides.iter().sum::<f64>() / count;
         }
         rows.par_rows().zip(prices).for_each(|(i, price)| {
-            let served: f64 = rows.entries(i).map(|(k, gain)| ahead[k as usize] * f64::from(gain > *price)).sum();
-            *price = (*price + pace * strides[i] * (served + ahead[i] - 1.0)).min(graph.peaks[i]).max(*level);
+            let served: f64 =
+                rows.entries(i).map(|(k, gain)| ahead[k as usize] * f64::from(gain > *price)).sum();
+            *price = (*price + pace * strides[i] * (served + ahead[i] - 1.0))
+                .min(graph.peaks[i])
+                .max(*level);
         });
     }
 
     /// The points that are mostly exemplars in the relaxed solution, with doubtful ones drawn by lot.
     pub fn rounded(&self, seed: u64) -> Vec<bool> {
-        (0..).zip(&self.openness).map(|(k, &openness)| openness > 0.2 + 0.6 * uniform(seed, k)).collect()
+        (0..)
+            .zip(&self.openness)
+            .map(|(k, &openness)| openness > 0.2 + 0.6 * uniform(seed, k))
+            .collect()
     }
 
     /// The prices as similarities, for the input from which `gains` was made with `preferences`.
@@ -93,10 +112,17 @@ impl<'a> Relaxation<'a> {
 }
 
 /// What no valid result exceeds, with `count` exemplars or with any number. Any finite prices will do.
-pub fn upper_bound(similarities: &Similarities, preferences: &[f64], prices: &[f64], count: Option<usize>) -> f64 {
+pub fn upper_bound(
+    similarities: &Similarities,
+    preferences: &[f64],
+    prices: &[f64],
+    count: Option<usize>,
+) -> f64 {
     let points = prices.len();
     let mut offers = vec![0.0; points];
-    similarities.triples().for_each(|(i, k, s)| offers[k as usize] += (s - prices[i as usize]).max(0.0));
+    similarities
+        .triples()
+        .for_each(|(i, k, s)| offers[k as usize] += (s - prices[i as usize]).max(0.0));
     let leading = |k: usize| preferences[k] + offers[k];
     let mut is_leading: Vec<_> = (0..points).map(|k| leading(k) > prices[k]).collect();
     if let Some(count) = count {

@@ -60,7 +60,9 @@ impl Clustering {
         for ((point, &exemplar), similarity) in (0..).zip(&assignment).zip(&similarities) {
             match assignment.get(exemplar as usize) {
                 None => return Err(Error::PointOutOfRange { point: exemplar as usize, points }),
-                Some(&own) if own != exemplar => return Err(Error::NotAnExemplar { point, exemplar }),
+                Some(&own) if own != exemplar => {
+                    return Err(Error::NotAnExemplar { point, exemplar });
+                }
                 _ if similarity.is_nan() => return Err(Error::MissingEdge { point, exemplar }),
                 _ => {}
             }

@@ -17,19 +17,27 @@ pub enum Error {
     NotSquare { rows: usize, columns: usize },
     #[error("expected {expected} {what}, but got {found}")]
     WrongLength { what: &'static str, expected: usize, found: usize },
-    #[error("list {row} has the neighbour {index}, which is not one of {points} points counted from {base}")]
+    #[error(
+        "list {row} has the neighbour {index}, which is not one of {points} points counted from {base}"
+    )]
     BadNeighbour { row: usize, index: f64, points: usize, base: u32 },
     #[error("row offsets must rise from 0 to the number of entries")]
     BadOffsets,
-    #[error("a preference is {value}; it must be a finite number, or -inf for \"never an exemplar\"")]
+    #[error(
+        "a preference is {value}; it must be a finite number, or -inf for \"never an exemplar\""
+    )]
     BadPreference { value: f64 },
     #[error("a quantile must lie between 0 and 1, but is {value}")]
     BadQuantile { value: f64 },
     #[error("{text:?} is not a preference; use a number, auto, median, min, diagonal or q0.25")]
     UnknownPreference { text: String },
-    #[error("the preference is the diagonal, but point {point} (counting from 0) has no entry there")]
+    #[error(
+        "the preference is the diagonal, but point {point} (counting from 0) has no entry there"
+    )]
     MissingDiagonal { point: u32 },
-    #[error("point {point} is assigned to point {exemplar}, which is not an exemplar (counting from 0)")]
+    #[error(
+        "point {point} is assigned to point {exemplar}, which is not an exemplar (counting from 0)"
+    )]
     NotAnExemplar { point: u32, exemplar: u32 },
     #[error("point {point} has no edge to its exemplar, point {exemplar} (counting from 0)")]
     MissingEdge { point: u32, exemplar: u32 },

@@ -47,21 +47,27 @@ struct Kept {
 impl Gains {
     pub fn new(similarities: &Similarities, preferences: &[f64]) -> Self {
         let input = similarities.rows();
-        let keep = || -> Vec<_> { input.par_rows().map(|i| Kept::of(input.row(i).1, preferences[i])).collect() };
+        let keep = || -> Vec<_> {
+            input.par_rows().map(|i| Kept::of(input.row(i).1, preferences[i])).collect()
+        };
         let ((originals, numbers), kept) = rayon::join(|| breadth_first(input), keep);
         let floor = lowest_useful_preference(&kept, preferences);
         let peak = |(kept, preference): (&Kept, &f64)| kept.highest - preference.max(floor);
-        let peaks: Vec<_> = kept.iter().zip(preferences).map(peak).filter(|&peak| peak > 0.0).collect();
+        let peaks: Vec<_> =
+            kept.iter().zip(preferences).map(peak).filter(|&peak| peak > 0.0).collect();
         let scale = typical(peaks).map(|scale| scale.clamp(1e-300, 1e300));
         let (shrink, tie) = scale.map_or((1.0, 1.0), |scale| (scale.recip(), TIE));
 
         let longest = longest_row(&kept);
-        let mut rows = Rows::with_lengths(originals.iter().map(|&i| kept[i as usize].count.min(longest)));
+        let mut rows =
+            Rows::with_lengths(originals.iter().map(|&i| kept[i as usize].count.min(longest)));
         let peaks = rows.edit_rows(|best: &mut Best, row, columns, gains| {
             let i = originals[row] as usize;
             prefetch_rows(input, &originals[row..], true);
             let preference = preferences[i].max(floor);
-            let gain = |s: f64| if s > preference { ((s - preference) * shrink).min(LARGEST) } else { tie };
+            let gain = |s: f64| {
+                if s > preference { ((s - preference) * shrink).min(LARGEST) } else { tie }
+            };
             let mut peak = 0.0;
             let best = best.of(input.entries(i), columns.len(), |_, s| s >= preferences[i]);
             for ((column, slot), &(k, s)) in columns.iter_mut().zip(gains).zip(best) {
@@ -151,7 +157,11 @@ fn lowest_useful_preference(kept: &[Kept], preferences: &[f64]) -> f64 {
     if preferences.iter().any(|&preference| preference != preferences[0]) {
         bottom = preferences.lowest_ordinary().map_or(bottom, |lowest| lowest.min(bottom));
     }
-    if bottom < top { top - (top - bottom) * (4.0 * kept.len() as f64).max(1e6) } else { f64::NEG_INFINITY }
+    if bottom < top {
+        top - (top - bottom) * (4.0 * kept.len() as f64).max(1e6)
+    } else {
+        f64::NEG_INFINITY
+    }
 }
 
 /// A hub keeps only its best edges, since the search rereads a row whenever its exemplar goes.

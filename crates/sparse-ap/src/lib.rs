@@ -27,7 +27,7 @@ pub use gains::Gains;
 pub use groups::Groups;
 pub use hierarchy::{Hierarchy, Link};
 pub use messages::{Messages, Real};
+pub use noise::uniform;
 pub use preference::Preference;
 pub use similarities::{Edges, InputOrder, MAX_POINTS, Similarities, neighbour_edges};
-pub use noise::uniform;
 pub use sprs;

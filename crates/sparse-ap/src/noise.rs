@@ -18,7 +18,8 @@ impl Noise {
     /// Far below the typical distance from a preference to a similarity, yet above rounding errors.
     pub fn for_classic(seed: u64, similarities: &Similarities, preferences: &[f64]) -> Self {
         let rows = similarities.rows();
-        let reach = |i: usize| rows.row(i).1.iter().map(|s| (s - preferences[i]).abs()).fold(0.0, f64::max);
+        let reach =
+            |i: usize| rows.row(i).1.iter().map(|s| (s - preferences[i]).abs()).fold(0.0, f64::max);
         let reaches: Vec<_> = rows.par_rows().map(reach).filter(|&reach| reach > 0.0).collect();
         let unit = typical(reaches).unwrap_or(1.0);
         Self { seed, absolute: 1e-9 * unit, relative: 8.0 * f64::EPSILON }
@@ -31,7 +32,9 @@ impl Noise {
 
     #[inline]
     pub fn add(self, i: u32, k: u32, value: f64) -> f64 {
-        value + (self.absolute + self.relative * value.abs()) * uniform(self.seed, u64::from(i) << 32 | u64::from(k))
+        value
+            + (self.absolute + self.relative * value.abs())
+                * uniform(self.seed, u64::from(i) << 32 | u64::from(k))
     }
 }
 

@@ -93,7 +93,9 @@ impl FromStr for Preference {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let number = |digits: &str| digits.parse().map_err(|_| Error::UnknownPreference { text: text.into() });
+        let number = |digits: &str| {
+            digits.parse().map_err(|_| Error::UnknownPreference { text: text.into() })
+        };
         let preference = match text.trim().to_ascii_lowercase().as_str() {
             "auto" => Self::Auto,
             "median" => Self::MEDIAN,

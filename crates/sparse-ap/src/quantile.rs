@@ -57,7 +57,8 @@ pub trait Values {
 
     /// The smallest value, leaving out those so far below the rest that they must mean "forbidden".
     fn lowest_ordinary(&self) -> Option<f64> {
-        let bins: Vec<_> = self.histogram(Bin::EVERYTHING).into_iter().filter(|b| b.count > 0).collect();
+        let bins: Vec<_> =
+            self.histogram(Bin::EVERYTHING).into_iter().filter(|b| b.count > 0).collect();
         let highest = value_of(bins.last()?.highest);
         let (mut lowest, mut below) = (value_of(bins[0].lowest), 0);
         for pair in bins.windows(2) {
@@ -87,7 +88,11 @@ impl Values for &[f64] {
             for key in values.iter().map(|&value| key_of(value)) {
                 let offset = key.wrapping_sub(within.lowest);
                 if offset <= width {
-                    bins[(offset >> shift) as usize].add(Bin { count: 1, lowest: key, highest: key });
+                    bins[(offset >> shift) as usize].add(Bin {
+                        count: 1,
+                        lowest: key,
+                        highest: key,
+                    });
                 }
             }
             bins

@@ -95,7 +95,8 @@ impl<V: Copy + Zeroable + Send + Sync> Rows<V> {
         let offsets = &self.offsets;
         let tasks = split_rows(offsets, GRAIN);
         let sizes = || tasks.iter().map(|rows| offsets[rows.end] - offsets[rows.start]);
-        let parts = (&tasks, split_mut(&mut self.columns, sizes()), split_mut(&mut self.values, sizes()));
+        let parts =
+            (&tasks, split_mut(&mut self.columns, sizes()), split_mut(&mut self.values, sizes()));
         let edit = &edit;
         parts
             .into_par_iter()
@@ -208,7 +209,10 @@ pub(crate) fn split_rows(offsets: &[usize], work: usize) -> Vec<Range<usize>> {
 }
 
 /// Cuts a slice into consecutive parts of the given sizes.
-pub(crate) fn split_mut<T>(mut slice: &mut [T], sizes: impl Iterator<Item = usize>) -> Vec<&mut [T]> {
+pub(crate) fn split_mut<T>(
+    mut slice: &mut [T],
+    sizes: impl Iterator<Item = usize>,
+) -> Vec<&mut [T]> {
     sizes
         .map(|size| {
             let (part, rest) = std::mem::take(&mut slice).split_at_mut(size);

@@ -5,7 +5,9 @@ use anyhow::{Result, ensure};
 use bytemuck::cast_slice;
 use serde_json::json;
 use sparse_ap_driver::{Hierarchy, Options, Outcome, Preference, Preset, Scores, is_near_floor};
-use sparse_ap_io::{Fingerprint, Model, number_text, write_details, write_details_idx, write_hierarchy};
+use sparse_ap_io::{
+    Fingerprint, Model, number_text, write_details, write_details_idx, write_hierarchy,
+};
 use sparse_ap_points::{Dataset, MOST_EXACT_QUANTILE_POINTS};
 use sparse_ap_report::{Figure, Page};
 
@@ -106,18 +108,27 @@ impl Args {
     pub fn run(&self, is_quiet: bool) -> Result<Summary> {
         let outputs = self.open_outputs(&self.input.paths())?;
         let started = Instant::now();
-        let (mut input, options) = self.solver.load(&self.input, |options| self.input.read(options))?;
+        let (mut input, options) =
+            self.solver.load(&self.input, |options| self.input.read(options))?;
         let read = started.elapsed().as_secs_f64();
         let mut watch = self.watch(is_quiet);
         if let Some(path) = self.resuming.checkpoint.clone() {
-            let (fingerprint, interval) = (self.fingerprint(&input.data, &options), Duration::from_secs(self.resuming.checkpoint_every));
-            let is_resumed = watch.keep_checkpoints(path, fingerprint, interval, self.resuming.resume)?;
+            let (fingerprint, interval) = (
+                self.fingerprint(&input.data, &options),
+                Duration::from_secs(self.resuming.checkpoint_every),
+            );
+            let is_resumed =
+                watch.keep_checkpoints(path, fingerprint, interval, self.resuming.resume)?;
             input.notes.extend(self.resuming.note(is_resumed));
         }
         let outcome = input.data.cluster(&options, &mut watch);
         let outcome = watch.finish(outcome)?;
         let mut summary = Summary::new(std::mem::take(&mut input.notes), input.data.size());
-        if input.data.graph().is_some_and(|graph| options.clusters.is_none() && self.merge_to.is_none() && is_near_floor(graph, &outcome.clustering)) {
+        if input.data.graph().is_some_and(|graph| {
+            options.clusters.is_none()
+                && self.merge_to.is_none()
+                && is_near_floor(graph, &outcome.clustering)
+        }) {
             let note = "the result is near the fewest clusters that these edges allow, so a lower preference changes little; see `info` and --merge-to";
             summary.notes.push(note.into());
         }
@@ -128,13 +139,33 @@ impl Args {
     /// The options that need the whole graph in one process, if they were given.
     pub fn whole_graph_options(&self) -> impl Iterator<Item = &'static str> {
         let Extras { linkage, newick, dendrogram_plot, .. } = &self.extras;
-        let given = [("--merge-to", self.merge_to.is_some()), ("--linkage", linkage.is_some()), ("--newick", newick.is_some())];
-        given.into_iter().chain([("--dendrogram-plot", dendrogram_plot.is_some())]).filter_map(|(name, is)| is.then_some(name))
+        let given = [
+            ("--merge-to", self.merge_to.is_some()),
+            ("--linkage", linkage.is_some()),
+            ("--newick", newick.is_some()),
+        ];
+        given
+            .into_iter()
+            .chain([("--dendrogram-plot", dendrogram_plot.is_some())])
+            .filter_map(|(name, is)| is.then_some(name))
     }
 
     pub fn open_outputs(&self, inputs: &[&Path]) -> Result<Outputs> {
         self.solver.options()?;
-        let Extras { idx, details, details_idx, model, linkage, newick, plot, scatter_plot, sizes_plot, dendrogram_plot, report, .. } = &self.extras;
+        let Extras {
+            idx,
+            details,
+            details_idx,
+            model,
+            linkage,
+            newick,
+            plot,
+            scatter_plot,
+            sizes_plot,
+            dendrogram_plot,
+            report,
+            ..
+        } = &self.extras;
         let others = [
             ("idx", idx),
             ("details", details),
@@ -150,7 +181,10 @@ impl Args {
             ("checkpoint", &self.resuming.checkpoint),
         ];
         let inputs: Vec<_> = inputs.iter().copied().chain(self.solver.paths()).collect();
-        ensure!(inputs.iter().filter(|&&path| path == "-").count() < 2, Usage("only one file can be standard input".into()));
+        ensure!(
+            inputs.iter().filter(|&&path| path == "-").count() < 2,
+            Usage("only one file can be standard input".into())
+        );
         let mut outputs = self.table.open(&inputs, &others)?;
         outputs.release("checkpoint");
         Ok(outputs)
@@ -169,11 +203,14 @@ impl Args {
     }
 
     pub fn fingerprint(&self, data: &Dataset, options: &Options) -> Fingerprint {
-        let mut arrays: Vec<&[u8]> = data.points().map(|points| cast_slice(points.values())).into_iter().collect();
+        let mut arrays: Vec<&[u8]> =
+            data.points().map(|points| cast_slice(points.values())).into_iter().collect();
         if let Some(graph) = data.graph() {
             let (offsets, columns, values) = graph.matrix().into_raw_storage();
             arrays.extend([cast_slice(offsets), cast_slice(columns), cast_slice(values)]);
-            arrays.extend(graph.input_ranks().filter(|_| options.preset == Preset::Matlab).map(cast_slice));
+            arrays.extend(
+                graph.input_ranks().filter(|_| options.preset == Preset::Matlab).map(cast_slice),
+            );
         }
         let preferences = data.preferences(options.preference()).unwrap_or_default();
         arrays.push(cast_slice(&preferences));
@@ -193,7 +230,12 @@ impl Args {
         Fingerprint::new(&arrays, settings.to_string())
     }
 
-    pub fn write(&self, run: Finished, mut summary: Summary, mut outputs: Outputs) -> Result<Summary> {
+    pub fn write(
+        &self,
+        run: Finished,
+        mut summary: Summary,
+        mut outputs: Outputs,
+    ) -> Result<Summary> {
         let started = Instant::now();
         let Finished { input, outcome, watch, .. } = &run;
         let clustering = &outcome.clustering;
@@ -201,48 +243,100 @@ impl Args {
         if self.extras.silhouette {
             let silhouette = input.data.silhouette(clustering);
             summary.set("silhouette", silhouette.map(|silhouette| silhouette.mean));
-            summary.notes.push(silhouette.map_or("a silhouette needs at least 2 clusters, and fewer than points".into(), |silhouette| {
-                let sample = silhouette.sampled.map_or(String::new(), |rated| format!(", from a sample of {rated} points"));
-                format!("the silhouette is {}{sample}", number_text(silhouette.mean))
-            }));
+            summary.notes.push(silhouette.map_or(
+                "a silhouette needs at least 2 clusters, and fewer than points".into(),
+                |silhouette| {
+                    let sample = silhouette.sampled.map_or(String::new(), |rated| {
+                        format!(", from a sample of {rated} points")
+                    });
+                    format!("the silhouette is {}{sample}", number_text(silhouette.mean))
+                },
+            ));
         }
-        let hierarchy = self.whole_graph_options().next().map(|_| input.data.merge(clustering)).transpose()?;
-        let cut = hierarchy.as_ref().zip(self.merge_to).map(|(hierarchy, wanted)| cut(hierarchy, wanted as usize, &mut summary));
+        let hierarchy =
+            self.whole_graph_options().next().map(|_| input.data.merge(clustering)).transpose()?;
+        let cut = hierarchy
+            .as_ref()
+            .zip(self.merge_to)
+            .map(|(hierarchy, wanted)| cut(hierarchy, wanted as usize, &mut summary));
         let labels = clustering.labels();
-        let groups: Option<Vec<_>> = cut.as_ref().map(|cut| labels.iter().map(|&label| cut[label as usize]).collect());
+        let groups: Option<Vec<_>> =
+            cut.as_ref().map(|cut| labels.iter().map(|&label| cut[label as usize]).collect());
         outputs.write_clustering(&input.names, clustering, groups.as_deref())?;
 
         let history = watch.history.as_deref().unwrap_or_default();
-        let exemplar_name = |cluster: u32| input.names.get(clustering.exemplars()[cluster as usize]).into_owned();
-        outputs.get("details").map(|output| write_details(history, clustering.scores(), output)).transpose()?;
+        let exemplar_name =
+            |cluster: u32| input.names.get(clustering.exemplars()[cluster as usize]).into_owned();
+        outputs
+            .get("details")
+            .map(|output| write_details(history, clustering.scores(), output))
+            .transpose()?;
         let assignments = watch.assignments.as_deref().unwrap_or_default();
-        outputs.get("details-idx").map(|output| write_details_idx(assignments, clustering.assignment(), output)).transpose()?;
+        outputs
+            .get("details-idx")
+            .map(|output| write_details_idx(assignments, clustering.assignment(), output))
+            .transpose()?;
         if let Some((points, output)) = input.data.points().zip(outputs.get("model")) {
-            let exemplars = (0..).zip(clustering.exemplars()).map(|(cluster, &k)| (exemplar_name(cluster), points.row(k).to_vec()));
+            let exemplars = (0..)
+                .zip(clustering.exemplars())
+                .map(|(cluster, &k)| (exemplar_name(cluster), points.row(k).to_vec()));
             Model::new(points.space().clone(), input.features.clone(), exemplars).write(output)?;
         }
-        for (format, hierarchy) in hierarchy.iter().flat_map(|hierarchy| [("linkage", hierarchy), ("newick", hierarchy)]) {
-            outputs.get(format).map(|output| write_hierarchy(hierarchy, (format == "newick").then_some(&exemplar_name), output)).transpose()?;
+        for (format, hierarchy) in
+            hierarchy.iter().flat_map(|hierarchy| [("linkage", hierarchy), ("newick", hierarchy)])
+        {
+            outputs
+                .get(format)
+                .map(|output| {
+                    write_hierarchy(
+                        hierarchy,
+                        (format == "newick").then_some(&exemplar_name),
+                        output,
+                    )
+                })
+                .transpose()?;
         }
 
         let netsims: Vec<_> = history.iter().map(|scores: &Scores| scores.netsim).collect();
         let figure = |name: &str| match name {
             "plot" => Some(Figure::convergence(&netsims, clustering.scores().netsim)),
-            "scatter-plot" => Some(scatter(input.data.points()?, &input.features, clustering, groups.as_ref().unwrap_or(&labels))),
+            "scatter-plot" => Some(scatter(
+                input.data.points()?,
+                &input.features,
+                clustering,
+                groups.as_ref().unwrap_or(&labels),
+            )),
             "sizes-plot" => Some(Figure::sizes(clustering)),
-            _ => Some(Figure::dendrogram(hierarchy.as_ref()?, cut.as_deref().unwrap_or_default(), exemplar_name)),
+            _ => Some(Figure::dendrogram(
+                hierarchy.as_ref()?,
+                cut.as_deref().unwrap_or_default(),
+                exemplar_name,
+            )),
         };
         let mut figures = Vec::new();
         for name in ["scatter-plot", "sizes-plot", "dendrogram-plot", "plot"] {
-            if let Some(figure) = (outputs.get(name).is_some() || self.extras.report.is_some()).then(|| figure(name)).flatten() {
+            if let Some(figure) = (outputs.get(name).is_some() || self.extras.report.is_some())
+                .then(|| figure(name))
+                .flatten()
+            {
                 outputs.write_plot(name, || figure.clone())?;
                 figures.push(figure);
             }
         }
         outputs.write_bytes("report", |_| {
             let file = self.input.path.file_name().unwrap_or_default().to_string_lossy();
-            let (title, name) = (&format!("Clusters of {file}"), &|point| input.names.get(point).into_owned());
-            Ok(Page { title, summary: &summary.rows(), notes: &summary.notes, figures: &figures, clustering, name }.html()?.into_bytes())
+            let (title, name) =
+                (&format!("Clusters of {file}"), &|point| input.names.get(point).into_owned());
+            Ok(Page {
+                title,
+                summary: &summary.rows(),
+                notes: &summary.notes,
+                figures: &figures,
+                clustering,
+                name,
+            }
+            .html()?
+            .into_bytes())
         })?;
         summary.set("seconds", json!({"read": run.seconds[0], "solve": run.seconds[1], "write": started.elapsed().as_secs_f64()}));
         outputs.commit(summary)
@@ -251,38 +345,66 @@ impl Args {
 
 impl Resuming {
     pub fn note(&self, is_resumed: bool) -> Option<String> {
-        self.resume.then(|| if is_resumed { "resumed from the checkpoint" } else { "there was no checkpoint yet, so the run began afresh" }.into())
+        self.resume.then(|| {
+            if is_resumed {
+                "resumed from the checkpoint"
+            } else {
+                "there was no checkpoint yet, so the run began afresh"
+            }
+            .into()
+        })
     }
 }
 
 fn describe(Finished { input, options, outcome, seconds, .. }: &Finished, summary: &mut Summary) {
     let (clusters, scores) = (outcome.clustering.exemplars().len(), outcome.clustering.scores());
-    let preference = Some(outcome.preferences[0]).filter(|first| outcome.preferences.iter().all(|preference| preference == first));
-    summary.set_scores(clusters, scores).set("iterations", outcome.iterations).set("converged", outcome.converged);
+    let preference = Some(outcome.preferences[0])
+        .filter(|first| outcome.preferences.iter().all(|preference| preference == first));
+    summary
+        .set_scores(clusters, scores)
+        .set("iterations", outcome.iterations)
+        .set("converged", outcome.converged);
     summary.set("preference", preference).set("repaired", outcome.repaired);
     input.recall.iter().for_each(|&recall| _ = summary.set("recall", recall));
-    if let (Some(preference), Preference::Auto | Preference::Quantile(_)) = (preference, options.preference()) {
-        let is_sampled = input.data.graph().is_none() && input.names.len() > MOST_EXACT_QUANTILE_POINTS;
+    if let (Some(preference), Preference::Auto | Preference::Quantile(_)) =
+        (preference, options.preference())
+    {
+        let is_sampled =
+            input.data.graph().is_none() && input.names.len() > MOST_EXACT_QUANTILE_POINTS;
         let origin = match options.clusters {
             Some(_) if options.preference.is_none() => ", which favours this many clusters",
             _ if is_sampled => ", from a sample of all pairs",
             _ => "",
         };
-        summary.notes.push(format!("the preference is {}{origin}; a higher one gives more clusters (see -p)", number_text(preference)));
+        summary.notes.push(format!(
+            "the preference is {}{origin}; a higher one gives more clusters (see -p)",
+            number_text(preference)
+        ));
     }
     if options.preset == Preset::Matlab && outcome.repaired > 0 {
-        summary.notes.push(format!("{} points had no exemplar among their neighbours, and were repaired", outcome.repaired));
+        summary.notes.push(format!(
+            "{} points had no exemplar among their neighbours, and were repaired",
+            outcome.repaired
+        ));
     }
     if let Some((bound, gap)) = outcome.upper_bound.zip(outcome.gap()) {
         summary.set("upper_bound", bound).set("gap", gap);
-        summary.notes.push(format!("no result exceeds a net similarity of {}: a gap of {:.4}%", number_text(bound), 100.0 * gap));
+        summary.notes.push(format!(
+            "no result exceeds a net similarity of {}: a gap of {:.4}%",
+            number_text(bound),
+            100.0 * gap
+        ));
     }
     summary.headline = format!(
         "{} points, {clusters} clusters, netsim {}, {} iterations{}, {:.2} s",
         input.names.len(),
         number_text(scores.netsim),
         outcome.iterations,
-        if outcome.converged || options.preset == Preset::Default { "" } else { " (not converged)" },
+        if outcome.converged || options.preset == Preset::Default {
+            ""
+        } else {
+            " (not converged)"
+        },
         seconds[0] + seconds[1]
     );
 }
@@ -295,7 +417,9 @@ fn cut(hierarchy: &Hierarchy, wanted: usize, summary: &mut Summary) -> Vec<u32> 
     if groups > wanted {
         summary.notes.push(format!("no edge links the graph's {groups} components, so each is a group, and there are more than {wanted}"));
     } else if groups < wanted {
-        summary.notes.push(format!("there are only {groups} clusters to make {wanted} groups from; raise the preference"));
+        summary.notes.push(format!(
+            "there are only {groups} clusters to make {wanted} groups from; raise the preference"
+        ));
     }
     cut
 }

@@ -29,7 +29,12 @@ pub struct Args {
     #[arg(help_heading = "Arguments")]
     ours: Option<PathBuf>,
     /// THEIRS holds labels from 0, and FILE the positions of their exemplars from 0
-    #[arg(long, visible_alias = "centres", value_name = "FILE", help_heading = "Reading the input")]
+    #[arg(
+        long,
+        visible_alias = "centres",
+        value_name = "FILE",
+        help_heading = "Reading the input"
+    )]
     centers: Option<PathBuf>,
     #[command(flatten)]
     solver: SolverArgs,
@@ -40,48 +45,84 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, is_quiet: bool) -> Result<Summary> {
-        let results = [&self.theirs].into_iter().chain(&self.ours).chain(&self.centers).map(PathBuf::as_path);
-        let inputs: Vec<_> = self.input.paths().into_iter().chain(self.solver.paths()).chain(results).collect();
-        let mut outputs = Outputs::open("-".as_ref(), false, &inputs, [("summary", &self.summary)])?;
+        let results =
+            [&self.theirs].into_iter().chain(&self.ours).chain(&self.centers).map(PathBuf::as_path);
+        let inputs: Vec<_> =
+            self.input.paths().into_iter().chain(self.solver.paths()).chain(results).collect();
+        let mut outputs =
+            Outputs::open("-".as_ref(), false, &inputs, [("summary", &self.summary)])?;
         let (input, options) = self.solver.load(&self.input, |options| self.input.read(options))?;
         let theirs = read_assignment(&self.theirs, self.centers.as_deref(), &input.names)?;
         let (ours, preferences) = match &self.ours {
-            Some(path) => (read_assignment(path, None, &input.names)?, input.data.preferences(options.preference())?),
+            Some(path) => (
+                read_assignment(path, None, &input.names)?,
+                input.data.preferences(options.preference())?,
+            ),
             None => {
                 let mut watch = Watch::new(is_quiet);
                 let outcome = input.data.cluster(&options, &mut watch);
-                watch.finish(outcome).map(|outcome| (outcome.clustering.assignment().into(), outcome.preferences))?
+                watch
+                    .finish(outcome)
+                    .map(|outcome| (outcome.clustering.assignment().into(), outcome.preferences))?
             }
         };
-        let (comparison, ours) = input.data.compare(&preferences, &theirs, ours).context("OURS is not a valid result for this input")?;
+        let (comparison, ours) = input
+            .data
+            .compare(&preferences, &theirs, ours)
+            .context("OURS is not a valid result for this input")?;
         let mut summary = Summary::new(input.notes, input.data.size());
         if options.preference.is_none() {
-            summary.notes.push(format!("both are scored at the preference {}; give the one that they used with -p", number_text(preferences[0])));
+            summary.notes.push(format!(
+                "both are scored at the preference {}; give the one that they used with -p",
+                number_text(preferences[0])
+            ));
         }
         let scores = comparison.theirs.scores();
-        summary.set("verdict", serde_json::to_value(comparison.verdict)?).set_scores(ours.exemplars().len(), ours.scores());
+        summary
+            .set("verdict", serde_json::to_value(comparison.verdict)?)
+            .set_scores(ours.exemplars().len(), ours.scores());
         summary.set("theirs", json!({"clusters": comparison.theirs.exemplars().len(), "netsim": scores.netsim, "dpsim": scores.dpsim, "expref": scores.expref}));
-        summary.set("invalid_points", comparison.faults.len()).set("adjusted_rand_index", comparison.adjusted_rand_index);
-        summary.set("shared_exemplars", comparison.shared_exemplars).set("differences", comparison.differences.len());
+        summary
+            .set("invalid_points", comparison.faults.len())
+            .set("adjusted_rand_index", comparison.adjusted_rand_index);
+        summary
+            .set("shared_exemplars", comparison.shared_exemplars)
+            .set("differences", comparison.differences.len());
         let text = explain(&comparison, &ours, &theirs, &input.names)?;
         outputs.main.write_with(|_, writer| Ok(writer.write_all(text.as_bytes())?))?;
         outputs.commit(summary)
     }
 }
 
-fn explain(comparison: &Comparison, ours: &Clustering, theirs: &[u32], names: &Names) -> Result<String> {
-    let Comparison { verdict, faults, differences, adjusted_rand_index, shared_exemplars, .. } = comparison;
+fn explain(
+    comparison: &Comparison,
+    ours: &Clustering,
+    theirs: &[u32],
+    names: &Names,
+) -> Result<String> {
+    let Comparison { verdict, faults, differences, adjusted_rand_index, shared_exemplars, .. } =
+        comparison;
     let mut text = String::from(match verdict {
         Verdict::Identical => "identical: every point has the same exemplar\n",
         Verdict::Tie => "tie: other exemplars, but the same net similarity\n",
         Verdict::OursBetter => "ours-better: our net similarity is higher\n",
         Verdict::TheirsBetter => "theirs-better: their net similarity is higher\n",
-        Verdict::TheirsInvalid => "theirs-invalid: some points are not validly assigned, and are scored as standing alone\n",
+        Verdict::TheirsInvalid => {
+            "theirs-invalid: some points are not validly assigned, and are scored as standing alone\n"
+        }
     });
     for (whose, clustering) in [("ours:  ", ours), ("theirs:", &comparison.theirs)] {
-        writeln!(text, "{whose} {} clusters, netsim {}", clustering.exemplars().len(), number_text(clustering.scores().netsim))?;
+        writeln!(
+            text,
+            "{whose} {} clusters, netsim {}",
+            clustering.exemplars().len(),
+            number_text(clustering.scores().netsim)
+        )?;
     }
-    writeln!(text, "adjusted Rand index {adjusted_rand_index:.4}, {shared_exemplars} shared exemplars")?;
+    writeln!(
+        text,
+        "adjusted Rand index {adjusted_rand_index:.4}, {shared_exemplars} shared exemplars"
+    )?;
     let name = |point: u32| names.get(point).escape_debug().to_string();
     if !faults.is_empty() {
         writeln!(text, "\n{} points are not validly assigned:", faults.len())?;
@@ -89,24 +130,55 @@ fn explain(comparison: &Comparison, ours: &Clustering, theirs: &[u32], names: &N
     for &(point, fault) in faults.iter().take(MOST_LISTED) {
         match fault {
             Fault::Unassigned => writeln!(text, "  {} has no exemplar", name(point)),
-            Fault::NotAnExemplar => writeln!(text, "  {} points at {}, which is not an exemplar", name(point), name(theirs[point as usize])),
-            Fault::NoEdge => writeln!(text, "  {} has no edge to its exemplar {}", name(point), name(theirs[point as usize])),
+            Fault::NotAnExemplar => writeln!(
+                text,
+                "  {} points at {}, which is not an exemplar",
+                name(point),
+                name(theirs[point as usize])
+            ),
+            Fault::NoEdge => writeln!(
+                text,
+                "  {} has no edge to its exemplar {}",
+                name(point),
+                name(theirs[point as usize])
+            ),
         }?;
     }
     if !differences.is_empty() {
         let ties = differences.iter().filter(|difference| difference.advantage == 0.0).count();
-        writeln!(text, "\n{} sets of clusters differ, {ties} of them by a tie. The largest differences:", differences.len())?;
+        writeln!(
+            text,
+            "\n{} sets of clusters differ, {ties} of them by a tie. The largest differences:",
+            differences.len()
+        )?;
     }
     let list = |points: &[u32]| {
-        let more = (points.len() > MOST_LISTED).then(|| format!("and {} more", points.len() - MOST_LISTED));
-        points.iter().take(MOST_LISTED).map(|&point| name(point)).chain(more).collect::<Vec<_>>().join(", ")
+        let more = (points.len() > MOST_LISTED)
+            .then(|| format!("and {} more", points.len() - MOST_LISTED));
+        points
+            .iter()
+            .take(MOST_LISTED)
+            .map(|&point| name(point))
+            .chain(more)
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     for difference in differences.iter().take(MOST_LISTED) {
         let balance = match difference.advantage {
             0.0 => "a tie".into(),
-            advantage => format!("{} better by {}", if advantage > 0.0 { "ours" } else { "theirs" }, number_text(advantage.abs())),
+            advantage => format!(
+                "{} better by {}",
+                if advantage > 0.0 { "ours" } else { "theirs" },
+                number_text(advantage.abs())
+            ),
         };
-        writeln!(text, "  {} points, {balance}: ours {}; theirs {}", difference.points, list(&difference.our_exemplars), list(&difference.their_exemplars))?;
+        writeln!(
+            text,
+            "  {} points, {balance}: ours {}; theirs {}",
+            difference.points,
+            list(&difference.our_exemplars),
+            list(&difference.their_exemplars)
+        )?;
     }
     Ok(text)
 }

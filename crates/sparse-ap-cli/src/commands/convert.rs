@@ -28,9 +28,18 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self) -> Result<Summary> {
-        let outputs = Outputs::open(&self.output, self.raw_names, &self.input.paths(), [("names", &self.names)])?;
+        let outputs = Outputs::open(
+            &self.output,
+            self.raw_names,
+            &self.input.paths(),
+            [("names", &self.names)],
+        )?;
         let started = Instant::now();
-        let input = self.input.read(&GraphOptions { keeps_order: true, keeps_weights: true, ..self.input.graph_options() })?;
+        let input = self.input.read(&GraphOptions {
+            keeps_order: true,
+            keeps_weights: true,
+            ..self.input.graph_options()
+        })?;
         write_input(input, started, outputs)
     }
 }
@@ -38,16 +47,24 @@ impl Args {
 /// Writes the input's graph, whose reading began at `started`.
 pub fn write_input(input: Input, started: Instant, mut outputs: Outputs) -> Result<Summary> {
     let read = started.elapsed().as_secs_f64();
-    let (mut summary, (points, edges)) = (Summary::new(input.notes, input.data.size()), input.data.size());
+    let (mut summary, (points, edges)) =
+        (Summary::new(input.notes, input.data.size()), input.data.size());
     let similarities = match input.data {
         Dataset::Graph(graph) | Dataset::Neighbours(_, graph) => graph,
         Dataset::AllPairs(points) => points.full_matrix("writing all pairs")?,
     };
-    let graph = Graph { similarities, names: input.names, preferences: input.preferences, notes: Vec::new() };
+    let graph = Graph {
+        similarities,
+        names: input.names,
+        preferences: input.preferences,
+        notes: Vec::new(),
+    };
     let has_ids = write_graph(&graph, &mut outputs.main, outputs.escape)?;
     let escape = outputs.escape;
     if let Some(output) = outputs.get("names") {
-        let sheet = Sheet { columns: vec![("point", Cells::Names(&graph.names, (0..points as u32).collect()))] };
+        let sheet = Sheet {
+            columns: vec![("point", Cells::Names(&graph.names, (0..points as u32).collect()))],
+        };
         output.write_with(|extension, writer| sheet.write(extension, escape, writer))?;
     } else if !has_ids {
         summary.notes.push("this format numbers the points by position; `convert --names FILE` writes their ids in that order".into());
@@ -55,7 +72,9 @@ pub fn write_input(input: Input, started: Instant, mut outputs: Outputs) -> Resu
     if graph.preferences.is_some() && !["sap", "mat"].contains(&&*outputs.main.extension()) {
         summary.notes.push("this format has no place for the preferences".into());
     }
-    summary.set("recall", input.recall.unwrap_or(1.0)).set("seconds", json!({"read": read, "write": started.elapsed().as_secs_f64() - read}));
+    summary
+        .set("recall", input.recall.unwrap_or(1.0))
+        .set("seconds", json!({"read": read, "write": started.elapsed().as_secs_f64() - read}));
     summary.headline = format!("{points} points, {edges} edges");
     outputs.commit(summary)
 }

@@ -22,11 +22,14 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, is_quiet: bool) -> Result<Summary> {
-        let mut outputs = Outputs::open("-".as_ref(), false, &self.input.paths(), [("summary", &self.summary)])?;
+        let mut outputs =
+            Outputs::open("-".as_ref(), false, &self.input.paths(), [("summary", &self.summary)])?;
         let input = self.input.read(&self.input.graph_options())?;
         let (data, (points, edges)) = (&input.data, input.data.size());
         let mut summary = Summary::new(input.notes, data.size());
-        data.points().iter().for_each(|points| _ = summary.set("features", points.space().dimensions));
+        data.points()
+            .iter()
+            .for_each(|points| _ = summary.set("features", points.space().dimensions));
         if let Some(graph) = data.graph() {
             describe_degrees(graph, &mut summary);
             summary.set("components", graph.components());
@@ -37,14 +40,28 @@ impl Args {
         let mut watch = Watch::new(is_quiet);
         let reach = data.reach(&mut watch);
         let (range, (found, proven)) = watch.finish(reach)?;
-        summary.set("auto_preference", data.preferences(&Preference::Auto)?[0]).set("preference_range", serde_json::to_value(range)?);
+        summary
+            .set("auto_preference", data.preferences(&Preference::Auto)?[0])
+            .set("preference_range", serde_json::to_value(range)?);
         summary.set("fewest_clusters", json!({"found": found, "lower_bound": proven}));
         let features = data.points().map_or(0, |points| size_of_val(points.values()));
-        let (default, matlab) = if data.graph().is_some() { (44 * edges, 52 * edges) } else { (200_000_000.min(44 * edges) + 700 * points, 44 * edges) };
+        let (default, matlab) = if data.graph().is_some() {
+            (44 * edges, 52 * edges)
+        } else {
+            (200_000_000.min(44 * edges) + 700 * points, 44 * edges)
+        };
         let megabytes = |bytes: usize| (features + bytes + 150 * points).div_ceil(1_000_000) + 10;
-        summary.set("memory_in_mb", json!({"default": megabytes(default), "matlab": megabytes(matlab)}));
-        let lines = summary.notes.iter().cloned().chain(summary.rows().into_iter().map(|(label, value)| format!("{label:17} {value}")));
-        outputs.main.write_with(|_, writer| lines.into_iter().try_for_each(|line| Ok(writeln!(writer, "{line}")?)))?;
+        summary.set(
+            "memory_in_mb",
+            json!({"default": megabytes(default), "matlab": megabytes(matlab)}),
+        );
+        let lines =
+            summary.notes.iter().cloned().chain(
+                summary.rows().into_iter().map(|(label, value)| format!("{label:17} {value}")),
+            );
+        outputs.main.write_with(|_, writer| {
+            lines.into_iter().try_for_each(|line| Ok(writeln!(writer, "{line}")?))
+        })?;
         outputs.commit(summary).map(|_| Summary::default())
     }
 }
@@ -53,7 +70,10 @@ fn describe_degrees(graph: &Similarities, summary: &mut Summary) {
     let outgoing: Vec<_> = (0..graph.points()).map(|i| graph.row(i).0.len()).collect();
     let mut incoming = vec![0; graph.points()];
     graph.triples().for_each(|(_, k, _)| incoming[k as usize] += 1);
-    summary.set("isolated_points", outgoing.iter().zip(&incoming).filter(|&degrees| degrees == (&0, &0)).count());
+    summary.set(
+        "isolated_points",
+        outgoing.iter().zip(&incoming).filter(|&degrees| degrees == (&0, &0)).count(),
+    );
     let spread = |mut degrees: Vec<usize>| -> Value {
         degrees.sort_unstable();
         json!({"min": degrees[0], "median": degrees[degrees.len() / 2], "max": degrees[degrees.len() - 1]})

@@ -22,7 +22,12 @@ pub struct Args {
     #[arg(long, value_name = "R", help_heading = "Choosing the centres")]
     radius: Option<f64>,
     /// The id of the first centre [default: the first point]
-    #[arg(long, value_name = "ID", allow_hyphen_values = true, help_heading = "Choosing the centres")]
+    #[arg(
+        long,
+        value_name = "ID",
+        allow_hyphen_values = true,
+        help_heading = "Choosing the centres"
+    )]
     start: Option<String>,
     #[command(flatten)]
     table: TableArgs,
@@ -33,17 +38,34 @@ pub struct Args {
     #[arg(long, value_name = "FILE", help_heading = "Results")]
     details: Option<PathBuf>,
     /// Each point joined to its centre, as .svg or .png
-    #[arg(long, visible_alias = "scatter-plot", value_name = "FILE", requires = "points", help_heading = "Results")]
+    #[arg(
+        long,
+        visible_alias = "scatter-plot",
+        value_name = "FILE",
+        requires = "points",
+        help_heading = "Results"
+    )]
     plot: Option<PathBuf>,
 }
 
 impl Args {
     pub fn run(&self) -> Result<Summary> {
-        let mut outputs = self.table.open(&self.input.paths(), &[("idx", &self.idx), ("details", &self.details), ("plot", &self.plot)])?;
-        let input = self.input.read(&GraphOptions { counts_hops: true, ..self.input.graph_options() })?;
-        let find = |id: &String| input.names.finder()(id).with_context(|| format!("--start {id:?} is not a point of the input"));
+        let mut outputs = self.table.open(
+            &self.input.paths(),
+            &[("idx", &self.idx), ("details", &self.details), ("plot", &self.plot)],
+        )?;
+        let input =
+            self.input.read(&GraphOptions { counts_hops: true, ..self.input.graph_options() })?;
+        let find = |id: &String| {
+            input.names.finder()(id)
+                .with_context(|| format!("--start {id:?} is not a point of the input"))
+        };
         let start = self.start.as_ref().map_or(Ok(0), find)?;
-        let reach = Reach { start, clusters: self.clusters.map(|count| count as usize), radius: self.radius };
+        let reach = Reach {
+            start,
+            clusters: self.clusters.map(|count| count as usize),
+            radius: self.radius,
+        };
         let cover = match &input.data {
             Dataset::AllPairs(points) | Dataset::Neighbours(points, _) => kcenter(points, reach),
             Dataset::Graph(graph) => kcenter_graph(graph, reach),
@@ -52,16 +74,28 @@ impl Args {
         let escape = outputs.escape;
         if let Some(output) = outputs.get("details") {
             let counts = Cells::Counts((1..=cover.centres.len() as u32).collect());
-            let columns = vec![("clusters", counts), ("center", Cells::Names(&input.names, (&cover.centres).into())), ("radius", Cells::Reals((&cover.radii).into()))];
-            output.write_with(|extension, writer| Sheet { columns }.write(extension, escape, writer))?;
+            let columns = vec![
+                ("clusters", counts),
+                ("center", Cells::Names(&input.names, (&cover.centres).into())),
+                ("radius", Cells::Reals((&cover.radii).into())),
+            ];
+            output.write_with(|extension, writer| {
+                Sheet { columns }.write(extension, escape, writer)
+            })?;
         }
         if let Some(points) = input.data.points() {
-            outputs.write_plot("plot", || scatter(points, &input.features, &cover.clustering, &cover.clustering.labels()))?;
+            outputs.write_plot("plot", || {
+                scatter(points, &input.features, &cover.clustering, &cover.clustering.labels())
+            })?;
         }
         let (clusters, radius) = (cover.centres.len(), cover.radii[cover.radii.len() - 1]);
         let mut summary = Summary::new(input.notes, input.data.size());
         summary.set_scores(clusters, cover.clustering.scores()).set("radius", radius);
-        summary.headline = format!("{} points, {clusters} centres, radius {}", input.names.len(), number_text(radius));
+        summary.headline = format!(
+            "{} points, {clusters} centres, radius {}",
+            input.names.len(),
+            number_text(radius)
+        );
         outputs.commit(summary)
     }
 }

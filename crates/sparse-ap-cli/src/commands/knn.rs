@@ -7,7 +7,9 @@ use crate::outputs::TableArgs;
 use crate::summary::Summary;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sparse-ap knn embeddings.npy -k 20 --metric cosine -o graph.sap")]
+#[command(
+    after_help = "Example:\n  sparse-ap knn embeddings.npy -k 20 --metric cosine -o graph.sap"
+)]
 pub struct Args {
     #[command(flatten)]
     input: InputArgs,
@@ -17,7 +19,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self) -> Result<Summary> {
-        ensure!(self.input.neighbors.is_some(), Usage("give the number of neighbours with -k".into()));
+        ensure!(
+            self.input.neighbors.is_some(),
+            Usage("give the number of neighbours with -k".into())
+        );
         let outputs = self.table.open_any(&self.input.paths(), &[])?;
         let started = std::time::Instant::now();
         write_input(self.input.read_points()?, started, outputs)

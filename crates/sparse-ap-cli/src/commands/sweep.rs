@@ -19,7 +19,15 @@ pub struct Args {
     #[command(flatten)]
     input: InputArgs,
     /// The preferences to try: numbers, auto, median, min or quantiles [default: from few clusters to many]
-    #[arg(short, long, visible_alias = "preferences", value_name = "P,P,...", value_delimiter = ',', allow_hyphen_values = true, help_heading = "Choosing the clusters")]
+    #[arg(
+        short,
+        long,
+        visible_alias = "preferences",
+        value_name = "P,P,...",
+        value_delimiter = ',',
+        allow_hyphen_values = true,
+        help_heading = "Choosing the clusters"
+    )]
     preference: Vec<Preference>,
     /// How many preferences to choose
     #[arg(long, value_name = "N", default_value_t = 10, conflicts_with = "preference", help_heading = "Choosing the clusters", value_parser = clap::value_parser!(u16).range(2..=1000))]
@@ -36,20 +44,33 @@ pub struct Args {
 impl Args {
     pub fn run(&self, is_quiet: bool) -> Result<Summary> {
         let options = checked(self.method.options())?;
-        anyhow::ensure!(!self.preference.contains(&Preference::Diagonal), crate::Usage("a sweep needs one preference for all points".into()));
+        anyhow::ensure!(
+            !self.preference.contains(&Preference::Diagonal),
+            crate::Usage("a sweep needs one preference for all points".into())
+        );
         let mut outputs = self.table.open(&self.input.paths(), &[("plot", &self.plot)])?;
-        let (like_matlab, has_preference) = (options.preset == Preset::Matlab, !self.preference.is_empty());
-        let input = self.input.read(&GraphOptions { like_matlab, has_preference, ..self.input.graph_options() })?;
+        let (like_matlab, has_preference) =
+            (options.preset == Preset::Matlab, !self.preference.is_empty());
+        let input = self.input.read(&GraphOptions {
+            like_matlab,
+            has_preference,
+            ..self.input.graph_options()
+        })?;
         let preferences = match &self.preference[..] {
             [] => input.data.sweep_preferences(self.steps.into()),
-            given => given.iter().map(|preference| Ok(input.data.preferences(preference)?[0])).collect::<Result<_>>()?,
+            given => given
+                .iter()
+                .map(|preference| Ok(input.data.preferences(preference)?[0]))
+                .collect::<Result<_>>()?,
         };
         let mut watch = Watch::new(is_quiet);
         let results = input.data.sweep(&preferences, &options, &mut watch);
         let results = watch.finish(results)?;
 
-        let reals = |value: fn(&SweepPoint) -> f64| Cells::Reals(results.iter().map(value).collect());
-        let counts = |value: fn(&SweepPoint) -> u32| Cells::Counts(results.iter().map(value).collect());
+        let reals =
+            |value: fn(&SweepPoint) -> f64| Cells::Reals(results.iter().map(value).collect());
+        let counts =
+            |value: fn(&SweepPoint) -> u32| Cells::Counts(results.iter().map(value).collect());
         let mut columns = vec![
             ("preference", reals(|at| at.preference)),
             ("clusters", counts(|at| at.clusters as u32)),
@@ -58,15 +79,25 @@ impl Args {
             ("stable", counts(|at| at.is_stable.into())),
         ];
         if input.data.points().is_some() {
-            columns.extend([("silhouette", reals(|at| at.silhouette.unwrap_or(f64::NAN))), ("best", counts(|at| at.is_best.into()))]);
+            columns.extend([
+                ("silhouette", reals(|at| at.silhouette.unwrap_or(f64::NAN))),
+                ("best", counts(|at| at.is_best.into())),
+            ]);
         }
         outputs.write_table(&Sheet { columns })?;
         outputs.write_plot("plot", || Figure::sweep(&results))?;
         let mut summary = Summary::new(input.notes, input.data.size());
         summary.headline = format!("{} preferences", results.len());
         if let Some(best) = results.iter().find(|at| at.is_best) {
-            summary.set("preference", best.preference).set_scores(best.clusters, best.scores).set("silhouette", best.silhouette);
-            summary.headline += &format!("; the best silhouette is at {}, with {} clusters", number_text(best.preference), best.clusters);
+            summary
+                .set("preference", best.preference)
+                .set_scores(best.clusters, best.scores)
+                .set("silhouette", best.silhouette);
+            summary.headline += &format!(
+                "; the best silhouette is at {}, with {} clusters",
+                number_text(best.preference),
+                best.clusters
+            );
         }
         outputs.commit(summary)
     }

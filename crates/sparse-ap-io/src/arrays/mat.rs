@@ -47,7 +47,11 @@ impl<'a> Elements<'a> {
     fn next(&mut self) -> Result<(u32, Self)> {
         let tag = self.word()?;
         // Up to four bytes of data share eight bytes with their type and length.
-        let (kind, len) = if tag >> 16 == 0 { (tag, self.word()? as usize) } else { (tag & 0xffff, tag as usize >> 16) };
+        let (kind, len) = if tag >> 16 == 0 {
+            (tag, self.word()? as usize)
+        } else {
+            (tag & 0xffff, tag as usize >> 16)
+        };
         let padded = match kind {
             _ if tag >> 16 != 0 => 4,
             COMPRESSED => len,
@@ -89,17 +93,23 @@ impl<'a> Elements<'a> {
             }
             // An unnamed variable holds the insides of objects.
             let is_wanted = !name.is_empty() && !values.is_empty();
-            return Ok(is_wanted.then(|| (name, Value::Dense(Array::from_columns(rows, columns, values)))));
+            return Ok(
+                is_wanted.then(|| (name, Value::Dense(Array::from_columns(rows, columns, values))))
+            );
         }
         let row_indices = self.numbers()?;
         let targets = expand_offsets(&self.numbers()?, columns, row_indices.len())?;
         let sources = indices(&row_indices[..targets.len()], rows)?;
-        let mut values = if flags & LOGICAL == 0 { self.numbers()? } else { vec![1.0; targets.len()] };
+        let mut values =
+            if flags & LOGICAL == 0 { self.numbers()? } else { vec![1.0; targets.len()] };
         if values.len() < targets.len() {
             return Err(corrupt());
         }
         values.truncate(targets.len());
-        Ok(Some((name, Value::Sparse { rows, columns, entries: Edges { sources, targets, values } })))
+        Ok(Some((
+            name,
+            Value::Sparse { rows, columns, entries: Edges { sources, targets, values } },
+        )))
     }
 }
 
@@ -112,7 +122,9 @@ impl Workspace {
             let (mut kind, mut data) = elements.next()?;
             let mut inflated = Vec::new();
             if kind == COMPRESSED {
-                flate2::bufread::ZlibDecoder::new(data.bytes).read_to_end(&mut inflated).map_err(|_| corrupt())?;
+                flate2::bufread::ZlibDecoder::new(data.bytes)
+                    .read_to_end(&mut inflated)
+                    .map_err(|_| corrupt())?;
                 (kind, data) = Elements { bytes: &inflated, ..data }.next()?;
             }
             if kind != MATRIX {
@@ -138,14 +150,23 @@ impl<W: Write> MatWriter<W> {
     }
 
     /// A matrix of doubles, given column by column.
-    pub fn matrix(&mut self, name: &str, rows: usize, values: impl IntoIterator<Item = f64>) -> Result<()> {
+    pub fn matrix(
+        &mut self,
+        name: &str,
+        rows: usize,
+        values: impl IntoIterator<Item = f64>,
+    ) -> Result<()> {
         let data: Vec<_> = values.into_iter().flat_map(f64::to_le_bytes).collect();
         let columns = (data.len() / 8).checked_div(rows).unwrap_or(3);
         self.write(name, &variable(name, DOUBLE_CLASS, [rows, columns], &element(DOUBLE, &data)))
     }
 
     /// A column of text cells.
-    pub fn texts(&mut self, name: &str, texts: impl ExactSizeIterator<Item = impl AsRef<str>>) -> Result<()> {
+    pub fn texts(
+        &mut self,
+        name: &str,
+        texts: impl ExactSizeIterator<Item = impl AsRef<str>>,
+    ) -> Result<()> {
         let rows = texts.len();
         let cell = |text: &str| {
             let units: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -157,7 +178,9 @@ impl<W: Write> MatWriter<W> {
 
     fn write(&mut self, name: &str, variable: &[u8]) -> Result<()> {
         if variable.len() > i32::MAX as usize {
-            fail!("variable {name} exceeds the 2 GiB that a .mat file allows; choose another format");
+            fail!(
+                "variable {name} exceeds the 2 GiB that a .mat file allows; choose another format"
+            );
         }
         Ok(self.output.write_all(variable)?)
     }

@@ -28,7 +28,9 @@ impl Array {
             // In bands, so that both sides stay in cache.
             for band in (0..rows).step_by(32) {
                 for column in 0..columns {
-                    (band..rows.min(band + 32)).for_each(|row| turned[column * rows + row] = values[row * columns + column]);
+                    (band..rows.min(band + 32)).for_each(|row| {
+                        turned[column * rows + row] = values[row * columns + column]
+                    });
                 }
             }
             values = turned;
@@ -48,9 +50,18 @@ impl Array {
         let array = if self.rows == 1 && self.columns != 3 { self.transposed() } else { self };
         let sampled = array.rows.min(1000);
         let cell = |row: usize, column: usize| array.values[row * array.columns + column];
-        let kind = |column| if (0..sampled).all(|row| cell(row, column).fract() == 0.0) { Kind::Integer } else { Kind::Real };
+        let kind = |column| {
+            if (0..sampled).all(|row| cell(row, column).fract() == 0.0) {
+                Kind::Integer
+            } else {
+                Kind::Real
+            }
+        };
         let kinds = (0..array.columns.min(array.values.len())).map(kind).collect();
-        let schema = Schema { rows: Some(array.rows), ..Schema::new(None, kinds, sampled, |r, c| Some(cell(r, c))) };
+        let schema = Schema {
+            rows: Some(array.rows),
+            ..Schema::new(None, kinds, sampled, |r, c| Some(cell(r, c)))
+        };
         ArrayTable { array, schema }
     }
 }
@@ -98,7 +109,9 @@ pub(crate) enum Value {
 impl Value {
     pub fn shape(&self) -> (usize, usize) {
         match *self {
-            Self::Dense(Array { rows, columns, .. }) | Self::Sparse { rows, columns, .. } => (rows, columns),
+            Self::Dense(Array { rows, columns, .. }) | Self::Sparse { rows, columns, .. } => {
+                (rows, columns)
+            }
         }
     }
 }
@@ -113,24 +126,46 @@ pub(crate) struct Workspace {
 
 impl Workspace {
     /// The variable called `chosen`; or else, of those that `fit`, the one with a `usual` name or the only one.
-    pub fn take(&mut self, chosen: Option<&str>, usual: &[&str], fits: impl Fn(&Value) -> bool) -> Result<Option<(String, Value)>> {
-        let fitting: Vec<_> = (0..self.variables.len()).filter(|&place| fits(&self.variables[place].1)).collect();
-        let called = |name: &str| fitting.iter().copied().find(|&place| self.variables[place].0 == name);
-        let loosely = |name: &str| fitting.iter().copied().find(|&place| self.variables[place].0.eq_ignore_ascii_case(name));
+    pub fn take(
+        &mut self,
+        chosen: Option<&str>,
+        usual: &[&str],
+        fits: impl Fn(&Value) -> bool,
+    ) -> Result<Option<(String, Value)>> {
+        let fitting: Vec<_> =
+            (0..self.variables.len()).filter(|&place| fits(&self.variables[place].1)).collect();
+        let called =
+            |name: &str| fitting.iter().copied().find(|&place| self.variables[place].0 == name);
+        let loosely = |name: &str| {
+            fitting
+                .iter()
+                .copied()
+                .find(|&place| self.variables[place].0.eq_ignore_ascii_case(name))
+        };
         let place = match (chosen, &fitting[..]) {
-            (Some(name), _) => called(name).ok_or_else(|| self.complaint(&format!("no variable {name:?} of a suitable shape")))?,
+            (Some(name), _) => called(name).ok_or_else(|| {
+                self.complaint(&format!("no variable {name:?} of a suitable shape"))
+            })?,
             (None, []) => return Ok(None),
             (None, &[only]) => only,
             (None, _) => (usual.iter().find_map(|name| called(name).or_else(|| loosely(name))))
-                .ok_or_else(|| self.complaint("several variables that could be meant; choose one with --variable"))?,
+                .ok_or_else(|| {
+                    self.complaint(
+                        "several variables that could be meant; choose one with --variable",
+                    )
+                })?,
         };
         Ok(Some(self.variables.remove(place)))
     }
 
     pub fn take_dense(&mut self, chosen: Option<&str>, usual: &[&str]) -> Result<Array> {
         let has_arrays = self.variables.iter().any(|(_, value)| value.shape() != (1, 1));
-        let fits = |value: &Value| matches!(value, Value::Dense(_)) && (value.shape() != (1, 1) || !has_arrays || chosen.is_some());
-        let by_name = usual.iter().copied().find(|name| self.variables.iter().any(|(own, _)| own == name));
+        let fits = |value: &Value| {
+            matches!(value, Value::Dense(_))
+                && (value.shape() != (1, 1) || !has_arrays || chosen.is_some())
+        };
+        let by_name =
+            usual.iter().copied().find(|name| self.variables.iter().any(|(own, _)| own == name));
         match self.take(chosen.or(by_name), usual, |value| fits(value) || by_name.is_some())? {
             Some((_, Value::Dense(array))) => Ok(array),
             _ => Err(self.complaint("no full numeric array")),
@@ -138,7 +173,9 @@ impl Workspace {
     }
 
     pub fn complaint(&self, what: &str) -> Error {
-        let describe = |(name, value): &(String, Value)| format!("{name} ({} x {})", value.shape().0, value.shape().1);
+        let describe = |(name, value): &(String, Value)| {
+            format!("{name} ({} x {})", value.shape().0, value.shape().1)
+        };
         let list: Vec<_> = self.variables.iter().take(20).map(describe).collect();
         let list = if list.is_empty() { "none".into() } else { list.join(", ") };
         Error::new(format!("the file has {what}. Its real numeric variables: {list}"))
@@ -185,7 +222,10 @@ impl Number {
 /// Indices below `end`.
 pub(crate) fn indices(values: &[f64], end: usize) -> Result<Vec<u32>> {
     let end = end.min(sparse_ap::MAX_POINTS) as f64;
-    match values.iter().find(|&&value| !(0.0..end).contains(&value) || f64::from(value as u32) != value) {
+    match values
+        .iter()
+        .find(|&&value| !(0.0..end).contains(&value) || f64::from(value as u32) != value)
+    {
         Some(value) => fail!("the sparse matrix is corrupt: it has an index of {value}"),
         None => Ok(values.iter().map(|&value| value as u32).collect()),
     }
@@ -193,7 +233,11 @@ pub(crate) fn indices(values: &[f64], end: usize) -> Result<Vec<u32>> {
 
 /// The row of each entry of a compressed matrix with `rows` rows.
 pub(crate) fn expand_offsets(offsets: &[f64], rows: usize, entries: usize) -> Result<Vec<u32>> {
-    if offsets.len() - usize::from(!offsets.is_empty()) != rows || offsets.first() != Some(&0.0) || !offsets.is_sorted() || offsets[rows] > entries as f64 {
+    if offsets.len() - usize::from(!offsets.is_empty()) != rows
+        || offsets.first() != Some(&0.0)
+        || !offsets.is_sorted()
+        || offsets[rows] > entries as f64
+    {
         fail!("the sparse matrix is corrupt: its offsets do not match its entries");
     }
     let mut expanded = sparse_ap::memory::with_capacity(entries);

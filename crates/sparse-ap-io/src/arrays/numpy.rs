@@ -28,23 +28,38 @@ enum Entry {
 impl Workspace {
     pub fn from_npy(stream: impl Read) -> Result<Self> {
         match read_entry(stream)? {
-            Entry::Numbers(array) => Ok(Self { variables: vec![("the array".into(), Value::Dense(array))], base: 0 }),
+            Entry::Numbers(array) => {
+                Ok(Self { variables: vec![("the array".into(), Value::Dense(array))], base: 0 })
+            }
             Entry::Text(_) => fail!("the array holds text, not numbers"),
-            Entry::Other(what) => fail!("the array has {what}; save one or two dimensions of plain numbers"),
+            Entry::Other(what) => {
+                fail!("the array has {what}; save one or two dimensions of plain numbers")
+            }
         }
     }
 
     pub fn from_npz(bytes: &[u8]) -> Result<Self> {
         let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
-        let (mut workspace, mut format, mut has_arrays) = (Self { variables: Vec::new(), base: 0 }, None, false);
+        let (mut workspace, mut format, mut has_arrays) =
+            (Self { variables: Vec::new(), base: 0 }, None, false);
         for place in 0..archive.len() {
             let mut file = archive.by_index(place)?;
-            let Some(name) = String::from_utf8_lossy(file.name_raw()).strip_suffix(".npy").map(String::from) else { continue };
+            let Some(name) =
+                String::from_utf8_lossy(file.name_raw()).strip_suffix(".npy").map(String::from)
+            else {
+                continue;
+            };
             has_arrays = true;
             match read_entry(&mut file)? {
                 Entry::Numbers(array) => {
                     // The archive checks its checksum on reaching the end.
-                    file.read_exact(&mut [0]).or_else(|error| if error.kind() == std::io::ErrorKind::UnexpectedEof { Ok(()) } else { Err(error) })?;
+                    file.read_exact(&mut [0]).or_else(|error| {
+                        if error.kind() == std::io::ErrorKind::UnexpectedEof {
+                            Ok(())
+                        } else {
+                            Err(error)
+                        }
+                    })?;
                     workspace.variables.push((name, Value::Dense(array)));
                 }
                 Entry::Text(text) if name == "format" => format = Some(text),
@@ -52,10 +67,13 @@ impl Workspace {
             }
         }
         if !has_arrays {
-            fail!("this is a zip archive without NumPy arrays; unpack it, or export a spreadsheet as CSV");
+            fail!(
+                "this is a zip archive without NumPy arrays; unpack it, or export a spreadsheet as CSV"
+            );
         }
         if let Some(format) = format {
-            workspace.variables = vec![("the matrix".into(), workspace.take_scipy_matrix(&format)?)];
+            workspace.variables =
+                vec![("the matrix".into(), workspace.take_scipy_matrix(&format)?)];
         }
         Ok(workspace)
     }
@@ -63,11 +81,19 @@ impl Workspace {
     fn take_scipy_matrix(&mut self, format: &str) -> Result<Value> {
         let has_coords = self.variables.iter().any(|(name, _)| name == "coords");
         let mut part = |name| self.take_dense(Some(name), &[]).map(|array| array.values);
-        let &[rows, columns] = &part("shape")?[..] else { fail!("the sparse array does not have two dimensions") };
+        let &[rows, columns] = &part("shape")?[..] else {
+            fail!("the sparse array does not have two dimensions")
+        };
         let (rows, columns, values) = (rows as usize, columns as usize, part("data")?);
         let (sources, targets) = match format {
-            "csr" => (expand_offsets(&part("indptr")?, rows, values.len())?, indices(&part("indices")?, columns)?),
-            "csc" => (indices(&part("indices")?, rows)?, expand_offsets(&part("indptr")?, columns, values.len())?),
+            "csr" => (
+                expand_offsets(&part("indptr")?, rows, values.len())?,
+                indices(&part("indices")?, columns)?,
+            ),
+            "csc" => (
+                indices(&part("indices")?, rows)?,
+                expand_offsets(&part("indptr")?, columns, values.len())?,
+            ),
             "coo" if has_coords => {
                 let coords = part("coords")?;
                 let (sources, targets) = coords.split_at(coords.len() / 2);
@@ -85,7 +111,9 @@ impl Workspace {
 
 fn read_entry(mut stream: impl Read) -> Result<Entry> {
     let header = read_header(&mut stream)?;
-    let DType::Plain(plain) = header.dtype() else { return Ok(Entry::Other("named fields".into())) };
+    let DType::Plain(plain) = header.dtype() else {
+        return Ok(Entry::Other("named fields".into()));
+    };
     let kind = match plain.type_char() {
         TypeChar::Float => b'f',
         TypeChar::Int => b'i',
@@ -93,7 +121,9 @@ fn read_entry(mut stream: impl Read) -> Result<Entry> {
         TypeChar::ByteStr | TypeChar::UnicodeStr => {
             let mut text = Vec::new();
             stream.take(64).read_to_end(&mut text)?;
-            return Ok(Entry::Text(text.into_iter().filter(|&byte| byte != 0).map(char::from).collect()));
+            return Ok(Entry::Text(
+                text.into_iter().filter(|&byte| byte != 0).map(char::from).collect(),
+            ));
         }
         _ => return Ok(Entry::Other(format!("the type {plain}"))),
     };
@@ -103,7 +133,11 @@ fn read_entry(mut stream: impl Read) -> Result<Entry> {
         [rows, columns] => (rows as usize, columns as usize),
         ref shape => return Ok(Entry::Other(format!("{} dimensions", shape.len()))),
     };
-    let number = Number { kind, size: plain.size_field() as usize, is_big_endian: plain.endianness() == Endianness::Big };
+    let number = Number {
+        kind,
+        size: plain.size_field() as usize,
+        is_big_endian: plain.endianness() == Endianness::Big,
+    };
     // Read piece by piece, so that memory follows the data and not the header's claim.
     let (mut values, mut piece) = (Vec::new(), vec![0; 1 << 16]);
     let mut left = rows.saturating_mul(columns).saturating_mul(number.size);
@@ -125,22 +159,35 @@ fn read_header(stream: &mut impl Read) -> Result<NpyHeader> {
     let mut header = vec![0; 12];
     stream.read_exact(&mut header)?;
     let short = usize::from(u16::from_le_bytes([header[8], header[9]]));
-    let len = if header[6] == 1 { 10 + short } else { 12 + short + (usize::from(header[10] | header[11]) << 16) };
+    let len = if header[6] == 1 {
+        10 + short
+    } else {
+        12 + short + (usize::from(header[10] | header[11]) << 16)
+    };
     if !(12..LONGEST_HEADER).contains(&len) {
         fail!("the .npy header is corrupt");
     }
     header.resize(len, 0);
     stream.read_exact(&mut header[12..])?;
     let text = String::from_utf8_lossy(&header[10..]);
-    let claimed: f64 = text.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok()).map(|n: f64| n.max(1.0)).product();
+    let claimed: f64 = text
+        .split(|c: char| !c.is_ascii_digit())
+        .filter_map(|n| n.parse().ok())
+        .map(|n: f64| n.max(1.0))
+        .product();
     if claimed > 1e18 || text.matches(['(', '[', '{']).count() > 12 {
         fail!("the .npy header claims an impossible shape");
     }
     NpyHeader::from_reader(&header[..]).map_err(|_| Error::new("the .npy header is corrupt"))
 }
 
-fn write_entry<T: npyz::AutoSerialize>(output: impl Write, shape: &[u64], values: impl IntoIterator<Item = T>) -> Result<()> {
-    let mut writer = npyz::WriteOptions::new().default_dtype().shape(shape).writer(output).begin_nd()?;
+fn write_entry<T: npyz::AutoSerialize>(
+    output: impl Write,
+    shape: &[u64],
+    values: impl IntoIterator<Item = T>,
+) -> Result<()> {
+    let mut writer =
+        npyz::WriteOptions::new().default_dtype().shape(shape).writer(output).begin_nd()?;
     writer.extend(values)?;
     Ok(writer.finish()?)
 }
@@ -150,10 +197,16 @@ pub(crate) fn write_npy(array: &Array, output: impl Write) -> Result<()> {
 }
 
 /// A CSR matrix that `scipy.sparse.load_npz` reads. `entries` must be sorted by row.
-pub(crate) fn write_npz(similarities: &Similarities, entries: &Edges, output: impl Write) -> Result<()> {
+pub(crate) fn write_npz(
+    similarities: &Similarities,
+    entries: &Edges,
+    output: impl Write,
+) -> Result<()> {
     let points = similarities.points() as u64;
     let mut archive = zip::ZipWriter::new_stream(output);
-    let options = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored).large_file(true);
+    let options = SimpleFileOptions::default()
+        .compression_method(zip::CompressionMethod::Stored)
+        .large_file(true);
     let len = [entries.values.len() as u64];
     macro_rules! part {
         ($name:expr) => {{
@@ -164,10 +217,15 @@ pub(crate) fn write_npz(similarities: &Similarities, entries: &Edges, output: im
     write_entry(part!("shape.npy"), &[2], [points as i64; 2])?;
     write_entry(part!("data.npy"), &len, entries.values.iter().copied())?;
     write_entry(part!("indices.npy"), &len, entries.targets.iter().map(|&k| i64::from(k)))?;
-    let offsets = (0..=points).map(|row| entries.sources.partition_point(|&i| u64::from(i) < row) as i64);
+    let offsets =
+        (0..=points).map(|row| entries.sources.partition_point(|&i| u64::from(i) < row) as i64);
     write_entry(part!("indptr.npy"), &[points + 1], offsets)?;
     let text = DType::Plain("|S3".parse().map_err(Error::new)?);
-    let mut format = npyz::WriteOptions::<[u8]>::new().dtype(text).shape(&[]).writer(part!("format.npy")).begin_nd()?;
+    let mut format = npyz::WriteOptions::<[u8]>::new()
+        .dtype(text)
+        .shape(&[])
+        .writer(part!("format.npy"))
+        .begin_nd()?;
     format.push(b"csr")?;
     format.finish()?;
     archive.finish()?;

@@ -83,6 +83,15 @@ fn allowed(are_distances: bool) -> Allow {
     if are_distances { Allow::Infinity } else { Allow::MinusInfinity }
 }
 
+fn check_square(rows: usize, columns: usize) -> Result<()> {
+    if rows != columns {
+        fail!("a similarity matrix must be square, but this one is {rows} x {columns}");
+    } else if rows > sparse_ap::MAX_POINTS {
+        return Err(sparse_ap::Error::TooManyPoints { points: rows }.into());
+    }
+    Ok(())
+}
+
 /// A file's entries, before the rules that all formats share.
 struct Listing {
     entries: Entries,
@@ -101,23 +110,42 @@ enum Entries {
 }
 
 impl Listing {
-    fn new(entries: Entries, names: Names, options: &GraphOptions, note: impl Into<String>) -> Self {
+    fn new(
+        entries: Entries,
+        names: Names,
+        options: &GraphOptions,
+        note: impl Into<String>,
+    ) -> Self {
         let (are_distances, notes) = (options.distances, vec![note.into()]);
-        Self { entries, names, are_distances, is_weighted: true, is_directed: Some(true), preferences: None, notes }
+        Self {
+            entries,
+            names,
+            are_distances,
+            is_weighted: true,
+            is_directed: Some(true),
+            preferences: None,
+            notes,
+        }
     }
 
     /// The entries of a matrix, whose rows are named by their positions from `base`.
-    fn of_matrix(entries: Entries, shape: (usize, usize), base: u32, options: &GraphOptions, note: &str) -> Result<Self> {
+    fn of_matrix(
+        entries: Entries,
+        shape: (usize, usize),
+        base: u32,
+        options: &GraphOptions,
+        note: &str,
+    ) -> Result<Self> {
         let (rows, columns) = shape;
-        if rows != columns {
-            fail!("a similarity matrix must be square, but this one is {rows} x {columns}; for rows of features, give --points");
-        }
+        check_square(rows, columns)?;
         let count = match (&entries, options.size) {
             (Entries::Listed(edges), size) if size.is_none_or(|size| size >= rows) => {
                 check_size(size.unwrap_or(rows), edges.values.len())?;
                 size.unwrap_or(rows)
             }
-            (_, Some(size)) if size != rows => fail!("--size is {size}, but the matrix has {rows} rows"),
+            (_, Some(size)) if size != rows => {
+                fail!("--size is {size}, but the matrix has {rows} rows")
+            }
             _ => rows,
         };
         let names = Names::Counted { first: options.positions(base).base.into(), count };
@@ -128,12 +156,30 @@ impl Listing {
         let Array { rows, columns, mut values } = array;
         // Many programs put NaN or inf on the diagonal, which only `-p diagonal` reads.
         let missing = if options.distances { f64::INFINITY } else { f64::NEG_INFINITY };
-        values.iter_mut().step_by(columns + 1).filter(|value| !value.is_finite()).for_each(|value| *value = missing);
-        Self::of_matrix(Entries::Full(values), (rows, columns), base, options, "read as a full matrix")
+        values
+            .iter_mut()
+            .step_by(columns + 1)
+            .filter(|value| !value.is_finite())
+            .for_each(|value| *value = missing);
+        Self::of_matrix(
+            Entries::Full(values),
+            (rows, columns),
+            base,
+            options,
+            "read as a full matrix",
+        )
     }
 
     fn into_graph(self, options: &GraphOptions) -> Result<Graph> {
-        let Self { mut entries, names, are_distances, is_weighted, is_directed, preferences, mut notes } = self;
+        let Self {
+            mut entries,
+            names,
+            are_distances,
+            is_weighted,
+            is_directed,
+            preferences,
+            mut notes,
+        } = self;
         if names.is_empty() {
             fail!("there are no points: the file holds no data");
         }
@@ -142,10 +188,12 @@ impl Listing {
             values.iter_mut().for_each(|value| *value = 0.0 - *value);
             notes.push("the values are distances, so they were negated".into());
         }
-        let is_directed = options.is_directed.or(is_directed).or(options.like_matlab.then_some(true));
+        let is_directed =
+            options.is_directed.or(is_directed).or(options.like_matlab.then_some(true));
         let forbidden: Vec<_> = match &entries {
             Entries::Listed(edges) if is_directed.is_none() => {
-                let places = (0..edges.values.len()).filter(|&j| edges.values[j] == f64::NEG_INFINITY);
+                let places =
+                    (0..edges.values.len()).filter(|&j| edges.values[j] == f64::NEG_INFINITY);
                 places.map(|j| (edges.sources[j], edges.targets[j])).collect()
             }
             _ => Vec::new(),
@@ -157,15 +205,24 @@ impl Listing {
         let mut similarities = match built {
             Err(sparse_ap::Error::BadSimilarity { row, column, value }) => {
                 let value = if are_distances { -value } else { value };
-                fail!("the value in row {}, column {} is {value}", names.get(row), names.get(column))
+                fail!(
+                    "the value in row {}, column {} is {value}",
+                    names.get(row),
+                    names.get(column)
+                )
             }
             built => built?,
         };
         let is_directed = is_directed.unwrap_or_else(|| {
-            let is_mutual = similarities.has_mutual_pair() || forbidden.iter().any(|&(i, k)| similarities.get(k, i).is_some());
+            let is_mutual = similarities.has_mutual_pair()
+                || forbidden.iter().any(|&(i, k)| similarities.get(k, i).is_some());
             notes.push(match is_mutual {
-                true => "some pairs occur both ways, so edges are directed (see --undirected)".into(),
-                false => "no pair occurs both ways, so edges are undirected (see --directed)".into(),
+                true => {
+                    "some pairs occur both ways, so edges are directed (see --undirected)".into()
+                }
+                false => {
+                    "no pair occurs both ways, so edges are undirected (see --directed)".into()
+                }
             });
             is_mutual
         });
@@ -179,10 +236,15 @@ impl Listing {
 impl Graph {
     /// Gives the edges Jaccard indices, if they have no weights that say anything.
     fn weighted(mut self, is_weighted: bool, options: &GraphOptions) -> Self {
-        let is_as_meant = options.has_preference || options.keeps_weights || self.preferences.is_some();
-        if !options.counts_hops && (!is_weighted || !is_as_meant && has_meaningless_weights(&self.similarities)) {
+        let is_as_meant =
+            options.has_preference || options.keeps_weights || self.preferences.is_some();
+        if !options.counts_hops
+            && (!is_weighted || !is_as_meant && has_meaningless_weights(&self.similarities))
+        {
             let reason = if is_weighted { "all weights are equal" } else { "there are no weights" };
-            self.notes.push(format!("{reason}, so the similarity is the Jaccard index of the neighbourhoods"));
+            self.notes.push(format!(
+                "{reason}, so the similarity is the Jaccard index of the neighbourhoods"
+            ));
             self.similarities = self.similarities.jaccard();
         }
         self
@@ -192,7 +254,8 @@ impl Graph {
 fn has_meaningless_weights(similarities: &Similarities) -> bool {
     let (points, matrix) = (similarities.points(), similarities.matrix());
     let values = matrix.data();
-    (1..points * (points - 1)).contains(&values.len()) && values.iter().all(|&value| value == values[0])
+    (1..points * (points - 1)).contains(&values.len())
+        && values.iter().all(|&value| value == values[0])
 }
 
 /// Reads a graph. The path `-` is standard input.
@@ -214,7 +277,9 @@ pub fn read_graph(path: &Path, options: &GraphOptions) -> Result<Graph> {
 fn read_stored(source: Source, options: &GraphOptions) -> Result<Graph> {
     let mut graph = crate::sap::read(source, options.order())?;
     if options.distances || options.size.is_some_and(|size| size != graph.names.len()) {
-        fail!("a .sap file holds finished similarities; give --distances and --size when converting to it");
+        fail!(
+            "a .sap file holds finished similarities; give --distances and --size when converting to it"
+        );
     }
     if options.is_directed == Some(false) {
         graph.similarities = graph.similarities.mirrored();

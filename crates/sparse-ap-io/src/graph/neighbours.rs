@@ -10,22 +10,35 @@ use crate::error::{Result, fail};
 use crate::names::Names;
 use crate::table::{Allow, Content, Request, words};
 
-pub(super) const INDEX_NAMES: &[&str] = &["indices", "neighbors", "neighbours", "idx", "ind", "I", "labels"];
+pub(super) const INDEX_NAMES: &[&str] =
+    &["indices", "neighbors", "neighbours", "idx", "ind", "I", "labels"];
 pub(super) const DISTANCE_NAMES: &[&str] = &["distances", "distance", "dist", "dists", "D"];
 pub(super) const SIMILARITY_NAMES: &[&str] = &["similarities", "scores", "sims"];
 
-pub(super) fn from_files(indices: Content, values: &Path, options: &GraphOptions) -> Result<Listing> {
+pub(super) fn from_files(
+    indices: Content,
+    values: &Path,
+    options: &GraphOptions,
+) -> Result<Listing> {
     let base = if let Content::Arrays(workspace) = &indices { workspace.base } else { 0 };
     let indices = read_array(indices, options.variable.as_deref(), INDEX_NAMES)?;
     let usual = if options.distances { DISTANCE_NAMES } else { SIMILARITY_NAMES };
-    let read = Content::open(values, &options.text).and_then(|content| read_array(content, None, usual));
-    from_arrays(&indices, &read.map_err(|error| error.in_file(values))?, base, options.distances, options)
+    let read =
+        Content::open(values, &options.text).and_then(|content| read_array(content, None, usual));
+    from_arrays(
+        &indices,
+        &read.map_err(|error| error.in_file(values))?,
+        base,
+        options.distances,
+        options,
+    )
 }
 
 fn read_array(content: Content, chosen: Option<&str>, usual: &[&str]) -> Result<Array> {
     let table = content.into_table(chosen, usual)?;
     let schema = table.schema();
-    let is_data = |&column: &usize| column > 0 || !schema.header(0).is_some_and(words::is_row_number);
+    let is_data =
+        |&column: &usize| column > 0 || !schema.header(0).is_some_and(words::is_row_number);
     let numbers: Vec<_> = schema.used().into_iter().filter(is_data).collect();
     let columns = numbers.len();
     let read = table.read(&Request { numbers, allow: Allow::Anything, ..Request::default() })?;
@@ -33,22 +46,35 @@ fn read_array(content: Content, chosen: Option<&str>, usual: &[&str]) -> Result<
 }
 
 /// `usual_base` is the first index in this kind of file, which counts if the indices do not tell.
-pub(super) fn from_arrays(indices: &Array, values: &Array, usual_base: u32, are_distances: bool, options: &GraphOptions) -> Result<Listing> {
+pub(super) fn from_arrays(
+    indices: &Array,
+    values: &Array,
+    usual_base: u32,
+    are_distances: bool,
+    options: &GraphOptions,
+) -> Result<Listing> {
     let (points, width) = (indices.rows, indices.columns);
     if (points, width) != (values.rows, values.columns) {
-        fail!("the indices are {points} x {width}, but their values are {} x {}", values.rows, values.columns);
+        fail!(
+            "the indices are {points} x {width}, but their values are {} x {}",
+            values.rows,
+            values.columns
+        );
     }
     let lists_itself = |base: usize| {
         let rows = indices.values.chunks(width.max(1)).enumerate();
         2 * rows.filter(|(i, row)| row.contains(&((i + base) as f64))).count() > points
     };
-    let base = options.index_base.unwrap_or_else(|| match (indices.values.contains(&0.0), indices.values.contains(&(points as f64))) {
-        (true, false) => 0,
-        (false, true) => 1,
-        _ => (0..2).find(|&base| lists_itself(base as usize)).unwrap_or(usual_base),
+    let base = options.index_base.unwrap_or_else(|| {
+        match (indices.values.contains(&0.0), indices.values.contains(&(points as f64))) {
+            (true, false) => 0,
+            (false, true) => 1,
+            _ => (0..2).find(|&base| lists_itself(base as usize)).unwrap_or(usual_base),
+        }
     });
     let edges: Edges = neighbour_edges(&indices.values, &values.values, width, base)?;
     let names = Names::Counted { first: base.into(), count: points };
-    let note = format!("read as lists of {width} neighbours, with indices from {base} (see --index-base)");
+    let note =
+        format!("read as lists of {width} neighbours, with indices from {base} (see --index-base)");
     Ok(Listing { are_distances, ..Listing::new(Entries::Listed(edges), names, options, note) })
 }

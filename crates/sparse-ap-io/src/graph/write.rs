@@ -28,11 +28,17 @@ pub fn write_graph(graph: &Graph, output: &mut Output, escape: Escape) -> Result
             "npy" => numpy::write_npy(&full(similarities)?, writer)?,
             "mat" => write_mat(graph, &positions, writer)?,
             "mtx" => {
-                let edges: Edges = as_listed(similarities).into_iter().chain(diagonal(similarities)).collect();
-                writeln!(writer, "%%MatrixMarket matrix coordinate real general\n{points} {points} {}", edges.values.len())?;
+                let edges: Edges =
+                    as_listed(similarities).into_iter().chain(diagonal(similarities)).collect();
+                writeln!(
+                    writer,
+                    "%%MatrixMarket matrix coordinate real general\n{points} {points} {}",
+                    edges.values.len()
+                )?;
                 sheet(&edges, &positions).write_rows(b' ', escape, &mut writer)?;
             }
-            _ => sheet(&edge_list(similarities, &graph.names), &graph.names).write(extension, escape, writer)?,
+            _ => sheet(&edge_list(similarities, &graph.names), &graph.names)
+                .write(extension, escape, writer)?,
         }
         Ok(match extension {
             "npz" | "npy" => counts_from(0),
@@ -43,8 +49,15 @@ pub fn write_graph(graph: &Graph, output: &mut Output, escape: Escape) -> Result
 }
 
 fn sheet<'a>(edges: &'a Edges, names: &'a Names) -> Sheet<'a> {
-    let [sources, targets] = [&edges.sources, &edges.targets].map(|points| Cells::Names(names, points.into()));
-    Sheet { columns: vec![("source", sources), ("target", targets), ("similarity", Cells::Reals((&edges.values).into()))] }
+    let [sources, targets] =
+        [&edges.sources, &edges.targets].map(|points| Cells::Names(names, points.into()));
+    Sheet {
+        columns: vec![
+            ("source", sources),
+            ("target", targets),
+            ("similarity", Cells::Reals((&edges.values).into())),
+        ],
+    }
 }
 
 type Triple = (u32, u32, f64);
@@ -72,7 +85,9 @@ fn edge_list(similarities: &Similarities, names: &Names) -> Edges {
     let mut triples = as_listed(similarities);
     triples.extend(diagonal(similarities));
     let mut is_named = vec![false; names.len()];
-    triples.iter().for_each(|&(i, k, _)| (is_named[i as usize], is_named[k as usize]) = (true, true));
+    triples
+        .iter()
+        .for_each(|&(i, k, _)| (is_named[i as usize], is_named[k as usize]) = (true, true));
     let naming = |i: u32| (i, i, f64::NEG_INFINITY);
     triples.extend((0..names.len() as u32).filter(|&i| !is_named[i as usize]).map(naming));
     if matches!(names, Names::Texts(_)) && !names_points_in_order(&triples) {
@@ -82,7 +97,9 @@ fn edge_list(similarities: &Similarities, names: &Names) -> Edges {
         }
     }
     // Without a pair that occurs both ways, the list would be read as undirected.
-    if let Some((i, k, _)) = similarities.triples().next().filter(|_| !similarities.has_mutual_pair()) {
+    if let Some((i, k, _)) =
+        similarities.triples().next().filter(|_| !similarities.has_mutual_pair())
+    {
         triples.push((k, i, f64::NEG_INFINITY));
     }
     triples.into_iter().collect()
@@ -96,7 +113,9 @@ fn names_points_in_order(triples: &[Triple]) -> bool {
 fn full(similarities: &Similarities) -> Result<Array> {
     let points = similarities.points();
     if points > MOST_FULL_POINTS {
-        fail!("a full matrix is limited to {MOST_FULL_POINTS} points, and there are {points}; choose .npz");
+        fail!(
+            "a full matrix is limited to {MOST_FULL_POINTS} points, and there are {points}; choose .npz"
+        );
     }
     let mut values = vec![f64::NEG_INFINITY; points * points];
     for (i, k, value) in similarities.triples().chain(diagonal(similarities)) {

@@ -31,8 +31,12 @@ impl Content {
         let len = source.len;
         let chunks = |source: Source| Chunks::new(source.stream, text.encoding.as_deref());
         Ok(match source.format {
-            Format::Text => Self::Table(Box::new(TextTable::new(chunks(source)?, len, text.header)?)),
-            Format::Parquet => Self::Table(Box::new(parquet::ParquetTable::new(source.into_bytes()?)?)),
+            Format::Text => {
+                Self::Table(Box::new(TextTable::new(chunks(source)?, len, text.header)?))
+            }
+            Format::Parquet => {
+                Self::Table(Box::new(parquet::ParquetTable::new(source.into_bytes()?)?))
+            }
             Format::MatrixMarket => Self::MatrixMarket(chunks(source)?, len),
             Format::Npy => Self::Arrays(Workspace::from_npy(source.stream)?),
             Format::Npz => Self::Arrays(Workspace::from_npz(&source.into_bytes()?)?),
@@ -45,8 +49,12 @@ impl Content {
     pub fn into_table(self, chosen: Option<&str>, usual: &[&str]) -> Result<Box<dyn Table>> {
         match self {
             Self::Table(table) => Ok(table),
-            Self::Arrays(mut workspace) => Ok(Box::new(workspace.take_dense(chosen, usual)?.into_table())),
-            Self::MatrixMarket(..) | Self::Sap(_) => fail!("this file holds a graph, but a table is needed here"),
+            Self::Arrays(mut workspace) => {
+                Ok(Box::new(workspace.take_dense(chosen, usual)?.into_table()))
+            }
+            Self::MatrixMarket(..) | Self::Sap(_) => {
+                fail!("this file holds a graph, but a table is needed here")
+            }
         }
     }
 }
@@ -84,9 +92,12 @@ impl Schema {
         sampled: usize,
         cell: impl Fn(usize, usize) -> Option<f64>,
     ) -> Self {
-        let counts_from = |first: usize| (0..sampled).all(|row| cell(row, 0) == Some((first + row) as f64));
+        let counts_from =
+            |first: usize| (0..sampled).all(|row| cell(row, 0) == Some((first + row) as f64));
         let counts_up = sampled > 1 && !kinds.is_empty() && (counts_from(0) || counts_from(1));
-        let row = |row| (0..kinds.len().min(3)).map(|column| cell(row, column).unwrap_or(f64::NAN)).collect();
+        let row = |row| {
+            (0..kinds.len().min(3)).map(|column| cell(row, column).unwrap_or(f64::NAN)).collect()
+        };
         let corner = (0..sampled.min(3)).map(row).collect();
         Self { headers, kinds, sampled, counts_up, corner, ..Self::default() }
     }
@@ -128,12 +139,23 @@ impl Schema {
     /// The column with this heading, or else this number, counted from 1.
     pub fn find(&self, name: &str) -> Result<usize> {
         let headers = self.headers.as_deref().unwrap_or_default();
-        let numbered = name.parse().ok().filter(|number| (1..=self.width()).contains(number)).map(|n: usize| n - 1);
+        let numbered = name
+            .parse()
+            .ok()
+            .filter(|number| (1..=self.width()).contains(number))
+            .map(|n: usize| n - 1);
         let named = || headers.iter().position(|header| header == name);
         let loosely = || headers.iter().position(|header| header.eq_ignore_ascii_case(name.trim()));
         numbered.or_else(named).or_else(loosely).ok_or_else(|| {
-            let known = if headers.is_empty() { "no header".into() } else { format!("{:?}", &headers[..headers.len().min(20)]) };
-            Error::new(format!("there is no column {name:?}; the table has {} columns, with {known}", self.width()))
+            let known = if headers.is_empty() {
+                "no header".into()
+            } else {
+                format!("{:?}", &headers[..headers.len().min(20)])
+            };
+            Error::new(format!(
+                "there is no column {name:?}; the table has {} columns, with {known}",
+                self.width()
+            ))
         })
     }
 }
@@ -171,7 +193,9 @@ impl Request {
             (None, None) => Ok(known.find(id)),
             (None, Some(positions)) => match parse_integer(id) {
                 Some(id) => positions.point(id).map(Some),
-                None => fail!("id {} is not a whole number, so it cannot be a position", excerpt(id)),
+                None => {
+                    fail!("id {} is not a whole number, so it cannot be a position", excerpt(id))
+                }
             },
         }
     }
@@ -184,7 +208,8 @@ impl Request {
             Allow::MinusInfinity if number < 0.0 => Ok(number),
             Allow::Infinity if number > 0.0 => Ok(number),
             allow => {
-                let what = if number.is_nan() { "missing or NaN".into() } else { number.to_string() };
+                let what =
+                    if number.is_nan() { "missing or NaN".into() } else { number.to_string() };
                 let hint = match allow {
                     Allow::MinusInfinity => "; write -inf for a pair that has no similarity",
                     Allow::Infinity => "; write inf for a pair that has no distance",
@@ -210,7 +235,11 @@ pub(crate) struct Columns {
 
 impl Columns {
     pub fn new(request: &Request) -> Self {
-        Self { ids: vec![Vec::new(); request.ids.len()], width: request.numbers.len(), ..Self::default() }
+        Self {
+            ids: vec![Vec::new(); request.ids.len()],
+            width: request.numbers.len(),
+            ..Self::default()
+        }
     }
 
     /// Makes room for about `rows` rows, before any is added.

@@ -56,7 +56,8 @@ impl ParquetTable {
     pub fn new(bytes: Vec<u8>) -> Result<Self> {
         guarded(|| {
             let reader = SerializedFileReader::new(Bytes::from(bytes))?;
-            let mut table = Self { reader, schema: Schema::default(), sources: Vec::new(), widths: Vec::new() };
+            let mut table =
+                Self { reader, schema: Schema::default(), sources: Vec::new(), widths: Vec::new() };
             table.describe()?;
             Ok(table)
         })
@@ -64,7 +65,9 @@ impl ParquetTable {
 
     fn describe(&mut self) -> Result<()> {
         let about = self.reader.metadata().file_metadata().clone();
-        let Some(group) = self.reader.metadata().row_groups().iter().position(|group| group.num_rows() > 0) else {
+        let Some(group) =
+            self.reader.metadata().row_groups().iter().position(|group| group.num_rows() > 0)
+        else {
             fail!("the table has no rows");
         };
         let sampled = self.reader.metadata().row_group(group).num_rows().min(1000) as usize;
@@ -73,13 +76,18 @@ impl ParquetTable {
             let sample = self.column(group, stored)?.next(sampled).ok();
             let (kind, len) = match &sample {
                 Some(Batch::Integers(values)) => (Kind::Integer, values.len()),
-                Some(Batch::Reals(values)) if values.iter().all(|v| v.fract() == 0.0) => (Kind::Integer, values.len()),
+                Some(Batch::Reals(values)) if values.iter().all(|v| v.fract() == 0.0) => {
+                    (Kind::Integer, values.len())
+                }
                 Some(Batch::Reals(values)) => (Kind::Real, values.len()),
                 Some(Batch::Texts(values)) => (Kind::Text, values.len()),
-                None if matches!(column.physical_type(), Physical::BYTE_ARRAY) => (Kind::Text, sampled),
+                None if matches!(column.physical_type(), Physical::BYTE_ARRAY) => {
+                    (Kind::Text, sampled)
+                }
                 None => (Kind::Real, sampled),
             };
-            let width = if column.max_rep_level() > 0 && kind != Kind::Text { len / sampled } else { 1 };
+            let width =
+                if column.max_rep_level() > 0 && kind != Kind::Text { len / sampled } else { 1 };
             self.widths.push(width);
             for place in 0..width {
                 headers.push(column.path().parts()[0].clone());
@@ -102,7 +110,13 @@ impl ParquetTable {
         let is_unsigned = about.converted_type().to_string().starts_with("UINT");
         let scale = 10f64.powi(about.type_scale().max(0));
         let reader = self.reader.get_row_group(group)?.get_column_reader(stored)?;
-        Ok(Column { reader, is_unsigned, scale, present: about.max_def_level(), name: about.path().string() })
+        Ok(Column {
+            reader,
+            is_unsigned,
+            scale,
+            present: about.max_def_level(),
+            name: about.path().string(),
+        })
     }
 
     fn read_group(&self, group: usize, request: &Request, all: &mut Columns) -> Result<()> {
@@ -120,7 +134,8 @@ impl ParquetTable {
                 Some(column) => column.next_even(rows, width, all.rows),
                 None => Ok(Batch::Reals(Vec::new())),
             };
-            let batches = columns.iter_mut().zip(&self.widths).map(next).collect::<Result<Vec<_>>>()?;
+            let batches =
+                columns.iter_mut().zip(&self.widths).map(next).collect::<Result<Vec<_>>>()?;
             for row in 0..rows {
                 self.add_row(&batches, row, request, all).map_err(in_row(all.rows))?;
                 all.rows += 1;
@@ -130,21 +145,31 @@ impl ParquetTable {
         Ok(())
     }
 
-    fn add_row(&self, batches: &[Batch], row: usize, request: &Request, all: &mut Columns) -> Result<()> {
+    fn add_row(
+        &self,
+        batches: &[Batch],
+        row: usize,
+        request: &Request,
+        all: &mut Columns,
+    ) -> Result<()> {
         let locate = |column: usize| {
             let (stored, place) = self.sources[column];
             (&batches[stored], row * self.widths[stored] + place)
         };
         for (slot, &column) in request.ids.iter().enumerate() {
             match locate(column) {
-                (Batch::Integers(ids), at) => all.push_id(request, slot, itoa::Buffer::new().format(ids[at]).as_bytes())?,
+                (Batch::Integers(ids), at) => {
+                    all.push_id(request, slot, itoa::Buffer::new().format(ids[at]).as_bytes())?
+                }
                 (Batch::Reals(ids), at) => all.push_numeric_id(request, slot, ids[at])?,
                 (Batch::Texts(ids), at) => all.push_id(request, slot, ids[at].data())?,
             }
         }
         for &column in &request.numbers {
             let (batch, at) = locate(column);
-            let Some(number) = batch.number(at) else { fail!("{} is not a number", self.schema.describe(column)) };
+            let Some(number) = batch.number(at) else {
+                fail!("{} is not a number", self.schema.describe(column))
+            };
             all.numbers.push(request.checked(number, column, &self.schema)?);
         }
         Ok(())
@@ -158,14 +183,18 @@ impl Table for ParquetTable {
 
     fn read(self: Box<Self>, request: &Request) -> Result<Columns> {
         let mut all = Columns::new(request);
-        guarded(|| (0..self.reader.num_row_groups()).try_for_each(|group| self.read_group(group, request, &mut all)))?;
+        guarded(|| {
+            (0..self.reader.num_row_groups())
+                .try_for_each(|group| self.read_group(group, request, &mut all))
+        })?;
         Ok(all)
     }
 }
 
 /// The parquet crate panics on some corrupt pages.
 fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(read)).unwrap_or_else(|_| fail!("the Parquet data are corrupt"))
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(read))
+        .unwrap_or_else(|_| fail!("the Parquet data are corrupt"))
 }
 
 struct Column {
@@ -185,9 +214,18 @@ struct Levels {
 }
 
 impl Levels {
-    fn read<T: DataType>(&mut self, reader: &mut ColumnReaderImpl<T>, rows: usize) -> Result<Vec<T::T>> {
+    fn read<T: DataType>(
+        &mut self,
+        reader: &mut ColumnReaderImpl<T>,
+        rows: usize,
+    ) -> Result<Vec<T::T>> {
         let mut values = Vec::new();
-        reader.read_records(rows, Some(&mut self.definitions), Some(&mut self.repetitions), &mut values)?;
+        reader.read_records(
+            rows,
+            Some(&mut self.definitions),
+            Some(&mut self.repetitions),
+            &mut values,
+        )?;
         Ok(values)
     }
 }
@@ -197,22 +235,30 @@ impl Column {
         let mut levels = Levels { definitions: Vec::new(), repetitions: Vec::new() };
         let is_unsigned = self.is_unsigned;
         let batch = match &mut self.reader {
-            ColumnReader::BoolColumnReader(r) => Batch::Integers(levels.read(r, rows)?.into_iter().map(i128::from).collect()),
+            ColumnReader::BoolColumnReader(r) => {
+                Batch::Integers(levels.read(r, rows)?.into_iter().map(i128::from).collect())
+            }
             ColumnReader::Int32ColumnReader(r) => {
-                let widen = |value: i32| if is_unsigned { i128::from(value as u32) } else { value.into() };
+                let widen =
+                    |value: i32| if is_unsigned { i128::from(value as u32) } else { value.into() };
                 Batch::Integers(levels.read(r, rows)?.into_iter().map(widen).collect())
             }
             ColumnReader::Int64ColumnReader(r) => {
-                let widen = |value: i64| if is_unsigned { i128::from(value as u64) } else { value.into() };
+                let widen =
+                    |value: i64| if is_unsigned { i128::from(value as u64) } else { value.into() };
                 Batch::Integers(levels.read(r, rows)?.into_iter().map(widen).collect())
             }
-            ColumnReader::FloatColumnReader(r) => Batch::Reals(levels.read(r, rows)?.into_iter().map(f64::from).collect()),
+            ColumnReader::FloatColumnReader(r) => {
+                Batch::Reals(levels.read(r, rows)?.into_iter().map(f64::from).collect())
+            }
             ColumnReader::DoubleColumnReader(r) => Batch::Reals(levels.read(r, rows)?),
             ColumnReader::ByteArrayColumnReader(r) => Batch::Texts(levels.read(r, rows)?),
             _ => fail!("column {:?} is not of an integer, float, double or string type", self.name),
         };
         let batch = match batch {
-            Batch::Integers(values) if self.scale != 1.0 => Batch::Reals(values.iter().map(|&v| v as f64 / self.scale).collect()),
+            Batch::Integers(values) if self.scale != 1.0 => {
+                Batch::Reals(values.iter().map(|&v| v as f64 / self.scale).collect())
+            }
             batch => batch,
         };
         Ok((batch, levels))
@@ -225,7 +271,9 @@ impl Column {
     /// Rows of exactly `width` values each, the first of which is row `first` of the table.
     fn next_even(&mut self, rows: usize, width: usize, first: usize) -> Result<Batch> {
         let (batch, levels) = self.decode(rows)?;
-        let fault = |place: usize, what| in_row(first + place / width)(Error::new(format!("column {:?} {what}", self.name)));
+        let fault = |place: usize, what| {
+            in_row(first + place / width)(Error::new(format!("column {:?} {what}", self.name)))
+        };
         if let Some(place) = levels.definitions.iter().position(|&level| level != self.present) {
             return Err(fault(place, "has a missing value"));
         }
@@ -235,7 +283,13 @@ impl Column {
             Batch::Reals(values) => values.len(),
             Batch::Texts(values) => values.len(),
         };
-        match levels.repetitions.iter().enumerate().position(is_misplaced).or((len != rows * width).then_some(len)) {
+        match levels
+            .repetitions
+            .iter()
+            .enumerate()
+            .position(is_misplaced)
+            .or((len != rows * width).then_some(len))
+        {
             Some(place) => Err(fault(place, "has more or fewer values than in the other rows")),
             None => Ok(batch),
         }
@@ -245,7 +299,11 @@ impl Column {
 pub(crate) fn write(sheet: &Sheet<'_>, output: impl Write + Send) -> Result<()> {
     let physical = |cells: &Cells<'_>| match cells {
         Cells::Reals(_) => Physical::DOUBLE,
-        _ if (0..sheet.rows()).all(|row| cells.integer(row).is_some_and(|id| i64::try_from(id).is_ok())) => Physical::INT64,
+        _ if (0..sheet.rows())
+            .all(|row| cells.integer(row).is_some_and(|id| i64::try_from(id).is_ok())) =>
+        {
+            Physical::INT64
+        }
         _ => Physical::BYTE_ARRAY,
     };
     let types: Vec<_> = sheet.columns.iter().map(|(_, cells)| physical(cells)).collect();
@@ -266,10 +324,12 @@ pub(crate) fn write(sheet: &Sheet<'_>, output: impl Write + Send) -> Result<()> 
             if let Cells::Reals(values) = cells {
                 column.typed::<DoubleType>().write_batch(&values[rows.clone()], None, None)?;
             } else if physical == Physical::INT64 {
-                let values: Vec<_> = rows.clone().map(|row| cells.integer(row).unwrap_or_default() as i64).collect();
+                let values: Vec<_> =
+                    rows.clone().map(|row| cells.integer(row).unwrap_or_default() as i64).collect();
                 column.typed::<Int64Type>().write_batch(&values, None, None)?;
             } else {
-                let values: Vec<_> = rows.clone().map(|row| ByteArray::from(&*cells.text(row))).collect();
+                let values: Vec<_> =
+                    rows.clone().map(|row| ByteArray::from(&*cells.text(row))).collect();
                 column.typed::<ByteArrayType>().write_batch(&values, None, None)?;
             }
             column.close()?;

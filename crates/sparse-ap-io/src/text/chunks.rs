@@ -22,10 +22,17 @@ pub(crate) struct Chunks {
 impl Chunks {
     /// `encoding` is a label such as `windows-1252`. A byte-order mark outranks it.
     pub fn new(stream: Stream, encoding: Option<&str>) -> Result<Self> {
-        let unknown = |label| Error::new(format!("{label:?} is not an encoding; try windows-1252 or utf-16le"));
-        let encoding = encoding.map(|label| Encoding::for_label(label.as_bytes()).ok_or_else(|| unknown(label)));
+        let unknown = |label| {
+            Error::new(format!("{label:?} is not an encoding; try windows-1252 or utf-16le"))
+        };
+        let encoding = encoding
+            .map(|label| Encoding::for_label(label.as_bytes()).ok_or_else(|| unknown(label)));
         let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder.encoding(encoding.transpose()?).bom_override(true).utf8_passthru(true).strip_bom(true);
+        decoder
+            .encoding(encoding.transpose()?)
+            .bom_override(true)
+            .utf8_passthru(true)
+            .strip_bom(true);
         Ok(Self { stream: Box::new(decoder.build(stream)), rest: Vec::new(), is_finished: false })
     }
 
@@ -66,7 +73,8 @@ impl Chunks {
 
 /// Just past a late line end: one outside quotes, unless a stray quote makes that unknowable.
 fn last_record_end(text: &[u8]) -> Option<usize> {
-    let is_whole = |&end: &usize| text[end] == b'\n' || text.get(end + 1).is_some_and(|&next| next != b'\n');
+    let is_whole =
+        |&end: &usize| text[end] == b'\n' || text.get(end + 1).is_some_and(|&next| next != b'\n');
     let ends = || memchr::memrchr2_iter(b'\n', b'\r', text).filter(is_whole).map(|end| end + 1);
     let quotes = |part: &[u8]| memchr::memchr_iter(b'"', part).count();
     let (mut before, mut counted) = (quotes(text), text.len());

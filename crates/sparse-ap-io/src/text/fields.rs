@@ -49,7 +49,11 @@ impl<'a> Records<'a> {
             record.is_comment = matches!(self.peek(), b'#' | b'%');
             loop {
                 let is_quoted = self.peek() == b'"' && !record.is_comment;
-                let field = if is_quoted { self.quoted(&mut record.has_open_quote) } else { self.plain().into() };
+                let field = if is_quoted {
+                    self.quoted(&mut record.has_open_quote)
+                } else {
+                    self.plain().into()
+                };
                 record.fields.push(field);
                 if matches!(self.peek(), b'\r' | b'\n') {
                     break;
@@ -75,7 +79,9 @@ impl<'a> Records<'a> {
 
     #[inline]
     fn skip_blanks(&mut self) {
-        while self.peek() == b' ' || self.peek() == b'\t' && self.delimiter != Delimiter::Byte(b'\t') {
+        while self.peek() == b' '
+            || self.peek() == b'\t' && self.delimiter != Delimiter::Byte(b'\t')
+        {
             self.position += 1;
         }
     }
@@ -143,7 +149,8 @@ impl Decimal {
     }
 
     fn parse_unusual(self, field: &[u8]) -> Option<f64> {
-        let (sign, digits) = field.strip_prefix("\u{2212}".as_bytes()).map_or((1.0, field), |rest| (-1.0, rest));
+        let (sign, digits) =
+            field.strip_prefix("\u{2212}".as_bytes()).map_or((1.0, field), |rest| (-1.0, rest));
         let mut buffer = [0; 64];
         let buffer = buffer.get_mut(..digits.len())?;
         for (slot, &byte) in buffer.iter_mut().zip(digits) {
@@ -159,14 +166,18 @@ impl Decimal {
 
 /// How programs write a value that is not there.
 pub(crate) fn is_missing(field: &[u8]) -> bool {
-    ["", "na", "n/a", "#n/a", "nan", "null", "none", "?"].iter().any(|word| field.eq_ignore_ascii_case(word.as_bytes()))
+    ["", "na", "n/a", "#n/a", "nan", "null", "none", "?"]
+        .iter()
+        .any(|word| field.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// An integer, also as `001`, `1.0`, `1.00000000e+00` or `1e+05`. `1E5` is more likely a name.
 pub(crate) fn parse_integer(field: &[u8]) -> Option<i128> {
     let text = str::from_utf8(field).ok()?;
     text.parse().ok().or_else(|| {
-        let number = Decimal::Either.parse(field).filter(|_| text.contains(['.', ',']) || text[1..].contains('+'))?;
+        let number = Decimal::Either
+            .parse(field)
+            .filter(|_| text.contains(['.', ',']) || text[1..].contains('+'))?;
         (number.fract() == 0.0 && number.abs() < 2f64.powi(53)).then_some(number as i128)
     })
 }

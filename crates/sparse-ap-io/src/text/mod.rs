@@ -52,7 +52,11 @@ impl TextTable {
     pub fn of_numbers(chunks: Chunks, len: Option<u64>, width: usize, line: u64) -> Self {
         let schema = Schema::new(None, vec![Kind::Real; width], 0, |_, _| None);
         let (delimiter, decimal) = (Delimiter::Blanks, Decimal::Point);
-        Self { chunks, layout: Layout { delimiter, decimal, schema, header: Vec::new(), start: (0, line) }, len }
+        Self {
+            chunks,
+            layout: Layout { delimiter, decimal, schema, header: Vec::new(), start: (0, line) },
+            len,
+        }
     }
 }
 
@@ -64,20 +68,32 @@ impl Table for TextTable {
     fn read(self: Box<Self>, request: &Request) -> Result<Columns> {
         let Self { mut chunks, layout, len } = *self;
         let mut next_batch = |spare: Vec<Vec<u8>>| -> Result<Vec<Vec<u8>>> {
-            let buffers = spare.into_iter().chain(std::iter::repeat(Vec::new())).take(4 * rayon::current_num_threads());
+            let buffers = spare
+                .into_iter()
+                .chain(std::iter::repeat(Vec::new()))
+                .take(4 * rayon::current_num_threads());
             buffers.map_while(|buffer| (!chunks.is_empty()).then(|| chunks.next(buffer))).collect()
         };
         let (mut all, mut line, mut commented) = (Columns::new(request), layout.start.1, None);
         let (mut batch, mut spare) = (next_batch(Vec::new())?, Vec::new());
         while !batch.is_empty() {
-            let parse = |chunk| Parser { layout: &layout, request, known: &all.interner }.parse(chunk);
-            let (next, parts) = rayon::join(|| next_batch(spare), || batch.par_iter().map(|c| parse(c)).collect::<Vec<_>>());
+            let parse =
+                |chunk| Parser { layout: &layout, request, known: &all.interner }.parse(chunk);
+            let (next, parts) = rayon::join(
+                || next_batch(spare),
+                || batch.par_iter().map(|c| parse(c)).collect::<Vec<_>>(),
+            );
             for (part, chunk) in parts.into_iter().zip(&batch) {
-                let from_here = |error: Error| Error { line: error.line.map(|within| line + within + 1), ..error };
+                let from_here = |error: Error| Error {
+                    line: error.line.map(|within| line + within + 1),
+                    ..error
+                };
                 let mut part = part.map_err(from_here)?;
                 part.intern_new_ids(&mut all.interner).map_err(from_here)?;
                 if let (0, Some(len)) = (all.rows, len) {
-                    all.reserve((part.columns.rows as f64 * 1.2 * len as f64 / chunk.len() as f64) as usize);
+                    all.reserve(
+                        (part.columns.rows as f64 * 1.2 * len as f64 / chunk.len() as f64) as usize,
+                    );
                 }
                 all.append(&part.columns);
                 commented = commented.or(part.commented_row.map(|within| line + within + 1));
@@ -85,7 +101,9 @@ impl Table for TextTable {
             }
             spare = std::mem::replace(&mut batch, next?);
         }
-        if let Some(line) = commented.filter(|_| all.interner.texts().any(|id| id.starts_with(['#', '%']))) {
+        if let Some(line) =
+            commented.filter(|_| all.interner.texts().any(|id| id.starts_with(['#', '%'])))
+        {
             let message = "some names start with # or %, so this may be a comment or data; put such names in quotes";
             return Err(Error::new(message).on_line(line));
         }
@@ -107,7 +125,8 @@ struct Part<'a> {
 impl Part<'_> {
     fn intern_new_ids(&mut self, interner: &mut Interner) -> Result<()> {
         for (column, row, line, id) in &self.new_ids {
-            self.columns.ids[*column][*row] = interner.intern(id).map_err(|error| error.on_line(*line))?;
+            self.columns.ids[*column][*row] =
+                interner.intern(id).map_err(|error| error.on_line(*line))?;
         }
         Ok(())
     }
@@ -121,9 +140,15 @@ struct Parser<'a> {
 
 impl Parser<'_> {
     fn parse<'a>(&self, chunk: &'a [u8]) -> Result<Part<'a>> {
-        let mut part = Part { columns: Columns::new(self.request), new_ids: Vec::new(), lines: 0, commented_row: None };
+        let mut part = Part {
+            columns: Columns::new(self.request),
+            new_ids: Vec::new(),
+            lines: 0,
+            commented_row: None,
+        };
         part.columns.reserve(memchr::memchr_iter(b'\n', chunk).count() + 1);
-        let (mut records, mut record) = (Records::new(chunk, self.layout.delimiter), Record::default());
+        let (mut records, mut record) =
+            (Records::new(chunk, self.layout.delimiter), Record::default());
         while records.read(&mut record) {
             if record.is_comment {
                 if part.commented_row.is_none() && self.is_shaped_like_a_row(&record) {
@@ -140,11 +165,14 @@ impl Parser<'_> {
     #[inline]
     fn repeats_header(&self, record: &Record<'_>) -> bool {
         let header = &self.layout.header;
-        header.len() == record.fields.len() && header.iter().zip(&record.fields).all(|(a, b)| a[..] == b[..]) && header[0] != b"0"
+        header.len() == record.fields.len()
+            && header.iter().zip(&record.fields).all(|(a, b)| a[..] == b[..])
+            && header[0] != b"0"
     }
 
     fn is_shaped_like_a_row(&self, record: &Record<'_>) -> bool {
-        let is_number = |&column: &usize| self.layout.decimal.parse(&record.fields[column]).is_some();
+        let is_number =
+            |&column: &usize| self.layout.decimal.parse(&record.fields[column]).is_some();
         record.fields.len() == self.layout.schema.width()
             && record.fields[0].get(1).is_some_and(|&byte| byte != b' ')
             && self.request.numbers.iter().all(is_number)
@@ -159,7 +187,12 @@ impl Parser<'_> {
         let field = |column: usize| record.fields.get(column).map_or(&[][..], |field| field);
         for (place, &column) in request.ids.iter().enumerate() {
             let key = request.key(field(column), known)?.unwrap_or_else(|| {
-                part.new_ids.push((place, part.columns.rows, record.line, record.fields[column].clone()));
+                part.new_ids.push((
+                    place,
+                    part.columns.rows,
+                    record.line,
+                    record.fields[column].clone(),
+                ));
                 0
             });
             part.columns.ids[place].push(key);
@@ -168,7 +201,11 @@ impl Parser<'_> {
             let number = match layout.decimal.parse(field(column)) {
                 Some(number) => number,
                 None if is_missing(field(column)) => f64::NAN,
-                None => fail!("{} in {} is not a number", excerpt(field(column)), layout.schema.describe(column)),
+                None => fail!(
+                    "{} in {} is not a number",
+                    excerpt(field(column)),
+                    layout.schema.describe(column)
+                ),
             };
             part.columns.numbers.push(request.checked(number, column, &layout.schema)?);
         }
@@ -185,7 +222,10 @@ impl Parser<'_> {
         }
         let is_allowed = match record.fields.get(width) {
             Some(extra) => extra.starts_with(b"#") || extra.starts_with(b"%"),
-            None => self.layout.delimiter != Delimiter::Blanks && self.request.ids.iter().all(|&column| column < found),
+            None => {
+                self.layout.delimiter != Delimiter::Blanks
+                    && self.request.ids.iter().all(|&column| column < found)
+            }
         };
         if !is_allowed {
             fail!("this row has {found} fields, but the others have {width}");

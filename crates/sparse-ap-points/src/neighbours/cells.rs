@@ -21,7 +21,9 @@ pub(super) fn approximate(points: &Points, count: usize) -> Result<(Lists, f64),
     let all: Vec<_> = (0..points.count() as u32).collect();
     let centres = centres(points)?;
     let cells: Vec<_> = (0..centres.count() as u32).collect();
-    let nearest_cells = |queries: &[u32], count| Search { points: &centres, members: &cells, queries: points, count }.exact(queries);
+    let nearest_cells = |queries: &[u32], count| {
+        Search { points: &centres, members: &cells, queries: points, count }.exact(queries)
+    };
     let sample = drawn(points.count(), 2 * SAMPLE, 1);
     let truth = Search { points, members: &all, queries: points, count }.exact(&sample);
 
@@ -31,8 +33,13 @@ pub(super) fn approximate(points: &Points, count: usize) -> Result<(Lists, f64),
     let home = |i: u32| ranked.row(i as usize)[0].0;
     let mut sample_cells = nearest_cells(&sample, cells.len());
     sample_cells.sort_rows();
-    let rank = |row: usize, k: u32| sample_cells.row(row).iter().position(|&(cell, _)| cell == home(k)).unwrap_or(0);
-    let mut ranks: Vec<_> = (0..sample.len()).step_by(2).flat_map(|row| truth.row(row).iter().map(move |&(k, _)| rank(row, k))).collect();
+    let rank = |row: usize, k: u32| {
+        sample_cells.row(row).iter().position(|&(cell, _)| cell == home(k)).unwrap_or(0)
+    };
+    let mut ranks: Vec<_> = (0..sample.len())
+        .step_by(2)
+        .flat_map(|row| truth.row(row).iter().map(move |&(k, _)| rank(row, k)))
+        .collect();
     ranks.sort_unstable();
     let probes = 1 + ranks.get((TARGET_RECALL * ranks.len() as f64) as usize).copied().unwrap_or(0);
     if 2 * probes > cells.len() {
@@ -45,50 +52,87 @@ pub(super) fn approximate(points: &Points, count: usize) -> Result<(Lists, f64),
     let lists = search_cells(points, members, |i| &probed.row(i as usize)[..probes], count);
     let hits = |row: usize| {
         let farthest = truth.row(row).iter().map(|&(_, separation)| separation).fold(0.0, f64::max);
-        lists.row(sample[row] as usize).iter().filter(|&&(_, separation)| separation <= farthest).count()
+        lists
+            .row(sample[row] as usize)
+            .iter()
+            .filter(|&&(_, separation)| separation <= farthest)
+            .count()
     };
-    let recall = (1..sample.len()).step_by(2).map(hits).sum::<usize>() as f64 / (sample.len() / 2 * count) as f64;
+    let recall = (1..sample.len()).step_by(2).map(hits).sum::<usize>() as f64
+        / (sample.len() / 2 * count) as f64;
     Ok((lists, recall))
 }
 
 fn drawn(points: usize, count: usize, seed: u64) -> Vec<u32> {
     let count = count.min(points);
     let stratum = |j: usize| j * points / count..(j + 1) * points / count;
-    (0..count).map(|j| (stratum(j).start + (uniform(seed, j as u64) * stratum(j).len() as f64) as usize) as u32).collect()
+    (0..count)
+        .map(|j| {
+            (stratum(j).start + (uniform(seed, j as u64) * stratum(j).len() as f64) as usize) as u32
+        })
+        .collect()
 }
 
 /// A few rounds of k-means on a sample.
 fn centres(points: &Points) -> Result<Points, Error> {
     let count = points.count().isqrt();
-    let (sample, cells): (_, Vec<_>) = (drawn(points.count(), 32 * count, 2), (0..count as u32).collect());
-    let mut members: Vec<_> = drawn(points.count(), count, 3).into_iter().map(|i| vec![i]).collect();
+    let (sample, cells): (_, Vec<_>) =
+        (drawn(points.count(), 32 * count, 2), (0..count as u32).collect());
+    let mut members: Vec<_> =
+        drawn(points.count(), count, 3).into_iter().map(|i| vec![i]).collect();
     let means = |members: &[Vec<u32>]| {
-        let means = members.par_iter().flat_map_iter(|members| points.mean_of(members.iter().copied()));
+        let means =
+            members.par_iter().flat_map_iter(|members| points.mean_of(members.iter().copied()));
         Points::prepared(means.collect(), points.space().clone())
     };
     for _ in 0..4 {
-        let nearest = Search { points: &means(&members)?, members: &cells, queries: points, count: 1 }.exact(&sample);
+        let nearest =
+            Search { points: &means(&members)?, members: &cells, queries: points, count: 1 }
+                .exact(&sample);
         let mut moved = vec![Vec::new(); count];
-        sample.iter().enumerate().for_each(|(row, &i)| moved[nearest.row(row)[0].0 as usize].push(i));
-        members.iter_mut().zip(moved).filter(|(_, moved)| !moved.is_empty()).for_each(|(members, moved)| *members = moved);
+        sample
+            .iter()
+            .enumerate()
+            .for_each(|(row, &i)| moved[nearest.row(row)[0].0 as usize].push(i));
+        members
+            .iter_mut()
+            .zip(moved)
+            .filter(|(_, moved)| !moved.is_empty())
+            .for_each(|(members, moved)| *members = moved);
     }
     means(&members)
 }
 
 /// The points of one cell go together, since they search much the same cells.
-fn search_cells<'a>(points: &Points, members: Vec<Vec<u32>>, probes: impl Fn(u32) -> &'a [(u32, f64)] + Sync, count: usize) -> Lists {
+fn search_cells<'a>(
+    points: &Points,
+    members: Vec<Vec<u32>>,
+    probes: impl Fn(u32) -> &'a [(u32, f64)] + Sync,
+    count: usize,
+) -> Lists {
     let frame = Frame::new(points, points);
     let order: Vec<_> = members.concat();
-    let cells: Vec<_> = members.into_par_iter().map(|members| Panels::new(points, &frame, members)).collect();
+    let cells: Vec<_> =
+        members.into_par_iter().map(|members| Panels::new(points, &frame, members)).collect();
     let mut lists = Lists::gather(&order, 256, count, |batch| {
-        let mut queries: Vec<_> = batch.iter().map(|&i| Query::new(&frame, points.row(i), Shortlist::new(count, Some(i)))).collect();
-        let mut wanted: Vec<_> = batch.iter().enumerate().flat_map(|(row, &i)| probes(i).iter().map(move |&(cell, _)| (cell, row))).collect();
+        let mut queries: Vec<_> = batch
+            .iter()
+            .map(|&i| Query::new(&frame, points.row(i), Shortlist::new(count, Some(i))))
+            .collect();
+        let mut wanted: Vec<_> = batch
+            .iter()
+            .enumerate()
+            .flat_map(|(row, &i)| probes(i).iter().map(move |&(cell, _)| (cell, row)))
+            .collect();
         wanted.sort_unstable();
         let mut visits: Vec<_> = wanted.chunk_by(|a, b| a.0 == b.0).collect();
         visits.sort_by_key(|visit| std::cmp::Reverse(visit.len()));
         for visit in visits {
             let mut rows = visit.iter().map(|&(_, row)| row).peekable();
-            let visitors = queries.iter_mut().enumerate().filter_map(|(row, query)| rows.next_if_eq(&row).map(|_| query));
+            let visitors = queries
+                .iter_mut()
+                .enumerate()
+                .filter_map(|(row, query)| rows.next_if_eq(&row).map(|_| query));
             cells[visit[0].0 as usize].scan(&mut visitors.collect::<Vec<_>>());
         }
         queries.into_iter().map(|query| query.finish(points)).collect()

@@ -45,13 +45,22 @@ pub struct Neighbours {
 /// Links each point to its `count` nearest others.
 ///
 /// `is_exact` forces or forbids an exact search. By default, only very large ones are approximate.
-pub fn knn(points: &Points, count: usize, links: Links, is_exact: Option<bool>) -> Result<Neighbours, Error> {
+pub fn knn(
+    points: &Points,
+    count: usize,
+    links: Links,
+    is_exact: Option<bool>,
+) -> Result<Neighbours, Error> {
     let (len, dimensions) = (points.count(), points.space().dimensions);
     if count == 0 || count.min(len) * len > MOST_EDGES {
-        return Err(Error::Unsuitable(format!("the number of neighbours must be from 1 to {}, but is {count}", MOST_EDGES / len)));
+        return Err(Error::Unsuitable(format!(
+            "the number of neighbours must be from 1 to {}, but is {count}",
+            MOST_EDGES / len
+        )));
     }
     let count = count.min(len - 1);
-    let is_cheap = dimensions <= MOST_TREE_DIMENSIONS || (len * len) as f64 * dimensions as f64 <= MOST_EXACT_WORK;
+    let is_cheap = dimensions <= MOST_TREE_DIMENSIONS
+        || (len * len) as f64 * dimensions as f64 <= MOST_EXACT_WORK;
     let (lists, recall) = if is_exact.unwrap_or(is_cheap) || 8 * count > len || len < 64 {
         let all: Vec<_> = (0..len as u32).collect();
         (Search { points, members: &all, queries: points, count }.exact(&all), None)
@@ -85,11 +94,14 @@ impl Search<'_> {
         let (count, dimensions) = (self.count.min(members.len()).max(1), points.space().dimensions);
         let list = |i: u32| Shortlist::new(count, std::ptr::eq(points, queries).then_some(i));
         // A tree rules out little until it has several levels for each dimension.
-        if dimensions > MOST_TREE_DIMENSIONS || dimensions > 4 && members.len() < 16 << (dimensions / 2 + 2) {
+        if dimensions > MOST_TREE_DIMENSIONS
+            || dimensions > 4 && members.len() < 16 << (dimensions / 2 + 2)
+        {
             let frame = Frame::new(points, queries);
             let panels = Panels::new(points, &frame, members.into());
             return Lists::gather(wanted, Panels::batch(dimensions), count, |batch| {
-                let mut batch: Vec<_> = batch.iter().map(|&i| Query::new(&frame, queries.row(i), list(i))).collect();
+                let mut batch: Vec<_> =
+                    batch.iter().map(|&i| Query::new(&frame, queries.row(i), list(i))).collect();
                 panels.scan(&mut batch.iter_mut().collect::<Vec<_>>());
                 batch.into_iter().map(|query| query.finish(points)).collect()
             });
@@ -101,13 +113,20 @@ impl Search<'_> {
             let mut found = list.finish(|_| 0.0);
             if dimensions >= 8 {
                 // The tree adds coordinates in another order, and a pair must have one value everywhere.
-                found.iter_mut().for_each(|(k, separation)| *separation = points.space().metric.separation(queries.row(i), points.row(*k)));
+                found.iter_mut().for_each(|(k, separation)| {
+                    *separation = points.space().metric.separation(queries.row(i), points.row(*k))
+                });
             }
             found
         };
         // Queries in the tree's own order find the leaves of the last one still in cache.
-        let is_all = std::ptr::eq(points, queries) && wanted.len() == points.count() && members.len() == wanted.len();
-        let mut lists = Lists::gather(if is_all { &tree.order } else { wanted }, 256, count, |batch| batch.iter().map(search).collect());
+        let is_all = std::ptr::eq(points, queries)
+            && wanted.len() == points.count()
+            && members.len() == wanted.len();
+        let mut lists =
+            Lists::gather(if is_all { &tree.order } else { wanted }, 256, count, |batch| {
+                batch.iter().map(search).collect()
+            });
         if is_all {
             lists.unsort(&tree.order);
         }
@@ -124,14 +143,21 @@ pub(crate) struct Lists {
 }
 
 impl Lists {
-    fn gather(queries: &[u32], batch: usize, width: usize, search: impl Fn(&[u32]) -> Vec<Vec<(u32, f64)>> + Sync) -> Self {
+    fn gather(
+        queries: &[u32],
+        batch: usize,
+        width: usize,
+        search: impl Fn(&[u32]) -> Vec<Vec<(u32, f64)>> + Sync,
+    ) -> Self {
         let mut entries = sparse_ap::memory::zeroed(queries.len() * width);
-        entries.par_chunks_mut(batch * width).zip(queries.par_chunks(batch)).for_each(|(entries, queries)| {
-            for (row, found) in entries.chunks_mut(width).zip(search(queries)) {
-                row[..found.len()].copy_from_slice(&found);
-                row[found.len()..].fill((NO_EXEMPLAR, f64::INFINITY));
-            }
-        });
+        entries.par_chunks_mut(batch * width).zip(queries.par_chunks(batch)).for_each(
+            |(entries, queries)| {
+                for (row, found) in entries.chunks_mut(width).zip(search(queries)) {
+                    row[..found.len()].copy_from_slice(&found);
+                    row[found.len()..].fill((NO_EXEMPLAR, f64::INFINITY));
+                }
+            },
+        );
         Self { width, entries, places: Vec::new() }
     }
 
@@ -142,7 +168,9 @@ impl Lists {
     }
 
     fn sort_rows(&mut self) {
-        self.entries.par_chunks_mut(self.width).for_each(|row| row.sort_by(|a, b| a.1.total_cmp(&b.1)));
+        self.entries
+            .par_chunks_mut(self.width)
+            .for_each(|row| row.sort_by(|a, b| a.1.total_cmp(&b.1)));
     }
 
     pub fn row(&self, query: usize) -> &[(u32, f64)] {
@@ -152,10 +180,13 @@ impl Lists {
 
     pub fn into_similarities(self, metric: Metric) -> Result<Similarities, sparse_ap::Error> {
         let (len, points) = (self.entries.len(), self.entries.len() / self.width);
-        let (mut columns, mut values) = (sparse_ap::memory::zeroed(len), sparse_ap::memory::zeroed(len));
+        let (mut columns, mut values) =
+            (sparse_ap::memory::zeroed(len), sparse_ap::memory::zeroed(len));
         let rows = columns.par_chunks_mut(self.width).zip(values.par_chunks_mut(self.width));
         rows.with_min_len(256).enumerate().for_each(|(i, (columns, values))| {
-            for ((column, value), &(k, separation)) in columns.iter_mut().zip(values).zip(self.row(i)) {
+            for ((column, value), &(k, separation)) in
+                columns.iter_mut().zip(values).zip(self.row(i))
+            {
                 (*column, *value) = (k.min(points as u32 - 1), metric.similarity(separation));
             }
         });

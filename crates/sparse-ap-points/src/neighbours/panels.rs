@@ -26,15 +26,38 @@ pub(super) struct Frame {
 impl Frame {
     pub fn new(points: &Points, queries: &Points) -> Self {
         let centre = points.mean_of((0..points.count() as u32).step_by(points.count() / 1024 + 1));
-        let extent = |row: &[f64]| row.iter().zip(&centre).map(|(x, c)| (x - c).abs()).fold(0.0, |a, b| if b > a { b } else { a });
-        let extent_of = |points: &Points| points.values().par_chunks(centre.len()).with_min_len(256).map(extent).reduce(|| 0.0, f64::max);
-        let extent = if std::ptr::eq(points, queries) { extent_of(points) } else { extent_of(points).max(extent_of(queries)) };
-        Self { is_manhattan: points.space().metric == Metric::Manhattan, centre, scale: extent.max(1e-140).recip() }
+        let extent = |row: &[f64]| {
+            row.iter()
+                .zip(&centre)
+                .map(|(x, c)| (x - c).abs())
+                .fold(0.0, |a, b| if b > a { b } else { a })
+        };
+        let extent_of = |points: &Points| {
+            points
+                .values()
+                .par_chunks(centre.len())
+                .with_min_len(256)
+                .map(extent)
+                .reduce(|| 0.0, f64::max)
+        };
+        let extent = if std::ptr::eq(points, queries) {
+            extent_of(points)
+        } else {
+            extent_of(points).max(extent_of(queries))
+        };
+        Self {
+            is_manhattan: points.space().metric == Metric::Manhattan,
+            centre,
+            scale: extent.max(1e-140).recip(),
+        }
     }
 
     /// Hands the coordinates to `put`, and returns the vector's separation from the centre.
     fn convert(&self, row: &[f64], mut put: impl FnMut(usize, f32)) -> f32 {
-        row.iter().zip(&self.centre).enumerate().for_each(|(j, (x, centre))| put(j, ((x - centre) * self.scale) as f32));
+        row.iter()
+            .zip(&self.centre)
+            .enumerate()
+            .for_each(|(j, (x, centre))| put(j, ((x - centre) * self.scale) as f32));
         let metric = if self.is_manhattan { Metric::Manhattan } else { Metric::SqEuclidean };
         (metric.separation(row, &self.centre) * self.unit()) as f32
     }
@@ -83,12 +106,17 @@ pub(super) struct Panels<'a> {
 impl<'a> Panels<'a> {
     pub fn new(points: &'a Points, frame: &'a Frame, members: Vec<u32>) -> Self {
         let (panels, dimensions) = (members.len().div_ceil(WIDTH), frame.centre.len());
-        let (mut coordinates, mut sizes) = (sparse_ap::memory::zeroed::<[f32; WIDTH]>(panels * dimensions), vec![[f32::INFINITY; WIDTH]; panels]);
-        (members.par_chunks(WIDTH), coordinates.par_chunks_mut(dimensions), &mut sizes).into_par_iter().for_each(|(members, panel, sizes)| {
-            for (place, &i) in members.iter().enumerate() {
-                sizes[place] = frame.convert(points.row(i), |j, x| panel[j][place] = x);
-            }
-        });
+        let (mut coordinates, mut sizes) = (
+            sparse_ap::memory::zeroed::<[f32; WIDTH]>(panels * dimensions),
+            vec![[f32::INFINITY; WIDTH]; panels],
+        );
+        (members.par_chunks(WIDTH), coordinates.par_chunks_mut(dimensions), &mut sizes)
+            .into_par_iter()
+            .for_each(|(members, panel, sizes)| {
+                for (place, &i) in members.iter().enumerate() {
+                    sizes[place] = frame.convert(points.row(i), |j, x| panel[j][place] = x);
+                }
+            });
         Self { points, frame, members, coordinates, sizes }
     }
 
@@ -108,22 +136,35 @@ impl<'a> Panels<'a> {
     }
 
     #[inline(always)]
-    fn scan_with<S: Simd, const IS_MANHATTAN: bool>(&self, simd: S, queries: &mut [&mut Query<'_>]) {
+    fn scan_with<S: Simd, const IS_MANHATTAN: bool>(
+        &self,
+        simd: S,
+        queries: &mut [&mut Query<'_>],
+    ) {
         let (error, unit) = (self.frame.error(), self.frame.unit());
-        for (place, (panel, sizes)) in self.coordinates.chunks(self.frame.centre.len()).zip(&self.sizes).enumerate() {
+        for (place, (panel, sizes)) in
+            self.coordinates.chunks(self.frame.centre.len()).zip(&self.sizes).enumerate()
+        {
             let sizes = f32x16::load_array_ref(simd, sizes);
             for queries in queries.chunks_mut(HEIGHT) {
-                let rows = std::array::from_fn(|row| &queries[row.min(queries.len() - 1)].coordinates[..]);
+                let rows =
+                    std::array::from_fn(|row| &queries[row.min(queries.len() - 1)].coordinates[..]);
                 let sums = tile::<S, IS_MANHATTAN>(simd, rows, panel);
                 for (query, sum) in queries.iter_mut().zip(sums) {
                     let both = sizes + query.size;
                     let margin = both * error + 1e-30;
-                    let low = if IS_MANHATTAN { sum + both * 0.0 } else { both - sum - sum } - margin;
+                    let low =
+                        if IS_MANHATTAN { sum + both * 0.0 } else { both - sum - sum } - margin;
                     let mut nearer = low.simd_lt((query.list.limit * unit) as f32).to_bitmask();
                     while nearer != 0 {
                         let lane = nearer.trailing_zeros() as usize;
-                        let (low, high) = (f64::from(low[lane].max(0.0)) / unit, f64::from(low[lane] + 2.0 * margin[lane]) / unit);
-                        let exact = |k| self.points.space().metric.separation(query.row, self.points.row(k));
+                        let (low, high) = (
+                            f64::from(low[lane].max(0.0)) / unit,
+                            f64::from(low[lane] + 2.0 * margin[lane]) / unit,
+                        );
+                        let exact = |k| {
+                            self.points.space().metric.separation(query.row, self.points.row(k))
+                        };
                         query.list.offer(self.members[place * WIDTH + lane], low, high, exact);
                         nearer &= nearer - 1;
                     }
@@ -135,7 +176,11 @@ impl<'a> Panels<'a> {
 
 /// Each row's dot products with the points of a panel, or its sums of absolute differences.
 #[inline(always)]
-fn tile<S: Simd, const IS_MANHATTAN: bool>(simd: S, rows: [&[f32]; HEIGHT], panel: &[[f32; WIDTH]]) -> [f32x16<S>; HEIGHT] {
+fn tile<S: Simd, const IS_MANHATTAN: bool>(
+    simd: S,
+    rows: [&[f32]; HEIGHT],
+    panel: &[[f32; WIDTH]],
+) -> [f32x16<S>; HEIGHT] {
     let mut sums = [f32x16::splat(simd, 0.0); HEIGHT];
     let mut cut = rows;
     for row in &mut cut {
@@ -145,7 +190,11 @@ fn tile<S: Simd, const IS_MANHATTAN: bool>(simd: S, rows: [&[f32]; HEIGHT], pane
         let theirs = f32x16::load_array_ref(simd, theirs);
         for row in 0..HEIGHT {
             let own = f32x16::splat(simd, cut[row][j]);
-            sums[row] = if IS_MANHATTAN { sums[row] + (own - theirs).abs() } else { own.mul_add(theirs, sums[row]) };
+            sums[row] = if IS_MANHATTAN {
+                sums[row] + (own - theirs).abs()
+            } else {
+                own.mul_add(theirs, sums[row])
+            };
         }
     }
     sums

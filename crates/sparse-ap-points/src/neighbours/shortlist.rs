@@ -21,7 +21,13 @@ pub(super) struct Shortlist {
 
 impl Shortlist {
     pub fn new(count: usize, skipped: Option<u32>) -> Self {
-        Self { entries: Vec::with_capacity(2 * count + 8), count, skipped, next_thinning: count, limit: f64::INFINITY }
+        Self {
+            entries: Vec::with_capacity(2 * count + 8),
+            count,
+            skipped,
+            next_thinning: count,
+            limit: f64::INFINITY,
+        }
     }
 
     /// `exact` gives a point's true separation, in case the bounds cannot tell the entries apart.

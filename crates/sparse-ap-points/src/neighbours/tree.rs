@@ -35,19 +35,41 @@ impl Tree {
         let (metric, dimensions) = (points.space().metric, points.space().dimensions);
         let mut splits = vec![Split::default(); order.len().div_ceil(LEAF)];
         split(points, &mut order, &mut splits);
-        let leaf = |members: &[u32], j: usize| std::array::from_fn(|place| members.get(place).map_or(f64::INFINITY, |&i| points.row(i)[j]));
-        let coordinates = order.par_chunks(LEAF).flat_map_iter(|members| (0..dimensions).map(move |j| leaf(members, j))).collect();
+        let leaf = |members: &[u32], j: usize| {
+            std::array::from_fn(|place| {
+                members.get(place).map_or(f64::INFINITY, |&i| points.row(i)[j])
+            })
+        };
+        let coordinates = order
+            .par_chunks(LEAF)
+            .flat_map_iter(|members| (0..dimensions).map(move |j| leaf(members, j)))
+            .collect();
         Self { metric, dimensions, order, splits, coordinates }
     }
 
     pub fn search(&self, query: &[f64], list: &mut Shortlist) {
-        self.descend(query, 0..self.splits.len(), 0.0, &mut [0.0; super::MOST_TREE_DIMENSIONS], list);
+        self.descend(
+            query,
+            0..self.splits.len(),
+            0.0,
+            &mut [0.0; super::MOST_TREE_DIMENSIONS],
+            list,
+        );
     }
 
     /// `gaps` holds each coordinate's part in `gap`, the separation from the query to these leaves' box.
-    fn descend(&self, query: &[f64], leaves: std::ops::Range<usize>, gap: f64, gaps: &mut [f64], list: &mut Shortlist) {
+    fn descend(
+        &self,
+        query: &[f64],
+        leaves: std::ops::Range<usize>,
+        gap: f64,
+        gaps: &mut [f64],
+        list: &mut Shortlist,
+    ) {
         if leaves.len() <= 1 {
-            return leaves.for_each(|leaf| dispatch!(Level::new(), simd => self.scan(simd, query, leaf, list)));
+            return leaves.for_each(
+                |leaf| dispatch!(Level::new(), simd => self.scan(simd, query, leaf, list)),
+            );
         }
         let middle = leaves.start + leaves.len() / 2;
         let Split { dimension, edges } = self.splits[middle];
@@ -70,7 +92,11 @@ impl Tree {
         for (&own, theirs) in query.iter().zip(&self.coordinates[leaf * self.dimensions..]) {
             for (sum, theirs) in sums.iter_mut().zip(theirs.as_chunks().0) {
                 let difference = f64x8::load_array_ref(simd, theirs) - own;
-                *sum += if self.metric == Metric::Manhattan { difference.abs() } else { difference * difference };
+                *sum += if self.metric == Metric::Manhattan {
+                    difference.abs()
+                } else {
+                    difference * difference
+                };
             }
         }
         let mut nearer = 0;
@@ -91,7 +117,12 @@ fn split(points: &Points, members: &mut [u32], splits: &mut [Split]) {
         return;
     }
     let spread = |j: usize| {
-        let sample = || members.iter().step_by(members.len() / 64 + 1).map(|&i| points.row(i)[j] - points.row(members[0])[j]);
+        let sample = || {
+            members
+                .iter()
+                .step_by(members.len() / 64 + 1)
+                .map(|&i| points.row(i)[j] - points.row(members[0])[j])
+        };
         let mean = sample().sum::<f64>() / sample().count() as f64;
         sample().map(|x| (x - mean).abs()).sum::<f64>()
     };
@@ -99,10 +130,12 @@ fn split(points: &Points, members: &mut [u32], splits: &mut [Split]) {
     let dimension = spreads.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, j)| j);
     let mut keyed: Vec<_> = members.iter().map(|&i| (points.row(i)[dimension], i)).collect();
     let middle = splits.len() / 2;
-    let (left, &mut (lowest, _), _) = keyed.select_nth_unstable_by(middle * LEAF, |a, b| a.0.total_cmp(&b.0));
+    let (left, &mut (lowest, _), _) =
+        keyed.select_nth_unstable_by(middle * LEAF, |a, b| a.0.total_cmp(&b.0));
     let highest = left.iter().fold(f64::NEG_INFINITY, |highest, &(x, _)| highest.max(x));
     members.iter_mut().zip(keyed).for_each(|(member, (_, i))| *member = i);
     splits[middle] = Split { dimension, edges: [highest, lowest] };
-    let ((left, right), (left_splits, right_splits)) = (members.split_at_mut(middle * LEAF), splits.split_at_mut(middle));
+    let ((left, right), (left_splits, right_splits)) =
+        (members.split_at_mut(middle * LEAF), splits.split_at_mut(middle));
     rayon::join(|| split(points, left, left_splits), || split(points, right, right_splits));
 }

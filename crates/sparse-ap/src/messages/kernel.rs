@@ -74,7 +74,8 @@ impl<F: Real> Task<'_, F> {
             (own, cells) = cells.split_at_mut(len);
             let columns = &shared.columns[first..][..len];
             let similarities = &shared.similarities[first..][..len];
-            let mut top = update_availabilities(simd, damping, shared.totals, columns, similarities, own);
+            let mut top =
+                update_availabilities(simd, damping, shared.totals, columns, similarities, own);
             if slice.height == 1 {
                 top = top.across_lanes::<S, F>(simd);
             }
@@ -172,7 +173,11 @@ fn update_responsibilities<S: Simd, F: Real>(
     // Few responsibilities are positive. One mask for many cells makes one mispredicted branch.
     const GROUP: usize = u64::BITS as usize / LANES;
     let zero = F::Lanes::<S>::splat(simd, F::default());
-    let groups = edges.columns.chunks(GROUP).zip(edges.similarities.chunks(GROUP)).zip(cells.chunks_mut(GROUP));
+    let groups = edges
+        .columns
+        .chunks(GROUP)
+        .zip(edges.similarities.chunks(GROUP))
+        .zip(cells.chunks_mut(GROUP));
     for (group, ((columns, similarities), cells)) in groups.enumerate() {
         let mut positive = 0;
         for (cell, (s, [a, r])) in similarities.iter().zip(&mut *cells).enumerate() {

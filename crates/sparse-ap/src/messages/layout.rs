@@ -58,7 +58,8 @@ impl Layout {
             block.cells = cells..cells + block.cells.len();
             cells = block.cells.end;
         }
-        let columns = arrange(&blocks, rows, |block| block.columns.start as u32, |_, j| rows.columns[j]);
+        let columns =
+            arrange(&blocks, rows, |block| block.columns.start as u32, |_, j| rows.columns[j]);
         Self { blocks, columns }
     }
 
@@ -78,7 +79,9 @@ impl Layout {
         rows: RowsView<'_>,
         value: impl Fn(usize, usize) -> f64 + Sync,
     ) -> Aligned<[F; LANES]> {
-        self.arrange(rows, F::rounded(f64::NEG_INFINITY), |row, entry| F::rounded(value(row, entry)))
+        self.arrange(rows, F::rounded(f64::NEG_INFINITY), |row, entry| {
+            F::rounded(value(row, entry))
+        })
     }
 }
 
@@ -86,7 +89,8 @@ fn plan(rows: RowsView<'_>, range: Range<usize>) -> Block {
     let length = |row: u32| rows.span(range.start + row as usize).len();
     let mut order: Vec<_> = (0..range.len() as u32).filter(|&row| length(row) > 0).collect();
     order.sort_by_key(|&row| std::cmp::Reverse(length(row)));
-    let (long, short) = order.split_at(order.partition_point(|&row| length(row) > LONGEST_SHORT_ROW));
+    let (long, short) =
+        order.split_at(order.partition_point(|&row| length(row) > LONGEST_SHORT_ROW));
     let slice = |members: &[u32]| {
         let longest = length(members[0]);
         Slice {
@@ -98,7 +102,8 @@ fn plan(rows: RowsView<'_>, range: Range<usize>) -> Block {
     let slices: Vec<_> = long.chunks(1).chain(short.chunks(LANES)).map(slice).collect();
     let columns = &rows.columns[rows.offsets[range.start]..rows.offsets[range.end]];
     let first = range.start as u32;
-    let (low, high) = columns.iter().fold((first, first), |(low, high), &k| (low.min(k), high.max(k)));
+    let (low, high) =
+        columns.iter().fold((first, first), |(low, high), &k| (low.min(k), high.max(k)));
     let cells = slices.iter().map(|slice| slice.cells as usize).sum();
     Block { rows: range, cells: 0..cells, columns: low as usize..high as usize + 1, slices }
 }

@@ -41,11 +41,13 @@ impl Messages<f64> {
     pub fn classic(similarities: &Similarities, preferences: &[f64], seed: Option<u64>) -> Self {
         let rows = similarities.rows();
         let layout = Layout::new(rows);
-        let ranks = similarities.input_ranks().filter(|ranks| !lists_columns_by_row(similarities, ranks));
+        let ranks =
+            similarities.input_ranks().filter(|ranks| !lists_columns_by_row(similarities, ranks));
         let ranks = ranks.map(|ranks| layout.arrange(rows, 0, |_, entry| ranks[entry]));
         let tally = Tally::ordered(&layout, rows.len(), ranks);
         let noise = seed.map(|seed| Noise::for_classic(seed, similarities, preferences));
-        let noisy = |i: usize, k: u32, value| noise.map_or(value, |noise| noise.add(i as u32, k, value));
+        let noisy =
+            |i: usize, k: u32, value| noise.map_or(value, |noise| noise.add(i as u32, k, value));
         let values = layout.similarities(rows, |i, j| noisy(i, rows.columns[j], rows.values[j]));
         let preferences = (0..).zip(preferences).map(|(i, &p)| noisy(i as usize, i, p)).collect();
         Self::start(layout, tally, values, preferences)
@@ -70,7 +72,12 @@ impl Messages<f32> {
 }
 
 impl<F: Real> Messages<F> {
-    fn start(layout: Layout, tally: Tally, similarities: Aligned<[F; LANES]>, preferences: Vec<F>) -> Self {
+    fn start(
+        layout: Layout,
+        tally: Tally,
+        similarities: Aligned<[F; LANES]>,
+        preferences: Vec<F>,
+    ) -> Self {
         let points = layout.blocks.last().map_or(0, |block| block.rows.end);
         let per_point = || vec![F::default(); points];
         Self {
@@ -105,7 +112,8 @@ impl<F: Real> Messages<F> {
         let blocks = &self.layout.blocks;
         let cells = split_mut(&mut self.cells, blocks.iter().map(|block| block.cells.len()));
         let offers = split_mut(&mut self.best_offers, blocks.iter().map(|block| block.rows.len()));
-        let task = |(block, (cells, best_offers))| Task { shared: &shared, block, cells, best_offers };
+        let task =
+            |(block, (cells, best_offers))| Task { shared: &shared, block, cells, best_offers };
         self.tally.sweep(blocks.iter().zip(cells.into_iter().zip(offers)).map(task).collect());
     }
 
@@ -117,20 +125,25 @@ impl<F: Real> Messages<F> {
             self.self_availabilities.par_chunks_mut(POINTS_PER_TASK),
             self.self_responsibilities.par_chunks_mut(POINTS_PER_TASK),
         );
-        chunks.into_par_iter().enumerate().for_each(|(task, (totals, availabilities, responsibilities))| {
-            let (start, len) = (task * POINTS_PER_TASK, totals.len());
-            let mut sums = vec![0.0; len];
-            tally.read(start, &mut sums);
-            let (preferences, offers) = (&preferences[start..][..len], &best_offers[start..][..len]);
-            let (availabilities, responsibilities) = (&mut availabilities[..len], &mut responsibilities[..len]);
-            for k in 0..len {
-                responsibilities[k] = damping.mix(preferences[k] - offers[k], responsibilities[k]);
-                totals[k] = F::rounded(sums[k]) + responsibilities[k];
-                let support = totals[k] - responsibilities[k];
-                let target = if support > F::TINY { support } else { F::TINY };
-                availabilities[k] = damping.mix(target, availabilities[k]);
-            }
-        });
+        chunks.into_par_iter().enumerate().for_each(
+            |(task, (totals, availabilities, responsibilities))| {
+                let (start, len) = (task * POINTS_PER_TASK, totals.len());
+                let mut sums = vec![0.0; len];
+                tally.read(start, &mut sums);
+                let (preferences, offers) =
+                    (&preferences[start..][..len], &best_offers[start..][..len]);
+                let (availabilities, responsibilities) =
+                    (&mut availabilities[..len], &mut responsibilities[..len]);
+                for k in 0..len {
+                    responsibilities[k] =
+                        damping.mix(preferences[k] - offers[k], responsibilities[k]);
+                    totals[k] = F::rounded(sums[k]) + responsibilities[k];
+                    let support = totals[k] - responsibilities[k];
+                    let target = if support > F::TINY { support } else { F::TINY };
+                    availabilities[k] = damping.mix(target, availabilities[k]);
+                }
+            },
+        );
     }
 
     /// For each point, the evidence that it is an exemplar. It counts as one when this is positive.
@@ -141,7 +154,9 @@ impl<F: Real> Messages<F> {
 
     /// The bytes that one iteration reads and writes along the edges.
     pub fn traffic(&self) -> usize {
-        size_of_val(&*self.layout.columns) + size_of_val(&*self.similarities) + 2 * size_of_val(&*self.cells)
+        size_of_val(&*self.layout.columns)
+            + size_of_val(&*self.similarities)
+            + 2 * size_of_val(&*self.cells)
     }
 
     /// Everything that iterating changes. Copying it into new messages on the same input resumes a run.

@@ -35,7 +35,9 @@ impl Tally {
             let end = blocks.iter().map(|block| block.columns.end).max().unwrap_or(0);
             Share { blocks: blocks.len(), start, sums: vec![0.0; end - start] }
         };
-        Self::Gridded(layout.blocks.chunk_by(|a, b| share_of(a) == share_of(b)).map(share).collect())
+        Self::Gridded(
+            layout.blocks.chunk_by(|a, b| share_of(a) == share_of(b)).map(share).collect(),
+        )
     }
 
     pub fn sweep<F: Real>(&mut self, tasks: Vec<Task<'_, F>>) {
@@ -43,7 +45,8 @@ impl Tally {
             Self::Ordered(ordered) => ordered.sweep(tasks),
             Self::Gridded(shares) => {
                 let mut tasks = tasks.into_iter();
-                let dealt: Vec<Vec<_>> = shares.iter().map(|s| tasks.by_ref().take(s.blocks).collect()).collect();
+                let dealt: Vec<Vec<_>> =
+                    shares.iter().map(|s| tasks.by_ref().take(s.blocks).collect()).collect();
                 (shares, dealt).into_par_iter().for_each(|(share, tasks)| {
                     share.sums.fill(0.0);
                     let mut window = Window { start: share.start, sums: &mut share.sums };
@@ -142,15 +145,20 @@ impl Ordered {
             };
             let mut supports: Vec<_> = tasks.into_par_iter().flat_map_iter(sweep).collect();
             supports.par_sort_unstable_by_key(|&(rank, ..)| rank);
-            return add_in_order(sums, || supports.iter().map(|&(_, column, value)| (column, value)));
+            return add_in_order(sums, || {
+                supports.iter().map(|&(_, column, value)| (column, value))
+            });
         }
-        (tasks, &mut *lists).into_par_iter().for_each_init(Unsorted::default, |unsorted, (task, list)| {
-            unsorted.supports.clear();
-            unsorted.counts.clear();
-            unsorted.counts.resize(task.block.rows.len(), 0);
-            task.sweep(unsorted);
-            unsorted.sort_into(list);
-        });
+        (tasks, &mut *lists).into_par_iter().for_each_init(
+            Unsorted::default,
+            |unsorted, (task, list)| {
+                unsorted.supports.clear();
+                unsorted.counts.clear();
+                unsorted.counts.resize(task.block.rows.len(), 0);
+                task.sweep(unsorted);
+                unsorted.sort_into(list);
+            },
+        );
         add_in_order(sums, || lists.iter().flatten().map(|term| (term.column, term.value)));
     }
 }
@@ -173,13 +181,20 @@ impl Unsorted {
 fn add_in_order<I: Iterator<Item = (u32, f64)>>(sums: &mut [f64], terms: impl Fn() -> I + Sync) {
     let step = sums.len().div_ceil(rayon::current_num_threads()).max(1 << 18);
     let len = sums.len();
-    let ranges: Vec<Range<usize>> = (0..len).step_by(step).map(|start| start..len.min(start + step)).collect();
-    (split_mut(sums, ranges.iter().map(Range::len)), &ranges).into_par_iter().for_each(|(sums, range)| {
-        sums.fill(0.0);
-        terms().for_each(|(column, value)| {
-            let place = (column as usize).wrapping_sub(range.start);
-            let (place, bits) = select_unpredictable(place < sums.len(), (place, value.to_bits()), ((place % 64).min(sums.len() - 1), 0));
-            sums[place] += f64::from_bits(bits);
-        });
-    });
+    let ranges: Vec<Range<usize>> =
+        (0..len).step_by(step).map(|start| start..len.min(start + step)).collect();
+    (split_mut(sums, ranges.iter().map(Range::len)), &ranges).into_par_iter().for_each(
+        |(sums, range)| {
+            sums.fill(0.0);
+            terms().for_each(|(column, value)| {
+                let place = (column as usize).wrapping_sub(range.start);
+                let (place, bits) = select_unpredictable(
+                    place < sums.len(),
+                    (place, value.to_bits()),
+                    ((place % 64).min(sums.len() - 1), 0),
+                );
+                sums[place] += f64::from_bits(bits);
+            });
+        },
+    );
 }

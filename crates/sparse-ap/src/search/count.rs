@@ -82,8 +82,11 @@ impl Walk<'_> {
 
     fn queue(&mut self, of_exemplars: bool) -> Queue {
         let is_exemplar = &self.state.is_exemplar;
-        let points: Vec<_> = (0..is_exemplar.len() as u32).filter(|&k| is_exemplar[k as usize] == of_exemplars).collect();
-        let gains = self.priced(&points, f64::NEG_INFINITY, |state, k, scratch| state.flip_gain(k, scratch));
+        let points: Vec<_> = (0..is_exemplar.len() as u32)
+            .filter(|&k| is_exemplar[k as usize] == of_exemplars)
+            .collect();
+        let gains = self
+            .priced(&points, f64::NEG_INFINITY, |state, k, scratch| state.flip_gain(k, scratch));
         gains.into_iter().map(|(k, gain)| (key_of(gain), k)).collect()
     }
 

@@ -85,7 +85,9 @@ impl<'a> Graph<'a> {
         let regions = self.regions();
         let anneal = |walk: &mut Walk<'_>, region: Range<usize>| -> Vec<_> {
             walk.anneal(region, shake);
-            (0..start.is_exemplar.len()).filter(|&k| walk.state.is_exemplar[k] != start.is_exemplar[k]).collect()
+            (0..start.is_exemplar.len())
+                .filter(|&k| walk.state.is_exemplar[k] != start.is_exemplar[k])
+                .collect()
         };
         let shares = regions.par_chunks(regions.len().div_ceil(rayon::current_num_threads()));
         let flips = shares.flat_map_iter(|regions| {
@@ -104,13 +106,17 @@ impl<'a> Graph<'a> {
     /// As many ranges of points as few edges cross, since moves on two sides of a cut can clash.
     pub fn regions(&self) -> Vec<Range<usize>> {
         let (points, edges) = (self.rows.len(), self.rows.columns.len());
-        let sample = || (0..points).step_by(points / 1024 + 1).flat_map(|i| self.rows.triples(i..i + 1));
+        let sample =
+            || (0..points).step_by(points / 1024 + 1).flat_map(|i| self.rows.triples(i..i + 1));
         let is_loose = |regions: &Vec<Range<usize>>| {
             let region_of = |i: u32| regions.partition_point(|region| region.end <= i as usize);
-            50 * sample().filter(|&(i, k, _)| region_of(i) != region_of(k)).count() <= sample().count()
+            50 * sample().filter(|&(i, k, _)| region_of(i) != region_of(k)).count()
+                <= sample().count()
         };
-        let counts = [32, 16, 8, 4, 2].into_iter().filter(|count| count * POINTS_PER_REGION <= points);
-        let mut cuts = counts.map(|count| split_rows(&self.columns.offsets, (points + edges).div_ceil(count)));
+        let counts =
+            [32, 16, 8, 4, 2].into_iter().filter(|count| count * POINTS_PER_REGION <= points);
+        let mut cuts =
+            counts.map(|count| split_rows(&self.columns.offsets, (points + edges).div_ceil(count)));
         cuts.find(is_loose).unwrap_or_else(|| split_rows(&self.columns.offsets, usize::MAX))
     }
 }

@@ -61,7 +61,8 @@ impl Solution {
     /// taken from either side, whatever the others do.
     pub fn absorb(&mut self, other: &Self, goal: Goal) -> f64 {
         let (ours, theirs) = (&self.exemplars, &other.exemplars);
-        let is_disputed = |k: u32| k != ALONE && (ours[k as usize] == k) != (theirs[k as usize] == k);
+        let is_disputed =
+            |k: u32| k != ALONE && (ours[k as usize] == k) != (theirs[k as usize] == k);
         let changed: Vec<_> = (0..ours.len()).filter(|&i| ours[i] != theirs[i]).collect();
         let mut groups = Groups::new(ours.len());
         for &i in &changed {
@@ -106,10 +107,12 @@ fn gain_of(parts: &[Part], is_taken: &[bool]) -> f64 {
 
 /// Parts that gain and together leave the number of clusters as it is.
 fn balanced_choice(parts: &[Part]) -> Vec<bool> {
-    let mut paired: Vec<_> = parts.iter().map(|part| part.clusters == 0 && part.gain > 0.0).collect();
+    let mut paired: Vec<_> =
+        parts.iter().map(|part| part.clusters == 0 && part.gain > 0.0).collect();
     let all: Vec<_> = parts.iter().map(|part| part.clusters != 0 || part.gain > 0.0).collect();
     let best_first = |clusters: i32| {
-        let mut places: Vec<_> = (0..parts.len()).filter(|&j| parts[j].clusters == clusters).collect();
+        let mut places: Vec<_> =
+            (0..parts.len()).filter(|&j| parts[j].clusters == clusters).collect();
         places.sort_by(|&a, &b| parts[b].gain.total_cmp(&parts[a].gain));
         places
     };

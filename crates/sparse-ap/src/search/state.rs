@@ -20,7 +20,12 @@ pub(super) struct Choices {
 impl Choices {
     /// The exemplar of a point that stands alone is one past the last point, which keeps it an index.
     fn none(points: usize, alone: f64) -> Self {
-        Self { first: alone, second: alone, first_exemplar: points as u32, second_exemplar: points as u32 }
+        Self {
+            first: alone,
+            second: alone,
+            first_exemplar: points as u32,
+            second_exemplar: points as u32,
+        }
     }
 
     #[inline]
@@ -78,7 +83,8 @@ pub(super) struct Scratch {
 impl<'a> State<'a> {
     pub fn new(graph: &'a Graph<'a>, goal: Goal, is_exemplar: Vec<bool>) -> Self {
         let points = is_exemplar.len();
-        let mut state = Self { graph, goal, is_exemplar, choices: Vec::new(), losses: vec![0.0; points + 1] };
+        let mut state =
+            Self { graph, goal, is_exemplar, choices: Vec::new(), losses: vec![0.0; points + 1] };
         state.choices = graph.rows.par_rows().map(|i| state.choose(i)).collect();
         for (i, choices) in state.choices.iter().enumerate() {
             state.losses[choices.first_exemplar as usize] += choices.first - choices.second;
@@ -145,7 +151,8 @@ impl<'a> State<'a> {
         rivals.resize(column.len() + 1, (0, 0.0));
         let own = self.choices[candidate as usize];
         rivals[0] = (own.first_exemplar, own.first - own.second);
-        let (mut add, mut len) = (self.goal.of_leading() - own.first, usize::from(own.first > own.second));
+        let (mut add, mut len) =
+            (self.goal.of_leading() - own.first, usize::from(own.first > own.second));
         for (i, gain) in column {
             let choices = &self.choices[i as usize];
             let matched = if gain < choices.first { gain } else { choices.first };
@@ -169,14 +176,20 @@ impl<'a> State<'a> {
 
     /// What adding or dropping `k` alone gains.
     pub fn flip_gain(&self, k: u32, scratch: &mut Scratch) -> f64 {
-        if self.is_exemplar[k as usize] { -self.losses[k as usize] } else { self.price(k, scratch).add }
+        if self.is_exemplar[k as usize] {
+            -self.losses[k as usize]
+        } else {
+            self.price(k, scratch).add
+        }
     }
 
     /// Whether dropping the exemplar `k` would leave a point without any.
     pub fn is_irreplaceable(&self, k: u32) -> bool {
         let members = self.graph.columns.view().row(k as usize).0.iter().chain([&k]);
         let mut choices = members.map(|&i| &self.choices[i as usize]);
-        choices.any(|choices| choices.first_exemplar == k && choices.second_exemplar as usize == self.choices.len())
+        choices.any(|choices| {
+            choices.first_exemplar == k && choices.second_exemplar as usize == self.choices.len()
+        })
     }
 
     /// Adds or drops an exemplar, and tells `changed` about each point whose choices change.
@@ -202,6 +215,7 @@ impl<'a> State<'a> {
             self.choices[i as usize] = new;
             changed(i);
         }
-        self.losses[k as usize] = if is_added { self.losses[k as usize] - (peak - self.goal.of_leading()) } else { 0.0 };
+        self.losses[k as usize] =
+            if is_added { self.losses[k as usize] - (peak - self.goal.of_leading()) } else { 0.0 };
     }
 }

@@ -43,7 +43,10 @@ impl<'a> Walk<'a> {
             let temperature = hottest * (1.0 - sweep as f64 / shake.sweeps as f64);
             self.changed.clear();
             for (k, due) in region.clone().zip(&mut due).filter(|(_, due)| **due <= sweep) {
-                let gain = self.try_move(k as u32, temperature * (1.0 - uniform(shake.seed, (sweep << 32 | k) as u64)).ln());
+                let gain = self.try_move(
+                    k as u32,
+                    temperature * (1.0 - uniform(shake.seed, (sweep << 32 | k) as u64)).ln(),
+                );
                 // Most moves cost far too much to be taken soon, and need not be priced every time.
                 *due = sweep + (-gain / (2.0 * hottest)).min(20.0) as usize;
             }
@@ -54,7 +57,8 @@ impl<'a> Walk<'a> {
     fn temperature(&mut self, region: Range<usize>, heat: f64) -> f64 {
         let sample = region.clone().step_by(region.len() / 1024 + 1);
         let costs = sample.map(|k| -best_gain(&self.state, k as u32, &mut self.scratch));
-        let mut costs: Vec<_> = costs.filter(|&cost| cost > TOLERANCE && cost.is_finite()).collect();
+        let mut costs: Vec<_> =
+            costs.filter(|&cost| cost > TOLERANCE && cost.is_finite()).collect();
         costs.sort_by(f64::total_cmp);
         let exemplars = self.state.is_exemplar[region.clone()].iter().filter(|&&is| is).count();
         let share = (heat * exemplars as f64 / region.len() as f64).min(0.2);
@@ -93,7 +97,8 @@ impl<'a> Walk<'a> {
         if work < (1 << 14) + state.choices.len() / 4 {
             price(&mut self.scratch, candidates)
         } else {
-            let shares = candidates.par_chunks(candidates.len().div_ceil(2 * rayon::current_num_threads()));
+            let shares =
+                candidates.par_chunks(candidates.len().div_ceil(2 * rayon::current_num_threads()));
             shares.flat_map_iter(|share| price(&mut Scratch::default(), share)).collect()
         }
     }
@@ -108,7 +113,10 @@ impl<'a> Walk<'a> {
             let choices = choices[i as usize];
             is_disturbed[i as usize] = true;
             is_disturbed[choices.first_exemplar as usize] = true;
-            graph.rows.entries(i as usize).for_each(|(k, gain)| is_disturbed[k as usize] |= gain > choices.second);
+            graph
+                .rows
+                .entries(i as usize)
+                .for_each(|(k, gain)| is_disturbed[k as usize] |= gain > choices.second);
         }
         (0..choices.len() as u32).filter(|&k| is_disturbed[k as usize]).collect()
     }
@@ -140,7 +148,8 @@ impl<'a> Walk<'a> {
         if price.further > 0.0 {
             for place in 0..self.scratch.rivals.len() {
                 let rival = self.scratch.rivals[place].0;
-                if self.state.is_exemplar[rival as usize] && self.state.losses[rival as usize] < 0.0 {
+                if self.state.is_exemplar[rival as usize] && self.state.losses[rival as usize] < 0.0
+                {
                     gain -= self.state.losses[rival as usize];
                     flips.push(rival);
                     self.flip(rival);

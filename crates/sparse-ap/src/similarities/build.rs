@@ -92,7 +92,9 @@ impl Similarities {
         check_points(points)?;
         check_length("similarities", points.saturating_mul(points), values.len())?;
         let mut columns = zeroed(values.len());
-        columns.par_chunks_mut(points).for_each(|row| (0..).zip(row).for_each(|(k, slot)| *slot = k));
+        columns
+            .par_chunks_mut(points)
+            .for_each(|row| (0..).zip(row).for_each(|(k, slot)| *slot = k));
         let offsets = (0..=points).map(|row| row * points).collect();
         Self::from_values(Rows { offsets, columns, values })
     }
@@ -117,7 +119,11 @@ impl Similarities {
         input_ranks: Option<Vec<usize>>,
     ) -> Result<Self, Error> {
         let rebuilt = Self::from_rows(offsets, columns, values, InputOrder::Forget)?;
-        check_length("ranks", rebuilt.edges(), input_ranks.as_ref().map_or(rebuilt.edges(), Vec::len))?;
+        check_length(
+            "ranks",
+            rebuilt.edges(),
+            input_ranks.as_ref().map_or(rebuilt.edges(), Vec::len),
+        )?;
         check_indices(&diagonal.iter().map(|&(i, _)| i).collect::<Vec<_>>(), rebuilt.points())?;
         match diagonal.iter().find(|(_, value)| !value.is_finite()) {
             Some(&(i, value)) => Err(Error::BadSimilarity { row: i, column: i, value }),
@@ -145,13 +151,20 @@ impl Similarities {
 /// The edges of kNN lists: `width` indices per point, counted from `base`, and a value for each.
 ///
 /// Search libraries pad short lists with an index below `base` or one past the end, which is skipped.
-pub fn neighbour_edges(indices: &[f64], values: &[f64], width: usize, base: u32) -> Result<Edges, Error> {
+pub fn neighbour_edges(
+    indices: &[f64],
+    values: &[f64],
+    width: usize,
+    base: u32,
+) -> Result<Edges, Error> {
     check_length("neighbour values", indices.len(), values.len())?;
     let points = indices.len().checked_div(width).ok_or(Error::NoPoints)?;
     let mut edges = Edges::default();
     for (place, (&index, &value)) in indices.iter().zip(values).enumerate() {
         let (row, column) = (place / width, index - f64::from(base));
-        let is_padding = index == -1.0 || column == -1.0 || column >= points as f64 && value.abs() >= f32::MAX.into();
+        let is_padding = index == -1.0
+            || column == -1.0
+            || column >= points as f64 && value.abs() >= f32::MAX.into();
         if (0.0..points as f64).contains(&column) && column.fract() == 0.0 {
             edges.push(row as u32, column as u32, value);
         } else if !is_padding {
@@ -188,11 +201,14 @@ where
     let rows = rows.view();
     check_indices(rows.columns, rows.len())?;
     let is_good = |entry| value(entry) < f64::INFINITY;
-    if rows.values.par_chunks(SCAN).all(|chunk| chunk.iter().fold(true, |all, &v| all & is_good(v))) {
+    if rows.values.par_chunks(SCAN).all(|chunk| chunk.iter().fold(true, |all, &v| all & is_good(v)))
+    {
         return Ok(());
     }
     let bad = rows.triples(0..rows.len()).find(|&(_, _, entry)| !is_good(entry));
-    bad.map_or(Ok(()), |(row, column, v)| Err(Error::BadSimilarity { row, column, value: value(v) }))
+    bad.map_or(Ok(()), |(row, column, v)| {
+        Err(Error::BadSimilarity { row, column, value: value(v) })
+    })
 }
 
 fn group<V>(points: usize, sources: Vec<u32>, columns: Vec<u32>, values: Vec<V>) -> Rows<V>
@@ -246,7 +262,11 @@ where
 }
 
 /// Sorts by column. Plain integer keys let the standard sort use its branch-free networks.
-fn sort_row<V: Copy>((keys, unsorted): &mut (Vec<u64>, Vec<V>), columns: &mut [u32], values: &mut [V]) {
+fn sort_row<V: Copy>(
+    (keys, unsorted): &mut (Vec<u64>, Vec<V>),
+    columns: &mut [u32],
+    values: &mut [V],
+) {
     keys.clear();
     keys.extend(columns.iter().enumerate().map(|(place, &k)| u64::from(k) << 32 | place as u64));
     keys.sort_unstable();

@@ -51,7 +51,8 @@ fn shared_neighbours(undirected: &Similarities) -> Vec<AtomicU32> {
             for (&k, count) in neighbours.iter().zip(&shared[links.span(i)]) {
                 if outranks(undirected, i, k as usize) {
                     let theirs = links.row(k as usize).0.iter();
-                    count.store(theirs.map(|&j| u32::from(is_neighbour[j as usize])).sum(), Relaxed);
+                    count
+                        .store(theirs.map(|&j| u32::from(is_neighbour[j as usize])).sum(), Relaxed);
                 }
             }
             neighbours.iter().for_each(|&k| is_neighbour[k as usize] = 0);

@@ -59,7 +59,8 @@ impl Similarities {
     /// `s(point, candidate)`, if that edge is known.
     #[inline]
     pub fn get(&self, point: u32, candidate: u32) -> Option<f64> {
-        let (columns, values) = ((point as usize) < self.points()).then(|| self.row(point as usize))?;
+        let (columns, values) =
+            ((point as usize) < self.points()).then(|| self.row(point as usize))?;
         // A column lies before its own number by at most as many places as the row has gaps.
         let first = (candidate as usize + columns.len()).saturating_sub(self.points());
         let window = columns.get(first..columns.len().min(candidate as usize + 1))?;
@@ -112,10 +113,15 @@ impl Similarities {
     pub fn nearest(&self, is_candidate: &[bool], count: usize) -> Self {
         let input = self.rows();
         let mut rows = Rows::with_lengths((0..input.len()).map(|i| input.span(i).len().min(count)));
-        let candidates: Vec<_> = (0..input.len() as u32).filter(|&k| is_candidate[k as usize]).collect();
+        let candidates: Vec<_> =
+            (0..input.len() as u32).filter(|&k| is_candidate[k as usize]).collect();
         let lengths = rows.edit_rows(|best: &mut Best, i, columns, values| {
             let best = match 4 * candidates.len() < input.span(i).len() {
-                true => best.of(candidates.iter().filter_map(|&k| Some((k, self.get(i as u32, k)?))), count, |_, _| true),
+                true => best.of(
+                    candidates.iter().filter_map(|&k| Some((k, self.get(i as u32, k)?))),
+                    count,
+                    |_, _| true,
+                ),
                 false => best.of(input.entries(i), count, |k, _| is_candidate[k as usize]),
             };
             columns.iter_mut().zip(values).zip(best).for_each(|((k, s), edge)| (*k, *s) = *edge);
@@ -128,7 +134,8 @@ impl Similarities {
     /// The edges of two graphs on the same points. Where both have one, the larger value counts.
     pub fn union(self, other: &Self) -> Self {
         let (ours, theirs) = (self.rows(), other.rows());
-        let mut both = Rows::with_lengths((0..ours.len()).map(|i| ours.span(i).len() + theirs.span(i).len()));
+        let mut both =
+            Rows::with_lengths((0..ours.len()).map(|i| ours.span(i).len() + theirs.span(i).len()));
         both.edit_rows(|(), i, columns, values| {
             let edges = ours.entries(i).chain(theirs.entries(i));
             columns.iter_mut().zip(values).zip(edges).for_each(|((k, s), edge)| (*k, *s) = edge);

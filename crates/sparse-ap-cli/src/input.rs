@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use sparse_ap_io::{
-    Feature, FeatureOptions, FeatureTable, GraphOptions, Names, Shape, TextOptions, read_features,
-    read_graph,
+    Feature, FeatureOptions, FeatureTable, Graph, GraphOptions, Names, Shape, TextOptions,
+    read_features, read_graph,
 };
 use sparse_ap_points::{Dataset, Links, Metric, Points, knn};
 
@@ -127,6 +127,19 @@ pub struct Input {
     pub notes: Vec<String>,
 }
 
+impl From<Graph> for Input {
+    fn from(Graph { similarities, names, preferences, notes }: Graph) -> Self {
+        Self {
+            data: Dataset::Graph(similarities),
+            names,
+            features: Vec::new(),
+            preferences,
+            recall: None,
+            notes,
+        }
+    }
+}
+
 impl InputArgs {
     /// Every file that is read.
     pub fn paths(&self) -> Vec<&Path> {
@@ -191,16 +204,7 @@ impl InputArgs {
                 "--id-column, --standardize, --metric and --neighbors need --points".into()
             ));
         }
-        let sparse_ap_io::Graph { similarities, names, preferences, notes } =
-            read_graph(&self.path, options)?;
-        Ok(Input {
-            data: Dataset::Graph(similarities),
-            names,
-            features: Vec::new(),
-            preferences,
-            recall: None,
-            notes,
-        })
+        Ok(read_graph(&self.path, options)?.into())
     }
 
     pub fn read_points(&self) -> Result<Input> {

@@ -3,6 +3,7 @@
 mod commands;
 mod input;
 mod outputs;
+mod saver;
 mod solver;
 mod summary;
 mod watch;
@@ -11,6 +12,11 @@ use std::ffi::OsString;
 use std::io::Write;
 
 use clap::{CommandFactory, Parser, Subcommand};
+
+pub use commands::cluster::{Args as ClusterArgs, Finished};
+pub use input::Input;
+pub use saver::{Elsewhere, agree};
+pub use summary::Summary;
 
 use commands::{assign, cluster, compare, convert, info, kcenter, knn, sweep};
 
@@ -61,16 +67,9 @@ enum Command {
 }
 
 /// The options contradict each other or are out of range, whatever the input.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct Usage(pub String);
-
-impl std::fmt::Display for Usage {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Usage {}
 
 /// Runs a command line, and returns its exit status.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
@@ -124,10 +123,13 @@ pub fn exit_status(result: anyhow::Result<()>) -> u8 {
     if error.downcast_ref().is_some_and(|error: &sparse_ap_io::Error| error.is_closed_pipe) {
         return 0;
     }
+    if error.is::<Elsewhere>() {
+        return 1;
+    }
     writeln!(std::io::stderr(), "error: {error:#}").ok();
     match () {
         () if error.is::<Usage>() => 2,
-        () if error.is::<watch::Interrupted>() => 130,
+        () if error.is::<saver::Interrupted>() => 130,
         () => 1,
     }
 }

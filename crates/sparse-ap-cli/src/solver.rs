@@ -76,10 +76,10 @@ pub struct SolverArgs {
     pub preferences: Option<PathBuf>,
     /// Exactly K exemplars
     #[arg(long, value_name = "K")]
-    clusters: Option<usize>,
+    pub clusters: Option<usize>,
     /// Also prove an upper bound on the best possible net similarity
     #[arg(long)]
-    certify: bool,
+    pub certify: bool,
     #[command(flatten)]
     method: MethodArgs,
 }
@@ -104,18 +104,22 @@ impl SolverArgs {
         self.preferences.as_deref().into_iter()
     }
 
+    pub fn read_preferences(&self, input: &InputArgs) -> Result<Option<PreferenceFile>> {
+        Ok(self
+            .preferences
+            .as_deref()
+            .map(|path| PreferenceFile::read(path, &input.text_options()))
+            .transpose()?)
+    }
+
     /// Reads the input, with `read`, in the way that these options imply, and completes them from it.
     pub fn load(
         &self,
         input: &InputArgs,
+        file: Option<PreferenceFile>,
         read: impl FnOnce(&GraphOptions) -> Result<Input>,
     ) -> Result<(Input, Options)> {
         let mut options = self.options()?;
-        let file = self
-            .preferences
-            .as_deref()
-            .map(|path| PreferenceFile::read(path, &input.text_options()))
-            .transpose()?;
         let like_matlab = options.preset == Preset::Matlab;
         let has_preference = file.is_some()
             || options

@@ -40,14 +40,14 @@ impl Run<'_> {
         let problem = Classic { similarities, preferences };
         let mut messages = Messages::classic(similarities, preferences, self.settings.noise);
         let is_exemplar = self.pass_messages(&mut messages, &problem)?;
-        let beliefs: Vec<_> = messages.beliefs().collect();
+        let beliefs = messages.beliefs();
         drop(messages);
         let assignment = problem.assign(&is_exemplar);
         let mut orphans: Vec<_> = assignment.orphans().collect();
         self.counts.repaired = orphans.len();
         // Those that came closest to being exemplars get the first chance.
         orphans.par_sort_by(|&a, &b| beliefs[b as usize].total_cmp(&beliefs[a as usize]));
-        let repaired = assignment.repaired(similarities, preferences, orphans, InputOrder::Keep);
+        let repaired = assignment.repaired(similarities, preferences, &orphans, InputOrder::Keep);
         Ok(repaired.refined(similarities, preferences))
     }
 }

@@ -102,7 +102,15 @@ impl Run<'_> {
         is_given: bool,
     ) -> Result<Outcome, Error> {
         let settings = self.settings;
-        if settings.preset == Preset::Matlab {
+        let is_spread = !similarities.share().is_whole();
+        if is_spread && (settings.certify || settings.clusters.is_some()) {
+            return Err(Error::Unsupported(
+                "--certify and --clusters need the whole graph in one process".into(),
+            ));
+        } else if is_spread && settings.preset == Preset::Default {
+            let assignment = self.solve_spread(similarities, &preferences)?;
+            return self.outcome(assignment, preferences, None);
+        } else if settings.preset == Preset::Matlab {
             let assignment = self.classic(similarities, &preferences)?;
             let bound = settings
                 .certify

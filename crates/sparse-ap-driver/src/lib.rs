@@ -28,6 +28,7 @@ mod options;
 mod range;
 mod run;
 mod solver;
+mod spread;
 mod sweep;
 
 pub use all_pairs::AllPairs;

@@ -1,7 +1,7 @@
 //! One run's settings, observer and counts, and the loop that passes messages.
 
 use bytemuck::{Pod, Zeroable};
-use rayon::prelude::*;
+
 use sparse_ap::{Messages, Real};
 
 use crate::error::Error;
@@ -63,23 +63,20 @@ impl<'a> Run<'a> {
         let mut position = Position { memo: f64::INFINITY, ..Position::default() };
         self.counts.converged = 0;
         self.restore(Stage::Passing, &mut position, messages.state().into())?;
-        let exemplars_of = |messages: &Messages<F>| -> Vec<_> {
-            messages.beliefs().map(|belief| belief > 0.0).collect()
-        };
-        let mut is_exemplar = exemplars_of(messages);
+        let mut is_exemplar = messages.exemplars();
         while position.steps < max_iterations && self.counts.converged == 0 {
             messages.iterate(damping);
             position.steps += 1;
             self.counts.iterations += 1;
             let is_done = match stop {
                 Stop::Stable(wanted) => {
-                    let previous = std::mem::replace(&mut is_exemplar, exemplars_of(messages));
+                    let previous = std::mem::replace(&mut is_exemplar, messages.exemplars());
                     position.quiet_steps =
                         if previous == is_exemplar { position.quiet_steps + 1 } else { 1 };
                     position.quiet_steps >= wanted && is_exemplar.contains(&true)
                 }
                 Stop::Flat(share) if is_milestone(position.steps, damping) => {
-                    is_exemplar = exemplars_of(messages);
+                    is_exemplar = messages.exemplars();
                     let (shortfall, lowest) = (referee.shortfall(&is_exemplar), position.memo);
                     position.memo = lowest.min(shortfall);
                     let is_flat = (lowest * (1.0 - share)..=lowest * 1.05).contains(&shortfall)
@@ -90,17 +87,11 @@ impl<'a> Run<'a> {
                 Stop::Flat(_) => false,
             };
             self.counts.converged = is_done.into();
-            let trace =
-                self.observer.wants_traces().then(|| referee.trace(&exemplars_of(messages)));
-            self.report(
-                Stage::Passing,
-                position,
-                if is_done { position.steps } else { max_iterations },
-                trace,
-                Some(messages.state().into()),
-            )?;
+            let trace = self.observer.wants_traces().then(|| referee.trace(&messages.exemplars()));
+            let limit = if is_done { position.steps } else { max_iterations };
+            self.report(Stage::Passing, position, limit, trace, Some(messages.state().into()))?;
         }
-        Ok(exemplars_of(messages))
+        Ok(messages.exemplars())
     }
 
     /// Tells the observer about a step. With `arrays`, the run could be resumed from here.
@@ -147,13 +138,10 @@ impl<'a> Run<'a> {
         position: &mut Position,
         arrays: Vec<&mut [u8]>,
     ) -> Result<bool, Error> {
-        Ok(self.is_resumable(stage)
-            && or_cancelled(self.observer.restore(snapshot(
-                stage,
-                &mut self.counts,
-                position,
-                arrays,
-            )))?)
+        if !self.is_resumable(stage) {
+            return Ok(false);
+        }
+        or_cancelled(self.observer.restore(snapshot(stage, &mut self.counts, position, arrays)))
     }
 
     fn is_resumable(&self, stage: Stage) -> bool {
@@ -175,6 +163,8 @@ fn snapshot<'a>(
 /// progress shows only over a long stretch. Messages change at a pace of `1 - damping`.
 fn is_milestone(iteration: usize, damping: f64) -> bool {
     let mut milestones =
-        std::iter::successors(Some((6.0 / (1.0 - damping)) as usize), |&at| Some(at + at / 2));
+        std::iter::successors(Some((6.0 / (1.0 - damping)).round() as usize), |&at| {
+            at.checked_add(at / 2)
+        });
     milestones.find(|&at| at >= iteration) == Some(iteration)
 }

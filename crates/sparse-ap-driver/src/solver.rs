@@ -49,7 +49,7 @@ pub(crate) fn assign(
     let assignment =
         Assignment::nearest(similarities, preferences, is_exemplar, InputOrder::Forget);
     let misfits = assignment.misfits(preferences);
-    assignment.repaired(similarities, preferences, misfits, InputOrder::Forget)
+    assignment.repaired(similarities, preferences, &misfits, InputOrder::Forget)
 }
 
 impl<'a> Problem<'a> {
@@ -59,9 +59,9 @@ impl<'a> Problem<'a> {
 }
 
 /// A problem with every preference raised by the gain `level`.
-struct Raised<'a> {
-    problem: &'a Problem<'a>,
-    level: f64,
+pub(crate) struct Raised<'a> {
+    pub problem: &'a Problem<'a>,
+    pub level: f64,
 }
 
 impl Referee for Raised<'_> {
@@ -88,18 +88,32 @@ impl Run<'_> {
         start: Option<&[bool]>,
     ) -> Result<Found, Error> {
         let problem = Problem::new(similarities, preferences);
-        let (gains, goal) = (&problem.gains, Goal::Level(0.0));
-        let resumed = self.restore_exemplars(Stage::Searching, gains.points())?;
         // The messages are gone before the columns are made, which keeps the peak of memory low.
-        let proposal = match &resumed {
-            Some((_, is_exemplar)) => is_exemplar.clone(),
-            None => self.propose(&problem, 0.0)?,
-        };
+        match self.restore_exemplars(Stage::Searching, preferences.len())? {
+            Some((position, is_exemplar)) => {
+                self.search_from(&problem, is_exemplar, Some(position), start)
+            }
+            None => {
+                let proposal = self.propose(&problem, 0.0)?;
+                self.search_from(&problem, proposal, None, start)
+            }
+        }
+    }
+
+    /// Searches from a `proposal` in the order of the gains, or goes on from where a search was `resumed`.
+    pub fn search_from(
+        &mut self,
+        problem: &Problem<'_>,
+        proposal: Vec<bool>,
+        resumed: Option<Position>,
+        start: Option<&[bool]>,
+    ) -> Result<Found, Error> {
+        let (gains, goal) = (&problem.gains, Goal::Level(0.0));
         let graph = Graph::new(gains);
         let search = Search { gains, graph: &graph, goal, level: 0.0 };
         let start = start.map(|start| Solution::new(gains, &gains.in_own_order(start)));
         let (position, best) = match resumed {
-            Some((position, _)) => (position, graph.evaluate(goal, proposal)),
+            Some(position) => (position, graph.evaluate(goal, proposal)),
             None => {
                 let proposed = Solution::new(gains, &proposal);
                 self.counts.repaired =
@@ -115,7 +129,7 @@ impl Run<'_> {
             is_exemplar: gains.in_input_order(&best.is_exemplar()),
             progress: start.map_or(1.0, |start| search.progress(&start, &best)),
             raise: 0.0,
-            prices: relaxation.map(|relaxation| relaxation.prices(gains, preferences)),
+            prices: relaxation.map(|relaxation| relaxation.prices(gains, problem.preferences)),
         })
     }
 

@@ -222,7 +222,7 @@ impl Positions {
 }
 
 /// Refuses a claimed size that would take far more memory than the data behind it.
-pub(crate) fn check_size(points: usize, entries: usize) -> Result<()> {
+pub fn check_size(points: usize, entries: usize) -> Result<()> {
     if points > 2 * entries + MOST_UNNAMED_POINTS {
         fail!(
             "{points} points with {entries} entries exceed the limit of {MOST_UNNAMED_POINTS} points without any edge"

@@ -30,7 +30,10 @@ pub use checkpoint::{Checkpoint, Fingerprint, save_checkpoint};
 pub use details::{write_details, write_details_idx};
 pub use error::{Error, Result};
 pub use features::{Feature, FeatureOptions, FeatureTable, read_features};
-pub use graph::{Graph, GraphOptions, Shape, read_graph, read_offers, write_graph};
+pub use graph::{
+    Entries, Graph, GraphOptions, Part, Shape, read_graph, read_offers, read_part, write_graph,
+};
+pub use ids::check_size;
 pub use model::{Exemplar, Model};
 pub use names::Names;
 pub use output::Output;

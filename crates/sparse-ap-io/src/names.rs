@@ -19,7 +19,8 @@ pub enum Names {
 }
 
 impl Names {
-    pub(crate) fn from_integers(ids: Vec<i128>) -> Self {
+    /// Names in the given order.
+    pub fn from_integers(ids: Vec<i128>) -> Self {
         if ids.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])) {
             Self::Counted { first: ids.first().copied().unwrap_or(1), count: ids.len() }
         } else {

@@ -1,16 +1,18 @@
 //! `.sap`: a finished graph with its names. `docs/stored-files.md` specifies it.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{Read, Write};
+use std::ops::Range;
 
 use bytemuck::cast_slice;
 use serde::{Deserialize, Serialize};
-use sparse_ap::{InputOrder, Similarities};
+use sparse_ap::{InputOrder, Similarities, balanced_rows};
 
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::names::Names;
 use crate::source::Source;
-use crate::stored::{Frame, corrupt};
+use crate::stored::{Frame, Reader, corrupt};
 
 pub(crate) const MAGIC: &[u8; 8] = b"\x89SAPgrf\n";
 const FRAME: Frame = Frame { magic: MAGIC, version: 1, name: "stored graph" };
@@ -75,19 +77,42 @@ pub(crate) fn write(graph: &Graph, output: impl Write) -> Result<()> {
 }
 
 pub(crate) fn read(source: Source, order: InputOrder) -> Result<Graph> {
-    let (header, mut reader) = FRAME.open::<Header, _>(source.stream, source.len)?;
+    read_rows(FRAME.open(source.stream, source.len)?, order, |offsets| 0..offsets.len() - 1)
+        .map(|(graph, _)| graph)
+}
+
+/// Only the `index`-th of `count` shares of the rows, and which those are. The first checks the checksum.
+pub(crate) fn read_part(file: File, index: usize, count: usize) -> Result<(Graph, Range<usize>)> {
+    let (header, mut reader) = FRAME.open(file.try_clone()?, Some(file.metadata()?.len()))?;
+    reader.shortcut = (index > 0).then_some(file);
+    read_rows((header, reader), InputOrder::Forget, |offsets| balanced_rows(offsets, index, count))
+}
+
+fn read_rows(
+    (header, mut reader): (Header, Reader<impl Read>),
+    order: InputOrder,
+    wanted: impl Fn(&[usize]) -> Range<usize>,
+) -> Result<(Graph, Range<usize>)> {
     let Header { points, edges, .. } = header;
-    let offsets = reader.array(points.saturating_add(1))?;
-    let (columns, values) = (reader.array(edges)?, reader.array(edges)?);
-    let ranks = match (header.has_ranks, order) {
-        (true, InputOrder::Keep) => Some(reader.array(edges)?),
-        (has_ranks, _) => reader.skip(if has_ranks { 8 * edges } else { 0 }).map(|()| None)?,
-    };
-    let diagonal = reader
-        .array::<u32>(header.diagonal)?
-        .into_iter()
-        .zip(reader.array(header.diagonal)?)
-        .collect();
+    let mut offsets = reader.array::<usize>(points.saturating_add(1))?;
+    if !offsets.is_sorted()
+        || offsets[0] != 0
+        || offsets[points] != edges
+        || edges > usize::MAX / 16
+    {
+        return Err(corrupt());
+    }
+    let rows = wanted(&offsets);
+    let own = offsets[rows.start]..offsets[rows.end];
+    offsets.iter_mut().for_each(|offset| *offset = (*offset).clamp(own.start, own.end) - own.start);
+    let (columns, values) = (reader.part(edges, own.clone())?, reader.part(edges, own.clone())?);
+    let keeps_ranks = header.has_ranks && order == InputOrder::Keep;
+    let ranks = reader
+        .part(if header.has_ranks { edges } else { 0 }, if keeps_ranks { own } else { 0..0 })?;
+    let ranks = keeps_ranks.then_some(ranks);
+    let diagonal =
+        reader.array::<u32>(header.diagonal)?.into_iter().zip(reader.array(header.diagonal)?);
+    let diagonal = diagonal.filter(|&(i, _)| rows.contains(&(i as usize))).collect();
     let preferences = Some(reader.array(header.preferences)?).filter(|values| !values.is_empty());
     let names = match header.names {
         StoredNames::Counted { first } => Names::Counted { first, count: points },
@@ -104,5 +129,8 @@ pub(crate) fn read(source: Source, order: InputOrder) -> Result<Graph> {
     };
     reader.finish()?;
     let similarities = Similarities::from_parts(offsets, columns, values, diagonal, ranks)?;
-    Ok(Graph { similarities, names, preferences, notes: vec!["read as a stored graph".into()] })
+    Ok((
+        Graph { similarities, names, preferences, notes: vec!["read as a stored graph".into()] },
+        rows,
+    ))
 }

@@ -1,6 +1,6 @@
 //! The frame of our own files: a magic number, a version, a header, raw arrays and a checksum.
 
-use std::io::{Read, Write};
+use std::io::{Read, Seek, Write};
 
 use bytemuck::Pod;
 use serde::Serialize;
@@ -53,7 +53,8 @@ impl Frame {
         stream: R,
         len: Option<u64>,
     ) -> Result<(H, Reader<R>)> {
-        let mut reader = Reader { stream, left: len, checksum: crc32fast::Hasher::new() };
+        let mut reader =
+            Reader { stream, left: len, checksum: crc32fast::Hasher::new(), shortcut: None };
         if reader.array::<u8>(8).ok().as_deref() != Some(self.magic) {
             fail!("this is not a {}", self.name);
         }
@@ -81,6 +82,8 @@ pub(crate) struct Reader<R> {
     stream: R,
     left: Option<u64>,
     checksum: crc32fast::Hasher,
+    /// The file behind `stream`, if another reader checks it, so that this one may jump ahead.
+    pub shortcut: Option<std::fs::File>,
 }
 
 impl<R: Read> Reader<R> {
@@ -106,8 +109,19 @@ impl<R: Read> Reader<R> {
         Ok(array)
     }
 
-    pub fn skip(&mut self, mut bytes: usize) -> Result<()> {
-        let mut piece = vec![0; Self::PIECE];
+    /// Some elements of an array of `len`.
+    pub fn part<T: Pod>(&mut self, len: usize, wanted: std::ops::Range<usize>) -> Result<Vec<T>> {
+        self.skip(wanted.start * size_of::<T>())?;
+        let part = self.array(wanted.len())?;
+        self.skip((len - wanted.end) * size_of::<T>())?;
+        Ok(part)
+    }
+
+    fn skip(&mut self, mut bytes: usize) -> Result<()> {
+        if let Some(file) = &mut self.shortcut {
+            return Ok(file.seek_relative(i64::try_from(bytes).map_err(|_| corrupt())?)?);
+        }
+        let mut piece = vec![0; Self::PIECE.min(bytes)];
         while bytes > 0 {
             self.fill(&mut piece[..bytes.min(Self::PIECE)])?;
             bytes = bytes.saturating_sub(Self::PIECE);
@@ -127,7 +141,7 @@ impl<R: Read> Reader<R> {
     pub fn finish(mut self) -> Result<()> {
         let mut rest = Vec::new();
         self.stream.by_ref().take(5).read_to_end(&mut rest)?;
-        if rest != self.checksum.finalize().to_le_bytes() {
+        if self.shortcut.is_none() && rest != self.checksum.finalize().to_le_bytes() {
             fail!("the checksum does not match: the file is truncated or corrupt");
         }
         Ok(())

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use crate::clustering::{Clustering, Scores};
 use crate::error::Error;
 use crate::rows::Rows;
+use crate::share::Numbers;
 use crate::similarities::{InputOrder, Similarities};
 
 /// Stands for the exemplar of an orphan: a point with no exemplar among its neighbours.
@@ -33,8 +34,11 @@ impl Assignment {
             true => (i as u32, preferences[i]),
             false => nearest_exemplar(similarities, i, is_exemplar, ranks),
         };
-        let (exemplars, similarities) = similarities.rows().par_rows().map(choose).unzip();
-        Self { exemplars, similarities }
+        let (mut exemplars, mut values): (Vec<_>, Vec<_>) =
+            similarities.rows().par_rows().map(choose).unzip();
+        similarities.share().spread(&mut exemplars);
+        similarities.share().spread(&mut values);
+        Self { exemplars, similarities: values }
     }
 
     pub fn orphans(&self) -> impl Iterator<Item = u32> + '_ {
@@ -54,21 +58,23 @@ impl Assignment {
         self,
         similarities: &Similarities,
         preferences: &[f64],
-        needy: impl IntoIterator<Item = u32>,
+        needy: &[u32],
         order: InputOrder,
     ) -> Self {
-        let mut is_exemplar = self.is_exemplar();
-        let mut is_changed = false;
-        for i in needy.into_iter().map(|i| i as usize) {
-            is_exemplar[i] =
-                nearest_exemplar(similarities, i, &is_exemplar, None).1 < preferences[i];
-            is_changed |= is_exemplar[i];
+        if needy.is_empty() {
+            return self;
         }
-        if is_changed {
-            Self::nearest(similarities, preferences, &is_exemplar, order)
-        } else {
-            self
+        let (mut is_exemplar, share) = (self.is_exemplar(), similarities.share());
+        let ((rank, ranks), rows) = (share.rank(), share.rows(preferences.len()));
+        for turn in 0..ranks {
+            for i in needy.iter().map(|&i| i as usize).filter(|i| turn == rank && rows.contains(i))
+            {
+                is_exemplar[i] =
+                    nearest_exemplar(similarities, i, &is_exemplar, None).1 < preferences[i];
+            }
+            share.spread_flags(&mut is_exemplar);
         }
+        Self::nearest(similarities, preferences, &is_exemplar, order)
     }
 
     /// MATLAB's refinement: the member that all members can join with the largest sum leads each
@@ -76,17 +82,18 @@ impl Assignment {
     pub fn refined(&self, similarities: &Similarities, preferences: &[f64]) -> Self {
         let points = self.exemplars.len();
         let cluster = |i: u32| self.exemplars[i as usize] as usize;
-        let (mut sums, mut voters, mut sizes) =
-            (vec![0.0; points], vec![0u32; points], vec![0u32; points]);
-        for i in 0..points as u32 {
-            sizes[cluster(i)] += 1;
+        let [mut sums, mut voters, mut sizes] = [(); 3].map(|()| vec![0.0; points]);
+        self.exemplars.iter().for_each(|&k| sizes[k as usize] += 1.0);
+        for i in similarities.share().rows(points).map(|i| i as u32) {
             let edges =
                 similarities.rows().entries(i as usize).chain([(i, preferences[i as usize])]);
             for (k, value) in edges.filter(|&(k, _)| cluster(k) == cluster(i)) {
                 sums[k as usize] += value;
-                voters[k as usize] += 1;
+                voters[k as usize] += 1.0;
             }
         }
+        similarities.share().combine(Numbers::Doubles(&mut sums));
+        similarities.share().combine(Numbers::Doubles(&mut voters));
         let mut leaders = vec![NO_EXEMPLAR; points];
         for k in (0..points as u32).filter(|&k| voters[k as usize] == sizes[cluster(k)]) {
             let leader = &mut leaders[cluster(k)];

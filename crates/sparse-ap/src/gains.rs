@@ -12,6 +12,7 @@ use crate::memory::prefetch;
 use crate::quantile::{Values, typical};
 use crate::rows::{Rows, RowsView};
 use crate::search::Solution;
+use crate::share::Share;
 use crate::similarities::Similarities;
 
 /// The gain of an edge that only equals the preference, so that joining beats standing alone.
@@ -33,10 +34,12 @@ pub struct Gains {
     floor: f64,
     /// What differences of similarities were multiplied by.
     shrink: f64,
+    share: Share,
 }
 
 /// What survives pruning in one row.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 struct Kept {
     count: usize,
     highest: f64,
@@ -50,7 +53,11 @@ impl Gains {
         let keep = || -> Vec<_> {
             input.par_rows().map(|i| Kept::of(input.row(i).1, preferences[i])).collect()
         };
-        let ((originals, numbers), kept) = rayon::join(|| breadth_first(input), keep);
+        let share = similarities.share().clone();
+        let renumbers = share.is_whole() && input.len() >= FEWEST_TO_RENUMBER;
+        let ((originals, numbers), mut kept) =
+            rayon::join(|| breadth_first(input, renumbers), keep);
+        share.spread(&mut kept);
         let floor = lowest_useful_preference(&kept, preferences);
         let peak = |(kept, preference): (&Kept, &f64)| kept.highest - preference.max(floor);
         let peaks: Vec<_> =
@@ -59,8 +66,10 @@ impl Gains {
         let (shrink, tie) = scale.map_or((1.0, 1.0), |scale| (scale.recip(), TIE));
 
         let longest = longest_row(&kept);
+        share.clear_others(&mut kept);
         let mut rows =
             Rows::with_lengths(originals.iter().map(|&i| kept[i as usize].count.min(longest)));
+        drop(kept);
         let peaks = rows.edit_rows(|best: &mut Best, row, columns, gains| {
             let i = originals[row] as usize;
             prefetch_rows(input, &originals[row..], true);
@@ -76,7 +85,7 @@ impl Gains {
             }
             peak
         });
-        Self { rows, peaks, originals, floor, shrink }
+        Self { rows, peaks, originals, floor, shrink, share }
     }
 
     pub fn points(&self) -> usize {
@@ -91,7 +100,8 @@ impl Gains {
     /// the input changes, against which progress can be measured. Exemplars gain `level`.
     pub fn shortfall(&self, solution: &Solution, level: f64) -> f64 {
         let gain = |i: usize| if solution.leads(i) { level } else { solution.gains()[i] };
-        (0..self.points()).map(|i| self.peaks[i].max(level) - gain(i)).sum()
+        self.share
+            .sum(self.share.rows(self.points()).map(|i| self.peaks[i].max(level) - gain(i)).sum())
     }
 
     /// Turns one value per renumbered point into one per input point.
@@ -119,6 +129,10 @@ impl Gains {
     #[inline]
     pub(crate) fn rows(&self) -> RowsView<'_> {
         self.rows.view()
+    }
+
+    pub(crate) fn share(&self) -> &Share {
+        &self.share
     }
 
     #[inline]
@@ -171,12 +185,12 @@ fn longest_row(kept: &[Kept]) -> usize {
     (16 * kept.iter().map(|kept| kept.count).sum::<usize>() / rows.max(1)).max(1024)
 }
 
-/// The points in breadth-first order, and each point's place in it.
-fn breadth_first(input: RowsView<'_>) -> (Vec<u32>, Vec<u32>) {
+/// The points in breadth-first order, or else as they are, and each point's place in it.
+fn breadth_first(input: RowsView<'_>, renumbers: bool) -> (Vec<u32>, Vec<u32>) {
     let points = input.len();
     let mut order: Vec<_> = (0..=points as u32).collect();
     let mut is_seen = vec![false; points];
-    let (mut len, mut roots) = (if points < FEWEST_TO_RENUMBER { points } else { 0 }, 0..points);
+    let (mut len, mut roots) = (if renumbers { 0 } else { points }, 0..points);
     for next in 0..points {
         if len == points {
             break;

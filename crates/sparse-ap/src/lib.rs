@@ -17,6 +17,7 @@ mod preference;
 pub mod quantile;
 mod rows;
 pub mod search;
+mod share;
 mod similarities;
 
 pub use assign::{Assignment, NO_EXEMPLAR};
@@ -29,5 +30,6 @@ pub use hierarchy::{Hierarchy, Link};
 pub use messages::{Messages, Real};
 pub use noise::uniform;
 pub use preference::Preference;
+pub use share::{Exchange, Numbers, Share, balanced_rows};
 pub use similarities::{Edges, InputOrder, MAX_POINTS, Similarities, neighbour_edges};
 pub use sprs;

@@ -31,22 +31,13 @@ impl Preference {
 
     /// Each point's preference. Without any edge, the rules that read the similarities give 0.
     pub fn resolve(&self, similarities: &Similarities) -> Result<Vec<f64>, Error> {
-        self.resolve_with(similarities, &similarities.rows().values)
-    }
-
-    /// As [`resolve`](Self::resolve), for a graph of which `similarities` may be only a part.
-    pub fn resolve_with(
-        &self,
-        similarities: &Similarities,
-        known: &impl Values,
-    ) -> Result<Vec<f64>, Error> {
         self.check()?;
         let points = similarities.points();
         let finite = |value: f64| if value == f64::NEG_INFINITY { NEVER } else { value };
         Ok(match self {
-            Self::Auto => vec![all_pairs_median(known, points); points],
+            Self::Auto => vec![all_pairs_median(similarities, points); points],
             Self::Value(value) => vec![finite(*value); points],
-            Self::Quantile(q) => vec![quantile(known, *q).unwrap_or(0.0); points],
+            Self::Quantile(q) => vec![quantile(similarities, *q).unwrap_or(0.0); points],
             Self::PerPoint(values) => {
                 check_length("preferences", points, values.len())?;
                 values.iter().copied().map(finite).collect()

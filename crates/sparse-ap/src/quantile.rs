@@ -5,12 +5,15 @@
 
 use rayon::prelude::*;
 
+use crate::similarities::Similarities;
+
 /// A value is "forbidden" when it lies this many times the spread of the rest below the rest.
 const FORBIDDEN_GAP: f64 = 10_000.0;
 const BINS: usize = 1 << 11;
 
 /// The values whose keys fall in one interval.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Bin {
     pub count: u64,
     pub lowest: u64,
@@ -102,6 +105,20 @@ impl Values for &[f64] {
             bins
         };
         self.par_chunks(1 << 17).map(tally).reduce_with(merge).unwrap_or_else(|| tally(&[]))
+    }
+}
+
+/// The known similarities, of all processes that share the graph.
+impl Values for Similarities {
+    fn count(&self) -> u64 {
+        self.share().sum(self.edges() as f64) as u64
+    }
+
+    fn histogram(&self, within: Bin) -> Vec<Bin> {
+        let mut bins = vec![Bin::EMPTY; BINS];
+        let all = self.share().gather(&self.rows().values.histogram(within));
+        all.into_iter().enumerate().for_each(|(place, bin)| bins[place % BINS].add(bin));
+        bins
     }
 }
 

@@ -14,6 +14,7 @@ use sparse_ap_report::{Figure, Page};
 use crate::Usage;
 use crate::input::{Input, InputArgs};
 use crate::outputs::{Outputs, TableArgs, scatter};
+use crate::saver::Saver;
 use crate::solver::SolverArgs;
 use crate::summary::Summary;
 use crate::watch::Watch;
@@ -36,7 +37,7 @@ pub struct Args {
     #[command(flatten)]
     extras: Extras,
     #[command(flatten)]
-    pub resuming: Resuming,
+    resuming: Resuming,
 }
 
 #[derive(clap::Args)]
@@ -82,16 +83,16 @@ struct Extras {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Long runs")]
-pub struct Resuming {
+struct Resuming {
     /// Save the run's state here from time to time, and on Ctrl-C
     #[arg(long, value_name = "FILE")]
-    pub checkpoint: Option<PathBuf>,
+    checkpoint: Option<PathBuf>,
     /// Seconds between checkpoints
     #[arg(long, value_name = "SECONDS", default_value_t = 60, requires = "checkpoint")]
-    pub checkpoint_every: u64,
+    checkpoint_every: u64,
     /// Go on from the checkpoint, if there is one
     #[arg(long, requires = "checkpoint")]
-    pub resume: bool,
+    resume: bool,
 }
 
 /// A finished run.
@@ -108,21 +109,13 @@ impl Args {
     pub fn run(&self, is_quiet: bool) -> Result<Summary> {
         let outputs = self.open_outputs(&self.input.paths())?;
         let started = Instant::now();
-        let (mut input, options) =
-            self.solver.load(&self.input, |options| self.input.read(options))?;
+        let (mut input, options) = self.solver.load(
+            &self.input,
+            self.solver.read_preferences(&self.input)?,
+            |options| self.input.read(options),
+        )?;
         let read = started.elapsed().as_secs_f64();
-        let mut watch = self.watch(is_quiet);
-        if let Some(path) = self.resuming.checkpoint.clone() {
-            let (fingerprint, interval) = (
-                self.fingerprint(&input.data, &options),
-                Duration::from_secs(self.resuming.checkpoint_every),
-            );
-            let is_resumed =
-                watch.keep_checkpoints(path, fingerprint, interval, self.resuming.resume)?;
-            input.notes.extend(self.resuming.note(is_resumed));
-        }
-        let outcome = input.data.cluster(&options, &mut watch);
-        let outcome = watch.finish(outcome)?;
+        let (outcome, watch) = self.solve(&mut input, &options, is_quiet)?;
         let mut summary = Summary::new(std::mem::take(&mut input.notes), input.data.size());
         if input.data.graph().is_some_and(|graph| {
             options.clusters.is_none()
@@ -136,18 +129,60 @@ impl Args {
         self.write(Finished { input, options, outcome, watch, seconds }, summary, outputs)
     }
 
-    /// The options that need the whole graph in one process, if they were given.
-    pub fn whole_graph_options(&self) -> impl Iterator<Item = &'static str> {
-        let Extras { linkage, newick, dendrogram_plot, .. } = &self.extras;
-        let given = [
+    pub fn solve(
+        &self,
+        input: &mut Input,
+        options: &Options,
+        is_quiet: bool,
+    ) -> Result<(Outcome, Watch)> {
+        let mut watch = Watch::new(is_quiet);
+        watch.history = self.wants_history().then(Vec::new);
+        watch.assignments = self.extras.details_idx.as_ref().map(|_| Vec::new());
+        if let Resuming { checkpoint: Some(path), checkpoint_every, resume } = &self.resuming {
+            let share = input.data.graph().map(|graph| graph.share().clone()).unwrap_or_default();
+            let (fingerprint, interval) =
+                (self.fingerprint(&input.data, options), Duration::from_secs(*checkpoint_every));
+            let mut saver = Saver::new(path.clone(), fingerprint, interval, share)?;
+            if *resume {
+                let is_resumed = saver.resume(watch.history.as_mut())?;
+                input.notes.push(
+                    if is_resumed {
+                        "resumed from the checkpoint"
+                    } else {
+                        "there was no checkpoint yet, so the run began afresh"
+                    }
+                    .into(),
+                );
+            }
+            watch.saver = Some(saver);
+        }
+        let outcome = input.data.cluster(options, &mut watch);
+        Ok((watch.finish(outcome)?, watch))
+    }
+
+    /// The options that need the hierarchy, and whether each was given.
+    fn merge_options(&self) -> [(&'static str, bool); 4] {
+        [
             ("--merge-to", self.merge_to.is_some()),
-            ("--linkage", linkage.is_some()),
-            ("--newick", newick.is_some()),
+            ("--linkage", self.extras.linkage.is_some()),
+            ("--newick", self.extras.newick.is_some()),
+            ("--dendrogram-plot", self.extras.dendrogram_plot.is_some()),
+        ]
+    }
+
+    /// A given option that needs the whole input in one process.
+    pub fn one_process_option(&self) -> Option<&'static str> {
+        let others = [
+            ("--points", self.input.points),
+            ("--neighbors", self.input.neighbors.is_some()),
+            ("--neighbor-distances or --neighbor-similarities", self.input.paths().len() > 1),
+            ("--clusters", self.solver.clusters.is_some()),
+            ("--certify", self.solver.certify),
         ];
-        given
+        others
             .into_iter()
-            .chain([("--dendrogram-plot", dendrogram_plot.is_some())])
-            .filter_map(|(name, is)| is.then_some(name))
+            .chain(self.merge_options())
+            .find_map(|(name, is_given)| is_given.then_some(name))
     }
 
     pub fn open_outputs(&self, inputs: &[&Path]) -> Result<Outputs> {
@@ -195,14 +230,7 @@ impl Args {
         [details, details_idx, plot, report].iter().any(|path| path.is_some())
     }
 
-    pub fn watch(&self, is_quiet: bool) -> Watch {
-        let mut watch = Watch::new(is_quiet);
-        watch.history = self.wants_history().then(Vec::new);
-        watch.assignments = self.extras.details_idx.as_ref().map(|_| Vec::new());
-        watch
-    }
-
-    pub fn fingerprint(&self, data: &Dataset, options: &Options) -> Fingerprint {
+    fn fingerprint(&self, data: &Dataset, options: &Options) -> Fingerprint {
         let mut arrays: Vec<&[u8]> =
             data.points().map(|points| cast_slice(points.values())).into_iter().collect();
         if let Some(graph) = data.graph() {
@@ -253,8 +281,12 @@ impl Args {
                 },
             ));
         }
-        let hierarchy =
-            self.whole_graph_options().next().map(|_| input.data.merge(clustering)).transpose()?;
+        let hierarchy = self
+            .merge_options()
+            .iter()
+            .any(|option| option.1)
+            .then(|| input.data.merge(clustering))
+            .transpose()?;
         let cut = hierarchy
             .as_ref()
             .zip(self.merge_to)
@@ -340,19 +372,6 @@ impl Args {
         })?;
         summary.set("seconds", json!({"read": run.seconds[0], "solve": run.seconds[1], "write": started.elapsed().as_secs_f64()}));
         outputs.commit(summary)
-    }
-}
-
-impl Resuming {
-    pub fn note(&self, is_resumed: bool) -> Option<String> {
-        self.resume.then(|| {
-            if is_resumed {
-                "resumed from the checkpoint"
-            } else {
-                "there was no checkpoint yet, so the run began afresh"
-            }
-            .into()
-        })
     }
 }
 

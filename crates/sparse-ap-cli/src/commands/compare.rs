@@ -51,7 +51,11 @@ impl Args {
             self.input.paths().into_iter().chain(self.solver.paths()).chain(results).collect();
         let mut outputs =
             Outputs::open("-".as_ref(), false, &inputs, [("summary", &self.summary)])?;
-        let (input, options) = self.solver.load(&self.input, |options| self.input.read(options))?;
+        let (input, options) = self.solver.load(
+            &self.input,
+            self.solver.read_preferences(&self.input)?,
+            |options| self.input.read(options),
+        )?;
         let theirs = read_assignment(&self.theirs, self.centers.as_deref(), &input.names)?;
         let (ours, preferences) = match &self.ours {
             Some(path) => (

@@ -3,6 +3,7 @@
 mod market;
 mod neighbours;
 mod offers;
+mod parts;
 mod tables;
 mod workspace;
 mod write;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use sparse_ap::{Edges, InputOrder, Similarities};
 
 pub use offers::read_offers;
+pub use parts::{Part, read_part};
 pub use write::write_graph;
 
 use crate::arrays::Array;
@@ -104,8 +106,12 @@ struct Listing {
     notes: Vec<String>,
 }
 
-enum Entries {
+/// Similarities or distances, as they were given.
+pub enum Entries {
     Listed(Edges),
+    /// The offsets, columns and values of a CSR matrix.
+    Rows(Vec<usize>, Vec<u32>, Vec<f64>),
+    /// A square matrix, row by row.
     Full(Vec<f64>),
 }
 
@@ -184,7 +190,9 @@ impl Listing {
             fail!("there are no points: the file holds no data");
         }
         if are_distances && is_weighted || options.counts_hops && !is_weighted {
-            let (Entries::Listed(Edges { values, .. }) | Entries::Full(values)) = &mut entries;
+            let (Entries::Listed(Edges { values, .. })
+            | Entries::Rows(.., values)
+            | Entries::Full(values)) = &mut entries;
             values.iter_mut().for_each(|value| *value = 0.0 - *value);
             notes.push("the values are distances, so they were negated".into());
         }
@@ -200,6 +208,9 @@ impl Listing {
         };
         let built = match entries {
             Entries::Listed(edges) => Similarities::from_edges(names.len(), edges, options.order()),
+            Entries::Rows(offsets, columns, values) => {
+                Similarities::from_rows(offsets, columns, values, options.order())
+            }
             Entries::Full(values) => Similarities::from_dense(names.len(), values),
         };
         let mut similarities = match built {
@@ -234,6 +245,22 @@ impl Listing {
 }
 
 impl Graph {
+    /// Applies the rules for files to entries in memory, between `points` counted from 0.
+    ///
+    /// Unless `options` say so, the direction of the edges is judged as in a list.
+    pub fn from_entries(entries: Entries, points: usize, options: &GraphOptions) -> Result<Self> {
+        let listing = match entries {
+            Entries::Full(values) => {
+                Listing::of_full(Array { rows: points, columns: points, values }, 0, options)?
+            }
+            entries => Listing {
+                is_directed: None,
+                ..Listing::of_matrix(entries, (points, points), 0, options, "")?
+            },
+        };
+        listing.into_graph(options)
+    }
+
     /// Gives the edges Jaccard indices, if they have no weights that say anything.
     fn weighted(mut self, is_weighted: bool, options: &GraphOptions) -> Self {
         let is_as_meant =

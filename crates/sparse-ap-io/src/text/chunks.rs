@@ -1,6 +1,7 @@
 //! Cuts a stream of text into chunks of whole records, for threads to parse.
 
-use std::io::Read;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -16,7 +17,11 @@ pub(crate) struct Chunks {
     stream: Stream,
     /// What was read past the end of the last chunk.
     rest: Vec<u8>,
-    pub is_finished: bool,
+    is_finished: bool,
+    /// Of every `turns.1` chunks, all but one are reduced to their line ends. `turns.0` counts down to it.
+    turns: (usize, usize),
+    /// The file, and the bytes at its start that belong to other readers.
+    skipped: Option<(File, u64)>,
 }
 
 impl Chunks {
@@ -33,7 +38,13 @@ impl Chunks {
             .bom_override(true)
             .utf8_passthru(true)
             .strip_bom(true);
-        Ok(Self { stream: Box::new(decoder.build(stream)), rest: Vec::new(), is_finished: false })
+        Ok(Self {
+            stream: Box::new(decoder.build(stream)),
+            rest: Vec::new(),
+            is_finished: false,
+            turns: (0, 1),
+            skipped: None,
+        })
     }
 
     /// The next chunk, in the memory of `chunk`. It is empty at the end of the text.
@@ -58,7 +69,60 @@ impl Chunks {
             }
         }
         chunk.truncate(len);
+        if self.turns.0 > 0 {
+            chunk = vec![b'\n'; memchr::memchr_iter(b'\n', &chunk).count()];
+        }
+        self.turns.0 = self.turns.0.checked_sub(1).unwrap_or(self.turns.1 - 1);
         Ok(chunk)
+    }
+
+    /// See [`TextTable::keep_part`](super::TextTable::keep_part). `start` is the byte and line of the first row.
+    pub fn keep_part(
+        &mut self,
+        index: usize,
+        count: usize,
+        file: Option<File>,
+        start: &mut (usize, u64),
+    ) -> Result<()> {
+        let mut first = Vec::new();
+        file.as_ref().map(|file| file.take(CHUNK as u64).read_to_end(&mut first)).transpose()?;
+        // Positions in the text are positions in the file only if nothing was decoded.
+        let Some(mut file) =
+            file.filter(|_| Encoding::for_bom(&first).is_none() && first.contains(&b'\n'))
+        else {
+            self.turns = (index, count);
+            return Ok(());
+        };
+        let (begin, len) = (start.0 as u64, file.metadata()?.len());
+        let mut boundary = |part: usize| -> Result<u64> {
+            let rough = begin + len.saturating_sub(begin) / count as u64 * part as u64;
+            file.seek(SeekFrom::Start(rough))?;
+            Ok(if part == 0 {
+                begin
+            } else if part == count {
+                len
+            } else {
+                rough + BufReader::new(&file).skip_until(b'\n')? as u64
+            })
+        };
+        let (from, to) = (boundary(index)?, boundary(index + 1)?);
+        file.seek(SeekFrom::Start(from))?;
+        (self.rest, self.is_finished, start.1) = (Vec::new(), false, 0);
+        (self.stream, self.skipped) =
+            (Box::new(file.try_clone()?.take(to.saturating_sub(from))), Some((file, from)));
+        Ok(())
+    }
+
+    /// A function that counts the lines before this reader's part, which only an error needs.
+    pub fn skipped_lines(&mut self) -> impl Fn() -> u64 + use<> {
+        let skipped = self.skipped.take();
+        move || {
+            let rewound = skipped.as_ref().filter(|(file, _)| (&*file).rewind().is_ok());
+            rewound.map_or(0, |(file, bytes)| {
+                BufReader::new(file.take(*bytes)).split(b'\n').map_while(|line| line.ok()).count()
+                    as u64
+            })
+        }
     }
 
     /// Makes `text` the start of the next chunk.

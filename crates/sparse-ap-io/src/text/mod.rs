@@ -2,6 +2,7 @@
 
 mod chunks;
 mod fields;
+mod quick;
 mod sniff;
 
 use std::borrow::Cow;
@@ -48,6 +49,18 @@ impl TextTable {
         Ok(Self { chunks, layout, len })
     }
 
+    /// Leaves this table only the `index`-th of `count` parts of its rows. `file` is the table's own,
+    /// if it is neither compressed nor a pipe, so that the other parts need not be read at all.
+    pub fn keep_part(
+        &mut self,
+        index: usize,
+        count: usize,
+        file: Option<std::fs::File>,
+    ) -> Result<()> {
+        self.len = self.len.map(|len| len / count as u64);
+        self.chunks.keep_part(index, count, file, &mut self.layout.start)
+    }
+
     /// Rows of `width` numbers between blanks, whose first is on line `line`, counted from 0.
     pub fn of_numbers(chunks: Chunks, len: Option<u64>, width: usize, line: u64) -> Self {
         let schema = Schema::new(None, vec![Kind::Real; width], 0, |_, _| None);
@@ -67,6 +80,7 @@ impl Table for TextTable {
 
     fn read(self: Box<Self>, request: &Request) -> Result<Columns> {
         let Self { mut chunks, layout, len } = *self;
+        let lines_before = chunks.skipped_lines();
         let mut next_batch = |spare: Vec<Vec<u8>>| -> Result<Vec<Vec<u8>>> {
             let buffers = spare
                 .into_iter()
@@ -85,7 +99,7 @@ impl Table for TextTable {
             );
             for (part, chunk) in parts.into_iter().zip(&batch) {
                 let from_here = |error: Error| Error {
-                    line: error.line.map(|within| line + within + 1),
+                    line: error.line.map(|within| lines_before() + line + within + 1),
                     ..error
                 };
                 let mut part = part.map_err(from_here)?;
@@ -149,8 +163,12 @@ impl Parser<'_> {
         part.columns.reserve(memchr::memchr_iter(b'\n', chunk).count() + 1);
         let (mut records, mut record) =
             (Records::new(chunk, self.layout.delimiter), Record::default());
-        while records.read(&mut record) {
-            if record.is_comment {
+        let quick = quick::Plain::new(self.layout, self.request, self.known);
+        loop {
+            quick.iter().for_each(|quick| quick.read_rows(chunk, &mut records, &mut part));
+            if !records.read(&mut record) {
+                break;
+            } else if record.is_comment {
                 if part.commented_row.is_none() && self.is_shaped_like_a_row(&record) {
                     part.commented_row = Some(record.line);
                 }
@@ -178,7 +196,6 @@ impl Parser<'_> {
             && self.request.numbers.iter().all(is_number)
     }
 
-    #[inline]
     fn add<'a>(&self, record: &Record<'a>, part: &mut Part<'a>) -> Result<()> {
         let Self { layout, request, known } = *self;
         if record.fields.len() != layout.schema.width() || record.has_open_quote {

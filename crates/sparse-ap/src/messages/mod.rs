@@ -17,6 +17,7 @@ use crate::gains::Gains;
 use crate::memory::Aligned;
 use crate::noise::Noise;
 use crate::rows::split_mut;
+use crate::share::Share;
 use crate::similarities::Similarities;
 
 /// Points per task in passes that do a few operations on each.
@@ -24,6 +25,7 @@ const POINTS_PER_TASK: usize = 1 << 12;
 
 /// The state of affinity propagation.
 pub struct Messages<F: Real> {
+    share: Share,
     layout: Layout,
     tally: Tally,
     similarities: Aligned<[F; LANES]>,
@@ -50,7 +52,7 @@ impl Messages<f64> {
             |i: usize, k: u32, value| noise.map_or(value, |noise| noise.add(i as u32, k, value));
         let values = layout.similarities(rows, |i, j| noisy(i, rows.columns[j], rows.values[j]));
         let preferences = (0..).zip(preferences).map(|(i, &p)| noisy(i as usize, i, p)).collect();
-        Self::start(layout, tally, values, preferences)
+        Self::start(similarities.share(), layout, tally, values, preferences)
     }
 }
 
@@ -67,20 +69,32 @@ impl Messages<f32> {
             let value = gains.normalised(i, rows.values[j]);
             noise.map_or(value, |noise| noise.add(i as u32, rows.columns[j], value))
         });
-        Self::start(layout, tally, values, vec![level.clamp(-256.0, 256.0) as f32; rows.len()])
+        Self::start(
+            gains.share(),
+            layout,
+            tally,
+            values,
+            vec![level.clamp(-256.0, 256.0) as f32; rows.len()],
+        )
     }
 }
 
 impl<F: Real> Messages<F> {
     fn start(
+        share: &Share,
         layout: Layout,
         tally: Tally,
         similarities: Aligned<[F; LANES]>,
-        preferences: Vec<F>,
+        mut preferences: Vec<F>,
     ) -> Self {
         let points = layout.blocks.last().map_or(0, |block| block.rows.end);
         let per_point = || vec![F::default(); points];
+        // Another process's rows then send nothing to the totals.
+        let mut best_offers = vec![F::LOWEST; points];
+        share.clear_others(&mut best_offers);
+        share.clear_others(&mut preferences);
         Self {
+            share: share.clone(),
             cells: Aligned::zeroed(layout.columns.len()),
             layout,
             tally,
@@ -88,7 +102,7 @@ impl<F: Real> Messages<F> {
             preferences,
             self_availabilities: per_point(),
             self_responsibilities: per_point(),
-            best_offers: vec![F::LOWEST; points],
+            best_offers,
             totals: per_point(),
         }
     }
@@ -97,7 +111,9 @@ impl<F: Real> Messages<F> {
     pub fn iterate(&mut self, damping: f64) {
         let damping = Damping { new: F::rounded(1.0 - damping), old: F::rounded(damping) };
         self.sweep(damping);
-        self.update_points(damping);
+        self.add_totals(damping);
+        self.share.combine(F::numbers(&mut self.totals));
+        self.update_self_availabilities(damping);
     }
 
     fn sweep(&mut self, damping: Damping<F>) {
@@ -117,39 +133,48 @@ impl<F: Real> Messages<F> {
         self.tally.sweep(blocks.iter().zip(cells.into_iter().zip(offers)).map(task).collect());
     }
 
-    /// The messages that each point sends to itself, and its column's total.
-    fn update_points(&mut self, damping: Damping<F>) {
-        let (tally, preferences, best_offers) = (&self.tally, &self.preferences, &self.best_offers);
-        let chunks = (
-            self.totals.par_chunks_mut(POINTS_PER_TASK),
-            self.self_availabilities.par_chunks_mut(POINTS_PER_TASK),
-            self.self_responsibilities.par_chunks_mut(POINTS_PER_TASK),
-        );
-        chunks.into_par_iter().enumerate().for_each(
-            |(task, (totals, availabilities, responsibilities))| {
-                let (start, len) = (task * POINTS_PER_TASK, totals.len());
-                let mut sums = vec![0.0; len];
-                tally.read(start, &mut sums);
-                let (preferences, offers) =
-                    (&preferences[start..][..len], &best_offers[start..][..len]);
-                let (availabilities, responsibilities) =
-                    (&mut availabilities[..len], &mut responsibilities[..len]);
-                for k in 0..len {
-                    responsibilities[k] =
-                        damping.mix(preferences[k] - offers[k], responsibilities[k]);
-                    totals[k] = F::rounded(sums[k]) + responsibilities[k];
-                    let support = totals[k] - responsibilities[k];
-                    let target = if support > F::TINY { support } else { F::TINY };
-                    availabilities[k] = damping.mix(target, availabilities[k]);
-                }
-            },
-        );
+    /// Each point's responsibility to itself, and with it its column's total.
+    fn add_totals(&mut self, damping: Damping<F>) {
+        let totals = self.totals.par_chunks_mut(POINTS_PER_TASK);
+        let chunks = totals.zip(self.self_responsibilities.par_chunks_mut(POINTS_PER_TASK));
+        chunks.enumerate().for_each(|(task, (totals, responsibilities))| {
+            let (start, len) = (task * POINTS_PER_TASK, totals.len());
+            let mut sums = vec![0.0; len];
+            self.tally.read(start, &mut sums);
+            let preferences = &self.preferences[start..][..len];
+            let (offers, own) = (&self.best_offers[start..][..len], &mut responsibilities[..len]);
+            for k in 0..len {
+                own[k] = damping.mix(preferences[k] - offers[k], own[k]);
+                totals[k] = F::rounded(sums[k]) + own[k];
+            }
+        });
     }
 
-    /// For each point, the evidence that it is an exemplar. It counts as one when this is positive.
-    pub fn beliefs(&self) -> impl IndexedParallelIterator<Item = f64> {
-        let own = (&self.self_availabilities, &self.self_responsibilities).into_par_iter();
-        own.with_min_len(4 * POINTS_PER_TASK).map(|(&a, &r)| (a + r).into())
+    fn update_self_availabilities(&mut self, damping: Damping<F>) {
+        let own = (&mut self.self_availabilities, &self.self_responsibilities, &self.totals);
+        own.into_par_iter().with_min_len(8 * POINTS_PER_TASK).for_each(|(a, &r, &total)| {
+            let support = total - r;
+            *a = damping.mix(if support > F::TINY { support } else { F::TINY }, *a);
+        });
+    }
+
+    /// For each point, the evidence that it is an exemplar.
+    pub fn beliefs(&self) -> Vec<f64> {
+        let mut beliefs: Vec<_> = self.own_beliefs().map(Into::into).collect();
+        self.share.spread(&mut beliefs);
+        beliefs
+    }
+
+    /// Whether each point counts as an exemplar, which it does if its belief is positive.
+    pub fn exemplars(&self) -> Vec<bool> {
+        let mut is_exemplar: Vec<_> =
+            self.own_beliefs().map(|belief| belief > F::default()).collect();
+        self.share.spread_flags(&mut is_exemplar);
+        is_exemplar
+    }
+
+    fn own_beliefs(&self) -> impl Iterator<Item = F> {
+        self.self_availabilities.iter().zip(&self.self_responsibilities).map(|(&a, &r)| a + r)
     }
 
     /// The bytes that one iteration reads and writes along the edges.

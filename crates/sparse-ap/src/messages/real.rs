@@ -5,6 +5,8 @@ use std::ops::{Add, Mul, Sub};
 use bytemuck::Pod;
 use fearless_simd::{Simd, SimdFloat, SimdFloatElement, f32x8, f64x8};
 
+use crate::share::Numbers;
+
 /// Rows that are updated side by side. It is the same on every CPU, and so are layout and results.
 pub const LANES: usize = 8;
 
@@ -28,6 +30,8 @@ pub trait Real:
     const TINY: Self;
 
     fn rounded(value: f64) -> Self;
+
+    fn numbers(values: &mut [Self]) -> Numbers<'_>;
 }
 
 impl Real for f32 {
@@ -40,6 +44,10 @@ impl Real for f32 {
     fn rounded(value: f64) -> Self {
         value as f32
     }
+
+    fn numbers(values: &mut [Self]) -> Numbers<'_> {
+        Numbers::Singles(values)
+    }
 }
 
 impl Real for f64 {
@@ -51,5 +59,9 @@ impl Real for f64 {
     #[inline]
     fn rounded(value: f64) -> Self {
         value
+    }
+
+    fn numbers(values: &mut [Self]) -> Numbers<'_> {
+        Numbers::Doubles(values)
     }
 }

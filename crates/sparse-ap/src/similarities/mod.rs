@@ -9,8 +9,10 @@ use sprs::{CsMatI, CsMatViewI};
 pub use build::{Edges, InputOrder, neighbour_edges};
 
 use crate::best::Best;
+use crate::error::Error;
 use crate::groups::Groups;
 use crate::rows::{Rows, RowsView};
+use crate::share::Share;
 
 /// The most points a graph may have. Indices are `u32`, whose largest value means "no point".
 pub const MAX_POINTS: usize = u32::MAX as usize - 1;
@@ -25,6 +27,7 @@ pub struct Similarities {
     matrix: CsMatI<f64, u32, usize>,
     diagonal: Vec<(u32, f64)>,
     input_ranks: Option<Vec<usize>>,
+    share: Share,
 }
 
 impl Similarities {
@@ -104,9 +107,38 @@ impl Similarities {
         Self::assemble(both, self.diagonal, None)
     }
 
+    /// Declares that these are only some rows of a graph, and that other processes hold the rest.
+    pub fn into_share(self, share: Share) -> Self {
+        let (points, values): (Vec<_>, Vec<_>) = self.diagonal.iter().copied().unzip();
+        let diagonal = share.gather(&points).into_iter().zip(share.gather(&values)).collect();
+        Self { diagonal, share, ..self }
+    }
+
+    pub fn share(&self) -> &Share {
+        &self.share
+    }
+
+    /// These rows together with those of the other processes.
+    pub fn gathered(self, share: &Share) -> Result<Self, Error> {
+        let mut lengths: Vec<_> = (0..self.points()).map(|i| self.rows().span(i).len()).collect();
+        share.spread(&mut lengths);
+        let (_, columns, values) = self.matrix.into_raw_storage();
+        Self::from_rows(
+            crate::rows::offsets_of(lengths),
+            share.gather(&columns),
+            share.gather(&values),
+            InputOrder::Forget,
+        )
+    }
+
     /// The same edges, all with the similarity 0.
     pub fn unweighted(&self) -> Self {
-        Self { matrix: self.matrix.map(|_| 0.0), diagonal: Vec::new(), input_ranks: None }
+        Self {
+            matrix: self.matrix.map(|_| 0.0),
+            diagonal: Vec::new(),
+            input_ranks: None,
+            share: self.share.clone(),
+        }
     }
 
     /// Each point's `count` most similar edges that lead to a candidate.
@@ -163,6 +195,6 @@ impl Similarities {
     fn assemble(rows: Rows, diagonal: Vec<(u32, f64)>, input_ranks: Option<Vec<usize>>) -> Self {
         let points = rows.view().len();
         let matrix = CsMatI::new((points, points), rows.offsets, rows.columns, rows.values);
-        Self { matrix, diagonal, input_ranks }
+        Self { matrix, diagonal, input_ranks, share: Share::default() }
     }
 }

@@ -1,0 +1,43 @@
+//! Times the message kernel on a graph file, beside a loop that only reads and writes as many bytes.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+use serde_json::{Value, json};
+use sparse_ap::{Gains, Messages, Preference, Real};
+use sparse_ap_io::{GraphOptions, read_graph};
+
+fn main() -> Result<()> {
+    let path = std::env::args().nth(1).context("usage: kernel GRAPH")?;
+    let similarities = read_graph(path.as_ref(), &GraphOptions::default())?.similarities;
+    let preferences = Preference::MEDIAN.resolve(&similarities)?;
+    let results = rayon::scope(|_| {
+        let double = time(Messages::classic(&similarities, &preferences, None), 0.9);
+        json!({"f64": double, "f32": time(Messages::fast(&Gains::new(&similarities, &preferences), 0.0, None), 0.6)})
+    });
+    println!("{results}");
+    Ok(())
+}
+
+fn time<F: Real>(mut messages: Messages<F>, damping: f64) -> Value {
+    let bytes = messages.traffic();
+    let kernel = seconds_each(|| messages.iterate(damping));
+    // Like the kernel, this reads two arrays and writes one of them back.
+    let (mut written, read) = (vec![1.0f64; bytes / 24], vec![2.0f64; bytes / 24]);
+    let add = |(written, read): (&mut [f64], &[f64])| {
+        written.iter_mut().zip(read).for_each(|(sum, x)| *sum += x)
+    };
+    let stream = seconds_each(|| {
+        written.par_chunks_mut(1 << 14).zip(read.par_chunks(1 << 14)).for_each(add)
+    });
+    json!({"kernel_gb_per_s": bytes as f64 / kernel / 1e9, "stream_gb_per_s": bytes as f64 / stream / 1e9})
+}
+
+fn seconds_each(mut step: impl FnMut()) -> f64 {
+    const STEPS: u32 = 50;
+    step();
+    let started = Instant::now();
+    (0..STEPS).for_each(|_| step());
+    started.elapsed().as_secs_f64() / f64::from(STEPS)
+}

@@ -1,0 +1,48 @@
+//! Criterion benchmarks of each step, on a seeded graph of a million edges in random point order.
+
+use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use sparse_ap::search::{Goal, Graph};
+use sparse_ap::{Gains, Messages, Preference, Similarities, uniform};
+use sparse_ap_driver::{Options, cluster};
+
+const POINTS: u32 = 50_000;
+
+/// Each point knows its 20 neighbours on a ring, and is numbered far from them.
+fn ring() -> Similarities {
+    let number = |place: u32| place % POINTS * 7919 % POINTS;
+    let edge = |place: u32, step: u32| {
+        (number(place), number(place + step), -uniform(0, u64::from(place) << 32 | u64::from(step)))
+    };
+    let edges = (0..POINTS).flat_map(|place| {
+        (1..=10).flat_map(move |step| [edge(place, step), edge(place, POINTS - step)])
+    });
+    Similarities::from_edges(POINTS as usize, edges.collect(), sparse_ap::InputOrder::Forget)
+        .expect("the edges are valid")
+}
+
+fn steps(criterion: &mut Criterion) {
+    let similarities = ring();
+    for (name, preference) in [("median", Preference::MEDIAN), ("min", Preference::MIN)] {
+        let preferences = preference.resolve(&similarities).expect("the rule is valid");
+        let gains = Gains::new(&similarities, &preferences);
+        let (mut double, mut single) = (
+            Messages::classic(&similarities, &preferences, None),
+            Messages::fast(&gains, 0.0, Some(0)),
+        );
+        let (graph, options) = (Graph::new(&gains), Options::with_preference(preference));
+        let mut group = criterion.benchmark_group(name);
+        group.throughput(Throughput::Elements(similarities.edges() as u64)).sample_size(20);
+        group.bench_function("prune and reorder", |b| {
+            b.iter(|| Gains::new(&similarities, &preferences))
+        });
+        group.bench_function("iteration in f64", |b| b.iter(|| double.iterate(0.9)));
+        group.bench_function("iteration in f32", |b| b.iter(|| single.iterate(0.6)));
+        group.bench_function("descent", |b| {
+            b.iter(|| graph.descend(Goal::Level(0.0), single.exemplars()))
+        });
+        group.bench_function("whole run", |b| b.iter(|| cluster(&similarities, &options)));
+    }
+}
+
+criterion_group!(benches, steps);
+criterion_main!(benches);

@@ -1,0 +1,6 @@
+mod common;
+mod default_preset;
+mod exact_count;
+mod matlab_preset;
+mod resuming;
+mod tools;

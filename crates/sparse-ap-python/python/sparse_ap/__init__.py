@@ -1,0 +1,57 @@
+"""Affinity propagation on sparse similarities: fast, always valid, and MATLAB's on request."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ._native import VERSION as __version__
+
+__all__ = [
+    "AffinityPropagation",
+    "Clustering",
+    "Comparison",
+    "Cover",
+    "Figure",
+    "Merge",
+    "Result",
+    "SweepPoint",
+    "__version__",
+    "cluster",
+    "compare",
+    "kcenter",
+    "knn",
+    "merge",
+    "plot_clusters",
+    "plot_convergence",
+    "plot_dendrogram",
+    "plot_sizes",
+    "plot_sweep",
+    "report",
+    "silhouette",
+    "sweep",
+]
+
+if TYPE_CHECKING:
+    from ._estimator import AffinityPropagation
+    from ._functions import cluster, compare, kcenter, knn, merge, silhouette, sweep
+    from ._plots import (
+        Figure,
+        plot_clusters,
+        plot_convergence,
+        plot_dendrogram,
+        plot_sizes,
+        plot_sweep,
+        report,
+    )
+    from ._results import Clustering, Comparison, Cover, Merge, Result, SweepPoint
+else:
+    # Importing on first use keeps scikit-learn's second of start-up away from the command.
+    def __getattr__(name: str) -> object:
+        if name in __all__:
+            for module in ("_results", "_functions", "_plots", "_estimator"):
+                members = vars(import_module(f".{module}", __name__))
+                if name in members:
+                    return globals().setdefault(name, members[name])
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

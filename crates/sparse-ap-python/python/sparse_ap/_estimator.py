@@ -1,0 +1,160 @@
+"""scikit-learn's interface."""
+
+import warnings
+from dataclasses import fields
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ._functions import cluster
+from ._inputs import METRICS, best_exemplars, floats, is_neighbour_lists, load_points
+from ._options import Options
+from ._results import Floats, Integers
+
+
+class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
+    """Affinity propagation on features, or on full or sparse similarities. The result is always valid.
+
+    Parameters
+    ----------
+    damping, max_iter, convergence_iter : optional
+        As in scikit-learn. None leaves each to the preset.
+    copy : bool
+        Has no effect: the input is never changed.
+    preference : float, array of one per point, or str, optional
+        Higher gives more clusters. A rule is "auto", "median", "min", "diagonal" or a quantile
+        such as "q0.25". The default is the median of all pairs, an unknown pair counting as the
+        smallest known similarity.
+    affinity : str
+        For features: "euclidean" (minus the squared distance), "l2", "manhattan", "cosine" or
+        "correlation". For a graph: "precomputed" (a full or sparse matrix, or M x 3 triples with
+        ids from 0), "precomputed_distance" (the same with distances) or "triples". A tuple of
+        neighbour indices and distances is known by its form; "neighbor_similarities" says that
+        its values are similarities.
+    verbose : bool
+        Print a line about the result.
+    random_state : int or RandomState, optional
+        Seeds the noise and the search. None is the fixed seed 0.
+    preset : "default" or "matlab"
+        "matlab" takes the classic steps of MATLAB and scikit-learn, with MATLAB's defaults.
+    n_clusters : int, optional
+        Exactly this many exemplars.
+    n_neighbors : int, optional
+        Cluster features on a kNN graph rather than on all pairs.
+    effort : 1, 2 or 3
+        More time for a better net similarity.
+    certify : bool
+        Also prove an upper bound on the net similarity.
+    noise : bool
+        Whether to break ties between messages with noise.
+    n_jobs : int, optional
+        Threads, all by default. The result never depends on them.
+
+    Attributes
+    ----------
+    cluster_centers_indices_, cluster_centers_, labels_, n_iter_, affinity_matrix_
+        As in scikit-learn. For features, `affinity_matrix_` is worked out when it is read.
+    netsim_, dpsim_, expref_, converged_, upper_bound_
+        The net similarity and its two parts, whether the messages settled, and the bound.
+    result_ : Result
+        Everything, for `merge`, `compare` and the plots.
+    """
+
+    def __init__(
+        self,
+        *,
+        damping: float | None = None,
+        max_iter: int | None = None,
+        convergence_iter: int | None = None,
+        copy: bool = True,
+        preference: Any = None,
+        affinity: str = "euclidean",
+        verbose: bool = False,
+        random_state: int | np.random.RandomState | None = None,
+        preset: str = "default",
+        n_clusters: int | None = None,
+        n_neighbors: int | None = None,
+        effort: int = 1,
+        certify: bool = False,
+        noise: bool = True,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.damping = damping
+        self.max_iter = max_iter
+        self.convergence_iter = convergence_iter
+        self.copy = copy
+        self.preference = preference
+        self.affinity = affinity
+        self.verbose = verbose
+        self.random_state = random_state
+        self.preset = preset
+        self.n_clusters = n_clusters
+        self.n_neighbors = n_neighbors
+        self.effort = effort
+        self.certify = certify
+        self.noise = noise
+        self.n_jobs = n_jobs
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self.affinity in ("precomputed", "precomputed_distance")
+        tags.input_tags.sparse = True
+        return tags
+
+    def _features(self, X: Any, *, reset: bool) -> Any:
+        return validate_data(self, X, accept_sparse="csr", dtype=[np.float64, np.float32], reset=reset)
+
+    def fit(self, X: Any, y: object = None) -> "AffinityPropagation":
+        """Find the exemplars of `X`. `y` is ignored."""
+        has_features = str(self.affinity) in METRICS and not is_neighbour_lists(X)
+        X = self._features(X, reset=True) if has_features else X
+        options = {field.name: getattr(self, field.name) for field in fields(Options) if field.name != "seed"}
+        seed = self.random_state or 0
+        options["seed"] = seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
+        result = cluster(X, affinity=self.affinity, n_neighbors=self.n_neighbors, n_jobs=self.n_jobs, **options)
+        self.result_, self._input = result, X
+        self.cluster_centers_indices_, self.labels_ = result.exemplars, result.labels
+        self.netsim_, self.dpsim_, self.expref_ = result.netsim, result.dpsim, result.expref
+        self.n_iter_, self.converged_, self.upper_bound_ = result.n_iter, result.converged, result.upper_bound
+        if has_features:
+            self.cluster_centers_ = X[result.exemplars]
+        else:
+            vars(self).pop("cluster_centers_", None)
+            vars(self).pop("feature_names_in_", None)
+            self.n_features_in_ = len(result.labels)
+        if self.preset == "matlab" and not result.converged:
+            warnings.warn("The exemplars were still changing at the last iteration. The result is valid.", ConvergenceWarning, stacklevel=2)
+        if self.verbose:
+            print(f"{len(result.exemplars)} clusters, netsim {result.netsim}, {result.n_iter} iterations")
+        return self
+
+    def predict(self, X: Any) -> Integers:
+        """The cluster of each new point's best exemplar.
+
+        After a fit on a graph, `X` holds similarities to the fitted points, with a column for each
+        or as neighbour lists. A point with none to any exemplar gets -1.
+        """
+        check_is_fitted(self)
+        if not hasattr(self, "cluster_centers_"):
+            return best_exemplars(X, self.affinity, self.cluster_centers_indices_, len(self.labels_))
+        points = load_points(self._features(X, reset=False), self.affinity, None, self.n_jobs)
+        return points.nearest(load_points(self.cluster_centers_, self.affinity, None, self.n_jobs))
+
+    @property
+    def affinity_matrix_(self) -> Any:
+        """The graph that was given, or the similarities of all pairs of the features."""
+        check_is_fitted(self)
+        if not hasattr(self, "cluster_centers_"):
+            return self._input
+        from scipy.spatial.distance import cdist
+
+        features = floats(self._input.toarray() if sparse.issparse(self._input) else self._input)
+        metric = METRICS[self.affinity].replace("manhattan", "cityblock")
+        distances: Floats = cdist(features, features, metric)
+        return 1 - distances if metric in ("cosine", "correlation") else -distances

@@ -1,0 +1,62 @@
+"""The solver's options, checked for their types. Their ranges are checked by the solver."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+
+def whole(name: str, value: Any, least: int, most: int = 2**63 - 1) -> int:
+    if not isinstance(value, Integral) or isinstance(value, bool):
+        raise TypeError(f"{name} must be an integer, but is {value!r}")
+    if not least <= int(value) <= most:
+        limits = f"at least {least}" if int(value) < least else f"at most {most}"
+        raise ValueError(f"{name} must be {limits}, but is {value!r}")
+    return int(value)
+
+
+def one_of(name: str, value: Any, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}, but is {value!r}")
+    return value
+
+
+def threads(n_jobs: int | None) -> int:
+    """0 stands for all cores, as do None and every negative number."""
+    return 0 if n_jobs is None else max(whole("n_jobs", n_jobs, -1024, 1024), 0)
+
+
+@dataclass
+class Options:
+    preset: str = "default"
+    preference: Any = None
+    n_clusters: int | None = None
+    max_iter: int | None = None
+    convergence_iter: int | None = None
+    damping: float | None = None
+    noise: bool = True
+    seed: int = 0
+    effort: int = 1
+    certify: bool = False
+
+    def __post_init__(self) -> None:
+        one_of("preset", self.preset, ("default", "matlab"))
+        for name in ("n_clusters", "max_iter", "convergence_iter"):
+            if getattr(self, name) is not None:
+                whole(name, getattr(self, name), 1)
+        whole("seed", self.seed, 0, 2**64 - 1)
+        whole("effort", self.effort, 1, 3)
+        self.noise, self.certify = bool(self.noise), bool(self.certify)
+        if not isinstance(self.damping, Real | None):
+            raise TypeError(f"damping must be a number, but is {self.damping!r}")
+        if not isinstance(self.preference, str | None):
+            values = np.asarray(self.preference)
+            if values.dtype.kind not in "iuf" or np.squeeze(values).ndim > 1:
+                raise TypeError(f"preference must be a rule, a number, or one number per point, but is {self.preference!r}")
+            self.preference = values.item() if values.size == 1 else values.astype(float).ravel()
+
+    @property
+    def has_preference(self) -> bool:
+        return self.preference is not None and not (isinstance(self.preference, str) and self.preference == "auto")

@@ -1,0 +1,96 @@
+"""What the functions return."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._native import Tree
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    """Points assigned to exemplars. Points and clusters count from 0."""
+
+    assignment: Integers
+    """Each point's exemplar."""
+    exemplars: Integers
+    """The exemplars, ascending."""
+    labels: Integers
+    """Each point's cluster: an index into `exemplars`."""
+    similarities: Floats
+    """Each point's similarity to its exemplar; for an exemplar, its preference."""
+    netsim: float
+    dpsim: float
+    expref: float
+
+
+@dataclass(frozen=True, eq=False)
+class Result(Clustering):
+    """A clustering, and how it came about."""
+
+    preferences: Floats
+    n_iter: int
+    converged: bool
+    repaired: int
+    """The points that message passing left without an exemplar."""
+    upper_bound: float | None
+    """With `certify`: no valid result has a higher net similarity."""
+    gap: float | None
+    history: Floats | None
+    """With `details`: a row of netsim, dpsim and expref for each iteration."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cover(Clustering):
+    """A k-center result. Similarities are negative distances."""
+
+    centers: NDArray[np.uint32]
+    """In the order in which they were chosen."""
+    radii: Floats
+    """The covering radius after each centre."""
+
+
+@dataclass(frozen=True, eq=False)
+class Merge:
+    """Clusters joined into groups."""
+
+    groups: Integers
+    """Each point's group."""
+    linkage: Floats
+    """All merges of the clusters, as `scipy.cluster.hierarchy` takes them."""
+    exemplars: Integers
+    _tree: Tree = field(repr=False)
+
+
+class SweepPoint(NamedTuple):
+    """One preference's result. `pandas.DataFrame` takes a list of these."""
+
+    preference: float
+    clusters: int
+    netsim: float
+    dpsim: float
+    expref: float
+    silhouette: float | None
+    best: bool
+    """Whether it has the highest silhouette."""
+    stable: bool
+    """Whether a neighbouring preference gives the same number of clusters, to within 2%."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    verdict: str
+    """`identical`, `tie`, `ours-better`, `theirs-better` or `theirs-invalid`."""
+    our_netsim: float
+    their_netsim: float
+    """With their invalid points standing alone."""
+    adjusted_rand_index: float
+    shared_exemplars: int
+    invalid_points: list[int]
+    differences: list[tuple[list[int], list[int], int, float]]
+    """For each set of clusters that differ: our exemplars, theirs, its points, and our lead."""

@@ -1,0 +1,108 @@
+//! From Python's arrays and options to Rust's.
+
+use numpy::{PyReadonlyArray1, PyReadonlyArrayDyn};
+use pyo3::prelude::*;
+use rayon::prelude::*;
+use sparse_ap_driver::{Options, Preference, Preset};
+
+use crate::pool::{pool, value_error};
+
+/// Contiguous numbers in either precision, so that widening them is the only copy.
+#[derive(FromPyObject)]
+pub enum Reals<'py> {
+    Doubles(PyReadonlyArrayDyn<'py, f64>),
+    Singles(PyReadonlyArrayDyn<'py, f32>),
+}
+
+#[derive(FromPyObject)]
+pub enum Indices<'py> {
+    Short(PyReadonlyArray1<'py, i32>),
+    Long(PyReadonlyArray1<'py, i64>),
+}
+
+fn copied<A: Copy + Sync, B: bytemuck::Zeroable + Send>(
+    py: Python<'_>,
+    threads: usize,
+    values: &[A],
+    convert: impl Fn(A) -> B + Sync + Send,
+) -> PyResult<Vec<B>> {
+    const PIECE: usize = 1 << 18;
+    if values.len() < PIECE {
+        return Ok(values.iter().copied().map(convert).collect());
+    }
+    let mut copy = sparse_ap::memory::zeroed(values.len());
+    let fill = |(to, from): (&mut [B], &[A])| {
+        to.iter_mut().zip(from).for_each(|(to, &from)| *to = convert(from))
+    };
+    pool(py, threads)?
+        .install(|| copy.par_chunks_mut(PIECE).zip(values.par_chunks(PIECE)).for_each(fill));
+    Ok(copy)
+}
+
+impl Reals<'_> {
+    pub fn to_vec(&self, threads: usize) -> PyResult<Vec<f64>> {
+        match self {
+            Self::Doubles(array) => copied(array.py(), threads, array.as_slice()?, f64::from),
+            Self::Singles(array) => copied(array.py(), threads, array.as_slice()?, f64::from),
+        }
+    }
+}
+
+impl Indices<'_> {
+    /// An index that does not fit becomes the largest there is, which means "no point".
+    pub fn to_points(&self, threads: usize) -> PyResult<Vec<u32>> {
+        match self {
+            Self::Short(array) => copied(array.py(), threads, array.as_slice()?, |index| {
+                index.try_into().unwrap_or(u32::MAX)
+            }),
+            Self::Long(array) => copied(array.py(), threads, array.as_slice()?, |index| {
+                index.try_into().unwrap_or(u32::MAX)
+            }),
+        }
+    }
+}
+
+#[derive(FromPyObject)]
+enum GivenPreference<'py> {
+    Rule(String),
+    PerPoint(PyReadonlyArray1<'py, f64>),
+    Value(f64),
+}
+
+/// The fields of Python's `Options`.
+#[derive(FromPyObject)]
+pub struct GivenOptions<'py> {
+    preset: String,
+    preference: Option<GivenPreference<'py>>,
+    n_clusters: Option<usize>,
+    max_iter: Option<usize>,
+    convergence_iter: Option<usize>,
+    damping: Option<f64>,
+    noise: bool,
+    seed: u64,
+    effort: u8,
+    certify: bool,
+}
+
+impl GivenOptions<'_> {
+    pub fn checked(self) -> PyResult<Options> {
+        let preference = self.preference.map(|preference| match preference {
+            GivenPreference::Rule(rule) => rule.parse::<Preference>().map_err(value_error),
+            GivenPreference::PerPoint(values) => Ok(values.as_array().to_vec().into()),
+            GivenPreference::Value(value) => Ok(value.into()),
+        });
+        let options = Options {
+            preset: if self.preset == "matlab" { Preset::Matlab } else { Preset::Default },
+            preference: preference.transpose()?,
+            clusters: self.n_clusters,
+            max_iterations: self.max_iter,
+            convergence_iterations: self.convergence_iter,
+            damping: self.damping,
+            noise: self.noise,
+            seed: self.seed,
+            effort: self.effort,
+            certify: self.certify,
+        };
+        options.check().map(|()| options).map_err(value_error)
+    }
+}

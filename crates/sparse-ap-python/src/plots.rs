@@ -1,0 +1,111 @@
+//! Figures, the report, and the hierarchy that one of them shows.
+
+use numpy::PyReadonlyArray1;
+use pyo3::prelude::*;
+use sparse_ap_driver::{Hierarchy, Scores, SweepPoint};
+use sparse_ap_report::{Figure, Page};
+
+use crate::convert::Indices;
+use crate::data::{SweepRow, clustering_of};
+use crate::pool::value_error;
+
+#[pyclass(frozen)]
+pub struct Places(pub Vec<[f64; 2]>);
+
+#[pyclass(frozen)]
+pub struct Tree(pub Hierarchy);
+
+#[pymethods]
+impl Tree {
+    fn cut(&self, groups: usize) -> Vec<u32> {
+        self.0.cut(groups)
+    }
+
+    fn linkage(&self) -> Vec<(u32, u32, f64, u32)> {
+        self.0
+            .links()
+            .iter()
+            .map(|link| (link.children[0], link.children[1], link.height, link.leaves))
+            .collect()
+    }
+}
+
+#[pyclass(frozen)]
+pub struct Plot(Figure);
+
+#[pymethods]
+impl Plot {
+    #[staticmethod]
+    fn convergence(netsims: Vec<f64>, result: f64) -> Self {
+        Self(Figure::convergence(&netsims, result))
+    }
+
+    #[staticmethod]
+    fn clusters(
+        places: &Places,
+        axes: [String; 2],
+        assignment: Indices<'_>,
+        groups: Indices<'_>,
+    ) -> PyResult<Self> {
+        Ok(Self(Figure::clusters(
+            &places.0,
+            [&axes[0], &axes[1]],
+            &assignment.to_points(0)?,
+            &groups.to_points(0)?,
+        )))
+    }
+
+    #[staticmethod]
+    fn sizes(assignment: Indices<'_>, similarities: PyReadonlyArray1<'_, f64>) -> PyResult<Self> {
+        Ok(Self(Figure::sizes(&clustering_of(&assignment, &similarities)?)))
+    }
+
+    #[staticmethod]
+    fn sweep(rows: Vec<SweepRow>) -> Self {
+        let point =
+            |(preference, clusters, netsim, dpsim, expref, silhouette, is_best, is_stable)| {
+                SweepPoint {
+                    preference,
+                    clusters,
+                    scores: Scores { netsim, dpsim, expref },
+                    silhouette,
+                    is_best,
+                    is_stable,
+                }
+            };
+        Self(Figure::sweep(&rows.into_iter().map(point).collect::<Vec<_>>()))
+    }
+
+    #[staticmethod]
+    fn dendrogram(tree: &Tree, groups: usize, names: Vec<String>) -> Self {
+        Self(Figure::dendrogram(&tree.0, &tree.0.cut(groups), |cluster| {
+            names.get(cluster as usize).cloned().unwrap_or_default()
+        }))
+    }
+
+    fn svg(&self) -> PyResult<String> {
+        self.0.svg().map_err(value_error)
+    }
+
+    fn png(&self) -> PyResult<Vec<u8>> {
+        self.0.png().map_err(value_error)
+    }
+}
+
+#[pyfunction]
+pub fn page(
+    title: &str,
+    summary: Vec<(String, String)>,
+    plots: Vec<PyRef<'_, Plot>>,
+    assignment: Indices<'_>,
+    similarities: PyReadonlyArray1<'_, f64>,
+    names: Vec<String>,
+) -> PyResult<String> {
+    let figures: Vec<_> = plots.iter().map(|plot| plot.0.clone()).collect();
+    let name =
+        &|point: u32| names.get(point as usize).cloned().unwrap_or_else(|| point.to_string());
+    let clustering = &clustering_of(&assignment, &similarities)?;
+    Page { title, summary: &summary, notes: &[], figures: &figures, clustering, name }
+        .html()
+        .map_err(value_error)
+}

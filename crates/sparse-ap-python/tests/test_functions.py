@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+from scipy.cluster.hierarchy import fcluster, is_monotonic, is_valid_linkage
+from sklearn.cluster import AffinityPropagation
+from sklearn.datasets import load_digits, make_blobs
+from sklearn.metrics import adjusted_rand_score, silhouette_score
+from sklearn.neighbors import kneighbors_graph
+
+import sparse_ap
+
+X, TRUTH = make_blobs(300, centers=[[0, 0], [9, 0], [0, 9]], random_state=1)
+
+
+def test_details_and_the_bound():
+    result = sparse_ap.cluster(X, details=True, certify=True)
+    assert result.history.shape == (result.n_iter, 3)
+    assert result.history[:, 0].max() <= result.netsim <= result.upper_bound
+    assert sparse_ap.silhouette(X, result) == pytest.approx(silhouette_score(X, result.labels))
+
+
+def test_a_sweep_finds_the_blobs():
+    assert [at.clusters for at in sparse_ap.sweep(X) if at.best] == [3]
+
+
+def test_knn_equals_scikit_learns():
+    graph, recall = sparse_ap.knn(X, 5, affinity="l2")
+    assert graph.toarray() == pytest.approx(-kneighbors_graph(X, 5, mode="distance").toarray())
+    assert recall == 1
+
+
+def test_kcenter_covers_each_blob():
+    assert adjusted_rand_score(sparse_ap.kcenter(X, 3).labels, TRUTH) > 0.9
+
+
+def test_merged_digits_match_their_labels_and_scipys_cut():
+    digits = load_digits()
+    result = sparse_ap.cluster(digits.data, n_neighbors=10)
+    merged = sparse_ap.merge(digits.data, result, 10, n_neighbors=10)
+    assert adjusted_rand_score(merged.groups, digits.target) >= 0.8
+    assert is_valid_linkage(merged.linkage)
+    assert is_monotonic(merged.linkage)
+    cut = fcluster(merged.linkage, 10, "maxclust")[result.labels]
+    assert adjusted_rand_score(cut, merged.groups) == 1
+
+
+def test_compare_takes_scikit_learns_result():
+    theirs = AffinityPropagation(preference=-20, damping=0.9, random_state=0).fit(X)
+    centers = theirs.cluster_centers_indices_
+    comparison = sparse_ap.compare(X, theirs.labels_, centers=centers, preference=-20)
+    netsim = -((X - X[centers][theirs.labels_]) ** 2).sum() - 20 * len(centers)
+    assert comparison.their_netsim == pytest.approx(netsim)
+    assert comparison.verdict == "ours-better"
+
+
+def test_every_plot_displays_and_saves(tmp_path):
+    result = sparse_ap.cluster(X, details=True, preference=-20)
+    names = np.char.add("<b>", np.arange(300).astype(str))
+    figures = [
+        sparse_ap.plot_convergence(result),
+        sparse_ap.plot_clusters(X, result),
+        sparse_ap.plot_sweep(sparse_ap.sweep(X, [-100, "median"])),
+        sparse_ap.plot_dendrogram(sparse_ap.merge(X, result, 3), names),
+    ]
+    assert all(figure._repr_svg_().startswith("<svg") for figure in figures)
+    figures[0].save(tmp_path / "plot.png")
+    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+    sparse_ap.report(result, tmp_path / "page.html", names=names, figures=figures)
+    page = (tmp_path / "page.html").read_text()
+    assert (page.count("<svg"), page.count("<b>")) == (5, 0)

@@ -12,6 +12,8 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits
 from sklearn.neighbors import NearestNeighbors
 
+import sparse_ap
+
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
@@ -24,7 +26,9 @@ def blobs(points: int, dimensions: int, seed: int = 1, centres: int = 50) -> Flo
 
 
 def knn(features: Floats, k: int) -> sparse.csr_array:
-    """Negative squared distances to the k nearest other points, nearest first."""
+    """Negative squared distances to the k nearest other points."""
+    if len(features) > 400_000:
+        return sparse_ap.knn(features, k)[0]
     distances, columns = NearestNeighbors(n_neighbors=k, n_jobs=-1).fit(features).kneighbors()
     offsets = np.arange(0, columns.size + 1, k)
     values = -(distances.ravel() ** 2)
@@ -95,6 +99,7 @@ GRAPHS: dict[str, Callable[[Path], sparse.csr_array]] = {
     "twitter": lambda data: jaccard(data / "graphs" / "twitter.csv.gz"),
     "knn-2m": lambda _: knn(blobs(100_000, 4), 20),
     "knn-20m": lambda _: knn(blobs(1_000_000, 4), 20),
+    "knn-50m": lambda _: knn(blobs(500_000, 4), 100),
     "knn-200m": lambda _: knn(blobs(10_000_000, 3), 20),
 }
 

@@ -9,7 +9,7 @@ use sparse_ap_driver::{Snapshot, Stage};
 
 use crate::error::{Result, fail};
 use crate::output::Output;
-use crate::stored::{Frame, Reader, corrupt};
+use crate::stored::{Bytes, Frame, Reader, corrupt};
 
 const FRAME: Frame = Frame { magic: b"\x89SAPchk\n", version: 1, name: "checkpoint" };
 
@@ -68,16 +68,14 @@ pub struct Checkpoint {
     pub history: Vec<Scores>,
     path: PathBuf,
     lengths: Vec<usize>,
-    reader: Reader<File>,
+    reader: Reader,
 }
 
 impl Checkpoint {
     /// Refuses the checkpoint of another job.
     pub fn open(path: &Path, fingerprint: &Fingerprint) -> Result<Self> {
         let open = || {
-            let file = File::open(path)?;
-            let len = file.metadata()?.len();
-            let (header, mut reader) = FRAME.open::<Header, _>(file, Some(len))?;
+            let (header, mut reader) = FRAME.open::<Header>(Bytes::of_file(File::open(path)?)?)?;
             if header.fingerprint.options != fingerprint.options {
                 fail!(
                     "this checkpoint was made with other options: {}",

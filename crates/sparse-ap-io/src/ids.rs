@@ -1,96 +1,18 @@
 //! From the ids in a file to points numbered from 0.
 
-use std::hash::BuildHasher;
 use std::ops::RangeInclusive;
 
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
 use rayon::prelude::*;
 
-use crate::error::{Result, excerpt, fail};
-use crate::names::{Names, unescaped};
+use crate::error::{Result, fail};
+use crate::interner::{FIRST_TEXT, Interner};
+use crate::names::Names;
 use crate::text::parse_integer;
 
-/// Each id gets a key. A small integer, plainly written, is its own; other ids count up from here.
-const FIRST_TEXT: u32 = 1 << 30;
 /// How many points a size or an id may imply beyond those that the edges could name.
 const MOST_UNNAMED_POINTS: usize = 20_000_000;
 
-/// The key of an id that needs no table.
-#[inline]
-pub(crate) fn plain_key(id: &[u8]) -> Option<u32> {
-    if !matches!(id, [b'1'..=b'9', ..] | [b'0']) || id.len() > 9 {
-        return None;
-    }
-    id.iter()
-        .try_fold(0, |key, &byte| byte.is_ascii_digit().then(|| 10 * key + u32::from(byte - b'0')))
-}
-
-/// The ids that are not their own keys.
-#[derive(Default)]
-pub(crate) struct Interner {
-    /// Where each id lies in `text`, and its key. Keeping them here saves a cache miss per id.
-    table: HashTable<(usize, u32, u32)>,
-    text: String,
-    spans: Vec<(usize, usize)>,
-    hasher: RandomState,
-}
-
 impl Interner {
-    #[inline]
-    pub fn find(&self, id: &[u8]) -> Option<u32> {
-        let is_it = |&(start, len, _): &(usize, u32, u32)| {
-            &self.text.as_bytes()[start..][..len as usize] == id
-        };
-        self.table.find(self.hasher.hash_one(id), is_it).map(|&(_, _, key)| key)
-    }
-
-    pub fn intern(&mut self, id: &[u8]) -> Result<u32> {
-        if let Some(key) = self.find(id) {
-            return Ok(key);
-        }
-        let Ok(name) = str::from_utf8(id) else {
-            fail!(
-                "{} is not UTF-8; save the file as UTF-8, or give --encoding, such as windows-1252",
-                excerpt(id)
-            );
-        };
-        let Ok(key) = u32::try_from(FIRST_TEXT as usize + self.spans.len()) else {
-            fail!("there are too many ids")
-        };
-        let Self { table, text, spans, hasher } = self;
-        let start = text.len();
-        text.push_str(name);
-        spans.push((start, text.len()));
-        let hash = |&(start, len, _): &(usize, u32, u32)| {
-            hasher.hash_one(&text.as_bytes()[start..][..len as usize])
-        };
-        table.insert_unique(hasher.hash_one(id), (start, id.len() as u32, key), hash);
-        Ok(key)
-    }
-
-    pub fn texts(&self) -> impl Iterator<Item = &str> {
-        self.spans.iter().map(|&(start, end)| &self.text[start..end])
-    }
-
-    /// Takes off the apostrophes that kept names from being formulas, unless two ids would merge.
-    pub fn unescape(&mut self) {
-        for place in 0..self.spans.len() {
-            let (start, end) = self.spans[place];
-            if unescaped(&self.text[start..end])
-                .is_some_and(|name| self.find(name.as_bytes()).is_none() || name.starts_with('\''))
-            {
-                self.spans[place].0 += 1;
-            }
-        }
-    }
-
-    /// The id as it was written.
-    pub fn spelling(&self, key: u32) -> String {
-        let span = key.checked_sub(FIRST_TEXT).map(|place| self.spans[place as usize]);
-        span.map_or_else(|| key.to_string(), |(start, end)| self.text[start..end].into())
-    }
-
     /// Replaces the keys in `columns` by points: the ids that occur, in numeric order if all are
     /// integers, and otherwise in order of first appearance.
     pub fn number_points(&self, columns: &mut [Vec<u32>]) -> Names {
@@ -99,7 +21,7 @@ impl Interner {
             Some(place) => plain.keys.len() + place as usize,
             None => plain.place(key),
         };
-        let mut points = vec![u32::MAX; plain.keys.len() + self.spans.len()];
+        let mut points = vec![u32::MAX; plain.keys.len() + self.len()];
         let names = if let Some(others) =
             self.texts().map(|id| parse_integer(id.as_bytes())).collect::<Option<Vec<_>>>()
         {
@@ -129,7 +51,7 @@ impl Interner {
             }
             Names::Texts(names)
         };
-        let is_shift = self.spans.is_empty() && matches!(names, Names::Counted { .. });
+        let is_shift = self.len() == 0 && matches!(names, Names::Counted { .. });
         for column in columns {
             let keys = column.par_iter_mut().with_min_len(1 << 16);
             match plain.keys.first().filter(|_| is_shift) {

@@ -11,6 +11,7 @@ mod error;
 mod features;
 mod graph;
 mod ids;
+mod interner;
 mod model;
 mod names;
 mod output;

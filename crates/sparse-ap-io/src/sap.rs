@@ -1,7 +1,7 @@
 //! `.sap`: a finished graph with its names. `docs/stored-files.md` specifies it.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Write;
 use std::ops::Range;
 
 use bytemuck::cast_slice;
@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::graph::Graph;
 use crate::names::Names;
 use crate::source::Source;
-use crate::stored::{Frame, Reader, corrupt};
+use crate::stored::{Bytes, Frame, Reader, corrupt};
 
 pub(crate) const MAGIC: &[u8; 8] = b"\x89SAPgrf\n";
 const FRAME: Frame = Frame { magic: MAGIC, version: 1, name: "stored graph" };
@@ -77,19 +77,23 @@ pub(crate) fn write(graph: &Graph, output: impl Write) -> Result<()> {
 }
 
 pub(crate) fn read(source: Source, order: InputOrder) -> Result<Graph> {
-    read_rows(FRAME.open(source.stream, source.len)?, order, |offsets| 0..offsets.len() - 1)
-        .map(|(graph, _)| graph)
+    read_rows(
+        FRAME.open(source.file.map_or(Ok(Bytes::Stream(source.stream)), Bytes::of_file)?)?,
+        order,
+        |offsets| 0..offsets.len() - 1,
+    )
+    .map(|(graph, _)| graph)
 }
 
 /// Only the `index`-th of `count` shares of the rows, and which those are. The first checks the checksum.
 pub(crate) fn read_part(file: File, index: usize, count: usize) -> Result<(Graph, Range<usize>)> {
-    let (header, mut reader) = FRAME.open(file.try_clone()?, Some(file.metadata()?.len()))?;
-    reader.shortcut = (index > 0).then_some(file);
+    let (header, mut reader) = FRAME.open(Bytes::of_file(file)?)?;
+    reader.verifies = index == 0;
     read_rows((header, reader), InputOrder::Forget, |offsets| balanced_rows(offsets, index, count))
 }
 
 fn read_rows(
-    (header, mut reader): (Header, Reader<impl Read>),
+    (header, mut reader): (Header, Reader),
     order: InputOrder,
     wanted: impl Fn(&[usize]) -> Range<usize>,
 ) -> Result<(Graph, Range<usize>)> {

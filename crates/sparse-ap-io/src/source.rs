@@ -24,6 +24,8 @@ pub(crate) struct Source {
     pub stream: Stream,
     /// The number of bytes, if it is known before reading them.
     pub len: Option<u64>,
+    /// The file, if the stream is just its bytes, so that they can be read in any order.
+    pub file: Option<File>,
 }
 
 impl Source {
@@ -36,7 +38,8 @@ impl Source {
                 Some(file.metadata()?).filter(|about| about.is_file()).map(|about| about.len());
             (Box::new(file), len)
         };
-        let source = Self::new(stream, len)?;
+        let mut source = Self::new(stream, len)?;
+        source.file = source.len.map(|_| File::open(path)).transpose()?;
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         // A `.mat` file may hold text, since `save -ascii` writes one.
         if source.format == Format::Text && ["npy", "npz", "parquet", "sap"].contains(&&*extension)
@@ -56,7 +59,12 @@ impl Source {
                 false => Box::new(zstd::Decoder::new(stream)?),
             })?;
         }
-        Ok(Self { format: format_of(&start)?, stream, len: len.filter(|_| !is_compressed) })
+        Ok(Self {
+            format: format_of(&start)?,
+            stream,
+            len: len.filter(|_| !is_compressed),
+            file: None,
+        })
     }
 
     pub fn into_bytes(mut self) -> Result<Vec<u8>> {

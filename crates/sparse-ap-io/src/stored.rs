@@ -1,12 +1,18 @@
 //! The frame of our own files: a magic number, a version, a header, raw arrays and a checksum.
 
-use std::io::{Read, Seek, Write};
+use std::fs::File;
+use std::io::{Read, Write};
+use std::ops::Range;
 
 use bytemuck::Pod;
+use crc32fast::Hasher;
+use positioned_io::ReadAt;
+use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result, fail};
+use crate::source::Stream;
 
 const _: () =
     assert!(cfg!(target_endian = "little") && usize::BITS == 64, "stored arrays are read in place");
@@ -39,7 +45,7 @@ impl Frame {
             &(header.len() as u32).to_le_bytes(),
             &header,
         ];
-        let mut checksum = crc32fast::Hasher::new();
+        let mut checksum = Hasher::new();
         for bytes in start.iter().chain(arrays) {
             checksum.update(bytes);
             output.write_all(bytes)?;
@@ -47,14 +53,8 @@ impl Frame {
         Ok(output.write_all(&checksum.finalize().to_le_bytes())?)
     }
 
-    /// `len` is the size of the file, if known.
-    pub fn open<H: DeserializeOwned, R: Read>(
-        &self,
-        stream: R,
-        len: Option<u64>,
-    ) -> Result<(H, Reader<R>)> {
-        let mut reader =
-            Reader { stream, left: len, checksum: crc32fast::Hasher::new(), shortcut: None };
+    pub fn open<H: DeserializeOwned>(&self, bytes: Bytes) -> Result<(H, Reader)> {
+        let mut reader = Reader { bytes, checksum: Hasher::new(), verifies: true };
         if reader.array::<u8>(8).ok().as_deref() != Some(self.magic) {
             fail!("this is not a {}", self.name);
         }
@@ -78,23 +78,32 @@ pub(crate) fn corrupt() -> Error {
     Error::new("the file is truncated or corrupt")
 }
 
-pub(crate) struct Reader<R> {
-    stream: R,
-    left: Option<u64>,
-    checksum: crc32fast::Hasher,
-    /// The file behind `stream`, if another reader checks it, so that this one may jump ahead.
-    pub shortcut: Option<std::fs::File>,
+/// Small enough that the checksum finds the bytes still in cache.
+const PIECE: usize = 1 << 18;
+
+pub(crate) enum Bytes {
+    Stream(Stream),
+    /// A file that all threads can read from, and the part of it that is left.
+    File(File, Range<u64>),
 }
 
-impl<R: Read> Reader<R> {
-    /// Small enough that the checksum finds the bytes still in cache.
-    const PIECE: usize = 1 << 18;
+impl Bytes {
+    pub fn of_file(file: File) -> Result<Self> {
+        let len = file.metadata()?.len();
+        Ok(Self::File(file, 0..len))
+    }
+}
 
+pub(crate) struct Reader {
+    bytes: Bytes,
+    checksum: Hasher,
+    /// False if another reader checks the file, so that this one need not read what it skips.
+    pub verifies: bool,
+}
+
+impl Reader {
     pub fn array<T: Pod>(&mut self, len: usize) -> Result<Vec<T>> {
-        if let Some(left) = self.left {
-            if len.saturating_mul(size_of::<T>()) as u64 > left {
-                return Err(corrupt());
-            }
+        if self.check_room(len.saturating_mul(size_of::<T>()))? {
             let mut array = sparse_ap::memory::zeroed(len);
             self.fill(bytemuck::cast_slice_mut(&mut array))?;
             return Ok(array);
@@ -103,45 +112,73 @@ impl<R: Read> Reader<R> {
         let mut array = Vec::new();
         while array.len() < len {
             let start = array.len();
-            array.resize(len.min(start + Self::PIECE), T::zeroed());
+            array.resize(len.min(start + PIECE), T::zeroed());
             self.fill(bytemuck::cast_slice_mut(&mut array[start..]))?;
         }
         Ok(array)
     }
 
+    /// Fails if so many bytes are not left, and says whether that could be known.
+    fn check_room(&self, bytes: usize) -> Result<bool> {
+        match &self.bytes {
+            Bytes::File(_, left) if bytes as u64 > left.end.saturating_sub(left.start) => {
+                Err(corrupt())
+            }
+            bytes => Ok(matches!(bytes, Bytes::File(..))),
+        }
+    }
+
     /// Some elements of an array of `len`.
-    pub fn part<T: Pod>(&mut self, len: usize, wanted: std::ops::Range<usize>) -> Result<Vec<T>> {
+    pub fn part<T: Pod>(&mut self, len: usize, wanted: Range<usize>) -> Result<Vec<T>> {
         self.skip(wanted.start * size_of::<T>())?;
         let part = self.array(wanted.len())?;
         self.skip((len - wanted.end) * size_of::<T>())?;
         Ok(part)
     }
 
-    fn skip(&mut self, mut bytes: usize) -> Result<()> {
-        if let Some(file) = &mut self.shortcut {
-            return Ok(file.seek_relative(i64::try_from(bytes).map_err(|_| corrupt())?)?);
+    fn skip(&mut self, bytes: usize) -> Result<()> {
+        self.check_room(bytes)?;
+        if let (Bytes::File(_, left), false) = (&mut self.bytes, self.verifies) {
+            left.start += bytes as u64;
+            return Ok(());
         }
-        let mut piece = vec![0; Self::PIECE.min(bytes)];
-        while bytes > 0 {
-            self.fill(&mut piece[..bytes.min(Self::PIECE)])?;
-            bytes = bytes.saturating_sub(Self::PIECE);
-        }
-        Ok(())
+        let step = PIECE * rayon::current_num_threads();
+        let mut buffer = vec![0; step.min(bytes)];
+        (0..bytes)
+            .step_by(step)
+            .try_for_each(|done| self.fill(&mut buffer[..step.min(bytes - done)]))
     }
 
     pub fn fill(&mut self, bytes: &mut [u8]) -> Result<()> {
-        for piece in bytes.chunks_mut(Self::PIECE) {
-            self.stream.read_exact(piece)?;
-            self.checksum.update(piece);
+        match &mut self.bytes {
+            Bytes::Stream(stream) => {
+                stream.read_exact(bytes)?;
+                self.checksum.update(bytes);
+            }
+            Bytes::File(file, left) => {
+                let read = |(place, piece): (usize, &mut [u8])| {
+                    let mut checksum = Hasher::new();
+                    file.read_exact_at(left.start + (place * PIECE) as u64, piece)?;
+                    checksum.update(piece);
+                    Ok(checksum)
+                };
+                let checksums: Result<Vec<_>> =
+                    bytes.par_chunks_mut(PIECE).enumerate().map(read).collect();
+                checksums?.iter().for_each(|checksum| self.checksum.combine(checksum));
+                left.start += bytes.len() as u64;
+            }
         }
-        self.left = self.left.map(|left| left.saturating_sub(bytes.len() as u64));
         Ok(())
     }
 
     pub fn finish(mut self) -> Result<()> {
-        let mut rest = Vec::new();
-        self.stream.by_ref().take(5).read_to_end(&mut rest)?;
-        if self.shortcut.is_none() && rest != self.checksum.finalize().to_le_bytes() {
+        let expected = self.checksum.clone().finalize();
+        let is_right = self.array::<u32>(1)? == [expected] || !self.verifies;
+        let is_over = match &mut self.bytes {
+            Bytes::Stream(stream) => stream.read(&mut [0])? == 0,
+            Bytes::File(_, left) => left.is_empty(),
+        };
+        if !(is_right && is_over) {
             fail!("the checksum does not match: the file is truncated or corrupt");
         }
         Ok(())

@@ -6,10 +6,15 @@ use std::path::{Path, PathBuf};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use sparse_ap::Similarities;
-use sparse_ap_io::{Escape, FeatureOptions, Graph, GraphOptions, Names, Output, PreferenceFile, read_assignment, read_features, read_graph, write_graph};
+use sparse_ap_io::{
+    Escape, FeatureOptions, Graph, GraphOptions, Names, Output, PreferenceFile, read_assignment,
+    read_features, read_graph, write_graph,
+};
 
-const EXTENSIONS: [&str; 11] = ["sap", "tsv", "csv", "parquet", "txt.gz", "csv.zst", "sap.gz", "mtx", "npz", "npy", "mat"];
-const AWKWARD: [&str; 9] = ["=1+1", "'=x", "-a", "@b", "tab\there", "\"q\"", "#c", "é, ü", "lonely"];
+const EXTENSIONS: [&str; 11] =
+    ["sap", "tsv", "csv", "parquet", "txt.gz", "csv.zst", "sap.gz", "mtx", "npz", "npy", "mat"];
+const AWKWARD: [&str; 9] =
+    ["=1+1", "'=x", "-a", "@b", "tab\there", "\"q\"", "#c", "é, ü", "lonely"];
 
 fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures")
@@ -17,9 +22,15 @@ fn fixtures() -> PathBuf {
 
 /// Directed though no pair occurs both ways, with a stored zero, a diagonal, and an isolated point.
 fn awkward() -> Graph {
-    let triples = [(3, 0, 0.1), (0, 1, 0.0), (1, 2, -1e-300), (2, 2, 5.0), (4, 7, 1e300), (5, 6, 1.0 / 3.0)];
+    let triples =
+        [(3, 0, 0.1), (0, 1, 0.0), (1, 2, -1e-300), (2, 2, 5.0), (4, 7, 1e300), (5, 6, 1.0 / 3.0)];
     let names = Names::Texts(AWKWARD.map(String::from).into());
-    Graph { similarities: Similarities::from_triples(9, triples).unwrap(), names, preferences: None, notes: Vec::new() }
+    Graph {
+        similarities: Similarities::from_triples(9, triples).unwrap(),
+        names,
+        preferences: None,
+        notes: Vec::new(),
+    }
 }
 
 fn write(graph: &Graph, path: &Path) -> bool {
@@ -31,7 +42,10 @@ fn write(graph: &Graph, path: &Path) -> bool {
 
 fn assert_same(read: &Graph, expected: &Graph, has_ids: bool) {
     assert!(read.similarities.triples().eq(expected.similarities.triples()), "{read:?}");
-    assert_eq!((read.similarities.diagonal(), read.names.len()), (expected.similarities.diagonal(), expected.names.len()));
+    assert_eq!(
+        (read.similarities.diagonal(), read.names.len()),
+        (expected.similarities.diagonal(), expected.names.len())
+    );
     assert!(!has_ids || read.names == expected.names, "{read:?}");
 }
 
@@ -43,15 +57,24 @@ fn every_format_reads_back() {
         let has_ids = write(&awkward(), &path);
         assert_same(&read_graph(&path, &GraphOptions::default()).unwrap(), &awkward(), has_ids);
     }
-    assert!(fs::read_to_string(folder.path().join("graph.csv")).unwrap().contains("\n'=1+1,''=x,0\n"));
+    assert!(
+        fs::read_to_string(folder.path().join("graph.csv")).unwrap().contains("\n'=1+1,''=x,0\n")
+    );
 }
 
 #[test]
 fn the_stored_graph_of_version_1_opens() {
-    let graph = read_graph(&fixtures().join("stored/graph-v1.sap"), &GraphOptions { like_matlab: true, ..GraphOptions::default() }).unwrap();
+    let graph = read_graph(
+        &fixtures().join("stored/graph-v1.sap"),
+        &GraphOptions { like_matlab: true, ..GraphOptions::default() },
+    )
+    .unwrap();
     assert!(graph.similarities.triples().eq([(0, 1, -1.5), (1, 0, -2.0), (1, 2, 0.0)]));
     assert_eq!(graph.names, Names::Texts(["oak", "élan", "=fir"].map(String::from).into()));
-    assert_eq!((graph.similarities.diagonal(), graph.similarities.input_ranks()), (&[(2, -7.0)][..], Some(&[0, 2, 1][..])));
+    assert_eq!(
+        (graph.similarities.diagonal(), graph.similarities.input_ranks()),
+        (&[(2, -7.0)][..], Some(&[0, 2, 1][..]))
+    );
 }
 
 #[test]
@@ -61,9 +84,13 @@ fn octave_files_hold_the_same_graph_as_the_text() {
     for name in ["sparse-v6.mat", "workspace-v7.mat"] {
         assert_same(&read(name), &read("similarities.txt"), true);
     }
-    let preferences = PreferenceFile::read(&folder.join("preferences.txt"), &Default::default()).unwrap();
+    let preferences =
+        PreferenceFile::read(&folder.join("preferences.txt"), &Default::default()).unwrap();
     let workspace = read("workspace-v7.mat");
-    assert_eq!(workspace.preferences.unwrap()[0], preferences.for_points(&workspace.names).unwrap()[0]);
+    assert_eq!(
+        workspace.preferences.unwrap()[0],
+        preferences.for_points(&workspace.names).unwrap()[0]
+    );
 }
 
 #[test]
@@ -77,7 +104,12 @@ fn a_stored_graph_notices_every_change_and_every_cut() {
         changed[place] ^= 0x40;
         for bytes in [&changed, &whole[..place]] {
             fs::write(&path, bytes).unwrap();
-            assert!(read_graph(&path, &GraphOptions::default()).unwrap_err().to_string().contains("graph.sap"));
+            assert!(
+                read_graph(&path, &GraphOptions::default())
+                    .unwrap_err()
+                    .to_string()
+                    .contains("graph.sap")
+            );
         }
     }
 }
@@ -102,11 +134,14 @@ fn damaged_files_give_errors_that_name_them() {
         let whole = fs::read(&path).unwrap();
         for _ in 0..100 {
             let mut bytes = whole.clone();
-            (0..rng.random_range(1..4)).for_each(|_| bytes[rng.random_range(0..whole.len())] = rng.random());
+            (0..rng.random_range(1..4))
+                .for_each(|_| bytes[rng.random_range(0..whole.len())] = rng.random());
             bytes.truncate(rng.random_range(0..4 * whole.len()));
             fs::write(&path, bytes).unwrap();
             read_in_every_way(&path);
         }
     }
-    fs::read_dir(fixtures().join("malformed")).unwrap().for_each(|entry| read_in_every_way(&entry.unwrap().path()));
+    fs::read_dir(fixtures().join("malformed"))
+        .unwrap()
+        .for_each(|entry| read_in_every_way(&entry.unwrap().path()));
 }

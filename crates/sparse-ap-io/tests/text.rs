@@ -14,7 +14,8 @@ fn edges_of(graph: &Graph) -> String {
 }
 
 fn edges(bytes: impl AsRef<[u8]>) -> String {
-    read_with(bytes, &GraphOptions::default()).map_or_else(|error| error.to_string(), |graph| edges_of(&graph))
+    read_with(bytes, &GraphOptions::default())
+        .map_or_else(|error| error.to_string(), |graph| edges_of(&graph))
 }
 
 #[test]
@@ -37,31 +38,63 @@ fn integer_lists() {
         "1 2 -0.5\n1 2 -7\n2 1 -1.5\n2 2 9\n2 10 0\n10 1 -3\n10 2 -Inf\n",
     ];
     let utf16 = variants[1].encode_utf16().flat_map(u16::to_le_bytes);
-    for text in variants.map(Vec::from).into_iter().chain([[0xff, 0xfe].into_iter().chain(utf16).collect()]) {
-        assert_eq!(edges(&text), "1>2 -0.5, 2>1 -1.5, 2>10 0, 10>1 -3", "{:?}", String::from_utf8_lossy(&text));
+    for text in
+        variants.map(Vec::from).into_iter().chain([[0xff, 0xfe].into_iter().chain(utf16).collect()])
+    {
+        assert_eq!(
+            edges(&text),
+            "1>2 -0.5, 2>1 -1.5, 2>10 0, 10>1 -3",
+            "{:?}",
+            String::from_utf8_lossy(&text)
+        );
     }
 }
 
 #[test]
 fn named_lists() {
     assert_eq!(edges("b a 1\na 7 2\n"), "b>a 1, a>b 1, a>7 2, 7>a 2");
-    assert_eq!(edges("New York\tLa Paz\t1\nLa Paz\tNew York\t2\n"), "New York>La Paz 1, La Paz>New York 2");
-    assert_eq!(edges("\"a, \"\"b\"\"\",\"c\nd\",1\n\"c\nd\",\"a, \"\"b\"\"\",2\n"), "a, \"b\">c\nd 1, c\nd>a, \"b\" 2");
+    assert_eq!(
+        edges("New York\tLa Paz\t1\nLa Paz\tNew York\t2\n"),
+        "New York>La Paz 1, La Paz>New York 2"
+    );
+    assert_eq!(
+        edges("\"a, \"\"b\"\"\",\"c\nd\",1\n\"c\nd\",\"a, \"\"b\"\"\",2\n"),
+        "a, \"b\">c\nd 1, c\nd>a, \"b\" 2"
+    );
     assert_eq!(edges("gi|1|a gi|2|b 1\ngi|2|b gi|1|a 2\n"), "gi|1|a>gi|2|b 1, gi|2|b>gi|1|a 2");
-    assert_eq!(edges("99999999999999999999 5 1\n5 99999999999999999999 2\n"), "5>99999999999999999999 2, 99999999999999999999>5 1");
+    assert_eq!(
+        edges("99999999999999999999 5 1\n5 99999999999999999999 2\n"),
+        "5>99999999999999999999 2, 99999999999999999999>5 1"
+    );
     assert_eq!(edges("source,target\na,b\nb,c\n"), edges("a b\nb c\n"));
     assert_eq!(edges("a b\n"), "a>b 1, b>a 1");
-    assert_eq!(edges("q1\tq2\t90.5\t100\t9\t0\t1\t100\t1\t100\t1e-50\t180\nq2\tq1\t90.5\t100\t9\t0\t1\t100\t1\t100\t1e-50\t175\n"), "q1>q2 180, q2>q1 175");
+    assert_eq!(
+        edges(
+            "q1\tq2\t90.5\t100\t9\t0\t1\t100\t1\t100\t1e-50\t180\nq2\tq1\t90.5\t100\t9\t0\t1\t100\t1\t100\t1e-50\t175\n"
+        ),
+        "q1>q2 180, q2>q1 175"
+    );
 }
 
 #[test]
 fn matrices() {
     let expected = "a>b 1.5, a>c 2, b>a 3, b>c 4, c>a 5.5, c>b 6";
-    for text in [",a,b,c\na,0,1.5,2\nb,3,NaN,4\nc,5.5,6,0\n", "a b c\na 0 1.5 2\nb 3 0 4\nc 5.5 6 0\n", "a,b,c\n0,1.5,2\n3,0,4\n5.5,6,0\n", ",c,a,b\na,2,0,1.5\nb,4,3,0\nc,0,5.5,6\n"] {
+    for text in [
+        ",a,b,c\na,0,1.5,2\nb,3,NaN,4\nc,5.5,6,0\n",
+        "a b c\na 0 1.5 2\nb 3 0 4\nc 5.5 6 0\n",
+        "a,b,c\n0,1.5,2\n3,0,4\n5.5,6,0\n",
+        ",c,a,b\na,2,0,1.5\nb,4,3,0\nc,0,5.5,6\n",
+    ] {
         assert_eq!(edges(text), expected, "{text:?}");
     }
-    assert_eq!(edges("%%MatrixMarket matrix coordinate integer symmetric\n% note\n3 3 2\n2 1 4\n3 2 0\n"), "1>2 4, 2>1 4, 2>3 0, 3>2 0");
-    assert_eq!(edges("%%MatrixMarket matrix array real general\n2 2\n0\n1\n2\n0\n"), "1>2 2, 2>1 1");
+    assert_eq!(
+        edges("%%MatrixMarket matrix coordinate integer symmetric\n% note\n3 3 2\n2 1 4\n3 2 0\n"),
+        "1>2 4, 2>1 4, 2>3 0, 3>2 0"
+    );
+    assert_eq!(
+        edges("%%MatrixMarket matrix array real general\n2 2\n0\n1\n2\n0\n"),
+        "1>2 2, 2>1 1"
+    );
 }
 
 #[test]
@@ -79,7 +112,10 @@ fn faults_name_their_line_and_cause() {
         (b"a\tb\t1,234\nb\ta\t12\n", "decimals or thousands"),
         (b"0 1 2\n1 0 3\n2 3 0\n", "--format"),
         (b"0.5,1.5\n2.5,3.5\n4.5,5.5\n", "--points"),
-        (b"%%MatrixMarket matrix coordinate real general\n2000000000 2000000000 1\n1 2 3\n", "limit"),
+        (
+            b"%%MatrixMarket matrix coordinate real general\n2000000000 2000000000 1\n1 2 3\n",
+            "limit",
+        ),
         (b"%%MatrixMarket matrix coordinate real general\n3 3 2\n1 4 3\n", "line 3: id 4"),
     ];
     for (text, cause) in cases {
@@ -90,8 +126,16 @@ fn faults_name_their_line_and_cause() {
 #[test]
 fn a_long_file_keeps_its_names_and_line_numbers_across_chunks() {
     let mut text: String = (0..150_000).map(|i| format!("{i},{},{}.5\n", i + 1, i % 7)).collect();
-    let graph = read_with(text.clone() + "007,late,1\n", &GraphOptions { is_directed: Some(true), ..GraphOptions::default() }).unwrap();
-    assert!(graph.similarities.triples().take(150_000).eq((0..150_000).map(|i| (i, i + 1, f64::from(i % 7) + 0.5))));
+    let graph = read_with(
+        text.clone() + "007,late,1\n",
+        &GraphOptions { is_directed: Some(true), ..GraphOptions::default() },
+    )
+    .unwrap();
+    assert!(graph.similarities.triples().take(150_000).eq((0..150_000).map(|i| (
+        i,
+        i + 1,
+        f64::from(i % 7) + 0.5
+    ))));
     assert_eq!([150_001, 150_002].map(|point| graph.names.get(point)), ["007", "late"]);
     text += "1,2,x\n";
     assert!(edges(text).contains("line 150001:"));
@@ -99,8 +143,14 @@ fn a_long_file_keeps_its_names_and_line_numbers_across_chunks() {
 
 #[test]
 fn ids_may_be_positions() {
-    let sized = |size, index_base| read_with("1 3 1\n", &GraphOptions { size, index_base, ..GraphOptions::default() });
-    assert_eq!([sized(None, None), sized(Some(5), None), sized(None, Some(0))].map(|graph| graph.unwrap().names.len()), [2, 5, 4]);
+    let sized = |size, index_base| {
+        read_with("1 3 1\n", &GraphOptions { size, index_base, ..GraphOptions::default() })
+    };
+    assert_eq!(
+        [sized(None, None), sized(Some(5), None), sized(None, Some(0))]
+            .map(|graph| graph.unwrap().names.len()),
+        [2, 5, 4]
+    );
     assert!(sized(Some(2), None).unwrap_err().to_string().contains("line 1: id 3"));
 }
 
@@ -108,8 +158,17 @@ fn ids_may_be_positions() {
 fn features_leave_out_text_and_row_ids() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, "CustomerID,name,lipid,age\n7,Ann,1.5,30\n9,Bo,2.5,40\n").unwrap();
-    let table = read_features(file.path(), &FeatureOptions { id_column: Some("name".into()), ..FeatureOptions::default() }).unwrap();
+    let table = read_features(
+        file.path(),
+        &FeatureOptions { id_column: Some("name".into()), ..FeatureOptions::default() },
+    )
+    .unwrap();
     assert_eq!((table.values.values, &*table.names.get(1)), (vec![1.5, 30.0, 2.5, 40.0], "Bo"));
     std::fs::write(&file, "x,y\n1,2\n3,\n5,6\n").unwrap();
-    assert!(read_features(file.path(), &FeatureOptions::default()).unwrap_err().to_string().contains("line 3: the value in column 2 (\"y\") is missing"));
+    assert!(
+        read_features(file.path(), &FeatureOptions::default())
+            .unwrap_err()
+            .to_string()
+            .contains("line 3: the value in column 2 (\"y\") is missing")
+    );
 }

@@ -73,8 +73,12 @@ fn main() -> ExitCode {
 
 fn cluster(args: &ClusterArgs, shards: &[PathBuf], is_quiet: bool) -> Result<()> {
     // Under another MPI's launcher, every process would take itself for the only one.
-    let launched = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"].into_iter().find_map(|name| std::env::var(name).ok());
-    ensure!(WORLD.rank().1 > 1 || launched.is_none_or(|count| count == "1"), "this mpirun belongs to another MPI than the one that the program was built with");
+    let launched =
+        ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"].into_iter().find_map(|name| std::env::var(name).ok());
+    ensure!(
+        WORLD.rank().1 > 1 || launched.is_none_or(|count| count == "1"),
+        "this mpirun belongs to another MPI than the one that the program was built with"
+    );
     if let Some(option) = args.one_process_option() {
         anyhow::bail!(Usage(format!(
             "{option} needs the whole graph in one process, so it is not supported here"

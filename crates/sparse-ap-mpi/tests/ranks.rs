@@ -14,13 +14,23 @@ const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures");
 
 fn command(folder: &Path, ranks: usize, line: &str) -> Command {
     let mut command = Command::new(std::env::var("MPIRUN").unwrap_or("mpirun".into()));
-    command.current_dir(folder).args(["-n", &ranks.to_string(), env!("CARGO_BIN_EXE_sparse-ap-mpi"), "cluster", "--threads", "1"]);
-    command.args(line.split_whitespace().map(|word| word.replace('@', FIXTURES))).stdin(Stdio::null());
+    command.current_dir(folder).args([
+        "-n",
+        &ranks.to_string(),
+        env!("CARGO_BIN_EXE_sparse-ap-mpi"),
+        "cluster",
+        "--threads",
+        "1",
+    ]);
+    command
+        .args(line.split_whitespace().map(|word| word.replace('@', FIXTURES)))
+        .stdin(Stdio::null());
     command
 }
 
 fn run(folder: &Path, ranks: usize, line: &str) -> Value {
-    let output = command(folder, ranks, &format!("{line} -o out.tsv --summary s.json")).output().unwrap();
+    let output =
+        command(folder, ranks, &format!("{line} -o out.tsv --summary s.json")).output().unwrap();
     assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
     serde_json::from_slice(&fs::read(folder.join("s.json")).unwrap()).unwrap()
 }
@@ -37,7 +47,9 @@ fn any_number_of_ranks_comes_close_to_one_process_from_any_input() {
     let folder = tempfile::tempdir().unwrap();
     let (folder, lines) = (folder.path(), lines());
     fs::write(folder.join("g.txt"), lines.concat()).unwrap();
-    lines.chunks(13_000).enumerate().for_each(|(shard, lines)| fs::write(folder.join(format!("{shard}.txt")), lines.concat()).unwrap());
+    lines.chunks(13_000).enumerate().for_each(|(shard, lines)| {
+        fs::write(folder.join(format!("{shard}.txt")), lines.concat()).unwrap()
+    });
     let graph = read_graph(&folder.join("g.txt"), &GraphOptions::default()).unwrap();
     for name in ["g.sap", "g.tsv.gz"] {
         let mut output = Output::create(&folder.join(name)).unwrap();
@@ -45,13 +57,34 @@ fn any_number_of_ranks_comes_close_to_one_process_from_any_input() {
         Output::commit([output]).unwrap();
     }
     for rule in ["auto", "median"] {
-        let alone = cluster(&graph.similarities, &Options::with_preference(rule.parse::<sparse_ap::Preference>().unwrap())).unwrap();
-        for (ranks, input) in [(1, "g.txt"), (2, "0.txt 1.txt 2.txt"), (3, "g.sap"), (3, "g.tsv.gz"), (4, "g.txt"), (4, "2.txt 0.txt 1.txt")] {
+        let alone = cluster(
+            &graph.similarities,
+            &Options::with_preference(rule.parse::<sparse_ap::Preference>().unwrap()),
+        )
+        .unwrap();
+        for (ranks, input) in [
+            (1, "g.txt"),
+            (2, "0.txt 1.txt 2.txt"),
+            (3, "g.sap"),
+            (3, "g.tsv.gz"),
+            (4, "g.txt"),
+            (4, "2.txt 0.txt 1.txt"),
+        ] {
             let summary = run(folder, ranks, &format!("{input} -p {rule}"));
-            assert!(summary["edges"] == 72_000 && summary["preference"] == alone.preferences[0], "{summary}");
+            assert!(
+                summary["edges"] == 72_000 && summary["preference"] == alone.preferences[0],
+                "{summary}"
+            );
             let assignment = read_assignment(&folder.join("out.tsv"), None, &graph.names).unwrap();
-            let netsim = Clustering::new(&graph.similarities, &alone.preferences, assignment).unwrap().scores().netsim;
-            assert!(summary["netsim"] == netsim && (netsim / alone.clustering.scores().netsim - 1.0).abs() < 0.001, "{ranks} {input} {rule}");
+            let netsim = Clustering::new(&graph.similarities, &alone.preferences, assignment)
+                .unwrap()
+                .scores()
+                .netsim;
+            assert!(
+                summary["netsim"] == netsim
+                    && (netsim / alone.clustering.scores().netsim - 1.0).abs() < 0.001,
+                "{ranks} {input} {rule}"
+            );
         }
     }
 }
@@ -59,15 +92,39 @@ fn any_number_of_ranks_comes_close_to_one_process_from_any_input() {
 #[test]
 fn the_matlab_preset_gives_the_reference_idx() {
     let folder = tempfile::tempdir().unwrap();
-    let names = ["all-pairs", "asymmetric-positive", "isolated-points", "knn-directed", "point-preferences", "orphan", "no-exemplar"];
+    let names = [
+        "all-pairs",
+        "asymmetric-positive",
+        "isolated-points",
+        "knn-directed",
+        "point-preferences",
+        "orphan",
+        "no-exemplar",
+    ];
     for (name, ranks) in names.into_iter().zip([2, 3, 4, 2, 1, 2, 2]) {
         let reference = format!("{FIXTURES}/matlab-reference/{name}");
-        let options: Value = serde_json::from_slice(&fs::read(format!("{reference}/run.json")).unwrap()).unwrap();
-        let flags = ["maxits", "convits", "dampfact"].map(|flag| format!("--{flag} {}", options[flag])).join(" ");
-        let input = format!("@/matlab-reference/{name}/similarities.txt --preferences @/matlab-reference/{name}/preferences.txt");
-        let summary = run(folder.path(), ranks, &format!("{input} --preset matlab --nonoise --idx idx.txt {flags}"));
-        match fs::read(format!("{reference}/idx.txt")).ok().filter(|_| options.get("outcome").is_none()) {
-            Some(idx) => assert!(fs::read(folder.path().join("idx.txt")).unwrap() == idx && summary["iterations"] == options["iterations"], "{name}"),
+        let options: Value =
+            serde_json::from_slice(&fs::read(format!("{reference}/run.json")).unwrap()).unwrap();
+        let flags = ["maxits", "convits", "dampfact"]
+            .map(|flag| format!("--{flag} {}", options[flag]))
+            .join(" ");
+        let input = format!(
+            "@/matlab-reference/{name}/similarities.txt --preferences @/matlab-reference/{name}/preferences.txt"
+        );
+        let summary = run(
+            folder.path(),
+            ranks,
+            &format!("{input} --preset matlab --nonoise --idx idx.txt {flags}"),
+        );
+        match fs::read(format!("{reference}/idx.txt"))
+            .ok()
+            .filter(|_| options.get("outcome").is_none())
+        {
+            Some(idx) => assert!(
+                fs::read(folder.path().join("idx.txt")).unwrap() == idx
+                    && summary["iterations"] == options["iterations"],
+                "{name}"
+            ),
             None => assert_ne!(summary["repaired"], 0),
         }
     }
@@ -77,7 +134,10 @@ fn the_matlab_preset_gives_the_reference_idx() {
 fn there_may_be_more_ranks_than_points() {
     let folder = tempfile::tempdir().unwrap();
     assert_eq!(run(folder.path(), 4, "@/cases/two-points.txt -p -40")["netsim"], -49.0);
-    assert_eq!(run(folder.path(), 3, "@/cases/diagonal-preference.txt -p diagonal")["netsim"], -23.0);
+    assert_eq!(
+        run(folder.path(), 3, "@/cases/diagonal-preference.txt -p diagonal")["netsim"],
+        -23.0
+    );
 }
 
 #[test]
@@ -87,10 +147,19 @@ fn an_error_on_one_rank_ends_all_with_one_message() {
     lines[30_000] = "3 6 oops\n".into();
     fs::write(folder.path().join("g.txt"), lines.concat()).unwrap();
     fs::write(folder.path().join("out.tsv"), "earlier").unwrap();
-    for (line, status, cause) in [("g.txt -o out.tsv", 1, "g.txt, line 30001:"), ("g.txt --certify", 2, "--certify"), ("g.txt -o no/out.tsv", 1, "cannot write")] {
+    for (line, status, cause) in [
+        ("g.txt -o out.tsv", 1, "g.txt, line 30001:"),
+        ("g.txt --certify", 2, "--certify"),
+        ("g.txt -o no/out.tsv", 1, "cannot write"),
+    ] {
         let output = command(folder.path(), 3, line).output().unwrap();
         let message = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(status) && message.contains(cause) && message.matches("error:").count() == 1, "{message}");
+        assert!(
+            output.status.code() == Some(status)
+                && message.contains(cause)
+                && message.matches("error:").count() == 1,
+            "{message}"
+        );
     }
     assert_eq!(fs::read(folder.path().join("out.tsv")).unwrap(), b"earlier");
 }
@@ -104,11 +173,21 @@ fn a_job_resumes_after_a_rank_is_killed() {
     run(folder, 2, line);
     let expected = results();
     let checkpoint = folder.join("state").display().to_string();
-    let mut job = command(folder, 2, &format!("{line} --checkpoint {checkpoint} --checkpoint-every 0")).stdout(Stdio::null()).spawn().unwrap();
+    let mut job =
+        command(folder, 2, &format!("{line} --checkpoint {checkpoint} --checkpoint-every 0"))
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
     while !folder.join("state.0.1").exists() {
         std::thread::yield_now();
     }
-    assert!(Command::new("pkill").args(["-KILL", "--newest", "-f", &checkpoint]).status().unwrap().success());
+    assert!(
+        Command::new("pkill")
+            .args(["-KILL", "--newest", "-f", &checkpoint])
+            .status()
+            .unwrap()
+            .success()
+    );
     assert!(!job.wait().unwrap().success());
     let summary = run(folder, 2, &format!("{line} --checkpoint {checkpoint} --resume"));
     assert!(summary["notes"].to_string().contains("resumed") && results() == expected);

@@ -3,15 +3,26 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use sparse_ap_driver::{Options, Similarities, cluster};
-use sparse_ap_points::{Links, Metric, Points, Reach, assign, cluster_points, kcenter, kcenter_graph, knn, silhouette};
+use sparse_ap_points::{
+    Links, Metric, Points, Reach, assign, cluster_points, kcenter, kcenter_graph, knn, silhouette,
+};
 
-const METRICS: [Metric; 5] = [Metric::SqEuclidean, Metric::Euclidean, Metric::Manhattan, Metric::Cosine, Metric::Correlation];
+const METRICS: [Metric; 5] = [
+    Metric::SqEuclidean,
+    Metric::Euclidean,
+    Metric::Manhattan,
+    Metric::Cosine,
+    Metric::Correlation,
+];
 
 /// Ten blobs, `gap` apart.
 fn blobs(seed: u64, count: usize, dimensions: usize, gap: f64) -> Vec<Vec<f64>> {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-    let centres: Vec<Vec<f64>> = (0..10).map(|_| (0..dimensions).map(|_| gap * rng.random::<f64>()).collect()).collect();
-    (0..count).map(|i| centres[i % 10].iter().map(|centre| centre + rng.random::<f64>()).collect()).collect()
+    let centres: Vec<Vec<f64>> =
+        (0..10).map(|_| (0..dimensions).map(|_| gap * rng.random::<f64>()).collect()).collect();
+    (0..count)
+        .map(|i| centres[i % 10].iter().map(|centre| centre + rng.random::<f64>()).collect())
+        .collect()
 }
 
 fn points(rows: &[Vec<f64>], metric: Metric) -> Points {
@@ -20,7 +31,9 @@ fn points(rows: &[Vec<f64>], metric: Metric) -> Points {
 
 fn similarity(metric: Metric, a: &[f64], b: &[f64]) -> f64 {
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(x, y)| x * y).sum::<f64>();
-    let centred = |a: &[f64]| a.iter().map(|x| x - a.iter().sum::<f64>() / a.len() as f64).collect::<Vec<_>>();
+    let centred = |a: &[f64]| {
+        a.iter().map(|x| x - a.iter().sum::<f64>() / a.len() as f64).collect::<Vec<_>>()
+    };
     let gaps = a.iter().zip(b).map(|(x, y)| (x - y).abs());
     match metric {
         Metric::SqEuclidean => -gaps.map(|gap| gap * gap).sum::<f64>(),
@@ -43,17 +56,35 @@ fn descending(values: impl Iterator<Item = f64>) -> Vec<f64> {
 
 #[test]
 fn exact_neighbours_are_exact_with_duplicates_and_offsets() {
-    for (seed, (count, dimensions, k)) in (0..).zip([(1, 3, 4), (5, 3, 9), (400, 3, 7), (1100, 8, 12), (300, 8, 1), (200, 41, 30)]) {
-        for (metric, gap) in METRICS.into_iter().map(|metric| (metric, 3.0)).chain([(Metric::SqEuclidean, 1e9), (Metric::Manhattan, 1e7)]) {
+    for (seed, (count, dimensions, k)) in
+        (0..).zip([(1, 3, 4), (5, 3, 9), (400, 3, 7), (1100, 8, 12), (300, 8, 1), (200, 41, 30)])
+    {
+        for (metric, gap) in METRICS
+            .into_iter()
+            .map(|metric| (metric, 3.0))
+            .chain([(Metric::SqEuclidean, 1e9), (Metric::Manhattan, 1e7)])
+        {
             let mut rows = blobs(seed, count, dimensions, gap);
             (0..count / 4).for_each(|i| rows[i] = rows[count - 1 - i % 3].clone());
-            let graph = knn(&points(&rows, metric), k, Links::Directed, Some(true)).unwrap().similarities;
+            let graph =
+                knn(&points(&rows, metric), k, Links::Directed, Some(true)).unwrap().similarities;
             for i in (0..count).step_by(7) {
-                let expected = descending((0..count).filter(|&j| j != i).map(|j| similarity(metric, &rows[i], &rows[j])));
+                let expected = descending(
+                    (0..count).filter(|&j| j != i).map(|j| similarity(metric, &rows[i], &rows[j])),
+                );
                 let (columns, values) = graph.row(i);
                 assert_eq!(values.len(), k.min(count - 1));
-                assert!(descending(values.iter().copied()).into_iter().zip(expected).all(|(a, b)| is_close(a, b)), "{metric:?} {seed} {i}");
-                assert!(columns.iter().zip(values).all(|(&j, &value)| is_close(value, similarity(metric, &rows[i], &rows[j as usize]))));
+                assert!(
+                    descending(values.iter().copied())
+                        .into_iter()
+                        .zip(expected)
+                        .all(|(a, b)| is_close(a, b)),
+                    "{metric:?} {seed} {i}"
+                );
+                assert!(columns.iter().zip(values).all(|(&j, &value)| is_close(
+                    value,
+                    similarity(metric, &rows[i], &rows[j as usize])
+                )));
             }
         }
     }
@@ -62,15 +93,32 @@ fn exact_neighbours_are_exact_with_duplicates_and_offsets() {
 #[test]
 fn approximate_neighbours_know_their_recall() {
     let points = points(&blobs(1, 4000, 24, 4.0), Metric::SqEuclidean);
-    let [exact, approximate] = [true, false].map(|is_exact| knn(&points, 10, Links::Directed, Some(is_exact)).unwrap());
-    let found = exact.similarities.triples().filter(|&(i, k, _)| approximate.similarities.get(i, k).is_some()).count() as f64 / 40_000.0;
-    assert!(found >= 0.95 && (found - approximate.recall.unwrap()).abs() < 0.02, "{found} {:?}", approximate.recall);
+    let [exact, approximate] =
+        [true, false].map(|is_exact| knn(&points, 10, Links::Directed, Some(is_exact)).unwrap());
+    let found = exact
+        .similarities
+        .triples()
+        .filter(|&(i, k, _)| approximate.similarities.get(i, k).is_some())
+        .count() as f64
+        / 40_000.0;
+    assert!(
+        found >= 0.95 && (found - approximate.recall.unwrap()).abs() < 0.02,
+        "{found} {:?}",
+        approximate.recall
+    );
 }
 
 #[test]
 fn links_are_directed_joined_or_mutual() {
     let line = Points::new(vec![0.0, 1.0, 3.0], 1, Metric::Euclidean, false).unwrap();
-    let pairs = |links| knn(&line, 1, links, None).unwrap().similarities.triples().map(|(i, k, _)| (i, k)).collect::<Vec<_>>();
+    let pairs = |links| {
+        knn(&line, 1, links, None)
+            .unwrap()
+            .similarities
+            .triples()
+            .map(|(i, k, _)| (i, k))
+            .collect::<Vec<_>>()
+    };
     assert_eq!(pairs(Links::Directed), [(0, 1), (1, 0), (2, 1)]);
     assert_eq!(pairs(Links::Union), [(0, 1), (1, 0), (1, 2), (2, 1)]);
     assert_eq!(pairs(Links::Mutual), [(0, 1), (1, 0)]);
@@ -84,13 +132,25 @@ fn all_pairs_give_the_nearest_exemplar_and_come_close_to_the_bound() {
         let outcome = cluster_points(&points, &Options::default(), &mut ()).unwrap();
         let clustering = &outcome.clustering;
         for i in (0..660).filter(|&i| clustering.assignment()[i] != i as u32) {
-            let best = descending(clustering.exemplars().iter().map(|&k| similarity(metric, &rows[i], &rows[k as usize])))[0];
+            let best = descending(
+                clustering
+                    .exemplars()
+                    .iter()
+                    .map(|&k| similarity(metric, &rows[i], &rows[k as usize])),
+            )[0];
             assert!(is_close(clustering.similarities()[i], best));
         }
-        let certified = cluster(&points.full_matrix("").unwrap(), &Options { certify: true, ..Options::default() }).unwrap();
+        let certified = cluster(
+            &points.full_matrix("").unwrap(),
+            &Options { certify: true, ..Options::default() },
+        )
+        .unwrap();
         assert!(is_close(outcome.preferences[0], certified.preferences[0]));
         let (netsim, rival) = (clustering.scores().netsim, certified.clustering.scores().netsim);
-        assert!(netsim <= certified.upper_bound.unwrap() && netsim > rival - 0.005 * rival.abs(), "{metric:?} {netsim} {rival}");
+        assert!(
+            netsim <= certified.upper_bound.unwrap() && netsim > rival - 0.005 * rival.abs(),
+            "{metric:?} {netsim} {rival}"
+        );
     }
 }
 
@@ -106,19 +166,30 @@ fn new_points_are_scaled_like_the_fitted_ones() {
 fn kcenter_equals_a_plain_version_and_is_within_twice_the_optimum() {
     for seed in 0..60 {
         let (rows, count) = (blobs(seed, 11, 2, 2.0), 1 + seed as usize % 4);
-        let distance = |i: usize, centres: &[usize]| -descending(centres.iter().map(|&k| similarity(Metric::Euclidean, &rows[i], &rows[k])))[0];
+        let distance = |i: usize, centres: &[usize]| {
+            -descending(centres.iter().map(|&k| similarity(Metric::Euclidean, &rows[i], &rows[k])))
+                [0]
+        };
         let radius = |centres: &[usize]| descending((0..11).map(|i| distance(i, centres)))[0];
         let mut expected = vec![0];
         while expected.len() < count {
             expected.push((0..11).find(|&i| distance(i, &expected) == radius(&expected)).unwrap());
         }
         let sets = (0u32..1 << 11).filter(|set| set.count_ones() as usize == count);
-        let optimum = sets.map(|set| radius(&(0..11).filter(|k| set >> k & 1 == 1).collect::<Vec<_>>())).fold(f64::INFINITY, f64::min);
+        let optimum = sets
+            .map(|set| radius(&(0..11).filter(|k| set >> k & 1 == 1).collect::<Vec<_>>()))
+            .fold(f64::INFINITY, f64::min);
         let reach = Reach { clusters: Some(count), ..Reach::default() };
         let graph = points(&rows, Metric::Euclidean).full_matrix("").unwrap();
-        for cover in [kcenter(&points(&rows, Metric::SqEuclidean), reach).unwrap(), kcenter_graph(&graph, reach).unwrap()] {
+        for cover in [
+            kcenter(&points(&rows, Metric::SqEuclidean), reach).unwrap(),
+            kcenter_graph(&graph, reach).unwrap(),
+        ] {
             assert!(cover.centres.iter().map(|&k| k as usize).eq(expected.iter().copied()));
-            assert!(is_close(cover.radii[count - 1], radius(&expected)) && cover.radii[count - 1] <= 2.0 * optimum);
+            assert!(
+                is_close(cover.radii[count - 1], radius(&expected))
+                    && cover.radii[count - 1] <= 2.0 * optimum
+            );
         }
     }
 }

@@ -27,7 +27,7 @@ pub fn with_capacity<T>(len: usize) -> Vec<T> {
 
 /// Asks for the cache lines of a value that will be needed soon. The address need not be valid.
 #[inline(always)]
-pub(crate) fn prefetch<T>(value: *const T) {
+pub fn prefetch<T>(value: *const T) {
     #[cfg(target_arch = "x86_64")]
     for line in 0..size_of::<T>().div_ceil(64) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};

@@ -8,9 +8,16 @@ use sparse_ap::{Gains, Messages, Similarities};
 type Triple = (u32, u32, f64);
 
 /// `a(k, k) + r(k, k)` after some iterations, visiting edges in their given order and self edges last.
-fn plain_beliefs(triples: &[Triple], preferences: &[f64], damping: f64, iterations: usize) -> Vec<f64> {
-    let edges: Vec<_> = triples.iter().copied().chain((0..).zip(preferences).map(|(i, &p)| (i, i, p))).collect();
-    let (mut rows, mut columns) = (vec![Vec::new(); preferences.len()], vec![Vec::new(); preferences.len()]);
+fn plain_beliefs(
+    triples: &[Triple],
+    preferences: &[f64],
+    damping: f64,
+    iterations: usize,
+) -> Vec<f64> {
+    let edges: Vec<_> =
+        triples.iter().copied().chain((0..).zip(preferences).map(|(i, &p)| (i, i, p))).collect();
+    let (mut rows, mut columns) =
+        (vec![Vec::new(); preferences.len()], vec![Vec::new(); preferences.len()]);
     for (j, &(i, k, _)) in edges.iter().enumerate() {
         rows[i as usize].push(j);
         columns[k as usize].push(j);
@@ -20,17 +27,25 @@ fn plain_beliefs(triples: &[Triple], preferences: &[f64], damping: f64, iteratio
     for _ in 0..iterations {
         for row in &rows {
             let offer = |j: usize| a[j] + edges[j].2;
-            let best = row.iter().copied().reduce(|best, j| if offer(j) > offer(best) { j } else { best }).unwrap();
-            let second = row.iter().filter(|&&j| j != best).map(|&j| offer(j)).fold(f64::MIN, f64::max);
+            let best = row
+                .iter()
+                .copied()
+                .reduce(|best, j| if offer(j) > offer(best) { j } else { best })
+                .unwrap();
+            let second =
+                row.iter().filter(|&&j| j != best).map(|&j| offer(j)).fold(f64::MIN, f64::max);
             for &j in row {
-                r[j] = (1.0 - damping) * (edges[j].2 - if j == best { second } else { offer(best) }) + damping * r[j];
+                r[j] = (1.0 - damping)
+                    * (edges[j].2 - if j == best { second } else { offer(best) })
+                    + damping * r[j];
             }
         }
         for column in &columns {
             let support = |j: usize| if is_own(j) { r[j] } else { r[j].max(0.0) };
             let total = column.iter().fold(0.0, |total, &j| total + support(j));
             for &j in column {
-                let target = if is_own(j) { total - support(j) } else { (total - support(j)).min(0.0) };
+                let target =
+                    if is_own(j) { total - support(j) } else { (total - support(j)).min(0.0) };
                 a[j] = (1.0 - damping) * target + damping * a[j];
             }
         }
@@ -93,14 +108,21 @@ fn single_precision_follows_the_equations_up_to_a_scale() {
     let scale = gains.similarity(1.0, -12.0) + 12.0;
     for (belief, expected) in gains.in_input_order(&messages.beliefs()).into_iter().zip(expected) {
         // A point without edges believes in itself without limit.
-        assert!((belief * scale - expected).abs() < 1e-2 || belief > 1e20 && expected > 1e300, "{belief} {expected}");
+        assert!(
+            (belief * scale - expected).abs() < 1e-2 || belief > 1e20 && expected > 1e300,
+            "{belief} {expected}"
+        );
     }
 }
 
 #[test]
 fn a_hub_needs_next_to_no_padding() {
     let leaves = 200_000;
-    let star = Similarities::from_triples(leaves + 1, (1..=leaves as u32).flat_map(|i| [(0, i, -1.0), (i, 0, -1.0)])).unwrap();
+    let star = Similarities::from_triples(
+        leaves + 1,
+        (1..=leaves as u32).flat_map(|i| [(0, i, -1.0), (i, 0, -1.0)]),
+    )
+    .unwrap();
     let messages = Messages::classic(&star, &vec![-5.0; leaves + 1], None);
     assert!(messages.traffic() < 45 * star.edges());
 }

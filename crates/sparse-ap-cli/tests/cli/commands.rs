@@ -9,13 +9,20 @@ const TABLE: &str = "name,x,y\nann,0,0\nbo,1,0\ncy,2,0\ndi,10,100\ned,11,100\nfa
 
 #[test]
 fn every_case_has_its_known_answer() {
-    let cases: Vec<Value> = serde_json::from_slice(&fs::read(fixture("cases/cases.json")).unwrap()).unwrap();
+    let cases: Vec<Value> =
+        serde_json::from_slice(&fs::read(fixture("cases/cases.json")).unwrap()).unwrap();
     let desk = Desk::with(&[]);
     for case in cases {
-        let arguments: Vec<_> = case["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()).collect();
-        let line = format!("cluster @cases/{} {}", case["file"].as_str().unwrap(), arguments.join(" "));
-        match ["netsim", "dpsim"].into_iter().find_map(|score| Some((score, case[score].as_f64()?))) {
-            Some((score, expected)) => assert!((desk.summary(&line)[score].as_f64().unwrap() - expected).abs() < 1e-6, "{line}"),
+        let arguments: Vec<_> =
+            case["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()).collect();
+        let line =
+            format!("cluster @cases/{} {}", case["file"].as_str().unwrap(), arguments.join(" "));
+        match ["netsim", "dpsim"].into_iter().find_map(|score| Some((score, case[score].as_f64()?)))
+        {
+            Some((score, expected)) => assert!(
+                (desk.summary(&line)[score].as_f64().unwrap() - expected).abs() < 1e-6,
+                "{line}"
+            ),
             None => desk.fails(&line, 1, &format!("line {}:", case["error_line"])),
         }
     }
@@ -28,7 +35,11 @@ fn the_table_has_the_names_in_their_order() {
     let expected = "point\texemplar\tcluster\tsimilarity\nb\ta\t0\t-1\na\ta\t0\t-10\nc\ta\t0\t-1\nd\te\t1\t-1\ne\te\t1\t-10\n";
     assert_eq!(desk.run("cluster g.txt -p -10 --idx idx.txt"), expected);
     assert_eq!(desk.read("idx.txt"), "2\n2\n2\n5\n5\n");
-    let piped = desk.command("cluster - -p -10").stdin(fs::File::open(desk.path("g.txt")).unwrap()).output().unwrap();
+    let piped = desk
+        .command("cluster - -p -10")
+        .stdin(fs::File::open(desk.path("g.txt")).unwrap())
+        .output()
+        .unwrap();
     assert_eq!(piped.stdout, expected.as_bytes());
     assert_eq!(desk.summary("cluster g.txt --preferences p.txt")["netsim"], -21.0);
 }
@@ -41,19 +52,34 @@ fn the_matlab_preset_writes_the_reference_idx_and_details() {
     assert_eq!(desk.read("idx.txt"), reference("idx.txt"));
     assert_eq!(desk.read("d.csv").lines().count(), reference("details.csv").lines().count() + 1);
     assert!(desk.read("d.csv").lines().last().unwrap().starts_with("final,"));
-    assert!(desk.read("all.csv").lines().map(|row| row.rsplit(',').next().unwrap()).eq(reference("idx.txt").lines()));
+    assert!(
+        desk.read("all.csv")
+            .lines()
+            .map(|row| row.rsplit(',').next().unwrap())
+            .eq(reference("idx.txt").lines())
+    );
 }
 
 #[test]
 fn compare_takes_every_kind_of_result() {
-    let files = [("g.txt", PAIRS), ("r.csv", "\"\",\"x\"\n\"1\",2\n\"2\",2\n\"3\",2\n\"4\",4\n\"5\",4\n"), ("bad.txt", "2 2 1 5 5\n"), ("labels.txt", "0\n0\n0\n1\n1\n"), ("centres.txt", "1\n4\n")];
+    let files = [
+        ("g.txt", PAIRS),
+        ("r.csv", "\"\",\"x\"\n\"1\",2\n\"2\",2\n\"3\",2\n\"4\",4\n\"5\",4\n"),
+        ("bad.txt", "2 2 1 5 5\n"),
+        ("labels.txt", "0\n0\n0\n1\n1\n"),
+        ("centres.txt", "1\n4\n"),
+    ];
     let desk = Desk::with(&files);
-    let verdict = |theirs: &str| desk.summary(&format!("compare g.txt {theirs} -p -10"))["verdict"].clone();
+    let verdict =
+        |theirs: &str| desk.summary(&format!("compare g.txt {theirs} -p -10"))["verdict"].clone();
     for extension in ["tsv", "csv", "json", "parquet", "mat"] {
         desk.run(&format!("cluster g.txt -p -10 -o ours.{extension}"));
         assert_eq!(verdict(&format!("ours.{extension}")), "identical");
     }
-    assert_eq!(["r.csv", "ours.tsv r.csv", "bad.txt", "labels.txt --centers centres.txt"].map(verdict), ["ours-better", "theirs-better", "theirs-invalid", "identical"]);
+    assert_eq!(
+        ["r.csv", "ours.tsv r.csv", "bad.txt", "labels.txt --centers centres.txt"].map(verdict),
+        ["ours-better", "theirs-better", "theirs-invalid", "identical"]
+    );
     desk.fails("compare g.txt labels.txt -p -10", 1, "--centers");
 }
 
@@ -61,15 +87,33 @@ fn compare_takes_every_kind_of_result() {
 fn info_and_sweep_describe_a_graph() {
     let desk = Desk::with(&[("g.txt", PAIRS)]);
     let info = desk.summary("info g.txt");
-    assert_eq!([&info["points"], &info["edges"], &info["components"], &info["fewest_clusters"]["found"]], [5, 5, 2, 2]);
-    assert_eq!(desk.run("sweep g.txt -p 0,-10 --plot s.svg"), "preference\tclusters\tnetsim\tdpsim\tstable\n-10\t2\t-23\t-3\t0\n0\t5\t0\t0\t0\n");
+    assert_eq!(
+        [&info["points"], &info["edges"], &info["components"], &info["fewest_clusters"]["found"]],
+        [5, 5, 2, 2]
+    );
+    assert_eq!(
+        desk.run("sweep g.txt -p 0,-10 --plot s.svg"),
+        "preference\tclusters\tnetsim\tdpsim\tstable\n-10\t2\t-23\t-3\t0\n0\t5\t0\t0\t0\n"
+    );
 }
 
 #[test]
 fn new_points_go_to_earlier_exemplars() {
-    let desk = Desk::with(&[("t.csv", TABLE), ("new.csv", "y,x\n45,12\n0,3\n"), ("g.txt", PAIRS), ("offers.txt", "z c 9\nz a 1\nz e 2\n"), ("none.txt", "z c 9\n")]);
+    let desk = Desk::with(&[
+        ("t.csv", TABLE),
+        ("new.csv", "y,x\n45,12\n0,3\n"),
+        ("g.txt", PAIRS),
+        ("offers.txt", "z c 9\nz a 1\nz e 2\n"),
+        ("none.txt", "z c 9\n"),
+    ]);
     desk.run("cluster t.csv --points --id-column name --standardize --model m.json");
-    let exemplars = |table: String| table.lines().skip(1).map(|row| row.split('\t').nth(1).unwrap().into()).collect::<Vec<String>>();
+    let exemplars = |table: String| {
+        table
+            .lines()
+            .skip(1)
+            .map(|row| row.split('\t').nth(1).unwrap().into())
+            .collect::<Vec<String>>()
+    };
     assert_eq!(exemplars(desk.run("assign new.csv --model m.json")), ["ed", "bo"]);
     assert_eq!(exemplars(desk.run("assign new.csv --model @stored/model-v1.json")), ["ed", "bo"]);
     desk.run("cluster g.txt -p -10 -o r.csv");
@@ -81,19 +125,27 @@ fn new_points_go_to_earlier_exemplars() {
 fn a_knn_file_clusters_like_the_neighbours_it_came_from() {
     let desk = Desk::with(&[("t.csv", TABLE)]);
     desk.run("knn t.csv -k 2 --id-column name -o g.tsv");
-    assert_eq!(desk.run("cluster g.tsv"), desk.run("cluster t.csv --points --id-column name --neighbors 2"));
+    assert_eq!(
+        desk.run("cluster g.tsv"),
+        desk.run("cluster t.csv --points --id-column name --neighbors 2")
+    );
     assert_eq!(desk.summary("kcenter t.csv --points --clusters 2")["radius"], 2.0);
 }
 
 #[test]
 fn rings_merge_into_two_groups() {
     let point = |i: u32| {
-        let (angle, radius) = (f64::from(i) * 2.399, f64::from(1 + i % 2) + 0.3 * sparse_ap::uniform(0, i.into()));
+        let (angle, radius) = (
+            f64::from(i) / 1500.0 * std::f64::consts::TAU,
+            f64::from(1 + i % 2) + 0.3 * sparse_ap::uniform(0, i.into()),
+        );
         format!("{},{}\n", radius * angle.cos(), radius * angle.sin())
     };
     let desk = Desk::with(&[("rings.csv", &(0..1500).map(point).collect::<String>())]);
-    let table = desk.run("cluster rings.csv --points -k 10 --merge-to 2 --linkage l.csv --newick t.nwk");
-    let groups: Vec<_> = table.lines().skip(1).map(|row| row.rsplit('\t').next().unwrap()).collect();
+    let table =
+        desk.run("cluster rings.csv --points -k 10 --merge-to 2 --linkage l.csv --newick t.nwk");
+    let groups: Vec<_> =
+        table.lines().skip(1).map(|row| row.rsplit('\t').next().unwrap()).collect();
     assert!(groups[0] != groups[1] && groups.chunks(2).all(|pair| pair == &groups[..2]));
     assert_eq!(desk.read("l.csv").lines().count(), desk.read("t.nwk").matches('(').count());
 }
@@ -103,7 +155,11 @@ fn names_stay_text_in_plots_and_the_report() {
     let desk = Desk::with(&[("t.csv", &TABLE.replace("bo", "<script>&").replace(",x,", ",<x>,"))]);
     desk.run("cluster t.csv --points --id-column name --merge-to 1 --report r.html --plot p.png --dendrogram-plot d.svg");
     for text in [desk.read("r.html"), desk.read("d.svg")] {
-        assert!(text.contains("&lt;script&gt;&amp;") && !text.contains("<script") && !text.contains("<x>"));
+        assert!(
+            text.contains("&lt;script&gt;&amp;")
+                && !text.contains("<script")
+                && !text.contains("<x>")
+        );
     }
     assert!(fs::read(desk.path("p.png")).unwrap().starts_with(b"\x89PNG"));
 }

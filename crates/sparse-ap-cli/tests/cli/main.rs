@@ -33,7 +33,9 @@ impl Desk {
 
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_sparse-ap"));
-        command.current_dir(&self.0).args(line.split_whitespace().map(|word| word.strip_prefix('@').map_or(word.into(), fixture)));
+        command.current_dir(&self.0).args(
+            line.split_whitespace().map(|word| word.strip_prefix('@').map_or(word.into(), fixture)),
+        );
         command
     }
 
@@ -52,6 +54,10 @@ impl Desk {
     fn fails(&self, line: &str, status: i32, cause: &str) {
         let output = self.command(line).output().unwrap();
         let message = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(status) && message.contains(cause), "{line}: {:?} {message}", output.status);
+        assert!(
+            output.status.code() == Some(status) && message.contains(cause),
+            "{line}: {:?} {message}",
+            output.status
+        );
     }
 }

@@ -20,7 +20,9 @@ pub fn knn(seed: u64, points: usize, k: usize) -> Vec<Triple> {
     let places: Vec<[f64; 2]> = (0..points).map(|_| [rng.random(), rng.random()]).collect();
     let reach = 3.0 * (k + 5) as f64 / points as f64;
     let row = |i: usize| {
-        let similarity = |k: usize| -(places[i][0] - places[k][0]).powi(2) - (places[i][1] - places[k][1]).powi(2);
+        let similarity = |k: usize| {
+            -(places[i][0] - places[k][0]).powi(2) - (places[i][1] - places[k][1]).powi(2)
+        };
         let edges = (0..points).filter(|&k| k != i).map(|k| (i as u32, k as u32, similarity(k)));
         let mut edges: Vec<_> = edges.filter(|edge| edge.2 > -reach).collect();
         edges.sort_by(|a, b| b.2.total_cmp(&a.2));
@@ -32,9 +34,18 @@ pub fn knn(seed: u64, points: usize, k: usize) -> Vec<Triple> {
 /// A graph of up to 10 points with positive, negative or mixed values, and a preference for each.
 pub fn tiny(seed: u64) -> (Similarities, Vec<f64>) {
     let mut rng = Rng::seed_from_u64(seed);
-    let (points, density, shift) = (rng.random_range(1..=10), rng.random_range(0.1..1.2), [-10.0, -5.0, 0.0][seed as usize % 3]);
-    let mut value = |lowest: f64| Some(shift + rng.random_range(lowest..10.0)).map(|v: f64| if seed % 4 == 0 { v.round() } else { v }).unwrap();
-    let pairs: Vec<_> = (0..points * points).map(|pair| (pair / points, pair % points, value(0.0))).collect();
+    let (points, density, shift) = (
+        rng.random_range(1..=10),
+        rng.random_range(0.1..1.2),
+        [-10.0, -5.0, 0.0][seed as usize % 3],
+    );
+    let mut value = |lowest: f64| {
+        Some(shift + rng.random_range(lowest..10.0))
+            .map(|v: f64| if seed % 4 == 0 { v.round() } else { v })
+            .unwrap()
+    };
+    let pairs: Vec<_> =
+        (0..points * points).map(|pair| (pair / points, pair % points, value(0.0))).collect();
     let preferences = (0..points).map(|_| value(-15.0)).collect();
     let known = pairs.into_iter().filter(|_| rng.random::<f64>() < density);
     (Similarities::from_triples(points as usize, known).unwrap(), preferences)
@@ -47,9 +58,15 @@ pub fn optima(similarities: &Similarities, preferences: &[f64]) -> Vec<f64> {
     for set in 1u32..1 << points {
         let joined = |i: usize| {
             let (columns, values) = similarities.row(i);
-            columns.iter().zip(values).filter(|&(k, _)| set >> k & 1 == 1).map(|(_, &s)| s).fold(f64::NEG_INFINITY, f64::max)
+            columns
+                .iter()
+                .zip(values)
+                .filter(|&(k, _)| set >> k & 1 == 1)
+                .map(|(_, &s)| s)
+                .fold(f64::NEG_INFINITY, f64::max)
         };
-        let netsim: f64 = (0..points).map(|i| if set >> i & 1 == 1 { preferences[i] } else { joined(i) }).sum();
+        let netsim: f64 =
+            (0..points).map(|i| if set >> i & 1 == 1 { preferences[i] } else { joined(i) }).sum();
         best[set.count_ones() as usize] = best[set.count_ones() as usize].max(netsim);
     }
     best
@@ -65,7 +82,11 @@ pub fn verified(similarities: &Similarities, outcome: &Outcome) -> f64 {
     let score = |(i, &k): (usize, &u32)| {
         assert_eq!(assignment[k as usize], k, "point {i} follows a point that is no exemplar");
         let (columns, values) = similarities.row(i);
-        if i == k as usize { outcome.preferences[i] } else { values[columns.iter().position(|&c| c == k).expect("an edge")] }
+        if i == k as usize {
+            outcome.preferences[i]
+        } else {
+            values[columns.iter().position(|&c| c == k).expect("an edge")]
+        }
     };
     let netsim = assignment.iter().enumerate().map(score).sum();
     assert!(is_close(outcome.clustering.scores().netsim, netsim));

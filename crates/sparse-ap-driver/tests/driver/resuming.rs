@@ -1,6 +1,9 @@
 use std::ops::ControlFlow;
 
-use sparse_ap_driver::{Error, Observer, Options, Preset, Similarities, Snapshot, Stage, Step, cluster, cluster_observed};
+use sparse_ap_driver::{
+    Error, Observer, Options, Preset, Similarities, Snapshot, Stage, Step, cluster,
+    cluster_observed,
+};
 
 use crate::common::knn;
 
@@ -17,13 +20,20 @@ impl Observer for Interrupter {
         if self.steps > 0 {
             return ControlFlow::Continue(());
         }
-        self.saved = Some((snapshot.stage, snapshot.arrays.iter().map(|array| array.to_vec()).collect()));
+        self.saved =
+            Some((snapshot.stage, snapshot.arrays.iter().map(|array| array.to_vec()).collect()));
         ControlFlow::Break(())
     }
 
     fn restore(&mut self, snapshot: Snapshot<'_>) -> ControlFlow<(), bool> {
-        let Some((_, arrays)) = self.saved.take_if(|(stage, _)| *stage == snapshot.stage) else { return ControlFlow::Continue(false) };
-        snapshot.arrays.into_iter().zip(arrays).for_each(|(array, saved)| array.copy_from_slice(&saved));
+        let Some((_, arrays)) = self.saved.take_if(|(stage, _)| *stage == snapshot.stage) else {
+            return ControlFlow::Continue(false);
+        };
+        snapshot
+            .arrays
+            .into_iter()
+            .zip(arrays)
+            .for_each(|(array, saved)| array.copy_from_slice(&saved));
         ControlFlow::Continue(true)
     }
 }
@@ -43,10 +53,15 @@ fn a_run_that_is_interrupted_again_and_again_ends_the_same() {
         let (mut observer, mut interruptions) = (Interrupter { steps, saved: None }, 0);
         let outcome = loop {
             match cluster_observed(similarities, &options, &mut observer) {
-                Err(Error::Cancelled) => (observer.steps, interruptions) = (steps, interruptions + 1),
+                Err(Error::Cancelled) => {
+                    (observer.steps, interruptions) = (steps, interruptions + 1)
+                }
                 result => break result.unwrap(),
             }
         };
-        assert!(interruptions > 1 && outcome == cluster(similarities, &options).unwrap(), "{options:?}");
+        assert!(
+            interruptions > 1 && outcome == cluster(similarities, &options).unwrap(),
+            "{options:?}"
+        );
     }
 }

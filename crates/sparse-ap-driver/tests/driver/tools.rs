@@ -1,19 +1,27 @@
-use sparse_ap_driver::{Clustering, Fault, NO_EXEMPLAR, Options, Similarities, Subject, Verdict, adjusted_rand_index, cluster, compare, preference_range, sweep};
+use sparse_ap_driver::{
+    Clustering, Fault, NO_EXEMPLAR, Options, Similarities, Subject, Verdict, adjusted_rand_index,
+    cluster, compare, preference_range, sweep,
+};
 
 use crate::common::{is_close, knn, optima};
 
 #[test]
 fn comparing_tells_a_tie_from_a_difference_and_a_fault() {
-    let graph = Similarities::from_triples(5, [(0, 1, -1.0), (2, 3, -1.0), (3, 4, -2.0)]).unwrap().mirrored();
+    let graph = Similarities::from_triples(5, [(0, 1, -1.0), (2, 3, -1.0), (3, 4, -2.0)])
+        .unwrap()
+        .mirrored();
     let preferences = [-5.0; 5];
-    let result = |assignment: [u32; 5]| Clustering::new(&graph, &preferences, assignment.into()).unwrap();
-    let judge = |theirs: [u32; 5], ours| compare(&graph, &preferences, &theirs, &result(ours)).unwrap();
+    let result =
+        |assignment: [u32; 5]| Clustering::new(&graph, &preferences, assignment.into()).unwrap();
+    let judge =
+        |theirs: [u32; 5], ours| compare(&graph, &preferences, &theirs, &result(ours)).unwrap();
     let best = [0, 0, 3, 3, 3];
     assert_eq!(judge(best, best).verdict, Verdict::Identical);
     assert_eq!(judge([1, 1, 3, 3, 3], best).verdict, Verdict::Tie);
     assert_eq!(judge(best, [0, 1, 3, 3, 3]).verdict, Verdict::TheirsBetter);
     let worse = judge([1, 1, 2, 2, 4], best);
-    let advantages: Vec<_> = worse.differences.iter().map(|part| (part.points, part.advantage)).collect();
+    let advantages: Vec<_> =
+        worse.differences.iter().map(|part| (part.points, part.advantage)).collect();
     assert_eq!((worse.verdict, advantages), (Verdict::OursBetter, vec![(3, 3.0), (2, 0.0)]));
     let faults = [(1, Fault::Unassigned), (2, Fault::NoEdge), (3, Fault::NotAnExemplar)];
     assert_eq!(judge([0, NO_EXEMPLAR, 0, 2, 4], best).faults, faults);
@@ -38,10 +46,21 @@ fn the_exact_range_ends_where_two_clusters_beat_one() {
 fn a_sweep_comes_close_to_separate_runs() {
     for (points, k) in [(1000, 10), (700, 699)] {
         let graph = Similarities::from_triples(points, knn(8, points, k)).unwrap();
-        let results = sweep(Subject::Graph(&graph), &[-0.001, -0.3, -0.01], &Options::default(), &mut (), |_| None).unwrap();
+        let results = sweep(
+            Subject::Graph(&graph),
+            &[-0.001, -0.3, -0.01],
+            &Options::default(),
+            &mut (),
+            |_| None,
+        )
+        .unwrap();
         assert!(results.is_sorted_by_key(|at| at.clusters) && results.len() == 3);
         for at in results {
-            let alone = cluster(&graph, &Options::with_preference(at.preference)).unwrap().clustering.scores().netsim;
+            let alone = cluster(&graph, &Options::with_preference(at.preference))
+                .unwrap()
+                .clustering
+                .scores()
+                .netsim;
             assert!((at.scores.netsim / alone - 1.0).abs() < 0.02, "{at:?} {alone}");
         }
     }

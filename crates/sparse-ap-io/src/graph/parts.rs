@@ -1,6 +1,5 @@
 //! Reads one of several parts of a graph, for processes that share the work.
 
-use std::fs::File;
 use std::ops::Range;
 use std::path::Path;
 
@@ -32,9 +31,8 @@ impl GraphOptions {
 /// The `index`-th of `count` parts of a weighted edge list with integer ids, or of a `.sap` file.
 pub fn read_part(path: &Path, options: &GraphOptions, index: usize, count: usize) -> Result<Part> {
     let read = || {
-        let source = Source::open(path)?;
-        let file = source.len.map(|_| File::open(path)).transpose()?;
-        let table = match (source.format, file) {
+        let mut source = Source::open(path)?;
+        let table = match (source.format, source.file.take()) {
             (Format::Sap, Some(file)) => {
                 return crate::sap::read_part(file, index, count)
                     .map(|(graph, rows)| Part::Rows(graph.into(), rows));

@@ -7,7 +7,8 @@ use std::path::Path;
 
 use crate::arrays::Workspace;
 use crate::error::{Error, Result, excerpt, fail};
-use crate::ids::{Interner, Positions, plain_key};
+use crate::ids::Positions;
+use crate::interner::{Interner, plain_key};
 use crate::source::{Format, Source};
 use crate::text::{Chunks, TextOptions, TextTable, parse_integer};
 
@@ -183,14 +184,14 @@ pub(crate) struct Request {
 }
 
 impl Request {
-    /// `None` if the id is new to `known`.
+    /// `None` if the id needs an [`Interner`].
     #[inline]
-    pub fn key(&self, id: &[u8], known: &Interner) -> Result<Option<u32>> {
+    pub fn key(&self, id: &[u8]) -> Result<Option<u32>> {
         match (plain_key(id), self.positions) {
             (Some(key), None) => Ok(Some(key)),
             (Some(key), Some(positions)) => positions.point(key.into()).map(Some),
             (None, _) if id.is_empty() => fail!("an id is missing"),
-            (None, None) => Ok(known.find(id)),
+            (None, None) => Ok(None),
             (None, Some(positions)) => match parse_integer(id) {
                 Some(id) => positions.point(id).map(Some),
                 None => {
@@ -256,7 +257,7 @@ impl Columns {
 
     /// Adds an id to the `place`-th id column.
     pub fn push_id(&mut self, request: &Request, place: usize, id: &[u8]) -> Result<()> {
-        let key = match request.key(id, &self.interner)? {
+        let key = match request.key(id)? {
             Some(key) => key,
             None => self.interner.intern(id)?,
         };

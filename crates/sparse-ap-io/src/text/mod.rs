@@ -14,7 +14,7 @@ pub(crate) use fields::{Decimal, Delimiter, Record, Records, is_missing, parse_i
 use sniff::Layout;
 
 use crate::error::{Error, Result, excerpt, fail};
-use crate::ids::Interner;
+use crate::interner::Interner;
 use crate::table::{Columns, Kind, Request, Schema, Table};
 
 /// How text is written, where its look could mislead.
@@ -126,6 +126,9 @@ impl Table for TextTable {
     }
 }
 
+/// Stands for the key in the row above, while that is still to be looked up.
+const AS_ABOVE: u32 = u32::MAX;
+
 /// One chunk's rows. Its lines count from 0.
 struct Part<'a> {
     columns: Columns,
@@ -138,9 +141,18 @@ struct Part<'a> {
 
 impl Part<'_> {
     fn intern_new_ids(&mut self, interner: &mut Interner) -> Result<()> {
+        // This only brings their slots into the cache.
+        interner.find_all(self.new_ids.iter().map(|(.., id)| &**id));
         for (column, row, line, id) in &self.new_ids {
             self.columns.ids[*column][*row] =
                 interner.intern(id).map_err(|error| error.on_line(*line))?;
+        }
+        if let Some(keys) = self.columns.ids.first_mut().filter(|_| interner.len() > 0) {
+            (1..keys.len()).for_each(|row| {
+                if keys[row] == AS_ABOVE {
+                    keys[row] = keys[row - 1]
+                }
+            });
         }
         Ok(())
     }
@@ -163,7 +175,7 @@ impl Parser<'_> {
         part.columns.reserve(memchr::memchr_iter(b'\n', chunk).count() + 1);
         let (mut records, mut record) =
             (Records::new(chunk, self.layout.delimiter), Record::default());
-        let quick = quick::Plain::new(self.layout, self.request, self.known);
+        let quick = quick::Plain::new(self.layout, self.request);
         loop {
             quick.iter().for_each(|quick| quick.read_rows(chunk, &mut records, &mut part));
             if !records.read(&mut record) {
@@ -177,6 +189,10 @@ impl Parser<'_> {
             }
         }
         part.lines = records.line;
+        let mut keys = self.known.find_all(part.new_ids.iter().map(|(.., id)| &**id)).into_iter();
+        part.new_ids.retain(|&(column, row, ..)| {
+            keys.next().flatten().map(|key| part.columns.ids[column][row] = key).is_none()
+        });
         Ok(part)
     }
 
@@ -197,13 +213,13 @@ impl Parser<'_> {
     }
 
     fn add<'a>(&self, record: &Record<'a>, part: &mut Part<'a>) -> Result<()> {
-        let Self { layout, request, known } = *self;
+        let Self { layout, request, .. } = *self;
         if record.fields.len() != layout.schema.width() || record.has_open_quote {
             self.check_uneven(record)?;
         }
         let field = |column: usize| record.fields.get(column).map_or(&[][..], |field| field);
         for (place, &column) in request.ids.iter().enumerate() {
-            let key = request.key(field(column), known)?.unwrap_or_else(|| {
+            let key = request.key(field(column))?.unwrap_or_else(|| {
                 part.new_ids.push((
                     place,
                     part.columns.rows,

@@ -2,21 +2,20 @@
 //!
 //! It stops at the first row with anything else about it, and leaves that to the general parser.
 
-use super::Part;
 use super::fields::{Decimal, Delimiter, Records};
 use super::sniff::Layout;
-use crate::ids::Interner;
+use super::{AS_ABOVE, Part};
+
 use crate::table::Request;
 
 pub(super) struct Plain<'a> {
     request: &'a Request,
-    known: &'a Interner,
     separators: [u8; 2],
 }
 
 impl<'a> Plain<'a> {
     /// `None` unless the request is for every column in order, with two ids or none.
-    pub fn new(layout: &Layout, request: &'a Request, known: &'a Interner) -> Option<Self> {
+    pub fn new(layout: &Layout, request: &'a Request) -> Option<Self> {
         let is_everything =
             request.ids.iter().chain(&request.numbers).copied().eq(0..layout.schema.width());
         // A header among the rows is known by a word where a number belongs.
@@ -25,14 +24,14 @@ impl<'a> Plain<'a> {
             && (layout.header.is_empty() || !request.numbers.is_empty());
         let separators =
             if let Delimiter::Byte(byte) = layout.delimiter { [byte; 2] } else { *b" \t" };
-        (is_everything && is_safe).then_some(Self { request, known, separators })
+        (is_everything && is_safe).then_some(Self { request, separators })
     }
 
     pub fn read_rows<'t>(&self, text: &'t [u8], records: &mut Records<'t>, part: &mut Part<'t>) {
         // Lists are mostly sorted by their first id, which then need not be looked up again.
         let mut latest = (&text[..0], None);
         loop {
-            let numbers = part.columns.numbers.len();
+            let (numbers, earlier) = (part.columns.numbers.len(), latest.0);
             let Some((rest, ids)) =
                 self.row(&text[records.position..], &mut latest, &mut part.columns.numbers)
             else {
@@ -40,8 +39,11 @@ impl<'a> Plain<'a> {
             };
             for (place, (column, (id, key))) in part.columns.ids.iter_mut().zip(ids).enumerate() {
                 column.push(key.unwrap_or_else(|| {
-                    part.new_ids.push((place, part.columns.rows, records.line, id.into()));
-                    0
+                    let repeats = place == 0 && std::ptr::eq(id, earlier);
+                    if !repeats {
+                        part.new_ids.push((place, part.columns.rows, records.line, id.into()));
+                    }
+                    if repeats { AS_ABOVE } else { 0 }
                 }));
             }
             part.columns.rows += 1;
@@ -105,11 +107,11 @@ impl<'a> Plain<'a> {
             .iter()
             .position(|&byte| (byte as i8 <= b' ' as i8) | (byte == self.separators[0]))?;
         let id = Some(&rest[..len]).filter(|id| !matches!(id, [] | [b'"' | b'#' | b'%', ..]))?;
-        Some((id, self.request.key(id, self.known).ok()?))
+        Some((id, self.request.key(id).ok()?))
     }
 }
 
-/// An id's text, and its key if it is known.
+/// An id's text, and its key if that needs no table.
 type Id<'t> = (&'t [u8], Option<u32>);
 
 /// The length and value of up to seven digits without a leading zero, worked out in one register.

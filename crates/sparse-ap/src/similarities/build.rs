@@ -240,6 +240,15 @@ where
         if !columns.is_sorted() {
             sort_row(scratch, columns, values);
         }
+        // Most rows need nothing more, and these scans have no branches.
+        let repeats =
+            columns.iter().zip(columns.iter().skip(1)).fold(false, |any, (a, b)| any | (a == b));
+        let is_odd = |any, (&k, &entry): (&u32, &V)| {
+            any | (k == row as u32) | (value(entry) == f64::NEG_INFINITY)
+        };
+        if !columns.iter().zip(&*values).fold(repeats, is_odd) {
+            return (columns.len(), f64::NEG_INFINITY);
+        }
         let (mut kept, mut diagonal) = (0, f64::NEG_INFINITY);
         for place in 0..columns.len() {
             let (column, entry) = (columns[place], values[place]);

@@ -1,0 +1,28 @@
+"""Runs benchmarks beside their peers, and prints Markdown tables."""
+
+import argparse
+from pathlib import Path
+
+import choosing
+import points
+import shapes
+import solver
+from harness import Setup
+
+BENCHMARKS = [
+    *(solver.headline, solver.small, solver.kernel, solver.quality, solver.scale, solver.formats, solver.ranks),
+    *(points.all_pairs, points.million, points.neighbours),
+    *(choosing.medoids, choosing.repeated, choosing.merging, shapes.shapes),
+]
+
+by_name = {benchmark.__name__: benchmark for benchmark in BENCHMARKS}
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("names", nargs="*", default=["headline", "small", "kernel"], help=", ".join(by_name))
+parser.add_argument("--work", type=Path, default=Path("target/bench"), help="where inputs are kept")
+parser.add_argument("--data", type=Path, default=Path("data"), help="public data sets")
+parser.add_argument("--only", nargs="+", default=[], help="the graphs or shapes to use")
+arguments = parser.parse_args()
+arguments.work.mkdir(parents=True, exist_ok=True)
+for name in arguments.names:
+    print(f"\n{name}: {by_name[name].__doc__}")
+    by_name[name](Setup(arguments.work, arguments.data, arguments.only))

@@ -67,11 +67,11 @@ def neighbours(_: Setup) -> None:
     def hnsw() -> graphs.Integers:
         index = faiss.IndexHNSWFlat(784, 16)
         index.add(X)
-        index.hnsw.efSearch = 16
+        index.hnsw.efSearch = 18
         return np.asarray(index.search(X, 16)[1])
 
     head("Fashion-MNIST", "s", "recall", "its own estimate")
     (graph, estimate), seconds = timed(partial(sparse_ap.knn, X, 15))
     row("ours", seconds, recall(graph.indices.reshape(-1, 15)), estimate)
     found, seconds = timed(hnsw)
-    row("faiss HNSW (M 16, efSearch 16)", seconds, recall(found), "")
+    row("faiss HNSW (M 16, efSearch 18)", seconds, recall(found), "")

@@ -25,7 +25,7 @@ def long_names(n: int) -> pd.DataFrame:
     return frame.assign(**{end: "x" * 100 + frame[end].astype(str) for end in ("source", "target")})
 
 
-GRAPH_JOBS = ["cluster", "cluster --preset matlab --maxits 100", "cluster --merge-to 2", "sweep", "cluster --clusters {k}"]
+GRAPH_JOBS = ["cluster", "cluster --preset matlab --maxits 100 --index-base 0", "cluster --merge-to 2", "sweep", "cluster --clusters {k}"]
 POINT_JOBS = ["cluster --points", "cluster --points -k 10", "cluster --points --clusters 20", "kcenter --points --clusters 100"]
 SHAPES: dict[str, tuple[Callable[[int], pd.DataFrame], list[str]]] = {
     "star": (lambda n: edges(0, np.arange(1, n + 1)), GRAPH_JOBS),

@@ -109,21 +109,24 @@ def formats(setup: Setup) -> None:
 
 
 def optimum(graph: sparse.csr_array, preference: float) -> float:
-    """By integer programming, with a variable for each exemplar and each edge."""
+    """By integer programming, with a variable for each exemplar and each edge.
+
+    If the solver runs out of time this is its bound, which can only make us look worse.
+    """
     edges, points = graph.tocoo(), graph.shape[0]
     of_row, of_column = (sparse.csr_array((np.ones(edges.nnz), (ends, np.arange(edges.nnz))), shape=(points, edges.nnz)) for ends in (edges.row, edges.col))
     one_each = LinearConstraint(sparse.hstack([sparse.eye_array(points), of_row]), 1, 1)
     only_exemplars = LinearConstraint(sparse.hstack([-of_column.T, sparse.eye_array(edges.nnz)]), ub=0)
     costs = -np.r_[np.full(points, preference), edges.data]
     whole = np.arange(len(costs)) < points
-    solved = milp(costs, constraints=[one_each, only_exemplars], integrality=whole, bounds=Bounds(0, 1), options={"mip_rel_gap": 0})
-    return -float(solved.fun)
+    solved = milp(costs, constraints=[one_each, only_exemplars], integrality=whole, bounds=Bounds(0, 1), options={"mip_rel_gap": 0, "time_limit": 8})
+    return -float(solved.mip_dual_bound)
 
 
 def quality(setup: Setup) -> None:
     """The distance from the optimum on small graphs, and the proven gap on large ones."""
     head("preference", "mean distance from the optimum", "worst")
-    samples = [graphs.knn(np.random.default_rng(seed).random((300, 2 + seed % 3)), 10) for seed in range(12)]
+    samples = [graphs.knn(np.random.default_rng(seed).random((300, 2)), 10) for seed in range(8)]
     for factor in (1, 2, 4, 8):
         gaps = []
         for graph in samples:

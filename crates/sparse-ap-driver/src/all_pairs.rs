@@ -40,10 +40,10 @@ impl AllPairs for Similarities {
     }
 }
 
-/// A point's edges should reach the candidates of about this many clusters.
-const CLUSTERS_IN_REACH: f64 = 2.5;
+/// A point's edges should reach the candidates of about this many clusters: if they lie apart, and if they touch.
+const CLUSTERS_IN_REACH: (f64, f64) = (1.1, 2.4);
 /// Edges per point in a narrow round.
-const NARROW: usize = 15;
+const NARROW: usize = 12;
 const MOST_NARROW_ROUNDS: usize = 6;
 
 /// The most edges per point in a wide round.
@@ -92,7 +92,7 @@ impl Run<'_> {
             position.steps += 1;
             position.quiet_steps += match is_wide {
                 false => usize::from(found.progress < 0.1 || position.steps == MOST_NARROW_ROUNDS),
-                true if found.progress < if saw_everything { 0.05 } else { 0.002 } => {
+                true if found.progress < if saw_everything { 0.1 } else { 0.002 } => {
                     most_wide_rounds
                 }
                 true => 1,
@@ -164,20 +164,36 @@ impl Run<'_> {
         let assignment = self.centre(pairs, preferences, is_exemplar, 2)?;
         let is_exemplar = assignment.is_exemplar();
         let (points, clusters) = (is_exemplar.len(), is_exemplar.iter().filter(|&&is| is).count());
-        let width =
-            ((CLUSTERS_IN_REACH * points as f64 / clusters as f64) as usize).clamp(NARROW, widest);
-        let wanted = ((clusters * (width + 1)) as f64 / CLUSTERS_IN_REACH) as usize;
+        let to_exemplars = pairs.nearest(&is_exemplar, 3)?;
+        let members = || (0..points).filter(|&i| !is_exemplar[i]);
+        let top = members().map(|i| assignment.similarities[i]).fold(f64::NEG_INFINITY, f64::max);
+        // Edges into other clusters are of use only where clusters touch.
+        let cost = |i: usize| (top - assignment.similarities[i]).max(0.0);
+        let usual_cost = (0..points)
+            .filter(|&i| self.settings.clusters.is_none() || !is_exemplar[i])
+            .map(cost)
+            .sum::<f64>()
+            / points as f64;
+        let has_choice = |&i: &usize| {
+            to_exemplars
+                .row(i)
+                .1
+                .iter()
+                .filter(|&&s| s > assignment.similarities[i] - 3.0 * usual_cost)
+                .count()
+                > 1
+        };
+        let touching = (4.0 * members().filter(has_choice).count() as f64 / points as f64).min(1.0);
+        let reach = CLUSTERS_IN_REACH.0 + touching * (CLUSTERS_IN_REACH.1 - CLUSTERS_IN_REACH.0);
+        let width = ((reach * points as f64 / clusters as f64) as usize).clamp(NARROW, widest);
+        let wanted = ((clusters * (width + 1)) as f64 / reach) as usize;
         // The largest of `u^(1/w)` are a sample with weights `w` (Efraimidis and Spirakis 2006).
-        let members = (0..points).filter(|&i| !is_exemplar[i]).map(|i| assignment.similarities[i]);
-        let top = members.fold(f64::NEG_INFINITY, f64::max);
         let is_candidate = best(points, wanted, |i| match is_exemplar[i] {
             true => f64::INFINITY,
-            false => {
-                uniform(self.settings.seed, i as u64).ln()
-                    / (top - assignment.similarities[i]).sqrt()
-            }
+            false => uniform(self.settings.seed, i as u64).ln() / cost(i).sqrt(),
         });
-        let graph = pairs.nearest(&is_candidate, width)?.union(&pairs.nearest(&is_exemplar, 3)?);
+        let graph = pairs.nearest(&is_candidate, width)?.union(&to_exemplars);
+        drop((assignment, to_exemplars));
         let found = match self.settings.clusters {
             Some(count) => self.solve_count(&graph, preferences, count, Some(&is_exemplar)),
             None => self.solve(&graph, preferences, Some(&is_exemplar)),

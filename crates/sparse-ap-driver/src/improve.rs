@@ -40,7 +40,7 @@ impl Plan {
         let (points, effort) = (search.gains.points(), settings.effort);
         let (allowance, least_rounds, sweeps, patience) = match effort {
             0 => (0, 0, 3, 1),
-            1 => (1_500_000, 0, 10, (points / 32).clamp(2, 12)),
+            1 => (1_500_000, 0, 10, (points * points / 2500).clamp(2, 40)),
             2 => (50_000_000, 4, 16, 30),
             _ => (500_000_000, 16, 40, 80),
         };
@@ -61,9 +61,12 @@ impl Plan {
         };
         match plan.rounds.max(least_rounds) {
             _ if effort == 0 => Self { rounds: 0, ..plan },
-            0..3 if settings.has_large_clusters => {
-                Self { rounds: 6, patience: 2, sweeps: 3, ..plan }
-            }
+            0..3 if settings.has_large_clusters => Self {
+                rounds: if points > 50_000 { 1 } else { 3 },
+                patience: 1 + usize::from(descent_progress > 0.0),
+                sweeps: 3,
+                ..plan
+            },
             0 => {
                 let pays = passes > 3
                     || descent_progress > NEARLY_OPTIMAL && search.graph.regions().len() > 1;

@@ -119,8 +119,8 @@ impl Run<'_> {
                 self.counts.repaired =
                     proposed.clusters() - proposal.iter().filter(|&&is| is).count();
                 let mut best = graph.descend(goal, proposal);
-                let memo = search.progress(&proposed, &best);
                 start.iter().for_each(|start| _ = best.absorb(start, goal));
+                let memo = search.progress(start.as_ref().unwrap_or(&proposed), &best);
                 (Position { memo, ..Position::default() }, best)
             }
         };

@@ -83,7 +83,10 @@ impl Interner {
                 .into_iter()
                 .flat_map(|&(_, home)| self.slots[home..].iter().take(2))
             {
-                [start, start + len as usize].map(|at| self.text.as_ptr().wrapping_add(at)).into_iter().for_each(prefetch);
+                [start, start + len as usize]
+                    .map(|at| self.text.as_ptr().wrapping_add(at))
+                    .into_iter()
+                    .for_each(prefetch);
             }
             Some(self.slots[self.place(id, home)].2).filter(|&key| key != 0)
         };

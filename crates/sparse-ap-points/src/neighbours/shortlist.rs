@@ -22,7 +22,7 @@ pub(super) struct Shortlist {
 impl Shortlist {
     pub fn new(count: usize, skipped: Option<u32>) -> Self {
         Self {
-            entries: Vec::with_capacity(2 * count + 8),
+            entries: Vec::with_capacity(5 * count / 2 + 8),
             count,
             skipped,
             next_thinning: count,
@@ -46,7 +46,8 @@ impl Shortlist {
         if self.entries.len() > self.count + self.count / 2 + 4 {
             self.resolve(exact);
         }
-        self.next_thinning = self.entries.len() + self.count.div_ceil(2);
+        self.next_thinning =
+            self.entries.len() + if self.count > 32 { self.count } else { self.count.div_ceil(2) };
     }
 
     /// Drops the entries that cannot be among the nearest, and returns the limit that shows it.

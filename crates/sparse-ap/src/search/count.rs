@@ -85,8 +85,7 @@ impl Walk<'_> {
         let points: Vec<_> = (0..is_exemplar.len() as u32)
             .filter(|&k| is_exemplar[k as usize] == of_exemplars)
             .collect();
-        let gains = self
-            .priced(&points, f64::NEG_INFINITY, |state, k, scratch| state.flip_gain(k, scratch));
+        let gains = self.priced(&points, f64::NEG_INFINITY, |state, k, _| state.flip_gain(k));
         gains.into_iter().map(|(k, gain)| (key_of(gain), k)).collect()
     }
 
@@ -97,7 +96,7 @@ impl Walk<'_> {
             if self.state.is_exemplar[k as usize] != of_exemplars {
                 continue;
             }
-            let gain = self.state.flip_gain(k, &mut self.scratch);
+            let gain = self.state.flip_gain(k);
             if queue.peek().is_some_and(|&(next, _)| next > key_of(gain)) {
                 queue.push((key_of(gain), k));
             } else if !of_exemplars || !self.state.is_irreplaceable(k) {

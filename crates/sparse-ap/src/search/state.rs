@@ -3,6 +3,8 @@
 //! The prices are those of Resende and Werneck's swap search for facility location (2007). So that
 //! an exemplar always takes itself, it gains its row's peak from itself and costs as much.
 
+use std::hint::select_unpredictable;
+
 use rayon::prelude::*;
 
 use super::solution::Solution;
@@ -17,30 +19,44 @@ pub(super) struct Choices {
     pub second_exemplar: u32,
 }
 
-impl Choices {
-    /// The exemplar of a point that stands alone is one past the last point, which keeps it an index.
-    fn none(points: usize, alone: f64) -> Self {
-        Self {
-            first: alone,
-            second: alone,
-            first_exemplar: points as u32,
-            second_exemplar: points as u32,
+/// A point's best exemplars as gain and exemplar, best first.
+///
+/// The third spares a second look at the row when one of the others is dropped. Its gain is NaN
+/// while it is not known.
+#[derive(Clone, Copy)]
+struct Podium([(f64, u32); 3]);
+
+impl Podium {
+    #[inline]
+    fn of(choices: Choices, third: (f64, u32)) -> Self {
+        Self([
+            (choices.first, choices.first_exemplar),
+            (choices.second, choices.second_exemplar),
+            third,
+        ])
+    }
+
+    #[inline]
+    fn split(self) -> (Choices, (f64, u32)) {
+        let [(first, first_exemplar), (second, second_exemplar), third] = self.0;
+        (Choices { first, second, first_exemplar, second_exemplar }, third)
+    }
+
+    #[inline]
+    fn offer(&mut self, new: (f64, u32)) {
+        let [first, second, third] = self.0;
+        if new.0 > first.0 {
+            self.lead(new);
+        } else if new.0 > second.0 {
+            self.0 = [first, new, second];
+        } else if new.0 > third.0 {
+            self.0[2] = new;
         }
     }
 
     #[inline]
-    fn offer(&mut self, exemplar: u32, gain: f64) {
-        if gain > self.first {
-            self.lead(exemplar, gain);
-        } else if gain > self.second {
-            (self.second, self.second_exemplar) = (gain, exemplar);
-        }
-    }
-
-    #[inline]
-    fn lead(&mut self, exemplar: u32, gain: f64) {
-        (self.second, self.second_exemplar) = (self.first, self.first_exemplar);
-        (self.first, self.first_exemplar) = (gain, exemplar);
+    fn lead(&mut self, new: (f64, u32)) {
+        self.0 = [new, self.0[0], self.0[1]];
     }
 }
 
@@ -50,6 +66,7 @@ pub(super) struct State<'a> {
     pub goal: Goal,
     pub is_exemplar: Vec<bool>,
     pub choices: Vec<Choices>,
+    thirds: Vec<(f64, u32)>,
     /// For each exemplar, what dropping it would cost.
     pub losses: Vec<f64>,
 }
@@ -77,15 +94,24 @@ impl Price {
 pub(super) struct Scratch {
     /// By exemplar, how much cheaper the candidate makes it to drop. All zero between calls.
     reliefs: Vec<f64>,
-    pub rivals: Vec<(u32, f64)>,
+
+    /// The exemplars that would lose something to the last candidate.
+    pub rivals: Vec<u32>,
 }
 
 impl<'a> State<'a> {
     pub fn new(graph: &'a Graph<'a>, goal: Goal, is_exemplar: Vec<bool>) -> Self {
         let points = is_exemplar.len();
-        let mut state =
-            Self { graph, goal, is_exemplar, choices: Vec::new(), losses: vec![0.0; points + 1] };
-        state.choices = graph.rows.par_rows().map(|i| state.choose(i)).collect();
+        let mut state = Self {
+            graph,
+            goal,
+            is_exemplar,
+            choices: Vec::new(),
+            thirds: Vec::new(),
+            losses: vec![0.0; points + 1],
+        };
+        (state.choices, state.thirds) =
+            graph.rows.par_rows().map(|i| state.choose(i).split()).unzip();
         for (i, choices) in state.choices.iter().enumerate() {
             state.losses[choices.first_exemplar as usize] += choices.first - choices.second;
             if state.is_exemplar[i] {
@@ -99,6 +125,7 @@ impl<'a> State<'a> {
     pub fn copy_from(&mut self, other: &Self) {
         self.is_exemplar.copy_from_slice(&other.is_exemplar);
         self.choices.copy_from_slice(&other.choices);
+        self.thirds.copy_from_slice(&other.thirds);
         self.losses.copy_from_slice(&other.losses);
     }
 
@@ -123,9 +150,14 @@ impl<'a> State<'a> {
         self.choices[i].first_exemplar as usize == self.choices.len()
     }
 
+    /// Standing alone, under a number one past the last point, which keeps it an index.
+    fn nobody(&self) -> (f64, u32) {
+        (self.goal.of_standing_alone(), self.is_exemplar.len() as u32)
+    }
+
     #[inline]
-    fn choose(&self, i: usize) -> Choices {
-        let mut choices = Choices::none(self.is_exemplar.len(), self.goal.of_standing_alone());
+    fn choose(&self, i: usize) -> Podium {
+        let mut choices = Podium([self.nobody(); 3]);
         let (columns, gains) = self.graph.rows.row(i);
         for (columns, gains) in columns.chunks(64).zip(gains.chunks(64)) {
             // Few neighbours are exemplars, and a mask finds them without a branch for each.
@@ -133,12 +165,12 @@ impl<'a> State<'a> {
             let mut mask: u64 = columns.iter().rev().fold(0, mark);
             while mask != 0 {
                 let place = mask.trailing_zeros() as usize;
-                choices.offer(columns[place], gains[place]);
+                choices.offer((gains[place], columns[place]));
                 mask &= mask - 1;
             }
         }
         if self.is_exemplar[i] {
-            choices.lead(i as u32, self.own_gain(i));
+            choices.lead((self.own_gain(i), i as u32));
         }
         choices
     }
@@ -146,41 +178,69 @@ impl<'a> State<'a> {
     #[inline]
     pub fn price(&self, candidate: u32, scratch: &mut Scratch) -> Price {
         let Scratch { reliefs, rivals } = scratch;
-        let column = self.graph.columns.view().entries(candidate as usize);
         reliefs.resize(self.losses.len(), 0.0);
-        rivals.resize(column.len() + 1, (0, 0.0));
+        rivals.clear();
+        let mut relieve = |rival: u32, relief: f64| {
+            if reliefs[rival as usize] == 0.0 {
+                rivals.push(rival);
+            }
+            reliefs[rival as usize] += relief;
+        };
         let own = self.choices[candidate as usize];
-        rivals[0] = (own.first_exemplar, own.first - own.second);
-        let (mut add, mut len) =
-            (self.goal.of_leading() - own.first, usize::from(own.first > own.second));
-        for (i, gain) in column {
-            let choices = &self.choices[i as usize];
-            let matched = if gain < choices.first { gain } else { choices.first };
-            add += gain - matched;
-            rivals[len] = (choices.first_exemplar, matched - choices.second);
-            len += usize::from(matched > choices.second);
+        let (mut add, mut own_relief) =
+            (self.goal.of_leading() - own.first, own.first - own.second);
+        let (members, gains) = self.graph.columns.view().row(candidate as usize);
+        let matched =
+            |gain: f64, choices: &Choices| if gain < choices.first { gain } else { choices.first };
+        // The compiler would turn a plain 0 or 1 into a branch, which mispredicts half the time.
+        let weights = std::hint::black_box([0.0, 1.0]);
+        // Most of the relief goes to the candidate's own exemplar, and stays in a register. The
+        // rest is only marked, so that this loop has neither a branch nor a store.
+        for (members, gains) in members.chunks(64).zip(gains.chunks(64)) {
+            let mut others = 0u64;
+            for (&i, &gain) in members.iter().zip(gains).rev() {
+                let choices = &self.choices[i as usize];
+                let relief = matched(gain, choices) - choices.second;
+                let relief = if relief > 0.0 { relief } else { 0.0 };
+                let to_own =
+                    relief * weights[usize::from(choices.first_exemplar == own.first_exemplar)];
+                add += gain - matched(gain, choices);
+                own_relief += to_own;
+                others = others << 1 | u64::from(relief > to_own);
+            }
+            while others != 0 {
+                let place = others.trailing_zeros() as usize;
+                let choices = &self.choices[members[place] as usize];
+                relieve(choices.first_exemplar, matched(gains[place], choices) - choices.second);
+                others &= others - 1;
+            }
         }
-        rivals.truncate(len);
-        rivals.iter().for_each(|&(rival, relief)| reliefs[rival as usize] += relief);
+        if own_relief > 0.0 {
+            relieve(own.first_exemplar, own_relief);
+        }
         let (mut best, mut drop, mut all) = (u32::MAX, f64::NEG_INFINITY, 0.0);
-        for &(rival, _) in &*rivals {
-            // A rival's later entries find its relief taken, and so never look better than its first.
-            let relief = std::mem::take(&mut reliefs[rival as usize]);
-            let gain = relief - self.losses[rival as usize];
-            all += if gain > 0.0 && relief > 0.0 { gain } else { 0.0 };
-            best = std::hint::select_unpredictable(gain > drop, rival, best);
+        for &rival in &*rivals {
+            let gain = std::mem::take(&mut reliefs[rival as usize]) - self.losses[rival as usize];
+            all += if gain > 0.0 { gain } else { 0.0 };
+            best = select_unpredictable(gain > drop, rival, best);
             drop = if gain > drop { gain } else { drop };
         }
-        Price { add, rival: (len > 0).then_some(best), drop, further: all - drop.max(0.0) }
+        Price { add, rival: (best != u32::MAX).then_some(best), drop, further: all - drop.max(0.0) }
     }
 
     /// What adding or dropping `k` alone gains.
-    pub fn flip_gain(&self, k: u32, scratch: &mut Scratch) -> f64 {
+    pub fn flip_gain(&self, k: u32) -> f64 {
         if self.is_exemplar[k as usize] {
-            -self.losses[k as usize]
-        } else {
-            self.price(k, scratch).add
+            return -self.losses[k as usize];
         }
+        let excesses = self
+            .graph
+            .columns
+            .view()
+            .entries(k as usize)
+            .map(|(i, gain)| gain - self.choices[i as usize].first);
+        let joining: f64 = excesses.map(|excess| if excess > 0.0 { excess } else { 0.0 }).sum();
+        joining + self.goal.of_leading() - self.choices[k as usize].first
     }
 
     /// Whether dropping the exemplar `k` would leave a point without any.
@@ -200,14 +260,26 @@ impl<'a> State<'a> {
         let is_added = self.is_exemplar[k as usize];
         for (i, gain) in graph.columns.view().entries(k as usize).chain([(k, peak)]) {
             let old = self.choices[i as usize];
-            let mut new = old;
-            if !is_added && (old.first_exemplar == k || old.second_exemplar == k) {
-                new = self.choose(i as usize);
-            } else if is_added && i == k {
-                new.lead(k, peak);
-            } else if is_added && gain > old.second {
-                new.offer(k, gain);
+            let mut podium = Podium::of(old, self.thirds[i as usize]);
+            let [first, second, third] = podium.0;
+            // Below standing alone, there is only standing alone.
+            let after = if third.1 == self.nobody().1 && !third.0.is_nan() {
+                third
             } else {
+                (f64::NAN, third.1)
+            };
+            match () {
+                () if is_added && i == k => podium.lead((peak, k)),
+                () if is_added => podium.offer((gain, k)),
+                () if first.1 != k && second.1 != k => {
+                    podium.0[2] = if third.1 == k { after } else { third }
+                }
+                () if third.0.is_nan() => podium = self.choose(i as usize),
+                () => podium.0 = [if first.1 == k { second } else { first }, third, after],
+            }
+            let new;
+            (new, self.thirds[i as usize]) = podium.split();
+            if (new.first_exemplar, new.second_exemplar) == (first.1, second.1) {
                 continue;
             }
             self.losses[old.first_exemplar as usize] -= old.first - old.second;

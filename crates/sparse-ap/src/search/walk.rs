@@ -25,7 +25,7 @@ pub struct Shake {
 
 pub(super) struct Walk<'a> {
     pub state: State<'a>,
-    pub scratch: Scratch,
+    scratch: Scratch,
     /// Points whose choices changed since their candidates were last priced.
     pub changed: Vec<u32>,
 }
@@ -74,8 +74,16 @@ impl<'a> Walk<'a> {
             self.changed.clear();
             let mut moves = self.priced(&candidates, TOLERANCE, best_gain);
             moves.par_sort_by(|a, b| b.1.total_cmp(&a.1));
-            for (k, _) in moves {
-                self.try_move(k, TOLERANCE);
+            // Once a cluster's exemplar is replaced, its other moves wait to be priced anew.
+            let mut has_moved = vec![false; self.state.losses.len()];
+            let homes: Vec<_> = moves
+                .iter()
+                .map(|&(k, _)| self.state.choices[k as usize].first_exemplar as usize)
+                .collect();
+            for ((k, _), home) in moves.into_iter().zip(homes) {
+                if !has_moved[home] || self.state.is_exemplar.get(home) != Some(&false) {
+                    has_moved[home] |= self.try_move(k, TOLERANCE) > TOLERANCE;
+                }
             }
             candidates = self.disturbed();
         }
@@ -147,7 +155,7 @@ impl<'a> Walk<'a> {
         }
         if price.further > 0.0 {
             for place in 0..self.scratch.rivals.len() {
-                let rival = self.scratch.rivals[place].0;
+                let rival = self.scratch.rivals[place];
                 if self.state.is_exemplar[rival as usize] && self.state.losses[rival as usize] < 0.0
                 {
                     gain -= self.state.losses[rival as usize];

@@ -29,10 +29,18 @@ def medoids(setup: Setup) -> None:
     for name, known in optima.groupby(optima.columns[0]):
         distances = np.floor(cdist(places(setup, name), places(setup, name)))
         for effort in (1, 3):
-            solve = partial(sparse_ap.cluster, distances, affinity="precomputed_distance", effort=effort)
+            solve = partial(
+                sparse_ap.cluster, distances, affinity="precomputed_distance", effort=effort
+            )
             runs = [timed(partial(solve, n_clusters=count)) for count in known.iloc[:, 1]]
             excess = [-result.dpsim for result, _ in runs] / known.iloc[:, 2] - 1
-            row(name, effort, f"{excess.mean():.3%}", f"{excess.max():.3%}", np.mean([s for _, s in runs]))
+            row(
+                name,
+                effort,
+                f"{excess.mean():.3%}",
+                f"{excess.max():.3%}",
+                np.mean([s for _, s in runs]),
+            )
     head("usa13509, K", "FasterPAM s", "ours s", "our cost against theirs")
     X = places(setup, "usa13509")
     matrix, making = timed(partial(cdist, X, X))
@@ -48,8 +56,15 @@ def repeated(setup: Setup) -> None:
     for name in setup.chosen(["knn-1m", "knn-2m", "heavy-tailed-2m"]):
         _, text = graphs.prepare(name, setup.work, setup.data)
         plain = ours(setup, "cluster", text, repeats=2)
-        runs = [ours(setup, "cluster", text, "--clusters", int(factor * plain["clusters"])) for factor in (1.5, 5)]
-        row(name, plain["wall"], *(run["wall"] / plain["wall"] for run in [*runs, ours(setup, "sweep", text)]))
+        runs = [
+            ours(setup, "cluster", text, "--clusters", int(factor * plain["clusters"]))
+            for factor in (1.5, 5)
+        ]
+        row(
+            name,
+            plain["wall"],
+            *(run["wall"] / plain["wall"] for run in [*runs, ours(setup, "sweep", text)]),
+        )
 
 
 def labelled_graphs(setup: Setup) -> dict[str, tuple[pd.DataFrame, pd.Series]]:
@@ -61,10 +76,15 @@ def labelled_graphs(setup: Setup) -> dict[str, tuple[pd.DataFrame, pd.Series]]:
         found[name] = pd.DataFrame({0: edges.row, 1: edges.col, 2: edges.data}), pd.Series(labels)
     if (folder := setup.data / "graphs").exists():
         complexes = (folder / "CYC2008.txt").read_text().splitlines()
-        members = pd.Series({protein: label for label, line in enumerate(complexes) for protein in line.split()})
+        members = pd.Series(
+            {protein: label for label, line in enumerate(complexes) for protein in line.split()}
+        )
         found["Collins"] = pd.read_csv(folder / "collins2007.txt", sep=r"\s+", header=None), members
         types = pd.read_csv(folder / "facebook_target.csv", index_col="id").page_type
-        found["Facebook"] = pd.read_csv(folder / "facebook_edges.csv", skiprows=1, header=None), types
+        found["Facebook"] = (
+            pd.read_csv(folder / "facebook_edges.csv", skiprows=1, header=None),
+            types,
+        )
     return found
 
 
@@ -83,13 +103,30 @@ def merging(setup: Setup) -> None:
         labels = labels[labels.index.isin(np.ravel(edges[[0, 1]].astype(str)))]
         edges.to_csv(path, sep="\t", header=False, index=False)
         ours(setup, "cluster", path, "--merge-to", labels.nunique())
-        table = pd.read_csv(setup.work / "out.tsv", sep="\t", dtype={"point": str}).set_index("point")
+        table = pd.read_csv(setup.work / "out.tsv", sep="\t", dtype={"point": str}).set_index(
+            "point"
+        )
         # The peers need positive weights, so they get the kNN graphs without any.
         edges = edges if name == "Collins" else edges[[0, 1]]
         network = igraph.Graph.TupleList(edges.itertuples(index=False), weights=name == "Collins")
         random.seed(0)
-        leiden = network.community_leiden("modularity", network.es["weight"] if name == "Collins" else None)
-        results = [table.cluster, table.group, pd.Series(leiden.membership, map(str, network.vs["name"]))]
+        leiden = network.community_leiden(
+            "modularity", network.es["weight"] if name == "Collins" else None
+        )
+        results = [
+            table.cluster,
+            table.group,
+            pd.Series(leiden.membership, map(str, network.vs["name"])),
+        ]
         results += [mcl_groups(edges, path)] if shutil.which("mcl") else []
-        scores = [adjusted_rand_score(labels, groups.reindex(labels.index, fill_value=-1)) for groups in results]
-        row(name, *(f"{score:.2f} ({groups.nunique()})" for score, groups in zip(scores, results, strict=True)))
+        scores = [
+            adjusted_rand_score(labels, groups.reindex(labels.index, fill_value=-1))
+            for groups in results
+        ]
+        row(
+            name,
+            *(
+                f"{score:.2f} ({groups.nunique()})"
+                for score, groups in zip(scores, results, strict=True)
+            ),
+        )

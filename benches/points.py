@@ -26,7 +26,10 @@ def all_pairs(_: Setup) -> None:
         damping = 0.9 if count > 100 else 0.5
         peer = AffinityPropagation(damping=damping, preference=preference, random_state=0)
         seconds = timed(partial(peer.fit, X), 1 if count > 100 else 3)[1]
-        theirs = preference * len(peer.cluster_centers_) - ((X - peer.cluster_centers_[peer.labels_]) ** 2).sum()
+        theirs = (
+            preference * len(peer.cluster_centers_)
+            - ((X - peer.cluster_centers_[peer.labels_]) ** 2).sum()
+        )
         row(count, dimensions, seconds, own, seconds / own, lead(fitted.netsim_, theirs))
 
 
@@ -52,17 +55,32 @@ def neighbours(_: Setup) -> None:
     head("points", "dimensions", "peer", "peer s", "ours s")
     for count, dimensions in [(500_000, 2), (100_000, 8), (30_000, 64), (15_000, 768)]:
         X = graphs.blobs(count, dimensions).astype(np.float32)
-        name, search = ("cKDTree", tree_search) if dimensions <= 8 else ("faiss, exact", flat_search)
-        row(count, dimensions, name, timed(partial(search, X, 15))[1], timed(partial(sparse_ap.knn, X, 15, exact=True))[1])
+        name, search = (
+            ("cKDTree", tree_search) if dimensions <= 8 else ("faiss, exact", flat_search)
+        )
+        row(
+            count,
+            dimensions,
+            name,
+            timed(partial(search, X, 15))[1],
+            timed(partial(sparse_ap.knn, X, 15, exact=True))[1],
+        )
     if not FASHION.exists():
         return
-    images = [gzip.decompress((FASHION / f"{part}-images-idx3-ubyte.gz").read_bytes())[16:] for part in ("train", "t10k")]
+    images = [
+        gzip.decompress((FASHION / f"{part}-images-idx3-ubyte.gz").read_bytes())[16:]
+        for part in ("train", "t10k")
+    ]
     X = np.frombuffer(b"".join(images), np.uint8).reshape(-1, 784).astype(np.float32)
     sample = np.arange(0, len(X), 70)
     truth = faiss.knn(X[sample], X, 16)[1][:, 1:]
 
     def recall(found: graphs.Integers) -> float:
-        return float(np.mean([np.isin(true, own).mean() for true, own in zip(truth, found[sample], strict=True)]))
+        return float(
+            np.mean(
+                [np.isin(true, own).mean() for true, own in zip(truth, found[sample], strict=True)]
+            )
+        )
 
     def hnsw() -> graphs.Integers:
         index = faiss.IndexHNSWFlat(784, 16)

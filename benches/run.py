@@ -10,14 +10,24 @@ import solver
 from harness import Setup
 
 BENCHMARKS = [
-    *(solver.headline, solver.small, solver.kernel, solver.quality, solver.scale, solver.formats, solver.ranks),
+    *(
+        solver.headline,
+        solver.small,
+        solver.kernel,
+        solver.quality,
+        solver.scale,
+        solver.formats,
+        solver.ranks,
+    ),
     *(points.all_pairs, points.million, points.neighbours),
     *(choosing.medoids, choosing.repeated, choosing.merging, shapes.shapes),
 ]
 
 by_name = {benchmark.__name__: benchmark for benchmark in BENCHMARKS}
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("names", nargs="*", default=["headline", "small", "kernel"], help=", ".join(by_name))
+parser.add_argument(
+    "names", nargs="*", default=["headline", "small", "kernel"], help=", ".join(by_name)
+)
 parser.add_argument("--work", type=Path, default=Path("target/bench"), help="where inputs are kept")
 parser.add_argument("--data", type=Path, default=Path("data"), help="public data sets")
 parser.add_argument("--only", nargs="+", default=[], help="the graphs or shapes to use")

@@ -25,17 +25,37 @@ def long_names(n: int) -> pd.DataFrame:
     return frame.assign(**{end: "x" * 100 + frame[end].astype(str) for end in ("source", "target")})
 
 
-GRAPH_JOBS = ["cluster", "cluster --preset matlab --maxits 100 --index-base 0", "cluster --merge-to 2", "sweep", "cluster --clusters {k}"]
-POINT_JOBS = ["cluster --points", "cluster --points -k 10", "cluster --points --clusters 20", "kcenter --points --clusters 100"]
+GRAPH_JOBS = [
+    "cluster",
+    "cluster --preset matlab --maxits 100 --index-base 0",
+    "cluster --merge-to 2",
+    "sweep",
+    "cluster --clusters {k}",
+]
+POINT_JOBS = [
+    "cluster --points",
+    "cluster --points -k 10",
+    "cluster --points --clusters 20",
+    "kcenter --points --clusters 100",
+]
 SHAPES: dict[str, tuple[Callable[[int], pd.DataFrame], list[str]]] = {
     "star": (lambda n: edges(0, np.arange(1, n + 1)), GRAPH_JOBS),
     "chain": (lambda n: edges(np.arange(n), np.arange(1, n + 1)), GRAPH_JOBS),
     "pairs": (lambda n: edges(np.arange(n) * 2, np.arange(n) * 2 + 1), GRAPH_JOBS),
-    "equal": (lambda n: band(n, is_equal=True), ["cluster", "cluster -p 1", "cluster -p 0 --certify"]),
+    "equal": (
+        lambda n: band(n, is_equal=True),
+        ["cluster", "cluster -p 1", "cluster -p 0 --certify"],
+    ),
     "long-names": (long_names, ["cluster", "cluster --report /dev/null"]),
     "low-preference": (band, ["cluster -p -1e300", "cluster -p -1e6 --effort 2"]),
-    "duplicates": (lambda n: pd.DataFrame(RNG.integers(3, size=(n // 5, 3))).add_prefix("f"), POINT_JOBS),
-    "wide-duplicates": (lambda n: pd.DataFrame(RNG.random((9, 40))[RNG.integers(9, size=n // 50)]).add_prefix("f"), POINT_JOBS),
+    "duplicates": (
+        lambda n: pd.DataFrame(RNG.integers(3, size=(n // 5, 3))).add_prefix("f"),
+        POINT_JOBS,
+    ),
+    "wide-duplicates": (
+        lambda n: pd.DataFrame(RNG.random((9, 40))[RNG.integers(9, size=n // 50)]).add_prefix("f"),
+        POINT_JOBS,
+    ),
 }
 
 
@@ -50,5 +70,15 @@ def shapes(setup: Setup) -> None:
                 make(size).to_csv(path, index=False)
         for job in jobs:
             share = 1.2 if name == "pairs" else 0.6
-            small, large = (ours(setup, *job.format(k=int(share * size)).split(), path) for size, path in paths.items())
-            row(name, f"`{job}`", small["wall"], large["wall"], large["wall"] / small["wall"], large["mb"])
+            small, large = (
+                ours(setup, *job.format(k=int(share * size)).split(), path)
+                for size, path in paths.items()
+            )
+            row(
+                name,
+                f"`{job}`",
+                small["wall"],
+                large["wall"],
+                large["wall"] / small["wall"],
+                large["mb"],
+            )

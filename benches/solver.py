@@ -21,7 +21,9 @@ LARGE = ["knn-1m", "knn-2d-1m", "knn-64d-1m", "knn-cloud-1m", "knn-3m", "heavy-t
 LARGE += ["families-2m", "twitter", "full-2m", "full-2d-2m"]
 
 
-def peer(setup: Setup, arrays: Path, preference: float, maxits: int = 1000) -> tuple[float, int, float, float]:
+def peer(
+    setup: Setup, arrays: Path, preference: float, maxits: int = 1000
+) -> tuple[float, int, float, float]:
     """naffprop's seconds, iterations and peak megabytes, and the net similarity of its result."""
     result = setup.work / "peer.npy"
     output, _, mb = measured(sys.executable, HERE / "peer.py", arrays, preference, maxits, result)
@@ -46,25 +48,55 @@ def headline(setup: Setup) -> None:
             assert orphans == 0
             command = ours(setup, "cluster", text, "-p", rule, repeats=3)
             ratios.append(seconds / own)
-            row(name, rule, seconds, mb, own, ratios[-1], seconds / command["wall"], command["mb"], lead(netsim, theirs))
+            row(
+                name,
+                rule,
+                seconds,
+                mb,
+                own,
+                ratios[-1],
+                seconds / command["wall"],
+                command["mb"],
+                lead(netsim, theirs),
+            )
     print(f"\nGeometric mean {geometric_mean(ratios):.0f}, least {min(ratios):.0f}")
 
 
 def small(setup: Setup) -> None:
     """Small graphs, beside naffprop and R."""
     head("graph", "p", "naffprop s", "R s", "R MB", "ours s", "netsim over naffprop", "over R")
-    for name, preference in [("digits", -417), ("digits", -2410), ("digits", -100000), ("knn-100k", -7)]:
+    for name, preference in [
+        ("digits", -417),
+        ("digits", -2410),
+        ("digits", -100000),
+        ("knn-100k", -7),
+    ]:
         arrays, text = graphs.prepare(name, setup.work, setup.data)
         graph = sparse.load_npz(arrays)
         seconds, _, _, theirs = peer(setup, arrays, preference)
-        result, own = timed(partial(sparse_ap.cluster, graph, affinity="precomputed", preference=preference), 3)
+        result, own = timed(
+            partial(sparse_ap.cluster, graph, affinity="precomputed", preference=preference), 3
+        )
         netsim, _ = graphs.netsim(graph, preference, result.assignment)
         r_seconds, r_mb, r_netsim = np.nan, np.nan, np.nan
         if shutil.which("Rscript"):
-            output, _, r_mb = measured("Rscript", HERE / "peer.R", text, preference, setup.work / "r.txt")
-            r_netsim, _ = graphs.netsim(graph, preference, np.loadtxt(setup.work / "r.txt", dtype=int) - 1)
+            output, _, r_mb = measured(
+                "Rscript", HERE / "peer.R", text, preference, setup.work / "r.txt"
+            )
+            r_netsim, _ = graphs.netsim(
+                graph, preference, np.loadtxt(setup.work / "r.txt", dtype=int) - 1
+            )
             r_seconds = float(output)
-        row(name, preference, seconds, r_seconds, r_mb, own, lead(netsim, theirs), lead(netsim, r_netsim))
+        row(
+            name,
+            preference,
+            seconds,
+            r_seconds,
+            r_mb,
+            own,
+            lead(netsim, theirs),
+            lead(netsim, r_netsim),
+        )
 
 
 def kernel(setup: Setup) -> None:
@@ -77,8 +109,13 @@ def kernel(setup: Setup) -> None:
         run = ours(setup, "cluster", text, "--preset", "matlab", "--maxits", iterations)
         theirs, own = seconds / done, run["seconds"]["solve"] / run["iterations"]
         rates = json.loads(measured(PROGRAMS / "kernel", text)[0])
-        shares = [f"{rates[t]['kernel_gb_per_s']:.0f} of {rates[t]['stream_gb_per_s']:.0f}" for t in ("f64", "f32")]
-        row(name, iterations, 1e9 * theirs / graph.nnz, 1e9 * own / graph.nnz, theirs / own, *shares)
+        shares = [
+            f"{rates[t]['kernel_gb_per_s']:.0f} of {rates[t]['stream_gb_per_s']:.0f}"
+            for t in ("f64", "f32")
+        ]
+        row(
+            name, iterations, 1e9 * theirs / graph.nnz, 1e9 * own / graph.nnz, theirs / own, *shares
+        )
 
 
 def scale(setup: Setup) -> None:
@@ -114,12 +151,25 @@ def optimum(graph: sparse.csr_array, preference: float) -> float:
     If the solver runs out of time this is its bound, which can only make us look worse.
     """
     edges, points = graph.tocoo(), graph.shape[0]
-    of_row, of_column = (sparse.csr_array((np.ones(edges.nnz), (ends, np.arange(edges.nnz))), shape=(points, edges.nnz)) for ends in (edges.row, edges.col))
+    of_row, of_column = (
+        sparse.csr_array(
+            (np.ones(edges.nnz), (ends, np.arange(edges.nnz))), shape=(points, edges.nnz)
+        )
+        for ends in (edges.row, edges.col)
+    )
     one_each = LinearConstraint(sparse.hstack([sparse.eye_array(points), of_row]), 1, 1)
-    only_exemplars = LinearConstraint(sparse.hstack([-of_column.T, sparse.eye_array(edges.nnz)]), ub=0)
+    only_exemplars = LinearConstraint(
+        sparse.hstack([-of_column.T, sparse.eye_array(edges.nnz)]), ub=0
+    )
     costs = -np.r_[np.full(points, preference), edges.data]
     whole = np.arange(len(costs)) < points
-    solved = milp(costs, constraints=[one_each, only_exemplars], integrality=whole, bounds=Bounds(0, 1), options={"mip_rel_gap": 0, "time_limit": 8})
+    solved = milp(
+        costs,
+        constraints=[one_each, only_exemplars],
+        integrality=whole,
+        bounds=Bounds(0, 1),
+        options={"mip_rel_gap": 0, "time_limit": 8},
+    )
     return -float(solved.mip_dual_bound)
 
 
@@ -136,7 +186,14 @@ def quality(setup: Setup) -> None:
         row(f"{factor} x median", f"{np.mean(gaps):.4%}", f"{max(gaps):.4%}")
     head("graph", "proven gap at the median", "s")
     for name in ["knn-1m", "knn-2d-1m", "knn-64d-1m", "knn-3m"]:
-        run = ours(setup, "cluster", graphs.prepare(name, setup.work, setup.data)[1], "-p", "median", "--certify")
+        run = ours(
+            setup,
+            "cluster",
+            graphs.prepare(name, setup.work, setup.data)[1],
+            "-p",
+            "median",
+            "--certify",
+        )
         row(name, f"{run['gap']:.3%}", run["seconds"]["solve"])
 
 
@@ -147,9 +204,35 @@ def ranks(setup: Setup) -> None:
     for rule in ("median", "min"):
         alone = ours(setup, "cluster", text, "-p", rule)
         run = ours(setup, "cluster", text, "-p", rule, "--threads", 1, ranks=4)
-        row(rule, 4, run["mb"], f"{run['mb'] / alone['mb']:.0%}", lead(run["netsim"], alone["netsim"]))
+        row(
+            rule,
+            4,
+            run["mb"],
+            f"{run['mb'] / alone['mb']:.0%}",
+            lead(run["netsim"], alone["netsim"]),
+        )
     head("ranks", "ms per iteration", "bytes per iteration and point")
     for count in (1, 2):
-        short, long = (ours(setup, "cluster", text, "-p", "median", "--preset", "matlab", "--threads", 1, "--maxits", its, ranks=count) for its in (10, 70))
+        short, long = (
+            ours(
+                setup,
+                "cluster",
+                text,
+                "-p",
+                "median",
+                "--preset",
+                "matlab",
+                "--threads",
+                1,
+                "--maxits",
+                its,
+                ranks=count,
+            )
+            for its in (10, 70)
+        )
         seconds = (long["seconds"]["solve"] - short["seconds"]["solve"]) / 60
-        row(count, 1000 * seconds, (long["bytes_combined"] - short["bytes_combined"]) / 60 / long["points"])
+        row(
+            count,
+            1000 * seconds,
+            (long["bytes_combined"] - short["bytes_combined"]) / 60 / long["points"],
+        )

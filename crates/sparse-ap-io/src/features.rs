@@ -65,6 +65,7 @@ pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTab
             .map(|&c| Feature { column: c + 1, heading: schema.header(c).map(String::from) })
             .collect();
         let read = table.read(&Request { ids, numbers, ..Request::default() })?;
+        check_totals(&read.numbers, features.len())?;
         let names = match options.id_column {
             Some(_) => Names::distinct(read.spellings(0))?,
             None => Names::Counted { first: 1, count: read.rows },
@@ -77,6 +78,20 @@ pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTab
         })
     };
     read().map_err(|error| error.in_file(path))
+}
+
+/// A spreadsheet's row of totals would be one far point, and would upset the scale of all the others.
+fn check_totals(values: &[f64], width: usize) -> Result<()> {
+    let (body, last) = values.split_at(values.len().saturating_sub(width));
+    let is_total = |column: usize| {
+        let cells = || body.iter().skip(column).step_by(width);
+        (cells().sum::<f64>() - last[column]).abs() < 1e-6 * last[column].abs()
+            && cells().filter(|&&cell| cell != 0.0).count() > 3
+    };
+    if (0..last.len()).all(is_total) && width > 1 {
+        fail!("the last row is the total of the others, and no point; delete it");
+    }
+    Ok(())
 }
 
 fn chosen_columns(schema: &Schema, name: &str) -> Result<Vec<usize>> {

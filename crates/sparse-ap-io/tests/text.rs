@@ -164,6 +164,24 @@ fn features_leave_out_text_and_row_ids() {
     )
     .unwrap();
     assert_eq!((table.values.values, &*table.names.get(1)), (vec![1.5, 30.0, 2.5, 40.0], "Bo"));
+    std::fs::write(&file, "x;y\n[m];[g]\n1,5;1 200\n2;3 400,5\n").unwrap();
+    let table = read_features(
+        file.path(),
+        &FeatureOptions { columns: vec!["y".into()], ..FeatureOptions::default() },
+    )
+    .unwrap();
+    assert_eq!(table.values.values, [1200.0, 3400.5]);
+    for (text, cause) in
+        [("x,y\n1,$2\n3,$4\n", "not a number"), ("x,y\n1,2\n2,2\n4,1\n1,1\n8,6\n", "total")]
+    {
+        std::fs::write(&file, text).unwrap();
+        assert!(
+            read_features(file.path(), &FeatureOptions::default())
+                .unwrap_err()
+                .to_string()
+                .contains(cause)
+        );
+    }
     std::fs::write(&file, "x,y\n1,2\n3,\n5,6\n").unwrap();
     assert!(
         read_features(file.path(), &FeatureOptions::default())

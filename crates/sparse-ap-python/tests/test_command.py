@@ -40,7 +40,9 @@ WRITERS = {
     "full.csv": lambda path: pd.DataFrame(FULL).to_csv(path),
     "edges.csv.gz": FRAME.to_csv,
     "edges.parquet": lambda path: FRAME.to_parquet(path, row_group_size=100),
-    "named.parquet": lambda path: FRAME.astype({"source": str, "target": str}).to_parquet(path, compression="zstd"),
+    "named.parquet": lambda path: FRAME.astype({"source": str, "target": str}).to_parquet(
+        path, compression="zstd"
+    ),
     "graph.mtx": lambda path: io.mmwrite(path, GRAPH),
 }
 
@@ -77,7 +79,9 @@ def test_points_cluster_alike_through_every_format():
     pd.DataFrame(X).to_csv("x.csv")
     pd.DataFrame({"name": [f"n{i}" for i in range(120)], "vector": list(X)}).to_parquet("x.parquet")
     expected = sparse_ap.cluster(X).labels.tolist()
-    assert all(clusters(f"x.{form} --points") == expected for form in ("npy", "mat", "csv", "parquet"))
+    assert all(
+        clusters(f"x.{form} --points") == expected for form in ("npy", "mat", "csv", "parquet")
+    )
 
 
 def test_other_libraries_read_what_we_write():
@@ -85,7 +89,11 @@ def test_other_libraries_read_what_we_write():
     for name, read in [("g.npz", sparse.load_npz), ("g.mtx", io.mmread)]:
         run(f"convert g.csv {name}")
         assert (read(name) != GRAPH).nnz == 0
-    readers = {"parquet": pd.read_parquet, "json": lambda path: pd.read_json(path, precise_float=True), "mat": lambda path: io.loadmat(path, squeeze_me=True)}
+    readers = {
+        "parquet": pd.read_parquet,
+        "json": lambda path: pd.read_json(path, precise_float=True),
+        "mat": lambda path: io.loadmat(path, squeeze_me=True),
+    }
     for extension, read in readers.items():
         run(f"cluster g.csv -o out.{extension}")
         table = read(f"out.{extension}")

@@ -39,7 +39,9 @@ def test_the_matlab_preset_gives_scikit_learns_labels(seed):
     assert ours.cluster_centers_.tolist() == theirs.cluster_centers_.tolist()
     assert ours.predict(blobs + 0.5).tolist() == theirs.predict(blobs + 0.5).tolist()
     off_diagonal = ~np.eye(150, dtype=bool)
-    assert ours.affinity_matrix_[off_diagonal] == pytest.approx(theirs.affinity_matrix_[off_diagonal])
+    assert ours.affinity_matrix_[off_diagonal] == pytest.approx(
+        theirs.affinity_matrix_[off_diagonal]
+    )
 
 
 def test_every_form_of_one_graph_gives_the_same_labels():
@@ -67,7 +69,9 @@ def test_zeros_are_edges_repeats_are_not_summed_and_nothing_is_changed():
 
 def test_a_pipeline_predicts_from_distances_to_the_fitted_points():
     estimator = AffinityPropagation(affinity="precomputed_distance", n_clusters=25)
-    pipeline = pickle.loads(pickle.dumps(make_pipeline(KNeighborsTransformer(n_neighbors=30), estimator).fit(X)))
+    pipeline = pickle.loads(
+        pickle.dumps(make_pipeline(KNeighborsTransformer(n_neighbors=30), estimator).fit(X))
+    )
     centres = X[pipeline[-1].cluster_centers_indices_]
     nearest = np.linalg.norm((X + 0.01)[:, None] - centres, axis=2).argmin(axis=1)
     assert pipeline.predict(X + 0.01).tolist() == nearest.tolist()

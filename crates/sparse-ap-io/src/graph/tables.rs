@@ -228,10 +228,12 @@ fn read_edges(
 
 fn read_matrix(table: Box<dyn Table>, base: u32, options: &GraphOptions) -> Result<Listing> {
     let schema = table.schema().clone();
-    let mut numbers = schema.used();
-    let has_row_names = !schema.is_numeric(0) || schema.header(0).is_some_and(words::is_id);
-    let ids =
-        if has_row_names && !numbers.is_empty() { vec![numbers.remove(0)] } else { Vec::new() };
+    let is_name = |&column: &usize| {
+        !schema.is_numeric(column) || column == 0 && schema.header(0).is_some_and(words::is_id)
+    };
+    let (mut ids, numbers): (Vec<_>, Vec<_>) = schema.used().into_iter().partition(is_name);
+    ids.truncate(1);
+    let has_row_names = !ids.is_empty();
     let neither = |rows: String| {
         Error::new(format!(
             "this table of {rows} rows and {} columns is not a square matrix, nor plainly a list of edges; \
@@ -243,9 +245,7 @@ fn read_matrix(table: Box<dyn Table>, base: u32, options: &GraphOptions) -> Resu
     let fits = |rows: usize| {
         rows == numbers.len() || rows == numbers.len() + 1 || rows + 1 == numbers.len()
     };
-    if !numbers.iter().all(|&column| schema.is_numeric(column))
-        || !schema.rows.map_or(schema.sampled <= numbers.len() + 1, fits)
-    {
+    if numbers.is_empty() || !schema.rows.map_or(schema.sampled <= numbers.len() + 1, fits) {
         return Err(neither(schema.rows.map_or("many".into(), |rows| rows.to_string())));
     }
     let mut read = table.read(&Request {

@@ -151,6 +151,8 @@ impl Decimal {
     fn parse_unusual(self, field: &[u8]) -> Option<f64> {
         let (sign, digits) =
             field.strip_prefix("\u{2212}".as_bytes()).map_or((1.0, field), |rest| (-1.0, rest));
+        let ungrouped = without_grouping(digits);
+        let digits = ungrouped.as_deref().unwrap_or(digits);
         let mut buffer = [0; 64];
         let buffer = buffer.get_mut(..digits.len())?;
         for (slot, &byte) in buffer.iter_mut().zip(digits) {
@@ -162,6 +164,20 @@ impl Decimal {
         }
         fast_float2::parse::<f64, _>(buffer).ok().map(|number| sign * number)
     }
+}
+
+/// A number such as `1 234,5` or `1'234.5` without the marks between its thousands.
+fn without_grouping(field: &[u8]) -> Option<Vec<u8>> {
+    let groups: Vec<_> = str::from_utf8(field)
+        .ok()
+        .filter(|text| text.len() < 64)?
+        .split([' ', '\'', '\u{a0}', '\u{202f}'])
+        .collect();
+    let (first, others) = groups.split_first().filter(|(_, others)| !others.is_empty())?;
+    let digits =
+        |group: &str| group.trim_start_matches('-').bytes().take_while(u8::is_ascii_digit).count();
+    ((1..=3).contains(&digits(first)) && others.iter().all(|group| digits(group) == 3))
+        .then(|| groups.concat().into())
 }
 
 /// How programs write a value that is not there.
@@ -177,7 +193,7 @@ pub(crate) fn parse_integer(field: &[u8]) -> Option<i128> {
     text.parse().ok().or_else(|| {
         let number = Decimal::Either
             .parse(field)
-            .filter(|_| text.contains(['.', ',']) || text[1..].contains('+'))?;
+            .filter(|_| text.contains(['.', ',']) || field[1..].contains(&b'+'))?;
         (number.fract() == 0.0 && number.abs() < 2f64.powi(53)).then_some(number as i128)
     })
 }

@@ -58,7 +58,9 @@ pub(crate) fn sniff(text: &[u8], is_whole: bool, has_header: Option<bool>) -> Re
         }
     };
     let (above, data) = lines.split_at(preamble);
-    let header = above.last().filter(|line| line.width() + 1 >= width && has_header != Some(false));
+    let header = without_units(above)
+        .last()
+        .filter(|line| line.width() + 1 >= width && has_header != Some(false));
     let start = data.first().map_or((text.len(), 0), |line| line.start);
     let width = header.map_or(width, |header| {
         if delimiter == Delimiter::Blanks { width } else { width.max(header.width()) }
@@ -86,6 +88,24 @@ pub(crate) fn sniff(text: &[u8], is_whole: bool, has_header: Option<bool>) -> Re
     let header = header
         .map_or(Vec::new(), |line| line.record.fields.iter().map(|field| field.to_vec()).collect());
     Ok(Layout { delimiter, decimal, schema, header, start })
+}
+
+/// The lines above the data, less a last one that only gives units for the one before it.
+fn without_units<'a, 'b>(above: &'a [Line<'b>]) -> &'a [Line<'b>] {
+    let is_unit = |field: &[u8]| field.len() < 4 || matches!(field, [b'(' | b'[', ..]);
+    match above {
+        [.., names, units]
+            if names.width() >= units.width()
+                && units.record.fields.iter().all(|field| is_unit(field))
+                && !words::heads_edges(&units.texts())
+                && !names.record.fields.iter().any(|field| field.is_empty())
+                && (0..names.width())
+                    .any(|c| !units.field(c).first().is_some_and(u8::is_ascii_alphanumeric)) =>
+        {
+            &above[..above.len() - 1]
+        }
+        _ => above,
+    }
 }
 
 /// The first comments, and the first other lines.
@@ -122,7 +142,13 @@ fn is_number(field: &[u8]) -> bool {
 
 fn is_mostly_numbers(lines: &[Line<'_>], column: usize) -> bool {
     let given = || lines.iter().map(|line| line.field(column)).filter(|field| !is_missing(field));
-    2 * given().filter(|field| is_number(field)).count() >= given().count()
+    // A column of amounts such as `$5` or `5%` must not pass for text and be left out.
+    let is_amount = |field: &[u8]| {
+        let text = String::from_utf8_lossy(field);
+        is_number(text.trim_matches(['$', '€', '£', '%', ' ']).replace(',', "").as_bytes())
+            && text.contains(['$', '€', '£', '%', '.'])
+    };
+    2 * given().filter(|field| is_number(field) || is_amount(field)).count() >= given().count()
 }
 
 fn delimiter_of(text: &[u8]) -> Delimiter {

@@ -108,20 +108,34 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _features(self, X: Any, *, reset: bool) -> Any:
-        return validate_data(self, X, accept_sparse="csr", dtype=[np.float64, np.float32], reset=reset)
+        return validate_data(
+            self, X, accept_sparse="csr", dtype=[np.float64, np.float32], reset=reset
+        )
 
     def fit(self, X: Any, y: object = None) -> "AffinityPropagation":
         """Find the exemplars of `X`. `y` is ignored."""
         has_features = str(self.affinity) in METRICS and not is_neighbour_lists(X)
         X = self._features(X, reset=True) if has_features else X
-        options = {field.name: getattr(self, field.name) for field in fields(Options) if field.name != "seed"}
+        options = {
+            field.name: getattr(self, field.name)
+            for field in fields(Options)
+            if field.name != "seed"
+        }
         seed = self.random_state or 0
-        options["seed"] = seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
-        result = cluster(X, affinity=self.affinity, n_neighbors=self.n_neighbors, n_jobs=self.n_jobs, **options)
+        options["seed"] = (
+            seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
+        )
+        result = cluster(
+            X, affinity=self.affinity, n_neighbors=self.n_neighbors, n_jobs=self.n_jobs, **options
+        )
         self.result_, self._input = result, X
         self.cluster_centers_indices_, self.labels_ = result.exemplars, result.labels
         self.netsim_, self.dpsim_, self.expref_ = result.netsim, result.dpsim, result.expref
-        self.n_iter_, self.converged_, self.upper_bound_ = result.n_iter, result.converged, result.upper_bound
+        self.n_iter_, self.converged_, self.upper_bound_ = (
+            result.n_iter,
+            result.converged,
+            result.upper_bound,
+        )
         if has_features:
             self.cluster_centers_ = X[result.exemplars]
         else:
@@ -129,9 +143,15 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             vars(self).pop("feature_names_in_", None)
             self.n_features_in_ = len(result.labels)
         if self.preset == "matlab" and not result.converged:
-            warnings.warn("The exemplars were still changing at the last iteration. The result is valid.", ConvergenceWarning, stacklevel=2)
+            warnings.warn(
+                "The exemplars were still changing at the last iteration. The result is valid.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
         if self.verbose:
-            print(f"{len(result.exemplars)} clusters, netsim {result.netsim}, {result.n_iter} iterations")
+            print(
+                f"{len(result.exemplars)} clusters, netsim {result.netsim}, {result.n_iter} iterations"
+            )
         return self
 
     def predict(self, X: Any) -> Integers:
@@ -142,7 +162,9 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         """
         check_is_fitted(self)
         if not hasattr(self, "cluster_centers_"):
-            return best_exemplars(X, self.affinity, self.cluster_centers_indices_, len(self.labels_))
+            return best_exemplars(
+                X, self.affinity, self.cluster_centers_indices_, len(self.labels_)
+            )
         points = load_points(self._features(X, reset=False), self.affinity, None, self.n_jobs)
         return points.nearest(load_points(self.cluster_centers_, self.affinity, None, self.n_jobs))
 

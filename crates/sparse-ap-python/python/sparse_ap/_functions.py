@@ -44,7 +44,11 @@ def sweep(
     **options: Any,
 ) -> list[SweepPoint]:
     """Cluster at each of `preferences`, or at `steps` that run from few clusters to many."""
-    given = None if preferences is None else [p if isinstance(p, str) else repr(float(p)) for p in preferences]
+    given = (
+        None
+        if preferences is None
+        else [p if isinstance(p, str) else repr(float(p)) for p in preferences]
+    )
     checked = Options(preference=None if given is None else 0.0, **options)
     data = load(X, affinity, checked, n_neighbors, n_jobs)
     return [SweepPoint(*row) for row in data.sweep(given, whole("steps", steps, 2, 1000), checked)]
@@ -106,7 +110,9 @@ def kcenter(
     return Cover(**data.kcenter(whole("start", start, 0, 2**32 - 1), count, radius))
 
 
-def silhouette(X: Any, clustering: Clustering, *, affinity: str = "euclidean", n_jobs: int | None = None) -> float | None:
+def silhouette(
+    X: Any, clustering: Clustering, *, affinity: str = "euclidean", n_jobs: int | None = None
+) -> float | None:
     """The mean silhouette, from a sample for large inputs. None with one cluster, or one per point."""
     data = load_points(X, affinity, None, n_jobs)
     return data.silhouette(clustering.assignment, clustering.similarities)
@@ -135,6 +141,8 @@ def compare(
     if centers is not None:
         exemplars = np.append(integers(centers), -1)
         if assignment.max(initial=-1) >= len(exemplars) - 1 or assignment.min(initial=0) < -1:
-            raise ValueError(f"the labels must run from -1 to {len(exemplars) - 2}, but reach {assignment.min()} and {assignment.max()}")
+            raise ValueError(
+                f"the labels must run from -1 to {len(exemplars) - 2}, but reach {assignment.min()} and {assignment.max()}"
+            )
         assignment = exemplars[assignment]
     return Comparison(**data.compare(assignment, ours.assignment, ours.preferences))

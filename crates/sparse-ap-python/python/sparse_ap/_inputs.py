@@ -55,17 +55,34 @@ def neighbour_lists(X: tuple[Any, Any]) -> tuple[Any, Floats]:
         indices, values = values, indices
     if indices.dtype.kind not in "iu" or indices.shape != values.shape:
         found = " and ".join(f"{part.dtype} {part.shape}" for part in (indices, values))
-        raise ValueError(f"neighbour lists are integer indices and values of one shape, not {found}")
+        raise ValueError(
+            f"neighbour lists are integer indices and values of one shape, not {found}"
+        )
     return indices, floats(values)
 
 
-def load(X: Any, affinity: str, options: Options, n_neighbors: int | None, n_jobs: int | None) -> Data:
+def load(
+    X: Any, affinity: str, options: Options, n_neighbors: int | None, n_jobs: int | None
+) -> Data:
     one_of("affinity", affinity, (*METRICS, *GRAPHS))
     if affinity in METRICS and not is_neighbour_lists(X):
-        return load_points(X, affinity, None if n_neighbors is None else (whole("n_neighbors", n_neighbors, 1), "directed", None), n_jobs)
+        return load_points(
+            X,
+            affinity,
+            None
+            if n_neighbors is None
+            else (whole("n_neighbors", n_neighbors, 1), "directed", None),
+            n_jobs,
+        )
     if n_neighbors is not None:
         raise ValueError(f"n_neighbors={n_neighbors!r} needs features, but the input is a graph")
-    reading = Reading(affinity == "precomputed_distance", True, options.preset == "matlab", options.has_preference, threads(n_jobs))
+    reading = Reading(
+        affinity == "precomputed_distance",
+        True,
+        options.preset == "matlab",
+        options.has_preference,
+        threads(n_jobs),
+    )
     if is_neighbour_lists(X):
         indices, values = neighbour_lists(X)
         reading = replace(reading, distances=affinity != "neighbor_similarities")
@@ -74,7 +91,11 @@ def load(X: Any, affinity: str, options: Options, n_neighbors: int | None, n_job
         raise TypeError(f"{affinity} takes a tuple of two arrays, not {type(X).__name__}")
     matrix = X if sparse.issparse(X) else floats(X)
     is_square = matrix.ndim == 2 and matrix.shape[0] == matrix.shape[1]
-    if not sparse.issparse(X) and matrix.shape[1:] == (3,) and (affinity == "triples" or not is_square):
+    if (
+        not sparse.issparse(X)
+        and matrix.shape[1:] == (3,)
+        and (affinity == "triples" or not is_square)
+    ):
         return load_triples(matrix, replace(reading, directed=None), options)
     if not is_square or affinity == "triples":
         wanted = "M x 3" if affinity == "triples" else "a square matrix or M x 3 triples"
@@ -82,10 +103,14 @@ def load(X: Any, affinity: str, options: Options, n_neighbors: int | None, n_job
     if not sparse.issparse(X):
         return Data.from_matrix(len(matrix), matrix, reading)
     if X.format == "csr":
-        return Data.from_rows(integers(X.indptr), integers(X.indices[: X.nnz]), floats(X.data[: X.nnz]), reading)
+        return Data.from_rows(
+            integers(X.indptr), integers(X.indices[: X.nnz]), floats(X.data[: X.nnz]), reading
+        )
     # This keeps stored zeros and repeated pairs, which converting to CSR would sum.
     triples = X.tocoo()
-    return Data.from_edges(X.shape[0], integers(triples.row), integers(triples.col), floats(triples.data), reading)
+    return Data.from_edges(
+        X.shape[0], integers(triples.row), integers(triples.col), floats(triples.data), reading
+    )
 
 
 def load_triples(triples: Floats, reading: Reading, options: Options) -> Data:
@@ -93,12 +118,21 @@ def load_triples(triples: Floats, reading: Reading, options: Options) -> Data:
     is_bad = ~((ids >= 0) & (ids < 2**32 - 2) & (ids == np.floor(ids)))
     if is_bad.any():
         row, column = np.argwhere(is_bad)[0]
-        raise ValueError(f"triple {row} has the id {ids[row, column]}, which is not a position from 0; a matrix of similarities must be square")
-    points = max(int(ids.max(initial=-1)) + 1, np.size(options.preference) if np.ndim(options.preference) else 0)
-    return Data.from_edges(points, integers(ids[:, 0]), integers(ids[:, 1]), floats(triples[:, 2]), reading)
+        raise ValueError(
+            f"triple {row} has the id {ids[row, column]}, which is not a position from 0; a matrix of similarities must be square"
+        )
+    points = max(
+        int(ids.max(initial=-1)) + 1,
+        np.size(options.preference) if np.ndim(options.preference) else 0,
+    )
+    return Data.from_edges(
+        points, integers(ids[:, 0]), integers(ids[:, 1]), floats(triples[:, 2]), reading
+    )
 
 
-def load_points(X: Any, affinity: str, neighbours: tuple[int, str, bool | None] | None, n_jobs: int | None) -> Data:
+def load_points(
+    X: Any, affinity: str, neighbours: tuple[int, str, bool | None] | None, n_jobs: int | None
+) -> Data:
     features = floats(X.toarray() if sparse.issparse(X) else X)
     if features.ndim != 2:
         raise ValueError(f"features must have two dimensions, but have the shape {features.shape}")
@@ -116,7 +150,9 @@ def best_exemplars(X: Any, affinity: str, exemplars: Integers, points: int) -> I
     else:
         matrix = X.tocoo() if sparse.issparse(X) else floats(X)
         if matrix.ndim != 2 or matrix.shape[1] != points:
-            raise ValueError(f"X must have a column for each of {points} fitted points, but has the shape {matrix.shape}")
+            raise ValueError(
+                f"X must have a column for each of {points} fitted points, but has the shape {matrix.shape}"
+            )
         count = matrix.shape[0]
         if sparse.issparse(X):
             rows, columns, values = matrix.row, matrix.col, floats(matrix.data)  # type: ignore[union-attr]

@@ -54,9 +54,13 @@ class Options:
         if not isinstance(self.preference, str | None):
             values = np.asarray(self.preference)
             if values.dtype.kind not in "iuf" or np.squeeze(values).ndim > 1:
-                raise TypeError(f"preference must be a rule, a number, or one number per point, but is {self.preference!r}")
+                raise TypeError(
+                    f"preference must be a rule, a number, or one number per point, but is {self.preference!r}"
+                )
             self.preference = values.item() if values.size == 1 else values.astype(float).ravel()
 
     @property
     def has_preference(self) -> bool:
-        return self.preference is not None and not (isinstance(self.preference, str) and self.preference == "auto")
+        return self.preference is not None and not (
+            isinstance(self.preference, str) and self.preference == "auto"
+        )

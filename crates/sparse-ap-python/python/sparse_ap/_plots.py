@@ -86,8 +86,15 @@ def report(
     title: str = "Clusters",
 ) -> None:
     """Write one offline HTML page with the scores, `figures`, the sizes and the largest clusters."""
-    summary = [("points", str(len(clustering.labels))), ("clusters", str(len(clustering.exemplars)))]
-    summary += [(score, repr(getattr(clustering, score))) for score in ("netsim", "dpsim", "expref")]
+    summary = [
+        ("points", str(len(clustering.labels))),
+        ("clusters", str(len(clustering.exemplars))),
+    ]
+    summary += [
+        (score, repr(getattr(clustering, score))) for score in ("netsim", "dpsim", "expref")
+    ]
     plots = [figure._plot for figure in (*figures, plot_sizes(clustering))]
-    html = page(title, summary, plots, clustering.assignment, clustering.similarities, [*map(str, names)])
+    html = page(
+        title, summary, plots, clustering.assignment, clustering.similarities, [*map(str, names)]
+    )
     _replace(path, html.encode())

@@ -100,7 +100,7 @@ def small(setup: Setup) -> None:
 
 
 def kernel(setup: Setup) -> None:
-    """The MATLAB preset per iteration, set-up included, and the kernel's use of memory bandwidth."""
+    """The MATLAB preset per iteration, set-up included, and its use of memory bandwidth."""
     head("graph", "iterations", "peer ns/edge", "ours ns/edge", "speed-up", "f64 GB/s", "f32 GB/s")
     for name, iterations in [("knn-1m", 300), ("knn-20m", 60)]:
         arrays, text = graphs.prepare(name, setup.work, setup.data)

@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     std::fs::write(path, bytes).expect("a writable file");
     let _ = read_graph(
         path,
-        &GraphOptions { keeps_order: bytes.len() % 2 == 0, ..GraphOptions::default() },
+        &GraphOptions { keeps_order: bytes.len().is_multiple_of(2), ..GraphOptions::default() },
     );
     let _ = read_features(path, &Default::default());
     let _ = PreferenceFile::read(path, &Default::default());

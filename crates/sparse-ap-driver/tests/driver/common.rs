@@ -41,7 +41,7 @@ pub fn tiny(seed: u64) -> (Similarities, Vec<f64>) {
     );
     let mut value = |lowest: f64| {
         Some(shift + rng.random_range(lowest..10.0))
-            .map(|v: f64| if seed % 4 == 0 { v.round() } else { v })
+            .map(|v: f64| if seed.is_multiple_of(4) { v.round() } else { v })
             .unwrap()
     };
     let pairs: Vec<_> =

@@ -19,7 +19,7 @@ from ._results import Floats, Integers
 
 
 class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
-    """Affinity propagation on features, or on full or sparse similarities. The result is always valid.
+    """Affinity propagation on features, or on full or sparse similarities. It is always valid.
 
     Parameters
     ----------
@@ -144,7 +144,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             self.n_features_in_ = len(result.labels)
         if self.preset == "matlab" and not result.converged:
             warnings.warn(
-                "The exemplars were still changing at the last iteration. The result is valid.",
+                "The exemplars were still changing at the end. The result is valid.",
                 ConvergenceWarning,
                 stacklevel=2,
             )

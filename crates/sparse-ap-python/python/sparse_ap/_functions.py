@@ -113,7 +113,7 @@ def kcenter(
 def silhouette(
     X: Any, clustering: Clustering, *, affinity: str = "euclidean", n_jobs: int | None = None
 ) -> float | None:
-    """The mean silhouette, from a sample for large inputs. None with one cluster, or one per point."""
+    """The mean silhouette, sampled for large inputs. None with one cluster, or one per point."""
     data = load_points(X, affinity, None, n_jobs)
     return data.silhouette(clustering.assignment, clustering.similarities)
 
@@ -142,7 +142,8 @@ def compare(
         exemplars = np.append(integers(centers), -1)
         if assignment.max(initial=-1) >= len(exemplars) - 1 or assignment.min(initial=0) < -1:
             raise ValueError(
-                f"the labels must run from -1 to {len(exemplars) - 2}, but reach {assignment.min()} and {assignment.max()}"
+                f"the labels must run from -1 to {len(exemplars) - 2}, "
+                f"but reach {assignment.min()} and {assignment.max()}"
             )
         assignment = exemplars[assignment]
     return Comparison(**data.compare(assignment, ours.assignment, ours.preferences))

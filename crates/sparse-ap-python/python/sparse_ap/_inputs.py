@@ -119,7 +119,8 @@ def load_triples(triples: Floats, reading: Reading, options: Options) -> Data:
     if is_bad.any():
         row, column = np.argwhere(is_bad)[0]
         raise ValueError(
-            f"triple {row} has the id {ids[row, column]}, which is not a position from 0; a matrix of similarities must be square"
+            f"triple {row} has the id {ids[row, column]}, which is not a position from 0; "
+            "a matrix of similarities must be square"
         )
     points = max(
         int(ids.max(initial=-1)) + 1,
@@ -151,7 +152,8 @@ def best_exemplars(X: Any, affinity: str, exemplars: Integers, points: int) -> I
         matrix = X.tocoo() if sparse.issparse(X) else floats(X)
         if matrix.ndim != 2 or matrix.shape[1] != points:
             raise ValueError(
-                f"X must have a column for each of {points} fitted points, but has the shape {matrix.shape}"
+                f"X must have a column for each of {points} fitted points, "
+                f"but has the shape {matrix.shape}"
             )
         count = matrix.shape[0]
         if sparse.issparse(X):

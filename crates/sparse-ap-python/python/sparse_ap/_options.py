@@ -55,7 +55,8 @@ class Options:
             values = np.asarray(self.preference)
             if values.dtype.kind not in "iuf" or np.squeeze(values).ndim > 1:
                 raise TypeError(
-                    f"preference must be a rule, a number, or one number per point, but is {self.preference!r}"
+                    f"preference must be a rule, a number, or one number per point, "
+                    f"but is {self.preference!r}"
                 )
             self.preference = values.item() if values.size == 1 else values.astype(float).ravel()
 

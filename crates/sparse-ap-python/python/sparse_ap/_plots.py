@@ -85,7 +85,7 @@ def report(
     figures: Iterable[Figure] = (),
     title: str = "Clusters",
 ) -> None:
-    """Write one offline HTML page with the scores, `figures`, the sizes and the largest clusters."""
+    """Write one offline HTML page with the scores, `figures`, the sizes and largest clusters."""
     summary = [
         ("points", str(len(clustering.labels))),
         ("clusters", str(len(clustering.exemplars))),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import faiss
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial import cKDTree
 from sklearn.cluster import AffinityPropagation
 
@@ -33,7 +34,7 @@ def all_pairs(_: Setup) -> None:
         row(count, dimensions, seconds, own, seconds / own, lead(fitted.netsim_, theirs))
 
 
-def tree_search(X: graphs.Floats, k: int) -> object:
+def tree_search(X: ArrayLike, k: int) -> object:
     return cKDTree(X).query(X, k + 1, workers=-1)
 
 
@@ -46,7 +47,7 @@ def million(setup: Setup) -> None:
     row(run["clusters"], run["wall"], run["mb"], timed(partial(tree_search, X, 30))[1])
 
 
-def flat_search(X: graphs.Floats, k: int) -> object:
+def flat_search(X: ArrayLike, k: int) -> object:
     return faiss.knn(X, X, k + 1)
 
 

@@ -139,8 +139,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         if has_features:
             self.cluster_centers_ = X[result.exemplars]
         else:
-            vars(self).pop("cluster_centers_", None)
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("cluster_centers_", None)
+            self.__dict__.pop("feature_names_in_", None)
             self.n_features_in_ = len(result.labels)
         if self.preset == "matlab" and not result.converged:
             warnings.warn(
@@ -149,9 +149,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 stacklevel=2,
             )
         if self.verbose:
-            print(
-                f"{len(result.exemplars)} clusters, netsim {result.netsim}, {result.n_iter} iterations"
-            )
+            print(f"{len(result.exemplars)} clusters, netsim {result.netsim}")
         return self
 
     def predict(self, X: Any) -> Integers:

@@ -36,12 +36,12 @@ def floats(values: Any) -> Floats:
     array = np.asarray(values)
     if array.dtype.kind not in "biufO":
         raise TypeError(f"the input must hold real numbers, but holds {array.dtype}")
-    return np.require(array, np.float32 if array.dtype == np.float32 else np.float64, "CA")
+    return np.require(array, np.float32 if array.dtype == np.float32 else np.float64, ["C", "A"])
 
 
 def integers(values: Any) -> Integers:
     array = np.asarray(values)
-    return np.require(array, np.int32 if array.dtype == np.int32 else np.int64, "CA")
+    return np.require(array, np.int32 if array.dtype == np.int32 else np.int64, ["C", "A"])
 
 
 def is_neighbour_lists(X: Any) -> bool:

@@ -69,7 +69,8 @@ impl Plan {
             },
             0 => {
                 let pays = passes > 3
-                    || descent_progress > NEARLY_OPTIMAL && search.graph.regions().len() > 1;
+                    || (settings.always_shakes || descent_progress > NEARLY_OPTIMAL)
+                        && search.graph.regions().len() > 1;
                 Self { rounds: pays.into(), sweeps: passes.max(3), ..plan }
             }
             rounds => Self { rounds, ..plan },

@@ -96,6 +96,8 @@ pub(crate) struct Settings {
     pub effort: usize,
     /// The graph stands for all pairs, so that a cluster may have any size.
     pub has_large_clusters: bool,
+    /// The graph holds only some of the candidates, so its descent says little about what is left to find.
+    pub always_shakes: bool,
     pub certify: bool,
 }
 
@@ -140,6 +142,7 @@ impl Settings {
             seed,
             effort,
             has_large_clusters: false,
+            always_shakes: false,
             certify,
         })
     }

@@ -59,9 +59,9 @@ impl<'a> Problem<'a> {
 }
 
 /// A problem with every preference raised by the gain `level`.
-pub(crate) struct Raised<'a> {
-    pub problem: &'a Problem<'a>,
-    pub level: f64,
+struct Raised<'a> {
+    problem: &'a Problem<'a>,
+    level: f64,
 }
 
 impl Referee for Raised<'_> {

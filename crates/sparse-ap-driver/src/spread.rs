@@ -1,21 +1,20 @@
 //! The default preset on a graph whose rows are spread over processes.
 //!
-//! Messages pass along every edge. The search then runs on a small graph that all processes gather:
-//! each point's edges to its nearest exemplars, and to the points that came closest to being one.
+//! Messages pass along every edge. The search then runs on small graphs that all processes gather:
+//! each point's edges to its nearest exemplars, and to one batch of candidates after another.
 
-use rayon::prelude::*;
-use sparse_ap::{Assignment, Messages, Similarities};
+use sparse_ap::{Assignment, Similarities, uniform};
 
 use crate::error::Error;
 use crate::observer::Stage;
 use crate::run::{Position, Run};
-use crate::solver::{Problem, Raised, assign};
+use crate::solver::{Problem, assign};
 
 /// A graph with fewer edges is gathered whole.
 const FEWEST_GATHERED_EDGES: usize = 2_000_000;
-const MOST_ROUNDS: usize = 12;
-/// A round that lowers the shortfall by less than this share is the last.
-const SETTLED: f64 = 0.0005;
+const MOST_PASSES: usize = 4;
+/// A pass over all batches that lowers the shortfall by less than this share is the last.
+const SETTLED: f64 = 0.003;
 
 impl Run<'_> {
     pub fn solve_spread(
@@ -24,55 +23,38 @@ impl Run<'_> {
         preferences: &[f64],
     ) -> Result<Assignment, Error> {
         let (points, share) = (similarities.points(), similarities.share());
-        let beliefs = {
-            let problem = Problem::new(similarities, preferences);
-            let mut messages = Messages::fast(&problem.gains, 0.0, self.settings.noise);
-            self.pass_messages(&mut messages, &Raised { problem: &problem, level: 0.0 })?;
-            messages.beliefs()
-        };
-        let mut is_exemplar: Vec<_> = beliefs.iter().map(|&belief| belief > 0.0).collect();
-        let mut hopefuls: Vec<_> =
-            (0..points as u32).filter(|&k| !is_exemplar[k as usize]).collect();
-        hopefuls.par_sort_by(|&a, &b| beliefs[b as usize].total_cmp(&beliefs[a as usize]));
-        drop(beliefs);
-
-        // The gathered graph has about a third as many edges as one process holds.
+        let mut is_exemplar = self.propose(&Problem::new(similarities, preferences), 0.0)?;
+        // A batch has about a third as many edges as one process holds, or else two for each point.
         let edges = share.sum(similarities.edges() as f64) as usize;
-        let width = ((edges / (3 * share.rank().1)).max(FEWEST_GATHERED_EDGES) / points).max(3);
-        let is_whole = edges <= FEWEST_GATHERED_EDGES;
-        let per_round = if is_whole {
-            points
-        } else {
-            (points as f64 * width as f64 / edges as f64 * points as f64) as usize
-        };
-        // A resumed run repeats the search, which takes little of the time.
+        let batches =
+            (3 * share.rank().1).min(edges.div_ceil(FEWEST_GATHERED_EDGES.max(2 * points))).max(1);
+        let passes = if batches == 1 { 1 } else { MOST_PASSES * self.settings.effort };
+        // A resumed run repeats the search.
         self.outer_stage = Some(Stage::Growing);
-        let mut batches = hopefuls.chunks(per_round.max(1));
-        for round in 1..=MOST_ROUNDS {
-            let mut is_candidate = is_exemplar.clone();
-            batches
-                .next()
-                .unwrap_or_default()
-                .iter()
-                .for_each(|&k| is_candidate[k as usize] = true);
-            let own = similarities.nearest(&is_candidate, if is_whole { points } else { width });
-            let graph = own.union(&similarities.nearest(&is_exemplar, 2)).gathered(share)?;
-            let problem = Problem::new(&graph, preferences);
-            let found = self.search_from(
-                &problem,
-                problem.gains.in_own_order(&is_exemplar),
-                None,
-                Some(&is_exemplar),
-            )?;
-            is_exemplar = found.is_exemplar;
-            self.report(
-                Stage::Growing,
-                Position { steps: round, ..Position::default() },
-                MOST_ROUNDS,
-                None,
-                None,
-            )?;
-            if found.progress < SETTLED || batches.len() == 0 {
+        for pass in 0..passes {
+            let mut progress = 0.0;
+            self.settings.always_shakes = batches > 1 && pass > 0;
+            for batch in 0..batches {
+                let is_in_batch =
+                    |k: usize| (uniform(pass as u64, k as u64) * batches as f64) as usize == batch;
+                let is_candidate: Vec<_> = (0..points).map(is_in_batch).collect();
+                let graph = similarities
+                    .leading_to(&is_candidate)
+                    .union(&similarities.nearest(&is_exemplar, 3))
+                    .gathered(share)?;
+                let problem = Problem::new(&graph, preferences);
+                let found = self.search_from(
+                    &problem,
+                    problem.gains.in_own_order(&is_exemplar),
+                    None,
+                    Some(&is_exemplar),
+                )?;
+                (is_exemplar, progress) = (found.is_exemplar, progress + found.progress);
+                let position =
+                    Position { steps: pass * batches + batch + 1, ..Position::default() };
+                self.report(Stage::Growing, position, passes * batches, None, None)?;
+            }
+            if progress < SETTLED {
                 break;
             }
         }

@@ -6,7 +6,7 @@ use sparse_ap::NO_EXEMPLAR;
 
 use crate::error::{Error, Result, fail};
 use crate::names::Names;
-use crate::table::{Allow, Content, Request, Table, words};
+use crate::table::{Allow, Content, Request, Table, drop_numbered_header, words};
 use crate::text::TextOptions;
 
 const IDX_NAMES: &[&str] = &["idx", "exemplar", "labels", "labels_"];
@@ -20,7 +20,8 @@ pub fn read_assignment(path: &Path, centres: Option<&Path>, names: &Names) -> Re
             Stored::Named(rows) => return by_name(&rows, names),
             Stored::Table(table) => table,
         };
-        let values = last_column(table)?;
+        let mut values = last_column(table)?;
+        drop_numbered_header(&mut values, 1, names.len());
         if values.len() != names.len() {
             fail!(
                 "there are {} entries for {} points; if ids are positions, give --size {0}",
@@ -35,7 +36,14 @@ pub fn read_assignment(path: &Path, centres: Option<&Path>, names: &Names) -> Re
             )
         };
         let centres = read_centres()
-            .and_then(|values| positions(&values, 0, names.len()))
+            .and_then(|mut centres| {
+                drop_numbered_header(
+                    &mut centres,
+                    1,
+                    values.iter().copied().fold(0.0, f64::max).min(1e10) as usize + 1,
+                );
+                positions(&centres, 0, names.len())
+            })
             .map_err(|error| error.in_file(centres))?;
         let exemplar = |label: u32| centres.get(label as usize).copied().unwrap_or(NO_EXEMPLAR);
         Ok(positions(&values, 0, centres.len())?.into_iter().map(exemplar).collect())

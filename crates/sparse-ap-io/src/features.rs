@@ -48,11 +48,26 @@ pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTab
         if schema.sampled == 0 {
             fail!("there are no points: the file holds no data");
         }
+        if options.text.header.is_none()
+            && schema.headers.is_none()
+            && schema.is_text
+            && schema.corner[0] == [0.0, 1.0, 2.0]
+        {
+            fail!(
+                "the first row, 0 1 2, may be a header from pandas or a point; give --header or --no-header"
+            );
+        }
+        // A vector as long as the earlier features is one point.
+        let is_one_point = schema.width() == 1
+            && options.like.len() > 1
+            && schema.rows == Some(options.like.len());
         let mut notes = schema.notes();
         let ids: Vec<_> =
             options.id_column.iter().map(|name| schema.find(name)).collect::<Result<_>>()?;
         let numbers = match &options.columns[..] {
-            [] if options.like.is_empty() => usual_columns(schema, &ids, &mut notes)?,
+            [] if options.like.is_empty() || is_one_point => {
+                usual_columns(schema, &ids, &mut notes)?
+            }
             [] => columns_like(schema, &ids, &options.like)?,
             chosen => chosen
                 .iter()
@@ -64,7 +79,9 @@ pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTab
             .iter()
             .map(|&c| Feature { column: c + 1, heading: schema.header(c).map(String::from) })
             .collect();
-        let read = table.read(&Request { ids, numbers, ..Request::default() })?;
+        let mut read = table.read(&Request { ids, numbers, ..Request::default() })?;
+        let features = if is_one_point { options.like.clone() } else { features };
+        read.rows = read.numbers.len() / features.len();
         check_totals(&read.numbers, features.len())?;
         let names = match options.id_column {
             Some(_) => Names::distinct(read.spellings(0))?,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::error::{Error, Result, fail};
 use crate::names::Names;
-use crate::table::{Allow, Content, Request};
+use crate::table::{Allow, Content, Request, drop_numbered_header};
 use crate::text::TextOptions;
 
 pub(crate) const USUAL_NAMES: &[&str] = &["p", "preferences", "preference", "prefs", "pref"];
@@ -58,9 +58,10 @@ impl PreferenceFile {
     }
 
     /// One preference for each of `names`.
-    pub fn for_points(self, names: &Names) -> Result<Vec<f64>> {
+    pub fn for_points(mut self, names: &Names) -> Result<Vec<f64>> {
         let fault = |message: String| Error::new(message).in_file(&self.path);
         let Some(ids) = &self.ids else {
+            drop_numbered_header(&mut self.values, 1, names.len());
             return match self.values[..] {
                 [value] => Ok(vec![value; names.len()]),
                 _ if self.values.len() == names.len() => Ok(self.values),

@@ -98,8 +98,37 @@ fn matrices() {
 }
 
 #[test]
+fn small_matrices_from_r_and_pandas_are_not_edges() {
+    let variants = [
+        "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1,0.8,0.1\n\"2\",0.8,1,0.2\n\"3\",0.1,0.2,1\n",
+        "V1,V2,V3\n1,0.8,0.1\n0.8,1,0.2\n0.1,0.2,1\n",
+        "0,1,2\n-0.0,-1.0,-16.0\n-1.0,-0.0,-9.0\n-16.0,-9.0,-0.0\n",
+        "\"1\" \"2\" \"3\"\n\"1\" 0 -2 -5\n\"2\" -2 0 -7\n\"3\" -5 -7 0\n",
+    ];
+    for text in variants {
+        let graph = read_with(text, &GraphOptions::default()).unwrap();
+        assert_eq!((graph.names.len(), graph.similarities.edges()), (3, 6), "{text}");
+    }
+    assert_eq!(edges("-0 -1\n-2 -0\n"), "1>2 -1, 2>1 -2");
+}
+
+#[test]
+fn numbers_may_be_headings() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for text in ["name,2019,2020\na,1.5,2.5\n", "0,1\n1.5,2.5\n"] {
+        std::fs::write(&file, text).unwrap();
+        assert_eq!(
+            read_features(file.path(), &FeatureOptions::default()).unwrap().values.values,
+            [1.5, 2.5]
+        );
+    }
+}
+
+#[test]
 fn faults_name_their_line_and_cause() {
-    let cases: [(&[u8], &str); 14] = [
+    let cases: [(&[u8], &str); 16] = [
+        (b"a,b,\nb,c,4\nc,d,1\nd,e,2\n", "line 1: the value in column 3 is missing"),
+        (b"a b {}\nb c {}\n", "networkx"),
         (b"", "no points"),
         (b"1 2 0.5\n2 1 nan\n", "line 2: the value in column 3 is missing or NaN"),
         (b"1 2 oops\n2 1 1\n2 3 1\n", "line 1: \"oops\" in column 3 is not a number"),
@@ -108,7 +137,7 @@ fn faults_name_their_line_and_cause() {
         (b"1,2,1\n2,1,0,5\n2,3,1\n3,1,1\n", "line 2: this row has 4 fields"),
         (b"a,b,1\n\"b,a,1\nb,c,1\n", "line 2: a quote opens"),
         (b"a b 1\nb caf\xe9 1\n", "line 2: \"caf\u{fffd}\" is not UTF-8"),
-        (b"a #b 1\n#b a 1\na c 2\n", "line 2: some names start with #"),
+        (b"a #b 1\n#b a 1\na c 2\n", "line 2: this may be a comment"),
         (b"a\tb\t1,234\nb\ta\t12\n", "decimals or thousands"),
         (b"0 1 2\n1 0 3\n2 3 0\n", "--format"),
         (b"0.5,1.5\n2.5,3.5\n4.5,5.5\n", "--points"),
@@ -171,9 +200,13 @@ fn features_leave_out_text_and_row_ids() {
     )
     .unwrap();
     assert_eq!(table.values.values, [1200.0, 3400.5]);
-    for (text, cause) in
-        [("x,y\n1,$2\n3,$4\n", "not a number"), ("x,y\n1,2\n2,2\n4,1\n1,1\n8,6\n", "total")]
-    {
+    for (text, cause) in [
+        ("x,y\n#N/A,5\n2,3\n", "line 2"),
+        ("n,x\n#1,5\nb,3\n", "line 2"),
+        ("0,1,2\n3,4,5\n", "--header"),
+        ("x,y\n1,$2\n3,$4\n", "not a number"),
+        ("x,y\n1,2\n2,2\n4,1\n1,1\n8,6\n", "total"),
+    ] {
         std::fs::write(&file, text).unwrap();
         assert!(
             read_features(file.path(), &FeatureOptions::default())

@@ -8,7 +8,7 @@ use super::{Entries, GraphOptions, Listing};
 use crate::arrays::Array;
 use crate::error::{Result, fail};
 use crate::names::Names;
-use crate::table::{Allow, Content, Request, words};
+use crate::table::{Allow, Content, Request, drop_numbered_header, words};
 
 pub(super) const INDEX_NAMES: &[&str] =
     &["indices", "neighbors", "neighbours", "idx", "ind", "I", "labels"];
@@ -21,17 +21,14 @@ pub(super) fn from_files(
     options: &GraphOptions,
 ) -> Result<Listing> {
     let base = if let Content::Arrays(workspace) = &indices { workspace.base } else { 0 };
-    let indices = read_array(indices, options.variable.as_deref(), INDEX_NAMES)?;
+    let mut indices = read_array(indices, options.variable.as_deref(), INDEX_NAMES)?;
     let usual = if options.distances { DISTANCE_NAMES } else { SIMILARITY_NAMES };
     let read =
         Content::open(values, &options.text).and_then(|content| read_array(content, None, usual));
-    from_arrays(
-        &indices,
-        &read.map_err(|error| error.in_file(values))?,
-        base,
-        options.distances,
-        options,
-    )
+    let values = read.map_err(|error| error.in_file(values))?;
+    drop_numbered_header(&mut indices.values, indices.columns, values.rows);
+    indices.rows = indices.values.len() / indices.columns.max(1);
+    from_arrays(&indices, &values, base, options.distances, options)
 }
 
 fn read_array(content: Content, chosen: Option<&str>, usual: &[&str]) -> Result<Array> {

@@ -71,7 +71,8 @@ fn edge_columns(
         return Ok(Some(columns));
     }
     let headers = schema.headers.as_deref().unwrap_or_default();
-    let named_ends = words::edge_ends(headers);
+    let named_ends = words::edge_ends(headers)
+        .filter(|ends| ends.iter().all(|&end| schema.kinds[end] != Kind::Real));
     let has_row_numbers = match schema.header(0) {
         Some(header) => {
             (words::is_row_number(header) || used.len() > 3 && schema.counts_up)
@@ -145,23 +146,22 @@ fn are_ends(
     {
         return Ok(false);
     }
-    if schema.headers.is_none()
-        && schema.rows == Some(3)
-        && schema.width() == 3
-        && kinds == [Kind::Integer; 2]
-    {
+    let size = schema.width();
+    let is_headed = schema.headers.as_deref().is_some_and(words::heads_edges);
+    if !is_headed && schema.rows == Some(size) && size <= 3 && kinds == [Kind::Integer; 2] {
         let cell = |row: usize, column: usize| schema.corner[row][column];
-        if (0..3).all(|i| cell(i, i) == cell(0, 0) && (0..3).all(|k| cell(i, k) == cell(k, i))) {
+        if (0..size).any(|row| cell(row, 0) < 0.0 || cell(row, 1) < 0.0) {
+            return Ok(false);
+        } else if size == 3
+            && (0..3).all(|i| cell(i, i) == cell(0, 0) && (0..3).all(|k| cell(i, k) == cell(k, i)))
+        {
             fail!(
                 "this 3 x 3 table could be three edges or a full matrix; give --format edges or --format matrix"
             );
-        } else if (0..3).any(|row| cell(row, 0) < 0.0 || cell(row, 1) < 0.0) {
-            return Ok(false);
         }
-        notes.push(
-            "the 3 x 3 table was read as three edges; for a full matrix, give --format matrix"
-                .into(),
-        );
+        notes.push(format!(
+            "the {size} x {size} table was read as edges; for a full matrix, give --format matrix"
+        ));
     }
     Ok(true)
 }

@@ -81,6 +81,8 @@ pub(crate) struct Schema {
     pub counts_up: bool,
     /// The top left corner, up to 3 x 3, with NaN for text.
     pub corner: Vec<Vec<f64>>,
+    /// Only text can leave it in doubt whether the first row is a header.
+    pub is_text: bool,
     pub comments: Vec<String>,
     /// The lines that were taken as a title or a header.
     pub skipped: Vec<u64>,
@@ -147,7 +149,19 @@ impl Schema {
             .map(|n: usize| n - 1);
         let named = || headers.iter().position(|header| header == name);
         let loosely = || headers.iter().position(|header| header.eq_ignore_ascii_case(name.trim()));
-        numbered.or_else(named).or_else(loosely).ok_or_else(|| {
+        let commented = || {
+            let words: Vec<_> = self
+                .comments
+                .last()?
+                .split(['#', '%', ' ', ','])
+                .filter(|word| !word.is_empty())
+                .collect();
+            words
+                .iter()
+                .position(|&word| word == name)
+                .filter(|_| headers.is_empty() && words.len() == self.width())
+        };
+        numbered.or_else(named).or_else(loosely).or_else(commented).ok_or_else(|| {
             let known = if headers.is_empty() {
                 "no header".into()
             } else {
@@ -276,6 +290,15 @@ impl Columns {
     /// The ids of the `place`-th id column, as they were written.
     pub fn spellings(&self, place: usize) -> Vec<String> {
         self.ids[place].iter().map(|&key| self.interner.spelling(key)).collect()
+    }
+}
+
+/// Drops the `0,1,2` with which pandas heads `width` unnamed columns, if it makes one row more than `rows`.
+pub(crate) fn drop_numbered_header(values: &mut Vec<f64>, width: usize, rows: usize) {
+    if values.len() == (rows + 1) * width
+        && (0..width).all(|column| values[column] == column as f64)
+    {
+        values.drain(..width);
     }
 }
 

@@ -54,13 +54,15 @@ pub(crate) fn edge_ends(headings: &[String]) -> Option<[usize; 2]> {
     let is_pair = |&first: &usize| {
         let [a, b] = [first, first + 1].map(|column| headings[column].to_lowercase());
         let endings = [("1", "2"), ("a", "b")].into_iter();
+        let goes_on = headings.get(first + 2).is_some_and(|next| next.ends_with('3'));
         let mut shared = endings
             .filter_map(|(x, y)| a.strip_suffix(x).filter(|a| Some(*a) == b.strip_suffix(y)));
-        shared.any(|start| {
-            !start.is_empty()
-                && ENDS.contains(&stem(start).as_str())
-                && start.contains(char::is_alphabetic)
-        })
+        !goes_on
+            && shared.any(|start| {
+                !start.is_empty()
+                    && ENDS.contains(&stem(start).as_str())
+                    && start.contains(char::is_alphabetic)
+            })
     };
     let paired = || {
         (0..headings.len().saturating_sub(1).min(2)).find(is_pair).map(|first| [first, first + 1])

@@ -46,7 +46,8 @@ impl<'a> Records<'a> {
             record.fields.clear();
             (record.line, record.has_open_quote) = (self.line, false);
             self.skip_blanks();
-            record.is_comment = matches!(self.peek(), b'#' | b'%');
+            record.is_comment = matches!(self.peek(), b'#' | b'%')
+                && !starts_with_error(&self.text[self.position..]);
             loop {
                 let is_quoted = self.peek() == b'"' && !record.is_comment;
                 let field = if is_quoted {
@@ -127,6 +128,13 @@ impl<'a> Records<'a> {
         *has_open_quote = true;
         self.plain().into()
     }
+}
+
+/// A spreadsheet's error values start like a comment.
+fn starts_with_error(text: &[u8]) -> bool {
+    ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
+        .iter()
+        .any(|error| text.starts_with(error.as_bytes()))
 }
 
 /// Which decimal marks a file's numbers may use.

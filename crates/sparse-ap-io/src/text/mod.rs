@@ -115,10 +115,13 @@ impl Table for TextTable {
             }
             spare = std::mem::replace(&mut batch, next?);
         }
-        if let Some(line) =
-            commented.filter(|_| all.interner.texts().any(|id| id.starts_with(['#', '%'])))
-        {
-            let message = "some names start with # or %, so this may be a comment or data; put such names in quotes";
+        // Among edges, a comment is in doubt only if such names occur elsewhere.
+        let is_in_doubt = || {
+            request.ids.len() < 2 && !layout.schema.is_numeric(0)
+                || all.interner.texts().any(|id| id.starts_with(['#', '%']))
+        };
+        if let Some(line) = commented.filter(|_| is_in_doubt()) {
+            let message = "this may be a comment or data; put names that start with # or % in quotes, or a space after a comment's mark";
             return Err(Error::new(message).on_line(line));
         }
         all.interner.unescape();
@@ -234,6 +237,9 @@ impl Parser<'_> {
             let number = match layout.decimal.parse(field(column)) {
                 Some(number) => number,
                 None if is_missing(field(column)) => f64::NAN,
+                None if field(column).starts_with(b"{") => fail!(
+                    "networkx's attributes cannot be read; use write_weighted_edgelist, or data=False"
+                ),
                 None => fail!(
                     "{} in {} is not a number",
                     excerpt(field(column)),

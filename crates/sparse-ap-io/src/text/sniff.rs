@@ -20,6 +20,7 @@ pub(crate) struct Layout {
 struct Line<'a> {
     record: Record<'a>,
     start: (usize, u64),
+    end: (usize, u64),
 }
 
 impl Line<'_> {
@@ -83,11 +84,18 @@ pub(crate) fn sniff(text: &[u8], is_whole: bool, has_header: Option<bool>) -> Re
         decimal.parse(data[row].field(column))
     });
     schema.rows = (is_whole && lines.len() < SAMPLE).then_some(data.len());
+    schema.is_text = true;
     schema.comments = comments.iter().map(|line| line.texts().join(" ")).collect();
     schema.skipped = above.iter().map(|line| line.record.line + 1).collect();
     let header = header
         .map_or(Vec::new(), |line| line.record.fields.iter().map(|field| field.to_vec()).collect());
-    Ok(Layout { delimiter, decimal, schema, header, start })
+    Ok(Layout {
+        delimiter,
+        decimal,
+        schema,
+        header,
+        start: above.last().map_or((0, 0), |line| line.end),
+    })
 }
 
 /// The lines above the data, less a last one that only gives units for the one before it.
@@ -113,10 +121,16 @@ fn sample(text: &[u8], delimiter: Delimiter) -> (Vec<Line<'_>>, Vec<Line<'_>>) {
     let (mut records, mut comments, mut lines) =
         (Records::new(text, delimiter), Vec::new(), Vec::new());
     while lines.len() < SAMPLE {
-        let mut line = Line { record: Record::default(), start: (records.position, records.line) };
+        let mut line = Line {
+            record: Record::default(),
+            start: (records.position, records.line),
+            end: (0, 0),
+        };
         if !records.read(&mut line.record) {
             break;
-        } else if !line.record.is_comment {
+        }
+        line.end = (records.position, records.line);
+        if !line.record.is_comment {
             lines.push(line);
         } else if comments.len() < SAMPLE {
             comments.push(line);
@@ -218,6 +232,7 @@ fn is_data(lines: &[Line<'_>], row: usize, is_numeric: &[bool]) -> bool {
             || !words::heads_edges(&line.texts()) && (row > 0 || line.width() > 1);
     } else if line.field(0).is_empty() && !below[0].field(0).is_empty()
         || numbers_its_columns(line, below)
+        || names_the_rows(line, below)
     {
         return false;
     } else if line.record.fields.iter().all(|field| is_number(field)) {
@@ -226,7 +241,7 @@ fn is_data(lines: &[Line<'_>], row: usize, is_numeric: &[bool]) -> bool {
         let is_matrix_header = line.width() + 1 == is_numeric.len() && line.width() > 2;
         return line.width() > 1
             && !is_matrix_header
-            && (recurs(0) || is_number(line.field(0)) && is_number(line.field(1)));
+            && (recurs(0) || recurs(1) || is_number(line.field(0)) && is_number(line.field(1)));
     }
     let numeric = || {
         (0..is_numeric.len()).filter(|&column| is_numeric[column]).map(|column| line.field(column))
@@ -247,14 +262,30 @@ fn is_data(lines: &[Line<'_>], row: usize, is_numeric: &[bool]) -> bool {
     }
 }
 
-/// pandas heads unnamed columns `0,1,2`. That is also an edge, unless no other row looks like it.
+/// Headings such as `0,1,2` from pandas, or years. They could be data, unless no other row looks like them.
 fn numbers_its_columns(line: &Line<'_>, below: &[Line<'_>]) -> bool {
-    let last = line.width().saturating_sub(1);
     let is_digits = |field: &[u8]| field.iter().all(|&byte| byte.is_ascii_digit() || byte == b'-');
-    (0..=last).all(|column| line.field(column) == column.to_string().as_bytes())
-        && last > 0
-        && (below.len() > 3 || !is_number(below[0].field(0)))
-        && below.iter().all(|other| !is_digits(other.field(last)))
+    let is_unlike_below = |column: usize| below.iter().all(|other| !is_digits(other.field(column)));
+    let columns = usize::from(!is_digits(line.field(0)))..line.width();
+    let number =
+        |column: usize| parse_integer(line.field(column)).filter(|_| is_digits(line.field(column)));
+    let counts_up = columns.len() > 1
+        && columns
+            .clone()
+            .skip(1)
+            .all(|c| number(c).is_some_and(|n| number(c - 1) == n.checked_sub(1)));
+    let is_from_pandas =
+        line.field(0) == b"0" && below.len() > 3 && is_unlike_below(line.width() - 1);
+    counts_up && (is_from_pandas || columns.into_iter().all(is_unlike_below))
+}
+
+/// R heads a matrix with its row names, and leaves out the corner.
+fn names_the_rows(line: &Line<'_>, below: &[Line<'_>]) -> bool {
+    line.width() > 1
+        && (2..=line.width()).contains(&below.len())
+        && below.iter().enumerate().all(|(row, other)| {
+            other.width() == line.width() + 1 && other.field(0) == line.field(row)
+        })
 }
 
 /// A header written as a comment, as `numpy.savetxt` does.

@@ -163,6 +163,19 @@ impl Similarities {
         Self::assemble(rows, Vec::new(), None)
     }
 
+    /// The edges that lead to a candidate.
+    pub fn leading_to(&self, is_candidate: &[bool]) -> Self {
+        let input = self.rows();
+        let length =
+            |i: usize| input.row(i).0.iter().filter(|&&k| is_candidate[k as usize]).count();
+        let mut rows = Rows::with_lengths(input.par_rows().map(length).collect::<Vec<_>>());
+        rows.edit_rows(|(), i, columns, values| {
+            let edges = input.entries(i).filter(|&(k, _)| is_candidate[k as usize]);
+            columns.iter_mut().zip(values).zip(edges).for_each(|((k, s), edge)| (*k, *s) = edge);
+        });
+        Self::assemble(rows, Vec::new(), None)
+    }
+
     /// The edges of two graphs on the same points. Where both have one, the larger value counts.
     pub fn union(self, other: &Self) -> Self {
         let (ours, theirs) = (self.rows(), other.rows());

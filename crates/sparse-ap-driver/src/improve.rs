@@ -47,7 +47,7 @@ impl Plan {
         let passes = allowance / (search.gains.edges() + 4 * points);
         let relaxation_steps = match effort {
             _ if settings.certify || effort > 1 => passes.clamp(300 * effort, 1500 * effort),
-            _ if passes >= 15 => 120,
+            _ if passes >= 15 => (points / 2).clamp(40, 120),
             _ => 0,
         };
         let replicas =

@@ -2,6 +2,7 @@
 
 import gzip
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import faiss
@@ -20,7 +21,7 @@ FASHION = Path("/usr/share/datasets/fashion-mnist")
 def all_pairs(_: Setup) -> None:
     """Beside scikit-learn at damping 0.9, both at the median of all pairs."""
     head("points", "dimensions", "scikit-learn s", "ours s", "speed-up", "netsim")
-    for count, dimensions in [(100, 2), (4000, 2), (4000, 8), (4000, 64)]:
+    for count, dimensions in [(100, 2), *product((4000, 10_000), (2, 8, 64))]:
         X = graphs.blobs(count, dimensions, centres=30)
         fitted, own = timed(partial(sparse_ap.AffinityPropagation().fit, X), 3)
         preference = fitted.result_.preferences[0]

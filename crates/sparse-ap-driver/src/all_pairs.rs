@@ -119,9 +119,10 @@ impl Run<'_> {
         let mut assignment = self.assign_all(pairs, preferences, &mut is_exemplar)?;
         for _ in 0..steps {
             let medoids = pairs.medoids(&assignment, preferences);
-            if medoids == std::mem::replace(&mut is_exemplar, medoids.clone()) {
+            if medoids == is_exemplar {
                 break;
             }
+            is_exemplar = medoids;
             assignment = self.assign_all(pairs, preferences, &mut is_exemplar)?;
         }
         Ok(assignment)

@@ -104,7 +104,7 @@ fn best_of_two_clusters(similarities: &Similarities) -> f64 {
 /// the preference set the number of clusters.
 pub fn is_near_floor(similarities: &Similarities, clustering: &Clustering) -> bool {
     let assignment = clustering.assignment();
-    let is_exemplar: Vec<_> = (0..).zip(assignment).map(|(i, &k)| i == k).collect();
+    let is_exemplar = clustering.is_exemplar();
     let depends = |&i: &usize| {
         let mut others = similarities.row(i).0.iter().filter(|&&k| k != assignment[i]);
         !others.any(|&k| is_exemplar[k as usize])

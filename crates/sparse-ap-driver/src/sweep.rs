@@ -122,8 +122,7 @@ impl Run<'_> {
                 true,
                 start.as_deref(),
             )?;
-            start =
-                Some((0..).zip(outcome.clustering.assignment()).map(|(i, &k)| i == k).collect());
+            start = Some(outcome.clustering.is_exemplar());
             record(&outcome);
         }
         Ok(())

@@ -10,6 +10,7 @@ use sparse_ap_driver::{
 
 use crate::all_pairs::cluster_points;
 use crate::error::Error;
+use crate::kcenter::{Cover, Reach, kcenter, kcenter_graph};
 use crate::neighbours::{Links, knn};
 use crate::points::Points;
 use crate::silhouette::{Silhouette, silhouette};
@@ -150,6 +151,14 @@ impl Dataset {
                 let peaks = nearest.matrix().data().to_vec();
                 Ok((PreferenceRange::of_full_matrix(one.clustering.scores().dpsim, peaks), (1, 1)))
             }
+        }
+    }
+
+    /// Farthest-first centres: by plain distance for points, and by shortest paths for a graph.
+    pub fn kcenter(&self, reach: Reach) -> Result<Cover, Error> {
+        match self {
+            Self::AllPairs(points) | Self::Neighbours(points, _) => kcenter(points, reach),
+            Self::Graph(graph) => kcenter_graph(graph, reach),
         }
     }
 

@@ -8,7 +8,7 @@ use pyo3::types::PyDict;
 use sparse_ap::neighbour_edges;
 use sparse_ap_driver::{Clustering, Edges, Preference, SweepPoint};
 use sparse_ap_io::{Entries, Graph, GraphOptions};
-use sparse_ap_points::{Dataset, Links, Points, Reach, assign, kcenter, kcenter_graph, knn};
+use sparse_ap_points::{Dataset, Links, Points, Reach, assign, knn};
 
 use crate::convert::{GivenOptions, Indices, Reals};
 use crate::pool::{run, value_error};
@@ -288,10 +288,7 @@ impl Data {
         radius: Option<f64>,
     ) -> PyResult<Bound<'py, PyDict>> {
         let (dataset, reach) = (self.dataset.clone(), Reach { start, clusters, radius });
-        let cover = run(py, self.threads, move |_| match &*dataset {
-            Dataset::AllPairs(points) | Dataset::Neighbours(points, _) => kcenter(points, reach),
-            Dataset::Graph(graph) => kcenter_graph(graph, reach),
-        })?;
+        let cover = run(py, self.threads, move |_| dataset.kcenter(reach))?;
         let fields =
             dict!(py, centers: cover.centres.into_pyarray(py), radii: cover.radii.into_pyarray(py));
         fields.update(describe(py, &cover.clustering)?.as_mapping())?;

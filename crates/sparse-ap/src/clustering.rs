@@ -87,6 +87,11 @@ impl Clustering {
         &self.exemplars
     }
 
+    /// Whether each point is an exemplar.
+    pub fn is_exemplar(&self) -> Vec<bool> {
+        (0..).zip(&self.assignment).map(|(i, &k)| i == k).collect()
+    }
+
     /// Each point's cluster, counted from 0 in the order of the exemplars.
     pub fn labels(&self) -> Vec<u32> {
         let mut label_of = vec![0; self.assignment.len()];

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use sparse_ap_io::{Cells, GraphOptions, Sheet, number_text};
-use sparse_ap_points::{Dataset, Reach, kcenter, kcenter_graph};
+use sparse_ap_points::Reach;
 
 use crate::input::InputArgs;
 use crate::outputs::{TableArgs, scatter};
@@ -66,10 +66,7 @@ impl Args {
             clusters: self.clusters.map(|count| count as usize),
             radius: self.radius,
         };
-        let cover = match &input.data {
-            Dataset::AllPairs(points) | Dataset::Neighbours(points, _) => kcenter(points, reach),
-            Dataset::Graph(graph) => kcenter_graph(graph, reach),
-        }?;
+        let cover = input.data.kcenter(reach)?;
         outputs.write_clustering(&input.names, &cover.clustering, None)?;
         let escape = outputs.escape;
         if let Some(output) = outputs.get("details") {

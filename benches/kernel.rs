@@ -5,17 +5,23 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 use serde_json::{Value, json};
-use sparse_ap::{Gains, Messages, Preference, Real};
-use sparse_ap_io::{GraphOptions, read_graph};
+use sparse_ap::Preference;
+use sparse_ap::gains::Gains;
+use sparse_ap::messages::{Messages, Real};
+use sparse_ap_job::Input;
 
 fn main() -> Result<()> {
     let path = std::env::args().nth(1).context("usage: kernel GRAPH")?;
-    let similarities = read_graph(path.as_ref(), &GraphOptions::default())?.similarities;
-    let preferences = Preference::MEDIAN.resolve(&similarities)?;
-    let results = rayon::scope(|_| {
-        let double = time(Messages::classic(&similarities, &preferences, None), 0.9);
-        json!({"f64": double, "f32": time(Messages::fast(&Gains::new(&similarities, &preferences), 0.0, None), 0.6)})
-    });
+    let input =
+        Input::read(path.as_ref(), &Default::default(), Default::default(), &Default::default())?;
+    let similarities = input.data.graph().context("a graph")?;
+    let preferences = Preference::MEDIAN.resolve(similarities)?;
+    let results = rayon::scope(|_| -> Result<_> {
+        let double = time(Messages::classic(similarities, &preferences, None)?, 0.9);
+        let single =
+            time(Messages::fast(&Gains::new(similarities, &preferences)?, 0.0, None)?, 0.6);
+        Ok(json!({"f64": double, "f32": single}))
+    })?;
     println!("{results}");
     Ok(())
 }

@@ -1,8 +1,11 @@
 //! Criterion benchmarks of each step, on a seeded graph of a million edges in random point order.
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use sparse_ap::search::{Goal, Graph};
-use sparse_ap::{Gains, Messages, Preference, Similarities, uniform};
+use sparse_ap::gains::Gains;
+use sparse_ap::messages::Messages;
+use sparse_ap::noise::uniform;
+use sparse_ap::search::{Adjacency, Goal};
+use sparse_ap::{Preference, Similarities};
 use sparse_ap_driver::{Options, cluster};
 
 const POINTS: u32 = 50_000;
@@ -24,16 +27,17 @@ fn steps(criterion: &mut Criterion) {
     let similarities = ring();
     for (name, preference) in [("median", Preference::MEDIAN), ("min", Preference::MIN)] {
         let preferences = preference.resolve(&similarities).expect("the rule is valid");
-        let gains = Gains::new(&similarities, &preferences);
+        let gains = Gains::new(&similarities, &preferences).unwrap();
         let (mut double, mut single) = (
-            Messages::classic(&similarities, &preferences, None),
-            Messages::fast(&gains, 0.0, Some(0)),
+            Messages::classic(&similarities, &preferences, None).unwrap(),
+            Messages::fast(&gains, 0.0, Some(0)).unwrap(),
         );
-        let (graph, options) = (Graph::new(&gains), Options::with_preference(preference));
+        let (graph, options) =
+            (Adjacency::new(&gains).unwrap(), Options::with_preference(preference));
         let mut group = criterion.benchmark_group(name);
         group.throughput(Throughput::Elements(similarities.edges() as u64)).sample_size(20);
         group.bench_function("prune and reorder", |b| {
-            b.iter(|| Gains::new(&similarities, &preferences))
+            b.iter(|| Gains::new(&similarities, &preferences).unwrap())
         });
         group.bench_function("iteration in f64", |b| b.iter(|| double.iterate(0.9)));
         group.bench_function("iteration in f32", |b| b.iter(|| single.iterate(0.6)));

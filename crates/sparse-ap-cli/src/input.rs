@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use sparse_ap_io::{
-    Feature, FeatureOptions, FeatureTable, Graph, GraphOptions, Names, Shape, TextOptions,
-    read_features, read_graph,
-};
-use sparse_ap_points::{Dataset, Links, Metric, Points, knn};
+use sparse_ap::Cancel;
+use sparse_ap_io::{FeatureOptions, GraphOptions, Needs, Shape, TextOptions};
+use sparse_ap_job::Input;
+use sparse_ap_job::{Error, NeighbourGraph, PointOptions, Purpose, Reading, Result};
+use sparse_ap_points::Links;
+use sparse_ap_points::Metric;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -17,10 +17,9 @@ enum Format {
     Matrix,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum LinkKind {
     /// From each point to its neighbours
-    #[default]
     Directed,
     /// Also the other way
     Union,
@@ -114,32 +113,6 @@ pub struct InputArgs {
     approximate: bool,
 }
 
-/// The input, as read.
-pub struct Input {
-    pub data: Dataset,
-    pub names: Names,
-    /// The columns that the points came from.
-    pub features: Vec<Feature>,
-    /// Those that the file held.
-    pub preferences: Option<Vec<f64>>,
-    /// Of an approximate search for neighbours.
-    pub recall: Option<f64>,
-    pub notes: Vec<String>,
-}
-
-impl From<Graph> for Input {
-    fn from(Graph { similarities, names, preferences, notes }: Graph) -> Self {
-        Self {
-            data: Dataset::Graph(similarities),
-            names,
-            features: Vec::new(),
-            preferences,
-            recall: None,
-            notes,
-        }
-    }
-}
-
 impl InputArgs {
     /// Every file that is read.
     pub fn paths(&self) -> Vec<&Path> {
@@ -154,7 +127,7 @@ impl InputArgs {
         }
     }
 
-    /// What the flags say about a graph. A command adds what follows from its own.
+    /// What the flags say about a graph's file.
     pub fn graph_options(&self) -> GraphOptions {
         GraphOptions {
             text: self.text_options(),
@@ -163,7 +136,7 @@ impl InputArgs {
             }),
             columns: self.columns.clone(),
             distances: self.distances || self.neighbor_distances.is_some(),
-            is_directed: (self.directed || self.undirected).then_some(self.directed),
+
             size: self.size.map(|size| size as usize),
             index_base: self.index_base,
             variable: self.variable.clone(),
@@ -172,27 +145,42 @@ impl InputArgs {
                 .neighbor_distances
                 .clone()
                 .or_else(|| self.neighbor_similarities.clone()),
-            ..GraphOptions::default()
+            needs: Needs::default(),
         }
     }
 
-    /// `like` names the features of an earlier table.
-    pub fn read_features(&self, like: &[Feature]) -> Result<FeatureTable> {
-        let (columns, id_column, variable) =
-            (self.columns.clone(), self.id_column.clone(), self.variable.clone());
-        Ok(read_features(
-            &self.path,
-            &FeatureOptions {
-                text: self.text_options(),
-                columns,
-                id_column,
-                variable,
-                like: like.into(),
-            },
-        )?)
+    pub fn is_directed(&self) -> Option<bool> {
+        (self.directed || self.undirected).then_some(self.directed)
     }
 
-    pub fn read(&self, options: &GraphOptions) -> Result<Input> {
+    pub fn feature_options(&self) -> FeatureOptions {
+        FeatureOptions {
+            text: self.text_options(),
+            columns: self.columns.clone(),
+            id_column: self.id_column.clone(),
+            variable: self.variable.clone(),
+            like: Vec::new(),
+        }
+    }
+
+    fn point_options(&self) -> PointOptions {
+        let links = match self.links {
+            Some(LinkKind::Mutual) => Links::Mutual,
+            Some(LinkKind::Union) => Links::Union,
+            None if self.undirected => Links::Union,
+            None | Some(LinkKind::Directed) => Links::Directed,
+        };
+        let is_exact = (self.exact || self.approximate).then_some(self.exact);
+        let neighbours =
+            self.neighbors.map(|count| NeighbourGraph { count: count as usize, links, is_exact });
+        PointOptions {
+            metric: self.metric.unwrap_or_default(),
+            standardize: self.standardize,
+            neighbours,
+        }
+    }
+
+    pub fn read(&self, purpose: Purpose) -> Result<Input> {
         if self.points {
             return self.read_points();
         } else if self.id_column.is_some()
@@ -200,69 +188,20 @@ impl InputArgs {
             || self.metric.is_some()
             || self.neighbors.is_some()
         {
-            anyhow::bail!(crate::Usage(
-                "--id-column, --standardize, --metric and --neighbors need --points".into()
+            return Err(Error::usage(
+                "--id-column, --standardize, --metric and --neighbors need --points",
             ));
         }
-        Ok(read_graph(&self.path, options)?.into())
+        Input::read(
+            &self.path,
+            &Reading::Graph(self.graph_options(), self.is_directed()),
+            purpose,
+            &Cancel::default(),
+        )
     }
 
     pub fn read_points(&self) -> Result<Input> {
-        let FeatureTable { values, features, names, mut notes } = self.read_features(&[])?;
-        let metric = self.metric.unwrap_or_default();
-        let points = Points::new(values.values, values.columns, metric, self.standardize)
-            .with_context(|| self.name())?;
-        let scaled = if self.standardize { " standardised" } else { "" };
-        notes.insert(
-            0,
-            format!(
-                "read as points with {}{scaled} features, under the {} metric",
-                values.columns,
-                format!("{metric:?}").to_lowercase()
-            ),
-        );
-        let Some(count) = self.neighbors else {
-            return Ok(Input {
-                data: Dataset::AllPairs(points),
-                names,
-                features,
-                preferences: None,
-                recall: None,
-                notes,
-            });
-        };
-        let links = match self.links.unwrap_or(if self.undirected {
-            LinkKind::Union
-        } else {
-            LinkKind::Directed
-        }) {
-            LinkKind::Directed => Links::Directed,
-            LinkKind::Union => Links::Union,
-            LinkKind::Mutual => Links::Mutual,
-        };
-        let found = knn(
-            &points,
-            count as usize,
-            links,
-            (self.exact || self.approximate).then_some(self.exact),
-        )?;
-        notes.extend(found.recall.map(|recall| format!("the neighbours are approximate, with an estimated recall of {recall:.3} (see --exact)")));
-        Ok(Input {
-            data: Dataset::Neighbours(points, found.similarities),
-            names,
-            features,
-            preferences: None,
-            recall: found.recall,
-            notes,
-        })
-    }
-
-    /// For messages and titles.
-    pub fn name(&self) -> String {
-        if self.path == Path::new("-") {
-            "standard input".into()
-        } else {
-            self.path.display().to_string()
-        }
+        let reading = Reading::Points(self.feature_options(), self.point_options());
+        Input::read(&self.path, &reading, Purpose::default(), &Cancel::default())
     }
 }

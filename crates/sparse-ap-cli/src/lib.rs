@@ -1,22 +1,23 @@
 //! The `sparse-ap` command. It is a library too, so that the Python wheel and the MPI program share it.
 
 mod commands;
+mod flags;
 mod input;
 mod outputs;
-mod saver;
+mod progress;
+mod results;
 mod solver;
 mod summary;
-mod watch;
 
 use std::ffi::OsString;
 use std::io::Write;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-pub use commands::cluster::{Args as ClusterArgs, Finished};
-pub use input::Input;
-pub use saver::{Elsewhere, agree};
-pub use summary::Summary;
+use sparse_ap_job::{Error, ErrorKind, Result};
+
+#[doc(hidden)]
+pub use {commands::cluster::Args as ClusterArgs, summary::Summary};
 
 use commands::{assign, cluster, compare, convert, info, kcenter, knn, sweep};
 
@@ -66,11 +67,6 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// The options contradict each other or are out of range, whatever the input.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Usage(pub String);
-
 /// Runs a command line, and returns its exit status.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     match Cli::try_parse_from(arguments) {
@@ -84,18 +80,16 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 
 impl Common {
     /// Runs `job` on the threads that were asked for.
-    pub fn in_pool<T: Send>(
-        &self,
-        job: impl FnOnce() -> anyhow::Result<T> + Send,
-    ) -> anyhow::Result<T> {
+    pub fn in_pool<T: Send>(&self, job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
         rayon::ThreadPoolBuilder::new()
             .num_threads(self.threads.unwrap_or(0).into())
-            .build()?
+            .build()
+            .map_err(Error::input)?
             .install(job)
     }
 }
 
-fn run(command: Command, is_quiet: bool) -> anyhow::Result<()> {
+fn run(command: Command, is_quiet: bool) -> Result<()> {
     let summary = match command {
         Command::Cluster(args) => args.run(is_quiet),
         Command::Info(args) => args.run(is_quiet),
@@ -118,18 +112,15 @@ fn run(command: Command, is_quiet: bool) -> anyhow::Result<()> {
 }
 
 /// Prints the error, if there is one, and gives the exit status for it.
-pub fn exit_status(result: anyhow::Result<()>) -> u8 {
+pub fn exit_status(result: Result<()>) -> u8 {
     let Err(error) = result else { return 0 };
-    if error.downcast_ref().is_some_and(|error: &sparse_ap_io::Error| error.is_closed_pipe) {
-        return 0;
-    }
-    if error.is::<Elsewhere>() {
-        return 1;
-    }
-    writeln!(std::io::stderr(), "error: {error:#}").ok();
-    match () {
-        () if error.is::<Usage>() => 2,
-        () if error.is::<saver::Interrupted>() => 130,
-        () => 1,
-    }
+    let status = match error.kind {
+        ErrorKind::ClosedPipe => return 0,
+        ErrorKind::Elsewhere => return 1,
+        ErrorKind::Usage => 2,
+        ErrorKind::Interrupted => 130,
+        ErrorKind::Input | ErrorKind::OutOfMemory | ErrorKind::Internal => 1,
+    };
+    writeln!(std::io::stderr(), "error: {}", error.words(flags::flag)).ok();
+    status
 }

@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use sparse_ap_driver::Clustering;
-use sparse_ap_io::{Cells, Escape, MatWriter, Names, Output, Sheet};
+use sparse_ap::Clustering;
+use sparse_ap_io::{Cells, Escape, Feature, Names, Output, Sheet};
+use sparse_ap_job::{Error, Result};
 use sparse_ap_points::Points;
 use sparse_ap_report::Figure;
 
-use crate::Usage;
 use crate::summary::Summary;
 
 /// The main table and the summary, which most commands write.
@@ -26,29 +25,89 @@ pub struct TableArgs {
     raw_names: bool,
 }
 
-/// A further output: what it is called, and its path if it was asked for.
-pub type Wanted<'a> = (&'static str, &'a Option<PathBuf>);
+/// A file that a command can write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Product {
+    Table,
+    Graph,
+    Text,
+    Summary,
+    Names,
+    Idx,
+    Details,
+    DetailsIdx,
+    Centres,
+    Model,
+    Linkage,
+    Newick,
+    Plot,
+    ScatterPlot,
+    SizesPlot,
+    DendrogramPlot,
+    Report,
+    Checkpoint,
+}
+
+/// Extensions that promise a format, so that a file with one must be in it. Others get the usual text.
+const FORMATS: [&str; 20] = [
+    "arrow", "feather", "h5", "hdf5", "html", "jpeg", "jpg", "json", "mat", "mtx", "npy", "npz",
+    "parquet", "pdf", "pkl", "png", "sap", "svg", "xls", "xlsx",
+];
+
+impl Product {
+    /// What it is called, and the extensions that it can be written as.
+    fn formats(self) -> (&'static str, &'static [&'static str]) {
+        const TABLE: &[&str] = &["tsv", "csv", "json", "parquet", "mat"];
+        match self {
+            Self::Table | Self::Names | Self::Centres => ("a table", TABLE),
+            Self::Graph => {
+                ("a graph", &["sap", "tsv", "csv", "json", "parquet", "mtx", "npz", "npy", "mat"])
+            }
+            Self::Summary | Self::Model => ("a summary or a model", &["json"]),
+            Self::Idx => ("idx", &["txt", "npy", "mat"]),
+            Self::Details => ("the details", &["csv", "mat"]),
+            Self::DetailsIdx => ("idx", &["csv", "npy", "mat"]),
+            Self::Linkage => ("a linkage table", &["tsv", "csv", "npy", "mat"]),
+            Self::Newick => ("a tree", &["nwk"]),
+            Self::Plot | Self::ScatterPlot | Self::SizesPlot | Self::DendrogramPlot => {
+                ("a plot", &["svg", "png"])
+            }
+            Self::Report => ("a report", &["html"]),
+            Self::Text | Self::Checkpoint => ("", &FORMATS),
+        }
+    }
+
+    fn open(self, path: &Path) -> Result<Output> {
+        let output = Output::create(path)?;
+        let (extension, (name, own)) = (output.extension(), self.formats());
+        let is_promise =
+            FORMATS.contains(&&*extension) || own == ["svg", "png"] && !extension.is_empty();
+        if is_promise && !own.contains(&&*extension) {
+            return Err(Error::usage(format!(
+                "{}: {name} cannot be written as .{extension}; choose .{}",
+                path.display(),
+                own.join(" or .")
+            )));
+        }
+        Ok(output)
+    }
+}
+
+/// A further output, and its path if it was asked for.
+pub type Wanted<'a> = (Product, &'a Option<PathBuf>);
 
 pub struct Outputs {
     pub main: Output,
     pub escape: Escape,
-    others: Vec<(&'static str, Output)>,
+    others: Vec<(Product, Output)>,
 }
 
 impl TableArgs {
-    /// For a main output that is a table.
-    pub fn open(&self, inputs: &[&Path], others: &[Wanted<'_>]) -> Result<Outputs> {
-        let outputs = self.open_any(inputs, others)?;
-        Sheet::check_extension(&outputs.main.extension())
-            .map_err(|error| Usage(error.to_string()))?;
-        Ok(outputs)
-    }
-
-    /// The names of plots end in `plot`.
-    pub fn open_any(&self, inputs: &[&Path], others: &[Wanted<'_>]) -> Result<Outputs> {
-        let others = others.iter().copied().chain([("summary", &self.summary)]);
+    /// `main` is what `--output` gets.
+    pub fn open(&self, main: Product, inputs: &[&Path], others: &[Wanted<'_>]) -> Result<Outputs> {
+        let others = others.iter().copied().chain([(Product::Summary, &self.summary)]);
         Outputs::open(
-            self.output.as_deref().unwrap_or(Path::new("-")),
+            (main, self.output.as_deref().unwrap_or(Path::new("-"))),
             self.raw_names,
             inputs,
             others,
@@ -58,40 +117,35 @@ impl TableArgs {
 
 impl Outputs {
     pub fn open<'a>(
-        main: &Path,
+        (product, main): (Product, &Path),
         has_raw_names: bool,
         inputs: &[&Path],
         others: impl IntoIterator<Item = Wanted<'a>>,
     ) -> Result<Self> {
-        let others: Vec<_> =
-            others.into_iter().filter_map(|(name, path)| Some((name, path.as_deref()?))).collect();
+        let others: Vec<_> = others
+            .into_iter()
+            .filter_map(|(product, path)| Some((product, path.as_deref()?)))
+            .collect();
         let paths: Vec<_> = others.iter().map(|&(_, path)| path).chain([main]).collect();
         Output::check_distinct(inputs, &paths)?;
-        let open = |(name, path): (&'static str, &Path)| {
-            let output = Output::create(path)?;
-            if name.ends_with("plot") && !["svg", "png", ""].contains(&&*output.extension()) {
-                anyhow::bail!(Usage(format!(
-                    "--{name} writes .svg or .png, not {}",
-                    path.display()
-                )));
-            }
-            Ok((name, output))
-        };
-        let others = others.into_iter().map(open).collect::<Result<_>>()?;
+        let others = others
+            .into_iter()
+            .map(|(product, path)| Ok((product, product.open(path)?)))
+            .collect::<Result<_>>()?;
         Ok(Self {
-            main: Output::create(main)?,
+            main: product.open(main)?,
             escape: if has_raw_names { Escape::Nothing } else { Escape::Formulas },
             others,
         })
     }
 
-    pub fn get(&mut self, name: &str) -> Option<&mut Output> {
-        self.others.iter_mut().find(|(own, _)| *own == name).map(|(_, output)| output)
+    pub fn get(&mut self, product: Product) -> Option<&mut Output> {
+        self.others.iter_mut().find(|(own, _)| *own == product).map(|(_, output)| output)
     }
 
     /// Gives up an output, so that it is not committed with the others.
-    pub fn release(&mut self, name: &str) {
-        self.others.retain(|(own, _)| *own != name);
+    pub fn release(&mut self, product: Product) {
+        self.others.retain(|(own, _)| *own != product);
     }
 
     pub fn write_table(&mut self, sheet: &Sheet<'_>) -> Result<()> {
@@ -117,7 +171,7 @@ impl Outputs {
             self.write_table(&sheet)?;
         } else {
             self.main.write_with(|_, writer| {
-                let mut writer = MatWriter::new(writer)?;
+                let mut writer = sparse_ap_io::MatWriter::new(writer)?;
                 sheet.write_mat(&mut writer)?;
                 writer.matrix(
                     "idx",
@@ -126,43 +180,43 @@ impl Outputs {
                 )?;
                 let scores =
                     [("netsim", scores.netsim), ("dpsim", scores.dpsim), ("expref", scores.expref)];
-                scores.into_iter().try_for_each(|(name, score)| writer.matrix(name, 1, [score]))
+                scores
+                    .into_iter()
+                    .try_for_each(|(product, score)| writer.matrix(product, 1, [score]))
             })?;
         }
-        if let Some(output) = self.get("idx") {
-            let sheet = Sheet {
-                columns: vec![(
-                    "idx",
-                    Cells::Counts(clustering.assignment().iter().map(|k| k + 1).collect()),
-                )],
-            };
-            output.write_with(|extension, mut writer| match extension {
-                "mat" => sheet.write(extension, Escape::Nothing, writer),
-                _ => sheet.write_rows(b' ', Escape::Nothing, &mut writer),
-            })?;
+        if let Some(output) = self.get(Product::Idx) {
+            sparse_ap_io::write_idx(clustering.assignment(), output)?;
         }
         Ok(())
     }
 
     pub fn write_bytes(
         &mut self,
-        name: &str,
+        product: Product,
         bytes: impl FnOnce(&str) -> Result<Vec<u8>>,
     ) -> Result<()> {
-        let Some(output) = self.get(name) else { return Ok(()) };
+        let Some(output) = self.get(product) else { return Ok(()) };
         let bytes = bytes(&output.extension())?;
         Ok(output.write_with(|_, writer| Ok(writer.write_all(&bytes)?))?)
     }
 
     /// Draws a figure, if its output was asked for.
-    pub fn write_plot(&mut self, name: &str, figure: impl FnOnce() -> Figure) -> Result<()> {
-        self.write_bytes(name, |extension| {
-            Ok(if extension == "png" { figure().png()? } else { figure().svg()?.into_bytes() })
+    pub fn write_plot(&mut self, product: Product, figure: impl FnOnce() -> Figure) -> Result<()> {
+        self.write_bytes(product, |extension| {
+            let bytes = if extension == "png" {
+                figure().png()
+            } else {
+                figure().svg().map(String::into_bytes)
+            };
+            bytes.map_err(Error::input)
         })
     }
 
     pub fn commit(mut self, summary: Summary) -> Result<Summary> {
-        summary.write(self.get("summary"))?;
+        if let Some(output) = self.get(Product::Summary) {
+            summary.write(output)?;
+        }
         Output::commit(
             [self.main].into_iter().chain(self.others.into_iter().map(|(_, output)| output)),
         )?;
@@ -173,7 +227,7 @@ impl Outputs {
 /// Points joined to their exemplars, on their features' headings or their principal components.
 pub fn scatter(
     points: &Points,
-    features: &[sparse_ap_io::Feature],
+    features: &[Feature],
     clustering: &Clustering,
     groups: &[u32],
 ) -> Figure {

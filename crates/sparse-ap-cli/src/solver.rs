@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use sparse_ap_driver::{Options, Preference, Preset};
-use sparse_ap_io::{GraphOptions, PreferenceFile};
+use sparse_ap::Preference;
+use sparse_ap_driver::{Options, Preset};
+use sparse_ap_io::PreferenceFile;
+use sparse_ap_job::{Job, Result};
 
-use crate::Usage;
-use crate::input::{Input, InputArgs};
+use crate::input::InputArgs;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum PresetName {
@@ -84,70 +84,22 @@ pub struct SolverArgs {
     method: MethodArgs,
 }
 
-pub fn checked(options: Options) -> Result<Options> {
-    options.check().map_err(|error| Usage(error.to_string()))?;
-    Ok(options)
-}
-
 impl SolverArgs {
-    /// The options, without the preferences that files hold.
-    pub fn options(&self) -> Result<Options> {
-        checked(Options {
-            preference: self.preference.clone(),
-            clusters: self.clusters,
-            certify: self.certify,
-            ..self.method.options()
-        })
-    }
-
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.preferences.as_deref().into_iter()
     }
 
-    pub fn read_preferences(&self, input: &InputArgs) -> Result<Option<PreferenceFile>> {
-        Ok(self
-            .preferences
-            .as_deref()
-            .map(|path| PreferenceFile::read(path, &input.text_options()))
-            .transpose()?)
-    }
-
-    /// Reads the input, with `read`, in the way that these options imply, and completes them from it.
-    pub fn load(
-        &self,
-        input: &InputArgs,
-        file: Option<PreferenceFile>,
-        read: impl FnOnce(&GraphOptions) -> Result<Input>,
-    ) -> Result<(Input, Options)> {
-        let mut options = self.options()?;
-        let like_matlab = options.preset == Preset::Matlab;
-        let has_preference = file.is_some()
-            || options
-                .preference
-                .as_ref()
-                .is_some_and(|preference| *preference != Preference::Auto);
-        let least_size = file.as_ref().and_then(PreferenceFile::size).filter(|_| like_matlab);
-        let mut input = read(&GraphOptions {
-            like_matlab,
-            has_preference,
-            least_size,
-            ..input.graph_options()
-        })?;
-        if let Some(file) = file {
-            options.preference = Some(file.for_points(&input.names)?.into());
-        } else if let (None, Some(values)) = (&options.preference, input.preferences.take()) {
-            options.preference =
-                Some(if let [value] = values[..] { value.into() } else { values.into() });
-        }
-        if let (Some(Preference::Diagonal), Some(graph)) = (&options.preference, input.data.graph())
-            && let Err(sparse_ap::Error::MissingDiagonal { point }) =
-                Preference::Diagonal.resolve(graph)
-        {
-            anyhow::bail!(
-                "-p diagonal needs a line `i i s` for every point, but {:?} has none",
-                input.names.get(point)
-            );
-        }
-        Ok((input, options))
+    /// The checked options, with the file of preferences read.
+    pub fn job(&self, input: &InputArgs) -> Result<Job> {
+        let options = Options {
+            preference: self.preference.clone(),
+            clusters: self.clusters,
+            certify: self.certify,
+            ..self.method.options()
+        };
+        let job = Job { options, ..Job::default() };
+        job.check()?;
+        let read = |path| PreferenceFile::read(path, &input.text_options());
+        Ok(Job { preferences: self.preferences.as_deref().map(read).transpose()?, ..job })
     }
 }

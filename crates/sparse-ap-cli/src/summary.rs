@@ -2,10 +2,12 @@
 
 use std::io::Write;
 
-use anyhow::Result;
 use serde_json::{Map, Value};
-use sparse_ap_driver::Scores;
+use sparse_ap::Scores;
 use sparse_ap_io::{Output, number_text};
+use sparse_ap_job::{Note, Result};
+
+use crate::flags::flag;
 
 #[derive(Default)]
 pub struct Summary {
@@ -17,7 +19,8 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn new(notes: Vec<String>, (points, edges): (usize, usize)) -> Self {
+    pub fn new(notes: &[Note], (points, edges): (usize, usize)) -> Self {
+        let notes = notes.iter().map(|note| note.words(flag)).collect();
         let mut summary = Self { notes, ..Self::default() };
         summary.set("points", points).set("edges", edges);
         summary
@@ -53,13 +56,10 @@ impl Summary {
         self.fields.iter().map(|(key, value)| (key.replace('_', " "), text(value))).collect()
     }
 
-    pub fn write(&self, output: Option<&mut Output>) -> Result<()> {
+    pub fn write(&self, output: &mut Output) -> Result<()> {
         let mut fields = self.fields.clone();
         fields.insert("notes".into(), self.notes.clone().into());
-        output.map_or(Ok(()), |output| {
-            output.write_with(|_, writer| Ok(writeln!(writer, "{:#}", Value::Object(fields))?))
-        })?;
-        Ok(())
+        Ok(output.write_with(|_, writer| Ok(writeln!(writer, "{:#}", Value::Object(fields))?))?)
     }
 
     /// Prints the notes and the headline to standard error.

@@ -5,7 +5,9 @@
 //! than the last. Narrow graphs find the number of clusters, and then wide ones find their places.
 
 use rayon::prelude::*;
-use sparse_ap::{Assignment, InputOrder, Similarities, uniform};
+use sparse_ap::assign::Assignment;
+use sparse_ap::noise::uniform;
+use sparse_ap::{InputOrder, Similarities};
 
 use crate::error::Error;
 use crate::observer::Stage;
@@ -15,13 +17,14 @@ use crate::solver::Found;
 
 /// Similarities between all pairs of points, of which only some are ever asked for.
 pub trait AllPairs: Sync {
+    /// The number of points.
     fn points(&self) -> usize;
 
     /// Each point's edges to its `count` most similar candidates, other than itself.
     fn nearest(&self, is_candidate: &[bool], count: usize) -> Result<Similarities, Error>;
 
     /// Marks one member of each cluster that would lead it at least as well as its exemplar does.
-    fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Vec<bool>;
+    fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Result<Vec<bool>, Error>;
 }
 
 impl AllPairs for Similarities {
@@ -30,13 +33,13 @@ impl AllPairs for Similarities {
     }
 
     fn nearest(&self, is_candidate: &[bool], count: usize) -> Result<Similarities, Error> {
-        Ok(self.nearest(is_candidate, count))
+        Ok(self.nearest(is_candidate, count)?)
     }
 
-    fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Vec<bool> {
-        assignment.medoids(preferences, <[u32]>::to_vec, |i, k| {
+    fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Result<Vec<bool>, Error> {
+        Ok(assignment.medoids(preferences, <[u32]>::to_vec, |i, k| {
             self.get(i, k).unwrap_or(f64::NEG_INFINITY)
-        })
+        })?)
     }
 }
 
@@ -118,7 +121,7 @@ impl Run<'_> {
     ) -> Result<Assignment, Error> {
         let mut assignment = self.assign_all(pairs, preferences, &mut is_exemplar)?;
         for _ in 0..steps {
-            let medoids = pairs.medoids(&assignment, preferences);
+            let medoids = pairs.medoids(&assignment, preferences)?;
             if medoids == is_exemplar {
                 break;
             }
@@ -128,7 +131,7 @@ impl Run<'_> {
         Ok(assignment)
     }
 
-    /// Gives each point its truly best exemplar. Unless their number is fixed, misfits become exemplars.
+    /// Gives each point its truly best exemplar. Unless their number is fixed, those that do better alone lead.
     fn assign_all(
         &self,
         pairs: &dyn AllPairs,
@@ -142,15 +145,15 @@ impl Run<'_> {
                 is_exemplar,
                 InputOrder::Forget,
             );
-            let misfits = if self.settings.clusters.is_some() {
+            let alone = if self.settings.clusters.is_some() {
                 assignment.orphans().collect()
             } else {
-                assignment.misfits(preferences)
+                assignment.better_alone(preferences)
             };
-            if misfits.is_empty() {
+            if alone.is_empty() {
                 return Ok(assignment);
             }
-            misfits.into_iter().for_each(|i| is_exemplar[i as usize] = true);
+            alone.into_iter().for_each(|i| is_exemplar[i as usize] = true);
         }
     }
 
@@ -193,7 +196,7 @@ impl Run<'_> {
             true => f64::INFINITY,
             false => uniform(self.settings.seed, i as u64).ln() / cost(i).sqrt(),
         });
-        let graph = pairs.nearest(&is_candidate, width)?.union(&to_exemplars);
+        let graph = pairs.nearest(&is_candidate, width)?.union(&to_exemplars)?;
         drop((assignment, to_exemplars));
         let found = match self.settings.clusters {
             Some(count) => self.solve_count(&graph, preferences, count, Some(&is_exemplar)),

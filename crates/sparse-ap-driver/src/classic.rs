@@ -1,11 +1,13 @@
 //! The MATLAB preset: the steps of `apclusterSparse`, and a repair where that fails.
 
 use rayon::prelude::*;
-use sparse_ap::{Assignment, InputOrder, Messages, Scores, Similarities};
+use sparse_ap::assign::Assignment;
+use sparse_ap::messages::Messages;
+use sparse_ap::{InputOrder, Scores, Similarities};
 
 use crate::error::Error;
 use crate::observer::Trace;
-use crate::run::{Referee, Run};
+use crate::run::{Objective, Run};
 
 struct Classic<'a> {
     similarities: &'a Similarities,
@@ -18,7 +20,7 @@ impl Classic<'_> {
     }
 }
 
-impl Referee for Classic<'_> {
+impl Objective for Classic<'_> {
     fn trace(&self, is_exemplar: &[bool]) -> Trace {
         let assignment = self.assign(is_exemplar);
         if assignment.orphans().next().is_some() {
@@ -38,7 +40,7 @@ impl Run<'_> {
         preferences: &[f64],
     ) -> Result<Assignment, Error> {
         let problem = Classic { similarities, preferences };
-        let mut messages = Messages::classic(similarities, preferences, self.settings.noise);
+        let mut messages = Messages::classic(similarities, preferences, self.settings.noise)?;
         let is_exemplar = self.pass_messages(&mut messages, &problem)?;
         let beliefs = messages.beliefs();
         drop(messages);

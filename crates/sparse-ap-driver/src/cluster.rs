@@ -1,8 +1,9 @@
 //! Chooses the steps for an input and a preset, and puts the result together.
 
+use sparse_ap::assign::Assignment;
 use sparse_ap::bound::upper_bound;
-use sparse_ap::search::{Goal, Graph, Solution};
-use sparse_ap::{Assignment, Clustering, InputOrder, Similarities};
+use sparse_ap::search::{Adjacency, Goal, Solution};
+use sparse_ap::{Clustering, InputOrder, Similarities, check_length};
 
 use crate::all_pairs::AllPairs;
 use crate::error::Error;
@@ -15,9 +16,11 @@ use crate::solver::{Problem, assign};
 /// A valid clustering, and how it came about.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
+    /// Each point's exemplar, and the scores.
     pub clustering: Clustering,
     /// Each point's preference. Given only a number of clusters, they are ones that favour that many.
     pub preferences: Vec<f64>,
+    /// Of message passing.
     pub iterations: usize,
     /// Whether message passing stopped by its rule, and not at its limit.
     pub converged: bool,
@@ -105,7 +108,8 @@ impl Run<'_> {
         let is_spread = !similarities.share().is_whole();
         if is_spread && (settings.certify || settings.clusters.is_some()) {
             return Err(Error::Unsupported(
-                "--certify and --clusters need the whole graph in one process".into(),
+                "a bound and an exact number of clusters need the whole graph in one process"
+                    .into(),
             ));
         } else if is_spread && settings.preset == Preset::Default {
             let assignment = self.solve_spread(similarities, &preferences)?;
@@ -151,14 +155,7 @@ impl Run<'_> {
         is_given: bool,
         start: Option<&[bool]>,
     ) -> Result<Outcome, Error> {
-        if preferences.len() != pairs.points() {
-            return Err(sparse_ap::Error::WrongLength {
-                what: "preferences",
-                expected: pairs.points(),
-                found: preferences.len(),
-            }
-            .into());
-        }
+        check_length("preferences", pairs.points(), preferences.len())?;
         self.checked_count(pairs.points())?;
         let (mut assignment, raise) = self.solve_all_pairs(pairs, &preferences, start)?;
         if !is_given {
@@ -185,9 +182,9 @@ impl Run<'_> {
         preferences: &[f64],
         assignment: &Assignment,
     ) -> Result<f64, Error> {
-        let gains = &Problem::new(similarities, preferences).gains;
+        let gains = &Problem::new(similarities, preferences)?.gains;
         let search =
-            Search { gains, graph: &Graph::new(gains), goal: Goal::Level(0.0), level: 0.0 };
+            Search { gains, graph: &Adjacency::new(gains)?, goal: Goal::Level(0.0), level: 0.0 };
         let start = Solution::new(gains, &gains.in_own_order(&assignment.is_exemplar()));
         let prices = self.relax(&search, &start, 300)?.prices(gains, preferences);
         Ok(upper_bound(similarities, preferences, &prices, None))
@@ -204,14 +201,40 @@ impl Run<'_> {
         if !netsim.is_finite() {
             return Err(Error::Overflow);
         }
+        let upper_bound = bound.map(|bound| checked_bound(bound, &clustering)).transpose()?;
         Ok(Outcome {
             clustering,
             preferences,
             iterations: self.counts.iterations,
             converged: self.counts.converged != 0,
             repaired: self.counts.repaired,
-            upper_bound: bound
-                .map(|bound| if bound.is_nan() { f64::INFINITY } else { bound.max(netsim) }),
+            upper_bound,
         })
+    }
+}
+
+/// A bound below a valid result is wrong, unless the rounding of that result's sum explains it.
+fn checked_bound(bound: f64, clustering: &Clustering) -> Result<f64, Error> {
+    let (netsim, terms) = (clustering.scores().netsim, clustering.similarities());
+    let rounding = terms.len() as f64 * f64::EPSILON * terms.iter().map(|s| s.abs()).sum::<f64>();
+    if bound < netsim - rounding {
+        return Err(Error::Internal(format!(
+            "the bound {bound} is below the net similarity {netsim}"
+        )));
+    }
+    // A sum that overflowed both ways proves nothing.
+    Ok(if bound.is_nan() { f64::INFINITY } else { bound.max(netsim) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bound_below_the_result_is_an_internal_error() {
+        let clustering = Clustering::with_similarities(vec![0, 0], vec![-2.0, -1.0]).unwrap();
+        assert_eq!(checked_bound(-2.5, &clustering), Ok(-2.5));
+        assert_eq!(checked_bound((-3.0f64).next_down(), &clustering), Ok(-3.0));
+        assert!(matches!(checked_bound(-3.000001, &clustering), Err(Error::Internal(_))));
     }
 }

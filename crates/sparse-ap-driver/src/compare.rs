@@ -2,48 +2,63 @@
 
 use std::collections::HashMap;
 
-use sparse_ap::{Clustering, Groups, NO_EXEMPLAR, Scores, Similarities};
+use sparse_ap::groups::Groups;
+use sparse_ap::{Clustering, NO_EXEMPLAR, Preference, Scores, Similarities, check_length};
 
 use crate::error::Error;
 
+/// Which of two results is better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
+    /// Every point has the same exemplar.
     Identical,
     /// Another assignment with the same net similarity, up to rounding.
     Tie,
+    /// Our net similarity is higher.
     OursBetter,
+    /// Their net similarity is higher.
     TheirsBetter,
+    /// Some of their points are not validly assigned.
     TheirsInvalid,
 }
 
 /// Why a point's assignment is not valid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
+    /// It has no exemplar.
     Unassigned,
     /// What it points at is not its own exemplar.
     NotAnExemplar,
+    /// It has no edge to its exemplar.
     NoEdge,
 }
 
 /// Clusters that cover the same points on both sides, but not in the same way.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Difference {
+    /// Of our clusters.
     pub our_exemplars: Vec<u32>,
+    /// Of their clusters.
     pub their_exemplars: Vec<u32>,
+    /// How many points the clusters cover.
     pub points: usize,
     /// Our net similarity on these points, less theirs. It is exactly 0 for a tie.
     pub advantage: f64,
 }
 
+/// How two results differ.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Comparison {
+    /// Which is better.
     pub verdict: Verdict,
     /// Their points that are not validly assigned.
     pub faults: Vec<(u32, Fault)>,
     /// Their result, with those points standing alone.
     pub theirs: Clustering,
+    /// The agreement of the two groupings.
     pub adjusted_rand_index: f64,
+    /// How many exemplars both have.
     pub shared_exemplars: usize,
     /// The largest first.
     pub differences: Vec<Difference>,
@@ -56,14 +71,9 @@ pub fn compare(
     theirs: &[u32],
     ours: &Clustering,
 ) -> Result<Comparison, Error> {
-    let expected = similarities.points();
-    if let Some(found) =
-        [theirs.len(), ours.assignment().len()].into_iter().find(|&found| found != expected)
-    {
-        return Err(
-            sparse_ap::Error::WrongLength { what: "assigned points", expected, found }.into()
-        );
-    }
+    check_length("assigned points", similarities.points(), theirs.len())?;
+    check_length("assigned points", similarities.points(), ours.assignment().len())?;
+    Preference::PerPoint(preferences.into()).check()?;
     let fault = |(i, &k): (u32, &u32)| match theirs.get(k as usize) {
         _ if k == NO_EXEMPLAR => Some((i, Fault::Unassigned)),
         own if own != Some(&k) => Some((i, Fault::NotAnExemplar)),
@@ -84,7 +94,7 @@ pub fn compare(
     };
     let shared_exemplars =
         ours.exemplars().iter().filter(|&&k| theirs.assignment()[k as usize] == k).count();
-    let adjusted_rand_index = adjusted_rand_index(ours.assignment(), theirs.assignment());
+    let adjusted_rand_index = adjusted_rand_index(ours.assignment(), theirs.assignment())?;
     Ok(Comparison { verdict, faults, theirs, adjusted_rand_index, shared_exemplars, differences })
 }
 
@@ -122,7 +132,8 @@ fn differences(ours: &Clustering, theirs: &Clustering) -> Vec<Difference> {
 }
 
 /// The agreement of two labellings: 1 if they group alike, and about 0 by chance (Hubert and Arabie 1985).
-pub fn adjusted_rand_index(a: &[u32], b: &[u32]) -> f64 {
+pub fn adjusted_rand_index(a: &[u32], b: &[u32]) -> Result<f64, Error> {
+    check_length("labels", a.len(), b.len())?;
     let pairs_within = |mut labels: Vec<(u32, u32)>| -> f64 {
         labels.sort_unstable();
         labels
@@ -135,5 +146,5 @@ pub fn adjusted_rand_index(a: &[u32], b: &[u32]) -> f64 {
         [a, b].map(|labels| pairs_within(labels.iter().map(|&label| (label, 0)).collect()));
     let by_chance = in_a * in_b / (a.len() * a.len().saturating_sub(1) / 2).max(1) as f64;
     let most = in_a.midpoint(in_b);
-    if most == by_chance { 1.0 } else { (both - by_chance) / (most - by_chance) }
+    Ok(if most == by_chance { 1.0 } else { (both - by_chance) / (most - by_chance) })
 }

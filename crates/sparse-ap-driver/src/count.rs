@@ -2,7 +2,7 @@
 
 use sparse_ap::Similarities;
 use sparse_ap::quantile::Values;
-use sparse_ap::search::{Goal, Graph, Solution};
+use sparse_ap::search::{Adjacency, Goal, Solution};
 
 use crate::error::Error;
 use crate::improve::Search;
@@ -16,6 +16,7 @@ use crate::solver::{Found, Problem, assign};
 pub struct Floor {
     /// The exemplars of the result with the fewest clusters that was found.
     pub is_exemplar: Vec<bool>,
+    /// Their number.
     pub found: usize,
     /// No valid result has fewer.
     pub proven: usize,
@@ -34,9 +35,9 @@ impl Run<'_> {
         let lowest = similarities.matrix().data().lowest_ordinary().unwrap_or(0.0);
         let highest = preferences.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let lowered: Vec<_> = preferences.iter().map(|p| lowest + (p - highest)).collect();
-        let problem = Problem::new(similarities, &lowered);
+        let problem = Problem::new(similarities, &lowered)?;
         let (gains, goal) = (&problem.gains, Goal::Count(count));
-        let graph = Graph::new(gains);
+        let graph = Adjacency::new(gains)?;
         let is_warm = start.is_some();
         // Many message passes serve one search, so only the search gives snapshots.
         let outer_stage = self.outer_stage;
@@ -52,7 +53,7 @@ impl Run<'_> {
             None => {
                 let near = graph.descend(Goal::Level(level), self.propose(&problem, level)?);
                 let mut best = start.clone();
-                best.absorb(&graph.descend(goal, near.is_exemplar()), goal);
+                best.recombine(&graph.descend(goal, near.is_exemplar()), goal);
                 (Position { memo: 1.0, ..Position::default() }, best)
             }
         };
@@ -70,7 +71,7 @@ impl Run<'_> {
     fn reach_count(
         &mut self,
         problem: &Problem<'_>,
-        graph: &Graph<'_>,
+        graph: &Adjacency<'_>,
         count: usize,
     ) -> Result<Solution, Error> {
         let settings = self.settings;
@@ -110,7 +111,7 @@ impl Run<'_> {
         similarities: &Similarities,
         wanted: Option<usize>,
     ) -> Result<Floor, Error> {
-        let (links, costs) = (similarities.unweighted(), vec![-1.0; similarities.points()]);
+        let (links, costs) = (similarities.unweighted()?, vec![-1.0; similarities.points()]);
         let mut floor = None;
         for effort in self.settings.effort.max(1)..=self.settings.effort.max(2) {
             let mut quiet = Quiet(&mut *self.observer);

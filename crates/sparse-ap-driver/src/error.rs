@@ -1,6 +1,7 @@
 /// Why a run gave no result. Failing to converge is no error.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
 pub enum Error {
     #[error(transparent)]
     Input(#[from] sparse_ap::Error),
@@ -24,6 +25,8 @@ pub enum Error {
     Overflow,
     #[error("the run was cancelled")]
     Cancelled,
+    #[error("internal error: {0}; please report it")]
+    Internal(String),
 }
 
 fn too_few(wanted: usize, found: usize, proven: usize) -> String {
@@ -36,7 +39,5 @@ fn too_few(wanted: usize, found: usize, proven: usize) -> String {
             format!("no result with {wanted} clusters was found: the fewest found are {found}")
         }
     };
-    format!(
-        "{verdict}, since every point needs an edge to its exemplar. --merge-to {wanted} joins clusters into that many groups"
-    )
+    format!("{verdict}, since every point needs an edge to its exemplar")
 }

@@ -2,8 +2,9 @@
 
 use rayon::prelude::*;
 use sparse_ap::bound::Relaxation;
-use sparse_ap::search::{Goal, Graph, POINTS_PER_REGION, Shake, Solution};
-use sparse_ap::{Gains, uniform};
+use sparse_ap::gains::Gains;
+use sparse_ap::noise::uniform;
+use sparse_ap::search::{Adjacency, Goal, POINTS_PER_REGION, Schedule, Solution};
 
 use crate::error::Error;
 use crate::observer::Stage;
@@ -17,7 +18,7 @@ const NEARLY_OPTIMAL: f64 = 0.015;
 
 pub(crate) struct Search<'a> {
     pub gains: &'a Gains,
-    pub graph: &'a Graph<'a>,
+    pub graph: &'a Adjacency<'a>,
     pub goal: Goal,
     /// The goal's own level, or one that favours its number of exemplars.
     pub level: f64,
@@ -69,7 +70,7 @@ impl Plan {
             },
             0 => {
                 let pays = passes > 3
-                    || (settings.always_shakes || descent_progress > NEARLY_OPTIMAL)
+                    || (settings.always_anneals || descent_progress > NEARLY_OPTIMAL)
                         && search.graph.regions().len() > 1;
                 Self { rounds: pays.into(), sweeps: passes.max(3), ..plan }
             }
@@ -82,18 +83,18 @@ impl<'a> Search<'a> {
     /// By what share `after` has a lower shortfall than `before`.
     pub fn progress(&self, before: &Solution, after: &Solution) -> f64 {
         let [before, after] =
-            [before, after].map(|solution| self.gains.shortfall(solution, self.level));
+            [before, after].map(|solution| solution.shortfall(self.gains, self.level));
         if before > after { 1.0 - after / before } else { 0.0 }
     }
 
-    fn annealed(&self, best: &Solution, shake: Shake, turn: usize) -> Solution {
+    fn annealed(&self, best: &Solution, schedule: Schedule, turn: usize) -> Solution {
         match self.goal {
             // Letting the number of exemplars drift reaches what swaps alone cannot.
             Goal::Count(_) if turn % 3 == 1 => {
-                let drifted = self.graph.shake(Goal::Level(self.level), best, shake);
+                let drifted = self.graph.anneal(Goal::Level(self.level), best, schedule);
                 self.graph.descend(self.goal, drifted.is_exemplar())
             }
-            goal => self.graph.shake(goal, best, shake),
+            goal => self.graph.anneal(goal, best, schedule),
         }
     }
 
@@ -129,9 +130,9 @@ impl Run<'_> {
         let (seed, has_large_clusters) =
             (self.settings.seed.rotate_left(32), self.settings.has_large_clusters);
         while position.steps < plan.rounds && position.quiet_steps < plan.patience {
-            let shaken = |replica: usize| {
+            let perturbed = |replica: usize| {
                 let turn = position.steps * plan.replicas + replica;
-                let shake = Shake {
+                let schedule = Schedule {
                     seed: seed ^ turn as u64,
                     sweeps: plan.sweeps,
                     heat: HEATS[turn % HEATS.len()],
@@ -141,13 +142,13 @@ impl Run<'_> {
                     false => position.steps % 4 == 3,
                 };
                 if recounts {
-                    search.recounted(&best, shake.seed, turn)
+                    search.recounted(&best, schedule.seed, turn)
                 } else {
-                    search.annealed(&best, shake, turn)
+                    search.annealed(&best, schedule, turn)
                 }
             };
-            let others: Vec<_> = (0..plan.replicas).into_par_iter().map(shaken).collect();
-            let gain: f64 = others.iter().map(|other| best.absorb(other, goal)).sum();
+            let others: Vec<_> = (0..plan.replicas).into_par_iter().map(perturbed).collect();
+            let gain: f64 = others.iter().map(|other| best.recombine(other, goal)).sum();
             position.steps += 1;
             position.quiet_steps = if gain > 1e-10 { 0 } else { position.quiet_steps + 1 };
             let is_exemplar = best.is_exemplar();
@@ -162,8 +163,8 @@ impl Run<'_> {
         let rounded = |draw: u64| graph.descend(goal, relaxation.rounded(seed ^ draw));
         for draws in 0..self.settings.effort.pow(2) as u64 {
             let (one, other) = rayon::join(|| rounded(2 * draws), || rounded(2 * draws + 1));
-            best.absorb(&one, goal);
-            best.absorb(&other, goal);
+            best.recombine(&one, goal);
+            best.recombine(&other, goal);
         }
         let best = graph.descend(goal, best.is_exemplar());
         Ok((best, self.settings.certify.then_some(relaxation)))

@@ -16,6 +16,8 @@
 //! groups, and [`compare`] judges another tool's result. All of them use the current rayon pool,
 //! and give the same result with any number of threads.
 
+#![deny(missing_docs)]
+
 mod all_pairs;
 mod classic;
 mod cluster;
@@ -31,8 +33,11 @@ mod solver;
 mod spread;
 mod sweep;
 
+#[doc(hidden)]
 pub use all_pairs::AllPairs;
-pub use cluster::{Outcome, cluster, cluster_all_pairs, cluster_observed};
+#[doc(hidden)]
+pub use cluster::cluster_all_pairs;
+pub use cluster::{Outcome, cluster, cluster_observed};
 pub use compare::{Comparison, Difference, Fault, Verdict, adjusted_rand_index, compare};
 pub use count::Floor;
 pub use error::Error;
@@ -40,6 +45,7 @@ pub use observer::{Observer, Snapshot, Stage, Step, Trace};
 pub use options::{Options, Preset};
 pub use range::{PreferenceRange, fewest_clusters, is_near_floor, preference_range};
 pub use sparse_ap::{
-    Clustering, Edges, Hierarchy, InputOrder, NO_EXEMPLAR, Preference, Scores, Similarities, sprs,
+    Cancel, Clustering, Edges, Hierarchy, InputOrder, NO_EXEMPLAR, Preference, Scores,
+    Similarities, sprs,
 };
 pub use sweep::{Subject, SweepPoint, spread_preferences, sweep};

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use sparse_ap::Scores;
+use sparse_ap::{Cancel, Scores};
 
 use crate::error::Error;
 
@@ -24,17 +24,21 @@ pub enum Stage {
 pub struct Trace {
     /// Each point's exemplar. It is empty where MATLAB has NaN: without exemplars, or with an orphan.
     pub assignment: Vec<u32>,
+    /// Of that assignment.
     pub scores: Scores,
 }
 
 /// All the memory that a run needs to go on from where it is.
 pub struct Snapshot<'a> {
+    /// The stage that gave it.
     pub stage: Stage,
+    /// To be stored as they are.
     pub arrays: Vec<&'a mut [u8]>,
 }
 
 /// A step that has just ended.
 pub struct Step<'a> {
+    /// What the step was part of.
     pub stage: Stage,
     /// Counted from 1.
     pub number: usize,
@@ -48,7 +52,13 @@ pub struct Step<'a> {
 
 /// Follows a run. Breaking from any method ends it with [`Error::Cancelled`].
 pub trait Observer: Send {
+    /// Called after each step.
     fn observe(&mut self, step: Step<'_>) -> ControlFlow<()>;
+
+    /// A flag that also stops long work between two steps, such as a search for neighbours.
+    fn cancel(&self) -> Cancel {
+        Cancel::default()
+    }
 
     /// A trace takes about as long as an iteration, and is not made unless this is true.
     fn wants_traces(&self) -> bool {
@@ -65,6 +75,17 @@ pub trait Observer: Send {
 impl Observer for () {
     fn observe(&mut self, _: Step<'_>) -> ControlFlow<()> {
         ControlFlow::Continue(())
+    }
+}
+
+/// Follows nothing, and ends the run once the flag is raised.
+impl Observer for Cancel {
+    fn observe(&mut self, _: Step<'_>) -> ControlFlow<()> {
+        if self.is_requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    fn cancel(&self) -> Cancel {
+        self.clone()
     }
 }
 

@@ -17,7 +17,9 @@ pub enum Preset {
 /// `None` leaves a choice to the preset.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
+    /// Where the choices that are left open come from.
     pub preset: Preset,
+    /// How readily each point becomes an exemplar.
     pub preference: Option<Preference>,
     /// Exactly this many exemplars.
     pub clusters: Option<usize>,
@@ -29,6 +31,7 @@ pub struct Options {
     pub damping: Option<f64>,
     /// Whether to break ties between messages with noise.
     pub noise: bool,
+    /// Seeds the noise and the search.
     pub seed: u64,
     /// 1, 2 or 3: more time for a better net similarity.
     pub effort: u8,
@@ -97,7 +100,7 @@ pub(crate) struct Settings {
     /// The graph stands for all pairs, so that a cluster may have any size.
     pub has_large_clusters: bool,
     /// The graph holds only some of the candidates, so its descent says little about what is left to find.
-    pub always_shakes: bool,
+    pub always_anneals: bool,
     pub certify: bool,
 }
 
@@ -142,7 +145,7 @@ impl Settings {
             seed,
             effort,
             has_large_clusters: false,
-            always_shakes: false,
+            always_anneals: false,
             certify,
         })
     }

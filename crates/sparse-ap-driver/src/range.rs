@@ -1,7 +1,8 @@
 //! Which preferences are worth trying, and how few clusters a graph allows.
 
 use rayon::prelude::*;
-use sparse_ap::{Assignment, Clustering, InputOrder, Similarities};
+use sparse_ap::assign::Assignment;
+use sparse_ap::{Clustering, InputOrder, Similarities, check_length};
 
 use crate::count::Floor;
 use crate::error::Error;
@@ -54,11 +55,17 @@ pub fn fewest_clusters(
 pub fn preference_range(
     similarities: &Similarities,
     is_exemplar: &[bool],
-) -> Option<PreferenceRange> {
+) -> Result<Option<PreferenceRange>, Error> {
+    if !similarities.is_full() {
+        check_length("exemplar flags", similarities.points(), is_exemplar.len())?;
+    }
     let points = similarities.points();
     let peak = |i: usize| similarities.row(i).1.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     let peaks: Vec<_> = (0..points).into_par_iter().map(peak).collect();
-    let highest = peaks.iter().copied().reduce(f64::max).filter(|highest| highest.is_finite())?;
+    let highest = peaks.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    if similarities.edges() == 0 {
+        return Ok(None);
+    }
     if !similarities.is_full() {
         let assignment = Assignment::nearest(
             similarities,
@@ -68,17 +75,20 @@ pub fn preference_range(
         );
         let mut costs = vec![0.0; points];
         for (&k, similarity) in assignment.exemplars.iter().zip(&assignment.similarities) {
-            costs.get_mut(k as usize).into_iter().for_each(|cost| *cost += highest - similarity);
+            if let Some(cost) = costs.get_mut(k as usize) {
+                *cost += highest - similarity;
+            }
         }
         let lowest = highest - costs.into_iter().fold(0.0, f64::max);
-        return Some(PreferenceRange { lowest, lowest_exact: None, highest });
+        return Ok(Some(PreferenceRange { lowest, lowest_exact: None, highest }));
     }
     let mut sums = vec![0.0; points];
     similarities.triples().for_each(|(_, k, s)| sums[k as usize] += s);
     let one_cluster = sums.into_iter().fold(f64::NEG_INFINITY, f64::max);
     let lowest_exact =
         (points <= MOST_EXACT_POINTS).then(|| one_cluster - best_of_two_clusters(similarities));
-    Some(PreferenceRange { lowest_exact, ..PreferenceRange::of_full_matrix(one_cluster, peaks)? })
+    let range = PreferenceRange::of_full_matrix(one_cluster, peaks);
+    Ok(range.map(|range| PreferenceRange { lowest_exact, ..range }))
 }
 
 /// The highest sum of the other points' similarities that two exemplars give.
@@ -102,21 +112,22 @@ fn best_of_two_clusters(similarities: &Similarities) -> f64 {
 
 /// Whether nearly every exemplar is the only one in reach of some point, so that the edges and not
 /// the preference set the number of clusters.
-pub fn is_near_floor(similarities: &Similarities, clustering: &Clustering) -> bool {
+pub fn is_near_floor(similarities: &Similarities, clustering: &Clustering) -> Result<bool, Error> {
     let assignment = clustering.assignment();
+    check_length("assigned points", similarities.points(), assignment.len())?;
     let is_exemplar = clustering.is_exemplar();
     let depends = |&i: &usize| {
         let mut others = similarities.row(i).0.iter().filter(|&&k| k != assignment[i]);
         !others.any(|&k| is_exemplar[k as usize])
     };
-    let mut needed: Vec<_> = (0..assignment.len())
-        .into_par_iter()
-        .with_min_len(1 << 10)
-        .filter(depends)
-        .map(|i| assignment[i])
-        .collect();
-    needed.par_sort_unstable();
-    needed.dedup();
+    let own_rows =
+        similarities.share().rows(assignment.len()).into_par_iter().with_min_len(1 << 10);
+    let mut is_needed = vec![0u8; assignment.len()];
+    for i in own_rows.filter(depends).collect::<Vec<_>>() {
+        is_needed[assignment[i] as usize] = 1;
+    }
+    similarities.share().all_reduce(sparse_ap::share::Numbers::Bits(&mut is_needed));
+    let needed = is_needed.iter().filter(|&&is| is != 0).count();
     let clusters = clustering.exemplars().len();
-    clusters > 1 && 100 * needed.len() >= 95 * clusters
+    Ok(clusters > 1 && 100 * needed >= 95 * clusters)
 }

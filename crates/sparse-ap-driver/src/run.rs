@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use sparse_ap::{Messages, Real};
+use sparse_ap::messages::{Messages, Real};
 
 use crate::error::Error;
 use crate::observer::{Observer, Snapshot, Stage, Step, Trace, or_cancelled};
@@ -39,7 +39,7 @@ pub(crate) struct Run<'a> {
 }
 
 /// Judges the exemplars that message passing proposes.
-pub(crate) trait Referee {
+pub(crate) trait Objective {
     fn trace(&self, is_exemplar: &[bool]) -> Trace;
 
     /// A cost, which only the rule [`Stop::Flat`] asks for.
@@ -57,7 +57,7 @@ impl<'a> Run<'a> {
     pub fn pass_messages<F: Real>(
         &mut self,
         messages: &mut Messages<F>,
-        referee: &impl Referee,
+        objective: &impl Objective,
     ) -> Result<Vec<bool>, Error> {
         let Settings { max_iterations, stop, damping, .. } = self.settings;
         let mut position = Position { memo: f64::INFINITY, ..Position::default() };
@@ -77,7 +77,7 @@ impl<'a> Run<'a> {
                 }
                 Stop::Flat(share) if is_milestone(position.steps, damping) => {
                     is_exemplar = messages.exemplars();
-                    let (shortfall, lowest) = (referee.shortfall(&is_exemplar), position.memo);
+                    let (shortfall, lowest) = (objective.shortfall(&is_exemplar), position.memo);
                     position.memo = lowest.min(shortfall);
                     let is_flat = (lowest * (1.0 - share)..=lowest * 1.05).contains(&shortfall)
                         && is_exemplar.contains(&true);
@@ -87,7 +87,8 @@ impl<'a> Run<'a> {
                 Stop::Flat(_) => false,
             };
             self.counts.converged = is_done.into();
-            let trace = self.observer.wants_traces().then(|| referee.trace(&messages.exemplars()));
+            let trace =
+                self.observer.wants_traces().then(|| objective.trace(&messages.exemplars()));
             let limit = if is_done { position.steps } else { max_iterations };
             self.report(Stage::Passing, position, limit, trace, Some(messages.state().into()))?;
         }

@@ -1,14 +1,17 @@
 //! The default preset on a sparse graph: prune, pass a few messages, and search from there.
 
 use rayon::prelude::*;
+use sparse_ap::assign::Assignment;
 use sparse_ap::bound::upper_bound;
-use sparse_ap::search::{Goal, Graph, Solution};
-use sparse_ap::{Assignment, Gains, InputOrder, Messages, Similarities};
+use sparse_ap::gains::Gains;
+use sparse_ap::messages::Messages;
+use sparse_ap::search::{Adjacency, Goal, Solution};
+use sparse_ap::{InputOrder, Similarities};
 
 use crate::error::Error;
 use crate::improve::Search;
 use crate::observer::{Stage, Trace};
-use crate::run::{Position, Referee, Run};
+use crate::run::{Objective, Position, Run};
 
 /// A graph, as it was given and as the solver sees it.
 pub(crate) struct Problem<'a> {
@@ -48,13 +51,13 @@ pub(crate) fn assign(
 ) -> Assignment {
     let assignment =
         Assignment::nearest(similarities, preferences, is_exemplar, InputOrder::Forget);
-    let misfits = assignment.misfits(preferences);
-    assignment.repaired(similarities, preferences, &misfits, InputOrder::Forget)
+    let alone = assignment.better_alone(preferences);
+    assignment.repaired(similarities, preferences, &alone, InputOrder::Forget)
 }
 
 impl<'a> Problem<'a> {
-    pub fn new(similarities: &'a Similarities, preferences: &'a [f64]) -> Self {
-        Self { similarities, preferences, gains: Gains::new(similarities, preferences) }
+    pub fn new(similarities: &'a Similarities, preferences: &'a [f64]) -> Result<Self, Error> {
+        Ok(Self { similarities, preferences, gains: Gains::new(similarities, preferences)? })
     }
 }
 
@@ -64,7 +67,7 @@ struct Raised<'a> {
     level: f64,
 }
 
-impl Referee for Raised<'_> {
+impl Objective for Raised<'_> {
     fn trace(&self, is_exemplar: &[bool]) -> Trace {
         let Problem { similarities, preferences, gains } = self.problem;
         let raise = |&p: &f64| if self.level == 0.0 { p } else { gains.similarity(self.level, p) };
@@ -75,7 +78,7 @@ impl Referee for Raised<'_> {
 
     fn shortfall(&self, is_exemplar: &[bool]) -> f64 {
         let gains = &self.problem.gains;
-        gains.shortfall(&Solution::new(gains, is_exemplar), self.level)
+        Solution::new(gains, is_exemplar).shortfall(gains, self.level)
     }
 }
 
@@ -87,7 +90,7 @@ impl Run<'_> {
         preferences: &[f64],
         start: Option<&[bool]>,
     ) -> Result<Found, Error> {
-        let problem = Problem::new(similarities, preferences);
+        let problem = Problem::new(similarities, preferences)?;
         // The messages are gone before the columns are made, which keeps the peak of memory low.
         match self.restore_exemplars(Stage::Searching, preferences.len())? {
             Some((position, is_exemplar)) => {
@@ -109,7 +112,7 @@ impl Run<'_> {
         start: Option<&[bool]>,
     ) -> Result<Found, Error> {
         let (gains, goal) = (&problem.gains, Goal::Level(0.0));
-        let graph = Graph::new(gains);
+        let graph = Adjacency::new(gains)?;
         let search = Search { gains, graph: &graph, goal, level: 0.0 };
         let start = start.map(|start| Solution::new(gains, &gains.in_own_order(start)));
         let (position, best) = match resumed {
@@ -119,7 +122,9 @@ impl Run<'_> {
                 self.counts.repaired =
                     proposed.clusters() - proposal.iter().filter(|&&is| is).count();
                 let mut best = graph.descend(goal, proposal);
-                start.iter().for_each(|start| _ = best.absorb(start, goal));
+                if let Some(start) = &start {
+                    best.recombine(start, goal);
+                }
                 let memo = search.progress(start.as_ref().unwrap_or(&proposed), &best);
                 (Position { memo, ..Position::default() }, best)
             }
@@ -135,7 +140,7 @@ impl Run<'_> {
 
     /// The exemplars that message passing proposes, in the order of the gains.
     pub fn propose(&mut self, problem: &Problem<'_>, level: f64) -> Result<Vec<bool>, Error> {
-        let mut messages = Messages::fast(&problem.gains, level, self.settings.noise);
+        let mut messages = Messages::fast(&problem.gains, level, self.settings.noise)?;
         self.pass_messages(&mut messages, &Raised { problem, level })
     }
 }

@@ -3,7 +3,9 @@
 //! Messages pass along every edge. The search then runs on small graphs that all processes gather:
 //! each point's edges to its nearest exemplars, and to one batch of candidates after another.
 
-use sparse_ap::{Assignment, Similarities, uniform};
+use sparse_ap::Similarities;
+use sparse_ap::assign::Assignment;
+use sparse_ap::noise::uniform;
 
 use crate::error::Error;
 use crate::observer::Stage;
@@ -23,9 +25,9 @@ impl Run<'_> {
         preferences: &[f64],
     ) -> Result<Assignment, Error> {
         let (points, share) = (similarities.points(), similarities.share());
-        let mut is_exemplar = self.propose(&Problem::new(similarities, preferences), 0.0)?;
+        let mut is_exemplar = self.propose(&Problem::new(similarities, preferences)?, 0.0)?;
         // A batch has about a third as many edges as one process holds, or else two for each point.
-        let edges = share.sum(similarities.edges() as f64) as usize;
+        let edges = share.all_sum(similarities.edges() as f64) as usize;
         let batches =
             (3 * share.rank().1).min(edges.div_ceil(FEWEST_GATHERED_EDGES.max(2 * points))).max(1);
         let passes = if batches == 1 { 1 } else { MOST_PASSES * self.settings.effort };
@@ -33,16 +35,16 @@ impl Run<'_> {
         self.outer_stage = Some(Stage::Growing);
         for pass in 0..passes {
             let mut progress = 0.0;
-            self.settings.always_shakes = batches > 1 && pass > 0;
+            self.settings.always_anneals = batches > 1 && pass > 0;
             for batch in 0..batches {
                 let is_in_batch =
                     |k: usize| (uniform(pass as u64, k as u64) * batches as f64) as usize == batch;
                 let is_candidate: Vec<_> = (0..points).map(is_in_batch).collect();
                 let graph = similarities
-                    .leading_to(&is_candidate)
-                    .union(&similarities.nearest(&is_exemplar, 3))
-                    .gathered(share)?;
-                let problem = Problem::new(&graph, preferences);
+                    .leading_to(&is_candidate)?
+                    .union(&similarities.nearest(&is_exemplar, 3)?)?
+                    .all_gathered(share)?;
+                let problem = Problem::new(&graph, preferences)?;
                 let found = self.search_from(
                     &problem,
                     problem.gains.in_own_order(&is_exemplar),

@@ -1,7 +1,7 @@
 //! Results for many preferences, each starting from the one before.
 
-use sparse_ap::search::{Goal, Graph};
-use sparse_ap::{Preference, Similarities};
+use sparse_ap::search::{Adjacency, Goal};
+use sparse_ap::{NEVER, Preference, Similarities};
 
 use crate::all_pairs::AllPairs;
 use crate::cluster::{Outcome, is_nearly_full};
@@ -15,16 +15,22 @@ use crate::solver::{Problem, assign};
 /// What to sweep over.
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
+    /// Known edges.
     Graph(&'a Similarities),
+    /// All pairs of some points.
     AllPairs(&'a dyn AllPairs),
 }
 
 /// One preference's result.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SweepPoint {
+    /// Of every point.
     pub preference: f64,
+    /// The number of exemplars.
     pub clusters: usize,
+    /// The net similarity and its parts.
     pub scores: sparse_ap::Scores,
+    /// Where the result could be rated.
     pub silhouette: Option<f64>,
     /// Whether this has the highest silhouette of the sweep.
     pub is_best: bool,
@@ -42,8 +48,8 @@ pub fn sweep(
 ) -> Result<Vec<SweepPoint>, Error> {
     let mut run =
         Run::new(Settings { clusters: None, certify: false, ..Settings::new(options)? }, observer);
-    let mut preferences: Vec<_> = preferences.iter().map(|&p| p.max(f64::MIN)).collect();
-    Preference::PerPoint(preferences.clone()).check()?;
+    Preference::PerPoint(preferences.into()).check()?;
+    let mut preferences: Vec<_> = preferences.iter().map(|&p| p.max(NEVER)).collect();
     preferences.sort_by(f64::total_cmp);
     preferences.dedup();
     let mut points = Vec::new();
@@ -88,10 +94,10 @@ impl Run<'_> {
         record: &mut impl FnMut(&Outcome),
     ) -> Result<(), Error> {
         let lowest = vec![preferences[0]; similarities.points()];
-        let problem = Problem::new(similarities, &lowest);
+        let problem = Problem::new(similarities, &lowest)?;
         let gains = &problem.gains;
         let mut is_exemplar = self.propose(&problem, 0.0)?;
-        let graph = Graph::new(gains);
+        let graph = Adjacency::new(gains)?;
         for (place, &preference) in preferences.iter().enumerate() {
             let level = gains.gain(preference, preferences[0]).max(0.0);
             let search = Search { gains, graph: &graph, goal: Goal::Level(level), level };

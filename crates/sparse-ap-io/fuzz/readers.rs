@@ -5,8 +5,8 @@
 use std::sync::LazyLock;
 
 use sparse_ap_io::{
-    Checkpoint, Fingerprint, GraphOptions, Names, PreferenceFile, read_assignment, read_features,
-    read_graph,
+    Checkpoint, Fingerprint, GraphOptions, Names, Needs, PreferenceFile, read_assignment,
+    read_features, read_graph,
 };
 
 static FILE: LazyLock<tempfile::NamedTempFile> =
@@ -17,7 +17,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     std::fs::write(path, bytes).expect("a writable file");
     let _ = read_graph(
         path,
-        &GraphOptions { keeps_order: bytes.len().is_multiple_of(2), ..GraphOptions::default() },
+        &GraphOptions {
+            needs: Needs { input_order: bytes.len().is_multiple_of(2), ..Needs::default() },
+            ..GraphOptions::default()
+        },
     );
     let _ = read_features(path, &Default::default());
     let _ = PreferenceFile::read(path, &Default::default());

@@ -1,22 +1,53 @@
 use std::fmt;
 use std::path::Path;
 
+use crate::setting::Setting;
+
+/// What reading and writing give.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a file could not be read or written, and where.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Error {
+    /// As the user gave it.
     pub file: Option<String>,
     /// Counted from 1.
     pub line: Option<u64>,
+    /// The cause.
     pub message: String,
+    /// Settings that would help, each with the case in which it would. One without a case is an
+    /// alternative to the one before.
+    pub advice: Vec<(&'static str, Setting)>,
+    /// What a front should make of it.
+    pub kind: ErrorKind,
+}
+
+/// The failures that a front treats apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// Bad input, or a failed read or write.
+    Other,
     /// Whoever read our output stopped doing so, which is no fault.
-    pub is_closed_pipe: bool,
+    ClosedPipe,
+    /// A large allocation failed.
+    OutOfMemory,
 }
 
 impl Error {
+    /// An error that names no file yet.
     pub fn new(message: impl fmt::Display) -> Self {
-        Self { file: None, line: None, message: message.to_string(), is_closed_pipe: false }
+        Self {
+            file: None,
+            line: None,
+            message: message.to_string(),
+            advice: Vec::new(),
+            kind: ErrorKind::Other,
+        }
+    }
+
+    pub(crate) fn advise(mut self, case: &'static str, setting: Setting) -> Self {
+        self.advice.push((case, setting));
+        self
     }
 
     pub(crate) fn on_line(self, line: u64) -> Self {
@@ -50,23 +81,32 @@ impl From<std::io::Error> for Error {
             std::io::ErrorKind::UnexpectedEof => {
                 Self::new("the file ends too early; it is truncated or corrupt")
             }
-            kind => {
-                Self { is_closed_pipe: kind == std::io::ErrorKind::BrokenPipe, ..Self::new(error) }
+            std::io::ErrorKind::BrokenPipe => {
+                Self { kind: ErrorKind::ClosedPipe, ..Self::new(error) }
             }
+            std::io::ErrorKind::OutOfMemory => {
+                Self { kind: ErrorKind::OutOfMemory, ..Self::new(error) }
+            }
+            _ => Self::new(error),
         }
     }
 }
 
 impl From<sparse_ap::Error> for Error {
     fn from(error: sparse_ap::Error) -> Self {
-        Self::new(error)
+        match error {
+            sparse_ap::Error::OutOfMemory { .. } => {
+                Self { kind: ErrorKind::OutOfMemory, ..Self::new(error) }
+            }
+            _ => Self::new(error),
+        }
     }
 }
 
-/// Returns an [`Error`] with a formatted message.
+/// Returns an [`Error`] with a formatted message, and after a semicolon any `case => setting` advice.
 macro_rules! fail {
-    ($($message:tt)*) => {
-        return Err($crate::Error::new(format!($($message)*)))
+    ($($message:expr),+ $(; $($case:expr => $setting:expr),+)?) => {
+        return Err($crate::error::Error::new(format!($($message),+))$($(.advise($case, $setting))+)?)
     };
 }
 pub(crate) use fail;

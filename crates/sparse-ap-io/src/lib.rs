@@ -1,44 +1,44 @@
 //! The files of sparse-ap, and the names by which users know their points.
 //!
-//! [`read_graph`] and [`read_features`] take any supported format, and say what they decided on the
-//! way. Tables are written as a [`Sheet`] to an [`Output`], which takes its name only when it is whole.
+//! [`read_graph`] and [`read_features`] take any supported format, and say in [`Note`]s what they
+//! decided on the way. They apply no rule to the values: `sparse-ap-job` does. Tables are written as
+//! a [`Sheet`] to an [`Output`], which takes its name only when it is whole.
+//!
+//! The modules are layers, each of which uses only those before it: `bytes`, `ids`, `arrays`,
+//! `tables` and `formats`.
+
+#![deny(missing_docs)]
 
 mod arrays;
-mod assignments;
-mod checkpoint;
-mod details;
+mod bytes;
 mod error;
-mod features;
-mod graph;
+mod formats;
 mod ids;
-mod interner;
-mod model;
-mod names;
-mod output;
-mod preferences;
-mod sap;
-mod sheet;
-mod source;
-mod stored;
-mod table;
-mod text;
-mod trees;
+mod note;
+mod setting;
+mod tables;
 
-pub use arrays::Array;
+pub use arrays::array::{Array, Entries};
 pub use arrays::mat::MatWriter;
-pub use assignments::{read_assignment, read_exemplars};
-pub use checkpoint::{Checkpoint, Fingerprint, save_checkpoint};
-pub use details::{write_details, write_details_idx};
-pub use error::{Error, Result};
-pub use features::{Feature, FeatureOptions, FeatureTable, read_features};
-pub use graph::{
-    Entries, Graph, GraphOptions, Part, Shape, read_graph, read_offers, read_part, write_graph,
-};
-pub use ids::check_size;
-pub use model::{Exemplar, Model};
-pub use names::Names;
-pub use output::Output;
-pub use preferences::PreferenceFile;
-pub use sheet::{Cells, Escape, Sheet, number_text};
-pub use text::TextOptions;
-pub use trees::write_hierarchy;
+pub use bytes::output::Output;
+pub use error::{Error, ErrorKind, Result};
+pub use formats::assignments::{read_assignment, read_exemplars};
+pub use formats::checkpoint::{Checkpoint, Fingerprint, save_checkpoint};
+pub use formats::details::{write_details, write_details_idx, write_idx};
+pub use formats::features::{Feature, FeatureOptions, FeatureTable, read_features};
+pub use formats::graph::read_graph;
+pub use formats::listing::{GraphOptions, Listing, NamedGraph, Needs};
+pub use formats::model::{Exemplar, Model};
+pub use formats::offers::{Offers, read_offers};
+pub use formats::parts::{Part, read_part};
+pub use formats::preferences::PreferenceFile;
+pub use formats::trees::{write_linkage, write_newick};
+pub use formats::write_graph::write_graph;
+pub use ids::names::Names;
+pub use ids::numbers::number_text;
+pub use ids::positions::check_size;
+pub use note::Note;
+pub use setting::{Setting, Shape};
+pub use tables::cells::Cells;
+pub use tables::sheet::{Escape, Sheet};
+pub use tables::text::table::TextOptions;

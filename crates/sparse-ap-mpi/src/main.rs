@@ -1,5 +1,6 @@
 //! `sparse-ap-mpi cluster`: the `cluster` command, with the graph's rows spread over MPI ranks.
 
+mod assemble;
 mod load;
 mod world;
 
@@ -8,17 +9,15 @@ use std::process::ExitCode;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
 use clap::Parser;
 use mpi::traits::Communicator;
-use sparse_ap::Exchange;
-use sparse_ap::quantile::Values;
-use sparse_ap_cli::{
-    ClusterArgs, Common, Elsewhere, Finished, Input, Summary, Usage, agree, exit_status,
-};
+use sparse_ap::share::Exchange;
 
-use load::{everyone, load};
-use world::WORLD;
+use sparse_ap_cli::{ClusterArgs, Common, Summary, exit_status};
+use sparse_ap_job::{Error, ErrorKind, Input, Result, all_agree};
+
+use assemble::Ranks;
+use world::{WORLD, everyone};
 
 /// Affinity propagation on a graph that is larger than one machine
 #[derive(Parser)]
@@ -59,55 +58,63 @@ fn main() -> ExitCode {
     let status = match Cli::try_parse() {
         Ok(Cli { command: Command::Cluster { args, shards }, common }) => {
             // Ranks fail together, and mostly for one reason, which is then told once.
-            let result = common.in_pool(|| cluster(&args, &shards, common.quiet || !is_first));
-            let is_silent = result.as_ref().is_err_and(|error| error.is::<Elsewhere>());
-            exit_status(agree(&everyone(), if is_silent { Ok(()) } else { result }))
+            let result = common.in_pool(|| all_cluster(&args, &shards, common.quiet || !is_first));
+            match result.as_ref().map_err(|error| error.kind) {
+                // The others wait in some collective call, which this rank will never make.
+                Err(ErrorKind::OutOfMemory | ErrorKind::Internal) => {
+                    universe.world().abort(exit_status(result).into())
+                }
+                Err(ErrorKind::Elsewhere) => {
+                    exit_status(all_agree(&everyone(), Ok::<_, Error>(())))
+                }
+                _ => exit_status(all_agree(&everyone(), result)),
+            }
         }
         Err(error) => {
             is_first.then(|| error.print());
             error.exit_code() as u8
         }
     };
-    everyone().gather(&[status]).into_iter().max().unwrap_or(status).into()
+    everyone().all_gather(&[status]).into_iter().max().unwrap_or(status).into()
 }
 
-fn cluster(args: &ClusterArgs, shards: &[PathBuf], is_quiet: bool) -> Result<()> {
+fn all_cluster(args: &ClusterArgs, shards: &[PathBuf], is_quiet: bool) -> Result<()> {
     // Under another MPI's launcher, every process would take itself for the only one.
     let launched =
         ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"].into_iter().find_map(|name| std::env::var(name).ok());
-    ensure!(
-        WORLD.rank().1 > 1 || launched.is_none_or(|count| count == "1"),
-        "this mpirun belongs to another MPI than the one that the program was built with"
-    );
+    if WORLD.rank().1 == 1 && launched.is_some_and(|count| count != "1") {
+        return Err(Error::input(
+            "this mpirun belongs to another MPI than the one that the program was built with",
+        ));
+    }
     if let Some(option) = args.one_process_option() {
-        anyhow::bail!(Usage(format!(
+        return Err(Error::usage(format!(
             "{option} needs the whole graph in one process, so it is not supported here"
         )));
     }
     let paths: Vec<&Path> =
         args.input.paths().into_iter().chain(shards.iter().map(PathBuf::as_path)).collect();
-    ensure!(
-        !paths.contains(&Path::new("-")),
-        Usage("standard input is not supported here, since every rank reads".into())
-    );
-    let outputs =
-        agree(&everyone(), (WORLD.rank().0 == 0).then(|| args.open_outputs(&paths)).transpose())?;
+    if paths.contains(&Path::new("-")) {
+        return Err(Error::usage("standard input is not supported here, since every rank reads"));
+    }
+    let outputs = all_agree(
+        &everyone(),
+        (WORLD.rank().0 == 0).then(|| args.open_outputs(&paths)).transpose(),
+    )?;
     let started = Instant::now();
-    let preferences = agree(&everyone(), args.solver.read_preferences(&args.input))?;
-    let (mut input, options) = args
-        .solver
-        .load(&args.input, preferences, |options| load(&paths, options).map(Input::from))?;
-    let (read, bytes) = (started.elapsed().as_secs_f64(), WORLD.combined_bytes.load(Relaxed));
-    let (outcome, watch) = args.solve(&mut input, &options, is_quiet)?;
-    let seconds = [read, started.elapsed().as_secs_f64() - read];
-    let edges = input.data.graph().map_or(0, Values::count) as usize;
+    let job = all_agree(&everyone(), args.job())?;
+    let listing = load::all_read(&paths, &job.purpose().complete(&args.input.graph_options()))?;
+    let input = Input::all_from_listing(listing, args.input.is_directed(), job.purpose(), &Ranks)?;
+    let edges = everyone().all_sum(input.data.size().1 as f64) as usize;
+    let bytes = WORLD.combined_bytes.load(Relaxed);
+    let (run, seconds) = ClusterArgs::solve(&job, input, started, is_quiet)?;
+
     let Some(outputs) = outputs else { return Ok(()) };
-    let mut summary = Summary::new(std::mem::take(&mut input.notes), (input.names.len(), edges));
+    let mut summary = Summary::new(&run.notes, (run.input.names.len(), edges));
     summary
         .set("ranks", WORLD.rank().1)
         .set("bytes_combined", WORLD.combined_bytes.load(Relaxed) - bytes);
-    let summary =
-        args.write(Finished { input, options, outcome, watch, seconds }, summary, outputs)?;
+    let summary = args.write(&job, &run, seconds, summary, outputs)?;
     if !is_quiet {
         summary.tell();
     }

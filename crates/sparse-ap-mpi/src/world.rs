@@ -7,7 +7,7 @@ use mpi::collective::SystemOperation;
 use mpi::datatype::{Partition, PartitionMut};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives, Equivalence};
-use sparse_ap::{Exchange, Numbers};
+use sparse_ap::share::{Exchange, Numbers, Share};
 
 /// Elements per call. MPI counts in `i32`, and its own buffers grow with each message.
 const PIECE: usize = 1 << 20;
@@ -21,7 +21,7 @@ pub struct World {
 pub static WORLD: World = World { combined_bytes: AtomicUsize::new(0) };
 
 impl World {
-    fn reduce<T: Equivalence + Copy>(&self, values: &mut [T], operation: SystemOperation) {
+    fn all_combine<T: Equivalence + Copy>(&self, values: &mut [T], operation: SystemOperation) {
         self.combined_bytes.fetch_add(size_of_val(values), Relaxed);
         let mut own = Vec::new();
         for piece in values.chunks_mut(PIECE).filter(|_| self.rank().1 > 1) {
@@ -31,7 +31,7 @@ impl World {
     }
 
     /// Sends `outgoing[rank]` to each rank, and returns what arrives. It must be well under 2 GiB.
-    pub fn trade<T: Pod>(&self, outgoing: &[Vec<T>]) -> Vec<T> {
+    pub fn all_trade<T: Pod>(&self, outgoing: &[Vec<T>]) -> Vec<T> {
         let world = SimpleCommunicator::world();
         let sent: Vec<_> = outgoing.iter().map(|values| size_of_val(&values[..]) as i32).collect();
         let mut received = vec![0; sent.len()];
@@ -66,11 +66,16 @@ impl Exchange for World {
         (world.rank() as usize, world.size() as usize)
     }
 
-    fn combine(&self, numbers: Numbers<'_>) {
+    fn all_reduce(&self, numbers: Numbers<'_>) {
         match numbers {
-            Numbers::Singles(values) => self.reduce(values, SystemOperation::sum()),
-            Numbers::Doubles(values) => self.reduce(values, SystemOperation::sum()),
-            Numbers::Bits(values) => self.reduce(values, SystemOperation::bitwise_or()),
+            Numbers::Singles(values) => self.all_combine(values, SystemOperation::sum()),
+            Numbers::Doubles(values) => self.all_combine(values, SystemOperation::sum()),
+            Numbers::Bits(values) => self.all_combine(values, SystemOperation::bitwise_or()),
         }
     }
+}
+
+/// All ranks, before any has rows.
+pub fn everyone() -> Share {
+    Share::new(0..0, &WORLD)
 }

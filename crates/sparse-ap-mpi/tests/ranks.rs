@@ -1,5 +1,8 @@
 //! Runs the real program under `mpirun`, or under the launcher that `MPIRUN` names.
 
+#[path = "../../../fixtures/fronts.rs"]
+mod fronts;
+
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -8,7 +11,8 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use serde_json::Value;
 use sparse_ap_driver::{Clustering, Options, cluster};
-use sparse_ap_io::{Escape, GraphOptions, Output, read_assignment, read_graph, write_graph};
+use sparse_ap_io::{Escape, NamedGraph, Output, read_assignment, write_graph};
+use sparse_ap_job::Input;
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures");
 
@@ -50,15 +54,26 @@ fn any_number_of_ranks_comes_close_to_one_process_from_any_input() {
     lines.chunks(13_000).enumerate().for_each(|(shard, lines)| {
         fs::write(folder.join(format!("{shard}.txt")), lines.concat()).unwrap()
     });
-    let graph = read_graph(&folder.join("g.txt"), &GraphOptions::default()).unwrap();
+    let input = Input::read(
+        &folder.join("g.txt"),
+        &Default::default(),
+        Default::default(),
+        &Default::default(),
+    )
+    .unwrap();
+    let graph = NamedGraph {
+        similarities: input.data.graph().unwrap(),
+        names: &input.names,
+        preferences: None,
+    };
     for name in ["g.sap", "g.tsv.gz"] {
         let mut output = Output::create(&folder.join(name)).unwrap();
-        write_graph(&graph, &mut output, Escape::Formulas).unwrap();
+        write_graph(graph, &mut output, Escape::Formulas).unwrap();
         Output::commit([output]).unwrap();
     }
     for rule in ["auto", "median"] {
         let alone = cluster(
-            &graph.similarities,
+            graph.similarities,
             &Options::with_preference(rule.parse::<sparse_ap::Preference>().unwrap()),
         )
         .unwrap();
@@ -75,8 +90,8 @@ fn any_number_of_ranks_comes_close_to_one_process_from_any_input() {
                 summary["edges"] == 72_000 && summary["preference"] == alone.preferences[0],
                 "{summary}"
             );
-            let assignment = read_assignment(&folder.join("out.tsv"), None, &graph.names).unwrap();
-            let netsim = Clustering::new(&graph.similarities, &alone.preferences, assignment)
+            let assignment = read_assignment(&folder.join("out.tsv"), None, graph.names).unwrap();
+            let netsim = Clustering::new(graph.similarities, &alone.preferences, assignment)
                 .unwrap()
                 .scores()
                 .netsim;
@@ -191,4 +206,42 @@ fn a_job_resumes_after_a_rank_is_killed() {
     assert!(!job.wait().unwrap().success());
     let summary = run(folder, 2, &format!("{line} --checkpoint {checkpoint} --resume"));
     assert!(summary["notes"].to_string().contains("resumed") && results() == expected);
+}
+
+#[test]
+fn ranks_agree_with_the_table_of_all_fronts() {
+    let folder = tempfile::tempdir().unwrap();
+    for case in fronts::cases() {
+        fs::write(folder.path().join("g.txt"), case["lines"].as_str().unwrap()).unwrap();
+        let line = format!("g.txt{}", fronts::flags(&case));
+        if case["needs_one_process"] == true {
+            let output = command(folder.path(), 2, &line).output().unwrap();
+            assert!(String::from_utf8_lossy(&output.stderr).contains("in one process; give -p"));
+        } else {
+            fronts::assert_as_expected(&case, &run(folder.path(), 2, &line));
+        }
+    }
+    assert_eq!(run(folder.path(), 2, "@/cases/marked-directed.txt -p -10")["netsim"], -21.0);
+}
+
+#[test]
+fn the_checkpoints_of_version_1_resume() {
+    let (folder, stored) =
+        (tempfile::tempdir().unwrap(), format!("{FIXTURES}/stored/checkpoints-v1"));
+    for file in fs::read_dir(&stored).unwrap().map(Result::unwrap) {
+        fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
+    }
+    let runs: Vec<Value> =
+        serde_json::from_slice(&fs::read(format!("{stored}/runs.json")).unwrap()).unwrap();
+    for stored in runs.iter().filter(|run| run["ranks"] == 2) {
+        let [arguments, name] =
+            ["arguments", "checkpoint"].map(|key| stored[key].as_str().unwrap());
+        let summary = run(folder.path(), 2, &format!("{arguments} --checkpoint {name} --resume"));
+        assert!(summary["notes"].to_string().contains("resumed"), "{name}");
+        assert_eq!(
+            [&summary["netsim"], &summary["iterations"]],
+            [&stored["netsim"], &stored["iterations"]],
+            "{name}"
+        );
+    }
 }

@@ -1,15 +1,19 @@
 //! Clusters points on the similarities of all their pairs.
 
 use rayon::prelude::*;
+use sparse_ap::assign::Assignment;
+use sparse_ap::best::Best;
+use sparse_ap::noise::uniform;
 use sparse_ap::quantile::quantile;
-use sparse_ap::{Assignment, Best, Preference, Similarities, uniform};
+use sparse_ap::{Cancel, Preference, Similarities, check_length};
 use sparse_ap_driver::{
-    AllPairs, Observer, Options, Outcome, Preset, cluster_all_pairs, cluster_observed,
+    AllPairs, Error as RunError, Observer, Options, Outcome, Preset, cluster_all_pairs,
+    cluster_observed,
 };
 
 use crate::error::Error;
 use crate::metric::Metric;
-use crate::neighbours::Search;
+use crate::neighbours::Lookup;
 use crate::points::Points;
 
 /// With fewer points, the full matrix is the quickest way.
@@ -18,32 +22,39 @@ const FEWEST_WITHOUT_MATRIX: usize = 640;
 pub const MOST_EXACT_QUANTILE_POINTS: usize = 2000;
 const SAMPLED_PAIRS: usize = 1 << 19;
 
-impl AllPairs for Points {
+/// All pairs of some points, for the driver to work on.
+pub struct Pairs<'a> {
+    /// The points.
+    pub points: &'a Points,
+    /// Stops their searches for neighbours.
+    pub cancel: Cancel,
+}
+
+impl AllPairs for Pairs<'_> {
     fn points(&self) -> usize {
-        self.count()
+        self.points.count()
     }
 
-    fn nearest(
-        &self,
-        is_candidate: &[bool],
-        count: usize,
-    ) -> Result<Similarities, sparse_ap_driver::Error> {
-        let all: Vec<_> = (0..self.count() as u32).collect();
+    fn nearest(&self, is_candidate: &[bool], count: usize) -> Result<Similarities, RunError> {
+        let Self { points, cancel } = self;
+        check_length("candidate flags", points.count(), is_candidate.len())?;
+        let all: Vec<_> = (0..points.count() as u32).collect();
         let members: Vec<_> = all.iter().copied().filter(|&k| is_candidate[k as usize]).collect();
-        let lists = Search { points: self, members: &members, queries: self, count }.exact(&all);
-        Ok(lists.into_similarities(self.space().metric)?)
+        let lists =
+            Lookup { points, members: &members, queries: points, count, cancel }.exact(&all)?;
+        Ok(lists.into_similarities(points.space().metric)?)
     }
 
-    fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Vec<bool> {
-        let metric = self.space().metric;
+    fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Result<Vec<bool>, RunError> {
+        let (points, metric) = (self.points, self.points.space().metric);
         // For squared distances and angles, the member nearest to the mean is the best one.
         let is_settled_by_mean = !matches!(metric, Metric::Euclidean | Metric::Manhattan);
         let near_the_mean = |members: &[u32]| {
-            let mean = self.mean_of(members.iter().copied());
+            let mean = points.mean_of(members.iter().copied());
             let promise = |k: u32| {
                 preferences[k as usize]
                     + members.len() as f64
-                        * metric.similarity(metric.separation(self.row(k), &mean))
+                        * metric.similarity(metric.separation(points.row(k), &mean))
             };
             let count = if is_settled_by_mean { 1 } else { (20_000 / members.len()).max(8) };
             Best::default()
@@ -52,7 +63,7 @@ impl AllPairs for Points {
                 .map(|&(k, _)| k)
                 .collect()
         };
-        assignment.medoids(preferences, near_the_mean, |i, k| self.similarity(i, k))
+        Ok(assignment.medoids(preferences, near_the_mean, |i, k| points.similarity(i, k))?)
     }
 }
 
@@ -94,13 +105,17 @@ impl Points {
     }
 
     /// The full matrix, if these options need it or it is the quickest way.
-    pub fn matrix_for(&self, options: &Options) -> Result<Option<Similarities>, Error> {
+    pub fn matrix_for(
+        &self,
+        options: &Options,
+        cancel: &Cancel,
+    ) -> Result<Option<Similarities>, Error> {
         let what =
             if options.preset == Preset::Matlab { "the MATLAB preset" } else { "a proven bound" };
         let is_needed = options.preset == Preset::Matlab
             || options.certify
             || self.count() < FEWEST_WITHOUT_MATRIX;
-        is_needed.then(|| self.full_matrix(what)).transpose()
+        is_needed.then(|| self.full_matrix(what, cancel)).transpose()
     }
 }
 
@@ -111,32 +126,29 @@ pub fn cluster_points(
     observer: &mut dyn Observer,
 ) -> Result<Outcome, Error> {
     options.check()?;
-    Ok(
-        match points
-            .matrix_for(options)?
-            .filter(|_| options.preference != Some(Preference::Diagonal))
-        {
-            Some(matrix) => cluster_observed(&matrix, options, observer)?,
-            None => cluster_all_pairs(
-                points,
-                points.preferences(options.preference())?,
-                options,
-                observer,
-            )?,
-        },
-    )
+    let cancel = observer.cancel();
+    let matrix = points.matrix_for(options, &cancel)?;
+    if let Some(matrix) = matrix.filter(|_| options.preference != Some(Preference::Diagonal)) {
+        return Ok(cluster_observed(&matrix, options, observer)?);
+    }
+    let preferences = points.preferences(options.preference())?;
+    Ok(cluster_all_pairs(&Pairs { points, cancel }, preferences, options, observer)?)
 }
 
 /// For each of `points`, the row of the most similar of `exemplars`, and that similarity.
-pub fn assign(points: &Points, exemplars: &Points) -> Result<Vec<(u32, f64)>, Error> {
+pub fn assign(
+    points: &Points,
+    exemplars: &Points,
+    cancel: &Cancel,
+) -> Result<Vec<(u32, f64)>, Error> {
     let (expected, found) = (exemplars.space().dimensions, points.space().dimensions);
     if expected != found {
         return Err(Error::OtherDimensions { expected, found });
     }
     let [members, wanted] =
         [exemplars, points].map(|set| (0..set.count() as u32).collect::<Vec<_>>());
-    let lists =
-        Search { points: exemplars, members: &members, queries: points, count: 1 }.exact(&wanted);
+    let lists = Lookup { points: exemplars, members: &members, queries: points, count: 1, cancel }
+        .exact(&wanted)?;
     Ok((0..points.count())
         .map(|i| lists.row(i)[0])
         .map(|(k, separation)| (k, points.space().metric.similarity(separation)))

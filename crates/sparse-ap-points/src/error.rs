@@ -1,6 +1,7 @@
 /// Why points were refused. Rows and columns count from 1.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
 pub enum Error {
     #[error(transparent)]
     Run(#[from] sparse_ap_driver::Error),
@@ -24,6 +25,8 @@ pub enum Error {
         crate::MOST_FULL_POINTS
     )]
     TooManyForFullMatrix { what: &'static str, points: usize },
+    #[error("paths need distances, but there is a similarity of {value}")]
+    NotADistance { value: f64 },
     #[error("{0}")]
     Unsuitable(String),
 }
@@ -32,4 +35,9 @@ impl From<sparse_ap::Error> for Error {
     fn from(error: sparse_ap::Error) -> Self {
         Self::Run(error.into())
     }
+}
+
+/// Fails once the work has been asked to stop.
+pub(crate) fn check_cancel(cancel: &sparse_ap::Cancel) -> Result<(), sparse_ap_driver::Error> {
+    if cancel.is_requested() { Err(sparse_ap_driver::Error::Cancelled) } else { Ok(()) }
 }

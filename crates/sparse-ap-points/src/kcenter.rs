@@ -4,19 +4,23 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use rayon::prelude::*;
-use sparse_ap::{Clustering, InputOrder, Similarities};
+use sparse_ap::{Cancel, Clustering, InputOrder, Similarities};
 
-use crate::error::Error;
+use crate::error::{Error, check_cancel};
 use crate::points::Points;
 
 /// Where to begin and when to stop: at `clusters` centres or within `radius`, whichever comes first.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Reach {
+    /// The first centre.
     pub start: u32,
+    /// The most centres.
     pub clusters: Option<usize>,
+    /// The distance within which every point should be.
     pub radius: Option<f64>,
 }
 
+/// Centres, and the points that each covers.
 #[derive(Clone, Debug)]
 pub struct Cover {
     /// Similarities are negative distances.
@@ -38,6 +42,7 @@ struct Nearest {
 fn traverse(
     points: usize,
     reach: Reach,
+    cancel: &Cancel,
     mut add: impl FnMut(u32, &mut [Nearest]) -> u32,
 ) -> Result<Cover, Error> {
     let Reach { start: mut centre, clusters, radius } = reach;
@@ -53,6 +58,7 @@ fn traverse(
     let mut nearest = vec![Nearest { distance: f64::INFINITY, centre }; points];
     let (mut centres, mut radii) = (Vec::new(), Vec::new());
     loop {
+        check_cancel(cancel)?;
         nearest[centre as usize] = Nearest { distance: -1.0, centre };
         centres.push(centre);
         centre = add(centre, &mut nearest);
@@ -82,10 +88,10 @@ fn traverse(
 }
 
 /// On the plain distance of the points' metric: Euclidean, also for the squared one.
-pub fn kcenter(points: &Points, reach: Reach) -> Result<Cover, Error> {
+pub fn kcenter(points: &Points, reach: Reach, cancel: &Cancel) -> Result<Cover, Error> {
     let metric = points.space().metric;
     let chunk = 1 + (1 << 15) / points.space().dimensions;
-    traverse(points.count(), reach, |centre, nearest| {
+    traverse(points.count(), reach, cancel, |centre, nearest| {
         let update = |(part, nearest): (usize, &mut [Nearest])| {
             let mut farthest = (f64::NEG_INFINITY, 0);
             for (i, nearest) in ((part * chunk) as u32..).zip(nearest) {
@@ -109,11 +115,13 @@ pub fn kcenter(points: &Points, reach: Reach) -> Result<Cover, Error> {
 }
 
 /// On the shortest paths from points to centres, where an edge is as long as minus its similarity.
-pub fn kcenter_graph(similarities: &Similarities, reach: Reach) -> Result<Cover, Error> {
+pub fn kcenter_graph(
+    similarities: &Similarities,
+    reach: Reach,
+    cancel: &Cancel,
+) -> Result<Cover, Error> {
     if let Some((.., value)) = similarities.triples().find(|&(.., value)| value > 0.0) {
-        return Err(Error::Unsuitable(format!(
-            "paths need distances, but there is a similarity of {value}; if the values are distances, give --distances"
-        )));
+        return Err(Error::NotADistance { value });
     }
     let points = similarities.points();
     let reversed = Similarities::from_edges(
@@ -124,7 +132,7 @@ pub fn kcenter_graph(similarities: &Similarities, reach: Reach) -> Result<Cover,
     // The bits of a distance order as it does. Distances only fall, so an entry may overstate one.
     let mut farthest: BinaryHeap<_> =
         (0..points as u32).map(|i| (f64::INFINITY.to_bits(), Reverse(i))).collect();
-    traverse(points, reach, |centre, nearest| {
+    traverse(points, reach, cancel, |centre, nearest| {
         let mut frontier = BinaryHeap::from([Reverse((0, centre))]);
         while let Some(Reverse((bits, k))) = frontier.pop() {
             if k == centre || bits == nearest[k as usize].distance.to_bits() {

@@ -10,8 +10,9 @@
 //! # Ok::<(), sparse_ap_points::Error>(())
 //! ```
 
+#![deny(missing_docs)]
+
 mod all_pairs;
-mod dataset;
 mod error;
 mod kcenter;
 mod metric;
@@ -20,8 +21,8 @@ mod points;
 mod projection;
 mod silhouette;
 
-pub use all_pairs::{MOST_EXACT_QUANTILE_POINTS, assign, cluster_points};
-pub use dataset::Dataset;
+pub use all_pairs::{MOST_EXACT_QUANTILE_POINTS, Pairs, assign, cluster_points};
+
 pub use error::Error;
 pub use kcenter::{Cover, Reach, kcenter, kcenter_graph};
 pub use metric::Metric;

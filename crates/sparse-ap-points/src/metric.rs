@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use crate::error::Error;
 
+/// What the similarity of two points is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Metric {

@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use sparse_ap::Similarities;
+use sparse_ap::{Cancel, Similarities};
 
-use crate::error::Error;
+use crate::error::{Error, check_cancel};
 use crate::metric::Metric;
 
 /// Keeps squared distances finite.
@@ -13,7 +13,9 @@ const LARGEST: f64 = 1e150;
 /// What turns raw features into points, so that later ones can be treated like the first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Space {
+    /// How points are compared.
     pub metric: Metric,
+    /// The number of features.
     pub dimensions: usize,
     /// Each feature's mean and population deviation, if they are standardised.
     pub scaling: Option<Vec<(f64, f64)>>,
@@ -74,6 +76,7 @@ impl Points {
         Ok(Self { space, values })
     }
 
+    /// How the points were prepared.
     pub fn space(&self) -> &Space {
         &self.space
     }
@@ -102,8 +105,12 @@ impl Points {
         self.space.metric.separation(self.row(a), self.row(b))
     }
 
+    /// The similarity of two points.
+    ///
+    /// # Panics
+    /// If one is out of range, as indexing a slice does.
     #[inline]
-    pub(crate) fn similarity(&self, a: u32, b: u32) -> f64 {
+    pub fn similarity(&self, a: u32, b: u32) -> f64 {
         self.space.metric.similarity(self.separation(a, b))
     }
 
@@ -115,18 +122,21 @@ impl Points {
     }
 
     /// The similarities of all pairs. `what` names the job that needs them, for the error.
-    pub fn full_matrix(&self, what: &'static str) -> Result<Similarities, Error> {
+    pub fn full_matrix(&self, what: &'static str, cancel: &Cancel) -> Result<Similarities, Error> {
         let points = self.count();
         if points > crate::MOST_FULL_POINTS {
             return Err(Error::TooManyForFullMatrix { what, points });
         }
-        let mut values = sparse_ap::memory::zeroed(points * points);
-        values.par_chunks_mut(points).with_min_len(1 + (1 << 14) / points).enumerate().for_each(
-            |(i, row)| {
+        let mut values = sparse_ap::memory::zeroed(points * points)?;
+        values
+            .par_chunks_mut(points)
+            .with_min_len(1 + (1 << 14) / points)
+            .enumerate()
+            .try_for_each(|(i, row)| {
                 (0..).zip(&mut *row).for_each(|(k, value)| *value = self.similarity(i as u32, k));
                 row[i] = f64::NEG_INFINITY;
-            },
-        );
+                check_cancel(cancel)
+            })?;
         Ok(Similarities::from_dense(points, values)?)
     }
 }

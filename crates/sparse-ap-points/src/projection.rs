@@ -26,7 +26,7 @@ impl Points {
         let mut axes: Vec<Vec<f64>> = Vec::new();
         for seed in 0..2 {
             let mut axis: Vec<_> =
-                (0..dimensions as u64).map(|j| sparse_ap::uniform(seed, j)).collect();
+                (0..dimensions as u64).map(|j| sparse_ap::noise::uniform(seed, j)).collect();
             // Power iteration on the covariance, kept clear of the earlier axis.
             for _ in 0..ITERATIONS {
                 let mut next = vec![0.0; dimensions];

@@ -67,7 +67,9 @@ fn exact_neighbours_are_exact_with_duplicates_and_offsets() {
             let mut rows = blobs(seed, count, dimensions, gap);
             (0..count / 4).for_each(|i| rows[i] = rows[count - 1 - i % 3].clone());
             let graph =
-                knn(&points(&rows, metric), k, Links::Directed, Some(true)).unwrap().similarities;
+                knn(&points(&rows, metric), k, Links::Directed, Some(true), &Default::default())
+                    .unwrap()
+                    .similarities;
             for i in (0..count).step_by(7) {
                 let expected = descending(
                     (0..count).filter(|&j| j != i).map(|j| similarity(metric, &rows[i], &rows[j])),
@@ -93,8 +95,9 @@ fn exact_neighbours_are_exact_with_duplicates_and_offsets() {
 #[test]
 fn approximate_neighbours_know_their_recall() {
     let points = points(&blobs(1, 4000, 24, 4.0), Metric::SqEuclidean);
-    let [exact, approximate] =
-        [true, false].map(|is_exact| knn(&points, 10, Links::Directed, Some(is_exact)).unwrap());
+    let [exact, approximate] = [true, false].map(|is_exact| {
+        knn(&points, 10, Links::Directed, Some(is_exact), &Default::default()).unwrap()
+    });
     let found = exact
         .similarities
         .triples()
@@ -112,7 +115,7 @@ fn approximate_neighbours_know_their_recall() {
 fn links_are_directed_joined_or_mutual() {
     let line = Points::new(vec![0.0, 1.0, 3.0], 1, Metric::Euclidean, false).unwrap();
     let pairs = |links| {
-        knn(&line, 1, links, None)
+        knn(&line, 1, links, None, &Default::default())
             .unwrap()
             .similarities
             .triples()
@@ -141,7 +144,7 @@ fn all_pairs_give_the_nearest_exemplar_and_come_close_to_the_bound() {
             assert!(is_close(clustering.similarities()[i], best));
         }
         let certified = cluster(
-            &points.full_matrix("").unwrap(),
+            &points.full_matrix("", &Default::default()).unwrap(),
             &Options { certify: true, ..Options::default() },
         )
         .unwrap();
@@ -159,7 +162,7 @@ fn new_points_are_scaled_like_the_fitted_ones() {
     let fitted = Points::new(vec![0.0, 0.0, 1.0, 1000.0], 2, Metric::SqEuclidean, true).unwrap();
     assert_eq!(fitted.values(), [-1.0, -1.0, 1.0, 1.0]);
     let new = Points::in_space(vec![1.0, 250.0], 2, fitted.space().clone()).unwrap();
-    assert_eq!(assign(&new, &fitted).unwrap(), [(1, -2.25)]);
+    assert_eq!(assign(&new, &fitted, &Default::default()).unwrap(), [(1, -2.25)]);
 }
 
 #[test]
@@ -180,10 +183,10 @@ fn kcenter_equals_a_plain_version_and_is_within_twice_the_optimum() {
             .map(|set| radius(&(0..11).filter(|k| set >> k & 1 == 1).collect::<Vec<_>>()))
             .fold(f64::INFINITY, f64::min);
         let reach = Reach { clusters: Some(count), ..Reach::default() };
-        let graph = points(&rows, Metric::Euclidean).full_matrix("").unwrap();
+        let graph = points(&rows, Metric::Euclidean).full_matrix("", &Default::default()).unwrap();
         for cover in [
-            kcenter(&points(&rows, Metric::SqEuclidean), reach).unwrap(),
-            kcenter_graph(&graph, reach).unwrap(),
+            kcenter(&points(&rows, Metric::SqEuclidean), reach, &Default::default()).unwrap(),
+            kcenter_graph(&graph, reach, &Default::default()).unwrap(),
         ] {
             assert!(cover.centres.iter().map(|&k| k as usize).eq(expected.iter().copied()));
             assert!(
@@ -196,14 +199,22 @@ fn kcenter_equals_a_plain_version_and_is_within_twice_the_optimum() {
 
 #[test]
 fn kcenter_follows_paths_and_stops_at_a_radius() {
-    let path = Similarities::from_triples(9, (1..9).map(|i| (i - 1, i, -1.0))).unwrap().mirrored();
-    let cover = kcenter_graph(&path, Reach { radius: Some(2.0), ..Reach::default() }).unwrap();
+    let path = Similarities::from_triples(9, (1..9).map(|i| (i - 1, i, -1.0)))
+        .unwrap()
+        .mirrored()
+        .unwrap();
+    let cover =
+        kcenter_graph(&path, Reach { radius: Some(2.0), ..Reach::default() }, &Default::default())
+            .unwrap();
     assert_eq!((cover.centres, cover.radii), (vec![0, 8, 4], vec![8.0, 4.0, 2.0]));
 }
 
 #[test]
 fn the_silhouette_has_its_known_value() {
     let line = Points::new(vec![0.0, 1.0, 5.0], 1, Metric::SqEuclidean, false).unwrap();
-    assert!(is_close(silhouette(&line, &[0, 0, 1]).unwrap().mean, (4.0 / 5.0 + 3.0 / 4.0) / 3.0));
-    assert_eq!(silhouette(&line, &[0, 0, 0]), None);
+    assert!(is_close(
+        silhouette(&line, &[0, 0, 1], &Default::default()).unwrap().unwrap().mean,
+        (4.0 / 5.0 + 3.0 / 4.0) / 3.0
+    ));
+    assert_eq!(silhouette(&line, &[0, 0, 0], &Default::default()).unwrap(), None);
 }

@@ -4,8 +4,10 @@ use numpy::{PyReadonlyArray1, PyReadonlyArrayDyn};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 use sparse_ap_driver::{Options, Preference, Preset};
+use sparse_ap_job::Job;
 
-use crate::pool::{pool, value_error};
+use crate::pool::pool;
+use crate::words::{exception, value_error};
 
 /// Contiguous numbers in either precision, so that widening them is the only copy.
 #[derive(FromPyObject)]
@@ -30,7 +32,7 @@ fn copied<A: Copy + Sync, B: bytemuck::Zeroable + Send>(
     if values.len() < PIECE {
         return Ok(values.iter().copied().map(convert).collect());
     }
-    let mut copy = sparse_ap::memory::zeroed(values.len());
+    let mut copy = sparse_ap::memory::zeroed(values.len()).map_err(exception)?;
     let fill = |(to, from): (&mut [B], &[A])| {
         to.iter_mut().zip(from).for_each(|(to, &from)| *to = convert(from))
     };
@@ -85,7 +87,7 @@ pub struct GivenOptions<'py> {
 }
 
 impl GivenOptions<'_> {
-    pub fn checked(self) -> PyResult<Options> {
+    pub fn job(self) -> PyResult<Job> {
         let preference = self.preference.map(|preference| match preference {
             GivenPreference::Rule(rule) => rule.parse::<Preference>().map_err(value_error),
             GivenPreference::PerPoint(values) => Ok(values.as_array().to_vec().into()),
@@ -103,6 +105,7 @@ impl GivenOptions<'_> {
             effort: self.effort,
             certify: self.certify,
         };
-        options.check().map(|()| options).map_err(value_error)
+        let job = Job { options, ..Job::default() };
+        job.check().map(|()| job).map_err(exception)
     }
 }

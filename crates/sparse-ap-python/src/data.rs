@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
-use numpy::{IntoPyArray, PyReadonlyArray1, ToPyArray};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, ToPyArray};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use sparse_ap::neighbour_edges;
-use sparse_ap_driver::{Clustering, Edges, Preference, SweepPoint};
-use sparse_ap_io::{Entries, Graph, GraphOptions};
-use sparse_ap_points::{Dataset, Links, Points, Reach, assign, knn};
+use sparse_ap::memory::copied;
+use sparse_ap::{Clustering, Hierarchy, Scores};
+use sparse_ap_driver::SweepPoint;
+use sparse_ap_job::{Compared, Error, Input, Job, Note, Run, Sweep};
+use sparse_ap_points::{Points, Reach};
 
-use crate::convert::{GivenOptions, Indices, Reals};
-use crate::pool::{run, value_error};
+use crate::convert::{GivenOptions, Indices};
+use crate::pool::run;
+use crate::words::{exception, value_error, worded};
 
 /// A dictionary with these keys and values.
 macro_rules! dict {
@@ -22,173 +24,76 @@ macro_rules! dict {
     }};
 }
 
-/// The fields of Python's `Reading`.
-#[derive(FromPyObject)]
-pub struct Reading {
-    distances: bool,
-    directed: Option<bool>,
-    like_matlab: bool,
-    has_preference: bool,
-    threads: usize,
-}
-
+/// A checked clustering.
 #[pyclass(frozen)]
-pub struct Data {
-    pub dataset: Arc<Dataset>,
-    threads: usize,
-    /// Of an approximate search for neighbours.
-    #[pyo3(get)]
-    recall: Option<f64>,
-}
+pub struct Clusters(pub Arc<Clustering>);
 
-impl Data {
-    fn of_graph(
-        py: Python<'_>,
-        entries: Entries,
-        points: usize,
-        reading: &Reading,
-    ) -> PyResult<Self> {
-        let &Reading { distances, directed: is_directed, like_matlab, has_preference, threads } =
-            reading;
-        let options = GraphOptions {
-            distances,
-            is_directed,
-            like_matlab,
-            has_preference,
-            ..GraphOptions::default()
-        };
-        let graph = run(py, threads, move |_| Graph::from_entries(entries, points, &options))?;
-        Ok(Self { dataset: Dataset::Graph(graph.similarities).into(), threads, recall: None })
+#[pymethods]
+impl Clusters {
+    #[new]
+    fn new(assignment: Indices<'_>, similarities: PyReadonlyArray1<'_, f64>) -> PyResult<Self> {
+        let clustering = Clustering::with_similarities(
+            assignment.to_points(0)?,
+            similarities.as_array().to_vec(),
+        );
+        Ok(Self(clustering.map_err(exception)?.into()))
     }
 }
 
-pub fn clustering_of(
-    assignment: &Indices<'_>,
-    similarities: &PyReadonlyArray1<'_, f64>,
-) -> PyResult<Clustering> {
-    Clustering::with_similarities(assignment.to_points(0)?, similarities.as_array().to_vec())
-        .map_err(value_error)
+/// The fields of one of Python's results, and its clustering.
+type Described<'py> = (Bound<'py, PyDict>, Clusters);
+
+/// Adds the fields that all results have.
+fn describe<'py>(
+    fields: Bound<'py, PyDict>,
+    clustering: Clustering,
+    notes: &[Note],
+) -> PyResult<Described<'py>> {
+    let (py, scores) = (fields.py(), clustering.scores());
+    let widened =
+        |points: &[u32]| PyArray1::from_iter(py, points.iter().map(|&point| i64::from(point)));
+    let common = dict!(py,
+        assignment: widened(clustering.assignment()), exemplars: widened(clustering.exemplars()),
+        labels: widened(&clustering.labels()), similarities: clustering.similarities().to_pyarray(py),
+        netsim: scores.netsim, dpsim: scores.dpsim, expref: scores.expref, notes: worded(notes),
+    );
+    fields.update(common.as_mapping())?;
+    Ok((fields, Clusters(clustering.into())))
 }
 
-fn describe<'py>(py: Python<'py>, clustering: &Clustering) -> PyResult<Bound<'py, PyDict>> {
-    let widened = |points: &[u32]| {
-        points.iter().map(|&point| i64::from(point)).collect::<Vec<_>>().into_pyarray(py)
-    };
-    let scores = clustering.scores();
-    Ok(dict!(py,
-        assignment: widened(clustering.assignment()),
-        exemplars: widened(clustering.exemplars()),
-        labels: widened(&clustering.labels()),
-        similarities: clustering.similarities().to_pyarray(py),
-        netsim: scores.netsim,
-        dpsim: scores.dpsim,
-        expref: scores.expref,
-    ))
+pub type SweepRow = (f64, usize, f64, f64, f64, Option<f64>, bool, bool);
+
+/// An input, as it was read.
+#[pyclass(frozen)]
+pub struct Data(Arc<Input>);
+
+impl From<Input> for Data {
+    fn from(input: Input) -> Self {
+        Self(input.into())
+    }
 }
 
 #[pymethods]
 impl Data {
-    #[staticmethod]
-    fn from_rows(
-        py: Python<'_>,
-        offsets: Vec<usize>,
-        columns: Indices<'_>,
-        values: Reals<'_>,
-        reading: Reading,
-    ) -> PyResult<Self> {
-        let points = offsets.len().saturating_sub(1);
-        Self::of_graph(
-            py,
-            Entries::Rows(
-                offsets,
-                columns.to_points(reading.threads)?,
-                values.to_vec(reading.threads)?,
-            ),
-            points,
-            &reading,
-        )
+    /// Of an approximate search for neighbours.
+    #[getter]
+    fn recall(&self) -> Option<f64> {
+        self.0.recall
     }
 
-    #[staticmethod]
-    fn from_edges(
-        py: Python<'_>,
-        points: usize,
-        sources: Indices<'_>,
-        targets: Indices<'_>,
-        values: Reals<'_>,
-        reading: Reading,
-    ) -> PyResult<Self> {
-        let threads = reading.threads;
-        let edges = Edges {
-            sources: sources.to_points(threads)?,
-            targets: targets.to_points(threads)?,
-            values: values.to_vec(threads)?,
-        };
-        Self::of_graph(py, Entries::Listed(edges), points, &reading)
-    }
-
-    #[staticmethod]
-    fn from_matrix(
-        py: Python<'_>,
-        points: usize,
-        values: Reals<'_>,
-        reading: Reading,
-    ) -> PyResult<Self> {
-        Self::of_graph(py, Entries::Full(values.to_vec(reading.threads)?), points, &reading)
-    }
-
-    #[staticmethod]
-    fn from_neighbours(
-        py: Python<'_>,
-        width: usize,
-        indices: Reals<'_>,
-        values: Reals<'_>,
-        reading: Reading,
-    ) -> PyResult<Self> {
-        let indices = indices.to_vec(reading.threads)?;
-        let edges = neighbour_edges(&indices, &values.to_vec(reading.threads)?, width, 0)
-            .map_err(value_error)?;
-        Self::of_graph(py, Entries::Listed(edges), indices.len() / width, &reading)
-    }
-
-    /// `neighbours` is their number, the kind of links, and whether the search must be exact.
-    #[staticmethod]
-    fn from_points(
-        py: Python<'_>,
-        dimensions: usize,
-        values: Reals<'_>,
-        metric: &str,
-        neighbours: Option<(usize, String, Option<bool>)>,
-        threads: usize,
-    ) -> PyResult<Self> {
-        let (values, metric) = (values.to_vec(threads)?, metric.parse().map_err(value_error)?);
-        let (dataset, recall) = run(py, threads, move |_| {
-            let points = Points::new(values, dimensions, metric, false)?;
-            let Some((count, links, is_exact)) = neighbours else {
-                return Ok((Dataset::AllPairs(points), None));
-            };
-            let links = match &*links {
-                "union" => Links::Union,
-                "mutual" => Links::Mutual,
-                _ => Links::Directed,
-            };
-            knn(&points, count, links, is_exact)
-                .map(|found| (Dataset::Neighbours(points, found.similarities), found.recall))
-        })?;
-        Ok(Self { dataset: dataset.into(), threads, recall })
+    /// The notes about guesses that changed what the values mean.
+    #[getter]
+    fn warnings(&self) -> Vec<String> {
+        worded(self.0.notes.iter().filter(|note| note.changes_meaning()))
     }
 
     /// The arrays of the graph as a CSR matrix.
     fn rows<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let (offsets, columns, values) = self
-            .dataset
-            .graph()
-            .ok_or_else(|| value_error("there is no graph"))?
-            .matrix()
-            .into_raw_storage();
-        Ok(
-            dict!(py, indptr: offsets.to_pyarray(py), indices: columns.to_pyarray(py), data: values.to_pyarray(py)),
-        )
+        let graph = self.0.data.graph().ok_or_else(|| value_error("there is no graph"))?;
+        let (offsets, columns, values) = graph.matrix().into_raw_storage();
+        let indices = copied(columns).map_err(exception)?.into_pyarray(py);
+        let data = copied(values).map_err(exception)?.into_pyarray(py);
+        Ok(dict!(py, indptr: offsets.to_pyarray(py), indices: indices, data: data))
     }
 
     fn cluster<'py>(
@@ -196,88 +101,69 @@ impl Data {
         py: Python<'py>,
         options: GivenOptions<'_>,
         details: bool,
-    ) -> PyResult<Bound<'py, PyDict>> {
-        let (dataset, options) = (self.dataset.clone(), options.checked()?);
-        let (outcome, history) = run(py, self.threads, move |watch| {
-            watch.history = details.then(Vec::new);
-            dataset.cluster(&options, watch).map(|outcome| (outcome, watch.history.take()))
-        })?;
-        let history = history.map(|history| {
-            history
-                .iter()
-                .map(|scores| [scores.netsim, scores.dpsim, scores.expref])
-                .collect::<Vec<_>>()
-        });
+        threads: usize,
+    ) -> PyResult<Described<'py>> {
+        let (input, job) = (self.0.clone(), Job { wants_history: details, ..options.job()? });
+        let Run { outcome, history, notes, .. } =
+            run(py, threads, move |cancel| job.run(input, cancel))?;
+        let scores = history.iter().flat_map(|scores| [scores.netsim, scores.dpsim, scores.expref]);
+        let history = details
+            .then(|| PyArray1::from_iter(py, scores).call_method1("reshape", (history.len(), 3)));
         let fields = dict!(py,
-            n_iter: outcome.iterations,
-            converged: outcome.converged,
-            repaired: outcome.repaired,
-            upper_bound: outcome.upper_bound,
-            gap: outcome.gap(),
-            preferences: outcome.preferences.to_pyarray(py),
-            history: history.map(|rows| rows.as_flattened().to_pyarray(py).call_method1("reshape", (rows.len(), 3))).transpose()?,
+            n_iter: outcome.iterations, converged: outcome.converged, repaired: outcome.repaired,
+            upper_bound: outcome.upper_bound, gap: outcome.gap(),
+            preferences: outcome.preferences.to_pyarray(py), history: history.transpose()?,
         );
-        fields.update(describe(py, &outcome.clustering)?.as_mapping())?;
-        Ok(fields)
+        describe(fields, outcome.clustering, &notes)
     }
 
     /// One tuple per preference, with the fields of Python's `SweepPoint`.
     fn sweep(
         &self,
         py: Python<'_>,
-        given: Option<Vec<String>>,
+        given: Vec<String>,
         steps: usize,
         options: GivenOptions<'_>,
+        threads: usize,
     ) -> PyResult<Vec<SweepRow>> {
-        let (dataset, options) = (self.dataset.clone(), options.checked()?);
-        let results = run(py, self.threads, move |watch| {
-            let resolve = |rule: &String| Ok(dataset.preferences(&rule.parse::<Preference>()?)?[0]);
-            let given = given.map(|given| {
-                given.iter().map(resolve).collect::<Result<Vec<_>, sparse_ap_points::Error>>()
-            });
-            dataset.sweep(
-                &given.unwrap_or_else(|| Ok(dataset.sweep_preferences(steps)))?,
-                &options,
-                watch,
-            )
-        })?;
+        let preferences =
+            given.iter().map(|rule| rule.parse().map_err(value_error)).collect::<PyResult<_>>()?;
+        let (input, sweep) =
+            (self.0.clone(), Sweep { options: options.job()?.options, preferences, steps });
         let row = |at: SweepPoint| {
+            let Scores { netsim, dpsim, expref } = at.scores;
             (
                 at.preference,
                 at.clusters,
-                at.scores.netsim,
-                at.scores.dpsim,
-                at.scores.expref,
+                netsim,
+                dpsim,
+                expref,
                 at.silhouette,
                 at.is_best,
                 at.is_stable,
             )
         };
-        Ok(results.into_iter().map(row).collect())
+        Ok(run(py, threads, move |cancel| sweep.run(&input, cancel))?
+            .into_iter()
+            .map(row)
+            .collect())
     }
 
-    fn merge(
-        &self,
-        py: Python<'_>,
-        assignment: Indices<'_>,
-        similarities: PyReadonlyArray1<'_, f64>,
-    ) -> PyResult<crate::plots::Tree> {
-        let (dataset, clustering) =
-            (self.dataset.clone(), clustering_of(&assignment, &similarities)?);
-        run(py, self.threads, move |_| dataset.merge(&clustering).map(crate::plots::Tree))
+    fn merge(&self, py: Python<'_>, clusters: &Clusters, threads: usize) -> PyResult<Tree> {
+        let (input, clustering) = (self.0.clone(), clusters.0.clone());
+        run(py, threads, move |cancel| input.data.merge(&clustering, cancel)).map(Tree)
     }
 
     fn silhouette(
         &self,
         py: Python<'_>,
-        assignment: Indices<'_>,
-        similarities: PyReadonlyArray1<'_, f64>,
+        clusters: &Clusters,
+        threads: usize,
     ) -> PyResult<Option<f64>> {
-        let (dataset, clustering) =
-            (self.dataset.clone(), clustering_of(&assignment, &similarities)?);
-        run(py, self.threads, move |_| {
-            Ok::<_, String>(dataset.silhouette(&clustering).map(|silhouette| silhouette.mean))
-        })
+        let (input, clustering) = (self.0.clone(), clusters.0.clone());
+        let silhouette =
+            run(py, threads, move |cancel| input.data.silhouette(&clustering, cancel))?;
+        Ok(silhouette.map(|silhouette| silhouette.mean))
     }
 
     fn kcenter<'py>(
@@ -286,38 +172,38 @@ impl Data {
         start: u32,
         clusters: Option<usize>,
         radius: Option<f64>,
-    ) -> PyResult<Bound<'py, PyDict>> {
-        let (dataset, reach) = (self.dataset.clone(), Reach { start, clusters, radius });
-        let cover = run(py, self.threads, move |_| dataset.kcenter(reach))?;
+        threads: usize,
+    ) -> PyResult<Described<'py>> {
+        let (input, reach) = (self.0.clone(), Reach { start, clusters, radius });
+        let cover = run(py, threads, move |cancel| input.data.kcenter(reach, cancel))?;
         let fields =
             dict!(py, centers: cover.centres.into_pyarray(py), radii: cover.radii.into_pyarray(py));
-        fields.update(describe(py, &cover.clustering)?.as_mapping())?;
-        Ok(fields)
+        describe(fields, cover.clustering, &self.0.notes)
     }
 
     fn compare<'py>(
         &self,
         py: Python<'py>,
         theirs: Indices<'_>,
-        ours: Indices<'_>,
-        preferences: Vec<f64>,
+        ours: Option<&Clusters>,
+        options: GivenOptions<'_>,
+        threads: usize,
     ) -> PyResult<Bound<'py, PyDict>> {
-        let (dataset, theirs, ours) =
-            (self.dataset.clone(), theirs.to_points(self.threads)?, ours.to_points(self.threads)?);
-        let (comparison, ours) =
-            run(py, self.threads, move |_| dataset.compare(&preferences, &theirs, ours))?;
+        let (input, job, theirs) = (self.0.clone(), options.job()?, theirs.to_points(threads)?);
+        let ours = ours.map(|ours| ours.0.assignment().to_vec());
+        let Compared { comparison, ours, notes } =
+            run(py, threads, move |cancel| job.compare(&input, &theirs, ours, cancel))?;
         let differences = comparison
             .differences
             .into_iter()
             .map(|part| (part.our_exemplars, part.their_exemplars, part.points, part.advantage));
         Ok(dict!(py,
-            verdict: serde_json::to_value(comparison.verdict).map_err(value_error)?.as_str(),
-            our_netsim: ours.scores().netsim,
-            their_netsim: comparison.theirs.scores().netsim,
+            verdict: serde_json::json!(comparison.verdict).as_str(),
+            our_netsim: ours.scores().netsim, their_netsim: comparison.theirs.scores().netsim,
             adjusted_rand_index: comparison.adjusted_rand_index,
             shared_exemplars: comparison.shared_exemplars,
             invalid_points: comparison.faults.iter().map(|fault| fault.0).collect::<Vec<_>>(),
-            differences: differences.collect::<Vec<_>>(),
+            differences: differences.collect::<Vec<_>>(), notes: worded(&notes),
         ))
     }
 
@@ -326,27 +212,43 @@ impl Data {
         &self,
         py: Python<'py>,
         exemplars: &Self,
-    ) -> PyResult<Bound<'py, numpy::PyArray1<i64>>> {
-        let (own, exemplars) = (self.dataset.clone(), exemplars.dataset.clone());
-        let choices = run(py, self.threads, move |_| match own.points().zip(exemplars.points()) {
-            Some((points, exemplars)) => {
-                assign(points, exemplars).map_err(|error| error.to_string())
-            }
-            None => Err("both sides must be features".into()),
+        threads: usize,
+    ) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        let (own, exemplars) = (self.0.clone(), exemplars.0.clone());
+        let choices = run(py, threads, move |cancel| {
+            Ok(sparse_ap_points::assign(points(&own)?, points(&exemplars)?, cancel)?)
         })?;
-        Ok(choices.into_iter().map(|(row, _)| i64::from(row)).collect::<Vec<_>>().into_pyarray(py))
+        Ok(PyArray1::from_iter(py, choices.into_iter().map(|(row, _)| i64::from(row))))
     }
 
     /// Two coordinates for each point.
-    fn flattened(&self, py: Python<'_>) -> PyResult<crate::plots::Places> {
-        let dataset = self.dataset.clone();
-        run(py, self.threads, move |_| {
-            dataset
-                .points()
-                .map(|points| crate::plots::Places(points.flattened()))
-                .ok_or("a graph has no coordinates")
-        })
+    fn flattened(&self, py: Python<'_>) -> PyResult<Places> {
+        let input = self.0.clone();
+        run(py, 0, move |_| Ok(Places(points(&input)?.flattened())))
     }
 }
 
-pub type SweepRow = (f64, usize, f64, f64, f64, Option<f64>, bool, bool);
+fn points(input: &Input) -> sparse_ap_job::Result<&Points> {
+    input.data.points().ok_or_else(|| Error::input("this needs features, not a graph"))
+}
+
+#[pyclass(frozen)]
+pub struct Places(pub Vec<[f64; 2]>);
+
+#[pyclass(frozen)]
+pub struct Tree(pub Hierarchy);
+
+#[pymethods]
+impl Tree {
+    fn cut(&self, groups: usize) -> Vec<u32> {
+        self.0.cut(groups)
+    }
+
+    fn linkage(&self) -> Vec<(u32, u32, f64, u32)> {
+        self.0
+            .links()
+            .iter()
+            .map(|link| (link.children[0], link.children[1], link.height, link.leaves))
+            .collect()
+    }
+}

@@ -4,15 +4,21 @@ mod convert;
 mod data;
 mod plots;
 mod pool;
+mod read;
+mod words;
 
 #[pyo3::pymodule(gil_used = true)]
 mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::data::Data;
+    use crate::data::{Clusters, Data, Places, Tree};
     #[pymodule_export]
-    use crate::plots::{Places, Plot, Tree, page};
+    use crate::plots::{Plot, page};
+    #[pymodule_export]
+    use crate::read::{
+        best_clusters, read_edges, read_matrix, read_neighbours, read_points, read_rows,
+    };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

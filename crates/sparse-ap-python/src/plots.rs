@@ -1,34 +1,12 @@
 //! Figures, the report, and the hierarchy that one of them shows.
 
-use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
-use sparse_ap_driver::{Hierarchy, Scores, SweepPoint};
+use sparse_ap_driver::{Scores, SweepPoint};
 use sparse_ap_report::{Figure, Page};
 
 use crate::convert::Indices;
-use crate::data::{SweepRow, clustering_of};
-use crate::pool::value_error;
-
-#[pyclass(frozen)]
-pub struct Places(pub Vec<[f64; 2]>);
-
-#[pyclass(frozen)]
-pub struct Tree(pub Hierarchy);
-
-#[pymethods]
-impl Tree {
-    fn cut(&self, groups: usize) -> Vec<u32> {
-        self.0.cut(groups)
-    }
-
-    fn linkage(&self) -> Vec<(u32, u32, f64, u32)> {
-        self.0
-            .links()
-            .iter()
-            .map(|link| (link.children[0], link.children[1], link.height, link.leaves))
-            .collect()
-    }
-}
+use crate::data::{Clusters, Places, SweepRow, Tree};
+use crate::words::value_error;
 
 #[pyclass(frozen)]
 pub struct Plot(Figure);
@@ -56,8 +34,8 @@ impl Plot {
     }
 
     #[staticmethod]
-    fn sizes(assignment: Indices<'_>, similarities: PyReadonlyArray1<'_, f64>) -> PyResult<Self> {
-        Ok(Self(Figure::sizes(&clustering_of(&assignment, &similarities)?)))
+    fn sizes(clusters: &Clusters) -> Self {
+        Self(Figure::sizes(&clusters.0))
     }
 
     #[staticmethod]
@@ -96,16 +74,23 @@ impl Plot {
 pub fn page(
     title: &str,
     summary: Vec<(String, String)>,
+    notes: Vec<String>,
     plots: Vec<PyRef<'_, Plot>>,
-    assignment: Indices<'_>,
-    similarities: PyReadonlyArray1<'_, f64>,
+    clusters: &Clusters,
     names: Vec<String>,
 ) -> PyResult<String> {
     let figures: Vec<_> = plots.iter().map(|plot| plot.0.clone()).collect();
     let name =
         &|point: u32| names.get(point as usize).cloned().unwrap_or_else(|| point.to_string());
-    let clustering = &clustering_of(&assignment, &similarities)?;
-    Page { title, summary: &summary, notes: &[], figures: &figures, clustering, name }
-        .html()
-        .map_err(value_error)
+
+    Page {
+        title,
+        summary: &summary,
+        notes: &notes,
+        figures: &figures,
+        clustering: &clusters.0,
+        name,
+    }
+    .html()
+    .map_err(value_error)
 }

@@ -80,12 +80,14 @@ pub struct Figure {
 }
 
 impl Figure {
+    /// As an SVG document.
     pub fn svg(&self) -> Result<String, Error> {
         let mut svg = String::new();
         self.draw(&SVGBackend::with_string(&mut svg, self.size(1)).into_drawing_area(), 1)?;
         Ok(svg)
     }
 
+    /// As a PNG file.
     pub fn png(&self) -> Result<Vec<u8>, Error> {
         let (width, height) = self.size(PNG_SCALE);
         let (mut pixels, mut png) = (vec![0; 3 * (width * height) as usize], Vec::new());

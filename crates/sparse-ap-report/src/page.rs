@@ -17,16 +17,22 @@ td{overflow-wrap:anywhere}td:not(:last-child){min-width:5rem}";
 
 /// A result for people to read.
 pub struct Page<'a> {
+    /// The heading.
     pub title: &'a str,
     /// Pairs of a label and a value.
     pub summary: &'a [(String, String)],
+    /// The decisions that were taken for the user.
     pub notes: &'a [String],
+    /// In the order in which they are shown.
     pub figures: &'a [Figure],
+    /// Its largest clusters are listed.
     pub clustering: &'a Clustering,
+    /// The id of each point.
     pub name: &'a dyn Fn(u32) -> String,
 }
 
 impl Page<'_> {
+    /// One page that needs no other file.
     pub fn html(&self) -> Result<String, Error> {
         let title = escaped(self.title);
         let row = |(label, value): &(String, String)| {

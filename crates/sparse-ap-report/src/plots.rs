@@ -47,7 +47,7 @@ impl Figure {
         let share = MOST_DOTS as f64 / count as f64;
         let shown = || {
             (0..count).filter(|&i| {
-                sparse_ap::uniform(0, i as u64) < share && (assignment[i] as usize) < count
+                sparse_ap::noise::uniform(0, i as u64) < share && (assignment[i] as usize) < count
             })
         };
         let (tint, radius) =

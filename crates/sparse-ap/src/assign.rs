@@ -36,8 +36,8 @@ impl Assignment {
         };
         let (mut exemplars, mut values): (Vec<_>, Vec<_>) =
             similarities.rows().par_rows().map(choose).unzip();
-        similarities.share().spread(&mut exemplars);
-        similarities.share().spread(&mut values);
+        similarities.share().all_complete(&mut exemplars);
+        similarities.share().all_complete(&mut values);
         Self { exemplars, similarities: values }
     }
 
@@ -46,33 +46,34 @@ impl Assignment {
     }
 
     /// The points that would do better alone, orphans among them.
-    pub fn misfits(&self, preferences: &[f64]) -> Vec<u32> {
+    pub fn better_alone(&self, preferences: &[f64]) -> Vec<u32> {
         (0..preferences.len() as u32)
             .filter(|&i| self.similarities[i as usize] < preferences[i as usize])
             .collect()
     }
 
-    /// Goes through `needy` in order, and makes an exemplar of each that does better alone than with
+    /// Goes through `candidates` in order, and makes an exemplar of each that does better alone than with
     /// any exemplar so far. Every orphan must be among them.
     pub fn repaired(
         self,
         similarities: &Similarities,
         preferences: &[f64],
-        needy: &[u32],
+        candidates: &[u32],
         order: InputOrder,
     ) -> Self {
-        if needy.is_empty() {
+        if candidates.is_empty() {
             return self;
         }
         let (mut is_exemplar, share) = (self.is_exemplar(), similarities.share());
         let ((rank, ranks), rows) = (share.rank(), share.rows(preferences.len()));
         for turn in 0..ranks {
-            for i in needy.iter().map(|&i| i as usize).filter(|i| turn == rank && rows.contains(i))
+            for i in
+                candidates.iter().map(|&i| i as usize).filter(|i| turn == rank && rows.contains(i))
             {
                 is_exemplar[i] =
                     nearest_exemplar(similarities, i, &is_exemplar, None).1 < preferences[i];
             }
-            share.spread_flags(&mut is_exemplar);
+            share.all_complete_flags(&mut is_exemplar);
         }
         Self::nearest(similarities, preferences, &is_exemplar, order)
     }
@@ -92,8 +93,8 @@ impl Assignment {
                 voters[k as usize] += 1.0;
             }
         }
-        similarities.share().combine(Numbers::Doubles(&mut sums));
-        similarities.share().combine(Numbers::Doubles(&mut voters));
+        similarities.share().all_reduce(Numbers::Doubles(&mut sums));
+        similarities.share().all_reduce(Numbers::Doubles(&mut voters));
         let mut leaders = vec![NO_EXEMPLAR; points];
         for k in (0..points as u32).filter(|&k| voters[k as usize] == sizes[cluster(k)]) {
             let leader = &mut leaders[cluster(k)];
@@ -112,11 +113,11 @@ impl Assignment {
         preferences: &[f64],
         shortlist: impl Fn(&[u32]) -> Vec<u32> + Sync,
         similarity: impl Fn(u32, u32) -> f64 + Sync,
-    ) -> Vec<bool> {
+    ) -> Result<Vec<bool>, Error> {
         let points = self.exemplars.len();
         let clusters = Rows::grouped(points, std::slice::from_ref(&(0..points)), |all| {
             all.map(|i| (self.exemplars[i], i as u32, ()))
-        });
+        })?;
         let leader = |exemplar: usize| {
             let members = clusters.view().row(exemplar).0;
             let candidates: Vec<_> =
@@ -147,7 +148,7 @@ impl Assignment {
             .collect::<Vec<_>>()
             .into_iter()
             .for_each(|k| is_leader[k] = true);
-        is_leader
+        Ok(is_leader)
     }
 
     pub fn scores(&self) -> Scores {

@@ -16,12 +16,12 @@ use rayon::prelude::*;
 
 use crate::gains::Gains;
 use crate::noise::uniform;
-use crate::search::{Goal, Graph, Solution};
+use crate::search::{Adjacency, Goal, Solution};
 use crate::similarities::Similarities;
 
 /// Prices, and how far each point is an exemplar in the relaxed problem.
 pub struct Relaxation<'a> {
-    graph: &'a Graph<'a>,
+    graph: &'a Adjacency<'a>,
     count: Option<usize>,
     /// What an exemplar gains. With a fixed count, it is the price of that rule.
     level: f64,
@@ -35,7 +35,7 @@ pub struct Relaxation<'a> {
 
 impl<'a> Relaxation<'a> {
     /// `level` is that of the goal, or one at which about the wanted number of exemplars is best.
-    pub fn new(graph: &'a Graph<'a>, goal: Goal, level: f64, start: &Solution) -> Self {
+    pub fn new(graph: &'a Adjacency<'a>, goal: Goal, level: f64, start: &Solution) -> Self {
         let openness: Vec<_> = start.is_exemplar().into_iter().map(f64::from).collect();
         let price =
             |(&gain, &openness): (&f64, &f64)| if openness > 0.0 { level.max(0.0) } else { gain };

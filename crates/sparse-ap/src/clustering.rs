@@ -18,7 +18,7 @@ pub struct Scores {
 
 impl Scores {
     /// Adds up each point's similarity to its exemplar in index order, as MATLAB does.
-    pub fn of(assignment: &[u32], similarities: &[f64]) -> Self {
+    pub(crate) fn of(assignment: &[u32], similarities: &[f64]) -> Self {
         let (mut dpsim, mut expref) = (0.0, 0.0);
         for ((point, &exemplar), similarity) in (0..).zip(assignment).zip(similarities) {
             *(if point == exemplar { &mut expref } else { &mut dpsim }) += similarity;
@@ -45,6 +45,9 @@ impl Clustering {
     ) -> Result<Self, Error> {
         check_length("preferences", similarities.points(), preferences.len())?;
         check_length("assigned points", similarities.points(), assignment.len())?;
+        if let Some(&value) = preferences.iter().find(|value| value.is_nan()) {
+            return Err(Error::BadPreference { value });
+        }
         let similarity = |point: usize| match assignment[point] {
             exemplar if exemplar as usize == point => preferences[point],
             exemplar => similarities.get(point as u32, exemplar).unwrap_or(f64::NAN),
@@ -108,6 +111,7 @@ impl Clustering {
         sizes
     }
 
+    /// The net similarity and its parts.
     pub fn scores(&self) -> Scores {
         self.scores
     }

@@ -1,6 +1,7 @@
 /// Why similarities, preferences or an assignment were refused. Points count from 0.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
 pub enum Error {
     #[error("there are no points to cluster")]
     NoPoints,
@@ -41,8 +42,11 @@ pub enum Error {
     NotAnExemplar { point: u32, exemplar: u32 },
     #[error("point {point} has no edge to its exemplar, point {exemplar} (counting from 0)")]
     MissingEdge { point: u32, exemplar: u32 },
+    #[error("out of memory: a further {} MB are needed", .bytes.div_ceil(1_000_000))]
+    OutOfMemory { bytes: usize },
 }
 
-pub(crate) fn check_length(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {
+/// Refuses an array whose length is not the expected one.
+pub fn check_length(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {
     if expected == found { Ok(()) } else { Err(Error::WrongLength { what, expected, found }) }
 }

@@ -8,10 +8,11 @@
 use rayon::prelude::*;
 
 use crate::best::Best;
+use crate::error::Error;
 use crate::memory::prefetch;
 use crate::quantile::{Values, typical};
 use crate::rows::{Rows, RowsView};
-use crate::search::Solution;
+
 use crate::share::Share;
 use crate::similarities::Similarities;
 
@@ -48,7 +49,7 @@ struct Kept {
 }
 
 impl Gains {
-    pub fn new(similarities: &Similarities, preferences: &[f64]) -> Self {
+    pub fn new(similarities: &Similarities, preferences: &[f64]) -> Result<Self, Error> {
         let input = similarities.rows();
         let keep = || -> Vec<_> {
             input.par_rows().map(|i| Kept::of(input.row(i).1, preferences[i])).collect()
@@ -57,7 +58,7 @@ impl Gains {
         let renumbers = share.is_whole() && input.len() >= FEWEST_TO_RENUMBER;
         let ((originals, numbers), mut kept) =
             rayon::join(|| breadth_first(input, renumbers), keep);
-        share.spread(&mut kept);
+        share.all_complete(&mut kept);
         let floor = lowest_useful_preference(&kept, preferences);
         let peak = |(kept, preference): (&Kept, &f64)| kept.highest - preference.max(floor);
         let peaks: Vec<_> =
@@ -68,7 +69,7 @@ impl Gains {
         let longest = longest_row(&kept);
         share.clear_others(&mut kept);
         let mut rows =
-            Rows::with_lengths(originals.iter().map(|&i| kept[i as usize].count.min(longest)));
+            Rows::with_lengths(originals.iter().map(|&i| kept[i as usize].count.min(longest)))?;
         drop(kept);
         let peaks = rows.edit_rows(|best: &mut Best, row, columns, gains| {
             let i = originals[row] as usize;
@@ -85,7 +86,7 @@ impl Gains {
             }
             peak
         });
-        Self { rows, peaks, originals, floor, shrink, share }
+        Ok(Self { rows, peaks, originals, floor, shrink, share })
     }
 
     pub fn points(&self) -> usize {
@@ -94,14 +95,6 @@ impl Gains {
 
     pub fn edges(&self) -> usize {
         self.rows.columns.len()
-    }
-
-    /// How far `solution` is from every point having its best edge: a cost that no shift or scale of
-    /// the input changes, against which progress can be measured. Exemplars gain `level`.
-    pub fn shortfall(&self, solution: &Solution, level: f64) -> f64 {
-        let gain = |i: usize| if solution.leads(i) { level } else { solution.gains()[i] };
-        self.share
-            .sum(self.share.rows(self.points()).map(|i| self.peaks[i].max(level) - gain(i)).sum())
     }
 
     /// Turns one value per renumbered point into one per input point.

@@ -22,6 +22,7 @@ const MOST_BRIDGEHEADS: usize = 4000;
 /// One merge, as a row of SciPy's linkage table: clusters are nodes from 0, and merges count on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Link {
+    /// The two nodes that merge.
     pub children: [u32; 2],
     /// Minus the logarithm of the tie, raised where needed to exceed all earlier heights.
     pub height: f64,
@@ -38,6 +39,7 @@ pub struct Hierarchy {
 }
 
 impl Hierarchy {
+    /// Merges along the edges of `similarities`.
     pub fn new(similarities: &Similarities, clustering: &Clustering) -> Result<Self, Error> {
         Ok(Builder::along_edges(similarities, clustering)?.finish())
     }

@@ -1,35 +1,50 @@
 //! The mathematics of affinity propagation on sparse similarities, with no I/O.
 //!
-//! To cluster, use `sparse-ap-driver`, which runs these steps and re-exports the types it needs.
+//! [`Similarities`] says which points may join which, and a [`Preference`] how readily each leads.
+//! A [`Clustering`] is a valid result with its [`Scores`], and a [`Hierarchy`] joins its clusters
+//! into groups. To cluster, use `sparse-ap-driver`, which runs the steps and re-exports these types.
 
-mod assign;
-mod best;
-pub mod bound;
+#![deny(missing_docs)]
+
+mod cancel;
 mod clustering;
 mod error;
-mod gains;
-mod groups;
 mod hierarchy;
-pub mod memory;
-mod messages;
-mod noise;
 mod preference;
-pub mod quantile;
 mod rows;
-pub mod search;
-mod share;
 mod similarities;
 
-pub use assign::{Assignment, NO_EXEMPLAR};
-pub use best::Best;
+// The steps, which are public only for the other crates of sparse-ap, and change freely.
+#[doc(hidden)]
+pub mod assign;
+#[doc(hidden)]
+pub mod best;
+#[doc(hidden)]
+pub mod bound;
+#[doc(hidden)]
+pub mod gains;
+#[doc(hidden)]
+pub mod groups;
+#[doc(hidden)]
+pub mod memory;
+#[doc(hidden)]
+pub mod messages;
+#[doc(hidden)]
+pub mod noise;
+#[doc(hidden)]
+pub mod quantile;
+#[doc(hidden)]
+pub mod search;
+#[doc(hidden)]
+pub mod share;
+
+pub use assign::NO_EXEMPLAR;
+pub use cancel::Cancel;
 pub use clustering::{Clustering, Scores};
 pub use error::Error;
-pub use gains::Gains;
-pub use groups::Groups;
+#[doc(hidden)]
+pub use error::check_length;
 pub use hierarchy::{Hierarchy, Link};
-pub use messages::{Messages, Real};
-pub use noise::uniform;
-pub use preference::Preference;
-pub use share::{Exchange, Numbers, Share, balanced_rows};
+pub use preference::{NEVER, Preference};
 pub use similarities::{Edges, InputOrder, MAX_POINTS, Similarities, neighbour_edges};
 pub use sprs;

@@ -1,18 +1,44 @@
-//! Allocation of arrays with one element per edge.
+//! Allocation of arrays with one element per edge, which fails with an error rather than a panic.
 
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Range};
 
 use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
+
+use crate::error::Error;
 
 /// A vector of zeros that asks for huge pages when it is large.
 ///
 /// First touching 4 KiB pages costs more than a pass of the message kernel over the same bytes.
-pub fn zeroed<T: Zeroable>(len: usize) -> Vec<T> {
-    let vector = bytemuck::zeroed_vec(len);
+pub fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>, Error> {
+    let vector = bytemuck::try_zeroed_vec(len).map_err(|()| out_of_memory::<T>(len))?;
     #[cfg(target_os = "linux")]
     advise_huge_pages(&vector);
-    vector
+    Ok(vector)
+}
+
+/// A large vector, filled by all threads.
+pub fn collected<T: Send>(items: impl IndexedParallelIterator<Item = T>) -> Result<Vec<T>, Error> {
+    let mut vector = with_capacity(items.len());
+    reserve(&mut vector, items.len())?;
+    items.collect_into_vec(&mut vector);
+    Ok(vector)
+}
+
+/// A copy of a large slice.
+pub fn copied<T: Copy + Send + Sync>(values: &[T]) -> Result<Vec<T>, Error> {
+    collected(values.par_iter().with_min_len(1 << 16).copied())
+}
+
+/// Makes room for `more` elements in a vector that may grow large.
+pub fn reserve<T>(vector: &mut Vec<T>, more: usize) -> Result<(), Error> {
+    let len = vector.len().saturating_add(more).max(2 * vector.capacity());
+    vector.try_reserve(more).map_err(|_| out_of_memory::<T>(len))
+}
+
+fn out_of_memory<T>(len: usize) -> Error {
+    Error::OutOfMemory { bytes: len.saturating_mul(size_of::<T>()) }
 }
 
 /// An empty vector with room for `len` elements, on huge pages if that is much.
@@ -59,12 +85,12 @@ pub(crate) struct Aligned<T> {
 }
 
 impl<T: Pod> Aligned<T> {
-    pub fn zeroed(len: usize) -> Self {
+    pub fn zeroed(len: usize) -> Result<Self, Error> {
         const CACHE_LINE: usize = 64;
         let used = (len * size_of::<T>()).div_ceil(8);
-        let words = zeroed::<u64>(used + CACHE_LINE / 8);
+        let words = zeroed::<u64>(used + CACHE_LINE / 8)?;
         let skipped = words.as_ptr().addr().wrapping_neg() % CACHE_LINE / 8;
-        Self { words, used: skipped..skipped + used, elements: PhantomData }
+        Ok(Self { words, used: skipped..skipped + used, elements: PhantomData })
     }
 }
 

@@ -26,7 +26,9 @@ pub enum Preference {
 }
 
 impl Preference {
+    /// The median of the known similarities.
     pub const MEDIAN: Self = Self::Quantile(0.5);
+    /// The smallest known similarity.
     pub const MIN: Self = Self::Quantile(0.0);
 
     /// Each point's preference. Without any edge, the rules that read the similarities give 0.
@@ -35,9 +37,11 @@ impl Preference {
         let points = similarities.points();
         let finite = |value: f64| if value == f64::NEG_INFINITY { NEVER } else { value };
         Ok(match self {
-            Self::Auto => vec![all_pairs_median(similarities, points); points],
+            Self::Auto => vec![all_pairs_median(&similarities.all_values(), points); points],
             Self::Value(value) => vec![finite(*value); points],
-            Self::Quantile(q) => vec![quantile(similarities, *q).unwrap_or(0.0); points],
+            Self::Quantile(q) => {
+                vec![quantile(&similarities.all_values(), *q).unwrap_or(0.0); points]
+            }
             Self::PerPoint(values) => {
                 check_length("preferences", points, values.len())?;
                 values.iter().copied().map(finite).collect()

@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use crate::similarities::Similarities;
+use crate::share::Share;
 
 /// A value is "forbidden" when it lies this many times the spread of the rest below the rest.
 const FORBIDDEN_GAP: f64 = 10_000.0;
@@ -108,15 +108,21 @@ impl Values for &[f64] {
     }
 }
 
-/// The known similarities, of all processes that share the graph.
-impl Values for Similarities {
+/// The values of several processes together. Every method of [`Values`] is collective.
+#[derive(Clone, Copy)]
+pub struct AllValues<'a> {
+    pub own: &'a [f64],
+    pub share: &'a Share,
+}
+
+impl Values for AllValues<'_> {
     fn count(&self) -> u64 {
-        self.share().sum(self.edges() as f64) as u64
+        self.share.all_sum(self.own.len() as f64) as u64
     }
 
     fn histogram(&self, within: Bin) -> Vec<Bin> {
         let mut bins = vec![Bin::EMPTY; BINS];
-        let all = self.share().gather(&self.rows().values.histogram(within));
+        let all = self.share.all_gather(&self.own.histogram(within));
         all.into_iter().enumerate().for_each(|(place, bin)| bins[place % BINS].add(bin));
         bins
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
+use crate::error::Error;
 use crate::memory::zeroed;
 
 /// Entries per parallel task: enough to hide the cost of handing a task to a thread.
@@ -60,15 +61,15 @@ impl<'a, V: Copy + Zeroable + Send + Sync> RowsView<'a, V> {
         (0..self.len()).into_par_iter().with_min_len(GRAIN.div_ceil(work_per_row))
     }
 
-    /// One share of the rows for each task of [`Rows::grouped`].
-    pub fn shares(self) -> Vec<Range<usize>> {
+    /// One range of the rows for each task of [`Rows::grouped`].
+    pub fn tasks(self) -> Vec<Range<usize>> {
         let entries = self.columns.len();
-        split_rows(self.offsets, (entries + self.len()).div_ceil(share_count(self.len(), entries)))
+        split_rows(self.offsets, (entries + self.len()).div_ceil(task_count(self.len(), entries)))
     }
 
     /// The columns as rows, each in ascending order.
-    pub fn transposed(self) -> Rows<V> {
-        Rows::grouped(self.len(), &self.shares(), |rows| {
+    pub fn transposed(self) -> Result<Rows<V>, Error> {
+        Rows::grouped(self.len(), &self.tasks(), |rows| {
             self.triples(rows).map(|(row, column, value)| (column, row, value))
         })
     }
@@ -81,10 +82,10 @@ impl<V: Copy + Zeroable + Send + Sync> Rows<V> {
     }
 
     /// Zeroed rows of the given lengths.
-    pub fn with_lengths(lengths: impl IntoIterator<Item = usize>) -> Self {
+    pub fn with_lengths(lengths: impl IntoIterator<Item = usize>) -> Result<Self, Error> {
         let offsets = offsets_of(lengths);
         let entries = offsets[offsets.len() - 1];
-        Self { offsets, columns: zeroed(entries), values: zeroed(entries) }
+        Ok(Self { offsets, columns: zeroed(entries)?, values: zeroed(entries)? })
     }
 
     /// Calls `edit(scratch, row, columns, values)` on every row, in parallel, and collects its results.
@@ -129,18 +130,18 @@ impl<V: Copy + Zeroable + Send + Sync> Rows<V> {
 
     /// A stable parallel counting sort of `(row, column, value)` triples into rows.
     ///
-    /// `triples` is called twice for each share and must yield the same triples both times.
+    /// `triples` is called twice for each range and must yield the same triples both times.
     pub fn grouped<I: Iterator<Item = (u32, u32, V)>>(
         rows: usize,
-        shares: &[Range<usize>],
+        ranges: &[Range<usize>],
         triples: impl Fn(Range<usize>) -> I + Sync,
-    ) -> Self {
-        let count = |share: &Range<usize>| {
-            let mut counts = zeroed::<usize>(rows);
-            triples(share.clone()).for_each(|(row, _, _)| counts[row as usize] += 1);
-            counts
+    ) -> Result<Self, Error> {
+        let count = |range: &Range<usize>| {
+            let mut counts = zeroed::<usize>(rows)?;
+            triples(range.clone()).for_each(|(row, _, _)| counts[row as usize] += 1);
+            Ok(counts)
         };
-        let mut cursors: Vec<_> = shares.par_iter().map(count).collect();
+        let mut cursors = ranges.par_iter().map(count).collect::<Result<Vec<_>, Error>>()?;
         let mut next = 0;
         let mut grouped = Self::with_lengths((0..rows).map(|row| {
             let start = next;
@@ -148,19 +149,19 @@ impl<V: Copy + Zeroable + Send + Sync> Rows<V> {
                 next += std::mem::replace(&mut cursor[row], next);
             }
             next - start
-        }));
+        }))?;
         let output = Scattered(grouped.columns.as_mut_ptr(), grouped.values.as_mut_ptr());
-        (shares, cursors).into_par_iter().for_each(|(share, mut cursor)| {
-            triples(share.clone()).for_each(|(row, column, value)| {
+        (ranges, cursors).into_par_iter().for_each(|(range, mut cursor)| {
+            triples(range.clone()).for_each(|(row, column, value)| {
                 let place = &mut cursor[row as usize];
                 assert!(*place < next);
                 // SAFETY: `place` is in bounds, and the counting pass over the same triples
-                // reserved it for this share alone.
+                // reserved it for this range alone.
                 unsafe { output.write(*place, column, value) };
                 *place += 1;
             });
         });
-        grouped
+        Ok(grouped)
     }
 }
 
@@ -184,7 +185,7 @@ impl<V> Scattered<V> {
 }
 
 /// How many tasks should group `entries` into `rows`. Each needs a counter per row, so thin rows get few.
-pub(crate) fn share_count(rows: usize, entries: usize) -> usize {
+pub(crate) fn task_count(rows: usize, entries: usize) -> usize {
     rayon::current_num_threads().min(entries / rows.max(GRAIN)).max(1)
 }
 

@@ -1,4 +1,6 @@
 //! The one seam between processes that each hold some of a graph's rows.
+//!
+//! A call whose name starts with `all_` is collective: every process must make it, in the same order.
 
 use std::fmt::Debug;
 use std::ops::Range;
@@ -7,9 +9,11 @@ use bytemuck::Pod;
 
 /// An array to combine with those of the other processes, element by element.
 pub enum Numbers<'a> {
+    /// Added.
     Singles(&'a mut [f32]),
+    /// Added.
     Doubles(&'a mut [f64]),
-    /// Combined with a bitwise or, where the others are added.
+    /// Combined with a bitwise or.
     Bits(&'a mut [u8]),
 }
 
@@ -19,7 +23,7 @@ pub trait Exchange: Debug + Sync {
     fn rank(&self) -> (usize, usize);
 
     /// Replaces each element by the combination of all processes' elements.
-    fn combine(&self, numbers: Numbers<'_>);
+    fn all_reduce(&self, numbers: Numbers<'_>);
 }
 
 /// The rows that this process holds. By default it holds all, and every method does nothing.
@@ -38,6 +42,7 @@ impl Share {
         Self(Some((rows, exchange)))
     }
 
+    /// Whether this process holds every row.
     pub fn is_whole(&self) -> bool {
         self.0.is_none()
     }
@@ -47,18 +52,21 @@ impl Share {
         self.0.as_ref().map_or((0, 1), |(_, exchange)| exchange.rank())
     }
 
+    /// The rows that this process holds, of so many `points`.
     pub fn rows(&self, points: usize) -> Range<usize> {
         self.0.as_ref().map_or(0..points, |(rows, _)| rows.clone())
     }
 
-    pub fn combine(&self, numbers: Numbers<'_>) {
+    /// See [`Exchange::all_reduce`].
+    pub fn all_reduce(&self, numbers: Numbers<'_>) {
         if let Some((_, exchange)) = &self.0 {
-            exchange.combine(numbers);
+            exchange.all_reduce(numbers);
         }
     }
 
-    pub fn sum(&self, mut value: f64) -> f64 {
-        self.combine(Numbers::Doubles(std::slice::from_mut(&mut value)));
+    /// The sum of every process's value.
+    pub fn all_sum(&self, mut value: f64) -> f64 {
+        self.all_reduce(Numbers::Doubles(std::slice::from_mut(&mut value)));
         value
     }
 
@@ -70,28 +78,28 @@ impl Share {
     }
 
     /// Gives each point the value that the process which holds its row has for it.
-    pub fn spread<T: Pod>(&self, values: &mut [T]) {
+    pub fn all_complete<T: Pod>(&self, values: &mut [T]) {
         self.clear_others(values);
-        self.combine(Numbers::Bits(bytemuck::cast_slice_mut(values)));
+        self.all_reduce(Numbers::Bits(bytemuck::cast_slice_mut(values)));
     }
 
-    pub(crate) fn spread_flags(&self, flags: &mut [bool]) {
+    pub(crate) fn all_complete_flags(&self, flags: &mut [bool]) {
         if !self.is_whole() {
             let mut bytes: Vec<_> = flags.iter().map(|&flag| u8::from(flag)).collect();
-            self.spread(&mut bytes);
+            self.all_complete(&mut bytes);
             flags.iter_mut().zip(bytes).for_each(|(flag, byte)| *flag = byte != 0);
         }
     }
 
     /// Every process's `own` values, one after the other by rank.
-    pub fn gather<T: Pod>(&self, own: &[T]) -> Vec<T> {
+    pub fn all_gather<T: Pod>(&self, own: &[T]) -> Vec<T> {
         let (rank, ranks) = self.rank();
         let mut lengths = vec![0; ranks];
         lengths[rank] = own.len();
-        self.combine(Numbers::Bits(bytemuck::cast_slice_mut(&mut lengths)));
-        let mut all = crate::memory::zeroed(lengths.iter().sum());
+        self.all_reduce(Numbers::Bits(bytemuck::cast_slice_mut(&mut lengths)));
+        let mut all = bytemuck::zeroed_vec(lengths.iter().sum());
         all[lengths[..rank].iter().sum()..][..own.len()].copy_from_slice(own);
-        self.combine(Numbers::Bits(bytemuck::cast_slice_mut(&mut all)));
+        self.all_reduce(Numbers::Bits(bytemuck::cast_slice_mut(&mut all)));
         all
     }
 }

@@ -113,7 +113,7 @@ fn jaccard_indices_equal_those_of_sets() {
         .triples()
         .map(|(i, k, _)| (i, k, index(&closed[i as usize], &closed[k as usize])))
         .collect();
-    assert!(similarities.jaccard().triples().eq(expected));
+    assert!(similarities.jaccard().unwrap().triples().eq(expected));
 }
 
 #[test]

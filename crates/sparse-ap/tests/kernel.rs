@@ -3,7 +3,9 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
-use sparse_ap::{Gains, Messages, Similarities};
+use sparse_ap::Similarities;
+use sparse_ap::gains::Gains;
+use sparse_ap::messages::Messages;
 
 type Triple = (u32, u32, f64);
 
@@ -88,7 +90,7 @@ fn double_precision_gives_the_same_bits_in_any_input_order() {
         let similarities = Similarities::from_triples(points as usize, triples).unwrap();
         for threads in [1, 3] {
             let beliefs = on_threads(threads, || {
-                let mut messages = Messages::classic(&similarities, &preferences, None);
+                let mut messages = Messages::classic(&similarities, &preferences, None).unwrap();
                 (0..25).for_each(|_| messages.iterate(0.7));
                 messages.beliefs()
             });
@@ -102,8 +104,9 @@ fn single_precision_follows_the_equations_up_to_a_scale() {
     let rng = &mut Xoshiro256PlusPlus::seed_from_u64(1);
     let (triples, preferences) = (graph(rng, 700, false), vec![-12.0; 700]);
     let expected = plain_beliefs(&triples, &preferences, 0.6, 12);
-    let gains = Gains::new(&Similarities::from_triples(700, triples).unwrap(), &preferences);
-    let mut messages = Messages::fast(&gains, 0.0, None);
+    let gains =
+        Gains::new(&Similarities::from_triples(700, triples).unwrap(), &preferences).unwrap();
+    let mut messages = Messages::fast(&gains, 0.0, None).unwrap();
     (0..12).for_each(|_| messages.iterate(0.6));
     let scale = gains.similarity(1.0, -12.0) + 12.0;
     for (belief, expected) in gains.in_input_order(&messages.beliefs()).into_iter().zip(expected) {
@@ -123,6 +126,6 @@ fn a_hub_needs_next_to_no_padding() {
         (1..=leaves as u32).flat_map(|i| [(0, i, -1.0), (i, 0, -1.0)]),
     )
     .unwrap();
-    let messages = Messages::classic(&star, &vec![-5.0; leaves + 1], None);
+    let messages = Messages::classic(&star, &vec![-5.0; leaves + 1], None).unwrap();
     assert!(messages.traffic() < 45 * star.edges());
 }

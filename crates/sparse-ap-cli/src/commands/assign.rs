@@ -1,11 +1,11 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use sparse_ap_io::{Cells, Model, Names, Sheet, read_exemplars, read_offers};
-use sparse_ap_points::{Points, Space, assign};
+use sparse_ap::Cancel;
+use sparse_ap_io::{Cells, Sheet};
+use sparse_ap_job::{Assigned, Error, Result};
 
 use crate::input::InputArgs;
-use crate::outputs::TableArgs;
+use crate::outputs::{Product, TableArgs};
 use crate::summary::Summary;
 
 #[derive(clap::Args)]
@@ -33,18 +33,24 @@ pub struct Args {
     table: TableArgs,
 }
 
-/// New points, the exemplars, and for each new point its cluster and similarity.
-type Assigned = (Names, Names, Vec<(u32, f64)>);
-
 impl Args {
     pub fn run(&self) -> Result<Summary> {
-        let earlier =
-            self.model.as_deref().or(self.result.as_deref()).context("give --model or --result")?;
-        let mut outputs = self.table.open(&[self.input.paths(), vec![earlier]].concat(), &[])?;
-        let (names, exemplars, choices) = if self.model.is_some() {
-            self.by_features(earlier)?
+        let earlier = self
+            .model
+            .as_deref()
+            .or(self.result.as_deref())
+            .ok_or_else(|| Error::usage("give --model or --result"))?;
+        let mut outputs =
+            self.table.open(Product::Table, &[self.input.paths(), vec![earlier]].concat(), &[])?;
+        let Assigned { names, exemplars, choices } = if self.model.is_some() {
+            sparse_ap_job::assign_features(
+                &self.input.path,
+                &self.input.feature_options(),
+                earlier,
+                &Cancel::default(),
+            )?
         } else {
-            self.by_similarities(earlier)?
+            sparse_ap_job::assign_offers(&self.input.path, &self.input.graph_options(), earlier)?
         };
         let (clusters, similarities): (Vec<_>, Vec<_>) = choices.into_iter().unzip();
         let columns = vec![
@@ -62,30 +68,5 @@ impl Args {
         summary.headline =
             format!("{} points were given to {} exemplars", names.len(), exemplars.len());
         outputs.commit(summary)
-    }
-
-    fn by_features(&self, path: &Path) -> Result<Assigned> {
-        let model = Model::<Space>::read(path)?;
-        let table = self.input.read_features(&model.features)?;
-        let points =
-            Points::in_space(table.values.values, table.values.columns, model.space.clone())
-                .with_context(|| self.input.name())?;
-        let (names, rows): (_, Vec<_>) =
-            model.exemplars.into_iter().map(|exemplar| (exemplar.name, exemplar.point)).unzip();
-        anyhow::ensure!(
-            rows.iter().all(|row| row.len() == model.space.dimensions),
-            "{}: the model is corrupt",
-            path.display()
-        );
-        let exemplars = Points::prepared(rows.concat(), model.space)
-            .with_context(|| path.display().to_string())?;
-        Ok((table.names, Names::from_texts(names), assign(&points, &exemplars)?))
-    }
-
-    fn by_similarities(&self, path: &Path) -> Result<Assigned> {
-        let exemplars = read_exemplars(path)?;
-        let (names, choices) =
-            read_offers(&self.input.path, &self.input.graph_options(), &exemplars)?;
-        Ok((names, exemplars, choices))
     }
 }

@@ -1,23 +1,19 @@
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
-use bytemuck::cast_slice;
 use serde_json::json;
-use sparse_ap_driver::{Hierarchy, Options, Outcome, Preference, Preset, Scores, is_near_floor};
-use sparse_ap_io::{
-    Fingerprint, Model, number_text, write_details, write_details_idx, write_hierarchy,
-};
-use sparse_ap_points::{Dataset, MOST_EXACT_QUANTILE_POINTS};
-use sparse_ap_report::{Figure, Page};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use sparse_ap_job::Input;
+use sparse_ap_job::{Checkpoints, Error, Job, Result, Run};
 
-use crate::Usage;
-use crate::input::{Input, InputArgs};
-use crate::outputs::{Outputs, TableArgs, scatter};
-use crate::saver::Saver;
+use crate::input::InputArgs;
+use crate::outputs::{Outputs, Product, TableArgs};
+use crate::progress::Progress;
+use crate::results::{describe, write_figures, write_tables};
 use crate::solver::SolverArgs;
 use crate::summary::Summary;
-use crate::watch::Watch;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -95,69 +91,50 @@ struct Resuming {
     resume: bool,
 }
 
-/// A finished run.
-pub struct Finished {
-    pub input: Input,
-    pub options: Options,
-    pub outcome: Outcome,
-    pub watch: Watch,
-    /// What reading and solving took.
-    pub seconds: [f64; 2],
-}
-
 impl Args {
     pub fn run(&self, is_quiet: bool) -> Result<Summary> {
         let outputs = self.open_outputs(&self.input.paths())?;
         let started = Instant::now();
-        let (mut input, options) = self.solver.load(
-            &self.input,
-            self.solver.read_preferences(&self.input)?,
-            |options| self.input.read(options),
-        )?;
-        let read = started.elapsed().as_secs_f64();
-        let (outcome, watch) = self.solve(&mut input, &options, is_quiet)?;
-        let mut summary = Summary::new(std::mem::take(&mut input.notes), input.data.size());
-        if input.data.graph().is_some_and(|graph| {
-            options.clusters.is_none()
-                && self.merge_to.is_none()
-                && is_near_floor(graph, &outcome.clustering)
-        }) {
-            let note = "the result is near the fewest clusters that these edges allow, so a lower preference changes little; see `info` and --merge-to";
-            summary.notes.push(note.into());
-        }
-        let seconds = [read, started.elapsed().as_secs_f64() - read];
-        self.write(Finished { input, options, outcome, watch, seconds }, summary, outputs)
+        let job = self.job()?;
+        let input = self.input.read(job.purpose())?;
+        let (run, seconds) = Self::solve(&job, input, started, is_quiet)?;
+        let summary = Summary::new(&run.notes, run.input.data.size());
+        self.write(&job, &run, seconds, summary, outputs)
     }
 
+    /// What the flags ask for.
+    pub fn job(&self) -> Result<Job> {
+        let Extras { details, details_idx, plot, report, .. } = &self.extras;
+        let checkpoints = |path: &PathBuf| Checkpoints {
+            path: path.clone(),
+            interval: Duration::from_secs(self.resuming.checkpoint_every),
+            resumes: self.resuming.resume,
+            interrupt: INTERRUPT.clone().into(),
+        };
+        Ok(Job {
+            groups: self.merge_to.map(|groups| groups as usize),
+            wants_hierarchy: self.merge_options().iter().any(|&(_, is_given)| is_given),
+            wants_silhouette: self.extras.silhouette,
+            wants_history: [details, plot, report].iter().any(|path| path.is_some()),
+            wants_assignments: details_idx.is_some(),
+            checkpoints: self.resuming.checkpoint.as_ref().map(checkpoints),
+            ..self.solver.job(&self.input)?
+        })
+    }
+
+    /// The run, and the seconds that reading since `started` and solving took.
     pub fn solve(
-        &self,
-        input: &mut Input,
-        options: &Options,
+        job: &Job,
+        input: Input,
+        started: Instant,
         is_quiet: bool,
-    ) -> Result<(Outcome, Watch)> {
-        let mut watch = Watch::new(is_quiet);
-        watch.history = self.wants_history().then(Vec::new);
-        watch.assignments = self.extras.details_idx.as_ref().map(|_| Vec::new());
-        if let Resuming { checkpoint: Some(path), checkpoint_every, resume } = &self.resuming {
-            let share = input.data.graph().map(|graph| graph.share().clone()).unwrap_or_default();
-            let (fingerprint, interval) =
-                (self.fingerprint(&input.data, options), Duration::from_secs(*checkpoint_every));
-            let mut saver = Saver::new(path.clone(), fingerprint, interval, share)?;
-            if *resume {
-                let is_resumed = saver.resume(watch.history.as_mut())?;
-                input.notes.push(
-                    if is_resumed {
-                        "resumed from the checkpoint"
-                    } else {
-                        "there was no checkpoint yet, so the run began afresh"
-                    }
-                    .into(),
-                );
-            }
-            watch.saver = Some(saver);
+    ) -> Result<(Run, [f64; 2])> {
+        let read = started.elapsed().as_secs_f64();
+        if job.checkpoints.is_some() {
+            catch_signals().map_err(Error::input)?;
         }
-        let outcome = input.data.cluster(options, &mut watch);
-        Ok((watch.finish(outcome)?, watch))
+        let run = job.run(input.into(), &mut Progress::new(is_quiet))?;
+        Ok((run, [read, started.elapsed().as_secs_f64() - read]))
     }
 
     /// The options that need the hierarchy, and whether each was given.
@@ -186,259 +163,59 @@ impl Args {
     }
 
     pub fn open_outputs(&self, inputs: &[&Path]) -> Result<Outputs> {
-        self.solver.options()?;
-        let Extras {
-            idx,
-            details,
-            details_idx,
-            model,
-            linkage,
-            newick,
-            plot,
-            scatter_plot,
-            sizes_plot,
-            dendrogram_plot,
-            report,
-            ..
-        } = &self.extras;
+        let extras = &self.extras;
         let others = [
-            ("idx", idx),
-            ("details", details),
-            ("details-idx", details_idx),
-            ("model", model),
-            ("linkage", linkage),
-            ("newick", newick),
-            ("plot", plot),
-            ("scatter-plot", scatter_plot),
-            ("sizes-plot", sizes_plot),
-            ("dendrogram-plot", dendrogram_plot),
-            ("report", report),
-            ("checkpoint", &self.resuming.checkpoint),
+            (Product::Idx, &extras.idx),
+            (Product::Details, &extras.details),
+            (Product::DetailsIdx, &extras.details_idx),
+            (Product::Model, &extras.model),
+            (Product::Linkage, &extras.linkage),
+            (Product::Newick, &extras.newick),
+            (Product::Plot, &extras.plot),
+            (Product::ScatterPlot, &extras.scatter_plot),
+            (Product::SizesPlot, &extras.sizes_plot),
+            (Product::DendrogramPlot, &extras.dendrogram_plot),
+            (Product::Report, &extras.report),
+            (Product::Checkpoint, &self.resuming.checkpoint),
         ];
         let inputs: Vec<_> = inputs.iter().copied().chain(self.solver.paths()).collect();
-        ensure!(
-            inputs.iter().filter(|&&path| path == "-").count() < 2,
-            Usage("only one file can be standard input".into())
-        );
-        let mut outputs = self.table.open(&inputs, &others)?;
-        outputs.release("checkpoint");
+        if inputs.iter().filter(|&&path| path == "-").count() > 1 {
+            return Err(Error::usage("only one file can be standard input"));
+        }
+        let mut outputs = self.table.open(Product::Table, &inputs, &others)?;
+        outputs.release(Product::Checkpoint);
         Ok(outputs)
     }
 
-    fn wants_history(&self) -> bool {
-        let Extras { details, details_idx, plot, report, .. } = &self.extras;
-        [details, details_idx, plot, report].iter().any(|path| path.is_some())
-    }
-
-    fn fingerprint(&self, data: &Dataset, options: &Options) -> Fingerprint {
-        let mut arrays: Vec<&[u8]> =
-            data.points().map(|points| cast_slice(points.values())).into_iter().collect();
-        if let Some(graph) = data.graph() {
-            let (offsets, columns, values) = graph.matrix().into_raw_storage();
-            arrays.extend([cast_slice(offsets), cast_slice(columns), cast_slice(values)]);
-            arrays.extend(
-                graph.input_ranks().filter(|_| options.preset == Preset::Matlab).map(cast_slice),
-            );
-        }
-        let preferences = data.preferences(options.preference()).unwrap_or_default();
-        arrays.push(cast_slice(&preferences));
-        let settings = json!({
-            "matlab": options.preset == Preset::Matlab,
-            "clusters": options.clusters,
-            "maxits": options.max_iterations,
-            "convits": options.convergence_iterations,
-            "dampfact": options.damping,
-            "noise": options.noise,
-            "seed": options.seed,
-            "effort": options.effort,
-            "certify": options.certify,
-            "metric": data.points().map(|points| points.space().metric),
-            "details": self.wants_history(),
-        });
-        Fingerprint::new(&arrays, settings.to_string())
-    }
-
+    /// Writes and commits all outputs.
     pub fn write(
         &self,
-        run: Finished,
+        job: &Job,
+        run: &Run,
+        [read, solve]: [f64; 2],
         mut summary: Summary,
         mut outputs: Outputs,
     ) -> Result<Summary> {
         let started = Instant::now();
-        let Finished { input, outcome, watch, .. } = &run;
-        let clustering = &outcome.clustering;
-        describe(&run, &mut summary);
-        if self.extras.silhouette {
-            let silhouette = input.data.silhouette(clustering);
-            summary.set("silhouette", silhouette.map(|silhouette| silhouette.mean));
-            summary.notes.push(silhouette.map_or(
-                "a silhouette needs at least 2 clusters, and fewer than points".into(),
-                |silhouette| {
-                    let sample = silhouette.sampled.map_or(String::new(), |rated| {
-                        format!(", from a sample of {rated} points")
-                    });
-                    format!("the silhouette is {}{sample}", number_text(silhouette.mean))
-                },
-            ));
-        }
-        let hierarchy = self
-            .merge_options()
-            .iter()
-            .any(|option| option.1)
-            .then(|| input.data.merge(clustering))
-            .transpose()?;
-        let cut = hierarchy
-            .as_ref()
-            .zip(self.merge_to)
-            .map(|(hierarchy, wanted)| cut(hierarchy, wanted as usize, &mut summary));
-        let labels = clustering.labels();
-        let groups: Option<Vec<_>> =
-            cut.as_ref().map(|cut| labels.iter().map(|&label| cut[label as usize]).collect());
-        outputs.write_clustering(&input.names, clustering, groups.as_deref())?;
-
-        let history = watch.history.as_deref().unwrap_or_default();
-        let exemplar_name =
-            |cluster: u32| input.names.get(clustering.exemplars()[cluster as usize]).into_owned();
-        outputs
-            .get("details")
-            .map(|output| write_details(history, clustering.scores(), output))
-            .transpose()?;
-        let assignments = watch.assignments.as_deref().unwrap_or_default();
-        outputs
-            .get("details-idx")
-            .map(|output| write_details_idx(assignments, clustering.assignment(), output))
-            .transpose()?;
-        if let Some((points, output)) = input.data.points().zip(outputs.get("model")) {
-            let exemplars = (0..)
-                .zip(clustering.exemplars())
-                .map(|(cluster, &k)| (exemplar_name(cluster), points.row(k).to_vec()));
-            Model::new(points.space().clone(), input.features.clone(), exemplars).write(output)?;
-        }
-        for (format, hierarchy) in
-            hierarchy.iter().flat_map(|hierarchy| [("linkage", hierarchy), ("newick", hierarchy)])
-        {
-            outputs
-                .get(format)
-                .map(|output| {
-                    write_hierarchy(
-                        hierarchy,
-                        (format == "newick").then_some(&exemplar_name),
-                        output,
-                    )
-                })
-                .transpose()?;
-        }
-
-        let netsims: Vec<_> = history.iter().map(|scores: &Scores| scores.netsim).collect();
-        let figure = |name: &str| match name {
-            "plot" => Some(Figure::convergence(&netsims, clustering.scores().netsim)),
-            "scatter-plot" => Some(scatter(
-                input.data.points()?,
-                &input.features,
-                clustering,
-                groups.as_ref().unwrap_or(&labels),
-            )),
-            "sizes-plot" => Some(Figure::sizes(clustering)),
-            _ => Some(Figure::dendrogram(
-                hierarchy.as_ref()?,
-                cut.as_deref().unwrap_or_default(),
-                exemplar_name,
-            )),
-        };
-        let mut figures = Vec::new();
-        for name in ["scatter-plot", "sizes-plot", "dendrogram-plot", "plot"] {
-            if let Some(figure) = (outputs.get(name).is_some() || self.extras.report.is_some())
-                .then(|| figure(name))
-                .flatten()
-            {
-                outputs.write_plot(name, || figure.clone())?;
-                figures.push(figure);
-            }
-        }
-        outputs.write_bytes("report", |_| {
-            let file = self.input.path.file_name().unwrap_or_default().to_string_lossy();
-            let (title, name) =
-                (&format!("Clusters of {file}"), &|point| input.names.get(point).into_owned());
-            Ok(Page {
-                title,
-                summary: &summary.rows(),
-                notes: &summary.notes,
-                figures: &figures,
-                clustering,
-                name,
-            }
-            .html()?
-            .into_bytes())
-        })?;
-        summary.set("seconds", json!({"read": run.seconds[0], "solve": run.seconds[1], "write": started.elapsed().as_secs_f64()}));
+        describe(job, run, read + solve, &mut summary);
+        write_tables(run, &mut outputs)?;
+        write_figures(run, &self.input.path, &summary, &mut outputs)?;
+        summary.set(
+            "seconds",
+            json!({"read": read, "solve": solve, "write": started.elapsed().as_secs_f64()}),
+        );
         outputs.commit(summary)
     }
 }
 
-fn describe(Finished { input, options, outcome, seconds, .. }: &Finished, summary: &mut Summary) {
-    let (clusters, scores) = (outcome.clustering.exemplars().len(), outcome.clustering.scores());
-    let preference = Some(outcome.preferences[0])
-        .filter(|first| outcome.preferences.iter().all(|preference| preference == first));
-    summary
-        .set_scores(clusters, scores)
-        .set("iterations", outcome.iterations)
-        .set("converged", outcome.converged);
-    summary.set("preference", preference).set("repaired", outcome.repaired);
-    input.recall.iter().for_each(|&recall| _ = summary.set("recall", recall));
-    if let (Some(preference), Preference::Auto | Preference::Quantile(_)) =
-        (preference, options.preference())
-    {
-        let is_sampled =
-            input.data.graph().is_none() && input.names.len() > MOST_EXACT_QUANTILE_POINTS;
-        let origin = match options.clusters {
-            Some(_) if options.preference.is_none() => ", which favours this many clusters",
-            _ if is_sampled => ", from a sample of all pairs",
-            _ => "",
-        };
-        summary.notes.push(format!(
-            "the preference is {}{origin}; a higher one gives more clusters (see -p)",
-            number_text(preference)
-        ));
-    }
-    if options.preset == Preset::Matlab && outcome.repaired > 0 {
-        summary.notes.push(format!(
-            "{} points had no exemplar among their neighbours, and were repaired",
-            outcome.repaired
-        ));
-    }
-    if let Some((bound, gap)) = outcome.upper_bound.zip(outcome.gap()) {
-        summary.set("upper_bound", bound).set("gap", gap);
-        summary.notes.push(format!(
-            "no result exceeds a net similarity of {}: a gap of {:.4}%",
-            number_text(bound),
-            100.0 * gap
-        ));
-    }
-    summary.headline = format!(
-        "{} points, {clusters} clusters, netsim {}, {} iterations{}, {:.2} s",
-        input.names.len(),
-        number_text(scores.netsim),
-        outcome.iterations,
-        if outcome.converged || options.preset == Preset::Default {
-            ""
-        } else {
-            " (not converged)"
-        },
-        seconds[0] + seconds[1]
-    );
-}
+static INTERRUPT: std::sync::LazyLock<Arc<AtomicBool>> = std::sync::LazyLock::new(Arc::default);
 
-/// Each cluster's group.
-fn cut(hierarchy: &Hierarchy, wanted: usize, summary: &mut Summary) -> Vec<u32> {
-    let cut = hierarchy.cut(wanted);
-    let groups = cut.iter().max().map_or(0, |&last| last as usize + 1);
-    summary.set("groups", groups);
-    if groups > wanted {
-        summary.notes.push(format!("no edge links the graph's {groups} components, so each is a group, and there are more than {wanted}"));
-    } else if groups < wanted {
-        summary.notes.push(format!(
-            "there are only {groups} clusters to make {wanted} groups from; raise the preference"
-        ));
+/// The first Ctrl-C or SIGTERM waits for a state that can be saved, and a second one does not.
+/// SIGHUP is left as it was, so that `nohup` works.
+fn catch_signals() -> std::io::Result<()> {
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_shutdown(signal, 130, INTERRUPT.clone())?;
+        signal_hook::flag::register(signal, INTERRUPT.clone())?;
     }
-    cut
+    Ok(())
 }

@@ -1,16 +1,19 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
 use serde_json::json;
-use sparse_ap_driver::{Clustering, Comparison, Fault, Verdict};
-use sparse_ap_io::{Names, number_text, read_assignment};
+use sparse_ap::Clustering;
+use sparse_ap_driver::Comparison;
+use sparse_ap_driver::{Fault, Verdict};
+use sparse_ap_io::read_assignment;
+use sparse_ap_io::{Names, number_text};
+use sparse_ap_job::{Compared, Error, Result};
 
 use crate::input::InputArgs;
-use crate::outputs::Outputs;
+use crate::outputs::{Outputs, Product};
+use crate::progress::Progress;
 use crate::solver::SolverArgs;
 use crate::summary::Summary;
-use crate::watch::Watch;
 
 /// Faults, differences and exemplars beyond these are only counted.
 const MOST_LISTED: usize = 20;
@@ -49,41 +52,24 @@ impl Args {
             [&self.theirs].into_iter().chain(&self.ours).chain(&self.centers).map(PathBuf::as_path);
         let inputs: Vec<_> =
             self.input.paths().into_iter().chain(self.solver.paths()).chain(results).collect();
-        let mut outputs =
-            Outputs::open("-".as_ref(), false, &inputs, [("summary", &self.summary)])?;
-        let (input, options) = self.solver.load(
-            &self.input,
-            self.solver.read_preferences(&self.input)?,
-            |options| self.input.read(options),
+        let job = self.solver.job(&self.input)?;
+        let mut outputs = Outputs::open(
+            (Product::Text, "-".as_ref()),
+            false,
+            &inputs,
+            [(Product::Summary, &self.summary)],
         )?;
+        let input = self.input.read(job.purpose())?;
         let theirs = read_assignment(&self.theirs, self.centers.as_deref(), &input.names)?;
-        let (ours, preferences) = match &self.ours {
-            Some(path) => (
-                read_assignment(path, None, &input.names)?,
-                input.data.preferences(options.preference())?,
-            ),
-            None => {
-                let mut watch = Watch::new(is_quiet);
-                let outcome = input.data.cluster(&options, &mut watch);
-                watch
-                    .finish(outcome)
-                    .map(|outcome| (outcome.clustering.assignment().into(), outcome.preferences))?
-            }
-        };
-        let (comparison, ours) = input
-            .data
-            .compare(&preferences, &theirs, ours)
-            .context("OURS is not a valid result for this input")?;
-        let mut summary = Summary::new(input.notes, input.data.size());
-        if options.preference.is_none() {
-            summary.notes.push(format!(
-                "both are scored at the preference {}; give the one that they used with -p",
-                number_text(preferences[0])
-            ));
-        }
+        let ours =
+            self.ours.as_ref().map(|path| read_assignment(path, None, &input.names)).transpose()?;
+        let Compared { comparison, ours, notes } =
+            job.compare(&input, &theirs, ours, &mut Progress::new(is_quiet))?;
+
+        let mut summary = Summary::new(&notes, input.data.size());
         let scores = comparison.theirs.scores();
         summary
-            .set("verdict", serde_json::to_value(comparison.verdict)?)
+            .set("verdict", json!(comparison.verdict))
             .set_scores(ours.exemplars().len(), ours.scores());
         summary.set("theirs", json!({"clusters": comparison.theirs.exemplars().len(), "netsim": scores.netsim, "dpsim": scores.dpsim, "expref": scores.expref}));
         summary
@@ -92,7 +78,7 @@ impl Args {
         summary
             .set("shared_exemplars", comparison.shared_exemplars)
             .set("differences", comparison.differences.len());
-        let text = explain(&comparison, &ours, &theirs, &input.names)?;
+        let text = explain(&comparison, &ours, &theirs, &input.names).map_err(Error::input)?;
         outputs.main.write_with(|_, writer| Ok(writer.write_all(text.as_bytes())?))?;
         outputs.commit(summary)
     }
@@ -103,7 +89,7 @@ fn explain(
     ours: &Clustering,
     theirs: &[u32],
     names: &Names,
-) -> Result<String> {
+) -> Result<String, std::fmt::Error> {
     let Comparison { verdict, faults, differences, adjusted_rand_index, shared_exemplars, .. } =
         comparison;
     let mut text = String::from(match verdict {

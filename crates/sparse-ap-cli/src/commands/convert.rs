@@ -1,13 +1,14 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::Result;
 use serde_json::json;
-use sparse_ap_io::{Cells, Graph, GraphOptions, Sheet, write_graph};
-use sparse_ap_points::Dataset;
+use sparse_ap::Cancel;
+use sparse_ap_io::{Cells, NamedGraph, Sheet};
+use sparse_ap_job::Input;
+use sparse_ap_job::{Dataset, Purpose, Result};
 
-use crate::input::{Input, InputArgs};
-use crate::outputs::Outputs;
+use crate::input::InputArgs;
+use crate::outputs::{Outputs, Product};
 use crate::summary::Summary;
 
 #[derive(clap::Args)]
@@ -29,17 +30,13 @@ pub struct Args {
 impl Args {
     pub fn run(&self) -> Result<Summary> {
         let outputs = Outputs::open(
-            &self.output,
+            (Product::Graph, &self.output),
             self.raw_names,
             &self.input.paths(),
-            [("names", &self.names)],
+            [(Product::Names, &self.names)],
         )?;
         let started = Instant::now();
-        let input = self.input.read(&GraphOptions {
-            keeps_order: true,
-            keeps_weights: true,
-            ..self.input.graph_options()
-        })?;
+        let input = self.input.read(Purpose::Converting)?;
         write_input(input, started, outputs)
     }
 }
@@ -48,22 +45,21 @@ impl Args {
 pub fn write_input(input: Input, started: Instant, mut outputs: Outputs) -> Result<Summary> {
     let read = started.elapsed().as_secs_f64();
     let (mut summary, (points, edges)) =
-        (Summary::new(input.notes, input.data.size()), input.data.size());
+        (Summary::new(&input.notes, input.data.size()), input.data.size());
     let similarities = match input.data {
         Dataset::Graph(graph) | Dataset::Neighbours(_, graph) => graph,
-        Dataset::AllPairs(points) => points.full_matrix("writing all pairs")?,
+        Dataset::AllPairs(points) => points.full_matrix("writing all pairs", &Cancel::default())?,
     };
-    let graph = Graph {
-        similarities,
-        names: input.names,
-        preferences: input.preferences,
-        notes: Vec::new(),
+    let graph = NamedGraph {
+        similarities: &similarities,
+        names: &input.names,
+        preferences: input.preferences.as_deref(),
     };
-    let has_ids = write_graph(&graph, &mut outputs.main, outputs.escape)?;
+    let has_ids = sparse_ap_io::write_graph(graph, &mut outputs.main, outputs.escape)?;
     let escape = outputs.escape;
-    if let Some(output) = outputs.get("names") {
+    if let Some(output) = outputs.get(Product::Names) {
         let sheet = Sheet {
-            columns: vec![("point", Cells::Names(&graph.names, (0..points as u32).collect()))],
+            columns: vec![("point", Cells::Names(graph.names, (0..points as u32).collect()))],
         };
         output.write_with(|extension, writer| sheet.write(extension, escape, writer))?;
     } else if !has_ids {

@@ -1,14 +1,12 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
-use serde_json::{Value, json};
-use sparse_ap::quantile::quantile;
-use sparse_ap_driver::{Preference, Similarities};
+use serde_json::json;
+use sparse_ap_job::{Purpose, Result, Survey};
 
 use crate::input::InputArgs;
-use crate::outputs::Outputs;
+use crate::outputs::{Outputs, Product};
+use crate::progress::Progress;
 use crate::summary::Summary;
-use crate::watch::Watch;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sparse-ap info edges.tsv")]
@@ -22,39 +20,18 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, is_quiet: bool) -> Result<Summary> {
-        let mut outputs =
-            Outputs::open("-".as_ref(), false, &self.input.paths(), [("summary", &self.summary)])?;
-        let input = self.input.read(&self.input.graph_options())?;
-        let (data, (points, edges)) = (&input.data, input.data.size());
-        let mut summary = Summary::new(input.notes, data.size());
-        data.points()
-            .iter()
-            .for_each(|points| _ = summary.set("features", points.space().dimensions));
-        if let Some(graph) = data.graph() {
-            describe_degrees(graph, &mut summary);
-            summary.set("components", graph.components());
+        let mut outputs = Outputs::open(
+            (Product::Text, "-".as_ref()),
+            false,
+            &self.input.paths(),
+            [(Product::Summary, &self.summary)],
+        )?;
+        let input = self.input.read(Purpose::default())?;
+        let mut summary = Summary::new(&input.notes, input.data.size());
+        if let Some(points) = input.data.points() {
+            summary.set("features", points.space().dimensions);
         }
-        let values = data.similarity_values();
-        let at = |q| quantile(&&values[..], q);
-        summary.set("similarities", json!({"min": at(0.0), "q0.1": at(0.1), "q0.25": at(0.25), "median": at(0.5), "q0.75": at(0.75), "q0.9": at(0.9), "max": at(1.0)}));
-        let mut watch = Watch::new(is_quiet);
-        let reach = data.reach(&mut watch);
-        let (range, (found, proven)) = watch.finish(reach)?;
-        summary
-            .set("auto_preference", data.preferences(&Preference::Auto)?[0])
-            .set("preference_range", serde_json::to_value(range)?);
-        summary.set("fewest_clusters", json!({"found": found, "lower_bound": proven}));
-        let features = data.points().map_or(0, |points| size_of_val(points.values()));
-        let (default, matlab) = if data.graph().is_some() {
-            (44 * edges, 52 * edges)
-        } else {
-            (200_000_000.min(44 * edges) + 700 * points, 44 * edges)
-        };
-        let megabytes = |bytes: usize| (features + bytes + 150 * points).div_ceil(1_000_000) + 10;
-        summary.set(
-            "memory_in_mb",
-            json!({"default": megabytes(default), "matlab": megabytes(matlab)}),
-        );
+        describe(Survey::new(&input, &mut Progress::new(is_quiet))?, &mut summary);
         let lines =
             summary.notes.iter().cloned().chain(
                 summary.rows().into_iter().map(|(label, value)| format!("{label:17} {value}")),
@@ -66,17 +43,30 @@ impl Args {
     }
 }
 
-fn describe_degrees(graph: &Similarities, summary: &mut Summary) {
-    let outgoing: Vec<_> = (0..graph.points()).map(|i| graph.row(i).0.len()).collect();
-    let mut incoming = vec![0; graph.points()];
-    graph.triples().for_each(|(_, k, _)| incoming[k as usize] += 1);
-    summary.set(
-        "isolated_points",
-        outgoing.iter().zip(&incoming).filter(|&degrees| degrees == (&0, &0)).count(),
-    );
-    let spread = |mut degrees: Vec<usize>| -> Value {
-        degrees.sort_unstable();
-        json!({"min": degrees[0], "median": degrees[degrees.len() / 2], "max": degrees[degrees.len() - 1]})
+fn describe(survey: Survey, summary: &mut Summary) {
+    if let Some(structure) = survey.structure {
+        let spread =
+            |[min, median, max]: [usize; 3]| json!({"min": min, "median": median, "max": max});
+        summary
+            .set("isolated_points", structure.isolated_points)
+            .set("out_degree", spread(structure.out_degrees))
+            .set("in_degree", spread(structure.in_degrees))
+            .set("components", structure.components);
+    }
+    let label = |q: f64| match q {
+        0.0 => "min".into(),
+        0.5 => "median".into(),
+        1.0 => "max".into(),
+        _ => format!("q{q}"),
     };
-    summary.set("out_degree", spread(outgoing)).set("in_degree", spread(incoming));
+    let quantiles: serde_json::Map<_, _> =
+        survey.quantiles.iter().map(|&(q, value)| (label(q), json!(value))).collect();
+    let (found, proven) = survey.fewest_clusters;
+    let [default, matlab] = [survey.bytes.0, survey.bytes.1].map(|bytes| bytes.div_ceil(1_000_000));
+    summary
+        .set("similarities", quantiles)
+        .set("auto_preference", survey.auto_preference)
+        .set("preference_range", json!(survey.preference_range))
+        .set("fewest_clusters", json!({"found": found, "lower_bound": proven}))
+        .set("memory_in_mb", json!({"default": default, "matlab": matlab}));
 }

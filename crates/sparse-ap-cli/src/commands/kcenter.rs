@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use sparse_ap_io::{Cells, GraphOptions, Sheet, number_text};
+use sparse_ap::Cancel;
+use sparse_ap_io::{Cells, Sheet, number_text};
+use sparse_ap_job::{Error, Purpose, Result};
 use sparse_ap_points::Reach;
 
 use crate::input::InputArgs;
-use crate::outputs::{TableArgs, scatter};
+use crate::outputs::{Product, TableArgs, scatter};
 use crate::summary::Summary;
 
 #[derive(clap::Args)]
@@ -51,14 +52,18 @@ pub struct Args {
 impl Args {
     pub fn run(&self) -> Result<Summary> {
         let mut outputs = self.table.open(
+            Product::Table,
             &self.input.paths(),
-            &[("idx", &self.idx), ("details", &self.details), ("plot", &self.plot)],
+            &[
+                (Product::Idx, &self.idx),
+                (Product::Centres, &self.details),
+                (Product::Plot, &self.plot),
+            ],
         )?;
-        let input =
-            self.input.read(&GraphOptions { counts_hops: true, ..self.input.graph_options() })?;
+        let input = self.input.read(Purpose::Covering)?;
         let find = |id: &String| {
             input.names.finder()(id)
-                .with_context(|| format!("--start {id:?} is not a point of the input"))
+                .ok_or_else(|| Error::input(format!("--start {id:?} is not a point of the input")))
         };
         let start = self.start.as_ref().map_or(Ok(0), find)?;
         let reach = Reach {
@@ -66,10 +71,10 @@ impl Args {
             clusters: self.clusters.map(|count| count as usize),
             radius: self.radius,
         };
-        let cover = input.data.kcenter(reach)?;
+        let cover = input.data.kcenter(reach, &Cancel::default())?;
         outputs.write_clustering(&input.names, &cover.clustering, None)?;
         let escape = outputs.escape;
-        if let Some(output) = outputs.get("details") {
+        if let Some(output) = outputs.get(Product::Centres) {
             let counts = Cells::Counts((1..=cover.centres.len() as u32).collect());
             let columns = vec![
                 ("clusters", counts),
@@ -81,12 +86,12 @@ impl Args {
             })?;
         }
         if let Some(points) = input.data.points() {
-            outputs.write_plot("plot", || {
+            outputs.write_plot(Product::Plot, || {
                 scatter(points, &input.features, &cover.clustering, &cover.clustering.labels())
             })?;
         }
         let (clusters, radius) = (cover.centres.len(), cover.radii[cover.radii.len() - 1]);
-        let mut summary = Summary::new(input.notes, input.data.size());
+        let mut summary = Summary::new(&input.notes, input.data.size());
         summary.set_scores(clusters, cover.clustering.scores()).set("radius", radius);
         summary.headline = format!(
             "{} points, {clusters} centres, radius {}",

@@ -1,9 +1,8 @@
-use anyhow::{Result, ensure};
+use sparse_ap_job::{Error, Result};
 
-use super::convert::write_input;
-use crate::Usage;
+use crate::commands::convert::write_input;
 use crate::input::InputArgs;
-use crate::outputs::TableArgs;
+use crate::outputs::{Product, TableArgs};
 use crate::summary::Summary;
 
 #[derive(clap::Args)]
@@ -19,11 +18,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self) -> Result<Summary> {
-        ensure!(
-            self.input.neighbors.is_some(),
-            Usage("give the number of neighbours with -k".into())
-        );
-        let outputs = self.table.open_any(&self.input.paths(), &[])?;
+        if self.input.neighbors.is_none() {
+            return Err(Error::usage("give the number of neighbours with -k"));
+        }
+        let outputs = self.table.open(Product::Graph, &self.input.paths(), &[])?;
         let started = std::time::Instant::now();
         write_input(self.input.read_points()?, started, outputs)
     }

@@ -1,15 +1,16 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
-use sparse_ap_driver::{Preference, Preset, SweepPoint};
-use sparse_ap_io::{Cells, GraphOptions, Sheet, number_text};
+use sparse_ap::Preference;
+use sparse_ap_driver::SweepPoint;
+use sparse_ap_io::{Cells, Sheet, number_text};
+use sparse_ap_job::{Result, Sweep};
 use sparse_ap_report::Figure;
 
 use crate::input::InputArgs;
-use crate::outputs::TableArgs;
-use crate::solver::{MethodArgs, checked};
+use crate::outputs::{Product, TableArgs};
+use crate::progress::Progress;
+use crate::solver::MethodArgs;
 use crate::summary::Summary;
-use crate::watch::Watch;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -43,29 +44,16 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, is_quiet: bool) -> Result<Summary> {
-        let options = checked(self.method.options())?;
-        anyhow::ensure!(
-            !self.preference.contains(&Preference::Diagonal),
-            crate::Usage("a sweep needs one preference for all points".into())
-        );
-        let mut outputs = self.table.open(&self.input.paths(), &[("plot", &self.plot)])?;
-        let (like_matlab, has_preference) =
-            (options.preset == Preset::Matlab, !self.preference.is_empty());
-        let input = self.input.read(&GraphOptions {
-            like_matlab,
-            has_preference,
-            ..self.input.graph_options()
-        })?;
-        let preferences = match &self.preference[..] {
-            [] => input.data.sweep_preferences(self.steps.into()),
-            given => given
-                .iter()
-                .map(|preference| Ok(input.data.preferences(preference)?[0]))
-                .collect::<Result<_>>()?,
+        let sweep = Sweep {
+            options: self.method.options(),
+            preferences: self.preference.clone(),
+            steps: self.steps.into(),
         };
-        let mut watch = Watch::new(is_quiet);
-        let results = input.data.sweep(&preferences, &options, &mut watch);
-        let results = watch.finish(results)?;
+        sweep.check()?;
+        let mut outputs =
+            self.table.open(Product::Table, &self.input.paths(), &[(Product::Plot, &self.plot)])?;
+        let input = self.input.read(sweep.purpose())?;
+        let results = sweep.run(&input, &mut Progress::new(is_quiet))?;
 
         let reals =
             |value: fn(&SweepPoint) -> f64| Cells::Reals(results.iter().map(value).collect());
@@ -85,8 +73,8 @@ impl Args {
             ]);
         }
         outputs.write_table(&Sheet { columns })?;
-        outputs.write_plot("plot", || Figure::sweep(&results))?;
-        let mut summary = Summary::new(input.notes, input.data.size());
+        outputs.write_plot(Product::Plot, || Figure::sweep(&results))?;
+        let mut summary = Summary::new(&input.notes, input.data.size());
         summary.headline = format!("{} preferences", results.len());
         if let Some(best) = results.iter().find(|at| at.is_best) {
             summary

@@ -137,7 +137,7 @@ fn rings_merge_into_two_groups() {
     let point = |i: u32| {
         let (angle, radius) = (
             f64::from(i) / 1500.0 * std::f64::consts::TAU,
-            f64::from(1 + i % 2) + 0.3 * sparse_ap::uniform(0, i.into()),
+            f64::from(1 + i % 2) + 0.3 * sparse_ap::noise::uniform(0, i.into()),
         );
         format!("{},{}\n", radius * angle.cos(), radius * angle.sin())
     };
@@ -171,6 +171,17 @@ fn bad_usage_and_bad_input_have_their_own_statuses() {
     desk.fails("cluster g.txt -p often", 2, "often");
     desk.fails("cluster g.txt --standardize", 2, "--points");
     desk.fails("cluster g.txt --plot p.pdf", 2, ".svg or .png");
-    desk.fails("cluster g.txt -p diagonal", 1, "\"b\" has none");
+    desk.fails("cluster g.txt -p diagonal", 1, "\"b\" has no similarity to itself");
     desk.fails("cluster missing.txt", 1, "missing.txt");
+}
+
+#[test]
+fn the_command_agrees_with_the_table_of_all_fronts() {
+    for case in crate::fronts::cases() {
+        let desk = Desk::with(&[("g.txt", case["lines"].as_str().unwrap())]);
+        crate::fronts::assert_as_expected(
+            &case,
+            &desk.summary(&format!("cluster g.txt{}", crate::fronts::flags(&case))),
+        );
+    }
 }

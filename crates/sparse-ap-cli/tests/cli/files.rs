@@ -82,3 +82,93 @@ fn the_checkpoints_of_version_1_resume() {
         desk.fails(&format!("{line} --checkpoint c --resume"), 1, "checksum");
     }
 }
+
+#[test]
+fn version_1_checkpoints_of_every_stage_resume() {
+    let folder = fixture("stored/checkpoints-v1");
+    let runs: Vec<serde_json::Value> =
+        serde_json::from_slice(&fs::read(format!("{folder}/runs.json")).unwrap()).unwrap();
+    for run in runs.iter().filter(|run| run["ranks"] == 1) {
+        let (desk, name) = (Desk::with(&[]), run["checkpoint"].as_str().unwrap());
+        fs::copy(format!("{folder}/{name}"), desk.path("c")).unwrap();
+        let arguments = run["arguments"].as_str().unwrap();
+        let summary = desk.summary(&format!(
+            "cluster @stored/checkpoints-v1/{arguments} --checkpoint c --resume"
+        ));
+        assert!(summary["notes"].to_string().contains("resumed"), "{name}");
+        assert_eq!(
+            [&summary["netsim"], &summary["iterations"]],
+            [&run["netsim"], &run["iterations"]],
+            "{name}"
+        );
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_hangup_under_nohup_is_ignored_and_a_kill_leaves_no_hidden_file() {
+    let desk = Desk::with(&[("out.tsv", "earlier")]);
+    let endless = desk.command(&format!("cluster {GRAPH} --preset matlab --maxits 999999999 --convits 999999999 -q -o out.tsv --checkpoint c --checkpoint-every 0"));
+    let mut nohup = std::process::Command::new("nohup");
+    let mut child = nohup
+        .arg(endless.get_program())
+        .args(endless.get_args())
+        .current_dir(&desk.0)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    for _ in 0..5 {
+        while fs::remove_file(desk.path("c")).is_err() {
+            assert!(child.try_wait().unwrap().is_none());
+        }
+        std::process::Command::new("kill")
+            .args(["-HUP", &child.id().to_string()])
+            .status()
+            .unwrap();
+    }
+    child.kill().unwrap();
+    assert_eq!(std::os::unix::process::ExitStatusExt::signal(&child.wait().unwrap()), Some(9));
+    // Where drafts need a name, the next run removes them.
+    desk.run(&format!("cluster {GRAPH} -o out.tsv --checkpoint c"));
+    let mut names: Vec<_> =
+        fs::read_dir(&desk.0).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    names.sort();
+    assert_eq!(names, ["c", "out.tsv"]);
+}
+
+#[test]
+fn a_file_is_in_the_format_that_its_name_promises() {
+    let desk = Desk::with(&[]);
+    desk.run(&format!("cluster {GRAPH} --linkage l.npy --idx i.npy --details-idx d.npy"));
+    for name in ["l.npy", "i.npy", "d.npy"] {
+        assert!(fs::read(desk.path(name)).unwrap().starts_with(b"\x93NUMPY"));
+    }
+    for option in [
+        "--linkage x.parquet",
+        "--newick x.npy",
+        "--summary x.mat",
+        "--report x.pdf",
+        "--details x.xlsx",
+        "-o x.npz",
+        "--plot x.txt",
+    ] {
+        desk.fails(&format!("cluster {GRAPH} {option}"), 2, "cannot be written as");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_failed_allocation_says_how_much_was_needed() {
+    let desk =
+        Desk::with(&[("x.csv", &(0..10_000).map(|i| format!("{i}.5,1.5\n")).collect::<String>())]);
+    let script =
+        "ulimit -v 1000000; exec \"$0\" cluster x.csv --points --preset matlab --threads 2";
+    let output = std::process::Command::new("sh")
+        .args(["-c", script, env!("CARGO_BIN_EXE_sparse-ap")])
+        .current_dir(&desk.0)
+        .output()
+        .unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(1) && message.contains("00 MB are needed"), "{message}");
+}

@@ -2,6 +2,8 @@
 
 mod commands;
 mod files;
+#[path = "../../../../fixtures/fronts.rs"]
+mod fronts;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -51,8 +51,10 @@ fn larger_graphs_get_exactly_the_count() {
 
 #[test]
 fn a_path_needs_a_third_of_its_points() {
-    let path =
-        Similarities::from_triples(30, (1..30).map(|i| (i - 1, i, -1.0))).unwrap().mirrored();
+    let path = Similarities::from_triples(30, (1..30).map(|i| (i - 1, i, -1.0)))
+        .unwrap()
+        .mirrored()
+        .unwrap();
     let floor = fewest_clusters(&path, &mut ()).unwrap();
     assert_eq!((floor.found, floor.proven), (10, 10));
     let error = cluster(&path, &Options { clusters: Some(9), ..Options::default() }).unwrap_err();

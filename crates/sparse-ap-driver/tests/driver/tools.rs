@@ -9,7 +9,8 @@ use crate::common::{is_close, knn, optima};
 fn comparing_tells_a_tie_from_a_difference_and_a_fault() {
     let graph = Similarities::from_triples(5, [(0, 1, -1.0), (2, 3, -1.0), (3, 4, -2.0)])
         .unwrap()
-        .mirrored();
+        .mirrored()
+        .unwrap();
     let preferences = [-5.0; 5];
     let result =
         |assignment: [u32; 5]| Clustering::new(&graph, &preferences, assignment.into()).unwrap();
@@ -29,14 +30,14 @@ fn comparing_tells_a_tie_from_a_difference_and_a_fault() {
 
 #[test]
 fn the_adjusted_rand_index_has_its_known_value() {
-    assert!(is_close(adjusted_rand_index(&[0, 0, 1, 1], &[0, 0, 1, 2]), 4.0 / 7.0));
-    assert_eq!(adjusted_rand_index(&[0, 0, 1], &[7, 7, 3]), 1.0);
+    assert!(is_close(adjusted_rand_index(&[0, 0, 1, 1], &[0, 0, 1, 2]).unwrap(), 4.0 / 7.0));
+    assert_eq!(adjusted_rand_index(&[0, 0, 1], &[7, 7, 3]).unwrap(), 1.0);
 }
 
 #[test]
 fn the_exact_range_ends_where_two_clusters_beat_one() {
     let full = Similarities::from_triples(10, knn(7, 10, 9)).unwrap();
-    let (range, sums) = (preference_range(&full, &[]).unwrap(), optima(&full, &[0.0; 10]));
+    let (range, sums) = (preference_range(&full, &[]).unwrap().unwrap(), optima(&full, &[0.0; 10]));
     assert!(is_close(range.lowest_exact.unwrap(), sums[1] - sums[2]));
     assert!(range.lowest <= range.lowest_exact.unwrap());
     assert_eq!(range.highest, full.triples().map(|triple| triple.2).fold(f64::MIN, f64::max));

@@ -7,7 +7,9 @@ use std::io::{Read, Write};
 
 use sparse_ap::Edges;
 
-use super::{Array, Number, Value, Workspace, expand_offsets, indices};
+use crate::arrays::array::{Array, Entries, Value, expand_offsets, indices};
+use crate::arrays::number::Number;
+use crate::arrays::workspace::Workspace;
 use crate::error::{Error, Result, fail};
 
 const INT8: u32 = 1;
@@ -26,7 +28,7 @@ const LAST_NUMERIC_CLASS: u32 = 15;
 const LOGICAL: u32 = 0x200;
 const COMPLEX: u32 = 0x800;
 
-fn corrupt() -> Error {
+fn corrupt_mat() -> Error {
     Error::new("the .mat file is truncated or corrupt")
 }
 
@@ -38,7 +40,7 @@ struct Elements<'a> {
 
 impl<'a> Elements<'a> {
     fn word(&mut self) -> Result<u32> {
-        let (word, rest) = self.bytes.split_first_chunk().ok_or_else(corrupt)?;
+        let (word, rest) = self.bytes.split_first_chunk().ok_or_else(corrupt_mat)?;
         self.bytes = rest;
         Ok(if self.is_big_endian { u32::from_be_bytes(*word) } else { u32::from_le_bytes(*word) })
     }
@@ -57,7 +59,7 @@ impl<'a> Elements<'a> {
             COMPRESSED => len,
             _ => len.next_multiple_of(8),
         };
-        let data = Self { bytes: self.bytes.get(..len).ok_or_else(corrupt)?, ..*self };
+        let data = Self { bytes: self.bytes.get(..len).ok_or_else(corrupt_mat)?, ..*self };
         self.bytes = self.bytes.get(padded..).unwrap_or_default();
         Ok((kind, data))
     }
@@ -70,7 +72,7 @@ impl<'a> Elements<'a> {
             DOUBLE => (b'f', 8),
             12 => (b'i', 8),
             13 => (b'u', 8),
-            _ => return Err(corrupt()),
+            _ => return Err(corrupt_mat()),
         };
         let mut values = Vec::new();
         Number { kind, size, is_big_endian: self.is_big_endian }.decode(data.bytes, &mut values)?;
@@ -89,13 +91,13 @@ impl<'a> Elements<'a> {
         if flags & 0xff != SPARSE_CLASS {
             let values = self.numbers()?;
             if Some(values.len()) != rows.checked_mul(columns) {
-                return Err(corrupt());
+                return Err(corrupt_mat());
             }
             // An unnamed variable holds the insides of objects.
             let is_wanted = !name.is_empty() && !values.is_empty();
-            return Ok(
-                is_wanted.then(|| (name, Value::Dense(Array::from_columns(rows, columns, values))))
-            );
+            return is_wanted
+                .then(|| Ok((name, Value::Dense(Array::from_columns(rows, columns, values)?))))
+                .transpose();
         }
         let row_indices = self.numbers()?;
         let targets = expand_offsets(&self.numbers()?, columns, row_indices.len())?;
@@ -103,19 +105,23 @@ impl<'a> Elements<'a> {
         let mut values =
             if flags & LOGICAL == 0 { self.numbers()? } else { vec![1.0; targets.len()] };
         if values.len() < targets.len() {
-            return Err(corrupt());
+            return Err(corrupt_mat());
         }
         values.truncate(targets.len());
         Ok(Some((
             name,
-            Value::Sparse { rows, columns, entries: Edges { sources, targets, values } },
+            Value::Sparse {
+                rows,
+                columns,
+                entries: Entries::Listed(Edges { sources, targets, values }),
+            },
         )))
     }
 }
 
 impl Workspace {
     pub fn from_mat(bytes: &[u8]) -> Result<Self> {
-        let (header, bytes) = bytes.split_at_checked(128).ok_or_else(corrupt)?;
+        let (header, bytes) = bytes.split_at_checked(128).ok_or_else(corrupt_mat)?;
         let mut elements = Elements { bytes, is_big_endian: header.ends_with(b"MI") };
         let mut variables = Vec::new();
         while !elements.bytes.is_empty() {
@@ -124,11 +130,11 @@ impl Workspace {
             if kind == COMPRESSED {
                 flate2::bufread::ZlibDecoder::new(data.bytes)
                     .read_to_end(&mut inflated)
-                    .map_err(|_| corrupt())?;
+                    .map_err(|_| corrupt_mat())?;
                 (kind, data) = Elements { bytes: &inflated, ..data }.next()?;
             }
             if kind != MATRIX {
-                return Err(corrupt());
+                return Err(corrupt_mat());
             } else if !data.bytes.is_empty() {
                 variables.extend(data.variable()?);
             }
@@ -143,6 +149,7 @@ pub struct MatWriter<W> {
 }
 
 impl<W: Write> MatWriter<W> {
+    /// Writes the header.
     pub fn new(mut output: W) -> Result<Self> {
         write!(output, "{:116}", "MATLAB 5.0 MAT-file, written by sparse-ap")?;
         output.write_all(b"\0\0\0\0\0\0\0\0\x00\x01IM")?;

@@ -1,13 +1,15 @@
 //! `.npy` and `.npz` files, including those of `scipy.sparse.save_npz`.
 
-use std::io::{Cursor, Read, Write};
+use std::io::{Read, Seek, Write};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
 use sparse_ap::{Edges, Similarities};
 use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
 
-use super::{Array, Number, Value, Workspace, expand_offsets, indices};
+use crate::arrays::array::{Array, Entries, Value, expand_offsets, indices, offsets};
+use crate::arrays::number::Number;
+use crate::arrays::workspace::Workspace;
 use crate::error::{Error, Result, fail};
 
 /// Real headers take a hundred bytes or so.
@@ -38,8 +40,8 @@ impl Workspace {
         }
     }
 
-    pub fn from_npz(bytes: &[u8]) -> Result<Self> {
-        let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
+    pub fn from_npz(file: impl Read + Seek) -> Result<Self> {
+        let mut archive = zip::ZipArchive::new(file)?;
         let (mut workspace, mut format, mut has_arrays) =
             (Self { variables: Vec::new(), base: 0 }, None, false);
         for place in 0..archive.len() {
@@ -85,11 +87,21 @@ impl Workspace {
             fail!("the sparse array does not have two dimensions")
         };
         let (rows, columns, values) = (rows as usize, columns as usize, part("data")?);
+        let mismatch =
+            || Error::new("the sparse matrix is corrupt: its indices do not match its entries");
         let (sources, targets) = match format {
-            "csr" => (
-                expand_offsets(&part("indptr")?, rows, values.len())?,
-                indices(&part("indices")?, columns)?,
-            ),
+            "csr" => {
+                let offsets = offsets(&part("indptr")?, rows, values.len())?;
+                let targets = indices(&part("indices")?, columns)?;
+                if offsets[rows] != values.len() || targets.len() != values.len() {
+                    return Err(mismatch());
+                }
+                return Ok(Value::Sparse {
+                    rows,
+                    columns,
+                    entries: Entries::Rows(offsets, targets, values),
+                });
+            }
             "csc" => (
                 indices(&part("indices")?, rows)?,
                 expand_offsets(&part("indptr")?, columns, values.len())?,
@@ -103,9 +115,13 @@ impl Workspace {
             _ => fail!("the sparse format {format:?} cannot be read; save matrix.tocsr() instead"),
         };
         if sources.len() != values.len() || targets.len() != values.len() {
-            fail!("the sparse matrix is corrupt: its indices do not match its entries");
+            return Err(mismatch());
         }
-        Ok(Value::Sparse { rows, columns, entries: Edges { sources, targets, values } })
+        Ok(Value::Sparse {
+            rows,
+            columns,
+            entries: Entries::Listed(Edges { sources, targets, values }),
+        })
     }
 }
 
@@ -150,7 +166,7 @@ fn read_entry(mut stream: impl Read) -> Result<Entry> {
     Ok(Entry::Numbers(match header.order() {
         _ if values.is_empty() => Array::default(),
         Order::C => Array { rows, columns, values },
-        Order::Fortran => Array::from_columns(rows, columns, values),
+        Order::Fortran => Array::from_columns(rows, columns, values)?,
     }))
 }
 
@@ -181,7 +197,7 @@ fn read_header(stream: &mut impl Read) -> Result<NpyHeader> {
     NpyHeader::from_reader(&header[..]).map_err(|_| Error::new("the .npy header is corrupt"))
 }
 
-fn write_entry<T: npyz::AutoSerialize>(
+pub(crate) fn write_entry<T: npyz::AutoSerialize>(
     output: impl Write,
     shape: &[u64],
     values: impl IntoIterator<Item = T>,

@@ -3,11 +3,12 @@
 //! How many cells are needed is measured on a sample, so data without structure get a full search.
 
 use rayon::prelude::*;
-use sparse_ap::uniform;
+use sparse_ap::Cancel;
+use sparse_ap::noise::uniform;
 
 use super::panels::{Frame, Panels, Query};
 use super::shortlist::Shortlist;
-use super::{Lists, Search};
+use super::{Lists, Lookup};
 use crate::error::Error;
 use crate::points::Points;
 
@@ -17,21 +18,25 @@ const TARGET_RECALL: f64 = 0.97;
 const SAMPLE: usize = 384;
 
 /// Each point's `count` approximate neighbours, and the estimated recall.
-pub(super) fn approximate(points: &Points, count: usize) -> Result<(Lists, f64), Error> {
+pub(super) fn approximate(
+    points: &Points,
+    count: usize,
+    cancel: &Cancel,
+) -> Result<(Lists, f64), Error> {
     let all: Vec<_> = (0..points.count() as u32).collect();
-    let centres = centres(points)?;
+    let centres = centres(points, cancel)?;
     let cells: Vec<_> = (0..centres.count() as u32).collect();
     let nearest_cells = |queries: &[u32], count| {
-        Search { points: &centres, members: &cells, queries: points, count }.exact(queries)
+        Lookup { points: &centres, members: &cells, queries: points, count, cancel }.exact(queries)
     };
     let sample = drawn(points.count(), 2 * SAMPLE, 1);
-    let truth = Search { points, members: &all, queries: points, count }.exact(&sample);
+    let truth = Lookup { points, members: &all, queries: points, count, cancel }.exact(&sample)?;
 
     // One ranking gives both a point's own cell and, nearly always, all those that it must search.
-    let mut ranked = nearest_cells(&all, cells.len().min(16));
+    let mut ranked = nearest_cells(&all, cells.len().min(16))?;
     ranked.sort_rows();
     let home = |i: u32| ranked.row(i as usize)[0].0;
-    let mut sample_cells = nearest_cells(&sample, cells.len());
+    let mut sample_cells = nearest_cells(&sample, cells.len())?;
     sample_cells.sort_rows();
     let rank = |row: usize, k: u32| {
         sample_cells.row(row).iter().position(|&(cell, _)| cell == home(k)).unwrap_or(0)
@@ -43,13 +48,17 @@ pub(super) fn approximate(points: &Points, count: usize) -> Result<(Lists, f64),
     ranks.sort_unstable();
     let probes = 1 + ranks.get((TARGET_RECALL * ranks.len() as f64) as usize).copied().unwrap_or(0);
     if 2 * probes > cells.len() {
-        return Ok((Search { points, members: &all, queries: points, count }.exact(&all), 1.0));
+        return Ok((
+            Lookup { points, members: &all, queries: points, count, cancel }.exact(&all)?,
+            1.0,
+        ));
     }
 
     let mut members = vec![Vec::new(); cells.len()];
     all.iter().for_each(|&i| members[home(i) as usize].push(i));
-    let probed = if probes > ranked.width { nearest_cells(&all, probes) } else { ranked };
-    let lists = search_cells(points, members, |i| &probed.row(i as usize)[..probes], count);
+    let probed = if probes > ranked.width { nearest_cells(&all, probes)? } else { ranked };
+    let lists =
+        search_cells(points, members, |i| &probed.row(i as usize)[..probes], count, cancel)?;
     let hits = |row: usize| {
         let farthest = truth.row(row).iter().map(|&(_, separation)| separation).fold(0.0, f64::max);
         lists
@@ -74,7 +83,7 @@ fn drawn(points: usize, count: usize, seed: u64) -> Vec<u32> {
 }
 
 /// A few rounds of k-means on a sample.
-fn centres(points: &Points) -> Result<Points, Error> {
+fn centres(points: &Points, cancel: &Cancel) -> Result<Points, Error> {
     let count = points.count().isqrt();
     let (sample, cells): (_, Vec<_>) =
         (drawn(points.count(), 32 * count, 2), (0..count as u32).collect());
@@ -86,9 +95,14 @@ fn centres(points: &Points) -> Result<Points, Error> {
         Points::prepared(means.collect(), points.space().clone())
     };
     for _ in 0..4 {
-        let nearest =
-            Search { points: &means(&members)?, members: &cells, queries: points, count: 1 }
-                .exact(&sample);
+        let nearest = Lookup {
+            points: &means(&members)?,
+            members: &cells,
+            queries: points,
+            count: 1,
+            cancel,
+        }
+        .exact(&sample)?;
         let mut moved = vec![Vec::new(); count];
         sample
             .iter()
@@ -109,12 +123,15 @@ fn search_cells<'a>(
     members: Vec<Vec<u32>>,
     probes: impl Fn(u32) -> &'a [(u32, f64)] + Sync,
     count: usize,
-) -> Lists {
+    cancel: &Cancel,
+) -> Result<Lists, Error> {
     let frame = Frame::new(points, points);
     let order: Vec<_> = members.concat();
-    let cells: Vec<_> =
-        members.into_par_iter().map(|members| Panels::new(points, &frame, members)).collect();
-    let mut lists = Lists::gather(&order, 256, count, |batch| {
+    let cells: Vec<_> = members
+        .into_par_iter()
+        .map(|members| Panels::new(points, &frame, members))
+        .collect::<Result<_, _>>()?;
+    let mut lists = Lists::gather(&order, 256, count, cancel, |batch| {
         let mut queries: Vec<_> = batch
             .iter()
             .map(|&i| Query::new(&frame, points.row(i), Shortlist::new(count, Some(i))))
@@ -136,7 +153,7 @@ fn search_cells<'a>(
             cells[visit[0].0 as usize].scan(&mut visitors.collect::<Vec<_>>());
         }
         queries.into_iter().map(|query| query.finish(points)).collect()
-    });
+    })?;
     lists.unsort(&order);
-    lists
+    Ok(lists)
 }

@@ -6,13 +6,14 @@ mod shortlist;
 mod tree;
 
 use rayon::prelude::*;
-use sparse_ap::{InputOrder, NO_EXEMPLAR, Similarities};
+use sparse_ap::{Cancel, InputOrder, NO_EXEMPLAR, Similarities};
+use sparse_ap_driver::Error as RunError;
 
 use panels::{Frame, Panels, Query};
 use shortlist::Shortlist;
 use tree::Tree;
 
-use crate::error::Error;
+use crate::error::{Error, check_cancel};
 use crate::metric::Metric;
 use crate::points::Points;
 
@@ -37,6 +38,7 @@ pub enum Links {
 /// A kNN graph.
 #[derive(Clone, Debug)]
 pub struct Neighbours {
+    /// Each point's edges to its neighbours.
     pub similarities: Similarities,
     /// If the search was approximate, the share of true neighbours that it found in a sample.
     pub recall: Option<f64>,
@@ -50,6 +52,7 @@ pub fn knn(
     count: usize,
     links: Links,
     is_exact: Option<bool>,
+    cancel: &Cancel,
 ) -> Result<Neighbours, Error> {
     let (len, dimensions) = (points.count(), points.space().dimensions);
     if count == 0 || count.min(len) * len > MOST_EDGES {
@@ -63,14 +66,14 @@ pub fn knn(
         || (len * len) as f64 * dimensions as f64 <= MOST_EXACT_WORK;
     let (lists, recall) = if is_exact.unwrap_or(is_cheap) || 8 * count > len || len < 64 {
         let all: Vec<_> = (0..len as u32).collect();
-        (Search { points, members: &all, queries: points, count }.exact(&all), None)
+        (Lookup { points, members: &all, queries: points, count, cancel }.exact(&all)?, None)
     } else {
-        cells::approximate(points, count).map(|(lists, recall)| (lists, Some(recall)))?
+        cells::approximate(points, count, cancel).map(|(lists, recall)| (lists, Some(recall)))?
     };
     let directed = lists.into_similarities(points.space().metric)?;
     let similarities = match links {
         Links::Directed => directed,
-        Links::Union => directed.mirrored(),
+        Links::Union => directed.mirrored()?,
         Links::Mutual => {
             let mutual = directed.triples().filter(|&(i, k, _)| directed.get(k, i).is_some());
             Similarities::from_edges(len, mutual.collect(), InputOrder::Forget)?
@@ -80,17 +83,18 @@ pub fn knn(
 }
 
 /// A search for the `count` nearest of some `members` of `points`. No point finds itself.
-pub(crate) struct Search<'a> {
+pub(crate) struct Lookup<'a> {
     pub points: &'a Points,
     pub members: &'a [u32],
     pub queries: &'a Points,
     pub count: usize,
+    pub cancel: &'a Cancel,
 }
 
-impl Search<'_> {
+impl Lookup<'_> {
     /// One list for each of the `wanted` queries.
-    pub fn exact(&self, wanted: &[u32]) -> Lists {
-        let Self { points, members, queries, .. } = *self;
+    pub fn exact(&self, wanted: &[u32]) -> Result<Lists, RunError> {
+        let Self { points, members, queries, cancel, .. } = *self;
         let (count, dimensions) = (self.count.min(members.len()).max(1), points.space().dimensions);
         let list = |i: u32| Shortlist::new(count, std::ptr::eq(points, queries).then_some(i));
         // A tree rules out little until it has several levels for each dimension.
@@ -98,8 +102,8 @@ impl Search<'_> {
             || dimensions > 4 && members.len() < 16 << (dimensions / 2 + 2)
         {
             let frame = Frame::new(points, queries);
-            let panels = Panels::new(points, &frame, members.into());
-            return Lists::gather(wanted, Panels::batch(dimensions), count, |batch| {
+            let panels = Panels::new(points, &frame, members.into())?;
+            return Lists::gather(wanted, Panels::batch(dimensions), count, cancel, |batch| {
                 let mut batch: Vec<_> =
                     batch.iter().map(|&i| Query::new(&frame, queries.row(i), list(i))).collect();
                 panels.scan(&mut batch.iter_mut().collect::<Vec<_>>());
@@ -123,14 +127,17 @@ impl Search<'_> {
         let is_all = std::ptr::eq(points, queries)
             && wanted.len() == points.count()
             && members.len() == wanted.len();
-        let mut lists =
-            Lists::gather(if is_all { &tree.order } else { wanted }, 256, count, |batch| {
-                batch.iter().map(search).collect()
-            });
+        let mut lists = Lists::gather(
+            if is_all { &tree.order } else { wanted },
+            256,
+            count,
+            cancel,
+            |batch| batch.iter().map(search).collect(),
+        )?;
         if is_all {
             lists.unsort(&tree.order);
         }
-        lists
+        Ok(lists)
     }
 }
 
@@ -147,18 +154,20 @@ impl Lists {
         queries: &[u32],
         batch: usize,
         width: usize,
+        cancel: &Cancel,
         search: impl Fn(&[u32]) -> Vec<Vec<(u32, f64)>> + Sync,
-    ) -> Self {
-        let mut entries = sparse_ap::memory::zeroed(queries.len() * width);
-        entries.par_chunks_mut(batch * width).zip(queries.par_chunks(batch)).for_each(
+    ) -> Result<Self, RunError> {
+        let mut entries = sparse_ap::memory::zeroed(queries.len() * width)?;
+        entries.par_chunks_mut(batch * width).zip(queries.par_chunks(batch)).try_for_each(
             |(entries, queries)| {
                 for (row, found) in entries.chunks_mut(width).zip(search(queries)) {
                     row[..found.len()].copy_from_slice(&found);
                     row[found.len()..].fill((NO_EXEMPLAR, f64::INFINITY));
                 }
+                check_cancel(cancel)
             },
-        );
-        Self { width, entries, places: Vec::new() }
+        )?;
+        Ok(Self { width, entries, places: Vec::new() })
     }
 
     /// Notes that the lists were gathered for all points, in this order.
@@ -181,7 +190,7 @@ impl Lists {
     pub fn into_similarities(self, metric: Metric) -> Result<Similarities, sparse_ap::Error> {
         let (len, points) = (self.entries.len(), self.entries.len() / self.width);
         let (mut columns, mut values) =
-            (sparse_ap::memory::zeroed(len), sparse_ap::memory::zeroed(len));
+            (sparse_ap::memory::zeroed(len)?, sparse_ap::memory::zeroed(len)?);
         let rows = columns.par_chunks_mut(self.width).zip(values.par_chunks_mut(self.width));
         rows.with_min_len(256).enumerate().for_each(|(i, (columns, values))| {
             for ((column, value), &(k, separation)) in

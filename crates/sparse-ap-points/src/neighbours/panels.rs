@@ -104,10 +104,14 @@ pub(super) struct Panels<'a> {
 }
 
 impl<'a> Panels<'a> {
-    pub fn new(points: &'a Points, frame: &'a Frame, members: Vec<u32>) -> Self {
+    pub fn new(
+        points: &'a Points,
+        frame: &'a Frame,
+        members: Vec<u32>,
+    ) -> Result<Self, sparse_ap::Error> {
         let (panels, dimensions) = (members.len().div_ceil(WIDTH), frame.centre.len());
         let (mut coordinates, mut sizes) = (
-            sparse_ap::memory::zeroed::<[f32; WIDTH]>(panels * dimensions),
+            sparse_ap::memory::zeroed::<[f32; WIDTH]>(panels * dimensions)?,
             vec![[f32::INFINITY; WIDTH]; panels],
         );
         (members.par_chunks(WIDTH), coordinates.par_chunks_mut(dimensions), &mut sizes)
@@ -117,7 +121,7 @@ impl<'a> Panels<'a> {
                     sizes[place] = frame.convert(points.row(i), |j, x| panel[j][place] = x);
                 }
             });
-        Self { points, frame, members, coordinates, sizes }
+        Ok(Self { points, frame, members, coordinates, sizes })
     }
 
     /// How many queries should be scanned together, so that they stay in a core's cache.

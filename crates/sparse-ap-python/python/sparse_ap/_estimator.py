@@ -1,6 +1,7 @@
 """scikit-learn's interface."""
 
 import warnings
+from copy import deepcopy
 from dataclasses import fields
 from numbers import Integral
 from typing import Any
@@ -13,9 +14,16 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ._functions import cluster
-from ._inputs import METRICS, best_exemplars, floats, is_neighbour_lists, load_points
-from ._options import Options
-from ._results import Floats, Integers
+from ._inputs import (
+    METRICS,
+    Floats,
+    Integers,
+    best_exemplars,
+    floats,
+    is_neighbour_lists,
+    load_points,
+)
+from ._options import Options, threads
 
 
 class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -26,7 +34,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     damping, max_iter, convergence_iter : optional
         As in scikit-learn. None leaves each to the preset.
     copy : bool
-        Has no effect: the input is never changed.
+        Whether `affinity_matrix_` comes from a copy of `X`. Without one it follows later changes
+        to `X`. The fit itself never changes `X`.
     preference : float, array of one per point, or str, optional
         Higher gives more clusters. A rule is "auto", "median", "min", "diagonal" or a quantile
         such as "q0.25". The default is the median of all pairs, an unknown pair counting as the
@@ -62,6 +71,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         As in scikit-learn. For features, `affinity_matrix_` is worked out when it is read.
     netsim_, dpsim_, expref_, converged_, upper_bound_
         The net similarity and its two parts, whether the messages settled, and the bound.
+    notes_ : list of str
+        How the input was read, and what else the command would print.
     result_ : Result
         Everything, for `merge`, `compare` and the plots.
     """
@@ -128,7 +139,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         result = cluster(
             X, affinity=self.affinity, n_neighbors=self.n_neighbors, n_jobs=self.n_jobs, **options
         )
-        self.result_, self._input = result, X
+        self.result_, self.notes_ = result, list(result.notes)
+        self._input = deepcopy(X) if self.copy else X
         self.cluster_centers_indices_, self.labels_ = result.exemplars, result.labels
         self.netsim_, self.dpsim_, self.expref_ = result.netsim, result.dpsim, result.expref
         self.n_iter_, self.converged_, self.upper_bound_ = (
@@ -164,7 +176,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 X, self.affinity, self.cluster_centers_indices_, len(self.labels_)
             )
         points = load_points(self._features(X, reset=False), self.affinity, None, self.n_jobs)
-        return points.nearest(load_points(self.cluster_centers_, self.affinity, None, self.n_jobs))
+        centers = load_points(self.cluster_centers_, self.affinity, None, self.n_jobs)
+        return points.nearest(centers, threads(self.n_jobs))
 
     @property
     def affinity_matrix_(self) -> Any:

@@ -1,18 +1,29 @@
 """The jobs of the `sparse-ap` command, as functions.
 
-`X`, `affinity`, `n_neighbors` and `n_jobs` are as for `AffinityPropagation`.
+`X`, `affinity`, `n_neighbors` and `n_jobs` are as for `AffinityPropagation`. A result holds its
+input as it was read, so the functions that take one need neither `affinity` nor
+`n_neighbors`, and take None for `X`.
 """
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ._inputs import integers, load, load_points
-from ._options import Options, one_of, whole
+from ._inputs import METRICS, Reading, integers, load, load_points
+from ._native import Clusters, Data
+from ._options import Options, one_of, threads, whole
+from ._origin import Origin, recall, shape_of
 from ._results import Clustering, Comparison, Cover, Merge, Result, SweepPoint
+
+_Kind = TypeVar("_Kind", bound=Clustering)
+
+
+def _remembering(result: _Kind, X: Any, reading: Reading, data: Data, clusters: Clusters) -> _Kind:
+    object.__setattr__(result, "_origin", Origin(reading, shape_of(X), X, data, clusters))
+    return result
 
 
 def cluster(
@@ -30,7 +41,10 @@ def cluster(
     `max_iter`, `convergence_iter`, `noise` and `seed`.
     """
     checked = Options(**options)
-    return Result(**load(X, affinity, checked, n_neighbors, n_jobs).cluster(checked, bool(details)))
+    reading = Reading(affinity, n_neighbors, checked)
+    data = load(X, reading, n_jobs)
+    fields, clusters = data.cluster(checked, bool(details), threads(n_jobs))
+    return _remembering(Result(**fields), X, reading, data, clusters)
 
 
 def sweep(
@@ -44,14 +58,16 @@ def sweep(
     **options: Any,
 ) -> list[SweepPoint]:
     """Cluster at each of `preferences`, or at `steps` that run from few clusters to many."""
-    given = (
-        None
-        if preferences is None
-        else [p if isinstance(p, str) else repr(float(p)) for p in preferences]
-    )
-    checked = Options(preference=None if given is None else 0.0, **options)
-    data = load(X, affinity, checked, n_neighbors, n_jobs)
-    return [SweepPoint(*row) for row in data.sweep(given, whole("steps", steps, 2, 1000), checked)]
+    given = [
+        p if isinstance(p, str) else repr(float(p))
+        for p in (() if preferences is None else preferences)
+    ]
+    if preferences is not None and not given:
+        return []
+    checked = Options(preference=0.0 if given else None, **options)
+    data = load(X, Reading(affinity, n_neighbors, checked), n_jobs)
+    rows = data.sweep(given, whole("steps", steps, 2, 1000), checked, threads(n_jobs))
+    return [SweepPoint(*row) for row in rows]
 
 
 def merge(
@@ -59,13 +75,13 @@ def merge(
     clustering: Clustering,
     n_groups: int,
     *,
-    affinity: str = "euclidean",
+    affinity: str | None = None,
     n_neighbors: int | None = None,
     n_jobs: int | None = None,
 ) -> Merge:
     """Join the clusters of `X` into `n_groups` of any shape, or more if it has more components."""
-    data = load(X, affinity, Options(preference=clustering.similarities), n_neighbors, n_jobs)
-    tree = data.merge(clustering.assignment, clustering.similarities)
+    data = recall(X, clustering._origin, affinity, n_neighbors, n_jobs)
+    tree = data.merge(clustering._clusters(), threads(n_jobs))
     groups = np.array(tree.cut(whole("n_groups", n_groups, 1)), dtype=np.int64)[clustering.labels]
     return Merge(groups, np.array(tree.linkage(), float).reshape(-1, 4), clustering.exemplars, tree)
 
@@ -106,16 +122,23 @@ def kcenter(
     Features are measured by plain distance, and a graph by its shortest paths.
     """
     count = None if n_clusters is None else whole("n_clusters", n_clusters, 1)
-    data = load(X, affinity, Options(preference=0.0), None, n_jobs)
-    return Cover(**data.kcenter(whole("start", start, 0, 2**32 - 1), count, radius))
+    reading = Reading(affinity, None, None)
+    data = load(X, reading, n_jobs)
+    first = whole("start", start, 0, 2**32 - 1)
+    fields, clusters = data.kcenter(first, count, radius, threads(n_jobs))
+    return _remembering(Cover(**fields), X, reading, data, clusters)
 
 
 def silhouette(
-    X: Any, clustering: Clustering, *, affinity: str = "euclidean", n_jobs: int | None = None
+    X: Any, clustering: Clustering, *, affinity: str | None = None, n_jobs: int | None = None
 ) -> float | None:
     """The mean silhouette, sampled for large inputs. None with one cluster, or one per point."""
-    data = load_points(X, affinity, None, n_jobs)
-    return data.silhouette(clustering.assignment, clustering.similarities)
+    origin = clustering._origin
+    if origin and origin.reading.affinity not in METRICS:
+        origin = None
+    metric = None if affinity is None else one_of("affinity", affinity, METRICS)
+    data = recall(X, origin, metric, None, n_jobs)
+    return data.silhouette(clustering._clusters(), threads(n_jobs))
 
 
 def compare(
@@ -124,7 +147,7 @@ def compare(
     ours: Result | None = None,
     *,
     centers: ArrayLike | None = None,
-    affinity: str = "euclidean",
+    affinity: str | None = None,
     n_neighbors: int | None = None,
     n_jobs: int | None = None,
     **options: Any,
@@ -134,9 +157,12 @@ def compare(
     `theirs` holds each point's exemplar from 0, or with `centers` scikit-learn's labels.
     -1 means that a point has none.
     """
-    checked = Options(**options) if ours is None else Options(preference=ours.preferences)
-    data = load(X, affinity, checked, n_neighbors, n_jobs)
-    ours = ours or Result(**data.cluster(checked, False))
+    if ours is None:
+        checked, clusters = Options(**options), None
+        data = load(X, Reading(affinity or "euclidean", n_neighbors, checked), n_jobs)
+    else:
+        checked, clusters = Options(preference=ours.preferences), ours._clusters()
+        data = recall(X, ours._origin, affinity, n_neighbors, n_jobs)
     assignment = integers(np.nan_to_num(np.ravel(theirs), nan=-1))
     if centers is not None:
         exemplars = np.append(integers(centers), -1)
@@ -146,4 +172,4 @@ def compare(
                 f"but reach {assignment.min()} and {assignment.max()}"
             )
         assignment = exemplars[assignment]
-    return Comparison(**data.compare(assignment, ours.assignment, ours.preferences))
+    return Comparison(**data.compare(assignment, clusters, checked, threads(n_jobs)))

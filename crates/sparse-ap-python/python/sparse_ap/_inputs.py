@@ -1,14 +1,19 @@
 """From what users have to the solver's input. Nothing here changes what it is given."""
 
+import warnings
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
+from . import _native
 from ._native import Data
 from ._options import Options, one_of, threads, whole
-from ._results import Floats, Integers
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
 
 # scikit-learn's "euclidean" is the negative squared distance.
 METRICS = {
@@ -24,10 +29,19 @@ GRAPHS = ("precomputed", "precomputed_distance", "triples", "neighbor_similariti
 
 @dataclass(frozen=True)
 class Reading:
+    """All that decides what an input means."""
+
+    affinity: str
+    n_neighbors: int | None
+    options: Options | None
+    """Of the job that it is read for, or None for a cover."""
+
+
+@dataclass(frozen=True)
+class GraphReading:
     distances: bool
     directed: bool | None
-    like_matlab: bool
-    has_preference: bool
+    options: Options | None
     threads: int
 
 
@@ -61,8 +75,16 @@ def neighbour_lists(X: tuple[Any, Any]) -> tuple[Any, Floats]:
     return indices, floats(values)
 
 
-def load(
-    X: Any, affinity: str, options: Options, n_neighbors: int | None, n_jobs: int | None
+def load(X: Any, reading: Reading, n_jobs: int | None, stacklevel: int = 3) -> Data:
+    """Read `X`, and warn of any guess that changes what its values mean."""
+    data = _load(X, reading.affinity, reading.options, reading.n_neighbors, n_jobs)
+    for warning in data.warnings:
+        warnings.warn(warning, UserWarning, stacklevel=stacklevel)
+    return data
+
+
+def _load(
+    X: Any, affinity: str, options: Options | None, n_neighbors: int | None, n_jobs: int | None
 ) -> Data:
     one_of("affinity", affinity, (*METRICS, *GRAPHS))
     if affinity in METRICS and not is_neighbour_lists(X):
@@ -76,17 +98,11 @@ def load(
         )
     if n_neighbors is not None:
         raise ValueError(f"n_neighbors={n_neighbors!r} needs features, but the input is a graph")
-    reading = Reading(
-        affinity == "precomputed_distance",
-        True,
-        options.preset == "matlab",
-        options.has_preference,
-        threads(n_jobs),
-    )
+    reading = GraphReading(affinity == "precomputed_distance", True, options, threads(n_jobs))
     if is_neighbour_lists(X):
         indices, values = neighbour_lists(X)
         reading = replace(reading, distances=affinity != "neighbor_similarities")
-        return Data.from_neighbours(indices.shape[1], floats(indices), values, reading)
+        return _native.read_neighbours(indices.shape[1], floats(indices), values, reading)
     if affinity == "neighbor_similarities":
         raise TypeError(f"{affinity} takes a tuple of two arrays, not {type(X).__name__}")
     matrix = X if sparse.issparse(X) else floats(X)
@@ -96,24 +112,24 @@ def load(
         and matrix.shape[1:] == (3,)
         and (affinity == "triples" or not is_square)
     ):
-        return load_triples(matrix, replace(reading, directed=None), options)
+        return load_triples(matrix, replace(reading, directed=None))
     if not is_square or affinity == "triples":
         wanted = "M x 3" if affinity == "triples" else "a square matrix or M x 3 triples"
         raise ValueError(f"the similarities must be {wanted}, but have the shape {matrix.shape}")
     if not sparse.issparse(X):
-        return Data.from_matrix(len(matrix), matrix, reading)
+        return _native.read_matrix(len(matrix), matrix, reading)
     if X.format == "csr":
-        return Data.from_rows(
+        return _native.read_rows(
             integers(X.indptr), integers(X.indices[: X.nnz]), floats(X.data[: X.nnz]), reading
         )
     # This keeps stored zeros and repeated pairs, which converting to CSR would sum.
     triples = X.tocoo()
-    return Data.from_edges(
+    return _native.read_edges(
         X.shape[0], integers(triples.row), integers(triples.col), floats(triples.data), reading
     )
 
 
-def load_triples(triples: Floats, reading: Reading, options: Options) -> Data:
+def load_triples(triples: Floats, reading: GraphReading) -> Data:
     ids = triples[:, :2]
     is_bad = ~((ids >= 0) & (ids < 2**32 - 2) & (ids == np.floor(ids)))
     if is_bad.any():
@@ -122,11 +138,9 @@ def load_triples(triples: Floats, reading: Reading, options: Options) -> Data:
             f"triple {row} has the id {ids[row, column]}, which is not a position from 0; "
             "a matrix of similarities must be square"
         )
-    points = max(
-        int(ids.max(initial=-1)) + 1,
-        np.size(options.preference) if np.ndim(options.preference) else 0,
-    )
-    return Data.from_edges(
+    preference = reading.options.preference if reading.options else 0.0
+    points = max(int(ids.max(initial=-1)) + 1, np.size(preference) if np.ndim(preference) else 0)
+    return _native.read_edges(
         points, integers(ids[:, 0]), integers(ids[:, 1]), floats(triples[:, 2]), reading
     )
 
@@ -138,7 +152,7 @@ def load_points(
     if features.ndim != 2:
         raise ValueError(f"features must have two dimensions, but have the shape {features.shape}")
     metric = METRICS[one_of("affinity", affinity, METRICS)]
-    return Data.from_points(features.shape[1], features, metric, neighbours, threads(n_jobs))
+    return _native.read_points(features.shape[1], features, metric, neighbours, threads(n_jobs))
 
 
 def best_exemplars(X: Any, affinity: str, exemplars: Integers, points: int) -> Integers:
@@ -161,13 +175,11 @@ def best_exemplars(X: Any, affinity: str, exemplars: Integers, points: int) -> I
         else:
             rows, columns = np.repeat(np.arange(count), len(exemplars)), np.tile(exemplars, count)
             values = matrix[:, exemplars]
-    values = -values.ravel() if is_distance else values.ravel()
-    offers = np.flatnonzero(np.isin(columns, exemplars) & (values != -np.inf))
-    if np.isnan(values[offers]).any():
-        raise ValueError("X holds NaN")
-    clusters = np.searchsorted(exemplars, columns[offers])
-    order = np.lexsort((clusters, -values[offers], rows[offers]))
-    assigned, first = np.unique(rows[offers][order], return_index=True)
-    labels = np.full(count, -1, dtype=np.int64)
-    labels[assigned] = clusters[order][first]
-    return labels
+    offers = np.flatnonzero(np.isin(columns, exemplars))
+    clusters = integers(np.searchsorted(exemplars, columns[offers]))
+    return np.array(
+        _native.best_clusters(
+            count, integers(rows[offers]), clusters, values.ravel()[offers], is_distance
+        ),
+        dtype=np.int64,
+    )

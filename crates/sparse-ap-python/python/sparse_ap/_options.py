@@ -59,9 +59,3 @@ class Options:
                     f"but is {self.preference!r}"
                 )
             self.preference = values.item() if values.size == 1 else values.astype(float).ravel()
-
-    @property
-    def has_preference(self) -> bool:
-        return self.preference is not None and not (
-            isinstance(self.preference, str) and self.preference == "auto"
-        )

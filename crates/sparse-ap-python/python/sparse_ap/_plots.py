@@ -64,7 +64,7 @@ def plot_clusters(X: Any, clustering: Clustering, groups: ArrayLike | None = Non
 
 def plot_sizes(clustering: Clustering) -> Figure:
     """A histogram of the clusters' sizes."""
-    return Figure(Plot.sizes(clustering.assignment, clustering.similarities))
+    return Figure(Plot.sizes(clustering._clusters()))
 
 
 def plot_sweep(results: Sequence[SweepPoint]) -> Figure:
@@ -95,6 +95,6 @@ def report(
     ]
     plots = [figure._plot for figure in (*figures, plot_sizes(clustering))]
     html = page(
-        title, summary, plots, clustering.assignment, clustering.similarities, [*map(str, names)]
+        title, summary, [*clustering.notes], plots, clustering._clusters(), [*map(str, names)]
     )
     _replace(path, html.encode())

@@ -1,15 +1,15 @@
 """What the functions return."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._native import Tree
-
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
+from ._inputs import Floats, Integers
+from ._native import Clusters, Tree
+from ._origin import Origin
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,14 @@ class Clustering:
     netsim: float
     dpsim: float
     expref: float
+    notes: Sequence[str] = field(default=(), kw_only=True)
+    """How the input was read, and what else the command would print."""
+    # Not a field, so that a changed copy does not claim to be the same result.
+    _origin: ClassVar[Origin | None] = None
+
+    def _clusters(self) -> Clusters:
+        held = self._origin.clusters if self._origin else None
+        return held or Clusters(self.assignment, self.similarities)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,3 +102,4 @@ class Comparison:
     invalid_points: list[int]
     differences: list[tuple[list[int], list[int], int, float]]
     """For each set of clusters that differ: our exemplars, theirs, its points, and our lead."""
+    notes: Sequence[str] = ()

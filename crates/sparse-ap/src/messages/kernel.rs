@@ -86,7 +86,7 @@ impl<F: Real> Task<'_, F> {
                 alone[lane] = self_availabilities[row as usize] + preferences[row as usize];
             }
             top.offer::<S>(F::Lanes::<S>::load_array(simd, alone));
-            let edges = Edges { slice, first, columns, similarities };
+            let edges = SliceEdges { slice, first, columns, similarities };
             update_responsibilities(simd, damping, top, edges, own, sink);
             first += len;
         }
@@ -154,7 +154,7 @@ fn update_availabilities<S: Simd, F: Real>(
     top
 }
 
-struct Edges<'a, F> {
+struct SliceEdges<'a, F> {
     slice: &'a Slice,
     first: usize,
     columns: &'a [[u32; LANES]],
@@ -166,7 +166,7 @@ fn update_responsibilities<S: Simd, F: Real>(
     simd: S,
     damping: Damping<F::Lanes<S>>,
     top: TopTwo<F::Lanes<S>>,
-    edges: Edges<'_, F>,
+    edges: SliceEdges<'_, F>,
     cells: &mut [Cell<F>],
     sink: &mut impl Sink<F>,
 ) {

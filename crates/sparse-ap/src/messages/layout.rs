@@ -9,6 +9,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::real::{LANES, Real};
+use crate::error::Error;
 use crate::memory::Aligned;
 use crate::rows::{RowsView, split_mut, split_rows};
 
@@ -50,7 +51,7 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(rows: RowsView<'_>) -> Self {
+    pub fn new(rows: RowsView<'_>) -> Result<Self, Error> {
         let ranges = split_rows(rows.offsets, BLOCK);
         let mut blocks: Vec<_> = ranges.into_par_iter().map(|range| plan(rows, range)).collect();
         let mut cells = 0;
@@ -59,8 +60,8 @@ impl Layout {
             cells = block.cells.end;
         }
         let columns =
-            arrange(&blocks, rows, |block| block.columns.start as u32, |_, j| rows.columns[j]);
-        Self { blocks, columns }
+            arrange(&blocks, rows, |block| block.columns.start as u32, |_, j| rows.columns[j])?;
+        Ok(Self { blocks, columns })
     }
 
     /// `value(row, entry)` for each entry of `rows`, in the order of the cells.
@@ -69,7 +70,7 @@ impl Layout {
         rows: RowsView<'_>,
         padding: T,
         value: impl Fn(usize, usize) -> T + Sync,
-    ) -> Aligned<[T; LANES]> {
+    ) -> Result<Aligned<[T; LANES]>, Error> {
         arrange(&self.blocks, rows, |_| padding, value)
     }
 
@@ -78,7 +79,7 @@ impl Layout {
         &self,
         rows: RowsView<'_>,
         value: impl Fn(usize, usize) -> f64 + Sync,
-    ) -> Aligned<[F; LANES]> {
+    ) -> Result<Aligned<[F; LANES]>, Error> {
         self.arrange(rows, F::rounded(f64::NEG_INFINITY), |row, entry| {
             F::rounded(value(row, entry))
         })
@@ -113,8 +114,8 @@ fn arrange<T: bytemuck::Pod + Send + Sync>(
     rows: RowsView<'_>,
     padding: impl Fn(&Block) -> T + Sync,
     value: impl Fn(usize, usize) -> T + Sync,
-) -> Aligned<[T; LANES]> {
-    let mut cells = Aligned::zeroed(blocks.last().map_or(0, |block| block.cells.end));
+) -> Result<Aligned<[T; LANES]>, Error> {
+    let mut cells = Aligned::zeroed(blocks.last().map_or(0, |block| block.cells.end))?;
     let parts = split_mut(&mut cells, blocks.iter().map(|block| block.cells.len()));
     (blocks, parts).into_par_iter().for_each(|(block, mut cells)| {
         cells.fill([padding(block); LANES]);
@@ -129,5 +130,5 @@ fn arrange<T: bytemuck::Pod + Send + Sync>(
             cells = &mut cells[slice.cells as usize..];
         }
     });
-    cells
+    Ok(cells)
 }

@@ -13,6 +13,7 @@ use real::LANES;
 pub use real::Real;
 use tally::Tally;
 
+use crate::error::Error;
 use crate::gains::Gains;
 use crate::memory::Aligned;
 use crate::noise::Noise;
@@ -40,17 +41,22 @@ pub struct Messages<F: Real> {
 
 impl Messages<f64> {
     /// On every edge, in MATLAB's order of operations.
-    pub fn classic(similarities: &Similarities, preferences: &[f64], seed: Option<u64>) -> Self {
+    pub fn classic(
+        similarities: &Similarities,
+        preferences: &[f64],
+        seed: Option<u64>,
+    ) -> Result<Self, Error> {
         let rows = similarities.rows();
-        let layout = Layout::new(rows);
+        let layout = Layout::new(rows)?;
         let ranks =
             similarities.input_ranks().filter(|ranks| !lists_columns_by_row(similarities, ranks));
-        let ranks = ranks.map(|ranks| layout.arrange(rows, 0, |_, entry| ranks[entry]));
+        let ranks =
+            ranks.map(|ranks| layout.arrange(rows, 0, |_, entry| ranks[entry])).transpose()?;
         let tally = Tally::ordered(&layout, rows.len(), ranks);
         let noise = seed.map(|seed| Noise::for_classic(seed, similarities, preferences));
         let noisy =
             |i: usize, k: u32, value| noise.map_or(value, |noise| noise.add(i as u32, k, value));
-        let values = layout.similarities(rows, |i, j| noisy(i, rows.columns[j], rows.values[j]));
+        let values = layout.similarities(rows, |i, j| noisy(i, rows.columns[j], rows.values[j]))?;
         let preferences = (0..).zip(preferences).map(|(i, &p)| noisy(i as usize, i, p)).collect();
         Self::start(similarities.share(), layout, tally, values, preferences)
     }
@@ -60,15 +66,15 @@ impl Messages<f32> {
     /// On the edges that can matter, shifted and scaled to suit single precision.
     ///
     /// `level` is what an exemplar gains.
-    pub fn fast(gains: &Gains, level: f64, seed: Option<u64>) -> Self {
+    pub fn fast(gains: &Gains, level: f64, seed: Option<u64>) -> Result<Self, Error> {
         let rows = gains.rows();
-        let layout = Layout::new(rows);
+        let layout = Layout::new(rows)?;
         let tally = Tally::gridded(&layout, rows.len());
         let noise = seed.map(Noise::for_gains);
         let values = layout.similarities(rows, |i, j| {
             let value = gains.normalised(i, rows.values[j]);
             noise.map_or(value, |noise| noise.add(i as u32, rows.columns[j], value))
-        });
+        })?;
         Self::start(
             gains.share(),
             layout,
@@ -86,16 +92,16 @@ impl<F: Real> Messages<F> {
         tally: Tally,
         similarities: Aligned<[F; LANES]>,
         mut preferences: Vec<F>,
-    ) -> Self {
+    ) -> Result<Self, Error> {
         let points = layout.blocks.last().map_or(0, |block| block.rows.end);
         let per_point = || vec![F::default(); points];
         // Another process's rows then send nothing to the totals.
         let mut best_offers = vec![F::LOWEST; points];
         share.clear_others(&mut best_offers);
         share.clear_others(&mut preferences);
-        Self {
+        Ok(Self {
             share: share.clone(),
-            cells: Aligned::zeroed(layout.columns.len()),
+            cells: Aligned::zeroed(layout.columns.len())?,
             layout,
             tally,
             similarities,
@@ -104,7 +110,7 @@ impl<F: Real> Messages<F> {
             self_responsibilities: per_point(),
             best_offers,
             totals: per_point(),
-        }
+        })
     }
 
     /// Updates every message once. `damping` is the share of its old value that each keeps.
@@ -112,7 +118,7 @@ impl<F: Real> Messages<F> {
         let damping = Damping { new: F::rounded(1.0 - damping), old: F::rounded(damping) };
         self.sweep(damping);
         self.add_totals(damping);
-        self.share.combine(F::numbers(&mut self.totals));
+        self.share.all_reduce(F::numbers(&mut self.totals));
         self.update_self_availabilities(damping);
     }
 
@@ -161,7 +167,7 @@ impl<F: Real> Messages<F> {
     /// For each point, the evidence that it is an exemplar.
     pub fn beliefs(&self) -> Vec<f64> {
         let mut beliefs: Vec<_> = self.own_beliefs().map(Into::into).collect();
-        self.share.spread(&mut beliefs);
+        self.share.all_complete(&mut beliefs);
         beliefs
     }
 
@@ -169,7 +175,7 @@ impl<F: Real> Messages<F> {
     pub fn exemplars(&self) -> Vec<bool> {
         let mut is_exemplar: Vec<_> =
             self.own_beliefs().map(|belief| belief > F::default()).collect();
-        self.share.spread_flags(&mut is_exemplar);
+        self.share.all_complete_flags(&mut is_exemplar);
         is_exemplar
     }
 

@@ -9,14 +9,14 @@ use super::kernel::{Sink, Task};
 use super::layout::{Block, Layout};
 use super::real::{LANES, Real};
 use crate::memory::Aligned;
-use crate::rows::{share_count, split_mut};
+use crate::rows::{split_mut, task_count};
 
 /// Runs the kernel over all blocks, and keeps the sums that it gives.
 pub(super) enum Tally {
     /// In input order, as MATLAB adds them.
     Ordered(Ordered),
     /// Rounded to a fixed grid first, which makes every addition exact and the order immaterial.
-    Gridded(Vec<Share>),
+    Gridded(Vec<PartialSums>),
 }
 
 impl Tally {
@@ -28,28 +28,28 @@ impl Tally {
 
     pub fn gridded(layout: &Layout, points: usize) -> Self {
         let cells = layout.columns.len();
-        let count = share_count(points / 4, cells * LANES * 4);
-        let share_of = |block: &Block| block.cells.start * count / (cells + 1);
-        let share = |blocks: &[Block]| {
+        let count = task_count(points / 4, cells * LANES * 4);
+        let task_of = |block: &Block| block.cells.start * count / (cells + 1);
+        let partial = |blocks: &[Block]| {
             let start = blocks.iter().map(|block| block.columns.start).min().unwrap_or(0);
             let end = blocks.iter().map(|block| block.columns.end).max().unwrap_or(0);
-            Share { blocks: blocks.len(), start, sums: vec![0.0; end - start] }
+            PartialSums { blocks: blocks.len(), start, sums: vec![0.0; end - start] }
         };
         Self::Gridded(
-            layout.blocks.chunk_by(|a, b| share_of(a) == share_of(b)).map(share).collect(),
+            layout.blocks.chunk_by(|a, b| task_of(a) == task_of(b)).map(partial).collect(),
         )
     }
 
     pub fn sweep<F: Real>(&mut self, tasks: Vec<Task<'_, F>>) {
         match self {
             Self::Ordered(ordered) => ordered.sweep(tasks),
-            Self::Gridded(shares) => {
+            Self::Gridded(partials) => {
                 let mut tasks = tasks.into_iter();
                 let dealt: Vec<Vec<_>> =
-                    shares.iter().map(|s| tasks.by_ref().take(s.blocks).collect()).collect();
-                (shares, dealt).into_par_iter().for_each(|(share, tasks)| {
-                    share.sums.fill(0.0);
-                    let mut window = Window { start: share.start, sums: &mut share.sums };
+                    partials.iter().map(|s| tasks.by_ref().take(s.blocks).collect()).collect();
+                (partials, dealt).into_par_iter().for_each(|(partial, tasks)| {
+                    partial.sums.fill(0.0);
+                    let mut window = Window { start: partial.start, sums: &mut partial.sums };
                     tasks.into_iter().for_each(|task| task.sweep(&mut window));
                 });
             }
@@ -60,11 +60,11 @@ impl Tally {
     pub fn read(&self, start: usize, sums: &mut [f64]) {
         match self {
             Self::Ordered(ordered) => sums.copy_from_slice(&ordered.sums[start..][..sums.len()]),
-            Self::Gridded(shares) => {
+            Self::Gridded(partials) => {
                 sums.fill(0.0);
-                for share in shares {
-                    let ours = sums.iter_mut().skip(share.start.saturating_sub(start));
-                    let theirs = share.sums.iter().skip(start.saturating_sub(share.start));
+                for partial in partials {
+                    let ours = sums.iter_mut().skip(partial.start.saturating_sub(start));
+                    let theirs = partial.sums.iter().skip(start.saturating_sub(partial.start));
                     ours.zip(theirs).for_each(|(sum, part)| *sum += part);
                 }
             }
@@ -73,7 +73,7 @@ impl Tally {
 }
 
 /// The blocks that one thread sweeps, and its own sums of the columns that they mention.
-pub(super) struct Share {
+pub(super) struct PartialSums {
     blocks: usize,
     start: usize,
     sums: Vec<f64>,

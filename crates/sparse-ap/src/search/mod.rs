@@ -1,4 +1,4 @@
-//! Local search on the gains: add, drop and swap exemplars, and shake the result loose.
+//! Local search on the gains: add, drop and swap exemplars, and anneal.
 
 mod count;
 mod solution;
@@ -11,9 +11,10 @@ use rayon::prelude::*;
 
 pub use solution::Solution;
 use state::State;
-pub use walk::Shake;
+pub use walk::Schedule;
 use walk::Walk;
 
+use crate::error::Error;
 use crate::gains::Gains;
 use crate::rows::{Rows, RowsView, split_rows};
 
@@ -45,15 +46,15 @@ impl Goal {
 }
 
 /// The gains by row and by column.
-pub struct Graph<'a> {
+pub struct Adjacency<'a> {
     pub(crate) rows: RowsView<'a>,
     pub(crate) columns: Rows,
     pub(crate) peaks: &'a [f64],
 }
 
-impl<'a> Graph<'a> {
-    pub fn new(gains: &'a Gains) -> Self {
-        Self { rows: gains.rows(), columns: gains.rows().transposed(), peaks: gains.peaks() }
+impl<'a> Adjacency<'a> {
+    pub fn new(gains: &'a Gains) -> Result<Self, Error> {
+        Ok(Self { rows: gains.rows(), columns: gains.rows().transposed()?, peaks: gains.peaks() })
     }
 
     /// Improves the given exemplars until no single move helps.
@@ -80,11 +81,11 @@ impl<'a> Graph<'a> {
     ///
     /// A large graph is cut into regions, which are annealed side by side, each as if the rest stood
     /// still. The cuts depend on the graph, never on the threads.
-    pub fn shake(&self, goal: Goal, start: &Solution, shake: Shake) -> Solution {
+    pub fn anneal(&self, goal: Goal, start: &Solution, schedule: Schedule) -> Solution {
         let start = State::new(self, goal, start.is_exemplar());
         let regions = self.regions();
         let anneal = |walk: &mut Walk<'_>, region: Range<usize>| -> Vec<_> {
-            walk.anneal(region, shake);
+            walk.anneal(region, schedule);
             (0..start.is_exemplar.len())
                 .filter(|&k| walk.state.is_exemplar[k] != start.is_exemplar[k])
                 .collect()

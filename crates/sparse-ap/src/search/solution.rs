@@ -37,6 +37,14 @@ impl Solution {
         Self { exemplars, gains }
     }
 
+    /// How far this is from every point having its best edge: a cost that no shift or scale of the
+    /// input changes, against which progress can be measured. Exemplars gain `level`.
+    pub fn shortfall(&self, gains: &Gains, level: f64) -> f64 {
+        let gain = |i: usize| if self.leads(i) { level } else { self.gains[i] };
+        let (share, peaks) = (gains.share(), gains.peaks());
+        share.all_sum(share.rows(peaks.len()).map(|i| peaks[i].max(level) - gain(i)).sum())
+    }
+
     pub(crate) fn gains(&self) -> &[f64] {
         &self.gains
     }
@@ -59,7 +67,7 @@ impl Solution {
     ///
     /// Exemplars that only one side has fall into groups that share no point, so each group can be
     /// taken from either side, whatever the others do.
-    pub fn absorb(&mut self, other: &Self, goal: Goal) -> f64 {
+    pub fn recombine(&mut self, other: &Self, goal: Goal) -> f64 {
         let (ours, theirs) = (&self.exemplars, &other.exemplars);
         let is_disputed =
             |k: u32| k != ALONE && (ours[k as usize] == k) != (theirs[k as usize] == k);
@@ -76,7 +84,7 @@ impl Solution {
             let root = groups.root(i as u32) as usize;
             if root == i {
                 part_of[i] = parts.len() as u32;
-                parts.push(Part::default());
+                parts.push(Component::default());
             }
             part_of[i] = part_of[root];
             let part = &mut parts[part_of[i] as usize];
@@ -96,17 +104,17 @@ impl Solution {
 
 /// What taking one group of exemplars from the other side changes.
 #[derive(Clone, Copy, Default)]
-struct Part {
+struct Component {
     gain: f64,
     clusters: i32,
 }
 
-fn gain_of(parts: &[Part], is_taken: &[bool]) -> f64 {
+fn gain_of(parts: &[Component], is_taken: &[bool]) -> f64 {
     parts.iter().zip(is_taken).filter(|(_, is)| **is).map(|(part, _)| part.gain).sum()
 }
 
 /// Parts that gain and together leave the number of clusters as it is.
-fn balanced_choice(parts: &[Part]) -> Vec<bool> {
+fn balanced_choice(parts: &[Component]) -> Vec<bool> {
     let mut paired: Vec<_> =
         parts.iter().map(|part| part.clusters == 0 && part.gain > 0.0).collect();
     let all: Vec<_> = parts.iter().map(|part| part.clusters != 0 || part.gain > 0.0).collect();

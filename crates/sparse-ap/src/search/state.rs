@@ -8,7 +8,7 @@ use std::hint::select_unpredictable;
 use rayon::prelude::*;
 
 use super::solution::Solution;
-use super::{Goal, Graph, solution};
+use super::{Adjacency, Goal, solution};
 
 /// A point's two best exemplars. Standing alone is always on offer.
 #[derive(Clone, Copy, Debug)]
@@ -24,9 +24,9 @@ pub(super) struct Choices {
 /// The third spares a second look at the row when one of the others is dropped. Its gain is NaN
 /// while it is not known.
 #[derive(Clone, Copy)]
-struct Podium([(f64, u32); 3]);
+struct TopThree([(f64, u32); 3]);
 
-impl Podium {
+impl TopThree {
     #[inline]
     fn of(choices: Choices, third: (f64, u32)) -> Self {
         Self([
@@ -62,7 +62,7 @@ impl Podium {
 
 #[derive(Clone)]
 pub(super) struct State<'a> {
-    pub graph: &'a Graph<'a>,
+    pub graph: &'a Adjacency<'a>,
     pub goal: Goal,
     pub is_exemplar: Vec<bool>,
     pub choices: Vec<Choices>,
@@ -100,7 +100,7 @@ pub(super) struct Scratch {
 }
 
 impl<'a> State<'a> {
-    pub fn new(graph: &'a Graph<'a>, goal: Goal, is_exemplar: Vec<bool>) -> Self {
+    pub fn new(graph: &'a Adjacency<'a>, goal: Goal, is_exemplar: Vec<bool>) -> Self {
         let points = is_exemplar.len();
         let mut state = Self {
             graph,
@@ -156,8 +156,8 @@ impl<'a> State<'a> {
     }
 
     #[inline]
-    fn choose(&self, i: usize) -> Podium {
-        let mut choices = Podium([self.nobody(); 3]);
+    fn choose(&self, i: usize) -> TopThree {
+        let mut choices = TopThree([self.nobody(); 3]);
         let (columns, gains) = self.graph.rows.row(i);
         for (columns, gains) in columns.chunks(64).zip(gains.chunks(64)) {
             // Few neighbours are exemplars, and a mask finds them without a branch for each.
@@ -260,25 +260,27 @@ impl<'a> State<'a> {
         let is_added = self.is_exemplar[k as usize];
         for (i, gain) in graph.columns.view().entries(k as usize).chain([(k, peak)]) {
             let old = self.choices[i as usize];
-            let mut podium = Podium::of(old, self.thirds[i as usize]);
-            let [first, second, third] = podium.0;
+            let mut top = TopThree::of(old, self.thirds[i as usize]);
+            let [first, second, third] = top.0;
             // Below standing alone, there is only standing alone.
             let after = if third.1 == self.nobody().1 && !third.0.is_nan() {
                 third
             } else {
                 (f64::NAN, third.1)
             };
-            match () {
-                () if is_added && i == k => podium.lead((peak, k)),
-                () if is_added => podium.offer((gain, k)),
-                () if first.1 != k && second.1 != k => {
-                    podium.0[2] = if third.1 == k { after } else { third }
-                }
-                () if third.0.is_nan() => podium = self.choose(i as usize),
-                () => podium.0 = [if first.1 == k { second } else { first }, third, after],
+            if is_added && i == k {
+                top.lead((peak, k));
+            } else if is_added {
+                top.offer((gain, k));
+            } else if first.1 != k && second.1 != k {
+                top.0[2] = if third.1 == k { after } else { third };
+            } else if third.0.is_nan() {
+                top = self.choose(i as usize);
+            } else {
+                top.0 = [if first.1 == k { second } else { first }, third, after];
             }
             let new;
-            (new, self.thirds[i as usize]) = podium.split();
+            (new, self.thirds[i as usize]) = top.split();
             if (new.first_exemplar, new.second_exemplar) == (first.1, second.1) {
                 continue;
             }

@@ -15,7 +15,7 @@ const MOST_ROUNDS: usize = 100;
 
 /// How long and how hot an annealing run is.
 #[derive(Clone, Copy, Debug)]
-pub struct Shake {
+pub struct Schedule {
     pub seed: u64,
     /// Passes over the candidates, during which the temperature falls to zero.
     pub sweeps: usize,
@@ -36,16 +36,16 @@ impl<'a> Walk<'a> {
     }
 
     /// Tries the candidates of one region again and again, taking worse moves ever less readily.
-    pub fn anneal(&mut self, region: Range<usize>, shake: Shake) {
-        let hottest = self.temperature(region.clone(), shake.heat);
+    pub fn anneal(&mut self, region: Range<usize>, schedule: Schedule) {
+        let hottest = self.temperature(region.clone(), schedule.heat);
         let mut due = vec![0; region.len()];
-        for sweep in 0..shake.sweeps {
-            let temperature = hottest * (1.0 - sweep as f64 / shake.sweeps as f64);
+        for sweep in 0..schedule.sweeps {
+            let temperature = hottest * (1.0 - sweep as f64 / schedule.sweeps as f64);
             self.changed.clear();
             for (k, due) in region.clone().zip(&mut due).filter(|(_, due)| **due <= sweep) {
                 let gain = self.try_move(
                     k as u32,
-                    temperature * (1.0 - uniform(shake.seed, (sweep << 32 | k) as u64)).ln(),
+                    temperature * (1.0 - uniform(schedule.seed, (sweep << 32 | k) as u64)).ln(),
                 );
                 // Most moves cost far too much to be taken soon, and need not be priced every time.
                 *due = sweep + (-gain / (2.0 * hottest)).min(20.0) as usize;

@@ -6,18 +6,29 @@ use sprs::CsMatI;
 
 use super::{MAX_POINTS, Similarities};
 use crate::error::{Error, check_length};
-use crate::memory::zeroed;
-use crate::rows::{Rows, share_count};
+use crate::memory::{collected, reserve, zeroed};
+use crate::rows::{Rows, task_count};
 
 /// Triples `(sources[j], targets[j], values[j])`, with points counted from 0.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Edges {
+    /// The points that may join.
     pub sources: Vec<u32>,
+    /// The points that they may join.
     pub targets: Vec<u32>,
+    /// The similarities.
     pub values: Vec<f64>,
 }
 
 impl Edges {
+    /// Makes room for `more` triples.
+    pub fn reserve(&mut self, more: usize) -> Result<(), Error> {
+        reserve(&mut self.sources, more)?;
+        reserve(&mut self.targets, more)?;
+        reserve(&mut self.values, more)
+    }
+
+    /// Adds a triple.
     pub fn push(&mut self, source: u32, target: u32, value: f64) {
         self.sources.push(source);
         self.targets.push(target);
@@ -37,7 +48,9 @@ impl FromIterator<(u32, u32, f64)> for Edges {
 /// MATLAB adds messages and breaks ties in that order, so its preset needs it. Nothing else does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InputOrder {
+    /// Remember it.
     Keep,
+    /// Order edges by row, and then by column.
     Forget,
 }
 
@@ -58,10 +71,10 @@ impl Similarities {
         check_length("similarities", sources.len(), values.len())?;
         check_indices(&sources, points)?;
         match order {
-            InputOrder::Forget => Self::from_values(group(points, sources, targets, values)),
+            InputOrder::Forget => Self::from_values(group(points, sources, targets, values)?),
             InputOrder::Keep => {
-                let ranks = (0..values.len()).collect();
-                Self::from_ranks(group(points, sources, targets, ranks), &values)
+                let ranks = collected((0..values.len()).into_par_iter().with_min_len(SCAN))?;
+                Self::from_ranks(group(points, sources, targets, ranks)?, &values)
             }
         }
     }
@@ -81,7 +94,7 @@ impl Similarities {
         match order {
             InputOrder::Forget => Self::from_values(Rows { offsets, columns, values }),
             InputOrder::Keep => {
-                let ranks = (0..values.len()).collect();
+                let ranks = collected((0..values.len()).into_par_iter().with_min_len(SCAN))?;
                 Self::from_ranks(Rows { offsets, columns, values: ranks }, &values)
             }
         }
@@ -91,7 +104,7 @@ impl Similarities {
     pub fn from_dense(points: usize, values: Vec<f64>) -> Result<Self, Error> {
         check_points(points)?;
         check_length("similarities", points.saturating_mul(points), values.len())?;
-        let mut columns = zeroed(values.len());
+        let mut columns = zeroed(values.len())?;
         columns
             .par_chunks_mut(points)
             .for_each(|row| (0..).zip(row).for_each(|(k, slot)| *slot = k));
@@ -111,6 +124,7 @@ impl Similarities {
 
     /// From what [`matrix`](Self::matrix), [`diagonal`](Self::diagonal) and
     /// [`input_ranks`](Self::input_ranks) once gave.
+    #[doc(hidden)]
     pub fn from_parts(
         offsets: Vec<usize>,
         columns: Vec<u32>,
@@ -142,7 +156,7 @@ impl Similarities {
         check_entries(&rows, |rank| listed[rank])?;
         let diagonal = tidy_rows(&mut rows, |rank| listed[rank]);
         let Rows { offsets, columns, values: ranks } = rows;
-        let values = ranks.par_iter().map(|&rank| listed[rank]).collect();
+        let values = collected(ranks.par_iter().map(|&rank| listed[rank]))?;
         let ranks = (!ranks.is_sorted()).then_some(ranks);
         Ok(Self::assemble(Rows { offsets, columns, values }, diagonal, ranks))
     }
@@ -160,6 +174,7 @@ pub fn neighbour_edges(
     check_length("neighbour values", indices.len(), values.len())?;
     let points = indices.len().checked_div(width).ok_or(Error::NoPoints)?;
     let mut edges = Edges::default();
+    edges.reserve(indices.len())?;
     for (place, (&index, &value)) in indices.iter().zip(values).enumerate() {
         let (row, column) = (place / width, index - f64::from(base));
         let is_padding = index == -1.0
@@ -211,7 +226,12 @@ where
     })
 }
 
-fn group<V>(points: usize, sources: Vec<u32>, columns: Vec<u32>, values: Vec<V>) -> Rows<V>
+fn group<V>(
+    points: usize,
+    sources: Vec<u32>,
+    columns: Vec<u32>,
+    values: Vec<V>,
+) -> Result<Rows<V>, Error>
 where
     V: Copy + Zeroable + Send + Sync,
 {
@@ -224,11 +244,11 @@ where
             }
         }
         offsets.resize(points + 1, len);
-        return Rows { offsets, columns, values };
+        return Ok(Rows { offsets, columns, values });
     }
-    let step = len.div_ceil(share_count(points, len));
-    let shares: Vec<_> = (0..len).step_by(step).map(|start| start..len.min(start + step)).collect();
-    Rows::grouped(points, &shares, |share| share.map(|j| (sources[j], columns[j], values[j])))
+    let step = len.div_ceil(task_count(points, len));
+    let ranges: Vec<_> = (0..len).step_by(step).map(|start| start..len.min(start + step)).collect();
+    Rows::grouped(points, &ranges, |range| range.map(|j| (sources[j], columns[j], values[j])))
 }
 
 /// Sorts each row, merges repeated pairs, drops missing edges, and takes out the diagonal.

@@ -5,16 +5,20 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::Similarities;
+use crate::error::Error;
+use crate::memory::collected;
 use crate::rows::Rows;
 
 impl Similarities {
     /// The same edges, each weighted by the Jaccard index of its two ends' closed neighbourhoods.
     ///
     /// A point's closed neighbourhood is itself and every point linked to it, in either direction.
-    pub fn jaccard(self) -> Self {
-        let undirected = self.clone().mirrored();
+    pub fn jaccard(self) -> Result<Self, Error> {
+        let mut both = self.both_ways()?;
+        super::build::tidy_rows(&mut both, |value| value);
+        let undirected = Self::assemble(both, Vec::new(), None);
         let links = undirected.rows();
-        let shared = shared_neighbours(&undirected);
+        let shared = shared_neighbours(&undirected)?;
         let (offsets, columns, values) = self.matrix.into_raw_storage();
         let mut rows = Rows { offsets, columns, values };
         rows.edit_rows(|(), i, columns, values| {
@@ -27,7 +31,7 @@ impl Similarities {
                 *value = both as f64 / either as f64;
             }
         });
-        Self::assemble(rows, Vec::new(), self.input_ranks)
+        Ok(Self::assemble(rows, Vec::new(), self.input_ranks))
     }
 }
 
@@ -37,9 +41,9 @@ fn outranks(undirected: &Similarities, i: usize, k: usize) -> bool {
 }
 
 /// For each edge, in its owner's row: how many neighbours its ends share.
-fn shared_neighbours(undirected: &Similarities) -> Vec<AtomicU32> {
+fn shared_neighbours(undirected: &Similarities) -> Result<Vec<AtomicU32>, Error> {
     let links = undirected.rows();
-    let shared: Vec<_> = links.columns.iter().map(|_| AtomicU32::new(0)).collect();
+    let shared = collected(links.columns.par_iter().map(|_| AtomicU32::new(0)))?;
     let tasks = 4 * rayon::current_num_threads();
     let rows_per_run = 64;
     (0..tasks).into_par_iter().for_each(|task| {
@@ -58,5 +62,5 @@ fn shared_neighbours(undirected: &Similarities) -> Vec<AtomicU32> {
             neighbours.iter().for_each(|&k| is_neighbour[k as usize] = 0);
         }
     });
-    shared
+    Ok(shared)
 }

@@ -9,8 +9,10 @@ use sprs::{CsMatI, CsMatViewI};
 pub use build::{Edges, InputOrder, neighbour_edges};
 
 use crate::best::Best;
-use crate::error::Error;
+use crate::error::{Error, check_length};
 use crate::groups::Groups;
+use crate::memory::{copied, zeroed};
+use crate::quantile::AllValues;
 use crate::rows::{Rows, RowsView};
 use crate::share::Share;
 
@@ -31,6 +33,7 @@ pub struct Similarities {
 }
 
 impl Similarities {
+    /// The number of points, which is at least 1.
     pub fn points(&self) -> usize {
         self.matrix.rows()
     }
@@ -97,54 +100,73 @@ impl Similarities {
     }
 
     /// The undirected graph: each edge also runs the other way, and the larger value counts.
-    pub fn mirrored(self) -> Self {
-        let rows = self.rows();
-        let mut both = Rows::grouped(rows.len(), &rows.shares(), |share| {
-            rows.triples(share).flat_map(|(i, k, value)| [(i, k, value), (k, i, value)])
-        });
+    pub fn mirrored(self) -> Result<Self, Error> {
+        let mut both = self.both_ways()?;
         drop(self.matrix);
         build::tidy_rows(&mut both, |value| value);
-        Self::assemble(both, self.diagonal, None)
+        Ok(Self::assemble(both, self.diagonal, None))
+    }
+
+    /// Each edge and its reverse, not yet sorted.
+    fn both_ways(&self) -> Result<Rows, Error> {
+        let rows = self.rows();
+        Rows::grouped(rows.len(), &rows.tasks(), |range| {
+            rows.triples(range).flat_map(|(i, k, value)| [(i, k, value), (k, i, value)])
+        })
     }
 
     /// Declares that these are only some rows of a graph, and that other processes hold the rest.
-    pub fn into_share(self, share: Share) -> Self {
+    #[doc(hidden)]
+    pub fn all_shared(self, share: Share) -> Self {
         let (points, values): (Vec<_>, Vec<_>) = self.diagonal.iter().copied().unzip();
-        let diagonal = share.gather(&points).into_iter().zip(share.gather(&values)).collect();
+        let diagonal =
+            share.all_gather(&points).into_iter().zip(share.all_gather(&values)).collect();
         Self { diagonal, share, ..self }
     }
 
+    /// The known similarities, of all processes that share the graph.
+    #[doc(hidden)]
+    pub fn all_values(&self) -> AllValues<'_> {
+        AllValues { own: self.matrix.data(), share: &self.share }
+    }
+
+    #[doc(hidden)]
     pub fn share(&self) -> &Share {
         &self.share
     }
 
     /// These rows together with those of the other processes.
-    pub fn gathered(self, share: &Share) -> Result<Self, Error> {
+    #[doc(hidden)]
+    pub fn all_gathered(self, share: &Share) -> Result<Self, Error> {
         let mut lengths: Vec<_> = (0..self.points()).map(|i| self.rows().span(i).len()).collect();
-        share.spread(&mut lengths);
+        share.all_complete(&mut lengths);
         let (_, columns, values) = self.matrix.into_raw_storage();
         Self::from_rows(
             crate::rows::offsets_of(lengths),
-            share.gather(&columns),
-            share.gather(&values),
+            share.all_gather(&columns),
+            share.all_gather(&values),
             InputOrder::Forget,
         )
     }
 
     /// The same edges, all with the similarity 0.
-    pub fn unweighted(&self) -> Self {
-        Self {
-            matrix: self.matrix.map(|_| 0.0),
-            diagonal: Vec::new(),
-            input_ranks: None,
-            share: self.share.clone(),
-        }
+    #[doc(hidden)]
+    pub fn unweighted(&self) -> Result<Self, Error> {
+        let RowsView { offsets, columns, values } = self.rows();
+        let rows = Rows {
+            offsets: offsets.into(),
+            columns: copied(columns)?,
+            values: zeroed(values.len())?,
+        };
+        Ok(Self { share: self.share.clone(), ..Self::assemble(rows, Vec::new(), None) })
     }
 
     /// Each point's `count` most similar edges that lead to a candidate.
-    pub fn nearest(&self, is_candidate: &[bool], count: usize) -> Self {
+    pub fn nearest(&self, is_candidate: &[bool], count: usize) -> Result<Self, Error> {
+        check_length("candidate flags", self.points(), is_candidate.len())?;
         let input = self.rows();
-        let mut rows = Rows::with_lengths((0..input.len()).map(|i| input.span(i).len().min(count)));
+        let mut rows =
+            Rows::with_lengths((0..input.len()).map(|i| input.span(i).len().min(count)))?;
         let candidates: Vec<_> =
             (0..input.len() as u32).filter(|&k| is_candidate[k as usize]).collect();
         let lengths = rows.edit_rows(|best: &mut Best, i, columns, values| {
@@ -160,34 +182,36 @@ impl Similarities {
             best.len()
         });
         rows.truncate_rows(lengths);
-        Self::assemble(rows, Vec::new(), None)
+        Ok(Self::assemble(rows, Vec::new(), None))
     }
 
     /// The edges that lead to a candidate.
-    pub fn leading_to(&self, is_candidate: &[bool]) -> Self {
+    #[doc(hidden)]
+    pub fn leading_to(&self, is_candidate: &[bool]) -> Result<Self, Error> {
         let input = self.rows();
         let length =
             |i: usize| input.row(i).0.iter().filter(|&&k| is_candidate[k as usize]).count();
-        let mut rows = Rows::with_lengths(input.par_rows().map(length).collect::<Vec<_>>());
+        let mut rows = Rows::with_lengths(input.par_rows().map(length).collect::<Vec<_>>())?;
         rows.edit_rows(|(), i, columns, values| {
             let edges = input.entries(i).filter(|&(k, _)| is_candidate[k as usize]);
             columns.iter_mut().zip(values).zip(edges).for_each(|((k, s), edge)| (*k, *s) = edge);
         });
-        Self::assemble(rows, Vec::new(), None)
+        Ok(Self::assemble(rows, Vec::new(), None))
     }
 
     /// The edges of two graphs on the same points. Where both have one, the larger value counts.
-    pub fn union(self, other: &Self) -> Self {
+    #[doc(hidden)]
+    pub fn union(self, other: &Self) -> Result<Self, Error> {
         let (ours, theirs) = (self.rows(), other.rows());
         let mut both =
-            Rows::with_lengths((0..ours.len()).map(|i| ours.span(i).len() + theirs.span(i).len()));
+            Rows::with_lengths((0..ours.len()).map(|i| ours.span(i).len() + theirs.span(i).len()))?;
         both.edit_rows(|(), i, columns, values| {
             let edges = ours.entries(i).chain(theirs.entries(i));
             columns.iter_mut().zip(values).zip(edges).for_each(|((k, s), edge)| (*k, *s) = edge);
         });
         drop(self.matrix);
         build::tidy_rows(&mut both, |value| value);
-        Self::assemble(both, self.diagonal, None)
+        Ok(Self::assemble(both, self.diagonal, None))
     }
 
     /// The number of groups of points that edges link, in either direction.

@@ -1,0 +1,43 @@
+//! The command's names for the settings that notes and errors point to.
+
+use sparse_ap_io::Setting as Reading;
+use sparse_ap_io::Shape;
+use sparse_ap_job::Setting;
+
+/// Its [`Vocabulary`](sparse_ap_job::Vocabulary).
+pub fn flag(setting: Setting) -> Option<String> {
+    Some(
+        match setting {
+            Setting::Reading(setting) => return Some(reading_flag(setting)),
+            Setting::Exact => "--exact",
+            Setting::MergeTo => "--merge-to",
+            Setting::Preference => "-p",
+            Setting::Resume => "--resume",
+            Setting::Survey => "`info`",
+        }
+        .into(),
+    )
+}
+
+fn reading_flag(setting: Reading) -> String {
+    match setting {
+        Reading::Encoding(label) => return format!("--encoding {label}"),
+        Reading::IndexBase(Some(base)) => return format!("--index-base {base}"),
+        Reading::Size(Some(size)) => return format!("--size {size}"),
+        Reading::Centers => "--centers",
+        Reading::Columns => "--columns",
+        Reading::Directed => "--directed",
+        Reading::Distances => "--distances",
+        Reading::Format(Shape::Edges) => "--format edges",
+        Reading::Format(Shape::Matrix) => "--format matrix",
+        Reading::Header(true) => "--header",
+        Reading::Header(false) => "--no-header",
+        Reading::IdColumn => "--id-column",
+        Reading::IndexBase(None) => "--index-base",
+        Reading::Points => "--points",
+        Reading::Size(None) => "--size",
+        Reading::Undirected => "--undirected",
+        Reading::Variable => "--variable",
+    }
+    .into()
+}

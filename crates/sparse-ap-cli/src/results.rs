@@ -1,0 +1,135 @@
+//! A finished run as a summary, as tables and as figures.
+
+use std::path::Path;
+
+use sparse_ap_driver::Preset;
+use sparse_ap_io::{Model, number_text};
+use sparse_ap_io::{write_details, write_details_idx, write_linkage, write_newick};
+use sparse_ap_job::{Error, Job, Result, Run};
+use sparse_ap_report::Figure;
+use sparse_ap_report::Page;
+
+use crate::outputs::{Outputs, Product, scatter};
+use crate::summary::Summary;
+
+pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) {
+    let Run { input, outcome, .. } = run;
+    let (clusters, scores) = (outcome.clustering.exemplars().len(), outcome.clustering.scores());
+    summary
+        .set_scores(clusters, scores)
+        .set("iterations", outcome.iterations)
+        .set("converged", outcome.converged)
+        .set("preference", run.preference())
+        .set("repaired", outcome.repaired);
+    if let Some(recall) = input.recall {
+        summary.set("recall", recall);
+    }
+    if let Some(bound) = outcome.upper_bound {
+        summary.set("upper_bound", bound).set("gap", outcome.gap());
+    }
+    if job.wants_silhouette {
+        summary.set("silhouette", run.silhouette.map(|silhouette| silhouette.mean));
+    }
+    if let Some(groups) = &run.groups {
+        summary.set("groups", groups.iter().max().map_or(0, |last| last + 1));
+    }
+    let is_settled = outcome.converged || job.options.preset == Preset::Default;
+    summary.headline = format!(
+        "{} points, {clusters} clusters, netsim {}, {} iterations{}, {seconds:.2} s",
+        input.names.len(),
+        number_text(scores.netsim),
+        outcome.iterations,
+        if is_settled { "" } else { " (not converged)" }
+    );
+}
+
+/// Each point's group.
+fn point_groups(run: &Run) -> Option<Vec<u32>> {
+    let groups = run.groups.as_ref()?;
+    Some(run.outcome.clustering.labels().into_iter().map(|label| groups[label as usize]).collect())
+}
+
+fn exemplar_name(run: &Run, cluster: u32) -> String {
+    run.input.names.get(run.outcome.clustering.exemplars()[cluster as usize]).into_owned()
+}
+
+pub fn write_tables(run: &Run, outputs: &mut Outputs) -> Result<()> {
+    let (input, clustering) = (&run.input, &run.outcome.clustering);
+    outputs.write_clustering(&input.names, clustering, point_groups(run).as_deref())?;
+    if let Some(output) = outputs.get(Product::Details) {
+        write_details(&run.history, clustering.scores(), output)?;
+    }
+    if let Some(output) = outputs.get(Product::DetailsIdx) {
+        write_details_idx(&run.assignments, clustering.assignment(), output)?;
+    }
+    if let (Some(output), Some(points)) = (outputs.get(Product::Model), input.data.points()) {
+        let exemplars = clustering
+            .exemplars()
+            .iter()
+            .map(|&k| (input.names.get(k).into_owned(), points.row(k).to_vec()));
+        Model::new(points.space().clone(), input.features.clone(), exemplars).write(output)?;
+    }
+    if let (Some(output), Some(hierarchy)) = (outputs.get(Product::Linkage), &run.hierarchy) {
+        write_linkage(hierarchy, output)?;
+    }
+    if let (Some(output), Some(hierarchy)) = (outputs.get(Product::Newick), &run.hierarchy) {
+        write_newick(hierarchy, |cluster| exemplar_name(run, cluster), output)?;
+    }
+    Ok(())
+}
+
+/// `None` if the run has nothing to show in it.
+fn figure(run: &Run, product: Product) -> Option<Figure> {
+    let (input, clustering) = (&run.input, &run.outcome.clustering);
+    Some(match product {
+        Product::Plot => {
+            let netsims: Vec<_> = run.history.iter().map(|scores| scores.netsim).collect();
+            Figure::convergence(&netsims, clustering.scores().netsim)
+        }
+        Product::ScatterPlot => {
+            let colours = point_groups(run).unwrap_or_else(|| clustering.labels());
+            scatter(input.data.points()?, &input.features, clustering, &colours)
+        }
+        Product::SizesPlot => Figure::sizes(clustering),
+        Product::DendrogramPlot => Figure::dendrogram(
+            run.hierarchy.as_ref()?,
+            run.groups.as_deref().unwrap_or_default(),
+            |cluster| exemplar_name(run, cluster),
+        ),
+        _ => return None,
+    })
+}
+
+/// The plots, and the report that holds them all. `path` is the input's.
+pub fn write_figures(
+    run: &Run,
+    path: &Path,
+    summary: &Summary,
+    outputs: &mut Outputs,
+) -> Result<()> {
+    let (has_report, mut figures) = (outputs.get(Product::Report).is_some(), Vec::new());
+    for product in
+        [Product::ScatterPlot, Product::SizesPlot, Product::DendrogramPlot, Product::Plot]
+    {
+        if (has_report || outputs.get(product).is_some())
+            && let Some(figure) = figure(run, product)
+        {
+            outputs.write_plot(product, || figure.clone())?;
+            figures.push(figure);
+        }
+    }
+    outputs.write_bytes(Product::Report, |_| {
+        let page = Page {
+            title: &format!(
+                "Clusters of {}",
+                path.file_name().unwrap_or_default().to_string_lossy()
+            ),
+            summary: &summary.rows(),
+            notes: &summary.notes,
+            figures: &figures,
+            clustering: &run.outcome.clustering,
+            name: &|point| run.input.names.get(point).into_owned(),
+        };
+        page.html().map(String::into_bytes).map_err(Error::input)
+    })
+}

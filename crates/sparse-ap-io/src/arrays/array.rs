@@ -1,0 +1,126 @@
+//! Full and sparse matrices.
+
+use rayon::prelude::*;
+use sparse_ap::Edges;
+use sparse_ap::Similarities;
+
+use crate::error::{Result, fail};
+
+/// A full matrix, row by row. A vector has one column.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Array {
+    /// Their number.
+    pub rows: usize,
+    /// Their number.
+    pub columns: usize,
+    /// Row by row.
+    pub values: Vec<f64>,
+}
+
+impl Array {
+    pub(crate) fn from_columns(rows: usize, columns: usize, values: Vec<f64>) -> Result<Self> {
+        Self { rows: columns, columns: rows, values }.transposed()
+    }
+
+    pub(crate) fn transposed(self) -> Result<Self> {
+        let Self { rows, columns, mut values } = self;
+        if rows > 1 && columns > 1 {
+            let mut turned = sparse_ap::memory::zeroed(values.len())?;
+            // In bands, so that both sides stay in cache.
+            for band in (0..rows).step_by(32) {
+                for column in 0..columns {
+                    (band..rows.min(band + 32)).for_each(|row| {
+                        turned[column * rows + row] = values[row * columns + column]
+                    });
+                }
+            }
+            values = turned;
+        }
+        Ok(Self { rows: columns, columns: rows, values })
+    }
+
+    pub(crate) fn is_vector(&self) -> bool {
+        self.rows == 1 || self.columns == 1
+    }
+
+    pub(crate) fn is_whole(&self) -> bool {
+        self.values.iter().all(|value| value.fract() == 0.0)
+    }
+}
+
+/// Similarities or distances, as they were given.
+#[derive(Clone, Debug)]
+pub enum Entries {
+    /// Triples.
+    Listed(Edges),
+    /// The offsets, columns and values of a CSR matrix.
+    Rows(Vec<usize>, Vec<u32>, Vec<f64>),
+    /// A square matrix, row by row.
+    Full(Vec<f64>),
+    /// A finished graph, to which the rules for input were applied when it was made.
+    Stored(Similarities),
+}
+
+impl Entries {
+    /// The values, in the order of the entries.
+    pub fn values(&self) -> &[f64] {
+        match self {
+            Self::Listed(Edges { values, .. }) | Self::Rows(.., values) | Self::Full(values) => {
+                values
+            }
+            Self::Stored(graph) => graph.matrix().into_raw_storage().2,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) enum Value {
+    Dense(Array),
+    Sparse { rows: usize, columns: usize, entries: Entries },
+}
+
+impl Value {
+    pub fn shape(&self) -> (usize, usize) {
+        match *self {
+            Self::Dense(Array { rows, columns, .. }) | Self::Sparse { rows, columns, .. } => {
+                (rows, columns)
+            }
+        }
+    }
+}
+
+/// Indices below `end`.
+pub(crate) fn indices(values: &[f64], end: usize) -> Result<Vec<u32>> {
+    let end = end.min(sparse_ap::MAX_POINTS) as f64;
+    match values
+        .iter()
+        .find(|&&value| !(0.0..end).contains(&value) || f64::from(value as u32) != value)
+    {
+        Some(value) => fail!("the sparse matrix is corrupt: it has an index of {value}"),
+        None => Ok(sparse_ap::memory::collected(
+            values.par_iter().with_min_len(1 << 16).map(|&value| value as u32),
+        )?),
+    }
+}
+
+/// Where each of a compressed matrix's `rows` starts, and where the last one ends.
+pub(crate) fn offsets(values: &[f64], rows: usize, entries: usize) -> Result<Vec<usize>> {
+    if values.len().checked_sub(1) != Some(rows)
+        || values[0] != 0.0
+        || !values.is_sorted()
+        || values[rows] > entries as f64
+    {
+        fail!("the sparse matrix is corrupt: its offsets do not match its entries");
+    }
+    Ok(values.iter().map(|&value| value as usize).collect())
+}
+
+/// The row of each entry of a compressed matrix with `rows` rows.
+pub(crate) fn expand_offsets(values: &[f64], rows: usize, entries: usize) -> Result<Vec<u32>> {
+    let offsets = offsets(values, rows, entries)?;
+    let mut expanded = sparse_ap::memory::zeroed(offsets[rows])?;
+    for (row, span) in (0..).zip(offsets.windows(2)) {
+        expanded[span[0]..span[1]].fill(row);
+    }
+    Ok(expanded)
+}

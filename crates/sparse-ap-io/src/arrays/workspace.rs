@@ -1,0 +1,70 @@
+//! The arrays of one file, and which of them is meant.
+
+use crate::arrays::array::{Array, Value};
+use crate::error::{Error, Result};
+use crate::setting::Setting;
+
+/// The numeric variables of a file.
+#[derive(Debug)]
+pub(crate) struct Workspace {
+    pub variables: Vec<(String, Value)>,
+    /// The id of the first row: 1 in MATLAB's files and 0 in NumPy's.
+    pub base: u32,
+}
+
+impl Workspace {
+    /// The variable called `chosen`; or else, of those that `fit`, the one with a `usual` name or the only one.
+    pub fn take(
+        &mut self,
+        chosen: Option<&str>,
+        usual: &[&str],
+        fits: impl Fn(&Value) -> bool,
+    ) -> Result<Option<(String, Value)>> {
+        let fitting: Vec<_> =
+            (0..self.variables.len()).filter(|&place| fits(&self.variables[place].1)).collect();
+        let called =
+            |name: &str| fitting.iter().copied().find(|&place| self.variables[place].0 == name);
+        let loosely = |name: &str| {
+            fitting
+                .iter()
+                .copied()
+                .find(|&place| self.variables[place].0.eq_ignore_ascii_case(name))
+        };
+        let place = match (chosen, &fitting[..]) {
+            (Some(name), _) => called(name).ok_or_else(|| {
+                self.complaint(&format!("no variable {name:?} of a suitable shape"))
+            })?,
+            (None, []) => return Ok(None),
+            (None, &[only]) => only,
+            (None, _) => (usual.iter().find_map(|name| called(name).or_else(|| loosely(name))))
+                .ok_or_else(|| {
+                    self.complaint("several variables that could be meant")
+                        .advise("to choose one", Setting::Variable)
+                })?,
+        };
+        Ok(Some(self.variables.remove(place)))
+    }
+
+    pub fn take_dense(&mut self, chosen: Option<&str>, usual: &[&str]) -> Result<Array> {
+        let has_arrays = self.variables.iter().any(|(_, value)| value.shape() != (1, 1));
+        let fits = |value: &Value| {
+            matches!(value, Value::Dense(_))
+                && (value.shape() != (1, 1) || !has_arrays || chosen.is_some())
+        };
+        let by_name =
+            usual.iter().copied().find(|name| self.variables.iter().any(|(own, _)| own == name));
+        match self.take(chosen.or(by_name), usual, |value| fits(value) || by_name.is_some())? {
+            Some((_, Value::Dense(array))) => Ok(array),
+            _ => Err(self.complaint("no full numeric array")),
+        }
+    }
+
+    pub fn complaint(&self, what: &str) -> Error {
+        let describe = |(name, value): &(String, Value)| {
+            format!("{name} ({} x {})", value.shape().0, value.shape().1)
+        };
+        let list: Vec<_> = self.variables.iter().take(20).map(describe).collect();
+        let list = if list.is_empty() { "none".into() } else { list.join(", ") };
+        Error::new(format!("the file has {what}. Its real numeric variables: {list}"))
+    }
+}

@@ -1,0 +1,7 @@
+//! The lowest layer: files and streams as bytes, in and out.
+
+pub(crate) mod chunks;
+pub(crate) mod draft;
+pub(crate) mod frame;
+pub(crate) mod output;
+pub(crate) mod source;

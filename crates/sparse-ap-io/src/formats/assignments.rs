@@ -1,0 +1,160 @@
+//! Reads results: ours, MATLAB's and R's `idx`, and scikit-learn's labels with their centres.
+
+use std::path::Path;
+
+use sparse_ap::NO_EXEMPLAR;
+
+use crate::error::{Error, Result, fail};
+use crate::ids::names::Names;
+use crate::setting::Setting;
+use crate::tables::columns::{Table, drop_numbered_header};
+use crate::tables::content::Content;
+use crate::tables::request::{Allow, Request};
+use crate::tables::text::table::TextOptions;
+use crate::tables::words;
+
+const IDX_NAMES: &[&str] = &["idx", "exemplar", "labels", "labels_"];
+const CENTRE_NAMES: &[&str] =
+    &["cluster_centers_indices_", "cluster_centers_indices", "centers", "centres", "exemplars"];
+
+/// Each point's exemplar, or [`NO_EXEMPLAR`]. With `centres`, the file holds labels that index them.
+pub fn read_assignment(path: &Path, centres: Option<&Path>, names: &Names) -> Result<Vec<u32>> {
+    let read = || {
+        let table = match open(path)? {
+            Saved::Named(rows) => return by_name(&rows, names),
+            Saved::Table(table) => table,
+        };
+        let mut values = last_column(table)?;
+        drop_numbered_header(&mut values, 1, names.len());
+        if values.len() != names.len() {
+            fail!(
+                "there are {} entries for {} points", values.len(), names.len(); "if ids are positions" => Setting::Size(Some(values.len()))
+            );
+        }
+        let Some(centres) = centres else { return from_idx(&values) };
+        let read_centres = || {
+            last_column(
+                Content::open(centres, &TextOptions::default())?.into_table(None, CENTRE_NAMES)?,
+            )
+        };
+        let centres = read_centres()
+            .and_then(|mut centres| {
+                drop_numbered_header(
+                    &mut centres,
+                    1,
+                    values.iter().copied().fold(0.0, f64::max).min(1e10) as usize + 1,
+                );
+                positions(&centres, 0, names.len())
+            })
+            .map_err(|error| error.in_file(centres))?;
+        let exemplar = |label: u32| centres.get(label as usize).copied().unwrap_or(NO_EXEMPLAR);
+        Ok(positions(&values, 0, centres.len())?.into_iter().map(exemplar).collect())
+    };
+    read().map_err(|error| error.in_file(path))
+}
+
+/// The names of the exemplars in one of our tables, in the order of their clusters.
+pub fn read_exemplars(path: &Path) -> Result<Names> {
+    match open(path).map_err(|error| error.in_file(path))? {
+        Saved::Named(rows) => Ok(Names::from_texts(
+            rows.into_iter().filter(|(i, k)| i == k).map(|(i, _)| i).collect(),
+        )),
+        Saved::Table(_) => {
+            Err(Error::new("this is not a result: it lacks the columns point and exemplar")
+                .in_file(path))
+        }
+    }
+}
+
+enum Saved {
+    /// Points and their exemplars.
+    Named(Vec<(String, String)>),
+    Table(Box<dyn Table>),
+}
+
+fn open(path: &Path) -> Result<Saved> {
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
+        return read_json(path).map(Saved::Named);
+    }
+    let table = Content::open(path, &TextOptions::default())?.into_table(None, IDX_NAMES)?;
+    let (Ok(point), Ok(exemplar)) = (table.schema().find("point"), table.schema().find("exemplar"))
+    else {
+        return Ok(Saved::Table(table));
+    };
+    let read = table.read(&Request { ids: vec![point, exemplar], ..Request::default() })?;
+    Ok(Saved::Named(read.spellings(0).into_iter().zip(read.spellings(1)).collect()))
+}
+
+fn read_json(path: &Path) -> Result<Vec<(String, String)>> {
+    #[derive(serde::Deserialize)]
+    struct Row {
+        point: Box<serde_json::value::RawValue>,
+        exemplar: Box<serde_json::value::RawValue>,
+    }
+    let rows: Vec<Row> = serde_json::from_slice(&std::fs::read(path)?).map_err(Error::new)?;
+    let id = |raw: &serde_json::value::RawValue| {
+        serde_json::from_str(raw.get()).unwrap_or_else(|_| raw.get().to_string())
+    };
+    Ok(rows.iter().map(|row| (id(&row.point), id(&row.exemplar))).collect())
+}
+
+fn by_name(rows: &[(String, String)], names: &Names) -> Result<Vec<u32>> {
+    let find = names.finder();
+    let point = |id: &String| {
+        find(id).ok_or_else(|| Error::new(format!("{id:?} is not a point of the input")))
+    };
+    let mut assignment = vec![NO_EXEMPLAR; names.len()];
+    for (id, exemplar) in rows {
+        if std::mem::replace(&mut assignment[point(id)? as usize], point(exemplar)?) != NO_EXEMPLAR
+        {
+            fail!("point {id:?} has two rows");
+        }
+    }
+    Ok(assignment)
+}
+
+/// A single row or column as it is. Of more, the last column: MATLAB's `details` put the result there.
+fn last_column(table: Box<dyn Table>) -> Result<Vec<f64>> {
+    let schema = table.schema();
+    let is_data = |&column: &usize| {
+        schema.is_numeric(column)
+            && (column > 0 || !schema.header(0).is_some_and(words::is_row_number))
+    };
+    let mut numbers: Vec<_> = schema.used().into_iter().filter(is_data).collect();
+    if schema.sampled != 1 {
+        numbers.drain(..numbers.len().saturating_sub(1));
+    }
+    if numbers.is_empty() {
+        fail!("there is no column of numbers, nor the columns point and exemplar");
+    }
+    Ok(table.read(&Request { numbers, allow: Allow::Anything, ..Request::default() })?.numbers)
+}
+
+fn from_idx(values: &[f64]) -> Result<Vec<u32>> {
+    if !values.contains(&0.0) {
+        return positions(values, 1, values.len());
+    }
+    let assignment = positions(values, 0, values.len())?;
+    let clusters =
+        assignment.iter().filter(|&&k| k != NO_EXEMPLAR).max().map_or(0, |&last| last + 1);
+    let uses_every_label =
+        || assignment.iter().collect::<std::collections::HashSet<_>>().len() >= clusters as usize;
+    if (0..clusters).any(|k| assignment[k as usize] != k) && uses_every_label() {
+        fail!(
+            "these look like cluster labels from 0, not exemplars"; "for the exemplars' indices" => Setting::Centers
+        );
+    }
+    Ok(assignment)
+}
+
+/// NaN and -1 mean "none".
+fn positions(values: &[f64], base: u32, count: usize) -> Result<Vec<u32>> {
+    let position = |(row, &value): (usize, &f64)| match value - f64::from(base) {
+        _ if value.is_nan() || value == -1.0 => Ok(NO_EXEMPLAR),
+        place if place.fract() == 0.0 && (0.0..count as f64).contains(&place) => Ok(place as u32),
+        _ => {
+            fail!("entry {} is {value}, which is not one of {count} positions from {base}", row + 1)
+        }
+    };
+    values.iter().enumerate().map(position).collect()
+}

@@ -1,0 +1,63 @@
+//! MATLAB's outputs: `idx`, and what each iteration of a run gave.
+
+use sparse_ap::Scores;
+
+use crate::arrays::array::Array;
+use crate::arrays::mat::MatWriter;
+use crate::arrays::numpy::write_entry;
+use crate::bytes::output::Output;
+use crate::error::Result;
+use crate::ids::numbers::number_text;
+use crate::tables::cells::Cells;
+use crate::tables::sheet::{Escape, Sheet, write_array};
+
+/// CSV with a row for each iteration and a `final` one, or for `.mat` three such row vectors.
+pub fn write_details(history: &[Scores], result: Scores, output: &mut Output) -> Result<()> {
+    let rows = || {
+        history.iter().chain([&result]).map(|scores| [scores.netsim, scores.dpsim, scores.expref])
+    };
+    output.write_with(|extension, writer| {
+        if extension == "mat" {
+            let mut writer = MatWriter::new(writer)?;
+            let mut names = ["netsim", "dpsim", "expref"].into_iter().enumerate();
+            return names.try_for_each(|(column, name)| {
+                writer.matrix(name, 1, rows().map(|row| row[column]))
+            });
+        }
+        writeln!(writer, "iteration,netsim,dpsim,expref")?;
+        let labels =
+            (1..=history.len()).map(|iteration| iteration.to_string()).chain(["final".into()]);
+        labels.zip(rows()).try_for_each(|(label, row)| {
+            Ok(writeln!(writer, "{label},{}", row.map(number_text).join(","))?)
+        })
+    })
+}
+
+/// MATLAB's `idx` with `details`: a row for each point, and a column for each iteration and the result.
+///
+/// An empty assignment stands for a column of NaN.
+pub fn write_details_idx(
+    assignments: &[Vec<u32>],
+    result: &[u32],
+    output: &mut Output,
+) -> Result<()> {
+    let columns = || assignments.iter().map(Vec::as_slice).chain([result]);
+    let idx =
+        |column: &[u32], point: usize| column.get(point).map_or(f64::NAN, |&k| f64::from(k) + 1.0);
+    let mut values = Vec::new();
+    sparse_ap::memory::reserve(&mut values, result.len() * columns().count())?;
+    values.extend((0..result.len()).flat_map(|i| columns().map(move |column| idx(column, i))));
+    let table = Array { rows: result.len(), columns: columns().count(), values };
+    output.write_with(|extension, writer| write_array(&table, "idx", extension, ",", writer))
+}
+
+/// MATLAB's `idx`: for each point, the position of its exemplar from 1.
+pub fn write_idx(assignment: &[u32], output: &mut Output) -> Result<()> {
+    let idx = || assignment.iter().map(|k| k + 1);
+    let sheet = Sheet { columns: vec![("idx", Cells::Counts(idx().collect()))] };
+    output.write_with(|extension, mut writer| match extension {
+        "npy" => write_entry(writer, &[assignment.len() as u64], idx().map(i64::from)),
+        "mat" => sheet.write(extension, Escape::Nothing, writer),
+        _ => sheet.write_rows(b' ', Escape::Nothing, &mut writer),
+    })
+}

@@ -1,0 +1,192 @@
+//! Reads a table whose rows are feature vectors.
+
+use std::path::Path;
+
+use crate::arrays::array::Array;
+use crate::error::{Result, fail};
+use crate::ids::names::Names;
+use crate::note::Note;
+use crate::setting::Setting;
+use crate::tables::content::Content;
+use crate::tables::request::Request;
+use crate::tables::schema::{Kind, Schema};
+use crate::tables::text::table::TextOptions;
+use crate::tables::words;
+
+const USUAL_NAMES: &[&str] = &["X", "x", "data", "points", "features", "embeddings"];
+
+/// What the user says about a table of points.
+#[derive(Clone, Debug, Default)]
+pub struct FeatureOptions {
+    /// How its text is written.
+    pub text: TextOptions,
+    /// Headings, numbers from 1, or ranges such as `2-5`. The default is every numeric column but an id.
+    pub columns: Vec<String>,
+    /// The column that names the points.
+    pub id_column: Option<String>,
+    /// Where a `.mat` or `.npz` file keeps the points.
+    pub variable: Option<String>,
+    /// The features of an earlier table. If this one has a header too, they are found by their headings.
+    pub like: Vec<Feature>,
+}
+
+/// A column that was used.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Feature {
+    /// Counted from 1.
+    pub column: usize,
+    /// If the table had a header.
+    pub heading: Option<String>,
+}
+
+/// Named points.
+#[derive(Clone, Debug)]
+pub struct FeatureTable {
+    /// A row for each point.
+    pub values: Array,
+    /// Where the columns came from.
+    pub features: Vec<Feature>,
+    /// One for each point.
+    pub names: Names,
+    /// The decisions that were taken for the user.
+    pub notes: Vec<Note>,
+}
+
+/// Reads points. The path `-` is standard input.
+pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTable> {
+    let read = || {
+        let table = Content::open(path, &options.text)?
+            .into_table(options.variable.as_deref(), USUAL_NAMES)?;
+        let schema = table.schema();
+        if schema.sampled == 0 {
+            fail!("there are no points: the file holds no data");
+        }
+        if options.text.header.is_none()
+            && schema.headers.is_none()
+            && schema.is_text
+            && schema.corner[0] == [0.0, 1.0, 2.0]
+        {
+            fail!(
+                "the first row, 0 1 2, may be a header from pandas or a point"; "" => Setting::Header(true), "" => Setting::Header(false)
+            );
+        }
+        // A vector as long as the earlier features is one point.
+        let is_one_point = schema.width() == 1
+            && options.like.len() > 1
+            && schema.rows == Some(options.like.len());
+        let mut notes = schema.notes();
+        let ids: Vec<_> =
+            options.id_column.iter().map(|name| schema.find(name)).collect::<Result<_>>()?;
+        let numbers = match &options.columns[..] {
+            [] if options.like.is_empty() || is_one_point => {
+                usual_columns(schema, &ids, &mut notes)?
+            }
+            [] => columns_like(schema, &ids, &options.like)?,
+            chosen => chosen
+                .iter()
+                .map(|name| chosen_columns(schema, name))
+                .collect::<Result<Vec<_>>>()?
+                .concat(),
+        };
+        let features: Vec<_> = numbers
+            .iter()
+            .map(|&c| Feature { column: c + 1, heading: schema.header(c).map(String::from) })
+            .collect();
+        let mut read = table.read(&Request { ids, numbers, ..Request::default() })?;
+        let features = if is_one_point { options.like.clone() } else { features };
+        read.rows = read.numbers.len() / features.len();
+        check_totals(&read.numbers, features.len())?;
+        let names = match options.id_column {
+            Some(_) => Names::distinct(read.spellings(0))?,
+            None => Names::Counted { first: 1, count: read.rows },
+        };
+        Ok(FeatureTable {
+            values: Array { rows: read.rows, columns: features.len(), values: read.numbers },
+            features,
+            names,
+            notes,
+        })
+    };
+    read().map_err(|error| error.in_file(path))
+}
+
+/// A spreadsheet's row of totals would be one far point, and would upset the scale of all the others.
+fn check_totals(values: &[f64], width: usize) -> Result<()> {
+    let (body, last) = values.split_at(values.len().saturating_sub(width));
+    let is_total = |column: usize| {
+        let cells = || body.iter().skip(column).step_by(width);
+        (cells().sum::<f64>() - last[column]).abs() < 1e-6 * last[column].abs()
+            && cells().filter(|&&cell| cell != 0.0).count() > 3
+    };
+    if (0..last.len()).all(is_total) && width > 1 {
+        fail!("the last row is the total of the others, and no point; delete it");
+    }
+    Ok(())
+}
+
+fn chosen_columns(schema: &Schema, name: &str) -> Result<Vec<usize>> {
+    let range = name
+        .split_once('-')
+        .and_then(|(first, last)| first.parse::<usize>().ok().zip(last.parse().ok()));
+    if let Some((first, last)) =
+        range.filter(|&(first, last)| 0 < first && first <= last && last <= schema.width())
+    {
+        return Ok((first - 1..last).collect());
+    }
+    // All the places of a Parquet list share one heading.
+    let first = schema.find(name)?;
+    let is_same = |&column: &usize| {
+        column == first
+            || name.parse::<usize>().is_err() && schema.header(column) == schema.header(first)
+    };
+    Ok((first..schema.width()).take_while(is_same).collect())
+}
+
+fn usual_columns(schema: &Schema, ids: &[usize], notes: &mut Vec<Note>) -> Result<Vec<usize>> {
+    let is_row_id = |column: usize| match schema.header(column) {
+        Some(heading) if words::is_id(heading) => schema.kinds[column] == Kind::Integer,
+        _ => column == 0 && schema.counts_up && schema.sampled >= 20 && schema.width() > 2,
+    };
+    let (mut features, mut texts, mut row_ids) = (Vec::new(), Vec::new(), Vec::new());
+    for column in schema.used().into_iter().filter(|column| !ids.contains(column)) {
+        if !schema.is_numeric(column) {
+            texts.push(schema.describe(column));
+        } else if is_row_id(column) {
+            row_ids.push(schema.describe(column));
+        } else {
+            features.push(column);
+        }
+    }
+    if !texts.is_empty() {
+        notes.push(Note::TextColumns(texts));
+    }
+    if !row_ids.is_empty() {
+        notes.push(Note::IdColumns(row_ids));
+    }
+    if features.is_empty() {
+        fail!("there is no column of numbers to use as a feature");
+    }
+    Ok(features)
+}
+
+fn columns_like(schema: &Schema, ids: &[usize], features: &[Feature]) -> Result<Vec<usize>> {
+    let mut headings: Vec<_> =
+        features.iter().filter_map(|feature| feature.heading.as_deref()).collect();
+    if let Some(own) = schema.headers.as_ref().filter(|_| headings.len() == features.len()) {
+        headings.dedup();
+        let find = |heading: &&str| match (0..own.len())
+            .filter(|&column| own[column] == *heading)
+            .collect::<Vec<_>>()
+        {
+            columns if columns.is_empty() => {
+                fail!("there is no column {heading:?}, which the model uses"; "to choose others" => Setting::Columns)
+            }
+            columns => Ok(columns),
+        };
+        return Ok(headings.iter().map(find).collect::<Result<Vec<_>>>()?.concat());
+    }
+    match usual_columns(schema, ids, &mut Vec::new())? {
+        columns if columns.len() == features.len() => Ok(columns),
+        _ => features.iter().map(|feature| schema.find(&feature.column.to_string())).collect(),
+    }
+}

@@ -1,0 +1,142 @@
+//! A graph as a file or a program gave it, before any rule has been applied to it.
+
+use std::path::PathBuf;
+
+use sparse_ap::Similarities;
+
+use crate::arrays::array::{Array, Entries};
+use crate::error::{Result, fail};
+use crate::ids::names::Names;
+use crate::ids::positions::{Positions, check_size};
+use crate::note::Note;
+use crate::setting::Shape;
+use crate::tables::text::table::TextOptions;
+
+/// What the user says about a graph's file.
+#[derive(Clone, Debug, Default)]
+pub struct GraphOptions {
+    /// How its text is written.
+    pub text: TextOptions,
+    /// What the rows of a table mean.
+    pub shape: Option<Shape>,
+    /// Two or three headings or numbers from 1.
+    pub columns: Vec<String>,
+    /// The values are distances.
+    pub distances: bool,
+    /// Ids are positions, and there are this many points.
+    pub size: Option<usize>,
+    /// Ids are positions, counted from here.
+    pub index_base: Option<u32>,
+    /// Where a `.mat` or `.npz` file keeps the similarities.
+    pub variable: Option<String>,
+    /// Where it keeps the preferences.
+    pub preference_variable: Option<String>,
+    /// Makes the input the indices of a kNN list, and this file its distances or similarities.
+    pub neighbour_values: Option<PathBuf>,
+    /// What follows from the job, rather than from the file.
+    pub needs: Needs,
+}
+
+/// What a job asks of a reader.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Needs {
+    /// Integer ids are positions, even without a size or a base.
+    pub positions: bool,
+    /// Where ids are positions, there are at least this many points.
+    pub least_size: Option<usize>,
+    /// A stored graph comes with the order in which its edges were once listed.
+    pub input_order: bool,
+    /// Preferences in the file are not wanted.
+    pub has_preference: bool,
+}
+
+impl GraphOptions {
+    pub(crate) fn positions(&self, base: u32) -> Positions {
+        Positions { base: self.index_base.unwrap_or(base), size: self.size }
+    }
+
+    /// The id of the first point of a list, if its integer ids are positions.
+    pub fn position_base(&self) -> Option<u32> {
+        (self.size.is_some() || self.index_base.is_some() || self.needs.positions)
+            .then(|| self.positions(1).base)
+    }
+}
+
+/// Entries between named points, and what their format says about them.
+#[derive(Clone, Debug)]
+pub struct Listing {
+    /// With points counted from 0.
+    pub entries: Entries,
+    /// One for each point.
+    pub names: Names,
+    /// Whether smaller values are better.
+    pub are_distances: bool,
+    /// Without weights, every value is 1.
+    pub is_weighted: bool,
+    /// Whether edges run one way only. `None` leaves that to their pattern.
+    pub is_directed: Option<bool>,
+    /// One preference or one per point, if the file held them too.
+    pub preferences: Option<Vec<f64>>,
+    /// The decisions that were taken for the user.
+    pub notes: Vec<Note>,
+}
+
+impl Listing {
+    /// Weighted, directed entries.
+    pub fn new(entries: Entries, names: Names, are_distances: bool, notes: Vec<Note>) -> Self {
+        Self {
+            entries,
+            names,
+            are_distances,
+            is_weighted: true,
+            is_directed: Some(true),
+            preferences: None,
+            notes,
+        }
+    }
+
+    /// The entries of a matrix, whose rows are named by their positions from `base`.
+    pub fn of_matrix(
+        mut entries: Entries,
+        (rows, columns): (usize, usize),
+        base: u32,
+        options: &GraphOptions,
+    ) -> Result<Self> {
+        check_square(rows, columns)?;
+        let (count, is_full) = (options.size.unwrap_or(rows), matches!(entries, Entries::Full(_)));
+        if count < rows || is_full && count > rows {
+            fail!("the size is given as {count}, but the matrix has {rows} rows");
+        }
+        check_size(count, entries.values().len())?;
+        if let Entries::Rows(offsets, _, values) = &mut entries {
+            offsets.resize(count + 1, values.len());
+        }
+        let names = Names::Counted { first: options.positions(base).base.into(), count };
+        let note = if is_full { Note::FullMatrix } else { Note::SparseMatrix };
+        Ok(Self::new(entries, names, options.distances, vec![note]))
+    }
+
+    pub(crate) fn of_full(array: Array, base: u32, options: &GraphOptions) -> Result<Self> {
+        Self::of_matrix(Entries::Full(array.values), (array.rows, array.columns), base, options)
+    }
+}
+
+/// A finished graph, to be written.
+#[derive(Clone, Copy, Debug)]
+pub struct NamedGraph<'a> {
+    /// Its edges.
+    pub similarities: &'a Similarities,
+    /// One for each point.
+    pub names: &'a Names,
+    /// One preference, or one per point.
+    pub preferences: Option<&'a [f64]>,
+}
+
+pub(crate) fn check_square(rows: usize, columns: usize) -> Result<()> {
+    if rows != columns {
+        fail!("a similarity matrix must be square, but this one is {rows} x {columns}");
+    } else if rows > sparse_ap::MAX_POINTS {
+        return Err(sparse_ap::Error::TooManyPoints { points: rows }.into());
+    }
+    Ok(())
+}

@@ -1,0 +1,135 @@
+//! MatrixMarket files.
+
+use sparse_ap::Edges;
+
+use crate::arrays::array::{Array, Entries};
+use crate::bytes::chunks::Chunks;
+use crate::error::{Error, Result, fail};
+use crate::formats::listing::{GraphOptions, Listing, check_square};
+use crate::ids::positions::Positions;
+use crate::note::Note;
+use crate::tables::columns::Table;
+use crate::tables::request::{Allow, Request};
+use crate::tables::text::fields::{Delimiter, Record, Records};
+use crate::tables::text::table::TextTable;
+
+struct Header {
+    is_array: bool,
+    is_pattern: bool,
+    /// What an entry is multiplied by on the other side of the diagonal, if it stands for both.
+    mirror: Option<f64>,
+    sizes: Vec<usize>,
+    /// The number of lines before the entries.
+    lines: u64,
+}
+
+fn read_header(chunks: &mut Chunks) -> Result<Header> {
+    let (mut banner, mut lines) = (None, 0);
+    while !chunks.is_empty() {
+        let chunk = chunks.next(Vec::new())?;
+        let (mut records, mut record) =
+            (Records::new(&chunk, Delimiter::Blanks), Record::default());
+        while records.read(&mut record) {
+            let words: Vec<_> = record
+                .fields
+                .iter()
+                .map(|word| String::from_utf8_lossy(word).to_lowercase())
+                .collect();
+            let banner = banner.get_or_insert_with(|| words.clone());
+            if !record.is_comment {
+                chunks.put_back(&chunk[records.position..]);
+                return parse_header(banner, &words, lines + records.line);
+            }
+        }
+        lines += records.line;
+    }
+    fail!("the MatrixMarket file ends before the line that gives its size")
+}
+
+fn parse_header(banner: &[String], sizes: &[String], lines: u64) -> Result<Header> {
+    let words: Vec<_> = banner.iter().map(String::as_str).collect();
+    let [
+        _,
+        "matrix",
+        storage @ ("coordinate" | "array"),
+        field @ ("real" | "double" | "integer" | "pattern"),
+        symmetry @ ("general" | "symmetric" | "skew-symmetric"),
+        ..,
+    ] = words[..]
+    else {
+        let message = "only real, integer and pattern matrices that are general, symmetric or skew-symmetric can be read";
+        return Err(Error::new(message).on_line(1));
+    };
+    let is_array = storage == "array";
+    let sizes = sizes.iter().map(|size| size.parse().ok()).collect::<Option<Vec<_>>>();
+    let sizes = sizes.filter(|sizes| sizes.len() == if is_array { 2 } else { 3 });
+    let sizes = sizes
+        .ok_or_else(|| Error::new("this line should give the size of the matrix").on_line(lines))?;
+    let mirror =
+        (symmetry != "general").then_some(if symmetry == "symmetric" { 1.0 } else { -1.0 });
+    Ok(Header { is_array, is_pattern: field == "pattern", mirror, sizes, lines })
+}
+
+pub(crate) fn read(
+    mut chunks: Chunks,
+    len: Option<u64>,
+    options: &GraphOptions,
+) -> Result<Listing> {
+    let header = read_header(&mut chunks)?;
+    let (rows, columns) = (header.sizes[0], header.sizes[1]);
+    check_square(rows, columns).map_err(|error| error.on_line(header.lines))?;
+    let (request, expected) = if header.is_array {
+        let stored = header.mirror.map_or(rows * rows, |sign| {
+            rows * (if sign > 0.0 { rows + 1 } else { rows.saturating_sub(1) }) / 2
+        });
+        (Request { numbers: vec![0], allow: Allow::Anything, ..Request::default() }, stored)
+    } else {
+        let numbers = if header.is_pattern { Vec::new() } else { vec![2] };
+        let positions = Some(Positions { base: 1, size: Some(rows) });
+        (
+            Request {
+                ids: vec![0, 1],
+                numbers,
+                allow: Allow::missing(options.distances),
+                positions,
+            },
+            header.sizes[2],
+        )
+    };
+    let width = request.ids.len() + request.numbers.len();
+    let mut read =
+        Box::new(TextTable::of_numbers(chunks, len, width, header.lines)).read(&request)?;
+    if read.rows != expected {
+        fail!(
+            "the header promises {expected} entries, but there are {}; the file is truncated or corrupt",
+            read.rows
+        );
+    }
+    if header.is_array {
+        return Listing::of_full(full(rows, read.numbers, header.mirror)?, 1, options);
+    }
+    let [sources, targets] = [0, 1].map(|end| std::mem::take(&mut read.ids[end]));
+    let mut edges = Edges {
+        sources,
+        targets,
+        values: if header.is_pattern { vec![1.0; read.rows] } else { read.numbers },
+    };
+    if let Some(sign) = header.mirror {
+        edges.reserve(expected)?;
+        (0..expected)
+            .for_each(|j| edges.push(edges.targets[j], edges.sources[j], sign * edges.values[j]));
+    }
+    let listing = Listing::of_matrix(Entries::Listed(edges), (rows, rows), 1, options)?;
+    Ok(Listing { is_weighted: !header.is_pattern, notes: vec![Note::MatrixMarket], ..listing })
+}
+
+/// `stored` runs down the columns, and holds only the lower triangle of a mirrored matrix.
+fn full(rows: usize, stored: Vec<f64>, mirror: Option<f64>) -> Result<Array> {
+    let Some(sign) = mirror else { return Array::from_columns(rows, rows, stored) };
+    let mut values = sparse_ap::memory::zeroed(rows * rows)?;
+    let places = (0..rows).flat_map(|k| (k + usize::from(sign < 0.0)..rows).map(move |i| (i, k)));
+    for ((i, k), value) in places.zip(stored) {
+        (values[k * rows + i], values[i * rows + k]) = (sign * value, value);
+    }
+    Ok(Array { rows, columns: rows, values })
+}

@@ -1,0 +1,85 @@
+//! A table with a row and a column for each point.
+
+use crate::arrays::array::Array;
+use crate::error::{Error, Result};
+use crate::formats::listing::{GraphOptions, Listing};
+use crate::ids::names::Names;
+use crate::setting::Setting;
+use crate::tables::columns::Table;
+use crate::tables::request::{Allow, Request};
+use crate::tables::words;
+
+pub(crate) fn read_matrix(
+    table: Box<dyn Table>,
+    base: u32,
+    options: &GraphOptions,
+) -> Result<Listing> {
+    let schema = table.schema().clone();
+    let is_name = |&column: &usize| {
+        !schema.is_numeric(column) || column == 0 && schema.header(0).is_some_and(words::is_id)
+    };
+    let (mut ids, numbers): (Vec<_>, Vec<_>) = schema.used().into_iter().partition(is_name);
+    ids.truncate(1);
+    let has_row_names = !ids.is_empty();
+    let neither = |rows: String| {
+        Error::new(format!(
+            "this table of {rows} rows and {} columns is not a square matrix, nor plainly a list of edges", schema.width())).advise("for rows of features", Setting::Points).advise("for edges", Setting::Columns)
+    };
+    // Unnamed columns that pandas heads 0, 1, 2 add a row.
+    let fits = |rows: usize| {
+        rows == numbers.len() || rows == numbers.len() + 1 || rows + 1 == numbers.len()
+    };
+    if numbers.is_empty() || !schema.rows.map_or(schema.sampled <= numbers.len() + 1, fits) {
+        return Err(neither(schema.rows.map_or("many".into(), |rows| rows.to_string())));
+    }
+    let mut read = table.read(&Request {
+        ids,
+        numbers: numbers.clone(),
+        allow: Allow::Anything,
+        positions: None,
+    })?;
+    let mut headers = schema
+        .headers
+        .as_ref()
+        .map(|headers| numbers.iter().map(|&column| headers[column].clone()).collect::<Vec<_>>());
+    let counts_from = |first: f64| {
+        (0..).zip(&read.numbers[..numbers.len()]).all(|(place, &id)| id == first + f64::from(place))
+    };
+    if headers.is_none()
+        && !has_row_names
+        && read.rows == numbers.len() + 1
+        && (counts_from(0.0) || counts_from(1.0))
+    {
+        headers = Some(read.numbers.drain(..numbers.len()).map(|id| id.to_string()).collect());
+        read.rows -= 1;
+    }
+    if read.rows != numbers.len() {
+        return Err(neither(read.rows.to_string()));
+    }
+    let row_names = has_row_names.then(|| read.spellings(0));
+    let mut array = Array { rows: read.rows, columns: read.rows, values: read.numbers };
+    if let (Some(rows), Some(columns)) = (&row_names, &headers) {
+        align_columns(&mut array, rows, columns);
+    }
+    let mut listing = Listing::of_full(array, base, options)?;
+    let is_numbering =
+        |names: &Vec<String>| matches!(Names::from_texts(names.clone()), Names::Counted { .. });
+    if let Some(names) =
+        row_names.filter(|names| !is_numbering(names) || headers.is_none()).or(headers)
+    {
+        listing.names = Names::distinct(names)?;
+    }
+    Ok(listing)
+}
+
+/// Puts the columns in the order of the rows, if they bear the same names in another order.
+fn align_columns(array: &mut Array, rows: &[String], columns: &[String]) {
+    let columns = Names::Texts(columns.into());
+    let order: Option<Vec<_>> = rows.iter().map(String::as_str).map(columns.finder()).collect();
+    if let Some(order) = order.filter(|order| !order.is_sorted()) {
+        for row in array.values.chunks_mut(array.columns) {
+            let aligned: Vec<_> = order.iter().map(|&column| row[column as usize]).collect();
+            row.copy_from_slice(&aligned);
+        }
+    }
+}

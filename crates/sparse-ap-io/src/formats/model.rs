@@ -1,0 +1,70 @@
+//! What is needed to assign new points, as JSON. `docs/stored-files.md` specifies it.
+
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::bytes::output::Output;
+use crate::bytes::source::Source;
+use crate::error::{Error, Result, fail};
+use crate::formats::features::Feature;
+
+const VERSION: u32 = 1;
+
+/// `S` says how raw features become points.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Model<S> {
+    sparse_ap_model: u32,
+    /// The metric and the scaling.
+    pub space: S,
+    /// The columns that the points came from.
+    pub features: Vec<Feature>,
+    /// In the order of their clusters.
+    pub exemplars: Vec<Exemplar>,
+}
+
+/// The point that leads a cluster.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Exemplar {
+    /// Its id.
+    pub name: String,
+    /// Its features, as they are after `space` has been applied.
+    pub point: Vec<f64>,
+}
+
+impl<S: Serialize + DeserializeOwned> Model<S> {
+    /// From each exemplar's name and features.
+    pub fn new(
+        space: S,
+        features: Vec<Feature>,
+        exemplars: impl Iterator<Item = (String, Vec<f64>)>,
+    ) -> Self {
+        let exemplars = exemplars.map(|(name, point)| Exemplar { name, point }).collect();
+        Self { sparse_ap_model: VERSION, space, features, exemplars }
+    }
+
+    /// Writes the current version.
+    pub fn write(&self, output: &mut Output) -> Result<()> {
+        output.write_with(|_, writer| {
+            Ok(serde_json::to_writer(writer, self).map_err(std::io::Error::from)?)
+        })
+    }
+
+    /// Reads any released version.
+    pub fn read(path: &Path) -> Result<Self> {
+        let read = || {
+            let bytes = Source::open(path)?.into_bytes()?;
+            let model: Self = serde_json::from_slice(&bytes)
+                .map_err(|error| Error::new(format!("this is not a model: {error}")))?;
+            if model.sparse_ap_model != VERSION {
+                fail!(
+                    "this model has version {}, and this program reads version {VERSION}",
+                    model.sparse_ap_model
+                );
+            }
+            Ok(model)
+        };
+        read().map_err(|error| error.in_file(path))
+    }
+}

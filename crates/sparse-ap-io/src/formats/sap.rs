@@ -1,0 +1,148 @@
+//! `.sap`: a finished graph with its names. `docs/stored-files.md` specifies it.
+
+use std::fs::File;
+use std::io::Write;
+use std::ops::Range;
+
+use bytemuck::cast_slice;
+use serde::{Deserialize, Serialize};
+use sparse_ap::Similarities;
+use sparse_ap::share::balanced_rows;
+
+use crate::arrays::array::Entries;
+use crate::bytes::frame::{Bytes, Frame, Reader, corrupt};
+use crate::bytes::source::{SAP_MAGIC, Source};
+use crate::error::{Result, fail};
+use crate::formats::listing::{GraphOptions, Listing, NamedGraph};
+use crate::ids::names::Names;
+use crate::note::Note;
+use crate::setting::Setting;
+
+const FRAME: Frame = Frame { magic: SAP_MAGIC, version: 1, name: "stored graph" };
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    points: usize,
+    edges: usize,
+    diagonal: usize,
+    preferences: usize,
+    has_ranks: bool,
+    names: StoredNames,
+}
+
+#[derive(Serialize, Deserialize)]
+enum StoredNames {
+    Counted { first: i128 },
+    Integers,
+    Texts { bytes: usize },
+}
+
+pub(crate) fn write(graph: NamedGraph<'_>, output: impl Write) -> Result<()> {
+    let similarities = graph.similarities;
+    let matrix = similarities.matrix();
+    let (diagonal_points, diagonal): (Vec<u32>, Vec<f64>) =
+        similarities.diagonal().iter().copied().unzip();
+    let preferences = graph.preferences.unwrap_or_default();
+    let (mut integers, mut lengths, mut text): (&[i128], Vec<u32>, _) =
+        (&[], Vec::new(), String::new());
+    let names = match graph.names {
+        &Names::Counted { first, .. } => StoredNames::Counted { first },
+        Names::Integers(ids) => {
+            integers = ids;
+            StoredNames::Integers
+        }
+        Names::Texts(ids) => {
+            (lengths, text) = (ids.iter().map(|id| id.len() as u32).collect(), ids.concat());
+            StoredNames::Texts { bytes: text.len() }
+        }
+    };
+    let header = Header {
+        points: similarities.points(),
+        edges: similarities.edges(),
+        diagonal: diagonal.len(),
+        preferences: preferences.len(),
+        has_ranks: similarities.input_ranks().is_some(),
+        names,
+    };
+    let arrays = [
+        cast_slice(matrix.indptr().into_raw_storage()),
+        cast_slice(matrix.indices()),
+        cast_slice(matrix.data()),
+        cast_slice(similarities.input_ranks().unwrap_or_default()),
+        cast_slice(&diagonal_points),
+        cast_slice(&diagonal),
+        cast_slice(preferences),
+        cast_slice(integers),
+        cast_slice(&lengths),
+        text.as_bytes(),
+    ];
+    FRAME.write(&header, &arrays, output)
+}
+
+pub(crate) fn read(source: Source, options: &GraphOptions) -> Result<Listing> {
+    let bytes = source.file.map_or(Ok(Bytes::Stream(source.stream)), Bytes::of_file)?;
+    let all = |offsets: &[usize]| 0..offsets.len() - 1;
+    Ok(read_rows(FRAME.open(bytes)?, options, options.needs.input_order, all)?.0)
+}
+
+/// Only the `index`-th of `count` shares of the rows, and which those are. The first checks the checksum.
+pub(crate) fn read_share(
+    file: File,
+    options: &GraphOptions,
+    index: usize,
+    count: usize,
+) -> Result<(Listing, Range<usize>)> {
+    let (header, mut reader) = FRAME.open(Bytes::of_file(file)?)?;
+    reader.verifies = index == 0;
+    read_rows((header, reader), options, false, |offsets| balanced_rows(offsets, index, count))
+}
+
+fn read_rows(
+    (header, mut reader): (Header, Reader),
+    options: &GraphOptions,
+    wants_ranks: bool,
+    wanted: impl Fn(&[usize]) -> Range<usize>,
+) -> Result<(Listing, Range<usize>)> {
+    let Header { points, edges, .. } = header;
+    let mut offsets = reader.array::<usize>(points.saturating_add(1))?;
+    if !offsets.is_sorted()
+        || offsets[0] != 0
+        || offsets[points] != edges
+        || edges > usize::MAX / 16
+    {
+        return Err(corrupt());
+    }
+    let rows = wanted(&offsets);
+    let own = offsets[rows.start]..offsets[rows.end];
+    offsets.iter_mut().for_each(|offset| *offset = (*offset).clamp(own.start, own.end) - own.start);
+    let (columns, values) = (reader.part(edges, own.clone())?, reader.part(edges, own.clone())?);
+    let keeps_ranks = header.has_ranks && wants_ranks;
+    let ranks = reader
+        .part(if header.has_ranks { edges } else { 0 }, if keeps_ranks { own } else { 0..0 })?;
+    let ranks = keeps_ranks.then_some(ranks);
+    let diagonal =
+        reader.array::<u32>(header.diagonal)?.into_iter().zip(reader.array(header.diagonal)?);
+    let diagonal = diagonal.filter(|&(i, _)| rows.contains(&(i as usize))).collect();
+    let preferences = Some(reader.array(header.preferences)?).filter(|values| !values.is_empty());
+    let names = match header.names {
+        StoredNames::Counted { first } => Names::Counted { first, count: points },
+        StoredNames::Integers => Names::Integers(reader.array(points)?),
+        StoredNames::Texts { bytes } => {
+            let lengths = reader.array::<u32>(points)?;
+            let text = String::from_utf8(reader.array(bytes)?).map_err(|_| corrupt())?;
+            let mut end = 0;
+            let next = |len: u32| {
+                text.get(end..end + len as usize).inspect(|_| end += len as usize).map(String::from)
+            };
+            Names::Texts(lengths.into_iter().map(next).collect::<Option<_>>().ok_or_else(corrupt)?)
+        }
+    };
+    reader.finish()?;
+    let similarities = Similarities::from_parts(offsets, columns, values, diagonal, ranks)?;
+    if options.distances || options.size.is_some_and(|size| size != points) {
+        fail!("a .sap file holds finished similarities"; "when converting to it" => Setting::Distances, "" => Setting::Size(None));
+    }
+    let listing =
+        Listing::new(Entries::Stored(similarities), names, false, vec![Note::StoredGraph]);
+    Ok((Listing { preferences, ..listing }, rows))
+}

@@ -1,0 +1,101 @@
+//! From the ids in a file to points numbered from 0.
+
+use rayon::prelude::*;
+
+use crate::ids::interner::{FIRST_TEXT, Interner};
+use crate::ids::names::Names;
+use crate::ids::numbers::parse_integer;
+
+impl Interner {
+    /// Replaces the keys in `columns` by points: the ids that occur, in numeric order if all are
+    /// integers, and otherwise in order of first appearance.
+    pub fn number_points(&self, columns: &mut [Vec<u32>]) -> Names {
+        let plain = PlainKeys::new(columns);
+        let slot = |key: u32| match key.checked_sub(FIRST_TEXT) {
+            Some(place) => plain.keys.len() + place as usize,
+            None => plain.place(key),
+        };
+        let mut points = vec![u32::MAX; plain.keys.len() + self.len()];
+        let names = if let Some(others) =
+            self.texts().map(|id| parse_integer(id.as_bytes())).collect::<Option<Vec<_>>>()
+        {
+            let mut ids: Vec<_> =
+                plain.keys.iter().map(|&key| key.into()).chain(others).zip(0..).collect();
+            ids.par_sort();
+            let mut distinct = Vec::new();
+            for (id, slot) in ids {
+                if distinct.last() != Some(&id) {
+                    distinct.push(id);
+                }
+                points[slot] = distinct.len() as u32 - 1;
+            }
+            Names::from_integers(distinct)
+        } else if plain.keys.is_empty() {
+            points.iter_mut().zip(0..).for_each(|(point, number)| *point = number);
+            Names::Texts(self.texts().map(String::from).collect())
+        } else {
+            let mut names = Vec::new();
+            for key in
+                (0..columns[0].len()).flat_map(|row| columns.iter().map(move |column| column[row]))
+            {
+                if points[slot(key)] == u32::MAX {
+                    points[slot(key)] = names.len() as u32;
+                    names.push(self.spelling(key));
+                }
+            }
+            Names::Texts(names)
+        };
+        let is_shift = self.len() == 0 && matches!(names, Names::Counted { .. });
+        for column in columns {
+            let keys = column.par_iter_mut().with_min_len(1 << 16);
+            match plain.keys.first().filter(|_| is_shift) {
+                Some(&first) => keys.for_each(|key| *key -= first),
+                None => keys.for_each(|key| *key = points[slot(*key)]),
+            }
+        }
+        names
+    }
+}
+
+/// The plain keys that occur, ascending, in memory that a few huge ones cannot inflate.
+struct PlainKeys {
+    keys: Vec<u32>,
+    /// Each key's place in `keys`, if they are dense enough for a table.
+    places: Vec<u32>,
+}
+
+impl PlainKeys {
+    fn new(columns: &[Vec<u32>]) -> Self {
+        let all = || columns.par_iter().flat_map(|column| column.par_chunks(1 << 16));
+        let end_of = |chunk: &[u32]| {
+            chunk.iter().map(|&key| if key < FIRST_TEXT { key + 1 } else { 0 }).max()
+        };
+        let end = all().filter_map(end_of).max().unwrap_or(0) as usize;
+        if end > 4 * columns[0].len() + (1 << 16) {
+            let mut keys: Vec<_> =
+                all().flatten_iter().copied().filter(|&key| key < FIRST_TEXT).collect();
+            keys.par_sort_unstable();
+            keys.dedup();
+            return Self { keys, places: Vec::new() };
+        }
+        let mark = |column: &Vec<u32>| {
+            let mut occurs = vec![false; end + 1];
+            column.iter().for_each(|&key| occurs[end.min(key as usize)] = true);
+            occurs
+        };
+        let marks: Vec<_> = columns.par_iter().map(mark).collect();
+        let keys: Vec<_> = (0..end as u32)
+            .filter(|&key| marks.iter().any(|occurs| occurs[key as usize]))
+            .collect();
+        let mut places = vec![0; end];
+        (0..).zip(&keys).for_each(|(place, &key)| places[key as usize] = place);
+        Self { keys, places }
+    }
+
+    #[inline]
+    fn place(&self, key: u32) -> usize {
+        self.places
+            .get(key as usize)
+            .map_or_else(|| self.keys.partition_point(|&k| k < key), |&place| place as usize)
+    }
+}

@@ -1,0 +1,41 @@
+//! The choices that a user can make about reading, which errors and notes may point to.
+
+/// What the rows of a table mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Two ids, and perhaps a value.
+    Edges,
+    /// A full square matrix.
+    Matrix,
+}
+
+/// An option of reading, and perhaps the value to give it. Each front has its own name for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Setting {
+    /// The file with the exemplars that labels refer to.
+    Centers,
+    /// The columns to use.
+    Columns,
+    /// Edges run one way only.
+    Directed,
+    /// The values are distances.
+    Distances,
+    /// The encoding of text.
+    Encoding(&'static str),
+    /// What the rows of a table mean.
+    Format(Shape),
+    /// Whether the first row names the columns.
+    Header(bool),
+    /// The column that names the points.
+    IdColumn,
+    /// The id of the first point.
+    IndexBase(Option<u32>),
+    /// The rows are feature vectors.
+    Points,
+    /// The number of points.
+    Size(Option<usize>),
+    /// Edges run both ways.
+    Undirected,
+    /// The array that holds the input.
+    Variable,
+}

@@ -1,0 +1,63 @@
+//! An array as a table.
+
+use crate::arrays::array::Array;
+use crate::error::Result;
+use crate::tables::columns::{Columns, Table, in_row};
+use crate::tables::request::Request;
+use crate::tables::schema::{Kind, Schema};
+
+pub(crate) struct ArrayTable {
+    array: Array,
+    schema: Schema,
+}
+
+impl Array {
+    pub(crate) fn into_table(self) -> Result<ArrayTable> {
+        let array = if self.rows == 1 && self.columns != 3 { self.transposed()? } else { self };
+        let sampled = array.rows.min(1000);
+        let cell = |row: usize, column: usize| array.values[row * array.columns + column];
+        let kind = |column| {
+            if (0..sampled).all(|row| cell(row, column).fract() == 0.0) {
+                Kind::Integer
+            } else {
+                Kind::Real
+            }
+        };
+        let kinds = (0..array.columns.min(array.values.len())).map(kind).collect();
+        let schema = Schema {
+            rows: Some(array.rows),
+            ..Schema::new(None, kinds, sampled, |r, c| Some(cell(r, c)))
+        };
+        Ok(ArrayTable { array, schema })
+    }
+}
+
+impl Table for ArrayTable {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn read(self: Box<Self>, request: &Request) -> Result<Columns> {
+        let Self { array, schema } = *self;
+        let is_everything = request.numbers.iter().copied().eq(0..array.columns);
+        let mut all = Columns::new(request);
+        all.reserve(if is_everything && request.ids.is_empty() { 0 } else { array.rows })?;
+        for row in array.values.chunks(array.columns.max(1)) {
+            let place = in_row(all.rows);
+            for (slot, &column) in request.ids.iter().enumerate() {
+                all.push_numeric_id(request, slot, row[column]).map_err(&place)?;
+            }
+            for &column in &request.numbers {
+                let number = request.checked(row[column], column, &schema).map_err(&place)?;
+                if !is_everything {
+                    all.numbers.push(number);
+                }
+            }
+            all.rows += 1;
+        }
+        if is_everything {
+            all.numbers = array.values;
+        }
+        Ok(all)
+    }
+}

@@ -1,0 +1,54 @@
+//! Opens a file of any format as a table, or as arrays.
+
+use std::path::Path;
+
+use crate::arrays::workspace::Workspace;
+use crate::bytes::chunks::Chunks;
+use crate::bytes::source::{Format, Source};
+use crate::error::{Result, fail};
+use crate::tables::columns::Table;
+use crate::tables::parquet::ParquetTable;
+use crate::tables::text::table::{TextOptions, TextTable};
+
+/// What a file holds.
+pub(crate) enum Content {
+    Table(Box<dyn Table>),
+    Arrays(Workspace),
+    MatrixMarket(Chunks, Option<u64>),
+    Sap(Source),
+}
+
+impl Content {
+    pub fn open(path: &Path, text: &TextOptions) -> Result<Self> {
+        let source = Source::open(path)?;
+        let len = source.len;
+        let chunks = |source: Source| Chunks::new(source.stream, text.encoding.as_deref());
+        Ok(match source.format {
+            Format::Text => {
+                Self::Table(Box::new(TextTable::new(chunks(source)?, len, text.header)?))
+            }
+            Format::Parquet => Self::Table(Box::new(ParquetTable::new(source.into_bytes()?)?)),
+            Format::MatrixMarket => Self::MatrixMarket(chunks(source)?, len),
+            Format::Npy => Self::Arrays(Workspace::from_npy(source.stream)?),
+            Format::Npz => Self::Arrays(match source.file {
+                Some(file) => Workspace::from_npz(std::io::BufReader::new(file))?,
+                None => Workspace::from_npz(std::io::Cursor::new(source.into_bytes()?))?,
+            }),
+            Format::Mat => Self::Arrays(Workspace::from_mat(&source.into_bytes()?)?),
+            Format::Sap => Self::Sap(source),
+        })
+    }
+
+    /// The table, or the array that is called `chosen`, has one of the `usual` names, or is alone.
+    pub fn into_table(self, chosen: Option<&str>, usual: &[&str]) -> Result<Box<dyn Table>> {
+        match self {
+            Self::Table(table) => Ok(table),
+            Self::Arrays(mut workspace) => {
+                Ok(Box::new(workspace.take_dense(chosen, usual)?.into_table()?))
+            }
+            Self::MatrixMarket(..) | Self::Sap(_) => {
+                fail!("this file holds a graph, but a table is needed here")
+            }
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! Text, Parquet and arrays as one kind of thing: rows, from which ids and numbers are taken.
+
+pub(crate) mod array;
+pub(crate) mod cells;
+pub(crate) mod columns;
+pub(crate) mod content;
+pub(crate) mod parquet;
+pub(crate) mod request;
+pub(crate) mod schema;
+pub(crate) mod sheet;
+pub(crate) mod text;
+pub(crate) mod words;
+pub(crate) mod write_parquet;

@@ -1,0 +1,169 @@
+//! Tables that we write, in each format.
+
+use std::io::Write;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::arrays::array::Array;
+use crate::arrays::mat::MatWriter;
+use crate::arrays::numpy::write_npy;
+use crate::error::{Error, Result};
+use crate::ids::names::needs_escape;
+use crate::ids::numbers::number_text;
+use crate::tables::cells::Cells;
+use crate::tables::write_parquet::write_parquet;
+
+/// Rows that one thread formats at a time.
+const ROWS_PER_TASK: usize = 1 << 12;
+
+/// Whether text tables guard the names that a spreadsheet would run as formulas.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Escape {
+    /// Puts an apostrophe before such a name.
+    #[default]
+    Formulas,
+    /// Writes names as they are.
+    Nothing,
+}
+
+/// Named columns of equal length.
+#[derive(Clone, Debug)]
+pub struct Sheet<'a> {
+    /// Each with its heading.
+    pub columns: Vec<(&'a str, Cells<'a>)>,
+}
+
+impl Sheet<'_> {
+    pub(crate) fn rows(&self) -> usize {
+        self.columns.iter().map(|(_, cells)| cells.len()).min().unwrap_or(0)
+    }
+
+    /// Writes the format that `extension` names: `csv`, `json`, `parquet`, `mat`, or else TSV.
+    pub fn write(
+        &self,
+        extension: &str,
+        escape: Escape,
+        mut output: impl Write + Send,
+    ) -> Result<()> {
+        let delimiter = match extension {
+            "json" => return self.write_json(output),
+            "parquet" => return write_parquet(&self.columns, self.rows(), output),
+            "mat" => return self.write_mat(&mut MatWriter::new(output)?),
+            "csv" => ",",
+            _ => "\t",
+        };
+        let headings: Vec<_> = self.columns.iter().map(|&(heading, _)| heading).collect();
+        writeln!(output, "{}", headings.join(delimiter))?;
+        self.write_rows(delimiter.as_bytes()[0], escape, &mut output)
+    }
+
+    /// Delimited rows without a header.
+    pub fn write_rows(&self, delimiter: u8, escape: Escape, output: &mut impl Write) -> Result<()> {
+        self.write_parallel(output, |row, text| {
+            for (_, cells) in &self.columns {
+                if !cells.push_number(row, text) {
+                    push_name(&cells.text(row), delimiter, escape, text);
+                }
+                text.push(delimiter);
+            }
+            text.pop();
+            text.push(b'\n');
+            Ok(())
+        })
+    }
+
+    /// An array with one object per row.
+    fn write_json(&self, mut output: impl Write) -> Result<()> {
+        output.write_all(b"[")?;
+        self.write_parallel(&mut output, |row, text| {
+            text.extend_from_slice(if row == 0 { b"\n{" } else { b",\n{" });
+            for (heading, cells) in &self.columns {
+                write!(text, "\"{heading}\":")?;
+                if let Cells::Reals(values) = cells {
+                    serde_json::to_writer(&mut *text, &values[row]).map_err(Error::new)?;
+                } else if !cells.push_number(row, text) {
+                    serde_json::to_writer(&mut *text, &cells.text(row)).map_err(Error::new)?;
+                }
+                text.push(b',');
+            }
+            text.pop();
+            text.push(b'}');
+            Ok(())
+        })?;
+        Ok(output.write_all(b"\n]\n")?)
+    }
+
+    /// One variable per column.
+    pub fn write_mat(&self, writer: &mut MatWriter<impl Write>) -> Result<()> {
+        let rows = self.rows();
+        for (heading, cells) in &self.columns {
+            let exact = |row| {
+                cells.integer(row).filter(|id| id.unsigned_abs() < 1 << 53).map(|id| id as f64)
+            };
+            match (cells, (0..rows).map(exact).collect::<Option<Vec<_>>>()) {
+                (Cells::Reals(values), _) => {
+                    writer.matrix(heading, rows, values.iter().copied())?
+                }
+                (_, Some(numbers)) => writer.matrix(heading, rows, numbers)?,
+                (_, None) => writer.texts(heading, (0..rows).map(|row| cells.text(row)))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn write_parallel(
+        &self,
+        output: &mut impl Write,
+        format: impl Fn(usize, &mut Vec<u8>) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let rows = self.rows();
+        let tasks: Vec<Range<usize>> = (0..rows)
+            .step_by(ROWS_PER_TASK)
+            .map(|start| start..rows.min(start + ROWS_PER_TASK))
+            .collect();
+        let mut texts = vec![Vec::new(); 4 * rayon::current_num_threads()];
+        for batch in tasks.chunks(texts.len()) {
+            (batch, &mut texts).into_par_iter().try_for_each(|(rows, text)| {
+                text.clear();
+                rows.clone().try_for_each(|row| format(row, text))
+            })?;
+            texts[..batch.len()].iter().try_for_each(|text| output.write_all(text))?;
+        }
+        Ok(())
+    }
+}
+
+fn push_name(name: &str, delimiter: u8, escape: Escape, text: &mut Vec<u8>) {
+    // Spreadsheets also split at commas or semicolons, by locale, and our reader skips comments.
+    let needs_quotes = name.bytes().any(|byte| byte == delimiter || b"\"\r\n\t,;".contains(&byte))
+        || name.starts_with(['#', '%'])
+        || name.trim() != name;
+    let guard = if escape == Escape::Formulas && needs_escape(name) { "'" } else { "" };
+    if needs_quotes {
+        text.extend_from_slice(format!("\"{guard}{}\"", name.replace('"', "\"\"")).as_bytes());
+    } else {
+        text.extend_from_slice(guard.as_bytes());
+        text.extend_from_slice(name.as_bytes());
+    }
+}
+
+/// Numbers without a header: as `npy`, as the variable `name` of a `mat` file, or else as text.
+pub(crate) fn write_array(
+    array: &Array,
+    name: &str,
+    extension: &str,
+    delimiter: &str,
+    mut output: impl Write,
+) -> Result<()> {
+    match extension {
+        "npy" => write_npy(array, output),
+        "mat" => {
+            MatWriter::new(output)?.matrix(name, array.rows, array.clone().transposed()?.values)
+        }
+        _ => array.values.chunks(array.columns).try_for_each(|row| {
+            let cells: Vec<_> = row.iter().copied().map(number_text).collect();
+            Ok(writeln!(output, "{}", cells.join(delimiter))?)
+        }),
+    }
+}

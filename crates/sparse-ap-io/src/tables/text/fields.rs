@@ -1,0 +1,138 @@
+//! Splits text into records and fields.
+
+use std::borrow::Cow;
+
+/// What separates fields.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Delimiter {
+    /// Any run of spaces and tabs.
+    Blanks,
+    Byte(u8),
+}
+
+/// The fields of one record, without their quotes and the blanks around them.
+#[derive(Debug, Default)]
+pub(crate) struct Record<'a> {
+    pub fields: Vec<Cow<'a, [u8]>>,
+    /// Counted from 0 at the start of the text.
+    pub line: u64,
+    /// The `#` or `%` is still part of a comment's first field.
+    pub is_comment: bool,
+    pub has_open_quote: bool,
+}
+
+/// The records of a text that holds only whole ones. Empty rows are skipped.
+pub(crate) struct Records<'a> {
+    text: &'a [u8],
+    delimiter: Delimiter,
+    /// For each byte, whether it ends an unquoted field.
+    stops: [bool; 256],
+    pub position: usize,
+    pub line: u64,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(text: &'a [u8], delimiter: Delimiter) -> Self {
+        let mut stops = [false; 256];
+        let separators = if let Delimiter::Byte(byte) = delimiter { [byte; 2] } else { *b" \t" };
+        separators.iter().chain(b"\r\n").for_each(|&byte| stops[byte as usize] = true);
+        Self { text, delimiter, stops, position: 0, line: 0 }
+    }
+
+    /// Reads the next record into `record`, and says whether there was one.
+    #[inline]
+    pub fn read(&mut self, record: &mut Record<'a>) -> bool {
+        while self.position < self.text.len() {
+            record.fields.clear();
+            (record.line, record.has_open_quote) = (self.line, false);
+            self.skip_blanks();
+            record.is_comment = matches!(self.peek(), b'#' | b'%')
+                && !starts_with_error(&self.text[self.position..]);
+            loop {
+                let is_quoted = self.peek() == b'"' && !record.is_comment;
+                let field = if is_quoted {
+                    self.quoted(&mut record.has_open_quote)
+                } else {
+                    self.plain().into()
+                };
+                record.fields.push(field);
+                if matches!(self.peek(), b'\r' | b'\n') {
+                    break;
+                }
+                self.position += 1;
+                self.skip_blanks();
+            }
+            self.position += 1 + usize::from(self.text[self.position..].starts_with(b"\r\n"));
+            self.position = self.position.min(self.text.len());
+            self.line += 1;
+            while record.fields.pop_if(|field| field.is_empty()).is_some() {}
+            if !record.fields.is_empty() || record.has_open_quote {
+                return true;
+            }
+        }
+        false
+    }
+
+    #[inline]
+    fn peek(&self) -> u8 {
+        self.text.get(self.position).copied().unwrap_or(b'\n')
+    }
+
+    #[inline]
+    fn skip_blanks(&mut self) {
+        while self.peek() == b' '
+            || self.peek() == b'\t' && self.delimiter != Delimiter::Byte(b'\t')
+        {
+            self.position += 1;
+        }
+    }
+
+    #[inline]
+    fn plain(&mut self) -> &'a [u8] {
+        let rest = &self.text[self.position..];
+        let len = rest.iter().position(|&byte| self.stops[byte as usize]).unwrap_or(rest.len());
+        self.position += len;
+        match rest[..len] {
+            [b'!'..=b'~', .., b'!'..=b'~'] | [_] | [] => &rest[..len],
+            // Spreadsheets and web pages leave no-break spaces, and joined files leave byte-order marks.
+            _ => str::from_utf8(&rest[..len]).map_or(&rest[..len], |field| {
+                field.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').as_bytes()
+            }),
+        }
+    }
+
+    #[cold]
+    fn quoted(&mut self, has_open_quote: &mut bool) -> Cow<'a, [u8]> {
+        let start = self.position;
+        let (mut field, mut from) = (Cow::Borrowed(&[][..]), start + 1);
+        while let Some(len) = memchr::memchr(b'"', &self.text[from..]) {
+            let is_doubled = self.text.get(from + len + 1) == Some(&b'"');
+            let part = &self.text[from..from + len + usize::from(is_doubled)];
+            if field.is_empty() {
+                field = part.into();
+            } else {
+                field.to_mut().extend_from_slice(part);
+            }
+            from += len + 1 + usize::from(is_doubled);
+            if !is_doubled {
+                self.position = from;
+                if self.plain().trim_ascii().is_empty() {
+                    self.line += memchr::memchr_iter(b'\n', &field).count() as u64;
+                    return field;
+                }
+                // Text follows the closing quote, so the quotes are part of a name.
+                self.position = start;
+                return self.plain().into();
+            }
+        }
+        *has_open_quote = true;
+        self.plain().into()
+    }
+}
+
+/// A spreadsheet's error values start like a comment.
+fn starts_with_error(text: &[u8]) -> bool {
+    ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
+        .iter()
+        .any(|error| text.starts_with(error.as_bytes()))
+}

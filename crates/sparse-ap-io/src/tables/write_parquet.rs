@@ -1,0 +1,62 @@
+//! Columns as a Parquet file.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
+use parquet::data_type::{ByteArray, ByteArrayType, DoubleType, Int64Type};
+use parquet::file::properties::WriterProperties;
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::Type;
+
+use crate::error::Result;
+use crate::tables::cells::Cells;
+
+const ROWS_PER_GROUP: usize = 1 << 20;
+
+/// Writes the first `len` rows.
+pub(crate) fn write_parquet(
+    columns: &[(&str, Cells<'_>)],
+    len: usize,
+    output: impl Write + Send,
+) -> Result<()> {
+    let physical = |cells: &Cells<'_>| match cells {
+        Cells::Reals(_) => Physical::DOUBLE,
+        _ if (0..len).all(|row| cells.integer(row).is_some_and(|id| i64::try_from(id).is_ok())) => {
+            Physical::INT64
+        }
+        _ => Physical::BYTE_ARRAY,
+    };
+    let types: Vec<_> = columns.iter().map(|(_, cells)| physical(cells)).collect();
+    let field = |((name, _), &physical): (&(&str, _), &Physical)| {
+        let logical = (physical == Physical::BYTE_ARRAY).then_some(LogicalType::String);
+        let builder = Type::primitive_type_builder(name, physical).with_logical_type(logical);
+        builder.with_repetition(Repetition::REQUIRED).build().map(Arc::new)
+    };
+    let fields = columns.iter().zip(&types).map(field).collect::<Result<_, _>>()?;
+    let schema = Type::group_type_builder("table").with_fields(fields).build()?;
+    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+    let mut writer = SerializedFileWriter::new(output, schema.into(), properties.into())?;
+    for start in (0..len).step_by(ROWS_PER_GROUP) {
+        let rows = start..len.min(start + ROWS_PER_GROUP);
+        let mut group = writer.next_row_group()?;
+        for ((_, cells), &physical) in columns.iter().zip(&types) {
+            let Some(mut column) = group.next_column()? else { break };
+            if let Cells::Reals(values) = cells {
+                column.typed::<DoubleType>().write_batch(&values[rows.clone()], None, None)?;
+            } else if physical == Physical::INT64 {
+                let values: Vec<_> =
+                    rows.clone().map(|row| cells.integer(row).unwrap_or_default() as i64).collect();
+                column.typed::<Int64Type>().write_batch(&values, None, None)?;
+            } else {
+                let values: Vec<_> =
+                    rows.clone().map(|row| ByteArray::from(&*cells.text(row))).collect();
+                column.typed::<ByteArrayType>().write_batch(&values, None, None)?;
+            }
+            column.close()?;
+        }
+        group.close()?;
+    }
+    writer.close()?;
+    Ok(())
+}

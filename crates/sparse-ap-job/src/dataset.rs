@@ -1,0 +1,153 @@
+//! A graph or points behind one set of jobs, for fronts that take either.
+
+use std::borrow::Cow;
+
+use sparse_ap::share::Share;
+use sparse_ap::{Cancel, Clustering, Hierarchy, Preference, Similarities};
+use sparse_ap_driver::{Comparison, Observer, Options, Outcome};
+use sparse_ap_points::{
+    Cover, Links, Points, Reach, Silhouette, cluster_points, kcenter, kcenter_graph, knn,
+    silhouette,
+};
+
+use crate::error::{Error, Result};
+
+/// The neighbours along which clusters of all pairs are merged.
+const MERGE_NEIGHBOURS: usize = 10;
+
+/// What is clustered.
+#[derive(Clone, Debug)]
+pub enum Dataset {
+    /// Known edges.
+    Graph(Similarities),
+    /// Points, any of which may join any other.
+    AllPairs(Points),
+    /// Points that are clustered on a graph of their neighbours.
+    Neighbours(Points, Similarities),
+}
+
+impl Dataset {
+    /// `None` for all pairs.
+    pub fn graph(&self) -> Option<&Similarities> {
+        if let Self::Graph(graph) | Self::Neighbours(_, graph) = self { Some(graph) } else { None }
+    }
+
+    /// `None` for a plain graph.
+    pub fn points(&self) -> Option<&Points> {
+        if let Self::AllPairs(points) | Self::Neighbours(points, _) = self {
+            Some(points)
+        } else {
+            None
+        }
+    }
+
+    /// The rows that this process holds.
+    pub(crate) fn share(&self) -> Share {
+        self.graph().map(|graph| graph.share().clone()).unwrap_or_default()
+    }
+
+    /// The numbers of points, and of the edges that this process holds.
+    pub fn size(&self) -> (usize, usize) {
+        match self {
+            Self::Graph(graph) | Self::Neighbours(_, graph) => (graph.points(), graph.edges()),
+            Self::AllPairs(points) => (points.count(), points.count() * (points.count() - 1)),
+        }
+    }
+
+    /// Each point's preference.
+    pub fn preferences(&self, preference: &Preference) -> Result<Vec<f64>> {
+        match self {
+            Self::Graph(graph) | Self::Neighbours(_, graph) => Ok(preference.resolve(graph)?),
+            Self::AllPairs(points) => Ok(points.preferences(preference)?),
+        }
+    }
+
+    pub(crate) fn cluster(
+        &self,
+        options: &Options,
+        observer: &mut dyn Observer,
+    ) -> Result<Outcome> {
+        match self {
+            Self::Graph(graph) | Self::Neighbours(_, graph) => {
+                Ok(sparse_ap_driver::cluster_observed(graph, options, observer)?)
+            }
+            Self::AllPairs(points) => Ok(cluster_points(points, options, observer)?),
+        }
+    }
+
+    /// `None` for a plain graph, or where a silhouette is not defined.
+    pub fn silhouette(
+        &self,
+        clustering: &Clustering,
+        cancel: &Cancel,
+    ) -> Result<Option<Silhouette>> {
+        self.points()
+            .map_or(Ok(None), |points| Ok(silhouette(points, &clustering.labels(), cancel)?))
+    }
+
+    /// The known similarities. Of all pairs of many points, they are a sample.
+    pub(crate) fn similarity_values(&self) -> Cow<'_, [f64]> {
+        match self {
+            Self::Graph(graph) | Self::Neighbours(_, graph) => {
+                graph.matrix().into_raw_storage().2.into()
+            }
+            Self::AllPairs(points) => points.sample_similarities().into(),
+        }
+    }
+
+    /// Farthest-first centres: by plain distance for points, and by shortest paths for a graph.
+    pub fn kcenter(&self, reach: Reach, cancel: &Cancel) -> Result<Cover> {
+        match self {
+            Self::AllPairs(points) | Self::Neighbours(points, _) => {
+                Ok(kcenter(points, reach, cancel)?)
+            }
+            Self::Graph(graph) => Ok(kcenter_graph(graph, reach, cancel)?),
+        }
+    }
+
+    /// Joins the clusters along their edges; for all pairs, along those of a kNN graph.
+    pub fn merge(&self, clustering: &Clustering, cancel: &Cancel) -> Result<Hierarchy> {
+        Ok(match self {
+            Self::Graph(graph) | Self::Neighbours(_, graph) if !graph.is_full() => {
+                Hierarchy::new(graph, clustering)?
+            }
+            Self::Graph(graph) | Self::Neighbours(_, graph) => Hierarchy::complete(
+                &graph.nearest(&vec![true; graph.points()], MERGE_NEIGHBOURS)?,
+                clustering,
+                |i, k| graph.get(i, k).unwrap_or(f64::MIN),
+            )?,
+            Self::AllPairs(points) => {
+                let graph =
+                    knn(points, MERGE_NEIGHBOURS, Links::Directed, None, cancel)?.similarities;
+                Hierarchy::complete(&graph, clustering, |i, k| points.similarity(i, k))?
+            }
+        })
+    }
+
+    /// Scores `ours` and `theirs`, each a point's exemplar, and compares them.
+    pub(crate) fn compare(
+        &self,
+        preferences: &[f64],
+        theirs: &[u32],
+        ours: Vec<u32>,
+    ) -> Result<(Comparison, Clustering)> {
+        let used_edges;
+        let graph = match self {
+            Self::Graph(graph) | Self::Neighbours(_, graph) => graph,
+            Self::AllPairs(points) => {
+                let pairs = (0..)
+                    .zip(theirs)
+                    .chain((0..).zip(&ours))
+                    .filter(|&(i, &k)| (i.max(k) as usize) < points.count());
+                used_edges = Similarities::from_triples(
+                    points.count(),
+                    pairs.map(|(i, &k)| (i, k, points.similarity(i, k))),
+                )?;
+                &used_edges
+            }
+        };
+        let ours = Clustering::new(graph, preferences, ours)
+            .map_err(|error| Error::from(error).about("our result is not valid for this input"))?;
+        Ok((sparse_ap_driver::compare(graph, preferences, theirs, &ours)?, ours))
+    }
+}

@@ -1,0 +1,142 @@
+//! An input, as it was read.
+
+use std::path::Path;
+
+use sparse_ap::{Cancel, check_length};
+use sparse_ap_io::{
+    Entries, Feature, FeatureTable, Listing, Names, check_size, read_features, read_graph,
+};
+use sparse_ap_points::{Points, knn};
+
+use crate::dataset::Dataset;
+use crate::error::Result;
+use crate::note::Note;
+use crate::ranks::{Assembler, OneProcess};
+use crate::reading::{NeighbourGraph, PointOptions, Purpose, Reading};
+use crate::rules::{Meant, all_apply};
+
+/// Named points and their similarities, with all that was decided on the way.
+#[derive(Clone, Debug)]
+pub struct Input {
+    /// The graph or the points.
+    pub data: Dataset,
+    /// One for each point.
+    pub names: Names,
+    /// The columns that the points came from.
+    pub features: Vec<Feature>,
+    /// One preference or one per point, if the file held them too.
+    pub preferences: Option<Vec<f64>>,
+    /// Of an approximate search for neighbours.
+    pub recall: Option<f64>,
+    /// How it was read.
+    pub notes: Vec<Note>,
+}
+
+impl Input {
+    /// Reads a file of any format. The path `-` is standard input.
+    pub fn read(path: &Path, reading: &Reading, purpose: Purpose, cancel: &Cancel) -> Result<Self> {
+        match reading {
+            Reading::Graph(options, is_directed) => Self::from_listing(
+                read_graph(path, &purpose.complete(options))?,
+                *is_directed,
+                purpose,
+            ),
+            Reading::Points(options, points) => {
+                Self::from_table(read_features(path, options)?, *points, cancel)
+            }
+        }
+        .map_err(|error| error.in_file(path))
+    }
+
+    /// From entries in memory, between `points` counted from 0. A matrix is directed, and triples
+    /// are judged by their pattern unless `is_directed` says.
+    pub fn from_entries(
+        entries: Entries,
+        points: usize,
+        are_distances: bool,
+        is_directed: Option<bool>,
+        purpose: Purpose,
+    ) -> Result<Self> {
+        let values = entries.values().len();
+        let (lengths, is_list) = match &entries {
+            Entries::Listed(edges) => (vec![edges.sources.len(), edges.targets.len()], true),
+            Entries::Rows(_, columns, _) => (vec![columns.len()], false),
+            Entries::Full(_) => (vec![points.saturating_mul(points)], false),
+            Entries::Stored(_) => (Vec::new(), false),
+        };
+        lengths.into_iter().try_for_each(|expected| check_length("values", expected, values))?;
+        check_size(points, values)?;
+        let listing = Listing::new(
+            entries,
+            Names::Counted { first: 0, count: points },
+            are_distances,
+            Vec::new(),
+        );
+        let input = Self::from_listing(
+            Listing { is_directed: (!is_list).then_some(true), ..listing },
+            is_directed,
+            purpose,
+        )?;
+        check_length("rows", points, input.data.size().0)?;
+        Ok(input)
+    }
+
+    /// From what a reader gave. `is_directed` overrules its format and its pattern.
+    pub fn from_listing(
+        listing: Listing,
+        is_directed: Option<bool>,
+        purpose: Purpose,
+    ) -> Result<Self> {
+        Self::all_from_listing(listing, is_directed, purpose, &OneProcess)
+    }
+
+    /// As [`from_listing`](Self::from_listing), where each process has read a part.
+    #[doc(hidden)]
+    pub fn all_from_listing(
+        listing: Listing,
+        is_directed: Option<bool>,
+        purpose: Purpose,
+        assembler: &dyn Assembler,
+    ) -> Result<Self> {
+        let Meant { graph, names, preferences, notes } =
+            all_apply(listing, is_directed, purpose, assembler)?;
+        Ok(Self {
+            data: Dataset::Graph(graph),
+            names,
+            features: Vec::new(),
+            preferences,
+            recall: None,
+            notes,
+        })
+    }
+
+    /// From feature vectors in memory, row by row, whose points count from 0.
+    pub fn from_features(
+        values: Vec<f64>,
+        dimensions: usize,
+        options: PointOptions,
+        cancel: &Cancel,
+    ) -> Result<Self> {
+        let PointOptions { metric, standardize, neighbours } = options;
+        let points = Points::new(values, dimensions, metric, standardize)?;
+        let names = Names::Counted { first: 0, count: points.count() };
+        let (data, recall) = match neighbours {
+            None => (Dataset::AllPairs(points), None),
+            Some(NeighbourGraph { count, links, is_exact }) => {
+                let found = knn(&points, count, links, is_exact, cancel)?;
+                (Dataset::Neighbours(points, found.similarities), found.recall)
+            }
+        };
+        let mut notes =
+            vec![Note::Points { features: dimensions, is_standardized: standardize, metric }];
+        notes.extend(recall.map(|recall| Note::Approximate { recall }));
+        Ok(Self { data, names, features: Vec::new(), preferences: None, recall, notes })
+    }
+
+    fn from_table(table: FeatureTable, options: PointOptions, cancel: &Cancel) -> Result<Self> {
+        let FeatureTable { values, features, names, notes } = table;
+        let mut input = Self::from_features(values.values, values.columns, options, cancel)?;
+        input.notes.splice(1..1, notes.into_iter().map(Note::Reading));
+        Ok(Self { names, features, ..input })
+    }
+}

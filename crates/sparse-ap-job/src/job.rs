@@ -1,0 +1,239 @@
+//! The sequence of a run: choose the preference, solve, derive what else is wanted, and take notes.
+
+use std::sync::Arc;
+
+use sparse_ap::{Clustering, Hierarchy, Preference, Scores};
+use sparse_ap_driver::{Comparison, Observer, Options, Outcome, Preset, is_near_floor};
+use sparse_ap_io::PreferenceFile;
+use sparse_ap_points::{MOST_EXACT_QUANTILE_POINTS, Silhouette};
+
+use crate::checkpoints::{Checkpoints, Saver, fingerprint};
+use crate::dataset::Dataset;
+use crate::error::{Error, Result};
+use crate::input::Input;
+use crate::note::{Note, Origin};
+use crate::reading::Purpose;
+use crate::recorder::Recorder;
+
+/// What is wanted from an input.
+#[derive(Clone, Debug, Default)]
+pub struct Job {
+    /// Of the solver.
+    pub options: Options,
+    /// Preferences that outrank the one in `options`.
+    pub preferences: Option<PreferenceFile>,
+    /// Also join the clusters into this many groups.
+    pub groups: Option<usize>,
+    /// All merges of the clusters, even without `groups`.
+    pub wants_hierarchy: bool,
+    /// A rating of the clusters of points.
+    pub wants_silhouette: bool,
+    /// The scores of each iteration.
+    pub wants_history: bool,
+    /// The assignment of each iteration, and its scores.
+    pub wants_assignments: bool,
+    /// For a long run.
+    pub checkpoints: Option<Checkpoints>,
+}
+
+/// A finished job. What was not wanted is empty.
+#[derive(Clone, Debug)]
+pub struct Run {
+    /// What was clustered, as it was read.
+    pub input: Arc<Input>,
+    /// The clustering, and how it came about.
+    pub outcome: Outcome,
+    /// The scores of each iteration.
+    pub history: Vec<Scores>,
+    /// The assignment of each iteration.
+    pub assignments: Vec<Vec<u32>>,
+    /// `None` also where it is not defined.
+    pub silhouette: Option<Silhouette>,
+    /// All merges of the clusters.
+    pub hierarchy: Option<Hierarchy>,
+    /// Each cluster's group.
+    pub groups: Option<Vec<u32>>,
+    /// The input's, and then the run's own.
+    pub notes: Vec<Note>,
+}
+
+/// Another tool's result beside ours.
+#[derive(Clone, Debug)]
+pub struct Compared {
+    /// The verdict, and where they differ.
+    pub comparison: Comparison,
+    /// Ours, scored in the same way.
+    pub ours: Clustering,
+    /// The input's, and then the comparison's own.
+    pub notes: Vec<Note>,
+}
+
+impl Job {
+    /// Fails where a run would, whatever its input.
+    pub fn check(&self) -> Result<()> {
+        self.options.check().map_err(Error::usage)
+    }
+
+    /// What its input is to be read for.
+    pub fn purpose(&self) -> Purpose {
+        let is_chosen =
+            self.options.preference.as_ref().is_some_and(|rule| *rule != Preference::Auto);
+        Purpose::Clustering {
+            preset: self.options.preset,
+            has_preference: is_chosen || self.preferences.is_some(),
+            least_size: self.preferences.as_ref().and_then(PreferenceFile::size),
+        }
+    }
+
+    /// The options, with the preference that applies: a file's, the given one, or the input's own.
+    fn options_for(&self, input: &Input) -> Result<Options> {
+        self.check()?;
+        let preference =
+            match (&self.preferences, &self.options.preference, input.preferences.as_deref()) {
+                (Some(file), ..) => Some(file.for_points(&input.names)?.into()),
+                (None, None, Some(&[value])) => Some(value.into()),
+                (None, None, Some(values)) => Some(values.to_vec().into()),
+                (None, given, _) => given.clone(),
+            };
+        if let (Some(rule @ Preference::Diagonal), Some(graph)) = (&preference, input.data.graph())
+            && let Err(sparse_ap::Error::MissingDiagonal { point }) = rule.resolve(graph)
+        {
+            return Err(Error::input(format!(
+                "the preferences are to be the diagonal, but point {:?} has no similarity to itself",
+                input.names.get(point)
+            )));
+        }
+        Ok(Options { preference, ..self.options.clone() })
+    }
+
+    /// Clusters `input`. `observer` is told of progress, and may cancel. Where processes share
+    /// the input, all of them must call this.
+    pub fn run(&self, input: Arc<Input>, observer: &mut dyn Observer) -> Result<Run> {
+        let (options, cancel) = (self.options_for(&input)?, observer.cancel());
+        let mut run = self.solve(input, &options, observer)?;
+        let (data, clustering) = (&run.input.data, &run.outcome.clustering);
+        if let Some(graph) =
+            data.graph().filter(|_| options.clusters.is_none() && self.groups.is_none())
+            && is_near_floor(graph, clustering)?
+        {
+            run.notes.push(Note::NearFloor);
+        }
+        run.notes.extend(findings(data, &options, &run.outcome));
+        if self.wants_silhouette {
+            run.silhouette = data.silhouette(clustering, &cancel)?;
+            run.notes.push(Note::Silhouette(run.silhouette));
+        }
+        if self.wants_hierarchy || self.groups.is_some() {
+            run.hierarchy = Some(data.merge(clustering, &cancel)?);
+        }
+        if let (Some(hierarchy), Some(wanted)) = (&run.hierarchy, self.groups) {
+            let groups = run.groups.insert(hierarchy.cut(wanted));
+            match groups.iter().max().map_or(0, |&last| last as usize + 1) {
+                components if components > wanted => {
+                    run.notes.push(Note::TooManyComponents { components, wanted })
+                }
+                clusters if clusters < wanted => {
+                    run.notes.push(Note::TooFewClusters { clusters, wanted })
+                }
+                _ => {}
+            }
+        }
+        Ok(run)
+    }
+
+    fn solve(&self, input: Arc<Input>, options: &Options, front: &mut dyn Observer) -> Result<Run> {
+        let (data, mut notes) = (&input.data, input.notes.clone());
+        let mut recorder = Recorder {
+            front,
+            history: (self.wants_history || self.wants_assignments).then(Vec::new),
+            assignments: self.wants_assignments.then(Vec::new),
+            saver: None,
+            failure: None,
+        };
+        if let Some(checkpoints) = &self.checkpoints {
+            let fingerprint = fingerprint(data, options, recorder.history.is_some());
+            let saver = recorder.saver.insert(Saver::new(checkpoints, fingerprint, data.share()));
+            if checkpoints.resumes {
+                let earlier = saver.all_open()?;
+                notes.push(if earlier.is_some() { Note::Resumed } else { Note::NoCheckpoint });
+                if let (Some(history), Some(earlier)) = (&mut recorder.history, earlier) {
+                    *history = earlier;
+                }
+            }
+        }
+        let outcome = data
+            .cluster(options, &mut recorder)
+            .map_err(|error| recorder.failure.take().unwrap_or(error))?;
+        let (history, assignments) =
+            (recorder.history.unwrap_or_default(), recorder.assignments.unwrap_or_default());
+        Ok(Run {
+            input,
+            outcome,
+            history,
+            assignments,
+            silhouette: None,
+            hierarchy: None,
+            groups: None,
+            notes,
+        })
+    }
+
+    /// Scores `theirs` beside `ours`, or beside a new run. Each gives every point's exemplar.
+    pub fn compare(
+        &self,
+        input: &Input,
+        theirs: &[u32],
+        ours: Option<Vec<u32>>,
+        observer: &mut dyn Observer,
+    ) -> Result<Compared> {
+        let options = self.options_for(input)?;
+        let (ours, preferences) = match ours {
+            Some(ours) => (ours, input.data.preferences(options.preference())?),
+            None => {
+                let outcome = input.data.cluster(&options, observer)?;
+                (outcome.clustering.assignment().into(), outcome.preferences)
+            }
+        };
+        let (comparison, ours) = input.data.compare(&preferences, theirs, ours)?;
+        let mut notes = input.notes.clone();
+        notes.extend(
+            options.preference.is_none().then(|| Note::ScoredAt { preference: preferences[0] }),
+        );
+        Ok(Compared { comparison, ours, notes })
+    }
+}
+
+impl Run {
+    /// The preference, if all points have the same.
+    pub fn preference(&self) -> Option<f64> {
+        shared_preference(&self.outcome)
+    }
+}
+
+fn shared_preference(outcome: &Outcome) -> Option<f64> {
+    let (first, others) = outcome.preferences.split_first()?;
+    others.iter().all(|preference| preference == first).then_some(*first)
+}
+
+fn findings(data: &Dataset, options: &Options, outcome: &Outcome) -> Vec<Note> {
+    let mut notes = Vec::new();
+    if let (Some(value), Preference::Auto | Preference::Quantile(_)) =
+        (shared_preference(outcome), options.preference())
+    {
+        let origin = match data {
+            _ if options.clusters.is_some() && options.preference.is_none() => Origin::Count,
+            Dataset::AllPairs(points) if points.count() > MOST_EXACT_QUANTILE_POINTS => {
+                Origin::Sample
+            }
+            _ => Origin::Rule,
+        };
+        notes.push(Note::Preference { value, origin });
+    }
+    if options.preset == Preset::Matlab && outcome.repaired > 0 {
+        notes.push(Note::Repaired { points: outcome.repaired });
+    }
+    notes.extend(
+        outcome.upper_bound.zip(outcome.gap()).map(|(bound, gap)| Note::Bound { bound, gap }),
+    );
+    notes
+}

@@ -1,0 +1,52 @@
+//! What every front of sparse-ap does between its user's arguments and the results.
+//!
+//! An [`Input`] is a graph or points with their names. It comes from a file or from memory, as a
+//! [`Reading`] says and a [`Purpose`] needs, and always by the same rules. A [`Job`] says what is
+//! wanted from it, and gives a [`Run`], which keeps the input.
+//!
+//! What the user should know comes back as [`Note`]s and [`Error`]s. They point to a [`Setting`]
+//! rather than to an option's name, and a front words them in its own [`Vocabulary`].
+//!
+//! ```
+//! use sparse_ap_job::{Entries, Input, Job, Note};
+//!
+//! let (job, path) = (Job::default(), [(0, 1, 5.0), (1, 2, 5.0), (2, 3, 5.0), (3, 4, 5.0)]);
+//! let entries = Entries::Listed(path.into_iter().collect());
+//! let input = Input::from_entries(entries, 5, false, None, job.purpose())?;
+//! let run = job.run(input.into(), &mut ())?;
+//! assert_eq!(run.outcome.clustering.exemplars().len(), 2);
+//! assert!(run.notes.contains(&Note::Jaccard { had_weights: true }));
+//! # Ok::<(), sparse_ap_job::Error>(())
+//! ```
+
+#![deny(missing_docs)]
+
+mod assign;
+mod checkpoints;
+mod dataset;
+mod error;
+mod input;
+mod job;
+mod note;
+mod ranks;
+mod reading;
+mod recorder;
+mod rules;
+mod setting;
+mod survey;
+mod sweep;
+
+pub use assign::{Assigned, assign_features, assign_offers, best_offers};
+pub use checkpoints::Checkpoints;
+pub use dataset::Dataset;
+pub use error::{Error, ErrorKind, Result};
+pub use input::Input;
+pub use job::{Compared, Job, Run};
+pub use note::{Note, Origin};
+#[doc(hidden)]
+pub use ranks::{Assembler, all_agree};
+pub use reading::{NeighbourGraph, PointOptions, Purpose, Reading};
+pub use setting::{Setting, Vocabulary};
+pub use sparse_ap_io::Entries;
+pub use survey::{Degrees, Structure, Survey};
+pub use sweep::Sweep;

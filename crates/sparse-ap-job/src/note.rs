@@ -1,0 +1,155 @@
+//! What the user should be told besides the result.
+
+use std::fmt;
+
+use sparse_ap_io::Setting::{Directed, Undirected};
+use sparse_ap_io::number_text;
+use sparse_ap_points::{Metric, Silhouette};
+
+use crate::setting::{Setting, Vocabulary};
+
+/// A decision that was taken for the user, or a finding. It displays without any option's name.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "each one's text says what it means")]
+pub enum Note {
+    Reading(sparse_ap_io::Note),
+    Negated,
+    Direction { is_directed: bool },
+    Jaccard { had_weights: bool },
+    Points { features: usize, is_standardized: bool, metric: Metric },
+    Approximate { recall: f64 },
+    Resumed,
+    NoCheckpoint,
+    NearFloor,
+    Preference { value: f64, origin: Origin },
+    Repaired { points: usize },
+    Bound { bound: f64, gap: f64 },
+    Silhouette(Option<Silhouette>),
+    TooManyComponents { components: usize, wanted: usize },
+    TooFewClusters { clusters: usize, wanted: usize },
+    ScoredAt { preference: f64 },
+}
+
+/// Where a preference came from that the user did not give as a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// A rule, on all similarities.
+    Rule,
+    /// A rule, on a sample of all pairs.
+    Sample,
+    /// The number of clusters.
+    Count,
+}
+
+impl Note {
+    /// Whether a guess changed what the user's values mean, which deserves a warning.
+    pub fn changes_meaning(&self) -> bool {
+        matches!(self, Self::Jaccard { .. })
+    }
+
+    /// The settings that would decide otherwise, or show more.
+    pub fn settings(&self) -> Vec<Setting> {
+        match self {
+            Self::Reading(note) => note.settings().iter().copied().map(Setting::Reading).collect(),
+            Self::Direction { is_directed: true } => vec![Setting::Reading(Undirected)],
+            Self::Direction { is_directed: false } => vec![Setting::Reading(Directed)],
+            Self::Approximate { .. } => vec![Setting::Exact],
+            Self::NearFloor => vec![Setting::Survey, Setting::MergeTo],
+            Self::Jaccard { had_weights: true }
+            | Self::Preference { .. }
+            | Self::ScoredAt { .. } => vec![Setting::Preference],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The text, with a front's own names for those settings.
+    pub fn words(&self, vocabulary: Vocabulary) -> String {
+        let names: Vec<_> = self.settings().into_iter().filter_map(vocabulary).collect();
+        if names.is_empty() {
+            self.to_string()
+        } else {
+            format!("{self} (see {})", names.join(" and "))
+        }
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Reading(ref note) => note.fmt(f),
+            Self::Negated => write!(f, "the values are distances, so they were negated"),
+            Self::Direction { is_directed: true } => {
+                write!(f, "some pairs occur both ways, so edges are directed")
+            }
+            Self::Direction { is_directed: false } => {
+                write!(f, "no pair occurs both ways, so edges are undirected")
+            }
+            Self::Jaccard { had_weights } => {
+                let reason =
+                    if had_weights { "all weights are equal" } else { "there are no weights" };
+                write!(f, "{reason}, so the similarity is the Jaccard index of the neighbourhoods")
+            }
+            Self::Points { features, is_standardized, metric } => {
+                let (scaled, metric) = (
+                    if is_standardized { " standardised" } else { "" },
+                    format!("{metric:?}").to_lowercase(),
+                );
+                write!(
+                    f,
+                    "read as points with {features}{scaled} features, under the {metric} metric"
+                )
+            }
+            Self::Approximate { recall } => {
+                write!(f, "the neighbours are approximate, with an estimated recall of {recall:.3}")
+            }
+            Self::Resumed => write!(f, "resumed from the checkpoint"),
+            Self::NoCheckpoint => write!(f, "there was no checkpoint yet, so the run began afresh"),
+            Self::NearFloor => write!(
+                f,
+                "the result is near the fewest clusters that these edges allow, so a lower preference changes little"
+            ),
+            Self::Preference { value, origin } => {
+                let origin = match origin {
+                    Origin::Rule => "",
+                    Origin::Sample => ", from a sample of all pairs",
+                    Origin::Count => ", which favours this many clusters",
+                };
+                write!(
+                    f,
+                    "the preference is {}{origin}; a higher one gives more clusters",
+                    number_text(value)
+                )
+            }
+            Self::Repaired { points } => write!(
+                f,
+                "{points} points had no exemplar among their neighbours, and were repaired"
+            ),
+            Self::Bound { bound, gap } => write!(
+                f,
+                "no result exceeds a net similarity of {}: a gap of {:.4}%",
+                number_text(bound),
+                100.0 * gap
+            ),
+            Self::Silhouette(None) => {
+                write!(f, "a silhouette needs at least 2 clusters, and fewer than points")
+            }
+            Self::Silhouette(Some(Silhouette { mean, sampled })) => {
+                write!(f, "the silhouette is {}", number_text(mean))?;
+                sampled.map_or(Ok(()), |rated| write!(f, ", from a sample of {rated} points"))
+            }
+            Self::TooManyComponents { components, wanted } => write!(
+                f,
+                "no edge links the graph's {components} components, so each is a group, and there are more than {wanted}"
+            ),
+            Self::TooFewClusters { clusters, wanted } => write!(
+                f,
+                "there are only {clusters} clusters to make {wanted} groups from; raise the preference"
+            ),
+            Self::ScoredAt { preference } => write!(
+                f,
+                "both are scored at the preference {}, which may not be the one that they used",
+                number_text(preference)
+            ),
+        }
+    }
+}

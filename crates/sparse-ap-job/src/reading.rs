@@ -1,0 +1,93 @@
+//! How an input is to be read: what the user says about it, and what it is for.
+
+use sparse_ap_driver::Preset;
+use sparse_ap_io::{FeatureOptions, GraphOptions, Needs};
+use sparse_ap_points::{Links, Metric};
+
+/// What the user says that a file holds.
+#[derive(Clone, Debug)]
+pub enum Reading {
+    /// Edges, and whether they run one way only. `None` leaves that to the format and their pattern.
+    Graph(GraphOptions, Option<bool>),
+    /// Feature vectors.
+    Points(FeatureOptions, PointOptions),
+}
+
+impl Default for Reading {
+    fn default() -> Self {
+        Self::Graph(GraphOptions::default(), None)
+    }
+}
+
+/// How features become similarities.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PointOptions {
+    /// Between two points.
+    pub metric: Metric,
+    /// Gives each feature mean 0 and deviation 1.
+    pub standardize: bool,
+    /// `None` stands for all pairs.
+    pub neighbours: Option<NeighbourGraph>,
+}
+
+/// A graph of each point's nearest neighbours.
+#[derive(Clone, Copy, Debug)]
+pub struct NeighbourGraph {
+    /// For each point.
+    pub count: usize,
+    /// Which links become edges.
+    pub links: Links,
+    /// `None` searches approximately only where that pays.
+    pub is_exact: Option<bool>,
+}
+
+/// What an input is read for. It decides the cases that the input itself leaves open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Affinity propagation.
+    Clustering {
+        /// MATLAB's takes edges as directed, integer ids as positions, and lines in their order.
+        preset: Preset,
+        /// The user chose a preference, so equal weights are meant as they are.
+        has_preference: bool,
+        /// How many preferences were given by position.
+        least_size: Option<usize>,
+    },
+    /// Covering by shortest paths, in which an edge without a weight has the length 1.
+    Covering,
+    /// Writing it again, so equal weights and the order of the lines stay.
+    Converting,
+}
+
+impl Default for Purpose {
+    fn default() -> Self {
+        Self::Clustering { preset: Preset::Default, has_preference: false, least_size: None }
+    }
+}
+
+impl Purpose {
+    pub(crate) fn is_matlab(self) -> bool {
+        matches!(self, Self::Clustering { preset: Preset::Matlab, .. })
+    }
+
+    /// `options`, with what this purpose asks of a reader.
+    pub fn complete(self, options: &GraphOptions) -> GraphOptions {
+        GraphOptions { needs: self.needs(), ..options.clone() }
+    }
+
+    pub(crate) fn needs(self) -> Needs {
+        match self {
+            Self::Clustering { has_preference, least_size, .. } => {
+                let is_matlab = self.is_matlab();
+                Needs {
+                    positions: is_matlab,
+                    least_size: least_size.filter(|_| is_matlab),
+                    input_order: is_matlab,
+                    has_preference,
+                }
+            }
+            Self::Covering => Needs::default(),
+            Self::Converting => Needs { input_order: true, ..Needs::default() },
+        }
+    }
+}

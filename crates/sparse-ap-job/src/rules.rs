@@ -1,0 +1,132 @@
+//! From entries as they were given to the graph that they mean: sign, direction and weights.
+//!
+//! Every file and every array of every front passes through here.
+
+use rayon::prelude::*;
+use sparse_ap::quantile::Values;
+use sparse_ap::{Edges, InputOrder, Similarities};
+use sparse_ap_io::{Entries, Listing, Names};
+
+use crate::error::{Error, Result};
+use crate::note::Note;
+use crate::ranks::Assembler;
+use crate::reading::Purpose;
+use crate::setting::Setting;
+
+/// What a listing means.
+pub(crate) struct Meant {
+    pub graph: Similarities,
+    pub names: Names,
+    pub preferences: Option<Vec<f64>>,
+    pub notes: Vec<Note>,
+}
+
+/// Applies all rules, and adds a note for each that changed something.
+pub(crate) fn all_apply(
+    listing: Listing,
+    is_directed: Option<bool>,
+    purpose: Purpose,
+    assembler: &dyn Assembler,
+) -> Result<Meant> {
+    let Listing { mut entries, names, are_distances, is_weighted, preferences, .. } = listing;
+    let mut notes: Vec<_> = listing.notes.into_iter().map(Note::Reading).collect();
+    if names.is_empty() {
+        return Err(Error::input("there are no points: the input holds no data"));
+    }
+
+    let is_negated = if is_weighted { are_distances } else { purpose == Purpose::Covering };
+    make_similarities(&mut entries, &names, is_negated)?;
+    notes.extend(is_negated.then_some(Note::Negated));
+
+    let is_directed = is_directed.or(listing.is_directed).or(purpose.is_matlab().then_some(true));
+    let missing = if is_directed.is_none() { missing_pairs(&entries) } else { Vec::new() };
+    let order = if purpose.needs().input_order { InputOrder::Keep } else { InputOrder::Forget };
+    let mut graph = assembler.all_build(entries, names.len(), order)?;
+    let is_directed = is_directed.unwrap_or_else(|| {
+        let is_directed = assembler.all_find_mutual_pair(&graph, &missing);
+        notes.push(Note::Direction { is_directed });
+        is_directed
+    });
+    if !is_directed {
+        graph = assembler.all_mirror(graph)?;
+    }
+
+    let wants_jaccard = match purpose {
+        Purpose::Clustering { has_preference: false, .. }
+            if is_weighted && preferences.is_none() =>
+        {
+            all_weights_say_nothing(&graph)
+        }
+        Purpose::Covering => false,
+        _ => !is_weighted,
+    };
+    if wants_jaccard {
+        if !graph.share().is_whole() {
+            let message = "all weights are equal, and Jaccard similarities need the whole graph in one process";
+            return Err(Error::input(message).advise("", Setting::Preference));
+        }
+        notes.push(Note::Jaccard { had_weights: is_weighted });
+        graph = graph.jaccard()?;
+    }
+    Ok(Meant { graph, names, preferences, notes })
+}
+
+/// Turns distances into similarities, and refuses values that are neither.
+fn make_similarities(entries: &mut Entries, names: &Names, is_negated: bool) -> Result<()> {
+    let is_full = matches!(entries, Entries::Full(_));
+    let (Entries::Listed(Edges { values, .. }) | Entries::Rows(.., values) | Entries::Full(values)) =
+        entries
+    else {
+        return Ok(());
+    };
+    if is_negated {
+        values.par_iter_mut().with_min_len(SCAN).for_each(|value| *value = 0.0 - *value);
+    }
+    if is_full {
+        // Many programs put NaN or inf on the diagonal, which only a diagonal preference reads.
+        for value in values.iter_mut().step_by(names.len() + 1).filter(|value| !value.is_finite()) {
+            *value = f64::NEG_INFINITY;
+        }
+    }
+    let is_good = |value: &f64| *value < f64::INFINITY;
+    if values
+        .par_chunks(SCAN)
+        .all(|chunk| chunk.iter().fold(true, |all, value| all & is_good(value)))
+    {
+        return Ok(());
+    }
+    let place = values.iter().take_while(|value| is_good(value)).count();
+    let value = if is_negated { -values[place] } else { values[place] };
+    let name = |point: usize| {
+        if point < names.len() { names.get(point as u32) } else { point.to_string().into() }
+    };
+    let (row, column) = match entries {
+        Entries::Listed(edges) => (edges.sources[place] as usize, edges.targets[place] as usize),
+        Entries::Rows(offsets, columns, _) => (
+            offsets.partition_point(|&start| start <= place).saturating_sub(1),
+            columns[place] as usize,
+        ),
+        _ => (place / names.len(), place % names.len()),
+    };
+    Err(Error::input(format!("the value in row {}, column {} is {value}", name(row), name(column))))
+}
+
+/// Values per parallel task.
+const SCAN: usize = 1 << 16;
+
+/// The pairs that a list names only to say that they have no edge. Such a line shows a direction.
+fn missing_pairs(entries: &Entries) -> Vec<(u32, u32)> {
+    let Entries::Listed(Edges { sources, targets, values }) = entries else { return Vec::new() };
+    let triples = (sources, targets, values).into_par_iter().with_min_len(SCAN);
+    triples.filter(|&(.., &value)| value == f64::NEG_INFINITY).map(|(&i, &k, _)| (i, k)).collect()
+}
+
+/// Whether all weights are equal, while the pattern of the edges does say something.
+fn all_weights_say_nothing(graph: &Similarities) -> bool {
+    let (share, points, values) = (graph.share(), graph.points(), graph.all_values());
+    let Some(&first) = share.all_gather(&values.own[..values.own.len().min(1)]).first() else {
+        return false;
+    };
+    let differs = values.own.iter().any(|&value| value != first);
+    share.all_sum(differs.into()) == 0.0 && values.count() < (points * (points - 1)) as u64
+}

@@ -1,0 +1,21 @@
+//! The choices that errors and notes may point to.
+
+/// Something that a user can ask for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Setting {
+    /// An option of reading.
+    Reading(sparse_ap_io::Setting),
+    /// The true nearest neighbours.
+    Exact,
+    /// Groups of clusters.
+    MergeTo,
+    /// The preference.
+    Preference,
+    /// Going on from a checkpoint.
+    Resume,
+    /// A description of the input.
+    Survey,
+}
+
+/// What a front calls a setting, or `None` if it does not offer it.
+pub type Vocabulary = fn(Setting) -> Option<String>;

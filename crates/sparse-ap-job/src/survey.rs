@@ -1,0 +1,121 @@
+//! What an input allows, before it is clustered.
+
+use sparse_ap::quantile::quantile;
+use sparse_ap::{Preference, Similarities};
+use sparse_ap_driver::{Observer, Options, PreferenceRange};
+use sparse_ap_points::{Links, MOST_EXACT_QUANTILE_POINTS, cluster_points, knn};
+
+use crate::dataset::Dataset;
+use crate::error::Result;
+use crate::input::Input;
+
+/// Figures that help to choose the options.
+#[derive(Clone, Debug)]
+pub struct Survey {
+    /// `None` for all pairs.
+    pub structure: Option<Structure>,
+    /// Some levels from 0 to 1, each with that quantile of the similarities if there are any.
+    pub quantiles: Vec<(f64, Option<f64>)>,
+    /// What the default rule gives.
+    pub auto_preference: f64,
+    /// `None` without edges.
+    pub preference_range: Option<PreferenceRange>,
+    /// The fewest clusters that were found, and a proven lower bound.
+    pub fewest_clusters: (usize, usize),
+    /// An estimate of a run's peak, with the default and with the MATLAB preset.
+    pub bytes: (usize, usize),
+}
+
+/// How a graph's edges are spread.
+#[derive(Clone, Copy, Debug)]
+pub struct Structure {
+    /// Those without any edge.
+    pub isolated_points: usize,
+    /// Edges from each point.
+    pub out_degrees: Degrees,
+    /// Edges to each point.
+    pub in_degrees: Degrees,
+    /// Groups of points that edges link, in either direction.
+    pub components: usize,
+}
+
+/// The least, the median and the largest number of edges.
+pub type Degrees = [usize; 3];
+
+impl Survey {
+    /// Takes about as long as clustering at a low preference.
+    pub fn new(input: &Input, observer: &mut dyn Observer) -> Result<Self> {
+        let (data, values) = (&input.data, input.data.similarity_values());
+        let (preference_range, fewest_clusters) = reach(data, observer)?;
+        Ok(Self {
+            structure: data.graph().map(structure),
+            quantiles: [0.0, 0.1, 0.25, 0.5, 0.75, 0.9, 1.0]
+                .map(|q| (q, quantile(&&values[..], q)))
+                .into(),
+            auto_preference: data.preferences(&Preference::Auto)?[0],
+            preference_range,
+            fewest_clusters,
+            bytes: peak_bytes(data),
+        })
+    }
+}
+
+fn structure(graph: &Similarities) -> Structure {
+    let outgoing: Vec<_> = (0..graph.points()).map(|i| graph.row(i).0.len()).collect();
+    let mut incoming = vec![0; graph.points()];
+    graph.triples().for_each(|(_, k, _)| incoming[k as usize] += 1);
+    let isolated_points =
+        outgoing.iter().zip(&incoming).filter(|&degrees| degrees == (&0, &0)).count();
+    let [out_degrees, in_degrees] = [outgoing, incoming].map(|mut degrees| {
+        degrees.sort_unstable();
+        [0, degrees.len() / 2, degrees.len() - 1].map(|place| degrees[place])
+    });
+    Structure { isolated_points, out_degrees, in_degrees, components: graph.components() }
+}
+
+/// The useful preferences, and the fewest clusters as found and as proved.
+fn reach(
+    data: &Dataset,
+    observer: &mut dyn Observer,
+) -> Result<(Option<PreferenceRange>, (usize, usize))> {
+    let (cancel, matrix) = (observer.cancel(), &mut None);
+    let graph = match data {
+        Dataset::Graph(graph) | Dataset::Neighbours(_, graph) => graph,
+        Dataset::AllPairs(points) if points.count() <= MOST_EXACT_QUANTILE_POINTS => {
+            matrix.insert(points.full_matrix("a survey", &cancel)?)
+        }
+        Dataset::AllPairs(points) => {
+            // One cluster and each point's best edge are all that MATLAB's bound asks for.
+            let peaks = knn(points, 1, Links::Directed, None, &cancel)?
+                .similarities
+                .matrix()
+                .data()
+                .to_vec();
+            let one = cluster_points(
+                points,
+                &Options { clusters: Some(1), ..Options::with_preference(0.0) },
+                observer,
+            )?;
+            return Ok((
+                PreferenceRange::of_full_matrix(one.clustering.scores().dpsim, peaks),
+                (1, 1),
+            ));
+        }
+    };
+    let floor = sparse_ap_driver::fewest_clusters(graph, observer)?;
+    Ok((
+        sparse_ap_driver::preference_range(graph, &floor.is_exemplar)?,
+        (floor.found, floor.proven),
+    ))
+}
+
+/// From the measurements in `docs/benchmarks.md`.
+fn peak_bytes(data: &Dataset) -> (usize, usize) {
+    let (points, edges) = data.size();
+    let fixed =
+        10_000_000 + 150 * points + data.points().map_or(0, |points| size_of_val(points.values()));
+    match data.graph() {
+        Some(_) => (fixed + 44 * edges, fixed + 52 * edges),
+        None => (fixed + 200_000_000.min(44 * edges) + 700 * points, fixed + 44 * edges),
+    }
+}

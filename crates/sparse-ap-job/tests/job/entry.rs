@@ -1,0 +1,57 @@
+//! Wrong lengths and NaN are errors where they enter, and long work can be cancelled.
+
+use sparse_ap::{Cancel, Edges, Preference, Similarities};
+use sparse_ap_driver::{Options, Subject, adjusted_rand_index, preference_range, sweep};
+use sparse_ap_job::{Entries, ErrorKind, Input, NeighbourGraph, PointOptions, Purpose, Sweep};
+use sparse_ap_points::Links;
+
+fn chain() -> Similarities {
+    Similarities::from_triples(3, [(0, 1, -1.0), (1, 2, -2.0)]).unwrap()
+}
+
+#[test]
+fn wrong_lengths_are_errors() {
+    assert!(preference_range(&chain(), &[]).is_err());
+    assert!(chain().nearest(&[true], 1).is_err());
+    assert!(adjusted_rand_index(&[0, 1], &[0]).is_err());
+    let uneven = Edges { sources: vec![0], targets: vec![1], values: vec![1.0, f64::NAN] };
+    for entries in [
+        Entries::Listed(uneven),
+        Entries::Full(vec![0.0; 3]),
+        Entries::Rows(vec![0, 1], vec![0], vec![f64::NAN, 1.0]),
+        Entries::Rows(vec![0, 0], vec![], vec![]),
+    ] {
+        let error = Input::from_entries(entries, 2, false, None, Purpose::default()).unwrap_err();
+        assert!(error.message.starts_with("expected"), "{error}");
+    }
+}
+
+#[test]
+fn a_sweep_refuses_nan_and_the_diagonal() {
+    assert!(
+        sweep(Subject::Graph(&chain()), &[-1.0, f64::NAN], &Options::default(), &mut (), |_| None)
+            .is_err()
+    );
+    let diagonal =
+        Sweep { options: Options::default(), preferences: vec![Preference::Diagonal], steps: 2 };
+    assert_eq!(diagonal.check().unwrap_err().kind, ErrorKind::Usage);
+}
+
+#[test]
+fn a_search_for_neighbours_can_be_cancelled() {
+    let cancel = Cancel::default();
+    cancel.request();
+    for (dimensions, is_exact) in [(2, true), (40, true), (40, false)] {
+        let values =
+            (0..3000 * dimensions as u64).map(|key| sparse_ap::noise::uniform(0, key)).collect();
+        let neighbours =
+            Some(NeighbourGraph { count: 5, links: Links::Directed, is_exact: Some(is_exact) });
+        let input = Input::from_features(
+            values,
+            dimensions,
+            PointOptions { neighbours, ..PointOptions::default() },
+            &cancel,
+        );
+        assert_eq!(input.unwrap_err().kind, ErrorKind::Interrupted);
+    }
+}

@@ -1,0 +1,147 @@
+//! Arrays as the job layer's input.
+
+use pyo3::prelude::*;
+use sparse_ap::Edges;
+use sparse_ap::neighbour_edges;
+use sparse_ap_io::Entries;
+use sparse_ap_job::{Input, NeighbourGraph, PointOptions, Purpose};
+use sparse_ap_points::Links;
+
+use crate::convert::{GivenOptions, Indices, Reals};
+use crate::data::Data;
+use crate::pool::run;
+use crate::words::{exception, value_error};
+
+/// What Python knows about a graph besides its arrays.
+#[derive(FromPyObject)]
+pub struct GraphReading<'py> {
+    distances: bool,
+    directed: Option<bool>,
+    /// Of the job that it is read for, or `None` for a cover.
+    options: Option<GivenOptions<'py>>,
+    threads: usize,
+}
+
+impl GraphReading<'_> {
+    fn read(self, py: Python<'_>, entries: Entries, points: usize) -> PyResult<Data> {
+        let Self { distances, directed, options, threads } = self;
+        let purpose = options
+            .map(GivenOptions::job)
+            .transpose()?
+            .map_or(Purpose::Covering, |job| job.purpose());
+        run(py, threads, move |_| {
+            Input::from_entries(entries, points, distances, directed, purpose)
+        })
+        .map(Data::from)
+    }
+}
+
+#[pyfunction]
+pub fn read_rows(
+    py: Python<'_>,
+    offsets: Vec<usize>,
+    columns: Indices<'_>,
+    values: Reals<'_>,
+    reading: GraphReading<'_>,
+) -> PyResult<Data> {
+    let (points, threads) = (offsets.len().saturating_sub(1), reading.threads);
+    reading.read(
+        py,
+        Entries::Rows(offsets, columns.to_points(threads)?, values.to_vec(threads)?),
+        points,
+    )
+}
+
+#[pyfunction]
+pub fn read_edges(
+    py: Python<'_>,
+    points: usize,
+    sources: Indices<'_>,
+    targets: Indices<'_>,
+    values: Reals<'_>,
+    reading: GraphReading<'_>,
+) -> PyResult<Data> {
+    let edges = edges(&sources, &targets, &values, reading.threads)?;
+    reading.read(py, Entries::Listed(edges), points)
+}
+
+fn edges(
+    sources: &Indices<'_>,
+    targets: &Indices<'_>,
+    values: &Reals<'_>,
+    threads: usize,
+) -> PyResult<Edges> {
+    Ok(Edges {
+        sources: sources.to_points(threads)?,
+        targets: targets.to_points(threads)?,
+        values: values.to_vec(threads)?,
+    })
+}
+
+#[pyfunction]
+pub fn read_matrix(
+    py: Python<'_>,
+    points: usize,
+    values: Reals<'_>,
+    reading: GraphReading<'_>,
+) -> PyResult<Data> {
+    let entries = Entries::Full(values.to_vec(reading.threads)?);
+    reading.read(py, entries, points)
+}
+
+#[pyfunction]
+pub fn read_neighbours(
+    py: Python<'_>,
+    width: usize,
+    indices: Reals<'_>,
+    values: Reals<'_>,
+    reading: GraphReading<'_>,
+) -> PyResult<Data> {
+    let indices = indices.to_vec(reading.threads)?;
+    let edges =
+        neighbour_edges(&indices, &values.to_vec(reading.threads)?, width, 0).map_err(exception)?;
+    reading.read(py, Entries::Listed(edges), indices.len() / width)
+}
+
+/// `neighbours` is their number, the kind of links, and whether the search must be exact.
+#[pyfunction]
+pub fn read_points(
+    py: Python<'_>,
+    dimensions: usize,
+    values: Reals<'_>,
+    metric: &str,
+    neighbours: Option<(usize, String, Option<bool>)>,
+    threads: usize,
+) -> PyResult<Data> {
+    let neighbours = neighbours.map(|(count, links, is_exact)| {
+        let links = match &*links {
+            "union" => Links::Union,
+            "mutual" => Links::Mutual,
+            _ => Links::Directed,
+        };
+        NeighbourGraph { count, links, is_exact }
+    });
+    let options = PointOptions {
+        metric: metric.parse().map_err(value_error)?,
+        standardize: false,
+        neighbours,
+    };
+    let values = values.to_vec(threads)?;
+    run(py, threads, move |cancel| Input::from_features(values, dimensions, options, cancel))
+        .map(Data::from)
+}
+
+/// For each of `points` new points, the cluster of its best offer, or -1 if it has none.
+#[pyfunction]
+pub fn best_clusters(
+    points: usize,
+    sources: Indices<'_>,
+    clusters: Indices<'_>,
+    values: Reals<'_>,
+    distances: bool,
+) -> PyResult<Vec<i64>> {
+    let choices =
+        sparse_ap_job::best_offers(points, &edges(&sources, &clusters, &values, 0)?, distances)
+            .map_err(exception)?;
+    Ok(choices.into_iter().map(|choice| choice.map_or(-1, |(cluster, _)| cluster.into())).collect())
+}

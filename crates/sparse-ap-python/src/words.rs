@@ -1,0 +1,39 @@
+//! Errors and notes in Python's terms.
+
+use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+use sparse_ap_job::{Error, ErrorKind, Note, Setting};
+
+/// Python's [`Vocabulary`](sparse_ap_job::Vocabulary). It reads no files, so it lacks their settings.
+fn argument(setting: Setting) -> Option<String> {
+    Some(
+        match setting {
+            Setting::Reading(sparse_ap_io::Setting::Distances) => {
+                "affinity=\"precomputed_distance\""
+            }
+            Setting::Exact => "`knn` with exact=True",
+            Setting::MergeTo => "`merge`",
+            Setting::Preference => "`preference`",
+            Setting::Reading(_) | Setting::Resume | Setting::Survey => return None,
+        }
+        .into(),
+    )
+}
+
+pub fn exception(error: impl Into<Error>) -> PyErr {
+    let error = error.into();
+    let message = error.words(argument);
+    match error.kind {
+        ErrorKind::OutOfMemory => PyMemoryError::new_err(message),
+        ErrorKind::Internal => PyRuntimeError::new_err(message),
+        _ => PyValueError::new_err(message),
+    }
+}
+
+pub fn value_error(error: impl std::fmt::Display) -> PyErr {
+    PyValueError::new_err(error.to_string())
+}
+
+pub fn worded<'a>(notes: impl IntoIterator<Item = &'a Note>) -> Vec<String> {
+    notes.into_iter().map(|note| note.words(argument)).collect()
+}

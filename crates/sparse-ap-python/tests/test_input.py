@@ -1,0 +1,106 @@
+"""An input means the same as under the other fronts, and keeps that meaning."""
+
+import json
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+import sparse_ap
+from sparse_ap import AffinityPropagation
+
+CASES = json.loads((Path(__file__).parents[3] / "fixtures/fronts.json").read_text())
+CHAIN = np.array([[i, i + 1, 5.0] for i in range(5)])
+
+
+@pytest.mark.parametrize("case", CASES, ids=[case["why"] for case in CASES])
+def test_python_agrees_with_the_table_of_all_fronts(case):
+    triples = np.loadtxt(case["lines"].splitlines()) - [1, 1, 0]
+    affinity = "precomputed_distance" if case.get("distances") else "triples"
+    options = {name: case[name] for name in ("preference", "preset") if name in case}
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        fitted = AffinityPropagation(affinity=affinity, **options).fit(triples)
+    assert (len(fitted.labels_), fitted.netsim_) == (case["points"], pytest.approx(case["netsim"]))
+    assert [note.split(" (see ")[0] for note in fitted.notes_] == case["notes"]
+    assert [str(w.message) for w in caught] == [n for n in fitted.notes_ if "Jaccard" in n]
+    assert not any("--" in note for note in fitted.notes_)
+
+
+@pytest.mark.filterwarnings("ignore:all weights")
+def test_compare_and_merge_see_the_graph_that_cluster_saw():
+    ours = sparse_ap.cluster(CHAIN, affinity="precomputed")
+    unpickled = pickle.loads(pickle.dumps(ours))
+    linkage = sparse_ap.merge(CHAIN, ours, 1, affinity="precomputed").linkage.tolist()
+    for X, result in [(CHAIN, ours), (None, ours), (CHAIN.copy(), ours), (CHAIN, unpickled)]:
+        comparison = sparse_ap.compare(X, ours.assignment, result)
+        assert comparison.our_netsim == comparison.their_netsim == ours.netsim < 6
+        assert sparse_ap.merge(X, result, 1).linkage.tolist() == linkage
+
+
+def test_compare_keeps_the_matlab_presets_one_way_edges():
+    triples = np.array([[0, 1, -1.0], [0, 2, -2.0], [0, 3, -2.0], [0, 4, -2.0]])
+    ours = sparse_ap.cluster(triples, affinity="precomputed", preset="matlab", preference=-10)
+    comparison = sparse_ap.compare(triples, [0] * 5, ours, affinity="precomputed")
+    assert (comparison.verdict, comparison.invalid_points) == ("theirs-invalid", [1, 2, 3, 4])
+
+
+def test_a_graphs_result_can_be_merged_and_rated_on_its_features():
+    X = np.random.default_rng(0).normal(size=(60, 2))
+    result = sparse_ap.cluster(sparse_ap.knn(X, 6)[0], affinity="precomputed")
+    assert sparse_ap.merge(X, result, 2).groups.max() == 1
+    assert -1 < sparse_ap.silhouette(X, result) < 1
+
+
+def test_a_sweep_refuses_the_diagonal():
+    with pytest.raises(ValueError, match="one preference for all"):
+        sparse_ap.sweep(-np.arange(16.0).reshape(4, 4), ["diagonal"], affinity="precomputed")
+
+
+def test_the_affinity_matrix_does_not_follow_the_input():
+    X = np.array([[0.0, 1.0], [5.0, 6.0]])
+    graph = sparse.csr_array([[0, -1.0], [-2.0, 0]])
+    fits = AffinityPropagation().fit(X), AffinityPropagation(affinity="precomputed").fit(graph)
+    X[0], graph.data[:] = 9, 7
+    assert (fits[0].affinity_matrix_[0, 1], fits[1].affinity_matrix_[0, 1]) == (-50, -1)
+
+
+def test_a_tuple_of_two_rows_is_two_points():
+    fitted = AffinityPropagation(preference=-1).fit(((0.0, 1.0), (5.0, 6.0)))
+    assert fitted.cluster_centers_.tolist() == [[0, 1], [5, 6]]
+
+
+def test_ctrl_c_stops_a_search_for_neighbours():
+    X = np.random.default_rng(0).normal(size=(300_000, 24))
+    threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        sparse_ap.knn(X, 5, exact=True, n_jobs=2)
+    for _ in range(40):
+        before = time.process_time()
+        time.sleep(0.25)
+        if time.process_time() - before < 0.01:
+            return
+    pytest.fail("the search goes on")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
+def test_a_failed_allocation_is_a_memory_error():
+    script = """
+import resource, numpy, sparse_ap
+X = numpy.arange(30000.0).reshape(-1, 2)
+sparse_ap.cluster(X[:9], n_jobs=2)
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 10**9,) * 2)
+sparse_ap.cluster(X, preset="matlab", n_jobs=2)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "MemoryError: out of memory: a further 1800 MB" in done.stderr

@@ -2,6 +2,7 @@
 
 pub(crate) mod chunks;
 pub(crate) mod draft;
+mod foreign;
 pub(crate) mod frame;
 pub(crate) mod output;
 pub(crate) mod source;

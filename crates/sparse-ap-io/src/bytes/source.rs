@@ -4,10 +4,14 @@ use std::fs::File;
 use std::io::{BufReader, Cursor, Read};
 use std::path::Path;
 
+use crate::bytes::foreign::refusal;
 use crate::error::{Result, fail};
 
 /// The first bytes of a `.sap` file.
 pub(crate) const SAP_MAGIC: &[u8; 8] = b"\x89SAPgrf\n";
+
+/// The logarithm of the largest window that `zstd --long` can ask for.
+const LONGEST_WINDOW: u32 = if usize::BITS < 64 { 30 } else { 31 };
 
 pub(crate) type Stream = Box<dyn Read + Send>;
 
@@ -32,17 +36,12 @@ pub(crate) struct Source {
 }
 
 impl Source {
+    /// An input, which must be of a format that can be read.
     pub fn open(path: &Path) -> Result<Self> {
-        let (stream, len): (Stream, _) = if path == "-" {
-            (Box::new(std::io::stdin()), None)
-        } else {
-            let file = File::open(path)?;
-            let len =
-                Some(file.metadata()?).filter(|about| about.is_file()).map(|about| about.len());
-            (Box::new(file), len)
-        };
-        let mut source = Self::new(stream, len)?;
-        source.file = source.len.map(|_| File::open(path)).transpose()?;
+        let (source, start) = Self::open_any(path)?;
+        if let Some(refusal) = refusal(&start) {
+            fail!("{refusal}");
+        }
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         // A `.mat` file may hold text, since `save -ascii` writes one.
         if source.format == Format::Text && ["npy", "npz", "parquet", "sap"].contains(&&*extension)
@@ -52,22 +51,35 @@ impl Source {
         Ok(source)
     }
 
-    fn new(stream: Stream, len: Option<u64>) -> Result<Self> {
+    /// Any file, and its first bytes.
+    pub fn open_any(path: &Path) -> Result<(Self, Vec<u8>)> {
+        let (stream, len): (Stream, _) = if path == "-" {
+            (Box::new(std::io::stdin()), None)
+        } else {
+            let file = File::open(path)?;
+            let len =
+                Some(file.metadata()?).filter(|about| about.is_file()).map(|about| about.len());
+            (Box::new(file), len)
+        };
         let (mut start, mut stream) = peek(stream)?;
         let is_gzip = start.starts_with(b"\x1f\x8b");
-        let is_compressed = is_gzip || start.starts_with(b"\x28\xb5\x2f\xfd");
+        // pzstd starts with a frame that is to be skipped.
+        let is_zstd =
+            matches!(start[..], [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..]);
+        let is_compressed = is_gzip || is_zstd;
         if is_compressed {
             (start, stream) = peek(match is_gzip {
                 true => Box::new(flate2::bufread::MultiGzDecoder::new(BufReader::new(stream))),
-                false => Box::new(zstd::Decoder::new(stream)?),
+                false => {
+                    let mut decoder = zstd::Decoder::new(stream)?;
+                    decoder.window_log_max(LONGEST_WINDOW)?;
+                    Box::new(decoder)
+                }
             })?;
         }
-        Ok(Self {
-            format: format_of(&start)?,
-            stream,
-            len: len.filter(|_| !is_compressed),
-            file: None,
-        })
+        let len = len.filter(|_| !is_compressed);
+        let file = len.map(|_| File::open(path)).transpose()?;
+        Ok((Self { format: format_of(&start), stream, len, file }, start))
     }
 
     pub fn into_bytes(mut self) -> Result<Vec<u8>> {
@@ -80,34 +92,24 @@ impl Source {
 
 fn peek(mut stream: Stream) -> Result<(Vec<u8>, Stream)> {
     let mut start = Vec::new();
-    stream.by_ref().take(128).read_to_end(&mut start)?;
+    stream.by_ref().take(1024).read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(stream))))
 }
 
-fn format_of(start: &[u8]) -> Result<Format> {
+fn format_of(start: &[u8]) -> Format {
     let starts = |magic: &[u8]| start.starts_with(magic);
     // The banner of a MatrixMarket file may be in UTF-16, or follow a byte-order mark.
     let letters: Vec<_> =
         start.iter().filter(|b| b.is_ascii_graphic()).map(u8::to_ascii_lowercase).collect();
-    if starts(b"MATLAB 7.3") || starts(b"\x89HDF") {
-        fail!(
-            "HDF5 and MATLAB v7.3 files cannot be read; in MATLAB, use save('file.mat', 's', 'p', '-v7')"
-        );
-    } else if starts(b"# Created by Octave") || starts(b"Octave-1-") {
-        fail!(
-            "Octave's own formats cannot be read; in Octave, use save('-v7', 'file.mat', 's', 'p')"
-        );
-    } else if starts(b"BZh9") || starts(b"\xfd7zXZ") {
-        fail!("bzip2 and xz cannot be read; use gzip or zstd");
-    }
+    let banner = letters.strip_prefix(b"%%").or(letters.strip_prefix(b"%")).unwrap_or_default();
     let signs = [
         (Format::Sap, starts(SAP_MAGIC)),
         (Format::Npy, starts(b"\x93NUMPY")),
         (Format::Npz, starts(b"PK\x03\x04")),
         (Format::Parquet, starts(b"PAR1\x15")),
         (Format::Mat, starts(b"MATLAB 5")),
-        (Format::Mat, start.ends_with(b"\x00\x01IM") || start.ends_with(b"\x01\x00MI")),
-        (Format::MatrixMarket, letters.starts_with(b"%%matrixmarket")),
+        (Format::Mat, matches!(start.get(124..128), Some(b"\x00\x01IM" | b"\x01\x00MI"))),
+        (Format::MatrixMarket, banner.starts_with(b"matrixmarket")),
     ];
-    Ok(signs.into_iter().find(|&(_, fits)| fits).map_or(Format::Text, |(format, _)| format))
+    signs.into_iter().find(|&(_, fits)| fits).map_or(Format::Text, |(format, _)| format)
 }

@@ -54,7 +54,7 @@ impl<S: Serialize + DeserializeOwned> Model<S> {
     /// Reads any released version.
     pub fn read(path: &Path) -> Result<Self> {
         let read = || {
-            let bytes = Source::open(path)?.into_bytes()?;
+            let bytes = Source::open_any(path)?.0.into_bytes()?;
             let model: Self = serde_json::from_slice(&bytes)
                 .map_err(|error| Error::new(format!("this is not a model: {error}")))?;
             if model.sparse_ap_model != VERSION {

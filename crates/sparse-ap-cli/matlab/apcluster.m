@@ -39,7 +39,7 @@ function [idx, netsim, dpsim, expref] = apcluster(s, p, varargin)
   if isempty(program)
     program = 'sparse-ap';
   end
-  [status, message] = system([quoted(program), ' cluster ', quoted(file('input.mat')), ' -q --directed', flags, ' 2>&1']);
+  [status, message] = system([quoted(program), ' cluster ', quoted(file('input.mat')), ' -q --directed --similarities', flags, ' 2>&1']);
   if status ~= 0
     error('sparse_ap:failed', '%s failed: %s', program, strtrim(message));
   end

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sparse_ap::Cancel;
-use sparse_ap_io::{FeatureOptions, GraphOptions, Needs, Shape, TextOptions};
+use sparse_ap_io::{FeatureOptions, GraphOptions, Needs, Sense, Shape, TextOptions};
 use sparse_ap_job::Input;
 use sparse_ap_job::{Error, NeighbourGraph, PointOptions, Purpose, Reading, Result};
 use sparse_ap_points::Links;
@@ -15,6 +15,8 @@ enum Format {
     Edges,
     /// A full square matrix
     Matrix,
+    /// A vector of all pairs, in the order of SciPy's pdist
+    Condensed,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -27,8 +29,9 @@ enum LinkKind {
     Mutual,
 }
 
-const GRAPH_ONLY: [&str; 8] = [
+const GRAPH_ONLY: [&str; 9] = [
     "distances",
+    "similarities",
     "size",
     "index_base",
     "format",
@@ -44,9 +47,12 @@ pub struct InputArgs {
     /// A graph or points in any supported format, or - for standard input
     #[arg(value_name = "INPUT", help_heading = "Arguments")]
     pub path: PathBuf,
-    /// The values are distances: negate them
-    #[arg(long)]
+    /// The values are distances, whatever they look like: negate them
+    #[arg(long, conflicts_with = "similarities")]
     distances: bool,
+    /// The values are similarities, whatever they look like
+    #[arg(long)]
+    similarities: bool,
     /// Each edge runs one way only
     #[arg(long, conflicts_with = "undirected")]
     directed: bool,
@@ -71,6 +77,9 @@ pub struct InputArgs {
     /// The first row is data
     #[arg(long)]
     no_header: bool,
+    /// Lines that start with # or % are data
+    #[arg(long)]
+    no_comments: bool,
     /// The text's encoding, such as windows-1252 [default: UTF-8, or UTF-16 with a byte-order mark]
     #[arg(long, value_name = "LABEL")]
     encoding: Option<String>,
@@ -80,10 +89,10 @@ pub struct InputArgs {
     /// The array of a .mat or .npz file that holds the preferences [default: p]
     #[arg(long, value_name = "NAME")]
     preference_variable: Option<String>,
-    /// INPUT holds the indices of kNN lists, and FILE their distances
+    /// INPUT holds the indices of kNN lists, and FILE their distances; FILE may also name an array in INPUT
     #[arg(long, value_name = "FILE", conflicts_with = "neighbor_similarities")]
     neighbor_distances: Option<PathBuf>,
-    /// INPUT holds the indices of kNN lists, and FILE their similarities
+    /// INPUT holds the indices of kNN lists, and FILE their similarities; FILE may also name an array in INPUT
     #[arg(long, value_name = "FILE")]
     neighbor_similarities: Option<PathBuf>,
 
@@ -124,6 +133,7 @@ impl InputArgs {
         TextOptions {
             encoding: self.encoding.clone(),
             header: (self.header || self.no_header).then_some(self.header),
+            has_no_comments: self.no_comments,
         }
     }
 
@@ -131,12 +141,14 @@ impl InputArgs {
     pub fn graph_options(&self) -> GraphOptions {
         GraphOptions {
             text: self.text_options(),
-            shape: self.format.map(|format| {
-                if matches!(format, Format::Edges) { Shape::Edges } else { Shape::Matrix }
+            shape: self.format.map(|format| match format {
+                Format::Edges => Shape::Edges,
+                Format::Matrix => Shape::Matrix,
+                Format::Condensed => Shape::Condensed,
             }),
             columns: self.columns.clone(),
-            distances: self.distances || self.neighbor_distances.is_some(),
-
+            sense: self.sense(),
+            is_directed: self.is_directed(),
             size: self.size.map(|size| size as usize),
             index_base: self.index_base,
             variable: self.variable.clone(),
@@ -147,6 +159,16 @@ impl InputArgs {
                 .or_else(|| self.neighbor_similarities.clone()),
             needs: Needs::default(),
         }
+    }
+
+    fn sense(&self) -> Option<Sense> {
+        let flags = [
+            (self.distances, Sense::Distances),
+            (self.similarities, Sense::Similarities),
+            (self.neighbor_distances.is_some(), Sense::Distances),
+            (self.neighbor_similarities.is_some(), Sense::Similarities),
+        ];
+        flags.into_iter().find(|&(is_given, _)| is_given).map(|(_, sense)| sense)
     }
 
     pub fn is_directed(&self) -> Option<bool> {
@@ -192,12 +214,7 @@ impl InputArgs {
                 "--id-column, --standardize, --metric and --neighbors need --points",
             ));
         }
-        Input::read(
-            &self.path,
-            &Reading::Graph(self.graph_options(), self.is_directed()),
-            purpose,
-            &Cancel::default(),
-        )
+        Input::read(&self.path, &Reading::Graph(self.graph_options()), purpose, &Cancel::default())
     }
 
     pub fn read_points(&self) -> Result<Input> {

@@ -1,7 +1,7 @@
 //! The files of sparse-ap, and the names by which users know their points.
 //!
 //! [`read_graph`] and [`read_features`] take any supported format, and say in [`Note`]s what they
-//! decided on the way. They apply no rule to the values: `sparse-ap-job` does. Tables are written as
+//! decided on the way. They change no value: `sparse-ap-job` does. Tables are written as
 //! a [`Sheet`] to an [`Output`], which takes its name only when it is whole.
 //!
 //! The modules are layers, each of which uses only those before it: `bytes`, `ids`, `arrays`,
@@ -28,7 +28,9 @@ pub use formats::details::{write_details, write_details_idx, write_idx};
 pub use formats::features::{Feature, FeatureOptions, FeatureTable, read_features};
 pub use formats::graph::read_graph;
 pub use formats::listing::{GraphOptions, Listing, NamedGraph, Needs};
+pub use formats::looks::Sample;
 pub use formats::model::{Exemplar, Model};
+pub use formats::neighbours::has_indices_second;
 pub use formats::offers::{Offers, read_offers};
 pub use formats::parts::{Part, read_part};
 pub use formats::preferences::PreferenceFile;
@@ -38,7 +40,7 @@ pub use ids::names::Names;
 pub use ids::numbers::number_text;
 pub use ids::positions::check_size;
 pub use note::Note;
-pub use setting::{Setting, Shape};
+pub use setting::{Sense, Setting, Shape};
 pub use tables::cells::Cells;
 pub use tables::sheet::{Escape, Sheet};
 pub use tables::text::table::TextOptions;

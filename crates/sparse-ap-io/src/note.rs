@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::setting::{Setting, Shape};
+use crate::setting::{Sense, Setting, Shape};
 
 /// One decision. Its text names no option, since each front has its own names for them.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,24 +16,47 @@ pub enum Note {
     StoredGraph,
     NeighbourLists { width: usize, base: u32 },
     Preamble { first: u64, last: u64 },
-    BitScores,
-    RowNumbers,
+    NeighbourVariables { indices: String, values: String },
+    Layout(&'static str),
+    Better { sense: Sense, reason: String },
+    TakenAs { sense: Sense, reason: String },
+    Declared { is_directed: bool },
+    Bipartite,
+    Triangle,
+    OneWayTriangle,
+    NoHits(u64),
+    CommentedRows(u64),
+    EmptyRows(u64),
+    RowNumbers { column: usize },
     SquareEdgeList { size: usize },
-    TextColumns(Vec<String>),
-    IdColumns(Vec<String>),
+    LeftOut { kind: &'static str, columns: Vec<String> },
     SimilarityVariable(String),
     PreferenceVariable(String),
     UnfitPreferences(String),
 }
 
 impl Note {
+    pub(crate) fn left_out(kind: &'static str, columns: Vec<String>) -> Self {
+        Self::LeftOut { kind, columns }
+    }
+
     /// The settings that would decide otherwise.
     pub fn settings(&self) -> &'static [Setting] {
         match self {
             Self::NeighbourLists { .. } => &[Setting::IndexBase(None)],
             Self::Preamble { first, last } if first == last => &[Setting::Header(false)],
             Self::SquareEdgeList { .. } => &[Setting::Format(Shape::Matrix)],
-            Self::TextColumns(_) | Self::IdColumns(_) => &[Setting::Columns, Setting::IdColumn],
+            Self::LeftOut { kind: "text" | "row ids", .. } => {
+                &[Setting::Columns, Setting::IdColumn]
+            }
+            Self::LeftOut { .. } => &[Setting::Columns],
+            Self::Better { sense: Sense::Distances, .. }
+            | Self::TakenAs { sense: Sense::Distances, .. } => &[Setting::Similarities],
+            Self::Better { .. } | Self::TakenAs { .. } => &[Setting::Distances],
+            Self::Declared { is_directed: false } | Self::Triangle => &[Setting::Directed],
+            Self::Declared { .. } => &[Setting::Undirected],
+            Self::Bipartite => &[Setting::Format(Shape::Edges)],
+            Self::CommentedRows(_) => &[Setting::NoComments],
             _ => &[],
         }
     }
@@ -59,15 +82,47 @@ impl fmt::Display for Note {
             Self::Preamble { first, last } => {
                 write!(f, "lines {first} to {last} are a title and a header")
             }
-            Self::BitScores => {
-                write!(f, "this is BLAST tabular output, so the similarity is the bit score")
+            Self::NeighbourVariables { indices, values } => {
+                write!(f, "the indices are in variable {indices}, and their values in {values}")
             }
-            Self::RowNumbers => write!(f, "column 1 holds row numbers, and was left out"),
+            Self::Layout(name) => write!(f, "this is {name}"),
+            Self::Better { sense, reason } => {
+                let way = if *sense == Sense::Distances { "smaller" } else { "larger" };
+                write!(f, "{way} is better, since {reason}")
+            }
+            Self::TakenAs { sense, reason } => {
+                let kind = if *sense == Sense::Distances { "distances" } else { "similarities" };
+                write!(f, "the values were taken as {kind}, although {reason}")
+            }
+            Self::Declared { is_directed } => {
+                let direction = if *is_directed { "directed" } else { "undirected" };
+                write!(f, "the file declares that edges are {direction}")
+            }
+            Self::Bipartite => write!(
+                f,
+                "the file declares a bipartite graph, so ids start with L or R for their column"
+            ),
+            Self::Triangle => write!(f, "only one triangle is filled in, so it stands for both"),
+            Self::OneWayTriangle => write!(
+                f,
+                "only one triangle of the sparse matrix is filled in, so edges run one way; for both ways, add its transpose"
+            ),
+            Self::NoHits(rows) => write!(f, "rows that name a point without a hit: {rows}"),
+            Self::CommentedRows(rows) => {
+                write!(f, "comments that have the shape of a row, and were left out: {rows}")
+            }
+            Self::EmptyRows(rows) => {
+                write!(f, "empty rows that were left out, and that the numbering skips: {rows}")
+            }
+            Self::RowNumbers { column } => {
+                write!(f, "column {column} holds row numbers, and was left out")
+            }
             Self::SquareEdgeList { size } => {
                 write!(f, "the {size} x {size} table was read as edges, not as a full matrix")
             }
-            Self::TextColumns(columns) => write!(f, "left out as text: {}", columns.join(", ")),
-            Self::IdColumns(columns) => write!(f, "left out as row ids: {}", columns.join(", ")),
+            Self::LeftOut { kind, columns } => {
+                write!(f, "left out as {kind}: {}", columns.join(", "))
+            }
             Self::SimilarityVariable(name) => write!(f, "the similarities are in variable {name}"),
             Self::PreferenceVariable(name) => write!(f, "the preferences are in variable {name}"),
             Self::UnfitPreferences(name) => write!(

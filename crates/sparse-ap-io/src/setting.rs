@@ -7,6 +7,17 @@ pub enum Shape {
     Edges,
     /// A full square matrix.
     Matrix,
+    /// A vector of all pairs, in the order of SciPy's `pdist`.
+    Condensed,
+}
+
+/// Which way is better.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sense {
+    /// Larger.
+    Similarities,
+    /// Smaller.
+    Distances,
 }
 
 /// An option of reading, and perhaps the value to give it. Each front has its own name for it.
@@ -30,8 +41,14 @@ pub enum Setting {
     IdColumn,
     /// The id of the first point.
     IndexBase(Option<u32>),
+    /// The file or array with the values of neighbour lists.
+    NeighbourValues,
+    /// Lines that start with `#` or `%` are data.
+    NoComments,
     /// The rows are feature vectors.
     Points,
+    /// The values are similarities.
+    Similarities,
     /// The number of points.
     Size(Option<usize>),
     /// Edges run both ways.

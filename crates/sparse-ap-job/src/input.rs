@@ -4,7 +4,8 @@ use std::path::Path;
 
 use sparse_ap::{Cancel, check_length};
 use sparse_ap_io::{
-    Entries, Feature, FeatureTable, Listing, Names, check_size, read_features, read_graph,
+    Array, Entries, Feature, FeatureTable, GraphOptions, Listing, Names, Needs, Sense, check_size,
+    read_features, read_graph,
 };
 use sparse_ap_points::{Points, knn};
 
@@ -36,9 +37,9 @@ impl Input {
     /// Reads a file of any format. The path `-` is standard input.
     pub fn read(path: &Path, reading: &Reading, purpose: Purpose, cancel: &Cancel) -> Result<Self> {
         match reading {
-            Reading::Graph(options, is_directed) => Self::from_listing(
+            Reading::Graph(options) => Self::from_listing(
                 read_graph(path, &purpose.complete(options))?,
-                *is_directed,
+                options.is_directed,
                 purpose,
             ),
             Reading::Points(options, points) => {
@@ -48,8 +49,8 @@ impl Input {
         .map_err(|error| error.in_file(path))
     }
 
-    /// From entries in memory, between `points` counted from 0. A matrix is directed, and triples
-    /// are judged by their pattern unless `is_directed` says.
+    /// From entries in memory, between `points` counted from 0. A sparse matrix is directed, a full
+    /// one may be a triangle, and triples are judged by their pattern, unless `is_directed` says.
     pub fn from_entries(
         entries: Entries,
         points: usize,
@@ -66,19 +67,40 @@ impl Input {
         };
         lengths.into_iter().try_for_each(|expected| check_length("values", expected, values))?;
         check_size(points, values)?;
-        let listing = Listing::new(
-            entries,
-            Names::Counted { first: 0, count: points },
-            are_distances,
-            Vec::new(),
-        );
-        let input = Self::from_listing(
-            Listing { is_directed: (!is_list).then_some(true), ..listing },
-            is_directed,
-            purpose,
-        )?;
+        let is_sparse_matrix = matches!(entries, Entries::Rows(..) | Entries::Stored(_));
+        let is_directed = is_directed.or(is_sparse_matrix.then_some(true));
+        let sense = if are_distances { Sense::Distances } else { Sense::Similarities };
+        let options = GraphOptions { is_directed, ..in_memory(Some(sense), purpose) };
+        let mut listing = if is_list && is_directed != Some(true) {
+            Listing::new(entries, Names::Counted { first: 0, count: points }, sense, Vec::new())
+        } else {
+            if let Entries::Rows(offsets, ..) = &entries {
+                check_length("rows", points, offsets.len().saturating_sub(1))?;
+            }
+            Listing::of_matrix(entries, (points, points), 0, &options)?
+        };
+        listing.notes.clear();
+        if is_list {
+            listing.is_directed = None;
+        }
+        let input = Self::from_listing(listing.settle(&options)?, is_directed, purpose)?;
         check_length("rows", points, input.data.size().0)?;
         Ok(input)
+    }
+
+    /// From the indices of kNN lists, counted from 0, and their values. Without a
+    /// `sense`, the values show which way is better.
+    pub fn from_neighbours(
+        indices: &Array,
+        values: &Array,
+        sense: Option<Sense>,
+        purpose: Purpose,
+    ) -> Result<Self> {
+        for array in [indices, values] {
+            check_length("values", array.rows.saturating_mul(array.columns), array.values.len())?;
+        }
+        let listing = Listing::of_neighbours(indices, values, &in_memory(sense, purpose))?;
+        Self::from_listing(listing, None, purpose)
     }
 
     /// From what a reader gave. `is_directed` overrules its format and its pattern.
@@ -118,6 +140,7 @@ impl Input {
         cancel: &Cancel,
     ) -> Result<Self> {
         let PointOptions { metric, standardize, neighbours } = options;
+        let is_matrix = is_symmetric(&values, dimensions);
         let points = Points::new(values, dimensions, metric, standardize)?;
         let names = Names::Counted { first: 0, count: points.count() };
         let (data, recall) = match neighbours {
@@ -129,6 +152,7 @@ impl Input {
         };
         let mut notes =
             vec![Note::Points { features: dimensions, is_standardized: standardize, metric }];
+        notes.extend(is_matrix.then_some(Note::SymmetricFeatures));
         notes.extend(recall.map(|recall| Note::Approximate { recall }));
         Ok(Self { data, names, features: Vec::new(), preferences: None, recall, notes })
     }
@@ -139,4 +163,22 @@ impl Input {
         input.notes.splice(1..1, notes.into_iter().map(Note::Reading));
         Ok(Self { names, features, ..input })
     }
+}
+
+/// A program must say which way is better, so it is told what speaks against its choice.
+fn in_memory(sense: Option<Sense>, purpose: Purpose) -> GraphOptions {
+    let needs = Needs { objections: true, ..purpose.needs() };
+    GraphOptions { sense, needs, ..GraphOptions::default() }
+}
+
+/// Whether rows of `width` features form a symmetric matrix, of a size that chance does not explain.
+fn is_symmetric(values: &[f64], width: usize) -> bool {
+    let agrees = |i: usize, k: usize| {
+        let (one, other) = (values[i * width + k], values[k * width + i]);
+        (one - other).abs() <= 1e-5 * one.abs().max(other.abs())
+    };
+    width > 2
+        && Some(values.len()) == width.checked_mul(width)
+        && (0..width).all(|i| (0..i).all(|k| agrees(i, k)))
+        && (1..width).any(|i| values[i * width..][..i].iter().any(|&value| value != values[width]))
 }

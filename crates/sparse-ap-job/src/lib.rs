@@ -47,6 +47,6 @@ pub use note::{Note, Origin};
 pub use ranks::{Assembler, all_agree};
 pub use reading::{NeighbourGraph, PointOptions, Purpose, Reading};
 pub use setting::{Setting, Vocabulary};
-pub use sparse_ap_io::Entries;
+pub use sparse_ap_io::{Entries, Sense};
 pub use survey::{Degrees, Structure, Survey};
 pub use sweep::Sweep;

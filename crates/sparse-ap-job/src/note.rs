@@ -3,7 +3,7 @@
 use std::fmt;
 
 use sparse_ap_io::Setting::{Directed, Undirected};
-use sparse_ap_io::number_text;
+use sparse_ap_io::{Sense, number_text};
 use sparse_ap_points::{Metric, Silhouette};
 
 use crate::setting::{Setting, Vocabulary};
@@ -18,6 +18,9 @@ pub enum Note {
     Jaccard { had_weights: bool },
     Points { features: usize, is_standardized: bool, metric: Metric },
     Approximate { recall: f64 },
+    SymmetricFeatures,
+    DiagonalSetAside,
+    PreferenceAboveAll { greatest: f64, were_distances: bool },
     Resumed,
     NoCheckpoint,
     NearFloor,
@@ -42,9 +45,20 @@ pub enum Origin {
 }
 
 impl Note {
-    /// Whether a guess changed what the user's values mean, which deserves a warning.
+    /// Whether the values may not mean what the user thinks, which deserves a warning.
     pub fn changes_meaning(&self) -> bool {
-        matches!(self, Self::Jaccard { .. })
+        use sparse_ap_io::Note::{Better, OneWayTriangle, TakenAs, Triangle};
+        matches!(
+            self,
+            Self::Jaccard { .. }
+                | Self::SymmetricFeatures
+                | Self::Reading(
+                    Better { sense: Sense::Similarities, .. }
+                        | TakenAs { .. }
+                        | Triangle
+                        | OneWayTriangle
+                )
+        )
     }
 
     /// The settings that would decide otherwise, or show more.
@@ -54,6 +68,8 @@ impl Note {
             Self::Direction { is_directed: true } => vec![Setting::Reading(Undirected)],
             Self::Direction { is_directed: false } => vec![Setting::Reading(Directed)],
             Self::Approximate { .. } => vec![Setting::Exact],
+            Self::DiagonalSetAside => vec![Setting::Diagonal],
+            Self::PreferenceAboveAll { .. } => vec![Setting::Preference],
             Self::NearFloor => vec![Setting::Survey, Setting::MergeTo],
             Self::Jaccard { had_weights: true }
             | Self::Preference { .. }
@@ -102,6 +118,23 @@ impl fmt::Display for Note {
             Self::Approximate { recall } => {
                 write!(f, "the neighbours are approximate, with an estimated recall of {recall:.3}")
             }
+            Self::SymmetricFeatures => write!(
+                f,
+                "the features form a square symmetric matrix, so they may be precomputed similarities or distances"
+            ),
+            Self::DiagonalSetAside => {
+                write!(f, "the diagonal looks like preferences, but was set aside")
+            }
+            Self::PreferenceAboveAll { greatest, were_distances } => write!(
+                f,
+                "the preference is above every similarity, of which the greatest is {}, so each point stands alone{}",
+                number_text(greatest),
+                if were_distances {
+                    "; distances are negated, so it must be negative too"
+                } else {
+                    ""
+                }
+            ),
             Self::Resumed => write!(f, "resumed from the checkpoint"),
             Self::NoCheckpoint => write!(f, "there was no checkpoint yet, so the run began afresh"),
             Self::NearFloor => write!(

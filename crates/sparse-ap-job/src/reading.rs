@@ -7,15 +7,15 @@ use sparse_ap_points::{Links, Metric};
 /// What the user says that a file holds.
 #[derive(Clone, Debug)]
 pub enum Reading {
-    /// Edges, and whether they run one way only. `None` leaves that to the format and their pattern.
-    Graph(GraphOptions, Option<bool>),
+    /// Edges.
+    Graph(GraphOptions),
     /// Feature vectors.
     Points(FeatureOptions, PointOptions),
 }
 
 impl Default for Reading {
     fn default() -> Self {
-        Self::Graph(GraphOptions::default(), None)
+        Self::Graph(GraphOptions::default())
     }
 }
 
@@ -46,7 +46,7 @@ pub struct NeighbourGraph {
 pub enum Purpose {
     /// Affinity propagation.
     Clustering {
-        /// MATLAB's takes edges as directed, integer ids as positions, and lines in their order.
+        /// MATLAB's takes values as they are, edges as directed, integer ids as positions, and lines in their order.
         preset: Preset,
         /// The user chose a preference, so equal weights are meant as they are.
         has_preference: bool,
@@ -84,6 +84,8 @@ impl Purpose {
                     least_size: least_size.filter(|_| is_matlab),
                     input_order: is_matlab,
                     has_preference,
+                    values_as_given: is_matlab,
+                    objections: false,
                 }
             }
             Self::Covering => Needs::default(),

@@ -5,7 +5,7 @@
 use rayon::prelude::*;
 use sparse_ap::quantile::Values;
 use sparse_ap::{Edges, InputOrder, Similarities};
-use sparse_ap_io::{Entries, Listing, Names};
+use sparse_ap_io::{Entries, Listing, Names, Sense};
 
 use crate::error::{Error, Result};
 use crate::note::Note;
@@ -28,13 +28,14 @@ pub(crate) fn all_apply(
     purpose: Purpose,
     assembler: &dyn Assembler,
 ) -> Result<Meant> {
-    let Listing { mut entries, names, are_distances, is_weighted, preferences, .. } = listing;
+    let Listing { mut entries, names, sense, is_weighted, preferences, .. } = listing;
     let mut notes: Vec<_> = listing.notes.into_iter().map(Note::Reading).collect();
     if names.is_empty() {
         return Err(Error::input("there are no points: the input holds no data"));
     }
 
-    let is_negated = if is_weighted { are_distances } else { purpose == Purpose::Covering };
+    let is_negated =
+        if is_weighted { sense == Sense::Distances } else { purpose == Purpose::Covering };
     make_similarities(&mut entries, &names, is_negated)?;
     notes.extend(is_negated.then_some(Note::Negated));
 

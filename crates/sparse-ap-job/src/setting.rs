@@ -5,6 +5,8 @@
 pub enum Setting {
     /// An option of reading.
     Reading(sparse_ap_io::Setting),
+    /// The diagonal as the preferences.
+    Diagonal,
     /// The true nearest neighbours.
     Exact,
     /// Groups of clusters.

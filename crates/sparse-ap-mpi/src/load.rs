@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use sparse_ap::Edges;
 use sparse_ap::share::Exchange;
 use sparse_ap::share::{Numbers, Share};
-use sparse_ap_io::{Entries, GraphOptions, Listing, Names, check_size};
+use sparse_ap_io::{Entries, GraphOptions, Listing, Names, Note, Sample, Sense, check_size};
 use sparse_ap_io::{Part, read_part};
 use sparse_ap_job::{Error, Result, all_agree};
 
@@ -15,15 +15,8 @@ use crate::world::{WORLD, everyone};
 /// This rank's part of the graph in `paths`.
 pub fn all_read(paths: &[&Path], options: &GraphOptions) -> Result<Listing> {
     match all_agree(&everyone(), read_own_parts(paths, options))? {
-        Part::Lines { mut edges, are_distances, notes } => {
-            let signs = everyone().all_gather(are_distances.map(u8::from).as_slice());
-            if signs.iter().any(|&sign| sign != signs[0]) {
-                return Err(mixed_signs());
-            }
-            let names = all_number_points(&mut edges, options)?;
-            let listing = Listing::new(Entries::Listed(edges), names, signs.contains(&1), notes);
-            Ok(Listing { is_directed: None, ..listing })
-        }
+        Part::Nothing => all_complete(None, options),
+        Part::Lines(listing) => all_complete(Some(*listing), options),
         Part::Rows(mut listing, rows) => {
             if let Entries::Stored(graph) = listing.entries {
                 listing.entries = Entries::Stored(graph.all_shared(Share::new(rows, &WORLD)));
@@ -33,39 +26,110 @@ pub fn all_read(paths: &[&Path], options: &GraphOptions) -> Result<Listing> {
     }
 }
 
-fn mixed_signs() -> Error {
-    Error::input("the headings of some files name distances, and those of others do not")
+/// Names the points of this rank's `lines`, and judges them as one process would judge all lines.
+fn all_complete(lines: Option<Listing>, options: &GraphOptions) -> Result<Listing> {
+    let has_lines = lines.is_some();
+    let mut listing = lines.unwrap_or_else(|| {
+        let no_edges = Entries::Listed(Edges::default());
+        Listing::new(no_edges, Names::Texts(Vec::new()), Sense::Similarities, Vec::new())
+    });
+    if let Entries::Listed(edges) = &mut listing.entries {
+        listing.names = all_number_points(edges, options)?;
+    }
+    all_add_counts(&mut listing.notes);
+    let total = everyone().all_sum(listing.entries.values().len() as f64) as usize;
+    let Sample { head, corner } = Sample::new(&listing.entries, listing.names.len(), total);
+    let sample = Sample { head: all_join(&head), corner: all_join(&corner) };
+    let judged = if has_lines { listing.judge(&sample, options) } else { Ok(listing) };
+    let mut listing = all_agree(&everyone(), judged)?;
+
+    let own = MEANINGS.iter().position(|&known| has_lines && known == meaning(&listing));
+    let all = everyone().all_gather(own.map(|place| place as u8).as_slice());
+    if all.iter().any(|&other| other != all[0]) {
+        return Err(mixed_meanings());
+    } else if let Some(&place) = all.first() {
+        (listing.sense, listing.is_directed) = MEANINGS[usize::from(place)];
+    }
+    Ok(listing)
+}
+
+/// What all files of a graph must agree on: which way is better, and any declared direction.
+type Meaning = (Sense, Option<bool>);
+
+/// Ranks exchange a meaning by its place here.
+const MEANINGS: [Meaning; 6] = [
+    (Sense::Similarities, None),
+    (Sense::Similarities, Some(false)),
+    (Sense::Similarities, Some(true)),
+    (Sense::Distances, None),
+    (Sense::Distances, Some(false)),
+    (Sense::Distances, Some(true)),
+];
+
+fn meaning(listing: &Listing) -> Meaning {
+    (listing.sense, listing.is_directed)
+}
+
+fn mixed_meanings() -> Error {
+    Error::input("some files name distances or declare a direction, and others do not")
+}
+
+fn all_join(edges: &Edges) -> Edges {
+    Edges {
+        sources: everyone().all_gather(&edges.sources),
+        targets: everyone().all_gather(&edges.targets),
+        values: everyone().all_gather(&edges.values),
+    }
+}
+
+/// Makes the notes that count rows count those of all ranks.
+fn all_add_counts(notes: &mut Vec<Note>) {
+    let (mut no_hits, mut comments) = (0, 0);
+    notes.retain(|note| {
+        match note {
+            Note::NoHits(rows) => no_hits += rows,
+            Note::CommentedRows(rows) => comments += rows,
+            _ => return true,
+        }
+        false
+    });
+    let [no_hits, comments] = [no_hits, comments].map(|own| everyone().all_sum(own as f64) as u64);
+    notes.extend((no_hits > 0).then_some(Note::NoHits(no_hits)));
+    notes.extend((comments > 0).then_some(Note::CommentedRows(comments)));
 }
 
 /// With a file for every rank, each reads whole ones. Otherwise each reads a part of every file.
 fn read_own_parts(paths: &[&Path], options: &GraphOptions) -> Result<Part> {
     let (rank, ranks) = WORLD.rank();
-    let (mut all, mut sign, mut all_notes) = (Edges::default(), None, Vec::new());
+    let mut all = Part::Nothing;
     let (index, count) = if paths.len() >= ranks { (0, 1) } else { (rank, ranks) };
     for path in paths.iter().skip(rank - index).step_by(ranks / count) {
-        match read_part(path, options, index, count)? {
-            Part::Lines { edges, are_distances, notes } if sign.is_none() => {
-                (all, sign, all_notes) = (edges, are_distances, notes)
+        match (read_part(path, options, index, count)?, &mut all) {
+            (Part::Nothing, _) => {}
+            (Part::Rows(..), _) if paths.len() > 1 => {
+                let message = "a .sap file is a whole graph, and cannot be one of several inputs";
+                return Err(Error::input(message).about(path.display()));
             }
-            Part::Lines { are_distances: own @ Some(_), .. } if own != sign => {
-                return Err(mixed_signs());
-            }
-            Part::Lines { edges, .. } => {
-                all.reserve(edges.values.len())?;
-                all.sources.extend(edges.sources);
-                all.targets.extend(edges.targets);
-                all.values.extend(edges.values);
-            }
-            stored if paths.len() == 1 => return Ok(stored),
-            _ => {
-                return Err(Error::input(
-                    "a .sap file is a whole graph, and cannot be one of several inputs",
-                )
-                .about(path.display()));
-            }
+            (Part::Lines(more), Part::Lines(earlier)) => append(earlier, *more)?,
+            (first, _) => all = first,
         }
     }
-    Ok(Part::Lines { edges: all, are_distances: sign, notes: all_notes })
+    Ok(all)
+}
+
+fn append(listing: &mut Listing, more: Listing) -> Result<()> {
+    if meaning(listing) != meaning(&more) {
+        return Err(mixed_meanings());
+    }
+    let is_count = |note: &Note| matches!(note, Note::NoHits(_) | Note::CommentedRows(_));
+    listing.notes.extend(more.notes.into_iter().filter(is_count));
+    if let (Entries::Listed(all), Entries::Listed(edges)) = (&mut listing.entries, more.entries) {
+        all.reserve(edges.values.len())?;
+        all.sources.extend(edges.sources);
+        all.targets.extend(edges.targets);
+        all.values.extend(edges.values);
+    }
+    Ok(())
 }
 
 /// Replaces ids by points. Every rank comes to the same end.

@@ -87,6 +87,12 @@ impl Data {
         worded(self.0.notes.iter().filter(|note| note.changes_meaning()))
     }
 
+    /// Whether the values were distances.
+    #[getter]
+    fn is_negated(&self) -> bool {
+        self.0.notes.contains(&sparse_ap_job::Note::Negated)
+    }
+
     /// The arrays of the graph as a CSR matrix.
     fn rows<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let graph = self.0.data.graph().ok_or_else(|| value_error("there is no graph"))?;

@@ -17,7 +17,8 @@ mod _native {
     use crate::plots::{Plot, page};
     #[pymodule_export]
     use crate::read::{
-        best_clusters, read_edges, read_matrix, read_neighbours, read_points, read_rows,
+        best_clusters, has_indices_second, read_edges, read_matrix, read_neighbours, read_points,
+        read_rows,
     };
 
     #[pymodule_export]

@@ -2,8 +2,7 @@
 
 use pyo3::prelude::*;
 use sparse_ap::Edges;
-use sparse_ap::neighbour_edges;
-use sparse_ap_io::Entries;
+use sparse_ap_io::{Array, Entries, Sense};
 use sparse_ap_job::{Input, NeighbourGraph, PointOptions, Purpose};
 use sparse_ap_points::Links;
 
@@ -15,7 +14,8 @@ use crate::words::{exception, value_error};
 /// What Python knows about a graph besides its arrays.
 #[derive(FromPyObject)]
 pub struct GraphReading<'py> {
-    distances: bool,
+    /// `None` leaves it to the values of neighbour lists.
+    distances: Option<bool>,
     directed: Option<bool>,
     /// Of the job that it is read for, or `None` for a cover.
     options: Option<GivenOptions<'py>>,
@@ -23,14 +23,15 @@ pub struct GraphReading<'py> {
 }
 
 impl GraphReading<'_> {
-    fn read(self, py: Python<'_>, entries: Entries, points: usize) -> PyResult<Data> {
-        let Self { distances, directed, options, threads } = self;
-        let purpose = options
-            .map(GivenOptions::job)
-            .transpose()?
-            .map_or(Purpose::Covering, |job| job.purpose());
+    fn purpose(&mut self) -> PyResult<Purpose> {
+        let job = self.options.take().map(GivenOptions::job).transpose()?;
+        Ok(job.map_or(Purpose::Covering, |job| job.purpose()))
+    }
+
+    fn read(mut self, py: Python<'_>, entries: Entries, points: usize) -> PyResult<Data> {
+        let (purpose, Self { distances, directed, threads, .. }) = (self.purpose()?, self);
         run(py, threads, move |_| {
-            Input::from_entries(entries, points, distances, directed, purpose)
+            Input::from_entries(entries, points, distances == Some(true), directed, purpose)
         })
         .map(Data::from)
     }
@@ -92,15 +93,33 @@ pub fn read_matrix(
 #[pyfunction]
 pub fn read_neighbours(
     py: Python<'_>,
-    width: usize,
+    shape: (usize, usize),
     indices: Reals<'_>,
     values: Reals<'_>,
-    reading: GraphReading<'_>,
+    mut reading: GraphReading<'_>,
 ) -> PyResult<Data> {
-    let indices = indices.to_vec(reading.threads)?;
-    let edges =
-        neighbour_edges(&indices, &values.to_vec(reading.threads)?, width, 0).map_err(exception)?;
-    reading.read(py, Entries::Listed(edges), indices.len() / width)
+    let (purpose, threads) = (reading.purpose()?, reading.threads);
+    let array = |values| Array { rows: shape.0, columns: shape.1, values };
+    let (indices, values) = (array(indices.to_vec(threads)?), array(values.to_vec(threads)?));
+    let sense = reading.distances.map(|is| if is { Sense::Distances } else { Sense::Similarities });
+    run(py, threads, move |_| Input::from_neighbours(&indices, &values, sense, purpose))
+        .map(Data::from)
+}
+
+/// Whether the second of two arrays of this `shape` holds the indices of neighbours.
+#[pyfunction]
+pub fn has_indices_second(
+    shape: (usize, usize),
+    first: Reals<'_>,
+    second: Reals<'_>,
+    points: usize,
+) -> PyResult<bool> {
+    let array = |values| Array { rows: shape.0, columns: shape.1, values };
+    Ok(sparse_ap_io::has_indices_second(
+        &array(first.to_vec(0)?),
+        &array(second.to_vec(0)?),
+        points,
+    ))
 }
 
 /// `neighbours` is their number, the kind of links, and whether the search must be exact.

@@ -11,6 +11,10 @@ fn argument(setting: Setting) -> Option<String> {
             Setting::Reading(sparse_ap_io::Setting::Distances) => {
                 "affinity=\"precomputed_distance\""
             }
+            Setting::Reading(sparse_ap_io::Setting::Similarities) => {
+                "affinity=\"precomputed\", or \"neighbor_similarities\" for lists"
+            }
+            Setting::Diagonal => "preference=\"diagonal\"",
             Setting::Exact => "`knn` with exact=True",
             Setting::MergeTo => "`merge`",
             Setting::Preference => "`preference`",

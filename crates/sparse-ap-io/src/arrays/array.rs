@@ -71,6 +71,27 @@ impl Entries {
             Self::Stored(graph) => graph.matrix().into_raw_storage().2,
         }
     }
+
+    /// `(row, column, value)` for each entry of a list or a sparse matrix, in their order.
+    pub(crate) fn triples(&self) -> Box<dyn Iterator<Item = (u32, u32, f64)> + '_> {
+        fn zip<'a>(
+            rows: impl Iterator<Item = u32> + 'a,
+            columns: &'a [u32],
+            values: &'a [f64],
+        ) -> Box<dyn Iterator<Item = (u32, u32, f64)> + 'a> {
+            Box::new(rows.zip(columns).zip(values).map(|((i, &k), &value)| (i, k, value)))
+        }
+        match self {
+            Self::Listed(edges) => {
+                zip(edges.sources.iter().copied(), &edges.targets, &edges.values)
+            }
+            Self::Rows(offsets, columns, values) => {
+                let rows = (0..).zip(offsets.windows(2));
+                zip(rows.flat_map(|(i, span)| (span[0]..span[1]).map(move |_| i)), columns, values)
+            }
+            Self::Full(_) | Self::Stored(_) => Box::new(std::iter::empty()),
+        }
+    }
 }
 
 #[derive(Debug)]

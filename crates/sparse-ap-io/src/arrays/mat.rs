@@ -131,7 +131,9 @@ impl Workspace {
                 flate2::bufread::ZlibDecoder::new(data.bytes)
                     .read_to_end(&mut inflated)
                     .map_err(|_| corrupt_mat())?;
-                (kind, data) = Elements { bytes: &inflated, ..data }.next()?;
+                // Octave overstates the length of some character arrays, so the stream's own counts.
+                data = Elements { bytes: &inflated, ..data };
+                (kind, _) = (data.word()?, data.word()?);
             }
             if kind != MATRIX {
                 return Err(corrupt_mat());
@@ -139,7 +141,7 @@ impl Workspace {
                 variables.extend(data.variable()?);
             }
         }
-        Ok(Self { variables, base: 1 })
+        Ok(Self { variables, base: 1, is_directed: false })
     }
 }
 

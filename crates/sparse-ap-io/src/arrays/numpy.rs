@@ -30,9 +30,11 @@ enum Entry {
 impl Workspace {
     pub fn from_npy(stream: impl Read) -> Result<Self> {
         match read_entry(stream)? {
-            Entry::Numbers(array) => {
-                Ok(Self { variables: vec![("the array".into(), Value::Dense(array))], base: 0 })
-            }
+            Entry::Numbers(array) => Ok(Self {
+                variables: vec![("the array".into(), Value::Dense(array))],
+                base: 0,
+                is_directed: false,
+            }),
             Entry::Text(_) => fail!("the array holds text, not numbers"),
             Entry::Other(what) => {
                 fail!("the array has {what}; save one or two dimensions of plain numbers")
@@ -43,7 +45,7 @@ impl Workspace {
     pub fn from_npz(file: impl Read + Seek) -> Result<Self> {
         let mut archive = zip::ZipArchive::new(file)?;
         let (mut workspace, mut format, mut has_arrays) =
-            (Self { variables: Vec::new(), base: 0 }, None, false);
+            (Self { variables: Vec::new(), base: 0, is_directed: false }, None, false);
         for place in 0..archive.len() {
             let mut file = archive.by_index(place)?;
             let Some(name) =
@@ -73,7 +75,8 @@ impl Workspace {
                 "this is a zip archive without NumPy arrays; unpack it, or export a spreadsheet as CSV"
             );
         }
-        if let Some(format) = format {
+        if let Some(format) = format.filter(|_| workspace.has("shape") && workspace.has("data")) {
+            workspace.is_directed = workspace.has("directed");
             workspace.variables =
                 vec![("the matrix".into(), workspace.take_scipy_matrix(&format)?)];
         }
@@ -81,7 +84,7 @@ impl Workspace {
     }
 
     fn take_scipy_matrix(&mut self, format: &str) -> Result<Value> {
-        let has_coords = self.variables.iter().any(|(name, _)| name == "coords");
+        let has_coords = self.has("coords");
         let mut part = |name| self.take_dense(Some(name), &[]).map(|array| array.values);
         let &[rows, columns] = &part("shape")?[..] else {
             fail!("the sparse array does not have two dimensions")
@@ -126,11 +129,16 @@ impl Workspace {
 }
 
 fn read_entry(mut stream: impl Read) -> Result<Entry> {
-    let header = read_header(&mut stream)?;
+    let Some(header) = read_header(&mut stream)? else {
+        return Ok(Entry::Other("named fields".into()));
+    };
     let DType::Plain(plain) = header.dtype() else {
         return Ok(Entry::Other("named fields".into()));
     };
     let kind = match plain.type_char() {
+        TypeChar::Float if plain.size_field() > 8 => {
+            return Ok(Entry::Other("extended precision".into()));
+        }
         TypeChar::Float => b'f',
         TypeChar::Int => b'i',
         TypeChar::Uint | TypeChar::Bool => b'u',
@@ -171,7 +179,8 @@ fn read_entry(mut stream: impl Read) -> Result<Entry> {
 }
 
 /// npyz trusts the header's length and multiplies its shape unchecked, so both are checked first.
-fn read_header(stream: &mut impl Read) -> Result<NpyHeader> {
+/// `None` for an array of records, whose header may be of any length.
+fn read_header(stream: &mut impl Read) -> Result<Option<NpyHeader>> {
     let mut header = vec![0; 12];
     stream.read_exact(&mut header)?;
     let short = usize::from(u16::from_le_bytes([header[8], header[9]]));
@@ -180,12 +189,14 @@ fn read_header(stream: &mut impl Read) -> Result<NpyHeader> {
     } else {
         12 + short + (usize::from(header[10] | header[11]) << 16)
     };
-    if !(12..LONGEST_HEADER).contains(&len) {
-        fail!("the .npy header is corrupt");
-    }
-    header.resize(len, 0);
+    header.resize(len.clamp(12, LONGEST_HEADER), 0);
     stream.read_exact(&mut header[12..])?;
     let text = String::from_utf8_lossy(&header[10..]);
+    if text.contains("'descr': [") {
+        return Ok(None);
+    } else if len != header.len() {
+        fail!("the .npy header is corrupt");
+    }
     let claimed: f64 = text
         .split(|c: char| !c.is_ascii_digit())
         .filter_map(|n| n.parse().ok())
@@ -194,7 +205,9 @@ fn read_header(stream: &mut impl Read) -> Result<NpyHeader> {
     if claimed > 1e18 || text.matches(['(', '[', '{']).count() > 12 {
         fail!("the .npy header claims an impossible shape");
     }
-    NpyHeader::from_reader(&header[..]).map_err(|_| Error::new("the .npy header is corrupt"))
+    NpyHeader::from_reader(&header[..])
+        .map(Some)
+        .map_err(|_| Error::new("the .npy header is corrupt"))
 }
 
 pub(crate) fn write_entry<T: npyz::AutoSerialize>(
@@ -213,9 +226,11 @@ pub(crate) fn write_npy(array: &Array, output: impl Write) -> Result<()> {
 }
 
 /// A CSR matrix that `scipy.sparse.load_npz` reads. `entries` must be sorted by row.
+/// It ignores the array by which we declare that a triangle `is_directed`.
 pub(crate) fn write_npz(
     similarities: &Similarities,
     entries: &Edges,
+    is_directed: bool,
     output: impl Write,
 ) -> Result<()> {
     let points = similarities.points() as u64;
@@ -236,6 +251,9 @@ pub(crate) fn write_npz(
     let offsets =
         (0..=points).map(|row| entries.sources.partition_point(|&i| u64::from(i) < row) as i64);
     write_entry(part!("indptr.npy"), &[points + 1], offsets)?;
+    if is_directed {
+        write_entry(part!("directed.npy"), &[], [true])?;
+    }
     let text = DType::Plain("|S3".parse().map_err(Error::new)?);
     let mut format = npyz::WriteOptions::<[u8]>::new()
         .dtype(text)

@@ -10,9 +10,15 @@ pub(crate) struct Workspace {
     pub variables: Vec<(String, Value)>,
     /// The id of the first row: 1 in MATLAB's files and 0 in NumPy's.
     pub base: u32,
+    /// Whether the file declares that even a triangle is directed.
+    pub is_directed: bool,
 }
 
 impl Workspace {
+    pub fn has(&self, name: &str) -> bool {
+        self.variables.iter().any(|(own, _)| own == name)
+    }
+
     /// The variable called `chosen`; or else, of those that `fit`, the one with a `usual` name or the only one.
     pub fn take(
         &mut self,
@@ -51,8 +57,7 @@ impl Workspace {
             matches!(value, Value::Dense(_))
                 && (value.shape() != (1, 1) || !has_arrays || chosen.is_some())
         };
-        let by_name =
-            usual.iter().copied().find(|name| self.variables.iter().any(|(own, _)| own == name));
+        let by_name = usual.iter().copied().find(|name| self.has(name));
         match self.take(chosen.or(by_name), usual, |value| fits(value) || by_name.is_some())? {
             Some((_, Value::Dense(array))) => Ok(array),
             _ => Err(self.complaint("no full numeric array")),

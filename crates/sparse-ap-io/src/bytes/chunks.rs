@@ -125,6 +125,13 @@ impl Chunks {
         }
     }
 
+    /// All the text that is left.
+    pub fn read_to_end(&mut self) -> Result<Vec<u8>> {
+        let mut text = std::mem::take(&mut self.rest);
+        self.stream.read_to_end(&mut text)?;
+        Ok(text)
+    }
+
     /// Makes `text` the start of the next chunk.
     pub fn put_back(&mut self, text: &[u8]) {
         self.rest.splice(..0, text.iter().copied());

@@ -4,47 +4,56 @@ use sparse_ap::Edges;
 
 use crate::arrays::array::Entries;
 use crate::error::Result;
+use crate::formats::layout::EdgeLayout;
 use crate::formats::listing::{GraphOptions, Listing};
+use crate::ids::interner::Interner;
+use crate::ids::names::Names;
 use crate::note::Note;
-use crate::tables::columns::Table;
-use crate::tables::request::{Allow, Request};
+use crate::tables::columns::{Columns, Table};
 use crate::tables::schema::Kind;
 
 pub(crate) fn read_edges(
     table: Box<dyn Table>,
-    ends: [usize; 2],
-    value: Option<usize>,
-    are_distances: bool,
+    mut layout: EdgeLayout,
     base: u32,
     options: &GraphOptions,
 ) -> Result<Listing> {
-    let schema = table.schema();
-    let value = value.as_slice();
-    let are_integers = ends.iter().all(|&column| schema.kinds[column] == Kind::Integer);
+    let kinds = &table.schema().kinds;
+    let are_integers = layout.ends.iter().all(|&column| kinds[column] == Kind::Integer);
     let are_positions = options.size.is_some()
         || options.index_base.is_some()
         || options.needs.positions && are_integers;
     let positions = are_positions.then(|| options.positions(base));
-    let described: Vec<_> =
-        ends.iter().chain(value).map(|&column| schema.describe(column)).collect();
-    let notes = vec![Note::EdgeList { columns: described }];
-    let mut read = table.read(&Request {
-        ids: ends.into(),
-        numbers: value.into(),
-        allow: Allow::missing(are_distances),
-        positions,
-    })?;
+    let mut read = table.read(&layout.request(positions))?;
     let names = match positions {
         Some(positions) => positions.names(&read.ids, options.needs.least_size)?,
+        None if layout.is_bipartite => {
+            layout.notes.push(Note::Bipartite);
+            number_two_sets(&mut read)?
+        }
         None => read.interner.number_points(&mut read.ids),
     };
+    Ok(listing(read, names, layout))
+}
+
+/// The edges that were `read` by a `layout`.
+pub(crate) fn listing(mut read: Columns, names: Names, layout: EdgeLayout) -> Listing {
+    let EdgeLayout { value, evidence, sense, is_directed, mut notes, .. } = layout;
+    notes.extend(read.skipped.notes());
     let [sources, targets] = [0, 1].map(|end| std::mem::take(&mut read.ids[end]));
-    let values = if value.is_empty() { vec![1.0; read.rows] } else { read.numbers };
-    let listing = Listing::new(
-        Entries::Listed(Edges { sources, targets, values }),
-        names,
-        are_distances,
-        notes,
-    );
-    Ok(Listing { is_weighted: !value.is_empty(), is_directed: None, ..listing })
+    let values = if value.is_none() { vec![1.0; read.rows] } else { read.numbers };
+    let entries = Entries::Listed(Edges { sources, targets, values });
+    let listing = Listing::new(entries, names, sense, notes);
+    Listing { is_weighted: value.is_some(), is_directed, evidence, ..listing }
+}
+
+/// Each column counts its own points, which are told apart as `L1` and `R1`.
+fn number_two_sets(read: &mut Columns) -> Result<Names> {
+    let mut both = Interner::default();
+    for (side, keys) in ["L", "R"].iter().zip(&mut read.ids) {
+        for key in keys {
+            *key = both.intern(format!("{side}{}", read.interner.spelling(*key)).as_bytes())?;
+        }
+    }
+    Ok(both.number_points(&mut read.ids))
 }

@@ -64,7 +64,7 @@ pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTab
         if options.text.header.is_none()
             && schema.headers.is_none()
             && schema.is_text
-            && schema.corner[0] == [0.0, 1.0, 2.0]
+            && (0..3).all(|column| schema.number(0, column) == column as f64)
         {
             fail!(
                 "the first row, 0 1 2, may be a header from pandas or a point"; "" => Setting::Header(true), "" => Setting::Header(false)
@@ -75,8 +75,8 @@ pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTab
             && options.like.len() > 1
             && schema.rows == Some(options.like.len());
         let mut notes = schema.notes();
-        let ids: Vec<_> =
-            options.id_column.iter().map(|name| schema.find(name)).collect::<Result<_>>()?;
+        let chosen = options.id_column.as_ref().map(|name| schema.find(name)).transpose()?;
+        let ids: Vec<_> = chosen.or(schema.id_column).into_iter().collect();
         let numbers = match &options.columns[..] {
             [] if options.like.is_empty() || is_one_point => {
                 usual_columns(schema, &ids, &mut notes)?
@@ -96,9 +96,13 @@ pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTab
         let features = if is_one_point { options.like.clone() } else { features };
         read.rows = read.numbers.len() / features.len();
         check_totals(&read.numbers, features.len())?;
-        let names = match options.id_column {
-            Some(_) => Names::distinct(read.spellings(0))?,
-            None => Names::Counted { first: 1, count: read.rows },
+        notes.extend(read.skipped.notes());
+        let names = if read.ids.is_empty() {
+            let empty_rows = read.skipped.empty_rows_before(read.rows);
+            notes.extend((empty_rows > 0).then_some(Note::EmptyRows(empty_rows)));
+            Names::Counted { first: 1, count: read.rows }
+        } else {
+            Names::distinct(read.spellings(0))?
         };
         Ok(FeatureTable {
             values: Array { rows: read.rows, columns: features.len(), values: read.numbers },
@@ -144,25 +148,32 @@ fn chosen_columns(schema: &Schema, name: &str) -> Result<Vec<usize>> {
 
 fn usual_columns(schema: &Schema, ids: &[usize], notes: &mut Vec<Note>) -> Result<Vec<usize>> {
     let is_row_id = |column: usize| match schema.header(column) {
+        _ if schema.index.contains(&column) => true,
         Some(heading) if words::is_id(heading) => schema.kinds[column] == Kind::Integer,
         _ => column == 0 && schema.counts_up && schema.sampled >= 20 && schema.width() > 2,
     };
-    let (mut features, mut texts, mut row_ids) = (Vec::new(), Vec::new(), Vec::new());
-    for column in schema.used().into_iter().filter(|column| !ids.contains(column)) {
-        if !schema.is_numeric(column) {
-            texts.push(schema.describe(column));
-        } else if is_row_id(column) {
-            row_ids.push(schema.describe(column));
-        } else {
-            features.push(column);
+    let reason_to_leave_out = |column: usize| match schema.kinds[column] {
+        Kind::Text => Some("text"),
+        Kind::Empty => Some("empty"),
+        _ if schema.headers.is_some() && schema.holds_times(column) => Some("times"),
+        _ => is_row_id(column).then_some("row ids"),
+    };
+    // An empty column without a heading is only a delimiter too many.
+    let is_column = |&column: &usize| {
+        schema.kinds[column] != Kind::Empty || schema.header(column).is_some_and(|h| !h.is_empty())
+    };
+    let columns = (0..schema.width()).filter(|column| !ids.contains(column)).filter(is_column);
+    let reasons: Vec<_> = columns.map(|column| (column, reason_to_leave_out(column))).collect();
+    let with = |reason| -> Vec<usize> {
+        reasons.iter().filter(|entry| entry.1 == reason).map(|entry| entry.0).collect()
+    };
+    for kind in ["text", "row ids", "times", "empty"] {
+        let columns = with(Some(kind));
+        if !columns.is_empty() {
+            notes.push(Note::left_out(kind, schema.describe_all(&columns)));
         }
     }
-    if !texts.is_empty() {
-        notes.push(Note::TextColumns(texts));
-    }
-    if !row_ids.is_empty() {
-        notes.push(Note::IdColumns(row_ids));
-    }
+    let features = with(None);
     if features.is_empty() {
         fail!("there is no column of numbers to use as a feature");
     }

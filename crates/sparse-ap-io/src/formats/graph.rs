@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{market, neighbours, sap, table_graph, variables}; // keep
+use super::{market, neighbours, phylip, sap, table_graph, variables};
 use crate::error::Result;
 use crate::formats::listing::{GraphOptions, Listing};
 use crate::tables::content::Content;
@@ -14,7 +14,8 @@ pub fn read_graph(path: &Path, options: &GraphOptions) -> Result<Listing> {
         (Content::Table(table), _) => table_graph::read(table, 1, options),
         (Content::Arrays(workspace), _) => variables::read(workspace, options),
         (Content::MatrixMarket(chunks, len), _) => market::read(chunks, len, options),
+        (Content::Phylip(chunks), _) => phylip::read(chunks, options),
         (Content::Sap(source), _) => sap::read(source, options),
     };
-    read().map_err(|error| error.in_file(path))
+    read().and_then(|listing| listing.settle(options)).map_err(|error| error.in_file(path))
 }

@@ -6,10 +6,13 @@ use sparse_ap::Similarities;
 
 use crate::arrays::array::{Array, Entries};
 use crate::error::{Result, fail};
+use crate::formats::evidence::Evidence;
+use crate::formats::looks::Sample;
+use crate::formats::triangle::{is_one_sided, mirror_half};
 use crate::ids::names::Names;
 use crate::ids::positions::{Positions, check_size};
 use crate::note::Note;
-use crate::setting::Shape;
+use crate::setting::{Sense, Shape};
 use crate::tables::text::table::TextOptions;
 
 /// What the user says about a graph's file.
@@ -21,8 +24,10 @@ pub struct GraphOptions {
     pub shape: Option<Shape>,
     /// Two or three headings or numbers from 1.
     pub columns: Vec<String>,
-    /// The values are distances.
-    pub distances: bool,
+    /// Which way is better. `None` goes by the evidence.
+    pub sense: Option<Sense>,
+    /// Whether edges run one way only. `None` leaves that to the format and their pattern.
+    pub is_directed: Option<bool>,
     /// Ids are positions, and there are this many points.
     pub size: Option<usize>,
     /// Ids are positions, counted from here.
@@ -31,7 +36,7 @@ pub struct GraphOptions {
     pub variable: Option<String>,
     /// Where it keeps the preferences.
     pub preference_variable: Option<String>,
-    /// Makes the input the indices of a kNN list, and this file its distances or similarities.
+    /// Makes the input the indices of a kNN list, and this file or array its values.
     pub neighbour_values: Option<PathBuf>,
     /// What follows from the job, rather than from the file.
     pub needs: Needs,
@@ -48,6 +53,10 @@ pub struct Needs {
     pub input_order: bool,
     /// Preferences in the file are not wanted.
     pub has_preference: bool,
+    /// Values and directions are taken as they are, as MATLAB takes them.
+    pub values_as_given: bool,
+    /// What speaks against a given option is noted, since the user had to give one.
+    pub objections: bool,
 }
 
 impl GraphOptions {
@@ -62,6 +71,14 @@ impl GraphOptions {
     }
 }
 
+/// What kind of thing the entries came as.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Form {
+    List,
+    Matrix,
+    Neighbours,
+}
+
 /// Entries between named points, and what their format says about them.
 #[derive(Clone, Debug)]
 pub struct Listing {
@@ -69,8 +86,8 @@ pub struct Listing {
     pub entries: Entries,
     /// One for each point.
     pub names: Names,
-    /// Whether smaller values are better.
-    pub are_distances: bool,
+    /// Which way is better.
+    pub sense: Sense,
     /// Without weights, every value is 1.
     pub is_weighted: bool,
     /// Whether edges run one way only. `None` leaves that to their pattern.
@@ -79,20 +96,61 @@ pub struct Listing {
     pub preferences: Option<Vec<f64>>,
     /// The decisions that were taken for the user.
     pub notes: Vec<Note>,
+    pub(crate) form: Form,
+    pub(crate) evidence: Evidence,
 }
 
 impl Listing {
     /// Weighted, directed entries.
-    pub fn new(entries: Entries, names: Names, are_distances: bool, notes: Vec<Note>) -> Self {
+    pub fn new(entries: Entries, names: Names, sense: Sense, notes: Vec<Note>) -> Self {
         Self {
             entries,
             names,
-            are_distances,
+            sense,
             is_weighted: true,
             is_directed: Some(true),
             preferences: None,
             notes,
+            form: Form::List,
+            evidence: Evidence::new([]),
         }
+    }
+
+    /// Decides what the entries leave open: whether a triangle stands for both, and which way is better.
+    pub fn settle(mut self, options: &GraphOptions) -> Result<Self> {
+        let points = self.names.len();
+        let is_as_given = options.is_directed.unwrap_or(options.needs.values_as_given);
+        if let Entries::Full(values) = &mut self.entries {
+            if options.is_directed != Some(true) && mirror_half(values, points, !is_as_given) {
+                self.notes.push(Note::Triangle);
+            }
+        } else if self.form == Form::Matrix && self.is_directed.is_none() {
+            let is_triangle = !options.needs.values_as_given && is_one_sided(&self.entries);
+            self.is_directed = Some(!is_triangle);
+            match options.is_directed {
+                None if is_triangle => self.notes.push(Note::Triangle),
+                Some(true) if is_triangle && options.needs.objections && points > 2 => {
+                    self.notes.push(Note::OneWayTriangle)
+                }
+                _ => {}
+            }
+        }
+        let is_open = options.sense.is_none() || options.needs.objections;
+        let sample = if is_open && self.is_weighted && self.form != Form::Neighbours {
+            Sample::new(&self.entries, points, self.entries.values().len())
+        } else {
+            Sample::default()
+        };
+        self.judge(&sample, options)
+    }
+
+    /// Decides which way is better, by what the file says and by a `sample` of the whole graph.
+    pub fn judge(mut self, sample: &Sample, options: &GraphOptions) -> Result<Self> {
+        let clues = sample.clues(self.form == Form::Matrix, options.needs.has_preference);
+        self.evidence.clues.extend(clues);
+        let (sense, note) = self.evidence.decide(options)?;
+        self.notes.extend(note);
+        Ok(Self { sense, ..self })
     }
 
     /// The entries of a matrix, whose rows are named by their positions from `base`.
@@ -113,7 +171,8 @@ impl Listing {
         }
         let names = Names::Counted { first: options.positions(base).base.into(), count };
         let note = if is_full { Note::FullMatrix } else { Note::SparseMatrix };
-        Ok(Self::new(entries, names, options.distances, vec![note]))
+        let listing = Self::new(entries, names, Sense::Similarities, vec![note]);
+        Ok(Self { form: Form::Matrix, is_directed: is_full.then_some(true), ..listing })
     }
 
     pub(crate) fn of_full(array: Array, base: u32, options: &GraphOptions) -> Result<Self> {

@@ -5,12 +5,14 @@ use sparse_ap::Edges;
 use crate::arrays::array::{Array, Entries};
 use crate::bytes::chunks::Chunks;
 use crate::error::{Error, Result, fail};
+use crate::formats::layout::declared_direction;
 use crate::formats::listing::{GraphOptions, Listing, check_square};
 use crate::ids::positions::Positions;
 use crate::note::Note;
+use crate::setting::Sense;
 use crate::tables::columns::Table;
 use crate::tables::request::{Allow, Request};
-use crate::tables::text::fields::{Delimiter, Record, Records};
+use crate::tables::text::fields::{Delimiter, Record, Records, Syntax};
 use crate::tables::text::table::TextTable;
 
 struct Header {
@@ -21,14 +23,16 @@ struct Header {
     sizes: Vec<usize>,
     /// The number of lines before the entries.
     lines: u64,
+    /// What a comment declares.
+    is_directed: Option<bool>,
 }
 
 fn read_header(chunks: &mut Chunks) -> Result<Header> {
-    let (mut banner, mut lines) = (None, 0);
+    let (mut banner, mut lines, mut is_directed) = (None, 0, None);
     while !chunks.is_empty() {
         let chunk = chunks.next(Vec::new())?;
         let (mut records, mut record) =
-            (Records::new(&chunk, Delimiter::Blanks), Record::default());
+            (Records::new(&chunk, Syntax::new(Delimiter::Blanks)), Record::default());
         while records.read(&mut record) {
             let words: Vec<_> = record
                 .fields
@@ -38,8 +42,10 @@ fn read_header(chunks: &mut Chunks) -> Result<Header> {
             let banner = banner.get_or_insert_with(|| words.clone());
             if !record.is_comment {
                 chunks.put_back(&chunk[records.position..]);
-                return parse_header(banner, &words, lines + records.line);
+                let header = parse_header(banner, &words, lines + records.line)?;
+                return Ok(Header { is_directed, ..header });
             }
+            is_directed = is_directed.or(declared_direction(&[words.join(" ")]));
         }
         lines += records.line;
     }
@@ -47,15 +53,15 @@ fn read_header(chunks: &mut Chunks) -> Result<Header> {
 }
 
 fn parse_header(banner: &[String], sizes: &[String], lines: u64) -> Result<Header> {
-    let words: Vec<_> = banner.iter().map(String::as_str).collect();
+    // Writers differ in the marks before these words, and some leave the symmetry out.
+    let words = banner.iter().map(String::as_str).skip_while(|&word| word != "matrix");
     let [
         _,
-        "matrix",
         storage @ ("coordinate" | "array"),
-        field @ ("real" | "double" | "integer" | "pattern"),
-        symmetry @ ("general" | "symmetric" | "skew-symmetric"),
+        field @ ("real" | "double" | "float" | "integer" | "unsigned-integer" | "pattern"),
+        symmetry @ ("general" | "symmetric" | "hermitian" | "skew-symmetric"),
         ..,
-    ] = words[..]
+    ] = words.chain(["general"]).collect::<Vec<_>>()[..]
     else {
         let message = "only real, integer and pattern matrices that are general, symmetric or skew-symmetric can be read";
         return Err(Error::new(message).on_line(1));
@@ -66,8 +72,8 @@ fn parse_header(banner: &[String], sizes: &[String], lines: u64) -> Result<Heade
     let sizes = sizes
         .ok_or_else(|| Error::new("this line should give the size of the matrix").on_line(lines))?;
     let mirror =
-        (symmetry != "general").then_some(if symmetry == "symmetric" { 1.0 } else { -1.0 });
-    Ok(Header { is_array, is_pattern: field == "pattern", mirror, sizes, lines })
+        (symmetry != "general").then_some(if symmetry == "skew-symmetric" { -1.0 } else { 1.0 });
+    Ok(Header { is_array, is_pattern: field == "pattern", mirror, sizes, lines, is_directed: None })
 }
 
 pub(crate) fn read(
@@ -90,8 +96,9 @@ pub(crate) fn read(
             Request {
                 ids: vec![0, 1],
                 numbers,
-                allow: Allow::missing(options.distances),
+                allow: Allow::missing(options.sense.unwrap_or(Sense::Similarities)),
                 positions,
+                ..Request::default()
             },
             header.sizes[2],
         )
@@ -120,7 +127,14 @@ pub(crate) fn read(
             .for_each(|j| edges.push(edges.targets[j], edges.sources[j], sign * edges.values[j]));
     }
     let listing = Listing::of_matrix(Entries::Listed(edges), (rows, rows), 1, options)?;
-    Ok(Listing { is_weighted: !header.is_pattern, notes: vec![Note::MatrixMarket], ..listing })
+    let may_mirror = header.mirror.is_none() && !options.needs.values_as_given;
+    let is_directed = header.is_directed.filter(|&is_directed| is_directed || may_mirror);
+    Ok(Listing {
+        is_weighted: !header.is_pattern,
+        is_directed,
+        notes: vec![Note::MatrixMarket],
+        ..listing
+    })
 }
 
 /// `stored` runs down the columns, and holds only the lower triangle of a mirrored matrix.

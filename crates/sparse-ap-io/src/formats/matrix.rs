@@ -1,12 +1,15 @@
 //! A table with a row and a column for each point.
 
 use crate::arrays::array::Array;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, fail};
+use crate::formats::evidence::Clue;
 use crate::formats::listing::{GraphOptions, Listing};
+use crate::formats::triangle::expand_condensed;
 use crate::ids::names::Names;
-use crate::setting::Setting;
+use crate::setting::{Sense, Setting};
 use crate::tables::columns::Table;
 use crate::tables::request::{Allow, Request};
+use crate::tables::schema::Schema;
 use crate::tables::words;
 
 pub(crate) fn read_matrix(
@@ -36,7 +39,7 @@ pub(crate) fn read_matrix(
         ids,
         numbers: numbers.clone(),
         allow: Allow::Anything,
-        positions: None,
+        ..Request::default()
     })?;
     let mut headers = schema
         .headers
@@ -58,10 +61,14 @@ pub(crate) fn read_matrix(
     }
     let row_names = has_row_names.then(|| read.spellings(0));
     let mut array = Array { rows: read.rows, columns: read.rows, values: read.numbers };
-    if let (Some(rows), Some(columns)) = (&row_names, &headers) {
-        align_columns(&mut array, rows, columns);
+    if let (Some(rows), Some(columns)) = (&row_names, &headers)
+        && align_columns(&mut array, rows, columns)?
+    {
+        headers = None;
     }
     let mut listing = Listing::of_full(array, base, options)?;
+    listing.notes.extend(schema.notes().into_iter().chain(read.skipped.notes()));
+    listing.evidence.clues.extend(corner_clue(&schema).filter(|_| has_row_names));
     let is_numbering =
         |names: &Vec<String>| matches!(Names::from_texts(names.clone()), Names::Counted { .. });
     if let Some(names) =
@@ -72,14 +79,61 @@ pub(crate) fn read_matrix(
     Ok(listing)
 }
 
-/// Puts the columns in the order of the rows, if they bear the same names in another order.
-fn align_columns(array: &mut Array, rows: &[String], columns: &[String]) {
-    let columns = Names::Texts(columns.into());
-    let order: Option<Vec<_>> = rows.iter().map(String::as_str).map(columns.finder()).collect();
-    if let Some(order) = order.filter(|order| !order.is_sorted()) {
-        for row in array.values.chunks_mut(array.columns) {
-            let aligned: Vec<_> = order.iter().map(|&column| row[column as usize]).collect();
-            row.copy_from_slice(&aligned);
-        }
+/// What the heading of the row names says, as `snp-dists 0.8.2` does, or the `#query` of Mash.
+fn corner_clue(schema: &Schema) -> Option<Clue> {
+    if schema.comments.first().is_some_and(|line| line.starts_with("#query ")) {
+        return Some(Clue::Shows(Sense::Distances, "this is a table from Mash".into()));
     }
+    let clue = Clue::of_name(schema.header(0)?, "the matrix");
+    clue.filter(|clue| !matches!(clue, Clue::Doubt(_)))
+}
+
+/// All pairs in one row or column.
+pub(crate) fn read_condensed(
+    table: Box<dyn Table>,
+    base: u32,
+    options: &GraphOptions,
+) -> Result<Listing> {
+    let schema = table.schema().clone();
+    let mut numbers = schema.used();
+    numbers.retain(|&column| !schema.header(column).is_some_and(words::is_row_number));
+    if numbers.len() != 1 && schema.rows != Some(1) {
+        fail!("a condensed matrix is one row or column, but there are {} columns", numbers.len());
+    }
+    let heading =
+        numbers.first().and_then(|&c| Clue::of_name(schema.header(c)?, &schema.describe(c)));
+    let read = table.read(&Request { numbers, allow: Allow::Anything, ..Request::default() })?;
+    let mut listing = Listing::of_full(expand_condensed(&read.numbers)?, base, options)?;
+    listing.notes.extend(schema.notes());
+    let clues = &mut listing.evidence.clues;
+    clues.extend(heading);
+    clues.push(Clue::Shows(Sense::Distances, "condensed matrices hold distances".into()));
+    if read.numbers.iter().any(|&value| value < -1e-6) {
+        clues.push(Clue::Shows(Sense::Similarities, "some values are negative".into()));
+    }
+    Ok(listing)
+}
+
+/// Puts the columns in the order of the rows, if they bear the same names in another order.
+/// Says whether it did.
+fn align_columns(array: &mut Array, rows: &[String], columns: &[String]) -> Result<bool> {
+    let columns = Names::Texts(columns.into());
+    let order: Vec<_> = rows.iter().map(String::as_str).map(columns.finder()).collect();
+    if (0..).zip(&order).all(|(row, column)| column.is_none_or(|column| column == row)) {
+        return Ok(false);
+    }
+    if let Some(row) = order.iter().position(Option::is_none) {
+        // Rows that count from 1 beside columns that count from 0 are in order.
+        let is_numbering =
+            |names: &[String]| matches!(Names::from_texts(names.into()), Names::Counted { .. });
+        if is_numbering(rows) {
+            return Ok(false);
+        }
+        fail!("the rows and columns name different points: there is no column {:?}", rows[row]);
+    }
+    for row in array.values.chunks_mut(array.columns) {
+        let aligned: Vec<_> = order.iter().flatten().map(|&column| row[column as usize]).collect();
+        row.copy_from_slice(&aligned);
+    }
+    Ok(true)
 }

@@ -5,9 +5,10 @@ use std::path::Path;
 use sparse_ap::Edges;
 
 use crate::error::{Result, fail};
-use crate::formats::layout::{TableLayout, layout};
+use crate::formats::layout::edge_layout;
 use crate::formats::listing::GraphOptions;
 use crate::ids::names::Names;
+use crate::setting::Sense;
 use crate::tables::content::Content;
 use crate::tables::request::{Allow, Request};
 
@@ -29,25 +30,19 @@ pub fn read_offers(path: &Path, options: &GraphOptions, exemplars: &Names) -> Re
         let table =
             Content::open(path, &options.text)?.into_table(options.variable.as_deref(), &["s"])?;
         let (schema, find) = (table.schema(), exemplars.finder());
-        let (ids, numbers, are_distances) = match layout(schema, options, &mut Vec::new())? {
-            TableLayout::Edges { ends, value: Some(value), are_distances } => {
-                (ends.into(), vec![value], are_distances)
-            }
-            TableLayout::Matrix if schema.used().len() == exemplars.len() => {
-                (Vec::new(), schema.used(), options.distances)
+        let (request, sense) = match edge_layout(schema, options)? {
+            Some(layout) if layout.value.is_some() => (layout.request(None), layout.sense),
+            None if schema.used().len() == exemplars.len() => {
+                let sense = options.sense.unwrap_or(Sense::Similarities);
+                let allow = Allow::missing(sense);
+                (Request { numbers: schema.used(), allow, ..Request::default() }, sense)
             }
             _ => fail!(
                 "expected `new old similarity` lines, or a matrix with a column for each of {} exemplars",
                 exemplars.len()
             ),
         };
-        let mut read = table.read(&Request {
-            ids,
-            numbers,
-            allow: Allow::missing(are_distances),
-            positions: None,
-        })?;
-
+        let mut read = table.read(&request)?;
         let (names, edges) = if read.ids.is_empty() {
             let offer = |(place, &value): (usize, &f64)| {
                 ((place / exemplars.len()) as u32, (place % exemplars.len()) as u32, value)
@@ -65,7 +60,7 @@ pub fn read_offers(path: &Path, options: &GraphOptions, exemplars: &Names) -> Re
             let offer = |row: usize| Some((read.ids[0][row], find(&old[row])?, read.numbers[row]));
             (names, (0..old.len()).filter_map(offer).collect())
         };
-        Ok(Offers { names, edges, are_distances })
+        Ok(Offers { names, edges, are_distances: sense == Sense::Distances })
     };
     read().map_err(|error| error.in_file(path))
 }

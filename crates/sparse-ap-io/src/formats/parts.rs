@@ -3,31 +3,25 @@
 use std::ops::Range;
 use std::path::Path;
 
-use sparse_ap::Edges;
-
 use crate::bytes::chunks::Chunks;
 use crate::bytes::source::{Format, Source};
 use crate::error::{Result, fail};
-use crate::formats::layout::{TableLayout, layout};
+use crate::formats::edge_list;
+use crate::formats::layout::edge_layout;
 use crate::formats::listing::{GraphOptions, Listing};
+use crate::ids::names::Names;
 use crate::ids::positions::Positions;
-use crate::note::Note;
 use crate::tables::columns::Table;
-use crate::tables::request::{Allow, Request};
 use crate::tables::schema::Kind;
 use crate::tables::text::table::TextTable;
 
 /// What one process has read of a graph.
 pub enum Part {
-    /// Some lines of a list.
-    Lines {
-        /// The ids are as written, less any [base](GraphOptions::position_base).
-        edges: Edges,
-        /// Whether smaller values are better. `None` for a file without lines.
-        are_distances: Option<bool>,
-        /// The decisions that were taken for the user.
-        notes: Vec<Note>,
-    },
+    /// A file without lines.
+    Nothing,
+    /// Some lines of a list, still to be [judged](Listing::judge). It has no names: its ids are as
+    /// written, less any [base](GraphOptions::position_base).
+    Lines(Box<Listing>),
     /// A stored graph with only these rows filled.
     Rows(Box<Listing>, Range<usize>),
 }
@@ -35,6 +29,9 @@ pub enum Part {
 /// The `index`-th of `count` parts of a weighted edge list with integer ids, or of a `.sap` file.
 pub fn read_part(path: &Path, options: &GraphOptions, index: usize, count: usize) -> Result<Part> {
     let read = || {
+        if path.is_dir() {
+            fail!("a folder cannot be read in parts; convert it to .sap first");
+        }
         let mut source = Source::open(path)?;
         let table = match (source.format, source.file.take()) {
             (Format::Sap, Some(file)) => {
@@ -43,7 +40,7 @@ pub fn read_part(path: &Path, options: &GraphOptions, index: usize, count: usize
             }
             (Format::Text, file) => {
                 let chunks = Chunks::new(source.stream, options.text.encoding.as_deref())?;
-                let mut table = Box::new(TextTable::new(chunks, source.len, options.text.header)?);
+                let mut table = Box::new(TextTable::new(chunks, source.len, &options.text)?);
                 table.keep_part(index, count, file.filter(|_| options.text.encoding.is_none()))?;
                 table
             }
@@ -51,37 +48,26 @@ pub fn read_part(path: &Path, options: &GraphOptions, index: usize, count: usize
                 "only text and uncompressed .sap files can be read in parts; convert this file to .sap first"
             ),
         };
-        let (schema, mut notes) = (table.schema(), table.schema().notes());
+        let schema = table.schema();
         if schema.sampled == 0 {
-            return Ok(Part::Lines { edges: Edges::default(), are_distances: None, notes });
+            return Ok(Part::Nothing);
         }
-        let TableLayout::Edges { ends, value: Some(value), are_distances } =
-            layout(schema, options, &mut notes)?
+        let Some(layout) = edge_layout(schema, options)?.filter(|layout| layout.value.is_some())
         else {
             fail!(
                 "only lists of weighted edges can be read in parts; convert this file to .sap first"
             );
         };
-        if ends.iter().any(|&column| schema.kinds[column] != Kind::Integer) {
-            fail!("only integer ids can be read in parts; convert this file to .sap first");
+        if layout.is_bipartite || layout.ends.iter().any(|&end| schema.kinds[end] != Kind::Integer)
+        {
+            fail!(
+                "only one set of integer ids can be read in parts; convert this file to .sap first"
+            );
         }
-        let columns = [ends[0], ends[1], value].map(|column| schema.describe(column)).into();
-        notes.insert(0, Note::EdgeList { columns });
         let positions =
-            Some(Positions { base: options.position_base().unwrap_or(0), size: options.size });
-        let mut read = table.read(&Request {
-            ids: ends.into(),
-            numbers: vec![value],
-            allow: Allow::missing(are_distances),
-            positions,
-        })?;
-
-        let [sources, targets] = [0, 1].map(|end| std::mem::take(&mut read.ids[end]));
-        Ok(Part::Lines {
-            edges: Edges { sources, targets, values: read.numbers },
-            are_distances: Some(are_distances),
-            notes,
-        })
+            Positions { base: options.position_base().unwrap_or(0), size: options.size };
+        let read = table.read(&layout.request(Some(positions)))?;
+        Ok(Part::Lines(edge_list::listing(read, Names::Texts(Vec::new()), layout).into()))
     };
     read().map_err(|error| error.in_file(path))
 }

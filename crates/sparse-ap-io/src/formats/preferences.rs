@@ -47,7 +47,7 @@ impl PreferenceFile {
                 ids,
                 numbers,
                 allow: Allow::MinusInfinity,
-                positions: None,
+                ..Request::default()
             })?;
             let ids = (!read.ids.is_empty() && !has_row_numbers).then(|| read.spellings(0));
             Ok(Self { path: path.into(), ids, values: read.numbers })

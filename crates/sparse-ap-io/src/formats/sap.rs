@@ -16,7 +16,7 @@ use crate::error::{Result, fail};
 use crate::formats::listing::{GraphOptions, Listing, NamedGraph};
 use crate::ids::names::Names;
 use crate::note::Note;
-use crate::setting::Setting;
+use crate::setting::{Sense, Setting};
 
 const FRAME: Frame = Frame { magic: SAP_MAGIC, version: 1, name: "stored graph" };
 
@@ -139,10 +139,14 @@ fn read_rows(
     };
     reader.finish()?;
     let similarities = Similarities::from_parts(offsets, columns, values, diagonal, ranks)?;
-    if options.distances || options.size.is_some_and(|size| size != points) {
+    if options.sense == Some(Sense::Distances) || options.size.is_some_and(|size| size != points) {
         fail!("a .sap file holds finished similarities"; "when converting to it" => Setting::Distances, "" => Setting::Size(None));
     }
-    let listing =
-        Listing::new(Entries::Stored(similarities), names, false, vec![Note::StoredGraph]);
+    let listing = Listing::new(
+        Entries::Stored(similarities),
+        names,
+        Sense::Similarities,
+        vec![Note::StoredGraph],
+    );
     Ok((Listing { preferences, ..listing }, rows))
 }

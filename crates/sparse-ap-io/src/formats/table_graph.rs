@@ -1,35 +1,28 @@
-//! A table as a graph: a list of edges, or a full matrix.
+//! A table as a graph: a list of edges, or a matrix.
 
 use sparse_ap::Edges;
 
 use crate::arrays::array::Entries;
 use crate::error::Result;
 use crate::formats::edge_list::read_edges;
-use crate::formats::layout::{TableLayout, layout};
+use crate::formats::layout::edge_layout;
 use crate::formats::listing::{GraphOptions, Listing};
-use crate::formats::matrix::read_matrix;
+use crate::formats::matrix::{read_condensed, read_matrix};
 use crate::note::Note;
+use crate::setting::{Sense, Shape};
 use crate::tables::columns::Table;
 
 /// `base` is the id of the first point, where ids are positions.
 pub(crate) fn read(table: Box<dyn Table>, base: u32, options: &GraphOptions) -> Result<Listing> {
     let schema = table.schema();
-    let mut notes = schema.notes();
     if schema.sampled == 0 {
         let names = options.positions(base).names(&[Vec::new()], options.needs.least_size)?;
-        return Ok(Listing::new(
-            Entries::Listed(Edges::default()),
-            names,
-            options.distances,
-            vec![Note::NoEdges],
-        ));
+        let entries = Entries::Listed(Edges::default());
+        return Ok(Listing::new(entries, names, Sense::Similarities, vec![Note::NoEdges]));
     }
-    let mut listing = match layout(schema, options, &mut notes)? {
-        TableLayout::Edges { ends, value, are_distances } => {
-            read_edges(table, ends, value, are_distances, base, options)?
-        }
-        TableLayout::Matrix => read_matrix(table, base, options)?,
-    };
-    listing.notes.splice(1..1, notes);
-    Ok(listing)
+    match edge_layout(schema, options)? {
+        Some(layout) => read_edges(table, layout, base, options),
+        None if options.shape == Some(Shape::Condensed) => read_condensed(table, base, options),
+        None => read_matrix(table, base, options),
+    }
 }

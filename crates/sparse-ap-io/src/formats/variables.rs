@@ -1,29 +1,39 @@
 //! Finds the similarities and the preferences among a file's arrays, by shape and name.
 
-use crate::arrays::array::{Array, Entries, Value};
+use crate::arrays::array::{Entries, Value};
 use crate::arrays::workspace::Workspace;
 use crate::error::{Result, fail};
+use crate::formats::evidence::Clue;
 use crate::formats::listing::{GraphOptions, Listing};
-use crate::formats::neighbours::{DISTANCE_NAMES, INDEX_NAMES, SIMILARITY_NAMES, from_arrays};
+use crate::formats::neighbours::from_workspace;
 use crate::formats::preferences::PREFERENCE_NAMES;
 use crate::ids::names::Names;
 use crate::note::Note;
-use crate::setting::{Setting, Shape};
-use crate::tables::words;
+use crate::setting::{Sense, Setting, Shape};
 
 const GRAPH_NAMES: &[&str] =
     &["s", "similarities", "similarity", "sim", "triples", "edges", "A", "W"];
 
 pub(crate) fn read(mut workspace: Workspace, options: &GraphOptions) -> Result<Listing> {
-    let base = workspace.base;
-    let mut listing = match neighbour_lists(&workspace).filter(|_| options.variable.is_none()) {
-        Some((indices, values, are_distances)) => {
-            from_arrays(indices, values, base, are_distances, options)?
-        }
+    // Lists beside a graph may be what it was made from.
+    let is_graph = |(name, value): &(String, Value)| {
+        let (rows, columns) = value.shape();
+        name.eq_ignore_ascii_case("s") && (options.variable.is_none() || rows == columns)
+            || rows == columns
+                && rows > 1
+                && GRAPH_NAMES.contains(&&**name)
+                && options.variable.is_none()
+    };
+    let may_be_lists = options.shape.is_none()
+        && options.columns.is_empty()
+        && !workspace.variables.iter().any(is_graph);
+    let lists = if may_be_lists { from_workspace(&workspace, None, options)? } else { None };
+    let mut listing = match lists {
+        Some(listing) => listing,
         None => read_similarities(&mut workspace, options)?,
     };
     let points = listing.names.len();
-    let is_usual = |name: &&str| workspace.variables.iter().any(|(own, _)| own == name);
+    let is_usual = |name: &&str| workspace.has(name);
     if let Some(name) = options
         .preference_variable
         .as_deref()
@@ -77,24 +87,23 @@ impl Listing {
 fn read_similarities(workspace: &mut Workspace, options: &GraphOptions) -> Result<Listing> {
     let base = workspace.base;
     let is_alone = workspace.variables.len() == 1 || options.variable.is_some();
-    let has_usual_name = GRAPH_NAMES[..1]
-        .iter()
-        .find(|name| workspace.variables.iter().any(|(own, _)| own == *name));
-    let fits = |value: &Value| {
-        let (rows, columns) = value.shape();
-        is_alone || rows == columns && (rows > 1 || has_usual_name.is_some()) || columns == 3
+    let (has_usual_name, is_condensed) =
+        (workspace.has("s"), options.shape == Some(Shape::Condensed));
+    let fits = |value: &Value| match value.shape() {
+        _ if is_alone => true,
+        (rows, columns) if is_condensed => rows.min(columns) == 1 && rows != columns,
+        (rows, columns) => rows == columns && (rows > 1 || has_usual_name) || columns == 3,
     };
     let Some((name, value)) = workspace.take(options.variable.as_deref(), GRAPH_NAMES, fits)?
     else {
         return Err(workspace.complaint("no M x 3 or square matrix of similarities"));
     };
-    let options = &GraphOptions {
-        distances: options.distances || words::is_distance(&name),
-        ..options.clone()
-    };
+    let is_named = !name.contains(' ');
+    let clue = Clue::of_name(&name, &format!("variable {name}")).filter(|_| is_named);
     let mut listing = match value {
         Value::Sparse { rows, columns, entries } => {
-            Listing::of_matrix(entries, (rows, columns), base, options)?
+            let is_directed = workspace.is_directed.then_some(true);
+            Listing { is_directed, ..Listing::of_matrix(entries, (rows, columns), base, options)? }
         }
         Value::Dense(array)
             if array.rows == array.columns
@@ -105,49 +114,20 @@ fn read_similarities(workspace: &mut Workspace, options: &GraphOptions) -> Resul
         }
         Value::Dense(array) => {
             // The ids in MATLAB's triples are positions.
-            let index_base = options
-                .index_base
-                .or((base == 1 && array.values.chunks(3).all(|row| row[0] >= 1.0)).then_some(1));
-            super::table_graph::read(
-                Box::new(array.into_table()?),
-                base,
-                &GraphOptions { index_base, ..options.clone() },
-            )?
+            let index_base = options.index_base.or((base == 1
+                && !is_condensed
+                && array.values.chunks(3).all(|row| row[0] >= 1.0))
+            .then_some(1));
+            // The name says which infinity is a missing pair, before the values are judged.
+            let is_cost = matches!(clue, Some(Clue::Called(_) | Clue::Shows(Sense::Distances, _)));
+            let sense = options.sense.or(is_cost.then_some(Sense::Distances));
+            let options = GraphOptions { index_base, sense, ..options.clone() };
+            super::table_graph::read(Box::new(array.into_table()?), base, &options)?
         }
     };
-    if !name.contains(' ') {
+    listing.evidence.clues.extend(clue);
+    if is_named {
         listing.notes.insert(1, Note::SimilarityVariable(name));
     }
     Ok(listing)
-}
-
-/// Two arrays of one shape, of which one holds indices, and whether the other holds distances.
-fn neighbour_lists(workspace: &Workspace) -> Option<(&Array, &Array, bool)> {
-    let arrays = workspace.variables.iter().filter_map(|(name, value)| match value {
-        Value::Dense(array) if array.rows > 1 => Some((name.as_str(), array)),
-        _ => None,
-    });
-    let arrays: Vec<_> = arrays.collect();
-    let called = |names: &[&str]| {
-        arrays
-            .iter()
-            .find(|(name, _)| names.iter().any(|usual| usual.eq_ignore_ascii_case(name)))
-            .map(|found| found.1)
-    };
-    let is_pair = |a: &Array, b: &Array| (a.rows, a.columns) == (b.rows, b.columns) && a.is_whole();
-    let by_name = || {
-        let (indices, distances) = (called(INDEX_NAMES)?, called(DISTANCE_NAMES));
-        Some((indices, distances.or_else(|| called(SIMILARITY_NAMES))?, distances.is_some()))
-    };
-    // `numpy.savez(file, distances, indices)` gives no telling names.
-    let by_shape = || match arrays[..] {
-        [("arr_0", a), ("arr_1", b)] if a.is_whole() != b.is_whole() => {
-            Some(if a.is_whole() { (a, b, true) } else { (b, a, true) })
-        }
-        _ => None,
-    };
-    let has_graph = called(&GRAPH_NAMES[..1]).is_some();
-    by_name()
-        .or_else(by_shape)
-        .filter(|&(indices, values, _)| !has_graph && is_pair(indices, values))
 }

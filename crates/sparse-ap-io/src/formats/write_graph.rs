@@ -26,17 +26,19 @@ pub fn write_graph(graph: NamedGraph<'_>, output: &mut Output, escape: Escape) -
     output.write_with(|extension, mut writer| {
         match extension {
             "sap" => super::sap::write(graph, writer)?,
-            "npz" => write_npz(similarities, &by_row(similarities), writer)?,
+            "npz" => {
+                write_npz(similarities, &by_row(similarities), is_triangle(similarities), writer)?
+            }
             "npy" => write_npy(&full(similarities)?, writer)?,
             "mat" => write_mat(graph, &positions, writer)?,
             "mtx" => {
                 let edges: Edges =
                     as_listed(similarities).into_iter().chain(diagonal(similarities)).collect();
-                writeln!(
-                    writer,
-                    "%%MatrixMarket matrix coordinate real general\n{points} {points} {}",
-                    edges.values.len()
-                )?;
+                writeln!(writer, "%%MatrixMarket matrix coordinate real general")?;
+                if is_triangle(similarities) {
+                    writeln!(writer, "% kind: directed weighted graph")?;
+                }
+                writeln!(writer, "{points} {points} {}", edges.values.len())?;
                 sheet(&edges, &positions).write_rows(b' ', escape, &mut writer)?;
             }
             _ => sheet(&edge_list(similarities, graph.names), graph.names)
@@ -48,6 +50,11 @@ pub fn write_graph(graph: NamedGraph<'_>, output: &mut Output, escape: Escape) -
             _ => true,
         })
     })
+}
+
+/// Such a matrix would be read as undirected, unless it declares its direction.
+fn is_triangle(similarities: &Similarities) -> bool {
+    [true, false].into_iter().any(|side| similarities.triples().all(|(i, k, _)| (i < k) == side))
 }
 
 fn sheet<'a>(edges: &'a Edges, names: &'a Names) -> Sheet<'a> {

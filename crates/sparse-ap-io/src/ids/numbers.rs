@@ -6,6 +6,8 @@ pub(crate) enum Decimal {
     Point,
     Comma,
     Either,
+    /// A point, and perhaps an exponent such as `D+03`.
+    Fortran,
 }
 
 impl Decimal {
@@ -30,6 +32,7 @@ impl Decimal {
             *slot = match (byte, self) {
                 (b'.', Self::Comma) => return None,
                 (b',', Self::Comma | Self::Either) => b'.',
+                (b'd' | b'D', Self::Fortran) => b'e',
                 _ => byte,
             };
         }
@@ -53,7 +56,7 @@ fn without_grouping(field: &[u8]) -> Option<Vec<u8>> {
 
 /// How programs write a value that is not there.
 pub(crate) fn is_missing(field: &[u8]) -> bool {
-    ["", "na", "n/a", "#n/a", "nan", "null", "none", "?"]
+    ["", "na", "n/a", "#n/a", "nan", "null", "none", "?", "*"]
         .iter()
         .any(|word| field.eq_ignore_ascii_case(word.as_bytes()))
 }

@@ -4,7 +4,7 @@ use crate::arrays::array::Array;
 use crate::error::Result;
 use crate::tables::columns::{Columns, Table, in_row};
 use crate::tables::request::Request;
-use crate::tables::schema::{Kind, Schema};
+use crate::tables::schema::{Cell, Kind, SAMPLE, Schema};
 
 pub(crate) struct ArrayTable {
     array: Array,
@@ -14,7 +14,7 @@ pub(crate) struct ArrayTable {
 impl Array {
     pub(crate) fn into_table(self) -> Result<ArrayTable> {
         let array = if self.rows == 1 && self.columns != 3 { self.transposed()? } else { self };
-        let sampled = array.rows.min(1000);
+        let sampled = array.rows.min(SAMPLE);
         let cell = |row: usize, column: usize| array.values[row * array.columns + column];
         let kind = |column| {
             if (0..sampled).all(|row| cell(row, column).fract() == 0.0) {
@@ -26,7 +26,7 @@ impl Array {
         let kinds = (0..array.columns.min(array.values.len())).map(kind).collect();
         let schema = Schema {
             rows: Some(array.rows),
-            ..Schema::new(None, kinds, sampled, |r, c| Some(cell(r, c)))
+            ..Schema::new(None, kinds, sampled, |r, c| Some(Cell::new(Some(cell(r, c)), b"")))
         };
         Ok(ArrayTable { array, schema })
     }

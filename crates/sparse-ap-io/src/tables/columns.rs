@@ -4,6 +4,7 @@ use sparse_ap::memory;
 
 use crate::error::{Error, Result, fail};
 use crate::ids::interner::Interner;
+use crate::note::Note;
 use crate::tables::request::Request;
 use crate::tables::schema::Schema;
 
@@ -22,7 +23,47 @@ pub(crate) struct Columns {
     /// Row by row.
     pub numbers: Vec<f64>,
     pub interner: Interner,
+    pub skipped: Skipped,
     width: usize,
+}
+
+/// The rows that gave no data, so that none goes without a word.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Skipped {
+    pub no_hits: u64,
+    /// Comments that have the shape of a row.
+    pub comments: u64,
+    empty_rows: u64,
+    /// The row before which the latest empty rows stand, and their number.
+    latest_gap: (usize, u64),
+}
+
+impl Skipped {
+    /// Counts `count` empty rows before `row`.
+    pub fn add_gap(&mut self, row: usize, count: u64) {
+        if count > 0 {
+            let earlier = if self.latest_gap.0 == row { self.latest_gap.1 } else { 0 };
+            (self.empty_rows, self.latest_gap) = (self.empty_rows + count, (row, earlier + count));
+        }
+    }
+
+    /// The empty rows, less those after the last of all `rows`.
+    pub fn empty_rows_before(&self, rows: usize) -> u64 {
+        self.empty_rows - if self.latest_gap.0 >= rows { self.latest_gap.1 } else { 0 }
+    }
+
+    /// Adds those of later rows, the first of which is `row`.
+    fn append(&mut self, later: Self, row: usize) {
+        self.no_hits += later.no_hits;
+        self.comments += later.comments;
+        self.empty_rows += later.empty_rows - later.latest_gap.1;
+        self.add_gap(row + later.latest_gap.0, later.latest_gap.1);
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = Note> + use<> {
+        let no_hits = (self.no_hits > 0).then_some(Note::NoHits(self.no_hits));
+        no_hits.into_iter().chain((self.comments > 0).then_some(Note::CommentedRows(self.comments)))
+    }
 }
 
 impl Columns {
@@ -50,6 +91,7 @@ impl Columns {
         self.reserve(other.rows)?;
         self.ids.iter_mut().zip(&other.ids).for_each(|(ids, more)| ids.extend_from_slice(more));
         self.numbers.extend_from_slice(&other.numbers);
+        self.skipped.append(other.skipped, self.rows);
         self.rows += other.rows;
         Ok(())
     }

@@ -7,7 +7,8 @@ use crate::bytes::chunks::Chunks;
 use crate::bytes::source::{Format, Source};
 use crate::error::{Result, fail};
 use crate::tables::columns::Table;
-use crate::tables::parquet::ParquetTable;
+use crate::tables::parquet::table::ParquetTable;
+use crate::tables::text::prelude::is_phylip;
 use crate::tables::text::table::{TextOptions, TextTable};
 
 /// What a file holds.
@@ -15,17 +16,28 @@ pub(crate) enum Content {
     Table(Box<dyn Table>),
     Arrays(Workspace),
     MatrixMarket(Chunks, Option<u64>),
+    Phylip(Chunks),
     Sap(Source),
 }
 
 impl Content {
     pub fn open(path: &Path, text: &TextOptions) -> Result<Self> {
+        if path.is_dir() {
+            return Ok(Self::Table(Box::new(ParquetTable::of_folder(path)?)));
+        }
         let source = Source::open(path)?;
         let len = source.len;
         let chunks = |source: Source| Chunks::new(source.stream, text.encoding.as_deref());
         Ok(match source.format {
             Format::Text => {
-                Self::Table(Box::new(TextTable::new(chunks(source)?, len, text.header)?))
+                let mut chunks = chunks(source)?;
+                let head = chunks.next(Vec::new())?;
+                chunks.put_back(&head);
+                if text.header.is_none() && is_phylip(&head) {
+                    Self::Phylip(chunks)
+                } else {
+                    Self::Table(Box::new(TextTable::new(chunks, len, text)?))
+                }
             }
             Format::Parquet => Self::Table(Box::new(ParquetTable::new(source.into_bytes()?)?)),
             Format::MatrixMarket => Self::MatrixMarket(chunks(source)?, len),
@@ -46,7 +58,7 @@ impl Content {
             Self::Arrays(mut workspace) => {
                 Ok(Box::new(workspace.take_dense(chosen, usual)?.into_table()?))
             }
-            Self::MatrixMarket(..) | Self::Sap(_) => {
+            Self::MatrixMarket(..) | Self::Phylip(_) | Self::Sap(_) => {
                 fail!("this file holds a graph, but a table is needed here")
             }
         }

@@ -4,6 +4,7 @@ use crate::error::{Result, excerpt, fail};
 use crate::ids::interner::plain_key;
 use crate::ids::numbers::parse_integer;
 use crate::ids::positions::Positions;
+use crate::setting::{Sense, Setting};
 use crate::tables::schema::Schema;
 
 /// Which numbers a column may hold besides the finite ones.
@@ -20,8 +21,13 @@ pub(crate) enum Allow {
 
 impl Allow {
     /// The infinity that stands for a missing pair.
-    pub fn missing(are_distances: bool) -> Self {
-        if are_distances { Self::Infinity } else { Self::MinusInfinity }
+    pub fn missing(sense: Sense) -> Self {
+        if sense == Sense::Distances { Self::Infinity } else { Self::MinusInfinity }
+    }
+
+    /// The value of a pair that has no edge.
+    pub fn no_edge(self) -> f64 {
+        if self == Self::Infinity { f64::INFINITY } else { f64::NEG_INFINITY }
     }
 }
 
@@ -33,9 +39,37 @@ pub(crate) struct Request {
     pub allow: Allow,
     /// If given, ids must be such positions, and are returned as points instead of keys.
     pub positions: Option<Positions>,
+    /// A row whose second id is `*` only names its first, unless it has a real value.
+    pub skips_no_hits: bool,
+    /// A column that declares the direction of each edge, and what it must say in every row.
+    pub direction: Option<(usize, String)>,
 }
 
 impl Request {
+    /// Whether a row is what search tools write for a query without a hit.
+    #[inline]
+    pub fn is_no_hit<'a>(
+        &self,
+        text: impl Fn(usize) -> &'a [u8],
+        number: impl Fn(usize) -> Option<f64>,
+    ) -> bool {
+        let is_unset =
+            |&column: &usize| number(column).is_none_or(|n| n == 0.0 || n == -1.0 || n.is_nan());
+        self.skips_no_hits && text(self.ids[1]) == b"*" && self.numbers.iter().all(is_unset)
+    }
+
+    #[inline]
+    pub fn check_direction<'a>(&self, text: impl Fn(usize) -> &'a [u8]) -> Result<()> {
+        match &self.direction {
+            Some((column, first)) if !text(*column).eq_ignore_ascii_case(first.as_bytes()) => {
+                fail!(
+                    "this edge is {}, but the first is {first:?}", excerpt(text(*column)); "" => Setting::Directed, "" => Setting::Undirected
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// `None` if the id needs an [`Interner`].
     #[inline]
     pub fn key(&self, id: &[u8]) -> Result<Option<u32>> {
@@ -60,6 +94,9 @@ impl Request {
             Allow::Anything => Ok(number),
             Allow::MinusInfinity if number < 0.0 => Ok(number),
             Allow::Infinity if number > 0.0 => Ok(number),
+            Allow::MinusInfinity if number > 0.0 => fail!(
+                "the value in {} is inf; write -inf for a pair that has no similarity", schema.describe(column); "if the values are distances" => Setting::Distances
+            ),
             allow => {
                 let what =
                     if number.is_nan() { "missing or NaN".into() } else { number.to_string() };

@@ -1,7 +1,13 @@
 //! What the start of a table shows about all of it.
 
+use std::collections::HashSet;
+
 use crate::error::{Error, Result, excerpt};
 use crate::note::Note;
+use crate::tables::words::{self, MOST_EDGE_COLUMNS, Meaning};
+
+/// How many rows are looked at.
+pub(crate) const SAMPLE: usize = 1000;
 
 /// What most of a column holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -9,7 +15,29 @@ pub(crate) enum Kind {
     Integer,
     Real,
     Text,
+    /// Dates or times, by the column's stored type.
+    Time,
     Empty,
+}
+
+/// A number, or else text.
+#[derive(Clone, Debug)]
+pub(crate) struct Cell {
+    /// NaN for text.
+    pub number: f64,
+    pub text: String,
+}
+
+impl Cell {
+    pub fn new(number: Option<f64>, text: &[u8]) -> Self {
+        let text = if number.is_some() { "".into() } else { String::from_utf8_lossy(text) };
+        Self { number: number.unwrap_or(f64::NAN), text: text.into_owned() }
+    }
+
+    /// The same for cells that hold the same id.
+    pub fn key(&self) -> (u64, &str) {
+        (self.number.to_bits(), &self.text)
+    }
 }
 
 /// What the first rows say about a table.
@@ -22,8 +50,16 @@ pub(crate) struct Schema {
     pub sampled: usize,
     /// Whether the first column counts 0, 1, 2 or 1, 2, 3.
     pub counts_up: bool,
-    /// The top left corner, up to 3 x 3, with NaN for text.
-    pub corner: Vec<Vec<f64>>,
+    /// The first cells of each sampled row.
+    pub sample: Vec<Vec<Cell>>,
+    /// The name of the known layout that gave the headings.
+    pub layout: Option<&'static str>,
+    /// Whether the rows plainly form a matrix: a triangle, or with the names of the columns.
+    pub is_matrix: bool,
+    /// The columns that pandas stored as its index.
+    pub index: Vec<usize>,
+    /// The column that names the rows, if the format has one.
+    pub id_column: Option<usize>,
     /// Only text can leave it in doubt whether the first row is a header.
     pub is_text: bool,
     pub comments: Vec<String>,
@@ -36,16 +72,77 @@ impl Schema {
         headers: Option<Vec<String>>,
         kinds: Vec<Kind>,
         sampled: usize,
-        cell: impl Fn(usize, usize) -> Option<f64>,
+        cell: impl Fn(usize, usize) -> Option<Cell>,
     ) -> Self {
+        let row =
+            |row| (0..MOST_EDGE_COLUMNS.min(kinds.len())).map_while(|c| cell(row, c)).collect();
+        let sample = (0..sampled).map(row).collect();
+        let mut schema = Self { headers, kinds, sampled, sample, ..Self::default() };
         let counts_from =
-            |first: usize| (0..sampled).all(|row| cell(row, 0) == Some((first + row) as f64));
-        let counts_up = sampled > 1 && !kinds.is_empty() && (counts_from(0) || counts_from(1));
-        let row = |row| {
-            (0..kinds.len().min(3)).map(|column| cell(row, column).unwrap_or(f64::NAN)).collect()
+            |first: usize| (0..sampled).all(|row| schema.number(row, 0) == (first + row) as f64);
+        schema.counts_up = sampled > 1 && (counts_from(0) || counts_from(1));
+        schema
+    }
+
+    /// Sees whether the `names` of the sampled rows are those of the columns. An empty column is
+    /// then part of a triangle.
+    pub fn find_matrix(&mut self, names: &[&[u8]]) {
+        let headings: HashSet<_> = self.headers.iter().flatten().map(String::as_bytes).collect();
+        let distinct: HashSet<_> = names.iter().copied().filter(|name| !name.is_empty()).collect();
+        let is_square = self.rows.is_none_or(|rows| rows + 1 == self.width());
+        if is_square
+            && names.len() > 1
+            && distinct.len() == names.len()
+            && distinct.is_subset(&headings)
+        {
+            self.make_matrix();
+        }
+    }
+
+    pub fn make_matrix(&mut self) {
+        self.is_matrix = true;
+        for kind in self.kinds.iter_mut().filter(|kind| **kind == Kind::Empty) {
+            *kind = Kind::Real;
+        }
+    }
+
+    /// The sampled cells of a column.
+    pub fn column(&self, column: usize) -> impl Iterator<Item = &Cell> + Clone {
+        self.sample.iter().filter_map(move |row| row.get(column))
+    }
+
+    /// The sampled numbers of a column.
+    pub fn numbers(&self, column: usize) -> impl Iterator<Item = f64> + Clone {
+        self.column(column).map(|cell| cell.number).filter(|number| number.is_finite())
+    }
+
+    /// NaN for text, and outside the sample.
+    pub fn number(&self, row: usize, column: usize) -> f64 {
+        self.sample.get(row).and_then(|row| row.get(column)).map_or(f64::NAN, |cell| cell.number)
+    }
+
+    /// Whether a column holds points in time, by its type, or by its heading and its values.
+    pub fn holds_times(&self, column: usize) -> bool {
+        let all_within = |least: f64, most: f64| {
+            self.numbers(column).next().is_some()
+                && self.numbers(column).all(|number| (least..most).contains(&number))
         };
-        let corner = (0..sampled.min(3)).map(row).collect();
-        Self { headers, kinds, sampled, counts_up, corner, ..Self::default() }
+        // From 1985 to 2100, in seconds, milliseconds, microseconds or nanoseconds.
+        let is_unix =
+            || [1.0, 1e3, 1e6, 1e9].iter().any(|unit| all_within(5e8 * unit, 4.1e9 * unit));
+        match self.header(column).map(words::meaning) {
+            _ if self.kinds[column] == Kind::Time => true,
+            Some(Some(Meaning::Date)) => true,
+            Some(Some(Meaning::Time)) => is_unix() || all_within(19e6, 21e6),
+            Some(_) => false,
+            None => self.is_text && self.kinds[column] == Kind::Integer && is_unix(),
+        }
+    }
+
+    /// `sym`, `asym` or `bip`, if the table starts as those of KONECT do.
+    pub fn konect_kind(&self) -> Option<&str> {
+        let kind = self.comments.first()?.strip_prefix("% ")?.split(' ').next();
+        kind.filter(|kind| ["sym", "asym", "bip"].contains(kind))
     }
 
     #[inline]
@@ -69,7 +166,12 @@ impl Schema {
     /// What was taken to be no data.
     pub fn notes(&self) -> Vec<Note> {
         let ends = self.skipped.first().zip(self.skipped.last());
-        ends.map(|(&first, &last)| Note::Preamble { first, last }).into_iter().collect()
+        let preamble = ends.map(|(&first, &last)| Note::Preamble { first, last });
+        self.layout.map(Note::Layout).into_iter().chain(preamble).collect()
+    }
+
+    pub fn describe_all(&self, columns: &[usize]) -> Vec<String> {
+        columns.iter().map(|&column| self.describe(column)).collect()
     }
 
     pub fn describe(&self, column: usize) -> String {
@@ -79,7 +181,7 @@ impl Schema {
         }
     }
 
-    /// The column with this heading, or else this number, counted from 1.
+    /// The column with this number from 1, this heading, or this name among BLAST's fields.
     pub fn find(&self, name: &str) -> Result<usize> {
         let headers = self.headers.as_deref().unwrap_or_default();
         let numbered = name
@@ -101,16 +203,22 @@ impl Schema {
                 .position(|&word| word == name)
                 .filter(|_| headers.is_empty() && words.len() == self.width())
         };
-        numbered.or_else(named).or_else(loosely).or_else(commented).ok_or_else(|| {
-            let known = if headers.is_empty() {
-                "no header".into()
-            } else {
-                format!("{:?}", &headers[..headers.len().min(20)])
-            };
-            Error::new(format!(
-                "there is no column {name:?}; the table has {} columns, with {known}",
-                self.width()
-            ))
-        })
+        let as_field = || {
+            let field = words::hit_field(name)?;
+            headers.iter().position(|header| words::hit_field(header) == Some(field))
+        };
+        numbered.or_else(named).or_else(loosely).or_else(commented).or_else(as_field).ok_or_else(
+            || {
+                let known = if headers.is_empty() {
+                    "no header".into()
+                } else {
+                    format!("{:?}", &headers[..headers.len().min(20)])
+                };
+                Error::new(format!(
+                    "there is no column {name:?}; the table has {} columns, with {known}",
+                    self.width()
+                ))
+            },
+        )
     }
 }

@@ -1,42 +1,112 @@
-//! What column headings usually mean.
+//! The table of known headings: what the name of a column or an array says about it.
 
-const SOURCES: &[&str] =
-    &["source", "src", "from", "query", "qseqid", "row", "i", "u", "origin", "point"];
-const TARGETS: &[&str] = &[
-    "target",
-    "dst",
-    "dest",
-    "destination",
-    "to",
-    "subject",
-    "sseqid",
-    "col",
-    "column",
-    "neighbor",
-    "neighbour",
-    "j",
-    "k",
-    "v",
+use Meaning::*;
+
+/// What a heading stands for. Of several columns of values, the first of the earliest kind counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Meaning {
+    /// The score by which search tools rank their hits.
+    BitScore,
+    /// Says that larger is better.
+    Similarity,
+    /// The value of an edge, whichever way is better.
+    Weight,
+    /// Says that smaller is better.
+    Distance,
+    /// A measure that is mostly a similarity, though its distance may go by the same name.
+    Measure,
+    /// No distance, but smaller is better.
+    Cost,
+    /// A number that comes with an edge, and could be better either way.
+    Detail,
+    /// A time or a duration, as its values show.
+    Time,
+    /// A point in time.
+    Date,
+    Source,
+    Target,
+}
+
+/// In the order in which they decide a heading of several words, such as `jaccard_dist`.
+const HEADINGS: &[(Meaning, &str)] = &[
+    (BitScore, "bitscore"),
+    (Distance, "distance distances dist dists dissimilarity dissimilarities dissim"),
+    (Similarity, "similarity similarities sim sims affinity"),
+    (Cost, "evalue pvalue pval qvalue qval padj fdr rmsd rmse mse cost costs penalty loss"),
+    (Cost, "divergence snps hamming levenshtein euclidean sqeuclidean manhattan braycurtis"),
+    (Cost, "unifrac mahalanobis"),
+    (Date, "date datetime timestamp unixtime"),
+    (Time, "time ts epoch when created updated modified year"),
+    (Measure, "pident identity ident nident ppos ani tani gani aai tmscore alntmscore qtmscore"),
+    (Measure, "ttmscore lddt jaccard tanimoto dice cosine correlation corr cor rho pearson"),
+    (Measure, "spearman kinship pihat containment qcovs qcovhsp scovhsp"),
+    (Weight, "weight weights w s score scores combinedscore value"),
+    (Detail, "length len mismatch gapopen gaps qstart qend sstart send qlen slen qframe sframe"),
+    (Detail, "mapq rank d l diff difference differences error energy duration km miles"),
+    (Source, "source src from qseqid row i u origin point"),
+    (Target, "target dst dest destination to sseqid col column neighbor neighbour j k v"),
 ];
-const ENDS: &[&str] =
-    &["", "node", "vertex", "protein", "gene", "item", "user", "name", "interactor", "v", "var"];
-const SIMILARITIES: &[&str] = &[
-    "similarity",
-    "sim",
-    "s",
-    "weight",
-    "w",
-    "bitscore",
-    "score",
-    "combinedscore",
-    "value",
-    "affinity",
+
+/// BLAST's name for each field of a hit, and what its comments, DIAMOND, MMseqs2 and VSEARCH write.
+const HIT_FIELDS: &[(&str, &str)] = &[
+    ("qseqid", "query queryid qacc qaccver queryacc queryaccver querygi queryseqid qname"),
+    ("sseqid", "subject target subjectid subjectids sacc saccver subjectacc subjectaccver"),
+    ("sseqid", "subjectgi subjectseqid tname"),
+    ("pident", "identity percentageofidenticalmatches percentidentity fident"),
+    ("nident", "identical numberofidenticalmatches"),
+    ("length", "alignmentlength alnlen"),
+    ("mismatch", "mismatches mism numberofmismatches"),
+    ("gapopen", "gapopens gapopenings opens numberofgapopenings"),
+    ("qstart", "startofalignmentinquery"),
+    ("qend", "endofalignmentinquery"),
+    ("sstart", "tstart startofalignmentinsubject"),
+    ("send", "tend endofalignmentinsubject"),
+    ("evalue", "eval expect expectvalue expectedvalue"),
+    ("bitscore", "bits"),
+    ("qlen", "querylength querysequencelength"),
+    ("slen", "tlen subjectlength subjectsequencelength"),
+    ("qcovs", "querycoveragepersubject"),
+    ("qcovhsp", "qcov querycoverageperhsp"),
+    ("scovhsp", "tcov scov subjectcoverageperhsp"),
 ];
+
+/// Words that turn a measure around, as in `neg_log_pvalue`.
+const INVERSIONS: &str = "neg negative negated minus inv inverse reciprocal";
+/// What the two ends of an edge are called, before their 1 and 2 or a and b.
+const ENDS: &str = "node vertex protein gene item user name interactor v var";
+
+fn lists(words: &str, word: &str) -> bool {
+    words.split(' ').any(|listed| listed == word)
+}
+
+fn letters(heading: &str) -> String {
+    heading.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect()
+}
+
+/// The words of `snp_dist`, `snpDist` or `SNP dist`, in lower case.
+pub(crate) fn words(heading: &str) -> Vec<String> {
+    let (mut spaced, mut follows_lower) = (String::new(), false);
+    for letter in heading.chars() {
+        if follows_lower && letter.is_uppercase() {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_alphabetic() { letter } else { ' ' });
+        follows_lower = letter.is_lowercase();
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
+}
+
+/// BLAST's name for the field that a heading stands for.
+pub(crate) fn hit_field(heading: &str) -> Option<&'static str> {
+    let letters = letters(heading);
+    let field =
+        HIT_FIELDS.iter().find(|(name, others)| *name == letters || lists(others, &letters));
+    field.map(|&(name, _)| name)
+}
 
 /// The letters of a heading in lower case, without an ending such as `_id`.
 fn stem(heading: &str) -> String {
-    let letters: String =
-        heading.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect();
+    let letters = letters(heading);
     let shortened =
         ["nodeid", "index", "idx"].iter().find_map(|ending| letters.strip_suffix(ending));
     let shortened =
@@ -47,46 +117,89 @@ fn stem(heading: &str) -> String {
         .into()
 }
 
-/// The columns of an edge's two ends, if their headings say so.
-pub(crate) fn edge_ends(headings: &[String]) -> Option<[usize; 2]> {
-    let stems: Vec<_> = headings.iter().map(|heading| stem(heading)).collect();
-    let find = |words: &[&str]| stems.iter().position(|stem| words.contains(&stem.as_str()));
-    let is_pair = |&first: &usize| {
-        let [a, b] = [first, first + 1].map(|column| headings[column].to_lowercase());
-        let endings = [("1", "2"), ("a", "b")].into_iter();
-        let goes_on = headings.get(first + 2).is_some_and(|next| next.ends_with('3'));
-        let mut shared = endings
-            .filter_map(|(x, y)| a.strip_suffix(x).filter(|a| Some(*a) == b.strip_suffix(y)));
-        !goes_on
-            && shared.any(|start| {
-                !start.is_empty()
-                    && ENDS.contains(&stem(start).as_str())
-                    && start.contains(char::is_alphabetic)
-            })
-    };
-    let paired = || {
-        (0..headings.len().saturating_sub(1).min(2)).find(is_pair).map(|first| [first, first + 1])
-    };
-    find(SOURCES).zip(find(TARGETS)).map(Into::into).or_else(paired)
+fn listed_meaning(word: &str) -> Option<Meaning> {
+    let find = |word| HEADINGS.iter().find(|(_, words)| lists(words, word)).map(|entry| entry.0);
+    find(word).or_else(|| find(hit_field(word)?))
 }
 
+/// Whether a heading is `dist`, or holds the whole word.
+pub(crate) fn spells_distance(heading: &str) -> bool {
+    let stem = stem(heading);
+    lists("dist dists", &stem) || stem.contains("distance") || stem.contains("dissimilarit")
+}
+
+/// What the whole heading means, or else the most telling of its words.
+pub(crate) fn meaning(heading: &str) -> Option<Meaning> {
+    let (stem, mut words) = (stem(heading), words(heading));
+    let is_inverted = words.iter().any(|word| lists(INVERSIONS, word))
+        || ["-", "1-", "1/", "100-"].iter().any(|sign| heading.replace(' ', "").starts_with(sign));
+    let pairs: Vec<_> = words.windows(2).map(<[String]>::concat).collect();
+    words.extend(pairs);
+    let by_word = || {
+        let says = |listed| words.iter().any(|word| word.len() > 2 && lists(listed, word));
+        match HEADINGS.iter().find(|(_, listed)| says(listed))?.0 {
+            Source | Target => None,
+            Weight => Some(Measure),
+            meaning => Some(meaning),
+        }
+    };
+    let plain = if spells_distance(heading) {
+        Distance
+    } else if stem.contains("similarit") {
+        Similarity
+    } else {
+        listed_meaning(&stem).or_else(|| listed_meaning(hit_field(heading)?)).or_else(by_word)?
+    };
+    Some(match plain {
+        Distance | Cost if is_inverted => Measure,
+        Similarity | Measure if is_inverted => Detail,
+        _ => plain,
+    })
+}
+
+/// The columns of an edge's two ends, if their headings say so.
+pub(crate) fn edge_ends(headings: &[String]) -> Option<[usize; 2]> {
+    let stems: Vec<_> = headings.iter().take(MOST_EDGE_COLUMNS).map(|name| stem(name)).collect();
+    let find = |end| {
+        let is_end = |(stem, heading): (&String, &String)| {
+            listed_meaning(stem).or_else(|| listed_meaning(hit_field(heading)?)) == Some(end)
+        };
+        stems.iter().zip(headings).position(is_end)
+    };
+    let is_pair = |&[first, second]: &[usize; 2]| {
+        let noun = stem(&headings[first][..headings[first].len() - 1]);
+        first < 2
+            && second == first + 1
+            && !headings.get(second + 1).is_some_and(|next| next.ends_with('3'))
+            && (noun.is_empty() || lists(ENDS, &noun))
+    };
+    let paired = || twins(headings).into_iter().find(is_pair);
+    find(Source).zip(find(Target)).map(Into::into).or_else(paired)
+}
+
+/// A wider table is a matrix, whose headings are names and mean nothing.
+pub(crate) const MOST_EDGE_COLUMNS: usize = 64;
+
+/// The columns whose headings differ only in a last 1 and 2, or a and b.
+pub(crate) fn twins(headings: &[String]) -> Vec<[usize; 2]> {
+    let lower: Vec<_> =
+        headings.iter().take(MOST_EDGE_COLUMNS).map(|name| name.to_ascii_lowercase()).collect();
+    let twin = |(first, heading): (usize, &String)| {
+        let other = [('1', '2'), ('a', 'b')].into_iter().find_map(|(one, two)| {
+            let start = heading.strip_suffix(one)?;
+            start.contains(char::is_alphabetic).then(|| format!("{start}{two}"))
+        })?;
+        Some([first, lower.iter().position(|heading| *heading == other)?])
+    };
+    lower.iter().enumerate().filter_map(twin).collect()
+}
+
+/// Whether these are plainly the headings of an edge list.
 pub(crate) fn heads_edges(headings: &[String]) -> bool {
     edge_ends(headings).is_some()
         || headings.len() == 3
-            && (is_distance(&headings[2]) || headings[2].len() > 1 && is_similarity(&headings[2]))
-}
-
-pub(crate) fn is_similarity(heading: &str) -> bool {
-    let stem = stem(heading);
-    SIMILARITIES.contains(&stem.as_str())
-        || stem.contains("similarit") && !stem.contains("dissimilarit")
-}
-
-pub(crate) fn is_distance(heading: &str) -> bool {
-    let stem = stem(heading);
-    ["dist", "dists"].contains(&stem.as_str())
-        || stem.contains("distance")
-        || stem.contains("dissimilarit")
+            && headings[2].len() > 1
+            && meaning(&headings[2]).is_some_and(|meaning| meaning <= Cost)
 }
 
 /// What pandas and R call the row numbers that they add.

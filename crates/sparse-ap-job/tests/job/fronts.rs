@@ -5,7 +5,7 @@ mod table;
 
 use serde_json::json;
 use sparse_ap_driver::{Options, Preset};
-use sparse_ap_io::GraphOptions;
+use sparse_ap_io::{GraphOptions, Sense};
 use sparse_ap_job::Job;
 
 #[test]
@@ -17,8 +17,10 @@ fn the_library_agrees_with_the_table() {
         let preset = if case["preset"] == "matlab" { Preset::Matlab } else { Preset::Default };
         let job =
             Job { options: Options { preference, preset, ..Options::default() }, ..Job::default() };
-        let options =
-            GraphOptions { distances: case["distances"] == true, ..GraphOptions::default() };
+        let options = GraphOptions {
+            sense: (case["distances"] == true).then_some(Sense::Distances),
+            ..GraphOptions::default()
+        };
         let input = crate::read(file.path(), &options, None, job.purpose()).unwrap();
         let run = job.run(input.into(), &mut ()).unwrap();
         let ((points, edges), netsim) =

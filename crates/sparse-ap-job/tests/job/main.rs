@@ -21,7 +21,8 @@ fn read(
     is_directed: Option<bool>,
     purpose: Purpose,
 ) -> Result<Input> {
-    Input::read(path, &Reading::Graph(options.clone(), is_directed), purpose, &Cancel::default())
+    let reading = Reading::Graph(GraphOptions { is_directed, ..options.clone() });
+    Input::read(path, &reading, purpose, &Cancel::default())
 }
 
 fn read_plainly(path: &Path) -> Result<Input> {

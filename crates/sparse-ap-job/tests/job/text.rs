@@ -1,7 +1,7 @@
 //! Text as people save it gives the clean file's graph, or a message that names the cause.
 
-use sparse_ap_io::{FeatureOptions, GraphOptions, read_features};
-use sparse_ap_job::{Input, Purpose, Result};
+use sparse_ap_io::{FeatureOptions, GraphOptions, Sense, read_features};
+use sparse_ap_job::{Input, Note, Purpose, Result};
 
 use crate::{graph_of, read};
 
@@ -90,7 +90,8 @@ fn matrices() {
         "a,b,c\n0,1.5,2\n3,0,4\n5.5,6,0\n",
         ",c,a,b\na,2,0,1.5\nb,4,3,0\nc,0,5.5,6\n",
     ] {
-        assert_eq!(edges(text), expected, "{text:?}");
+        let options = GraphOptions { sense: Some(Sense::Similarities), ..GraphOptions::default() };
+        assert_eq!(edges_of(&read_with(text, &options).unwrap()), expected, "{text:?}");
     }
     assert_eq!(
         edges("%%MatrixMarket matrix coordinate integer symmetric\n% note\n3 3 2\n2 1 4\n3 2 0\n"),
@@ -155,6 +156,29 @@ fn faults_name_their_line_and_cause() {
     for (text, cause) in cases {
         assert!(edges(text).contains(cause), "{} lacks {cause}", edges(text));
     }
+}
+
+#[test]
+fn a_quoted_text_may_end_in_a_line_break() {
+    assert_eq!(edges("x,y\n\"a, b\n\",y\nz,y\n").matches('>').count(), 6);
+    assert!(edges("x,y\n\"a,b\nc,d\ne\",y\nz,y\n").contains("line 2: a quote opens"));
+}
+
+#[test]
+fn comments_that_could_be_rows_are_counted() {
+    let input = read_with("a b 1\n% c 2\nb c 3\n", &GraphOptions::default()).unwrap();
+    assert!(input.notes.contains(&Note::Reading(sparse_ap_io::Note::CommentedRows(1))));
+    let mut options = GraphOptions::default();
+    options.text.has_no_comments = true;
+    assert_eq!(read_with("a b 1\n% c 2\nb c 3\n", &options).unwrap().names.len(), 4);
+}
+
+#[test]
+fn empty_rows_of_features_are_counted() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "x,y\n1.5,2\n,\n3,4\n\n5,9\n\n").unwrap();
+    let table = read_features(file.path(), &FeatureOptions::default()).unwrap();
+    assert!(table.notes.contains(&sparse_ap_io::Note::EmptyRows(2)));
 }
 
 #[test]

@@ -18,10 +18,12 @@ from ._inputs import (
     METRICS,
     Floats,
     Integers,
+    aligned,
     best_exemplars,
     floats,
     is_neighbour_lists,
     load_points,
+    row_names,
 )
 from ._options import Options, threads
 
@@ -154,6 +156,10 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             self.__dict__.pop("cluster_centers_", None)
             self.__dict__.pop("feature_names_in_", None)
             self.n_features_in_ = len(result.labels)
+            # `predict` takes its values and columns as the fit took them.
+            data = result._origin.data if result._origin else None
+            self._had_distances = data is not None and data.is_negated
+            self._had_lists, self._row_names = is_neighbour_lists(X), row_names(X)
         if self.preset == "matlab" and not result.converged:
             warnings.warn(
                 "The exemplars were still changing at the end. The result is valid.",
@@ -172,8 +178,16 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         """
         check_is_fitted(self)
         if not hasattr(self, "cluster_centers_"):
+            are_distances = self._had_distances
+            if is_neighbour_lists(X) != self._had_lists:
+                are_distances = self.affinity == "precomputed_distance" or (
+                    is_neighbour_lists(X) and self.affinity != "neighbor_similarities"
+                )
             return best_exemplars(
-                X, self.affinity, self.cluster_centers_indices_, len(self.labels_)
+                aligned(X, self._row_names),
+                are_distances,
+                self.cluster_centers_indices_,
+                len(self.labels_),
             )
         points = load_points(self._features(X, reset=False), self.affinity, None, self.n_jobs)
         centers = load_points(self.cluster_centers_, self.affinity, None, self.n_jobs)

@@ -39,7 +39,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class GraphReading:
-    distances: bool
+    distances: bool | None
     directed: bool | None
     options: Options | None
     threads: int
@@ -62,7 +62,7 @@ def is_neighbour_lists(X: Any) -> bool:
     return isinstance(X, tuple) and len(X) == 2 and all(np.ndim(part) == 2 for part in X)
 
 
-def neighbour_lists(X: tuple[Any, Any]) -> tuple[Any, Floats]:
+def neighbour_lists(X: tuple[Any, Any], points: int | None = None) -> tuple[Any, Floats]:
     """The indices and their values, in whichever order they came: faiss puts distances first."""
     indices, values = map(np.asarray, X)
     if indices.dtype.kind not in "iu":
@@ -72,7 +72,36 @@ def neighbour_lists(X: tuple[Any, Any]) -> tuple[Any, Floats]:
         raise ValueError(
             f"neighbour lists are integer indices and values of one shape, not {found}"
         )
+    if values.dtype.kind in "iu" and _native.has_indices_second(
+        indices.shape, floats(indices), floats(values), points or len(indices)
+    ):
+        indices, values = values, indices
     return indices, floats(values)
+
+
+def row_names(X: Any) -> list[str] | None:
+    """The names of a DataFrame's rows."""
+    is_frame = hasattr(X, "columns") and hasattr(X, "iloc")
+    return [str(name) for name in X.index] if is_frame else None
+
+
+def aligned(X: Any, names: list[str] | None) -> Any:
+    """A DataFrame with its columns in the order of `names`, if it has just those. Else `X`."""
+    if names is None or row_names(X) is None:
+        return X
+    places = {str(name): place for place, name in enumerate(X.columns)}
+    if len(places) == len(X.columns) == len(names) and places.keys() == set(names):
+        return X.iloc[:, [places[name] for name in names]]
+    return X
+
+
+def square(pairs: Floats) -> Floats:
+    """The matrix of a vector from SciPy's `pdist`, which has no diagonal."""
+    from scipy.spatial.distance import squareform
+
+    matrix: Floats = squareform(pairs, checks=False)
+    np.fill_diagonal(matrix, np.nan)
+    return matrix
 
 
 def load(X: Any, reading: Reading, n_jobs: int | None, stacklevel: int = 3) -> Data:
@@ -101,11 +130,18 @@ def _load(
     reading = GraphReading(affinity == "precomputed_distance", True, options, threads(n_jobs))
     if is_neighbour_lists(X):
         indices, values = neighbour_lists(X)
-        reading = replace(reading, distances=affinity != "neighbor_similarities")
-        return _native.read_neighbours(indices.shape[1], floats(indices), values, reading)
+        distances = {"precomputed_distance": True, "neighbor_similarities": False}.get(affinity)
+        reading = replace(reading, distances=distances)
+        return _native.read_neighbours(indices.shape, floats(indices), values, reading)
     if affinity == "neighbor_similarities":
         raise TypeError(f"{affinity} takes a tuple of two arrays, not {type(X).__name__}")
-    matrix = X if sparse.issparse(X) else floats(X)
+    matrix = (
+        X
+        if sparse.issparse(X)
+        else floats(aligned(X, row_names(X) if affinity != "triples" else None))
+    )
+    if matrix.ndim == 1 and matrix.size > 0 and affinity != "triples" and not sparse.issparse(X):
+        matrix = square(matrix)
     is_square = matrix.ndim == 2 and matrix.shape[0] == matrix.shape[1]
     if (
         not sparse.issparse(X)
@@ -117,7 +153,7 @@ def _load(
         wanted = "M x 3" if affinity == "triples" else "a square matrix or M x 3 triples"
         raise ValueError(f"the similarities must be {wanted}, but have the shape {matrix.shape}")
     if not sparse.issparse(X):
-        return _native.read_matrix(len(matrix), matrix, reading)
+        return _native.read_matrix(len(matrix), matrix, replace(reading, directed=None))
     if X.format == "csr":
         return _native.read_rows(
             integers(X.indptr), integers(X.indices[: X.nnz]), floats(X.data[: X.nnz]), reading
@@ -155,12 +191,11 @@ def load_points(
     return _native.read_points(features.shape[1], features, metric, neighbours, threads(n_jobs))
 
 
-def best_exemplars(X: Any, affinity: str, exemplars: Integers, points: int) -> Integers:
+def best_exemplars(X: Any, is_distance: bool, exemplars: Integers, points: int) -> Integers:
     """For each row of similarities to the fitted points, its best cluster, or -1 if it has none."""
-    is_distance = affinity == "precomputed_distance"
     if is_neighbour_lists(X):
-        indices, values = neighbour_lists(X)
-        count, is_distance = len(indices), affinity != "neighbor_similarities"
+        indices, values = neighbour_lists(X, points)
+        count = len(indices)
         rows, columns = np.repeat(np.arange(count), indices.shape[1]), indices.ravel()
     else:
         matrix = X.tocoo() if sparse.issparse(X) else floats(X)

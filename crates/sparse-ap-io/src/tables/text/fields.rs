@@ -10,6 +10,20 @@ pub(crate) enum Delimiter {
     Byte(u8),
 }
 
+/// Which characters have a meaning.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Syntax {
+    pub delimiter: Delimiter,
+    pub has_comments: bool,
+    pub has_quotes: bool,
+}
+
+impl Syntax {
+    pub fn new(delimiter: Delimiter) -> Self {
+        Self { delimiter, has_comments: true, has_quotes: true }
+    }
+}
+
 /// The fields of one record, without their quotes and the blanks around them.
 #[derive(Debug, Default)]
 pub(crate) struct Record<'a> {
@@ -24,19 +38,22 @@ pub(crate) struct Record<'a> {
 /// The records of a text that holds only whole ones. Empty rows are skipped.
 pub(crate) struct Records<'a> {
     text: &'a [u8],
-    delimiter: Delimiter,
+    syntax: Syntax,
     /// For each byte, whether it ends an unquoted field.
     stops: [bool; 256],
     pub position: usize,
     pub line: u64,
+    /// How many rows were skipped.
+    pub empty_rows: u64,
 }
 
 impl<'a> Records<'a> {
-    pub fn new(text: &'a [u8], delimiter: Delimiter) -> Self {
+    pub fn new(text: &'a [u8], syntax: Syntax) -> Self {
         let mut stops = [false; 256];
-        let separators = if let Delimiter::Byte(byte) = delimiter { [byte; 2] } else { *b" \t" };
+        let separators =
+            if let Delimiter::Byte(byte) = syntax.delimiter { [byte; 2] } else { *b" \t" };
         separators.iter().chain(b"\r\n").for_each(|&byte| stops[byte as usize] = true);
-        Self { text, delimiter, stops, position: 0, line: 0 }
+        Self { text, syntax, stops, position: 0, line: 0, empty_rows: 0 }
     }
 
     /// Reads the next record into `record`, and says whether there was one.
@@ -47,9 +64,10 @@ impl<'a> Records<'a> {
             (record.line, record.has_open_quote) = (self.line, false);
             self.skip_blanks();
             record.is_comment = matches!(self.peek(), b'#' | b'%')
+                && self.syntax.has_comments
                 && !starts_with_error(&self.text[self.position..]);
             loop {
-                let is_quoted = self.peek() == b'"' && !record.is_comment;
+                let is_quoted = self.peek() == b'"' && !record.is_comment && self.syntax.has_quotes;
                 let field = if is_quoted {
                     self.quoted(&mut record.has_open_quote)
                 } else {
@@ -69,6 +87,7 @@ impl<'a> Records<'a> {
             if !record.fields.is_empty() || record.has_open_quote {
                 return true;
             }
+            self.empty_rows += 1;
         }
         false
     }
@@ -81,7 +100,7 @@ impl<'a> Records<'a> {
     #[inline]
     fn skip_blanks(&mut self) {
         while self.peek() == b' '
-            || self.peek() == b'\t' && self.delimiter != Delimiter::Byte(b'\t')
+            || self.peek() == b'\t' && self.syntax.delimiter != Delimiter::Byte(b'\t')
         {
             self.position += 1;
         }
@@ -94,6 +113,7 @@ impl<'a> Records<'a> {
         self.position += len;
         match rest[..len] {
             [b'!'..=b'~', .., b'!'..=b'~'] | [_] | [] => &rest[..len],
+            _ if !self.syntax.has_quotes => &rest[..len],
             // Spreadsheets and web pages leave no-break spaces, and joined files leave byte-order marks.
             _ => str::from_utf8(&rest[..len]).map_or(&rest[..len], |field| {
                 field.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').as_bytes()
@@ -105,6 +125,8 @@ impl<'a> Records<'a> {
     fn quoted(&mut self, has_open_quote: &mut bool) -> Cow<'a, [u8]> {
         let start = self.position;
         let (mut field, mut from) = (Cow::Borrowed(&[][..]), start + 1);
+        let is_quoting_usual =
+            !matches!(self.syntax.delimiter, Delimiter::Blanks | Delimiter::Byte(b'\t'));
         while let Some(len) = memchr::memchr(b'"', &self.text[from..]) {
             let is_doubled = self.text.get(from + len + 1) == Some(&b'"');
             let part = &self.text[from..from + len + usize::from(is_doubled)];
@@ -116,16 +138,19 @@ impl<'a> Records<'a> {
             from += len + 1 + usize::from(is_doubled);
             if !is_doubled {
                 self.position = from;
-                if self.plain().trim_ascii().is_empty() {
+                let swallows_rows = !is_quoting_usual
+                    && memchr::memchr2(b'\n', b'\r', &field).is_some()
+                    && (self.syntax.delimiter == Delimiter::Blanks || field.contains(&b'\t'));
+                if self.plain().trim_ascii().is_empty() && !swallows_rows {
                     self.line += memchr::memchr_iter(b'\n', &field).count() as u64;
                     return field;
                 }
-                // Text follows the closing quote, so the quotes are part of a name.
+                // Text follows the closing quote or rows precede it, so the quotes are part of names.
                 self.position = start;
                 return self.plain().into();
             }
         }
-        *has_open_quote = true;
+        *has_open_quote = is_quoting_usual;
         self.plain().into()
     }
 }

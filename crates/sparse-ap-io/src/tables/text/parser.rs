@@ -1,11 +1,11 @@
 //! Turns the records of one chunk into ids and numbers.
 
-use crate::error::{Result, excerpt, fail};
+use crate::error::{Error, Result, excerpt, fail};
 use crate::ids::interner::Interner;
 use crate::ids::numbers::is_missing;
 use crate::tables::columns::Columns;
-use crate::tables::request::Request;
-use crate::tables::text::fields::{Delimiter, Record, Records};
+use crate::tables::request::{Allow, Request};
+use crate::tables::text::fields::{Delimiter, Record, Records, Syntax};
 use crate::tables::text::parsed::ParsedChunk;
 use crate::tables::text::quick::Plain;
 use crate::tables::text::sniff::Dialect;
@@ -26,20 +26,30 @@ impl Parser<'_> {
         };
         part.columns.expect(memchr::memchr_iter(b'\n', chunk).count() + 1);
         let (mut records, mut record) =
-            (Records::new(chunk, self.dialect.delimiter), Record::default());
+            (Records::new(chunk, self.dialect.syntax), Record::default());
         let quick = Plain::new(self.dialect, self.request);
         loop {
             if let Some(quick) = &quick {
                 quick.read_rows(chunk, &mut records, &mut part);
             }
-            if !records.read(&mut record) {
+            let start = records.position;
+            let has_record = records.read(&mut record);
+            part.columns
+                .skipped
+                .add_gap(part.columns.rows, std::mem::take(&mut records.empty_rows));
+            if !has_record {
                 break;
-            } else if record.is_comment {
-                if part.commented_row.is_none() && self.is_shaped_like_a_row(&record) {
-                    part.commented_row = Some(record.line);
+            } else if record.is_comment && !self.is_named_by_its_mark(&record) {
+                if self.is_shaped_like_a_row(&record) {
+                    part.commented_row.get_or_insert(record.line);
+                    part.columns.skipped.comments += 1;
                 }
-            } else if !self.repeats_header(&record) {
-                self.add(&record, &mut part).map_err(|error| error.on_line(record.line))?;
+            } else if !self.is_no_row(&record) {
+                let on_line = |error: Error| error.on_line(record.line);
+                if records.line > record.line + 1 {
+                    self.check_quoted_lines(&chunk[start..records.position]).map_err(on_line)?;
+                }
+                self.add(&record, &mut part).map_err(on_line)?;
             }
         }
         part.lines = records.line;
@@ -50,20 +60,51 @@ impl Parser<'_> {
         Ok(part)
     }
 
+    /// Whether this repeats the header, where files were joined, or marks the end.
     #[inline]
-    fn repeats_header(&self, record: &Record<'_>) -> bool {
-        let header = &self.dialect.header;
-        header.len() == record.fields.len()
+    fn is_no_row(&self, record: &Record<'_>) -> bool {
+        let Dialect { header, last_line, .. } = self.dialect;
+        let repeats_header = header.len() == record.fields.len()
             && header.iter().zip(&record.fields).all(|(a, b)| a[..] == b[..])
-            && header[0] != b"0"
+            && header[0] != b"0";
+        repeats_header || last_line.is_some_and(|last| record.fields == [last.as_bytes()])
     }
 
-    fn is_shaped_like_a_row(&self, record: &Record<'_>) -> bool {
+    fn fits(&self, record: &Record<'_>) -> bool {
         let is_number =
             |&column: &usize| self.dialect.decimal.parse(&record.fields[column]).is_some();
         record.fields.len() == self.dialect.schema.width()
-            && record.fields[0].get(1).is_some_and(|&byte| byte != b' ')
             && self.request.numbers.iter().all(is_number)
+    }
+
+    fn is_shaped_like_a_row(&self, comment: &Record<'_>) -> bool {
+        let could_be_a_name = match comment.fields[0].get(1) {
+            Some(&next) => next != b' ',
+            None => !self.dialect.schema.is_numeric(0) && !self.request.numbers.is_empty(),
+        };
+        self.fits(comment) && could_be_a_name
+    }
+
+    /// Whether a bare `#` or `%` is the word that a vector belongs to. No comment is only numbers.
+    fn is_named_by_its_mark(&self, comment: &Record<'_>) -> bool {
+        comment.fields[0].len() == 1
+            && self.request.numbers.len() > 1
+            && self.is_shaped_like_a_row(comment)
+    }
+
+    /// Refuses a record of several lines, if each of those would be a sound row by itself.
+    #[cold]
+    fn check_quoted_lines(&self, text: &[u8]) -> Result<()> {
+        let syntax = Syntax { has_quotes: false, ..self.dialect.syntax };
+        let (mut lines, mut line) = (Records::new(text, syntax), Record::default());
+        while lines.read(&mut line) {
+            // A quote by itself closes or opens a text that ends or starts with a line break.
+            let has_bare_quote = line.fields.iter().any(|field| field[..] == *b"\"");
+            if has_bare_quote || !line.is_comment && !self.fits(&line) {
+                return Ok(());
+            }
+        }
+        fail!("a quote opens here and swallows the rows below; double it, within quotes")
     }
 
     fn add<'a>(&self, record: &Record<'a>, part: &mut ParsedChunk<'a>) -> Result<()> {
@@ -72,7 +113,11 @@ impl Parser<'_> {
             self.check_uneven(record)?;
         }
         let field = |column: usize| record.fields.get(column).map_or(&[][..], |field| field);
+        request.check_direction(field)?;
+        let is_no_hit = request.is_no_hit(field, |column| dialect.decimal.parse(field(column)));
+        part.columns.skipped.no_hits += u64::from(is_no_hit);
         for (place, &column) in request.ids.iter().enumerate() {
+            let column = if is_no_hit { request.ids[0] } else { column };
             let key = request.key(field(column))?.unwrap_or_else(|| {
                 part.new_ids.push((
                     place,
@@ -86,7 +131,9 @@ impl Parser<'_> {
         }
         for &column in &request.numbers {
             let number = match dialect.decimal.parse(field(column)) {
+                _ if is_no_hit => request.allow.no_edge(),
                 Some(number) => number,
+                None if request.allow == Allow::Anything && field(column) == b"-" => f64::NAN,
                 None if is_missing(field(column)) => f64::NAN,
                 None if field(column).starts_with(b"{") => fail!(
                     "networkx's attributes cannot be read; use write_weighted_edgelist, or data=False"
@@ -113,7 +160,7 @@ impl Parser<'_> {
         let is_allowed = match record.fields.get(width) {
             Some(extra) => extra.starts_with(b"#") || extra.starts_with(b"%"),
             None => {
-                self.dialect.delimiter != Delimiter::Blanks
+                (self.dialect.syntax.delimiter != Delimiter::Blanks || self.dialect.is_triangle)
                     && self.request.ids.iter().all(|&column| column < found)
             }
         };

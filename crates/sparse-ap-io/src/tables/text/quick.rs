@@ -23,7 +23,7 @@ impl<'a> Plain<'a> {
             && request.ids.len() != 1
             && (dialect.header.is_empty() || !request.numbers.is_empty());
         let separators =
-            if let Delimiter::Byte(byte) = dialect.delimiter { [byte; 2] } else { *b" \t" };
+            if let Delimiter::Byte(byte) = dialect.syntax.delimiter { [byte; 2] } else { *b" \t" };
         (is_everything && is_safe).then_some(Self { request, separators })
     }
 
@@ -111,7 +111,8 @@ impl<'a> Plain<'a> {
         let len = rest
             .iter()
             .position(|&byte| (byte as i8 <= b' ' as i8) | (byte == self.separators[0]))?;
-        let id = Some(&rest[..len]).filter(|id| !matches!(id, [] | [b'"' | b'#' | b'%', ..]))?;
+        let id = Some(&rest[..len])
+            .filter(|id| !matches!(id, [] | [b'*'] | [b'"' | b'#' | b'%', ..]))?;
         Some((id, self.request.key(id).ok()?))
     }
 }

@@ -1,64 +1,100 @@
 //! Works out from the start of a text how its table is written, and where its data begin.
 
-use crate::error::{Error, Result, excerpt, fail};
+use crate::error::{Error, Result, excerpt};
 use crate::ids::numbers::{Decimal, is_missing, parse_integer};
 use crate::setting::Setting;
-use crate::tables::schema::{Kind, Schema};
-use crate::tables::text::fields::{Delimiter, Record, Records};
-use crate::tables::words;
-
-/// How many records are looked at.
-const SAMPLE: usize = 1000;
+use crate::tables::schema::{Cell, Kind, SAMPLE, Schema};
+use crate::tables::text::delimiter::delimiter_of;
+use crate::tables::text::fields::{Delimiter, Syntax};
+use crate::tables::text::header::{commented_header, find_triangle, is_data, without_units};
+use crate::tables::text::lines::{
+    Line, is_mostly_numbers, is_number, later_half, sample, usual_width,
+};
+use crate::tables::text::prelude::find_prelude;
 
 /// How a table is written.
 pub(crate) struct Dialect {
-    pub delimiter: Delimiter,
+    pub syntax: Syntax,
     pub decimal: Decimal,
     pub schema: Schema,
     /// The header's fields, so that it is known again where files were joined.
     pub header: Vec<Vec<u8>>,
+    /// A line that only says that the rows are over.
+    pub last_line: Option<&'static str>,
+    /// Whether each row ends at the diagonal of a matrix.
+    pub is_triangle: bool,
     /// The byte and the line, both from 0, at which the data begin.
     pub start: (usize, u64),
 }
 
-struct Line<'a> {
-    record: Record<'a>,
-    start: (usize, u64),
-    end: (usize, u64),
-}
-
-impl Line<'_> {
-    fn field(&self, column: usize) -> &[u8] {
-        self.record.fields.get(column).map_or(&[], |field| field)
-    }
-
-    fn width(&self) -> usize {
-        self.record.fields.len()
-    }
-
-    fn texts(&self) -> Vec<String> {
-        self.record.fields.iter().map(|field| String::from_utf8_lossy(field).into_owned()).collect()
-    }
-}
-
 /// `has_header` overrides what the first row looks like.
-pub(crate) fn sniff(text: &[u8], is_whole: bool, has_header: Option<bool>) -> Result<Dialect> {
+pub(crate) fn sniff(
+    text: &[u8],
+    is_whole: bool,
+    has_header: Option<bool>,
+    has_comments: bool,
+) -> Result<Dialect> {
     if text.contains(&0) {
-        fail!(
-            "this is not text in UTF-8, nor a format that can be read"; "for UTF-16" => Setting::Encoding("utf-16le")
-        );
+        // In UTF-16, every other byte of digits and Latin letters is zero.
+        let zeros = |first| text.iter().skip(first).step_by(2).filter(|&&byte| byte == 0).count();
+        let error = Error::new("this is not text in UTF-8, nor a format that can be read");
+        return Err(match [zeros(0), zeros(1)] {
+            [0, odd] if 4 * odd > text.len() => {
+                error.advise("for UTF-16", Setting::Encoding("utf-16le"))
+            }
+            [even, 0] if 4 * even > text.len() => {
+                error.advise("for UTF-16", Setting::Encoding("utf-16be"))
+            }
+            _ => error,
+        });
     }
-    let delimiter = delimiter_of(text);
-    let (comments, lines) = sample(text, delimiter);
+    let Some(prelude) = find_prelude(text)? else {
+        let syntax = Syntax { has_comments, ..Syntax::new(delimiter_of(text)) };
+        return sniff_rows(text, is_whole, has_header, syntax);
+    };
+    let mut rows = &text[prelude.start.0..];
+    if let Some(last) = prelude.last_line {
+        rows = rows.trim_ascii_end().strip_suffix(last.as_bytes()).unwrap_or(rows);
+    }
+    let syntax = match prelude.is_literal {
+        true => Syntax { delimiter: Delimiter::Blanks, has_comments: false, has_quotes: false },
+        false => Syntax::new(delimiter_of(rows)),
+    };
+    let mut dialect = sniff_rows(rows, is_whole, Some(false), syntax)
+        .map_err(|error| Error { line: error.line.map(|line| line + prelude.start.1), ..error })?;
+    let schema = &mut dialect.schema;
+    if let Some(headers) = prelude.headers.as_ref().filter(|_| schema.sampled > 0) {
+        schema.kinds.resize(headers.len(), Kind::Empty);
+    }
+    for &(column, kind) in &prelude.kinds {
+        if let Some(sniffed) = schema.kinds.get_mut(column) {
+            *sniffed = kind;
+        }
+    }
+    (schema.headers, schema.layout) = (prelude.headers, Some(prelude.name));
+    (schema.id_column, schema.skipped) = (prelude.id_column, Vec::new());
+    Ok(Dialect { start: prelude.start, last_line: prelude.last_line, ..dialect })
+}
+
+fn sniff_rows(
+    text: &[u8],
+    is_whole: bool,
+    has_header: Option<bool>,
+    syntax: Syntax,
+) -> Result<Dialect> {
+    let (delimiter, (comments, lines)) = (syntax.delimiter, sample(text, syntax));
+    let is_whole = is_whole && lines.len() < SAMPLE;
+    let triangle = find_triangle(&lines, is_whole);
     let body = later_half(&lines);
-    let width = usual_width(body);
+    let width = triangle.map_or_else(|| usual_width(body), |(_, width)| width);
     let is_numeric: Vec<_> = (0..width).map(|column| is_mostly_numbers(body, column)).collect();
-    let preamble = match has_header {
-        Some(has_header) => {
+    let preamble = match (triangle, has_header) {
+        (Some((first, _)), _) => first,
+        (None, Some(has_header)) => {
             let titles = lines.iter().take_while(|line| line.width() + 1 < width).count();
             (titles + usize::from(has_header)).min(lines.len())
         }
-        None => {
+        (None, None) => {
             (0..lines.len()).find(|&row| is_data(&lines, row, &is_numeric)).unwrap_or(lines.len())
         }
     };
@@ -85,226 +121,28 @@ pub(crate) fn sniff(text: &[u8], is_whole: bool, has_header: Option<bool>) -> Re
     let decimal = decimal_mark(data, delimiter)?;
     let kinds = (0..width).map(|column| kind_of(data, column)).collect();
     let mut schema = Schema::new(headers, kinds, data.len(), |row, column| {
-        decimal.parse(data[row].field(column))
+        let field = data[row].record.fields.get(column)?;
+        Some(Cell::new(decimal.parse(field), field))
     });
-    schema.rows = (is_whole && lines.len() < SAMPLE).then_some(data.len());
+    schema.rows = is_whole.then_some(data.len());
+    schema.find_matrix(&data.iter().map(|line| line.field(0)).collect::<Vec<_>>());
+    if triangle.is_some() {
+        schema.make_matrix();
+    }
     schema.is_text = true;
     schema.comments = comments.iter().map(|line| line.texts().join(" ")).collect();
     schema.skipped = above.iter().map(|line| line.record.line + 1).collect();
     let header = header
         .map_or(Vec::new(), |line| line.record.fields.iter().map(|field| field.to_vec()).collect());
     Ok(Dialect {
-        delimiter,
+        syntax,
+        last_line: None,
+        is_triangle: triangle.is_some(),
         decimal,
         schema,
         header,
         start: above.last().map_or((0, 0), |line| line.end),
     })
-}
-
-/// The lines above the data, less a last one that only gives units for the one before it.
-fn without_units<'a, 'b>(above: &'a [Line<'b>]) -> &'a [Line<'b>] {
-    let is_unit = |field: &[u8]| field.len() < 4 || matches!(field, [b'(' | b'[', ..]);
-    match above {
-        [.., names, units]
-            if names.width() >= units.width()
-                && units.record.fields.iter().all(|field| is_unit(field))
-                && !words::heads_edges(&units.texts())
-                && !names.record.fields.iter().any(|field| field.is_empty())
-                && (0..names.width())
-                    .any(|c| !units.field(c).first().is_some_and(u8::is_ascii_alphanumeric)) =>
-        {
-            &above[..above.len() - 1]
-        }
-        _ => above,
-    }
-}
-
-/// The first comments, and the first other lines.
-fn sample(text: &[u8], delimiter: Delimiter) -> (Vec<Line<'_>>, Vec<Line<'_>>) {
-    let (mut records, mut comments, mut lines) =
-        (Records::new(text, delimiter), Vec::new(), Vec::new());
-    while lines.len() < SAMPLE {
-        let mut line = Line {
-            record: Record::default(),
-            start: (records.position, records.line),
-            end: (0, 0),
-        };
-        if !records.read(&mut line.record) {
-            break;
-        }
-        line.end = (records.position, records.line);
-        if !line.record.is_comment {
-            lines.push(line);
-        } else if comments.len() < SAMPLE {
-            comments.push(line);
-        }
-    }
-    (comments, lines)
-}
-
-/// The lines that are least likely to be titles.
-fn later_half<'a, 'b>(lines: &'a [Line<'b>]) -> &'a [Line<'b>] {
-    &lines[lines.len() / 2..]
-}
-
-fn usual_width(lines: &[Line<'_>]) -> usize {
-    let mut widths: Vec<_> = lines.iter().map(Line::width).collect();
-    widths.sort_unstable();
-    widths.chunk_by(usize::eq).max_by_key(|run| run.len()).map_or(0, |run| run[0])
-}
-
-fn is_number(field: &[u8]) -> bool {
-    Decimal::Either.parse(field).is_some()
-}
-
-fn is_mostly_numbers(lines: &[Line<'_>], column: usize) -> bool {
-    let given = || lines.iter().map(|line| line.field(column)).filter(|field| !is_missing(field));
-    // A column of amounts such as `$5` or `5%` must not pass for text and be left out.
-    let is_amount = |field: &[u8]| {
-        let text = String::from_utf8_lossy(field);
-        is_number(text.trim_matches(['$', '€', '£', '%', ' ']).replace(',', "").as_bytes())
-            && text.contains(['$', '€', '£', '%', '.'])
-    };
-    2 * given().filter(|field| is_number(field) || is_amount(field)).count() >= given().count()
-}
-
-fn delimiter_of(text: &[u8]) -> Delimiter {
-    let by_blanks = sample(text, Delimiter::Blanks).1;
-    let by_blanks = later_half(&by_blanks);
-    let is_all_numbers =
-        by_blanks.iter().all(|line| line.record.fields.iter().all(|field| is_number(field)));
-    let mut with_two = None;
-    for byte in *b"\t;,|" {
-        if !text.contains(&byte) {
-            continue;
-        }
-        let lines = sample(text, Delimiter::Byte(byte)).1;
-        let width = usual_width(later_half(&lines));
-        // Tabs and spaces may be mixed, or several tabs may line columns up.
-        let is_ragged =
-            |line: &Line<'_>| line.width() != width || (1..width).any(|c| line.field(c).is_empty());
-        let is_even = by_blanks.iter().all(|line| line.width() == by_blanks[0].width());
-        if byte == b'\t'
-            && is_even
-            && (is_all_numbers || by_blanks[0].width() == 3)
-            && later_half(&lines).iter().any(is_ragged)
-        {
-            return Delimiter::Blanks;
-        }
-        // In `gi|1|a gi|2|b 7`, the bars belong to the names.
-        if width > 2
-            && (byte != b'|'
-                || !is_even
-                || by_blanks[0].width() == 1
-                || by_blanks[0].field(1) == b"|")
-        {
-            return Delimiter::Byte(byte);
-        } else if width == 2 {
-            with_two.get_or_insert(byte);
-        }
-    }
-    let Some(byte) = with_two else { return Delimiter::Blanks };
-    let is_triple = |line: &Line<'_>| {
-        line.width() == 3
-            && is_number(line.field(2))
-            && (0..2).all(|c| !line.field(c).contains(&byte) || byte == b'|')
-    };
-    let is_pair = |line: &Line<'_>| line.width() > 1 && !line.field(0).ends_with(&[byte]);
-    let has_more = byte != b'\t' || usual_width(by_blanks) > 2;
-    if is_all_numbers && has_more && by_blanks.iter().all(is_pair)
-        || by_blanks.iter().all(is_triple)
-    {
-        Delimiter::Blanks
-    } else {
-        Delimiter::Byte(byte)
-    }
-}
-
-/// Whether a line near the top is meant as data, sound or not, rather than as a title or header.
-fn is_data(lines: &[Line<'_>], row: usize, is_numeric: &[bool]) -> bool {
-    let (line, below) = (&lines[row], &lines[row + 1..]);
-    let recurs = |column: usize| {
-        let field = line.field(column);
-        let is_same_name = |other: &Line<'_>| {
-            (0..2).any(|c| other.field(c) == field) && other.record.fields != line.record.fields
-        };
-        !is_numeric.get(column).is_some_and(|&is| is) && below.iter().any(is_same_name)
-    };
-    if below.is_empty() {
-        return line.record.fields.iter().any(|field| is_number(field))
-            || !words::heads_edges(&line.texts()) && (row > 0 || line.width() > 1);
-    } else if line.field(0).is_empty() && !below[0].field(0).is_empty()
-        || numbers_its_columns(line, below)
-        || names_the_rows(line, below)
-    {
-        return false;
-    } else if line.record.fields.iter().all(|field| is_number(field)) {
-        return true;
-    } else if line.width() != is_numeric.len() {
-        let is_matrix_header = line.width() + 1 == is_numeric.len() && line.width() > 2;
-        return line.width() > 1
-            && !is_matrix_header
-            && (recurs(0) || recurs(1) || is_number(line.field(0)) && is_number(line.field(1)));
-    }
-    let numeric = || {
-        (0..is_numeric.len()).filter(|&column| is_numeric[column]).map(|column| line.field(column))
-    };
-    match numeric().count() {
-        0 => {
-            recurs(0)
-                || recurs(1)
-                || !words::heads_edges(&line.texts()) && !words::heads_edges(&below[0].texts())
-        }
-        count
-            if 2 * numeric().filter(|field| is_number(field) || is_missing(field)).count()
-                >= count =>
-        {
-            true
-        }
-        count => count == 1 && (recurs(0) || recurs(1)) && !words::heads_edges(&line.texts()),
-    }
-}
-
-/// Headings such as `0,1,2` from pandas, or years. They could be data, unless no other row looks like them.
-fn numbers_its_columns(line: &Line<'_>, below: &[Line<'_>]) -> bool {
-    let is_digits = |field: &[u8]| field.iter().all(|&byte| byte.is_ascii_digit() || byte == b'-');
-    let is_unlike_below = |column: usize| below.iter().all(|other| !is_digits(other.field(column)));
-    let columns = usize::from(!is_digits(line.field(0)))..line.width();
-    let number =
-        |column: usize| parse_integer(line.field(column)).filter(|_| is_digits(line.field(column)));
-    let counts_up = columns.len() > 1
-        && columns
-            .clone()
-            .skip(1)
-            .all(|c| number(c).is_some_and(|n| number(c - 1) == n.checked_sub(1)));
-    let is_from_pandas =
-        line.field(0) == b"0" && below.len() > 3 && is_unlike_below(line.width() - 1);
-    counts_up && (is_from_pandas || columns.into_iter().all(is_unlike_below))
-}
-
-/// R heads a matrix with its row names, and leaves out the corner.
-fn names_the_rows(line: &Line<'_>, below: &[Line<'_>]) -> bool {
-    line.width() > 1
-        && (2..=line.width()).contains(&below.len())
-        && below.iter().enumerate().all(|(row, other)| {
-            other.width() == line.width() + 1 && other.field(0) == line.field(row)
-        })
-}
-
-/// A header written as a comment, as `numpy.savetxt` does.
-fn commented_header(line: &Line<'_>, width: usize) -> Option<Vec<String>> {
-    let mut headers = line.texts();
-    headers[0] = headers[0].trim_start_matches(['#', '%', ' ']).into();
-    if headers.len() != width {
-        headers = headers
-            .join(" ")
-            .split([' ', ','])
-            .filter(|word| !word.is_empty())
-            .map(String::from)
-            .collect();
-    }
-    (headers.len() == width && words::heads_edges(&headers)).then_some(headers)
 }
 
 fn kind_of(data: &[Line<'_>], column: usize) -> Kind {

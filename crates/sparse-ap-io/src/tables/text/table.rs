@@ -5,10 +5,11 @@ use rayon::prelude::*;
 use crate::bytes::chunks::Chunks;
 use crate::error::{Error, Result};
 use crate::ids::numbers::Decimal;
+use crate::setting::Setting;
 use crate::tables::columns::{Columns, Table};
 use crate::tables::request::Request;
 use crate::tables::schema::{Kind, Schema};
-use crate::tables::text::fields::Delimiter;
+use crate::tables::text::fields::{Delimiter, Syntax};
 use crate::tables::text::parser::Parser;
 use crate::tables::text::sniff::{Dialect, sniff};
 
@@ -19,6 +20,8 @@ pub struct TextOptions {
     pub encoding: Option<String>,
     /// Whether the first row names the columns. The default goes by its look.
     pub header: Option<bool>,
+    /// Lines that start with `#` or `%` are data.
+    pub has_no_comments: bool,
 }
 
 pub(crate) struct TextTable {
@@ -29,16 +32,18 @@ pub(crate) struct TextTable {
 }
 
 impl TextTable {
-    pub fn new(mut chunks: Chunks, len: Option<u64>, has_header: Option<bool>) -> Result<Self> {
+    pub fn new(mut chunks: Chunks, len: Option<u64>, options: &TextOptions) -> Result<Self> {
         let mut head = chunks.next(Vec::new())?;
-        let mut dialect = sniff(&head, chunks.is_empty(), has_header)?;
+        let sniff =
+            |head: &[u8], is_whole| sniff(head, is_whole, options.header, !options.has_no_comments);
+        let mut dialect = sniff(&head, chunks.is_empty())?;
         // Long comments or wide rows may leave too few rows in one chunk to judge by.
         while dialect.schema.sampled < 8 && !chunks.is_empty() && head.len() < 256 << 20 {
             let wanted = 2 * head.len();
             while head.len() < wanted && !chunks.is_empty() {
                 head.extend(chunks.next(Vec::new())?);
             }
-            dialect = sniff(&head, chunks.is_empty(), has_header)?;
+            dialect = sniff(&head, chunks.is_empty())?;
         }
         chunks.put_back(&head[dialect.start.0..]);
         Ok(Self { chunks, dialect, len })
@@ -59,12 +64,16 @@ impl TextTable {
     /// Rows of `width` numbers between blanks, whose first is on line `line`, counted from 0.
     pub fn of_numbers(chunks: Chunks, len: Option<u64>, width: usize, line: u64) -> Self {
         let schema = Schema::new(None, vec![Kind::Real; width], 0, |_, _| None);
-        let (delimiter, decimal) = (Delimiter::Blanks, Decimal::Point);
-        Self {
-            chunks,
-            dialect: Dialect { delimiter, decimal, schema, header: Vec::new(), start: (0, line) },
-            len,
-        }
+        let dialect = Dialect {
+            syntax: Syntax::new(Delimiter::Blanks),
+            decimal: Decimal::Fortran,
+            schema,
+            header: Vec::new(),
+            last_line: None,
+            is_triangle: false,
+            start: (0, line),
+        };
+        Self { chunks, dialect, len }
     }
 }
 
@@ -116,8 +125,11 @@ impl Table for TextTable {
                 || all.interner.texts().any(|id| id.starts_with(['#', '%']))
         };
         if let Some(line) = commented.filter(|_| is_in_doubt()) {
-            let message = "this may be a comment or data; put names that start with # or % in quotes, or a space after a comment's mark";
-            return Err(Error::new(message).on_line(line));
+            let error =
+                Error::new("this may be a comment or data; put a space after a comment's mark");
+            return Err(error
+                .advise("if all such lines are data", Setting::NoComments)
+                .on_line(line));
         }
         all.interner.unescape();
         Ok(all)

@@ -1,0 +1,238 @@
+//! Decodes one stored column, of any type that can be an id or a number.
+
+use parquet::basic::{ConvertedType, LogicalType, Type as Physical};
+use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
+use parquet::data_type::{ByteArray, DataType};
+use parquet::file::reader::RowGroupReader;
+use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
+
+use crate::error::{Error, Result, fail};
+use crate::tables::columns::in_row;
+use crate::tables::schema::Cell;
+
+/// Some rows of one column.
+pub(super) enum Batch {
+    Integers(Vec<i128>),
+    Reals(Vec<f64>),
+    Texts(Vec<ByteArray>),
+}
+
+impl Batch {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Integers(values) => values.len(),
+            Self::Reals(values) => values.len(),
+            Self::Texts(values) => values.len(),
+        }
+    }
+
+    pub fn number(&self, place: usize) -> Option<f64> {
+        match self {
+            Self::Integers(values) => values.get(place).map(|&value| value as f64),
+            Self::Reals(values) => values.get(place).copied(),
+            Self::Texts(values) => fast_float2::parse(values.get(place)?.data()).ok(),
+        }
+    }
+
+    pub fn text(&self, place: usize) -> &[u8] {
+        match self {
+            Self::Texts(values) => values.get(place).map_or(&[], ByteArray::data),
+            _ => &[],
+        }
+    }
+
+    pub fn cell(&self, place: usize) -> Cell {
+        Cell::new(self.number(place), self.text(place))
+    }
+}
+
+pub(super) fn holds_times(about: &ColumnDescriptor) -> bool {
+    use ConvertedType::*;
+    let is_old_time = matches!(
+        about.converted_type(),
+        DATE | TIME_MILLIS | TIME_MICROS | TIMESTAMP_MILLIS | TIMESTAMP_MICROS | INTERVAL
+    );
+    is_old_time
+        || about.physical_type() == Physical::INT96
+        || matches!(
+            about.logical_type_ref(),
+            Some(LogicalType::Time { .. } | LogicalType::Timestamp { .. })
+        )
+}
+
+/// The levels that say where nulls are and where rows start.
+#[derive(Default)]
+pub(super) struct Levels {
+    definitions: Vec<i16>,
+    repetitions: Vec<i16>,
+}
+
+impl Levels {
+    fn read<T: DataType>(
+        &mut self,
+        reader: &mut ColumnReaderImpl<T>,
+        rows: usize,
+    ) -> Result<Vec<T::T>> {
+        let mut values = Vec::new();
+        reader.read_records(
+            rows,
+            Some(&mut self.definitions),
+            Some(&mut self.repetitions),
+            &mut values,
+        )?;
+        Ok(values)
+    }
+}
+
+pub(super) struct Column {
+    reader: ColumnReader,
+    about: ColumnDescPtr,
+}
+
+impl Column {
+    pub fn new(group: &dyn RowGroupReader, stored: usize) -> Result<Self> {
+        let about = group.metadata().column(stored).column_descr_ptr();
+        Ok(Self { reader: group.get_column_reader(stored)?, about })
+    }
+
+    /// The values of the next rows, without their nulls.
+    pub fn decode(&mut self, rows: usize) -> Result<(Batch, Levels)> {
+        let (mut levels, about) = (Levels::default(), &self.about);
+        let is_unsigned = about.converted_type().to_string().starts_with("UINT");
+        let batch = match &mut self.reader {
+            ColumnReader::BoolColumnReader(r) => {
+                Batch::Integers(levels.read(r, rows)?.into_iter().map(i128::from).collect())
+            }
+            ColumnReader::Int32ColumnReader(r) => {
+                let widen =
+                    |value: i32| if is_unsigned { i128::from(value as u32) } else { value.into() };
+                Batch::Integers(levels.read(r, rows)?.into_iter().map(widen).collect())
+            }
+            ColumnReader::Int64ColumnReader(r) => {
+                let widen =
+                    |value: i64| if is_unsigned { i128::from(value as u64) } else { value.into() };
+                Batch::Integers(levels.read(r, rows)?.into_iter().map(widen).collect())
+            }
+            ColumnReader::Int96ColumnReader(r) => Batch::Integers(
+                levels.read(r, rows)?.iter().map(|time| time.to_nanos().into()).collect(),
+            ),
+            ColumnReader::FloatColumnReader(r) => {
+                Batch::Reals(levels.read(r, rows)?.into_iter().map(f64::from).collect())
+            }
+            ColumnReader::DoubleColumnReader(r) => Batch::Reals(levels.read(r, rows)?),
+            ColumnReader::ByteArrayColumnReader(r) => from_bytes(levels.read(r, rows)?, about)?,
+            ColumnReader::FixedLenByteArrayColumnReader(r) => {
+                from_bytes(levels.read(r, rows)?.into_iter().map(Into::into).collect(), about)?
+            }
+        };
+        let batch = match batch {
+            Batch::Integers(values) if about.type_scale() > 0 => {
+                let scale = 10f64.powi(about.type_scale());
+                Batch::Reals(values.iter().map(|&value| value as f64 / scale).collect())
+            }
+            batch => batch,
+        };
+        Ok((batch, levels))
+    }
+
+    /// Rows of exactly `width` values each, the first of which is row `first` of the table.
+    /// A null among numbers is NaN.
+    pub fn next_even(&mut self, rows: usize, width: usize, first: usize) -> Result<Batch> {
+        let (mut batch, levels) = self.decode(rows)?;
+        let (present, name) = (self.about.max_def_level(), self.about.path().string());
+        let fault = |place: usize, what| {
+            in_row(first + place / width)(Error::new(format!("column {name:?} {what}")))
+        };
+        if let Some(place) = levels.definitions.iter().position(|&level| level != present) {
+            if self.about.max_rep_level() > 0 || !matches!(batch, Batch::Reals(_)) {
+                return Err(fault(place, "has a missing value"));
+            }
+            let mut values = (0..).map_while(|place| batch.number(place));
+            let value = |&level: &i16| if level == present { values.next() } else { None };
+            let filled =
+                levels.definitions.iter().map(value).map(|value| value.unwrap_or(f64::NAN));
+            batch = Batch::Reals(filled.collect());
+        }
+        let is_misplaced = |(place, &level): (usize, &i16)| (level == 0) != (place % width == 0);
+        let misplaced = levels.repetitions.iter().enumerate().position(is_misplaced);
+        match misplaced.or((batch.len() != rows * width).then_some(batch.len())) {
+            Some(place) => Err(fault(place, "has more or fewer values than in the other rows")),
+            None => Ok(batch),
+        }
+    }
+
+    /// The numbers of each of the next rows, however many they are.
+    fn next_lists(&mut self, rows: usize) -> Result<Vec<Vec<f64>>> {
+        let (batch, levels) = self.decode(rows)?;
+        let (mut lists, mut values) = (Vec::new(), (0..).map_while(|place| batch.number(place)));
+        for (place, &level) in levels.definitions.iter().enumerate() {
+            if levels.repetitions.get(place).is_none_or(|&repetition| repetition == 0) {
+                lists.push(Vec::new());
+            }
+            if let Some(list) = lists.last_mut().filter(|_| level == self.about.max_def_level()) {
+                list.extend(values.next());
+            }
+        }
+        lists.resize(rows, Vec::new());
+        Ok(lists)
+    }
+}
+
+fn from_bytes(values: Vec<ByteArray>, about: &ColumnDescriptor) -> Result<Batch> {
+    let all = values.iter().map(ByteArray::data);
+    let batch = match about.logical_type_ref() {
+        Some(LogicalType::Float16) => {
+            let real = |bytes: &[u8]| Some(half::f16::from_le_bytes(bytes.try_into().ok()?).into());
+            all.map(real).collect::<Option<_>>().map(Batch::Reals)
+        }
+        Some(LogicalType::Uuid) => {
+            let text =
+                |bytes| Some(uuid::Uuid::from_slice(bytes).ok()?.to_string().as_str().into());
+            all.map(text).collect::<Option<_>>().map(Batch::Texts)
+        }
+        _ if about.converted_type() == ConvertedType::DECIMAL => {
+            let integer = |bytes: &[u8]| {
+                let (&first, rest) = bytes.split_first()?;
+                let push = |sum: i128, &byte: &u8| Some(sum.checked_mul(256)? + i128::from(byte));
+                rest.iter().try_fold((first as i8).into(), push)
+            };
+            all.map(integer).collect::<Option<_>>().map(Batch::Integers)
+        }
+        _ => Some(Batch::Texts(values)),
+    };
+    batch.ok_or_else(|| Error::new(format!("column {:?} has a value out of range", about.name())))
+}
+
+/// The `size`, `indices` and `values` of Spark's vectors, each of which may be dense or sparse.
+pub(super) struct Vectors(pub [Column; 3]);
+
+impl Vectors {
+    /// The vectors of the next rows, written out in full.
+    pub fn next(&mut self, rows: usize) -> Result<Vec<f64>> {
+        let [sizes, indices, values] = self.0.each_mut().map(|column| column.next_lists(rows));
+        let (mut all, mut width) = (Vec::new(), None);
+        for ((size, indices), values) in sizes?.iter().zip(indices?).zip(values?) {
+            let (start, len) =
+                (all.len(), size.first().map_or(values.len(), |&size| size as usize));
+            if *width.get_or_insert(len) != len
+                || len > LONGEST_VECTOR
+                || indices.iter().any(|&index| index as usize >= len)
+            {
+                fail!("Spark's vectors must be of one size, and at most {LONGEST_VECTOR} long");
+            }
+            sparse_ap::memory::reserve(&mut all, len)?;
+            if size.is_empty() {
+                all.extend(values);
+            } else {
+                all.resize(start + len, 0.0);
+                for (index, value) in indices.into_iter().zip(values) {
+                    all[start + index as usize] = value;
+                }
+            }
+        }
+        Ok(all)
+    }
+}
+
+/// Sparse vectors are written out in full, so a claimed size must not exhaust the memory.
+const LONGEST_VECTOR: usize = 1 << 16;

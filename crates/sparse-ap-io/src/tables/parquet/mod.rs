@@ -1,0 +1,5 @@
+//! Parquet files, and folders of them, as tables.
+
+mod column;
+pub(crate) mod parts;
+pub(crate) mod table;

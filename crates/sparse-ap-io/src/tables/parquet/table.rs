@@ -1,0 +1,328 @@
+//! Parquet's columns as those of a table.
+
+use std::path::Path;
+
+use bytes::Bytes;
+use parquet::errors::ParquetError;
+use parquet::file::reader::{FileReader, RowGroupReader, SerializedFileReader};
+
+use crate::error::{Error, Result, fail};
+use crate::ids::numbers::parse_integer;
+use crate::tables::columns::{Columns, Table, in_row};
+use crate::tables::parquet::column::{Batch, Column, Vectors, holds_times};
+use crate::tables::parquet::parts::{PartFile, part_files};
+use crate::tables::request::Request;
+use crate::tables::schema::{Kind, SAMPLE, Schema};
+
+/// Rows that are decoded at a time.
+const BATCH: usize = 1 << 14;
+
+type File = SerializedFileReader<Bytes>;
+
+impl From<ParquetError> for Error {
+    fn from(error: ParquetError) -> Self {
+        Self::new(error)
+    }
+}
+
+/// Where the values of one heading come from.
+#[derive(Clone, Copy)]
+enum Field {
+    Stored(usize),
+    /// Spark's vectors, whose four stored columns start here.
+    Vectors(usize),
+    /// The name of a folder.
+    Key(usize),
+}
+
+/// A field of one row group, as it is being read.
+enum Open {
+    Stored(Box<Column>),
+    Vectors(Box<Vectors>),
+    Key(String),
+}
+
+impl Field {
+    fn open(self, group: &dyn RowGroupReader, part: &PartFile) -> Result<Open> {
+        let column = |stored| Column::new(group, stored);
+        Ok(match self {
+            Self::Stored(stored) => Open::Stored(column(stored)?.into()),
+            Self::Vectors(first) => Open::Vectors(
+                Vectors([column(first + 1)?, column(first + 2)?, column(first + 3)?]).into(),
+            ),
+            Self::Key(place) => Open::Key(part.keys[place].1.clone()),
+        })
+    }
+}
+
+impl Open {
+    /// The next `rows`, which must have `width` values each if that is known.
+    fn next(&mut self, rows: usize, width: Option<usize>, first: usize) -> Result<Batch> {
+        let batch = match (self, width) {
+            (Self::Stored(column), Some(width)) => column.next_even(rows, width, first)?,
+            (Self::Stored(column), None) => column.decode(rows)?.0,
+            (Self::Vectors(vectors), _) => Batch::Reals(vectors.next(rows)?),
+            (Self::Key(key), _) => Batch::Texts(vec![key.as_str().into(); rows]),
+        };
+        if width.is_some_and(|width| batch.len() != rows * width) {
+            fail!("the vectors from row {} on differ in size from the first", first + 1);
+        }
+        Ok(batch)
+    }
+}
+
+pub(crate) struct ParquetTable {
+    /// The first part that has rows, and the parts after it.
+    first: (File, PartFile),
+    later: Vec<PartFile>,
+    schema: Schema,
+    /// Each field, with its values per row: more than one for a list such as an embedding.
+    fields: Vec<(Field, usize)>,
+    /// For each of the schema's columns, the field and the place in its lists.
+    sources: Vec<(usize, usize)>,
+}
+
+fn open_part(part: &PartFile) -> Result<File> {
+    let bytes = std::fs::read(&part.path).map_err(Error::from).and_then(|bytes| {
+        if !bytes.starts_with(b"PAR1") {
+            fail!("a folder is read as the parts of a Parquet table, but this is no Parquet file");
+        }
+        Ok(File::new(bytes.into())?)
+    });
+    bytes.map_err(|error| error.in_file(&part.path))
+}
+
+/// What all parts of a table must share.
+fn column_names(file: &File, part: &PartFile) -> Vec<String> {
+    let stored = file.metadata().file_metadata().schema_descr().columns().iter();
+    stored
+        .map(|column| column.path().string())
+        .chain(part.keys.iter().map(|key| key.0.clone()))
+        .collect()
+}
+
+impl ParquetTable {
+    pub fn new(bytes: Vec<u8>) -> Result<Self> {
+        guarded(|| Self::describe((File::new(bytes.into())?, PartFile::default()), Vec::new()))
+    }
+
+    pub fn of_folder(folder: &Path) -> Result<Self> {
+        guarded(|| {
+            let mut parts = part_files(folder)?.into_iter();
+            while let Some(part) = parts.next() {
+                let file = open_part(&part)?;
+                if file.metadata().file_metadata().num_rows() > 0 {
+                    return Self::describe((file, part), parts.collect());
+                }
+            }
+            fail!("this is a folder, and it holds no Parquet file with rows")
+        })
+    }
+
+    fn describe(first: (File, PartFile), later: Vec<PartFile>) -> Result<Self> {
+        let (file, part) = &first;
+        let (groups, about) = (file.metadata().row_groups(), file.metadata().file_metadata());
+        let Some(group) = groups.iter().position(|group| group.num_rows() > 0) else {
+            fail!("the table has no rows");
+        };
+        let sampled = SAMPLE.min(groups[group].num_rows() as usize);
+        let group = file.get_row_group(group)?;
+        let (mut headers, mut kinds, mut samples) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut fields, mut sources) = (Vec::new(), Vec::new());
+        for (field, name) in find_fields(file, part) {
+            let sample = field.open(&*group, part)?.next(sampled, None, 0)?;
+            let (kind, is_list) = match field {
+                Field::Stored(stored) => {
+                    let column = about.schema_descr().column(stored);
+                    let is_null = |group: &parquet::file::metadata::RowGroupMetaData| {
+                        let nulls =
+                            group.column(stored).statistics().and_then(|s| s.null_count_opt());
+                        nulls.is_none_or(|nulls| nulls as i64 == group.column(stored).num_values())
+                    };
+                    let kind = if sample.len() == 0 && groups.iter().all(is_null) {
+                        Kind::Empty
+                    } else if holds_times(&column) {
+                        Kind::Time
+                    } else {
+                        kind_of(&sample)
+                    };
+                    (kind, column.max_rep_level() > 0 && kind != Kind::Text)
+                }
+                Field::Vectors(_) => (kind_of(&sample), true),
+                Field::Key(_) if parse_integer(sample.text(0)).is_some() => (Kind::Integer, false),
+                Field::Key(_) => (Kind::Text, false),
+            };
+            let width = if is_list { (sample.len() / sampled).max(1) } else { 1 };
+            for place in 0..width {
+                headers.push(name.clone());
+                kinds.push(kind);
+                sources.push((fields.len(), place));
+            }
+            fields.push((field, width));
+            samples.push(sample);
+        }
+        let index = pandas_index(file)
+            .iter()
+            .filter_map(|name| headers.iter().position(|h| h == name))
+            .collect();
+        let cell = |row: usize, column: usize| {
+            let (field, place) = sources[column];
+            Some(samples[field].cell(row * fields[field].1 + place))
+        };
+        let rows = usize::try_from(about.num_rows()).ok().filter(|_| later.is_empty());
+        let mut schema = Schema { rows, index, ..Schema::new(Some(headers), kinds, sampled, cell) };
+        if let [names] = schema.index[..] {
+            let names: Vec<_> =
+                (0..sampled).map(|row| samples[sources[names].0].text(row)).collect();
+            schema.find_matrix(&names);
+        }
+        drop(group);
+        Ok(Self { first, later, schema, fields, sources })
+    }
+
+    fn read_part(
+        &self,
+        file: &File,
+        part: &PartFile,
+        request: &Request,
+        all: &mut Columns,
+    ) -> Result<()> {
+        for group in 0..file.num_row_groups() {
+            let group = file.get_row_group(group)?;
+            let mut open: Vec<_> = self.fields.iter().map(|_| None).collect();
+            let direction = request.direction.iter().map(|(column, _)| column);
+            for &column in request.ids.iter().chain(&request.numbers).chain(direction) {
+                let field = self.sources[column].0;
+                if open[field].is_none() {
+                    open[field] = Some(self.fields[field].0.open(&*group, part)?);
+                }
+            }
+            let mut left = group.metadata().num_rows().max(0) as usize;
+            while left > 0 {
+                let rows = left.min(BATCH);
+                let next = |(open, &(_, width)): (&mut Option<Open>, &(Field, usize))| match open {
+                    Some(open) => open.next(rows, Some(width), all.rows),
+                    None => Ok(Batch::Reals(Vec::new())),
+                };
+                let batches =
+                    open.iter_mut().zip(&self.fields).map(next).collect::<Result<Vec<_>>>()?;
+                all.reserve(rows)?;
+                for row in 0..rows {
+                    self.add_row(&batches, row, request, all).map_err(in_row(all.rows))?;
+                    all.rows += 1;
+                }
+                left -= rows;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_row(
+        &self,
+        batches: &[Batch],
+        row: usize,
+        request: &Request,
+        all: &mut Columns,
+    ) -> Result<()> {
+        let locate = |column: usize| {
+            let (field, place) = self.sources[column];
+            (&batches[field], row * self.fields[field].1 + place)
+        };
+        let text = |column: usize| {
+            let (batch, at) = locate(column);
+            batch.text(at)
+        };
+        request.check_direction(text)?;
+        let is_no_hit = request.is_no_hit(text, |column| locate(column).0.number(locate(column).1));
+        all.skipped.no_hits += u64::from(is_no_hit);
+        for (slot, &column) in request.ids.iter().enumerate() {
+            match locate(if is_no_hit { request.ids[0] } else { column }) {
+                (Batch::Integers(ids), at) => {
+                    all.push_id(request, slot, itoa::Buffer::new().format(ids[at]).as_bytes())?
+                }
+                (Batch::Reals(ids), at) => all.push_numeric_id(request, slot, ids[at])?,
+                (Batch::Texts(ids), at) => all.push_id(request, slot, ids[at].data())?,
+            }
+        }
+        for &column in &request.numbers {
+            let (batch, at) = locate(column);
+            let Some(number) =
+                (if is_no_hit { Some(request.allow.no_edge()) } else { batch.number(at) })
+            else {
+                fail!("{} is not a number", self.schema.describe(column))
+            };
+            all.numbers.push(request.checked(number, column, &self.schema)?);
+        }
+        Ok(())
+    }
+}
+
+/// Each field, with its heading.
+fn find_fields(file: &File, part: &PartFile) -> Vec<(Field, String)> {
+    let columns = file.metadata().file_metadata().schema_descr().columns();
+    let (mut fields, mut stored) = (Vec::new(), 0);
+    while stored < columns.len() {
+        let members =
+            columns[stored..].iter().take(4).filter_map(|column| column.path().parts().get(1));
+        let is_vector = members.eq(["type", "size", "indices", "values"]);
+        let field = if is_vector { Field::Vectors(stored) } else { Field::Stored(stored) };
+        fields.push((field, columns[stored].path().parts()[0].clone()));
+        stored += if is_vector { 4 } else { 1 };
+    }
+    fields.extend(
+        part.keys.iter().enumerate().map(|(place, key)| (Field::Key(place), key.0.clone())),
+    );
+    fields
+}
+
+fn kind_of(sample: &Batch) -> Kind {
+    match sample {
+        Batch::Reals(values) if values.iter().any(|value| value.fract() != 0.0) => Kind::Real,
+        Batch::Integers(_) | Batch::Reals(_) => Kind::Integer,
+        Batch::Texts(_) => Kind::Text,
+    }
+}
+
+/// The names of the columns in which pandas stored its index.
+fn pandas_index(file: &File) -> Vec<String> {
+    let names = || {
+        let entries = file.metadata().file_metadata().key_value_metadata()?;
+        let about = entries.iter().find(|entry| entry.key == "pandas")?.value.as_ref()?;
+        let about: serde_json::Value = serde_json::from_str(about).ok()?;
+        let names = about.get("index_columns")?.as_array()?.iter();
+        Some(names.filter_map(|name| name.as_str().map(String::from)).collect())
+    };
+    names().unwrap_or_else(|| vec!["__index_level_0__".into()])
+}
+
+impl Table for ParquetTable {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn read(self: Box<Self>, request: &Request) -> Result<Columns> {
+        let (mut all, (file, part)) = (Columns::new(request), &self.first);
+        guarded(|| {
+            self.read_part(file, part, request, &mut all)?;
+            for later in &self.later {
+                let next = open_part(later)?;
+                if column_names(&next, later) != column_names(file, part) {
+                    fail!(
+                        "{} has other columns than {}",
+                        later.path.display(),
+                        part.path.display()
+                    );
+                }
+                self.read_part(&next, later, request, &mut all)?;
+            }
+            Ok(())
+        })?;
+        Ok(all)
+    }
+}
+
+/// The parquet crate panics on some corrupt pages.
+fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(read))
+        .unwrap_or_else(|_| fail!("the Parquet data are corrupt"))
+}

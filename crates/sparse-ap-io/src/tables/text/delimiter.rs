@@ -1,0 +1,56 @@
+//! Works out what separates the fields of a text.
+
+use crate::tables::text::fields::{Delimiter, Syntax};
+use crate::tables::text::lines::{Line, is_number, later_half, sample, usual_width};
+
+pub(super) fn delimiter_of(text: &[u8]) -> Delimiter {
+    let by_blanks = sample(text, Syntax::new(Delimiter::Blanks)).1;
+    let by_blanks = later_half(&by_blanks);
+    let is_all_numbers =
+        by_blanks.iter().all(|line| line.record.fields.iter().all(|field| is_number(field)));
+    let mut with_two = None;
+    for byte in *b"\t;,|" {
+        if !text.contains(&byte) {
+            continue;
+        }
+        let lines = sample(text, Syntax::new(Delimiter::Byte(byte))).1;
+        let width = usual_width(later_half(&lines));
+        // Tabs and spaces may be mixed, or several tabs may line columns up.
+        let is_ragged =
+            |line: &Line<'_>| line.width() != width || (1..width).any(|c| line.field(c).is_empty());
+        let is_even = by_blanks.iter().all(|line| line.width() == by_blanks[0].width());
+        if byte == b'\t'
+            && is_even
+            && (is_all_numbers || by_blanks[0].width() == 3)
+            && later_half(&lines).iter().any(is_ragged)
+        {
+            return Delimiter::Blanks;
+        }
+        // In `gi|1|a gi|2|b 7`, the bars belong to the names.
+        if width > 2
+            && (byte != b'|'
+                || !is_even
+                || by_blanks[0].width() == 1
+                || by_blanks[0].field(1) == b"|")
+        {
+            return Delimiter::Byte(byte);
+        } else if width == 2 {
+            with_two.get_or_insert(byte);
+        }
+    }
+    let Some(byte) = with_two else { return Delimiter::Blanks };
+    let is_triple = |line: &Line<'_>| {
+        line.width() == 3
+            && is_number(line.field(2))
+            && (0..2).all(|c| !line.field(c).contains(&byte) || byte == b'|')
+    };
+    let is_pair = |line: &Line<'_>| line.width() > 1 && !line.field(0).ends_with(&[byte]);
+    let has_more = byte != b'\t' || usual_width(by_blanks) > 2;
+    if is_all_numbers && has_more && by_blanks.iter().all(is_pair)
+        || by_blanks.iter().all(is_triple)
+    {
+        Delimiter::Blanks
+    } else {
+        Delimiter::Byte(byte)
+    }
+}

@@ -1,0 +1,142 @@
+//! Tells titles and headers from the rows below them.
+
+use crate::ids::numbers::{is_missing, parse_integer};
+use crate::tables::text::lines::{Line, is_number};
+use crate::tables::words;
+
+/// The first row and the full width of a lower triangle, whose rows grow by one field each.
+pub(super) fn find_triangle(lines: &[Line<'_>], is_whole: bool) -> Option<(usize, usize)> {
+    let steps = lines.windows(2).rev().take_while(|pair| pair[0].width() + 1 == pair[1].width());
+    let (above, rows) = lines.split_at(lines.len().checked_sub(steps.count() + 1)?);
+    let are_values = |line: &Line<'_>| {
+        line.record.fields[1..].iter().all(|f| is_number(f) || is_missing(f) || f[..] == *b"-")
+    };
+    if rows.len() < 3
+        || rows[0].width() > 2
+        || !rows.iter().all(|line| line.width() > 0 && are_values(line))
+    {
+        return None;
+    }
+    let header = above.last().filter(|header| header.width() + 1 >= rows.len());
+    let is_label = |field: &[u8]| {
+        header.is_some_and(|header| header.record.fields.iter().any(|f| f[..] == *field))
+    };
+    let has_names = rows[0].width() == 2
+        || rows.iter().all(|line| !is_number(line.field(0)) || is_label(line.field(0)));
+    // Without names, only a diagonal shows that no first row is missing.
+    if !has_names && rows.iter().any(|line| line.field(line.width() - 1) != rows[0].field(0)) {
+        return None;
+    }
+    let points = match header {
+        _ if is_whole => rows.len(),
+        Some(header) => {
+            header.width() - usize::from(has_names && header.field(0) != rows[0].field(0))
+        }
+        None => return None,
+    };
+    Some((above.len(), points + usize::from(has_names)))
+}
+
+/// The lines above the data, less a last one that only gives units for the one before it.
+pub(super) fn without_units<'a, 'b>(above: &'a [Line<'b>]) -> &'a [Line<'b>] {
+    let is_unit = |field: &[u8]| field.len() < 4 || matches!(field, [b'(' | b'[', ..]);
+    match above {
+        [.., names, units]
+            if names.width() >= units.width()
+                && units.record.fields.iter().all(|field| is_unit(field))
+                && !words::heads_edges(&units.texts())
+                && !names.record.fields.iter().any(|field| field.is_empty())
+                && (0..names.width())
+                    .any(|c| !units.field(c).first().is_some_and(u8::is_ascii_alphanumeric)) =>
+        {
+            &above[..above.len() - 1]
+        }
+        _ => above,
+    }
+}
+
+/// Whether a line near the top is meant as data, sound or not, rather than as a title or header.
+pub(super) fn is_data(lines: &[Line<'_>], row: usize, is_numeric: &[bool]) -> bool {
+    let (line, below) = (&lines[row], &lines[row + 1..]);
+    let recurs = |column: usize| {
+        let field = line.field(column);
+        let is_same_name = |other: &Line<'_>| {
+            (0..2).any(|c| other.field(c) == field) && other.record.fields != line.record.fields
+        };
+        !is_numeric.get(column).is_some_and(|&is| is) && below.iter().any(is_same_name)
+    };
+    if below.is_empty() {
+        return line.record.fields.iter().any(|field| is_number(field))
+            || !words::heads_edges(&line.texts()) && (row > 0 || line.width() > 1);
+    } else if line.field(0).is_empty() && !below[0].field(0).is_empty()
+        || numbers_its_columns(line, below)
+        || names_the_rows(line, below)
+    {
+        return false;
+    } else if line.record.fields.iter().all(|field| is_number(field)) {
+        return true;
+    } else if line.width() != is_numeric.len() {
+        let is_matrix_header = line.width() + 1 == is_numeric.len() && line.width() > 2;
+        return line.width() > 1
+            && !is_matrix_header
+            && (recurs(0) || recurs(1) || is_number(line.field(0)) && is_number(line.field(1)));
+    }
+    let numeric = || {
+        (0..is_numeric.len()).filter(|&column| is_numeric[column]).map(|column| line.field(column))
+    };
+    match numeric().count() {
+        0 => {
+            recurs(0)
+                || recurs(1)
+                || !words::heads_edges(&line.texts()) && !words::heads_edges(&below[0].texts())
+        }
+        count
+            if 2 * numeric().filter(|field| is_number(field) || is_missing(field)).count()
+                >= count =>
+        {
+            true
+        }
+        count => count == 1 && (recurs(0) || recurs(1)) && !words::heads_edges(&line.texts()),
+    }
+}
+
+/// Headings such as `0,1,2` from pandas, or years. They could be data, unless no other row looks like them.
+fn numbers_its_columns(line: &Line<'_>, below: &[Line<'_>]) -> bool {
+    let is_digits = |field: &[u8]| field.iter().all(|&byte| byte.is_ascii_digit() || byte == b'-');
+    let is_unlike_below = |column: usize| below.iter().all(|other| !is_digits(other.field(column)));
+    let columns = usize::from(!is_digits(line.field(0)))..line.width();
+    let number =
+        |column: usize| parse_integer(line.field(column)).filter(|_| is_digits(line.field(column)));
+    let counts_up = columns.len() > 1
+        && columns
+            .clone()
+            .skip(1)
+            .all(|c| number(c).is_some_and(|n| number(c - 1) == n.checked_sub(1)));
+    let is_from_pandas =
+        line.field(0) == b"0" && below.len() > 3 && is_unlike_below(line.width() - 1);
+    counts_up && (is_from_pandas || columns.into_iter().all(is_unlike_below))
+}
+
+/// R heads a matrix with its row names, and leaves out the corner.
+fn names_the_rows(line: &Line<'_>, below: &[Line<'_>]) -> bool {
+    line.width() > 1
+        && (2..=line.width()).contains(&below.len())
+        && below.iter().enumerate().all(|(row, other)| {
+            other.width() == line.width() + 1 && other.field(0) == line.field(row)
+        })
+}
+
+/// A header written as a comment, as `numpy.savetxt` does.
+pub(super) fn commented_header(line: &Line<'_>, width: usize) -> Option<Vec<String>> {
+    let mut headers = line.texts();
+    headers[0] = headers[0].trim_start_matches(['#', '%', ' ']).into();
+    if headers.len() != width {
+        headers = headers
+            .join(" ")
+            .split([' ', ','])
+            .filter(|word| !word.is_empty())
+            .map(String::from)
+            .collect();
+    }
+    (headers.len() == width && words::heads_edges(&headers)).then_some(headers)
+}

@@ -1,0 +1,74 @@
+//! The first lines of a text, by which all of it is judged.
+
+use crate::ids::numbers::{Decimal, is_missing};
+use crate::tables::schema::SAMPLE;
+use crate::tables::text::fields::{Record, Records, Syntax};
+
+pub(super) struct Line<'a> {
+    pub record: Record<'a>,
+    pub start: (usize, u64),
+    pub end: (usize, u64),
+}
+
+impl Line<'_> {
+    pub fn field(&self, column: usize) -> &[u8] {
+        self.record.fields.get(column).map_or(&[], |field| field)
+    }
+
+    pub fn width(&self) -> usize {
+        self.record.fields.len()
+    }
+
+    pub fn texts(&self) -> Vec<String> {
+        self.record.fields.iter().map(|field| String::from_utf8_lossy(field).into_owned()).collect()
+    }
+}
+
+/// The first comments, and the first other lines.
+pub(super) fn sample(text: &[u8], syntax: Syntax) -> (Vec<Line<'_>>, Vec<Line<'_>>) {
+    let (mut records, mut comments, mut lines) =
+        (Records::new(text, syntax), Vec::new(), Vec::new());
+    while lines.len() < SAMPLE {
+        let mut line = Line {
+            record: Record::default(),
+            start: (records.position, records.line),
+            end: (0, 0),
+        };
+        if !records.read(&mut line.record) {
+            break;
+        }
+        line.end = (records.position, records.line);
+        if !line.record.is_comment {
+            lines.push(line);
+        } else if comments.len() < SAMPLE {
+            comments.push(line);
+        }
+    }
+    (comments, lines)
+}
+
+/// The lines that are least likely to be titles.
+pub(super) fn later_half<'a, 'b>(lines: &'a [Line<'b>]) -> &'a [Line<'b>] {
+    &lines[lines.len() / 2..]
+}
+
+pub(super) fn usual_width(lines: &[Line<'_>]) -> usize {
+    let mut widths: Vec<_> = lines.iter().map(Line::width).collect();
+    widths.sort_unstable();
+    widths.chunk_by(usize::eq).max_by_key(|run| run.len()).map_or(0, |run| run[0])
+}
+
+pub(super) fn is_number(field: &[u8]) -> bool {
+    Decimal::Either.parse(field).is_some()
+}
+
+pub(super) fn is_mostly_numbers(lines: &[Line<'_>], column: usize) -> bool {
+    let given = || lines.iter().map(|line| line.field(column)).filter(|field| !is_missing(field));
+    // A column of amounts such as `$5` or `5%` must not pass for text and be left out.
+    let is_amount = |field: &[u8]| {
+        let text = String::from_utf8_lossy(field);
+        is_number(text.trim_matches(['$', '€', '£', '%', ' ']).replace(',', "").as_bytes())
+            && text.contains(['$', '€', '£', '%', '.'])
+    };
+    2 * given().filter(|field| is_number(field) || is_amount(field)).count() >= given().count()
+}

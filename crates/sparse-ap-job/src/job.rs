@@ -12,6 +12,7 @@ use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::note::{Note, Origin};
+use crate::oversights;
 use crate::reading::Purpose;
 use crate::recorder::Recorder;
 
@@ -119,6 +120,7 @@ impl Job {
             run.notes.push(Note::NearFloor);
         }
         run.notes.extend(findings(data, &options, &run.outcome));
+        run.notes.extend(oversights::all_find(&run.input, &options, &run.outcome));
         if self.wants_silhouette {
             run.silhouette = data.silhouette(clustering, &cancel)?;
             run.notes.push(Note::Silhouette(run.silhouette));

@@ -28,6 +28,7 @@ mod error;
 mod input;
 mod job;
 mod note;
+mod oversights;
 mod ranks;
 mod reading;
 mod recorder;

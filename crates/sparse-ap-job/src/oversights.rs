@@ -1,0 +1,36 @@
+//! Outcomes that the user plainly did not intend, each with its cause.
+
+use sparse_ap::{Preference, Similarities};
+use sparse_ap_driver::{Options, Outcome};
+
+use crate::input::Input;
+use crate::note::Note;
+
+/// Where processes share the input, all of them must call this.
+pub(crate) fn all_find(input: &Input, options: &Options, outcome: &Outcome) -> Vec<Note> {
+    let mut notes = Vec::new();
+    let reads_diagonal = *options.preference() == Preference::Diagonal;
+    if !reads_diagonal && input.data.graph().is_some_and(all_diagonal_holds_preferences) {
+        notes.push(Note::DiagonalSetAside);
+    }
+    let are_all_alone = outcome.clustering.exemplars().len() == input.names.len();
+    if are_all_alone && options.clusters.is_none() && options.preference.is_some() {
+        let (share, values) = (input.data.share(), input.data.similarity_values());
+        let own = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let greatest = share.all_gather(&[own]).into_iter().fold(own, f64::max);
+        if greatest.is_finite() && outcome.preferences.iter().all(|&value| value > greatest) {
+            let were_distances = input.notes.contains(&Note::Negated)
+                || input.data.points().is_some() && greatest <= 0.0;
+            notes.push(Note::PreferenceAboveAll { greatest, were_distances });
+        }
+    }
+    notes
+}
+
+/// A point's similarity to itself is hardly ever below that to another, while a preference mostly is.
+fn all_diagonal_holds_preferences(graph: &Similarities) -> bool {
+    let is_below =
+        |&&(point, own): &&(u32, f64)| graph.row(point as usize).1.iter().any(|&s| s > own);
+    let below = graph.share().all_sum(graph.diagonal().iter().filter(is_below).count() as f64);
+    10.0 * below > graph.diagonal().len() as f64
+}

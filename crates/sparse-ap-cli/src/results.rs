@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use serde_json::json;
+use sparse_ap::Grouping;
 use sparse_ap_driver::Preset;
 use sparse_ap_io::{Model, number_text};
 use sparse_ap_io::{write_details, write_details_idx, write_linkage, write_newick};
@@ -30,12 +32,16 @@ pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) {
     if job.wants_silhouette {
         summary.set("silhouette", run.silhouette.map(|silhouette| silhouette.mean));
     }
-    if let Some(groups) = &run.groups {
-        summary.set("groups", groups.iter().max().map_or(0, |last| last + 1));
+    let mut merged = String::new();
+    if let Some(sizes) = run.groups.as_ref().map(Grouping::sizes) {
+        let [max, median, min] = [0, sizes.len() / 2, sizes.len() - 1].map(|rank| sizes[rank]);
+        let spread = json!({"min": min, "median": median, "max": max});
+        summary.set("groups", sizes.len()).set("group_sizes", spread);
+        merged = format!(" in {} groups of {min} to {max} points", sizes.len());
     }
     let is_settled = outcome.converged || job.options.preset == Preset::Default;
     summary.headline = format!(
-        "{} points, {clusters} clusters, netsim {}, {} iterations{}, {seconds:.2} s",
+        "{} points, {clusters} clusters{merged}, netsim {}, {} iterations{}, {seconds:.2} s",
         input.names.len(),
         number_text(scores.netsim),
         outcome.iterations,
@@ -43,10 +49,11 @@ pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) {
     );
 }
 
-/// Each point's group.
-fn point_groups(run: &Run) -> Option<Vec<u32>> {
-    let groups = run.groups.as_ref()?;
-    Some(run.outcome.clustering.labels().into_iter().map(|label| groups[label as usize]).collect())
+/// The group of each cluster's exemplar, if there are groups.
+fn cluster_groups(run: &Run) -> Vec<u32> {
+    let labels = run.groups.as_ref().map_or(&[][..], Grouping::labels);
+    let exemplars = run.outcome.clustering.exemplars().iter();
+    exemplars.filter_map(|&k| labels.get(k as usize).copied()).collect()
 }
 
 fn exemplar_name(run: &Run, cluster: u32) -> String {
@@ -55,7 +62,11 @@ fn exemplar_name(run: &Run, cluster: u32) -> String {
 
 pub fn write_tables(run: &Run, outputs: &mut Outputs) -> Result<()> {
     let (input, clustering) = (&run.input, &run.outcome.clustering);
-    outputs.write_clustering(&input.names, clustering, point_groups(run).as_deref())?;
+    outputs.write_clustering(
+        &input.names,
+        clustering,
+        run.groups.as_ref().map(Grouping::labels),
+    )?;
     if let Some(output) = outputs.get(Product::Details) {
         write_details(&run.history, clustering.scores(), output)?;
     }
@@ -87,15 +98,16 @@ fn figure(run: &Run, product: Product) -> Option<Figure> {
             Figure::convergence(&netsims, clustering.scores().netsim)
         }
         Product::ScatterPlot => {
-            let colours = point_groups(run).unwrap_or_else(|| clustering.labels());
+            let colours =
+                run.groups.as_ref().map_or_else(|| clustering.labels(), |g| g.labels().into());
             scatter(input.data.points()?, &input.features, clustering, &colours)
         }
         Product::SizesPlot => Figure::sizes(clustering),
-        Product::DendrogramPlot => Figure::dendrogram(
-            run.hierarchy.as_ref()?,
-            run.groups.as_deref().unwrap_or_default(),
-            |cluster| exemplar_name(run, cluster),
-        ),
+        Product::DendrogramPlot => {
+            Figure::dendrogram(run.hierarchy.as_ref()?, &cluster_groups(run), |cluster| {
+                exemplar_name(run, cluster)
+            })
+        }
         _ => return None,
     })
 }

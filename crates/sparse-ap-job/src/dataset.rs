@@ -3,17 +3,13 @@
 use std::borrow::Cow;
 
 use sparse_ap::share::Share;
-use sparse_ap::{Cancel, Clustering, Hierarchy, Preference, Similarities};
+use sparse_ap::{Cancel, Clustering, Preference, Similarities};
 use sparse_ap_driver::{Comparison, Observer, Options, Outcome};
 use sparse_ap_points::{
-    Cover, Links, Points, Reach, Silhouette, cluster_points, kcenter, kcenter_graph, knn,
-    silhouette,
+    Cover, Points, Reach, Silhouette, cluster_points, kcenter, kcenter_graph, silhouette,
 };
 
 use crate::error::{Error, Result};
-
-/// The neighbours along which clusters of all pairs are merged.
-const MERGE_NEIGHBOURS: usize = 10;
 
 /// What is clustered.
 #[derive(Clone, Debug)]
@@ -103,25 +99,6 @@ impl Dataset {
             }
             Self::Graph(graph) => Ok(kcenter_graph(graph, reach, cancel)?),
         }
-    }
-
-    /// Joins the clusters along their edges; for all pairs, along those of a kNN graph.
-    pub fn merge(&self, clustering: &Clustering, cancel: &Cancel) -> Result<Hierarchy> {
-        Ok(match self {
-            Self::Graph(graph) | Self::Neighbours(_, graph) if !graph.is_full() => {
-                Hierarchy::new(graph, clustering)?
-            }
-            Self::Graph(graph) | Self::Neighbours(_, graph) => Hierarchy::complete(
-                &graph.nearest(&vec![true; graph.points()], MERGE_NEIGHBOURS)?,
-                clustering,
-                |i, k| graph.get(i, k).unwrap_or(f64::MIN),
-            )?,
-            Self::AllPairs(points) => {
-                let graph =
-                    knn(points, MERGE_NEIGHBOURS, Links::Directed, None, cancel)?.similarities;
-                Hierarchy::complete(&graph, clustering, |i, k| points.similarity(i, k))?
-            }
-        })
     }
 
     /// Scores `ours` and `theirs`, each a point's exemplar, and compares them.

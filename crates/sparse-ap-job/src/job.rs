@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sparse_ap::{Clustering, Hierarchy, Preference, Scores};
+use sparse_ap::{Clustering, Grouping, Hierarchy, Preference, Scores};
 use sparse_ap_driver::{Comparison, Observer, Options, Outcome, Preset, is_near_floor};
 use sparse_ap_io::PreferenceFile;
 use sparse_ap_points::{MOST_EXACT_QUANTILE_POINTS, Silhouette};
@@ -11,6 +11,7 @@ use crate::checkpoints::{Checkpoints, Saver, fingerprint};
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::input::Input;
+use crate::merging::Merging;
 use crate::note::{Note, Origin};
 use crate::oversights;
 use crate::reading::Purpose;
@@ -23,10 +24,8 @@ pub struct Job {
     pub options: Options,
     /// Preferences that outrank the one in `options`.
     pub preferences: Option<PreferenceFile>,
-    /// Also join the clusters into this many groups.
-    pub groups: Option<usize>,
-    /// All merges of the clusters, even without `groups`.
-    pub wants_hierarchy: bool,
+    /// Groups of the clusters, and all their merges.
+    pub merging: Merging,
     /// A rating of the clusters of points.
     pub wants_silhouette: bool,
     /// The scores of each iteration.
@@ -52,8 +51,8 @@ pub struct Run {
     pub silhouette: Option<Silhouette>,
     /// All merges of the clusters.
     pub hierarchy: Option<Hierarchy>,
-    /// Each cluster's group.
-    pub groups: Option<Vec<u32>>,
+    /// The points' groups.
+    pub groups: Option<Grouping>,
     /// The input's, and then the run's own.
     pub notes: Vec<Note>,
 }
@@ -114,7 +113,7 @@ impl Job {
         let mut run = self.solve(input, &options, observer)?;
         let (data, clustering) = (&run.input.data, &run.outcome.clustering);
         if let Some(graph) =
-            data.graph().filter(|_| options.clusters.is_none() && self.groups.is_none())
+            data.graph().filter(|_| options.clusters.is_none() && self.merging.groups.is_none())
             && is_near_floor(graph, clustering)?
         {
             run.notes.push(Note::NearFloor);
@@ -125,21 +124,9 @@ impl Job {
             run.silhouette = data.silhouette(clustering, &cancel)?;
             run.notes.push(Note::Silhouette(run.silhouette));
         }
-        if self.wants_hierarchy || self.groups.is_some() {
-            run.hierarchy = Some(data.merge(clustering, &cancel)?);
-        }
-        if let (Some(hierarchy), Some(wanted)) = (&run.hierarchy, self.groups) {
-            let groups = run.groups.insert(hierarchy.cut(wanted));
-            match groups.iter().max().map_or(0, |&last| last as usize + 1) {
-                components if components > wanted => {
-                    run.notes.push(Note::TooManyComponents { components, wanted })
-                }
-                clusters if clusters < wanted => {
-                    run.notes.push(Note::TooFewClusters { clusters, wanted })
-                }
-                _ => {}
-            }
-        }
+        let merged = self.merging.run(data, clustering, &cancel)?;
+        run.notes.extend(merged.notes);
+        (run.groups, run.hierarchy) = (merged.groups, merged.hierarchy);
         Ok(run)
     }
 

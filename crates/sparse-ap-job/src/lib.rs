@@ -27,6 +27,7 @@ mod dataset;
 mod error;
 mod input;
 mod job;
+mod merging;
 mod note;
 mod oversights;
 mod ranks;
@@ -43,6 +44,7 @@ pub use dataset::Dataset;
 pub use error::{Error, ErrorKind, Result};
 pub use input::Input;
 pub use job::{Compared, Job, Run};
+pub use merging::{Merged, Merging};
 pub use note::{Note, Origin};
 #[doc(hidden)]
 pub use ranks::{Assembler, all_agree};

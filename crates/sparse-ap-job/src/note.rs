@@ -29,6 +29,7 @@ pub enum Note {
     Bound { bound: f64, gap: f64 },
     Silhouette(Option<Silhouette>),
     TooManyComponents { components: usize, wanted: usize },
+    Fragments { fragments: usize, points: usize, wanted: usize },
     TooFewClusters { clusters: usize, wanted: usize },
     ScoredAt { preference: f64 },
 }
@@ -173,6 +174,10 @@ impl fmt::Display for Note {
             Self::TooManyComponents { components, wanted } => write!(
                 f,
                 "no edge links the graph's {components} components, so each is a group, and there are more than {wanted}"
+            ),
+            Self::Fragments { fragments, points, wanted } => write!(
+                f,
+                "no edge links {fragments} small components of {points} points in all to the rest, so they are further groups after the {wanted}"
             ),
             Self::TooFewClusters { clusters, wanted } => write!(
                 f,

@@ -6,9 +6,9 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, ToPyArray};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use sparse_ap::memory::copied;
-use sparse_ap::{Clustering, Hierarchy, Scores};
+use sparse_ap::{Clustering, GroupCount, Hierarchy, Scores};
 use sparse_ap_driver::SweepPoint;
-use sparse_ap_job::{Compared, Error, Input, Job, Note, Run, Sweep};
+use sparse_ap_job::{Compared, Error, Input, Job, Merged, Merging, Note, Run, Sweep};
 use sparse_ap_points::{Points, Reach};
 
 use crate::convert::{GivenOptions, Indices};
@@ -43,6 +43,14 @@ impl Clusters {
 /// The fields of one of Python's results, and its clustering.
 type Described<'py> = (Bound<'py, PyDict>, Clusters);
 
+fn widened<'py>(py: Python<'py>, points: &[u32]) -> Bound<'py, PyArray1<i64>> {
+    PyArray1::from_iter(py, points.iter().map(|&point| i64::from(point)))
+}
+
+fn group_count(text: Option<&str>) -> PyResult<Option<GroupCount>> {
+    text.map(str::parse).transpose().map_err(exception)
+}
+
 /// Adds the fields that all results have.
 fn describe<'py>(
     fields: Bound<'py, PyDict>,
@@ -50,11 +58,9 @@ fn describe<'py>(
     notes: &[Note],
 ) -> PyResult<Described<'py>> {
     let (py, scores) = (fields.py(), clustering.scores());
-    let widened =
-        |points: &[u32]| PyArray1::from_iter(py, points.iter().map(|&point| i64::from(point)));
     let common = dict!(py,
-        assignment: widened(clustering.assignment()), exemplars: widened(clustering.exemplars()),
-        labels: widened(&clustering.labels()), similarities: clustering.similarities().to_pyarray(py),
+        assignment: widened(py, clustering.assignment()), exemplars: widened(py, clustering.exemplars()),
+        labels: widened(py, &clustering.labels()), similarities: clustering.similarities().to_pyarray(py),
         netsim: scores.netsim, dpsim: scores.dpsim, expref: scores.expref, notes: worded(notes),
     );
     fields.update(common.as_mapping())?;
@@ -106,11 +112,14 @@ impl Data {
         &self,
         py: Python<'py>,
         options: GivenOptions<'_>,
+        groups: Option<&str>,
         details: bool,
         threads: usize,
     ) -> PyResult<Described<'py>> {
-        let (input, job) = (self.0.clone(), Job { wants_history: details, ..options.job()? });
-        let Run { outcome, history, notes, .. } =
+        let merging = Merging { groups: group_count(groups)?, wants_hierarchy: false };
+        let (input, job) =
+            (self.0.clone(), Job { merging, wants_history: details, ..options.job()? });
+        let Run { outcome, history, groups, notes, .. } =
             run(py, threads, move |cancel| job.run(input, cancel))?;
         let scores = history.iter().flat_map(|scores| [scores.netsim, scores.dpsim, scores.expref]);
         let history = details
@@ -119,6 +128,7 @@ impl Data {
             n_iter: outcome.iterations, converged: outcome.converged, repaired: outcome.repaired,
             upper_bound: outcome.upper_bound, gap: outcome.gap(),
             preferences: outcome.preferences.to_pyarray(py), history: history.transpose()?,
+            groups: groups.map(|groups| widened(py, groups.labels())),
         );
         describe(fields, outcome.clustering, &notes)
     }
@@ -155,9 +165,19 @@ impl Data {
             .collect())
     }
 
-    fn merge(&self, py: Python<'_>, clusters: &Clusters, threads: usize) -> PyResult<Tree> {
+    fn merge<'py>(
+        &self,
+        py: Python<'py>,
+        clusters: &Clusters,
+        groups: &str,
+        threads: usize,
+    ) -> PyResult<Bound<'py, PyDict>> {
         let (input, clustering) = (self.0.clone(), clusters.0.clone());
-        run(py, threads, move |cancel| input.data.merge(&clustering, cancel)).map(Tree)
+        let merging = Merging { groups: group_count(Some(groups))?, wants_hierarchy: true };
+        let Merged { groups, hierarchy, notes } =
+            run(py, threads, move |cancel| merging.run(&input.data, &clustering, cancel))?;
+        let groups = groups.map(|groups| widened(py, groups.labels()));
+        Ok(dict!(py, groups: groups, _tree: hierarchy.map(Tree), notes: worded(&notes)))
     }
 
     fn silhouette(
@@ -246,10 +266,6 @@ pub struct Tree(pub Hierarchy);
 
 #[pymethods]
 impl Tree {
-    fn cut(&self, groups: usize) -> Vec<u32> {
-        self.0.cut(groups)
-    }
-
     fn linkage(&self) -> Vec<(u32, u32, f64, u32)> {
         self.0
             .links()

@@ -55,8 +55,8 @@ impl Plot {
     }
 
     #[staticmethod]
-    fn dendrogram(tree: &Tree, groups: usize, names: Vec<String>) -> Self {
-        Self(Figure::dendrogram(&tree.0, &tree.0.cut(groups), |cluster| {
+    fn dendrogram(tree: &Tree, groups: Vec<u32>, names: Vec<String>) -> Self {
+        Self(Figure::dendrogram(&tree.0, &groups, |cluster| {
             names.get(cluster as usize).cloned().unwrap_or_default()
         }))
     }

@@ -16,7 +16,7 @@ fn argument(setting: Setting) -> Option<String> {
             }
             Setting::Diagonal => "preference=\"diagonal\"",
             Setting::Exact => "`knn` with exact=True",
-            Setting::MergeTo => "`merge`",
+            Setting::MergeTo => "`n_groups`",
             Setting::Preference => "`preference`",
             Setting::Reading(_) | Setting::Resume | Setting::Survey => return None,
         }

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.cluster.hierarchy import fcluster, is_monotonic, is_valid_linkage
 from sklearn.cluster import AffinityPropagation
-from sklearn.datasets import load_digits, make_blobs
+from sklearn.datasets import load_digits, make_blobs, make_circles
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.neighbors import kneighbors_graph
 
@@ -39,8 +39,24 @@ def test_merged_digits_match_their_labels_and_scipys_cut():
     assert adjusted_rand_score(merged.groups, digits.target) >= 0.8
     assert is_valid_linkage(merged.linkage)
     assert is_monotonic(merged.linkage)
-    cut = fcluster(merged.linkage, 10, "maxclust")[result.labels]
-    assert adjusted_rand_score(cut, merged.groups) == 1
+    cut = fcluster(merged.linkage, 10, "maxclust")
+    assert adjusted_rand_score(cut, merged.groups[result.exemplars]) == 1
+
+
+@pytest.mark.parametrize("n_groups", [2, "auto"])
+@pytest.mark.parametrize("n_neighbors", [None, 12])
+def test_the_estimator_groups_rings(n_groups, n_neighbors):
+    rings, truth = make_circles(1200, noise=0.04, factor=0.4, random_state=0)
+    model = sparse_ap.AffinityPropagation(n_groups=n_groups, n_neighbors=n_neighbors).fit(rings)
+    assert adjusted_rand_score(model.groups_, truth) == 1
+    assert (sparse_ap.merge(None, model.result_, n_groups).groups == model.groups_).all()
+    assert not hasattr(model.set_params(n_groups=None).fit(rings), "groups_")
+
+
+@pytest.mark.parametrize("n_groups", [0, "many", 2.5])
+def test_a_bad_number_of_groups_is_named(n_groups):
+    with pytest.raises((TypeError, ValueError), match="n_groups"):
+        sparse_ap.cluster(X, n_groups=n_groups)
 
 
 def test_compare_takes_scikit_learns_result():

@@ -32,6 +32,8 @@ pub enum Error {
     BadQuantile { value: f64 },
     #[error("{text:?} is not a preference; use a number, auto, median, min, diagonal or q0.25")]
     UnknownPreference { text: String },
+    #[error("{text:?} is not a number of groups; use a whole number from 1, or auto")]
+    UnknownGroupCount { text: String },
     #[error(
         "the preference is the diagonal, but point {point} (counting from 0) has no entry there"
     )]

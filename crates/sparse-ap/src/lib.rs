@@ -1,7 +1,7 @@
 //! The mathematics of affinity propagation on sparse similarities, with no I/O.
 //!
 //! [`Similarities`] says which points may join which, and a [`Preference`] how readily each leads.
-//! A [`Clustering`] is a valid result with its [`Scores`], and a [`Hierarchy`] joins its clusters
+//! A [`Clustering`] is a valid result with its [`Scores`], and a [`Merger`] joins its clusters
 //! into groups. To cluster, use `sparse-ap-driver`, which runs the steps and re-exports these types.
 
 #![deny(missing_docs)]
@@ -9,7 +9,7 @@
 mod cancel;
 mod clustering;
 mod error;
-mod hierarchy;
+mod merge;
 mod preference;
 mod rows;
 mod similarities;
@@ -44,7 +44,7 @@ pub use clustering::{Clustering, Scores};
 pub use error::Error;
 #[doc(hidden)]
 pub use error::check_length;
-pub use hierarchy::{Hierarchy, Link};
+pub use merge::{GroupCount, Grouping, Hierarchy, Link, Merger};
 pub use preference::{NEVER, Preference};
 pub use similarities::{Edges, InputOrder, MAX_POINTS, Similarities, neighbour_edges};
 pub use sprs;

@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 use signal_hook::consts::{SIGINT, SIGTERM};
+use sparse_ap::GroupCount;
 use sparse_ap_job::Input;
-use sparse_ap_job::{Checkpoints, Error, Job, Result, Run};
+use sparse_ap_job::{Checkpoints, Error, Job, Merging, Result, Run};
 
 use crate::input::InputArgs;
 use crate::outputs::{Outputs, Product, TableArgs};
@@ -25,9 +26,9 @@ pub struct Args {
     pub input: InputArgs,
     #[command(flatten)]
     pub solver: SolverArgs,
-    /// Also join neighbouring clusters into K groups of any shape
-    #[arg(long, value_name = "K", help_heading = "Choosing the clusters", value_parser = clap::value_parser!(u32).range(1..))]
-    merge_to: Option<u32>,
+    /// Also join neighbouring clusters into K groups of any shape, or with auto as many as the data suggests
+    #[arg(long, value_name = "K|auto", help_heading = "Choosing the clusters")]
+    merge_to: Option<GroupCount>,
     #[command(flatten)]
     table: TableArgs,
     #[command(flatten)]
@@ -111,9 +112,11 @@ impl Args {
             resumes: self.resuming.resume,
             interrupt: INTERRUPT.clone().into(),
         };
+        let Extras { linkage, newick, dendrogram_plot, .. } = &self.extras;
+        let wants_hierarchy = [linkage, newick, dendrogram_plot].iter().any(|path| path.is_some())
+            || self.merge_to.is_some() && report.is_some();
         Ok(Job {
-            groups: self.merge_to.map(|groups| groups as usize),
-            wants_hierarchy: self.merge_options().iter().any(|&(_, is_given)| is_given),
+            merging: Merging { groups: self.merge_to, wants_hierarchy },
             wants_silhouette: self.extras.silhouette,
             wants_history: [details, plot, report].iter().any(|path| path.is_some()),
             wants_assignments: details_idx.is_some(),
@@ -137,7 +140,7 @@ impl Args {
         Ok((run, [read, started.elapsed().as_secs_f64() - read]))
     }
 
-    /// The options that need the hierarchy, and whether each was given.
+    /// The options that merge clusters, and whether each was given.
     fn merge_options(&self) -> [(&'static str, bool); 4] {
         [
             ("--merge-to", self.merge_to.is_some()),

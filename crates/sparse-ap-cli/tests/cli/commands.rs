@@ -148,6 +148,9 @@ fn rings_merge_into_two_groups() {
         table.lines().skip(1).map(|row| row.rsplit('\t').next().unwrap()).collect();
     assert!(groups[0] != groups[1] && groups.chunks(2).all(|pair| pair == &groups[..2]));
     assert_eq!(desk.read("l.csv").lines().count(), desk.read("t.nwk").matches('(').count());
+    let summary = desk.summary("cluster rings.csv --points --merge-to auto");
+    assert_eq!((&summary["groups"], &summary["group_sizes"]["min"]), (&2.into(), &750.into()));
+    desk.fails("cluster rings.csv --points --merge-to 0", 2, "or auto");
 }
 
 #[test]

@@ -56,6 +56,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         "matlab" takes the classic steps of MATLAB and scikit-learn, with MATLAB's defaults.
     n_clusters : int, optional
         Exactly this many exemplars.
+    n_groups : int or "auto", optional
+        Also join the clusters into this many groups of any shape, or as many as the data suggests.
     n_neighbors : int, optional
         Cluster features on a kNN graph rather than on all pairs.
     effort : 1, 2 or 3
@@ -73,6 +75,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         As in scikit-learn. For features, `affinity_matrix_` is worked out when it is read.
     netsim_, dpsim_, expref_, converged_, upper_bound_
         The net similarity and its two parts, whether the messages settled, and the bound.
+    groups_ : array
+        With `n_groups`: each point's group, the largest being 0. `labels_` stays its cluster.
     notes_ : list of str
         How the input was read, and what else the command would print.
     result_ : Result
@@ -92,6 +96,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         random_state: int | np.random.RandomState | None = None,
         preset: str = "default",
         n_clusters: int | None = None,
+        n_groups: int | str | None = None,
         n_neighbors: int | None = None,
         effort: int = 1,
         certify: bool = False,
@@ -108,6 +113,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
         self.preset = preset
         self.n_clusters = n_clusters
+        self.n_groups = n_groups
         self.n_neighbors = n_neighbors
         self.effort = effort
         self.certify = certify
@@ -139,7 +145,12 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
         )
         result = cluster(
-            X, affinity=self.affinity, n_neighbors=self.n_neighbors, n_jobs=self.n_jobs, **options
+            X,
+            affinity=self.affinity,
+            n_neighbors=self.n_neighbors,
+            n_groups=self.n_groups,
+            n_jobs=self.n_jobs,
+            **options,
         )
         self.result_, self.notes_ = result, list(result.notes)
         self._input = deepcopy(X) if self.copy else X
@@ -150,6 +161,10 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             result.converged,
             result.upper_bound,
         )
+        if result.groups is None:
+            self.__dict__.pop("groups_", None)
+        else:
+            self.groups_ = result.groups
         if has_features:
             self.cluster_centers_ = X[result.exemplars]
         else:

@@ -14,7 +14,7 @@ from scipy import sparse
 
 from ._inputs import METRICS, Reading, integers, load, load_points
 from ._native import Clusters, Data
-from ._options import Options, one_of, threads, whole
+from ._options import Options, group_count, one_of, threads, whole
 from ._origin import Origin, recall, shape_of
 from ._results import Clustering, Comparison, Cover, Merge, Result, SweepPoint
 
@@ -32,18 +32,22 @@ def cluster(
     affinity: str = "euclidean",
     n_neighbors: int | None = None,
     n_jobs: int | None = None,
+    n_groups: int | str | None = None,
     details: bool = False,
     **options: Any,
 ) -> Result:
     """Cluster `X`. With `details`, keep each iteration's scores in `history`.
 
+    `n_groups`, a number or "auto", also joins the clusters into `groups`, as `merge` does.
+
     The options are `preference`, `n_clusters`, `preset`, `effort`, `certify`, `damping`,
     `max_iter`, `convergence_iter`, `noise` and `seed`.
     """
     checked = Options(**options)
+    groups = None if n_groups is None else group_count(n_groups)
     reading = Reading(affinity, n_neighbors, checked)
     data = load(X, reading, n_jobs)
-    fields, clusters = data.cluster(checked, bool(details), threads(n_jobs))
+    fields, clusters = data.cluster(checked, groups, bool(details), threads(n_jobs))
     return _remembering(Result(**fields), X, reading, data, clusters)
 
 
@@ -73,17 +77,20 @@ def sweep(
 def merge(
     X: Any,
     clustering: Clustering,
-    n_groups: int,
+    n_groups: int | str = "auto",
     *,
     affinity: str | None = None,
     n_neighbors: int | None = None,
     n_jobs: int | None = None,
 ) -> Merge:
-    """Join the clusters of `X` into `n_groups` of any shape, or more if it has more components."""
+    """Join the clusters of `X` into `n_groups` of any shape, or as many as the data suggests.
+
+    A graph gives more if it has more components, or some that are too small to count.
+    """
     data = recall(X, clustering._origin, affinity, n_neighbors, n_jobs)
-    tree = data.merge(clustering._clusters(), threads(n_jobs))
-    groups = np.array(tree.cut(whole("n_groups", n_groups, 1)), dtype=np.int64)[clustering.labels]
-    return Merge(groups, np.array(tree.linkage(), float).reshape(-1, 4), clustering.exemplars, tree)
+    fields = data.merge(clustering._clusters(), group_count(n_groups), threads(n_jobs))
+    linkage = np.array(fields["_tree"].linkage(), float).reshape(-1, 4)
+    return Merge(linkage=linkage, exemplars=clustering.exemplars, **fields)
 
 
 def knn(

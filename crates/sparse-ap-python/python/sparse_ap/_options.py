@@ -23,6 +23,12 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     return value
 
 
+def group_count(n_groups: int | str) -> str:
+    if isinstance(n_groups, str):
+        return one_of("n_groups", n_groups, ("auto",))
+    return str(whole("n_groups", n_groups, 1))
+
+
 def threads(n_jobs: int | None) -> int:
     """0 stands for all cores, as do None and every negative number."""
     return 0 if n_jobs is None else max(whole("n_jobs", n_jobs, -1024, 1024), 0)

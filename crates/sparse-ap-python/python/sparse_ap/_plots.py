@@ -74,7 +74,8 @@ def plot_sweep(results: Sequence[SweepPoint]) -> Figure:
 def plot_dendrogram(merge: Merge, names: ArrayLike | None = None) -> Figure:
     """The last merges. `names` has one for each point."""
     leaves = merge.exemplars if names is None else np.asarray(names)[merge.exemplars]
-    return Figure(Plot.dendrogram(merge._tree, int(merge.groups.max()) + 1, [*map(str, leaves)]))
+    groups = merge.groups[merge.exemplars].tolist()
+    return Figure(Plot.dendrogram(merge._tree, groups, [*map(str, leaves)]))
 
 
 def report(

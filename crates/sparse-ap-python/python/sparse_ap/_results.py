@@ -51,6 +51,8 @@ class Result(Clustering):
     gap: float | None
     history: Floats | None
     """With `details`: a row of netsim, dpsim and expref for each iteration."""
+    groups: Integers | None = None
+    """With `n_groups`: each point's group, the largest being 0."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +70,12 @@ class Merge:
     """Clusters joined into groups."""
 
     groups: Integers
-    """Each point's group."""
+    """Each point's group, the largest being 0. At a border it may not be its exemplar's."""
     linkage: Floats
     """All merges of the clusters, as `scipy.cluster.hierarchy` takes them."""
     exemplars: Integers
     _tree: Tree = field(repr=False)
+    notes: Sequence[str] = ()
 
 
 class SweepPoint(NamedTuple):

@@ -1,0 +1,92 @@
+//! Which edges the clusters of each kind of input merge along, and what the user is told of the groups.
+
+use std::borrow::Cow;
+
+use sparse_ap::{Cancel, Clustering, GroupCount, Grouping, Hierarchy, Merger};
+use sparse_ap_driver::Error::Cancelled;
+use sparse_ap_points::{Links, knn};
+
+use crate::dataset::Dataset;
+use crate::error::Result;
+use crate::note::Note;
+
+/// Where all pairs are known, a point keeps as many neighbours as the root of the points, within these.
+const NEIGHBOURS: (usize, usize) = (4, 15);
+/// From this many points, a graph that has most pairs counts as full. Its edges alone show no shape.
+const FEWEST_NEARLY_FULL_POINTS: usize = 100;
+
+/// What is wanted of the merges.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Merging {
+    /// Join the clusters into groups.
+    pub groups: Option<GroupCount>,
+    /// All merges of the clusters.
+    pub wants_hierarchy: bool,
+}
+
+/// What was not wanted is `None`.
+#[derive(Clone, Debug, Default)]
+pub struct Merged {
+    /// The points' groups.
+    pub groups: Option<Grouping>,
+    /// All merges of the clusters.
+    pub hierarchy: Option<Hierarchy>,
+    /// Why the number of groups is not the wanted one.
+    pub notes: Vec<Note>,
+}
+
+impl Merging {
+    /// Joins the clusters along their edges; for all pairs, along those of a kNN graph.
+    pub fn run(self, data: &Dataset, clustering: &Clustering, cancel: &Cancel) -> Result<Merged> {
+        if self.groups.is_none() && !self.wants_hierarchy {
+            return Ok(Merged::default());
+        }
+        let (points, edges) = data.size();
+        let count = points.isqrt().clamp(NEIGHBOURS.0, NEIGHBOURS.1);
+        let is_dense = points >= FEWEST_NEARLY_FULL_POINTS && 2 * edges > points * points;
+        let graph = match data {
+            Dataset::AllPairs(points) => {
+                Cow::Owned(knn(points, count, Links::Directed, None, cancel)?.similarities)
+            }
+            Dataset::Graph(graph) | Dataset::Neighbours(_, graph)
+                if is_dense || graph.is_full() =>
+            {
+                Cow::Owned(graph.nearest(&vec![true; points], count)?)
+            }
+            Dataset::Graph(graph) | Dataset::Neighbours(_, graph) => Cow::Borrowed(graph),
+        };
+        let similarity = |i, k| match data {
+            Dataset::AllPairs(points) => points.similarity(i, k),
+            Dataset::Graph(graph) | Dataset::Neighbours(_, graph) => {
+                graph.get(i, k).or_else(|| graph.get(k, i)).unwrap_or(f64::NEG_INFINITY)
+            }
+        };
+        let mut merger = Merger::new(&graph, clustering)?;
+        if let Cow::Owned(_) = graph {
+            merger = merger.with_all_pairs(&similarity);
+        }
+        let mut merged = Merged::default();
+        if let Some(wanted) = self.groups {
+            let groups = merger.groups(wanted, cancel)?.ok_or(Cancelled)?;
+            merged.notes.extend(explain(&groups, wanted));
+            merged.groups = Some(groups);
+        }
+        if self.wants_hierarchy {
+            merged.hierarchy = Some(merger.hierarchy(merged.groups.as_ref())?);
+        }
+        Ok(merged)
+    }
+}
+
+fn explain(groups: &Grouping, wanted: GroupCount) -> Option<Note> {
+    let GroupCount::Given(wanted) = wanted else { return None };
+    let (wanted, count, fragments) = (wanted.get(), groups.sizes().len(), groups.fragments());
+    if fragments > 0 && count - fragments == wanted {
+        let points = groups.sizes()[wanted..].iter().sum();
+        Some(Note::Fragments { fragments, points, wanted })
+    } else if count > wanted {
+        Some(Note::TooManyComponents { components: count, wanted })
+    } else {
+        (count < wanted).then_some(Note::TooFewClusters { clusters: count, wanted })
+    }
+}

@@ -1,0 +1,129 @@
+//! Nested partitions from the points up to the groups, each about half as many as the one below.
+
+use std::sync::Arc;
+
+use super::linkage::Linkage;
+use super::network::{Network, Partition};
+use super::refine::Refiner;
+use crate::cancel::Cancel;
+use crate::error::Error;
+
+/// Between halvings, a level with more edges than this is refined only while it is one of the
+/// highest few. Its nodes are then too small to change which groups merge.
+const MOST_EDGES_ALWAYS_REFINED: usize = 1 << 20;
+const LEVELS_ALWAYS_REFINED: usize = 2;
+
+/// How one halving goes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Halving {
+    /// See [`Linkage::tolerance`].
+    pub tolerance: f64,
+    /// The resolution of the refinement, as a share of the weakest tie that was merged.
+    pub strictness: f64,
+    /// Groups of fewer points merge first, and none shrinks below it.
+    pub smallest: u32,
+}
+
+impl Halving {
+    pub const PLAIN: Self = Self { tolerance: 0.0, strictness: 1.0, smallest: 1 };
+}
+
+/// `parents[level]` leads from the nodes of `networks[level]` to those of the next. The first
+/// network is the points', and the last the groups'. Below that, a node may have lost all its points.
+#[derive(Clone)]
+pub(super) struct Levels {
+    pub networks: Vec<Arc<Network>>,
+    pub parents: Vec<Partition>,
+    /// Of the last refinement.
+    resolution: f64,
+}
+
+impl Levels {
+    pub fn new(points: Arc<Network>, pieces: Partition) -> Result<Self, Error> {
+        let mut levels = Self { networks: vec![points], parents: Vec::new(), resolution: 0.0 };
+        levels.push(pieces)?;
+        Ok(levels)
+    }
+
+    pub fn top(&self) -> &Network {
+        &self.networks[self.parents.len()]
+    }
+
+    /// Adds a level, with these `parents` for the present groups.
+    pub fn push(&mut self, parents: Partition) -> Result<(), Error> {
+        self.networks.push(self.top().contracted(&parents)?.into());
+        self.parents.push(parents);
+        Ok(())
+    }
+
+    /// Halves the groups until `wanted` are left besides `spare` ones, or no edge links any.
+    pub fn coarsen(
+        &mut self,
+        wanted: usize,
+        spare: usize,
+        halving: Halving,
+        cancel: &Cancel,
+    ) -> Result<(), Error> {
+        while self.top().len() > spare + wanted && !cancel.is_requested() {
+            let doublings = ((self.top().len() - spare - 1) / wanted).ilog2();
+            let (count, mut linkage) = (spare + (wanted << doublings), Linkage::new(self.top()));
+            linkage.tolerance = halving.tolerance;
+            if halving.smallest > 1 {
+                linkage.merge_to(count, |_, _, mass| mass.points < halving.smallest);
+            }
+            linkage.merge_to(count, |_, _, _| true);
+            let Some(weakest) = linkage.merges.iter().map(|merge| merge.tie).reduce(f64::min)
+            else {
+                break;
+            };
+            self.resolution = halving.strictness * weakest;
+            self.push(linkage.partition())?;
+            let lowest = self.refine(self.lowest_to_refine(), halving.smallest);
+            for level in lowest..self.parents.len() {
+                self.networks[level + 1] =
+                    self.networks[level].contracted(&self.parents[level])?.into();
+            }
+        }
+        Ok(())
+    }
+
+    fn lowest_to_refine(&self) -> usize {
+        let lower = self.parents.len().saturating_sub(LEVELS_ALWAYS_REFINED);
+        let edges = self.networks[..lower].iter().map(|network| network.rows.columns.len());
+        edges.take_while(|&edges| edges > MOST_EDGES_ALWAYS_REFINED).count()
+    }
+
+    /// Moves nodes between the groups, from the highest level down to the `lowest`. Returns the last
+    /// level on which any moved: the networks above it are out of date.
+    fn refine(&mut self, lowest: usize, smallest: u32) -> usize {
+        let (mut masses, mut changed) = (self.top().masses.clone(), self.parents.len());
+        let mut groups = Partition::numbered(0..masses.len() as u32, masses.len());
+        for level in (lowest..self.parents.len()).rev() {
+            groups = self.parents[level].then(&groups);
+            let mut refiner = Refiner {
+                network: &self.networks[level],
+                groups: &mut groups,
+                masses: &mut masses,
+                smallest,
+                resolution: self.resolution,
+            };
+            if refiner.run(&mut self.parents[level].labels) {
+                changed = level;
+            }
+        }
+        changed
+    }
+
+    /// Each point's group, after a refinement on every level.
+    pub fn finish(mut self, smallest: u32) -> Partition {
+        self.refine(0, smallest);
+        self.groups()
+    }
+
+    /// Each point's group.
+    pub fn groups(&self) -> Partition {
+        let count = self.top().len();
+        let top = Partition::numbered(0..count as u32, count);
+        self.parents.iter().rev().fold(top, |above, parents| parents.then(&above))
+    }
+}

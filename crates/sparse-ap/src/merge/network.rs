@@ -1,0 +1,237 @@
+//! An undirected graph of positive weights, whose nodes are points or pieces made of points.
+
+use rayon::prelude::*;
+
+use crate::error::Error;
+use crate::groups::Groups;
+use crate::noise::uniform;
+use crate::rows::Rows;
+use crate::similarities::Similarities;
+
+/// The weight of the most similar edges. That of the least similar is 1.
+pub(super) const HEAVIEST: usize = 256;
+/// Similarities that are sorted to find the ranks.
+const SAMPLE: usize = 1 << 15;
+/// Edges per parallel task: enough to hide the cost of handing it to a thread.
+const GRAIN: usize = 1 << 15;
+
+/// What a node holds.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Mass {
+    pub points: u32,
+    /// The weight of all edge ends at its points.
+    pub volume: f64,
+    /// The part of the volume whose edges stay inside.
+    pub inner: f64,
+}
+
+impl Mass {
+    /// The share of the volume that stays inside.
+    pub fn retention(self) -> f64 {
+        self.inner / self.volume.max(1.0)
+    }
+
+    /// Together with `other`, to which edges of this `weight` lead.
+    pub fn joined(self, other: Self, weight: f64) -> Self {
+        Self {
+            points: self.points + other.points,
+            volume: self.volume + other.volume,
+            inner: self.inner + other.inner + 2.0 * weight,
+        }
+    }
+
+    /// Without `part`, from which edges of this `weight` lead to the rest.
+    pub fn without(self, part: Self, weight: f64) -> Self {
+        Self {
+            points: self.points - part.points,
+            volume: self.volume - part.volume,
+            inner: self.inner - part.inner - 2.0 * weight,
+        }
+    }
+}
+
+/// Each edge stands in the rows of both its ends. A pair may be repeated, and then adds up.
+#[derive(Clone, Debug)]
+pub(super) struct Network {
+    pub rows: Rows<f32>,
+    pub masses: Vec<Mass>,
+}
+
+impl Network {
+    /// An edge weighs as much as its similarity's rank among all, which no scale or shift changes.
+    /// Edges through thin regions are long, so groups part there.
+    pub fn new(similarities: &Similarities) -> Result<Self, Error> {
+        let input = similarities.rows();
+        let steps = quantiles(input.values);
+        let rank = |value: f64| (1 + steps.partition_point(|&step| step <= value)) as f32;
+        let rows = Rows::grouped(input.len(), &input.tasks(), |range| {
+            input.triples(range).flat_map(|(i, k, value)| {
+                let weight = rank(value);
+                [(i, k, weight), (k, i, weight)]
+            })
+        })?;
+        let view = rows.view();
+        let mass = |i| {
+            let volume = view.row(i).1.iter().copied().map(f64::from).sum();
+            Mass { points: 1, volume, inner: 0.0 }
+        };
+        let masses = view.par_rows().map(mass).collect();
+        Ok(Self { rows, masses })
+    }
+
+    pub fn len(&self) -> usize {
+        self.masses.len()
+    }
+
+    /// Of all nodes, and at least 1.
+    pub fn volume(&self) -> f64 {
+        self.masses.iter().map(|mass| mass.volume).sum::<f64>().max(1.0)
+    }
+
+    #[inline]
+    pub fn edges(&self, node: u32) -> impl Iterator<Item = (u32, f32)> + '_ {
+        self.rows.view().entries(node as usize)
+    }
+
+    /// The network of the nodes' `parents`.
+    pub fn contracted(&self, parents: &Partition) -> Result<Self, Error> {
+        let members = parents.members()?;
+        let members = members.view();
+        let part = |sums: &mut Sums, parent: usize| {
+            let mut mass = Mass::default();
+            for &node in members.row(parent).0 {
+                mass = mass.joined(self.masses[node as usize], 0.0);
+                self.edges(node).for_each(|(k, w)| sums.add(parents.labels[k as usize], w.into()));
+            }
+            mass.inner += sums.get(parent as u32);
+            let others = sums.entries().filter(|&(k, _)| k as usize != parent);
+            let edges: Vec<_> = others.map(|(k, weight)| (k, weight as f32)).collect();
+            sums.clear();
+            (mass, edges)
+        };
+        let (masses, lists): (Vec<_>, Vec<_>) = (0..parents.count)
+            .into_par_iter()
+            .with_min_len(self.task_length(parents.count))
+            .map_init(|| Sums::new(parents.count), part)
+            .unzip();
+        let mut rows = Rows::with_lengths(lists.iter().map(Vec::len))?;
+        rows.edit_rows(|(), i, columns, weights| {
+            columns.iter_mut().zip(weights).zip(&lists[i]).for_each(|((k, w), e)| (*k, *w) = *e);
+        });
+        Ok(Self { rows, masses })
+    }
+
+    /// How many of `items`, which share all edges, make a parallel task. Each needs its own `Sums`.
+    pub fn task_length(&self, items: usize) -> usize {
+        let tasks = (self.rows.columns.len() / GRAIN).clamp(1, 4 * rayon::current_num_threads());
+        items.div_ceil(tasks).max(1)
+    }
+
+    /// The parts that arise if each node joins its closest neighbour with the same label.
+    pub fn closest_within(&self, labels: &[u32]) -> Partition {
+        let closest = |node: usize| {
+            let edges =
+                self.edges(node as u32).filter(|&(k, _)| labels[k as usize] == labels[node]);
+            edges.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(k, _)| k)
+        };
+        let closest: Vec<_> = self.rows.view().par_rows().map(closest).collect();
+        self.components(|i, k| closest[i as usize] == Some(k) || closest[k as usize] == Some(i))
+    }
+
+    /// The connected parts, if only those edges are followed for which `counts` holds.
+    pub fn components(&self, counts: impl Fn(u32, u32) -> bool) -> Partition {
+        let mut sets = Groups::new(self.len());
+        for (i, k, _) in self.rows.view().triples(0..self.len()) {
+            if i < k && counts(i, k) {
+                sets.join(i, k);
+            }
+        }
+        Partition::of_sets(&mut sets, self.len())
+    }
+}
+
+/// The values that divide all into [`HEAVIEST`] equal parts.
+fn quantiles(values: &[f64]) -> [f64; HEAVIEST - 1] {
+    let draw = |place| values[(uniform(0, place as u64) * values.len() as f64) as usize];
+    let mut sample: Vec<_> =
+        if values.len() > SAMPLE { (0..SAMPLE).map(draw).collect() } else { values.into() };
+    sample.sort_unstable_by(f64::total_cmp);
+    std::array::from_fn(|step| *sample.get((step + 1) * sample.len() / HEAVIEST).unwrap_or(&0.0))
+}
+
+/// Labels from 0 to below `count`.
+#[derive(Clone, Debug)]
+pub(super) struct Partition {
+    pub labels: Vec<u32>,
+    pub count: usize,
+}
+
+impl Partition {
+    /// Numbers the `keys`, which are below `bound`, in the order of their first use.
+    pub fn numbered(keys: impl Iterator<Item = u32>, bound: usize) -> Self {
+        let (mut numbers, mut count) = (vec![None; bound], 0);
+        let label = |key: u32| {
+            *numbers[key as usize].get_or_insert_with(|| {
+                count += 1;
+                count as u32 - 1
+            })
+        };
+        Self { labels: keys.map(label).collect(), count }
+    }
+
+    pub fn of_sets(sets: &mut Groups, nodes: usize) -> Self {
+        Self::numbered((0..nodes as u32).map(|node| sets.root(node)), nodes)
+    }
+
+    /// Each node's label in a partition of these labels.
+    pub fn then(&self, above: &Self) -> Self {
+        let labels = self.labels.iter().map(|&label| above.labels[label as usize]).collect();
+        Self { labels, count: above.count }
+    }
+
+    pub fn sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.count];
+        self.labels.iter().for_each(|&label| sizes[label as usize] += 1);
+        sizes
+    }
+
+    /// A row of nodes for each label.
+    pub fn members(&self) -> Result<Rows<()>, Error> {
+        Rows::grouped(self.count, std::slice::from_ref(&(0..self.labels.len())), |nodes| {
+            nodes.map(|node| (self.labels[node], node as u32, ()))
+        })
+    }
+}
+
+/// Positive weights added up by key, at a cost in proportion to the keys in use.
+pub(super) struct Sums {
+    sums: Vec<f64>,
+    keys: Vec<u32>,
+}
+
+impl Sums {
+    pub fn new(keys: usize) -> Self {
+        Self { sums: vec![0.0; keys], keys: Vec::new() }
+    }
+
+    #[inline]
+    pub fn add(&mut self, key: u32, weight: f64) {
+        let sum = &mut self.sums[key as usize];
+        if *sum == 0.0 {
+            self.keys.push(key);
+        }
+        *sum += weight;
+    }
+
+    pub fn get(&self, key: u32) -> f64 {
+        self.sums[key as usize]
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (u32, f64)> + '_ {
+        self.keys.iter().map(|&key| (key, self.get(key)))
+    }
+
+    pub fn clear(&mut self) {
+        self.keys.drain(..).for_each(|key| self.sums[key as usize] = 0.0);
+    }
+}

@@ -118,6 +118,9 @@ const SCAN: usize = 1 << 16;
 /// The pairs that a list names only to say that they have no edge. Such a line shows a direction.
 fn missing_pairs(entries: &Entries) -> Vec<(u32, u32)> {
     let Entries::Listed(Edges { sources, targets, values }) = entries else { return Vec::new() };
+    if !values.par_chunks(SCAN).any(|chunk| chunk.contains(&f64::NEG_INFINITY)) {
+        return Vec::new();
+    }
     let triples = (sources, targets, values).into_par_iter().with_min_len(SCAN);
     triples.filter(|&(.., &value)| value == f64::NEG_INFINITY).map(|(&i, &k, _)| (i, k)).collect()
 }

@@ -1,134 +1,178 @@
 //! Cuts a stream of text into chunks of whole records, for threads to parse.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Read};
+use std::ops::Range;
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use positioned_io::{Cursor, RandomAccessFile, ReadAt};
+use rayon::prelude::*;
 
-use crate::bytes::source::Stream;
+use crate::bytes::source::{Source, Stream};
 use crate::error::{Error, Result, fail};
 
+/// A chunk and its rows stay in a core's own cache.
 const CHUNK: usize = 1 << 18;
 /// A full matrix has the longest lines, and one this wide could never fit in memory.
 const LONGEST_LINE: usize = 64 << 20;
 
+enum Text {
+    Stream(Stream),
+    /// The bytes that are left of a file that needs no decoding, which all threads can read.
+    File(RandomAccessFile, Range<u64>),
+}
+
+impl Text {
+    /// Fills `buffer` as far as the text goes, and says how far that is.
+    fn read(&mut self, buffer: &mut [u8]) -> Result<usize> {
+        match self {
+            Self::Stream(stream) => {
+                let mut len = 0;
+                while len < buffer.len()
+                    && let count @ 1.. = stream.read(&mut buffer[len..])?
+                {
+                    len += count;
+                }
+                Ok(len)
+            }
+            Self::File(file, left) => {
+                let len = (left.end - left.start).min(buffer.len() as u64) as usize;
+                buffer[..len].par_chunks_mut(CHUNK).enumerate().try_for_each(
+                    |(place, piece)| file.read_exact_at(left.start + (place * CHUNK) as u64, piece),
+                )?;
+                left.start += len as u64;
+                Ok(len)
+            }
+        }
+    }
+}
+
+/// Consecutive chunks.
+#[derive(Default)]
+pub(crate) struct Batch {
+    text: Vec<u8>,
+    spans: Vec<Range<usize>>,
+}
+
+impl Batch {
+    pub fn chunks(&self) -> Vec<&[u8]> {
+        self.spans.iter().map(|span| &self.text[span.clone()]).collect()
+    }
+}
+
 pub(crate) struct Chunks {
-    stream: Stream,
+    text: Text,
     /// What was read past the end of the last chunk.
     rest: Vec<u8>,
     is_finished: bool,
     /// Of every `turns.1` chunks, all but one are reduced to their line ends. `turns.0` counts down to it.
     turns: (usize, usize),
-    /// The file, and the bytes at its start that belong to other readers.
-    skipped: Option<(File, u64)>,
+    /// The bytes at the start of the file that belong to other readers.
+    skipped: u64,
 }
 
 impl Chunks {
     /// `encoding` is a label such as `windows-1252`. A byte-order mark outranks it.
-    pub fn new(stream: Stream, encoding: Option<&str>) -> Result<Self> {
-        let unknown = |label| {
-            Error::new(format!("{label:?} is not an encoding; try windows-1252 or utf-16le"))
+    pub fn new(source: Source, encoding: Option<&str>) -> Result<Self> {
+        let text = match (source.file, source.len, encoding) {
+            (Some(file), Some(len @ 3..), None) => undecoded(file, len)?,
+            _ => None,
         };
-        let encoding = encoding
-            .map(|label| Encoding::for_label(label.as_bytes()).ok_or_else(|| unknown(label)));
-        let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder
-            .encoding(encoding.transpose()?)
-            .bom_override(true)
-            .utf8_passthru(true)
-            .strip_bom(true);
-        Ok(Self {
-            stream: Box::new(decoder.build(stream)),
-            rest: Vec::new(),
-            is_finished: false,
-            turns: (0, 1),
-            skipped: None,
-        })
+        let text = text.map_or_else(|| decoded(source.stream, encoding), Ok)?;
+        Ok(Self { text, rest: Vec::new(), is_finished: false, turns: (0, 1), skipped: 0 })
     }
 
-    /// The next chunk, in the memory of `chunk`. It is empty at the end of the text.
-    pub fn next(&mut self, mut chunk: Vec<u8>) -> Result<Vec<u8>> {
-        let mut len = self.rest.len();
-        chunk.resize(len + CHUNK, 0);
-        chunk[..len].copy_from_slice(&self.rest);
-        self.rest.clear();
-        while !self.is_finished {
-            let count = self.stream.read(&mut chunk[len..])?;
-            len += count;
-            self.is_finished = count == 0;
-            if len == chunk.len() {
-                if let Some(end) = last_record_end(&chunk) {
-                    self.rest.extend_from_slice(&chunk[end..]);
-                    len = end;
-                    break;
-                } else if len > LONGEST_LINE {
-                    fail!("a line is longer than the limit of {} MiB", LONGEST_LINE >> 20);
-                }
-                chunk.resize(2 * len, 0);
+    /// The next chunk. It is empty at the end of the text.
+    pub fn next(&mut self) -> Result<Vec<u8>> {
+        let mut batch = Batch::default();
+        self.refill(&mut batch, 1)?;
+        Ok(batch.chunks().concat())
+    }
+
+    /// Replaces the chunks of `batch` by up to `count` new ones. Where they end does not depend on that number.
+    pub fn refill(&mut self, Batch { text, spans }: &mut Batch, count: usize) -> Result<()> {
+        spans.clear();
+        let (mut start, mut len, mut window) = (0, self.rest.len(), CHUNK);
+        make_room(text, 0, len)?;
+        text[..len].copy_from_slice(&self.rest);
+        while spans.len() < count {
+            if start + window > len && !self.is_finished {
+                let wanted = match &self.text {
+                    Text::Stream(_) => start + window,
+                    Text::File(_, left) => (start + window.max((count - spans.len()) * CHUNK))
+                        .min(len + 1 + (left.end - left.start) as usize),
+                };
+                make_room(text, len, wanted)?;
+                len += self.text.read(&mut text[len..wanted])?;
+                self.is_finished = len < wanted;
+            }
+            let end = if start + window <= len {
+                last_record_end(&text[start..start + window]).map(|end| start + end)
+            } else if self.is_finished && start < len {
+                Some(len)
+            } else {
+                break;
+            };
+            if let Some(end) = end {
+                spans.push(self.take_turn(text, start..end));
+                (start, window) = (end, CHUNK);
+            } else if window > LONGEST_LINE {
+                fail!("a line is longer than the limit of {} MiB", LONGEST_LINE >> 20);
+            } else {
+                window *= 2;
             }
         }
-        chunk.truncate(len);
-        if self.turns.0 > 0 {
-            chunk = vec![b'\n'; memchr::memchr_iter(b'\n', &chunk).count()];
-        }
-        self.turns.0 = self.turns.0.checked_sub(1).unwrap_or(self.turns.1 - 1);
-        Ok(chunk)
-    }
-
-    /// Keeps only the `index`-th of `count` parts of the text. `start` is the byte and line of the first row.
-    pub fn keep_part(
-        &mut self,
-        index: usize,
-        count: usize,
-        file: Option<File>,
-        start: &mut (usize, u64),
-    ) -> Result<()> {
-        let mut first = Vec::new();
-        file.as_ref().map(|file| file.take(CHUNK as u64).read_to_end(&mut first)).transpose()?;
-        // Positions in the text are positions in the file only if nothing was decoded.
-        let Some(mut file) =
-            file.filter(|_| Encoding::for_bom(&first).is_none() && first.contains(&b'\n'))
-        else {
-            self.turns = (index, count);
-            return Ok(());
-        };
-        let (begin, len) = (start.0 as u64, file.metadata()?.len());
-        let mut boundary = |part: usize| -> Result<u64> {
-            let rough = begin + len.saturating_sub(begin) / count as u64 * part as u64;
-            file.seek(SeekFrom::Start(rough))?;
-            Ok(if part == 0 {
-                begin
-            } else if part == count {
-                len
-            } else {
-                rough + BufReader::new(&file).skip_until(b'\n')? as u64
-            })
-        };
-        let (from, to) = (boundary(index)?, boundary(index + 1)?);
-        file.seek(SeekFrom::Start(from))?;
-        (self.rest, self.is_finished, start.1) = (Vec::new(), false, 0);
-        (self.stream, self.skipped) =
-            (Box::new(file.try_clone()?.take(to.saturating_sub(from))), Some((file, from)));
+        self.rest.clear();
+        self.rest.extend_from_slice(&text[start..len]);
         Ok(())
     }
 
-    /// A function that counts the lines before this reader's part, which only an error needs.
-    pub fn skipped_lines(&mut self) -> impl Fn() -> u64 + use<> {
-        let skipped = self.skipped.take();
-        move || {
-            let rewound = skipped.as_ref().filter(|(file, _)| (&*file).rewind().is_ok());
-            rewound.map_or(0, |(file, bytes)| {
-                BufReader::new(file.take(*bytes)).split(b'\n').map_while(|line| line.ok()).count()
-                    as u64
-            })
+    /// The `span`, or just its line ends if it is another reader's turn.
+    fn take_turn(&mut self, text: &mut [u8], mut span: Range<usize>) -> Range<usize> {
+        if self.turns.0 > 0 {
+            span.end = span.start + memchr::memchr_iter(b'\n', &text[span.clone()]).count();
+            text[span.clone()].fill(b'\n');
         }
+        self.turns.0 = self.turns.0.checked_sub(1).unwrap_or(self.turns.1 - 1);
+        span
+    }
+
+    /// Keeps only the `index`-th of `count` parts of the text. `line` is that of the first row.
+    pub fn keep_part(&mut self, index: usize, count: usize, line: &mut u64) -> Result<()> {
+        let (Text::File(file, left), true) = (&mut self.text, self.rest.contains(&b'\n')) else {
+            self.turns = (index, count);
+            return Ok(());
+        };
+        let (begin, end) = (left.start - self.rest.len() as u64, left.end);
+        let boundary = |part: usize| -> Result<u64> {
+            let rough = begin + (end - begin) / count as u64 * part as u64;
+            let mut reader = BufReader::new(Cursor::new_pos(&*file, rough));
+            Ok(match part {
+                0 => begin,
+                _ if part == count => end,
+                _ => rough + reader.skip_until(b'\n')? as u64,
+            })
+        };
+        let from = boundary(index)?;
+        *left = from..boundary(index + 1)?.max(from);
+        (self.rest, self.is_finished, self.skipped, *line) = (Vec::new(), false, from, 0);
+        Ok(())
+    }
+
+    /// The lines before this reader's part, which only an error needs.
+    pub fn skipped_lines(&self) -> u64 {
+        let Text::File(file, _) = &self.text else { return 0 };
+        let before = BufReader::new(Cursor::new(file).take(self.skipped));
+        before.split(b'\n').map_while(|line| line.ok()).count() as u64
     }
 
     /// All the text that is left.
     pub fn read_to_end(&mut self) -> Result<Vec<u8>> {
-        let mut text = std::mem::take(&mut self.rest);
-        self.stream.read_to_end(&mut text)?;
+        let mut text = Vec::new();
+        while !self.is_empty() {
+            text.extend(self.next()?);
+        }
         Ok(text)
     }
 
@@ -140,6 +184,34 @@ impl Chunks {
     pub fn is_empty(&self) -> bool {
         self.is_finished && self.rest.is_empty()
     }
+}
+
+/// Keeps the first `used` bytes. The memory of the others is first touched by whoever fills it.
+fn make_room(text: &mut Vec<u8>, used: usize, len: usize) -> Result<()> {
+    if text.len() < len {
+        let mut larger = sparse_ap::memory::zeroed(len.max(2 * text.len()))?;
+        larger[..used].copy_from_slice(&text[..used]);
+        *text = larger;
+    }
+    Ok(())
+}
+
+/// `None` if the file starts with the mark of UTF-16.
+fn undecoded(file: File, len: u64) -> Result<Option<Text>> {
+    let (file, mut start) = (RandomAccessFile::try_new(file)?, [0; 3]);
+    file.read_exact_at(0, &mut start)?;
+    let (encoding, mark) = Encoding::for_bom(&start).unwrap_or((encoding_rs::UTF_8, 0));
+    Ok((encoding == encoding_rs::UTF_8).then_some(Text::File(file, mark as u64..len)))
+}
+
+fn decoded(stream: Stream, label: Option<&str>) -> Result<Text> {
+    let unknown =
+        |label| Error::new(format!("{label:?} is not an encoding; try windows-1252 or utf-16le"));
+    let encoding =
+        label.map(|label| Encoding::for_label(label.as_bytes()).ok_or_else(|| unknown(label)));
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    decoder.encoding(encoding.transpose()?).bom_override(true).utf8_passthru(true).strip_bom(true);
+    Ok(Text::Stream(Box::new(decoder.build(stream))))
 }
 
 /// Just past a late line end: one outside quotes, unless a stray quote makes that unknowable.

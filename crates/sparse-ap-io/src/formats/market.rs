@@ -30,7 +30,7 @@ struct Header {
 fn read_header(chunks: &mut Chunks) -> Result<Header> {
     let (mut banner, mut lines, mut is_directed) = (None, 0, None);
     while !chunks.is_empty() {
-        let chunk = chunks.next(Vec::new())?;
+        let chunk = chunks.next()?;
         let (mut records, mut record) =
             (Records::new(&chunk, Syntax::new(Delimiter::Blanks)), Record::default());
         while records.read(&mut record) {

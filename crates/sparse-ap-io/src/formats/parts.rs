@@ -32,16 +32,16 @@ pub fn read_part(path: &Path, options: &GraphOptions, index: usize, count: usize
         if path.is_dir() {
             fail!("a folder cannot be read in parts; convert it to .sap first");
         }
-        let mut source = Source::open(path)?;
-        let table = match (source.format, source.file.take()) {
-            (Format::Sap, Some(file)) => {
+        let source = Source::open(path)?;
+        let table = match source {
+            Source { format: Format::Sap, file: Some(file), .. } => {
                 return super::sap::read_share(file, options, index, count)
                     .map(|(graph, rows)| Part::Rows(graph.into(), rows));
             }
-            (Format::Text, file) => {
-                let chunks = Chunks::new(source.stream, options.text.encoding.as_deref())?;
-                let mut table = Box::new(TextTable::new(chunks, source.len, &options.text)?);
-                table.keep_part(index, count, file.filter(|_| options.text.encoding.is_none()))?;
+            Source { format: Format::Text, len, .. } => {
+                let chunks = Chunks::new(source, options.text.encoding.as_deref())?;
+                let mut table = Box::new(TextTable::new(chunks, len, &options.text)?);
+                table.keep_part(index, count)?;
                 table
             }
             _ => fail!(

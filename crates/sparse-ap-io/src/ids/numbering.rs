@@ -1,16 +1,32 @@
 //! From the ids in a file to points numbered from 0.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use rayon::prelude::*;
 
 use crate::ids::interner::{FIRST_TEXT, Interner};
 use crate::ids::names::Names;
 use crate::ids::numbers::parse_integer;
 
+/// Keys per parallel task.
+const SCAN: usize = 1 << 16;
+
 impl Interner {
     /// Replaces the keys in `columns` by points: the ids that occur, in numeric order if all are
     /// integers, and otherwise in order of first appearance.
     pub fn number_points(&self, columns: &mut [Vec<u32>]) -> Names {
         let plain = PlainKeys::new(columns);
+        if let (0, &[first, .., last]) = (self.len(), &plain.keys[..])
+            && (last - first) as usize + 1 == plain.keys.len()
+        {
+            for column in columns.iter_mut().filter(|_| first > 0) {
+                column
+                    .par_chunks_mut(SCAN)
+                    .for_each(|keys| keys.iter_mut().for_each(|key| *key -= first));
+            }
+            return Names::Counted { first: first.into(), count: plain.keys.len() };
+        }
         let slot = |key: u32| match key.checked_sub(FIRST_TEXT) {
             Some(place) => plain.keys.len() + place as usize,
             None => plain.place(key),
@@ -45,13 +61,8 @@ impl Interner {
             }
             Names::Texts(names)
         };
-        let is_shift = self.len() == 0 && matches!(names, Names::Counted { .. });
         for column in columns {
-            let keys = column.par_iter_mut().with_min_len(1 << 16);
-            match plain.keys.first().filter(|_| is_shift) {
-                Some(&first) => keys.for_each(|key| *key -= first),
-                None => keys.for_each(|key| *key = points[slot(*key)]),
-            }
+            column.par_iter_mut().with_min_len(SCAN).for_each(|key| *key = points[slot(*key)]);
         }
         names
     }
@@ -66,7 +77,7 @@ struct PlainKeys {
 
 impl PlainKeys {
     fn new(columns: &[Vec<u32>]) -> Self {
-        let all = || columns.par_iter().flat_map(|column| column.par_chunks(1 << 16));
+        let all = || columns.par_iter().flat_map(|column| column.par_chunks(SCAN));
         let end_of = |chunk: &[u32]| {
             chunk.iter().map(|&key| if key < FIRST_TEXT { key + 1 } else { 0 }).max()
         };
@@ -78,15 +89,17 @@ impl PlainKeys {
             keys.dedup();
             return Self { keys, places: Vec::new() };
         }
-        let mark = |column: &Vec<u32>| {
-            let mut occurs = vec![false; end + 1];
-            column.iter().for_each(|&key| occurs[end.min(key as usize)] = true);
-            occurs
-        };
-        let marks: Vec<_> = columns.par_iter().map(mark).collect();
-        let keys: Vec<_> = (0..end as u32)
-            .filter(|&key| marks.iter().any(|occurs| occurs[key as usize]))
-            .collect();
+        let occurs: Vec<_> = (0..=end).map(|_| AtomicBool::new(false)).collect();
+        all().for_each(|chunk| {
+            for mark in chunk.iter().map(|&key| &occurs[end.min(key as usize)]) {
+                // Threads share a cache line for as long as none writes to it.
+                if !mark.load(Relaxed) {
+                    mark.store(true, Relaxed);
+                }
+            }
+        });
+        let keys: Vec<_> =
+            (0..end as u32).filter(|&key| occurs[key as usize].load(Relaxed)).collect();
         let mut places = vec![0; end];
         (0..).zip(&keys).for_each(|(place, &key)| places[key as usize] = place);
         Self { keys, places }

@@ -1,5 +1,6 @@
 //! What every table can do, and what is read from one.
 
+use rayon::prelude::*;
 use sparse_ap::memory;
 
 use crate::error::{Error, Result, fail};
@@ -87,12 +88,26 @@ impl Columns {
         Ok(memory::reserve(&mut self.numbers, more.saturating_mul(self.width))?)
     }
 
-    pub fn append(&mut self, other: &Self) -> Result<()> {
-        self.reserve(other.rows)?;
-        self.ids.iter_mut().zip(&other.ids).for_each(|(ids, more)| ids.extend_from_slice(more));
-        self.numbers.extend_from_slice(&other.numbers);
-        self.skipped.append(other.skipped, self.rows);
-        self.rows += other.rows;
+    /// Forgets all rows, and keeps their memory.
+    pub fn clear(&mut self) {
+        self.ids.iter_mut().for_each(Vec::clear);
+        self.numbers.clear();
+        (self.rows, self.skipped) = (0, Skipped::default());
+    }
+
+    pub fn append(&mut self, parts: &[Self]) -> Result<()> {
+        self.reserve(parts.iter().map(|part| part.rows).sum())?;
+        let append_ids = |(place, ids): (usize, &mut Vec<u32>)| {
+            parts.iter().for_each(|part| ids.extend_from_slice(&part.ids[place]))
+        };
+        rayon::join(
+            || self.ids.par_iter_mut().enumerate().for_each(append_ids),
+            || parts.iter().for_each(|part| self.numbers.extend_from_slice(&part.numbers)),
+        );
+        for part in parts {
+            self.skipped.append(part.skipped, self.rows);
+            self.rows += part.rows;
+        }
         Ok(())
     }
 

@@ -27,11 +27,11 @@ impl Content {
         }
         let source = Source::open(path)?;
         let len = source.len;
-        let chunks = |source: Source| Chunks::new(source.stream, text.encoding.as_deref());
+        let chunks = |source: Source| Chunks::new(source, text.encoding.as_deref());
         Ok(match source.format {
             Format::Text => {
                 let mut chunks = chunks(source)?;
-                let head = chunks.next(Vec::new())?;
+                let head = chunks.next()?;
                 chunks.put_back(&head);
                 if text.header.is_none() && is_phylip(&head) {
                     Self::Phylip(chunks)

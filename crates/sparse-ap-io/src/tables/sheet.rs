@@ -59,7 +59,12 @@ impl Sheet<'_> {
     }
 
     /// Delimited rows without a header.
-    pub fn write_rows(&self, delimiter: u8, escape: Escape, output: &mut impl Write) -> Result<()> {
+    pub fn write_rows(
+        &self,
+        delimiter: u8,
+        escape: Escape,
+        output: &mut (impl Write + Send),
+    ) -> Result<()> {
         self.write_parallel(output, |row, text| {
             for (_, cells) in &self.columns {
                 if !cells.push_number(row, text) {
@@ -74,7 +79,7 @@ impl Sheet<'_> {
     }
 
     /// An array with one object per row.
-    fn write_json(&self, mut output: impl Write) -> Result<()> {
+    fn write_json(&self, mut output: impl Write + Send) -> Result<()> {
         output.write_all(b"[")?;
         self.write_parallel(&mut output, |row, text| {
             text.extend_from_slice(if row == 0 { b"\n{" } else { b",\n{" });
@@ -114,7 +119,7 @@ impl Sheet<'_> {
 
     fn write_parallel(
         &self,
-        output: &mut impl Write,
+        output: &mut (impl Write + Send),
         format: impl Fn(usize, &mut Vec<u8>) -> Result<()> + Sync,
     ) -> Result<()> {
         let rows = self.rows();
@@ -122,15 +127,25 @@ impl Sheet<'_> {
             .step_by(ROWS_PER_TASK)
             .map(|start| start..rows.min(start + ROWS_PER_TASK))
             .collect();
-        let mut texts = vec![Vec::new(); 4 * rayon::current_num_threads()];
-        for batch in tasks.chunks(texts.len()) {
-            (batch, &mut texts).into_par_iter().try_for_each(|(rows, text)| {
-                text.clear();
-                rows.clone().try_for_each(|row| format(row, text))
-            })?;
-            texts[..batch.len()].iter().try_for_each(|text| output.write_all(text))?;
+        // One batch is written while the next is formatted.
+        let width = 4 * rayon::current_num_threads();
+        let (mut texts, mut finished) = (Vec::new(), Vec::new());
+        let mut write =
+            |texts: &[Vec<u8>]| texts.iter().try_for_each(|text| output.write_all(text));
+        for batch in tasks.chunks(width) {
+            texts.resize(batch.len(), Vec::new());
+            let format_all = || {
+                (batch, &mut texts).into_par_iter().try_for_each(|(rows, text)| {
+                    text.clear();
+                    rows.clone().try_for_each(|row| format(row, text))
+                })
+            };
+            let (written, formatted) = rayon::join(|| write(&finished), format_all);
+            written?;
+            formatted?;
+            std::mem::swap(&mut texts, &mut finished);
         }
-        Ok(())
+        Ok(write(&finished)?)
     }
 }
 

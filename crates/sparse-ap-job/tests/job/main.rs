@@ -3,6 +3,7 @@
 mod entry;
 mod files;
 mod fronts;
+mod long;
 mod text;
 
 use std::path::{Path, PathBuf};

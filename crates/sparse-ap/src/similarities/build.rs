@@ -191,6 +191,8 @@ pub fn neighbour_edges(
 
 /// Elements per task in plain scans.
 const SCAN: usize = 1 << 16;
+/// About as many entries, in the rows of a kNN graph.
+const ROWS_PER_TASK: usize = 1 << 12;
 
 fn check_points(points: usize) -> Result<(), Error> {
     match points {
@@ -226,6 +228,13 @@ where
     })
 }
 
+fn is_ascending(values: &[u32]) -> bool {
+    let later = values.get(1..).unwrap_or_default();
+    let is_in_order = |all, (before, after): (&u32, &u32)| all & (before <= after);
+    (values.par_chunks(SCAN).zip(later.par_chunks(SCAN)))
+        .all(|(values, later)| values.iter().zip(later).fold(true, is_in_order))
+}
+
 fn group<V>(
     points: usize,
     sources: Vec<u32>,
@@ -236,14 +245,16 @@ where
     V: Copy + Zeroable + Send + Sync,
 {
     let len = sources.len();
-    if sources.is_sorted() {
-        let mut offsets = Vec::with_capacity(points + 1);
-        for (place, &source) in sources.iter().enumerate() {
-            if source as usize >= offsets.len() {
-                offsets.resize(source as usize + 1, place);
+    if is_ascending(&sources) {
+        let mut offsets = zeroed(points + 1)?;
+        offsets.par_chunks_mut(ROWS_PER_TASK).enumerate().for_each(|(task, offsets)| {
+            let first = task * ROWS_PER_TASK;
+            let mut place = sources.partition_point(|&source| (source as usize) < first);
+            for (row, offset) in (first..).zip(offsets) {
+                *offset = place;
+                place += sources[place..].iter().take_while(|&&i| i as usize == row).count();
             }
-        }
-        offsets.resize(points + 1, len);
+        });
         return Ok(Rows { offsets, columns, values });
     }
     let step = len.div_ceil(task_count(points, len));
@@ -296,12 +307,47 @@ fn sort_row<V: Copy>(
     columns: &mut [u32],
     values: &mut [V],
 ) {
+    unsorted.clear();
+    unsorted.extend_from_slice(values);
+    if sort_by_counting(columns, values, unsorted) {
+        return;
+    }
     keys.clear();
     keys.extend(columns.iter().enumerate().map(|(place, &k)| u64::from(k) << 32 | place as u64));
     keys.sort_unstable();
-    unsorted.clear();
-    unsorted.extend_from_slice(values);
     for ((column, value), &key) in columns.iter_mut().zip(values).zip(&*keys) {
         (*column, *value) = ((key >> 32) as u32, unsorted[key as u32 as usize]);
     }
+}
+
+/// Sorts a short row without repeats, and says whether it was one. An entry's place is the number of
+/// smaller columns, and counting those in SIMD lanes is several times as fast as a sort.
+fn sort_by_counting<V: Copy>(columns: &mut [u32], values: &mut [V], unsorted: &[V]) -> bool {
+    const LANES: usize = 8;
+    /// The work grows with the square of this.
+    const LONGEST: usize = 64;
+    let len = columns.len();
+    if len > LONGEST {
+        return false;
+    }
+    // Every SIMD instruction set compares signed integers.
+    let (mut keys, mut places) = ([0; LONGEST], [[0u32; LANES]; LONGEST / LANES]);
+    keys.iter_mut().zip(&*columns).for_each(|(key, &k)| *key = k as i32 ^ i32::MIN);
+    for (places, lanes) in
+        places.iter_mut().zip(keys.as_chunks::<LANES>().0).take(len.div_ceil(LANES))
+    {
+        let count = |sums: [u32; LANES], other: &i32| {
+            std::array::from_fn(|lane| sums[lane] + u32::from(*other < lanes[lane]))
+        };
+        *places = keys[..len].iter().fold([0; LANES], count);
+    }
+    let places = &places.as_flattened()[..len];
+    // Equal columns share the lowest of their places.
+    if 2 * places.iter().sum::<u32>() as usize + len != len * len {
+        return false;
+    }
+    for ((&place, key), &value) in places.iter().zip(keys).zip(unsorted) {
+        (columns[place as usize], values[place as usize]) = ((key ^ i32::MIN) as u32, value);
+    }
+    true
 }

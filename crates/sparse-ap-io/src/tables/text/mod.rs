@@ -1,6 +1,7 @@
 //! Delimited text.
 
 mod delimiter;
+mod digits;
 pub(crate) mod fields;
 mod header;
 mod lines;
@@ -10,3 +11,4 @@ pub(crate) mod prelude;
 pub(crate) mod quick;
 pub(crate) mod sniff;
 pub(crate) mod table;
+mod triples;

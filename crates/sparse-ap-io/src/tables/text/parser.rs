@@ -17,19 +17,15 @@ pub(crate) struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    pub fn parse<'a>(&self, chunk: &'a [u8]) -> Result<ParsedChunk<'a>> {
-        let mut part = ParsedChunk {
-            columns: Columns::new(self.request),
-            new_ids: Vec::new(),
-            lines: 0,
-            commented_row: None,
-        };
-        part.columns.expect(memchr::memchr_iter(b'\n', chunk).count() + 1);
+    /// The rows of `chunk`, in the memory of `columns`.
+    pub fn parse<'a>(&self, chunk: &'a [u8], mut columns: Columns) -> Result<ParsedChunk<'a>> {
+        columns.clear();
+        let mut part = ParsedChunk { columns, new_ids: Vec::new(), lines: 0, commented_row: None };
         let (mut records, mut record) =
             (Records::new(chunk, self.dialect.syntax), Record::default());
-        let quick = Plain::new(self.dialect, self.request);
+        let mut quick = Plain::new(self.dialect, self.request);
         loop {
-            if let Some(quick) = &quick {
+            if let Some(quick) = &mut quick {
                 quick.read_rows(chunk, &mut records, &mut part);
             }
             let start = records.position;
@@ -66,7 +62,7 @@ impl Parser<'_> {
         let Dialect { header, last_line, .. } = self.dialect;
         let repeats_header = header.len() == record.fields.len()
             && header.iter().zip(&record.fields).all(|(a, b)| a[..] == b[..])
-            && header[0] != b"0";
+            && !header.iter().all(|field| self.dialect.decimal.parse(field).is_some());
         repeats_header || last_line.is_some_and(|last| record.fields == [last.as_bytes()])
     }
 

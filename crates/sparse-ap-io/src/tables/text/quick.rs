@@ -1,137 +1,176 @@
-//! Reads the plainest rows in one pass: ids, then numbers, with one byte between them.
+//! Reads plain rows quickly: fields with one byte between them, which SIMD comparisons find.
 //!
 //! It stops at the first row with anything else about it, and leaves that to the general parser.
 
+use std::mem::replace;
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x32};
+
 use crate::ids::numbers::Decimal;
+use crate::tables::columns::Columns;
 use crate::tables::request::Request;
+use crate::tables::text::digits::{short_decimal, short_integer};
 use crate::tables::text::fields::{Delimiter, Records};
 use crate::tables::text::parsed::{AS_ABOVE, ParsedChunk};
 use crate::tables::text::sniff::Dialect;
+use crate::tables::text::triples::Triples;
+
+/// The bytes that are compared at once.
+const WINDOW: usize = 32;
 
 pub(crate) struct Plain<'a> {
     request: &'a Request,
     separators: [u8; 2],
+    /// Where files were joined, a row that starts with this may be the header again.
+    first_heading: Option<&'a [u8]>,
+    /// Those of the row at hand.
+    fields: Vec<Range<usize>>,
+    has_quotes: bool,
+    triples: Option<Triples>,
+    level: Level,
 }
 
 impl<'a> Plain<'a> {
-    /// `None` unless the request is for every column in order, with two ids or none.
-    pub fn new(dialect: &Dialect, request: &'a Request) -> Option<Self> {
-        let is_everything =
-            request.ids.iter().chain(&request.numbers).copied().eq(0..dialect.schema.width());
-        // A header among the rows is known by a word where a number belongs.
-        let is_safe = dialect.decimal != Decimal::Comma
-            && request.ids.len() != 1
-            && (dialect.header.is_empty() || !request.numbers.is_empty());
+    /// `None` if every row needs the general parser.
+    pub fn new(dialect: &'a Dialect, request: &'a Request) -> Option<Self> {
+        let is_possible = dialect.decimal != Decimal::Comma
+            && request.direction.is_none()
+            && dialect.last_line.is_none()
+            && dialect.schema.width() > 0;
         let separators =
             if let Delimiter::Byte(byte) = dialect.syntax.delimiter { [byte; 2] } else { *b" \t" };
-        (is_everything && is_safe).then_some(Self { request, separators })
+        is_possible.then(|| Self {
+            request,
+            separators,
+            first_heading: dialect.header.first().map(Vec::as_slice),
+            fields: vec![0..0; dialect.schema.width()],
+            has_quotes: dialect.syntax.has_quotes,
+            triples: Triples::new(dialect, request, separators),
+            level: Level::new(),
+        })
     }
 
     pub fn read_rows<'t>(
-        &self,
+        &mut self,
         text: &'t [u8],
         records: &mut Records<'t>,
         part: &mut ParsedChunk<'t>,
     ) {
+        if let Some(triples) = &self.triples {
+            let Columns { rows, ids, numbers, .. } = &mut part.columns;
+            let start = (text, records.position);
+            records.position =
+                dispatch!(self.level, simd => triples.read_rows(simd, start, ids, numbers));
+            records.line += (ids[0].len() - replace(rows, ids[0].len())) as u64;
+        }
+        dispatch!(self.level, simd => self.read_rows_with(simd, text, records, part));
+        let columns = &mut part.columns;
+        columns.ids.iter_mut().for_each(|ids| ids.truncate(columns.rows));
+        columns.numbers.truncate(columns.rows * self.request.numbers.len());
+        while part.new_ids.pop_if(|&mut (_, row, ..)| row == columns.rows).is_some() {}
+    }
+
+    /// Ends in the middle of the first row that is not plain.
+    #[inline(always)]
+    fn read_rows_with<'t, S: Simd>(
+        &mut self,
+        simd: S,
+        text: &'t [u8],
+        records: &mut Records<'t>,
+        part: &mut ParsedChunk<'t>,
+    ) -> Option<()> {
+        let (request, ParsedChunk { columns, new_ids, .. }) = (self.request, part);
         // Lists are mostly sorted by their first id, which then need not be looked up again.
-        let mut latest = (&text[..0], None);
+        let mut above = (&text[..0], 0);
         loop {
-            let (numbers, earlier) = (part.columns.numbers.len(), latest.0);
-            let Some((rest, ids)) =
-                self.row(&text[records.position..], &mut latest, &mut part.columns.numbers)
-            else {
-                return part.columns.numbers.truncate(numbers);
-            };
-            for (place, (column, (id, key))) in part.columns.ids.iter_mut().zip(ids).enumerate() {
-                column.push(key.unwrap_or_else(|| {
-                    let repeats = place == 0 && std::ptr::eq(id, earlier);
-                    if !repeats {
-                        part.new_ids.push((place, part.columns.rows, records.line, id.into()));
+            let next_row = self.split(simd, text, records.position)?;
+            for (place, (keys, &column)) in columns.ids.iter_mut().zip(&request.ids).enumerate() {
+                let field = self.fields[column].clone();
+                let key = if let Some(id) = short_integer(text, field.clone()) {
+                    request.positions.map_or(Some(id), |all| all.point(id.into()).ok())?
+                } else {
+                    let name = Some(&text[field]).filter(|name| is_plain_name(name))?;
+                    let is_repeated = place == 0
+                        && replace(&mut above, (name, columns.rows + 1)) == (name, columns.rows);
+                    match request.key(name).ok()? {
+                        Some(key) => key,
+                        None if is_repeated => AS_ABOVE,
+                        None => {
+                            new_ids.push((place, columns.rows, records.line, name.into()));
+                            0
+                        }
                     }
-                    if repeats { AS_ABOVE } else { 0 }
-                }));
+                };
+                keys.push(key);
             }
-            part.columns.rows += 1;
-            (records.position, records.line) = (text.len() - rest.len(), records.line + 1);
-        }
-    }
-
-    /// The text after the row, and its ids with their keys.
-    #[inline(always)]
-    fn row<'t>(
-        &self,
-        mut rest: &'t [u8],
-        latest: &mut Id<'t>,
-        numbers: &mut Vec<f64>,
-    ) -> Option<(&'t [u8], [Id<'t>; 2])> {
-        let mut ids = [*latest; 2];
-        if !self.request.ids.is_empty() {
-            let is_same = !latest.0.is_empty()
-                && rest.get(latest.0.len()).is_some_and(|&byte| self.separates(byte))
-                && rest.starts_with(latest.0);
-            if !is_same {
-                *latest = self.id(rest)?;
+            for &column in &request.numbers {
+                let field = self.fields[column].clone();
+                let number = match short_decimal(text, field.clone()) {
+                    Some(number) => number,
+                    None => {
+                        fast_float2::parse(&text[field]).ok().filter(|n: &f64| n.is_finite())?
+                    }
+                };
+                columns.numbers.push(number);
             }
-            rest = self.after_separator(&rest[latest.0.len()..])?;
-            ids = [*latest, self.id(rest)?];
-            rest = &rest[ids[1].0.len()..];
+            columns.rows += 1;
+            (records.position, records.line) = (next_row, records.line + 1);
         }
-        for &column in &self.request.numbers {
-            rest = if column == 0 { rest } else { self.after_separator(rest)? };
-            let (number, len) = fast_float2::parse_partial::<f64, _>(rest)
-                .ok()
-                .filter(|(number, _)| number.is_finite())?;
-            numbers.push(number);
-            rest = &rest[len..];
-        }
-        Some((rest.strip_prefix(b"\n").or_else(|| rest.strip_prefix(b"\r\n"))?, ids))
     }
 
+    /// Finds the fields of the row at `start`, without any quotes, and gives the start of the next.
     #[inline(always)]
-    fn separates(&self, byte: u8) -> bool {
-        (byte == self.separators[0]) | (byte == self.separators[1])
-    }
-
-    #[inline(always)]
-    fn after_separator<'t>(&self, rest: &'t [u8]) -> Option<&'t [u8]> {
-        rest.split_first().filter(|&(&byte, _)| self.separates(byte)).map(|(_, rest)| rest)
-    }
-
-    #[inline(always)]
-    fn id<'t>(&self, rest: &'t [u8]) -> Option<Id<'t>> {
-        if let Some((len, number)) = leading_integer(*rest.first_chunk()?)
-            .filter(|&(len, _)| rest[len] <= b' ' || self.separates(rest[len]))
+    fn split<S: Simd>(&mut self, simd: S, text: &[u8], mut start: usize) -> Option<usize> {
+        let (mut window, mut has_ended) = (start, false);
+        let (mut stops, mut ends) =
+            stops_in(simd, text.get(window..)?.first_chunk()?, self.separators);
+        if !text[start].is_ascii_graphic()
+            || matches!(text[start], b'#' | b'%')
+            || text[start] == self.separators[0]
         {
-            let key = self
-                .request
-                .positions
-                .map_or(Some(number), |positions| positions.point(number.into()).ok())?;
-            return Some((&rest[..len], Some(key)));
+            return None;
         }
-        let len = rest
-            .iter()
-            .position(|&byte| (byte as i8 <= b' ' as i8) | (byte == self.separators[0]))?;
-        let id = Some(&rest[..len])
-            .filter(|id| !matches!(id, [] | [b'*'] | [b'"' | b'#' | b'%', ..]))?;
-        Some((id, self.request.key(id).ok()?))
+        for field in &mut self.fields {
+            while stops == 0 {
+                window += WINDOW;
+                (stops, ends) = stops_in(simd, text.get(window..)?.first_chunk()?, self.separators);
+            }
+            let end = window + stops.trailing_zeros() as usize;
+            *field = match text[start] {
+                _ if has_ended => return None,
+                b'"' if self.has_quotes => unquoted(text, start..end)?,
+                b'!'..=b'~' => start..end,
+                _ => return None,
+            };
+            has_ended = ends >> stops.trailing_zeros() & 1 != 0;
+            (stops, start) = (stops & (stops - 1), end + 1);
+        }
+        let is_header =
+            self.first_heading.is_some_and(|name| text[self.fields[0].clone()] == *name);
+        let has_return = text[start - 1] == b'\r' && text.get(start) == Some(&b'\n');
+        (has_ended && !is_header).then_some(start + usize::from(has_return))
     }
 }
 
-/// An id's text, and its key if that needs no table.
-type Id<'t> = (&'t [u8], Option<u32>);
-
-/// The length and value of up to seven digits without a leading zero, worked out in one register.
+/// A bit for each byte that ends a field, and for each that ends a row.
 #[inline(always)]
-fn leading_integer(bytes: [u8; 8]) -> Option<(usize, u32)> {
-    const ONES: u64 = u64::MAX / 255;
-    let digits = u64::from_le_bytes(bytes) ^ (ONES * u64::from(b'0'));
-    let others = (digits.wrapping_add(ONES * 118) | digits) & (ONES * 128);
-    let len = others.trailing_zeros() as usize / 8;
-    if !(1..8).contains(&len) || len > 1 && bytes[0] == b'0' {
-        return None;
-    }
-    let digits = digits << (64 - 8 * len);
-    let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-    Some((len, (fours.wrapping_mul(10_000) + (fours >> 32)) as u32))
+fn stops_in<S: Simd>(simd: S, bytes: &[u8; WINDOW], [one, other]: [u8; 2]) -> (u64, u64) {
+    let bytes = u8x32::load_array_ref(simd, bytes);
+    let ends = bytes.simd_eq(b'\n') | bytes.simd_eq(b'\r');
+    ((bytes.simd_eq(one) | bytes.simd_eq(other) | ends).to_bitmask(), ends.to_bitmask())
+}
+
+/// Whether the general parser would trim nothing, and see no missing hit.
+#[inline(always)]
+fn is_plain_name(name: &[u8]) -> bool {
+    name != b"*" && name.last().is_some_and(u8::is_ascii_graphic)
+}
+
+/// The inside of a field that is all within one pair of quotes.
+fn unquoted(text: &[u8], field: Range<usize>) -> Option<Range<usize>> {
+    let inside = field.start + 1..field.end - 1;
+    let is_simple = text[field.start + 1..field.end].iter().position(|&byte| byte == b'"');
+    (is_simple == Some(inside.len()) && !inside.is_empty()).then_some(inside)
 }

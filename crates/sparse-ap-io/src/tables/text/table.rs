@@ -1,9 +1,11 @@
-//! Delimited text as a table, parsed by all threads while the next chunks are read.
+//! Delimited text as a table, parsed by all threads while the next chunks are read and the last
+//! ones are stored.
 
 use rayon::prelude::*;
 
-use crate::bytes::chunks::Chunks;
+use crate::bytes::chunks::{Batch, Chunks};
 use crate::error::{Error, Result};
+use crate::ids::interner::Interner;
 use crate::ids::numbers::Decimal;
 use crate::setting::Setting;
 use crate::tables::columns::{Columns, Table};
@@ -12,6 +14,9 @@ use crate::tables::schema::{Kind, Schema};
 use crate::tables::text::fields::{Delimiter, Syntax};
 use crate::tables::text::parser::Parser;
 use crate::tables::text::sniff::{Dialect, sniff};
+
+/// Enough that threads seldom wait for the last chunk of a batch.
+const CHUNKS_PER_THREAD: usize = 4;
 
 /// How text is written, where its look could mislead.
 #[derive(Clone, Debug, Default)]
@@ -33,7 +38,7 @@ pub(crate) struct TextTable {
 
 impl TextTable {
     pub fn new(mut chunks: Chunks, len: Option<u64>, options: &TextOptions) -> Result<Self> {
-        let mut head = chunks.next(Vec::new())?;
+        let mut head = chunks.next()?;
         let sniff =
             |head: &[u8], is_whole| sniff(head, is_whole, options.header, !options.has_no_comments);
         let mut dialect = sniff(&head, chunks.is_empty())?;
@@ -41,7 +46,7 @@ impl TextTable {
         while dialect.schema.sampled < 8 && !chunks.is_empty() && head.len() < 256 << 20 {
             let wanted = 2 * head.len();
             while head.len() < wanted && !chunks.is_empty() {
-                head.extend(chunks.next(Vec::new())?);
+                head.extend(chunks.next()?);
             }
             dialect = sniff(&head, chunks.is_empty())?;
         }
@@ -49,16 +54,10 @@ impl TextTable {
         Ok(Self { chunks, dialect, len })
     }
 
-    /// Leaves this table only the `index`-th of `count` parts of its rows. `file` is the table's own,
-    /// if it is neither compressed nor a pipe, so that the other parts need not be read at all.
-    pub fn keep_part(
-        &mut self,
-        index: usize,
-        count: usize,
-        file: Option<std::fs::File>,
-    ) -> Result<()> {
+    /// Leaves this table only the `index`-th of `count` parts of its rows.
+    pub fn keep_part(&mut self, index: usize, count: usize) -> Result<()> {
         self.len = self.len.map(|len| len / count as u64);
-        self.chunks.keep_part(index, count, file, &mut self.dialect.start)
+        self.chunks.keep_part(index, count, &mut self.dialect.start.1)
     }
 
     /// Rows of `width` numbers between blanks, whose first is on line `line`, counted from 0.
@@ -84,41 +83,43 @@ impl Table for TextTable {
 
     fn read(self: Box<Self>, request: &Request) -> Result<Columns> {
         let Self { mut chunks, dialect, len } = *self;
-        let lines_before = chunks.skipped_lines();
-        let mut next_batch = |spare: Vec<Vec<u8>>| -> Result<Vec<Vec<u8>>> {
-            let buffers = spare
-                .into_iter()
-                .chain(std::iter::repeat(Vec::new()))
-                .take(4 * rayon::current_num_threads());
-            buffers.map_while(|buffer| (!chunks.is_empty()).then(|| chunks.next(buffer))).collect()
-        };
-        let (mut all, mut line, mut commented) = (Columns::new(request), dialect.start.1, None);
-        let (mut batch, mut spare) = (next_batch(Vec::new())?, Vec::new());
-        while !batch.is_empty() {
-            let parse =
-                |chunk| Parser { dialect: &dialect, request, known: &all.interner }.parse(chunk);
-            let (next, parts) = rayon::join(
-                || next_batch(spare),
-                || batch.par_iter().map(|c| parse(c)).collect::<Vec<_>>(),
+        let width = CHUNKS_PER_THREAD * rayon::current_num_threads();
+        let (mut all, mut interner) = (Columns::new(request), Interner::default());
+        let (mut line, mut commented) = (dialect.start.1, None);
+        let (mut batch, mut next) = (Batch::default(), Batch::default());
+        // The rows of the batch before, and those of the one before that, whose memory is reused.
+        let (mut parsed, mut spare) = (Vec::new(), Vec::new());
+        chunks.refill(&mut batch, width)?;
+        while let texts @ [_, ..] = &batch.chunks()[..] {
+            spare.resize_with(texts.len(), || Columns::new(request));
+            let parser = Parser { dialect: &dialect, request, known: &interner };
+            let parse = |(text, columns)| parser.parse(text, columns);
+            let ((refilled, appended), parts) = rayon::join(
+                || rayon::join(|| chunks.refill(&mut next, width), || all.append(&parsed)),
+                || texts.par_iter().copied().zip(spare).map(parse).collect::<Vec<_>>(),
             );
-            for (part, chunk) in parts.into_iter().zip(&batch) {
+            appended?;
+            spare = std::mem::take(&mut parsed);
+            for (part, text) in parts.into_iter().zip(texts) {
                 let from_here = |error: Error| Error {
-                    line: error.line.map(|within| lines_before() + line + within + 1),
+                    line: error.line.map(|within| chunks.skipped_lines() + line + within + 1),
                     ..error
                 };
                 let mut part = part.map_err(from_here)?;
-                part.intern_new_ids(&mut all.interner).map_err(from_here)?;
-                if let (0, Some(len)) = (all.rows, len) {
-                    all.expect(
-                        (part.columns.rows as f64 * 1.2 * len as f64 / chunk.len() as f64) as usize,
-                    );
+                part.intern_new_ids(&mut interner).map_err(from_here)?;
+                if let (0, Some(len)) = (all.rows + parsed.len(), len) {
+                    let share = text.len().max(1) as f64 / len as f64;
+                    all.expect((part.columns.rows as f64 * 1.2 / share) as usize);
                 }
-                all.append(&part.columns)?;
                 commented = commented.or(part.commented_row.map(|within| line + within + 1));
                 line += part.lines;
+                parsed.push(part.columns);
             }
-            spare = std::mem::replace(&mut batch, next?);
+            refilled?;
+            std::mem::swap(&mut batch, &mut next);
         }
+        all.append(&parsed)?;
+        all.interner = interner;
         // Among edges, a comment is in doubt only if such names occur elsewhere.
         let is_in_doubt = || {
             request.ids.len() < 2 && !dialect.schema.is_numeric(0)

@@ -181,6 +181,7 @@ FILES = {
     "pdist.npy": (lambda path: np.save(path, pdist(X)), "", "--format condensed"),
     "pdist.txt": (lambda path: np.savetxt(path, pdist(X)), "", "--format condensed"),
     "reordered.csv": (frame(S).iloc[:, ORDER].to_csv(),),
+    "capitals.csv": (frame(S).iloc[:, ORDER].rename(columns=str.upper).to_csv(),),
     "reordered.parquet": (frame(S).iloc[:, ORDER].to_parquet,),
     "numbered.csv": (pd.DataFrame(S).iloc[:, ORDER].to_csv(),),
     "half.parquet": (parquet(**ENDS, weight=EDGES.weight.astype("f2")),),

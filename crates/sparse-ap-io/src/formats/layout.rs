@@ -104,12 +104,12 @@ fn direction(word: &str) -> Option<bool> {
     }
 }
 
-/// Gephi's `Type`, and its first entry.
+/// Gephi's `Type`, and the first direction in it.
 fn direction_column(schema: &Schema) -> Option<(usize, String)> {
     let column =
         schema.headers.as_ref()?.iter().position(|name| name.eq_ignore_ascii_case("type"))?;
-    let word = &schema.column(column).next()?.text;
-    direction(word).map(|_| (column, word.clone()))
+    let word = schema.column(column).find(|cell| direction(&cell.text).is_some())?;
+    Some((column, word.text.clone()))
 }
 
 /// KONECT's `% sym`, SNAP's `# Directed graph`, or the `% kind: directed graph` of SuiteSparse.

@@ -1,5 +1,7 @@
 //! A table with a row and a column for each point.
 
+use std::collections::HashSet;
+
 use crate::arrays::array::Array;
 use crate::error::{Error, Result, fail};
 use crate::formats::evidence::Clue;
@@ -117,8 +119,17 @@ pub(crate) fn read_condensed(
 /// Puts the columns in the order of the rows, if they bear the same names in another order.
 /// Says whether it did.
 fn align_columns(array: &mut Array, rows: &[String], columns: &[String]) -> Result<bool> {
-    let columns = Names::Texts(columns.into());
-    let order: Vec<_> = rows.iter().map(String::as_str).map(columns.finder()).collect();
+    let order_by = |spelling: fn(&String) -> String| {
+        let columns = Names::Texts(columns.iter().map(spelling).collect());
+        let find = columns.finder();
+        rows.iter().map(|row| find(&spelling(row))).collect::<Vec<_>>()
+    };
+    let is_whole = |order: &Vec<Option<u32>>| {
+        order.iter().flatten().collect::<HashSet<_>>().len() == order.len()
+    };
+    // R writes the heading `a-1` as `a.1`, and people change the case.
+    let loose = order_by(|name| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "."));
+    let order = Some(loose).filter(is_whole).unwrap_or_else(|| order_by(String::clone));
     if (0..).zip(&order).all(|(row, column)| column.is_none_or(|column| column == row)) {
         return Ok(false);
     }

@@ -63,7 +63,7 @@ impl Request {
         match &self.direction {
             Some((column, first)) if !text(*column).eq_ignore_ascii_case(first.as_bytes()) => {
                 fail!(
-                    "this edge is {}, but the first is {first:?}", excerpt(text(*column)); "" => Setting::Directed, "" => Setting::Undirected
+                    "this edge is {}, but others are {first:?}", excerpt(text(*column)); "" => Setting::Directed, "" => Setting::Undirected
                 )
             }
             _ => Ok(()),

@@ -67,7 +67,9 @@ pub(super) fn is_data(lines: &[Line<'_>], row: usize, is_numeric: &[bool]) -> bo
     };
     if below.is_empty() {
         return line.record.fields.iter().any(|field| is_number(field))
-            || !words::heads_edges(&line.texts()) && (row > 0 || line.width() > 1);
+            || !words::heads_edges(&line.texts())
+                && !line.field(0).is_empty()
+                && (row > 0 || line.width() > 1);
     } else if line.field(0).is_empty() && !below[0].field(0).is_empty()
         || numbers_its_columns(line, below)
         || names_the_rows(line, below)

@@ -122,7 +122,7 @@ fn sniff_rows(
     let kinds = (0..width).map(|column| kind_of(data, column)).collect();
     let mut schema = Schema::new(headers, kinds, data.len(), |row, column| {
         let field = data[row].record.fields.get(column)?;
-        Some(Cell::new(decimal.parse(field), field))
+        Some(Cell::new(Decimal::Either.parse(field), field))
     });
     schema.rows = is_whole.then_some(data.len());
     schema.find_matrix(&data.iter().map(|line| line.field(0)).collect::<Vec<_>>());

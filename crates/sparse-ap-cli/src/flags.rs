@@ -35,6 +35,7 @@ fn reading_flag(setting: Reading) -> String {
         Reading::Header(true) => "--header",
         Reading::Header(false) => "--no-header",
         Reading::IdColumn => "--id-column",
+        Reading::Ids => "--ids",
         Reading::IndexBase(None) => "--index-base",
         Reading::NeighbourValues => "--neighbor-distances or --neighbor-similarities",
         Reading::NoComments => "--no-comments",

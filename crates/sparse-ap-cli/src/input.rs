@@ -1,9 +1,12 @@
 //! The options that say how to read the input, which every command shares.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use sparse_ap::Cancel;
-use sparse_ap_io::{FeatureOptions, GraphOptions, Needs, Sense, Shape, TextOptions};
+use sparse_ap_io::{
+    Condition, FeatureOptions, GraphOptions, IdList, Needs, Sense, Shape, TextOptions,
+};
 use sparse_ap_job::Input;
 use sparse_ap_job::{Error, NeighbourGraph, PointOptions, Purpose, Reading, Result};
 use sparse_ap_points::Links;
@@ -68,6 +71,12 @@ pub struct InputArgs {
     /// The columns to use, by heading or number from 1: two ids and a value, or with --points the features
     #[arg(long, value_name = "A,B[,C]", value_delimiter = ',')]
     columns: Vec<String>,
+    /// Keep only the rows for which this holds, such as 'pident>=50'; also >, <= and <. May be repeated
+    #[arg(long = "where", value_name = "COLUMN>=NUMBER")]
+    conditions: Vec<Condition>,
+    /// All the points, in this order, from the first column; those without an edge stand alone
+    #[arg(long, value_name = "FILE", conflicts_with = "id_column")]
+    ids: Option<PathBuf>,
     /// What the rows of a table are, where it could be read two ways
     #[arg(long)]
     format: Option<Format>,
@@ -125,8 +134,17 @@ pub struct InputArgs {
 impl InputArgs {
     /// Every file that is read.
     pub fn paths(&self) -> Vec<&Path> {
-        let others = self.neighbor_distances.iter().chain(&self.neighbor_similarities);
+        let others = self.neighbour_values().into_iter().chain(&self.ids);
         [&self.path].into_iter().chain(others).map(PathBuf::as_path).collect()
+    }
+
+    pub fn neighbour_values(&self) -> Option<&PathBuf> {
+        self.neighbor_distances.as_ref().or(self.neighbor_similarities.as_ref())
+    }
+
+    fn read_ids(&self) -> Result<Option<Arc<IdList>>> {
+        let read = |path| IdList::read(path, &self.text_options()).map(Arc::new);
+        Ok(self.ids.as_deref().map(read).transpose()?)
     }
 
     pub fn text_options(&self) -> TextOptions {
@@ -138,8 +156,8 @@ impl InputArgs {
     }
 
     /// What the flags say about a graph's file.
-    pub fn graph_options(&self) -> GraphOptions {
-        GraphOptions {
+    pub fn graph_options(&self) -> Result<GraphOptions> {
+        Ok(GraphOptions {
             text: self.text_options(),
             shape: self.format.map(|format| match format {
                 Format::Edges => Shape::Edges,
@@ -153,12 +171,11 @@ impl InputArgs {
             index_base: self.index_base,
             variable: self.variable.clone(),
             preference_variable: self.preference_variable.clone(),
-            neighbour_values: self
-                .neighbor_distances
-                .clone()
-                .or_else(|| self.neighbor_similarities.clone()),
+            neighbour_values: self.neighbour_values().cloned(),
+            conditions: self.conditions.clone(),
+            ids: self.read_ids()?,
             needs: Needs::default(),
-        }
+        })
     }
 
     fn sense(&self) -> Option<Sense> {
@@ -175,14 +192,18 @@ impl InputArgs {
         (self.directed || self.undirected).then_some(self.directed)
     }
 
-    pub fn feature_options(&self) -> FeatureOptions {
-        FeatureOptions {
+    pub fn feature_options(&self) -> Result<FeatureOptions> {
+        if !self.conditions.is_empty() {
+            return Err(Error::usage("--where chooses among edges, not among points"));
+        }
+        Ok(FeatureOptions {
+            ids: self.read_ids()?,
             text: self.text_options(),
             columns: self.columns.clone(),
             id_column: self.id_column.clone(),
             variable: self.variable.clone(),
             like: Vec::new(),
-        }
+        })
     }
 
     fn point_options(&self) -> PointOptions {
@@ -214,11 +235,11 @@ impl InputArgs {
                 "--id-column, --standardize, --metric and --neighbors need --points",
             ));
         }
-        Input::read(&self.path, &Reading::Graph(self.graph_options()), purpose, &Cancel::default())
+        Input::read(&self.path, &Reading::Graph(self.graph_options()?), purpose, &Cancel::default())
     }
 
     pub fn read_points(&self) -> Result<Input> {
-        let reading = Reading::Points(self.feature_options(), self.point_options());
+        let reading = Reading::Points(self.feature_options()?, self.point_options());
         Input::read(&self.path, &reading, Purpose::default(), &Cancel::default())
     }
 }

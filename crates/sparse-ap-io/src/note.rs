@@ -25,6 +25,9 @@ pub enum Note {
     Triangle,
     OneWayTriangle,
     NoHits(u64),
+    Dropped(u64),
+    WithoutRows(usize),
+    NamedByPosition,
     CommentedRows(u64),
     EmptyRows(u64),
     RowNumbers { column: usize },
@@ -108,6 +111,11 @@ impl fmt::Display for Note {
                 "only one triangle of the sparse matrix is filled in, so edges run one way; for both ways, add its transpose"
             ),
             Self::NoHits(rows) => write!(f, "rows that name a point without a hit: {rows}"),
+            Self::Dropped(rows) => {
+                write!(f, "rows that fail a condition, and are no edges: {rows}")
+            }
+            Self::WithoutRows(ids) => write!(f, "listed ids that the input does not name: {ids}"),
+            Self::NamedByPosition => write!(f, "the listed ids name the points in their order"),
             Self::CommentedRows(rows) => {
                 write!(f, "comments that have the shape of a row, and were left out: {rows}")
             }

@@ -39,6 +39,8 @@ pub enum Setting {
     Header(bool),
     /// The column that names the points.
     IdColumn,
+    /// The list of all points.
+    Ids,
     /// The id of the first point.
     IndexBase(Option<u32>),
     /// The file or array with the values of neighbour lists.

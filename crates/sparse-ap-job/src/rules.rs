@@ -36,7 +36,7 @@ pub(crate) fn all_apply(
 
     let is_negated =
         if is_weighted { sense == Sense::Distances } else { purpose == Purpose::Covering };
-    make_similarities(&mut entries, &names, is_negated)?;
+    make_similarities(&mut entries, &names, is_negated, is_weighted)?;
     notes.extend(is_negated.then_some(Note::Negated));
 
     let is_directed = is_directed.or(listing.is_directed).or(purpose.is_matlab().then_some(true));
@@ -73,7 +73,12 @@ pub(crate) fn all_apply(
 }
 
 /// Turns distances into similarities, and refuses values that are neither.
-fn make_similarities(entries: &mut Entries, names: &Names, is_negated: bool) -> Result<()> {
+fn make_similarities(
+    entries: &mut Entries,
+    names: &Names,
+    is_negated: bool,
+    is_weighted: bool,
+) -> Result<()> {
     let is_full = matches!(entries, Entries::Full(_));
     let (Entries::Listed(Edges { values, .. }) | Entries::Rows(.., values) | Entries::Full(values)) =
         entries
@@ -81,7 +86,10 @@ fn make_similarities(entries: &mut Entries, names: &Names, is_negated: bool) -> 
         return Ok(());
     };
     if is_negated {
-        values.par_iter_mut().with_min_len(SCAN).for_each(|value| *value = 0.0 - *value);
+        // Without weights, a dropped row is -inf already.
+        let negate =
+            |value: &mut f64| *value = 0.0 - if is_weighted { *value } else { value.abs() };
+        values.par_iter_mut().with_min_len(SCAN).for_each(negate);
     }
     if is_full {
         // Many programs put NaN or inf on the diagonal, which only a diagonal preference reads.

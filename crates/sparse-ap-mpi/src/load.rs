@@ -50,7 +50,10 @@ fn all_complete(lines: Option<Listing>, options: &GraphOptions) -> Result<Listin
     } else if let Some(&place) = all.first() {
         (listing.sense, listing.is_directed) = MEANINGS[usize::from(place)];
     }
-    Ok(listing)
+    all_agree(
+        &everyone(),
+        options.ids.iter().try_fold(listing, |listing, ids| listing.with_ids(ids)),
+    )
 }
 
 /// What all files of a graph must agree on: which way is better, and any declared direction.
@@ -84,18 +87,21 @@ fn all_join(edges: &Edges) -> Edges {
 
 /// Makes the notes that count rows count those of all ranks.
 fn all_add_counts(notes: &mut Vec<Note>) {
-    let (mut no_hits, mut comments) = (0, 0);
-    notes.retain(|note| {
-        match note {
-            Note::NoHits(rows) => no_hits += rows,
-            Note::CommentedRows(rows) => comments += rows,
-            _ => return true,
-        }
-        false
-    });
-    let [no_hits, comments] = [no_hits, comments].map(|own| everyone().all_sum(own as f64) as u64);
-    notes.extend((no_hits > 0).then_some(Note::NoHits(no_hits)));
-    notes.extend((comments > 0).then_some(Note::CommentedRows(comments)));
+    for kind in [Note::NoHits, Note::CommentedRows, Note::Dropped] {
+        let own =
+            notes.extract_if(.., |note| counted_rows(note).is_some_and(|rows| *note == kind(rows)));
+        let own: Vec<_> = own.filter_map(|note| counted_rows(&note)).collect();
+        let counts =
+            everyone().all_gather(&own.iter().map(|&rows| rows as usize).collect::<Vec<_>>());
+        notes.extend((!counts.is_empty()).then(|| kind(counts.iter().sum::<usize>() as u64)));
+    }
+}
+
+fn counted_rows(note: &Note) -> Option<u64> {
+    match *note {
+        Note::NoHits(rows) | Note::CommentedRows(rows) | Note::Dropped(rows) => Some(rows),
+        _ => None,
+    }
 }
 
 /// With a file for every rank, each reads whole ones. Otherwise each reads a part of every file.
@@ -121,8 +127,7 @@ fn append(listing: &mut Listing, more: Listing) -> Result<()> {
     if meaning(listing) != meaning(&more) {
         return Err(mixed_meanings());
     }
-    let is_count = |note: &Note| matches!(note, Note::NoHits(_) | Note::CommentedRows(_));
-    listing.notes.extend(more.notes.into_iter().filter(is_count));
+    listing.notes.extend(more.notes.into_iter().filter(|note| counted_rows(note).is_some()));
     if let (Entries::Listed(all), Entries::Listed(edges)) = (&mut listing.entries, more.entries) {
         all.reserve(edges.values.len())?;
         all.sources.extend(edges.sources);

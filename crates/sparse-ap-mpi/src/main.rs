@@ -93,17 +93,19 @@ fn all_cluster(args: &ClusterArgs, shards: &[PathBuf], is_quiet: bool) -> Result
         )));
     }
     let paths: Vec<&Path> =
-        args.input.paths().into_iter().chain(shards.iter().map(PathBuf::as_path)).collect();
-    if paths.contains(&Path::new("-")) {
+        [&args.input.path].into_iter().chain(shards).map(PathBuf::as_path).collect();
+    let inputs = [&args.input.paths(), &paths[1..]].concat();
+    if inputs.contains(&Path::new("-")) {
         return Err(Error::usage("standard input is not supported here, since every rank reads"));
     }
     let outputs = all_agree(
         &everyone(),
-        (WORLD.rank().0 == 0).then(|| args.open_outputs(&paths)).transpose(),
+        (WORLD.rank().0 == 0).then(|| args.open_outputs(&inputs)).transpose(),
     )?;
     let started = Instant::now();
     let job = all_agree(&everyone(), args.job())?;
-    let listing = load::all_read(&paths, &job.purpose().complete(&args.input.graph_options()))?;
+    let options = all_agree(&everyone(), args.input.graph_options())?;
+    let listing = load::all_read(&paths, &job.purpose().complete(&options))?;
     let input = Input::all_from_listing(listing, args.input.is_directed(), job.purpose(), &Ranks)?;
     let edges = everyone().all_sum(input.data.size().1 as f64) as usize;
     let bytes = WORLD.combined_bytes.load(Relaxed);

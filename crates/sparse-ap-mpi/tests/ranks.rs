@@ -245,3 +245,18 @@ fn the_checkpoints_of_version_1_resume() {
         );
     }
 }
+
+#[test]
+fn conditions_and_listed_ids_hold_on_every_rank() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, lines) = (folder.path(), lines());
+    let is_kept =
+        |line: &&String| line.split(' ').nth(2).unwrap().trim().parse::<f64>().unwrap() > -0.5;
+    let kept = lines.iter().filter(is_kept).count();
+    fs::write(folder.join("g.txt"), lines.concat()).unwrap();
+    fs::write(folder.join("ids"), (0..9000).rev().map(|id| format!("{id}\n")).collect::<String>())
+        .unwrap();
+    let summary = run(folder, 3, "g.txt --where 3>-0.5 --ids ids");
+    assert!(summary["points"] == 9000 && summary["edges"] == 2 * kept, "{summary}");
+    assert!(summary["notes"].to_string().contains(&format!("no edges: {}", lines.len() - kept)));
+}

@@ -45,12 +45,12 @@ impl Args {
         let Assigned { names, exemplars, choices } = if self.model.is_some() {
             sparse_ap_job::assign_features(
                 &self.input.path,
-                &self.input.feature_options(),
+                &self.input.feature_options()?,
                 earlier,
                 &Cancel::default(),
             )?
         } else {
-            sparse_ap_job::assign_offers(&self.input.path, &self.input.graph_options(), earlier)?
+            sparse_ap_job::assign_offers(&self.input.path, &self.input.graph_options()?, earlier)?
         };
         let (clusters, similarities): (Vec<_>, Vec<_>) = choices.into_iter().unzip();
         let columns = vec![

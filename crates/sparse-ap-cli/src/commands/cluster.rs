@@ -155,7 +155,10 @@ impl Args {
         let others = [
             ("--points", self.input.points),
             ("--neighbors", self.input.neighbors.is_some()),
-            ("--neighbor-distances or --neighbor-similarities", self.input.paths().len() > 1),
+            (
+                "--neighbor-distances or --neighbor-similarities",
+                self.input.neighbour_values().is_some(),
+            ),
             ("--clusters", self.solver.clusters.is_some()),
             ("--certify", self.solver.certify),
         ];

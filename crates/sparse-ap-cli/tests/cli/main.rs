@@ -4,6 +4,7 @@ mod commands;
 mod files;
 #[path = "../../../../fixtures/fronts.rs"]
 mod fronts;
+mod selecting;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -22,9 +22,9 @@ pub(crate) fn read_edges(
     let are_integers = layout.ends.iter().all(|&column| kinds[column] == Kind::Integer);
     let are_positions = options.size.is_some()
         || options.index_base.is_some()
-        || options.needs.positions && are_integers;
+        || options.prefers_positions() && are_integers;
     let positions = are_positions.then(|| options.positions(base));
-    let mut read = table.read(&layout.request(positions))?;
+    let mut read = table.read(&layout.request(positions)?)?;
     let names = match positions {
         Some(positions) => positions.names(&read.ids, options.needs.least_size)?,
         None if layout.is_bipartite => {
@@ -40,8 +40,9 @@ pub(crate) fn read_edges(
 pub(crate) fn listing(mut read: Columns, names: Names, layout: EdgeLayout) -> Listing {
     let EdgeLayout { value, evidence, sense, is_directed, mut notes, .. } = layout;
     notes.extend(read.skipped.notes());
+    notes.extend(layout.has_conditions.then_some(Note::Dropped(read.skipped.dropped)));
     let [sources, targets] = [0, 1].map(|end| std::mem::take(&mut read.ids[end]));
-    let values = if value.is_none() { vec![1.0; read.rows] } else { read.numbers };
+    let values = if read.numbers.is_empty() { vec![1.0; read.rows] } else { read.numbers };
     let entries = Entries::Listed(Edges { sources, targets, values });
     let listing = Listing::new(entries, names, sense, notes);
     Listing { is_weighted: value.is_some(), is_directed, evidence, ..listing }

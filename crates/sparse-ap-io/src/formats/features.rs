@@ -1,9 +1,11 @@
 //! Reads a table whose rows are feature vectors.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::arrays::array::Array;
 use crate::error::{Result, fail};
+use crate::formats::id_list::IdList;
 use crate::ids::names::Names;
 use crate::note::Note;
 use crate::setting::Setting;
@@ -24,6 +26,8 @@ pub struct FeatureOptions {
     pub columns: Vec<String>,
     /// The column that names the points.
     pub id_column: Option<String>,
+    /// Names for the rows, in their order.
+    pub ids: Option<Arc<IdList>>,
     /// Where a `.mat` or `.npz` file keeps the points.
     pub variable: Option<String>,
     /// The features of an earlier table. If this one has a header too, they are found by their headings.
@@ -100,7 +104,10 @@ pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTab
         let names = if read.ids.is_empty() {
             let empty_rows = read.skipped.empty_rows_before(read.rows);
             notes.extend((empty_rows > 0).then_some(Note::EmptyRows(empty_rows)));
-            Names::Counted { first: 1, count: read.rows }
+            let numbered = Ok(Names::Counted { first: 1, count: read.rows });
+            options.ids.as_ref().map_or(numbered, |ids| ids.name_rows(read.rows))?
+        } else if options.ids.is_some() {
+            fail!("the rows have ids of their own, so no list of ids applies");
         } else {
             Names::distinct(read.spellings(0))?
         };

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::{market, neighbours, phylip, sap, table_graph, variables};
 use crate::error::Result;
 use crate::formats::listing::{GraphOptions, Listing};
+use crate::note::Note;
 use crate::tables::content::Content;
 
 /// Reads a graph. The path `-` is standard input.
@@ -17,5 +18,12 @@ pub fn read_graph(path: &Path, options: &GraphOptions) -> Result<Listing> {
         (Content::Phylip(chunks), _) => phylip::read(chunks, options),
         (Content::Sap(source), _) => sap::read(source, options),
     };
-    read().and_then(|listing| listing.settle(options)).map_err(|error| error.in_file(path))
+    let complete = |listing: Listing| {
+        let is_filtered = |note: &Note| matches!(note, Note::Dropped(_) | Note::NoEdges);
+        if !listing.notes.iter().any(is_filtered) {
+            options.refuse_conditions()?;
+        }
+        options.ids.iter().try_fold(listing.settle(options)?, |listing, ids| listing.with_ids(ids))
+    };
+    read().and_then(complete).map_err(|error| error.in_file(path))
 }

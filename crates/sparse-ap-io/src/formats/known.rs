@@ -54,6 +54,11 @@ const LAYOUTS: &[Layout] = &[
         agrees: is_alignment,
     },
     Layout {
+        name: "BLAST tabular output with the lengths",
+        columns: &[HIT, ALIGNMENT, SCORES, &[("qlen", Whole), ("slen", Whole)]],
+        agrees: |rows| is_alignment(rows) && ends_in_bit_scores(rows) && has_lengths(rows),
+    },
+    Layout {
         name: "BLAST tabular output",
         columns: &[HIT, ALIGNMENT, SCORES],
         agrees: |rows| is_alignment(rows) && ends_in_bit_scores(rows),
@@ -139,6 +144,18 @@ impl Holds {
 /// Whether there are no more mismatches and gaps than the alignment is long.
 fn is_alignment(rows: &[&[Cell]]) -> bool {
     rows.iter().all(|row| row[4].number.max(row[5].number) <= row[3].number)
+}
+
+/// Whether columns 13 and 14 go with the query and the subject, and hold their alignments.
+fn has_lengths(rows: &[&[Cell]]) -> bool {
+    [0, 1].into_iter().all(|end| {
+        let mut lengths = HashMap::new();
+        rows.iter().all(|row| {
+            let length = row[12 + end].number;
+            *lengths.entry(row[end].key()).or_insert(length) == length
+                && row[6 + 2 * end].number.max(row[7 + 2 * end].number) <= length
+        })
+    })
 }
 
 /// Whether columns 11 and 12 are e-values and bit scores, and not lengths, coverages or the reverse.

@@ -1,6 +1,7 @@
 //! Decides whether a table lists edges or is a matrix, and what its columns stand for.
 
 use crate::error::{Result, fail};
+use crate::formats::conditions::add_filter;
 use crate::formats::ends::find_ends;
 use crate::formats::evidence::{Clue, Evidence};
 use crate::formats::known::recognise;
@@ -22,23 +23,19 @@ pub(crate) struct EdgeLayout {
     /// What the file declares.
     pub is_directed: Option<bool>,
     pub is_bipartite: bool,
-    /// The column that declares the direction, and what it says.
-    direction_column: Option<(usize, String)>,
-    /// Whether a target of `*` can mean "no hit".
-    has_details: bool,
+    pub has_conditions: bool,
+    request: Request,
     pub notes: Vec<Note>,
 }
 
 impl EdgeLayout {
-    pub fn request(&self, positions: Option<Positions>) -> Request {
-        Request {
-            ids: self.ends.into(),
-            numbers: self.value.into_iter().collect(),
-            allow: Allow::missing(self.sense),
-            positions,
-            skips_no_hits: self.has_details,
-            direction: self.direction_column.clone(),
+    pub fn request(&self, positions: Option<Positions>) -> Result<Request> {
+        if positions.is_some()
+            && self.request.filter.as_ref().is_some_and(|f| !f.lengths.is_empty())
+        {
+            fail!("lengths from a list of ids cannot be found for ids that are positions");
         }
+        Ok(Request { positions, ..self.request.clone() })
     }
 }
 
@@ -83,15 +80,29 @@ pub(crate) fn edge_layout(schema: &Schema, options: &GraphOptions) -> Result<Opt
         .and_then(direction)
         .or_else(|| declared_direction(&schema.comments).filter(|_| is_heeded));
     notes.extend(is_directed.map(|is_directed| Note::Declared { is_directed }));
+    let sense = evidence.decide(options)?.0;
+    let mut request = Request {
+        ids: ends.into(),
+        numbers: value.into_iter().collect(),
+        allow: Allow::missing(sense),
+        skips_no_hits: schema.width() > 2,
+        direction: direction_column,
+        ..Request::default()
+    };
+    let has_conditions = !options.conditions.is_empty();
+    if has_conditions {
+        add_filter(&mut request, &options.conditions, schema, options.ids.as_deref())?;
+    }
+    let is_bipartite = schema.konect_kind() == Some("bip") && options.shape.is_none();
     Ok(Some(EdgeLayout {
         ends,
         value,
-        sense: evidence.decide(options)?.0,
         evidence,
+        sense,
         is_directed,
-        is_bipartite: schema.konect_kind() == Some("bip") && options.shape.is_none(),
-        direction_column,
-        has_details: schema.width() > 2,
+        is_bipartite,
+        has_conditions,
+        request,
         notes,
     }))
 }

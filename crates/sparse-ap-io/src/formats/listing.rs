@@ -1,12 +1,15 @@
 //! A graph as a file or a program gave it, before any rule has been applied to it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use sparse_ap::Similarities;
 
 use crate::arrays::array::{Array, Entries};
 use crate::error::{Result, fail};
+use crate::formats::conditions::Condition;
 use crate::formats::evidence::Evidence;
+use crate::formats::id_list::IdList;
 use crate::formats::looks::Sample;
 use crate::formats::triangle::{is_one_sided, mirror_half};
 use crate::ids::names::Names;
@@ -28,6 +31,10 @@ pub struct GraphOptions {
     pub sense: Option<Sense>,
     /// Whether edges run one way only. `None` leaves that to the format and their pattern.
     pub is_directed: Option<bool>,
+    /// What a row of an edge list must meet to be an edge.
+    pub conditions: Vec<Condition>,
+    /// All the points, in their order.
+    pub ids: Option<Arc<IdList>>,
     /// Ids are positions, and there are this many points.
     pub size: Option<usize>,
     /// Ids are positions, counted from here.
@@ -64,9 +71,21 @@ impl GraphOptions {
         Positions { base: self.index_base.unwrap_or(base), size: self.size }
     }
 
+    pub(crate) fn prefers_positions(&self) -> bool {
+        self.needs.positions && self.ids.is_none()
+    }
+
+    /// Fails if there are conditions, for an input that cannot meet any.
+    pub(crate) fn refuse_conditions(&self) -> Result<()> {
+        if !self.conditions.is_empty() {
+            fail!("conditions on rows need a table that lists edges");
+        }
+        Ok(())
+    }
+
     /// The id of the first point of a list, if its integer ids are positions.
     pub fn position_base(&self) -> Option<u32> {
-        (self.size.is_some() || self.index_base.is_some() || self.needs.positions)
+        (self.size.is_some() || self.index_base.is_some() || self.prefers_positions())
             .then(|| self.positions(1).base)
     }
 }
@@ -150,6 +169,17 @@ impl Listing {
         self.evidence.clues.extend(clues);
         let (sense, note) = self.evidence.decide(options)?;
         self.notes.extend(note);
+        if let Entries::Listed(edges) = &mut self.entries
+            && self.form == Form::List
+            && sense != self.sense
+        {
+            // The pairs without an edge were marked for the other sense.
+            edges
+                .values
+                .iter_mut()
+                .filter(|value| value.is_infinite())
+                .for_each(|value| *value = -*value);
+        }
         Ok(Self { sense, ..self })
     }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod assignments;
 pub(crate) mod checkpoint;
+pub(crate) mod conditions;
 pub(crate) mod details;
 pub(crate) mod edge_list;
 pub(crate) mod ends;
@@ -9,6 +10,7 @@ pub(crate) mod evidence;
 pub(crate) mod features;
 pub(crate) mod geometry;
 pub(crate) mod graph;
+pub(crate) mod id_list;
 pub(crate) mod known;
 pub(crate) mod layout;
 pub(crate) mod listing;

@@ -27,12 +27,16 @@ pub struct Offers {
 /// of `exemplars`.
 pub fn read_offers(path: &Path, options: &GraphOptions, exemplars: &Names) -> Result<Offers> {
     let read = || -> Result<_> {
+        if options.ids.is_some() {
+            fail!("new points are those that have similarities, so no list of ids applies");
+        }
         let table =
             Content::open(path, &options.text)?.into_table(options.variable.as_deref(), &["s"])?;
         let (schema, find) = (table.schema(), exemplars.finder());
         let (request, sense) = match edge_layout(schema, options)? {
-            Some(layout) if layout.value.is_some() => (layout.request(None), layout.sense),
+            Some(layout) if layout.value.is_some() => (layout.request(None)?, layout.sense),
             None if schema.used().len() == exemplars.len() => {
+                options.refuse_conditions()?;
                 let sense = options.sense.unwrap_or(Sense::Similarities);
                 let allow = Allow::missing(sense);
                 (Request { numbers: schema.used(), allow, ..Request::default() }, sense)

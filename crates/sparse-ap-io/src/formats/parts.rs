@@ -11,6 +11,7 @@ use crate::formats::layout::edge_layout;
 use crate::formats::listing::{GraphOptions, Listing};
 use crate::ids::names::Names;
 use crate::ids::positions::Positions;
+use crate::setting::Setting;
 use crate::tables::columns::Table;
 use crate::tables::schema::Kind;
 use crate::tables::text::table::TextTable;
@@ -35,6 +36,10 @@ pub fn read_part(path: &Path, options: &GraphOptions, index: usize, count: usize
         let source = Source::open(path)?;
         let table = match source {
             Source { format: Format::Sap, file: Some(file), .. } => {
+                options.refuse_conditions()?;
+                if options.ids.is_some() {
+                    fail!("the points of a .sap file cannot be changed in parts"; "when converting to it" => Setting::Ids);
+                }
                 return super::sap::read_share(file, options, index, count)
                     .map(|(graph, rows)| Part::Rows(graph.into(), rows));
             }
@@ -66,7 +71,7 @@ pub fn read_part(path: &Path, options: &GraphOptions, index: usize, count: usize
         }
         let positions =
             Positions { base: options.position_base().unwrap_or(0), size: options.size };
-        let read = table.read(&layout.request(Some(positions)))?;
+        let read = table.read(&layout.request(Some(positions))?)?;
         Ok(Part::Lines(edge_list::listing(read, Names::Texts(Vec::new()), layout).into()))
     };
     read().map_err(|error| error.in_file(path))

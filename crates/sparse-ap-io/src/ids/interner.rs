@@ -29,6 +29,7 @@ pub(crate) fn plain_key(id: &[u8]) -> Option<u32> {
 type Slot = (usize, u32, u32);
 
 /// The ids that are not their own keys.
+#[derive(Clone, Debug)]
 pub(crate) struct Interner {
     /// Open addressing, a power of two long and at most half full.
     slots: Vec<Slot>,

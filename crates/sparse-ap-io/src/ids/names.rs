@@ -1,7 +1,8 @@
 //! The ids by which users know their points.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+
+use foldhash::{HashMap, HashMapExt};
 
 use crate::error::{Result, fail};
 use crate::ids::numbers::parse_integer;

@@ -41,6 +41,7 @@ impl Table for ArrayTable {
         let Self { array, schema } = *self;
         let is_everything = request.numbers.iter().copied().eq(0..array.columns);
         let mut all = Columns::new(request);
+        all.interner = request.known_ids();
         all.reserve(if is_everything && request.ids.is_empty() { 0 } else { array.rows })?;
         for row in array.values.chunks(array.columns.max(1)) {
             let place = in_row(all.rows);
@@ -58,6 +59,7 @@ impl Table for ArrayTable {
         if is_everything {
             all.numbers = array.values;
         }
+        all.filter(request, 0)?;
         Ok(all)
     }
 }

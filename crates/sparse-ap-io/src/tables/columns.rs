@@ -32,6 +32,8 @@ pub(crate) struct Columns {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Skipped {
     pub no_hits: u64,
+    /// By a filter.
+    pub dropped: u64,
     /// Comments that have the shape of a row.
     pub comments: u64,
     empty_rows: u64,
@@ -56,6 +58,7 @@ impl Skipped {
     /// Adds those of later rows, the first of which is `row`.
     fn append(&mut self, later: Self, row: usize) {
         self.no_hits += later.no_hits;
+        self.dropped += later.dropped;
         self.comments += later.comments;
         self.empty_rows += later.empty_rows - later.latest_gap.1;
         self.add_gap(row + later.latest_gap.0, later.latest_gap.1);
@@ -71,7 +74,7 @@ impl Columns {
     pub fn new(request: &Request) -> Self {
         Self {
             ids: vec![Vec::new(); request.ids.len()],
-            width: request.numbers.len(),
+            width: if request.filter.is_some() { 1 } else { request.numbers.len() },
             ..Self::default()
         }
     }
@@ -107,6 +110,14 @@ impl Columns {
         for part in parts {
             self.skipped.append(part.skipped, self.rows);
             self.rows += part.rows;
+        }
+        Ok(())
+    }
+
+    /// Applies any filter to the rows from `first` on.
+    pub fn filter(&mut self, request: &Request, first: usize) -> Result<()> {
+        if let Some(filter) = &request.filter {
+            self.skipped.dropped += filter.apply(&self.ids, &mut self.numbers, first)?;
         }
         Ok(())
     }

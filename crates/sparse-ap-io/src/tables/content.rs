@@ -22,6 +22,21 @@ pub(crate) enum Content {
 
 impl Content {
     pub fn open(path: &Path, text: &TextOptions) -> Result<Self> {
+        Self::open_with(path, text, |mut chunks, len| {
+            let head = chunks.next()?;
+            chunks.put_back(&head);
+            Ok(match text.header.is_none() && is_phylip(&head) {
+                true => Self::Phylip(chunks),
+                false => Self::Table(Box::new(TextTable::new(chunks, len, text)?)),
+            })
+        })
+    }
+
+    fn open_with(
+        path: &Path,
+        text: &TextOptions,
+        of_text: impl FnOnce(Chunks, Option<u64>) -> Result<Self>,
+    ) -> Result<Self> {
         if path.is_dir() {
             return Ok(Self::Table(Box::new(ParquetTable::of_folder(path)?)));
         }
@@ -29,16 +44,7 @@ impl Content {
         let len = source.len;
         let chunks = |source: Source| Chunks::new(source, text.encoding.as_deref());
         Ok(match source.format {
-            Format::Text => {
-                let mut chunks = chunks(source)?;
-                let head = chunks.next()?;
-                chunks.put_back(&head);
-                if text.header.is_none() && is_phylip(&head) {
-                    Self::Phylip(chunks)
-                } else {
-                    Self::Table(Box::new(TextTable::new(chunks, len, text)?))
-                }
-            }
+            Format::Text => of_text(chunks(source)?, len)?,
             Format::Parquet => Self::Table(Box::new(ParquetTable::new(source.into_bytes()?)?)),
             Format::MatrixMarket => Self::MatrixMarket(chunks(source)?, len),
             Format::Npy => Self::Arrays(Workspace::from_npy(source.stream)?),
@@ -48,6 +54,14 @@ impl Content {
             }),
             Format::Mat => Self::Arrays(Workspace::from_mat(&source.into_bytes()?)?),
             Format::Sap => Self::Sap(source),
+        })
+    }
+
+    /// A list of ids, in which a line of several words may be one id.
+    pub fn open_list(path: &Path, text: &TextOptions) -> Result<Self> {
+        let text = &TextOptions { header: None, ..text.clone() };
+        Self::open_with(path, text, |chunks, len| {
+            Ok(Self::Table(Box::new(TextTable::of_list(chunks, len, text)?)))
         })
     }
 

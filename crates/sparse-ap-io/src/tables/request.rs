@@ -1,10 +1,11 @@
 //! Which ids and numbers to take from a table, and which are allowed.
 
 use crate::error::{Result, excerpt, fail};
-use crate::ids::interner::plain_key;
+use crate::ids::interner::{Interner, plain_key};
 use crate::ids::numbers::parse_integer;
 use crate::ids::positions::Positions;
 use crate::setting::{Sense, Setting};
+use crate::tables::filter::Filter;
 use crate::tables::schema::Schema;
 
 /// Which numbers a column may hold besides the finite ones.
@@ -43,9 +44,23 @@ pub(crate) struct Request {
     pub skips_no_hits: bool,
     /// A column that declares the direction of each edge, and what it must say in every row.
     pub direction: Option<(usize, String)>,
+    /// Makes one value of each row's numbers.
+    pub filter: Option<Filter>,
 }
 
 impl Request {
+    /// The columns of numbers that are kept, rather than only tested.
+    fn values(&self) -> &[usize] {
+        self.filter
+            .as_ref()
+            .map_or(&self.numbers, |filter| &self.numbers[..filter.has_value.into()])
+    }
+
+    /// The ids that have their keys before any row is read.
+    pub fn known_ids(&self) -> Interner {
+        self.filter.as_ref().map(|filter| filter.ids.clone()).unwrap_or_default()
+    }
+
     /// Whether a row is what search tools write for a query without a hit.
     #[inline]
     pub fn is_no_hit<'a>(
@@ -55,7 +70,7 @@ impl Request {
     ) -> bool {
         let is_unset =
             |&column: &usize| number(column).is_none_or(|n| n == 0.0 || n == -1.0 || n.is_nan());
-        self.skips_no_hits && text(self.ids[1]) == b"*" && self.numbers.iter().all(is_unset)
+        self.skips_no_hits && text(self.ids[1]) == b"*" && self.values().iter().all(is_unset)
     }
 
     #[inline]
@@ -92,6 +107,7 @@ impl Request {
         match self.allow {
             _ if number.is_finite() => Ok(number),
             Allow::Anything => Ok(number),
+            _ if !self.values().contains(&column) => Ok(number),
             Allow::MinusInfinity if number < 0.0 => Ok(number),
             Allow::Infinity if number > 0.0 => Ok(number),
             Allow::MinusInfinity if number > 0.0 => fail!(

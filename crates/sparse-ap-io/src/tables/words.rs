@@ -208,6 +208,13 @@ pub(crate) fn is_row_number(heading: &str) -> bool {
         .contains(&heading.to_lowercase().as_str())
 }
 
+/// What heads a column of the ids of points.
+pub(crate) fn heads_ids(heading: &str) -> bool {
+    let usual =
+        "ids name names point points node nodes label accession sample genome gene protein x";
+    is_id(heading) || lists(usual, &heading.to_lowercase())
+}
+
 /// Such as `id`, `CustomerID` or `sample_id`, but not `lipid`.
 pub(crate) fn is_id(heading: &str) -> bool {
     let last_word = heading.rsplit(['_', ' ', '.', '-']).next().unwrap_or_default().to_lowercase();

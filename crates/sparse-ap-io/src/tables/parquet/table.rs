@@ -211,6 +211,7 @@ impl ParquetTable {
                     self.add_row(&batches, row, request, all).map_err(in_row(all.rows))?;
                     all.rows += 1;
                 }
+                all.filter(request, all.rows - rows)?;
                 left -= rows;
             }
         }
@@ -302,6 +303,7 @@ impl Table for ParquetTable {
 
     fn read(self: Box<Self>, request: &Request) -> Result<Columns> {
         let (mut all, (file, part)) = (Columns::new(request), &self.first);
+        all.interner = request.known_ids();
         guarded(|| {
             self.read_part(file, part, request, &mut all)?;
             for later in &self.later {

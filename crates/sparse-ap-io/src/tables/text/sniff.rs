@@ -76,6 +76,22 @@ pub(crate) fn sniff(
     Ok(Dialect { start: prelude.start, last_line: prelude.last_line, ..dialect })
 }
 
+/// Ids such as `New York` or `sp|P1|x` are whole lines, unless numbers follow them.
+pub(crate) fn sniff_list(text: &[u8], is_whole: bool, has_comments: bool) -> Result<Dialect> {
+    let dialect = sniff(text, is_whole, None, has_comments)?;
+    let schema = &dialect.schema;
+    let has_numbers = schema.width() == 2
+        && schema.is_numeric(1)
+        && schema.sample.iter().all(|row| row.len() == 2);
+    let delimiter = match dialect.syntax.delimiter {
+        Delimiter::Byte(b'|') if text.contains(&b' ') => Delimiter::Blanks,
+        Delimiter::Byte(b'|') => Delimiter::Byte(b'\t'),
+        Delimiter::Blanks if !has_numbers => Delimiter::Byte(b'\t'),
+        _ => return Ok(dialect),
+    };
+    sniff_rows(text, is_whole, None, Syntax { delimiter, ..dialect.syntax })
+}
+
 fn sniff_rows(
     text: &[u8],
     is_whole: bool,

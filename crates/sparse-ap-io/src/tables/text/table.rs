@@ -5,7 +5,6 @@ use rayon::prelude::*;
 
 use crate::bytes::chunks::{Batch, Chunks};
 use crate::error::{Error, Result};
-use crate::ids::interner::Interner;
 use crate::ids::numbers::Decimal;
 use crate::setting::Setting;
 use crate::tables::columns::{Columns, Table};
@@ -13,7 +12,7 @@ use crate::tables::request::Request;
 use crate::tables::schema::{Kind, Schema};
 use crate::tables::text::fields::{Delimiter, Syntax};
 use crate::tables::text::parser::Parser;
-use crate::tables::text::sniff::{Dialect, sniff};
+use crate::tables::text::sniff::{Dialect, sniff, sniff_list};
 
 /// Enough that threads seldom wait for the last chunk of a batch.
 const CHUNKS_PER_THREAD: usize = 4;
@@ -37,10 +36,25 @@ pub(crate) struct TextTable {
 }
 
 impl TextTable {
-    pub fn new(mut chunks: Chunks, len: Option<u64>, options: &TextOptions) -> Result<Self> {
+    pub fn new(chunks: Chunks, len: Option<u64>, options: &TextOptions) -> Result<Self> {
+        Self::sniffed(chunks, len, |head, is_whole| {
+            sniff(head, is_whole, options.header, !options.has_no_comments)
+        })
+    }
+
+    /// A list of ids, perhaps with further columns.
+    pub fn of_list(chunks: Chunks, len: Option<u64>, options: &TextOptions) -> Result<Self> {
+        Self::sniffed(chunks, len, |head, is_whole| {
+            sniff_list(head, is_whole, !options.has_no_comments)
+        })
+    }
+
+    fn sniffed(
+        mut chunks: Chunks,
+        len: Option<u64>,
+        sniff: impl Fn(&[u8], bool) -> Result<Dialect>,
+    ) -> Result<Self> {
         let mut head = chunks.next()?;
-        let sniff =
-            |head: &[u8], is_whole| sniff(head, is_whole, options.header, !options.has_no_comments);
         let mut dialect = sniff(&head, chunks.is_empty())?;
         // Long comments or wide rows may leave too few rows in one chunk to judge by.
         while dialect.schema.sampled < 8 && !chunks.is_empty() && head.len() < 256 << 20 {
@@ -84,18 +98,22 @@ impl Table for TextTable {
     fn read(self: Box<Self>, request: &Request) -> Result<Columns> {
         let Self { mut chunks, dialect, len } = *self;
         let width = CHUNKS_PER_THREAD * rayon::current_num_threads();
-        let (mut all, mut interner) = (Columns::new(request), Interner::default());
+        let (mut all, mut interner) = (Columns::new(request), request.known_ids());
         let (mut line, mut commented) = (dialect.start.1, None);
         let (mut batch, mut next) = (Batch::default(), Batch::default());
         // The rows of the batch before, and those of the one before that, whose memory is reused.
         let (mut parsed, mut spare) = (Vec::new(), Vec::new());
+        let store = |all: &mut Columns, parts: &mut Vec<Columns>| {
+            parts.par_iter_mut().try_for_each(|part| part.filter(request, 0))?;
+            all.append(parts)
+        };
         chunks.refill(&mut batch, width)?;
         while let texts @ [_, ..] = &batch.chunks()[..] {
             spare.resize_with(texts.len(), || Columns::new(request));
             let parser = Parser { dialect: &dialect, request, known: &interner };
             let parse = |(text, columns)| parser.parse(text, columns);
             let ((refilled, appended), parts) = rayon::join(
-                || rayon::join(|| chunks.refill(&mut next, width), || all.append(&parsed)),
+                || rayon::join(|| chunks.refill(&mut next, width), || store(&mut all, &mut parsed)),
                 || texts.par_iter().copied().zip(spare).map(parse).collect::<Vec<_>>(),
             );
             appended?;
@@ -118,7 +136,7 @@ impl Table for TextTable {
             refilled?;
             std::mem::swap(&mut batch, &mut next);
         }
-        all.append(&parsed)?;
+        store(&mut all, &mut parsed)?;
         all.interner = interner;
         // Among edges, a comment is in doubt only if such names occur elsewhere.
         let is_in_doubt = || {

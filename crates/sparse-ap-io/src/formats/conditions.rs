@@ -1,0 +1,139 @@
+//! Conditions on the rows of an edge list, and the columns that they refer to.
+
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use crate::error::{Error, Result, fail};
+use crate::formats::id_list::IdList;
+use crate::formats::looks::range;
+use crate::ids::interner::plain_key;
+use crate::setting::Setting;
+use crate::tables::filter::{Filter, Length, Measure};
+use crate::tables::request::Request;
+use crate::tables::schema::Schema;
+use crate::tables::words::hit_field;
+
+/// Each coverage, and the start, end and length from which it follows.
+const COVERAGES: [(&str, [&str; 3]); 2] =
+    [("qcovhsp", ["qstart", "qend", "qlen"]), ("scovhsp", ["sstart", "send", "slen"])];
+
+/// A comparison of a column with a number, as in `pident>=50`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Condition {
+    column: String,
+    is_lower_limit: bool,
+    is_strict: bool,
+    limit: f64,
+}
+
+impl FromStr for Condition {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let parse = || {
+            let (column, limit) = text.rsplit_once(['<', '>'])?;
+            let number = limit.strip_prefix('=').unwrap_or(limit).trim();
+            Some(Self {
+                column: Some(column.trim()).filter(|name| !name.is_empty())?.into(),
+                is_lower_limit: text[column.len()..].starts_with('>'),
+                is_strict: !limit.starts_with('='),
+                limit: number.parse().ok().filter(|limit: &f64| !limit.is_nan())?,
+            })
+        };
+        let form = "a column, one of >=, >, <= and <, and a number";
+        parse().ok_or_else(|| Error::new(format!("{text:?} is not {form}")))
+    }
+}
+
+impl Condition {
+    /// The numbers for which it holds. BLAST gives identity and coverage in percent, and MMseqs2
+    /// as fractions, so a limit in the one tool's terms is converted for the other's table.
+    fn range(&self, holds_fractions: bool, is_own_name: bool) -> RangeInclusive<f64> {
+        let is_share = matches!(hit_field(&self.column), Some("pident" | "qcovhsp" | "scovhsp"));
+        let names_fraction = ["fident", "qcov", "tcov"].contains(&&*self.column) && !is_own_name;
+        // Moving the point in the text gives the number that a file would hold.
+        let shifted =
+            |places: i32| format!("{}e{places}", self.limit).parse().unwrap_or(self.limit);
+        let limit = match holds_fractions {
+            true if is_share && self.limit > 1.0 => shifted(-2),
+            false if names_fraction && self.limit <= 1.0 => shifted(2),
+            _ => self.limit,
+        };
+        match (self.is_lower_limit, self.is_strict) {
+            (true, false) => limit..=f64::INFINITY,
+            (true, true) => limit.next_up()..=f64::INFINITY,
+            (false, false) => f64::NEG_INFINITY..=limit,
+            (false, true) => f64::NEG_INFINITY..=limit.next_down(),
+        }
+    }
+}
+
+/// Makes `request` keep only the rows that meet all `conditions`. `ids` may give their lengths.
+pub(crate) fn add_filter(
+    request: &mut Request,
+    conditions: &[Condition],
+    schema: &Schema,
+    ids: Option<&IdList>,
+) -> Result<()> {
+    let has_value = !request.numbers.is_empty();
+    let no_edge = if has_value { request.allow.no_edge() } else { f64::NEG_INFINITY };
+    let mut filter = Filter { has_value, no_edge, ..Filter::default() };
+    for condition in conditions {
+        let name = &condition.column;
+        let coverage = COVERAGES.iter().find(|(field, _)| hit_field(name) == Some(field));
+        filter.tests.push(match (schema.find(name), coverage) {
+            (Ok(column), _) => {
+                let holds_fractions = range(schema.numbers(column)).1 <= 1.0;
+                let range = condition.range(holds_fractions, schema.header(column) == Some(name));
+                (Measure::Number(place_of(column, request)), range)
+            }
+            (Err(error), None) => return Err(error),
+            (Err(_), Some(&(_, fields))) => {
+                (find_coverage(name, fields, schema, ids, request)?, condition.range(false, false))
+            }
+        });
+    }
+    let needs_lengths = |(measure, _): &(Measure, _)| {
+        matches!(measure, Measure::Coverage { length: Length::OfId(_), .. })
+    };
+    if let Some(ids) = ids.filter(|_| filter.tests.iter().any(needs_lengths)) {
+        for (id, length) in ids.with_lengths() {
+            let key =
+                plain_key(id.as_bytes()).map_or_else(|| filter.ids.intern(id.as_bytes()), Ok)?;
+            filter.lengths.insert(key, length);
+        }
+    }
+    request.filter = Some(Filter { width: request.numbers.len(), ..filter });
+    Ok(())
+}
+
+/// The place of a column among the numbers that are read, to which it is added if need be.
+fn place_of(column: usize, request: &mut Request) -> usize {
+    request.numbers.iter().position(|&other| other == column).unwrap_or_else(|| {
+        request.numbers.push(column);
+        request.numbers.len() - 1
+    })
+}
+
+fn find_coverage(
+    name: &str,
+    [start, end, length]: [&str; 3],
+    schema: &Schema,
+    ids: Option<&IdList>,
+    request: &mut Request,
+) -> Result<Measure> {
+    let (Ok(first), Ok(last)) = (schema.find(start), schema.find(end)) else {
+        fail!("there is no column {name:?}, nor {start} and {end} to work it out from");
+    };
+    let sequence = schema.find(if length == "qlen" { "qseqid" } else { "sseqid" }).ok();
+    let side = request.ids.iter().position(|&column| Some(column) == sequence);
+    let has_lengths = ids.is_some_and(|ids| ids.with_lengths().next().is_some());
+    let length = match (schema.find(length), side) {
+        (Ok(column), _) => Length::Number(place_of(column, request)),
+        (_, Some(side)) if has_lengths => Length::OfId(side),
+        _ => fail!(
+            "there is no column {name:?}, nor {length} to work it out from"; "for a list of ids and lengths" => Setting::Ids
+        ),
+    };
+    Ok(Measure::Coverage { span: [first, last].map(|column| place_of(column, request)), length })
+}

@@ -1,0 +1,83 @@
+//! Tests on the numbers of a row, which decide whether it is an edge.
+
+use std::ops::RangeInclusive;
+
+use foldhash::HashMap;
+
+use crate::error::{Result, fail};
+use crate::ids::interner::Interner;
+
+/// What is tested. Each `usize` is a place among the numbers that were read from a row.
+#[derive(Clone, Debug)]
+pub(crate) enum Measure {
+    Number(usize),
+    /// The percentage of a sequence that lies between two positions.
+    Coverage {
+        span: [usize; 2],
+        length: Length,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Length {
+    Number(usize),
+    /// That of the row's first or second id.
+    OfId(usize),
+}
+
+/// Reduces each row's numbers to the value of its edge.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Filter {
+    /// A row is kept if all hold. None holds for a missing number.
+    pub tests: Vec<(Measure, RangeInclusive<f64>)>,
+    /// How many numbers are read from a row.
+    pub width: usize,
+    /// Whether the first of them is the value. Otherwise that is 1.
+    pub has_value: bool,
+    /// The value of a dropped row, which still names its points and shows a direction.
+    pub no_edge: f64,
+    /// The ids whose lengths are known, and those by key.
+    pub ids: Interner,
+    pub lengths: HashMap<u32, f64>,
+}
+
+impl Filter {
+    /// Reduces the rows from `first` on, and says how many it dropped. Earlier ones are reduced already.
+    pub fn apply(&self, ids: &[Vec<u32>], numbers: &mut Vec<f64>, first: usize) -> Result<u64> {
+        let mut dropped = 0;
+        for row in first..ids[0].len() {
+            let read = &numbers[first + (row - first) * self.width..][..self.width];
+            let value = if self.has_value { read[0] } else { 1.0 };
+            let mut is_kept = true;
+            for (measure, range) in &self.tests {
+                is_kept &= range.contains(&match *measure {
+                    Measure::Number(place) => read[place],
+                    Measure::Coverage { span, length } => {
+                        let [start, end] = span.map(|place| read[place]);
+                        let length = match length {
+                            Length::Number(place) => read[place],
+                            Length::OfId(side) => self.length(ids[side][row], start.max(end))?,
+                        };
+                        100.0 * ((end - start).abs() + 1.0) / length
+                    }
+                });
+            }
+            dropped += u64::from(!is_kept & value.is_finite());
+            numbers[row] = if is_kept { value } else { self.no_edge };
+        }
+        numbers.truncate(ids[0].len());
+        Ok(dropped)
+    }
+
+    /// NaN for an id that is not known.
+    fn length(&self, key: u32, position: f64) -> Result<f64> {
+        let length = self.lengths.get(&key).copied().unwrap_or(f64::NAN);
+        if position.is_finite() && position > length {
+            let id = self.ids.spelling(key);
+            fail!(
+                "an alignment reaches {position} in {id:?}, but the list of ids has the length {length}"
+            );
+        }
+        Ok(length)
+    }
+}

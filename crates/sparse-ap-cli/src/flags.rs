@@ -43,6 +43,7 @@ fn reading_flag(setting: Reading) -> String {
         Reading::Similarities => "--similarities",
         Reading::Size(None) => "--size",
         Reading::Undirected => "--undirected",
+        Reading::UsualPreference => "-p",
         Reading::Variable => "--variable",
     }
     .into()

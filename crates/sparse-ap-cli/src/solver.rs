@@ -71,8 +71,8 @@ pub struct SolverArgs {
     /// [default: auto; median with the MATLAB preset]
     #[arg(short, long, value_name = "P", allow_hyphen_values = true)]
     preference: Option<Preference>,
-    /// One number per point in order, or `id number` lines
-    #[arg(long, value_name = "FILE", conflicts_with = "preference")]
+    /// One number per point in order, or `id number` lines; with -p, those may leave points out
+    #[arg(long, value_name = "FILE")]
     pub preferences: Option<PathBuf>,
     /// Exactly K exemplars
     #[arg(long, value_name = "K")]

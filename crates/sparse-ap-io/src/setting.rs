@@ -55,6 +55,8 @@ pub enum Setting {
     Size(Option<usize>),
     /// Edges run both ways.
     Undirected,
+    /// The preference of the points that have none of their own.
+    UsualPreference,
     /// The array that holds the input.
     Variable,
 }

@@ -22,7 +22,7 @@ use crate::recorder::Recorder;
 pub struct Job {
     /// Of the solver.
     pub options: Options,
-    /// Preferences that outrank the one in `options`.
+    /// Preferences that outrank the one in `options`. If that is given, they may leave points out.
     pub preferences: Option<PreferenceFile>,
     /// Groups of the clusters, and all their merges.
     pub merging: Merging,
@@ -90,6 +90,9 @@ impl Job {
         self.check()?;
         let preference =
             match (&self.preferences, &self.options.preference, input.preferences.as_deref()) {
+                (Some(file), Some(rule), _) => {
+                    Some(file.over(&input.names, &input.data.preferences(rule)?)?.into())
+                }
                 (Some(file), ..) => Some(file.for_points(&input.names)?.into()),
                 (None, None, Some(&[value])) => Some(value.into()),
                 (None, None, Some(values)) => Some(values.to_vec().into()),
@@ -120,6 +123,9 @@ impl Job {
         }
         run.notes.extend(findings(data, &options, &run.outcome));
         run.notes.extend(oversights::all_find(&run.input, &options, &run.outcome));
+        let strangers = self.preferences.as_ref().map(|file| file.strangers(&run.input.names));
+        run.notes
+            .extend(strangers.filter(|&ids| ids > 0).map(|ids| Note::UnusedPreferences { ids }));
         if self.wants_silhouette {
             run.silhouette = data.silhouette(clustering, &cancel)?;
             run.notes.push(Note::Silhouette(run.silhouette));

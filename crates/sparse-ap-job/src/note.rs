@@ -20,6 +20,7 @@ pub enum Note {
     Approximate { recall: f64 },
     SymmetricFeatures,
     DiagonalSetAside,
+    UnusedPreferences { ids: usize },
     PreferenceAboveAll { greatest: f64, were_distances: bool },
     Resumed,
     NoCheckpoint,
@@ -123,6 +124,9 @@ impl fmt::Display for Note {
                 f,
                 "the features form a square symmetric matrix, so they may be precomputed similarities or distances"
             ),
+            Self::UnusedPreferences { ids } => {
+                write!(f, "ids that have a preference, but are no points: {ids}")
+            }
             Self::DiagonalSetAside => {
                 write!(f, "the diagonal looks like preferences, but was set aside")
             }

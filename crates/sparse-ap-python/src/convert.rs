@@ -4,6 +4,7 @@ use numpy::{PyReadonlyArray1, PyReadonlyArrayDyn};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 use sparse_ap_driver::{Options, Preference, Preset};
+use sparse_ap_io::PreferenceFile;
 use sparse_ap_job::Job;
 
 use crate::pool::pool;
@@ -76,6 +77,7 @@ enum GivenPreference<'py> {
 pub struct GivenOptions<'py> {
     preset: String,
     preference: Option<GivenPreference<'py>>,
+    preferences: Option<Vec<(String, f64)>>,
     n_clusters: Option<usize>,
     max_iter: Option<usize>,
     convergence_iter: Option<usize>,
@@ -105,7 +107,11 @@ impl GivenOptions<'_> {
             effort: self.effort,
             certify: self.certify,
         };
-        let job = Job { options, ..Job::default() };
+        let job = Job {
+            options,
+            preferences: self.preferences.map(PreferenceFile::new),
+            ..Job::default()
+        };
         job.check().map(|()| job).map_err(exception)
     }
 }

@@ -17,7 +17,9 @@ fn argument(setting: Setting) -> Option<String> {
             Setting::Diagonal => "preference=\"diagonal\"",
             Setting::Exact => "`knn` with exact=True",
             Setting::MergeTo => "`n_groups`",
-            Setting::Preference => "`preference`",
+            Setting::Preference | Setting::Reading(sparse_ap_io::Setting::UsualPreference) => {
+                "`preference`"
+            }
             Setting::Reading(_) | Setting::Resume | Setting::Survey => return None,
         }
         .into(),

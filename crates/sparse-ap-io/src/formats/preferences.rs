@@ -12,16 +12,24 @@ use crate::tables::text::table::TextOptions;
 
 pub(crate) const PREFERENCE_NAMES: &[&str] = &["p", "preferences", "preference", "prefs", "pref"];
 
-/// The preferences in a file.
+/// The preferences in a file, or those of some points in memory.
 #[derive(Clone, Debug)]
 pub struct PreferenceFile {
-    path: std::path::PathBuf,
+    path: Option<std::path::PathBuf>,
     /// `None` if the numbers are in the order of the points.
     ids: Option<Vec<String>>,
     values: Vec<f64>,
+    /// Two numbers on one line are the preferences of two points, or an id and its preference.
+    is_one_row: bool,
 }
 
 impl PreferenceFile {
+    /// From ids and their preferences.
+    pub fn new(pairs: impl IntoIterator<Item = (String, f64)>) -> Self {
+        let (ids, values) = pairs.into_iter().unzip();
+        Self { path: None, ids: Some(ids), values, is_one_row: false }
+    }
+
     /// Reads one number per point, in a column or a row, or `id number` lines.
     pub fn read(path: &Path, text: &TextOptions) -> Result<Self> {
         let read = || {
@@ -50,7 +58,7 @@ impl PreferenceFile {
                 ..Request::default()
             })?;
             let ids = (!read.ids.is_empty() && !has_row_numbers).then(|| read.spellings(0));
-            Ok(Self { path: path.into(), ids, values: read.numbers })
+            Ok(Self { path: Some(path.into()), ids, values: read.numbers, is_one_row })
         };
         read().map_err(|error| error.in_file(path))
     }
@@ -62,7 +70,31 @@ impl PreferenceFile {
 
     /// One preference for each of `names`.
     pub fn for_points(&self, names: &Names) -> Result<Vec<f64>> {
-        let fault = |message: String| Error::new(message).in_file(&self.path);
+        self.resolve(names, None)
+    }
+
+    /// As [`for_points`](Self::for_points), where those that the file leaves out keep their `usual`
+    /// one, and ids that are no points are passed over.
+    pub fn over(&self, names: &Names, usual: &[f64]) -> Result<Vec<f64>> {
+        self.as_pair(names).as_ref().unwrap_or(self).resolve(names, Some(usual))
+    }
+
+    /// How many of the ids are not among `names`.
+    pub fn strangers(&self, names: &Names) -> usize {
+        let (pair, find) = (self.as_pair(names), names.finder());
+        pair.as_ref().unwrap_or(self).ids.iter().flatten().filter(|id| find(id).is_none()).count()
+    }
+
+    fn as_pair(&self, names: &Names) -> Option<Self> {
+        let &[id, value] = &self.values[..] else { return None };
+        let is_pair = self.is_one_row && names.len() != 2 && id.fract() == 0.0;
+        is_pair.then(|| Self::new([(id.to_string(), value)]))
+    }
+
+    fn resolve(&self, names: &Names, usual: Option<&[f64]>) -> Result<Vec<f64>> {
+        let fault = |message: String| {
+            self.path.iter().fold(Error::new(message), |error, path| error.in_file(path))
+        };
         let Some(ids) = &self.ids else {
             let mut values = self.values.clone();
             drop_numbered_header(&mut values, 1, names.len());
@@ -79,16 +111,26 @@ impl PreferenceFile {
         };
         let (find, mut values) = (names.finder(), vec![f64::NAN; names.len()]);
         for (id, &value) in ids.iter().zip(&self.values) {
-            let point =
-                find(id).ok_or_else(|| fault(format!("{id:?} is not a point of the input")))?;
+            let point = match find(id) {
+                Some(point) => point,
+                None if usual.is_some() => continue,
+                None => {
+                    let error = fault(format!("{id:?} is not a point of the input"));
+                    return Err(error.advise("to pass over such ids", Setting::UsualPreference));
+                }
+            };
             let earlier = std::mem::replace(&mut values[point as usize], value);
             if !earlier.is_nan() && earlier != value {
                 return Err(fault(format!("{id:?} has two preferences, {earlier} and {value}")));
             }
         }
+        for (value, &usual) in values.iter_mut().zip(usual.unwrap_or_default()) {
+            *value = if value.is_nan() { usual } else { *value };
+        }
         match values.iter().position(|value| value.is_nan()) {
             Some(point) => {
-                Err(fault(format!("point {:?} has no preference", names.get(point as u32))))
+                let error = fault(format!("point {:?} has no preference", names.get(point as u32)));
+                Err(error.advise("for the points that are left out", Setting::UsualPreference))
             }
             None => Ok(values),
         }

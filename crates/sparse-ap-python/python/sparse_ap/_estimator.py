@@ -42,6 +42,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         Higher gives more clusters. A rule is "auto", "median", "min", "diagonal" or a quantile
         such as "q0.25". The default is the median of all pairs, an unknown pair counting as the
         smallest known similarity.
+    preferences : dict or Series, optional
+        The preferences of some points, by position. The others have `preference`.
     affinity : str
         For features: "euclidean" (minus the squared distance), "l2", "manhattan", "cosine" or
         "correlation". For a graph: "precomputed" (a full or sparse matrix, or M x 3 triples with
@@ -91,6 +93,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         convergence_iter: int | None = None,
         copy: bool = True,
         preference: Any = None,
+        preferences: Any = None,
         affinity: str = "euclidean",
         verbose: bool = False,
         random_state: int | np.random.RandomState | None = None,
@@ -108,6 +111,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.convergence_iter = convergence_iter
         self.copy = copy
         self.preference = preference
+        self.preferences = preferences
         self.affinity = affinity
         self.verbose = verbose
         self.random_state = random_state

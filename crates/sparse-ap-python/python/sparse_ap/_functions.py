@@ -40,8 +40,8 @@ def cluster(
 
     `n_groups`, a number or "auto", also joins the clusters into `groups`, as `merge` does.
 
-    The options are `preference`, `n_clusters`, `preset`, `effort`, `certify`, `damping`,
-    `max_iter`, `convergence_iter`, `noise` and `seed`.
+    The options are `preference`, `preferences`, `n_clusters`, `preset`, `effort`, `certify`,
+    `damping`, `max_iter`, `convergence_iter`, `noise` and `seed`.
     """
     checked = Options(**options)
     groups = None if n_groups is None else group_count(n_groups)

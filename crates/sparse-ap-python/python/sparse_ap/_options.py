@@ -46,6 +46,7 @@ class Options:
     seed: int = 0
     effort: int = 1
     certify: bool = False
+    preferences: Any = None
 
     def __post_init__(self) -> None:
         one_of("preset", self.preset, ("default", "matlab"))
@@ -57,6 +58,11 @@ class Options:
         self.noise, self.certify = bool(self.noise), bool(self.certify)
         if not isinstance(self.damping, Real | None):
             raise TypeError(f"damping must be a number, but is {self.damping!r}")
+        if self.preferences is not None:
+            if not hasattr(self.preferences, "items"):
+                kind = type(self.preferences).__name__
+                raise TypeError(f"preferences must map points to numbers, but is a {kind}")
+            self.preferences = [(str(point), float(p)) for point, p in self.preferences.items()]
         if not isinstance(self.preference, str | None):
             values = np.asarray(self.preference)
             if values.dtype.kind not in "iuf" or np.squeeze(values).ndim > 1:

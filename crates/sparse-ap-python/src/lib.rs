@@ -2,6 +2,7 @@
 
 mod convert;
 mod data;
+mod file;
 mod plots;
 mod pool;
 mod read;
@@ -13,6 +14,8 @@ mod _native {
 
     #[pymodule_export]
     use crate::data::{Clusters, Data, Places, Tree};
+    #[pymodule_export]
+    use crate::file::read_file;
     #[pymodule_export]
     use crate::plots::{Plot, page};
     #[pymodule_export]

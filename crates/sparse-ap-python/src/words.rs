@@ -2,9 +2,9 @@
 
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use sparse_ap_job::{Error, ErrorKind, Note, Setting};
+use sparse_ap_job::{Error, ErrorKind, Note, Setting, Vocabulary};
 
-/// Python's [`Vocabulary`](sparse_ap_job::Vocabulary). It reads no files, so it lacks their settings.
+/// The [`Vocabulary`] of the functions on arrays, which lack the settings of files.
 fn argument(setting: Setting) -> Option<String> {
     Some(
         match setting {
@@ -27,8 +27,11 @@ fn argument(setting: Setting) -> Option<String> {
 }
 
 pub fn exception(error: impl Into<Error>) -> PyErr {
-    let error = error.into();
-    let message = error.words(argument);
+    exception_in(&error.into(), argument)
+}
+
+pub fn exception_in(error: &Error, vocabulary: Vocabulary) -> PyErr {
+    let message = error.words(vocabulary);
     match error.kind {
         ErrorKind::OutOfMemory => PyMemoryError::new_err(message),
         ErrorKind::Internal => PyRuntimeError::new_err(message),

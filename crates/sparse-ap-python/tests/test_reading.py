@@ -309,3 +309,18 @@ def test_unintended_outcomes_get_a_note_with_the_cause():
     assert "set aside" not in run("cluster s.csv -p diagonal").stderr + run("cluster d.csv").stderr
     result = sparse_ap.cluster(D, affinity="precomputed_distance", preference=12)
     assert any("above every similarity" in note for note in result.notes)
+
+
+def test_read_graph_takes_the_options_of_the_command():
+    Path("hits").write_text(hits(f"{ALIGNMENT} e bits", after="g1\tg1" + "\t1" * 10 + "\n"))
+    ids = ["alone", *NAMES]
+    graph = sparse_ap.read_graph("hits", columns=[1, 2, "pident"], where="bits>=200", ids=ids)
+    kept = HITS[HITS.bits >= 200]
+    expected = sparse.coo_array((kept.pident, (kept.qi + 1, kept.ti + 1)), (N + 1,) * 2).toarray()
+    assert graph.names == ids
+    assert (graph.matrix.toarray() == expected).all()
+    assert sparse_ap.read_graph("hits").matrix.diagonal().sum() == 1
+    with pytest.raises(ValueError, match="give distances=True"):
+        sparse_ap.read_graph(FIXTURES / "distance-matrix.tsv")
+    zeros = sparse_ap.read_graph(FIXTURES / "distance-matrix.tsv", distances=True).matrix
+    assert (zeros.nnz, zeros.toarray()[0].tolist()) == (16, [0, -1, -9, -9])

@@ -11,6 +11,7 @@ __all__ = [
     "Comparison",
     "Cover",
     "Figure",
+    "Graph",
     "Merge",
     "Result",
     "SweepPoint",
@@ -25,6 +26,7 @@ __all__ = [
     "plot_dendrogram",
     "plot_sizes",
     "plot_sweep",
+    "read_graph",
     "report",
     "silhouette",
     "sweep",
@@ -32,6 +34,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from ._estimator import AffinityPropagation
+    from ._files import Graph, read_graph
     from ._functions import cluster, compare, kcenter, knn, merge, silhouette, sweep
     from ._plots import (
         Figure,
@@ -47,7 +50,7 @@ else:
     # Importing on first use keeps scikit-learn's second of start-up away from the command.
     def __getattr__(name: str) -> object:
         if name in __all__:
-            for module in ("_results", "_functions", "_plots", "_estimator"):
+            for module in ("_results", "_functions", "_files", "_plots", "_estimator"):
                 members = vars(import_module(f".{module}", __name__))
                 if name in members:
                     return globals().setdefault(name, members[name])

@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 from typing import Any, final
 
+from ._files import File, FileReading
 from ._inputs import Floats, GraphReading, Integers
 from ._options import Options
 from ._results import SweepPoint
@@ -50,6 +51,9 @@ def read_rows(
 def read_edges(
     points: int, sources: Integers, targets: Integers, values: Floats, reading: GraphReading
 ) -> Data: ...
+def read_file(
+    path: File, reading: FileReading, threads: int
+) -> tuple[Data, list[str], list[tuple[int, float]], list[str]]: ...
 def read_matrix(points: int, values: Floats, reading: GraphReading) -> Data: ...
 def read_neighbours(
     shape: tuple[int, ...], indices: Floats, values: Floats, reading: GraphReading

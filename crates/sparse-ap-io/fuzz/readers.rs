@@ -5,8 +5,8 @@
 use std::sync::LazyLock;
 
 use sparse_ap_io::{
-    Checkpoint, Fingerprint, GraphOptions, Names, Needs, PreferenceFile, read_assignment,
-    read_features, read_graph,
+    Checkpoint, Fingerprint, GraphOptions, IdList, Names, Needs, PreferenceFile, Shape,
+    read_assignment, read_features, read_graph,
 };
 
 static FILE: LazyLock<tempfile::NamedTempFile> =
@@ -15,13 +15,18 @@ static FILE: LazyLock<tempfile::NamedTempFile> =
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let path = FILE.path();
     std::fs::write(path, bytes).expect("a writable file");
-    let _ = read_graph(
-        path,
-        &GraphOptions {
-            needs: Needs { input_order: bytes.len().is_multiple_of(2), ..Needs::default() },
-            ..GraphOptions::default()
-        },
-    );
+    let mut options = GraphOptions::default();
+    match bytes.len() % 8 {
+        0 => options.needs = Needs { input_order: true, positions: true, ..Needs::default() },
+        1 => options.shape = Some(Shape::Condensed),
+        2 => options.conditions.extend("3>=1".parse()),
+        3 => {
+            options.conditions.extend("qcovhsp>=80".parse());
+            options.ids = IdList::read(path, &options.text).ok().map(Into::into);
+        }
+        _ => {}
+    }
+    let _ = read_graph(path, &options);
     let _ = read_features(path, &Default::default());
     let _ = PreferenceFile::read(path, &Default::default());
     let _ = read_assignment(path, None, &Names::Counted { first: 1, count: 3 });

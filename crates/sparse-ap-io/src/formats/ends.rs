@@ -187,10 +187,18 @@ fn are_features(schema: &Schema, ends: [usize; 2]) -> bool {
             .is_some_and(|name| name.matches(char::is_alphabetic).count() > 1 && !is_id(name))
     };
     if !ends.into_iter().all(is_word) {
-        // With no heading to go by, only columns of quite different sizes in which nothing recurs.
+        // With no heading to go by, only columns in which nothing recurs: of quite different sizes,
+        // or of integers alone that would be edges without a point in common.
         let is_apart = 10.0 * most < other_least || 10.0 * other_most < least;
         let is_unique = first.len().max(second.len()) == schema.sampled;
-        return is_apart && least.min(other_least) > 1.0 && is_unique && schema.rows > Some(2);
+        let is_matching = shared == 0
+            && first.len().min(second.len()) == schema.sampled
+            && schema.sampled > 3
+            && !schema.kinds.contains(&Kind::Real);
+        return (is_apart || is_matching)
+            && least.min(other_least) > 1.0
+            && is_unique
+            && schema.rows > Some(2);
     }
     let headings = schema.headers.as_deref().unwrap_or_default();
     // Tables of features have their scores and weights too.

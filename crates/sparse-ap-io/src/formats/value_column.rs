@@ -25,7 +25,7 @@ pub(crate) fn find_value(
     let headed = others.iter().filter_map(|&column| Some((rank(column)?, column))).min();
     let (times, numbers): (Vec<_>, Vec<_>) = others
         .iter()
-        .filter(|&&column| schema.is_numeric(column) || schema.kinds[column] == Kind::Time)
+        .filter(|&&column| schema.is_numeric(column) || schema.holds_times(column))
         .filter(|&&column| !schema.header(column).is_some_and(words::is_id))
         .partition(|&&column| schema.holds_times(column));
     let unknown: Vec<usize> = numbers.iter().copied().filter(|&c| meaning(c).is_none()).collect();
@@ -34,14 +34,15 @@ pub(crate) fn find_value(
         Err(Error::new(format!("{what}: {}", described.join(", ")))
             .advise("to choose two ids and any value", Setting::Columns))
     };
+    let may_be_weights = || schema.headers.is_none() && schema.is_numeric(times[0]);
     match (headed, &unknown[..]) {
         (Some((meaning, column)), _) if meaning <= Meaning::Distance => Ok(Some(column)),
         (Some((_, column)), _) if unknown.iter().all(|&other| other > column) => Ok(Some(column)),
         // Text in the place of a value is a fault, to be reported with its line.
         _ if schema.headers.is_none()
-            && others
-                .first()
-                .is_some_and(|&c| c == 2 && !schema.is_numeric(c) && numbers.is_empty()) =>
+            && others.first().is_some_and(|&c| {
+                c == 2 && !schema.is_numeric(c) && numbers.is_empty() && !times.contains(&c)
+            }) =>
         {
             Ok(Some(2))
         }
@@ -57,8 +58,8 @@ pub(crate) fn find_value(
             ask("nothing shows which column, if any, holds the values", &numbers)
         }
         _ if times.is_empty() => Ok(None),
-        _ if schema.headers.is_none() && has_values => Ok(Some(times[0])),
-        _ if schema.headers.is_none() => ask("these may be times rather than weights", &times),
+        _ if may_be_weights() && has_values => Ok(Some(times[0])),
+        _ if may_be_weights() => ask("these may be times rather than weights", &times),
         _ => {
             notes.push(Note::left_out("times", schema.describe_all(&times)));
             Ok(None)

@@ -34,6 +34,12 @@ impl Cell {
         Self { number: number.unwrap_or(f64::NAN), text: text.into_owned() }
     }
 
+    /// Whether it starts as `2024-01-31` does.
+    fn is_date(&self) -> bool {
+        let shape = self.text.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
+        shape.take(10).eq(*b"0000-00-00")
+    }
+
     /// The same for cells that hold the same id.
     pub fn key(&self) -> (u64, &str) {
         (self.number.to_bits(), &self.text)
@@ -132,6 +138,9 @@ impl Schema {
             || [1.0, 1e3, 1e6, 1e9].iter().any(|unit| all_within(5e8 * unit, 4.1e9 * unit));
         match self.header(column).map(words::meaning) {
             _ if self.kinds[column] == Kind::Time => true,
+            _ if self.kinds[column] == Kind::Text => {
+                self.column(column).next().is_some_and(Cell::is_date)
+            }
             Some(Some(Meaning::Date)) => true,
             Some(Some(Meaning::Time)) => is_unix() || all_within(19e6, 21e6),
             Some(_) => false,

@@ -72,6 +72,8 @@ fn named_lists() {
         "5>99999999999999999999 2, 99999999999999999999>5 1"
     );
     assert_eq!(edges("source,target\na,b\nb,c\n"), edges("a b\nb c\n"));
+    assert_eq!(edges("a b 2024-01-31\nb c 2024-02-01\n"), edges("a b\nb c\n"));
+    assert_eq!(edges("1 2 2024-01-31T10:00 0.5\n"), "1>2 0.5, 2>1 0.5");
     assert_eq!(edges("a b\n"), "a>b 1, b>a 1");
     assert_eq!(
         edges(
@@ -132,10 +134,11 @@ fn numbers_may_be_headings() {
 
 #[test]
 fn faults_name_their_line_and_cause() {
-    let cases: [(&[u8], &str); 16] = [
+    let cases: [(&[u8], &str); 17] = [
         (b"a,b,\nb,c,4\nc,d,1\nd,e,2\n", "line 1: the value in column 3 is missing"),
         (b"a b {}\nb c {}\n", "networkx"),
         (b"", "no points"),
+        (b"25,61\n31,55\n58,12\n44,90\n", "Points"),
         (b"1 2 0.5\n2 1 nan\n", "line 2: the value in column 3 is missing or NaN"),
         (b"1 2 oops\n2 1 1\n2 3 1\n", "line 1: \"oops\" in column 3 is not a number"),
         (b"a b oops\nb a 1\nb c 1\n", "line 1: \"oops\" in column 3 is not a number"),

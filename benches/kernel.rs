@@ -1,4 +1,4 @@
-//! Times the message kernel on a graph file, beside a loop that only reads and writes as many bytes.
+//! Times the MATLAB preset's kernel on every edge of a graph, beside a loop that only reads and writes as many bytes.
 
 use std::time::Instant;
 
@@ -6,8 +6,7 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use sparse_ap::Preference;
-use sparse_ap::gains::Gains;
-use sparse_ap::messages::{Messages, Real};
+use sparse_ap::messages::Messages;
 use sparse_ap_job::Input;
 
 fn main() -> Result<()> {
@@ -15,20 +14,16 @@ fn main() -> Result<()> {
     let input =
         Input::read(path.as_ref(), &Default::default(), Default::default(), &Default::default())?;
     let similarities = input.data.graph().context("a graph")?;
-    let preferences = Preference::MEDIAN.resolve(similarities)?;
-    let results = rayon::scope(|_| -> Result<_> {
-        let double = time(Messages::classic(similarities, &preferences, None)?, 0.9);
-        let single =
-            time(Messages::fast(&Gains::new(similarities, &preferences)?, 0.0, None)?, 0.6);
-        Ok(json!({"f64": double, "f32": single}))
-    })?;
+    let preferences = Preference::MIN.resolve(similarities)?;
+    let messages = Messages::new(similarities, &preferences, None)?;
+    let results = rayon::scope(|_| time(messages));
     println!("{results}");
     Ok(())
 }
 
-fn time<F: Real>(mut messages: Messages<F>, damping: f64) -> Value {
+fn time(mut messages: Messages<'_>) -> Value {
     let bytes = messages.traffic();
-    let kernel = seconds_each(|| messages.iterate(damping));
+    let kernel = seconds_each(|| messages.iterate(0.9));
     // Like the kernel, this reads two arrays and writes one of them back.
     let (mut written, read) = (vec![1.0f64; bytes / 24], vec![2.0f64; bytes / 24]);
     let add = |(written, read): (&mut [f64], &[f64])| {

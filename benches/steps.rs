@@ -1,10 +1,10 @@
 //! Criterion benchmarks of each step, on a seeded graph of a million edges in random point order.
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use sparse_ap::gains::Gains;
+use sparse_ap::costs::Costs;
 use sparse_ap::messages::Messages;
 use sparse_ap::noise::uniform;
-use sparse_ap::search::{Adjacency, Goal};
+use sparse_ap::offers::{Offers, Pace};
 use sparse_ap::{Preference, Similarities};
 use sparse_ap_driver::{Options, cluster};
 
@@ -27,23 +27,20 @@ fn steps(criterion: &mut Criterion) {
     let similarities = ring();
     for (name, preference) in [("median", Preference::MEDIAN), ("min", Preference::MIN)] {
         let preferences = preference.resolve(&similarities).expect("the rule is valid");
-        let gains = Gains::new(&similarities, &preferences).unwrap();
-        let (mut double, mut single) = (
-            Messages::classic(&similarities, &preferences, None).unwrap(),
-            Messages::fast(&gains, 0.0, Some(0)).unwrap(),
+        let costs = Costs::new(&similarities, &preferences).unwrap();
+        let mut classic = Messages::new(&similarities, &preferences, None).unwrap();
+        let mut offers = Offers::new(&costs, &costs.leads(&preferences), Some(0));
+        let (pace, options) = (
+            Pace { damping: 0.25, commitment: 0.5, rise: 3.0, longest_rest: 0 },
+            Options::with_preference(preference),
         );
-        let (graph, options) =
-            (Adjacency::new(&gains).unwrap(), Options::with_preference(preference));
         let mut group = criterion.benchmark_group(name);
         group.throughput(Throughput::Elements(similarities.edges() as u64)).sample_size(20);
-        group.bench_function("prune and reorder", |b| {
-            b.iter(|| Gains::new(&similarities, &preferences).unwrap())
+        group.bench_function("prune, reorder and sort", |b| {
+            b.iter(|| Costs::new(&similarities, &preferences).unwrap())
         });
-        group.bench_function("iteration in f64", |b| b.iter(|| double.iterate(0.9)));
-        group.bench_function("iteration in f32", |b| b.iter(|| single.iterate(0.6)));
-        group.bench_function("descent", |b| {
-            b.iter(|| graph.descend(Goal::Level(0.0), single.exemplars()))
-        });
+        group.bench_function("classic iteration", |b| b.iter(|| classic.iterate(0.9)));
+        group.bench_function("sweep", |b| b.iter(|| offers.sweep(pace)));
         group.bench_function("whole run", |b| b.iter(|| cluster(&similarities, &options)));
     }
 }

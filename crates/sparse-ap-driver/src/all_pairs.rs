@@ -6,14 +6,19 @@
 
 use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
-use sparse_ap::noise::uniform;
-use sparse_ap::{InputOrder, Similarities};
+use sparse_ap::costs::Costs;
+use sparse_ap::noise::{mixed, uniform};
 
+use sparse_ap::{InputOrder, Similarities, check_length};
+
+use crate::count::{Counted, Start};
 use crate::error::Error;
 use crate::observer::Stage;
 use crate::options::Settings;
-use crate::run::{Position, Run};
-use crate::solver::Found;
+use crate::run::{Heard, Run};
+use crate::snapshot::{Growth, State};
+use crate::solver::Problem;
+use crate::strategy::{Origin, Role};
 
 /// Similarities between all pairs of points, of which only some are ever asked for.
 pub trait AllPairs: Sync {
@@ -48,6 +53,12 @@ const CLUSTERS_IN_REACH: (f64, f64) = (1.1, 2.4);
 /// Edges per point in a narrow round.
 const NARROW: usize = 12;
 const MOST_NARROW_ROUNDS: usize = 6;
+/// The most wide rounds, for each level of effort.
+const WIDE_ROUNDS: usize = 3;
+/// A narrow round that lowers the shortfall by less has found about the right number of clusters.
+const LEAST_NARROW_PROGRESS: f64 = 0.1;
+/// A wide round that lowers it by less has drawn candidates that were no better than the last.
+const LEAST_WIDE_PROGRESS: f64 = 0.002;
 
 /// The most edges per point in a wide round.
 fn widest(points: usize, effort: usize) -> usize {
@@ -61,54 +72,92 @@ impl Run<'_> {
         &mut self,
         pairs: &dyn AllPairs,
         preferences: &[f64],
+        is_given: bool,
         start: Option<&[bool]>,
     ) -> Result<(Assignment, f64), Error> {
         let (points, settings) = (pairs.points(), self.settings);
-        self.outer_stage = Some(Stage::Growing);
         // Clusters multiply quickly from round to round, but merge slowly, so few are drawn at first.
         let drawn = || {
             best(points, settings.clusters.unwrap_or(points.isqrt().div_ceil(2)), |i| {
                 uniform(!settings.seed, i as u64)
             })
         };
-        let resumed = self.restore_exemplars(Stage::Growing, points)?;
-        let (mut position, mut is_exemplar) =
-            resumed.unwrap_or_else(|| (Position::default(), start.map_or_else(drawn, Vec::from)));
-        // `quiet_steps` is 0 in the narrow rounds, and then counts the wide ones.
-        let most_wide_rounds = if start.is_some() { 1 } else { 3 * settings.effort };
-        while position.quiet_steps <= most_wide_rounds {
-            let is_wide = position.quiet_steps > 0;
-            let seed = settings.seed.wrapping_add(position.steps as u64);
-            let effort = if is_wide { settings.effort } else { 0 };
-            // Messages settle slowly in large clusters, where the search finds more in the same time.
-            let max_iterations = settings.max_iterations.min([33, 33, 163, 366][effort]);
-            self.settings =
-                Settings { seed, effort, max_iterations, has_large_clusters: true, ..settings };
-            let round = self.grow(
-                pairs,
-                preferences,
-                is_exemplar,
-                if is_wide { widest(points, settings.effort) } else { NARROW },
-            );
-            self.settings = settings;
-            let (found, saw_everything) = round?;
-            position.steps += 1;
-            position.quiet_steps += match is_wide {
-                false => usize::from(found.progress < 0.1 || position.steps == MOST_NARROW_ROUNDS),
-                true if found.progress < if saw_everything { 0.1 } else { 0.002 } => {
-                    most_wide_rounds
+        let (mut growth, mut is_exemplar) = match self.resumed(|_| true) {
+            Some(State::Growing { growth, is_exemplar }) => (growth, is_exemplar),
+            Some(State::Searching { is_exemplar, .. }) => (Growth::default(), is_exemplar),
+            _ => (Growth::default(), start.map_or_else(drawn, Vec::from)),
+        };
+        check_length("stored exemplar flags", points, is_exemplar.len())?;
+        let most_wide_rounds = if start.is_some() { 1 } else { WIDE_ROUNDS * settings.effort };
+        while !growth.is_settled {
+            let settings =
+                Settings { seed: mixed(settings.seed, growth.rounds as u64), ..settings };
+            let width =
+                if growth.wide_rounds.is_some() { widest(points, settings.effort) } else { NARROW };
+            let assignment = self.centre(pairs, preferences, is_exemplar, 2)?;
+            let (graph, saw_everything) = candidate_graph(pairs, &assignment, width, settings)?;
+            // Messages pass once, on the first graph that is wide enough to tell them much.
+            let passes_messages = growth.wide_rounds == Some(0) && start.is_none();
+            let heard = if passes_messages { Heard::Iterations } else { Heard::ProgressOnly };
+            let role = if growth.wide_rounds.is_some() { Role::LargeClusters } else { Role::Rough };
+            let before = assignment.is_exemplar();
+            let start = Start { is_exemplar: Some(&before), passes_messages, is_given };
+            let found = self
+                .inner(settings, heard, |run| run.solve_round(&graph, preferences, role, start))?;
+            let progress = progress(&graph, preferences, &assignment, &found);
+            is_exemplar = found.is_exemplar;
+
+            growth.rounds += 1;
+            if growth.wide_rounds.is_none_or(|wide| wide == 0) {
+                growth.raise = found.raise;
+            }
+            match &mut growth.wide_rounds {
+                None if progress < LEAST_NARROW_PROGRESS || growth.rounds >= MOST_NARROW_ROUNDS => {
+                    growth.wide_rounds = Some(0)
                 }
-                true => 1,
-            };
-            (position.memo, is_exemplar) = (found.raise, found.is_exemplar);
-            self.report_exemplars(
+                None => {}
+                Some(wide) => {
+                    *wide += 1;
+                    growth.is_settled = *wide >= most_wide_rounds
+                        || progress
+                            < if saw_everything {
+                                LEAST_NARROW_PROGRESS
+                            } else {
+                                LEAST_WIDE_PROGRESS
+                            };
+                }
+            }
+            let state = || Ok(State::Growing { growth, is_exemplar: is_exemplar.clone() });
+            self.report_state(
                 Stage::Growing,
-                position,
-                MOST_NARROW_ROUNDS + most_wide_rounds,
-                &is_exemplar,
+                [growth.rounds, MOST_NARROW_ROUNDS + most_wide_rounds],
+                None,
+                state,
             )?;
         }
-        Ok((self.centre(pairs, preferences, is_exemplar, 10)?, position.memo))
+        Ok((self.centre(pairs, preferences, is_exemplar, 10)?, growth.raise))
+    }
+
+    /// Exemplars that are no worse than those of the `start`.
+    fn solve_round(
+        &mut self,
+        graph: &Similarities,
+        preferences: &[f64],
+        role: Role,
+        start: Start<'_>,
+    ) -> Result<Counted, Error> {
+        if let Some(count) = self.settings.clusters {
+            return self.solve_count(graph, preferences, count, role, start);
+        }
+        let costs = Costs::new(graph, preferences)?;
+        let problem = Problem::new(graph, &costs, preferences, role);
+        let proposal = start
+            .passes_messages
+            .then(|| self.propose(&problem, |is_exemplar| problem.assign(is_exemplar)))
+            .transpose()?;
+        let start = costs.order.renumbered(start.is_exemplar.unwrap_or_default());
+        let best = self.search(&problem, Origin::Passes(0), start, proposal.as_ref())?;
+        Ok(Counted { is_exemplar: costs.order.restored(&best), raise: 0.0 })
     }
 
     /// Alternates between assigning points and choosing medoids, at most `steps` times.
@@ -156,54 +205,6 @@ impl Run<'_> {
             alone.into_iter().for_each(|i| is_exemplar[i as usize] = true);
         }
     }
-
-    /// One round, and whether every point was a candidate in it.
-    fn grow(
-        &mut self,
-        pairs: &dyn AllPairs,
-        preferences: &[f64],
-        is_exemplar: Vec<bool>,
-        widest: usize,
-    ) -> Result<(Found, bool), Error> {
-        let assignment = self.centre(pairs, preferences, is_exemplar, 2)?;
-        let is_exemplar = assignment.is_exemplar();
-        let (points, clusters) = (is_exemplar.len(), is_exemplar.iter().filter(|&&is| is).count());
-        let to_exemplars = pairs.nearest(&is_exemplar, 3)?;
-        let members = || (0..points).filter(|&i| !is_exemplar[i]);
-        let top = members().map(|i| assignment.similarities[i]).fold(f64::NEG_INFINITY, f64::max);
-        // Edges into other clusters are of use only where clusters touch.
-        let cost = |i: usize| (top - assignment.similarities[i]).max(0.0);
-        let usual_cost = (0..points)
-            .filter(|&i| self.settings.clusters.is_none() || !is_exemplar[i])
-            .map(cost)
-            .sum::<f64>()
-            / points as f64;
-        let has_choice = |&i: &usize| {
-            to_exemplars
-                .row(i)
-                .1
-                .iter()
-                .filter(|&&s| s > assignment.similarities[i] - 3.0 * usual_cost)
-                .count()
-                > 1
-        };
-        let touching = (4.0 * members().filter(has_choice).count() as f64 / points as f64).min(1.0);
-        let reach = CLUSTERS_IN_REACH.0 + touching * (CLUSTERS_IN_REACH.1 - CLUSTERS_IN_REACH.0);
-        let width = ((reach * points as f64 / clusters as f64) as usize).clamp(NARROW, widest);
-        let wanted = ((clusters * (width + 1)) as f64 / reach) as usize;
-        // The largest of `u^(1/w)` are a sample with weights `w` (Efraimidis and Spirakis 2006).
-        let is_candidate = best(points, wanted, |i| match is_exemplar[i] {
-            true => f64::INFINITY,
-            false => uniform(self.settings.seed, i as u64).ln() / cost(i).sqrt(),
-        });
-        let graph = pairs.nearest(&is_candidate, width)?.union(&to_exemplars)?;
-        drop((assignment, to_exemplars));
-        let found = match self.settings.clusters {
-            Some(count) => self.solve_count(&graph, preferences, count, Some(&is_exemplar)),
-            None => self.solve(&graph, preferences, Some(&is_exemplar)),
-        };
-        Ok((found?, wanted >= points))
-    }
 }
 
 /// Marks the `count` points with the highest scores.
@@ -216,4 +217,68 @@ fn best(points: usize, count: usize, score: impl Fn(usize) -> f64 + Sync) -> Vec
     let mut is_chosen = vec![false; points];
     scores.iter().take(count).for_each(|&(_, i)| is_chosen[i] = true);
     is_chosen
+}
+
+/// Each point's edges to its nearest exemplars and candidates, and whether every point is a candidate.
+fn candidate_graph(
+    pairs: &dyn AllPairs,
+    assignment: &Assignment,
+    widest: usize,
+    settings: Settings,
+) -> Result<(Similarities, bool), Error> {
+    let is_exemplar = assignment.is_exemplar();
+    let (points, clusters) = (is_exemplar.len(), is_exemplar.iter().filter(|&&is| is).count());
+    let to_exemplars = pairs.nearest(&is_exemplar, 3)?;
+    let members = || (0..points).filter(|&i| !is_exemplar[i]);
+    let top = members().map(|i| assignment.similarities[i]).fold(f64::NEG_INFINITY, f64::max);
+    // Edges into other clusters are of use only where clusters touch.
+    let cost = |i: usize| (top - assignment.similarities[i]).max(0.0);
+    let usual_cost = (0..points)
+        .filter(|&i| settings.clusters.is_none() || !is_exemplar[i])
+        .map(cost)
+        .sum::<f64>()
+        / points as f64;
+    let has_choice = |&i: &usize| {
+        to_exemplars
+            .row(i)
+            .1
+            .iter()
+            .filter(|&&s| s > assignment.similarities[i] - 3.0 * usual_cost)
+            .count()
+            > 1
+    };
+    let touching = (4.0 * members().filter(has_choice).count() as f64 / points as f64).min(1.0);
+    let reach = CLUSTERS_IN_REACH.0 + touching * (CLUSTERS_IN_REACH.1 - CLUSTERS_IN_REACH.0);
+    let width = ((reach * points as f64 / clusters as f64) as usize).clamp(NARROW, widest);
+    let wanted = ((clusters * (width + 1)) as f64 / reach) as usize;
+    // The largest of `u^(1/w)` are a sample with weights `w` (Efraimidis and Spirakis 2006).
+    let is_candidate = best(points, wanted, |i| match is_exemplar[i] {
+        true => f64::INFINITY,
+        false => uniform(settings.seed, i as u64).ln() / cost(i).sqrt(),
+    });
+    Ok((pairs.nearest(&is_candidate, width)?.union(&to_exemplars)?, wanted >= points))
+}
+
+/// By what share a round has lowered the shortfall: how far the points are from their best edges.
+fn progress(
+    graph: &Similarities,
+    preferences: &[f64],
+    before: &Assignment,
+    found: &Counted,
+) -> f64 {
+    let after = Assignment::nearest(graph, preferences, &found.is_exemplar, InputOrder::Forget);
+    let shortfall = |assignment: &Assignment| -> f64 {
+        let lack = |i: usize| {
+            let preference = preferences[i] + found.raise;
+            let own = if assignment.exemplars[i] == i as u32 {
+                preference
+            } else {
+                assignment.similarities[i].max(preference)
+            };
+            graph.row(i).1.iter().fold(preference, |peak, &s| peak.max(s)) - own
+        };
+        (0..preferences.len()).map(lack).sum()
+    };
+    let (before, after) = (shortfall(before), shortfall(&after));
+    if before > after { 1.0 - after / before } else { 0.0 }
 }

@@ -6,32 +6,15 @@ use sparse_ap::messages::Messages;
 use sparse_ap::{InputOrder, Scores, Similarities};
 
 use crate::error::Error;
-use crate::observer::Trace;
-use crate::run::{Objective, Run};
+use crate::observer::{Stage, Trace};
+use crate::options::Settings;
+use crate::run::Run;
+use crate::snapshot::State;
 
-struct Classic<'a> {
-    similarities: &'a Similarities,
-    preferences: &'a [f64],
-}
-
-impl Classic<'_> {
-    fn assign(&self, is_exemplar: &[bool]) -> Assignment {
-        Assignment::nearest(self.similarities, self.preferences, is_exemplar, InputOrder::Keep)
-    }
-}
-
-impl Objective for Classic<'_> {
-    fn trace(&self, is_exemplar: &[bool]) -> Trace {
-        let assignment = self.assign(is_exemplar);
-        if assignment.orphans().next().is_some() {
-            return Trace {
-                assignment: Vec::new(),
-                scores: Scores { netsim: f64::NAN, dpsim: f64::NAN, expref: f64::NAN },
-            };
-        }
-        Trace { scores: assignment.scores(), assignment: assignment.exemplars }
-    }
-}
+/// MATLAB's `maxits`, `convits` and `dampfact`.
+const MAX_ITERATIONS: usize = 1000;
+const CONVERGENCE_ITERATIONS: usize = 100;
+const DAMPING: f64 = 0.9;
 
 impl Run<'_> {
     pub fn classic(
@@ -39,17 +22,56 @@ impl Run<'_> {
         similarities: &Similarities,
         preferences: &[f64],
     ) -> Result<Assignment, Error> {
-        let problem = Classic { similarities, preferences };
-        let mut messages = Messages::classic(similarities, preferences, self.settings.noise)?;
-        let is_exemplar = self.pass_messages(&mut messages, &problem)?;
+        let Settings { max_iterations, convergence_iterations, damping, noise, .. } = self.settings;
+        let limit = max_iterations.unwrap_or(MAX_ITERATIONS);
+        let assign = |is_exemplar: &[bool]| {
+            Assignment::nearest(similarities, preferences, is_exemplar, InputOrder::Keep)
+        };
+        let mut messages = Messages::new(similarities, preferences, noise)?;
+        if let Some(State::Classic(state)) =
+            self.resumed(|state| matches!(state, State::Classic(_)))
+        {
+            messages.resume(state)?;
+        }
+
+        let mut is_exemplar = messages.exemplars();
+        while self.tally.iterations < limit && !self.tally.converged {
+            messages.iterate(damping.unwrap_or(DAMPING));
+            self.tally.iterations += 1;
+            let previous = std::mem::replace(&mut is_exemplar, messages.exemplars());
+            self.tally.converged = self.is_stable(
+                previous == is_exemplar,
+                convergence_iterations.unwrap_or(CONVERGENCE_ITERATIONS),
+            ) && is_exemplar.contains(&true);
+            let trace = self.wants_traces().then(|| trace(assign(&is_exemplar)));
+            let place = [
+                self.tally.iterations,
+                if self.tally.converged { self.tally.iterations } else { limit },
+            ];
+            self.report_state(Stage::Passing, place, trace, || {
+                Ok(State::Classic(messages.state()?))
+            })?;
+        }
         let beliefs = messages.beliefs();
         drop(messages);
-        let assignment = problem.assign(&is_exemplar);
+
+        let assignment = assign(&is_exemplar);
         let mut orphans: Vec<_> = assignment.orphans().collect();
-        self.counts.repaired = orphans.len();
+        self.tally.repaired = orphans.len();
         // Those that came closest to being exemplars get the first chance.
         orphans.par_sort_by(|&a, &b| beliefs[b as usize].total_cmp(&beliefs[a as usize]));
         let repaired = assignment.repaired(similarities, preferences, &orphans, InputOrder::Keep);
         Ok(repaired.refined(similarities, preferences))
+    }
+}
+
+/// NaN where MATLAB has it.
+fn trace(assignment: Assignment) -> Trace {
+    if assignment.orphans().next().is_none() {
+        return assignment.into();
+    }
+    Trace {
+        assignment: Vec::new(),
+        scores: Scores { netsim: f64::NAN, dpsim: f64::NAN, expref: f64::NAN },
     }
 }

@@ -1,146 +1,141 @@
-//! Exactly K exemplars, and the fewest that a graph allows.
+//! Exactly K exemplars.
+//!
+//! With the count fixed, a shift of all preferences changes nothing. So the solver finds the shift that
+//! favours about K, solves that problem, adds or drops what is missing, and goes on by swaps.
 
-use sparse_ap::Similarities;
-use sparse_ap::quantile::Values;
-use sparse_ap::search::{Adjacency, Goal, Solution};
+use rayon::prelude::*;
+use sparse_ap::assign::Assignment;
+use sparse_ap::costs::Costs;
+use sparse_ap::order::Renumbered;
+use sparse_ap::search::{Goal, Whole};
+use sparse_ap::{InputOrder, Preference, Similarities};
 
 use crate::error::Error;
-use crate::improve::Search;
-use crate::observer::Stage;
+use crate::floor::Floor;
 use crate::options::Settings;
-use crate::run::{Position, Run};
-use crate::solver::{Found, Problem, assign};
+use crate::run::{Heard, Run};
+use crate::solver::Problem;
+use crate::strategy::{Origin, Role};
 
-/// The fewest clusters that leave every point an edge to its exemplar.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Floor {
-    /// The exemplars of the result with the fewest clusters that was found.
+/// Exemplars of the wanted number.
+pub(crate) struct Counted {
     pub is_exemplar: Vec<bool>,
-    /// Their number.
-    pub found: usize,
-    /// No valid result has fewer.
-    pub proven: usize,
+    /// How much higher than the given preferences are some that favour this many.
+    pub raise: f64,
+}
+
+/// How a search for a count begins.
+#[derive(Clone, Copy)]
+pub(crate) struct Start<'a> {
+    /// Exemplars to improve on, of about the wanted number.
+    pub is_exemplar: Option<&'a [bool]>,
+    /// Whether messages propose others.
+    pub passes_messages: bool,
+    /// Whether the user gave the preferences, so that traces are scored with them and not raised.
+    pub is_given: bool,
+}
+
+/// Costs of every edge, since any may be needed.
+pub(crate) fn unpruned(similarities: &Similarities) -> Result<Costs, Error> {
+    let lowest = similarities.matrix().data().par_iter().copied().reduce(|| 0.0, f64::min);
+    Ok(Costs::new(similarities, &vec![lowest; similarities.points()])?)
+}
+
+pub(crate) fn raised(preferences: &[f64], raise: f64) -> Vec<f64> {
+    preferences.iter().map(|preference| preference + raise).collect()
 }
 
 impl Run<'_> {
-    /// The best `count` exemplars.
     pub fn solve_count(
         &mut self,
         similarities: &Similarities,
-        preferences: &[f64],
+        given: &[f64],
         count: usize,
-        start: Option<&[bool]>,
-    ) -> Result<Found, Error> {
-        // With the count fixed, a shift of all preferences changes nothing, and this one prunes no edge.
-        let lowest = similarities.matrix().data().lowest_ordinary().unwrap_or(0.0);
-        let highest = preferences.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        let lowered: Vec<_> = preferences.iter().map(|p| lowest + (p - highest)).collect();
-        let problem = Problem::new(similarities, &lowered)?;
-        let (gains, goal) = (&problem.gains, Goal::Count(count));
-        let graph = Adjacency::new(gains)?;
-        let is_warm = start.is_some();
-        // Many message passes serve one search, so only the search gives snapshots.
-        let outer_stage = self.outer_stage;
-        self.outer_stage = outer_stage.or(Some(Stage::Searching));
-        let start = match start {
-            Some(start) => graph.descend(goal, gains.in_own_order(start)),
-            None => self.reach_count(&problem, &graph, count)?,
+        role: Role,
+        start: Start<'_>,
+    ) -> Result<Counted, Error> {
+        let costs = unpruned(similarities)?;
+        // Subtracting first keeps the differences between very low preferences.
+        let highest = given.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let (relative, usual) =
+            (raised(given, -highest), Preference::Auto.resolve(similarities)?[0]);
+        let preferences = raised(&relative, usual);
+        let problem = Problem::new(similarities, &costs, &preferences, role);
+        let whole = Whole::new(&costs, &problem.leads, Goal::SameCount)?;
+        let first = match start.is_exemplar {
+            Some(is_exemplar) => whole.recounted(costs.order.renumbered(is_exemplar), count),
+            None => self.reach_count(&problem, &whole, count)?,
         };
-        let level = graph.neutral_level(&start);
-        let search = Search { gains, graph: &graph, goal, level };
-        let (position, best) = match self.restore_exemplars(Stage::Searching, gains.points())? {
-            Some((position, is_exemplar)) => (position, graph.evaluate(goal, is_exemplar)),
-            None => {
-                let near = graph.descend(Goal::Level(level), self.propose(&problem, level)?);
-                let mut best = start.clone();
-                best.recombine(&graph.descend(goal, near.is_exemplar()), goal);
-                (Position { memo: 1.0, ..Position::default() }, best)
+
+        let level = usual + whole.neutral_discount(&first) * costs.unit();
+        let preferences = raised(&relative, level);
+        let problem = Problem::new(similarities, &costs, &preferences, role);
+        let recounted = |is_exemplar| {
+            Some(whole.recounted(is_exemplar, count)).filter(|found| found.count() == count)
+        };
+        let (done, mut best) = match self.resumed_search(&problem)? {
+            Some((0, proposal)) => (0, recounted(proposal).unwrap_or(first)),
+            Some(resumed) => resumed,
+            None if start.passes_messages => {
+                let scored = if start.is_given { given } else { &preferences };
+                let proposal = self.propose(&problem, |proposal| {
+                    let valid = recounted(proposal.clone()).unwrap_or_else(|| first.clone());
+                    Assignment::nearest(
+                        similarities,
+                        scored,
+                        &costs.order.restored(&valid),
+                        InputOrder::Forget,
+                    )
+                })?;
+                let near = self.inner(self.settings, Heard::ProgressOnly, |run| {
+                    run.search(&problem, Origin::Messages, proposal, None)
+                })?;
+                let mut best = recounted(near).unwrap_or_else(|| first.clone());
+                whole.recombine(&mut best, first);
+                (0, best)
             }
+            None => (0, first),
         };
-        let (best, relaxation) = self.improve(&search, position, best)?;
-        self.outer_stage = outer_stage;
-        Ok(Found {
-            is_exemplar: gains.in_input_order(&best.is_exemplar()),
-            progress: if is_warm { search.progress(&start, &best) } else { 1.0 },
-            raise: gains.similarity(graph.neutral_level(&best), lowest) - highest,
-            prices: relaxation.map(|relaxation| relaxation.prices(gains, &lowered)),
-        })
+        self.run_passes(&problem, Origin::Passes(done), &mut best, |best, step, seed| {
+            problem.search(Goal::SameCount).run(step, best, seed)?;
+            *best = whole.recounted(best.clone(), count);
+            Ok(())
+        })?;
+        let best = problem.exact(Some(count)).unwrap_or(best);
+        Ok(Counted { is_exemplar: costs.order.restored(&best), raise: level - highest })
     }
 
-    /// Any solution with `count` exemplars.
+    /// Any `count` exemplars that leave no point without one.
     fn reach_count(
         &mut self,
         problem: &Problem<'_>,
-        graph: &Adjacency<'_>,
+        whole: &Whole,
         count: usize,
-    ) -> Result<Solution, Error> {
-        let settings = self.settings;
-        self.settings.max_iterations = settings.max_iterations.min(33);
-        let proposal = self.propose(problem, 0.0);
-        self.settings = settings;
-        let mut solution = graph.descend(Goal::Level(0.0), proposal?);
+    ) -> Result<Renumbered<bool>, Error> {
+        if let Some(optimum) = problem.exact(Some(count)) {
+            return Ok(optimum);
+        }
+        let plain = Settings {
+            max_iterations: None,
+            convergence_iterations: None,
+            damping: None,
+            effort: 1,
+            ..self.settings
+        };
+        let proposal = self.inner(plain, Heard::ProgressOnly, |run| {
+            run.propose(problem, |is_exemplar| problem.assign(is_exemplar))
+        })?;
+        let greedy = whole.recounted(problem.descended(proposal)?, count);
+        if greedy.count() == count {
+            return Ok(greedy);
+        }
         // Dropping exemplars one by one gets stuck well above the fewest that will do.
-        for attempt in 0..3 {
-            let is_exemplar = match attempt {
-                0 => solution.is_exemplar(),
-                1 => graph.descend(Goal::Level(-8.0), self.propose(problem, -8.0)?).is_exemplar(),
-                _ => {
-                    let Floor { is_exemplar, found, proven } =
-                        self.floor(problem.similarities, Some(count))?;
-                    if found > count {
-                        return Err(Error::TooFewClusters {
-                            wanted: count,
-                            found: found.min(solution.clusters()),
-                            proven,
-                        });
-                    }
-                    problem.gains.in_own_order(&is_exemplar)
-                }
-            };
-            solution = graph.descend(Goal::Count(count), is_exemplar);
-            if solution.clusters() == count {
-                return Ok(solution);
-            }
+        let Floor { is_exemplar, found, proven } = self.floor(problem.similarities, Some(count))?;
+        let covering = whole.recounted(problem.costs.order.renumbered(&is_exemplar), count);
+        if covering.count() == count {
+            Ok(covering)
+        } else {
+            Err(Error::TooFewClusters { wanted: count, found: found.min(greedy.count()), proven })
         }
-        Err(Error::TooFewClusters { wanted: count, found: solution.clusters(), proven: 1 })
-    }
-
-    /// Tries harder if `wanted` lies between what was found and what was proved.
-    pub fn floor(
-        &mut self,
-        similarities: &Similarities,
-        wanted: Option<usize>,
-    ) -> Result<Floor, Error> {
-        let (links, costs) = (similarities.unweighted()?, vec![-1.0; similarities.points()]);
-        let mut floor = None;
-        for effort in self.settings.effort.max(1)..=self.settings.effort.max(2) {
-            let mut quiet = Quiet(&mut *self.observer);
-            let mut run = Run::new(Settings { effort, certify: true, ..self.settings }, &mut quiet);
-            let best = run.solve(
-                &links,
-                &costs,
-                floor.as_ref().map(|floor: &Floor| &floor.is_exemplar[..]),
-            )?;
-            let bound = best
-                .upper_bound(&links, &costs, None)
-                .map_or(1.0, |bound| (-bound).ceil().max(1.0));
-            let is_exemplar = assign(&links, &costs, &best.is_exemplar).is_exemplar();
-            let found = is_exemplar.iter().filter(|&&is| is).count();
-            let Floor { proven, .. } =
-                floor.insert(Floor { is_exemplar, found, proven: bound as usize });
-            if wanted.is_none_or(|wanted| !(*proven..found).contains(&wanted)) {
-                break;
-            }
-        }
-        floor.ok_or(Error::Cancelled)
-    }
-}
-
-/// Passes on progress and cancellation, but no traces or snapshots: they would be of another problem.
-struct Quiet<'a>(&'a mut dyn crate::Observer);
-
-impl crate::Observer for Quiet<'_> {
-    fn observe(&mut self, step: crate::Step<'_>) -> std::ops::ControlFlow<()> {
-        self.0.observe(crate::Step { snapshot: None, ..step })
     }
 }

@@ -19,31 +19,38 @@
 #![deny(missing_docs)]
 
 mod all_pairs;
+mod certify;
 mod classic;
 mod cluster;
 mod compare;
 mod count;
 mod error;
-mod improve;
+mod floor;
 mod observer;
 mod options;
+mod outcome;
 mod range;
 mod run;
+mod snapshot;
 mod solver;
 mod spread;
+mod strategy;
 mod sweep;
 
 #[doc(hidden)]
 pub use all_pairs::AllPairs;
+pub use certify::certify;
 #[doc(hidden)]
 pub use cluster::cluster_all_pairs;
-pub use cluster::{Outcome, cluster, cluster_observed};
+pub use cluster::{cluster, cluster_observed};
 pub use compare::{Comparison, Difference, Fault, Verdict, adjusted_rand_index, compare};
-pub use count::Floor;
 pub use error::Error;
-pub use observer::{Observer, Snapshot, Stage, Step, Trace};
+pub use floor::Floor;
+pub use observer::{Observer, Stage, Step, Trace};
 pub use options::{Options, Preset};
+pub use outcome::Outcome;
 pub use range::{PreferenceRange, fewest_clusters, is_near_floor, preference_range};
+pub use snapshot::{Growth, Snapshot, State, Tally};
 pub use sparse_ap::{
     Cancel, Clustering, Edges, Hierarchy, InputOrder, NO_EXEMPLAR, Preference, Scores,
     Similarities, sprs,

@@ -2,12 +2,14 @@
 
 use std::ops::ControlFlow;
 
+use sparse_ap::assign::Assignment;
 use sparse_ap::{Cancel, Scores};
 
 use crate::error::Error;
+use crate::snapshot::Snapshot;
 
 /// What a run is doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     /// Passing messages. A step is an iteration.
     Passing,
@@ -28,12 +30,10 @@ pub struct Trace {
     pub scores: Scores,
 }
 
-/// All the memory that a run needs to go on from where it is.
-pub struct Snapshot<'a> {
-    /// The stage that gave it.
-    pub stage: Stage,
-    /// To be stored as they are.
-    pub arrays: Vec<&'a mut [u8]>,
+impl From<Assignment> for Trace {
+    fn from(assignment: Assignment) -> Self {
+        Self { scores: assignment.scores(), assignment: assignment.exemplars }
+    }
 }
 
 /// A step that has just ended.
@@ -46,8 +46,8 @@ pub struct Step<'a> {
     pub limit: usize,
     /// Given after each iteration, if the observer [wants it](Observer::wants_traces).
     pub trace: Option<Trace>,
-    /// Given where a run can be resumed.
-    pub snapshot: Option<Snapshot<'a>>,
+    /// Given where a run can be resumed. Calling it copies the run's state.
+    pub snapshot: Option<&'a dyn Fn() -> Result<Snapshot, Error>>,
 }
 
 /// Follows a run. Breaking from any method ends it with [`Error::Cancelled`].
@@ -65,9 +65,9 @@ pub trait Observer: Send {
         false
     }
 
-    /// To resume, fills in the arrays that an equal run gave at this stage, and says so.
-    fn restore(&mut self, _snapshot: Snapshot<'_>) -> ControlFlow<(), bool> {
-        ControlFlow::Continue(false)
+    /// A snapshot of a run with the same input and options, to go on from. It is asked for once.
+    fn resume(&mut self) -> Option<Snapshot> {
+        None
     }
 }
 

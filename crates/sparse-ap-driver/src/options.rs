@@ -1,4 +1,4 @@
-//! What a user may choose, and the same once it is checked and completed from the preset.
+//! What a user may choose, and the same once it is checked.
 
 use sparse_ap::Preference;
 
@@ -75,38 +75,33 @@ impl Options {
     }
 }
 
-/// When message passing has done its work.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Stop {
-    /// The exemplars were the same in this many iterations.
-    Stable(usize),
-    /// The repaired result's shortfall fell by less than this share twice in a row.
-    Flat(f64),
-}
-
-/// Options that are known to be sound.
+/// Options that are known to be sound. They never change during a run.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Settings {
     pub preset: Preset,
     pub clusters: Option<usize>,
-    pub max_iterations: usize,
-    pub stop: Stop,
-    pub damping: f64,
+    pub max_iterations: Option<usize>,
+    pub convergence_iterations: Option<usize>,
+    pub damping: Option<f64>,
     /// The seed of the noise, if there is any.
     pub noise: Option<u64>,
     pub seed: u64,
-    /// 0 is for a rough result that will be improved on.
     pub effort: usize,
-    /// The graph stands for all pairs, so that a cluster may have any size.
-    pub has_large_clusters: bool,
-    /// The graph holds only some of the candidates, so its descent says little about what is left to find.
-    pub always_anneals: bool,
     pub certify: bool,
 }
 
 impl Settings {
     pub fn new(options: &Options) -> Result<Self, Error> {
-        let &Options { preset, clusters, seed, certify, .. } = options;
+        let &Options {
+            preset,
+            clusters,
+            max_iterations,
+            convergence_iterations,
+            damping,
+            seed,
+            certify,
+            ..
+        } = options;
         options.preference().check()?;
         require("the effort", "1, 2 or 3", options.effort, (1..=3).contains(&options.effort))?;
         let counts = [
@@ -121,31 +116,24 @@ impl Settings {
             let reason = "an exact number of clusters and a higher effort need local search, which the MATLAB preset leaves out";
             return Err(Error::Unsupported(reason.into()));
         }
-        let effort = usize::from(options.effort);
-        let (max_iterations, stop, damping) = match (preset, effort) {
-            (Preset::Matlab, _) => (1000, Stop::Stable(100), 0.9),
-            (_, 1) => (163, Stop::Flat(0.015), 0.6),
-            (_, 2) => (600, Stop::Flat(0.003), 0.6),
-            (..) => (2000, Stop::Flat(0.0005), 0.65),
-        };
-        let is_tuned = options.damping.is_some() || options.convergence_iterations.is_some();
-        let max_iterations =
-            options.max_iterations.unwrap_or(if is_tuned { 1000 } else { max_iterations });
-        let stop = options.convergence_iterations.map_or(stop, Stop::Stable);
-        let damping = options.damping.unwrap_or(damping);
-        require("the damping", "at least 0.5 and below 1", damping, (0.5..1.0).contains(&damping))?;
-        let noise = options.noise.then_some(seed);
+        if let Some(damping) = damping {
+            require(
+                "the damping",
+                "at least 0.5 and below 1",
+                damping,
+                (0.5..1.0).contains(&damping),
+            )?;
+        }
+        let (noise, effort) = (options.noise.then_some(seed), options.effort.into());
         Ok(Self {
             preset,
             clusters,
             max_iterations,
-            stop,
+            convergence_iterations,
             damping,
             noise,
             seed,
             effort,
-            has_large_clusters: false,
-            always_anneals: false,
             certify,
         })
     }

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
 use sparse_ap::{Clustering, InputOrder, Similarities, check_length};
 
-use crate::count::Floor;
 use crate::error::Error;
+use crate::floor::Floor;
 use crate::observer::Observer;
 use crate::options::{Options, Settings};
 use crate::run::Run;

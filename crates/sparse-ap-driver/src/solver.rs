@@ -1,45 +1,62 @@
-//! The default preset on a sparse graph: prune, pass a few messages, and search from there.
+//! The default preset on a sparse graph: pass a few messages, and search from there.
 
-use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
-use sparse_ap::bound::upper_bound;
-use sparse_ap::gains::Gains;
-use sparse_ap::messages::Messages;
-use sparse_ap::search::{Adjacency, Goal, Solution};
-use sparse_ap::{InputOrder, Similarities};
+use sparse_ap::costs::{Costs, Shape};
+use sparse_ap::exact::{MOST_EXACT_POINTS, exact_exemplars};
+use sparse_ap::noise::mixed;
+use sparse_ap::offers::Offers;
+use sparse_ap::order::Renumbered;
+use sparse_ap::search::{Goal, Pass, Search};
+use sparse_ap::{InputOrder, Similarities, check_length};
 
 use crate::error::Error;
-use crate::improve::Search;
-use crate::observer::{Stage, Trace};
-use crate::run::{Objective, Position, Run};
+use crate::observer::Stage;
+use crate::run::Run;
+use crate::snapshot::State;
+use crate::strategy::{Origin, Role, Schedule, descent, passes};
 
 /// A graph, as it was given and as the solver sees it.
 pub(crate) struct Problem<'a> {
     pub similarities: &'a Similarities,
-    /// Those from which the gains were made.
     pub preferences: &'a [f64],
-    pub gains: Gains,
+    pub costs: &'a Costs,
+    pub leads: Renumbered<f64>,
+    pub shape: Shape,
+    /// What it is solved for.
+    pub role: Role,
 }
 
-/// Exemplars, in the input's order.
-pub(crate) struct Found {
-    pub is_exemplar: Vec<bool>,
-    /// By what share the shortfall fell below that of the starting exemplars.
-    pub progress: f64,
-    /// How much higher than the given preferences are some that favour this many exemplars.
-    pub raise: f64,
-    /// Prices that prove a bound, if they were asked for.
-    pub prices: Option<Vec<f64>>,
-}
+impl<'a> Problem<'a> {
+    /// `costs` were made for these preferences, or for lower ones.
+    pub fn new(
+        similarities: &'a Similarities,
+        costs: &'a Costs,
+        preferences: &'a [f64],
+        role: Role,
+    ) -> Self {
+        let leads = costs.leads(preferences);
+        Self { similarities, preferences, costs, role, shape: costs.shape(&leads), leads }
+    }
 
-impl Found {
-    pub fn upper_bound(
-        &self,
-        similarities: &Similarities,
-        preferences: &[f64],
-        count: Option<usize>,
-    ) -> Option<f64> {
-        self.prices.as_ref().map(|prices| upper_bound(similarities, preferences, prices, count))
+    pub fn assign(&self, is_exemplar: &Renumbered<bool>) -> Assignment {
+        assign(self.similarities, self.preferences, &self.costs.order.restored(is_exemplar))
+    }
+
+    pub fn search(&self, goal: Goal) -> Search<'_> {
+        Search { costs: self.costs, leads: &self.leads, goal, other: None }
+    }
+
+    /// The nearest local optimum.
+    pub fn descended(&self, mut is_exemplar: Renumbered<bool>) -> Result<Renumbered<bool>, Error> {
+        self.search(Goal::AnyCount).run(&descent(self.shape, self.role), &mut is_exemplar, 0)?;
+        Ok(is_exemplar)
+    }
+
+    /// The optimum, if there are only a few points and a valid result has `count` exemplars.
+    pub fn exact(&self, count: Option<usize>) -> Option<Renumbered<bool>> {
+        let best = (self.shape.points <= MOST_EXACT_POINTS)
+            .then(|| exact_exemplars(self.similarities, self.preferences, count))??;
+        Some(self.costs.order.renumbered(&best))
     }
 }
 
@@ -55,92 +72,110 @@ pub(crate) fn assign(
     assignment.repaired(similarities, preferences, &alone, InputOrder::Forget)
 }
 
-impl<'a> Problem<'a> {
-    pub fn new(similarities: &'a Similarities, preferences: &'a [f64]) -> Result<Self, Error> {
-        Ok(Self { similarities, preferences, gains: Gains::new(similarities, preferences)? })
-    }
-}
-
-/// A problem with every preference raised by the gain `level`.
-struct Raised<'a> {
-    problem: &'a Problem<'a>,
-    level: f64,
-}
-
-impl Objective for Raised<'_> {
-    fn trace(&self, is_exemplar: &[bool]) -> Trace {
-        let Problem { similarities, preferences, gains } = self.problem;
-        let raise = |&p: &f64| if self.level == 0.0 { p } else { gains.similarity(self.level, p) };
-        let preferences: Vec<_> = preferences.par_iter().map(raise).collect();
-        let assignment = assign(similarities, &preferences, &gains.in_input_order(is_exemplar));
-        Trace { scores: assignment.scores(), assignment: assignment.exemplars }
-    }
-
-    fn shortfall(&self, is_exemplar: &[bool]) -> f64 {
-        let gains = &self.problem.gains;
-        Solution::new(gains, is_exemplar).shortfall(gains, self.level)
-    }
-}
-
 impl Run<'_> {
-    /// The best exemplars for the given preferences, no worse than `start`.
-    pub fn solve(
-        &mut self,
-        similarities: &Similarities,
-        preferences: &[f64],
-        start: Option<&[bool]>,
-    ) -> Result<Found, Error> {
-        let problem = Problem::new(similarities, preferences)?;
-        // The messages are gone before the columns are made, which keeps the peak of memory low.
-        match self.restore_exemplars(Stage::Searching, preferences.len())? {
-            Some((position, is_exemplar)) => {
-                self.search_from(&problem, is_exemplar, Some(position), start)
-            }
-            None => {
-                let proposal = self.propose(&problem, 0.0)?;
-                self.search_from(&problem, proposal, None, start)
-            }
-        }
+    /// The best exemplars that the effort finds.
+    pub fn solve(&mut self, problem: &Problem<'_>) -> Result<Renumbered<bool>, Error> {
+        let (origin, start) = match self.resumed_search(problem)? {
+            Some((done, start)) => (Origin::Passes(done), start),
+            None => (
+                Origin::Messages,
+                self.propose(problem, |is_exemplar| problem.assign(is_exemplar))?,
+            ),
+        };
+        self.search(problem, origin, start, None)
     }
 
-    /// Searches from a `proposal` in the order of the gains, or goes on from where a search was `resumed`.
-    pub fn search_from(
+    /// The passes that a resumed search has done, and its exemplars.
+    pub fn resumed_search(
         &mut self,
         problem: &Problem<'_>,
-        proposal: Vec<bool>,
-        resumed: Option<Position>,
-        start: Option<&[bool]>,
-    ) -> Result<Found, Error> {
-        let (gains, goal) = (&problem.gains, Goal::Level(0.0));
-        let graph = Adjacency::new(gains)?;
-        let search = Search { gains, graph: &graph, goal, level: 0.0 };
-        let start = start.map(|start| Solution::new(gains, &gains.in_own_order(start)));
-        let (position, best) = match resumed {
-            Some(position) => (position, graph.evaluate(goal, proposal)),
-            None => {
-                let proposed = Solution::new(gains, &proposal);
-                self.counts.repaired =
-                    proposed.clusters() - proposal.iter().filter(|&&is| is).count();
-                let mut best = graph.descend(goal, proposal);
-                if let Some(start) = &start {
-                    best.recombine(start, goal);
-                }
-                let memo = search.progress(start.as_ref().unwrap_or(&proposed), &best);
-                (Position { memo, ..Position::default() }, best)
-            }
+    ) -> Result<Option<(usize, Renumbered<bool>)>, Error> {
+        let Some(State::Searching { passes, mut is_exemplar }) =
+            self.resumed(|state| matches!(state, State::Searching { .. }))
+        else {
+            return Ok(None);
         };
-        let (best, relaxation) = self.improve(&search, position, best)?;
-        Ok(Found {
-            is_exemplar: gains.in_input_order(&best.is_exemplar()),
-            progress: start.map_or(1.0, |start| search.progress(&start, &best)),
-            raise: 0.0,
-            prices: relaxation.map(|relaxation| relaxation.prices(gains, problem.preferences)),
-        })
+        check_length("stored exemplar flags", problem.shape.points, is_exemplar.len())?;
+        problem.similarities.share().all_complete_flags(&mut is_exemplar);
+        Ok(Some((passes, problem.costs.order.renumbered(&is_exemplar))))
     }
 
-    /// The exemplars that message passing proposes, in the order of the gains.
-    pub fn propose(&mut self, problem: &Problem<'_>, level: f64) -> Result<Vec<bool>, Error> {
-        let mut messages = Messages::fast(&problem.gains, level, self.settings.noise)?;
-        self.pass_messages(&mut messages, &Raised { problem, level })
+    /// The exemplars that message passing proposes. `assign` makes a valid result of any, for a trace.
+    pub fn propose(
+        &mut self,
+        problem: &Problem<'_>,
+        assign: impl Fn(&Renumbered<bool>) -> Assignment,
+    ) -> Result<Renumbered<bool>, Error> {
+        let (settings, schedule) =
+            (self.settings, Schedule::new(problem.shape, problem.role, self.settings));
+        let mut offers = Offers::new(problem.costs, &problem.leads, settings.noise);
+        if let Some(State::Passing(state)) =
+            self.resumed(|state| matches!(state, State::Passing(_)))
+        {
+            offers.resume(&state)?;
+        }
+        while self.tally.iterations < schedule.limit && !self.tally.converged {
+            let before = settings.convergence_iterations.map(|wanted| (offers.exemplars(), wanted));
+            self.tally.iterations += 1;
+
+            let changed = offers.sweep(schedule.pace(self.tally.iterations));
+            self.tally.converged = match before {
+                Some((before, wanted)) => {
+                    self.is_stable(before == offers.exemplars(), wanted) && before.count() > 0
+                }
+                None => {
+                    schedule.is_settled(self.tally.iterations, changed)
+                        || settings.max_iterations.is_none()
+                            && self.tally.iterations == schedule.limit
+                }
+            };
+            let trace = self.wants_traces().then(|| assign(&offers.exemplars()).into());
+            let place = [
+                self.tally.iterations,
+                if self.tally.converged { self.tally.iterations } else { schedule.limit },
+            ];
+            self.report_state(Stage::Passing, place, trace, || Ok(State::Passing(offers.state())))?;
+        }
+        let proposal = offers.exemplars();
+
+        self.tally.repaired = problem.costs.orphans(&proposal);
+        Ok(proposal)
+    }
+
+    /// Improves `best`, and takes the better parts of some `other` exemplars.
+    pub fn search(
+        &mut self,
+        problem: &Problem<'_>,
+        origin: Origin,
+        mut best: Renumbered<bool>,
+        mut other: Option<&Renumbered<bool>>,
+    ) -> Result<Renumbered<bool>, Error> {
+        if let Some(optimum) = problem.exact(None) {
+            return Ok(optimum);
+        }
+        self.run_passes(problem, origin, &mut best, |best, pass, seed| {
+            Ok(Search { other: other.take(), ..problem.search(Goal::AnyCount) }
+                .run(pass, best, seed)?)
+        })?;
+        Ok(best)
+    }
+
+    /// Calls `improve` for each pass that is still to do.
+    pub fn run_passes(
+        &mut self,
+        problem: &Problem<'_>,
+        origin: Origin,
+        best: &mut Renumbered<bool>,
+        mut improve: impl FnMut(&mut Renumbered<bool>, &Pass, u64) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let steps = passes(problem.shape, self.settings.effort, problem.role, origin);
+        let done = if let Origin::Passes(done) = origin { done } else { 0 };
+        for (passes, step) in (1..).zip(&steps).skip(done) {
+            improve(best, step, mixed(self.settings.seed, passes as u64))?;
+            let state =
+                || Ok(State::Searching { passes, is_exemplar: problem.costs.order.restored(best) });
+            self.report_state(Stage::Searching, [passes, steps.len()], None, state)?;
+        }
+        Ok(())
     }
 }

@@ -1,16 +1,16 @@
 //! Results for many preferences, each starting from the one before.
 
-use sparse_ap::search::{Adjacency, Goal};
+use sparse_ap::costs::Costs;
 use sparse_ap::{NEVER, Preference, Similarities};
 
 use crate::all_pairs::AllPairs;
-use crate::cluster::{Outcome, is_nearly_full};
 use crate::error::Error;
-use crate::improve::Search;
 use crate::observer::Observer;
-use crate::options::{Options, Preset, Settings};
-use crate::run::{Position, Run};
-use crate::solver::{Problem, assign};
+use crate::options::{Options, Settings};
+use crate::outcome::Outcome;
+use crate::run::{Heard, Run};
+use crate::solver::Problem;
+use crate::strategy::{Method, Origin, Role, method};
 
 /// What to sweep over.
 #[derive(Clone, Copy)]
@@ -66,21 +66,19 @@ pub fn sweep(
             is_stable: false,
         });
     };
-    rayon::scope(|_| match (subject, preferences.first()) {
-        (_, None) => Ok(()),
-        (Subject::Graph(graph), _) if options.preset == Preset::Matlab => {
-            preferences.iter().try_for_each(|&p| {
-                run.cluster_graph(graph, vec![p; graph.points()], true)
-                    .map(|outcome| record(&outcome))
-            })
-        }
-        (Subject::Graph(graph), Some(&lowest))
-            if !is_nearly_full(graph, &vec![lowest; graph.points()], run.settings) =>
-        {
-            run.sweep_graph(graph, &preferences, &mut record)
-        }
-        (Subject::Graph(graph), _) => run.sweep_pairs(graph, &preferences, &mut record),
-        (Subject::AllPairs(pairs), _) => run.sweep_pairs(pairs, &preferences, &mut record),
+    let Some(&lowest) = preferences.first() else { return Ok(Vec::new()) };
+    rayon::scope(|_| match subject {
+        Subject::AllPairs(pairs) => run.sweep_pairs(pairs, &preferences, &mut record),
+        Subject::Graph(graph) => match method(graph, &vec![lowest; graph.points()], run.settings) {
+            Method::AllPairs => run.sweep_pairs(graph, &preferences, &mut record),
+            Method::Graph => run.sweep_graph(graph, &preferences, &mut record),
+            Method::Classic | Method::Spread => preferences.iter().try_for_each(|&preference| {
+                let outcome = run.inner(run.settings, Heard::ProgressOnly, |run| {
+                    run.cluster_graph(graph, vec![preference; graph.points()], true)
+                });
+                outcome.map(|outcome| record(&outcome))
+            }),
+        },
     })?;
     mark(&mut points);
     Ok(points)
@@ -90,26 +88,21 @@ impl Run<'_> {
     fn sweep_graph(
         &mut self,
         similarities: &Similarities,
-        preferences: &[f64],
+        levels: &[f64],
         record: &mut impl FnMut(&Outcome),
     ) -> Result<(), Error> {
-        let lowest = vec![preferences[0]; similarities.points()];
-        let problem = Problem::new(similarities, &lowest)?;
-        let gains = &problem.gains;
-        let mut is_exemplar = self.propose(&problem, 0.0)?;
-        let graph = Adjacency::new(gains)?;
-        for (place, &preference) in preferences.iter().enumerate() {
-            let level = gains.gain(preference, preferences[0]).max(0.0);
-            let search = Search { gains, graph: &graph, goal: Goal::Level(level), level };
-            let position = Position { memo: f64::from(place == 0), ..Position::default() };
-            is_exemplar = self
-                .improve(&search, position, graph.descend(search.goal, is_exemplar))?
-                .0
-                .is_exemplar();
-            let preferences = vec![preference; similarities.points()];
-            let assignment =
-                assign(similarities, &preferences, &gains.in_input_order(&is_exemplar));
-            record(&self.outcome(assignment, preferences, None)?);
+        let costs = Costs::new(similarities, &vec![levels[0]; similarities.points()])?;
+        let mut previous = None;
+        for &level in levels {
+            let preferences = vec![level; similarities.points()];
+            let problem = Problem::new(similarities, &costs, &preferences, Role::Final);
+            let found =
+                self.inner(self.settings, Heard::ProgressOnly, |run| match previous.take() {
+                    Some(start) => run.search(&problem, Origin::Passes(0), start, None),
+                    None => run.solve(&problem),
+                })?;
+            record(&self.outcome(problem.assign(&found), preferences)?);
+            previous = Some(found);
         }
         Ok(())
     }
@@ -122,12 +115,9 @@ impl Run<'_> {
     ) -> Result<(), Error> {
         let mut start: Option<Vec<bool>> = None;
         for &preference in preferences {
-            let outcome = self.cluster_pairs(
-                pairs,
-                vec![preference; pairs.points()],
-                true,
-                start.as_deref(),
-            )?;
+            let outcome = self.inner(self.settings, Heard::ProgressOnly, |run| {
+                run.cluster_pairs(pairs, vec![preference; pairs.points()], true, start.as_deref())
+            })?;
             start = Some(outcome.clustering.is_exemplar());
             record(&outcome);
         }

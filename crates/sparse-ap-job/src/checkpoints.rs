@@ -3,14 +3,14 @@
 //! Several processes cannot replace their files at one instant. Each writes `FILE.TURN.RANK`, in two
 //! turns that alternate, and only then does `FILE` itself name that turn as the whole one.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use bytemuck::cast_slice;
 use sparse_ap::share::{Numbers, Share};
-use sparse_ap::{Cancel, Scores};
-use sparse_ap_driver::{Options, Preset, Snapshot, Stage};
-use sparse_ap_io::{Checkpoint, Fingerprint, save_checkpoint};
+use sparse_ap::{Cancel, Preference, Scores};
+use sparse_ap_driver::{Options, Preset, Snapshot};
+use sparse_ap_io::{Checkpoint, Fingerprint, Owner, save_checkpoint, save_turn};
 
 use crate::dataset::Dataset;
 use crate::error::{Error, ErrorKind, Result};
@@ -31,7 +31,12 @@ pub struct Checkpoints {
 }
 
 /// Tells this job from any other.
-pub(crate) fn fingerprint(data: &Dataset, options: &Options, has_history: bool) -> Fingerprint {
+fn fingerprint(
+    data: &Dataset,
+    options: &Options,
+    preferences: &[f64],
+    has_history: bool,
+) -> Fingerprint {
     let mut arrays: Vec<&[u8]> =
         data.points().map(|points| cast_slice(points.values())).into_iter().collect();
     if let Some(graph) = data.graph() {
@@ -41,8 +46,7 @@ pub(crate) fn fingerprint(data: &Dataset, options: &Options, has_history: bool) 
             graph.input_ranks().filter(|_| options.preset == Preset::Matlab).map(cast_slice),
         );
     }
-    let preferences = data.preferences(options.preference()).unwrap_or_default();
-    arrays.push(cast_slice(&preferences));
+    arrays.push(cast_slice(preferences));
     let settings = serde_json::json!({
         "matlab": options.preset == Preset::Matlab, "clusters": options.clusters,
         "maxits": options.max_iterations, "convits": options.convergence_iterations,
@@ -59,80 +63,73 @@ pub(crate) fn fingerprint(data: &Dataset, options: &Options, has_history: bool) 
 /// One process's side of the protocol.
 pub(crate) struct Saver<'a> {
     checkpoints: &'a Checkpoints,
-    fingerprint: Fingerprint,
+    pub owner: Owner,
     share: Share,
     /// The turn that was saved last.
     turn: u8,
     last_saved: Option<Instant>,
-    to_resume: Option<Checkpoint>,
 }
 
+/// The scores of the iterations before a checkpoint, and its state.
+pub(crate) type Resumed = (Vec<Scores>, Snapshot);
+
 impl<'a> Saver<'a> {
-    pub fn new(checkpoints: &'a Checkpoints, fingerprint: Fingerprint, share: Share) -> Self {
-        Self { checkpoints, fingerprint, share, turn: 0, last_saved: None, to_resume: None }
-    }
+    /// Also reads the checkpoint, if the run is to go on from one and there is one.
+    pub fn all_open(
+        checkpoints: &'a Checkpoints,
+        data: &Dataset,
+        options: &Options,
+        has_history: bool,
+    ) -> Result<(Self, Option<Resumed>)> {
+        let (share, path) = (data.share(), &checkpoints.path);
+        let is_marked = checkpoints.resumes && share.rank().0 == 0 && path.exists();
+        let marked = all_agree(&share, is_marked.then(|| marked_turn(path, &share)).transpose())?;
+        let turn = share.all_gather(marked.as_slice()).first().copied();
+        let checkpoint = all_agree(
+            &share,
+            turn.map(|turn| Checkpoint::open(&own_path(path, &share, turn))).transpose(),
+        )?;
 
-    fn own_path(&self) -> PathBuf {
-        let (path, rank) = (&self.checkpoints.path, self.share.rank().0);
-        if self.share.is_whole() {
-            path.clone()
-        } else {
-            path.with_added_extension(format!("{}.{rank}", self.turn))
-        }
-    }
-
-    /// The turn that is whole, if this is the first process and there is a checkpoint.
-    fn marked_turn(&self) -> Result<Option<u8>> {
-        let (path, mut turn) = (&self.checkpoints.path, [0]);
-        if self.share.rank().0 > 0 || !path.exists() {
-            return Ok(None);
-        }
-        if !self.share.is_whole() {
-            let marker = Checkpoint::open(path, &self.fingerprint)?;
-            let stage = marker.stage;
-            marker.restore(Snapshot { stage, arrays: vec![&mut turn] })?;
-        }
-        Ok(Some(turn[0]))
-    }
-
-    fn mark_turn(&self, stage: Stage) -> Result<()> {
-        if !self.share.is_whole() && self.share.rank().0 == 0 {
-            save_checkpoint(
-                &self.checkpoints.path,
-                &self.fingerprint,
-                &[],
-                &Snapshot { stage, arrays: vec![&mut [self.turn]] },
-            )?;
-        }
-        Ok(())
-    }
-
-    /// Opens the checkpoint if there is one, and gives the scores of the iterations before it.
-    pub fn all_open(&mut self) -> Result<Option<Vec<Scores>>> {
-        let marked = all_agree(&self.share, self.marked_turn())?;
-        let Some(&turn) = self.share.all_gather(marked.as_slice()).first() else { return Ok(None) };
-        self.turn = turn;
-        let mut checkpoint =
-            all_agree(&self.share, Checkpoint::open(&self.own_path(), &self.fingerprint))?;
-        let history = std::mem::take(&mut checkpoint.history);
-        (self.to_resume, self.last_saved) = (Some(checkpoint), Some(Instant::now()));
-        Ok(Some(history))
-    }
-
-    /// Fills in a snapshot if the opened checkpoint is of its stage, and says so.
-    pub fn all_restore(&mut self, snapshot: Snapshot<'_>) -> Result<bool> {
-        let Some(checkpoint) =
-            self.to_resume.take_if(|checkpoint| checkpoint.stage == snapshot.stage)
-        else {
-            return Ok(false);
+        let is_auto = *options.preference() == Preference::Auto;
+        let stored = checkpoint
+            .as_ref()
+            .filter(|_| is_auto)
+            .and_then(|checkpoint| checkpoint.all_auto_preference(data.graph()));
+        let preferences = data
+            .preferences(stored.map(Preference::Value).as_ref().unwrap_or(options.preference()))?;
+        let owner = Owner {
+            fingerprint: fingerprint(data, options, &preferences, has_history),
+            auto_preference: is_auto.then_some(preferences[0]),
         };
-        all_agree(&self.share, checkpoint.restore(snapshot)).map(|()| true)
+
+        let read = |checkpoint: Checkpoint| -> Result<_> {
+            checkpoint.check(&owner.fingerprint)?;
+            let is_classic = options.preset == Preset::Matlab;
+            let matrix = match data {
+                Dataset::AllPairs(points) if is_classic => {
+                    points.matrix_for(options, &Cancel::default())?
+                }
+                _ => None,
+            };
+            Ok(checkpoint.read(data.graph().or(matrix.as_ref()), is_classic)?)
+        };
+        let resumed = all_agree(&share, checkpoint.map(read).transpose())?;
+        Ok((
+            Self {
+                checkpoints,
+                owner,
+                share,
+                turn: turn.unwrap_or(0),
+                last_saved: turn.map(|_| Instant::now()),
+            },
+            resumed,
+        ))
     }
 
     /// Saves a snapshot if it is the first, the last of its stage, due, or wanted by an interrupt.
     pub fn all_offer(
         &mut self,
-        snapshot: &Snapshot<'_>,
+        snapshot: impl Fn() -> Result<Snapshot>,
         history: &[Scores],
         is_last: bool,
     ) -> Result<()> {
@@ -143,11 +140,14 @@ impl<'a> Saver<'a> {
         let [is_due, is_interrupted] = reasons.map(|reason| reason != 0);
         if is_due || is_interrupted {
             self.turn ^= 1;
+            let Self { share, owner, turn, .. } = self;
+            let snapshot = all_agree(share, snapshot())?;
             all_agree(
-                &self.share,
-                save_checkpoint(&self.own_path(), &self.fingerprint, history, snapshot),
+                share,
+                save_checkpoint(&own_path(path, share, *turn), owner, history, &snapshot),
             )?;
-            all_agree(&self.share, self.mark_turn(snapshot.stage))?;
+            let is_marking = !share.is_whole() && share.rank().0 == 0;
+            all_agree(share, is_marking.then(|| save_turn(path, owner, *turn)).transpose())?;
             self.last_saved = Some(Instant::now());
         }
         if is_interrupted {
@@ -158,4 +158,26 @@ impl<'a> Saver<'a> {
         }
         Ok(())
     }
+}
+
+fn own_path(path: &Path, share: &Share, turn: u8) -> PathBuf {
+    if share.is_whole() {
+        path.into()
+    } else {
+        path.with_added_extension(format!("{turn}.{}", share.rank().0))
+    }
+}
+
+/// The turn that is whole.
+fn marked_turn(path: &Path, share: &Share) -> Result<u8> {
+    if share.is_whole() {
+        return Ok(0);
+    }
+    let message = || {
+        format!(
+            "{}: this checkpoint was made with other options, by a single process",
+            path.display()
+        )
+    };
+    Checkpoint::open(path)?.turn()?.ok_or_else(|| Error::input(message()))
 }

@@ -7,7 +7,7 @@ use sparse_ap_driver::{Comparison, Observer, Options, Outcome, Preset, is_near_f
 use sparse_ap_io::PreferenceFile;
 use sparse_ap_points::{MOST_EXACT_QUANTILE_POINTS, Silhouette};
 
-use crate::checkpoints::{Checkpoints, Saver, fingerprint};
+use crate::checkpoints::{Checkpoints, Saver};
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::input::Input;
@@ -143,21 +143,29 @@ impl Job {
             history: (self.wants_history || self.wants_assignments).then(Vec::new),
             assignments: self.wants_assignments.then(Vec::new),
             saver: None,
+            resumed: None,
             failure: None,
         };
+        let mut options = options.clone();
         if let Some(checkpoints) = &self.checkpoints {
-            let fingerprint = fingerprint(data, options, recorder.history.is_some());
-            let saver = recorder.saver.insert(Saver::new(checkpoints, fingerprint, data.share()));
-            if checkpoints.resumes {
-                let earlier = saver.all_open()?;
-                notes.push(if earlier.is_some() { Note::Resumed } else { Note::NoCheckpoint });
-                if let (Some(history), Some(earlier)) = (&mut recorder.history, earlier) {
-                    *history = earlier;
-                }
+            let (saver, resumed) =
+                Saver::all_open(checkpoints, data, &options, recorder.history.is_some())?;
+            if let Some((earlier, snapshot)) = resumed {
+                notes.push(Note::Resumed);
+                recorder.history = recorder.history.and(Some(earlier));
+                recorder.resumed = Some(snapshot);
+            } else if checkpoints.resumes {
+                notes.push(Note::NoCheckpoint);
             }
+            if let Some(value) = saver.owner.auto_preference
+                && options.clusters.is_none()
+            {
+                options.preference = Some(value.into());
+            }
+            recorder.saver = Some(saver);
         }
         let outcome = data
-            .cluster(options, &mut recorder)
+            .cluster(&options, &mut recorder)
             .map_err(|error| recorder.failure.take().unwrap_or(error))?;
         let (history, assignments) =
             (recorder.history.unwrap_or_default(), recorder.assignments.unwrap_or_default());

@@ -6,7 +6,7 @@ use sparse_ap::{Cancel, Scores};
 use sparse_ap_driver::{Observer, Snapshot, Step};
 
 use crate::checkpoints::Saver;
-use crate::error::{Error, Result};
+use crate::error::Error;
 
 pub(crate) struct Recorder<'a> {
     /// Shows progress, and may cancel.
@@ -16,20 +16,10 @@ pub(crate) struct Recorder<'a> {
     /// The assignment of each iteration, if it is wanted.
     pub assignments: Option<Vec<Vec<u32>>>,
     pub saver: Option<Saver<'a>>,
+    /// The state to go on from.
+    pub resumed: Option<Snapshot>,
     /// Why this ended the run.
     pub failure: Option<Error>,
-}
-
-impl Recorder<'_> {
-    fn go_on<T>(&mut self, result: Result<T>) -> ControlFlow<(), T> {
-        match result {
-            Ok(value) => ControlFlow::Continue(value),
-            Err(error) => {
-                self.failure = Some(error);
-                ControlFlow::Break(())
-            }
-        }
-    }
 }
 
 impl Observer for Recorder<'_> {
@@ -42,12 +32,11 @@ impl Observer for Recorder<'_> {
             assignments.push(trace.assignment);
         }
         if let (Some(saver), Some(snapshot)) = (&mut self.saver, snapshot) {
-            let saved = saver.all_offer(
-                &snapshot,
-                self.history.as_deref().unwrap_or_default(),
-                number == limit,
-            );
-            self.go_on(saved)?;
+            let history = self.history.as_deref().unwrap_or_default();
+            if let Err(error) = saver.all_offer(|| Ok(snapshot()?), history, number == limit) {
+                self.failure = Some(error);
+                return ControlFlow::Break(());
+            }
         }
         self.front.observe(Step { stage, number, limit, trace: None, snapshot: None })
     }
@@ -60,8 +49,7 @@ impl Observer for Recorder<'_> {
         self.history.is_some()
     }
 
-    fn restore(&mut self, snapshot: Snapshot<'_>) -> ControlFlow<(), bool> {
-        let restored = self.saver.as_mut().map_or(Ok(false), |saver| saver.all_restore(snapshot));
-        self.go_on(restored)
+    fn resume(&mut self) -> Option<Snapshot> {
+        self.resumed.take()
     }
 }

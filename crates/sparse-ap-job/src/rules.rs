@@ -3,7 +3,7 @@
 //! Every file and every array of every front passes through here.
 
 use rayon::prelude::*;
-use sparse_ap::quantile::Values;
+
 use sparse_ap::{Edges, InputOrder, Similarities};
 use sparse_ap_io::{Entries, Listing, Names, Sense};
 
@@ -140,5 +140,5 @@ fn all_weights_say_nothing(graph: &Similarities) -> bool {
         return false;
     };
     let differs = values.own.iter().any(|&value| value != first);
-    share.all_sum(differs.into()) == 0.0 && values.count() < (points * (points - 1)) as u64
+    share.all_sum(differs.into()) == 0.0 && values.count() < points * (points - 1)
 }

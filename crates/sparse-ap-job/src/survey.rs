@@ -50,7 +50,7 @@ impl Survey {
         Ok(Self {
             structure: data.graph().map(structure),
             quantiles: [0.0, 0.1, 0.25, 0.5, 0.75, 0.9, 1.0]
-                .map(|q| (q, quantile(&&values[..], q)))
+                .map(|q| (q, quantile(&values, q)))
                 .into(),
             auto_preference: data.preferences(&Preference::Auto)?[0],
             preference_range,

@@ -72,7 +72,7 @@ impl Sweep {
 
 fn spread(data: &Dataset, count: usize) -> Vec<f64> {
     let (points, values) = (data.size().0 as f64, data.similarity_values());
-    let at = |q: f64| quantile(&&values[..], q).unwrap_or(0.0);
+    let at = |q: f64| quantile(&values, q).unwrap_or(0.0);
     let (highest, median) = (at(1.0), at(0.5));
     // A cluster pays for itself once its members' savings add up to the depth of the preference.
     let (members, last) = if data.graph().is_none_or(Similarities::is_full) {

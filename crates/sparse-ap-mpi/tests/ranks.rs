@@ -238,11 +238,17 @@ fn the_checkpoints_of_version_1_resume() {
             ["arguments", "checkpoint"].map(|key| stored[key].as_str().unwrap());
         let summary = run(folder.path(), 2, &format!("{arguments} --checkpoint {name} --resume"));
         assert!(summary["notes"].to_string().contains("resumed"), "{name}");
-        assert_eq!(
-            [&summary["netsim"], &summary["iterations"]],
-            [&stored["netsim"], &stored["iterations"]],
-            "{name}"
-        );
+        let netsim = |run: &Value| run["netsim"].as_f64().unwrap();
+        if arguments.contains("matlab") {
+            assert_eq!(
+                [&summary["netsim"], &summary["iterations"]],
+                [&stored["netsim"], &stored["iterations"]],
+                "{name}"
+            );
+        } else {
+            assert_eq!(summary["preference"], stored["preference"], "{name}");
+            assert!(netsim(&summary) > 1.01 * netsim(stored), "{name}: {summary}");
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use sparse_ap::noise::uniform;
 use sparse_ap::quantile::quantile;
 use sparse_ap::{Cancel, Preference, Similarities, check_length};
 use sparse_ap_driver::{
-    AllPairs, Error as RunError, Observer, Options, Outcome, Preset, cluster_all_pairs,
+    AllPairs, Error as RunError, Observer, Options, Outcome, Preset, certify, cluster_all_pairs,
     cluster_observed,
 };
 
@@ -101,7 +101,7 @@ impl Points {
         // Each pair stands for two entries of the matrix.
         let values: Vec<_> =
             self.sample_similarities().into_iter().flat_map(|value| [value; 2]).collect();
-        Ok(vec![quantile(&&values[..], q).unwrap_or(0.0); self.count()])
+        Ok(vec![quantile(&values, q).unwrap_or(0.0); self.count()])
     }
 
     /// The full matrix, if these options need it or it is the quickest way.
@@ -110,12 +110,8 @@ impl Points {
         options: &Options,
         cancel: &Cancel,
     ) -> Result<Option<Similarities>, Error> {
-        let what =
-            if options.preset == Preset::Matlab { "the MATLAB preset" } else { "a proven bound" };
-        let is_needed = options.preset == Preset::Matlab
-            || options.certify
-            || self.count() < FEWEST_WITHOUT_MATRIX;
-        is_needed.then(|| self.full_matrix(what, cancel)).transpose()
+        let is_needed = options.preset == Preset::Matlab || self.count() < FEWEST_WITHOUT_MATRIX;
+        is_needed.then(|| self.full_matrix("the MATLAB preset", cancel)).transpose()
     }
 }
 
@@ -132,7 +128,14 @@ pub fn cluster_points(
         return Ok(cluster_observed(&matrix, options, observer)?);
     }
     let preferences = points.preferences(options.preference())?;
-    Ok(cluster_all_pairs(&Pairs { points, cancel }, preferences, options, observer)?)
+    let matrix =
+        options.certify.then(|| points.full_matrix("a proven bound", &cancel)).transpose()?;
+    let plain = Options { certify: false, ..options.clone() };
+    let outcome = cluster_all_pairs(&Pairs { points, cancel }, preferences, &plain, observer)?;
+    match matrix {
+        Some(matrix) => Ok(certify(&matrix, outcome, options, observer)?),
+        None => Ok(outcome),
+    }
 }
 
 /// For each of `points`, the row of the most similar of `exemplars`, and that similarity.

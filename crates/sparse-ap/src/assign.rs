@@ -1,5 +1,7 @@
 //! From a set of exemplars to each point's exemplar.
 
+use std::hint::select_unpredictable;
+
 use rayon::prelude::*;
 
 use crate::clustering::{Clustering, Scores};
@@ -173,14 +175,19 @@ fn nearest_exemplar(
     ranks: Option<&[usize]>,
 ) -> (u32, f64) {
     let rows = similarities.rows();
-    let (mut best, mut best_entry) = ((NO_EXEMPLAR, f64::NEG_INFINITY), 0);
-    for (entry, (k, value)) in rows.span(i).zip(rows.entries(i)) {
-        if is_exemplar[k as usize] {
-            let is_earlier = |ranks: &[usize]| ranks[entry] < ranks[best_entry];
-            if value > best.1 || value == best.1 && ranks.is_some_and(is_earlier) {
-                (best, best_entry) = ((k, value), entry);
-            }
+    let Some(ranks) = ranks else {
+        let mut best = (NO_EXEMPLAR, f64::NEG_INFINITY);
+        for (k, value) in rows.entries(i) {
+            best =
+                select_unpredictable(is_exemplar[k as usize] & (value > best.1), (k, value), best);
         }
-    }
-    best
+        return best;
+    };
+    let offers = rows.span(i).zip(rows.entries(i)).filter(|&(_, (k, _))| is_exemplar[k as usize]);
+    let is_better = |a: &(usize, (u32, f64)), b: &(usize, (u32, f64))| {
+        a.1.1 > b.1.1 || a.1.1 == b.1.1 && ranks[a.0] < ranks[b.0]
+    };
+    offers
+        .reduce(|best, offer| if is_better(&offer, &best) { offer } else { best })
+        .map_or((NO_EXEMPLAR, f64::NEG_INFINITY), |(_, edge)| edge)
 }

@@ -9,105 +9,157 @@
 //!
 //! With a fixed number of exemplars, the second sum runs over that many of the largest terms.
 //!
-//! Good prices are found by primal-dual steps on the gains, and the bound is then worked out on the
-//! input itself, so that nothing about the gains can make it wrong.
+//! Good prices are found by primal-dual steps on the costs (Chambolle and Pock 2011), and the bound is
+//! then worked out on the input itself, so that nothing about the costs can make it wrong.
+
+use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::gains::Gains;
+use crate::costs::Costs;
+use crate::error::Error;
 use crate::noise::uniform;
-use crate::search::{Adjacency, Goal, Solution};
+use crate::order::Renumbered;
+use crate::quantile::typical;
+use crate::search::{Goal, Tile};
 use crate::similarities::Similarities;
+
+/// How far a price moves in a step, as a share of what its point pays towards an exemplar.
+const STRIDE: f64 = 0.5;
+/// Rounding leaves points this open to chance. It is low since dropping is easier than adding.
+const DOUBTFUL: Range<f64> = 0.1..0.5;
 
 /// Prices, and how far each point is an exemplar in the relaxed problem.
 pub struct Relaxation<'a> {
-    graph: &'a Adjacency<'a>,
+    costs: &'a Costs,
+    tile: Tile,
     count: Option<usize>,
-    /// What an exemplar gains. With a fixed count, it is the price of that rule.
-    level: f64,
+    /// What is taken off every cost of leading. With a fixed count, it is the price of that rule.
+    discount: f64,
     prices: Vec<f64>,
+    /// The size of each price, which sets its steps. They differ widely where the density does.
+    sizes: Vec<f64>,
     openness: Vec<f64>,
-    /// How far each point's price moves in one step.
-    strides: Vec<f64>,
-    /// The lowest bound so far, and its prices.
+    /// By how much the prices that a column collects exceed its cost of leading.
+    surpluses: Vec<f64>,
+    /// The highest bound on the cost so far, and its prices.
     best: (f64, Vec<f64>),
 }
 
 impl<'a> Relaxation<'a> {
-    /// `level` is that of the goal, or one at which about the wanted number of exemplars is best.
-    pub fn new(graph: &'a Adjacency<'a>, goal: Goal, level: f64, start: &Solution) -> Self {
-        let openness: Vec<_> = start.is_exemplar().into_iter().map(f64::from).collect();
-        let price =
-            |(&gain, &openness): (&f64, &f64)| if openness > 0.0 { level.max(0.0) } else { gain };
-        let prices: Vec<_> = start.gains().iter().zip(&openness).map(price).collect();
-        // Prices end within about a point's average cost of its best gain.
-        let cost = |i: usize| {
-            graph.peaks[i] - if openness[i] > 0.0 { level.min(graph.peaks[i]) } else { prices[i] }
+    /// With a `count`, `preferences` should favour about that many exemplars.
+    pub fn new(
+        costs: &'a Costs,
+        preferences: &[f64],
+        count: Option<usize>,
+        start: &Renumbered<bool>,
+    ) -> Result<Self, Error> {
+        let goal = if count.is_some() { Goal::SameCount } else { Goal::AnyCount };
+        let tile =
+            Tile::whole(costs, &costs.leads_of(preferences, |preference| preference).0, goal)?;
+        let (rows, points) = (tile.rows.view(), tile.points());
+        let joined = |i: usize| {
+            rows.entries(i).find(|&(k, _)| start.0[k as usize]).unwrap_or((i as u32, 0.0))
         };
-        let depth = |i: usize| (graph.peaks[i] - level).max(0.0);
-        let points = 0..prices.len();
-        let share = points.clone().map(cost).sum::<f64>()
-            / (points.clone().map(depth).sum::<f64>() + f64::MIN_POSITIVE);
-        let strides = points.map(|i| 0.25 * share * depth(i)).collect();
-        let count = if let Goal::Count(count) = goal { Some(count) } else { None };
-        Self {
-            graph,
+        let mut members = vec![0.0; points];
+        (0..points).for_each(|i| members[joined(i).0 as usize] += 1.0);
+        // The members of a cluster share its cost of leading, and pay their own edges.
+        let share = |i: usize| {
+            let home = joined(i).0 as usize;
+            tile.leads[home].max(0.0).min(tile.leads[i].max(0.0) * members[home]) / members[home]
+        };
+        let prices: Vec<_> = (0..points).map(|i| share(i) + f64::from(joined(i).1)).collect();
+        let least = 1e-3
+            * typical(prices.iter().copied().filter(|&price| price > 0.0).collect()).unwrap_or(1.0);
+        Ok(Self {
+            costs,
             count,
-            level,
-            strides,
-            openness,
-            best: (f64::INFINITY, prices.clone()),
+            discount: 0.0,
+            sizes: prices.iter().map(|&price| price.max(least)).collect(),
+            openness: start.0.iter().map(|&is| f64::from(is)).collect(),
+            surpluses: vec![0.0; points],
+            best: (f64::NEG_INFINITY, prices.clone()),
             prices,
-        }
+            tile,
+        })
     }
 
     /// One step. `pace` should fall from 1 towards 0 over a run.
     pub fn step(&mut self, pace: f64) {
-        let Self { graph, count, level, prices, openness, strides, best } = self;
-        let (rows, columns) = (graph.rows, graph.columns.view());
-        let open = |(k, openness): (usize, &mut f64)| {
-            let (mut surplus, mut weight) = (*level - prices[k], strides[k] + f64::MIN_POSITIVE);
-            for (i, gain) in columns.entries(k) {
-                let offer = gain - prices[i as usize];
+        let Self { tile, count, discount, prices, sizes, openness, surpluses, best, .. } = self;
+        let (rows, columns, stride) = (tile.rows.view(), tile.columns.view(), pace * STRIDE);
+        let open = |((k, openness), last): ((usize, &mut f64), &mut f64)| {
+            let (mut surplus, mut weight) = (*discount - tile.leads[k], 0.0);
+            for (i, link) in columns.entries(k) {
+                let offer = prices[i as usize] - f64::from(link.cost);
                 surplus += if offer > 0.0 { offer } else { 0.0 };
-                weight += strides[i as usize] * f64::from(offer > 0.0);
+                weight += sizes[i as usize] * f64::from(offer >= 0.0);
             }
-            let old = *openness;
-            *openness = (old + 0.5 * surplus / weight).clamp(0.0, 1.0);
-            (surplus.max(0.0) + prices[k], 2.0 * *openness - old)
+            let ahead = 2.0 * surplus - std::mem::replace(last, surplus);
+            *openness = (*openness + ahead / (stride * weight.max(sizes[k]))).clamp(0.0, 1.0);
+            prices[k] - surplus.max(0.0)
         };
-        let (terms, ahead): (Vec<f64>, Vec<f64>) =
-            columns.par_rows().zip(&mut *openness).map(open).unzip();
-        let value = terms.iter().sum::<f64>() - *level * count.unwrap_or(0) as f64;
-        if value < best.0 {
+        let terms: Vec<_> =
+            columns.par_rows().zip(&mut *openness).zip(surpluses).map(open).collect();
+        let value = terms.iter().sum::<f64>() + *discount * count.unwrap_or(0) as f64;
+        if value > best.0 {
             best.0 = value;
             best.1.copy_from_slice(prices);
         }
         if let Some(count) = count.map(|count| count as f64) {
-            let lack = (1.0 - ahead.iter().sum::<f64>() / count).clamp(-1.0, 1.0);
-            *level += 0.25 * pace * lack * strides.iter().sum::<f64>() / count;
+            let lack = (1.0 - openness.iter().sum::<f64>() / count).clamp(-1.0, 1.0);
+            *discount += 0.1 * stride * lack * sizes.iter().sum::<f64>() / count;
         }
+
+        // A price rises until the exemplars that are cheaper add up to one, so it may stop at an edge.
         rows.par_rows().zip(prices).for_each(|(i, price)| {
-            let served: f64 =
-                rows.entries(i).map(|(k, gain)| ahead[k as usize] * f64::from(gain > *price)).sum();
-            *price = (*price + pace * strides[i] * (served + ahead[i] - 1.0))
-                .min(graph.peaks[i])
-                .max(*level);
+            let reach = rows.row(i).1.iter().filter(|&&cost| f64::from(cost) <= *price).count();
+            let step = stride * sizes[i] / (reach.max(1) as f64).sqrt();
+            let mut target = *price + step;
+            for (k, cost) in rows.entries(i) {
+                if target <= f64::from(cost) {
+                    break;
+                }
+                target = (target - step * openness[k as usize]).max(cost.into());
+            }
+            *price = target;
         });
     }
 
     /// The points that are mostly exemplars in the relaxed solution, with doubtful ones drawn by lot.
-    pub fn rounded(&self, seed: u64) -> Vec<bool> {
-        (0..)
-            .zip(&self.openness)
-            .map(|(k, &openness)| openness > 0.2 + 0.6 * uniform(seed, k))
-            .collect()
+    pub fn rounded(&self, seed: u64) -> Renumbered<bool> {
+        Renumbered(
+            (0..)
+                .zip(&self.openness)
+                .map(|(k, &openness)| {
+                    openness > DOUBTFUL.start + (DOUBTFUL.end - DOUBTFUL.start) * uniform(seed, k)
+                })
+                .collect(),
+        )
     }
 
-    /// The prices as similarities, for the input from which `gains` was made with `preferences`.
-    pub fn prices(&self, gains: &Gains, preferences: &[f64]) -> Vec<f64> {
-        let prices = gains.in_input_order(&self.best.1);
-        prices.iter().zip(preferences).map(|(&price, &p)| gains.similarity(price, p)).collect()
+    /// The best prices as similarities, in the input's order.
+    pub fn prices(&self, preferences: &[f64]) -> Vec<f64> {
+        let Costs { order, peaks, .. } = self.costs;
+        let price = |(&number, &preference): (&u32, &f64)| {
+            let (peak, price) = (peaks[number as usize], self.best.1[number as usize]);
+            if peak.is_finite() {
+                peak - price * self.costs.unit()
+            } else {
+                preference - price * self.costs.unit()
+            }
+        };
+        // An edge that was pruned must not look better than the price.
+        order
+            .numbers
+            .iter()
+            .zip(preferences)
+            .map(
+                |point| {
+                    if self.count.is_some() { price(point) } else { price(point).max(*point.1) }
+                },
+            )
+            .collect()
     }
 }
 

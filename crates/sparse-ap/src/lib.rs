@@ -11,6 +11,7 @@ mod clustering;
 mod error;
 mod merge;
 mod preference;
+mod ranking;
 mod rows;
 mod similarities;
 
@@ -22,7 +23,9 @@ pub mod best;
 #[doc(hidden)]
 pub mod bound;
 #[doc(hidden)]
-pub mod gains;
+pub mod costs;
+#[doc(hidden)]
+pub mod exact;
 #[doc(hidden)]
 pub mod groups;
 #[doc(hidden)]
@@ -31,6 +34,10 @@ pub mod memory;
 pub mod messages;
 #[doc(hidden)]
 pub mod noise;
+#[doc(hidden)]
+pub mod offers;
+#[doc(hidden)]
+pub mod order;
 #[doc(hidden)]
 pub mod quantile;
 #[doc(hidden)]

@@ -25,9 +25,13 @@ impl Noise {
         Self { seed, absolute: 1e-9 * unit, relative: 8.0 * f64::EPSILON }
     }
 
-    /// For values of about 1 that are passed in single precision.
-    pub fn for_gains(seed: u64) -> Self {
-        Self { seed, absolute: 0.0, relative: 1e-3 }
+    /// No noise.
+    pub const NONE: Self = Self { seed: 0, absolute: 0.0, relative: 0.0 };
+
+    /// What [`add`](Self::add) never exceeds.
+    #[inline]
+    pub fn ceiling(self, value: f64) -> f64 {
+        value + (self.absolute + self.relative * value.abs())
     }
 
     #[inline]
@@ -41,7 +45,7 @@ impl Noise {
 /// A number in `[0, 1)` that looks random as a function of `key`.
 #[inline]
 pub fn uniform(seed: u64, key: u64) -> f64 {
-    (scramble(scramble(seed) ^ key) >> 11) as i64 as f64 / (1u64 << 53) as f64
+    (mixed(seed, key) >> 11) as i64 as f64 / (1u64 << 53) as f64
 }
 
 /// The output function of SplitMix64 (Steele, Lea and Flood 2014).
@@ -51,4 +55,10 @@ fn scramble(key: u64) -> u64 {
     let key = (key ^ key >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let key = (key ^ key >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     key ^ key >> 31
+}
+
+/// A seed of its own for each `key`.
+#[inline]
+pub fn mixed(seed: u64, key: u64) -> u64 {
+    scramble(scramble(seed) ^ key)
 }

@@ -1,9 +1,10 @@
 //! How readily each point becomes an exemplar.
 
+use std::ops::Range;
 use std::str::FromStr;
 
 use crate::error::{Error, check_length};
-use crate::quantile::{Values, quantile};
+use crate::quantile::AllValues;
 use crate::similarities::Similarities;
 
 /// What a preference of `-inf` is read as, so that every input has a valid result with a finite score.
@@ -12,8 +13,8 @@ pub const NEVER: f64 = -1e300;
 /// A rule for the preferences. Larger preferences give more clusters.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Preference {
-    /// The median over all pairs, an unknown pair counting as the smallest known similarity.
-    /// Values so low that they can only mean "forbidden" count as unknown.
+    /// The median over all pairs, an unknown pair counting as a little worse than nearly all known ones.
+    /// A few values far from the rest do not move it.
     Auto,
     /// One number for every point.
     Value(f64),
@@ -37,10 +38,10 @@ impl Preference {
         let points = similarities.points();
         let finite = |value: f64| if value == f64::NEG_INFINITY { NEVER } else { value };
         Ok(match self {
-            Self::Auto => vec![all_pairs_median(&similarities.all_values(), points); points],
+            Self::Auto => vec![all_pairs_median(similarities.all_values(), points); points],
             Self::Value(value) => vec![finite(*value); points],
             Self::Quantile(q) => {
-                vec![quantile(&similarities.all_values(), *q).unwrap_or(0.0); points]
+                vec![similarities.all_values().quantile(*q).unwrap_or(0.0); points]
             }
             Self::PerPoint(values) => {
                 check_length("preferences", points, values.len())?;
@@ -106,13 +107,60 @@ impl FromStr for Preference {
     }
 }
 
-fn all_pairs_median(known: &impl Values, points: usize) -> f64 {
-    let Some(lowest) = known.lowest_ordinary() else { return 0.0 };
-    let pairs = points as u64 * (points as u64 - 1);
-    let (below, above) = match (pairs / 2).checked_sub(pairs - known.count()) {
-        None => (lowest, lowest),
-        Some(0) => (lowest, known.pair_at(0).0),
-        Some(rank) => known.pair_at(rank - 1),
+/// The quantiles that an unknown pair's similarity is worked out from: three in the low tail, and a high one.
+const LEVELS: [f64; 4] = [0.025, 0.05, 0.2, 0.9];
+/// It lies below the second by this many times the width of the tail, which is about where a kNN graph's
+/// smallest similarity is.
+const TAILS: f64 = 4.0;
+/// And by this share of the whole spread, so that weak edges count where the tail is cut off, as it is
+/// for alignment scores.
+const SPREADS: f64 = 0.3;
+/// Values that lie more spreads than this beyond the quantiles are outliers, and not counted.
+const FENCE: f64 = 10.0;
+/// The smallest value means "forbidden" if it lies this many times the size of all others below them.
+const FORBIDDEN_GAP: f64 = 10_000.0;
+
+fn all_pairs_median(known: AllValues<'_>, points: usize) -> f64 {
+    let (count, pairs) = (known.count(), points * (points - 1));
+    if count == 0 {
+        return 0.0;
+    }
+    let forbidden = forbidden(known);
+    let unknown = || unknown_similarity(known, forbidden..count);
+    match (pairs / 2).checked_sub(pairs - count).filter(|&rank| rank >= forbidden) {
+        Some(rank) if rank > forbidden => {
+            let (below, above) = known.pair_at(rank - 1);
+            below.midpoint(above)
+        }
+        Some(rank) => unknown().midpoint(known.pair_at(rank).0),
+        None => unknown(),
+    }
+}
+
+/// How many values are a marker such as -1e300.
+fn forbidden(known: AllValues<'_>) -> usize {
+    let (lowest, highest) = known.range();
+    // Most inputs need no second look.
+    let is_far = |others: f64| others - lowest > FORBIDDEN_GAP * others.abs().max(highest.abs());
+    match is_far(highest).then(|| known.least_above(lowest)).flatten() {
+        Some(next) if is_far(next) && (next != 0.0 || lowest < -FORBIDDEN_GAP) => {
+            known.count_below(next)
+        }
+        _ => 0,
+    }
+}
+
+/// From the values that have these `ranks`.
+fn unknown_similarity(known: AllValues<'_>, ranks: Range<usize>) -> f64 {
+    let quantiles = |ranks: &Range<usize>| {
+        LEVELS.map(|q| known.at(ranks.start as f64 + q * (ranks.len() - 1) as f64))
     };
-    below.max(lowest).midpoint(above.max(lowest))
+    let rough @ [_, low, _, high] = quantiles(&ranks);
+    let reach = FENCE * (high - low);
+    let inside = known.count_below(low - reach).max(ranks.start)
+        ..known.count_below((high + reach).next_up());
+    let [below, low, above, high] = if inside == ranks { rough } else { quantiles(&inside) };
+    // An exponential tail makes both the same. A gap between two kinds of edges widens only one.
+    let tail = (above - low).min(2.0 * (low - below));
+    (low - TAILS * tail - SPREADS * (high - low)).max(NEVER)
 }

@@ -1,142 +1,162 @@
-//! Order statistics without copying or sorting the values.
+//! Order statistics in about one pass over the values, which may be spread over processes.
 //!
-//! Everything is derived from histograms of the values' bits. Histograms add up, so the same code
-//! serves values that are spread over threads or over machines.
+//! A sample brackets the wanted value. One pass counts what lies outside the bracket, and copies the
+//! few values inside, where the search goes on (Floyd and Rivest 1975).
+
+use std::borrow::Cow;
 
 use rayon::prelude::*;
 
+use crate::noise::mixed;
 use crate::share::Share;
 
-/// A value is "forbidden" when it lies this many times the spread of the rest below the rest.
-const FORBIDDEN_GAP: f64 = 10_000.0;
-const BINS: usize = 1 << 11;
+const SAMPLE: usize = 1 << 12;
+/// The places of the sample on either side of the expected one: four standard deviations.
+const MARGIN: usize = 128;
+/// Values per parallel task.
+const GRAIN: usize = 1 << 15;
 
-/// The values whose keys fall in one interval.
-#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub struct Bin {
-    pub count: u64,
-    pub lowest: u64,
-    pub highest: u64,
-}
-
-impl Bin {
-    const EMPTY: Self = Self { count: 0, lowest: u64::MAX, highest: 0 };
-    const EVERYTHING: Self = Self { count: u64::MAX, lowest: 0, highest: u64::MAX };
-
-    #[inline]
-    fn add(&mut self, other: Self) {
-        self.count += other.count;
-        self.lowest = self.lowest.min(other.lowest);
-        self.highest = self.highest.max(other.highest);
-    }
-}
-
-/// A collection of numbers, none of them NaN.
-pub trait Values {
-    fn count(&self) -> u64;
-
-    /// Splits the keys from `within.lowest` to `within.highest` into equal intervals, and tallies each.
-    fn histogram(&self, within: Bin) -> Vec<Bin>;
-
-    /// The value that has `rank` values before it in ascending order, and the one after it.
-    /// Past the end, the largest value stands in.
-    fn pair_at(&self, mut rank: u64) -> (f64, f64) {
-        let (mut within, mut next) = (Bin::EVERYTHING, None);
-        while within.lowest < within.highest {
-            let mut bins = self.histogram(within).into_iter().filter(|bin| bin.count > 0);
-            within = loop {
-                match bins.next() {
-                    Some(bin) if rank >= bin.count => rank -= bin.count,
-                    Some(bin) => break bin,
-                    None => return (f64::NAN, f64::NAN),
-                }
-            };
-            next = bins.next().map(|bin| bin.lowest).or(next);
-        }
-        let next = next.filter(|_| rank + 1 == within.count).unwrap_or(within.lowest);
-        (value_of(within.lowest), value_of(next))
-    }
-
-    /// The smallest value, leaving out those so far below the rest that they must mean "forbidden".
-    fn lowest_ordinary(&self) -> Option<f64> {
-        let bins: Vec<_> =
-            self.histogram(Bin::EVERYTHING).into_iter().filter(|b| b.count > 0).collect();
-        let highest = value_of(bins.last()?.highest);
-        let (mut lowest, mut below) = (value_of(bins[0].lowest), 0);
-        for pair in bins.windows(2) {
-            below += pair[0].count;
-            let (before, after) = (value_of(pair[0].highest), value_of(pair[1].lowest));
-            let spread = if after < highest { highest - after } else { highest.abs().max(1.0) };
-            // A majority is forbidden only if it is one marker: a few near-duplicates are no "rest".
-            let is_marker = pair[0].lowest == pair[0].highest && pair[0].count * 2 >= below;
-            if after - before > FORBIDDEN_GAP * spread && (below * 2 <= self.count() || is_marker) {
-                lowest = after;
-            }
-        }
-        Some(lowest)
-    }
-}
-
-impl Values for &[f64] {
-    fn count(&self) -> u64 {
-        self.len() as u64
-    }
-
-    fn histogram(&self, within: Bin) -> Vec<Bin> {
-        let width = within.highest - within.lowest;
-        let shift = (u64::BITS - width.leading_zeros()).saturating_sub(BINS.ilog2());
-        let tally = |values: &[f64]| {
-            let mut bins = vec![Bin::EMPTY; BINS];
-            for key in values.iter().map(|&value| key_of(value)) {
-                let offset = key.wrapping_sub(within.lowest);
-                if offset <= width {
-                    bins[(offset >> shift) as usize].add(Bin {
-                        count: 1,
-                        lowest: key,
-                        highest: key,
-                    });
-                }
-            }
-            bins
-        };
-        let merge = |mut bins: Vec<Bin>, more: Vec<Bin>| {
-            bins.iter_mut().zip(more).for_each(|(bin, other)| bin.add(other));
-            bins
-        };
-        self.par_chunks(1 << 17).map(tally).reduce_with(merge).unwrap_or_else(|| tally(&[]))
-    }
-}
-
-/// The values of several processes together. Every method of [`Values`] is collective.
+/// Numbers, none of them NaN.
 #[derive(Clone, Copy)]
 pub struct AllValues<'a> {
+    /// Those of this process.
     pub own: &'a [f64],
+    /// If other processes hold more, every method is collective.
     pub share: &'a Share,
 }
 
-impl Values for AllValues<'_> {
-    fn count(&self) -> u64 {
-        self.share.all_sum(self.own.len() as f64) as u64
+impl AllValues<'_> {
+    pub fn count(self) -> usize {
+        self.share.all_sum(self.own.len() as f64) as usize
     }
 
-    fn histogram(&self, within: Bin) -> Vec<Bin> {
-        let mut bins = vec![Bin::EMPTY; BINS];
-        let all = self.share.all_gather(&self.own.histogram(within));
-        all.into_iter().enumerate().for_each(|(place, bin)| bins[place % BINS].add(bin));
-        bins
+    /// The value that has `rank` values before it in ascending order, and the one after it.
+    /// Past the end, the largest value stands in. There must be some.
+    pub fn pair_at(self, rank: usize) -> (f64, f64) {
+        // The wanted value has the `rank` among those that are `left`, and `next` follows them all.
+        let (mut left, mut rank, mut next) =
+            (Cow::from(self.own), rank.min(self.count() - 1), None);
+        loop {
+            let count = Self::of(&left, self.share).count();
+            let step = count.div_ceil(SAMPLE);
+            let drawn = left
+                .chunks(step)
+                .zip(0..)
+                .map(|(values, draw)| values[mixed(0, draw) as usize % values.len()]);
+            let mut sample = self.share.all_gather(&drawn.collect::<Vec<_>>());
+            sample.sort_unstable_by_key(|&value| key_of(value));
+            if step == 1 {
+                return (
+                    sample[rank],
+                    sample.get(rank + 1).copied().or(next).unwrap_or(sample[rank]),
+                );
+            }
+            let place = rank / step;
+            let [low, high] = [place.saturating_sub(MARGIN), place + MARGIN]
+                .map(|place| sample[place.min(sample.len() - 1)]);
+            let (counts, between) = bracketed(&left, low, high);
+            let [below_low, up_to_low, below_high, up_to_high] =
+                counts.map(|count| self.share.all_sum(count as f64) as usize);
+            let those = |is_kept: &(dyn Fn(f64) -> bool + Sync)| {
+                left.par_iter().copied().filter(|&value| is_kept(value)).collect()
+            };
+            if rank < below_low {
+                (left, next) = (Cow::Owned(those(&|value| value < low)), Some(low));
+            } else if rank >= up_to_high {
+                (left, rank) = (Cow::Owned(those(&|value| value > high)), rank - up_to_high);
+            } else if (up_to_low..below_high).contains(&rank) {
+                (left, rank, next) = (between.into(), rank - up_to_low, Some(high));
+            } else {
+                let (value, end) =
+                    if rank < up_to_low { (low, up_to_low) } else { (high, up_to_high) };
+                let after = (rank + 1 == end)
+                    .then(|| Self::of(&left, self.share).least_above(value).or(next));
+                return (value, after.flatten().unwrap_or(value));
+            }
+        }
+    }
+
+    /// The smallest value and the largest.
+    pub fn range(self) -> (f64, f64) {
+        self.range_above(f64::NEG_INFINITY)
+    }
+
+    /// The smallest value that exceeds `floor`.
+    pub fn least_above(self, floor: f64) -> Option<f64> {
+        Some(self.range_above(floor).0).filter(|least| least.is_finite())
+    }
+
+    fn range_above(self, floor: f64) -> (f64, f64) {
+        const NONE: [f64; 2] = [f64::INFINITY, f64::NEG_INFINITY];
+        let widen = |[a, b]: [f64; 2], [c, d]: [f64; 2]| [a.min(c), b.max(d)];
+        let range = |values: &[f64]| {
+            let (mut least, mut most) = ([NONE[0]; 8], [NONE[1]; 8]);
+            let (whole, rest) = values.as_chunks::<8>();
+            for values in whole {
+                for (lane, &value) in values.iter().enumerate() {
+                    let above = if value > floor { value } else { f64::INFINITY };
+                    least[lane] = if above < least[lane] { above } else { least[lane] };
+                    most[lane] = if value > most[lane] { value } else { most[lane] };
+                }
+            }
+            let rest = rest.iter().filter(|&&value| value > floor).map(|&value| [value; 2]);
+            (0..8).map(|lane| [least[lane], most[lane]]).chain(rest).fold(NONE, widen)
+        };
+        let own = self.own.par_chunks(GRAIN).map(range).reduce(|| NONE, widen);
+        self.share.all_gather(&[own]).into_iter().fold(NONE, widen).into()
+    }
+
+    /// How many values are smaller than `limit`.
+    pub fn count_below(self, limit: f64) -> usize {
+        let count = |values: &[f64]| values.iter().filter(|&&value| value < limit).count();
+        self.share.all_sum(self.own.par_chunks(GRAIN).map(count).sum::<usize>() as f64) as usize
+    }
+
+    /// The `q`-quantile.
+    pub fn quantile(self, q: f64) -> Option<f64> {
+        if q == 0.0 {
+            return self.least_above(f64::NEG_INFINITY);
+        }
+        Some(self.at(q * self.count().checked_sub(1)? as f64))
+    }
+
+    /// The value at a `place` in ascending order, interpolated linearly between its neighbours.
+    pub fn at(self, place: f64) -> f64 {
+        let (below, above) = self.pair_at(place as usize);
+        match place.fract() {
+            0.0 => below,
+            0.5 => below.midpoint(above),
+            part => (below * (1.0 - part) + above * part).clamp(below, above),
+        }
+    }
+
+    pub fn of<'a>(own: &'a [f64], share: &'a Share) -> AllValues<'a> {
+        AllValues { own, share }
     }
 }
 
-/// The `q`-quantile, interpolated linearly between neighbouring values.
-pub fn quantile(values: &impl Values, q: f64) -> Option<f64> {
-    let place = q * values.count().checked_sub(1)? as f64;
-    let (below, above) = values.pair_at(place as u64);
-    Some(match place.fract() {
-        0.0 => below,
-        0.5 => below.midpoint(above),
-        part => (below * (1.0 - part) + above * part).clamp(below, above),
-    })
+/// How many values are below `low`, up to it, below `high` and up to that; and those between the two.
+fn bracketed(values: &[f64], low: f64, high: f64) -> ([usize; 4], Vec<f64>) {
+    let part = |values: &[f64]| {
+        let (mut below, mut within, mut len) = (0, vec![0.0; values.len()], 0);
+        // Writing every value, and moving on only for some, spares a branch.
+        for &value in values {
+            within[len] = value;
+            len += usize::from((value >= low) & (value <= high));
+            below += usize::from(value < low);
+        }
+        let ties = |end: f64| within[..len].iter().filter(|&&value| value == end).count();
+        let between: Vec<_> =
+            within[..len].iter().copied().filter(|&value| value != low && value != high).collect();
+        ([below, below + ties(low), below + len - ties(high), below + len], between)
+    };
+    let (counts, between): (Vec<_>, Vec<_>) = values.par_chunks(GRAIN).map(part).unzip();
+    (std::array::from_fn(|end| counts.iter().map(|counts| counts[end]).sum()), between.concat())
+}
+
+/// The `q`-quantile of the values of one process.
+pub fn quantile(values: &[f64], q: f64) -> Option<f64> {
+    AllValues::of(values, &Share::default()).quantile(q)
 }
 
 /// A middle value of an evenly spaced sample.
@@ -151,8 +171,4 @@ pub(crate) fn typical(values: Vec<f64>) -> Option<f64> {
 pub(crate) fn key_of(value: f64) -> u64 {
     let bits = value.to_bits();
     bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
-}
-
-fn value_of(key: u64) -> f64 {
-    f64::from_bits(key ^ ((!key as i64 >> 63) as u64 | 1 << 63))
 }

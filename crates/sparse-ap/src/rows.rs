@@ -66,13 +66,6 @@ impl<'a, V: Copy + Zeroable + Send + Sync> RowsView<'a, V> {
         let entries = self.columns.len();
         split_rows(self.offsets, (entries + self.len()).div_ceil(task_count(self.len(), entries)))
     }
-
-    /// The columns as rows, each in ascending order.
-    pub fn transposed(self) -> Result<Rows<V>, Error> {
-        Rows::grouped(self.len(), &self.tasks(), |rows| {
-            self.triples(rows).map(|(row, column, value)| (column, row, value))
-        })
-    }
 }
 
 impl<V: Copy + Zeroable + Send + Sync> Rows<V> {
@@ -83,8 +76,13 @@ impl<V: Copy + Zeroable + Send + Sync> Rows<V> {
 
     /// Zeroed rows of the given lengths.
     pub fn with_lengths(lengths: impl IntoIterator<Item = usize>) -> Result<Self, Error> {
+        Self::padded(lengths, 0)
+    }
+
+    /// The same, and after them `spare` entries that belong to no row.
+    pub fn padded(lengths: impl IntoIterator<Item = usize>, spare: usize) -> Result<Self, Error> {
         let offsets = offsets_of(lengths);
-        let entries = offsets[offsets.len() - 1];
+        let entries = offsets[offsets.len() - 1] + spare;
         Ok(Self { offsets, columns: zeroed(entries)?, values: zeroed(entries)? })
     }
 

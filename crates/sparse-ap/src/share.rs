@@ -83,7 +83,8 @@ impl Share {
         self.all_reduce(Numbers::Bits(bytemuck::cast_slice_mut(values)));
     }
 
-    pub(crate) fn all_complete_flags(&self, flags: &mut [bool]) {
+    /// The same for flags.
+    pub fn all_complete_flags(&self, flags: &mut [bool]) {
         if !self.is_whole() {
             let mut bytes: Vec<_> = flags.iter().map(|&flag| u8::from(flag)).collect();
             self.all_complete(&mut bytes);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use sparse_ap::quantile::quantile;
+use sparse_ap::quantile::{AllValues, quantile};
 use sparse_ap::sprs::TriMatI;
 use sparse_ap::{Clustering, Error, Hierarchy, Preference, Similarities};
 
@@ -67,37 +67,100 @@ fn bad_input_is_refused_with_its_value() {
 #[test]
 fn quantiles_equal_those_of_sorted_values() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
-    for (len, scale, shift) in
-        [(1, 1.0, 0.0), (2, 1.0, 0.0), (101, 1e-200, 0.0), (5001, 1.0, 1e9), (300_001, 1e200, 0.0)]
-    {
-        let mut values: Vec<_> =
-            (0..len).map(|_| shift + scale * f64::from(rng.random_range(-9999..9999))).collect();
-        let found = [0.0, 0.5, 1.0].map(|q| quantile(&&values[..], q).unwrap());
-        values.sort_by(f64::total_cmp);
+    let kinds = [
+        (1, 1.0, 0.0, 9999),
+        (2, 1.0, 0.0, 9999),
+        (101, 1e-200, 0.0, 9999),
+        (5001, 1.0, 1e9, 9999),
+        (100_001, 1e200, 0.0, 999_999),
+        (20_000, 1.0, 0.0, 1),
+        (20_000, 1.0, 0.0, 30),
+    ];
+    for (len, scale, shift, most) in kinds {
+        let values: Vec<_> =
+            (0..len).map(|_| shift + scale * f64::from(rng.random_range(-most..most))).collect();
+        let mut sorted = values.clone();
+        sorted.sort_by(f64::total_cmp);
+        let found = [0.0, 0.5, 1.0].map(|q| quantile(&values, q).unwrap());
         assert_eq!(
             found,
-            [values[0], (values[(len - 1) / 2] + values[len / 2]) / 2.0, values[len - 1]]
+            [sorted[0], (sorted[(len - 1) / 2] + sorted[len / 2]) / 2.0, sorted[len - 1]]
         );
+        // The last of a run of ties has another value after it.
+        let run_ends = (0..len)
+            .step_by(len / 20 + 1)
+            .map(|rank| sorted.partition_point(|&value| value <= sorted[rank]) - 1);
+        for rank in run_ends.chain([0, len / 3]) {
+            let pair = AllValues::of(&values, &Default::default()).pair_at(rank);
+            assert_eq!(pair, (sorted[rank], sorted[(rank + 1).min(len - 1)]), "{rank} of {len}");
+        }
     }
+}
+
+fn auto(points: usize, triples: impl IntoIterator<Item = (u32, u32, f64)>) -> f64 {
+    Preference::Auto.resolve(&Similarities::from_triples(points, triples).unwrap()).unwrap()[0]
 }
 
 #[test]
 fn the_automatic_preference_is_the_median_of_all_pairs() {
     for seed in 0..40 {
-        let similarities =
-            Similarities::from_triples(5, random_triples(seed, 5, 8 + 2 * seed as usize)).unwrap();
+        let triples = random_triples(seed, 5, 8 + 2 * seed as usize);
+        let similarities = Similarities::from_triples(5, triples.clone()).unwrap();
         let mut values: Vec<_> = similarities.triples().map(|triple| triple.2).collect();
-        values.resize(20, values.iter().copied().fold(f64::INFINITY, f64::min));
         values.sort_by(f64::total_cmp);
-        assert_eq!(
-            Preference::Auto.resolve(&similarities).unwrap()[0],
-            (values[9] + values[10]) / 2.0
-        );
+        let [below, low, above, high] = [0.025, 0.05, 0.2, 0.9].map(|q| {
+            let place = q * (values.len() - 1) as f64;
+            values[place as usize] * (1.0 - place.fract())
+                + values[place.ceil() as usize] * place.fract()
+        });
+        let unknown = vec![
+            low - 4.0 * f64::min(above - low, 2.0 * (low - below))
+                - 0.3 * (high - low);
+            20 - values.len()
+        ];
+        let all = [unknown, values].concat();
+        assert!((auto(5, triples) - (all[9] + all[10]) / 2.0).abs() < 1e-12, "seed {seed}");
     }
-    let forbidden =
-        Similarities::from_triples(9, [(0, 1, -1.0), (1, 2, -4.0), (2, 3, -2.0), (3, 4, -1e300)])
-            .unwrap();
-    assert_eq!(Preference::Auto.resolve(&forbidden).unwrap()[0], -4.0);
+}
+
+#[test]
+fn the_automatic_preference_follows_scale_and_shift_but_no_outlier() {
+    for (seed, points) in [(0, 200), (1, 500), (2, 3000)] {
+        let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
+        let edges = (0..points * 10)
+            .map(|j| (j / 10, (j / 10 + 1 + j % 10) % points, rng.random::<f64>().ln()));
+        let (triples, size): (Vec<_>, _) = (edges.collect(), points as usize + 1);
+        let plain = auto(size, triples.clone());
+        for (scale, shift) in [(100.0, 0.0), (1e-200, 0.0), (1e200, 0.0), (1.0, 1e6), (1e-3, -7.0)]
+        {
+            let moved = auto(size, triples.iter().map(|&(i, k, s)| (i, k, s * scale + shift)));
+            assert!(((moved - shift) / scale / plain - 1.0).abs() < 1e-6, "{scale}, {shift}");
+        }
+        for far in [-1e2, -1e3, -1e9, -1e300, 1e3, 1e300] {
+            let few_edges = (0..3).map(|i| (i, 100 + i, far)).collect::<Vec<_>>();
+            let one_point = (0..10).flat_map(|k| [(points, k, far), (k, points, far)]).collect();
+            for extra in [few_edges, one_point] {
+                assert!(
+                    (auto(size, [triples.clone(), extra].concat()) / plain - 1.0).abs() < 0.005,
+                    "{far}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn only_a_huge_marker_means_forbidden() {
+    let matrix = |inside: fn(u32) -> f64, outside: f64| {
+        (0..144).map(move |pair| {
+            (pair / 12, pair % 12, if pair / 36 == pair % 12 / 3 { inside(pair) } else { outside })
+        })
+    };
+    let allowed = matrix(|pair| -f64::from(pair % 7), 1.0).filter(|edge| edge.2 <= 0.0);
+    assert!(
+        (auto(12, matrix(|pair| -f64::from(pair % 7), -1e300)) - auto(12, allowed)).abs() < 1e-12
+    );
+    assert_eq!(auto(12, matrix(|pair| -1.0 - 1e-12 * f64::from(pair), -5.0)), -5.0);
 }
 
 #[test]

@@ -4,8 +4,9 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use sparse_ap::Similarities;
-use sparse_ap::gains::Gains;
+use sparse_ap::costs::Costs;
 use sparse_ap::messages::Messages;
+use sparse_ap::offers::{Offers, Pace};
 
 type Triple = (u32, u32, f64);
 
@@ -75,7 +76,7 @@ fn on_threads<T: Send>(threads: usize, job: impl FnOnce() -> T + Send) -> T {
 }
 
 #[test]
-fn double_precision_gives_the_same_bits_in_any_input_order() {
+fn the_classic_kernel_gives_the_same_bits_in_any_input_order_and_after_resuming() {
     for seed in 0..18 {
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
         let points = [1, 2, 9, 40, 300, 1500][seed as usize % 6];
@@ -90,31 +91,44 @@ fn double_precision_gives_the_same_bits_in_any_input_order() {
         let similarities = Similarities::from_triples(points as usize, triples).unwrap();
         for threads in [1, 3] {
             let beliefs = on_threads(threads, || {
-                let mut messages = Messages::classic(&similarities, &preferences, None).unwrap();
-                (0..25).for_each(|_| messages.iterate(0.7));
-                messages.beliefs()
+                let new = || Messages::new(&similarities, &preferences, None).unwrap();
+                let (mut first, mut second) = (new(), new());
+                (0..10).for_each(|_| first.iterate(0.7));
+                second.resume(first.state().unwrap()).unwrap();
+                (10..25).for_each(|_| second.iterate(0.7));
+                second.beliefs()
             });
             assert_eq!(beliefs, expected, "seed {seed}, {threads} threads");
         }
     }
 }
 
+/// On a tree, affinity propagation is exact, so any schedule must end with the same exemplars.
 #[test]
-fn single_precision_follows_the_equations_up_to_a_scale() {
-    let rng = &mut Xoshiro256PlusPlus::seed_from_u64(1);
-    let (triples, preferences) = (graph(rng, 700, false), vec![-12.0; 700]);
-    let expected = plain_beliefs(&triples, &preferences, 0.6, 12);
-    let gains =
-        Gains::new(&Similarities::from_triples(700, triples).unwrap(), &preferences).unwrap();
-    let mut messages = Messages::fast(&gains, 0.0, None).unwrap();
-    (0..12).for_each(|_| messages.iterate(0.6));
-    let scale = gains.similarity(1.0, -12.0) + 12.0;
-    for (belief, expected) in gains.in_input_order(&messages.beliefs()).into_iter().zip(expected) {
-        // A point without edges believes in itself without limit.
-        assert!(
-            (belief * scale - expected).abs() < 1e-2 || belief > 1e20 && expected > 1e300,
-            "{belief} {expected}"
-        );
+fn offers_end_where_the_equations_do_on_trees() {
+    for seed in 0..40 {
+        let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
+        // Edges one way only: two points with edges both ways would make a loop.
+        let edge = |i: u32| {
+            let (parent, value) =
+                (rng.random_range(0..i.min(1 + seed as u32)), rng.random_range(-10.0..0.0));
+            if rng.random() { (i, parent, value) } else { (parent, i, value) }
+        };
+        let triples: Vec<_> = (1..120).map(edge).collect();
+        let preferences: Vec<_> = (0..120).map(|_| rng.random_range(-20.0..-4.0)).collect();
+        let expected = plain_beliefs(&triples, &preferences, 0.5, 300);
+        let costs =
+            Costs::new(&Similarities::from_triples(120, triples).unwrap(), &preferences).unwrap();
+        let mut offers = Offers::new(&costs, &costs.leads(&preferences), None);
+        for _ in 0..100 {
+            offers.sweep(Pace { damping: 0.25, commitment: 1.0, rise: 3.0, longest_rest: 3 });
+        }
+        for (is_exemplar, belief) in
+            costs.order.restored(&offers.exemplars()).into_iter().zip(expected)
+        {
+            // A price that moves very little stays, so a near tie may go either way.
+            assert!(is_exemplar == (belief > 0.0) || belief.abs() < 0.3, "seed {seed}: {belief}");
+        }
     }
 }
 
@@ -126,6 +140,7 @@ fn a_hub_needs_next_to_no_padding() {
         (1..=leaves as u32).flat_map(|i| [(0, i, -1.0), (i, 0, -1.0)]),
     )
     .unwrap();
-    let messages = Messages::classic(&star, &vec![-5.0; leaves + 1], None).unwrap();
+    let preferences = vec![-5.0; leaves + 1];
+    let messages = Messages::new(&star, &preferences, None).unwrap();
     assert!(messages.traffic() < 45 * star.edges());
 }

@@ -15,8 +15,11 @@ fn every_case_has_its_known_answer() {
     for case in cases {
         let arguments: Vec<_> =
             case["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()).collect();
-        let line =
-            format!("cluster @cases/{} {}", case["file"].as_str().unwrap(), arguments.join(" "));
+        let line = format!(
+            "cluster @cases/{} {}",
+            case["file"].as_str().unwrap(),
+            arguments.join(" ").replace("--preferences ", "--preferences @cases/")
+        );
         match ["netsim", "dpsim"].into_iter().find_map(|score| Some((score, case[score].as_f64()?)))
         {
             Some((score, expected)) => assert!(

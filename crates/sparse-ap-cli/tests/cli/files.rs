@@ -96,9 +96,26 @@ fn version_1_checkpoints_of_every_stage_resume() {
             "cluster @stored/checkpoints-v1/{arguments} --checkpoint c --resume"
         ));
         assert!(summary["notes"].to_string().contains("resumed"), "{name}");
+        let netsim = |run: &serde_json::Value| run["netsim"].as_f64().unwrap();
+        if arguments.contains("matlab") {
+            assert_eq!(
+                [&summary["netsim"], &summary["iterations"]],
+                [&run["netsim"], &run["iterations"]],
+                "{name}"
+            );
+        } else if arguments.contains("--clusters") {
+            assert_eq!(summary["clusters"], run["clusters"]);
+        } else {
+            assert_eq!(summary["preference"], run["preference"], "{name}");
+            assert!(netsim(&summary) > 1.01 * netsim(run), "{name}: {summary}");
+        }
+        // What the resumed run saved is of version 2, and still this job's.
+        let again = desk.summary(&format!(
+            "cluster @stored/checkpoints-v1/{arguments} --checkpoint c --resume"
+        ));
         assert_eq!(
+            [&again["netsim"], &again["iterations"]],
             [&summary["netsim"], &summary["iterations"]],
-            [&run["netsim"], &run["iterations"]],
             "{name}"
         );
     }

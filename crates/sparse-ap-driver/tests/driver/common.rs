@@ -1,3 +1,4 @@
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 pub use rand::rngs::Xoshiro256PlusPlus as Rng;
@@ -31,18 +32,23 @@ pub fn knn(seed: u64, points: usize, k: usize) -> Vec<Triple> {
     (0..points).flat_map(row).collect()
 }
 
-/// A graph of up to 10 points with positive, negative or mixed values, and a preference for each.
+/// A graph of up to 10 points, and a preference for each.
 pub fn tiny(seed: u64) -> (Similarities, Vec<f64>) {
+    random_problem(seed, 1..=10)
+}
+
+/// With positive, negative or mixed values: tied, alike, or spread over twelve orders of magnitude.
+pub fn random_problem(seed: u64, points: RangeInclusive<u32>) -> (Similarities, Vec<f64>) {
     let mut rng = Rng::seed_from_u64(seed);
     let (points, density, shift) = (
-        rng.random_range(1..=10),
+        rng.random_range(points),
         rng.random_range(0.1..1.2),
         [-10.0, -5.0, 0.0][seed as usize % 3],
     );
-    let mut value = |lowest: f64| {
-        Some(shift + rng.random_range(lowest..10.0))
-            .map(|v: f64| if seed.is_multiple_of(4) { v.round() } else { v })
-            .unwrap()
+    let mut value = |lowest: f64| match (seed % 4, shift + rng.random_range(lowest..10.0)) {
+        (0, value) => value.round(),
+        (1, value) => value.signum() * 10f64.powf(rng.random_range(-6.0..6.0)),
+        (_, value) => value,
     };
     let pairs: Vec<_> =
         (0..points * points).map(|pair| (pair / points, pair % points, value(0.0))).collect();

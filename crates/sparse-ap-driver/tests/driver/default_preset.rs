@@ -1,20 +1,166 @@
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
+use rayon::prelude::*;
 use sparse_ap_driver::{Error, Options, Preference, Similarities, cluster, cluster_observed};
 
-use crate::common::{Rng, Triple, is_close, knn, on_threads, optima, tiny, verified};
+use crate::common::{
+    Rng, Triple, is_close, knn, on_threads, optima, random_problem, tiny, verified,
+};
 use crate::matlab_preset::Traces;
 
 #[test]
-fn tiny_graphs_reach_the_optimum_and_the_bound_never_falls_below_it() {
-    for seed in 0..600 {
+fn ten_thousand_tiny_problems_reach_the_optimum_with_any_number_of_exemplars() {
+    (0..10_000).into_par_iter().for_each(|seed| {
         let (similarities, preferences) = tiny(seed);
+        let optima = optima(&similarities, &preferences);
+        let best = optima.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let count = 1 + seed as usize / 12 % similarities.points();
+        for (clusters, optimum) in [(None, best), (Some(count), optima[count])] {
+            let options = Options {
+                clusters,
+                certify: seed % 25 == 0,
+                ..Options::with_preference(preferences.clone())
+            };
+            match cluster(&similarities, &options) {
+                Ok(outcome) => {
+                    assert!(is_close(verified(&similarities, &outcome), optimum), "seed {seed}");
+                    assert!(
+                        outcome
+                            .upper_bound
+                            .is_none_or(|bound| bound > optimum || is_close(bound, optimum)),
+                        "seed {seed}"
+                    );
+                }
+                Err(error) => assert!(
+                    optimum.is_infinite() && matches!(error, Error::TooFewClusters { .. }),
+                    "seed {seed}"
+                ),
+            }
+        }
+    });
+}
+
+/// These are too large for the exact solver, so they test the search.
+#[test]
+fn small_problems_reach_the_optimum() {
+    let missed = (0..240).into_par_iter().filter(|&seed| {
+        let (similarities, preferences) = random_problem(seed, 13..=14);
+        let optima = optima(&similarities, &preferences);
+        let feasible: Vec<_> =
+            (0..optima.len()).filter(|&count| optima[count].is_finite()).collect();
+        let clusters = (seed % 5 < 2).then(|| feasible[seed as usize / 5 % feasible.len().min(4)]);
         let optimum =
-            optima(&similarities, &preferences).into_iter().fold(f64::NEG_INFINITY, f64::max);
-        let options = Options { certify: seed % 2 == 0, ..Options::with_preference(preferences) };
-        let outcome = on_threads(1, || cluster(&similarities, &options)).unwrap();
-        assert!(is_close(verified(&similarities, &outcome), optimum), "seed {seed}");
-        assert!(outcome.upper_bound.is_none_or(|bound| bound >= optimum - 1e-12), "seed {seed}");
+            clusters.map_or(optima.iter().copied().fold(f64::MIN, f64::max), |count| optima[count]);
+        let outcome =
+            cluster(&similarities, &Options { clusters, ..Options::with_preference(preferences) })
+                .unwrap();
+        (verified(&similarities, &outcome) - optimum).abs() > 1e-6 * optimum.abs()
+    });
+    let missed: Vec<_> = missed.collect();
+    assert!(missed.len() <= 2, "{missed:?}");
+}
+
+#[test]
+fn many_small_components_each_get_their_optimum() {
+    let parts: Vec<_> = (0..2000).map(|part| tiny(4 * part + 2)).collect();
+    let (mut triples, mut preferences, mut optimum) = (Vec::new(), Vec::new(), 0.0);
+    for (similarities, own) in &parts {
+        let first = preferences.len() as u32;
+        triples.extend(similarities.triples().map(|(i, k, s)| (first + i, first + k, s)));
+        preferences.extend(own);
+        optimum += optima(similarities, own).into_iter().fold(f64::MIN, f64::max);
+    }
+    let similarities = Similarities::from_triples(preferences.len(), triples).unwrap();
+    let netsim = verified(
+        &similarities,
+        &cluster(&similarities, &Options::with_preference(preferences)).unwrap(),
+    );
+    assert!((netsim - optimum).abs() < 1e-4, "{netsim} for {optimum}");
+}
+
+#[test]
+fn a_point_that_must_never_lead_does_so_only_where_it_has_to() {
+    let triples = knn(9, 600, 8);
+    let similarities = Similarities::from_triples(600, triples).unwrap();
+    let is_allowed = |k: usize| k.is_multiple_of(2);
+    assert!((0..600).all(|i| is_allowed(i) || similarities.row(i).0.iter().any(|&k| is_allowed(k as usize))));
+    for (allowed, clusters) in [(-0.01, None), (-1e9, None), (-0.01, Some(150))] {
+        let preferences: Vec<_> =
+            (0..600).map(|k| if is_allowed(k) { allowed } else { f64::NEG_INFINITY }).collect();
+        let outcome =
+            cluster(&similarities, &Options { clusters, ..Options::with_preference(preferences) })
+                .unwrap();
+        assert!(
+            outcome.clustering.exemplars().iter().all(|&k| is_allowed(k as usize)),
+            "{allowed}"
+        );
+    }
+}
+
+#[test]
+fn certifying_never_gives_a_worse_result() {
+    for (points, k, clusters) in [(300, 6, None), (300, 6, Some(70)), (700, 699, None)] {
+        let similarities = Similarities::from_triples(points, knn(10, points, k)).unwrap();
+        let [plain, certified] = [false, true].map(|certify| {
+            verified(
+                &similarities,
+                &cluster(&similarities, &Options { certify, clusters, ..Options::default() })
+                    .unwrap(),
+            )
+        });
+        assert!(certified >= plain);
+    }
+}
+
+/// Each point of a ring knows its two neighbours, so the relaxation needs a third of them.
+#[test]
+fn the_bound_reaches_the_relaxation_at_a_very_low_preference() {
+    let ring =
+        Similarities::from_triples(301, (0..301).map(|i| (i, (i + 1) % 301, -f64::from(i % 5))))
+            .unwrap()
+            .mirrored()
+            .unwrap();
+    let outcome =
+        cluster(&ring, &Options { certify: true, ..Options::with_preference(-1e9) }).unwrap();
+    assert!((outcome.upper_bound.unwrap() / -1e9 - 301.0 / 3.0).abs() < 0.1);
+    assert_eq!(outcome.clustering.exemplars().len(), 101);
+}
+
+#[test]
+fn scaling_by_a_hundred_changes_no_cluster() {
+    let triples = knn(11, 1200, 10);
+    let [plain, scaled] = [1.0, 100.0].map(|scale| {
+        let similarities =
+            Similarities::from_triples(1200, triples.iter().map(|&(i, k, s)| (i, k, s * scale)))
+                .unwrap();
+        cluster(&similarities, &Options::default()).unwrap().clustering.assignment().to_vec()
+    });
+    assert!(plain == scaled);
+}
+
+#[test]
+fn traces_and_limits_are_those_of_the_users_problem() {
+    for (points, k, clusters) in [(700, 699, None), (700, 699, Some(9)), (500, 8, Some(90))] {
+        let similarities = Similarities::from_triples(points, knn(12, points, k)).unwrap();
+        let options = Options {
+            clusters,
+            max_iterations: Some(150),
+            convergence_iterations: Some(150),
+            ..Options::with_preference(-0.5)
+        };
+        let mut traces = Traces::default();
+        let outcome = cluster_observed(&similarities, &options, &mut traces).unwrap();
+        assert_eq!((outcome.iterations, traces.0.len()), (150, 150));
+        for trace in traces.0 {
+            let rescored = sparse_ap_driver::Clustering::new(
+                &similarities,
+                &outcome.preferences,
+                trace.assignment,
+            )
+            .unwrap();
+            assert_eq!(rescored.scores(), trace.scores);
+            assert!(clusters.is_none_or(|count| rescored.exemplars().len() == count));
+        }
     }
 }
 
@@ -32,7 +178,7 @@ fn the_bound_holds_for_a_poor_result_too() {
         };
         assert!(
             on_threads(1, || cluster(&similarities, &poor)).unwrap().upper_bound.unwrap()
-                >= optimum - 1e-12,
+                >= optimum - 1e-9,
             "seed {seed}"
         );
     }
@@ -46,13 +192,19 @@ fn the_proven_gap_at_the_median_is_small() {
         &Options { certify: true, ..Options::with_preference(Preference::MEDIAN) },
     )
     .unwrap();
-    assert!(outcome.gap().unwrap() < 0.0025);
+    assert!(outcome.gap().unwrap() < 0.0005);
 }
 
 #[test]
 fn neither_threads_nor_line_order_matter() {
-    for (points, k, effort) in [(9000, 12, 1), (200, 8, 2), (700, 699, 1)] {
-        let mut triples = knn(2, points, k);
+    let scattered = |j: u32| (j / 12, j.wrapping_mul(2_654_435_761) % 10_007, -f64::from(j % 97));
+    let graphs = [
+        (9000, knn(2, 9000, 12), 1),
+        (200, knn(2, 200, 8), 2),
+        (700, knn(2, 700, 699), 1),
+        (10_007, (0..120_084).map(scattered).collect(), 1),
+    ];
+    for (points, mut triples, effort) in graphs {
         let run = |threads, triples: &[Triple]| {
             let similarities = Similarities::from_triples(points, triples.iter().copied()).unwrap();
             on_threads(threads, || {

@@ -1,38 +1,24 @@
 use sparse_ap_driver::{Error, Options, Similarities, cluster, fewest_clusters};
 
-use crate::common::{is_close, knn, on_threads, optima, tiny, verified};
+use crate::common::{knn, optima, tiny, verified};
 
 #[test]
-fn every_count_is_reached_or_rightly_refused() {
-    let (mut runs, mut optimal) = (0, 0);
+fn a_refusal_says_how_many_clusters_are_needed() {
     for seed in 0..120 {
         let (similarities, preferences) = tiny(seed);
-        let optima = optima(&similarities, &preferences);
-        let fewest = optima.iter().position(|optimum| optimum.is_finite()).unwrap();
-        for (count, &optimum) in optima.iter().enumerate().skip(1) {
-            let options = Options {
-                clusters: Some(count),
-                certify: seed % 2 == 0,
-                ..Options::with_preference(preferences.clone())
-            };
-            match on_threads(1, || cluster(&similarities, &options)) {
-                Ok(outcome) => {
-                    assert_eq!(outcome.clustering.exemplars().len(), count, "seed {seed}");
-                    assert!(
-                        outcome.upper_bound.is_none_or(|bound| bound >= optimum - 1e-12),
-                        "seed {seed}"
-                    );
-                    runs += 1;
-                    optimal += usize::from(is_close(verified(&similarities, &outcome), optimum));
-                }
-                Err(Error::TooFewClusters { found, proven, .. }) => {
-                    assert!(count < fewest && found == fewest && proven <= fewest, "seed {seed}")
-                }
-                Err(error) => panic!("seed {seed}: {error}"),
-            }
+        let fewest = optima(&similarities, &preferences)
+            .iter()
+            .position(|optimum| optimum.is_finite())
+            .unwrap();
+        for wanted in 1..fewest {
+            let options =
+                Options { clusters: Some(wanted), ..Options::with_preference(preferences.clone()) };
+            assert_eq!(
+                cluster(&similarities, &options),
+                Err(Error::TooFewClusters { wanted, found: fewest, proven: fewest })
+            );
         }
     }
-    assert!(100 * optimal >= 99 * runs, "{optimal} of {runs}");
 }
 
 #[test]

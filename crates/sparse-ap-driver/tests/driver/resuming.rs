@@ -1,8 +1,7 @@
 use std::ops::ControlFlow;
 
 use sparse_ap_driver::{
-    Error, Observer, Options, Preset, Similarities, Snapshot, Stage, Step, cluster,
-    cluster_observed,
+    Error, Observer, Options, Preset, Similarities, Snapshot, Step, cluster, cluster_observed,
 };
 
 use crate::common::knn;
@@ -10,7 +9,7 @@ use crate::common::knn;
 /// Goes on from its saved state, and cancels after saving `steps` more.
 struct Interrupter {
     steps: usize,
-    saved: Option<(Stage, Vec<Vec<u8>>)>,
+    saved: Option<Snapshot>,
 }
 
 impl Observer for Interrupter {
@@ -20,21 +19,12 @@ impl Observer for Interrupter {
         if self.steps > 0 {
             return ControlFlow::Continue(());
         }
-        self.saved =
-            Some((snapshot.stage, snapshot.arrays.iter().map(|array| array.to_vec()).collect()));
+        self.saved = Some(snapshot().unwrap());
         ControlFlow::Break(())
     }
 
-    fn restore(&mut self, snapshot: Snapshot<'_>) -> ControlFlow<(), bool> {
-        let Some((_, arrays)) = self.saved.take_if(|(stage, _)| *stage == snapshot.stage) else {
-            return ControlFlow::Continue(false);
-        };
-        snapshot
-            .arrays
-            .into_iter()
-            .zip(arrays)
-            .for_each(|(array, saved)| array.copy_from_slice(&saved));
-        ControlFlow::Continue(true)
+    fn resume(&mut self) -> Option<Snapshot> {
+        self.saved.take()
     }
 }
 
@@ -47,6 +37,7 @@ fn a_run_that_is_interrupted_again_and_again_ends_the_same() {
         (&sparse, Options { certify: true, ..Options::default() }, 3),
         (&sparse, Options { clusters: Some(120), ..Options::default() }, 2),
         (&sparse, Options { preset: Preset::Matlab, ..Options::default() }, 37),
+        (&sparse, Options { effort: 2, ..Options::default() }, 1),
         (&full, Options::default(), 1),
     ];
     for (similarities, options, steps) in jobs {

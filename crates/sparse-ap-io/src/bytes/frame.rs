@@ -54,23 +54,26 @@ impl Frame {
     }
 
     pub fn open<H: DeserializeOwned>(&self, bytes: Bytes) -> Result<(H, Reader)> {
+        let (_, mut reader) = self.open_version(bytes)?;
+        Ok((reader.header()?, reader))
+    }
+
+    /// The file's version, which is this one or an earlier one, and a reader at its header.
+    pub fn open_version(&self, bytes: Bytes) -> Result<(u32, Reader)> {
         let mut reader = Reader { bytes, checksum: Hasher::new(), verifies: true };
         if reader.array::<u8>(8).ok().as_deref() != Some(self.magic) {
             fail!("this is not a {}", self.name);
         }
-        let words = reader.array::<u32>(2)?;
-        if words[0] != self.version {
+        let version = reader.array::<u32>(1)?[0];
+        if !(1..=self.version).contains(&version) {
             fail!(
                 "this {} has version {}, and this program reads version {}; it is newer, or corrupt",
                 self.name,
-                words[0],
+                version,
                 self.version
             );
         }
-        let header = reader.array::<u8>((words[1] as usize).min(LONGEST_HEADER))?;
-        let (header, _) =
-            bincode::serde::decode_from_slice(&header, encoding()).map_err(|_| corrupt())?;
-        Ok((header, reader))
+        Ok((version, reader))
     }
 }
 
@@ -102,6 +105,12 @@ pub(crate) struct Reader {
 }
 
 impl Reader {
+    pub fn header<H: DeserializeOwned>(&mut self) -> Result<H> {
+        let len = self.array::<u32>(1)?[0] as usize;
+        let header = self.array::<u8>(len.min(LONGEST_HEADER))?;
+        Ok(bincode::serde::decode_from_slice(&header, encoding()).map_err(|_| corrupt())?.0)
+    }
+
     pub fn array<T: Pod>(&mut self, len: usize) -> Result<Vec<T>> {
         if self.check_room(len.saturating_mul(size_of::<T>()))? {
             let mut array = sparse_ap::memory::zeroed(len)?;

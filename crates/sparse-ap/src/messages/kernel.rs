@@ -4,21 +4,21 @@
 //! visit to a row finishes the previous iteration's availabilities, finds the row's two best
 //! candidates, and updates its responsibilities. The positive ones go to the next column totals.
 //!
-//! Multiplications and additions stay separate and in MATLAB's order, which gives its bits in f64.
+//! Multiplications and additions stay separate and in MATLAB's order, which gives its bits.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, f64x8};
 
-use super::layout::{Block, Slice};
-use super::real::{LANES, Real};
+use super::layout::{Block, LANES, Layout, Slice};
+use crate::rows::RowsView;
 
 /// The availabilities and responsibilities of one cell's edges.
-pub(super) type Cell<F> = [[F; LANES]; 2];
+pub(super) type Cell = [[f64; LANES]; 2];
 
 /// Receives the positive responsibilities of a block.
-pub(super) trait Sink<F> {
+pub(super) trait Sink {
     /// `row` counts from the start of the block, and `slot` from the first lane of all cells.
-    fn add(&mut self, row: u32, slot: usize, column: u32, responsibility: F);
+    fn add(&mut self, row: u32, slot: usize, column: u32, responsibility: f64);
 }
 
 /// How much of the new value and of the old one a message keeps.
@@ -36,34 +36,38 @@ impl<T: Copy + std::ops::Mul<Output = T> + std::ops::Add<Output = T>> Damping<T>
 }
 
 /// What every block reads.
-pub(super) struct Shared<'a, F> {
-    pub damping: Damping<F>,
+pub(super) struct Shared<'a> {
+    pub damping: Damping<f64>,
     pub columns: &'a [[u32; LANES]],
-    pub similarities: &'a [[F; LANES]],
+    pub similarities: &'a [[f64; LANES]],
     /// One per point, so that every element of `columns` is an index into it.
-    pub totals: &'a [F],
-    pub preferences: &'a [F],
-    pub self_availabilities: &'a [F],
+    pub totals: &'a [f64],
+    pub preferences: &'a [f64],
+    pub self_availabilities: &'a [f64],
+    pub layout: &'a Layout,
+    /// The edges that are not in cells, best first, and the availability of those in each column.
+    pub dormant: RowsView<'a>,
+    pub dormant_availabilities: &'a [f64],
 }
 
 /// One block, with the messages that it alone may write.
-pub(super) struct Task<'a, F> {
-    pub shared: &'a Shared<'a, F>,
+pub(super) struct Task<'a> {
+    pub shared: &'a Shared<'a>,
     pub block: &'a Block,
-    pub cells: &'a mut [Cell<F>],
+    pub cells: &'a mut [Cell],
     /// For each row, the largest `a + s` among its edges.
-    pub best_offers: &'a mut [F],
+    pub best_offers: &'a mut [f64],
 }
 
-impl<F: Real> Task<'_, F> {
-    pub fn sweep(self, sink: &mut impl Sink<F>) {
+impl Task<'_> {
+    pub fn sweep(self, sink: &mut impl Sink) {
         dispatch!(Level::new(), simd => self.sweep_with(simd, sink));
     }
 
     #[inline(always)]
-    fn sweep_with<S: Simd>(self, simd: S, sink: &mut impl Sink<F>) {
+    fn sweep_with<S: Simd>(self, simd: S, sink: &mut impl Sink) {
         let Self { shared, block, mut cells, best_offers } = self;
-        let splat = |value| F::Lanes::<S>::splat(simd, value);
+        let splat = |value| f64x8::splat(simd, value);
         let damping = Damping { new: splat(shared.damping.new), old: splat(shared.damping.old) };
         let preferences = &shared.preferences[block.rows.clone()];
         let self_availabilities = &shared.self_availabilities[block.rows.clone()];
@@ -77,19 +81,39 @@ impl<F: Real> Task<'_, F> {
             let mut top =
                 update_availabilities(simd, damping, shared.totals, columns, similarities, own);
             if slice.height == 1 {
-                top = top.across_lanes::<S, F>(simd);
+                top = top.across_lanes::<S>(simd);
             }
-            let mut alone = [F::default(); LANES];
+            let mut alone = [0.0; LANES];
             // Backwards, so that the first row's own lane comes after the spare ones that repeat it.
             for (lane, &row) in slice.rows.iter().enumerate().rev() {
                 best_offers[row as usize] = top.first[lane];
                 alone[lane] = self_availabilities[row as usize] + preferences[row as usize];
             }
-            top.offer::<S>(F::Lanes::<S>::load_array(simd, alone));
+            top.offer::<S>(f64x8::load_array(simd, alone));
             let edges = SliceEdges { slice, first, columns, similarities };
             update_responsibilities(simd, damping, top, edges, own, sink);
             first += len;
         }
+        if !shared.dormant.columns.is_empty() {
+            add_dormant_offers(shared, block, best_offers);
+        }
+    }
+}
+
+/// No offer exceeds its similarity, so most rows need only a look at their first dormant edge.
+#[inline(always)]
+fn add_dormant_offers(shared: &Shared<'_>, block: &Block, best_offers: &mut [f64]) {
+    for (i, best_offer) in block.rows.clone().zip(best_offers) {
+        let is_stale = shared.layout.length(i) == 0 && !shared.dormant.span(i).is_empty();
+        let mut best = if is_stale { f64::MIN } else { *best_offer };
+        for (k, s) in shared.dormant.entries(i) {
+            if s <= best {
+                break;
+            }
+            let offer = shared.dormant_availabilities[k as usize] + s;
+            best = if offer > best { offer } else { best };
+        }
+        *best_offer = best;
     }
 }
 
@@ -112,11 +136,11 @@ impl<V> TopTwo<V> {
 
     /// The top two of all lanes together, in every lane.
     #[inline(always)]
-    fn across_lanes<S: Simd, F: Real>(self, simd: S) -> Self
+    fn across_lanes<S: Simd>(self, simd: S) -> Self
     where
-        V: SimdFloat<S, Element = F>,
+        V: SimdFloat<S, Element = f64>,
     {
-        let mut all = Self { first: V::splat(simd, F::LOWEST), second: V::splat(simd, F::LOWEST) };
+        let mut all = Self { first: V::splat(simd, f64::MIN), second: V::splat(simd, f64::MIN) };
         for lane in 0..LANES {
             all.offer::<S>(V::splat(simd, self.first[lane]));
             all.second = all.second.max(V::splat(simd, self.second[lane]));
@@ -126,53 +150,53 @@ impl<V> TopTwo<V> {
 }
 
 #[inline(always)]
-fn update_availabilities<S: Simd, F: Real>(
+fn update_availabilities<S: Simd>(
     simd: S,
-    damping: Damping<F::Lanes<S>>,
-    totals: &[F],
+    damping: Damping<f64x8<S>>,
+    totals: &[f64],
     columns: &[[u32; LANES]],
-    similarities: &[[F; LANES]],
-    cells: &mut [Cell<F>],
-) -> TopTwo<F::Lanes<S>> {
-    let lowest = F::Lanes::<S>::splat(simd, F::LOWEST);
-    let zero = F::Lanes::<S>::splat(simd, F::default());
-    let cap = F::Lanes::<S>::splat(simd, F::default() - F::TINY);
+    similarities: &[[f64; LANES]],
+    cells: &mut [Cell],
+) -> TopTwo<f64x8<S>> {
+    let lowest = f64x8::splat(simd, f64::MIN);
+    let zero = f64x8::splat(simd, 0.0);
+
     let mut top = TopTwo { first: lowest, second: lowest };
     for ((columns, s), [a, r]) in columns.iter().zip(similarities).zip(cells) {
-        let mut total = [F::default(); LANES];
+        let mut total = [0.0; LANES];
         for (total, &k) in total.iter_mut().zip(columns) {
             debug_assert!((k as usize) < totals.len());
             // SAFETY: the layout holds only points as columns, and there is a total for each point.
             *total = unsafe { *totals.get_unchecked(k as usize) };
         }
-        let support = F::Lanes::<S>::load_array_ref(simd, r).max(zero);
-        let target = (F::Lanes::<S>::load_array(simd, total) - support).min(cap);
-        let availability = damping.mix(target, F::Lanes::<S>::load_array_ref(simd, a));
+        let support = f64x8::load_array_ref(simd, r).max(zero);
+        let target = (f64x8::load_array(simd, total) - support).min(zero);
+        let availability = damping.mix(target, f64x8::load_array_ref(simd, a));
         *a = availability.to_array();
-        top.offer::<S>(availability + F::Lanes::<S>::load_array_ref(simd, s));
+        top.offer::<S>(availability + f64x8::load_array_ref(simd, s));
     }
     top
 }
 
-struct SliceEdges<'a, F> {
+struct SliceEdges<'a> {
     slice: &'a Slice,
     first: usize,
     columns: &'a [[u32; LANES]],
-    similarities: &'a [[F; LANES]],
+    similarities: &'a [[f64; LANES]],
 }
 
 #[inline(always)]
-fn update_responsibilities<S: Simd, F: Real>(
+fn update_responsibilities<S: Simd>(
     simd: S,
-    damping: Damping<F::Lanes<S>>,
-    top: TopTwo<F::Lanes<S>>,
-    edges: SliceEdges<'_, F>,
-    cells: &mut [Cell<F>],
-    sink: &mut impl Sink<F>,
+    damping: Damping<f64x8<S>>,
+    top: TopTwo<f64x8<S>>,
+    edges: SliceEdges<'_>,
+    cells: &mut [Cell],
+    sink: &mut impl Sink,
 ) {
     // Few responsibilities are positive. One mask for many cells makes one mispredicted branch.
     const GROUP: usize = u64::BITS as usize / LANES;
-    let zero = F::Lanes::<S>::splat(simd, F::default());
+    let zero = f64x8::splat(simd, 0.0);
     let groups = edges
         .columns
         .chunks(GROUP)
@@ -181,10 +205,10 @@ fn update_responsibilities<S: Simd, F: Real>(
     for (group, ((columns, similarities), cells)) in groups.enumerate() {
         let mut positive = 0;
         for (cell, (s, [a, r])) in similarities.iter().zip(&mut *cells).enumerate() {
-            let s = F::Lanes::<S>::load_array_ref(simd, s);
-            let is_best = (F::Lanes::<S>::load_array_ref(simd, a) + s).simd_eq(top.first);
+            let s = f64x8::load_array_ref(simd, s);
+            let is_best = (f64x8::load_array_ref(simd, a) + s).simd_eq(top.first);
             let target = s - is_best.select(top.second, top.first);
-            let responsibility = damping.mix(target, F::Lanes::<S>::load_array_ref(simd, r));
+            let responsibility = damping.mix(target, f64x8::load_array_ref(simd, r));
             *r = responsibility.to_array();
             positive |= responsibility.simd_gt(zero).to_bitmask() << (cell * LANES);
         }

@@ -8,11 +8,12 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::real::{LANES, Real};
 use crate::error::Error;
 use crate::memory::Aligned;
-use crate::rows::{RowsView, split_mut, split_rows};
+use crate::rows::{offsets_of, split_mut, split_rows};
 
+/// Rows that are updated side by side. It is the same on every CPU.
+pub(super) const LANES: usize = 8;
 /// Edges per block: about what a core's second-level cache holds.
 const BLOCK: usize = 1 << 13;
 /// Longer rows get a slice to themselves.
@@ -27,67 +28,82 @@ pub(super) struct Slice {
     pub height: u32,
 }
 
-impl Slice {
-    /// Where the slice's `lane`-th row keeps its `place`-th edge, as a cell and a lane.
-    fn slot(&self, lane: usize, place: usize) -> (usize, usize) {
-        if self.height == 1 { (place / LANES, place % LANES) } else { (place, lane) }
-    }
-}
-
 #[derive(Debug)]
 pub(super) struct Block {
     pub rows: Range<usize>,
     pub cells: Range<usize>,
-    /// Spans every column that the block mentions.
-    pub columns: Range<usize>,
+
     pub slices: Vec<Slice>,
 }
 
 #[derive(Debug)]
 pub(super) struct Layout {
     pub blocks: Vec<Block>,
-    /// Every element is below the number of rows.
-    pub columns: Aligned<[u32; LANES]>,
+    offsets: Vec<usize>,
 }
 
 impl Layout {
-    pub fn new(rows: RowsView<'_>) -> Result<Self, Error> {
-        let ranges = split_rows(rows.offsets, BLOCK);
-        let mut blocks: Vec<_> = ranges.into_par_iter().map(|range| plan(rows, range)).collect();
+    /// For rows of these lengths.
+    pub fn new(lengths: Vec<usize>) -> Self {
+        let offsets = offsets_of(lengths);
+        let ranges = split_rows(&offsets, BLOCK);
+        let mut blocks: Vec<_> =
+            ranges.into_par_iter().map(|range| plan(&offsets, range)).collect();
         let mut cells = 0;
         for block in &mut blocks {
             block.cells = cells..cells + block.cells.len();
             cells = block.cells.end;
         }
-        let columns =
-            arrange(&blocks, rows, |block| block.columns.start as u32, |_, j| rows.columns[j])?;
-        Ok(Self { blocks, columns })
+        Self { blocks, offsets }
     }
 
-    /// `value(row, entry)` for each entry of `rows`, in the order of the cells.
-    pub fn arrange<T: bytemuck::Pod + Send + Sync>(
+    #[inline]
+    pub fn length(&self, row: usize) -> usize {
+        self.offsets[row + 1] - self.offsets[row]
+    }
+
+    /// The values of each `row`, in cells.
+    pub fn arrange<T: bytemuck::Pod + Send + Sync, I: Iterator<Item = T>>(
         &self,
-        rows: RowsView<'_>,
         padding: T,
-        value: impl Fn(usize, usize) -> T + Sync,
+        row: impl Fn(usize) -> I + Sync,
     ) -> Result<Aligned<[T; LANES]>, Error> {
-        arrange(&self.blocks, rows, |_| padding, value)
+        let mut cells = Aligned::zeroed(self.blocks.last().map_or(0, |block| block.cells.end))?;
+        let parts = split_mut(&mut cells, self.blocks.iter().map(|block| block.cells.len()));
+        (&self.blocks, parts).into_par_iter().for_each(|(block, cells)| {
+            cells.fill([padding; LANES]);
+            for (i, slots) in block.slots() {
+                slots.zip(row(i)).for_each(|((cell, lane), value)| cells[cell][lane] = value);
+            }
+        });
+        Ok(cells)
     }
+}
 
-    /// Similarities whose padding never wins a row and never sends a positive responsibility.
-    pub fn similarities<F: Real>(
-        &self,
-        rows: RowsView<'_>,
-        value: impl Fn(usize, usize) -> f64 + Sync,
-    ) -> Result<Aligned<[F; LANES]>, Error> {
-        self.arrange(rows, F::rounded(f64::NEG_INFINITY), |row, entry| {
-            F::rounded(value(row, entry))
+impl Block {
+    /// Each row that has edges, and the cells and lanes for them. Cells count from the block's first.
+    pub fn slots(&self) -> impl Iterator<Item = (usize, impl Iterator<Item = (usize, usize)>)> {
+        let mut next = 0;
+        self.slices.iter().flat_map(move |slice| {
+            let first = next;
+            next += slice.cells as usize;
+            (0..slice.height as usize).map(move |lane| {
+                let slot = move |place: usize| {
+                    if slice.height == 1 {
+                        (first + place / LANES, place % LANES)
+                    } else {
+                        (first + place, lane)
+                    }
+                };
+                (self.rows.start + slice.rows[lane] as usize, (0..).map(slot))
+            })
         })
     }
 }
 
-fn plan(rows: RowsView<'_>, range: Range<usize>) -> Block {
-    let length = |row: u32| rows.span(range.start + row as usize).len();
+fn plan(offsets: &[usize], range: Range<usize>) -> Block {
+    let length =
+        |row: u32| offsets[range.start + row as usize + 1] - offsets[range.start + row as usize];
     let mut order: Vec<_> = (0..range.len() as u32).filter(|&row| length(row) > 0).collect();
     order.sort_by_key(|&row| std::cmp::Reverse(length(row)));
     let (long, short) =
@@ -101,34 +117,7 @@ fn plan(rows: RowsView<'_>, range: Range<usize>) -> Block {
         }
     };
     let slices: Vec<_> = long.chunks(1).chain(short.chunks(LANES)).map(slice).collect();
-    let columns = &rows.columns[rows.offsets[range.start]..rows.offsets[range.end]];
-    let first = range.start as u32;
-    let (low, high) =
-        columns.iter().fold((first, first), |(low, high), &k| (low.min(k), high.max(k)));
-    let cells = slices.iter().map(|slice| slice.cells as usize).sum();
-    Block { rows: range, cells: 0..cells, columns: low as usize..high as usize + 1, slices }
-}
 
-fn arrange<T: bytemuck::Pod + Send + Sync>(
-    blocks: &[Block],
-    rows: RowsView<'_>,
-    padding: impl Fn(&Block) -> T + Sync,
-    value: impl Fn(usize, usize) -> T + Sync,
-) -> Result<Aligned<[T; LANES]>, Error> {
-    let mut cells = Aligned::zeroed(blocks.last().map_or(0, |block| block.cells.end))?;
-    let parts = split_mut(&mut cells, blocks.iter().map(|block| block.cells.len()));
-    (blocks, parts).into_par_iter().for_each(|(block, mut cells)| {
-        cells.fill([padding(block); LANES]);
-        for slice in &block.slices {
-            for (lane, &row) in slice.rows[..slice.height as usize].iter().enumerate() {
-                let row = block.rows.start + row as usize;
-                for (place, entry) in rows.span(row).enumerate() {
-                    let (cell, lane) = slice.slot(lane, place);
-                    cells[cell][lane] = value(row, entry);
-                }
-            }
-            cells = &mut cells[slice.cells as usize..];
-        }
-    });
-    Ok(cells)
+    let cells = slices.iter().map(|slice| slice.cells as usize).sum();
+    Block { rows: range, cells: 0..cells, slices }
 }

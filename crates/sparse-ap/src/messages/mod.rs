@@ -1,135 +1,177 @@
-//! Responsibilities and availabilities, and the iteration that updates them.
+//! The messages of the MATLAB preset: a responsibility and an availability on every edge.
+//!
+//! An edge below its row's preference is *dormant*. Leading always offers more, so its responsibility
+//! is never positive, and its availability is the same as that of every dormant edge in its column.
+//! It needs no messages of its own, and leaving them out changes no bit of the others.
 
 mod kernel;
 mod layout;
-mod real;
 mod tally;
 
 use rayon::prelude::*;
 
 use kernel::{Cell, Damping, Shared, Task};
-use layout::Layout;
-use real::LANES;
-pub use real::Real;
+use layout::{LANES, Layout};
 use tally::Tally;
 
-use crate::error::Error;
-use crate::gains::Gains;
-use crate::memory::Aligned;
+use crate::error::{Error, check_length};
+use crate::memory::{Aligned, zeroed};
 use crate::noise::Noise;
-use crate::rows::split_mut;
-use crate::share::Share;
+use crate::rows::{Rows, RowsView, split_mut};
+use crate::share::Numbers;
 use crate::similarities::Similarities;
 
 /// Points per task in passes that do a few operations on each.
-const POINTS_PER_TASK: usize = 1 << 12;
+const POINTS_PER_TASK: usize = 1 << 13;
+
+/// Everything that iterating changes, in the input's order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ClassicState {
+    /// Each edge's availability and responsibility, by row and then by column.
+    pub edges: Vec<[f64; 2]>,
+    pub self_availabilities: Vec<f64>,
+    pub self_responsibilities: Vec<f64>,
+    pub totals: Vec<f64>,
+}
+
+/// The input, with its edges told apart.
+#[derive(Clone, Copy)]
+struct Split<'a> {
+    rows: RowsView<'a>,
+    preferences: &'a [f64],
+    noise: Noise,
+}
+
+impl Split<'_> {
+    /// The places in the input of a row's dormant edges, or of its others.
+    fn entries(self, i: usize, are_dormant: bool) -> impl Iterator<Item = usize> {
+        let is_dormant =
+            move |entry: usize| self.noise.ceiling(self.rows.values[entry]) < self.preferences[i];
+        self.rows.span(i).filter(move |&entry| is_dormant(entry) == are_dormant)
+    }
+
+    fn lengths(self, are_dormant: bool) -> Vec<usize> {
+        self.rows.par_rows().map(|i| self.entries(i, are_dormant).count()).collect()
+    }
+
+    fn noisy(self, i: usize, entry: usize) -> f64 {
+        self.noise.add(i as u32, self.rows.columns[entry], self.rows.values[entry])
+    }
+
+    /// Best first.
+    fn dormant_rows(self) -> Result<Rows, Error> {
+        let mut rows = Rows::with_lengths(self.lengths(true))?;
+        rows.edit_rows(|edges: &mut Vec<(u32, f64)>, i, columns, values| {
+            edges.clear();
+            edges.extend(
+                self.entries(i, true).map(|entry| (self.rows.columns[entry], self.noisy(i, entry))),
+            );
+            edges.sort_unstable_by_key(|&(_, s)| !crate::quantile::key_of(s));
+            columns.iter_mut().zip(values).zip(&*edges).for_each(|((k, s), edge)| (*k, *s) = *edge);
+        });
+        Ok(rows)
+    }
+}
 
 /// The state of affinity propagation.
-pub struct Messages<F: Real> {
-    share: Share,
+pub struct Messages<'a> {
+    input: &'a Similarities,
+    split: Split<'a>,
     layout: Layout,
     tally: Tally,
-    similarities: Aligned<[F; LANES]>,
-    cells: Aligned<Cell<F>>,
-    preferences: Vec<F>,
-    self_availabilities: Vec<F>,
-    self_responsibilities: Vec<F>,
-    best_offers: Vec<F>,
+    /// Every element is a point.
+    columns: Aligned<[u32; LANES]>,
+    similarities: Aligned<[f64; LANES]>,
+    cells: Aligned<Cell>,
+    dormant: Rows,
+    dormant_availabilities: Vec<f64>,
+    preferences: Vec<f64>,
+    self_availabilities: Vec<f64>,
+    self_responsibilities: Vec<f64>,
+    best_offers: Vec<f64>,
     /// For each column, its self-responsibility plus the positive responsibilities of its edges.
-    totals: Vec<F>,
+    totals: Vec<f64>,
 }
 
-impl Messages<f64> {
-    /// On every edge, in MATLAB's order of operations.
-    pub fn classic(
-        similarities: &Similarities,
-        preferences: &[f64],
+impl<'a> Messages<'a> {
+    /// All zero. With a `seed`, noise breaks ties.
+    pub fn new(
+        input: &'a Similarities,
+        preferences: &'a [f64],
         seed: Option<u64>,
     ) -> Result<Self, Error> {
-        let rows = similarities.rows();
-        let layout = Layout::new(rows)?;
-        let ranks =
-            similarities.input_ranks().filter(|ranks| !lists_columns_by_row(similarities, ranks));
-        let ranks =
-            ranks.map(|ranks| layout.arrange(rows, 0, |_, entry| ranks[entry])).transpose()?;
-        let tally = Tally::ordered(&layout, rows.len(), ranks);
-        let noise = seed.map(|seed| Noise::for_classic(seed, similarities, preferences));
-        let noisy =
-            |i: usize, k: u32, value| noise.map_or(value, |noise| noise.add(i as u32, k, value));
-        let values = layout.similarities(rows, |i, j| noisy(i, rows.columns[j], rows.values[j]))?;
-        let preferences = (0..).zip(preferences).map(|(i, &p)| noisy(i as usize, i, p)).collect();
-        Self::start(similarities.share(), layout, tally, values, preferences)
-    }
-}
-
-impl Messages<f32> {
-    /// On the edges that can matter, shifted and scaled to suit single precision.
-    ///
-    /// `level` is what an exemplar gains.
-    pub fn fast(gains: &Gains, level: f64, seed: Option<u64>) -> Result<Self, Error> {
-        let rows = gains.rows();
-        let layout = Layout::new(rows)?;
-        let tally = Tally::gridded(&layout, rows.len());
-        let noise = seed.map(Noise::for_gains);
-        let values = layout.similarities(rows, |i, j| {
-            let value = gains.normalised(i, rows.values[j]);
-            noise.map_or(value, |noise| noise.add(i as u32, rows.columns[j], value))
+        let (rows, points) = (input.rows(), input.points());
+        let noise = seed.map_or(Noise::NONE, |seed| Noise::for_classic(seed, input, preferences));
+        let split = Split { rows, preferences, noise };
+        let layout = Layout::new(split.lengths(false));
+        let ranks = input.input_ranks().filter(|ranks| !lists_columns_by_row(input, ranks));
+        let ranks = ranks
+            .map(|ranks| layout.arrange(0, |i| split.entries(i, false).map(|entry| ranks[entry])));
+        let columns =
+            layout.arrange(0, |i| split.entries(i, false).map(|entry| rows.columns[entry]))?;
+        let similarities = layout.arrange(f64::NEG_INFINITY, |i| {
+            split.entries(i, false).map(move |entry| split.noisy(i, entry))
         })?;
-        Self::start(
-            gains.share(),
-            layout,
-            tally,
-            values,
-            vec![level.clamp(-256.0, 256.0) as f32; rows.len()],
-        )
-    }
-}
-
-impl<F: Real> Messages<F> {
-    fn start(
-        share: &Share,
-        layout: Layout,
-        tally: Tally,
-        similarities: Aligned<[F; LANES]>,
-        mut preferences: Vec<F>,
-    ) -> Result<Self, Error> {
-        let points = layout.blocks.last().map_or(0, |block| block.rows.end);
-        let per_point = || vec![F::default(); points];
+        let mut preferences: Vec<_> =
+            (0..).zip(preferences).map(|(i, &p)| noise.add(i, i, p)).collect();
         // Another process's rows then send nothing to the totals.
-        let mut best_offers = vec![F::LOWEST; points];
-        share.clear_others(&mut best_offers);
-        share.clear_others(&mut preferences);
+        let mut best_offers = vec![f64::MIN; points];
+        input.share().clear_others(&mut best_offers);
+        input.share().clear_others(&mut preferences);
         Ok(Self {
-            share: share.clone(),
-            cells: Aligned::zeroed(layout.columns.len())?,
+            input,
+            split,
+            tally: Tally::new(&layout, points, ranks.transpose()?),
             layout,
-            tally,
+            cells: Aligned::zeroed(columns.len())?,
+            columns,
             similarities,
+            dormant: split.dormant_rows()?,
+            dormant_availabilities: vec![0.0; points],
             preferences,
-            self_availabilities: per_point(),
-            self_responsibilities: per_point(),
+            self_availabilities: vec![0.0; points],
+            self_responsibilities: vec![0.0; points],
             best_offers,
-            totals: per_point(),
+            totals: vec![0.0; points],
         })
     }
 
     /// Updates every message once. `damping` is the share of its old value that each keeps.
     pub fn iterate(&mut self, damping: f64) {
-        let damping = Damping { new: F::rounded(1.0 - damping), old: F::rounded(damping) };
+        let damping = Damping { new: 1.0 - damping, old: damping };
+        if !self.dormant.columns.is_empty() {
+            update(&mut self.dormant_availabilities, [&self.totals], |a, [total]| {
+                damping.mix(if total < 0.0 { total } else { 0.0 }, a)
+            });
+        }
         self.sweep(damping);
-        self.add_totals(damping);
-        self.share.all_reduce(F::numbers(&mut self.totals));
-        self.update_self_availabilities(damping);
+        update(
+            &mut self.self_responsibilities,
+            [&self.preferences, &self.best_offers],
+            |r, [preference, offer]| damping.mix(preference - offer, r),
+        );
+        update(&mut self.totals, [&self.tally.sums, &self.self_responsibilities], |_, [sum, r]| {
+            sum + r
+        });
+        self.input.share().all_reduce(Numbers::Doubles(&mut self.totals));
+        update(
+            &mut self.self_availabilities,
+            [&self.totals, &self.self_responsibilities],
+            |a, [total, r]| damping.mix(if total - r > 0.0 { total - r } else { 0.0 }, a),
+        );
     }
 
-    fn sweep(&mut self, damping: Damping<F>) {
+    fn sweep(&mut self, damping: Damping<f64>) {
         let shared = Shared {
             damping,
-            columns: &self.layout.columns,
+            columns: &self.columns,
             similarities: &self.similarities,
             totals: &self.totals,
             preferences: &self.preferences,
             self_availabilities: &self.self_availabilities,
+            layout: &self.layout,
+            dormant: self.dormant.view(),
+            dormant_availabilities: &self.dormant_availabilities,
         };
         let blocks = &self.layout.blocks;
         let cells = split_mut(&mut self.cells, blocks.iter().map(|block| block.cells.len()));
@@ -139,66 +181,97 @@ impl<F: Real> Messages<F> {
         self.tally.sweep(blocks.iter().zip(cells.into_iter().zip(offers)).map(task).collect());
     }
 
-    /// Each point's responsibility to itself, and with it its column's total.
-    fn add_totals(&mut self, damping: Damping<F>) {
-        let totals = self.totals.par_chunks_mut(POINTS_PER_TASK);
-        let chunks = totals.zip(self.self_responsibilities.par_chunks_mut(POINTS_PER_TASK));
-        chunks.enumerate().for_each(|(task, (totals, responsibilities))| {
-            let (start, len) = (task * POINTS_PER_TASK, totals.len());
-            let mut sums = vec![0.0; len];
-            self.tally.read(start, &mut sums);
-            let preferences = &self.preferences[start..][..len];
-            let (offers, own) = (&self.best_offers[start..][..len], &mut responsibilities[..len]);
-            for k in 0..len {
-                own[k] = damping.mix(preferences[k] - offers[k], own[k]);
-                totals[k] = F::rounded(sums[k]) + own[k];
-            }
-        });
-    }
-
-    fn update_self_availabilities(&mut self, damping: Damping<F>) {
-        let own = (&mut self.self_availabilities, &self.self_responsibilities, &self.totals);
-        own.into_par_iter().with_min_len(8 * POINTS_PER_TASK).for_each(|(a, &r, &total)| {
-            let support = total - r;
-            *a = damping.mix(if support > F::TINY { support } else { F::TINY }, *a);
-        });
-    }
-
     /// For each point, the evidence that it is an exemplar.
     pub fn beliefs(&self) -> Vec<f64> {
-        let mut beliefs: Vec<_> = self.own_beliefs().map(Into::into).collect();
-        self.share.all_complete(&mut beliefs);
+        let mut beliefs: Vec<_> = self.own_beliefs().collect();
+        self.input.share().all_complete(&mut beliefs);
         beliefs
     }
 
     /// Whether each point counts as an exemplar, which it does if its belief is positive.
     pub fn exemplars(&self) -> Vec<bool> {
-        let mut is_exemplar: Vec<_> =
-            self.own_beliefs().map(|belief| belief > F::default()).collect();
-        self.share.all_complete_flags(&mut is_exemplar);
+        let mut is_exemplar: Vec<_> = self.own_beliefs().map(|belief| belief > 0.0).collect();
+        self.input.share().all_complete_flags(&mut is_exemplar);
         is_exemplar
     }
 
-    fn own_beliefs(&self) -> impl Iterator<Item = F> {
+    fn own_beliefs(&self) -> impl Iterator<Item = f64> {
         self.self_availabilities.iter().zip(&self.self_responsibilities).map(|(&a, &r)| a + r)
     }
 
-    /// The bytes that one iteration reads and writes along the edges.
+    /// The bytes that one iteration reads and writes in its cells.
     pub fn traffic(&self) -> usize {
-        size_of_val(&*self.layout.columns)
+        size_of_val(&*self.columns)
             + size_of_val(&*self.similarities)
             + 2 * size_of_val(&*self.cells)
     }
 
-    /// Everything that iterating changes. Copying it into new messages on the same input resumes a run.
-    pub fn state(&mut self) -> [&mut [u8]; 4] {
-        [
-            bytemuck::cast_slice_mut(&mut self.cells),
-            bytemuck::cast_slice_mut(&mut self.self_availabilities),
-            bytemuck::cast_slice_mut(&mut self.self_responsibilities),
-            bytemuck::cast_slice_mut(&mut self.totals),
-        ]
+    /// A dormant edge's responsibility is given as 0, since only its positive part counts.
+    pub fn state(&self) -> Result<ClassicState, Error> {
+        let columns = self.split.rows.columns;
+        let mut edges: Vec<[f64; 2]> = zeroed(columns.len())?;
+        edges
+            .par_iter_mut()
+            .zip(columns)
+            .for_each(|(edge, &k)| edge[0] = self.dormant_availabilities[k as usize]);
+        for (entry, cell, lane) in slots(&self.layout, self.split) {
+            edges[entry] = self.cells[cell].map(|messages| messages[lane]);
+        }
+        Ok(ClassicState {
+            edges,
+            self_availabilities: self.self_availabilities.clone(),
+            self_responsibilities: self.self_responsibilities.clone(),
+            totals: self.totals.clone(),
+        })
     }
+
+    /// Goes on from a [`state`](Self::state) of the same problem.
+    pub fn resume(&mut self, state: ClassicState) -> Result<(), Error> {
+        let (ClassicState { edges, self_availabilities, self_responsibilities, totals }, split) =
+            (state, self.split);
+        check_length("stored edges", self.input.edges(), edges.len())?;
+        for stored in [&self_availabilities, &self_responsibilities, &totals] {
+            check_length("stored points", self.input.points(), stored.len())?;
+        }
+        for (entry, cell, lane) in slots(&self.layout, split) {
+            let [a, r] = &mut self.cells[cell];
+            [a[lane], r[lane]] = edges[entry];
+        }
+        for entry in (0..totals.len()).flat_map(|i| split.entries(i, true)) {
+            self.dormant_availabilities[split.rows.columns[entry] as usize] = edges[entry][0];
+        }
+        (self.self_availabilities, self.self_responsibilities, self.totals) =
+            (self_availabilities, self_responsibilities, totals);
+        Ok(())
+    }
+}
+
+/// Replaces each point's value by a `new` one, which may depend on its values in some `others`.
+fn update<const N: usize>(
+    values: &mut [f64],
+    others: [&[f64]; N],
+    new: impl Fn(f64, [f64; N]) -> f64 + Sync,
+) {
+    values.par_chunks_mut(POINTS_PER_TASK).enumerate().with_min_len(4).for_each(
+        |(task, values)| {
+            let others = others.map(|other| &other[task * POINTS_PER_TASK..][..values.len()]);
+            for (i, value) in values.iter_mut().enumerate() {
+                *value = new(*value, others.map(|other| other[i]));
+            }
+        },
+    );
+}
+
+/// For each edge that is not dormant, its place in the input, its cell and its lane.
+fn slots(layout: &Layout, split: Split<'_>) -> impl Iterator<Item = (usize, usize, usize)> {
+    layout.blocks.iter().flat_map(move |block| {
+        block.slots().flat_map(move |(i, slots)| {
+            split
+                .entries(i, false)
+                .zip(slots)
+                .map(|(entry, (cell, lane))| (entry, block.cells.start + cell, lane))
+        })
+    })
 }
 
 /// Whether the input listed each column's edges by ascending row.

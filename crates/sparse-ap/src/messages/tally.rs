@@ -6,98 +6,16 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::kernel::{Sink, Task};
-use super::layout::{Block, Layout};
-use super::real::{LANES, Real};
+use super::layout::{LANES, Layout};
 use crate::memory::Aligned;
-use crate::rows::{split_mut, task_count};
+use crate::rows::split_mut;
 
-/// Runs the kernel over all blocks, and keeps the sums that it gives.
-pub(super) enum Tally {
-    /// In input order, as MATLAB adds them.
-    Ordered(Ordered),
-    /// Rounded to a fixed grid first, which makes every addition exact and the order immaterial.
-    Gridded(Vec<PartialSums>),
-}
-
-impl Tally {
-    /// `ranks` gives each slot's place in the input, if columns were not listed by ascending row.
-    pub fn ordered(layout: &Layout, points: usize, ranks: Option<Aligned<[usize; LANES]>>) -> Self {
-        let lists = layout.blocks.iter().map(|_| Vec::new()).collect();
-        Self::Ordered(Ordered { ranks, lists, sums: vec![0.0; points] })
-    }
-
-    pub fn gridded(layout: &Layout, points: usize) -> Self {
-        let cells = layout.columns.len();
-        let count = task_count(points / 4, cells * LANES * 4);
-        let task_of = |block: &Block| block.cells.start * count / (cells + 1);
-        let partial = |blocks: &[Block]| {
-            let start = blocks.iter().map(|block| block.columns.start).min().unwrap_or(0);
-            let end = blocks.iter().map(|block| block.columns.end).max().unwrap_or(0);
-            PartialSums { blocks: blocks.len(), start, sums: vec![0.0; end - start] }
-        };
-        Self::Gridded(
-            layout.blocks.chunk_by(|a, b| task_of(a) == task_of(b)).map(partial).collect(),
-        )
-    }
-
-    pub fn sweep<F: Real>(&mut self, tasks: Vec<Task<'_, F>>) {
-        match self {
-            Self::Ordered(ordered) => ordered.sweep(tasks),
-            Self::Gridded(partials) => {
-                let mut tasks = tasks.into_iter();
-                let dealt: Vec<Vec<_>> =
-                    partials.iter().map(|s| tasks.by_ref().take(s.blocks).collect()).collect();
-                (partials, dealt).into_par_iter().for_each(|(partial, tasks)| {
-                    partial.sums.fill(0.0);
-                    let mut window = Window { start: partial.start, sums: &mut partial.sums };
-                    tasks.into_iter().for_each(|task| task.sweep(&mut window));
-                });
-            }
-        }
-    }
-
-    /// Writes the sums of the columns from `start` on.
-    pub fn read(&self, start: usize, sums: &mut [f64]) {
-        match self {
-            Self::Ordered(ordered) => sums.copy_from_slice(&ordered.sums[start..][..sums.len()]),
-            Self::Gridded(partials) => {
-                sums.fill(0.0);
-                for partial in partials {
-                    let ours = sums.iter_mut().skip(partial.start.saturating_sub(start));
-                    let theirs = partial.sums.iter().skip(start.saturating_sub(partial.start));
-                    ours.zip(theirs).for_each(|(sum, part)| *sum += part);
-                }
-            }
-        }
-    }
-}
-
-/// The blocks that one thread sweeps, and its own sums of the columns that they mention.
-pub(super) struct PartialSums {
-    blocks: usize,
-    start: usize,
-    sums: Vec<f64>,
-}
-
-struct Window<'a> {
-    start: usize,
-    sums: &'a mut [f64],
-}
-
-impl<F: Real> Sink<F> for Window<'_> {
-    #[inline(always)]
-    fn add(&mut self, _: u32, _: usize, column: u32, responsibility: F) {
-        // Adding this rounds to a multiple of 2^-24. Sums of those are exact up to 2^29.
-        const GRID: f64 = (1 << 28) as f64;
-        self.sums[column as usize - self.start] += responsibility.into() + GRID - GRID;
-    }
-}
-
-pub(super) struct Ordered {
+/// Runs the kernel over all blocks, and adds its terms in input order, as MATLAB does.
+pub(super) struct Tally {
     ranks: Option<Aligned<[usize; LANES]>>,
     /// Each block's positive responsibilities, by row.
     lists: Vec<Vec<Term>>,
-    sums: Vec<f64>,
+    pub sums: Vec<f64>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -114,10 +32,10 @@ struct Unsorted {
     counts: Vec<u32>,
 }
 
-impl<F: Real> Sink<F> for Unsorted {
+impl Sink for Unsorted {
     #[inline(always)]
-    fn add(&mut self, row: u32, _: usize, column: u32, responsibility: F) {
-        self.supports.push((row, Term { column, value: responsibility.into() }));
+    fn add(&mut self, row: u32, _: usize, column: u32, responsibility: f64) {
+        self.supports.push((row, Term { column, value: responsibility }));
         self.counts[row as usize] += 1;
     }
 }
@@ -127,18 +45,23 @@ struct Ranked<'a> {
     supports: Vec<(usize, u32, f64)>,
 }
 
-impl<F: Real> Sink<F> for Ranked<'_> {
+impl Sink for Ranked<'_> {
     #[inline(always)]
-    fn add(&mut self, _: u32, slot: usize, column: u32, responsibility: F) {
-        self.supports.push((self.ranks[slot], column, responsibility.into()));
+    fn add(&mut self, _: u32, slot: usize, column: u32, responsibility: f64) {
+        self.supports.push((self.ranks[slot], column, responsibility));
     }
 }
 
-impl Ordered {
-    fn sweep<F: Real>(&mut self, tasks: Vec<Task<'_, F>>) {
+impl Tally {
+    /// `ranks` gives each slot's place in the input, if columns were not listed by ascending row.
+    pub fn new(layout: &Layout, points: usize, ranks: Option<Aligned<[usize; LANES]>>) -> Self {
+        Self { ranks, lists: vec![Vec::new(); layout.blocks.len()], sums: vec![0.0; points] }
+    }
+
+    pub fn sweep(&mut self, tasks: Vec<Task<'_>>) {
         let Self { ranks, lists, sums } = self;
         if let Some(ranks) = ranks {
-            let sweep = |task: Task<'_, F>| {
+            let sweep = |task: Task<'_>| {
                 let mut ranked = Ranked { ranks: ranks.as_flattened(), supports: Vec::new() };
                 task.sweep(&mut ranked);
                 ranked.supports

@@ -1,27 +1,29 @@
-//! Descent with a fixed number of exemplars.
+//! Reaches a given number of exemplars, and moves them across the whole tile.
 
 use std::collections::BinaryHeap;
 
-use super::walk::{TOLERANCE, Walk};
+use crate::assign::NO_EXEMPLAR;
 use crate::quantile::key_of;
+use crate::search::state::State;
 
 /// Pairs of far-apart moves that may fail in a row before no more are tried.
 const PATIENCE: usize = 8;
-const MOST_ROUNDS: usize = 20;
+const MOST_RELOCATIONS: usize = 20;
+/// A relocation prices every point, which moving fewer than one exemplar in this many does not repay.
+const EXEMPLARS_PER_MOVE: usize = 200;
 
 /// Points by what adding or dropping them gained when that was last worked out.
 type Queue = BinaryHeap<(u64, u32)>;
 
-impl Walk<'_> {
-    /// Reaches `count` exemplars greedily, or stops where a point would be left without any, and then swaps.
-    pub fn descend_with_count(&mut self, count: usize) {
-        let points = self.state.choices.len();
-        for i in 0..points {
-            if self.state.is_alone(i) {
+impl State<'_> {
+    /// Adds or drops the best exemplars until there are `count`, or until a point would be left without any.
+    pub fn recount(&mut self, count: usize) {
+        for i in 0..self.tile.points() {
+            if self.is_alone(i) {
                 self.flip(i as u32);
             }
         }
-        let exemplars = self.state.is_exemplar.iter().filter(|&&is| is).count();
+        let exemplars = self.exemplars().count();
         if exemplars != count {
             let mut queue = self.queue(exemplars > count);
             for _ in 0..exemplars.abs_diff(count) {
@@ -29,28 +31,30 @@ impl Walk<'_> {
                 self.flip(k);
             }
         }
-        self.descend((0..points as u32).collect());
-        for _ in 0..MOST_ROUNDS {
+    }
+
+    /// Descends by swaps, near and far.
+    pub fn descend_with_count(&mut self) {
+        self.descend();
+        for _ in 0..MOST_RELOCATIONS {
             let moved = self.relocate();
-            let candidates = self.disturbed();
-            self.descend(candidates);
-            // Each round prices every point, which a few moves among very many do not repay.
-            if moved <= count / 200 {
+            self.descend_from(self.disturbed());
+            if moved <= self.exemplars().count() / EXEMPLARS_PER_MOVE {
                 break;
             }
         }
     }
 
-    /// Halfway between the levels at which some exemplars would be added and as many dropped.
-    pub fn neutral_level(&mut self) -> f64 {
-        let few = 1 + self.state.is_exemplar.iter().filter(|&&is| is).count() / 50;
+    /// What to take off every cost of leading, so that about as many exemplars would be added as dropped.
+    pub fn neutral_discount(&self) -> f64 {
+        let few = 1 + self.exemplars().count() / 50;
         let [added, dropped] = [false, true].map(|of_exemplars| {
             let mut queue = self.queue(of_exemplars);
             (0..few).map_while(|_| self.best(&mut queue, of_exemplars)).last().map(|(_, gain)| gain)
         });
         match (added, dropped) {
             (Some(added), Some(dropped)) => (-added).midpoint(dropped),
-            (Some(added), None) => -2.0 * added.abs(),
+            (Some(added), None) => -added - added.abs().max(1.0),
             (None, dropped) => dropped.unwrap_or(0.0),
         }
     }
@@ -62,16 +66,16 @@ impl Walk<'_> {
         while failures < PATIENCE
             && let Some((added, gain)) = self.best(&mut additions, false)
         {
-            let mark = self.changed.len();
+            let mark = self.touched.len();
             self.flip(added);
             match self.best(&mut drops, true) {
-                Some((dropped, loss)) if gain + loss > TOLERANCE => {
+                Some((dropped, loss)) if gain + loss > self.tolerance(added) => {
                     self.flip(dropped);
                     (failures, moved) = (0, moved + 1);
                 }
                 other => {
                     self.flip(added);
-                    self.changed.truncate(mark);
+                    self.touched.truncate(mark);
                     drops.extend(other.map(|(k, loss)| (key_of(loss), k)));
                     failures += 1;
                 }
@@ -80,29 +84,40 @@ impl Walk<'_> {
         moved
     }
 
-    fn queue(&mut self, of_exemplars: bool) -> Queue {
-        let is_exemplar = &self.state.is_exemplar;
-        let points: Vec<_> = (0..is_exemplar.len() as u32)
-            .filter(|&k| is_exemplar[k as usize] == of_exemplars)
+    fn queue(&self, of_exemplars: bool) -> Queue {
+        let points: Vec<_> = (0..self.tile.points() as u32)
+            .filter(|&k| self.is_exemplar[k as usize] == of_exemplars)
             .collect();
-        let gains = self.priced(&points, f64::NEG_INFINITY, |state, k, _| state.flip_gain(k));
-        gains.into_iter().map(|(k, gain)| (key_of(gain), k)).collect()
+        self.priced(&points, |k, _| Some(self.flip_gain(k)))
+            .into_iter()
+            .map(|(k, gain)| (key_of(gain), k))
+            .collect()
     }
 
     /// Takes out the best flip. Flips mostly make each other less attractive, so an entry that stays
     /// on top after being priced anew is the best one.
-    fn best(&mut self, queue: &mut Queue, of_exemplars: bool) -> Option<(u32, f64)> {
+    fn best(&self, queue: &mut Queue, of_exemplars: bool) -> Option<(u32, f64)> {
         while let Some((_, k)) = queue.pop() {
-            if self.state.is_exemplar[k as usize] != of_exemplars {
+            if self.is_exemplar[k as usize] != of_exemplars {
                 continue;
             }
-            let gain = self.state.flip_gain(k);
+            let gain = self.flip_gain(k);
             if queue.peek().is_some_and(|&(next, _)| next > key_of(gain)) {
                 queue.push((key_of(gain), k));
-            } else if !of_exemplars || !self.state.is_irreplaceable(k) {
+            } else if !of_exemplars || !self.is_irreplaceable(k) {
                 return Some((k, gain));
             }
         }
         None
+    }
+
+    /// Whether dropping the exemplar `k` would leave a point alone.
+    fn is_irreplaceable(&self, k: u32) -> bool {
+        let depends = |i: usize| {
+            self.choices[i].exemplar == k
+                && self.choices[i].second == self.fallbacks[i]
+                && self.tile.outside[i] == NO_EXEMPLAR
+        };
+        self.tile.columns.view().row(k as usize).0.iter().any(|&i| depends(i as usize))
     }
 }

@@ -1,231 +1,222 @@
-//! A set of exemplars, with the bookkeeping that prices a move from one column of the graph.
+//! A tile's exemplars, with the bookkeeping that prices a move from one column.
 //!
-//! The prices are those of Resende and Werneck's swap search for facility location (2007). So that
-//! an exemplar always takes itself, it gains its row's peak from itself and costs as much.
+//! The prices are those of Resende and Werneck's swap search for facility location (2007).
 
 use std::hint::select_unpredictable;
 
 use rayon::prelude::*;
 
-use super::solution::Solution;
-use super::{Adjacency, Goal, solution};
+use crate::assign::NO_EXEMPLAR;
+use crate::search::tile::{Goal, Tile};
 
-/// A point's two best exemplars. Standing alone is always on offer.
-#[derive(Clone, Copy, Debug)]
+/// The places of a row that a mask covers. Its last bit stands for all later ones, and is always set.
+const MASKED: u32 = u64::BITS - 1;
+const BATCH: usize = 16;
+
+/// What a point's two cheapest choices cost. Its fallback is always on offer.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Choices {
     pub first: f64,
     pub second: f64,
-    pub first_exemplar: u32,
-    pub second_exemplar: u32,
-}
-
-/// A point's best exemplars as gain and exemplar, best first.
-///
-/// The third spares a second look at the row when one of the others is dropped. Its gain is NaN
-/// while it is not known.
-#[derive(Clone, Copy)]
-struct TopThree([(f64, u32); 3]);
-
-impl TopThree {
-    #[inline]
-    fn of(choices: Choices, third: (f64, u32)) -> Self {
-        Self([
-            (choices.first, choices.first_exemplar),
-            (choices.second, choices.second_exemplar),
-            third,
-        ])
-    }
-
-    #[inline]
-    fn split(self) -> (Choices, (f64, u32)) {
-        let [(first, first_exemplar), (second, second_exemplar), third] = self.0;
-        (Choices { first, second, first_exemplar, second_exemplar }, third)
-    }
-
-    #[inline]
-    fn offer(&mut self, new: (f64, u32)) {
-        let [first, second, third] = self.0;
-        if new.0 > first.0 {
-            self.lead(new);
-        } else if new.0 > second.0 {
-            self.0 = [first, new, second];
-        } else if new.0 > third.0 {
-            self.0[2] = new;
-        }
-    }
-
-    #[inline]
-    fn lead(&mut self, new: (f64, u32)) {
-        self.0 = [new, self.0[0], self.0[1]];
-    }
+    /// One past the last point for the fallback, which keeps it an index.
+    pub exemplar: u32,
 }
 
 #[derive(Clone)]
 pub(super) struct State<'a> {
-    pub graph: &'a Adjacency<'a>,
+    pub tile: &'a Tile,
+    /// The tile's own, unless the count is held for a while.
     pub goal: Goal,
     pub is_exemplar: Vec<bool>,
+
+    /// The tile's own, unless row weighting has changed them.
+    pub fallbacks: Vec<f64>,
     pub choices: Vec<Choices>,
-    thirds: Vec<(f64, u32)>,
+    /// For each row, which of its first places hold exemplars.
+    masks: Vec<u64>,
     /// For each exemplar, what dropping it would cost.
     pub losses: Vec<f64>,
+    /// The points whose choices may have changed since this was last cleared.
+    pub touched: Vec<u32>,
 }
 
-/// Making `candidate` an exemplar, alone or in place of another.
+/// Making a candidate an exemplar, alone or in place of another.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Price {
+    /// What adding it gains.
     pub add: f64,
-    /// The best exemplar to drop along with it, among those that would lose members to it.
-    pub rival: Option<u32>,
-    /// What dropping the rival afterwards gains.
+    /// The best exemplar to drop along with it, among those that serve its column.
+    pub rival: u32,
+    /// What dropping the rival afterwards gains: minus infinity if there is none.
     pub drop: f64,
-    /// What dropping further rivals would gain, if they did not depend on each other.
-    pub further: f64,
+    /// What dropping all rivals worth it would gain, if they did not depend on each other.
+    pub all_drops: f64,
 }
 
-impl Price {
-    pub fn at_most(self) -> f64 {
-        self.add + self.drop.max(0.0) + self.further
-    }
-}
+/// By exemplar, how much cheaper a candidate makes it to drop. All zero between two prices.
+pub(super) type Reliefs = Vec<f64>;
 
-/// Reused between calls of [`State::price`].
-#[derive(Default)]
-pub(super) struct Scratch {
-    /// By exemplar, how much cheaper the candidate makes it to drop. All zero between calls.
-    reliefs: Vec<f64>,
-
-    /// The exemplars that would lose something to the last candidate.
-    pub rivals: Vec<u32>,
+#[inline(always)]
+fn max(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
 }
 
 impl<'a> State<'a> {
-    pub fn new(graph: &'a Adjacency<'a>, goal: Goal, is_exemplar: Vec<bool>) -> Self {
-        let points = is_exemplar.len();
-        let mut state = Self {
-            graph,
-            goal,
-            is_exemplar,
-            choices: Vec::new(),
-            thirds: Vec::new(),
-            losses: vec![0.0; points + 1],
-        };
-        (state.choices, state.thirds) =
-            graph.rows.par_rows().map(|i| state.choose(i).split()).unzip();
-        for (i, choices) in state.choices.iter().enumerate() {
-            state.losses[choices.first_exemplar as usize] += choices.first - choices.second;
-            if state.is_exemplar[i] {
-                state.losses[i] -= state.own_gain(i) - goal.of_leading();
+    pub fn new(tile: &'a Tile, is_exemplar: Vec<bool>) -> Self {
+        Self::with_fallbacks(tile, is_exemplar, tile.fallbacks.clone())
+    }
+
+    pub fn with_fallbacks(tile: &'a Tile, is_exemplar: Vec<bool>, fallbacks: Vec<f64>) -> Self {
+        let points = tile.points();
+        let (mut masks, mut losses) = (vec![1 << MASKED; points], vec![0.0; points + 1]);
+        for k in (0..points).filter(|&k| is_exemplar[k]) {
+            losses[k] = -tile.leads[k];
+            for (i, link) in tile.columns.view().entries(k) {
+                masks[i as usize] |= 1 << link.place.min(MASKED);
             }
+        }
+        // The fallback cannot be dropped.
+        losses[points] = f64::INFINITY;
+        let mut state = Self {
+            tile,
+            goal: tile.goal,
+            is_exemplar,
+
+            fallbacks,
+            choices: Vec::new(),
+            masks,
+            losses,
+            touched: Vec::new(),
+        };
+        state.choices = tile.rows.view().par_rows().map(|i| state.choose(i)).collect();
+        for choices in &state.choices {
+            state.losses[choices.exemplar as usize] += choices.second - choices.first;
         }
         state
     }
 
-    /// Becomes `other`, in the memory that it has.
-    pub fn copy_from(&mut self, other: &Self) {
-        self.is_exemplar.copy_from_slice(&other.is_exemplar);
-        self.choices.copy_from_slice(&other.choices);
-        self.thirds.copy_from_slice(&other.thirds);
-        self.losses.copy_from_slice(&other.losses);
+    pub fn reliefs(&self) -> Reliefs {
+        vec![0.0; self.losses.len()]
     }
 
-    pub fn solution(&self) -> Solution {
-        let points = self.choices.len() as u32;
-        let choice = |(i, choices): (u32, &Choices)| match choices.first_exemplar {
-            k if k == points => (solution::ALONE, choices.first),
-            k if k == i => (k, self.goal.of_leading()),
-            k => (k, choices.first),
-        };
-        let (exemplars, gains) = (0..).zip(&self.choices).map(choice).unzip();
-        Solution { exemplars, gains }
+    pub fn exemplars(&self) -> impl Iterator<Item = u32> + '_ {
+        (0..).zip(&self.is_exemplar).filter(|&(_, &is)| is).map(|(k, _)| k)
     }
 
-    /// Enough that an exemplar prefers itself to any other choice.
+    /// What point `i` pays, as a client and as an exemplar.
     #[inline]
-    fn own_gain(&self, k: usize) -> f64 {
-        self.graph.peaks[k].max(self.goal.of_leading())
+    pub fn cost(&self, i: usize) -> f64 {
+        if self.is_exemplar[i] { self.tile.leads[i] } else { self.choices[i].first }
     }
 
+    pub fn total(&self) -> f64 {
+        (0..self.choices.len()).map(|i| self.cost(i)).sum()
+    }
+
+    /// Whether no exemplar serves `i`, inside the tile or outside.
+    #[inline]
     pub fn is_alone(&self, i: usize) -> bool {
-        self.choices[i].first_exemplar as usize == self.choices.len()
+        self.choices[i].exemplar as usize == self.choices.len()
+            && self.tile.outside[i] == NO_EXEMPLAR
     }
 
-    /// Standing alone, under a number one past the last point, which keeps it an index.
-    fn nobody(&self) -> (f64, u32) {
-        (self.goal.of_standing_alone(), self.is_exemplar.len() as u32)
+    #[inline(always)]
+    fn choose(&self, i: usize) -> Choices {
+        let columns = self.tile.rows.view().row(i).0;
+        let mask = self.masks[i];
+        let mut places = [mask, mask & (mask - 1)].map(|mask| mask.trailing_zeros() as usize);
+        if columns.len() > MASKED as usize && places[1] >= MASKED as usize {
+            places = self.later_places(columns, places[0]);
+        }
+        // An entry that is always in cache stands in for those that are not needed.
+        let (rows, start) = (self.tile.rows.view(), self.tile.rows.offsets[i]);
+        let entries = places.map(|place| {
+            (place < columns.len(), select_unpredictable(place < columns.len(), start + place, 0))
+        });
+        let [first, second] = entries.map(|(is_open, entry)| {
+            select_unpredictable(is_open, f64::from(rows.values[entry]), self.fallbacks[i])
+        });
+        let exemplar =
+            select_unpredictable(entries[0].0, rows.columns[entries[0].1], self.masks.len() as u32);
+        Choices { first, second, exemplar }
+    }
+
+    /// The places of a long row's first two exemplars, given the first bit of its mask.
+    #[cold]
+    fn later_places(&self, columns: &[u32], first: usize) -> [usize; 2] {
+        let later = (MASKED as usize..columns.len())
+            .filter(|&place| self.is_exemplar[columns[place] as usize]);
+        let mut places = (first < MASKED as usize).then_some(first).into_iter().chain(later);
+        [(); 2].map(|()| places.next().unwrap_or(columns.len()))
+    }
+
+    /// Brings a point's choices up to date, and says by how much its cost has risen.
+    #[inline(always)]
+    pub fn refresh(&mut self, i: usize) -> f64 {
+        self.book(i, self.choose(i))
+    }
+
+    #[inline(always)]
+    fn book(&mut self, i: usize, new: Choices) -> f64 {
+        let old = std::mem::replace(&mut self.choices[i], new);
+        self.losses[old.exemplar as usize] -= old.second - old.first;
+        self.losses[new.exemplar as usize] += new.second - new.first;
+        new.first - old.first
+    }
+
+    /// Adds or drops an exemplar, and says what that gained.
+    pub fn flip(&mut self, k: u32) -> f64 {
+        let (tile, k) = (self.tile, k as usize);
+        self.is_exemplar[k] ^= true;
+        let (start, column) = (self.touched.len(), tile.columns.view().entries(k));
+        self.touched.resize(start + column.len(), 0);
+        // Writing every client, and moving on only for some, spares a branch that cannot be predicted.
+        let mut end = start;
+        for (i, link) in column {
+            self.masks[i as usize] ^= u64::from(link.place < MASKED) << link.place.min(MASKED);
+            self.touched[end] = i;
+            end += usize::from(f64::from(link.cost) <= self.choices[i as usize].second);
+        }
+        self.touched.truncate(end);
+        let mut rise = if self.is_exemplar[k] { tile.leads[k] } else { -tile.leads[k] };
+        if self.is_exemplar[k] {
+            self.losses[k] = -tile.leads[k];
+        }
+        // Looking up all choices before booking any lets their cache misses overlap.
+        for first in (start..end).step_by(BATCH) {
+            let (places, mut batch) = (first..end.min(first + BATCH), [self.choices[0]; BATCH]);
+            places
+                .clone()
+                .zip(&mut batch)
+                .for_each(|(place, new)| *new = self.choose(self.touched[place] as usize));
+            for (place, &new) in places.zip(&batch) {
+                rise += self.book(self.touched[place] as usize, new);
+            }
+        }
+        -rise
     }
 
     #[inline]
-    fn choose(&self, i: usize) -> TopThree {
-        let mut choices = TopThree([self.nobody(); 3]);
-        let (columns, gains) = self.graph.rows.row(i);
-        for (columns, gains) in columns.chunks(64).zip(gains.chunks(64)) {
-            // Few neighbours are exemplars, and a mask finds them without a branch for each.
-            let mark = |mask, &k: &u32| mask << 1 | u64::from(self.is_exemplar[k as usize]);
-            let mut mask: u64 = columns.iter().rev().fold(0, mark);
-            while mask != 0 {
-                let place = mask.trailing_zeros() as usize;
-                choices.offer((gains[place], columns[place]));
-                mask &= mask - 1;
-            }
+    pub fn price(&self, candidate: u32, reliefs: &mut [f64]) -> Price {
+        let (clients, links) = self.tile.columns.view().row(candidate as usize);
+        let (all_choices, reliefs) = (&self.choices[..], &mut reliefs[..self.losses.len()]);
+        let mut add = -self.tile.leads[candidate as usize];
+        for (&i, link) in clients.iter().zip(links) {
+            let (choices, cost) = (&all_choices[i as usize], f64::from(link.cost));
+            let kept = max(choices.first, cost);
+            add += kept - cost;
+            reliefs[choices.exemplar as usize] += max(choices.second, kept) - kept;
         }
-        if self.is_exemplar[i] {
-            choices.lead((self.own_gain(i), i as u32));
+        let (mut rival, mut drop, mut all_drops) = (0, f64::NEG_INFINITY, 0.0);
+        for &i in clients {
+            let exemplar = all_choices[i as usize].exemplar;
+            let gain =
+                std::mem::take(&mut reliefs[exemplar as usize]) - self.losses[exemplar as usize];
+            all_drops += max(gain, 0.0);
+            rival = select_unpredictable(gain > drop, exemplar, rival);
+            drop = max(gain, drop);
         }
-        choices
-    }
-
-    #[inline]
-    pub fn price(&self, candidate: u32, scratch: &mut Scratch) -> Price {
-        let Scratch { reliefs, rivals } = scratch;
-        reliefs.resize(self.losses.len(), 0.0);
-        rivals.clear();
-        let mut relieve = |rival: u32, relief: f64| {
-            if reliefs[rival as usize] == 0.0 {
-                rivals.push(rival);
-            }
-            reliefs[rival as usize] += relief;
-        };
-        let own = self.choices[candidate as usize];
-        let (mut add, mut own_relief) =
-            (self.goal.of_leading() - own.first, own.first - own.second);
-        let (members, gains) = self.graph.columns.view().row(candidate as usize);
-        let matched =
-            |gain: f64, choices: &Choices| if gain < choices.first { gain } else { choices.first };
-        // The compiler would turn a plain 0 or 1 into a branch, which mispredicts half the time.
-        let weights = std::hint::black_box([0.0, 1.0]);
-        // Most of the relief goes to the candidate's own exemplar, and stays in a register. The
-        // rest is only marked, so that this loop has neither a branch nor a store.
-        for (members, gains) in members.chunks(64).zip(gains.chunks(64)) {
-            let mut others = 0u64;
-            for (&i, &gain) in members.iter().zip(gains).rev() {
-                let choices = &self.choices[i as usize];
-                let relief = matched(gain, choices) - choices.second;
-                let relief = if relief > 0.0 { relief } else { 0.0 };
-                let to_own =
-                    relief * weights[usize::from(choices.first_exemplar == own.first_exemplar)];
-                add += gain - matched(gain, choices);
-                own_relief += to_own;
-                others = others << 1 | u64::from(relief > to_own);
-            }
-            while others != 0 {
-                let place = others.trailing_zeros() as usize;
-                let choices = &self.choices[members[place] as usize];
-                relieve(choices.first_exemplar, matched(gains[place], choices) - choices.second);
-                others &= others - 1;
-            }
-        }
-        if own_relief > 0.0 {
-            relieve(own.first_exemplar, own_relief);
-        }
-        let (mut best, mut drop, mut all) = (u32::MAX, f64::NEG_INFINITY, 0.0);
-        for &rival in &*rivals {
-            let gain = std::mem::take(&mut reliefs[rival as usize]) - self.losses[rival as usize];
-            all += if gain > 0.0 { gain } else { 0.0 };
-            best = select_unpredictable(gain > drop, rival, best);
-            drop = if gain > drop { gain } else { drop };
-        }
-        Price { add, rival: (best != u32::MAX).then_some(best), drop, further: all - drop.max(0.0) }
+        Price { add, rival, drop, all_drops }
     }
 
     /// What adding or dropping `k` alone gains.
@@ -233,63 +224,32 @@ impl<'a> State<'a> {
         if self.is_exemplar[k as usize] {
             return -self.losses[k as usize];
         }
-        let excesses = self
-            .graph
+        let savings = self
+            .tile
             .columns
             .view()
             .entries(k as usize)
-            .map(|(i, gain)| gain - self.choices[i as usize].first);
-        let joining: f64 = excesses.map(|excess| if excess > 0.0 { excess } else { 0.0 }).sum();
-        joining + self.goal.of_leading() - self.choices[k as usize].first
+            .map(|(i, link)| max(self.choices[i as usize].first - f64::from(link.cost), 0.0));
+        savings.sum::<f64>() - self.tile.leads[k as usize]
     }
 
-    /// Whether dropping the exemplar `k` would leave a point without any.
-    pub fn is_irreplaceable(&self, k: u32) -> bool {
-        let members = self.graph.columns.view().row(k as usize).0.iter().chain([&k]);
-        let mut choices = members.map(|&i| &self.choices[i as usize]);
-        choices.any(|choices| {
-            choices.first_exemplar == k && choices.second_exemplar as usize == self.choices.len()
-        })
-    }
-
-    /// Adds or drops an exemplar, and tells `changed` about each point whose choices change.
-    pub fn flip(&mut self, k: u32, mut changed: impl FnMut(u32)) {
-        let graph = self.graph;
-        let peak = self.own_gain(k as usize);
-        self.is_exemplar[k as usize] ^= true;
-        let is_added = self.is_exemplar[k as usize];
-        for (i, gain) in graph.columns.view().entries(k as usize).chain([(k, peak)]) {
-            let old = self.choices[i as usize];
-            let mut top = TopThree::of(old, self.thirds[i as usize]);
-            let [first, second, third] = top.0;
-            // Below standing alone, there is only standing alone.
-            let after = if third.1 == self.nobody().1 && !third.0.is_nan() {
-                third
-            } else {
-                (f64::NAN, third.1)
-            };
-            if is_added && i == k {
-                top.lead((peak, k));
-            } else if is_added {
-                top.offer((gain, k));
-            } else if first.1 != k && second.1 != k {
-                top.0[2] = if third.1 == k { after } else { third };
-            } else if third.0.is_nan() {
-                top = self.choose(i as usize);
-            } else {
-                top.0 = [if first.1 == k { second } else { first }, third, after];
-            }
-            let new;
-            (new, self.thirds[i as usize]) = top.split();
-            if (new.first_exemplar, new.second_exemplar) == (first.1, second.1) {
-                continue;
-            }
-            self.losses[old.first_exemplar as usize] -= old.first - old.second;
-            self.losses[new.first_exemplar as usize] += new.first - new.second;
-            self.choices[i as usize] = new;
-            changed(i);
-        }
-        self.losses[k as usize] =
-            if is_added { self.losses[k as usize] - (peak - self.goal.of_leading()) } else { 0.0 };
+    /// Whether the bookkeeping is what a plain scan of every row gives.
+    pub fn is_consistent(&self) -> bool {
+        let (tile, nobody) = (self.tile, self.tile.points() as u32);
+        let mut losses: Vec<_> = tile.leads.iter().map(|lead| -lead).chain([0.0]).collect();
+        let are_choices_right = (0..tile.points()).all(|i| {
+            let open = tile.rows.view().entries(i).filter(|&(k, _)| self.is_exemplar[k as usize]);
+            let mut offers = open.map(|(k, cost)| (k, f64::from(cost)));
+            let [(exemplar, first), (_, second)] =
+                [(); 2].map(|()| offers.next().unwrap_or((nobody, self.fallbacks[i])));
+            losses[exemplar as usize] += second - first;
+            self.choices[i] == Choices { first, second, exemplar }
+        });
+        let rounding = 1e-9
+            * self.fallbacks.iter().chain(&tile.leads).fold(1.0, |most, cost| cost.abs().max(most));
+        are_choices_right
+            && self
+                .exemplars()
+                .all(|k| (losses[k as usize] - self.losses[k as usize]).abs() <= rounding)
     }
 }

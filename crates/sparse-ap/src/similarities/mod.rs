@@ -34,6 +34,7 @@ pub struct Similarities {
 
 impl Similarities {
     /// The number of points, which is at least 1.
+    #[inline]
     pub fn points(&self) -> usize {
         self.matrix.rows()
     }
@@ -63,10 +64,17 @@ impl Similarities {
     }
 
     /// `s(point, candidate)`, if that edge is known.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, point: u32, candidate: u32) -> Option<f64> {
         let (columns, values) =
             ((point as usize) < self.points()).then(|| self.row(point as usize))?;
+        if columns.len() + 1 == self.points() {
+            // A full row's columns need not be read, which halves the cache misses.
+            return values
+                .get(candidate as usize - usize::from(candidate > point))
+                .copied()
+                .filter(|_| candidate != point);
+        }
         // A column lies before its own number by at most as many places as the row has gaps.
         let first = (candidate as usize + columns.len()).saturating_sub(self.points());
         let window = columns.get(first..columns.len().min(candidate as usize + 1))?;
@@ -170,13 +178,21 @@ impl Similarities {
         let candidates: Vec<_> =
             (0..input.len() as u32).filter(|&k| is_candidate[k as usize]).collect();
         let lengths = rows.edit_rows(|best: &mut Best, i, columns, values| {
-            let best = match 4 * candidates.len() < input.span(i).len() {
-                true => best.of(
+            let row = input.row(i).1;
+            let best = if row.len() + 1 == input.len() && !row.is_empty() {
+                // A full row's columns need not be read.
+                let edge = |&k: &u32| {
+                    (k, row[(k as usize - usize::from(k as usize > i)).min(row.len() - 1)])
+                };
+                best.of(candidates.iter().map(edge), count, |k, _| k as usize != i)
+            } else if 4 * candidates.len() < row.len() {
+                best.of(
                     candidates.iter().filter_map(|&k| Some((k, self.get(i as u32, k)?))),
                     count,
                     |_, _| true,
-                ),
-                false => best.of(input.entries(i), count, |k, _| is_candidate[k as usize]),
+                )
+            } else {
+                best.of(input.entries(i), count, |k, _| is_candidate[k as usize])
             };
             columns.iter_mut().zip(values).zip(best).for_each(|((k, s), edge)| (*k, *s) = *edge);
             best.len()

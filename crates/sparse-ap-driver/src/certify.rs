@@ -1,0 +1,144 @@
+//! Proves how far a result can be from the best, and uses that work to improve it.
+
+use sparse_ap::assign::Assignment;
+use sparse_ap::bound::{Relaxation, upper_bound};
+use sparse_ap::costs::Costs;
+use sparse_ap::noise::mixed;
+use sparse_ap::order::Renumbered;
+use sparse_ap::search::{Goal, Whole};
+use sparse_ap::{Clustering, InputOrder, Preference, Similarities, check_length};
+
+use crate::count::{raised, unpruned};
+use crate::error::Error;
+use crate::observer::{Observer, Stage};
+use crate::options::{Options, Preset, Settings};
+use crate::outcome::Outcome;
+use crate::run::{Heard, Run};
+use crate::solver::Problem;
+use crate::strategy::{Origin, ROUNDINGS, Role, relaxation_steps};
+
+/// Adds an upper bound to the `outcome` of a run with `options` on these similarities. Under the
+/// default preset the result may also get better.
+pub fn certify(
+    similarities: &Similarities,
+    outcome: Outcome,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Outcome, Error> {
+    check_length("preferences", similarities.points(), outcome.preferences.len())?;
+    check_length("assigned points", similarities.points(), outcome.clustering.assignment().len())?;
+    let mut run = Run::new(Settings::new(options)?, observer);
+    rayon::scope(|_| run.certified(similarities, outcome))
+}
+
+impl Run<'_> {
+    pub fn certified(
+        &mut self,
+        similarities: &Similarities,
+        outcome: Outcome,
+    ) -> Result<Outcome, Error> {
+        let (count, mut clustering, given) =
+            (self.settings.clusters, outcome.clustering, &outcome.preferences);
+        let costs = if count.is_some() {
+            unpruned(similarities)?
+        } else {
+            Costs::new(similarities, given)?
+        };
+        let start = costs.order.renumbered(&clustering.is_exemplar());
+        // The steps for a fixed count start from preferences that favour it.
+        let preferences = match count {
+            Some(_) => {
+                let highest = given.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+                let usual =
+                    raised(&raised(given, -highest), Preference::Auto.resolve(similarities)?[0]);
+                let whole = Whole::new(&costs, &costs.leads(&usual), Goal::SameCount)?;
+                raised(&usual, whole.neutral_discount(&start) * costs.unit())
+            }
+            None => given.clone(),
+        };
+        let problem = Problem::new(similarities, &costs, &preferences, Role::Final);
+        let relaxation = self.relax(&problem, count, &start)?;
+        let bound = upper_bound(similarities, given, &relaxation.prices(&preferences), count);
+
+        if self.settings.preset == Preset::Default {
+            let is_exemplar =
+                costs.order.restored(&self.with_roundings(&problem, &relaxation, count, start)?);
+            let other = Assignment::nearest(similarities, given, &is_exemplar, InputOrder::Forget);
+            if other.scores().netsim > clustering.scores().netsim {
+                clustering = other.into_clustering()?;
+            }
+        }
+        Ok(Outcome { upper_bound: Some(checked_bound(bound, &clustering)?), clustering, ..outcome })
+    }
+
+    pub fn relax<'a>(
+        &mut self,
+        problem: &Problem<'a>,
+        count: Option<usize>,
+        start: &Renumbered<bool>,
+    ) -> Result<Relaxation<'a>, Error> {
+        let mut relaxation = Relaxation::new(problem.costs, problem.preferences, count, start)?;
+        let steps = relaxation_steps(problem.shape.edges, self.settings.effort);
+        for step in 0..steps {
+            relaxation.step(1.0 - step as f64 / steps as f64);
+            self.report(Stage::Bounding, step + 1, steps)?;
+        }
+        Ok(relaxation)
+    }
+
+    /// `best`, with the parts in which local optima near the relaxed solution are better.
+    pub fn with_roundings(
+        &mut self,
+        problem: &Problem<'_>,
+        relaxation: &Relaxation<'_>,
+        count: Option<usize>,
+        mut best: Renumbered<bool>,
+    ) -> Result<Renumbered<bool>, Error> {
+        let whole = Whole::new(
+            problem.costs,
+            &problem.leads,
+            if count.is_some() { Goal::SameCount } else { Goal::AnyCount },
+        )?;
+        for draw in 0..ROUNDINGS * self.settings.effort as u64 {
+            let settings =
+                Settings { seed: mixed(self.settings.seed, draw), effort: 1, ..self.settings };
+            let near = self.inner(settings, Heard::ProgressOnly, |run| {
+                run.search(problem, Origin::Passes(0), relaxation.rounded(settings.seed), None)
+            })?;
+            let near = match count {
+                Some(count) => whole.recounted(near, count),
+                None => near,
+            };
+            if count.is_none_or(|count| near.count() == count) {
+                whole.recombine(&mut best, near);
+            }
+        }
+        Ok(best)
+    }
+}
+
+/// A bound below a valid result is wrong, unless the rounding of that result's sum explains it.
+fn checked_bound(bound: f64, clustering: &Clustering) -> Result<f64, Error> {
+    let (netsim, terms) = (clustering.scores().netsim, clustering.similarities());
+    let rounding = terms.len() as f64 * f64::EPSILON * terms.iter().map(|s| s.abs()).sum::<f64>();
+    if bound < netsim - rounding {
+        return Err(Error::Internal(format!(
+            "the bound {bound} is below the net similarity {netsim}"
+        )));
+    }
+    // A sum that overflowed both ways proves nothing.
+    Ok(if bound.is_nan() { f64::INFINITY } else { bound.max(netsim) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bound_below_the_result_is_an_internal_error() {
+        let clustering = Clustering::with_similarities(vec![0, 0], vec![-2.0, -1.0]).unwrap();
+        assert_eq!(checked_bound(-2.5, &clustering), Ok(-2.5));
+        assert_eq!(checked_bound((-3.0f64).next_down(), &clustering), Ok(-3.0));
+        assert!(matches!(checked_bound(-3.000001, &clustering), Err(Error::Internal(_))));
+    }
+}

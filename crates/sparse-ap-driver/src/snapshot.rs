@@ -1,0 +1,63 @@
+//! All that a run needs to go on from where it is. Every array is in the input's order.
+
+use serde::{Deserialize, Serialize};
+use sparse_ap::messages::ClassicState;
+use sparse_ap::offers::OffersState;
+
+/// A run between two steps.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Snapshot {
+    /// What it has counted so far.
+    pub tally: Tally,
+    /// Where it stands.
+    pub state: State,
+}
+
+/// What message passing has done.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    /// So far.
+    pub iterations: usize,
+    /// For how many of them the exemplars have been the same.
+    pub stable_iterations: usize,
+    /// Whether it stopped by its rule, and not at its limit.
+    pub converged: bool,
+    /// The points that it left without an exemplar.
+    pub repaired: usize,
+}
+
+/// The state of one stage.
+#[derive(Clone, Debug, PartialEq)]
+pub enum State {
+    /// The MATLAB preset is passing messages.
+    Classic(ClassicState),
+    /// The default preset is passing messages.
+    Passing(OffersState),
+    /// It is searching a graph.
+    Searching {
+        /// Those that are done.
+        passes: usize,
+        /// The best so far.
+        is_exemplar: Vec<bool>,
+    },
+    /// It is choosing edges among all pairs.
+    Growing {
+        /// How far it is.
+        growth: Growth,
+        /// The best so far.
+        is_exemplar: Vec<bool>,
+    },
+}
+
+/// How far a run on all pairs is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Growth {
+    /// Those that are done.
+    pub rounds: usize,
+    /// How many of them were wide, or `None` while they are still narrow.
+    pub wide_rounds: Option<usize>,
+    /// Whether no more rounds are needed.
+    pub is_settled: bool,
+    /// How much higher than the given preferences are some that favour the wanted number of exemplars.
+    pub raise: f64,
+}

@@ -1,0 +1,264 @@
+//! Which steps a problem gets, and how long each goes on. Every scheduling constant is here.
+
+use sparse_ap::Similarities;
+use sparse_ap::costs::Shape;
+use sparse_ap::offers::Pace;
+
+use sparse_ap::search::Perturbation::{Annealing, Recounting, Weighting};
+use sparse_ap::search::{Pass, Rounds};
+
+use crate::options::{Preset, Settings};
+
+/// With fewer edges, sorting whole rows is quicker than rounds on parts of them.
+const NEARLY_FULL_EDGES: usize = 400_000;
+
+/// The way in which a graph is solved.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Method {
+    /// MATLAB's steps.
+    Classic,
+    /// Messages and a search on all edges.
+    Graph,
+    /// The same, where processes share the rows.
+    Spread,
+    /// Rounds on a few edges that follow the exemplars.
+    AllPairs,
+}
+
+/// For `cluster` and `sweep` alike. `preferences` are the lowest that will be used.
+pub(crate) fn method(
+    similarities: &Similarities,
+    preferences: &[f64],
+    settings: Settings,
+) -> Method {
+    let (points, edges) = (similarities.points(), similarities.edges());
+    let useful = |i: usize| similarities.row(i).1.iter().filter(|&&s| s >= preferences[i]).count();
+    let is_mostly_useful = || match settings.clusters {
+        Some(_) => similarities.is_full(),
+        None => {
+            4 * (0..points).step_by(points / 64 + 1).map(useful).sum::<usize>() / points.min(64)
+                > points
+        }
+    };
+    if settings.preset == Preset::Matlab {
+        Method::Classic
+    } else if !similarities.share().is_whole() {
+        Method::Spread
+    } else if edges > NEARLY_FULL_EDGES && 2 * edges > points * points && is_mostly_useful() {
+        Method::AllPairs
+    } else {
+        Method::Graph
+    }
+}
+
+/// What a graph is solved for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Role {
+    /// Only the nearest local optimum, which later steps improve on.
+    Rough,
+    /// The result for a sparse graph.
+    Final,
+    /// A graph that stands for all pairs, so that a cluster may have any size.
+    LargeClusters,
+}
+
+/// Where the exemplars that a search starts from come from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Origin {
+    /// Any search will beat them.
+    Messages,
+    /// They must not get worse, and so many passes are done.
+    Passes(usize),
+}
+
+/// Above this leakage, tiles cut so many edges that the graph is better searched whole.
+const MOST_TILED_LEAKAGE: f64 = 0.25;
+/// Above this depth a problem is mostly set cover, where row weighting beats annealing.
+const COVER_DEPTH: f64 = 5.0;
+
+/// The damping of a sparse graph's messages. Less lets rows that run side by side oscillate.
+const DAMPING: f64 = 0.25;
+/// The sweeps over which bonuses rise to their full size. More gain little where clusters are small.
+const RAMP: usize = 12;
+/// In a cover, each choice affects far ones, the more so the more edges leave a neighbourhood.
+const RAMP_PER_LEAKAGE: f64 = 70.0;
+/// See [`Pace::rise`]. A cover's prices end higher, so that early ones overshoot more.
+const RISE: f32 = 3.0;
+const RISE_IN_A_COVER: f32 = 2.0;
+/// After the ramp, messages stop once less than this share of the rows changes in a sweep.
+const SETTLED: f64 = 0.05;
+/// The same where edges are pruned, so that descent soon finds the rest.
+const SETTLED_IF_PRUNED: f64 = 0.25;
+/// Rows that never settle get at most this many times the ramp.
+const LIMIT_IN_RAMPS: usize = 3;
+/// MATLAB's limit, for a run that was given a rule but no limit.
+const LIMIT: usize = 1000;
+/// Longer rests leave rows stale, and spare next to nothing more.
+const LONGEST_REST: u16 = 3;
+
+/// How messages are passed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Schedule {
+    damping: f64,
+    rise: f32,
+    ramp: usize,
+    settled: f64,
+    pub limit: usize,
+}
+
+impl Schedule {
+    pub fn new(shape: Shape, role: Role, settings: Settings) -> Self {
+        let is_cover = shape.depth > COVER_DEPTH;
+        let ramp = RAMP + if is_cover { (RAMP_PER_LEAKAGE * shape.leakage) as usize } else { 0 };
+        let ramp = ramp * Effort::of(settings.effort, shape).ramps;
+        let is_ruled = settings.convergence_iterations.is_some() || settings.damping.is_some();
+        let limit =
+            settings.max_iterations.unwrap_or(if is_ruled { LIMIT } else { LIMIT_IN_RAMPS * ramp });
+        let settled =
+            if shape.is_pruned && role == Role::Final { SETTLED_IF_PRUNED } else { SETTLED };
+        Self {
+            damping: settings.damping.unwrap_or(DAMPING),
+            rise: if is_cover { RISE_IN_A_COVER } else { RISE },
+            ramp: ramp.min(limit),
+            settled,
+            limit,
+        }
+    }
+
+    /// For a `sweep` counted from 1.
+    pub fn pace(self, sweep: usize) -> Pace {
+        let commitment = (sweep as f32 / self.ramp as f32).min(1.0);
+        Pace {
+            damping: self.damping as f32,
+            commitment,
+            rise: self.rise,
+            longest_rest: if sweep < self.ramp { 0 } else { LONGEST_REST },
+        }
+    }
+
+    /// Whether the messages are done after a `sweep` that `changed` this share of the rows.
+    pub fn is_settled(self, sweep: usize, changed: f64) -> bool {
+        sweep >= self.ramp && changed < self.settled
+    }
+}
+
+/// What a level of effort buys.
+#[derive(Clone, Copy)]
+struct Effort {
+    /// How many times as long the ramp is.
+    ramps: usize,
+    /// Passes over the tiles. Each cuts them anew, and so mends what the borders of the last held back.
+    passes: usize,
+    /// Rounds on each tile in a pass.
+    rounds: usize,
+    /// Of row weighting in a round, per exemplar.
+    steps: usize,
+    /// Of annealing in a round.
+    sweeps: usize,
+}
+
+/// Below these amounts of work, in edges plus four per point, a graph is small and tiny. Nobody waits
+/// for those, so they get more.
+const SMALL: usize = 700_000;
+const TINY: usize = 120_000;
+
+impl Effort {
+    fn of(level: usize, shape: Shape) -> Self {
+        let work = shape.edges + 4 * shape.points;
+        match level {
+            1 if work >= 8 * SMALL => Self { ramps: 1, passes: 1, rounds: 0, steps: 1, sweeps: 2 },
+            1 if work >= SMALL => Self { ramps: 1, passes: 1, rounds: 0, steps: 2, sweeps: 2 },
+            1 if work >= TINY => Self { ramps: 2, passes: 1, rounds: 2, steps: 4, sweeps: 2 },
+            1 => {
+                Self { ramps: 2, passes: 1, rounds: (3 * TINY / work).min(20), steps: 5, sweeps: 4 }
+            }
+            2 => Self { ramps: 3, passes: 3, rounds: 3, steps: 8, sweeps: 6 },
+            _ => Self { ramps: 8, passes: 12, rounds: 6, steps: 15, sweeps: 16 },
+        }
+    }
+}
+
+/// Smaller tiles lose at their borders, and larger ones no longer stay in cache.
+const TILE_POINTS: usize = 32_000;
+/// With more edges, a graph is cut in two even if it would fit one tile, so that two threads have work.
+const MOST_UNCUT_EDGES: usize = 100_000;
+/// A whole graph is searched in batches of about this many edges, which bounds the memory.
+const BATCH_EDGES: usize = 2_500_000;
+
+/// The pass that only descends.
+pub(crate) fn descent(shape: Shape, role: Role) -> Pass {
+    let rounds = Rounds {
+        perturbations: Vec::new(),
+        most: 0,
+        replicas: 2,
+        patience: 1,
+        keeps_start: true,
+        least_descent: 0.0,
+    };
+    let whole =
+        Pass { tile_points: shape.points, batches: 1, rounds, solves_small_components: false };
+    if shape.leakage > MOST_TILED_LEAKAGE {
+        Pass { batches: shape.edges.div_ceil(BATCH_EDGES).max(1) as u32, ..whole }
+    } else if shape.edges > MOST_UNCUT_EDGES && role == Role::Final {
+        Pass { tile_points: TILE_POINTS.min(shape.points.div_ceil(2)), ..whole }
+    } else {
+        Pass { tile_points: TILE_POINTS, ..whole }
+    }
+}
+
+/// No one temperature suits every graph, so rounds take these in turn.
+const HEATS: [f64; 2] = [0.3, 0.8];
+
+/// Messages go wrong on short loops. Where descent then gains this share, annealing gains more.
+const LEAST_DESCENT: f64 = 0.004;
+/// The rounds without a gain that end the work on a tile, for each level of effort.
+const PATIENCE: usize = 3;
+
+/// All passes of a search.
+pub(crate) fn passes(shape: Shape, level: usize, role: Role, origin: Origin) -> Vec<Pass> {
+    let (effort, descent) = (Effort::of(level, shape), descent(shape, role));
+    let weighting = Weighting { steps: effort.steps };
+    let [cool, hot] = HEATS.map(|heat| Annealing { sweeps: effort.sweeps, heat });
+    let is_cover = shape.depth > COVER_DEPTH;
+    let is_tiled = shape.leakage <= MOST_TILED_LEAKAGE;
+    let is_loopy =
+        role == Role::Final && is_tiled && !is_cover && !shape.is_pruned && effort.rounds == 0;
+    let (perturbations, most) = match role {
+        Role::Rough => return vec![descent],
+        Role::LargeClusters => (
+            [0.1, -0.1, 0.05, -0.05]
+                .map(|share| Recounting { share })
+                .into_iter()
+                .chain([hot, cool])
+                .collect(),
+            effort.rounds.max(1),
+        ),
+        Role::Final if is_cover => {
+            (vec![weighting, weighting, weighting, cool], effort.rounds.max(is_tiled.into()))
+        }
+        Role::Final if is_loopy => (vec![cool, hot], HEATS.len()),
+        Role::Final => (vec![cool, hot, cool, weighting], effort.rounds),
+    };
+    let least_descent = if is_loopy { LEAST_DESCENT } else { 0.0 };
+    let rounds =
+        Rounds { perturbations, most, patience: PATIENCE * level, least_descent, ..descent.rounds };
+    let pass =
+        Pass { rounds, solves_small_components: !shape.is_pruned || effort.rounds > 0, ..descent };
+    let mut passes = vec![pass; effort.passes];
+    passes[0].rounds.keeps_start =
+        origin != Origin::Messages || !is_cover || !is_tiled || effort.rounds > 0;
+    passes
+}
+
+/// Roundings of the relaxed solution that are searched from, for each level of effort.
+pub(crate) const ROUNDINGS: u64 = 10;
+/// The steps that bring the bound near the relaxation on most graphs, for each level of effort.
+const RELAXATION_STEPS: usize = 250;
+/// At very low preferences it takes up to this many, which a small graph can afford.
+const MOST_RELAXATION_STEPS: usize = 2000;
+/// The edges that those further steps may visit.
+const RELAXATION_VISITS: usize = 30_000_000;
+
+pub(crate) fn relaxation_steps(edges: usize, effort: usize) -> usize {
+    (RELAXATION_STEPS * effort).max((RELAXATION_VISITS / (edges + 1)).min(MOST_RELAXATION_STEPS))
+}

@@ -1,0 +1,267 @@
+//! Checkpoints of a run. `docs/stored-files.md` specifies them.
+
+mod version1;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use bytemuck::cast_slice;
+use serde::{Deserialize, Serialize};
+use sparse_ap::messages::ClassicState;
+use sparse_ap::offers::OffersState;
+use sparse_ap::{Scores, Similarities};
+use sparse_ap_driver::{Growth, Snapshot, State, Tally};
+
+use crate::bytes::frame::{Bytes, Frame, Reader, corrupt};
+use crate::bytes::output::Output;
+use crate::error::{Result, fail};
+
+const FRAME: Frame = Frame { magic: b"\x89SAPchk\n", version: 2, name: "checkpoint" };
+
+/// Tells one job from another.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fingerprint {
+    /// A checksum of each array of the input.
+    pub input: Vec<u32>,
+    /// The options that shape the result, as text.
+    pub options: String,
+}
+
+impl Fingerprint {
+    /// From the bytes of each array of the input.
+    pub fn new(input: &[&[u8]], options: String) -> Self {
+        Self { input: input.iter().map(|bytes| crc32fast::hash(bytes)).collect(), options }
+    }
+}
+
+/// The job that a checkpoint belongs to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Owner {
+    /// Of its input and options.
+    pub fingerprint: Fingerprint,
+    /// What the default rule gave, if it was used. A resumed run keeps it, even if the rule has changed.
+    pub auto_preference: Option<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    owner: Owner,
+    tally: Tally,
+    recorded_iterations: usize,
+    content: Content,
+}
+
+/// Which arrays follow the history.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+enum Content {
+    Classic {
+        points: usize,
+        edges: usize,
+    },
+    Passing {
+        points: usize,
+    },
+    Searching {
+        points: usize,
+        passes: usize,
+    },
+    Growing {
+        points: usize,
+        growth: Growth,
+    },
+    /// None: the state is in each process's file of this turn.
+    Turn(u8),
+}
+
+/// Saves a snapshot and the scores of the iterations before it, replacing `path` only when complete.
+pub fn save_checkpoint(
+    path: &Path,
+    owner: &Owner,
+    history: &[Scores],
+    snapshot: &Snapshot,
+) -> Result<()> {
+    let (content, arrays): (_, Vec<&[u8]>) = match &snapshot.state {
+        State::Classic(ClassicState {
+            edges,
+            self_availabilities,
+            self_responsibilities,
+            totals,
+        }) => (
+            Content::Classic { points: totals.len(), edges: edges.len() },
+            vec![
+                cast_slice(edges),
+                cast_slice(self_availabilities),
+                cast_slice(self_responsibilities),
+                cast_slice(totals),
+            ],
+        ),
+        State::Passing(OffersState { sent, totals }) => {
+            (Content::Passing { points: totals.len() }, vec![cast_slice(sent), cast_slice(totals)])
+        }
+        State::Searching { passes, is_exemplar } => (
+            Content::Searching { points: is_exemplar.len(), passes: *passes },
+            vec![cast_slice(is_exemplar)],
+        ),
+        State::Growing { growth, is_exemplar } => (
+            Content::Growing { points: is_exemplar.len(), growth: *growth },
+            vec![cast_slice(is_exemplar)],
+        ),
+    };
+    let header = Header {
+        owner: owner.clone(),
+        tally: snapshot.tally,
+        recorded_iterations: history.len(),
+        content,
+    };
+    let history: Vec<_> =
+        history.iter().map(|scores| [scores.netsim, scores.dpsim, scores.expref]).collect();
+    save(path, &header, &[&[cast_slice(&history)], &arrays[..]].concat())
+}
+
+/// Saves which turn's files of several processes are the whole ones.
+pub fn save_turn(path: &Path, owner: &Owner, turn: u8) -> Result<()> {
+    save(
+        path,
+        &Header {
+            owner: owner.clone(),
+            tally: Tally::default(),
+            recorded_iterations: 0,
+            content: Content::Turn(turn),
+        },
+        &[],
+    )
+}
+
+fn save(path: &Path, header: &Header, arrays: &[&[u8]]) -> Result<()> {
+    let mut output = Output::create(path)?;
+    output.write_raw(|writer| FRAME.write(header, arrays, writer))?;
+    Output::commit([output])
+}
+
+/// A checkpoint whose arrays are still to be read.
+pub struct Checkpoint {
+    path: PathBuf,
+    header: Version,
+    reader: Reader,
+}
+
+enum Version {
+    One(version1::Header),
+    Two(Header),
+}
+
+impl Checkpoint {
+    /// Reads the header.
+    pub fn open(path: &Path) -> Result<Self> {
+        let open = || -> Result<_> {
+            let (version, mut reader) = FRAME.open_version(Bytes::of_file(File::open(path)?)?)?;
+            let header = if version == 1 {
+                Version::One(reader.header()?)
+            } else {
+                Version::Two(reader.header()?)
+            };
+            Ok(Self { path: path.into(), header, reader })
+        };
+        open().map_err(|error| error.in_file(path))
+    }
+
+    /// What the default rule gave the run on this `graph`. Processes that share it must all call this.
+    pub fn all_auto_preference(&self, graph: Option<&Similarities>) -> Option<f64> {
+        match &self.header {
+            Version::One(_) => graph.map(version1::all_auto_preference),
+            Version::Two(header) => header.owner.auto_preference,
+        }
+    }
+
+    /// Refuses the checkpoint of another job.
+    pub fn check(&self, fingerprint: &Fingerprint) -> Result<()> {
+        let stored = match &self.header {
+            Version::One(header) => &header.fingerprint,
+            Version::Two(header) => &header.owner.fingerprint,
+        };
+        let check = || -> Result<()> {
+            if stored.options != fingerprint.options {
+                fail!(
+                    "this checkpoint was made with other options: {}",
+                    stored.options.escape_debug()
+                );
+            } else if stored.input != fingerprint.input {
+                fail!("this checkpoint was made from other input or other preferences");
+            }
+            Ok(())
+        };
+        check().map_err(|error| error.in_file(&self.path))
+    }
+
+    /// What [`save_turn`] saved. A single process's checkpoint has none.
+    pub fn turn(self) -> Result<Option<u8>> {
+        match self.header {
+            Version::One(header) if header.is_turn() => {
+                finished(&self.path, self.reader, |reader| Ok(Some(reader.array(1)?[0])))
+            }
+            Version::Two(Header { content: Content::Turn(turn), .. }) => {
+                finished(&self.path, self.reader, |_| Ok(Some(turn)))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The scores of the iterations so far, if they were kept, and the state of a run on this `graph`.
+    pub fn read(
+        self,
+        graph: Option<&Similarities>,
+        is_classic: bool,
+    ) -> Result<(Vec<Scores>, Snapshot)> {
+        finished(&self.path, self.reader, |reader| match self.header {
+            Version::One(header) => Ok((
+                history(reader, header.recorded_iterations)?,
+                header.migrate(reader, graph, is_classic)?,
+            )),
+            Version::Two(Header { tally, recorded_iterations, content, .. }) => Ok((
+                history(reader, recorded_iterations)?,
+                Snapshot { tally, state: state(reader, content)? },
+            )),
+        })
+    }
+}
+
+/// What `read` gives, if that ends a file whose checksum is right.
+fn finished<T>(
+    path: &Path,
+    mut reader: Reader,
+    read: impl FnOnce(&mut Reader) -> Result<T>,
+) -> Result<T> {
+    read(&mut reader)
+        .and_then(|value| reader.finish().map(|()| value))
+        .map_err(|error| error.in_file(path))
+}
+
+fn history(reader: &mut Reader, iterations: usize) -> Result<Vec<Scores>> {
+    let scores = |[netsim, dpsim, expref]: [f64; 3]| Scores { netsim, dpsim, expref };
+    Ok(reader.array(iterations)?.into_iter().map(scores).collect())
+}
+
+fn state(reader: &mut Reader, content: Content) -> Result<State> {
+    let mut flags = |points| {
+        reader.array::<u8>(points).map(|flags| flags.into_iter().map(|flag| flag != 0).collect())
+    };
+    Ok(match content {
+        Content::Searching { points, passes } => {
+            State::Searching { passes, is_exemplar: flags(points)? }
+        }
+        Content::Growing { points, growth } => {
+            State::Growing { growth, is_exemplar: flags(points)? }
+        }
+        Content::Passing { points } => State::Passing(OffersState {
+            sent: reader.array(points)?,
+            totals: reader.array(points)?,
+        }),
+        Content::Classic { points, edges } => State::Classic(ClassicState {
+            edges: reader.array(edges)?,
+            self_availabilities: reader.array(points)?,
+            self_responsibilities: reader.array(points)?,
+            totals: reader.array(points)?,
+        }),
+        Content::Turn(_) => return Err(corrupt()),
+    })
+}

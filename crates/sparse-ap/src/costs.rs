@@ -1,0 +1,287 @@
+//! The problem as the default solver sees it: facility location with sorted rows.
+//!
+//! Shifting a row and its preference changes no optimum. So an edge costs what it falls short of its
+//! row's best one, and *leading* costs what the preference does. An edge that costs more than leading
+//! is in no optimum, and goes. Costs are in units of a typical row's range, so neither a shift nor a
+//! scale of the input changes them.
+
+use rayon::prelude::*;
+
+use crate::error::Error;
+use crate::order::{Order, Renumbered, leakage, prefetch_rows};
+use crate::quantile::typical;
+use crate::ranking::Ranking;
+use crate::rows::Rows;
+use crate::share::Share;
+use crate::similarities::Similarities;
+
+/// Leading costs at least this much more than any edge, so that joining wins a tie.
+const TIE: f64 = 1e-9;
+/// The most units that similarities may span before they are compressed, which keeps sums within f32.
+const WIDEST: f64 = 1e20;
+/// With fewer points, everything that is read at random stays in a core's cache anyway.
+const FEWEST_TO_RENUMBER: usize = 1 << 13;
+/// The points of a ball whose leakage is measured.
+const BALL: usize = 1 << 12;
+/// The share of its edges that a graph keeps if it counts as not pruned.
+const UNPRUNED: f64 = 0.9;
+/// Above this leakage no order makes neighbours close.
+const MOST_ORDERED_LEAKAGE: f64 = 0.45;
+
+/// Edges with their costs, cheapest first, between renumbered points.
+#[derive(Debug)]
+pub struct Costs {
+    pub(crate) rows: Rows<f32>,
+    pub order: Order,
+    /// Each row's best similarity.
+    pub(crate) peaks: Vec<f64>,
+    scale: Scale,
+    leakage: f64,
+    is_pruned: bool,
+    pub(crate) share: Share,
+}
+
+/// What the choice of a strategy depends on.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub points: usize,
+    /// Those that can matter.
+    pub edges: usize,
+    /// The share of their edges that leave a few thousand neighbouring points.
+    pub leakage: f64,
+    /// What leading typically costs, in units of the row's dearest edge. It is about 1 where the
+    /// preference prunes edges, and large where the problem is set cover.
+    pub depth: f64,
+    /// Whether the preferences rule out a good part of the edges.
+    pub is_pruned: bool,
+}
+
+/// From similarities to costs.
+#[derive(Clone, Copy, Debug)]
+struct Scale {
+    unit: f64,
+    /// The largest similarity.
+    top: f64,
+    /// Below this, one exemplar fewer outweighs any change of similarities.
+    floor: f64,
+}
+
+impl Scale {
+    /// Values below the floor keep their order, but not a size that would round all others away.
+    #[inline]
+    fn compressed(self, value: f64) -> f64 {
+        if value >= self.floor {
+            return value;
+        }
+        let depth = self.top - self.floor;
+        self.floor - depth * ((self.top - value).min(f64::MAX).ln() - depth.ln())
+    }
+}
+
+/// What survives pruning in one row.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Kept {
+    count: usize,
+    highest: f64,
+    /// The lowest similarity above the preference.
+    lowest: f64,
+}
+
+impl Costs {
+    /// Keeps the edges that can matter at `preferences`, or at higher ones.
+    pub fn new(similarities: &Similarities, preferences: &[f64]) -> Result<Self, Error> {
+        let (input, share) = (similarities.rows(), similarities.share().clone());
+        let is_large = input.len() >= FEWEST_TO_RENUMBER;
+        let leakage = if !share.is_whole() {
+            1.0
+        } else if is_large {
+            leakage(input, BALL)
+        } else {
+            0.0
+        };
+        let order = || {
+            if is_large && leakage <= MOST_ORDERED_LEAKAGE {
+                Order::breadth_first(input)
+            } else {
+                Ok(Order::unchanged(input.len()))
+            }
+        };
+        let keep = || -> Vec<_> {
+            input.par_rows().map(|i| Kept::of(input.row(i).1, preferences[i])).collect()
+        };
+        let (order, mut kept) = rayon::join(order, keep);
+        share.all_complete(&mut kept);
+        let order = order?;
+        let (scale, longest) = (scale(&kept, preferences), longest_row(&kept));
+        let is_pruned = (kept.iter().map(|kept| kept.count).sum::<usize>() as f64)
+            < UNPRUNED * share.all_sum(input.columns.len() as f64);
+        let own = share.rows(input.len());
+        let about = |&i: &u32| {
+            let Kept { count, highest, .. } = kept[i as usize];
+            (
+                if own.contains(&(i as usize)) { count.min(longest) } else { 0 },
+                if count > 0 { scale.compressed(highest) } else { f64::NEG_INFINITY },
+            )
+        };
+        let (lengths, peaks): (Vec<_>, Vec<_>) =
+            order.originals.par_iter().with_min_len(1 << 14).map(about).unzip();
+        drop(kept);
+
+        let (mut rows, shrink) = (Rows::padded(lengths, SPARE)?, scale.unit.recip());
+        rows.edit_rows(|ranking: &mut Ranking, row, columns, costs| {
+            let (i, peak) = (order.originals[row] as usize, peaks[row]);
+            prefetch_rows(input, &order.originals[row..], true);
+            let preference = preferences[i];
+            ranking.sort(
+                input.entries(i).map(|(k, s)| {
+                    (
+                        k,
+                        ((peak - scale.compressed(s.max(preference))) * shrink + 0.0) as f32,
+                        s >= preference,
+                    )
+                }),
+                columns,
+                costs,
+            );
+            columns.iter_mut().for_each(|k| *k = order.numbers[*k as usize]);
+        });
+        Ok(Self { rows, order, peaks, scale, leakage, is_pruned, share })
+    }
+
+    /// Whether neighbours have close numbers.
+    pub(crate) fn is_ordered(&self) -> bool {
+        self.leakage <= MOST_ORDERED_LEAKAGE
+    }
+
+    pub fn points(&self) -> usize {
+        self.peaks.len()
+    }
+
+    /// The similarity that a cost of 1 stands for.
+    pub fn unit(&self) -> f64 {
+        self.scale.unit
+    }
+
+    /// What it costs each point to be an exemplar.
+    pub fn leads(&self, preferences: &[f64]) -> Renumbered<f64> {
+        self.leads_of(preferences, |preference| self.scale.compressed(preference))
+    }
+
+    pub(crate) fn leads_of(
+        &self,
+        preferences: &[f64],
+        adjust: impl Fn(f64) -> f64 + Sync,
+    ) -> Renumbered<f64> {
+        let rows = self.rows.view();
+        let lead = |i: usize| {
+            let preference = adjust(preferences[self.order.originals[i] as usize]);
+            // A row without edges has no peak, and any will do.
+            let lead = if self.peaks[i].is_finite() {
+                ((self.peaks[i] - preference) / self.scale.unit).clamp(-1e290, 1e290)
+            } else {
+                0.0
+            };
+            let dearest = rows.row(i).1.last().map_or(0.0, |&cost| f64::from(cost));
+            if lead as f32 == dearest as f32 { lead.max(dearest) + TIE } else { lead }
+        };
+        Renumbered(rows.par_rows().map(lead).collect())
+    }
+
+    pub fn shape(&self, leads: &Renumbered<f64>) -> Shape {
+        let rows = self.rows.view();
+        let depth = |i: usize| {
+            rows.row(i).1.last().map(|&dearest| leads.0[i] / f64::from(dearest).max(TIE))
+        };
+        let depths: Vec<_> =
+            (0..self.points()).step_by(self.points() / 1024 + 1).filter_map(depth).collect();
+
+        Shape {
+            points: self.points(),
+            edges: self.share.all_sum(rows.offsets[rows.len()] as f64) as usize,
+
+            is_pruned: self.is_pruned,
+            leakage: self.leakage,
+            depth: typical(self.share.all_gather(&depths)).unwrap_or(0.0),
+        }
+    }
+
+    /// Each point's cheapest exemplar, or itself if it has none.
+    pub(crate) fn homes(&self, is_exemplar: &[bool]) -> Vec<u32> {
+        let rows = self.rows.view();
+        let home = |i: usize| {
+            if is_exemplar[i] {
+                i as u32
+            } else {
+                rows.row(i).0.iter().copied().find(|&k| is_exemplar[k as usize]).unwrap_or(i as u32)
+            }
+        };
+        rows.par_rows().map(home).collect()
+    }
+
+    /// What these exemplars cost, with the points that do better alone standing so.
+    pub fn total(&self, leads: &Renumbered<f64>, is_exemplar: &Renumbered<bool>) -> f64 {
+        let (rows, is_exemplar) = (self.rows.view(), &is_exemplar.0);
+        let cost = |i: usize| {
+            let joined = rows.entries(i).find(|&(k, _)| !is_exemplar[i] && is_exemplar[k as usize]);
+            joined.map_or(leads.0[i], |(_, cost)| leads.0[i].min(cost.into()))
+        };
+        rows.par_rows().map(cost).collect::<Vec<_>>().iter().sum()
+    }
+
+    /// How many points have no exemplar in reach.
+    pub fn orphans(&self, is_exemplar: &Renumbered<bool>) -> usize {
+        let homes = self.homes(&is_exemplar.0);
+        let own = homes[self.share.rows(homes.len())].iter();
+        self.share.all_sum(own.filter(|&&home| !is_exemplar.0[home as usize]).count() as f64)
+            as usize
+    }
+}
+
+/// Entries past the last row, so that a vector load may overrun any row.
+pub(crate) const SPARE: usize = 16;
+
+impl Kept {
+    #[inline]
+    fn of(similarities: &[f64], preference: f64) -> Self {
+        let mut kept = Self { count: 0, highest: f64::NEG_INFINITY, lowest: f64::INFINITY };
+        for &s in similarities {
+            let above = if s > preference { s } else { f64::INFINITY };
+            kept.count += usize::from(s >= preference);
+            kept.highest = if s > kept.highest { s } else { kept.highest };
+            kept.lowest = if above < kept.lowest { above } else { kept.lowest };
+        }
+        kept
+    }
+}
+
+fn scale(kept: &[Kept], preferences: &[f64]) -> Scale {
+    let ends =
+        |(top, bottom): (f64, f64), kept: &Kept| (top.max(kept.highest), bottom.min(kept.lowest));
+    let (top, bottom) = kept.iter().fold((f64::NEG_INFINITY, f64::INFINITY), ends);
+    let sample = || kept.iter().zip(preferences).step_by(kept.len() / 4096 + 1);
+    let typical_of = |range: fn((&Kept, &f64)) -> f64| {
+        typical(sample().map(range).filter(|&range| range > 0.0).collect())
+    };
+    // Where the rows are flat, the differences between them count, or else the preferences alone.
+    let unit = typical_of(|(kept, _)| kept.highest - kept.lowest)
+        .or((top > bottom).then_some(top - bottom))
+        .or_else(|| {
+            typical_of(|(kept, preference)| {
+                kept.highest - preference.max(-1e9 * kept.highest.abs().max(1.0))
+            })
+        })
+        .map_or(1.0, |unit| unit.clamp(1e-300, 1e280));
+    let span = (top - bottom).clamp(unit, (WIDEST * unit).min(1e290));
+    let floor = top - span * (4.0 * kept.len() as f64).max(1e6);
+    Scale { unit, top, floor: if floor < top { floor } else { f64::NEG_INFINITY } }
+}
+
+/// A hub keeps only its best edges, since the search rereads a row whenever its exemplar goes.
+/// The final assignment sees them all.
+fn longest_row(kept: &[Kept]) -> usize {
+    let (rows, edges) = kept.iter().fold((0, 0), |(rows, edges), kept| {
+        (rows + usize::from(kept.count > 0), edges + kept.count)
+    });
+    (16 * edges / rows.max(1)).max(1024)
+}

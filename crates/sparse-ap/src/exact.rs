@@ -1,0 +1,119 @@
+//! The optimum of a few points, by branch and bound.
+
+use std::cmp::Ordering;
+
+use crate::similarities::Similarities;
+
+/// The most points. Their 4,096 sets take microseconds, and most are never looked at.
+pub const MOST_EXACT_POINTS: usize = 12;
+
+type PerPoint = [f64; MOST_EXACT_POINTS];
+
+/// Facility location on a full matrix.
+pub(crate) struct Small {
+    points: usize,
+    /// By candidate, what each point pays there: infinity without an edge. The diagonal is for leading.
+    columns: [PerPoint; MOST_EXACT_POINTS],
+}
+
+struct Search<'a> {
+    small: &'a Small,
+    count: Option<usize>,
+    /// For each candidate, the least that each point pays at it or at a later one.
+    later: [PerPoint; MOST_EXACT_POINTS + 1],
+    /// What each point pays in the best set so far, and that set as bits.
+    best: Option<(PerPoint, u32)>,
+}
+
+impl Small {
+    /// From `(point, candidate, cost)`, with the costs of leading on the diagonal.
+    pub fn new(points: usize, entries: impl Iterator<Item = (usize, usize, f64)>) -> Self {
+        let mut columns = [[f64::INFINITY; MOST_EXACT_POINTS]; MOST_EXACT_POINTS];
+        entries.for_each(|(i, k, cost)| columns[k][i] = cost);
+        Self { points, columns }
+    }
+
+    /// The best exemplars as bits, with as few as a tie allows, or `None` if no valid set has `count`.
+    pub fn optimum(&self, count: Option<usize>) -> Option<u32> {
+        let mut later = [[f64::INFINITY; MOST_EXACT_POINTS]; MOST_EXACT_POINTS + 1];
+        for k in (0..self.points).rev() {
+            later[k] = lower(later[k + 1], self.columns[k]);
+        }
+        let mut search = Search { small: self, count, later, best: None };
+        search.branch(0, 0, [f64::INFINITY; MOST_EXACT_POINTS]);
+        search.best.map(|(_, chosen)| chosen)
+    }
+}
+
+fn lower(a: PerPoint, b: PerPoint) -> PerPoint {
+    std::array::from_fn(|i| if a[i] < b[i] { a[i] } else { b[i] })
+}
+
+impl Search<'_> {
+    /// The candidates before `next` are decided: those in `chosen` lead, and make these `offers`.
+    fn branch(&mut self, next: usize, chosen: u32, offers: PerPoint) {
+        let (Small { points, columns }, taken) = (self.small, chosen.count_ones() as usize);
+        let possible = lower(offers, self.later[next]);
+        let terms = std::array::from_fn(|i| {
+            if i >= *points {
+                0.0
+            } else if chosen >> i & 1 == 1 {
+                columns[i][i]
+            } else {
+                possible[i]
+            }
+        });
+        let is_reachable =
+            self.count.is_none_or(|count| (taken..=taken + points - next).contains(&count));
+        if !is_reachable || terms.contains(&f64::INFINITY) {
+            return;
+        }
+        let order = self.best.map_or(Ordering::Less, |(best, bits)| {
+            compare_sums(terms, best).then(if next < *points {
+                Ordering::Less
+            } else {
+                chosen.count_ones().cmp(&bits.count_ones())
+            })
+        });
+        if order.is_lt() && next < *points {
+            self.branch(next + 1, chosen | 1 << next, lower(offers, columns[next]));
+            self.branch(next + 1, chosen, offers);
+        } else if order.is_lt() {
+            self.best = Some((terms, chosen));
+        }
+    }
+}
+
+/// Sums that differ only by rounding are equal, so that scaling the input cannot choose between them.
+fn compare_sums(mut ours: PerPoint, mut theirs: PerPoint) -> Ordering {
+    let plainly = |ours: &PerPoint, theirs: &PerPoint| {
+        let difference = ours.iter().sum::<f64>() - theirs.iter().sum::<f64>();
+        let rounding =
+            8.0 * f64::EPSILON * ours.iter().chain(theirs).map(|term| term.abs()).sum::<f64>();
+        if difference.abs() > rounding { difference.total_cmp(&0.0) } else { Ordering::Equal }
+    };
+    plainly(&ours, &theirs).then_with(|| {
+        // A huge term that both have would round the others away.
+        for term in &mut ours {
+            if let Some(same) = theirs.iter_mut().find(|other| *other == term) {
+                (*term, *same) = (0.0, 0.0);
+            }
+        }
+        plainly(&ours, &theirs)
+    })
+}
+
+/// The best exemplars of at most [`MOST_EXACT_POINTS`], or `None` if no valid set has `count`.
+pub fn exact_exemplars(
+    similarities: &Similarities,
+    preferences: &[f64],
+    count: Option<usize>,
+) -> Option<Vec<bool>> {
+    let leading = preferences.iter().enumerate().map(|(i, &preference)| (i, i, preference));
+    let entries =
+        similarities.triples().map(|(i, k, s)| (i as usize, k as usize, s)).chain(leading);
+    let small = Small::new(preferences.len(), entries.map(|(i, k, value)| (i, k, -value)));
+    small
+        .optimum(count)
+        .map(|chosen| (0..preferences.len()).map(|k| chosen >> k & 1 == 1).collect())
+}

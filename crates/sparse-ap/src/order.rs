@@ -1,0 +1,123 @@
+//! The solver's own order of the points, in which neighbours are close in memory.
+
+use rayon::prelude::*;
+
+use crate::error::Error;
+use crate::memory::{prefetch, zeroed};
+use crate::rows::RowsView;
+
+/// One value for each point, in the solver's order. A plain slice is always in the input's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Renumbered<T>(pub(crate) Vec<T>);
+
+impl Renumbered<bool> {
+    /// How many are set.
+    pub fn count(&self) -> usize {
+        self.0.iter().filter(|&&is| is).count()
+    }
+}
+
+/// A renumbering of the points.
+#[derive(Debug)]
+pub struct Order {
+    /// The input's number for each of ours.
+    pub(crate) originals: Vec<u32>,
+    /// Our number for each of the input's.
+    pub(crate) numbers: Vec<u32>,
+}
+
+/// Values per parallel task.
+const GRAIN: usize = 1 << 14;
+
+impl Order {
+    pub(crate) fn unchanged(points: usize) -> Self {
+        Self { originals: (0..points as u32).collect(), numbers: (0..points as u32).collect() }
+    }
+
+    pub(crate) fn breadth_first(input: RowsView<'_>) -> Result<Self, Error> {
+        let points = input.len();
+        let (mut originals, mut is_seen) = (vec![0; points + 1], vec![false; points]);
+        let (mut len, mut roots) = (0, 0..points);
+        for next in 0..points {
+            if len == points {
+                break;
+            } else if next == len
+                && let Some(root) = roots.find(|&root| !is_seen[root])
+            {
+                (originals[len], is_seen[root]) = (root as u32, true);
+                len += 1;
+            }
+            prefetch_rows(input, &originals[next..len], false);
+            // Writing every neighbour, and moving on only for new ones, spares a branch.
+            for &k in input.row(originals[next] as usize).0 {
+                originals[len] = k;
+                len += usize::from(!std::mem::replace(&mut is_seen[k as usize], true));
+            }
+        }
+        originals.truncate(points);
+        let mut numbers = zeroed(points)?;
+        (0..).zip(&originals).for_each(|(number, &i)| numbers[i as usize] = number);
+        Ok(Self { originals, numbers })
+    }
+
+    /// From the input's order to ours.
+    pub fn renumbered<T: Copy + Send + Sync>(&self, values: &[T]) -> Renumbered<T> {
+        Renumbered(picked(values, &self.originals))
+    }
+
+    /// From our order to the input's.
+    pub fn restored<T: Copy + Send + Sync>(&self, values: &Renumbered<T>) -> Vec<T> {
+        picked(&values.0, &self.numbers)
+    }
+}
+
+fn picked<T: Copy + Send + Sync>(values: &[T], places: &[u32]) -> Vec<T> {
+    places.par_iter().with_min_len(GRAIN).map(|&place| values[place as usize]).collect()
+}
+
+/// The share of their edges that leave some balls of `size` points. It is small where the graph is
+/// made of components or has few dimensions, and near 1 where it is like a random one.
+pub(crate) fn leakage(input: RowsView<'_>, size: usize) -> f64 {
+    const BALLS: usize = 2;
+    // A hub's row says no more than its start does.
+    let neighbours = |i: u32| {
+        let columns = input.row(i as usize).0;
+        columns.iter().step_by(columns.len() / 64 + 1)
+    };
+    let ball = |ball: usize| {
+        let (mut members, mut is_inside) = (Vec::new(), vec![false; input.len()]);
+        let mut roots = (ball * input.len() / BALLS..input.len()).map(|root| root as u32);
+        let (mut leaving, mut all) = (0, 0);
+        for next in 0..size {
+            if next == members.len() {
+                let Some(root) = roots.find(|&root| !is_inside[root as usize]) else { break };
+                is_inside[root as usize] = true;
+                members.push(root);
+            }
+            prefetch_rows(input, &members[next..], false);
+            for &k in neighbours(members[next]) {
+                if members.len() < size && !std::mem::replace(&mut is_inside[k as usize], true) {
+                    members.push(k);
+                }
+                (leaving, all) = (leaving + usize::from(!is_inside[k as usize]), all + 1);
+            }
+        }
+        leaving as f64 / all.max(1) as f64
+    };
+    (0..BALLS).into_par_iter().map(ball).collect::<Vec<_>>().iter().sum::<f64>() / BALLS as f64
+}
+
+/// Starts loading rows that are about to be read out of order.
+#[inline]
+pub(crate) fn prefetch_rows(input: RowsView<'_>, upcoming: &[u32], with_values: bool) {
+    if let Some(&i) = upcoming.get(12) {
+        prefetch(&input.offsets[i as usize]);
+    }
+    if let Some(&i) = upcoming.get(6) {
+        let start = input.offsets[i as usize];
+        prefetch(input.columns.as_ptr().wrapping_add(start).cast::<[u32; 32]>());
+        if with_values {
+            prefetch(input.values.as_ptr().wrapping_add(start).cast::<[f64; 32]>());
+        }
+    }
+}

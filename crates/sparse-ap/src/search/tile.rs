@@ -1,0 +1,161 @@
+//! Some points as a problem of their own, by row and by column.
+
+use rayon::prelude::*;
+
+use crate::assign::NO_EXEMPLAR;
+use crate::costs::Costs;
+use crate::error::Error;
+use crate::memory::zeroed;
+use crate::rows::{Rows, split_mut};
+
+/// What a search minimises.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Goal {
+    /// The cost, with any number of exemplars.
+    AnyCount,
+    /// The cost, with as many exemplars as there are.
+    SameCount,
+}
+
+/// What an edge's target is to a tile: its number there, [`FIXED`] or [`OUTSIDE`].
+pub(super) type Target = u32;
+/// An exemplar that stays, whatever the tile does.
+pub(super) const FIXED: Target = u32::MAX;
+/// A point that cannot be counted on.
+pub(super) const OUTSIDE: Target = u32::MAX - 1;
+
+/// An edge as its column holds it.
+#[derive(Clone, Copy, Debug, bytemuck::Zeroable)]
+pub(crate) struct Link {
+    pub cost: f32,
+    /// Where its row holds it.
+    pub place: u32,
+}
+
+/// Each point is a client and a candidate. Its row begins with itself, at no cost.
+pub(crate) struct Tile {
+    pub goal: Goal,
+    pub rows: Rows<f32>,
+    pub columns: Rows<Link>,
+    pub leads: Vec<f64>,
+    /// What a point pays that no exemplar of the tile serves.
+    pub fallbacks: Vec<f64>,
+    /// The fixed exemplar that it then joins, or [`NO_EXEMPLAR`] if it stands alone.
+    pub outside: Vec<u32>,
+}
+
+impl Tile {
+    pub fn whole(costs: &Costs, leads: &[f64], goal: Goal) -> Result<Self, Error> {
+        Self::new(costs, leads, goal, &(0..costs.points() as u32).collect::<Vec<_>>(), |k| k)
+    }
+
+    /// A row ends at its first fixed exemplar, since nothing dearer can matter.
+    pub(super) fn new(
+        costs: &Costs,
+        leads: &[f64],
+        goal: Goal,
+        members: &[u32],
+        target: impl Fn(u32) -> Target + Sync,
+    ) -> Result<Self, Error> {
+        let part = |(place, members): (usize, &[u32])| {
+            Part::new(costs, leads, goal, (place * PART) as u32, members, &target)
+        };
+        let parts: Vec<_> =
+            members.par_chunks(PART).enumerate().map(part).collect::<Result<_, _>>()?;
+        let mut rows =
+            Rows::with_lengths(parts.iter().flat_map(|part| part.lengths.iter().copied()))?;
+        let sizes = || parts.iter().map(|part| part.len);
+        (&parts, split_mut(&mut rows.columns, sizes()), split_mut(&mut rows.values, sizes()))
+            .into_par_iter()
+            .for_each(|(part, columns, values)| {
+                columns.copy_from_slice(&part.columns[..part.len]);
+                values.copy_from_slice(&part.costs[..part.len]);
+            });
+        let (mut fallbacks, outside): (Vec<_>, _) =
+            parts.into_iter().flat_map(|part| part.fallbacks).unzip();
+        let leads: Vec<_> = members.iter().map(|&i| leads[i as usize]).collect();
+        let view = rows.view();
+        if goal == Goal::SameCount {
+            // Standing alone would be one more exemplar, so it costs more than all else together.
+            let dearest = |i: usize| {
+                if fallbacks[i].is_finite() {
+                    fallbacks[i]
+                } else {
+                    view.values[view.offsets[i + 1] - 1].into()
+                }
+            };
+            let leading = leads.iter().fold(0.0, |most, lead| lead.abs().max(most));
+            let never = 2.0 * ((0..view.len()).map(dearest).sum::<f64>() + 2.0 * leading) + 1.0;
+            fallbacks.iter_mut().for_each(|fallback| *fallback = fallback.min(never));
+        }
+        let links = |i: usize| {
+            (0..)
+                .zip(view.entries(i))
+                .map(move |(place, (k, cost))| (k, i as u32, Link { cost, place }))
+        };
+        let columns = Rows::grouped(view.len(), &view.tasks(), |range| range.flat_map(links))?;
+        Ok(Self { goal, rows, columns, leads, fallbacks, outside })
+    }
+
+    #[inline]
+    pub fn points(&self) -> usize {
+        self.leads.len()
+    }
+
+    /// The cost of a point's last edge.
+    pub fn dearest(&self, i: usize) -> f64 {
+        self.rows.values[self.rows.offsets[i + 1] - 1].into()
+    }
+}
+
+/// Points whose rows one task builds.
+const PART: usize = 1 << 12;
+
+/// Some rows of a tile.
+struct Part {
+    columns: Vec<u32>,
+    costs: Vec<f32>,
+    len: usize,
+    lengths: Vec<usize>,
+    fallbacks: Vec<(f64, u32)>,
+}
+
+impl Part {
+    /// The tile numbers these `members` from `first` on.
+    fn new(
+        costs: &Costs,
+        leads: &[f64],
+        goal: Goal,
+        first: u32,
+        members: &[u32],
+        target: impl Fn(u32) -> Target,
+    ) -> Result<Self, Error> {
+        let all = costs.rows.view();
+        let room = members.iter().map(|&i| all.span(i as usize).len() + 1).sum::<usize>();
+        let (mut columns, mut costs, mut len) = (zeroed(room)?, zeroed(room)?, 0);
+        let (mut lengths, mut fallbacks) =
+            (Vec::with_capacity(members.len()), Vec::with_capacity(members.len()));
+        for (own, &i) in (first..).zip(members) {
+            let alone =
+                if goal == Goal::AnyCount { leads[i as usize].max(0.0) } else { f64::INFINITY };
+            let (start, mut fallback) = (len, (alone, NO_EXEMPLAR));
+            (columns[len], costs[len]) = (own, 0.0);
+            len += 1;
+            for (k, cost) in all.entries(i as usize) {
+                let target = target(k);
+                if f64::from(cost) > alone {
+                    break;
+                } else if target == FIXED {
+                    fallback = (cost.into(), k);
+                    break;
+                }
+                // Writing every edge, and moving on only for some, spares a branch.
+                (columns[len], costs[len]) = (target, cost);
+                len += usize::from(target != OUTSIDE);
+            }
+            lengths.push(len - start);
+            fallbacks.push(fallback);
+        }
+        Ok(Self { columns, costs, len, lengths, fallbacks })
+    }
+}

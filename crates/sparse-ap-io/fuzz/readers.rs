@@ -5,8 +5,8 @@
 use std::sync::LazyLock;
 
 use sparse_ap_io::{
-    Checkpoint, Fingerprint, GraphOptions, IdList, Names, Needs, PreferenceFile, Shape,
-    read_assignment, read_features, read_graph,
+    Checkpoint, GraphOptions, IdList, Names, Needs, PreferenceFile, Shape, read_assignment,
+    read_features, read_graph,
 };
 
 static FILE: LazyLock<tempfile::NamedTempFile> =
@@ -30,5 +30,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = read_features(path, &Default::default());
     let _ = PreferenceFile::read(path, &Default::default());
     let _ = read_assignment(path, None, &Names::Counted { first: 1, count: 3 });
-    let _ = Checkpoint::open(path, &Fingerprint::new(&[], String::new()));
+    let _ = Checkpoint::open(path).and_then(|checkpoint| checkpoint.read(None, false));
 });

@@ -25,6 +25,16 @@ pub enum Error {
         crate::MOST_FULL_POINTS
     )]
     TooManyForFullMatrix { what: &'static str, points: usize },
+    #[error(
+        "the threshold would give about {:.0} million edges, {} for each point, and the limit is {} \
+         million; choose a stricter one",
+        *edges as f64 / 1e6,
+        edges / points.max(&1),
+        crate::MOST_WITHIN_EDGES / 1_000_000
+    )]
+    TooManyWithin { edges: usize, points: usize },
+    #[error("the threshold is {threshold}, but with this metric it must be {expected}")]
+    BadThreshold { threshold: f64, expected: &'static str },
     #[error("paths need distances, but there is a similarity of {value}")]
     NotADistance { value: f64 },
     #[error("{0}")]

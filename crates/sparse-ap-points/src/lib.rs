@@ -1,4 +1,4 @@
-//! Feature vectors for sparse-ap: metrics, kNN graphs, clustering on all pairs, and k-center.
+//! Feature vectors for sparse-ap: metrics, kNN and threshold graphs, clustering on all pairs, and k-center.
 //!
 //! ```
 //! use sparse_ap_driver::Options;
@@ -26,7 +26,7 @@ pub use all_pairs::{MOST_EXACT_QUANTILE_POINTS, Pairs, assign, cluster_points};
 pub use error::Error;
 pub use kcenter::{Cover, Reach, kcenter, kcenter_graph};
 pub use metric::Metric;
-pub use neighbours::{Links, Neighbours, knn};
+pub use neighbours::{Links, MOST_WITHIN_EDGES, Neighbours, Within, knn, within};
 pub use points::{Points, Space};
 pub use silhouette::{Silhouette, silhouette};
 

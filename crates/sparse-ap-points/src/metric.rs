@@ -22,6 +22,42 @@ pub enum Metric {
 }
 
 impl Metric {
+    /// Whether its similarities are negated distances.
+    pub fn is_distance(self) -> bool {
+        !matches!(self, Self::Cosine | Self::Correlation)
+    }
+
+    /// The least similarity of two points within `threshold`, which is in the metric's own unit: a
+    /// largest distance, squared for [`SqEuclidean`](Self::SqEuclidean), or a least cosine or correlation.
+    pub fn least_similarity(self, threshold: f64) -> Result<f64, Error> {
+        let (range, least, expected) = if self.is_distance() {
+            (0.0..=f64::MAX, 0.0 - threshold, "a distance of 0 or more")
+        } else {
+            (-1.0..=1.0, threshold, "a similarity from -1 to 1")
+        };
+        range
+            .contains(&threshold)
+            .then_some(least)
+            .ok_or(Error::BadThreshold { threshold, expected })
+    }
+
+    /// Fails unless equal rows reach it.
+    pub(crate) fn check_least_similarity(self, threshold: f64) -> Result<(), Error> {
+        let expected = "at most the similarity of equal rows";
+        let is_reached = threshold <= self.similarity(0.0);
+        is_reached.then_some(()).ok_or(Error::BadThreshold { threshold, expected })
+    }
+
+    /// A separation that every pair with at least this similarity stays below, however it is rounded.
+    pub(crate) fn separation_beyond(self, similarity: f64) -> f64 {
+        let separation = match self {
+            Self::SqEuclidean | Self::Manhattan => -similarity,
+            Self::Euclidean => similarity * similarity,
+            Self::Cosine | Self::Correlation => 2.0 * (1.0 - similarity + f64::EPSILON),
+        };
+        separation * (1.0 + 4.0 * f64::from(f32::EPSILON)) + f64::MIN_POSITIVE
+    }
+
     /// What orders pairs as the metric does, nearest first: the sum of absolute differences for
     /// Manhattan, and otherwise of squared ones. For angles the vectors have length 1 by then.
     #[inline(always)]

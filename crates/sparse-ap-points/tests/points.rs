@@ -4,7 +4,8 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use sparse_ap_driver::{Options, Similarities, cluster};
 use sparse_ap_points::{
-    Links, Metric, Points, Reach, assign, cluster_points, kcenter, kcenter_graph, knn, silhouette,
+    Error, Links, Metric, Points, Reach, assign, cluster_points, kcenter, kcenter_graph, knn,
+    silhouette, within,
 };
 
 const METRICS: [Metric; 5] = [
@@ -217,4 +218,69 @@ fn the_silhouette_has_its_known_value() {
         (4.0 / 5.0 + 3.0 / 4.0) / 3.0
     ));
     assert_eq!(silhouette(&line, &[0, 0, 0], &Default::default()).unwrap(), None);
+}
+
+#[test]
+fn a_threshold_gives_exactly_the_pairs_within_it() {
+    let shapes = [(1, 3), (5, 3), (400, 3), (1400, 8), (300, 8), (250, 41)];
+    for (seed, (count, dimensions)) in (0..).zip(shapes) {
+        let wide = [(Metric::SqEuclidean, 1e9), (Metric::Manhattan, 1e7)];
+        for (metric, gap) in METRICS.into_iter().map(|metric| (metric, 3.0)).chain(wide) {
+            let mut rows = blobs(seed, count, dimensions, gap);
+            (0..count / 8).for_each(|i| rows[2 * i] = rows[count - 1 - i % 3].clone());
+            rows[count / 2][0] += 1e6;
+            let (points, all) = (points(&rows, metric), 0..count as u32);
+            let first = |row| rows.iter().position(|other| other == row).unwrap() as u32;
+            let originals: Vec<_> = rows.iter().map(first).collect();
+            // Each threshold is the similarity of some pair, which must then be an edge.
+            let values = descending(all.clone().map(|k| points.similarity(0, k)));
+            for least in [values[0], values[count / 12], values[count / 5]] {
+                let is_edge = |&(i, k, value): &(u32, u32, f64)| {
+                    let original = originals[k as usize];
+                    i != k && value >= least && (original == k || original == i)
+                };
+                let pairs = all.clone().flat_map(|i| all.clone().map(move |k| (i, k)));
+                let expected = pairs.map(|(i, k)| (i, k, points.similarity(i, k))).filter(is_edge);
+                let found = within(&points, least, &Default::default()).unwrap();
+                assert_eq!(found.originals, originals);
+                assert!(found.similarities.triples().eq(expected), "{metric:?} {seed} {least}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_threshold_is_in_the_unit_of_its_metric() {
+    let rows = [vec![3.0, 0.0], vec![0.0, 4.0], vec![-0.0, 4.0]];
+    for (metric, threshold, stricter) in [
+        (Metric::SqEuclidean, 25.0, 24.9),
+        (Metric::Euclidean, 5.0, 4.9),
+        (Metric::Manhattan, 7.0, 6.9),
+        (Metric::Cosine, 0.0, 0.1),
+    ] {
+        let edges = [threshold, stricter].map(|threshold| {
+            let least = metric.least_similarity(threshold).unwrap();
+            within(&points(&rows, metric), least, &Default::default()).unwrap().similarities.edges()
+        });
+        assert_eq!(edges, [5, 2], "{metric:?}");
+    }
+    for (metric, threshold) in
+        [(Metric::Euclidean, -1.0), (Metric::Cosine, 95.0), (Metric::Manhattan, f64::NAN)]
+    {
+        assert!(matches!(metric.least_similarity(threshold), Err(Error::BadThreshold { .. })));
+    }
+}
+
+#[test]
+fn too_many_edges_are_refused_but_copies_are_not() {
+    for dimensions in [2, 20] {
+        // Only points of one blob are near each other.
+        let spread = points(&blobs(1, 100_000, dimensions, 1e4), Metric::Euclidean);
+        let error = within(&spread, -5.0, &Default::default()).unwrap_err();
+        assert_eq!(error, Error::TooManyWithin { edges: 100_000 * 9_999, points: 100_000 });
+        let copies =
+            Points::new(vec![1.5; 100_000 * dimensions], dimensions, Metric::Cosine, false);
+        let found = within(&copies.unwrap(), 1.0, &Default::default()).unwrap();
+        assert_eq!(found.similarities.edges(), 2 * 99_999);
+    }
 }

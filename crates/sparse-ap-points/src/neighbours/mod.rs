@@ -4,6 +4,7 @@ mod cells;
 mod panels;
 mod shortlist;
 mod tree;
+mod within;
 
 use rayon::prelude::*;
 use sparse_ap::{Cancel, InputOrder, NO_EXEMPLAR, Similarities};
@@ -12,6 +13,7 @@ use sparse_ap_driver::Error as RunError;
 use panels::{Frame, Panels, Query};
 use shortlist::Shortlist;
 use tree::Tree;
+pub use within::{MOST_WITHIN_EDGES, Within, within};
 
 use crate::error::{Error, check_cancel};
 use crate::metric::Metric;
@@ -82,6 +84,20 @@ pub fn knn(
     Ok(Neighbours { similarities, recall })
 }
 
+/// A tree rules out little until it has several levels for each dimension.
+fn suits_tree(dimensions: usize, members: usize) -> bool {
+    dimensions <= 4 || dimensions <= MOST_TREE_DIMENSIONS && members >= 16 << (dimensions / 2 + 2)
+}
+
+/// What a search hands one query's candidates to.
+trait Collector {
+    /// A point that is not nearer than this is not needed.
+    fn limit(&self) -> f64;
+
+    /// The point's separation lies from `low` to `high`, and `exact` gives that of any point offered.
+    fn offer(&mut self, point: u32, low: f64, high: f64, exact: impl Fn(u32) -> f64);
+}
+
 /// A search for the `count` nearest of some `members` of `points`. No point finds itself.
 pub(crate) struct Lookup<'a> {
     pub points: &'a Points,
@@ -97,10 +113,7 @@ impl Lookup<'_> {
         let Self { points, members, queries, cancel, .. } = *self;
         let (count, dimensions) = (self.count.min(members.len()).max(1), points.space().dimensions);
         let list = |i: u32| Shortlist::new(count, std::ptr::eq(points, queries).then_some(i));
-        // A tree rules out little until it has several levels for each dimension.
-        if dimensions > MOST_TREE_DIMENSIONS
-            || dimensions > 4 && members.len() < 16 << (dimensions / 2 + 2)
-        {
+        if !suits_tree(dimensions, members.len()) {
             let frame = Frame::new(points, queries);
             let panels = Panels::new(points, &frame, members.into())?;
             return Lists::gather(wanted, Panels::batch(dimensions), count, cancel, |batch| {

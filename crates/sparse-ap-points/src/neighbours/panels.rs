@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 use rayon::prelude::*;
 
+use super::Collector;
 use super::shortlist::Shortlist;
 use crate::metric::Metric;
 use crate::points::Points;
@@ -74,20 +75,22 @@ impl Frame {
 }
 
 /// A vector that is looking for neighbours.
-pub(super) struct Query<'a> {
+pub(super) struct Query<'a, C = Shortlist> {
     row: &'a [f64],
     coordinates: Vec<f32>,
     size: f32,
-    pub list: Shortlist,
+    pub list: C,
 }
 
-impl<'a> Query<'a> {
-    pub fn new(frame: &Frame, row: &'a [f64], list: Shortlist) -> Self {
+impl<'a, C> Query<'a, C> {
+    pub fn new(frame: &Frame, row: &'a [f64], list: C) -> Self {
         let mut coordinates = vec![0.0; row.len()];
         let size = frame.convert(row, |j, x| coordinates[j] = x);
         Self { row, coordinates, size, list }
     }
+}
 
+impl Query<'_> {
     pub fn finish(self, points: &Points) -> Vec<(u32, f64)> {
         self.list.finish(|k| points.space().metric.separation(self.row, points.row(k)))
     }
@@ -131,10 +134,19 @@ impl<'a> Panels<'a> {
 
     /// Offers every member to every query.
     pub fn scan(&self, queries: &mut [&mut Query<'_>]) {
+        self.scan_first(self.members.len(), queries);
+    }
+
+    /// Offers the first `count` members, and the rest of their last panel.
+    pub fn scan_first<C: Collector>(&self, count: usize, queries: &mut [&mut Query<'_, C>]) {
         for queries in queries.chunks_mut(Self::batch(self.frame.centre.len())) {
             match self.frame.is_manhattan {
-                true => dispatch!(Level::new(), simd => self.scan_with::<_, true>(simd, queries)),
-                false => dispatch!(Level::new(), simd => self.scan_with::<_, false>(simd, queries)),
+                true => {
+                    dispatch!(Level::new(), simd => self.scan_with::<_, true>(simd, count, queries))
+                }
+                false => {
+                    dispatch!(Level::new(), simd => self.scan_with::<_, false>(simd, count, queries))
+                }
             }
         }
     }
@@ -143,11 +155,13 @@ impl<'a> Panels<'a> {
     fn scan_with<S: Simd, const IS_MANHATTAN: bool>(
         &self,
         simd: S,
-        queries: &mut [&mut Query<'_>],
+        count: usize,
+        queries: &mut [&mut Query<'_, impl Collector>],
     ) {
         let (error, unit) = (self.frame.error(), self.frame.unit());
+        let sizes = &self.sizes[..count.div_ceil(WIDTH)];
         for (place, (panel, sizes)) in
-            self.coordinates.chunks(self.frame.centre.len()).zip(&self.sizes).enumerate()
+            self.coordinates.chunks(self.frame.centre.len()).zip(sizes).enumerate()
         {
             let sizes = f32x16::load_array_ref(simd, sizes);
             for queries in queries.chunks_mut(HEIGHT) {
@@ -159,7 +173,7 @@ impl<'a> Panels<'a> {
                     let margin = both * error + 1e-30;
                     let low =
                         if IS_MANHATTAN { sum + both * 0.0 } else { both - sum - sum } - margin;
-                    let mut nearer = low.simd_lt((query.list.limit * unit) as f32).to_bitmask();
+                    let mut nearer = low.simd_lt((query.list.limit() * unit) as f32).to_bitmask();
                     while nearer != 0 {
                         let lane = nearer.trailing_zeros() as usize;
                         let (low, high) = (

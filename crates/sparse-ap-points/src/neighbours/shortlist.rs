@@ -1,5 +1,7 @@
 //! One query's nearest points so far.
 
+use super::Collector;
+
 /// A point whose separation from the query is known to lie between two values.
 #[derive(Clone, Copy)]
 struct Entry {
@@ -27,17 +29,6 @@ impl Shortlist {
             skipped,
             next_thinning: count,
             limit: f64::INFINITY,
-        }
-    }
-
-    /// `exact` gives a point's true separation, in case the bounds cannot tell the entries apart.
-    #[inline]
-    pub fn offer(&mut self, point: u32, low: f64, high: f64, exact: impl Fn(u32) -> f64) {
-        if low < self.limit && Some(point) != self.skipped {
-            self.entries.push(Entry { low, high, point });
-            if self.entries.len() >= self.next_thinning {
-                self.thin(exact);
-            }
         }
     }
 
@@ -80,5 +71,22 @@ impl Shortlist {
         }
         self.resolve(exact);
         self.entries.iter().map(|entry| (entry.point, entry.low)).collect()
+    }
+}
+
+impl Collector for Shortlist {
+    #[inline]
+    fn limit(&self) -> f64 {
+        self.limit
+    }
+
+    #[inline]
+    fn offer(&mut self, point: u32, low: f64, high: f64, exact: impl Fn(u32) -> f64) {
+        if low < self.limit && Some(point) != self.skipped {
+            self.entries.push(Entry { low, high, point });
+            if self.entries.len() >= self.next_thinning {
+                self.thin(exact);
+            }
+        }
     }
 }

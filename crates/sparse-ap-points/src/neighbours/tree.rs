@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 use rayon::prelude::*;
 
-use super::shortlist::Shortlist;
+use super::Collector;
 use crate::metric::Metric;
 use crate::points::Points;
 
@@ -47,7 +47,7 @@ impl Tree {
         Self { metric, dimensions, order, splits, coordinates }
     }
 
-    pub fn search(&self, query: &[f64], list: &mut Shortlist) {
+    pub fn search(&self, query: &[f64], list: &mut impl Collector) {
         self.descend(
             query,
             0..self.splits.len(),
@@ -64,7 +64,7 @@ impl Tree {
         leaves: std::ops::Range<usize>,
         gap: f64,
         gaps: &mut [f64],
-        list: &mut Shortlist,
+        list: &mut impl Collector,
     ) {
         if leaves.len() <= 1 {
             return leaves.for_each(
@@ -79,7 +79,7 @@ impl Tree {
         for side in [near, 1 - near] {
             gaps[dimension] = self.metric.term(beyond[side].max(0.0)).max(before);
             let gap = gap + (gaps[dimension] - before);
-            if gap < list.limit {
+            if gap < list.limit() {
                 self.descend(query, sides[side].clone(), gap, gaps, list);
             }
         }
@@ -87,7 +87,7 @@ impl Tree {
     }
 
     #[inline(always)]
-    fn scan<S: Simd>(&self, simd: S, query: &[f64], leaf: usize, list: &mut Shortlist) {
+    fn scan<S: Simd>(&self, simd: S, query: &[f64], leaf: usize, list: &mut impl Collector) {
         let mut sums = [f64x8::splat(simd, 0.0); LEAF / LANES];
         for (&own, theirs) in query.iter().zip(&self.coordinates[leaf * self.dimensions..]) {
             for (sum, theirs) in sums.iter_mut().zip(theirs.as_chunks().0) {
@@ -101,7 +101,7 @@ impl Tree {
         }
         let mut nearer = 0;
         for (part, sum) in sums.iter().enumerate() {
-            nearer |= sum.simd_lt(list.limit).to_bitmask() << (part * LANES);
+            nearer |= sum.simd_lt(list.limit()).to_bitmask() << (part * LANES);
         }
         while nearer != 0 {
             let place = nearer.trailing_zeros() as usize;

@@ -1,0 +1,245 @@
+//! All pairs of points within a threshold of each other.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use rayon::prelude::*;
+use sparse_ap::memory::zeroed;
+use sparse_ap::noise::{mixed, uniform};
+use sparse_ap::{Cancel, Edges, InputOrder, Similarities};
+
+use super::panels::{Frame, Panels, Query};
+use super::tree::Tree;
+use super::{Collector, suits_tree};
+use crate::error::{Error, check_cancel};
+use crate::points::Points;
+
+/// The most edges that a threshold may give. Clustering them takes about 20 GB.
+pub const MOST_WITHIN_EDGES: usize = 500_000_000;
+/// The edges are estimated from this many points' neighbours, which are counted in rounds.
+const SAMPLE: usize = 768;
+const ROUND: usize = 96;
+
+/// The graph of a threshold.
+#[derive(Clone, Debug)]
+pub struct Within {
+    /// The edges, with the metric's own values.
+    pub similarities: Similarities,
+    /// For each point, the first point with the same row: itself, unless it is a copy.
+    pub originals: Vec<u32>,
+}
+
+/// Links all pairs whose similarity is at least `least_similarity`, by an exact search.
+///
+/// Equal rows would make a clique, so only the first of them, their *original*, is searched for.
+/// A *copy* has an edge to its original and one back, at the similarity of equal rows, and also
+/// the original's edges to other originals. No other point has an edge to a copy.
+///
+/// More than [`MOST_WITHIN_EDGES`] are refused, mostly on a sample and before the search.
+pub fn within(points: &Points, least_similarity: f64, cancel: &Cancel) -> Result<Within, Error> {
+    let (metric, dimensions) = (points.space().metric, points.space().dimensions);
+    metric.check_least_similarity(least_similarity)?;
+    let originals = originals(points);
+    let members: Vec<_> =
+        (0..).zip(&originals).filter(|&(i, &first)| i == first).map(|(i, _)| i).collect();
+    let frame;
+    let index = if suits_tree(dimensions, members.len()) {
+        Index::Tree(Tree::new(points, members))
+    } else {
+        frame = Frame::new(points, points);
+        Index::Panels(&frame, Panels::new(points, &frame, members)?)
+    };
+    let limit = metric.separation_beyond(least_similarity);
+    let search = Search { points, index, least_similarity, limit, cancel };
+    search.check_sample(&originals)?;
+    let mut similarities = search.edges_to_earlier()?.mirrored()?;
+    if search.index.members().len() < points.count() {
+        similarities = with_copies(&similarities, &originals, metric.similarity(0.0))?;
+    }
+    Ok(Within { similarities, originals })
+}
+
+fn originals(points: &Points) -> Vec<u32> {
+    // Adding 0 makes the two zeros one.
+    let bits = |i: u32| points.row(i).iter().map(|x| (x + 0.0).to_bits());
+    let all = (0..points.count() as u32).into_par_iter().with_min_len(256);
+    let mut keyed: Vec<_> = all.map(|i| (bits(i).fold(0, mixed), i)).collect();
+    keyed.par_sort_unstable();
+    let mut originals = vec![0; points.count()];
+    let mut firsts = Vec::new();
+    for alike in keyed.chunk_by(|a, b| a.0 == b.0) {
+        firsts.clear();
+        for &(_, i) in alike {
+            let first = firsts.iter().copied().find(|&k| points.row(k) == points.row(i));
+            originals[i as usize] = first.unwrap_or(i);
+            firsts.extend(first.is_none().then_some(i));
+        }
+    }
+    originals
+}
+
+/// The originals, arranged for searching.
+enum Index<'a> {
+    Tree(Tree),
+    Panels(&'a Frame, Panels<'a>),
+}
+
+impl Index<'_> {
+    /// In the order in which they are best searched for.
+    fn members(&self) -> &[u32] {
+        match self {
+            Self::Tree(tree) => &tree.order,
+            Self::Panels(_, panels) => &panels.members,
+        }
+    }
+}
+
+struct Search<'a> {
+    points: &'a Points,
+    index: Index<'a>,
+    least_similarity: f64,
+    /// No pair with this separation or more reaches the threshold.
+    limit: f64,
+    cancel: &'a Cancel,
+}
+
+impl Search<'_> {
+    /// Gives each query a collector, which is offered at least the originals before the point `end`.
+    fn collect<C: Collector>(&self, queries: &[u32], end: u32, new: impl Fn(u32) -> C) -> Vec<C> {
+        let row = |i: u32| self.points.row(i);
+        match &self.index {
+            Index::Tree(tree) => {
+                let mut lists: Vec<_> = queries.iter().map(|&i| new(i)).collect();
+                queries.iter().zip(&mut lists).for_each(|(&i, list)| tree.search(row(i), list));
+                lists
+            }
+            Index::Panels(frame, panels) => {
+                let mut batch: Vec<_> =
+                    queries.iter().map(|&i| Query::new(frame, row(i), new(i))).collect();
+                let count = panels.members.partition_point(|&k| k < end);
+                panels.scan_first(count, &mut batch.iter_mut().collect::<Vec<_>>());
+                batch.into_iter().map(|query| query.list).collect()
+            }
+        }
+    }
+
+    /// Fails if a sample of the points has too many neighbours.
+    fn check_sample(&self, originals: &[u32]) -> Result<(), Error> {
+        let points = originals.len();
+        if points * self.index.members().len() <= MOST_WITHIN_EDGES {
+            return Ok(());
+        }
+        let draw = |place| originals[(uniform(0, place as u64) * points as f64) as usize];
+        let (sample, mut found): (Vec<_>, _) = ((0..SAMPLE).map(draw).collect(), 0);
+        for (rounds, queries) in (1..).zip(sample.chunks(ROUND)) {
+            let tallies = queries.par_chunks(ROUND / 4).flat_map_iter(|queries| {
+                self.collect(queries, u32::MAX, |_| Tally { limit: self.limit, count: 0 })
+            });
+            // Each finds itself too.
+            found += tallies.map(|tally| tally.count.saturating_sub(1)).sum::<usize>();
+            check_cancel(self.cancel)?;
+            let scaled = |sampled: usize| (found as f64 / sampled as f64 * points as f64) as usize;
+            // Later rounds can only add to what was found.
+            if scaled(SAMPLE) > MOST_WITHIN_EDGES {
+                return Err(Error::TooManyWithin { edges: scaled(rounds * ROUND), points });
+            }
+        }
+        Ok(())
+    }
+
+    /// Each pair of originals once, which halves the products of the panels.
+    fn edges_to_earlier(&self) -> Result<Similarities, Error> {
+        let (members, points) = (self.index.members(), self.points.count());
+        let (searched, pairs) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let search = |queries: &[u32]| {
+            let end = queries.iter().copied().max().unwrap_or(0);
+            let ball = |centre| Ball { search: self, centre, found: Vec::new() };
+            let balls = self.collect(queries, end, ball);
+            let found: Vec<_> = balls.iter().map(|ball| &ball.found[..]).collect();
+            let found = found.concat();
+            // A sample can miss a small and very dense region.
+            let searched = searched.fetch_add(queries.len(), Relaxed) + queries.len();
+            let edges = 2 * (pairs.fetch_add(found.len(), Relaxed) + found.len());
+            if edges > MOST_WITHIN_EDGES {
+                let edges = (edges as f64 / searched as f64 * members.len() as f64) as usize;
+                return Err(Error::TooManyWithin { edges, points });
+            }
+            check_cancel(self.cancel)?;
+            Ok(found)
+        };
+        let batches = members.par_chunks(Panels::batch(self.points.space().dimensions));
+        let found = batches.with_max_len(1).map(search).collect::<Result<Vec<_>, Error>>()?;
+        let mut edges = Edges::default();
+        edges.reserve(pairs.into_inner())?;
+        found.into_iter().flatten().for_each(|(i, k, similarity)| edges.push(i, k, similarity));
+        Ok(Similarities::from_edges(points, edges, InputOrder::Forget)?)
+    }
+}
+
+/// Counts the points within a separation.
+struct Tally {
+    limit: f64,
+    count: usize,
+}
+
+impl Collector for Tally {
+    fn limit(&self) -> f64 {
+        self.limit
+    }
+
+    fn offer(&mut self, point: u32, _: f64, high: f64, exact: impl Fn(u32) -> f64) {
+        self.count += usize::from(high < self.limit || exact(point) < self.limit);
+    }
+}
+
+/// Keeps a point's edges to earlier ones.
+struct Ball<'a> {
+    search: &'a Search<'a>,
+    centre: u32,
+    found: Vec<(u32, u32, f64)>,
+}
+
+impl Collector for Ball<'_> {
+    #[inline]
+    fn limit(&self) -> f64 {
+        self.search.limit
+    }
+
+    #[inline]
+    fn offer(&mut self, point: u32, _: f64, _: f64, _: impl Fn(u32) -> f64) {
+        if point < self.centre {
+            // The tree rounds in its own way, and a pair must have one value everywhere.
+            let similarity = self.search.points.similarity(self.centre, point);
+            if similarity >= self.search.least_similarity {
+                self.found.push((self.centre, point, similarity));
+            }
+        }
+    }
+}
+
+/// Adds the edges of the copies to the `graph` of the originals.
+fn with_copies(graph: &Similarities, originals: &[u32], equal: f64) -> Result<Similarities, Error> {
+    let points = originals.len();
+    let pairs = || (0u32..).zip(originals.iter().copied());
+    let links = || pairs().filter(|(i, first)| i != first).flat_map(|(i, k)| [(i, k), (k, i)]);
+    let mut ends: Vec<_> = originals.iter().map(|&k| graph.row(k as usize).0.len()).collect();
+    links().for_each(|(i, _)| ends[i as usize] += 1);
+    let mut edges = 0;
+    for end in &mut ends {
+        (*end, edges) = (edges, edges + *end);
+    }
+    if edges > MOST_WITHIN_EDGES {
+        return Err(Error::TooManyWithin { edges, points });
+    }
+    let offsets = ends.iter().copied().chain([edges]).collect();
+    let (mut columns, mut values) = (zeroed(edges)?, zeroed(edges)?);
+    let mut append = |i: u32, (more, similarities): (&[u32], &[f64])| {
+        let end = &mut ends[i as usize];
+        columns[*end..][..more.len()].copy_from_slice(more);
+        values[*end..][..more.len()].copy_from_slice(similarities);
+        *end += more.len();
+    };
+    pairs().for_each(|(i, first)| append(i, graph.row(first as usize)));
+    links().for_each(|(i, k)| append(i, (&[k], &[equal])));
+    Ok(Similarities::from_rows(offsets, columns, values, InputOrder::Forget)?)
+}

@@ -162,8 +162,9 @@ fn faults_name_their_line_and_cause() {
 }
 
 #[test]
-fn a_quoted_text_may_end_in_a_line_break() {
-    assert_eq!(edges("x,y\n\"a, b\n\",y\nz,y\n").matches('>').count(), 6);
+fn a_quoted_text_may_hold_commas_and_line_breaks() {
+    assert_eq!(edges("x,y\n\"a, b\nc\",y\nz,y\n").matches('>').count(), 6);
+    assert_eq!(edges("x,y\n\"a,b\n\",y\nz,y\n").matches('>').count(), 6);
     assert!(edges("x,y\n\"a,b\nc,d\ne\",y\nz,y\n").contains("line 2: a quote opens"));
 }
 

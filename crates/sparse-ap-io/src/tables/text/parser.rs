@@ -91,6 +91,10 @@ impl Parser<'_> {
     /// Refuses a record of several lines, if each of those would be a sound row by itself.
     #[cold]
     fn check_quoted_lines(&self, text: &[u8]) -> Result<()> {
+        // Without numbers, any line of prose with a comma would pass for a row.
+        if self.request.numbers.is_empty() && memchr::memmem::find(text, b", ").is_some() {
+            return Ok(());
+        }
         let syntax = Syntax { has_quotes: false, ..self.dialect.syntax };
         let (mut lines, mut line) = (Records::new(text, syntax), Record::default());
         while lines.read(&mut line) {

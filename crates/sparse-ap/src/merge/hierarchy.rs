@@ -76,7 +76,8 @@ impl Merger<'_> {
     pub fn hierarchy(&self, grouping: Option<&Grouping>) -> Result<Hierarchy, Error> {
         let exemplars = self.clustering.exemplars();
         let clusters = Partition { labels: self.clustering.labels(), count: exemplars.len() };
-        let network = self.network.contracted(&clusters)?;
+        let labels = self.order.renumbered(&clusters.labels).0;
+        let network = self.network.contracted(&Partition { labels, count: clusters.count })?;
         let mut linkage = Linkage::new(&network);
         let components = clusters.then(&network.components(|_, _| true));
         let bridges: Vec<_> = (self.similarity.filter(|_| components.count > 1))

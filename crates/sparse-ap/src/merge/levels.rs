@@ -8,10 +8,11 @@ use super::refine::Refiner;
 use crate::cancel::Cancel;
 use crate::error::Error;
 
-/// Between halvings, a level with more edges than this is refined only while it is one of the
-/// highest few. Its nodes are then too small to change which groups merge.
-const MOST_EDGES_ALWAYS_REFINED: usize = 1 << 20;
+/// Between halvings of a large network, only the highest few levels are refined. The nodes below are
+/// too small to change which groups merge.
 const LEVELS_ALWAYS_REFINED: usize = 2;
+/// Levels with fewer edge ends cost so little that they are refined too.
+const SMALL: usize = 1 << 19;
 
 /// How one halving goes.
 #[derive(Clone, Copy, Debug)]
@@ -88,9 +89,11 @@ impl Levels {
     }
 
     fn lowest_to_refine(&self) -> usize {
-        let lower = self.parents.len().saturating_sub(LEVELS_ALWAYS_REFINED);
-        let edges = self.networks[..lower].iter().map(|network| network.rows.columns.len());
-        edges.take_while(|&edges| edges > MOST_EDGES_ALWAYS_REFINED).count()
+        if !self.networks[0].is_large() {
+            return 0;
+        }
+        let lower = &self.networks[..self.parents.len().saturating_sub(LEVELS_ALWAYS_REFINED)];
+        lower.iter().take_while(|network| network.rows.columns.len() >= SMALL).count()
     }
 
     /// Moves nodes between the groups, from the highest level down to the `lowest`. Returns the last

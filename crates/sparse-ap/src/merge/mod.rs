@@ -25,6 +25,7 @@ use crate::cancel::Cancel;
 use crate::clustering::Clustering;
 use crate::error::{Error, check_length};
 use crate::groups::Groups;
+use crate::order::{Order, Renumbered};
 use crate::similarities::Similarities;
 use levels::Levels;
 use network::{Network, Partition};
@@ -97,6 +98,8 @@ type Similarity<'a> = &'a (dyn Fn(u32, u32) -> f64 + Sync);
 /// A clustering with the edges along which it merges. No scale or shift of them changes a result.
 pub struct Merger<'a> {
     network: Arc<Network>,
+    /// Of the network's nodes. It keeps neighbours close in memory.
+    order: Order,
     clustering: &'a Clustering,
     /// The clusters; or, where some reach further than an edge and may span a gap, small parts of them.
     pieces: Partition,
@@ -109,16 +112,25 @@ impl<'a> Merger<'a> {
     pub fn new(similarities: &Similarities, clustering: &'a Clustering) -> Result<Self, Error> {
         let exemplars = clustering.assignment();
         check_length("assigned points", similarities.points(), exemplars.len())?;
-        let network = Network::new(similarities)?;
+        let order = Order::breadth_first(similarities.rows())?;
+        let network = Network::new(similarities, &order)?;
         let is_linked = |i: usize| {
             exemplars[i] == i as u32 || similarities.get(i as u32, exemplars[i]).is_some()
         };
+        let leaders = order.renumbered(exemplars).0;
         let pieces = match similarities.rows().par_rows().all(is_linked) {
-            true => Partition::numbered(exemplars.iter().copied(), exemplars.len()),
-            false => network.closest_within(exemplars),
+            true => Partition::numbered(leaders.into_iter(), exemplars.len()),
+            false => network.closest_within(&leaders),
         };
         let unevenness = suggested::unevenness(similarities);
-        Ok(Self { network: network.into(), clustering, pieces, unevenness, similarity: None })
+        Ok(Self {
+            network: network.into(),
+            order,
+            clustering,
+            pieces,
+            unevenness,
+            similarity: None,
+        })
     }
 
     /// For a graph that holds only the nearest of all pairs: what it leaves apart is joined by the
@@ -131,14 +143,19 @@ impl<'a> Merger<'a> {
     /// components or has [fragments](Grouping::fragments), and fewer if it has fewer clusters.
     pub fn groups(&self, count: GroupCount, cancel: &Cancel) -> Result<Option<Grouping>, Error> {
         let levels = Levels::new(self.network.clone(), self.pieces.clone())?;
+        let restored = |Partition { labels, count }| Partition {
+            labels: self.order.restored(&Renumbered(labels)),
+            count,
+        };
         let grouping = match count {
             GroupCount::Auto => {
-                Grouping::new(&suggested::groups(levels, self.unevenness, cancel)?, 0)
+                Grouping::new(&restored(suggested::groups(levels, self.unevenness, cancel)?), 0)
             }
             GroupCount::Given(wanted) => {
                 let wanted = wanted.get().min(self.clustering.exemplars().len());
                 let smallest = self.network.len().div_ceil(wanted * counted::FRAGMENT) as u32;
                 let (groups, fragments) = counted::groups(levels, wanted, smallest, cancel)?;
+                let groups = restored(groups);
                 match self.similarity.filter(|_| groups.count > wanted) {
                     Some(similarity) => {
                         Grouping::new(&self.bridged(&groups, wanted, smallest, similarity), 0)

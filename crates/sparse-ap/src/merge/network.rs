@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use crate::error::Error;
 use crate::groups::Groups;
 use crate::noise::uniform;
+use crate::order::{Order, prefetch_rows};
 use crate::rows::Rows;
 use crate::similarities::Similarities;
 
@@ -12,6 +13,8 @@ use crate::similarities::Similarities;
 pub(super) const HEAVIEST: usize = 256;
 /// Similarities that are sorted to find the ranks.
 const SAMPLE: usize = 1 << 15;
+/// With more edge ends, a network is refined sparingly: a pass takes a tenth of a second.
+const LARGE: usize = 1 << 22;
 /// Edges per parallel task: enough to hide the cost of handing it to a thread.
 const GRAIN: usize = 1 << 15;
 
@@ -59,16 +62,24 @@ pub(super) struct Network {
 
 impl Network {
     /// An edge weighs as much as its similarity's rank among all, which no scale or shift changes.
-    /// Edges through thin regions are long, so groups part there.
-    pub fn new(similarities: &Similarities) -> Result<Self, Error> {
+    /// Edges through thin regions are long, so groups part there. The nodes are in the given `order`.
+    pub fn new(similarities: &Similarities, order: &Order) -> Result<Self, Error> {
         let input = similarities.rows();
         let steps = quantiles(input.values);
-        let rank = |value: f64| (1 + steps.partition_point(|&step| step <= value)) as f32;
-        let rows = Rows::grouped(input.len(), &input.tasks(), |range| {
-            input.triples(range).flat_map(|(i, k, value)| {
-                let weight = rank(value);
-                [(i, k, weight), (k, i, weight)]
-            })
+        let lengths = order.originals.iter().map(|&i| input.span(i as usize).len());
+        let mut ranked = Rows::<u8>::with_lengths(lengths)?;
+        ranked.edit_rows(|(), node, columns, ranks| {
+            prefetch_rows(input, &order.originals[node..], true);
+            let edges = input.entries(order.originals[node] as usize);
+            for ((column, rank), (k, value)) in columns.iter_mut().zip(ranks).zip(edges) {
+                *column = order.numbers[k as usize];
+                *rank = steps.partition_point(|&step| step <= value) as u8;
+            }
+        });
+        let ranked = ranked.view();
+        let rows = Rows::grouped(ranked.len(), &ranked.tasks(), |range| {
+            let edges = ranked.triples(range).map(|(i, k, rank)| (i, k, 1.0 + f32::from(rank)));
+            edges.flat_map(|(i, k, weight)| [(i, k, weight), (k, i, weight)])
         })?;
         let view = rows.view();
         let mass = |i| {
@@ -81,6 +92,10 @@ impl Network {
 
     pub fn len(&self) -> usize {
         self.masses.len()
+    }
+
+    pub fn is_large(&self) -> bool {
+        self.rows.columns.len() > LARGE
     }
 
     /// Of all nodes, and at least 1.
@@ -206,20 +221,22 @@ impl Partition {
 /// Positive weights added up by key, at a cost in proportion to the keys in use.
 pub(super) struct Sums {
     sums: Vec<f64>,
+    /// The first `len` are in use.
     keys: Vec<u32>,
+    len: usize,
 }
 
 impl Sums {
     pub fn new(keys: usize) -> Self {
-        Self { sums: vec![0.0; keys], keys: Vec::new() }
+        Self { sums: vec![0.0; keys], keys: vec![0; keys + 1], len: 0 }
     }
 
     #[inline]
     pub fn add(&mut self, key: u32, weight: f64) {
         let sum = &mut self.sums[key as usize];
-        if *sum == 0.0 {
-            self.keys.push(key);
-        }
+        // Writing every key, and moving on only for a new one, spares a branch.
+        self.keys[self.len] = key;
+        self.len += usize::from(*sum == 0.0);
         *sum += weight;
     }
 
@@ -228,10 +245,12 @@ impl Sums {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (u32, f64)> + '_ {
-        self.keys.iter().map(|&key| (key, self.get(key)))
+        self.keys[..self.len].iter().map(|&key| (key, self.get(key)))
     }
 
     pub fn clear(&mut self) {
-        self.keys.drain(..).for_each(|key| self.sums[key as usize] = 0.0);
+        self.keys[..std::mem::take(&mut self.len)]
+            .iter()
+            .for_each(|&key| self.sums[key as usize] = 0.0);
     }
 }

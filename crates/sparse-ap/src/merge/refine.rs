@@ -6,6 +6,8 @@ use super::network::{Mass, Network, Partition, Sums};
 
 /// Later rounds move only a few nodes, along a creeping border.
 const MOST_ROUNDS: usize = 10;
+/// On a large network they cost more than all the rest, and change no group by much.
+const MOST_ROUNDS_IF_LARGE: usize = 2;
 /// A gain below this share of a node's volume may be a rounding error.
 const LEAST_GAIN: f64 = 1e-6;
 
@@ -30,7 +32,8 @@ impl Refiner<'_> {
         let mut sums = Sums::new(count);
         let mut active: Vec<_> = (0..network.len() as u32).collect();
         let mut is_active = vec![false; network.len()];
-        for round in 0..MOST_ROUNDS {
+        let rounds = if network.is_large() { MOST_ROUNDS_IF_LARGE } else { MOST_ROUNDS };
+        for round in 0..rounds {
             // Most nodes stay, which threads can find out. The others are asked again, in order.
             let willing: Vec<_> = active
                 .par_iter()

@@ -18,6 +18,8 @@ const LONGEST_LIFE: f64 = 2.5;
 const TRUNK: f64 = 0.8;
 /// Of two equally clear readings the finer one wins, by this power of the volumes.
 const FINENESS: f64 = 0.05;
+/// A whole component counts this much more, so that chance gaps cut fewer thin shapes.
+const COMPONENT: f64 = 1.05;
 /// What a clique of the heaviest edges is worth, beside 1 for a group with a clear gap around it.
 /// With less, protein complexes run together; with more, sparse communities fall apart.
 const CLIQUE: f64 = 24.0;
@@ -98,7 +100,8 @@ fn worth(node: &Node, total: f64, unevenness: f64) -> f64 {
     let (retention, share) = (node.mass.retention(), volume.max(1.0) / total);
     // Nothing surrounds a group of nearly all points, so its lifetime says little.
     let prior = (1.0 - share.powi(4)) / share.powf(FINENESS);
-    let apart = node.life / LONGEST_LIFE * retention.powi(3) * prior;
+    let whole = if node.parent.is_none() { COMPONENT } else { 1.0 };
+    let apart = whole * node.life / LONGEST_LIFE * retention.powi(3) * prior;
     let pairs = f64::from(points) * f64::from(points.max(2) - 1);
     let density = inner / (2 * HEAVIEST) as f64 / pairs.max(1.0);
     volume * (apart + CLIQUE * unevenness * density * retention.powi(2))

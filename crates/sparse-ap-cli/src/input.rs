@@ -8,7 +8,7 @@ use sparse_ap_io::{
     Condition, FeatureOptions, GraphOptions, IdList, Needs, Sense, Shape, TextOptions,
 };
 use sparse_ap_job::Input;
-use sparse_ap_job::{Error, NeighbourGraph, PointOptions, Purpose, Reading, Result};
+use sparse_ap_job::{Error, NeighbourGraph, PathOptions, PointOptions, Purpose, Reading, Result};
 use sparse_ap_points::Links;
 use sparse_ap_points::Metric;
 
@@ -62,6 +62,12 @@ pub struct InputArgs {
     /// Each edge runs both ways
     #[arg(long)]
     undirected: bool,
+    /// The graph stands for all pairs: two points are as far apart as the shortest path between them
+    #[arg(long = "paths")]
+    pub follows_paths: bool,
+    /// The values are squared distances, so their roots add up along a path
+    #[arg(long, requires = "follows_paths", conflicts_with = "points")]
+    squared: bool,
     /// Ids are positions, and there are N points
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     size: Option<u32>,
@@ -223,7 +229,24 @@ impl InputArgs {
         }
     }
 
+    /// For the commands that have no use for paths.
+    pub fn refuse_paths(&self) -> Result<()> {
+        if self.follows_paths {
+            return Err(Error::usage("--paths is for cluster, sweep, compare, kcenter and info"));
+        }
+        Ok(())
+    }
+
     pub fn read(&self, purpose: Purpose) -> Result<Input> {
+        if !self.follows_paths {
+            return self.read_as_given(purpose);
+        }
+        let is_directed = self.directed || matches!(self.links, Some(LinkKind::Directed));
+        let options = PathOptions { are_squared: self.squared, is_directed };
+        self.read_as_given(Purpose::Covering)?.along_paths(options)
+    }
+
+    fn read_as_given(&self, purpose: Purpose) -> Result<Input> {
         if self.points {
             return self.read_points();
         } else if self.id_column.is_some()

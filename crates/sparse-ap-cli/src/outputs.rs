@@ -37,6 +37,7 @@ pub enum Product {
     Details,
     DetailsIdx,
     Centres,
+    Groups,
     Model,
     Linkage,
     Newick,
@@ -59,7 +60,7 @@ impl Product {
     fn formats(self) -> (&'static str, &'static [&'static str]) {
         const TABLE: &[&str] = &["tsv", "csv", "json", "parquet", "mat"];
         match self {
-            Self::Table | Self::Names | Self::Centres => ("a table", TABLE),
+            Self::Table | Self::Names | Self::Centres | Self::Groups => ("a table", TABLE),
             Self::Graph => {
                 ("a graph", &["sap", "tsv", "csv", "json", "parquet", "mtx", "npz", "npy", "mat"])
             }

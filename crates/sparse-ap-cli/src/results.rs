@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use serde_json::json;
-use sparse_ap::Grouping;
+use sparse_ap::{Cancel, Grouping};
 use sparse_ap_driver::Preset;
-use sparse_ap_io::{Model, number_text};
+use sparse_ap_io::{Cells, Model, Sheet, number_text};
 use sparse_ap_io::{write_details, write_details_idx, write_linkage, write_newick};
 use sparse_ap_job::{Error, Job, Result, Run};
 use sparse_ap_report::Figure;
@@ -79,6 +79,17 @@ pub fn write_tables(run: &Run, outputs: &mut Outputs) -> Result<()> {
             .iter()
             .map(|&k| (input.names.get(k).into_owned(), points.row(k).to_vec()));
         Model::new(points.space().clone(), input.features.clone(), exemplars).write(output)?;
+    }
+    let escape = outputs.escape;
+    if let (Some(output), Some(groups)) = (outputs.get(Product::Groups), &run.groups) {
+        let centres = input.data.centres(groups.labels(), &Cancel::default())?;
+        let columns = vec![
+            ("group", Cells::Counts((0..centres.len() as u32).collect())),
+            ("exemplar", Cells::Names(&input.names, centres.into())),
+            ("size", Cells::Counts(groups.sizes().iter().map(|&size| size as u32).collect())),
+        ];
+        output
+            .write_with(|extension, writer| Sheet { columns }.write(extension, escape, writer))?;
     }
     if let (Some(output), Some(hierarchy)) = (outputs.get(Product::Linkage), &run.hierarchy) {
         write_linkage(hierarchy, output)?;

@@ -25,7 +25,18 @@ pub trait AllPairs: Sync {
     /// The number of points.
     fn points(&self) -> usize;
 
-    /// Each point's edges to its `count` most similar candidates, other than itself.
+    /// Where some pairs have no similarity: points that between them can lead all the others.
+    fn roots(&self) -> &[u32] {
+        &[]
+    }
+
+    /// Whether each answer takes so long that only the rounds which gain most are worth it.
+    fn is_costly(&self) -> bool {
+        false
+    }
+
+    /// Each point's edges to its `count` most similar candidates, other than itself. All but the
+    /// most similar may be stood in for by other near ones.
     fn nearest(&self, is_candidate: &[bool], count: usize) -> Result<Similarities, Error>;
 
     /// Marks one member of each cluster that would lead it at least as well as its exemplar does.
@@ -52,13 +63,22 @@ impl AllPairs for Similarities {
 const CLUSTERS_IN_REACH: (f64, f64) = (1.1, 2.4);
 /// Edges per point in a narrow round.
 const NARROW: usize = 12;
-const MOST_NARROW_ROUNDS: usize = 6;
-/// The most wide rounds, for each level of effort.
-const WIDE_ROUNDS: usize = 3;
+const AMPLE: Budget = Budget { narrow_rounds: 6, wide_rounds: 3, centrings: (2, 10) };
+/// On a million points, the steps that this leaves out gain under 1% together.
+const SPARING: Budget = Budget { narrow_rounds: 2, wide_rounds: 1, centrings: (1, 3) };
 /// A narrow round that lowers the shortfall by less has found about the right number of clusters.
 const LEAST_NARROW_PROGRESS: f64 = 0.1;
 /// A wide round that lowers it by less has drawn candidates that were no better than the last.
 const LEAST_WIDE_PROGRESS: f64 = 0.002;
+
+/// The most steps of each kind.
+struct Budget {
+    narrow_rounds: usize,
+    /// For each level of effort.
+    wide_rounds: usize,
+    /// Moves to the medoids: before each round, and at the end.
+    centrings: (usize, usize),
+}
 
 /// The most edges per point in a wide round.
 fn widest(points: usize, effort: usize) -> usize {
@@ -78,8 +98,11 @@ impl Run<'_> {
         let (points, settings) = (pairs.points(), self.settings);
         // Clusters multiply quickly from round to round, but merge slowly, so few are drawn at first.
         let drawn = || {
-            best(points, settings.clusters.unwrap_or(points.isqrt().div_ceil(2)), |i| {
-                uniform(!settings.seed, i as u64)
+            let mut leads = vec![0.0; points];
+            pairs.roots().iter().for_each(|&root| leads[root as usize] = 1.0);
+            let few = points.isqrt().div_ceil(2).max(pairs.roots().len());
+            best(points, settings.clusters.unwrap_or(few), |i| {
+                leads[i] + uniform(!settings.seed, i as u64)
             })
         };
         let (mut growth, mut is_exemplar) = match self.resumed(|_| true) {
@@ -88,13 +111,15 @@ impl Run<'_> {
             _ => (Growth::default(), start.map_or_else(drawn, Vec::from)),
         };
         check_length("stored exemplar flags", points, is_exemplar.len())?;
-        let most_wide_rounds = if start.is_some() { 1 } else { WIDE_ROUNDS * settings.effort };
+        let budget = if pairs.is_costly() && settings.effort == 1 { SPARING } else { AMPLE };
+        let most_wide_rounds =
+            if start.is_some() { 1 } else { budget.wide_rounds * settings.effort };
         while !growth.is_settled {
             let settings =
                 Settings { seed: mixed(settings.seed, growth.rounds as u64), ..settings };
             let width =
                 if growth.wide_rounds.is_some() { widest(points, settings.effort) } else { NARROW };
-            let assignment = self.centre(pairs, preferences, is_exemplar, 2)?;
+            let assignment = self.centre(pairs, preferences, is_exemplar, budget.centrings.0)?;
             let (graph, saw_everything) = candidate_graph(pairs, &assignment, width, settings)?;
             // Messages pass once, on the first graph that is wide enough to tell them much.
             let passes_messages = growth.wide_rounds == Some(0) && start.is_none();
@@ -112,7 +137,9 @@ impl Run<'_> {
                 growth.raise = found.raise;
             }
             match &mut growth.wide_rounds {
-                None if progress < LEAST_NARROW_PROGRESS || growth.rounds >= MOST_NARROW_ROUNDS => {
+                None if progress < LEAST_NARROW_PROGRESS
+                    || growth.rounds >= budget.narrow_rounds =>
+                {
                     growth.wide_rounds = Some(0)
                 }
                 None => {}
@@ -130,12 +157,12 @@ impl Run<'_> {
             let state = || Ok(State::Growing { growth, is_exemplar: is_exemplar.clone() });
             self.report_state(
                 Stage::Growing,
-                [growth.rounds, MOST_NARROW_ROUNDS + most_wide_rounds],
+                [growth.rounds, budget.narrow_rounds + most_wide_rounds],
                 None,
                 state,
             )?;
         }
-        Ok((self.centre(pairs, preferences, is_exemplar, 10)?, growth.raise))
+        Ok((self.centre(pairs, preferences, is_exemplar, budget.centrings.1)?, growth.raise))
     }
 
     /// Exemplars that are no worse than those of the `start`.

@@ -11,6 +11,10 @@ pub enum Error {
     Unsupported(String),
     #[error("{wanted} clusters need as many points, but there are {points}")]
     TooManyClusters { wanted: usize, points: usize },
+    #[error(
+        "{wanted} clusters are impossible: no path links the graph's {components} components, so each needs an exemplar"
+    )]
+    TooManyComponents { wanted: usize, components: usize },
     #[error("{}", too_few(*.wanted, *.found, *.proven))]
     TooFewClusters {
         wanted: usize,

@@ -29,6 +29,7 @@ mod floor;
 mod observer;
 mod options;
 mod outcome;
+mod paths;
 mod range;
 mod run;
 mod snapshot;
@@ -49,6 +50,7 @@ pub use floor::Floor;
 pub use observer::{Observer, Stage, Step, Trace};
 pub use options::{Options, Preset};
 pub use outcome::Outcome;
+pub use paths::{cluster_paths, path_matrix_for};
 pub use range::{PreferenceRange, fewest_clusters, is_near_floor, preference_range};
 pub use snapshot::{Growth, Snapshot, State, Tally};
 pub use sparse_ap::{

@@ -46,6 +46,11 @@ fn fingerprint(
             graph.input_ranks().filter(|_| options.preset == Preset::Matlab).map(cast_slice),
         );
     }
+    let length;
+    if let Dataset::Paths(paths, _) = data {
+        length = format!("{:?}", paths.length());
+        arrays.extend(paths.bytes().into_iter().chain([length.as_bytes()]));
+    }
     arrays.push(cast_slice(preferences));
     let settings = serde_json::json!({
         "matlab": options.preset == Preset::Matlab, "clusters": options.clusters,

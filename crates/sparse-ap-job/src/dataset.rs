@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use sparse_ap::share::Share;
-use sparse_ap::{Cancel, Clustering, Preference, Similarities};
-use sparse_ap_driver::{Comparison, Observer, Options, Outcome};
+use sparse_ap::{Cancel, Clustering, Paths, Preference, Similarities};
+use sparse_ap_driver::{Comparison, Observer, Options, Outcome, cluster_paths};
 use sparse_ap_points::{
     Cover, Points, Reach, Silhouette, cluster_points, kcenter, kcenter_graph, silhouette,
 };
@@ -20,20 +20,22 @@ pub enum Dataset {
     AllPairs(Points),
     /// Points that are clustered on a graph of their neighbours.
     Neighbours(Points, Similarities),
+    /// The shortest paths of a graph, and the points whose neighbours it links, if any.
+    Paths(Paths, Option<Points>),
 }
 
 impl Dataset {
-    /// `None` for all pairs.
+    /// `None` for all pairs, and for paths.
     pub fn graph(&self) -> Option<&Similarities> {
         if let Self::Graph(graph) | Self::Neighbours(_, graph) = self { Some(graph) } else { None }
     }
 
     /// `None` for a plain graph.
     pub fn points(&self) -> Option<&Points> {
-        if let Self::AllPairs(points) | Self::Neighbours(points, _) = self {
-            Some(points)
-        } else {
-            None
+        match self {
+            Self::AllPairs(points) | Self::Neighbours(points, _) => Some(points),
+            Self::Paths(_, points) => points.as_ref(),
+            Self::Graph(_) => None,
         }
     }
 
@@ -46,6 +48,7 @@ impl Dataset {
     pub fn size(&self) -> (usize, usize) {
         match self {
             Self::Graph(graph) | Self::Neighbours(_, graph) => (graph.points(), graph.edges()),
+            Self::Paths(paths, _) => (paths.points(), paths.edges()),
             Self::AllPairs(points) => (points.count(), points.count() * (points.count() - 1)),
         }
     }
@@ -54,6 +57,7 @@ impl Dataset {
     pub fn preferences(&self, preference: &Preference) -> Result<Vec<f64>> {
         match self {
             Self::Graph(graph) | Self::Neighbours(_, graph) => Ok(preference.resolve(graph)?),
+            Self::Paths(paths, _) => Ok(paths.preferences(preference)?),
             Self::AllPairs(points) => Ok(points.preferences(preference)?),
         }
     }
@@ -67,6 +71,7 @@ impl Dataset {
             Self::Graph(graph) | Self::Neighbours(_, graph) => {
                 Ok(sparse_ap_driver::cluster_observed(graph, options, observer)?)
             }
+            Self::Paths(paths, _) => Ok(cluster_paths(paths, options, observer)?),
             Self::AllPairs(points) => Ok(cluster_points(points, options, observer)?),
         }
     }
@@ -87,6 +92,7 @@ impl Dataset {
             Self::Graph(graph) | Self::Neighbours(_, graph) => {
                 graph.matrix().into_raw_storage().2.into()
             }
+            Self::Paths(paths, _) => paths.sample_similarities().0.into(),
             Self::AllPairs(points) => points.sample_similarities().into(),
         }
     }
@@ -97,6 +103,7 @@ impl Dataset {
             Self::AllPairs(points) | Self::Neighbours(points, _) => {
                 Ok(kcenter(points, reach, cancel)?)
             }
+            Self::Paths(paths, _) => crate::paths::kcenter(paths, reach, cancel),
             Self::Graph(graph) => Ok(kcenter_graph(graph, reach, cancel)?),
         }
     }
@@ -111,6 +118,16 @@ impl Dataset {
         let used_edges;
         let graph = match self {
             Self::Graph(graph) | Self::Neighbours(_, graph) => graph,
+            Self::Paths(paths, _) => {
+                let mut triples = Vec::new();
+                for exemplars in [theirs, &ours] {
+                    let edges = (0..).zip(exemplars).zip(paths.similarities(exemplars)?);
+                    triples.extend(edges.map(|((i, &k), value)| (i, k, value)));
+                }
+                triples.retain(|&(.., value)| value.is_finite());
+                used_edges = Similarities::from_triples(paths.points(), triples)?;
+                &used_edges
+            }
             Self::AllPairs(points) => {
                 let pairs = (0..)
                     .zip(theirs)

@@ -228,6 +228,7 @@ fn findings(data: &Dataset, options: &Options, outcome: &Outcome) -> Vec<Note> {
             Dataset::AllPairs(points) if points.count() > MOST_EXACT_QUANTILE_POINTS => {
                 Origin::Sample
             }
+            Dataset::Paths(paths, _) if paths.is_sampled() => Origin::Sample,
             _ => Origin::Rule,
         };
         notes.push(Note::Preference { value, origin });

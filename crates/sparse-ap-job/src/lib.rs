@@ -30,6 +30,7 @@ mod job;
 mod merging;
 mod note;
 mod oversights;
+mod paths;
 mod ranks;
 mod reading;
 mod recorder;
@@ -46,6 +47,7 @@ pub use input::Input;
 pub use job::{Compared, Job, Run};
 pub use merging::{Merged, Merging};
 pub use note::{Note, Origin};
+pub use paths::PathOptions;
 #[doc(hidden)]
 pub use ranks::{Assembler, all_agree};
 pub use reading::{NeighbourGraph, PointOptions, Purpose, Reading};

@@ -2,12 +2,16 @@
 
 use std::borrow::Cow;
 
-use sparse_ap::{Cancel, Clustering, GroupCount, Grouping, Hierarchy, Merger};
-use sparse_ap_driver::Error::Cancelled;
-use sparse_ap_points::{Links, knn};
+use sparse_ap::assign::Assignment;
+use sparse_ap::{
+    Cancel, Clustering, GroupCount, Grouping, Hierarchy, Length, Merger, NO_EXEMPLAR, Paths,
+    check_length,
+};
+use sparse_ap_driver::{AllPairs, Error::Cancelled};
+use sparse_ap_points::{Links, Pairs, knn};
 
 use crate::dataset::Dataset;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::note::Note;
 
 /// Where all pairs are known, a point keeps as many neighbours as the root of the points, within these.
@@ -45,6 +49,14 @@ impl Merging {
         let count = points.isqrt().clamp(NEIGHBOURS.0, NEIGHBOURS.1);
         let is_dense = points >= FEWEST_NEARLY_FULL_POINTS && 2 * edges > points * points;
         let graph = match data {
+            Dataset::Paths(paths, _) => {
+                let graph = paths.graph(|length| 0.0 - length)?;
+                Cow::Owned(if is_dense {
+                    graph.nearest(&vec![true; points], count)?
+                } else {
+                    graph
+                })
+            }
             Dataset::AllPairs(points) => {
                 Cow::Owned(knn(points, count, Links::Directed, None, cancel)?.similarities)
             }
@@ -56,13 +68,14 @@ impl Merging {
             Dataset::Graph(graph) | Dataset::Neighbours(_, graph) => Cow::Borrowed(graph),
         };
         let similarity = |i, k| match data {
+            Dataset::Paths(..) => f64::NEG_INFINITY,
             Dataset::AllPairs(points) => points.similarity(i, k),
             Dataset::Graph(graph) | Dataset::Neighbours(_, graph) => {
                 graph.get(i, k).or_else(|| graph.get(k, i)).unwrap_or(f64::NEG_INFINITY)
             }
         };
         let mut merger = Merger::new(&graph, clustering)?;
-        if let Cow::Owned(_) = graph {
+        if matches!(graph, Cow::Owned(_)) && !matches!(data, Dataset::Paths(..)) {
             merger = merger.with_all_pairs(&similarity);
         }
         let mut merged = Merged::default();
@@ -75,6 +88,38 @@ impl Merging {
             merged.hierarchy = Some(merger.hierarchy(merged.groups.as_ref())?);
         }
         Ok(merged)
+    }
+}
+
+impl Dataset {
+    /// For each label, the point that is most similar to those with that label: by the metric for
+    /// points, and along shortest paths within the group for a graph. `labels` count from 0 without gaps.
+    pub fn centres(&self, labels: &[u32], cancel: &Cancel) -> Result<Vec<u32>> {
+        check_length("grouped points", self.size().0, labels.len())?;
+        let mut centres = vec![NO_EXEMPLAR; labels.len()];
+        for (i, &label) in (0..).zip(labels) {
+            let centre = centres.get_mut(label as usize);
+            *centre.ok_or_else(|| Error::input("there are more groups than points"))? = i;
+        }
+        let medoids = |pairs: &dyn AllPairs| {
+            let zeros = vec![0.0; labels.len()];
+            let exemplars = labels.iter().map(|&label| centres[label as usize]).collect();
+            pairs.medoids(&Assignment { exemplars, similarities: zeros.clone() }, &zeros)
+        };
+        let is_centre = match self {
+            Self::AllPairs(points) | Self::Neighbours(points, _) | Self::Paths(_, Some(points)) => {
+                medoids(&Pairs { points, cancel: cancel.clone() })?
+            }
+            Self::Graph(graph) if graph.is_full() => medoids(graph)?,
+            Self::Graph(graph) => {
+                Paths::new(graph, Length::of(graph, false), false)?.centres(labels)
+            }
+            Self::Paths(paths, None) => paths.centres(labels),
+        };
+        let mut centres: Vec<_> =
+            (0..labels.len() as u32).filter(|&i| is_centre[i as usize]).collect();
+        centres.sort_by_key(|&i| labels[i as usize]);
+        Ok(centres)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use sparse_ap::Length;
 use sparse_ap_io::Setting::{Directed, Undirected};
 use sparse_ap_io::{Sense, number_text};
 use sparse_ap_points::{Metric, Silhouette};
@@ -24,6 +25,7 @@ pub enum Note {
     PreferenceAboveAll { greatest: f64, were_distances: bool },
     Resumed,
     NoCheckpoint,
+    Paths { length: Length, is_directed: bool },
     NearFloor,
     Preference { value: f64, origin: Origin },
     Repaired { points: usize },
@@ -72,7 +74,8 @@ impl Note {
             Self::Approximate { .. } => vec![Setting::Exact],
             Self::DiagonalSetAside => vec![Setting::Diagonal],
             Self::PreferenceAboveAll { .. } => vec![Setting::Preference],
-            Self::NearFloor => vec![Setting::Survey, Setting::MergeTo],
+            Self::NearFloor => vec![Setting::Paths, Setting::MergeTo, Setting::Survey],
+            Self::Paths { length: Length::Distance, .. } => vec![Setting::Squared],
             Self::Jaccard { had_weights: true }
             | Self::Preference { .. }
             | Self::ScoredAt { .. } => vec![Setting::Preference],
@@ -83,10 +86,10 @@ impl Note {
     /// The text, with a front's own names for those settings.
     pub fn words(&self, vocabulary: Vocabulary) -> String {
         let names: Vec<_> = self.settings().into_iter().filter_map(vocabulary).collect();
-        if names.is_empty() {
-            self.to_string()
-        } else {
-            format!("{self} (see {})", names.join(" and "))
+        match &names[..] {
+            [] => self.to_string(),
+            [name] => format!("{self} (see {name})"),
+            [others @ .., last] => format!("{self} (see {} and {last})", others.join(", ")),
         }
     }
 }
@@ -142,6 +145,24 @@ impl fmt::Display for Note {
             ),
             Self::Resumed => write!(f, "resumed from the checkpoint"),
             Self::NoCheckpoint => write!(f, "there was no checkpoint yet, so the run began afresh"),
+            Self::Paths { length, is_directed } => {
+                let ways = if is_directed { "one way" } else { "both ways" };
+                write!(f, "paths follow edges {ways}, and ")?;
+                match length {
+                    Length::Hops => write!(f, "each edge has the length 1"),
+                    Length::Distance => write!(f, "their distances add up"),
+                    Length::Squared { top: 0.0 } => {
+                        write!(f, "the roots of their distances add up")
+                    }
+                    Length::Squared { top } => {
+                        write!(
+                            f,
+                            "the roots of {} minus their similarities add up",
+                            number_text(top)
+                        )
+                    }
+                }
+            }
             Self::NearFloor => write!(
                 f,
                 "the result is near the fewest clusters that these edges allow, so a lower preference changes little"

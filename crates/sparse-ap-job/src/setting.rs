@@ -11,6 +11,12 @@ pub enum Setting {
     Exact,
     /// Groups of clusters.
     MergeTo,
+    /// A graph of neighbours between points.
+    Neighbours,
+    /// Shortest paths between all pairs.
+    Paths,
+    /// Squared distances along paths.
+    Squared,
     /// The preference.
     Preference,
     /// Going on from a checkpoint.

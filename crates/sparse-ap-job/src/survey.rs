@@ -18,7 +18,7 @@ pub struct Survey {
     pub quantiles: Vec<(f64, Option<f64>)>,
     /// What the default rule gives.
     pub auto_preference: f64,
-    /// `None` without edges.
+    /// `None` without edges, and for paths.
     pub preference_range: Option<PreferenceRange>,
     /// The fewest clusters that were found, and a proven lower bound.
     pub fewest_clusters: (usize, usize),
@@ -81,6 +81,7 @@ fn reach(
     let (cancel, matrix) = (observer.cancel(), &mut None);
     let graph = match data {
         Dataset::Graph(graph) | Dataset::Neighbours(_, graph) => graph,
+        Dataset::Paths(paths, _) => return Ok((None, (paths.roots().len(), paths.roots().len()))),
         Dataset::AllPairs(points) if points.count() <= MOST_EXACT_QUANTILE_POINTS => {
             matrix.insert(points.full_matrix("a survey", &cancel)?)
         }
@@ -115,6 +116,10 @@ fn peak_bytes(data: &Dataset) -> (usize, usize) {
     let fixed =
         10_000_000 + 150 * points + data.points().map_or(0, |points| size_of_val(points.values()));
     match data.graph() {
+        None if matches!(data, Dataset::Paths(..)) => (
+            fixed + 12 * edges + 200_000_000.min(44 * points * points) + 600 * points,
+            fixed + 52 * points * points,
+        ),
         Some(_) => (fixed + 44 * edges, fixed + 52 * edges),
         None => (fixed + 200_000_000.min(44 * edges) + 700 * points, fixed + 44 * edges),
     }

@@ -2,7 +2,7 @@
 
 use sparse_ap::quantile::quantile;
 use sparse_ap::{Preference, Similarities};
-use sparse_ap_driver::{Observer, Options, Outcome, Subject, SweepPoint};
+use sparse_ap_driver::{Observer, Options, Outcome, Subject, SweepPoint, path_matrix_for};
 use sparse_ap_points::Pairs;
 
 use crate::dataset::Dataset;
@@ -61,6 +61,10 @@ impl Sweep {
                 matrix = points.matrix_for(&self.options, &cancel)?;
                 pairs = Pairs { points, cancel: cancel.clone() };
                 matrix.as_ref().map_or(Subject::AllPairs(&pairs), Subject::Graph)
+            }
+            Dataset::Paths(paths, _) => {
+                matrix = path_matrix_for(paths, &self.options)?;
+                matrix.as_ref().map_or(Subject::AllPairs(paths), Subject::Graph)
             }
         };
         // A rating fails only when it is cancelled, and the sweep's next step then is too.

@@ -8,7 +8,7 @@ use pyo3::types::PyDict;
 use sparse_ap::memory::copied;
 use sparse_ap::{Clustering, GroupCount, Hierarchy, Scores};
 use sparse_ap_driver::SweepPoint;
-use sparse_ap_job::{Compared, Error, Input, Job, Merged, Merging, Note, Run, Sweep};
+use sparse_ap_job::{Compared, Error, Input, Job, Merged, Merging, Note, PathOptions, Run, Sweep};
 use sparse_ap_points::{Points, Reach};
 
 use crate::convert::{GivenOptions, Indices};
@@ -178,6 +178,28 @@ impl Data {
             run(py, threads, move |cancel| merging.run(&input.data, &clustering, cancel))?;
         let groups = groups.map(|groups| widened(py, groups.labels()));
         Ok(dict!(py, groups: groups, _tree: hierarchy.map(Tree), notes: worded(&notes)))
+    }
+
+    /// The most central point for each label.
+    fn centres<'py>(
+        &self,
+        py: Python<'py>,
+        labels: Indices<'_>,
+        threads: usize,
+    ) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        let (input, labels) = (self.0.clone(), labels.to_points(threads)?);
+        Ok(widened(py, &run(py, threads, move |cancel| input.data.centres(&labels, cancel))?))
+    }
+
+    fn along_paths(
+        &self,
+        py: Python<'_>,
+        are_squared: bool,
+        is_directed: bool,
+        threads: usize,
+    ) -> PyResult<Self> {
+        let (input, options) = (self.0.clone(), PathOptions { are_squared, is_directed });
+        run(py, threads, move |_| input.along_paths(options)).map(Self::from)
     }
 
     fn silhouette(

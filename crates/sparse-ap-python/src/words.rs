@@ -20,6 +20,9 @@ fn argument(setting: Setting) -> Option<String> {
             Setting::Preference | Setting::Reading(sparse_ap_io::Setting::UsualPreference) => {
                 "`preference`"
             }
+            Setting::Neighbours => "`n_neighbors`",
+            Setting::Paths => "paths=True",
+            Setting::Squared => "squared=True",
             Setting::Reading(_) | Setting::Resume | Setting::Survey => return None,
         }
         .into(),

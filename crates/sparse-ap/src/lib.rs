@@ -10,6 +10,7 @@ mod cancel;
 mod clustering;
 mod error;
 mod merge;
+mod paths;
 mod preference;
 mod ranking;
 mod rows;
@@ -52,6 +53,7 @@ pub use error::Error;
 #[doc(hidden)]
 pub use error::check_length;
 pub use merge::{GroupCount, Grouping, Hierarchy, Link, Merger};
+pub use paths::{Length, Paths};
 pub use preference::{NEVER, Preference};
 pub use similarities::{Edges, InputOrder, MAX_POINTS, Similarities, neighbour_edges};
 pub use sprs;

@@ -18,7 +18,7 @@ impl Renumbered<bool> {
 }
 
 /// A renumbering of the points.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Order {
     /// The input's number for each of ours.
     pub(crate) originals: Vec<u32>,

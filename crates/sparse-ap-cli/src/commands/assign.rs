@@ -35,6 +35,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self) -> Result<Summary> {
+        self.input.refuse_paths()?;
         let earlier = self
             .model
             .as_deref()

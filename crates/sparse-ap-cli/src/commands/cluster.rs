@@ -55,6 +55,9 @@ struct Extras {
     /// What `assign` needs to place new points, as JSON
     #[arg(long, value_name = "FILE", requires = "points")]
     model: Option<PathBuf>,
+    /// A row for each group, with its most central point and its size
+    #[arg(long, value_name = "FILE", requires = "merge_to")]
+    groups: Option<PathBuf>,
     /// All merges of the clusters, as a SciPy linkage table
     #[arg(long, value_name = "FILE")]
     linkage: Option<PathBuf>,
@@ -159,6 +162,7 @@ impl Args {
                 "--neighbor-distances or --neighbor-similarities",
                 self.input.neighbour_values().is_some(),
             ),
+            ("--paths", self.input.follows_paths),
             ("--clusters", self.solver.clusters.is_some()),
             ("--certify", self.solver.certify),
         ];
@@ -175,6 +179,7 @@ impl Args {
             (Product::Details, &extras.details),
             (Product::DetailsIdx, &extras.details_idx),
             (Product::Model, &extras.model),
+            (Product::Groups, &extras.groups),
             (Product::Linkage, &extras.linkage),
             (Product::Newick, &extras.newick),
             (Product::Plot, &extras.plot),

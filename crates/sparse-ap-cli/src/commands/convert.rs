@@ -29,6 +29,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self) -> Result<Summary> {
+        self.input.refuse_paths()?;
         let outputs = Outputs::open(
             (Product::Graph, &self.output),
             self.raw_names,
@@ -47,6 +48,7 @@ pub fn write_input(input: Input, started: Instant, mut outputs: Outputs) -> Resu
     let (mut summary, (points, edges)) =
         (Summary::new(&input.notes, input.data.size()), input.data.size());
     let similarities = match input.data {
+        Dataset::Paths(paths, _) => paths.matrix()?,
         Dataset::Graph(graph) | Dataset::Neighbours(_, graph) => graph,
         Dataset::AllPairs(points) => points.full_matrix("writing all pairs", &Cancel::default())?,
     };

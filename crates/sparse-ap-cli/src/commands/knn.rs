@@ -18,6 +18,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self) -> Result<Summary> {
+        self.input.refuse_paths()?;
         if self.input.neighbors.is_none() {
             return Err(Error::usage("give the number of neighbours with -k"));
         }

@@ -2,5 +2,6 @@ mod common;
 mod default_preset;
 mod exact_count;
 mod matlab_preset;
+mod paths;
 mod resuming;
 mod tools;

@@ -26,6 +26,7 @@ from ._inputs import (
     row_names,
 )
 from ._options import Options, threads
+from ._origin import recall
 
 
 class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -62,6 +63,10 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         Also join the clusters into this many groups of any shape, or as many as the data suggests.
     n_neighbors : int, optional
         Cluster features on a kNN graph rather than on all pairs.
+    paths : bool
+        The graph stands for all pairs, each as far apart as the shortest path between them.
+    squared, directed : bool
+        With `paths`: the distances are squared ones; an edge counts in its own direction only.
     effort : 1, 2 or 3
         More time for a better net similarity.
     certify : bool
@@ -79,6 +84,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         The net similarity and its two parts, whether the messages settled, and the bound.
     groups_ : array
         With `n_groups`: each point's group, the largest being 0. `labels_` stays its cluster.
+    group_centers_indices_ : array
+        With `n_groups`: each group's most central point. It is worked out when it is read.
     notes_ : list of str
         How the input was read, and what else the command would print.
     result_ : Result
@@ -101,6 +108,9 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         n_clusters: int | None = None,
         n_groups: int | str | None = None,
         n_neighbors: int | None = None,
+        paths: bool = False,
+        squared: bool = False,
+        directed: bool = False,
         effort: int = 1,
         certify: bool = False,
         noise: bool = True,
@@ -119,6 +129,9 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.n_clusters = n_clusters
         self.n_groups = n_groups
         self.n_neighbors = n_neighbors
+        self.paths = paths
+        self.squared = squared
+        self.directed = directed
         self.effort = effort
         self.certify = certify
         self.noise = noise
@@ -193,7 +206,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         """The cluster of each new point's best exemplar.
 
         After a fit on a graph, `X` holds similarities to the fitted points, with a column for each
-        or as neighbour lists. A point with none to any exemplar gets -1.
+        or as neighbour lists. A point with none to any exemplar gets -1. With `paths`, a point
+        gets the cluster of the most similar fitted point.
         """
         check_is_fitted(self)
         if not hasattr(self, "cluster_centers_"):
@@ -202,15 +216,23 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 are_distances = self.affinity == "precomputed_distance" or (
                     is_neighbour_lists(X) and self.affinity != "neighbor_similarities"
                 )
-            return best_exemplars(
-                aligned(X, self._row_names),
-                are_distances,
-                self.cluster_centers_indices_,
-                len(self.labels_),
-            )
+            count = len(self.labels_)
+            targets = np.arange(count) if self.paths else self.cluster_centers_indices_
+            best = best_exemplars(aligned(X, self._row_names), are_distances, targets, count)
+            return np.where(best < 0, -1, self.labels_[best]) if self.paths else best
         points = load_points(self._features(X, reset=False), self.affinity, None, self.n_jobs)
         centers = load_points(self.cluster_centers_, self.affinity, None, self.n_jobs)
         return points.nearest(centers, threads(self.n_jobs))
+
+    @property
+    def group_centers_indices_(self) -> Integers:
+        """Each group's most central point."""
+        check_is_fitted(self, "groups_")
+        origin = self.result_._origin
+        data = recall(
+            None if origin and origin.data else self._input, origin, None, None, self.n_jobs
+        )
+        return data.centres(self.groups_, threads(self.n_jobs))
 
     @property
     def affinity_matrix_(self) -> Any:

@@ -41,7 +41,7 @@ def cluster(
     `n_groups`, a number or "auto", also joins the clusters into `groups`, as `merge` does.
 
     The options are `preference`, `preferences`, `n_clusters`, `preset`, `effort`, `certify`,
-    `damping`, `max_iter`, `convergence_iter`, `noise` and `seed`.
+    `damping`, `max_iter`, `convergence_iter`, `noise`, `seed`, `paths`, `squared` and `directed`.
     """
     checked = Options(**options)
     groups = None if n_groups is None else group_count(n_groups)
@@ -90,7 +90,7 @@ def merge(
     data = recall(X, clustering._origin, affinity, n_neighbors, n_jobs)
     fields = data.merge(clustering._clusters(), group_count(n_groups), threads(n_jobs))
     linkage = np.array(fields["_tree"].linkage(), float).reshape(-1, 4)
-    return Merge(linkage=linkage, exemplars=clustering.exemplars, **fields)
+    return Merge(linkage=linkage, exemplars=clustering.exemplars, _data=data, **fields)
 
 
 def knn(
@@ -121,15 +121,20 @@ def kcenter(
     *,
     radius: float | None = None,
     start: int = 0,
+    paths: bool = False,
+    squared: bool = False,
+    directed: bool = False,
     affinity: str = "euclidean",
     n_jobs: int | None = None,
 ) -> Cover:
     """Farthest-first centres, until there are `n_clusters` or all points are within `radius`.
 
-    Features are measured by plain distance, and a graph by its shortest paths.
+    Features are measured by plain distance, and a graph by its shortest paths. With `paths`,
+    those are as for `cluster`: both ways, and over similarities too.
     """
     count = None if n_clusters is None else whole("n_clusters", n_clusters, 1)
-    reading = Reading(affinity, None, None)
+    options = Options(paths=paths, squared=squared, directed=directed)
+    reading = Reading(affinity, None, options if paths else None)
     data = load(X, reading, n_jobs)
     first = whole("start", start, 0, 2**32 - 1)
     fields, clusters = data.kcenter(first, count, radius, threads(n_jobs))

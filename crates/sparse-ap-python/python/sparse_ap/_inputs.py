@@ -106,7 +106,10 @@ def square(pairs: Floats) -> Floats:
 
 def load(X: Any, reading: Reading, n_jobs: int | None, stacklevel: int = 3) -> Data:
     """Read `X`, and warn of any guess that changes what its values mean."""
-    data = _load(X, reading.affinity, reading.options, reading.n_neighbors, n_jobs)
+    options = reading.options
+    data = _load(X, reading.affinity, options, reading.n_neighbors, n_jobs)
+    if options and options.paths:
+        data = data.along_paths(bool(options.squared), bool(options.directed), threads(n_jobs))
     for warning in data.warnings:
         warnings.warn(warning, UserWarning, stacklevel=stacklevel)
     return data
@@ -127,6 +130,9 @@ def _load(
         )
     if n_neighbors is not None:
         raise ValueError(f"n_neighbors={n_neighbors!r} needs features, but the input is a graph")
+    # Triples and a full matrix may be undirected, unless paths are to follow their direction.
+    guess = True if options and options.directed else None
+    options = None if options and options.paths else options
     reading = GraphReading(affinity == "precomputed_distance", True, options, threads(n_jobs))
     if is_neighbour_lists(X):
         indices, values = neighbour_lists(X)
@@ -148,12 +154,12 @@ def _load(
         and matrix.shape[1:] == (3,)
         and (affinity == "triples" or not is_square)
     ):
-        return load_triples(matrix, replace(reading, directed=None))
+        return load_triples(matrix, replace(reading, directed=guess))
     if not is_square or affinity == "triples":
         wanted = "M x 3" if affinity == "triples" else "a square matrix or M x 3 triples"
         raise ValueError(f"the similarities must be {wanted}, but have the shape {matrix.shape}")
     if not sparse.issparse(X):
-        return _native.read_matrix(len(matrix), matrix, replace(reading, directed=None))
+        return _native.read_matrix(len(matrix), matrix, replace(reading, directed=guess))
     if X.format == "csr":
         return _native.read_rows(
             integers(X.indptr), integers(X.indices[: X.nnz]), floats(X.data[: X.nnz]), reading

@@ -47,6 +47,9 @@ class Options:
     effort: int = 1
     certify: bool = False
     preferences: Any = None
+    paths: bool = False
+    squared: bool = False
+    directed: bool = False
 
     def __post_init__(self) -> None:
         one_of("preset", self.preset, ("default", "matlab"))
@@ -56,6 +59,8 @@ class Options:
         whole("seed", self.seed, 0, 2**64 - 1)
         whole("effort", self.effort, 1, 3)
         self.noise, self.certify = bool(self.noise), bool(self.certify)
+        if (self.squared or self.directed) and not self.paths:
+            raise ValueError("squared and directed say how paths run, so they need paths=True")
         if not isinstance(self.damping, Real | None):
             raise TypeError(f"damping must be a number, but is {self.damping!r}")
         if self.preferences is not None:

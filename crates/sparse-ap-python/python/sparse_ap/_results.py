@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._inputs import Floats, Integers
-from ._native import Clusters, Tree
+from ._native import Clusters, Data, Tree
 from ._origin import Origin
 
 
@@ -75,7 +76,13 @@ class Merge:
     """All merges of the clusters, as `scipy.cluster.hierarchy` takes them."""
     exemplars: Integers
     _tree: Tree = field(repr=False)
+    _data: Data = field(repr=False)
     notes: Sequence[str] = ()
+
+    @cached_property
+    def centers(self) -> Integers:
+        """Each group's most central point."""
+        return self._data.centres(self.groups, 0)
 
 
 class SweepPoint(NamedTuple):

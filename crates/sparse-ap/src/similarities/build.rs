@@ -263,7 +263,7 @@ where
 }
 
 /// Sorts each row, merges repeated pairs, drops missing edges, and takes out the diagonal.
-pub(super) fn tidy_rows<V>(rows: &mut Rows<V>, value: impl Fn(V) -> f64 + Sync) -> Vec<(u32, f64)>
+pub(crate) fn tidy_rows<V>(rows: &mut Rows<V>, value: impl Fn(V) -> f64 + Sync) -> Vec<(u32, f64)>
 where
     V: Copy + Zeroable + Send + Sync,
 {

@@ -6,6 +6,7 @@ mod jaccard;
 use rayon::prelude::*;
 use sprs::{CsMatI, CsMatViewI};
 
+pub(crate) use build::tidy_rows;
 pub use build::{Edges, InputOrder, neighbour_edges};
 
 use crate::best::Best;

@@ -1,0 +1,280 @@
+//! A graph that stands for all pairs: two points are as far apart as the shortest path between them.
+//!
+//! Nothing here holds more than a few numbers for each point besides the edges.
+
+mod length;
+mod medoids;
+mod sample;
+mod search;
+
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
+
+pub use length::Length;
+
+use crate::assign::Assignment;
+use crate::error::{Error, check_length};
+use crate::order::Order;
+use crate::rows::Rows;
+use crate::similarities::{InputOrder, Similarities};
+use medoids::Patch;
+use search::{Reached, Search};
+
+/// The edges that the searches of one step may read in all: about a second's work.
+const ALLOWANCE: usize = 200_000_000;
+/// However large the graph, a step may make so many searches.
+const FEWEST_SEARCHES: usize = 5;
+/// With fewer classes, a point's second nearest candidate too often shares one with its nearest.
+const FEWEST_CLASSES: usize = 8;
+/// The most batches of members that are tried as a cluster's medoid.
+const MOST_BATCHES: usize = 4;
+
+/// The similarities of all pairs of points that a path links.
+#[derive(Clone, Debug)]
+pub struct Paths {
+    /// For each point, those with an edge to it and its length. All in the numbers of `order`.
+    rows: Rows,
+    order: Order,
+    length: Length,
+    diagonal: Vec<(u32, f64)>,
+    /// The fewest points such that each has a path to one, in the input's numbers.
+    roots: Vec<u32>,
+}
+
+impl Paths {
+    /// Unless the graph `is_directed`, an edge counts both ways, and the shorter of two counts.
+    pub fn new(graph: &Similarities, length: Length, is_directed: bool) -> Result<Self, Error> {
+        let input = graph.rows();
+        let order = Order::breadth_first(input)?;
+        let ways = if is_directed { 1 } else { 2 };
+        let mut rows = Rows::grouped(input.len(), &input.tasks(), |range| {
+            let Order { originals, numbers } = &order;
+            range.flat_map(move |i| {
+                let edges = input.entries(originals[i] as usize);
+                let edges = edges.map(move |(k, value)| (i as u32, numbers[k as usize], value));
+                edges.flat_map(move |(i, k, s)| [(k, i, s), (i, k, s)].into_iter().take(ways))
+            })
+        })?;
+        crate::similarities::tidy_rows(&mut rows, |value| value);
+        rows.values.par_iter_mut().for_each(|value| *value = length.of_edge(*value));
+        let mut paths =
+            Self { rows, order, length, diagonal: graph.diagonal().into(), roots: Vec::new() };
+        paths.roots = paths.find_roots(is_directed);
+        Ok(paths)
+    }
+
+    /// The number of points.
+    pub fn points(&self) -> usize {
+        self.rows.view().len()
+    }
+
+    /// The number of ordered pairs that an edge links.
+    pub fn edges(&self) -> usize {
+        self.rows.columns.len()
+    }
+
+    /// What the edges' similarities stand for.
+    pub fn length(&self) -> Length {
+        self.length
+    }
+
+    /// Whether it is so large that even the fewest searches exceed a step's allowance.
+    pub fn is_costly(&self) -> bool {
+        self.affordable_searches() < 2 * FEWEST_SEARCHES
+    }
+
+    /// One point of each component: the fewest such that every point has a path to one.
+    pub fn roots(&self) -> &[u32] {
+        &self.roots
+    }
+
+    /// The edges, each with the `value` of its length.
+    pub fn graph(&self, value: impl Fn(f64) -> f64 + Sync) -> Result<Similarities, Error> {
+        let (rows, originals) = (self.rows.view(), &self.order.originals);
+        let Rows { offsets, columns, values } =
+            Rows::grouped(rows.len(), &rows.tasks(), |range| {
+                let triples = rows.triples(range);
+                triples.map(|(k, i, length)| {
+                    (originals[i as usize], originals[k as usize], value(length))
+                })
+            })?;
+        Similarities::from_rows(offsets, columns, values, InputOrder::Forget)
+    }
+
+    /// The arrays that tell it from another graph.
+    #[doc(hidden)]
+    pub fn bytes(&self) -> [&[u8]; 4] {
+        use bytemuck::cast_slice;
+        let Rows { offsets, columns, values } = &self.rows;
+        [
+            cast_slice(offsets),
+            cast_slice(columns),
+            cast_slice(values),
+            cast_slice(&self.order.numbers),
+        ]
+    }
+
+    /// A point that no later flood reaches lies in a part that no path leaves, so a second round of
+    /// floods, the last first, starts once in each such part.
+    fn find_roots(&self, is_directed: bool) -> Vec<u32> {
+        let flood = |starts: Vec<u32>| {
+            let (mut is_seen, mut queue) = (vec![false; self.points()], Vec::<u32>::new());
+            let mut is_new =
+                move |point: &u32| !std::mem::replace(&mut is_seen[*point as usize], true);
+            let mut floods = |start: &u32| {
+                queue.clear();
+                queue.extend(Some(start).filter(|start| is_new(start)));
+                let mut next = 0;
+                while let Some(&point) = queue.get(next) {
+                    queue.extend(
+                        self.rows.view().row(point as usize).0.iter().filter(|k| is_new(k)),
+                    );
+                    next += 1;
+                }
+                next > 0
+            };
+            starts.into_iter().filter(|start| floods(start)).collect::<Vec<_>>()
+        };
+        let mut roots = flood((0..self.points() as u32).collect());
+        if is_directed {
+            roots.reverse();
+            roots = flood(roots);
+        }
+        roots.into_iter().map(|root| self.order.originals[root as usize]).collect()
+    }
+
+    fn affordable_searches(&self) -> usize {
+        (ALLOWANCE / (self.edges() + self.points())).max(FEWEST_SEARCHES)
+    }
+
+    /// `work(search, item)` for each of `items`, in parallel, with one search for each thread.
+    fn searching<T: Send>(
+        &self,
+        items: usize,
+        work: impl Fn(&mut Search<'_>, usize) -> T + Sync + Send,
+    ) -> Vec<T> {
+        let per_task = items.div_ceil(rayon::current_num_threads()).max(1);
+        let items = (0..items).into_par_iter().with_min_len(per_task.div_ceil(2));
+        items.map_init(|| Search::new(self.rows.view()), work).collect()
+    }
+
+    /// Each point's paths to about `count` near candidates other than itself. Unless it is a
+    /// candidate, the nearest is among them.
+    pub fn near(&self, is_candidate: &[bool], count: usize) -> Result<Similarities, Error> {
+        let classes = match count {
+            _ if self.is_costly() => count.min(FEWEST_SEARCHES),
+            0 | 1 => count,
+            _ => count.max(FEWEST_CLASSES).min(self.affordable_searches()),
+        };
+        self.nearest_by_class(is_candidate, classes)
+    }
+
+    /// The similarities of all pairs that a path links.
+    pub fn matrix(&self) -> Result<Similarities, Error> {
+        self.nearest_by_class(&vec![true; self.points()], self.points())
+    }
+
+    /// Deals the candidates into classes, and finds each point's nearest in each. That takes one plain
+    /// search for each class, where the truly nearest would take a list for each point in one slow search.
+    fn nearest_by_class(
+        &self,
+        is_candidate: &[bool],
+        classes: usize,
+    ) -> Result<Similarities, Error> {
+        check_length("candidate flags", self.points(), is_candidate.len())?;
+        let Order { originals, numbers } = &self.order;
+        let is_source = |&point: &u32| is_candidate[originals[point as usize] as usize];
+        let sources: Vec<_> = (0..self.points() as u32).filter(is_source).collect();
+        let classes = classes.min(sources.len());
+        let found = self.searching(classes, |search, class| {
+            search.run(sources[class..].iter().copied().step_by(classes), None);
+            let edge = |(i, &number): (usize, &u32)| match search.get(number) {
+                Reached { distance, source } if distance.is_finite() && source != number => {
+                    (originals[source as usize], self.length.similarity(distance))
+                }
+                _ => (i as u32, f64::NEG_INFINITY),
+            };
+            numbers.iter().enumerate().map(edge).unzip::<_, _, Vec<_>, Vec<_>>()
+        });
+        let mut rows = Rows::with_lengths(std::iter::repeat_n(classes, self.points()))?;
+        rows.edit_rows(|(), i, columns, values| {
+            for ((k, value), class) in columns.iter_mut().zip(values).zip(&found) {
+                (*k, *value) = (class.0[i], class.1[i]);
+            }
+        });
+        let Rows { offsets, columns, values } = rows;
+        Similarities::from_rows(offsets, columns, values, InputOrder::Forget)
+    }
+
+    /// Each point's similarity to its exemplar: `-inf` without a path, or if that is no point.
+    pub fn similarities(&self, exemplars: &[u32]) -> Result<Vec<f64>, Error> {
+        check_length("assigned points", self.points(), exemplars.len())?;
+        let numbers = &self.order.numbers;
+        let pairs = numbers.iter().zip(exemplars);
+        let mut pairs: Vec<_> =
+            pairs.filter_map(|(&i, &k)| Some((*numbers.get(k as usize)?, i))).collect();
+        pairs.par_sort_unstable();
+        let clusters: Vec<_> = pairs.chunk_by(|a, b| a.0 == b.0).collect();
+        let distances = self.searching(clusters.len(), |search, cluster| {
+            let members: Vec<_> = clusters[cluster].iter().map(|&(_, i)| i).collect();
+            search.run(std::iter::once(clusters[cluster][0].0), Some(&members));
+            members.into_iter().map(|i| search.get(i).distance).collect::<Vec<_>>()
+        });
+        let mut values = vec![f64::NEG_INFINITY; self.points()];
+        for (&(_, i), distance) in pairs.iter().zip(distances.into_iter().flatten()) {
+            values[self.order.originals[i as usize] as usize] = self.length.similarity(distance);
+        }
+        Ok(values)
+    }
+
+    /// Marks one member of each cluster that leads it at least as well as its exemplar does.
+    #[doc(hidden)]
+    pub fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Vec<bool> {
+        let mut costs = vec![0.0; self.points()];
+        for ((i, &k), similarity) in (0..).zip(&assignment.exemplars).zip(&assignment.similarities)
+        {
+            costs[k as usize] +=
+                if i == k { 0.0 } else { self.length.similarity(0.0) - similarity };
+        }
+        let exemplars = (0..).zip(&assignment.exemplars).filter(|&(i, &k)| i == k);
+        let starts: Vec<_> = exemplars.map(|(k, _)| (k, costs[k as usize])).collect();
+        self.lead(&assignment.exemplars, &starts, preferences)
+    }
+
+    /// Marks the most central of the points with each label. Labels are below the number of points.
+    #[doc(hidden)]
+    pub fn centres(&self, labels: &[u32]) -> Vec<bool> {
+        // The point with the most edges is unlikely to lie in a splinter of its group.
+        let degree = |i: u32| self.rows.view().span(self.order.numbers[i as usize] as usize).len();
+        let mut points: Vec<_> = (0..self.points() as u32).collect();
+        points.par_sort_by_cached_key(|&i| (labels[i as usize], Reverse(degree(i))));
+        points.dedup_by_key(|i| labels[*i as usize]);
+        let starts: Vec<_> = points.into_iter().map(|i| (i, f64::INFINITY)).collect();
+        self.lead(labels, &starts, &vec![0.0; self.points()])
+    }
+
+    /// For each of `starts`, a point and the cost of the paths to it, marks a better leader of the
+    /// points with its label, or else itself.
+    fn lead(&self, labels: &[u32], starts: &[(u32, f64)], preferences: &[f64]) -> Vec<bool> {
+        let Order { originals, numbers } = &self.order;
+        let labels = self.order.renumbered(labels).0;
+        let batches = (self.affordable_searches() / (2 * FEWEST_SEARCHES)).clamp(1, MOST_BATCHES);
+        let lead = |places: &mut Vec<u32>, &(start, cost): &(u32, f64)| {
+            let number = numbers[start as usize];
+            let is_member = |point: u32| labels[point as usize] == labels[number as usize];
+            let patch = Patch::new(self.rows.view(), self.length, number, is_member, places);
+            let handicap = |point: u32| {
+                preferences[start as usize] - preferences[originals[point as usize] as usize]
+            };
+            patch.medoid(handicap, cost, batches).map_or(start, |point| originals[point as usize])
+        };
+        let per_task = starts.len().div_ceil(8 * rayon::current_num_threads());
+        let places = || vec![u32::MAX; self.points()];
+        let leaders: Vec<_> =
+            starts.par_iter().with_min_len(per_task).map_init(places, lead).collect();
+        let mut is_leader = vec![false; self.points()];
+        leaders.into_iter().for_each(|k| is_leader[k as usize] = true);
+        is_leader
+    }
+}

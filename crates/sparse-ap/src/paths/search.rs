@@ -1,0 +1,137 @@
+//! Dijkstra's search from many sources at once.
+//!
+//! Points wait in buckets of nearly equal distance. A bucket is read in any order, so that its rows
+//! can be fetched ahead, and the few points that then still improve within it go through a heap.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::length::usual_length;
+use crate::memory::prefetch;
+use crate::rows::RowsView;
+
+/// A bucket is named by a distance's exponent and first five bits, so it is 2% to 3% wide.
+const DROPPED_BITS: u32 = 47;
+/// Distances this far below the usual length of an edge share the first bucket.
+const FINEST: f64 = 1.0 / 64.0;
+/// How many places ahead a point's entries, and then its row, are fetched.
+const AHEAD: (usize, usize) = (16, 8);
+
+/// A point's nearest source so far.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Reached {
+    pub distance: f64,
+    pub source: u32,
+}
+
+const UNREACHED: Reached = Reached { distance: f64::INFINITY, source: u32::MAX };
+
+/// Memory that one search after another uses.
+pub(super) struct Search<'a> {
+    rows: RowsView<'a>,
+    first_bucket: u64,
+    distances: Vec<f64>,
+    sources: Vec<u32>,
+    buckets: Vec<Vec<(f64, u32)>>,
+    /// The points whose rows were read.
+    visited: Vec<u32>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(rows: RowsView<'a>) -> Self {
+        Self {
+            rows,
+            first_bucket: (FINEST * usual_length(rows.values)).to_bits() >> DROPPED_BITS,
+            distances: vec![UNREACHED.distance; rows.len()],
+            sources: vec![UNREACHED.source; rows.len()],
+            buckets: vec![Vec::new()],
+            visited: Vec::new(),
+        }
+    }
+
+    pub fn get(&self, point: u32) -> Reached {
+        Reached { distance: self.distances[point as usize], source: self.sources[point as usize] }
+    }
+
+    /// Finds each point's nearest source; or, if there are `targets`, at least theirs.
+    pub fn run(&mut self, sources: impl Iterator<Item = u32>, mut targets: Option<&[u32]>) {
+        let waiting = self.buckets.iter_mut().flat_map(|bucket| bucket.drain(..));
+        for point in self.visited.drain(..).chain(waiting.map(|(_, point)| point)) {
+            self.distances[point as usize] = UNREACHED.distance;
+        }
+        for source in sources {
+            (self.distances[source as usize], self.sources[source as usize]) = (0.0, source);
+            self.buckets[0].push((0.0, source));
+        }
+        let mut bucket = 0;
+        while bucket < self.buckets.len() {
+            self.empty(bucket);
+            bucket += 1;
+            while let Some([target, others @ ..]) = targets
+                && self.bucket_of(self.distances[*target as usize]) < bucket
+            {
+                targets = Some(others);
+            }
+            if targets.is_some_and(<[u32]>::is_empty) {
+                break;
+            }
+        }
+    }
+
+    #[inline]
+    fn bucket_of(&self, distance: f64) -> usize {
+        (distance.to_bits() >> DROPPED_BITS).saturating_sub(self.first_bucket) as usize
+    }
+
+    fn empty(&mut self, bucket: usize) {
+        let (mut entries, mut heap) =
+            (std::mem::take(&mut self.buckets[bucket]), BinaryHeap::new());
+        entries.retain(|&(distance, point)| self.distances[point as usize] == distance);
+        for (place, &(distance, point)) in entries.iter().enumerate() {
+            if let Some(&(_, later)) = entries.get(place + AHEAD.0) {
+                prefetch(&self.rows.offsets[later as usize]);
+                prefetch(&self.distances[later as usize]);
+                prefetch(&self.sources[later as usize]);
+            }
+            if let Some(&(_, later)) = entries.get(place + AHEAD.1) {
+                let (columns, lengths) = self.rows.row(later as usize);
+                prefetch(columns.as_ptr().cast::<[u32; 32]>());
+                prefetch(lengths.as_ptr().cast::<[f64; 32]>());
+            }
+            self.visit(point, distance, bucket, &mut heap);
+        }
+        while let Some(Reverse((bits, point))) = heap.pop() {
+            self.visit(point, f64::from_bits(bits), bucket, &mut heap);
+        }
+    }
+
+    /// The bits of distances are in their order.
+    #[inline]
+    fn visit(
+        &mut self,
+        point: u32,
+        distance: f64,
+        bucket: usize,
+        heap: &mut BinaryHeap<Reverse<(u64, u32)>>,
+    ) {
+        if self.distances[point as usize] != distance {
+            return;
+        }
+        self.visited.push(point);
+        let source = self.sources[point as usize];
+        for (next, length) in self.rows.entries(point as usize) {
+            let further = distance + length;
+            if further < self.distances[next as usize] {
+                (self.distances[next as usize], self.sources[next as usize]) = (further, source);
+                let later = self.bucket_of(further);
+                if later == bucket {
+                    heap.push(Reverse((further.to_bits(), next)));
+                    continue;
+                } else if later >= self.buckets.len() {
+                    self.buckets.resize_with(later + 1, Vec::new);
+                }
+                self.buckets[later].push((further, next));
+            }
+        }
+    }
+}

@@ -1,21 +1,15 @@
-"""Exact K, sweeps and merging, beside FasterPAM, Leiden and mcl."""
+"""Exact K and sweeps, beside FasterPAM."""
 
-import random
-import shutil
 from functools import partial
-from pathlib import Path
 
-import igraph
 import kmedoids
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
-from sklearn.datasets import load_digits, make_circles
-from sklearn.metrics import adjusted_rand_score
 
 import graphs
 import sparse_ap
-from harness import Setup, head, measured, ours, row, timed
+from harness import Setup, head, ours, row, timed
 
 
 def places(setup: Setup, name: str) -> graphs.Floats:
@@ -64,69 +58,4 @@ def repeated(setup: Setup) -> None:
             name,
             plain["wall"],
             *(run["wall"] / plain["wall"] for run in [*runs, ours(setup, "sweep", text)]),
-        )
-
-
-def labelled_graphs(setup: Setup) -> dict[str, tuple[pd.DataFrame, pd.Series]]:
-    """Edges of each graph, with weights if it has any, and the known labels by id."""
-    digits, rings = load_digits(), make_circles(4000, noise=0.06, factor=0.5, random_state=0)
-    found = {}
-    for name, (X, labels) in [("rings", rings), ("digits", (digits.data, digits.target))]:
-        edges = graphs.knn(X, 10).tocoo()
-        found[name] = pd.DataFrame({0: edges.row, 1: edges.col, 2: edges.data}), pd.Series(labels)
-    if (folder := setup.data / "graphs").exists():
-        complexes = (folder / "CYC2008.txt").read_text().splitlines()
-        members = pd.Series(
-            {protein: label for label, line in enumerate(complexes) for protein in line.split()}
-        )
-        found["Collins"] = pd.read_csv(folder / "collins2007.txt", sep=r"\s+", header=None), members
-        types = pd.read_csv(folder / "facebook_target.csv", index_col="id").page_type
-        found["Facebook"] = (
-            pd.read_csv(folder / "facebook_edges.csv", skiprows=1, header=None),
-            types,
-        )
-    return found
-
-
-def mcl_groups(edges: pd.DataFrame, path: Path) -> pd.Series:
-    edges.to_csv(path, sep="\t", header=False, index=False)
-    lines = measured("mcl", path, "--abc", "-o", "-")[0].splitlines()
-    return pd.Series({name: group for group, line in enumerate(lines) for name in line.split()})
-
-
-def merging(setup: Setup) -> None:
-    """The adjusted Rand index on the labelled points, with the number of groups in brackets."""
-    head("graph", "our clusters", "--merge-to", "Leiden", "mcl")
-    path = setup.work / "labelled.tsv"
-    for name, (edges, labels) in labelled_graphs(setup).items():
-        labels = labels.rename(str)
-        labels = labels[labels.index.isin(np.ravel(edges[[0, 1]].astype(str)))]
-        edges.to_csv(path, sep="\t", header=False, index=False)
-        ours(setup, "cluster", path, "--merge-to", labels.nunique())
-        table = pd.read_csv(setup.work / "out.tsv", sep="\t", dtype={"point": str}).set_index(
-            "point"
-        )
-        # The peers need positive weights, so they get the kNN graphs without any.
-        edges = edges if name == "Collins" else edges[[0, 1]]
-        network = igraph.Graph.TupleList(edges.itertuples(index=False), weights=name == "Collins")
-        random.seed(0)
-        leiden = network.community_leiden(
-            "modularity", network.es["weight"] if name == "Collins" else None
-        )
-        results = [
-            table.cluster,
-            table.group,
-            pd.Series(leiden.membership, map(str, network.vs["name"])),
-        ]
-        results += [mcl_groups(edges, path)] if shutil.which("mcl") else []
-        scores = [
-            adjusted_rand_score(labels, groups.reindex(labels.index, fill_value=-1))
-            for groups in results
-        ]
-        row(
-            name,
-            *(
-                f"{score:.2f} ({groups.nunique()})"
-                for score, groups in zip(scores, results, strict=True)
-            ),
         )

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 import choosing
+import groups
 import points
 import shapes
 import solver
@@ -20,7 +21,8 @@ BENCHMARKS = [
         solver.ranks,
     ),
     *(points.all_pairs, points.million, points.neighbours),
-    *(choosing.medoids, choosing.repeated, choosing.merging, shapes.shapes),
+    *(choosing.medoids, choosing.repeated, shapes.shapes),
+    *(groups.labelled, groups.families, groups.communities, groups.paths, groups.long_paths),
 ]
 
 by_name = {benchmark.__name__: benchmark for benchmark in BENCHMARKS}

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use sparse_ap::Preference;
 use sparse_ap_driver::{Options, Preset};
-use sparse_ap_io::PreferenceFile;
-use sparse_ap_job::{Job, Result};
+use sparse_ap_io::{PreferenceFile, Priorities};
+use sparse_ap_job::{Job, Representatives, Result};
 
 use crate::input::InputArgs;
 
@@ -77,7 +77,7 @@ pub struct SolverArgs {
     /// Exactly K exemplars
     #[arg(long, value_name = "K")]
     pub clusters: Option<usize>,
-    /// Also prove an upper bound on the best possible net similarity
+    /// Also prove an upper bound on the best possible net similarity, or with --within the least number of exemplars
     #[arg(long)]
     pub certify: bool,
     #[command(flatten)]
@@ -101,5 +101,35 @@ impl SolverArgs {
         job.check()?;
         let read = |path| PreferenceFile::read(path, &input.text_options());
         Ok(Job { preferences: self.preferences.as_deref().map(read).transpose()?, ..job })
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Choosing the clusters")]
+pub struct WithinArgs {
+    /// The fewest exemplars such that every point has a similarity of at least T to its own, or a distance of at most T
+    #[arg(long, value_name = "T", allow_hyphen_values = true)]
+    pub within: Option<f64>,
+    /// No two exemplars are within T of each other
+    #[arg(long, requires = "within")]
+    distinct: bool,
+    /// `id number` lines, or bare ids: where the count allows a choice, higher ones lead
+    #[arg(long, value_name = "FILE", requires = "within")]
+    pub priority: Option<PathBuf>,
+}
+
+impl WithinArgs {
+    /// With the file of priorities read.
+    pub fn representatives(&self, input: &InputArgs) -> Result<Option<Representatives>> {
+        let priorities = self
+            .priority
+            .as_deref()
+            .map(|path| Priorities::read(path, &input.text_options()))
+            .transpose()?;
+        Ok(self.within.map(|threshold| Representatives {
+            threshold,
+            is_distinct: self.distinct,
+            priorities,
+        }))
     }
 }

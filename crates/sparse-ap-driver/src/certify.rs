@@ -87,7 +87,7 @@ impl Run<'_> {
     }
 
     /// `best`, with the parts in which local optima near the relaxed solution are better.
-    pub fn with_roundings(
+    fn with_roundings(
         &mut self,
         problem: &Problem<'_>,
         relaxation: &Relaxation<'_>,

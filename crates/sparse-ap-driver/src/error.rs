@@ -27,6 +27,12 @@ pub enum Error {
         "the net similarity is too large for a 64-bit number; scale the similarities and preferences down"
     )]
     Overflow,
+    #[error("{}, since edges run one way: {} points can neither join an exemplar nor be one", if *.is_proven { "distinct exemplars are impossible" } else { "no distinct exemplars were found" }, .points.len())]
+    NotDistinct {
+        /// Those that the best try left out.
+        points: Vec<u32>,
+        is_proven: bool,
+    },
     #[error("the run was cancelled")]
     Cancelled,
     #[error("internal error: {0}; please report it")]

@@ -1,15 +1,12 @@
 //! The fewest exemplars that a graph allows.
 
 use sparse_ap::Similarities;
-use sparse_ap::bound::upper_bound;
-use sparse_ap::costs::Costs;
-use sparse_ap::exact::MOST_EXACT_POINTS;
 
+use crate::cover::Within;
 use crate::error::Error;
 use crate::options::Settings;
 use crate::run::{Heard, Run};
-use crate::solver::Problem;
-use crate::strategy::{Origin, Role};
+use crate::solver::assign;
 
 /// The fewest clusters that leave every point an edge to its exemplar.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,36 +27,35 @@ impl Run<'_> {
         similarities: &Similarities,
         wanted: Option<usize>,
     ) -> Result<Floor, Error> {
-        let (links, preferences) = (similarities.unweighted()?, vec![-1.0; similarities.points()]);
-        let costs = Costs::new(&links, &preferences)?;
-        let problem = Problem::new(&links, &costs, &preferences, Role::Final);
-        let plain = Settings {
-            max_iterations: None,
-            convergence_iterations: None,
-            damping: None,
-            ..self.settings
-        };
-        self.inner(plain, Heard::ProgressOnly, |run| {
-            let mut best = run.solve(&problem)?;
-            let proven = if problem.shape.points <= MOST_EXACT_POINTS {
-                best.count()
-            } else if wanted.is_some_and(|wanted| best.count() <= wanted) {
-                1
-            } else {
-                let relaxation = run.relax(&problem, None, &best)?;
-                best = run.with_roundings(&problem, &relaxation, None, best)?;
-                (-upper_bound(&links, &preferences, &relaxation.prices(&preferences), None))
-                    .ceil()
-                    .max(1.0) as usize
+        let (points, lowest) =
+            (similarities.points(), similarities.all_values().range().0.min(0.0));
+        let fewest = |run: &mut Self, effort: usize| -> Result<_, Error> {
+            let plain = Settings {
+                max_iterations: None,
+                convergence_iterations: None,
+                damping: None,
+                effort,
+                ..run.settings
             };
-            if wanted.is_some_and(|wanted| (proven..best.count()).contains(&wanted)) {
-                let harder = Settings { effort: (plain.effort + 1).min(3), ..plain };
-                best = run.inner(harder, Heard::ProgressOnly, |run| {
-                    run.search(&problem, Origin::Passes(0), best, None)
-                })?;
-            }
-            let is_exemplar = problem.assign(&best).is_exemplar();
-            Ok(Floor { found: is_exemplar.iter().filter(|&&is| is).count(), is_exemplar, proven })
-        })
+            let wants_bound = |found| wanted.is_none_or(|wanted| found > wanted);
+            let (is_exemplar, proven) = run.inner(plain, Heard::ProgressOnly, |run| {
+                run.fewest(similarities, &Within::new(lowest), wants_bound)
+            })?;
+            let is_exemplar =
+                assign(similarities, &vec![lowest; points], &is_exemplar).is_exemplar();
+            Ok(Floor {
+                found: is_exemplar.iter().filter(|&&is| is).count(),
+                is_exemplar,
+                proven: proven.unwrap_or(1),
+            })
+        };
+        let floor = fewest(self, self.settings.effort)?;
+        if self.settings.effort == 1
+            && wanted.is_some_and(|wanted| (floor.proven..floor.found).contains(&wanted))
+        {
+            fewest(self, 2)
+        } else {
+            Ok(floor)
+        }
     }
 }

@@ -55,7 +55,7 @@ impl<'a> Problem<'a> {
     /// The optimum, if there are only a few points and a valid result has `count` exemplars.
     pub fn exact(&self, count: Option<usize>) -> Option<Renumbered<bool>> {
         let best = (self.shape.points <= MOST_EXACT_POINTS)
-            .then(|| exact_exemplars(self.similarities, self.preferences, count))??;
+            .then(|| exact_exemplars(self.similarities, self.preferences, count, false))??;
         Some(self.costs.order.renumbered(&best))
     }
 }
@@ -150,7 +150,9 @@ impl Run<'_> {
         mut best: Renumbered<bool>,
         mut other: Option<&Renumbered<bool>>,
     ) -> Result<Renumbered<bool>, Error> {
-        if let Some(optimum) = problem.exact(None) {
+        if problem.role != Role::Cover
+            && let Some(optimum) = problem.exact(None)
+        {
             return Ok(optimum);
         }
         self.run_passes(problem, origin, &mut best, |best, pass, seed| {

@@ -58,6 +58,8 @@ pub(crate) enum Role {
     Rough,
     /// The result for a sparse graph.
     Final,
+    /// The fewest exemplars, which users wait longer for, since each one is a sequence or a text to keep.
+    Cover,
     /// A graph that stands for all pairs, so that a cluster may have any size.
     LargeClusters,
 }
@@ -110,7 +112,7 @@ impl Schedule {
     pub fn new(shape: Shape, role: Role, settings: Settings) -> Self {
         let is_cover = shape.depth > COVER_DEPTH;
         let ramp = RAMP + if is_cover { (RAMP_PER_LEAKAGE * shape.leakage) as usize } else { 0 };
-        let ramp = ramp * Effort::of(settings.effort, shape).ramps;
+        let ramp = ramp * Effort::of(settings.effort, shape, role).ramps;
         let is_ruled = settings.convergence_iterations.is_some() || settings.damping.is_some();
         let limit =
             settings.max_iterations.unwrap_or(if is_ruled { LIMIT } else { LIMIT_IN_RAMPS * ramp });
@@ -163,9 +165,24 @@ const SMALL: usize = 700_000;
 const TINY: usize = 120_000;
 
 impl Effort {
-    fn of(level: usize, shape: Shape) -> Self {
+    fn of(level: usize, shape: Shape, role: Role) -> Self {
         let work = shape.edges + 4 * shape.points;
         match level {
+            1 if role == Role::Cover && work >= 8 * SMALL => {
+                Self { ramps: 1, passes: 1, rounds: 0, steps: 6, sweeps: 2 }
+            }
+            1 if role == Role::Cover && work >= 3 * SMALL => {
+                Self { ramps: 2, passes: 2, rounds: 1, steps: 8, sweeps: 2 }
+            }
+            1 if role == Role::Cover => {
+                Self { ramps: 3, passes: 2, rounds: 2, steps: 12, sweeps: 4 }
+            }
+            2 if role == Role::Cover => {
+                Self { ramps: 4, passes: 5, rounds: 3, steps: 30, sweeps: 4 }
+            }
+            3 if role == Role::Cover => {
+                Self { ramps: 8, passes: 12, rounds: 5, steps: 60, sweeps: 8 }
+            }
             1 if work >= 8 * SMALL => Self { ramps: 1, passes: 1, rounds: 0, steps: 1, sweeps: 2 },
             1 if work >= SMALL => Self { ramps: 1, passes: 1, rounds: 0, steps: 2, sweeps: 2 },
             1 if work >= TINY => Self { ramps: 2, passes: 1, rounds: 2, steps: 4, sweeps: 2 },
@@ -195,11 +212,16 @@ pub(crate) fn descent(shape: Shape, role: Role) -> Pass {
         keeps_start: true,
         least_descent: 0.0,
     };
-    let whole =
-        Pass { tile_points: shape.points, batches: 1, rounds, solves_small_components: false };
+    let whole = Pass {
+        tile_points: shape.points,
+        batches: 1,
+        rounds,
+        solves_small_components: false,
+        distinct_moves: None,
+    };
     if shape.leakage > MOST_TILED_LEAKAGE {
         Pass { batches: shape.edges.div_ceil(BATCH_EDGES).max(1) as u32, ..whole }
-    } else if shape.edges > MOST_UNCUT_EDGES && role == Role::Final {
+    } else if shape.edges > MOST_UNCUT_EDGES && matches!(role, Role::Final | Role::Cover) {
         Pass { tile_points: TILE_POINTS.min(shape.points.div_ceil(2)), ..whole }
     } else {
         Pass { tile_points: TILE_POINTS, ..whole }
@@ -216,7 +238,7 @@ const PATIENCE: usize = 3;
 
 /// All passes of a search.
 pub(crate) fn passes(shape: Shape, level: usize, role: Role, origin: Origin) -> Vec<Pass> {
-    let (effort, descent) = (Effort::of(level, shape), descent(shape, role));
+    let (effort, descent) = (Effort::of(level, shape, role), descent(shape, role));
     let weighting = Weighting { steps: effort.steps };
     let [cool, hot] = HEATS.map(|heat| Annealing { sweeps: effort.sweeps, heat });
     let is_cover = shape.depth > COVER_DEPTH;
@@ -233,6 +255,7 @@ pub(crate) fn passes(shape: Shape, level: usize, role: Role, origin: Origin) -> 
                 .collect(),
             effort.rounds.max(1),
         ),
+        Role::Cover => (vec![weighting], effort.rounds.max(1)),
         Role::Final if is_cover => {
             (vec![weighting, weighting, weighting, cool], effort.rounds.max(is_tiled.into()))
         }
@@ -242,12 +265,33 @@ pub(crate) fn passes(shape: Shape, level: usize, role: Role, origin: Origin) -> 
     let least_descent = if is_loopy { LEAST_DESCENT } else { 0.0 };
     let rounds =
         Rounds { perturbations, most, patience: PATIENCE * level, least_descent, ..descent.rounds };
-    let pass =
-        Pass { rounds, solves_small_components: !shape.is_pruned || effort.rounds > 0, ..descent };
+    let pass = Pass {
+        rounds,
+        solves_small_components: !shape.is_pruned || effort.rounds > 0 || role == Role::Cover,
+        ..descent
+    };
     let mut passes = vec![pass; effort.passes];
     passes[0].rounds.keeps_start =
         origin != Origin::Messages || !is_cover || !is_tiled || effort.rounds > 0;
+    if role == Role::Cover && effort.rounds > 0 {
+        // Row weighting hardly feels priorities and similarities, and annealing keeps the count.
+        let rounds =
+            Rounds { perturbations: vec![hot, cool], most: 2 * effort.rounds, ..passes[0].rounds };
+        passes.push(Pass { rounds, ..passes[0] });
+    }
     passes
+}
+
+/// The edges that the moves of a search for distinct exemplars may visit in a pass, at each effort.
+const DISTINCT_VISITS: [usize; 3] = [3_000_000, 30_000_000, 300_000_000];
+/// More moves per point than this, for each level of effort, find nothing on a small graph.
+const MOST_DISTINCT_MOVES: usize = 100;
+
+/// The passes that improve distinct exemplars. Points at the borders of tiles need a second one.
+pub(crate) fn distinct_passes(shape: Shape, level: usize) -> Vec<Pass> {
+    let moves = (DISTINCT_VISITS[level - 1] / (shape.edges + shape.points))
+        .clamp(1, MOST_DISTINCT_MOVES * level);
+    vec![Pass { batches: 1, distinct_moves: Some(moves), ..descent(shape, Role::Cover) }; 1 + level]
 }
 
 /// Roundings of the relaxed solution that are searched from, for each level of effort.

@@ -36,6 +36,7 @@ pub use formats::neighbours::has_indices_second;
 pub use formats::offers::{Offers, read_offers};
 pub use formats::parts::{Part, read_part};
 pub use formats::preferences::PreferenceFile;
+pub use formats::priorities::Priorities;
 pub use formats::trees::{write_linkage, write_newick};
 pub use formats::write_graph::write_graph;
 pub use ids::names::Names;

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use bytemuck::cast_slice;
 use sparse_ap::share::{Numbers, Share};
 use sparse_ap::{Cancel, Preference, Scores};
-use sparse_ap_driver::{Options, Preset, Snapshot};
+use sparse_ap_driver::{Options, Preset, Snapshot, Within};
 use sparse_ap_io::{Checkpoint, Fingerprint, Owner, save_checkpoint, save_turn};
 
 use crate::dataset::Dataset;
@@ -84,6 +84,7 @@ impl<'a> Saver<'a> {
         checkpoints: &'a Checkpoints,
         data: &Dataset,
         options: &Options,
+        within: Option<&Within>,
         has_history: bool,
     ) -> Result<(Self, Option<Resumed>)> {
         let (share, path) = (data.share(), &checkpoints.path);
@@ -95,13 +96,20 @@ impl<'a> Saver<'a> {
             turn.map(|turn| Checkpoint::open(&own_path(path, &share, turn))).transpose(),
         )?;
 
-        let is_auto = *options.preference() == Preference::Auto;
+        let is_auto = *options.preference() == Preference::Auto && within.is_none();
         let stored = checkpoint
             .as_ref()
             .filter(|_| is_auto)
             .and_then(|checkpoint| checkpoint.all_auto_preference(data.graph()));
-        let preferences = data
-            .preferences(stored.map(Preference::Value).as_ref().unwrap_or(options.preference()))?;
+        let preferences = match within {
+            // The checksum of these stands for them, as that of the preferences does otherwise.
+            Some(within) => {
+                [&[within.similarity, within.is_distinct.into()], &within.priorities[..]].concat()
+            }
+            None => data.preferences(
+                stored.map(Preference::Value).as_ref().unwrap_or(options.preference()),
+            )?,
+        };
         let owner = Owner {
             fingerprint: fingerprint(data, options, &preferences, has_history),
             auto_preference: is_auto.then_some(preferences[0]),

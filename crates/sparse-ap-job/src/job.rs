@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use sparse_ap::{Clustering, Grouping, Hierarchy, Preference, Scores};
-use sparse_ap_driver::{Comparison, Observer, Options, Outcome, Preset, is_near_floor};
+use sparse_ap_driver::{
+    Comparison, Coverage, Observer, Options, Outcome, Preset, Within, is_near_floor,
+};
 use sparse_ap_io::PreferenceFile;
 use sparse_ap_points::{MOST_EXACT_QUANTILE_POINTS, Silhouette};
 
@@ -16,6 +18,7 @@ use crate::note::{Note, Origin};
 use crate::oversights;
 use crate::reading::Purpose;
 use crate::recorder::Recorder;
+use crate::representatives::{Representatives, represent};
 
 /// What is wanted from an input.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +27,8 @@ pub struct Job {
     pub options: Options,
     /// Preferences that outrank the one in `options`. If that is given, they may leave points out.
     pub preferences: Option<PreferenceFile>,
+    /// The fewest exemplars within a threshold, in place of any preference.
+    pub representatives: Option<Representatives>,
     /// Groups of the clusters, and all their merges.
     pub merging: Merging,
     /// A rating of the clusters of points.
@@ -43,6 +48,8 @@ pub struct Run {
     pub input: Arc<Input>,
     /// The clustering, and how it came about.
     pub outcome: Outcome,
+    /// With [`Job::representatives`].
+    pub coverage: Option<Coverage>,
     /// The scores of each iteration.
     pub history: Vec<Scores>,
     /// The assignment of each iteration.
@@ -71,11 +78,24 @@ pub struct Compared {
 impl Job {
     /// Fails where a run would, whatever its input.
     pub fn check(&self) -> Result<()> {
+        if let Some(representatives) = &self.representatives {
+            let preference = self
+                .preferences
+                .as_ref()
+                .map(|_| Preference::Auto)
+                .or(self.options.preference.clone());
+            Within::new(representatives.threshold)
+                .check(&Options { preference, ..self.options.clone() })
+                .map_err(Error::usage)?;
+        }
         self.options.check().map_err(Error::usage)
     }
 
     /// What its input is to be read for.
     pub fn purpose(&self) -> Purpose {
+        if self.representatives.is_some() {
+            return Purpose::Representing;
+        }
         let is_chosen =
             self.options.preference.as_ref().is_some_and(|rule| *rule != Preference::Auto);
         Purpose::Clustering {
@@ -88,6 +108,9 @@ impl Job {
     /// The options, with the preference that applies: a file's, the given one, or the input's own.
     fn options_for(&self, input: &Input) -> Result<Options> {
         self.check()?;
+        if self.representatives.is_some() {
+            return Ok(self.options.clone());
+        }
         let preference =
             match (&self.preferences, &self.options.preference, input.preferences.as_deref()) {
                 (Some(file), Some(rule), _) => {
@@ -115,14 +138,23 @@ impl Job {
         let (options, cancel) = (self.options_for(&input)?, observer.cancel());
         let mut run = self.solve(input, &options, observer)?;
         let (data, clustering) = (&run.input.data, &run.outcome.clustering);
-        if let Some(graph) =
-            data.graph().filter(|_| options.clusters.is_none() && self.merging.groups.is_none())
-            && is_near_floor(graph, clustering)?
-        {
-            run.notes.push(Note::NearFloor);
+        if let Some(coverage) = run.coverage {
+            let found = clustering.exemplars().len();
+            run.notes.extend(
+                (found > 1 && found == run.input.names.len()).then_some(Note::NothingWithin),
+            );
+            run.notes
+                .extend(coverage.least_clusters.map(|least| Note::LeastClusters { least, found }));
+        } else {
+            if let Some(graph) =
+                data.graph().filter(|_| options.clusters.is_none() && self.merging.groups.is_none())
+                && is_near_floor(graph, clustering)?
+            {
+                run.notes.push(Note::NearFloor);
+            }
+            run.notes.extend(findings(data, &options, &run.outcome));
+            run.notes.extend(oversights::all_find(&run.input, &options, &run.outcome));
         }
-        run.notes.extend(findings(data, &options, &run.outcome));
-        run.notes.extend(oversights::all_find(&run.input, &options, &run.outcome));
         let strangers = self.preferences.as_ref().map(|file| file.strangers(&run.input.names));
         run.notes
             .extend(strangers.filter(|&ids| ids > 0).map(|ids| Note::UnusedPreferences { ids }));
@@ -147,9 +179,17 @@ impl Job {
             failure: None,
         };
         let mut options = options.clone();
+        let (within, note) =
+            self.representatives.as_ref().map(|wanted| wanted.resolve(&input)).transpose()?.unzip();
+        notes.extend(note.flatten());
         if let Some(checkpoints) = &self.checkpoints {
-            let (saver, resumed) =
-                Saver::all_open(checkpoints, data, &options, recorder.history.is_some())?;
+            let (saver, resumed) = Saver::all_open(
+                checkpoints,
+                data,
+                &options,
+                within.as_ref(),
+                recorder.history.is_some(),
+            )?;
             if let Some((earlier, snapshot)) = resumed {
                 notes.push(Note::Resumed);
                 recorder.history = recorder.history.and(Some(earlier));
@@ -164,14 +204,19 @@ impl Job {
             }
             recorder.saver = Some(saver);
         }
-        let outcome = data
-            .cluster(&options, &mut recorder)
-            .map_err(|error| recorder.failure.take().unwrap_or(error))?;
+        let solved = match &within {
+            Some(within) => represent(&input, within, &options, &mut recorder)
+                .map(|(outcome, coverage)| (outcome, Some(coverage))),
+            None => data.cluster(&options, &mut recorder).map(|outcome| (outcome, None)),
+        };
+        let (outcome, coverage) =
+            solved.map_err(|error| recorder.failure.take().unwrap_or(error))?;
         let (history, assignments) =
             (recorder.history.unwrap_or_default(), recorder.assignments.unwrap_or_default());
         Ok(Run {
             input,
             outcome,
+            coverage,
             history,
             assignments,
             silhouette: None,
@@ -189,6 +234,11 @@ impl Job {
         ours: Option<Vec<u32>>,
         observer: &mut dyn Observer,
     ) -> Result<Compared> {
+        if self.representatives.is_some() {
+            return Err(Error::usage(
+                "results are compared by their net similarity, which a threshold does not maximise",
+            ));
+        }
         let options = self.options_for(input)?;
         let (ours, preferences) = match ours {
             Some(ours) => (ours, input.data.preferences(options.preference())?),

@@ -34,6 +34,7 @@ mod paths;
 mod ranks;
 mod reading;
 mod recorder;
+mod representatives;
 mod rules;
 mod setting;
 mod survey;
@@ -51,6 +52,7 @@ pub use paths::PathOptions;
 #[doc(hidden)]
 pub use ranks::{Assembler, all_agree};
 pub use reading::{NeighbourGraph, PointOptions, Purpose, Reading};
+pub use representatives::Representatives;
 pub use setting::{Setting, Vocabulary};
 pub use sparse_ap_io::{Entries, Sense};
 pub use survey::{Degrees, Structure, Survey};

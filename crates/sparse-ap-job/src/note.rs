@@ -22,6 +22,9 @@ pub enum Note {
     SymmetricFeatures,
     DiagonalSetAside,
     UnusedPreferences { ids: usize },
+    UnusedPriorities { ids: usize },
+    NothingWithin,
+    LeastClusters { least: usize, found: usize },
     PreferenceAboveAll { greatest: f64, were_distances: bool },
     Resumed,
     NoCheckpoint,
@@ -129,6 +132,18 @@ impl fmt::Display for Note {
             ),
             Self::UnusedPreferences { ids } => {
                 write!(f, "ids that have a preference, but are no points: {ids}")
+            }
+            Self::UnusedPriorities { ids } => {
+                write!(f, "ids that have a priority, but are no points: {ids}")
+            }
+            Self::NothingWithin => {
+                write!(f, "no pair is within the threshold, so each point stands alone")
+            }
+            Self::LeastClusters { least, found } if least == found => {
+                write!(f, "no result has fewer than these {found} exemplars")
+            }
+            Self::LeastClusters { least, found } => {
+                write!(f, "no result has fewer than {least} exemplars, and this one has {found}")
             }
             Self::DiagonalSetAside => {
                 write!(f, "the diagonal looks like preferences, but was set aside")

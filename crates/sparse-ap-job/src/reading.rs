@@ -53,6 +53,8 @@ pub enum Purpose {
         /// How many preferences were given by position.
         least_size: Option<usize>,
     },
+    /// Covering within a threshold, in which an edge without a weight has the similarity 1.
+    Representing,
     /// Covering by shortest paths, in which an edge without a weight has the length 1.
     Covering,
     /// Writing it again, so equal weights and the order of the lines stay.
@@ -89,6 +91,7 @@ impl Purpose {
                 }
             }
             Self::Covering => Needs::default(),
+            Self::Representing => Needs { has_preference: true, ..Needs::default() },
             Self::Converting => Needs { input_order: true, ..Needs::default() },
         }
     }

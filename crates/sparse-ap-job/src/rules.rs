@@ -58,7 +58,7 @@ pub(crate) fn all_apply(
         {
             all_weights_say_nothing(&graph)
         }
-        Purpose::Covering => false,
+        Purpose::Covering | Purpose::Representing => false,
         _ => !is_weighted,
     };
     if wants_jaccard {

@@ -8,6 +8,7 @@ use sparse_ap_points::{Links, MOST_EXACT_QUANTILE_POINTS, cluster_points, knn};
 use crate::dataset::Dataset;
 use crate::error::Result;
 use crate::input::Input;
+use crate::representatives::{Representatives, represent};
 
 /// Figures that help to choose the options.
 #[derive(Clone, Debug)]
@@ -18,7 +19,7 @@ pub struct Survey {
     pub quantiles: Vec<(f64, Option<f64>)>,
     /// What the default rule gives.
     pub auto_preference: f64,
-    /// `None` without edges, and for paths.
+    /// `None` without edges, for paths, and with a threshold.
     pub preference_range: Option<PreferenceRange>,
     /// The fewest clusters that were found, and a proven lower bound.
     pub fewest_clusters: (usize, usize),
@@ -45,8 +46,27 @@ pub type Degrees = [usize; 3];
 impl Survey {
     /// Takes about as long as clustering at a low preference.
     pub fn new(input: &Input, observer: &mut dyn Observer) -> Result<Self> {
+        Self::within(input, None, observer)
+    }
+
+    /// The same, where the fewest clusters are those within a `threshold`, if there is one.
+    pub fn within(
+        input: &Input,
+        threshold: Option<f64>,
+        observer: &mut dyn Observer,
+    ) -> Result<Self> {
         let (data, values) = (&input.data, input.data.similarity_values());
-        let (preference_range, fewest_clusters) = reach(data, observer)?;
+        let (preference_range, fewest_clusters) = match threshold {
+            Some(threshold) => (
+                None,
+                fewest_within(
+                    input,
+                    &Representatives { threshold, is_distinct: false, priorities: None },
+                    observer,
+                )?,
+            ),
+            None => reach(data, observer)?,
+        };
         Ok(Self {
             structure: data.graph().map(structure),
             quantiles: [0.0, 0.1, 0.25, 0.5, 0.75, 0.9, 1.0]
@@ -120,7 +140,19 @@ fn peak_bytes(data: &Dataset) -> (usize, usize) {
             fixed + 12 * edges + 200_000_000.min(44 * points * points) + 600 * points,
             fixed + 52 * points * points,
         ),
-        Some(_) => (fixed + 44 * edges, fixed + 52 * edges),
+
+        Some(_) => (fixed + 26 * edges, fixed + 52 * edges),
         None => (fixed + 200_000_000.min(44 * edges) + 700 * points, fixed + 44 * edges),
     }
+}
+
+/// The fewest exemplars within a threshold, as found and as proved.
+fn fewest_within(
+    input: &Input,
+    wanted: &Representatives,
+    observer: &mut dyn Observer,
+) -> Result<(usize, usize)> {
+    let options = Options { certify: true, ..Options::default() };
+    let (outcome, coverage) = represent(input, &wanted.resolve(input)?.0, &options, observer)?;
+    Ok((outcome.clustering.exemplars().len(), coverage.least_clusters.unwrap_or(1)))
 }

@@ -4,8 +4,8 @@ use numpy::{PyReadonlyArray1, PyReadonlyArrayDyn};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 use sparse_ap_driver::{Options, Preference, Preset};
-use sparse_ap_io::PreferenceFile;
-use sparse_ap_job::Job;
+use sparse_ap_io::{PreferenceFile, Priorities};
+use sparse_ap_job::{Job, Representatives};
 
 use crate::pool::pool;
 use crate::words::{exception, value_error};
@@ -72,6 +72,12 @@ enum GivenPreference<'py> {
     Value(f64),
 }
 
+#[derive(FromPyObject)]
+enum GivenPriorities<'py> {
+    Listed(PyReadonlyArray1<'py, f64>),
+    Named(Vec<(String, f64)>),
+}
+
 /// The fields of Python's `Options`.
 #[derive(FromPyObject)]
 pub struct GivenOptions<'py> {
@@ -86,6 +92,9 @@ pub struct GivenOptions<'py> {
     seed: u64,
     effort: u8,
     certify: bool,
+    within: Option<f64>,
+    distinct: bool,
+    priority: Option<GivenPriorities<'py>>,
 }
 
 impl GivenOptions<'_> {
@@ -107,8 +116,18 @@ impl GivenOptions<'_> {
             effort: self.effort,
             certify: self.certify,
         };
+        let priorities = self.priority.map(|given| match given {
+            GivenPriorities::Listed(values) => Priorities::Listed(values.as_array().to_vec()),
+            GivenPriorities::Named(pairs) => Priorities::Named(pairs),
+        });
+        let representatives = self.within.map(|threshold| Representatives {
+            threshold,
+            is_distinct: self.distinct,
+            priorities,
+        });
         let job = Job {
             options,
+            representatives,
             preferences: self.preferences.map(PreferenceFile::new),
             ..Job::default()
         };

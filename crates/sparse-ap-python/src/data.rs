@@ -119,7 +119,7 @@ impl Data {
         let merging = Merging { groups: group_count(groups)?, wants_hierarchy: false };
         let (input, job) =
             (self.0.clone(), Job { merging, wants_history: details, ..options.job()? });
-        let Run { outcome, history, groups, notes, .. } =
+        let Run { outcome, coverage, history, groups, notes, .. } =
             run(py, threads, move |cancel| job.run(input, cancel))?;
         let scores = history.iter().flat_map(|scores| [scores.netsim, scores.dpsim, scores.expref]);
         let history = details
@@ -127,6 +127,8 @@ impl Data {
         let fields = dict!(py,
             n_iter: outcome.iterations, converged: outcome.converged, repaired: outcome.repaired,
             upper_bound: outcome.upper_bound, gap: outcome.gap(),
+            close_pairs: coverage.map(|coverage| coverage.close_pairs),
+            least_clusters: coverage.and_then(|coverage| coverage.least_clusters),
             preferences: outcome.preferences.to_pyarray(py), history: history.transpose()?,
             groups: groups.map(|groups| widened(py, groups.labels())),
         );
@@ -144,8 +146,11 @@ impl Data {
     ) -> PyResult<Vec<SweepRow>> {
         let preferences =
             given.iter().map(|rule| rule.parse().map_err(value_error)).collect::<PyResult<_>>()?;
-        let (input, sweep) =
-            (self.0.clone(), Sweep { options: options.job()?.options, preferences, steps });
+        let job = options.job()?;
+        if job.representatives.is_some() {
+            return Err(value_error("a sweep tries preferences, which `within` does not use"));
+        }
+        let (input, sweep) = (self.0.clone(), Sweep { options: job.options, preferences, steps });
         let row = |at: SweepPoint| {
             let Scores { netsim, dpsim, expref } = at.scores;
             (

@@ -55,8 +55,7 @@ impl<'a> Relaxation<'a> {
         start: &Renumbered<bool>,
     ) -> Result<Self, Error> {
         let goal = if count.is_some() { Goal::SameCount } else { Goal::AnyCount };
-        let tile =
-            Tile::whole(costs, &costs.leads_of(preferences, |preference| preference).0, goal)?;
+        let tile = Tile::whole(costs, &costs.exact_leads(preferences).0, goal)?;
         let (rows, points) = (tile.rows.view(), tile.points());
         let joined = |i: usize| {
             rows.entries(i).find(|&(k, _)| start.0[k as usize]).unwrap_or((i as u32, 0.0))

@@ -91,6 +91,19 @@ struct Kept {
 impl Costs {
     /// Keeps the edges that can matter at `preferences`, or at higher ones.
     pub fn new(similarities: &Similarities, preferences: &[f64]) -> Result<Self, Error> {
+        Self::build(similarities, preferences, longest_row)
+    }
+
+    /// The same, with all such edges of a hub too.
+    pub fn complete(similarities: &Similarities, preferences: &[f64]) -> Result<Self, Error> {
+        Self::build(similarities, preferences, |_| usize::MAX)
+    }
+
+    fn build(
+        similarities: &Similarities,
+        preferences: &[f64],
+        longest_row: fn(&[Kept]) -> usize,
+    ) -> Result<Self, Error> {
         let (input, share) = (similarities.rows(), similarities.share().clone());
         let is_large = input.len() >= FEWEST_TO_RENUMBER;
         let leakage = if !share.is_whole() {
@@ -168,11 +181,12 @@ impl Costs {
         self.leads_of(preferences, |preference| self.scale.compressed(preference))
     }
 
-    pub(crate) fn leads_of(
-        &self,
-        preferences: &[f64],
-        adjust: impl Fn(f64) -> f64 + Sync,
-    ) -> Renumbered<f64> {
+    /// The same for preferences that are known not to be so low that they round the costs away.
+    pub fn exact_leads(&self, preferences: &[f64]) -> Renumbered<f64> {
+        self.leads_of(preferences, |preference| preference)
+    }
+
+    fn leads_of(&self, preferences: &[f64], adjust: impl Fn(f64) -> f64 + Sync) -> Renumbered<f64> {
         let rows = self.rows.view();
         let lead = |i: usize| {
             let preference = adjust(preferences[self.order.originals[i] as usize]);

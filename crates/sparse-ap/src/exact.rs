@@ -14,6 +14,8 @@ pub(crate) struct Small {
     points: usize,
     /// By candidate, what each point pays there: infinity without an edge. The diagonal is for leading.
     columns: [PerPoint; MOST_EXACT_POINTS],
+    /// By candidate, as bits, those that may not lead beside it.
+    conflicts: [u32; MOST_EXACT_POINTS],
 }
 
 struct Search<'a> {
@@ -30,7 +32,7 @@ impl Small {
     pub fn new(points: usize, entries: impl Iterator<Item = (usize, usize, f64)>) -> Self {
         let mut columns = [[f64::INFINITY; MOST_EXACT_POINTS]; MOST_EXACT_POINTS];
         entries.for_each(|(i, k, cost)| columns[k][i] = cost);
-        Self { points, columns }
+        Self { points, columns, conflicts: [0; MOST_EXACT_POINTS] }
     }
 
     /// The best exemplars as bits, with as few as a tie allows, or `None` if no valid set has `count`.
@@ -52,7 +54,8 @@ fn lower(a: PerPoint, b: PerPoint) -> PerPoint {
 impl Search<'_> {
     /// The candidates before `next` are decided: those in `chosen` lead, and make these `offers`.
     fn branch(&mut self, next: usize, chosen: u32, offers: PerPoint) {
-        let (Small { points, columns }, taken) = (self.small, chosen.count_ones() as usize);
+        let (Small { points, columns, conflicts }, taken) =
+            (self.small, chosen.count_ones() as usize);
         let possible = lower(offers, self.later[next]);
         let terms = std::array::from_fn(|i| {
             if i >= *points {
@@ -76,7 +79,9 @@ impl Search<'_> {
             })
         });
         if order.is_lt() && next < *points {
-            self.branch(next + 1, chosen | 1 << next, lower(offers, columns[next]));
+            if chosen & conflicts[next] == 0 {
+                self.branch(next + 1, chosen | 1 << next, lower(offers, columns[next]));
+            }
             self.branch(next + 1, chosen, offers);
         } else if order.is_lt() {
             self.best = Some((terms, chosen));
@@ -103,16 +108,21 @@ fn compare_sums(mut ours: PerPoint, mut theirs: PerPoint) -> Ordering {
     })
 }
 
-/// The best exemplars of at most [`MOST_EXACT_POINTS`], or `None` if no valid set has `count`.
+/// The best exemplars of at most [`MOST_EXACT_POINTS`], or `None` if no valid set has `count`
+/// or, where it has to be, `is_distinct`: free of edges between its exemplars.
 pub fn exact_exemplars(
     similarities: &Similarities,
     preferences: &[f64],
     count: Option<usize>,
+    is_distinct: bool,
 ) -> Option<Vec<bool>> {
     let leading = preferences.iter().enumerate().map(|(i, &preference)| (i, i, preference));
     let entries =
         similarities.triples().map(|(i, k, s)| (i as usize, k as usize, s)).chain(leading);
-    let small = Small::new(preferences.len(), entries.map(|(i, k, value)| (i, k, -value)));
+    let mut small = Small::new(preferences.len(), entries.map(|(i, k, value)| (i, k, -value)));
+    for (i, k, _) in similarities.triples().filter(|_| is_distinct) {
+        small.conflicts[i.max(k) as usize] |= 1 << i.min(k);
+    }
     small
         .optimum(count)
         .map(|chosen| (0..preferences.len()).map(|k| chosen >> k & 1 == 1).collect())

@@ -13,19 +13,22 @@ use crate::input::InputArgs;
 use crate::outputs::{Outputs, Product, TableArgs};
 use crate::progress::Progress;
 use crate::results::{describe, write_figures, write_tables};
-use crate::solver::SolverArgs;
+use crate::solver::{SolverArgs, WithinArgs};
 use crate::summary::Summary;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sparse-ap cluster edges.tsv -o clusters.tsv
   sparse-ap cluster s.txt -p -30 --preset matlab --nonoise --idx idx.txt
+  sparse-ap cluster hits.tsv --undirected --within 50 --distinct --exemplars kept.tsv
   sparse-ap cluster table.csv --points --standardize --clusters 5 --report report.html")]
 pub struct Args {
     #[command(flatten)]
     pub input: InputArgs,
     #[command(flatten)]
     pub solver: SolverArgs,
+    #[command(flatten)]
+    within: WithinArgs,
     /// Also join neighbouring clusters into K groups of any shape, or with auto as many as the data suggests
     #[arg(long, value_name = "K|auto", help_heading = "Choosing the clusters")]
     merge_to: Option<GroupCount>,
@@ -118,14 +121,16 @@ impl Args {
         let Extras { linkage, newick, dendrogram_plot, .. } = &self.extras;
         let wants_hierarchy = [linkage, newick, dendrogram_plot].iter().any(|path| path.is_some())
             || self.merge_to.is_some() && report.is_some();
-        Ok(Job {
+        let job = Job {
+            representatives: self.within.representatives(&self.input)?,
             merging: Merging { groups: self.merge_to, wants_hierarchy },
             wants_silhouette: self.extras.silhouette,
             wants_history: [details, plot, report].iter().any(|path| path.is_some()),
             wants_assignments: details_idx.is_some(),
             checkpoints: self.resuming.checkpoint.as_ref().map(checkpoints),
             ..self.solver.job(&self.input)?
-        })
+        };
+        job.check().map(|()| job)
     }
 
     /// The run, and the seconds that reading since `started` and solving took.
@@ -165,6 +170,7 @@ impl Args {
             ("--paths", self.input.follows_paths),
             ("--clusters", self.solver.clusters.is_some()),
             ("--certify", self.solver.certify),
+            ("--within", self.within.within.is_some()),
         ];
         others
             .into_iter()
@@ -189,7 +195,12 @@ impl Args {
             (Product::Report, &extras.report),
             (Product::Checkpoint, &self.resuming.checkpoint),
         ];
-        let inputs: Vec<_> = inputs.iter().copied().chain(self.solver.paths()).collect();
+        let inputs: Vec<_> = inputs
+            .iter()
+            .copied()
+            .chain(self.solver.paths())
+            .chain(self.within.priority.as_deref())
+            .collect();
         if inputs.iter().filter(|&&path| path == "-").count() > 1 {
             return Err(Error::usage("only one file can be standard input"));
         }

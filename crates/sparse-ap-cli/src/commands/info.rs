@@ -13,6 +13,14 @@ use crate::summary::Summary;
 pub struct Args {
     #[command(flatten)]
     input: InputArgs,
+    /// Count the fewest clusters within this threshold, as `cluster --within` does
+    #[arg(
+        long,
+        value_name = "T",
+        allow_hyphen_values = true,
+        help_heading = "Choosing the clusters"
+    )]
+    within: Option<f64>,
     /// The same as JSON
     #[arg(long, value_name = "FILE", help_heading = "Results")]
     summary: Option<PathBuf>,
@@ -26,12 +34,13 @@ impl Args {
             &self.input.paths(),
             [(Product::Summary, &self.summary)],
         )?;
-        let input = self.input.read(Purpose::default())?;
+        let input =
+            self.input.read(self.within.map_or(Purpose::default(), |_| Purpose::Representing))?;
         let mut summary = Summary::new(&input.notes, input.data.size());
         if let Some(points) = input.data.points() {
             summary.set("features", points.space().dimensions);
         }
-        describe(Survey::new(&input, &mut Progress::new(is_quiet))?, &mut summary);
+        describe(Survey::within(&input, self.within, &mut Progress::new(is_quiet))?, &mut summary);
         let lines =
             summary.notes.iter().cloned().chain(
                 summary.rows().into_iter().map(|(label, value)| format!("{label:17} {value}")),

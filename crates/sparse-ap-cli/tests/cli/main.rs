@@ -6,6 +6,7 @@ mod files;
 mod fronts;
 mod paths;
 mod reading;
+mod representatives;
 mod selecting;
 
 use std::fs;

@@ -1,4 +1,5 @@
 mod common;
+mod covers;
 mod default_preset;
 mod exact_count;
 mod matlab_preset;

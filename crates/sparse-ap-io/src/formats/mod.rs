@@ -23,6 +23,7 @@ pub(crate) mod offers;
 pub(crate) mod parts;
 pub(crate) mod phylip;
 pub(crate) mod preferences;
+pub(crate) mod priorities;
 pub(crate) mod sap;
 pub(crate) mod table_graph;
 pub(crate) mod trees;

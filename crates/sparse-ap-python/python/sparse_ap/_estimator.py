@@ -41,8 +41,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         to `X`. The fit itself never changes `X`.
     preference : float, array of one per point, or str, optional
         Higher gives more clusters. A rule is "auto", "median", "min", "diagonal" or a quantile
-        such as "q0.25". The default is the median of all pairs, an unknown pair counting as the
-        smallest known similarity.
+        such as "q0.25". The default is the median of all pairs, an unknown pair counting as a
+        little worse than nearly all known ones.
     preferences : dict or Series, optional
         The preferences of some points, by position. The others have `preference`.
     affinity : str
@@ -59,6 +59,14 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         "matlab" takes the classic steps of MATLAB and scikit-learn, with MATLAB's defaults.
     n_clusters : int, optional
         Exactly this many exemplars.
+    within : float, optional
+        The fewest exemplars such that every point has at least this similarity to its own, or at
+        most this distance. For "euclidean" it is a squared distance, and for "l2" a plain one.
+    distinct : bool
+        With `within`: no two exemplars are within it of each other.
+    priority : array of one per point, dict or set, optional
+        With `within`: where the count allows a choice, higher ones lead. A dict or set goes by
+        position, and points that it leaves out come last.
     n_groups : int or "auto", optional
         Also join the clusters into this many groups of any shape, or as many as the data suggests.
     n_neighbors : int, optional
@@ -106,6 +114,9 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         random_state: int | np.random.RandomState | None = None,
         preset: str = "default",
         n_clusters: int | None = None,
+        within: float | None = None,
+        distinct: bool = False,
+        priority: Any = None,
         n_groups: int | str | None = None,
         n_neighbors: int | None = None,
         paths: bool = False,
@@ -127,6 +138,9 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
         self.preset = preset
         self.n_clusters = n_clusters
+        self.within = within
+        self.distinct = distinct
+        self.priority = priority
         self.n_groups = n_groups
         self.n_neighbors = n_neighbors
         self.paths = paths

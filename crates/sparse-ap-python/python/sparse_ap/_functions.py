@@ -40,8 +40,9 @@ def cluster(
 
     `n_groups`, a number or "auto", also joins the clusters into `groups`, as `merge` does.
 
-    The options are `preference`, `preferences`, `n_clusters`, `preset`, `effort`, `certify`,
-    `damping`, `max_iter`, `convergence_iter`, `noise`, `seed`, `paths`, `squared` and `directed`.
+    The options are `preference`, `preferences`, `n_clusters`, `within`, `distinct`, `priority`,
+    `preset`, `effort`, `certify`, `damping`, `max_iter`, `convergence_iter`, `noise`, `seed`,
+    `paths`, `squared` and `directed`.
     """
     checked = Options(**options)
     groups = None if n_groups is None else group_count(n_groups)

@@ -1,6 +1,6 @@
 """The solver's options, checked for their types. Their ranges are checked by the solver."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Set
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
@@ -34,6 +34,18 @@ def threads(n_jobs: int | None) -> int:
     return 0 if n_jobs is None else max(whole("n_jobs", n_jobs, -1024, 1024), 0)
 
 
+def _priorities(given: Any) -> Any:
+    """A number for each point, or pairs of a position and a number."""
+    if isinstance(given, Set):
+        return [(str(point), 1.0) for point in given]
+    if isinstance(given, Mapping):
+        return [(str(point), float(value)) for point, value in given.items()]
+    values = np.asarray(given)
+    if values.dtype.kind not in "biuf" or values.ndim != 1:
+        raise TypeError("priority must be a number per point, a dict of some, or a set of points")
+    return values.astype(float)
+
+
 @dataclass
 class Options:
     preset: str = "default"
@@ -50,6 +62,9 @@ class Options:
     paths: bool = False
     squared: bool = False
     directed: bool = False
+    within: float | None = None
+    distinct: bool = False
+    priority: Any = None
 
     def __post_init__(self) -> None:
         one_of("preset", self.preset, ("default", "matlab"))
@@ -61,8 +76,14 @@ class Options:
         self.noise, self.certify = bool(self.noise), bool(self.certify)
         if (self.squared or self.directed) and not self.paths:
             raise ValueError("squared and directed say how paths run, so they need paths=True")
-        if not isinstance(self.damping, Real | None):
-            raise TypeError(f"damping must be a number, but is {self.damping!r}")
+        for name in ("damping", "within"):
+            if not isinstance(getattr(self, name), Real | None):
+                raise TypeError(f"{name} must be a number, but is {getattr(self, name)!r}")
+        self.distinct = bool(self.distinct)
+        if self.within is None and (self.distinct or self.priority is not None):
+            raise ValueError("distinct and priority need within")
+        if self.priority is not None:
+            self.priority = _priorities(self.priority)
         if self.preferences is not None:
             if not hasattr(self.preferences, "items"):
                 kind = type(self.preferences).__name__

@@ -50,6 +50,10 @@ class Result(Clustering):
     upper_bound: float | None
     """With `certify`: no valid result has a higher net similarity."""
     gap: float | None
+    close_pairs: int | None
+    """With `within`: the pairs of exemplars that are within it of each other."""
+    least_clusters: int | None
+    """With `within` and `certify`: no valid result has fewer exemplars."""
     history: Floats | None
     """With `details`: a row of netsim, dpsim and expref for each iteration."""
     groups: Integers | None = None

@@ -2,7 +2,6 @@
 
 use std::collections::BinaryHeap;
 
-use crate::assign::NO_EXEMPLAR;
 use crate::quantile::key_of;
 use crate::search::state::State;
 
@@ -116,7 +115,7 @@ impl State<'_> {
         let depends = |i: usize| {
             self.choices[i].exemplar == k
                 && self.choices[i].second == self.fallbacks[i]
-                && self.tile.outside[i] == NO_EXEMPLAR
+                && self.tile.stands_alone(i)
         };
         self.tile.columns.view().row(k as usize).0.iter().any(|&i| depends(i as usize))
     }

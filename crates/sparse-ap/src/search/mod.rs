@@ -8,6 +8,7 @@ mod anneal;
 mod components;
 mod count;
 mod descent;
+mod distinct;
 mod pass;
 mod recombine;
 mod rounds;

@@ -14,6 +14,7 @@ use crate::error::Error;
 use crate::noise::mixed;
 use crate::order::Renumbered;
 use crate::rows::Rows;
+use crate::search::distinct::Independent;
 use crate::search::rounds::Rounds;
 use crate::search::state::State;
 use crate::search::tile::{FIXED, Goal, OUTSIDE, Tile};
@@ -28,6 +29,8 @@ pub struct Pass {
     pub batches: u32,
     pub rounds: Rounds,
     pub solves_small_components: bool,
+    /// In place of rounds: so many moves per point that keep the exemplars free of edges between them.
+    pub distinct_moves: Option<usize>,
 }
 
 /// What a search works on.
@@ -88,9 +91,30 @@ impl Search<'_> {
                 if is_exemplar[k] && (!is_ours(k) || is_forced(k)) { FIXED } else { OUTSIDE }
             };
             let mut places: Vec<_> = rows.par_rows().map(place).collect();
+            let mut is_candidate: Vec<_> =
+                (0..points as u32).map(|k| k % pass.batches == batch).collect();
+            if pass.distinct_moves.is_some() {
+                // An edge to a point that is or may become an exemplar, and that the tile cannot drop.
+                let bars = |i: u32, other: u32| {
+                    let (i, other) = (i as usize, other as usize);
+                    is_ours(i)
+                        && (places[other] == FIXED
+                            || tile_of[i] != tile_of[other] && is_ours(other))
+                };
+                let barred = |i: usize| {
+                    rows.row(i)
+                        .0
+                        .iter()
+                        .flat_map(move |&k| [(i as u32, k), (k, i as u32)])
+                        .filter(|&(i, other)| bars(i, other))
+                };
+                let barred: Vec<_> =
+                    rows.par_rows().flat_map_iter(barred).map(|(i, _)| i).collect();
+                barred.into_iter().for_each(|i| is_candidate[i as usize] = false);
+            }
             for (place, &i) in (0..).zip(&members.columns) {
                 if places[i as usize] != FIXED
-                    && (is_exemplar[i as usize] || i % pass.batches == batch)
+                    && (is_exemplar[i as usize] || is_candidate[i as usize])
                 {
                     places[i as usize] = place;
                 }
@@ -106,14 +130,17 @@ impl Search<'_> {
                 .collect::<Result<_, _>>()?;
             for (&i, home) in wave.members.columns.iter().zip(homes.into_iter().flatten()) {
                 // A point that has joined an exemplar of the next wave must go with it there.
-                (is_exemplar[i as usize], tiling.tile_of[i as usize]) =
-                    (home == i, tiling.tile_of[home as usize]);
+                if let Some(&tile) = tiling.tile_of.get(home as usize) {
+                    tiling.tile_of[i as usize] = tile;
+                }
+                is_exemplar[i as usize] =
+                    home == i || home == NO_EXEMPLAR && pass.distinct_moves.is_none();
             }
         }
         Ok(())
     }
 
-    /// Each member's exemplar after the work on one tile.
+    /// Each member's exemplar after the work on one tile, or [`NO_EXEMPLAR`].
     fn improve(
         self,
         pass: &Pass,
@@ -135,20 +162,31 @@ impl Search<'_> {
             )
         };
         let tile = Tile::new(self.costs, &self.leads.0, self.goal, members, target)?;
-        let state_of = |is_exemplar: &[bool]| {
-            State::new(&tile, members.iter().map(|&i| is_exemplar[i as usize]).collect())
+        let flags =
+            |is_exemplar: &[bool]| members.iter().map(|&i| is_exemplar[i as usize]).collect();
+        let state = if let Some(moves) = pass.distinct_moves {
+            let mut search = Independent::new(
+                &tile,
+                flags(is_exemplar),
+                members.iter().map(|&i| target(i) < OUTSIDE).collect(),
+            );
+            search.improve(moves, seed);
+            search.state
+        } else {
+            let mut state = State::new(&tile, flags(is_exemplar));
+            pass.rounds.improve(
+                &mut state,
+                self.other.map(|other| State::new(&tile, flags(&other.0))),
+                seed,
+            );
+            if pass.solves_small_components && self.goal == Goal::AnyCount {
+                state.solve_small_components();
+            }
+            state
         };
-        let mut state = state_of(is_exemplar);
-        pass.rounds.improve(&mut state, self.other.map(|other| state_of(&other.0)), seed);
-        if pass.solves_small_components && self.goal == Goal::AnyCount {
-            state.solve_small_components();
-        }
-        let home =
-            |(own, &i): (usize, &u32)| match members.get(state.choices[own].exemplar as usize) {
-                Some(&exemplar) => exemplar,
-                None if tile.outside[own] == NO_EXEMPLAR => i,
-                None => tile.outside[own],
-            };
-        Ok(members.iter().enumerate().map(home).collect())
+        let home = |own: usize| {
+            *members.get(state.choices[own].exemplar as usize).unwrap_or(&tile.outside[own])
+        };
+        Ok((0..members.len()).map(home).collect())
     }
 }

@@ -6,7 +6,6 @@ use std::hint::select_unpredictable;
 
 use rayon::prelude::*;
 
-use crate::assign::NO_EXEMPLAR;
 use crate::search::tile::{Goal, Tile};
 
 /// The places of a row that a mask covers. Its last bit stands for all later ones, and is always set.
@@ -116,8 +115,7 @@ impl<'a> State<'a> {
     /// Whether no exemplar serves `i`, inside the tile or outside.
     #[inline]
     pub fn is_alone(&self, i: usize) -> bool {
-        self.choices[i].exemplar as usize == self.choices.len()
-            && self.tile.outside[i] == NO_EXEMPLAR
+        self.choices[i].exemplar as usize == self.choices.len() && self.tile.stands_alone(i)
     }
 
     #[inline(always)]

@@ -102,6 +102,12 @@ impl Tile {
         self.leads.len()
     }
 
+    /// Whether a point's fallback is to be its own exemplar.
+    #[inline]
+    pub fn stands_alone(&self, i: usize) -> bool {
+        self.outside[i] == NO_EXEMPLAR
+    }
+
     /// The cost of a point's last edge.
     pub fn dearest(&self, i: usize) -> f64 {
         self.rows.values[self.rows.offsets[i + 1] - 1].into()

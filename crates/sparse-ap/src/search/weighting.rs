@@ -5,7 +5,6 @@
 //! Whenever all are covered, an exemplar goes. Each step covers a random uncovered point by the best
 //! swap, which is priced with the similarities, so they count as far as the weights let them.
 
-use crate::assign::NO_EXEMPLAR;
 use crate::noise::uniform;
 use crate::quantile::key_of;
 use crate::search::state::State;
@@ -45,7 +44,7 @@ impl State<'_> {
             (0..tile.points()).map(|i| self.cost(i).max(0.0)).sum::<f64>() / tile.points() as f64;
 
         let weight = |i: usize| {
-            if tile.outside[i] == NO_EXEMPLAR {
+            if tile.stands_alone(i) {
                 tile.dearest(i) + FIRST_WEIGHT * unit
             } else {
                 tile.fallbacks[i]

@@ -1,8 +1,11 @@
 //! The steps that need all points in one tile: those that move exemplars far, or count them.
 
+use std::cmp::Reverse;
+
 use crate::costs::Costs;
 use crate::error::Error;
 use crate::order::Renumbered;
+use crate::search::distinct::Independent;
 use crate::search::state::State;
 use crate::search::tile::{Goal, Tile};
 
@@ -34,6 +37,25 @@ impl Whole {
     /// What to take off every cost of leading to favour as many exemplars as these.
     pub fn neutral_discount(&self, is_exemplar: &Renumbered<bool>) -> f64 {
         State::new(&self.0, is_exemplar.0.clone()).neutral_discount()
+    }
+
+    /// Exemplars without an edge between them: those of a `cover` that fit and further ones, or greedy
+    /// ones alone if that is better. Where edges run one way, some points may be left without any.
+    pub fn independent(&self, cover: &Renumbered<bool>) -> Renumbered<bool> {
+        let (tile, points) = (&self.0, self.0.points());
+        let is_forced = |k: u32| tile.rows.view().span(k as usize).len() == 1;
+        let mut preferred: Vec<_> =
+            (0..points as u32).filter(|&k| cover.0[k as usize] || is_forced(k)).collect();
+        preferred
+            .sort_by_key(|&k| Reverse((is_forced(k), tile.columns.view().span(k as usize).len())));
+        let filled = |preferred: &[u32]| {
+            let mut search = Independent::new(tile, vec![false; points], vec![true; points]);
+            search.fill(preferred);
+            (search.state.total(), search.state.is_exemplar)
+        };
+        let forced = &preferred[..preferred.partition_point(|&k| is_forced(k))];
+        let (mended, greedy) = rayon::join(|| filled(&preferred), || filled(forced));
+        Renumbered(if mended.0 <= greedy.0 { mended.1 } else { greedy.1 })
     }
 
     /// Takes over the parts of `other` that are better.

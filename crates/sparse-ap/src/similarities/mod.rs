@@ -12,7 +12,7 @@ pub use build::{Edges, InputOrder, neighbour_edges};
 use crate::best::Best;
 use crate::error::{Error, check_length};
 use crate::groups::Groups;
-use crate::memory::{copied, zeroed};
+
 use crate::quantile::AllValues;
 use crate::rows::{Rows, RowsView};
 use crate::share::Share;
@@ -158,16 +158,10 @@ impl Similarities {
         )
     }
 
-    /// The same edges, all with the similarity 0.
+    /// The edges of at least the similarity `least`, each with a new `value`.
     #[doc(hidden)]
-    pub fn unweighted(&self) -> Result<Self, Error> {
-        let RowsView { offsets, columns, values } = self.rows();
-        let rows = Rows {
-            offsets: offsets.into(),
-            columns: copied(columns)?,
-            values: zeroed(values.len())?,
-        };
-        Ok(Self { share: self.share.clone(), ..Self::assemble(rows, Vec::new(), None) })
+    pub fn within(&self, least: f64, value: impl Fn(f64) -> f64 + Sync) -> Result<Self, Error> {
+        self.filtered(|_, s| (s >= least).then(|| value(s)))
     }
 
     /// Each point's `count` most similar edges that lead to a candidate.
@@ -205,13 +199,17 @@ impl Similarities {
     /// The edges that lead to a candidate.
     #[doc(hidden)]
     pub fn leading_to(&self, is_candidate: &[bool]) -> Result<Self, Error> {
-        let input = self.rows();
-        let length =
-            |i: usize| input.row(i).0.iter().filter(|&&k| is_candidate[k as usize]).count();
-        let mut rows = Rows::with_lengths(input.par_rows().map(length).collect::<Vec<_>>())?;
+        self.filtered(|k, s| is_candidate[k as usize].then_some(s))
+    }
+
+    /// The edges to which `value(column, similarity)` gives one.
+    fn filtered(&self, value: impl Fn(u32, f64) -> Option<f64> + Sync) -> Result<Self, Error> {
+        let (input, value) = (self.rows(), &value);
+        let kept = |i: usize| input.entries(i).filter_map(move |(k, s)| Some((k, value(k, s)?)));
+        let mut rows =
+            Rows::with_lengths(input.par_rows().map(|i| kept(i).count()).collect::<Vec<_>>())?;
         rows.edit_rows(|(), i, columns, values| {
-            let edges = input.entries(i).filter(|&(k, _)| is_candidate[k as usize]);
-            columns.iter_mut().zip(values).zip(edges).for_each(|((k, s), edge)| (*k, *s) = edge);
+            columns.iter_mut().zip(values).zip(kept(i)).for_each(|((k, s), edge)| (*k, *s) = edge);
         });
         Ok(Self::assemble(rows, Vec::new(), None))
     }

@@ -78,7 +78,11 @@ pub(crate) fn sniff(
 
 /// Ids such as `New York` or `sp|P1|x` are whole lines, unless numbers follow them.
 pub(crate) fn sniff_list(text: &[u8], is_whole: bool, has_comments: bool) -> Result<Dialect> {
-    let dialect = sniff(text, is_whole, None, has_comments)?;
+    // A lone word is an id, where in any other file it would be a title.
+    let is_one_id =
+        is_whole && !text.trim_ascii().is_empty() && !text.trim_ascii().contains(&b'\n');
+    let has_header = is_one_id.then_some(false);
+    let dialect = sniff(text, is_whole, has_header, has_comments)?;
     let schema = &dialect.schema;
     let has_numbers = schema.width() == 2
         && schema.is_numeric(1)
@@ -89,7 +93,7 @@ pub(crate) fn sniff_list(text: &[u8], is_whole: bool, has_comments: bool) -> Res
         Delimiter::Blanks if !has_numbers => Delimiter::Byte(b'\t'),
         _ => return Ok(dialect),
     };
-    sniff_rows(text, is_whole, None, Syntax { delimiter, ..dialect.syntax })
+    sniff_rows(text, is_whole, has_header, Syntax { delimiter, ..dialect.syntax })
 }
 
 fn sniff_rows(

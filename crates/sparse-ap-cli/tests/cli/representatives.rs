@@ -1,0 +1,74 @@
+use crate::Desk;
+
+/// A path a - b - c - d whose middle link is the weakest, and a point that is close to none.
+const HITS: &str = "query\ttarget\tidentity\na\tb\t90\nb\tc\t60\nc\td\t80\nd\te\t20\n";
+
+fn exemplars(table: &str) -> Vec<&str> {
+    table.lines().skip(1).map(|line| line.split('\t').nth(1).unwrap()).collect()
+}
+
+#[test]
+fn priorities_choose_among_the_fewest_exemplars() {
+    let desk = Desk::with(&[
+        ("hits.tsv", HITS),
+        ("lengths.tsv", "id\tlength\na\t5\nb\t9\nc\t8\nd\t7\nz\t1\n"),
+        ("ids.txt", "a\nd\n"),
+        ("wrong.txt", "x\ny\n"),
+    ]);
+    let line = "cluster hits.tsv --within 50";
+    assert_eq!(
+        exemplars(&desk.run(&format!("{line} --priority lengths.tsv"))),
+        ["b", "b", "c", "c", "e"]
+    );
+    assert_eq!(
+        exemplars(&desk.run(&format!("{line} --priority lengths.tsv --distinct"))),
+        ["b", "b", "d", "d", "e"]
+    );
+    assert_eq!(
+        exemplars(&desk.run(&format!("{line} --priority ids.txt"))),
+        ["a", "a", "d", "d", "e"]
+    );
+    let summary = desk.summary(&format!("{line} --priority lengths.tsv --certify"));
+    let figures = ["clusters", "least_clusters", "close_pairs", "dpsim", "expref"]
+        .map(|key| summary[key].as_f64().unwrap());
+    assert_eq!(figures, [3.0, 3.0, 1.0, 170.0, 150.0]);
+    assert!(summary["notes"].to_string().contains("are no points: 1"));
+    assert!(desk.run("info hits.tsv --within 85").contains("found 4, lower bound 4"));
+    desk.fails(&format!("{line} --priority wrong.txt"), 1, "none of the ids");
+    desk.fails(&format!("{line} -p 3"), 2, "no preference");
+}
+
+#[test]
+fn the_threshold_is_in_the_inputs_own_terms() {
+    let desk = Desk::with(&[
+        ("d.txt", "1 2 0.1\n2 3 0.2\n3 4 0.9\n"),
+        ("pairs.txt", "1 2\n2 3\n3 4\n4 5\n5 6\n"),
+        ("x.csv", "name,x\np,0\nq,3\nr,3\ns,6\nt,20\n"),
+        ("r.txt", "r\n"),
+    ]);
+    assert_eq!(
+        exemplars(&desk.run("cluster d.txt --distances --within 0.2")),
+        ["2", "2", "2", "4"]
+    );
+    assert_eq!(
+        exemplars(&desk.run("cluster pairs.txt --within 1")),
+        ["2", "2", "2", "5", "5", "5"]
+    );
+    let line = "cluster x.csv --points --id-column name --metric euclidean --within 3";
+    assert_eq!(exemplars(&desk.run(line)), ["q", "q", "q", "q", "t"]);
+    assert_eq!(
+        exemplars(&desk.run(&format!("{line} --distinct --priority r.txt"))),
+        ["r", "r", "r", "r", "t"]
+    );
+}
+
+#[test]
+fn impossible_distinctness_names_the_points() {
+    let desk = Desk::with(&[("cycle.txt", "a b 1\nb c 1\nc a 1\n")]);
+    desk.fails(
+        "cluster cycle.txt --directed --within 1 --distinct",
+        1,
+        "impossible, since edges run one way",
+    );
+    desk.fails("cluster cycle.txt --directed --within 1 --distinct", 1, "be one: \"");
+}

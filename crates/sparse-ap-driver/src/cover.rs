@@ -1,0 +1,281 @@
+//! The fewest exemplars that leave every point within a threshold of one.
+//!
+//! This is the usual problem at preferences so low that one exemplar fewer outweighs everything else,
+//! and so unequal that a higher priority outweighs the similarities. No result shows those preferences.
+
+use rayon::prelude::*;
+use sparse_ap::assign::Assignment;
+use sparse_ap::bound::upper_bound;
+use sparse_ap::costs::Costs;
+use sparse_ap::exact::{MOST_EXACT_POINTS, exact_exemplars};
+use sparse_ap::noise::mixed;
+use sparse_ap::order::Renumbered;
+use sparse_ap::search::{Goal, Whole};
+use sparse_ap::{InputOrder, Similarities, check_length};
+
+use crate::error::Error;
+use crate::observer::{Observer, Stage};
+use crate::options::{Options, Preset, Settings};
+use crate::outcome::Outcome;
+use crate::run::{Heard, Run};
+use crate::solver::{Problem, assign};
+use crate::strategy::{Origin, Role, distinct_passes};
+
+/// One exemplar fewer outweighs this many changes of the priority, each over its whole range.
+const EXEMPLAR_IN_PRIORITIES: f64 = 1e3;
+/// The least step in priority outweighs this many changes of a similarity, each over its whole range.
+const STEP_IN_SIMILARITIES: f64 = 1e2;
+/// Finer steps, as a share of the priorities' range, would round the similarities away.
+const FINEST_STEP: f64 = 1e-4;
+
+/// What the exemplars of a [`cover`] must be like.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Within {
+    /// Every point has at least this similarity to its exemplar.
+    pub similarity: f64,
+    /// No two exemplars have, in either direction.
+    pub is_distinct: bool,
+    /// One for each point, or none. Where the count allows, their sum over the exemplars is highest.
+    /// Points with `-inf` come last.
+    pub priorities: Vec<f64>,
+}
+
+/// What a [`cover`] says besides its clustering.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Coverage {
+    /// The pairs of exemplars that are within the threshold of each other.
+    pub close_pairs: usize,
+    /// With [`Options::certify`]: no valid result has fewer exemplars.
+    pub least_clusters: Option<usize>,
+}
+
+impl Within {
+    /// With exemplars that may be close, and without priorities.
+    pub fn new(similarity: f64) -> Self {
+        Self { similarity, is_distinct: false, priorities: Vec::new() }
+    }
+
+    /// Fails where a cover with these `options` would, whatever its input.
+    pub fn check(&self, options: &Options) -> Result<(), Error> {
+        let bad = |option, rule, value: f64| {
+            Err(Error::BadOption { option, rule, value: value.to_string() })
+        };
+        if !self.similarity.is_finite() {
+            return bad("the threshold", "a finite number", self.similarity);
+        } else if let Some(&value) =
+            self.priorities.iter().find(|value| value.is_nan() || **value == f64::INFINITY)
+        {
+            return bad("a priority", "a finite number", value);
+        } else if options.preset == Preset::Matlab
+            || options.clusters.is_some()
+            || options.preference.is_some()
+        {
+            return Err(Error::Unsupported("a threshold sets the number of clusters, so it goes with no preference, no given number and not with the MATLAB preset".into()));
+        }
+        options.check()
+    }
+
+    /// Preferences that order results by count, then by priority, and then by similarities of this `range`.
+    fn preferences(&self, points: usize, lowest: f64, range: f64) -> Vec<f64> {
+        let mut levels: Vec<_> =
+            self.priorities.iter().copied().filter(|priority| priority.is_finite()).collect();
+        levels.par_sort_unstable_by(f64::total_cmp);
+        levels.dedup();
+        let (first, last) =
+            (levels.first().copied().unwrap_or(0.0), levels.last().copied().unwrap_or(0.0));
+        let spread = if first < last { last - first } else { 1.0 };
+        let step = levels
+            .windows(2)
+            .map(|pair| (pair[1] - pair[0]) / spread)
+            .fold(1.0, f64::min)
+            .max(FINEST_STEP);
+        let weight = range * STEP_IN_SIMILARITIES / step;
+        let share = |i: usize| {
+            self.priorities.get(i).map_or(0.0, |priority| ((priority - first) / spread).max(-step))
+        };
+        (0..points).map(|i| lowest - weight * (EXEMPLAR_IN_PRIORITIES - share(i))).collect()
+    }
+}
+
+/// The fewest exemplars that were found, then the highest priorities, then the best net similarity.
+///
+/// Every point has its most similar exemplar. The preferences of the outcome are the threshold.
+pub fn cover(
+    similarities: &Similarities,
+    within: &Within,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<(Outcome, Coverage), Error> {
+    within.check(options)?;
+    if !within.priorities.is_empty() {
+        check_length("priorities", similarities.points(), within.priorities.len())?;
+    }
+    if !similarities.share().is_whole() {
+        return Err(Error::Unsupported("a threshold needs the whole graph in one process".into()));
+    }
+    let mut run = Run::new(Settings::new(options)?, observer);
+    rayon::scope(|_| {
+        let (is_exemplar, least_clusters) =
+            run.fewest(similarities, within, |_| options.certify)?;
+        let preferences = vec![within.similarity; similarities.points()];
+        let outcome = run.outcome(assign(similarities, &preferences, &is_exemplar), preferences)?;
+        let close_pairs =
+            close_pairs(similarities, within.similarity, &outcome.clustering.is_exemplar());
+        Ok((outcome, Coverage { close_pairs, least_clusters }))
+    })
+}
+
+impl Run<'_> {
+    /// The exemplars, and a least number of them if `wants_bound` says so of the number found.
+    pub fn fewest(
+        &mut self,
+        similarities: &Similarities,
+        within: &Within,
+        wants_bound: impl Fn(usize) -> bool,
+    ) -> Result<(Vec<bool>, Option<usize>), Error> {
+        let (points, (lowest, highest)) =
+            (similarities.points(), similarities.all_values().range());
+        let threshold = vec![within.similarity; points];
+        let costs = if within.is_distinct { Costs::complete } else { Costs::new }(
+            similarities,
+            &threshold,
+        )?;
+        let lowest =
+            if lowest <= highest { lowest.max(within.similarity) } else { within.similarity };
+        let preferences = within.preferences(points, lowest, (highest - lowest).max(costs.unit()));
+        let is_tiny = points <= MOST_EXACT_POINTS;
+        if is_tiny
+            && let Some(optimum) = exact_exemplars(
+                &similarities.within(within.similarity, |s| s)?,
+                &preferences,
+                None,
+                within.is_distinct,
+            )
+        {
+            let count = optimum.iter().filter(|&&is| is).count();
+            return Ok((optimum, wants_bound(count).then_some(count)));
+        }
+        let leads = costs.exact_leads(&preferences);
+        let problem = Problem {
+            similarities,
+            preferences: &threshold,
+            costs: &costs,
+            shape: costs.shape(&leads),
+            leads,
+            role: Role::Cover,
+        };
+        let mut best = self.solve(&problem)?;
+        let mut proven = None;
+        if wants_bound(best.count()) {
+            let (least, near) =
+                self.least_count(similarities, within.similarity, &costs.order.restored(&best))?;
+            let near = self.inner(self.settings, Heard::ProgressOnly, |run| {
+                run.search(&problem, Origin::Passes(0), costs.order.renumbered(&near), None)
+            })?;
+            Whole::new(&costs, &problem.leads, Goal::AnyCount)?.recombine(&mut best, near);
+            proven = Some(least);
+        }
+        if !within.is_distinct {
+            return Ok((costs.order.restored(&best), proven));
+        }
+        let is_exemplar = costs.order.restored(&self.distinct(&problem, &best)?);
+        let left_out =
+            Assignment::nearest(similarities, &threshold, &is_exemplar, InputOrder::Forget)
+                .better_alone(&threshold);
+        if left_out.is_empty() {
+            return Ok((is_exemplar, proven));
+        }
+        let is_proven = is_tiny || is_hopeless(similarities, within.similarity, &left_out)?;
+        Err(Error::NotDistinct { points: left_out, is_proven })
+    }
+
+    /// What the linear relaxation proves, and exemplars near its solution.
+    fn least_count(
+        &mut self,
+        similarities: &Similarities,
+        least: f64,
+        start: &[bool],
+    ) -> Result<(usize, Vec<bool>), Error> {
+        let (links, preferences) =
+            (similarities.within(least, |_| 0.0)?, vec![-1.0; similarities.points()]);
+        let costs = Costs::complete(&links, &preferences)?;
+        let problem = Problem::new(&links, &costs, &preferences, Role::Cover);
+        let relaxation = self.relax(&problem, None, &costs.order.renumbered(start))?;
+        let bound = -upper_bound(&links, &preferences, &relaxation.prices(&preferences), None);
+        Ok((
+            bound.ceil().max(1.0) as usize,
+            costs.order.restored(&relaxation.rounded(self.settings.seed)),
+        ))
+    }
+
+    fn distinct(
+        &mut self,
+        problem: &Problem<'_>,
+        cover: &Renumbered<bool>,
+    ) -> Result<Renumbered<bool>, Error> {
+        let mut best =
+            Whole::new(problem.costs, &problem.leads, Goal::AnyCount)?.independent(cover);
+        let passes = distinct_passes(problem.shape, self.settings.effort);
+        for (number, pass) in (1..).zip(&passes) {
+            problem.search(Goal::AnyCount).run(
+                pass,
+                &mut best,
+                mixed(!self.settings.seed, number as u64),
+            )?;
+            self.report(Stage::Searching, number, passes.len())?;
+        }
+        Ok(best)
+    }
+}
+
+/// Whether one of the points `left_out` reaches so few others that all their sets can be tried in vain.
+/// Points that no edge leaves must find their exemplars among themselves.
+fn is_hopeless(similarities: &Similarities, least: f64, left_out: &[u32]) -> Result<bool, Error> {
+    let edges = |i: u32| {
+        let (columns, values) = similarities.row(i as usize);
+        columns.iter().zip(values).filter(move |&(_, &s)| s >= least).map(|(&k, _)| k)
+    };
+    for &start in left_out {
+        let (mut reached, mut triples) = (vec![start], Vec::new());
+        for next in 0..MOST_EXACT_POINTS {
+            let Some(&i) = reached.get(next) else { break };
+            for k in edges(i).take(MOST_EXACT_POINTS) {
+                let place = reached.iter().position(|&other| other == k).unwrap_or(reached.len());
+                reached.extend((place == reached.len()).then_some(k));
+                triples.push((next as u32, place as u32, 0.0));
+            }
+        }
+        if reached.len() <= MOST_EXACT_POINTS
+            && exact_exemplars(
+                &Similarities::from_triples(reached.len(), triples)?,
+                &vec![-1.0; reached.len()],
+                None,
+                true,
+            )
+            .is_none()
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn close_pairs(similarities: &Similarities, least: f64, is_exemplar: &[bool]) -> usize {
+    let pairs_of = |i: usize| {
+        let (columns, values) = similarities.row(i);
+        let is_counted = |k: u32| {
+            k as usize > i || similarities.get(k, i as u32).is_none_or(|back| back < least)
+        };
+        columns
+            .iter()
+            .zip(values)
+            .filter(|&(&k, &s)| s >= least && is_exemplar[k as usize] && is_counted(k))
+            .count()
+    };
+    (0..is_exemplar.len())
+        .into_par_iter()
+        .with_min_len(1 << 12)
+        .filter(|&i| is_exemplar[i])
+        .map(pairs_of)
+        .sum()
+}

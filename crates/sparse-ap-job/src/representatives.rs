@@ -1,0 +1,100 @@
+//! The smallest set of exemplars that leaves no point beyond a threshold.
+
+use sparse_ap::Clustering;
+use sparse_ap_driver::{Coverage, Error as RunError, Observer, Options, Outcome, Within, cover};
+use sparse_ap_io::Priorities;
+
+use crate::dataset::Dataset;
+use crate::error::{Error, Result};
+use crate::input::Input;
+use crate::note::Note;
+use crate::setting::Setting;
+
+/// The points that an error names.
+const MOST_NAMED: usize = 10;
+
+/// What a set of representatives must be like.
+#[derive(Clone, Debug)]
+pub struct Representatives {
+    /// In the input's own terms: a least similarity, or a greatest distance.
+    pub threshold: f64,
+    /// No two exemplars are within the threshold of each other.
+    pub is_distinct: bool,
+    /// Which points lead where the count allows a choice.
+    pub priorities: Option<Priorities>,
+}
+
+impl Representatives {
+    /// The same in the terms of the solver, with a note if some priorities are unused.
+    pub(crate) fn resolve(&self, input: &Input) -> Result<(Within, Option<Note>)> {
+        let similarity = match input.data.points() {
+            Some(points) => points.space().metric.least_similarity(self.threshold)?,
+            None if input.notes.contains(&Note::Negated) => 0.0 - self.threshold,
+            None => self.threshold,
+        };
+        let priorities =
+            self.priorities.as_ref().map(|priorities| priorities.for_points(&input.names));
+        let (priorities, ids) = priorities.transpose()?.unwrap_or_default();
+        Ok((
+            Within { similarity, is_distinct: self.is_distinct, priorities },
+            (ids > 0).then_some(Note::UnusedPriorities { ids }),
+        ))
+    }
+}
+
+/// Points without a graph get one from a range search.
+pub(crate) fn represent(
+    input: &Input,
+    within: &Within,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<(Outcome, Coverage)> {
+    let named = |error: RunError| match &error {
+        RunError::NotDistinct { points, .. } => {
+            let names: Vec<_> = points
+                .iter()
+                .take(MOST_NAMED)
+                .map(|&point| format!("{:?}", input.names.get(point)))
+                .collect();
+            let more = if points.len() > MOST_NAMED { ", ..." } else { "" };
+            Error::input(format!("{error}: {}{more}", names.join(", "))).advise(
+                "if edges count both ways",
+                Setting::Reading(sparse_ap_io::Setting::Undirected),
+            )
+        }
+        _ => error.into(),
+    };
+    let points = match &input.data {
+        Dataset::Graph(graph) | Dataset::Neighbours(_, graph) => {
+            return cover(graph, within, options, observer).map_err(named);
+        }
+        Dataset::AllPairs(points) => points,
+        Dataset::Paths(..) => {
+            return Err(Error::usage("a threshold applies to edges, and not to paths"));
+        }
+    };
+    let found = sparse_ap_points::within(points, within.similarity, &observer.cancel())?;
+    // Only the first of equal rows can lead others, so it stands in for the one with the highest priority.
+    let (mut within, mut best) = (within.clone(), found.originals.clone());
+    for (copy, &original) in found.originals.iter().enumerate().take(within.priorities.len()) {
+        if within.priorities[copy] > within.priorities[original as usize] {
+            (within.priorities[original as usize], best[original as usize]) =
+                (within.priorities[copy], copy as u32);
+        }
+    }
+    let (outcome, coverage) =
+        cover(&found.similarities, &within, options, observer).map_err(named)?;
+    let (mut assignment, mut similarities) =
+        (outcome.clustering.assignment().to_vec(), outcome.clustering.similarities().to_vec());
+    for &k in outcome.clustering.exemplars().iter().filter(|&&k| found.originals[k as usize] == k) {
+        similarities.swap(k as usize, best[k as usize] as usize);
+    }
+    assignment
+        .iter_mut()
+        .filter(|k| found.originals[**k as usize] == **k)
+        .for_each(|k| *k = best[*k as usize]);
+    Ok((
+        Outcome { clustering: Clustering::with_similarities(assignment, similarities)?, ..outcome },
+        coverage,
+    ))
+}

@@ -1,0 +1,178 @@
+//! Exemplars of which no two have an edge between them, in either direction.
+//!
+//! A move adds a candidate, drops the exemplars that it conflicts with, and greedily covers the points
+//! which that left alone. Such moves wander over sets of equal size until a smaller one comes up.
+//! Where edges run one way, a point may be unable both to join and to lead. Its weight then rises until
+//! the others make way, as in row weighting.
+
+use std::collections::BinaryHeap;
+
+use crate::noise::uniform;
+use crate::quantile::key_of;
+use crate::search::state::{Reliefs, State};
+use crate::search::tile::Tile;
+
+/// What a point without an exemplar costs, in costs of leading. No saving of exemplars is worth one.
+const PENALTY: f64 = 100.0;
+/// The share of that by which its weight rises while it stays so.
+const RISE: f64 = 0.3;
+/// The last sweeps take only moves that gain, and end as soon as there are none.
+const MOST_SWEEPS: usize = 4;
+/// An exemplar is a hub to a candidate if it alone serves this many times the points that one could.
+const HUB: f64 = 1.5;
+
+pub(super) struct Independent<'a> {
+    pub state: State<'a>,
+    /// Whether each point is free of conflicts outside the tile.
+    may_lead: Vec<bool>,
+    /// What the last move flipped.
+    flips: Vec<u32>,
+    /// The points that it left without an exemplar.
+    alone: Vec<u32>,
+    reliefs: Reliefs,
+}
+
+impl<'a> Independent<'a> {
+    /// The exemplars must have no conflict.
+    pub fn new(tile: &'a Tile, is_exemplar: Vec<bool>, may_lead: Vec<bool>) -> Self {
+        let weight =
+            |i: usize| tile.fallbacks[i] * if tile.stands_alone(i) { PENALTY } else { 1.0 };
+        let state =
+            State::with_fallbacks(tile, is_exemplar, (0..tile.points()).map(weight).collect());
+        Self { reliefs: state.reliefs(), state, may_lead, flips: Vec::new(), alone: Vec::new() }
+    }
+
+    /// Adds those of the `preferred` points that fit, and then whichever covers most.
+    pub fn fill(&mut self, preferred: &[u32]) {
+        for &k in preferred {
+            if self.is_free(k) {
+                self.state.flip(k);
+            }
+        }
+        let free = (0..self.may_lead.len() as u32).filter(|&k| self.is_free(k)).collect::<Vec<_>>();
+        let gains = self.state.priced(&free, |k, _| Some(self.state.flip_gain(k)));
+        let mut queue: BinaryHeap<_> =
+            gains.into_iter().map(|(k, gain)| (key_of(gain), k)).collect();
+        while let Some((_, k)) = queue.pop() {
+            let Some(gain) = self.is_free(k).then(|| key_of(self.state.flip_gain(k))) else {
+                continue;
+            };
+            if queue.peek().is_some_and(|&(next, _)| next > gain) {
+                queue.push((gain, k));
+            } else {
+                self.state.flip(k);
+                self.state.touched.clear();
+            }
+        }
+    }
+
+    /// Tries `moves` per point, and then descends.
+    pub fn improve(&mut self, moves: usize, seed: u64) {
+        let (tile, points) = (self.state.tile, self.may_lead.len());
+        let mut draws = (0..).map(|draw| uniform(seed, draw));
+        let mut draw = |count: usize| (draws.next().unwrap_or_default() * count as f64) as usize;
+        let mut orphans: Vec<_> =
+            (0..points as u32).filter(|&i| self.state.is_alone(i as usize)).collect();
+        for _ in 0..moves * points {
+            let mut k = draw(points) as u32;
+            if !orphans.is_empty() {
+                let place = draw(orphans.len());
+                let orphan = orphans[place] as usize;
+                if self.state.is_alone(orphan) {
+                    self.state.fallbacks[orphan] += RISE * PENALTY * tile.leads[orphan];
+                    self.state.refresh(orphan);
+                    let row = tile.rows.view().row(orphan).0;
+                    k = row[draw(row.len())];
+                } else {
+                    orphans.swap_remove(place);
+                }
+            }
+            if self.try_move(k, -0.5 * tile.leads[k as usize], !orphans.is_empty()) {
+                orphans.extend(&self.alone);
+            }
+        }
+        for _ in 0..MOST_SWEEPS {
+            if (0..points as u32)
+                .filter(|&k| self.try_move(k, self.state.tolerance(k), false))
+                .count()
+                == 0
+            {
+                break;
+            }
+        }
+    }
+
+    /// Whether `k` needs an exemplar, and could be one.
+    fn is_free(&self, k: u32) -> bool {
+        let (state, k) = (&self.state, k as usize);
+        state.is_alone(k)
+            && self.may_lead[k]
+            && !state.tile.columns.view().row(k).0.iter().any(|&i| state.is_exemplar[i as usize])
+    }
+
+    /// Makes `k` an exemplar if that gains more than `threshold`, and says whether it did.
+    /// Unless the tile `has_orphans` to serve, it gives up as soon as it would need more exemplars.
+    fn try_move(&mut self, k: u32, threshold: f64, has_orphans: bool) -> bool {
+        let (rows, columns) = (self.state.tile.rows.view(), self.state.tile.columns.view());
+        if self.state.is_exemplar[k as usize] || !self.may_lead[k as usize] {
+            return false;
+        }
+        let neighbours = rows.row(k as usize).0.iter().chain(columns.row(k as usize).0);
+        self.flips.clear();
+        self.flips.extend(neighbours.filter(|&&other| self.state.is_exemplar[other as usize]));
+        self.flips.sort_unstable();
+        self.flips.dedup();
+        if !has_orphans && !self.is_promising(k, threshold) {
+            return false;
+        }
+        let (dropped, mut gain) = (self.flips.len(), 0.0);
+        self.alone.clear();
+        self.state.touched.clear();
+        for &other in &self.flips {
+            gain += self.state.flip(other);
+            // These may have been kept from leading by it.
+            self.alone.extend(rows.row(other as usize).0);
+        }
+        gain += self.flip(k);
+        let mut alone = std::mem::take(&mut self.alone);
+        alone.extend(&self.state.touched);
+        alone.retain(|&i| self.state.is_alone(i as usize));
+        alone.sort_unstable();
+        alone.dedup();
+        while (has_orphans || self.flips.len() < 2 * dropped)
+            && let Some(best) = alone
+                .iter()
+                .copied()
+                .filter(|&i| self.is_free(i))
+                .max_by_key(|&i| key_of(self.state.flip_gain(i)))
+        {
+            gain += self.flip(best);
+            alone.retain(|&i| self.state.is_alone(i as usize));
+        }
+        self.alone = alone;
+        if gain <= threshold {
+            self.flips.iter().rev().for_each(|&k| _ = self.state.flip(k));
+        }
+        gain > threshold
+    }
+
+    /// Whether `k` might gain more than `threshold` in place of the exemplars in `flips`.
+    fn is_promising(&mut self, k: u32, threshold: f64) -> bool {
+        let state = &self.state;
+        if let [_] = self.flips[..] {
+            let price = state.price(k, &mut self.reliefs);
+            return price.add + price.drop > threshold;
+        }
+        // What takes a hub's place must cover about as many points, or else its leaves would all lead.
+        let clients = |k: u32| state.tile.columns.view().span(k as usize).len();
+        let sole_clients = |&other: &u32| {
+            state.losses[other as usize] / (PENALTY * state.tile.leads[other as usize])
+        };
+        self.flips.iter().all(|other| sole_clients(other) <= HUB * clients(k) as f64)
+    }
+
+    fn flip(&mut self, k: u32) -> f64 {
+        self.flips.push(k);
+        self.state.flip(k)
+    }
+}

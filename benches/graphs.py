@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 from numpy.typing import NDArray
@@ -109,6 +110,14 @@ def write_triples(graph: sparse.csr_array, path: Path) -> None:
     table = pa.table({"i": triples.row + 1, "k": triples.col + 1, "s": triples.data})
     options = pyarrow.csv.WriteOptions(include_header=False, delimiter=" ")
     pyarrow.csv.write_csv(table, path, options)
+
+
+def write_table(frame: pd.DataFrame, path: Path) -> None:
+    """With tabs and a header, and without quotes."""
+    options = pyarrow.csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
+    with path.open("wb") as file:
+        file.write("\t".join(frame.columns).encode() + b"\n")
+        pyarrow.csv.write_csv(pa.Table.from_pandas(frame, preserve_index=False), file, options)
 
 
 def prepare(name: str, work: Path, data: Path) -> tuple[Path, Path]:

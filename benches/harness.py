@@ -5,6 +5,7 @@ import os
 import subprocess
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -55,6 +56,20 @@ def ours(setup: Setup, *words: object, repeats: int = 1, ranks: int = 0) -> dict
     outputs = ["-q", "-o", setup.work / "out.tsv", "--summary", setup.work / "summary.json"]
     _, wall, mb = measured(*program, *words, *outputs, repeats=repeats)
     return {**json.loads((setup.work / "summary.json").read_text()), "wall": wall, "mb": mb}
+
+
+def serial_seconds(setup: Setup, *words: object) -> float:
+    """For how long at most one of eight threads of a run has work. It needs Linux."""
+    line = [PROGRAMS / "sparse-ap", *words, "--threads", 8, "-q", "-o", setup.work / "out.tsv"]
+    child, serial, last = subprocess.Popen(list(map(str, line))), 0.0, time.perf_counter()
+    while child.poll() is None:
+        with suppress(OSError):
+            tasks = Path(f"/proc/{child.pid}/task").glob("*/stat")
+            running = sum(task.read_text().rpartition(")")[2].split()[0] == "R" for task in tasks)
+            now = time.perf_counter()
+            serial, last = serial + (now - last) * (running < 2), now
+        time.sleep(0.0005)
+    return serial
 
 
 def head(*headings: str) -> None:

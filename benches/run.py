@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 import choosing
+import covers
 import groups
 import points
 import shapes
@@ -20,6 +21,7 @@ BENCHMARKS = [
         solver.formats,
         solver.ranks,
     ),
+    *(covers.hard, covers.representatives),
     *(points.all_pairs, points.million, points.neighbours),
     *(choosing.medoids, choosing.repeated, shapes.shapes),
     *(groups.labelled, groups.families, groups.communities, groups.paths, groups.long_paths),

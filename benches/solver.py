@@ -8,13 +8,12 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 import graphs
 import sparse_ap
-from harness import PROGRAMS, Setup, head, lead, measured, ours, row, timed
+from harness import PROGRAMS, Setup, head, lead, measured, ours, row, serial_seconds, timed
 
 HERE = Path(__file__).parent
 LARGE = ["knn-1m", "knn-2d-1m", "knn-64d-1m", "knn-cloud-1m", "knn-3m", "heavy-tailed-2m"]
@@ -40,10 +39,11 @@ def headline(setup: Setup) -> None:
             continue
         arrays, text = graphs.prepare(name, setup.work, setup.data)
         graph = sparse.load_npz(arrays)
-        for rule, preference in [("median", np.median(graph.data)), ("min", graph.data.min())]:
-            seconds, _, mb, theirs = peer(setup, arrays, preference)
+        for rule in ("auto", "median", "min"):
             fit = partial(sparse_ap.cluster, graph, affinity="precomputed", preference=rule)
-            result, own = timed(fit, 3)
+            result, own = timed(fit, 5)
+            preference = result.preferences[0]
+            seconds, _, mb, theirs = peer(setup, arrays, preference)
             netsim, orphans = graphs.netsim(graph, preference, result.assignment)
             assert orphans == 0
             command = ours(setup, "cluster", text, "-p", rule, repeats=3)
@@ -101,32 +101,33 @@ def small(setup: Setup) -> None:
 
 def kernel(setup: Setup) -> None:
     """The MATLAB preset per iteration, set-up included, and its use of memory bandwidth."""
-    head("graph", "iterations", "peer ns/edge", "ours ns/edge", "speed-up", "f64 GB/s", "f32 GB/s")
-    for name, iterations in [("knn-1m", 300), ("knn-20m", 60)]:
+    head("graph", "p", "iterations", "peer ns/edge", "ours ns/edge", "speed-up", "GB/s")
+    for name in setup.chosen(["knn-1m", "knn-20m"]):
         arrays, text = graphs.prepare(name, setup.work, setup.data)
         graph = sparse.load_npz(arrays)
-        seconds, done, _, _ = peer(setup, arrays, np.median(graph.data), iterations)
-        run = ours(setup, "cluster", text, "--preset", "matlab", "--maxits", iterations)
-        theirs, own = seconds / done, run["seconds"]["solve"] / run["iterations"]
+        iterations = 300 if graph.nnz < 10_000_000 else 60
         rates = json.loads(measured(PROGRAMS / "kernel", text)[0])
-        shares = [
-            f"{rates[t]['kernel_gb_per_s']:.0f} of {rates[t]['stream_gb_per_s']:.0f}"
-            for t in ("f64", "f32")
-        ]
-        row(
-            name, iterations, 1e9 * theirs / graph.nnz, 1e9 * own / graph.nnz, theirs / own, *shares
-        )
+        for rule, preference in [("median", np.median(graph.data)), ("min", graph.data.min())]:
+            seconds, done, _, _ = peer(setup, arrays, preference, iterations)
+            options = ["--preset", "matlab", "-p", rule, "--maxits", iterations]
+            run = ours(setup, "cluster", text, *options)
+            theirs, own = seconds / done, run["seconds"]["solve"] / run["iterations"]
+            share = "{kernel_gb_per_s:.0f} of {stream_gb_per_s:.0f}".format(**rates)
+            each = [1e9 * seconds / graph.nnz for seconds in (theirs, own)]
+            row(name, rule, iterations, *each, theirs / own, share if rule == "min" else "")
 
 
 def scale(setup: Setup) -> None:
-    """From a text file to labels at the median, as graphs grow."""
-    head("graph", "file to labels s", "read s", "bytes per edge", "pandas.read_csv s")
+    """From a text file to labels, as graphs grow."""
+    head("graph", "p", "file to labels s", "read s", "bytes per edge", "serial share")
     for name in setup.chosen(["knn-2m", "knn-20m", "knn-200m"]):
         _, text = graphs.prepare(name, setup.work, setup.data)
-        run = ours(setup, "cluster", text, "-p", "median", repeats=1 if name == "knn-200m" else 3)
-        read = partial(pd.read_csv, text, sep=" ", header=None)
-        pandas = "" if name == "knn-200m" else timed(read)[1]
-        row(name, run["wall"], run["seconds"]["read"], 1e6 * run["mb"] / run["edges"], pandas)
+        for rule in ("auto", "median", "min"):
+            words = ["cluster", text, "-p", rule]
+            run = ours(setup, *words, repeats=1 if name == "knn-200m" else 3)
+            share = serial_seconds(setup, *words) / ours(setup, *words, "--threads", 1)["wall"]
+            size = 1e6 * run["mb"] / run["edges"]
+            row(name, rule, run["wall"], run["seconds"]["read"], size, f"{share:.1%}")
 
 
 def formats(setup: Setup) -> None:
@@ -138,9 +139,9 @@ def formats(setup: Setup) -> None:
     measured(PROGRAMS / "sparse-ap", "convert", text, stored)
     head("input", "read s", "solve s", "whole command s")
     for name, path in [("integer ids", text), ("names", named), (".sap", stored)]:
-        run = ours(setup, "cluster", path, "-p", "median", repeats=3)
+        run = ours(setup, "cluster", path, repeats=3)
         row(name, run["seconds"]["read"], run["seconds"]["solve"], run["wall"])
-    estimator = sparse_ap.AffinityPropagation(affinity="precomputed", preference="median")
+    estimator = sparse_ap.AffinityPropagation(affinity="precomputed")
     graph = sparse.load_npz(arrays).sorted_indices()
     row("Python `fit` on CSR", "", timed(partial(estimator.fit, graph), 3)[1], "")
 

@@ -1,14 +1,12 @@
 //! Adds up each column's positive responsibilities, to the same bits at any thread count.
 
 use std::hint::select_unpredictable;
-use std::ops::Range;
 
 use rayon::prelude::*;
 
 use super::kernel::{Sink, Task};
 use super::layout::{LANES, Layout};
 use crate::memory::Aligned;
-use crate::rows::split_mut;
 
 /// Runs the kernel over all blocks, and adds its terms in input order, as MATLAB does.
 pub(super) struct Tally {
@@ -68,9 +66,10 @@ impl Tally {
             };
             let mut supports: Vec<_> = tasks.into_par_iter().flat_map_iter(sweep).collect();
             supports.par_sort_unstable_by_key(|&(rank, ..)| rank);
-            return add_in_order(sums, || {
-                supports.iter().map(|&(_, column, value)| (column, value))
-            });
+            return add_in_order(
+                sums,
+                &[supports.iter().map(|&(_, column, value)| Term { column, value }).collect()],
+            );
         }
         (tasks, &mut *lists).into_par_iter().for_each_init(
             Unsorted::default,
@@ -82,7 +81,7 @@ impl Tally {
                 unsorted.sort_into(list);
             },
         );
-        add_in_order(sums, || lists.iter().flatten().map(|term| (term.column, term.value)));
+        add_in_order(sums, lists);
     }
 }
 
@@ -101,23 +100,26 @@ impl Unsorted {
 
 /// Each thread reads all the terms and adds those of its own columns, which pays once the sums
 /// outgrow a core's cache.
-fn add_in_order<I: Iterator<Item = (u32, f64)>>(sums: &mut [f64], terms: impl Fn() -> I + Sync) {
+fn add_in_order(sums: &mut [f64], lists: &[Vec<Term>]) {
+    sums.fill(0.0);
     let step = sums.len().div_ceil(rayon::current_num_threads()).max(1 << 18);
-    let len = sums.len();
-    let ranges: Vec<Range<usize>> =
-        (0..len).step_by(step).map(|start| start..len.min(start + step)).collect();
-    (split_mut(sums, ranges.iter().map(Range::len)), &ranges).into_par_iter().for_each(
-        |(sums, range)| {
-            sums.fill(0.0);
-            terms().for_each(|(column, value)| {
-                let place = (column as usize).wrapping_sub(range.start);
+    if step >= sums.len() {
+        return lists.iter().for_each(|list| {
+            list.iter().for_each(|term| sums[term.column as usize] += term.value)
+        });
+    }
+    sums.par_chunks_mut(step).enumerate().for_each(|(part, sums)| {
+        for list in lists {
+            for &Term { column, value } in list {
+                // Another thread's term adds 0 to a sum that is in cache, which spares a branch.
+                let place = (column as usize).wrapping_sub(part * step);
                 let (place, bits) = select_unpredictable(
                     place < sums.len(),
                     (place, value.to_bits()),
                     ((place % 64).min(sums.len() - 1), 0),
                 );
                 sums[place] += f64::from_bits(bits);
-            });
-        },
-    );
+            }
+        }
+    });
 }

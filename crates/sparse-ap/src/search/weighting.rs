@@ -132,7 +132,7 @@ impl<'a> Weighting<'a> {
         self.free_from[k as usize] = self.step + TABU;
         if self.state.is_exemplar[k as usize] {
             self.count += 1;
-            self.shortlist.push(k);
+            self.shortlist.extend((self.shortlist.len() < 3 * SHORTLIST).then_some(k));
         } else {
             self.count -= 1;
             self.shortlist.retain(|&other| other != k);

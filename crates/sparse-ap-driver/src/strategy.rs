@@ -236,6 +236,9 @@ const LEAST_DESCENT: f64 = 0.004;
 /// The rounds without a gain that end the work on a tile, for each level of effort.
 const PATIENCE: usize = 3;
 
+/// Large clusters settle only once each of their perturbations has had its turn.
+const LARGE_CLUSTER_ROUNDS: usize = 3;
+
 /// All passes of a search.
 pub(crate) fn passes(shape: Shape, level: usize, role: Role, origin: Origin) -> Vec<Pass> {
     let (effort, descent) = (Effort::of(level, shape, role), descent(shape, role));
@@ -253,7 +256,7 @@ pub(crate) fn passes(shape: Shape, level: usize, role: Role, origin: Origin) -> 
                 .into_iter()
                 .chain([hot, cool])
                 .collect(),
-            effort.rounds.max(1),
+            effort.rounds.max(LARGE_CLUSTER_ROUNDS),
         ),
         Role::Cover => (vec![weighting], effort.rounds.max(1)),
         Role::Final if is_cover => {

@@ -41,8 +41,8 @@ const FEWEST_SHARED_EDGES: usize = 100_000;
 const EDGES_PER_LANE: usize = 1 << 21;
 /// The most blocks of a round: where each copies all totals, and where it copies few.
 const MOST_LANES: (usize, usize) = (4, 16);
-/// Leading costs at most this many times a row's dearest edge, so that f32 keeps edges apart.
-const DEEPEST: f32 = 256.0;
+/// Leading costs at most this much more than a row's dearest edge, so that f32 keeps edges apart.
+const DEEPEST: f32 = 65_536.0;
 /// The share by which noise may raise the cost of leading.
 const NOISE: f64 = 1e-3;
 /// The total of a point that has to lead.
@@ -110,10 +110,11 @@ pub struct Offers<'a> {
 impl<'a> Offers<'a> {
     pub fn new(costs: &'a Costs, leads: &Renumbered<f64>, seed: Option<u64>) -> Self {
         let rows = costs.rows.view();
+
         let lead = |i: usize| {
             let noise = seed.map_or(0.0, |seed| NOISE * uniform(seed, i as u64));
-            let dearest = rows.row(i).1.last().map_or(1.0, |dearest| dearest.max(1.0));
-            ((leads.0[i] * (1.0 + noise)) as f32).clamp(-1.0, DEEPEST * dearest)
+            let dearest = rows.row(i).1.last().copied().unwrap_or(0.0);
+            (leads.0[i] as f32).clamp(-1.0, DEEPEST + dearest) * (1.0 + noise as f32)
         };
         let (own, edges) = (costs.share.rows(rows.len()), rows.offsets[rows.len()]);
         let most = if costs.is_ordered() { MOST_LANES.1 } else { MOST_LANES.0 };

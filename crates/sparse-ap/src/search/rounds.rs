@@ -52,6 +52,11 @@ impl Rounds {
             if before - state.total() < self.least_descent * before {
                 return;
             }
+        } else {
+            // Every step of row weighting looks at all orphans.
+            state.descend_from(
+                (0..state.tile.points() as u32).filter(|&i| state.is_alone(i as usize)).collect(),
+            );
         }
 
         let mut idle_rounds = 0;

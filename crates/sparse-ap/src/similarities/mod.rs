@@ -110,10 +110,19 @@ impl Similarities {
 
     /// The undirected graph: each edge also runs the other way, and the larger value counts.
     pub fn mirrored(self) -> Result<Self, Error> {
-        let mut both = self.both_ways()?;
+        // Merging each pair's two directions first keeps the peak of memory a third lower.
+        let rows = self.rows();
+        let mut upper = Rows::grouped(rows.len(), &rows.tasks(), |range| {
+            rows.triples(range).map(|(i, k, value)| (i.min(k), i.max(k), value))
+        })?;
         drop(self.matrix);
-        build::tidy_rows(&mut both, |value| value);
-        Ok(Self::assemble(both, self.diagonal, None))
+        build::tidy_rows(&mut upper, |value| value);
+        // Each row gets its lower columns in order, and then its own.
+        Ok(Self::assemble(
+            Self::assemble(upper, Vec::new(), None).both_ways()?,
+            self.diagonal,
+            None,
+        ))
     }
 
     /// Each edge and its reverse, not yet sorted.

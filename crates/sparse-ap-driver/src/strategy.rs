@@ -169,7 +169,7 @@ impl Effort {
         let work = shape.edges + 4 * shape.points;
         match level {
             1 if role == Role::Cover && work >= 8 * SMALL => {
-                Self { ramps: 1, passes: 1, rounds: 0, steps: 6, sweeps: 2 }
+                Self { ramps: 1, passes: 1, rounds: 0, steps: 4, sweeps: 2 }
             }
             1 if role == Role::Cover && work >= 3 * SMALL => {
                 Self { ramps: 2, passes: 2, rounds: 1, steps: 8, sweeps: 2 }

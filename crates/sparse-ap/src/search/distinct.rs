@@ -91,7 +91,7 @@ impl<'a> Independent<'a> {
                 orphans.extend(&self.alone);
             }
         }
-        for _ in 0..MOST_SWEEPS {
+        for _ in 0..MOST_SWEEPS.min(moves) {
             if (0..points as u32)
                 .filter(|&k| self.try_move(k, self.state.tolerance(k), false))
                 .count()

@@ -63,7 +63,9 @@ fn arff(text: &[u8]) -> Result<Option<Prelude>> {
         }
         headers.push(name.to_string());
     }
-    if lines.next().is_some_and(|(line, _)| line.starts_with('{')) {
+    if headers.is_empty() {
+        fail!("this ARFF file declares no attributes");
+    } else if lines.next().is_some_and(|(line, _)| line.starts_with('{')) {
         fail!("sparse ARFF files cannot be read; in Weka, save the data as CSV");
     }
     Ok(Some(Prelude {

@@ -7,6 +7,7 @@ import choosing
 import covers
 import groups
 import points
+import reading
 import shapes
 import solver
 from harness import Setup
@@ -22,6 +23,7 @@ BENCHMARKS = [
         solver.ranks,
     ),
     *(covers.hard, covers.representatives),
+    reading.reading,
     *(points.all_pairs, points.million, points.neighbours),
     *(choosing.medoids, choosing.repeated, shapes.shapes),
     *(groups.labelled, groups.families, groups.communities, groups.paths, groups.long_paths),

@@ -8,11 +8,9 @@ use super::refine::Refiner;
 use crate::cancel::Cancel;
 use crate::error::Error;
 
-/// Between halvings of a large network, only the highest few levels are refined. The nodes below are
-/// too small to change which groups merge.
-const LEVELS_ALWAYS_REFINED: usize = 2;
-/// Levels with fewer edge ends cost so little that they are refined too.
-const SMALL: usize = 1 << 19;
+/// In a large network single points move only after one halving in so many. With fewer moves, groups
+/// in many dimensions are clearly worse.
+const HALVINGS_PER_POINT_MOVES: usize = 3;
 
 /// How one halving goes.
 #[derive(Clone, Copy, Debug)]
@@ -79,21 +77,15 @@ impl Levels {
             };
             self.resolution = halving.strictness * weakest;
             self.push(linkage.partition())?;
-            let lowest = self.refine(self.lowest_to_refine(), halving.smallest);
+            let is_due = (self.parents.len() - 1).is_multiple_of(HALVINGS_PER_POINT_MOVES);
+            let spares_points = self.networks[0].is_large() && !is_due;
+            let lowest = self.refine(spares_points.into(), halving.smallest);
             for level in lowest..self.parents.len() {
                 self.networks[level + 1] =
                     self.networks[level].contracted(&self.parents[level])?.into();
             }
         }
         Ok(())
-    }
-
-    fn lowest_to_refine(&self) -> usize {
-        if !self.networks[0].is_large() {
-            return 0;
-        }
-        let lower = &self.networks[..self.parents.len().saturating_sub(LEVELS_ALWAYS_REFINED)];
-        lower.iter().take_while(|network| network.rows.columns.len() >= SMALL).count()
     }
 
     /// Moves nodes between the groups, from the highest level down to the `lowest`. Returns the last

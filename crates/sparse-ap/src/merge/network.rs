@@ -14,7 +14,7 @@ pub(super) const HEAVIEST: usize = 256;
 /// Similarities that are sorted to find the ranks.
 const SAMPLE: usize = 1 << 15;
 /// With more edge ends, a network is refined sparingly: a pass takes a tenth of a second.
-const LARGE: usize = 1 << 22;
+const LARGE: usize = 1 << 23;
 /// Edges per parallel task: enough to hide the cost of handing it to a thread.
 const GRAIN: usize = 1 << 15;
 

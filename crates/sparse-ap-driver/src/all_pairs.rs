@@ -64,7 +64,7 @@ const CLUSTERS_IN_REACH: (f64, f64) = (1.1, 2.4);
 /// Edges per point in a narrow round.
 const NARROW: usize = 12;
 const AMPLE: Budget = Budget { narrow_rounds: 6, wide_rounds: 3, centrings: (2, 10) };
-/// On a million points, the steps that this leaves out gain under 1% together.
+/// The first rounds and moves gain nearly all. With a given count, one narrow round will do.
 const SPARING: Budget = Budget { narrow_rounds: 2, wide_rounds: 1, centrings: (1, 3) };
 /// A narrow round that lowers the shortfall by less has found about the right number of clusters.
 const LEAST_NARROW_PROGRESS: f64 = 0.1;
@@ -111,7 +111,11 @@ impl Run<'_> {
             _ => (Growth::default(), start.map_or_else(drawn, Vec::from)),
         };
         check_length("stored exemplar flags", points, is_exemplar.len())?;
-        let budget = if pairs.is_costly() && settings.effort == 1 { SPARING } else { AMPLE };
+        let budget = match settings.clusters {
+            _ if !pairs.is_costly() || settings.effort > 1 => AMPLE,
+            Some(_) => Budget { narrow_rounds: 1, ..SPARING },
+            None => SPARING,
+        };
         let most_wide_rounds =
             if start.is_some() { 1 } else { budget.wide_rounds * settings.effort };
         while !growth.is_settled {

@@ -10,7 +10,7 @@ use crate::error::Error;
 
 /// In a large network single points move only after one halving in so many. With fewer moves, groups
 /// in many dimensions are clearly worse.
-const HALVINGS_PER_POINT_MOVES: usize = 3;
+const HALVINGS_PER_POINT_MOVES: usize = 4;
 
 /// How one halving goes.
 #[derive(Clone, Copy, Debug)]

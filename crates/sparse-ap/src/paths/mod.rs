@@ -24,11 +24,13 @@ use search::{Reached, Search};
 /// The edges that the searches of one step may read in all: about a second's work.
 const ALLOWANCE: usize = 200_000_000;
 /// However large the graph, a step may make so many searches.
-const FEWEST_SEARCHES: usize = 5;
+const FEWEST_SEARCHES: usize = 4;
+/// With more edges, a step makes only those: ample rounds would take over half a minute.
+const COSTLY_EDGES: usize = 8_000_000;
 /// With fewer classes, a point's second nearest candidate too often shares one with its nearest.
 const FEWEST_CLASSES: usize = 8;
-/// The most batches of members that are tried as a cluster's medoid.
-const MOST_BATCHES: usize = 4;
+/// The batches of members that are tried as a cluster's medoid.
+const BATCHES: usize = 4;
 
 /// The similarities of all pairs of points that a path links.
 #[derive(Clone, Debug)]
@@ -79,9 +81,9 @@ impl Paths {
         self.length
     }
 
-    /// Whether it is so large that even the fewest searches exceed a step's allowance.
+    /// Whether it is so large that each step makes only a few searches.
     pub fn is_costly(&self) -> bool {
-        self.affordable_searches() < 2 * FEWEST_SEARCHES
+        self.edges() > COSTLY_EDGES
     }
 
     /// One point of each component: the fewest such that every point has a path to one.
@@ -259,7 +261,7 @@ impl Paths {
     fn lead(&self, labels: &[u32], starts: &[(u32, f64)], preferences: &[f64]) -> Vec<bool> {
         let Order { originals, numbers } = &self.order;
         let labels = self.order.renumbered(labels).0;
-        let batches = (self.affordable_searches() / (2 * FEWEST_SEARCHES)).clamp(1, MOST_BATCHES);
+        let batches = if self.is_costly() { 1 } else { BATCHES };
         let lead = |places: &mut Vec<u32>, &(start, cost): &(u32, f64)| {
             let number = numbers[start as usize];
             let is_member = |point: u32| labels[point as usize] == labels[number as usize];

@@ -18,6 +18,7 @@ pub fn flag(setting: Setting) -> Option<String> {
             Setting::Preference => "-p",
             Setting::Resume => "--resume",
             Setting::Survey => "`info`",
+            Setting::Within => "--within",
         }
         .into(),
     )

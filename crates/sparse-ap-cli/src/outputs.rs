@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use sparse_ap::Clustering;
-use sparse_ap_io::{Cells, Escape, Feature, Names, Output, Sheet};
+use sparse_ap::{Clustering, Profile};
+use sparse_ap_io::{Cells, Escape, Feature, Members, Names, Output, Sheet};
 use sparse_ap_job::{Error, Result};
 use sparse_ap_points::Points;
 use sparse_ap_report::Figure;
@@ -25,10 +25,31 @@ pub struct TableArgs {
     raw_names: bool,
 }
 
+/// Other views of a clustering.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Results")]
+pub struct ListArgs {
+    /// In place of the table: `exemplar point` pairs as MMseqs2 writes, or a line for each cluster as mcl writes
+    #[arg(long, value_name = "pairs|lines")]
+    output_format: Option<Members>,
+    /// A row for each cluster, largest first, with its exemplar, size, and mean and worst similarity
+    #[arg(long, value_name = "FILE")]
+    pub exemplars: Option<PathBuf>,
+}
+
+impl ListArgs {
+    /// What `--output` gets.
+    pub fn main(&self) -> Product {
+        self.output_format.map_or(Product::Table, Product::Members)
+    }
+}
+
 /// A file that a command can write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Product {
     Table,
+    Members(Members),
+    Exemplars,
     Graph,
     Text,
     Summary,
@@ -50,9 +71,12 @@ pub enum Product {
 }
 
 /// Extensions that promise a format, so that a file with one must be in it. Others get the usual text.
-const FORMATS: [&str; 20] = [
-    "arrow", "feather", "h5", "hdf5", "html", "jpeg", "jpg", "json", "mat", "mtx", "npy", "npz",
-    "parquet", "pdf", "pkl", "png", "sap", "svg", "xls", "xlsx",
+const FORMATS: &[&str] = &[
+    "arrow", "avro", "bz2", "clstr", "eps", "fa", "faa", "fasta", "fastq", "feather", "fna", "fps",
+    "gexf", "gif", "gml", "graphml", "h5", "h5ad", "hdf5", "html", "jpeg", "jpg", "json", "jsonl",
+    "loom", "mat", "mtx", "ndjson", "newick", "npy", "npz", "nwk", "ods", "orc", "parquet", "pdf",
+    "pickle", "pkl", "png", "rda", "rdata", "rds", "sap", "sdf", "smi", "sqlite", "svg", "tar",
+    "tif", "tiff", "uc", "xls", "xlsx", "xml", "xz", "yaml", "zip",
 ];
 
 impl Product {
@@ -60,7 +84,10 @@ impl Product {
     fn formats(self) -> (&'static str, &'static [&'static str]) {
         const TABLE: &[&str] = &["tsv", "csv", "json", "parquet", "mat"];
         match self {
-            Self::Table | Self::Names | Self::Centres | Self::Groups => ("a table", TABLE),
+            Self::Table | Self::Names | Self::Centres | Self::Groups | Self::Exemplars => {
+                ("a table", TABLE)
+            }
+            Self::Members(_) => ("pairs or lines", &["tsv", "txt"]),
             Self::Graph => {
                 ("a graph", &["sap", "tsv", "csv", "json", "parquet", "mtx", "npz", "npy", "mat"])
             }
@@ -69,20 +96,21 @@ impl Product {
             Self::Details => ("the details", &["csv", "mat"]),
             Self::DetailsIdx => ("idx", &["csv", "npy", "mat"]),
             Self::Linkage => ("a linkage table", &["tsv", "csv", "npy", "mat"]),
-            Self::Newick => ("a tree", &["nwk"]),
+            Self::Newick => ("a tree", &["nwk", "newick"]),
             Self::Plot | Self::ScatterPlot | Self::SizesPlot | Self::DendrogramPlot => {
                 ("a plot", &["svg", "png"])
             }
             Self::Report => ("a report", &["html"]),
-            Self::Text | Self::Checkpoint => ("", &FORMATS),
+            Self::Text | Self::Checkpoint => ("", FORMATS),
         }
     }
 
     fn open(self, path: &Path) -> Result<Output> {
         let output = Output::create(path)?;
         let (extension, (name, own)) = (output.extension(), self.formats());
-        let is_promise =
-            FORMATS.contains(&&*extension) || own == ["svg", "png"] && !extension.is_empty();
+        let is_promise = FORMATS.contains(&&*extension)
+            || matches!(self, Self::Members(_)) && extension == "csv"
+            || own == ["svg", "png"] && !extension.is_empty();
         if is_promise && !own.contains(&&*extension) {
             return Err(Error::usage(format!(
                 "{}: {name} cannot be written as .{extension}; choose .{}",
@@ -99,6 +127,7 @@ pub type Wanted<'a> = (Product, &'a Option<PathBuf>);
 
 pub struct Outputs {
     pub main: Output,
+    product: Product,
     pub escape: Escape,
     others: Vec<(Product, Output)>,
 }
@@ -135,6 +164,7 @@ impl Outputs {
             .collect::<Result<_>>()?;
         Ok(Self {
             main: product.open(main)?,
+            product,
             escape: if has_raw_names { Escape::Nothing } else { Escape::Formulas },
             others,
         })
@@ -168,7 +198,9 @@ impl Outputs {
         ];
         columns.extend(groups.map(|groups| ("group", Cells::Counts(groups.into()))));
         let (sheet, scores) = (Sheet { columns }, clustering.scores());
-        if self.main.extension() != "mat" {
+        if let Product::Members(format) = self.product {
+            sparse_ap_io::write_members(clustering, names, format, self.escape, &mut self.main)?;
+        } else if self.main.extension() != "mat" {
             self.write_table(&sheet)?;
         } else {
             self.main.write_with(|_, writer| {
@@ -188,6 +220,11 @@ impl Outputs {
         }
         if let Some(output) = self.get(Product::Idx) {
             sparse_ap_io::write_idx(clustering.assignment(), output)?;
+        }
+        let escape = self.escape;
+        if let Some(output) = self.get(Product::Exemplars) {
+            let sheet = exemplar_sheet(names, &clustering.profiles(), groups);
+            output.write_with(|extension, writer| sheet.write(extension, escape, writer))?;
         }
         Ok(())
     }
@@ -223,6 +260,21 @@ impl Outputs {
         )?;
         Ok(summary)
     }
+}
+
+/// `groups` holds each point's group.
+fn exemplar_sheet<'a>(names: &'a Names, profiles: &[Profile], groups: Option<&[u32]>) -> Sheet<'a> {
+    let rows = || profiles.iter();
+    let mut columns = vec![
+        ("exemplar", Cells::Names(names, rows().map(|row| row.exemplar).collect())),
+        ("cluster", Cells::Counts(rows().map(|row| row.cluster).collect())),
+        ("size", Cells::Counts(rows().map(|row| row.size).collect())),
+        ("mean_similarity", Cells::Reals(rows().map(|row| row.mean_similarity).collect())),
+        ("worst_similarity", Cells::Reals(rows().map(|row| row.worst_similarity).collect())),
+    ];
+    let of_exemplars = |groups: &[u32]| rows().map(|row| groups[row.exemplar as usize]).collect();
+    columns.extend(groups.map(|groups| ("group", Cells::Counts(of_exemplars(groups)))));
+    Sheet { columns }
 }
 
 /// Points joined to their exemplars, on their features' headings or their principal components.

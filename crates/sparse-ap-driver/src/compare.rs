@@ -56,7 +56,7 @@ pub struct Comparison {
     pub faults: Vec<(u32, Fault)>,
     /// Their result, with those points standing alone.
     pub theirs: Clustering,
-    /// The agreement of the two groupings.
+    /// The agreement of the two groupings. A point that only lacks an edge stays in its cluster.
     pub adjusted_rand_index: f64,
     /// How many exemplars both have.
     pub shared_exemplars: usize,
@@ -82,6 +82,11 @@ pub fn compare(
     let faults: Vec<_> = (0..).zip(theirs).filter_map(fault).collect();
     let mut mended = theirs.to_vec();
     faults.iter().for_each(|&(i, _)| mended[i as usize] = i);
+    // A method without exemplars, such as mcl, has put a point in its cluster with or without an edge.
+    let mut grouping = mended.clone();
+    for &(i, _) in faults.iter().filter(|&&(_, fault)| fault == Fault::NoEdge) {
+        grouping[i as usize] = theirs[i as usize];
+    }
     let theirs = Clustering::new(similarities, preferences, mended)?;
     let differences = differences(ours, &theirs);
     let size = |Scores { dpsim, expref, .. }| dpsim.abs() + expref.abs();
@@ -94,7 +99,7 @@ pub fn compare(
     };
     let shared_exemplars =
         ours.exemplars().iter().filter(|&&k| theirs.assignment()[k as usize] == k).count();
-    let adjusted_rand_index = adjusted_rand_index(ours.assignment(), theirs.assignment())?;
+    let adjusted_rand_index = adjusted_rand_index(ours.assignment(), &grouping)?;
     Ok(Comparison { verdict, faults, theirs, adjusted_rand_index, shared_exemplars, differences })
 }
 

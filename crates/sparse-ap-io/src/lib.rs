@@ -31,6 +31,7 @@ pub use formats::graph::read_graph;
 pub use formats::id_list::IdList;
 pub use formats::listing::{GraphOptions, Listing, NamedGraph, Needs};
 pub use formats::looks::Sample;
+pub use formats::members::{Members, write_members};
 pub use formats::model::{Exemplar, Model};
 pub use formats::neighbours::has_indices_second;
 pub use formats::offers::{Offers, read_offers};

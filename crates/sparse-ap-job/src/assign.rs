@@ -9,6 +9,7 @@ use sparse_ap_io::{
 use sparse_ap_points::{Points, Space};
 
 use crate::error::{Error, Result};
+use crate::setting::Setting;
 
 /// New points, and where they belong.
 #[derive(Clone, Debug)]
@@ -17,15 +18,17 @@ pub struct Assigned {
     pub names: Names,
     /// In the order of their clusters.
     pub exemplars: Names,
-    /// For each new point, its cluster and its similarity to that exemplar.
-    pub choices: Vec<(u32, f64)>,
+    /// For each new point, its cluster and its similarity to that exemplar. `None` if no exemplar
+    /// is within the threshold.
+    pub choices: Vec<Option<(u32, f64)>>,
 }
 
-/// By the features in `path`, and a stored `model`.
+/// By the features in `path`, and a stored `model`. `within` is as for [`assign_points`].
 pub fn assign_features(
     path: &Path,
     options: &FeatureOptions,
     model: &Path,
+    within: Option<f64>,
     cancel: &Cancel,
 ) -> Result<Assigned> {
     let Model { space, features, exemplars, .. } = Model::<Space>::read(model)?;
@@ -39,36 +42,60 @@ pub fn assign_features(
     }
     let exemplars = Points::prepared(rows.concat(), space)
         .map_err(|error| Error::from(error).in_file(model))?;
-    let choices = sparse_ap_points::assign(&points, &exemplars, cancel)?;
+    let choices = assign_points(&points, &exemplars, within, cancel)?;
     Ok(Assigned { names: table.names, exemplars: Names::from_texts(names), choices })
 }
 
-/// By the similarities in `path`, and the table of a `result`.
-pub fn assign_offers(path: &Path, options: &GraphOptions, result: &Path) -> Result<Assigned> {
+/// For each of `points`, the row of its most similar exemplar and that similarity, unless it is
+/// beyond the threshold `within`, which is in the metric's own unit.
+pub fn assign_points(
+    points: &Points,
+    exemplars: &Points,
+    within: Option<f64>,
+    cancel: &Cancel,
+) -> Result<Vec<Option<(u32, f64)>>> {
+    let least = |threshold| points.space().metric.least_similarity(threshold);
+    let least = within.map_or(Ok(f64::NEG_INFINITY), least)?;
+    let choices = sparse_ap_points::assign(points, exemplars, cancel)?;
+    Ok(choices.into_iter().map(|choice| (choice.1 >= least).then_some(choice)).collect())
+}
+
+/// By the similarities in `path`, and the table of a `result`. Without a threshold, every new
+/// point must have a similarity to some exemplar.
+pub fn assign_offers(
+    path: &Path,
+    options: &GraphOptions,
+    result: &Path,
+    within: Option<f64>,
+) -> Result<Assigned> {
     let exemplars = read_exemplars(result)?;
     let Offers { names, edges, are_distances } = read_offers(path, options, &exemplars)?;
-    let lacking = |point| {
-        Error::input(format!("point {:?} has no similarity to any exemplar", names.get(point)))
-            .in_file(path)
-    };
-    let choices = (0..).zip(best_offers(names.len(), &edges, are_distances)?);
-    let choices = choices
-        .map(|(point, choice)| choice.ok_or_else(|| lacking(point)))
-        .collect::<Result<_>>()?;
+    let choices = best_offers(names.len(), &edges, are_distances, within)?;
+    if let Some(point) = choices.iter().position(Option::is_none).filter(|_| within.is_none()) {
+        let id = names.get(point as u32);
+        let error = Error::input(format!("point {id:?} has no similarity to any exemplar"));
+        return Err(error.in_file(path).advise("to leave such points unassigned", Setting::Within));
+    }
     Ok(Assigned { names, exemplars, choices })
 }
 
 /// For each of `points` new points, the cluster of its best edge and that similarity. A tie goes
-/// to the lowest cluster.
+/// to the lowest cluster. Only values of at least `within` count, or distances of at most that.
 pub fn best_offers(
     points: usize,
     edges: &Edges,
     are_distances: bool,
+    within: Option<f64>,
 ) -> Result<Vec<Option<(u32, f64)>>> {
+    if within.is_some_and(f64::is_nan) {
+        return Err(Error::usage("the threshold must be a number, but is NaN"));
+    }
+    let signed = |value: f64| if are_distances { 0.0 - value } else { value };
+    let least = within.map_or(f64::MIN, signed).max(f64::MIN);
     let mut choices = vec![(0, f64::NEG_INFINITY); points];
     for ((&point, &cluster), &value) in edges.sources.iter().zip(&edges.targets).zip(&edges.values)
     {
-        let similarity = if are_distances { 0.0 - value } else { value };
+        let similarity = signed(value);
         let best = choices
             .get_mut(point as usize)
             .ok_or(sparse_ap::Error::PointOutOfRange { point: point as usize, points })?;
@@ -80,5 +107,5 @@ pub fn best_offers(
             *best = (cluster, similarity);
         }
     }
-    Ok(choices.into_iter().map(|choice| (choice.1 > f64::NEG_INFINITY).then_some(choice)).collect())
+    Ok(choices.into_iter().map(|choice| (choice.1 >= least).then_some(choice)).collect())
 }

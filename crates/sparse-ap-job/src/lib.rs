@@ -40,7 +40,7 @@ mod setting;
 mod survey;
 mod sweep;
 
-pub use assign::{Assigned, assign_features, assign_offers, best_offers};
+pub use assign::{Assigned, assign_features, assign_offers, assign_points, best_offers};
 pub use checkpoints::Checkpoints;
 pub use dataset::Dataset;
 pub use error::{Error, ErrorKind, Result};

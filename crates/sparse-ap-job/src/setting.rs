@@ -23,6 +23,8 @@ pub enum Setting {
     Resume,
     /// A description of the input.
     Survey,
+    /// A threshold.
+    Within,
 }
 
 /// What a front calls a setting, or `None` if it does not offer it.

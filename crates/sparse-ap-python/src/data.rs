@@ -1,13 +1,15 @@
 //! An input, and the jobs that can be run on it.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, ToPyArray};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use sparse_ap::memory::copied;
-use sparse_ap::{Clustering, GroupCount, Hierarchy, Scores};
+use sparse_ap::{Clustering, GroupCount, Hierarchy, NO_EXEMPLAR, Profile, Scores, check_length};
 use sparse_ap_driver::SweepPoint;
+use sparse_ap_io::{Escape, Names, Output, read_assignment, write_members};
 use sparse_ap_job::{Compared, Error, Input, Job, Merged, Merging, Note, PathOptions, Run, Sweep};
 use sparse_ap_points::{Points, Reach};
 
@@ -38,6 +40,46 @@ impl Clusters {
         );
         Ok(Self(clustering.map_err(exception)?.into()))
     }
+
+    /// The columns of the table of exemplars.
+    fn profiles<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let rows = self.0.profiles();
+        let counts = |cell: fn(&Profile) -> u32| {
+            PyArray1::from_iter(py, rows.iter().map(|row| i64::from(cell(row))))
+        };
+        let reals = |cell: fn(&Profile) -> f64| PyArray1::from_iter(py, rows.iter().map(cell));
+        Ok(dict!(py,
+            exemplar: counts(|row| row.exemplar), cluster: counts(|row| row.cluster),
+            size: counts(|row| row.size), mean_similarity: reals(|row| row.mean_similarity),
+            worst_similarity: reals(|row| row.worst_similarity),
+        ))
+    }
+
+    fn members<'py>(&self, py: Python<'py>) -> Vec<Bound<'py, PyArray1<i64>>> {
+        self.0.members().iter().map(|members| widened(py, members)).collect()
+    }
+
+    fn save(
+        &self,
+        path: PathBuf,
+        format: &str,
+        names: Option<Vec<String>>,
+        has_raw_names: bool,
+    ) -> PyResult<()> {
+        let names = names_or_positions(names, self.0.assignment().len())?;
+        let escape = if has_raw_names { Escape::Nothing } else { Escape::Formulas };
+        let save = || {
+            let (format, mut output) = (format.parse()?, Output::create(&path)?);
+            write_members(&self.0, &names, format, escape, &mut output)?;
+            Output::commit([output])
+        };
+        save().map_err(exception)
+    }
+}
+
+fn names_or_positions(names: Option<Vec<String>>, count: usize) -> PyResult<Names> {
+    let names = names.map_or(Names::Counted { first: 0, count }, Names::from_texts);
+    check_length("names", count, names.len()).map(|()| names).map_err(exception)
 }
 
 /// The fields of one of Python's results, and its clustering.
@@ -260,18 +302,33 @@ impl Data {
         ))
     }
 
-    /// For each of these points, the row of the most similar of `exemplars`.
+    /// Each point's exemplar in another tool's file, or -1.
+    fn read_result<'py>(
+        &self,
+        py: Python<'py>,
+        path: PathBuf,
+        names: Option<Vec<String>>,
+    ) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        let names = names_or_positions(names, self.0.names.len())?;
+        let exemplars = run(py, 0, move |_| Ok(read_assignment(&path, None, &names)?))?;
+        let signed = |k: u32| if k == NO_EXEMPLAR { -1 } else { i64::from(k) };
+        Ok(PyArray1::from_iter(py, exemplars.into_iter().map(signed)))
+    }
+
+    /// For each of these points, the row of the most similar of `exemplars`, or -1 beyond `within`.
     fn nearest<'py>(
         &self,
         py: Python<'py>,
         exemplars: &Self,
+        within: Option<f64>,
         threads: usize,
     ) -> PyResult<Bound<'py, PyArray1<i64>>> {
         let (own, exemplars) = (self.0.clone(), exemplars.0.clone());
         let choices = run(py, threads, move |cancel| {
-            Ok(sparse_ap_points::assign(points(&own)?, points(&exemplars)?, cancel)?)
+            sparse_ap_job::assign_points(points(&own)?, points(&exemplars)?, within, cancel)
         })?;
-        Ok(PyArray1::from_iter(py, choices.into_iter().map(|(row, _)| i64::from(row))))
+        let rows = choices.into_iter().map(|choice| choice.map_or(-1, |(row, _)| i64::from(row)));
+        Ok(PyArray1::from_iter(py, rows))
     }
 
     /// Two coordinates for each point.

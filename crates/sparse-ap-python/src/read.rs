@@ -158,9 +158,14 @@ pub fn best_clusters(
     clusters: Indices<'_>,
     values: Reals<'_>,
     distances: bool,
+    within: Option<f64>,
 ) -> PyResult<Vec<i64>> {
-    let choices =
-        sparse_ap_job::best_offers(points, &edges(&sources, &clusters, &values, 0)?, distances)
-            .map_err(exception)?;
+    let choices = sparse_ap_job::best_offers(
+        points,
+        &edges(&sources, &clusters, &values, 0)?,
+        distances,
+        within,
+    )
+    .map_err(exception)?;
     Ok(choices.into_iter().map(|choice| choice.map_or(-1, |(cluster, _)| cluster.into())).collect())
 }

@@ -27,6 +27,21 @@ impl Scores {
     }
 }
 
+/// A cluster, and how well its exemplar stands for the other members.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Profile {
+    /// The point that leads it.
+    pub exemplar: u32,
+    /// Its label.
+    pub cluster: u32,
+    /// Its points, the exemplar among them.
+    pub size: u32,
+    /// Of the other members to the exemplar. NaN if there are none.
+    pub mean_similarity: f64,
+    /// The least of those similarities, or NaN.
+    pub worst_similarity: f64,
+}
+
 /// Points assigned to exemplars. Every exemplar is its own exemplar.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clustering {
@@ -109,6 +124,32 @@ impl Clustering {
         let mut sizes = vec![0; self.exemplars.len()];
         self.labels().into_iter().for_each(|label| sizes[label as usize] += 1);
         sizes
+    }
+
+    /// The points of each cluster: its exemplar, and then the others in their order.
+    pub fn members(&self) -> Vec<Vec<u32>> {
+        let mut members: Vec<_> = self.exemplars.iter().map(|&k| vec![k]).collect();
+        for (i, label) in (0..).zip(self.labels()) {
+            members[label as usize].extend((self.assignment[i as usize] != i).then_some(i));
+        }
+        members
+    }
+
+    /// One for each cluster, the largest first, and equal ones in the order of their labels.
+    pub fn profiles(&self) -> Vec<Profile> {
+        let profile = |(cluster, members): (u32, Vec<u32>)| {
+            let others = members[1..].iter().map(|&i| self.similarities[i as usize]);
+            Profile {
+                exemplar: members[0],
+                cluster,
+                size: members.len() as u32,
+                mean_similarity: others.clone().sum::<f64>() / others.len() as f64,
+                worst_similarity: others.fold(f64::NAN, f64::min),
+            }
+        };
+        let mut profiles: Vec<_> = (0..).zip(self.members()).map(profile).collect();
+        profiles.sort_by_key(|profile| std::cmp::Reverse(profile.size));
+        profiles
     }
 
     /// The net similarity and its parts.

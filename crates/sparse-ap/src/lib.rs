@@ -48,7 +48,7 @@ pub mod share;
 
 pub use assign::NO_EXEMPLAR;
 pub use cancel::Cancel;
-pub use clustering::{Clustering, Scores};
+pub use clustering::{Clustering, Profile, Scores};
 pub use error::Error;
 #[doc(hidden)]
 pub use error::check_length;

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use sparse_ap::Cancel;
+use sparse_ap::{Cancel, NO_EXEMPLAR};
 use sparse_ap_io::{Cells, Sheet};
 use sparse_ap_job::{Assigned, Error, Result};
 
@@ -14,7 +14,7 @@ use crate::summary::Summary;
   sparse-ap assign new.csv --model model.json
 
   sparse-ap cluster edges.tsv -o clusters.tsv
-  sparse-ap assign new-edges.tsv --result clusters.tsv")]
+  sparse-ap assign new-edges.tsv --result clusters.tsv --within 50")]
 pub struct Args {
     #[command(flatten)]
     input: InputArgs,
@@ -29,6 +29,14 @@ pub struct Args {
         help_heading = "The earlier result"
     )]
     result: Option<PathBuf>,
+    /// Leave a point unassigned unless it has a similarity of at least T to an exemplar, or a distance of at most T
+    #[arg(
+        long,
+        value_name = "T",
+        allow_negative_numbers = true,
+        help_heading = "The earlier result"
+    )]
+    within: Option<f64>,
     #[command(flatten)]
     table: TableArgs,
 }
@@ -48,12 +56,20 @@ impl Args {
                 &self.input.path,
                 &self.input.feature_options()?,
                 earlier,
+                self.within,
                 &Cancel::default(),
             )?
         } else {
-            sparse_ap_job::assign_offers(&self.input.path, &self.input.graph_options()?, earlier)?
+            sparse_ap_job::assign_offers(
+                &self.input.path,
+                &self.input.graph_options()?,
+                earlier,
+                self.within,
+            )?
         };
-        let (clusters, similarities): (Vec<_>, Vec<_>) = choices.into_iter().unzip();
+        let (clusters, similarities): (Vec<_>, Vec<_>) =
+            choices.iter().map(|choice| choice.unwrap_or((NO_EXEMPLAR, f64::NAN))).unzip();
+        let assigned = choices.iter().flatten().count();
         let columns = vec![
             ("point", Cells::Names(&names, (0..names.len() as u32).collect())),
             ("exemplar", Cells::Names(&exemplars, (&clusters).into())),
@@ -65,9 +81,12 @@ impl Args {
         summary
             .set("points", names.len())
             .set("clusters", exemplars.len())
-            .set("dpsim", similarities.iter().sum::<f64>());
-        summary.headline =
-            format!("{} points were given to {} exemplars", names.len(), exemplars.len());
+            .set("dpsim", choices.iter().flatten().fold(0.0, |sum, choice| sum + choice.1));
+        summary.headline = format!("{assigned} points were given to {} exemplars", exemplars.len());
+        if self.within.is_some() {
+            summary.set("unassigned", names.len() - assigned);
+            summary.headline += &format!(", and {} are unassigned", names.len() - assigned);
+        }
         outputs.commit(summary)
     }
 }

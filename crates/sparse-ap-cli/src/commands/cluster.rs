@@ -10,7 +10,7 @@ use sparse_ap_job::Input;
 use sparse_ap_job::{Checkpoints, Error, Job, Merging, Result, Run};
 
 use crate::input::InputArgs;
-use crate::outputs::{Outputs, Product, TableArgs};
+use crate::outputs::{ListArgs, Outputs, Product, TableArgs};
 use crate::progress::Progress;
 use crate::results::{describe, write_figures, write_tables};
 use crate::solver::{SolverArgs, WithinArgs};
@@ -34,6 +34,8 @@ pub struct Args {
     merge_to: Option<GroupCount>,
     #[command(flatten)]
     table: TableArgs,
+    #[command(flatten)]
+    lists: ListArgs,
     #[command(flatten)]
     extras: Extras,
     #[command(flatten)]
@@ -181,6 +183,7 @@ impl Args {
     pub fn open_outputs(&self, inputs: &[&Path]) -> Result<Outputs> {
         let extras = &self.extras;
         let others = [
+            (Product::Exemplars, &self.lists.exemplars),
             (Product::Idx, &extras.idx),
             (Product::Details, &extras.details),
             (Product::DetailsIdx, &extras.details_idx),
@@ -204,7 +207,7 @@ impl Args {
         if inputs.iter().filter(|&&path| path == "-").count() > 1 {
             return Err(Error::usage("only one file can be standard input"));
         }
-        let mut outputs = self.table.open(Product::Table, &inputs, &others)?;
+        let mut outputs = self.table.open(self.lists.main(), &inputs, &others)?;
         outputs.release(Product::Checkpoint);
         Ok(outputs)
     }

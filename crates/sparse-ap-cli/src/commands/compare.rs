@@ -25,7 +25,7 @@ const MOST_LISTED: usize = 20;
 pub struct Args {
     #[command(flatten)]
     input: InputArgs,
-    /// MATLAB's or R's idx, scikit-learn's labels, or a table of ours
+    /// MATLAB's or R's idx, scikit-learn's labels, MMseqs2's pairs, mcl's lines, or a table of ours
     #[arg(help_heading = "Arguments")]
     theirs: PathBuf,
     /// Our result, in any of those forms [default: cluster now]

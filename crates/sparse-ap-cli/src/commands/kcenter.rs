@@ -6,7 +6,7 @@ use sparse_ap_job::{Error, Purpose, Result};
 use sparse_ap_points::Reach;
 
 use crate::input::InputArgs;
-use crate::outputs::{Product, TableArgs, scatter};
+use crate::outputs::{ListArgs, Product, TableArgs, scatter};
 use crate::summary::Summary;
 
 #[derive(clap::Args)]
@@ -32,6 +32,8 @@ pub struct Args {
     start: Option<String>,
     #[command(flatten)]
     table: TableArgs,
+    #[command(flatten)]
+    lists: ListArgs,
     /// For each point, the position of its centre from 1
     #[arg(long, value_name = "FILE", help_heading = "Results")]
     idx: Option<PathBuf>,
@@ -52,9 +54,10 @@ pub struct Args {
 impl Args {
     pub fn run(&self) -> Result<Summary> {
         let mut outputs = self.table.open(
-            Product::Table,
+            self.lists.main(),
             &self.input.paths(),
             &[
+                (Product::Exemplars, &self.lists.exemplars),
                 (Product::Idx, &self.idx),
                 (Product::Centres, &self.details),
                 (Product::Plot, &self.plot),

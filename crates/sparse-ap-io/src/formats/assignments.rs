@@ -1,16 +1,17 @@
-//! Reads results: ours, MATLAB's and R's `idx`, and scikit-learn's labels with their centres.
+//! Reads results: ours, MMseqs2's and mcl's, MATLAB's and R's `idx`, and scikit-learn's labels with their centres.
 
 use std::path::Path;
 
 use sparse_ap::NO_EXEMPLAR;
 
 use crate::error::{Error, Result, fail};
+use crate::formats::members::find_members;
 use crate::ids::names::Names;
 use crate::setting::Setting;
 use crate::tables::columns::{Table, drop_numbered_header};
 use crate::tables::content::Content;
 use crate::tables::request::{Allow, Request};
-use crate::tables::text::table::TextOptions;
+use crate::tables::text::table::{TextOptions, TextTable};
 use crate::tables::words;
 
 const IDX_NAMES: &[&str] = &["idx", "exemplar", "labels", "labels_"];
@@ -20,7 +21,8 @@ const CENTRE_NAMES: &[&str] =
 /// Each point's exemplar, or [`NO_EXEMPLAR`]. With `centres`, the file holds labels that index them.
 pub fn read_assignment(path: &Path, centres: Option<&Path>, names: &Names) -> Result<Vec<u32>> {
     let read = || {
-        let table = match open(path)? {
+        let find = names.finder();
+        let table = match open(path, |id| centres.is_none() && find(id).is_some())? {
             Saved::Named(rows) => return by_name(&rows, names),
             Saved::Table(table) => table,
         };
@@ -53,9 +55,9 @@ pub fn read_assignment(path: &Path, centres: Option<&Path>, names: &Names) -> Re
     read().map_err(|error| error.in_file(path))
 }
 
-/// The names of the exemplars in one of our tables, in the order of their clusters.
+/// The names of the exemplars in one of our tables or in pairs, in the order of their clusters.
 pub fn read_exemplars(path: &Path) -> Result<Names> {
-    match open(path).map_err(|error| error.in_file(path))? {
+    match open(path, |_| false).map_err(|error| error.in_file(path))? {
         Saved::Named(rows) => Ok(Names::from_texts(
             rows.into_iter().filter(|(i, k)| i == k).map(|(i, _)| i).collect(),
         )),
@@ -72,11 +74,21 @@ enum Saved {
     Table(Box<dyn Table>),
 }
 
-fn open(path: &Path) -> Result<Saved> {
+fn open(path: &Path, is_point: impl Fn(&str) -> bool) -> Result<Saved> {
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
         return read_json(path).map(Saved::Named);
     }
-    let table = Content::open(path, &TextOptions::default())?.into_table(None, IDX_NAMES)?;
+    let (options, mut members) = (TextOptions::default(), None);
+    let content = Content::open_with(path, &options, |mut chunks, len| {
+        let text = chunks.read_to_end()?;
+        members = find_members(&text, is_point);
+        chunks.put_back(if members.is_some() { &[] } else { &text });
+        Ok(Content::Table(Box::new(TextTable::new(chunks, len, &options)?)))
+    })?;
+    if let Some(rows) = members {
+        return Ok(Saved::Named(rows));
+    }
+    let table = content.into_table(None, IDX_NAMES)?;
     let (Ok(point), Ok(exemplar)) = (table.schema().find("point"), table.schema().find("exemplar"))
     else {
         return Ok(Saved::Table(table));
@@ -125,7 +137,10 @@ fn last_column(table: Box<dyn Table>) -> Result<Vec<f64>> {
         numbers.drain(..numbers.len().saturating_sub(1));
     }
     if numbers.is_empty() {
-        fail!("there is no column of numbers, nor the columns point and exemplar");
+        fail!(
+            "there is no column of numbers, nor the columns point and exemplar, \
+             nor are these clusters of the input's ids between tabs, with each id once"
+        );
     }
     Ok(table.read(&Request { numbers, allow: Allow::Anything, ..Request::default() })?.numbers)
 }

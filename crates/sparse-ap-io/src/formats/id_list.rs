@@ -79,6 +79,20 @@ impl IdList {
         Names::distinct(ids.into()).map_err(|error| self.blame(error))
     }
 
+    /// The listed names, in place of the `names` of some `points`, which are numbered anew.
+    pub(crate) fn renumber(&self, names: &Names, points: &mut [u32]) -> Result<Names> {
+        let (listed, places) = self.places_of(names)?;
+        if let Some(point) = places.iter().position(|&place| place == u32::MAX) {
+            return Err(self.lacks(&names.get(point as u32)));
+        }
+        points.iter_mut().for_each(|point| *point = places[*point as usize]);
+        Ok(listed)
+    }
+
+    fn lacks(&self, id: &str) -> Error {
+        self.blame(Error::new(format!("the input's id {id:?} is not in the list of ids")))
+    }
+
     /// The listed names, and the place among them of each of `names`, or `u32::MAX`.
     fn places_of(&self, names: &Names) -> Result<(Names, Vec<u32>)> {
         let find = names.finder();
@@ -108,10 +122,7 @@ impl Listing {
             self.notes.push(Note::NamedByPosition);
             return Ok(Self { names: list.name_rows(points)?, ..self });
         } else if let Some(point) = missing {
-            let id = self.names.get(point as u32);
-            return Err(
-                list.blame(Error::new(format!("the input's id {id:?} is not in the list of ids")))
-            );
+            return Err(list.lacks(&self.names.get(point as u32)));
         }
         if let Some(values) = self.preferences.as_mut().filter(|values| values.len() > 1) {
             if names.len() != values.len() {

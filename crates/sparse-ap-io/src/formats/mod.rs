@@ -17,6 +17,7 @@ pub(crate) mod listing;
 pub(crate) mod looks;
 pub(crate) mod market;
 pub(crate) mod matrix;
+pub(crate) mod members;
 pub(crate) mod model;
 pub(crate) mod neighbours;
 pub(crate) mod offers;

@@ -24,12 +24,11 @@ pub struct Offers {
 }
 
 /// Reads `new old similarity` lines, or a matrix with a row for each new point and a column for each
-/// of `exemplars`.
+/// of `exemplars`. A list of ids gives all the new points.
 pub fn read_offers(path: &Path, options: &GraphOptions, exemplars: &Names) -> Result<Offers> {
     let read = || -> Result<_> {
-        if options.ids.is_some() {
-            fail!("new points are those that have similarities, so no list of ids applies");
-        }
+        // The list lacks the earlier points, so its lengths give no coverage.
+        let (list, options) = (&options.ids, &GraphOptions { ids: None, ..options.clone() });
         let table =
             Content::open(path, &options.text)?.into_table(options.variable.as_deref(), &["s"])?;
         let (schema, find) = (table.schema(), exemplars.finder());
@@ -51,8 +50,9 @@ pub fn read_offers(path: &Path, options: &GraphOptions, exemplars: &Names) -> Re
             let offer = |(place, &value): (usize, &f64)| {
                 ((place / exemplars.len()) as u32, (place % exemplars.len()) as u32, value)
             };
+            let numbered = Ok(Names::Counted { first: 1, count: read.rows });
             (
-                Names::Counted { first: 1, count: read.rows },
+                list.as_ref().map_or(numbered, |list| list.name_rows(read.rows))?,
                 read.numbers.iter().enumerate().map(offer).collect(),
             )
         } else {
@@ -60,7 +60,10 @@ pub fn read_offers(path: &Path, options: &GraphOptions, exemplars: &Names) -> Re
             let (new, old) = (read.spellings(0), read.spellings(1));
             (read.ids, read.interner) = (vec![Vec::new()], Default::default());
             new.iter().try_for_each(|id| read.push_id(&Request::default(), 0, id.as_bytes()))?;
-            let names = read.interner.number_points(&mut read.ids);
+            let mut names = read.interner.number_points(&mut read.ids);
+            if let Some(list) = list {
+                names = list.renumber(&names, &mut read.ids[0])?;
+            }
             let offer = |row: usize| Some((read.ids[0][row], find(&old[row])?, read.numbers[row]));
             (names, (0..old.len()).filter_map(offer).collect())
         };

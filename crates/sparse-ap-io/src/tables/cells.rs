@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
+use sparse_ap::NO_EXEMPLAR;
+
 use crate::ids::names::Names;
 use crate::ids::numbers::{number_text, push_real};
 
-/// One column.
+/// One column. Among names and counts, [`NO_EXEMPLAR`] is an empty cell.
 #[derive(Clone, Debug)]
 pub enum Cells<'a> {
     /// The names of these points.
@@ -25,8 +27,14 @@ impl Cells<'_> {
     }
 
     #[inline]
+    pub(crate) fn is_missing(&self, row: usize) -> bool {
+        matches!(self, Self::Names(_, values) | Self::Counts(values) if values[row] == NO_EXEMPLAR)
+    }
+
+    #[inline]
     pub(crate) fn integer(&self, row: usize) -> Option<i128> {
         match self {
+            _ if self.is_missing(row) => None,
             Self::Names(names, points) => names.integer(points[row]),
             Self::Counts(values) => Some(values[row].into()),
             Self::Reals(_) => None,
@@ -35,6 +43,7 @@ impl Cells<'_> {
 
     pub(crate) fn text(&self, row: usize) -> Cow<'_, str> {
         match self {
+            _ if self.is_missing(row) => "".into(),
             Self::Names(names, points) => names.get(points[row]),
             Self::Counts(values) => values[row].to_string().into(),
             Self::Reals(values) => number_text(values[row]).into(),

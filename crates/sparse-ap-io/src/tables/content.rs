@@ -32,7 +32,8 @@ impl Content {
         })
     }
 
-    fn open_with(
+    /// `of_text` reads a text of which the format is not plain from its first bytes.
+    pub fn open_with(
         path: &Path,
         text: &TextOptions,
         of_text: impl FnOnce(Chunks, Option<u64>) -> Result<Self>,

@@ -67,9 +67,7 @@ impl Sheet<'_> {
     ) -> Result<()> {
         self.write_parallel(output, |row, text| {
             for (_, cells) in &self.columns {
-                if !cells.push_number(row, text) {
-                    push_name(&cells.text(row), delimiter, escape, text);
-                }
+                cells.push(row, delimiter, escape, text);
                 text.push(delimiter);
             }
             text.pop();
@@ -87,6 +85,8 @@ impl Sheet<'_> {
                 write!(text, "\"{heading}\":")?;
                 if let Cells::Reals(values) = cells {
                     serde_json::to_writer(&mut *text, &values[row]).map_err(Error::new)?;
+                } else if cells.is_missing(row) {
+                    text.extend_from_slice(b"null");
                 } else if !cells.push_number(row, text) {
                     serde_json::to_writer(&mut *text, &cells.text(row)).map_err(Error::new)?;
                 }
@@ -104,7 +104,8 @@ impl Sheet<'_> {
         let rows = self.rows();
         for (heading, cells) in &self.columns {
             let exact = |row| {
-                cells.integer(row).filter(|id| id.unsigned_abs() < 1 << 53).map(|id| id as f64)
+                let id = cells.integer(row).filter(|id| id.unsigned_abs() < 1 << 53);
+                id.map(|id| id as f64).or(cells.is_missing(row).then_some(f64::NAN))
             };
             match (cells, (0..rows).map(exact).collect::<Option<Vec<_>>>()) {
                 (Cells::Reals(values), _) => {
@@ -146,6 +147,16 @@ impl Sheet<'_> {
             std::mem::swap(&mut texts, &mut finished);
         }
         Ok(write(&finished)?)
+    }
+}
+
+impl Cells<'_> {
+    /// Appends a cell of delimited text.
+    #[inline]
+    pub(crate) fn push(&self, row: usize, delimiter: u8, escape: Escape, text: &mut Vec<u8>) {
+        if !self.is_missing(row) && !self.push_number(row, text) {
+            push_name(&self.text(row), delimiter, escape, text);
+        }
     }
 }
 

@@ -20,18 +20,21 @@ pub(crate) fn write_parquet(
     len: usize,
     output: impl Write + Send,
 ) -> Result<()> {
+    let fits = |cells: &Cells<'_>, row| {
+        cells.is_missing(row) || cells.integer(row).is_some_and(|id| i64::try_from(id).is_ok())
+    };
     let physical = |cells: &Cells<'_>| match cells {
         Cells::Reals(_) => Physical::DOUBLE,
-        _ if (0..len).all(|row| cells.integer(row).is_some_and(|id| i64::try_from(id).is_ok())) => {
-            Physical::INT64
-        }
+        _ if (0..len).all(|row| fits(cells, row)) => Physical::INT64,
         _ => Physical::BYTE_ARRAY,
     };
     let types: Vec<_> = columns.iter().map(|(_, cells)| physical(cells)).collect();
-    let field = |((name, _), &physical): (&(&str, _), &Physical)| {
+    let field = |((name, cells), &physical): (&(&str, Cells<'_>), &Physical)| {
+        let has_gaps = (0..len).any(|row| cells.is_missing(row));
+        let repetition = if has_gaps { Repetition::OPTIONAL } else { Repetition::REQUIRED };
         let logical = (physical == Physical::BYTE_ARRAY).then_some(LogicalType::String);
         let builder = Type::primitive_type_builder(name, physical).with_logical_type(logical);
-        builder.with_repetition(Repetition::REQUIRED).build().map(Arc::new)
+        builder.with_repetition(repetition).build().map(Arc::new)
     };
     let fields = columns.iter().zip(&types).map(field).collect::<Result<_, _>>()?;
     let schema = Type::group_type_builder("table").with_fields(fields).build()?;
@@ -42,16 +45,18 @@ pub(crate) fn write_parquet(
         let mut group = writer.next_row_group()?;
         for ((_, cells), &physical) in columns.iter().zip(&types) {
             let Some(mut column) = group.next_column()? else { break };
+            let levels: Vec<_> =
+                rows.clone().map(|row| i16::from(!cells.is_missing(row))).collect();
+            let given = rows.clone().filter(|&row| !cells.is_missing(row));
             if let Cells::Reals(values) = cells {
                 column.typed::<DoubleType>().write_batch(&values[rows.clone()], None, None)?;
             } else if physical == Physical::INT64 {
                 let values: Vec<_> =
-                    rows.clone().map(|row| cells.integer(row).unwrap_or_default() as i64).collect();
-                column.typed::<Int64Type>().write_batch(&values, None, None)?;
+                    given.map(|row| cells.integer(row).unwrap_or_default() as i64).collect();
+                column.typed::<Int64Type>().write_batch(&values, Some(&levels), None)?;
             } else {
-                let values: Vec<_> =
-                    rows.clone().map(|row| ByteArray::from(&*cells.text(row))).collect();
-                column.typed::<ByteArrayType>().write_batch(&values, None, None)?;
+                let values: Vec<_> = given.map(|row| ByteArray::from(&*cells.text(row))).collect();
+                column.typed::<ByteArrayType>().write_batch(&values, Some(&levels), None)?;
             }
             column.close()?;
         }

@@ -216,12 +216,14 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             print(f"{len(result.exemplars)} clusters, netsim {result.netsim}")
         return self
 
-    def predict(self, X: Any) -> Integers:
+    def predict(self, X: Any, *, within: float | None = None) -> Integers:
         """The cluster of each new point's best exemplar.
 
         After a fit on a graph, `X` holds similarities to the fitted points, with a column for each
         or as neighbour lists. A point with none to any exemplar gets -1. With `paths`, a point
         gets the cluster of the most similar fitted point.
+
+        Given `within`, a point also gets -1 unless its best is that near, or at least that similar.
         """
         check_is_fitted(self)
         if not hasattr(self, "cluster_centers_"):
@@ -232,11 +234,13 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 )
             count = len(self.labels_)
             targets = np.arange(count) if self.paths else self.cluster_centers_indices_
-            best = best_exemplars(aligned(X, self._row_names), are_distances, targets, count)
+            best = best_exemplars(
+                aligned(X, self._row_names), are_distances, targets, count, within
+            )
             return np.where(best < 0, -1, self.labels_[best]) if self.paths else best
         points = load_points(self._features(X, reset=False), self.affinity, None, self.n_jobs)
         centers = load_points(self.cluster_centers_, self.affinity, None, self.n_jobs)
-        return points.nearest(centers, threads(self.n_jobs))
+        return points.nearest(centers, within, threads(self.n_jobs))
 
     @property
     def group_centers_indices_(self) -> Integers:

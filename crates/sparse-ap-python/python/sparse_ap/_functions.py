@@ -6,6 +6,7 @@ input as it was read, so the functions that take one need neither `affinity` nor
 """
 
 from collections.abc import Iterable
+from os import PathLike
 from typing import Any, TypeVar
 
 import numpy as np
@@ -156,10 +157,11 @@ def silhouette(
 
 def compare(
     X: Any,
-    theirs: ArrayLike,
+    theirs: ArrayLike | PathLike[str],
     ours: Result | None = None,
     *,
     centers: ArrayLike | None = None,
+    names: Iterable[object] | None = None,
     affinity: str | None = None,
     n_neighbors: int | None = None,
     n_jobs: int | None = None,
@@ -168,7 +170,8 @@ def compare(
     """Validate and score another tool's result, at the preferences of `ours` or of a new run.
 
     `theirs` holds each point's exemplar from 0, or with `centers` scikit-learn's labels.
-    -1 means that a point has none.
+    -1 means that a point has none. It may also be a file that the command's `compare` reads,
+    such as MMseqs2's or mcl's, in which the points go by their `names`.
     """
     if ours is None:
         checked, clusters = Options(**options), None
@@ -176,6 +179,10 @@ def compare(
     else:
         checked, clusters = Options(preference=ours.preferences), ours._clusters()
         data = recall(X, ours._origin, affinity, n_neighbors, n_jobs)
+    if isinstance(theirs, str | PathLike):
+        if centers is not None:
+            raise ValueError("centers go with an array of labels, not with a file")
+        theirs = data.read_result(theirs, None if names is None else [str(name) for name in names])
     assignment = integers(np.nan_to_num(np.ravel(theirs), nan=-1))
     if centers is not None:
         exemplars = np.append(integers(centers), -1)

@@ -197,7 +197,9 @@ def load_points(
     return _native.read_points(features.shape[1], features, metric, neighbours, threads(n_jobs))
 
 
-def best_exemplars(X: Any, is_distance: bool, exemplars: Integers, points: int) -> Integers:
+def best_exemplars(
+    X: Any, is_distance: bool, exemplars: Integers, points: int, within: float | None
+) -> Integers:
     """For each row of similarities to the fitted points, its best cluster, or -1 if it has none."""
     if is_neighbour_lists(X):
         indices, values = neighbour_lists(X, points)
@@ -220,7 +222,7 @@ def best_exemplars(X: Any, is_distance: bool, exemplars: Integers, points: int) 
     clusters = integers(np.searchsorted(exemplars, columns[offers]))
     return np.array(
         _native.best_clusters(
-            count, integers(rows[offers]), clusters, values.ravel()[offers], is_distance
+            count, integers(rows[offers]), clusters, values.ravel()[offers], is_distance, within
         ),
         dtype=np.int64,
     )

@@ -1,9 +1,10 @@
 """What the functions return."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from os import PathLike
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +37,37 @@ class Clustering:
     def _clusters(self) -> Clusters:
         held = self._origin.clusters if self._origin else None
         return held or Clusters(self.assignment, self.similarities)
+
+    def exemplar_table(self) -> dict[str, NDArray[Any]]:
+        """Columns with a row for each cluster, largest first, as `pandas.DataFrame` takes them.
+
+        They are `exemplar`, `cluster`, `size`, the `mean_similarity` and `worst_similarity` of the
+        other members, and `group` if there are groups.
+        """
+        table = self._clusters().profiles()
+        if (groups := getattr(self, "groups", None)) is not None:
+            table["group"] = groups[table["exemplar"]]
+        return table
+
+    def members(self) -> list[Integers]:
+        """The points of each cluster, with its exemplar first."""
+        return self._clusters().members()
+
+    def save(
+        self,
+        path: str | PathLike[str],
+        output_format: str,
+        *,
+        names: Iterable[object] | None = None,
+        raw_names: bool = False,
+    ) -> None:
+        """Write "pairs" of exemplar and point as MMseqs2 does, or "lines" of clusters as mcl does.
+
+        `names` are the points' ids, by default their positions. Unless `raw_names`, one that a
+        spreadsheet would run as a formula gets an apostrophe.
+        """
+        ids = None if names is None else [str(name) for name in names]
+        self._clusters().save(path, output_format, ids, bool(raw_names))
 
 
 @dataclass(frozen=True, eq=False)

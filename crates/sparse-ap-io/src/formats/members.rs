@@ -1,0 +1,102 @@
+//! Clusters as plain lists of ids, as MMseqs2 and mcl write them.
+
+use std::str::FromStr;
+
+use foldhash::HashSet;
+use sparse_ap::{Clustering, check_length};
+
+use crate::bytes::output::Output;
+use crate::error::{Error, Result, fail};
+use crate::ids::names::{Names, unescaped};
+use crate::tables::cells::Cells;
+use crate::tables::sheet::Escape;
+use crate::tables::text::fields::{Delimiter, Record, Records, Syntax};
+
+/// How the members of clusters are listed, between tabs and without a header.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Members {
+    /// A line for each point, with its exemplar first.
+    Pairs,
+    /// A line for each cluster, with its exemplar first.
+    Lines,
+}
+
+impl FromStr for Members {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text {
+            "pairs" => Ok(Self::Pairs),
+            "lines" => Ok(Self::Lines),
+            _ => fail!("{text:?} is not a format; use pairs or lines"),
+        }
+    }
+}
+
+/// Writes the largest cluster first, and in each the exemplar before the others.
+pub fn write_members(
+    clustering: &Clustering,
+    names: &Names,
+    format: Members,
+    escape: Escape,
+    output: &mut Output,
+) -> Result<()> {
+    check_length("names", clustering.assignment().len(), names.len())?;
+    let (members, clusters) = (clustering.members(), clustering.profiles());
+    let cells = Cells::Names(names, (0..names.len() as u32).collect());
+    output.write_with(|_, writer| {
+        let mut text = Vec::new();
+        for cluster in clusters {
+            for (place, &point) in members[cluster.cluster as usize].iter().enumerate() {
+                if format == Members::Pairs {
+                    text.extend((place > 0).then_some(b'\n'));
+                    cells.push(cluster.exemplar as usize, b'\t', escape, &mut text);
+                }
+                text.extend((place > 0 || format == Members::Pairs).then_some(b'\t'));
+                cells.push(point as usize, b'\t', escape, &mut text);
+            }
+            text.push(b'\n');
+            writer.write_all(&text)?;
+            text.clear();
+        }
+        Ok(())
+    })
+}
+
+/// Each point with its exemplar, if `text` lists members. `is_point` knows the input's ids.
+///
+/// No valid `idx` looks like either form, unless every point stands alone: it repeats an exemplar.
+pub(crate) fn find_members(
+    text: &[u8],
+    is_point: impl Fn(&str) -> bool,
+) -> Option<Vec<(String, String)>> {
+    let syntax = Syntax { has_comments: false, ..Syntax::new(Delimiter::Byte(b'\t')) };
+    let (mut records, mut record) = (Records::new(text, syntax), Record::default());
+    let id = |field: &[u8]| {
+        let id = str::from_utf8(field).ok()?;
+        Some(unescaped(id).unwrap_or(id).to_string())
+    };
+    let mut rows: Vec<Vec<String>> = Vec::new();
+    while records.read(&mut record) {
+        let row: Vec<_> = record.fields.iter().map(|field| id(field)).collect::<Option<_>>()?;
+        if !row[0].starts_with(['#', '%']) || is_point(&row[0]) {
+            rows.push(row);
+        }
+    }
+    let are_pairs =
+        rows.iter().all(|row| row.len() == 2) && rows.iter().any(|row| row[0] == row[1]);
+    let pairs = rows
+        .iter()
+        .flat_map(|row| row[usize::from(are_pairs)..].iter().map(move |point| (point, &row[0])));
+    let mut seen = HashSet::default();
+    let is_each_once = pairs.clone().all(|(point, _)| seen.insert(point));
+    // A header names no point, and nor do scores or labels.
+    let first = rows.first()?;
+    let starts_with_ids = first.iter().any(|id| is_point(id)) || are_pairs && first[0] == first[1];
+    let are_ids = are_pairs || 2 * seen.iter().filter(|id| is_point(id)).count() > seen.len();
+    let is_header = ["point", "exemplar"].iter().all(|&heading| first.contains(&heading.into()));
+    // One column of positions from 0 may stand for points that are named from 1.
+    let is_idx = rows.iter().all(|row| row.len() == 1) && seen.iter().any(|id| !is_point(id));
+    (is_each_once && starts_with_ids && are_ids && !is_header && !is_idx)
+        .then(|| pairs.map(|(point, exemplar)| (point.clone(), exemplar.clone())).collect())
+}

@@ -16,6 +16,7 @@ pub fn flag(setting: Setting) -> Option<String> {
             Setting::Paths => "--paths",
             Setting::Squared => "--squared",
             Setting::Preference => "-p",
+            Setting::Priority => "--priority",
             Setting::Resume => "--resume",
             Setting::Survey => "`info`",
             Setting::Within => "--within",

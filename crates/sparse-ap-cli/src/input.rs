@@ -117,6 +117,9 @@ pub struct InputArgs {
     /// The column that names the points [default: rows are numbered from 1]
     #[arg(long, value_name = "COLUMN", help_heading = "Points")]
     id_column: Option<String>,
+    /// The column that says how many times each point counts; it is no feature
+    #[arg(long, value_name = "COLUMN", help_heading = "Points")]
+    weight_column: Option<String>,
     /// Give each feature mean 0 and deviation 1
     #[arg(long, help_heading = "Points")]
     standardize: bool,
@@ -207,6 +210,7 @@ impl InputArgs {
             text: self.text_options(),
             columns: self.columns.clone(),
             id_column: self.id_column.clone(),
+            weight_column: self.weight_column.clone(),
             variable: self.variable.clone(),
             like: Vec::new(),
         })
@@ -250,12 +254,13 @@ impl InputArgs {
         if self.points {
             return self.read_points();
         } else if self.id_column.is_some()
+            || self.weight_column.is_some()
             || self.standardize
             || self.metric.is_some()
             || self.neighbors.is_some()
         {
             return Err(Error::usage(
-                "--id-column, --standardize, --metric and --neighbors need --points",
+                "--id-column, --weight-column, --standardize, --metric and --neighbors need --points",
             ));
         }
         Input::read(&self.path, &Reading::Graph(self.graph_options()?), purpose, &Cancel::default())

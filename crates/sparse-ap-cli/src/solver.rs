@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use sparse_ap::Preference;
 use sparse_ap_driver::{Options, Preset};
-use sparse_ap_io::{PreferenceFile, Priorities};
-use sparse_ap_job::{Job, Representatives, Result};
+use sparse_ap_io::{PreferenceFile, Priorities, WeightFile};
+use sparse_ap_job::{Job, Representatives, Result, Weighting};
 
 use crate::input::InputArgs;
 
@@ -65,6 +65,29 @@ impl MethodArgs {
 }
 
 #[derive(clap::Args)]
+pub struct WeightArgs {
+    /// How many times each point counts: one number per point in order, or `id number` lines
+    #[arg(
+        long,
+        value_name = "FILE",
+        conflicts_with = "weight_column",
+        help_heading = "Reading the input"
+    )]
+    weights: Option<PathBuf>,
+}
+
+impl WeightArgs {
+    pub fn path(&self) -> Option<&Path> {
+        self.weights.as_deref()
+    }
+
+    pub fn read(&self, input: &InputArgs) -> Result<Weighting> {
+        let read = |path| WeightFile::read(path, &input.text_options()).map(Weighting::File);
+        Ok(self.path().map_or(Ok(Weighting::Own), read)?)
+    }
+}
+
+#[derive(clap::Args)]
 #[command(next_help_heading = "Choosing the clusters")]
 pub struct SolverArgs {
     /// Higher gives more clusters: a number, auto, median, min, a quantile such as q0.25, or diagonal
@@ -81,12 +104,14 @@ pub struct SolverArgs {
     #[arg(long)]
     pub certify: bool,
     #[command(flatten)]
+    weights: WeightArgs,
+    #[command(flatten)]
     method: MethodArgs,
 }
 
 impl SolverArgs {
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.preferences.as_deref().into_iter()
+        self.preferences.as_deref().into_iter().chain(self.weights.path())
     }
 
     /// The checked options, with the file of preferences read.
@@ -100,7 +125,11 @@ impl SolverArgs {
         let job = Job { options, ..Job::default() };
         job.check()?;
         let read = |path| PreferenceFile::read(path, &input.text_options());
-        Ok(Job { preferences: self.preferences.as_deref().map(read).transpose()?, ..job })
+        Ok(Job {
+            preferences: self.preferences.as_deref().map(read).transpose()?,
+            weights: self.weights.read(input)?,
+            ..job
+        })
     }
 }
 

@@ -41,6 +41,17 @@ pub trait AllPairs: Sync {
 
     /// Marks one member of each cluster that would lead it at least as well as its exemplar does.
     fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Result<Vec<bool>, Error>;
+
+    /// The same where points have weights. Those of weight 0 are not chosen. By default the exemplars
+    /// stay, and only the search moves them.
+    fn weighted_medoids(
+        &self,
+        assignment: &Assignment,
+        _preferences: &[f64],
+        _weights: &[f64],
+    ) -> Result<Vec<bool>, Error> {
+        Ok(assignment.is_exemplar())
+    }
 }
 
 impl AllPairs for Similarities {

@@ -35,6 +35,10 @@ pub enum Error {
     },
     #[error("the run was cancelled")]
     Cancelled,
+    #[error("point {point} (counting from 0) has the weight {value}; it must be from 0 to 1e100")]
+    BadWeight { point: u32, value: f64 },
+    #[error("all weights are zero")]
+    NoWeight,
     #[error("internal error: {0}; please report it")]
     Internal(String),
 }

@@ -38,6 +38,7 @@ mod solver;
 mod spread;
 mod strategy;
 mod sweep;
+mod weights;
 
 #[doc(hidden)]
 pub use all_pairs::AllPairs;
@@ -60,3 +61,4 @@ pub use sparse_ap::{
     Similarities, sprs,
 };
 pub use sweep::{Subject, SweepPoint, spread_preferences, sweep};
+pub use weights::{Weights, cluster_weighted};

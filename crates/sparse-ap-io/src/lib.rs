@@ -39,6 +39,7 @@ pub use formats::parts::{Part, read_part};
 pub use formats::preferences::PreferenceFile;
 pub use formats::priorities::Priorities;
 pub use formats::trees::{write_linkage, write_newick};
+pub use formats::weights::WeightFile;
 pub use formats::write_graph::write_graph;
 pub use ids::names::Names;
 pub use ids::numbers::number_text;

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use bytemuck::cast_slice;
 use sparse_ap::share::{Numbers, Share};
 use sparse_ap::{Cancel, Preference, Scores};
-use sparse_ap_driver::{Options, Preset, Snapshot, Within};
+use sparse_ap_driver::{Options, Preset, Snapshot, Weights, Within};
 use sparse_ap_io::{Checkpoint, Fingerprint, Owner, save_checkpoint, save_turn};
 
 use crate::dataset::Dataset;
@@ -33,6 +33,7 @@ pub struct Checkpoints {
 /// Tells this job from any other.
 fn fingerprint(
     data: &Dataset,
+    weights: Option<&Weights>,
     options: &Options,
     preferences: &[f64],
     has_history: bool,
@@ -52,6 +53,7 @@ fn fingerprint(
         arrays.extend(paths.bytes().into_iter().chain([length.as_bytes()]));
     }
     arrays.push(cast_slice(preferences));
+    arrays.extend(weights.map(|weights| cast_slice(weights.values())));
     let settings = serde_json::json!({
         "matlab": options.preset == Preset::Matlab, "clusters": options.clusters,
         "maxits": options.max_iterations, "convits": options.convergence_iterations,
@@ -83,6 +85,7 @@ impl<'a> Saver<'a> {
     pub fn all_open(
         checkpoints: &'a Checkpoints,
         data: &Dataset,
+        weights: Option<&Weights>,
         options: &Options,
         within: Option<&Within>,
         has_history: bool,
@@ -106,12 +109,13 @@ impl<'a> Saver<'a> {
             Some(within) => {
                 [&[within.similarity, within.is_distinct.into()], &within.priorities[..]].concat()
             }
-            None => data.preferences(
+            None => data.weighted_preferences(
+                weights,
                 stored.map(Preference::Value).as_ref().unwrap_or(options.preference()),
             )?,
         };
         let owner = Owner {
-            fingerprint: fingerprint(data, options, &preferences, has_history),
+            fingerprint: fingerprint(data, weights, options, &preferences, has_history),
             auto_preference: is_auto.then_some(preferences[0]),
         };
 

@@ -4,9 +4,11 @@ use std::borrow::Cow;
 
 use sparse_ap::share::Share;
 use sparse_ap::{Cancel, Clustering, Paths, Preference, Similarities};
-use sparse_ap_driver::{Comparison, Observer, Options, Outcome, cluster_paths};
+use sparse_ap_driver::{
+    Comparison, Observer, Options, Outcome, Subject, Weights, cluster_paths, path_matrix_for,
+};
 use sparse_ap_points::{
-    Cover, Points, Reach, Silhouette, cluster_points, kcenter, kcenter_graph, silhouette,
+    Cover, Pairs, Points, Reach, Silhouette, cluster_points, kcenter, kcenter_graph, silhouette,
 };
 
 use crate::error::{Error, Result};
@@ -76,6 +78,31 @@ impl Dataset {
         }
     }
 
+    /// Calls `work` with the graph or the pairs that a run with these options is to solve.
+    pub(crate) fn with_subject<T>(
+        &self,
+        options: &Options,
+        cancel: &Cancel,
+        work: impl FnOnce(Subject<'_>) -> Result<T, sparse_ap_driver::Error>,
+    ) -> Result<T> {
+        let (matrix, pairs);
+        Ok(work(match self {
+            Self::Graph(graph) | Self::Neighbours(_, graph) => Subject::Graph(graph),
+            Self::AllPairs(points) => {
+                matrix = match options.certify {
+                    true => Some(points.full_matrix("a proven bound", cancel)?),
+                    false => points.matrix_for(options, cancel)?,
+                };
+                pairs = Pairs { points, cancel: cancel.clone() };
+                matrix.as_ref().map_or(Subject::AllPairs(&pairs), Subject::Graph)
+            }
+            Self::Paths(paths, _) => {
+                matrix = path_matrix_for(paths, options)?;
+                matrix.as_ref().map_or(Subject::AllPairs(paths), Subject::Graph)
+            }
+        })?)
+    }
+
     /// `None` for a plain graph, or where a silhouette is not defined.
     pub fn silhouette(
         &self,
@@ -111,6 +138,7 @@ impl Dataset {
     /// Scores `ours` and `theirs`, each a point's exemplar, and compares them.
     pub(crate) fn compare(
         &self,
+        weights: Option<&Weights>,
         preferences: &[f64],
         theirs: &[u32],
         ours: Vec<u32>,
@@ -140,6 +168,9 @@ impl Dataset {
                 &used_edges
             }
         };
+        let weighted =
+            weights.map(|weights| graph.weighted(weights.values(), |_| true)).transpose()?;
+        let graph = weighted.as_ref().unwrap_or(graph);
         let ours = Clustering::new(graph, preferences, ours)
             .map_err(|error| Error::from(error).about("our result is not valid for this input"))?;
         Ok((sparse_ap_driver::compare(graph, preferences, theirs, &ours)?, ours))

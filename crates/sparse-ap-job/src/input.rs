@@ -27,6 +27,8 @@ pub struct Input {
     pub features: Vec<Feature>,
     /// One preference or one per point, if the file held them too.
     pub preferences: Option<Vec<f64>>,
+    /// One weight per point, if a column of the table held them.
+    pub weights: Option<Vec<f64>>,
     /// Of an approximate search for neighbours.
     pub recall: Option<f64>,
     /// How it was read.
@@ -127,6 +129,7 @@ impl Input {
             names,
             features: Vec::new(),
             preferences,
+            weights: None,
             recall: None,
             notes,
         })
@@ -154,14 +157,22 @@ impl Input {
             vec![Note::Points { features: dimensions, is_standardized: standardize, metric }];
         notes.extend(is_matrix.then_some(Note::SymmetricFeatures));
         notes.extend(recall.map(|recall| Note::Approximate { recall }));
-        Ok(Self { data, names, features: Vec::new(), preferences: None, recall, notes })
+        Ok(Self {
+            data,
+            names,
+            features: Vec::new(),
+            preferences: None,
+            weights: None,
+            recall,
+            notes,
+        })
     }
 
     fn from_table(table: FeatureTable, options: PointOptions, cancel: &Cancel) -> Result<Self> {
-        let FeatureTable { values, features, names, notes } = table;
+        let FeatureTable { values, features, names, weights, notes } = table;
         let mut input = Self::from_features(values.values, values.columns, options, cancel)?;
         input.notes.splice(1..1, notes.into_iter().map(Note::Reading));
-        Ok(Self { names, features, ..input })
+        Ok(Self { names, features, weights, ..input })
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sparse_ap::{Clustering, Grouping, Hierarchy, Preference, Scores};
 use sparse_ap_driver::{
-    Comparison, Coverage, Observer, Options, Outcome, Preset, Within, is_near_floor,
+    Comparison, Coverage, Observer, Options, Outcome, Preset, Weights, Within, is_near_floor,
 };
 use sparse_ap_io::PreferenceFile;
 use sparse_ap_points::{MOST_EXACT_QUANTILE_POINTS, Silhouette};
@@ -19,6 +19,8 @@ use crate::oversights;
 use crate::reading::Purpose;
 use crate::recorder::Recorder;
 use crate::representatives::{Representatives, represent};
+use crate::setting::Setting;
+use crate::weighting::Weighting;
 
 /// What is wanted from an input.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +31,8 @@ pub struct Job {
     pub preferences: Option<PreferenceFile>,
     /// The fewest exemplars within a threshold, in place of any preference.
     pub representatives: Option<Representatives>,
+    /// How many times each point counts.
+    pub weights: Weighting,
     /// Groups of the clusters, and all their merges.
     pub merging: Merging,
     /// A rating of the clusters of points.
@@ -106,16 +110,20 @@ impl Job {
     }
 
     /// The options, with the preference that applies: a file's, the given one, or the input's own.
-    fn options_for(&self, input: &Input) -> Result<Options> {
+    fn options_for(&self, input: &Input, weights: Option<&Weights>) -> Result<Options> {
         self.check()?;
-        if self.representatives.is_some() {
+        if self.representatives.is_some() && weights.is_some() {
+            let error = Error::usage("a threshold covers every point, so it takes no weights");
+            return Err(error.advise("to let heavy points lead", Setting::Priority));
+        } else if self.representatives.is_some() {
             return Ok(self.options.clone());
         }
         let preference =
             match (&self.preferences, &self.options.preference, input.preferences.as_deref()) {
-                (Some(file), Some(rule), _) => {
-                    Some(file.over(&input.names, &input.data.preferences(rule)?)?.into())
-                }
+                (Some(file), Some(rule), _) => Some(
+                    file.over(&input.names, &input.data.weighted_preferences(weights, rule)?)?
+                        .into(),
+                ),
                 (Some(file), ..) => Some(file.for_points(&input.names)?.into()),
                 (None, None, Some(&[value])) => Some(value.into()),
                 (None, None, Some(values)) => Some(values.to_vec().into()),
@@ -135,8 +143,9 @@ impl Job {
     /// Clusters `input`. `observer` is told of progress, and may cancel. Where processes share
     /// the input, all of them must call this.
     pub fn run(&self, input: Arc<Input>, observer: &mut dyn Observer) -> Result<Run> {
-        let (options, cancel) = (self.options_for(&input)?, observer.cancel());
-        let mut run = self.solve(input, &options, observer)?;
+        let weights = self.weights.of(&input)?;
+        let (options, cancel) = (self.options_for(&input, weights.as_ref())?, observer.cancel());
+        let mut run = self.solve(input, weights.as_ref(), &options, observer)?;
         let (data, clustering) = (&run.input.data, &run.outcome.clustering);
         if let Some(coverage) = run.coverage {
             let found = clustering.exemplars().len();
@@ -158,6 +167,7 @@ impl Job {
         let strangers = self.preferences.as_ref().map(|file| file.strangers(&run.input.names));
         run.notes
             .extend(strangers.filter(|&ids| ids > 0).map(|ids| Note::UnusedPreferences { ids }));
+        run.notes.extend(self.weights.note(&run.input));
         if self.wants_silhouette {
             run.silhouette = data.silhouette(clustering, &cancel)?;
             run.notes.push(Note::Silhouette(run.silhouette));
@@ -168,7 +178,13 @@ impl Job {
         Ok(run)
     }
 
-    fn solve(&self, input: Arc<Input>, options: &Options, front: &mut dyn Observer) -> Result<Run> {
+    fn solve(
+        &self,
+        input: Arc<Input>,
+        weights: Option<&Weights>,
+        options: &Options,
+        front: &mut dyn Observer,
+    ) -> Result<Run> {
         let (data, mut notes) = (&input.data, input.notes.clone());
         let mut recorder = Recorder {
             front,
@@ -186,6 +202,7 @@ impl Job {
             let (saver, resumed) = Saver::all_open(
                 checkpoints,
                 data,
+                weights,
                 &options,
                 within.as_ref(),
                 recorder.history.is_some(),
@@ -207,7 +224,9 @@ impl Job {
         let solved = match &within {
             Some(within) => represent(&input, within, &options, &mut recorder)
                 .map(|(outcome, coverage)| (outcome, Some(coverage))),
-            None => data.cluster(&options, &mut recorder).map(|outcome| (outcome, None)),
+            None => data
+                .cluster_weighted(weights, &options, &mut recorder)
+                .map(|outcome| (outcome, None)),
         };
         let (outcome, coverage) =
             solved.map_err(|error| recorder.failure.take().unwrap_or(error))?;
@@ -239,15 +258,17 @@ impl Job {
                 "results are compared by their net similarity, which a threshold does not maximise",
             ));
         }
-        let options = self.options_for(input)?;
+        let weights = self.weights.of(input)?;
+        let weights = weights.as_ref();
+        let options = self.options_for(input, weights)?;
         let (ours, preferences) = match ours {
-            Some(ours) => (ours, input.data.preferences(options.preference())?),
+            Some(ours) => (ours, input.data.weighted_preferences(weights, options.preference())?),
             None => {
-                let outcome = input.data.cluster(&options, observer)?;
+                let outcome = input.data.cluster_weighted(weights, &options, observer)?;
                 (outcome.clustering.assignment().into(), outcome.preferences)
             }
         };
-        let (comparison, ours) = input.data.compare(&preferences, theirs, ours)?;
+        let (comparison, ours) = input.data.compare(weights, &preferences, theirs, ours)?;
         let mut notes = input.notes.clone();
         notes.extend(
             options.preference.is_none().then(|| Note::ScoredAt { preference: preferences[0] }),

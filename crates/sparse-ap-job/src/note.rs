@@ -25,6 +25,7 @@ pub enum Note {
     UnusedPriorities { ids: usize },
     NothingWithin,
     LeastClusters { least: usize, found: usize },
+    UnusedWeights { ids: usize },
     PreferenceAboveAll { greatest: f64, were_distances: bool },
     Resumed,
     NoCheckpoint,
@@ -144,6 +145,9 @@ impl fmt::Display for Note {
             }
             Self::LeastClusters { least, found } => {
                 write!(f, "no result has fewer than {least} exemplars, and this one has {found}")
+            }
+            Self::UnusedWeights { ids } => {
+                write!(f, "ids that have a weight, but are no points: {ids}")
             }
             Self::DiagonalSetAside => {
                 write!(f, "the diagonal looks like preferences, but was set aside")

@@ -56,6 +56,7 @@ impl Input {
             names: self.names.clone(),
             features: self.features.clone(),
             preferences: self.preferences.clone(),
+            weights: self.weights.clone(),
             recall: self.recall,
             notes,
         })

@@ -19,6 +19,8 @@ pub enum Setting {
     Squared,
     /// The preference.
     Preference,
+    /// Which representatives are preferred.
+    Priority,
     /// Going on from a checkpoint.
     Resume,
     /// A description of the input.

@@ -1,14 +1,14 @@
 //! One input at many preferences.
 
 use sparse_ap::quantile::quantile;
-use sparse_ap::{Preference, Similarities};
-use sparse_ap_driver::{Observer, Options, Outcome, Subject, SweepPoint, path_matrix_for};
-use sparse_ap_points::Pairs;
+use sparse_ap::{Clustering, Preference, Similarities};
+use sparse_ap_driver::{Observer, Options, SweepPoint, sweep};
 
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::reading::Purpose;
+use crate::weighting::Weighting;
 
 /// The preferences to try, and how to solve at each.
 #[derive(Clone, Debug)]
@@ -19,6 +19,8 @@ pub struct Sweep {
     pub preferences: Vec<Preference>,
     /// See `preferences`.
     pub steps: usize,
+    /// How many times each point counts.
+    pub weights: Weighting,
 }
 
 impl Sweep {
@@ -48,29 +50,26 @@ impl Sweep {
     pub fn run(&self, input: &Input, observer: &mut dyn Observer) -> Result<Vec<SweepPoint>> {
         self.check()?;
         let (data, cancel) = (&input.data, observer.cancel());
-        let preferences = match &self.preferences[..] {
-            [] => spread(data, self.steps),
-            given => {
-                given.iter().map(|rule| Ok(data.preferences(rule)?[0])).collect::<Result<_>>()?
-            }
+        let weights = self.weights.of(input)?;
+        let scale = weights.as_ref().map_or(1.0, |weights| {
+            weights.values().iter().sum::<f64>() / weights.values().len() as f64
+        });
+        let resolve = |rule| Ok(data.weighted_preferences(weights.as_ref(), rule)?[0]);
+        let preferences: Vec<_> = match &self.preferences[..] {
+            [] => spread(data, self.steps).into_iter().map(|level| scale * level).collect(),
+            given => given.iter().map(resolve).collect::<Result<_>>()?,
         };
-        let (matrix, pairs);
-        let subject = match data {
-            Dataset::Graph(graph) | Dataset::Neighbours(_, graph) => Subject::Graph(graph),
-            Dataset::AllPairs(points) => {
-                matrix = points.matrix_for(&self.options, &cancel)?;
-                pairs = Pairs { points, cancel: cancel.clone() };
-                matrix.as_ref().map_or(Subject::AllPairs(&pairs), Subject::Graph)
-            }
-            Dataset::Paths(paths, _) => {
-                matrix = path_matrix_for(paths, &self.options)?;
-                matrix.as_ref().map_or(Subject::AllPairs(paths), Subject::Graph)
-            }
-        };
+        let options = &Options { certify: false, ..self.options.clone() };
         // A rating fails only when it is cancelled, and the sweep's next step then is too.
-        let rate =
-            |outcome: &Outcome| Some(data.silhouette(&outcome.clustering, &cancel).ok()??.mean);
-        Ok(sparse_ap_driver::sweep(subject, &preferences, &self.options, observer, rate)?)
+        let rate = |clustering: &Clustering| Some(data.silhouette(clustering, &cancel).ok()??.mean);
+        data.with_subject(options, &cancel, |own| match &weights {
+            None => sweep(own, &preferences, options, observer, |found| rate(&found.clustering)),
+            Some(weights) => weights.apply(own, |weighted| {
+                sweep(weighted, &preferences, options, observer, |found| {
+                    rate(&weights.restore(own, found, options.preset).ok()?)
+                })
+            }),
+        })
     }
 }
 

@@ -4,11 +4,11 @@ use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
 use sparse_ap::best::Best;
 use sparse_ap::noise::uniform;
-use sparse_ap::quantile::quantile;
+use sparse_ap::quantile::{counted_quantile, quantile};
 use sparse_ap::{Cancel, Preference, Similarities, check_length};
 use sparse_ap_driver::{
-    AllPairs, Error as RunError, Observer, Options, Outcome, Preset, certify, cluster_all_pairs,
-    cluster_observed,
+    AllPairs, Error as RunError, Observer, Options, Outcome, Preset, Weights, certify,
+    cluster_all_pairs, cluster_observed,
 };
 
 use crate::error::Error;
@@ -46,44 +46,77 @@ impl AllPairs for Pairs<'_> {
     }
 
     fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Result<Vec<bool>, RunError> {
+        self.weighted_medoids(assignment, preferences, &vec![1.0; self.points.count()])
+    }
+
+    fn weighted_medoids(
+        &self,
+        assignment: &Assignment,
+        preferences: &[f64],
+        weights: &[f64],
+    ) -> Result<Vec<bool>, RunError> {
+        check_length("weights", self.points.count(), weights.len())?;
         let (points, metric) = (self.points, self.points.space().metric);
+        let weight = |i: u32| weights[i as usize];
         // For squared distances and angles, the member nearest to the mean is the best one.
         let is_settled_by_mean = !matches!(metric, Metric::Euclidean | Metric::Manhattan);
         let near_the_mean = |members: &[u32]| {
-            let mean = points.mean_of(members.iter().copied());
+            let total: f64 = members.iter().map(|&i| weight(i)).sum();
+            let mean = points.blend(members.iter().map(|&i| (i, weight(i) / total)));
+            // The total counts the leader's similarity to itself, which it does not earn.
             let promise = |k: u32| {
                 preferences[k as usize]
-                    + members.len() as f64
-                        * metric.similarity(metric.separation(points.row(k), &mean))
+                    + total * metric.similarity(metric.separation(points.row(k), &mean))
+                    + (1.0 - weight(k)) * metric.similarity(0.0)
             };
             let count = if is_settled_by_mean { 1 } else { (20_000 / members.len()).max(8) };
-            Best::default()
-                .of(members.iter().map(|&k| (k, promise(k))), count, |_, _| true)
-                .iter()
-                .map(|&(k, _)| k)
-                .collect()
+            let candidates = members.iter().filter(|&&k| weight(k) > 0.0).map(|&k| (k, promise(k)));
+            Best::default().of(candidates, count, |_, _| true).iter().map(|&(k, _)| k).collect()
         };
-        Ok(assignment.medoids(preferences, near_the_mean, |i, k| points.similarity(i, k))?)
+        let similarity = |i, k| weight(i) * points.similarity(i, k);
+        Ok(assignment.medoids(preferences, near_the_mean, similarity)?)
     }
+}
+
+/// The `value` of all pairs of so many points, each once, or of a fixed sample of them.
+fn sample_pairs<T: Send>(count: usize, value: impl Fn(u32, u32) -> T + Sync) -> Vec<T> {
+    let (points, value) = (count as u32, &value);
+    if count <= MOST_EXACT_QUANTILE_POINTS {
+        return (0..points)
+            .into_par_iter()
+            .flat_map_iter(|i| (0..i).map(move |k| value(i, k)))
+            .collect();
+    }
+    let draw =
+        |seed, pair: usize, count: u32| (uniform(seed, pair as u64) * f64::from(count)) as u32;
+    let pair = |pair: usize| {
+        let (i, other) = (draw(1, pair, points), draw(2, pair, points - 1));
+        value(i, other + u32::from(other >= i))
+    };
+    (0..SAMPLED_PAIRS).into_par_iter().with_min_len(1 << 10).map(pair).collect()
 }
 
 impl Points {
     /// The similarities of all pairs, each once, or of a fixed sample of them.
     pub fn sample_similarities(&self) -> Vec<f64> {
-        let points = self.count() as u32;
-        if self.count() <= MOST_EXACT_QUANTILE_POINTS {
-            return (0..points)
-                .into_par_iter()
-                .flat_map_iter(|i| (0..i).map(move |k| self.similarity(i, k)))
-                .collect();
-        }
-        let draw =
-            |seed, pair: usize, count: u32| (uniform(seed, pair as u64) * f64::from(count)) as u32;
-        let pair = |pair: usize| {
-            let (i, other) = (draw(1, pair, points), draw(2, pair, points - 1));
-            self.similarity(i, other + u32::from(other >= i))
-        };
-        (0..SAMPLED_PAIRS).into_par_iter().with_min_len(1 << 10).map(pair).collect()
+        sample_pairs(self.count(), |i, k| self.similarity(i, k))
+    }
+
+    /// The quantile `q` of all pairs, if each point were there as often as its weight says.
+    pub fn weighted_quantile(&self, weights: &Weights, q: f64) -> Result<f64, Error> {
+        Preference::Quantile(q).check()?;
+        check_length("weights", self.count(), weights.values().len())?;
+        let present: Vec<(u32, f64)> =
+            (0..).zip(weights.values().iter().copied()).filter(|point| point.1 > 0.0).collect();
+        let mut values = sample_pairs(present.len(), |a, b| {
+            let ((i, one), (k, other)) = (present[a as usize], present[b as usize]);
+            (self.similarity(i, k), one * other)
+        });
+        let entries = (present.len() * (present.len() - 1)) as f64 / values.len() as f64;
+        values.iter_mut().for_each(|value| value.1 *= entries);
+        let repeats = present.iter().map(|&(_, weight)| weight * (weight - 1.0).max(0.0)).sum();
+        values.push((self.space().metric.similarity(0.0), repeats));
+        Ok(counted_quantile(values, q).unwrap_or(0.0))
     }
 
     /// Each point's preference, with quantiles taken over all pairs.

@@ -115,10 +115,17 @@ impl Points {
     }
 
     pub(crate) fn mean_of(&self, members: impl ExactSizeIterator<Item = u32>) -> Vec<f64> {
-        let (mut mean, share) = (vec![0.0; self.space.dimensions], (members.len() as f64).recip());
-        members
-            .for_each(|i| mean.iter_mut().zip(self.row(i)).for_each(|(sum, x)| *sum += share * x));
-        mean
+        let share = (members.len() as f64).recip();
+        self.blend(members.map(|i| (i, share)))
+    }
+
+    /// The sum of some points, each times its share.
+    pub(crate) fn blend(&self, shares: impl Iterator<Item = (u32, f64)>) -> Vec<f64> {
+        let mut sums = vec![0.0; self.space.dimensions];
+        for (i, share) in shares {
+            sums.iter_mut().zip(self.row(i)).for_each(|(sum, x)| *sum += share * x);
+        }
+        sums
     }
 
     /// The similarities of all pairs. `what` names the job that needs them, for the error.

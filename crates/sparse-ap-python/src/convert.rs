@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use rayon::prelude::*;
 use sparse_ap_driver::{Options, Preference, Preset};
 use sparse_ap_io::{PreferenceFile, Priorities};
-use sparse_ap_job::{Job, Representatives};
+use sparse_ap_job::{Job, Representatives, Weighting};
 
 use crate::pool::pool;
 use crate::words::{exception, value_error};
@@ -84,6 +84,7 @@ pub struct GivenOptions<'py> {
     preset: String,
     preference: Option<GivenPreference<'py>>,
     preferences: Option<Vec<(String, f64)>>,
+    sample_weight: Option<PyReadonlyArray1<'py, f64>>,
     n_clusters: Option<usize>,
     max_iter: Option<usize>,
     convergence_iter: Option<usize>,
@@ -129,6 +130,9 @@ impl GivenOptions<'_> {
             options,
             representatives,
             preferences: self.preferences.map(PreferenceFile::new),
+            weights: self
+                .sample_weight
+                .map_or(Weighting::Own, |weights| Weighting::Listed(weights.as_array().to_vec())),
             ..Job::default()
         };
         job.check().map(|()| job).map_err(exception)

@@ -192,7 +192,10 @@ impl Data {
         if job.representatives.is_some() {
             return Err(value_error("a sweep tries preferences, which `within` does not use"));
         }
-        let (input, sweep) = (self.0.clone(), Sweep { options: job.options, preferences, steps });
+        let (input, sweep) = (
+            self.0.clone(),
+            Sweep { options: job.options, preferences, steps, weights: job.weights },
+        );
         let row = |at: SweepPoint| {
             let Scores { netsim, dpsim, expref } = at.scores;
             (

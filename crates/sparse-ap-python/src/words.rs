@@ -23,6 +23,7 @@ fn argument(setting: Setting) -> Option<String> {
             Setting::Neighbours => "`n_neighbors`",
             Setting::Paths => "paths=True",
             Setting::Squared => "squared=True",
+            Setting::Priority => "`priority`",
             Setting::Within => "`within`",
             Setting::Reading(_) | Setting::Resume | Setting::Survey => return None,
         }

@@ -15,7 +15,7 @@ from sklearn.neighbors import KNeighborsTransformer, NearestNeighbors, kneighbor
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
-from sparse_ap import AffinityPropagation
+from sparse_ap import AffinityPropagation, compare
 
 X, _ = make_blobs(200, centers=5, random_state=0)
 DISTANCES = kneighbors_graph(X, 12, mode="distance")
@@ -26,7 +26,24 @@ def labels(data, **parameters):
 
 
 def test_scikit_learn_accepts_it():
-    check_estimator(AffinityPropagation())
+    # These two shuffle the rows, and then expect the same labels, which follow the order of the
+    # rows. scikit-learn excuses its own KMeans from them. The next test allows other numbers.
+    checks = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
+    excused = dict.fromkeys(checks, "clusters are numbered in the order of the rows")
+    check_estimator(AffinityPropagation(), expected_failed_checks=excused)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_weights_repeat_or_remove_points(seed, container):
+    rng = np.random.default_rng(seed)
+    rows, weights, order = rng.random((15, 30)), rng.integers(0, 5, 15), rng.permutation(15)
+    repeated = AffinityPropagation().fit(container(rows.repeat(weights, axis=0)))
+    model = AffinityPropagation().fit(container(rows[order]), sample_weight=weights[order])
+    assert model.netsim_ == pytest.approx(repeated.netsim_)
+    assert weights[order][model.cluster_centers_indices_].all()
+    assert model.labels_.tolist() == model.predict(rows[order]).tolist()
+    assert compare(None, model.result_.assignment, model.result_).our_netsim == model.netsim_
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -90,6 +90,14 @@ impl Clustering {
         Ok(Self { assignment, similarities, exemplars, scores })
     }
 
+    /// With scores in which each point's similarity to another counts as often as its weight says.
+    pub fn weighted(self, weights: &[f64]) -> Result<Self, Error> {
+        check_length("weights", self.assignment.len(), weights.len())?;
+        let factor = |i: usize| if self.assignment[i] as usize == i { 1.0 } else { weights[i] };
+        let terms: Vec<_> = (0..weights.len()).map(|i| factor(i) * self.similarities[i]).collect();
+        Ok(Self { scores: Scores::of(&self.assignment, &terms), ..self })
+    }
+
     /// Each point's exemplar: MATLAB's `idx`, counted from 0.
     pub fn assignment(&self) -> &[u32] {
         &self.assignment

@@ -172,3 +172,21 @@ pub(crate) fn key_of(value: f64) -> u64 {
     let bits = value.to_bits();
     bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
 }
+
+/// The quantile of `(value, count)` pairs. For whole counts it is that of the repeated values.
+pub fn counted_quantile(mut values: Vec<(f64, f64)>, q: f64) -> Option<f64> {
+    values.retain(|&(_, count)| count > 0.0);
+    values.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    // Interpolating between ranks is taking the mean over a window of one count.
+    let window = values.iter().fold(1.0, |least: f64, value| least.min(value.1));
+    let start = q * (values.iter().map(|value| value.1).sum::<f64>() - window);
+    let mut end = 0.0;
+    for pair in values.windows(2) {
+        end += pair[0].1;
+        if end > start {
+            let beyond = (1.0 - (end - start) / window).max(0.0);
+            return Some(pair[0].0 + beyond * (pair[1].0 - pair[0].0));
+        }
+    }
+    values.last().map(|value| value.0)
+}

@@ -9,7 +9,7 @@ use sparse_ap_report::Figure;
 use crate::input::InputArgs;
 use crate::outputs::{Product, TableArgs};
 use crate::progress::Progress;
-use crate::solver::MethodArgs;
+use crate::solver::{MethodArgs, WeightArgs};
 use crate::summary::Summary;
 
 #[derive(clap::Args)]
@@ -34,6 +34,8 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 10, conflicts_with = "preference", help_heading = "Choosing the clusters", value_parser = clap::value_parser!(u16).range(2..=1000))]
     steps: u16,
     #[command(flatten)]
+    weights: WeightArgs,
+    #[command(flatten)]
     method: MethodArgs,
     #[command(flatten)]
     table: TableArgs,
@@ -48,10 +50,12 @@ impl Args {
             options: self.method.options(),
             preferences: self.preference.clone(),
             steps: self.steps.into(),
+            weights: self.weights.read(&self.input)?,
         };
         sweep.check()?;
+        let inputs: Vec<_> = self.input.paths().into_iter().chain(self.weights.path()).collect();
         let mut outputs =
-            self.table.open(Product::Table, &self.input.paths(), &[(Product::Plot, &self.plot)])?;
+            self.table.open(Product::Table, &inputs, &[(Product::Plot, &self.plot)])?;
         let input = self.input.read(sweep.purpose())?;
         let results = sweep.run(&input, &mut Progress::new(is_quiet))?;
 

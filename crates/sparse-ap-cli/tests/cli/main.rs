@@ -9,6 +9,7 @@ mod paths;
 mod reading;
 mod representatives;
 mod selecting;
+mod weights;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -26,6 +26,8 @@ pub struct FeatureOptions {
     pub columns: Vec<String>,
     /// The column that names the points.
     pub id_column: Option<String>,
+    /// The column that holds the points' weights, which is then no feature.
+    pub weight_column: Option<String>,
     /// Names for the rows, in their order.
     pub ids: Option<Arc<IdList>>,
     /// Where a `.mat` or `.npz` file keeps the points.
@@ -52,6 +54,8 @@ pub struct FeatureTable {
     pub features: Vec<Feature>,
     /// One for each point.
     pub names: Names,
+    /// From the column of weights, if one was named.
+    pub weights: Option<Vec<f64>>,
     /// The decisions that were taken for the user.
     pub notes: Vec<Note>,
 }
@@ -81,22 +85,30 @@ pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTab
         let mut notes = schema.notes();
         let chosen = options.id_column.as_ref().map(|name| schema.find(name)).transpose()?;
         let ids: Vec<_> = chosen.or(schema.id_column).into_iter().collect();
-        let numbers = match &options.columns[..] {
+        let weight = options.weight_column.as_ref().map(|name| schema.find(name)).transpose()?;
+        let taken: Vec<_> = ids.iter().copied().chain(weight).collect();
+        let mut numbers = match &options.columns[..] {
             [] if options.like.is_empty() || is_one_point => {
-                usual_columns(schema, &ids, &mut notes)?
+                usual_columns(schema, &taken, &mut notes)?
             }
-            [] => columns_like(schema, &ids, &options.like)?,
+            [] => columns_like(schema, &taken, &options.like)?,
             chosen => chosen
                 .iter()
                 .map(|name| chosen_columns(schema, name))
                 .collect::<Result<Vec<_>>>()?
                 .concat(),
         };
+        numbers.retain(|&column| Some(column) != weight);
+        if numbers.is_empty() {
+            fail!("there is no column of numbers to use as a feature, but that of the weights");
+        }
         let features: Vec<_> = numbers
             .iter()
             .map(|&c| Feature { column: c + 1, heading: schema.header(c).map(String::from) })
             .collect();
+        numbers.extend(weight);
         let mut read = table.read(&Request { ids, numbers, ..Request::default() })?;
+        let weights = weight.map(|_| take_last_column(&mut read.numbers, features.len() + 1));
         let features = if is_one_point { options.like.clone() } else { features };
         read.rows = read.numbers.len() / features.len();
         check_totals(&read.numbers, features.len())?;
@@ -115,10 +127,20 @@ pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTab
             values: Array { rows: read.rows, columns: features.len(), values: read.numbers },
             features,
             names,
+            weights,
             notes,
         })
     };
     read().map_err(|error| error.in_file(path))
+}
+
+fn take_last_column(values: &mut Vec<f64>, width: usize) -> Vec<f64> {
+    let last: Vec<_> = values.iter().copied().skip(width - 1).step_by(width).collect();
+    for row in 1..last.len() {
+        values.copy_within(row * width..(row + 1) * width - 1, row * (width - 1));
+    }
+    values.truncate(last.len() * (width - 1));
+    last
 }
 
 /// A spreadsheet's row of totals would be one far point, and would upset the scale of all the others.

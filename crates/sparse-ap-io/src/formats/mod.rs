@@ -31,4 +31,5 @@ pub(crate) mod trees;
 pub(crate) mod triangle;
 pub(crate) mod value_column;
 pub(crate) mod variables;
+pub(crate) mod weights;
 pub(crate) mod write_graph;

@@ -21,20 +21,32 @@ pub struct PreferenceFile {
     values: Vec<f64>,
     /// Two numbers on one line are the preferences of two points, or an id and its preference.
     is_one_row: bool,
+    /// What one of the numbers is called.
+    noun: &'static str,
 }
 
 impl PreferenceFile {
     /// From ids and their preferences.
     pub fn new(pairs: impl IntoIterator<Item = (String, f64)>) -> Self {
         let (ids, values) = pairs.into_iter().unzip();
-        Self { path: None, ids: Some(ids), values, is_one_row: false }
+        Self { path: None, ids: Some(ids), values, is_one_row: false, noun: "preference" }
     }
 
     /// Reads one number per point, in a column or a row, or `id number` lines.
     pub fn read(path: &Path, text: &TextOptions) -> Result<Self> {
+        Self::read_as("preference", PREFERENCE_NAMES, path, text)
+    }
+
+    /// Other numbers that belong to points. An array of them may have one of the `usual` names.
+    pub(crate) fn read_as(
+        noun: &'static str,
+        usual: &[&str],
+        path: &Path,
+        text: &TextOptions,
+    ) -> Result<Self> {
         let read = || {
             let table = Content::open(path, &TextOptions { header: None, ..text.clone() })?
-                .into_table(None, PREFERENCE_NAMES)?;
+                .into_table(None, usual)?;
             let (schema, mut numbers) = (table.schema(), table.schema().used());
             if numbers.len() == 3 && schema.header(0) == Some("") {
                 numbers.remove(0);
@@ -42,12 +54,12 @@ impl PreferenceFile {
             let is_one_row =
                 schema.sampled == 1 && schema.is_numeric(0) && schema.headers.is_none();
             let ids = match numbers.len() {
-                0 => fail!("the file holds no preferences"),
+                0 => fail!("the file holds no {noun}s"),
                 1 => Vec::new(),
                 _ if is_one_row => Vec::new(),
                 2 => vec![numbers.remove(0)],
                 columns => fail!(
-                    "preferences are one number per line, or an id and a number, but there are {columns} columns"
+                    "{noun}s are one number per line, or an id and a number, but there are {columns} columns"
                 ),
             };
             let has_row_numbers = schema.header(0) == Some("") && schema.counts_up && ids == [0];
@@ -58,7 +70,7 @@ impl PreferenceFile {
                 ..Request::default()
             })?;
             let ids = (!read.ids.is_empty() && !has_row_numbers).then(|| read.spellings(0));
-            Ok(Self { path: Some(path.into()), ids, values: read.numbers, is_one_row })
+            Ok(Self { path: Some(path.into()), ids, values: read.numbers, is_one_row, noun })
         };
         read().map_err(|error| error.in_file(path))
     }
@@ -88,10 +100,11 @@ impl PreferenceFile {
     fn as_pair(&self, names: &Names) -> Option<Self> {
         let &[id, value] = &self.values[..] else { return None };
         let is_pair = self.is_one_row && names.len() != 2 && id.fract() == 0.0;
-        is_pair.then(|| Self::new([(id.to_string(), value)]))
+        is_pair.then(|| Self { noun: self.noun, ..Self::new([(id.to_string(), value)]) })
     }
 
     fn resolve(&self, names: &Names, usual: Option<&[f64]>) -> Result<Vec<f64>> {
+        let noun = self.noun;
         let fault = |message: String| {
             self.path.iter().fold(Error::new(message), |error, path| error.in_file(path))
         };
@@ -102,7 +115,7 @@ impl PreferenceFile {
                 [value] => Ok(vec![value; names.len()]),
                 _ if values.len() == names.len() => Ok(values),
                 _ => Err(fault(format!(
-                    "there are {} preferences for {} points; write `id number` lines",
+                    "there are {} {noun}s for {} points; write `id number` lines",
                     self.values.len(),
                     names.len()
                 ))
@@ -121,7 +134,7 @@ impl PreferenceFile {
             };
             let earlier = std::mem::replace(&mut values[point as usize], value);
             if !earlier.is_nan() && earlier != value {
-                return Err(fault(format!("{id:?} has two preferences, {earlier} and {value}")));
+                return Err(fault(format!("{id:?} has two {noun}s, {earlier} and {value}")));
             }
         }
         for (value, &usual) in values.iter_mut().zip(usual.unwrap_or_default()) {
@@ -129,7 +142,7 @@ impl PreferenceFile {
         }
         match values.iter().position(|value| value.is_nan()) {
             Some(point) => {
-                let error = fault(format!("point {:?} has no preference", names.get(point as u32)));
+                let error = fault(format!("point {:?} has no {noun}", names.get(point as u32)));
                 Err(error.advise("for the points that are left out", Setting::UsualPreference))
             }
             None => Ok(values),

@@ -32,8 +32,12 @@ fn a_sweep_refuses_nan_and_the_diagonal() {
         sweep(Subject::Graph(&chain()), &[-1.0, f64::NAN], &Options::default(), &mut (), |_| None)
             .is_err()
     );
-    let diagonal =
-        Sweep { options: Options::default(), preferences: vec![Preference::Diagonal], steps: 2 };
+    let diagonal = Sweep {
+        weights: Default::default(),
+        options: Options::default(),
+        preferences: vec![Preference::Diagonal],
+        steps: 2,
+    };
     assert_eq!(diagonal.check().unwrap_err().kind, ErrorKind::Usage);
 }
 

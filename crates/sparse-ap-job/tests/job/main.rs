@@ -5,6 +5,7 @@ mod files;
 mod fronts;
 mod long;
 mod text;
+mod weights;
 
 use std::path::{Path, PathBuf};
 

@@ -162,14 +162,18 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             self, X, accept_sparse="csr", dtype=[np.float64, np.float32], reset=reset
         )
 
-    def fit(self, X: Any, y: object = None) -> "AffinityPropagation":
-        """Find the exemplars of `X`. `y` is ignored."""
+    def fit(self, X: Any, y: object = None, sample_weight: Any = None) -> "AffinityPropagation":
+        """Find the exemplars of `X`. `y` is ignored.
+
+        A point counts `sample_weight` times: its similarity to its exemplar is multiplied by that,
+        and its preference is not. A point of weight 0 leads no other.
+        """
         has_features = str(self.affinity) in METRICS and not is_neighbour_lists(X)
         X = self._features(X, reset=True) if has_features else X
         options = {
             field.name: getattr(self, field.name)
             for field in fields(Options)
-            if field.name != "seed"
+            if field.name not in ("seed", "sample_weight")
         }
         seed = self.random_state or 0
         options["seed"] = (
@@ -181,6 +185,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             n_neighbors=self.n_neighbors,
             n_groups=self.n_groups,
             n_jobs=self.n_jobs,
+            sample_weight=sample_weight,
             **options,
         )
         self.result_, self.notes_ = result, list(result.notes)

@@ -43,7 +43,7 @@ def cluster(
 
     The options are `preference`, `preferences`, `n_clusters`, `within`, `distinct`, `priority`,
     `preset`, `effort`, `certify`, `damping`, `max_iter`, `convergence_iter`, `noise`, `seed`,
-    `paths`, `squared` and `directed`.
+    `paths`, `squared`, `directed` and `sample_weight`.
     """
     checked = Options(**options)
     groups = None if n_groups is None else group_count(n_groups)
@@ -177,7 +177,10 @@ def compare(
         checked, clusters = Options(**options), None
         data = load(X, Reading(affinity or "euclidean", n_neighbors, checked), n_jobs)
     else:
-        checked, clusters = Options(preference=ours.preferences), ours._clusters()
+        earlier = ours._origin.reading.options if ours._origin else None
+        weights = options.get("sample_weight", earlier.sample_weight if earlier else None)
+        checked = Options(preference=ours.preferences, sample_weight=weights)
+        clusters = ours._clusters()
         data = recall(X, ours._origin, affinity, n_neighbors, n_jobs)
     if isinstance(theirs, str | PathLike):
         if centers is not None:

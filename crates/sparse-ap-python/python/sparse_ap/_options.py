@@ -59,6 +59,7 @@ class Options:
     effort: int = 1
     certify: bool = False
     preferences: Any = None
+    sample_weight: Any = None
     paths: bool = False
     squared: bool = False
     directed: bool = False
@@ -84,6 +85,11 @@ class Options:
             raise ValueError("distinct and priority need within")
         if self.priority is not None:
             self.priority = _priorities(self.priority)
+        if self.sample_weight is not None:
+            self.sample_weight = np.asarray(self.sample_weight).astype(float)
+            if self.sample_weight.ndim != 1:
+                shape = self.sample_weight.shape
+                raise ValueError(f"sample_weight must be a vector, but has the shape {shape}")
         if self.preferences is not None:
             if not hasattr(self.preferences, "items"):
                 kind = type(self.preferences).__name__

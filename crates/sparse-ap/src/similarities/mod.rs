@@ -223,6 +223,30 @@ impl Similarities {
         Ok(Self::assemble(rows, Vec::new(), None))
     }
 
+    /// The edges that lead to a candidate, each multiplied by the weight of the point that it leaves.
+    #[doc(hidden)]
+    pub fn weighted(
+        &self,
+        weights: &[f64],
+        is_candidate: impl Fn(u32) -> bool + Sync,
+    ) -> Result<Self, Error> {
+        check_length("weights", self.points(), weights.len())?;
+        let input = self.rows();
+        let kept = |i: usize| input.entries(i).filter(|&(k, _)| is_candidate(k));
+        let mut rows =
+            Rows::with_lengths(input.par_rows().map(|i| kept(i).count()).collect::<Vec<_>>())?;
+        rows.edit_rows(|(), i, columns, values| {
+            // A marker such as -1e300 must stay an edge, and adding 0 makes the two zeros one.
+            let edges = kept(i).map(|(k, s)| (k, (weights[i] * s + 0.0).clamp(f64::MIN, f64::MAX)));
+            columns.iter_mut().zip(values).zip(edges).for_each(|((k, s), edge)| (*k, *s) = edge);
+        });
+        let ranks = self.input_ranks().map(|ranks| {
+            let edges = ranks.iter().zip(input.columns);
+            edges.filter(|&(_, &k)| is_candidate(k)).map(|(&rank, _)| rank).collect()
+        });
+        Ok(Self { share: self.share.clone(), ..Self::assemble(rows, self.diagonal.clone(), ranks) })
+    }
+
     /// The edges of two graphs on the same points. Where both have one, the larger value counts.
     #[doc(hidden)]
     pub fn union(self, other: &Self) -> Result<Self, Error> {

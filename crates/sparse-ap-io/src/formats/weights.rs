@@ -1,0 +1,40 @@
+//! Reads a weight for each point.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::Result;
+use crate::formats::preferences::PreferenceFile;
+use crate::ids::names::Names;
+use crate::setting::Setting;
+use crate::tables::text::table::TextOptions;
+
+const USUAL_NAMES: &[&str] = &["w", "weights", "weight", "sample_weight"];
+
+/// The weights in a file, which has the form of a file of preferences.
+#[derive(Clone, Debug)]
+pub struct WeightFile {
+    /// Where it was read from.
+    pub path: PathBuf,
+    numbers: PreferenceFile,
+}
+
+impl WeightFile {
+    /// Reads one number per point, in a column or a row, or `id number` lines.
+    pub fn read(path: &Path, text: &TextOptions) -> Result<Self> {
+        let numbers = PreferenceFile::read_as("weight", USUAL_NAMES, path, text)?;
+        Ok(Self { path: path.into(), numbers })
+    }
+
+    /// One weight for each of `names`. Ids that are no points are passed over.
+    pub fn for_points(&self, names: &Names) -> Result<Vec<f64>> {
+        self.numbers.over(names, &vec![f64::NAN; names.len()]).map_err(|mut error| {
+            error.advice.retain(|&(_, setting)| setting != Setting::UsualPreference);
+            error.in_file(&self.path)
+        })
+    }
+
+    /// How many of the ids are not among `names`.
+    pub fn strangers(&self, names: &Names) -> usize {
+        self.numbers.strangers(names)
+    }
+}

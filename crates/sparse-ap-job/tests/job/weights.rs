@@ -1,0 +1,138 @@
+//! Weighted points, against brute force and against repeated points.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use sparse_ap::{Cancel, Preference};
+use sparse_ap_driver::{Options, Outcome, Preset};
+use sparse_ap_job::{
+    Dataset, Entries, Input, Job, NeighbourGraph, PathOptions, PointOptions, Weighting,
+};
+use sparse_ap_points::{Links, Metric};
+
+fn solve(input: &Input, weights: &[f64], options: Options) -> Outcome {
+    let job = Job { options, weights: Weighting::Listed(weights.into()), ..Job::default() };
+    job.run(input.clone().into(), &mut ()).unwrap().outcome
+}
+
+fn plane(values: Vec<f64>, metric: Metric, neighbours: Option<NeighbourGraph>) -> Input {
+    let options = PointOptions { metric, standardize: false, neighbours };
+    Input::from_features(values, 2, options, &Cancel::default()).unwrap()
+}
+
+/// Each point's best similarity to an exemplar that has a weight, or its preference if it is one.
+fn terms(input: &Input, weights: &[f64], preference: f64, exemplars: &[u32]) -> Vec<f64> {
+    let similarity = |i, k| match input.data.graph() {
+        Some(graph) => graph.get(i, k),
+        None => input.data.points().map(|points| points.similarity(i, k)),
+    };
+    let leaders = || exemplars.iter().filter(|&&k| weights[k as usize] > 0.0);
+    let best = |i| leaders().filter_map(|&k| similarity(i, k)).fold(f64::NAN, f64::max);
+    (0..weights.len() as u32)
+        .map(|i| if exemplars.contains(&i) { preference } else { best(i) })
+        .collect()
+}
+
+/// NaN if some point has no exemplar.
+fn netsim(input: &Input, weights: &[f64], preference: f64, exemplars: &[u32]) -> f64 {
+    let factor = |i: u32| if exemplars.contains(&i) { 1.0 } else { weights[i as usize] };
+    (0..).zip(terms(input, weights, preference, exemplars)).map(|(i, term)| factor(i) * term).sum()
+}
+
+fn check(input: &Input, weights: &[f64], outcome: &Outcome) -> f64 {
+    let (found, preference) = (&outcome.clustering, outcome.preferences[0]);
+    assert_eq!(found.similarities(), terms(input, weights, preference, found.exemplars()));
+    let expected = netsim(input, weights, preference, found.exemplars());
+    assert!((found.scores().netsim - expected).abs() <= 1e-9 * expected.abs());
+    expected
+}
+
+#[test]
+fn small_inputs_reach_the_weighted_optimum() {
+    for seed in 0..60 {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let count = rng.random_range(2..10u32);
+        let mut weights: Vec<_> =
+            (0..count).map(|_| [0.0, 0.25, 1.0, 3.0, 1000.0][rng.random_range(0..5)]).collect();
+        weights[1] = 2.0;
+        let options = Options { preference: Some((-8.0).into()), ..Options::default() };
+        let input = if seed % 2 == 0 {
+            let metric =
+                [Metric::SqEuclidean, Metric::Manhattan, Metric::Cosine][seed as usize % 3];
+            plane((0..2 * count).map(|_| rng.random_range(1..6).into()).collect(), metric, None)
+        } else {
+            let mut edge = || {
+                (
+                    rng.random_range(0..count),
+                    rng.random_range(0..count),
+                    rng.random_range(-9.0..3.0),
+                )
+            };
+            let entries = Entries::Listed((0..3 * count).map(|_| edge()).collect());
+            let purpose = Job { options: options.clone(), ..Job::default() }.purpose();
+            Input::from_entries(entries, count as usize, false, Some(true), purpose).unwrap()
+        };
+        let subset = |bits: u32| (0..count).filter(|i| bits >> i & 1 == 1).collect::<Vec<_>>();
+        let netsims = (1..1 << count).map(|bits| netsim(&input, &weights, -8.0, &subset(bits)));
+        let optimum = netsims.fold(f64::NAN, f64::max);
+        let outcome = solve(&input, &weights, Options { certify: true, ..options.clone() });
+        assert!((check(&input, &weights, &outcome) - optimum).abs() < 1e-6, "{seed}");
+        assert!(outcome.upper_bound.unwrap() >= optimum - 1e-9, "{seed}");
+        check(
+            &input,
+            &weights,
+            &solve(&input, &weights, Options { preset: Preset::Matlab, ..options }),
+        );
+    }
+}
+
+#[test]
+fn a_rule_counts_points_as_if_they_were_repeated() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    let rows: Vec<[f64; 2]> = (0..9).map(|_| rng.random()).collect();
+    let counts = [3, 0, 1, 2, 0, 4, 1, 1, 2];
+    let repeated = rows.iter().zip(counts).flat_map(|(row, count)| row.repeat(count)).collect();
+    let repeated = plane(repeated, Metric::Euclidean, None);
+    for q in [0.0, 0.13, 0.5, 0.77, 0.9, 1.0] {
+        let options = Options { preference: Some(Preference::Quantile(q)), ..Options::default() };
+        let input = plane(rows.concat(), Metric::Euclidean, None);
+        let found = solve(&input, &counts.map(|count| count as f64), options).preferences[0];
+        let expected = repeated.data.preferences(&Preference::Quantile(q)).unwrap()[0];
+        assert!((found - expected).abs() < 1e-12, "{q}");
+    }
+}
+
+#[test]
+fn all_pairs_without_a_matrix_come_close_to_a_run_with_one() {
+    let cases = [
+        (Metric::SqEuclidean, Some(6)),
+        (Metric::Euclidean, Some(1)),
+        (Metric::Cosine, None),
+        (Metric::Manhattan, None),
+    ];
+    for (seed, (metric, clusters)) in (0..).zip(cases) {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let values: Vec<f64> = (0..1400).map(|_| rng.random_range(-1.0..1.0)).collect();
+        // Half count for nothing, and those on one side for far more than the others.
+        let weight = |row: &[f64]| f64::from(rng.random_range(0..2)) * (4.0 * row[0]).exp();
+        let weights: Vec<_> = values.chunks(2).map(weight).collect();
+        let input = plane(values, metric, None);
+        let matrix = input.data.points().unwrap().full_matrix("", &Cancel::default()).unwrap();
+        let full = Input { data: Dataset::Graph(matrix), ..input.clone() };
+        let options = Options { preference: Some((-9.0).into()), clusters, ..Options::default() };
+        let [found, best] = [&input, &full]
+            .map(|input| check(input, &weights, &solve(input, &weights, options.clone())));
+        assert!(found >= best - 0.02 * best.abs(), "{metric:?} {found} {best}");
+    }
+}
+
+#[test]
+fn the_weighted_median_leads_a_path() {
+    let values = (0..800).flat_map(|i| [f64::from(i), 0.0]).collect();
+    let neighbours = NeighbourGraph { count: 2, links: Links::Union, is_exact: None };
+    let input = plane(values, Metric::Euclidean, Some(neighbours));
+    let weights: Vec<_> = (0..800).map(|i| if i < 699 { 0.0 } else { 2.0 }).collect();
+    let options = Options { clusters: Some(1), ..Options::default() };
+    let found = solve(&input.along_paths(PathOptions::default()).unwrap(), &weights, options);
+    assert_eq!(found.clustering.exemplars(), [749]);
+    assert_eq!(found.clustering.scores().dpsim, -2.0 * 50.0 * 51.0);
+}

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use crate::error::{Error, check_length};
 use crate::quantile::AllValues;
+use crate::share::Share;
 use crate::similarities::Similarities;
 
 /// What a preference of `-inf` is read as, so that every input has a valid result with a finite score.
@@ -117,6 +118,7 @@ const TAILS: f64 = 4.0;
 const SPREADS: f64 = 0.3;
 /// Values that lie more spreads than this beyond the quantiles are outliers, and not counted.
 const FENCE: f64 = 10.0;
+const FENCE_SAMPLE: usize = 1 << 12;
 /// The smallest value means "forbidden" if it lies this many times the size of all others below them.
 const FORBIDDEN_GAP: f64 = 10_000.0;
 
@@ -126,7 +128,7 @@ fn all_pairs_median(known: AllValues<'_>, points: usize) -> f64 {
         return 0.0;
     }
     let forbidden = forbidden(known);
-    let unknown = || unknown_similarity(known, forbidden..count);
+    let unknown = || unknown_similarity(known, forbidden);
     match (pairs / 2).checked_sub(pairs - count).filter(|&rank| rank >= forbidden) {
         Some(rank) if rank > forbidden => {
             let (below, above) = known.pair_at(rank - 1);
@@ -150,16 +152,22 @@ fn forbidden(known: AllValues<'_>) -> usize {
     }
 }
 
-/// From the values that have these `ranks`.
-fn unknown_similarity(known: AllValues<'_>, ranks: Range<usize>) -> f64 {
-    let quantiles = |ranks: &Range<usize>| {
-        LEVELS.map(|q| known.at(ranks.start as f64 + q * (ranks.len() - 1) as f64))
+/// From the values that follow the first `forbidden` ones.
+fn unknown_similarity(known: AllValues<'_>, forbidden: usize) -> f64 {
+    let quantiles = |values: AllValues<'_>, ranks: Range<usize>| {
+        LEVELS.map(|q| values.at(ranks.start as f64 + q * (ranks.len() - 1) as f64))
     };
-    let rough @ [_, low, _, high] = quantiles(&ranks);
+    // So few values lie near the fences that a sample places them well enough.
+    let (count, whole) = (known.count(), Share::default());
+    let mut sample = known.sample(count.div_ceil(FENCE_SAMPLE));
+    let least = (forbidden > 0).then(|| known.pair_at(forbidden).0);
+    sample.retain(|&value| least.is_none_or(|least| value >= least));
+    sample.extend(least.filter(|_| sample.is_empty()));
+    let [_, low, _, high] = quantiles(AllValues::of(&sample, &whole), 0..sample.len());
     let reach = FENCE * (high - low);
-    let inside = known.count_below(low - reach).max(ranks.start)
-        ..known.count_below((high + reach).next_up());
-    let [below, low, above, high] = if inside == ranks { rough } else { quantiles(&inside) };
+    let inside =
+        known.count_below(low - reach).max(forbidden)..known.count_below((high + reach).next_up());
+    let [below, low, above, high] = quantiles(known, inside);
     // An exponential tail makes both the same. A gap between two kinds of edges widens only one.
     let tail = (above - low).min(2.0 * (low - below));
     (low - TAILS * tail - SPREADS * (high - low)).max(NEVER)

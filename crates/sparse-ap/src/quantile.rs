@@ -39,11 +39,7 @@ impl AllValues<'_> {
         loop {
             let count = Self::of(&left, self.share).count();
             let step = count.div_ceil(SAMPLE);
-            let drawn = left
-                .chunks(step)
-                .zip(0..)
-                .map(|(values, draw)| values[mixed(0, draw) as usize % values.len()]);
-            let mut sample = self.share.all_gather(&drawn.collect::<Vec<_>>());
+            let mut sample = Self::of(&left, self.share).sample(step);
             sample.sort_unstable_by_key(|&value| key_of(value));
             if step == 1 {
                 return (
@@ -74,6 +70,16 @@ impl AllValues<'_> {
                 return (value, after.flatten().unwrap_or(value));
             }
         }
+    }
+
+    /// One value from every `step` of them, drawn by lot since rows may repeat a pattern.
+    pub fn sample(self, step: usize) -> Vec<f64> {
+        let drawn = self
+            .own
+            .chunks(step)
+            .zip(0..)
+            .map(|(values, draw)| values[mixed(0, draw) as usize % values.len()]);
+        self.share.all_gather(&drawn.collect::<Vec<_>>())
     }
 
     /// The smallest value and the largest.

@@ -15,7 +15,7 @@ use crate::options::{Options, Preset, Settings};
 use crate::outcome::Outcome;
 use crate::run::{Heard, Run};
 use crate::solver::Problem;
-use crate::strategy::{Origin, ROUNDINGS, Role, relaxation_steps};
+use crate::strategy::{Origin, ROUNDINGS, Role, polishing, relaxation_steps};
 
 /// Adds an upper bound to the `outcome` of a run with `options` on these similarities. Under the
 /// default preset the result may also get better.
@@ -112,6 +112,24 @@ impl Run<'_> {
             if count.is_none_or(|count| near.count() == count) {
                 whole.recombine(&mut best, near);
             }
+        }
+        Ok(best)
+    }
+}
+
+impl Problem<'_> {
+    /// On a tiny graph the relaxation is cheap, and its roundings reach what local moves do not.
+    pub fn polished(
+        &self,
+        mut best: Renumbered<bool>,
+        seed: u64,
+    ) -> Result<Renumbered<bool>, Error> {
+        let Some((steps, roundings)) = polishing(self.shape) else { return Ok(best) };
+        let mut relaxation = Relaxation::new(self.costs, self.preferences, None, &best)?;
+        (0..steps).for_each(|step| relaxation.step(1.0 - step as f64 / steps as f64));
+        let whole = Whole::new(self.costs, &self.leads, Goal::AnyCount)?;
+        for draw in 0..roundings {
+            whole.recombine(&mut best, self.descended(relaxation.rounded(mixed(seed, draw)))?);
         }
         Ok(best)
     }

@@ -94,12 +94,8 @@ impl Run<'_> {
             (Method::Graph, None) => {
                 let is_exemplar = {
                     let costs = Costs::new(similarities, &preferences)?;
-                    costs.order.restored(&self.solve(&Problem::new(
-                        similarities,
-                        &costs,
-                        &preferences,
-                        Role::Final,
-                    ))?)
+                    let problem = Problem::new(similarities, &costs, &preferences, Role::Final);
+                    costs.order.restored(&problem.polished(self.solve(&problem)?, settings.seed)?)
                 };
                 self.outcome(assign(similarities, &preferences, &is_exemplar), preferences)
             }

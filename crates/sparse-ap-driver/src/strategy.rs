@@ -2,6 +2,7 @@
 
 use sparse_ap::Similarities;
 use sparse_ap::costs::Shape;
+use sparse_ap::exact::MOST_EXACT_POINTS;
 use sparse_ap::offers::Pace;
 
 use sparse_ap::search::Perturbation::{Annealing, Recounting, Weighting};
@@ -187,7 +188,7 @@ impl Effort {
             1 if work >= SMALL => Self { ramps: 1, passes: 1, rounds: 0, steps: 2, sweeps: 2 },
             1 if work >= TINY => Self { ramps: 2, passes: 1, rounds: 2, steps: 4, sweeps: 2 },
             1 => {
-                Self { ramps: 2, passes: 1, rounds: (3 * TINY / work).min(20), steps: 5, sweeps: 4 }
+                Self { ramps: 2, passes: 1, rounds: (3 * TINY / work).min(40), steps: 5, sweeps: 8 }
             }
             2 => Self { ramps: 3, passes: 3, rounds: 3, steps: 8, sweeps: 6 },
             _ => Self { ramps: 8, passes: 12, rounds: 6, steps: 15, sweeps: 16 },
@@ -259,15 +260,17 @@ pub(crate) fn passes(shape: Shape, level: usize, role: Role, origin: Origin) -> 
             effort.rounds.max(LARGE_CLUSTER_ROUNDS),
         ),
         Role::Cover => (vec![weighting], effort.rounds.max(1)),
-        Role::Final if is_cover => {
-            (vec![weighting, weighting, weighting, cool], effort.rounds.max(is_tiled.into()))
-        }
+        Role::Final if is_cover => (
+            vec![weighting, weighting, weighting, cool, weighting, hot],
+            effort.rounds.max(is_tiled.into()),
+        ),
         Role::Final if is_loopy => (vec![cool, hot], HEATS.len()),
         Role::Final => (vec![cool, hot, cool, weighting], effort.rounds),
     };
     let least_descent = if is_loopy { LEAST_DESCENT } else { 0.0 };
-    let rounds =
-        Rounds { perturbations, most, patience: PATIENCE * level, least_descent, ..descent.rounds };
+    // On a tiny graph a round costs next to nothing, and seldom finds the last gain at once.
+    let patience = (PATIENCE * level).max(if role == Role::Final { most / 2 } else { 0 });
+    let rounds = Rounds { perturbations, most, patience, least_descent, ..descent.rounds };
     let pass = Pass {
         rounds,
         solves_small_components: !shape.is_pruned || effort.rounds > 0 || role == Role::Cover,
@@ -308,4 +311,15 @@ const RELAXATION_VISITS: usize = 30_000_000;
 
 pub(crate) fn relaxation_steps(edges: usize, effort: usize) -> usize {
     (RELAXATION_STEPS * effort).max((RELAXATION_VISITS / (edges + 1)).min(MOST_RELAXATION_STEPS))
+}
+
+/// The steps of the relaxation that show where a tiny graph's optimum lies, and the roundings to try.
+const POLISHING: (usize, u64) = (120, 8);
+/// Beyond this many edges, that would take longer than the rest of the run.
+const MOST_POLISHED_EDGES: usize = 8_000;
+
+/// `None` where the result is exact already, or the graph is too large.
+pub(crate) fn polishing(shape: Shape) -> Option<(usize, u64)> {
+    (shape.points > MOST_EXACT_POINTS && shape.edges + shape.points <= MOST_POLISHED_EDGES)
+        .then_some(POLISHING)
 }

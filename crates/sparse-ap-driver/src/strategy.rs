@@ -188,7 +188,7 @@ impl Effort {
             1 if work >= SMALL => Self { ramps: 1, passes: 1, rounds: 0, steps: 2, sweeps: 2 },
             1 if work >= TINY => Self { ramps: 2, passes: 1, rounds: 2, steps: 4, sweeps: 2 },
             1 => {
-                Self { ramps: 2, passes: 1, rounds: (3 * TINY / work).min(40), steps: 5, sweeps: 8 }
+                Self { ramps: 2, passes: 1, rounds: (3 * TINY / work).min(40), steps: 5, sweeps: 4 }
             }
             2 => Self { ramps: 3, passes: 3, rounds: 3, steps: 8, sweeps: 6 },
             _ => Self { ramps: 8, passes: 12, rounds: 6, steps: 15, sweeps: 16 },
@@ -260,10 +260,9 @@ pub(crate) fn passes(shape: Shape, level: usize, role: Role, origin: Origin) -> 
             effort.rounds.max(LARGE_CLUSTER_ROUNDS),
         ),
         Role::Cover => (vec![weighting], effort.rounds.max(1)),
-        Role::Final if is_cover => (
-            vec![weighting, weighting, weighting, cool, weighting, hot],
-            effort.rounds.max(is_tiled.into()),
-        ),
+        Role::Final if is_cover => {
+            (vec![weighting, weighting, weighting, cool], effort.rounds.max(is_tiled.into()))
+        }
         Role::Final if is_loopy => (vec![cool, hot], HEATS.len()),
         Role::Final => (vec![cool, hot, cool, weighting], effort.rounds),
     };

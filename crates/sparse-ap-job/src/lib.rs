@@ -39,6 +39,7 @@ mod rules;
 mod setting;
 mod survey;
 mod sweep;
+mod task;
 mod weighting;
 
 pub use assign::{Assigned, assign_features, assign_offers, assign_points, best_offers};
@@ -58,4 +59,5 @@ pub use setting::{Setting, Vocabulary};
 pub use sparse_ap_io::{Entries, Sense};
 pub use survey::{Degrees, Structure, Survey};
 pub use sweep::Sweep;
+pub use task::{Task, pool};
 pub use weighting::Weighting;

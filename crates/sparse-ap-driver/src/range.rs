@@ -1,8 +1,11 @@
 //! Which preferences are worth trying, and how few clusters a graph allows.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
-use sparse_ap::{Clustering, InputOrder, Similarities, check_length};
+use sparse_ap::memory::zeroed;
+use sparse_ap::{Cancel, Clustering, InputOrder, Similarities, check_length};
 
 use crate::error::Error;
 use crate::floor::Floor;
@@ -19,7 +22,7 @@ pub struct PreferenceRange {
     /// On a full matrix, MATLAB's `preferenceRange` bound: one cluster is best below it. On a sparse
     /// graph, an estimate: below it one exemplar costs more than all the members of any cluster.
     pub lowest: f64,
-    /// On a small full matrix, the preference at which two clusters start to beat one.
+    /// On a full matrix that is small, or on request: the preference at which two clusters start to beat one.
     pub lowest_exact: Option<f64>,
     /// The largest similarity. Above it every point stands alone.
     pub highest: f64,
@@ -56,6 +59,17 @@ pub fn preference_range(
     similarities: &Similarities,
     is_exemplar: &[bool],
 ) -> Result<Option<PreferenceRange>, Error> {
+    preference_range_as(similarities, is_exemplar, None, &Cancel::default())
+}
+
+/// The same, where `is_exact` says whether to try every pair of exemplars of a full matrix, in
+/// cubic time. `None` does so for small ones.
+pub fn preference_range_as(
+    similarities: &Similarities,
+    is_exemplar: &[bool],
+    is_exact: Option<bool>,
+    cancel: &Cancel,
+) -> Result<Option<PreferenceRange>, Error> {
     if !similarities.is_full() {
         check_length("exemplar flags", similarities.points(), is_exemplar.len())?;
     }
@@ -85,29 +99,46 @@ pub fn preference_range(
     let mut sums = vec![0.0; points];
     similarities.triples().for_each(|(_, k, s)| sums[k as usize] += s);
     let one_cluster = sums.into_iter().fold(f64::NEG_INFINITY, f64::max);
-    let lowest_exact =
-        (points <= MOST_EXACT_POINTS).then(|| one_cluster - best_of_two_clusters(similarities));
+    let lowest_exact = match is_exact.unwrap_or(points <= MOST_EXACT_POINTS) {
+        true => Some(one_cluster - best_of_two_clusters(similarities, cancel)?),
+        false => None,
+    };
     let range = PreferenceRange::of_full_matrix(one_cluster, peaks);
     Ok(range.map(|range| PreferenceRange { lowest_exact, ..range }))
 }
 
 /// The highest sum of the other points' similarities that two exemplars give.
-fn best_of_two_clusters(similarities: &Similarities) -> f64 {
+fn best_of_two_clusters(similarities: &Similarities, cancel: &Cancel) -> Result<f64, Error> {
+    /// So many columns stay in cache while all the earlier ones pass by.
+    const BAND: usize = 16;
     let points = similarities.points();
-    let mut columns = vec![vec![0.0; points]; points];
-    similarities.triples().for_each(|(i, k, s)| columns[k as usize][i as usize] = s);
+    let mut values = zeroed::<f64>(points * points)?;
+    similarities.triples().for_each(|(i, k, s)| values[k as usize * points + i as usize] = s);
+    let column = |k: usize| &values[k * points..][..points];
     let score = |a: usize, b: usize| {
-        let sum = |rows: std::ops::Range<usize>| -> f64 {
-            columns[a][rows.clone()]
-                .iter()
-                .zip(&columns[b][rows])
-                .map(|(&x, &y)| if x > y { x } else { y })
-                .sum()
-        };
+        let sum = |rows: Range<usize>| sum_of_greater(&column(a)[rows.clone()], &column(b)[rows]);
         sum(0..a) + sum(a + 1..b) + sum(b + 1..points)
     };
-    let best_with = |b: usize| (0..b).map(|a| score(a, b)).fold(f64::NEG_INFINITY, f64::max);
-    (0..points).into_par_iter().map(best_with).reduce(|| f64::NEG_INFINITY, f64::max)
+    let best_in = |band: usize| {
+        let end = points.min((band + 1) * BAND);
+        let earlier = (0..end).take_while(|_| !cancel.is_requested());
+        let scores =
+            earlier.flat_map(|a| ((a + 1).max(band * BAND)..end).map(move |b| score(a, b)));
+        scores.fold(f64::NEG_INFINITY, f64::max)
+    };
+    let bands = (0..points.div_ceil(BAND)).into_par_iter().with_max_len(1);
+    let best = bands.map(best_in).reduce(|| f64::NEG_INFINITY, f64::max);
+    if cancel.is_requested() { Err(Error::Cancelled) } else { Ok(best) }
+}
+
+/// Several sums run side by side, so that they fill vector lanes.
+fn sum_of_greater(a: &[f64], b: &[f64]) -> f64 {
+    let greater = |x: f64, y: f64| if x > y { x } else { y };
+    let ((a, a_rest), (b, b_rest), mut sums) = (a.as_chunks::<8>(), b.as_chunks::<8>(), [0.0; 8]);
+    for (a, b) in a.iter().zip(b) {
+        (0..8).for_each(|lane| sums[lane] += greater(a[lane], b[lane]));
+    }
+    a_rest.iter().zip(b_rest).map(|(&x, &y)| greater(x, y)).chain(sums).sum()
 }
 
 /// Whether nearly every exemplar is the only one in reach of some point, so that the edges and not

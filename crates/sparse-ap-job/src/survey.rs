@@ -65,7 +65,7 @@ impl Survey {
                     observer,
                 )?,
             ),
-            None => reach(data, observer)?,
+            None => reach(data, None, observer)?,
         };
         Ok(Self {
             structure: data.graph().map(structure),
@@ -77,6 +77,18 @@ impl Survey {
             fewest_clusters,
             bytes: peak_bytes(data),
         })
+    }
+}
+
+impl Dataset {
+    /// As in a [`Survey`], where `is_exact` says whether to try every pair of exemplars of a full
+    /// matrix, whatever its size.
+    pub fn preference_range(
+        &self,
+        is_exact: bool,
+        observer: &mut dyn Observer,
+    ) -> Result<Option<PreferenceRange>> {
+        Ok(reach(self, Some(is_exact), observer)?.0)
     }
 }
 
@@ -96,6 +108,7 @@ fn structure(graph: &Similarities) -> Structure {
 /// The useful preferences, and the fewest clusters as found and as proved.
 fn reach(
     data: &Dataset,
+    is_exact: Option<bool>,
     observer: &mut dyn Observer,
 ) -> Result<(Option<PreferenceRange>, (usize, usize))> {
     let (cancel, matrix) = (observer.cancel(), &mut None);
@@ -125,7 +138,7 @@ fn reach(
     };
     let floor = sparse_ap_driver::fewest_clusters(graph, observer)?;
     Ok((
-        sparse_ap_driver::preference_range(graph, &floor.is_exemplar)?,
+        sparse_ap_driver::preference_range_as(graph, &floor.is_exemplar, is_exact, &cancel)?,
         (floor.found, floor.proven),
     ))
 }

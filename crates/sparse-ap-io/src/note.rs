@@ -26,6 +26,7 @@ pub enum Note {
     OneWayTriangle,
     NoHits(u64),
     Dropped(u64),
+    Missing(usize),
     WithoutRows(usize),
     NamedByPosition,
     CommentedRows(u64),
@@ -113,6 +114,9 @@ impl fmt::Display for Note {
             Self::NoHits(rows) => write!(f, "rows that name a point without a hit: {rows}"),
             Self::Dropped(rows) => {
                 write!(f, "rows that fail a condition, and are no edges: {rows}")
+            }
+            Self::Missing(pairs) => {
+                write!(f, "pairs whose value is missing, and that are no edges: {pairs}")
             }
             Self::WithoutRows(ids) => write!(f, "listed ids that the input does not name: {ids}"),
             Self::NamedByPosition => write!(f, "the listed ids name the points in their order"),

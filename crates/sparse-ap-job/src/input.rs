@@ -168,7 +168,11 @@ impl Input {
         })
     }
 
-    fn from_table(table: FeatureTable, options: PointOptions, cancel: &Cancel) -> Result<Self> {
+    pub(crate) fn from_table(
+        table: FeatureTable,
+        options: PointOptions,
+        cancel: &Cancel,
+    ) -> Result<Self> {
         let FeatureTable { values, features, names, weights, notes } = table;
         let mut input = Self::from_features(values.values, values.columns, options, cancel)?;
         input.notes.splice(1..1, notes.into_iter().map(Note::Reading));

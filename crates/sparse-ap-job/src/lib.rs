@@ -25,6 +25,7 @@ mod assign;
 mod checkpoints;
 mod dataset;
 mod error;
+mod in_memory;
 mod input;
 mod job;
 mod merging;

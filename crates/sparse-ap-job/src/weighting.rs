@@ -41,7 +41,10 @@ impl Weighting {
                 )),
                 other => other.into(),
             };
-            if let Self::File(file) = self { error.in_file(&file.path) } else { error }
+            match self {
+                Self::File(WeightFile { path: Some(path), .. }) => error.in_file(path),
+                _ => error,
+            }
         })
     }
 

@@ -55,5 +55,7 @@ pub use error::check_length;
 pub use merge::{GroupCount, Grouping, Hierarchy, Link, Merger};
 pub use paths::{Length, Paths};
 pub use preference::{NEVER, Preference};
-pub use similarities::{Edges, InputOrder, MAX_POINTS, Similarities, neighbour_edges};
+pub use similarities::{
+    Edges, InputOrder, MAX_POINTS, Similarities, neighbour_edges, rows_of_columns,
+};
 pub use sprs;

@@ -18,25 +18,40 @@ pub struct Array {
 }
 
 impl Array {
+    /// A copy of `values` that run column by column, as in R and MATLAB.
+    pub fn copy_of_columns<T>(
+        rows: usize,
+        columns: usize,
+        values: &[T],
+        number: impl Fn(T) -> f64 + Sync,
+    ) -> Result<Self>
+    where
+        T: Copy + Sync,
+    {
+        /// Rows are filled in bands of so many, so that both sides stay in cache.
+        const BAND: usize = 32;
+        sparse_ap::check_length("values", rows.saturating_mul(columns), values.len())?;
+        let mut turned = sparse_ap::memory::zeroed(values.len())?;
+        turned.par_chunks_mut(BAND * columns.max(1)).enumerate().for_each(|(band, turned)| {
+            let height = turned.len() / columns;
+            for (column, values) in values.chunks_exact(rows).enumerate() {
+                for (row, &value) in values[band * BAND..][..height].iter().enumerate() {
+                    turned[row * columns + column] = number(value);
+                }
+            }
+        });
+        Ok(Self { rows, columns, values: turned })
+    }
+
     pub(crate) fn from_columns(rows: usize, columns: usize, values: Vec<f64>) -> Result<Self> {
-        Self { rows: columns, columns: rows, values }.transposed()
+        if rows > 1 && columns > 1 {
+            return Self::copy_of_columns(rows, columns, &values, f64::from);
+        }
+        Ok(Self { rows, columns, values })
     }
 
     pub(crate) fn transposed(self) -> Result<Self> {
-        let Self { rows, columns, mut values } = self;
-        if rows > 1 && columns > 1 {
-            let mut turned = sparse_ap::memory::zeroed(values.len())?;
-            // In bands, so that both sides stay in cache.
-            for band in (0..rows).step_by(32) {
-                for column in 0..columns {
-                    (band..rows.min(band + 32)).for_each(|row| {
-                        turned[column * rows + row] = values[row * columns + column]
-                    });
-                }
-            }
-            values = turned;
-        }
-        Ok(Self { rows: columns, columns: rows, values })
+        Self::from_columns(self.columns, self.rows, self.values)
     }
 
     pub(crate) fn is_vector(&self) -> bool {

@@ -84,6 +84,11 @@ fn ids(schema: &Schema, column: usize) -> HashSet<(u64, &str)> {
     schema.column(column).map(Cell::key).collect()
 }
 
+/// Whether some sampled id stands in both columns.
+pub(crate) fn share_ids(schema: &Schema, [a, b]: [usize; 2]) -> bool {
+    !ids(schema, a).is_disjoint(&ids(schema, b))
+}
+
 /// Two columns of names that are not the `first_two`, as in `a binds b` or `name_1 size_1 name_2`.
 fn ends_apart(
     schema: &Schema,
@@ -93,7 +98,7 @@ fn ends_apart(
     let is_text = |column: usize| schema.kinds.get(column) == Some(&Kind::Text);
     let later: Vec<_> =
         used[2..].iter().copied().take(words::MOST_EDGE_COLUMNS).filter(|&c| is_text(c)).collect();
-    let share_ids = |a: usize, b: usize| !ids(schema, a).is_disjoint(&ids(schema, b));
+    let share_ids = |a: usize, b: usize| share_ids(schema, [a, b]);
     let varies = |column: usize| schema.sampled < 2 || ids(schema, column).len() > 1;
     let [first, second] = first_two;
     let mut pairs = words::twins(schema.headers.as_deref().unwrap_or_default());

@@ -9,6 +9,7 @@ use crate::formats::id_list::IdList;
 use crate::ids::names::Names;
 use crate::note::Note;
 use crate::setting::Setting;
+use crate::tables::columns::Table;
 use crate::tables::content::Content;
 use crate::tables::request::Request;
 use crate::tables::schema::{Kind, Schema};
@@ -65,6 +66,13 @@ pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTab
     let read = || {
         let table = Content::open(path, &options.text)?
             .into_table(options.variable.as_deref(), USUAL_NAMES)?;
+        FeatureTable::of_table(table, options)
+    };
+    read().map_err(|error| error.in_file(path))
+}
+
+impl FeatureTable {
+    pub(crate) fn of_table(table: Box<dyn Table>, options: &FeatureOptions) -> Result<Self> {
         let schema = table.schema();
         if schema.sampled == 0 {
             fail!("there are no points: the file holds no data");
@@ -130,8 +138,7 @@ pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTab
             weights,
             notes,
         })
-    };
-    read().map_err(|error| error.in_file(path))
+    }
 }
 
 fn take_last_column(values: &mut Vec<f64>, width: usize) -> Vec<f64> {

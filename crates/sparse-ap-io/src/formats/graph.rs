@@ -18,12 +18,14 @@ pub fn read_graph(path: &Path, options: &GraphOptions) -> Result<Listing> {
         (Content::Phylip(chunks), _) => phylip::read(chunks, options),
         (Content::Sap(source), _) => sap::read(source, options),
     };
-    let complete = |listing: Listing| {
-        let is_filtered = |note: &Note| matches!(note, Note::Dropped(_) | Note::NoEdges);
-        if !listing.notes.iter().any(is_filtered) {
-            options.refuse_conditions()?;
-        }
-        options.ids.iter().try_fold(listing.settle(options)?, |listing, ids| listing.with_ids(ids))
-    };
-    read().and_then(complete).map_err(|error| error.in_file(path))
+    read().and_then(|listing| complete(listing, options)).map_err(|error| error.in_file(path))
+}
+
+/// The steps that follow every format's own.
+pub(crate) fn complete(listing: Listing, options: &GraphOptions) -> Result<Listing> {
+    let is_filtered = |note: &Note| matches!(note, Note::Dropped(_) | Note::NoEdges);
+    if !listing.notes.iter().any(is_filtered) {
+        options.refuse_conditions()?;
+    }
+    options.ids.iter().try_fold(listing.settle(options)?, |listing, ids| listing.with_ids(ids))
 }

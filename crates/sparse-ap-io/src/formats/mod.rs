@@ -11,6 +11,7 @@ pub(crate) mod features;
 pub(crate) mod geometry;
 pub(crate) mod graph;
 pub(crate) mod id_list;
+pub(crate) mod in_memory;
 pub(crate) mod known;
 pub(crate) mod layout;
 pub(crate) mod listing;

@@ -179,9 +179,11 @@ pub fn has_indices_second(first: &Array, second: &Array, points: usize) -> bool 
 }
 
 impl Listing {
-    /// Lists of neighbours, with indices from 0.
+    /// Lists of neighbours, with indices from 0 unless the options have another base.
     pub fn of_neighbours(indices: &Array, values: &Array, options: &GraphOptions) -> Result<Self> {
-        let options = &GraphOptions { index_base: Some(0), ..options.clone() };
+        let options =
+            &GraphOptions { index_base: options.index_base.or(Some(0)), ..options.clone() };
+        options.refuse_conditions()?;
         from_arrays(indices, values, None, 0, options)?.settle(options)
     }
 }

@@ -28,8 +28,15 @@ pub struct PreferenceFile {
 impl PreferenceFile {
     /// From ids and their preferences.
     pub fn new(pairs: impl IntoIterator<Item = (String, f64)>) -> Self {
+        Self::named("preference", pairs)
+    }
+
+    pub(crate) fn named(
+        noun: &'static str,
+        pairs: impl IntoIterator<Item = (String, f64)>,
+    ) -> Self {
         let (ids, values) = pairs.into_iter().unzip();
-        Self { path: None, ids: Some(ids), values, is_one_row: false, noun: "preference" }
+        Self { path: None, ids: Some(ids), values, is_one_row: false, noun }
     }
 
     /// Reads one number per point, in a column or a row, or `id number` lines.
@@ -100,7 +107,7 @@ impl PreferenceFile {
     fn as_pair(&self, names: &Names) -> Option<Self> {
         let &[id, value] = &self.values[..] else { return None };
         let is_pair = self.is_one_row && names.len() != 2 && id.fract() == 0.0;
-        is_pair.then(|| Self { noun: self.noun, ..Self::new([(id.to_string(), value)]) })
+        is_pair.then(|| Self::named(self.noun, [(id.to_string(), value)]))
     }
 
     fn resolve(&self, names: &Names, usual: Option<&[f64]>) -> Result<Vec<f64>> {

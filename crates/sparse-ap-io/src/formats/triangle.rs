@@ -38,7 +38,7 @@ pub(crate) fn points_with_pairs(pairs: usize) -> Option<usize> {
 }
 
 /// The full matrix of a vector in the order of SciPy's `pdist`. It has no diagonal.
-pub(crate) fn expand_condensed(pairs: &[f64]) -> Result<Array> {
+pub fn expand_condensed(pairs: &[f64]) -> Result<Array> {
     let Some(points) = points_with_pairs(pairs.len()) else {
         fail!("a condensed matrix has n (n - 1) / 2 values, but there are {}", pairs.len());
     };

@@ -13,23 +13,28 @@ const USUAL_NAMES: &[&str] = &["w", "weights", "weight", "sample_weight"];
 /// The weights in a file, which has the form of a file of preferences.
 #[derive(Clone, Debug)]
 pub struct WeightFile {
-    /// Where it was read from.
-    pub path: PathBuf,
+    /// Where it was read from, unless it was given in memory.
+    pub path: Option<PathBuf>,
     numbers: PreferenceFile,
 }
 
 impl WeightFile {
+    /// From ids and their weights.
+    pub fn new(pairs: impl IntoIterator<Item = (String, f64)>) -> Self {
+        Self { path: None, numbers: PreferenceFile::named("weight", pairs) }
+    }
+
     /// Reads one number per point, in a column or a row, or `id number` lines.
     pub fn read(path: &Path, text: &TextOptions) -> Result<Self> {
         let numbers = PreferenceFile::read_as("weight", USUAL_NAMES, path, text)?;
-        Ok(Self { path: path.into(), numbers })
+        Ok(Self { path: Some(path.into()), numbers })
     }
 
     /// One weight for each of `names`. Ids that are no points are passed over.
     pub fn for_points(&self, names: &Names) -> Result<Vec<f64>> {
         self.numbers.over(names, &vec![f64::NAN; names.len()]).map_err(|mut error| {
             error.advice.retain(|&(_, setting)| setting != Setting::UsualPreference);
-            error.in_file(&self.path)
+            self.path.iter().fold(error, |error, path| error.in_file(path))
         })
     }
 

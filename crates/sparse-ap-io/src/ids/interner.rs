@@ -15,6 +15,9 @@ use crate::setting::Setting;
 /// A small integer, plainly written, is its own key. Those of other ids count up from here.
 pub(crate) const FIRST_TEXT: u32 = 1 << 30;
 
+/// Those integers have up to nine digits.
+pub(crate) const PLAIN_KEYS: u32 = 1_000_000_000;
+
 /// The key of an id that needs no table.
 #[inline]
 pub(crate) fn plain_key(id: &[u8]) -> Option<u32> {
@@ -36,6 +39,8 @@ pub(crate) struct Interner {
     text: String,
     spans: Vec<(usize, usize)>,
     hasher: RandomState,
+    /// The ids are known to be text, so `007` is not the number 7.
+    pub is_literal: bool,
 }
 
 impl Default for Interner {
@@ -45,6 +50,7 @@ impl Default for Interner {
             text: String::new(),
             spans: Vec::new(),
             hasher: RandomState::default(),
+            is_literal: false,
         }
     }
 }

@@ -32,9 +32,8 @@ impl Interner {
             None => plain.place(key),
         };
         let mut points = vec![u32::MAX; plain.keys.len() + self.len()];
-        let names = if let Some(others) =
-            self.texts().map(|id| parse_integer(id.as_bytes())).collect::<Option<Vec<_>>>()
-        {
+        let integer = |id: &str| parse_integer(id.as_bytes()).filter(|_| !self.is_literal);
+        let names = if let Some(others) = self.texts().map(integer).collect::<Option<Vec<_>>>() {
             let mut ids: Vec<_> =
                 plain.keys.iter().map(|&key| key.into()).chain(others).zip(0..).collect();
             ids.par_sort();

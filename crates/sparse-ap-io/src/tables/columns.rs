@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use sparse_ap::memory;
 
 use crate::error::{Error, Result, fail};
-use crate::ids::interner::Interner;
+use crate::ids::interner::{Interner, PLAIN_KEYS};
 use crate::note::Note;
 use crate::tables::request::Request;
 use crate::tables::schema::Schema;
@@ -133,8 +133,13 @@ impl Columns {
     }
 
     /// Adds an id that was stored as a number.
+    #[inline]
     pub fn push_numeric_id(&mut self, request: &Request, place: usize, id: f64) -> Result<()> {
-        if id.fract() != 0.0 || id.abs() >= 2f64.powi(53) {
+        let key = id as u32;
+        if f64::from(key) == id && key < PLAIN_KEYS {
+            self.ids[place].push(request.positions.map_or(Ok(key), |all| all.point(key.into()))?);
+            return Ok(());
+        } else if id.fract() != 0.0 || id.abs() >= 2f64.powi(53) {
             fail!("id {id} is not a whole number below 2^53");
         }
         self.push_id(request, place, itoa::Buffer::new().format(id as i64).as_bytes())

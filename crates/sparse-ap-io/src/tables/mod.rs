@@ -1,9 +1,10 @@
-//! Text, Parquet and arrays as one kind of thing: rows, from which ids and numbers are taken.
+//! Text, Parquet, arrays and data frames as one kind of thing: rows, from which ids and numbers are taken.
 
 pub(crate) mod array;
 pub(crate) mod cells;
 pub(crate) mod columns;
 pub(crate) mod content;
+pub(crate) mod data_frame;
 pub(crate) mod filter;
 pub(crate) mod parquet;
 pub(crate) mod request;

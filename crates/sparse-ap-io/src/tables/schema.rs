@@ -193,7 +193,8 @@ impl Schema {
     /// The column with this number from 1, this heading, or this name among BLAST's fields.
     pub fn find(&self, name: &str) -> Result<usize> {
         let headers = self.headers.as_deref().unwrap_or_default();
-        let numbered = name
+        // R calls unnamed columns V1, V2 and so on.
+        let numbered = (name.strip_prefix('V').filter(|_| headers.is_empty()).unwrap_or(name))
             .parse()
             .ok()
             .filter(|number| (1..=self.width()).contains(number))

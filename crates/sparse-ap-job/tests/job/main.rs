@@ -2,6 +2,7 @@
 
 mod entry;
 mod files;
+mod frames;
 mod fronts;
 mod long;
 mod text;

@@ -7,7 +7,7 @@ use sprs::CsMatI;
 use super::{MAX_POINTS, Similarities};
 use crate::error::{Error, check_length};
 use crate::memory::{collected, reserve, zeroed};
-use crate::rows::{Rows, task_count};
+use crate::rows::{Rows, RowsView, split_rows, task_count};
 
 /// Triples `(sources[j], targets[j], values[j])`, with points counted from 0.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -88,9 +88,7 @@ impl Similarities {
     ) -> Result<Self, Error> {
         check_points(offsets.len().saturating_sub(1))?;
         check_length("similarities", columns.len(), values.len())?;
-        if offsets[0] != 0 || !offsets.is_sorted() || offsets.last() != Some(&columns.len()) {
-            return Err(Error::BadOffsets);
-        }
+        check_offsets(&offsets, columns.len())?;
         match order {
             InputOrder::Forget => Self::from_values(Rows { offsets, columns, values }),
             InputOrder::Keep => {
@@ -189,6 +187,24 @@ pub fn neighbour_edges(
     Ok(edges)
 }
 
+/// The offsets, columns and values of a CSR matrix with `rows` rows, from those of a CSC matrix.
+pub fn rows_of_columns(
+    rows: usize,
+    offsets: &[usize],
+    indices: &[u32],
+    values: &[f64],
+) -> Result<(Vec<usize>, Vec<u32>, Vec<f64>), Error> {
+    check_length("values", indices.len(), values.len())?;
+    check_offsets(offsets, indices.len())?;
+    check_indices(indices, rows)?;
+    let columns = RowsView { offsets, columns: indices, values };
+    let work = (values.len() + offsets.len()).div_ceil(task_count(rows, values.len()));
+    let turned = |range| columns.triples(range).map(|(column, row, value)| (row, column, value));
+    let Rows { offsets, columns, values } =
+        Rows::grouped(rows, &split_rows(offsets, work), turned)?;
+    Ok((offsets, columns, values))
+}
+
 /// Elements per task in plain scans.
 const SCAN: usize = 1 << 16;
 /// About as many entries, in the rows of a kNN graph.
@@ -200,6 +216,11 @@ fn check_points(points: usize) -> Result<(), Error> {
         1..=MAX_POINTS => Ok(()),
         _ => Err(Error::TooManyPoints { points }),
     }
+}
+
+fn check_offsets(offsets: &[usize], entries: usize) -> Result<(), Error> {
+    let spans_all = offsets.first() == Some(&0) && offsets.last() == Some(&entries);
+    if spans_all && offsets.is_sorted() { Ok(()) } else { Err(Error::BadOffsets) }
 }
 
 fn check_indices(indices: &[u32], points: usize) -> Result<(), Error> {

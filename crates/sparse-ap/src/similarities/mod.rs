@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use sprs::{CsMatI, CsMatViewI};
 
 pub(crate) use build::tidy_rows;
-pub use build::{Edges, InputOrder, neighbour_edges};
+pub use build::{Edges, InputOrder, neighbour_edges, rows_of_columns};
 
 use crate::best::Best;
 use crate::error::{Error, check_length};

@@ -1,0 +1,94 @@
+//! Data frames and matrices that a program holds, in which NaN marks what is not known.
+
+use rayon::prelude::*;
+use sparse_ap::Edges;
+
+use crate::arrays::array::Entries;
+use crate::error::{Result, fail};
+use crate::formats::ends::{find_ends, share_ids};
+use crate::formats::features::{FeatureOptions, FeatureTable};
+use crate::formats::graph::complete;
+use crate::formats::listing::{GraphOptions, Listing};
+use crate::formats::table_graph;
+use crate::note::Note;
+use crate::setting::{Setting, Shape};
+use crate::tables::columns::Table;
+use crate::tables::data_frame::DataFrame;
+use crate::tables::request::Allow;
+use crate::tables::schema::Kind;
+use crate::tables::words;
+
+impl DataFrame {
+    /// Whether its rows are feature vectors, and not edges or the rows of a matrix.
+    /// Fails if they could be either.
+    pub fn holds_features(&self) -> Result<bool> {
+        let schema = self.schema();
+        if schema.sampled == 0 {
+            return Ok(false);
+        }
+        let (ends, others) = match find_ends(schema, false, &mut Vec::new()) {
+            Ok(Some(found)) => found,
+            Ok(None) => {
+                let numbers = (0..schema.width()).filter(|&c| schema.is_numeric(c)).count();
+                return Ok(!schema.is_matrix && schema.rows != Some(numbers));
+            }
+            Err(error) => return Ok(error.advice.iter().any(|help| help.1 == Setting::Points)),
+        };
+        let Some(headings) = &schema.headers else { return Ok(false) };
+        let are_named = words::edge_ends(headings) == Some(ends)
+            || words::twins(headings).contains(&ends) && share_ids(schema, ends)
+            || ends.iter().all(|&end| words::is_id(&headings[end]));
+        let are_texts = ends.iter().all(|&end| schema.kinds[end] == Kind::Text);
+        if !are_named && !(are_texts && (others.len() < 2 || share_ids(schema, ends))) {
+            let [first, second] = ends.map(|column| schema.describe(column));
+            fail!(
+                "{first} and {second} may be the ends of edges, or say something about points"; "for rows of features" => Setting::Points, "for edges" => Setting::Format(Shape::Edges)
+            );
+        }
+        Ok(false)
+    }
+
+    /// As [`read_graph`](crate::read_graph).
+    pub fn into_graph(self, options: &GraphOptions) -> Result<Listing> {
+        let listing = table_graph::read(Box::new(self), 1, options)?;
+        complete(listing, options).map(Listing::without_missing)
+    }
+
+    /// As [`read_features`](crate::read_features).
+    pub fn into_features(self, options: &FeatureOptions) -> Result<FeatureTable> {
+        FeatureTable::of_table(Box::new(self), options)
+    }
+}
+
+impl Listing {
+    /// A square matrix whose rows count from 1, read as one in a file is.
+    pub fn in_memory(entries: Entries, points: usize, options: &GraphOptions) -> Result<Self> {
+        let listing = Self::of_matrix(entries, (points, points), 1, options)?;
+        complete(listing, options).map(Self::without_missing)
+    }
+
+    /// A pair whose value is NaN has no edge.
+    fn without_missing(mut self) -> Self {
+        /// Values per parallel task.
+        const SCAN: usize = 1 << 16;
+        let no_edge = Allow::missing(self.sense).no_edge();
+        if let Entries::Full(values) = &mut self.entries {
+            let diagonal = values.iter_mut().step_by(self.names.len() + 1);
+            diagonal.filter(|value| value.is_nan()).for_each(|value| *value = no_edge);
+        }
+        if let Entries::Listed(Edges { values, .. })
+        | Entries::Rows(.., values)
+        | Entries::Full(values) = &mut self.entries
+        {
+            let mend = |chunk: &mut [f64]| {
+                let count = chunk.iter().filter(|value| value.is_nan()).count();
+                let missing = chunk.iter_mut().filter(|value| value.is_nan()).take(count);
+                missing.for_each(|value| *value = no_edge);
+                count
+            };
+            let count = values.par_chunks_mut(SCAN).map(mend).sum();
+            self.notes.extend((count > 0).then_some(Note::Missing(count)));
+        }
+        self
+    }
+}

@@ -187,13 +187,16 @@ pub fn neighbour_edges(
     Ok(edges)
 }
 
+/// The offsets, indices and values of a compressed matrix.
+type Compressed = (Vec<usize>, Vec<u32>, Vec<f64>);
+
 /// The offsets, columns and values of a CSR matrix with `rows` rows, from those of a CSC matrix.
 pub fn rows_of_columns(
     rows: usize,
     offsets: &[usize],
     indices: &[u32],
     values: &[f64],
-) -> Result<(Vec<usize>, Vec<u32>, Vec<f64>), Error> {
+) -> Result<Compressed, Error> {
     check_length("values", indices.len(), values.len())?;
     check_offsets(offsets, indices.len())?;
     check_indices(indices, rows)?;

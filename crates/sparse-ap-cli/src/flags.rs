@@ -42,6 +42,7 @@ fn reading_flag(setting: Reading) -> String {
         Reading::IdColumn => "--id-column",
         Reading::Ids => "--ids",
         Reading::IndexBase(None) => "--index-base",
+        Reading::LabelColumn => "--label-column",
         Reading::NeighbourValues => "--neighbor-distances or --neighbor-similarities",
         Reading::NoComments => "--no-comments",
         Reading::Points => "--points",

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use sparse_ap::Cancel;
 use sparse_ap_io::{
-    Condition, FeatureOptions, GraphOptions, IdList, Needs, Sense, Shape, TextOptions,
+    Condition, FeatureOptions, GraphOptions, IdList, LabelFile, Needs, Sense, Shape, TextOptions,
 };
-use sparse_ap_job::Input;
 use sparse_ap_job::{Error, NeighbourGraph, PathOptions, PointOptions, Purpose, Reading, Result};
+use sparse_ap_job::{Input, Labelling};
 use sparse_ap_points::Links;
 use sparse_ap_points::Metric;
 
@@ -83,6 +83,12 @@ pub struct InputArgs {
     /// All the points, in this order, from the first column; those without an edge stand alone
     #[arg(long, value_name = "FILE", conflicts_with = "id_column")]
     ids: Option<PathBuf>,
+    /// Known classes to rate the result by: one per point in order, or `id label` lines
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+    /// The column with the known classes, in --labels or else among the points; it is no feature
+    #[arg(long, value_name = "COLUMN")]
+    label_column: Option<String>,
     /// What the rows of a table are, where it could be read two ways
     #[arg(long)]
     format: Option<Format>,
@@ -143,7 +149,7 @@ pub struct InputArgs {
 impl InputArgs {
     /// Every file that is read.
     pub fn paths(&self) -> Vec<&Path> {
-        let others = self.neighbour_values().into_iter().chain(&self.ids);
+        let others = self.neighbour_values().into_iter().chain(&self.ids).chain(&self.labels);
         [&self.path].into_iter().chain(others).map(PathBuf::as_path).collect()
     }
 
@@ -154,6 +160,24 @@ impl InputArgs {
     fn read_ids(&self) -> Result<Option<Arc<IdList>>> {
         let read = |path| IdList::read(path, &self.text_options()).map(Arc::new);
         Ok(self.ids.as_deref().map(read).transpose()?)
+    }
+
+    /// The file of labels, unless they are a column of the points.
+    fn label_file(&self) -> Option<&Path> {
+        let is_own =
+            |path: &&Path| self.points && self.label_column.is_some() && *path == self.path;
+        self.labels.as_deref().filter(|path| !is_own(path))
+    }
+
+    pub fn labelling(&self) -> Result<Labelling> {
+        let column = self.label_column.as_deref();
+        match self.label_file() {
+            Some(path) => Ok(Labelling::File(LabelFile::read(path, column, &self.text_options())?)),
+            None if column.is_some() && !self.points => {
+                Err(Error::usage("--label-column needs --labels or --points"))
+            }
+            None => Ok(Labelling::Own),
+        }
     }
 
     pub fn text_options(&self) -> TextOptions {
@@ -211,6 +235,7 @@ impl InputArgs {
             columns: self.columns.clone(),
             id_column: self.id_column.clone(),
             weight_column: self.weight_column.clone(),
+            label_column: self.label_column.clone().filter(|_| self.label_file().is_none()),
             variable: self.variable.clone(),
             like: Vec::new(),
         })

@@ -14,7 +14,7 @@ use sparse_ap_report::Page;
 use crate::outputs::{Outputs, Product, scatter};
 use crate::summary::Summary;
 
-pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) {
+pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Result<()> {
     let Run { input, outcome, .. } = run;
     let (clusters, scores) = (outcome.clustering.exemplars().len(), outcome.clustering.scores());
     summary
@@ -53,6 +53,8 @@ pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) {
         outcome.iterations,
         if is_settled { "" } else { " (not converged)" }
     );
+    summary.set_agreement(run.agreement()?);
+    Ok(())
 }
 
 /// The group of each cluster's exemplar, if there are groups.

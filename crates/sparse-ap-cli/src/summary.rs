@@ -5,7 +5,7 @@ use std::io::Write;
 use serde_json::{Map, Value};
 use sparse_ap::Scores;
 use sparse_ap_io::{Output, number_text};
-use sparse_ap_job::{Note, Result};
+use sparse_ap_job::{Agreement, Note, Result};
 
 use crate::flags::flag;
 
@@ -36,6 +36,15 @@ impl Summary {
             .set("netsim", scores.netsim)
             .set("dpsim", scores.dpsim)
             .set("expref", scores.expref)
+    }
+
+    /// Adds a line to the headline too.
+    pub fn set_agreement(&mut self, agreement: Option<Agreement>) {
+        let Some(Agreement { adjusted_rand_index, purity }) = agreement else { return };
+        self.set("adjusted_rand_index", adjusted_rand_index).set("purity", purity);
+        self.headline += &format!(
+            "\nagainst the labels: adjusted Rand index {adjusted_rand_index:.3}, purity {purity:.3}"
+        );
     }
 
     /// Each field with its value as text.

@@ -29,6 +29,8 @@ pub enum Note {
     Missing(usize),
     WithoutRows(usize),
     NamedByPosition,
+    LabelsInOrder,
+    UnusedLabels(usize),
     CommentedRows(u64),
     EmptyRows(u64),
     RowNumbers { column: usize },
@@ -120,6 +122,10 @@ impl fmt::Display for Note {
             }
             Self::WithoutRows(ids) => write!(f, "listed ids that the input does not name: {ids}"),
             Self::NamedByPosition => write!(f, "the listed ids name the points in their order"),
+            Self::LabelsInOrder => {
+                write!(f, "the labels name no points, so they were taken in the points' order")
+            }
+            Self::UnusedLabels(ids) => write!(f, "ids that have a label, but are no points: {ids}"),
             Self::CommentedRows(rows) => {
                 write!(f, "comments that have the shape of a row, and were left out: {rows}")
             }

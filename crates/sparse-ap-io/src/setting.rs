@@ -43,6 +43,8 @@ pub enum Setting {
     Ids,
     /// The id of the first point.
     IndexBase(Option<u32>),
+    /// The column that holds the known classes.
+    LabelColumn,
     /// The file or array with the values of neighbour lists.
     NeighbourValues,
     /// Lines that start with `#` or `%` are data.

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use sparse_ap::{Cancel, check_length};
 use sparse_ap_io::{
-    Array, Entries, Feature, FeatureTable, GraphOptions, Listing, Names, Needs, Sense, check_size,
-    read_features, read_graph,
+    Array, Entries, Feature, FeatureTable, GraphOptions, Labels, Listing, Names, Needs, Sense,
+    check_size, read_features, read_graph,
 };
 use sparse_ap_points::{Points, knn};
 
@@ -29,6 +29,8 @@ pub struct Input {
     pub preferences: Option<Vec<f64>>,
     /// One weight per point, if a column of the table held them.
     pub weights: Option<Vec<f64>>,
+    /// The known classes, if a column of the table held them.
+    pub labels: Option<Labels>,
     /// Of an approximate search for neighbours.
     pub recall: Option<f64>,
     /// How it was read.
@@ -130,6 +132,7 @@ impl Input {
             features: Vec::new(),
             preferences,
             weights: None,
+            labels: None,
             recall: None,
             notes,
         })
@@ -163,6 +166,7 @@ impl Input {
             features: Vec::new(),
             preferences: None,
             weights: None,
+            labels: None,
             recall,
             notes,
         })
@@ -173,10 +177,10 @@ impl Input {
         options: PointOptions,
         cancel: &Cancel,
     ) -> Result<Self> {
-        let FeatureTable { values, features, names, weights, notes } = table;
+        let FeatureTable { values, features, names, weights, labels, notes } = table;
         let mut input = Self::from_features(values.values, values.columns, options, cancel)?;
         input.notes.splice(1..1, notes.into_iter().map(Note::Reading));
-        Ok(Self { names, features, weights, ..input })
+        Ok(Self { names, features, weights, labels, ..input })
     }
 }
 

@@ -6,13 +6,14 @@ use sparse_ap::{Clustering, Grouping, Hierarchy, Preference, Scores};
 use sparse_ap_driver::{
     Comparison, Coverage, Observer, Options, Outcome, Preset, Weights, Within, is_near_floor,
 };
-use sparse_ap_io::PreferenceFile;
+use sparse_ap_io::{Labels, PreferenceFile};
 use sparse_ap_points::{MOST_EXACT_QUANTILE_POINTS, Silhouette};
 
 use crate::checkpoints::{Checkpoints, Saver};
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::input::Input;
+use crate::labelling::{Agreement, Labelling};
 use crate::merging::Merging;
 use crate::note::{Note, Origin};
 use crate::oversights;
@@ -33,6 +34,8 @@ pub struct Job {
     pub representatives: Option<Representatives>,
     /// How many times each point counts.
     pub weights: Weighting,
+    /// Known classes, to rate the result by.
+    pub labels: Labelling,
     /// Groups of the clusters, and all their merges.
     pub merging: Merging,
     /// A rating of the clusters of points.
@@ -64,6 +67,8 @@ pub struct Run {
     pub hierarchy: Option<Hierarchy>,
     /// The points' groups.
     pub groups: Option<Grouping>,
+    /// The points' known classes.
+    pub labels: Option<Labels>,
     /// The input's, and then the run's own.
     pub notes: Vec<Note>,
 }
@@ -145,7 +150,10 @@ impl Job {
     pub fn run(&self, input: Arc<Input>, observer: &mut dyn Observer) -> Result<Run> {
         let weights = self.weights.of(&input)?;
         let (options, cancel) = (self.options_for(&input, weights.as_ref())?, observer.cancel());
-        let mut run = self.solve(input, weights.as_ref(), &options, observer)?;
+        let mut left_out = Vec::new();
+        let labels = self.labels.of(&input, &mut left_out)?;
+        let mut run = Run { labels, ..self.solve(input, weights.as_ref(), &options, observer)? };
+        run.notes.extend(left_out);
         let (data, clustering) = (&run.input.data, &run.outcome.clustering);
         if let Some(coverage) = run.coverage {
             let found = clustering.exemplars().len();
@@ -241,6 +249,7 @@ impl Job {
             silhouette: None,
             hierarchy: None,
             groups: None,
+            labels: None,
             notes,
         })
     }
@@ -281,6 +290,15 @@ impl Run {
     /// The preference, if all points have the same.
     pub fn preference(&self) -> Option<f64> {
         shared_preference(&self.outcome)
+    }
+
+    /// How well the groups, or without them the clusters, match the known classes.
+    pub fn agreement(&self) -> Result<Option<Agreement>> {
+        let rate = |labels| match &self.groups {
+            Some(groups) => Agreement::new(labels, groups.labels()),
+            None => Agreement::new(labels, &self.outcome.clustering.labels()),
+        };
+        self.labels.as_ref().map(rate).transpose()
     }
 }
 

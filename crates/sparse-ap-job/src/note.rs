@@ -26,6 +26,7 @@ pub enum Note {
     NothingWithin,
     LeastClusters { least: usize, found: usize },
     UnusedWeights { ids: usize },
+    Unlabelled { points: usize },
     PreferenceAboveAll { greatest: f64, were_distances: bool },
     Resumed,
     NoCheckpoint,
@@ -148,6 +149,9 @@ impl fmt::Display for Note {
             }
             Self::UnusedWeights { ids } => {
                 write!(f, "ids that have a weight, but are no points: {ids}")
+            }
+            Self::Unlabelled { points } => {
+                write!(f, "points that have no label, and are not scored: {points}")
             }
             Self::DiagonalSetAside => {
                 write!(f, "the diagonal looks like preferences, but was set aside")

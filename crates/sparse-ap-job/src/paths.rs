@@ -57,6 +57,7 @@ impl Input {
             features: self.features.clone(),
             preferences: self.preferences.clone(),
             weights: self.weights.clone(),
+            labels: self.labels.clone(),
             recall: self.recall,
             notes,
         })

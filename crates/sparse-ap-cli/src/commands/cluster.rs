@@ -125,6 +125,7 @@ impl Args {
             || self.merge_to.is_some() && report.is_some();
         let job = Job {
             representatives: self.within.representatives(&self.input)?,
+            labels: self.input.labelling()?,
             merging: Merging { groups: self.merge_to, wants_hierarchy },
             wants_silhouette: self.extras.silhouette,
             wants_history: [details, plot, report].iter().any(|path| path.is_some()),
@@ -222,7 +223,7 @@ impl Args {
         mut outputs: Outputs,
     ) -> Result<Summary> {
         let started = Instant::now();
-        describe(job, run, read + solve, &mut summary);
+        describe(job, run, read + solve, &mut summary)?;
         write_tables(run, &mut outputs)?;
         write_figures(run, &self.input.path, &summary, &mut outputs)?;
         summary.set(

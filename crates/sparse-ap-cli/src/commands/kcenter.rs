@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use sparse_ap::Cancel;
 use sparse_ap_io::{Cells, Sheet, number_text};
-use sparse_ap_job::{Error, Purpose, Result};
+use sparse_ap_job::{Agreement, Error, Purpose, Result};
 use sparse_ap_points::Reach;
 
 use crate::input::InputArgs;
@@ -64,6 +64,8 @@ impl Args {
             ],
         )?;
         let input = self.input.read(Purpose::Covering)?;
+        let mut notes = input.notes.clone();
+        let labels = self.input.labelling()?.of(&input, &mut notes)?;
         let find = |id: &String| {
             input.names.finder()(id)
                 .ok_or_else(|| Error::input(format!("--start {id:?} is not a point of the input")))
@@ -94,13 +96,15 @@ impl Args {
             })?;
         }
         let (clusters, radius) = (cover.centres.len(), cover.radii[cover.radii.len() - 1]);
-        let mut summary = Summary::new(&input.notes, input.data.size());
+        let mut summary = Summary::new(&notes, input.data.size());
         summary.set_scores(clusters, cover.clustering.scores()).set("radius", radius);
         summary.headline = format!(
             "{} points, {clusters} centres, radius {}",
             input.names.len(),
             number_text(radius)
         );
+        let rate = |labels| Agreement::new(labels, &cover.clustering.labels());
+        summary.set_agreement(labels.as_ref().map(rate).transpose()?);
         outputs.commit(summary)
     }
 }

@@ -4,6 +4,7 @@ mod commands;
 mod files;
 #[path = "../../../../fixtures/fronts.rs"]
 mod fronts;
+mod labels;
 mod members;
 mod paths;
 mod reading;

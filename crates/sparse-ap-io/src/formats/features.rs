@@ -6,10 +6,11 @@ use std::sync::Arc;
 use crate::arrays::array::Array;
 use crate::error::{Result, fail};
 use crate::formats::id_list::IdList;
+use crate::ids::labels::Labels;
 use crate::ids::names::Names;
 use crate::note::Note;
 use crate::setting::Setting;
-use crate::tables::columns::Table;
+use crate::tables::columns::{Columns, Table};
 use crate::tables::content::Content;
 use crate::tables::request::Request;
 use crate::tables::schema::{Kind, Schema};
@@ -29,6 +30,8 @@ pub struct FeatureOptions {
     pub id_column: Option<String>,
     /// The column that holds the points' weights, which is then no feature.
     pub weight_column: Option<String>,
+    /// The column that holds the points' known classes, which is then no feature.
+    pub label_column: Option<String>,
     /// Names for the rows, in their order.
     pub ids: Option<Arc<IdList>>,
     /// Where a `.mat` or `.npz` file keeps the points.
@@ -57,6 +60,8 @@ pub struct FeatureTable {
     pub names: Names,
     /// From the column of weights, if one was named.
     pub weights: Option<Vec<f64>>,
+    /// From the column of labels, if one was named.
+    pub labels: Option<Labels>,
     /// The decisions that were taken for the user.
     pub notes: Vec<Note>,
 }
@@ -94,7 +99,8 @@ impl FeatureTable {
         let chosen = options.id_column.as_ref().map(|name| schema.find(name)).transpose()?;
         let ids: Vec<_> = chosen.or(schema.id_column).into_iter().collect();
         let weight = options.weight_column.as_ref().map(|name| schema.find(name)).transpose()?;
-        let taken: Vec<_> = ids.iter().copied().chain(weight).collect();
+        let label = options.label_column.as_ref().map(|name| schema.find(name)).transpose()?;
+        let taken: Vec<_> = ids.iter().copied().chain(weight).chain(label).collect();
         let mut numbers = match &options.columns[..] {
             [] if options.like.is_empty() || is_one_point => {
                 usual_columns(schema, &taken, &mut notes)?
@@ -106,16 +112,19 @@ impl FeatureTable {
                 .collect::<Result<Vec<_>>>()?
                 .concat(),
         };
-        numbers.retain(|&column| Some(column) != weight);
+        numbers.retain(|&column| ![weight, label].contains(&Some(column)));
         if numbers.is_empty() {
-            fail!("there is no column of numbers to use as a feature, but that of the weights");
+            fail!("there is no column of numbers to use as a feature, but for weights or labels");
         }
         let features: Vec<_> = numbers
             .iter()
             .map(|&c| Feature { column: c + 1, heading: schema.header(c).map(String::from) })
             .collect();
         numbers.extend(weight);
-        let mut read = table.read(&Request { ids, numbers, ..Request::default() })?;
+        let ids = ids.into_iter().chain(label).collect();
+        let mut read =
+            table.read(&Request { ids, numbers, blank_id: label, ..Request::default() })?;
+        let labels = label.map(|_| take_labels(&mut read));
         let weights = weight.map(|_| take_last_column(&mut read.numbers, features.len() + 1));
         let features = if is_one_point { options.like.clone() } else { features };
         read.rows = read.numbers.len() / features.len();
@@ -136,9 +145,17 @@ impl FeatureTable {
             features,
             names,
             weights,
+            labels,
             notes,
         })
     }
+}
+
+/// Takes the last column of ids as labels.
+fn take_labels(read: &mut Columns) -> Labels {
+    let labels = read.spellings(read.ids.len() - 1);
+    read.ids.pop();
+    Labels::new(labels.iter().map(String::as_str))
 }
 
 fn take_last_column(values: &mut Vec<f64>, width: usize) -> Vec<f64> {

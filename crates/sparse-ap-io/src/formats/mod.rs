@@ -13,6 +13,7 @@ pub(crate) mod graph;
 pub(crate) mod id_list;
 pub(crate) mod in_memory;
 pub(crate) mod known;
+pub(crate) mod labels;
 pub(crate) mod layout;
 pub(crate) mod listing;
 pub(crate) mod looks;

@@ -1,6 +1,7 @@
 //! Numbers and ids as text, and the points that ids name.
 
 pub(crate) mod interner;
+pub(crate) mod labels;
 pub(crate) mod names;
 pub(crate) mod numbering;
 pub(crate) mod numbers;

@@ -44,6 +44,8 @@ pub(crate) struct Request {
     pub skips_no_hits: bool,
     /// A column that declares the direction of each edge, and what it must say in every row.
     pub direction: Option<(usize, String)>,
+    /// One of `ids` that holds labels, which may be blank.
+    pub blank_id: Option<usize>,
     /// Makes one value of each row's numbers.
     pub filter: Option<Filter>,
 }
@@ -100,6 +102,12 @@ impl Request {
                 }
             },
         }
+    }
+
+    /// A blank label is read as a missing one, since no id is empty.
+    #[inline]
+    pub fn spelling<'a>(&self, column: usize, id: &'a [u8]) -> &'a [u8] {
+        if id.is_empty() && self.blank_id == Some(column) { b"NA" } else { id }
     }
 
     #[inline]

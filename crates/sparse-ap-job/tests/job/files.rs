@@ -26,6 +26,7 @@ fn awkward() -> Input {
     let names = Names::Texts(AWKWARD.map(String::from).into());
     Input {
         weights: None,
+        labels: None,
         data: Dataset::Graph(Similarities::from_triples(9, triples).unwrap()),
         features: Vec::new(),
         recall: None,

@@ -241,8 +241,13 @@ impl ParquetTable {
                 (Batch::Integers(ids), at) => {
                     all.push_id(request, slot, itoa::Buffer::new().format(ids[at]).as_bytes())?
                 }
+                (Batch::Reals(ids), at) if ids[at].is_nan() => {
+                    all.push_id(request, slot, request.spelling(column, b""))?
+                }
                 (Batch::Reals(ids), at) => all.push_numeric_id(request, slot, ids[at])?,
-                (Batch::Texts(ids), at) => all.push_id(request, slot, ids[at].data())?,
+                (Batch::Texts(ids), at) => {
+                    all.push_id(request, slot, request.spelling(column, ids[at].data()))?
+                }
             }
         }
         for &column in &request.numbers {

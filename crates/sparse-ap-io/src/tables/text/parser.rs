@@ -118,13 +118,12 @@ impl Parser<'_> {
         part.columns.skipped.no_hits += u64::from(is_no_hit);
         for (place, &column) in request.ids.iter().enumerate() {
             let column = if is_no_hit { request.ids[0] } else { column };
-            let key = request.key(field(column))?.unwrap_or_else(|| {
-                part.new_ids.push((
-                    place,
-                    part.columns.rows,
-                    record.line,
-                    record.fields[column].clone(),
-                ));
+            let id = match record.fields.get(column).filter(|id| !id.is_empty()) {
+                Some(id) => id.clone(),
+                None => request.spelling(column, b"").into(),
+            };
+            let key = request.key(&id)?.unwrap_or_else(|| {
+                part.new_ids.push((place, part.columns.rows, record.line, id));
                 0
             });
             part.columns.ids[place].push(key);
@@ -161,7 +160,11 @@ impl Parser<'_> {
             Some(extra) => extra.starts_with(b"#") || extra.starts_with(b"%"),
             None => {
                 (self.dialect.syntax.delimiter != Delimiter::Blanks || self.dialect.is_triangle)
-                    && self.request.ids.iter().all(|&column| column < found)
+                    && self
+                        .request
+                        .ids
+                        .iter()
+                        .all(|&c| c < found || self.request.blank_id == Some(c))
             }
         };
         if !is_allowed {

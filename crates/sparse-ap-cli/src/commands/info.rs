@@ -21,6 +21,9 @@ pub struct Args {
         help_heading = "Choosing the clusters"
     )]
     within: Option<f64>,
+    /// Try every pair of exemplars for the lowest preference of a full matrix, however large it is
+    #[arg(long, conflicts_with = "within", help_heading = "Choosing the clusters")]
+    exact_range: bool,
     /// The same as JSON
     #[arg(long, value_name = "FILE", help_heading = "Results")]
     summary: Option<PathBuf>,
@@ -40,7 +43,12 @@ impl Args {
         if let Some(points) = input.data.points() {
             summary.set("features", points.space().dimensions);
         }
-        describe(Survey::within(&input, self.within, &mut Progress::new(is_quiet))?, &mut summary);
+        let progress = &mut Progress::new(is_quiet);
+        let mut survey = Survey::within(&input, self.within, progress)?;
+        if self.exact_range && survey.preference_range.is_some_and(|r| r.lowest_exact.is_none()) {
+            survey.preference_range = input.data.preference_range(true, progress)?;
+        }
+        describe(survey, &mut summary);
         let lines =
             summary.notes.iter().cloned().chain(
                 summary.rows().into_iter().map(|(label, value)| format!("{label:17} {value}")),

@@ -1,143 +1,48 @@
-function [idx, netsim, dpsim, expref] = apcluster(s, p, varargin)
+function [idx, netsim, dpsim, expref, unconverged, info] = apcluster(s, p, varargin)
 %APCLUSTER Affinity propagation, computed by the sparse-ap command.
 %   [IDX, NETSIM, DPSIM, EXPREF] = APCLUSTER(S, P) clusters the similarities S at the preference P.
 %   S is M x 3 triples (i, k, similarity), a full square matrix, or a sparse one whose stored entries
-%   are the known pairs. P is one number or one per point. IDX(i) is the exemplar of point i.
+%   are the known pairs. P is one number, one per point, a rule such as 'median' or 'q0.1', or []
+%   for the preset's own. IDX(i) is the exemplar of point i.
 %
-%   APCLUSTER(S, P, ...) takes these options:
+%   [..., UNCONVERGED, INFO] = APCLUSTER(...) also says whether the exemplars were still changing at
+%   the last iteration. INFO holds the command's summary and notes, and each point's CLUSTER, its
+%   SIMILARITY to its exemplar and any GROUP. Clusters and groups count from 1.
+%
+%   APCLUSTER(S, P, ...) takes the options of the original function:
 %     'maxits', N      the most iterations (1000)
 %     'convits', N     stop once the exemplars have been the same for N iterations (100)
 %     'dampfact', X    the damping, from 0.5 to below 1 (0.9)
 %     'details'        return a column for each iteration, and a last one for the result
 %     'plot'           plot the net similarity of each iteration
 %     'nonoise'        add no noise to break ties
-%     'seed', N        seed the noise (0)
-%     'preset', NAME   'matlab' (the default here), or 'default' for the faster and better solver
+%
+%   It also takes those of the command. A switch may stand alone, or be followed by true or false.
+%     'preset', NAME   'matlab', or 'default' for the faster and better solver. It is 'matlab' unless
+%                      one of 'clusters', 'within', 'paths', 'points' and 'effort' is given
+%     'clusters', K    exactly K exemplars
+%     'within', T      the fewest exemplars that leave no point beyond T; P must be []. It goes with
+%                      the switch 'distinct', and with 'priority', one number per point
+%     'merge_to', K    join the clusters into K groups, or with 'auto' as many as the data suggests
+%     'paths'          the graph stands for all pairs by its shortest paths; see also 'squared' and
+%                      'directed'
+%     'weights', W     how many times each point counts
+%     'certify'        prove how near the best possible the result is
+%     'distances'      S holds distances
+%     'undirected'     each edge runs both ways
+%     'points'         the rows of S are features. It goes with 'metric', NAME, 'neighbors', K and
+%                      'links', NAME, and with the switches 'standardize', 'exact' and 'silhouette'
+%     'report', FILE   write a page of HTML about the result
+%     'effort', N      1, 2 or 3: more time for a better result
+%     'seed', N        seed the noise and the search (0)
+%     'threads', N     the threads to use (all)
 %
 %   The command is the one in the environment variable SPARSE_AP, or else sparse-ap on the PATH.
+%
+%   See also APCLUSTERK, PREFERENCERANGE.
 
   if nargin < 2
     error('sparse_ap:usage', 'apcluster needs the similarities and a preference');
   end
-  [flags, wantsDetails, wantsPlot] = parseOptions(varargin);
-  [s, p, layout] = prepareInput(s, p);
-
-  folder = tempname();
-  mkdir(folder);
-  cleanup = onCleanup(@() removeFolder(folder));
-  file = @(name) fullfile(folder, name);
-  save(file('input.mat'), 's', 'p', '-v6');
-  flags = [flags, layout, ' --variable s --preference-variable p'];
-  flags = [flags, ' -o ', quoted(file('result.mat')), ' --summary ', quoted(file('summary.json'))];
-  if wantsDetails || wantsPlot
-    flags = [flags, ' --details ', quoted(file('scores.mat'))];
-  end
-  if wantsDetails
-    flags = [flags, ' --details-idx ', quoted(file('idx.mat'))];
-  end
-  program = getenv('SPARSE_AP');
-  if isempty(program)
-    program = 'sparse-ap';
-  end
-  [status, message] = system([quoted(program), ' cluster ', quoted(file('input.mat')), ' -q --directed --similarities', flags, ' 2>&1']);
-  if status ~= 0
-    error('sparse_ap:failed', '%s failed: %s', program, strtrim(message));
-  end
-
-  if ~isempty(strfind(fileread(file('summary.json')), '"converged": false'))
-    warning('sparse_ap:unconverged', 'the exemplars were still changing at the last iteration; the result is valid');
-  end
-  result = load(file('result.mat'), 'idx', 'netsim', 'dpsim', 'expref');
-  if wantsDetails || wantsPlot
-    scores = load(file('scores.mat'));
-  end
-  if wantsDetails
-    result = scores;
-    history = load(file('idx.mat'));
-    result.idx = history.idx;
-  end
-  if wantsPlot
-    figure();
-    plot(scores.netsim);
-    xlabel('iteration');
-    ylabel('net similarity');
-  end
-  [idx, netsim, dpsim, expref] = deal(result.idx, result.netsim, result.dpsim, result.expref);
-end
-
-function [flags, wantsDetails, wantsPlot] = parseOptions(options)
-  [flags, preset, wantsDetails, wantsPlot] = deal('', 'matlab', false, false);
-  while ~isempty(options)
-    name = options{1};
-    if ~ischar(name) && ~isa(name, 'string')
-      error('sparse_ap:usage', 'an option must start with its name');
-    end
-    name = lower(char(name));
-    used = 1;
-    switch name
-      case {'maxits', 'convits', 'dampfact', 'seed'}
-        if numel(options) < 2 || ~isnumeric(options{2}) || ~isscalar(options{2})
-          error('sparse_ap:usage', 'the option %s needs a number', name);
-        end
-        flags = sprintf('%s --%s=%.17g', flags, name, options{2});
-        used = 2;
-      case 'preset'
-        if numel(options) < 2 || ~any(strcmp(options{2}, {'matlab', 'default'}))
-          error('sparse_ap:usage', 'the preset must be ''matlab'' or ''default''');
-        end
-        preset = char(options{2});
-        used = 2;
-      case 'nonoise'
-        flags = [flags, ' --nonoise'];
-      case 'details'
-        wantsDetails = true;
-      case 'plot'
-        wantsPlot = true;
-      case 'sparse'
-        % Every run is sparse.
-      otherwise
-        warning('sparse_ap:option', 'the option %s is unknown, and was ignored', name);
-        used = 1 + (numel(options) > 1 && isnumeric(options{2}));
-    end
-    options = options(used + 1:end);
-  end
-  flags = [flags, ' --preset ', preset];
-end
-
-function [s, p, layout] = prepareInput(s, p)
-  if ~isreal(s) || ~isreal(p) || ~isvector(p) || ndims(s) > 2
-    error('sparse_ap:usage', 'the similarities must be a real matrix, and the preference a number or a vector');
-  end
-  [s, p] = deal(double(s), full(double(p(:))));
-  isTriples = ~issparse(s) && size(s, 2) == 3;
-  if isTriples && size(s, 1) == 3
-    % A 3 x 3 matrix is three triples if its first two columns could be indices.
-    ids = s(:, 1:2);
-    isTriples = all(ids(:) >= 1 & ids(:) == round(ids(:)));
-  end
-  if isTriples && ~isempty(s)
-    layout = ' --format edges --index-base 1';
-  elseif isempty(s)
-    [s, layout] = deal(sparse(numel(p), numel(p)), '');
-  elseif size(s, 1) == size(s, 2)
-    layout = ' --format matrix';
-  else
-    error('sparse_ap:usage', 'the similarities must be M x 3 or square, but are %d x %d', size(s, 1), size(s, 2));
-  end
-end
-
-function text = quoted(text)
-  if ispc()
-    text = ['"', text, '"'];
-  else
-    text = ['''', strrep(text, '''', '''\'''''), ''''];
-  end
-end
-
-function removeFolder(folder)
-  files = dir(folder);
-  for file = files(~[files.isdir])'
-    delete(fullfile(folder, file.name));
-  end
-  rmdir(folder);
+  [idx, netsim, dpsim, expref, unconverged, info] = clusterWith(s, p, parseOptions(varargin));
 end

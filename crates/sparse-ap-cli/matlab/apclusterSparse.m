@@ -1,5 +1,8 @@
-function [idx, netsim, dpsim, expref] = apclusterSparse(s, p, varargin)
-%APCLUSTERSPARSE The same as APCLUSTER, which always works on the known pairs alone.
+function [idx, netsim, dpsim, expref, unconverged, info] = apclusterSparse(s, p, varargin)
+%APCLUSTERSPARSE The same as sparse-ap's APCLUSTER, which always works on the known pairs alone.
 
-  [idx, netsim, dpsim, expref] = apcluster(s, p, varargin{:});
+  if nargin < 2
+    error('sparse_ap:usage', 'apclusterSparse needs the similarities and a preference');
+  end
+  [idx, netsim, dpsim, expref, unconverged, info] = clusterWith(s, p, parseOptions(varargin));
 end

@@ -19,7 +19,7 @@ use sparse_ap_job::{Error, ErrorKind, Result};
 #[doc(hidden)]
 pub use {commands::cluster::Args as ClusterArgs, summary::Summary};
 
-use commands::{assign, cluster, compare, convert, info, kcenter, knn, sweep};
+use commands::{assign, cluster, compare, convert, info, kcenter, knn, matlab, sweep};
 
 /// Affinity propagation on sparse similarities: fast, always valid, and MATLAB's answer on request
 #[derive(Parser)]
@@ -62,6 +62,8 @@ enum Command {
     Assign(assign::Args),
     /// Write a graph in another format
     Convert(convert::Args),
+    /// Write the functions for MATLAB and Octave into a folder
+    Matlab(matlab::Args),
     /// Print a script that completes commands in a shell
     #[command(after_help = "Example:\n  source <(sparse-ap completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -99,6 +101,7 @@ fn run(command: Command, is_quiet: bool) -> Result<()> {
         Command::Kcenter(args) => args.run(),
         Command::Assign(args) => args.run(),
         Command::Convert(args) => args.run(),
+        Command::Matlab(args) => args.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sparse-ap", &mut script);

@@ -7,4 +7,5 @@ pub mod convert;
 pub mod info;
 pub mod kcenter;
 pub mod knn;
+pub mod matlab;
 pub mod sweep;

@@ -191,3 +191,23 @@ fn the_command_agrees_with_the_table_of_all_fronts() {
         );
     }
 }
+
+#[test]
+fn matlab_hands_out_every_function_and_replaces_only_its_own() {
+    let desk = Desk::with(&[("apcluster.m", "function idx = apcluster(s, p)")]);
+    desk.fails("matlab .", 1, "another function");
+    assert_eq!(std::fs::read_dir(desk.path(".")).unwrap().count(), 1);
+    desk.run("matlab new/tools");
+    desk.run("matlab new/tools");
+    let source = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("matlab");
+    for folder in ["", "private"] {
+        for entry in std::fs::read_dir(source.join(folder)).unwrap() {
+            let path = entry.unwrap().path();
+            let name = path.file_name().unwrap().to_str().unwrap();
+            if path.is_file() && !name.starts_with("test_") {
+                let written = desk.read(&format!("new/tools/{folder}/{name}"));
+                assert_eq!(written, std::fs::read_to_string(&path).unwrap());
+            }
+        }
+    }
+}

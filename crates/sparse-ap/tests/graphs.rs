@@ -193,3 +193,17 @@ fn merging_follows_the_edges_and_keeps_components_apart() {
     assert!(hierarchy.links().is_sorted_by(|a, b| a.height < b.height));
     assert_eq!((hierarchy.links().len(), hierarchy.links()[8].leaves), (9, 10));
 }
+
+#[test]
+fn a_full_matrix_equals_its_triples() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(3);
+    for points in [1, 2, 3, 70] {
+        let mut values: Vec<f64> = (0..points * points).map(|_| rng.random()).collect();
+        values[0] = f64::NEG_INFINITY;
+        let triples = (0..).zip(&values).map(|(at, &s)| (at / points, at % points, s));
+        let expected = Similarities::from_triples(points as usize, triples).unwrap();
+        assert_eq!(Similarities::from_dense(points as usize, values.clone()).unwrap(), expected);
+        values[0] = f64::NAN;
+        assert!(Similarities::from_dense(points as usize, values).is_err());
+    }
+}

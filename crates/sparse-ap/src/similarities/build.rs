@@ -102,12 +102,41 @@ impl Similarities {
     pub fn from_dense(points: usize, values: Vec<f64>) -> Result<Self, Error> {
         check_points(points)?;
         check_length("similarities", points.saturating_mul(points), values.len())?;
+        let are_finite = |values: &[f64]| values.iter().fold(true, |all, v| all & v.is_finite());
+        if values[1..].par_chunks(points + 1).all(|run| are_finite(&run[..points]))
+            && values.iter().step_by(points + 1).all(|&own| own < f64::INFINITY)
+        {
+            return Self::from_all_pairs(points, values);
+        }
         let mut columns = zeroed(values.len())?;
         columns
             .par_chunks_mut(points)
             .for_each(|row| (0..).zip(row).for_each(|(k, slot)| *slot = k));
         let offsets = (0..=points).map(|row| row * points).collect();
         Self::from_values(Rows { offsets, columns, values })
+    }
+
+    /// A matrix that lacks no pair only loses its diagonal, which takes a third of the time of tidying it.
+    fn from_all_pairs(points: usize, mut values: Vec<f64>) -> Result<Self, Error> {
+        let diagonal = (0..).zip(values.iter().copied().step_by(points + 1));
+        let diagonal = diagonal.filter(|(_, own)| own.is_finite()).collect();
+        let others = points - 1;
+        let mut columns = zeroed::<u32>(points * others)?;
+        let close_up = || {
+            // Between two entries of the diagonal lie as many values as there are points.
+            for (run, start) in (1..values.len()).step_by(points + 1).enumerate() {
+                values.copy_within(start..start + points, run * points);
+            }
+            values.truncate(points * others);
+        };
+        let number = |(i, row): (usize, &mut [u32])| {
+            (0..).zip(row).for_each(|(k, slot)| *slot = k + u32::from(k >= i as u32))
+        };
+        rayon::join(close_up, || {
+            columns.par_chunks_mut(others.max(1)).enumerate().for_each(number)
+        });
+        let offsets = (0..=points).map(|row| row * others).collect();
+        Ok(Self::assemble(Rows { offsets, columns, values }, diagonal, None))
     }
 
     /// From a sprs matrix. The arrays of a CSR matrix are reused; a CSC matrix is converted.

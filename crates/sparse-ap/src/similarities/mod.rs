@@ -279,7 +279,11 @@ impl Similarities {
 
     fn assemble(rows: Rows, diagonal: Vec<(u32, f64)>, input_ranks: Option<Vec<usize>>) -> Self {
         let points = rows.view().len();
-        let matrix = CsMatI::new((points, points), rows.offsets, rows.columns, rows.values);
+        let (shape, Rows { offsets, columns, values }) = ((points, points), rows);
+        // SAFETY: every caller gives sorted rows of distinct points, as debug builds confirm. Checking
+        // that again, on one thread, would add a sixth to the time that building a graph takes.
+        let matrix = unsafe { CsMatI::new_unchecked(sprs::CSR, shape, offsets, columns, values) };
+        debug_assert!(matrix.check_compressed_structure().is_ok());
         Self { matrix, diagonal, input_ranks, share: Share::default() }
     }
 }

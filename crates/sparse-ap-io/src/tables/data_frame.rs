@@ -99,10 +99,17 @@ impl DataFrame {
                 match keys[place] {
                     Some(key) => all.ids[slot].push(key),
                     None => {
-                        all.push_id(request, slot, texts[place].as_bytes())?;
+                        all.push_id(
+                            request,
+                            slot,
+                            request.spelling(column, texts[place].as_bytes()),
+                        )?;
                         keys[place] = all.ids[slot].last().copied();
                     }
                 }
+            }
+            _ if request.blank_id == Some(column) => {
+                all.push_id(request, slot, request.spelling(column, b""))?
             }
             _ => fail!("the id in {} is missing", self.schema.describe(column)),
         }

@@ -1,6 +1,6 @@
 """Runs the examples of the README and the manual, each page in a folder of its own.
 
-Blocks marked `sh`, `python` or `matlab` are run in order. Those marked `bash` are not: they
+Blocks marked `sh`, `python`, `r` or `matlab` are run in order. Those marked `bash` are not: they
 install, or need files or machines that the project does not have.
 """
 
@@ -14,6 +14,7 @@ ROOT = Path(__file__).resolve().parent.parent
 RUNNERS = {
     "sh": ["bash", "-euo", "pipefail", "-c"],
     "python": [sys.executable, "-c"],
+    "r": ["Rscript", "-e"],
     "matlab": ["octave", "--no-gui", "--quiet", "--eval"],
 }
 
@@ -25,7 +26,7 @@ for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
     with tempfile.TemporaryDirectory() as folder:
         for name in ("fixtures", "crates"):
             Path(folder, name).symlink_to(ROOT / name)
-        for language, code in re.findall(r"^```(sh|python|matlab)\n(.*?)^```", text, re.S | re.M):
+        for language, code in re.findall(r"^```(sh|python|r|matlab)\n(.*?)^```", text, re.S | re.M):
             done = subprocess.run(
                 [*RUNNERS[language], code], cwd=folder, capture_output=True, text=True
             )

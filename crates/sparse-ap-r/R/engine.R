@@ -1,0 +1,74 @@
+# Calls into Rust, and the conditions that come of them.
+
+refuse <- function(..., kind = "usage") {
+  stop(errorCondition(paste0(...), class = c(sprintf("sparseap_%s_error", kind), "sparseap_error")))
+}
+
+caution <- function(text) {
+  warning(warningCondition(text, class = "sparseap_warning"))
+}
+
+checked <- function(reply) {
+  if (is.list(reply) && !is.null(reply[["failure"]])) {
+    refuse(reply$failure, kind = reply$kind)
+  }
+  reply
+}
+
+# Rust takes nothing but UTF-8, in values and in names.
+utf8 <- function(x) {
+  if (is.character(x)) {
+    x[] <- enc2utf8(x)
+    is_broken <- !validUTF8(x)
+    x[is_broken] <- iconv(x[is_broken], "UTF-8", "UTF-8", sub = "byte")
+  }
+  if (is.atomic(x) && !is.null(names(x))) {
+    names(x) <- utf8(names(x))
+  }
+  x
+}
+
+# The `value` and `notes` for a described input. Leaving early, as on an interrupt, stops the work.
+ask <- function(caller, input, arguments) {
+  task <- checked(.Call(wrap__start, caller, lapply(input, utf8), lapply(arguments, utf8)))
+  reply <- NULL
+  on.exit(if (is.null(reply)) .Call(wrap__abandon, task))
+  while (is.null(reply <- .Call(wrap__wait, task))) {
+    # This is where R looks for interrupts.
+    Sys.sleep(0)
+  }
+  checked(reply)
+}
+
+# A guess that changes what the values mean is a warning, and any other note a message.
+tell <- function(notes, verbose = TRUE) {
+  for (place in seq_along(notes$text)) {
+    if (notes$is_warning[place]) {
+      caution(notes$text[place])
+    } else if (verbose) {
+      note <- simpleMessage(paste0(notes$text[place], "\n"))
+      message(structure(note, class = c("sparseap_note", class(note))))
+    }
+  }
+}
+
+is_unset <- function(x) {
+  is.null(x) || is.atomic(x) && length(x) == 1 && is.na(x)
+}
+
+# Without noise a result must not depend on the state of R's generator.
+chosen_seed <- function(seed, nonoise) {
+  if (!is_unset(seed)) seed else if (isTRUE(nonoise)) 0 else sample.int(.Machine$integer.max, 1)
+}
+
+cluster <- function(caller, input, arguments, names = input$names, verbose = TRUE) {
+  arguments$seed <- chosen_seed(arguments[["seed"]], arguments[["nonoise"]])
+  reply <- ask(caller, input, arguments)
+  tell(reply$notes, verbose)
+  if (identical(arguments[["preset"]], "matlab") && !reply$value$converged) {
+    caution("the exemplars were still changing at the last iteration; the result is valid")
+  }
+  unwanted <- !c(isTRUE(arguments[["details"]]), isTRUE(arguments[["assignments"]]))
+  reply$value[c("history", "steps")[unwanted]] <- NULL
+  new_result(reply$value, names, reply$notes$text)
+}

@@ -1,0 +1,111 @@
+# The plain result, and its methods.
+
+new_result <- function(fields, names, notes) {
+  result <- Filter(Negate(is.null), fields)
+  result$ids <- first_of(names, result[["ids"]])
+  if (!is.null(result[["ids"]])) {
+    names <- as.character(result$ids)
+    for (field in intersect(c("cluster", "assignment", "similarity", "group"), names(result))) {
+      names(result[[field]]) <- names
+    }
+    names(result$exemplars) <- names[result$exemplars]
+  }
+  if (!is.null(result$history)) {
+    result$history <- list2DF(result$history)
+  }
+  if (!is.null(result$steps)) {
+    points <- length(result$cluster)
+    column <- function(step) if (length(step)) as.double(step) else rep(NaN, points)
+    result$steps <- matrix(vapply(result$steps, column, numeric(points)), points)
+  }
+  if (!is.null(result$comparison)) {
+    result$comparison$differences <- list2DF(result$comparison$differences)
+    class(result$comparison) <- "sparse_ap_comparison"
+  }
+  result$notes <- notes
+  structure(result, class = "sparse_ap")
+}
+
+point_ids <- function(result) {
+  first_of(result[["ids"]], seq_along(result$cluster))
+}
+
+counted <- function(count, noun) {
+  paste0(format(count, big.mark = ",", scientific = FALSE), " ", noun, if (count != 1) "s")
+}
+
+print.sparse_ap <- function(x, ...) {
+  groups <- if (!is.null(x$group)) paste(",", counted(max(x$group), "group"))
+  cat(counted(length(x$cluster), "point"), ", ", counted(length(x$exemplars), "cluster"), groups,
+    ", net similarity ", format(x$netsim), "\n",
+    sep = ""
+  )
+  if (!is.null(x$upper_bound)) {
+    cat("No result exceeds ", format(x$upper_bound), ".\n", sep = "")
+  }
+  if (!is.null(x$least_clusters)) {
+    cat("No result has fewer than ", counted(x$least_clusters, "exemplar"), ".\n", sep = "")
+  }
+  if (!is.null(x$purity)) {
+    cat(sprintf("Adjusted Rand index %.3f, purity %.3f.\n", x$adjusted_rand_index, x$purity))
+  }
+  largest <- utils::head(summary(x), 10)
+  if (nrow(largest) < length(x$exemplars)) {
+    cat("The", nrow(largest), "largest clusters:\n")
+  }
+  print(largest, row.names = FALSE, ...)
+  if (!is.null(x$comparison)) {
+    print(x$comparison)
+  }
+  invisible(x)
+}
+
+print.sparse_ap_comparison <- function(x, ...) {
+  cat(
+    "Comparison: ", x$verdict, "; net similarity ", format(x$our_netsim), " against ",
+    format(x$their_netsim), "\n", counted(x$shared_exemplars, "shared exemplar"), ", ",
+    counted(length(x$invalid_points), "invalid point"), ", adjusted Rand index ",
+    format(x$adjusted_rand_index, digits = 3), "\n",
+    sep = ""
+  )
+  invisible(x)
+}
+
+summary.sparse_ap <- function(object, ...) {
+  table <- checked(.Call(wrap__profiles, object$assignment, object$similarity))
+  table$group <- unname(object$group[table$exemplar])
+  table$exemplar <- point_ids(object)[table$exemplar]
+  list2DF(table)
+}
+
+# nolint start: object_name_linter.
+as.data.frame.sparse_ap <- function(x, row.names = NULL, optional = FALSE, ...) {
+  ids <- point_ids(x)
+  table <- list(
+    point = ids, exemplar = ids[x$assignment], cluster = x$cluster, similarity = x$similarity
+  )
+  table$group <- x$group
+  as.data.frame(list2DF(lapply(table, unname)), row.names = row.names)
+}
+# nolint end
+
+labels.sparse_ap <- function(object, type = c("names", "enum", "exemplars"), ...) {
+  switch(match.arg(type),
+    names = as.character(point_ids(object))[object$assignment],
+    enum = unname(object$cluster),
+    exemplars = unname(object$assignment)
+  )
+}
+
+as.hclust.sparse_ap <- function(x, ...) {
+  if (is.null(x$tree)) {
+    refuse("the clusters were not merged; give `merge_to`, such as merge_to = \"auto\"")
+  }
+  if (length(x$exemplars) < 2) {
+    refuse("a tree needs at least 2 clusters", kind = "input")
+  }
+  structure(class = "hclust", list(
+    merge = cbind(x$tree$left, x$tree$right), height = x$tree$height, order = x$tree$order,
+    labels = as.character(point_ids(x)[x$exemplars]), method = "sparse_ap", call = sys.call()
+  ))
+}

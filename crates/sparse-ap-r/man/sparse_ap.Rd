@@ -1,0 +1,133 @@
+\name{sparse_ap}
+\alias{sparse_ap}
+\title{Exemplars, Representatives and Groups}
+\description{
+  Finds the points that stand best for the rest, the fewest that leave no point beyond a threshold,
+  or groups of any shape. The arguments are the options of the \command{sparse-ap} command, and the
+  input is read by its rules.
+}
+\usage{
+sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
+          preferences = NULL, weights = NULL, distinct = FALSE, priority = NULL,
+          paths = FALSE, squared = FALSE, certify = FALSE, compare = NULL,
+          labels = NULL, label_column = NULL, silhouette = FALSE, details = FALSE,
+          distances = NULL, similarities = NULL, directed = NULL, columns = NULL,
+          where = NULL, ids = NULL, format = NULL, header = NULL, encoding = NULL,
+          variable = NULL, points = NULL, metric = NULL, standardize = FALSE,
+          neighbors = NULL, links = NULL, exact = NULL, id_column = NULL,
+          weight_column = NULL, preset = "default", effort = 1, maxits = NULL,
+          convits = NULL, dampfact = NULL, nonoise = FALSE, seed = NULL,
+          threads = getOption("sparseap.threads"))
+}
+\arguments{
+  \item{x}{the input; see \sQuote{Inputs}.}
+  \item{preference}{how readily a point becomes an exemplar: a number, one for each point, or one of
+    the rules \code{"auto"} (the default), \code{"median"}, \code{"min"}, \code{"diagonal"} and a
+    quantile such as \code{"q0.1"}.}
+  \item{clusters}{exactly this many exemplars.}
+  \item{within}{the fewest exemplars such that every point has a similarity of at least this to its
+    own, or a distance of at most this. For features it is in the unit of the \code{metric}.}
+  \item{merge_to}{also join the clusters into this many groups, or with \code{"auto"} into as many as
+    the data suggests.}
+  \item{preferences}{a named vector of preferences. With \code{preference}, it may leave points out.}
+  \item{weights}{how many times each point counts.}
+  \item{distinct}{with \code{within}: whether no two exemplars may be within it of each other.}
+  \item{priority}{with \code{within}: numbers, of which the higher lead where the count allows a
+    choice, or the ids of the points to prefer as text. \code{NA} and points left out come last.}
+  \item{paths}{whether the graph stands for all pairs, each as far apart as its shortest path.}
+  \item{squared}{with \code{paths}: whether the values are squared distances.}
+  \item{certify}{whether to prove an upper bound on the net similarity, or with \code{within} a least
+    number of exemplars.}
+  \item{compare}{another result to validate and to score beside this one: an \code{APResult}, a result
+    of \code{pam} or of this function, each point's exemplar as a position or as an id in text, a data
+    frame with the columns \code{point} and \code{exemplar}, or the name of a file such as MMseqs2 or
+    mcl writes. \code{NA} means no exemplar. Give the preference that it was made with.}
+  \item{labels, label_column}{known classes to rate the result by: a vector or the name of a file, or
+    a column among the features. They never change the result.}
+  \item{silhouette}{whether to rate the clusters of features.}
+  \item{details}{whether to keep the scores of each iteration.}
+  \item{distances, similarities}{\code{TRUE} says that the values are such, whatever they look like.}
+  \item{directed}{whether each edge runs one way only. The default goes by the input, but paths run
+    both ways unless this is \code{TRUE}.}
+  \item{columns}{by name or number: two columns of ids and one of values, or the features. For an
+    igraph graph, the attribute of the edges that holds the values.}
+  \item{where}{conditions that a row must meet to be an edge, such as \code{"pident >= 50"}.}
+  \item{ids}{all the points, in their order, or the name of a file that lists them. Those without an
+    edge stand alone. For an input without a column of ids, these name its rows.}
+  \item{format}{\code{"edges"}, \code{"matrix"} or \code{"condensed"}, for a table that could be read
+    in two ways.}
+  \item{header, encoding, variable}{for a file: whether its first row names the columns, the encoding
+    of its text, and the array that holds the input.}
+  \item{points}{whether the rows are feature vectors. The default goes by the other arguments, and
+    then by the input.}
+  \item{metric}{between feature vectors: \code{"sqeuclidean"} (the default), \code{"euclidean"},
+    \code{"manhattan"}, \code{"cosine"} or \code{"correlation"}.}
+  \item{standardize}{whether to give each feature mean 0 and deviation 1.}
+  \item{neighbors}{use a graph of each point's so many nearest neighbours, and not all pairs.}
+  \item{links}{which of those become edges: \code{"directed"}, \code{"union"} or \code{"mutual"}.}
+  \item{exact}{whether they must be the true neighbours. By default only large sets in many dimensions
+    are searched approximately.}
+  \item{id_column, weight_column}{the columns that name the points and that weigh them.}
+  \item{preset, effort, maxits, convits, dampfact, nonoise, seed, threads}{as for
+    \code{\link{apcluster}}, where \code{dampfact} is called \code{lam}. \code{seed = 0} gives the
+    command's result.}
+}
+\section{Inputs}{
+  \describe{
+    \item{a data frame}{Edges, with two columns of ids and perhaps one of values; or features, of which
+      the columns of numbers count; or a square table of all pairs. The names and the contents of the
+      columns decide, and where they leave a doubt, an error says which argument to give.}
+    \item{a matrix, dense or sparse}{If it is square, similarities or distances, as its values show.
+      One triangle stands for both, and a sparse matrix's stored entries are its edges. Otherwise rows of
+      features, unless it plainly holds triples or names.}
+    \item{a \code{dist}}{Distances.}
+    \item{an igraph graph}{Its edges, with the attribute \code{weight} as their similarity.}
+    \item{lists of neighbours}{What \code{FNN::get.knn} and \code{RANN::nn2} give, or another list of
+      two matrices called \code{idx}, \code{id} or \code{index}, and \code{dist} or \code{distance}.}
+    \item{the name of a file}{Any that the command reads. For features, give \code{points = TRUE}.}
+  }
+  A pair whose value is \code{NA} has no edge. An \code{NA} among ids or features is an error. Edges
+  without values get the Jaccard index of their ends' neighbourhoods.
+
+  A vector with names goes by the points' ids, and one without by their order. The points of a list of
+  edges are in the order of their ids if those are whole numbers, and otherwise of first appearance.
+}
+\value{
+  A list of class \code{sparse_ap}, which has \link[=summary.sparse_ap]{methods}. All positions count
+  from 1, and vectors carry the points' names.
+  \item{exemplars}{their positions, ascending.}
+  \item{cluster, assignment, similarity}{for each point: its cluster, the position of its exemplar, and
+    its similarity to that. An exemplar's similarity is its preference. Distances are negated.}
+  \item{ids}{the points' ids, unless they are 1, 2, 3 and so on.}
+  \item{netsim, dpsim, expref}{the net similarity, and its parts from members and from exemplars.}
+  \item{preference, iterations, converged, repaired, edges, notes}{how it came about.}
+  \item{group}{with \code{merge_to}: each point's group, the largest being 1. At a border it may not be
+    that of its exemplar.}
+  \item{upper_bound, gap, least_clusters}{with \code{certify}.}
+  \item{close_pairs}{with \code{within}: the pairs of exemplars within it of each other.}
+  \item{comparison}{with \code{compare}: the \code{verdict}, \code{our_netsim}, \code{their_netsim},
+    \code{adjusted_rand_index}, \code{shared_exemplars}, their \code{invalid_points}, and a data frame of
+    \code{differences}.}
+  \item{adjusted_rand_index, purity}{with known classes: how well the groups, or else the clusters, match.}
+  \item{silhouette, history, recall}{with \code{silhouette}, \code{details}, and approximate neighbours.}
+}
+\seealso{\code{\link{apcluster}}, \link{sparseap-package}}
+\examples{
+# The states that stand best for the rest.
+sparse_ap(USArrests, standardize = TRUE, clusters = 4)
+
+# The fewest cities such that each other one is within 800 km of one.
+sparse_ap(eurodist, within = 800, certify = TRUE)
+
+# Groups of any shape.
+result <- sparse_ap(faithful, standardize = TRUE, merge_to = 2)
+plot(faithful, col = result$group)
+
+edges <- data.frame(
+  from = c("ann", "ann", "bob", "dan", "dan"),
+  to = c("bob", "cat", "cat", "eve", "fay"),
+  similarity = c(0.9, 0.8, 0.4, 0.7, 0.9)
+)
+as.data.frame(sparse_ap(edges))
+}
+\keyword{cluster}

@@ -1,0 +1,75 @@
+//! The calls behind the R package.
+//!
+//! R starts a task and then polls it. So an interrupt meets R code only, and never jumps over a
+//! Rust frame. For the same reason a failure is returned as a value, which R then signals.
+
+mod answer;
+mod arguments;
+mod per_point;
+mod question;
+mod source;
+mod words;
+
+use extendr_api::prelude::*;
+use sparse_ap::Clustering;
+use sparse_ap_job::{Task, Vocabulary};
+
+use crate::answer::Answer;
+use crate::arguments::Arguments;
+use crate::question::Question;
+use crate::source::Source;
+
+struct Pending {
+    task: Task<Answer>,
+    vocabulary: Vocabulary,
+}
+
+/// Copies what `x` describes, and starts to work out what the function called `caller` returns.
+#[extendr]
+fn start(caller: &str, x: List, arguments: List) -> Robj {
+    let vocabulary = if caller == "sparse_ap" { words::argument } else { words::classic_argument };
+    let (x, arguments) = (Arguments::new(x), Arguments::new(arguments));
+    let start = || {
+        let threads = arguments.count("threads", 0..=1024)?.unwrap_or(0);
+        let question = Question::new(caller, &arguments)?;
+        let source = Source::new(&x, &arguments, &*sparse_ap_job::pool(threads)?)?;
+        Task::start(threads, move |cancel| question.answer(source, cancel))
+    };
+    match start() {
+        Ok(task) => ExternalPtr::new(Pending { task, vocabulary }).into(),
+        Err(error) => words::failure(&error, vocabulary),
+    }
+}
+
+/// `NULL` while the task goes on.
+#[extendr]
+fn wait(pending: ExternalPtr<Pending>) -> Robj {
+    match pending.task.wait() {
+        None => ().into(),
+        Some(Ok(answer)) => answer.into_r(pending.vocabulary),
+        Some(Err(error)) => words::failure(&error, pending.vocabulary),
+    }
+}
+
+#[extendr]
+fn abandon(pending: ExternalPtr<Pending>) {
+    pending.task.abandon();
+}
+
+/// The columns of the table of exemplars.
+#[extendr]
+fn profiles(assignment: &[i32], similarities: &[f64]) -> Robj {
+    let assignment = assignment.iter().map(|&k| k.wrapping_sub(1) as u32).collect();
+    match Clustering::with_similarities(assignment, similarities.into()) {
+        Ok(clustering) => answer::profiles(&clustering),
+        Err(error) => words::failure(&error.into(), words::argument),
+    }
+}
+
+extendr_module! {
+    mod sparseap;
+    fn start;
+    fn wait;
+    fn abandon;
+    fn profiles;
+}

@@ -1,0 +1,128 @@
+//! From R's arguments to a job.
+
+use extendr_api::prelude::*;
+use sparse_ap::Cancel;
+use sparse_ap_driver::{Options, Preference, Preset};
+use sparse_ap_io::{PreferenceFile, Priorities, WeightFile};
+use sparse_ap_job::{
+    Compared, Error, Job, Merging, Purpose, Representatives, Result, Run, Weighting,
+};
+
+use crate::answer::{Answer, Found};
+use crate::arguments::{Arguments, POSITIVE};
+use crate::per_point::PerPoint;
+use crate::source::Source;
+
+/// What is wanted from an input.
+pub enum Question {
+    Clusters(Box<Wanted>),
+    Range { is_exact: bool },
+}
+
+/// A job, and what can only be added to it once the points are known.
+pub struct Wanted {
+    job: Job,
+    labels: Option<PerPoint>,
+    theirs: Option<PerPoint>,
+}
+
+impl Question {
+    pub fn new(caller: &str, arguments: &Arguments) -> Result<Self> {
+        if caller == "preferenceRange" {
+            return Ok(Self::Range { is_exact: arguments.flag("exact")? });
+        }
+        let labels = PerPoint::new(arguments, "labels")?;
+        let theirs = PerPoint::new(arguments, "compare")?;
+        Ok(Self::Clusters(Wanted { job: job(arguments)?, labels, theirs }.into()))
+    }
+
+    pub fn answer(self, source: Source, cancel: &mut Cancel) -> Result<Answer> {
+        match self {
+            Self::Clusters(wanted) => wanted.answer(source, cancel),
+            Self::Range { is_exact } => {
+                let input = source.read(Purpose::default(), cancel)?;
+                Ok(Answer::Range(input.data.preference_range(is_exact, cancel)?, input.notes))
+            }
+        }
+    }
+}
+
+impl Wanted {
+    fn answer(self, source: Source, cancel: &mut Cancel) -> Result<Answer> {
+        let Self { mut job, labels, theirs } = self;
+        let input = source.read(job.purpose(), cancel)?;
+        if let Some(labels) = labels {
+            job.labels = labels.into_labelling(&input.names)?;
+        }
+        let theirs = theirs.map(|theirs| theirs.into_assignment(&input.names)).transpose()?;
+        let run = job.run(input.into(), cancel)?;
+        let compared = theirs.map(|theirs| compare(job, &run, &theirs, cancel)).transpose()?;
+        Ok(Answer::Clusters(Found { agreement: run.agreement()?, run, compared }.into()))
+    }
+}
+
+fn job(arguments: &Arguments) -> Result<Job> {
+    let presets = [("default", Preset::Default), ("matlab", Preset::Matlab)];
+    let options = Options {
+        preset: arguments.one_of("preset", &presets)?.unwrap_or_default(),
+        preference: preference(arguments)?,
+        clusters: arguments.count("clusters", POSITIVE)?,
+        max_iterations: arguments.count("maxits", POSITIVE)?,
+        convergence_iterations: arguments.count("convits", POSITIVE)?,
+        damping: arguments.number("dampfact")?,
+        noise: !arguments.flag("nonoise")?,
+        seed: arguments.number("seed")?.unwrap_or(0.0) as i64 as u64,
+        effort: arguments.count("effort", 1..=3)?.unwrap_or(1) as u8,
+        certify: arguments.flag("certify")?,
+    };
+    let weights = match arguments.pairs("weights")? {
+        Some(pairs) => Weighting::File(WeightFile::new(pairs)),
+        None => arguments.vector("weights")?.map_or(Weighting::Own, Weighting::Listed),
+    };
+    let groups = arguments.parsed("merge_to")?;
+    let job = Job {
+        options,
+        preferences: arguments.pairs("preferences")?.map(PreferenceFile::new),
+        representatives: representatives(arguments)?,
+        weights,
+        merging: Merging { groups, wants_hierarchy: groups.is_some() },
+        wants_silhouette: arguments.flag("silhouette")?,
+        wants_history: arguments.flag("details")?,
+        wants_assignments: arguments.flag("assignments")?,
+        ..Job::default()
+    };
+    job.check().map(|()| job)
+}
+
+fn preference(arguments: &Arguments) -> Result<Option<Preference>> {
+    if arguments.get("preference").is_some_and(Robj::is_string) {
+        return arguments.parsed("preference");
+    }
+    let given = arguments.vector("preference")?;
+    let given =
+        given.map(|values| if values.len() == 1 { values[0].into() } else { values.into() });
+    Ok(given.or(arguments.number("q")?.map(Preference::Quantile)))
+}
+
+fn representatives(arguments: &Arguments) -> Result<Option<Representatives>> {
+    let priorities = match arguments.pairs("priority")? {
+        Some(pairs) => Some(Priorities::Named(pairs)),
+        None => arguments.vector("priority")?.map(Priorities::Listed),
+    };
+    let is_distinct = arguments.flag("distinct")?;
+    match arguments.number("within")? {
+        None if is_distinct || priorities.is_some() => {
+            Err(Error::usage("`distinct` and `priority` need `within`"))
+        }
+        threshold => {
+            Ok(threshold.map(|threshold| Representatives { threshold, is_distinct, priorities }))
+        }
+    }
+}
+
+fn compare(mut job: Job, run: &Run, theirs: &[u32], cancel: &mut Cancel) -> Result<Compared> {
+    if job.options.clusters.is_some() && job.preferences.is_none() {
+        job.options.preference = Some(run.outcome.preferences.clone().into());
+    }
+    job.compare(&run.input, theirs, Some(run.outcome.clustering.assignment().into()), cancel)
+}

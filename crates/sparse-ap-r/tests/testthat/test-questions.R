@@ -1,0 +1,94 @@
+test_that("weights and preferences go by name or by position", {
+  x <- stats::setNames(c(0, 1, 3, 7, 15, 16), letters[1:6])
+  weights <- stats::setNames(c(9, 1, 1, 0, 2, 5), names(x))
+  best <- optima(squared(x) * weights)[2]
+  for (given in list(weights, rev(weights), unname(weights), as.table(weights))) {
+    expect_equal(quiet_ap(x, clusters = 2, weights = given)$dpsim, best)
+  }
+  expect_equal(quiet_ap(cbind(x, weights), clusters = 2, weight_column = "weights")$dpsim, best)
+  own <- stats::setNames(c(-1e4, -1e4, -1e4, -1, -1e4, -1e4), names(x))
+  expect_equal(quiet_ap(x, rev(own))$exemplars, c(d = 4))
+  expect_equal(quiet_ap(x, -1e4, preferences = own["d"])$exemplars, c(d = 4))
+  expect_error(sparse_ap(x, weights = weights[-2]), "\"b\" has no weight")
+})
+
+test_that("within gives the fewest exemplars, and priorities choose among them", {
+  for (seed in 1:4) {
+    d <- dist(clouds(11, seed))
+    fewest <- min(which(optima(-(as.matrix(d) > 3)) == 0))
+    result <- quiet_ap(d, within = 3, certify = TRUE)
+    expect_length(result$exemplars, fewest)
+    expect_lte(result$least_clusters, fewest)
+    expect_true(all(as.matrix(d)[cbind(1:11, result$assignment)] <= 3))
+  }
+  d <- dist(c(a = 0, b = 1, c = 2))
+  for (priority in list("c", c(c = 1, a = 0), c(NA, 1, 2), c(FALSE, FALSE, TRUE))) {
+    expect_equal(quiet_ap(d, within = 2, priority = priority)$exemplars, c(c = 3))
+  }
+})
+
+test_that("paths stand for all pairs", {
+  set.seed(1)
+  steps <- rexp(9)
+  chain <- data.frame(from = 1:9, to = 2:10, distance = steps)
+  best <- optima(-as.matrix(dist(cumsum(c(0, steps)))))
+  expect_equal(quiet_ap(chain, clusters = 2, paths = TRUE)$dpsim, best[2])
+  expect_error(sparse_ap(chain, clusters = 2), "paths = TRUE")
+})
+
+test_that("groups follow shapes, and come as a tree too", {
+  angles <- seq(0, 2 * pi, length.out = 301)[-1]
+  ring <- rep(1:2, c(300, 150))
+  x <- rbind(4 * cbind(cos(angles), sin(angles)), cbind(cos(angles), sin(angles))[2 * 1:150, ])
+  result <- quiet_ap(x, preference = -1, merge_to = 2)
+  expect_equal(result$group, ring)
+  tree <- as.hclust(result)
+  expect_equal(unname(stats::cutree(tree, 2)[result$cluster]), ring)
+  expect_equal(stats::order.dendrogram(stats::as.dendrogram(tree)), tree$order)
+  expect_equal(sum(summary(result)$size[summary(result)$group == 2]), 150)
+  expect_error(as.hclust(quiet_ap(x)), "merge_to")
+})
+
+test_that("a bound holds, and another result is scored beside ours", {
+  x <- c(a = 0, b = 1, c = 2, d = 10, e = 11, f = 12)
+  ours <- quiet_ap(x, -20, certify = TRUE)
+  expect_equal(c(ours$netsim, ours$upper_bound), c(-44, -44), tolerance = 1e-6)
+  compared <- function(theirs) quiet_ap(x, -20, compare = theirs)$comparison
+  ids <- c("a", "a", "a", "e", "e", "e")
+  by_id <- data.frame(point = letters[6:1], exemplar = rev(ids))
+  for (theirs in list(c(1, 1, 1, 5, 5, 5), ids, by_id)) {
+    expect_equal(compared(theirs)[c("verdict", "their_netsim")], list(
+      verdict = "ours-better", their_netsim = -47
+    ))
+  }
+  expect_equal(compared(ids)$differences$their_exemplars, list(1))
+  expect_equal(compared(ours)$verdict, "identical")
+  expect_equal(compared(c(2, 2, 2, 5, 5, NA))$invalid_points, 6)
+  expect_error(compared(c(0, 0, 0, 4, 4, 4)), "no position")
+  skip_if_not_installed("apcluster")
+  expect_equal(compared(as_apresult(ours))$verdict, "identical")
+})
+
+test_that("the tables agree with the input", {
+  x <- clouds(60, 6)
+  result <- unserialize(serialize(quiet_ap(x), NULL))
+  points <- as.data.frame(result)
+  members <- points[points$point != points$exemplar, ]
+  expect_equal(members$similarity, squared(x)[cbind(members$point, members$exemplar)])
+  table <- summary(result)
+  expect_equal(table$size, tabulate(points$cluster)[table$cluster])
+  worst <- tapply(members$similarity, members$exemplar, min)[as.character(table$exemplar)]
+  expect_equal(table$worst_similarity, as.vector(worst))
+})
+
+test_that("known classes rate a result, and are no features", {
+  x <- data.frame(at = c(0, 1, 2, 10, 11, 12) + 0.5, kind = c(100, 100, 0, 0, 0, NA))
+  rated <- list(
+    quiet_ap(x, clusters = 2, label_column = "kind"),
+    quiet_ap(x["at"], clusters = 2, labels = factor(x$kind)),
+    quiet_ap(x["at"], clusters = 2, labels = stats::setNames(x$kind, 1:6)[5:1])
+  )
+  for (result in rated) {
+    expect_equal(c(result$dpsim, result$purity), c(-4, 0.8))
+  }
+})

@@ -6,6 +6,7 @@ from pathlib import Path
 import choosing
 import covers
 import groups
+import languages
 import points
 import reading
 import shapes
@@ -27,6 +28,7 @@ BENCHMARKS = [
     *(points.all_pairs, points.million, points.neighbours),
     *(choosing.medoids, choosing.repeated, shapes.shapes),
     *(groups.labelled, groups.families, groups.communities, groups.paths, groups.long_paths),
+    *(languages.r_package, languages.r_features, languages.octave),
 ]
 
 by_name = {benchmark.__name__: benchmark for benchmark in BENCHMARKS}

@@ -88,6 +88,14 @@ fn row_numbers_from_0_are_not_the_ids_of_rows_from_1() {
 }
 
 #[test]
+fn bars_in_ids_do_not_part_columns_that_a_tab_parts() {
+    let labels = "sp|1|a\tred oak\nsp|2|b\tred oak\nsp|3|c\tash\nsp|4|d\tash\n";
+    let desk =
+        Desk::with(&[("g.tsv", "sp|4|d\tsp|3|c\t2\nsp|2|b\tsp|1|a\t1\n"), ("labels", labels)]);
+    assert_scores(&desk.summary("cluster g.tsv -p 0 --labels labels"), [1.0, 1.0], labels);
+}
+
+#[test]
 fn labels_that_do_not_fit_are_refused() {
     let cases = [
         ("p\nq\n", "2 labels for 6 points"),

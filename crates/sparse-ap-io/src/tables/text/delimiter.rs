@@ -28,6 +28,7 @@ pub(super) fn delimiter_of(text: &[u8]) -> Delimiter {
         }
         // In `gi|1|a gi|2|b 7`, the bars belong to the names.
         if width > 2
+            && (byte != b'|' || with_two != Some(b'\t'))
             && (byte != b'|'
                 || !is_even
                 || by_blanks[0].width() == 1

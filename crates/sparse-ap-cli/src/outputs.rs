@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use sparse_ap::{Clustering, Profile};
-use sparse_ap_io::{Cells, Escape, Feature, Members, Names, Output, Sheet};
+use sparse_ap_io::{Cells, Escape, Members, Names, Output, Sheet};
 use sparse_ap_job::{Error, Result};
-use sparse_ap_points::Points;
 use sparse_ap_report::Figure;
 
 use crate::summary::Summary;
@@ -66,6 +65,7 @@ pub enum Product {
     ScatterPlot,
     SizesPlot,
     DendrogramPlot,
+    Heatmap,
     Report,
     Checkpoint,
 }
@@ -97,9 +97,11 @@ impl Product {
             Self::DetailsIdx => ("idx", &["csv", "npy", "mat"]),
             Self::Linkage => ("a linkage table", &["tsv", "csv", "npy", "mat"]),
             Self::Newick => ("a tree", &["nwk", "newick"]),
-            Self::Plot | Self::ScatterPlot | Self::SizesPlot | Self::DendrogramPlot => {
-                ("a plot", &["svg", "png"])
-            }
+            Self::Plot
+            | Self::ScatterPlot
+            | Self::SizesPlot
+            | Self::DendrogramPlot
+            | Self::Heatmap => ("a plot", &["svg", "png"]),
             Self::Report => ("a report", &["html"]),
             Self::Text | Self::Checkpoint => ("", FORMATS),
         }
@@ -240,12 +242,16 @@ impl Outputs {
     }
 
     /// Draws a figure, if its output was asked for.
-    pub fn write_plot(&mut self, product: Product, figure: impl FnOnce() -> Figure) -> Result<()> {
+    pub fn write_plot(
+        &mut self,
+        product: Product,
+        figure: impl FnOnce() -> Result<Figure>,
+    ) -> Result<()> {
         self.write_bytes(product, |extension| {
             let bytes = if extension == "png" {
-                figure().png()
+                figure()?.png()
             } else {
-                figure().svg().map(String::into_bytes)
+                figure()?.svg().map(String::into_bytes)
             };
             bytes.map_err(Error::input)
         })
@@ -275,22 +281,4 @@ fn exemplar_sheet<'a>(names: &'a Names, profiles: &[Profile], groups: Option<&[u
     let of_exemplars = |groups: &[u32]| rows().map(|row| groups[row.exemplar as usize]).collect();
     columns.extend(groups.map(|groups| ("group", Cells::Counts(of_exemplars(groups)))));
     Sheet { columns }
-}
-
-/// Points joined to their exemplars, on their features' headings or their principal components.
-pub fn scatter(
-    points: &Points,
-    features: &[Feature],
-    clustering: &Clustering,
-    groups: &[u32],
-) -> Figure {
-    let heading = |place: usize| {
-        features
-            .get(place)
-            .map_or(String::new(), |f| f.heading.clone().unwrap_or(format!("column {}", f.column)))
-    };
-    let axes = [0, 1].map(|axis| {
-        if features.len() > 2 { format!("principal component {}", axis + 1) } else { heading(axis) }
-    });
-    Figure::clusters(&points.flattened(), [&axes[0], &axes[1]], clustering.assignment(), groups)
 }

@@ -1,5 +1,6 @@
 //! A finished run as a summary, as tables and as figures.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use serde_json::json;
@@ -7,11 +8,10 @@ use sparse_ap::{Cancel, Grouping};
 use sparse_ap_driver::Preset;
 use sparse_ap_io::{Cells, Model, Sheet, number_text};
 use sparse_ap_io::{write_details, write_details_idx, write_linkage, write_newick};
-use sparse_ap_job::{Error, Job, Result, Run};
-use sparse_ap_report::Figure;
-use sparse_ap_report::Page;
+use sparse_ap_job::{Job, Report, Result, Run};
+use sparse_ap_report::{Figure, counted, grouped, rounded};
 
-use crate::outputs::{Outputs, Product, scatter};
+use crate::outputs::{Outputs, Product};
 use crate::summary::Summary;
 
 pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Result<()> {
@@ -43,25 +43,26 @@ pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Re
         let [max, median, min] = [0, sizes.len() / 2, sizes.len() - 1].map(|rank| sizes[rank]);
         let spread = json!({"min": min, "median": median, "max": max});
         summary.set("groups", sizes.len()).set("group_sizes", spread);
-        merged = format!(" in {} groups of {min} to {max} points", sizes.len());
+        let (groups, largest) = (counted(sizes.len(), "group"), counted(max, "point"));
+        merged = if min == max {
+            format!(" in {groups} of {largest}")
+        } else {
+            format!(" in {groups} of {} to {largest}", grouped(min))
+        };
     }
-    let is_settled = outcome.converged || job.options.preset == Preset::Default;
-    summary.headline = format!(
-        "{} points, {clusters} clusters{merged}, netsim {}, {} iterations{}, {seconds:.2} s",
-        input.names.len(),
-        number_text(scores.netsim),
-        outcome.iterations,
-        if is_settled { "" } else { " (not converged)" }
-    );
+    let score = match &job.representatives {
+        Some(wanted) => format!("all within {}", number_text(wanted.threshold)),
+        None => format!("netsim {}", rounded(scores.netsim)),
+    };
+    let iterations = match job.options.preset {
+        Preset::Default => String::new(),
+        _ if outcome.converged => format!(", {}", counted(outcome.iterations, "iteration")),
+        _ => format!(", {} (not converged)", counted(outcome.iterations, "iteration")),
+    };
+    let (points, clusters) = (counted(input.names.len(), "point"), counted(clusters, "cluster"));
+    summary.headline = format!("{points}, {clusters}{merged}, {score}{iterations}, {seconds:.2} s");
     summary.set_agreement(run.agreement()?);
     Ok(())
-}
-
-/// The group of each cluster's exemplar, if there are groups.
-fn cluster_groups(run: &Run) -> Vec<u32> {
-    let labels = run.groups.as_ref().map_or(&[][..], Grouping::labels);
-    let exemplars = run.outcome.clustering.exemplars().iter();
-    exemplars.filter_map(|&k| labels.get(k as usize).copied()).collect()
 }
 
 fn exemplar_name(run: &Run, cluster: u32) -> String {
@@ -108,59 +109,35 @@ pub fn write_tables(run: &Run, outputs: &mut Outputs) -> Result<()> {
     Ok(())
 }
 
-/// `None` if the run has nothing to show in it.
-fn figure(run: &Run, product: Product) -> Option<Figure> {
-    let (input, clustering) = (&run.input, &run.outcome.clustering);
-    Some(match product {
-        Product::Plot => {
-            let netsims: Vec<_> = run.history.iter().map(|scores| scores.netsim).collect();
-            Figure::convergence(&netsims, clustering.scores().netsim)
-        }
-        Product::ScatterPlot => {
-            let colours =
-                run.groups.as_ref().map_or_else(|| clustering.labels(), |g| g.labels().into());
-            scatter(input.data.points()?, &input.features, clustering, &colours)
-        }
-        Product::SizesPlot => Figure::sizes(clustering),
-        Product::DendrogramPlot => {
-            Figure::dendrogram(run.hierarchy.as_ref()?, &cluster_groups(run), |cluster| {
-                exemplar_name(run, cluster)
-            })
-        }
-        _ => return None,
-    })
-}
-
-/// The plots, and the report that holds them all. `path` is the input's.
+/// The plots and the report. `path` is the input's.
 pub fn write_figures(
+    job: &Job,
     run: &Run,
     path: &Path,
     summary: &Summary,
     outputs: &mut Outputs,
 ) -> Result<()> {
-    let (has_report, mut figures) = (outputs.get(Product::Report).is_some(), Vec::new());
-    for product in
-        [Product::ScatterPlot, Product::SizesPlot, Product::DendrogramPlot, Product::Plot]
-    {
-        if (has_report || outputs.get(product).is_some())
-            && let Some(figure) = figure(run, product)
-        {
-            outputs.write_plot(product, || figure.clone())?;
-            figures.push(figure);
-        }
-    }
+    let (view, cancel) = (run.view(), Cancel::default());
+    let convergence = || {
+        let netsims: Vec<_> = run.history.iter().map(|scores| scores.netsim).collect();
+        Figure::convergence(&netsims, view.clustering.scores().netsim)
+    };
+    outputs.write_plot(Product::Plot, || Ok(convergence()))?;
+    outputs.write_plot(Product::SizesPlot, || Ok(Figure::sizes(view.clustering)))?;
+    outputs.write_plot(Product::ScatterPlot, || view.scatter(&cancel))?;
+    outputs.write_plot(Product::DendrogramPlot, || view.dendrogram())?;
+    outputs.write_plot(Product::Heatmap, || view.heatmap(&cancel))?;
     outputs.write_bytes(Product::Report, |_| {
-        let page = Page {
-            title: &format!(
-                "Clusters of {}",
-                path.file_name().unwrap_or_default().to_string_lossy()
-            ),
-            summary: &summary.rows(),
-            notes: &summary.notes,
-            figures: &figures,
-            clustering: &run.outcome.clustering,
-            name: &|point| run.input.names.get(point).into_owned(),
+        let file = path.file_name().filter(|&name| name != "-").map(OsStr::to_string_lossy);
+        let mut details = summary.rows(number_text);
+        details.extend(summary.notes().into_iter().map(|note| ("note".into(), note)));
+        let report = Report {
+            title: &file.map_or("Clusters".into(), |file| format!("Clusters of {file}")),
+            notes: &run.notes,
+            within: job.representatives.as_ref().map(|wanted| wanted.threshold),
+            figures: &Vec::from_iter((!run.history.is_empty()).then(convergence)),
+            details: &details,
         };
-        page.html().map(String::into_bytes).map_err(Error::input)
+        Ok(view.report(&report, &cancel)?.into_bytes())
     })
 }

@@ -4,24 +4,24 @@ use std::io::Write;
 
 use serde_json::{Map, Value};
 use sparse_ap::Scores;
-use sparse_ap_io::{Output, number_text};
-use sparse_ap_job::{Agreement, Note, Result};
+use sparse_ap_io::Output;
+use sparse_ap_job::{Agreement, Note, Result, Topic};
 
 use crate::flags::flag;
 
 #[derive(Default)]
 pub struct Summary {
     fields: Map<String, Value>,
-    /// The decisions that were taken for the user.
-    pub notes: Vec<String>,
-    /// The last line that is printed.
+    notes: Vec<Note>,
+    /// The command's own notes.
+    pub remarks: Vec<String>,
+    /// What came of it, in rounded figures.
     pub headline: String,
 }
 
 impl Summary {
     pub fn new(notes: &[Note], (points, edges): (usize, usize)) -> Self {
-        let notes = notes.iter().map(|note| note.words(flag)).collect();
-        let mut summary = Self { notes, ..Self::default() };
+        let mut summary = Self { notes: notes.into(), ..Self::default() };
         summary.set("points", points).set("edges", edges);
         summary
     }
@@ -47,34 +47,52 @@ impl Summary {
         );
     }
 
-    /// Each field with its value as text.
-    pub fn rows(&self) -> Vec<(String, String)> {
-        fn text(value: &Value) -> String {
+    /// All notes, with the flags that they point to.
+    pub fn notes(&self) -> Vec<String> {
+        self.notes.iter().map(|note| note.words(flag)).chain(self.remarks.clone()).collect()
+    }
+
+    /// Each field with its value as text. `real` writes the numbers that are no counts.
+    pub fn rows(&self, real: fn(f64) -> String) -> Vec<(String, String)> {
+        fn text(value: &Value, real: fn(f64) -> String) -> String {
             match value {
                 Value::Null => "none".into(),
                 Value::String(text) => text.clone(),
-                Value::Number(number) => number.as_f64().map_or_else(String::new, number_text),
+                Value::Number(number) if number.is_f64() => {
+                    real(number.as_f64().unwrap_or_default())
+                }
+                Value::Array(values) => {
+                    values.iter().map(|value| text(value, real)).collect::<Vec<_>>().join(" to ")
+                }
                 Value::Object(fields) => fields
                     .iter()
-                    .map(|(key, value)| format!("{} {}", key.replace('_', " "), text(value)))
+                    .map(|(key, value)| format!("{} {}", key.replace('_', " "), text(value, real)))
                     .collect::<Vec<_>>()
                     .join(", "),
                 other => other.to_string(),
             }
         }
-        self.fields.iter().map(|(key, value)| (key.replace('_', " "), text(value))).collect()
+        self.fields.iter().map(|(key, value)| (key.replace('_', " "), text(value, real))).collect()
     }
 
     pub fn write(&self, output: &mut Output) -> Result<()> {
         let mut fields = self.fields.clone();
-        fields.insert("notes".into(), self.notes.clone().into());
+        fields.insert("notes".into(), self.notes().into());
         Ok(output.write_with(|_, writer| Ok(writeln!(writer, "{:#}", Value::Object(fields))?))?)
     }
 
-    /// Prints the notes and the headline to standard error.
+    /// Prints to standard error: a line on the input, the notes to act on, the headline and the ratings.
     pub fn tell(&self) {
-        let notes = self.notes.iter().map(|note| format!("note: {note}\n"));
-        let headline = Some(format!("{}\n", self.headline)).filter(|_| !self.headline.is_empty());
-        std::io::stderr().write_all(notes.chain(headline).collect::<String>().as_bytes()).ok();
+        let (routine, others): (Vec<_>, Vec<_>) =
+            self.notes.iter().partition(|note| note.is_routine());
+        let (ratings, others): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(|note| note.topic() == Topic::Rating);
+        let mut lines = vec![Vec::from_iter(routine.iter().map(ToString::to_string)).join("; ")];
+        let others = others.iter().map(|note| note.words(flag)).chain(self.remarks.clone());
+        lines.extend(others.map(|note| format!("note: {note}")));
+        lines.push(self.headline.clone());
+        lines.extend(ratings.iter().map(ToString::to_string));
+        let lines = lines.into_iter().filter(|line| !line.is_empty()).map(|line| line + "\n");
+        std::io::stderr().write_all(lines.collect::<String>().as_bytes()).ok();
     }
 }

@@ -46,6 +46,27 @@ impl Note {
         Self::LeftOut { kind, columns }
     }
 
+    /// Whether it only describes the file, and leaves the user nothing to decide.
+    pub fn is_routine(&self) -> bool {
+        matches!(
+            self,
+            Self::EdgeList { .. }
+                | Self::FullMatrix
+                | Self::SparseMatrix
+                | Self::MatrixMarket
+                | Self::StoredGraph
+                | Self::Preamble { .. }
+                | Self::NeighbourVariables { .. }
+                | Self::Layout(_)
+                | Self::NoHits(_)
+                | Self::Dropped(_)
+                | Self::NamedByPosition
+                | Self::RowNumbers { .. }
+                | Self::SimilarityVariable(_)
+                | Self::PreferenceVariable(_)
+        )
+    }
+
     /// The settings that would decide otherwise.
     pub fn settings(&self) -> &'static [Setting] {
         match self {

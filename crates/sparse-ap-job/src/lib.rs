@@ -39,9 +39,11 @@ mod recorder;
 mod representatives;
 mod rules;
 mod setting;
+mod story;
 mod survey;
 mod sweep;
 mod task;
+mod view;
 mod weighting;
 
 pub use assign::{Assigned, assign_features, assign_offers, assign_points, best_offers};
@@ -52,7 +54,7 @@ pub use input::Input;
 pub use job::{Compared, Job, Run};
 pub use labelling::{Agreement, Labelling};
 pub use merging::{Merged, Merging};
-pub use note::{Note, Origin};
+pub use note::{Note, Origin, Topic};
 pub use paths::PathOptions;
 #[doc(hidden)]
 pub use ranks::{Assembler, all_agree};
@@ -63,4 +65,5 @@ pub use sparse_ap_io::{Entries, Sense};
 pub use survey::{Degrees, Structure, Survey};
 pub use sweep::Sweep;
 pub use task::{Task, pool};
+pub use view::{Report, View};
 pub use weighting::Weighting;

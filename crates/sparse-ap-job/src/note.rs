@@ -3,9 +3,10 @@
 use std::fmt;
 
 use sparse_ap::Length;
+use sparse_ap_io::Sense;
 use sparse_ap_io::Setting::{Directed, Undirected};
-use sparse_ap_io::{Sense, number_text};
 use sparse_ap_points::{Metric, Silhouette};
+use sparse_ap_report::{counted, grouped, percent, rounded};
 
 use crate::setting::{Setting, Vocabulary};
 
@@ -53,7 +54,50 @@ pub enum Origin {
     Count,
 }
 
+/// What a note is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    /// How the input was read.
+    Input,
+    /// How the result came about.
+    Run,
+    /// How good the result is.
+    Rating,
+}
+
+/// A smaller gap is the margin that the bound leaves for rounding.
+const NO_GAP: f64 = 1e-9;
+
 impl Note {
+    /// What it is about.
+    pub fn topic(&self) -> Topic {
+        match self {
+            Self::Bound { .. } | Self::LeastClusters { .. } | Self::Silhouette(_) => Topic::Rating,
+            Self::Reading(_)
+            | Self::Negated
+            | Self::Direction { .. }
+            | Self::Jaccard { .. }
+            | Self::Points { .. }
+            | Self::Approximate { .. }
+            | Self::SymmetricFeatures
+            | Self::DiagonalSetAside
+            | Self::UnusedPreferences { .. }
+            | Self::UnusedPriorities { .. }
+            | Self::UnusedWeights { .. }
+            | Self::Unlabelled { .. }
+            | Self::Paths { .. } => Topic::Input,
+            _ => Topic::Run,
+        }
+    }
+
+    /// Whether it only describes the input, and leaves the user nothing to decide.
+    pub fn is_routine(&self) -> bool {
+        match self {
+            Self::Reading(note) => note.is_routine(),
+            _ => matches!(self, Self::Negated | Self::Points { .. }),
+        }
+    }
+
     /// Whether the values may not mean what the user thinks, which deserves a warning.
     pub fn changes_meaning(&self) -> bool {
         use sparse_ap_io::Note::{Better, OneWayTriangle, TakenAs, Triangle};
@@ -122,7 +166,8 @@ impl fmt::Display for Note {
                 );
                 write!(
                     f,
-                    "read as points with {features}{scaled} features, under the {metric} metric"
+                    "read as points with {features}{scaled} feature{}, under the {metric} metric",
+                    if features == 1 { "" } else { "s" }
                 )
             }
             Self::Approximate { recall } => {
@@ -142,10 +187,11 @@ impl fmt::Display for Note {
                 write!(f, "no pair is within the threshold, so each point stands alone")
             }
             Self::LeastClusters { least, found } if least == found => {
-                write!(f, "no result has fewer than these {found} exemplars")
+                write!(f, "no result has fewer than these {}", counted(found, "exemplar"))
             }
             Self::LeastClusters { least, found } => {
-                write!(f, "no result has fewer than {least} exemplars, and this one has {found}")
+                let (least, found) = (counted(least, "exemplar"), grouped(found));
+                write!(f, "no result has fewer than {least}, and this one has {found}")
             }
             Self::UnusedWeights { ids } => {
                 write!(f, "ids that have a weight, but are no points: {ids}")
@@ -159,7 +205,7 @@ impl fmt::Display for Note {
             Self::PreferenceAboveAll { greatest, were_distances } => write!(
                 f,
                 "the preference is above every similarity, of which the greatest is {}, so each point stands alone{}",
-                number_text(greatest),
+                rounded(greatest),
                 if were_distances {
                     "; distances are negated, so it must be negative too"
                 } else {
@@ -178,11 +224,7 @@ impl fmt::Display for Note {
                         write!(f, "the roots of their distances add up")
                     }
                     Length::Squared { top } => {
-                        write!(
-                            f,
-                            "the roots of {} minus their similarities add up",
-                            number_text(top)
-                        )
+                        write!(f, "the roots of {} minus their similarities add up", rounded(top))
                     }
                 }
             }
@@ -199,24 +241,25 @@ impl fmt::Display for Note {
                 write!(
                     f,
                     "the preference is {}{origin}; a higher one gives more clusters",
-                    number_text(value)
+                    rounded(value)
                 )
             }
             Self::Repaired { points } => write!(
                 f,
                 "{points} points had no exemplar among their neighbours, and were repaired"
             ),
+            Self::Bound { gap: ..NO_GAP, .. } => write!(f, "no result has a higher net similarity"),
             Self::Bound { bound, gap } => write!(
                 f,
-                "no result exceeds a net similarity of {}: a gap of {:.4}%",
-                number_text(bound),
-                100.0 * gap
+                "no result exceeds a net similarity of {}: a gap of {}",
+                rounded(bound),
+                percent(gap)
             ),
             Self::Silhouette(None) => {
                 write!(f, "a silhouette needs at least 2 clusters, and fewer than points")
             }
             Self::Silhouette(Some(Silhouette { mean, sampled })) => {
-                write!(f, "the silhouette is {}", number_text(mean))?;
+                write!(f, "the silhouette is {}", rounded(mean))?;
                 sampled.map_or(Ok(()), |rated| write!(f, ", from a sample of {rated} points"))
             }
             Self::TooManyComponents { components, wanted } => write!(
@@ -234,7 +277,7 @@ impl fmt::Display for Note {
             Self::ScoredAt { preference } => write!(
                 f,
                 "both are scored at the preference {}, which may not be the one that they used",
-                number_text(preference)
+                rounded(preference)
             ),
         }
     }

@@ -9,8 +9,10 @@ use pyo3::types::PyDict;
 use sparse_ap::memory::copied;
 use sparse_ap::{Clustering, GroupCount, Hierarchy, NO_EXEMPLAR, Profile, Scores, check_length};
 use sparse_ap_driver::SweepPoint;
-use sparse_ap_io::{Escape, Names, Output, read_assignment, write_members};
-use sparse_ap_job::{Compared, Error, Input, Job, Merged, Merging, Note, PathOptions, Run, Sweep};
+use sparse_ap_io::{Escape, Labels, Names, Output, read_assignment, write_members};
+use sparse_ap_job::{
+    Compared, Error, Input, Job, Labelling, Merged, Merging, Note, PathOptions, Run, Sweep,
+};
 use sparse_ap_points::{Points, Reach};
 
 use crate::convert::{GivenOptions, Indices};
@@ -26,9 +28,9 @@ macro_rules! dict {
     }};
 }
 
-/// A checked clustering.
+/// A checked clustering, and the notes of its run.
 #[pyclass(frozen)]
-pub struct Clusters(pub Arc<Clustering>);
+pub struct Clusters(pub Arc<Clustering>, pub Arc<[Note]>);
 
 #[pymethods]
 impl Clusters {
@@ -38,7 +40,7 @@ impl Clusters {
             assignment.to_points(0)?,
             similarities.as_array().to_vec(),
         );
-        Ok(Self(clustering.map_err(exception)?.into()))
+        Ok(Self(clustering.map_err(exception)?.into(), Arc::default()))
     }
 
     /// The columns of the table of exemplars.
@@ -77,7 +79,11 @@ impl Clusters {
     }
 }
 
-fn names_or_positions(names: Option<Vec<String>>, count: usize) -> PyResult<Names> {
+pub fn labels_of(labels: &[String]) -> Labels {
+    Labels::new(labels.iter().map(String::as_str))
+}
+
+pub fn names_or_positions(names: Option<Vec<String>>, count: usize) -> PyResult<Names> {
     let names = names.map_or(Names::Counted { first: 0, count }, Names::from_texts);
     check_length("names", count, names.len()).map(|()| names).map_err(exception)
 }
@@ -106,14 +112,14 @@ fn describe<'py>(
         netsim: scores.netsim, dpsim: scores.dpsim, expref: scores.expref, notes: worded(notes),
     );
     fields.update(common.as_mapping())?;
-    Ok((fields, Clusters(clustering.into())))
+    Ok((fields, Clusters(clustering.into(), notes.into())))
 }
 
 pub type SweepRow = (f64, usize, f64, f64, f64, Option<f64>, bool, bool);
 
 /// An input, as it was read.
 #[pyclass(frozen)]
-pub struct Data(Arc<Input>);
+pub struct Data(pub Arc<Input>);
 
 impl From<Input> for Data {
     fn from(input: Input) -> Self {
@@ -155,14 +161,19 @@ impl Data {
         py: Python<'py>,
         options: GivenOptions<'_>,
         groups: Option<&str>,
+        labels: Option<Vec<String>>,
         details: bool,
         threads: usize,
     ) -> PyResult<Described<'py>> {
         let merging = Merging { groups: group_count(groups)?, wants_hierarchy: false };
+        let labels = labels.map_or(Labelling::Own, |labels| Labelling::Listed(labels_of(&labels)));
         let (input, job) =
-            (self.0.clone(), Job { merging, wants_history: details, ..options.job()? });
-        let Run { outcome, coverage, history, groups, notes, .. } =
-            run(py, threads, move |cancel| job.run(input, cancel))?;
+            (self.0.clone(), Job { merging, labels, wants_history: details, ..options.job()? });
+        let (agreement, Run { outcome, coverage, history, groups, notes, .. }) =
+            run(py, threads, move |cancel| {
+                let run = job.run(input, cancel)?;
+                Ok((run.agreement()?, run))
+            })?;
         let scores = history.iter().flat_map(|scores| [scores.netsim, scores.dpsim, scores.expref]);
         let history = details
             .then(|| PyArray1::from_iter(py, scores).call_method1("reshape", (history.len(), 3)));
@@ -173,6 +184,8 @@ impl Data {
             least_clusters: coverage.and_then(|coverage| coverage.least_clusters),
             preferences: outcome.preferences.to_pyarray(py), history: history.transpose()?,
             groups: groups.map(|groups| widened(py, groups.labels())),
+            adjusted_rand_index: agreement.map(|agreement| agreement.adjusted_rand_index),
+            purity: agreement.map(|agreement| agreement.purity),
         );
         describe(fields, outcome.clustering, &notes)
     }
@@ -333,20 +346,11 @@ impl Data {
         let rows = choices.into_iter().map(|choice| choice.map_or(-1, |(row, _)| i64::from(row)));
         Ok(PyArray1::from_iter(py, rows))
     }
-
-    /// Two coordinates for each point.
-    fn flattened(&self, py: Python<'_>) -> PyResult<Places> {
-        let input = self.0.clone();
-        run(py, 0, move |_| Ok(Places(points(&input)?.flattened())))
-    }
 }
 
 fn points(input: &Input) -> sparse_ap_job::Result<&Points> {
     input.data.points().ok_or_else(|| Error::input("this needs features, not a graph"))
 }
-
-#[pyclass(frozen)]
-pub struct Places(pub Vec<[f64; 2]>);
 
 #[pyclass(frozen)]
 pub struct Tree(pub Hierarchy);

@@ -13,7 +13,7 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::data::{Clusters, Data, Places, Tree};
+    use crate::data::{Clusters, Data, Tree};
     #[pymodule_export]
     use crate::file::read_file;
     #[pymodule_export]

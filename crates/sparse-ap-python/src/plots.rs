@@ -1,11 +1,14 @@
-//! Figures, the report, and the hierarchy that one of them shows.
+//! Figures and the report.
 
 use pyo3::prelude::*;
+use sparse_ap::Cancel;
 use sparse_ap_driver::{Scores, SweepPoint};
-use sparse_ap_report::{Figure, Page};
+use sparse_ap_job::{Note, Report, View};
+use sparse_ap_report::{Figure, Measure};
 
 use crate::convert::Indices;
-use crate::data::{Clusters, Places, SweepRow, Tree};
+use crate::data::{Clusters, Data, SweepRow, Tree, labels_of, names_or_positions};
+use crate::pool::run;
 use crate::words::value_error;
 
 #[pyclass(frozen)]
@@ -16,21 +19,6 @@ impl Plot {
     #[staticmethod]
     fn convergence(netsims: Vec<f64>, result: f64) -> Self {
         Self(Figure::convergence(&netsims, result))
-    }
-
-    #[staticmethod]
-    fn clusters(
-        places: &Places,
-        axes: [String; 2],
-        assignment: Indices<'_>,
-        groups: Indices<'_>,
-    ) -> PyResult<Self> {
-        Ok(Self(Figure::clusters(
-            &places.0,
-            [&axes[0], &axes[1]],
-            &assignment.to_points(0)?,
-            &groups.to_points(0)?,
-        )))
     }
 
     #[staticmethod]
@@ -55,10 +43,18 @@ impl Plot {
     }
 
     #[staticmethod]
-    fn dendrogram(tree: &Tree, groups: Vec<u32>, names: Vec<String>) -> Self {
-        Self(Figure::dendrogram(&tree.0, &groups, |cluster| {
-            names.get(cluster as usize).cloned().unwrap_or_default()
-        }))
+    fn scatter(py: Python<'_>, shown: Shown<'_>) -> PyResult<Self> {
+        shown.draw(py, |view, _, cancel| view.scatter(cancel)).map(Self)
+    }
+
+    #[staticmethod]
+    fn heatmap(py: Python<'_>, shown: Shown<'_>) -> PyResult<Self> {
+        shown.draw(py, |view, _, cancel| view.heatmap(cancel)).map(Self)
+    }
+
+    #[staticmethod]
+    fn dendrogram(py: Python<'_>, shown: Shown<'_>) -> PyResult<Self> {
+        shown.draw(py, |view, _, _| view.dendrogram()).map(Self)
     }
 
     fn svg(&self) -> PyResult<String> {
@@ -70,27 +66,64 @@ impl Plot {
     }
 }
 
+/// The fields of Python's `Shown`.
+#[derive(FromPyObject)]
+pub struct Shown<'py> {
+    clusters: PyRef<'py, Clusters>,
+    data: Option<PyRef<'py, Data>>,
+    names: Option<Vec<String>>,
+    headings: Vec<String>,
+    groups: Option<Indices<'py>>,
+    tree: Option<PyRef<'py, Tree>>,
+    labels: Option<Vec<String>>,
+    is_cover: bool,
+}
+
+impl Shown<'_> {
+    /// Calls `work` off the interpreter, with the view and the result's notes.
+    fn draw<T: Send + 'static>(
+        self,
+        py: Python<'_>,
+        work: impl FnOnce(View<'_>, &[Note], &Cancel) -> sparse_ap_job::Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let Self { headings, is_cover, .. } = self;
+        let (clustering, notes) = (self.clusters.0.clone(), self.clusters.1.clone());
+        let input = self.data.map(|data| data.0.clone());
+        let names = names_or_positions(self.names, clustering.assignment().len())?;
+        let groups = self.groups.map(|groups| groups.to_points(0)).transpose()?;
+        let hierarchy = self.tree.map(|tree| tree.0.clone());
+        let labels = self.labels.as_deref().map(labels_of);
+        run(py, 0, move |cancel| {
+            let own = input.as_ref().map_or(Measure::SIMILARITY, |input| input.measure());
+            let view = View {
+                input: input.as_deref(),
+                names: &names,
+                headings: &headings,
+                clustering: &clustering,
+                groups: groups.as_deref(),
+                hierarchy: hierarchy.as_ref(),
+                labels: labels.as_ref(),
+                measure: if is_cover { Measure::distance("distance") } else { own },
+            };
+            work(view, &notes, cancel)
+        })
+    }
+}
+
 #[pyfunction]
 pub fn page(
-    title: &str,
-    summary: Vec<(String, String)>,
-    notes: Vec<String>,
+    py: Python<'_>,
+    shown: Shown<'_>,
+    title: String,
+    within: Option<f64>,
     plots: Vec<PyRef<'_, Plot>>,
-    clusters: &Clusters,
-    names: Vec<String>,
+    details: Vec<(String, String)>,
 ) -> PyResult<String> {
     let figures: Vec<_> = plots.iter().map(|plot| plot.0.clone()).collect();
-    let name =
-        &|point: u32| names.get(point as usize).cloned().unwrap_or_else(|| point.to_string());
-
-    Page {
-        title,
-        summary: &summary,
-        notes: &notes,
-        figures: &figures,
-        clustering: &clusters.0,
-        name,
-    }
-    .html()
-    .map_err(value_error)
+    shown.draw(py, move |view, notes, cancel| {
+        view.report(
+            &Report { title: &title, notes, within, figures: &figures, details: &details },
+            cancel,
+        )
+    })
 }

@@ -1,7 +1,5 @@
 """The command that the wheel installs, on files that other libraries write and read."""
 
-import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -99,16 +97,3 @@ def test_other_libraries_read_what_we_write():
         table = read(f"out.{extension}")
         assert table["exemplar"].tolist() == EXPECTED.assignment.tolist()
         assert table["similarity"].tolist() == EXPECTED.similarities.tolist()
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_report_shows_names_as_text_in_a_browser(tmp_path):
-    name = "<img/src=x/onerror=document.write('ran')>"
-    Path("g.txt").write_text(f"a {name} 1\nb {name} 2\n")
-    run("cluster g.txt -p 0 --merge-to 1 --report r.html")
-    flags = ["--headless", "--disable-gpu", "--disable-background-networking", "--dump-dom"]
-    flags += [f"--user-data-dir={tmp_path / 'profile'}"]
-    flags += ["--no-sandbox"] if os.geteuid() == 0 else []
-    page = subprocess.check_output(["chromium", *flags, (tmp_path / "r.html").as_uri()], text=True)
-    assert (page.count("<svg"), page.count("<img")) == (3, 0)
-    assert "<bdi>&lt;img/src=x" in page

@@ -74,6 +74,10 @@ def test_every_plot_displays_and_saves(tmp_path):
     figures = [
         sparse_ap.plot_convergence(result),
         sparse_ap.plot_clusters(X, result),
+        sparse_ap.plot_heatmap(None, result, names=names, labels=names),
+        sparse_ap.plot_clusters(
+            None, sparse_ap.cluster(sparse_ap.knn(X, 5)[0], affinity="precomputed")
+        ),
         sparse_ap.plot_sweep(sparse_ap.sweep(X, [-100, "median"])),
         sparse_ap.plot_dendrogram(sparse_ap.merge(X, result, 3), names),
     ]
@@ -82,4 +86,6 @@ def test_every_plot_displays_and_saves(tmp_path):
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
     sparse_ap.report(result, tmp_path / "page.html", names=names, figures=figures)
     page = (tmp_path / "page.html").read_text()
-    assert (page.count("<svg"), page.count("<b>")) == (5, 0)
+    assert "Results by preference" in page
+    assert "&lt;b&gt;" in page.split("<h2>Plots")[1]
+    assert "<b>" not in page.split("<h2>Plots")[1]

@@ -1,10 +1,27 @@
-//! Plots of sparse-ap's results as SVG and PNG, and a page that holds them. No system font is needed.
+//! Plots of sparse-ap's results as SVG and PNG, and a page to explore one. No system font is needed.
+//!
+//! A [`Subject`] is a result with its names. A [`Figure`] shows one side of it, and a [`Page`] all.
+//! Where points have no two coordinates of their own, the [`Layout`] of their neighbours gives a [`Map`].
 
 #![deny(missing_docs)]
 
+mod colours;
+mod curves;
+mod dendrogram;
 mod figure;
+mod heatmap;
+mod histograms;
+mod layout;
+mod numbers;
 mod page;
-mod plots;
+mod panel;
+mod scatter;
+mod subject;
 
 pub use figure::{Error, Figure};
+pub use heatmap::Pairs;
+pub use layout::Layout;
+pub use numbers::{counted, grouped, percent, readable, rounded};
 pub use page::Page;
+pub use scatter::Map;
+pub use subject::{Classes, Measure, Subject};

@@ -73,15 +73,18 @@ struct Extras {
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     /// Each point joined to its exemplar
-    #[arg(long, value_name = "FILE", requires = "points")]
+    #[arg(long, value_name = "FILE")]
     scatter_plot: Option<PathBuf>,
     /// A histogram of the clusters' sizes
     #[arg(long, value_name = "FILE")]
     sizes_plot: Option<PathBuf>,
-    /// The dendrogram of the last merges
+    /// The main branches of the merges
     #[arg(long, value_name = "FILE")]
     dendrogram_plot: Option<PathBuf>,
-    /// The summary, the plots and the largest clusters on one HTML page
+    /// The similarities, ordered by group and cluster
+    #[arg(long, value_name = "FILE")]
+    heatmap: Option<PathBuf>,
+    /// One offline HTML page: a summary, a map, all clusters with their members, and the plots
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
 }
@@ -128,7 +131,7 @@ impl Args {
             labels: self.input.labelling()?,
             merging: Merging { groups: self.merge_to, wants_hierarchy },
             wants_silhouette: self.extras.silhouette,
-            wants_history: [details, plot, report].iter().any(|path| path.is_some()),
+            wants_history: details.is_some() || plot.is_some(),
             wants_assignments: details_idx.is_some(),
             checkpoints: self.resuming.checkpoint.as_ref().map(checkpoints),
             ..self.solver.job(&self.input)?
@@ -173,6 +176,8 @@ impl Args {
             ("--paths", self.input.follows_paths),
             ("--clusters", self.solver.clusters.is_some()),
             ("--certify", self.solver.certify),
+            ("--scatter-plot", self.extras.scatter_plot.is_some()),
+            ("--heatmap", self.extras.heatmap.is_some()),
             ("--within", self.within.within.is_some()),
         ];
         others
@@ -196,6 +201,7 @@ impl Args {
             (Product::ScatterPlot, &extras.scatter_plot),
             (Product::SizesPlot, &extras.sizes_plot),
             (Product::DendrogramPlot, &extras.dendrogram_plot),
+            (Product::Heatmap, &extras.heatmap),
             (Product::Report, &extras.report),
             (Product::Checkpoint, &self.resuming.checkpoint),
         ];
@@ -225,7 +231,7 @@ impl Args {
         let started = Instant::now();
         describe(job, run, read + solve, &mut summary)?;
         write_tables(run, &mut outputs)?;
-        write_figures(run, &self.input.path, &summary, &mut outputs)?;
+        write_figures(job, run, &self.input.path, &summary, &mut outputs)?;
         summary.set(
             "seconds",
             json!({"read": read, "solve": solve, "write": started.elapsed().as_secs_f64()}),

@@ -65,10 +65,10 @@ pub fn write_input(input: Input, started: Instant, mut outputs: Outputs) -> Resu
         };
         output.write_with(|extension, writer| sheet.write(extension, escape, writer))?;
     } else if !has_ids {
-        summary.notes.push("this format numbers the points by position; `convert --names FILE` writes their ids in that order".into());
+        summary.remarks.push("this format numbers the points by position; `convert --names FILE` writes their ids in that order".into());
     }
     if graph.preferences.is_some() && !["sap", "mat"].contains(&&*outputs.main.extension()) {
-        summary.notes.push("this format has no place for the preferences".into());
+        summary.remarks.push("this format has no place for the preferences".into());
     }
     summary
         .set("recall", input.recall.unwrap_or(1.0))

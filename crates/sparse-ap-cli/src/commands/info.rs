@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use sparse_ap_job::{Purpose, Result, Survey};
+use sparse_ap_report::rounded;
 
 use crate::input::InputArgs;
 use crate::outputs::{Outputs, Product};
@@ -49,10 +50,9 @@ impl Args {
             survey.preference_range = input.data.preference_range(true, progress)?;
         }
         describe(survey, &mut summary);
-        let lines =
-            summary.notes.iter().cloned().chain(
-                summary.rows().into_iter().map(|(label, value)| format!("{label:17} {value}")),
-            );
+        let lines = summary.notes().into_iter().chain(
+            summary.rows(rounded).into_iter().map(|(label, value)| format!("{label:17} {value}")),
+        );
         outputs.main.write_with(|_, writer| {
             lines.into_iter().try_for_each(|line| Ok(writeln!(writer, "{line}")?))
         })?;

@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 
 use sparse_ap::Cancel;
-use sparse_ap_io::{Cells, Sheet, number_text};
-use sparse_ap_job::{Agreement, Error, Purpose, Result};
+use sparse_ap_io::{Cells, Sheet};
+use sparse_ap_job::{Agreement, Error, Purpose, Result, View};
 use sparse_ap_points::Reach;
+use sparse_ap_report::{counted, rounded};
 
 use crate::input::InputArgs;
-use crate::outputs::{ListArgs, Product, TableArgs, scatter};
+use crate::outputs::{ListArgs, Product, TableArgs};
 use crate::summary::Summary;
 
 #[derive(clap::Args)]
@@ -41,13 +42,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", help_heading = "Results")]
     details: Option<PathBuf>,
     /// Each point joined to its centre, as .svg or .png
-    #[arg(
-        long,
-        visible_alias = "scatter-plot",
-        value_name = "FILE",
-        requires = "points",
-        help_heading = "Results"
-    )]
+    #[arg(long, visible_alias = "scatter-plot", value_name = "FILE", help_heading = "Results")]
     plot: Option<PathBuf>,
 }
 
@@ -90,18 +85,16 @@ impl Args {
                 Sheet { columns }.write(extension, escape, writer)
             })?;
         }
-        if let Some(points) = input.data.points() {
-            outputs.write_plot(Product::Plot, || {
-                scatter(points, &input.features, &cover.clustering, &cover.clustering.labels())
-            })?;
-        }
+        let view = View { labels: labels.as_ref(), ..View::new(&input, &cover.clustering) };
+        outputs.write_plot(Product::Plot, || view.scatter(&Cancel::default()))?;
         let (clusters, radius) = (cover.centres.len(), cover.radii[cover.radii.len() - 1]);
         let mut summary = Summary::new(&notes, input.data.size());
         summary.set_scores(clusters, cover.clustering.scores()).set("radius", radius);
         summary.headline = format!(
-            "{} points, {clusters} centres, radius {}",
-            input.names.len(),
-            number_text(radius)
+            "{}, {}, radius {}",
+            counted(input.names.len(), "point"),
+            counted(clusters, "centre"),
+            rounded(radius)
         );
         let rate = |labels| Agreement::new(labels, &cover.clustering.labels());
         summary.set_agreement(labels.as_ref().map(rate).transpose()?);

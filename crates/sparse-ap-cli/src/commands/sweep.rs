@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use sparse_ap::Preference;
 use sparse_ap_driver::SweepPoint;
-use sparse_ap_io::{Cells, Sheet, number_text};
+use sparse_ap_io::{Cells, Sheet};
 use sparse_ap_job::{Result, Sweep};
-use sparse_ap_report::Figure;
+use sparse_ap_report::{Figure, rounded};
 
 use crate::input::InputArgs;
 use crate::outputs::{Product, TableArgs};
@@ -77,7 +77,7 @@ impl Args {
             ]);
         }
         outputs.write_table(&Sheet { columns })?;
-        outputs.write_plot(Product::Plot, || Figure::sweep(&results))?;
+        outputs.write_plot(Product::Plot, || Ok(Figure::sweep(&results)))?;
         let mut summary = Summary::new(&input.notes, input.data.size());
         summary.headline = format!("{} preferences", results.len());
         if let Some(best) = results.iter().find(|at| at.is_best) {
@@ -87,7 +87,7 @@ impl Args {
                 .set("silhouette", best.silhouette);
             summary.headline += &format!(
                 "; the best silhouette is at {}, with {} clusters",
-                number_text(best.preference),
+                rounded(best.preference),
                 best.clusters
             );
         }

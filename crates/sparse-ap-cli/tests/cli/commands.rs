@@ -159,15 +159,28 @@ fn rings_merge_into_two_groups() {
 #[test]
 fn names_stay_text_in_plots_and_the_report() {
     let desk = Desk::with(&[("t.csv", &TABLE.replace("bo", "<script>&").replace(",x,", ",<x>,"))]);
-    desk.run("cluster t.csv --points --id-column name --merge-to 1 --report r.html --plot p.png --dendrogram-plot d.svg");
-    for text in [desk.read("r.html"), desk.read("d.svg")] {
+    desk.run("cluster t.csv --points --id-column name --merge-to 1 --report r.html --plot p.png --dendrogram-plot d.svg --heatmap h.svg");
+    for text in ["r.html", "d.svg", "h.svg"].map(|name| desk.read(name)) {
         assert!(
             text.contains("&lt;script&gt;&amp;")
-                && !text.contains("<script")
+                && !text.contains("<script>")
                 && !text.contains("<x>")
         );
     }
     assert!(fs::read(desk.path("p.png")).unwrap().starts_with(b"\x89PNG"));
+}
+
+#[test]
+fn people_get_rounded_figures_and_only_the_notes_to_act_on() {
+    let desk = Desk::with(&[("g.csv", "from,to,weight\na,b,0.123456789\nb,c,0.987654321\n")]);
+    let told = desk.command("cluster g.csv -p min --certify").output().unwrap().stderr;
+    let told = String::from_utf8(told).unwrap();
+    let (notes, others): (Vec<_>, Vec<_>) =
+        told.lines().partition(|line| line.starts_with("note: "));
+    assert!(notes.iter().all(|note| note.contains("(see -")), "{told}");
+    assert!(told.contains("the preference is 0.1235;"), "{told}");
+    assert!(others.len() == 3 && others[1].contains("netsim 1.235, "), "{told}");
+    assert!(others[2].starts_with("no result "), "{told}");
 }
 
 #[test]

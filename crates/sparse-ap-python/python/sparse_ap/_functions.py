@@ -15,15 +15,22 @@ from scipy import sparse
 
 from ._inputs import METRICS, Reading, integers, load, load_points
 from ._native import Clusters, Data
-from ._options import Options, group_count, one_of, threads, whole
+from ._options import Options, group_count, label_texts, one_of, threads, whole
 from ._origin import Origin, recall, shape_of
 from ._results import Clustering, Comparison, Cover, Merge, Result, SweepPoint
 
 _Kind = TypeVar("_Kind", bound=Clustering)
 
 
-def _remembering(result: _Kind, X: Any, reading: Reading, data: Data, clusters: Clusters) -> _Kind:
-    object.__setattr__(result, "_origin", Origin(reading, shape_of(X), X, data, clusters))
+def _remembering(
+    result: _Kind,
+    X: Any,
+    reading: Reading,
+    data: Data,
+    clusters: Clusters,
+    labels: list[str] | None = None,
+) -> _Kind:
+    object.__setattr__(result, "_origin", Origin(reading, shape_of(X), X, data, clusters, labels))
     return result
 
 
@@ -34,12 +41,15 @@ def cluster(
     n_neighbors: int | None = None,
     n_jobs: int | None = None,
     n_groups: int | str | None = None,
+    labels: ArrayLike | None = None,
     details: bool = False,
     **options: Any,
 ) -> Result:
     """Cluster `X`. With `details`, keep each iteration's scores in `history`.
 
     `n_groups`, a number or "auto", also joins the clusters into `groups`, as `merge` does.
+    `labels` are known classes, one for each point or None. They never change the result, but give
+    it `adjusted_rand_index` and `purity`, and its plots their colours.
 
     The options are `preference`, `preferences`, `n_clusters`, `within`, `distinct`, `priority`,
     `preset`, `effort`, `certify`, `damping`, `max_iter`, `convergence_iter`, `noise`, `seed`,
@@ -49,8 +59,9 @@ def cluster(
     groups = None if n_groups is None else group_count(n_groups)
     reading = Reading(affinity, n_neighbors, checked)
     data = load(X, reading, n_jobs)
-    fields, clusters = data.cluster(checked, groups, bool(details), threads(n_jobs))
-    return _remembering(Result(**fields), X, reading, data, clusters)
+    known = label_texts(labels)
+    fields, clusters = data.cluster(checked, groups, known, bool(details), threads(n_jobs))
+    return _remembering(Result(**fields), X, reading, data, clusters, known)
 
 
 def sweep(
@@ -92,7 +103,13 @@ def merge(
     data = recall(X, clustering._origin, affinity, n_neighbors, n_jobs)
     fields = data.merge(clustering._clusters(), group_count(n_groups), threads(n_jobs))
     linkage = np.array(fields["_tree"].linkage(), float).reshape(-1, 4)
-    return Merge(linkage=linkage, exemplars=clustering.exemplars, _data=data, **fields)
+    return Merge(
+        linkage=linkage,
+        exemplars=clustering.exemplars,
+        _data=data,
+        _clustering=clustering,
+        **fields,
+    )
 
 
 def knn(

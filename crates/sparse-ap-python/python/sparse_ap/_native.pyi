@@ -4,12 +4,10 @@ from typing import Any, final
 from ._files import File, FileReading
 from ._inputs import Floats, GraphReading, Integers
 from ._options import Options
+from ._plots import Shown
 from ._results import SweepPoint
 
 VERSION: str
-
-@final
-class Places: ...
 
 @final
 class Tree:
@@ -32,7 +30,12 @@ class Data:
     def is_negated(self) -> bool: ...
     def rows(self) -> dict[str, Any]: ...
     def cluster(
-        self, options: Options, groups: str | None, details: bool, threads: int
+        self,
+        options: Options,
+        groups: str | None,
+        labels: list[str] | None,
+        details: bool,
+        threads: int,
     ) -> tuple[dict[str, Any], Clusters]: ...
     def sweep(
         self, given: list[str], steps: int, options: Options, threads: int
@@ -49,7 +52,6 @@ class Data:
     ) -> dict[str, Any]: ...
     def read_result(self, path: File, names: list[str] | None) -> Integers: ...
     def nearest(self, exemplars: Data, within: float | None, threads: int) -> Integers: ...
-    def flattened(self) -> Places: ...
 
 def read_rows(
     offsets: Integers, columns: Integers, values: Floats, reading: GraphReading
@@ -88,24 +90,23 @@ class Plot:
     @staticmethod
     def convergence(netsims: Floats, result: float) -> Plot: ...
     @staticmethod
-    def clusters(
-        places: Places, axes: Sequence[str], assignment: Integers, groups: Integers
-    ) -> Plot: ...
+    def scatter(shown: Shown) -> Plot: ...
+    @staticmethod
+    def heatmap(shown: Shown) -> Plot: ...
     @staticmethod
     def sizes(clusters: Clusters) -> Plot: ...
     @staticmethod
     def sweep(rows: Sequence[SweepPoint]) -> Plot: ...
     @staticmethod
-    def dendrogram(tree: Tree, groups: list[int], names: list[str]) -> Plot: ...
+    def dendrogram(shown: Shown) -> Plot: ...
     def svg(self) -> str: ...
     def png(self) -> bytes: ...
 
 def page(
+    shown: Shown,
     title: str,
-    summary: list[tuple[str, str]],
-    notes: list[str],
+    within: float | None,
     plots: list[Plot],
-    clusters: Clusters,
-    names: list[str],
+    details: list[tuple[str, str]],
 ) -> str: ...
 def command(arguments: list[str]) -> int: ...

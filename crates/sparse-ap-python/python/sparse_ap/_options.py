@@ -29,6 +29,17 @@ def group_count(n_groups: int | str) -> str:
     return str(whole("n_groups", n_groups, 1))
 
 
+def label_texts(labels: Any) -> list[str] | None:
+    """Known classes of any type as text, which is blank where one is missing."""
+    if labels is None:
+        return None
+    values = np.asarray(labels, dtype=object)
+    if values.ndim == 0 or values.size != len(values):
+        raise ValueError(f"labels must be a vector, but have the shape {values.shape}")
+    texts = ("" if value is None else str(value) for value in values.ravel())
+    return ["" if text == "<NA>" else text for text in texts]
+
+
 def threads(n_jobs: int | None) -> int:
     """0 stands for all cores, as do None and every negative number."""
     return 0 if n_jobs is None else max(whole("n_jobs", n_jobs, -1024, 1024), 0)

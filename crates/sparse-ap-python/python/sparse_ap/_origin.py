@@ -22,9 +22,11 @@ class Origin:
     """The caller's own object, only to know it again."""
     data: Data | None = None
     clusters: Clusters | None = None
+    labels: list[str] | None = None
+    """The known classes, which give plots their colours."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Origin, (self.reading, self.shape)
+        return Origin, (self.reading, self.shape, None, None, None, self.labels)
 
 
 def recall(

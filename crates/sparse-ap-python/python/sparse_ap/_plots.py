@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from numbers import Real
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -9,10 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._inputs import integers, load_points
-from ._native import Plot, page
-from ._options import one_of
-from ._results import Clustering, Merge, Result, SweepPoint
+from ._inputs import GRAPHS, Integers, integers, is_neighbour_lists, load_points, row_names
+from ._native import Clusters, Data, Plot, Tree, page
+from ._options import label_texts, one_of
+from ._origin import recall, shape_of
+from ._results import Clustering, Cover, Merge, Result, SweepPoint
 
 
 def _replace(path: str | os.PathLike[str], content: bytes) -> None:
@@ -22,6 +25,47 @@ def _replace(path: str | os.PathLike[str], content: bytes) -> None:
         draft = Path(folder, target.name)
         draft.write_bytes(content)
         draft.replace(target)
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A result with all that a plot may say about its points."""
+
+    clusters: Clusters
+    data: Data | None
+    names: list[str] | None
+    headings: list[str]
+    groups: Integers | None
+    tree: Tree | None
+    labels: list[str] | None
+    is_cover: bool
+
+
+def _shown(
+    X: Any,
+    data: Data | None,
+    clustering: Clustering,
+    names: Iterable[object] | None,
+    groups: Merge | ArrayLike | None,
+    labels: ArrayLike | None,
+) -> Shown:
+    """What is not given is the result's own."""
+    origin = clustering._origin
+    source = origin.source if origin and X is None else X
+    own_labels = origin.labels if origin else None
+    tree = groups._tree if isinstance(groups, Merge) else None
+    if isinstance(groups, Merge) or groups is None:
+        groups = getattr(groups or clustering, "groups", None)
+    return Shown(
+        clusters=clustering._clusters(),
+        data=data,
+        names=row_names(source) if names is None else [*map(str, names)],
+        headings=[*map(str, getattr(source, "columns", ())[:2])],
+        groups=None if groups is None else integers(np.unique(groups, return_inverse=True)[1]),
+        tree=tree,
+        labels=own_labels if labels is None else label_texts(labels),
+        is_cover=isinstance(clustering, Cover),
+    )
 
 
 class Figure:
@@ -50,16 +94,38 @@ def plot_convergence(result: Result) -> Figure:
     return Figure(Plot.convergence(result.history[:, 0], result.netsim))
 
 
-def plot_clusters(X: Any, clustering: Clustering, groups: ArrayLike | None = None) -> Figure:
-    """Each point joined to its exemplar; above two features, on their principal components."""
-    places = load_points(X, "euclidean", None, None).flattened()
-    points, features = np.shape(X)
-    colours = integers(clustering.labels if groups is None else groups)
-    if not points == len(clustering.labels) == len(colours):
-        raise ValueError(f"there are {points} points, but {len(colours)} labels")
-    names = [*map(str, getattr(X, "columns", ("feature 1", "feature 2")[:features])), ""]
-    axes = ["principal component 1", "principal component 2"] if features > 2 else names[:2]
-    return Figure(Plot.clusters(places, axes, clustering.assignment, colours))
+def plot_clusters(
+    X: Any,
+    clustering: Clustering,
+    groups: Merge | ArrayLike | None = None,
+    *,
+    labels: ArrayLike | None = None,
+) -> Figure:
+    """Each point joined to its exemplar, in the colour of its known label, group or cluster.
+
+    Above two features, it shows their principal components. If `X` is None or the graph that was
+    clustered, it is the result's own input, and a graph is drawn with neighbours close together.
+    """
+    origin = clustering._origin
+    is_graph = origin and origin.reading.affinity in GRAPHS and shape_of(X) == origin.shape
+    if X is None or is_graph or is_neighbour_lists(X):
+        data = recall(X, origin, None, None, None)
+    else:
+        data = load_points(X, "euclidean", None, None)
+    return Figure(Plot.scatter(_shown(X, data, clustering, None, groups, labels)))
+
+
+def plot_heatmap(
+    X: Any,
+    clustering: Clustering,
+    groups: Merge | ArrayLike | None = None,
+    *,
+    names: Iterable[object] | None = None,
+    labels: ArrayLike | None = None,
+) -> Figure:
+    """The similarities, ordered by group and cluster. `X` may be None for the result's input."""
+    data = recall(X, clustering._origin, None, None, None)
+    return Figure(Plot.heatmap(_shown(X, data, clustering, names, groups, labels)))
 
 
 def plot_sizes(clustering: Clustering) -> Figure:
@@ -71,31 +137,38 @@ def plot_sweep(results: Sequence[SweepPoint]) -> Figure:
     return Figure(Plot.sweep(results))
 
 
-def plot_dendrogram(merge: Merge, names: ArrayLike | None = None) -> Figure:
-    """The last merges. `names` has one for each point."""
-    leaves = merge.exemplars if names is None else np.asarray(names)[merge.exemplars]
-    groups = merge.groups[merge.exemplars].tolist()
-    return Figure(Plot.dendrogram(merge._tree, groups, [*map(str, leaves)]))
+def plot_dendrogram(merge: Merge, names: Iterable[object] | None = None) -> Figure:
+    """The main branches of the merges. `names` has one for each point."""
+    return Figure(Plot.dendrogram(_shown(None, None, merge._clustering, names, merge, None)))
 
 
 def report(
     clustering: Clustering,
     path: str | os.PathLike[str],
     *,
-    names: Iterable[object] = (),
+    X: Any = None,
+    names: Iterable[object] | None = None,
+    groups: Merge | ArrayLike | None = None,
+    labels: ArrayLike | None = None,
     figures: Iterable[Figure] = (),
     title: str = "Clusters",
 ) -> None:
-    """Write one offline HTML page with the scores, `figures`, the sizes and largest clusters."""
-    summary = [
-        ("points", str(len(clustering.labels))),
-        ("clusters", str(len(clustering.exemplars))),
+    """Write one offline HTML page: a summary, a map, all clusters with their members, and plots.
+
+    `names` are the points' ids, by default a DataFrame's index or their positions. `groups` and
+    the known `labels` default to the result's own. `figures` follow the page's own plots. Only
+    after unpickling do the map and the heat map need `X`.
+    """
+    origin = clustering._origin
+    has_input = X is not None or (origin is not None and origin.data is not None)
+    data = recall(X, origin, None, None, None) if has_input else None
+    options = origin.reading.options if origin else None
+    details = [
+        (field.name.replace("_", " "), str(value))
+        for field in fields(clustering)
+        if isinstance(value := getattr(clustering, field.name), Real)
     ]
-    summary += [
-        (score, repr(getattr(clustering, score))) for score in ("netsim", "dpsim", "expref")
-    ]
-    plots = [figure._plot for figure in (*figures, plot_sizes(clustering))]
-    html = page(
-        title, summary, [*clustering.notes], plots, clustering._clusters(), [*map(str, names)]
-    )
-    _replace(path, html.encode())
+    details += [("note", note) for note in clustering.notes]
+    shown = _shown(X, data, clustering, names, groups, labels)
+    plots = [figure._plot for figure in figures]
+    _replace(path, page(shown, title, options.within if options else None, plots, details).encode())

@@ -90,6 +90,10 @@ class Result(Clustering):
     """With `details`: a row of netsim, dpsim and expref for each iteration."""
     groups: Integers | None = None
     """With `n_groups`: each point's group, the largest being 0."""
+    adjusted_rand_index: float | None = None
+    """With known `labels`: how well the groups, or else the clusters, agree with them."""
+    purity: float | None = None
+    """The share of labelled points that have the commonest label of their group or cluster."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +117,7 @@ class Merge:
     exemplars: Integers
     _tree: Tree = field(repr=False)
     _data: Data = field(repr=False)
+    _clustering: Clustering = field(repr=False)
     notes: Sequence[str] = ()
 
     @cached_property

@@ -53,6 +53,11 @@ impl Hierarchy {
         &self.links
     }
 
+    /// The first of the [`links`](Self::links): all but those that only join the graph's components.
+    pub fn founded_links(&self) -> &[Link] {
+        &self.links[..self.founded]
+    }
+
     /// Each cluster's group, counted from 0 in the order of the clusters.
     ///
     /// There are more than `groups` if the graph has more components, and fewer if it has fewer clusters.

@@ -1,0 +1,214 @@
+//! A result in plain words and rounded figures, with which its report opens.
+
+use rayon::prelude::*;
+use sparse_ap::noise::mixed;
+use sparse_ap_report::{Measure, Pairs, counted, grouped, percent, readable};
+
+use crate::dataset::Dataset;
+use crate::error::Result;
+use crate::labelling::Agreement;
+use crate::note::{Note, Topic};
+use crate::view::{Report, View};
+
+/// The pairs whose median stands for that of all.
+const SAMPLE: u64 = 2001;
+
+#[derive(Default)]
+pub(crate) struct Story {
+    pub highlights: Vec<(String, String)>,
+    pub read: Vec<String>,
+    pub found: Vec<String>,
+    pub rated: Vec<String>,
+    /// The sentences in `rated` that tell how well members fit.
+    fit_sentences: usize,
+}
+
+impl Story {
+    /// `fits` holds the members' similarities to their exemplars, the worst first.
+    pub fn new(view: &View<'_>, report: &Report<'_>, fits: &[f64]) -> Result<Self> {
+        let mut story = Self::default();
+        story.tell_input(view);
+        story.tell_clusters(view, report.within);
+        story.tell_fits(fits, view.measure);
+        story.tell_agreement(view)?;
+        if report.within.is_none() {
+            story.rated.push(format!(
+                "The net similarity is {}: the members' similarities to their exemplars, plus the \
+                 exemplars' preferences.",
+                readable(view.clustering.scores().netsim)
+            ));
+        }
+        for note in report.notes {
+            let sentences = match note.topic() {
+                Topic::Input => &mut story.read,
+                Topic::Run => &mut story.found,
+                Topic::Rating => &mut story.rated,
+            };
+            sentences.extend(sentence(note));
+        }
+        Ok(story)
+    }
+
+    fn highlight(&mut self, count: usize, noun: &str) {
+        let words = counted(count, noun);
+        self.highlights
+            .extend(words.split_once(' ').map(|(count, noun)| (count.into(), noun.into())));
+    }
+
+    fn tell_input(&mut self, view: &View<'_>) {
+        self.highlight(view.names.len(), "point");
+        let points = counted(view.names.len(), "point");
+        let edges = |data: &Dataset| counted(data.size().1, "edge");
+        self.read.push(match view.whole_input().map(|input| &input.data) {
+            None => {
+                format!("{points}. Their similarities were not at hand for a map or a heat map.")
+            }
+            Some(Dataset::AllPairs(_)) => format!("{points}, any of which may join any other."),
+            Some(Dataset::Graph(graph)) if graph.is_full() => {
+                format!("{points}, with a value for every pair.")
+            }
+            Some(data @ Dataset::Neighbours(..)) => {
+                format!("{points}, linked to their nearest neighbours by {}.", edges(data))
+            }
+            Some(data) => {
+                format!("A graph of {points} and {}, counting each direction.", edges(data))
+            }
+        });
+    }
+
+    fn tell_clusters(&mut self, view: &View<'_>, within: Option<f64>) {
+        let sizes = view.clustering.sizes();
+        let alone = sizes.iter().filter(|&&size| size == 1).count();
+        self.highlight(sizes.len(), "cluster");
+        self.found.push(format!(
+            "{}. A cluster's exemplar is the point that stands for the others.",
+            sized(sizes, "cluster")
+        ));
+        if alone > 0 {
+            let verb = if alone == 1 { "stands" } else { "stand" };
+            self.found.push(format!("{} {verb} alone.", counted(alone, "point")));
+        }
+        if let Some(threshold) = within {
+            let bound = if view.measure.is_distance { "at most" } else { "at least" };
+            self.found.push(format!(
+                "The aim was the fewest exemplars such that every point has a {} of {bound} {} to its own.",
+                view.measure.name,
+                sparse_ap_io::number_text(threshold)
+            ));
+        }
+        if let Some(groups) = view.groups {
+            let mut sizes = vec![0; groups.len()];
+            groups.iter().for_each(|&group| sizes[group as usize] += 1);
+            sizes.retain(|&size| size > 0);
+            self.highlight(sizes.len(), "group");
+            self.found
+                .push(format!("Neighbouring clusters were joined into {}.", sized(sizes, "group")));
+        }
+    }
+
+    fn tell_fits(&mut self, fits: &[f64], measure: Measure) {
+        let Some(&worst) = fits.first() else { return };
+        let [median, tenth, worst] = [fits[fits.len() / 2], fits[fits.len() / 10], worst]
+            .map(|fit| readable(measure.of(fit)));
+        let (name, bound) =
+            (measure.name, if measure.is_distance { "at most" } else { "at least" });
+        self.rated.push(format!(
+            "A typical member has a {name} of {median} to its exemplar. Nine in ten have {bound} \
+             {tenth}, and the worst has {worst}."
+        ));
+        self.fit_sentences = self.rated.len();
+        self.highlights.push((median, format!("median {name} to the exemplar")));
+    }
+
+    fn tell_agreement(&mut self, view: &View<'_>) -> Result<()> {
+        let Some(labels) = view.labels else { return Ok(()) };
+        self.read.push(format!(
+            "The points have {}, which played no part in the clustering.",
+            counted(labels.names().len(), "known label")
+        ));
+        let by_cluster = Agreement::new(labels, &view.clustering.labels())?;
+        let by_group = view.groups.map(|groups| Agreement::new(labels, groups)).transpose()?;
+        let (noun, Agreement { purity, adjusted_rand_index }) =
+            by_group.map_or(("cluster", by_cluster), |agreement| ("group", agreement));
+        self.highlights.push((percent(purity), format!("purity of the {noun}s")));
+        self.highlights.push((format!("{adjusted_rand_index:.2}"), "adjusted Rand index".into()));
+        let clusters =
+            by_group.map(|_| format!(", and {} that of their cluster", percent(by_cluster.purity)));
+        self.rated.push(format!(
+            "{} of the labelled points have the commonest label of their {noun}{}. The adjusted Rand \
+             index is {adjusted_rand_index:.2}: 1 if {noun}s and labels divide the points alike, and 0 by chance.",
+            percent(purity),
+            clusters.unwrap_or_default(),
+        ));
+        if view.groups.is_none() && view.clustering.exemplars().len() > 2 * labels.names().len() {
+            self.rated.push(
+                "It stays low where clusters far outnumber the labels, however pure they are."
+                    .into(),
+            );
+        }
+        Ok(())
+    }
+
+    /// Sets the members' fit beside the similarities at large, which are in terms of `measure`.
+    pub fn compare(&mut self, view: &View<'_>, pairs: Pairs<'_>, measure: Measure) {
+        let points = view.names.len() as u64;
+        let sentence = match pairs {
+            Pairs::All(similarity) if points > 1 => {
+                let pair = |key: u64| {
+                    let i = mixed(0, key) % points;
+                    similarity(i as u32, ((i + 1 + mixed(1, key) % (points - 1)) % points) as u32)
+                };
+                let mut sample: Vec<_> = (0..SAMPLE).map(pair).collect();
+                let median = *sample.select_nth_unstable_by(SAMPLE as usize / 2, f64::total_cmp).1;
+                format!(
+                    "Two random points typically have a {} of {}.",
+                    measure.name,
+                    readable(measure.of(median))
+                )
+            }
+            Pairs::Edges(graph) if graph.edges() > 0 => {
+                let inside = |parts: &[u32]| {
+                    let is_inside = |i: usize| move |&&k: &&u32| parts[k as usize] == parts[i];
+                    let row = |i: usize| graph.row(i).0.iter().filter(is_inside(i)).count();
+                    let edges: usize = (0..parts.len()).into_par_iter().map(row).sum();
+                    percent(edges as f64 / graph.edges() as f64)
+                };
+                let groups =
+                    view.groups.map(|groups| format!(", and {} within a group", inside(groups)));
+                let clusters = inside(view.clustering.assignment());
+                format!(
+                    "{clusters} of the edges stay within a cluster{}.",
+                    groups.unwrap_or_default()
+                )
+            }
+            _ => return,
+        };
+        self.rated.insert(self.fit_sentences, sentence);
+    }
+}
+
+/// Such as "3 clusters of 2 to 9 points, typically 4".
+fn sized(mut sizes: Vec<usize>, noun: &str) -> String {
+    sizes.sort_unstable();
+    let [least, median, most] = [0, sizes.len() / 2, sizes.len() - 1].map(|rank| sizes[rank]);
+    let (parts, points) = (counted(sizes.len(), noun), counted(most, "point"));
+    match sizes.len() {
+        _ if least == most => format!("{parts} of {points}"),
+        2 => format!("{parts} of {} and {points}", grouped(least)),
+        _ => format!("{parts} of {} to {points}, typically {}", grouped(least), grouped(median)),
+    }
+}
+
+/// `None` for a note that matters only to whoever ran the job.
+fn sentence(note: &Note) -> Option<String> {
+    use sparse_ap_io::Note::{Preamble, RowNumbers};
+    if matches!(
+        note,
+        Note::Resumed | Note::NoCheckpoint | Note::Reading(Preamble { .. } | RowNumbers { .. })
+    ) {
+        return None;
+    }
+    let text = note.to_string();
+    let mut letters = text.chars();
+    Some(letters.next()?.to_uppercase().chain(letters).chain(['.']).collect())
+}

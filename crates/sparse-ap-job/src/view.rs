@@ -1,0 +1,255 @@
+//! Which plots a result has, and what each kind of input gives them.
+
+use std::borrow::Cow;
+
+use sparse_ap::{Cancel, Clustering, Grouping, Hierarchy, Length, Similarities, check_length};
+use sparse_ap_io::{Feature, Labels, Names};
+use sparse_ap_points::{Links, Metric, Points, knn};
+use sparse_ap_report::{Classes, Figure, Layout, Map, Measure, Page, Pairs, Subject};
+
+use crate::dataset::Dataset;
+use crate::error::{Error, Result};
+use crate::input::Input;
+use crate::job::Run;
+use crate::note::Note;
+use crate::story::Story;
+
+/// Of all pairs, the nearest that decide a point's place.
+const NEIGHBOURS: usize = 10;
+/// With more features, most of the nearest are found several times as fast as all, and do as well.
+const MOST_EXACT: usize = 16;
+/// With more features, a projection hides more than it shows, so the report's map follows the neighbours.
+const MOST_PROJECTED: usize = 3;
+
+/// A result with all that is known about it, to be drawn.
+#[derive(Clone, Copy, Debug)]
+pub struct View<'a> {
+    /// What was clustered. Without it there is no map and no heat map.
+    pub input: Option<&'a Input>,
+    /// One for each point.
+    pub names: &'a Names,
+    /// Those of the features, where the input has none of its own.
+    pub headings: &'a [String],
+    /// The result.
+    pub clustering: &'a Clustering,
+    /// Each point's group, counted from 0.
+    pub groups: Option<&'a [u32]>,
+    /// All merges of the clusters.
+    pub hierarchy: Option<&'a Hierarchy>,
+    /// The points' known classes.
+    pub labels: Option<&'a Labels>,
+    /// What the result's similarities are.
+    pub measure: Measure,
+}
+
+/// What a front adds to the report of a [`View`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Report<'a> {
+    /// The heading.
+    pub title: &'a str,
+    /// Those of the input and of the run.
+    pub notes: &'a [Note],
+    /// The threshold, if the exemplars are to be the fewest within one.
+    pub within: Option<f64>,
+    /// They follow the report's own.
+    pub figures: &'a [Figure],
+    /// Labels and exact values.
+    pub details: &'a [(String, String)],
+}
+
+impl Run {
+    /// For its plots and its report.
+    pub fn view(&self) -> View<'_> {
+        View {
+            groups: self.groups.as_ref().map(Grouping::labels),
+            hierarchy: self.hierarchy.as_ref(),
+            labels: self.labels.as_ref(),
+            ..View::new(&self.input, &self.outcome.clustering)
+        }
+    }
+}
+
+impl<'a> View<'a> {
+    /// Of a clustering of this input.
+    pub fn new(input: &'a Input, clustering: &'a Clustering) -> Self {
+        Self {
+            input: Some(input),
+            names: &input.names,
+            headings: &[],
+            clustering,
+            groups: None,
+            hierarchy: None,
+            labels: input.labels.as_ref(),
+            measure: input.measure(),
+        }
+    }
+
+    /// Points joined to their exemplars: on their features or principal components, or for a graph
+    /// with neighbours close together.
+    pub fn scatter(&self, cancel: &Cancel) -> Result<Figure> {
+        let input = self.needed_input()?;
+        self.with_subject(|subject| {
+            let map = match input.data.points() {
+                Some(points) => self.projected(input, points),
+                None => laid_out(&Layout::new(subject, &*input.data.edges(cancel)?)),
+            };
+            Ok(Figure::scatter(subject, &map))
+        })
+    }
+
+    /// The similarities, ordered by group and cluster.
+    pub fn heatmap(&self, cancel: &Cancel) -> Result<Figure> {
+        let input = self.needed_input()?;
+        self.with_subject(|subject| {
+            let edges = input.data.edges(cancel)?;
+            let order = Layout::new(subject, &edges).order(subject);
+            let subject = Subject { measure: input.measure(), ..*subject };
+            Ok(input.data.with_pairs(&edges, |pairs| Figure::heatmap(&subject, &order, pairs)))
+        })
+    }
+
+    /// The main branches of the hierarchy.
+    pub fn dendrogram(&self) -> Result<Figure> {
+        let hierarchy = self.hierarchy.ok_or_else(|| Error::usage("there is no hierarchy"))?;
+        self.with_subject(|subject| Ok(Figure::dendrogram(subject, hierarchy)))
+    }
+
+    /// One HTML page.
+    pub fn report(&self, report: &Report<'_>, cancel: &Cancel) -> Result<String> {
+        self.with_subject(|subject| {
+            let fits = subject.fits();
+            let (mut story, mut figures, mut map) =
+                (Story::new(self, report, &fits)?, Vec::new(), None);
+            if let Some(input) = self.whole_input() {
+                let edges = input.data.edges(cancel)?;
+                let layout = Layout::new(subject, &edges);
+                let order = layout.order(subject);
+                let subject = Subject { measure: input.measure(), ..*subject };
+                input.data.with_pairs(&edges, |pairs| {
+                    story.compare(self, pairs, subject.measure);
+                    figures.push(Figure::heatmap(&subject, &order, pairs));
+                    figures.extend(Figure::close_up(&subject, &order, pairs));
+                });
+                let is_flat = |points: &&Points| points.space().dimensions <= MOST_PROJECTED;
+                map = Some(match input.data.points().filter(is_flat) {
+                    Some(points) => self.projected(input, points),
+                    None => laid_out(&layout),
+                });
+            }
+            figures.extend(self.hierarchy.map(|hierarchy| Figure::dendrogram(subject, hierarchy)));
+            figures.push(Figure::sizes(self.clustering));
+            figures.extend(Figure::fits(&fits, self.measure));
+            figures.extend_from_slice(report.figures);
+            let page = Page {
+                title: report.title,
+                highlights: &story.highlights,
+                sections: &[
+                    ("What was read", story.read),
+                    ("What was found", story.found),
+                    ("How good it is", story.rated),
+                ],
+                subject,
+                map: map.as_ref(),
+                figures: &figures,
+                details: report.details,
+            };
+            page.html().map_err(Error::input)
+        })
+    }
+
+    fn projected(&self, input: &Input, points: &Points) -> Map {
+        let heading = |axis: usize| match input.features.get(axis) {
+            Some(Feature { heading, column }) => {
+                heading.clone().unwrap_or(format!("column {column}"))
+            }
+            None => self.headings.get(axis).cloned().unwrap_or(format!("feature {}", axis + 1)),
+        };
+        let title = |axis: usize| match points.space().dimensions {
+            3.. => format!("principal component {}", axis + 1),
+            dimensions if axis < dimensions => heading(axis),
+            _ => String::new(),
+        };
+        Map { places: points.flattened(), axes: Some([0, 1].map(title)) }
+    }
+
+    /// `None` also where processes share it.
+    pub(crate) fn whole_input(&self) -> Option<&'a Input> {
+        self.input.filter(|input| input.data.share().is_whole())
+    }
+
+    fn needed_input(&self) -> Result<&'a Input> {
+        self.whole_input().ok_or_else(|| Error::usage("this plot needs the whole input"))
+    }
+
+    /// Checks that all parts belong together.
+    fn with_subject<T>(&self, work: impl FnOnce(&Subject<'_>) -> Result<T>) -> Result<T> {
+        let Self { input, names, clustering, groups, hierarchy, labels, measure, .. } = *self;
+        let (points, clusters) = (clustering.assignment().len(), clustering.exemplars().len());
+        let lengths = [
+            ("points", input.map(|input| input.names.len())),
+            ("names", Some(names.len())),
+            ("grouped points", groups.map(<[u32]>::len)),
+            ("labels", labels.map(|labels| labels.classes().len())),
+        ];
+        for (what, length) in lengths {
+            check_length(what, points, length.unwrap_or(points))?;
+        }
+        check_length(
+            "merged clusters",
+            clusters,
+            hierarchy.map_or(clusters, |tree| tree.links().len() + 1),
+        )?;
+        if points == 0 || groups.into_iter().flatten().any(|&group| group as usize >= points) {
+            return Err(Error::input("groups must count from 0, and be no more than the points"));
+        }
+        let classes =
+            labels.map(|labels| Classes { of_points: labels.classes(), names: labels.names() });
+        let name = &|point| names.get(point).into_owned();
+        work(&Subject { clustering, groups, classes, name, measure })
+    }
+}
+
+impl Input {
+    /// What the user calls its similarities.
+    pub fn measure(&self) -> Measure {
+        match (&self.data, self.data.points().map(|points| points.space().metric)) {
+            (Dataset::Paths(paths, _), _) => match paths.length() {
+                Length::Hops | Length::Distance => Measure::distance("path length"),
+                Length::Squared { top: 0.0 } => Measure::distance("squared path length"),
+                Length::Squared { .. } => Measure::SIMILARITY,
+            },
+            (_, Some(Metric::SqEuclidean)) => Measure::distance("squared distance"),
+            (_, Some(metric)) if metric.is_distance() => Measure::distance("distance"),
+            _ if self.notes.contains(&Note::Negated) => Measure::distance("distance"),
+            _ => Measure::SIMILARITY,
+        }
+    }
+}
+
+impl Dataset {
+    /// The known edges, or of all pairs the nearest.
+    fn edges(&self, cancel: &Cancel) -> Result<Cow<'_, Similarities>> {
+        Ok(match self {
+            Self::Graph(graph) | Self::Neighbours(_, graph) => Cow::Borrowed(graph),
+            Self::Paths(paths, _) => {
+                Cow::Owned(paths.graph(|length| paths.length().similarity(length))?)
+            }
+            Self::AllPairs(points) => {
+                let is_exact = (points.space().dimensions > MOST_EXACT).then_some(false);
+                Cow::Owned(knn(points, NEIGHBOURS, Links::Directed, is_exact, cancel)?.similarities)
+            }
+        })
+    }
+
+    fn with_pairs<T>(&self, edges: &Similarities, work: impl FnOnce(Pairs<'_>) -> T) -> T {
+        match self {
+            Self::AllPairs(points) => work(Pairs::All(&|i, k| points.similarity(i, k))),
+            _ if edges.is_full() => work(Pairs::All(&|i, k| edges.get(i, k).unwrap_or_default())),
+            _ => work(Pairs::Edges(edges)),
+        }
+    }
+}
+
+fn laid_out(layout: &Layout) -> Map {
+    Map { places: layout.places(), axes: None }
+}

@@ -1,0 +1,89 @@
+//! Plots of how a result depends on the iteration, and on the preference.
+
+use plotters::style::Color;
+use sparse_ap_driver::SweepPoint;
+
+use crate::colours::{INK, colour};
+use crate::figure::{Body, Figure};
+use crate::numbers::rounded;
+use crate::panel::{Axis, Panel, Shape};
+
+const MOST_DOTS: usize = 5000;
+
+impl Figure {
+    /// The net similarity after each iteration, NaN where there is none, and that of the result.
+    pub fn convergence(netsims: &[f64], result: f64) -> Self {
+        let points: Vec<_> = (1..)
+            .zip(netsims)
+            .map(|(at, &netsim)| [f64::from(at), netsim])
+            .step_by(netsims.len() / MOST_DOTS + 1)
+            .collect();
+        let mut shapes = Vec::new();
+        for run in points.split(|point| !point[1].is_finite()).filter(|run| !run.is_empty()) {
+            shapes.extend([
+                Shape::Line(run.into(), colour(0).into(), 2),
+                Shape::Dot(run[0], colour(0).into(), 2),
+            ]);
+        }
+        let end = [netsims.len() as f64 + 1.0, result];
+        shapes.extend([
+            Shape::Line(vec![[0.0, result], end], colour(3).mix(0.5), 1),
+            Shape::Dot(end, colour(3).into(), 4),
+        ]);
+        Panel::new(["iteration", "net similarity"].map(Axis::new), shapes)
+            .titled(format!("Net similarity per iteration, and the final {}", rounded(result)))
+    }
+
+    /// Clusters, net similarity and silhouette by preference. Stable stretches are thick.
+    pub fn sweep(results: &[SweepPoint]) -> Self {
+        let ticks = results
+            .iter()
+            .enumerate()
+            .step_by(results.len() / 8 + 1)
+            .map(|(place, at)| (place as f64, rounded(at.preference)));
+        let panel = |title: &str, value: &dyn Fn(&SweepPoint) -> f64| {
+            let point = |place: usize| [place as f64, value(&results[place])];
+            let width = |place: usize| {
+                if results[place - 1].is_stable && results[place].is_stable && title == "clusters" {
+                    5
+                } else {
+                    1
+                }
+            };
+            let lines = (1..results.len()).map(|place| {
+                Shape::Line(vec![point(place - 1), point(place)], colour(0).into(), width(place))
+            });
+            let dots = results.iter().enumerate().flat_map(|(place, at)| {
+                let dot = if at.is_best {
+                    Shape::Dot(point(place), colour(3).into(), 6)
+                } else {
+                    Shape::Dot(point(place), colour(0).into(), 3)
+                };
+                [
+                    Shape::Dot(
+                        [place as f64, results.iter().map(value).fold(f64::NAN, f64::min)],
+                        INK.mix(0.0),
+                        0,
+                    ),
+                    dot,
+                ]
+            });
+            let axes = [Axis::with_ticks("preference", ticks.clone()), Axis::new(title)];
+            Panel::new(axes, lines.chain(dots).collect())
+        };
+        let mut panels = vec![
+            panel("clusters", &|at| at.clusters as f64),
+            panel("net similarity", &|at| at.scores.netsim),
+        ];
+        let is_rated = results.iter().any(|at| at.is_best);
+        panels
+            .extend(is_rated.then(|| panel("silhouette", &|at| at.silhouette.unwrap_or(f64::NAN))));
+        Self {
+            title: format!(
+                "Results by preference{}",
+                if is_rated { " (best silhouette in red)" } else { "" }
+            ),
+            body: Body::Panels(panels),
+        }
+    }
+}

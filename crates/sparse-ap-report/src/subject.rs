@@ -1,0 +1,71 @@
+//! A result, with all that plots and the page say about its points.
+
+use rayon::prelude::*;
+use sparse_ap::Clustering;
+
+/// What the user calls a similarity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Measure {
+    /// Such as "squared distance".
+    pub name: &'static str,
+    /// Whether similarities are its negation.
+    pub is_distance: bool,
+}
+
+impl Measure {
+    /// The similarity itself.
+    pub const SIMILARITY: Self = Self { name: "similarity", is_distance: false };
+
+    /// One of which the similarity is the negation.
+    pub fn distance(name: &'static str) -> Self {
+        Self { name, is_distance: true }
+    }
+
+    /// A similarity in these terms.
+    pub fn of(self, similarity: f64) -> f64 {
+        if self.is_distance { 0.0 - similarity } else { similarity }
+    }
+}
+
+/// The classes that points are known to have.
+#[derive(Clone, Copy)]
+pub struct Classes<'a> {
+    /// Each point's class. They count from 0, the largest first.
+    pub of_points: &'a [Option<u32>],
+    /// The label of each class.
+    pub names: &'a [String],
+}
+
+/// What is shown. Whatever has an entry for each point must be as long as the clustering.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    /// The result.
+    pub clustering: &'a Clustering,
+    /// Each point's group. They count from 0, and are no more than the points.
+    pub groups: Option<&'a [u32]>,
+    /// They give plots their colours.
+    pub classes: Option<Classes<'a>>,
+    /// The id of a point.
+    pub name: &'a (dyn Fn(u32) -> String + Sync),
+    /// The terms in which similarities are shown.
+    pub measure: Measure,
+}
+
+impl Subject<'_> {
+    /// The similarity of each point that is no exemplar to its own, the worst first.
+    pub fn fits(&self) -> Vec<f64> {
+        let points = (0..).zip(self.clustering.assignment()).zip(self.clustering.similarities());
+        let mut fits: Vec<_> = points.filter(|&((i, &k), _)| i != k).map(|(_, &s)| s).collect();
+        fits.par_sort_unstable_by(f64::total_cmp);
+        fits
+    }
+
+    /// The points of each cluster: its exemplar, and then from the best fit to the worst.
+    pub(crate) fn members(&self) -> Vec<Vec<u32>> {
+        let (mut members, fits) = (self.clustering.members(), self.clustering.similarities());
+        members.par_iter_mut().for_each(|members| {
+            members[1..].sort_by(|&a, &b| fits[b as usize].total_cmp(&fits[a as usize]))
+        });
+        members
+    }
+}

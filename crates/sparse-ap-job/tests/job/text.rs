@@ -253,3 +253,16 @@ fn features_leave_out_text_and_row_ids() {
             .contains("line 3: the value in column 2 (\"y\") is missing")
     );
 }
+
+#[test]
+fn no_edge_is_a_heading_where_ids_mix_names_and_numbers() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let later =
+        (0..30).map(|i| format!("{}{i}\t{}\t-{i}.5\n", if i == 9 { "x" } else { "" }, 40 + i));
+    let text = format!("x54\tx26\t-2.3\nx54\tx15\t-2.4\n{}", later.collect::<String>());
+    for heading in ["", "source\ttarget\tweight\n"] {
+        std::fs::write(&file, format!("{heading}{text}")).unwrap();
+        let listing = sparse_ap_io::read_graph(file.path(), &Default::default()).unwrap();
+        assert_eq!(listing.entries.values().len(), 32);
+    }
+}

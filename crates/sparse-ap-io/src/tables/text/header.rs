@@ -86,7 +86,14 @@ pub(super) fn is_data(lines: &[Line<'_>], row: usize, is_numeric: &[bool]) -> bo
     let numeric = || {
         (0..is_numeric.len()).filter(|&column| is_numeric[column]).map(|column| line.field(column))
     };
+    // Where some ids are numbers and others names, a column of them may pass for one of numbers.
+    let has_names_below = |column: usize| below.iter().any(|other| !is_number(other.field(column)));
+    let is_edge = is_numeric.len() == 3
+        && is_numeric[2]
+        && is_number(line.field(2))
+        && (0..2).all(has_names_below);
     match numeric().count() {
+        _ if is_edge => true,
         0 => {
             recurs(0)
                 || recurs(1)

@@ -85,7 +85,7 @@ pub struct InputArgs {
     ids: Option<PathBuf>,
     /// Known classes to rate the result by: one per point in order, or `id label` lines
     #[arg(long, value_name = "FILE")]
-    labels: Option<PathBuf>,
+    pub labels: Option<PathBuf>,
     /// The column with the known classes, in --labels or else among the points; it is no feature
     #[arg(long, value_name = "COLUMN")]
     label_column: Option<String>,
@@ -144,6 +144,9 @@ pub struct InputArgs {
     /// Find most of the true neighbours, quickly [default: for large sets in many dimensions]
     #[arg(long, help_heading = "Points", requires = "neighbors")]
     approximate: bool,
+    /// This process's rank and the number of all, which each read a part of the files.
+    #[arg(skip = (0, 1))]
+    pub part: (usize, usize),
 }
 
 impl InputArgs {

@@ -4,6 +4,7 @@ mod commands;
 mod flags;
 mod input;
 mod outputs;
+mod parts;
 mod progress;
 mod results;
 mod solver;

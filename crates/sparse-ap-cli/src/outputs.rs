@@ -135,6 +135,10 @@ pub struct Outputs {
 }
 
 impl TableArgs {
+    pub fn escape(&self) -> Escape {
+        if self.raw_names { Escape::Nothing } else { Escape::Formulas }
+    }
+
     /// `main` is what `--output` gets.
     pub fn open(&self, main: Product, inputs: &[&Path], others: &[Wanted<'_>]) -> Result<Outputs> {
         let others = others.iter().copied().chain([(Product::Summary, &self.summary)]);
@@ -176,6 +180,12 @@ impl Outputs {
         self.others.iter_mut().find(|(own, _)| *own == product).map(|(_, output)| output)
     }
 
+    /// The main one, and then the others.
+    pub fn iter(&self) -> impl Iterator<Item = (Product, &Output)> {
+        let others = self.others.iter().map(|(product, output)| (*product, output));
+        [(self.product, &self.main)].into_iter().chain(others)
+    }
+
     /// Gives up an output, so that it is not committed with the others.
     pub fn release(&mut self, product: Product) {
         self.others.retain(|(own, _)| *own != product);
@@ -192,14 +202,14 @@ impl Outputs {
         clustering: &Clustering,
         groups: Option<&[u32]>,
     ) -> Result<()> {
-        let mut columns = vec![
-            ("point", Cells::Names(names, (0..names.len() as u32).collect())),
-            ("exemplar", Cells::Names(names, clustering.assignment().into())),
-            ("cluster", Cells::Counts(clustering.labels().into())),
-            ("similarity", Cells::Reals(clustering.similarities().into())),
-        ];
-        columns.extend(groups.map(|groups| ("group", Cells::Counts(groups.into()))));
-        let (sheet, scores) = (Sheet { columns }, clustering.scores());
+        let (labels, scores) = (clustering.labels(), clustering.scores());
+        let sheet = point_sheet(
+            names,
+            clustering,
+            (0..names.len() as u32).collect(),
+            |i| labels[i],
+            groups,
+        );
         if let Product::Members(format) = self.product {
             sparse_ap_io::write_members(clustering, names, format, self.escape, &mut self.main)?;
         } else if self.main.extension() != "mat" {
@@ -268,8 +278,32 @@ impl Outputs {
     }
 }
 
+/// A row for each of some `points`. `groups` holds each point's group.
+pub fn point_sheet<'a>(
+    names: &'a Names,
+    clustering: &Clustering,
+    points: Vec<u32>,
+    label: impl Fn(usize) -> u32,
+    groups: Option<&[u32]>,
+) -> Sheet<'a> {
+    let rows = || points.iter().map(|&i| i as usize);
+    let mut columns = vec![
+        ("exemplar", Cells::Names(names, rows().map(|i| clustering.assignment()[i]).collect())),
+        ("cluster", Cells::Counts(rows().map(label).collect())),
+        ("similarity", Cells::Reals(rows().map(|i| clustering.similarities()[i]).collect())),
+    ];
+    columns
+        .extend(groups.map(|groups| ("group", Cells::Counts(rows().map(|i| groups[i]).collect()))));
+    columns.insert(0, ("point", Cells::Names(names, points.into())));
+    Sheet { columns }
+}
+
 /// `groups` holds each point's group.
-fn exemplar_sheet<'a>(names: &'a Names, profiles: &[Profile], groups: Option<&[u32]>) -> Sheet<'a> {
+pub fn exemplar_sheet<'a>(
+    names: &'a Names,
+    profiles: &[Profile],
+    groups: Option<&[u32]>,
+) -> Sheet<'a> {
     let rows = || profiles.iter();
     let mut columns = vec![
         ("exemplar", Cells::Names(names, rows().map(|row| row.exemplar).collect())),

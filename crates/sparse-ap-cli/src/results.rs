@@ -16,7 +16,7 @@ use crate::summary::Summary;
 
 pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Result<()> {
     let Run { input, outcome, .. } = run;
-    let (clusters, scores) = (outcome.clustering.exemplars().len(), outcome.clustering.scores());
+    let (clusters, scores) = (outcome.clustering.count(), outcome.clustering.scores());
     summary
         .set_scores(clusters, scores)
         .set("iterations", outcome.iterations)
@@ -59,7 +59,7 @@ pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Re
         _ if outcome.converged => format!(", {}", counted(outcome.iterations, "iteration")),
         _ => format!(", {} (not converged)", counted(outcome.iterations, "iteration")),
     };
-    let (points, clusters) = (counted(input.names.len(), "point"), counted(clusters, "cluster"));
+    let (points, clusters) = (counted(input.points(), "point"), counted(clusters, "cluster"));
     summary.headline = format!("{points}, {clusters}{merged}, {score}{iterations}, {seconds:.2} s");
     summary.set_agreement(run.agreement()?);
     Ok(())
@@ -71,11 +71,10 @@ fn exemplar_name(run: &Run, cluster: u32) -> String {
 
 pub fn write_tables(run: &Run, outputs: &mut Outputs) -> Result<()> {
     let (input, clustering) = (&run.input, &run.outcome.clustering);
-    outputs.write_clustering(
-        &input.names,
-        clustering,
-        run.groups.as_ref().map(Grouping::labels),
-    )?;
+    if clustering.share().is_whole() {
+        let groups = run.groups.as_ref().map(Grouping::labels);
+        outputs.write_clustering(&input.names, clustering, groups)?;
+    }
     if let Some(output) = outputs.get(Product::Details) {
         write_details(&run.history, clustering.scores(), output)?;
     }

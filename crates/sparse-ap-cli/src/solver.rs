@@ -82,7 +82,9 @@ impl WeightArgs {
     }
 
     pub fn read(&self, input: &InputArgs) -> Result<Weighting> {
-        let read = |path| WeightFile::read(path, &input.text_options()).map(Weighting::File);
+        let read = |path| {
+            WeightFile::read_part(path, &input.text_options(), input.part).map(Weighting::File)
+        };
         Ok(self.path().map_or(Ok(Weighting::Own), read)?)
     }
 }
@@ -124,7 +126,7 @@ impl SolverArgs {
         };
         let job = Job { options, ..Job::default() };
         job.check()?;
-        let read = |path| PreferenceFile::read(path, &input.text_options());
+        let read = |path| PreferenceFile::read_part(path, &input.text_options(), input.part);
         Ok(Job {
             preferences: self.preferences.as_deref().map(read).transpose()?,
             weights: self.weights.read(input)?,
@@ -153,7 +155,7 @@ impl WithinArgs {
         let priorities = self
             .priority
             .as_deref()
-            .map(|path| Priorities::read(path, &input.text_options()))
+            .map(|path| Priorities::read_part(path, &input.text_options(), input.part))
             .transpose()?;
         Ok(self.within.map(|threshold| Representatives {
             threshold,

@@ -195,7 +195,7 @@ impl Run<'_> {
         let problem = Problem::new(graph, &costs, preferences, role);
         let proposal = start
             .passes_messages
-            .then(|| self.propose(&problem, |is_exemplar| problem.assign(is_exemplar)))
+            .then(|| self.propose(&problem, |is_exemplar| Ok(problem.assign(is_exemplar))))
             .transpose()?;
         let start = costs.order.renumbered(start.is_exemplar.unwrap_or_default());
         let best = self.search(&problem, Origin::Passes(0), start, proposal.as_ref())?;

@@ -5,15 +5,16 @@ use sparse_ap::bound::{Relaxation, upper_bound};
 use sparse_ap::costs::Costs;
 use sparse_ap::noise::mixed;
 use sparse_ap::order::Renumbered;
-use sparse_ap::search::{Goal, Whole};
+use sparse_ap::search::Goal;
 use sparse_ap::{Clustering, InputOrder, Preference, Similarities, check_length};
 
-use crate::count::{raised, unpruned};
+use crate::count::{highest, raised, unpruned};
 use crate::error::Error;
 use crate::observer::{Observer, Stage};
 use crate::options::{Options, Preset, Settings};
 use crate::outcome::Outcome;
 use crate::run::{Heard, Run};
+use crate::snapshot::State;
 use crate::solver::Problem;
 use crate::strategy::{Origin, ROUNDINGS, Role, polishing, relaxation_steps};
 
@@ -48,11 +49,12 @@ impl Run<'_> {
         // The steps for a fixed count start from preferences that favour it.
         let preferences = match count {
             Some(_) => {
-                let highest = given.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+                let highest = highest(similarities, given);
                 let usual =
                     raised(&raised(given, -highest), Preference::Auto.resolve(similarities)?[0]);
-                let whole = Whole::new(&costs, &costs.leads(&usual), Goal::SameCount)?;
-                raised(&usual, whole.neutral_discount(&start) * costs.unit())
+                let problem = Problem::new(similarities, &costs, &usual, Role::Final);
+                let discount = problem.whole(Goal::SameCount)?.neutral_discount(&start)?;
+                raised(&usual, discount * costs.unit())
             }
             None => given.clone(),
         };
@@ -64,8 +66,8 @@ impl Run<'_> {
             let is_exemplar =
                 costs.order.restored(&self.with_roundings(&problem, &relaxation, count, start)?);
             let other = Assignment::nearest(similarities, given, &is_exemplar, InputOrder::Forget);
-            if other.scores().netsim > clustering.scores().netsim {
-                clustering = other.into_clustering()?;
+            if other.all_scores(similarities.share()).netsim > clustering.scores().netsim {
+                clustering = other.all_into_clustering(similarities.share())?;
             }
         }
         Ok(Outcome { upper_bound: Some(checked_bound(bound, &clustering)?), clustering, ..outcome })
@@ -79,9 +81,22 @@ impl Run<'_> {
     ) -> Result<Relaxation<'a>, Error> {
         let mut relaxation = Relaxation::new(problem.costs, problem.preferences, count, start)?;
         let steps = relaxation_steps(problem.shape.edges, self.settings.effort);
-        for step in 0..steps {
+        let mut done = 0;
+        if let Some((resumed, state)) = self.resumed_bound.take() {
+            relaxation.resume(&state)?;
+            done = resumed;
+        }
+        let searched = self.searched.take();
+        for step in done..steps {
             relaxation.step(1.0 - step as f64 / steps as f64);
-            self.report(Stage::Bounding, step + 1, steps)?;
+            let Some((passes, is_exemplar)) = &searched else {
+                self.report(Stage::Bounding, step + 1, steps)?;
+                continue;
+            };
+            self.report_state(Stage::Bounding, [step + 1, steps], None, || {
+                let (is_exemplar, relaxation) = (is_exemplar.clone(), relaxation.state());
+                Ok(State::Bounding { passes: *passes, is_exemplar, steps: step + 1, relaxation })
+            })?;
         }
         Ok(relaxation)
     }
@@ -94,11 +109,8 @@ impl Run<'_> {
         count: Option<usize>,
         mut best: Renumbered<bool>,
     ) -> Result<Renumbered<bool>, Error> {
-        let whole = Whole::new(
-            problem.costs,
-            &problem.leads,
-            if count.is_some() { Goal::SameCount } else { Goal::AnyCount },
-        )?;
+        let whole =
+            problem.whole(if count.is_some() { Goal::SameCount } else { Goal::AnyCount })?;
         for draw in 0..ROUNDINGS * self.settings.effort as u64 {
             let settings =
                 Settings { seed: mixed(self.settings.seed, draw), effort: 1, ..self.settings };
@@ -106,11 +118,11 @@ impl Run<'_> {
                 run.search(problem, Origin::Passes(0), relaxation.rounded(settings.seed), None)
             })?;
             let near = match count {
-                Some(count) => whole.recounted(near, count),
+                Some(count) => whole.recounted(near, count)?,
                 None => near,
             };
-            if count.is_none_or(|count| near.count() == count) {
-                whole.recombine(&mut best, near);
+            if count.is_none_or(|count| problem.count(&near) == count) {
+                whole.recombine(&mut best, near)?;
             }
         }
         Ok(best)
@@ -125,11 +137,24 @@ impl Problem<'_> {
         seed: u64,
     ) -> Result<Renumbered<bool>, Error> {
         let Some((steps, roundings)) = polishing(self.shape) else { return Ok(best) };
+        let share = self.similarities.share();
+        if !share.is_whole() {
+            // Sharing such small steps would take far longer than taking them.
+            let (graph, own) = (self.similarities.all_whole()?, self.costs.order.restored(&best));
+            let preferences = share.all_whole(own.len(), |i| self.preferences[i]);
+            let leads = share.all_whole(own.len(), |i| u8::from(own[i]));
+            let costs = Costs::new(&graph, &preferences)?;
+            let start =
+                costs.order.renumbered(&leads.iter().map(|&is| is != 0).collect::<Vec<_>>());
+            let best =
+                Problem::new(&graph, &costs, &preferences, self.role).polished(start, seed)?;
+            return Ok(self.costs.order.renumbered(&share.picked(costs.order.restored(&best))));
+        }
         let mut relaxation = Relaxation::new(self.costs, self.preferences, None, &best)?;
         (0..steps).for_each(|step| relaxation.step(1.0 - step as f64 / steps as f64));
-        let whole = Whole::new(self.costs, &self.leads, Goal::AnyCount)?;
+        let whole = self.whole(Goal::AnyCount)?;
         for draw in 0..roundings {
-            whole.recombine(&mut best, self.descended(relaxation.rounded(mixed(seed, draw)))?);
+            whole.recombine(&mut best, self.descended(relaxation.rounded(mixed(seed, draw)))?)?;
         }
         Ok(best)
     }
@@ -138,7 +163,9 @@ impl Problem<'_> {
 /// A bound below a valid result is wrong, unless the rounding of that result's sum explains it.
 fn checked_bound(bound: f64, clustering: &Clustering) -> Result<f64, Error> {
     let (netsim, terms) = (clustering.scores().netsim, clustering.similarities());
-    let rounding = terms.len() as f64 * f64::EPSILON * terms.iter().map(|s| s.abs()).sum::<f64>();
+    let share = clustering.share();
+    let size = share.all_sum(share.own(terms.len()).map(|i| terms[i].abs()).sum());
+    let rounding = share.whole_points(terms.len()) as f64 * f64::EPSILON * size;
     if bound < netsim - rounding {
         return Err(Error::Internal(format!(
             "the bound {bound} is below the net similarity {netsim}"

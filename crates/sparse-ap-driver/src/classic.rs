@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
 use sparse_ap::messages::Messages;
+use sparse_ap::share::Share;
 use sparse_ap::{InputOrder, Scores, Similarities};
 
 use crate::error::Error;
@@ -23,6 +24,7 @@ impl Run<'_> {
         preferences: &[f64],
     ) -> Result<Assignment, Error> {
         let Settings { max_iterations, convergence_iterations, damping, noise, .. } = self.settings;
+        let share = similarities.share();
         let limit = max_iterations.unwrap_or(MAX_ITERATIONS);
         let assign = |is_exemplar: &[bool]| {
             Assignment::nearest(similarities, preferences, is_exemplar, InputOrder::Keep)
@@ -40,10 +42,10 @@ impl Run<'_> {
             self.tally.iterations += 1;
             let previous = std::mem::replace(&mut is_exemplar, messages.exemplars());
             self.tally.converged = self.is_stable(
-                previous == is_exemplar,
+                !share.all_any(previous != is_exemplar),
                 convergence_iterations.unwrap_or(CONVERGENCE_ITERATIONS),
-            ) && is_exemplar.contains(&true);
-            let trace = self.wants_traces().then(|| trace(assign(&is_exemplar)));
+            ) && share.all_any(is_exemplar.contains(&true));
+            let trace = self.wants_traces().then(|| all_trace(assign(&is_exemplar), share));
             let place = [
                 self.tally.iterations,
                 if self.tally.converged { self.tally.iterations } else { limit },
@@ -57,7 +59,7 @@ impl Run<'_> {
 
         let assignment = assign(&is_exemplar);
         let mut orphans: Vec<_> = assignment.orphans().collect();
-        self.tally.repaired = orphans.len();
+        self.tally.repaired = share.all_total(orphans.len());
         // Those that came closest to being exemplars get the first chance.
         orphans.par_sort_by(|&a, &b| beliefs[b as usize].total_cmp(&beliefs[a as usize]));
         let repaired = assignment.repaired(similarities, preferences, &orphans, InputOrder::Keep);
@@ -66,9 +68,9 @@ impl Run<'_> {
 }
 
 /// NaN where MATLAB has it.
-fn trace(assignment: Assignment) -> Trace {
-    if assignment.orphans().next().is_none() {
-        return assignment.into();
+fn all_trace(assignment: Assignment, share: &Share) -> Trace {
+    if !share.all_any(assignment.orphans().next().is_some()) {
+        return Trace::all_of(assignment, share);
     }
     Trace {
         assignment: Vec::new(),

@@ -2,6 +2,7 @@
 
 use sparse_ap::assign::Assignment;
 use sparse_ap::costs::Costs;
+use sparse_ap::share::Share;
 use sparse_ap::{InputOrder, Similarities, check_length};
 
 use crate::all_pairs::AllPairs;
@@ -58,21 +59,12 @@ impl Run<'_> {
         preferences: Vec<f64>,
         is_given: bool,
     ) -> Result<Outcome, Error> {
-        let (settings, count) = (self.settings, self.checked_count(similarities.points())?);
-        if !similarities.share().is_whole() && (settings.certify || count.is_some()) {
-            return Err(Error::Unsupported(
-                "a bound and an exact number of clusters need the whole graph in one process"
-                    .into(),
-            ));
-        }
+        let (settings, share) = (self.settings, similarities.share());
+        let count = self.checked_count(share.whole_points(similarities.points()))?;
         let outcome = match (method(similarities, &preferences, settings), count) {
             (Method::Classic, _) => {
                 let assignment = self.classic(similarities, &preferences)?;
-                self.outcome(assignment, preferences)
-            }
-            (Method::Spread, _) => {
-                let assignment = self.solve_spread(similarities, &preferences)?;
-                self.outcome(assignment, preferences)
+                self.outcome(assignment, preferences, share)
             }
             (Method::AllPairs, _) => self.cluster_pairs(similarities, preferences, is_given, None),
             (Method::Graph, Some(count)) => {
@@ -89,6 +81,7 @@ impl Run<'_> {
                         InputOrder::Forget,
                     ),
                     preferences,
+                    share,
                 )
             }
             (Method::Graph, None) => {
@@ -97,7 +90,7 @@ impl Run<'_> {
                     let problem = Problem::new(similarities, &costs, &preferences, Role::Final);
                     costs.order.restored(&problem.polished(self.solve(&problem)?, settings.seed)?)
                 };
-                self.outcome(assign(similarities, &preferences, &is_exemplar), preferences)
+                self.outcome(assign(similarities, &preferences, &is_exemplar), preferences, share)
             }
         }?;
         if settings.certify { self.certified(similarities, outcome) } else { Ok(outcome) }
@@ -120,7 +113,7 @@ impl Run<'_> {
                 .iter()
                 .for_each(|&k| assignment.similarities[k as usize] = preferences[k as usize]);
         }
-        self.outcome(assignment, preferences)
+        self.outcome(assignment, preferences, &Share::default())
     }
 
     fn checked_count(&self, points: usize) -> Result<Option<usize>, Error> {
@@ -130,8 +123,13 @@ impl Run<'_> {
         }
     }
 
-    pub fn outcome(&self, assignment: Assignment, preferences: Vec<f64>) -> Result<Outcome, Error> {
-        let clustering = assignment.into_clustering()?;
+    pub fn outcome(
+        &self,
+        assignment: Assignment,
+        preferences: Vec<f64>,
+        share: &Share,
+    ) -> Result<Outcome, Error> {
+        let clustering = assignment.all_into_clustering(share)?;
         let netsim = clustering.scores().netsim;
         if !netsim.is_finite() {
             return Err(Error::Overflow);

@@ -3,10 +3,10 @@
 //! With the count fixed, a shift of all preferences changes nothing. So the solver finds the shift that
 //! favours about K, solves that problem, adds or drops what is missing, and goes on by swaps.
 
-use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
 use sparse_ap::costs::Costs;
 use sparse_ap::order::Renumbered;
+use sparse_ap::quantile::AllValues;
 use sparse_ap::search::{Goal, Whole};
 use sparse_ap::{InputOrder, Preference, Similarities};
 
@@ -37,8 +37,13 @@ pub(crate) struct Start<'a> {
 
 /// Costs of every edge, since any may be needed.
 pub(crate) fn unpruned(similarities: &Similarities) -> Result<Costs, Error> {
-    let lowest = similarities.matrix().data().par_iter().copied().reduce(|| 0.0, f64::min);
+    let lowest = similarities.all_values().range().0.min(0.0);
     Ok(Costs::new(similarities, &vec![lowest; similarities.points()])?)
+}
+
+/// Of the preferences for a graph.
+pub(crate) fn highest(similarities: &Similarities, preferences: &[f64]) -> f64 {
+    AllValues::of(preferences, similarities.share()).range().1
 }
 
 pub(crate) fn raised(preferences: &[f64], raise: f64) -> Vec<f64> {
@@ -56,52 +61,53 @@ impl Run<'_> {
     ) -> Result<Counted, Error> {
         let costs = unpruned(similarities)?;
         // Subtracting first keeps the differences between very low preferences.
-        let highest = given.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let highest = highest(similarities, given);
         let (relative, usual) =
             (raised(given, -highest), Preference::Auto.resolve(similarities)?[0]);
         let preferences = raised(&relative, usual);
         let problem = Problem::new(similarities, &costs, &preferences, role);
-        let whole = Whole::new(&costs, &problem.leads, Goal::SameCount)?;
+        let whole = problem.whole(Goal::SameCount)?;
         let first = match start.is_exemplar {
-            Some(is_exemplar) => whole.recounted(costs.order.renumbered(is_exemplar), count),
+            Some(is_exemplar) => whole.recounted(costs.order.renumbered(is_exemplar), count)?,
             None => self.reach_count(&problem, &whole, count)?,
         };
 
-        let level = usual + whole.neutral_discount(&first) * costs.unit();
+        let level = usual + whole.neutral_discount(&first)? * costs.unit();
         let preferences = raised(&relative, level);
         let problem = Problem::new(similarities, &costs, &preferences, role);
-        let recounted = |is_exemplar| {
-            Some(whole.recounted(is_exemplar, count)).filter(|found| found.count() == count)
+        let recounted = |is_exemplar| -> Result<_, Error> {
+            let found = whole.recounted(is_exemplar, count)?;
+            Ok(if problem.count(&found) == count { found } else { first.clone() })
         };
         let (done, mut best) = match self.resumed_search(&problem)? {
-            Some((0, proposal)) => (0, recounted(proposal).unwrap_or(first)),
+            Some((0, proposal)) => (0, recounted(proposal)?),
             Some(resumed) => resumed,
             None if start.passes_messages => {
                 let scored = if start.is_given { given } else { &preferences };
                 let proposal = self.propose(&problem, |proposal| {
-                    let valid = recounted(proposal.clone()).unwrap_or_else(|| first.clone());
-                    Assignment::nearest(
+                    let valid = recounted(proposal.clone())?;
+                    Ok(Assignment::nearest(
                         similarities,
                         scored,
                         &costs.order.restored(&valid),
                         InputOrder::Forget,
-                    )
+                    ))
                 })?;
                 let near = self.inner(self.settings, Heard::ProgressOnly, |run| {
                     run.search(&problem, Origin::Messages, proposal, None)
                 })?;
-                let mut best = recounted(near).unwrap_or_else(|| first.clone());
-                whole.recombine(&mut best, first);
+                let mut best = recounted(near)?;
+                whole.recombine(&mut best, first)?;
                 (0, best)
             }
             None => (0, first),
         };
         self.run_passes(&problem, Origin::Passes(done), &mut best, |best, step, seed| {
             problem.search(Goal::SameCount).run(step, best, seed)?;
-            *best = whole.recounted(best.clone(), count);
+            *best = whole.recounted(best.clone(), count)?;
             Ok(())
         })?;
-        let best = problem.exact(Some(count)).unwrap_or(best);
+        let best = problem.exact(Some(count))?.unwrap_or(best);
         Ok(Counted { is_exemplar: costs.order.restored(&best), raise: level - highest })
     }
 
@@ -109,10 +115,10 @@ impl Run<'_> {
     fn reach_count(
         &mut self,
         problem: &Problem<'_>,
-        whole: &Whole,
+        whole: &Whole<'_>,
         count: usize,
     ) -> Result<Renumbered<bool>, Error> {
-        if let Some(optimum) = problem.exact(Some(count)) {
+        if let Some(optimum) = problem.exact(Some(count))? {
             return Ok(optimum);
         }
         let plain = Settings {
@@ -123,19 +129,23 @@ impl Run<'_> {
             ..self.settings
         };
         let proposal = self.inner(plain, Heard::ProgressOnly, |run| {
-            run.propose(problem, |is_exemplar| problem.assign(is_exemplar))
+            run.propose(problem, |is_exemplar| Ok(problem.assign(is_exemplar)))
         })?;
-        let greedy = whole.recounted(problem.descended(proposal)?, count);
-        if greedy.count() == count {
+        let greedy = whole.recounted(problem.descended(proposal)?, count)?;
+        if problem.count(&greedy) == count {
             return Ok(greedy);
         }
         // Dropping exemplars one by one gets stuck well above the fewest that will do.
         let Floor { is_exemplar, found, proven } = self.floor(problem.similarities, Some(count))?;
-        let covering = whole.recounted(problem.costs.order.renumbered(&is_exemplar), count);
-        if covering.count() == count {
+        let covering = whole.recounted(problem.costs.order.renumbered(&is_exemplar), count)?;
+        if problem.count(&covering) == count {
             Ok(covering)
         } else {
-            Err(Error::TooFewClusters { wanted: count, found: found.min(greedy.count()), proven })
+            Err(Error::TooFewClusters {
+                wanted: count,
+                found: found.min(problem.count(&greedy)),
+                proven,
+            })
         }
     }
 }

@@ -10,7 +10,8 @@ use sparse_ap::costs::Costs;
 use sparse_ap::exact::{MOST_EXACT_POINTS, exact_exemplars};
 use sparse_ap::noise::mixed;
 use sparse_ap::order::Renumbered;
-use sparse_ap::search::{Goal, Whole};
+use sparse_ap::search::Goal;
+use sparse_ap::share::Share;
 use sparse_ap::{InputOrder, Similarities, check_length};
 
 use crate::error::Error;
@@ -18,7 +19,7 @@ use crate::observer::{Observer, Stage};
 use crate::options::{Options, Preset, Settings};
 use crate::outcome::Outcome;
 use crate::run::{Heard, Run};
-use crate::solver::{Problem, assign};
+use crate::solver::{Problem, all_exact, assign};
 use crate::strategy::{Origin, Role, distinct_passes};
 
 /// One exemplar fewer outweighs this many changes of the priority, each over its whole range.
@@ -76,10 +77,16 @@ impl Within {
     }
 
     /// Preferences that order results by count, then by priority, and then by similarities of this `range`.
-    fn preferences(&self, points: usize, lowest: f64, range: f64) -> Vec<f64> {
+    fn preferences(&self, share: &Share, points: usize, lowest: f64, range: f64) -> Vec<f64> {
         let mut levels: Vec<_> =
             self.priorities.iter().copied().filter(|priority| priority.is_finite()).collect();
         levels.par_sort_unstable_by(f64::total_cmp);
+        levels.dedup();
+        // Among more levels than this, some step is finer than the finest.
+        let (enough, last) = (2 + FINEST_STEP.recip() as usize, levels.last().copied());
+        let mut levels =
+            share.all_gather(&levels.into_iter().take(enough).chain(last).collect::<Vec<_>>());
+        levels.sort_unstable_by(f64::total_cmp);
         levels.dedup();
         let (first, last) =
             (levels.first().copied().unwrap_or(0.0), levels.last().copied().unwrap_or(0.0));
@@ -90,10 +97,10 @@ impl Within {
             .fold(1.0, f64::min)
             .max(FINEST_STEP);
         let weight = range * STEP_IN_SIMILARITIES / step;
-        let share = |i: usize| {
+        let place = |i: usize| {
             self.priorities.get(i).map_or(0.0, |priority| ((priority - first) / spread).max(-step))
         };
-        (0..points).map(|i| lowest - weight * (EXEMPLAR_IN_PRIORITIES - share(i))).collect()
+        (0..points).map(|i| lowest - weight * (EXEMPLAR_IN_PRIORITIES - place(i))).collect()
     }
 }
 
@@ -110,15 +117,16 @@ pub fn cover(
     if !within.priorities.is_empty() {
         check_length("priorities", similarities.points(), within.priorities.len())?;
     }
-    if !similarities.share().is_whole() {
-        return Err(Error::Unsupported("a threshold needs the whole graph in one process".into()));
-    }
     let mut run = Run::new(Settings::new(options)?, observer);
     rayon::scope(|_| {
         let (is_exemplar, least_clusters) =
             run.fewest(similarities, within, |_| options.certify)?;
         let preferences = vec![within.similarity; similarities.points()];
-        let outcome = run.outcome(assign(similarities, &preferences, &is_exemplar), preferences)?;
+        let outcome = run.outcome(
+            assign(similarities, &preferences, &is_exemplar),
+            preferences,
+            similarities.share(),
+        )?;
         let close_pairs =
             close_pairs(similarities, within.similarity, &outcome.clustering.is_exemplar());
         Ok((outcome, Coverage { close_pairs, least_clusters }))
@@ -135,24 +143,25 @@ impl Run<'_> {
     ) -> Result<(Vec<bool>, Option<usize>), Error> {
         let (points, (lowest, highest)) =
             (similarities.points(), similarities.all_values().range());
-        let threshold = vec![within.similarity; points];
+        let (share, threshold) = (similarities.share(), vec![within.similarity; points]);
         let costs = if within.is_distinct { Costs::complete } else { Costs::new }(
             similarities,
             &threshold,
         )?;
         let lowest =
             if lowest <= highest { lowest.max(within.similarity) } else { within.similarity };
-        let preferences = within.preferences(points, lowest, (highest - lowest).max(costs.unit()));
-        let is_tiny = points <= MOST_EXACT_POINTS;
+        let preferences =
+            within.preferences(share, points, lowest, (highest - lowest).max(costs.unit()));
+        let is_tiny = share.whole_points(points) <= MOST_EXACT_POINTS;
         if is_tiny
-            && let Some(optimum) = exact_exemplars(
+            && let Some(optimum) = all_exact(
                 &similarities.within(within.similarity, |s| s)?,
                 &preferences,
                 None,
                 within.is_distinct,
-            )
+            )?
         {
-            let count = optimum.iter().filter(|&&is| is).count();
+            let count = share.all_count(&optimum);
             return Ok((optimum, wants_bound(count).then_some(count)));
         }
         let leads = costs.exact_leads(&preferences);
@@ -166,13 +175,13 @@ impl Run<'_> {
         };
         let mut best = self.solve(&problem)?;
         let mut proven = None;
-        if wants_bound(best.count()) {
+        if wants_bound(problem.count(&best)) {
             let (least, near) =
                 self.least_count(similarities, within.similarity, &costs.order.restored(&best))?;
             let near = self.inner(self.settings, Heard::ProgressOnly, |run| {
                 run.search(&problem, Origin::Passes(0), costs.order.renumbered(&near), None)
             })?;
-            Whole::new(&costs, &problem.leads, Goal::AnyCount)?.recombine(&mut best, near);
+            problem.whole(Goal::AnyCount)?.recombine(&mut best, near)?;
             proven = Some(least);
         }
         if !within.is_distinct {
@@ -182,11 +191,15 @@ impl Run<'_> {
         let left_out =
             Assignment::nearest(similarities, &threshold, &is_exemplar, InputOrder::Forget)
                 .better_alone(&threshold);
-        if left_out.is_empty() {
+        if !share.all_any(!left_out.is_empty()) {
             return Ok((is_exemplar, proven));
         }
-        let is_proven = is_tiny || is_hopeless(similarities, within.similarity, &left_out)?;
-        Err(Error::NotDistinct { points: left_out, is_proven })
+        let is_proven =
+            is_tiny || share.all_any(is_hopeless(similarities, within.similarity, &left_out)?);
+        let numbers: Vec<_> = left_out.iter().map(|&i| share.number(i as usize)).collect();
+        let mut points = share.all_gather(&numbers);
+        points.sort_unstable();
+        Err(Error::NotDistinct { points, is_proven })
     }
 
     /// What the linear relaxation proves, and exemplars near its solution.
@@ -213,8 +226,7 @@ impl Run<'_> {
         problem: &Problem<'_>,
         cover: &Renumbered<bool>,
     ) -> Result<Renumbered<bool>, Error> {
-        let mut best =
-            Whole::new(problem.costs, &problem.leads, Goal::AnyCount)?.independent(cover);
+        let mut best = problem.whole(Goal::AnyCount)?.independent(cover);
         let passes = distinct_passes(problem.shape, self.settings.effort);
         for (number, pass) in (1..).zip(&passes) {
             problem.search(Goal::AnyCount).run(
@@ -246,6 +258,7 @@ fn is_hopeless(similarities: &Similarities, least: f64, left_out: &[u32]) -> Res
             }
         }
         if reached.len() <= MOST_EXACT_POINTS
+            && reached.iter().all(|&i| similarities.share().is_own(i as usize))
             && exact_exemplars(
                 &Similarities::from_triples(reached.len(), triples)?,
                 &vec![-1.0; reached.len()],
@@ -261,21 +274,25 @@ fn is_hopeless(similarities: &Similarities, least: f64, left_out: &[u32]) -> Res
 }
 
 fn close_pairs(similarities: &Similarities, least: f64, is_exemplar: &[bool]) -> usize {
+    let share = similarities.share();
     let pairs_of = |i: usize| {
         let (columns, values) = similarities.row(i);
-        let is_counted = |k: u32| {
-            k as usize > i || similarities.get(k, i as u32).is_none_or(|back| back < least)
-        };
-        columns
+        let close = columns
             .iter()
             .zip(values)
-            .filter(|&(&k, &s)| s >= least && is_exemplar[k as usize] && is_counted(k))
-            .count()
+            .filter(move |&(&k, &s)| s >= least && is_exemplar[k as usize]);
+        let ends = close.map(move |(&k, _)| [i, k as usize].map(|point| share.number(point)));
+        ends.map(|[a, b]| [a.min(b), a.max(b)])
     };
-    (0..is_exemplar.len())
-        .into_par_iter()
-        .with_min_len(1 << 12)
-        .filter(|&i| is_exemplar[i])
-        .map(pairs_of)
-        .sum()
+    let exemplars =
+        (0..is_exemplar.len()).into_par_iter().with_min_len(1 << 12).filter(|&i| is_exemplar[i]);
+    // The two directions of a pair meet in one process.
+    let mut parcels = vec![Vec::new(); share.rank().1];
+    for pair in exemplars.flat_map_iter(pairs_of).collect::<Vec<_>>() {
+        parcels[pair[0] as usize % share.rank().1].push(pair);
+    }
+    let mut pairs = share.all_trade(parcels).concat();
+    pairs.par_sort_unstable();
+    pairs.dedup();
+    share.all_total(pairs.len())
 }

@@ -44,7 +44,7 @@ impl Run<'_> {
             let is_exemplar =
                 assign(similarities, &vec![lowest; points], &is_exemplar).is_exemplar();
             Ok(Floor {
-                found: is_exemplar.iter().filter(|&&is| is).count(),
+                found: similarities.share().all_count(&is_exemplar),
                 is_exemplar,
                 proven: proven.unwrap_or(1),
             })

@@ -35,7 +35,6 @@ mod range;
 mod run;
 mod snapshot;
 mod solver;
-mod spread;
 mod strategy;
 mod sweep;
 mod weights;

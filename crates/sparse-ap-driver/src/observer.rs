@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use sparse_ap::assign::Assignment;
+use sparse_ap::share::Share;
 use sparse_ap::{Cancel, Scores};
 
 use crate::error::Error;
@@ -30,9 +31,9 @@ pub struct Trace {
     pub scores: Scores,
 }
 
-impl From<Assignment> for Trace {
-    fn from(assignment: Assignment) -> Self {
-        Self { scores: assignment.scores(), assignment: assignment.exemplars }
+impl Trace {
+    pub(crate) fn all_of(assignment: Assignment, share: &Share) -> Self {
+        Self { scores: assignment.all_scores(share), assignment: assignment.exemplars }
     }
 }
 

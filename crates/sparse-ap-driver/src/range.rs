@@ -151,14 +151,13 @@ pub fn is_near_floor(similarities: &Similarities, clustering: &Clustering) -> Re
         let mut others = similarities.row(i).0.iter().filter(|&&k| k != assignment[i]);
         !others.any(|&k| is_exemplar[k as usize])
     };
-    let own_rows =
-        similarities.share().rows(assignment.len()).into_par_iter().with_min_len(1 << 10);
-    let mut is_needed = vec![0u8; assignment.len()];
-    for i in own_rows.filter(depends).collect::<Vec<_>>() {
-        is_needed[assignment[i] as usize] = 1;
+    let (share, mut is_needed) = (similarities.share(), vec![false; assignment.len()]);
+    let own =
+        (0..assignment.len()).into_par_iter().with_min_len(1 << 10).filter(|&i| share.is_own(i));
+    for i in own.filter(depends).collect::<Vec<_>>() {
+        is_needed[assignment[i] as usize] = true;
     }
-    similarities.share().all_reduce(sparse_ap::share::Numbers::Bits(&mut is_needed));
-    let needed = is_needed.iter().filter(|&&is| is != 0).count();
-    let clusters = clustering.exemplars().len();
+    share.all_combine_flags(&mut is_needed);
+    let (needed, clusters) = (share.all_count(&is_needed), clustering.count());
     Ok(clusters > 1 && 100 * needed >= 95 * clusters)
 }

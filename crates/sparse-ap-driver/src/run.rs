@@ -2,6 +2,8 @@
 
 use std::ops::ControlFlow;
 
+use sparse_ap::bound::RelaxationState;
+
 use crate::error::Error;
 use crate::observer::{Observer, Stage, Step, Trace, or_cancelled};
 use crate::options::Settings;
@@ -13,6 +15,10 @@ pub(crate) struct Run<'a> {
     observer: &'a mut dyn Observer,
     /// Waits for the stage that it belongs to.
     resumed: Option<State>,
+    /// The passes and the result of the search that a bound follows, which its snapshots repeat.
+    pub searched: Option<(usize, Vec<bool>)>,
+    /// The steps and the state of a bound to go on from.
+    pub resumed_bound: Option<(usize, RelaxationState)>,
 }
 
 /// What the observer hears of a run that is a step of another.
@@ -28,7 +34,14 @@ impl<'a> Run<'a> {
     pub fn new(settings: Settings, observer: &'a mut dyn Observer) -> Self {
         let (tally, resumed) =
             observer.resume().map(|snapshot| (snapshot.tally, snapshot.state)).unzip();
-        Self { settings, tally: tally.unwrap_or_default(), observer, resumed }
+        let (resumed, resumed_bound) = match resumed {
+            Some(State::Bounding { passes, is_exemplar, steps, relaxation }) => {
+                (Some(State::Searching { passes, is_exemplar }), Some((steps, relaxation)))
+            }
+            other => (other, None),
+        };
+        let tally = tally.unwrap_or_default();
+        Self { settings, tally, observer, resumed, searched: None, resumed_bound }
     }
 
     /// Runs a step that gives no snapshots, and is repeated as a whole after resuming.

@@ -1,6 +1,7 @@
 //! All that a run needs to go on from where it is. Every array is in the input's order.
 
 use serde::{Deserialize, Serialize};
+use sparse_ap::bound::RelaxationState;
 use sparse_ap::messages::ClassicState;
 use sparse_ap::offers::OffersState;
 
@@ -46,6 +47,17 @@ pub enum State {
         growth: Growth,
         /// The best so far.
         is_exemplar: Vec<bool>,
+    },
+    /// It has searched a graph, and is working out a bound.
+    Bounding {
+        /// Of the search.
+        passes: usize,
+        /// What that found.
+        is_exemplar: Vec<bool>,
+        /// Those that are done.
+        steps: usize,
+        /// Where they have led.
+        relaxation: RelaxationState,
     },
 }
 

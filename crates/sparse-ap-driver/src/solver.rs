@@ -6,11 +6,11 @@ use sparse_ap::exact::{MOST_EXACT_POINTS, exact_exemplars};
 use sparse_ap::noise::mixed;
 use sparse_ap::offers::Offers;
 use sparse_ap::order::Renumbered;
-use sparse_ap::search::{Goal, Pass, Search};
+use sparse_ap::search::{Goal, Pass, Search, Whole};
 use sparse_ap::{InputOrder, Similarities, check_length};
 
 use crate::error::Error;
-use crate::observer::Stage;
+use crate::observer::{Stage, Trace};
 use crate::run::Run;
 use crate::snapshot::State;
 use crate::strategy::{Origin, Role, Schedule, descent, passes};
@@ -46,6 +46,15 @@ impl<'a> Problem<'a> {
         Search { costs: self.costs, leads: &self.leads, goal, other: None }
     }
 
+    pub fn whole(&self, goal: Goal) -> Result<Whole<'_>, Error> {
+        Ok(Whole::new(self.search(goal), descent(self.shape, self.role))?)
+    }
+
+    /// How many exemplars the whole graph has.
+    pub fn count(&self, is_exemplar: &Renumbered<bool>) -> usize {
+        self.costs.all_count(is_exemplar)
+    }
+
     /// The nearest local optimum.
     pub fn descended(&self, mut is_exemplar: Renumbered<bool>) -> Result<Renumbered<bool>, Error> {
         self.search(Goal::AnyCount).run(&descent(self.shape, self.role), &mut is_exemplar, 0)?;
@@ -53,11 +62,26 @@ impl<'a> Problem<'a> {
     }
 
     /// The optimum, if there are only a few points and a valid result has `count` exemplars.
-    pub fn exact(&self, count: Option<usize>) -> Option<Renumbered<bool>> {
-        let best = (self.shape.points <= MOST_EXACT_POINTS)
-            .then(|| exact_exemplars(self.similarities, self.preferences, count, false))??;
-        Some(self.costs.order.renumbered(&best))
+    pub fn exact(&self, count: Option<usize>) -> Result<Option<Renumbered<bool>>, Error> {
+        if self.shape.points > MOST_EXACT_POINTS {
+            return Ok(None);
+        }
+        let best = all_exact(self.similarities, self.preferences, count, false)?;
+        Ok(best.map(|best| self.costs.order.renumbered(&best)))
     }
+}
+
+/// See [`exact_exemplars`]. Processes that share those few points each work on all of them.
+pub(crate) fn all_exact(
+    similarities: &Similarities,
+    preferences: &[f64],
+    count: Option<usize>,
+    is_distinct: bool,
+) -> Result<Option<Vec<bool>>, Error> {
+    let share = similarities.share();
+    let preferences = share.all_whole(preferences.len(), |i| preferences[i]);
+    let best = exact_exemplars(&similarities.all_whole()?, &preferences, count, is_distinct);
+    Ok(best.map(|best| share.picked(best)))
 }
 
 /// Gives each point its best exemplar, and lets those that do better alone lead.
@@ -79,7 +103,7 @@ impl Run<'_> {
             Some((done, start)) => (Origin::Passes(done), start),
             None => (
                 Origin::Messages,
-                self.propose(problem, |is_exemplar| problem.assign(is_exemplar))?,
+                self.propose(problem, |is_exemplar| Ok(problem.assign(is_exemplar)))?,
             ),
         };
         self.search(problem, origin, start, None)
@@ -95,7 +119,7 @@ impl Run<'_> {
         else {
             return Ok(None);
         };
-        check_length("stored exemplar flags", problem.shape.points, is_exemplar.len())?;
+        check_length("stored exemplar flags", problem.costs.points(), is_exemplar.len())?;
         problem.similarities.share().all_complete_flags(&mut is_exemplar);
         Ok(Some((passes, problem.costs.order.renumbered(&is_exemplar))))
     }
@@ -104,10 +128,11 @@ impl Run<'_> {
     pub fn propose(
         &mut self,
         problem: &Problem<'_>,
-        assign: impl Fn(&Renumbered<bool>) -> Assignment,
+        assign: impl Fn(&Renumbered<bool>) -> Result<Assignment, Error>,
     ) -> Result<Renumbered<bool>, Error> {
         let (settings, schedule) =
             (self.settings, Schedule::new(problem.shape, problem.role, self.settings));
+        let share = problem.similarities.share();
         let mut offers = Offers::new(problem.costs, &problem.leads, settings.noise);
         if let Some(State::Passing(state)) =
             self.resumed(|state| matches!(state, State::Passing(_)))
@@ -121,7 +146,8 @@ impl Run<'_> {
             let changed = offers.sweep(schedule.pace(self.tally.iterations));
             self.tally.converged = match before {
                 Some((before, wanted)) => {
-                    self.is_stable(before == offers.exemplars(), wanted) && before.count() > 0
+                    self.is_stable(!share.all_any(before != offers.exemplars()), wanted)
+                        && problem.count(&before) > 0
                 }
                 None => {
                     schedule.is_settled(self.tally.iterations, changed)
@@ -129,7 +155,8 @@ impl Run<'_> {
                             && self.tally.iterations == schedule.limit
                 }
             };
-            let trace = self.wants_traces().then(|| assign(&offers.exemplars()).into());
+            let trace = self.wants_traces().then(|| assign(&offers.exemplars())).transpose()?;
+            let trace = trace.map(|assignment| Trace::all_of(assignment, share));
             let place = [
                 self.tally.iterations,
                 if self.tally.converged { self.tally.iterations } else { schedule.limit },
@@ -151,7 +178,7 @@ impl Run<'_> {
         mut other: Option<&Renumbered<bool>>,
     ) -> Result<Renumbered<bool>, Error> {
         if problem.role != Role::Cover
-            && let Some(optimum) = problem.exact(None)
+            && let Some(optimum) = problem.exact(None)?
         {
             return Ok(optimum);
         }
@@ -177,6 +204,9 @@ impl Run<'_> {
             let state =
                 || Ok(State::Searching { passes, is_exemplar: problem.costs.order.restored(best) });
             self.report_state(Stage::Searching, [passes, steps.len()], None, state)?;
+        }
+        if self.settings.certify {
+            self.searched = Some((steps.len(), problem.costs.order.restored(best)));
         }
         Ok(())
     }

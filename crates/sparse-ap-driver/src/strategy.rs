@@ -20,8 +20,6 @@ pub(crate) enum Method {
     Classic,
     /// Messages and a search on all edges.
     Graph,
-    /// The same, where processes share the rows.
-    Spread,
     /// Rounds on a few edges that follow the exemplars.
     AllPairs,
 }
@@ -43,9 +41,11 @@ pub(crate) fn method(
     };
     if settings.preset == Preset::Matlab {
         Method::Classic
-    } else if !similarities.share().is_whole() {
-        Method::Spread
-    } else if edges > NEARLY_FULL_EDGES && 2 * edges > points * points && is_mostly_useful() {
+    } else if similarities.share().is_whole()
+        && edges > NEARLY_FULL_EDGES
+        && 2 * edges > points * points
+        && is_mostly_useful()
+    {
         Method::AllPairs
     } else {
         Method::Graph
@@ -165,9 +165,13 @@ struct Effort {
 const SMALL: usize = 700_000;
 const TINY: usize = 120_000;
 
+fn work(shape: Shape) -> usize {
+    shape.edges + 4 * shape.points
+}
+
 impl Effort {
     fn of(level: usize, shape: Shape, role: Role) -> Self {
-        let work = shape.edges + 4 * shape.points;
+        let work = work(shape);
         match level {
             1 if role == Role::Cover && work >= 8 * SMALL => {
                 Self { ramps: 1, passes: 1, rounds: 0, steps: 4, sweeps: 2 }
@@ -220,7 +224,9 @@ pub(crate) fn descent(shape: Shape, role: Role) -> Pass {
         solves_small_components: false,
         distinct_moves: None,
     };
-    if shape.leakage > MOST_TILED_LEAKAGE {
+    // Between processes, tiles lose less than waiting for one of them would, unless the graph is small.
+    let is_spread = shape.ranks > 1 && work(shape) >= SMALL;
+    if shape.leakage > MOST_TILED_LEAKAGE && !is_spread {
         Pass { batches: shape.edges.div_ceil(BATCH_EDGES).max(1) as u32, ..whole }
     } else if shape.edges > MOST_UNCUT_EDGES && matches!(role, Role::Final | Role::Cover) {
         Pass { tile_points: TILE_POINTS.min(shape.points.div_ceil(2)), ..whole }

@@ -72,7 +72,7 @@ pub fn sweep(
         Subject::Graph(graph) => match method(graph, &vec![lowest; graph.points()], run.settings) {
             Method::AllPairs => run.sweep_pairs(graph, &preferences, &mut record),
             Method::Graph => run.sweep_graph(graph, &preferences, &mut record),
-            Method::Classic | Method::Spread => preferences.iter().try_for_each(|&preference| {
+            Method::Classic => preferences.iter().try_for_each(|&preference| {
                 let outcome = run.inner(run.settings, Heard::ProgressOnly, |run| {
                     run.cluster_graph(graph, vec![preference; graph.points()], true)
                 });
@@ -101,7 +101,7 @@ impl Run<'_> {
                     Some(start) => run.search(&problem, Origin::Passes(0), start, None),
                     None => run.solve(&problem),
                 })?;
-            record(&self.outcome(problem.assign(&found), preferences)?);
+            record(&self.outcome(problem.assign(&found), preferences, similarities.share())?);
             previous = Some(found);
         }
         Ok(())

@@ -4,6 +4,7 @@
 //! weight 0, which therefore changes nothing for the others if it has all pairs.
 
 use sparse_ap::assign::Assignment;
+use sparse_ap::share::Share;
 use sparse_ap::{Clustering, InputOrder, Similarities, check_length};
 
 use crate::all_pairs::AllPairs;
@@ -25,9 +26,16 @@ pub struct Weights(Vec<f64>);
 impl Weights {
     /// Fails unless all are numbers from 0 to 1e100, and one is above 0.
     pub fn new(values: Vec<f64>) -> Result<Self, Error> {
+        Self::all_new(values, &Share::default())
+    }
+
+    /// The same for the points of a process's `share` of a graph.
+    #[doc(hidden)]
+    pub fn all_new(values: Vec<f64>, share: &Share) -> Result<Self, Error> {
+        let has_weight = share.all_any(values.iter().any(|&value| value != 0.0));
         match values.iter().position(|value| !(0.0..=LARGEST).contains(value)) {
             Some(point) => Err(Error::BadWeight { point: point as u32, value: values[point] }),
-            None if values.iter().all(|&value| value == 0.0) => Err(Error::NoWeight),
+            None if !has_weight => Err(Error::NoWeight),
             None => Ok(Self(values)),
         }
     }
@@ -79,7 +87,7 @@ impl Weights {
             assignment.exemplars[k as usize] = k;
             assignment.similarities[k as usize] = preferences[k as usize];
         }
-        Ok(assignment.into_clustering()?.weighted(&self.0)?)
+        Ok(assignment.all_into_clustering(clustering.share())?.weighted(&self.0)?)
     }
 }
 

@@ -1,6 +1,8 @@
 use std::fmt;
 use std::path::Path;
 
+use sparse_ap::share::Share;
+
 use crate::setting::Setting;
 
 /// What reading and writing give.
@@ -31,6 +33,14 @@ pub enum ErrorKind {
     ClosedPipe,
     /// A large allocation failed.
     OutOfMemory,
+    /// Another process failed, and reports why.
+    Elsewhere,
+}
+
+/// Makes all processes fail if one does. Only the first that failed keeps its error.
+pub(crate) fn all_agree<T>(share: &Share, result: Result<T>) -> Result<T> {
+    let elsewhere = || Error { kind: ErrorKind::Elsewhere, ..Error::new("another process failed") };
+    share.all_agree(result, elsewhere)
 }
 
 impl Error {

@@ -10,7 +10,7 @@ use bytemuck::cast_slice;
 use sparse_ap::share::{Numbers, Share};
 use sparse_ap::{Cancel, Preference, Scores};
 use sparse_ap_driver::{Options, Preset, Snapshot, Weights, Within};
-use sparse_ap_io::{Checkpoint, Fingerprint, Owner, save_checkpoint, save_turn};
+use sparse_ap_io::{Checkpoint, Fingerprint, Layout, Owner, save_checkpoint, save_turn};
 
 use crate::dataset::Dataset;
 use crate::error::{Error, ErrorKind, Result};
@@ -28,6 +28,17 @@ pub struct Checkpoints {
     pub resumes: bool,
     /// Ends the run at the next state that can be saved.
     pub interrupt: Cancel,
+}
+
+impl Checkpoints {
+    /// The turn to go on from and this process's checkpoint of it, if the run is to and there is one.
+    pub(crate) fn all_open(&self, share: &Share) -> Result<Option<(u8, Checkpoint)>> {
+        let Self { path, resumes, .. } = self;
+        let is_marked = *resumes && share.rank().0 == 0 && path.exists();
+        let marked = all_agree(share, is_marked.then(|| marked_turn(path, share)).transpose())?;
+        let open = |turn| Checkpoint::open(&own_path(path, share, turn)).map(|own| (turn, own));
+        all_agree(share, share.all_gather(marked.as_slice()).first().copied().map(open).transpose())
+    }
 }
 
 /// Tells this job from any other.
@@ -61,10 +72,12 @@ fn fingerprint(
         "effort": options.effort, "certify": options.certify,
         "metric": data.points().map(|points| points.space().metric), "details": has_history,
     });
-    let share = data.share();
-    let ranks =
-        if share.is_whole() { String::new() } else { format!(" on {} ranks", share.rank().1) };
-    Fingerprint::new(&arrays, format!("{settings}{ranks}"))
+    Fingerprint::new(&arrays, format!("{settings}{}", ranks(&data.share())))
+}
+
+/// How a fingerprint's options end.
+fn ranks(share: &Share) -> String {
+    if share.is_whole() { String::new() } else { format!(" on {} ranks", share.rank().1) }
 }
 
 /// One process's side of the protocol.
@@ -72,6 +85,7 @@ pub(crate) struct Saver<'a> {
     checkpoints: &'a Checkpoints,
     pub owner: Owner,
     share: Share,
+    layout: Layout,
     /// The turn that was saved last.
     turn: u8,
     last_saved: Option<Instant>,
@@ -90,14 +104,13 @@ impl<'a> Saver<'a> {
         within: Option<&Within>,
         has_history: bool,
     ) -> Result<(Self, Option<Resumed>)> {
-        let (share, path) = (data.share(), &checkpoints.path);
-        let is_marked = checkpoints.resumes && share.rank().0 == 0 && path.exists();
-        let marked = all_agree(&share, is_marked.then(|| marked_turn(path, &share)).transpose())?;
-        let turn = share.all_gather(marked.as_slice()).first().copied();
-        let checkpoint = all_agree(
-            &share,
-            turn.map(|turn| Checkpoint::open(&own_path(path, &share, turn))).transpose(),
-        )?;
+        let share = data.share();
+        let (turn, checkpoint) = checkpoints.all_open(&share)?.unzip();
+        let points = if share.is_whole() { 0 } else { data.size().0 };
+        let layout = Layout {
+            own: share.own(points).map(|point| share.number(point)).collect(),
+            knows_all: points > 0 && points == share.whole_points(points),
+        };
 
         let is_auto = *options.preference() == Preference::Auto && within.is_none();
         let stored = checkpoint
@@ -136,6 +149,7 @@ impl<'a> Saver<'a> {
                 checkpoints,
                 owner,
                 share,
+                layout,
                 turn: turn.unwrap_or(0),
                 last_saved: turn.map(|_| Instant::now()),
             },
@@ -157,11 +171,11 @@ impl<'a> Saver<'a> {
         let [is_due, is_interrupted] = reasons.map(|reason| reason != 0);
         if is_due || is_interrupted {
             self.turn ^= 1;
-            let Self { share, owner, turn, .. } = self;
+            let Self { share, owner, layout, turn, .. } = self;
             let snapshot = all_agree(share, snapshot())?;
             all_agree(
                 share,
-                save_checkpoint(&own_path(path, share, *turn), owner, history, &snapshot),
+                save_checkpoint(&own_path(path, share, *turn), owner, layout, history, &snapshot),
             )?;
             let is_marking = !share.is_whole() && share.rank().0 == 0;
             all_agree(share, is_marking.then(|| save_turn(path, owner, *turn)).transpose())?;
@@ -196,5 +210,13 @@ fn marked_turn(path: &Path, share: &Share) -> Result<u8> {
             path.display()
         )
     };
-    Checkpoint::open(path)?.turn()?.ok_or_else(|| Error::input(message()))
+    let checkpoint = Checkpoint::open(path)?;
+    // The other ranks' files need not even exist otherwise.
+    let options = &checkpoint.fingerprint().options;
+    if options.ends_with(" ranks") && !options.ends_with(&ranks(share)) {
+        let made = options.rsplit('}').next().unwrap_or_default().escape_debug();
+        let message = format!("this checkpoint was made{made}, and needs as many");
+        return Err(Error::input(message).in_file(path));
+    }
+    checkpoint.turn()?.ok_or_else(|| Error::input(message()))
 }

@@ -137,6 +137,7 @@ impl From<sparse_ap_io::Error> for Error {
             sparse_ap_io::ErrorKind::Other => ErrorKind::Input,
             sparse_ap_io::ErrorKind::ClosedPipe => ErrorKind::ClosedPipe,
             sparse_ap_io::ErrorKind::OutOfMemory => ErrorKind::OutOfMemory,
+            sparse_ap_io::ErrorKind::Elsewhere => ErrorKind::Elsewhere,
         };
         let advice =
             error.advice.iter().map(|&(case, setting)| (case, Setting::Reading(setting))).collect();

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use sparse_ap::share::{Placement, Share};
 use sparse_ap::{Cancel, check_length};
 use sparse_ap_io::{
     Array, Entries, Feature, FeatureTable, GraphOptions, Labels, Listing, Names, Needs, Sense,
@@ -12,7 +13,6 @@ use sparse_ap_points::{Points, knn};
 use crate::dataset::Dataset;
 use crate::error::Result;
 use crate::note::Note;
-use crate::ranks::{Assembler, OneProcess};
 use crate::reading::{NeighbourGraph, PointOptions, Purpose, Reading};
 use crate::rules::{Meant, all_apply};
 
@@ -113,19 +113,19 @@ impl Input {
         is_directed: Option<bool>,
         purpose: Purpose,
     ) -> Result<Self> {
-        Self::all_from_listing(listing, is_directed, purpose, &OneProcess)
+        Self::all_from_listing(listing, is_directed, purpose, &Share::default(), Placement::Compact)
     }
 
     /// As [`from_listing`](Self::from_listing), where each process has read a part.
-    #[doc(hidden)]
-    pub fn all_from_listing(
+    pub(crate) fn all_from_listing(
         listing: Listing,
         is_directed: Option<bool>,
         purpose: Purpose,
-        assembler: &dyn Assembler,
+        share: &Share,
+        placement: Placement<'_>,
     ) -> Result<Self> {
         let Meant { graph, names, preferences, notes } =
-            all_apply(listing, is_directed, purpose, assembler)?;
+            all_apply(listing, is_directed, purpose, share, placement)?;
         Ok(Self {
             data: Dataset::Graph(graph),
             names,
@@ -170,6 +170,11 @@ impl Input {
             recall,
             notes,
         })
+    }
+
+    /// The number of points, with those that other processes hold.
+    pub fn points(&self) -> usize {
+        self.data.share().whole_points(self.names.len())
     }
 
     pub(crate) fn from_table(

@@ -17,6 +17,7 @@ use crate::labelling::{Agreement, Labelling};
 use crate::merging::Merging;
 use crate::note::{Note, Origin};
 use crate::oversights;
+use crate::ranks::all_agree;
 use crate::reading::Purpose;
 use crate::recorder::Recorder;
 use crate::representatives::{Representatives, represent};
@@ -71,6 +72,7 @@ pub struct Run {
     pub labels: Option<Labels>,
     /// The input's, and then the run's own.
     pub notes: Vec<Note>,
+    pub(crate) preference: Option<f64>,
 }
 
 /// Another tool's result beside ours.
@@ -123,13 +125,14 @@ impl Job {
         } else if self.representatives.is_some() {
             return Ok(self.options.clone());
         }
+        let share = &input.data.share();
         let preference =
             match (&self.preferences, &self.options.preference, input.preferences.as_deref()) {
-                (Some(file), Some(rule), _) => Some(
-                    file.over(&input.names, &input.data.weighted_preferences(weights, rule)?)?
-                        .into(),
-                ),
-                (Some(file), ..) => Some(file.for_points(&input.names)?.into()),
+                (Some(file), Some(rule), _) => {
+                    let usual = input.data.weighted_preferences(weights, rule)?;
+                    Some(all_agree(share, file.over(&input.names, &usual))?.into())
+                }
+                (Some(file), ..) => Some(all_agree(share, file.for_points(&input.names))?.into()),
                 (None, None, Some(&[value])) => Some(value.into()),
                 (None, None, Some(values)) => Some(values.to_vec().into()),
                 (None, given, _) => given.clone(),
@@ -137,10 +140,13 @@ impl Job {
         if let (Some(rule @ Preference::Diagonal), Some(graph)) = (&preference, input.data.graph())
             && let Err(sparse_ap::Error::MissingDiagonal { point }) = rule.resolve(graph)
         {
-            return Err(Error::input(format!(
-                "the preferences are to be the diagonal, but point {:?} has no similarity to itself",
-                input.names.get(point)
-            )));
+            let error = |point: u32| {
+                Err(Error::input(format!(
+                    "the preferences are to be the diagonal, but point {:?} has no similarity to itself",
+                    input.names.get(point)
+                )))
+            };
+            all_agree(share, share.point(point).map_or(Ok(()), error))?;
         }
         Ok(Options { preference, ..self.options.clone() })
     }
@@ -148,6 +154,10 @@ impl Job {
     /// Clusters `input`. `observer` is told of progress, and may cancel. Where processes share
     /// the input, all of them must call this.
     pub fn run(&self, input: Arc<Input>, observer: &mut dyn Observer) -> Result<Run> {
+        self.all_for_part(&input)?.run_part(input, observer)
+    }
+
+    fn run_part(&self, input: Arc<Input>, observer: &mut dyn Observer) -> Result<Run> {
         let weights = self.weights.of(&input)?;
         let (options, cancel) = (self.options_for(&input, weights.as_ref())?, observer.cancel());
         let mut left_out = Vec::new();
@@ -156,10 +166,9 @@ impl Job {
         run.notes.extend(left_out);
         let (data, clustering) = (&run.input.data, &run.outcome.clustering);
         if let Some(coverage) = run.coverage {
-            let found = clustering.exemplars().len();
-            run.notes.extend(
-                (found > 1 && found == run.input.names.len()).then_some(Note::NothingWithin),
-            );
+            let found = clustering.count();
+            run.notes
+                .extend((found > 1 && found == run.input.points()).then_some(Note::NothingWithin));
             run.notes
                 .extend(coverage.least_clusters.map(|least| Note::LeastClusters { least, found }));
         } else {
@@ -169,10 +178,11 @@ impl Job {
             {
                 run.notes.push(Note::NearFloor);
             }
-            run.notes.extend(findings(data, &options, &run.outcome));
+            run.notes.extend(findings(data, &options, &run.outcome, run.preference));
             run.notes.extend(oversights::all_find(&run.input, &options, &run.outcome));
         }
         let strangers = self.preferences.as_ref().map(|file| file.strangers(&run.input.names));
+        let strangers = strangers.map(|own| data.share().all_total(own));
         run.notes
             .extend(strangers.filter(|&ids| ids > 0).map(|ids| Note::UnusedPreferences { ids }));
         run.notes.extend(self.weights.note(&run.input));
@@ -241,6 +251,7 @@ impl Job {
         let (history, assignments) =
             (recorder.history.unwrap_or_default(), recorder.assignments.unwrap_or_default());
         Ok(Run {
+            preference: all_shared_preference(&outcome),
             input,
             outcome,
             coverage,
@@ -289,7 +300,7 @@ impl Job {
 impl Run {
     /// The preference, if all points have the same.
     pub fn preference(&self) -> Option<f64> {
-        shared_preference(&self.outcome)
+        self.preference
     }
 
     /// How well the groups, or without them the clusters, match the known classes.
@@ -302,15 +313,21 @@ impl Run {
     }
 }
 
-fn shared_preference(outcome: &Outcome) -> Option<f64> {
-    let (first, others) = outcome.preferences.split_first()?;
-    others.iter().all(|preference| preference == first).then_some(*first)
+fn all_shared_preference(outcome: &Outcome) -> Option<f64> {
+    let (share, own) = (outcome.clustering.share(), &outcome.preferences);
+    let first = share.all_each(*own.first()?)[0];
+    (!share.all_any(own.iter().any(|&preference| preference != first))).then_some(first)
 }
 
-fn findings(data: &Dataset, options: &Options, outcome: &Outcome) -> Vec<Note> {
+fn findings(
+    data: &Dataset,
+    options: &Options,
+    outcome: &Outcome,
+    preference: Option<f64>,
+) -> Vec<Note> {
     let mut notes = Vec::new();
     if let (Some(value), Preference::Auto | Preference::Quantile(_)) =
-        (shared_preference(outcome), options.preference())
+        (preference, options.preference())
     {
         let origin = match data {
             _ if options.clusters.is_some() && options.preference.is_none() => Origin::Count,

@@ -45,7 +45,8 @@ impl Merging {
         if self.groups.is_none() && !self.wants_hierarchy {
             return Ok(Merged::default());
         }
-        let (points, edges) = data.size();
+        let (share, (points, edges)) = (data.share(), data.size());
+        let (own, points, edges) = (points, share.whole_points(points), share.all_total(edges));
         let count = points.isqrt().clamp(NEIGHBOURS.0, NEIGHBOURS.1);
         let is_dense = points >= FEWEST_NEARLY_FULL_POINTS && 2 * edges > points * points;
         let graph = match data {
@@ -61,9 +62,9 @@ impl Merging {
                 Cow::Owned(knn(points, count, Links::Directed, None, cancel)?.similarities)
             }
             Dataset::Graph(graph) | Dataset::Neighbours(_, graph)
-                if is_dense || graph.is_full() =>
+                if is_dense || edges == points * (points - 1) =>
             {
-                Cow::Owned(graph.nearest(&vec![true; points], count)?)
+                Cow::Owned(graph.nearest(&vec![true; own], count)?)
             }
             Dataset::Graph(graph) | Dataset::Neighbours(_, graph) => Cow::Borrowed(graph),
         };
@@ -74,20 +75,22 @@ impl Merging {
                 graph.get(i, k).or_else(|| graph.get(k, i)).unwrap_or(f64::NEG_INFINITY)
             }
         };
-        let mut merger = Merger::new(&graph, clustering)?;
-        if matches!(graph, Cow::Owned(_)) && !matches!(data, Dataset::Paths(..)) {
-            merger = merger.with_all_pairs(&similarity);
-        }
-        let mut merged = Merged::default();
-        if let Some(wanted) = self.groups {
-            let groups = merger.groups(wanted, cancel)?.ok_or(Cancelled)?;
-            merged.notes.extend(explain(&groups, wanted));
-            merged.groups = Some(groups);
-        }
-        if self.wants_hierarchy {
-            merged.hierarchy = Some(merger.hierarchy(merged.groups.as_ref())?);
-        }
-        Ok(merged)
+        let (groups, hierarchy) = if share.is_whole() {
+            let mut merger = Merger::new(&graph, clustering)?;
+            if matches!(graph, Cow::Owned(_)) && !matches!(data, Dataset::Paths(..)) {
+                merger = merger.with_all_pairs(&similarity);
+            }
+            let groups = self.groups.map(|wanted| merger.groups(wanted, cancel)).transpose()?;
+            let groups = groups.map(|groups| groups.ok_or(Cancelled)).transpose()?;
+            let hierarchy = self.wants_hierarchy.then(|| merger.hierarchy(groups.as_ref()));
+            let hierarchy = hierarchy.transpose()?;
+            (groups, hierarchy)
+        } else {
+            Merger::all_merge(&graph, clustering, self.groups, self.wants_hierarchy)?
+        };
+        let note =
+            groups.as_ref().zip(self.groups).and_then(|(found, wanted)| explain(found, wanted));
+        Ok(Merged { groups, hierarchy, notes: note.into_iter().collect() })
     }
 }
 

@@ -13,12 +13,14 @@ pub(crate) fn all_find(input: &Input, options: &Options, outcome: &Outcome) -> V
     if !reads_diagonal && input.data.graph().is_some_and(all_diagonal_holds_preferences) {
         notes.push(Note::DiagonalSetAside);
     }
-    let are_all_alone = outcome.clustering.exemplars().len() == input.names.len();
+    let are_all_alone = outcome.clustering.count() == input.points();
     if are_all_alone && options.clusters.is_none() && options.preference.is_some() {
         let (share, values) = (input.data.share(), input.data.similarity_values());
         let own = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let greatest = share.all_gather(&[own]).into_iter().fold(own, f64::max);
-        if greatest.is_finite() && outcome.preferences.iter().all(|&value| value > greatest) {
+        if greatest.is_finite()
+            && !share.all_any(outcome.preferences.iter().any(|&value| value <= greatest))
+        {
             let were_distances = input.notes.contains(&Note::Negated)
                 || input.data.points().is_some() && greatest <= 0.0;
             notes.push(Note::PreferenceAboveAll { greatest, were_distances });
@@ -31,6 +33,6 @@ pub(crate) fn all_find(input: &Input, options: &Options, outcome: &Outcome) -> V
 fn all_diagonal_holds_preferences(graph: &Similarities) -> bool {
     let is_below =
         |&&(point, own): &&(u32, f64)| graph.row(point as usize).1.iter().any(|&s| s > own);
-    let below = graph.share().all_sum(graph.diagonal().iter().filter(is_below).count() as f64);
-    10.0 * below > graph.diagonal().len() as f64
+    let below = graph.diagonal().iter().filter(is_below).count();
+    10 * graph.share().all_total(below) > graph.share().all_total(graph.diagonal().len())
 }

@@ -32,8 +32,10 @@ impl Representatives {
             None if input.notes.contains(&Note::Negated) => 0.0 - self.threshold,
             None => self.threshold,
         };
-        let priorities =
-            self.priorities.as_ref().map(|priorities| priorities.for_points(&input.names));
+        let priorities = self
+            .priorities
+            .as_ref()
+            .map(|priorities| priorities.all_for_points(&input.data.share(), &input.names));
         let (priorities, ids) = priorities.transpose()?.unwrap_or_default();
         Ok((
             Within { similarity, is_distinct: self.is_distinct, priorities },
@@ -51,11 +53,14 @@ pub(crate) fn represent(
 ) -> Result<(Outcome, Coverage)> {
     let named = |error: RunError| match &error {
         RunError::NotDistinct { points, .. } => {
-            let names: Vec<_> = points
-                .iter()
-                .take(MOST_NAMED)
-                .map(|&point| format!("{:?}", input.names.get(point)))
-                .collect();
+            let share = input.data.share();
+            let name = |&number: &u32| {
+                let own = share.point(number).filter(|&point| share.is_own(point as usize));
+                let name = share
+                    .all_gather(own.map(|i| input.names.get(i)).unwrap_or_default().as_bytes());
+                format!("{:?}", String::from_utf8_lossy(&name))
+            };
+            let names: Vec<_> = points.iter().take(MOST_NAMED).map(name).collect();
             let more = if points.len() > MOST_NAMED { ", ..." } else { "" };
             Error::input(format!("{error}: {}{more}", names.join(", "))).advise(
                 "if edges count both ways",

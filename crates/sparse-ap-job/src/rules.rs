@@ -4,12 +4,13 @@
 
 use rayon::prelude::*;
 
+use sparse_ap::share::{Placement, Share};
 use sparse_ap::{Edges, InputOrder, Similarities};
 use sparse_ap_io::{Entries, Listing, Names, Sense};
 
 use crate::error::{Error, Result};
 use crate::note::Note;
-use crate::ranks::Assembler;
+use crate::ranks::all_agree;
 use crate::reading::Purpose;
 use crate::setting::Setting;
 
@@ -26,7 +27,8 @@ pub(crate) fn all_apply(
     listing: Listing,
     is_directed: Option<bool>,
     purpose: Purpose,
-    assembler: &dyn Assembler,
+    share: &Share,
+    placement: Placement<'_>,
 ) -> Result<Meant> {
     let Listing { mut entries, names, sense, is_weighted, preferences, .. } = listing;
     let mut notes: Vec<_> = listing.notes.into_iter().map(Note::Reading).collect();
@@ -36,20 +38,30 @@ pub(crate) fn all_apply(
 
     let is_negated =
         if is_weighted { sense == Sense::Distances } else { purpose == Purpose::Covering };
-    make_similarities(&mut entries, &names, is_negated, is_weighted)?;
+    all_agree(share, make_similarities(&mut entries, &names, is_negated, is_weighted))?;
     notes.extend(is_negated.then_some(Note::Negated));
 
     let is_directed = is_directed.or(listing.is_directed).or(purpose.is_matlab().then_some(true));
     let missing = if is_directed.is_none() { missing_pairs(&entries) } else { Vec::new() };
     let order = if purpose.needs().input_order { InputOrder::Keep } else { InputOrder::Forget };
-    let mut graph = assembler.all_build(entries, names.len(), order)?;
+    let mut graph = match entries {
+        Entries::Listed(edges) if !share.is_whole() => {
+            share.all_assemble(names.len(), edges, placement)?
+        }
+        Entries::Listed(edges) => Similarities::from_edges(names.len(), edges, order)?,
+        Entries::Rows(offsets, columns, values) => {
+            Similarities::from_rows(offsets, columns, values, order)?
+        }
+        Entries::Full(values) => Similarities::from_dense(names.len(), values)?,
+        Entries::Stored(graph) => graph,
+    };
     let is_directed = is_directed.unwrap_or_else(|| {
-        let is_directed = assembler.all_find_mutual_pair(&graph, &missing);
+        let is_directed = graph.all_have_mutual_pair(&missing);
         notes.push(Note::Direction { is_directed });
         is_directed
     });
     if !is_directed {
-        graph = assembler.all_mirror(graph)?;
+        graph = graph.all_mirrored(placement)?;
     }
 
     let wants_jaccard = match purpose {
@@ -135,10 +147,11 @@ fn missing_pairs(entries: &Entries) -> Vec<(u32, u32)> {
 
 /// Whether all weights are equal, while the pattern of the edges does say something.
 fn all_weights_say_nothing(graph: &Similarities) -> bool {
-    let (share, points, values) = (graph.share(), graph.points(), graph.all_values());
+    let (share, values) = (graph.share(), graph.all_values());
+    let points = share.whole_points(graph.points());
     let Some(&first) = share.all_gather(&values.own[..values.own.len().min(1)]).first() else {
         return false;
     };
     let differs = values.own.iter().any(|&value| value != first);
-    share.all_sum(differs.into()) == 0.0 && values.count() < points * (points - 1)
+    !share.all_any(differs) && values.count() < points * (points - 1)
 }

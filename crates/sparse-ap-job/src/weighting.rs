@@ -8,6 +8,7 @@ use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::note::Note;
+use crate::ranks::all_agree;
 
 /// How many times each point counts. Its similarity to its exemplar is multiplied by that.
 #[derive(Clone, Debug, Default)]
@@ -24,16 +25,17 @@ pub enum Weighting {
 impl Weighting {
     /// `None` if every point counts once.
     pub(crate) fn of(&self, input: &Input) -> Result<Option<Weights>> {
+        let share = &input.data.share();
         let values = match (self, &input.weights) {
             (Self::Own, None) => return Ok(None),
             (Self::Own, Some(values)) | (Self::Listed(values), _) => values.clone(),
-            (Self::File(file), _) => file.for_points(&input.names)?,
+            (Self::File(file), _) => all_agree(share, file.for_points(&input.names))?,
         };
         check_length("weights", input.names.len(), values.len())?;
-        if values.iter().all(|&value| value == 1.0) {
+        if !share.all_any(values.iter().any(|&value| value != 1.0)) {
             return Ok(None);
         }
-        Weights::new(values).map(Some).map_err(|error| {
+        let weights = Weights::all_new(values, share).map(Some).map_err(|error| {
             let error = match error {
                 RunError::BadWeight { point, value } => Error::input(format!(
                     "point {:?} has the weight {value}; it must be from 0 to 1e100",
@@ -45,12 +47,13 @@ impl Weighting {
                 Self::File(WeightFile { path: Some(path), .. }) => error.in_file(path),
                 _ => error,
             }
-        })
+        });
+        all_agree(share, weights)
     }
 
     pub(crate) fn note(&self, input: &Input) -> Option<Note> {
         let Self::File(file) = self else { return None };
-        Some(file.strangers(&input.names))
+        Some(input.data.share().all_total(file.strangers(&input.names)))
             .filter(|&ids| ids > 0)
             .map(|ids| Note::UnusedWeights { ids })
     }

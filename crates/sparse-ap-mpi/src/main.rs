@@ -1,7 +1,6 @@
-//! `sparse-ap-mpi cluster`: the `cluster` command, with the graph's rows spread over MPI ranks.
+//! `sparse-ap-mpi cluster`: the `cluster` command, with the graph spread over MPI ranks.
 
-mod assemble;
-mod load;
+mod launch;
 mod world;
 
 use std::path::{Path, PathBuf};
@@ -11,13 +10,12 @@ use std::time::Instant;
 
 use clap::Parser;
 use mpi::traits::Communicator;
-use sparse_ap::share::Exchange;
-
+use serde_json::json;
+use sparse_ap::share::Share;
 use sparse_ap_cli::{ClusterArgs, Common, Summary, exit_status};
-use sparse_ap_job::{Error, ErrorKind, Input, Result, all_agree};
+use sparse_ap_job::{Error, ErrorKind, Result, all_agree};
 
-use assemble::Ranks;
-use world::{WORLD, everyone};
+use world::World;
 
 /// Affinity propagation on a graph that is larger than one machine
 #[derive(Parser)]
@@ -45,8 +43,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    // The calls come from a thread of the pool, but from one at a time.
-    let Some((universe, _)) = mpi::initialize_with_threading(mpi::Threading::Serialized) else {
+    let Some((universe, granted)) = mpi::initialize_with_threading(launch::THREADING) else {
         return ExitCode::FAILURE;
     };
     let report_panic = std::panic::take_hook();
@@ -54,39 +51,40 @@ fn main() -> ExitCode {
         report_panic(panic);
         mpi::topology::SimpleCommunicator::world().abort(101);
     }));
-    let is_first = universe.world().rank() == 0;
+    let (world, exit) = (&*Box::leak(World::new().into()), universe.world().duplicate());
+    let share = Share::of(world);
+    let (rank, ranks) = share.rank();
     let status = match Cli::try_parse() {
-        Ok(Cli { command: Command::Cluster { args, shards }, common }) => {
-            // Ranks fail together, and mostly for one reason, which is then told once.
-            let result = common.in_pool(|| all_cluster(&args, &shards, common.quiet || !is_first));
-            match result.as_ref().map_err(|error| error.kind) {
-                // The others wait in some collective call, which this rank will never make.
-                Err(ErrorKind::OutOfMemory | ErrorKind::Internal) => {
-                    universe.world().abort(exit_status(result).into())
-                }
-                Err(ErrorKind::Elsewhere) => {
-                    exit_status(all_agree(&everyone(), Ok::<_, Error>(())))
-                }
-                _ => exit_status(all_agree(&everyone(), result)),
+        Ok(Cli { command: Command::Cluster { mut args, shards }, common }) => {
+            args.input.part = (rank, ranks);
+            let is_quiet = common.quiet || rank > 0;
+            let result = launch::check(ranks, granted, |name| std::env::var(name).ok())
+                .and_then(|()| common.in_pool(|| all_cluster(world, &args, &shards, is_quiet)));
+            if !launch::all_arrive(&exit, result.is_err()) {
+                universe.world().abort(exit_status(result).into());
             }
+            // Ranks fail together, and mostly for one reason, which is then told once.
+            exit_status(own_failure(all_agree(&share, own_failure(result))))
         }
         Err(error) => {
-            is_first.then(|| error.print());
+            (rank == 0).then(|| error.print());
             error.exit_code() as u8
         }
     };
-    everyone().all_gather(&[status]).into_iter().max().unwrap_or(status).into()
+    share.all_each(status).into_iter().fold(status, u8::max).into()
 }
 
-fn all_cluster(args: &ClusterArgs, shards: &[PathBuf], is_quiet: bool) -> Result<()> {
-    // Under another MPI's launcher, every process would take itself for the only one.
-    let launched =
-        ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"].into_iter().find_map(|name| std::env::var(name).ok());
-    if WORLD.rank().1 == 1 && launched.is_some_and(|count| count != "1") {
-        return Err(Error::input(
-            "this mpirun belongs to another MPI than the one that the program was built with",
-        ));
-    }
+fn own_failure(result: Result<()>) -> Result<()> {
+    result.or_else(|error| if error.kind == ErrorKind::Elsewhere { Ok(()) } else { Err(error) })
+}
+
+fn all_cluster(
+    world: &'static World,
+    args: &ClusterArgs,
+    shards: &[PathBuf],
+    is_quiet: bool,
+) -> Result<()> {
+    let share = &Share::of(world);
     if let Some(option) = args.one_process_option() {
         return Err(Error::usage(format!(
             "{option} needs the whole graph in one process, so it is not supported here"
@@ -98,27 +96,34 @@ fn all_cluster(args: &ClusterArgs, shards: &[PathBuf], is_quiet: bool) -> Result
     if inputs.contains(&Path::new("-")) {
         return Err(Error::usage("standard input is not supported here, since every rank reads"));
     }
-    let outputs = all_agree(
-        &everyone(),
-        (WORLD.rank().0 == 0).then(|| args.open_outputs(&inputs)).transpose(),
-    )?;
+    let outputs = (share.rank().0 == 0).then(|| args.open_outputs(&inputs));
+    let outputs = all_agree(share, outputs.transpose())?;
     let started = Instant::now();
-    let job = all_agree(&everyone(), args.job())?;
-    let options = all_agree(&everyone(), args.input.graph_options())?;
-    let listing = load::all_read(&paths, &job.purpose().complete(&options))?;
-    let input = Input::all_from_listing(listing, args.input.is_directed(), job.purpose(), &Ranks)?;
-    let edges = everyone().all_sum(input.data.size().1 as f64) as usize;
-    let bytes = WORLD.combined_bytes.load(Relaxed);
+    let job = all_agree(share, args.job())?;
+    let options = all_agree(share, args.input.graph_options())?;
+    let input = job.all_read(share, &paths, &options)?;
+    let size = (input.points(), share.all_total(input.data.size().1));
+    let sent_in_reading = world.bytes.load(Relaxed);
     let (run, seconds) = ClusterArgs::solve(&job, input, started, is_quiet)?;
 
-    let Some(outputs) = outputs else { return Ok(()) };
-    let mut summary = Summary::new(&run.notes, (run.input.names.len(), edges));
+    let sent_in_solving = world.bytes.load(Relaxed) - sent_in_reading;
+    let graph = run.input.data.graph();
+    let ghosts = graph.map_or(0, |graph| graph.share().ghosts().count());
+    let busiest = json!({
+        "edges": share.all_most(run.input.data.size().1),
+        "points": share.all_most(run.input.names.len() - ghosts),
+        "ghosts": share.all_most(ghosts),
+        "edge_visits": share.all_most(world.visits.load(Relaxed)),
+        "bytes_sent_reading": share.all_most(sent_in_reading),
+        "bytes_sent_solving": share.all_most(sent_in_solving),
+        "exchanges": world.exchanges.load(Relaxed),
+    });
+    let mut summary = Summary::new(&run.notes, size);
     summary
-        .set("ranks", WORLD.rank().1)
-        .set("bytes_combined", WORLD.combined_bytes.load(Relaxed) - bytes);
-    let summary = args.write(&job, &run, seconds, summary, outputs)?;
-    if !is_quiet {
-        summary.tell();
-    }
+        .set("ranks", share.rank().1)
+        .set("bytes_combined", sent_in_solving)
+        .set("busiest_rank", busiest);
+    let summary = args.all_write(&job, run, seconds, summary, outputs)?;
+    summary.iter().filter(|_| !is_quiet).for_each(Summary::tell);
     Ok(())
 }

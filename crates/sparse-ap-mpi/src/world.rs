@@ -2,80 +2,93 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use bytemuck::Pod;
 use mpi::collective::SystemOperation;
-use mpi::datatype::{Partition, PartitionMut};
+use mpi::request::{Request, Scope, scope};
 use mpi::topology::SimpleCommunicator;
-use mpi::traits::{Communicator, CommunicatorCollectives, Equivalence};
-use sparse_ap::share::{Exchange, Numbers, Share};
+use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Equivalence, Source};
+use sparse_ap::share::{Exchange, Numbers};
 
 /// Elements per call. MPI counts in `i32`, and its own buffers grow with each message.
-const PIECE: usize = 1 << 20;
+const PIECE: usize = 1 << 22;
 
+/// The ranks, and what this one has done so far.
 #[derive(Debug)]
 pub struct World {
-    /// The bytes that this rank has put into reductions.
-    pub combined_bytes: AtomicUsize,
+    rank: (usize, usize),
+    /// Edges that the solver has read.
+    pub visits: AtomicUsize,
+    /// Sent to others, or put into reductions.
+    pub bytes: AtomicUsize,
+    /// Collective calls.
+    pub exchanges: AtomicUsize,
 }
 
-pub static WORLD: World = World { combined_bytes: AtomicUsize::new(0) };
-
 impl World {
-    fn all_combine<T: Equivalence + Copy>(&self, values: &mut [T], operation: SystemOperation) {
-        self.combined_bytes.fetch_add(size_of_val(values), Relaxed);
-        let mut own = Vec::new();
-        for piece in values.chunks_mut(PIECE).filter(|_| self.rank().1 > 1) {
-            piece.clone_into(&mut own);
-            SimpleCommunicator::world().all_reduce_into(&own[..], piece, operation);
-        }
+    pub fn new() -> Self {
+        let world = SimpleCommunicator::world();
+        let [visits, bytes, exchanges] = Default::default();
+        Self { rank: (world.rank() as usize, world.size() as usize), visits, bytes, exchanges }
     }
 
-    /// Sends `outgoing[rank]` to each rank, and returns what arrives. It must be well under 2 GiB.
-    pub fn all_trade<T: Pod>(&self, outgoing: &[Vec<T>]) -> Vec<T> {
-        let world = SimpleCommunicator::world();
-        let sent: Vec<_> = outgoing.iter().map(|values| size_of_val(&values[..]) as i32).collect();
-        let mut received = vec![0; sent.len()];
-        world.all_to_all_into(&sent[..], &mut received[..]);
-        let starts = |counts: &[i32]| {
-            counts
-                .iter()
-                .scan(0, |next, count| Some(std::mem::replace(next, *next + count)))
-                .collect::<Vec<_>>()
-        };
-        let mut incoming =
-            vec![T::zeroed(); received.iter().sum::<i32>() as usize / size_of::<T>()];
-        world.all_to_all_varcount_into(
-            &Partition::new(
-                bytemuck::cast_slice::<T, u8>(&outgoing.concat()),
-                &sent[..],
-                starts(&sent),
-            ),
-            &mut PartitionMut::new(
-                bytemuck::cast_slice_mut::<T, u8>(&mut incoming),
-                &received[..],
-                starts(&received),
-            ),
-        );
-        incoming
+    fn count(&self, bytes: usize) {
+        self.bytes.fetch_add(bytes, Relaxed);
+        self.exchanges.fetch_add(1, Relaxed);
+    }
+
+    fn all_combine<T: Equivalence + Copy>(&self, values: &mut [T], operation: SystemOperation) {
+        if self.rank.1 == 1 {
+            return;
+        }
+        self.count(size_of_val(values));
+        for piece in values.chunks_mut(PIECE) {
+            let (own, world) = (piece.to_vec(), SimpleCommunicator::world());
+            scope(|scope| wait(world.immediate_all_reduce_into(scope, &own[..], piece, operation)));
+        }
+    }
+}
+
+/// MPI's own waits spin, which starves the rank that is waited for wherever two share a core.
+fn wait<'a, D: ?Sized, S: Scope<'a>>(mut request: Request<'a, D, S>) {
+    while let Err(open) = request.test() {
+        request = open;
+        std::thread::yield_now();
     }
 }
 
 impl Exchange for World {
     fn rank(&self) -> (usize, usize) {
-        let world = SimpleCommunicator::world();
-        (world.rank() as usize, world.size() as usize)
+        self.rank
     }
 
     fn all_reduce(&self, numbers: Numbers<'_>) {
         match numbers {
-            Numbers::Singles(values) => self.all_combine(values, SystemOperation::sum()),
             Numbers::Doubles(values) => self.all_combine(values, SystemOperation::sum()),
             Numbers::Bits(values) => self.all_combine(values, SystemOperation::bitwise_or()),
         }
     }
-}
 
-/// All ranks, before any has rows.
-pub fn everyone() -> Share {
-    Share::new(0..0, &WORLD)
+    fn all_swap(&self, outgoing: &[&[u8]], incoming: &mut [&mut [u8]]) {
+        if self.rank.1 == 1 {
+            return;
+        }
+        self.count(outgoing.iter().map(|bytes| bytes.len()).sum());
+        let world = SimpleCommunicator::world();
+        scope(|scope| {
+            let (mut receipts, mut sends) = (Vec::new(), Vec::new());
+            for (rank, room) in (0..).zip(incoming) {
+                let other = world.process_at_rank(rank);
+                let receive = |piece| other.immediate_receive_into(scope, piece);
+                receipts.extend(room.chunks_mut(PIECE).map(receive));
+            }
+            for (rank, bytes) in (0..).zip(outgoing) {
+                let other = world.process_at_rank(rank);
+                sends.extend(bytes.chunks(PIECE).map(|piece| other.immediate_send(scope, piece)));
+            }
+            receipts.into_iter().chain(sends).for_each(wait);
+        });
+    }
+
+    fn count_visits(&self, edges: usize) {
+        self.visits.fetch_add(edges, Relaxed);
+    }
 }

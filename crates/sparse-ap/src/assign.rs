@@ -7,17 +7,19 @@ use rayon::prelude::*;
 use crate::clustering::{Clustering, Scores};
 use crate::error::Error;
 use crate::rows::Rows;
-use crate::share::Numbers;
+use crate::share::Share;
 use crate::similarities::{InputOrder, Similarities};
 
 /// Stands for the exemplar of an orphan: a point with no exemplar among its neighbours.
 pub const NO_EXEMPLAR: u32 = u32::MAX;
+/// Stands for the exemplar of a ghost that is none itself: only its owner knows.
+pub const ELSEWHERE: u32 = u32::MAX - 1;
 
 /// Each point's exemplar and its similarity to it, orphans allowed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Assignment {
     pub exemplars: Vec<u32>,
-    /// An exemplar's is its preference, and an orphan's is `-inf`.
+    /// An exemplar's or a ghost's is its preference, and an orphan's is `-inf`.
     pub similarities: Vec<f64>,
 }
 
@@ -32,14 +34,14 @@ impl Assignment {
         order: InputOrder,
     ) -> Self {
         let ranks = similarities.input_ranks().filter(|_| order == InputOrder::Keep);
+        let share = similarities.share();
         let choose = |i: usize| match is_exemplar[i] {
             true => (i as u32, preferences[i]),
+            false if !share.is_own(i) => (ELSEWHERE, preferences[i]),
             false => nearest_exemplar(similarities, i, is_exemplar, ranks),
         };
-        let (mut exemplars, mut values): (Vec<_>, Vec<_>) =
-            similarities.rows().par_rows().map(choose).unzip();
-        similarities.share().all_complete(&mut exemplars);
-        similarities.share().all_complete(&mut values);
+        let (exemplars, values) = similarities.rows().par_rows().map(choose).unzip();
+        share.count_visits(|| similarities.edges());
         Self { exemplars, similarities: values }
     }
 
@@ -63,15 +65,13 @@ impl Assignment {
         candidates: &[u32],
         order: InputOrder,
     ) -> Self {
-        if candidates.is_empty() {
+        let share = similarities.share();
+        if !share.all_any(!candidates.is_empty()) {
             return self;
         }
-        let (mut is_exemplar, share) = (self.is_exemplar(), similarities.share());
-        let ((rank, ranks), rows) = (share.rank(), share.rows(preferences.len()));
+        let (mut is_exemplar, (rank, ranks)) = (self.is_exemplar(), share.rank());
         for turn in 0..ranks {
-            for i in
-                candidates.iter().map(|&i| i as usize).filter(|i| turn == rank && rows.contains(i))
-            {
+            for i in candidates.iter().map(|&i| i as usize).filter(|_| turn == rank) {
                 is_exemplar[i] =
                     nearest_exemplar(similarities, i, &is_exemplar, None).1 < preferences[i];
             }
@@ -83,28 +83,36 @@ impl Assignment {
     /// MATLAB's refinement: the member that all members can join with the largest sum leads each
     /// cluster, and then all points choose again. There must be no orphans.
     pub fn refined(&self, similarities: &Similarities, preferences: &[f64]) -> Self {
-        let points = self.exemplars.len();
-        let cluster = |i: u32| self.exemplars[i as usize] as usize;
-        let [mut sums, mut voters, mut sizes] = [(); 3].map(|()| vec![0.0; points]);
-        self.exemplars.iter().for_each(|&k| sizes[k as usize] += 1.0);
-        for i in similarities.share().rows(points).map(|i| i as u32) {
-            let edges =
-                similarities.rows().entries(i as usize).chain([(i, preferences[i as usize])]);
-            for (k, value) in edges.filter(|&(k, _)| cluster(k) == cluster(i)) {
-                sums[k as usize] += value;
-                voters[k as usize] += 1.0;
+        let (points, share) = (self.exemplars.len(), similarities.share());
+        let (own, exemplar) = (share.own(points), |i: usize| self.exemplars[i] as usize);
+        let (mut clusters, mut sizes) = (vec![0; points], vec![0u32; points]);
+        for i in own.clone() {
+            clusters[i] = share.number(exemplar(i));
+            sizes[exemplar(i)] += 1;
+        }
+        share.all_complete(&mut clusters);
+        share.all_combine(&mut sizes, |a, b| a + b);
+        // For each point, the sum that it would get from its cluster, and from how many members.
+        let mut votes = vec![[0.0; 2]; points];
+        for i in own.clone() {
+            let edges = similarities.rows().entries(i).chain([(i as u32, preferences[i])]);
+            for (k, value) in edges.filter(|&(k, _)| clusters[k as usize] == clusters[i]) {
+                let [sum, voters] = votes[k as usize];
+                votes[k as usize] = [sum + value, voters + 1.0];
             }
         }
-        similarities.share().all_reduce(Numbers::Doubles(&mut sums));
-        similarities.share().all_reduce(Numbers::Doubles(&mut voters));
-        let mut leaders = vec![NO_EXEMPLAR; points];
-        for k in (0..points as u32).filter(|&k| voters[k as usize] == sizes[cluster(k)]) {
-            let leader = &mut leaders[cluster(k)];
-            if *leader == NO_EXEMPLAR || sums[k as usize] > sums[*leader as usize] {
-                *leader = k;
-            }
+        share.all_combine(&mut votes, |a, b| [a[0] + b[0], a[1] + b[1]]);
+        // A bid is a sum and a point's number, and the lowest number wins a tie.
+        let bid = |k: usize| [votes[k][0], -f64::from(share.number(k))];
+        let better = |a: [f64; 2], b: [f64; 2]| if b > a { b } else { a };
+        let mut best = vec![[f64::NEG_INFINITY; 2]; points];
+        for k in own.filter(|&k| votes[k][1] == f64::from(sizes[exemplar(k)])) {
+            best[exemplar(k)] = better(best[exemplar(k)], bid(k));
         }
-        let is_leader: Vec<_> = (0..points as u32).map(|k| leaders[cluster(k)] == k).collect();
+        share.all_combine(&mut best, better);
+        let leads = |k: usize| share.is_own(k) && best[exemplar(k)][1] == bid(k)[1];
+        let mut is_leader: Vec<_> = (0..points).map(leads).collect();
+        share.all_complete_flags(&mut is_leader);
         Self::nearest(similarities, preferences, &is_leader, InputOrder::Keep)
     }
 
@@ -154,12 +162,22 @@ impl Assignment {
     }
 
     pub fn scores(&self) -> Scores {
-        Scores::of(&self.exemplars, &self.similarities)
+        self.all_scores(&Share::default())
+    }
+
+    /// Of the whole graph, where this is a process's `share` of it.
+    pub fn all_scores(&self, share: &Share) -> Scores {
+        Scores::all_of(&self.exemplars, &self.similarities, share)
     }
 
     /// Fails if there is an orphan.
     pub fn into_clustering(self) -> Result<Clustering, Error> {
-        Clustering::with_similarities(self.exemplars, self.similarities)
+        self.all_into_clustering(&Share::default())
+    }
+
+    /// The same for a process's `share` of a graph.
+    pub fn all_into_clustering(self, share: &Share) -> Result<Clustering, Error> {
+        Clustering::all_checked(self.exemplars, self.similarities, share)
     }
 
     pub fn is_exemplar(&self) -> Vec<bool> {

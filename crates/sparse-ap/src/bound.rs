@@ -17,10 +17,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::costs::Costs;
-use crate::error::Error;
+use crate::error::{Error, check_length};
 use crate::noise::uniform;
 use crate::order::Renumbered;
-use crate::quantile::typical;
+use crate::quantile::{AllValues, typical};
 use crate::search::{Goal, Tile};
 use crate::similarities::Similarities;
 
@@ -29,7 +29,18 @@ const STRIDE: f64 = 0.5;
 /// Rounding leaves points this open to chance. It is low since dropping is easier than adding.
 const DOUBTFUL: Range<f64> = 0.1..0.5;
 
+/// Everything that stepping changes, in the input's order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RelaxationState {
+    /// The discount, and the highest bound on the cost so far.
+    pub totals: [f64; 2],
+    /// Each point's price, openness, surplus and best price.
+    pub points: Vec<[f64; 4]>,
+}
+
 /// Prices, and how far each point is an exemplar in the relaxed problem.
+///
+/// Where processes share the graph, a step adds up the shared columns and hands back their openness.
 pub struct Relaxation<'a> {
     costs: &'a Costs,
     tile: Tile,
@@ -55,21 +66,26 @@ impl<'a> Relaxation<'a> {
         start: &Renumbered<bool>,
     ) -> Result<Self, Error> {
         let goal = if count.is_some() { Goal::SameCount } else { Goal::AnyCount };
-        let tile = Tile::whole(costs, &costs.exact_leads(preferences).0, goal)?;
+        let (share, mut leads) = (&costs.share, costs.exact_leads(preferences).0);
+        share.all_complete(&mut leads);
+        let tile = Tile::whole(costs, &leads, goal)?;
         let (rows, points) = (tile.rows.view(), tile.points());
         let joined = |i: usize| {
             rows.entries(i).find(|&(k, _)| start.0[k as usize]).unwrap_or((i as u32, 0.0))
         };
         let mut members = vec![0.0; points];
-        (0..points).for_each(|i| members[joined(i).0 as usize] += 1.0);
+        (0..costs.own).for_each(|i| members[joined(i).0 as usize] += 1.0);
+        share.all_combine(&mut members, |a, b| a + b);
         // The members of a cluster share its cost of leading, and pay their own edges.
-        let share = |i: usize| {
+        let part = |i: usize| {
             let home = joined(i).0 as usize;
             tile.leads[home].max(0.0).min(tile.leads[i].max(0.0) * members[home]) / members[home]
         };
-        let prices: Vec<_> = (0..points).map(|i| share(i) + f64::from(joined(i).1)).collect();
-        let least = 1e-3
-            * typical(prices.iter().copied().filter(|&price| price > 0.0).collect()).unwrap_or(1.0);
+        let mut prices: Vec<_> = (0..costs.own).map(|i| part(i) + f64::from(joined(i).1)).collect();
+        let usual = typical(prices.iter().copied().filter(|&price| price > 0.0).collect());
+        let least = 1e-3 * typical(share.all_gather(usual.as_slice())).unwrap_or(1.0);
+        // A ghost's row is elsewhere, and at this price it offers nothing here.
+        prices.resize(points, -1.0);
         Ok(Self {
             costs,
             count,
@@ -85,33 +101,45 @@ impl<'a> Relaxation<'a> {
 
     /// One step. `pace` should fall from 1 towards 0 over a run.
     pub fn step(&mut self, pace: f64) {
-        let Self { tile, count, discount, prices, sizes, openness, surpluses, best, .. } = self;
+        let Self { costs, tile, count, discount, prices, sizes, openness, surpluses, best } = self;
         let (rows, columns, stride) = (tile.rows.view(), tile.columns.view(), pace * STRIDE);
-        let open = |((k, openness), last): ((usize, &mut f64), &mut f64)| {
-            let (mut surplus, mut weight) = (*discount - tile.leads[k], 0.0);
+        let (share, own) = (&costs.share, costs.own);
+        share.count_visits(|| 2 * rows.columns.len());
+        let collect = |k: usize, [mut surplus, mut weight]: [f64; 2]| {
             for (i, link) in columns.entries(k) {
                 let offer = prices[i as usize] - f64::from(link.cost);
                 surplus += if offer > 0.0 { offer } else { 0.0 };
                 weight += sizes[i as usize] * f64::from(offer >= 0.0);
             }
+            [surplus, weight]
+        };
+        let mut elsewhere = vec![[0.0; 2]; if share.is_whole() { 0 } else { rows.len() }];
+        let ghosts = columns.par_rows().zip(&mut elsewhere).skip(own);
+        ghosts.for_each(|(k, sums)| *sums = collect(k, [0.0; 2]));
+        share.all_fold(&mut elsewhere, |a, b| [a[0] + b[0], a[1] + b[1]]);
+        let open = |((k, openness), last): ((usize, &mut f64), &mut f64)| {
+            let [surplus, weight] = elsewhere.get(k).copied().unwrap_or_default();
+            let [surplus, weight] = collect(k, [surplus + *discount - tile.leads[k], weight]);
             let ahead = 2.0 * surplus - std::mem::replace(last, surplus);
             *openness = (*openness + ahead / (stride * weight.max(sizes[k]))).clamp(0.0, 1.0);
             prices[k] - surplus.max(0.0)
         };
         let terms: Vec<_> =
-            columns.par_rows().zip(&mut *openness).zip(surpluses).map(open).collect();
-        let value = terms.iter().sum::<f64>() + *discount * count.unwrap_or(0) as f64;
+            columns.par_rows().zip(&mut openness[..own]).zip(surpluses).map(open).collect();
+        share.all_complete(openness);
+        let value = share.all_sum(terms.iter().sum()) + *discount * count.unwrap_or(0) as f64;
         if value > best.0 {
             best.0 = value;
             best.1.copy_from_slice(prices);
         }
         if let Some(count) = count.map(|count| count as f64) {
-            let lack = (1.0 - openness.iter().sum::<f64>() / count).clamp(-1.0, 1.0);
-            *discount += 0.1 * stride * lack * sizes.iter().sum::<f64>() / count;
+            let [open, size] =
+                share.all_sums([&*openness, &*sizes].map(|all| all[..own].iter().sum()));
+            *discount += 0.1 * stride * (1.0 - open / count).clamp(-1.0, 1.0) * size / count;
         }
 
         // A price rises until the exemplars that are cheaper add up to one, so it may stop at an edge.
-        rows.par_rows().zip(prices).for_each(|(i, price)| {
+        rows.par_rows().zip(&mut prices[..own]).for_each(|(i, price)| {
             let reach = rows.row(i).1.iter().filter(|&&cost| f64::from(cost) <= *price).count();
             let step = stride * sizes[i] / (reach.max(1) as f64).sqrt();
             let mut target = *price + step;
@@ -127,14 +155,31 @@ impl<'a> Relaxation<'a> {
 
     /// The points that are mostly exemplars in the relaxed solution, with doubtful ones drawn by lot.
     pub fn rounded(&self, seed: u64) -> Renumbered<bool> {
-        Renumbered(
-            (0..)
-                .zip(&self.openness)
-                .map(|(k, &openness)| {
-                    openness > DOUBTFUL.start + (DOUBTFUL.end - DOUBTFUL.start) * uniform(seed, k)
-                })
-                .collect(),
-        )
+        let is_open = |(k, &openness): (u64, &f64)| {
+            openness > DOUBTFUL.start + (DOUBTFUL.end - DOUBTFUL.start) * uniform(seed, k)
+        };
+        let mut is_exemplar: Vec<_> = (0..).zip(&self.openness).map(is_open).collect();
+        self.costs.share.all_complete_flags(&mut is_exemplar);
+        Renumbered(is_exemplar)
+    }
+
+    pub fn state(&self) -> RelaxationState {
+        let columns = [&self.prices, &self.openness, &self.surpluses, &self.best.1];
+        let point = |&number: &u32| columns.map(|values| values[number as usize]);
+        RelaxationState {
+            totals: [self.discount, self.best.0],
+            points: self.costs.order.numbers.iter().map(point).collect(),
+        }
+    }
+
+    /// Goes on from a [`state`](Self::state) of the same problem.
+    pub fn resume(&mut self, state: &RelaxationState) -> Result<(), Error> {
+        check_length("stored prices", self.prices.len(), state.points.len())?;
+        let points = self.costs.order.renumbered(&state.points).0;
+        [self.prices, self.openness, self.surpluses, self.best.1] =
+            [0, 1, 2, 3].map(|column| points.iter().map(|point| point[column]).collect());
+        [self.discount, self.best.0] = state.totals;
+        Ok(())
     }
 
     /// The best prices as similarities, in the input's order.
@@ -169,20 +214,30 @@ pub fn upper_bound(
     prices: &[f64],
     count: Option<usize>,
 ) -> f64 {
-    let points = prices.len();
+    let (points, share) = (prices.len(), similarities.share());
+    let (own, all) = (share.own(points), share.whole_points(points));
     let mut offers = vec![0.0; points];
     similarities
         .triples()
         .for_each(|(i, k, s)| offers[k as usize] += (s - prices[i as usize]).max(0.0));
+    share.all_fold(&mut offers, |a, b| a + b);
     let leading = |k: usize| preferences[k] + offers[k];
     let mut is_leading: Vec<_> = (0..points).map(|k| leading(k) > prices[k]).collect();
     if let Some(count) = count {
-        let mut order: Vec<_> = (0..points).collect();
-        order.par_sort_by(|&a, &b| (leading(b) - prices[b]).total_cmp(&(leading(a) - prices[a])));
-        order.into_iter().enumerate().for_each(|(rank, k)| is_leading[k] = rank < count);
+        let margins: Vec<_> = own.clone().map(|k| leading(k) - prices[k]).collect();
+        let least = AllValues::of(&margins, share).pair_at(all.saturating_sub(count)).0;
+        let above = share.all_total(margins.iter().filter(|&&margin| margin > least).count());
+        // Of those that tie, the first take the places that are left.
+        let ties = share.all_each(margins.iter().filter(|&&margin| margin == least).count());
+        let mut place = above + ties[..share.rank().0].iter().sum::<usize>();
+        for (k, margin) in own.clone().zip(margins) {
+            is_leading[k] = margin > least || margin == least && place < count;
+            place += usize::from(margin == least);
+        }
     }
     let term = |k: usize| if is_leading[k] { leading(k) } else { prices[k] };
-    let size: f64 = (0..points).map(|k| term(k).abs() + offers[k]).sum();
+    let size = own.clone().map(|k| term(k).abs() + offers[k]).sum();
+    let [sum, size] = share.all_sums([own.map(term).sum(), size]);
     // Covers rounding: no number passes through more than twice as many additions as there are points.
-    (0..points).map(term).sum::<f64>() + (points + 2) as f64 * f64::EPSILON * size
+    sum + (all + 2) as f64 * f64::EPSILON * size
 }

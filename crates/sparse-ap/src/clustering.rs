@@ -2,7 +2,9 @@
 
 use rayon::prelude::*;
 
+use crate::assign::ELSEWHERE;
 use crate::error::{Error, check_length};
+use crate::share::{Marks, Share};
 use crate::similarities::Similarities;
 
 /// What affinity propagation maximises, and its two parts.
@@ -18,11 +20,13 @@ pub struct Scores {
 
 impl Scores {
     /// Adds up each point's similarity to its exemplar in index order, as MATLAB does.
-    pub(crate) fn of(assignment: &[u32], similarities: &[f64]) -> Self {
+    pub(crate) fn all_of(assignment: &[u32], similarities: &[f64], share: &Share) -> Self {
         let (mut dpsim, mut expref) = (0.0, 0.0);
-        for ((point, &exemplar), similarity) in (0..).zip(assignment).zip(similarities) {
-            *(if point == exemplar { &mut expref } else { &mut dpsim }) += similarity;
-        }
+        let term = |i: usize| [similarities[i], f64::from(assignment[i] as usize == i)];
+        share.all_in_order(assignment.len(), term, |[similarity, leads]| {
+            *(if leads > 0.0 { &mut expref } else { &mut dpsim }) += similarity
+        });
+        let [dpsim, expref] = share.all_each([dpsim, expref])[0];
         Self { netsim: dpsim + expref, dpsim, expref }
     }
 }
@@ -49,6 +53,9 @@ pub struct Clustering {
     similarities: Vec<f64>,
     exemplars: Vec<u32>,
     scores: Scores,
+    /// Where processes share a graph, only the scores and the count are those of all.
+    share: Share,
+    count: usize,
 }
 
 impl Clustering {
@@ -73,10 +80,19 @@ impl Clustering {
 
     /// From each point's exemplar and its similarity to it: an exemplar's preference, or NaN for no edge.
     pub fn with_similarities(assignment: Vec<u32>, similarities: Vec<f64>) -> Result<Self, Error> {
+        Self::all_checked(assignment, similarities, &Share::default())
+    }
+
+    pub(crate) fn all_checked(
+        assignment: Vec<u32>,
+        similarities: Vec<f64>,
+        share: &Share,
+    ) -> Result<Self, Error> {
         let points = assignment.len();
         check_length("similarities", points, similarities.len())?;
         for ((point, &exemplar), similarity) in (0..).zip(&assignment).zip(&similarities) {
             match assignment.get(exemplar as usize) {
+                None if exemplar == ELSEWHERE && !share.is_own(point as usize) => {}
                 None => return Err(Error::PointOutOfRange { point: exemplar as usize, points }),
                 Some(&own) if own != exemplar => {
                     return Err(Error::NotAnExemplar { point, exemplar });
@@ -85,9 +101,12 @@ impl Clustering {
                 _ => {}
             }
         }
-        let exemplars = (0..points as u32).filter(|&i| assignment[i as usize] == i).collect();
-        let scores = Scores::of(&assignment, &similarities);
-        Ok(Self { assignment, similarities, exemplars, scores })
+        let exemplars: Vec<_> =
+            (0..points as u32).filter(|&i| assignment[i as usize] == i).collect();
+        let count =
+            share.all_total(exemplars.iter().filter(|&&k| share.is_own(k as usize)).count());
+        let scores = Scores::all_of(&assignment, &similarities, share);
+        Ok(Self { assignment, similarities, exemplars, scores, share: share.clone(), count })
     }
 
     /// With scores in which each point's similarity to another counts as often as its weight says.
@@ -95,7 +114,13 @@ impl Clustering {
         check_length("weights", self.assignment.len(), weights.len())?;
         let factor = |i: usize| if self.assignment[i] as usize == i { 1.0 } else { weights[i] };
         let terms: Vec<_> = (0..weights.len()).map(|i| factor(i) * self.similarities[i]).collect();
-        Ok(Self { scores: Scores::of(&self.assignment, &terms), ..self })
+        Ok(Self { scores: Scores::all_of(&self.assignment, &terms, &self.share), ..self })
+    }
+
+    /// With the scores that were worked out where the weights are.
+    #[doc(hidden)]
+    pub fn with_scores(self, scores: Scores) -> Self {
+        Self { scores, ..self }
     }
 
     /// Each point's exemplar: MATLAB's `idx`, counted from 0.
@@ -111,6 +136,16 @@ impl Clustering {
     /// The exemplars, ascending.
     pub fn exemplars(&self) -> &[u32] {
         &self.exemplars
+    }
+
+    /// The number of clusters.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    #[doc(hidden)]
+    pub fn share(&self) -> &Share {
+        &self.share
     }
 
     /// Whether each point is an exemplar.
@@ -158,6 +193,49 @@ impl Clustering {
         let mut profiles: Vec<_> = (0..).zip(self.members()).map(profile).collect();
         profiles.sort_by_key(|profile| std::cmp::Reverse(profile.size));
         profiles
+    }
+
+    /// Where processes share the graph: the profile of the whole cluster of each of the
+    /// [`exemplars`](Self::exemplars) that this one knows.
+    #[doc(hidden)]
+    pub fn all_profiles(&self) -> Vec<Profile> {
+        let (share, points) = (&self.share, self.assignment.len());
+        let join = |a: [f64; 3], b: [f64; 3]| [a[0] + b[0], a[1] + b[1], a[2].min(b[2])];
+        let mut sums = vec![[0.0, 0.0, f64::NAN]; points];
+        for i in share.own(points).filter(|&i| self.assignment[i] as usize != i) {
+            let (sums, similarity) = (&mut sums[self.assignment[i] as usize], self.similarities[i]);
+            *sums = join(*sums, [1.0, similarity, similarity]);
+        }
+        share.all_combine(&mut sums, join);
+        let profile = |(&exemplar, cluster): (&u32, u32)| {
+            let [others, sum, worst_similarity] = sums[exemplar as usize];
+            let (size, mean_similarity) = (others as u32 + 1, sum / others);
+            Profile { exemplar, cluster, size, mean_similarity, worst_similarity }
+        };
+        self.exemplars.iter().zip(self.all_exemplar_labels()).map(profile).collect()
+    }
+
+    /// Likewise, the label of each point that it knows.
+    #[doc(hidden)]
+    pub fn all_labels(&self) -> Vec<u32> {
+        let mut labels = vec![0; self.assignment.len()];
+        for (&k, label) in self.exemplars.iter().zip(self.all_exemplar_labels()) {
+            labels[k as usize] = label;
+        }
+        for i in self.share.own(labels.len()) {
+            labels[i] = labels[self.assignment[i] as usize];
+        }
+        self.share.all_complete(&mut labels);
+        labels
+    }
+
+    fn all_exemplar_labels(&self) -> Vec<u32> {
+        let (share, points) = (&self.share, self.assignment.len());
+        let mut numbers: Vec<_> =
+            self.exemplars.iter().map(|&k| share.number(k as usize)).collect();
+        Marks::all_new(share, share.whole_points(points), &[&numbers])
+            .replace_by_places(&mut numbers);
+        numbers
     }
 
     /// The net similarity and its parts.

@@ -8,7 +8,7 @@
 use rayon::prelude::*;
 
 use crate::error::Error;
-use crate::order::{Order, Renumbered, leakage, prefetch_rows};
+use crate::order::{Order, Renumbered, all_leakage, prefetch_rows};
 use crate::quantile::typical;
 use crate::ranking::Ranking;
 use crate::rows::Rows;
@@ -38,7 +38,9 @@ pub struct Costs {
     scale: Scale,
     leakage: f64,
     is_pruned: bool,
+    /// In our order, where the `own` points come before any ghosts.
     pub(crate) share: Share,
+    pub(crate) own: usize,
 }
 
 /// What the choice of a strategy depends on.
@@ -54,6 +56,8 @@ pub struct Shape {
     pub depth: f64,
     /// Whether the preferences rule out a good part of the edges.
     pub is_pruned: bool,
+    /// The processes that share it.
+    pub ranks: usize,
 }
 
 /// From similarities to costs.
@@ -79,8 +83,7 @@ impl Scale {
 }
 
 /// What survives pruning in one row.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy)]
 struct Kept {
     count: usize,
     highest: f64,
@@ -96,23 +99,17 @@ impl Costs {
 
     /// The same, with all such edges of a hub too.
     pub fn complete(similarities: &Similarities, preferences: &[f64]) -> Result<Self, Error> {
-        Self::build(similarities, preferences, |_| usize::MAX)
+        Self::build(similarities, preferences, |_, _| usize::MAX)
     }
 
     fn build(
         similarities: &Similarities,
         preferences: &[f64],
-        longest_row: fn(&[Kept]) -> usize,
+        longest_row: fn(&[Kept], &Share) -> usize,
     ) -> Result<Self, Error> {
-        let (input, share) = (similarities.rows(), similarities.share().clone());
-        let is_large = input.len() >= FEWEST_TO_RENUMBER;
-        let leakage = if !share.is_whole() {
-            1.0
-        } else if is_large {
-            leakage(input, BALL)
-        } else {
-            0.0
-        };
+        let (input, share) = (similarities.rows(), similarities.share());
+        let is_large = share.whole_points(input.len()) >= FEWEST_TO_RENUMBER;
+        let leakage = if is_large { all_leakage(input, share, BALL) } else { 0.0 };
         let order = || {
             if is_large && leakage <= MOST_ORDERED_LEAKAGE {
                 Order::breadth_first(input)
@@ -123,17 +120,15 @@ impl Costs {
         let keep = || -> Vec<_> {
             input.par_rows().map(|i| Kept::of(input.row(i).1, preferences[i])).collect()
         };
-        let (order, mut kept) = rayon::join(order, keep);
-        share.all_complete(&mut kept);
-        let order = order?;
-        let (scale, longest) = (scale(&kept, preferences), longest_row(&kept));
-        let is_pruned = (kept.iter().map(|kept| kept.count).sum::<usize>() as f64)
-            < UNPRUNED * share.all_sum(input.columns.len() as f64);
-        let own = share.rows(input.len());
+        let (order, kept) = rayon::join(order, keep);
+        let order = order?.own_first(share)?;
+        let (scale, longest) = (all_scale(&kept, preferences, share), longest_row(&kept, share));
+        let edges = [kept.iter().map(|kept| kept.count).sum(), input.columns.len()];
+        let [kept_edges, edges] = share.all_sums(edges.map(|edges| edges as f64));
         let about = |&i: &u32| {
             let Kept { count, highest, .. } = kept[i as usize];
             (
-                if own.contains(&(i as usize)) { count.min(longest) } else { 0 },
+                count.min(longest),
                 if count > 0 { scale.compressed(highest) } else { f64::NEG_INFINITY },
             )
         };
@@ -159,7 +154,11 @@ impl Costs {
             );
             columns.iter_mut().for_each(|k| *k = order.numbers[*k as usize]);
         });
-        Ok(Self { rows, order, peaks, scale, leakage, is_pruned, share })
+        share.count_visits(|| input.columns.len());
+        let (own, is_pruned) =
+            (input.len() - share.ghosts().count(), kept_edges < UNPRUNED * edges);
+        let share = share.renumbered(&order);
+        Ok(Self { rows, order, peaks, scale, leakage, is_pruned, share, own })
     }
 
     /// Whether neighbours have close numbers.
@@ -167,8 +166,14 @@ impl Costs {
         self.leakage <= MOST_ORDERED_LEAKAGE
     }
 
+    /// Those of this process, with its ghosts.
     pub fn points(&self) -> usize {
         self.peaks.len()
+    }
+
+    /// How many exemplars the whole graph has.
+    pub fn all_count(&self, is_exemplar: &Renumbered<bool>) -> usize {
+        self.share.all_count(&is_exemplar.0)
     }
 
     /// The similarity that a cost of 1 stands for.
@@ -203,17 +208,15 @@ impl Costs {
     }
 
     pub fn shape(&self, leads: &Renumbered<f64>) -> Shape {
-        let rows = self.rows.view();
+        let (rows, points) = (self.rows.view(), self.share.whole_points(self.points()));
         let depth = |i: usize| {
             rows.row(i).1.last().map(|&dearest| leads.0[i] / f64::from(dearest).max(TIE))
         };
-        let depths: Vec<_> =
-            (0..self.points()).step_by(self.points() / 1024 + 1).filter_map(depth).collect();
-
+        let depths: Vec<_> = (0..self.own).step_by(points / 1024 + 1).filter_map(depth).collect();
         Shape {
-            points: self.points(),
-            edges: self.share.all_sum(rows.offsets[rows.len()] as f64) as usize,
-
+            points,
+            edges: self.share.all_total(rows.offsets[rows.len()]),
+            ranks: self.share.rank().1,
             is_pruned: self.is_pruned,
             leakage: self.leakage,
             depth: typical(self.share.all_gather(&depths)).unwrap_or(0.0),
@@ -240,15 +243,15 @@ impl Costs {
             let joined = rows.entries(i).find(|&(k, _)| !is_exemplar[i] && is_exemplar[k as usize]);
             joined.map_or(leads.0[i], |(_, cost)| leads.0[i].min(cost.into()))
         };
-        rows.par_rows().map(cost).collect::<Vec<_>>().iter().sum()
+        self.share
+            .all_sum(rows.par_rows().take(self.own).map(cost).collect::<Vec<_>>().iter().sum())
     }
 
     /// How many points have no exemplar in reach.
     pub fn orphans(&self, is_exemplar: &Renumbered<bool>) -> usize {
         let homes = self.homes(&is_exemplar.0);
-        let own = homes[self.share.rows(homes.len())].iter();
-        self.share.all_sum(own.filter(|&&home| !is_exemplar.0[home as usize]).count() as f64)
-            as usize
+        let orphans = homes[..self.own].iter().filter(|&&home| !is_exemplar.0[home as usize]);
+        self.share.all_total(orphans.count())
     }
 }
 
@@ -269,13 +272,16 @@ impl Kept {
     }
 }
 
-fn scale(kept: &[Kept], preferences: &[f64]) -> Scale {
-    let ends =
-        |(top, bottom): (f64, f64), kept: &Kept| (top.max(kept.highest), bottom.min(kept.lowest));
-    let (top, bottom) = kept.iter().fold((f64::NEG_INFINITY, f64::INFINITY), ends);
-    let sample = || kept.iter().zip(preferences).step_by(kept.len() / 4096 + 1);
+fn all_scale(kept: &[Kept], preferences: &[f64], share: &Share) -> Scale {
+    const NONE: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
+    let widen = |[top, bottom]: [f64; 2], [high, low]: [f64; 2]| [top.max(high), bottom.min(low)];
+    let own = kept.iter().map(|kept| [kept.highest, kept.lowest]).fold(NONE, widen);
+    let [top, bottom] = share.all_each(own).into_iter().fold(NONE, widen);
+    let points = share.whole_points(kept.len());
+    let sample = || kept.iter().zip(preferences).step_by(points / 4096 + 1);
     let typical_of = |range: fn((&Kept, &f64)) -> f64| {
-        typical(sample().map(range).filter(|&range| range > 0.0).collect())
+        let ranges: Vec<_> = sample().map(range).filter(|&range| range > 0.0).collect();
+        typical(share.all_gather(&ranges))
     };
     // Where the rows are flat, the differences between them count, or else the preferences alone.
     let unit = typical_of(|(kept, _)| kept.highest - kept.lowest)
@@ -287,15 +293,15 @@ fn scale(kept: &[Kept], preferences: &[f64]) -> Scale {
         })
         .map_or(1.0, |unit| unit.clamp(1e-300, 1e280));
     let span = (top - bottom).clamp(unit, (WIDEST * unit).min(1e290));
-    let floor = top - span * (4.0 * kept.len() as f64).max(1e6);
+    let floor = top - span * (4.0 * points as f64).max(1e6);
     Scale { unit, top, floor: if floor < top { floor } else { f64::NEG_INFINITY } }
 }
 
 /// A hub keeps only its best edges, since the search rereads a row whenever its exemplar goes.
 /// The final assignment sees them all.
-fn longest_row(kept: &[Kept]) -> usize {
+fn longest_row(kept: &[Kept], share: &Share) -> usize {
     let (rows, edges) = kept.iter().fold((0, 0), |(rows, edges), kept| {
         (rows + usize::from(kept.count > 0), edges + kept.count)
     });
-    (16 * edges / rows.max(1)).max(1024)
+    (16 * share.all_total(edges) / share.all_total(rows).max(1)).max(1024)
 }

@@ -16,7 +16,8 @@
 //!
 //! Stale totals make that diverge. So a sweep has several rounds, in each of which a few blocks of rows
 //! run side by side, each on its own copy of the totals that it needs. The blocks depend on the graph
-//! alone, and so does the result.
+//! alone, and so does the result. Where processes share the graph, each round ends with an exchange
+//! of the totals that they share.
 
 use std::ops::Range;
 
@@ -29,7 +30,7 @@ use crate::error::{Error, check_length};
 use crate::noise::uniform;
 use crate::order::{Order, Renumbered};
 use crate::rows::{RowsView, split_mut};
-use crate::share::{Numbers, balanced_rows};
+use crate::share::balanced_rows;
 
 /// A row misses at most one part in this many of the other rows' latest changes.
 const ROUNDS: usize = 8;
@@ -105,6 +106,8 @@ pub struct Offers<'a> {
     blocks: Vec<Block>,
     /// Each lane's copy of the totals.
     copies: Vec<Vec<f32>>,
+    /// The totals of the ghosts as their owners last gave them.
+    received: Vec<f32>,
 }
 
 impl<'a> Offers<'a> {
@@ -116,17 +119,16 @@ impl<'a> Offers<'a> {
             let dearest = rows.row(i).1.last().copied().unwrap_or(0.0);
             (leads.0[i] as f32).clamp(-1.0, DEEPEST + dearest) * (1.0 + noise as f32)
         };
-        let (own, edges) = (costs.share.rows(rows.len()), rows.offsets[rows.len()]);
+        let (own, edges) = (costs.own, rows.offsets[rows.len()]);
         let most = if costs.is_ordered() { MOST_LANES.1 } else { MOST_LANES.0 };
         let lanes = if edges < FEWEST_SHARED_EDGES {
             1
         } else {
             (2 * edges.div_ceil(2 * EDGES_PER_LANE)).min(most)
         };
-        let rounds = if lanes <= 2 { ROUNDS_OF_TWO } else { ROUNDS };
+        let rounds = if lanes <= 2 && costs.share.rank().1 == 1 { ROUNDS_OF_TWO } else { ROUNDS };
         let block = |place: usize| {
-            let part = balanced_rows(&rows.offsets[own.start..=own.end], place, lanes * rounds);
-            let part = own.start + part.start..own.start + part.end;
+            let part = balanced_rows(&rows.offsets[..=own], place, lanes * rounds);
             let mentioned = &rows.columns[rows.offsets[part.start]..rows.offsets[part.end]];
             let mut is_used = vec![false; rows.len().div_ceil(PAGE)];
             mentioned
@@ -143,14 +145,16 @@ impl<'a> Offers<'a> {
             Block { rows: part, columns: runs.collect() }
         };
         let leads: Vec<f32> = rows.par_rows().map(lead).collect();
-
+        let mut totals: Vec<_> = leads.iter().map(|lead| -lead).collect();
+        costs.share.all_complete(&mut totals);
         Self {
             costs,
             sent: rows
                 .par_rows()
                 .map(|i| Sent { best: i as u32, own: -leads[i], ..Sent::default() })
                 .collect(),
-            totals: leads.iter().map(|lead| -lead).collect(),
+            received: totals[own..].into(),
+            totals,
             leads,
             blocks: (0..lanes * rounds).into_par_iter().map(block).collect(),
             copies: (0..lanes).map(|_| vec![0.0; rows.len()]).collect(),
@@ -159,12 +163,13 @@ impl<'a> Offers<'a> {
 
     /// Updates every row that is not resting, and gives the share of all rows that changed.
     pub fn sweep(&mut self, pace: Pace) -> f64 {
-        let Self { costs, leads, sent, totals, blocks, copies } = self;
+        let Self { costs, leads, sent, totals, blocks, copies, received } = self;
         let (rows, share) = (costs.rows.view(), &costs.share);
-        let mut sent = split_mut(
-            &mut sent[blocks[0].rows.start..],
-            blocks.iter().map(|block| block.rows.len()),
-        );
+        share.count_visits(|| {
+            let awake = (0..costs.own).filter(|&i| sent[i].rest[1] == 0);
+            awake.map(|i| rows.span(i).len()).sum()
+        });
+        let mut sent = split_mut(sent, blocks.iter().map(|block| block.rows.len()));
         let mut changed = 0;
         let rounds = blocks.len() / copies.len();
         for round in 0..rounds {
@@ -190,16 +195,13 @@ impl<'a> Offers<'a> {
                 .map(|block| &block.columns[..])
                 .zip(&*copies)
                 .collect();
-            if share.is_whole() {
-                add_changes(totals, &changes);
-            } else {
-                let mut own = vec![0.0; totals.len()];
-                add_changes(&mut own, &changes);
-                share.all_reduce(Numbers::Singles(&mut own));
-                totals.iter_mut().zip(own).for_each(|(total, change)| *total += change);
-            }
+            add_changes(totals, &changes);
+            // A ghost hands its owner what this round has added to its total.
+            totals[costs.own..].iter_mut().zip(&*received).for_each(|(total, old)| *total -= old);
+            share.all_combine(totals, |total, change| total + change);
+            received.copy_from_slice(&totals[costs.own..]);
         }
-        share.all_sum(changed as f64) / totals.len() as f64
+        share.all_sum(changed as f64) / share.whole_points(totals.len()) as f64
     }
 
     /// The points whose belief in leading is positive.
@@ -223,6 +225,7 @@ impl<'a> Offers<'a> {
         check_length("stored totals", self.sent.len(), totals.len())?;
         let order = &self.costs.order;
         (self.sent, self.totals) = (order.renumbered(sent).0, order.renumbered(totals).0);
+        self.received.copy_from_slice(&self.totals[self.costs.own..]);
         for (i, sent) in self.sent.iter_mut().enumerate() {
             let is_edge = |k: &&u32| self.costs.rows.view().row(i).0.contains(k);
             sent.best =

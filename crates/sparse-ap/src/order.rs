@@ -5,17 +5,11 @@ use rayon::prelude::*;
 use crate::error::Error;
 use crate::memory::{prefetch, zeroed};
 use crate::rows::RowsView;
+use crate::share::Share;
 
 /// One value for each point, in the solver's order. A plain slice is always in the input's.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Renumbered<T>(pub(crate) Vec<T>);
-
-impl Renumbered<bool> {
-    /// How many are set.
-    pub fn count(&self) -> usize {
-        self.0.iter().filter(|&&is| is).count()
-    }
-}
 
 /// A renumbering of the points.
 #[derive(Clone, Debug)]
@@ -55,9 +49,24 @@ impl Order {
             }
         }
         originals.truncate(points);
-        let mut numbers = zeroed(points)?;
+        Self::of(originals)
+    }
+
+    fn of(originals: Vec<u32>) -> Result<Self, Error> {
+        let mut numbers = zeroed(originals.len())?;
         (0..).zip(&originals).for_each(|(number, &i)| numbers[i as usize] = number);
         Ok(Self { originals, numbers })
+    }
+
+    /// The same order among this process's own points, and after them among its ghosts.
+    pub(crate) fn own_first(self, share: &Share) -> Result<Self, Error> {
+        if share.is_whole() {
+            return Ok(self);
+        }
+        let (mut own, ghosts): (Vec<_>, Vec<_>) =
+            self.originals.into_iter().partition(|&i| share.is_own(i as usize));
+        own.extend(ghosts);
+        Self::of(own)
     }
 
     /// From the input's order to ours.
@@ -76,8 +85,8 @@ fn picked<T: Copy + Send + Sync>(values: &[T], places: &[u32]) -> Vec<T> {
 }
 
 /// The share of their edges that leave some balls of `size` points. It is small where the graph is
-/// made of components or has few dimensions, and near 1 where it is like a random one.
-pub(crate) fn leakage(input: RowsView<'_>, size: usize) -> f64 {
+/// made of components or has few dimensions, and near 1 where it is like a random one. A ball holds no ghosts.
+pub(crate) fn all_leakage(input: RowsView<'_>, share: &Share, size: usize) -> f64 {
     const BALLS: usize = 2;
     // A hub's row says no more than its start does.
     let neighbours = |i: u32| {
@@ -86,7 +95,8 @@ pub(crate) fn leakage(input: RowsView<'_>, size: usize) -> f64 {
     };
     let ball = |ball: usize| {
         let (mut members, mut is_inside) = (Vec::new(), vec![false; input.len()]);
-        let mut roots = (ball * input.len() / BALLS..input.len()).map(|root| root as u32);
+        let roots = (ball * input.len() / BALLS..input.len()).filter(|&root| share.is_own(root));
+        let mut roots = roots.map(|root| root as u32);
         let (mut leaving, mut all) = (0, 0);
         for next in 0..size {
             if next == members.len() {
@@ -96,7 +106,10 @@ pub(crate) fn leakage(input: RowsView<'_>, size: usize) -> f64 {
             }
             prefetch_rows(input, &members[next..], false);
             for &k in neighbours(members[next]) {
-                if members.len() < size && !std::mem::replace(&mut is_inside[k as usize], true) {
+                if members.len() < size
+                    && share.is_own(k as usize)
+                    && !std::mem::replace(&mut is_inside[k as usize], true)
+                {
                     members.push(k);
                 }
                 (leaving, all) = (leaving + usize::from(!is_inside[k as usize]), all + 1);
@@ -104,7 +117,8 @@ pub(crate) fn leakage(input: RowsView<'_>, size: usize) -> f64 {
         }
         leaving as f64 / all.max(1) as f64
     };
-    (0..BALLS).into_par_iter().map(ball).collect::<Vec<_>>().iter().sum::<f64>() / BALLS as f64
+    let own: f64 = (0..BALLS).into_par_iter().map(ball).collect::<Vec<_>>().iter().sum();
+    share.all_sum(own) / (BALLS * share.rank().1) as f64
 }
 
 /// Starts loading rows that are about to be read out of order.

@@ -36,10 +36,15 @@ impl Preference {
     /// Each point's preference. Without any edge, the rules that read the similarities give 0.
     pub fn resolve(&self, similarities: &Similarities) -> Result<Vec<f64>, Error> {
         self.check()?;
-        let points = similarities.points();
+        let (points, share) = (similarities.points(), similarities.share());
         let finite = |value: f64| if value == f64::NEG_INFINITY { NEVER } else { value };
         Ok(match self {
-            Self::Auto => vec![all_pairs_median(similarities.all_values(), points); points],
+            Self::Auto => {
+                vec![
+                    all_pairs_median(similarities.all_values(), share.whole_points(points));
+                    points
+                ]
+            }
             Self::Value(value) => vec![finite(*value); points],
             Self::Quantile(q) => {
                 vec![similarities.all_values().quantile(*q).unwrap_or(0.0); points]
@@ -49,12 +54,13 @@ impl Preference {
                 values.iter().copied().map(finite).collect()
             }
             Self::Diagonal => {
-                let diagonal = similarities.diagonal();
-                let given = (0..).zip(diagonal).take_while(|(i, entry)| *i == entry.0).count();
-                if given < points {
-                    return Err(Error::MissingDiagonal { point: given as u32 });
+                let mut values = vec![f64::NAN; points];
+                similarities.diagonal().iter().for_each(|&(i, value)| values[i as usize] = value);
+                if let Some(point) = share.all_first(points, |i| values[i].is_nan()) {
+                    return Err(Error::MissingDiagonal { point });
                 }
-                diagonal.iter().map(|&(_, value)| value).collect()
+                share.all_complete(&mut values);
+                values
             }
         })
     }

@@ -11,6 +11,7 @@ use sparse_ap_job::{Checkpoints, Error, Job, Merging, Result, Run};
 
 use crate::input::InputArgs;
 use crate::outputs::{ListArgs, Outputs, Product, TableArgs};
+use crate::parts::all_write_clustering;
 use crate::progress::Progress;
 use crate::results::{describe, write_figures, write_tables};
 use crate::solver::{SolverArgs, WithinArgs};
@@ -111,7 +112,7 @@ impl Args {
         let input = self.input.read(job.purpose())?;
         let (run, seconds) = Self::solve(&job, input, started, is_quiet)?;
         let summary = Summary::new(&run.notes, run.input.data.size());
-        self.write(&job, &run, seconds, summary, outputs)
+        self.write(&job, &run, (seconds, Instant::now()), summary, outputs)
     }
 
     /// What the flags ask for.
@@ -154,19 +155,9 @@ impl Args {
         Ok((run, [read, started.elapsed().as_secs_f64() - read]))
     }
 
-    /// The options that merge clusters, and whether each was given.
-    fn merge_options(&self) -> [(&'static str, bool); 4] {
-        [
-            ("--merge-to", self.merge_to.is_some()),
-            ("--linkage", self.extras.linkage.is_some()),
-            ("--newick", self.extras.newick.is_some()),
-            ("--dendrogram-plot", self.extras.dendrogram_plot.is_some()),
-        ]
-    }
-
     /// A given option that needs the whole input in one process.
     pub fn one_process_option(&self) -> Option<&'static str> {
-        let others = [
+        let options = [
             ("--points", self.input.points),
             ("--neighbors", self.input.neighbors.is_some()),
             (
@@ -174,16 +165,12 @@ impl Args {
                 self.input.neighbour_values().is_some(),
             ),
             ("--paths", self.input.follows_paths),
-            ("--clusters", self.solver.clusters.is_some()),
-            ("--certify", self.solver.certify),
             ("--scatter-plot", self.extras.scatter_plot.is_some()),
             ("--heatmap", self.extras.heatmap.is_some()),
-            ("--within", self.within.within.is_some()),
+            ("--labels", self.input.labels.is_some()),
+            ("--groups", self.extras.groups.is_some()),
         ];
-        others
-            .into_iter()
-            .chain(self.merge_options())
-            .find_map(|(name, is_given)| is_given.then_some(name))
+        options.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
     }
 
     pub fn open_outputs(&self, inputs: &[&Path]) -> Result<Outputs> {
@@ -219,16 +206,35 @@ impl Args {
         Ok(outputs)
     }
 
-    /// Writes and commits all outputs.
-    pub fn write(
+    /// As `write`, where each process has a part of the run, and the first has the `outputs`.
+    pub fn all_write(
+        &self,
+        job: &Job,
+        run: Run,
+        seconds: [f64; 2],
+        summary: Summary,
+        mut outputs: Option<Outputs>,
+    ) -> Result<Option<Summary>> {
+        let (started, share) = (Instant::now(), run.outcome.clustering.share());
+        let run = if share.all_any(outputs.as_ref().is_some_and(Outputs::need_all_points)) {
+            run.all_on_first()?
+        } else {
+            all_write_clustering(&run, (self.lists.main(), self.table.escape()), outputs.as_mut())?;
+            Some(run)
+        };
+        let write = |(run, outputs)| self.write(job, &run, (seconds, started), summary, outputs);
+        run.zip(outputs).map(write).transpose()
+    }
+
+    /// Writes and commits all outputs, which has `started` after reading and solving.
+    fn write(
         &self,
         job: &Job,
         run: &Run,
-        [read, solve]: [f64; 2],
+        ([read, solve], started): ([f64; 2], Instant),
         mut summary: Summary,
         mut outputs: Outputs,
     ) -> Result<Summary> {
-        let started = Instant::now();
         describe(job, run, read + solve, &mut summary)?;
         write_tables(run, &mut outputs)?;
         write_figures(job, run, &self.input.path, &summary, &mut outputs)?;

@@ -109,7 +109,7 @@ fn version_1_checkpoints_of_every_stage_resume() {
             assert_eq!(summary["preference"], run["preference"], "{name}");
             assert!(netsim(&summary) > 1.01 * netsim(run), "{name}: {summary}");
         }
-        // What the resumed run saved is of version 2, and still this job's.
+        // What the resumed run saved is of today's version, and still this job's.
         let again = desk.summary(&format!(
             "cluster @stored/checkpoints-v1/{arguments} --checkpoint c --resume"
         ));
@@ -118,6 +118,21 @@ fn version_1_checkpoints_of_every_stage_resume() {
             [&summary["netsim"], &summary["iterations"]],
             "{name}"
         );
+    }
+}
+
+#[test]
+fn version_2_checkpoints_resume() {
+    let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/stored");
+    for (name, arguments, netsim) in [
+        ("searching", "--effort 2", -132787.23999999987),
+        ("matlab", "--preset matlab --nonoise", -41832.10000000001),
+    ] {
+        let desk = Desk::with(&[]);
+        fs::copy(format!("{stored}/checkpoints-v2/{name}"), desk.path("c")).unwrap();
+        let graph = "@/stored/checkpoints-v1/small.txt.gz";
+        let summary = desk.summary(&format!("cluster {graph} {arguments} --checkpoint c --resume"));
+        assert!(summary["notes"].to_string().contains("resumed") && summary["netsim"] == netsim);
     }
 }
 

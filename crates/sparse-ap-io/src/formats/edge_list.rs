@@ -8,6 +8,7 @@ use crate::formats::layout::EdgeLayout;
 use crate::formats::listing::{GraphOptions, Listing};
 use crate::ids::interner::Interner;
 use crate::ids::names::Names;
+use crate::ids::positions::Positions;
 use crate::note::Note;
 use crate::tables::columns::{Columns, Table};
 use crate::tables::schema::Kind;
@@ -18,22 +19,34 @@ pub(crate) fn read_edges(
     base: u32,
     options: &GraphOptions,
 ) -> Result<Listing> {
+    let (mut read, positions) = read_keys(table, &mut layout, base, options, (0, 1))?;
+    let names = match positions {
+        Some(positions) => positions.names(&read.ids, options.needs.least_size)?,
+        None => read.interner.number_points(&mut read.ids),
+    };
+    Ok(listing(read, names, layout))
+}
+
+/// A `part` of the rows, with the keys of their ids, or with points if the ids are positions.
+pub(crate) fn read_keys(
+    table: Box<dyn Table>,
+    layout: &mut EdgeLayout,
+    base: u32,
+    options: &GraphOptions,
+    part: (usize, usize),
+) -> Result<(Columns, Option<Positions>)> {
     let kinds = &table.schema().kinds;
     let are_integers = layout.ends.iter().all(|&column| kinds[column] == Kind::Integer);
     let are_positions = options.size.is_some()
         || options.index_base.is_some()
         || options.prefers_positions() && are_integers;
     let positions = are_positions.then(|| options.positions(base));
-    let mut read = table.read(&layout.request(positions)?)?;
-    let names = match positions {
-        Some(positions) => positions.names(&read.ids, options.needs.least_size)?,
-        None if layout.is_bipartite => {
-            layout.notes.push(Note::Bipartite);
-            number_two_sets(&mut read)?
-        }
-        None => read.interner.number_points(&mut read.ids),
-    };
-    Ok(listing(read, names, layout))
+    let mut read = table.read_part(&layout.request(positions)?, part)?;
+    if layout.is_bipartite && !are_positions {
+        layout.notes.push(Note::Bipartite);
+        tell_sets_apart(&mut read)?;
+    }
+    Ok((read, positions))
 }
 
 /// The edges that were `read` by a `layout`.
@@ -49,12 +62,13 @@ pub(crate) fn listing(mut read: Columns, names: Names, layout: EdgeLayout) -> Li
 }
 
 /// Each column counts its own points, which are told apart as `L1` and `R1`.
-fn number_two_sets(read: &mut Columns) -> Result<Names> {
+fn tell_sets_apart(read: &mut Columns) -> Result<()> {
     let mut both = Interner::default();
     for (side, keys) in ["L", "R"].iter().zip(&mut read.ids) {
         for key in keys {
             *key = both.intern(format!("{side}{}", read.interner.spelling(*key)).as_bytes())?;
         }
     }
-    Ok(both.number_points(&mut read.ids))
+    read.interner = both;
+    Ok(())
 }

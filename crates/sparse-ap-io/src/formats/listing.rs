@@ -82,12 +82,6 @@ impl GraphOptions {
         }
         Ok(())
     }
-
-    /// The id of the first point of a list, if its integer ids are positions.
-    pub fn position_base(&self) -> Option<u32> {
-        (self.size.is_some() || self.index_base.is_some() || self.prefers_positions())
-            .then(|| self.positions(1).base)
-    }
 }
 
 /// What kind of thing the entries came as.
@@ -164,7 +158,7 @@ impl Listing {
     }
 
     /// Decides which way is better, by what the file says and by a `sample` of the whole graph.
-    pub fn judge(mut self, sample: &Sample, options: &GraphOptions) -> Result<Self> {
+    pub(crate) fn judge(mut self, sample: &Sample, options: &GraphOptions) -> Result<Self> {
         let clues = sample.clues(self.form == Form::Matrix, options.needs.has_preference);
         self.evidence.clues.extend(clues);
         let (sense, note) = self.evidence.decide(options)?;

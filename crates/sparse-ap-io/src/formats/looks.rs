@@ -25,7 +25,7 @@ pub(crate) type Triple = (u32, u32, f64);
 
 /// The entries by which a graph is judged. Processes that share a graph join theirs, in order.
 #[derive(Clone, Debug, Default)]
-pub struct Sample {
+pub(crate) struct Sample {
     /// The first entries of a list or a sparse matrix.
     pub head: Edges,
     /// If the graph has all pairs, those among some evenly spaced points.

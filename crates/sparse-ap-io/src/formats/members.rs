@@ -3,12 +3,14 @@
 use std::str::FromStr;
 
 use foldhash::HashSet;
+use rayon::prelude::*;
 use sparse_ap::{Clustering, check_length};
 
 use crate::bytes::output::Output;
 use crate::error::{Error, Result, fail};
 use crate::ids::names::{Names, unescaped};
 use crate::tables::cells::Cells;
+use crate::tables::merged::{all_write_rows, all_write_with};
 use crate::tables::sheet::Escape;
 use crate::tables::text::fields::{Delimiter, Record, Records, Syntax};
 
@@ -60,6 +62,44 @@ pub fn write_members(
             text.clear();
         }
         Ok(())
+    })
+}
+
+/// The same where processes share the graph. The first has the `output`.
+#[doc(hidden)]
+pub fn all_write_members(
+    clustering: &Clustering,
+    names: &Names,
+    format: Members,
+    escape: Escape,
+    output: Option<&mut Output>,
+) -> Result<()> {
+    let (share, exemplars) = (clustering.share(), clustering.assignment());
+    let mut sizes = vec![0; names.len()];
+    clustering.all_profiles().iter().for_each(|row| sizes[row.exemplar as usize] = row.size);
+    let key = |i: usize| {
+        let k = exemplars[i] as usize;
+        ([!sizes[k], share.number(k), u32::from(i != k), share.number(i)], i)
+    };
+    let mut rows: Vec<_> = share.own(names.len()).map(key).collect();
+    rows.par_sort_unstable();
+    let (keys, points): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
+    let cells = Cells::Names(names, (0..names.len() as u32).collect());
+    // Each row starts with what parts it from the one before.
+    let push = |row: usize, text: &mut Vec<u8>| {
+        let (point, exemplar) = (points[row], exemplars[points[row]] as usize);
+        if format == Members::Pairs || point == exemplar {
+            text.push(b'\n');
+            cells.push(exemplar, b'\t', escape, text);
+        }
+        if format == Members::Pairs || point != exemplar {
+            text.push(b'\t');
+            cells.push(point, b'\t', escape, text);
+        }
+    };
+    all_write_with(share, output, |_, writer| {
+        all_write_rows(share, &keys, push, 1, writer)?;
+        Ok(writer.write_all(b"\n")?)
     })
 }
 

@@ -15,6 +15,7 @@ pub(crate) mod in_memory;
 pub(crate) mod known;
 pub(crate) mod labels;
 pub(crate) mod layout;
+mod lines;
 pub(crate) mod listing;
 pub(crate) mod looks;
 pub(crate) mod market;

@@ -1,78 +1,100 @@
-//! Reads one of several parts of a graph, for processes that share the work.
+//! Reads a graph in parts, for processes that share the work.
 
 use std::ops::Range;
 use std::path::Path;
 
-use crate::bytes::chunks::Chunks;
-use crate::bytes::source::{Format, Source};
-use crate::error::{Result, fail};
-use crate::formats::edge_list;
-use crate::formats::layout::edge_layout;
+use sparse_ap::share::{Share, balanced_rows};
+
+use crate::bytes::source::Source;
+use crate::error::{Error, Result, all_agree, fail};
+use crate::formats::lines::Lines;
 use crate::formats::listing::{GraphOptions, Listing};
+use crate::ids::directory::Directory;
 use crate::ids::names::Names;
-use crate::ids::positions::Positions;
 use crate::setting::Setting;
-use crate::tables::columns::Table;
-use crate::tables::schema::Kind;
-use crate::tables::text::table::TextTable;
+use crate::tables::content::Content;
 
 /// What one process has read of a graph.
-pub enum Part {
-    /// A file without lines.
-    Nothing,
-    /// Some lines of a list, still to be [judged](Listing::judge). It has no names: its ids are as
-    /// written, less any [base](GraphOptions::position_base).
-    Lines(Box<Listing>),
-    /// A stored graph with only these rows filled.
-    Rows(Box<Listing>, Range<usize>),
+pub struct Part {
+    /// Some edges between the numbers of all points, which its names only count.
+    pub listing: Listing,
+    /// The real names.
+    pub directory: Directory,
+    /// Of a stored graph, the rows that were read.
+    pub rows: Option<Range<usize>>,
 }
 
-/// The `index`-th of `count` parts of a weighted edge list with integer ids, or of a `.sap` file.
-pub fn read_part(path: &Path, options: &GraphOptions, index: usize, count: usize) -> Result<Part> {
-    let read = || {
-        if path.is_dir() {
-            fail!("a folder cannot be read in parts; convert it to .sap first");
+enum Read {
+    Lines(Lines),
+    /// With the names of these rows, or all names if they count.
+    Rows(Listing, Range<usize>),
+}
+
+/// This process's part of some lists of weighted edges, or of a `.sap` file. If one fails, all do.
+pub fn all_read_part(share: &Share, paths: &[&Path], options: &GraphOptions) -> Result<Part> {
+    let ((mut listing, directory), rows) = match all_agree(share, read_own(share, paths, options))?
+    {
+        Read::Lines(lines) => (lines.all_complete(share, options)?, None),
+        Read::Rows(mut listing, rows) => {
+            let directory = match std::mem::replace(&mut listing.names, Names::Texts(Vec::new())) {
+                all @ Names::Counted { .. } => all.into(),
+                own => Directory::all_of_blocks(share, own),
+            };
+            ((listing, directory), Some(rows))
         }
-        let source = Source::open(path)?;
-        let table = match source {
-            Source { format: Format::Sap, file: Some(file), .. } => {
-                options.refuse_conditions()?;
-                if options.ids.is_some() {
-                    fail!("the points of a .sap file cannot be changed in parts"; "when converting to it" => Setting::Ids);
-                }
-                return super::sap::read_share(file, options, index, count)
-                    .map(|(graph, rows)| Part::Rows(graph.into(), rows));
-            }
-            Source { format: Format::Text, len, .. } => {
-                let chunks = Chunks::new(source, options.text.encoding.as_deref())?;
-                let mut table = Box::new(TextTable::new(chunks, len, &options.text)?);
-                table.keep_part(index, count)?;
-                table
-            }
-            _ => fail!(
-                "only text and uncompressed .sap files can be read in parts; convert this file to .sap first"
-            ),
-        };
-        let schema = table.schema();
-        if schema.sampled == 0 {
-            return Ok(Part::Nothing);
-        }
-        let Some(layout) = edge_layout(schema, options)?.filter(|layout| layout.value.is_some())
-        else {
-            fail!(
-                "only lists of weighted edges can be read in parts; convert this file to .sap first"
-            );
-        };
-        if layout.is_bipartite || layout.ends.iter().any(|&end| schema.kinds[end] != Kind::Integer)
-        {
-            fail!(
-                "only one set of integer ids can be read in parts; convert this file to .sap first"
-            );
-        }
-        let positions =
-            Positions { base: options.position_base().unwrap_or(0), size: options.size };
-        let read = table.read(&layout.request(Some(positions))?)?;
-        Ok(Part::Lines(edge_list::listing(read, Names::Texts(Vec::new()), layout).into()))
     };
-    read().map_err(|error| error.in_file(path))
+    listing.names = Names::Counted { first: 0, count: directory.points() };
+    Ok(Part { listing, directory, rows })
+}
+
+fn read_own(share: &Share, paths: &[&Path], options: &GraphOptions) -> Result<Read> {
+    let size = |path: &&Path| std::fs::metadata(path).map_or(0, |about| about.len() as usize);
+    let mut all = Lines::default();
+    for (file, part) in own_parts(&paths.iter().map(size).collect::<Vec<_>>(), share.rank()) {
+        let path = paths[file];
+        match read(path, options, part).map_err(|error| error.in_file(path))? {
+            Read::Lines(more) => all.append(more)?,
+            rows if paths.len() == 1 => return Ok(rows),
+            _ => {
+                let message = "a .sap file is a whole graph, and cannot be one of several inputs";
+                return Err(Error::new(message).in_file(path));
+            }
+        }
+    }
+    Ok(Read::Lines(all))
+}
+
+/// The files that a rank reads, each with the place and the number of its parts.
+///
+/// The ranks follow each other through the files. Each reads whole ones if there are enough.
+fn own_parts(sizes: &[usize], (rank, ranks): (usize, usize)) -> Vec<(usize, (usize, usize))> {
+    if sizes.len() >= ranks {
+        let mut offsets = vec![0];
+        sizes.iter().for_each(|size| offsets.push(offsets[offsets.len() - 1] + size.max(&1)));
+        return balanced_rows(&offsets, rank, ranks).map(|file| (file, (0, 1))).collect();
+    }
+    let mut readers = vec![1; sizes.len()];
+    for _ in sizes.len()..ranks {
+        let busiest = (0..sizes.len()).max_by_key(|&file| sizes[file] / readers[file]);
+        busiest.inspect(|&file| readers[file] += 1);
+    }
+    let parts = |(file, count)| (0..count).map(move |place| (file, (place, count)));
+    readers.into_iter().enumerate().flat_map(parts).skip(rank).take(1).collect()
+}
+
+fn read(path: &Path, options: &GraphOptions, (index, count): (usize, usize)) -> Result<Read> {
+    match Content::open(path, &options.text)? {
+        Content::Table(table) => Lines::read(table, options, (index, count)).map(Read::Lines),
+        Content::Sap(Source { file: Some(file), .. }) => {
+            options.refuse_conditions()?;
+            if options.ids.is_some() {
+                fail!("the points of a .sap file cannot be changed in parts"; "when converting to it" => Setting::Ids);
+            }
+            let (listing, rows) = super::sap::read_share(file, options, index, count)?;
+            Ok(Read::Rows(listing, rows))
+        }
+        _ => fail!(
+            "only text, Parquet and uncompressed .sap files can be read in parts; convert this file to .sap first"
+        ),
+    }
 }

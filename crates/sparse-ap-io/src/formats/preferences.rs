@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
+use sparse_ap::share::Share;
+
 use crate::error::{Error, Result, fail};
+use crate::ids::directory::all_own_rows;
 use crate::ids::names::Names;
 use crate::setting::Setting;
 use crate::tables::columns::drop_numbered_header;
@@ -41,7 +44,13 @@ impl PreferenceFile {
 
     /// Reads one number per point, in a column or a row, or `id number` lines.
     pub fn read(path: &Path, text: &TextOptions) -> Result<Self> {
-        Self::read_as("preference", PREFERENCE_NAMES, path, text)
+        Self::read_part(path, text, (0, 1))
+    }
+
+    /// The same for one process among several, which reads only its `part` of any lines with ids.
+    #[doc(hidden)]
+    pub fn read_part(path: &Path, text: &TextOptions, part: (usize, usize)) -> Result<Self> {
+        Self::read_as("preference", PREFERENCE_NAMES, path, text, part)
     }
 
     /// Other numbers that belong to points. An array of them may have one of the `usual` names.
@@ -50,6 +59,7 @@ impl PreferenceFile {
         usual: &[&str],
         path: &Path,
         text: &TextOptions,
+        part: (usize, usize),
     ) -> Result<Self> {
         let read = || {
             let table = Content::open(path, &TextOptions { header: None, ..text.clone() })?
@@ -70,12 +80,10 @@ impl PreferenceFile {
                 ),
             };
             let has_row_numbers = schema.header(0) == Some("") && schema.counts_up && ids == [0];
-            let read = table.read(&Request {
-                ids,
-                numbers,
-                allow: Allow::MinusInfinity,
-                ..Request::default()
-            })?;
+            let part = if ids.is_empty() || has_row_numbers { (0, 1) } else { part };
+            let request =
+                Request { ids, numbers, allow: Allow::MinusInfinity, ..Request::default() };
+            let read = table.read_part(&request, part)?;
             let ids = (!read.ids.is_empty() && !has_row_numbers).then(|| read.spellings(0));
             Ok(Self { path: Some(path.into()), ids, values: read.numbers, is_one_row, noun })
         };
@@ -102,6 +110,26 @@ impl PreferenceFile {
     pub fn strangers(&self, names: &Names) -> usize {
         let (pair, find) = (self.as_pair(names), names.finder());
         pair.as_ref().unwrap_or(self).ids.iter().flatten().filter(|id| find(id).is_none()).count()
+    }
+
+    /// The same for the points of a process's `share` of a graph, which have these `names`.
+    #[doc(hidden)]
+    pub fn all_for_part(&self, share: &Share, names: &Names) -> Result<Self> {
+        let whole = Names::Counted { first: 0, count: share.whole_points(names.len()) };
+        let pair = self.as_pair(&whole);
+        let file = pair.as_ref().unwrap_or(self);
+        let (ids, values) = match &file.ids {
+            None if file.values.len() == 1 => (None, file.values.clone()),
+            None => (None, share.picked(file.for_points(&whole)?)),
+            Some(ids) => {
+                // Every process has read a single pair.
+                let ids = ids.iter().filter(|_| pair.is_none() || share.rank().0 == 0);
+                let rows = all_own_rows(share, names, ids, file.values.iter().copied());
+                let (ids, values) = rows.into_iter().unzip();
+                (Some(ids), values)
+            }
+        };
+        Ok(Self { path: file.path.clone(), ids, values, is_one_row: false, noun: file.noun })
     }
 
     fn as_pair(&self, names: &Names) -> Option<Self> {

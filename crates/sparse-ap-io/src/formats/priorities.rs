@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use crate::error::{Error, Result, fail};
+use sparse_ap::share::Share;
+
+use crate::error::{Error, Result, all_agree, fail};
+use crate::ids::directory::all_own_rows;
 use crate::ids::names::Names;
 use crate::tables::content::Content;
 use crate::tables::request::{Allow, Request};
@@ -21,6 +24,12 @@ pub enum Priorities {
 impl Priorities {
     /// Reads `id number` lines, or bare ids, which all have the same priority.
     pub fn read(path: &Path, text: &TextOptions) -> Result<Self> {
+        Self::read_part(path, text, (0, 1))
+    }
+
+    /// The same for one process among several, which reads only its `part` of the lines.
+    #[doc(hidden)]
+    pub fn read_part(path: &Path, text: &TextOptions, part: (usize, usize)) -> Result<Self> {
         let read = || {
             let table =
                 Content::open_list(path, text)?.into_table(None, &["priority", "priorities"])?;
@@ -36,15 +45,19 @@ impl Priorities {
             };
             let numbers = schema.find("priority").ok().or(others.first().copied());
             let (has_numbers, may_have_heading) = (numbers.is_some(), schema.headers.is_none());
-            let read = table.read(&Request {
-                ids: vec![ids],
-                numbers: numbers.into_iter().collect(),
-                allow: Allow::MinusInfinity,
-                ..Request::default()
-            })?;
+            let read = table.read_part(
+                &Request {
+                    ids: vec![ids],
+                    numbers: numbers.into_iter().collect(),
+                    allow: Allow::MinusInfinity,
+                    ..Request::default()
+                },
+                part,
+            )?;
             let ids = read.spellings(0);
             let values = if has_numbers { read.numbers } else { vec![1.0; ids.len()] };
             let has_heading = may_have_heading
+                && part.0 == 0
                 && !has_numbers
                 && ids.first().is_some_and(|id| words::heads_ids(id));
             Ok(Self::Named(ids.into_iter().zip(values).skip(has_heading.into()).collect()))
@@ -54,30 +67,47 @@ impl Priorities {
 
     /// One for each of `names`, with `-inf` for those left out, and how many ids are no points.
     pub fn for_points(&self, names: &Names) -> Result<(Vec<f64>, usize)> {
+        self.all_for_points(&Share::default(), names)
+    }
+
+    /// The same for a process's `share` of a graph.
+    #[doc(hidden)]
+    pub fn all_for_points(&self, share: &Share, names: &Names) -> Result<(Vec<f64>, usize)> {
+        let points = share.whole_points(names.len());
         let pairs = match self {
-            Self::Listed(values) if values.len() == names.len() => return Ok((values.clone(), 0)),
+            Self::Listed(values) if values.len() == points => {
+                return Ok((share.picked(values.clone()), 0));
+            }
             Self::Listed(values) => {
-                fail!("there are {} priorities for {} points", values.len(), names.len())
+                fail!("there are {} priorities for {points} points", values.len())
             }
             Self::Named(pairs) => pairs,
         };
         let (find, mut values, mut strangers) =
             (names.finder(), vec![f64::NEG_INFINITY; names.len()], 0);
-        for (id, value) in pairs {
+        let (ids, given) = (pairs.iter().map(|pair| &pair.0), pairs.iter().map(|pair| pair.1));
+        let own = (!share.is_whole()).then(|| all_own_rows(share, names, ids, given));
+        let filled = own.as_ref().unwrap_or(pairs).iter().try_for_each(|(id, value)| {
             let Some(point) = find(id) else {
                 strangers += 1;
-                continue;
+                return Ok(());
             };
             let earlier = std::mem::replace(&mut values[point as usize], *value);
             if earlier.is_finite() && earlier != *value {
                 fail!("{id:?} has two priorities, {earlier} and {value}");
             }
-        }
-        match pairs.first() {
-            Some((id, _)) if strangers == pairs.len() => Err(Error::new(format!(
-                "none of the ids with a priority, such as {id:?}, is a point of the input"
-            ))),
-            _ => Ok((values, strangers)),
-        }
+            Ok(())
+        });
+        all_agree(share, filled)?;
+        let [strangers, all] = [strangers, pairs.len()].map(|count| share.all_total(count));
+        all_agree(
+            share,
+            match pairs.first() {
+                Some((id, _)) if strangers == all => Err(Error::new(format!(
+                    "none of the ids with a priority, such as {id:?}, is a point of the input"
+                ))),
+                _ => Ok((values, strangers)),
+            },
+        )
     }
 }

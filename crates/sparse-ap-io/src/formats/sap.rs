@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use bytemuck::cast_slice;
 use serde::{Deserialize, Serialize};
-use sparse_ap::Similarities;
 use sparse_ap::share::balanced_rows;
+use sparse_ap::{Edges, MAX_POINTS, Similarities};
 
 use crate::arrays::array::Entries;
 use crate::bytes::frame::{Bytes, Frame, Reader, corrupt};
@@ -81,8 +81,10 @@ pub(crate) fn write(graph: NamedGraph<'_>, output: impl Write) -> Result<()> {
 
 pub(crate) fn read(source: Source, options: &GraphOptions) -> Result<Listing> {
     let bytes = source.file.map_or(Ok(Bytes::Stream(source.stream)), Bytes::of_file)?;
-    let all = |offsets: &[usize]| 0..offsets.len() - 1;
-    Ok(read_rows(FRAME.open(bytes)?, options, options.needs.input_order, all)?.0)
+    let Stored { offsets, columns, values, ranks, diagonal, preferences, names, .. } =
+        read_rows(FRAME.open(bytes)?, options, |offsets| 0..offsets.len() - 1)?;
+    let similarities = Similarities::from_parts(offsets, columns, values, diagonal, ranks)?;
+    Ok(listing(Entries::Stored(similarities), names, preferences))
 }
 
 /// Only the `index`-th of `count` shares of the rows, and which those are. The first checks the checksum.
@@ -92,17 +94,46 @@ pub(crate) fn read_share(
     index: usize,
     count: usize,
 ) -> Result<(Listing, Range<usize>)> {
-    let (header, mut reader) = FRAME.open(Bytes::of_file(file)?)?;
+    let (header, mut reader): (Header, _) = FRAME.open(Bytes::of_file(file)?)?;
     reader.verifies = index == 0;
-    read_rows((header, reader), options, false, |offsets| balanced_rows(offsets, index, count))
+    let (points, mut options) = (header.points, options.clone());
+    options.needs.input_order = false;
+    let Stored { rows, offsets, columns, values, diagonal, preferences, names, .. } =
+        read_rows((header, reader), &options, |offsets| balanced_rows(offsets, index, count))?;
+    if columns.iter().any(|&k| k as usize >= points) || points > MAX_POINTS {
+        return Err(corrupt());
+    }
+    let mut sources = sparse_ap::memory::with_capacity(columns.len() + diagonal.len());
+    for (row, span) in rows.clone().zip(offsets.windows(2)) {
+        sources.extend(std::iter::repeat_n(row as u32, span[1] - span[0]));
+    }
+    let mut edges = Edges { sources, targets: columns, values };
+    diagonal.into_iter().for_each(|(i, value)| edges.push(i, i, value));
+    Ok((listing(Entries::Listed(edges), names, preferences), rows))
+}
+
+fn listing(entries: Entries, names: Names, preferences: Option<Vec<f64>>) -> Listing {
+    let listing = Listing::new(entries, names, Sense::Similarities, vec![Note::StoredGraph]);
+    Listing { preferences, ..listing }
+}
+
+/// What a file holds about some rows, with the preferences of all.
+struct Stored {
+    rows: Range<usize>,
+    offsets: Vec<usize>,
+    columns: Vec<u32>,
+    values: Vec<f64>,
+    ranks: Option<Vec<usize>>,
+    diagonal: Vec<(u32, f64)>,
+    preferences: Option<Vec<f64>>,
+    names: Names,
 }
 
 fn read_rows(
     (header, mut reader): (Header, Reader),
     options: &GraphOptions,
-    wants_ranks: bool,
     wanted: impl Fn(&[usize]) -> Range<usize>,
-) -> Result<(Listing, Range<usize>)> {
+) -> Result<Stored> {
     let Header { points, edges, .. } = header;
     let mut offsets = reader.array::<usize>(points.saturating_add(1))?;
     if !offsets.is_sorted()
@@ -114,9 +145,11 @@ fn read_rows(
     }
     let rows = wanted(&offsets);
     let own = offsets[rows.start]..offsets[rows.end];
-    offsets.iter_mut().for_each(|offset| *offset = (*offset).clamp(own.start, own.end) - own.start);
+    if rows.len() < points {
+        offsets = offsets[rows.start..=rows.end].iter().map(|offset| offset - own.start).collect();
+    }
     let (columns, values) = (reader.part(edges, own.clone())?, reader.part(edges, own.clone())?);
-    let keeps_ranks = header.has_ranks && wants_ranks;
+    let keeps_ranks = header.has_ranks && options.needs.input_order;
     let ranks = reader
         .part(if header.has_ranks { edges } else { 0 }, if keeps_ranks { own } else { 0..0 })?;
     let ranks = keeps_ranks.then_some(ranks);
@@ -126,27 +159,24 @@ fn read_rows(
     let preferences = Some(reader.array(header.preferences)?).filter(|values| !values.is_empty());
     let names = match header.names {
         StoredNames::Counted { first } => Names::Counted { first, count: points },
-        StoredNames::Integers => Names::Integers(reader.array(points)?),
+        StoredNames::Integers => Names::Integers(reader.part(points, rows.clone())?),
         StoredNames::Texts { bytes } => {
             let lengths = reader.array::<u32>(points)?;
-            let text = String::from_utf8(reader.array(bytes)?).map_err(|_| corrupt())?;
+            let [start, end] = [rows.start, rows.end].map(|row| {
+                lengths[..row].iter().map(|&len| len as usize).sum::<usize>().min(bytes)
+            });
+            let text = String::from_utf8(reader.part(bytes, start..end)?).map_err(|_| corrupt())?;
             let mut end = 0;
-            let next = |len: u32| {
+            let next = |&len: &u32| {
                 text.get(end..end + len as usize).inspect(|_| end += len as usize).map(String::from)
             };
-            Names::Texts(lengths.into_iter().map(next).collect::<Option<_>>().ok_or_else(corrupt)?)
+            let names = lengths[rows.clone()].iter().map(next).collect::<Option<_>>();
+            Names::Texts(names.ok_or_else(corrupt)?)
         }
     };
     reader.finish()?;
-    let similarities = Similarities::from_parts(offsets, columns, values, diagonal, ranks)?;
     if options.sense == Some(Sense::Distances) || options.size.is_some_and(|size| size != points) {
         fail!("a .sap file holds finished similarities"; "when converting to it" => Setting::Distances, "" => Setting::Size(None));
     }
-    let listing = Listing::new(
-        Entries::Stored(similarities),
-        names,
-        Sense::Similarities,
-        vec![Note::StoredGraph],
-    );
-    Ok((Listing { preferences, ..listing }, rows))
+    Ok(Stored { rows, offsets, columns, values, ranks, diagonal, preferences, names })
 }

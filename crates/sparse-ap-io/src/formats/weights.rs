@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use sparse_ap::share::Share;
+
 use crate::error::Result;
 use crate::formats::preferences::PreferenceFile;
 use crate::ids::names::Names;
@@ -26,7 +28,13 @@ impl WeightFile {
 
     /// Reads one number per point, in a column or a row, or `id number` lines.
     pub fn read(path: &Path, text: &TextOptions) -> Result<Self> {
-        let numbers = PreferenceFile::read_as("weight", USUAL_NAMES, path, text)?;
+        Self::read_part(path, text, (0, 1))
+    }
+
+    /// See [`PreferenceFile::read_part`].
+    #[doc(hidden)]
+    pub fn read_part(path: &Path, text: &TextOptions, part: (usize, usize)) -> Result<Self> {
+        let numbers = PreferenceFile::read_as("weight", USUAL_NAMES, path, text, part)?;
         Ok(Self { path: Some(path.into()), numbers })
     }
 
@@ -36,6 +44,12 @@ impl WeightFile {
             error.advice.retain(|&(_, setting)| setting != Setting::UsualPreference);
             self.path.iter().fold(error, |error, path| error.in_file(path))
         })
+    }
+
+    /// The same for the points of a process's `share` of a graph, which have these `names`.
+    #[doc(hidden)]
+    pub fn all_for_part(&self, share: &Share, names: &Names) -> Result<Self> {
+        Ok(Self { path: self.path.clone(), numbers: self.numbers.all_for_part(share, names)? })
     }
 
     /// How many of the ids are not among `names`.

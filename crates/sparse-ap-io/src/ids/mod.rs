@@ -1,5 +1,6 @@
 //! Numbers and ids as text, and the points that ids name.
 
+pub(crate) mod directory;
 pub(crate) mod interner;
 pub(crate) mod labels;
 pub(crate) mod names;

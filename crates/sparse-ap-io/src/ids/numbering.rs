@@ -27,42 +27,45 @@ impl Interner {
             }
             return Names::Counted { first: first.into(), count: plain.keys.len() };
         }
-        let slot = |key: u32| match key.checked_sub(FIRST_TEXT) {
-            Some(place) => plain.keys.len() + place as usize,
-            None => plain.place(key),
+        let Some(others) = self
+            .texts()
+            .map(|id| parse_integer(id.as_bytes()).filter(|_| !self.is_literal))
+            .collect::<Option<Vec<_>>>()
+        else {
+            return Names::Texts(self.by_appearance(&plain, columns));
         };
-        let mut points = vec![u32::MAX; plain.keys.len() + self.len()];
-        let integer = |id: &str| parse_integer(id.as_bytes()).filter(|_| !self.is_literal);
-        let names = if let Some(others) = self.texts().map(integer).collect::<Option<Vec<_>>>() {
-            let mut ids: Vec<_> =
-                plain.keys.iter().map(|&key| key.into()).chain(others).zip(0..).collect();
-            ids.par_sort();
-            let mut distinct = Vec::new();
-            for (id, slot) in ids {
-                if distinct.last() != Some(&id) {
-                    distinct.push(id);
-                }
-                points[slot] = distinct.len() as u32 - 1;
+        let mut ids: Vec<_> =
+            plain.keys.iter().map(|&key| key.into()).chain(others).zip(0..).collect();
+        ids.par_sort();
+        let (mut points, mut distinct) = (vec![0; ids.len()], Vec::new());
+        for (id, slot) in ids {
+            if distinct.last() != Some(&id) {
+                distinct.push(id);
             }
-            Names::from_integers(distinct)
-        } else if plain.keys.is_empty() {
-            points.iter_mut().zip(0..).for_each(|(point, number)| *point = number);
-            Names::Texts(self.texts().map(String::from).collect())
-        } else {
-            let mut names = Vec::new();
-            for key in
-                (0..columns[0].len()).flat_map(|row| columns.iter().map(move |column| column[row]))
-            {
-                if points[slot(key)] == u32::MAX {
-                    points[slot(key)] = names.len() as u32;
-                    names.push(self.spelling(key));
-                }
-            }
-            Names::Texts(names)
-        };
-        for column in columns {
-            column.par_iter_mut().with_min_len(SCAN).for_each(|key| *key = points[slot(*key)]);
+            points[slot] = distinct.len() as u32 - 1;
         }
+        plain.replace(columns, &points);
+        Names::from_integers(distinct)
+    }
+
+    /// The same in order of first appearance, whatever the ids are.
+    pub fn number_by_appearance(&self, columns: &mut [Vec<u32>]) -> Vec<String> {
+        self.by_appearance(&PlainKeys::new(columns), columns)
+    }
+
+    fn by_appearance(&self, plain: &PlainKeys, columns: &mut [Vec<u32>]) -> Vec<String> {
+        if plain.keys.is_empty() {
+            plain.replace(columns, &(0..self.len() as u32).collect::<Vec<_>>());
+            return self.texts().map(String::from).collect();
+        }
+        let (mut points, mut names) = (vec![u32::MAX; plain.keys.len() + self.len()], Vec::new());
+        for key in (0..columns[0].len()).flat_map(|row| columns.iter().map(move |keys| keys[row])) {
+            if points[plain.slot(key)] == u32::MAX {
+                points[plain.slot(key)] = names.len() as u32;
+                names.push(self.spelling(key));
+            }
+        }
+        plain.replace(columns, &points);
         names
     }
 }
@@ -102,6 +105,22 @@ impl PlainKeys {
         let mut places = vec![0; end];
         (0..).zip(&keys).for_each(|(place, &key)| places[key as usize] = place);
         Self { keys, places }
+    }
+
+    /// Replaces each key by the point in its slot.
+    fn replace(&self, columns: &mut [Vec<u32>], points: &[u32]) {
+        for column in columns {
+            column.par_iter_mut().with_min_len(SCAN).for_each(|key| *key = points[self.slot(*key)]);
+        }
+    }
+
+    /// The plain keys have the first slots, and the others follow.
+    #[inline]
+    fn slot(&self, key: u32) -> usize {
+        match key.checked_sub(FIRST_TEXT) {
+            Some(place) => self.keys.len() + place as usize,
+            None => self.place(key),
+        }
     }
 
     #[inline]

@@ -12,7 +12,27 @@ use crate::tables::schema::Schema;
 pub(crate) trait Table {
     fn schema(&self) -> &Schema;
 
+    /// Leaves this table only the `index`-th of `count` parts of its rows, if it can, and says whether it could.
+    fn keep_part(&mut self, _index: usize, _count: usize) -> Result<bool> {
+        Ok(false)
+    }
+
     fn read(self: Box<Self>, request: &Request) -> Result<Columns>;
+}
+
+impl dyn Table {
+    /// The `index`-th of `count` parts of the rows. Of a table that cannot be cut, the first has all.
+    pub fn read_part(
+        mut self: Box<Self>,
+        request: &Request,
+        (index, count): (usize, usize),
+    ) -> Result<Columns> {
+        if count == 1 || self.keep_part(index, count)? || index == 0 {
+            self.read(request)
+        } else {
+            Ok(Columns::new(request))
+        }
+    }
 }
 
 /// What a [`Request`] asked for.

@@ -6,6 +6,7 @@ pub(crate) mod columns;
 pub(crate) mod content;
 pub(crate) mod data_frame;
 pub(crate) mod filter;
+pub(crate) mod merged;
 pub(crate) mod parquet;
 pub(crate) mod request;
 pub(crate) mod schema;

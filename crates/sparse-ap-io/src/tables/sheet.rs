@@ -15,7 +15,7 @@ use crate::tables::cells::Cells;
 use crate::tables::write_parquet::write_parquet;
 
 /// Rows that one thread formats at a time.
-const ROWS_PER_TASK: usize = 1 << 12;
+pub(crate) const ROWS_PER_TASK: usize = 1 << 12;
 
 /// Whether text tables guard the names that a spreadsheet would run as formulas.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,12 +50,16 @@ impl Sheet<'_> {
             "json" => return self.write_json(output),
             "parquet" => return write_parquet(&self.columns, self.rows(), output),
             "mat" => return self.write_mat(&mut MatWriter::new(output)?),
-            "csv" => ",",
-            _ => "\t",
+            "csv" => b',',
+            _ => b'\t',
         };
+        self.write_headings(delimiter, &mut output)?;
+        self.write_rows(delimiter, escape, &mut output)
+    }
+
+    pub(crate) fn write_headings(&self, delimiter: u8, output: &mut dyn Write) -> Result<()> {
         let headings: Vec<_> = self.columns.iter().map(|&(heading, _)| heading).collect();
-        writeln!(output, "{}", headings.join(delimiter))?;
-        self.write_rows(delimiter.as_bytes()[0], escape, &mut output)
+        Ok(writeln!(output, "{}", headings.join(&char::from(delimiter).to_string()))?)
     }
 
     /// Delimited rows without a header.
@@ -66,35 +70,51 @@ impl Sheet<'_> {
         output: &mut (impl Write + Send),
     ) -> Result<()> {
         self.write_parallel(output, |row, text| {
-            for (_, cells) in &self.columns {
-                cells.push(row, delimiter, escape, text);
-                text.push(delimiter);
-            }
-            text.pop();
-            text.push(b'\n');
+            self.push_delimited(row, delimiter, escape, text);
             Ok(())
         })
+    }
+
+    #[inline]
+    pub(crate) fn push_delimited(
+        &self,
+        row: usize,
+        delimiter: u8,
+        escape: Escape,
+        text: &mut Vec<u8>,
+    ) {
+        for (_, cells) in &self.columns {
+            cells.push(row, delimiter, escape, text);
+            text.push(delimiter);
+        }
+        text.pop();
+        text.push(b'\n');
+    }
+
+    pub(crate) fn push_json(&self, row: usize, text: &mut Vec<u8>) -> Result<()> {
+        text.extend_from_slice(b"\n{");
+        for (heading, cells) in &self.columns {
+            write!(text, "\"{heading}\":")?;
+            if let Cells::Reals(values) = cells {
+                serde_json::to_writer(&mut *text, &values[row]).map_err(Error::new)?;
+            } else if cells.is_missing(row) {
+                text.extend_from_slice(b"null");
+            } else if !cells.push_number(row, text) {
+                serde_json::to_writer(&mut *text, &cells.text(row)).map_err(Error::new)?;
+            }
+            text.push(b',');
+        }
+        text.pop();
+        text.push(b'}');
+        Ok(())
     }
 
     /// An array with one object per row.
     fn write_json(&self, mut output: impl Write + Send) -> Result<()> {
         output.write_all(b"[")?;
         self.write_parallel(&mut output, |row, text| {
-            text.extend_from_slice(if row == 0 { b"\n{" } else { b",\n{" });
-            for (heading, cells) in &self.columns {
-                write!(text, "\"{heading}\":")?;
-                if let Cells::Reals(values) = cells {
-                    serde_json::to_writer(&mut *text, &values[row]).map_err(Error::new)?;
-                } else if cells.is_missing(row) {
-                    text.extend_from_slice(b"null");
-                } else if !cells.push_number(row, text) {
-                    serde_json::to_writer(&mut *text, &cells.text(row)).map_err(Error::new)?;
-                }
-                text.push(b',');
-            }
-            text.pop();
-            text.push(b'}');
-            Ok(())
+            text.extend((row > 0).then_some(b','));
+            self.push_json(row, text)
         })?;
         Ok(output.write_all(b"\n]\n")?)
     }

@@ -1,6 +1,7 @@
 //! Columns as a Parquet file.
 
 use std::io::Write;
+use std::ops::Range;
 use std::sync::Arc;
 
 use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
@@ -20,30 +21,55 @@ pub(crate) fn write_parquet(
     len: usize,
     output: impl Write + Send,
 ) -> Result<()> {
-    let fits = |cells: &Cells<'_>, row| {
-        cells.is_missing(row) || cells.integer(row).is_some_and(|id| i64::try_from(id).is_ok())
-    };
-    let physical = |cells: &Cells<'_>| match cells {
-        Cells::Reals(_) => Physical::DOUBLE,
-        _ if (0..len).all(|row| fits(cells, row)) => Physical::INT64,
-        _ => Physical::BYTE_ARRAY,
-    };
-    let types: Vec<_> = columns.iter().map(|(_, cells)| physical(cells)).collect();
-    let field = |((name, cells), &physical): (&(&str, Cells<'_>), &Physical)| {
-        let has_gaps = (0..len).any(|row| cells.is_missing(row));
-        let repetition = if has_gaps { Repetition::OPTIONAL } else { Repetition::REQUIRED };
-        let logical = (physical == Physical::BYTE_ARRAY).then_some(LogicalType::String);
-        let builder = Type::primitive_type_builder(name, physical).with_logical_type(logical);
-        builder.with_repetition(repetition).build().map(Arc::new)
-    };
-    let fields = columns.iter().zip(&types).map(field).collect::<Result<_, _>>()?;
-    let schema = Type::group_type_builder("table").with_fields(fields).build()?;
-    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-    let mut writer = SerializedFileWriter::new(output, schema.into(), properties.into())?;
+    let mut writer = ParquetWriter::new(columns, len, |holds| holds, output)?;
     for start in (0..len).step_by(ROWS_PER_GROUP) {
-        let rows = start..len.min(start + ROWS_PER_GROUP);
+        writer.write_group(columns, start..len.min(start + ROWS_PER_GROUP))?;
+    }
+    writer.close()
+}
+
+pub(crate) struct ParquetWriter<W: Write + Send> {
+    writer: SerializedFileWriter<W>,
+    types: Vec<Physical>,
+}
+
+impl<W: Write + Send> ParquetWriter<W> {
+    /// With the types that `len` rows need. `any` says whether what holds for them does for any rows.
+    pub fn new(
+        columns: &[(&str, Cells<'_>)],
+        len: usize,
+        any: impl Fn(bool) -> bool,
+        output: W,
+    ) -> Result<Self> {
+        let fits = |cells: &Cells<'_>, row| {
+            cells.is_missing(row) || cells.integer(row).is_some_and(|id| i64::try_from(id).is_ok())
+        };
+        let physical = |cells: &Cells<'_>| match cells {
+            Cells::Reals(_) => Physical::DOUBLE,
+            _ if any(!(0..len).all(|row| fits(cells, row))) => Physical::BYTE_ARRAY,
+            _ => Physical::INT64,
+        };
+        let types: Vec<_> = columns.iter().map(|(_, cells)| physical(cells)).collect();
+        let field = |((name, cells), &physical): (&(&str, Cells<'_>), &Physical)| {
+            let has_gaps = any((0..len).any(|row| cells.is_missing(row)));
+            let repetition = if has_gaps { Repetition::OPTIONAL } else { Repetition::REQUIRED };
+            let logical = (physical == Physical::BYTE_ARRAY).then_some(LogicalType::String);
+            let builder = Type::primitive_type_builder(name, physical).with_logical_type(logical);
+            builder.with_repetition(repetition).build().map(Arc::new)
+        };
+        let fields = columns.iter().zip(&types).map(field).collect::<Result<_, _>>()?;
+        let schema = Type::group_type_builder("table").with_fields(fields).build()?;
+        let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+        Ok(Self {
+            writer: SerializedFileWriter::new(output, schema.into(), properties.into())?,
+            types,
+        })
+    }
+
+    pub fn write_group(&mut self, columns: &[(&str, Cells<'_>)], rows: Range<usize>) -> Result<()> {
+        let Self { writer, types } = self;
         let mut group = writer.next_row_group()?;
-        for ((_, cells), &physical) in columns.iter().zip(&types) {
+        for ((_, cells), &physical) in columns.iter().zip(&*types) {
             let Some(mut column) = group.next_column()? else { break };
             let levels: Vec<_> =
                 rows.clone().map(|row| i16::from(!cells.is_missing(row))).collect();
@@ -61,7 +87,11 @@ pub(crate) fn write_parquet(
             column.close()?;
         }
         group.close()?;
+        Ok(())
     }
-    writer.close()?;
-    Ok(())
+
+    pub fn close(self) -> Result<()> {
+        self.writer.close()?;
+        Ok(())
+    }
 }

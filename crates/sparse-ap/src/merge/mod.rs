@@ -10,6 +10,7 @@ mod levels;
 mod linkage;
 mod network;
 mod refine;
+mod spread;
 mod suggested;
 
 use std::cmp::Reverse;
@@ -54,7 +55,7 @@ impl FromStr for GroupCount {
 }
 
 /// Points in groups, which count from 0 with the largest first.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Grouping {
     labels: Vec<u32>,
     sizes: Vec<usize>,
@@ -62,9 +63,13 @@ pub struct Grouping {
 }
 
 impl Grouping {
-    fn new(groups: &Partition, fragments: usize) -> Self {
+    /// `points` says how many each node holds.
+    fn new(groups: &Partition, fragments: usize, points: impl Fn(usize) -> u32) -> Self {
         let groups = Partition::numbered(groups.labels.iter().copied(), groups.count);
-        let sizes = groups.sizes();
+        let mut sizes = vec![0; groups.count];
+        for (node, &group) in groups.labels.iter().enumerate() {
+            sizes[group as usize] += points(node) as usize;
+        }
         let mut order: Vec<_> = (0..groups.count).collect();
         order.sort_by_key(|&group| Reverse(sizes[group]));
         let mut ranks = vec![0; groups.count];
@@ -147,20 +152,27 @@ impl<'a> Merger<'a> {
             labels: self.order.restored(&Renumbered(labels)),
             count,
         };
+        // Nodes that hold more than one point are never reordered.
+        let points = |node: usize| self.network.masses[node].points;
         let grouping = match count {
-            GroupCount::Auto => {
-                Grouping::new(&restored(suggested::groups(levels, self.unevenness, cancel)?), 0)
-            }
+            GroupCount::Auto => Grouping::new(
+                &restored(suggested::groups(levels, self.unevenness, cancel)?),
+                0,
+                points,
+            ),
             GroupCount::Given(wanted) => {
                 let wanted = wanted.get().min(self.clustering.exemplars().len());
-                let smallest = self.network.len().div_ceil(wanted * counted::FRAGMENT) as u32;
+                let all: usize = (0..self.network.len()).map(|node| points(node) as usize).sum();
+                let smallest = all.div_ceil(wanted * counted::FRAGMENT) as u32;
                 let (groups, fragments) = counted::groups(levels, wanted, smallest, cancel)?;
                 let groups = restored(groups);
                 match self.similarity.filter(|_| groups.count > wanted) {
-                    Some(similarity) => {
-                        Grouping::new(&self.bridged(&groups, wanted, smallest, similarity), 0)
-                    }
-                    None => Grouping::new(&groups, fragments),
+                    Some(similarity) => Grouping::new(
+                        &self.bridged(&groups, wanted, smallest, similarity),
+                        0,
+                        points,
+                    ),
+                    None => Grouping::new(&groups, fragments, points),
                 }
             }
         };

@@ -7,6 +7,7 @@ use crate::groups::Groups;
 use crate::noise::uniform;
 use crate::order::{Order, prefetch_rows};
 use crate::rows::Rows;
+use crate::share::Share;
 use crate::similarities::Similarities;
 
 /// The weight of the most similar edges. That of the least similar is 1.
@@ -65,7 +66,7 @@ impl Network {
     /// Edges through thin regions are long, so groups part there. The nodes are in the given `order`.
     pub fn new(similarities: &Similarities, order: &Order) -> Result<Self, Error> {
         let input = similarities.rows();
-        let steps = quantiles(input.values);
+        let steps = quantiles(input.values, similarities.share());
         let lengths = order.originals.iter().map(|&i| input.span(i as usize).len());
         let mut ranked = Rows::<u8>::with_lengths(lengths)?;
         ranked.edit_rows(|(), node, columns, ranks| {
@@ -166,10 +167,15 @@ impl Network {
 }
 
 /// The values that divide all into [`HEAVIEST`] equal parts.
-fn quantiles(values: &[f64]) -> [f64; HEAVIEST - 1] {
+fn quantiles(values: &[f64], share: &Share) -> [f64; HEAVIEST - 1] {
     let draw = |place| values[(uniform(0, place as u64) * values.len() as f64) as usize];
-    let mut sample: Vec<_> =
-        if values.len() > SAMPLE { (0..SAMPLE).map(draw).collect() } else { values.into() };
+    let all = share.all_total(values.len());
+    let own = if all > SAMPLE {
+        (0..SAMPLE * values.len() / all).map(draw).collect()
+    } else {
+        values.to_vec()
+    };
+    let mut sample = share.all_gather(&own);
     sample.sort_unstable_by(f64::total_cmp);
     std::array::from_fn(|step| *sample.get((step + 1) * sample.len() / HEAVIEST).unwrap_or(&0.0))
 }

@@ -62,9 +62,10 @@ pub(super) fn groups(
 /// The squared variation of the numbers of edges from each point, at most 1. Neighbour lists have 0.
 pub(super) fn unevenness(similarities: &Similarities) -> f64 {
     let degrees = || (0..similarities.points()).map(|i| similarities.row(i).0.len() as f64);
-    let (linked, edges) = (degrees().filter(|&d| d > 0.0).count() as f64, degrees().sum::<f64>());
-    (degrees().map(|d| d * d).sum::<f64>() * linked / (edges * edges).max(1.0) - 1.0)
-        .clamp(0.0, 1.0)
+    let linked = degrees().filter(|&d| d > 0.0).count() as f64;
+    let own = [linked, degrees().sum(), degrees().map(|d| d * d).sum()];
+    let [linked, edges, squares] = similarities.share().all_sums(own);
+    (squares * linked / (edges * edges).max(1.0) - 1.0).clamp(0.0, 1.0)
 }
 
 /// The pieces, and then their merges within each level in turn. Parents come after their children.

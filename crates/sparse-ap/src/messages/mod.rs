@@ -18,7 +18,6 @@ use crate::error::{Error, check_length};
 use crate::memory::{Aligned, zeroed};
 use crate::noise::Noise;
 use crate::rows::{Rows, RowsView, split_mut};
-use crate::share::Numbers;
 use crate::similarities::Similarities;
 
 /// Points per task in passes that do a few operations on each.
@@ -116,8 +115,8 @@ impl<'a> Messages<'a> {
             (0..).zip(preferences).map(|(i, &p)| noise.add(i, i, p)).collect();
         // Another process's rows then send nothing to the totals.
         let mut best_offers = vec![f64::MIN; points];
-        input.share().clear_others(&mut best_offers);
-        input.share().clear_others(&mut preferences);
+        input.share().clear_ghosts(&mut best_offers);
+        input.share().clear_ghosts(&mut preferences);
         Ok(Self {
             input,
             split,
@@ -145,6 +144,7 @@ impl<'a> Messages<'a> {
             });
         }
         self.sweep(damping);
+        self.input.share().count_visits(|| self.input.edges());
         update(
             &mut self.self_responsibilities,
             [&self.preferences, &self.best_offers],
@@ -153,7 +153,7 @@ impl<'a> Messages<'a> {
         update(&mut self.totals, [&self.tally.sums, &self.self_responsibilities], |_, [sum, r]| {
             sum + r
         });
-        self.input.share().all_reduce(Numbers::Doubles(&mut self.totals));
+        self.input.share().all_combine(&mut self.totals, |total, part| total + part);
         update(
             &mut self.self_availabilities,
             [&self.totals, &self.self_responsibilities],

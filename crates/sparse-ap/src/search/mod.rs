@@ -9,12 +9,15 @@ mod components;
 mod count;
 mod descent;
 mod distinct;
+mod guests;
 mod pass;
 mod recombine;
 mod rounds;
+mod spread;
 mod state;
 mod tile;
 mod tiling;
+mod wave;
 mod weighting;
 mod whole;
 

@@ -1,10 +1,7 @@
-//! Improves the tiles of a graph side by side.
+//! Improves the tiles of a graph side by side, wave by wave.
 //!
-//! A tile holds the points that its exemplars serve, so nothing outside can lose by what it does. Its
-//! points may also count on exemplars outside, if those stay. So a pass has two waves, and each
-//! wave's tiles count only on the other's. The tiles depend on the graph, never on the threads.
-
-use std::hint::select_unpredictable;
+//! The tiles depend on the graph, never on the threads. Where processes share the graph, each works
+//! on the tiles that it has cut from its own clusters.
 
 use rayon::prelude::*;
 
@@ -13,12 +10,12 @@ use crate::costs::Costs;
 use crate::error::Error;
 use crate::noise::mixed;
 use crate::order::Renumbered;
-use crate::rows::Rows;
 use crate::search::distinct::Independent;
 use crate::search::rounds::Rounds;
 use crate::search::state::State;
-use crate::search::tile::{FIXED, Goal, OUTSIDE, Tile};
-use crate::search::tiling::{Tiling, grouped};
+use crate::search::tile::{Goal, OUTSIDE, Tile};
+use crate::search::tiling::Tiling;
+use crate::search::wave::{Seating, Wave};
 
 /// One visit to every point.
 #[derive(Clone, Debug)]
@@ -43,12 +40,14 @@ pub struct Search<'a> {
     pub other: Option<&'a Renumbered<bool>>,
 }
 
-/// The tiles of one wave.
-struct Wave {
-    /// A row of points for each tile.
-    members: Rows<()>,
-    /// For each point, its place among all members if it is a candidate, or else [`FIXED`] or [`OUTSIDE`].
-    places: Vec<u32>,
+/// A tile whose turn it is.
+pub(super) struct Task<'a> {
+    pub tile: &'a Tile,
+    /// Its place among the tiles of all processes.
+    pub number: u32,
+    pub is_exemplar: Vec<bool>,
+    pub other: Option<Vec<bool>>,
+    pub is_candidate: Vec<bool>,
 }
 
 impl Search<'_> {
@@ -59,134 +58,93 @@ impl Search<'_> {
         is_exemplar: &mut Renumbered<bool>,
         seed: u64,
     ) -> Result<(), Error> {
-        (0..pass.batches).try_for_each(|batch| {
-            self.run_batch(pass, batch, &mut is_exemplar.0, mixed(seed, batch.into()))
-        })
-    }
-
-    fn run_batch(
-        self,
-        pass: &Pass,
-        batch: u32,
-        is_exemplar: &mut [bool],
-        seed: u64,
-    ) -> Result<(), Error> {
-        let (rows, points) = (self.costs.rows.view(), self.costs.points());
-        // A point without edges has to lead, so others can count on it in every wave.
-        let is_forced = |k: usize| rows.span(k).is_empty();
-        (rows.par_rows(), &mut *is_exemplar)
-            .into_par_iter()
-            .for_each(|(k, is)| *is |= is_forced(k));
-        let mut tiling = Tiling::new(self.costs, is_exemplar, pass.tile_points, seed)?;
-        let rounds = Rounds {
-            replicas: if tiling.tiles > 1 { 1 } else { pass.rounds.replicas },
-            ..pass.rounds.clone()
-        };
-        let pass = &Pass { rounds, ..*pass };
-        for wave in 0..tiling.waves() {
-            let Tiling { tile_of, tiles } = &tiling;
-            let is_ours = |i: usize| tile_of[i] & (tiling.waves() - 1) == wave;
-            let members = grouped(*tiles as usize, points, |i| is_ours(i).then_some(tile_of[i]))?;
-            let place = |k: usize| {
-                if is_exemplar[k] && (!is_ours(k) || is_forced(k)) { FIXED } else { OUTSIDE }
+        for batch in 0..pass.batches {
+            let seed = mixed(seed, batch.into());
+            let tiling = Tiling::all_new(self.costs, pass.tile_points, &mut is_exemplar.0, seed)?;
+            let rounds = Rounds {
+                replicas: if tiling.tiles() > 1 { 1 } else { pass.rounds.replicas },
+                ..pass.rounds.clone()
             };
-            let mut places: Vec<_> = rows.par_rows().map(place).collect();
-            let mut is_candidate: Vec<_> =
-                (0..points as u32).map(|k| k % pass.batches == batch).collect();
-            if pass.distinct_moves.is_some() {
-                // An edge to a point that is or may become an exemplar, and that the tile cannot drop.
-                let bars = |i: u32, other: u32| {
-                    let (i, other) = (i as usize, other as usize);
-                    is_ours(i)
-                        && (places[other] == FIXED
-                            || tile_of[i] != tile_of[other] && is_ours(other))
-                };
-                let barred = |i: usize| {
-                    rows.row(i)
-                        .0
-                        .iter()
-                        .flat_map(move |&k| [(i as u32, k), (k, i as u32)])
-                        .filter(|&(i, other)| bars(i, other))
-                };
-                let barred: Vec<_> =
-                    rows.par_rows().flat_map_iter(barred).map(|(i, _)| i).collect();
-                barred.into_iter().for_each(|i| is_candidate[i as usize] = false);
-            }
-            for (place, &i) in (0..).zip(&members.columns) {
-                if places[i as usize] != FIXED
-                    && (is_exemplar[i as usize] || is_candidate[i as usize])
-                {
-                    places[i as usize] = place;
-                }
-            }
-            let wave = Wave { members, places };
-            let improve = |tile: usize| {
-                self.improve(pass, &wave, tile, is_exemplar, mixed(seed, tile as u64))
-            };
-            let homes: Vec<_> = (0..*tiles as usize)
-                .into_par_iter()
-                .with_max_len(1)
-                .map(improve)
-                .collect::<Result<_, _>>()?;
-            for (&i, home) in wave.members.columns.iter().zip(homes.into_iter().flatten()) {
-                // A point that has joined an exemplar of the next wave must go with it there.
-                if let Some(&tile) = tiling.tile_of.get(home as usize) {
-                    tiling.tile_of[i as usize] = tile;
-                }
-                is_exemplar[i as usize] =
-                    home == i || home == NO_EXEMPLAR && pass.distinct_moves.is_none();
-            }
+            let pass = &Pass { rounds, ..*pass };
+            self.on_tiles(pass, batch, tiling, &mut is_exemplar.0, |task| {
+                pass.improve(task, seed)
+            })?;
         }
         Ok(())
     }
 
-    /// Each member's exemplar after the work on one tile, or [`NO_EXEMPLAR`].
-    fn improve(
+    /// Takes over the exemplars that `work` comes to on each tile.
+    pub(super) fn on_tiles(
         self,
         pass: &Pass,
-        wave: &Wave,
-        tile: usize,
-        is_exemplar: &[bool],
-        seed: u64,
-    ) -> Result<Vec<u32>, Error> {
-        let (start, members) = (wave.members.offsets[tile] as u32, wave.members.view().row(tile).0);
-        if members.is_empty() {
-            return Ok(Vec::new());
-        }
-        let target = |k: u32| {
-            let place = wave.places[k as usize];
-            select_unpredictable(
-                place.wrapping_sub(start) < members.len() as u32,
-                place.wrapping_sub(start),
-                place.max(OUTSIDE),
-            )
-        };
-        let tile = Tile::new(self.costs, &self.leads.0, self.goal, members, target)?;
-        let flags =
-            |is_exemplar: &[bool]| members.iter().map(|&i| is_exemplar[i as usize]).collect();
-        let state = if let Some(moves) = pass.distinct_moves {
-            let mut search = Independent::new(
-                &tile,
-                flags(is_exemplar),
-                members.iter().map(|&i| target(i) < OUTSIDE).collect(),
-            );
-            search.improve(moves, seed);
-            search.state
-        } else {
-            let mut state = State::new(&tile, flags(is_exemplar));
-            pass.rounds.improve(
-                &mut state,
-                self.other.map(|other| State::new(&tile, flags(&other.0))),
-                seed,
-            );
-            if pass.solves_small_components && self.goal == Goal::AnyCount {
-                state.solve_small_components();
+        batch: u32,
+        mut tiling: Tiling,
+        is_exemplar: &mut [bool],
+        work: impl Fn(Task<'_>) -> State<'_> + Sync,
+    ) -> Result<(), Error> {
+        let (share, points) = (&self.costs.share, self.costs.points());
+        for turn in 0..tiling.waves {
+            let seating = Seating::all_new(self, pass, &tiling, [turn, batch], is_exemplar);
+            let wave = Wave::all_new(self, seating, is_exemplar)?;
+            // Each member's exemplar after the work on one tile, or `NO_EXEMPLAR`.
+            let homes = |(place, number): (usize, u32)| {
+                let members = wave.members.view().row(place).0;
+                if members.is_empty() {
+                    return Ok(Vec::new());
+                }
+                let (tile, target) = (&wave.tile(place)?, wave.targets(place));
+                let state = work(Task {
+                    tile,
+                    number,
+                    is_exemplar: wave.flags(place, is_exemplar, 0),
+                    other: self.other.map(|other| wave.flags(place, &other.0, 1)),
+                    is_candidate: members.iter().map(|&i| target(i) < OUTSIDE).collect(),
+                });
+                let home = |own: usize| {
+                    *members.get(state.choices[own].exemplar as usize).unwrap_or(&tile.outside[own])
+                };
+                Ok((0..members.len()).map(home).collect())
+            };
+            let tiles = tiling.own.clone().into_par_iter().enumerate().with_max_len(1);
+            let homes: Vec<Vec<_>> = tiles.map(homes).collect::<Result<_, Error>>()?;
+            let mut settle = |i: u32, home: u32| {
+                // A point that has joined an exemplar of the next wave must go with it there.
+                if (home as usize) < points && tiling.wave(home as usize) > turn {
+                    tiling.tile_of[i as usize] = tiling.tile_of[home as usize];
+                }
+                is_exemplar[i as usize] =
+                    home == i || home == NO_EXEMPLAR && pass.distinct_moves.is_none();
+            };
+            let mut of_guests = vec![NO_EXEMPLAR; wave.guests.all.len()];
+            for (&i, home) in wave.members.columns.iter().zip(homes.into_iter().flatten()) {
+                match (i as usize).checked_sub(points) {
+                    None => settle(i, home),
+                    Some(guest) => of_guests[guest] = home,
+                }
             }
-            state
-        };
-        let home = |own: usize| {
-            *members.get(state.choices[own].exemplar as usize).unwrap_or(&tile.outside[own])
-        };
-        Ok((0..members.len()).map(home).collect())
+            let returned = wave.guests.all_dismiss(points as u32, &of_guests);
+            returned.into_iter().for_each(|(i, home)| settle(i, home));
+            share.all_complete_flags(is_exemplar);
+            share.all_complete(&mut tiling.tile_of);
+        }
+        Ok(())
+    }
+}
+
+impl Pass {
+    fn improve<'a>(&self, task: Task<'a>, seed: u64) -> State<'a> {
+        let Task { tile, number, is_exemplar, other, is_candidate } = task;
+        let seed = mixed(seed, number.into());
+        if let Some(moves) = self.distinct_moves {
+            let mut search = Independent::new(tile, is_exemplar, is_candidate);
+            search.improve(moves, seed);
+            return search.state;
+        }
+        let mut state = State::new(tile, is_exemplar);
+        self.rounds.improve(&mut state, other.map(|other| State::new(tile, other)), seed);
+        if self.solves_small_components && tile.goal == Goal::AnyCount {
+            state.solve_small_components();
+        }
+        state
     }
 }

@@ -24,6 +24,9 @@ pub(super) const FIXED: Target = u32::MAX;
 /// A point that cannot be counted on.
 pub(super) const OUTSIDE: Target = u32::MAX - 1;
 
+/// A point's columns and costs, and its cost of leading.
+type Row<'a> = ((&'a [u32], &'a [f32]), f64);
+
 /// An edge as its column holds it.
 #[derive(Clone, Copy, Debug, bytemuck::Zeroable)]
 pub(crate) struct Link {
@@ -46,19 +49,19 @@ pub(crate) struct Tile {
 
 impl Tile {
     pub fn whole(costs: &Costs, leads: &[f64], goal: Goal) -> Result<Self, Error> {
-        Self::new(costs, leads, goal, &(0..costs.points() as u32).collect::<Vec<_>>(), |k| k)
+        let row = |i: u32| (costs.rows.view().row(i as usize), leads[i as usize]);
+        Self::new(goal, &(0..costs.points() as u32).collect::<Vec<_>>(), row, |k| k)
     }
 
     /// A row ends at its first fixed exemplar, since nothing dearer can matter.
-    pub(super) fn new(
-        costs: &Costs,
-        leads: &[f64],
+    pub(super) fn new<'a>(
         goal: Goal,
         members: &[u32],
+        row: impl Fn(u32) -> Row<'a> + Sync,
         target: impl Fn(u32) -> Target + Sync,
     ) -> Result<Self, Error> {
         let part = |(place, members): (usize, &[u32])| {
-            Part::new(costs, leads, goal, (place * PART) as u32, members, &target)
+            Part::new(goal, (place * PART) as u32, members, &row, &target)
         };
         let parts: Vec<_> =
             members.par_chunks(PART).enumerate().map(part).collect::<Result<_, _>>()?;
@@ -73,7 +76,7 @@ impl Tile {
             });
         let (mut fallbacks, outside): (Vec<_>, _) =
             parts.into_iter().flat_map(|part| part.fallbacks).unzip();
-        let leads: Vec<_> = members.iter().map(|&i| leads[i as usize]).collect();
+        let leads: Vec<_> = members.iter().map(|&i| row(i).1).collect();
         let view = rows.view();
         if goal == Goal::SameCount {
             // Standing alone would be one more exemplar, so it costs more than all else together.
@@ -128,26 +131,24 @@ struct Part {
 
 impl Part {
     /// The tile numbers these `members` from `first` on.
-    fn new(
-        costs: &Costs,
-        leads: &[f64],
+    fn new<'a>(
         goal: Goal,
         first: u32,
         members: &[u32],
+        row: impl Fn(u32) -> Row<'a>,
         target: impl Fn(u32) -> Target,
     ) -> Result<Self, Error> {
-        let all = costs.rows.view();
-        let room = members.iter().map(|&i| all.span(i as usize).len() + 1).sum::<usize>();
+        let room = members.iter().map(|&i| row(i).0.0.len() + 1).sum::<usize>();
         let (mut columns, mut costs, mut len) = (zeroed(room)?, zeroed(room)?, 0);
         let (mut lengths, mut fallbacks) =
             (Vec::with_capacity(members.len()), Vec::with_capacity(members.len()));
         for (own, &i) in (first..).zip(members) {
-            let alone =
-                if goal == Goal::AnyCount { leads[i as usize].max(0.0) } else { f64::INFINITY };
+            let (edges, lead) = row(i);
+            let alone = if goal == Goal::AnyCount { lead.max(0.0) } else { f64::INFINITY };
             let (start, mut fallback) = (len, (alone, NO_EXEMPLAR));
             (columns[len], costs[len]) = (own, 0.0);
             len += 1;
-            for (k, cost) in all.entries(i as usize) {
+            for (&k, &cost) in edges.0.iter().zip(edges.1) {
                 let target = target(k);
                 if f64::from(cost) > alone {
                     break;

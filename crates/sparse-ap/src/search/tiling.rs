@@ -1,6 +1,7 @@
 //! Cuts the graph into tiles of neighbouring clusters.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use rayon::prelude::*;
 
@@ -8,7 +9,7 @@ use crate::assign::NO_EXEMPLAR;
 use crate::costs::Costs;
 use crate::error::Error;
 use crate::noise::uniform;
-use crate::rows::{Rows, RowsView, task_count};
+use crate::rows::{Rows, offsets_of, task_count};
 
 const WAVES: u32 = 2;
 /// However large clusters are, a tile needs this many to have room for moves.
@@ -17,16 +18,29 @@ const FEWEST_CLUSTERS: usize = 100;
 /// Each point is in the tile of its exemplar.
 pub(super) struct Tiling {
     pub tile_of: Vec<u32>,
-    pub tiles: u32,
+    /// The tiles that this process works on.
+    pub own: Range<u32>,
+    /// The first tile of each process, and the number of all.
+    firsts: Vec<usize>,
+    pub waves: u32,
 }
 
 impl Tiling {
-    /// With about `size` points in a tile.
-    pub fn new(costs: &Costs, is_exemplar: &[bool], size: usize, seed: u64) -> Result<Self, Error> {
-        if size >= costs.points() {
-            return Ok(Self { tile_of: vec![0; costs.points()], tiles: 1 });
+    /// With about `size` points in a tile. First lets the points without edges lead.
+    pub fn all_new(
+        costs: &Costs,
+        size: usize,
+        is_exemplar: &mut [bool],
+        seed: u64,
+    ) -> Result<Self, Error> {
+        let (rows, share) = (costs.rows.view(), &costs.share);
+        let own = rows.par_rows().zip(&mut is_exemplar[..costs.own]);
+        own.for_each(|(k, is)| *is |= rows.span(k).is_empty());
+        share.all_complete_flags(is_exemplar);
+        if size >= share.whole_points(costs.points()) {
+            return Ok(Self::all_numbered(costs, (share.rank().0 == 0).into()));
         }
-        let (rows, homes) = (costs.rows.view(), costs.homes(is_exemplar));
+        let homes = costs.homes(is_exemplar);
         // An orphan may go with any cluster, and a neighbour's keeps the tiles compact.
         let adopted = |i: usize| {
             let mut near = [i as u32]
@@ -36,13 +50,43 @@ impl Tiling {
             near.find(|&home| is_exemplar[home as usize]).unwrap_or(i as u32)
         };
         let homes: Vec<_> = rows.par_rows().map(adopted).collect();
-        let (tile_of, tiles) = grow_tiles(rows, &homes, size, seed)?;
-        Ok(Self { tile_of: rows.par_rows().map(|i| tile_of[homes[i] as usize]).collect(), tiles })
+        let (mut of_clusters, tiles) = grow_tiles(costs, &homes, size, seed)?;
+        let mut tiling = Self::all_numbered(costs, tiles);
+        of_clusters.iter_mut().for_each(|tile| *tile = tile.saturating_add(tiling.own.start));
+        share.all_complete(&mut of_clusters);
+        let tiles = rows.par_rows().map(|i| of_clusters[homes[i] as usize]);
+        tiles.collect_into_vec(&mut tiling.tile_of);
+        share.all_complete(&mut tiling.tile_of);
+        Ok(tiling)
     }
 
-    /// Tiles go to the waves in turn. Two tiles share a wave, so that two threads have work.
-    pub fn waves(&self) -> u32 {
-        if self.tiles > 2 { WAVES } else { 1 }
+    /// With so many `tiles` in this process, and all points in the first of all.
+    fn all_numbered(costs: &Costs, tiles: u32) -> Self {
+        let (firsts, (rank, ranks)) =
+            (offsets_of(costs.share.all_each(tiles as usize)), costs.share.rank());
+        Self {
+            tile_of: vec![0; costs.points()],
+            own: firsts[rank] as u32..firsts[rank + 1] as u32,
+            // Two tiles share a wave, so that two threads have work.
+            waves: if firsts[ranks] > 2 { WAVES } else { 1 },
+            firsts,
+        }
+    }
+
+    /// Those of all processes.
+    pub fn tiles(&self) -> usize {
+        self.firsts[self.firsts.len() - 1]
+    }
+
+    /// That of a point. Tiles go to the waves in turn.
+    #[inline]
+    pub fn wave(&self, point: usize) -> u32 {
+        self.tile_of[point] & (self.waves - 1)
+    }
+
+    /// The rank that works on a tile.
+    pub fn host(&self, tile: u32) -> u32 {
+        self.firsts.partition_point(|&first| first <= tile as usize) as u32 - 1
     }
 }
 
@@ -58,17 +102,17 @@ pub(super) fn grouped(
     Rows::grouped(groups, &ranges, |range| range.filter_map(|i| Some((group_of(i)?, i as u32, ()))))
 }
 
-/// Each cluster's tile, under its exemplar's number, and how many tiles there are.
+/// The tile of each of this process's clusters, under its exemplar's number, and how many tiles there are.
 ///
 /// A tile grows cluster by cluster, along one random edge of each member.
 fn grow_tiles(
-    rows: RowsView<'_, f32>,
+    costs: &Costs,
     homes: &[u32],
     size: usize,
     seed: u64,
 ) -> Result<(Vec<u32>, u32), Error> {
-    let points = homes.len();
-    let clusters = grouped(points, points, |i| Some(homes[i]))?;
+    let (rows, points) = (costs.rows.view(), costs.own);
+    let clusters = grouped(homes.len(), homes.len(), |i| Some(homes[i]))?;
     let neighbour = |&i: &u32| {
         let columns = rows.row(i as usize).0;
         homes[columns
@@ -77,13 +121,21 @@ fn grow_tiles(
     };
     let neighbours: Vec<_> =
         clusters.columns.par_iter().with_min_len(1 << 13).map(neighbour).collect();
-    // An even number of equal tiles in each wave keeps two threads busy.
-    let tiles = points.div_ceil(size);
-    let size =
-        points.div_ceil(if tiles > 2 { tiles.next_multiple_of(2 * WAVES as usize) } else { tiles });
+    // An even number of equal tiles in each wave keeps two threads busy, and one each keeps processes so.
+    let (tiles, waves) = (points.div_ceil(size).max(1), WAVES as usize);
+    let step = if costs.share.rank().1 > 1 {
+        waves
+    } else if tiles > 2 {
+        2 * waves
+    } else {
+        1
+    };
+    let size = points.div_ceil(tiles.next_multiple_of(step));
     let first_root = (uniform(seed, u64::MAX) * points as f64) as usize;
 
     let (mut tile_of, mut frontier) = (vec![NO_EXEMPLAR; points], VecDeque::new());
+    // The clusters of ghosts are taken.
+    tile_of.resize(homes.len(), 0);
     let (mut tile, mut filled, mut taken) = (0, 0, 0);
     for root in (first_root..points).chain(0..first_root).filter(|&root| homes[root] == root as u32)
     {

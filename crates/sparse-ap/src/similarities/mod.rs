@@ -133,13 +133,9 @@ impl Similarities {
         })
     }
 
-    /// Declares that these are only some rows of a graph, and that other processes hold the rest.
-    #[doc(hidden)]
-    pub fn all_shared(self, share: Share) -> Self {
-        let (points, values): (Vec<_>, Vec<_>) = self.diagonal.iter().copied().unzip();
-        let diagonal =
-            share.all_gather(&points).into_iter().zip(share.all_gather(&values)).collect();
-        Self { diagonal, share, ..self }
+    /// Declares that this is one process's part of a graph.
+    pub(crate) fn shared(self, share: Share) -> Self {
+        Self { share, ..self }
     }
 
     /// The known similarities, of all processes that share the graph.
@@ -153,24 +149,18 @@ impl Similarities {
         &self.share
     }
 
-    /// These rows together with those of the other processes.
-    #[doc(hidden)]
-    pub fn all_gathered(self, share: &Share) -> Result<Self, Error> {
-        let mut lengths: Vec<_> = (0..self.points()).map(|i| self.rows().span(i).len()).collect();
-        share.all_complete(&mut lengths);
-        let (_, columns, values) = self.matrix.into_raw_storage();
-        Self::from_rows(
-            crate::rows::offsets_of(lengths),
-            share.all_gather(&columns),
-            share.all_gather(&values),
-            InputOrder::Forget,
-        )
-    }
-
     /// The edges of at least the similarity `least`, each with a new `value`.
     #[doc(hidden)]
     pub fn within(&self, least: f64, value: impl Fn(f64) -> f64 + Sync) -> Result<Self, Error> {
-        self.filtered(|_, s| (s >= least).then(|| value(s)))
+        let input = self.rows();
+        let kept = |i: usize| input.entries(i).filter(|&(_, s)| s >= least);
+        let mut rows =
+            Rows::with_lengths(input.par_rows().map(|i| kept(i).count()).collect::<Vec<_>>())?;
+        rows.edit_rows(|(), i, columns, values| {
+            let edges = kept(i).map(|(k, s)| (k, value(s)));
+            columns.iter_mut().zip(values).zip(edges).for_each(|((k, s), edge)| (*k, *s) = edge);
+        });
+        Ok(Self::assemble(rows, Vec::new(), None).shared(self.share.clone()))
     }
 
     /// Each point's `count` most similar edges that lead to a candidate.
@@ -202,25 +192,7 @@ impl Similarities {
             best.len()
         });
         rows.truncate_rows(lengths);
-        Ok(Self::assemble(rows, Vec::new(), None))
-    }
-
-    /// The edges that lead to a candidate.
-    #[doc(hidden)]
-    pub fn leading_to(&self, is_candidate: &[bool]) -> Result<Self, Error> {
-        self.filtered(|k, s| is_candidate[k as usize].then_some(s))
-    }
-
-    /// The edges to which `value(column, similarity)` gives one.
-    fn filtered(&self, value: impl Fn(u32, f64) -> Option<f64> + Sync) -> Result<Self, Error> {
-        let (input, value) = (self.rows(), &value);
-        let kept = |i: usize| input.entries(i).filter_map(move |(k, s)| Some((k, value(k, s)?)));
-        let mut rows =
-            Rows::with_lengths(input.par_rows().map(|i| kept(i).count()).collect::<Vec<_>>())?;
-        rows.edit_rows(|(), i, columns, values| {
-            columns.iter_mut().zip(values).zip(kept(i)).for_each(|((k, s), edge)| (*k, *s) = edge);
-        });
-        Ok(Self::assemble(rows, Vec::new(), None))
+        Ok(Self::assemble(rows, Vec::new(), None).shared(self.share.clone()))
     }
 
     /// The edges that lead to a candidate, each multiplied by the weight of the point that it leaves.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use bytemuck::cast_slice;
 use serde::{Deserialize, Serialize};
+use sparse_ap::bound::RelaxationState;
 use sparse_ap::messages::ClassicState;
 use sparse_ap::offers::OffersState;
 use sparse_ap::{Scores, Similarities};
@@ -16,7 +17,7 @@ use crate::bytes::frame::{Bytes, Frame, Reader, corrupt};
 use crate::bytes::output::Output;
 use crate::error::{Result, fail};
 
-const FRAME: Frame = Frame { magic: b"\x89SAPchk\n", version: 2, name: "checkpoint" };
+const FRAME: Frame = Frame { magic: b"\x89SAPchk\n", version: 3, name: "checkpoint" };
 
 /// Tells one job from another.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,6 +42,15 @@ pub struct Owner {
     pub fingerprint: Fingerprint,
     /// What the default rule gave, if it was used. A resumed run keeps it, even if the rule has changed.
     pub auto_preference: Option<f64>,
+}
+
+/// Which points of a shared graph one process has.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Layout {
+    /// The numbers of those whose rows it holds.
+    pub own: Vec<u32>,
+    /// Whether all others are its ghosts.
+    pub knows_all: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -71,12 +81,19 @@ enum Content {
     },
     /// None: the state is in each process's file of this turn.
     Turn(u8),
+    Bounding {
+        points: usize,
+        passes: usize,
+        steps: usize,
+        totals: [f64; 2],
+    },
 }
 
 /// Saves a snapshot and the scores of the iterations before it, replacing `path` only when complete.
 pub fn save_checkpoint(
     path: &Path,
     owner: &Owner,
+    layout: &Layout,
     history: &[Scores],
     snapshot: &Snapshot,
 ) -> Result<()> {
@@ -106,6 +123,15 @@ pub fn save_checkpoint(
             Content::Growing { points: is_exemplar.len(), growth: *growth },
             vec![cast_slice(is_exemplar)],
         ),
+        &State::Bounding { passes, ref is_exemplar, steps, ref relaxation } => (
+            Content::Bounding {
+                points: is_exemplar.len(),
+                passes,
+                steps,
+                totals: relaxation.totals,
+            },
+            vec![cast_slice(is_exemplar), cast_slice(&relaxation.points)],
+        ),
     };
     let header = Header {
         owner: owner.clone(),
@@ -115,7 +141,7 @@ pub fn save_checkpoint(
     };
     let history: Vec<_> =
         history.iter().map(|scores| [scores.netsim, scores.dpsim, scores.expref]).collect();
-    save(path, &header, &[&[cast_slice(&history)], &arrays[..]].concat())
+    save(path, &header, layout, &[&[cast_slice(&history)], &arrays[..]].concat())
 }
 
 /// Saves which turn's files of several processes are the whole ones.
@@ -128,11 +154,14 @@ pub fn save_turn(path: &Path, owner: &Owner, turn: u8) -> Result<()> {
             recorded_iterations: 0,
             content: Content::Turn(turn),
         },
+        &Layout::default(),
         &[],
     )
 }
 
-fn save(path: &Path, header: &Header, arrays: &[&[u8]]) -> Result<()> {
+fn save(path: &Path, header: &Header, layout: &Layout, arrays: &[&[u8]]) -> Result<()> {
+    let counts = [layout.own.len(), layout.knows_all.into()];
+    let arrays = &[&[cast_slice(&counts), cast_slice(&layout.own)], arrays].concat();
     let mut output = Output::create(path)?;
     output.write_raw(|writer| FRAME.write(header, arrays, writer))?;
     Output::commit([output])
@@ -142,11 +171,14 @@ fn save(path: &Path, header: &Header, arrays: &[&[u8]]) -> Result<()> {
 pub struct Checkpoint {
     path: PathBuf,
     header: Version,
+    /// Versions 1 and 2 have none.
+    pub layout: Option<Layout>,
     reader: Reader,
 }
 
 enum Version {
     One(version1::Header),
+    /// And later ones.
     Two(Header),
 }
 
@@ -160,7 +192,11 @@ impl Checkpoint {
             } else {
                 Version::Two(reader.header()?)
             };
-            Ok(Self { path: path.into(), header, reader })
+            let layout = (version > 2).then(|| -> Result<_> {
+                let [points, knows_all] = reader.array::<[usize; 2]>(1)?[0];
+                Ok(Layout { own: reader.array(points)?, knows_all: knows_all != 0 })
+            });
+            Ok(Self { path: path.into(), header, layout: layout.transpose()?, reader })
         };
         open().map_err(|error| error.in_file(path))
     }
@@ -173,12 +209,17 @@ impl Checkpoint {
         }
     }
 
-    /// Refuses the checkpoint of another job.
-    pub fn check(&self, fingerprint: &Fingerprint) -> Result<()> {
-        let stored = match &self.header {
+    /// Of the job that it belongs to.
+    pub fn fingerprint(&self) -> &Fingerprint {
+        match &self.header {
             Version::One(header) => &header.fingerprint,
             Version::Two(header) => &header.owner.fingerprint,
-        };
+        }
+    }
+
+    /// Refuses the checkpoint of another job.
+    pub fn check(&self, fingerprint: &Fingerprint) -> Result<()> {
+        let stored = self.fingerprint();
         let check = || -> Result<()> {
             if stored.options != fingerprint.options {
                 fail!(
@@ -252,6 +293,12 @@ fn state(reader: &mut Reader, content: Content) -> Result<State> {
         Content::Growing { points, growth } => {
             State::Growing { growth, is_exemplar: flags(points)? }
         }
+        Content::Bounding { points, passes, steps, totals } => State::Bounding {
+            passes,
+            is_exemplar: flags(points)?,
+            steps,
+            relaxation: RelaxationState { totals, points: reader.array(points)? },
+        },
         Content::Passing { points } => State::Passing(OffersState {
             sent: reader.array(points)?,
             totals: reader.array(points)?,

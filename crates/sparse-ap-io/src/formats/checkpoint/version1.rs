@@ -143,7 +143,7 @@ fn searching(flags: Vec<bool>, graph: Option<&Similarities>) -> State {
 
 /// The median over all pairs, with unknown ones at the lowest value that does not mean "forbidden".
 pub(super) fn all_auto_preference(graph: &Similarities) -> f64 {
-    let (known, points) = (graph.all_values(), graph.points());
+    let (known, points) = (graph.all_values(), graph.share().whole_points(graph.points()));
     let (count, (mut lowest, highest)) = (known.count(), known.range());
     if count == 0 {
         return 0.0;

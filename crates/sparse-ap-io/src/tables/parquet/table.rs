@@ -1,5 +1,6 @@
 //! Parquet's columns as those of a table.
 
+use std::ops::Range;
 use std::path::Path;
 
 use bytes::Bytes;
@@ -75,6 +76,8 @@ pub(crate) struct ParquetTable {
     /// The first part that has rows, and the parts after it.
     first: (File, PartFile),
     later: Vec<PartFile>,
+    /// The row groups of the first part that are read.
+    groups: Range<usize>,
     schema: Schema,
     /// Each field, with its values per row: more than one for a list such as an embedding.
     fields: Vec<(Field, usize)>,
@@ -177,17 +180,18 @@ impl ParquetTable {
             schema.find_matrix(&names);
         }
         drop(group);
-        Ok(Self { first, later, schema, fields, sources })
+        Ok(Self { groups: 0..groups.len(), first, later, schema, fields, sources })
     }
 
     fn read_part(
         &self,
         file: &File,
         part: &PartFile,
+        groups: Range<usize>,
         request: &Request,
         all: &mut Columns,
     ) -> Result<()> {
-        for group in 0..file.num_row_groups() {
+        for group in groups {
             let group = file.get_row_group(group)?;
             let mut open: Vec<_> = self.fields.iter().map(|_| None).collect();
             let direction = request.direction.iter().map(|(column, _)| column);
@@ -306,11 +310,24 @@ impl Table for ParquetTable {
         &self.schema
     }
 
+    /// A folder is cut between its files, and a single file between its row groups.
+    fn keep_part(&mut self, index: usize, count: usize) -> Result<bool> {
+        let part = |len: usize| (index * len).div_ceil(count)..((index + 1) * len).div_ceil(count);
+        if self.later.is_empty() {
+            self.groups = part(self.groups.len());
+            return Ok(true);
+        }
+        let files = part(1 + self.later.len());
+        self.groups.end *= usize::from(index == 0);
+        self.later = self.later.drain(files.start.max(1) - 1..files.end - 1).collect();
+        Ok(true)
+    }
+
     fn read(self: Box<Self>, request: &Request) -> Result<Columns> {
         let (mut all, (file, part)) = (Columns::new(request), &self.first);
         all.interner = request.known_ids();
         guarded(|| {
-            self.read_part(file, part, request, &mut all)?;
+            self.read_part(file, part, self.groups.clone(), request, &mut all)?;
             for later in &self.later {
                 let next = open_part(later)?;
                 if column_names(&next, later) != column_names(file, part) {
@@ -320,7 +337,7 @@ impl Table for ParquetTable {
                         part.path.display()
                     );
                 }
-                self.read_part(&next, later, request, &mut all)?;
+                self.read_part(&next, later, 0..next.num_row_groups(), request, &mut all)?;
             }
             Ok(())
         })?;

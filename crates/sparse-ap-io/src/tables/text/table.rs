@@ -68,12 +68,6 @@ impl TextTable {
         Ok(Self { chunks, dialect, len })
     }
 
-    /// Leaves this table only the `index`-th of `count` parts of its rows.
-    pub fn keep_part(&mut self, index: usize, count: usize) -> Result<()> {
-        self.len = self.len.map(|len| len / count as u64);
-        self.chunks.keep_part(index, count, &mut self.dialect.start.1)
-    }
-
     /// Rows of `width` numbers between blanks, whose first is on line `line`, counted from 0.
     pub fn of_numbers(chunks: Chunks, len: Option<u64>, width: usize, line: u64) -> Self {
         let schema = Schema::new(None, vec![Kind::Real; width], 0, |_, _| None);
@@ -93,6 +87,11 @@ impl TextTable {
 impl Table for TextTable {
     fn schema(&self) -> &Schema {
         &self.dialect.schema
+    }
+
+    fn keep_part(&mut self, index: usize, count: usize) -> Result<bool> {
+        self.len = self.len.map(|len| len / count as u64);
+        self.chunks.keep_part(index, count, &mut self.dialect.start.1).map(|()| true)
     }
 
     fn read(self: Box<Self>, request: &Request) -> Result<Columns> {

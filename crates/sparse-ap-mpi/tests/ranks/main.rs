@@ -1,6 +1,7 @@
 //! Runs the real program under `mpirun`, or under the launcher that `MPIRUN` names.
 
-#[path = "../../../fixtures/fronts.rs"]
+mod files;
+#[path = "../../../../fixtures/fronts.rs"]
 mod fronts;
 
 use std::fs;
@@ -164,7 +165,7 @@ fn an_error_on_one_rank_ends_all_with_one_message() {
     fs::write(folder.path().join("out.tsv"), "earlier").unwrap();
     for (line, status, cause) in [
         ("g.txt -o out.tsv", 1, "g.txt, line 30001:"),
-        ("g.txt --certify", 2, "--certify"),
+        ("g.txt --paths", 2, "--paths"),
         ("g.txt -o no/out.tsv", 1, "cannot write"),
     ] {
         let output = command(folder.path(), 3, line).output().unwrap();
@@ -180,32 +181,62 @@ fn an_error_on_one_rank_ends_all_with_one_message() {
 }
 
 #[test]
-fn a_job_resumes_after_a_rank_is_killed() {
+fn tasks_that_mpi_has_not_joined_write_nothing() {
     let folder = tempfile::tempdir().unwrap();
-    let folder = folder.path();
-    let line = "@/matlab-reference/knn-directed/similarities.txt --preset matlab --maxits 3000 --convits 3000 --details d.csv";
-    let results = || ["out.tsv", "d.csv"].map(|name| fs::read(folder.join(name)).unwrap());
-    run(folder, 2, line);
-    let expected = results();
-    let checkpoint = folder.join("state").display().to_string();
-    let mut job =
-        command(folder, 2, &format!("{line} --checkpoint {checkpoint} --checkpoint-every 0"))
-            .stdout(Stdio::null())
-            .spawn()
-            .unwrap();
-    while !folder.join("state.0.1").exists() {
-        std::thread::yield_now();
+    for (name, tasks, is_refused) in [
+        ("SLURM_STEP_NUM_TASKS", "4", true),
+        ("OMPI_COMM_WORLD_SIZE", "2", true),
+        ("SLURM_STEP_NUM_TASKS", "1", false),
+        ("SLURM_NTASKS", "4", false),
+    ] {
+        let mut task = Command::new(env!("CARGO_BIN_EXE_sparse-ap-mpi"));
+        task.args(["cluster", &format!("{FIXTURES}/cases/two-points.txt"), "-o", name]);
+        let output = task.current_dir(&folder).env(name, tasks).output().unwrap();
+        let is_told = String::from_utf8_lossy(&output.stderr).contains("MPI has not joined them");
+        let facts = [is_told, !output.status.success(), !folder.path().join(name).exists()];
+        assert_eq!(facts, [is_refused; 3], "{name}={tasks}");
     }
-    assert!(
-        Command::new("pkill")
-            .args(["-KILL", "--newest", "-f", &checkpoint])
-            .status()
-            .unwrap()
-            .success()
-    );
-    assert!(!job.wait().unwrap().success());
-    let summary = run(folder, 2, &format!("{line} --checkpoint {checkpoint} --resume"));
-    assert!(summary["notes"].to_string().contains("resumed") && results() == expected);
+}
+
+#[test]
+fn a_job_resumes_after_a_rank_is_killed() {
+    let graph = "@/matlab-reference/knn-directed/similarities.txt --details d.csv";
+    // Only a checkpoint of the bound has more than 32 bytes for each of a rank's 1,500 points and more.
+    for (line, least_bytes) in [
+        (format!("{graph} --preset matlab --maxits 1000 --convits 1000"), 0),
+        (format!("{graph} --maxits 300 --convits 300"), 0),
+        ("g.txt --details d.csv --certify".into(), 52_000),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        fs::write(folder.join("g.txt"), lines().concat()).unwrap();
+        let results = || ["out.tsv", "d.csv"].map(|name| fs::read(folder.join(name)).unwrap());
+        let (bound, expected) = (run(folder, 2, &line)["upper_bound"].take(), results());
+        let line = format!("{line} --checkpoint {}", folder.join("state").display());
+        let mut job = command(folder, 2, &format!("{line} --checkpoint-every 0"));
+        let mut job = job.stdout(Stdio::null()).spawn().unwrap();
+        let is_saved =
+            |name| fs::metadata(folder.join(name)).is_ok_and(|file| file.len() > least_bytes);
+        while !["state.0.1", "state.1.1"].into_iter().all(is_saved) {
+            assert!(job.try_wait().unwrap().is_none(), "{line}");
+            std::thread::yield_now();
+        }
+        let mut kill = Command::new("pkill");
+        assert!(
+            kill.args(["-KILL", "--newest", "-f"])
+                .arg(folder.join("state"))
+                .status()
+                .unwrap()
+                .success()
+        );
+        assert!(!job.wait().unwrap().success());
+        let summary = run(folder, 2, &format!("{line} --resume"));
+        assert!(
+            summary["notes"].to_string().contains("resumed") && results() == expected,
+            "{line}"
+        );
+        assert_eq!(summary["upper_bound"], bound);
+    }
 }
 
 #[test]
@@ -236,7 +267,10 @@ fn the_checkpoints_of_version_1_resume() {
     for stored in runs.iter().filter(|run| run["ranks"] == 2) {
         let [arguments, name] =
             ["arguments", "checkpoint"].map(|key| stored[key].as_str().unwrap());
-        let summary = run(folder.path(), 2, &format!("{arguments} --checkpoint {name} --resume"));
+        let resume = || run(folder.path(), 2, &format!("{arguments} --checkpoint {name} --resume"));
+        let summary = resume();
+        // What that run saved is of today's version, with the parts of the first.
+        assert_eq!(resume()["netsim"], summary["netsim"], "{name}");
         assert!(summary["notes"].to_string().contains("resumed"), "{name}");
         let netsim = |run: &Value| run["netsim"].as_f64().unwrap();
         if arguments.contains("matlab") {

@@ -1,0 +1,167 @@
+//! The rows that one process has read of some lists of edges, and what all processes make of them.
+
+use sparse_ap::Edges;
+use sparse_ap::share::Share;
+
+use crate::arrays::array::Entries;
+use crate::error::{Error, Result, all_agree, fail};
+use crate::formats::edge_list::{listing, read_keys};
+use crate::formats::layout::edge_layout;
+use crate::formats::listing::{GraphOptions, Listing};
+use crate::formats::looks::Sample;
+use crate::ids::directory::Directory;
+use crate::ids::interner::Interner;
+use crate::ids::names::Names;
+use crate::ids::positions::check_size;
+use crate::note::Note;
+use crate::setting::Sense;
+use crate::tables::columns::Table;
+
+/// Edges between the keys of ids.
+pub(super) struct Lines {
+    listing: Listing,
+    /// Of the ids that are not their own keys.
+    interner: Interner,
+    /// `None` as long as there are no lines.
+    meaning: Option<Meaning>,
+}
+
+/// What all files of a graph must agree on: which way is better, any declared direction, and
+/// whether ids are positions.
+type Meaning = [u8; 3];
+
+fn meaning(listing: &Listing, are_positions: bool) -> Meaning {
+    let direction = listing.is_directed.map_or(2, u8::from);
+    [(listing.sense == Sense::Distances).into(), direction, are_positions.into()]
+}
+
+fn mixed_meanings() -> Error {
+    Error::new(
+        "some files name distances, declare a direction or count their ids, and others do not",
+    )
+}
+
+impl Default for Lines {
+    fn default() -> Self {
+        let (edges, names) = (Entries::Listed(Edges::default()), Names::Texts(Vec::new()));
+        let listing = Listing::new(edges, names, Sense::Similarities, Vec::new());
+        Self { listing, interner: Interner::default(), meaning: None }
+    }
+}
+
+impl Lines {
+    /// A `part` of a table: its place, and the number of parts.
+    pub fn read(
+        table: Box<dyn Table>,
+        options: &GraphOptions,
+        part: (usize, usize),
+    ) -> Result<Self> {
+        if table.schema().sampled == 0 {
+            return Ok(Self::default());
+        }
+        let layout = edge_layout(table.schema(), options)?;
+        let Some(mut layout) = layout.filter(|layout| layout.value.is_some()) else {
+            fail!(
+                "only lists of weighted edges can be read in parts; convert this file to .sap first"
+            );
+        };
+        let (mut read, positions) = read_keys(table, &mut layout, 1, options, part)?;
+        let interner = std::mem::take(&mut read.interner);
+        let listing = listing(read, Names::Texts(Vec::new()), layout);
+        Ok(Self { meaning: Some(meaning(&listing, positions.is_some())), listing, interner })
+    }
+
+    /// Adds the lines of a later file.
+    pub fn append(&mut self, mut more: Self) -> Result<()> {
+        if self.meaning.is_none() {
+            *self = more;
+            return Ok(());
+        } else if more.meaning.is_some() && more.meaning != self.meaning {
+            return Err(mixed_meanings());
+        }
+        more.listing.notes.retain(|note| counted_rows(note).is_some());
+        self.listing.notes.extend(more.listing.notes);
+        if let (Entries::Listed(all), Entries::Listed(mut edges)) =
+            (&mut self.listing.entries, more.listing.entries)
+        {
+            self.interner.absorb(&more.interner, &mut [&mut edges.sources, &mut edges.targets])?;
+            all.reserve(edges.values.len())?;
+            all.sources.extend(edges.sources);
+            all.targets.extend(edges.targets);
+            all.values.extend(edges.values);
+        }
+        Ok(())
+    }
+
+    /// Numbers the points, and judges the lines as one process would judge those of all.
+    pub fn all_complete(
+        self,
+        share: &Share,
+        options: &GraphOptions,
+    ) -> Result<(Listing, Directory)> {
+        let Self { mut listing, interner, meaning: own } = self;
+        let are_positions = all_same(share, own)?.map_or(options.size.is_some(), |all| all[2] != 0);
+        let total = share.all_total(listing.entries.values().len());
+        let Entries::Listed(edges) = &mut listing.entries else { fail!("these are no lines") };
+        let mut ends = [&mut edges.sources, &mut edges.targets].map(std::mem::take);
+        let mut directory = if are_positions {
+            let end = ends.iter().flatten().max().map_or(0, |&last| last as usize + 1);
+            let least = share.all_most(end).max(options.needs.least_size.unwrap_or(0));
+            let count = options.size.unwrap_or(least);
+            check_size(count, total)?;
+            Names::Counted { first: options.positions(1).base.into(), count }.into()
+        } else {
+            interner.all_number_points(share, &mut ends)?
+        };
+        [edges.sources, edges.targets] = ends;
+        all_add_counts(share, &mut listing.notes);
+
+        let Sample { head, corner } = Sample::new(&listing.entries, directory.points(), total);
+        let sample = Sample { head: head.all_joined(share), corner: corner.all_joined(share) };
+        let judged = if own.is_some() { listing.judge(&sample, options) } else { Ok(listing) };
+        let mut listing = all_agree(share, judged)?;
+        if let Some([sense, direction, _]) = all_same(share, own.map(|_| meaning(&listing, false)))?
+        {
+            listing.sense = if sense == 0 { Sense::Similarities } else { Sense::Distances };
+            listing.is_directed = (direction < 2).then_some(direction == 1);
+        }
+        if let Some(ids) = &options.ids {
+            // Every process has the list, and so as many names anyway.
+            let all: Vec<_> = (0..directory.points() as u32).collect();
+            listing.names = match directory.all_names(share, &all) {
+                Names::Integers(ids) => Names::from_integers(ids),
+                names => names,
+            };
+            listing = listing.with_ids(ids)?;
+            directory = std::mem::replace(&mut listing.names, Names::Texts(Vec::new())).into();
+        }
+        Ok((listing, directory))
+    }
+}
+
+/// The meaning of the processes that have lines.
+fn all_same(share: &Share, own: Option<Meaning>) -> Result<Option<Meaning>> {
+    let all = share.all_gather(own.as_slice());
+    if all.iter().any(|&other| other != all[0]) {
+        return Err(mixed_meanings());
+    }
+    Ok(all.first().copied())
+}
+
+/// Makes the notes that count rows count those of all processes.
+fn all_add_counts(share: &Share, notes: &mut Vec<Note>) {
+    for kind in [Note::NoHits, Note::CommentedRows, Note::Dropped] {
+        let own =
+            notes.extract_if(.., |note| counted_rows(note).is_some_and(|rows| *note == kind(rows)));
+        let counts =
+            share.all_gather(&own.filter_map(|note| counted_rows(&note)).collect::<Vec<_>>());
+        notes.extend((!counts.is_empty()).then(|| kind(counts.iter().sum())));
+    }
+}
+
+fn counted_rows(note: &Note) -> Option<u64> {
+    match *note {
+        Note::NoHits(rows) | Note::CommentedRows(rows) | Note::Dropped(rows) => Some(rows),
+        _ => None,
+    }
+}

@@ -1,0 +1,248 @@
+//! Numbers the points where each process has read some of their ids, and keeps the names apart.
+//!
+//! The numbers are those that one process gives on reading all parts in the order of their ranks.
+
+use std::hash::BuildHasher;
+
+use bytemuck::{cast_slice, pod_read_unaligned};
+use foldhash::fast::FixedState;
+use rayon::prelude::*;
+use sparse_ap::share::{Lists, Marks, Route, Share};
+
+use crate::error::Result;
+use crate::ids::interner::{FIRST_TEXT, Interner};
+use crate::ids::names::Names;
+use crate::ids::numbers::parse_integer;
+
+/// Keys per parallel task.
+const SCAN: usize = 1 << 16;
+/// The ids that each process offers for cutting all into equal ranges.
+const SAMPLE: usize = 64;
+/// With more possible ids for each row of a process, a bit for each takes more room than the rows.
+const SPARSEST: usize = 64;
+
+/// The names of a graph's points, which processes may hold in blocks.
+#[derive(Clone, Debug)]
+pub struct Directory {
+    own: Names,
+    /// Where each process's block ends. There are none if each has all names.
+    ends: Vec<usize>,
+}
+
+impl From<Names> for Directory {
+    fn from(all: Names) -> Self {
+        Self { own: all, ends: Vec::new() }
+    }
+}
+
+impl Directory {
+    /// The names of all processes follow each other by rank, and are of one kind.
+    pub fn all_of_blocks(share: &Share, own: Names) -> Self {
+        let ends = share.all_each(own.len()).into_iter().scan(0, |end, length| {
+            *end += length;
+            Some(*end)
+        });
+        Self { ends: ends.collect(), own }
+    }
+
+    /// The number of all points.
+    pub fn points(&self) -> usize {
+        self.ends.last().copied().unwrap_or(self.own.len())
+    }
+
+    /// The names of the points with these numbers.
+    pub fn all_names(&self, share: &Share, numbers: &[u32]) -> Names {
+        if self.ends.is_empty() {
+            return self.own.picked(numbers);
+        }
+        let holder =
+            |&number: &u32| self.ends.partition_point(|&end| end <= number as usize) as u32;
+        let route = Route::all_new(share, numbers.iter().map(holder).collect());
+        let first = (self.ends[share.rank().0] - self.own.len()) as u32;
+        let asked = route.all_send(numbers.iter().copied());
+        let places = asked.iter().map(|number| number - first);
+        match &self.own {
+            Names::Texts(ids) => {
+                texts(&route.all_answer_lists(places.map(|place| ids[place as usize].as_bytes())))
+            }
+            own => Names::Integers(
+                route.all_answer(places.map(|place| own.integer(place).unwrap_or_default())),
+            ),
+        }
+    }
+}
+
+fn texts(lists: &Lists<u8>) -> Names {
+    Names::Texts(lists.iter().map(|id| String::from_utf8_lossy(id).into()).collect())
+}
+
+impl Names {
+    fn picked(&self, points: &[u32]) -> Self {
+        match self {
+            Self::Texts(ids) => {
+                Self::Texts(points.iter().map(|&i| ids[i as usize].clone()).collect())
+            }
+            _ => Self::Integers(points.iter().filter_map(|&i| self.integer(i)).collect()),
+        }
+    }
+
+    /// On the first process, the names of the whole graph, where these are those of its `share`.
+    #[doc(hidden)]
+    pub fn all_on_first(&self, share: &Share) -> Self {
+        let own: Vec<_> = share.own(self.len()).collect();
+        let numbers: Vec<_> = own.iter().map(|&i| share.number(i)).collect();
+        let rows = |rows: std::ops::Range<usize>| {
+            let mut lists = Lists::new();
+            own[rows].iter().for_each(|&i| match self.integer(i as u32) {
+                Some(id) => lists.push(cast_slice(&[id])),
+                None => lists.push(self.get(i as u32).as_bytes()),
+            });
+            lists
+        };
+        let mut all = Lists::new();
+        share.all_merge(&numbers, rows, |rows| rows.iter().for_each(|row| all.push(row)));
+        match self {
+            Self::Texts(_) => texts(&all),
+            _ => Self::from_integers(all.iter().map(pod_read_unaligned).collect()),
+        }
+    }
+}
+
+impl Interner {
+    /// Takes over the ids of another table, whose keys in `columns` become ours.
+    pub fn absorb(&mut self, other: &Self, columns: &mut [&mut Vec<u32>]) -> Result<()> {
+        let keys: Vec<_> =
+            other.texts().map(|id| self.intern(id.as_bytes())).collect::<Result<_>>()?;
+        let ours = |key: u32| key.checked_sub(FIRST_TEXT).map_or(key, |text| keys[text as usize]);
+        columns.iter_mut().filter(|_| !keys.is_empty()).for_each(|column| replace(column, ours));
+        Ok(())
+    }
+
+    /// As [`number_points`](Self::number_points), for the keys of all processes.
+    pub fn all_number_points(self, share: &Share, columns: &mut [Vec<u32>]) -> Result<Directory> {
+        let last = columns.par_iter().flat_map(|keys| keys.par_chunks(SCAN));
+        let last = last.map(|keys| keys.iter().copied().fold(0, u32::max)).max();
+        let end = share.all_most(last.map_or(0, |last| last as usize + 1));
+        let rows = share.all_total(columns[0].len().div_ceil(share.rank().1));
+        if end <= (FIRST_TEXT as usize).min(SPARSEST * rows + (1 << 16)) {
+            return Ok(all_number_plain_keys(share, columns, end));
+        }
+        let has_texts =
+            share.all_any(self.texts().any(|id| parse_integer(id.as_bytes()).is_none()));
+        let (numbers, own) = if has_texts {
+            let names = self.number_by_appearance(columns);
+            drop(self);
+            all_number_texts(share, names)
+        } else {
+            all_number_integers(share, &self.number_points(columns))
+        };
+        let directory = Directory::all_of_blocks(share, own);
+        if directory.points() > sparse_ap::MAX_POINTS {
+            return Err(sparse_ap::Error::TooManyPoints { points: directory.points() }.into());
+        }
+        columns.iter_mut().for_each(|column| replace(column, |point| numbers[point as usize]));
+        Ok(directory)
+    }
+}
+
+fn replace(keys: &mut [u32], new: impl Fn(u32) -> u32 + Sync) {
+    keys.par_chunks_mut(SCAN).for_each(|keys| keys.iter_mut().for_each(|key| *key = new(*key)));
+}
+
+/// Small integers, all below `end`.
+fn all_number_plain_keys(share: &Share, columns: &mut [Vec<u32>], end: usize) -> Directory {
+    let ids = Marks::all_new(share, end, &columns.iter().map(Vec::as_slice).collect::<Vec<_>>());
+    let (first, count) = (ids.iter().next().unwrap_or(0), ids.count());
+    if first as usize + count == end {
+        columns.iter_mut().filter(|_| first > 0).for_each(|keys| replace(keys, |key| key - first));
+        return Names::Counted { first: first.into(), count }.into();
+    }
+    columns.iter_mut().for_each(|keys| ids.replace_by_places(keys));
+    let (rank, ranks) = share.rank();
+    let own = ids.iter().skip(rank * count.div_ceil(ranks)).take(count.div_ceil(ranks));
+    Directory::all_of_blocks(share, Names::Integers(own.map(i128::from).collect()))
+}
+
+/// The first number for a process that has so many to give, after those of the earlier ones.
+fn all_start(share: &Share, count: usize) -> u32 {
+    share.all_each(count)[..share.rank().0].iter().sum::<usize>() as u32
+}
+
+/// The number of each of some ascending ids, and this process's block of all. It is a sample sort.
+fn all_number_integers(share: &Share, ids: &Names) -> (Vec<u32>, Names) {
+    let ids = (0..ids.len() as u32).filter_map(|point| ids.integer(point));
+    let own: Vec<_> = ids.clone().step_by(ids.clone().count() / SAMPLE + 1).collect();
+    let (mut sample, ranks) = (share.all_gather(&own), share.rank().1);
+    sample.sort_unstable();
+    let holder = |id| sample.partition_point(|&other| other < id) * ranks / (sample.len() + 1);
+    let route = Route::all_new(share, ids.clone().map(|id| holder(id) as u32).collect());
+    let asked = route.all_send(ids);
+    let mut block = asked.clone();
+    block.par_sort();
+    block.dedup();
+    let start = all_start(share, block.len());
+    let number = |id: &i128| start.wrapping_add(block.partition_point(|other| other < id) as u32);
+    (route.all_answer(asked.iter().map(number)), Names::Integers(block))
+}
+
+/// The number of each of some ids, and those that no earlier process has.
+fn all_number_texts(share: &Share, ids: Vec<String>) -> (Vec<u32>, Names) {
+    let (route, asked) = all_meet(share, &ids);
+    let mut firsts =
+        foldhash::HashMap::with_capacity_and_hasher(asked.lengths.len(), <_>::default());
+    let firsts: Vec<_> =
+        (0u32..).zip(asked.iter()).map(|(place, id)| *firsts.entry(id).or_insert(place)).collect();
+    let are_first = route.all_answer((0..).zip(&firsts).map(|(place, &at)| u8::from(place == at)));
+    let mut next = all_start(share, are_first.iter().filter(|&&is| is != 0).count());
+    let given = route.all_send(are_first.iter().map(|&is| {
+        let after = next.wrapping_add(is.into());
+        std::mem::replace(&mut next, after)
+    }));
+    let numbers = route.all_answer(firsts.into_iter().map(|first| given[first as usize]));
+    let own = ids.into_iter().zip(are_first).filter(|&(_, is)| is != 0).map(|(id, _)| id);
+    (numbers, Names::Texts(own.collect()))
+}
+
+/// Sends each id to the process that its hash names, where equal ones meet.
+fn all_meet<'a>(share: &'a Share, ids: &[impl AsRef<str>]) -> (Route<'a>, Lists<u8>) {
+    let ids = ids.iter().map(|id| id.as_ref().as_bytes());
+    let hash = |id: &[u8]| FixedState::default().hash_one(id) >> 32;
+    let ranks = ids.clone().map(|id| ((hash(id) * share.rank().1 as u64) >> 32) as u32);
+    let route = Route::all_new(share, ranks.collect());
+    let met = route.all_send_lists(ids);
+    (route, met)
+}
+
+/// Each process has read some `ids` with their `values`. Gives it those of all that are among its
+/// `names`. One that is no point goes to one process.
+pub(crate) fn all_own_rows(
+    share: &Share,
+    names: &Names,
+    ids: impl Iterator<Item = impl AsRef<str>>,
+    values: impl Iterator<Item = f64>,
+) -> Vec<(String, f64)> {
+    let spelling = |id: &str| match (names, parse_integer(id.as_bytes())) {
+        (Names::Texts(_), _) | (_, None) => id.into(),
+        (_, Some(number)) => number.to_string(),
+    };
+    let (route, ids) = all_meet(share, &ids.map(|id| spelling(id.as_ref())).collect::<Vec<_>>());
+    let mut rows: Vec<_> = ids.iter().zip(route.all_send(values)).collect();
+    rows.par_sort_by_key(|&(id, _)| id);
+    let (ids, values): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
+
+    let names: Vec<_> = (0..names.len() as u32).map(|point| names.get(point)).collect();
+    let (route, asked) = all_meet(share, &names);
+    let span = |name: &[u8]| {
+        let start = ids.partition_point(|&id| id < name);
+        start..start + ids[start..].iter().take_while(|&&id| id == name).count()
+    };
+    let (spans, mut is_point) =
+        (asked.iter().map(span).collect::<Vec<_>>(), vec![false; ids.len()]);
+    spans.iter().for_each(|span| is_point[span.clone()].fill(true));
+    let found = route.all_answer_lists(spans.iter().map(|span| &values[span.clone()]));
+    let own = names.iter().zip(found.iter());
+    let own = own.flat_map(|(name, values)| values.iter().map(|&value| (name.to_string(), value)));
+    let strangers = (0..ids.len()).filter(|&row| !is_point[row]);
+    own.chain(strangers.map(|row| (String::from_utf8_lossy(ids[row]).into(), values[row])))
+        .collect()
+}

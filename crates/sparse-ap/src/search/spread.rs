@@ -1,0 +1,144 @@
+//! The steps of [`Whole`](super::Whole) where processes share the graph, so that no tile holds it.
+
+use std::sync::Mutex;
+
+use crate::error::Error;
+use crate::noise::{mixed, uniform};
+use crate::order::Renumbered;
+use crate::quantile::counted_quantile;
+use crate::search::pass::{Pass, Search, Task};
+use crate::search::state::State;
+use crate::search::tiling::Tiling;
+use crate::share::Numbers;
+
+/// The passes in a row that may come no closer to a count.
+const PATIENCE: usize = 4;
+
+/// A search, and the pass that cuts its graph into tiles.
+pub(super) struct Spread<'a> {
+    pub search: Search<'a>,
+    pub pass: Pass,
+}
+
+impl Spread<'_> {
+    fn on_tiles(
+        &self,
+        other: Option<&Renumbered<bool>>,
+        is_exemplar: &mut [bool],
+        work: impl Fn(Task<'_>) -> State<'_> + Sync,
+    ) -> Result<(), Error> {
+        let tiling = Tiling::all_new(self.search.costs, self.pass.tile_points, is_exemplar, 0)?;
+        Search { other, ..self.search }.on_tiles(&self.pass, 0, tiling, is_exemplar, work)
+    }
+
+    /// Each tile adds or drops its share of the difference, until none is left or none can.
+    pub fn recounted(&self, is_exemplar: &mut [bool], count: usize) -> Result<(), Error> {
+        let costs = self.search.costs;
+        let (mut closest, mut failures) = (usize::MAX, 0);
+        for seed in 0.. {
+            let tiling = Tiling::all_new(costs, self.pass.tile_points, is_exemplar, seed)?;
+            let changes = self.all_changes(&tiling, is_exemplar, count, seed);
+            self.search.on_tiles(&self.pass, 0, tiling, is_exemplar, |task| {
+                let mut state = State::new(task.tile, task.is_exemplar);
+                let change = changes[task.number as usize];
+                state.reach(state.exemplars().count().saturating_add_signed(change));
+                state
+            })?;
+            let left = costs.share.all_count(is_exemplar).abs_diff(count);
+            failures = if left < closest { 0 } else { failures + 1 };
+            closest = closest.min(left);
+            if left == 0 || failures == PATIENCE {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// For each tile, the exemplars to add. A change of the preference changes all counts by about one
+    /// factor, so these go by those that it has.
+    fn all_changes(
+        &self,
+        tiling: &Tiling,
+        is_exemplar: &[bool],
+        count: usize,
+        seed: u64,
+    ) -> Vec<isize> {
+        let (costs, mut tiles) = (self.search.costs, vec![[0.0; 2]; tiling.tiles()]);
+        for i in 0..costs.own {
+            tiles[tiling.tile_of[i] as usize][usize::from(is_exemplar[i])] += 1.0;
+        }
+        costs.share.all_reduce(Numbers::Doubles(tiles.as_flattened_mut()));
+        let missing = count as f64 - tiles.iter().map(|tile| tile[1]).sum::<f64>();
+        let weight = |&[others, exemplars]: &[f64; 2]| {
+            if missing > 0.0 { f64::min(others, exemplars + 1.0) } else { exemplars }
+        };
+        let total = tiles.iter().map(weight).sum::<f64>().max(1.0);
+        // Rounding the running sums makes the shares add up, and the lot decides who gets the odd ones.
+        let rounded = |sum: f64| (missing * sum / total + uniform(seed, 0)).floor() as isize;
+        let shares = tiles.iter().map(weight).scan(0.0, |sum, weight| {
+            *sum += weight;
+            Some(rounded(*sum) - rounded(*sum - weight))
+        });
+        shares.collect()
+    }
+
+    /// That of the tile of the median exemplar.
+    pub fn neutral_discount(&self, is_exemplar: &[bool]) -> Result<f64, Error> {
+        let discounts = Mutex::new(Vec::new());
+        self.on_tiles(None, &mut is_exemplar.to_vec(), |task| {
+            let state = State::new(task.tile, task.is_exemplar);
+            let own = [state.neutral_discount(), 1.0 + state.exemplars().count() as f64];
+            discounts.lock().iter_mut().for_each(|all| all.push(own));
+            state
+        })?;
+        let all = self.search.costs.share.all_gather(&discounts.into_inner().unwrap_or_default());
+        Ok(counted_quantile(all.into_iter().map(<_>::into).collect(), 0.5).unwrap_or(0.0))
+    }
+
+    pub fn recombine(&self, best: &mut [bool], other: &Renumbered<bool>) -> Result<(), Error> {
+        self.on_tiles(Some(other), best, |task| {
+            let mut state = State::new(task.tile, task.is_exemplar);
+            task.other.map(|other| state.recombine(&State::new(task.tile, other)));
+            state
+        })
+    }
+
+    /// Exemplars without an edge between them, with as many of the `preferred` ones as fit. In each round
+    /// the free points that would serve more than their free neighbours lead (Luby 1986).
+    pub fn independent(&self, preferred: Option<&[bool]>) -> Renumbered<bool> {
+        let costs = self.search.costs;
+        let (rows, share, points) = (costs.rows.view(), &costs.share, costs.points());
+        let (mut is_exemplar, mut is_bound) = (vec![false; points], vec![false; points]);
+        let mut free: Vec<_> = (0..costs.own).collect();
+        while share.all_any(!free.is_empty()) {
+            let pairs = || {
+                let ends = |i: usize| rows.row(i).0.iter().map(move |&k| (i, k as usize));
+                free.iter().flat_map(move |&i| ends(i)).filter(|&(_, k)| !is_bound[k])
+            };
+            let mut claims = vec![0u64; points];
+            pairs().for_each(|(_, k)| claims[k] += 1);
+            for &i in &free {
+                // A point without edges has to lead.
+                let is_preferred = preferred.is_some_and(|preferred| preferred[i]);
+                claims[i] +=
+                    (2 * u64::from(rows.span(i).is_empty()) + u64::from(is_preferred)) << 32;
+            }
+            share.all_combine(&mut claims, |a, b| a + b);
+            let key = |i: usize| (claims[i], mixed(0, share.number(i).into()));
+            let mut is_beaten = vec![false; points];
+            pairs().for_each(|(i, k)| is_beaten[if key(i) < key(k) { i } else { k }] = true);
+            share.all_combine_flags(&mut is_beaten);
+            free.iter().for_each(|&i| is_exemplar[i] = !is_beaten[i]);
+            share.all_complete_flags(&mut is_exemplar);
+            for &i in &free {
+                let ends = rows.row(i).0.iter().map(|&k| k as usize);
+                is_bound[i] |= is_exemplar[i] || ends.clone().any(|k| is_exemplar[k]);
+                ends.filter(|_| is_exemplar[i]).for_each(|k| is_bound[k] = true);
+            }
+            share.all_combine_flags(&mut is_bound);
+            share.count_visits(|| 3 * free.iter().map(|&i| rows.span(i).len()).sum::<usize>());
+            free.retain(|&i| !is_bound[i]);
+        }
+        Renumbered(is_exemplar)
+    }
+}

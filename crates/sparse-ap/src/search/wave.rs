@@ -1,0 +1,142 @@
+//! The tiles that are worked on at the same time.
+//!
+//! A tile holds the points that its exemplars serve, so nothing outside can lose by what it does. Its
+//! points may also count on exemplars outside, if those stay: the ones of the other waves.
+
+use std::hint::select_unpredictable;
+
+use rayon::prelude::*;
+
+use crate::error::Error;
+use crate::rows::Rows;
+use crate::search::guests::Guests;
+use crate::search::pass::{Pass, Search};
+use crate::search::tile::{FIXED, OUTSIDE, Tile};
+use crate::search::tiling::{Tiling, grouped};
+
+/// The status of a point that its tile may make an exemplar, or drop as one.
+pub(super) const CANDIDATE: u32 = 0;
+
+/// What a wave makes of each point.
+pub(super) struct Seating<'a> {
+    pub tiling: &'a Tiling,
+    /// Its tile, or [`OUTSIDE`].
+    pub seats: Vec<u32>,
+    /// [`CANDIDATE`], [`FIXED`] or [`OUTSIDE`].
+    pub statuses: Vec<u32>,
+}
+
+impl<'a> Seating<'a> {
+    /// For a `wave`, and one `batch` of the candidates.
+    pub fn all_new(
+        search: Search<'_>,
+        pass: &Pass,
+        tiling: &'a Tiling,
+        [wave, batch]: [u32; 2],
+        is_exemplar: &[bool],
+    ) -> Self {
+        let (costs, share) = (search.costs, &search.costs.share);
+        let rows = costs.rows.view();
+        let seat =
+            |i: usize| select_unpredictable(tiling.wave(i) == wave, tiling.tile_of[i], OUTSIDE);
+        let seats: Vec<_> = rows.par_rows().map(seat).collect();
+        let status = |k: usize| {
+            let is_seated = seats[k] != OUTSIDE;
+            // A point without edges has to lead, so others can count on it in every wave.
+            if is_exemplar[k] && (!is_seated || rows.span(k).is_empty()) {
+                FIXED
+            } else if is_seated && (is_exemplar[k] || k as u32 % pass.batches == batch) {
+                CANDIDATE
+            } else {
+                OUTSIDE
+            }
+        };
+        let mut statuses: Vec<_> = rows.par_rows().map(status).collect();
+        share.all_complete(&mut statuses);
+        if pass.distinct_moves.is_some() {
+            // An edge to a point that is or may become an exemplar, and that the tile cannot drop.
+            let bars = |i: usize, other: usize| {
+                seats[i] != OUTSIDE
+                    && (statuses[other] == FIXED || ![OUTSIDE, seats[i]].contains(&seats[other]))
+            };
+            let barred = |i: usize| {
+                let pairs =
+                    rows.row(i).0.iter().flat_map(move |&k| [(i, k as usize), (k as usize, i)]);
+                pairs.filter(|&(i, other)| bars(i, other))
+            };
+            let barred: Vec<_> = rows.par_rows().flat_map_iter(barred).map(|(i, _)| i).collect();
+            barred.into_iter().filter(|&i| !is_exemplar[i]).for_each(|i| statuses[i] = OUTSIDE);
+            share.all_combine(&mut statuses, u32::max);
+        }
+        Self { tiling, seats, statuses }
+    }
+}
+
+/// This process's tiles of a wave. Their members are its own points and its guests.
+pub(super) struct Wave<'a> {
+    search: Search<'a>,
+    /// A row of points for each tile.
+    pub members: Rows<()>,
+    /// For each point, its place among all members if it is a candidate, or else [`FIXED`] or [`OUTSIDE`].
+    places: Vec<u32>,
+    pub guests: Guests<'a>,
+}
+
+impl<'a> Wave<'a> {
+    pub fn all_new(
+        search: Search<'a>,
+        seating: Seating<'_>,
+        is_exemplar: &[bool],
+    ) -> Result<Self, Error> {
+        let guests = Guests::all_invite(search, &seating, is_exemplar);
+        let (costs, Seating { tiling, mut seats, statuses: mut places }) = (search.costs, seating);
+        seats[costs.own..].fill(OUTSIDE);
+        seats.extend(guests.all.iter().map(|guest| guest.tile));
+        places.extend(guests.all.iter().map(|guest| guest.status).chain([FIXED]));
+        let tile = |i: usize| tiling.own.contains(&seats[i]).then(|| seats[i] - tiling.own.start);
+        let members = grouped(tiling.own.len(), seats.len(), tile)?;
+        if !costs.share.is_whole() {
+            let absent = (0..costs.points()).filter(|&i| tile(i).is_none());
+            absent.for_each(|i| places[i] = places[i].max(OUTSIDE));
+        }
+        for (place, &i) in (0..).zip(&members.columns) {
+            let status = &mut places[i as usize];
+            *status = select_unpredictable(*status == CANDIDATE, place, *status);
+        }
+        for &(ghost, guest) in &guests.ghosts {
+            places[ghost as usize] = places[guest as usize];
+        }
+        Ok(Self { search, members, places, guests })
+    }
+
+    /// What a point is to this process's `tile`-th tile.
+    #[inline]
+    pub fn targets(&self, tile: usize) -> impl Fn(u32) -> u32 + Sync {
+        let span = self.members.view().span(tile);
+        let (start, len, places) = (span.start as u32, span.len() as u32, &self.places[..]);
+        move |k| {
+            let (place, within) = (places[k as usize], places[k as usize].wrapping_sub(start));
+            select_unpredictable(within < len, within, place.max(OUTSIDE))
+        }
+    }
+
+    pub fn tile(&self, tile: usize) -> Result<Tile, Error> {
+        let Search { costs, leads, goal, .. } = self.search;
+        let members = self.members.view().row(tile).0;
+        let row = |i: u32| match (i as usize).checked_sub(costs.points()) {
+            None => (costs.rows.view().row(i as usize), leads.0[i as usize]),
+            Some(guest) => (self.guests.rows.view().row(guest), self.guests.all[guest].lead),
+        };
+        costs.share.count_visits(|| members.iter().map(|&i| row(i).0.0.len()).sum());
+        Tile::new(goal, members, row, self.targets(tile))
+    }
+
+    /// The flag of each member of a tile, where a guest's is the `which`-th that it has brought.
+    pub fn flags(&self, tile: usize, flags: &[bool], which: usize) -> Vec<bool> {
+        let flag = |&i: &u32| match (i as usize).checked_sub(flags.len()) {
+            None => flags[i as usize],
+            Some(guest) => self.guests.all[guest].leads[which] != 0,
+        };
+        self.members.view().row(tile).0.iter().map(flag).collect()
+    }
+}

@@ -1,0 +1,188 @@
+//! Builds each process's part of a graph from the edges that any of them has read.
+
+use super::partition::all_compact_owners;
+use super::route::{Homes, Route};
+use super::runs::Runs;
+use super::{Marks, Numbers, Share, balanced_rows};
+use crate::error::Error;
+use crate::rows::{Rows, offsets_of};
+use crate::similarities::{Edges, InputOrder, Similarities};
+
+/// Pairs that a process asks others about at a time.
+const BATCH: usize = 1 << 16;
+
+/// Which process gets which points.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Placement<'a> {
+    /// Neighbours stay together.
+    #[default]
+    Compact,
+    /// This process gets the points with these numbers, and may have all others as ghosts.
+    Given { own: &'a [u32], knows_all: bool },
+    /// Each gets a range of the numbers, and has all others as ghosts. Checkpoints before version 3
+    /// hold the state of such parts.
+    Ranges,
+}
+
+impl Share {
+    /// This process's part of the graph of all processes' `edges`, between so many `points`.
+    pub fn all_assemble(
+        &self,
+        points: usize,
+        edges: Edges,
+        placement: Placement<'_>,
+    ) -> Result<Similarities, Error> {
+        let homes = Homes::new(self, points);
+        let owners = self.all_fixed_owners(homes, edges.sources.iter().copied(), placement);
+        self.all_place(homes, Runs::new(edges), owners, placement)
+    }
+
+    /// All `points` of a graph whose edges stay with the processes. It is no part of any collective call.
+    pub fn without_edges(&self, points: usize) -> Result<Similarities, Error> {
+        Ok(Similarities::from_triples(points, [])?.shared(Self { halo: None, ..*self }))
+    }
+
+    /// The owners of the points at home here, unless they depend on the graph's shape. `sources` has
+    /// the source of each edge.
+    fn all_fixed_owners(
+        &self,
+        homes: Homes,
+        sources: impl Iterator<Item = u32>,
+        placement: Placement<'_>,
+    ) -> Option<Vec<u32>> {
+        let range: Vec<_>;
+        let own = match placement {
+            Placement::Compact => return None,
+            Placement::Given { own, .. } => own,
+            Placement::Ranges => {
+                let mut lengths = vec![0.0; homes.count];
+                sources.for_each(|source| lengths[source as usize] += 1.0);
+                self.all_reduce(Numbers::Doubles(&mut lengths));
+                let offsets = offsets_of(lengths.into_iter().map(|length| length as usize));
+                let (rank, ranks) = self.rank();
+                range = balanced_rows(&offsets, rank, ranks).map(|row| row as u32).collect();
+                &range
+            }
+        };
+        // Numbers from another graph give some valid parts, whose checksums then tell.
+        let own: Vec<_> = own.iter().copied().filter(|&i| (i as usize) < homes.count).collect();
+        let (route, mut owners) = (homes.all_route(self, &own), vec![0; homes.own().len()]);
+        for (number, rank) in route.all_send(own.iter().copied()).into_iter().zip(route.senders()) {
+            owners[homes.place(number)] = rank as u32;
+        }
+        Some(owners)
+    }
+
+    fn all_place(
+        &self,
+        homes: Homes,
+        mut runs: Runs,
+        owners: Option<Vec<u32>>,
+        placement: Placement<'_>,
+    ) -> Result<Similarities, Error> {
+        if owners.is_none() && self.all_total(runs.sources.len()) > 2 * homes.count {
+            // A point can tell its strong edges only once they are together.
+            let ranks: Vec<_> = runs.sources.iter().map(|&source| homes.rank(source)).collect();
+            let rows = runs.all_move(self, &ranks, homes.own().len(), |i| homes.place(i))?;
+            runs = Runs::of_rows(rows, |place| homes.own().start + place as u32);
+        }
+        let directory = owners.unwrap_or_else(|| all_compact_owners(self, homes, &runs));
+        let numbers = Route::all_new(self, directory.clone()).all_send(homes.own());
+        let own = Marks::new(homes.count, &[&numbers]);
+        let ranks = homes.all_fetch(self, &directory, &runs.sources);
+        let Rows { offsets, mut columns, values } =
+            runs.all_move(self, &ranks, numbers.len(), |i| own.place(i) as usize)?;
+
+        // A graph needs a point, even where there are more processes than points.
+        let knows_all =
+            matches!(placement, Placement::Ranges | Placement::Given { knows_all: true, .. });
+        let first: Vec<_> = (0..if knows_all { homes.count as u32 } else { 1 }).collect();
+        let known = Marks::new(homes.count, &[&numbers, &columns, &first]);
+        known.replace_by_places(&mut columns);
+        let starts = known.iter().map(|number| offsets[own.place(number) as usize]);
+        let offsets = starts.chain([columns.len()]).collect();
+        let share = self.all_with_points(homes, directory, &own, &known);
+        Ok(Similarities::from_rows(offsets, columns, values, InputOrder::Forget)?.shared(share))
+    }
+}
+
+impl Edges {
+    /// Those of all processes, one after the other by rank.
+    #[doc(hidden)]
+    pub fn all_joined(&self, share: &Share) -> Self {
+        Self {
+            sources: share.all_gather(&self.sources),
+            targets: share.all_gather(&self.targets),
+            values: share.all_gather(&self.values),
+        }
+    }
+}
+
+impl Similarities {
+    /// As [`mirrored`](Self::mirrored), where processes may share the graph.
+    #[doc(hidden)]
+    pub fn all_mirrored(self, placement: Placement<'_>) -> Result<Self, Error> {
+        let share = self.share().clone();
+        if share.is_whole() {
+            return self.mirrored();
+        }
+        let homes = Homes::new(&share, share.whole_points(self.points()));
+        let (rows, diagonal) = (self.rows(), self.diagonal());
+        let edges = |range: std::ops::Range<usize>| {
+            let [start, end] = [range.start, range.end]
+                .map(|row| diagonal.partition_point(|&(i, _)| (i as usize) < row));
+            let edges =
+                rows.triples(range).chain(diagonal[start..end].iter().map(|&(i, s)| (i, i, s)));
+            let share = &share;
+            edges
+                .flat_map(|(i, k, s)| [(i, k, s), (k, i, s)])
+                .map(move |(i, k, s)| (i, share.number(k as usize), s))
+        };
+        let both = Rows::grouped(rows.len(), &rows.tasks(), edges)?;
+        drop(self);
+        let runs = Runs::of_rows(both, |row| share.number(row));
+        let sources = (0..runs.sources.len())
+            .flat_map(|run| runs.rows.view().span(run).map(move |_| run))
+            .map(|run| runs.sources[run]);
+        let owners = share.all_fixed_owners(homes, sources, placement);
+        share.all_place(homes, runs, owners, placement)
+    }
+
+    /// The whole of a graph, which had better be tiny, in every process.
+    #[doc(hidden)]
+    pub fn all_whole(&self) -> Result<Self, Error> {
+        let (share, number) = (self.share(), |point: u32| self.share().number(point as usize));
+        let own: Edges = self.triples().map(|(i, k, s)| (number(i), number(k), s)).collect();
+        Self::from_edges(
+            share.whole_points(self.points()),
+            own.all_joined(share),
+            InputOrder::Forget,
+        )
+    }
+
+    /// Whether the reverse of some edge is an edge too, or is among the pairs of numbers that any
+    /// process has found listed as `missing`.
+    #[doc(hidden)]
+    pub fn all_have_mutual_pair(&self, missing: &[(u32, u32)]) -> bool {
+        let share = self.share();
+        if share.all_any(self.has_mutual_pair()) {
+            return true;
+        }
+        let has_ghosts = share.ghosts().next().is_some();
+        let edges = has_ghosts.then(|| self.triples()).into_iter().flatten();
+        let crossing = edges.filter(|&(i, k, _)| i < k && !share.is_own(k as usize));
+        let crossing =
+            crossing.map(|(i, k, _)| (share.number(i as usize), share.number(k as usize)));
+        let mut pairs = missing.iter().copied().chain(crossing).peekable();
+        while share.all_any(pairs.peek().is_some()) {
+            let (sources, targets): (Vec<_>, Vec<_>) = pairs.by_ref().take(BATCH).unzip();
+            let reversed = targets.iter().zip(sources).map(|(&k, i)| [k, i]);
+            let edge = |[k, i]: [u32; 2]| self.get(share.point(k)?, share.point(i)?);
+            let asked = share.all_route_to(&targets).all_send(reversed);
+            if share.all_any(asked.into_iter().find_map(edge).is_some()) {
+                return true;
+            }
+        }
+        false
+    }
+}

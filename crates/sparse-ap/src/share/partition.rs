@@ -1,0 +1,209 @@
+//! Deals the points to the processes in compact parts of equal load, whatever their numbers.
+//!
+//! Each node hooks on to the strong neighbour with the lowest hash, and the trees are the nodes of
+//! the next level. That needs no walk over the graph, and follows components of any size. The last
+//! level is small enough for every process to line up. Each node's stretch of that line is then shared
+//! out among its members, level by level, and the line is cut into equal parts.
+
+use std::hint::select_unpredictable;
+
+use super::Share;
+use super::bisection::lined_up;
+use super::route::Homes;
+use super::runs::Runs;
+use crate::noise::mixed;
+use crate::rows::{Rows, offsets_of};
+
+/// The nodes of the last level, for each process. More make the parts no better.
+const NODES_PER_RANK: usize = 1024;
+/// The edges of a long row that hooking looks at, and the links that a node keeps.
+const MOST_LINKS: usize = 24;
+/// Nodes without links join in groups of so many, so that every level is smaller.
+const LONERS: usize = 8;
+/// A point costs about as much time and memory as this many edges.
+const POINT_LOAD: u64 = 4;
+const UNKNOWN: u32 = u32::MAX;
+
+/// The owner of each point that is at home here.
+pub(super) fn all_compact_owners(share: &Share, homes: Homes, runs: &Runs) -> Vec<u32> {
+    let ranks = share.rank().1;
+    if ranks == 1 {
+        return vec![0; homes.count];
+    }
+    let loads: Vec<_> =
+        all_lengths(share, homes, runs).into_iter().map(|edges| edges + POINT_LOAD).collect();
+    let total = share.all_total(loads.iter().sum::<u64>() as usize);
+    let starts = Level { share, homes, runs, loads: &loads, depth: 0 }.all_starts();
+    let owner = |(start, load): (u64, &u64)| (start + load / 2) * ranks as u64 / total as u64;
+    starts.into_iter().zip(&loads).map(|point| owner(point) as u32).collect()
+}
+
+/// The edges of each point that is at home here.
+fn all_lengths(share: &Share, homes: Homes, runs: &Runs) -> Vec<u64> {
+    let lengths = runs.rows.offsets.windows(2).map(|span| (span[1] - span[0]) as u32);
+    let heads = runs.sources.iter().zip(lengths).map(|(&source, length)| [source, length]);
+    let mut lengths = vec![0; homes.own().len()];
+    for [source, length] in homes.all_route(share, &runs.sources).all_send(heads) {
+        lengths[homes.place(source)] += u64::from(length);
+    }
+    lengths
+}
+
+/// A graph of the points, or of groups of them.
+#[derive(Clone, Copy)]
+struct Level<'a> {
+    share: &'a Share,
+    homes: Homes,
+    /// Above the points, a link's value is the number of sampled edges that it stands for.
+    runs: &'a Runs,
+    /// Of the nodes that are at home here.
+    loads: &'a [u64],
+    depth: u64,
+}
+
+impl Level<'_> {
+    /// Where the stretch of each node that is at home here starts.
+    fn all_starts(self) -> Vec<u64> {
+        let share = self.share;
+        if self.depth > 0 && self.homes.count <= NODES_PER_RANK * share.rank().1 {
+            return self.all_last_starts();
+        }
+        let (trees, count) = self.all_trees(self.all_hooks());
+        let homes = Homes::new(share, count);
+        let runs = self.all_links(&trees, homes);
+        let route = homes.all_route(share, &trees);
+        let members = trees.iter().zip(self.loads).map(|(&tree, &load)| [tree.into(), load]);
+        let (members, mut loads) = (route.all_send(members), vec![0; homes.own().len()]);
+        members.iter().for_each(|&[tree, load]| loads[homes.place(tree as u32)] += load);
+        let above = Level { share, homes, runs: &runs, loads: &loads, depth: self.depth + 1 };
+        let mut ends = above.all_starts();
+        route.all_answer(members.into_iter().map(|[tree, load]| {
+            let end = &mut ends[homes.place(tree as u32)];
+            std::mem::replace(end, *end + load)
+        }))
+    }
+
+    fn all_last_starts(self) -> Vec<u64> {
+        let Self { share, homes, runs, .. } = self;
+        let (mut lengths, links) = (vec![0; homes.own().len()], runs.rows.view());
+        for (run, &source) in runs.sources.iter().enumerate() {
+            lengths[homes.place(source)] = links.span(run).len();
+        }
+        let links = Rows {
+            offsets: offsets_of(share.all_gather(&lengths)),
+            columns: share.all_gather(links.columns),
+            values: share.all_gather(links.values),
+        };
+        let loads = share.all_gather(self.loads);
+        let (mut starts, mut end) = (vec![0; loads.len()], 0);
+        for node in lined_up(links.view(), &loads, share.rank().1) {
+            (starts[node as usize], end) = (end, end + loads[node as usize]);
+        }
+        homes.own().map(|node| starts[node as usize]).collect()
+    }
+
+    /// The node that each one at home here hooks on to. Hooks lead to ever lower hashes, or to a loner.
+    fn all_hooks(self) -> Vec<u32> {
+        let Self { share, homes, runs, .. } = self;
+        let route = homes.all_route(share, &runs.sources);
+        let salt = mixed(0, self.depth) as u32;
+        let ranked = |k: u32| u64::from((k ^ salt).wrapping_mul(0x9e37_79b1)) << 32 | u64::from(k);
+        let hook = |(run, &source): (usize, &u32)| {
+            let (columns, values) = runs.rows.view().row(run);
+            let values = &values[..values.len().min(MOST_LINKS)];
+            // The mean of equal values may round above them.
+            let sum: f64 = values.iter().map(|value| value - values[0]).sum();
+            let mean = values[0] + sum / values.len() as f64;
+            let strong = |(&k, &value)| select_unpredictable(value >= mean, ranked(k), u64::MAX);
+            [source, columns.iter().zip(values).map(strong).fold(ranked(source), u64::min) as u32]
+        };
+        let mut hooks = vec![UNKNOWN; homes.own().len()];
+        for [source, hook] in route.all_send(runs.sources.iter().enumerate().map(hook)) {
+            let own = &mut hooks[homes.place(source)];
+            *own = if *own == UNKNOWN || ranked(hook) < ranked(*own) { hook } else { *own };
+        }
+        // A point without edges may still be the end of others'.
+        let (size, mut first) = (if self.depth > 0 { LONERS } else { 1 }, 0);
+        let loners = homes.own().zip(&mut hooks).filter(|(_, hook)| **hook == UNKNOWN);
+        for (place, (node, hook)) in loners.enumerate() {
+            first = if place % size == 0 { node } else { first };
+            *hook = first;
+        }
+        hooks
+    }
+
+    /// The tree of each node that is at home here, and the number of trees.
+    fn all_trees(self, hooks: Vec<u32>) -> (Vec<u32>, usize) {
+        let Self { share, homes, .. } = self;
+        let counts = share.all_each(homes.own().zip(&hooks).filter(|(i, k)| i == *k).count());
+        let mut trees = counts[..share.rank().0].iter().sum::<usize>() as u32..;
+        let mut tree = |is_root: bool| is_root.then(|| trees.next()).flatten().unwrap_or(UNKNOWN);
+        // Each node knows an ancestor, and in the end its tree. Asking the ancestor halves the way.
+        let mut known: Vec<_> = homes.own().zip(hooks).map(|(i, k)| [k, tree(i == k)]).collect();
+        let mut open: Vec<_> = (0..known.len()).filter(|&i| known[i][1] == UNKNOWN).collect();
+        while share.all_any(!open.is_empty()) {
+            let ancestors: Vec<_> = open.iter().map(|&i| known[i][0]).collect();
+            let answers = homes.all_fetch(share, &known, &ancestors);
+            open.iter().zip(answers).for_each(|(&i, answer)| known[i] = answer);
+            open.retain(|&i| known[i][1] == UNKNOWN);
+        }
+        (known.into_iter().map(|[_, tree]| tree).collect(), counts.iter().sum())
+    }
+
+    /// The heaviest links of the trees that are at home here, which is `above`.
+    fn all_links(self, trees: &[u32], above: Homes) -> Runs {
+        let Self { share, homes, runs, .. } = self;
+        let rows = runs.rows.view();
+        // One edge of each point shows well enough how the trees are linked.
+        let sampled = |run: usize| {
+            let (columns, draw) = (rows.row(run).0, mixed(0, run as u64) >> 32);
+            (run as u32, columns[((draw * columns.len() as u64) >> 32) as usize], 1)
+        };
+        let (sources, targets, weights): (Vec<_>, Vec<_>, Vec<_>) = match self.depth {
+            0 => (0..rows.len()).map(sampled).collect(),
+            _ => rows.triples(0..rows.len()).map(|(run, k, w)| (run, k, w as u32)).collect(),
+        };
+        let [of_runs, of_targets] =
+            [&runs.sources, &targets].map(|nodes| homes.all_fetch(share, trees, nodes));
+        let mut parcels = share.parcels();
+        for ((run, b), weight) in sources.into_iter().zip(of_targets).zip(weights) {
+            let a = of_runs[run as usize];
+            if a != b {
+                parcels[above.rank(a) as usize].push([a, b, weight]);
+                parcels[above.rank(b) as usize].push([b, a, weight]);
+            }
+        }
+        heaviest(&share.all_trade(parcels), above)
+    }
+}
+
+/// Adds up the weights of `[source, target, weight]` links, and keeps each source's heaviest.
+fn heaviest(parcels: &[Vec<[u32; 3]>], homes: Homes) -> Runs {
+    let mut lengths = vec![0; homes.own().len()];
+    parcels.iter().flatten().for_each(|link| lengths[homes.place(link[0])] += 1);
+    let mut ends = offsets_of(lengths);
+    let mut grouped = vec![0; ends[ends.len() - 1]];
+    for &[source, target, weight] in parcels.iter().flatten() {
+        let end = &mut ends[homes.place(source)];
+        grouped[*end] = u64::from(target) << 32 | u64::from(weight);
+        *end += 1;
+    }
+    let (mut rows, mut start) = (Rows { offsets: vec![0], ..Rows::default() }, 0);
+    let mut sums = Vec::new();
+    for &end in &ends[..homes.own().len()] {
+        grouped[start..end].sort_unstable();
+        sums.extend(grouped[start..end].chunk_by(|a, b| a >> 32 == b >> 32).map(|same| {
+            (same.iter().map(|&link| u64::from(link as u32)).sum::<u64>(), (same[0] >> 32) as u32)
+        }));
+        if sums.len() > MOST_LINKS {
+            sums.sort_by_key(|&(weight, _)| std::cmp::Reverse(weight));
+        }
+        for (weight, target) in sums.drain(..).take(MOST_LINKS) {
+            rows.columns.push(target);
+            rows.values.push(weight as f64);
+        }
+        rows.offsets.push(rows.columns.len());
+        start = end;
+    }
+    Runs::of_rows(rows, |place| homes.own().start + place as u32)
+}

@@ -1,0 +1,102 @@
+//! Edges between the numbers of the whole graph, on their way to the processes that will hold them.
+
+use std::ops::Range;
+
+use super::Share;
+use crate::error::Error;
+use crate::memory::zeroed;
+use crate::rows::{Rows, split_rows};
+use crate::similarities::Edges;
+
+/// The runs plus edges that a process sends at a time, which keeps the parcels in cache.
+const BATCH: usize = 1 << 16;
+
+/// Runs of edges from one point each. A point may have several, here and in other processes.
+#[derive(Default)]
+pub(super) struct Runs {
+    pub sources: Vec<u32>,
+    pub rows: Rows,
+}
+
+impl Runs {
+    /// Leaves out the pairs that have no edge.
+    pub fn new(Edges { mut sources, mut targets, mut values }: Edges) -> Self {
+        let is_edge = |value: &f64| *value != f64::NEG_INFINITY;
+        if !values.iter().fold(true, |all, value| all & is_edge(value)) {
+            for ends in [&mut sources, &mut targets] {
+                let mut values = values.iter();
+                ends.retain(|_| values.next().is_some_and(is_edge));
+            }
+            values.retain(is_edge);
+        }
+        let (mut firsts, mut offsets) = (Vec::new(), vec![0]);
+        for run in sources.chunk_by(PartialEq::eq) {
+            firsts.push(run[0]);
+            offsets.push(offsets[offsets.len() - 1] + run.len());
+        }
+        Self { sources: firsts, rows: Rows { offsets, columns: targets, values } }
+    }
+
+    /// The rows that have any edges, each as a run from its `source`.
+    pub fn of_rows(mut rows: Rows, source: impl Fn(usize) -> u32) -> Self {
+        let filled = (0..rows.view().len()).filter(|&row| !rows.view().span(row).is_empty());
+        let sources = filled.map(source).collect();
+        rows.offsets.dedup();
+        Self { sources, rows }
+    }
+
+    /// Sends each run to its rank in `ranks`, where a source's `row` among `count` gets the edges.
+    pub fn all_move(
+        self,
+        share: &Share,
+        ranks: &[u32],
+        count: usize,
+        row: impl Fn(u32) -> usize,
+    ) -> Result<Rows, Error> {
+        let (rank, runs) = (share.rank().0 as u32, self.rows.view());
+        let mut batches = split_rows(runs.offsets, BATCH);
+        batches.resize(share.all_most(batches.len()), 0..0);
+        let head = |run: usize| [self.sources[run], runs.span(run).len() as u32];
+        let all_heads = |batch: Range<usize>| {
+            let mut heads = share.parcels();
+            batch.for_each(|run| heads[ranks[run] as usize].push(head(run)));
+            share.all_trade(heads)
+        };
+        let (heads, mut lengths) =
+            (batches.iter().cloned().map(all_heads).collect::<Vec<_>>(), zeroed::<usize>(count)?);
+        for &[source, length] in heads.iter().flatten().flatten() {
+            lengths[row(source)] += length as usize;
+        }
+        let mut rows = Rows::with_lengths(lengths)?;
+        let mut ends = rows.offsets.clone();
+        let mut place = |source: u32, (columns, values): (&[u32], &[f64])| {
+            let end = &mut ends[row(source)];
+            rows.columns[*end..][..columns.len()].copy_from_slice(columns);
+            rows.values[*end..][..values.len()].copy_from_slice(values);
+            *end += columns.len();
+        };
+        for (batch, heads) in batches.into_iter().zip(heads) {
+            let (mut columns, mut values) = (share.parcels(), share.parcels());
+            for run in batch {
+                if ranks[run] == rank {
+                    place(self.sources[run], runs.row(run));
+                } else {
+                    columns[ranks[run] as usize].extend_from_slice(runs.row(run).0);
+                    values[ranks[run] as usize].extend_from_slice(runs.row(run).1);
+                }
+            }
+            let length = |from: usize| heads[from].iter().map(|head| head[1] as usize).sum();
+            let (columns, values) =
+                (share.all_swap(columns, length), share.all_swap(values, length));
+            for from in (0..heads.len()).filter(|&from| from != rank as usize) {
+                let mut start = 0;
+                for &[source, length] in &heads[from] {
+                    let span = start..start + length as usize;
+                    start = span.end;
+                    place(source, (&columns[from][span.clone()], &values[from][span]));
+                }
+            }
+        }
+        Ok(rows)
+    }
+}

@@ -101,6 +101,8 @@ GRAPHS: dict[str, Callable[[Path], sparse.csr_array]] = {
     "knn-2m": lambda _: knn(blobs(100_000, 4), 20),
     "knn-20m": lambda _: knn(blobs(1_000_000, 4), 20),
     "knn-50m": lambda _: knn(blobs(500_000, 4), 100),
+    "knn-100m": lambda _: knn(blobs(5_000_000, 4), 20),
+    "heavy-tailed-20m": lambda _: heavy_tailed(1_000_000, 10_000_000),
     "knn-200m": lambda _: knn(blobs(10_000_000, 3), 20),
 }
 

@@ -8,6 +8,7 @@ import covers
 import groups
 import languages
 import points
+import ranks
 import reading
 import shapes
 import solver
@@ -21,10 +22,10 @@ BENCHMARKS = [
         solver.quality,
         solver.scale,
         solver.formats,
-        solver.ranks,
     ),
     *(covers.hard, covers.representatives),
     reading.reading,
+    *(ranks.two_ranks, ranks.many_ranks),
     *(points.all_pairs, points.million, points.neighbours),
     *(choosing.medoids, choosing.repeated, shapes.shapes),
     *(groups.labelled, groups.families, groups.communities, groups.paths, groups.long_paths),

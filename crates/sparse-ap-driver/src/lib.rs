@@ -40,7 +40,7 @@ mod sweep;
 mod weights;
 
 #[doc(hidden)]
-pub use all_pairs::AllPairs;
+pub use all_pairs::{AllPairs, Columns, Copies, Table};
 pub use certify::certify;
 #[doc(hidden)]
 pub use cluster::cluster_all_pairs;

@@ -12,7 +12,7 @@ use crate::snapshot::{Snapshot, State, Tally};
 pub(crate) struct Run<'a> {
     pub settings: Settings,
     pub tally: Tally,
-    observer: &'a mut dyn Observer,
+    pub observer: &'a mut dyn Observer,
     /// Waits for the stage that it belongs to.
     resumed: Option<State>,
     /// The passes and the result of the search that a bound follows, which its snapshots repeat.

@@ -258,7 +258,7 @@ pub(crate) fn passes(shape: Shape, level: usize, role: Role, origin: Origin) -> 
     let (perturbations, most) = match role {
         Role::Rough => return vec![descent],
         Role::LargeClusters => (
-            [0.1, -0.1, 0.05, -0.05]
+            [0.25, -0.2, 0.1, -0.1]
                 .map(|share| Recounting { share })
                 .into_iter()
                 .chain([hot, cool])

@@ -7,7 +7,7 @@ use sparse_ap::assign::Assignment;
 use sparse_ap::share::Share;
 use sparse_ap::{Clustering, InputOrder, Similarities, check_length};
 
-use crate::all_pairs::AllPairs;
+use crate::all_pairs::{AllPairs, Columns, Copies, Table};
 use crate::cluster::cluster_all_pairs;
 use crate::error::Error;
 use crate::observer::Observer;
@@ -21,7 +21,7 @@ const LARGEST: f64 = 1e100;
 
 /// For each point, what its similarity to its exemplar is multiplied by. Its preference is not.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Weights(Vec<f64>);
+pub struct Weights(pub(crate) Vec<f64>);
 
 impl Weights {
     /// Fails unless all are numbers from 0 to 1e100, and one is above 0.
@@ -110,7 +110,7 @@ pub fn cluster_weighted(
     Ok(Outcome { clustering: weights.restore(subject, &outcome, options.preset)?, ..outcome })
 }
 
-struct Weighted<'a> {
+pub(crate) struct Weighted<'a> {
     pairs: &'a dyn AllPairs,
     weights: &'a Weights,
     roots: Vec<u32>,
@@ -118,7 +118,7 @@ struct Weighted<'a> {
 
 impl<'a> Weighted<'a> {
     /// A root of weight 0 hands over to the nearest point that can lead, if it has one.
-    fn new(pairs: &'a dyn AllPairs, weights: &'a Weights) -> Result<Self, Error> {
+    pub fn new(pairs: &'a dyn AllPairs, weights: &'a Weights) -> Result<Self, Error> {
         let can_lead = weights.can_lead(&vec![true; pairs.points()]);
         let mut roots = pairs.roots().to_vec();
         if roots.iter().any(|&root| !can_lead[root as usize]) {
@@ -153,5 +153,44 @@ impl AllPairs for Weighted<'_> {
 
     fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Result<Vec<bool>, Error> {
         self.pairs.weighted_medoids(assignment, preferences, self.weights.values())
+    }
+
+    fn table(&self) -> Option<&dyn Table> {
+        self.pairs.table().map(|_| self as _)
+    }
+
+    fn copies(&self) -> Option<Copies<'_>> {
+        self.pairs.copies().map(|copies| Copies { weights: Some(self.weights.values()), ..copies })
+    }
+}
+
+impl Table for Weighted<'_> {
+    fn peaks(&self) -> Vec<f64> {
+        let peaks = self.pairs.table().map(Table::peaks).unwrap_or_default();
+        peaks
+            .into_iter()
+            .zip(self.weights.values())
+            .map(|(peak, weight)| (weight * peak).max(f64::MIN))
+            .collect()
+    }
+
+    fn columns<'a>(&'a self, candidates: &'a [u32]) -> Result<Columns<'a>, Error> {
+        let table = self
+            .pairs
+            .table()
+            .ok_or_else(|| Error::Unsupported("these pairs have no table".into()))?;
+        let (fill, weight) = (table.columns(candidates)?, |i: u32| self.weights.0[i as usize]);
+        let barred: Vec<_> =
+            (0..candidates.len()).filter(|&place| weight(candidates[place]) == 0.0).collect();
+        Ok(Box::new(move |rows, similarities| {
+            fill(rows, similarities)?;
+            for (weight, row) in
+                rows.iter().map(|&i| weight(i)).zip(similarities.chunks_mut(candidates.len()))
+            {
+                row.iter_mut().for_each(|s| *s *= weight);
+                barred.iter().for_each(|&place| row[place] = f64::NEG_INFINITY);
+            }
+            Ok(())
+        }))
     }
 }

@@ -130,8 +130,12 @@ impl Assignment {
         })?;
         let leader = |exemplar: usize| {
             let members = clusters.view().row(exemplar).0;
-            let candidates: Vec<_> =
-                shortlist(members).into_iter().chain([exemplar as u32]).collect();
+            let mut candidates = shortlist(members);
+            candidates.retain(|&k| k as usize != exemplar);
+            if candidates.is_empty() {
+                return exemplar;
+            }
+            candidates.push(exemplar as u32);
             let add = |members: &[u32]| {
                 let mut sums = vec![0.0; candidates.len()];
                 for &i in members {

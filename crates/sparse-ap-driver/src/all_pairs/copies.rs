@@ -1,0 +1,160 @@
+//! Solves for each distinct point once, weighted by its copies.
+
+use std::ops::ControlFlow;
+
+use sparse_ap::assign::Assignment;
+use sparse_ap::{NO_EXEMPLAR, Scores};
+
+use super::{AllPairs, Copies};
+use crate::error::Error;
+use crate::observer::{Observer, Step, Trace};
+use crate::run::Run;
+use crate::snapshot::{Snapshot, State};
+use crate::weights::{Weighted, Weights};
+
+/// How the points go together.
+struct Folding<'a> {
+    copies: Copies<'a>,
+    /// For each distinct point, the copy that leads if it does.
+    leaders: Vec<u32>,
+    /// The sum of its copies' weights.
+    weights: Weights,
+    /// What the others then earn.
+    bonuses: Vec<f64>,
+}
+
+impl Run<'_> {
+    /// The assignment, and how much higher than the given preferences are some that favour as many
+    /// exemplars. `start` is a result for a similar preference.
+    pub fn solve_all_pairs(
+        &mut self,
+        pairs: &dyn AllPairs,
+        preferences: &[f64],
+        is_given: bool,
+        start: Option<&[bool]>,
+    ) -> Result<(Assignment, f64), Error> {
+        let Some(folding) = pairs
+            .copies()
+            .and_then(|copies| Folding::new(copies, preferences, self.settings.clusters))
+        else {
+            return self.solve_in_rounds(pairs, preferences, is_given, start);
+        };
+        let distinct = Weighted::new(&*folding.copies.distinct, &folding.weights)?;
+        let own = folding.leaders.iter().zip(&folding.bonuses);
+        let folded: Vec<_> = own.map(|(&k, bonus)| preferences[k as usize] + bonus).collect();
+        let start = start.map(|flags| folding.folded(flags));
+
+        let (settings, tally) = (self.settings, self.tally);
+        let state =
+            self.resumed(|state| matches!(state, State::Growing { .. } | State::Searching { .. }));
+        let resumed = state.map(|state| Snapshot {
+            tally,
+            state: with_flags(state, |flags| folding.folded(flags)),
+        });
+        let mut observer = Unfolding { outer: self.observer, folding: &folding, resumed };
+        let mut run = Run::new(settings, &mut observer);
+        let (found, raise) = run.solve_in_rounds(&distinct, &folded, is_given, start.as_deref())?;
+        self.tally = run.tally;
+        Ok((self.assign_all(pairs, preferences, folding.unfolded(&found.is_exemplar()))?, raise))
+    }
+}
+
+impl<'a> Folding<'a> {
+    /// `None` where two copies might both lead.
+    fn new(copies: Copies<'a>, preferences: &[f64], clusters: Option<usize>) -> Option<Self> {
+        let weight = |i: usize| copies.weights.map_or(1.0, |weights| weights[i]);
+        // What a point gains by leading, rather than joining a copy of itself.
+        let merit = |i: usize| preferences[i] - weight(i) * copies.similarity;
+        let count = copies.distinct.points();
+        let (mut leaders, mut weights, mut second) =
+            (vec![NO_EXEMPLAR; count], vec![0.0; count], f64::NEG_INFINITY);
+        for (i, &place) in copies.places.iter().enumerate() {
+            let leader = &mut leaders[place as usize];
+            let mut loser = i as u32;
+            let rank = |i: usize| (weight(i) > 0.0, merit(i));
+            if *leader == NO_EXEMPLAR || rank(i) > rank(*leader as usize) {
+                std::mem::swap(leader, &mut loser);
+            }
+            second = second.max(if loser == NO_EXEMPLAR { second } else { merit(loser as usize) });
+            weights[place as usize] += weight(i);
+        }
+        let is_sound = match clusters {
+            Some(wanted) => {
+                wanted <= weights.iter().filter(|&&weight| weight > 0.0).count()
+                    && preferences.iter().all(|&preference| preference == preferences[0])
+            }
+            None => second <= 0.0,
+        };
+        let bonus = |(&k, total): (&u32, &f64)| (total - weight(k as usize)) * copies.similarity;
+        let bonuses = leaders.iter().zip(&weights).map(bonus).collect();
+        is_sound.then_some(Self { copies, leaders, weights: Weights(weights), bonuses })
+    }
+
+    fn folded(&self, is_exemplar: &[bool]) -> Vec<bool> {
+        let mut folded = vec![false; self.leaders.len()];
+        self.copies
+            .places
+            .iter()
+            .zip(is_exemplar)
+            .for_each(|(&place, is)| folded[place as usize] |= is);
+        folded
+    }
+
+    fn unfolded(&self, is_exemplar: &[bool]) -> Vec<bool> {
+        let mut unfolded = vec![false; self.copies.places.len()];
+        self.leaders.iter().zip(is_exemplar).for_each(|(&k, &is)| unfolded[k as usize] = is);
+        unfolded
+    }
+
+    fn trace(&self, Trace { assignment, scores }: Trace) -> Trace {
+        let exemplars = (0..).zip(&assignment).filter(|&(place, &k)| place == k);
+        let bonus: f64 = exemplars.map(|(_, &k)| self.bonuses[k as usize]).sum();
+        let leader = |&place: &u32| {
+            self.leaders.get(assignment[place as usize] as usize).copied().unwrap_or(NO_EXEMPLAR)
+        };
+        Trace {
+            assignment: self.copies.places.iter().map(leader).collect(),
+            scores: Scores { dpsim: scores.dpsim + bonus, expref: scores.expref - bonus, ..scores },
+        }
+    }
+}
+
+fn with_flags(mut state: State, change: impl Fn(&[bool]) -> Vec<bool>) -> State {
+    if let State::Growing { is_exemplar, .. } | State::Searching { is_exemplar, .. } = &mut state {
+        *is_exemplar = change(is_exemplar);
+    }
+    state
+}
+
+/// Tells the observer of all the points.
+struct Unfolding<'a> {
+    outer: &'a mut dyn Observer,
+    folding: &'a Folding<'a>,
+    resumed: Option<Snapshot>,
+}
+
+impl Observer for Unfolding<'_> {
+    fn observe(&mut self, step: Step<'_>) -> ControlFlow<()> {
+        let folding = self.folding;
+        let snapshot = step.snapshot.map(|snapshot| {
+            move || {
+                let Snapshot { tally, state } = snapshot()?;
+                Ok(Snapshot { tally, state: with_flags(state, |flags| folding.unfolded(flags)) })
+            }
+        });
+        let trace = step.trace.map(|trace| folding.trace(trace));
+        self.outer.observe(Step {
+            trace,
+            snapshot: snapshot.as_ref().map(|snapshot| snapshot as _),
+            ..step
+        })
+    }
+
+    fn wants_traces(&self) -> bool {
+        self.outer.wants_traces()
+    }
+
+    fn resume(&mut self) -> Option<Snapshot> {
+        self.resumed.take()
+    }
+}

@@ -1,0 +1,160 @@
+//! The problem on all pairs of points, solved on a few edges per point that follow the exemplars.
+
+mod candidates;
+mod copies;
+mod drawn;
+mod prices;
+mod probes;
+mod rounds;
+
+use rayon::prelude::*;
+use sparse_ap::Similarities;
+use sparse_ap::assign::Assignment;
+
+use crate::error::Error;
+
+/// The points whose rows of a table are asked for together.
+const ROWS: usize = 96;
+
+/// Similarities between all pairs of points, of which only some are ever asked for.
+pub trait AllPairs: Sync {
+    /// The number of points.
+    fn points(&self) -> usize;
+
+    /// Where some pairs have no similarity: points that between them can lead all the others.
+    fn roots(&self) -> &[u32] {
+        &[]
+    }
+
+    /// Whether each answer takes so long that only the rounds which gain most are worth it.
+    fn is_costly(&self) -> bool {
+        false
+    }
+
+    /// Each point's edges to its `count` most similar candidates, other than itself. All but the
+    /// most similar may be stood in for by other near ones.
+    fn nearest(&self, is_candidate: &[bool], count: usize) -> Result<Similarities, Error>;
+
+    /// Marks one member of each cluster that would lead it at least as well as its exemplar does.
+    fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Result<Vec<bool>, Error>;
+
+    /// The same where points have weights. Those of weight 0 are not chosen. By default the exemplars
+    /// stay, and only the search moves them.
+    fn weighted_medoids(
+        &self,
+        assignment: &Assignment,
+        _preferences: &[f64],
+        _weights: &[f64],
+    ) -> Result<Vec<bool>, Error> {
+        Ok(assignment.is_exemplar())
+    }
+
+    /// Where any block of similarities is quickly had.
+    fn table(&self) -> Option<&dyn Table> {
+        None
+    }
+
+    /// Where many points are equal.
+    fn copies(&self) -> Option<Copies<'_>> {
+        None
+    }
+}
+
+/// Blocks of the matrix of all pairs.
+pub trait Table: Sync {
+    /// For each point, a similarity that none of its own exceeds.
+    fn peaks(&self) -> Vec<f64>;
+
+    /// Whether [`AllPairs::nearest`] among so many candidates is quicker than a look at them all.
+    fn has_index(&self, _candidates: usize) -> bool {
+        false
+    }
+
+    /// Gets ready for the similarities to some candidates, of which there is at least one.
+    fn columns<'a>(&'a self, candidates: &'a [u32]) -> Result<Columns<'a>, Error>;
+}
+
+/// Writes a row of similarities for each of a few points. They may be rounded, a missing one is
+/// `-inf`, and that of a point to itself means nothing.
+pub type Columns<'a> = Box<dyn Fn(&[u32], &mut [f64]) -> Result<(), Error> + Sync + 'a>;
+
+/// Points of which many are equal.
+pub struct Copies<'a> {
+    /// Those that differ.
+    pub distinct: Box<dyn AllPairs + Send + 'a>,
+    /// For each point, the one among those that it equals.
+    pub places: Vec<u32>,
+    /// That of two equal points.
+    pub similarity: f64,
+    /// What each point's similarities are multiplied by, unlike those of `distinct`.
+    pub weights: Option<&'a [f64]>,
+}
+
+impl AllPairs for Similarities {
+    fn points(&self) -> usize {
+        self.points()
+    }
+
+    fn nearest(&self, is_candidate: &[bool], count: usize) -> Result<Similarities, Error> {
+        Ok(self.nearest(is_candidate, count)?)
+    }
+
+    fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Result<Vec<bool>, Error> {
+        Ok(assignment.medoids(preferences, <[u32]>::to_vec, |i, k| {
+            self.get(i, k).unwrap_or(f64::NEG_INFINITY)
+        })?)
+    }
+
+    fn table(&self) -> Option<&dyn Table> {
+        Some(self)
+    }
+}
+
+impl Table for Similarities {
+    fn peaks(&self) -> Vec<f64> {
+        let peak =
+            |i| self.row(i).1.iter().fold(f64::MIN, |peak, &s| if s > peak { s } else { peak });
+        (0..self.points()).into_par_iter().map(peak).collect()
+    }
+
+    fn columns<'a>(&'a self, candidates: &'a [u32]) -> Result<Columns<'a>, Error> {
+        Ok(Box::new(move |rows, similarities| {
+            for (&i, row) in rows.iter().zip(similarities.chunks_mut(candidates.len())) {
+                let (pairs, values) = (row.iter_mut().zip(candidates), self.row(i as usize).1);
+                if values.len() + 1 == self.points() {
+                    pairs.for_each(|(s, &k)| {
+                        *s = *values.get((k - u32::from(k > i)) as usize).unwrap_or(&0.0)
+                    });
+                } else {
+                    pairs.for_each(|(s, &k)| *s = self.get(i, k).unwrap_or(f64::NEG_INFINITY));
+                }
+            }
+            Ok(())
+        }))
+    }
+}
+
+/// Marks the `count` points with the highest scores.
+fn best(points: usize, count: usize, score: impl Fn(usize) -> f64 + Sync) -> Vec<bool> {
+    let mut scores: Vec<_> =
+        (0..points).into_par_iter().with_min_len(1 << 12).map(|i| (score(i), i)).collect();
+    if count < points {
+        scores.select_nth_unstable_by(count, |a, b| b.0.total_cmp(&a.0));
+    }
+    let mut is_chosen = vec![false; points];
+    scores.iter().take(count).for_each(|&(_, i)| is_chosen[i] = true);
+    is_chosen
+}
+
+/// How far each member is from its peak, or without `peaks` from the best similarity of any member.
+/// An exemplar's is 0.
+fn shortfalls(assignment: &Assignment, peaks: Option<&[f64]>) -> Vec<f64> {
+    let Assignment { exemplars, similarities } = assignment;
+    let is_member = |&i: &usize| exemplars[i] as usize != i;
+    let top =
+        (0..exemplars.len()).filter(is_member).map(|i| similarities[i]).fold(f64::MIN, f64::max);
+    // The limit keeps sums finite where a marker such as -1e308 is the best there is.
+    let shortfall =
+        |i: usize| (peaks.map_or(top, |peaks| peaks[i]) - similarities[i]).clamp(0.0, 1e290);
+    (0..exemplars.len()).map(|i| if is_member(&i) { shortfall(i) } else { 0.0 }).collect()
+}

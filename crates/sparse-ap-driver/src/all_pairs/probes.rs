@@ -1,0 +1,246 @@
+//! Which points each cluster's members are compared with: those that have its exemplar among their
+//! nearest few. How many those must be is measured, and data without structure get all pairs.
+
+use std::hint::select_unpredictable;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x8};
+use rayon::prelude::*;
+use sparse_ap::NO_EXEMPLAR;
+use sparse_ap::assign::Assignment;
+use sparse_ap::noise::uniform;
+
+use super::{AllPairs, ROWS, Table};
+use crate::error::Error;
+
+/// The numbers of nearest exemplars that are tried.
+const DEPTHS: [usize; 7] = [LEAST_DEPTH, 6, 8, 12, 16, 24, 32];
+pub(super) const LEAST_DEPTH: usize = 4;
+/// The share of the points that should meet the candidate that they would join.
+const RECALL: f64 = 0.85;
+/// The points on which that is measured.
+const SAMPLE: usize = 384;
+
+const NO_EDGE: (u32, f64) = (NO_EXEMPLAR, f64::NEG_INFINITY);
+
+/// The exemplars as they stand, and each point's nearest ones.
+pub(super) struct Standing {
+    pub assignment: Assignment,
+    depth: usize,
+    /// `depth` edges for each point, the best first. Spare places have no exemplar.
+    ranked: Vec<(u32, f64)>,
+}
+
+/// Clusters, or all of them as one, each with the points that may join its members.
+pub(super) struct Cell {
+    pub members: Vec<u32>,
+    pub visitors: Vec<u32>,
+}
+
+impl Standing {
+    /// A point without an edge to any exemplar becomes one. Similarities from a table may be rounded.
+    pub fn new(
+        pairs: &dyn AllPairs,
+        preferences: &[f64],
+        is_exemplar: Vec<bool>,
+        depth: usize,
+    ) -> Result<Self, Error> {
+        let (count, all): (_, Vec<_>) =
+            (listed(&is_exemplar).len(), (0..pairs.points() as u32).collect());
+        match pairs.table().filter(|table| count > 0 && !table.has_index(count)) {
+            Some(table) => Self::ranked_by(preferences, is_exemplar, depth, |is_exemplar| {
+                scan(table, &all, &listed(is_exemplar), depth)
+            }),
+            None => Self::exact(pairs, preferences, is_exemplar, depth),
+        }
+    }
+
+    /// The same with the input's own values.
+    pub fn exact(
+        pairs: &dyn AllPairs,
+        preferences: &[f64],
+        is_exemplar: Vec<bool>,
+        depth: usize,
+    ) -> Result<Self, Error> {
+        Self::ranked_by(preferences, is_exemplar, depth, |is_exemplar| {
+            let near = pairs.nearest(is_exemplar, depth)?;
+            let mut ranked = vec![NO_EDGE; pairs.points() * depth];
+            ranked.par_chunks_mut(depth).with_min_len(1 << 9).enumerate().for_each(
+                |(i, ranked)| {
+                    let (columns, values) = near.row(i);
+                    ranked
+                        .iter_mut()
+                        .zip(columns.iter().zip(values))
+                        .for_each(|(place, (&k, &s))| *place = (k, s));
+                    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+                },
+            );
+            Ok(ranked)
+        })
+    }
+
+    fn ranked_by(
+        preferences: &[f64],
+        mut is_exemplar: Vec<bool>,
+        depth: usize,
+        rank: impl Fn(&[bool]) -> Result<Vec<(u32, f64)>, Error>,
+    ) -> Result<Self, Error> {
+        loop {
+            let ranked = rank(&is_exemplar)?;
+            let own = |i: usize| {
+                if is_exemplar[i] { (i as u32, preferences[i]) } else { ranked[i * depth] }
+            };
+            let (exemplars, similarities) = (0..preferences.len()).map(own).unzip();
+            let assignment = Assignment { exemplars, similarities };
+            if assignment.orphans().inspect(|&i| is_exemplar[i as usize] = true).count() == 0 {
+                return Ok(Self { assignment, depth, ranked });
+            }
+        }
+    }
+
+    /// A point's nearest exemplars other than itself.
+    pub fn ranked(&self, i: u32) -> &[(u32, f64)] {
+        &self.ranked[i as usize * self.depth..][..self.depth]
+    }
+
+    /// The other members of each cluster, in the order of the exemplars.
+    pub fn members(&self) -> Vec<(u32, Vec<u32>)> {
+        let exemplars = &self.assignment.exemplars;
+        let others = (0..).zip(exemplars).filter(|&(i, &k)| i != k).map(|(i, &k)| (k, i));
+        self.grouped(others)
+    }
+
+    /// Each cluster with those of the `members` that it has, and the `clients` that have its exemplar
+    /// among their `depth` nearest, and not below their `floor`.
+    pub fn cells(
+        &self,
+        members: impl Iterator<Item = u32>,
+        clients: impl Iterator<Item = u32>,
+        depth: Option<usize>,
+        floor: impl Fn(u32) -> f64,
+    ) -> Vec<Cell> {
+        let exemplars = &self.assignment.exemplars;
+        let members = self
+            .grouped(members.map(|k| (exemplars[k as usize], k)))
+            .into_iter()
+            .map(|group| group.1);
+        let cells: Vec<_> = match depth {
+            None => {
+                vec![Cell { members: members.flatten().collect(), visitors: clients.collect() }]
+            }
+            Some(depth) => {
+                let visits = clients.flat_map(|i| {
+                    let own = (exemplars[i as usize] == i).then_some(i);
+                    let floor = floor(i);
+                    let others = self.ranked(i)[..depth]
+                        .iter()
+                        .take_while(move |edge| edge.1 >= floor)
+                        .map(|edge| edge.0);
+                    own.into_iter().chain(others).filter(|&k| k != NO_EXEMPLAR).map(move |k| (k, i))
+                });
+                members
+                    .zip(self.grouped(visits))
+                    .map(|(members, (_, visitors))| Cell { members, visitors })
+                    .collect()
+            }
+        };
+        cells.into_iter().filter(|cell| !cell.members.is_empty()).collect()
+    }
+
+    /// The points of some pairs, by their exemplar.
+    fn grouped(&self, pairs: impl Iterator<Item = (u32, u32)>) -> Vec<(u32, Vec<u32>)> {
+        let (mut places, mut groups) = (vec![0; self.assignment.exemplars.len()], Vec::new());
+        for (k, _) in (0..).zip(&self.assignment.exemplars).filter(|&(i, &k)| i == k) {
+            places[k as usize] = groups.len() as u32;
+            groups.push((k, Vec::new()));
+        }
+        pairs.for_each(|(k, i)| groups[places[k as usize] as usize].1.push(i));
+        groups
+    }
+}
+
+/// The least of [`DEPTHS`] at which points meet nearly all the candidates that they would join.
+/// `None` if they might as well meet all.
+///
+/// The exemplars stand in for candidates: were one none, it would be in the cluster of its nearest other.
+pub(super) fn needed_depth(
+    table: &dyn Table,
+    is_exemplar: &[bool],
+) -> Result<Option<usize>, Error> {
+    let exemplars = listed(is_exemplar);
+    let depths = DEPTHS.into_iter().filter(|depth| 3 * depth <= exemplars.len());
+    let Some(deepest) = depths.clone().next_back() else { return Ok(None) };
+    let points = is_exemplar.len() as f64;
+    let sample = (0..SAMPLE as u64).map(|draw| (uniform(0, draw) * points) as u32);
+    let sample: Vec<_> = sample.filter(|&i| !is_exemplar[i as usize]).collect();
+    let ranked = scan(table, &sample, &exemplars, deepest)?;
+    let ranked = ranked.chunks(deepest).filter(|ranked| ranked[0].1 > ranked[1].1);
+    let homes =
+        scan(table, &ranked.clone().map(|ranked| ranked[0].0).collect::<Vec<_>>(), &exemplars, 1)?;
+    let rank = |(ranked, home): (&[(u32, f64)], (u32, f64))| {
+        ranked.iter().position(|edge| edge.0 == home.0).unwrap_or(deepest)
+    };
+    let ranks: Vec<_> = ranked.zip(homes).map(rank).collect();
+    let is_enough = |&depth: &usize| {
+        ranks.iter().filter(|&&rank| rank < depth).count() as f64 >= RECALL * ranks.len() as f64
+    };
+    Ok(depths.into_iter().find(is_enough))
+}
+
+fn listed(flags: &[bool]) -> Vec<u32> {
+    (0..).zip(flags).filter(|&(_, &is)| is).map(|(k, _)| k).collect()
+}
+
+/// For each of some `points`, its `depth` best `exemplars` other than itself. Those ascend.
+fn scan(
+    table: &dyn Table,
+    points: &[u32],
+    exemplars: &[u32],
+    depth: usize,
+) -> Result<Vec<(u32, f64)>, Error> {
+    let (fill, level) = (table.columns(exemplars)?, Level::new());
+    let rank = |block: &mut Vec<f64>, (points, ranked): (&[u32], &mut [(u32, f64)])| {
+        block.resize(points.len() * exemplars.len(), 0.0);
+        fill(points, block)?;
+        let rows =
+            points.iter().zip(block.chunks_mut(exemplars.len())).zip(ranked.chunks_mut(depth));
+        dispatch!(level, simd => for ((i, row), ranked) in rows {
+            if let Ok(place) = exemplars.binary_search(i) {
+                row[place] = f64::NEG_INFINITY;
+            }
+            for edge in ranked {
+                let Some(place) = place_of_best(simd, row) else { break };
+                *edge = (exemplars[place], std::mem::replace(&mut row[place], f64::NEG_INFINITY));
+            }
+        });
+        Ok(())
+    };
+    let mut ranked = vec![NO_EDGE; points.len() * depth];
+    let parts = points.par_chunks(ROWS).zip(ranked.par_chunks_mut(ROWS * depth));
+    parts.try_for_each_init(Vec::new, rank).map(|()| ranked)
+}
+
+/// That of a largest value above `-inf`.
+#[inline(always)]
+fn place_of_best<S: Simd>(simd: S, values: &[f64]) -> Option<usize> {
+    let (whole, rest) = values.as_chunks::<8>();
+    let (mut highest, mut starts) =
+        (f64x8::splat(simd, f64::NEG_INFINITY), f64x8::splat(simd, 0.0));
+    let mut start = starts;
+    for part in whole {
+        let part = f64x8::load_array_ref(simd, part);
+        starts = part.simd_gt(highest).select(start, starts);
+        (highest, start) = (highest.max(part), start + 8.0);
+    }
+    let (mut best, mut lane) = (f64::NEG_INFINITY, 0);
+    for (place, &value) in highest.as_slice().iter().chain(rest).enumerate() {
+        lane = select_unpredictable(value > best, place, lane);
+        best = if value > best { value } else { best };
+    }
+    let place = select_unpredictable(
+        lane < 8,
+        starts[lane % 8] as u32 as usize + lane,
+        (8 * whole.len() + lane).wrapping_sub(8),
+    );
+    (best > f64::NEG_INFINITY).then_some(place)
+}

@@ -1,0 +1,225 @@
+//! Each round picks candidates, links each point to those that it might join, and solves that graph.
+//! Every edge is a true one, so no round is worse than the last. Narrow rounds find the number of
+//! clusters and a place for every group, and then wide ones search for better places.
+
+use sparse_ap::assign::Assignment;
+use sparse_ap::costs::Costs;
+use sparse_ap::noise::{mixed, uniform};
+use sparse_ap::{InputOrder, Similarities, check_length};
+
+use super::candidates::{Breadth, Round};
+use super::probes::Standing;
+use super::{AllPairs, best, drawn};
+use crate::count::{Counted, Start};
+use crate::error::Error;
+use crate::observer::Stage;
+use crate::options::Settings;
+use crate::run::{Heard, Run};
+use crate::snapshot::{Growth, State};
+use crate::solver::Problem;
+use crate::strategy::{Origin, Role};
+
+/// When each kind of step ends: after so many, or once one lowers the shortfall by less than that share.
+struct Budget {
+    narrow_rounds: (usize, f64),
+    /// For each level of effort.
+    wide_rounds: (usize, f64),
+    /// Moves to the medoids before each round, where there is no table to price them with.
+    centrings: usize,
+    /// The same at the end.
+    last_centrings: usize,
+}
+
+/// Each narrow round finds the far groups of one scale, and a wide one does more than the last few.
+const TABLE: Budget =
+    Budget { narrow_rounds: (30, 0.3), wide_rounds: (8, 0.002), centrings: 0, last_centrings: 10 };
+/// The first rounds and moves gain nearly all.
+const COSTLY_TABLE: Budget = Budget { wide_rounds: (6, 0.005), last_centrings: 1, ..TABLE };
+const PATHS: Budget =
+    Budget { narrow_rounds: (6, 0.1), wide_rounds: (3, 0.002), centrings: 2, last_centrings: 10 };
+const COSTLY_PATHS: Budget =
+    Budget { narrow_rounds: (2, 0.1), wide_rounds: (1, 0.002), centrings: 1, last_centrings: 3 };
+/// The wide rounds of a sweep's step, which starts from the one before.
+const WARM_ROUNDS: usize = 1;
+
+impl Budget {
+    fn new(pairs: &dyn AllPairs, settings: Settings, is_warm: bool) -> Self {
+        let budget = match (pairs.table().is_some(), pairs.is_costly() && settings.effort == 1) {
+            (true, false) => TABLE,
+            (true, true) => COSTLY_TABLE,
+            (false, false) => PATHS,
+            // With a given count, one narrow round will do.
+            (false, true) if settings.clusters.is_some() => {
+                Self { narrow_rounds: (1, 0.0), ..COSTLY_PATHS }
+            }
+            (false, true) => COSTLY_PATHS,
+        };
+        let (rounds, least_progress) = budget.wide_rounds;
+        let rounds = if is_warm { WARM_ROUNDS } else { rounds } * settings.effort;
+        Self { wide_rounds: (rounds, least_progress / settings.effort.pow(2) as f64), ..budget }
+    }
+
+    /// Counts a round that made this `progress`.
+    fn count(&self, growth: &mut Growth, progress: f64) {
+        let ends = |done: usize, (most, least_progress): (usize, f64)| {
+            done >= most || progress < least_progress
+        };
+        growth.rounds += 1;
+        growth.wide_rounds = growth.wide_rounds.map(|wide| wide + 1);
+        match growth.wide_rounds {
+            None => growth.wide_rounds = ends(growth.rounds, self.narrow_rounds).then_some(0),
+            Some(wide) => growth.is_settled = ends(wide, self.wide_rounds),
+        }
+    }
+}
+
+impl Run<'_> {
+    /// As [`solve_all_pairs`](Self::solve_all_pairs), whatever is equal.
+    pub(super) fn solve_in_rounds(
+        &mut self,
+        pairs: &dyn AllPairs,
+        preferences: &[f64],
+        is_given: bool,
+        start: Option<&[bool]>,
+    ) -> Result<(Assignment, f64), Error> {
+        let (points, settings) = (pairs.points(), self.settings);
+        let (mut growth, mut is_exemplar) = match self.resumed(|_| true) {
+            Some(State::Growing { growth, is_exemplar }) => (growth, is_exemplar),
+            Some(State::Searching { is_exemplar, .. }) => (Growth::default(), is_exemplar),
+            _ => (
+                Growth::default(),
+                start.map_or_else(|| first_exemplars(pairs, settings), Vec::from),
+            ),
+        };
+        check_length("stored exemplar flags", points, is_exemplar.len())?;
+        let budget = Budget::new(pairs, settings, start.is_some());
+        let peaks = pairs.table().map(|table| table.peaks());
+
+        while !growth.is_settled {
+            let settings =
+                Settings { seed: mixed(settings.seed, growth.rounds as u64), ..settings };
+            let is_wide = growth.wide_rounds.is_some();
+            let (graph, before) = match pairs.table().zip(peaks.as_deref()) {
+                Some((table, peaks)) => {
+                    let breadth = Breadth::new(table, &is_exemplar, is_wide, settings.effort)?;
+                    let standing = Standing::new(pairs, preferences, is_exemplar, breadth.ranks())?;
+
+                    let round = Round::new(table, &standing, preferences, peaks, breadth, settings);
+                    (round.graph()?, standing.assignment)
+                }
+                None => {
+                    let assignment =
+                        self.centre(pairs, preferences, is_exemplar, budget.centrings)?;
+                    (drawn::graph(pairs, &assignment, is_wide, settings)?, assignment)
+                }
+            };
+
+            // Messages pass once, on the first graph that is wide enough to tell them much.
+            let passes_messages = growth.wide_rounds == Some(0) && start.is_none();
+            let heard = if passes_messages { Heard::Iterations } else { Heard::ProgressOnly };
+            let role = if is_wide { Role::LargeClusters } else { Role::Rough };
+            let start =
+                Start { is_exemplar: Some(&before.is_exemplar()), passes_messages, is_given };
+            let found = self
+                .inner(settings, heard, |run| run.solve_round(&graph, preferences, role, start))?;
+            let after =
+                Assignment::nearest(&graph, preferences, &found.is_exemplar, InputOrder::Forget);
+            if growth.wide_rounds.is_none_or(|wide| wide == 0) {
+                growth.raise = found.raise;
+            }
+            budget.count(&mut growth, progress(&before, &after, peaks.as_deref()));
+
+            // This move to the medoids needs no search for the nearest exemplars.
+            is_exemplar = match peaks.is_some() && after.orphans().next().is_none() {
+                true => pairs.medoids(&after, preferences)?,
+                false => found.is_exemplar,
+            };
+            let state = || Ok(State::Growing { growth, is_exemplar: is_exemplar.clone() });
+            let limit = growth.rounds
+                + if growth.is_settled {
+                    0
+                } else {
+                    budget.wide_rounds.0 - growth.wide_rounds.unwrap_or(0)
+                };
+            self.report_state(Stage::Growing, [growth.rounds, limit], None, state)?;
+        }
+        let steps = budget.last_centrings - usize::from(peaks.is_some());
+        Ok((self.centre(pairs, preferences, is_exemplar, steps)?, growth.raise))
+    }
+
+    /// Exemplars that are no worse than those of the `start`.
+    fn solve_round(
+        &mut self,
+        graph: &Similarities,
+        preferences: &[f64],
+        role: Role,
+        start: Start<'_>,
+    ) -> Result<Counted, Error> {
+        if let Some(count) = self.settings.clusters {
+            return self.solve_count(graph, preferences, count, role, start);
+        }
+        let costs = Costs::new(graph, preferences)?;
+        let problem = Problem::new(graph, &costs, preferences, role);
+        let proposal = start
+            .passes_messages
+            .then(|| self.propose(&problem, |is_exemplar| Ok(problem.assign(is_exemplar))))
+            .transpose()?;
+        let start = costs.order.renumbered(start.is_exemplar.unwrap_or_default());
+        let best = self.search(&problem, Origin::Passes(0), start, proposal.as_ref())?;
+        Ok(Counted { is_exemplar: costs.order.restored(&best), raise: 0.0 })
+    }
+
+    /// Alternates between assigning points and choosing medoids, at most `steps` times.
+    fn centre(
+        &self,
+        pairs: &dyn AllPairs,
+        preferences: &[f64],
+        is_exemplar: Vec<bool>,
+        steps: usize,
+    ) -> Result<Assignment, Error> {
+        let mut assignment = self.assign_all(pairs, preferences, is_exemplar)?;
+        for _ in 0..steps {
+            let medoids = pairs.medoids(&assignment, preferences)?;
+            if medoids == assignment.is_exemplar() {
+                break;
+            }
+            assignment = self.assign_all(pairs, preferences, medoids)?;
+        }
+        Ok(assignment)
+    }
+
+    /// Gives each point its truly best exemplar. Unless their number is fixed, those that do better alone lead.
+    pub(super) fn assign_all(
+        &self,
+        pairs: &dyn AllPairs,
+        preferences: &[f64],
+        is_exemplar: Vec<bool>,
+    ) -> Result<Assignment, Error> {
+        let assignment = Standing::exact(pairs, preferences, is_exemplar, 1)?.assignment;
+        let (alone, mut is_exemplar) =
+            (assignment.better_alone(preferences), assignment.is_exemplar());
+        if alone.is_empty() || self.settings.clusters.is_some() {
+            return Ok(assignment);
+        }
+        alone.into_iter().for_each(|i| is_exemplar[i as usize] = true);
+        Ok(Standing::exact(pairs, preferences, is_exemplar, 1)?.assignment)
+    }
+}
+
+/// Clusters multiply quickly from round to round, but merge slowly, so few are drawn.
+fn first_exemplars(pairs: &dyn AllPairs, settings: Settings) -> Vec<bool> {
+    let mut leads = vec![0.0; pairs.points()];
+    pairs.roots().iter().for_each(|&root| leads[root as usize] = 1.0);
+    let few = leads.len().isqrt().div_ceil(2).max(pairs.roots().len());
+    best(leads.len(), settings.clusters.unwrap_or(few), |i| {
+        leads[i] + uniform(!settings.seed, i as u64)
+    })
+}
+
+/// What a round has gained, as a share of how far the members were from their peaks.
+fn progress(before: &Assignment, after: &Assignment, peaks: Option<&[f64]>) -> f64 {
+    let gains =
+        after.similarities.iter().zip(&before.similarities).map(|(after, before)| after - before);
+    gains.sum::<f64>().max(0.0)
+        / super::shortfalls(before, peaks).iter().sum::<f64>().max(f64::MIN_POSITIVE)
+}

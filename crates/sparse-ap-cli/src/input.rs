@@ -6,6 +6,7 @@ use std::sync::Arc;
 use sparse_ap::Cancel;
 use sparse_ap_io::{
     Condition, FeatureOptions, GraphOptions, IdList, LabelFile, Needs, Sense, Shape, TextOptions,
+    holds_fingerprints,
 };
 use sparse_ap_job::{Error, NeighbourGraph, PathOptions, PointOptions, Purpose, Reading, Result};
 use sparse_ap_job::{Input, Labelling};
@@ -117,9 +118,9 @@ pub struct InputArgs {
     #[arg(long, value_name = "FILE")]
     neighbor_similarities: Option<PathBuf>,
 
-    /// The rows are feature vectors
+    /// The rows are feature vectors, as those of an .fps file always are
     #[arg(long, help_heading = "Points", conflicts_with_all = GRAPH_ONLY)]
-    pub points: bool,
+    points: bool,
     /// The column that names the points [default: rows are numbered from 1]
     #[arg(long, value_name = "COLUMN", help_heading = "Points")]
     id_column: Option<String>,
@@ -129,7 +130,7 @@ pub struct InputArgs {
     /// Give each feature mean 0 and deviation 1
     #[arg(long, help_heading = "Points")]
     standardize: bool,
-    /// sqeuclidean, euclidean, manhattan, cosine or correlation [default: sqeuclidean]
+    /// sqeuclidean, euclidean, manhattan, cosine, correlation, tanimoto or hamming [default: sqeuclidean, or tanimoto for .fps]
     #[arg(long, help_heading = "Points")]
     metric: Option<Metric>,
     /// Use a graph of each point's K nearest neighbours, not all pairs
@@ -150,6 +151,18 @@ pub struct InputArgs {
 }
 
 impl InputArgs {
+    pub fn has_points(&self) -> bool {
+        self.points || holds_fingerprints(&self.path)
+    }
+
+    /// Fails if one of these flags is given for a graph.
+    pub fn require_points(&self, flags: &[(&str, bool)]) -> Result<()> {
+        match flags.iter().find(|(_, is_given)| *is_given && !self.has_points()) {
+            Some((flag, _)) => Err(Error::usage(format!("{flag} needs --points"))),
+            None => Ok(()),
+        }
+    }
+
     /// Every file that is read.
     pub fn paths(&self) -> Vec<&Path> {
         let others = self.neighbour_values().into_iter().chain(&self.ids).chain(&self.labels);
@@ -168,7 +181,7 @@ impl InputArgs {
     /// The file of labels, unless they are a column of the points.
     fn label_file(&self) -> Option<&Path> {
         let is_own =
-            |path: &&Path| self.points && self.label_column.is_some() && *path == self.path;
+            |path: &&Path| self.has_points() && self.label_column.is_some() && *path == self.path;
         self.labels.as_deref().filter(|path| !is_own(path))
     }
 
@@ -176,7 +189,7 @@ impl InputArgs {
         let column = self.label_column.as_deref();
         match self.label_file() {
             Some(path) => Ok(Labelling::File(LabelFile::read(path, column, &self.text_options())?)),
-            None if column.is_some() && !self.points => {
+            None if column.is_some() && !self.has_points() => {
                 Err(Error::usage("--label-column needs --labels or --points"))
             }
             None => Ok(Labelling::Own),
@@ -254,11 +267,7 @@ impl InputArgs {
         let is_exact = (self.exact || self.approximate).then_some(self.exact);
         let neighbours =
             self.neighbors.map(|count| NeighbourGraph { count: count as usize, links, is_exact });
-        PointOptions {
-            metric: self.metric.unwrap_or_default(),
-            standardize: self.standardize,
-            neighbours,
-        }
+        PointOptions { metric: self.metric, standardize: self.standardize, neighbours }
     }
 
     /// For the commands that have no use for paths.
@@ -279,7 +288,7 @@ impl InputArgs {
     }
 
     fn read_as_given(&self, purpose: Purpose) -> Result<Input> {
-        if self.points {
+        if self.has_points() {
             return self.read_points();
         } else if self.id_column.is_some()
             || self.weight_column.is_some()

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::json;
 use sparse_ap::{Cancel, Grouping};
 use sparse_ap_driver::Preset;
-use sparse_ap_io::{Cells, Model, Sheet, number_text};
+use sparse_ap_io::{Cells, Sheet, number_text};
 use sparse_ap_io::{write_details, write_details_idx, write_linkage, write_newick};
 use sparse_ap_job::{Job, Report, Result, Run};
 use sparse_ap_report::{Figure, counted, grouped, rounded};
@@ -81,12 +81,10 @@ pub fn write_tables(run: &Run, outputs: &mut Outputs) -> Result<()> {
     if let Some(output) = outputs.get(Product::DetailsIdx) {
         write_details_idx(&run.assignments, clustering.assignment(), output)?;
     }
-    if let (Some(output), Some(points)) = (outputs.get(Product::Model), input.data.points()) {
-        let exemplars = clustering
-            .exemplars()
-            .iter()
-            .map(|&k| (input.names.get(k).into_owned(), points.row(k).to_vec()));
-        Model::new(points.space().clone(), input.features.clone(), exemplars).write(output)?;
+    if let Some(output) = outputs.get(Product::Model)
+        && let Some(model) = input.model(clustering.exemplars())
+    {
+        model.write(output)?;
     }
     let escape = outputs.escape;
     if let (Some(output), Some(groups)) = (outputs.get(Product::Groups), &run.groups) {

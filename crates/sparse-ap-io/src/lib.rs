@@ -27,6 +27,7 @@ pub use formats::checkpoint::{Checkpoint, Fingerprint, Layout, Owner, save_check
 pub use formats::conditions::Condition;
 pub use formats::details::{write_details, write_details_idx, write_idx};
 pub use formats::features::{Feature, FeatureOptions, FeatureTable, read_features};
+pub use formats::fingerprints::holds_fingerprints;
 pub use formats::graph::read_graph;
 pub use formats::id_list::IdList;
 pub use formats::labels::LabelFile;

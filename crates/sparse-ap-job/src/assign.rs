@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
-use sparse_ap::{Cancel, Edges};
+use sparse_ap::{Cancel, Edges, Vectors};
 use sparse_ap_io::{
-    FeatureOptions, GraphOptions, Model, Names, Offers, read_exemplars, read_features, read_offers,
+    Exemplar, FeatureOptions, GraphOptions, Model, Names, Offers, read_exemplars, read_features,
+    read_offers,
 };
 use sparse_ap_points::{Points, Space};
 
 use crate::error::{Error, Result};
+use crate::input::Input;
 use crate::setting::Setting;
 
 /// New points, and where they belong.
@@ -33,17 +35,53 @@ pub fn assign_features(
 ) -> Result<Assigned> {
     let Model { space, features, exemplars, .. } = Model::<Space>::read(model)?;
     let table = read_features(path, &FeatureOptions { like: features, ..options.clone() })?;
-    let points = Points::in_space(table.values.values, table.values.columns, space.clone())
+    let points = Points::in_space(table.values, table.dimensions, space.clone())
         .map_err(|error| Error::from(error).in_file(path))?;
-    let (names, rows): (_, Vec<_>) =
-        exemplars.into_iter().map(|exemplar| (exemplar.name, exemplar.point)).unzip();
-    if rows.iter().any(|row| row.len() != space.dimensions) {
-        return Err(Error::input("the model is corrupt").in_file(model));
-    }
-    let exemplars = Points::prepared(rows.concat(), space)
-        .map_err(|error| Error::from(error).in_file(model))?;
+    let names = exemplars.iter().map(|exemplar| exemplar.name.clone()).collect();
+    let rows = rows_of(exemplars, space.dimensions)
+        .ok_or_else(|| Error::input("the model is corrupt").in_file(model))?;
+    let exemplars =
+        Points::prepared(rows, space).map_err(|error| Error::from(error).in_file(model))?;
     let choices = assign_points(&points, &exemplars, within, cancel)?;
     Ok(Assigned { names: table.names, exemplars: Names::from_texts(names), choices })
+}
+
+/// `None` unless all are full rows of this `width`, or all are sparse.
+fn rows_of(exemplars: Vec<Exemplar>, width: usize) -> Option<Vectors> {
+    let is_sparse = exemplars.first()?.columns.is_some();
+    let (mut offsets, mut all_columns, mut values) = (vec![0], Vec::new(), Vec::new());
+    for Exemplar { point, columns, .. } in exemplars {
+        if columns.is_some() != is_sparse || point.len() != columns.as_ref().map_or(width, Vec::len)
+        {
+            return None;
+        }
+        all_columns.extend(columns.into_iter().flatten());
+        values.extend(point);
+        offsets.push(values.len());
+    }
+    Some(if is_sparse { Vectors::Sparse(offsets, all_columns, values) } else { values.into() })
+}
+
+impl Input {
+    /// What [`assign_features`] needs to know of these `exemplars`. `None` for a graph.
+    pub fn model(&self, exemplars: &[u32]) -> Option<Model<Space>> {
+        let points = self.data.points()?;
+        let exemplar = |&k: &u32| {
+            let (columns, point) = match points.is_dense() {
+                true => (None, points.row(k).into()),
+                false => {
+                    let (columns, values) = points.entries(k);
+                    (Some(columns), values)
+                }
+            };
+            Exemplar { name: self.names.get(k).into(), point, columns }
+        };
+        Some(Model::new(
+            points.space().clone(),
+            self.features.clone(),
+            exemplars.iter().map(exemplar).collect(),
+        ))
+    }
 }
 
 /// For each of `points`, the row of its most similar exemplar and that similarity, unless it is

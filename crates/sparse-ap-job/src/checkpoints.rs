@@ -49,8 +49,23 @@ fn fingerprint(
     preferences: &[f64],
     has_history: bool,
 ) -> Fingerprint {
-    let mut arrays: Vec<&[u8]> =
-        data.points().map(|points| cast_slice(points.values())).into_iter().collect();
+    let rows = data.points().map(|points| match points.is_dense() {
+        true => (Vec::new(), points.values()),
+        // Each row's length comes before its columns.
+        false => (0..points.count() as u32).map(|i| points.entries(i)).fold(
+            Default::default(),
+            |(mut places, mut all): (Vec<u32>, Vec<f64>), (columns, values)| {
+                places.extend([columns.len() as u32].into_iter().chain(columns));
+                all.extend(values);
+                (places, all)
+            },
+        ),
+    });
+    let mut arrays: Vec<&[u8]> = Vec::new();
+    if let Some((places, values)) = &rows {
+        arrays.push(cast_slice(values));
+        arrays.extend((!places.is_empty()).then(|| cast_slice(places)));
+    }
     if let Some(graph) = data.graph() {
         let (offsets, columns, values) = graph.matrix().into_raw_storage();
         arrays.extend([cast_slice(offsets), cast_slice(columns), cast_slice(values)]);

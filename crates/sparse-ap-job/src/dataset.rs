@@ -93,7 +93,7 @@ impl Dataset {
                     true => Some(points.full_matrix("a proven bound", cancel)?),
                     false => points.matrix_for(options, cancel)?,
                 };
-                pairs = Pairs { points, cancel: cancel.clone() };
+                pairs = Pairs::new(points, cancel.clone());
                 matrix.as_ref().map_or(Subject::AllPairs(&pairs), Subject::Graph)
             }
             Self::Paths(paths, _) => {

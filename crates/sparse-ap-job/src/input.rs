@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use sparse_ap::share::{Placement, Share};
-use sparse_ap::{Cancel, check_length};
+use sparse_ap::{Cancel, Vectors, check_length};
 use sparse_ap_io::{
     Array, Entries, Feature, FeatureTable, GraphOptions, Labels, Listing, Names, Needs, Sense,
     check_size, read_features, read_graph,
 };
-use sparse_ap_points::{Points, knn};
+use sparse_ap_points::{Metric, Points, knn};
 
 use crate::dataset::Dataset;
 use crate::error::Result;
@@ -140,14 +140,25 @@ impl Input {
 
     /// From feature vectors in memory, row by row, whose points count from 0.
     pub fn from_features(
-        values: Vec<f64>,
+        values: impl Into<Vectors>,
         dimensions: usize,
         options: PointOptions,
         cancel: &Cancel,
     ) -> Result<Self> {
         let PointOptions { metric, standardize, neighbours } = options;
-        let is_matrix = is_symmetric(&values, dimensions);
-        let points = Points::new(values, dimensions, metric, standardize)?;
+        let values = values.into();
+        let metric = metric.unwrap_or(if let Vectors::Bits(_) = values {
+            Metric::Tanimoto
+        } else {
+            Metric::SqEuclidean
+        });
+        let is_matrix = match &values {
+            Vectors::Doubles(values) => is_symmetric(values, dimensions),
+            Vectors::Singles(values) => is_symmetric(values, dimensions),
+            Vectors::Bytes(values) => is_symmetric(values, dimensions),
+            Vectors::Bits(_) | Vectors::Sparse(..) => false,
+        };
+        let points = Points::from_vectors(values, dimensions, metric, standardize)?;
         let names = Names::Counted { first: 0, count: points.count() };
         let (data, recall) = match neighbours {
             None => (Dataset::AllPairs(points), None),
@@ -182,8 +193,8 @@ impl Input {
         options: PointOptions,
         cancel: &Cancel,
     ) -> Result<Self> {
-        let FeatureTable { values, features, names, weights, labels, notes } = table;
-        let mut input = Self::from_features(values.values, values.columns, options, cancel)?;
+        let FeatureTable { values, dimensions, features, names, weights, labels, notes } = table;
+        let mut input = Self::from_features(values, dimensions, options, cancel)?;
         input.notes.splice(1..1, notes.into_iter().map(Note::Reading));
         Ok(Self { names, features, weights, labels, ..input })
     }
@@ -196,9 +207,9 @@ fn in_memory(sense: Option<Sense>, purpose: Purpose) -> GraphOptions {
 }
 
 /// Whether rows of `width` features form a symmetric matrix, of a size that chance does not explain.
-fn is_symmetric(values: &[f64], width: usize) -> bool {
+fn is_symmetric<T: Copy + PartialEq + Into<f64>>(values: &[T], width: usize) -> bool {
     let agrees = |i: usize, k: usize| {
-        let (one, other) = (values[i * width + k], values[k * width + i]);
+        let [one, other]: [f64; 2] = [values[i * width + k].into(), values[k * width + i].into()];
         (one - other).abs() <= 1e-5 * one.abs().max(other.abs())
     };
     width > 2

@@ -111,7 +111,7 @@ impl Dataset {
         };
         let is_centre = match self {
             Self::AllPairs(points) | Self::Neighbours(points, _) | Self::Paths(_, Some(points)) => {
-                medoids(&Pairs { points, cancel: cancel.clone() })?
+                medoids(&Pairs::new(points, cancel.clone()))?
             }
             Self::Graph(graph) if graph.is_full() => medoids(graph)?,
             Self::Graph(graph) => {

@@ -69,7 +69,7 @@ pub(crate) fn kcenter(paths: &Paths, reach: Reach, cancel: &Cancel) -> Result<Co
     let length = paths.length();
     let plain = |radius: f64| if radius > 0.0 { length.of_cost(radius) } else { radius };
     let reach = Reach { radius: reach.radius.map(plain), ..reach };
-    let Cover { clustering, centres, radii } =
+    let Cover { clustering, centres, radii, least_radius } =
         kcenter_graph(&paths.graph(|length| 0.0 - length)?, reach, cancel)?;
     let values = clustering.similarities().iter().map(|&value| 0.0 - length.cost(-value));
     Ok(Cover {
@@ -79,5 +79,6 @@ pub(crate) fn kcenter(paths: &Paths, reach: Reach, cancel: &Cancel) -> Result<Co
         )?,
         centres,
         radii: radii.into_iter().map(|radius| length.cost(radius)).collect(),
+        least_radius: least_radius.map(|radius| length.cost(radius)),
     })
 }

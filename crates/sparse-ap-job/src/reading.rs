@@ -22,8 +22,8 @@ impl Default for Reading {
 /// How features become similarities.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PointOptions {
-    /// Between two points.
-    pub metric: Metric,
+    /// `None` is Tanimoto for packed bits, and otherwise the squared distance.
+    pub metric: Option<Metric>,
     /// Gives each feature mean 0 and deviation 1.
     pub standardize: bool,
     /// `None` stands for all pairs.

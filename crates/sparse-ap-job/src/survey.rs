@@ -146,8 +146,7 @@ fn reach(
 /// From the measurements in `docs/benchmarks.md`.
 fn peak_bytes(data: &Dataset) -> (usize, usize) {
     let (points, edges) = data.size();
-    let fixed =
-        10_000_000 + 150 * points + data.points().map_or(0, |points| size_of_val(points.values()));
+    let fixed = 10_000_000 + 150 * points + data.points().map_or(0, |points| points.bytes());
     match data.graph() {
         None if matches!(data, Dataset::Paths(..)) => (
             fixed + 12 * edges + 200_000_000.min(44 * points * points) + 600 * points,

@@ -3,6 +3,7 @@
 use sparse_ap::quantile::quantile;
 use sparse_ap::{Clustering, Preference, Similarities};
 use sparse_ap_driver::{Observer, Options, SweepPoint, sweep};
+use sparse_ap_points::quick_silhouette;
 
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
@@ -61,7 +62,9 @@ impl Sweep {
         };
         let options = &Options { certify: false, ..self.options.clone() };
         // A rating fails only when it is cancelled, and the sweep's next step then is too.
-        let rate = |clustering: &Clustering| Some(data.silhouette(clustering, &cancel).ok()??.mean);
+        let rate = |clustering: &Clustering| {
+            Some(quick_silhouette(data.points()?, &clustering.labels(), &cancel).ok()??.mean)
+        };
         data.with_subject(options, &cancel, |own| match &weights {
             None => sweep(own, &preferences, options, observer, |found| rate(&found.clustering)),
             Some(weights) => weights.apply(own, |weighted| {

@@ -1,19 +1,22 @@
 //! Clusters points on the similarities of all their pairs.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
-use sparse_ap::best::Best;
+
 use sparse_ap::noise::uniform;
-use sparse_ap::quantile::{counted_quantile, quantile};
+use sparse_ap::quantile::{AllValues, counted_quantile};
+use sparse_ap::share::Share;
 use sparse_ap::{Cancel, Preference, Similarities, check_length};
 use sparse_ap_driver::{
-    AllPairs, Error as RunError, Observer, Options, Outcome, Preset, Weights, certify,
-    cluster_all_pairs, cluster_observed,
+    AllPairs, Columns, Copies, Error as RunError, Observer, Options, Outcome, Preset, Table,
+    Weights, certify, cluster_all_pairs, cluster_observed,
 };
 
-use crate::error::Error;
-use crate::metric::Metric;
-use crate::neighbours::Lookup;
+use crate::copies::Distinct;
+use crate::error::{Error, check_cancel};
+use crate::neighbours::{Flat, Index, Lookup};
 use crate::points::Points;
 
 /// With fewer points, the full matrix is the quickest way.
@@ -21,13 +24,24 @@ const FEWEST_WITHOUT_MATRIX: usize = 640;
 /// Up to this many points, a quantile of all pairs is exact. Beyond, it is that of a sample.
 pub const MOST_EXACT_QUANTILE_POINTS: usize = 2000;
 const SAMPLED_PAIRS: usize = 1 << 19;
+const BAND_BYTES: usize = 1 << 18;
+const MOST_BANDS: usize = 1 << 10;
+/// Beyond this much work for one candidate, a round takes a second or more.
+const MOST_CHEAP_WORK: f64 = 400_000.0;
+/// Fewer exemplars are quicker to scan than to look up in a tree.
+const FEWEST_INDEXED: usize = 400;
 
 /// All pairs of some points, for the driver to work on.
 pub struct Pairs<'a> {
-    /// The points.
-    pub points: &'a Points,
-    /// Stops their searches for neighbours.
-    pub cancel: Cancel,
+    points: Cow<'a, Points>,
+    cancel: Cancel,
+}
+
+impl<'a> Pairs<'a> {
+    /// `cancel` stops their searches.
+    pub fn new(points: &'a Points, cancel: Cancel) -> Self {
+        Self { points: Cow::Borrowed(points), cancel }
+    }
 }
 
 impl AllPairs for Pairs<'_> {
@@ -35,14 +49,18 @@ impl AllPairs for Pairs<'_> {
         self.points.count()
     }
 
+    fn is_costly(&self) -> bool {
+        self.points.count() as f64 * self.points.work() > MOST_CHEAP_WORK
+    }
+
     fn nearest(&self, is_candidate: &[bool], count: usize) -> Result<Similarities, RunError> {
-        let Self { points, cancel } = self;
+        let (points, cancel) = (&*self.points, &self.cancel);
         check_length("candidate flags", points.count(), is_candidate.len())?;
         let all: Vec<_> = (0..points.count() as u32).collect();
         let members: Vec<_> = all.iter().copied().filter(|&k| is_candidate[k as usize]).collect();
         let lists =
             Lookup { points, members: &members, queries: points, count, cancel }.exact(&all)?;
-        Ok(lists.into_similarities(points.space().metric)?)
+        Ok(lists.into_similarities(points)?)
     }
 
     fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Result<Vec<bool>, RunError> {
@@ -56,50 +74,83 @@ impl AllPairs for Pairs<'_> {
         weights: &[f64],
     ) -> Result<Vec<bool>, RunError> {
         check_length("weights", self.points.count(), weights.len())?;
-        let (points, metric) = (self.points, self.points.space().metric);
-        let weight = |i: u32| weights[i as usize];
-        // For squared distances and angles, the member nearest to the mean is the best one.
-        let is_settled_by_mean = !matches!(metric, Metric::Euclidean | Metric::Manhattan);
-        let near_the_mean = |members: &[u32]| {
-            let total: f64 = members.iter().map(|&i| weight(i)).sum();
-            let mean = points.blend(members.iter().map(|&i| (i, weight(i) / total)));
-            // The total counts the leader's similarity to itself, which it does not earn.
-            let promise = |k: u32| {
-                preferences[k as usize]
-                    + total * metric.similarity(metric.separation(points.row(k), &mean))
-                    + (1.0 - weight(k)) * metric.similarity(0.0)
-            };
-            let count = if is_settled_by_mean { 1 } else { (20_000 / members.len()).max(8) };
-            let candidates = members.iter().filter(|&&k| weight(k) > 0.0).map(|&k| (k, promise(k)));
-            Best::default().of(candidates, count, |_, _| true).iter().map(|&(k, _)| k).collect()
-        };
-        let similarity = |i, k| weight(i) * points.similarity(i, k);
-        Ok(assignment.medoids(preferences, near_the_mean, similarity)?)
+        Ok(self.points.medoids(assignment, preferences, weights)?)
+    }
+
+    fn table(&self) -> Option<&dyn Table> {
+        Some(self)
+    }
+
+    fn copies(&self) -> Option<Copies<'_>> {
+        let Distinct { points, places } = self.points.distinct()?;
+        let similarity = points.space().metric.similarity(0.0);
+        let distinct = Box::new(Pairs { points: Cow::Owned(points), cancel: self.cancel.clone() });
+        Some(Copies { distinct, places, similarity, weights: None })
     }
 }
 
-/// The `value` of all pairs of so many points, each once, or of a fixed sample of them.
-fn sample_pairs<T: Send>(count: usize, value: impl Fn(u32, u32) -> T + Sync) -> Vec<T> {
+impl Table for Pairs<'_> {
+    fn peaks(&self) -> Vec<f64> {
+        vec![self.points.space().metric.similarity(0.0); self.points.count()]
+    }
+
+    fn has_index(&self, candidates: usize) -> bool {
+        candidates >= FEWEST_INDEXED && Index::has_tree(&self.points, candidates)
+    }
+
+    fn columns<'a>(&'a self, candidates: &'a [u32]) -> Result<Columns<'a>, RunError> {
+        let index = Flat::new(&self.points, candidates.into())?;
+        Ok(Box::new(move |rows, similarities| {
+            index.fill(rows, similarities);
+            check_cancel(&self.cancel)
+        }))
+    }
+}
+
+/// The `value` of all pairs of so many points, each once, or of a fixed sample of them. They are
+/// taken in bands of first points, whose rows of `row_bytes` stay in a core's cache.
+fn sample_pairs<T: Send>(
+    count: usize,
+    row_bytes: usize,
+    value: impl Fn(u32, u32) -> T + Sync,
+) -> Vec<T> {
     let (points, value) = (count as u32, &value);
+    let band = (BAND_BYTES / row_bytes.max(1)).min(count / 16).max(count / MOST_BANDS) as u32 + 1;
     if count <= MOST_EXACT_QUANTILE_POINTS {
-        return (0..points)
-            .into_par_iter()
-            .flat_map_iter(|i| (0..i).map(move |k| value(i, k)))
-            .collect();
+        let pairs = |first: u32| {
+            let end = points.min(first + band);
+            (0..end)
+                .flat_map(move |k| (first.max(k + 1)..end).map(move |i| value(i, k)))
+                .collect::<Vec<_>>()
+        };
+        return (0..points).into_par_iter().step_by(band as usize).flat_map_iter(pairs).collect();
     }
     let draw =
         |seed, pair: usize, count: u32| (uniform(seed, pair as u64) * f64::from(count)) as u32;
     let pair = |pair: usize| {
         let (i, other) = (draw(1, pair, points), draw(2, pair, points - 1));
-        value(i, other + u32::from(other >= i))
+        (i, other + u32::from(other >= i))
     };
-    (0..SAMPLED_PAIRS).into_par_iter().with_min_len(1 << 10).map(pair).collect()
+    let pairs = (0..SAMPLED_PAIRS).into_par_iter().with_min_len(1 << 10).map(pair);
+    if count * row_bytes <= 4 * BAND_BYTES {
+        return pairs.map(|(i, k)| value(i, k)).collect();
+    }
+    let mut bands = vec![Vec::new(); (points / band + 1) as usize];
+    pairs
+        .collect::<Vec<_>>()
+        .into_iter()
+        .for_each(|(i, k)| bands[(i / band) as usize].push((i, k)));
+    let values = |mut pairs: Vec<(u32, u32)>| {
+        pairs.sort_unstable_by_key(|pair| pair.1);
+        pairs.into_iter().map(|(i, k)| value(i, k))
+    };
+    bands.into_par_iter().flat_map_iter(values).collect()
 }
 
 impl Points {
     /// The similarities of all pairs, each once, or of a fixed sample of them.
     pub fn sample_similarities(&self) -> Vec<f64> {
-        sample_pairs(self.count(), |i, k| self.similarity(i, k))
+        sample_pairs(self.count(), self.bytes() / self.count(), |i, k| self.similarity(i, k))
     }
 
     /// The quantile `q` of all pairs, if each point were there as often as its weight says.
@@ -108,7 +159,7 @@ impl Points {
         check_length("weights", self.count(), weights.values().len())?;
         let present: Vec<(u32, f64)> =
             (0..).zip(weights.values().iter().copied()).filter(|point| point.1 > 0.0).collect();
-        let mut values = sample_pairs(present.len(), |a, b| {
+        let mut values = sample_pairs(present.len(), self.bytes() / self.count(), |a, b| {
             let ((i, one), (k, other)) = (present[a as usize], present[b as usize]);
             (self.similarity(i, k), one * other)
         });
@@ -132,9 +183,14 @@ impl Points {
             given => return Ok(given.resolve(&Similarities::from_triples(self.count(), [])?)?),
         };
         // Each pair stands for two entries of the matrix.
-        let values: Vec<_> =
-            self.sample_similarities().into_iter().flat_map(|value| [value; 2]).collect();
-        Ok(vec![quantile(&values, q).unwrap_or(0.0); self.count()])
+        let (values, share) = (self.sample_similarities(), Share::default());
+        let Some(last) = (2 * values.len()).checked_sub(1) else { return Ok(vec![0.0]) };
+        let place = q * last as f64;
+        let between = if place as usize % 2 == 1 { place.fract() } else { 0.0 };
+        Ok(vec![
+            AllValues::of(&values, &share).at((place as usize / 2) as f64 + between);
+            self.count()
+        ])
     }
 
     /// The full matrix, if these options need it or it is the quickest way.
@@ -160,11 +216,17 @@ pub fn cluster_points(
     if let Some(matrix) = matrix.filter(|_| options.preference != Some(Preference::Diagonal)) {
         return Ok(cluster_observed(&matrix, options, observer)?);
     }
-    let preferences = points.preferences(options.preference())?;
+    // With a number of clusters and no preference, the run finds its own.
+    let is_moot = options.clusters.is_some() && options.preference.is_none();
+    let preferences = if is_moot {
+        vec![0.0; points.count()]
+    } else {
+        points.preferences(options.preference())?
+    };
     let matrix =
         options.certify.then(|| points.full_matrix("a proven bound", &cancel)).transpose()?;
     let plain = Options { certify: false, ..options.clone() };
-    let outcome = cluster_all_pairs(&Pairs { points, cancel }, preferences, &plain, observer)?;
+    let outcome = cluster_all_pairs(&Pairs::new(points, cancel), preferences, &plain, observer)?;
     match matrix {
         Some(matrix) => Ok(certify(&matrix, outcome, options, observer)?),
         None => Ok(outcome),
@@ -181,12 +243,14 @@ pub fn assign(
     if expected != found {
         return Err(Error::OtherDimensions { expected, found });
     }
+    let (points, exemplars) = (&*points.beside(exemplars)?, &*exemplars.beside(points)?);
     let [members, wanted] =
         [exemplars, points].map(|set| (0..set.count() as u32).collect::<Vec<_>>());
     let lists = Lookup { points: exemplars, members: &members, queries: points, count: 1, cancel }
         .exact(&wanted)?;
-    Ok((0..points.count())
-        .map(|i| lists.row(i)[0])
-        .map(|(k, separation)| (k, points.space().metric.similarity(separation)))
-        .collect())
+    let choice = |&i: &u32| {
+        let (k, separation) = lists.row(i as usize)[0];
+        (k, exemplars.similarity_from(points.storage.row(i), k, Some(separation)))
+    };
+    Ok(wanted.iter().map(choice).collect())
 }

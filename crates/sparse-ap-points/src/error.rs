@@ -5,8 +5,13 @@
 pub enum Error {
     #[error(transparent)]
     Run(#[from] sparse_ap_driver::Error),
-    #[error("{values} values do not make rows of {dimensions} features")]
-    BadShape { values: usize, dimensions: usize },
+    #[error("the values do not make rows of {dimensions} features")]
+    BadShape { dimensions: usize },
+    #[error(
+        "row {row}, column {column} is {value}, but this metric takes only 0 and 1; \
+         turn counts into those, or unpack packed bits"
+    )]
+    NotBinary { row: usize, column: usize, value: f64 },
     #[error(
         "row {row}, column {column} is {value}; a feature must be a number between -1e150 and 1e150"
     )]
@@ -16,7 +21,7 @@ pub enum Error {
     #[error("the points have {found} features, but the fitted ones had {expected}")]
     OtherDimensions { expected: usize, found: usize },
     #[error(
-        "{text:?} is not a metric; use sqeuclidean, euclidean, manhattan, cosine or correlation"
+        "{text:?} is not a metric; use sqeuclidean, euclidean, manhattan, cosine, correlation, tanimoto or hamming"
     )]
     UnknownMetric { text: String },
     #[error(

@@ -1,4 +1,5 @@
-//! Farthest-first traversal (Gonzalez 1985), whose radius is at most twice the best possible.
+//! Farthest-first traversal (Gonzalez 1985), whose radius is at most twice the best possible
+//! wherever distances are symmetric and obey the triangle inequality.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -29,6 +30,9 @@ pub struct Cover {
     pub centres: Vec<u32>,
     /// The largest distance to a centre, after each was added.
     pub radii: Vec<f64>,
+    /// No choice of as many centres has a smaller radius. It is half the last one, or for angles the
+    /// distance at half its angle. `None` for a directed graph, where nothing is guaranteed.
+    pub least_radius: Option<f64>,
 }
 
 /// A point's nearest centre so far. A centre's distance is -1, so that it is never chosen again.
@@ -84,34 +88,148 @@ fn traverse(
         clustering: Clustering::with_similarities(assignment, similarities)?,
         centres,
         radii,
+        least_radius: None,
     })
 }
 
-/// On the plain distance of the points' metric: Euclidean, also for the squared one.
+/// On the plain distance of the points' metric: Euclidean, also for the squared one, and one less
+/// the similarity for those that are no distances.
 pub fn kcenter(points: &Points, reach: Reach, cancel: &Cancel) -> Result<Cover, Error> {
-    let metric = points.space().metric;
-    let chunk = 1 + (1 << 15) / points.space().dimensions;
-    traverse(points.count(), reach, cancel, |centre, nearest| {
-        let update = |(part, nearest): (usize, &mut [Nearest])| {
-            let mut farthest = (f64::NEG_INFINITY, 0);
-            for (i, nearest) in ((part * chunk) as u32..).zip(nearest) {
-                let distance = metric.distance(points.separation(i, centre));
-                if distance < nearest.distance {
-                    *nearest = Nearest { distance, centre };
-                }
-                if nearest.distance > farthest.0 {
-                    farthest = (nearest.distance, i);
+    let mut family = Family { points, clusters: Vec::new(), farthest: BinaryHeap::new() };
+    let cover =
+        traverse(points.count(), reach, cancel, |centre, nearest| family.add(centre, nearest))?;
+    let half = |&radius: &f64| match points.space().metric.is_angular() {
+        // That is 1 - cos(angle / 2), in a form that keeps its digits.
+        true => 0.5 * radius / (1.0 + (1.0 - 0.5 * radius).max(0.0).sqrt()),
+        false => 0.5 * radius,
+    };
+    Ok(Cover { least_radius: cover.radii.last().map(half), ..cover })
+}
+
+/// The clusters, each a child of the one from which its centre came. The triangle inequality rules
+/// out whole branches, so that in few dimensions a new centre meets only its neighbours.
+struct Family<'a> {
+    points: &'a Points,
+    clusters: Vec<Cluster>,
+    /// The bits of a cluster's radius, its farthest member, and its place. Old entries are skipped.
+    farthest: BinaryHeap<(u64, Reverse<u32>, usize)>,
+}
+
+struct Cluster {
+    centre: u32,
+    /// The other members, ascending, with their lengths from the centre.
+    members: Vec<(u32, f64)>,
+    radius: f64,
+    parent: usize,
+    children: Vec<usize>,
+    /// The greatest length from the centre to that of a descendant.
+    span: f64,
+}
+
+/// Rounding must not rule out a point that is just nearer.
+const SLACK: f64 = 1.0 + 1e-6;
+/// The bytes of rows that are worth a parallel task.
+const TASK_BYTES: usize = 1 << 18;
+
+impl Family<'_> {
+    /// Returns the point that is farthest afterwards.
+    fn add(&mut self, centre: u32, nearest: &mut [Nearest]) -> u32 {
+        let (points, metric) = (self.points, self.points.space().metric);
+        let parent = self.farthest.peek().map_or(0, |entry| entry.2);
+        let (near, all): (_, Vec<_>) = match self.clusters.is_empty() {
+            true => (Vec::new(), (0..points.count() as u32).collect()),
+            false => {
+                let near = self.near(centre, parent);
+                let in_doubt = near.iter().flat_map(|&(place, length)| {
+                    let members = self.clusters[place].members.iter();
+                    members
+                        .filter(move |member| 2.0 * SLACK * member.1 > length)
+                        .map(|member| member.0)
+                });
+                let in_doubt = in_doubt.collect();
+                (near, in_doubt)
+            }
+        };
+        let taken = |&i: &u32| {
+            let separation = points.separation(i, centre);
+            (metric.distance(separation) < nearest[i as usize].distance).then_some((i, separation))
+        };
+        let mut members: Vec<_> =
+            all.par_iter().with_min_len(self.grain()).filter_map(taken).collect();
+        members.sort_by_key(|member| member.0);
+        for (i, value) in &mut members {
+            nearest[*i as usize] = Nearest { distance: metric.distance(*value), centre };
+            *value = metric.length(*value);
+        }
+        let place = self.clusters.len();
+        self.clusters.push(Cluster {
+            centre,
+            members,
+            radius: 0.0,
+            parent,
+            children: Vec::new(),
+            span: 0.0,
+        });
+        self.clusters[parent].children.extend((place > 0).then_some(place));
+        let mut ancestor = place;
+        while ancestor > 0 {
+            ancestor = self.clusters[ancestor].parent;
+            let length = self.length(centre, ancestor);
+            self.clusters[ancestor].span = self.clusters[ancestor].span.max(length);
+        }
+        for changed in near.into_iter().map(|entry| entry.0).chain([place]) {
+            let Cluster { centre, members, radius, .. } = &mut self.clusters[changed];
+            let before = members.len();
+            members.retain(|member| nearest[member.0 as usize].centre == *centre);
+            let key = |&(i, _): &(u32, f64)| {
+                (nearest[i as usize].distance.to_bits(), Reverse(i), changed)
+            };
+            if members.len() < before || changed == place {
+                self.farthest.extend(members.iter().map(key).max());
+                *radius = members.iter().fold(0.0, |most, member| member.1.max(most));
+            }
+        }
+        while let Some(&(_, Reverse(i), place)) = self.farthest.peek() {
+            if nearest[i as usize].centre == self.clusters[place].centre {
+                return i;
+            }
+            self.farthest.pop();
+        }
+        centre
+    }
+
+    fn length(&self, point: u32, place: usize) -> f64 {
+        self.points
+            .space()
+            .metric
+            .length(self.points.separation(point, self.clusters[place].centre))
+    }
+
+    fn grain(&self) -> usize {
+        1 + TASK_BYTES / (32 + self.points.bytes() / self.points.count())
+    }
+
+    /// The clusters that may lose members to a `centre` from the cluster `home`, and how far they are.
+    fn near(&self, centre: u32, home: usize) -> Vec<(usize, f64)> {
+        let reach = 2.0 * SLACK * self.clusters[home].radius;
+        let (mut near, mut generation) = (Vec::new(), vec![0]);
+        while !generation.is_empty() {
+            let measured = generation
+                .par_iter()
+                .with_min_len(self.grain())
+                .map(|&place| (place, self.length(centre, place)));
+            let measured: Vec<_> = measured.collect();
+            generation.clear();
+            for (place, length) in measured {
+                let Cluster { radius, children, span, .. } = &self.clusters[place];
+                near.extend((length <= 2.0 * SLACK * radius).then_some((place, length)));
+                if length <= reach + SLACK * span {
+                    generation.extend(children);
                 }
             }
-            farthest
-        };
-        nearest
-            .par_chunks_mut(chunk)
-            .enumerate()
-            .map(update)
-            .reduce_with(|a, b| if b.0 > a.0 { b } else { a })
-            .map_or(0, |(_, i)| i)
-    })
+        }
+        near
+    }
 }
 
 /// On the shortest paths from points to centres, where an edge is as long as minus its similarity.
@@ -132,7 +250,7 @@ pub fn kcenter_graph(
     // The bits of a distance order as it does. Distances only fall, so an entry may overstate one.
     let mut farthest: BinaryHeap<_> =
         (0..points as u32).map(|i| (f64::INFINITY.to_bits(), Reverse(i))).collect();
-    traverse(points, reach, cancel, |centre, nearest| {
+    let cover = traverse(points, reach, cancel, |centre, nearest| {
         let mut frontier = BinaryHeap::from([Reverse((0, centre))]);
         while let Some(Reverse((bits, k))) = frontier.pop() {
             if k == centre || bits == nearest[k as usize].distance.to_bits() {
@@ -154,5 +272,8 @@ pub fn kcenter_graph(
             }
         }
         centre
-    })
+    })?;
+    let is_undirected = reversed.matrix() == similarities.matrix();
+    let least_radius = cover.radii.last().filter(|_| is_undirected).map(|radius| 0.5 * radius);
+    Ok(Cover { least_radius, ..cover })
 }

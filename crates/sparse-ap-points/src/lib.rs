@@ -13,13 +13,16 @@
 #![deny(missing_docs)]
 
 mod all_pairs;
+mod copies;
 mod error;
 mod kcenter;
+mod medoids;
 mod metric;
 mod neighbours;
 mod points;
 mod projection;
 mod silhouette;
+mod storage;
 
 pub use all_pairs::{MOST_EXACT_QUANTILE_POINTS, Pairs, assign, cluster_points};
 
@@ -28,7 +31,7 @@ pub use kcenter::{Cover, Reach, kcenter, kcenter_graph};
 pub use metric::Metric;
 pub use neighbours::{Links, MOST_WITHIN_EDGES, Neighbours, Within, knn, within};
 pub use points::{Points, Space};
-pub use silhouette::{Silhouette, silhouette};
+pub use silhouette::{Silhouette, quick_silhouette, silhouette};
 
 /// The most points for which the full matrix is made. Clustering it takes about 10 GB.
 pub const MOST_FULL_POINTS: usize = 15_000;

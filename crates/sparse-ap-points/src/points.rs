@@ -1,14 +1,15 @@
 //! Feature vectors, prepared for their metric.
 
+use std::borrow::Cow;
+
+use fearless_simd::Level;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use sparse_ap::{Cancel, Similarities};
+use sparse_ap::{Cancel, Similarities, Vectors, check_length};
 
 use crate::error::{Error, check_cancel};
 use crate::metric::Metric;
-
-/// Keeps squared distances finite.
-const LARGEST: f64 = 1e150;
+use crate::storage::{Raw, Row, Sparse, Storage};
 
 /// What turns raw features into points, so that later ones can be treated like the first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,11 +22,14 @@ pub struct Space {
     pub scaling: Option<Vec<(f64, f64)>>,
 }
 
-/// Points in a [`Space`].
+/// Points in a [`Space`]. Sparse rows stay sparse, binary ones are packed, and wide ones are kept in
+/// single precision if that holds their values.
 #[derive(Clone, Debug)]
 pub struct Points {
     space: Space,
-    values: Vec<f64>,
+    count: usize,
+    pub(crate) storage: Storage,
+    pub(crate) level: Level,
 }
 
 impl Points {
@@ -36,44 +40,54 @@ impl Points {
         metric: Metric,
         standardize: bool,
     ) -> Result<Self, Error> {
-        check(&values, dimensions)?;
-        let scaling = standardize.then(|| scaling_of(&values, dimensions));
-        Self::in_space(values, dimensions, Space { metric, dimensions, scaling })
+        Self::from_vectors(values.into(), dimensions, metric, standardize)
+    }
+
+    /// The same from rows of any kind.
+    pub fn from_vectors(
+        vectors: Vectors,
+        dimensions: usize,
+        metric: Metric,
+        standardize: bool,
+    ) -> Result<Self, Error> {
+        if standardize && metric.is_binary() {
+            return Err(Error::Unsuitable(
+                "this metric takes features of 0 and 1, so they cannot be standardised".into(),
+            ));
+        }
+        let raw = Raw::new(vectors, dimensions)?;
+        let scaling = standardize.then(|| raw.scaling(metric)).transpose()?;
+        Self::stored(raw, Space { metric, dimensions, scaling }, Storage::new)
     }
 
     /// From raw rows, treated as those from which `space` came.
-    pub fn in_space(mut values: Vec<f64>, dimensions: usize, space: Space) -> Result<Self, Error> {
+    pub fn in_space(
+        vectors: impl Into<Vectors>,
+        dimensions: usize,
+        space: Space,
+    ) -> Result<Self, Error> {
         if dimensions != space.dimensions {
             return Err(Error::OtherDimensions { expected: space.dimensions, found: dimensions });
         }
-        if let Some(scaling) = &space.scaling {
-            let scale = |row: &mut [f64]| {
-                row.iter_mut()
-                    .zip(scaling)
-                    .for_each(|(x, (mean, deviation))| *x = (*x - mean) / deviation)
-            };
-            values.par_chunks_mut(dimensions.max(1)).with_min_len(256).for_each(scale);
-        }
-        check(&values, dimensions)?;
-        if matches!(space.metric, Metric::Cosine | Metric::Correlation) {
-            let is_centred = space.metric == Metric::Correlation;
-            let rows = values.par_chunks_mut(dimensions).with_min_len(256);
-            if let Some(row) =
-                rows.map(|row| normalise(row, is_centred)).position_first(|has_length| !has_length)
-            {
-                return Err(Error::NoDirection {
-                    row: row + 1,
-                    metric: if is_centred { "correlation" } else { "angle" },
-                });
-            }
-        }
-        Ok(Self { space, values })
+        check_length(
+            "scaled features",
+            dimensions,
+            space.scaling.as_ref().map_or(dimensions, Vec::len),
+        )?;
+        Self::stored(Raw::new(vectors.into(), dimensions)?, space, Storage::new)
     }
 
-    /// From rows that [`row`](Self::row) once gave.
-    pub fn prepared(values: Vec<f64>, space: Space) -> Result<Self, Error> {
-        check(&values, space.dimensions)?;
-        Ok(Self { space, values })
+    /// From rows that [`row`](Self::row) or [`entries`](Self::entries) once gave.
+    pub fn prepared(vectors: impl Into<Vectors>, space: Space) -> Result<Self, Error> {
+        Self::stored(Raw::new(vectors.into(), space.dimensions)?, space, Storage::prepared)
+    }
+
+    fn stored(
+        raw: Raw,
+        space: Space,
+        store: impl Fn(Raw, &Space) -> Result<Storage, Error>,
+    ) -> Result<Self, Error> {
+        Ok(Self { count: raw.count, storage: store(raw, &space)?, space, level: Level::new() })
     }
 
     /// How the points were prepared.
@@ -83,26 +97,111 @@ impl Points {
 
     /// At least 1.
     pub fn count(&self) -> usize {
-        self.values.len() / self.space.dimensions
+        self.count
+    }
+
+    /// The memory that the rows take.
+    pub fn bytes(&self) -> usize {
+        self.storage.bytes()
+    }
+
+    /// The time that a search takes for each pair, where that of two short rows is 1.
+    pub(crate) fn work(&self) -> f64 {
+        // Measured: so many features, entries or bytes cost as much as all else about a pair.
+        1.0 + match self.storage {
+            Storage::Dense(_) => self.space.dimensions as f64 / 40.0,
+            _ => (self.bytes() / self.count) as f64 / 160.0,
+        }
+    }
+
+    /// Whether a value is stored for every feature.
+    pub fn is_dense(&self) -> bool {
+        matches!(self.storage, Storage::Dense(_))
     }
 
     /// All rows, as prepared.
-    pub fn values(&self) -> &[f64] {
-        &self.values
+    pub fn values(&self) -> Vec<f64> {
+        let mut values = Vec::with_capacity(self.count * self.space.dimensions);
+        (0..self.count as u32).for_each(|i| values.extend_from_slice(&self.row(i)));
+        values
     }
 
     /// A point's features, as prepared.
     ///
     /// # Panics
     /// If `point` is out of range, as indexing a slice does.
+    #[inline]
+    pub fn row(&self, point: u32) -> Cow<'_, [f64]> {
+        let row = self.storage.row(point);
+        if let Row::Dense(row) = row {
+            return row.widened(self.space.metric);
+        }
+        let mean = if let Row::Sparse(row) = row { row.mean } else { 0.0 };
+        let mut values = vec![0.0 - mean; self.space.dimensions];
+        row.visit(|column, value| values[column] += value);
+        values.into()
+    }
+
+    /// The columns and values of a point's stored features, in time that follows their number.
+    /// For a correlation, sparse ones are scaled but not centred.
+    ///
+    /// # Panics
+    /// If `point` is out of range, as indexing a slice does.
+    pub fn entries(&self, point: u32) -> (Vec<u32>, Vec<f64>) {
+        let mut entries = (Vec::new(), Vec::new());
+        self.storage.row(point).visit(|column, value| entries.extend([(column as u32, value)]));
+        entries
+    }
+
+    /// Some of the points, in this order.
+    pub(crate) fn subset(&self, members: &[u32]) -> Self {
+        Self {
+            space: self.space.clone(),
+            count: members.len(),
+            storage: self.storage.subset(members),
+            level: self.level,
+        }
+    }
+
+    /// These points in a kind of storage that `other.beside(self)` has too.
+    pub(crate) fn beside(&self, other: &Self) -> Result<Cow<'_, Self>, Error> {
+        let is_sparse = |points: &Self| matches!(points.storage, Storage::Sparse(_));
+        if is_sparse(self) || !is_sparse(other) {
+            return Ok(Cow::Borrowed(self));
+        }
+        let (mut offsets, mut entries) = (vec![0], (Vec::new(), Vec::new()));
+        for i in 0..self.count as u32 {
+            self.storage.row(i).visit(|column, value| {
+                entries.extend((value != 0.0).then_some((column as u32, value)))
+            });
+            offsets.push(entries.0.len());
+        }
+        let raw = Raw::new(Vectors::Sparse(offsets, entries.0, entries.1), self.space.dimensions)?;
+        let store = |raw, space: &Space| Sparse::new(&raw, space.metric, None).map(Storage::Sparse);
+        Self::stored(raw, self.space.clone(), store).map(Cow::Owned)
+    }
+
+    /// That of a `row` from the point `k`.
     #[inline(always)]
-    pub fn row(&self, point: u32) -> &[f64] {
-        &self.values[point as usize * self.space.dimensions..][..self.space.dimensions]
+    pub(crate) fn separation_from(&self, row: Row<'_>, k: u32) -> f64 {
+        row.separation(self.storage.row(k), self.space.metric, self.level)
     }
 
     #[inline(always)]
     pub(crate) fn separation(&self, a: u32, b: u32) -> f64 {
-        self.space.metric.separation(self.row(a), self.row(b))
+        self.separation_from(self.storage.row(a), b)
+    }
+
+    /// The similarity of a `row` to the point `k`, whose `separation` may be known.
+    #[inline(always)]
+    pub(crate) fn similarity_from(&self, row: Row<'_>, k: u32, separation: Option<f64>) -> f64 {
+        let metric = self.space.metric;
+        if metric == Metric::Tanimoto {
+            // One less a separation could fall just short of a threshold such as 2/5.
+            let (overlap, sizes) = row.overlap(self.storage.row(k), metric, self.level);
+            return if sizes > 0.0 { overlap / (sizes - overlap) } else { 1.0 };
+        }
+        metric.similarity(separation.unwrap_or_else(|| self.separation_from(row, k)))
     }
 
     /// The similarity of two points.
@@ -111,7 +210,7 @@ impl Points {
     /// If one is out of range, as indexing a slice does.
     #[inline]
     pub fn similarity(&self, a: u32, b: u32) -> f64 {
-        self.space.metric.similarity(self.separation(a, b))
+        self.similarity_from(self.storage.row(a), b, None)
     }
 
     pub(crate) fn mean_of(&self, members: impl ExactSizeIterator<Item = u32>) -> Vec<f64> {
@@ -119,11 +218,14 @@ impl Points {
         self.blend(members.map(|i| (i, share)))
     }
 
-    /// The sum of some points, each times its share.
+    /// The sum of some points' stored features, each times its share.
     pub(crate) fn blend(&self, shares: impl Iterator<Item = (u32, f64)>) -> Vec<f64> {
         let mut sums = vec![0.0; self.space.dimensions];
         for (i, share) in shares {
-            sums.iter_mut().zip(self.row(i)).for_each(|(sum, x)| *sum += share * x);
+            match self.storage.row(i) {
+                Row::Dense(row) => row.zip(sums.iter_mut(), |sum, x| *sum += share * x),
+                row => row.visit(|column, x| sums[column] += share * x),
+            }
         }
         sums
     }
@@ -146,54 +248,4 @@ impl Points {
             })?;
         Ok(Similarities::from_dense(points, values)?)
     }
-}
-
-fn check(values: &[f64], dimensions: usize) -> Result<(), Error> {
-    if values.is_empty() {
-        return Err(sparse_ap::Error::NoPoints.into());
-    } else if dimensions == 0 || !values.len().is_multiple_of(dimensions) {
-        return Err(Error::BadShape { values: values.len(), dimensions });
-    } else if values.len() / dimensions > sparse_ap::MAX_POINTS {
-        return Err(sparse_ap::Error::TooManyPoints { points: values.len() / dimensions }.into());
-    }
-    match values.iter().position(|value| !(-LARGEST..=LARGEST).contains(value)) {
-        Some(place) => Err(Error::BadValue {
-            row: place / dimensions + 1,
-            column: place % dimensions + 1,
-            value: values[place],
-        }),
-        None => Ok(()),
-    }
-}
-
-fn scaling_of(values: &[f64], dimensions: usize) -> Vec<(f64, f64)> {
-    let (first, count) = (&values[..dimensions], (values.len() / dimensions) as f64);
-    let mean_over = |term: &dyn Fn(usize, f64) -> f64| {
-        let mut sums = vec![0.0; dimensions];
-        values
-            .chunks(dimensions)
-            .for_each(|row| (0..dimensions).for_each(|j| sums[j] += term(j, row[j])));
-        sums.into_iter().map(|sum| sum / count).collect::<Vec<_>>()
-    };
-    // Measured from the first row, so that a constant feature has a deviation of exactly 0.
-    let offsets = mean_over(&|j, x| x - first[j]);
-    let variances = mean_over(&|j, x| (x - first[j] - offsets[j]).powi(2));
-    (0..dimensions)
-        .map(|j| {
-            (first[j] + offsets[j], if variances[j] > 0.0 { variances[j].sqrt() } else { 1.0 })
-        })
-        .collect()
-}
-
-/// Scales a row to length 1, and says whether it had any.
-fn normalise(row: &mut [f64], is_centred: bool) -> bool {
-    if is_centred {
-        let first = row[0];
-        let mean = first + row.iter().map(|x| x - first).sum::<f64>() / row.len() as f64;
-        row.iter_mut().for_each(|x| *x -= mean);
-    }
-    let largest = row.iter().fold(0.0, |largest: f64, x| largest.max(x.abs()));
-    let length = largest * row.iter().map(|x| (x / largest).powi(2)).sum::<f64>().sqrt();
-    row.iter_mut().for_each(|x| *x /= length);
-    largest > 0.0
 }

@@ -12,38 +12,38 @@ impl Points {
     pub fn flattened(&self) -> Vec<[f64; 2]> {
         let dimensions = self.space().dimensions;
         if dimensions <= 2 {
-            return self
-                .values()
-                .chunks(dimensions)
-                .map(|row| [row[0], row.get(1).copied().unwrap_or(0.0)])
-                .collect();
+            let place = |row: &[f64]| [row[0], row.get(1).copied().unwrap_or(0.0)];
+            return (0..self.count() as u32).map(|i| place(&self.row(i))).collect();
         }
         let sample = (0..self.count() as u32).step_by(self.count().div_ceil(SAMPLE));
         let mean = self.mean_of(sample.clone());
-        let along = |row: &[f64], axis: &[f64]| {
-            row.iter().zip(&mean).zip(axis).map(|((x, mean), a)| (x - mean) * a).sum::<f64>()
+        let dot = |i: u32, axis: &[f64]| {
+            let mut sum = 0.0;
+            self.storage.row(i).visit(|column, x| sum += x * axis[column]);
+            sum
         };
+        let middle = |axis: &[f64]| mean.iter().zip(axis).map(|(mean, a)| mean * a).sum::<f64>();
         let mut axes: Vec<Vec<f64>> = Vec::new();
         for seed in 0..2 {
             let mut axis: Vec<_> =
                 (0..dimensions as u64).map(|j| sparse_ap::noise::uniform(seed, j)).collect();
             // Power iteration on the covariance, kept clear of the earlier axis.
             for _ in 0..ITERATIONS {
-                let mut next = vec![0.0; dimensions];
-                for row in sample.clone().map(|i| self.row(i)) {
-                    let length = along(row, &axis);
-                    next.iter_mut()
-                        .zip(row)
-                        .zip(&mean)
-                        .for_each(|((sum, x), mean)| *sum += length * (x - mean));
-                }
+                let middle = middle(&axis);
+                let lengths: Vec<_> = sample.clone().map(|i| (i, dot(i, &axis) - middle)).collect();
+                let (mut next, total) = (
+                    self.blend(lengths.iter().copied()),
+                    lengths.iter().map(|length| length.1).sum::<f64>(),
+                );
+                next.iter_mut().zip(&mean).for_each(|(sum, mean)| *sum -= total * mean);
                 axis = unit_across(next, &axes);
             }
             axes.push(axis);
         }
-        self.values()
-            .par_chunks(dimensions)
-            .map(|row| [along(row, &axes[0]), along(row, &axes[1])])
+        let middles = [0, 1].map(|j| middle(&axes[j]));
+        (0..self.count() as u32)
+            .into_par_iter()
+            .map(|i| [0, 1].map(|j| dot(i, &axes[j]) - middles[j]))
             .collect()
     }
 }

@@ -1,15 +1,24 @@
 //! How much closer points are to their own cluster than to the next (Rousseeuw 1987).
 
+use fearless_simd::dispatch;
 use rayon::prelude::*;
 use sparse_ap::noise::uniform;
 use sparse_ap::{Cancel, check_length};
 
 use crate::error::{Error, check_cancel};
+use crate::neighbours::Flat;
 use crate::points::Points;
 
-/// Coordinates that may be visited before only a sample of the points is rated: a few seconds.
-const MOST_WORK: usize = 3_000_000_000;
+/// Pairs of short rows that may be visited before only a sample of the points is rated: a few seconds.
+const MOST_WORK: f64 = 4e9;
+/// The same for a quick rating, which should take a fraction of a run's time.
+const MOST_QUICK_WORK: f64 = 1e7;
+/// Where the work is this many times less than it may be, every distance is in double precision.
+const EXACT_WORK: f64 = 100.0;
 const SMALLEST_SAMPLE: usize = 500;
+/// The members and the rated points whose similarities stay in a core's cache.
+const PIECE: usize = 1024;
+const ROWS: usize = 24;
 
 /// A rating of a clustering.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,35 +35,116 @@ pub fn silhouette(
     labels: &[u32],
     cancel: &Cancel,
 ) -> Result<Option<Silhouette>, Error> {
+    rate(points, labels, MOST_WORK, cancel)
+}
+
+/// The same from a smaller sample, for comparing many results. It is the same sample for each.
+pub fn quick_silhouette(
+    points: &Points,
+    labels: &[u32],
+    cancel: &Cancel,
+) -> Result<Option<Silhouette>, Error> {
+    rate(points, labels, MOST_QUICK_WORK, cancel)
+}
+
+/// A point that is being compared with one cluster after another.
+struct Rating {
+    /// Of its distances to the present cluster so far.
+    sum: f64,
+    /// Its mean distances to the rest of its own cluster, and to the nearest other one.
+    inside: f64,
+    outside: f64,
+}
+
+fn rate(
+    points: &Points,
+    labels: &[u32],
+    most_work: f64,
+    cancel: &Cancel,
+) -> Result<Option<Silhouette>, Error> {
     let (count, metric) = (points.count(), points.space().metric);
     check_length("labels", count, labels.len())?;
     let clusters = labels.iter().max().map_or(0, |&last| last as usize + 1);
     if !(2..count).contains(&clusters) {
         return Ok(None);
     }
-    let mut sizes = vec![0.0; clusters];
-    labels.iter().for_each(|&label| sizes[label as usize] += 1.0);
-    let rate = |sums: &mut Vec<f64>, i: usize| {
-        let own = labels[i] as usize;
-        sums.fill(0.0);
-        (0..).zip(labels).for_each(|(k, &label)| {
-            sums[label as usize] += metric.distance(points.separation(i as u32, k))
-        });
-        let inside = sums[own] / (sizes[own] - 1.0);
-        let others = (0..clusters).filter(|&cluster| cluster != own);
-        let outside =
-            others.map(|cluster| sums[cluster] / sizes[cluster]).fold(f64::INFINITY, f64::min);
-        // A point alone in its cluster rates 0, and so does one among copies on both sides.
-        Some((outside - inside) / inside.max(outside))
-            .filter(|rating| rating.is_finite())
-            .unwrap_or(0.0)
+    let (label, mut sizes) = (|i: u32| labels[i as usize], vec![0; clusters]);
+    labels.iter().for_each(|&label| sizes[label as usize] += 1);
+    let mut order: Vec<_> = (0..count as u32).collect();
+    order.par_sort_by_key(|&i| label(i));
+
+    let work = count as f64 * points.work();
+    let wanted = ((most_work / work) as usize).max(SMALLEST_SAMPLE).min(count);
+    let stratum = |j: usize| j * count / wanted;
+    let pick = |j: usize| {
+        stratum(j) + (uniform(0, j as u64) * (stratum(j + 1) - stratum(j)) as f64) as usize
     };
-    let rated =
-        (MOST_WORK / (count * (points.space().dimensions + 4))).max(SMALLEST_SAMPLE).min(count);
-    let pick =
-        |j: usize| if rated == count { j } else { (uniform(0, j as u64) * count as f64) as usize };
-    let rate = |sums: &mut Vec<f64>, i| check_cancel(cancel).map(|()| rate(sums, i));
-    let ratings = (0..rated).into_par_iter().map(pick).map_init(|| vec![0.0; clusters], rate);
-    let mean = ratings.collect::<Result<Vec<_>, _>>()?.iter().sum::<f64>() / rated as f64;
-    Ok(Some(Silhouette { mean, sampled: (rated < count).then_some(rated) }))
+    let rated: Vec<_> = (0..wanted).map(|j| pick(j) as u32).collect();
+    let is_exact = wanted as f64 * work * EXACT_WORK <= most_work;
+
+    let mut ratings: Vec<_> =
+        rated.iter().map(|_| Rating { sum: 0.0, inside: 0.0, outside: f64::INFINITY }).collect();
+    for (start, members) in (0..).step_by(PIECE).zip(order.chunks(PIECE)) {
+        let index = Flat::new(points, members.into())?;
+        let next = order.get(start + PIECE).map(|&i| label(i));
+        let runs: Vec<_> = members
+            .chunk_by(|&a, &b| label(a) == label(b))
+            .map(|run| (label(run[0]), run.len()))
+            .collect();
+        let compare = |similarities: &mut Vec<f64>, (rated, ratings): (&[u32], &mut [Rating])| {
+            similarities.resize(rated.len() * members.len(), 0.0);
+            if is_exact {
+                let pairs = rated.iter().flat_map(|&i| members.iter().map(move |&k| (i, k)));
+                similarities
+                    .iter_mut()
+                    .zip(pairs)
+                    .for_each(|(s, (i, k))| *s = points.similarity(i, k));
+            } else {
+                index.fill(rated, similarities);
+            }
+            dispatch!(points.level, _ => for value in similarities.iter_mut() {
+                *value = metric.distance_of_similarity(*value);
+            });
+            for ((&i, rating), mut row) in
+                rated.iter().zip(ratings).zip(similarities.chunks(members.len()))
+            {
+                for &(cluster, len) in &runs {
+                    rating.sum += sum(row.split_off(..len).unwrap_or_default());
+                    if Some(cluster) != next {
+                        rating.close(cluster == label(i), sizes[cluster as usize]);
+                    }
+                }
+            }
+            check_cancel(cancel)
+        };
+        rated
+            .par_chunks(ROWS)
+            .zip(ratings.par_chunks_mut(ROWS))
+            .try_for_each_init(Vec::new, compare)?;
+    }
+    let mean = ratings.iter().map(Rating::value).sum::<f64>() / wanted as f64;
+    Ok(Some(Silhouette { mean, sampled: (wanted < count).then_some(wanted) }))
+}
+
+impl Rating {
+    /// Ends a cluster.
+    fn close(&mut self, is_own: bool, size: u32) {
+        let sum = std::mem::take(&mut self.sum);
+        match is_own {
+            true => self.inside = sum / f64::from(size - 1),
+            false => self.outside = self.outside.min(sum / f64::from(size)),
+        }
+    }
+
+    /// A point alone in its cluster rates 0, and so does one among copies on both sides.
+    fn value(&self) -> f64 {
+        let rating = (self.outside - self.inside) / self.inside.max(self.outside);
+        if rating.is_finite() { rating } else { 0.0 }
+    }
+}
+
+fn sum(values: &[f64]) -> f64 {
+    let ((whole, rest), mut sums) = (values.as_chunks::<8>(), [0.0; 8]);
+    whole.iter().for_each(|part| (0..8).for_each(|lane| sums[lane] += part[lane]));
+    sums.iter().chain(rest).sum()
 }

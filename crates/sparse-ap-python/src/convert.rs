@@ -3,6 +3,7 @@
 use numpy::{PyReadonlyArray1, PyReadonlyArrayDyn};
 use pyo3::prelude::*;
 use rayon::prelude::*;
+use sparse_ap::Vectors;
 use sparse_ap_driver::{Options, Preference, Preset};
 use sparse_ap_io::{PreferenceFile, Priorities};
 use sparse_ap_job::{Job, Representatives, Weighting};
@@ -21,6 +22,39 @@ pub enum Reals<'py> {
 pub enum Indices<'py> {
     Short(PyReadonlyArray1<'py, i32>),
     Long(PyReadonlyArray1<'py, i64>),
+}
+
+/// Rows of features, in the form that they keep.
+#[derive(FromPyObject)]
+pub enum Features<'py> {
+    Reals(Reals<'py>),
+    Bytes(PyReadonlyArrayDyn<'py, u8>),
+    Sparse(Indices<'py>, Indices<'py>, Reals<'py>),
+}
+
+impl Features<'_> {
+    pub fn to_vectors(&self, threads: usize) -> PyResult<Vectors> {
+        Ok(match self {
+            Self::Reals(Reals::Singles(array)) => {
+                Vectors::Singles(copied(array.py(), threads, array.as_slice()?, |x| x)?)
+            }
+            Self::Reals(doubles) => Vectors::Doubles(doubles.to_vec(threads)?),
+            Self::Bytes(array) => {
+                Vectors::Bytes(copied(array.py(), threads, array.as_slice()?, |x| x)?)
+            }
+            Self::Sparse(offsets, columns, values) => {
+                let offsets = match offsets {
+                    Indices::Short(array) => {
+                        array.as_slice()?.iter().map(|&at| at as usize).collect()
+                    }
+                    Indices::Long(array) => {
+                        array.as_slice()?.iter().map(|&at| at as usize).collect()
+                    }
+                };
+                Vectors::Sparse(offsets, columns.to_points(threads)?, values.to_vec(threads)?)
+            }
+        })
+    }
 }
 
 fn copied<A: Copy + Sync, B: bytemuck::Zeroable + Send>(

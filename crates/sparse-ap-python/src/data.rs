@@ -287,8 +287,7 @@ impl Data {
     ) -> PyResult<Described<'py>> {
         let (input, reach) = (self.0.clone(), Reach { start, clusters, radius });
         let cover = run(py, threads, move |cancel| input.data.kcenter(reach, cancel))?;
-        let fields =
-            dict!(py, centers: cover.centres.into_pyarray(py), radii: cover.radii.into_pyarray(py));
+        let fields = dict!(py, centers: cover.centres.into_pyarray(py), radii: cover.radii.into_pyarray(py), least_radius: cover.least_radius);
         describe(fields, cover.clustering, &self.0.notes)
     }
 

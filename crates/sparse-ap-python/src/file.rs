@@ -1,10 +1,14 @@
-//! A graph from a file, read as the command reads it.
+//! A graph or fingerprints from a file, read as the command reads it.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use sparse_ap_io::{GraphOptions, IdList, Sense, Setting as Reads, Shape, TextOptions};
+use sparse_ap::Vectors;
+use sparse_ap_io::{
+    FeatureOptions, FeatureTable, GraphOptions, IdList, Sense, Setting as Reads, Shape,
+    TextOptions, read_features,
+};
 use sparse_ap_job::{Input, Purpose, Reading, Setting};
 
 use crate::data::Data;
@@ -114,4 +118,17 @@ pub fn read_file(
     let diagonal = input.data.graph().map_or(Vec::new(), |graph| graph.diagonal().into());
     let notes = input.notes.iter().map(|note| note.words(argument)).collect();
     Ok((input.into(), names, diagonal, notes))
+}
+
+/// The packed bits of all fingerprints, their number in each, and the names.
+#[pyfunction]
+pub fn read_fingerprints(py: Python<'_>, path: PathBuf) -> PyResult<(Vec<u8>, usize, Vec<String>)> {
+    run(py, 0, move |_| match read_features(&path, &FeatureOptions::default())? {
+        FeatureTable { values: Vectors::Bits(bytes), dimensions, names, .. } => Ok((
+            bytes,
+            dimensions,
+            (0..names.len() as u32).map(|point| names.get(point).into()).collect(),
+        )),
+        _ => Err(sparse_ap_io::Error::new("this is not an FPS file").in_file(&path).into()),
+    })
 }

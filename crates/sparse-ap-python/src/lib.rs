@@ -15,7 +15,7 @@ mod _native {
     #[pymodule_export]
     use crate::data::{Clusters, Data, Tree};
     #[pymodule_export]
-    use crate::file::read_file;
+    use crate::file::{read_file, read_fingerprints};
     #[pymodule_export]
     use crate::plots::{Plot, page};
     #[pymodule_export]

@@ -6,7 +6,7 @@ use sparse_ap_io::{Array, Entries, Sense};
 use sparse_ap_job::{Input, NeighbourGraph, PointOptions, Purpose};
 use sparse_ap_points::Links;
 
-use crate::convert::{GivenOptions, Indices, Reals};
+use crate::convert::{Features, GivenOptions, Indices, Reals};
 use crate::data::Data;
 use crate::pool::run;
 use crate::words::{exception, value_error};
@@ -127,7 +127,7 @@ pub fn has_indices_second(
 pub fn read_points(
     py: Python<'_>,
     dimensions: usize,
-    values: Reals<'_>,
+    values: Features<'_>,
     metric: &str,
     neighbours: Option<(usize, String, Option<bool>)>,
     threads: usize,
@@ -141,11 +141,11 @@ pub fn read_points(
         NeighbourGraph { count, links, is_exact }
     });
     let options = PointOptions {
-        metric: metric.parse().map_err(value_error)?,
+        metric: Some(metric.parse().map_err(value_error)?),
         standardize: false,
         neighbours,
     };
-    let values = values.to_vec(threads)?;
+    let values = values.to_vectors(threads)?;
     run(py, threads, move |cancel| Input::from_features(values, dimensions, options, cancel))
         .map(Data::from)
 }

@@ -15,6 +15,7 @@ mod preference;
 mod ranking;
 mod rows;
 mod similarities;
+mod vectors;
 
 // The steps, which are public only for the other crates of sparse-ap, and change freely.
 #[doc(hidden)]
@@ -59,3 +60,4 @@ pub use similarities::{
     Edges, InputOrder, MAX_POINTS, Similarities, neighbour_edges, rows_of_columns,
 };
 pub use sprs;
+pub use vectors::{Vectors, set_bits};

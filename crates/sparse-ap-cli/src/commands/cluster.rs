@@ -56,10 +56,10 @@ struct Extras {
     #[arg(long, value_name = "FILE", conflicts_with = "checkpoint")]
     details_idx: Option<PathBuf>,
     /// Add the silhouette to the summary
-    #[arg(long, requires = "points")]
+    #[arg(long)]
     silhouette: bool,
     /// What `assign` needs to place new points, as JSON
-    #[arg(long, value_name = "FILE", requires = "points")]
+    #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     /// A row for each group, with its most central point and its size
     #[arg(long, value_name = "FILE", requires = "merge_to")]
@@ -124,6 +124,12 @@ impl Args {
             resumes: self.resuming.resume,
             interrupt: INTERRUPT.clone().into(),
         };
+        let Extras { silhouette, model, scatter_plot, .. } = &self.extras;
+        self.input.require_points(&[
+            ("--silhouette", *silhouette),
+            ("--model", model.is_some()),
+            ("--scatter-plot", scatter_plot.is_some()),
+        ])?;
         let Extras { linkage, newick, dendrogram_plot, .. } = &self.extras;
         let wants_hierarchy = [linkage, newick, dendrogram_plot].iter().any(|path| path.is_some())
             || self.merge_to.is_some() && report.is_some();
@@ -158,7 +164,7 @@ impl Args {
     /// A given option that needs the whole input in one process.
     pub fn one_process_option(&self) -> Option<&'static str> {
         let options = [
-            ("--points", self.input.points),
+            ("--points", self.input.has_points()),
             ("--neighbors", self.input.neighbors.is_some()),
             (
                 "--neighbor-distances or --neighbor-similarities",

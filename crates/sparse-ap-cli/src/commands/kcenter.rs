@@ -48,6 +48,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self) -> Result<Summary> {
+        self.input.require_points(&[("--plot", self.plot.is_some())])?;
         let mut outputs = self.table.open(
             self.lists.main(),
             &self.input.paths(),
@@ -89,7 +90,10 @@ impl Args {
         outputs.write_plot(Product::Plot, || view.scatter(&Cancel::default()))?;
         let (clusters, radius) = (cover.centres.len(), cover.radii[cover.radii.len() - 1]);
         let mut summary = Summary::new(&notes, input.data.size());
-        summary.set_scores(clusters, cover.clustering.scores()).set("radius", radius);
+        summary
+            .set_scores(clusters, cover.clustering.scores())
+            .set("radius", radius)
+            .set("least_radius", cover.least_radius);
         summary.headline = format!(
             "{}, {}, radius {}",
             counted(input.names.len(), "point"),

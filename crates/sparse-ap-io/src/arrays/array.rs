@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use sparse_ap::Edges;
-use sparse_ap::Similarities;
+use sparse_ap::{Similarities, Vectors};
 
 use crate::error::{Result, fail};
 
@@ -112,15 +112,25 @@ impl Entries {
 #[derive(Debug)]
 pub(crate) enum Value {
     Dense(Array),
-    Sparse { rows: usize, columns: usize, entries: Entries },
+    /// Features that keep the small type that they were stored in.
+    Narrow {
+        rows: usize,
+        columns: usize,
+        vectors: Vectors,
+    },
+    Sparse {
+        rows: usize,
+        columns: usize,
+        entries: Entries,
+    },
 }
 
 impl Value {
     pub fn shape(&self) -> (usize, usize) {
         match *self {
-            Self::Dense(Array { rows, columns, .. }) | Self::Sparse { rows, columns, .. } => {
-                (rows, columns)
-            }
+            Self::Dense(Array { rows, columns, .. })
+            | Self::Narrow { rows, columns, .. }
+            | Self::Sparse { rows, columns, .. } => (rows, columns),
         }
     }
 }

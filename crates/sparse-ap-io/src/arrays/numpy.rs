@@ -3,7 +3,7 @@
 use std::io::{Read, Seek, Write};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
-use sparse_ap::{Edges, Similarities};
+use sparse_ap::{Edges, Similarities, Vectors};
 use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
 
@@ -21,17 +21,28 @@ impl From<ZipError> for Error {
     }
 }
 
+/// What wide arrays of small numbers become.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Precision {
+    Double,
+    /// They stay small, as features can.
+    AsStored,
+}
+
+/// Narrower arrays take little room anyway, and may be anything.
+const FEWEST_NARROW_COLUMNS: usize = 17;
+
 enum Entry {
-    Numbers(Array),
+    Numbers(Value),
     Text(String),
     Other(String),
 }
 
 impl Workspace {
-    pub fn from_npy(stream: impl Read) -> Result<Self> {
-        match read_entry(stream)? {
+    pub fn from_npy(stream: impl Read, precision: Precision) -> Result<Self> {
+        match read_entry(stream, precision)? {
             Entry::Numbers(array) => Ok(Self {
-                variables: vec![("the array".into(), Value::Dense(array))],
+                variables: vec![("the array".into(), array)],
                 base: 0,
                 is_directed: false,
             }),
@@ -42,7 +53,7 @@ impl Workspace {
         }
     }
 
-    pub fn from_npz(file: impl Read + Seek) -> Result<Self> {
+    pub fn from_npz(file: impl Read + Seek, precision: Precision) -> Result<Self> {
         let mut archive = zip::ZipArchive::new(file)?;
         let (mut workspace, mut format, mut has_arrays) =
             (Self { variables: Vec::new(), base: 0, is_directed: false }, None, false);
@@ -54,7 +65,7 @@ impl Workspace {
                 continue;
             };
             has_arrays = true;
-            match read_entry(&mut file)? {
+            match read_entry(&mut file, precision)? {
                 Entry::Numbers(array) => {
                     // The archive checks its checksum on reaching the end.
                     file.read_exact(&mut [0]).or_else(|error| {
@@ -64,7 +75,7 @@ impl Workspace {
                             Err(error)
                         }
                     })?;
-                    workspace.variables.push((name, Value::Dense(array)));
+                    workspace.variables.push((name, array));
                 }
                 Entry::Text(text) if name == "format" => format = Some(text),
                 _ => {}
@@ -128,7 +139,7 @@ impl Workspace {
     }
 }
 
-fn read_entry(mut stream: impl Read) -> Result<Entry> {
+fn read_entry(mut stream: impl Read, precision: Precision) -> Result<Entry> {
     let Some(header) = read_header(&mut stream)? else {
         return Ok(Entry::Other("named fields".into()));
     };
@@ -162,20 +173,48 @@ fn read_entry(mut stream: impl Read) -> Result<Entry> {
         size: plain.size_field() as usize,
         is_big_endian: plain.endianness() == Endianness::Big,
     };
-    // Read piece by piece, so that memory follows the data and not the header's claim.
-    let (mut values, mut piece) = (Vec::new(), vec![0; 1 << 16]);
-    let mut left = rows.saturating_mul(columns).saturating_mul(number.size);
-    while left > 0 {
-        let piece = &mut piece[..left.min(1 << 16)];
-        stream.read_exact(piece)?;
-        number.decode(piece, &mut values)?;
-        left -= piece.len();
+    let len = rows.saturating_mul(columns);
+    // The two rows of a COO matrix's coordinates are no features.
+    let may_stay = precision == Precision::AsStored
+        && header.order() == Order::C
+        && rows > 2
+        && columns >= FEWEST_NARROW_COLUMNS;
+    let narrow = |vectors| Ok(Entry::Numbers(Value::Narrow { rows, columns, vectors }));
+    match (kind, number.size) {
+        (b'u', 1) if may_stay => {
+            return narrow(Vectors::Bytes(read_values(stream, number, len, |x| x as u8)?));
+        }
+        (b'f', 4) | (_, ..=2) if may_stay => {
+            return narrow(Vectors::Singles(read_values(stream, number, len, |x| x as f32)?));
+        }
+        _ => {}
     }
-    Ok(Entry::Numbers(match header.order() {
+    let values = read_values(stream, number, len, |x| x)?;
+    Ok(Entry::Numbers(Value::Dense(match header.order() {
         _ if values.is_empty() => Array::default(),
         Order::C => Array { rows, columns, values },
         Order::Fortran => Array::from_columns(rows, columns, values)?,
-    }))
+    })))
+}
+
+/// Reads piece by piece, so that memory follows the data and not the header's claim.
+fn read_values<T>(
+    mut stream: impl Read,
+    number: Number,
+    len: usize,
+    narrow: impl Fn(f64) -> T,
+) -> Result<Vec<T>> {
+    let (mut values, mut piece, mut decoded) = (Vec::new(), vec![0; 1 << 16], Vec::new());
+    let mut left = len.saturating_mul(number.size);
+    while left > 0 {
+        let piece = &mut piece[..left.min(1 << 16)];
+        stream.read_exact(piece)?;
+        number.decode(piece, &mut decoded)?;
+        sparse_ap::memory::reserve(&mut values, decoded.len())?;
+        values.extend(decoded.drain(..).map(&narrow));
+        left -= piece.len();
+    }
+    Ok(values)
 }
 
 /// npyz trusts the header's length and multiplies its shape unchecked, so both are checked first.

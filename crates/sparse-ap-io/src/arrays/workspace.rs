@@ -52,16 +52,32 @@ impl Workspace {
     }
 
     pub fn take_dense(&mut self, chosen: Option<&str>, usual: &[&str]) -> Result<Array> {
+        match self.take_array(chosen, usual, false)? {
+            Some(Value::Dense(array)) => Ok(array),
+            _ => Err(self.complaint("no full numeric array")),
+        }
+    }
+
+    /// A sparse one is taken only by its name, or where it `may_be_sparse` and no full one is there.
+    pub fn take_array(
+        &mut self,
+        chosen: Option<&str>,
+        usual: &[&str],
+        may_be_sparse: bool,
+    ) -> Result<Option<Value>> {
+        let is_sparse = |value: &Value| matches!(value, Value::Sparse { .. });
+        let is_full = |value: &Value| !is_sparse(value) && value.shape() != (1, 1);
+        let may_be_sparse = may_be_sparse
+            && (chosen.is_some() || !self.variables.iter().any(|(_, value)| is_full(value)));
         let has_arrays = self.variables.iter().any(|(_, value)| value.shape() != (1, 1));
         let fits = |value: &Value| {
-            matches!(value, Value::Dense(_))
+            (may_be_sparse || !is_sparse(value))
                 && (value.shape() != (1, 1) || !has_arrays || chosen.is_some())
         };
         let by_name = usual.iter().copied().find(|name| self.has(name));
-        match self.take(chosen.or(by_name), usual, |value| fits(value) || by_name.is_some())? {
-            Some((_, Value::Dense(array))) => Ok(array),
-            _ => Err(self.complaint("no full numeric array")),
-        }
+        let taken =
+            self.take(chosen.or(by_name), usual, |value| fits(value) || by_name.is_some())?;
+        Ok(taken.map(|(_, value)| value))
     }
 
     pub fn complaint(&self, what: &str) -> Error {

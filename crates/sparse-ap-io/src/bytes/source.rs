@@ -19,6 +19,7 @@ pub(crate) type Stream = Box<dyn Read + Send>;
 pub(crate) enum Format {
     Text,
     MatrixMarket,
+    Fps,
     Npy,
     Npz,
     Mat,
@@ -38,7 +39,7 @@ pub(crate) struct Source {
 impl Source {
     /// An input, which must be of a format that can be read.
     pub fn open(path: &Path) -> Result<Self> {
-        let (source, start) = Self::open_any(path)?;
+        let (mut source, start) = Self::open_any(path)?;
         if let Some(refusal) = refusal(&start) {
             fail!("{refusal}");
         }
@@ -47,6 +48,17 @@ impl Source {
         if source.format == Format::Text && ["npy", "npz", "parquet", "sap"].contains(&&*extension)
         {
             fail!("this is not a .{extension} file: it does not start as one");
+        }
+        // Its header may be left out.
+        let stem = if ["gz", "zst"].contains(&&*extension) {
+            path.with_extension("")
+        } else {
+            path.into()
+        };
+        if source.format == Format::Text
+            && stem.extension().is_some_and(|own| own.eq_ignore_ascii_case("fps"))
+        {
+            source.format = Format::Fps;
         }
         Ok(source)
     }
@@ -110,6 +122,7 @@ fn format_of(start: &[u8]) -> Format {
         (Format::Mat, starts(b"MATLAB 5")),
         (Format::Mat, matches!(start.get(124..128), Some(b"\x00\x01IM" | b"\x01\x00MI"))),
         (Format::MatrixMarket, banner.starts_with(b"matrixmarket")),
+        (Format::Fps, letters.starts_with(b"#fps1")),
     ];
     signs.into_iter().find(|&(_, fits)| fits).map_or(Format::Text, |(format, _)| format)
 }

@@ -3,17 +3,22 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::arrays::array::Array;
+use sparse_ap::Vectors;
+
+use super::{fingerprints, market};
+use crate::arrays::array::{Array, Entries, Value};
+use crate::arrays::numpy::Precision;
 use crate::error::{Result, fail};
 use crate::formats::id_list::IdList;
 use crate::ids::labels::Labels;
 use crate::ids::names::Names;
+use crate::ids::positions::check_size;
 use crate::note::Note;
 use crate::setting::Setting;
 use crate::tables::columns::{Columns, Table};
 use crate::tables::content::Content;
 use crate::tables::request::Request;
-use crate::tables::schema::{Kind, Schema};
+use crate::tables::schema::{Kind, SAMPLE, Schema};
 use crate::tables::text::table::TextOptions;
 use crate::tables::words;
 
@@ -53,8 +58,10 @@ pub struct Feature {
 #[derive(Clone, Debug)]
 pub struct FeatureTable {
     /// A row for each point.
-    pub values: Array,
-    /// Where the columns came from.
+    pub values: Vectors,
+    /// The number of features.
+    pub dimensions: usize,
+    /// Where the columns came from. It is empty for sparse and binary rows.
     pub features: Vec<Feature>,
     /// One for each point.
     pub names: Names,
@@ -69,14 +76,109 @@ pub struct FeatureTable {
 /// Reads points. The path `-` is standard input.
 pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTable> {
     let read = || {
-        let table = Content::open(path, &options.text)?
-            .into_table(options.variable.as_deref(), USUAL_NAMES)?;
-        FeatureTable::of_table(table, options)
+        let (variable, is_whole) = (options.variable.as_deref(), options.chosen_column().is_none());
+        let precision = if is_whole { Precision::AsStored } else { Precision::Double };
+        match Content::open_as(path, &options.text, precision)? {
+            Content::Arrays(mut workspace) => {
+                match workspace.take_array(variable, USUAL_NAMES, true)? {
+                    Some(value) => FeatureTable::of_value(value, options),
+                    None => Err(workspace.complaint("no numeric array")),
+                }
+            }
+            Content::MatrixMarket(chunks, len) => {
+                FeatureTable::of_value(market::read_matrix(chunks, len)?, options)
+            }
+            Content::Fingerprints(chunks) => {
+                let (vectors, bits, ids) = fingerprints::read(chunks)?;
+                FeatureTable::of_vectors(vectors, bits, ids, options)
+            }
+            content => FeatureTable::of_table(content.into_table(variable, USUAL_NAMES)?, options),
+        }
     };
     read().map_err(|error| error.in_file(path))
 }
 
+impl FeatureOptions {
+    fn chosen_column(&self) -> Option<&String> {
+        self.columns
+            .iter()
+            .chain(&self.id_column)
+            .chain(&self.weight_column)
+            .chain(&self.label_column)
+            .next()
+    }
+
+    /// The names of `count` rows that have these `ids`, or none.
+    fn names(&self, ids: Vec<String>, count: usize) -> Result<Names> {
+        match (&self.ids, ids.is_empty()) {
+            (None, true) => Ok(Names::Counted { first: 1, count }),
+            (Some(list), true) => list.name_rows(count),
+            (None, false) => Names::distinct(ids),
+            (Some(_), false) => fail!("the rows have ids of their own, so no list of ids applies"),
+        }
+    }
+}
+
 impl FeatureTable {
+    fn of_value(value: Value, options: &FeatureOptions) -> Result<Self> {
+        let (rows, columns) = value.shape();
+        let vectors = match value {
+            Value::Dense(array) => return Self::of_table(Box::new(array.into_table()?), options),
+            Value::Narrow { vectors, .. } => {
+                let widened = |rows: usize, options: &FeatureOptions| {
+                    let mut values = sparse_ap::memory::zeroed(rows * columns)?;
+                    (0..rows).for_each(|row| {
+                        vectors.visit(columns, row, |j, x| values[row * columns + j as usize] = x)
+                    });
+                    Self::of_value(Value::Dense(Array { rows, columns, values }), options)
+                };
+                // The first rows show whether every column is a feature, as nearly always.
+                match widened(rows.min(SAMPLE), &FeatureOptions { ids: None, ..options.clone() }) {
+                    Ok(Self { dimensions, features, .. }) if dimensions == columns => {
+                        return Ok(Self {
+                            features,
+                            ..Self::of_vectors(vectors, columns, Vec::new(), options)?
+                        });
+                    }
+                    _ => return widened(rows, options),
+                }
+            }
+            Value::Sparse { entries: Entries::Rows(offsets, columns, values), .. } => {
+                Vectors::Sparse(offsets, columns, values)
+            }
+            Value::Sparse { entries, .. } => {
+                check_size(rows, entries.values().len())?;
+                Vectors::from_entries(rows, &entries.triples().collect())?
+            }
+        };
+        Self::of_vectors(vectors, columns, Vec::new(), options)
+    }
+
+    /// From rows whose columns are all features.
+    fn of_vectors(
+        values: Vectors,
+        dimensions: usize,
+        ids: Vec<String>,
+        options: &FeatureOptions,
+    ) -> Result<Self> {
+        if let Some(column) = options.chosen_column() {
+            fail!("column {column:?} cannot be chosen: sparse and binary rows are used whole");
+        }
+        let Some(count) = values.rows(dimensions) else {
+            fail!("the matrix is corrupt: its entries do not fit {dimensions} columns")
+        };
+        let names = options.names(ids, count)?;
+        Ok(Self {
+            values,
+            dimensions,
+            features: Vec::new(),
+            names,
+            weights: None,
+            labels: None,
+            notes: Vec::new(),
+        })
+    }
+
     pub(crate) fn of_table(table: Box<dyn Table>, options: &FeatureOptions) -> Result<Self> {
         let schema = table.schema();
         if schema.sampled == 0 {
@@ -130,18 +232,15 @@ impl FeatureTable {
         read.rows = read.numbers.len() / features.len();
         check_totals(&read.numbers, features.len())?;
         notes.extend(read.skipped.notes());
-        let names = if read.ids.is_empty() {
+        if read.ids.is_empty() {
             let empty_rows = read.skipped.empty_rows_before(read.rows);
             notes.extend((empty_rows > 0).then_some(Note::EmptyRows(empty_rows)));
-            let numbered = Ok(Names::Counted { first: 1, count: read.rows });
-            options.ids.as_ref().map_or(numbered, |ids| ids.name_rows(read.rows))?
-        } else if options.ids.is_some() {
-            fail!("the rows have ids of their own, so no list of ids applies");
-        } else {
-            Names::distinct(read.spellings(0))?
-        };
+        }
+        let names = options
+            .names(if read.ids.is_empty() { Vec::new() } else { read.spellings(0) }, read.rows)?;
         Ok(FeatureTable {
-            values: Array { rows: read.rows, columns: features.len(), values: read.numbers },
+            values: read.numbers.into(),
+            dimensions: features.len(),
             features,
             names,
             weights,

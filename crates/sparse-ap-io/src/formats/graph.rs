@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use super::{market, neighbours, phylip, sap, table_graph, variables};
-use crate::error::Result;
+use crate::error::{Result, fail};
 use crate::formats::listing::{GraphOptions, Listing};
 use crate::note::Note;
+use crate::setting::Setting;
 use crate::tables::content::Content;
 
 /// Reads a graph. The path `-` is standard input.
@@ -16,6 +17,9 @@ pub fn read_graph(path: &Path, options: &GraphOptions) -> Result<Listing> {
         (Content::Arrays(workspace), _) => variables::read(workspace, options),
         (Content::MatrixMarket(chunks, len), _) => market::read(chunks, len, options),
         (Content::Phylip(chunks), _) => phylip::read(chunks, options),
+        (Content::Fingerprints(_), _) => {
+            fail!("this file holds fingerprints, and no graph"; "" => Setting::Points)
+        }
         (Content::Sap(source), _) => sap::read(source, options),
     };
     read().and_then(|listing| complete(listing, options)).map_err(|error| error.in_file(path))

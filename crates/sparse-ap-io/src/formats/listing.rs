@@ -15,7 +15,7 @@ use crate::formats::triangle::{is_one_sided, mirror_half};
 use crate::ids::names::Names;
 use crate::ids::positions::{Positions, check_size};
 use crate::note::Note;
-use crate::setting::{Sense, Shape};
+use crate::setting::{Sense, Setting, Shape};
 use crate::tables::text::table::TextOptions;
 
 /// What the user says about a graph's file.
@@ -217,7 +217,7 @@ pub struct NamedGraph<'a> {
 
 pub(crate) fn check_square(rows: usize, columns: usize) -> Result<()> {
     if rows != columns {
-        fail!("a similarity matrix must be square, but this one is {rows} x {columns}");
+        fail!("a similarity matrix must be square, but this one is {rows} x {columns}"; "for rows of features" => Setting::Points);
     } else if rows > sparse_ap::MAX_POINTS {
         return Err(sparse_ap::Error::TooManyPoints { points: rows }.into());
     }

@@ -2,7 +2,7 @@
 
 use sparse_ap::Edges;
 
-use crate::arrays::array::{Array, Entries};
+use crate::arrays::array::{Array, Entries, Value};
 use crate::bytes::chunks::Chunks;
 use crate::error::{Error, Result, fail};
 use crate::formats::layout::declared_direction;
@@ -10,7 +10,7 @@ use crate::formats::listing::{GraphOptions, Listing, check_square};
 use crate::ids::positions::Positions;
 use crate::note::Note;
 use crate::setting::Sense;
-use crate::tables::columns::Table;
+use crate::tables::columns::{Columns, Table};
 use crate::tables::request::{Allow, Request};
 use crate::tables::text::fields::{Delimiter, Record, Records, Syntax};
 use crate::tables::text::table::TextTable;
@@ -84,48 +84,11 @@ pub(crate) fn read(
     let header = read_header(&mut chunks)?;
     let (rows, columns) = (header.sizes[0], header.sizes[1]);
     check_square(rows, columns).map_err(|error| error.on_line(header.lines))?;
-    let (request, expected) = if header.is_array {
-        let stored = header.mirror.map_or(rows * rows, |sign| {
-            rows * (if sign > 0.0 { rows + 1 } else { rows.saturating_sub(1) }) / 2
-        });
-        (Request { numbers: vec![0], allow: Allow::Anything, ..Request::default() }, stored)
-    } else {
-        let numbers = if header.is_pattern { Vec::new() } else { vec![2] };
-        let positions = Some(Positions { base: 1, size: Some(rows) });
-        (
-            Request {
-                ids: vec![0, 1],
-                numbers,
-                allow: Allow::missing(options.sense.unwrap_or(Sense::Similarities)),
-                positions,
-                ..Request::default()
-            },
-            header.sizes[2],
-        )
-    };
-    let width = request.ids.len() + request.numbers.len();
-    let mut read =
-        Box::new(TextTable::of_numbers(chunks, len, width, header.lines)).read(&request)?;
-    if read.rows != expected {
-        fail!(
-            "the header promises {expected} entries, but there are {}; the file is truncated or corrupt",
-            read.rows
-        );
-    }
     if header.is_array {
-        return Listing::of_full(full(rows, read.numbers, header.mirror)?, 1, options);
+        return Listing::of_full(read_array(&header, chunks, len)?, 1, options);
     }
-    let [sources, targets] = [0, 1].map(|end| std::mem::take(&mut read.ids[end]));
-    let mut edges = Edges {
-        sources,
-        targets,
-        values: if header.is_pattern { vec![1.0; read.rows] } else { read.numbers },
-    };
-    if let Some(sign) = header.mirror {
-        edges.reserve(expected)?;
-        (0..expected)
-            .for_each(|j| edges.push(edges.targets[j], edges.sources[j], sign * edges.values[j]));
-    }
+    let allow = Allow::missing(options.sense.unwrap_or(Sense::Similarities));
+    let edges = read_entries(&header, chunks, len, allow)?;
     let listing = Listing::of_matrix(Entries::Listed(edges), (rows, rows), 1, options)?;
     let may_mirror = header.mirror.is_none() && !options.needs.values_as_given;
     let is_directed = header.is_directed.filter(|&is_directed| is_directed || may_mirror);
@@ -137,9 +100,80 @@ pub(crate) fn read(
     })
 }
 
-/// `stored` runs down the columns, and holds only the lower triangle of a mirrored matrix.
-fn full(rows: usize, stored: Vec<f64>, mirror: Option<f64>) -> Result<Array> {
-    let Some(sign) = mirror else { return Array::from_columns(rows, rows, stored) };
+/// A matrix of any shape.
+pub(crate) fn read_matrix(mut chunks: Chunks, len: Option<u64>) -> Result<Value> {
+    let header = read_header(&mut chunks)?;
+    let (rows, columns) = (header.sizes[0], header.sizes[1]);
+    check_square(
+        rows.max(columns),
+        if header.mirror.is_some() { rows.min(columns) } else { rows.max(columns) },
+    )
+    .map_err(|error| error.on_line(header.lines))?;
+    Ok(match header.is_array {
+        true => Value::Dense(read_array(&header, chunks, len)?),
+        false => Value::Sparse {
+            rows,
+            columns,
+            entries: Entries::Listed(read_entries(&header, chunks, len, Allow::default())?),
+        },
+    })
+}
+
+fn read_array(header: &Header, chunks: Chunks, len: Option<u64>) -> Result<Array> {
+    let (rows, columns) = (header.sizes[0], header.sizes[1]);
+    let stored = header.mirror.map_or(rows * columns, |sign| {
+        rows * (if sign > 0.0 { rows + 1 } else { rows.saturating_sub(1) }) / 2
+    });
+    let request = Request { numbers: vec![0], allow: Allow::Anything, ..Request::default() };
+    let values = read_lines(header, chunks, len, &request, stored)?.numbers;
+    match header.mirror {
+        Some(sign) => mirrored(rows, values, sign),
+        None => Array::from_columns(rows, columns, values),
+    }
+}
+
+fn read_entries(header: &Header, chunks: Chunks, len: Option<u64>, allow: Allow) -> Result<Edges> {
+    let numbers = if header.is_pattern { Vec::new() } else { vec![2] };
+    let positions = Some(Positions { base: 1, size: Some(header.sizes[0].max(header.sizes[1])) });
+    let request = Request { ids: vec![0, 1], numbers, allow, positions, ..Request::default() };
+    let mut read = read_lines(header, chunks, len, &request, header.sizes[2])?;
+    let [sources, targets] = [0, 1].map(|end| std::mem::take(&mut read.ids[end]));
+    let mut edges = Edges {
+        sources,
+        targets,
+        values: if header.is_pattern { vec![1.0; read.rows] } else { read.numbers },
+    };
+    if let Some(sign) = header.mirror {
+        edges.reserve(read.rows)?;
+        for j in 0..read.rows {
+            if edges.sources[j] != edges.targets[j] {
+                edges.push(edges.targets[j], edges.sources[j], sign * edges.values[j]);
+            }
+        }
+    }
+    Ok(edges)
+}
+
+fn read_lines(
+    header: &Header,
+    chunks: Chunks,
+    len: Option<u64>,
+    request: &Request,
+    expected: usize,
+) -> Result<Columns> {
+    let width = request.ids.len() + request.numbers.len();
+    let read = Box::new(TextTable::of_numbers(chunks, len, width, header.lines)).read(request)?;
+    if read.rows != expected {
+        fail!(
+            "the header promises {expected} entries, but there are {}; the file is truncated or corrupt",
+            read.rows
+        );
+    }
+    Ok(read)
+}
+
+/// `stored` runs down the columns of the lower triangle.
+fn mirrored(rows: usize, stored: Vec<f64>, sign: f64) -> Result<Array> {
     let mut values = sparse_ap::memory::zeroed(rows * rows)?;
     let places = (0..rows).flat_map(|k| (k + usize::from(sign < 0.0)..rows).map(move |i| (i, k)));
     for ((i, k), value) in places.zip(stored) {

@@ -8,6 +8,7 @@ pub(crate) mod edge_list;
 pub(crate) mod ends;
 pub(crate) mod evidence;
 pub(crate) mod features;
+pub(crate) mod fingerprints;
 pub(crate) mod geometry;
 pub(crate) mod graph;
 pub(crate) mod id_list;

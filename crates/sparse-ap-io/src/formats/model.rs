@@ -10,7 +10,8 @@ use crate::bytes::source::Source;
 use crate::error::{Error, Result, fail};
 use crate::formats::features::Feature;
 
-const VERSION: u32 = 1;
+/// Version 1 is the same without `columns`.
+const VERSION: u32 = 2;
 
 /// `S` says how raw features become points.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,16 +32,14 @@ pub struct Exemplar {
     pub name: String,
     /// Its features, as they are after `space` has been applied.
     pub point: Vec<f64>,
+    /// For a sparse or binary point, the feature of each value, from 0. The others are 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub columns: Option<Vec<u32>>,
 }
 
 impl<S: Serialize + DeserializeOwned> Model<S> {
-    /// From each exemplar's name and features.
-    pub fn new(
-        space: S,
-        features: Vec<Feature>,
-        exemplars: impl Iterator<Item = (String, Vec<f64>)>,
-    ) -> Self {
-        let exemplars = exemplars.map(|(name, point)| Exemplar { name, point }).collect();
+    /// In the current version.
+    pub fn new(space: S, features: Vec<Feature>, exemplars: Vec<Exemplar>) -> Self {
         Self { sparse_ap_model: VERSION, space, features, exemplars }
     }
 
@@ -57,9 +56,9 @@ impl<S: Serialize + DeserializeOwned> Model<S> {
             let bytes = Source::open_any(path)?.0.into_bytes()?;
             let model: Self = serde_json::from_slice(&bytes)
                 .map_err(|error| Error::new(format!("this is not a model: {error}")))?;
-            if model.sparse_ap_model != VERSION {
+            if !(1..=VERSION).contains(&model.sparse_ap_model) {
                 fail!(
-                    "this model has version {}, and this program reads version {VERSION}",
+                    "this model has version {}, and this program reads up to version {VERSION}",
                     model.sparse_ap_model
                 );
             }

@@ -101,6 +101,7 @@ fn read_similarities(workspace: &mut Workspace, options: &GraphOptions) -> Resul
     let is_named = !name.contains(' ');
     let clue = Clue::of_name(&name, &format!("variable {name}")).filter(|_| is_named);
     let mut listing = match value {
+        Value::Narrow { .. } => fail!("the array was read as features"),
         Value::Sparse { rows, columns, entries } => {
             let is_directed = workspace.is_directed.then_some(true);
             Listing { is_directed, ..Listing::of_matrix(entries, (rows, columns), base, options)? }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::arrays::numpy::Precision;
 use crate::arrays::workspace::Workspace;
 use crate::bytes::chunks::Chunks;
 use crate::bytes::source::{Format, Source};
@@ -17,12 +18,17 @@ pub(crate) enum Content {
     Arrays(Workspace),
     MatrixMarket(Chunks, Option<u64>),
     Phylip(Chunks),
+    Fingerprints(Chunks),
     Sap(Source),
 }
 
 impl Content {
     pub fn open(path: &Path, text: &TextOptions) -> Result<Self> {
-        Self::open_with(path, text, |mut chunks, len| {
+        Self::open_as(path, text, Precision::Double)
+    }
+
+    pub fn open_as(path: &Path, text: &TextOptions, precision: Precision) -> Result<Self> {
+        Self::open_source(path, text, precision, |mut chunks, len| {
             let head = chunks.next()?;
             chunks.put_back(&head);
             Ok(match text.header.is_none() && is_phylip(&head) {
@@ -38,6 +44,15 @@ impl Content {
         text: &TextOptions,
         of_text: impl FnOnce(Chunks, Option<u64>) -> Result<Self>,
     ) -> Result<Self> {
+        Self::open_source(path, text, Precision::Double, of_text)
+    }
+
+    fn open_source(
+        path: &Path,
+        text: &TextOptions,
+        precision: Precision,
+        of_text: impl FnOnce(Chunks, Option<u64>) -> Result<Self>,
+    ) -> Result<Self> {
         if path.is_dir() {
             return Ok(Self::Table(Box::new(ParquetTable::of_folder(path)?)));
         }
@@ -48,10 +63,11 @@ impl Content {
             Format::Text => of_text(chunks(source)?, len)?,
             Format::Parquet => Self::Table(Box::new(ParquetTable::new(source.into_bytes()?)?)),
             Format::MatrixMarket => Self::MatrixMarket(chunks(source)?, len),
-            Format::Npy => Self::Arrays(Workspace::from_npy(source.stream)?),
+            Format::Fps => Self::Fingerprints(chunks(source)?),
+            Format::Npy => Self::Arrays(Workspace::from_npy(source.stream, precision)?),
             Format::Npz => Self::Arrays(match source.file {
-                Some(file) => Workspace::from_npz(std::io::BufReader::new(file))?,
-                None => Workspace::from_npz(std::io::Cursor::new(source.into_bytes()?))?,
+                Some(file) => Workspace::from_npz(std::io::BufReader::new(file), precision)?,
+                None => Workspace::from_npz(std::io::Cursor::new(source.into_bytes()?), precision)?,
             }),
             Format::Mat => Self::Arrays(Workspace::from_mat(&source.into_bytes()?)?),
             Format::Sap => Self::Sap(source),
@@ -72,6 +88,9 @@ impl Content {
             Self::Table(table) => Ok(table),
             Self::Arrays(mut workspace) => {
                 Ok(Box::new(workspace.take_dense(chosen, usual)?.into_table()?))
+            }
+            Self::Fingerprints(_) => {
+                fail!("this file holds fingerprints, but a table is needed here")
             }
             Self::MatrixMarket(..) | Self::Phylip(_) | Self::Sap(_) => {
                 fail!("this file holds a graph, but a table is needed here")

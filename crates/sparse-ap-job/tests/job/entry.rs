@@ -46,7 +46,7 @@ fn a_search_for_neighbours_can_be_cancelled() {
     let cancel = Cancel::default();
     cancel.request();
     for (dimensions, is_exact) in [(2, true), (40, true), (40, false)] {
-        let values =
+        let values: Vec<_> =
             (0..3000 * dimensions as u64).map(|key| sparse_ap::noise::uniform(0, key)).collect();
         let neighbours =
             Some(NeighbourGraph { count: 5, links: Links::Directed, is_exact: Some(is_exact) });

@@ -126,8 +126,8 @@ fn numbers_may_be_headings() {
     for text in ["name,2019,2020\na,1.5,2.5\n", "0,1\n1.5,2.5\n"] {
         std::fs::write(&file, text).unwrap();
         assert_eq!(
-            read_features(file.path(), &FeatureOptions::default()).unwrap().values.values,
-            [1.5, 2.5]
+            read_features(file.path(), &FeatureOptions::default()).unwrap().values,
+            vec![1.5, 2.5].into()
         );
     }
 }
@@ -222,14 +222,14 @@ fn features_leave_out_text_and_row_ids() {
         &FeatureOptions { id_column: Some("name".into()), ..FeatureOptions::default() },
     )
     .unwrap();
-    assert_eq!((table.values.values, &*table.names.get(1)), (vec![1.5, 30.0, 2.5, 40.0], "Bo"));
+    assert_eq!((table.values, &*table.names.get(1)), (vec![1.5, 30.0, 2.5, 40.0].into(), "Bo"));
     std::fs::write(&file, "x;y\n[m];[g]\n1,5;1 200\n2;3 400,5\n").unwrap();
     let table = read_features(
         file.path(),
         &FeatureOptions { columns: vec!["y".into()], ..FeatureOptions::default() },
     )
     .unwrap();
-    assert_eq!(table.values.values, [1200.0, 3400.5]);
+    assert_eq!(table.values, vec![1200.0, 3400.5].into());
     for (text, cause) in [
         ("x,y\n#N/A,5\n2,3\n", "line 2"),
         ("n,x\n#1,5\nb,3\n", "line 2"),

@@ -15,7 +15,7 @@ fn solve(input: &Input, weights: &[f64], options: Options) -> Outcome {
 }
 
 fn plane(values: Vec<f64>, metric: Metric, neighbours: Option<NeighbourGraph>) -> Input {
-    let options = PointOptions { metric, standardize: false, neighbours };
+    let options = PointOptions { metric: Some(metric), standardize: false, neighbours };
     Input::from_features(values, 2, options, &Cancel::default()).unwrap()
 }
 

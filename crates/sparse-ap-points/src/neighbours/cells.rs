@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use sparse_ap::Cancel;
 use sparse_ap::noise::uniform;
 
-use super::panels::{Frame, Panels, Query};
+use super::panels::{Batch, Frame, Panels};
 use super::shortlist::Shortlist;
 use super::{Lists, Lookup};
 use crate::error::Error;
@@ -92,7 +92,7 @@ fn centres(points: &Points, cancel: &Cancel) -> Result<Points, Error> {
     let means = |members: &[Vec<u32>]| {
         let means =
             members.par_iter().flat_map_iter(|members| points.mean_of(members.iter().copied()));
-        Points::prepared(means.collect(), points.space().clone())
+        Points::prepared(means.collect::<Vec<_>>(), points.space().clone())
     };
     for _ in 0..4 {
         let nearest = Lookup {
@@ -125,17 +125,15 @@ fn search_cells<'a>(
     count: usize,
     cancel: &Cancel,
 ) -> Result<Lists, Error> {
-    let frame = Frame::new(points, points);
     let order: Vec<_> = members.concat();
+    let frame = Frame::new(points, &order);
     let cells: Vec<_> = members
         .into_par_iter()
         .map(|members| Panels::new(points, &frame, members))
         .collect::<Result<_, _>>()?;
     let mut lists = Lists::gather(&order, 256, count, cancel, |batch| {
-        let mut queries: Vec<_> = batch
-            .iter()
-            .map(|&i| Query::new(&frame, points.row(i), Shortlist::new(count, Some(i))))
-            .collect();
+        let queries = Batch::new(&frame, points, batch);
+        let mut lists: Vec<_> = batch.iter().map(|&i| Shortlist::new(count, Some(i))).collect();
         let mut wanted: Vec<_> = batch
             .iter()
             .enumerate()
@@ -145,14 +143,15 @@ fn search_cells<'a>(
         let mut visits: Vec<_> = wanted.chunk_by(|a, b| a.0 == b.0).collect();
         visits.sort_by_key(|visit| std::cmp::Reverse(visit.len()));
         for visit in visits {
-            let mut rows = visit.iter().map(|&(_, row)| row).peekable();
-            let visitors = queries
-                .iter_mut()
-                .enumerate()
-                .filter_map(|(row, query)| rows.next_if_eq(&row).map(|_| query));
-            cells[visit[0].0 as usize].scan(&mut visitors.collect::<Vec<_>>());
+            let (cell, rows): (_, Vec<_>) =
+                (&cells[visit[0].0 as usize], visit.iter().map(|&(_, row)| row).collect());
+            cell.scan(&queries, &rows, &mut lists, cell.members.len());
         }
-        queries.into_iter().map(|query| query.finish(points)).collect()
+        lists
+            .into_iter()
+            .zip(batch)
+            .map(|(list, &i)| list.finish(|k| points.separation(i, k)))
+            .collect()
     })?;
     lists.unsort(&order);
     Ok(lists)

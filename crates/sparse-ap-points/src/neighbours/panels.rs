@@ -1,71 +1,85 @@
-//! Exact neighbours in many dimensions: a blocked matrix product in single precision.
+//! Dense rows in many dimensions: a blocked matrix product in single precision.
 //!
 //! The product only bounds each separation. Points that the bounds cannot rule out are measured
 //! directly in double precision, so rounding and large offsets cost time and never a neighbour.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x16};
+use fearless_simd::{dispatch, f32x16};
 use rayon::prelude::*;
 
 use super::Collector;
-use super::shortlist::Shortlist;
 use crate::metric::Metric;
 use crate::points::Points;
+use crate::storage::{DenseRow, Row};
 
 /// Points and queries whose products fill the registers.
 const WIDTH: usize = 16;
 const HEIGHT: usize = 6;
+/// The centre is the median of so many points, which no outlier moves.
+const CENTRE_SAMPLE: usize = 9;
+/// How far from the centre the members reach. That leaves room for far queries and for close pairs.
+const EXTENT: f64 = 1e9;
+/// A query of a greater size could overflow, and a smaller separation may have underflowed.
+const LARGEST: f32 = 1e36;
+const SMALLEST: f32 = 1e-30;
+/// Below this share of its two vectors' sizes, a separation has lost too many digits to be reported.
+const CANCELLED: f32 = 1e-3;
+/// Panels that one task packs.
+const GRAIN: usize = 16;
 
 /// Moves and scales vectors to where single precision serves them best.
-#[derive(Clone)]
-pub(super) struct Frame {
-    is_manhattan: bool,
+pub(crate) struct Frame {
+    metric: Metric,
     centre: Vec<f64>,
     scale: f64,
 }
 
 impl Frame {
-    pub fn new(points: &Points, queries: &Points) -> Self {
-        let centre = points.mean_of((0..points.count() as u32).step_by(points.count() / 1024 + 1));
-        let extent = |row: &[f64]| {
-            row.iter()
-                .zip(&centre)
-                .map(|(x, c)| (x - c).abs())
-                .fold(0.0, |a, b| if b > a { b } else { a })
-        };
-        let extent_of = |points: &Points| {
-            points
-                .values()
-                .par_chunks(centre.len())
-                .with_min_len(256)
-                .map(extent)
-                .reduce(|| 0.0, f64::max)
-        };
-        let extent = if std::ptr::eq(points, queries) {
-            extent_of(points)
-        } else {
-            extent_of(points).max(extent_of(queries))
-        };
-        Self {
-            is_manhattan: points.space().metric == Metric::Manhattan,
-            centre,
-            scale: extent.max(1e-140).recip(),
+    pub fn new(points: &Points, members: &[u32]) -> Self {
+        let dimensions = points.space().dimensions;
+        let mut sample = vec![[0.0; CENTRE_SAMPLE]; dimensions];
+        for place in 0..CENTRE_SAMPLE {
+            if let Some(&i) = members.get(place * members.len() / CENTRE_SAMPLE) {
+                points.storage.row(i).visit(|j, x| sample[j][place] = x);
+            }
         }
+        let centre: Vec<_> = sample.into_iter().map(median).collect();
+        let from_centre = Row::Dense(DenseRow::Doubles(&centre));
+        let separations = members
+            .par_iter()
+            .with_min_len(GRAIN * WIDTH)
+            .map(|&i| points.separation_from(from_centre, i));
+        let extent = points.space().metric.length(separations.reduce(|| 0.0, f64::max));
+        let scale = if extent > 0.0 { EXTENT / extent.max(1e-140) } else { 1.0 };
+        Self { metric: points.space().metric, centre, scale }
     }
 
-    /// Hands the coordinates to `put`, and returns the vector's separation from the centre.
-    fn convert(&self, row: &[f64], mut put: impl FnMut(usize, f32)) -> f32 {
-        row.iter()
-            .zip(&self.centre)
-            .enumerate()
-            .for_each(|(j, (x, centre))| put(j, ((x - centre) * self.scale) as f32));
-        let metric = if self.is_manhattan { Metric::Manhattan } else { Metric::SqEuclidean };
-        (metric.separation(row, &self.centre) * self.unit()) as f32
+    /// Writes a row's coordinates, and returns its size: its separation from the centre.
+    #[inline(always)]
+    fn convert(&self, row: Row<'_>, coordinates: &mut [f32]) -> f32 {
+        if let Row::Dense(row) = row {
+            row.zip(coordinates.iter_mut().zip(&self.centre), |(own, centre), x| {
+                *own = ((x - centre) * self.scale) as f32
+            });
+        }
+        let term = |x: f32| if self.metric == Metric::Manhattan { x.abs() } else { x * x };
+        let (whole, rest) = coordinates.as_chunks::<WIDTH>();
+        let mut size = rest.iter().fold(0.0, |size, &x| size + term(x));
+        if !whole.is_empty() {
+            let mut sums = [0.0; WIDTH];
+            for part in whole {
+                for lane in 0..WIDTH {
+                    sums[lane] += term(part[lane]);
+                }
+            }
+            size += sums.iter().sum::<f32>();
+        }
+        size
     }
 
     /// What a separation is multiplied by in this frame.
     fn unit(&self) -> f64 {
-        if self.is_manhattan { self.scale } else { self.scale * self.scale }
+        if self.metric == Metric::Manhattan { self.scale } else { self.scale * self.scale }
     }
 
     /// The most that rounding changes a separation, as a share of its two vectors' sizes.
@@ -74,32 +88,41 @@ impl Frame {
     }
 }
 
-/// A vector that is looking for neighbours.
-pub(super) struct Query<'a, C = Shortlist> {
-    row: &'a [f64],
+/// The median of the medians of three, which takes no branch.
+fn median(values: [f64; CENTRE_SAMPLE]) -> f64 {
+    let middle = |[a, b, c]: [f64; 3]| a.min(b).max(a.max(b).min(c));
+    middle([0, 1, 2].map(|j| middle([values[j], values[j + 3], values[j + 6]])))
+}
+
+/// Some queries in a frame.
+pub(crate) struct Batch<'a> {
+    frame: &'a Frame,
+    queries: &'a Points,
+    wanted: &'a [u32],
     coordinates: Vec<f32>,
-    size: f32,
-    pub list: C,
+    sizes: Vec<f32>,
 }
 
-impl<'a, C> Query<'a, C> {
-    pub fn new(frame: &Frame, row: &'a [f64], list: C) -> Self {
-        let mut coordinates = vec![0.0; row.len()];
-        let size = frame.convert(row, |j, x| coordinates[j] = x);
-        Self { row, coordinates, size, list }
+impl<'a> Batch<'a> {
+    pub fn new(frame: &'a Frame, queries: &'a Points, wanted: &'a [u32]) -> Self {
+        let (mut coordinates, mut sizes) =
+            (vec![0.0; wanted.len() * frame.centre.len()], vec![0.0; wanted.len()]);
+        let rows = wanted.iter().zip(coordinates.chunks_mut(frame.centre.len())).zip(&mut sizes);
+        dispatch!(queries.level, _ => for ((&i, coordinates), size) in rows {
+            *size = frame.convert(queries.storage.row(i), coordinates);
+        });
+        Self { frame, queries, wanted, coordinates, sizes }
     }
-}
 
-impl Query<'_> {
-    pub fn finish(self, points: &Points) -> Vec<(u32, f64)> {
-        self.list.finish(|k| points.space().metric.separation(self.row, points.row(k)))
+    #[inline(always)]
+    fn coordinates(&self, row: usize) -> &[f32] {
+        &self.coordinates[row * self.frame.centre.len()..]
     }
 }
 
 /// Points in groups of [`WIDTH`], each stored coordinate by coordinate.
-pub(super) struct Panels<'a> {
-    points: &'a Points,
-    frame: &'a Frame,
+pub(crate) struct Panels<'a> {
+    pub points: &'a Points,
     pub members: Vec<u32>,
     coordinates: Vec<[f32; WIDTH]>,
     /// Spare places are infinitely far away.
@@ -109,82 +132,129 @@ pub(super) struct Panels<'a> {
 impl<'a> Panels<'a> {
     pub fn new(
         points: &'a Points,
-        frame: &'a Frame,
+        frame: &Frame,
         members: Vec<u32>,
     ) -> Result<Self, sparse_ap::Error> {
         let (panels, dimensions) = (members.len().div_ceil(WIDTH), frame.centre.len());
-        let (mut coordinates, mut sizes) = (
-            sparse_ap::memory::zeroed::<[f32; WIDTH]>(panels * dimensions)?,
-            vec![[f32::INFINITY; WIDTH]; panels],
-        );
+        let mut coordinates = sparse_ap::memory::zeroed::<[f32; WIDTH]>(panels * dimensions)?;
+        let mut sizes = vec![[f32::INFINITY; WIDTH]; panels];
         (members.par_chunks(WIDTH), coordinates.par_chunks_mut(dimensions), &mut sizes)
             .into_par_iter()
+            .with_min_len(GRAIN)
             .for_each(|(members, panel, sizes)| {
-                for (place, &i) in members.iter().enumerate() {
-                    sizes[place] = frame.convert(points.row(i), |j, x| panel[j][place] = x);
+                let batch = Batch::new(frame, points, members);
+                sizes[..members.len()].copy_from_slice(&batch.sizes);
+                for place in 0..members.len() {
+                    panel
+                        .iter_mut()
+                        .zip(batch.coordinates(place))
+                        .for_each(|(all, &x)| all[place] = x);
                 }
             });
-        Ok(Self { points, frame, members, coordinates, sizes })
+        Ok(Self { points, members, coordinates, sizes })
     }
 
     /// How many queries should be scanned together, so that they stay in a core's cache.
-    pub fn batch(dimensions: usize) -> usize {
+    fn batch(dimensions: usize) -> usize {
         ((1 << 16) / dimensions / HEIGHT).clamp(2, 16) * HEIGHT
     }
 
-    /// Offers every member to every query.
-    pub fn scan(&self, queries: &mut [&mut Query<'_>]) {
-        self.scan_first(self.members.len(), queries);
+    fn exact(&self, batch: &Batch<'_>, row: usize, k: u32) -> f64 {
+        self.points.separation_from(batch.queries.storage.row(batch.wanted[row]), k)
     }
 
-    /// Offers the first `count` members, and the rest of their last panel.
-    pub fn scan_first<C: Collector>(&self, count: usize, queries: &mut [&mut Query<'_, C>]) {
-        for queries in queries.chunks_mut(Self::batch(self.frame.centre.len())) {
-            match self.frame.is_manhattan {
-                true => {
-                    dispatch!(Level::new(), simd => self.scan_with::<_, true>(simd, count, queries))
-                }
-                false => {
-                    dispatch!(Level::new(), simd => self.scan_with::<_, false>(simd, count, queries))
-                }
-            }
+    /// Offers some `rows` of the batch the first `count` members, and the rest of their last panel.
+    pub fn scan(
+        &self,
+        batch: &Batch<'_>,
+        rows: &[usize],
+        lists: &mut [impl Collector],
+        count: usize,
+    ) {
+        let (rows, far): (Vec<_>, Vec<_>) =
+            rows.iter().partition(|&&row| batch.sizes[row] < LARGEST);
+        for row in far {
+            let exact = |k| self.exact(batch, row, k);
+            self.members.iter().for_each(|&k| lists[row].offer(k, 0.0, f64::MAX, exact));
         }
+        let (error, unit) = (batch.frame.error(), batch.frame.unit());
+        let inverse = unit.recip();
+        dispatch!(self.points.level, simd => self.products(simd, batch, &rows, count, #[inline(always)] |row, first, estimate, sizes| {
+            let (list, margin) = (&mut lists[row], sizes * error + SMALLEST);
+            let low = estimate - margin;
+            let mut nearer = low.simd_lt((list.limit() * unit) as f32).to_bitmask();
+            while nearer != 0 {
+                let lane = nearer.trailing_zeros() as usize;
+                let [low, high] = [low[lane].max(0.0), estimate[lane] + margin[lane]].map(|end| f64::from(end) * inverse);
+                list.offer(self.members[first + lane], low, high, |k| self.exact(batch, row, k));
+                nearer &= nearer - 1;
+            }
+        }));
     }
 
+    /// A row of similarities for each query.
+    pub fn fill(&self, batch: &Batch<'_>, similarities: &mut [f64]) {
+        let (width, metric, inverse) =
+            (self.members.len(), batch.frame.metric, batch.frame.unit().recip());
+        let rows: Vec<_> = (0..batch.wanted.len()).collect();
+        dispatch!(self.points.level, simd => {
+            self.products(simd, batch, &rows, width, #[inline(always)] |row, first, estimate, sizes| {
+                let mut separations = [0.0; WIDTH];
+                for lane in 0..WIDTH {
+                    separations[lane] = f64::from(estimate[lane]) * inverse;
+                }
+                let lanes = WIDTH.min(width - first);
+                let sound = estimate.simd_gt(sizes * CANCELLED + SMALLEST).to_bitmask();
+                let mut unsound = !(if batch.sizes[row] < LARGEST { sound } else { 0 }) & ((1 << lanes) - 1);
+                while unsound != 0 {
+                    let lane = unsound.trailing_zeros() as usize;
+                    separations[lane] = self.exact(batch, row, self.members[first + lane]);
+                    unsound &= unsound - 1;
+                }
+                let rest = &mut similarities[row * width + first..];
+                match rest.first_chunk_mut() {
+                    Some(whole) if lanes == WIDTH => *whole = separations,
+                    _ => rest[..lanes].copy_from_slice(&separations[..lanes]),
+                }
+            });
+            for value in similarities {
+                *value = metric.similarity(*value);
+            }
+        });
+    }
+
+    /// Calls `visit` with a row, the place of a panel's first member, the estimates of their
+    /// separations, and the sums of their sizes. The estimates of spare places are NaN or infinite.
     #[inline(always)]
-    fn scan_with<S: Simd, const IS_MANHATTAN: bool>(
+    fn products<S: Simd>(
         &self,
         simd: S,
+        batch: &Batch<'_>,
+        rows: &[usize],
         count: usize,
-        queries: &mut [&mut Query<'_, impl Collector>],
+        mut visit: impl FnMut(usize, usize, f32x16<S>, f32x16<S>),
     ) {
-        let (error, unit) = (self.frame.error(), self.frame.unit());
-        let sizes = &self.sizes[..count.div_ceil(WIDTH)];
-        for (place, (panel, sizes)) in
-            self.coordinates.chunks(self.frame.centre.len()).zip(sizes).enumerate()
-        {
-            let sizes = f32x16::load_array_ref(simd, sizes);
-            for queries in queries.chunks_mut(HEIGHT) {
-                let rows =
-                    std::array::from_fn(|row| &queries[row.min(queries.len() - 1)].coordinates[..]);
-                let sums = tile::<S, IS_MANHATTAN>(simd, rows, panel);
-                for (query, sum) in queries.iter_mut().zip(sums) {
-                    let both = sizes + query.size;
-                    let margin = both * error + 1e-30;
-                    let low =
-                        if IS_MANHATTAN { sum + both * 0.0 } else { both - sum - sum } - margin;
-                    let mut nearer = low.simd_lt((query.list.limit() * unit) as f32).to_bitmask();
-                    while nearer != 0 {
-                        let lane = nearer.trailing_zeros() as usize;
-                        let (low, high) = (
-                            f64::from(low[lane].max(0.0)) / unit,
-                            f64::from(low[lane] + 2.0 * margin[lane]) / unit,
+        let (dimensions, is_manhattan) =
+            (batch.frame.centre.len(), batch.frame.metric == Metric::Manhattan);
+        for rows in rows.chunks(Self::batch(dimensions)) {
+            let panels = self.coordinates.chunks(dimensions).zip(&self.sizes);
+            for (first, (panel, sizes)) in (0..count).step_by(WIDTH).zip(panels) {
+                let sizes = f32x16::load_array_ref(simd, sizes);
+                for rows in rows.chunks(HEIGHT) {
+                    let own =
+                        std::array::from_fn(|row| batch.coordinates(rows[row.min(rows.len() - 1)]));
+                    let sums = match is_manhattan {
+                        true => tile::<S, true>(simd, own, panel),
+                        false => tile::<S, false>(simd, own, panel),
+                    };
+                    for (&row, sum) in rows.iter().zip(sums) {
+                        let both = sizes + batch.sizes[row];
+                        visit(
+                            row,
+                            first,
+                            if is_manhattan { sum + both * 0.0 } else { both - sum - sum },
+                            both,
                         );
-                        let exact = |k| {
-                            self.points.space().metric.separation(query.row, self.points.row(k))
-                        };
-                        query.list.offer(self.members[place * WIDTH + lane], low, high, exact);
-                        nearer &= nearer - 1;
                     }
                 }
             }

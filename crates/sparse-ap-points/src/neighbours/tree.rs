@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::Collector;
 use crate::metric::Metric;
 use crate::points::Points;
+use crate::storage::MOST_NARROW_DIMENSIONS;
 
 const LANES: usize = 8;
 const LEAF: usize = 4 * LANES;
@@ -19,9 +20,10 @@ struct Split {
     edges: [f64; 2],
 }
 
-pub(super) struct Tree {
+pub(crate) struct Tree {
+    level: Level,
     metric: Metric,
-    dimensions: usize,
+    pub dimensions: usize,
     /// The members, leaf by leaf.
     pub order: Vec<u32>,
     /// By the first leaf on the right.
@@ -44,17 +46,11 @@ impl Tree {
             .par_chunks(LEAF)
             .flat_map_iter(|members| (0..dimensions).map(move |j| leaf(members, j)))
             .collect();
-        Self { metric, dimensions, order, splits, coordinates }
+        Self { level: points.level, metric, dimensions, order, splits, coordinates }
     }
 
     pub fn search(&self, query: &[f64], list: &mut impl Collector) {
-        self.descend(
-            query,
-            0..self.splits.len(),
-            0.0,
-            &mut [0.0; super::MOST_TREE_DIMENSIONS],
-            list,
-        );
+        self.descend(query, 0..self.splits.len(), 0.0, &mut [0.0; MOST_NARROW_DIMENSIONS], list);
     }
 
     /// `gaps` holds each coordinate's part in `gap`, the separation from the query to these leaves' box.
@@ -68,7 +64,7 @@ impl Tree {
     ) {
         if leaves.len() <= 1 {
             return leaves.for_each(
-                |leaf| dispatch!(Level::new(), simd => self.scan(simd, query, leaf, list)),
+                |leaf| dispatch!(self.level, simd => self.scan(simd, query, leaf, list)),
             );
         }
         let middle = leaves.start + leaves.len() / 2;

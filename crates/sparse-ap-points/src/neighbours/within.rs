@@ -5,12 +5,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 use sparse_ap::memory::zeroed;
-use sparse_ap::noise::{mixed, uniform};
+use sparse_ap::noise::uniform;
 use sparse_ap::{Cancel, Edges, InputOrder, Similarities};
 
-use super::panels::{Frame, Panels, Query};
-use super::tree::Tree;
-use super::{Collector, suits_tree};
+use super::{BATCH, Collector, Index};
 use crate::error::{Error, check_cancel};
 use crate::points::Points;
 
@@ -37,18 +35,12 @@ pub struct Within {
 ///
 /// More than [`MOST_WITHIN_EDGES`] are refused, mostly on a sample and before the search.
 pub fn within(points: &Points, least_similarity: f64, cancel: &Cancel) -> Result<Within, Error> {
-    let (metric, dimensions) = (points.space().metric, points.space().dimensions);
+    let metric = points.space().metric;
     metric.check_least_similarity(least_similarity)?;
-    let originals = originals(points);
+    let originals = points.originals();
     let members: Vec<_> =
         (0..).zip(&originals).filter(|&(i, &first)| i == first).map(|(i, _)| i).collect();
-    let frame;
-    let index = if suits_tree(dimensions, members.len()) {
-        Index::Tree(Tree::new(points, members))
-    } else {
-        frame = Frame::new(points, points);
-        Index::Panels(&frame, Panels::new(points, &frame, members)?)
-    };
+    let index = Index::new(points, members)?;
     let limit = metric.separation_beyond(least_similarity);
     let search = Search { points, index, least_similarity, limit, cancel };
     search.check_sample(&originals)?;
@@ -57,41 +49,6 @@ pub fn within(points: &Points, least_similarity: f64, cancel: &Cancel) -> Result
         similarities = with_copies(&similarities, &originals, metric.similarity(0.0))?;
     }
     Ok(Within { similarities, originals })
-}
-
-fn originals(points: &Points) -> Vec<u32> {
-    // Adding 0 makes the two zeros one.
-    let bits = |i: u32| points.row(i).iter().map(|x| (x + 0.0).to_bits());
-    let all = (0..points.count() as u32).into_par_iter().with_min_len(256);
-    let mut keyed: Vec<_> = all.map(|i| (bits(i).fold(0, mixed), i)).collect();
-    keyed.par_sort_unstable();
-    let mut originals = vec![0; points.count()];
-    let mut firsts = Vec::new();
-    for alike in keyed.chunk_by(|a, b| a.0 == b.0) {
-        firsts.clear();
-        for &(_, i) in alike {
-            let first = firsts.iter().copied().find(|&k| points.row(k) == points.row(i));
-            originals[i as usize] = first.unwrap_or(i);
-            firsts.extend(first.is_none().then_some(i));
-        }
-    }
-    originals
-}
-
-/// The originals, arranged for searching.
-enum Index<'a> {
-    Tree(Tree),
-    Panels(&'a Frame, Panels<'a>),
-}
-
-impl Index<'_> {
-    /// In the order in which they are best searched for.
-    fn members(&self) -> &[u32] {
-        match self {
-            Self::Tree(tree) => &tree.order,
-            Self::Panels(_, panels) => &panels.members,
-        }
-    }
 }
 
 struct Search<'a> {
@@ -106,21 +63,9 @@ struct Search<'a> {
 impl Search<'_> {
     /// Gives each query a collector, which is offered at least the originals before the point `end`.
     fn collect<C: Collector>(&self, queries: &[u32], end: u32, new: impl Fn(u32) -> C) -> Vec<C> {
-        let row = |i: u32| self.points.row(i);
-        match &self.index {
-            Index::Tree(tree) => {
-                let mut lists: Vec<_> = queries.iter().map(|&i| new(i)).collect();
-                queries.iter().zip(&mut lists).for_each(|(&i, list)| tree.search(row(i), list));
-                lists
-            }
-            Index::Panels(frame, panels) => {
-                let mut batch: Vec<_> =
-                    queries.iter().map(|&i| Query::new(frame, row(i), new(i))).collect();
-                let count = panels.members.partition_point(|&k| k < end);
-                panels.scan_first(count, &mut batch.iter_mut().collect::<Vec<_>>());
-                batch.into_iter().map(|query| query.list).collect()
-            }
-        }
+        let mut lists: Vec<_> = queries.iter().map(|&i| new(i)).collect();
+        self.index.scan(self.points, queries, &mut lists, end);
+        lists
     }
 
     /// Fails if a sample of the points has too many neighbours.
@@ -147,7 +92,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Each pair of originals once, which halves the products of the panels.
+    /// Each pair of originals once, which halves the work of a flat index.
     fn edges_to_earlier(&self) -> Result<Similarities, Error> {
         let (members, points) = (self.index.members(), self.points.count());
         let (searched, pairs) = (AtomicUsize::new(0), AtomicUsize::new(0));
@@ -167,7 +112,7 @@ impl Search<'_> {
             check_cancel(self.cancel)?;
             Ok(found)
         };
-        let batches = members.par_chunks(Panels::batch(self.points.space().dimensions));
+        let batches = members.par_chunks(BATCH);
         let found = batches.with_max_len(1).map(search).collect::<Result<Vec<_>, Error>>()?;
         let mut edges = Edges::default();
         edges.reserve(pairs.into_inner())?;

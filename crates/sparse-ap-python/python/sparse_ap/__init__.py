@@ -11,6 +11,7 @@ __all__ = [
     "Comparison",
     "Cover",
     "Figure",
+    "Fingerprints",
     "Graph",
     "Merge",
     "Result",
@@ -27,6 +28,7 @@ __all__ = [
     "plot_heatmap",
     "plot_sizes",
     "plot_sweep",
+    "read_fingerprints",
     "read_graph",
     "report",
     "silhouette",
@@ -35,7 +37,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from ._estimator import AffinityPropagation
-    from ._files import Graph, read_graph
+    from ._files import Fingerprints, Graph, read_fingerprints, read_graph
     from ._functions import cluster, compare, kcenter, knn, merge, silhouette, sweep
     from ._plots import (
         Figure,

@@ -47,7 +47,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         The preferences of some points, by position. The others have `preference`.
     affinity : str
         For features: "euclidean" (minus the squared distance), "l2", "manhattan", "cosine" or
-        "correlation". For a graph: "precomputed" (a full or sparse matrix, or M x 3 triples with
+        "correlation", and for those of 0 and 1 "tanimoto" (or "jaccard") or "hamming".
+        For a graph: "precomputed" (a full or sparse matrix, or M x 3 triples with
         ids from 0), "precomputed_distance" (the same with distances) or "triples". A tuple of
         neighbour indices and distances is known by its form; "neighbor_similarities" says that
         its values are similarities.
@@ -158,9 +159,10 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _features(self, X: Any, *, reset: bool) -> Any:
-        return validate_data(
-            self, X, accept_sparse="csr", dtype=[np.float64, np.float32], reset=reset
-        )
+        types = [np.float64, np.float32]
+        is_binary = METRICS.get(self.affinity) in ("tanimoto", "hamming")
+        kept = [*types, np.bool_, np.uint8] if is_binary else types
+        return validate_data(self, X, accept_sparse="csr", dtype=kept, reset=reset)
 
     def fit(self, X: Any, y: object = None, sample_weight: Any = None) -> "AffinityPropagation":
         """Find the exemplars of `X`. `y` is ignored.
@@ -267,5 +269,6 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
         features = floats(self._input.toarray() if sparse.issparse(self._input) else self._input)
         metric = METRICS[self.affinity].replace("manhattan", "cityblock")
+        metric = metric.replace("tanimoto", "jaccard").replace("hamming", "cityblock")
         distances: Floats = cdist(features, features, metric)
-        return 1 - distances if metric in ("cosine", "correlation") else -distances
+        return 1 - distances if metric in ("cosine", "correlation", "jaccard") else -distances

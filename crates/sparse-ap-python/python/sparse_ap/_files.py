@@ -1,10 +1,11 @@
-"""Graphs from files, by the rules of the `sparse-ap` command."""
+"""Graphs and fingerprints from files, by the rules of the `sparse-ap` command."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from . import _native
@@ -93,3 +94,21 @@ def read_graph(
     matrix = sparse.csr_array((values, indices, offsets), shape=(len(names), len(names)))
     matrix.sort_indices()
     return Graph(matrix, names, notes)
+
+
+@dataclass(frozen=True, eq=False)
+class Fingerprints:
+    """Cluster the `bits` with `affinity="tanimoto"`."""
+
+    bits: NDArray[np.bool_]
+    """A row for each fingerprint."""
+    names: list[str]
+    """The id of each row."""
+
+
+def read_fingerprints(path: File) -> Fingerprints:
+    """Read a file in the FPS format."""
+    packed, width, names = _native.read_fingerprints(path)
+    rows = np.frombuffer(packed, np.uint8).reshape(len(names), -1)
+    bits = np.unpackbits(rows, axis=1, count=width, bitorder="little")
+    return Fingerprints(bits.view(np.bool_), names)

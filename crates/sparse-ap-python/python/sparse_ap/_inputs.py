@@ -23,6 +23,9 @@ METRICS = {
     "manhattan": "manhattan",
     "cosine": "cosine",
     "correlation": "correlation",
+    "tanimoto": "tanimoto",
+    "jaccard": "tanimoto",
+    "hamming": "hamming",
 }
 GRAPHS = ("precomputed", "precomputed_distance", "triples", "neighbor_similarities")
 
@@ -187,14 +190,26 @@ def load_triples(triples: Floats, reading: GraphReading) -> Data:
     )
 
 
+def features(rows: Any) -> Any:
+    """The arrays of a sparse matrix, or the values of a full one without widening them."""
+    if sparse.issparse(rows):
+        rows = rows.tocsr()
+        used = slice(rows.nnz)
+        return integers(rows.indptr), integers(rows.indices[used]), floats(rows.data[used])
+    if rows.dtype in (np.bool_, np.uint8):
+        return np.ascontiguousarray(rows).view(np.uint8)
+    is_small = rows.dtype.kind in "iuf" and rows.itemsize <= 2
+    return floats(rows.astype(np.float32) if is_small else rows)
+
+
 def load_points(
     X: Any, affinity: str, neighbours: tuple[int, str, bool | None] | None, n_jobs: int | None
 ) -> Data:
-    features = floats(X.toarray() if sparse.issparse(X) else X)
-    if features.ndim != 2:
-        raise ValueError(f"features must have two dimensions, but have the shape {features.shape}")
+    rows = X if sparse.issparse(X) else np.asarray(X)
+    if rows.ndim != 2:
+        raise ValueError(f"features must have two dimensions, but have the shape {rows.shape}")
     metric = METRICS[one_of("affinity", affinity, METRICS)]
-    return _native.read_points(features.shape[1], features, metric, neighbours, threads(n_jobs))
+    return _native.read_points(rows.shape[1], features(rows), metric, neighbours, threads(n_jobs))
 
 
 def best_exemplars(

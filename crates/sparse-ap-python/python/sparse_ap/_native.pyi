@@ -62,6 +62,7 @@ def read_edges(
 def read_file(
     path: File, reading: FileReading, threads: int
 ) -> tuple[Data, list[str], list[tuple[int, float]], list[str]]: ...
+def read_fingerprints(path: File) -> tuple[bytes, int, list[str]]: ...
 def read_matrix(points: int, values: Floats, reading: GraphReading) -> Data: ...
 def read_neighbours(
     shape: tuple[int, ...], indices: Floats, values: Floats, reading: GraphReading
@@ -71,7 +72,7 @@ def has_indices_second(
 ) -> bool: ...
 def read_points(
     dimensions: int,
-    values: Floats,
+    values: Any,
     metric: str,
     neighbours: tuple[int, str, bool | None] | None,
     threads: int,

@@ -104,6 +104,8 @@ class Cover(Clustering):
     """In the order in which they were chosen."""
     radii: Floats
     """The covering radius after each centre."""
+    least_radius: float | None
+    """No choice of as many centres has a smaller radius. None for a directed graph."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-//! Everything about points, against plain versions that look at every pair.
+//! Dense rows in double precision.
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -8,13 +8,7 @@ use sparse_ap_points::{
     silhouette, within,
 };
 
-const METRICS: [Metric; 5] = [
-    Metric::SqEuclidean,
-    Metric::Euclidean,
-    Metric::Manhattan,
-    Metric::Cosine,
-    Metric::Correlation,
-];
+use crate::{METRICS, descending, is_close, similarity};
 
 /// Ten blobs, `gap` apart.
 fn blobs(seed: u64, count: usize, dimensions: usize, gap: f64) -> Vec<Vec<f64>> {
@@ -28,31 +22,6 @@ fn blobs(seed: u64, count: usize, dimensions: usize, gap: f64) -> Vec<Vec<f64>> 
 
 fn points(rows: &[Vec<f64>], metric: Metric) -> Points {
     Points::new(rows.concat(), rows[0].len(), metric, false).unwrap()
-}
-
-fn similarity(metric: Metric, a: &[f64], b: &[f64]) -> f64 {
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(x, y)| x * y).sum::<f64>();
-    let centred = |a: &[f64]| {
-        a.iter().map(|x| x - a.iter().sum::<f64>() / a.len() as f64).collect::<Vec<_>>()
-    };
-    let gaps = a.iter().zip(b).map(|(x, y)| (x - y).abs());
-    match metric {
-        Metric::SqEuclidean => -gaps.map(|gap| gap * gap).sum::<f64>(),
-        Metric::Euclidean => -gaps.map(|gap| gap * gap).sum::<f64>().sqrt(),
-        Metric::Manhattan => -gaps.sum::<f64>(),
-        Metric::Cosine => dot(a, b) / (dot(a, a) * dot(b, b)).sqrt(),
-        Metric::Correlation => similarity(Metric::Cosine, &centred(a), &centred(b)),
-    }
-}
-
-fn is_close(a: f64, b: f64) -> bool {
-    (a - b).abs() <= 1e-10 * b.abs().max(1.0)
-}
-
-fn descending(values: impl Iterator<Item = f64>) -> Vec<f64> {
-    let mut values: Vec<_> = values.collect();
-    values.sort_by(|a, b| b.total_cmp(a));
-    values
 }
 
 #[test]

@@ -1,0 +1,92 @@
+//! The FPS format (Dalke 2019): comments, and then a fingerprint in hexadecimal and an id on each line.
+
+use std::path::Path;
+
+use sparse_ap::Vectors;
+
+use crate::bytes::chunks::Chunks;
+use crate::bytes::source::{Format, Source};
+use crate::error::{Result, excerpt, fail};
+
+/// Whether this is a plain file in the FPS format. A pipe is not looked at, since that would use it up.
+pub fn holds_fingerprints(path: &Path) -> bool {
+    path.is_file() && Source::open(path).is_ok_and(|source| source.format == Format::Fps)
+}
+
+#[derive(Default)]
+struct Fingerprints {
+    /// As the header gives it.
+    bits: Option<usize>,
+    /// Bytes for each, once that is known.
+    stride: Option<usize>,
+    bytes: Vec<u8>,
+    ids: Vec<String>,
+}
+
+/// The fingerprints, their number of bits, and their ids if they have any.
+pub(super) fn read(mut chunks: Chunks) -> Result<(Vectors, usize, Vec<String>)> {
+    let (mut all, mut line) = (Fingerprints::default(), chunks.skipped_lines());
+    while !chunks.is_empty() {
+        let chunk = chunks.next()?;
+        for text in chunk.split_inclusive(|&byte| byte == b'\n') {
+            line += 1;
+            all.add(text.trim_ascii()).map_err(|error| error.on_line(line))?;
+        }
+    }
+    match all.stride.filter(|_| !all.bytes.is_empty()) {
+        Some(stride) => Ok((Vectors::Bits(all.bytes), all.bits.unwrap_or(8 * stride), all.ids)),
+        None => fail!("there are no points: the file holds no fingerprints"),
+    }
+}
+
+impl Fingerprints {
+    fn add(&mut self, line: &[u8]) -> Result<()> {
+        if let Some(bits) = line.strip_prefix(b"#num_bits=") {
+            // Files that were joined repeat their headers.
+            return match str::from_utf8(bits.trim_ascii())
+                .ok()
+                .and_then(|bits| bits.parse::<usize>().ok())
+            {
+                Some(bits @ 1..)
+                    if self.bits.is_none_or(|known| known == bits)
+                        && *self.stride.get_or_insert(bits.div_ceil(8)) == bits.div_ceil(8) =>
+                {
+                    self.bits = Some(bits);
+                    Ok(())
+                }
+                Some(1..) => fail!("the fingerprints before this line have another number of bits"),
+                _ => fail!("{} is not a number of bits", excerpt(bits)),
+            };
+        } else if line.is_empty() || line[0] == b'#' {
+            return Ok(());
+        }
+        let (digits, rest) =
+            line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len()));
+        let (start, stride) =
+            (self.bytes.len(), *self.stride.get_or_insert(digits.len().div_ceil(2)));
+        if !digits.iter().all(u8::is_ascii_hexdigit) {
+            fail!("{} is not a fingerprint in hexadecimal", excerpt(digits));
+        } else if digits.len() != stride.saturating_mul(2) {
+            fail!(
+                "this fingerprint has {} digits, and should have {}",
+                digits.len(),
+                stride.saturating_mul(2)
+            );
+        }
+        sparse_ap::memory::reserve(&mut self.bytes, stride)?;
+        self.bytes.resize(start + stride, 0);
+        hex::decode_to_slice(digits, &mut self.bytes[start..]).map_err(crate::Error::new)?;
+        if let Some(bits) = self
+            .bits
+            .filter(|bits| bits % 8 != 0 && self.bytes[start + stride - 1] >> (bits % 8) != 0)
+        {
+            fail!("this fingerprint has a one beyond its {bits} bits");
+        }
+        let id = rest.trim_ascii().split(|&byte| byte == b'\t').next().filter(|id| !id.is_empty());
+        self.ids.extend(id.map(|id| String::from_utf8_lossy(id.trim_ascii()).into_owned()));
+        if ![0, self.bytes.len() / stride].contains(&self.ids.len()) {
+            fail!("some fingerprints have an id, and others have none");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,64 @@
+//! Finds equal rows, so that the work on them is done once.
+
+use std::hash::{BuildHasher, Hasher};
+
+use foldhash::fast::FixedState;
+use rayon::prelude::*;
+
+use crate::points::Points;
+use crate::storage::{DenseRow, Row};
+
+/// With fewer copies than one point in this many, leaving them out does not repay copying the rest.
+const POINTS_PER_COPY: usize = 50;
+
+/// The different rows among some points.
+pub(crate) struct Distinct {
+    /// In the order in which they first occur.
+    pub points: Points,
+    /// For each of the given points, its row among those.
+    pub places: Vec<u32>,
+}
+
+impl Points {
+    /// For each point, the first one with the same row.
+    pub(crate) fn originals(&self) -> Vec<u32> {
+        let key = |i: u32| match self.storage.row(i) {
+            // Adding 0 makes the two zeros one.
+            Row::Dense(DenseRow::Doubles(row)) => {
+                let mut hasher = FixedState::default().build_hasher();
+                row.iter().for_each(|x| hasher.write_u64((x + 0.0).to_bits()));
+                hasher.finish()
+            }
+            row => FixedState::default().hash_one(row.bytes()),
+        };
+        let are_equal = |i: u32, k: u32| match (self.storage.row(i), self.storage.row(k)) {
+            (Row::Dense(DenseRow::Doubles(a)), Row::Dense(DenseRow::Doubles(b))) => a == b,
+            (a, b) => a.bytes() == b.bytes(),
+        };
+        let all = (0..self.count() as u32).into_par_iter().with_min_len(256);
+        let mut keyed: Vec<_> = all.map(|i| (key(i), i)).collect();
+        keyed.par_sort_unstable();
+        let (mut originals, mut firsts) = (vec![0; self.count()], Vec::new());
+        for alike in keyed.chunk_by(|a, b| a.0 == b.0) {
+            firsts.clear();
+            for &(_, i) in alike {
+                let first = firsts.iter().copied().find(|&k| are_equal(i, k));
+                originals[i as usize] = first.unwrap_or(i);
+                firsts.extend(first.is_none().then_some(i));
+            }
+        }
+        originals
+    }
+
+    /// `None` unless enough rows are copies.
+    pub(crate) fn distinct(&self) -> Option<Distinct> {
+        let (mut places, mut members) = (self.originals(), Vec::new());
+        for i in 0..places.len() {
+            let original = places[i] as usize;
+            places[i] = if original == i { members.len() as u32 } else { places[original] };
+            members.extend((original == i).then_some(i as u32));
+        }
+        (POINTS_PER_COPY * (places.len() - members.len()) >= places.len())
+            .then(|| Distinct { points: self.subset(&members), places })
+    }
+}

@@ -1,0 +1,90 @@
+//! Some points, arranged for searching in the way that suits their storage.
+
+use sparse_ap::Error;
+
+use super::Collector;
+use super::overlaps::Overlaps;
+use super::panels::{Batch, Frame, Panels};
+use super::tree::Tree;
+use crate::points::Points;
+use crate::storage::MOST_NARROW_DIMENSIONS;
+
+pub(crate) enum Index<'a> {
+    Tree(Tree),
+    Flat(Flat<'a>),
+}
+
+/// An index that keeps the order of its members, and looks at them all.
+pub(crate) enum Flat<'a> {
+    Panels(Frame, Panels<'a>),
+    Overlaps(Overlaps<'a>),
+}
+
+impl<'a> Index<'a> {
+    pub fn new(points: &'a Points, members: Vec<u32>) -> Result<Self, Error> {
+        match Self::has_tree(points, members.len()) {
+            true => Ok(Self::Tree(Tree::new(points, members))),
+            false => Flat::new(points, members).map(Self::Flat),
+        }
+    }
+
+    /// A tree rules out little until it has several levels for each dimension.
+    pub fn has_tree(points: &Points, members: usize) -> bool {
+        let dimensions = points.space().dimensions;
+        points.is_dense()
+            && (dimensions <= 4
+                || dimensions <= MOST_NARROW_DIMENSIONS && members >= 16 << (dimensions / 2 + 2))
+    }
+
+    /// In the order in which they are best searched for.
+    pub fn members(&self) -> &[u32] {
+        match self {
+            Self::Tree(tree) => &tree.order,
+            Self::Flat(Flat::Panels(_, panels)) => &panels.members,
+            Self::Flat(Flat::Overlaps(overlaps)) => &overlaps.members,
+        }
+    }
+
+    /// Whether the separations that it offers as exact may differ from a pair's own in the last bit.
+    pub fn rounds_otherwise(&self) -> bool {
+        matches!(self, Self::Tree(tree) if tree.dimensions >= 8)
+    }
+
+    /// Offers each of the `wanted` queries' collector every member that it may need. Where members
+    /// ascend, those from the point `end` on may be left out.
+    pub fn scan(&self, queries: &Points, wanted: &[u32], lists: &mut [impl Collector], end: u32) {
+        let count = || self.members().partition_point(|&k| k < end);
+        match self {
+            Self::Tree(tree) => {
+                wanted.iter().zip(lists).for_each(|(&i, list)| tree.search(&queries.row(i), list))
+            }
+            Self::Flat(Flat::Panels(frame, panels)) => {
+                let rows: Vec<_> = (0..wanted.len()).collect();
+                panels.scan(&Batch::new(frame, queries, wanted), &rows, lists, count());
+            }
+            Self::Flat(Flat::Overlaps(overlaps)) => overlaps.scan(queries, wanted, lists, count()),
+        }
+    }
+}
+
+impl<'a> Flat<'a> {
+    pub fn new(points: &'a Points, members: Vec<u32>) -> Result<Self, Error> {
+        if !points.is_dense() {
+            return Ok(Self::Overlaps(Overlaps::new(points, members)));
+        }
+        let frame = Frame::new(points, &members);
+        let panels = Panels::new(points, &frame, members)?;
+        Ok(Self::Panels(frame, panels))
+    }
+
+    /// Writes a row of similarities to all members for each of a few `wanted` points. They may be
+    /// rounded, by some millionths of the distance as a rule.
+    pub fn fill(&self, wanted: &[u32], similarities: &mut [f64]) {
+        match self {
+            Self::Panels(frame, panels) => {
+                panels.fill(&Batch::new(frame, panels.points, wanted), similarities)
+            }
+            Self::Overlaps(overlaps) => overlaps.fill(wanted, similarities),
+        }
+    }
+}

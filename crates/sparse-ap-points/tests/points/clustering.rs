@@ -1,0 +1,177 @@
+//! All pairs of uneven, far and repeated points.
+
+use std::ops::ControlFlow;
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+use sparse_ap_driver::{Observer, Options, Snapshot, Step, Trace, cluster};
+use sparse_ap_points::{Metric, Points, cluster_points};
+
+use crate::{is_close, similarity};
+
+/// A large group and ever smaller ones, at distances over four orders of magnitude, with their labels.
+fn uneven(seed: u64, groups: usize, dimensions: usize) -> Vec<(usize, Vec<f64>)> {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let mut rows = Vec::new();
+    for group in 0..groups {
+        let reach = 30.0 * 10f64.powi(group as i32 % 4);
+        let centre: Vec<_> = (0..dimensions).map(|_| rng.random_range(-reach..reach)).collect();
+        for _ in 0..1 + 900 / (group + 1).pow(2) {
+            rows.push((group, centre.iter().map(|x| x + rng.random::<f64>()).collect()));
+        }
+    }
+    rows.shuffle(&mut rng);
+    rows
+}
+
+fn points(rows: &[(usize, Vec<f64>)], metric: Metric) -> Points {
+    Points::new(rows.iter().flat_map(|row| row.1.clone()).collect(), rows[0].1.len(), metric, false)
+        .unwrap()
+}
+
+#[test]
+fn every_far_group_gets_an_exemplar() {
+    let shapes = [
+        (Metric::SqEuclidean, 2),
+        (Metric::Euclidean, 5),
+        (Metric::Manhattan, 3),
+        (Metric::SqEuclidean, 32),
+    ];
+    for (seed, (metric, dimensions)) in (0..).zip(shapes) {
+        let rows = uneven(seed, 40, dimensions);
+        let points = points(&rows, metric);
+        let best_sum = |group: usize| {
+            let members = || rows.iter().filter(|row| row.0 == group).map(|row| &row.1);
+            let members: Vec<_> = members().collect();
+            let sum = |k: &&Vec<f64>| members.iter().map(|i| similarity(metric, i, k)).sum();
+            members.iter().map(sum).fold(f64::MIN, f64::max)
+        };
+        let planted: f64 = (0..40).map(best_sum).sum();
+        let options = Options { clusters: Some(40), seed, ..Options::default() };
+        let matrix = points.full_matrix("", &Default::default()).unwrap();
+        for outcome in [
+            cluster_points(&points, &options, &mut ()).unwrap(),
+            cluster(&matrix, &options).unwrap(),
+        ] {
+            let dpsim = outcome.clustering.scores().dpsim;
+            assert!(dpsim >= planted * (1.0 + 1e-9), "{metric:?} {dpsim} {planted}");
+        }
+    }
+}
+
+#[test]
+fn no_point_gains_much_as_a_new_exemplar() {
+    for (seed, preference) in [(1, -2.0), (2, -40.0), (3, -3000.0)] {
+        let rows = uneven(seed, 30, 6);
+        let outcome = cluster_points(
+            &points(&rows, Metric::SqEuclidean),
+            &Options::with_preference(preference),
+            &mut (),
+        )
+        .unwrap();
+        let own = |i: usize| match outcome.clustering.assignment()[i] as usize == i {
+            true => 0.0,
+            false => outcome.clustering.similarities()[i],
+        };
+        for (_, candidate) in &rows {
+            let saving = |i: usize| {
+                (similarity(Metric::SqEuclidean, &rows[i].1, candidate) - own(i)).max(0.0)
+            };
+            let gain = preference + (0..rows.len()).map(saving).sum::<f64>();
+            assert!(gain < -1e-4 * outcome.clustering.scores().netsim, "{preference} {gain}");
+        }
+    }
+}
+
+/// Keeps all that it is told.
+#[derive(Default)]
+struct Diary {
+    traces: Vec<Trace>,
+    snapshots: Vec<Snapshot>,
+    resumed: Option<Snapshot>,
+}
+
+impl Observer for Diary {
+    fn observe(&mut self, step: Step<'_>) -> ControlFlow<()> {
+        self.traces.extend(step.trace);
+        self.snapshots.extend(step.snapshot.map(|snapshot| snapshot().unwrap()));
+        ControlFlow::Continue(())
+    }
+
+    fn wants_traces(&self) -> bool {
+        true
+    }
+
+    fn resume(&mut self) -> Option<Snapshot> {
+        self.resumed.take()
+    }
+}
+
+#[test]
+fn repeated_rows_count_as_often_as_they_occur() {
+    let distinct = &uneven(4, 12, 3)[..9];
+    let rows: Vec<_> =
+        (1..=700usize).map(|i| distinct[(700 / i).min(i % 40) % 9].clone()).collect();
+    let value = |metric, i: usize, k: u32| similarity(metric, &rows[i].1, &rows[k as usize].1);
+    let firsts: Vec<_> = distinct
+        .iter()
+        .map(|row| rows.iter().position(|other| other == row).unwrap() as u32)
+        .collect();
+    for (metric, preference, clusters) in [
+        (Metric::SqEuclidean, -20.0, None),
+        (Metric::Cosine, 0.99, None),
+        (Metric::Euclidean, -1.0, Some(4)),
+    ] {
+        let netsim = |set: u32| {
+            let exemplars: Vec<_> =
+                (0..9).filter(|k| set >> k & 1 == 1).map(|k| firsts[k]).collect();
+            let own = |i: usize| match exemplars.contains(&(i as u32)) {
+                true => preference,
+                false => exemplars.iter().map(|&k| value(metric, i, k)).fold(f64::MIN, f64::max),
+            };
+            (0..700).map(own).sum::<f64>()
+        };
+        let sets = (1u32..1 << 9)
+            .filter(|set| clusters.is_none_or(|count| set.count_ones() as usize == count));
+        let optimum = sets.map(netsim).fold(f64::MIN, f64::max);
+        let (options, mut diary) =
+            (Options { clusters, ..Options::with_preference(preference) }, Diary::default());
+        let outcome = cluster_points(&points(&rows, metric), &options, &mut diary).unwrap();
+        assert!(is_close(outcome.clustering.scores().netsim, optimum), "{metric:?}");
+        assert!(!diary.traces.is_empty());
+        for Trace { assignment, scores } in diary.traces {
+            let joined = (0..700).filter(|&i| assignment[i] != i as u32);
+            let dpsim: f64 = joined.map(|i| value(metric, i, assignment[i])).sum();
+            assert!((scores.dpsim - dpsim).abs() <= 1e-4 * dpsim.abs(), "{metric:?}");
+        }
+    }
+    // Copies lead side by side where that pays, or where so many must.
+    let count = |options| {
+        cluster_points(&points(&rows, Metric::SqEuclidean), &options, &mut ())
+            .unwrap()
+            .clustering
+            .exemplars()
+            .len()
+    };
+    assert_eq!(count(Options::with_preference(1.0)), 700);
+    assert_eq!(count(Options { clusters: Some(30), ..Options::default() }), 30);
+}
+
+#[test]
+fn neither_threads_nor_resuming_change_the_result() {
+    let mut rows = uneven(5, 25, 20);
+    rows.extend_from_within(..300);
+    let (points, options) = (points(&rows, Metric::SqEuclidean), Options::with_preference(-8.0));
+    let mut diary = Diary::default();
+    let expected = cluster_points(&points, &options, &mut diary).unwrap();
+    assert!(diary.snapshots.len() > 1);
+    for (threads, snapshot) in [1, 3, 5].into_iter().cycle().zip(diary.snapshots) {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let mut observer = Diary { resumed: Some(snapshot), ..Diary::default() };
+        assert_eq!(
+            pool.install(|| cluster_points(&points, &options, &mut observer)).unwrap(),
+            expected
+        );
+    }
+}

@@ -10,10 +10,7 @@ from scipy.spatial.distance import cdist
 import graphs
 import sparse_ap
 from harness import Setup, head, ours, row, timed
-
-
-def places(setup: Setup, name: str) -> graphs.Floats:
-    return np.asarray(pd.read_csv(setup.data / "points" / f"{name}.csv").iloc[:, -2:], float)
+from point_sets import places
 
 
 def medoids(setup: Setup) -> None:
@@ -21,7 +18,7 @@ def medoids(setup: Setup) -> None:
     head("instance", "effort", "mean excess", "worst", "mean s")
     optima = pd.read_csv(setup.data / "points" / "pmedian-optima.csv")
     for name, known in optima.groupby(optima.columns[0]):
-        distances = np.floor(cdist(places(setup, name), places(setup, name)))
+        distances = np.floor(cdist(places(setup.data, name), places(setup.data, name)))
         for effort in (1, 3):
             solve = partial(
                 sparse_ap.cluster, distances, affinity="precomputed_distance", effort=effort
@@ -36,7 +33,7 @@ def medoids(setup: Setup) -> None:
                 np.mean([s for _, s in runs]),
             )
     head("usa13509, K", "FasterPAM s", "ours s", "our cost against theirs")
-    X = places(setup, "usa13509")
+    X = places(setup.data, "usa13509")
     matrix, making = timed(partial(cdist, X, X))
     for count in (100, 1000):
         theirs, seconds = timed(partial(kmedoids.fasterpam, matrix, count, random_state=0))

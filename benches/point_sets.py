@@ -83,6 +83,16 @@ def fashion() -> NDArray[np.float32]:
     return np.frombuffer(images, np.uint8).reshape(-1, 784).astype(np.float32)
 
 
+def documents(count: int, words: int) -> sparse.csr_array:
+    """Twenty words each by Zipf's law, of which half are common and half are their topic's."""
+    rng = np.random.default_rng(6)
+    topics = rng.permutation(np.repeat(np.arange(30), zipf(count, 30)))
+    ranks = rng.zipf(1.3, (count, 20)) % words
+    columns = (ranks + 601 * (1 + topics[:, None]) * (np.arange(20) % 2)) % words
+    rows = np.repeat(np.arange(count), 20)
+    return sparse.csr_array((np.log1p(ranks).ravel(), (rows, columns.ravel())), (count, words))
+
+
 def cloud(points: int, dimensions: int) -> Floats:
     return np.random.default_rng(dimensions).normal(size=(points, dimensions))
 

@@ -2,6 +2,7 @@
 
 mod commands;
 mod files;
+mod fingerprints;
 #[path = "../../../../fixtures/fronts.rs"]
 mod fronts;
 mod labels;

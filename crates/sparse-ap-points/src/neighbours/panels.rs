@@ -38,10 +38,10 @@ impl Frame {
     pub fn new(points: &Points, members: &[u32]) -> Self {
         let dimensions = points.space().dimensions;
         let mut sample = vec![[0.0; CENTRE_SAMPLE]; dimensions];
-        for place in 0..CENTRE_SAMPLE {
-            if let Some(&i) = members.get(place * members.len() / CENTRE_SAMPLE) {
-                points.storage.row(i).visit(|j, x| sample[j][place] = x);
-            }
+        let spread = (0..CENTRE_SAMPLE)
+            .filter_map(|place| members.get(place * members.len() / CENTRE_SAMPLE));
+        for (place, &i) in spread.enumerate() {
+            points.storage.row(i).visit(|j, x| sample[j][place] = x);
         }
         let centre: Vec<_> = sample.into_iter().map(median).collect();
         let from_centre = Row::Dense(DenseRow::Doubles(&centre));

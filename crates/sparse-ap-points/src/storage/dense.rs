@@ -151,8 +151,8 @@ impl<'a> DenseRow<'a> {
     }
 
     #[inline(always)]
-    pub fn visit(self, mut visit: impl FnMut(usize, f64)) {
-        self.zip(0.., |column, value| visit(column, value));
+    pub fn visit(self, visit: impl FnMut(usize, f64)) {
+        self.zip(0.., visit);
     }
 
     /// Calls `visit` with each of the `others` and the value in its place.

@@ -236,7 +236,7 @@ fn point_options(arguments: &Arguments) -> Result<PointOptions> {
         return Err(Error::usage("`links` and `exact` need `neighbors`"));
     }
     Ok(PointOptions {
-        metric: arguments.parsed("metric")?.unwrap_or_default(),
+        metric: arguments.parsed("metric")?,
         standardize: arguments.flag("standardize")?,
         neighbours,
     })

@@ -80,7 +80,7 @@ def test_the_command_reads_every_file_of_features_alike(tmp_path):
     io.mmwrite(tmp_path / "full.mtx", X)
 
     def command(*words):
-        line = [sys.executable, "-c", "import sparse_ap._command as c; c.main()", *map(str, words)]
+        line = [Path(sys.executable).with_name("sparse-ap"), *map(str, words)]
         return subprocess.run(line, cwd=tmp_path, capture_output=True, text=True)
 
     files = sorted(path.name for path in tmp_path.iterdir())

@@ -35,8 +35,9 @@ impl DataFrame {
             Err(error) => return Ok(error.advice.iter().any(|help| help.1 == Setting::Points)),
         };
         let Some(headings) = &schema.headers else { return Ok(false) };
+        let has_reals = others.iter().any(|&column| schema.kinds[column] == Kind::Real);
         let are_named = words::edge_ends(headings) == Some(ends)
-            || words::twins(headings).contains(&ends) && share_ids(schema, ends)
+            || words::twins(headings).contains(&ends) && share_ids(schema, ends) && has_reals
             || ends.iter().all(|&end| words::is_id(&headings[end]));
         let are_texts = ends.iter().all(|&end| schema.kinds[end] == Kind::Text);
         if !are_named && !(are_texts && (others.len() < 2 || share_ids(schema, ends))) {

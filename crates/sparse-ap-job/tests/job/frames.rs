@@ -81,6 +81,7 @@ fn features_are_told_from_edges_or_else_asked_about() {
         ("V1 V2 V3", vec![real(), real(), real()], Some(true)),
         ("name height width", vec![names(), real(), real()], Some(true)),
         ("size", vec![first()], Some(true)),
+        ("x1 x2", vec![first(), second()], None),
         ("speed dist", vec![first(), second()], None),
         ("town land weight area", vec![names(), texts("x y x y x"), real(), real()], None),
     ];

@@ -96,13 +96,13 @@ row_names <- function(x) {
 describe_igraph <- function(x, columns) {
   ends <- igraph::as_edgelist(x, names = FALSE)
   attributes <- igraph::edge_attr(x)
-  value <- first_of(columns, intersect("weight", names(attributes)))
+  value <- first_of(columns, if ("weight" %in% names(attributes)) "weight")
   if (length(value) > 1 || !all(value %in% names(attributes))) {
     refuse("for an igraph graph, `columns` must name one attribute of the edges")
   }
   c(describe_frame(list2DF(c(list(from = ends[, 1], to = ends[, 2]), attributes))), list(
-    chosen = c("1", "2", value), size = igraph::vcount(x), directed = igraph::is_directed(x),
-    names = as_ids(igraph::vertex_attr(x, "name"))
+    chosen = if (length(value)) c("1", "2", value), size = igraph::vcount(x),
+    directed = igraph::is_directed(x), names = as_ids(igraph::vertex_attr(x, "name"))
   ))
 }
 
@@ -147,17 +147,29 @@ describe_features <- function(x) {
   c(describe_dense(as.matrix(x), "features"), list(names = rownames(x)))
 }
 
-# Two positions and a value that is neither a position nor a count, as in MATLAB's triples.
-is_triples <- function(x) {
-  is_count <- function(column) all(column >= 0 & column == round(column), na.rm = TRUE)
-  is.numeric(x) && ncol(x) == 3 && is_count(x[, 1:2]) && !is_count(x[, 3])
+are_counts <- function(values) {
+  all(values >= 0 & values == round(values), na.rm = TRUE)
+}
+
+may_be_edges <- function(x) {
+  is.numeric(x) && ncol(x) %in% 2:3 && are_counts(utils::head(x, 1000)[, 1:2])
+}
+
+# R would call the columns V1, V2 and so on, as in a file, where counts are taken to be ids. In a
+# matrix they are as likely to be features, unless a third column makes them MATLAB's triples.
+as_table <- function(x) {
+  table <- as.data.frame(x)
+  if (is.null(colnames(x)) && may_be_edges(x) && are_counts(x[, -(1:2)])) {
+    names(table) <- sprintf("[,%d]", seq_along(table))
+  }
+  table
 }
 
 describe_matrix <- function(x, points, uses_columns) {
   is_square <- nrow(x) == ncol(x)
-  may_be_edges <- !is_square && (isFALSE(points) || is.null(points) && is_triples(x))
-  if (!is_sparse(x) && (uses_columns || is.character(x) || may_be_edges)) {
-    describe_table(as.data.frame(x), points)
+  is_open <- !is_square && !is_sparse(x) && !first_of(points, !may_be_edges(x))
+  if (is_open || is.matrix(x) && (uses_columns || is.character(x))) {
+    describe_table(as_table(x), points)
   } else if (first_of(points, !is_square)) {
     describe_features(x)
   } else {

@@ -79,9 +79,10 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
       columns decide, and where they leave a doubt, an error says which argument to give.}
     \item{a matrix, dense or sparse}{If it is square, similarities or distances, as its values show.
       One triangle stands for both, and a sparse matrix's stored entries are its edges. Otherwise rows of
-      features, unless it plainly holds triples or names.}
+      features, unless its first two columns could hold ids, when it is read as a data frame.}
     \item{a \code{dist}}{Distances.}
-    \item{an igraph graph}{Its edges, with the attribute \code{weight} as their similarity.}
+    \item{an igraph graph}{Its edges, with the attribute \code{weight} as their similarity; if it holds
+      lengths, give \code{distances = TRUE}. Without it, the attributes are read as a data frame's columns.}
     \item{lists of neighbours}{What \code{FNN::get.knn} and \code{RANN::nn2} give, or another list of
       two matrices called \code{idx}, \code{id} or \code{index}, and \code{dist} or \code{distance}.}
     \item{the name of a file}{Any that the command reads. For features, give \code{points = TRUE}.}

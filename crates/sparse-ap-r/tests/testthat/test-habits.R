@@ -1,5 +1,5 @@
 test_that("set.seed repeats a result at any number of threads, and a seed leaves R's alone", {
-  grid <- as.matrix(expand.grid(1:25, 1:25))
+  grid <- expand.grid(x = 1:25, y = 1:25)
   run <- function(seed, ...) {
     set.seed(seed)
     quiet_ap(grid, neighbors = 8, ...)$exemplars

@@ -61,6 +61,8 @@ test_that("an igraph graph keeps its names, lone vertices, direction and weights
   expect_equal(quiet_ap(graph(FALSE), preference = 1)$edges, 4)
   expect_equal(quiet_ap(graph(TRUE), preference = -9, columns = "cost")$dpsim, -3)
   expect_equal(quiet_ap(graph(TRUE), preference = 1, where = "year > 1")$dpsim, 4)
+  unnamed <- igraph::graph_from_data_frame(data.frame(edges[1:2], V3 = c(0.5, 0.25)))
+  expect_equal(quiet_ap(unnamed, preference = 0)$netsim, 0.75)
   expect_warning(quiet_ap(igraph::make_graph("Zachary")), "Jaccard", class = "sparseap_warning")
   expect_length(suppressWarnings(quiet_ap(igraph::make_empty_graph(3)))$exemplars, 3)
 })
@@ -87,7 +89,7 @@ test_that("NA is an unknown pair, and an error elsewhere", {
   edges$to[2] <- NA
   expect_error(sparse_ap(edges), "row 2: the id in column 2", class = "sparseap_input_error")
   expect_error(sparse_ap(airquality), "row 5: .*Ozone.* is missing")
-  expect_error(sparse_ap(cbind(1:5, c(1L, NA, 3:5))), "row 2, column 2")
+  expect_error(sparse_ap(cbind(1:5, c(1L, NA, 3:5)), points = TRUE), "row 2, column 2")
 })
 
 test_that("a data frame of features is known as one, or asked about", {
@@ -96,6 +98,11 @@ test_that("a data frame of features is known as one, or asked about", {
   expect_length(quiet_ap(women)$cluster, nrow(women))
   expect_error(sparse_ap(cars), "points = TRUE")
   expect_length(quiet_ap(cars, points = TRUE)$cluster, nrow(cars))
+  ends <- cbind(c(1, 1, 2, 3, 4), c(2, 3, 3, 4, 5))
+  expect_error(sparse_ap(ends), "points = TRUE")
+  expect_equal(quiet_ap(ends, points = TRUE)$edges, 20)
+  colnames(ends) <- c("from", "to")
+  expect_equal(suppressWarnings(quiet_ap(ends))$edges, 10)
   dated <- data.frame(day = Sys.Date() + 1:3 * 99, x = c(0.5, 1.5, 2.5), ok = c(TRUE, TRUE, FALSE))
   expect_equal(quiet_ap(dated, clusters = 1)$dpsim, -3)
 })

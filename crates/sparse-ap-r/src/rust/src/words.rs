@@ -56,8 +56,9 @@ pub fn failure(error: &Error, vocabulary: Vocabulary) -> Robj {
 }
 
 pub fn notes(notes: &[Note], vocabulary: Vocabulary) -> List {
+    use sparse_ap_io::Note::{FullMatrix, SparseMatrix};
     // R's own class says as much.
-    let is_news = |note: &&Note| !matches!(note, Note::Reading(sparse_ap_io::Note::SparseMatrix));
+    let is_news = |note: &&Note| !matches!(note, Note::Reading(FullMatrix | SparseMatrix));
     let notes = || notes.iter().filter(is_news);
     list!(
         text = notes().map(|note| note.words(vocabulary)).collect::<Vec<_>>(),

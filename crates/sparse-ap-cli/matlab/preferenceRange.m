@@ -18,6 +18,10 @@ function [pmin, pmax] = preferenceRange(s, method)
   end
   isExact = strcmpi(method, 'exact');
   [s, layout] = prepareInput(s, 0);
+  [pmin, pmax] = deal(sharedValue(s, layout));
+  if ~isempty(pmin)
+    return;
+  end
   [file, cleanup] = scratchFolder();
   save(file('input.mat'), 's', '-v6');
   words = [{'info', file('input.mat'), '--directed', '--similarities'}, layout];

@@ -5,6 +5,9 @@ function [idx, netsim, dpsim, expref, unconverged, info] = clusterWith(s, p, opt
   if ~has('preset') && ~has({'clusters', 'within', 'paths', 'points', 'effort'})
     options.preset = 'matlab';
   end
+  if has('within') && ~isempty(p)
+    error('sparse_ap:usage', 'a threshold takes the place of the preference, so give [] for that');
+  end
   [file, cleanup] = scratchFolder();
   words = [{'cluster', '-o', file('result.mat')}, saveInput(s, p, options, file), flags(options, file)];
   if has({'details', 'plot'})
@@ -59,6 +62,9 @@ function words = saveInput(s, p, options, file)
     [s, words] = deal(full(double(s)), [words, {'--variable', 's'}]);
   else
     [s, layout] = prepareInput(s, numel(p));
+    if isempty(p) && has('clusters') && ~has({'paths', 'distances'})
+      p = sharedValue(s, layout);
+    end
     sense = repmat({'--similarities'}, 1, ~has('distances'));
     direction = repmat({'--directed'}, 1, ~has({'directed', 'undirected', 'paths'}));
     words = [words, layout, sense, direction];

@@ -19,7 +19,8 @@ const FILES: &[(&str, &str)] = &files!(
     "private/parseOptions.m",
     "private/prepareInput.m",
     "private/runCommand.m",
-    "private/scratchFolder.m"
+    "private/scratchFolder.m",
+    "private/sharedValue.m"
 );
 
 /// Each of them says this, and the original functions of the same names do not.

@@ -1,0 +1,17 @@
+function value = sharedValue(s, layout)
+%SHAREDVALUE The similarity of all known pairs if they have only one, or else []. It is then the only
+%   preference of interest, and without one sparse-ap would replace such values by Jaccard indices.
+
+  if issparse(s)
+    [i, k, values] = find(s);
+  elseif ismember('edges', layout)
+    [i, k, values] = deal(s(:, 1), s(:, 2), s(:, 3));
+  else
+    [i, k, values] = deal((1:size(s, 1))', 1:size(s, 2), s);
+  end
+  values = values(i ~= k & values > -Inf);
+  value = [];
+  if ~isempty(values) && all(values == values(1))
+    value = values(1);
+  end
+end

@@ -67,9 +67,8 @@ as_series <- function(column) {
     structure(as.integer(column), levels = utf8(levels(column)))
   } else if (is.character(column) || inherits(column, "integer64")) {
     column <- as.character(column)
-    levels <- unique(column)
-    levels <- levels[!is.na(levels)]
-    structure(match(column, levels), levels = utf8(levels))
+    coded <- .Call(wrap__encode, column)
+    structure(coded$codes, levels = utf8(column[coded$firsts]))
   } else if (is.list(column) || is.complex(column)) {
     structure(rep(NA_integer_, length(column)), levels = character())
   } else if (is.numeric(column) && !is.object(column)) {

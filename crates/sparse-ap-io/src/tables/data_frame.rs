@@ -17,7 +17,7 @@ pub enum Series {
     Numbers(Vec<f64>),
     /// Points in time, in any unit.
     Times(Vec<f64>),
-    /// Each row's place among some texts. A place beyond them is a missing text.
+    /// Each row's place among some texts. An empty text, or a place beyond them, is a missing one.
     Texts(Vec<u32>, Vec<String>),
 }
 
@@ -94,16 +94,14 @@ impl DataFrame {
             Series::Numbers(ids) | Series::Times(ids) if !ids[row].is_nan() => {
                 all.push_numeric_id(request, slot, ids[row])?
             }
-            Series::Texts(places, texts) if (places[row] as usize) < texts.len() => {
+            Series::Texts(places, texts)
+                if texts.get(places[row] as usize).is_some_and(|text| !text.is_empty()) =>
+            {
                 let place = places[row] as usize;
                 match keys[place] {
                     Some(key) => all.ids[slot].push(key),
                     None => {
-                        all.push_id(
-                            request,
-                            slot,
-                            request.spelling(column, texts[place].as_bytes()),
-                        )?;
+                        all.push_id(request, slot, texts[place].as_bytes())?;
                         keys[place] = all.ids[slot].last().copied();
                     }
                 }

@@ -1,18 +1,19 @@
 sparse_ap <- function(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
                       preferences = NULL, weights = NULL, distinct = FALSE, priority = NULL,
                       paths = FALSE, squared = FALSE, certify = FALSE, compare = NULL,
-                      labels = NULL, label_column = NULL, silhouette = FALSE, details = FALSE,
-                      distances = NULL, similarities = NULL, directed = NULL, columns = NULL,
-                      where = NULL, ids = NULL, format = NULL, header = NULL, encoding = NULL,
-                      variable = NULL, points = NULL, metric = NULL, standardize = FALSE,
-                      neighbors = NULL, links = NULL, exact = NULL, id_column = NULL,
-                      weight_column = NULL, preset = "default", effort = 1, maxits = NULL,
-                      convits = NULL, dampfact = NULL, nonoise = FALSE, seed = NULL,
+                      report = NULL, labels = NULL, label_column = NULL, silhouette = FALSE,
+                      details = FALSE, distances = NULL, similarities = NULL, directed = NULL,
+                      columns = NULL, where = NULL, ids = NULL, format = NULL, header = NULL,
+                      encoding = NULL, variable = NULL, points = NULL, metric = NULL,
+                      standardize = FALSE, neighbors = NULL, links = NULL, exact = NULL,
+                      id_column = NULL, weight_column = NULL, preset = "default", effort = 1,
+                      maxits = NULL, convits = NULL, dampfact = NULL, nonoise = FALSE, seed = NULL,
                       threads = getOption("sparseap.threads")) {
   arguments <- mget(setdiff(names(formals()), "x"), envir = environment())
   for (name in c("merge_to", "columns", "ids", "id_column", "weight_column", "label_column")) {
     arguments[name] <- list(as_ids(arguments[[name]]))
   }
+  arguments["report"] <- list(if (is.character(report)) path.expand(report) else report)
   arguments["points"] <- list(wants_points(arguments))
   uses_columns <- !is.null(first_of(columns, where, id_column, weight_column, label_column))
   input <- describe(x, arguments[["points"]], columns, uses_columns)

@@ -9,7 +9,7 @@
 \usage{
 sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
           preferences = NULL, weights = NULL, distinct = FALSE, priority = NULL,
-          paths = FALSE, squared = FALSE, certify = FALSE, compare = NULL,
+          paths = FALSE, squared = FALSE, certify = FALSE, compare = NULL, report = NULL,
           labels = NULL, label_column = NULL, silhouette = FALSE, details = FALSE,
           distances = NULL, similarities = NULL, directed = NULL, columns = NULL,
           where = NULL, ids = NULL, format = NULL, header = NULL, encoding = NULL,
@@ -42,6 +42,7 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
     of \code{pam} or of this function, each point's exemplar as a position or as an id in text, a data
     frame with the columns \code{point} and \code{exemplar}, or the name of a file such as MMseqs2 or
     mcl writes. \code{NA} means no exemplar. Give the preference that it was made with.}
+  \item{report}{the name of an HTML file to write, with a map, a heat map and every cluster's members.}
   \item{labels, label_column}{known classes to rate the result by: a vector or the name of a file, or
     a column among the features. They never change the result.}
   \item{silhouette}{whether to rate the clusters of features.}

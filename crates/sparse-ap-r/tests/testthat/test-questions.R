@@ -92,3 +92,12 @@ test_that("known classes rate a result, and are no features", {
     expect_equal(c(result$dpsim, result$purity), c(-4, 0.8))
   }
 })
+
+test_that("a report names the points, and never replaces the input", {
+  file <- withr::local_tempfile(fileext = ".html")
+  quiet_ap(eurodist, within = 800, report = file)
+  expect_match(readLines(file, warn = FALSE), "Hook of Holland", all = FALSE)
+  writeLines("a b 1", file)
+  expect_error(sparse_ap(file, report = file), class = "sparseap_error")
+  expect_equal(readLines(file), "a b 1")
+})

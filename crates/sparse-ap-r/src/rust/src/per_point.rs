@@ -1,6 +1,6 @@
 //! Arguments with a value for each point, which go by position or by id.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use extendr_api::prelude::*;
 use sparse_ap::NO_EXEMPLAR;
@@ -30,6 +30,10 @@ impl PerPoint {
             (None, [path]) => Self::File(path.into()),
             (None, _) => Self::Texts(texts),
         }))
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        if let Self::File(path) = self { Some(path) } else { None }
     }
 
     /// In the order of the points. Ids that are no points are passed over.

@@ -1,11 +1,13 @@
 //! From R's arguments to a job.
 
+use std::path::{Path, PathBuf};
+
 use extendr_api::prelude::*;
 use sparse_ap::Cancel;
 use sparse_ap_driver::{Options, Preference, Preset};
-use sparse_ap_io::{PreferenceFile, Priorities, WeightFile};
+use sparse_ap_io::{Output, PreferenceFile, Priorities, WeightFile};
 use sparse_ap_job::{
-    Compared, Error, Job, Merging, Purpose, Representatives, Result, Run, Weighting,
+    Compared, Error, Job, Merging, Purpose, Report, Representatives, Result, Run, Weighting,
 };
 
 use crate::answer::{Answer, Found};
@@ -24,6 +26,7 @@ pub struct Wanted {
     job: Job,
     labels: Option<PerPoint>,
     theirs: Option<PerPoint>,
+    report: Option<PathBuf>,
 }
 
 impl Question {
@@ -33,7 +36,8 @@ impl Question {
         }
         let labels = PerPoint::new(arguments, "labels")?;
         let theirs = PerPoint::new(arguments, "compare")?;
-        Ok(Self::Clusters(Wanted { job: job(arguments)?, labels, theirs }.into()))
+        let report = arguments.text("report")?.map(PathBuf::from);
+        Ok(Self::Clusters(Wanted { job: job(arguments)?, labels, theirs, report }.into()))
     }
 
     pub fn answer(self, source: Source, cancel: &mut Cancel) -> Result<Answer> {
@@ -49,13 +53,22 @@ impl Question {
 
 impl Wanted {
     fn answer(self, source: Source, cancel: &mut Cancel) -> Result<Answer> {
-        let Self { mut job, labels, theirs } = self;
+        let Self { mut job, labels, theirs, report } = self;
+        let files = [&labels, &theirs].into_iter().flatten().filter_map(PerPoint::path);
+        let inputs: Vec<_> = files.chain(source.path()).collect();
+        let open = |path: &Path| {
+            Output::check_distinct(&inputs, &[path]).and_then(|()| Output::create(path))
+        };
+        let report = report.as_deref().map(open).transpose()?;
         let input = source.read(job.purpose(), cancel)?;
         if let Some(labels) = labels {
             job.labels = labels.into_labelling(&input.names)?;
         }
         let theirs = theirs.map(|theirs| theirs.into_assignment(&input.names)).transpose()?;
         let run = job.run(input.into(), cancel)?;
+        if let Some(output) = report {
+            write_report(&job, &run, output, cancel)?;
+        }
         let compared = theirs.map(|theirs| compare(job, &run, &theirs, cancel)).transpose()?;
         Ok(Answer::Clusters(Found { agreement: run.agreement()?, run, compared }.into()))
     }
@@ -118,6 +131,14 @@ fn representatives(arguments: &Arguments) -> Result<Option<Representatives>> {
             Ok(threshold.map(|threshold| Representatives { threshold, is_distinct, priorities }))
         }
     }
+}
+
+fn write_report(job: &Job, run: &Run, mut output: Output, cancel: &Cancel) -> Result<()> {
+    let within = job.representatives.as_ref().map(|wanted| wanted.threshold);
+    let report = Report { title: "Clusters", notes: &run.notes, within, ..Report::default() };
+    let page = run.view().report(&report, cancel)?;
+    output.write_with(|_, writer| Ok(writer.write_all(page.as_bytes())?))?;
+    Ok(Output::commit([output])?)
 }
 
 fn compare(mut job: Job, run: &Run, theirs: &[u32], cancel: &mut Cancel) -> Result<Compared> {

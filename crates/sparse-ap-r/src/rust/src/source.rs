@@ -1,6 +1,6 @@
 //! From R's objects to the job layer's input.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use extendr_api::prelude::*;
@@ -60,6 +60,11 @@ impl Source {
             has_points && arguments.get("id_column").or(arguments.get("ids")).is_none();
         let names = x.texts("names")?.or(x.texts("row_names")?.filter(|_| is_named_by_rows));
         Ok(Self { content, reading, names, paths, is_as_given: x.flag("as_given")? })
+    }
+
+    /// The file that is read, if it is one.
+    pub fn path(&self) -> Option<&Path> {
+        if let Content::File(path) = &self.content { Some(path) } else { None }
     }
 
     pub fn read(self, purpose: Purpose, cancel: &Cancel) -> Result<Input> {

@@ -76,6 +76,10 @@ assert(apcluster(-S, -20, 'distances'), [2; 2; 2; 5; 5; 5]);
 assert(apcluster(x, -20, 'points', 'details', false), [2; 2; 2; 5; 5; 5]);
 assert(apclusterK(x, 2, 'points', true, 'weights', [9 1 1 1 1 9]), [1; 1; 1; 6; 6; 6]);
 assert(apcluster(S, [], 'within', -4, 'priority', [0 0 1 1 0 0]), [3; 3; 3; 4; 4; 4]);
+bits = logical([1 1 0 0; 1 1 1 0; 0 1 1 0; 0 0 0 1]);
+for s = {bits, sparse(bits)}
+  assert(apcluster(s{1}, [], 'points', 'metric', 'tanimoto', 'within', 0.6), [2; 2; 2; 4]);
+end
 chain = [1 2 1; 2 3 2; 3 4 1; 4 5 1];
 assert(apclusterK(chain, 1, 'paths', 'distances'), [3; 3; 3; 3; 3]);
 [~, netsim, ~, ~, ~, info] = apcluster(S, -0.5, 'merge_to', 2, 'certify');

@@ -59,7 +59,7 @@ function words = saveInput(s, p, options, file)
     if ~isreal(s) || ndims(s) > 2
       error('sparse_ap:usage', 'the features must be a real matrix');
     end
-    [s, words] = deal(full(double(s)), [words, {'--variable', 's'}]);
+    [s, words] = deal(double(s), [words, {'--variable', 's'}]);
   else
     [s, layout] = prepareInput(s, numel(p));
     if isempty(p) && has('clusters') && ~has({'paths', 'distances'})

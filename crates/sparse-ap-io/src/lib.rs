@@ -18,7 +18,7 @@ mod note;
 mod setting;
 mod tables;
 
-pub use arrays::array::{Array, Entries};
+pub use arrays::array::{Array, Entries, row_by_row};
 pub use arrays::mat::MatWriter;
 pub use bytes::output::Output;
 pub use error::{Error, ErrorKind, Result};

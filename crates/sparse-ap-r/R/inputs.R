@@ -143,7 +143,15 @@ describe_pairs <- function(x) {
 }
 
 describe_features <- function(x) {
-  c(describe_dense(as.matrix(x), "features"), list(names = rownames(x)))
+  features <- if (is_sparse(x)) {
+    describe_sparse(methods::as(methods::as(x, "CsparseMatrix"), "generalMatrix"))
+  } else if (is.logical(x) && !anyNA(x)) {
+    list(truths = x, rows = nrow(x), columns = ncol(x))
+  } else {
+    describe_dense(x)
+  }
+  features$kind <- "features"
+  c(features, list(names = rownames(x)))
 }
 
 are_counts <- function(values) {
@@ -166,6 +174,9 @@ as_table <- function(x) {
 
 describe_matrix <- function(x, points, uses_columns) {
   is_square <- nrow(x) == ncol(x)
+  if (is_sparse(x) && uses_columns) {
+    refuse("a sparse matrix has no columns to choose by argument; subset it instead")
+  }
   is_open <- !is_square && !is_sparse(x) && !first_of(points, !may_be_edges(x))
   if (is_open || is.matrix(x) && (uses_columns || is.character(x))) {
     describe_table(as_table(x), points)

@@ -62,7 +62,8 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
   \item{points}{whether the rows are feature vectors. The default goes by the other arguments, and
     then by the input.}
   \item{metric}{between feature vectors: \code{"sqeuclidean"} (the default), \code{"euclidean"},
-    \code{"manhattan"}, \code{"cosine"} or \code{"correlation"}.}
+    \code{"manhattan"}, \code{"cosine"}, \code{"correlation"}, or for binary ones \code{"tanimoto"}
+    and \code{"hamming"}.}
   \item{standardize}{whether to give each feature mean 0 and deviation 1.}
   \item{neighbors}{use a graph of each point's so many nearest neighbours, and not all pairs.}
   \item{links}{which of those become edges: \code{"directed"}, \code{"union"} or \code{"mutual"}.}
@@ -80,7 +81,8 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
       columns decide, and where they leave a doubt, an error says which argument to give.}
     \item{a matrix, dense or sparse}{If it is square, similarities or distances, as its values show.
       One triangle stands for both, and a sparse matrix's stored entries are its edges. Otherwise rows of
-      features, unless its first two columns could hold ids, when it is read as a data frame.}
+      features, unless its first two columns could hold ids, when it is read as a data frame.
+      Sparse features stay sparse, and logical ones are 0 and 1.}
     \item{a \code{dist}}{Distances.}
     \item{an igraph graph}{Its edges, with the attribute \code{weight} as their similarity; if it holds
       lengths, give \code{distances = TRUE}. Without it, the attributes are read as a data frame's columns.}

@@ -1,5 +1,6 @@
 //! Full and sparse matrices.
 
+use bytemuck::Zeroable;
 use rayon::prelude::*;
 use sparse_ap::Edges;
 use sparse_ap::{Similarities, Vectors};
@@ -18,35 +19,10 @@ pub struct Array {
 }
 
 impl Array {
-    /// A copy of `values` that run column by column, as in R and MATLAB.
-    pub fn copy_of_columns<T>(
-        rows: usize,
-        columns: usize,
-        values: &[T],
-        number: impl Fn(T) -> f64 + Sync,
-    ) -> Result<Self>
-    where
-        T: Copy + Sync,
-    {
-        /// Rows are filled in bands of so many, so that both sides stay in cache.
-        const BAND: usize = 32;
-        sparse_ap::check_length("values", rows.saturating_mul(columns), values.len())?;
-        let mut turned = sparse_ap::memory::zeroed(values.len())?;
-        turned.par_chunks_mut(BAND * columns.max(1)).enumerate().for_each(|(band, turned)| {
-            let height = turned.len() / columns;
-            for (column, values) in values.chunks_exact(rows).enumerate() {
-                for (row, &value) in values[band * BAND..][..height].iter().enumerate() {
-                    turned[row * columns + column] = number(value);
-                }
-            }
-        });
-        Ok(Self { rows, columns, values: turned })
-    }
-
     pub(crate) fn from_columns(rows: usize, columns: usize, values: Vec<f64>) -> Result<Self> {
-        if rows > 1 && columns > 1 {
-            return Self::copy_of_columns(rows, columns, &values, f64::from);
-        }
+        let is_vector = rows <= 1 || columns <= 1;
+        let values =
+            if is_vector { values } else { row_by_row(rows, columns, &values, f64::from)? };
         Ok(Self { rows, columns, values })
     }
 
@@ -61,6 +37,28 @@ impl Array {
     pub(crate) fn is_whole(&self) -> bool {
         self.values.iter().all(|value| value.fract() == 0.0)
     }
+}
+
+/// A converted copy of `values` that run column by column, as in R and MATLAB.
+pub fn row_by_row<A: Copy + Sync, B: Zeroable + Send>(
+    rows: usize,
+    columns: usize,
+    values: &[A],
+    convert: impl Fn(A) -> B + Sync,
+) -> Result<Vec<B>> {
+    /// Rows are filled in bands of so many, so that both sides stay in cache.
+    const BAND: usize = 32;
+    sparse_ap::check_length("values", rows.saturating_mul(columns), values.len())?;
+    let mut turned = sparse_ap::memory::zeroed(values.len())?;
+    turned.par_chunks_mut(BAND * columns.max(1)).enumerate().for_each(|(band, turned)| {
+        let height = turned.len() / columns;
+        for (column, values) in values.chunks_exact(rows).enumerate() {
+            for (row, &value) in values[band * BAND..][..height].iter().enumerate() {
+                turned[row * columns + column] = convert(value);
+            }
+        }
+    });
+    Ok(turned)
 }
 
 /// Similarities or distances, as they were given.

@@ -3,7 +3,7 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use sparse_ap::{Cancel, rows_of_columns};
-use sparse_ap_io::{Array, DataFrame, Entries, GraphOptions, Series};
+use sparse_ap_io::{DataFrame, Entries, GraphOptions, Series, row_by_row};
 use sparse_ap_job::{Input, Note, Purpose, Reading};
 
 fn numbers(values: &[f64]) -> Series {
@@ -97,8 +97,8 @@ fn columns_become_rows() {
         let values: Vec<f64> = (0..rows * columns).map(|_| rng.random_range(-2.0..1.0)).collect();
         let cell = |row: usize, column: usize| values[column * rows + row];
         let by_row = || (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column)));
-        let array = Array::copy_of_columns(rows, columns, &values, f64::from).unwrap();
-        assert!(array.values.iter().copied().eq(by_row().map(|(i, k)| cell(i, k))));
+        let turned = row_by_row(rows, columns, &values, f64::from).unwrap();
+        assert!(turned.into_iter().eq(by_row().map(|(i, k)| cell(i, k))));
 
         let stored: Vec<_> = (0..values.len()).filter(|&place| values[place] > 0.0).collect();
         let start = |column: usize| stored.partition_point(|&place| place < column * rows);

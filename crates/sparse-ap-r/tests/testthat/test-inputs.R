@@ -106,3 +106,31 @@ test_that("a data frame of features is known as one, or asked about", {
   dated <- data.frame(day = Sys.Date() + 1:3 * 99, x = c(0.5, 1.5, 2.5), ok = c(TRUE, TRUE, FALSE))
   expect_equal(quiet_ap(dated, clusters = 1)$dpsim, -3)
 })
+
+test_that("sparse and logical features mean what their numbers do", {
+  skip_if_not_installed("Matrix")
+  set.seed(1)
+  truths <- cbind(TRUE, matrix(runif(10 * 70) < 1:10 / 20, 10))[c(1:10, 3), ]
+  counts <- truths * rpois(length(truths), 4) + truths
+  unit <- counts / sqrt(rowSums(counts^2))
+  sparse <- function(x, class = "Matrix") methods::as(Matrix::Matrix(x, sparse = TRUE), class)
+  check <- function(forms, metric, s) {
+    for (x in forms) {
+      result <- quiet_ap(x, metric = metric, clusters = 3)
+      expect_equal(c(result$dpsim, result$netsim), c(
+        optima(s)[3], netsim_of(s, result$preference, result$assignment)
+      ))
+    }
+  }
+  pattern <- sparse(truths, "nMatrix")
+  binary <- list(truths, truths + 0, as.data.frame(truths), sparse(truths), pattern)
+  check(binary, "tanimoto", 1 - as.matrix(dist(truths, "binary")))
+  check(binary, "hamming", -as.matrix(dist(truths, "manhattan")))
+  check(list(sparse(counts), sparse(counts, "TsparseMatrix")), "cosine", tcrossprod(unit))
+  check(list(sparse(counts, "RsparseMatrix")), NULL, squared(counts))
+  expect_error(sparse_ap(replace(truths, 2, NA)), "row 2, column 1")
+
+  # As numbers, this would take 32 GB.
+  wide <- Matrix::sparseMatrix(1:400, rep(c(1, 1e7), 200), x = 1:400)
+  expect_length(quiet_ap(wide, metric = "cosine", within = 0.5)$exemplars, 2)
+})

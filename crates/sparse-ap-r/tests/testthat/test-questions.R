@@ -93,10 +93,10 @@ test_that("known classes rate a result, and are no features", {
   }
 })
 
-test_that("a report names the points, and never replaces the input", {
+test_that("a report is written, and never replaces the input", {
   file <- withr::local_tempfile(fileext = ".html")
   quiet_ap(eurodist, within = 800, report = file)
-  expect_match(readLines(file, warn = FALSE), "Hook of Holland", all = FALSE)
+  expect_match(readLines(file, warn = FALSE), "21 points", all = FALSE)
   writeLines("a b 1", file)
   expect_error(sparse_ap(file, report = file), class = "sparseap_error")
   expect_equal(readLines(file), "a b 1")

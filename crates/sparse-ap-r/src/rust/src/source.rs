@@ -6,10 +6,10 @@ use std::sync::Arc;
 use extendr_api::prelude::*;
 use rayon::ThreadPool;
 use sparse_ap::memory::copied;
-use sparse_ap::{Cancel, Edges, check_length, rows_of_columns};
+use sparse_ap::{Cancel, Edges, Vectors, check_length, rows_of_columns};
 use sparse_ap_io::{
     Array, DataFrame, Entries, FeatureOptions, GraphOptions, IdList, Names, Needs, Sense, Series,
-    Shape, TextOptions, expand_condensed,
+    Shape, TextOptions, expand_condensed, row_by_row,
 };
 use sparse_ap_job::{
     Error, Input, NeighbourGraph, PathOptions, PointOptions, Purpose, Reading, Result,
@@ -24,7 +24,8 @@ enum Content {
     Frame(DataFrame),
     Matrix(Entries, usize),
     Lists(Array, Array),
-    Features(Array),
+    /// With their dimensions.
+    Features(Vectors, usize),
 }
 
 /// An input that no longer depends on R's memory, and how to read it.
@@ -44,7 +45,7 @@ impl Source {
         let has_points = match (&content, arguments.choice("points")?) {
             (Content::Frame(frame), None) => frame.holds_features()?,
             (Content::Frame(_) | Content::File(_), given) => given == Some(true),
-            (content, _) => matches!(content, Content::Features(_)),
+            (content, _) => matches!(content, Content::Features(..)),
         };
         let (is_directed, are_squared) = (arguments.flag("directed")?, arguments.flag("squared")?);
         let paths = arguments.flag("paths")?.then_some(PathOptions { are_squared, is_directed });
@@ -86,10 +87,10 @@ impl Source {
             (Content::Lists(indices, values), Reading::Graph(options)) => {
                 Input::from_lists(&indices, &values, options, purpose)?
             }
-            (Content::Features(array), Reading::Points(_, options)) => Input {
-                names: Names::Counted { first: 1, count: array.rows },
-                ..Input::from_features(array.values, array.columns, *options, cancel)?
-            },
+            (Content::Features(vectors, dimensions), Reading::Points(_, options)) => {
+                let input = Input::from_features(vectors, dimensions, *options, cancel)?;
+                Input { names: Names::Counted { first: 1, count: input.names.len() }, ..input }
+            }
             _ => unreachable!("the reading was chosen by the content"),
         };
         if let Some(names) = self.names {
@@ -107,20 +108,30 @@ fn content(x: &Arguments, pool: &ThreadPool) -> Result<Content> {
     let size = |name| Ok::<_, Error>(x.count(name, 0..=*POSITIVE.end())?.unwrap_or(0));
     let (rows, columns) = (size("rows")?, size("columns")?);
     let numbers = |name| x.numbers(name).map(|found| found.unwrap_or(Numbers::Reals(&[])));
-    let array = |name| {
-        let numbers = numbers(name)?;
-        Ok::<_, Error>(pool.install(|| match numbers {
-            Numbers::Reals(values) => Array::copy_of_columns(rows, columns, values, f64::from),
-            Numbers::Integers(values) => Array::copy_of_columns(rows, columns, values, widened),
-        })?)
+    let full = |numbers| {
+        pool.install(|| match numbers {
+            Numbers::Reals(values) => row_by_row(rows, columns, values, f64::from),
+            Numbers::Integers(values) => row_by_row(rows, columns, values, widened),
+        })
     };
+    let array = |numbers| full(numbers).map(|values| Array { rows, columns, values });
+    if let Some(truths) = x.get("truths").and_then(Robj::as_logical_slice) {
+        let bytes = pool.install(|| row_by_row(rows, columns, truths, |is| is.is_true().into()))?;
+        return Ok(Content::Features(Vectors::Bytes(bytes), columns));
+    }
     let (kind, values) = (x.text("kind")?.unwrap_or_default(), numbers("values")?);
     Ok(match (&*kind, values) {
         ("file", _) => Content::File(x.text("path")?.unwrap_or_default().into()),
         ("frame", _) => Content::Frame(frame(x, pool)?),
-        ("features", _) => Content::Features(array("values")?),
-        ("lists", _) => Content::Lists(array("indices")?, array("values")?),
-        ("dense", _) => Content::Matrix(Entries::Full(array("values")?.values), rows),
+        ("features", Numbers::Reals(values)) if x.get("p").is_some() => {
+            let Entries::Rows(offsets, indices, values) = sparse(x, rows, values, pool)? else {
+                unreachable!("a matrix with offsets is compressed")
+            };
+            Content::Features(Vectors::Sparse(offsets, indices, values), columns)
+        }
+        ("features", _) => Content::Features(full(values)?.into(), columns),
+        ("lists", _) => Content::Lists(array(numbers("indices")?)?, array(values)?),
+        ("dense", _) => Content::Matrix(Entries::Full(full(values)?), rows),
         ("dist", Numbers::Reals(pairs)) => {
             Content::Matrix(Entries::Full(pool.install(|| expand_condensed(pairs))?.values), rows)
         }

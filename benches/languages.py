@@ -17,7 +17,7 @@ def cells(*words: object) -> list[list[str]]:
 def r_package(setup: Setup) -> None:
     """`apcluster(s)` from both packages, and the solve alone as the command reports it."""
     head("input", "apcluster s", "ours s", "speed-up", "solve s", "call / solve", "netsim")
-    for name in setup.chosen(["knn-1m", "knn-2d-1m", "full-3000"]):
+    for name in setup.chosen(["knn-1m", "full-3000"]):
         if name == "full-3000":
             matrix = graphs.full(graphs.blobs(3_000, 4, seed=9)).toarray()
             for_r, for_command = setup.work / f"{name}.bin", setup.work / f"{name}.npy"

@@ -69,7 +69,7 @@ features <- function(x) {
     "`summary` and `as.data.frame`" = function() list(summary(result), as.data.frame(result))
   )
   for (name in names(calls)) {
-    say(name, timed(calls[[name]], 2)$seconds)
+    say(name, timed(calls[[name]], if (nrow(x) > 1e4) 1 else 3)$seconds)
   }
 }
 

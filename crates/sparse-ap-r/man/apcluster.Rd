@@ -39,8 +39,8 @@ apclusterK(s, x, K, prc = 10, bimaxit = 20, exact = FALSE, maxits = NULL,
   \item{seed}{a whole number. The default is drawn from \R's generator.}
   \item{verbose}{whether to tell the notes.}
   \item{\dots}{further arguments to a function \code{s}.}
-  \item{preset}{\code{"default"} passes a few messages and then searches, which is faster and gives a
-    higher net similarity. \code{"matlab"} takes the classic steps, and so finds the exemplars that
+  \item{preset}{\code{"default"} passes a few messages and then searches, which is faster and nearly
+    always gives at least as high a net similarity. \code{"matlab"} takes the classic steps, and so finds the exemplars that
     \pkg{apcluster} finds wherever nothing ties.}
   \item{effort}{1, 2 or 3: more time for a higher net similarity.}
   \item{threads}{how many to use. The default is all.}

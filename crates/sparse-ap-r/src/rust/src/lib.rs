@@ -56,8 +56,8 @@ fn abandon(pending: ExternalPtr<Pending>) {
     pending.task.abandon();
 }
 
-/// Each string's code, and the position of the first with each code. This takes a fifth of the time
-/// of `unique` and `match`, since R keeps equal strings of one encoding at one address.
+/// Each string's code, and the position of the first with each code. This is quicker than `unique`
+/// and `match`, since R keeps equal strings of one encoding at one address.
 #[extendr]
 fn encode(strings: Strings) -> List {
     let (mut known, mut firsts) = (foldhash::HashMap::default(), Vec::new());

@@ -65,7 +65,7 @@ assert(preferenceRange(-abs(line - line'), 'exact'), -125250);
 assert(isnan(preferenceRange(sparse(4, 4))));
 star = [1 2 5; 3 2 5; 4 2 5; 1 1 0];
 [~, ~, dpsim] = apclusterK(star, 1);
-assert([dpsim, preferenceRange(star), preferenceRange(sparse(star(:, 1), star(:, 2), star(:, 3)))], [15, 5, 5]);
+assert([dpsim, preferenceRange(star), preferenceRange(sparse(star(:, 1), star(:, 2), star(:, 3), 4, 4))], [15, 5, 5]);
 fail('apclusterK([1 2 -1; 2 3 -2; 3 4 -1; 4 5 -2], 1)', 'give ''paths''');
 fail('apcluster(S, -1, ''within'', -4)', 'threshold');
 fail('preferenceRange(S, ''quick'')', 'bound');

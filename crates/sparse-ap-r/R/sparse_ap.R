@@ -13,7 +13,7 @@ sparse_ap <- function(x, preference = NULL, clusters = NULL, within = NULL, merg
   for (name in c("merge_to", "columns", "ids", "id_column", "weight_column", "label_column")) {
     arguments[name] <- list(as_ids(arguments[[name]]))
   }
-  arguments["report"] <- list(if (is.character(report)) path.expand(report) else report)
+  arguments["report"] <- list(expanded(report))
   arguments["points"] <- list(wants_points(arguments))
   uses_columns <- !is.null(first_of(columns, where, id_column, weight_column, label_column))
   input <- describe(x, arguments[["points"]], columns, uses_columns)
@@ -79,7 +79,7 @@ per_point <- function(arguments, names) {
   arguments["priority"] <- list(as_priorities(arguments$priority))
   arguments["compare"] <- list(as_assignment(arguments$compare))
   if (!is.null(arguments[["labels"]])) {
-    arguments$labels <- stats::setNames(as_ids(arguments$labels), names(arguments$labels))
+    arguments$labels <- expanded(stats::setNames(as_ids(arguments$labels), names(arguments$labels)))
   }
   # Points may share a name, and then only their order tells them apart.
   for (name in c("weights", "priority", "compare", "labels")) {
@@ -113,9 +113,12 @@ as_assignment <- function(theirs) {
     theirs$id.med[theirs$clustering]
   } else if (is.factor(theirs)) {
     stats::setNames(as.character(theirs), names(theirs))
-  } else if (is.character(theirs) && length(theirs) == 1) {
-    path.expand(theirs)
   } else {
-    theirs
+    expanded(theirs)
   }
+}
+
+# One string is the name of a file, which may start with a tilde.
+expanded <- function(x) {
+  if (is.character(x) && length(x) == 1 && is.null(names(x))) path.expand(x) else x
 }

@@ -89,3 +89,21 @@ def test_every_plot_displays_and_saves(tmp_path):
     assert "Results by preference" in page
     assert "&lt;b&gt;" in page.split("<h2>Plots")[1]
     assert "<b>" not in page.split("<h2>Plots")[1]
+
+
+def test_a_graph_from_a_file_is_clustered_as_it_is(tmp_path):
+    path = tmp_path / "g.csv"
+    path.write_text("from,to,distance\nash,oak,1\nelm,oak,2\nfir,yew,1.5\nfir,elm,50\n")
+    graph = sparse_ap.read_graph(path)
+    result = sparse_ap.cluster(graph, preference=-10)
+    assert repr(result) == "<Result: 5 points, 2 clusters, netsim -24.5>"
+    model = sparse_ap.AffinityPropagation(preference=-10).fit(graph)
+    assert model.labels_.tolist() == result.labels.tolist()
+    assert "\noak\n" in sparse_ap.plot_heatmap(graph, result).svg()
+    assert sparse_ap.plot_clusters(graph, result).svg().count("<polyline") == 5
+    sparse_ap.report(model, tmp_path / "r.html")
+    assert "\noak\n" in (tmp_path / "r.html").read_text()
+    with pytest.raises(TypeError, match="read_graph"):
+        sparse_ap.cluster(path)
+    with pytest.raises(TypeError, match="give n_groups"):
+        sparse_ap.cluster(graph, merge_to=2)

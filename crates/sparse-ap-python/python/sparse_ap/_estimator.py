@@ -13,6 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ._files import Graph
 from ._functions import cluster
 from ._inputs import (
     METRICS,
@@ -170,7 +171,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         A point counts `sample_weight` times: its similarity to its exemplar is multiplied by that,
         and its preference is not. A point of weight 0 leads no other.
         """
-        has_features = str(self.affinity) in METRICS and not is_neighbour_lists(X)
+        is_graph = isinstance(X, Graph) or is_neighbour_lists(X)
+        has_features = str(self.affinity) in METRICS and not is_graph
         X = self._features(X, reset=True) if has_features else X
         options = {
             field.name: getattr(self, field.name)

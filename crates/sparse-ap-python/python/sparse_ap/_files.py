@@ -16,7 +16,7 @@ File = str | PathLike[str]
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """A graph as it was read. Cluster its `matrix` with `affinity="precomputed"`."""
+    """A graph as it was read. It can be clustered as it is, and gives plots its names."""
 
     matrix: sparse.csr_array
     """The similarities: distances are negated, and undirected edges run both ways."""

@@ -55,7 +55,7 @@ def cluster(
     `preset`, `effort`, `certify`, `damping`, `max_iter`, `convergence_iter`, `noise`, `seed`,
     `paths`, `squared`, `directed` and `sample_weight`.
     """
-    checked = Options(**options)
+    checked = Options.of(**options)
     groups = None if n_groups is None else group_count(n_groups)
     reading = Reading(affinity, n_neighbors, checked)
     data = load(X, reading, n_jobs)
@@ -81,7 +81,7 @@ def sweep(
     ]
     if preferences is not None and not given:
         return []
-    checked = Options(preference=0.0 if given else None, **options)
+    checked = Options.of(preference=0.0 if given else None, **options)
     data = load(X, Reading(affinity, n_neighbors, checked), n_jobs)
     rows = data.sweep(given, whole("steps", steps, 2, 1000), checked, threads(n_jobs))
     return [SweepPoint(*row) for row in rows]
@@ -191,7 +191,7 @@ def compare(
     such as MMseqs2's or mcl's, in which the points go by their `names`.
     """
     if ours is None:
-        checked, clusters = Options(**options), None
+        checked, clusters = Options.of(**options), None
         data = load(X, Reading(affinity or "euclidean", n_neighbors, checked), n_jobs)
     else:
         earlier = ours._origin.reading.options if ours._origin else None

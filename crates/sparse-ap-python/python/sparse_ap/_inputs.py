@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from . import _native
+from ._files import Graph
 from ._native import Data
 from ._options import Options, one_of, threads, whole
 
@@ -83,14 +85,16 @@ def neighbour_lists(X: tuple[Any, Any], points: int | None = None) -> tuple[Any,
 
 
 def row_names(X: Any) -> list[str] | None:
-    """The names of a DataFrame's rows."""
+    """The names of a DataFrame's rows, or of a graph's points."""
+    if isinstance(X, Graph):
+        return X.names
     is_frame = hasattr(X, "columns") and hasattr(X, "iloc")
     return [str(name) for name in X.index] if is_frame else None
 
 
 def aligned(X: Any, names: list[str] | None) -> Any:
     """A DataFrame with its columns in the order of `names`, if it has just those. Else `X`."""
-    if names is None or row_names(X) is None:
+    if names is None or not hasattr(X, "iloc") or row_names(X) is None:
         return X
     places = {str(name): place for place, name in enumerate(X.columns)}
     if len(places) == len(X.columns) == len(names) and places.keys() == set(names):
@@ -122,6 +126,10 @@ def _load(
     X: Any, affinity: str, options: Options | None, n_neighbors: int | None, n_jobs: int | None
 ) -> Data:
     one_of("affinity", affinity, (*METRICS, *GRAPHS))
+    if isinstance(X, str | PathLike):
+        raise TypeError(f"X must hold the data; for the graph in a file, give read_graph({X!r})")
+    if isinstance(X, Graph):
+        X, affinity = X.matrix, "precomputed"
     if affinity in METRICS and not is_neighbour_lists(X):
         return load_points(
             X,

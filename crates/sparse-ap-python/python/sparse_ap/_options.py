@@ -1,11 +1,25 @@
 """The solver's options, checked for their types. Their ranges are checked by the solver."""
 
 from collections.abc import Collection, Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+
+# What the command or scikit-learn calls an option, and what the functions do.
+RENAMED = {
+    "clusters": "n_clusters",
+    "convits": "convergence_iter",
+    "dampfact": "damping",
+    "maxits": "max_iter",
+    "merge_to": "n_groups",
+    "metric": "affinity",
+    "neighbors": "n_neighbors",
+    "random_state": "seed",
+    "threads": "n_jobs",
+    "weights": "sample_weight",
+}
 
 
 def whole(name: str, value: Any, least: int, most: int = 2**63 - 1) -> int:
@@ -77,6 +91,13 @@ class Options:
     within: float | None = None
     distinct: bool = False
     priority: Any = None
+
+    @classmethod
+    def of(cls, **given: Any) -> "Options":
+        for name in sorted(given.keys() - {field.name for field in fields(cls)}):
+            advice = f"; give {RENAMED[name]}" if name in RENAMED else ""
+            raise TypeError(f"there is no option {name!r}{advice}")
+        return cls(**given)
 
     def __post_init__(self) -> None:
         one_of("preset", self.preset, ("default", "matlab"))

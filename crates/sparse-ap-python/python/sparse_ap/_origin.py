@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from ._files import Graph
 from ._inputs import Reading, is_neighbour_lists, load
 from ._native import Clusters, Data
 from ._options import Options
 
 
 def shape_of(X: Any) -> tuple[int, ...]:
+    if isinstance(X, Graph):
+        return (len(X.names), len(X.names))
     return (2, *np.shape(X[0])) if is_neighbour_lists(X) else np.shape(X)
 
 

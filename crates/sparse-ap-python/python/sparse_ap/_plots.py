@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._files import Graph
 from ._inputs import GRAPHS, Integers, integers, is_neighbour_lists, load_points, row_names
 from ._native import Clusters, Data, Plot, Tree, page
 from ._options import label_texts, one_of
@@ -52,6 +53,8 @@ def _shown(
     """What is not given is the result's own."""
     origin = clustering._origin
     source = origin.source if origin and X is None else X
+    if source is not None and shape_of(source)[0] != len(clustering.labels):
+        source = None
     own_labels = origin.labels if origin else None
     tree = groups._tree if isinstance(groups, Merge) else None
     if isinstance(groups, Merge) or groups is None:
@@ -108,7 +111,7 @@ def plot_clusters(
     """
     origin = clustering._origin
     is_graph = origin and origin.reading.affinity in GRAPHS and shape_of(X) == origin.shape
-    if X is None or is_graph or is_neighbour_lists(X):
+    if X is None or is_graph or isinstance(X, Graph) or is_neighbour_lists(X):
         data = recall(X, origin, None, None, None)
     else:
         data = load_points(X, "euclidean", None, None)
@@ -155,10 +158,12 @@ def report(
 ) -> None:
     """Write one offline HTML page: a summary, a map, all clusters with their members, and plots.
 
-    `names` are the points' ids, by default a DataFrame's index or their positions. `groups` and
-    the known `labels` default to the result's own. `figures` follow the page's own plots. Only
-    after unpickling do the map and the heat map need `X`.
+    `names` are the points' ids, by default those of a `Graph` or a DataFrame, or their positions.
+    `groups` and the known `labels` default to the result's own. `figures` follow the page's own
+    plots. Only after unpickling do the map and the heat map need `X`. A fitted estimator stands
+    for its result.
     """
+    clustering = getattr(clustering, "result_", clustering)
     origin = clustering._origin
     has_input = X is not None or (origin is not None and origin.data is not None)
     data = recall(X, origin, None, None, None) if has_input else None

@@ -14,7 +14,7 @@ from ._native import Clusters, Data, Tree
 from ._origin import Origin
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Clustering:
     """Points assigned to exemplars. Points and clusters count from 0."""
 
@@ -33,6 +33,12 @@ class Clustering:
     """How the input was read, and what else the command would print."""
     # Not a field, so that a changed copy does not claim to be the same result.
     _origin: ClassVar[Origin | None] = None
+
+    def __repr__(self) -> str:
+        parts = [f"{len(self.labels):,} points", f"{len(self.exemplars):,} clusters"]
+        if (groups := getattr(self, "groups", None)) is not None:
+            parts.append(f"{groups.max() + 1:,} groups")
+        return f"<{type(self).__name__}: {', '.join(parts)}, netsim {self.netsim:.6g}>"
 
     def _clusters(self) -> Clusters:
         held = self._origin.clusters if self._origin else None
@@ -70,7 +76,7 @@ class Clustering:
         self._clusters().save(path, output_format, ids, bool(raw_names))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Result(Clustering):
     """A clustering, and how it came about."""
 
@@ -96,7 +102,7 @@ class Result(Clustering):
     """The share of labelled points that have the commonest label of their group or cluster."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Cover(Clustering):
     """A k-center result. Similarities are negative distances."""
 

@@ -12,7 +12,9 @@ mod summary;
 
 use std::ffi::OsString;
 use std::io::Write;
+use std::path::Path;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use sparse_ap_job::{Error, ErrorKind, Result};
@@ -74,7 +76,13 @@ enum Command {
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     match Cli::try_parse_from(arguments) {
         Ok(Cli { command, common }) => exit_status(common.in_pool(|| run(command, common.quiet))),
-        Err(error) => {
+        Err(mut error) => {
+            if let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand)
+                && Path::new(word).is_file()
+            {
+                let tip = format!("to cluster this file, run 'sparse-ap cluster {word}'");
+                error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+            }
             error.print().ok();
             error.exit_code() as u8
         }

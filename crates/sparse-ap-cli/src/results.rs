@@ -51,7 +51,9 @@ pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Re
         };
     }
     let score = match &job.representatives {
-        Some(wanted) => format!("all within {}", number_text(wanted.threshold)),
+        Some(wanted) => {
+            format!("all with {}", input.measure().bounded(&number_text(wanted.threshold)))
+        }
         None => format!("netsim {}", rounded(scores.netsim)),
     };
     let iterations = match job.options.preset {

@@ -87,7 +87,8 @@ impl Summary {
             self.notes.iter().partition(|note| note.is_routine());
         let (ratings, others): (Vec<_>, Vec<_>) =
             others.into_iter().partition(|note| note.topic() == Topic::Rating);
-        let mut lines = vec![Vec::from_iter(routine.iter().map(ToString::to_string)).join("; ")];
+        let about_input = routine.iter().filter(|note| note.topic() == Topic::Input);
+        let mut lines = vec![Vec::from_iter(about_input.map(ToString::to_string)).join("; ")];
         let others = others.iter().map(|note| note.words(flag)).chain(self.remarks.clone());
         lines.extend(others.map(|note| format!("note: {note}")));
         lines.push(self.headline.clone());

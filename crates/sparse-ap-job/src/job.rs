@@ -167,6 +167,9 @@ impl Job {
         let (data, clustering) = (&run.input.data, &run.outcome.clustering);
         if let Some(coverage) = run.coverage {
             let found = clustering.count();
+            let threshold = self.representatives.as_ref().map(|wanted| wanted.threshold);
+            run.notes
+                .extend(threshold.and_then(|at| oversights::all_find_fraction(&run.input, at)));
             run.notes
                 .extend((found > 1 && found == run.input.points()).then_some(Note::NothingWithin));
             run.notes

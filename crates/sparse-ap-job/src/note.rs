@@ -25,6 +25,7 @@ pub enum Note {
     UnusedPreferences { ids: usize },
     UnusedPriorities { ids: usize },
     NothingWithin,
+    ThresholdIsFraction { least: f64 },
     LeastClusters { least: usize, found: usize },
     UnusedWeights { ids: usize },
     Unlabelled { points: usize },
@@ -90,10 +91,11 @@ impl Note {
         }
     }
 
-    /// Whether it only describes the input, and leaves the user nothing to decide.
+    /// Whether it only describes, and leaves the user nothing to decide.
     pub fn is_routine(&self) -> bool {
         match self {
             Self::Reading(note) => note.is_routine(),
+            Self::Preference { origin, .. } => *origin == Origin::Count,
             _ => matches!(self, Self::Negated | Self::Points { .. }),
         }
     }
@@ -124,6 +126,7 @@ impl Note {
             Self::DiagonalSetAside => vec![Setting::Diagonal],
             Self::PreferenceAboveAll { .. } => vec![Setting::Preference],
             Self::NearFloor => vec![Setting::Paths, Setting::MergeTo, Setting::Survey],
+            Self::ThresholdIsFraction { .. } => vec![Setting::Within],
             Self::Paths { length: Length::Distance, .. } => vec![Setting::Squared],
             Self::Jaccard { had_weights: true }
             | Self::Preference { .. }
@@ -186,6 +189,11 @@ impl fmt::Display for Note {
             Self::NothingWithin => {
                 write!(f, "no pair is within the threshold, so each point stands alone")
             }
+            Self::ThresholdIsFraction { least } => write!(
+                f,
+                "the threshold is a fraction, but the least similarity is {}, so it leaves out no edge",
+                rounded(least)
+            ),
             Self::LeastClusters { least, found } if least == found => {
                 write!(f, "no result has fewer than these {}", counted(found, "exemplar"))
             }
@@ -234,15 +242,13 @@ impl fmt::Display for Note {
             ),
             Self::Preference { value, origin } => {
                 let origin = match origin {
-                    Origin::Rule => "",
-                    Origin::Sample => ", from a sample of all pairs",
+                    Origin::Rule => "; a higher one gives more clusters",
+                    Origin::Sample => {
+                        ", from a sample of all pairs; a higher one gives more clusters"
+                    }
                     Origin::Count => ", which favours this many clusters",
                 };
-                write!(
-                    f,
-                    "the preference is {}{origin}; a higher one gives more clusters",
-                    rounded(value)
-                )
+                write!(f, "the preference is {}{origin}", rounded(value))
             }
             Self::Repaired { points } => write!(
                 f,

@@ -29,6 +29,15 @@ pub(crate) fn all_find(input: &Input, options: &Options, outcome: &Outcome) -> V
     notes
 }
 
+/// A threshold such as 0.5, on values such as percentages.
+pub(crate) fn all_find_fraction(input: &Input, threshold: f64) -> Option<Note> {
+    let is_fraction = 0.0 < threshold && threshold < 1.0;
+    let values = input.data.graph().filter(|_| is_fraction)?.matrix().into_raw_storage().2;
+    let own = values.iter().copied().fold(f64::INFINITY, f64::min);
+    let least = input.data.share().all_each(own).into_iter().fold(own, f64::min);
+    (least > 1.0 && least.is_finite()).then_some(Note::ThresholdIsFraction { least })
+}
+
 /// A point's similarity to itself is hardly ever below that to another, while a preference mostly is.
 fn all_diagonal_holds_preferences(graph: &Similarities) -> bool {
     let is_below =

@@ -33,8 +33,7 @@ impl Story {
         story.tell_agreement(view)?;
         if report.within.is_none() {
             story.rated.push(format!(
-                "The net similarity is {}: the members' similarities to their exemplars, plus the \
-                 exemplars' preferences.",
+                "The net similarity is {}. Among results at the same preference, higher is better.",
                 readable(view.clustering.scores().netsim)
             ));
         }
@@ -89,11 +88,9 @@ impl Story {
             self.found.push(format!("{} {verb} alone.", counted(alone, "point")));
         }
         if let Some(threshold) = within {
-            let bound = if view.measure.is_distance { "at most" } else { "at least" };
             self.found.push(format!(
-                "The aim was the fewest exemplars such that every point has a {} of {bound} {} to its own.",
-                view.measure.name,
-                sparse_ap_io::number_text(threshold)
+                "The aim was the fewest exemplars such that every point has {} to its own.",
+                view.measure.bounded(&sparse_ap_io::number_text(threshold))
             ));
         }
         if let Some(groups) = view.groups {
@@ -123,8 +120,9 @@ impl Story {
     fn tell_agreement(&mut self, view: &View<'_>) -> Result<()> {
         let Some(labels) = view.labels else { return Ok(()) };
         self.read.push(format!(
-            "The points have {}, which played no part in the clustering.",
-            counted(labels.names().len(), "known label")
+            "{} of the points have a known label ({} in all), which played no part in the clustering.",
+            percent(1.0 - labels.unlabelled() as f64 / view.names.len() as f64),
+            counted(labels.names().len(), "label")
         ));
         let by_cluster = Agreement::new(labels, &view.clustering.labels())?;
         let by_group = view.groups.map(|groups| Agreement::new(labels, groups)).transpose()?;
@@ -204,7 +202,10 @@ fn sentence(note: &Note) -> Option<String> {
     use sparse_ap_io::Note::{Preamble, RowNumbers};
     if matches!(
         note,
-        Note::Resumed | Note::NoCheckpoint | Note::Reading(Preamble { .. } | RowNumbers { .. })
+        Note::Resumed
+            | Note::Unlabelled { .. }
+            | Note::NoCheckpoint
+            | Note::Reading(Preamble { .. } | RowNumbers { .. })
     ) {
         return None;
     }

@@ -20,6 +20,8 @@ const NEIGHBOURS: usize = 10;
 const MOST_EXACT: usize = 16;
 /// With more features, a projection hides more than it shows, so the report's map follows the neighbours.
 const MOST_PROJECTED: usize = 3;
+/// The table shows the sizes of so few at a glance, and a histogram would not.
+const FEW_CLUSTERS: usize = 20;
 
 /// A result with all that is known about it, to be drawn.
 #[derive(Clone, Copy, Debug)]
@@ -137,7 +139,8 @@ impl<'a> View<'a> {
                 });
             }
             figures.extend(self.hierarchy.map(|hierarchy| Figure::dendrogram(subject, hierarchy)));
-            figures.push(Figure::sizes(self.clustering));
+            let has_many = self.clustering.exemplars().len() > FEW_CLUSTERS;
+            figures.extend(has_many.then(|| Figure::sizes(self.clustering)));
             figures.extend(Figure::fits(&fits, self.measure));
             figures.extend_from_slice(report.figures);
             let page = Page {
@@ -169,7 +172,14 @@ impl<'a> View<'a> {
             dimensions if axis < dimensions => heading(axis),
             _ => String::new(),
         };
-        Map { places: points.flattened(), axes: Some([0, 1].map(title)) }
+        let (mut places, mut titles) = (points.flattened(), [0, 1].map(title));
+        // Tables give the latitude first, but north is up.
+        let [first, second] = titles.each_ref().map(|title| title.to_lowercase());
+        if first.starts_with("lat") && (second.starts_with("lon") || second == "lng") {
+            places.iter_mut().for_each(|place| place.reverse());
+            titles.reverse();
+        }
+        Map { places, axes: Some(titles) }
     }
 
     /// `None` also where processes share it.

@@ -77,6 +77,12 @@ export class PointMap {
     byId("zoom-in").addEventListener("click", () => this.view.step(1));
     byId("zoom-out").addEventListener("click", () => this.view.step(-1));
     byId("zoom-reset").addEventListener("click", () => this.view.showAll());
+    // The legend is one stop for Tab, and the arrows move within it.
+    byId("legend").addEventListener("keydown", (event) => {
+      const { previousSibling, nextSibling } = event.target.closest("li") ?? {};
+      const other = { ArrowLeft: previousSibling, ArrowRight: nextSibling }[event.key];
+      other?.querySelector("button")?.focus();
+    });
     const choice = byId("colouring");
     const offered = Object.keys(COLOURINGS).filter((name) => COLOURINGS[name]);
     choice.append(...offered.map((name) => element("option", {}, name)));
@@ -96,14 +102,14 @@ export class PointMap {
     byId("explorer").dataset.colouring = name;
     const kinds = names.map((_, point) => kind(point));
     this.colours = kinds.map((kind) => (kind === null ? settings.neutral : colour(kind)));
-    const entry = ([kind, name]) => {
+    const entry = ([kind, name], place) => {
       const choose = () => {
         const wasChosen = made.ariaPressed === "true";
         this.highlight(wasChosen ? undefined : this.order.filter((point) => kinds[point] === kind));
         made.ariaPressed = String(!wasChosen);
       };
       const made = button(
-        { class: "plain", "aria-pressed": false },
+        { class: "plain", "aria-pressed": false, tabindex: place === 0 ? 0 : -1 },
         choose,
         swatch(colour(kind)),
         isolated(name),
@@ -191,7 +197,8 @@ export class PointMap {
     const { pen, view } = this;
     pen.globalAlpha = opacity;
     for (const point of points) {
-      pen.fillStyle = this.colours[point];
+      const isTooPale = this.chosen?.has(point) && this.colours[point] === settings.neutral;
+      pen.fillStyle = isTooPale ? INK : this.colours[point];
       pen.beginPath();
       pen.arc(view.x(point), view.y(point), radius, 0, 2 * Math.PI);
       pen.fill();

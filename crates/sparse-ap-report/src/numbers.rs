@@ -8,7 +8,9 @@ pub fn rounded(value: f64) -> String {
 /// A number for a sentence: in about three digits, or with commas between its thousands.
 pub fn readable(value: f64) -> String {
     match value.abs() {
-        size @ 1e3..1e12 => {
+        1e9..999e9 => format!("{} billion", with_digits(value / 1e9, 3)),
+        1e6..1e9 => format!("{} million", with_digits(value / 1e6, 3)),
+        size @ 1e3..1e6 => {
             format!("{}{}", if value < 0.0 { "-" } else { "" }, grouped(size.round() as usize))
         }
         _ => with_digits(value, 3),
@@ -68,7 +70,10 @@ mod tests {
             [0.20083333, -1.75, 100.0, -92154.3, 9.99996, 1e-7, -2.5e12, f64::NEG_INFINITY];
         let texts = ["0.2008", "-1.75", "100", "-92154", "10", "1e-7", "-2.5e12", "-inf"];
         assert_eq!(values.map(rounded), texts);
-        assert_eq!([0.86694, -92154.6, 3e15].map(readable), ["0.867", "-92,155", "3e15"]);
+        assert_eq!(
+            [0.86694, -92154.6, 1234567.0, 3e15].map(readable),
+            ["0.867", "-92,155", "1.23 million", "3e15"]
+        );
         assert_eq!([7, 1000, 12_003_045].map(grouped), ["7", "1,000", "12,003,045"]);
         let shares = [0.0, 0.00023, 0.456, 0.99959, 1.0];
         assert_eq!(shares.map(percent), ["0%", "0.023%", "46%", "99.959%", "100%"]);

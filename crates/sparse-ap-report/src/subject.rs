@@ -21,6 +21,11 @@ impl Measure {
         Self { name, is_distance: true }
     }
 
+    /// Such as "a distance of at most 3".
+    pub fn bounded(self, limit: &str) -> String {
+        format!("a {} of at {} {limit}", self.name, if self.is_distance { "most" } else { "least" })
+    }
+
     /// A similarity in these terms.
     pub fn of(self, similarity: f64) -> f64 {
         if self.is_distance { 0.0 - similarity } else { similarity }

@@ -187,6 +187,7 @@ fn people_get_rounded_figures_and_only_the_notes_to_act_on() {
 fn bad_usage_and_bad_input_have_their_own_statuses() {
     let desk = Desk::with(&[("g.txt", PAIRS)]);
     desk.fails("cluster g.txt --dampfact 1", 2, "damping");
+    desk.fails("g.txt", 2, "sparse-ap cluster g.txt");
     desk.fails("cluster g.txt -p often", 2, "often");
     desk.fails("cluster g.txt --standardize", 2, "--points");
     desk.fails("cluster g.txt --plot p.pdf", 2, ".svg or .png");

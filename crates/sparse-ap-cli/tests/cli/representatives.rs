@@ -72,3 +72,13 @@ fn impossible_distinctness_names_the_points() {
     );
     desk.fails("cluster cycle.txt --directed --within 1 --distinct", 1, "be one: \"");
 }
+
+#[test]
+fn a_fraction_as_the_threshold_of_percentages_gets_a_note() {
+    let desk = Desk::with(&[("hits.txt", "a b 98.5\nb c 31\n")]);
+    for (threshold, is_noted) in [("0.5", true), ("20", false), ("50", false)] {
+        let notes =
+            desk.summary(&format!("cluster hits.txt --within {threshold}"))["notes"].to_string();
+        assert_eq!(notes.contains("the least similarity is 31"), is_noted, "{notes}");
+    }
+}

@@ -110,7 +110,7 @@ fn choose_columns(schema: &Schema, chosen: Option<&str>) -> Result<(usize, Optio
         (None, _) => match usual() {
             Some(column) => column,
             None => {
-                fail!("any of {} columns could hold the labels", used.len(); "" => Setting::LabelColumn)
+                fail!("the labels could be in {}", schema.describe_all(&used[..used.len().min(10)]).join(" or "); "" => Setting::LabelColumn)
             }
         },
     };

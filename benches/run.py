@@ -10,6 +10,7 @@ import languages
 import points
 import ranks
 import reading
+import report
 import shapes
 import solver
 from harness import Setup
@@ -26,6 +27,7 @@ BENCHMARKS = [
     *(covers.hard, covers.representatives),
     reading.reading,
     *(ranks.two_ranks, ranks.many_ranks),
+    report.report,
     *(points.all_pairs, points.uneven, points.growth, points.million),
     *(points.neighbours, points.sparse_features),
     *(choosing.medoids, choosing.repeated, shapes.shapes),

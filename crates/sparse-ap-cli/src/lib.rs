@@ -12,7 +12,7 @@ mod summary;
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser, Subcommand};
@@ -52,24 +52,36 @@ enum Command {
     /// Find exemplars, and assign every point to one
     Cluster(Box<cluster::Args>),
     /// Say how the input is read, and which preferences and numbers of clusters it allows
+    #[command(mut_arg("labels", unrated))]
     Info(info::Args),
     /// Validate and score another tool's result, and explain how it differs from ours
+    #[command(mut_arg("labels", unrated))]
     Compare(compare::Args),
     /// Cluster at many preferences
+    #[command(mut_arg("labels", unrated))]
     Sweep(sweep::Args),
     /// Build a kNN similarity list from points
+    #[command(mut_arg("labels", unrated))]
     Knn(knn::Args),
     /// Cover the points with centres, farthest first
     Kcenter(kcenter::Args),
     /// Give new points to the exemplars of an earlier result
+    #[command(mut_arg("labels", unrated))]
     Assign(assign::Args),
     /// Write a graph in another format
+    #[command(mut_arg("labels", unrated))]
     Convert(convert::Args),
     /// Write the functions for MATLAB and Octave into a folder
     Matlab(matlab::Args),
     /// Print a script that completes commands in a shell
     #[command(after_help = "Example:\n  source <(sparse-ap completions bash)")]
     Completions { shell: clap_complete::Shell },
+}
+
+/// The shared flag for labels, in a command that rates nothing by them.
+fn unrated(labels: clap::Arg) -> clap::Arg {
+    let refuse = |_: &str| Err::<PathBuf, _>("only cluster and kcenter are rated by labels");
+    labels.hide(true).value_parser(refuse)
 }
 
 /// Runs a command line, and returns its exit status.

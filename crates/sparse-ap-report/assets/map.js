@@ -5,8 +5,10 @@ import { clusterOf, colourOf, columns, groupOf, groups } from "./result.js";
 import { isExemplar, labelNames, labelOf, misfit, names, settings } from "./result.js";
 import { Viewport } from "./viewport.js";
 
-// With more points in view, each is a plain square, and none is joined to its exemplar.
+// With more points in view, each is a plain square.
 const MOST_ROUND = 6000;
+// More lines to exemplars would hide the points.
+const MOST_JOINED = 2000;
 const MOST_RINGS = 150;
 const MOST_NAMED = 25;
 const MOST_IN_LEGEND = 100;
@@ -182,7 +184,7 @@ export class PointMap {
     const radius = Math.min(4, Math.max(0.5, view.width / 6 / Math.sqrt(this.visible.length)));
     const bright = chosen ? this.visible.filter((point) => chosen.has(point)) : this.visible;
     if (chosen) this.dots(this.visible, radius, 0.2);
-    if (bright.length <= MOST_ROUND) this.rays(bright);
+    if (bright.length <= MOST_JOINED) this.rays(bright);
     this.dots(bright, chosen && bright.length <= MOST_ROUND ? Math.max(radius, 2) : radius, 1);
     const exemplars = bright.filter(isExemplar).sort((a, b) => a - b);
     if (exemplars.length <= MOST_RINGS) this.rings(exemplars, radius + 1.5, 1.2);

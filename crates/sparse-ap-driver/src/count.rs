@@ -15,7 +15,10 @@ use crate::floor::Floor;
 use crate::options::Settings;
 use crate::run::{Heard, Run};
 use crate::solver::Problem;
-use crate::strategy::{Origin, Role};
+use crate::strategy::{Origin, Role, level_trials};
+
+/// A step of the secant method goes at most this many times as far as the last, since counts are noisy.
+const LONGEST_STEP: f64 = 4.0;
 
 /// Exemplars of the wanted number.
 pub(crate) struct Counted {
@@ -72,7 +75,8 @@ impl Run<'_> {
             None => self.reach_count(&problem, &whole, count)?,
         };
 
-        let level = usual + whole.neutral_discount(&first)? * costs.unit();
+        let guess = usual + whole.neutral_discount(&first)? * costs.unit();
+        let level = self.tried_level(&problem, &relative, [guess, usual], count)?;
         let preferences = raised(&relative, level);
         let problem = Problem::new(similarities, &costs, &preferences, role);
         let recounted = |is_exemplar| -> Result<_, Error> {
@@ -111,16 +115,8 @@ impl Run<'_> {
         Ok(Counted { is_exemplar: costs.order.restored(&best), raise: level - highest })
     }
 
-    /// Any `count` exemplars that leave no point without one.
-    fn reach_count(
-        &mut self,
-        problem: &Problem<'_>,
-        whole: &Whole<'_>,
-        count: usize,
-    ) -> Result<Renumbered<bool>, Error> {
-        if let Some(optimum) = problem.exact(Some(count))? {
-            return Ok(optimum);
-        }
+    /// A local optimum near what a few messages propose.
+    fn rough(&mut self, problem: &Problem<'_>) -> Result<Renumbered<bool>, Error> {
         let plain = Settings {
             max_iterations: None,
             convergence_iterations: None,
@@ -131,7 +127,52 @@ impl Run<'_> {
         let proposal = self.inner(plain, Heard::ProgressOnly, |run| {
             run.propose(problem, |is_exemplar| Ok(problem.assign(is_exemplar)))
         })?;
-        let greedy = whole.recounted(problem.descended(proposal)?, count)?;
+        problem.descended(proposal)
+    }
+
+    /// What to add to the `relative` preferences to favour `count` exemplars: the `guess`, or where that
+    /// is too rough, the best of some steps of the secant method from there and from the `usual` level.
+    fn tried_level(
+        &mut self,
+        problem: &Problem<'_>,
+        relative: &[f64],
+        [guess, usual]: [f64; 2],
+        count: usize,
+    ) -> Result<f64, Error> {
+        let Some((trials, tolerance)) = level_trials(problem.shape, problem.role) else {
+            return Ok(guess);
+        };
+        // Each level with how much too large its clusters are, which is nearly linear in it.
+        let (mut tried, mut level) = (Vec::<(f64, f64)>::new(), guess);
+        for _ in 0..trials {
+            let preferences = raised(relative, level);
+            let there =
+                Problem::new(problem.similarities, problem.costs, &preferences, problem.role);
+            tried.push((level, count as f64 / there.count(&self.rough(&there)?) as f64 - 1.0));
+            level = match tried[..] {
+                [.., (_, excess)] if excess.abs() <= tolerance => break,
+                [.., (a, at_a), (b, at_b)] if at_a != at_b => {
+                    b + (a - b) * (at_b / (at_b - at_a)).clamp(-LONGEST_STEP, LONGEST_STEP)
+                }
+                [_] => usual,
+                _ => break,
+            };
+        }
+        let best = tried.into_iter().min_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
+        Ok(best.map_or(guess, |(level, _)| level))
+    }
+
+    /// Any `count` exemplars that leave no point without one.
+    fn reach_count(
+        &mut self,
+        problem: &Problem<'_>,
+        whole: &Whole<'_>,
+        count: usize,
+    ) -> Result<Renumbered<bool>, Error> {
+        if let Some(optimum) = problem.exact(Some(count))? {
+            return Ok(optimum);
+        }
+        let greedy = whole.recounted(self.rough(problem)?, count)?;
         if problem.count(&greedy) == count {
             return Ok(greedy);
         }

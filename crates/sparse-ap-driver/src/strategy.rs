@@ -305,6 +305,15 @@ pub(crate) fn distinct_passes(shape: Shape, level: usize) -> Vec<Pass> {
     vec![Pass { batches: 1, distinct_moves: Some(moves), ..descent(shape, Role::Cover) }; 1 + level]
 }
 
+/// The most levels of the preference that are tried for a count, and the share by which it may be missed.
+const LEVEL_TRIALS: (usize, f64) = (6, 0.01);
+
+/// `None` unless the graph's tiles are on several processes. There, each sees only a part of what an
+/// exemplar more or less would change, so the level that they suggest is a mere guess.
+pub(crate) fn level_trials(shape: Shape, role: Role) -> Option<(usize, f64)> {
+    (shape.ranks > 1 && descent(shape, role).tile_points < shape.points).then_some(LEVEL_TRIALS)
+}
+
 /// Roundings of the relaxed solution that are searched from, for each level of effort.
 pub(crate) const ROUNDINGS: u64 = 10;
 /// The steps that bring the bound near the relaxation on most graphs, for each level of effort.

@@ -121,16 +121,15 @@ fn grow_tiles(
     };
     let neighbours: Vec<_> =
         clusters.columns.par_iter().with_min_len(1 << 13).map(neighbour).collect();
-    // An even number of equal tiles in each wave keeps two threads busy, and one each keeps processes so.
-    let (tiles, waves) = (points.div_ceil(size).max(1), WAVES as usize);
-    let step = if costs.share.rank().1 > 1 {
-        waves
-    } else if tiles > 2 {
-        2 * waves
-    } else {
-        1
+    // An even number of equal tiles in each wave keeps two threads busy. A process among several needs
+    // a tile for each wave, however few points it has.
+    let (waves, is_shared) = (WAVES as usize, costs.share.rank().1 > 1);
+    let tiles = match points.div_ceil(size) {
+        0..=2 if is_shared => waves,
+        tiles @ 3.. => tiles.next_multiple_of(2 * waves),
+        tiles => tiles,
     };
-    let size = points.div_ceil(tiles.next_multiple_of(step));
+    let size = points.div_ceil(tiles);
     let first_root = (uniform(seed, u64::MAX) * points as f64) as usize;
 
     let (mut tile_of, mut frontier) = (vec![NO_EXEMPLAR; points], VecDeque::new());

@@ -10,6 +10,8 @@ use crate::similarities::Edges;
 
 /// The runs plus edges that a process sends at a time, which keeps the parcels in cache.
 const BATCH: usize = 1 << 16;
+/// With many processes a batch has this many for each, or else the messages would be all latency.
+const LEAST_PARCEL: usize = 1 << 11;
 
 /// Runs of edges from one point each. A point may have several, here and in other processes.
 #[derive(Default)]
@@ -54,7 +56,7 @@ impl Runs {
         row: impl Fn(u32) -> usize,
     ) -> Result<Rows, Error> {
         let (rank, runs) = (share.rank().0 as u32, self.rows.view());
-        let mut batches = split_rows(runs.offsets, BATCH);
+        let mut batches = split_rows(runs.offsets, BATCH.max(LEAST_PARCEL * share.rank().1));
         batches.resize(share.all_most(batches.len()), 0..0);
         let head = |run: usize| [self.sources[run], runs.span(run).len() as u32];
         let all_heads = |batch: Range<usize>| {

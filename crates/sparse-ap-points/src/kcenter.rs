@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use rayon::prelude::*;
-use sparse_ap::{Cancel, Clustering, InputOrder, Similarities};
+use sparse_ap::{Cancel, Clustering, InputOrder, NO_EXEMPLAR, Similarities};
 
 use crate::error::{Error, check_cancel};
+use crate::neighbours::{BATCH, Collector, Index};
 use crate::points::Points;
 
 /// Where to begin and when to stop: at `clusters` centres or within `radius`, whichever comes first.
@@ -35,19 +36,30 @@ pub struct Cover {
     pub least_radius: Option<f64>,
 }
 
-/// A point's nearest centre so far. A centre's distance is -1, so that it is never chosen again.
+/// A point's nearest centre so far.
 #[derive(Clone, Copy)]
 struct Nearest {
-    distance: f64,
+    /// A separation or a length. A centre's is -1, so that it is never chosen again.
+    gap: f64,
     centre: u32,
 }
 
-/// `add` records a new centre, and returns the farthest point: the first of equals.
+const UNREACHED: Nearest = Nearest { gap: f64::INFINITY, centre: NO_EXEMPLAR };
+
+/// A way to keep track of the farthest point.
+trait Frontier {
+    /// Records a new centre. Returns the farthest point, which is the first of equals, and its distance.
+    fn add(&mut self, centre: u32) -> Result<(u32, f64), Error>;
+
+    /// Each point's centre, with the distance as the gap.
+    fn finish(self) -> Result<Vec<Nearest>, Error>;
+}
+
 fn traverse(
     points: usize,
     reach: Reach,
     cancel: &Cancel,
-    mut add: impl FnMut(u32, &mut [Nearest]) -> u32,
+    mut frontier: impl Frontier,
 ) -> Result<Cover, Error> {
     let Reach { start: mut centre, clusters, radius } = reach;
     if centre as usize >= points {
@@ -59,14 +71,13 @@ fn traverse(
             "k-center needs a number of clusters of at least 1, or a radius of at least 0".into(),
         ));
     }
-    let mut nearest = vec![Nearest { distance: f64::INFINITY, centre }; points];
+
     let (mut centres, mut radii) = (Vec::new(), Vec::new());
     loop {
         check_cancel(cancel)?;
-        nearest[centre as usize] = Nearest { distance: -1.0, centre };
         centres.push(centre);
-        centre = add(centre, &mut nearest);
-        let farthest = nearest[centre as usize].distance.max(0.0);
+        let farthest;
+        (centre, farthest) = frontier.add(centre)?;
         radii.push(farthest);
         if centres.len() == clusters.unwrap_or(points)
             || radius.is_some_and(|radius| farthest <= radius)
@@ -74,16 +85,15 @@ fn traverse(
             break;
         }
     }
-    if let unreached @ 1.. =
-        nearest.iter().filter(|nearest| nearest.distance == f64::INFINITY).count()
-    {
+    let nearest = frontier.finish()?;
+    if let unreached @ 1.. = nearest.iter().filter(|nearest| nearest.gap == f64::INFINITY).count() {
         return Err(Error::Unsuitable(format!(
             "{unreached} points have no path to any of {} centres; ask for more",
             centres.len()
         )));
     }
     let (assignment, similarities) =
-        nearest.iter().map(|nearest| (nearest.centre, 0.0 - nearest.distance.max(0.0))).unzip();
+        nearest.iter().map(|nearest| (nearest.centre, 0.0 - nearest.gap.max(0.0))).unzip();
     Ok(Cover {
         clustering: Clustering::with_similarities(assignment, similarities)?,
         centres,
@@ -95,9 +105,10 @@ fn traverse(
 /// On the plain distance of the points' metric: Euclidean, also for the squared one, and one less
 /// the similarity for those that are no distances.
 pub fn kcenter(points: &Points, reach: Reach, cancel: &Cancel) -> Result<Cover, Error> {
-    let mut family = Family { points, clusters: Vec::new(), farthest: BinaryHeap::new() };
+    let all = (0..points.count() as u32).map(|i| (i, UNREACHED)).collect();
+    let pools = vec![Pool { members: all, beyond: (i64::MIN, Reverse(0)), met: 0 }];
     let cover =
-        traverse(points.count(), reach, cancel, |centre, nearest| family.add(centre, nearest))?;
+        traverse(points.count(), reach, cancel, Pools { points, pools, centres: Vec::new() })?;
     let half = |&radius: &f64| match points.space().metric.is_angular() {
         // That is 1 - cos(angle / 2), in a form that keeps its digits.
         true => 0.5 * radius / (1.0 + (1.0 - 0.5 * radius).max(0.0).sqrt()),
@@ -106,129 +117,139 @@ pub fn kcenter(points: &Points, reach: Reach, cancel: &Cancel) -> Result<Cover, 
     Ok(Cover { least_radius: cover.radii.last().map(half), ..cover })
 }
 
-/// The clusters, each a child of the one from which its centre came. The triangle inequality rules
-/// out whole branches, so that in few dimensions a new centre meets only its neighbours.
-struct Family<'a> {
+/// Higher for a farther point, and among equals for an earlier one. The bits of a gap order as it does.
+type Rank = (i64, Reverse<u32>);
+
+fn rank(&(point, nearest): &(u32, Nearest)) -> Rank {
+    (nearest.gap.to_bits() as i64, Reverse(point))
+}
+
+/// Each pool holds one in this many points of the one before, until it is this small.
+const THINNING: usize = 12;
+const SMALLEST_POOL: usize = 100;
+/// Fewer new centres are quicker to meet one by one.
+const FEWEST_INDEXED: usize = 3;
+
+/// Ever smaller pools of the farthest points. Gaps only shrink, so the next centre is in a pool as
+/// long as any member is still farther than all others were. Those others then meet many new centres
+/// in one search.
+struct Pools<'a> {
     points: &'a Points,
-    clusters: Vec<Cluster>,
-    /// The bits of a cluster's radius, its farthest member, and its place. Old entries are skipped.
-    farthest: BinaryHeap<(u64, Reverse<u32>, usize)>,
+    /// The first holds all points.
+    pools: Vec<Pool>,
+    centres: Vec<u32>,
 }
 
-struct Cluster {
-    centre: u32,
-    /// The other members, ascending, with their lengths from the centre.
-    members: Vec<(u32, f64)>,
-    radius: f64,
-    parent: usize,
-    children: Vec<usize>,
-    /// The greatest length from the centre to that of a descendant.
-    span: f64,
+struct Pool {
+    /// Ascending.
+    members: Vec<(u32, Nearest)>,
+    /// The highest rank outside.
+    beyond: Rank,
+    /// The centres that the members have met.
+    met: usize,
 }
 
-/// Rounding must not rule out a point that is just nearer.
-const SLACK: f64 = 1.0 + 1e-6;
-/// The bytes of rows that are worth a parallel task.
-const TASK_BYTES: usize = 1 << 18;
-
-impl Family<'_> {
-    /// Returns the point that is farthest afterwards.
-    fn add(&mut self, centre: u32, nearest: &mut [Nearest]) -> u32 {
-        let (points, metric) = (self.points, self.points.space().metric);
-        let parent = self.farthest.peek().map_or(0, |entry| entry.2);
-        let (near, all): (_, Vec<_>) = match self.clusters.is_empty() {
-            true => (Vec::new(), (0..points.count() as u32).collect()),
-            false => {
-                let near = self.near(centre, parent);
-                let in_doubt = near.iter().flat_map(|&(place, length)| {
-                    let members = self.clusters[place].members.iter();
-                    members
-                        .filter(move |member| 2.0 * SLACK * member.1 > length)
-                        .map(|member| member.0)
-                });
-                let in_doubt = in_doubt.collect();
-                (near, in_doubt)
+impl Frontier for Pools<'_> {
+    fn add(&mut self, centre: u32) -> Result<(u32, f64), Error> {
+        self.centres.push(centre);
+        while let Some(mut pool) = self.pools.pop() {
+            pool.meet(self.points, &self.centres)?;
+            pool.members.retain(|member| rank(member) > pool.beyond);
+            if !pool.members.is_empty() {
+                self.pools.push(pool);
+                break;
             }
-        };
-        let taken = |&i: &u32| {
-            let separation = points.separation(i, centre);
-            (metric.distance(separation) < nearest[i as usize].distance).then_some((i, separation))
-        };
-        let mut members: Vec<_> =
-            all.par_iter().with_min_len(self.grain()).filter_map(taken).collect();
-        members.sort_by_key(|member| member.0);
-        for (i, value) in &mut members {
-            nearest[*i as usize] = Nearest { distance: metric.distance(*value), centre };
-            *value = metric.length(*value);
         }
-        let place = self.clusters.len();
-        self.clusters.push(Cluster {
-            centre,
-            members,
-            radius: 0.0,
-            parent,
-            children: Vec::new(),
-            span: 0.0,
+        while let Some(pool) = self.pools.last().filter(|pool| pool.members.len() > SMALLEST_POOL) {
+            self.pools.push(pool.farthest());
+        }
+        let farthest = self
+            .pools
+            .last()
+            .and_then(|pool| pool.members.iter().max_by_key(|member| rank(member)));
+        let distance = |gap: f64| self.points.space().metric.distance(gap.max(0.0));
+        Ok(farthest.map_or((centre, 0.0), |&(point, nearest)| (point, distance(nearest.gap))))
+    }
+
+    fn finish(mut self) -> Result<Vec<Nearest>, Error> {
+        let (mut all, metric) = (self.pools.swap_remove(0), self.points.space().metric);
+        all.meet(self.points, &self.centres)?;
+        Ok(all
+            .members
+            .into_iter()
+            .map(|(_, Nearest { gap, centre })| Nearest {
+                gap: metric.distance(gap.max(0.0)),
+                centre,
+            })
+            .collect())
+    }
+}
+
+impl Pool {
+    fn meet(&mut self, points: &Points, centres: &[u32]) -> Result<(), Error> {
+        let new = &centres[std::mem::replace(&mut self.met, centres.len())..];
+        for &centre in new {
+            if let Ok(place) = self.members.binary_search_by_key(&centre, |member| member.0) {
+                self.members[place].1 = Nearest { gap: -1.0, centre };
+            }
+        }
+        let index =
+            (new.len() >= FEWEST_INDEXED).then(|| Index::new(points, new.into())).transpose()?;
+        self.members.par_chunks_mut(BATCH).with_min_len(8).for_each(|members| {
+            let wanted: Vec<_> = members.iter().map(|member| member.0).collect();
+            let mut lists: Vec<_> = members
+                .iter_mut()
+                .map(|(point, nearest)| Nearer { points, point: *point, nearest })
+                .collect();
+            match &index {
+                Some(index) => index.scan(points, &wanted, &mut lists, u32::MAX),
+                None => lists
+                    .iter_mut()
+                    .for_each(|list| new.iter().for_each(|&centre| list.try_centre(centre))),
+            }
         });
-        self.clusters[parent].children.extend((place > 0).then_some(place));
-        let mut ancestor = place;
-        while ancestor > 0 {
-            ancestor = self.clusters[ancestor].parent;
-            let length = self.length(centre, ancestor);
-            self.clusters[ancestor].span = self.clusters[ancestor].span.max(length);
-        }
-        for changed in near.into_iter().map(|entry| entry.0).chain([place]) {
-            let Cluster { centre, members, radius, .. } = &mut self.clusters[changed];
-            let before = members.len();
-            members.retain(|member| nearest[member.0 as usize].centre == *centre);
-            let key = |&(i, _): &(u32, f64)| {
-                (nearest[i as usize].distance.to_bits(), Reverse(i), changed)
-            };
-            if members.len() < before || changed == place {
-                self.farthest.extend(members.iter().map(key).max());
-                *radius = members.iter().fold(0.0, |most, member| member.1.max(most));
-            }
-        }
-        while let Some(&(_, Reverse(i), place)) = self.farthest.peek() {
-            if nearest[i as usize].centre == self.clusters[place].centre {
-                return i;
-            }
-            self.farthest.pop();
-        }
-        centre
+        Ok(())
     }
 
-    fn length(&self, point: u32, place: usize) -> f64 {
-        self.points
-            .space()
-            .metric
-            .length(self.points.separation(point, self.clusters[place].centre))
+    /// The next pool. Its least rank comes from a sample, and so its size is not exact.
+    fn farthest(&self) -> Self {
+        let mut sample: Vec<_> =
+            self.members.iter().step_by(self.members.len() / 1024 + 1).map(rank).collect();
+        let size = sample.len() / THINNING;
+        let beyond = *sample.select_nth_unstable_by(size, |a, b| b.cmp(a)).1;
+        let members = self.members.iter().filter(|member| rank(member) > beyond).copied().collect();
+        Self { members, beyond, met: self.met }
+    }
+}
+
+/// Takes any centre that is nearer than a point's own.
+struct Nearer<'a> {
+    points: &'a Points,
+    point: u32,
+    nearest: &'a mut Nearest,
+}
+
+impl Collector for Nearer<'_> {
+    #[inline]
+    fn limit(&self) -> f64 {
+        self.nearest.gap
     }
 
-    fn grain(&self) -> usize {
-        1 + TASK_BYTES / (32 + self.points.bytes() / self.points.count())
-    }
-
-    /// The clusters that may lose members to a `centre` from the cluster `home`, and how far they are.
-    fn near(&self, centre: u32, home: usize) -> Vec<(usize, f64)> {
-        let reach = 2.0 * SLACK * self.clusters[home].radius;
-        let (mut near, mut generation) = (Vec::new(), vec![0]);
-        while !generation.is_empty() {
-            let measured = generation
-                .par_iter()
-                .with_min_len(self.grain())
-                .map(|&place| (place, self.length(centre, place)));
-            let measured: Vec<_> = measured.collect();
-            generation.clear();
-            for (place, length) in measured {
-                let Cluster { radius, children, span, .. } = &self.clusters[place];
-                near.extend((length <= 2.0 * SLACK * radius).then_some((place, length)));
-                if length <= reach + SLACK * span {
-                    generation.extend(children);
-                }
-            }
+    #[inline]
+    fn offer(&mut self, centre: u32, low: f64, _: f64, _: impl Fn(u32) -> f64) {
+        if low < self.nearest.gap {
+            self.try_centre(centre);
         }
-        near
+    }
+}
+
+impl Nearer<'_> {
+    #[inline]
+    fn try_centre(&mut self, centre: u32) {
+        let gap = self.points.separation(self.point, centre);
+        if gap < self.nearest.gap {
+            *self.nearest = Nearest { gap, centre };
+        }
     }
 }
 
@@ -247,33 +268,53 @@ pub fn kcenter_graph(
         similarities.triples().map(|(i, k, s)| (k, i, s)).collect(),
         InputOrder::Forget,
     )?;
-    // The bits of a distance order as it does. Distances only fall, so an entry may overstate one.
-    let mut farthest: BinaryHeap<_> =
-        (0..points as u32).map(|i| (f64::INFINITY.to_bits(), Reverse(i))).collect();
-    let cover = traverse(points, reach, cancel, |centre, nearest| {
-        let mut frontier = BinaryHeap::from([Reverse((0, centre))]);
-        while let Some(Reverse((bits, k))) = frontier.pop() {
-            if k == centre || bits == nearest[k as usize].distance.to_bits() {
-                let (members, values) = reversed.row(k as usize);
+    let is_undirected = reversed.matrix() == similarities.matrix();
+    let farthest = (0..points as u32).map(|i| rank(&(i, UNREACHED))).collect();
+    let cover = traverse(
+        points,
+        reach,
+        cancel,
+        Dijkstra { reversed, nearest: vec![UNREACHED; points], farthest },
+    )?;
+    let least_radius = cover.radii.last().filter(|_| is_undirected).map(|radius| 0.5 * radius);
+    Ok(Cover { least_radius, ..cover })
+}
+
+struct Dijkstra {
+    reversed: Similarities,
+    nearest: Vec<Nearest>,
+    /// Gaps only shrink, so an entry may overstate one.
+    farthest: BinaryHeap<Rank>,
+}
+
+impl Frontier for Dijkstra {
+    fn add(&mut self, centre: u32) -> Result<(u32, f64), Error> {
+        let nearest = &mut self.nearest;
+        nearest[centre as usize] = Nearest { gap: -1.0, centre };
+        let mut queue = BinaryHeap::from([Reverse((0, centre))]);
+        while let Some(Reverse((bits, k))) = queue.pop() {
+            if k == centre || bits == nearest[k as usize].gap.to_bits() {
+                let (members, values) = self.reversed.row(k as usize);
                 for (&i, similarity) in members.iter().zip(values) {
-                    let distance = f64::from_bits(bits) - similarity;
-                    if distance < nearest[i as usize].distance {
-                        nearest[i as usize] = Nearest { distance, centre };
-                        frontier.push(Reverse((distance.to_bits(), i)));
+                    let gap = f64::from_bits(bits) - similarity;
+                    if gap < nearest[i as usize].gap {
+                        nearest[i as usize] = Nearest { gap, centre };
+                        queue.push(Reverse((gap.to_bits(), i)));
                     }
                 }
             }
         }
-        while let Some((bits, Reverse(i))) = farthest.pop() {
-            match nearest[i as usize].distance {
-                distance if distance.to_bits() == bits => return i,
-                distance if distance >= 0.0 => farthest.push((distance.to_bits(), Reverse(i))),
+        while let Some(entry @ (_, Reverse(i))) = self.farthest.pop() {
+            match rank(&(i, nearest[i as usize])) {
+                now if now == entry => return Ok((i, nearest[i as usize].gap)),
+                now if now.0 >= 0 => self.farthest.push(now),
                 _ => {}
             }
         }
-        centre
-    })?;
-    let is_undirected = reversed.matrix() == similarities.matrix();
-    let least_radius = cover.radii.last().filter(|_| is_undirected).map(|radius| 0.5 * radius);
-    Ok(Cover { least_radius, ..cover })
+        Ok((centre, 0.0))
+    }
+
+    fn finish(self) -> Result<Vec<Nearest>, Error> {
+        Ok(self.nearest)
+    }
 }

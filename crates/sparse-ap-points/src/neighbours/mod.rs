@@ -26,7 +26,7 @@ use crate::storage::MOST_NARROW_DIMENSIONS;
 /// Multiplications that an exact search may take before an approximate one is used: a few seconds.
 const MOST_EXACT_WORK: f64 = 3e11;
 /// Queries that are searched for together.
-const BATCH: usize = 96;
+pub(crate) const BATCH: usize = 96;
 /// A graph with more edges would take over 100 GB to cluster.
 const MOST_EDGES: usize = 1 << 32;
 

@@ -97,9 +97,13 @@ impl Run<'_> {
                         InputOrder::Forget,
                     ))
                 })?;
-                let near = self.inner(self.settings, Heard::ProgressOnly, |run| {
-                    run.search(&problem, Origin::Messages, proposal, None)
-                })?;
+                // Beside an earlier result, a search from the proposal finds nothing that later ones miss.
+                let near = match start.is_exemplar {
+                    Some(_) => problem.descended(proposal)?,
+                    None => self.inner(self.settings, Heard::ProgressOnly, |run| {
+                        run.search(&problem, Origin::Messages, proposal, None)
+                    })?,
+                };
                 let mut best = recounted(near)?;
                 whole.recombine(&mut best, first)?;
                 (0, best)

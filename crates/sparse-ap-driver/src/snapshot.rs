@@ -68,6 +68,9 @@ pub struct Growth {
     pub rounds: usize,
     /// How many of them were wide, or `None` while they are still narrow.
     pub wide_rounds: Option<usize>,
+    /// The share by which the last wide one lowered the shortfall.
+    #[serde(default)]
+    pub progress: f64,
     /// Whether no more rounds are needed.
     pub is_settled: bool,
     /// How much higher than the given preferences are some that favour the wanted number of exemplars.

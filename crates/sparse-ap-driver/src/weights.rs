@@ -174,6 +174,20 @@ impl Table for Weighted<'_> {
             .collect()
     }
 
+    fn has_index(&self, candidates: usize) -> bool {
+        self.pairs.table().is_some_and(|table| table.has_index(candidates))
+    }
+
+    fn relaxed(
+        &self,
+        exemplars: &[u32],
+        _: Option<&[f64]>,
+        effort: usize,
+        seed: u64,
+    ) -> Option<Vec<u32>> {
+        self.pairs.table()?.relaxed(exemplars, Some(self.weights.values()), effort, seed)
+    }
+
     fn columns<'a>(&'a self, candidates: &'a [u32]) -> Result<Columns<'a>, Error> {
         let table = self
             .pairs

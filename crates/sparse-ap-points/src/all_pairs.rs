@@ -98,6 +98,17 @@ impl Table for Pairs<'_> {
         candidates >= FEWEST_INDEXED && Index::has_tree(&self.points, candidates)
     }
 
+    fn relaxed(
+        &self,
+        exemplars: &[u32],
+        weights: Option<&[f64]>,
+        effort: usize,
+        seed: u64,
+    ) -> Option<Vec<u32>> {
+        let weights = weights.map_or_else(|| vec![1.0; self.points.count()].into(), Cow::Borrowed);
+        self.points.relaxed(exemplars, &weights, effort, seed)
+    }
+
     fn columns<'a>(&'a self, candidates: &'a [u32]) -> Result<Columns<'a>, RunError> {
         let index = Flat::new(&self.points, candidates.into())?;
         Ok(Box::new(move |rows, similarities| {

@@ -13,6 +13,7 @@
 #![deny(missing_docs)]
 
 mod all_pairs;
+mod centres;
 mod copies;
 mod error;
 mod kcenter;

@@ -18,15 +18,23 @@ const WIDE: (f64, f64) = (12.0, 22.0);
 const MET_CANDIDATES: f64 = 140.0;
 /// The points times the candidates of each cluster: nobody waits for less, and more takes gigabytes.
 const WIDE_WORK: (f64, f64) = (8e4, 4e6);
-/// The sampled points that a candidate is priced on, in a narrow round and in a wide one.
-const CLIENTS: (f64, f64) = (100.0, 400.0);
+/// Small clusters change by long chains of moves, so their points need about this many edges, and
+/// get them from up to this many clusters.
+const FEWEST_EDGES: f64 = 30.0;
+const MOST_DROPPED: usize = 10;
+/// The sampled points that a candidate is priced on in a narrow round.
+const NARROW_CLIENTS: f64 = 100.0;
+/// The share of the points that should meet the candidate that they would join, and the sampled
+/// points, in a wide round. Cheaper prices lose a few hundredths of a percent.
+const PRICES: (f64, f64) = (0.96, 1600.0);
+const SPARING_PRICES: (f64, f64) = (0.85, 400.0);
 /// Fewer of them in a cluster do not tell its best members from the rest.
 const FEWEST_CLIENTS: f64 = 16.0;
 
 /// The shares of the candidates that are the best swaps, and that are drawn by what adding them gains.
 /// The rest are drawn by their own shortfall, so that no group hides behind one that gains more.
-const SWAPS: f64 = 0.25;
-const ADDS: f64 = 0.5;
+const SWAPS: f64 = 0.5;
+const ADDS: f64 = 0.35;
 /// The power of its gain that a candidate's chance follows. The very best are often neighbours.
 const SHARPNESS: f64 = 8.0;
 /// A costly cluster gets further candidates as if it had at most so many times the mean shortfall.
@@ -46,6 +54,8 @@ pub(super) struct Breadth {
     pub clients: f64,
     /// Candidates for each cluster.
     candidates: f64,
+    /// A point gets edges to the candidates that it would join without so many of its best exemplars.
+    dropped: usize,
 }
 
 impl Breadth {
@@ -53,6 +63,7 @@ impl Breadth {
         table: &dyn Table,
         is_exemplar: &[bool],
         is_wide: bool,
+        is_sparing: bool,
         effort: usize,
     ) -> Result<Self, Error> {
         let (points, clusters) =
@@ -61,24 +72,36 @@ impl Breadth {
             let depth = (clusters >= 3 * LEAST_DEPTH).then_some(LEAST_DEPTH);
             return Ok(Self {
                 depth,
-                clients: CLIENTS.0 / depth.unwrap_or(clusters) as f64,
+                clients: NARROW_CLIENTS / depth.unwrap_or(clusters) as f64,
                 candidates: NARROW,
+                dropped: 1,
             });
         }
-        let (depth, effort) = (needed_depth(table, is_exemplar)?, effort as f64);
+        let (recall, clients) = if is_sparing { SPARING_PRICES } else { PRICES };
+        let (depth, effort) = (needed_depth(table, is_exemplar, recall)?, effort as f64);
         let met = depth.unwrap_or(clusters) as f64;
         let usual = (MET_CANDIDATES / met).clamp(WIDE.0, WIDE.1);
         let candidates = usual.clamp(WIDE_WORK.0 / points, WIDE_WORK.1 / points).max(NARROW);
+        let each = candidates.min(points / clusters as f64);
+        let dropped = ((effort * FEWEST_EDGES.min(WIDE_WORK.1 / points) / each) as usize)
+            .clamp(if candidates > NARROW { 2 } else { 1 }, MOST_DROPPED);
+        let depth = depth.map(|depth| depth.max(dropped + 2));
         Ok(Self {
             depth,
-            clients: effort * (CLIENTS.1 / met).max(FEWEST_CLIENTS),
+            clients: effort * (clients / met).max(FEWEST_CLIENTS),
             candidates: effort * candidates,
+            dropped,
         })
+    }
+
+    /// The nearest exemplars that a point gets edges to.
+    fn kept(self) -> usize {
+        LEAST_DEPTH.max(self.dropped + 2)
     }
 
     /// How many nearest exemplars each point must know.
     pub fn ranks(self) -> usize {
-        self.depth.unwrap_or(LEAST_DEPTH)
+        self.depth.unwrap_or(0).max(self.kept())
     }
 }
 
@@ -118,7 +141,9 @@ impl<'a> Round<'a> {
         for &(k, ref members) in &clusters {
             let own: f64 = members.iter().map(|&i| shortfalls[i as usize]).sum();
             let lead = if may_lead { peaks[k as usize] - preferences[k as usize] } else { 0.0 };
-            let allowance = ALLOWANCE * own.max(usual).max(lead) / members.len() as f64;
+            // In a small cluster, one member may bear it all.
+            let allowance = ALLOWANCE * own.max(usual).max(lead)
+                / if breadth.dropped > 2 { 1.0 } else { members.len() as f64 };
             members
                 .iter()
                 .for_each(|&i| allowances[i as usize] = allowance.max(shortfalls[i as usize]));
@@ -150,7 +175,7 @@ impl<'a> Round<'a> {
         let parts = cells.par_iter().map(|cell| self.edges(cell)).collect::<Result<Vec<_>, _>>()?;
         let mut edges = Edges::default();
         edges.reserve(
-            LEAST_DEPTH * points
+            self.breadth.kept() * points
                 + parts.iter().flatten().map(|part| part.values.len()).sum::<usize>(),
         )?;
         for part in parts.into_iter().flatten() {
@@ -159,8 +184,9 @@ impl<'a> Round<'a> {
             edges.values.extend(part.values);
         }
         for i in 0..points as u32 {
-            let nearest =
-                self.standing.ranked(i)[..LEAST_DEPTH].iter().filter(|edge| edge.1.is_finite());
+            let nearest = self.standing.ranked(i)[..self.breadth.kept()]
+                .iter()
+                .filter(|edge| edge.1.is_finite());
             nearest.for_each(|&(k, s)| edges.push(i, k, s));
         }
         Ok(Similarities::from_edges(points, edges, InputOrder::Forget)?)
@@ -189,8 +215,7 @@ impl<'a> Round<'a> {
 
     fn edges(&self, Cell { members, visitors }: &Cell) -> Result<Vec<Edges>, Error> {
         let (fill, widest) = (self.table.columns(members)?, 2 * self.breadth.candidates as usize);
-        // One move drops a point's best exemplar, and a wider search the next one too.
-        let dropped = if self.breadth.candidates > NARROW { 2 } else { 1 };
+
         let part = |visitors: &[u32]| {
             let (mut edges, mut best, mut block) = (Edges::default(), Best::default(), Vec::new());
             for visitors in visitors.chunks(ROWS) {
@@ -198,7 +223,7 @@ impl<'a> Round<'a> {
                 fill(visitors, &mut block)?;
                 for (&i, row) in visitors.iter().zip(block.chunks(members.len())) {
                     let floor = self
-                        .without(i, dropped)
+                        .without(i, self.breadth.dropped)
                         .max(self.without(i, 0) - self.allowances[i as usize]);
                     if row.iter().fold(false, |any, &s| any | (s > floor)) {
                         let offers = members.iter().copied().zip(row.iter().copied());

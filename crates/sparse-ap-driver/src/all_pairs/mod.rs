@@ -70,6 +70,18 @@ pub trait Table: Sync {
         false
     }
 
+    /// As many exemplars as these, which ascend, from a method that knows more than similarities.
+    /// They need not be better.
+    fn relaxed(
+        &self,
+        _exemplars: &[u32],
+        _weights: Option<&[f64]>,
+        _effort: usize,
+        _seed: u64,
+    ) -> Option<Vec<u32>> {
+        None
+    }
+
     /// Gets ready for the similarities to some candidates, of which there is at least one.
     fn columns<'a>(&'a self, candidates: &'a [u32]) -> Result<Columns<'a>, Error>;
 }

@@ -16,9 +16,8 @@ use crate::error::Error;
 /// The numbers of nearest exemplars that are tried.
 const DEPTHS: [usize; 7] = [LEAST_DEPTH, 6, 8, 12, 16, 24, 32];
 pub(super) const LEAST_DEPTH: usize = 4;
-/// The share of the points that should meet the candidate that they would join.
-const RECALL: f64 = 0.85;
-/// The points on which that is measured.
+
+/// The points on which the depth is measured.
 const SAMPLE: usize = 384;
 
 const NO_EDGE: (u32, f64) = (NO_EXEMPLAR, f64::NEG_INFINITY);
@@ -159,13 +158,14 @@ impl Standing {
     }
 }
 
-/// The least of [`DEPTHS`] at which points meet nearly all the candidates that they would join.
+/// The least of [`DEPTHS`] at which the share `recall` of the points meets the candidate that it would join.
 /// `None` if they might as well meet all.
 ///
 /// The exemplars stand in for candidates: were one none, it would be in the cluster of its nearest other.
 pub(super) fn needed_depth(
     table: &dyn Table,
     is_exemplar: &[bool],
+    recall: f64,
 ) -> Result<Option<usize>, Error> {
     let exemplars = listed(is_exemplar);
     let depths = DEPTHS.into_iter().filter(|depth| 3 * depth <= exemplars.len());
@@ -182,12 +182,12 @@ pub(super) fn needed_depth(
     };
     let ranks: Vec<_> = ranked.zip(homes).map(rank).collect();
     let is_enough = |&depth: &usize| {
-        ranks.iter().filter(|&&rank| rank < depth).count() as f64 >= RECALL * ranks.len() as f64
+        ranks.iter().filter(|&&rank| rank < depth).count() as f64 >= recall * ranks.len() as f64
     };
     Ok(depths.into_iter().find(is_enough))
 }
 
-fn listed(flags: &[bool]) -> Vec<u32> {
+pub(super) fn listed(flags: &[bool]) -> Vec<u32> {
     (0..).zip(flags).filter(|&(_, &is)| is).map(|(k, _)| k).collect()
 }
 

@@ -8,8 +8,8 @@ use sparse_ap::noise::{mixed, uniform};
 use sparse_ap::{InputOrder, Similarities, check_length};
 
 use super::candidates::{Breadth, Round};
-use super::probes::Standing;
-use super::{AllPairs, best, drawn};
+use super::probes::{Standing, listed};
+use super::{AllPairs, Table, best, drawn};
 use crate::count::{Counted, Start};
 use crate::error::Error;
 use crate::observer::Stage;
@@ -22,8 +22,11 @@ use crate::strategy::{Origin, Role};
 /// When each kind of step ends: after so many, or once one lowers the shortfall by less than that share.
 struct Budget {
     narrow_rounds: (usize, f64),
-    /// For each level of effort.
+    /// For each level of effort. Here the share is what the next round can be expected to gain.
     wide_rounds: (usize, f64),
+
+    /// Those that run whatever they gain.
+    fewest_wide_rounds: usize,
     /// Moves to the medoids before each round, where there is no table to price them with.
     centrings: usize,
     /// The same at the end.
@@ -31,20 +34,40 @@ struct Budget {
 }
 
 /// Each narrow round finds the far groups of one scale, and a wide one does more than the last few.
-const TABLE: Budget =
-    Budget { narrow_rounds: (30, 0.3), wide_rounds: (8, 0.002), centrings: 0, last_centrings: 10 };
+const TABLE: Budget = Budget {
+    narrow_rounds: (30, 0.3),
+    wide_rounds: (10, 0.0008),
+    fewest_wide_rounds: 1,
+    centrings: 0,
+    last_centrings: 10,
+};
 /// The first rounds and moves gain nearly all.
-const COSTLY_TABLE: Budget = Budget { wide_rounds: (6, 0.005), last_centrings: 1, ..TABLE };
+const COSTLY_TABLE: Budget = Budget { wide_rounds: (6, 0.003), last_centrings: 1, ..TABLE };
 const PATHS: Budget =
-    Budget { narrow_rounds: (6, 0.1), wide_rounds: (3, 0.002), centrings: 2, last_centrings: 10 };
-const COSTLY_PATHS: Budget =
-    Budget { narrow_rounds: (2, 0.1), wide_rounds: (1, 0.002), centrings: 1, last_centrings: 3 };
+    Budget { narrow_rounds: (6, 0.1), wide_rounds: (3, 0.0006), centrings: 2, ..TABLE };
+const COSTLY_PATHS: Budget = Budget {
+    narrow_rounds: (2, 0.1),
+    wide_rounds: (1, 0.0),
+    centrings: 1,
+    last_centrings: 3,
+    ..TABLE
+};
+/// With a given count, one round may find nothing where the next does. On few points nobody waits for that.
+const MOST_PATIENT_POINTS: usize = 5000;
+const PATIENT_ROUNDS: usize = 3;
+/// What a wide round gains, as a share of the one before, until that has been seen.
+const USUAL_DECAY: f64 = 0.3;
 /// The wide rounds of a sweep's step, which starts from the one before.
 const WARM_ROUNDS: usize = 1;
 
 impl Budget {
-    fn new(pairs: &dyn AllPairs, settings: Settings, is_warm: bool) -> Self {
-        let budget = match (pairs.table().is_some(), pairs.is_costly() && settings.effort == 1) {
+    fn new(pairs: &dyn AllPairs, settings: Settings, is_sparing: bool, is_warm: bool) -> Self {
+        let budget = match (pairs.table().is_some(), is_sparing) {
+            (true, false)
+                if settings.clusters.is_some() && pairs.points() <= MOST_PATIENT_POINTS =>
+            {
+                Self { fewest_wide_rounds: PATIENT_ROUNDS, ..TABLE }
+            }
             (true, false) => TABLE,
             (true, true) => COSTLY_TABLE,
             (false, false) => PATHS,
@@ -56,19 +79,36 @@ impl Budget {
         };
         let (rounds, least_progress) = budget.wide_rounds;
         let rounds = if is_warm { WARM_ROUNDS } else { rounds } * settings.effort;
-        Self { wide_rounds: (rounds, least_progress / settings.effort.pow(2) as f64), ..budget }
+        Self {
+            wide_rounds: (rounds, least_progress / settings.effort.pow(2) as f64),
+            fewest_wide_rounds: rounds.min(budget.fewest_wide_rounds.max(settings.effort)),
+            ..budget
+        }
     }
 
     /// Counts a round that made this `progress`.
     fn count(&self, growth: &mut Growth, progress: f64) {
-        let ends = |done: usize, (most, least_progress): (usize, f64)| {
-            done >= most || progress < least_progress
+        let ends = |done: usize, (most, least): (usize, f64), progress: f64| {
+            done >= most || progress < least
         };
         growth.rounds += 1;
         growth.wide_rounds = growth.wide_rounds.map(|wide| wide + 1);
         match growth.wide_rounds {
-            None => growth.wide_rounds = ends(growth.rounds, self.narrow_rounds).then_some(0),
-            Some(wide) => growth.is_settled = ends(wide, self.wide_rounds),
+            None => {
+                growth.wide_rounds = ends(growth.rounds, self.narrow_rounds, progress).then_some(0)
+            }
+            Some(wide) => {
+                let decay = if growth.progress > 0.0 {
+                    (progress / growth.progress).min(1.0)
+                } else {
+                    USUAL_DECAY
+                };
+                (growth.is_settled, growth.progress) = (
+                    wide >= self.fewest_wide_rounds
+                        && ends(wide, self.wide_rounds, decay * progress),
+                    progress,
+                );
+            }
         }
     }
 }
@@ -92,7 +132,8 @@ impl Run<'_> {
             ),
         };
         check_length("stored exemplar flags", points, is_exemplar.len())?;
-        let budget = Budget::new(pairs, settings, start.is_some());
+        let is_sparing = pairs.is_costly() && settings.effort == 1;
+        let budget = Budget::new(pairs, settings, is_sparing, start.is_some());
         let peaks = pairs.table().map(|table| table.peaks());
 
         while !growth.is_settled {
@@ -101,7 +142,16 @@ impl Run<'_> {
             let is_wide = growth.wide_rounds.is_some();
             let (graph, before) = match pairs.table().zip(peaks.as_deref()) {
                 Some((table, peaks)) => {
-                    let breadth = Breadth::new(table, &is_exemplar, is_wide, settings.effort)?;
+                    if growth.wide_rounds == Some(0) && start.is_none() {
+                        is_exemplar = relaxed(pairs, table, preferences, is_exemplar, settings)?;
+                    }
+                    let breadth = Breadth::new(
+                        table,
+                        &is_exemplar,
+                        is_wide,
+                        is_sparing || start.is_some(),
+                        settings.effort,
+                    )?;
                     let standing = Standing::new(pairs, preferences, is_exemplar, breadth.ranks())?;
 
                     let round = Round::new(table, &standing, preferences, peaks, breadth, settings);
@@ -216,10 +266,31 @@ fn first_exemplars(pairs: &dyn AllPairs, settings: Settings) -> Vec<bool> {
     })
 }
 
+/// The table's own proposal, if it has one that is better.
+fn relaxed(
+    pairs: &dyn AllPairs,
+    table: &dyn Table,
+    preferences: &[f64],
+    is_exemplar: Vec<bool>,
+    settings: Settings,
+) -> Result<Vec<bool>, Error> {
+    let Some(exemplars) =
+        table.relaxed(&listed(&is_exemplar), None, settings.effort, settings.seed)
+    else {
+        return Ok(is_exemplar);
+    };
+    let mut proposal = vec![false; is_exemplar.len()];
+    exemplars.into_iter().for_each(|k| proposal[k as usize] = true);
+    let [old, new] =
+        [is_exemplar, proposal].map(|flags| Standing::new(pairs, preferences, flags, 1));
+    let (old, new) = (old?.assignment, new?.assignment);
+    Ok(if progress(&old, &new, None) > 0.0 { new } else { old }.is_exemplar())
+}
+
 /// What a round has gained, as a share of how far the members were from their peaks.
 fn progress(before: &Assignment, after: &Assignment, peaks: Option<&[f64]>) -> f64 {
     let gains =
         after.similarities.iter().zip(&before.similarities).map(|(after, before)| after - before);
-    gains.sum::<f64>().max(0.0)
-        / super::shortfalls(before, peaks).iter().sum::<f64>().max(f64::MIN_POSITIVE)
+    let shortfall = super::shortfalls(before, peaks).iter().sum::<f64>();
+    (gains.sum::<f64>().max(0.0) / shortfall.max(f64::MIN_POSITIVE)).min(1.0)
 }

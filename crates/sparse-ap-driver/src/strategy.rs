@@ -295,13 +295,13 @@ pub(crate) fn passes(shape: Shape, level: usize, role: Role, origin: Origin) -> 
 
 /// The edges that the moves of a search for distinct exemplars may visit in a pass, at each effort.
 const DISTINCT_VISITS: [usize; 3] = [3_000_000, 30_000_000, 300_000_000];
-/// More moves per point than this, for each level of effort, find nothing on a small graph.
-const MOST_DISTINCT_MOVES: usize = 100;
+/// The most moves per point at each effort. The first few gain all but some 0.3% on a small graph.
+const MOST_DISTINCT_MOVES: [usize; 3] = [6, 200, 300];
 
 /// The passes that improve distinct exemplars. Points at the borders of tiles need a second one.
 pub(crate) fn distinct_passes(shape: Shape, level: usize) -> Vec<Pass> {
     let moves = (DISTINCT_VISITS[level - 1] / (shape.edges + shape.points))
-        .clamp(1, MOST_DISTINCT_MOVES * level);
+        .clamp(1, MOST_DISTINCT_MOVES[level - 1]);
     vec![Pass { batches: 1, distinct_moves: Some(moves), ..descent(shape, Role::Cover) }; 1 + level]
 }
 

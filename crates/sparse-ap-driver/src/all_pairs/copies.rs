@@ -37,7 +37,7 @@ impl Run<'_> {
             .copies()
             .and_then(|copies| Folding::new(copies, preferences, self.settings.clusters))
         else {
-            return self.solve_in_rounds(pairs, preferences, is_given, start);
+            return self.solve_with_restarts(pairs, preferences, is_given, start);
         };
         let distinct = Weighted::new(&*folding.copies.distinct, &folding.weights)?;
         let own = folding.leaders.iter().zip(&folding.bonuses);
@@ -53,7 +53,8 @@ impl Run<'_> {
         });
         let mut observer = Unfolding { outer: self.observer, folding: &folding, resumed };
         let mut run = Run::new(settings, &mut observer);
-        let (found, raise) = run.solve_in_rounds(&distinct, &folded, is_given, start.as_deref())?;
+        let (found, raise) =
+            run.solve_with_restarts(&distinct, &folded, is_given, start.as_deref())?;
         self.tally = run.tally;
         Ok((self.assign_all(pairs, preferences, folding.unfolded(&found.is_exemplar()))?, raise))
     }

@@ -55,6 +55,12 @@ const COSTLY_PATHS: Budget = Budget {
 /// With a given count, one round may find nothing where the next does. On few points nobody waits for that.
 const MOST_PATIENT_POINTS: usize = 5000;
 const PATIENT_ROUNDS: usize = 3;
+/// Few clusters all touch, so a better result may share no exemplar with this one, and only a new
+/// start finds it.
+const MOST_RESTARTED_CLUSTERS: usize = 32;
+const MOST_RESTARTS: u64 = 6;
+/// Results whose shortfalls differ by less than this share confirm each other.
+const SAME: f64 = 5e-4;
 /// What a wide round gains, as a share of the one before, until that has been seen.
 const USUAL_DECAY: f64 = 0.3;
 /// The wide rounds of a sweep's step, which starts from the one before.
@@ -64,7 +70,8 @@ impl Budget {
     fn new(pairs: &dyn AllPairs, settings: Settings, is_sparing: bool, is_warm: bool) -> Self {
         let budget = match (pairs.table().is_some(), is_sparing) {
             (true, false)
-                if settings.clusters.is_some() && pairs.points() <= MOST_PATIENT_POINTS =>
+                if settings.clusters > Some(MOST_RESTARTED_CLUSTERS)
+                    && pairs.points() <= MOST_PATIENT_POINTS =>
             {
                 Self { fewest_wide_rounds: PATIENT_ROUNDS, ..TABLE }
             }
@@ -114,8 +121,46 @@ impl Budget {
 }
 
 impl Run<'_> {
-    /// As [`solve_all_pairs`](Self::solve_all_pairs), whatever is equal.
-    pub(super) fn solve_in_rounds(
+    /// As [`solve_all_pairs`](Self::solve_all_pairs), whatever is equal. A given count of few clusters
+    /// starts afresh until the best result has been confirmed.
+    pub(super) fn solve_with_restarts(
+        &mut self,
+        pairs: &dyn AllPairs,
+        preferences: &[f64],
+        is_given: bool,
+        start: Option<&[bool]>,
+    ) -> Result<(Assignment, f64), Error> {
+        let ((mut best, raise), settings) =
+            (self.solve_in_rounds(pairs, preferences, is_given, start)?, self.settings);
+        let is_few =
+            settings.clusters.is_some_and(|count| (2..=MOST_RESTARTED_CLUSTERS).contains(&count));
+        if !is_few || pairs.table().is_none() || pairs.is_costly() && settings.effort == 1 {
+            return Ok((best, raise));
+        }
+        let (wanted, mut confirmations) =
+            (if pairs.points() <= MOST_PATIENT_POINTS { 2 } else { 1 }, 0);
+        for restart in 0..MOST_RESTARTS {
+            let settings = Settings {
+                seed: mixed(!settings.seed, restart),
+                max_iterations: Some(1),
+                ..settings
+            };
+            let (other, _) = self.inner(settings, Heard::ProgressOnly, |run| {
+                run.solve_in_rounds(pairs, preferences, is_given, None)
+            })?;
+            let (gain, loss) = (progress(&best, &other, None), progress(&other, &best, None));
+            confirmations = if gain > SAME { 0 } else { confirmations + usize::from(loss <= SAME) };
+            if gain > 0.0 {
+                best = other;
+            }
+            if confirmations == wanted {
+                break;
+            }
+        }
+        Ok((best, raise))
+    }
+
+    fn solve_in_rounds(
         &mut self,
         pairs: &dyn AllPairs,
         preferences: &[f64],

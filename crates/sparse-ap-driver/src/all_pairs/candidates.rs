@@ -110,6 +110,7 @@ pub(super) struct Round<'a> {
     pub table: &'a dyn Table,
     pub standing: &'a Standing,
     pub preferences: &'a [f64],
+    pub peaks: &'a [f64],
     pub breadth: Breadth,
     pub seed: u64,
     /// Each exemplar and its other members.
@@ -129,7 +130,7 @@ impl<'a> Round<'a> {
         table: &'a dyn Table,
         standing: &'a Standing,
         preferences: &'a [f64],
-        peaks: &[f64],
+        peaks: &'a [f64],
         breadth: Breadth,
         settings: Settings,
     ) -> Self {
@@ -152,6 +153,7 @@ impl<'a> Round<'a> {
             table,
             standing,
             preferences,
+            peaks,
             breadth,
             seed: settings.seed,
             clusters,

@@ -24,8 +24,10 @@ pub(super) struct Price {
 impl Round<'_> {
     pub fn prices(&self) -> Result<Vec<Price>, Error> {
         let weights = self.sample();
-        let cells =
-            self.cells(self.members(), self.members().filter(|&i| weights[i as usize] > 0.0));
+        let cells = self.cells(
+            self.members(),
+            (0..weights.len() as u32).filter(|&i| weights[i as usize] > 0.0),
+        );
         let pieces: Vec<_> = cells
             .iter()
             .flat_map(|cell| cell.members.chunks(PIECE).map(|piece| (piece, &cell.visitors)))
@@ -43,7 +45,8 @@ impl Round<'_> {
     fn sample(&self) -> Vec<f64> {
         let (mut weights, mut due) =
             (vec![0.0; self.shortfalls.len()], uniform(self.seed, u64::MAX));
-        for (_, members) in &self.clusters {
+        for (exemplar, members) in &self.clusters {
+            weights[*exemplar as usize] = 1.0;
             for &i in members {
                 let share = (self.shortfalls[i as usize] / self.usual)
                     .midpoint((members.len() as f64).recip());
@@ -75,24 +78,29 @@ impl Round<'_> {
             block.resize(clients.len() * homes.len(), 0.0);
             fill(clients, &mut block)?;
             dispatch!(Level::new(), _ => for (&i, row) in clients.iter().zip(block.chunks_mut(homes.len())) {
-                let (first, second, weight) = (self.without(i, 0), self.without(i, 1), weights[i as usize]);
-                let kin = homes.partition_point(|&k| k < home(i))..homes.partition_point(|&k| k <= home(i));
-                // What a candidate gains for itself is known, and is added below.
-                if let Ok(place) = candidates[kin.clone()].binary_search(&i) {
-                    row[kin.start + place] = first;
-                }
-                for (add, &s) in adds.iter_mut().zip(&*row) {
-                    *add += weight * positive(s - first);
-                }
-                for (loss, &s) in losses[kin.clone()].iter_mut().zip(&row[kin]) {
-                    *loss += weight * positive(first - if s > second { s } else { second });
-                }
-            });
+                            // An exemplar stays where it is, unless it is swapped out and must join.
+            let (first, second) = match home(i) == i {
+             true => (self.peaks[i as usize], self.standing.ranked(i)[0].1),
+             false => (self.without(i, 0), self.without(i, 1)),
+            };
+            let weight = weights[i as usize];
+                            let kin = homes.partition_point(|&k| k < home(i))..homes.partition_point(|&k| k <= home(i));
+                            // What a candidate gains for itself is known, and is added below.
+                            if let Ok(place) = candidates[kin.clone()].binary_search(&i) {
+                                row[kin.start + place] = first;
+                            }
+                            for (add, &s) in adds.iter_mut().zip(&*row) {
+                                *add += weight * positive(s - first);
+                            }
+                            for (loss, &s) in losses[kin.clone()].iter_mut().zip(&row[kin]) {
+                                *loss += weight * positive(first - if s > second { s } else { second });
+                            }
+                        });
         }
         let price = |((&k, add), loss): ((&u32, f64), f64)| {
-            let favour = self.preferences[k as usize] - self.preferences[home(k) as usize];
-            // In a swap the old exemplar must join, which costs about what the new one did.
-            Price { add: add + self.shortfalls[k as usize] + favour, swap: add - loss + favour }
+            let lead = |k: u32| self.peaks[k as usize] - self.preferences[k as usize];
+            let add = add + self.shortfalls[k as usize] + (lead(home(k)) - lead(k));
+            Price { add, swap: add - loss }
         };
         Ok(candidates.iter().zip(adds).zip(losses).map(price).collect())
     }

@@ -175,3 +175,34 @@ fn neither_threads_nor_resuming_change_the_result() {
         );
     }
 }
+
+#[test]
+fn no_swap_improves_repeated_directions() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(6);
+    let distinct: Vec<_> = (0..400)
+        .map(|_| (0, vec![rng.random_range(-1.0..9.0), rng.random_range(-5.0..5.0)]))
+        .collect();
+    let rows: Vec<_> = (0..1200)
+        .map(|i| distinct[if i < 400 { i } else { 400 / rng.random_range(2..400) }].clone())
+        .collect();
+    let options = Options { clusters: Some(8), ..Options::default() };
+    let found =
+        cluster_points(&points(&rows, Metric::Cosine), &options, &mut ()).unwrap().clustering;
+    let column = |row: &(usize, Vec<f64>)| -> Vec<_> {
+        rows.iter().map(|other| 1.0 - similarity(Metric::Cosine, &other.1, &row.1)).collect()
+    };
+    let columns: Vec<_> = found.exemplars().iter().map(|&k| column(&rows[k as usize])).collect();
+    let nearest = |dropped: usize| -> Vec<_> {
+        (0..1200)
+            .map(|i| {
+                (0..8).filter(|&j| j != dropped).map(|j| columns[j][i]).fold(f64::MAX, f64::min)
+            })
+            .collect()
+    };
+    let (cost, without): (f64, Vec<_>) = (nearest(8).iter().sum(), (0..8).map(nearest).collect());
+    for added in distinct.iter().map(column) {
+        assert!(without.iter().all(|rest| {
+            rest.iter().zip(&added).map(|(a, b)| a.min(*b)).sum::<f64>() > 0.999 * cost
+        }));
+    }
+}

@@ -44,6 +44,7 @@ impl Source {
         let content = content(x, pool)?;
         let has_points = match (&content, arguments.choice("points")?) {
             (Content::Frame(frame), None) => frame.holds_features()?,
+            (Content::File(path), None) => sparse_ap_io::holds_fingerprints(path),
             (Content::Frame(_) | Content::File(_), given) => given == Some(true),
             (content, _) => matches!(content, Content::Features(..)),
         };

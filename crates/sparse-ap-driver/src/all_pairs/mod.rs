@@ -1,5 +1,6 @@
 //! The problem on all pairs of points, solved on a few edges per point that follow the exemplars.
 
+mod budget;
 mod candidates;
 mod copies;
 mod drawn;

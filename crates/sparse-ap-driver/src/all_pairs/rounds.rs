@@ -7,6 +7,7 @@ use sparse_ap::costs::Costs;
 use sparse_ap::noise::{mixed, uniform};
 use sparse_ap::{InputOrder, Similarities, check_length};
 
+use super::budget::{Budget, MOST_RESTARTS, SAME};
 use super::candidates::{Breadth, Round};
 use super::probes::{Standing, listed};
 use super::{AllPairs, Table, best, drawn};
@@ -19,107 +20,6 @@ use crate::snapshot::{Growth, State};
 use crate::solver::Problem;
 use crate::strategy::{Origin, Role};
 
-/// When each kind of step ends: after so many, or once one lowers the shortfall by less than that share.
-struct Budget {
-    narrow_rounds: (usize, f64),
-    /// For each level of effort. Here the share is what the next round can be expected to gain.
-    wide_rounds: (usize, f64),
-
-    /// Those that run whatever they gain.
-    fewest_wide_rounds: usize,
-    /// Moves to the medoids before each round, where there is no table to price them with.
-    centrings: usize,
-    /// The same at the end.
-    last_centrings: usize,
-}
-
-/// Each narrow round finds the far groups of one scale, and a wide one does more than the last few.
-const TABLE: Budget = Budget {
-    narrow_rounds: (30, 0.3),
-    wide_rounds: (10, 0.0008),
-    fewest_wide_rounds: 1,
-    centrings: 0,
-    last_centrings: 10,
-};
-/// The first rounds and moves gain nearly all.
-const COSTLY_TABLE: Budget = Budget { wide_rounds: (6, 0.003), last_centrings: 1, ..TABLE };
-const PATHS: Budget =
-    Budget { narrow_rounds: (6, 0.1), wide_rounds: (3, 0.0006), centrings: 2, ..TABLE };
-const COSTLY_PATHS: Budget = Budget {
-    narrow_rounds: (2, 0.1),
-    wide_rounds: (1, 0.0),
-    centrings: 1,
-    last_centrings: 3,
-    ..TABLE
-};
-/// With a given count, one round may find nothing where the next does. On few points nobody waits for that.
-const MOST_PATIENT_POINTS: usize = 5000;
-const PATIENT_ROUNDS: usize = 3;
-/// Few clusters all touch, so a better result may share no exemplar with this one, and only a new
-/// start finds it.
-const MOST_RESTARTED_CLUSTERS: usize = 32;
-const MOST_RESTARTS: u64 = 6;
-/// Results whose shortfalls differ by less than this share confirm each other.
-const SAME: f64 = 5e-4;
-/// What a wide round gains, as a share of the one before, until that has been seen.
-const USUAL_DECAY: f64 = 0.3;
-/// The wide rounds of a sweep's step, which starts from the one before.
-const WARM_ROUNDS: usize = 1;
-
-impl Budget {
-    fn new(pairs: &dyn AllPairs, settings: Settings, is_sparing: bool, is_warm: bool) -> Self {
-        let budget = match (pairs.table().is_some(), is_sparing) {
-            (true, false)
-                if settings.clusters > Some(MOST_RESTARTED_CLUSTERS)
-                    && pairs.points() <= MOST_PATIENT_POINTS =>
-            {
-                Self { fewest_wide_rounds: PATIENT_ROUNDS, ..TABLE }
-            }
-            (true, false) => TABLE,
-            (true, true) => COSTLY_TABLE,
-            (false, false) => PATHS,
-            // With a given count, one narrow round will do.
-            (false, true) if settings.clusters.is_some() => {
-                Self { narrow_rounds: (1, 0.0), ..COSTLY_PATHS }
-            }
-            (false, true) => COSTLY_PATHS,
-        };
-        let (rounds, least_progress) = budget.wide_rounds;
-        let rounds = if is_warm { WARM_ROUNDS } else { rounds } * settings.effort;
-        Self {
-            wide_rounds: (rounds, least_progress / settings.effort.pow(2) as f64),
-            fewest_wide_rounds: rounds.min(budget.fewest_wide_rounds.max(settings.effort)),
-            ..budget
-        }
-    }
-
-    /// Counts a round that made this `progress`.
-    fn count(&self, growth: &mut Growth, progress: f64) {
-        let ends = |done: usize, (most, least): (usize, f64), progress: f64| {
-            done >= most || progress < least
-        };
-        growth.rounds += 1;
-        growth.wide_rounds = growth.wide_rounds.map(|wide| wide + 1);
-        match growth.wide_rounds {
-            None => {
-                growth.wide_rounds = ends(growth.rounds, self.narrow_rounds, progress).then_some(0)
-            }
-            Some(wide) => {
-                let decay = if growth.progress > 0.0 {
-                    (progress / growth.progress).min(1.0)
-                } else {
-                    USUAL_DECAY
-                };
-                (growth.is_settled, growth.progress) = (
-                    wide >= self.fewest_wide_rounds
-                        && ends(wide, self.wide_rounds, decay * progress),
-                    progress,
-                );
-            }
-        }
-    }
-}
-
 impl Run<'_> {
     /// As [`solve_all_pairs`](Self::solve_all_pairs), whatever is equal. A given count of few clusters
     /// starts afresh until the best result has been confirmed.
@@ -130,31 +30,27 @@ impl Run<'_> {
         is_given: bool,
         start: Option<&[bool]>,
     ) -> Result<(Assignment, f64), Error> {
-        let ((mut best, raise), settings) =
-            (self.solve_in_rounds(pairs, preferences, is_given, start)?, self.settings);
-        let is_few =
-            settings.clusters.is_some_and(|count| (2..=MOST_RESTARTED_CLUSTERS).contains(&count));
-        if !is_few || pairs.table().is_none() || pairs.is_costly() && settings.effort == 1 {
-            return Ok((best, raise));
-        }
-        let (wanted, mut confirmations) =
-            (if pairs.points() <= MOST_PATIENT_POINTS { 2 } else { 1 }, 0);
+        let (settings, budget) =
+            (self.settings, &Budget::new(pairs, self.settings, start.is_some()));
+        let (mut best, raise) =
+            self.solve_in_rounds(pairs, preferences, is_given, start, budget)?;
+        let mut confirmations = 0;
         for restart in 0..MOST_RESTARTS {
+            if confirmations == budget.confirmations {
+                break;
+            }
             let settings = Settings {
                 seed: mixed(!settings.seed, restart),
                 max_iterations: Some(1),
                 ..settings
             };
             let (other, _) = self.inner(settings, Heard::ProgressOnly, |run| {
-                run.solve_in_rounds(pairs, preferences, is_given, None)
+                run.solve_in_rounds(pairs, preferences, is_given, None, budget)
             })?;
             let (gain, loss) = (progress(&best, &other, None), progress(&other, &best, None));
             confirmations = if gain > SAME { 0 } else { confirmations + usize::from(loss <= SAME) };
             if gain > 0.0 {
                 best = other;
-            }
-            if confirmations == wanted {
-                break;
             }
         }
         Ok((best, raise))
@@ -166,6 +62,7 @@ impl Run<'_> {
         preferences: &[f64],
         is_given: bool,
         start: Option<&[bool]>,
+        budget: &Budget,
     ) -> Result<(Assignment, f64), Error> {
         let (points, settings) = (pairs.points(), self.settings);
         let (mut growth, mut is_exemplar) = match self.resumed(|_| true) {
@@ -177,8 +74,7 @@ impl Run<'_> {
             ),
         };
         check_length("stored exemplar flags", points, is_exemplar.len())?;
-        let is_sparing = pairs.is_costly() && settings.effort == 1;
-        let budget = Budget::new(pairs, settings, is_sparing, start.is_some());
+
         let peaks = pairs.table().map(|table| table.peaks());
 
         while !growth.is_settled {
@@ -194,7 +90,7 @@ impl Run<'_> {
                         table,
                         &is_exemplar,
                         is_wide,
-                        is_sparing || start.is_some(),
+                        budget.is_sparing,
                         settings.effort,
                     )?;
                     let standing = Standing::new(pairs, preferences, is_exemplar, breadth.ranks())?;
@@ -230,13 +126,8 @@ impl Run<'_> {
                 false => found.is_exemplar,
             };
             let state = || Ok(State::Growing { growth, is_exemplar: is_exemplar.clone() });
-            let limit = growth.rounds
-                + if growth.is_settled {
-                    0
-                } else {
-                    budget.wide_rounds.0 - growth.wide_rounds.unwrap_or(0)
-                };
-            self.report_state(Stage::Growing, [growth.rounds, limit], None, state)?;
+
+            self.report_state(Stage::Growing, [growth.rounds, budget.limit(growth)], None, state)?;
         }
         let steps = budget.last_centrings - usize::from(peaks.is_some());
         Ok((self.centre(pairs, preferences, is_exemplar, steps)?, growth.raise))

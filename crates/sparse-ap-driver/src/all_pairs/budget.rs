@@ -1,0 +1,122 @@
+//! How many rounds a problem on all pairs gets.
+
+use super::AllPairs;
+use crate::options::Settings;
+use crate::snapshot::Growth;
+
+/// When each kind of step ends: after so many, or once one lowers the shortfall by less than that share.
+pub(super) struct Budget {
+    narrow_rounds: (usize, f64),
+    /// For each level of effort. Here the share is what the next round can be expected to gain.
+    wide_rounds: (usize, f64),
+
+    /// Those that run whatever they gain.
+    fewest_wide_rounds: usize,
+    /// Moves to the medoids before each round, where there is no table to price them with.
+    pub centrings: usize,
+    /// The same at the end.
+    pub last_centrings: usize,
+    /// Whether only the prices that gain most are worth their time.
+    pub is_sparing: bool,
+    /// How often further starts must reach the best result.
+    pub confirmations: usize,
+}
+
+/// Each narrow round finds the far groups of one scale, and a wide one does more than the last few.
+const TABLE: Budget = Budget {
+    narrow_rounds: (30, 0.3),
+    wide_rounds: (10, 0.0008),
+    fewest_wide_rounds: 1,
+    centrings: 0,
+    last_centrings: 10,
+    is_sparing: false,
+    confirmations: 0,
+};
+/// The first rounds and moves gain nearly all.
+const COSTLY_TABLE: Budget = Budget { wide_rounds: (6, 0.003), last_centrings: 1, ..TABLE };
+const PATHS: Budget =
+    Budget { narrow_rounds: (6, 0.1), wide_rounds: (3, 0.0006), centrings: 2, ..TABLE };
+const COSTLY_PATHS: Budget = Budget {
+    narrow_rounds: (2, 0.1),
+    wide_rounds: (1, 0.0),
+    centrings: 1,
+    last_centrings: 3,
+    ..TABLE
+};
+/// With a given count, one round may find nothing where the next does. On few points nobody waits for that.
+const MOST_PATIENT_POINTS: usize = 5000;
+const PATIENT_ROUNDS: usize = 3;
+/// Few clusters all touch, so a better result may share no exemplar with this one, and only a new
+/// start finds it.
+const MOST_RESTARTED_CLUSTERS: usize = 32;
+pub(super) const MOST_RESTARTS: u64 = 6;
+/// Results whose shortfalls differ by less than this share confirm each other.
+pub(super) const SAME: f64 = 5e-4;
+/// What a wide round gains, as a share of the one before, until that has been seen.
+const USUAL_DECAY: f64 = 0.3;
+/// The wide rounds of a sweep's step, which starts from the one before.
+const WARM_ROUNDS: usize = 1;
+
+impl Budget {
+    /// A warm run starts from a result for a similar preference.
+    pub fn new(pairs: &dyn AllPairs, settings: Settings, is_warm: bool) -> Self {
+        let (is_costly, is_small) =
+            (pairs.is_costly() && settings.effort == 1, pairs.points() <= MOST_PATIENT_POINTS);
+        let budget = match (pairs.table().is_some(), is_costly) {
+            (true, false) => match settings.clusters {
+                Some(2..=MOST_RESTARTED_CLUSTERS) => {
+                    Self { confirmations: if is_small { 2 } else { 1 }, ..TABLE }
+                }
+                Some(2..) if is_small => Self { fewest_wide_rounds: PATIENT_ROUNDS, ..TABLE },
+                _ => TABLE,
+            },
+            (true, true) => COSTLY_TABLE,
+            (false, false) => PATHS,
+            // With a given count, one narrow round will do.
+            (false, true) if settings.clusters.is_some() => {
+                Self { narrow_rounds: (1, 0.0), ..COSTLY_PATHS }
+            }
+            (false, true) => COSTLY_PATHS,
+        };
+        let (rounds, least_progress) = budget.wide_rounds;
+        let rounds = if is_warm { WARM_ROUNDS } else { rounds } * settings.effort;
+        Self {
+            wide_rounds: (rounds, least_progress / settings.effort.pow(2) as f64),
+            fewest_wide_rounds: rounds.min(budget.fewest_wide_rounds.max(settings.effort)),
+            is_sparing: is_costly || is_warm,
+            ..budget
+        }
+    }
+
+    /// The round at which the run ends, if it takes no further narrow ones.
+    pub fn limit(&self, growth: Growth) -> usize {
+        let left = self.wide_rounds.0.saturating_sub(growth.wide_rounds.unwrap_or(0));
+        growth.rounds + if growth.is_settled { 0 } else { left }
+    }
+
+    /// Counts a round that made this `progress`.
+    pub fn count(&self, growth: &mut Growth, progress: f64) {
+        let ends = |done: usize, (most, least): (usize, f64), progress: f64| {
+            done >= most || progress < least
+        };
+        growth.rounds += 1;
+        growth.wide_rounds = growth.wide_rounds.map(|wide| wide + 1);
+        match growth.wide_rounds {
+            None => {
+                growth.wide_rounds = ends(growth.rounds, self.narrow_rounds, progress).then_some(0)
+            }
+            Some(wide) => {
+                let decay = if growth.progress > 0.0 {
+                    (progress / growth.progress).min(1.0)
+                } else {
+                    USUAL_DECAY
+                };
+                (growth.is_settled, growth.progress) = (
+                    wide >= self.fewest_wide_rounds
+                        && ends(wide, self.wide_rounds, decay * progress),
+                    progress,
+                );
+            }
+        }
+    }
+}

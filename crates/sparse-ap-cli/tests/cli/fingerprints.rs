@@ -19,11 +19,14 @@ fn fingerprints_need_no_options_however_they_were_saved() {
         ("named.txt", &clean),
         ("bare.FPS", &bare),
         ("windows.fps", &format!("\u{feff}{}\r\n", clean.replace('\n', "\r\n"))),
+        ("mac.fps", &clean.replace('\n', "\r")),
         ("typed.fps", &bare.to_uppercase().replace('\t', "  ")),
         ("fields.fps", &bare.replace('\n', "\tCCO\t46.07\n")),
         ("joined.fps", &format!("{first}#FPS1\n#num_bits=24\n{second}")),
     ]);
-    for file in ["named.txt", "bare.FPS", "windows.fps", "typed.fps", "fields.fps", "joined.fps"] {
+    for file in
+        ["named.txt", "bare.FPS", "windows.fps", "mac.fps", "typed.fps", "fields.fps", "joined.fps"]
+    {
         let pairs = desk.run(&format!("cluster {file} --within 0.8 --output-format pairs"));
         assert_eq!(sorted(&pairs), sorted(COVER), "{file}");
     }

@@ -28,7 +28,8 @@ pub(super) fn read(mut chunks: Chunks) -> Result<(Vectors, usize, Vec<String>)> 
     let (mut all, mut line) = (Fingerprints::default(), chunks.skipped_lines());
     while !chunks.is_empty() {
         let chunk = chunks.next()?;
-        for text in chunk.split_inclusive(|&byte| byte == b'\n') {
+        let lines = chunk.split_inclusive(|&byte| byte == b'\n');
+        for text in lines.flat_map(|text| text.trim_ascii().split(|&byte| byte == b'\r')) {
             line += 1;
             all.add(text.trim_ascii()).map_err(|error| error.on_line(line))?;
         }

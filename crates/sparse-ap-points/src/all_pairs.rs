@@ -24,7 +24,8 @@ const FEWEST_WITHOUT_MATRIX: usize = 640;
 /// Up to this many points, a quantile of all pairs is exact. Beyond, it is that of a sample.
 pub const MOST_EXACT_QUANTILE_POINTS: usize = 2000;
 const SAMPLED_PAIRS: usize = 1 << 19;
-const BAND_BYTES: usize = 1 << 18;
+/// The rows of a band fill most of a core's cache.
+const BAND_BYTES: usize = 3 << 17;
 const MOST_BANDS: usize = 1 << 10;
 /// Beyond this much work for one candidate, a round takes a second or more.
 const MOST_CHEAP_WORK: f64 = 400_000.0;

@@ -9,13 +9,14 @@ use crate::error::{Error, check_cancel};
 use crate::neighbours::Flat;
 use crate::points::Points;
 
-/// Pairs of short rows that may be visited before only a sample of the points is rated: a few seconds.
-const MOST_WORK: f64 = 4e9;
+/// The pairs of short rows that may be visited before only a sample of the points is rated, which
+/// take a few seconds, and the smallest such sample.
+const THOROUGH: (f64, usize) = (4e9, 500);
 /// The same for a quick rating, which should take a fraction of a run's time.
-const MOST_QUICK_WORK: f64 = 1e7;
+const QUICK: (f64, usize) = (1e7, 250);
 /// Where the work is this many times less than it may be, every distance is in double precision.
 const EXACT_WORK: f64 = 100.0;
-const SMALLEST_SAMPLE: usize = 500;
+
 /// The members and the rated points whose similarities stay in a core's cache.
 const PIECE: usize = 1024;
 const ROWS: usize = 24;
@@ -35,7 +36,7 @@ pub fn silhouette(
     labels: &[u32],
     cancel: &Cancel,
 ) -> Result<Option<Silhouette>, Error> {
-    rate(points, labels, MOST_WORK, cancel)
+    rate(points, labels, THOROUGH, cancel)
 }
 
 /// The same from a smaller sample, for comparing many results. It is the same sample for each.
@@ -44,7 +45,7 @@ pub fn quick_silhouette(
     labels: &[u32],
     cancel: &Cancel,
 ) -> Result<Option<Silhouette>, Error> {
-    rate(points, labels, MOST_QUICK_WORK, cancel)
+    rate(points, labels, QUICK, cancel)
 }
 
 /// A point that is being compared with one cluster after another.
@@ -59,7 +60,7 @@ struct Rating {
 fn rate(
     points: &Points,
     labels: &[u32],
-    most_work: f64,
+    (most_work, fewest): (f64, usize),
     cancel: &Cancel,
 ) -> Result<Option<Silhouette>, Error> {
     let (count, metric) = (points.count(), points.space().metric);
@@ -74,7 +75,7 @@ fn rate(
     order.par_sort_by_key(|&i| label(i));
 
     let work = count as f64 * points.work();
-    let wanted = ((most_work / work) as usize).max(SMALLEST_SAMPLE).min(count);
+    let wanted = ((most_work / work) as usize).max(fewest).min(count);
     let stratum = |j: usize| j * count / wanted;
     let pick = |j: usize| {
         stratum(j) + (uniform(0, j as u64) * (stratum(j + 1) - stratum(j)) as f64) as usize

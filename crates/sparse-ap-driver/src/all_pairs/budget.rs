@@ -84,6 +84,11 @@ impl Budget {
             wide_rounds: (rounds, least_progress / settings.effort.pow(2) as f64),
             fewest_wide_rounds: rounds.min(budget.fewest_wide_rounds.max(settings.effort)),
             is_sparing: is_costly || is_warm,
+            last_centrings: if is_warm && pairs.table().is_some() {
+                1
+            } else {
+                budget.last_centrings
+            },
             ..budget
         }
     }

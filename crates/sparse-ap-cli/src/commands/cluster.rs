@@ -124,12 +124,9 @@ impl Args {
             resumes: self.resuming.resume,
             interrupt: INTERRUPT.clone().into(),
         };
-        let Extras { silhouette, model, scatter_plot, .. } = &self.extras;
-        self.input.require_points(&[
-            ("--silhouette", *silhouette),
-            ("--model", model.is_some()),
-            ("--scatter-plot", scatter_plot.is_some()),
-        ])?;
+        let Extras { silhouette, model, .. } = &self.extras;
+        self.input
+            .require_points(&[("--silhouette", *silhouette), ("--model", model.is_some())])?;
         let Extras { linkage, newick, dendrogram_plot, .. } = &self.extras;
         let wants_hierarchy = [linkage, newick, dendrogram_plot].iter().any(|path| path.is_some())
             || self.merge_to.is_some() && report.is_some();

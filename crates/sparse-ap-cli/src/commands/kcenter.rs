@@ -48,7 +48,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self) -> Result<Summary> {
-        self.input.require_points(&[("--plot", self.plot.is_some())])?;
         let mut outputs = self.table.open(
             self.lists.main(),
             &self.input.paths(),

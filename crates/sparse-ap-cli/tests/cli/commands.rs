@@ -225,3 +225,13 @@ fn matlab_hands_out_every_function_and_replaces_only_its_own() {
         }
     }
 }
+
+#[test]
+fn a_graph_has_a_scatter_plot() {
+    let desk = Desk::with(&[("g.txt", "a b 1\nb c 2\nd e 1\n")]);
+    for line in ["cluster g.txt --distances -p -9", "kcenter g.txt --distances --clusters 2"] {
+        desk.run(&format!("{line} --scatter-plot map.svg"));
+        // A dot for each of 5 points, and two for each of 2 exemplars.
+        assert_eq!(desk.read("map.svg").matches("<circle").count(), 9, "{line}");
+    }
+}

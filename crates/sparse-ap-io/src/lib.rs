@@ -23,7 +23,9 @@ pub use arrays::mat::MatWriter;
 pub use bytes::output::Output;
 pub use error::{Error, ErrorKind, Result};
 pub use formats::assignments::{read_assignment, read_exemplars};
-pub use formats::checkpoint::{Checkpoint, Fingerprint, Layout, Owner, save_checkpoint, save_turn};
+pub use formats::checkpoint::{
+    Checkpoint, Fingerprint, Layout, Owner, checksum, save_checkpoint, save_turn,
+};
 pub use formats::conditions::Condition;
 pub use formats::details::{write_details, write_details_idx, write_idx};
 pub use formats::features::{Feature, FeatureOptions, FeatureTable, read_features};

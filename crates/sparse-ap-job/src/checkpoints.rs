@@ -6,11 +6,11 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use bytemuck::cast_slice;
 use sparse_ap::share::{Numbers, Share};
 use sparse_ap::{Cancel, Preference, Scores};
 use sparse_ap_driver::{Options, Preset, Snapshot, Weights, Within};
-use sparse_ap_io::{Checkpoint, Fingerprint, Layout, Owner, save_checkpoint, save_turn};
+use sparse_ap_io::{Checkpoint, Fingerprint, Layout, Owner, checksum, save_checkpoint, save_turn};
+use sparse_ap_points::Points;
 
 use crate::dataset::Dataset;
 use crate::error::{Error, ErrorKind, Result};
@@ -49,37 +49,19 @@ fn fingerprint(
     preferences: &[f64],
     has_history: bool,
 ) -> Fingerprint {
-    let rows = data.points().map(|points| match points.is_dense() {
-        true => (Vec::new(), points.values()),
-        // Each row's length comes before its columns.
-        false => (0..points.count() as u32).map(|i| points.entries(i)).fold(
-            Default::default(),
-            |(mut places, mut all): (Vec<u32>, Vec<f64>), (columns, values)| {
-                places.extend([columns.len() as u32].into_iter().chain(columns));
-                all.extend(values);
-                (places, all)
-            },
-        ),
-    });
-    let mut arrays: Vec<&[u8]> = Vec::new();
-    if let Some((places, values)) = &rows {
-        arrays.push(cast_slice(values));
-        arrays.extend((!places.is_empty()).then(|| cast_slice(places)));
-    }
+    let mut input = data.points().map(checksums_of_rows).unwrap_or_default();
     if let Some(graph) = data.graph() {
         let (offsets, columns, values) = graph.matrix().into_raw_storage();
-        arrays.extend([cast_slice(offsets), cast_slice(columns), cast_slice(values)]);
-        arrays.extend(
-            graph.input_ranks().filter(|_| options.preset == Preset::Matlab).map(cast_slice),
-        );
+        input.extend([checksum([offsets]), checksum([columns]), checksum([values])]);
+        let ranks = graph.input_ranks().filter(|_| options.preset == Preset::Matlab);
+        input.extend(ranks.map(|ranks| checksum([ranks])));
     }
-    let length;
     if let Dataset::Paths(paths, _) = data {
-        length = format!("{:?}", paths.length());
-        arrays.extend(paths.bytes().into_iter().chain([length.as_bytes()]));
+        input.extend(paths.bytes().into_iter().map(|bytes| checksum([bytes])));
+        input.push(checksum::<u8>([format!("{:?}", paths.length())]));
     }
-    arrays.push(cast_slice(preferences));
-    arrays.extend(weights.map(|weights| cast_slice(weights.values())));
+    input.push(checksum([preferences]));
+    input.extend(weights.map(|weights| checksum([weights.values()])));
     let settings = serde_json::json!({
         "matlab": options.preset == Preset::Matlab, "clusters": options.clusters,
         "maxits": options.max_iterations, "convits": options.convergence_iterations,
@@ -87,7 +69,18 @@ fn fingerprint(
         "effort": options.effort, "certify": options.certify,
         "metric": data.points().map(|points| points.space().metric), "details": has_history,
     });
-    Fingerprint::new(&arrays, format!("{settings}{}", ranks(&data.share())))
+    Fingerprint { input, options: format!("{settings}{}", ranks(&data.share())) }
+}
+
+/// Of the features as doubles, however they are held, and then of any columns.
+fn checksums_of_rows(points: &Points) -> Vec<u32> {
+    let rows = || 0..points.count() as u32;
+    if points.is_dense() {
+        return vec![checksum(rows().map(|i| points.row(i)))];
+    }
+    let entries = || rows().map(|i| points.entries(i));
+    let places = entries().flat_map(|(columns, _)| [vec![columns.len() as u32], columns]);
+    vec![checksum(entries().map(|(_, values)| values)), checksum(places)]
 }
 
 /// How a fingerprint's options end.

@@ -5,7 +5,7 @@ mod version1;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use bytemuck::cast_slice;
+use bytemuck::{Pod, cast_slice};
 use serde::{Deserialize, Serialize};
 use sparse_ap::bound::RelaxationState;
 use sparse_ap::messages::ClassicState;
@@ -22,17 +22,17 @@ const FRAME: Frame = Frame { magic: b"\x89SAPchk\n", version: 3, name: "checkpoi
 /// Tells one job from another.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fingerprint {
-    /// A checksum of each array of the input.
+    /// The [`checksum`] of each array of the input.
     pub input: Vec<u32>,
     /// The options that shape the result, as text.
     pub options: String,
 }
 
-impl Fingerprint {
-    /// From the bytes of each array of the input.
-    pub fn new(input: &[&[u8]], options: String) -> Self {
-        Self { input: input.iter().map(|bytes| crc32fast::hash(bytes)).collect(), options }
-    }
+/// The checksum of one array of the input, which may come in pieces.
+pub fn checksum<T: Pod>(pieces: impl IntoIterator<Item = impl AsRef<[T]>>) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    pieces.into_iter().for_each(|piece| hasher.update(cast_slice(piece.as_ref())));
+    hasher.finalize()
 }
 
 /// The job that a checkpoint belongs to.

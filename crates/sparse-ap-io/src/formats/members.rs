@@ -44,25 +44,7 @@ pub fn write_members(
     output: &mut Output,
 ) -> Result<()> {
     check_length("names", clustering.assignment().len(), names.len())?;
-    let (members, clusters) = (clustering.members(), clustering.profiles());
-    let cells = Cells::Names(names, (0..names.len() as u32).collect());
-    output.write_with(|_, writer| {
-        let mut text = Vec::new();
-        for cluster in clusters {
-            for (place, &point) in members[cluster.cluster as usize].iter().enumerate() {
-                if format == Members::Pairs {
-                    text.extend((place > 0).then_some(b'\n'));
-                    cells.push(cluster.exemplar as usize, b'\t', escape, &mut text);
-                }
-                text.extend((place > 0 || format == Members::Pairs).then_some(b'\t'));
-                cells.push(point as usize, b'\t', escape, &mut text);
-            }
-            text.push(b'\n');
-            writer.write_all(&text)?;
-            text.clear();
-        }
-        Ok(())
-    })
+    all_write_members(clustering, names, format, escape, Some(output))
 }
 
 /// The same where processes share the graph. The first has the `output`.

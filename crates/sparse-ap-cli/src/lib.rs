@@ -7,6 +7,7 @@ mod outputs;
 mod parts;
 mod progress;
 mod results;
+mod sheets;
 mod solver;
 mod summary;
 

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sparse_ap::{Clustering, Profile};
-use sparse_ap_io::{Cells, Escape, Members, Names, Output, Sheet};
+use sparse_ap_io::{Escape, Members, Output, Sheet};
 use sparse_ap_job::{Error, Result};
 use sparse_ap_report::Figure;
 
@@ -129,7 +128,8 @@ pub type Wanted<'a> = (Product, &'a Option<PathBuf>);
 
 pub struct Outputs {
     pub main: Output,
-    product: Product,
+    /// What `main` gets.
+    pub product: Product,
     pub escape: Escape,
     others: Vec<(Product, Output)>,
 }
@@ -144,7 +144,7 @@ impl TableArgs {
         let others = others.iter().copied().chain([(Product::Summary, &self.summary)]);
         Outputs::open(
             (main, self.output.as_deref().unwrap_or(Path::new("-"))),
-            self.raw_names,
+            self.escape(),
             inputs,
             others,
         )
@@ -152,12 +152,25 @@ impl TableArgs {
 }
 
 impl Outputs {
+    /// Text for people on standard output, and perhaps a `summary`.
+    pub fn of_text(inputs: &[&Path], summary: &Option<PathBuf>) -> Result<Self> {
+        Self::open(
+            (Product::Text, "-".as_ref()),
+            Escape::Nothing,
+            inputs,
+            [(Product::Summary, summary)],
+        )
+    }
+
     pub fn open<'a>(
         (product, main): (Product, &Path),
-        has_raw_names: bool,
+        escape: Escape,
         inputs: &[&Path],
         others: impl IntoIterator<Item = Wanted<'a>>,
     ) -> Result<Self> {
+        if inputs.iter().filter(|&&path| path == "-").count() > 1 {
+            return Err(Error::usage("only one file can be standard input"));
+        }
         let others: Vec<_> = others
             .into_iter()
             .filter_map(|(product, path)| Some((product, path.as_deref()?)))
@@ -168,12 +181,7 @@ impl Outputs {
             .into_iter()
             .map(|(product, path)| Ok((product, product.open(path)?)))
             .collect::<Result<_>>()?;
-        Ok(Self {
-            main: product.open(main)?,
-            product,
-            escape: if has_raw_names { Escape::Nothing } else { Escape::Formulas },
-            others,
-        })
+        Ok(Self { main: product.open(main)?, product, escape, others })
     }
 
     pub fn get(&mut self, product: Product) -> Option<&mut Output> {
@@ -195,50 +203,16 @@ impl Outputs {
         Ok(self.main.write_with(|extension, writer| sheet.write(extension, self.escape, writer))?)
     }
 
-    /// The table of a clustering. A `.mat` file also gets what MATLAB's function returns.
-    pub fn write_clustering(
+    /// Writes a further table, if it was asked for.
+    pub fn write_sheet<'a>(
         &mut self,
-        names: &Names,
-        clustering: &Clustering,
-        groups: Option<&[u32]>,
+        product: Product,
+        sheet: impl FnOnce() -> Result<Sheet<'a>>,
     ) -> Result<()> {
-        let (labels, scores) = (clustering.labels(), clustering.scores());
-        let sheet = point_sheet(
-            names,
-            clustering,
-            (0..names.len() as u32).collect(),
-            |i| labels[i],
-            groups,
-        );
-        if let Product::Members(format) = self.product {
-            sparse_ap_io::write_members(clustering, names, format, self.escape, &mut self.main)?;
-        } else if self.main.extension() != "mat" {
-            self.write_table(&sheet)?;
-        } else {
-            self.main.write_with(|_, writer| {
-                let mut writer = sparse_ap_io::MatWriter::new(writer)?;
-                sheet.write_mat(&mut writer)?;
-                writer.matrix(
-                    "idx",
-                    names.len(),
-                    clustering.assignment().iter().map(|&k| f64::from(k) + 1.0),
-                )?;
-                let scores =
-                    [("netsim", scores.netsim), ("dpsim", scores.dpsim), ("expref", scores.expref)];
-                scores
-                    .into_iter()
-                    .try_for_each(|(product, score)| writer.matrix(product, 1, [score]))
-            })?;
-        }
-        if let Some(output) = self.get(Product::Idx) {
-            sparse_ap_io::write_idx(clustering.assignment(), output)?;
-        }
         let escape = self.escape;
-        if let Some(output) = self.get(Product::Exemplars) {
-            let sheet = exemplar_sheet(names, &clustering.profiles(), groups);
-            output.write_with(|extension, writer| sheet.write(extension, escape, writer))?;
-        }
-        Ok(())
+        let Some(output) = self.get(product) else { return Ok(()) };
+        let sheet = sheet()?;
+        Ok(output.write_with(|extension, writer| sheet.write(extension, escape, writer))?)
     }
 
     pub fn write_bytes(
@@ -276,43 +250,4 @@ impl Outputs {
         )?;
         Ok(summary)
     }
-}
-
-/// A row for each of some `points`. `groups` holds each point's group.
-pub fn point_sheet<'a>(
-    names: &'a Names,
-    clustering: &Clustering,
-    points: Vec<u32>,
-    label: impl Fn(usize) -> u32,
-    groups: Option<&[u32]>,
-) -> Sheet<'a> {
-    let rows = || points.iter().map(|&i| i as usize);
-    let mut columns = vec![
-        ("exemplar", Cells::Names(names, rows().map(|i| clustering.assignment()[i]).collect())),
-        ("cluster", Cells::Counts(rows().map(label).collect())),
-        ("similarity", Cells::Reals(rows().map(|i| clustering.similarities()[i]).collect())),
-    ];
-    columns
-        .extend(groups.map(|groups| ("group", Cells::Counts(rows().map(|i| groups[i]).collect()))));
-    columns.insert(0, ("point", Cells::Names(names, points.into())));
-    Sheet { columns }
-}
-
-/// `groups` holds each point's group.
-pub fn exemplar_sheet<'a>(
-    names: &'a Names,
-    profiles: &[Profile],
-    groups: Option<&[u32]>,
-) -> Sheet<'a> {
-    let rows = || profiles.iter();
-    let mut columns = vec![
-        ("exemplar", Cells::Names(names, rows().map(|row| row.exemplar).collect())),
-        ("cluster", Cells::Counts(rows().map(|row| row.cluster).collect())),
-        ("size", Cells::Counts(rows().map(|row| row.size).collect())),
-        ("mean_similarity", Cells::Reals(rows().map(|row| row.mean_similarity).collect())),
-        ("worst_similarity", Cells::Reals(rows().map(|row| row.worst_similarity).collect())),
-    ];
-    let of_exemplars = |groups: &[u32]| rows().map(|row| groups[row.exemplar as usize]).collect();
-    columns.extend(groups.map(|groups| ("group", Cells::Counts(of_exemplars(groups)))));
-    Sheet { columns }
 }

@@ -4,7 +4,8 @@ use sparse_ap::Profile;
 use sparse_ap_io::{Escape, all_write_members, write_idx};
 use sparse_ap_job::{Result, Run, all_agree};
 
-use crate::outputs::{Outputs, Product, exemplar_sheet, point_sheet};
+use crate::outputs::{Outputs, Product};
+use crate::sheets::{exemplar_sheet, point_sheet};
 
 impl Outputs {
     /// Whether one of them is made from the names and the results of all points at once.

@@ -6,12 +6,13 @@ use std::path::Path;
 use serde_json::json;
 use sparse_ap::{Cancel, Grouping};
 use sparse_ap_driver::Preset;
-use sparse_ap_io::{Cells, Sheet, number_text};
+use sparse_ap_io::number_text;
 use sparse_ap_io::{write_details, write_details_idx, write_linkage, write_newick};
 use sparse_ap_job::{Job, Report, Result, Run};
 use sparse_ap_report::{Figure, counted, grouped, rounded};
 
 use crate::outputs::{Outputs, Product};
+use crate::sheets::group_sheet;
 use crate::summary::Summary;
 
 pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Result<()> {
@@ -88,16 +89,8 @@ pub fn write_tables(run: &Run, outputs: &mut Outputs) -> Result<()> {
     {
         model.write(output)?;
     }
-    let escape = outputs.escape;
-    if let (Some(output), Some(groups)) = (outputs.get(Product::Groups), &run.groups) {
-        let centres = input.data.centres(groups.labels(), &Cancel::default())?;
-        let columns = vec![
-            ("group", Cells::Counts((0..centres.len() as u32).collect())),
-            ("exemplar", Cells::Names(&input.names, centres.into())),
-            ("size", Cells::Counts(groups.sizes().iter().map(|&size| size as u32).collect())),
-        ];
-        output
-            .write_with(|extension, writer| Sheet { columns }.write(extension, escape, writer))?;
+    if let Some(groups) = &run.groups {
+        outputs.write_sheet(Product::Groups, || group_sheet(input, groups))?;
     }
     if let (Some(output), Some(hierarchy)) = (outputs.get(Product::Linkage), &run.hierarchy) {
         write_linkage(hierarchy, output)?;

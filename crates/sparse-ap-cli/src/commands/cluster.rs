@@ -201,9 +201,7 @@ impl Args {
             .chain(self.solver.paths())
             .chain(self.within.priority.as_deref())
             .collect();
-        if inputs.iter().filter(|&&path| path == "-").count() > 1 {
-            return Err(Error::usage("only one file can be standard input"));
-        }
+
         let mut outputs = self.table.open(self.lists.main(), &inputs, &others)?;
         outputs.release(Product::Checkpoint);
         Ok(outputs)

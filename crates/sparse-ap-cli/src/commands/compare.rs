@@ -10,7 +10,7 @@ use sparse_ap_io::{Names, number_text};
 use sparse_ap_job::{Compared, Error, Result};
 
 use crate::input::InputArgs;
-use crate::outputs::{Outputs, Product};
+use crate::outputs::Outputs;
 use crate::progress::Progress;
 use crate::solver::SolverArgs;
 use crate::summary::Summary;
@@ -53,12 +53,7 @@ impl Args {
         let inputs: Vec<_> =
             self.input.paths().into_iter().chain(self.solver.paths()).chain(results).collect();
         let job = self.solver.job(&self.input)?;
-        let mut outputs = Outputs::open(
-            (Product::Text, "-".as_ref()),
-            false,
-            &inputs,
-            [(Product::Summary, &self.summary)],
-        )?;
+        let mut outputs = Outputs::of_text(&inputs, &self.summary)?;
         let input = self.input.read(job.purpose())?;
         let theirs = read_assignment(&self.theirs, self.centers.as_deref(), &input.names)?;
         let ours =

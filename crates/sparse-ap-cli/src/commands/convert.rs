@@ -3,7 +3,7 @@ use std::time::Instant;
 
 use serde_json::json;
 use sparse_ap::Cancel;
-use sparse_ap_io::{Cells, NamedGraph, Sheet};
+use sparse_ap_io::{Cells, Escape, NamedGraph, Sheet};
 use sparse_ap_job::Input;
 use sparse_ap_job::{Dataset, Purpose, Result};
 
@@ -32,7 +32,7 @@ impl Args {
         self.input.refuse_paths()?;
         let outputs = Outputs::open(
             (Product::Graph, &self.output),
-            self.raw_names,
+            if self.raw_names { Escape::Nothing } else { Escape::Formulas },
             &self.input.paths(),
             [(Product::Names, &self.names)],
         )?;
@@ -58,13 +58,9 @@ pub fn write_input(input: Input, started: Instant, mut outputs: Outputs) -> Resu
         preferences: input.preferences.as_deref(),
     };
     let has_ids = sparse_ap_io::write_graph(graph, &mut outputs.main, outputs.escape)?;
-    let escape = outputs.escape;
-    if let Some(output) = outputs.get(Product::Names) {
-        let sheet = Sheet {
-            columns: vec![("point", Cells::Names(graph.names, (0..points as u32).collect()))],
-        };
-        output.write_with(|extension, writer| sheet.write(extension, escape, writer))?;
-    } else if !has_ids {
+    let names = || Cells::Names(graph.names, (0..points as u32).collect());
+    outputs.write_sheet(Product::Names, || Ok(Sheet { columns: vec![("point", names())] }))?;
+    if !has_ids && outputs.get(Product::Names).is_none() {
         summary.remarks.push("this format numbers the points by position; `convert --names FILE` writes their ids in that order".into());
     }
     if graph.preferences.is_some() && !["sap", "mat"].contains(&&*outputs.main.extension()) {

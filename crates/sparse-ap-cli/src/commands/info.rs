@@ -5,7 +5,7 @@ use sparse_ap_job::{Purpose, Result, Survey};
 use sparse_ap_report::rounded;
 
 use crate::input::InputArgs;
-use crate::outputs::{Outputs, Product};
+use crate::outputs::Outputs;
 use crate::progress::Progress;
 use crate::summary::Summary;
 
@@ -32,12 +32,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, is_quiet: bool) -> Result<Summary> {
-        let mut outputs = Outputs::open(
-            (Product::Text, "-".as_ref()),
-            false,
-            &self.input.paths(),
-            [(Product::Summary, &self.summary)],
-        )?;
+        let mut outputs = Outputs::of_text(&self.input.paths(), &self.summary)?;
         let input =
             self.input.read(self.within.map_or(Purpose::default(), |_| Purpose::Representing))?;
         let mut summary = Summary::new(&input.notes, input.data.size());

@@ -73,18 +73,15 @@ impl Args {
         };
         let cover = input.data.kcenter(reach, &Cancel::default())?;
         outputs.write_clustering(&input.names, &cover.clustering, None)?;
-        let escape = outputs.escape;
-        if let Some(output) = outputs.get(Product::Centres) {
+        outputs.write_sheet(Product::Centres, || {
             let counts = Cells::Counts((1..=cover.centres.len() as u32).collect());
             let columns = vec![
                 ("clusters", counts),
                 ("center", Cells::Names(&input.names, (&cover.centres).into())),
                 ("radius", Cells::Reals((&cover.radii).into())),
             ];
-            output.write_with(|extension, writer| {
-                Sheet { columns }.write(extension, escape, writer)
-            })?;
-        }
+            Ok(Sheet { columns })
+        })?;
         let view = View { labels: labels.as_ref(), ..View::new(&input, &cover.clustering) };
         outputs.write_plot(Product::Plot, || view.scatter(&Cancel::default()))?;
         let (clusters, radius) = (cover.centres.len(), cover.radii[cover.radii.len() - 1]);

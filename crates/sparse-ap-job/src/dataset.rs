@@ -4,14 +4,12 @@ use std::borrow::Cow;
 
 use sparse_ap::share::Share;
 use sparse_ap::{Cancel, Clustering, Paths, Preference, Similarities};
-use sparse_ap_driver::{
-    Comparison, Observer, Options, Outcome, Subject, Weights, cluster_paths, path_matrix_for,
-};
+use sparse_ap_driver::{Observer, Options, Outcome, Subject, cluster_paths, path_matrix_for};
 use sparse_ap_points::{
     Cover, Pairs, Points, Reach, Silhouette, cluster_points, kcenter, kcenter_graph, silhouette,
 };
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// What is clustered.
 #[derive(Clone, Debug)]
@@ -133,46 +131,5 @@ impl Dataset {
             Self::Paths(paths, _) => crate::paths::kcenter(paths, reach, cancel),
             Self::Graph(graph) => Ok(kcenter_graph(graph, reach, cancel)?),
         }
-    }
-
-    /// Scores `ours` and `theirs`, each a point's exemplar, and compares them.
-    pub(crate) fn compare(
-        &self,
-        weights: Option<&Weights>,
-        preferences: &[f64],
-        theirs: &[u32],
-        ours: Vec<u32>,
-    ) -> Result<(Comparison, Clustering)> {
-        let used_edges;
-        let graph = match self {
-            Self::Graph(graph) | Self::Neighbours(_, graph) => graph,
-            Self::Paths(paths, _) => {
-                let mut triples = Vec::new();
-                for exemplars in [theirs, &ours] {
-                    let edges = (0..).zip(exemplars).zip(paths.similarities(exemplars)?);
-                    triples.extend(edges.map(|((i, &k), value)| (i, k, value)));
-                }
-                triples.retain(|&(.., value)| value.is_finite());
-                used_edges = Similarities::from_triples(paths.points(), triples)?;
-                &used_edges
-            }
-            Self::AllPairs(points) => {
-                let pairs = (0..)
-                    .zip(theirs)
-                    .chain((0..).zip(&ours))
-                    .filter(|&(i, &k)| (i.max(k) as usize) < points.count());
-                used_edges = Similarities::from_triples(
-                    points.count(),
-                    pairs.map(|(i, &k)| (i, k, points.similarity(i, k))),
-                )?;
-                &used_edges
-            }
-        };
-        let weighted =
-            weights.map(|weights| graph.weighted(weights.values(), |_| true)).transpose()?;
-        let graph = weighted.as_ref().unwrap_or(graph);
-        let ours = Clustering::new(graph, preferences, ours)
-            .map_err(|error| Error::from(error).about("our result is not valid for this input"))?;
-        Ok((sparse_ap_driver::compare(graph, preferences, theirs, &ours)?, ours))
     }
 }

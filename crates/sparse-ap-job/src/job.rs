@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use sparse_ap::{Clustering, Grouping, Hierarchy, Preference, Scores};
+use sparse_ap::{Grouping, Hierarchy, Preference, Scores};
 use sparse_ap_driver::{
-    Comparison, Coverage, Observer, Options, Outcome, Preset, Weights, Within, is_near_floor,
+    Coverage, Observer, Options, Outcome, Preset, Weights, Within, is_near_floor,
 };
 use sparse_ap_io::{Labels, PreferenceFile};
 use sparse_ap_points::{MOST_EXACT_QUANTILE_POINTS, Silhouette};
@@ -75,17 +75,6 @@ pub struct Run {
     pub(crate) preference: Option<f64>,
 }
 
-/// Another tool's result beside ours.
-#[derive(Clone, Debug)]
-pub struct Compared {
-    /// The verdict, and where they differ.
-    pub comparison: Comparison,
-    /// Ours, scored in the same way.
-    pub ours: Clustering,
-    /// The input's, and then the comparison's own.
-    pub notes: Vec<Note>,
-}
-
 impl Job {
     /// Fails where a run would, whatever its input.
     pub fn check(&self) -> Result<()> {
@@ -117,7 +106,7 @@ impl Job {
     }
 
     /// The options, with the preference that applies: a file's, the given one, or the input's own.
-    fn options_for(&self, input: &Input, weights: Option<&Weights>) -> Result<Options> {
+    pub(crate) fn options_for(&self, input: &Input, weights: Option<&Weights>) -> Result<Options> {
         self.check()?;
         if self.representatives.is_some() && weights.is_some() {
             let error = Error::usage("a threshold covers every point, so it takes no weights");
@@ -266,37 +255,6 @@ impl Job {
             labels: None,
             notes,
         })
-    }
-
-    /// Scores `theirs` beside `ours`, or beside a new run. Each gives every point's exemplar.
-    pub fn compare(
-        &self,
-        input: &Input,
-        theirs: &[u32],
-        ours: Option<Vec<u32>>,
-        observer: &mut dyn Observer,
-    ) -> Result<Compared> {
-        if self.representatives.is_some() {
-            return Err(Error::usage(
-                "results are compared by their net similarity, which a threshold does not maximise",
-            ));
-        }
-        let weights = self.weights.of(input)?;
-        let weights = weights.as_ref();
-        let options = self.options_for(input, weights)?;
-        let (ours, preferences) = match ours {
-            Some(ours) => (ours, input.data.weighted_preferences(weights, options.preference())?),
-            None => {
-                let outcome = input.data.cluster_weighted(weights, &options, observer)?;
-                (outcome.clustering.assignment().into(), outcome.preferences)
-            }
-        };
-        let (comparison, ours) = input.data.compare(weights, &preferences, theirs, ours)?;
-        let mut notes = input.notes.clone();
-        notes.extend(
-            options.preference.is_none().then(|| Note::ScoredAt { preference: preferences[0] }),
-        );
-        Ok(Compared { comparison, ours, notes })
     }
 }
 

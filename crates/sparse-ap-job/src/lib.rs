@@ -23,6 +23,7 @@
 
 mod assign;
 mod checkpoints;
+mod comparing;
 mod dataset;
 mod error;
 mod in_memory;
@@ -48,10 +49,11 @@ mod weighting;
 
 pub use assign::{Assigned, assign_features, assign_offers, assign_points, best_offers};
 pub use checkpoints::Checkpoints;
+pub use comparing::Compared;
 pub use dataset::Dataset;
 pub use error::{Error, ErrorKind, Result};
 pub use input::Input;
-pub use job::{Compared, Job, Run};
+pub use job::{Job, Run};
 pub use labelling::{Agreement, Labelling};
 pub use merging::{Merged, Merging};
 pub use note::{Note, Origin, Topic};

@@ -12,6 +12,7 @@ pub(crate) mod fingerprints;
 pub(crate) mod geometry;
 pub(crate) mod graph;
 pub(crate) mod id_list;
+mod id_rows;
 pub(crate) mod in_memory;
 pub(crate) mod known;
 pub(crate) mod labels;

@@ -5,12 +5,11 @@ use std::path::Path;
 use sparse_ap::share::Share;
 
 use crate::error::{Error, Result, all_agree, fail};
+use crate::formats::id_rows::{IdRows, IdTable};
 use crate::ids::directory::all_own_rows;
 use crate::ids::names::Names;
-use crate::tables::content::Content;
-use crate::tables::request::{Allow, Request};
+use crate::tables::request::Allow;
 use crate::tables::text::table::TextOptions;
-use crate::tables::words;
 
 /// Numbers for some points. Higher ones come first, and points without one come last.
 #[derive(Clone, Debug)]
@@ -30,36 +29,12 @@ impl Priorities {
     /// The same for one process among several, which reads only its `part` of the lines.
     #[doc(hidden)]
     pub fn read_part(path: &Path, text: &TextOptions, part: (usize, usize)) -> Result<Self> {
-        let read = || {
-            let table =
-                Content::open_list(path, text)?.into_table(None, &["priority", "priorities"])?;
-            let (schema, mut used) = (table.schema(), table.schema().used());
-            if used.len() > 1
-                && schema.header(0).is_some_and(words::is_row_number)
-                && schema.counts_up
-            {
-                used.remove(0);
-            }
-            let Some((&ids, others)) = used.split_first() else {
-                fail!("the file holds no priorities")
-            };
-            let numbers = schema.find("priority").ok().or(others.first().copied());
-            let (has_numbers, may_have_heading) = (numbers.is_some(), schema.headers.is_none());
-            let read = table.read_part(
-                &Request {
-                    ids: vec![ids],
-                    numbers: numbers.into_iter().collect(),
-                    allow: Allow::MinusInfinity,
-                    ..Request::default()
-                },
-                part,
-            )?;
-            let ids = read.spellings(0);
-            let values = if has_numbers { read.numbers } else { vec![1.0; ids.len()] };
-            let has_heading = may_have_heading
-                && part.0 == 0
-                && !has_numbers
-                && ids.first().is_some_and(|id| words::heads_ids(id));
+        let read = || -> Result<_> {
+            let list = IdTable::open(path, text, &["priorities", "priority"], "priority")?;
+            let IdRows { ids, numbers, may_have_heading } =
+                list.read(Allow::MinusInfinity, part)?;
+            let has_heading = may_have_heading && numbers.is_empty();
+            let values = numbers.into_iter().chain(std::iter::repeat(1.0));
             Ok(Self::Named(ids.into_iter().zip(values).skip(has_heading.into()).collect()))
         };
         read().map_err(|error| error.in_file(path))

@@ -20,7 +20,7 @@ mod tables;
 
 pub use arrays::array::{Array, Entries, row_by_row};
 pub use arrays::mat::MatWriter;
-pub use bytes::output::Output;
+pub use bytes::output::{Output, Writer};
 pub use error::{Error, ErrorKind, Result};
 pub use formats::assignments::{read_assignment, read_exemplars};
 pub use formats::checkpoint::{

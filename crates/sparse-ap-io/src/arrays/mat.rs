@@ -146,13 +146,13 @@ impl Workspace {
 }
 
 /// Writes variables to a `.mat` file.
-pub struct MatWriter<W> {
-    output: W,
+pub struct MatWriter<'a> {
+    output: &'a mut dyn Write,
 }
 
-impl<W: Write> MatWriter<W> {
+impl<'a> MatWriter<'a> {
     /// Writes the header.
-    pub fn new(mut output: W) -> Result<Self> {
+    pub fn new(output: &'a mut dyn Write) -> Result<Self> {
         write!(output, "{:116}", "MATLAB 5.0 MAT-file, written by sparse-ap")?;
         output.write_all(b"\0\0\0\0\0\0\0\0\x00\x01IM")?;
         Ok(Self { output })

@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use crate::bytes::draft::Draft;
 use crate::error::{Error, Result, fail};
 
+/// Where an output's bytes go. Writers take this one type, so that each is compiled once.
+pub type Writer<'a> = dyn Write + Send + 'a;
+
 /// A file that is open for writing, and takes its name only on [`commit`](Self::commit).
 pub struct Output {
     path: PathBuf,
@@ -53,7 +56,7 @@ impl Output {
     /// Calls `write` with the [`extension`](Self::extension) and a writer that compresses as the name asks.
     pub fn write_with<T>(
         &mut self,
-        write: impl FnOnce(&str, &mut (dyn Write + Send)) -> Result<T>,
+        write: impl FnOnce(&str, &mut Writer<'_>) -> Result<T>,
     ) -> Result<T> {
         let (extension, sink) = (self.extension(), &mut self.sink);
         let written = || match &*extension_of(&self.path) {

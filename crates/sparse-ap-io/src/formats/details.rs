@@ -55,9 +55,9 @@ pub fn write_details_idx(
 pub fn write_idx(assignment: &[u32], output: &mut Output) -> Result<()> {
     let idx = || assignment.iter().map(|k| k + 1);
     let sheet = Sheet { columns: vec![("idx", Cells::Counts(idx().collect()))] };
-    output.write_with(|extension, mut writer| match extension {
+    output.write_with(|extension, writer| match extension {
         "npy" => write_entry(writer, &[assignment.len() as u64], idx().map(i64::from)),
         "mat" => sheet.write(extension, Escape::Nothing, writer),
-        _ => sheet.write_rows(b' ', Escape::Nothing, &mut writer),
+        _ => sheet.write_rows(b' ', Escape::Nothing, writer),
     })
 }

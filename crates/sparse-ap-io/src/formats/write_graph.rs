@@ -23,7 +23,7 @@ pub fn write_graph(graph: NamedGraph<'_>, output: &mut Output, escape: Escape) -
     let (similarities, points) = (graph.similarities, graph.names.len());
     let counts_from = |first| *graph.names == Names::Counted { first, count: points };
     let positions = Names::Counted { first: 1, count: points };
-    output.write_with(|extension, mut writer| {
+    output.write_with(|extension, writer| {
         match extension {
             "sap" => super::sap::write(graph, writer)?,
             "npz" => {
@@ -39,7 +39,7 @@ pub fn write_graph(graph: NamedGraph<'_>, output: &mut Output, escape: Escape) -
                     writeln!(writer, "% kind: directed weighted graph")?;
                 }
                 writeln!(writer, "{points} {points} {}", edges.values.len())?;
-                sheet(&edges, &positions).write_rows(b' ', escape, &mut writer)?;
+                sheet(&edges, &positions).write_rows(b' ', escape, writer)?;
             }
             _ => sheet(&edge_list(similarities, graph.names), graph.names)
                 .write(extension, escape, writer)?,
@@ -134,7 +134,7 @@ fn full(similarities: &Similarities) -> Result<Array> {
     Ok(Array { rows: points, columns: points, values })
 }
 
-fn write_mat(graph: NamedGraph<'_>, positions: &Names, output: impl Write) -> Result<()> {
+fn write_mat(graph: NamedGraph<'_>, positions: &Names, output: &mut dyn Write) -> Result<()> {
     let edges = edge_list(graph.similarities, positions);
     let ids = edges.sources.iter().chain(&edges.targets).map(|&point| f64::from(point) + 1.0);
     let mut writer = MatWriter::new(output)?;

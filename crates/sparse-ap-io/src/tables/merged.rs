@@ -7,7 +7,7 @@ use bytemuck::{Pod, pod_read_unaligned};
 use rayon::prelude::*;
 use sparse_ap::share::{Lists, Share};
 
-use crate::bytes::output::Output;
+use crate::bytes::output::{Output, Writer};
 use crate::error::{Result, all_agree};
 use crate::ids::names::Names;
 use crate::tables::cells::Cells;
@@ -22,7 +22,7 @@ const ROWS_PER_GROUP: usize = 1 << 18;
 pub(crate) fn all_write_with(
     share: &Share,
     output: Option<&mut Output>,
-    write: impl FnOnce(&str, &mut (dyn Write + Send)) -> Result<()>,
+    write: impl FnOnce(&str, &mut Writer<'_>) -> Result<()>,
 ) -> Result<()> {
     let extension = output.as_ref().map(|output| output.extension()).unwrap_or_default();
     let extension = share.all_gather(extension.as_bytes());
@@ -107,9 +107,10 @@ impl Sheet<'_> {
         &self,
         share: &Share,
         keys: &[K],
-        output: impl Write + Send,
+        output: &mut Writer<'_>,
     ) -> Result<()> {
-        let writer = ParquetWriter::new(&self.columns, self.rows(), |is| share.all_any(is), output);
+        let writer =
+            ParquetWriter::new(&self.columns, self.rows(), &|is| share.all_any(is), output);
         let (mut writer, mut group) = (all_agree(share, writer)?, Lists::new());
         let mut flush = |group: Lists<u8>| {
             self.unpacked(&group, |sheet| {

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use crate::arrays::array::Array;
 use crate::arrays::mat::MatWriter;
 use crate::arrays::numpy::write_npy;
+use crate::bytes::output::Writer;
 use crate::error::{Error, Result};
 use crate::ids::names::needs_escape;
 use crate::ids::numbers::number_text;
@@ -40,12 +41,7 @@ impl Sheet<'_> {
     }
 
     /// Writes the format that `extension` names: `csv`, `json`, `parquet`, `mat`, or else TSV.
-    pub fn write(
-        &self,
-        extension: &str,
-        escape: Escape,
-        mut output: impl Write + Send,
-    ) -> Result<()> {
+    pub fn write(&self, extension: &str, escape: Escape, output: &mut Writer<'_>) -> Result<()> {
         let delimiter = match extension {
             "json" => return self.write_json(output),
             "parquet" => return write_parquet(&self.columns, self.rows(), output),
@@ -53,8 +49,8 @@ impl Sheet<'_> {
             "csv" => b',',
             _ => b'\t',
         };
-        self.write_headings(delimiter, &mut output)?;
-        self.write_rows(delimiter, escape, &mut output)
+        self.write_headings(delimiter, output)?;
+        self.write_rows(delimiter, escape, output)
     }
 
     pub(crate) fn write_headings(&self, delimiter: u8, output: &mut dyn Write) -> Result<()> {
@@ -63,12 +59,7 @@ impl Sheet<'_> {
     }
 
     /// Delimited rows without a header.
-    pub fn write_rows(
-        &self,
-        delimiter: u8,
-        escape: Escape,
-        output: &mut (impl Write + Send),
-    ) -> Result<()> {
+    pub fn write_rows(&self, delimiter: u8, escape: Escape, output: &mut Writer<'_>) -> Result<()> {
         self.write_parallel(output, |row, text| {
             self.push_delimited(row, delimiter, escape, text);
             Ok(())
@@ -110,9 +101,9 @@ impl Sheet<'_> {
     }
 
     /// An array with one object per row.
-    fn write_json(&self, mut output: impl Write + Send) -> Result<()> {
+    fn write_json(&self, output: &mut Writer<'_>) -> Result<()> {
         output.write_all(b"[")?;
-        self.write_parallel(&mut output, |row, text| {
+        self.write_parallel(output, |row, text| {
             text.extend((row > 0).then_some(b','));
             self.push_json(row, text)
         })?;
@@ -120,7 +111,7 @@ impl Sheet<'_> {
     }
 
     /// One variable per column.
-    pub fn write_mat(&self, writer: &mut MatWriter<impl Write>) -> Result<()> {
+    pub fn write_mat(&self, writer: &mut MatWriter<'_>) -> Result<()> {
         let rows = self.rows();
         for (heading, cells) in &self.columns {
             let exact = |row| {
@@ -140,7 +131,7 @@ impl Sheet<'_> {
 
     fn write_parallel(
         &self,
-        output: &mut (impl Write + Send),
+        output: &mut Writer<'_>,
         format: impl Fn(usize, &mut Vec<u8>) -> Result<()> + Sync,
     ) -> Result<()> {
         let rows = self.rows();
@@ -200,7 +191,7 @@ pub(crate) fn write_array(
     name: &str,
     extension: &str,
     delimiter: &str,
-    mut output: impl Write,
+    output: &mut Writer<'_>,
 ) -> Result<()> {
     match extension {
         "npy" => write_npy(array, output),

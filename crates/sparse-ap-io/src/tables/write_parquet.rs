@@ -1,6 +1,5 @@
 //! Columns as a Parquet file.
 
-use std::io::Write;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -10,6 +9,7 @@ use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
 
+use crate::bytes::output::Writer;
 use crate::error::Result;
 use crate::tables::cells::Cells;
 
@@ -19,27 +19,27 @@ const ROWS_PER_GROUP: usize = 1 << 20;
 pub(crate) fn write_parquet(
     columns: &[(&str, Cells<'_>)],
     len: usize,
-    output: impl Write + Send,
+    output: &mut Writer<'_>,
 ) -> Result<()> {
-    let mut writer = ParquetWriter::new(columns, len, |holds| holds, output)?;
+    let mut writer = ParquetWriter::new(columns, len, &|holds| holds, output)?;
     for start in (0..len).step_by(ROWS_PER_GROUP) {
         writer.write_group(columns, start..len.min(start + ROWS_PER_GROUP))?;
     }
     writer.close()
 }
 
-pub(crate) struct ParquetWriter<W: Write + Send> {
-    writer: SerializedFileWriter<W>,
+pub(crate) struct ParquetWriter<'a> {
+    writer: SerializedFileWriter<&'a mut Writer<'a>>,
     types: Vec<Physical>,
 }
 
-impl<W: Write + Send> ParquetWriter<W> {
+impl<'a> ParquetWriter<'a> {
     /// With the types that `len` rows need. `any` says whether what holds for them does for any rows.
     pub fn new(
         columns: &[(&str, Cells<'_>)],
         len: usize,
-        any: impl Fn(bool) -> bool,
-        output: W,
+        any: &dyn Fn(bool) -> bool,
+        output: &'a mut Writer<'a>,
     ) -> Result<Self> {
         let fits = |cells: &Cells<'_>, row| {
             cells.is_missing(row) || cells.integer(row).is_some_and(|id| i64::try_from(id).is_ok())

@@ -266,3 +266,11 @@ fn no_edge_is_a_heading_where_ids_mix_names_and_numbers() {
         assert_eq!(listing.entries.values().len(), 32);
     }
 }
+
+#[test]
+fn a_single_column_may_have_a_heading() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "likes\n5\n7\n5\n").unwrap();
+    let table = read_features(file.path(), &FeatureOptions::default()).unwrap();
+    assert_eq!(table.values, vec![5.0, 7.0, 5.0].into());
+}

@@ -63,7 +63,9 @@ pub(super) fn is_data(lines: &[Line<'_>], row: usize, is_numeric: &[bool]) -> bo
         let is_same_name = |other: &Line<'_>| {
             (0..2).any(|c| other.field(c) == field) && other.record.fields != line.record.fields
         };
-        !is_numeric.get(column).is_some_and(|&is| is) && below.iter().any(is_same_name)
+        !field.is_empty()
+            && !is_numeric.get(column).is_some_and(|&is| is)
+            && below.iter().any(is_same_name)
     };
     if below.is_empty() {
         return line.record.fields.iter().any(|field| is_number(field))

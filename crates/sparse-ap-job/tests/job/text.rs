@@ -274,3 +274,22 @@ fn a_single_column_may_have_a_heading() {
     let table = read_features(file.path(), &FeatureOptions::default()).unwrap();
     assert_eq!(table.values, vec![5.0, 7.0, 5.0].into());
 }
+
+#[test]
+fn a_first_row_with_a_gap_is_no_title() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (text, cause) in [
+        (
+            "name,x,y\nann,1.5,\nbob,2,3\ncy,4,5\n",
+            "line 2: the value in column 3 (\"y\") is missing",
+        ),
+        ("name,x\nann,\nbob,2\ncy,4\n", "line 2: the value in column 2 (\"x\") is missing"),
+        ("name,x\nann,#DIV/0!\nbob,2\ncy,4\n", "line 2: \"#DIV/0!\" in column 2"),
+        ("ann,1.5,7,\nbob,2,3,4\ncy,4,5,9\n", "line 1: the value in column 4 is missing"),
+    ] {
+        std::fs::write(&file, text).unwrap();
+        let error = read_features(file.path(), &FeatureOptions::default()).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+    assert!(edges("from,to,weight\nx,y,\na,b,1\nb,c,2\n").contains("line 2: the value"));
+}

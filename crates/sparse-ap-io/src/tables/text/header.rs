@@ -77,7 +77,9 @@ pub(super) fn is_data(lines: &[Line<'_>], row: usize, is_numeric: &[bool]) -> bo
         || names_the_rows(line, below)
     {
         return false;
-    } else if line.record.fields.iter().all(|field| is_number(field)) {
+    } else if line.record.fields.iter().all(|field| is_number(field))
+        || is_row_with_gaps(&lines[..row], line, is_numeric)
+    {
         return true;
     } else if line.width() != is_numeric.len() {
         let is_matrix_header = line.width() + 1 == is_numeric.len() && line.width() > 2;
@@ -109,6 +111,24 @@ pub(super) fn is_data(lines: &[Line<'_>], row: usize, is_numeric: &[bool]) -> bo
         }
         count => count == 1 && (recurs(0) || recurs(1)) && !words::heads_edges(&line.texts()),
     }
+}
+
+/// Whether a line has numbers or gaps wherever the rows have numbers. A title is like that too, so
+/// the line must have several numbers, or stand below a header.
+fn is_row_with_gaps(above: &[Line<'_>], line: &Line<'_>, is_numeric: &[bool]) -> bool {
+    let columns = || (0..is_numeric.len()).filter(|&column| is_numeric[column]);
+    let is_gap = |field: &[u8]| is_missing(field) || field.starts_with(b"#");
+    let numbers = columns().filter(|&column| is_number(line.field(column))).count();
+    let gaps = columns().filter(|&column| is_gap(line.field(column))).count();
+    // pandas may name its index in a line of its own, below an empty corner.
+    let is_header = |header: &Line<'_>| {
+        columns().all(|column| !header.field(column).is_empty())
+            && (numbers > 0 || !header.field(0).is_empty())
+    };
+    gaps > 0
+        && numbers + gaps == columns().count()
+        && line.width() <= is_numeric.len()
+        && (numbers > 1 || above.last().is_some_and(is_header))
 }
 
 /// Headings such as `0,1,2` from pandas, or years. They could be data, unless no other row looks like them.

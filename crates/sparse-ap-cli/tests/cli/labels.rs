@@ -113,3 +113,25 @@ fn labels_that_do_not_fit_are_refused() {
     desk.fails("sweep g.txt --labels labels", 2, "only cluster and kcenter");
     desk.fails("cluster g.txt --labels labels -o labels", 1, "input");
 }
+
+#[test]
+fn a_null_in_parquet_is_no_label() {
+    let (desk, file) = (Desk::with(&[]), "@reading/null-labels.parquet");
+    for column in ["text", "whole", "real", "category"] {
+        for labels in [String::new(), format!("--labels {file}")] {
+            let input = format!("{file} --points --id-column name --columns x --clusters 2");
+            let summary =
+                desk.summary(&format!("cluster {input} {labels} --label-column {column}"));
+            assert_scores(&summary, [1.0, 1.0], column);
+            assert!(summary["notes"].to_string().contains("are not scored: 1"));
+        }
+    }
+    desk.fails(
+        &format!("cluster {file} --points --columns whole"),
+        1,
+        "row 3: the value in column 4",
+    );
+    desk.fails(&format!("cluster {file} --points --id-column text"), 1, "row 3: an id is missing");
+    let kept = desk.summary(&format!("cluster {file} --columns name,x,x --where whole>0 -p 0"));
+    assert!(kept["notes"].to_string().contains("are no edges: 1"), "{kept}");
+}

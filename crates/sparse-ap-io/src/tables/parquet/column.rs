@@ -30,7 +30,10 @@ impl Batch {
         match self {
             Self::Integers(values) => values.get(place).map(|&value| value as f64),
             Self::Reals(values) => values.get(place).copied(),
-            Self::Texts(values) => fast_float2::parse(values.get(place)?.data()).ok(),
+            Self::Texts(values) => match values.get(place)?.data() {
+                [] => Some(f64::NAN),
+                text => fast_float2::parse(text).ok(),
+            },
         }
     }
 
@@ -43,6 +46,27 @@ impl Batch {
 
     pub fn cell(&self, place: usize) -> Cell {
         Cell::new(self.number(place), self.text(place))
+    }
+
+    /// With a gap for each `false`: NaN among reals, and otherwise an empty text.
+    fn with_gaps(self, are_present: impl Iterator<Item = bool>) -> Self {
+        fn spread<T: Clone>(
+            values: Vec<T>,
+            are_present: impl Iterator<Item = bool>,
+            gap: T,
+        ) -> Vec<T> {
+            let mut values = values.into_iter();
+            let next = |is_present| if is_present { values.next() } else { None };
+            are_present.map(next).map(|value| value.unwrap_or_else(|| gap.clone())).collect()
+        }
+        match self {
+            Self::Reals(values) => Self::Reals(spread(values, are_present, f64::NAN)),
+            Self::Texts(values) => Self::Texts(spread(values, are_present, "".into())),
+            Self::Integers(values) => {
+                let texts = values.iter().map(|value| value.to_string().as_str().into());
+                Self::Texts(texts.collect()).with_gaps(are_present)
+            }
+        }
     }
 }
 
@@ -136,7 +160,7 @@ impl Column {
     }
 
     /// Rows of exactly `width` values each, the first of which is row `first` of the table.
-    /// A null among numbers is NaN.
+    /// A null is a gap, which only a list must not have.
     pub fn next_even(&mut self, rows: usize, width: usize, first: usize) -> Result<Batch> {
         let (mut batch, levels) = self.decode(rows)?;
         let (present, name) = (self.about.max_def_level(), self.about.path().string());
@@ -144,14 +168,10 @@ impl Column {
             in_row(first + place / width)(Error::new(format!("column {name:?} {what}")))
         };
         if let Some(place) = levels.definitions.iter().position(|&level| level != present) {
-            if self.about.max_rep_level() > 0 || !matches!(batch, Batch::Reals(_)) {
+            if self.about.max_rep_level() > 0 {
                 return Err(fault(place, "has a missing value"));
             }
-            let mut values = (0..).map_while(|place| batch.number(place));
-            let value = |&level: &i16| if level == present { values.next() } else { None };
-            let filled =
-                levels.definitions.iter().map(value).map(|value| value.unwrap_or(f64::NAN));
-            batch = Batch::Reals(filled.collect());
+            batch = batch.with_gaps(levels.definitions.iter().map(|&level| level == present));
         }
         let is_misplaced = |(place, &level): (usize, &i16)| (level == 0) != (place % width == 0);
         let misplaced = levels.repetitions.iter().enumerate().position(is_misplaced);

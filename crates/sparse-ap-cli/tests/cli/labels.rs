@@ -135,3 +135,19 @@ fn a_null_in_parquet_is_no_label() {
     let kept = desk.summary(&format!("cluster {file} --columns name,x,x --where whole>0 -p 0"));
     assert!(kept["notes"].to_string().contains("are no edges: 1"), "{kept}");
 }
+
+#[test]
+fn ids_and_labels_may_be_arrays_of_text() {
+    let desk = Desk::with(&[]);
+    for (file, ids, column) in [
+        ("named.npz", "named.npz", ""),
+        ("named.npz", "names.npy", "--label-column labels"),
+        ("named.mat", "named.mat", "--label-column species"),
+    ] {
+        let input = format!("@reading/{file} --points --ids @reading/{ids} --clusters 2");
+        let line = format!("cluster {input} --labels @reading/{file} {column} -o out.csv");
+        assert_scores(&desk.summary(&line), EXPECTED, file);
+        assert!(desk.read("out.csv").ends_with("\nélan,e,1,-1\n"));
+    }
+    desk.fails("cluster @reading/names.npy --points", 1, "holds text, not numbers");
+}

@@ -13,11 +13,14 @@ use crate::arrays::workspace::Workspace;
 use crate::error::{Error, Result, fail};
 
 const INT8: u32 = 1;
+const UINT8: u32 = 2;
+const UINT16: u32 = 4;
 const INT32: u32 = 5;
 const UINT32: u32 = 6;
 const DOUBLE: u32 = 9;
 const MATRIX: u32 = 14;
 const COMPRESSED: u32 = 15;
+const UTF8: u32 = 16;
 const UTF16: u32 = 17;
 
 const CELL_CLASS: u32 = 1;
@@ -79,6 +82,32 @@ impl<'a> Elements<'a> {
         Ok(values)
     }
 
+    /// The name and the shape of a variable of this `class`, whose content is then next.
+    fn start(&mut self, class: u32) -> Option<(String, Vec<f64>)> {
+        let (flags, shape) = (self.next().ok()?.1.word().ok()?, self.numbers().ok()?);
+        let name = String::from_utf8_lossy(self.next().ok()?.1.bytes).into_owned();
+        (flags & 0xff == class).then_some((name, shape))
+    }
+
+    /// `None` for anything but a row or a column of cells, each with one line of text.
+    fn texts(mut self) -> Option<(String, Vec<String>)> {
+        let (name, shape) = self.start(CELL_CLASS)?;
+        let ([1.0, count] | [count, 1.0]) = shape[..] else { return None };
+        let next = |_| {
+            let mut cell = self.next().ok()?.1;
+            cell.start(CHAR_CLASS).filter(|(_, shape)| shape.first() <= Some(&1.0))?;
+            let (kind, text) = cell.next().ok()?;
+            let encoding = match kind {
+                UTF8 | UINT8 => encoding_rs::UTF_8,
+                UTF16 | UINT16 if self.is_big_endian => encoding_rs::UTF_16BE,
+                UTF16 | UINT16 => encoding_rs::UTF_16LE,
+                _ => return None,
+            };
+            Some(encoding.decode_without_bom_handling(text.bytes).0.into_owned())
+        };
+        Some((name, (0..count as usize).map(next).collect::<Option<_>>()?))
+    }
+
     /// `None` for anything but a real matrix: text, cells, structures and objects.
     fn variable(mut self) -> Result<Option<(String, Value)>> {
         let flags = self.next()?.1.word()?;
@@ -123,7 +152,7 @@ impl Workspace {
     pub fn from_mat(bytes: &[u8]) -> Result<Self> {
         let (header, bytes) = bytes.split_at_checked(128).ok_or_else(corrupt_mat)?;
         let mut elements = Elements { bytes, is_big_endian: header.ends_with(b"MI") };
-        let mut variables = Vec::new();
+        let mut workspace = Self { base: 1, ..Self::default() };
         while !elements.bytes.is_empty() {
             let (mut kind, mut data) = elements.next()?;
             let mut inflated = Vec::new();
@@ -138,10 +167,11 @@ impl Workspace {
             if kind != MATRIX {
                 return Err(corrupt_mat());
             } else if !data.bytes.is_empty() {
-                variables.extend(data.variable()?);
+                workspace.variables.extend(data.variable()?);
+                workspace.texts.extend(data.texts());
             }
         }
-        Ok(Self { variables, base: 1, is_directed: false })
+        Ok(workspace)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::{Read, Seek, Write};
 
-use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr, WriterBuilder};
 use sparse_ap::{Edges, Similarities, Vectors};
 use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
@@ -34,19 +34,16 @@ const FEWEST_NARROW_COLUMNS: usize = 17;
 
 enum Entry {
     Numbers(Value),
-    Text(String),
+    Texts(Vec<String>),
     Other(String),
 }
 
 impl Workspace {
     pub fn from_npy(stream: impl Read, precision: Precision) -> Result<Self> {
+        let (name, empty) = (String::from("the array"), Self::default());
         match read_entry(stream, precision)? {
-            Entry::Numbers(array) => Ok(Self {
-                variables: vec![("the array".into(), array)],
-                base: 0,
-                is_directed: false,
-            }),
-            Entry::Text(_) => fail!("the array holds text, not numbers"),
+            Entry::Numbers(array) => Ok(Self { variables: vec![(name, array)], ..empty }),
+            Entry::Texts(texts) => Ok(Self { texts: vec![(name, texts)], ..empty }),
             Entry::Other(what) => {
                 fail!("the array has {what}; save one or two dimensions of plain numbers")
             }
@@ -55,8 +52,7 @@ impl Workspace {
 
     pub fn from_npz(file: impl Read + Seek, precision: Precision) -> Result<Self> {
         let mut archive = zip::ZipArchive::new(file)?;
-        let (mut workspace, mut format, mut has_arrays) =
-            (Self { variables: Vec::new(), base: 0, is_directed: false }, None, false);
+        let (mut workspace, mut has_arrays) = (Self::default(), false);
         for place in 0..archive.len() {
             let mut file = archive.by_index(place)?;
             let Some(name) =
@@ -77,8 +73,8 @@ impl Workspace {
                     })?;
                     workspace.variables.push((name, array));
                 }
-                Entry::Text(text) if name == "format" => format = Some(text),
-                _ => {}
+                Entry::Texts(texts) => workspace.texts.push((name, texts)),
+                Entry::Other(_) => {}
             }
         }
         if !has_arrays {
@@ -86,10 +82,12 @@ impl Workspace {
                 "this is a zip archive without NumPy arrays; unpack it, or export a spreadsheet as CSV"
             );
         }
-        if let Some(format) = format.filter(|_| workspace.has("shape") && workspace.has("data")) {
+        if workspace.has("shape")
+            && workspace.has("data")
+            && let Some([format]) = workspace.take_texts(&["format"]).as_deref()
+        {
             workspace.is_directed = workspace.has("directed");
-            workspace.variables =
-                vec![("the matrix".into(), workspace.take_scipy_matrix(&format)?)];
+            workspace.variables = vec![("the matrix".into(), workspace.take_scipy_matrix(format)?)];
         }
         Ok(workspace)
     }
@@ -154,10 +152,11 @@ fn read_entry(mut stream: impl Read, precision: Precision) -> Result<Entry> {
         TypeChar::Int => b'i',
         TypeChar::Uint | TypeChar::Bool => b'u',
         TypeChar::ByteStr | TypeChar::UnicodeStr => {
-            let mut text = Vec::new();
-            stream.take(64).read_to_end(&mut text)?;
-            return Ok(Entry::Text(
-                text.into_iter().filter(|&byte| byte != 0).map(char::from).collect(),
+            return read_texts(stream, &plain, header.shape());
+        }
+        TypeChar::Object => {
+            return Ok(Entry::Other(
+                "Python's objects, which astype(str) or astype(float) converts".into(),
             ));
         }
         _ => return Ok(Entry::Other(format!("the type {plain}"))),
@@ -197,6 +196,25 @@ fn read_entry(mut stream: impl Read, precision: Precision) -> Result<Entry> {
     })))
 }
 
+/// Texts of one width, in bytes or in 32-bit characters, and padded with zeros.
+fn read_texts(mut stream: impl Read, kind: &TypeStr, shape: &[u64]) -> Result<Entry> {
+    if shape.iter().filter(|&&len| len != 1).count() > 1 || kind.size_field() == 0 {
+        return Ok(Entry::Other("a table of texts".into()));
+    }
+    let is_wide = kind.type_char() == TypeChar::UnicodeStr;
+    let size = if is_wide { 4 } else { 1 };
+    let number = Number { kind: b'u', size, is_big_endian: kind.endianness() == Endianness::Big };
+    let next = |_| {
+        let units = read_values(&mut stream, number, kind.size_field() as usize, |x| x as u32)?;
+        let units = units.into_iter().take_while(|&unit| unit != 0);
+        Ok(match is_wide {
+            true => units.filter_map(char::from_u32).collect(),
+            false => String::from_utf8_lossy(&Vec::from_iter(units.map(|unit| unit as u8))).into(),
+        })
+    };
+    (0..shape.iter().product::<u64>()).map(next).collect::<Result<_>>().map(Entry::Texts)
+}
+
 /// Reads piece by piece, so that memory follows the data and not the header's claim.
 fn read_values<T>(
     mut stream: impl Read,
@@ -204,8 +222,8 @@ fn read_values<T>(
     len: usize,
     narrow: impl Fn(f64) -> T,
 ) -> Result<Vec<T>> {
-    let (mut values, mut piece, mut decoded) = (Vec::new(), vec![0; 1 << 16], Vec::new());
     let mut left = len.saturating_mul(number.size);
+    let (mut values, mut piece, mut decoded) = (Vec::new(), vec![0; left.min(1 << 16)], Vec::new());
     while left > 0 {
         let piece = &mut piece[..left.min(1 << 16)];
         stream.read_exact(piece)?;

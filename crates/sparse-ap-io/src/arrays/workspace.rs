@@ -2,12 +2,14 @@
 
 use crate::arrays::array::{Array, Value};
 use crate::error::{Error, Result};
+use crate::ids::numbers::number_text;
 use crate::setting::Setting;
 
-/// The numeric variables of a file.
-#[derive(Debug)]
+/// The real numbers and the lists of text among the variables of a file.
+#[derive(Debug, Default)]
 pub(crate) struct Workspace {
     pub variables: Vec<(String, Value)>,
+    pub texts: Vec<(String, Vec<String>)>,
     /// The id of the first row: 1 in MATLAB's files and 0 in NumPy's.
     pub base: u32,
     /// Whether the file declares that even a triangle is directed.
@@ -17,6 +19,32 @@ pub(crate) struct Workspace {
 impl Workspace {
     pub fn has(&self, name: &str) -> bool {
         self.variables.iter().any(|(own, _)| own == name)
+    }
+
+    /// Whether numbers or texts have this name.
+    pub fn has_any(&self, name: &str) -> bool {
+        self.has(name) || self.texts.iter().any(|(own, _)| own == name)
+    }
+
+    /// The texts or the numbers with this name.
+    pub fn take_as_texts(&mut self, name: &str) -> Result<Vec<String>> {
+        match self.take_texts(&[name]) {
+            Some(texts) => Ok(texts),
+            None => {
+                Ok(self.take_dense(Some(name), &[])?.values.into_iter().map(number_text).collect())
+            }
+        }
+    }
+
+    /// The list of text with one of the `usual` names, unless numbers have an earlier one.
+    pub fn take_texts(&mut self, usual: &[&str]) -> Option<Vec<String>> {
+        let place_of = |name: &str| self.texts.iter().position(|(own, _)| own == name);
+        let place = match usual.iter().find(|name| self.has_any(name)) {
+            Some(name) => place_of(name)?,
+            None if self.variables.is_empty() && self.texts.len() == 1 => 0,
+            None => return None,
+        };
+        Some(self.texts.remove(place).1)
     }
 
     /// The variable called `chosen`; or else, of those that `fit`, the one with a `usual` name or the only one.
@@ -81,6 +109,9 @@ impl Workspace {
     }
 
     pub fn complaint(&self, what: &str) -> Error {
+        if self.variables.is_empty() && !self.texts.is_empty() {
+            return Error::new("the file holds text, not numbers");
+        }
         let describe = |(name, value): &(String, Value)| {
             format!("{name} ({} x {})", value.shape().0, value.shape().1)
         };

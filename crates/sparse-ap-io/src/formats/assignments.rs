@@ -4,12 +4,14 @@ use std::path::Path;
 
 use sparse_ap::NO_EXEMPLAR;
 
+use crate::arrays::workspace::Workspace;
 use crate::error::{Error, Result, fail};
 use crate::formats::members::find_members;
 use crate::ids::names::Names;
 use crate::setting::Setting;
 use crate::tables::columns::{Table, drop_numbered_header};
 use crate::tables::content::Content;
+use crate::tables::data_frame::{DataFrame, Series};
 use crate::tables::request::{Allow, Request};
 use crate::tables::text::table::{TextOptions, TextTable};
 use crate::tables::words;
@@ -88,13 +90,32 @@ fn open(path: &Path, is_point: impl Fn(&str) -> bool) -> Result<Saved> {
     if let Some(rows) = members {
         return Ok(Saved::Named(rows));
     }
-    let table = content.into_table(None, IDX_NAMES)?;
+    let table = match content {
+        Content::Arrays(workspace)
+            if workspace.has_any("point") && workspace.has_any("exemplar") =>
+        {
+            own_table(workspace)?
+        }
+        content => content.into_table(None, IDX_NAMES)?,
+    };
     let (Ok(point), Ok(exemplar)) = (table.schema().find("point"), table.schema().find("exemplar"))
     else {
         return Ok(Saved::Table(table));
     };
     let read = table.read(&Request { ids: vec![point, exemplar], ..Request::default() })?;
     Ok(Saved::Named(read.spellings(0).into_iter().zip(read.spellings(1)).collect()))
+}
+
+/// One of our tables, from a `.mat` file with a variable for each column.
+fn own_table(mut workspace: Workspace) -> Result<Box<dyn Table>> {
+    let mut headings = vec!["point", "exemplar"];
+    headings.extend(workspace.has("similarity").then_some("similarity"));
+    let column = |&name: &&str| match workspace.take_texts(&[name]) {
+        Some(texts) => Ok(texts.into()),
+        None => Ok(Series::Numbers(workspace.take_dense(Some(name), &[])?.values)),
+    };
+    let columns = headings.iter().map(column).collect::<Result<_>>()?;
+    Ok(Box::new(DataFrame::new(headings.into_iter().map(String::from).collect(), columns)?))
 }
 
 fn read_json(path: &Path) -> Result<Vec<(String, String)>> {

@@ -8,6 +8,7 @@ use sparse_ap::Vectors;
 use super::{fingerprints, market};
 use crate::arrays::array::{Array, Entries, Value};
 use crate::arrays::numpy::Precision;
+use crate::arrays::workspace::Workspace;
 use crate::error::{Result, fail};
 use crate::formats::id_list::IdList;
 use crate::ids::labels::Labels;
@@ -79,12 +80,7 @@ pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTab
         let (variable, is_whole) = (options.variable.as_deref(), options.chosen_column().is_none());
         let precision = if is_whole { Precision::AsStored } else { Precision::Double };
         match Content::open_as(path, &options.text, precision)? {
-            Content::Arrays(mut workspace) => {
-                match workspace.take_array(variable, USUAL_NAMES, true)? {
-                    Some(value) => FeatureTable::of_value(value, options),
-                    None => Err(workspace.complaint("no numeric array")),
-                }
-            }
+            Content::Arrays(workspace) => FeatureTable::of_arrays(workspace, options),
             Content::MatrixMarket(chunks, len) => {
                 FeatureTable::of_value(market::read_matrix(chunks, len)?, options)
             }
@@ -120,6 +116,20 @@ impl FeatureOptions {
 }
 
 impl FeatureTable {
+    /// The labels may be an array of their own.
+    fn of_arrays(mut workspace: Workspace, options: &FeatureOptions) -> Result<Self> {
+        let mut options = options.clone();
+        let labels = options.label_column.take_if(|name| workspace.has_any(name));
+        let labels = labels.map(|name| workspace.take_as_texts(&name)).transpose()?;
+        let Some(value) = workspace.take_array(options.variable.as_deref(), USUAL_NAMES, true)?
+        else {
+            return Err(workspace.complaint("no numeric array"));
+        };
+        let table = Self::of_value(value, &options)?;
+        let labels = labels.map(|labels| Labels::new(labels.iter().map(String::as_str)));
+        Ok(Self { labels: labels.or(table.labels), ..table })
+    }
+
     fn of_value(value: Value, options: &FeatureOptions) -> Result<Self> {
         let (rows, columns) = value.shape();
         let vectors = match value {

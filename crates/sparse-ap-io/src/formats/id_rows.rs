@@ -30,7 +30,7 @@ impl IdTable {
     /// The numbers are under this `heading`, or else next to the ids. An array of ids may have one
     /// of the `usual` names, of which the first says what the file is for.
     pub fn open(path: &Path, text: &TextOptions, usual: &[&str], heading: &str) -> Result<Self> {
-        let table = Content::open_list(path, text)?.into_table(None, usual)?;
+        let table = Content::open_list(path, text)?.into_list(usual)?;
         let (schema, mut used) = (table.schema(), table.schema().used());
         if used.len() > 1 && schema.header(0).is_some_and(words::is_row_number) && schema.counts_up
         {

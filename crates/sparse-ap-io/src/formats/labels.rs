@@ -38,9 +38,14 @@ impl LabelFile {
                 }
                 _ => Content::open_list(path, text)?,
             };
-            let table = content.into_table(None, USUAL_NAMES)?;
+            // Among arrays, a column's name is that of an array.
+            let is_array =
+                |name: &&str| matches!(&content, Content::Arrays(arrays) if arrays.has_any(name));
+            let array = column.filter(is_array);
+            let table =
+                content.into_list(array.as_ref().map_or(USUAL_NAMES, std::slice::from_ref))?;
             let schema = table.schema();
-            let (label, id) = choose_columns(schema, column)?;
+            let (label, id) = choose_columns(schema, column.filter(|_| array.is_none()))?;
             let counts_up = id == Some(0) && schema.counts_up;
             let may_have_header = schema.is_text && schema.headers.is_none();
             let ids = id.into_iter().chain([label]).collect();

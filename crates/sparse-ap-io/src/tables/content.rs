@@ -8,6 +8,7 @@ use crate::bytes::chunks::Chunks;
 use crate::bytes::source::{Format, Source};
 use crate::error::{Result, fail};
 use crate::tables::columns::Table;
+use crate::tables::data_frame::DataFrame;
 use crate::tables::parquet::table::ParquetTable;
 use crate::tables::text::prelude::is_phylip;
 use crate::tables::text::table::{TextOptions, TextTable};
@@ -80,6 +81,16 @@ impl Content {
         Self::open_with(path, text, |chunks, len| {
             Ok(Self::Table(Box::new(TextTable::of_list(chunks, len, text)?)))
         })
+    }
+
+    /// As [`into_table`](Self::into_table), where the array may also be a list of text.
+    pub fn into_list(mut self, usual: &[&str]) -> Result<Box<dyn Table>> {
+        if let Self::Arrays(workspace) = &mut self
+            && let Some(texts) = workspace.take_texts(usual)
+        {
+            return Ok(Box::new(DataFrame::new(vec!["V1".into()], vec![texts.into()])?));
+        }
+        self.into_table(None, usual)
     }
 
     /// The table, or the array that is called `chosen`, has one of the `usual` names, or is alone.

@@ -21,6 +21,12 @@ pub enum Series {
     Texts(Vec<u32>, Vec<String>),
 }
 
+impl From<Vec<String>> for Series {
+    fn from(texts: Vec<String>) -> Self {
+        Self::Texts((0..texts.len() as u32).collect(), texts)
+    }
+}
+
 impl Series {
     fn len(&self) -> usize {
         match self {

@@ -144,7 +144,7 @@ pub struct WithinArgs {
     /// No two exemplars are within T of each other
     #[arg(long, requires = "within")]
     distinct: bool,
-    /// `id number` lines, or bare ids: where the count allows a choice, higher ones lead
+    /// `id number` lines, one number per point in order, or bare ids: where the count allows a choice, higher ones lead
     #[arg(long, value_name = "FILE", requires = "within")]
     pub priority: Option<PathBuf>,
 }

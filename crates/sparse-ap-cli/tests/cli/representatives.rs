@@ -82,3 +82,19 @@ fn a_fraction_as_the_threshold_of_percentages_gets_a_note() {
         assert_eq!(notes.contains("the least similarity is 31"), is_noted, "{notes}");
     }
 }
+
+#[test]
+fn priorities_may_be_one_number_per_point() {
+    // Either of 1 and 2, and of 3 and 4, can stand for the other.
+    for (text, expected) in [
+        ("0.1\n0.7\n0.9\n0.2\n", ["2", "2", "3", "3"]),
+        ("likes\n4\n1\n1\n2\n", ["1", "1", "4", "4"]),
+        (",0\n0,10\n1,70\n2,20\n3,90\n", ["2", "2", "4", "4"]),
+        ("2\n3\n", ["2", "2", "3", "3"]),
+        ("4\n1\n4\n", ["1", "1", "4", "4"]),
+    ] {
+        let desk = Desk::with(&[("g.txt", "1 2 0.5\n3 4 0.5\n"), ("p.txt", text)]);
+        let table = desk.run("cluster g.txt --within 0.5 --priority p.txt");
+        assert_eq!(exemplars(&table), expected, "{text}");
+    }
+}

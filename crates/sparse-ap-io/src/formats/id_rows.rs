@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use crate::error::{Result, fail};
+use crate::ids::numbers::number_text;
 use crate::tables::columns::Table;
 use crate::tables::content::Content;
 use crate::tables::request::{Allow, Request};
+use crate::tables::schema::Kind;
 use crate::tables::text::table::TextOptions;
 use crate::tables::words;
 
@@ -41,6 +43,19 @@ impl IdTable {
         };
         let numbers = schema.find(heading).ok().filter(|&column| column != ids);
         Ok(Self { ids, numbers: numbers.or(others.first().copied()), table })
+    }
+
+    /// The first column as it is written, where it may hold ids or any numbers.
+    pub fn read_bare(self) -> Result<Vec<String>> {
+        let schema = self.table.schema();
+        if schema.is_text || schema.kinds[self.ids] == Kind::Integer {
+            let IdRows { mut ids, may_have_heading, .. } = self.read(Allow::Finite, (0, 1))?;
+            ids.drain(..usize::from(may_have_heading));
+            return Ok(ids);
+        }
+        let request =
+            Request { numbers: vec![self.ids], allow: Allow::MinusInfinity, ..Request::default() };
+        Ok(self.table.read(&request)?.numbers.into_iter().map(number_text).collect())
     }
 
     pub fn read(self, allow: Allow, part: (usize, usize)) -> Result<IdRows> {

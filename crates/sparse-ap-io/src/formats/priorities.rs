@@ -8,6 +8,7 @@ use crate::error::{Error, Result, all_agree, fail};
 use crate::formats::id_rows::{IdRows, IdTable};
 use crate::ids::directory::all_own_rows;
 use crate::ids::names::Names;
+use crate::ids::numbers::Decimal;
 use crate::tables::request::Allow;
 use crate::tables::text::table::TextOptions;
 
@@ -18,10 +19,12 @@ pub enum Priorities {
     Named(Vec<(String, f64)>),
     /// One for each point, in their order.
     Listed(Vec<f64>),
+    /// Bare numbers. They are ids, unless there is one for each point and they do not name all points.
+    Bare(Vec<String>),
 }
 
 impl Priorities {
-    /// Reads `id number` lines, or bare ids, which all have the same priority.
+    /// Reads `id number` lines, one number per point, or bare ids, which all have the same priority.
     pub fn read(path: &Path, text: &TextOptions) -> Result<Self> {
         Self::read_part(path, text, (0, 1))
     }
@@ -31,6 +34,10 @@ impl Priorities {
     pub fn read_part(path: &Path, text: &TextOptions, part: (usize, usize)) -> Result<Self> {
         let read = || -> Result<_> {
             let list = IdTable::open(path, text, &["priorities", "priority"], "priority")?;
+
+            if list.numbers.is_none() && list.table.schema().is_numeric(list.ids) {
+                return Ok(Self::Bare(list.read_bare()?));
+            }
             let IdRows { ids, numbers, may_have_heading } =
                 list.read(Allow::MinusInfinity, part)?;
             let has_heading = may_have_heading && numbers.is_empty();
@@ -56,6 +63,7 @@ impl Priorities {
             Self::Listed(values) => {
                 fail!("there are {} priorities for {points} points", values.len())
             }
+            Self::Bare(numbers) => return all_for_bare(numbers, share, names),
             Self::Named(pairs) => pairs,
         };
         let (find, mut values, mut strangers) =
@@ -84,5 +92,24 @@ impl Priorities {
                 _ => Ok((values, strangers)),
             },
         )
+    }
+}
+
+/// Every process has all the `numbers`.
+fn all_for_bare(numbers: &[String], share: &Share, names: &Names) -> Result<(Vec<f64>, usize)> {
+    let ids = numbers.iter().filter(|_| share.rank().0 == 0).map(|id| (id.clone(), 1.0));
+    let by_id = Priorities::Named(ids.collect()).all_for_points(share, names);
+    let names_all = by_id.as_ref().is_ok_and(|(values, _)| !values.contains(&f64::NEG_INFINITY));
+    let parse = |number: &String| Decimal::Either.parse(number.as_bytes());
+    let has_heading = numbers.first().is_some_and(|first| parse(first).is_none());
+    let numbers = &numbers[has_heading.into()..];
+    let is_list = share.all_any(!names_all) && numbers.len() == share.whole_points(names.len());
+    match numbers
+        .iter()
+        .map(|number| parse(number).filter(|value| *value < f64::INFINITY))
+        .collect()
+    {
+        Some(values) if is_list => Ok((share.picked(values), 0)),
+        _ => by_id,
     }
 }

@@ -91,9 +91,15 @@ pub(crate) fn sniff_list(text: &[u8], is_whole: bool, has_comments: bool) -> Res
         Delimiter::Byte(b'|') if text.contains(&b' ') => Delimiter::Blanks,
         Delimiter::Byte(b'|') => Delimiter::Byte(b'\t'),
         Delimiter::Blanks if !has_numbers => Delimiter::Byte(b'\t'),
-        _ => return Ok(dialect),
+        other => other,
     };
-    sniff_rows(text, is_whole, has_header, Syntax { delimiter, ..dialect.syntax })
+    let syntax = Syntax { delimiter, ..dialect.syntax };
+    let with = |has_header| sniff_rows(text, is_whole, has_header, syntax);
+    match if delimiter == dialect.syntax.delimiter { dialect } else { with(has_header)? } {
+        // Ids and labels may mix words and numbers, so only the points can tell a heading.
+        column if column.schema.width() == 1 => with(Some(false)),
+        table => Ok(table),
+    }
 }
 
 fn sniff_rows(

@@ -39,6 +39,7 @@ fn every_form_of_a_file_gives_the_same_scores() {
         ("text,kind\nhi,p\nho,p\nhi,q\nha,q\nhu,q\nhe,q\n", "--label-column kind"),
         ("id,kind,age\nf,q,1\ne,q,2\nd,q,3\nc,q,4\nb,p,5\na,p,6\n", "--label-column kind"),
         ("f,q,1\ne,q,2\nd,q,3\nc,q,4\nb,p,5\na,p,6\n", "--label-column 2"),
+        ("q\tf\nq\te\nq\td\nq\tc\np\tb\np\ta\n", ""),
         (TABLE, ""),
     ];
     for (text, more) in files {

@@ -46,3 +46,25 @@ fn a_checkpoint_belongs_to_its_weights() {
         desk.fails(&format!("{line} two --checkpoint state --resume"), 1, "checkpoint");
     }
 }
+
+#[test]
+fn ids_and_numbers_are_found_in_any_order_and_among_other_columns() {
+    for text in [
+        "      1 a\n      2 b\n     10 c\n      0 d\n",
+        "people,town\n1,a\n2,b\n10,c\n0,d\n",
+        "town,county,weight\na,x,1\nb,x,2\nc,y,10\nd,y,0\n",
+        "town,people\ra,1\rb,2\rc,10\rd,0\r",
+    ] {
+        let desk = Desk::with(&[("towns.csv", TOWNS), ("numbers", text)]);
+        let line = format!("cluster {READ} --columns x");
+        assert_eq!(desk.summary(&format!("{line} --weights numbers -p -20"))["dpsim"], -7.0);
+        let kept = desk.run(&format!("{line} --within 3 --priority numbers --output-format lines"));
+        assert_eq!(kept, "c\ta\tb\td\n", "{text}");
+    }
+    let desk = Desk::with(&[("towns.csv", TOWNS), ("gap", "a,1\nb,NA\nc,10\nd,0\n")]);
+    desk.fails(
+        &format!("cluster {READ} --weights gap"),
+        1,
+        "line 2: the value in column 2 is missing or NaN\n",
+    );
+}

@@ -7,7 +7,7 @@ use crate::ids::numbers::number_text;
 use crate::tables::columns::Table;
 use crate::tables::content::Content;
 use crate::tables::request::{Allow, Request};
-use crate::tables::schema::Kind;
+use crate::tables::schema::{Kind, Schema};
 use crate::tables::text::table::TextOptions;
 use crate::tables::words;
 
@@ -29,7 +29,7 @@ pub(crate) struct IdRows {
 }
 
 impl IdTable {
-    /// The numbers are under this `heading`, or else next to the ids. An array of ids may have one
+    /// The numbers are under this `heading`, or else the first after the ids. An array of ids may have one
     /// of the `usual` names, of which the first says what the file is for.
     pub fn open(path: &Path, text: &TextOptions, usual: &[&str], heading: &str) -> Result<Self> {
         let table = Content::open_list(path, text)?.into_list(usual)?;
@@ -38,11 +38,13 @@ impl IdTable {
         {
             used.remove(0);
         }
+
         let Some((&ids, others)) = used.split_first() else {
             fail!("the file holds no {}", usual[0])
         };
-        let numbers = schema.find(heading).ok().filter(|&column| column != ids);
-        Ok(Self { ids, numbers: numbers.or(others.first().copied()), table })
+        let headed = schema.find(heading).ok().filter(|&column| column != ids);
+        let first = others.iter().find(|&&column| schema.is_numeric(column)).or(others.first());
+        Ok(Self { ids, numbers: headed.or(first.copied()), table })
     }
 
     /// The first column as it is written, where it may hold ids or any numbers.
@@ -67,4 +69,10 @@ impl IdTable {
         let may_have_heading = lacks_header && ids.first().is_some_and(|id| words::heads_ids(id));
         Ok(IdRows { ids, numbers: read.numbers, may_have_heading })
     }
+}
+
+/// Which of two columns is which. `uniq -c` writes the number before the name.
+pub(crate) fn ids_and_numbers(schema: &Schema, [first, second]: [usize; 2]) -> [usize; 2] {
+    let is_reversed = schema.is_numeric(first) && schema.kinds[second] == Kind::Text;
+    if is_reversed { [second, first] } else { [first, second] }
 }

@@ -1,5 +1,6 @@
 //! Reads the known classes of points from a file of their own.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Result, fail};
@@ -59,7 +60,21 @@ impl LabelFile {
 
     /// The labels of `names`, with a note if the file's ids are not just theirs.
     pub fn for_points(&self, names: &Names) -> Result<(Labels, Option<Note>)> {
-        self.resolve(names).map_err(|error| error.in_file(&self.path))
+        let find = names.finder();
+        let named = |column: &[String]| {
+            column.iter().filter_map(|id| find(id)).collect::<HashSet<_>>().len()
+        };
+        let is_reversed = !self.ids.is_empty()
+            && matches!(names, Names::Texts(_))
+            && named(&self.ids) == 0
+            && 2 * named(&self.labels) > self.labels.len();
+        let reversed = is_reversed.then(|| Self {
+            ids: self.labels.clone(),
+            labels: self.ids.clone(),
+            counts_up: false,
+            ..self.clone()
+        });
+        reversed.as_ref().unwrap_or(self).resolve(names).map_err(|error| error.in_file(&self.path))
     }
 
     fn resolve(&self, names: &Names) -> Result<(Labels, Option<Note>)> {

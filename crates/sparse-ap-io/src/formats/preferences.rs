@@ -5,6 +5,7 @@ use std::path::Path;
 use sparse_ap::share::Share;
 
 use crate::error::{Error, Result, fail};
+use crate::formats::id_rows::ids_and_numbers;
 use crate::ids::directory::all_own_rows;
 use crate::ids::names::Names;
 use crate::setting::Setting;
@@ -68,15 +69,25 @@ impl PreferenceFile {
             if numbers.len() == 3 && schema.header(0) == Some("") {
                 numbers.remove(0);
             }
-            let is_one_row =
-                schema.sampled == 1 && schema.is_numeric(0) && schema.headers.is_none();
+            if numbers.len() > 2
+                && let Some(column) = usual.iter().find_map(|name| schema.find(name).ok())
+            {
+                numbers.retain(|&other| other != column);
+                numbers = vec![numbers[0], column];
+            }
+            if let [first, second] = numbers[..] {
+                numbers = ids_and_numbers(schema, [first, second]).into();
+            }
+            let is_one_row = schema.sampled == 1
+                && numbers.iter().all(|&column| schema.is_numeric(column))
+                && schema.headers.is_none();
             let ids = match numbers.len() {
                 0 => fail!("the file holds no {noun}s"),
                 1 => Vec::new(),
                 _ if is_one_row => Vec::new(),
                 2 => vec![numbers.remove(0)],
                 columns => fail!(
-                    "{noun}s are one number per line, or an id and a number, but there are {columns} columns"
+                    "{noun}s are one number per line, or an id and a number, but there are {columns} columns, and none is headed {noun:?}"
                 ),
             };
             let has_row_numbers = schema.header(0) == Some("") && schema.counts_up && ids == [0];

@@ -5,7 +5,7 @@ use std::path::Path;
 use sparse_ap::share::Share;
 
 use crate::error::{Error, Result, all_agree, fail};
-use crate::formats::id_rows::{IdRows, IdTable};
+use crate::formats::id_rows::{IdRows, IdTable, ids_and_numbers};
 use crate::ids::directory::all_own_rows;
 use crate::ids::names::Names;
 use crate::ids::numbers::Decimal;
@@ -33,7 +33,11 @@ impl Priorities {
     #[doc(hidden)]
     pub fn read_part(path: &Path, text: &TextOptions, part: (usize, usize)) -> Result<Self> {
         let read = || -> Result<_> {
-            let list = IdTable::open(path, text, &["priorities", "priority"], "priority")?;
+            let mut list = IdTable::open(path, text, &["priorities", "priority"], "priority")?;
+            if let Some(numbers) = list.numbers {
+                let [ids, numbers] = ids_and_numbers(list.table.schema(), [list.ids, numbers]);
+                (list.ids, list.numbers) = (ids, Some(numbers));
+            }
 
             if list.numbers.is_none() && list.table.schema().is_numeric(list.ids) {
                 return Ok(Self::Bare(list.read_bare()?));

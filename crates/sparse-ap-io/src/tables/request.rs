@@ -118,13 +118,14 @@ impl Request {
             _ if !self.values().contains(&column) => Ok(number),
             Allow::MinusInfinity if number < 0.0 => Ok(number),
             Allow::Infinity if number > 0.0 => Ok(number),
-            Allow::MinusInfinity if number > 0.0 => fail!(
+            Allow::MinusInfinity if number > 0.0 && self.ids.len() == 2 => fail!(
                 "the value in {} is inf; write -inf for a pair that has no similarity", schema.describe(column); "if the values are distances" => Setting::Distances
             ),
             allow => {
                 let what =
                     if number.is_nan() { "missing or NaN".into() } else { number.to_string() };
                 let hint = match allow {
+                    _ if self.ids.len() != 2 => "",
                     Allow::MinusInfinity => "; write -inf for a pair that has no similarity",
                     Allow::Infinity => "; write inf for a pair that has no distance",
                     _ => "",

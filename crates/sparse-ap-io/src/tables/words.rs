@@ -210,9 +210,11 @@ pub(crate) fn is_row_number(heading: &str) -> bool {
 
 /// What heads a column of the ids of points.
 pub(crate) fn heads_ids(heading: &str) -> bool {
-    let usual =
-        "ids name names point points node nodes label accession sample genome gene protein x";
-    is_id(heading) || lists(usual, &heading.to_lowercase())
+    let usual = [
+        "ids name names point points node nodes label accession sample genome gene protein x",
+        "text title word sentence question document item compound molecule smiles cell barcode",
+    ];
+    is_id(heading) || usual.iter().any(|usual| lists(usual, &heading.to_lowercase()))
 }
 
 /// Such as `id`, `CustomerID` or `sample_id`, but not `lipid`.

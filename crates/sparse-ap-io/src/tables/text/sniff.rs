@@ -79,13 +79,16 @@ pub(crate) fn sniff(
 /// Ids such as `New York` or `sp|P1|x` are whole lines, unless numbers follow them.
 pub(crate) fn sniff_list(text: &[u8], is_whole: bool, has_comments: bool) -> Result<Dialect> {
     // A lone word is an id, where in any other file it would be a title.
-    let is_one_id =
-        is_whole && !text.trim_ascii().is_empty() && !text.trim_ascii().contains(&b'\n');
+    let is_one_id = is_whole
+        && !text.trim_ascii().is_empty()
+        && memchr::memchr2(b'\n', b'\r', text.trim_ascii()).is_none();
     let has_header = is_one_id.then_some(false);
     let dialect = sniff(text, is_whole, has_header, has_comments)?;
     let schema = &dialect.schema;
+    // `uniq -c` sets its counts before the ids, and indents them.
+    let is_counted = || schema.is_numeric(0) && text.starts_with(b"  ");
     let has_numbers = schema.width() == 2
-        && schema.is_numeric(1)
+        && (schema.is_numeric(1) || is_counted())
         && schema.sample.iter().all(|row| row.len() == 2);
     let delimiter = match dialect.syntax.delimiter {
         Delimiter::Byte(b'|') if text.contains(&b' ') => Delimiter::Blanks,

@@ -162,7 +162,7 @@ impl<'a> View<'a> {
 
     fn projected(&self, input: &Input, points: &Points) -> Map {
         let heading = |axis: usize| match input.features.get(axis) {
-            Some(Feature { heading, column }) => {
+            Some(Feature { heading, column, .. }) => {
                 heading.clone().unwrap_or(format!("column {column}"))
             }
             None => self.headings.get(axis).cloned().unwrap_or(format!("feature {}", axis + 1)),

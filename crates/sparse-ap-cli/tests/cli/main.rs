@@ -1,5 +1,6 @@
 //! Runs the real command.
 
+mod assigning;
 mod commands;
 mod files;
 mod fingerprints;

@@ -53,6 +53,9 @@ pub struct Feature {
     pub column: usize,
     /// If the table had a header.
     pub heading: Option<String>,
+    /// How many columns the table had, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub of: Option<usize>,
 }
 
 /// Named points.
@@ -230,7 +233,11 @@ impl FeatureTable {
         }
         let features: Vec<_> = numbers
             .iter()
-            .map(|&c| Feature { column: c + 1, heading: schema.header(c).map(String::from) })
+            .map(|&c| Feature {
+                column: c + 1,
+                heading: schema.header(c).map(String::from),
+                of: Some(schema.width()),
+            })
             .collect();
         numbers.extend(weight);
         let ids = ids.into_iter().chain(label).collect();
@@ -347,10 +354,14 @@ fn columns_like(schema: &Schema, ids: &[usize], features: &[Feature]) -> Result<
         features.iter().filter_map(|feature| feature.heading.as_deref()).collect();
     if let Some(own) = schema.headers.as_ref().filter(|_| headings.len() == features.len()) {
         headings.dedup();
-        let find = |heading: &&str| match (0..own.len())
-            .filter(|&column| own[column] == *heading)
-            .collect::<Vec<_>>()
-        {
+        let headed = |is_same: &dyn Fn(&str) -> bool| {
+            Vec::from_iter((0..own.len()).filter(|&column| is_same(&own[column])))
+        };
+        let columns = |heading: &str| match headed(&|own| own == heading) {
+            exact if exact.is_empty() => headed(&|own| own.eq_ignore_ascii_case(heading)),
+            exact => exact,
+        };
+        let find = |heading: &&str| match columns(heading) {
             columns if columns.is_empty() => {
                 fail!("there is no column {heading:?}, which the model uses"; "to choose others" => Setting::Columns)
             }
@@ -360,6 +371,10 @@ fn columns_like(schema: &Schema, ids: &[usize], features: &[Feature]) -> Result<
     }
     match usual_columns(schema, ids, &mut Vec::new())? {
         columns if columns.len() == features.len() => Ok(columns),
+        columns if features[0].of.is_some_and(|width| width < schema.width()) => fail!(
+            "there are {} features, but the model has {}", columns.len(), features.len();
+            "to choose some" => Setting::Columns
+        ),
         _ => features.iter().map(|feature| schema.find(&feature.column.to_string())).collect(),
     }
 }

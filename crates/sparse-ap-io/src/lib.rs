@@ -22,7 +22,7 @@ pub use arrays::array::{Array, Entries, row_by_row};
 pub use arrays::mat::MatWriter;
 pub use bytes::output::{Output, Writer};
 pub use error::{Error, ErrorKind, Result};
-pub use formats::assignments::{read_assignment, read_exemplars};
+pub use formats::assignments::{Exemplars, read_assignment, read_exemplars};
 pub use formats::checkpoint::{
     Checkpoint, Fingerprint, Layout, Owner, checksum, save_checkpoint, save_turn,
 };

@@ -114,7 +114,7 @@ pub fn assign_offers(
         let error = Error::input(format!("point {id:?} has no similarity to any exemplar"));
         return Err(error.in_file(path).advise("to leave such points unassigned", Setting::Within));
     }
-    Ok(Assigned { names, exemplars, choices })
+    Ok(Assigned { names, exemplars: exemplars.names, choices })
 }
 
 /// For each of `points` new points, the cluster of its best edge and that similarity. A tie goes

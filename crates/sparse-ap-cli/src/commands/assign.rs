@@ -4,6 +4,8 @@ use sparse_ap::{Cancel, NO_EXEMPLAR};
 use sparse_ap_io::{Cells, Sheet};
 use sparse_ap_job::{Assigned, Error, Result};
 
+use sparse_ap_report::{counted, grouped};
+
 use crate::input::InputArgs;
 use crate::outputs::{Product, TableArgs};
 use crate::summary::Summary;
@@ -82,10 +84,14 @@ impl Args {
             .set("points", names.len())
             .set("clusters", exemplars.len())
             .set("dpsim", choices.iter().flatten().fold(0.0, |sum, choice| sum + choice.1));
-        summary.headline = format!("{assigned} points were given to {} exemplars", exemplars.len());
+        summary.headline = format!(
+            "{} given to {}",
+            counted(assigned, "point"),
+            counted(exemplars.len(), "exemplar")
+        );
         if self.within.is_some() {
             summary.set("unassigned", names.len() - assigned);
-            summary.headline += &format!(", and {} are unassigned", names.len() - assigned);
+            summary.headline += &format!(", and {} unassigned", grouped(names.len() - assigned));
         }
         outputs.commit(summary)
     }

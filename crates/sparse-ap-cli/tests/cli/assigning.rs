@@ -17,3 +17,29 @@ fn new_features_must_be_those_of_the_model() {
         desk.fails("assign wider.txt --model m.json", 1, "4 features, but the model has 2");
     }
 }
+
+const OLD: &str = "a b 1\nb c 2\nx y 1\ny z 2\n";
+
+#[test]
+fn distances_to_earlier_points_are_not_taken_for_similarities() {
+    let desk = Desk::with(&[("old.txt", OLD), ("new.txt", "n b 7\nn y 2\n")]);
+    for result in ["r.tsv", "r.json.gz", "r.parquet", "r.mat"] {
+        desk.run(&format!("cluster old.txt --distances --clusters 2 -o {result}"));
+        let line = format!("assign new.txt --result {result}");
+        desk.fails(&line, 1, "if smaller is better, give --distances");
+        assert!(desk.run(&format!("{line} --distances")).ends_with("\nn\ty\t1\t-2\n"));
+        assert!(desk.run(&format!("{line} --similarities")).ends_with("\nn\tb\t0\t7\n"));
+    }
+}
+
+#[test]
+fn the_columns_of_a_matrix_go_by_their_headings() {
+    for (matrix, name) in
+        [("7.5,2\n", "1"), ("y,b\n2,7.5\n", "1"), (",z,y,x,c,b,a\nn,0.5,2,0.5,0.5,7.5,0.5\n", "n")]
+    {
+        let result = "point,exemplar\na,b\nb,b\nc,b\nx,y\ny,y\nz,y\n";
+        let desk = Desk::with(&[("r.csv", result), ("new.csv", matrix)]);
+        let table = desk.run("assign new.csv --result r.csv --distances");
+        assert!(table.ends_with(&format!("\n{name}\ty\t1\t-2\n")), "{matrix}");
+    }
+}

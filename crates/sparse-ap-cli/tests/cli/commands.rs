@@ -120,8 +120,8 @@ fn new_points_go_to_earlier_exemplars() {
     assert_eq!(exemplars(desk.run("assign new.csv --model m.json")), ["ed", "bo"]);
     assert_eq!(exemplars(desk.run("assign new.csv --model @stored/model-v1.json")), ["ed", "bo"]);
     desk.run("cluster g.txt -p -10 -o r.csv");
-    assert_eq!(exemplars(desk.run("assign offers.txt --result r.csv")), ["e"]);
-    desk.fails("assign none.txt --result r.csv", 1, "\"z\" has no similarity");
+    assert_eq!(exemplars(desk.run("assign offers.txt --result r.csv --similarities")), ["e"]);
+    desk.fails("assign none.txt --result r.csv --similarities", 1, "\"z\" has no similarity");
 }
 
 #[test]

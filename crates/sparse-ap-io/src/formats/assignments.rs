@@ -5,7 +5,9 @@ use std::path::Path;
 use sparse_ap::NO_EXEMPLAR;
 
 use crate::arrays::workspace::Workspace;
+use crate::bytes::source::Source;
 use crate::error::{Error, Result, fail};
+use crate::formats::looks::range;
 use crate::formats::members::find_members;
 use crate::ids::names::Names;
 use crate::setting::Setting;
@@ -25,7 +27,7 @@ pub fn read_assignment(path: &Path, centres: Option<&Path>, names: &Names) -> Re
     let read = || {
         let find = names.finder();
         let table = match open(path, |id| centres.is_none() && find(id).is_some())? {
-            Saved::Named(rows) => return by_name(&rows, names),
+            Saved::Named(rows, _) => return by_name(&rows, names),
             Saved::Table(table) => table,
         };
         let mut values = last_column(table)?;
@@ -57,28 +59,41 @@ pub fn read_assignment(path: &Path, centres: Option<&Path>, names: &Names) -> Re
     read().map_err(|error| error.in_file(path))
 }
 
-/// The names of the exemplars in one of our tables or in pairs, in the order of their clusters.
-pub fn read_exemplars(path: &Path) -> Result<Names> {
-    match open(path, |_| false).map_err(|error| error.in_file(path))? {
-        Saved::Named(rows) => Ok(Names::from_texts(
-            rows.into_iter().filter(|(i, k)| i == k).map(|(i, _)| i).collect(),
-        )),
-        Saved::Table(_) => {
-            Err(Error::new("this is not a result: it lacks the columns point and exemplar")
-                .in_file(path))
-        }
-    }
+/// What an earlier result means for new points.
+#[derive(Clone, Debug)]
+pub struct Exemplars {
+    /// In the order of their clusters.
+    pub names: Names,
+    /// Whether its members' similarities look like negated distances.
+    pub are_negative: bool,
+}
+
+/// Reads one of our tables, or pairs.
+pub fn read_exemplars(path: &Path) -> Result<Exemplars> {
+    let Saved::Named(rows, similarities) =
+        open(path, |_| false).map_err(|error| error.in_file(path))?
+    else {
+        let message =
+            "this is not a result: it has neither the columns point and exemplar, nor pairs";
+        return Err(Error::new(message).in_file(path));
+    };
+    let (least, most) =
+        range(rows.iter().zip(similarities).filter(|((i, k), _)| i != k).map(|row| row.1));
+    let names =
+        Names::from_texts(rows.into_iter().filter(|(i, k)| i == k).map(|(i, _)| i).collect());
+    Ok(Exemplars { names, are_negative: least < 0.0 && most <= 0.0 })
 }
 
 enum Saved {
-    /// Points and their exemplars.
-    Named(Vec<(String, String)>),
+    /// Points with their exemplars, and their similarities if the file has them.
+    Named(Vec<(String, String)>, Vec<f64>),
     Table(Box<dyn Table>),
 }
 
 fn open(path: &Path, is_point: impl Fn(&str) -> bool) -> Result<Saved> {
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
-        return read_json(path).map(Saved::Named);
+    let name = path.to_string_lossy().to_lowercase();
+    if [".json", ".json.gz", ".json.zst"].iter().any(|ending| name.ends_with(ending)) {
+        return read_json(path);
     }
     let (options, mut members) = (TextOptions::default(), None);
     let content = Content::open_with(path, &options, |mut chunks, len| {
@@ -88,7 +103,7 @@ fn open(path: &Path, is_point: impl Fn(&str) -> bool) -> Result<Saved> {
         Ok(Content::Table(Box::new(TextTable::new(chunks, len, &options)?)))
     })?;
     if let Some(rows) = members {
-        return Ok(Saved::Named(rows));
+        return Ok(Saved::Named(rows, Vec::new()));
     }
     let table = match content {
         Content::Arrays(workspace)
@@ -102,8 +117,16 @@ fn open(path: &Path, is_point: impl Fn(&str) -> bool) -> Result<Saved> {
     else {
         return Ok(Saved::Table(table));
     };
-    let read = table.read(&Request { ids: vec![point, exemplar], ..Request::default() })?;
-    Ok(Saved::Named(read.spellings(0).into_iter().zip(read.spellings(1)).collect()))
+    let similarity = table.schema().find("similarity").ok();
+    let numbers =
+        similarity.into_iter().filter(|&column| table.schema().is_numeric(column)).collect();
+    let read = table.read(&Request {
+        ids: vec![point, exemplar],
+        numbers,
+        allow: Allow::Anything,
+        ..Request::default()
+    })?;
+    Ok(Saved::Named(read.spellings(0).into_iter().zip(read.spellings(1)).collect(), read.numbers))
 }
 
 /// One of our tables, from a `.mat` file with a variable for each column.
@@ -118,17 +141,21 @@ fn own_table(mut workspace: Workspace) -> Result<Box<dyn Table>> {
     Ok(Box::new(DataFrame::new(headings.into_iter().map(String::from).collect(), columns)?))
 }
 
-fn read_json(path: &Path) -> Result<Vec<(String, String)>> {
+fn read_json(path: &Path) -> Result<Saved> {
     #[derive(serde::Deserialize)]
     struct Row {
         point: Box<serde_json::value::RawValue>,
         exemplar: Box<serde_json::value::RawValue>,
+        similarity: Option<f64>,
     }
-    let rows: Vec<Row> = serde_json::from_slice(&std::fs::read(path)?).map_err(Error::new)?;
+    let rows: Vec<Row> =
+        serde_json::from_slice(&Source::open_any(path)?.0.into_bytes()?).map_err(Error::new)?;
     let id = |raw: &serde_json::value::RawValue| {
         serde_json::from_str(raw.get()).unwrap_or_else(|_| raw.get().to_string())
     };
-    Ok(rows.iter().map(|row| (id(&row.point), id(&row.exemplar))).collect())
+    let row = |row: &Row| ((id(&row.point), id(&row.exemplar)), row.similarity.unwrap_or(f64::NAN));
+    let (pairs, similarities) = rows.iter().map(row).unzip();
+    Ok(Saved::Named(pairs, similarities))
 }
 
 fn by_name(rows: &[(String, String)], names: &Names) -> Result<Vec<u32>> {

@@ -5,12 +5,18 @@ use std::path::Path;
 use sparse_ap::Edges;
 
 use crate::error::{Result, fail};
+use crate::formats::assignments::Exemplars;
+use crate::formats::evidence::{Clue, Evidence};
+use crate::formats::id_list::IdList;
 use crate::formats::layout::edge_layout;
 use crate::formats::listing::GraphOptions;
+use crate::formats::looks::{are_e_values, range};
 use crate::ids::names::Names;
 use crate::setting::Sense;
+use crate::tables::columns::Columns;
 use crate::tables::content::Content;
 use crate::tables::request::{Allow, Request};
+use crate::tables::schema::{SAMPLE, Schema};
 
 /// How well some exemplars would suit some new points.
 #[derive(Clone, Debug)]
@@ -24,50 +30,88 @@ pub struct Offers {
 }
 
 /// Reads `new old similarity` lines, or a matrix with a row for each new point and a column for each
-/// of `exemplars`. A list of ids gives all the new points.
-pub fn read_offers(path: &Path, options: &GraphOptions, exemplars: &Names) -> Result<Offers> {
+/// exemplar. A list of ids gives all the new points.
+pub fn read_offers(path: &Path, options: &GraphOptions, exemplars: &Exemplars) -> Result<Offers> {
     let read = || -> Result<_> {
         // The list lacks the earlier points, so its lengths give no coverage.
-        let (list, options) = (&options.ids, &GraphOptions { ids: None, ..options.clone() });
+        let (list, options) =
+            (options.ids.as_deref(), &GraphOptions { ids: None, ..options.clone() });
         let table =
             Content::open(path, &options.text)?.into_table(options.variable.as_deref(), &["s"])?;
-        let (schema, find) = (table.schema(), exemplars.finder());
-        let (request, sense) = match edge_layout(schema, options)? {
-            Some(layout) if layout.value.is_some() => (layout.request(None)?, layout.sense),
-            None if schema.used().len() == exemplars.len() => {
+        let (schema, count) = (table.schema(), exemplars.names.len());
+        let headed = headed_columns(schema, &exemplars.names);
+        let layout = if headed.is_some() { None } else { edge_layout(schema, options)? };
+        let (mut evidence, sense, (names, edges)) = match layout {
+            Some(layout) if layout.value.is_some() => {
+                let read = table.read(&layout.request(None)?)?;
+                (layout.evidence, layout.sense, of_lines(read, &exemplars.names, list)?)
+            }
+            None if headed.is_some() || schema.used().len() == count => {
                 options.refuse_conditions()?;
                 let sense = options.sense.unwrap_or(Sense::Similarities);
-                let allow = Allow::missing(sense);
-                (Request { numbers: schema.used(), allow, ..Request::default() }, sense)
+                let ids = Vec::from_iter((headed.is_some() && !schema.is_numeric(0)).then_some(0));
+                let numbers = headed.unwrap_or_else(|| schema.used());
+                let request =
+                    Request { ids, numbers, allow: Allow::missing(sense), ..Request::default() };
+                (Evidence::new([]), sense, of_matrix(table.read(&request)?, count, list)?)
             }
             _ => fail!(
-                "expected `new old similarity` lines, or a matrix with a column for each of {} exemplars",
-                exemplars.len()
+                "expected `new old similarity` lines, or a matrix with a column for each of {count} exemplars"
             ),
         };
-        let mut read = table.read(&request)?;
-        let (names, edges) = if read.ids.is_empty() {
-            let offer = |(place, &value): (usize, &f64)| {
-                ((place / exemplars.len()) as u32, (place % exemplars.len()) as u32, value)
-            };
-            let numbered = Ok(Names::Counted { first: 1, count: read.rows });
-            (
-                list.as_ref().map_or(numbered, |list| list.name_rows(read.rows))?,
-                read.numbers.iter().enumerate().map(offer).collect(),
-            )
-        } else {
-            // The new points are numbered among themselves, so their column is read in on its own.
-            let (new, old) = (read.spellings(0), read.spellings(1));
-            (read.ids, read.interner) = (vec![Vec::new()], Default::default());
-            new.iter().try_for_each(|id| read.push_id(&Request::default(), 0, id.as_bytes()))?;
-            let mut names = read.interner.number_points(&mut read.ids);
-            if let Some(list) = list {
-                names = list.renumber(&names, &mut read.ids[0])?;
-            }
-            let offer = |row: usize| Some((read.ids[0][row], find(&old[row])?, read.numbers[row]));
-            (names, (0..old.len()).filter_map(offer).collect())
-        };
+        evidence.clues.extend(doubts(&edges, exemplars.are_negative));
+        evidence.decide(options)?;
         Ok(Offers { names, edges, are_distances: sense == Sense::Distances })
     };
     read().map_err(|error| error.in_file(path))
+}
+
+/// Each exemplar's column, if the headings name them all.
+fn headed_columns(schema: &Schema, exemplars: &Names) -> Option<Vec<usize>> {
+    let (find, mut columns) = (exemplars.finder(), vec![None; exemplars.len()]);
+    for (column, heading) in schema.headers.as_ref()?.iter().enumerate() {
+        if let Some(cluster) = find(heading).filter(|_| schema.is_numeric(column)) {
+            columns[cluster as usize] = Some(column);
+        }
+    }
+    columns.into_iter().collect::<Option<Vec<_>>>().filter(|columns| !columns.is_empty())
+}
+
+fn of_matrix(read: Columns, clusters: usize, list: Option<&IdList>) -> Result<(Names, Edges)> {
+    let names = match list {
+        Some(list) => list.name_rows(read.rows)?,
+        None if read.ids.is_empty() => Names::Counted { first: 1, count: read.rows },
+        None => Names::distinct(read.spellings(0))?,
+    };
+    let offer = |(place, &value): (usize, &f64)| {
+        ((place / clusters) as u32, (place % clusters) as u32, value)
+    };
+    Ok((names, read.numbers.iter().enumerate().map(offer).collect()))
+}
+
+fn of_lines(mut read: Columns, exemplars: &Names, list: Option<&IdList>) -> Result<(Names, Edges)> {
+    // The new points are numbered among themselves, so their column is read in on its own.
+    let (new, old, find) = (read.spellings(0), read.spellings(1), exemplars.finder());
+    (read.ids, read.interner) = (vec![Vec::new()], Default::default());
+    new.iter().try_for_each(|id| read.push_id(&Request::default(), 0, id.as_bytes()))?;
+    let mut names = read.interner.number_points(&mut read.ids);
+    if let Some(list) = list {
+        names = list.renumber(&names, &mut read.ids[0])?;
+    }
+    let offer = |row: usize| Some((read.ids[0][row], find(&old[row])?, read.numbers[row]));
+    Ok((names, (0..old.len()).filter_map(offer).collect()))
+}
+
+/// What suggests that the values are distances, though no name says so.
+fn doubts(edges: &Edges, were_negative: bool) -> impl Iterator<Item = Clue> {
+    let values = || edges.values.iter().copied().filter(|value| value.is_finite());
+    let (least, most) = range(values());
+    let doubts = [
+        (
+            were_negative && least >= 0.0 && most > 0.0,
+            "no value is negative, but the similarities in the result are",
+        ),
+        (are_e_values(values().take(SAMPLE)), "the values look like e-values"),
+    ];
+    doubts.into_iter().filter(|doubt| doubt.0).map(|doubt| Clue::Doubt(doubt.1.into()))
 }

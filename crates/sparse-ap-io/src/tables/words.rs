@@ -44,7 +44,7 @@ const HEADINGS: &[(Meaning, &str)] = &[
     (Detail, "length len mismatch gapopen gaps qstart qend sstart send qlen slen qframe sframe"),
     (Detail, "mapq rank d l diff difference differences error energy duration km miles"),
     (Source, "source src from qseqid row i u origin point"),
-    (Target, "target dst dest destination to sseqid col column neighbor neighbour j k v"),
+    (Target, "target dst dest destination to sseqid col column neighbor neighbour exemplar j k v"),
 ];
 
 /// BLAST's name for each field of a hit, and what its comments, DIAMOND, MMseqs2 and VSEARCH write.

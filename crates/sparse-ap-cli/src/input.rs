@@ -33,18 +33,6 @@ enum LinkKind {
     Mutual,
 }
 
-const GRAPH_ONLY: [&str; 9] = [
-    "distances",
-    "similarities",
-    "size",
-    "index_base",
-    "format",
-    "neighbor_distances",
-    "neighbor_similarities",
-    "preference_variable",
-    "directed",
-];
-
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the input")]
 pub struct InputArgs {
@@ -119,7 +107,7 @@ pub struct InputArgs {
     neighbor_similarities: Option<PathBuf>,
 
     /// The rows are feature vectors, as those of an .fps file always are
-    #[arg(long, help_heading = "Points", conflicts_with_all = GRAPH_ONLY)]
+    #[arg(long, help_heading = "Points")]
     points: bool,
     /// The column that names the points [default: rows are numbered from 1]
     #[arg(long, value_name = "COLUMN", help_heading = "Points")]
@@ -241,9 +229,29 @@ impl InputArgs {
         (self.directed || self.undirected).then_some(self.directed)
     }
 
+    /// A given flag that says nothing about features.
+    fn graph_flag(&self) -> Option<&'static str> {
+        let flags = [
+            ("--distances", self.distances),
+            ("--similarities", self.similarities),
+            ("--directed", self.directed),
+            ("--size", self.size.is_some()),
+            ("--index-base", self.index_base.is_some()),
+            ("--format", self.format.is_some()),
+            ("--neighbor-distances", self.neighbor_distances.is_some()),
+            ("--neighbor-similarities", self.neighbor_similarities.is_some()),
+            ("--preference-variable", self.preference_variable.is_some()),
+        ];
+        flags.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
+    }
+
     pub fn feature_options(&self) -> Result<FeatureOptions> {
         if !self.conditions.is_empty() {
             return Err(Error::usage("--where chooses among edges, not among points"));
+        } else if let Some(flag) = self.graph_flag() {
+            return Err(Error::usage(format!(
+                "{flag} is for graphs, and this input holds features"
+            )));
         }
         Ok(FeatureOptions {
             ids: self.read_ids()?,

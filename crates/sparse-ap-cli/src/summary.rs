@@ -66,6 +66,7 @@ impl Summary {
                 }
                 Value::Object(fields) => fields
                     .iter()
+                    .filter(|(_, value)| !value.is_null())
                     .map(|(key, value)| format!("{} {}", key.replace('_', " "), text(value, real)))
                     .collect::<Vec<_>>()
                     .join(", "),

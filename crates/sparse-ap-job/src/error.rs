@@ -122,10 +122,12 @@ impl From<sparse_ap_points::Error> for Error {
     fn from(error: sparse_ap_points::Error) -> Self {
         match error {
             sparse_ap_points::Error::Run(error) => error.into(),
-            sparse_ap_points::Error::NotADistance { .. } => Self::input(error).advise(
-                "if the values are distances",
-                Setting::Reading(sparse_ap_io::Setting::Distances),
-            ),
+            sparse_ap_points::Error::NotADistance { .. } => Self::input(error)
+                .advise(
+                    "if the values are distances",
+                    Setting::Reading(sparse_ap_io::Setting::Distances),
+                )
+                .advise("to make lengths of similarities", Setting::Paths),
             _ => Self::input(error),
         }
     }

@@ -238,8 +238,12 @@ impl Job {
                 .cluster_weighted(weights, &options, &mut recorder)
                 .map(|outcome| (outcome, None)),
         };
-        let (outcome, coverage) =
-            solved.map_err(|error| recorder.failure.take().unwrap_or(error))?;
+        let (outcome, coverage) = solved.map_err(|error| {
+            recorder
+                .failure
+                .take()
+                .unwrap_or_else(|| oversights::explain_count(error, data, options.clusters))
+        })?;
         let (history, assignments) =
             (recorder.history.unwrap_or_default(), recorder.assignments.unwrap_or_default());
         Ok(Run {

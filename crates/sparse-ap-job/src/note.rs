@@ -16,6 +16,7 @@ use crate::setting::{Setting, Vocabulary};
 pub enum Note {
     Reading(sparse_ap_io::Note),
     Negated,
+    Hops,
     Direction { is_directed: bool },
     Jaccard { had_weights: bool },
     Points { features: usize, is_standardized: bool, metric: Metric },
@@ -76,6 +77,7 @@ impl Note {
             Self::Bound { .. } | Self::LeastClusters { .. } | Self::Silhouette(_) => Topic::Rating,
             Self::Reading(_)
             | Self::Negated
+            | Self::Hops
             | Self::Direction { .. }
             | Self::Jaccard { .. }
             | Self::Points { .. }
@@ -96,7 +98,7 @@ impl Note {
         match self {
             Self::Reading(note) => note.is_routine(),
             Self::Preference { origin, .. } => *origin == Origin::Count,
-            _ => matches!(self, Self::Negated | Self::Points { .. }),
+            _ => matches!(self, Self::Negated | Self::Hops | Self::Points { .. }),
         }
     }
 
@@ -151,6 +153,7 @@ impl fmt::Display for Note {
         match *self {
             Self::Reading(ref note) => note.fmt(f),
             Self::Negated => write!(f, "the values are distances, so they were negated"),
+            Self::Hops => write!(f, "there are no weights, so each edge has the length 1"),
             Self::Direction { is_directed: true } => {
                 write!(f, "some pairs occur both ways, so edges are directed")
             }

@@ -45,7 +45,7 @@ impl Input {
         }
         let paths = Paths::new(graph, length, options.is_directed)?;
         let still_holds = |note: &&Note| match note {
-            Note::Direction { .. } => false,
+            Note::Direction { .. } | Note::Hops => false,
             Note::Negated => length != Length::Hops,
             _ => true,
         };

@@ -39,7 +39,7 @@ pub(crate) fn all_apply(
     let is_negated =
         if is_weighted { sense == Sense::Distances } else { purpose == Purpose::Covering };
     all_agree(share, make_similarities(&mut entries, &names, is_negated, is_weighted))?;
-    notes.extend(is_negated.then_some(Note::Negated));
+    notes.extend(is_negated.then_some(if is_weighted { Note::Negated } else { Note::Hops }));
 
     let is_directed = is_directed.or(listing.is_directed).or(purpose.is_matlab().then_some(true));
     let missing = if is_directed.is_none() { missing_pairs(&entries) } else { Vec::new() };

@@ -231,6 +231,7 @@ impl Input {
             (_, Some(Metric::SqEuclidean)) => Measure::distance("squared distance"),
             (_, Some(metric)) if metric.is_distance() => Measure::distance("distance"),
             _ if self.notes.contains(&Note::Negated) => Measure::distance("distance"),
+            _ if self.notes.contains(&Note::Hops) => Measure::distance("path length"),
             _ => Measure::SIMILARITY,
         }
     }

@@ -9,6 +9,8 @@ use sparse_ap_io::read_assignment;
 use sparse_ap_io::{Names, number_text};
 use sparse_ap_job::{Compared, Error, Result};
 
+use sparse_ap_report::rounded;
+
 use crate::input::InputArgs;
 use crate::outputs::Outputs;
 use crate::progress::Progress;
@@ -154,7 +156,7 @@ fn explain(
             advantage => format!(
                 "{} better by {}",
                 if advantage > 0.0 { "ours" } else { "theirs" },
-                number_text(advantage.abs())
+                rounded(advantage.abs())
             ),
         };
         writeln!(

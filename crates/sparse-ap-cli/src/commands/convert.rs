@@ -7,6 +7,8 @@ use sparse_ap_io::{Cells, Escape, NamedGraph, Sheet};
 use sparse_ap_job::Input;
 use sparse_ap_job::{Dataset, Purpose, Result};
 
+use sparse_ap_report::counted;
+
 use crate::input::InputArgs;
 use crate::outputs::{Outputs, Product};
 use crate::summary::Summary;
@@ -69,6 +71,6 @@ pub fn write_input(input: Input, started: Instant, mut outputs: Outputs) -> Resu
     summary
         .set("recall", input.recall.unwrap_or(1.0))
         .set("seconds", json!({"read": read, "write": started.elapsed().as_secs_f64() - read}));
-    summary.headline = format!("{points} points, {edges} edges");
+    summary.headline = format!("{}, {}", counted(points, "point"), counted(edges, "edge"));
     outputs.commit(summary)
 }

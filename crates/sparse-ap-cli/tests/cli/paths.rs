@@ -59,7 +59,14 @@ fn what_paths_cannot_do_is_named() {
         ("t.csv", "1,2\n3,5\n4,4\n"),
     ]);
     desk.fails("cluster g.txt --clusters 2", 1, "--paths");
-    desk.fails("cluster g.txt --paths --clusters 1", 1, "2 components");
+    desk.fails(
+        "cluster g.txt --paths --clusters 1",
+        1,
+        "ask for at least 2, or link them by more edges",
+    );
+    desk.fails("cluster g.txt --clusters 1", 1, "even along paths, its 2 components");
+    desk.fails("kcenter negative.txt --clusters 1", 1, "lengths of similarities, give --paths");
+    assert!(desk.summary("kcenter g.txt --clusters 2")["notes"].to_string().contains("length 1"));
     desk.fails("cluster negative.txt --distances --paths", 1, "is -2");
     desk.fails("cluster g.txt --squared", 2, "--paths");
     desk.fails("cluster t.csv --points --paths", 2, "--neighbors");

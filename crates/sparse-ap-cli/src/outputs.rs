@@ -1,5 +1,6 @@
 //! Opens a command's output files before its work, and commits them together after it.
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use sparse_ap_io::{Escape, Members, Output, Sheet};
@@ -137,6 +138,11 @@ pub struct Outputs {
 impl TableArgs {
     pub fn escape(&self) -> Escape {
         if self.raw_names { Escape::Nothing } else { Escape::Formulas }
+    }
+
+    /// Whether a person reads the main table, and no program.
+    pub fn is_on_terminal(&self) -> bool {
+        self.output.is_none() && std::io::stdout().is_terminal()
     }
 
     /// `main` is what `--output` gets.

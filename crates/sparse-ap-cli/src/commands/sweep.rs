@@ -1,8 +1,9 @@
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use sparse_ap::Preference;
 use sparse_ap_driver::SweepPoint;
-use sparse_ap_io::{Cells, Sheet};
+use sparse_ap_io::{Cells, Sheet, number_text};
 use sparse_ap_job::{Result, Sweep};
 use sparse_ap_report::{Figure, rounded};
 
@@ -76,7 +77,13 @@ impl Args {
                 ("best", counts(|at| at.is_best.into())),
             ]);
         }
-        outputs.write_table(&Sheet { columns })?;
+        let sheet = Sheet { columns };
+        if self.table.is_on_terminal() {
+            let text = aligned(&sheet);
+            outputs.main.write_with(|_, writer| Ok(writer.write_all(text.as_bytes())?))?;
+        } else {
+            outputs.write_table(&sheet)?;
+        }
         outputs.write_plot(Product::Plot, || Ok(Figure::sweep(&results)))?;
         let mut summary = Summary::new(&input.notes, input.data.size());
         summary.headline = format!("{} preferences", results.len());
@@ -92,5 +99,53 @@ impl Args {
             );
         }
         outputs.commit(summary)
+    }
+}
+
+/// For people: in columns that line up, and rounded, unless preferences would then look the same.
+fn aligned(sheet: &Sheet<'_>) -> String {
+    let distinct = |texts: &[String]| HashSet::<&String>::from_iter(texts).len();
+    let mut lines = Vec::new();
+    for (heading, cells) in &sheet.columns {
+        let mut texts = match cells {
+            Cells::Reals(values) => {
+                let [short, exact] = [rounded, number_text]
+                    .map(|text| Vec::from_iter(values.iter().copied().map(text)));
+                if *heading == "preference" && distinct(&short) < distinct(&exact) {
+                    exact
+                } else {
+                    short
+                }
+            }
+            Cells::Counts(counts) | Cells::Names(_, counts) => {
+                counts.iter().map(u32::to_string).collect()
+            }
+        };
+        texts.insert(0, heading.to_string());
+        let width = 2 + texts.iter().map(String::len).max().unwrap_or(0);
+        lines.resize(texts.len(), String::new());
+        lines.iter_mut().zip(texts).for_each(|(line, text)| *line += &format!("{text:>width$}"));
+    }
+    lines.join("\n") + "\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn people_get_rounded_columns_with_preferences_that_still_differ() {
+        let table = |preferences: [f64; 2]| {
+            let columns = vec![
+                ("preference", Cells::Reals(preferences.to_vec().into())),
+                ("netsim", Cells::Reals(vec![-246685.5498985, 0.1 + 0.2].into())),
+            ];
+            aligned(&Sheet { columns })
+        };
+        assert_eq!(
+            table([-35072.387, -0.123456]),
+            "  preference   netsim\n      -35072  -246686\n     -0.1235      0.3\n"
+        );
+        assert!(table([0.99998, 0.99999]).contains("0.99998"));
     }
 }

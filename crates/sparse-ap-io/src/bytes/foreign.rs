@@ -57,6 +57,8 @@ pub(crate) fn refusal(start: &[u8]) -> Option<String> {
         (name, advice)
     } else if is_mat_v4(start) {
         ("MATLAB v4 files", SAVE_V7)
+    } else if is_libsvm(&text) {
+        ("LIBSVM and svmlight files", "load one with scikit-learn, and use scipy.sparse.save_npz")
     } else if ["<?xml", "<graphml", "<gexf"].iter().any(|sign| words.starts_with(sign)) {
         let name =
             if words.contains("<gexf") { "GEXF files" } else { "GraphML and other XML files" };
@@ -65,6 +67,15 @@ pub(crate) fn refusal(start: &[u8]) -> Option<String> {
         textual.map(|&(_, name, advice)| (name, advice))?
     };
     Some(format!("{name} cannot be read; {advice}"))
+}
+
+/// A class, and then features such as `7:0.5`, which rise. Times such as `10:30` are fewer.
+fn is_libsvm(text: &str) -> bool {
+    let line = text.lines().find(|line| !line.starts_with('#')).unwrap_or_default();
+    let column =
+        |word: &str| word.split_once(':').and_then(|(column, _)| column.parse::<u32>().ok());
+    let columns: Vec<_> = line.split(' ').skip(1).map_while(column).collect();
+    columns.len() > 2 && columns.is_sorted()
 }
 
 /// It has no signature, but starts with a type code, a shape, a flag, and the length of a name.

@@ -134,7 +134,8 @@ fn numbers_may_be_headings() {
 
 #[test]
 fn faults_name_their_line_and_cause() {
-    let cases: [(&[u8], &str); 17] = [
+    let cases: [(&[u8], &str); 18] = [
+        (b"1 3:0.5 7:1 20:2\n0 1:1\n", "LIBSVM"),
         (b"a,b,\nb,c,4\nc,d,1\nd,e,2\n", "line 1: the value in column 3 is missing"),
         (b"a b {}\nb c {}\n", "networkx"),
         (b"", "no points"),

@@ -321,7 +321,11 @@ fn usual_columns(schema: &Schema, ids: &[usize], notes: &mut Vec<Note>) -> Resul
         Some(heading) if words::is_id(heading) => schema.kinds[column] == Kind::Integer,
         _ => column == 0 && schema.counts_up && schema.sampled >= 20 && schema.width() > 2,
     };
+    // Beside measurements, true and false are more likely a class.
+    let has_numbers =
+        (0..schema.width()).any(|c| schema.is_numeric(c) && !is_row_id(c) && !ids.contains(&c));
     let reason_to_leave_out = |column: usize| match schema.kinds[column] {
+        Kind::Text if !has_numbers && schema.truths.binary_search(&column).is_ok() => None,
         Kind::Text => Some("text"),
         Kind::Empty => Some("empty"),
         _ if schema.headers.is_some() && schema.holds_times(column) => Some("times"),

@@ -61,6 +61,13 @@ pub(crate) fn is_missing(field: &[u8]) -> bool {
         .any(|word| field.eq_ignore_ascii_case(word.as_bytes()))
 }
 
+/// `True` and `False`, as pandas, R and spreadsheets write them.
+pub(crate) fn parse_truth(field: &[u8]) -> Option<f64> {
+    let truth =
+        ["false", "true"].iter().position(|word| field.eq_ignore_ascii_case(word.as_bytes()));
+    truth.map(|truth| truth as f64)
+}
+
 /// An integer, also as `001`, `1.0`, `1.00000000e+00` or `1e+05`. `1E5` is more likely a name.
 pub(crate) fn parse_integer(field: &[u8]) -> Option<i128> {
     let text = str::from_utf8(field).ok()?;

@@ -64,6 +64,8 @@ pub(crate) struct Schema {
     pub is_matrix: bool,
     /// The columns that pandas stored as its index.
     pub index: Vec<usize>,
+    /// The columns of text that say true or false.
+    pub truths: Vec<usize>,
     /// The column that names the rows, if the format has one.
     pub id_column: Option<usize>,
     /// Only text can leave it in doubt whether the first row is a header.

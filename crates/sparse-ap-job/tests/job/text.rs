@@ -294,3 +294,21 @@ fn a_first_row_with_a_gap_is_no_title() {
     }
     assert!(edges("from,to,weight\nx,y,\na,b,1\nb,c,2\n").contains("line 2: the value"));
 }
+
+#[test]
+fn true_and_false_are_features_unless_there_are_numbers() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (text, columns, expected) in [
+        ("red,big\nTrue,False\nFalse,False\nTrue,True\n", "", vec![1.0, 0.0, 0.0, 0.0, 1.0, 1.0]),
+        ("\"\",\"red\"\n\"1\",TRUE\n\"2\",FALSE\n\"3\",TRUE\n", "", vec![1.0, 0.0, 1.0]),
+        ("ann,true\nbob,false\ncy,true\n", "", vec![1.0, 0.0, 1.0]),
+        ("x,sick\n1.5,True\n2,False\n4,True\n", "", vec![1.5, 2.0, 4.0]),
+        ("x,sick\n1.5,True\n2,False\n4,True\n", "sick", vec![1.0, 0.0, 1.0]),
+    ] {
+        std::fs::write(&file, text).unwrap();
+        let columns = columns.split_terminator(',').map(String::from).collect();
+        let table =
+            read_features(file.path(), &FeatureOptions { columns, ..FeatureOptions::default() });
+        assert_eq!(table.unwrap().values, expected.into(), "{text}");
+    }
+}

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result, excerpt, fail};
 use crate::ids::interner::Interner;
-use crate::ids::numbers::is_missing;
+use crate::ids::numbers::{is_missing, parse_truth};
 use crate::tables::columns::Columns;
 use crate::tables::request::{Allow, Request};
 use crate::tables::text::fields::{Delimiter, Record, Records, Syntax};
@@ -129,7 +129,11 @@ impl Parser<'_> {
             part.columns.ids[place].push(key);
         }
         for &column in &request.numbers {
-            let number = match dialect.decimal.parse(field(column)) {
+            let truth = || {
+                parse_truth(field(column))
+                    .filter(|_| dialect.schema.truths.binary_search(&column).is_ok())
+            };
+            let number = match dialect.decimal.parse(field(column)).or_else(truth) {
                 _ if is_no_hit => request.allow.no_edge(),
                 Some(number) => number,
                 None if request.allow == Allow::Anything && field(column) == b"-" => f64::NAN,

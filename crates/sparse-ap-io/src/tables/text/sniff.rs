@@ -1,7 +1,7 @@
 //! Works out from the start of a text how its table is written, and where its data begin.
 
 use crate::error::{Error, Result, excerpt};
-use crate::ids::numbers::{Decimal, is_missing, parse_integer};
+use crate::ids::numbers::{Decimal, is_missing, parse_integer, parse_truth};
 use crate::setting::Setting;
 use crate::tables::schema::{Cell, Kind, SAMPLE, Schema};
 use crate::tables::text::delimiter::delimiter_of;
@@ -117,15 +117,22 @@ fn sniff_rows(
     let body = later_half(&lines);
     let width = triangle.map_or_else(|| usual_width(body), |(_, width)| width);
     let is_numeric: Vec<_> = (0..width).map(|column| is_mostly_numbers(body, column)).collect();
+    let truths = Vec::from_iter((0..width).filter(|&column| holds_truths(body, column)));
+    // Where the truths are all that could be features, only they show the header.
+    let heads_truths = |line: &Line<'_>| {
+        !is_numeric.contains(&true)
+            && !truths.is_empty()
+            && truths.iter().all(|&column| parse_truth(line.field(column)).is_none())
+    };
     let preamble = match (triangle, has_header) {
         (Some((first, _)), _) => first,
         (None, Some(has_header)) => {
             let titles = lines.iter().take_while(|line| line.width() + 1 < width).count();
             (titles + usize::from(has_header)).min(lines.len())
         }
-        (None, None) => {
-            (0..lines.len()).find(|&row| is_data(&lines, row, &is_numeric)).unwrap_or(lines.len())
-        }
+        (None, None) => (0..lines.len())
+            .find(|&row| !heads_truths(&lines[row]) && is_data(&lines, row, &is_numeric))
+            .unwrap_or(lines.len()),
     };
     let (above, data) = lines.split_at(preamble);
     let header = without_units(above)
@@ -158,7 +165,7 @@ fn sniff_rows(
     if triangle.is_some() {
         schema.make_matrix();
     }
-    schema.is_text = true;
+    (schema.is_text, schema.truths) = (true, truths);
     schema.comments = comments.iter().map(|line| line.texts().join(" ")).collect();
     schema.skipped = above.iter().map(|line| line.record.line + 1).collect();
     let header = header
@@ -172,6 +179,10 @@ fn sniff_rows(
         header,
         start: above.last().map_or((0, 0), |line| line.end),
     })
+}
+
+fn holds_truths(lines: &[Line<'_>], column: usize) -> bool {
+    lines.iter().all(|line| parse_truth(line.field(column)).is_some())
 }
 
 fn kind_of(data: &[Line<'_>], column: usize) -> Kind {

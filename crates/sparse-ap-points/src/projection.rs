@@ -2,6 +2,9 @@
 
 use rayon::prelude::*;
 
+use sparse_ap::Vectors;
+
+use crate::metric::Metric;
 use crate::points::Points;
 
 const SAMPLE: usize = 2000;
@@ -14,6 +17,9 @@ impl Points {
         if dimensions <= 2 {
             let place = |row: &[f64]| [row[0], row.get(1).copied().unwrap_or(0.0)];
             return (0..self.count() as u32).map(|i| place(&self.row(i))).collect();
+        }
+        if let Some(narrow) = self.without_empty_columns() {
+            return narrow.flattened();
         }
         let sample = (0..self.count() as u32).step_by(self.count().div_ceil(SAMPLE));
         let mean = self.mean_of(sample.clone());
@@ -45,6 +51,28 @@ impl Points {
             .into_par_iter()
             .map(|i| [0, 1].map(|j| dot(i, &axes[j]) - middles[j]))
             .collect()
+    }
+
+    /// The same rows, if they are sparse and have more columns than bytes, as hashed features do.
+    fn without_empty_columns(&self) -> Option<Self> {
+        if self.is_dense() || self.space().dimensions <= self.bytes() {
+            return None;
+        }
+        let (mut offsets, mut columns, mut values) = (vec![0], Vec::new(), Vec::new());
+        for (own, entries) in (0..self.count() as u32).map(|i| self.entries(i)) {
+            columns.extend(own);
+            values.extend(entries);
+            offsets.push(values.len());
+        }
+        let mut used = columns.clone();
+        used.sort_unstable();
+        used.dedup();
+        columns
+            .iter_mut()
+            .for_each(|column| *column = used.partition_point(|other| other < column) as u32);
+        let rows = Vectors::Sparse(offsets, columns, values);
+        let narrow = Self::from_vectors(rows, used.len().max(3), Metric::SqEuclidean, false).ok();
+        narrow.filter(|narrow| narrow.space().dimensions < self.space().dimensions)
     }
 }
 

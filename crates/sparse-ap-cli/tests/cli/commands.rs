@@ -235,3 +235,14 @@ fn a_graph_has_a_scatter_plot() {
         assert_eq!(desk.read("map.svg").matches("<circle").count(), 9, "{line}");
     }
 }
+
+#[test]
+fn empty_columns_cost_a_plot_nothing() {
+    let wide = "%%MatrixMarket matrix coordinate real general\n3 4000000000 3\n1 5 1\n2 70 2\n3 4000000000 4\n";
+    let narrow = "%%MatrixMarket matrix coordinate real general\n3 3 3\n1 1 1\n2 2 2\n3 3 4\n";
+    let desk = Desk::with(&[("wide.mtx", wide), ("narrow.mtx", narrow)]);
+    for name in ["wide", "narrow"] {
+        desk.run(&format!("cluster {name}.mtx --points --scatter-plot {name}.svg"));
+    }
+    assert_eq!(desk.read("wide.svg"), desk.read("narrow.svg"));
+}

@@ -136,6 +136,15 @@ fn version_2_checkpoints_resume() {
     }
 }
 
+#[test]
+fn version_3_checkpoints_of_every_kind_resume() {
+    let desk = Desk::with(&[]);
+    desk.run("convert @stored/checkpoints-v1/small.txt.gz small.mtx");
+    crate::checkpoints::assert_all_resume(desk.0.path(), 1, |line| {
+        desk.summary(&format!("cluster {line}"))
+    });
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_hangup_under_nohup_is_ignored_and_a_kill_leaves_no_hidden_file() {

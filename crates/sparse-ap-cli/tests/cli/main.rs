@@ -1,6 +1,8 @@
 //! Runs the real command.
 
 mod assigning;
+#[path = "../../../../fixtures/stored/checkpoints.rs"]
+mod checkpoints;
 mod commands;
 mod files;
 mod fingerprints;

@@ -1,5 +1,7 @@
 //! Runs the real program under `mpirun`, or under the launcher that `MPIRUN` names.
 
+#[path = "../../../../fixtures/stored/checkpoints.rs"]
+mod checkpoints;
 mod files;
 #[path = "../../../../fixtures/fronts.rs"]
 mod fronts;
@@ -284,6 +286,12 @@ fn the_checkpoints_of_version_1_resume() {
             assert!(netsim(&summary) > 1.01 * netsim(stored), "{name}: {summary}");
         }
     }
+}
+
+#[test]
+fn the_checkpoints_of_version_3_resume() {
+    let folder = tempfile::tempdir().unwrap();
+    checkpoints::assert_all_resume(folder.path(), 2, |line| run(folder.path(), 2, line));
 }
 
 #[test]

@@ -82,25 +82,39 @@ impl Within {
             self.priorities.iter().copied().filter(|priority| priority.is_finite()).collect();
         levels.par_sort_unstable_by(f64::total_cmp);
         levels.dedup();
-        // Among more levels than this, some step is finer than the finest.
-        let (enough, last) = (2 + FINEST_STEP.recip() as usize, levels.last().copied());
-        let mut levels =
-            share.all_gather(&levels.into_iter().take(enough).chain(last).collect::<Vec<_>>());
+        let mut levels = share.all_gather(&thinned(levels));
         levels.sort_unstable_by(f64::total_cmp);
         levels.dedup();
-        let (first, last) =
-            (levels.first().copied().unwrap_or(0.0), levels.last().copied().unwrap_or(0.0));
-        let spread = if first < last { last - first } else { 1.0 };
-        let step = levels
-            .windows(2)
-            .map(|pair| (pair[1] - pair[0]) / spread)
-            .fold(1.0, f64::min)
-            .max(FINEST_STEP);
-        let weight = range * STEP_IN_SIMILARITIES / step;
-        let place = |i: usize| {
-            self.priorities.get(i).map_or(0.0, |priority| ((priority - first) / spread).max(-step))
+        let levels = thinned(levels);
+        // Each step is at least the finest, so that no outlier makes the other priorities equal.
+        let spread = levels.last().zip(levels.first()).map_or(0.0, |(last, first)| last - first);
+        let steps: Vec<_> =
+            levels.windows(2).map(|pair| ((pair[1] - pair[0]) / spread).max(FINEST_STEP)).collect();
+        let mut heights = vec![0.0];
+        steps.iter().for_each(|step| heights.push(heights[heights.len() - 1] + step));
+        let least = steps.iter().copied().fold(1.0, f64::min);
+        let height = |&priority: &f64| match levels.partition_point(|&level| level < priority) {
+            _ if priority == f64::NEG_INFINITY => -least,
+            0 => 0.0,
+            above => {
+                let below = above - 1;
+                heights[below]
+                    + steps[below] * (priority - levels[below]) / (levels[above] - levels[below])
+            }
         };
+        let weight = range * STEP_IN_SIMILARITIES / least;
+        let place = |i: usize| self.priorities.get(i).map_or(0.0, height);
         (0..points).map(|i| lowest - weight * (EXEMPLAR_IN_PRIORITIES - place(i))).collect()
+    }
+}
+
+/// Of too many sorted `levels` for the finest step, the ends and others evenly between them.
+fn thinned(levels: Vec<f64>) -> Vec<f64> {
+    let (most, last) = (FINEST_STEP.recip() as usize, levels.len().saturating_sub(1));
+    if last <= most {
+        levels
+    } else {
+        (0..=most).map(|place| levels[place * last / most]).collect()
     }
 }
 

@@ -271,9 +271,14 @@ fn no_edge_is_a_heading_where_ids_mix_names_and_numbers() {
 #[test]
 fn a_single_column_may_have_a_heading() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, "likes\n5\n7\n5\n").unwrap();
-    let table = read_features(file.path(), &FeatureOptions::default()).unwrap();
-    assert_eq!(table.values, vec![5.0, 7.0, 5.0].into());
+    let read = |text| {
+        std::fs::write(&file, text).unwrap();
+        read_features(file.path(), &FeatureOptions::default())
+    };
+    for text in ["likes\n5\n7\n5\n", "My posts\n\nlikes\n5\n7\n5\n", "likes,\n5,\n7,\n5,\n"] {
+        assert_eq!(read(text).unwrap().values, vec![5.0, 7.0, 5.0].into(), "{text}");
+    }
+    assert_eq!(read("likes\n2k\n5\n7\n5\n").unwrap_err().line, Some(2));
 }
 
 #[test]

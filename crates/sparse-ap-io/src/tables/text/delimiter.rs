@@ -35,7 +35,12 @@ pub(super) fn delimiter_of(text: &[u8]) -> Delimiter {
                 || by_blanks[0].field(1) == b"|")
         {
             return Delimiter::Byte(byte);
-        } else if width == 2 {
+        } else if width == 2
+            || width == 1
+                && by_blanks
+                    .iter()
+                    .all(|line| line.width() == 1 && line.field(0).ends_with(&[byte]))
+        {
             with_two.get_or_insert(byte);
         }
     }

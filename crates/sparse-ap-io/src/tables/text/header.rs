@@ -109,6 +109,8 @@ pub(super) fn is_data(lines: &[Line<'_>], row: usize, is_numeric: &[bool]) -> bo
         {
             true
         }
+        // A single column has no names that could recur, and its headings start with no digit.
+        _ if is_numeric.len() == 1 => line.field(0).first().is_some_and(u8::is_ascii_digit),
         count => count == 1 && (recurs(0) || recurs(1)) && !words::heads_edges(&line.texts()),
     }
 }

@@ -260,17 +260,22 @@ fn files_about_the_points_reach_the_ranks_that_hold_them() {
     assert!(alone.outcome.preferences == shared.outcome.preferences && alone.notes == shared.notes);
     assert_eq!(shared.preference(), None);
 
-    let path = files.side(named(|i| (i % 3) as f64));
-    let job = |part| {
-        let priorities = Priorities::read_part(&path, &text, part).ok();
-        let wanted = Representatives { threshold: -3.0, is_distinct: false, priorities };
-        Job { representatives: Some(wanted), ..Job::default() }
-    };
-    let [alone, shared] = files.both(&job, 3).map(|run| {
-        let priority = |&k: &u32| run.input.names.get(k)[1..].parse::<usize>().unwrap() % 3;
-        (run.outcome.clustering.exemplars().iter().map(priority).sum::<usize>(), run.notes)
-    });
-    assert!(100 * shared.0 >= 95 * alone.0 && shared.1 == alone.1, "{shared:?} for {alone:?}");
+    let by_place = (0..500).map(|i| format!("{}\n", i % 3)).collect();
+
+    for (side, is_named) in [(named(|i| (i % 3) as f64), true), (by_place, false)] {
+        let path = files.side(side);
+        let job = |part| {
+            let priorities = Priorities::read_part(&path, &text, part).ok();
+            let wanted = Representatives { threshold: -3.0, is_distinct: false, priorities };
+            Job { representatives: Some(wanted), ..Job::default() }
+        };
+        let [alone, shared] = files.both(&job, 3).map(|run| {
+            let number = |k: u32| run.input.names.get(k)[1..].parse::<usize>().unwrap();
+            let priority = |&k: &u32| if is_named { number(k) % 3 } else { k as usize % 3 };
+            (run.outcome.clustering.exemplars().iter().map(priority).sum::<usize>(), run.notes)
+        });
+        assert!(100 * shared.0 >= 95 * alone.0 && shared.1 == alone.1, "{shared:?} for {alone:?}");
+    }
 }
 
 #[test]

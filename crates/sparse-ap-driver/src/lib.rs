@@ -54,7 +54,8 @@ pub use options::{Options, Preset};
 pub use outcome::Outcome;
 pub use paths::{cluster_paths, path_matrix_for};
 pub use range::{
-    PreferenceRange, fewest_clusters, is_near_floor, preference_range, preference_range_as,
+    PreferenceRange, few_exemplars, fewest_clusters, is_near_floor, preference_range,
+    preference_range_as,
 };
 pub use snapshot::{Growth, Snapshot, State, Tally};
 pub use sparse_ap::{

@@ -42,6 +42,23 @@ pub fn fewest_clusters(
     similarities: &Similarities,
     observer: &mut dyn Observer,
 ) -> Result<Floor, Error> {
+    floor(similarities, None, observer)
+}
+
+/// The exemplars of as few clusters as can be found quickly, without the work of a bound.
+pub fn few_exemplars(
+    similarities: &Similarities,
+    observer: &mut dyn Observer,
+) -> Result<Vec<bool>, Error> {
+    // Any number that is found is as low as the one that is wanted, so nothing needs proof.
+    Ok(floor(similarities, Some(similarities.points()), observer)?.is_exemplar)
+}
+
+fn floor(
+    similarities: &Similarities,
+    wanted: Option<usize>,
+    observer: &mut dyn Observer,
+) -> Result<Floor, Error> {
     let points = similarities.points();
     if similarities.is_full() {
         return Ok(Floor {
@@ -51,7 +68,7 @@ pub fn fewest_clusters(
         });
     }
     let mut run = Run::new(Settings::new(&Options::default())?, observer);
-    rayon::scope(|_| run.floor(similarities, None))
+    rayon::scope(|_| run.floor(similarities, wanted))
 }
 
 /// `None` without edges. A sparse graph is judged by a result with few clusters, given by `is_exemplar`.

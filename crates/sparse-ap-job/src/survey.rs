@@ -88,7 +88,14 @@ impl Dataset {
         is_exact: bool,
         observer: &mut dyn Observer,
     ) -> Result<Option<PreferenceRange>> {
-        Ok(reach(self, Some(is_exact), observer)?.0)
+        let Some(graph) = self.graph() else { return Ok(reach(self, Some(is_exact), observer)?.0) };
+        let is_exemplar = sparse_ap_driver::few_exemplars(graph, observer)?;
+        Ok(sparse_ap_driver::preference_range_as(
+            graph,
+            &is_exemplar,
+            Some(is_exact),
+            &observer.cancel(),
+        )?)
     }
 }
 

@@ -25,6 +25,9 @@ pub struct Args {
     /// Try every pair of exemplars for the lowest preference of a full matrix, however large it is
     #[arg(long, conflicts_with = "within", help_heading = "Choosing the clusters")]
     exact_range: bool,
+    /// Give only the range of preferences, which is much quicker on a sparse graph
+    #[arg(long, conflicts_with = "within", help_heading = "Choosing the clusters")]
+    only_range: bool,
     /// The same as JSON
     #[arg(long, value_name = "FILE", help_heading = "Results")]
     summary: Option<PathBuf>,
@@ -40,11 +43,17 @@ impl Args {
             summary.set("features", points.space().dimensions);
         }
         let progress = &mut Progress::new(is_quiet);
-        let mut survey = Survey::within(&input, self.within, progress)?;
-        if self.exact_range && survey.preference_range.is_some_and(|r| r.lowest_exact.is_none()) {
-            survey.preference_range = input.data.preference_range(true, progress)?;
+        if self.only_range {
+            let range = input.data.preference_range(self.exact_range, progress)?;
+            summary.set("preference_range", json!(range));
+        } else {
+            let mut survey = Survey::within(&input, self.within, progress)?;
+            if self.exact_range && survey.preference_range.is_some_and(|r| r.lowest_exact.is_none())
+            {
+                survey.preference_range = input.data.preference_range(true, progress)?;
+            }
+            describe(survey, &mut summary);
         }
-        describe(survey, &mut summary);
         let lines = summary.notes().into_iter().chain(
             summary.rows(rounded).into_iter().map(|(label, value)| format!("{label:17} {value}")),
         );

@@ -1,20 +1,27 @@
 //! Typed columns in memory as a table.
 
+use rayon::prelude::*;
 use sparse_ap::check_length;
+use sparse_ap::memory::{collected, with_capacity, zeroed};
 
 use crate::error::{Result, fail};
+use crate::ids::interner::PLAIN_KEYS;
 use crate::tables::columns::{Columns, Table, in_row};
 use crate::tables::request::{Allow, Request};
 use crate::tables::schema::{Cell, Kind, SAMPLE, Schema};
 
-/// Rows whose numbers are held at a time, before conditions reduce them.
-const BATCH: usize = 1 << 14;
+/// Values per parallel task.
+const SCAN: usize = 1 << 16;
 
 /// One column of a [`DataFrame`].
 #[derive(Clone, Debug)]
 pub enum Series {
     /// NaN is a missing one.
     Numbers(Vec<f64>),
+    /// `i32::MIN` is a missing one, as in R.
+    Integers(Vec<i32>),
+    /// None is missing. As ids they keep all their digits.
+    Longs(Vec<i64>),
     /// Points in time, in any unit.
     Times(Vec<f64>),
     /// Each row's place among some texts. An empty text, or a place beyond them, is a missing one.
@@ -31,6 +38,8 @@ impl Series {
     fn len(&self) -> usize {
         match self {
             Self::Numbers(values) | Self::Times(values) => values.len(),
+            Self::Integers(values) => values.len(),
+            Self::Longs(values) => values.len(),
             Self::Texts(places, _) => places.len(),
         }
     }
@@ -44,6 +53,9 @@ impl Series {
     fn number(&self, row: usize) -> Option<f64> {
         match self {
             Self::Numbers(values) | Self::Times(values) => Some(values[row]),
+            Self::Integers(values) if values[row] == i32::MIN => Some(f64::NAN),
+            Self::Integers(values) => Some(values[row].into()),
+            Self::Longs(values) => Some(values[row] as f64),
             Self::Texts(..) => None,
         }
     }
@@ -54,10 +66,33 @@ impl Series {
             Self::Numbers(values) if values.iter().take(SAMPLE).any(|v| v.fract().abs() > 0.0) => {
                 Kind::Real
             }
-            Self::Numbers(_) => Kind::Integer,
+            Self::Integers(values) if values.iter().all(|&value| value == i32::MIN) => Kind::Empty,
+            Self::Numbers(_) | Self::Integers(_) | Self::Longs(_) => Kind::Integer,
             Self::Times(_) => Kind::Time,
             Self::Texts(..) => Kind::Text,
         }
+    }
+
+    /// The keys of ids that are all small whole numbers, or their points if they are positions.
+    fn plain_keys(&self, request: &Request) -> Result<Option<Vec<u32>>> {
+        let first = request.positions.map_or(0, |positions| positions.base);
+        let size = request.positions.and_then(|positions| positions.size).unwrap_or(usize::MAX);
+        let count = size.min((PLAIN_KEYS - first) as usize) as u32;
+        let keys = match self {
+            Self::Integers(ids) => collected(
+                ids.par_iter().with_min_len(SCAN).map(|&id| (id as u32).wrapping_sub(first)),
+            )?,
+            Self::Numbers(ids) => {
+                let key = |&id: &f64| match id as i32 {
+                    whole if f64::from(whole) == id => (whole as u32).wrapping_sub(first),
+                    _ => u32::MAX,
+                };
+                collected(ids.par_iter().with_min_len(SCAN).map(key))?
+            }
+            Self::Longs(_) | Self::Times(_) | Self::Texts(..) => return Ok(None),
+        };
+        let fit = |keys: &[u32]| keys.iter().fold(true, |all, &key| all & (key < count));
+        Ok(keys.par_chunks(SCAN).all(fit).then_some(keys))
     }
 }
 
@@ -87,66 +122,117 @@ impl DataFrame {
         Ok(Self { columns, schema })
     }
 
-    /// `keys` remembers those of the texts that were met, so that each is looked up once.
-    #[inline]
+    /// Adds the id in a cell, and gives its key.
     fn push_id(
         &self,
         (row, column): (usize, usize),
-        (slot, keys): (usize, &mut [Option<u32>]),
+        slot: usize,
         request: &Request,
         all: &mut Columns,
-    ) -> Result<()> {
-        match &self.columns[column] {
-            Series::Numbers(ids) | Series::Times(ids) if !ids[row].is_nan() => {
-                all.push_numeric_id(request, slot, ids[row])?
+    ) -> Result<u32> {
+        let series = &self.columns[column];
+        match (series, series.number(row), request.spelling(column, series.text(row))) {
+            (Series::Longs(ids), ..) => {
+                all.push_id(request, slot, itoa::Buffer::new().format(ids[row]).as_bytes())?
             }
-            Series::Texts(places, texts)
-                if texts.get(places[row] as usize).is_some_and(|text| !text.is_empty()) =>
-            {
-                let place = places[row] as usize;
-                match keys[place] {
-                    Some(key) => all.ids[slot].push(key),
-                    None => {
-                        all.push_id(request, slot, texts[place].as_bytes())?;
-                        keys[place] = all.ids[slot].last().copied();
+            (_, Some(id), _) if !id.is_nan() => all.push_numeric_id(request, slot, id)?,
+            (.., b"") => fail!("the id in {} is missing", self.schema.describe(column)),
+            (.., text) => all.push_id(request, slot, text)?,
+        }
+        Ok(all.ids[slot][row])
+    }
+
+    /// The rows in which a search tool says that a query has no hit, ascending.
+    fn no_hits(&self, request: &Request) -> Vec<usize> {
+        match request.ids.get(1).map(|&column| &self.columns[column]) {
+            Some(Series::Texts(places, texts)) if texts.iter().any(|text| text == "*") => {
+                let is_no_hit = |&row: &usize| {
+                    request
+                        .is_no_hit(|c| self.columns[c].text(row), |c| self.columns[c].number(row))
+                };
+                (0..places.len()).filter(is_no_hit).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Ids that need the interner go row by row, so that it meets them in their order of appearance.
+    fn read_ids(&self, request: &Request, no_hits: &[usize], all: &mut Columns) -> Result<()> {
+        /// Stands for the key of a text that has not been met yet.
+        const UNMET: u32 = u32::MAX;
+        let mut others = Vec::new();
+        for (slot, &column) in request.ids.iter().enumerate() {
+            let keys = self.columns[column].plain_keys(request)?;
+            match (&keys, &self.columns[column]) {
+                (Some(_), _) => {}
+                (None, Series::Texts(places, texts)) => {
+                    others.push((slot, column, &places[..], vec![UNMET; texts.len()]))
+                }
+                (None, _) => others.push((slot, column, &[], Vec::new())),
+            }
+            all.ids[slot] = keys.unwrap_or_else(|| with_capacity(all.rows));
+        }
+        if others.is_empty() {
+            return Ok(());
+        }
+        for row in 0..all.rows {
+            for (slot, column, places, keys) in &mut others {
+                let known = places.get(row).and_then(|&place| keys.get_mut(place as usize));
+                match known {
+                    _ if *slot > 0 && no_hits.binary_search(&row).is_ok() => {
+                        let query = all.ids[0][row];
+                        all.ids[*slot].push(query);
+                    }
+                    Some(key) if *key != UNMET => all.ids[*slot].push(*key),
+                    _ => {
+                        let key = self
+                            .push_id((row, *column), *slot, request, all)
+                            .map_err(in_row(row))?;
+                        known.into_iter().for_each(|known| *known = key);
                     }
                 }
             }
-            _ if request.blank_id == Some(column) => {
-                all.push_id(request, slot, request.spelling(column, b""))?
-            }
-            _ => fail!("the id in {} is missing", self.schema.describe(column)),
         }
         Ok(())
     }
 
-    #[inline]
-    fn add_row(
-        &self,
-        row: usize,
-        keys: &mut [Vec<Option<u32>>],
-        request: &Request,
-        all: &mut Columns,
-    ) -> Result<()> {
-        let text = |column: usize| self.columns[column].text(row);
-        request.check_direction(text)?;
-        let is_no_hit = request.is_no_hit(text, |column| self.columns[column].number(row));
-        all.skipped.no_hits += u64::from(is_no_hit);
-        for (slot, &column) in request.ids.iter().enumerate() {
-            if is_no_hit && slot > 0 {
-                let query = all.ids[0][row];
-                all.ids[slot].push(query);
-            } else {
-                self.push_id((row, column), (slot, &mut keys[slot]), request, all)?;
-            }
+    /// The numbers row by row. A single column is used up, and not copied.
+    fn take_numbers(&mut self, request: &Request, rows: usize) -> Result<Vec<f64>> {
+        /// Rows are filled in bands of so many, so that both sides stay in cache.
+        const BAND: usize = 256;
+        let width = request.numbers.len();
+        if let Some(&column) = request.numbers.iter().find(|&&c| self.schema.kinds[c] == Kind::Text)
+        {
+            fail!("{} is not a number", self.schema.describe(column));
+        } else if let [column] = request.numbers[..]
+            && let Series::Numbers(values) = &mut self.columns[column]
+        {
+            return Ok(std::mem::take(values));
         }
-        for &column in &request.numbers {
-            all.numbers.push(match self.columns[column].number(row) {
-                _ if is_no_hit => request.allow.no_edge(),
-                Some(missing) if missing.is_nan() && request.allow != Allow::Finite => missing,
-                Some(number) => request.checked(number, column, &self.schema)?,
-                None => fail!("{} is not a number", self.schema.describe(column)),
-            });
+        let mut numbers = zeroed(rows * width)?;
+        numbers.par_chunks_mut(BAND * width.max(1)).enumerate().for_each(|(band, numbers)| {
+            for (place, &column) in request.numbers.iter().enumerate() {
+                for (row, number) in (band * BAND..).zip(numbers[place..].iter_mut().step_by(width))
+                {
+                    *number = self.columns[column].number(row).unwrap_or(f64::NAN);
+                }
+            }
+        });
+        Ok(numbers)
+    }
+
+    /// Fails at the first of the `numbers` that is not allowed. Features allow no missing one.
+    fn check(&self, numbers: &[f64], request: &Request) -> Result<()> {
+        let are_finite = |numbers: &[f64]| numbers.iter().fold(true, |all, n| all & n.is_finite());
+        if numbers.par_chunks(SCAN).all(are_finite) {
+            return Ok(());
+        }
+        for (row, numbers) in numbers.chunks(request.numbers.len()).enumerate() {
+            for (&number, &column) in numbers.iter().zip(&request.numbers) {
+                if !number.is_nan() || request.allow == Allow::Finite {
+                    request.checked(number, column, &self.schema).map_err(in_row(row))?;
+                }
+            }
         }
         Ok(())
     }
@@ -157,23 +243,26 @@ impl Table for DataFrame {
         &self.schema
     }
 
-    fn read(self: Box<Self>, request: &Request) -> Result<Columns> {
+    fn read(mut self: Box<Self>, request: &Request) -> Result<Columns> {
         let (mut all, rows) = (Columns::new(request), self.schema.rows.unwrap_or(0));
+        all.rows = rows;
         all.interner = request.known_ids();
         all.interner.is_literal = request.ids.iter().any(|&c| self.schema.kinds[c] == Kind::Text);
-        all.expect(rows);
-        let unknown = |&column: &usize| match &self.columns[column] {
-            Series::Texts(_, texts) => vec![None; texts.len()],
-            _ => Vec::new(),
-        };
-        let mut keys: Vec<_> = request.ids.iter().map(unknown).collect();
-        for first in (0..rows).step_by(BATCH) {
-            all.rows = rows.min(first + BATCH);
-            for row in first..all.rows {
-                self.add_row(row, &mut keys, request, &mut all).map_err(in_row(row))?;
+        if request.direction.is_some() {
+            for row in 0..rows {
+                request.check_direction(|c| self.columns[c].text(row)).map_err(in_row(row))?;
             }
-            all.filter(request, first)?;
         }
+        let (no_hits, width) = (self.no_hits(request), request.numbers.len());
+        all.skipped.no_hits = no_hits.len() as u64;
+        self.read_ids(request, &no_hits, &mut all)?;
+        all.numbers = self.take_numbers(request, rows)?;
+        for row in no_hits {
+            all.numbers[row * width..][..width].fill(request.allow.no_edge());
+        }
+        self.check(&all.numbers, request)?;
+        all.filter(request, 0)?;
+        all.numbers.shrink_to_fit();
         Ok(all)
     }
 }

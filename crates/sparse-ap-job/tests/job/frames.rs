@@ -41,7 +41,8 @@ fn a_data_frame_is_read_as_its_file_is() {
         std::fs::write(&file, format!("from,to,distance,kept\n{lines}")).unwrap();
         let reals = |ids: &[u32]| Series::Numbers(ids.iter().copied().map(f64::from).collect());
         let ids = |ids: &[u32]| match prefix {
-            "" => reals(ids),
+            "" if rows < 1000 => reals(ids),
+            "" => Series::Integers(ids.iter().map(|&id| id as i32).collect()),
             _ => Series::Texts(ids.into(), (0..rows).map(|id| format!("p{id}")).collect()),
         };
         let columns = vec![ids(&from), ids(&to), reals(&steps), reals(&kept)];
@@ -112,4 +113,25 @@ fn columns_become_rows() {
     }
     assert!(rows_of_columns(2, &[0, 1], &[2], &[1.0]).is_err());
     assert!(rows_of_columns(2, &[0, 2], &[1], &[1.0]).is_err());
+}
+
+#[test]
+fn ids_of_any_size_and_rows_without_a_hit_are_read() {
+    let (huge, values) = (1 << 60, || numbers(&[0.5, 0.25]));
+    let columns = vec![Series::Longs(vec![huge + 1, 3]), Series::Integers(vec![-4, -4]), values()];
+    let input = graph(frame("from to weight", columns), GraphOptions::default());
+    assert_eq!(input.names, sparse_ap_io::Names::Integers(vec![-4, 3, (huge + 1).into()]));
+    assert_eq!(triples(&input), [(0, 1, 0.25), (0, 2, 0.5), (1, 0, 0.25), (2, 0, 0.5)]);
+
+    let columns = vec![texts("a c a"), texts("b * d"), numbers(&[7.5, -1.0, 2.5])];
+    let input = graph(frame("query target bitscore", columns), GraphOptions::default());
+    assert_eq!([0, 1, 2, 3].map(|point| input.names.get(point)), ["a", "b", "c", "d"]);
+    assert_eq!(triples(&input), [(0, 1, 7.5), (0, 3, 2.5), (1, 0, 7.5), (3, 0, 2.5)]);
+
+    let missing = frame(
+        "from to weight",
+        vec![Series::Integers(vec![1, i32::MIN]), numbers(&[2.0, 1.0]), values()],
+    );
+    let error = missing.into_graph(&GraphOptions::default()).unwrap_err();
+    assert!(error.message.starts_with("row 2: the id in column 1"), "{error}");
 }

@@ -33,17 +33,23 @@ pub fn assign_features(
     within: Option<f64>,
     cancel: &Cancel,
 ) -> Result<Assigned> {
-    let Model { space, features, exemplars, .. } = Model::<Space>::read(model)?;
-    let table = read_features(path, &FeatureOptions { like: features, ..options.clone() })?;
-    let points = Points::in_space(table.values, table.dimensions, space.clone())
+    let stored = Model::<Space>::read(model)?;
+    let like = stored.features.clone();
+    let (names, exemplars) = exemplars_of(stored).map_err(|error| error.in_file(model))?;
+    let table = read_features(path, &FeatureOptions { like, ..options.clone() })?;
+    let points = Points::in_space(table.values, table.dimensions, exemplars.space().clone())
         .map_err(|error| Error::from(error).in_file(path))?;
-    let names = exemplars.iter().map(|exemplar| exemplar.name.clone()).collect();
-    let rows = rows_of(exemplars, space.dimensions)
-        .ok_or_else(|| Error::input("the model is corrupt").in_file(model))?;
-    let exemplars =
-        Points::prepared(rows, space).map_err(|error| Error::from(error).in_file(model))?;
     let choices = assign_points(&points, &exemplars, within, cancel)?;
-    Ok(Assigned { names: table.names, exemplars: Names::from_texts(names), choices })
+    Ok(Assigned { names: table.names, exemplars: names, choices })
+}
+
+pub(crate) fn exemplars_of(
+    Model { space, exemplars, .. }: Model<Space>,
+) -> Result<(Names, Points)> {
+    let names = exemplars.iter().map(|exemplar| exemplar.name.clone()).collect();
+    let rows =
+        rows_of(exemplars, space.dimensions).ok_or_else(|| Error::input("the model is corrupt"))?;
+    Ok((Names::from_texts(names), Points::prepared(rows, space)?))
 }
 
 /// `None` unless all are full rows of this `width`, or all are sparse.

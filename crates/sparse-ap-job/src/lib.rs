@@ -24,6 +24,7 @@
 mod assign;
 mod checkpoints;
 mod comparing;
+mod content;
 mod dataset;
 mod error;
 mod in_memory;
@@ -50,6 +51,7 @@ mod weighting;
 pub use assign::{Assigned, assign_features, assign_offers, assign_points, best_offers};
 pub use checkpoints::Checkpoints;
 pub use comparing::Compared;
+pub use content::Content;
 pub use dataset::Dataset;
 pub use error::{Error, ErrorKind, Result};
 pub use input::Input;

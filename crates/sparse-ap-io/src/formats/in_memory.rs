@@ -5,10 +5,12 @@ use sparse_ap::Edges;
 
 use crate::arrays::array::Entries;
 use crate::error::{Result, fail};
+use crate::formats::assignments::Exemplars;
 use crate::formats::ends::{find_ends, share_ids};
 use crate::formats::features::{FeatureOptions, FeatureTable};
 use crate::formats::graph::complete;
 use crate::formats::listing::{GraphOptions, Listing};
+use crate::formats::offers::Offers;
 use crate::formats::table_graph;
 use crate::note::Note;
 use crate::setting::{Setting, Shape};
@@ -58,6 +60,19 @@ impl DataFrame {
     /// As [`read_features`](crate::read_features).
     pub fn into_features(self, options: &FeatureOptions) -> Result<FeatureTable> {
         FeatureTable::of_table(Box::new(self), options)
+    }
+
+    /// As [`read_offers`](crate::read_offers).
+    pub fn into_offers(self, options: &GraphOptions, exemplars: &Exemplars) -> Result<Offers> {
+        let mut offers = Offers::of_table(Box::new(self), options, exemplars)?;
+        let no_edge = if offers.are_distances { f64::INFINITY } else { f64::NEG_INFINITY };
+        offers
+            .edges
+            .values
+            .iter_mut()
+            .filter(|value| value.is_nan())
+            .for_each(|value| *value = no_edge);
+        Ok(offers)
     }
 }
 

@@ -1,7 +1,9 @@
 //! New points' similarities to earlier ones.
 
+use std::collections::hash_map::Entry;
 use std::path::Path;
 
+use foldhash::{HashMap, HashMapExt};
 use sparse_ap::Edges;
 
 use crate::error::{Result, fail};
@@ -11,9 +13,10 @@ use crate::formats::id_list::IdList;
 use crate::formats::layout::edge_layout;
 use crate::formats::listing::GraphOptions;
 use crate::formats::looks::{are_e_values, range};
+use crate::ids::interner::{FIRST_TEXT, Interner};
 use crate::ids::names::Names;
 use crate::setting::Sense;
-use crate::tables::columns::Columns;
+use crate::tables::columns::{Columns, Table};
 use crate::tables::content::Content;
 use crate::tables::request::{Allow, Request};
 use crate::tables::schema::{SAMPLE, Schema};
@@ -32,12 +35,26 @@ pub struct Offers {
 /// Reads `new old similarity` lines, or a matrix with a row for each new point and a column for each
 /// exemplar. A list of ids gives all the new points.
 pub fn read_offers(path: &Path, options: &GraphOptions, exemplars: &Exemplars) -> Result<Offers> {
-    let read = || -> Result<_> {
+    let read = || {
+        let content = Content::open(path, &options.text)?;
+        Offers::of_table(
+            content.into_table(options.variable.as_deref(), &["s"])?,
+            options,
+            exemplars,
+        )
+    };
+    read().map_err(|error| error.in_file(path))
+}
+
+impl Offers {
+    pub(crate) fn of_table(
+        table: Box<dyn Table>,
+        options: &GraphOptions,
+        exemplars: &Exemplars,
+    ) -> Result<Self> {
         // The list lacks the earlier points, so its lengths give no coverage.
         let (list, options) =
             (options.ids.as_deref(), &GraphOptions { ids: None, ..options.clone() });
-        let table =
-            Content::open(path, &options.text)?.into_table(options.variable.as_deref(), &["s"])?;
         let (schema, count) = (table.schema(), exemplars.names.len());
         let headed = headed_columns(schema, &exemplars.names);
         let layout = if headed.is_some() { None } else { edge_layout(schema, options)? };
@@ -62,8 +79,7 @@ pub fn read_offers(path: &Path, options: &GraphOptions, exemplars: &Exemplars) -
         evidence.clues.extend(doubts(&edges, exemplars.are_negative));
         evidence.decide(options)?;
         Ok(Offers { names, edges, are_distances: sense == Sense::Distances })
-    };
-    read().map_err(|error| error.in_file(path))
+    }
 }
 
 /// Each exemplar's column, if the headings name them all.
@@ -90,15 +106,28 @@ fn of_matrix(read: Columns, clusters: usize, list: Option<&IdList>) -> Result<(N
 }
 
 fn of_lines(mut read: Columns, exemplars: &Names, list: Option<&IdList>) -> Result<(Names, Edges)> {
-    // The new points are numbered among themselves, so their column is read in on its own.
-    let (new, old, find) = (read.spellings(0), read.spellings(1), exemplars.finder());
-    (read.ids, read.interner) = (vec![Vec::new()], Default::default());
-    new.iter().try_for_each(|id| read.push_id(&Request::default(), 0, id.as_bytes()))?;
-    let mut names = read.interner.number_points(&mut read.ids);
+    // Each id is spelt and looked up once, however many rows it has.
+    let (find, mut clusters, mut new_keys) = (exemplars.finder(), HashMap::new(), HashMap::new());
+    let old = read.ids.pop().unwrap_or_default();
+    let mut cluster =
+        |key| *clusters.entry(key).or_insert_with(|| find(&read.interner.spelling(key)));
+    let old: Vec<_> = old.into_iter().map(&mut cluster).collect();
+    // The new points are numbered among themselves, so their column gets keys of its own.
+    let mut own = Interner::default();
+    own.is_literal = read.interner.is_literal;
+    for key in read.ids[0].iter_mut().filter(|key| **key >= FIRST_TEXT) {
+        *key = match new_keys.entry(*key) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(slot) => {
+                *slot.insert(own.intern(read.interner.spelling(*key).as_bytes())?)
+            }
+        };
+    }
+    let mut names = own.number_points(&mut read.ids);
     if let Some(list) = list {
         names = list.renumber(&names, &mut read.ids[0])?;
     }
-    let offer = |row: usize| Some((read.ids[0][row], find(&old[row])?, read.numbers[row]));
+    let offer = |row: usize| Some((read.ids[0][row], old[row]?, read.numbers[row]));
     Ok((names, (0..old.len()).filter_map(offer).collect()))
 }
 

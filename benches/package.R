@@ -66,6 +66,9 @@ features <- function(x) {
     "`merge_to`" = function() sparse_ap(s, merge_to = "auto"),
     "`certify`" = function() sparse_ap(s, certify = TRUE),
     "`compare`" = function() sparse_ap(s, compare = result$assignment),
+    "`predict`" = function() predict(result, s),
+    "`preference_sweep`" = function() sparseap::preference_sweep(s),
+    "`kcenter`" = function() sparseap::kcenter(x, 100),
     "`summary` and `as.data.frame`" = function() list(summary(result), as.data.frame(result))
   )
   for (name in names(calls)) {

@@ -57,13 +57,15 @@ is_unset <- function(x) {
 }
 
 # Without noise a result must not depend on the state of R's generator.
-chosen_seed <- function(seed, nonoise) {
-  if (!is_unset(seed)) seed else if (isTRUE(nonoise)) 0 else sample.int(.Machine$integer.max, 1)
+seeded <- function(arguments) {
+  if (is_unset(arguments[["seed"]])) {
+    arguments$seed <- if (isTRUE(arguments[["nonoise"]])) 0 else sample.int(.Machine$integer.max, 1)
+  }
+  arguments
 }
 
-cluster <- function(caller, input, arguments, names = input$names, verbose = TRUE) {
-  arguments$seed <- chosen_seed(arguments[["seed"]], arguments[["nonoise"]])
-  reply <- ask(caller, input, arguments)
+cluster <- function(caller, input, arguments, names, verbose = TRUE) {
+  reply <- ask(caller, input, seeded(arguments))
   tell(reply$notes, verbose)
   if (identical(arguments[["preset"]], "matlab") && !reply$value$converged) {
     caution("the exemplars were still changing at the last iteration; the result is valid")

@@ -15,7 +15,8 @@ plain_if_dense <- function(x) {
 # Ids as text, in which 100000 is not 1e+05.
 as_ids <- function(x) {
   if (is.double(x) && !is.object(x)) {
-    return(ifelse(is.na(x), NA_character_, sprintf("%.15g", x)))
+    distinct <- unique(as.vector(x))
+    return(replace(sprintf("%.15g", distinct), is.na(distinct), NA)[match(x, distinct)])
   }
   if (!is.null(x)) as.character(x)
 }

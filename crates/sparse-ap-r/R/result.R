@@ -36,8 +36,13 @@ counted <- function(count, noun) {
 
 print.sparse_ap <- function(x, ...) {
   groups <- if (!is.null(x$group)) paste(",", counted(max(x$group), "group"))
+  score <- if (is.null(x$radii)) {
+    paste("net similarity", format(x$netsim))
+  } else {
+    paste("radius", format(x$radii[length(x$radii)]))
+  }
   cat(counted(length(x$cluster), "point"), ", ", counted(length(x$exemplars), "cluster"), groups,
-    ", net similarity ", format(x$netsim), "\n",
+    ", ", score, "\n",
     sep = ""
   )
   if (!is.null(x$upper_bound)) {

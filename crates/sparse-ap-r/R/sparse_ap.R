@@ -10,115 +10,34 @@ sparse_ap <- function(x, preference = NULL, clusters = NULL, within = NULL, merg
                       maxits = NULL, convits = NULL, dampfact = NULL, nonoise = FALSE, seed = NULL,
                       threads = getOption("sparseap.threads")) {
   arguments <- mget(setdiff(names(formals()), "x"), envir = environment())
-  for (name in c("merge_to", "columns", "ids", "id_column", "weight_column", "label_column")) {
-    arguments[name] <- list(as_ids(arguments[[name]]))
-  }
-  arguments["report"] <- list(expanded(report))
-  arguments["points"] <- list(wants_points(arguments))
-  uses_columns <- !is.null(first_of(columns, where, id_column, weight_column, label_column))
-  input <- describe(x, arguments[["points"]], columns, uses_columns)
-  if (input$kind != "file" && input$kind != "frame" || inherits(x, "igraph")) {
-    check_kind(input$kind, arguments[["points"]])
-    input$names <- first_of(arguments[["ids"]], input[["names"]])
-    arguments$ids <- NULL
-    arguments$points <- input$kind == "features"
-  } else if (length(ids) == 1 && is.character(ids) && file.exists(ids)) {
-    arguments$id_file <- path.expand(ids)
-  }
-  cluster("sparse_ap", input, per_point(arguments, input[["names"]]), input[["names"]])
+  asked <- request(x, arguments)
+  result <- cluster("sparse_ap", asked$input, asked$arguments, asked$input[["names"]])
+  with_reading(result, x, arguments)
 }
 
-# TRUE or FALSE if the arguments show whether rows are features, and otherwise NULL.
-wants_points <- function(arguments) {
-  given <- function(names) Filter(function(name) !is.null(arguments[[name]]), names)
-  of_points <- c(
-    given(c("metric", "neighbors", "links", "exact", "id_column", "weight_column", "label_column")),
-    if (isTRUE(arguments$standardize)) "standardize",
-    if (isTRUE(arguments$silhouette)) "silhouette",
-    if (isTRUE(arguments$points)) "points"
-  )
-  of_graphs <- c(
-    given(c("distances", "similarities", "where", "format")),
-    if (isFALSE(arguments$points)) "points = FALSE"
-  )
-  if (length(of_points) && length(of_graphs)) {
-    refuse("`", of_points[1], "` is for features, but `", of_graphs[1], "` is for similarities")
-  }
-  if (length(of_points)) TRUE else if (length(of_graphs)) FALSE else arguments$points
+kcenter <- function(x, clusters = NULL, radius = NULL, start = 1, ...) {
+  arguments <- passed_on(list(...), reading_arguments)
+  asked <- request(x, arguments)
+  own <- list(clusters = clusters, radius = radius, start = start)
+  reply <- ask("kcenter", asked$input, replace(asked$arguments, names(own), own))
+  tell(reply$notes)
+  result <- new_result(reply$value, asked$input[["names"]], reply$notes$text)
+  names(result$centers) <- names(result$cluster)[result$centers]
+  with_reading(result, x, arguments)
 }
 
-check_kind <- function(kind, points) {
-  if (isTRUE(points) && kind != "features") {
-    refuse("an argument for features was given, but `x` holds similarities or distances")
+preference_sweep <- function(x, preferences = NULL, steps = 10, ...) {
+  if (!is.null(preferences) && (!length(preferences) || anyNA(preferences, recursive = TRUE))) {
+    refuse("`preferences` must hold numbers or rules, and no NA")
   }
-  if (isFALSE(points) && kind == "features") {
-    refuse("an argument for similarities was given, but `x` holds features")
+  method <- c("weights", "preset", "effort", "maxits", "convits", "dampfact", "nonoise", "seed")
+  asked <- request(x, passed_on(list(...), c(reading_arguments, method)))
+  as_rule <- function(p) if (is.numeric(p)) sprintf("%.17g", p) else as.character(p)
+  own <- list(tried = unlist(lapply(unname(preferences), as_rule)), steps = steps)
+  reply <- ask("preference_sweep", asked$input, c(seeded(asked$arguments), own))
+  tell(reply$notes)
+  if (all(is.na(reply$value$silhouette))) {
+    reply$value[c("silhouette", "best")] <- NULL
   }
-}
-
-# Several preferences with names go by id. One may have any name, as from quantile().
-with_preferences <- function(arguments) {
-  if (length(arguments$preference) > 1 && !is.null(names(arguments$preference))) {
-    if (!is.null(arguments$preferences)) {
-      refuse("with `preferences`, `preference` must be one number or a rule")
-    }
-    arguments[c("preferences", "preference")] <- list(arguments$preference, NULL)
-  }
-  if (!is.null(arguments$preferences) && is.null(names(arguments$preferences))) {
-    refuse("`preferences` must have the ids of points as its names")
-  }
-  if (anyNA(arguments$preferences)) {
-    arguments["preferences"] <- list(arguments$preferences[!is.na(arguments$preferences)])
-  }
-  arguments
-}
-
-# Vectors with names go by id, and others by position.
-per_point <- function(arguments, names) {
-  arguments <- with_preferences(arguments)
-  arguments["priority"] <- list(as_priorities(arguments$priority))
-  arguments["compare"] <- list(as_assignment(arguments$compare))
-  if (!is.null(arguments[["labels"]])) {
-    arguments$labels <- expanded(stats::setNames(as_ids(arguments$labels), names(arguments$labels)))
-  }
-  # Points may share a name, and then only their order tells them apart.
-  for (name in c("weights", "priority", "compare", "labels")) {
-    if (!is.null(names) && identical(names(arguments[[name]]), names)) {
-      names(arguments[[name]]) <- NULL
-    }
-  }
-  arguments
-}
-
-as_priorities <- function(priority) {
-  if (is.character(priority) || is.factor(priority)) {
-    priority <- stats::setNames(rep(1, length(priority)), priority)
-  }
-  if (is.logical(priority) || is.numeric(priority)) {
-    priority[is.na(priority)] <- -Inf
-    priority <- priority + 0
-  }
-  priority
-}
-
-# Each point's exemplar, by position or by id, or else the name of a file.
-as_assignment <- function(theirs) {
-  if (isS4(theirs) && methods::is(theirs, "ExClust")) {
-    unname(theirs@idx)
-  } else if (inherits(theirs, "sparse_ap")) {
-    as_assignment(as.data.frame(theirs))
-  } else if (is.data.frame(theirs) && all(c("point", "exemplar") %in% names(theirs))) {
-    stats::setNames(as_ids(theirs$exemplar), as_ids(theirs$point))
-  } else if (inherits(theirs, "pam")) {
-    theirs$id.med[theirs$clustering]
-  } else if (is.factor(theirs)) {
-    stats::setNames(as.character(theirs), names(theirs))
-  } else {
-    expanded(theirs)
-  }
-}
-
-# One string is the name of a file, which may start with a tilde.
-expanded <- function(x) {
-  if (is.character(x) && length(x) == 1 && is.null(names(x))) path.expand(x) else x
+  structure(list2DF(reply$value), class = c("sparse_ap_sweep", "data.frame"))
 }

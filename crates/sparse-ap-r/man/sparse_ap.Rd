@@ -105,6 +105,7 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
   \item{ids}{the points' ids, unless they are 1, 2, 3 and so on.}
   \item{netsim, dpsim, expref}{the net similarity, and its parts from members and from exemplars.}
   \item{preference, iterations, converged, repaired, edges, notes}{how it came about.}
+  \item{model}{what \code{\link[=predict.sparse_ap]{predict}} needs.}
   \item{group}{with \code{merge_to}: each point's group, the largest being 1. At a border it may not be
     that of its exemplar.}
   \item{upper_bound, gap, least_clusters}{with \code{certify}.}
@@ -115,7 +116,8 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
   \item{adjusted_rand_index, purity}{with known classes: how well the groups, or else the clusters, match.}
   \item{silhouette, history, recall}{with \code{silhouette}, \code{details}, and approximate neighbours.}
 }
-\seealso{\code{\link{apcluster}}, \link{sparseap-package}}
+\seealso{\code{\link{predict.sparse_ap}}, \code{\link{preference_sweep}}, \code{\link{kcenter}},
+  \code{\link{apcluster}}, \link{sparseap-package}}
 \examples{
 # The states that stand best for the rest.
 sparse_ap(USArrests, standardize = TRUE, clusters = 4)

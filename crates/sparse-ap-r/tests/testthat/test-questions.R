@@ -101,3 +101,49 @@ test_that("a report is written, and never replaces the input", {
   expect_error(sparse_ap(file, report = file), class = "sparseap_error")
   expect_equal(readLines(file), "a b 1")
 })
+
+test_that("k-center adds the farthest point", {
+  for (seed in 1:3) {
+    x <- clouds(40, seed)
+    rownames(x) <- paste0("p", 1:40)
+    d <- as.matrix(dist(x))
+    gaps <- function(centers) apply(d[, centers, drop = FALSE], 1, min)
+    centers <- Reduce(function(known, .) c(known, which.max(gaps(known))), 1:4, c(p7 = 7))
+    radii <- vapply(1:5, function(count) max(gaps(centers[1:count])), 0)
+    results <- suppressMessages(list(
+      kcenter(x, 5, start = 7), kcenter(dist(x), radius = radii[5] + 1e-9, start = "p7")
+    ))
+    for (result in results) {
+      expect_equal(result[c("centers", "radii")], list(centers = centers, radii = radii))
+      expect_output(print(result), "5 clusters, radius")
+    }
+    expect_equal(predict(results[[1]], x, type = "table")$similarity, -unname(gaps(centers)))
+  }
+  expect_error(kcenter(x), "`clusters` or `radius`")
+  expect_error(kcenter(x, 2, start = 41), "no point")
+  expect_error(kcenter(x, 2, within = 1), "unused arguments: within")
+})
+
+test_that("a sweep gives the optimum at each preference, and finds plain groups", {
+  x <- clouds(10, 3)
+  tried <- suppressMessages(preference_sweep(x, c(-1, -1000, -30)))
+  best <- vapply(c(-1000, -30, -1), function(p) max(optima(squared(x)) + p * 1:10), 0)
+  expect_equal(tried$netsim, best)
+  set.seed(1)
+  blobs <- data.frame(at = rep(c(0, 20, 40), c(20, 50, 30)) + rnorm(100), by = rnorm(100))
+  tried <- suppressMessages(preference_sweep(blobs))
+  expect_equal(c(nrow(tried), tried$clusters[tried$best]), c(10, 3))
+  expect_null(suppressMessages(preference_sweep(dist(x), list("median", -5)))$best)
+  expect_error(preference_sweep(x, "often"), class = "sparseap_usage_error")
+})
+
+test_that("plots show the points where they are", {
+  withr::local_pdf(NULL)
+  result <- quiet_ap(iris, merge_to = 3)
+  expect_equal(plot(result, iris[1:2], pch = 3), as.matrix(iris[1:2]))
+  expect_equal(abs(plot(result, iris)), abs(stats::prcomp(iris[1:4])$x[, 1:2]))
+  expect_error(plot(result), "features or coordinates")
+  tried <- suppressMessages(preference_sweep(iris))
+  plot(tried)
+  expect_lte(graphics::par("usr")[1], tried$preference[1])
+})

@@ -2,16 +2,26 @@
 
 use extendr_api::prelude::*;
 use sparse_ap::{Clustering, Hierarchy, Profile, Scores};
-use sparse_ap_driver::{Difference, PreferenceRange};
-use sparse_ap_io::Names;
-use sparse_ap_job::{Agreement, Compared, Note, Run, Vocabulary};
+use sparse_ap_driver::{Difference, PreferenceRange, SweepPoint};
+use sparse_ap_io::{Model, Names};
+use sparse_ap_job::{Agreement, Assigned, Compared, Input, Note, Run, Vocabulary};
+use sparse_ap_points::{Cover, Space};
 
-use crate::words;
+use crate::{model, words};
 
 /// What a task gives.
 pub enum Answer {
     Clusters(Box<Found>),
     Range(Option<PreferenceRange>, Vec<Note>),
+    Sweep(Vec<SweepPoint>, Vec<Note>),
+    Centres(Box<Covered>),
+    Assignment(Assigned),
+}
+
+pub struct Covered {
+    pub input: Input,
+    pub cover: Cover,
+    pub model: Option<Model<Space>>,
 }
 
 pub struct Found {
@@ -26,6 +36,11 @@ impl Answer {
             Self::Range(range, notes) => {
                 let ends = range.map(|r| [r.lowest_exact.unwrap_or(r.lowest), r.highest]);
                 (ends.unwrap_or([f64::na(); 2]).into(), notes)
+            }
+            Self::Sweep(rows, notes) => (sweep(&rows).into(), notes),
+            Self::Centres(covered) => (centres(&covered), covered.input.notes),
+            Self::Assignment(Assigned { names, choices: best, .. }) => {
+                (joined(choices(&best), list!(ids = ids(&names))), Vec::new())
             }
             Self::Clusters(found) => {
                 let (value, Found { run, compared, .. }) = (clusters(&found), *found);
@@ -68,25 +83,46 @@ fn ids(names: &Names) -> Robj {
     numbers.map_or_else(|| texts().into(), Robj::from)
 }
 
-fn clusters(Found { run, agreement, compared }: &Found) -> Robj {
-    let Run { input, outcome, coverage, .. } = run;
-    let (clustering, scores) = (&outcome.clustering, outcome.clustering.scores());
-    let preference = run.preference().map_or_else(|| (&outcome.preferences).into(), Robj::from);
+fn joined(first: List, second: List) -> Robj {
+    List::from_pairs(first.iter().chain(second.iter()).collect::<Vec<_>>()).into()
+}
+
+/// The fields that every result has.
+fn shared(input: &Input, clustering: &Clustering, model: Option<&Model<Space>>) -> List {
+    let scores = clustering.scores();
     list!(
         exemplars = positions(clustering.exemplars()),
         cluster = positions(&clustering.labels()),
         assignment = positions(clustering.assignment()),
         similarity = clustering.similarities(),
-        group = optional(run.groups.as_ref().map(|groups| positions(groups.labels()))),
         ids = ids(&input.names),
         netsim = scores.netsim,
         dpsim = scores.dpsim,
         expref = scores.expref,
+        edges = input.data.size().1,
+        recall = optional(input.recall),
+        model = model::to_r(input, model)
+    )
+}
+
+fn centres(Covered { input, cover, model }: &Covered) -> Robj {
+    let own = list!(
+        centers = positions(&cover.centres),
+        radii = &cover.radii,
+        least_radius = optional(cover.least_radius)
+    );
+    joined(shared(input, &cover.clustering, model.as_ref()), own)
+}
+
+fn clusters(Found { run, agreement, compared }: &Found) -> Robj {
+    let Run { input, outcome, coverage, .. } = run;
+    let preference = run.preference().map_or_else(|| (&outcome.preferences).into(), Robj::from);
+    let own = list!(
+        group = optional(run.groups.as_ref().map(|groups| positions(groups.labels()))),
         preference = preference,
         iterations = outcome.iterations as i32,
         converged = outcome.converged,
         repaired = outcome.repaired as i32,
-        edges = input.data.size().1,
         upper_bound = optional(outcome.upper_bound),
         gap = optional(outcome.gap()),
         close_pairs = optional(coverage.map(|coverage| coverage.close_pairs)),
@@ -94,13 +130,35 @@ fn clusters(Found { run, agreement, compared }: &Found) -> Robj {
         silhouette = optional(run.silhouette.map(|silhouette| silhouette.mean)),
         adjusted_rand_index = optional(agreement.map(|rating| rating.adjusted_rand_index)),
         purity = optional(agreement.map(|rating| rating.purity)),
-        recall = optional(input.recall),
         history = history(&run.history),
         steps = steps(&run.assignments),
         tree = optional(run.hierarchy.as_ref().map(tree)),
         comparison = optional(compared.as_ref().map(comparison))
+    );
+    let model = input.model(outcome.clustering.exemplars());
+    joined(shared(input, &outcome.clustering, model.as_ref()), own)
+}
+
+fn sweep(rows: &[SweepPoint]) -> List {
+    let reals = |cell: fn(&SweepPoint) -> f64| rows.iter().map(cell).collect_robj();
+    list!(
+        preference = reals(|row| row.preference),
+        clusters = integers(rows.iter().map(|row| row.clusters as i32)),
+        netsim = reals(|row| row.scores.netsim),
+        dpsim = reals(|row| row.scores.dpsim),
+        stable = rows.iter().map(|row| row.is_stable).collect_robj(),
+        silhouette = reals(|row| row.silhouette.unwrap_or(f64::na())),
+        best = rows.iter().map(|row| row.is_best).collect_robj()
     )
-    .into()
+}
+
+/// For each new point the position of its choice and that similarity, or `NA`.
+pub fn choices(choices: &[Option<(u32, f64)>]) -> List {
+    let all = || choices.iter().copied();
+    list!(
+        choice = integers(all().map(|choice| choice.map_or(i32::na(), |(k, _)| k as i32 + 1))),
+        similarity = all().map(|choice| choice.map_or(f64::na(), |(_, s)| s)).collect_robj()
+    )
 }
 
 fn history(steps: &[Scores]) -> List {

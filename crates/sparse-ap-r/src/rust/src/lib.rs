@@ -5,13 +5,15 @@
 
 mod answer;
 mod arguments;
+mod content;
+mod model;
 mod per_point;
 mod question;
 mod source;
 mod words;
 
 use extendr_api::prelude::*;
-use sparse_ap::Clustering;
+use sparse_ap::{Clustering, Edges};
 use sparse_ap_job::{Task, Vocabulary};
 
 use crate::answer::Answer;
@@ -27,7 +29,8 @@ struct Pending {
 /// Copies what `x` describes, and starts to work out what the function called `caller` returns.
 #[extendr]
 fn start(caller: &str, x: List, arguments: List) -> Robj {
-    let vocabulary = if caller == "sparse_ap" { words::argument } else { words::classic_argument };
+    let is_classic = matches!(caller, "apcluster" | "apclusterK" | "preferenceRange");
+    let vocabulary = if is_classic { words::classic_argument } else { words::argument };
     let (x, arguments) = (Arguments::new(x), Arguments::new(arguments));
     let start = || {
         let threads = arguments.count("threads", 0..=1024)?.unwrap_or(0);
@@ -75,11 +78,36 @@ fn encode(strings: Strings) -> List {
 /// The columns of the table of exemplars.
 #[extendr]
 fn profiles(assignment: &[i32], similarities: &[f64]) -> Robj {
-    let assignment = assignment.iter().map(|&k| k.wrapping_sub(1) as u32).collect();
-    match Clustering::with_similarities(assignment, similarities.into()) {
+    match Clustering::with_similarities(from_one(assignment), similarities.into()) {
         Ok(clustering) => answer::profiles(&clustering),
         Err(error) => words::failure(&error.into(), words::argument),
     }
+}
+
+/// For each of `points` new points, the best of its offers: `values` from `rows` to `targets`.
+#[extendr]
+fn best_offers(
+    points: usize,
+    rows: &[i32],
+    targets: &[i32],
+    values: &[f64],
+    arguments: List,
+) -> Robj {
+    let arguments = Arguments::new(arguments);
+    let best = || {
+        let edges =
+            Edges { sources: from_one(rows), targets: from_one(targets), values: values.into() };
+        let (are_distances, within) = (arguments.flag("distances")?, arguments.number("within")?);
+        sparse_ap_job::best_offers(points, &edges, are_distances, within)
+    };
+    match best() {
+        Ok(choices) => answer::choices(&choices).into(),
+        Err(error) => words::failure(&error, words::argument),
+    }
+}
+
+fn from_one(positions: &[i32]) -> Vec<u32> {
+    positions.iter().map(|&position| position.wrapping_sub(1) as u32).collect()
 }
 
 extendr_module! {
@@ -89,4 +117,5 @@ extendr_module! {
     fn abandon;
     fn encode;
     fn profiles;
+    fn best_offers;
 }

@@ -7,11 +7,13 @@ use sparse_ap::Cancel;
 use sparse_ap_driver::{Options, Preference, Preset};
 use sparse_ap_io::{Output, PreferenceFile, Priorities, WeightFile};
 use sparse_ap_job::{
-    Compared, Error, Job, Merging, Purpose, Report, Representatives, Result, Run, Weighting,
+    Compared, Error, Job, Merging, Purpose, Report, Representatives, Result, Run, Sweep, Weighting,
 };
+use sparse_ap_points::{Metric, Reach};
 
-use crate::answer::{Answer, Found};
+use crate::answer::{Answer, Covered, Found};
 use crate::arguments::{Arguments, POSITIVE};
+use crate::model::Earlier;
 use crate::per_point::PerPoint;
 use crate::source::Source;
 
@@ -19,6 +21,21 @@ use crate::source::Source;
 pub enum Question {
     Clusters(Box<Wanted>),
     Range { is_exact: bool },
+    Sweep(Box<Sweep>),
+    Centres(Centres),
+    Assignment { earlier: Earlier, within: Option<f64> },
+}
+
+/// A k-center cover, whose first centre is known only once the points are.
+pub struct Centres {
+    start: Start,
+    clusters: Option<usize>,
+    radius: Option<f64>,
+}
+
+enum Start {
+    Position(usize),
+    Id(String),
 }
 
 /// A job, and what can only be added to it once the points are known.
@@ -31,13 +48,16 @@ pub struct Wanted {
 
 impl Question {
     pub fn new(caller: &str, arguments: &Arguments) -> Result<Self> {
-        if caller == "preferenceRange" {
-            return Ok(Self::Range { is_exact: arguments.flag("exact")? });
-        }
-        let labels = PerPoint::new(arguments, "labels")?;
-        let theirs = PerPoint::new(arguments, "compare")?;
-        let report = arguments.text("report")?.map(PathBuf::from);
-        Ok(Self::Clusters(Wanted { job: job(arguments)?, labels, theirs, report }.into()))
+        Ok(match caller {
+            "preferenceRange" => Self::Range { is_exact: arguments.flag("exact")? },
+            "preference_sweep" => Self::Sweep(sweep(arguments)?.into()),
+            "kcenter" => Self::Centres(Centres::new(arguments)?),
+            "predict" => Self::Assignment {
+                earlier: Earlier::new(arguments)?,
+                within: arguments.number("within")?,
+            },
+            _ => Self::Clusters(Wanted::new(arguments)?.into()),
+        })
     }
 
     pub fn answer(self, source: Source, cancel: &mut Cancel) -> Result<Answer> {
@@ -47,11 +67,60 @@ impl Question {
                 let input = source.read(Purpose::default(), cancel)?;
                 Ok(Answer::Range(input.data.preference_range(is_exact, cancel)?, input.notes))
             }
+            Self::Sweep(sweep) => {
+                let input = source.read(sweep.purpose(), cancel)?;
+                Ok(Answer::Sweep(sweep.run(&input, cancel)?, input.notes))
+            }
+            Self::Centres(centres) => centres.answer(source, cancel),
+            Self::Assignment { earlier, within } => {
+                source.assign(earlier, within, cancel).map(Answer::Assignment)
+            }
         }
     }
 }
 
+impl Centres {
+    fn new(arguments: &Arguments) -> Result<Self> {
+        let start = match arguments.get("start").is_some_and(Robj::is_string) {
+            true => arguments.text("start")?.map(Start::Id),
+            false => arguments.count("start", POSITIVE)?.map(Start::Position),
+        };
+        let (clusters, radius) =
+            (arguments.count("clusters", POSITIVE)?, arguments.number("radius")?);
+        if clusters.is_none() && radius.is_none() {
+            return Err(Error::usage("give `clusters` or `radius`"));
+        }
+        Ok(Self { start: start.unwrap_or(Start::Position(1)), clusters, radius })
+    }
+
+    fn answer(self, source: Source, cancel: &Cancel) -> Result<Answer> {
+        let Self { start, clusters, radius } = self;
+        let input = source.read(Purpose::Covering, cancel)?;
+        let start = match start {
+            Start::Id(id) => input.names.finder()(&id),
+            Start::Position(place) => (place <= input.names.len()).then(|| place as u32 - 1),
+        };
+        let start = start.ok_or_else(|| Error::input("`start` is no point of the input"))?;
+        let cover = input.data.kcenter(Reach { start, clusters, radius }, cancel)?;
+        let mut model = input.model(cover.clustering.exemplars());
+        // New points are measured as the radius is.
+        if let Some(model) =
+            model.as_mut().filter(|model| model.space.metric == Metric::SqEuclidean)
+        {
+            model.space.metric = Metric::Euclidean;
+        }
+        Ok(Answer::Centres(Covered { input, cover, model }.into()))
+    }
+}
+
 impl Wanted {
+    fn new(arguments: &Arguments) -> Result<Self> {
+        let labels = PerPoint::new(arguments, "labels")?;
+        let theirs = PerPoint::new(arguments, "compare")?;
+        let report = arguments.text("report")?.map(PathBuf::from);
+        Ok(Self { job: job(arguments)?, labels, theirs, report })
+    }
+
     fn answer(self, source: Source, cancel: &mut Cancel) -> Result<Answer> {
         let Self { mut job, labels, theirs, report } = self;
         let files = [&labels, &theirs].into_iter().flatten().filter_map(PerPoint::path);
@@ -105,6 +174,16 @@ fn job(arguments: &Arguments) -> Result<Job> {
         ..Job::default()
     };
     job.check().map(|()| job)
+}
+
+fn sweep(arguments: &Arguments) -> Result<Sweep> {
+    let Job { options, weights, .. } = job(arguments)?;
+    let rules = arguments.texts("tried")?.unwrap_or_default();
+    let preferences =
+        rules.iter().map(|rule| rule.parse().map_err(Error::usage)).collect::<Result<_>>()?;
+    let steps = arguments.count("steps", 2..=1000)?.unwrap_or(10);
+    let sweep = Sweep { options, preferences, steps, weights };
+    sweep.check().map(|()| sweep)
 }
 
 fn preference(arguments: &Arguments) -> Result<Option<Preference>> {

@@ -1,32 +1,20 @@
-//! From R's objects to the job layer's input.
+//! An input, and what R's arguments say about reading it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use extendr_api::prelude::*;
 use rayon::ThreadPool;
-use sparse_ap::memory::copied;
-use sparse_ap::{Cancel, Edges, Vectors, check_length, rows_of_columns};
-use sparse_ap_io::{
-    Array, DataFrame, Entries, FeatureOptions, GraphOptions, IdList, Names, Needs, Sense, Series,
-    Shape, TextOptions, expand_condensed, row_by_row,
-};
+use sparse_ap::{Cancel, check_length};
+use sparse_ap_io::{FeatureOptions, GraphOptions, IdList, Names, Needs, Sense, Shape, TextOptions};
 use sparse_ap_job::{
-    Error, Input, NeighbourGraph, PathOptions, PointOptions, Purpose, Reading, Result,
+    Assigned, Content, Error, Input, NeighbourGraph, PathOptions, PointOptions, Purpose, Reading,
+    Result,
 };
 use sparse_ap_points::Links;
 
-use crate::arguments::{Arguments, Numbers, POSITIVE, texts, widened};
-
-/// A copy of the user's object, in the layout that the solver keeps.
-enum Content {
-    File(PathBuf),
-    Frame(DataFrame),
-    Matrix(Entries, usize),
-    Lists(Array, Array),
-    /// With their dimensions.
-    Features(Vectors, usize),
-}
+use crate::arguments::{Arguments, POSITIVE};
+use crate::content::content;
+use crate::model::Earlier;
 
 /// An input that no longer depends on R's memory, and how to read it.
 pub struct Source {
@@ -42,12 +30,8 @@ impl Source {
     /// `x` is what R's `describe` gives.
     pub fn new(x: &Arguments, arguments: &Arguments, pool: &ThreadPool) -> Result<Self> {
         let content = content(x, pool)?;
-        let has_points = match (&content, arguments.choice("points")?) {
-            (Content::Frame(frame), None) => frame.holds_features()?,
-            (Content::File(path), None) => sparse_ap_io::holds_fingerprints(path),
-            (Content::Frame(_) | Content::File(_), given) => given == Some(true),
-            (content, _) => matches!(content, Content::Features(..)),
-        };
+        let has_points =
+            arguments.choice("points")?.map_or_else(|| content.holds_features(), Ok)?;
         let (is_directed, are_squared) = (arguments.flag("directed")?, arguments.flag("squared")?);
         let paths = arguments.flag("paths")?.then_some(PathOptions { are_squared, is_directed });
         if are_squared && paths.is_none() {
@@ -77,23 +61,7 @@ impl Source {
             }
             other => other,
         };
-        let mut input = match (self.content, &self.reading) {
-            (Content::File(path), reading) => Input::read(&path, reading, purpose, cancel)?,
-            (Content::Frame(frame), reading) => {
-                Input::from_data_frame(frame, reading, purpose, cancel)?
-            }
-            (Content::Matrix(entries, points), Reading::Graph(options)) => {
-                Input::from_matrix(entries, points, options, purpose)?
-            }
-            (Content::Lists(indices, values), Reading::Graph(options)) => {
-                Input::from_lists(&indices, &values, options, purpose)?
-            }
-            (Content::Features(vectors, dimensions), Reading::Points(_, options)) => {
-                let input = Input::from_features(vectors, dimensions, *options, cancel)?;
-                Input { names: Names::Counted { first: 1, count: input.names.len() }, ..input }
-            }
-            _ => unreachable!("the reading was chosen by the content"),
-        };
+        let mut input = self.content.read(&self.reading, purpose, cancel)?;
         if let Some(names) = self.names {
             check_length("ids", input.names.len(), names.len())?;
             input.names = Names::Texts(names);
@@ -103,85 +71,25 @@ impl Source {
             None => Ok(input),
         }
     }
-}
 
-fn content(x: &Arguments, pool: &ThreadPool) -> Result<Content> {
-    let size = |name| Ok::<_, Error>(x.count(name, 0..=*POSITIVE.end())?.unwrap_or(0));
-    let (rows, columns) = (size("rows")?, size("columns")?);
-    let numbers = |name| x.numbers(name).map(|found| found.unwrap_or(Numbers::Reals(&[])));
-    let full = |numbers| {
-        pool.install(|| match numbers {
-            Numbers::Reals(values) => row_by_row(rows, columns, values, f64::from),
-            Numbers::Integers(values) => row_by_row(rows, columns, values, widened),
-        })
-    };
-    let array = |numbers| full(numbers).map(|values| Array { rows, columns, values });
-    if let Some(truths) = x.get("truths").and_then(Robj::as_logical_slice) {
-        let bytes = pool.install(|| row_by_row(rows, columns, truths, |is| is.is_true().into()))?;
-        return Ok(Content::Features(Vectors::Bytes(bytes), columns));
+    /// Takes the rows as new points, and gives them to the exemplars of an `earlier` result.
+    pub fn assign(
+        self,
+        earlier: Earlier,
+        within: Option<f64>,
+        cancel: &Cancel,
+    ) -> Result<Assigned> {
+        let assigned = match (earlier, self.reading) {
+            (Earlier::Points(model), Reading::Points(options, _)) => {
+                self.content.assign_features(options, model, within, cancel)?
+            }
+            (Earlier::Graph(targets), Reading::Graph(options)) => {
+                self.content.assign_offers(&options, targets, within)?
+            }
+            _ => return Err(Error::usage("`newdata` must be of the kind that was clustered")),
+        };
+        Ok(Assigned { names: self.names.map_or(assigned.names, Names::Texts), ..assigned })
     }
-    let (kind, values) = (x.text("kind")?.unwrap_or_default(), numbers("values")?);
-    Ok(match (&*kind, values) {
-        ("file", _) => Content::File(x.text("path")?.unwrap_or_default().into()),
-        ("frame", _) => Content::Frame(frame(x, pool)?),
-        ("features", Numbers::Reals(values)) if x.get("p").is_some() => {
-            let Entries::Rows(offsets, indices, values) = sparse(x, rows, values, pool)? else {
-                unreachable!("a matrix with offsets is compressed")
-            };
-            Content::Features(Vectors::Sparse(offsets, indices, values), columns)
-        }
-        ("features", _) => Content::Features(full(values)?.into(), columns),
-        ("lists", _) => Content::Lists(array(numbers("indices")?)?, array(values)?),
-        ("dense", _) => Content::Matrix(Entries::Full(full(values)?), rows),
-        ("dist", Numbers::Reals(pairs)) => {
-            Content::Matrix(Entries::Full(pool.install(|| expand_condensed(pairs))?.values), rows)
-        }
-        ("sparse", Numbers::Reals(values)) => Content::Matrix(sparse(x, rows, values, pool)?, rows),
-        _ => return Err(Error::usage("the input must hold real numbers")),
-    })
-}
-
-/// From the slots of a matrix that Matrix stores by column, by row or as triplets.
-fn sparse(x: &Arguments, rows: usize, values: &[f64], pool: &ThreadPool) -> Result<Entries> {
-    let offsets = x.indices("p")?.map(|p| p.iter().map(|&at| at as usize).collect::<Vec<_>>());
-    let (i, j) = (x.indices("i")?, x.indices("j")?);
-    pool.install(|| {
-        Ok(match (offsets, i, j) {
-            (Some(offsets), Some(i), _) => {
-                let (offsets, columns, values) = rows_of_columns(rows, &offsets, i, values)?;
-                Entries::Rows(offsets, columns, values)
-            }
-            (Some(offsets), _, Some(j)) => Entries::Rows(offsets, copied(j)?, copied(values)?),
-            (_, i, j) => Entries::Listed(Edges {
-                sources: copied(i.unwrap_or_default())?,
-                targets: copied(j.unwrap_or_default())?,
-                values: copied(values)?,
-            }),
-        })
-    })
-}
-
-fn frame(x: &Arguments, pool: &ThreadPool) -> Result<DataFrame> {
-    let series = |column: Robj| {
-        let levels = column.get_attrib("levels").as_ref().and_then(texts);
-        Ok(match (Numbers::of(&column), levels) {
-            (Some(Numbers::Integers(codes)), Some(levels)) => {
-                Series::Texts(codes.iter().map(|&c| c.wrapping_sub(1) as u32).collect(), levels)
-            }
-            (Some(numbers), _) => {
-                let values = pool.install(|| numbers.to_vec())?;
-                if column.inherits("time") {
-                    Series::Times(values)
-                } else {
-                    Series::Numbers(values)
-                }
-            }
-            (None, _) => return Err(Error::usage("a column must hold numbers or text")),
-        })
-    };
-    let columns = x.get("series").and_then(Robj::as_list).unwrap_or_default();
-    let columns = columns.values().map(series).collect::<Result<_>>()?;
-    Ok(DataFrame::new(x.texts("headings")?.unwrap_or_default(), columns)?)
 }
 
 fn text_options(arguments: &Arguments) -> Result<TextOptions> {

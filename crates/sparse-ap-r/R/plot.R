@@ -1,0 +1,33 @@
+# Plots in base graphics.
+
+plot.sparse_ap <- function(x, y, col = NULL, ...) {
+  if (missing(y)) {
+    refuse("give the points' features or coordinates too, as in plot(result, data)")
+  }
+  places <- as.matrix(if (is.data.frame(y)) Filter(is.numeric, y) else y)
+  if (nrow(places) != length(x$cluster) || ncol(places) < 2) {
+    refuse("`y` must have a row for each of ", counted(length(x$cluster), "point"),
+      ", and at least two columns of numbers",
+      kind = "input"
+    )
+  }
+  if (ncol(places) > 2) {
+    places <- stats::prcomp(places, rank. = 2)$x
+  }
+  parts <- first_of(x$group, x$cluster)
+  colours <- rep_len(grDevices::hcl.colors(min(max(parts), 12), "Dark 3"), max(parts))
+  ends <- places[x$assignment, , drop = FALSE]
+  plot(places,
+    col = first_of(col, colours[parts]), ...,
+    panel.first = graphics::segments(places[, 1], places[, 2], ends[, 1], ends[, 2], col = "grey85")
+  )
+  graphics::points(places[x$exemplars, , drop = FALSE], pch = 19)
+  invisible(places)
+}
+
+plot.sparse_ap_sweep <- function(x, xlab = "preference", ylab = "clusters", log = "y", ...) {
+  plot(x$preference, x$clusters, type = "b", xlab = xlab, ylab = ylab, log = log, ...)
+  marked <- first_of(x[["best"]], x$stable)
+  graphics::points(x$preference[marked], x$clusters[marked], pch = 19)
+  invisible(x)
+}

@@ -17,14 +17,14 @@ function [pmin, pmax] = preferenceRange(s, method)
     error('sparse_ap:usage', 'the method must be ''bound'' or ''exact''');
   end
   isExact = strcmpi(method, 'exact');
-  [s, layout] = prepareInput(s, 0);
+  [s, layout] = prepareInput(s, 0, false);
   [pmin, pmax] = deal(sharedValue(s, layout));
   if ~isempty(pmin)
     return;
   end
   [file, cleanup] = scratchFolder();
   save(file('input.mat'), 's', '-v6');
-  words = [{'info', file('input.mat'), '--directed', '--similarities'}, layout];
+  words = [{'info', file('input.mat'), '--only-range', '--directed', '--similarities'}, layout];
   summary = runCommand([words, repmat({'--exact-range'}, 1, isExact)], file);
   range = summary.preference_range;
   if isempty(range)

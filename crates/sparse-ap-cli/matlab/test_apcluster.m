@@ -40,6 +40,9 @@ assert(apcluster([1 2 -1; 3 2 -1; 2 1 -4], -5), [2; 2; 2]);
 assert(apcluster([1 2 -1], [-5 -5 -5]), [2; 2; 3]);
 assert(apcluster(zeros(0, 3), [-1; -1]), [1; 2]);
 fail('apcluster(S, -1, ''dampfact'', 2)', 'damping');
+fail('apcluster(ones(5, 2), -1)', 'give ''points''');
+fail('apcluster(''a.b'', -1)', 'real matrix');
+fail('apcluster(false(17000), -1)', 'at most 2 GiB');
 fail('apcluster(S, [-1 -1])', 'one for each of 6');
 
 % Against every set of exemplars.

@@ -55,19 +55,15 @@ function words = saveInput(s, p, options, file)
     error('sparse_ap:usage', 'the preference must be a number, a vector or a rule');
   end
   p = full(double(p(:)));
-  if has('points')
-    if ~isreal(s) || ndims(s) > 2
-      error('sparse_ap:usage', 'the features must be a real matrix');
-    end
-    [s, words] = deal(double(s), [words, {'--variable', 's'}]);
-  else
-    [s, layout] = prepareInput(s, numel(p));
+  [s, layout] = prepareInput(s, numel(p), has('points'));
+  words = [words, layout];
+  if ~has('points')
     if isempty(p) && has('clusters') && ~has({'paths', 'distances'})
       p = sharedValue(s, layout);
     end
     sense = repmat({'--similarities'}, 1, ~has('distances'));
     direction = repmat({'--directed'}, 1, ~has({'directed', 'undirected', 'paths'}));
-    words = [words, layout, sense, direction];
+    words = [words, sense, direction];
   end
   if isempty(p)
     save(file('input.mat'), 's', '-v6');

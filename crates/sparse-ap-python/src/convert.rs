@@ -1,15 +1,13 @@
-//! From Python's arrays and options to Rust's.
+//! From Python's arrays to Rust's.
 
 use numpy::{PyReadonlyArray1, PyReadonlyArrayDyn};
 use pyo3::prelude::*;
 use rayon::prelude::*;
-use sparse_ap::Vectors;
-use sparse_ap_driver::{Options, Preference, Preset};
-use sparse_ap_io::{PreferenceFile, Priorities};
-use sparse_ap_job::{Job, Representatives, Weighting};
+use sparse_ap::{Edges, Vectors};
+use sparse_ap_io::{Entries, Sense, Series};
 
 use crate::pool::pool;
-use crate::words::{exception, value_error};
+use crate::words::exception;
 
 /// Contiguous numbers in either precision, so that widening them is the only copy.
 #[derive(FromPyObject)]
@@ -32,6 +30,74 @@ pub enum Features<'py> {
     Sparse(Indices<'py>, Indices<'py>, Reals<'py>),
 }
 
+/// The entries of a square matrix: Python's `Rows` or `Triples`, or all of them.
+#[derive(FromPyObject)]
+pub enum GivenEntries<'py> {
+    Rows { offsets: Indices<'py>, columns: Indices<'py>, values: Reals<'py> },
+    Triples(Triples<'py>),
+    Full(Reals<'py>),
+}
+
+#[derive(FromPyObject)]
+pub struct Triples<'py> {
+    sources: Indices<'py>,
+    targets: Indices<'py>,
+    values: Reals<'py>,
+}
+
+/// A column of a data frame: Python's `Texts` or `Times`, or an array.
+#[derive(FromPyObject)]
+pub enum GivenSeries<'py> {
+    Integers(Indices<'py>),
+    Numbers(Reals<'py>),
+    Times { times: Reals<'py> },
+    Texts { codes: Indices<'py>, texts: Vec<String> },
+}
+
+impl GivenEntries<'_> {
+    pub fn to_entries(&self, threads: usize) -> PyResult<Entries> {
+        Ok(match self {
+            Self::Rows { offsets, columns, values } => Entries::Rows(
+                offsets.to_offsets()?,
+                columns.to_points(threads)?,
+                values.to_vec(threads)?,
+            ),
+            Self::Triples(triples) => Entries::Listed(triples.to_edges(threads)?),
+            Self::Full(values) => Entries::Full(values.to_vec(threads)?),
+        })
+    }
+}
+
+impl Triples<'_> {
+    pub fn to_edges(&self, threads: usize) -> PyResult<Edges> {
+        Ok(Edges {
+            sources: self.sources.to_points(threads)?,
+            targets: self.targets.to_points(threads)?,
+            values: self.values.to_vec(threads)?,
+        })
+    }
+}
+
+impl GivenSeries<'_> {
+    pub fn into_series(self, threads: usize) -> PyResult<Series> {
+        Ok(match self {
+            Self::Integers(Indices::Short(array)) => {
+                Series::Integers(copied(array.py(), threads, array.as_slice()?, |x| x)?)
+            }
+            Self::Integers(Indices::Long(array)) => {
+                Series::Longs(copied(array.py(), threads, array.as_slice()?, |x| x)?)
+            }
+            Self::Numbers(values) => Series::Numbers(values.to_vec(threads)?),
+            Self::Times { times } => Series::Times(times.to_vec(threads)?),
+            Self::Texts { codes, texts } => Series::Texts(codes.to_points(threads)?, texts),
+        })
+    }
+}
+
+pub fn sense(are_distances: Option<bool>) -> Option<Sense> {
+    are_distances.map(|are| if are { Sense::Distances } else { Sense::Similarities })
+}
+
 impl Features<'_> {
     pub fn to_vectors(&self, threads: usize) -> PyResult<Vectors> {
         Ok(match self {
@@ -42,17 +108,11 @@ impl Features<'_> {
             Self::Bytes(array) => {
                 Vectors::Bytes(copied(array.py(), threads, array.as_slice()?, |x| x)?)
             }
-            Self::Sparse(offsets, columns, values) => {
-                let offsets = match offsets {
-                    Indices::Short(array) => {
-                        array.as_slice()?.iter().map(|&at| at as usize).collect()
-                    }
-                    Indices::Long(array) => {
-                        array.as_slice()?.iter().map(|&at| at as usize).collect()
-                    }
-                };
-                Vectors::Sparse(offsets, columns.to_points(threads)?, values.to_vec(threads)?)
-            }
+            Self::Sparse(offsets, columns, values) => Vectors::Sparse(
+                offsets.to_offsets()?,
+                columns.to_points(threads)?,
+                values.to_vec(threads)?,
+            ),
         })
     }
 }
@@ -86,6 +146,13 @@ impl Reals<'_> {
 }
 
 impl Indices<'_> {
+    fn to_offsets(&self) -> PyResult<Vec<usize>> {
+        Ok(match self {
+            Self::Short(array) => array.as_slice()?.iter().map(|&at| at as usize).collect(),
+            Self::Long(array) => array.as_slice()?.iter().map(|&at| at as usize).collect(),
+        })
+    }
+
     /// An index that does not fit becomes the largest there is, which means "no point".
     pub fn to_points(&self, threads: usize) -> PyResult<Vec<u32>> {
         match self {
@@ -96,79 +163,5 @@ impl Indices<'_> {
                 index.try_into().unwrap_or(u32::MAX)
             }),
         }
-    }
-}
-
-#[derive(FromPyObject)]
-enum GivenPreference<'py> {
-    Rule(String),
-    PerPoint(PyReadonlyArray1<'py, f64>),
-    Value(f64),
-}
-
-#[derive(FromPyObject)]
-enum GivenPriorities<'py> {
-    Listed(PyReadonlyArray1<'py, f64>),
-    Named(Vec<(String, f64)>),
-}
-
-/// The fields of Python's `Options`.
-#[derive(FromPyObject)]
-pub struct GivenOptions<'py> {
-    preset: String,
-    preference: Option<GivenPreference<'py>>,
-    preferences: Option<Vec<(String, f64)>>,
-    sample_weight: Option<PyReadonlyArray1<'py, f64>>,
-    n_clusters: Option<usize>,
-    max_iter: Option<usize>,
-    convergence_iter: Option<usize>,
-    damping: Option<f64>,
-    noise: bool,
-    seed: u64,
-    effort: u8,
-    certify: bool,
-    within: Option<f64>,
-    distinct: bool,
-    priority: Option<GivenPriorities<'py>>,
-}
-
-impl GivenOptions<'_> {
-    pub fn job(self) -> PyResult<Job> {
-        let preference = self.preference.map(|preference| match preference {
-            GivenPreference::Rule(rule) => rule.parse::<Preference>().map_err(value_error),
-            GivenPreference::PerPoint(values) => Ok(values.as_array().to_vec().into()),
-            GivenPreference::Value(value) => Ok(value.into()),
-        });
-        let options = Options {
-            preset: if self.preset == "matlab" { Preset::Matlab } else { Preset::Default },
-            preference: preference.transpose()?,
-            clusters: self.n_clusters,
-            max_iterations: self.max_iter,
-            convergence_iterations: self.convergence_iter,
-            damping: self.damping,
-            noise: self.noise,
-            seed: self.seed,
-            effort: self.effort,
-            certify: self.certify,
-        };
-        let priorities = self.priority.map(|given| match given {
-            GivenPriorities::Listed(values) => Priorities::Listed(values.as_array().to_vec()),
-            GivenPriorities::Named(pairs) => Priorities::Named(pairs),
-        });
-        let representatives = self.within.map(|threshold| Representatives {
-            threshold,
-            is_distinct: self.distinct,
-            priorities,
-        });
-        let job = Job {
-            options,
-            representatives,
-            preferences: self.preferences.map(PreferenceFile::new),
-            weights: self
-                .sample_weight
-                .map_or(Weighting::Own, |weights| Weighting::Listed(weights.as_array().to_vec())),
-            ..Job::default()
-        };
-        job.check().map(|()| job).map_err(exception)
     }
 }

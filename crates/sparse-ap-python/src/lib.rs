@@ -1,11 +1,13 @@
 //! `sparse_ap._native`: the calls behind the Python package, which checks and documents their arguments.
 
+mod clusters;
 mod convert;
 mod data;
-mod file;
+mod options;
 mod plots;
 mod pool;
 mod read;
+mod table;
 mod words;
 
 #[pyo3::pymodule(gil_used = true)]
@@ -13,16 +15,17 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::data::{Clusters, Data, Tree};
+    use crate::clusters::{Clusters, Tree};
     #[pymodule_export]
-    use crate::file::{read_file, read_fingerprints};
+    use crate::data::Data;
     #[pymodule_export]
     use crate::plots::{Plot, page};
     #[pymodule_export]
     use crate::read::{
-        best_clusters, has_indices_second, read_edges, read_matrix, read_neighbours, read_points,
-        read_rows,
+        best_offers, has_indices_second, read_entries, read_neighbours, read_points,
     };
+    #[pymodule_export]
+    use crate::table::{best_in_table, read_fingerprints, read_graph, read_table};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

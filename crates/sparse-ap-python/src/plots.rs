@@ -6,8 +6,9 @@ use sparse_ap_driver::{Scores, SweepPoint};
 use sparse_ap_job::{Note, Report, View};
 use sparse_ap_report::{Figure, Measure};
 
+use crate::clusters::{Clusters, Tree, labels_of, names_or_positions};
 use crate::convert::Indices;
-use crate::data::{Clusters, Data, SweepRow, Tree, labels_of, names_or_positions};
+use crate::data::{Data, SweepRow};
 use crate::pool::run;
 use crate::words::value_error;
 
@@ -88,7 +89,7 @@ impl Shown<'_> {
     ) -> PyResult<T> {
         let Self { headings, is_cover, .. } = self;
         let (clustering, notes) = (self.clusters.0.clone(), self.clusters.1.clone());
-        let input = self.data.map(|data| data.0.clone());
+        let input = self.data.map(|data| data.input.clone());
         let names = names_or_positions(self.names, clustering.assignment().len())?;
         let groups = self.groups.map(|groups| groups.to_points(0)).transpose()?;
         let hierarchy = self.tree.map(|tree| tree.0.clone());

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use rayon::ThreadPool;
 use sparse_ap::Cancel;
-use sparse_ap_job::Task;
+use sparse_ap_job::{Task, Vocabulary};
 
-use crate::words::exception;
+use crate::words::{argument, exception, exception_in};
 
 /// 0 threads means all. The interpreter's lock keeps other threads from forking meanwhile.
 pub fn pool(_attached: Python<'_>, threads: usize) -> PyResult<Arc<ThreadPool>> {
@@ -20,11 +20,21 @@ pub fn run<T: Send + 'static>(
     threads: usize,
     job: impl FnOnce(&mut Cancel) -> sparse_ap_job::Result<T> + Send + 'static,
 ) -> PyResult<T> {
+    run_in(py, threads, argument, job)
+}
+
+/// The same, where an error is worded in this `vocabulary`.
+pub fn run_in<T: Send + 'static>(
+    py: Python<'_>,
+    threads: usize,
+    vocabulary: Vocabulary,
+    job: impl FnOnce(&mut Cancel) -> sparse_ap_job::Result<T> + Send + 'static,
+) -> PyResult<T> {
     let task = Task::start(threads, job).map_err(exception)?;
     py.detach(move || {
         loop {
             if let Some(result) = task.wait() {
-                return result.map_err(exception);
+                return result.map_err(|error| exception_in(&error, vocabulary));
             }
             Python::attach(|py| py.check_signals().inspect_err(|_| task.abandon()))?;
         }

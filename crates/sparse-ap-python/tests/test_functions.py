@@ -103,7 +103,6 @@ def test_a_graph_from_a_file_is_clustered_as_it_is(tmp_path):
     assert sparse_ap.plot_clusters(graph, result).svg().count("<polyline") == 5
     sparse_ap.report(model, tmp_path / "r.html")
     assert "\noak\n" in (tmp_path / "r.html").read_text()
-    with pytest.raises(TypeError, match="read_graph"):
-        sparse_ap.cluster(path)
+    assert sparse_ap.cluster(path, preference=-10).netsim == result.netsim
     with pytest.raises(TypeError, match="give n_groups"):
         sparse_ap.cluster(graph, merge_to=2)

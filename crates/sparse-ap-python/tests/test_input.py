@@ -61,6 +61,12 @@ def test_a_graphs_result_can_be_merged_and_rated_on_its_features():
     assert -1 < sparse_ap.silhouette(X, result) < 1
 
 
+def test_a_merge_can_be_pickled():
+    X = np.array([[0.0], [1], [2], [50], [51], [52]])
+    merged = pickle.loads(pickle.dumps(sparse_ap.merge(X, sparse_ap.cluster(X, preference=-5), 2)))
+    assert merged.centers[merged.groups].tolist() == [1, 1, 1, 4, 4, 4]
+
+
 def test_a_sweep_refuses_the_diagonal():
     with pytest.raises(ValueError, match="one preference for all"):
         sparse_ap.sweep(-np.arange(16.0).reshape(4, 4), ["diagonal"], affinity="precomputed")

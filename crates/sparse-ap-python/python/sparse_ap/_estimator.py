@@ -13,21 +13,17 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ._arrays import Floats, Integers, floats, is_neighbour_lists
 from ._files import Graph
+from ._frames import is_frame, is_network, matrix_of, number_types, typed
 from ._functions import cluster
-from ._inputs import (
-    METRICS,
-    Floats,
-    Integers,
-    aligned,
-    best_exemplars,
-    floats,
-    is_neighbour_lists,
-    load_points,
-    row_names,
-)
+from ._inputs import load_points
+from ._native import Data
+from ._offers import best_targets
 from ._options import Options, threads
 from ._origin import recall
+from ._reading import METRICS, Reading
+from ._tables import is_file
 
 
 class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -45,14 +41,15 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         such as "q0.25". The default is the median of all pairs, an unknown pair counting as a
         little worse than nearly all known ones.
     preferences : dict or Series, optional
-        The preferences of some points, by position. The others have `preference`.
+        The preferences of some points, by id or position. The others have `preference`.
     affinity : str
         For features: "euclidean" (minus the squared distance), "l2", "manhattan", "cosine" or
         "correlation", and for those of 0 and 1 "tanimoto" (or "jaccard") or "hamming".
         For a graph: "precomputed" (a full or sparse matrix, or M x 3 triples with
         ids from 0), "precomputed_distance" (the same with distances) or "triples". A tuple of
         neighbour indices and distances is known by its form; "neighbor_similarities" says that
-        its values are similarities.
+        its values are similarities. Under the default, a file, a network or a data frame with
+        text is read as `cluster` reads it.
     verbose : bool
         Print a line about the result.
     random_state : int or RandomState, optional
@@ -68,15 +65,18 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         With `within`: no two exemplars are within it of each other.
     priority : array of one per point, dict or set, optional
         With `within`: where the count allows a choice, higher ones lead. A dict or set goes by
-        position, and points that it leaves out come last.
+        id or position, and points that it leaves out come last.
     n_groups : int or "auto", optional
         Also join the clusters into this many groups of any shape, or as many as the data suggests.
     n_neighbors : int, optional
         Cluster features on a kNN graph rather than on all pairs.
     paths : bool
         The graph stands for all pairs, each as far apart as the shortest path between them.
-    squared, directed : bool
-        With `paths`: the distances are squared ones; an edge counts in its own direction only.
+    squared : bool
+        With `paths`: the distances are squared ones.
+    directed : bool, optional
+        Whether an edge counts in its own direction only. By default the input decides, but paths
+        run both ways.
     effort : 1, 2 or 3
         More time for a better net similarity.
     certify : bool
@@ -123,7 +123,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         n_neighbors: int | None = None,
         paths: bool = False,
         squared: bool = False,
-        directed: bool = False,
+        directed: bool | None = None,
         effort: int = 1,
         certify: bool = False,
         noise: bool = True,
@@ -165,27 +165,36 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         kept = [*types, np.bool_, np.uint8] if is_binary else types
         return validate_data(self, X, accept_sparse="csr", dtype=kept, reset=reset)
 
+    def _chosen_features(self, frame: Any, data: Data) -> Floats:
+        """Keeps the headings of the columns that became features, and gives their values."""
+        headings = typed(frame.head(1) if hasattr(frame, "head") else frame[:1]).headings
+        chosen = [headings[column] for column in data.features()]
+        self.feature_names_in_, self.n_features_in_ = np.array(chosen, object), len(chosen)
+        return matrix_of(frame, chosen)
+
     def fit(self, X: Any, y: object = None, sample_weight: Any = None) -> "AffinityPropagation":
         """Find the exemplars of `X`. `y` is ignored.
 
         A point counts `sample_weight` times: its similarity to its exemplar is multiplied by that,
         and its preference is not. A point of weight 0 leads no other.
         """
+        is_table = is_file(X) or is_network(X) or (is_frame(X) and number_types(X) is None)
+        affinity = None if is_table and self.affinity == "euclidean" else self.affinity
+        if is_file(X) and str(affinity) in METRICS:
+            raise TypeError("the estimator needs the features themselves; `cluster` reads a file")
         is_graph = isinstance(X, Graph) or is_neighbour_lists(X)
-        has_features = str(self.affinity) in METRICS and not is_graph
-        X = self._features(X, reset=True) if has_features else X
-        options = {
-            field.name: getattr(self, field.name)
-            for field in fields(Options)
-            if field.name not in ("seed", "sample_weight")
-        }
+        if str(self.affinity) in METRICS and not is_graph and not is_table:
+            X = self._features(X, reset=True)
+        names = [field.name for field in fields(Options)] + ["paths", "squared", "directed"]
+        options = {name: getattr(self, name) for name in set(names) - {"seed", "sample_weight"}}
         seed = self.random_state or 0
         options["seed"] = (
             seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
         )
         result = cluster(
             X,
-            affinity=self.affinity,
+            affinity=affinity,
+            points=False if is_file(X) else None,
             n_neighbors=self.n_neighbors,
             n_groups=self.n_groups,
             n_jobs=self.n_jobs,
@@ -193,7 +202,11 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             **options,
         )
         self.result_, self.notes_ = result, list(result.notes)
-        self._input = deepcopy(X) if self.copy else X
+        data = recall(None, result._origin, None, None, None)
+        self._chose_features = is_table and data.has_features
+        if self._chose_features:
+            X = self._chosen_features(X, data)
+        self._input = deepcopy(X) if self.copy and not is_network(X) else X
         self.cluster_centers_indices_, self.labels_ = result.exemplars, result.labels
         self.netsim_, self.dpsim_, self.expref_ = result.netsim, result.dpsim, result.expref
         self.n_iter_, self.converged_, self.upper_bound_ = (
@@ -205,16 +218,14 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             self.__dict__.pop("groups_", None)
         else:
             self.groups_ = result.groups
-        if has_features:
+        if data.has_features:
             self.cluster_centers_ = X[result.exemplars]
         else:
             self.__dict__.pop("cluster_centers_", None)
             self.__dict__.pop("feature_names_in_", None)
             self.n_features_in_ = len(result.labels)
             # `predict` takes its values and columns as the fit took them.
-            data = result._origin.data if result._origin else None
-            self._had_distances = data is not None and data.is_negated
-            self._had_lists, self._row_names = is_neighbour_lists(X), row_names(X)
+            self._had_distances, self._had_lists = data.is_negated, is_neighbour_lists(X)
         if self.preset == "matlab" and not result.converged:
             warnings.warn(
                 "The exemplars were still changing at the end. The result is valid.",
@@ -228,9 +239,11 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any, *, within: float | None = None) -> Integers:
         """The cluster of each new point's best exemplar.
 
-        After a fit on a graph, `X` holds similarities to the fitted points, with a column for each
-        or as neighbour lists. A point with none to any exemplar gets -1. With `paths`, a point
-        gets the cluster of the most similar fitted point.
+        After a fit on a graph, `X` holds similarities to the fitted points, with a column for each,
+        as neighbour lists, or as a table of `new old value` rows. The new points of a table are in
+        the order of their ids if those are integers, and otherwise of first appearance. A point
+        with no similarity to any exemplar gets -1. With `paths`, a point gets the cluster of the
+        most similar fitted point.
 
         Given `within`, a point also gets -1 unless its best is that near, or at least that similar.
         """
@@ -243,12 +256,17 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 )
             count = len(self.labels_)
             targets = np.arange(count) if self.paths else self.cluster_centers_indices_
-            best = best_exemplars(
-                aligned(X, self._row_names), are_distances, targets, count, within
-            )
-            return np.where(best < 0, -1, self.labels_[best]) if self.paths else best
-        points = load_points(self._features(X, reset=False), self.affinity, None, self.n_jobs)
-        centers = load_points(self.cluster_centers_, self.affinity, None, self.n_jobs)
+            names = range(count) if self.result_.names is None else self.result_.names
+            best = best_targets(X, targets, names, are_distances, within, threads(self.n_jobs))
+            return np.where(best < 0, -1, self.labels_[targets[best]])
+        if not self._chose_features:
+            X = self._features(X, reset=False)
+        elif is_frame(X):
+            X = matrix_of(X, self.feature_names_in_.tolist())
+        points, centers = (
+            load_points(rows, Reading(self.affinity), self.n_jobs)
+            for rows in (X, self.cluster_centers_)
+        )
         return points.nearest(centers, within, threads(self.n_jobs))
 
     @property
@@ -256,9 +274,9 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         """Each group's most central point."""
         check_is_fitted(self, "groups_")
         origin = self.result_._origin
-        data = recall(
-            None if origin and origin.data else self._input, origin, None, None, self.n_jobs
-        )
+        X = None if origin and origin.data else self._input
+        affinity = self.affinity if X is not None and self._chose_features else None
+        data = recall(X, origin, affinity, None, self.n_jobs)
         return data.centres(self.groups_, threads(self.n_jobs))
 
     @property

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from os import PathLike
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from . import _native
-from ._options import one_of, threads, whole
-
-File = str | PathLike[str]
+from ._options import threads
+from ._reading import File, Reading
+from ._tables import content
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,25 +26,8 @@ class Graph:
     """How the file was read."""
 
 
-@dataclass(frozen=True)
-class FileReading:
-    columns: list[str]
-    conditions: list[str]
-    ids: File | list[str] | None
-    distances: bool | None
-    directed: bool | None
-    format: str | None
-    header: bool | None
-    comments: bool
-    encoding: str | None
-    size: int | None
-    index_base: int | None
-    variable: str | None
-    neighbor_values: File | None
-
-
 def read_graph(
-    path: File,
+    path: File | Any,
     *,
     columns: str | Iterable[str | int] = (),
     where: str | Iterable[str] = (),
@@ -61,31 +44,33 @@ def read_graph(
     neighbor_values: File | None = None,
     n_jobs: int | None = None,
 ) -> Graph:
-    """Read a graph in any format that the command takes. None leaves a choice to the file.
+    """Read a graph from a data frame, or any file that the command takes. None leaves it a choice.
 
     `where` holds conditions on the rows, such as "pident>=50". `ids` is a file or a list of all
     the points, in their order. Numbers in `columns` count from 1. `neighbor_values` is the file
     or array with the values of kNN lists.
     """
-    reading = FileReading(
-        columns.split(",") if isinstance(columns, str) else [str(name) for name in columns],
-        [where] if isinstance(where, str) else list(where),
-        ids if ids is None or isinstance(ids, str | PathLike) else [str(name) for name in ids],
-        distances,
-        directed,
-        None if format is None else one_of("format", format, ("edges", "matrix", "condensed")),
-        header,
-        comments,
-        encoding,
-        None if size is None else whole("size", size, 1, 2**32 - 2),
-        None if index_base is None else whole("index_base", index_base, 0, 1),
-        variable,
-        neighbor_values,
+    reading = Reading(
+        points=False,
+        columns=columns,
+        where=where,
+        ids=ids,
+        distances=distances,
+        directed=directed,
+        format=format,
+        header=header,
+        comments=comments,
+        encoding=encoding,
+        size=size,
+        index_base=index_base,
+        variable=variable,
+        neighbor_values=neighbor_values,
     )
-    data, names, diagonal, notes = _native.read_file(path, reading, threads(n_jobs))
-    rows = data.rows()
+    data = _native.read_graph(*content(path, reading, threads(n_jobs)), threads(n_jobs))
+    rows, found = data.rows(), data.ids()
+    names = found if isinstance(found, list) else [*map(str, found.tolist())]
     offsets, indices, values = rows["indptr"].astype(np.int64), rows["indices"], rows["data"]
-    if diagonal:
+    if diagonal := rows["diagonal"]:
         # Adding a diagonal matrix would drop the stored zeros, which are edges.
         points, own = map(np.array, zip(*diagonal, strict=True))
         indices = np.insert(indices, offsets[points], points)
@@ -93,7 +78,7 @@ def read_graph(
         offsets = offsets + np.searchsorted(points, np.arange(len(offsets)))
     matrix = sparse.csr_array((values, indices, offsets), shape=(len(names), len(names)))
     matrix.sort_indices()
-    return Graph(matrix, names, notes)
+    return Graph(matrix, names, data.notes)
 
 
 @dataclass(frozen=True, eq=False)

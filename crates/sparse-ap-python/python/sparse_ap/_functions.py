@@ -1,11 +1,11 @@
 """The jobs of the `sparse-ap` command, as functions.
 
-`X`, `affinity`, `n_neighbors` and `n_jobs` are as for `AffinityPropagation`. A result holds its
-input as it was read, so the functions that take one need neither `affinity` nor
-`n_neighbors`, and take None for `X`.
+`X`, and the arguments that say how to read it, are as for `cluster`. A result holds its input as
+it was read, so the functions that take one need none of those, and take None for `X`.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from os import PathLike
 from typing import Any, TypeVar
 
@@ -13,55 +13,110 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ._inputs import METRICS, Reading, integers, load, load_points
+from ._arrays import integers
+from ._frames import index_of
+from ._inputs import load, names_of, settled
 from ._native import Clusters, Data
-from ._options import Options, group_count, label_texts, one_of, threads, whole
-from ._origin import Origin, recall, shape_of
+from ._options import Options, group_count, id_texts, label_texts, one_of, threads, whole
+from ._origin import Origin, form_of, recall
+from ._reading import METRICS, Reading
 from ._results import Clustering, Comparison, Cover, Merge, Result, SweepPoint
 
 _Kind = TypeVar("_Kind", bound=Clustering)
 
 
 def _remembering(
-    result: _Kind,
+    kind: type[_Kind],
+    found: tuple[dict[str, Any], Clusters],
     X: Any,
     reading: Reading,
     data: Data,
-    clusters: Clusters,
     labels: list[str] | None = None,
 ) -> _Kind:
-    object.__setattr__(result, "_origin", Origin(reading, shape_of(X), X, data, clusters, labels))
+    fields, clusters = found
+    names = names_of(X, data)
+    is_per_point = names is not None and len(names) == len(fields["labels"])
+    result = kind(**fields, names=names if is_per_point else None)
+    origin = Origin(reading, form_of(X), data.has_features, labels, X, data, clusters)
+    object.__setattr__(result, "_origin", origin)
     return result
+
+
+def _by_id(values: Any, data: Data) -> Any:
+    """A Series with an index of its own is a mapping, where the input has ids of its own."""
+    is_keyed = data.has_ids and np.ndim(values) == 1 and index_of(values) is not None
+    return dict(values.items()) if is_keyed else values
+
+
+def _read(X: Any, n_jobs: int | None, **given: Any) -> tuple[Data, Reading, Options]:
+    """The input, how it was read, and the options of its job."""
+    reading, others = Reading.split(**given)
+    options = Options.of(**others)
+    reading = settled(X, replace(reading, options=options))
+    data = load(X, reading, n_jobs, stacklevel=4)
+    keyed = {
+        name: mapping
+        for name in ("preference", "priority", "sample_weight")
+        if (mapping := _by_id(others.get(name), data)) is not others.get(name)
+    }
+    if "preference" in keyed:
+        keyed |= {"preferences": keyed["preference"], "preference": None}
+    reading.options = options = Options(**others | keyed) if keyed else options
+    return data, reading, options
+
+
+def _only_reading(X: Any, **given: Any) -> Reading:
+    reading, others = Reading.split(**given)
+    for name in others:
+        raise TypeError(f"there is no argument {name!r}")
+    return settled(X, reading)
 
 
 def cluster(
     X: Any,
     *,
-    affinity: str = "euclidean",
+    affinity: str | None = None,
     n_neighbors: int | None = None,
     n_jobs: int | None = None,
     n_groups: int | str | None = None,
-    labels: ArrayLike | None = None,
+    labels: Any = None,
     details: bool = False,
     **options: Any,
 ) -> Result:
-    """Cluster `X`. With `details`, keep each iteration's scores in `history`.
+    """Cluster `X`: a file, a data frame, an igraph or NetworkX graph, or arrays.
 
-    `n_groups`, a number or "auto", also joins the clusters into `groups`, as `merge` does.
-    `labels` are known classes, one for each point or None. They never change the result, but give
-    it `adjusted_rand_index` and `purity`, and its plots their colours.
+    Files, data frames and square sparse matrices are read by the command's rules, and the
+    result's `notes` say how. Other arrays hold features, unless `affinity` says otherwise.
 
-    The options are `preference`, `preferences`, `n_clusters`, `within`, `distinct`, `priority`,
-    `preset`, `effort`, `certify`, `damping`, `max_iter`, `convergence_iter`, `noise`, `seed`,
-    `paths`, `squared`, `directed` and `sample_weight`.
+    Parameters
+    ----------
+    n_groups : int or "auto", optional
+        Also join the clusters into `groups`, as `merge` does.
+    labels : one for each point, or a dict by id, optional
+        Known classes. They never change the result, but give it `adjusted_rand_index` and
+        `purity`, and its plots their colours.
+    details : bool
+        Keep each iteration's scores in `history`.
+    seed, sample_weight
+        The estimator's `random_state`, and the argument of its `fit`. It also describes `affinity`,
+        `n_neighbors`, `n_jobs`, `preference`, `preferences`, `n_clusters`, `within`, `distinct`,
+        `priority`, `preset`, `effort`, `certify`, `damping`, `max_iter`, `convergence_iter`,
+        `noise`, `paths`, `squared` and `directed`.
+    points, distances : bool, optional
+        Whether the rows are features, and whether the values of a graph are distances.
+    standardize, links, exact
+        For features: give each mean 0 and deviation 1; and with `n_neighbors`, as for `knn`.
+    columns, id_column, weight_column, label_column
+        Of a table, by heading or by number from 1. `columns` are two ids and a value, or the
+        features. For a network, it is the attribute that holds the values.
+    where, ids, format, header, comments, encoding, size, index_base, variable, neighbor_values
+        As for `read_graph`.
     """
-    checked = Options.of(**options)
     groups = None if n_groups is None else group_count(n_groups)
-    reading = Reading(affinity, n_neighbors, checked)
-    data = load(X, reading, n_jobs)
-    known = label_texts(labels)
-    fields, clusters = data.cluster(checked, groups, known, bool(details), threads(n_jobs))
-    return _remembering(Result(**fields), X, reading, data, clusters, known)
+    data, reading, checked = _read(X, n_jobs, affinity=affinity, n_neighbors=n_neighbors, **options)
+    known = None if labels is None else label_texts(_by_id(labels, data), data.ids())
+    found = data.cluster(checked, groups, known, bool(details), threads(n_jobs))
+    return _remembering(Result, found, X, reading, data, known or data.labels())
 
 
 def sweep(
@@ -69,7 +124,7 @@ def sweep(
     preferences: Iterable[float | str] | None = None,
     *,
     steps: int = 10,
-    affinity: str = "euclidean",
+    affinity: str | None = None,
     n_neighbors: int | None = None,
     n_jobs: int | None = None,
     **options: Any,
@@ -81,8 +136,8 @@ def sweep(
     ]
     if preferences is not None and not given:
         return []
-    checked = Options.of(preference=0.0 if given else None, **options)
-    data = load(X, Reading(affinity, n_neighbors, checked), n_jobs)
+    options |= {"affinity": affinity, "n_neighbors": n_neighbors}
+    data, _, checked = _read(X, n_jobs, preference=0.0 if given else None, **options)
     rows = data.sweep(given, whole("steps", steps, 2, 1000), checked, threads(n_jobs))
     return [SweepPoint(*row) for row in rows]
 
@@ -116,22 +171,23 @@ def knn(
     X: Any,
     n_neighbors: int,
     *,
-    affinity: str = "euclidean",
+    affinity: str | None = None,
     links: str = "directed",
     exact: bool | None = None,
     n_jobs: int | None = None,
+    **reading: Any,
 ) -> tuple[sparse.csr_array, float]:
     """Each point's similarities to its nearest others, and the estimated recall of the search.
 
     `links` is `directed`, `union` or `mutual`. Unless `exact` says, only large sets in many
     dimensions are searched approximately.
     """
-    links = one_of("links", links, ("directed", "union", "mutual"))
-    data = load_points(X, affinity, (whole("n_neighbors", n_neighbors, 1), links, exact), n_jobs)
+    graph = {"n_neighbors": whole("n_neighbors", n_neighbors, 1), "links": links, "exact": exact}
+    data = load(X, _only_reading(X, affinity=affinity, **graph, **reading), n_jobs)
     rows = data.rows()
     shape = (len(rows["indptr"]) - 1,) * 2
-    graph = sparse.csr_array((rows["data"], rows["indices"], rows["indptr"]), shape=shape)
-    return graph, 1.0 if data.recall is None else data.recall
+    matrix = sparse.csr_array((rows["data"], rows["indices"], rows["indptr"]), shape=shape)
+    return matrix, 1.0 if data.recall is None else data.recall
 
 
 def kcenter(
@@ -139,25 +195,28 @@ def kcenter(
     n_clusters: int | None = None,
     *,
     radius: float | None = None,
-    start: int = 0,
-    paths: bool = False,
-    squared: bool = False,
-    directed: bool = False,
-    affinity: str = "euclidean",
+    start: int | str = 0,
+    affinity: str | None = None,
     n_jobs: int | None = None,
+    **reading: Any,
 ) -> Cover:
     """Farthest-first centres, until there are `n_clusters` or all points are within `radius`.
 
-    Features are measured by plain distance, and a graph by its shortest paths. With `paths`,
-    those are as for `cluster`: both ways, and over similarities too.
+    The first is `start`: a position, or an id as text. Features are measured by plain distance,
+    and a graph by its shortest paths. With `paths=True`, those are as for `cluster`: both ways,
+    and over similarities too.
     """
     count = None if n_clusters is None else whole("n_clusters", n_clusters, 1)
-    options = Options(paths=paths, squared=squared, directed=directed)
-    reading = Reading(affinity, None, options if paths else None)
-    data = load(X, reading, n_jobs)
-    first = whole("start", start, 0, 2**32 - 1)
-    fields, clusters = data.kcenter(first, count, radius, threads(n_jobs))
-    return _remembering(Cover(**fields), X, reading, data, clusters)
+    checked = _only_reading(X, affinity=affinity, **reading)
+    data = load(X, checked, n_jobs)
+    if isinstance(start, str):
+        names = names_of(X, data)
+        places = np.flatnonzero(names is not None and names.astype(str) == start)
+        if not len(places):
+            raise ValueError(f"start={start!r} is not the id of a point")
+        start = int(places[0])
+    found = data.kcenter(whole("start", start, 0, 2**32 - 1), count, radius, threads(n_jobs))
+    return _remembering(Cover, found, X, checked, data)
 
 
 def silhouette(
@@ -165,10 +224,12 @@ def silhouette(
 ) -> float | None:
     """The mean silhouette, sampled for large inputs. None with one cluster, or one per point."""
     origin = clustering._origin
-    if origin and origin.reading.affinity not in METRICS:
+    if origin and not origin.has_features:
         origin = None
     metric = None if affinity is None else one_of("affinity", affinity, METRICS)
     data = recall(X, origin, metric, None, n_jobs)
+    if not data.has_features:
+        raise ValueError("a silhouette needs features, but X is a graph")
     return data.silhouette(clustering._clusters(), threads(n_jobs))
 
 
@@ -188,21 +249,24 @@ def compare(
 
     `theirs` holds each point's exemplar from 0, or with `centers` scikit-learn's labels.
     -1 means that a point has none. It may also be a file that the command's `compare` reads,
-    such as MMseqs2's or mcl's, in which the points go by their `names`.
+    such as MMseqs2's or mcl's, in which the points go by their own ids or by `names`.
     """
     if ours is None:
-        checked, clusters = Options.of(**options), None
-        data = load(X, Reading(affinity or "euclidean", n_neighbors, checked), n_jobs)
+        data, _, checked = _read(X, n_jobs, affinity=affinity, n_neighbors=n_neighbors, **options)
+        clusters = None
     else:
+        data, clusters = recall(X, ours._origin, affinity, n_neighbors, n_jobs), ours._clusters()
+        checked = Options(
+            preference=ours.preferences, sample_weight=_by_id(options.get("sample_weight"), data)
+        )
         earlier = ours._origin.reading.options if ours._origin else None
-        weights = options.get("sample_weight", earlier.sample_weight if earlier else None)
-        checked = Options(preference=ours.preferences, sample_weight=weights)
-        clusters = ours._clusters()
-        data = recall(X, ours._origin, affinity, n_neighbors, n_jobs)
+        if earlier and "sample_weight" not in options:
+            checked.sample_weight = earlier.sample_weight
     if isinstance(theirs, str | PathLike):
         if centers is not None:
             raise ValueError("centers go with an array of labels, not with a file")
-        theirs = data.read_result(theirs, None if names is None else [str(name) for name in names])
+        own = names_of(X, data) if ours is None else ours.names
+        theirs = data.read_result(theirs, id_texts(own if names is None else names))
     assignment = integers(np.nan_to_num(np.ravel(theirs), nan=-1))
     if centers is not None:
         exemplars = np.append(integers(centers), -1)

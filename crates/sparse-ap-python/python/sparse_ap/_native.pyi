@@ -1,11 +1,14 @@
 from collections.abc import Sequence
 from typing import Any, final
 
-from ._files import File, FileReading
-from ._inputs import Floats, GraphReading, Integers
+from ._arrays import Floats, Integers, Rows, Triples
+from ._frames import Frame
+from ._inputs import GraphReading
 from ._options import Options
 from ._plots import Shown
+from ._reading import File, Measuring, Reading
 from ._results import SweepPoint
+from ._tables import Square
 
 VERSION: str
 
@@ -28,6 +31,15 @@ class Data:
     def warnings(self) -> list[str]: ...
     @property
     def is_negated(self) -> bool: ...
+    @property
+    def notes(self) -> list[str]: ...
+    @property
+    def has_features(self) -> bool: ...
+    @property
+    def has_ids(self) -> bool: ...
+    def features(self) -> list[int]: ...
+    def labels(self) -> list[str] | None: ...
+    def ids(self) -> Integers | list[str]: ...
     def rows(self) -> dict[str, Any]: ...
     def cluster(
         self,
@@ -53,38 +65,30 @@ class Data:
     def read_result(self, path: File, names: list[str] | None) -> Integers: ...
     def nearest(self, exemplars: Data, within: float | None, threads: int) -> Integers: ...
 
-def read_rows(
-    offsets: Integers, columns: Integers, values: Floats, reading: GraphReading
+def read_entries(points: int, entries: Rows | Triples | Floats, reading: GraphReading) -> Data: ...
+def read_table(
+    content: File | Frame | Square,
+    reading: Reading,
+    options: Options | None,
+    names: list[str] | None,
+    is_numeric: bool,
+    threads: int,
 ) -> Data: ...
-def read_edges(
-    points: int, sources: Integers, targets: Integers, values: Floats, reading: GraphReading
-) -> Data: ...
-def read_file(
-    path: File, reading: FileReading, threads: int
-) -> tuple[Data, list[str], list[tuple[int, float]], list[str]]: ...
+def read_graph(content: File | Frame, reading: Reading, threads: int) -> Data: ...
 def read_fingerprints(path: File) -> tuple[bytes, int, list[str]]: ...
-def read_matrix(points: int, values: Floats, reading: GraphReading) -> Data: ...
 def read_neighbours(
     shape: tuple[int, ...], indices: Floats, values: Floats, reading: GraphReading
 ) -> Data: ...
 def has_indices_second(
     shape: tuple[int, ...], first: Floats, second: Floats, points: int
 ) -> bool: ...
-def read_points(
-    dimensions: int,
-    values: Any,
-    metric: str,
-    neighbours: tuple[int, str, bool | None] | None,
-    threads: int,
-) -> Data: ...
-def best_clusters(
-    points: int,
-    sources: Integers,
-    clusters: Integers,
-    values: Floats,
-    distances: bool,
-    within: float | None,
-) -> list[int]: ...
+def read_points(dimensions: int, values: Any, measuring: Measuring, threads: int) -> Data: ...
+def best_offers(
+    points: int, offers: Triples, distances: bool, within: float | None
+) -> Integers: ...
+def best_in_table(
+    content: File | Frame, reading: Reading, targets: list[str], within: float | None, threads: int
+) -> Integers: ...
 
 @final
 class Plot:

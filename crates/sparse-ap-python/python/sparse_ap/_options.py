@@ -16,8 +16,11 @@ RENAMED = {
     "merge_to": "n_groups",
     "metric": "affinity",
     "neighbors": "n_neighbors",
+    "nonoise": "noise=False",
     "random_state": "seed",
+    "similarities": "distances=False",
     "threads": "n_jobs",
+    "undirected": "directed=False",
     "weights": "sample_weight",
 }
 
@@ -43,10 +46,22 @@ def group_count(n_groups: int | str) -> str:
     return str(whole("n_groups", n_groups, 1))
 
 
-def label_texts(labels: Any) -> list[str] | None:
-    """Known classes of any type as text, which is blank where one is missing."""
+def id_texts(names: Any) -> list[str] | None:
+    if names is None:
+        return None
+    return [*map(str, names.tolist() if isinstance(names, np.ndarray) else names)]
+
+
+def label_texts(labels: Any, names: Any = None) -> list[str] | None:
+    """Known classes of any type as text, which is blank where one is missing.
+
+    A mapping goes by the points' `names`.
+    """
     if labels is None:
         return None
+    if isinstance(labels, Mapping) and names is not None:
+        by_name = {str(name): label for name, label in labels.items()}
+        labels = [by_name.get(str(name)) for name in names]
     values = np.asarray(labels, dtype=object)
     if values.ndim == 0 or values.size != len(values):
         raise ValueError(f"labels must be a vector, but have the shape {values.shape}")
@@ -59,12 +74,16 @@ def threads(n_jobs: int | None) -> int:
     return 0 if n_jobs is None else max(whole("n_jobs", n_jobs, -1024, 1024), 0)
 
 
+def _pairs(given: Any) -> list[tuple[str, float]]:
+    return [(str(point), float(value)) for point, value in given.items()]
+
+
 def _priorities(given: Any) -> Any:
-    """A number for each point, or pairs of a position and a number."""
+    """A number for each point, or pairs of an id and a number."""
     if isinstance(given, Set):
         return [(str(point), 1.0) for point in given]
     if isinstance(given, Mapping):
-        return [(str(point), float(value)) for point, value in given.items()]
+        return _pairs(given)
     values = np.asarray(given)
     if values.dtype.kind not in "biuf" or values.ndim != 1:
         raise TypeError("priority must be a number per point, a dict of some, or a set of points")
@@ -85,9 +104,6 @@ class Options:
     certify: bool = False
     preferences: Any = None
     sample_weight: Any = None
-    paths: bool = False
-    squared: bool = False
-    directed: bool = False
     within: float | None = None
     distinct: bool = False
     priority: Any = None
@@ -107,8 +123,6 @@ class Options:
         whole("seed", self.seed, 0, 2**64 - 1)
         whole("effort", self.effort, 1, 3)
         self.noise, self.certify = bool(self.noise), bool(self.certify)
-        if (self.squared or self.directed) and not self.paths:
-            raise ValueError("squared and directed say how paths run, so they need paths=True")
         for name in ("damping", "within"):
             if not isinstance(getattr(self, name), Real | None):
                 raise TypeError(f"{name} must be a number, but is {getattr(self, name)!r}")
@@ -117,7 +131,9 @@ class Options:
             raise ValueError("distinct and priority need within")
         if self.priority is not None:
             self.priority = _priorities(self.priority)
-        if self.sample_weight is not None:
+        if isinstance(self.sample_weight, Mapping):
+            self.sample_weight = _pairs(self.sample_weight)
+        elif self.sample_weight is not None:
             self.sample_weight = np.asarray(self.sample_weight).astype(float)
             if self.sample_weight.ndim != 1:
                 shape = self.sample_weight.shape
@@ -126,7 +142,7 @@ class Options:
             if not hasattr(self.preferences, "items"):
                 kind = type(self.preferences).__name__
                 raise TypeError(f"preferences must map points to numbers, but is a {kind}")
-            self.preferences = [(str(point), float(p)) for point, p in self.preferences.items()]
+            self.preferences = _pairs(self.preferences)
         if not isinstance(self.preference, str | None):
             values = np.asarray(self.preference)
             if values.dtype.kind not in "iuf" or np.squeeze(values).ndim > 1:

@@ -1,48 +1,59 @@
 """What a result remembers of its input, so that later calls neither reload nor reinterpret it."""
 
+import os
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from ._arrays import is_neighbour_lists
 from ._files import Graph
-from ._inputs import Reading, is_neighbour_lists, load
+from ._frames import is_network
+from ._inputs import load
 from ._native import Clusters, Data
 from ._options import Options
+from ._reading import Reading
+from ._tables import is_file
 
 
-def shape_of(X: Any) -> tuple[int, ...]:
+def form_of(X: Any) -> tuple[Any, ...]:
+    """What two objects share if they can be one input: a shape, or the name of a file."""
     if isinstance(X, Graph):
         return (len(X.names), len(X.names))
+    if is_file(X):
+        return (os.fspath(X),)
+    if is_network(X):
+        return (type(X).__name__,)
     return (2, *np.shape(X[0])) if is_neighbour_lists(X) else np.shape(X)
 
 
 @dataclass(frozen=True, eq=False)
 class Origin:
     reading: Reading
-    shape: tuple[int, ...]
+    form: tuple[Any, ...]
+    has_features: bool
+    labels: list[str] | None = None
+    """The known classes, which give plots their colours."""
     source: Any = None
     """The caller's own object, only to know it again."""
     data: Data | None = None
     clusters: Clusters | None = None
-    labels: list[str] | None = None
-    """The known classes, which give plots their colours."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Origin, (self.reading, self.shape, None, None, None, self.labels)
+        return Origin, (self.reading, self.form, self.has_features, self.labels)
+
+    def is_for(self, X: Any) -> bool:
+        """An `X` of another form is another input, such as the features behind a graph."""
+        return X is None or X is self.source or form_of(X) == self.form
 
 
 def recall(
     X: Any, origin: Origin | None, affinity: str | None, n_neighbors: int | None, n_jobs: int | None
 ) -> Data:
-    """The input of a result: the one it holds, or else `X`, read as that one was.
-
-    An `X` of another shape is another input, such as the features behind a graph.
-    """
-    is_same = origin is not None and (X is None or X is origin.source)
-    if origin is None or not (is_same or shape_of(X) == origin.shape):
-        origin = Origin(Reading("euclidean", None, Options(preference=0.0)), ())
-    reading = origin.reading
+    """The input of a result: the one it holds, or else `X`, read as that one was."""
+    if origin is None or not origin.is_for(X):
+        origin = Origin(Reading(options=Options(preference=0.0)), (), False)
+    reading, is_same = origin.reading, X is None or X is origin.source or is_file(X)
     if affinity not in (None, reading.affinity) or n_neighbors not in (None, reading.n_neighbors):
         reading = replace(reading, affinity=affinity or reading.affinity, n_neighbors=n_neighbors)
     elif is_same and origin.data is not None:

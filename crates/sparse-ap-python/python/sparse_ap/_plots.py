@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._files import Graph
-from ._inputs import GRAPHS, Integers, integers, is_neighbour_lists, load_points, row_names
+from ._arrays import Integers, integers
+from ._frames import is_pandas
+from ._inputs import load, names_of
 from ._native import Clusters, Data, Plot, Tree, page
-from ._options import label_texts, one_of
-from ._origin import recall, shape_of
+from ._options import id_texts, label_texts, one_of
+from ._origin import recall
+from ._reading import OF_TABLES, Reading
 from ._results import Clustering, Cover, Merge, Result, SweepPoint
 
 
@@ -53,8 +55,10 @@ def _shown(
     """What is not given is the result's own."""
     origin = clustering._origin
     source = origin.source if origin and X is None else X
-    if source is not None and shape_of(source)[0] != len(clustering.labels):
-        source = None
+    if names is None:
+        own = clustering.names if X is None else names_of(X, data)
+        names = own if own is not None and len(own) == len(clustering.labels) else clustering.names
+    ids = id_texts(names)
     own_labels = origin.labels if origin else None
     tree = groups._tree if isinstance(groups, Merge) else None
     if isinstance(groups, Merge) or groups is None:
@@ -62,11 +66,13 @@ def _shown(
     return Shown(
         clusters=clustering._clusters(),
         data=data,
-        names=row_names(source) if names is None else [*map(str, names)],
-        headings=[*map(str, getattr(source, "columns", ())[:2])],
+        names=ids,
+        headings=[*map(str, source.columns[:2])] if is_pandas(source) else [],
         groups=None if groups is None else integers(np.unique(groups, return_inverse=True)[1]),
         tree=tree,
-        labels=own_labels if labels is None else label_texts(labels),
+        labels=own_labels
+        if labels is None
+        else label_texts(labels, ids or range(len(clustering.labels))),
         is_cover=isinstance(clustering, Cover),
     )
 
@@ -110,11 +116,14 @@ def plot_clusters(
     clustered, it is the result's own input, and a graph is drawn with neighbours close together.
     """
     origin = clustering._origin
-    is_graph = origin and origin.reading.affinity in GRAPHS and shape_of(X) == origin.shape
-    if X is None or is_graph or isinstance(X, Graph) or is_neighbour_lists(X):
+    if X is None or (origin and origin.is_for(X) and not origin.has_features):
         data = recall(X, origin, None, None, None)
     else:
-        data = load_points(X, "euclidean", None, None)
+        # Features are drawn as they are, whatever metric compared them.
+        chosen: dict[str, Any] = {}
+        if origin and origin.is_for(X):
+            chosen = {name: getattr(origin.reading, name) for name in OF_TABLES} | {"points": True}
+        data = load(X, Reading(**chosen), None)
     return Figure(Plot.scatter(_shown(X, data, clustering, None, groups, labels)))
 
 
@@ -142,6 +151,8 @@ def plot_sweep(results: Sequence[SweepPoint]) -> Figure:
 
 def plot_dendrogram(merge: Merge, names: Iterable[object] | None = None) -> Figure:
     """The main branches of the merges. `names` has one for each point."""
+    if merge._tree is None:
+        raise ValueError("an unpickled merge cannot be drawn; give its `linkage` to SciPy")
     return Figure(Plot.dendrogram(_shown(None, None, merge._clustering, names, merge, None)))
 
 
@@ -158,7 +169,7 @@ def report(
 ) -> None:
     """Write one offline HTML page: a summary, a map, all clusters with their members, and plots.
 
-    `names` are the points' ids, by default those of a `Graph` or a DataFrame, or their positions.
+    `names` are the points' ids, by default the result's own, or their positions.
     `groups` and the known `labels` default to the result's own. `figures` follow the page's own
     plots. Only after unpickling do the map and the heat map need `X`. A fitted estimator stands
     for its result.

@@ -9,8 +9,9 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ._inputs import Floats, Integers
+from ._arrays import Floats, Integers
 from ._native import Clusters, Data, Tree
+from ._options import id_texts
 from ._origin import Origin
 
 
@@ -31,6 +32,8 @@ class Clustering:
     expref: float
     notes: Sequence[str] = field(default=(), kw_only=True)
     """How the input was read, and what else the command would print."""
+    names: NDArray[Any] | None = field(default=None, kw_only=True)
+    """Each point's id, if the input has any: `names[exemplars]` are those of the exemplars."""
     # Not a field, so that a changed copy does not claim to be the same result.
     _origin: ClassVar[Origin | None] = None
 
@@ -44,15 +47,32 @@ class Clustering:
         held = self._origin.clusters if self._origin else None
         return held or Clusters(self.assignment, self.similarities)
 
+    def table(self) -> dict[str, NDArray[Any]]:
+        """Columns with a row for each point, as the command writes and `pandas.DataFrame` takes.
+
+        They are the ids of the `point` and its `exemplar`, `cluster`, `similarity` and any `group`.
+        """
+        ids = np.arange(len(self.labels)) if self.names is None else self.names
+        table = {
+            "point": ids,
+            "exemplar": ids[self.assignment],
+            "cluster": self.labels,
+            "similarity": self.similarities,
+        }
+        groups = getattr(self, "groups", None)
+        return table if groups is None else table | {"group": groups}
+
     def exemplar_table(self) -> dict[str, NDArray[Any]]:
         """Columns with a row for each cluster, largest first, as `pandas.DataFrame` takes them.
 
         They are `exemplar`, `cluster`, `size`, the `mean_similarity` and `worst_similarity` of the
-        other members, and `group` if there are groups.
+        other members, any `group`, and the exemplar's `name` if the points have ids.
         """
         table = self._clusters().profiles()
         if (groups := getattr(self, "groups", None)) is not None:
             table["group"] = groups[table["exemplar"]]
+        if self.names is not None:
+            table["name"] = self.names[table["exemplar"]]
         return table
 
     def members(self) -> list[Integers]:
@@ -69,10 +89,10 @@ class Clustering:
     ) -> None:
         """Write "pairs" of exemplar and point as MMseqs2 does, or "lines" of clusters as mcl does.
 
-        `names` are the points' ids, by default their positions. Unless `raw_names`, one that a
-        spreadsheet would run as a formula gets an apostrophe.
+        `names` are the points' ids, by default their own or their positions. Unless `raw_names`,
+        one that a spreadsheet would run as a formula gets an apostrophe.
         """
-        ids = None if names is None else [str(name) for name in names]
+        ids = id_texts(self.names if names is None else names)
         self._clusters().save(path, output_format, ids, bool(raw_names))
 
 
@@ -123,7 +143,7 @@ class Merge:
     linkage: Floats
     """All merges of the clusters, as `scipy.cluster.hierarchy` takes them."""
     exemplars: Integers
-    _tree: Tree = field(repr=False)
+    _tree: Tree | None = field(repr=False)
     _data: Data = field(repr=False)
     _clustering: Clustering = field(repr=False)
     notes: Sequence[str] = ()
@@ -132,6 +152,10 @@ class Merge:
     def centers(self) -> Integers:
         """Each group's most central point."""
         return self._data.centres(self.groups, 0)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The input and the engine's tree stay behind."""
+        return {"centers": self.centers} | self.__dict__ | {"_tree": None, "_data": None}
 
 
 class SweepPoint(NamedTuple):

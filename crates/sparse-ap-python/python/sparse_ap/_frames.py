@@ -1,0 +1,242 @@
+"""The columns of the data frames of pandas, polars and pyarrow, and of a network's edges.
+
+None of these libraries is needed: an object can only be theirs once the user has imported them.
+"""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+from numbers import Number
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._arrays import Floats, Integers, floats, integers
+
+# The libraries hash texts without the GIL. From here on that takes longer than starting threads.
+LEAST_THREADED_ROWS = 50_000
+
+
+class Texts(NamedTuple):
+    codes: Integers
+    """Each row's place among the texts, or -1."""
+    texts: list[str]
+
+
+class Times(NamedTuple):
+    times: Floats
+
+
+class Frame(NamedTuple):
+    headings: list[str]
+    series: list[NDArray[Any] | Texts | Times]
+
+
+class Network(NamedTuple):
+    edges: Frame
+    """Their ends are positions from 0."""
+    size: int
+    directed: bool
+
+
+def _is(value: Any, library: str, *classes: str) -> bool:
+    return any(isinstance(value, getattr(sys.modules.get(library), name, ())) for name in classes)
+
+
+def is_pandas(X: Any) -> bool:
+    return _is(X, "pandas", "DataFrame")
+
+
+def is_frame(X: Any) -> bool:
+    return is_pandas(X) or _is(X, "polars", "DataFrame") or _is(X, "pyarrow", "Table")
+
+
+def is_network(X: Any) -> bool:
+    return _is(X, "igraph", "Graph") or _is(X, "networkx", "Graph")
+
+
+def labels_of(frame: Any) -> list[Any]:
+    """Those of its columns."""
+    return list(frame.column_names if _is(frame, "pyarrow", "Table") else frame.columns)
+
+
+def has_headings(frame: Any) -> bool:
+    return labels_of(frame) != list(range(frame.shape[1]))
+
+
+def number_types(frame: Any) -> set[str] | None:
+    """The types of its columns, or None unless they are all plain numbers."""
+    if is_pandas(frame):
+        types = set(frame.dtypes)
+        are_numbers = all(kind.kind in "biuf" for kind in types)
+    elif _is(frame, "polars", "DataFrame"):
+        types = set(frame.dtypes)
+        are_numbers = all(kind.is_numeric() or str(kind) == "Boolean" for kind in types)
+    else:
+        types, arrow = set(frame.schema.types), sys.modules["pyarrow"].types
+        tests = arrow.is_integer, arrow.is_floating, arrow.is_boolean
+        are_numbers = all(any(test(kind) for test in tests) for kind in types)
+    return {str(kind) for kind in types} if are_numbers else None
+
+
+def index_of(X: Any) -> NDArray[Any] | None:
+    """The index of a DataFrame or Series of pandas, if it is more than the positions."""
+    if not _is(X, "pandas", "DataFrame", "Series"):
+        return None
+    is_plain = X.index.equals(sys.modules["pandas"].RangeIndex(len(X)))
+    return None if is_plain else np.array(X.index)
+
+
+def aligned(X: Any, names: Any) -> Any:
+    """A DataFrame with its columns in the order of `names`, or None unless it has just those."""
+    if not is_pandas(X) or X.shape[1] != len(names):
+        return None
+    places = {str(name): place for place, name in enumerate(X.columns)}
+    order = [places.get(str(name), -1) for name in names]
+    if sorted(order) != list(range(len(order))):
+        return None
+    return X if order == sorted(order) else X.iloc[:, order]
+
+
+def _coded(column: Any) -> Texts | None:
+    """A column of text, by its own library's hash table."""
+    if _is(column, "pandas", "Series"):
+        if column.dtype.kind in "biufcmM":
+            return None
+        first = next(iter(column.head(1000).dropna()), "")
+        if column.dtype != "category" and isinstance(first, Number | list | tuple | np.ndarray):
+            return None
+        codes, texts = column.factorize()
+        return Texts(integers(codes), list(map(str, texts.tolist())))
+    if _is(column, "polars", "Series"):
+        polars = sys.modules["polars"]
+        if column.dtype not in (polars.String, polars.Categorical, polars.Enum):
+            return None
+        column = column.cast(polars.Categorical)
+        # Its own codes are shared with other columns, so they may have gaps.
+        distinct = column.drop_nulls().unique()
+        own = np.asarray(distinct.to_physical())
+        places = np.full(int(own.max(initial=0)) + 2, -1, np.int32)
+        places[own] = np.arange(len(own))
+        codes = places[np.asarray(column.to_physical().cast(polars.Int64).fill_null(-1))]
+        return Texts(integers(codes), distinct.cast(polars.String).to_list())
+    if "string" in str(column.type).partition("<")[0] or str(column.type).startswith("dictionary"):
+        coded = column.cast("large_string").combine_chunks().dictionary_encode()
+        return Texts(integers(coded.indices.fill_null(-1)), coded.dictionary.to_pylist())
+    return None
+
+
+def _as_texts(values: NDArray[Any]) -> Texts:
+    known: dict[str, int] = {}
+    places = (
+        -1 if text in ("None", "nan", "<NA>") else known.setdefault(text, len(known))
+        for text in map(str, values.tolist())
+    )
+    return Texts(np.fromiter(places, np.int64, len(values)), list(known))
+
+
+def _series(values: NDArray[Any]) -> list[NDArray[Any] | Texts | Times]:
+    """A column that holds a vector in each row gives a series for each place."""
+    if values.dtype == object and len(values) and np.ndim(values[0]) == 1:
+        if any(np.shape(vector) != np.shape(values[0]) for vector in values):
+            return [Texts(np.full(len(values), -1), [])]
+        values = np.stack(values.tolist())
+    if values.ndim == 2:
+        return [series for place in values.T for series in _series(place)]
+    if values.dtype.kind in "mM":
+        return [Times(np.where(np.isnat(values), np.nan, values.astype(np.int64)))]
+    if values.dtype.kind in "iu" and len(values):
+        size = max(-int(values.min()), int(values.max()))
+        if size >= 2**63:
+            return [_as_texts(values)]
+        return [np.ascontiguousarray(values, np.int32 if size < 2**31 else np.int64)]
+    try:
+        return [floats(values)]
+    except (TypeError, ValueError):
+        return [_as_texts(values)]
+
+
+def _values(column: Any) -> NDArray[Any]:
+    """With NaN for a missing number, and without time zones."""
+    if _is(column, "pandas", "Series"):
+        column = column.infer_objects()
+        if column.dtype.kind == "M":
+            return np.asarray(column.to_numpy("datetime64[ns]"))
+        if (
+            column.dtype.kind in "biuf"
+            and not isinstance(column.dtype, np.dtype)
+            and column.hasnans
+        ):
+            return np.asarray(column.to_numpy(float, na_value=np.nan))
+    return np.asarray(column)
+
+
+def _columns(frame: Any) -> list[Any]:
+    if is_pandas(frame):
+        return [column for _, column in frame.items()]
+    return list(frame.get_columns() if _is(frame, "polars", "DataFrame") else frame.columns)
+
+
+def typed(frame: Any, wanted: list[str] | None = None, threads: int = 1) -> Frame:
+    """All its columns, or those with the `wanted` headings. 0 threads means all."""
+    labelled = zip(map(str, labels_of(frame)), _columns(frame), strict=True)
+    chosen = [(label, column) for label, column in labelled if wanted is None or label in wanted]
+
+    def convert(column: Any) -> list[NDArray[Any] | Texts | Times]:
+        texts = _coded(column)
+        return [texts] if texts else _series(_values(column))
+
+    columns = [column for _, column in chosen]
+    if threads == 1 or frame.shape[0] < LEAST_THREADED_ROWS:
+        converted = [*map(convert, columns)]
+    else:
+        with ThreadPoolExecutor(threads or None) as pool:
+            converted = [*pool.map(convert, columns)]
+    result = Frame([], [])
+    for (label, _), series in zip(chosen, converted, strict=True):
+        result.headings.extend([label] * len(series))
+        result.series.extend(series)
+    return result
+
+
+def matrix_of(frame: Any, headings: list[str]) -> Floats:
+    """The columns of numbers with these headings. The places of a vector share theirs."""
+    own = typed(frame, headings)
+    columns: list[Any] = []
+    for heading in dict.fromkeys(headings):
+        found = [series for name, series in zip(*own, strict=True) if name == heading]
+        if not found or not all(isinstance(series, np.ndarray) for series in found):
+            raise ValueError(f"X has no column of numbers called {heading!r}, which was fitted")
+        columns += found
+    return floats(np.column_stack(columns))
+
+
+def node_names(graph: Any) -> NDArray[Any] | None:
+    if _is(graph, "networkx", "Graph"):
+        return np.fromiter(graph, object, len(graph))
+    return np.array(graph.vs["name"], object) if "name" in graph.vs.attributes() else None
+
+
+def network(graph: Any, attribute: str | None) -> Network:
+    """The values of the edges are their `attribute`, or by default any `weight`."""
+    name = attribute or "weight"
+    if _is(graph, "igraph", "Graph"):
+        size, ends = graph.vcount(), chain.from_iterable(graph.get_edgelist())
+        values = graph.es[name] if name in graph.es.attributes() else []
+    else:
+        places = {node: place for place, node in enumerate(graph)}
+        listed = list(graph.edges(data=name))
+        size, ends = len(places), chain.from_iterable((places[i], places[k]) for i, k, _ in listed)
+        values = [value for *_, value in listed]
+    pairs = np.fromiter(ends, np.int32).reshape(-1, 2)
+    edges = Frame(["source", "target"], [pairs[:, 0].copy(), pairs[:, 1].copy()])
+    if any(value is not None for value in values):
+        if name == "weight" and None in values:
+            # Both libraries count a missing weight as 1. Any other missing value becomes NaN.
+            values = [1.0 if value is None else value for value in values]
+        edges.headings.append(name)
+        edges.series.append(np.array(values, float))
+    elif attribute and len(pairs):
+        raise ValueError(f"no edge has the attribute {attribute!r}")
+    return Network(edges, size, graph.is_directed())

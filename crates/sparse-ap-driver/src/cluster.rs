@@ -5,7 +5,7 @@ use sparse_ap::costs::Costs;
 use sparse_ap::share::Share;
 use sparse_ap::{InputOrder, Similarities, check_length};
 
-use crate::all_pairs::AllPairs;
+use crate::all_pairs::{AllPairs, Task};
 use crate::count::{Start, raised};
 use crate::error::Error;
 use crate::observer::Observer;
@@ -105,7 +105,8 @@ impl Run<'_> {
     ) -> Result<Outcome, Error> {
         check_length("preferences", pairs.points(), preferences.len())?;
         self.checked_count(pairs.points())?;
-        let (mut assignment, raise) = self.solve_all_pairs(pairs, &preferences, is_given, start)?;
+        let (mut assignment, raise) =
+            self.solve_all_pairs(Task { pairs, preferences: &preferences, is_given, start })?;
         if !is_given {
             preferences.iter_mut().for_each(|preference| *preference += raise);
             assignment

@@ -12,7 +12,7 @@ use sparse_ap::{InputOrder, Preference, Similarities};
 
 use crate::error::Error;
 use crate::floor::Floor;
-use crate::options::Settings;
+
 use crate::run::{Heard, Run};
 use crate::solver::Problem;
 use crate::strategy::{Origin, Role, level_trials};
@@ -121,14 +121,7 @@ impl Run<'_> {
 
     /// A local optimum near what a few messages propose.
     fn rough(&mut self, problem: &Problem<'_>) -> Result<Renumbered<bool>, Error> {
-        let plain = Settings {
-            max_iterations: None,
-            convergence_iterations: None,
-            damping: None,
-            effort: 1,
-            ..self.settings
-        };
-        let proposal = self.inner(plain, Heard::ProgressOnly, |run| {
+        let proposal = self.inner(self.settings.plain(1), Heard::ProgressOnly, |run| {
             run.propose(problem, |is_exemplar| Ok(problem.assign(is_exemplar)))
         })?;
         problem.descended(proposal)

@@ -4,7 +4,7 @@ use sparse_ap::Similarities;
 
 use crate::cover::Within;
 use crate::error::Error;
-use crate::options::Settings;
+
 use crate::run::{Heard, Run};
 use crate::solver::assign;
 
@@ -30,17 +30,11 @@ impl Run<'_> {
         let (points, lowest) =
             (similarities.points(), similarities.all_values().range().0.min(0.0));
         let fewest = |run: &mut Self, effort: usize| -> Result<_, Error> {
-            let plain = Settings {
-                max_iterations: None,
-                convergence_iterations: None,
-                damping: None,
-                effort,
-                ..run.settings
-            };
             let wants_bound = |found| wanted.is_none_or(|wanted| found > wanted);
-            let (is_exemplar, proven) = run.inner(plain, Heard::ProgressOnly, |run| {
-                run.fewest(similarities, &Within::new(lowest), wants_bound)
-            })?;
+            let (is_exemplar, proven) =
+                run.inner(run.settings.plain(effort), Heard::ProgressOnly, |run| {
+                    run.fewest(similarities, &Within::new(lowest), wants_bound)
+                })?;
             let is_exemplar =
                 assign(similarities, &vec![lowest; points], &is_exemplar).is_exemplar();
             Ok(Floor {

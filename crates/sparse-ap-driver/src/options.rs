@@ -69,6 +69,11 @@ impl Options {
         self.preference.as_ref().unwrap_or(usual)
     }
 
+    /// Whether the run finds a preference of its own: one that favours the given number of clusters.
+    pub fn finds_preference(&self) -> bool {
+        self.clusters.is_some() && self.preference.is_none()
+    }
+
     /// Fails where a run with these options would, whatever its input.
     pub fn check(&self) -> Result<(), Error> {
         Settings::new(self).map(drop)
@@ -91,6 +96,11 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
+    /// For a step that is not the user's own run, so that their rules for the messages do not apply.
+    pub fn plain(self, effort: usize) -> Self {
+        Self { max_iterations: None, convergence_iterations: None, damping: None, effort, ..self }
+    }
+
     pub fn new(options: &Options) -> Result<Self, Error> {
         let &Options {
             preset,

@@ -61,14 +61,13 @@ pub fn cluster_paths(
         return Err(Error::TooManyComponents { wanted, components });
     }
     let matrix = path_matrix_for(paths, options)?;
-    // With a number of clusters and no preference, the run finds its own.
-    let is_moot = options.clusters.is_some() && options.preference.is_none();
-    let preferences = match is_moot {
+
+    let preferences = match options.finds_preference() {
         true => vec![0.0; paths.points()],
         false => paths.preferences(options.preference())?,
     };
     match matrix {
-        Some(matrix) if is_moot => cluster_observed(&matrix, options, observer),
+        Some(matrix) if options.finds_preference() => cluster_observed(&matrix, options, observer),
         Some(matrix) => {
             let options = Options { preference: Some(preferences.into()), ..options.clone() };
             cluster_observed(&matrix, &options, observer)

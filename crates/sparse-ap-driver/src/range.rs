@@ -91,8 +91,7 @@ pub fn preference_range_as(
         check_length("exemplar flags", similarities.points(), is_exemplar.len())?;
     }
     let points = similarities.points();
-    let peak = |i: usize| similarities.row(i).1.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    let peaks: Vec<_> = (0..points).into_par_iter().map(peak).collect();
+    let peaks = similarities.peaks();
     let highest = peaks.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     if similarities.edges() == 0 {
         return Ok(None);

@@ -21,17 +21,19 @@ mod medoids;
 mod metric;
 mod neighbours;
 mod points;
+mod preference;
 mod projection;
 mod silhouette;
 mod storage;
 
-pub use all_pairs::{MOST_EXACT_QUANTILE_POINTS, Pairs, assign, cluster_points};
+pub use all_pairs::{Pairs, assign, cluster_points};
 
 pub use error::Error;
 pub use kcenter::{Cover, Reach, kcenter, kcenter_graph};
 pub use metric::Metric;
 pub use neighbours::{Links, MOST_WITHIN_EDGES, Neighbours, Within, knn, within};
 pub use points::{Points, Space};
+pub use preference::MOST_EXACT_QUANTILE_POINTS;
 pub use silhouette::{Silhouette, quick_silhouette, silhouette};
 
 /// The most points for which the full matrix is made. Clustering it takes about 10 GB.

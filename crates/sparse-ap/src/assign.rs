@@ -165,21 +165,12 @@ impl Assignment {
         Ok(is_leader)
     }
 
-    pub fn scores(&self) -> Scores {
-        self.all_scores(&Share::default())
-    }
-
     /// Of the whole graph, where this is a process's `share` of it.
     pub fn all_scores(&self, share: &Share) -> Scores {
         Scores::all_of(&self.exemplars, &self.similarities, share)
     }
 
     /// Fails if there is an orphan.
-    pub fn into_clustering(self) -> Result<Clustering, Error> {
-        self.all_into_clustering(&Share::default())
-    }
-
-    /// The same for a process's `share` of a graph.
     pub fn all_into_clustering(self, share: &Share) -> Result<Clustering, Error> {
         Clustering::all_checked(self.exemplars, self.similarities, share)
     }

@@ -61,6 +61,21 @@ impl<'a, V: Copy + Zeroable + Send + Sync> RowsView<'a, V> {
         (0..self.len()).into_par_iter().with_min_len(GRAIN.div_ceil(work_per_row))
     }
 
+    /// The entries whose column and value are `wanted`, each with a `new` value from its row and its own.
+    pub fn filtered(
+        self,
+        wanted: impl Fn(u32, V) -> bool + Sync,
+        new: impl Fn(usize, V) -> V + Sync,
+    ) -> Result<Rows<V>, Error> {
+        let kept = |row: usize| self.entries(row).filter(|&(k, value)| wanted(k, value));
+        let lengths: Vec<_> = self.par_rows().map(|row| kept(row).count()).collect();
+        let mut rows = Rows::with_lengths(lengths)?;
+        rows.edit_rows(|(), row, columns, values| {
+            fill_row(columns, values, kept(row).map(|(k, value)| (k, new(row, value))));
+        });
+        Ok(rows)
+    }
+
     /// One range of the rows for each task of [`Rows::grouped`].
     pub fn tasks(self) -> Vec<Range<usize>> {
         let entries = self.columns.len();
@@ -180,6 +195,20 @@ impl<V> Scattered<V> {
             self.1.add(place).write(value);
         }
     }
+}
+
+/// Writes as many of the `entries` as a row has room for.
+#[inline]
+pub(crate) fn fill_row<V>(
+    columns: &mut [u32],
+    values: &mut [V],
+    entries: impl IntoIterator<Item = (u32, V)>,
+) {
+    columns
+        .iter_mut()
+        .zip(values)
+        .zip(entries)
+        .for_each(|((k, value), entry)| (*k, *value) = entry);
 }
 
 /// How many tasks should group `entries` into `rows`. Each needs a counter per row, so thin rows get few.

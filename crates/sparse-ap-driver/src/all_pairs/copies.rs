@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use sparse_ap::assign::Assignment;
 use sparse_ap::{NO_EXEMPLAR, Scores};
 
-use super::{AllPairs, Copies};
+use super::{Copies, Task};
 use crate::error::Error;
 use crate::observer::{Observer, Step, Trace};
 use crate::run::Run;
@@ -25,19 +25,14 @@ struct Folding<'a> {
 
 impl Run<'_> {
     /// The assignment, and how much higher than the given preferences are some that favour as many
-    /// exemplars. `start` is a result for a similar preference.
-    pub fn solve_all_pairs(
-        &mut self,
-        pairs: &dyn AllPairs,
-        preferences: &[f64],
-        is_given: bool,
-        start: Option<&[bool]>,
-    ) -> Result<(Assignment, f64), Error> {
+    /// exemplars.
+    pub fn solve_all_pairs(&mut self, task: Task<'_>) -> Result<(Assignment, f64), Error> {
+        let Task { pairs, preferences, start, .. } = task;
         let Some(folding) = pairs
             .copies()
             .and_then(|copies| Folding::new(copies, preferences, self.settings.clusters))
         else {
-            return self.solve_with_restarts(pairs, preferences, is_given, start);
+            return self.solve_with_restarts(task);
         };
         let distinct = Weighted::new(&*folding.copies.distinct, &folding.weights)?;
         let own = folding.leaders.iter().zip(&folding.bonuses);
@@ -53,8 +48,12 @@ impl Run<'_> {
         });
         let mut observer = Unfolding { outer: self.observer, folding: &folding, resumed };
         let mut run = Run::new(settings, &mut observer);
-        let (found, raise) =
-            run.solve_with_restarts(&distinct, &folded, is_given, start.as_deref())?;
+        let (found, raise) = run.solve_with_restarts(Task {
+            pairs: &distinct,
+            preferences: &folded,
+            start: start.as_deref(),
+            ..task
+        })?;
         self.tally = run.tally;
         Ok((self.assign_all(pairs, preferences, folding.unfolded(&found.is_exemplar()))?, raise))
     }

@@ -103,6 +103,17 @@ pub struct Copies<'a> {
     pub weights: Option<&'a [f64]>,
 }
 
+/// A problem on all pairs.
+#[derive(Clone, Copy)]
+pub(crate) struct Task<'a> {
+    pub pairs: &'a dyn AllPairs,
+    pub preferences: &'a [f64],
+    /// Whether the user gave those, so that they are not raised to favour a count.
+    pub is_given: bool,
+    /// A result for a similar preference.
+    pub start: Option<&'a [bool]>,
+}
+
 impl AllPairs for Similarities {
     fn points(&self) -> usize {
         self.points()
@@ -125,9 +136,7 @@ impl AllPairs for Similarities {
 
 impl Table for Similarities {
     fn peaks(&self) -> Vec<f64> {
-        let peak =
-            |i| self.row(i).1.iter().fold(f64::MIN, |peak, &s| if s > peak { s } else { peak });
-        (0..self.points()).into_par_iter().map(peak).collect()
+        self.peaks()
     }
 
     fn columns<'a>(&'a self, candidates: &'a [u32]) -> Result<Columns<'a>, Error> {

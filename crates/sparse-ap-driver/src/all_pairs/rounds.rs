@@ -10,7 +10,7 @@ use sparse_ap::{InputOrder, Similarities, check_length};
 use super::budget::{Budget, MOST_RESTARTS, SAME};
 use super::candidates::{Breadth, Round};
 use super::probes::{Standing, listed};
-use super::{AllPairs, Table, best, drawn};
+use super::{AllPairs, Table, Task, best, drawn};
 use crate::count::{Counted, Start};
 use crate::error::Error;
 use crate::observer::Stage;
@@ -25,15 +25,12 @@ impl Run<'_> {
     /// starts afresh until the best result has been confirmed.
     pub(super) fn solve_with_restarts(
         &mut self,
-        pairs: &dyn AllPairs,
-        preferences: &[f64],
-        is_given: bool,
-        start: Option<&[bool]>,
+        task: Task<'_>,
     ) -> Result<(Assignment, f64), Error> {
-        let (settings, budget) =
-            (self.settings, &Budget::new(pairs, self.settings, start.is_some()));
-        let (mut best, raise) =
-            self.solve_in_rounds(pairs, preferences, is_given, start, budget)?;
+        let settings = self.settings;
+        let budget = &Budget::new(task.pairs, settings, task.start.is_some());
+        let peaks = task.pairs.table().map(Table::peaks);
+        let (mut best, raise) = self.solve_in_rounds(task, peaks.as_deref(), budget)?;
         let mut confirmations = 0;
         for restart in 0..MOST_RESTARTS {
             if confirmations == budget.confirmations {
@@ -45,7 +42,7 @@ impl Run<'_> {
                 ..settings
             };
             let (other, _) = self.inner(settings, Heard::ProgressOnly, |run| {
-                run.solve_in_rounds(pairs, preferences, is_given, None, budget)
+                run.solve_in_rounds(Task { start: None, ..task }, peaks.as_deref(), budget)
             })?;
             let (gain, loss) = (progress(&best, &other, None), progress(&other, &best, None));
             confirmations = if gain > SAME { 0 } else { confirmations + usize::from(loss <= SAME) };
@@ -58,10 +55,8 @@ impl Run<'_> {
 
     fn solve_in_rounds(
         &mut self,
-        pairs: &dyn AllPairs,
-        preferences: &[f64],
-        is_given: bool,
-        start: Option<&[bool]>,
+        Task { pairs, preferences, is_given, start }: Task<'_>,
+        peaks: Option<&[f64]>,
         budget: &Budget,
     ) -> Result<(Assignment, f64), Error> {
         let (points, settings) = (pairs.points(), self.settings);
@@ -75,13 +70,11 @@ impl Run<'_> {
         };
         check_length("stored exemplar flags", points, is_exemplar.len())?;
 
-        let peaks = pairs.table().map(|table| table.peaks());
-
         while !growth.is_settled {
             let settings =
                 Settings { seed: mixed(settings.seed, growth.rounds as u64), ..settings };
             let is_wide = growth.wide_rounds.is_some();
-            let (graph, before) = match pairs.table().zip(peaks.as_deref()) {
+            let (graph, before) = match pairs.table().zip(peaks) {
                 Some((table, peaks)) => {
                     if growth.wide_rounds == Some(0) && start.is_none() {
                         is_exemplar = relaxed(pairs, table, preferences, is_exemplar, settings)?;
@@ -118,7 +111,7 @@ impl Run<'_> {
             if growth.wide_rounds.is_none_or(|wide| wide == 0) {
                 growth.raise = found.raise;
             }
-            budget.count(&mut growth, progress(&before, &after, peaks.as_deref()));
+            budget.count(&mut growth, progress(&before, &after, peaks));
 
             // This move to the medoids needs no search for the nearest exemplars.
             is_exemplar = match peaks.is_some() && after.orphans().next().is_none() {

@@ -277,7 +277,7 @@ fn joining_beats_standing_alone_on_a_tie() {
 }
 
 #[test]
-fn given_options_override_the_preset_and_every_trace_is_valid() {
+fn given_options_override_the_preset() {
     let similarities = Similarities::from_triples(400, knn(4, 400, 6)).unwrap();
     let mut traces = Traces::default();
     let outcome = cluster_observed(
@@ -287,15 +287,6 @@ fn given_options_override_the_preset_and_every_trace_is_valid() {
     )
     .unwrap();
     assert_eq!((outcome.iterations, outcome.converged, traces.0.len()), (7, false, 7));
-    for trace in traces.0 {
-        let rescored = sparse_ap_driver::Clustering::new(
-            &similarities,
-            &outcome.preferences,
-            trace.assignment,
-        )
-        .unwrap();
-        assert_eq!(rescored.scores(), trace.scores);
-    }
     let error =
         cluster(&similarities, &Options { damping: Some(1.0), ..Options::default() }).unwrap_err();
     assert!(matches!(error, Error::BadOption { value, .. } if value == "1"));

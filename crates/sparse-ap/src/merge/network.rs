@@ -6,7 +6,7 @@ use crate::error::Error;
 use crate::groups::Groups;
 use crate::noise::uniform;
 use crate::order::{Order, prefetch_rows};
-use crate::rows::Rows;
+use crate::rows::{Rows, fill_row};
 use crate::share::Share;
 use crate::similarities::Similarities;
 
@@ -132,7 +132,7 @@ impl Network {
             .unzip();
         let mut rows = Rows::with_lengths(lists.iter().map(Vec::len))?;
         rows.edit_rows(|(), i, columns, weights| {
-            columns.iter_mut().zip(weights).zip(&lists[i]).for_each(|((k, w), e)| (*k, *w) = *e);
+            fill_row(columns, weights, lists[i].iter().copied())
         });
         Ok(Self { rows, masses })
     }

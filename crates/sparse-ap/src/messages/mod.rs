@@ -17,7 +17,7 @@ use tally::Tally;
 use crate::error::{Error, check_length};
 use crate::memory::{Aligned, zeroed};
 use crate::noise::Noise;
-use crate::rows::{Rows, RowsView, split_mut};
+use crate::rows::{Rows, RowsView, fill_row, split_mut};
 use crate::similarities::Similarities;
 
 /// Points per task in passes that do a few operations on each.
@@ -66,7 +66,7 @@ impl Split<'_> {
                 self.entries(i, true).map(|entry| (self.rows.columns[entry], self.noisy(i, entry))),
             );
             edges.sort_unstable_by_key(|&(_, s)| !crate::quantile::key_of(s));
-            columns.iter_mut().zip(values).zip(&*edges).for_each(|((k, s), edge)| (*k, *s) = *edge);
+            fill_row(columns, values, edges.iter().copied());
         });
         Ok(rows)
     }

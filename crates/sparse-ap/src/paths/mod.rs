@@ -16,7 +16,7 @@ pub use length::Length;
 use crate::assign::Assignment;
 use crate::error::{Error, check_length};
 use crate::order::Order;
-use crate::rows::Rows;
+use crate::rows::{Rows, fill_row};
 use crate::similarities::{InputOrder, Similarities};
 use medoids::Patch;
 use search::{Reached, Search};
@@ -201,9 +201,7 @@ impl Paths {
         });
         let mut rows = Rows::with_lengths(std::iter::repeat_n(classes, self.points()))?;
         rows.edit_rows(|(), i, columns, values| {
-            for ((k, value), class) in columns.iter_mut().zip(values).zip(&found) {
-                (*k, *value) = (class.0[i], class.1[i]);
-            }
+            fill_row(columns, values, found.iter().map(|class| (class.0[i], class.1[i])));
         });
         let Rows { offsets, columns, values } = rows;
         Similarities::from_rows(offsets, columns, values, InputOrder::Forget)

@@ -15,7 +15,7 @@ impl Similarities {
     /// A point's closed neighbourhood is itself and every point linked to it, in either direction.
     pub fn jaccard(self) -> Result<Self, Error> {
         let mut both = self.both_ways()?;
-        super::build::tidy_rows(&mut both, |value| value);
+        super::tidy_rows(&mut both, |value| value);
         let undirected = Self::assemble(both, Vec::new(), None);
         let links = undirected.rows();
         let shared = shared_neighbours(&undirected)?;

@@ -2,19 +2,20 @@
 
 mod build;
 mod jaccard;
+mod tidy;
 
 use rayon::prelude::*;
 use sprs::{CsMatI, CsMatViewI};
 
-pub(crate) use build::tidy_rows;
 pub use build::{Edges, InputOrder, neighbour_edges, rows_of_columns};
+pub(crate) use tidy::tidy_rows;
 
 use crate::best::Best;
 use crate::error::{Error, check_length};
 use crate::groups::Groups;
 
 use crate::quantile::AllValues;
-use crate::rows::{Rows, RowsView};
+use crate::rows::{Rows, RowsView, fill_row};
 use crate::share::Share;
 
 /// The most points a graph may have. Indices are `u32`, whose largest value means "no point".
@@ -99,6 +100,14 @@ impl Similarities {
         self.input_ranks.as_deref()
     }
 
+    /// Each point's largest similarity, or `f64::MIN` if it has no edge.
+    #[doc(hidden)]
+    pub fn peaks(&self) -> Vec<f64> {
+        let peak =
+            |i| self.row(i).1.iter().fold(f64::MIN, |peak, &s| if s > peak { s } else { peak });
+        self.rows().par_rows().map(peak).collect()
+    }
+
     /// Whether some pair of points has an edge in both directions.
     pub fn has_mutual_pair(&self) -> bool {
         let rows = self.rows();
@@ -116,7 +125,7 @@ impl Similarities {
             rows.triples(range).map(|(i, k, value)| (i.min(k), i.max(k), value))
         })?;
         drop(self.matrix);
-        build::tidy_rows(&mut upper, |value| value);
+        tidy_rows(&mut upper, |value| value);
         // Each row gets its lower columns in order, and then its own.
         Ok(Self::assemble(
             Self::assemble(upper, Vec::new(), None).both_ways()?,
@@ -152,14 +161,7 @@ impl Similarities {
     /// The edges of at least the similarity `least`, each with a new `value`.
     #[doc(hidden)]
     pub fn within(&self, least: f64, value: impl Fn(f64) -> f64 + Sync) -> Result<Self, Error> {
-        let input = self.rows();
-        let kept = |i: usize| input.entries(i).filter(|&(_, s)| s >= least);
-        let mut rows =
-            Rows::with_lengths(input.par_rows().map(|i| kept(i).count()).collect::<Vec<_>>())?;
-        rows.edit_rows(|(), i, columns, values| {
-            let edges = kept(i).map(|(k, s)| (k, value(s)));
-            columns.iter_mut().zip(values).zip(edges).for_each(|((k, s), edge)| (*k, *s) = edge);
-        });
+        let rows = self.rows().filtered(|_, s| s >= least, |_, s| value(s))?;
         Ok(Self::assemble(rows, Vec::new(), None).shared(self.share.clone()))
     }
 
@@ -188,7 +190,7 @@ impl Similarities {
             } else {
                 best.of(input.entries(i), count, |k, _| is_candidate[k as usize])
             };
-            columns.iter_mut().zip(values).zip(best).for_each(|((k, s), edge)| (*k, *s) = *edge);
+            fill_row(columns, values, best.iter().copied());
             best.len()
         });
         rows.truncate_rows(lengths);
@@ -204,14 +206,9 @@ impl Similarities {
     ) -> Result<Self, Error> {
         check_length("weights", self.points(), weights.len())?;
         let input = self.rows();
-        let kept = |i: usize| input.entries(i).filter(|&(k, _)| is_candidate(k));
-        let mut rows =
-            Rows::with_lengths(input.par_rows().map(|i| kept(i).count()).collect::<Vec<_>>())?;
-        rows.edit_rows(|(), i, columns, values| {
-            // A marker such as -1e300 must stay an edge, and adding 0 makes the two zeros one.
-            let edges = kept(i).map(|(k, s)| (k, (weights[i] * s + 0.0).clamp(f64::MIN, f64::MAX)));
-            columns.iter_mut().zip(values).zip(edges).for_each(|((k, s), edge)| (*k, *s) = edge);
-        });
+        // A marker such as -1e300 must stay an edge, and adding 0 makes the two zeros one.
+        let weighted = |i: usize, s: f64| (weights[i] * s + 0.0).clamp(f64::MIN, f64::MAX);
+        let rows = input.filtered(|k, _| is_candidate(k), weighted)?;
         let ranks = self.input_ranks().map(|ranks| {
             let edges = ranks.iter().zip(input.columns);
             edges.filter(|&(_, &k)| is_candidate(k)).map(|(&rank, _)| rank).collect()
@@ -226,11 +223,10 @@ impl Similarities {
         let mut both =
             Rows::with_lengths((0..ours.len()).map(|i| ours.span(i).len() + theirs.span(i).len()))?;
         both.edit_rows(|(), i, columns, values| {
-            let edges = ours.entries(i).chain(theirs.entries(i));
-            columns.iter_mut().zip(values).zip(edges).for_each(|((k, s), edge)| (*k, *s) = edge);
+            fill_row(columns, values, ours.entries(i).chain(theirs.entries(i)));
         });
         drop(self.matrix);
-        build::tidy_rows(&mut both, |value| value);
+        tidy_rows(&mut both, |value| value);
         Ok(Self::assemble(both, self.diagonal, None))
     }
 

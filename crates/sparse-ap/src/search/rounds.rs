@@ -85,7 +85,7 @@ impl Perturbation {
         match self {
             Self::Annealing { sweeps, heat } => state.anneal(sweeps, heat, seed),
             Self::Weighting { steps } => {
-                state = State::new(start.tile, start.weighted(steps * count, seed))
+                state = State::new(start.tile, start.weighted(steps, seed))
             }
             Self::Recounting { share } => {
                 let step = 1 + (share.abs() * count as f64) as usize;

@@ -20,6 +20,8 @@ const NOISE: f64 = 0.03;
 const TABU: usize = 2;
 /// The exemplars that a review picks. Looking at all in every step would take most of the time.
 const SHORTLIST: usize = 32;
+/// The step from which a settled exemplar may go.
+const NEVER: usize = usize::MAX;
 
 struct Weighting<'a> {
     state: State<'a>,
@@ -37,11 +39,15 @@ struct Weighting<'a> {
 }
 
 impl State<'_> {
-    /// The cheapest exemplars that `steps` steps pass through, or the last ones if none beats these.
+    /// The cheapest exemplars that are passed through in so many `steps` for each that is not
+    /// [settled](Self::settled), or the last ones if none beats these.
     pub fn weighted(&self, steps: usize, seed: u64) -> Vec<bool> {
         let (tile, mut lowest) = (self.tile, self.total());
+        let mut is_settled = self.settled();
+        is_settled.push(false);
+        let open = (0..tile.points()).filter(|&i| !is_settled[self.choices[i].exemplar as usize]);
         let unit =
-            (0..tile.points()).map(|i| self.cost(i).max(0.0)).sum::<f64>() / tile.points() as f64;
+            open.clone().map(|i| self.cost(i).max(0.0)).sum::<f64>() / open.count().max(1) as f64;
 
         let weight = |i: usize| {
             if tile.stands_alone(i) {
@@ -60,10 +66,12 @@ impl State<'_> {
         let mut draw = || draws.next().unwrap_or_default();
 
         let count = search.count;
-        let steps_per_review = count / 8 + SHORTLIST / 2;
-
-        while search.step < steps {
-            if search.step.is_multiple_of(steps_per_review) || search.shortlist.len() < 4 {
+        (0..tile.points()).filter(|&k| is_settled[k]).for_each(|k| search.free_from[k] = NEVER);
+        let open = self.exemplars().filter(|&k| !is_settled[k as usize]).count();
+        let steps_per_review = open / 8 + SHORTLIST / 2;
+        while search.step < steps * open {
+            if search.step.is_multiple_of(steps_per_review) || search.shortlist.len() < open.min(4)
+            {
                 search.review();
             }
             search.step += 1;
@@ -103,6 +111,29 @@ impl State<'_> {
         }
 
         best.unwrap_or(search.state.is_exemplar)
+    }
+
+    /// Marks the exemplars that some smallest cover has: each serves all that any other candidate of its
+    /// neediest client would. In graphs of near-duplicates these are most, and need no step.
+    fn settled(&self) -> Vec<bool> {
+        let (rows, columns) = (self.tile.rows.view(), self.tile.columns.view());
+        let (clients, candidates) =
+            (|k: u32| columns.row(k as usize).0, |i: u32| rows.row(i as usize).0);
+        let mut served_by = vec![u32::MAX; rows.len()];
+        let mut is_settled = |k: u32| {
+            clients(k).iter().for_each(|&i| served_by[i as usize] = k);
+            let is_dominated = |&other: &u32| {
+                other == k
+                    || !self.is_exemplar[other as usize]
+                        && clients(other).iter().all(|&i| served_by[i as usize] == k)
+            };
+            let needy = clients(k).iter().filter(|&&i| self.tile.stands_alone(i as usize));
+            needy
+                .map(|&i| candidates(i))
+                .min_by_key(|row| row.len())
+                .is_some_and(|row| row.iter().all(is_dominated))
+        };
+        (0..).zip(&self.is_exemplar).map(|(k, &is)| is && is_settled(k)).collect()
     }
 }
 
@@ -160,9 +191,9 @@ impl<'a> Weighting<'a> {
     }
 
     fn review(&mut self) {
-        let Self { state, shortlist, .. } = self;
+        let Self { state, shortlist, free_from, .. } = self;
         shortlist.clear();
-        shortlist.extend(state.exemplars());
+        shortlist.extend(state.exemplars().filter(|&k| free_from[k as usize] != NEVER));
         if shortlist.len() > SHORTLIST {
             shortlist
                 .select_nth_unstable_by_key(SHORTLIST, |&k| (key_of(state.losses[k as usize]), k));

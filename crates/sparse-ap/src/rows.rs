@@ -6,10 +6,14 @@ use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use crate::error::Error;
-use crate::memory::zeroed;
+use crate::memory::{prefetch, zeroed};
 
 /// Entries per parallel task: enough to hide the cost of handing a task to a thread.
 const GRAIN: usize = 1 << 15;
+/// The ends of fewer rows stay in cache while they are filled.
+const FEWEST_PREFETCHED_ROWS: usize = 1 << 17;
+/// The cache misses that a core can wait for at once, with room to spare.
+const AHEAD: usize = 32;
 
 /// Rows of `(column, value)` entries, in whatever order their builder chose.
 #[derive(Clone, Debug, Default)]
@@ -165,14 +169,36 @@ impl<V: Copy + Zeroable + Send + Sync> Rows<V> {
         }))?;
         let output = Scattered(grouped.columns.as_mut_ptr(), grouped.values.as_mut_ptr());
         (ranges, cursors).into_par_iter().for_each(|(range, mut cursor)| {
-            triples(range.clone()).for_each(|(row, column, value)| {
-                let place = &mut cursor[row as usize];
-                assert!(*place < next);
+            let write = |place: usize, column: u32, value: V| {
+                assert!(place < next);
                 // SAFETY: `place` is in bounds, and the counting pass over the same triples
                 // reserved it for this range alone.
-                unsafe { output.write(*place, column, value) };
-                *place += 1;
+                unsafe { output.write(place, column, value) };
+            };
+            let mut take = |row: u32| {
+                cursor[row as usize] += 1;
+                cursor[row as usize] - 1
+            };
+            if rows < FEWEST_PREFETCHED_ROWS {
+                return triples(range.clone())
+                    .for_each(|(row, k, value)| write(take(row), k, value));
+            }
+            // Each entry waits in a ring while the lines that it goes to are fetched.
+            let (mut ring, mut seen) = ([(0, 0, V::zeroed()); AHEAD], 0);
+            triples(range.clone()).for_each(|(row, column, value)| {
+                let place = take(row);
+                prefetch(output.lines(place).0);
+                prefetch(output.lines(place).1);
+                let (place, column, value) =
+                    std::mem::replace(&mut ring[seen % AHEAD], (place, column, value));
+                if seen >= AHEAD {
+                    write(place, column, value);
+                }
+                seen += 1;
             });
+            ring[..seen.min(AHEAD)]
+                .iter()
+                .for_each(|&(place, column, value)| write(place, column, value));
         });
         Ok(grouped)
     }
@@ -185,6 +211,11 @@ struct Scattered<V>(*mut u32, *mut V);
 unsafe impl<V: Send> Sync for Scattered<V> {}
 
 impl<V> Scattered<V> {
+    #[inline]
+    fn lines(&self, place: usize) -> (*const u32, *const V) {
+        (self.0.wrapping_add(place), self.1.wrapping_add(place))
+    }
+
     /// # Safety
     /// `place` must be in bounds, and no other thread may use it.
     #[inline]

@@ -4,63 +4,99 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::Similarities;
+use super::{Similarities, tidy_rows};
 use crate::error::Error;
-use crate::memory::collected;
-use crate::rows::Rows;
+use crate::memory::{collected, prefetch};
+use crate::rows::{Rows, RowsView};
+
+/// Tasks take runs of so many rows in turn, which spreads the hubs over them.
+const RUN: usize = 64;
 
 impl Similarities {
     /// The same edges, each weighted by the Jaccard index of its two ends' closed neighbourhoods.
     ///
     /// A point's closed neighbourhood is itself and every point linked to it, in either direction.
     pub fn jaccard(self) -> Result<Self, Error> {
-        let mut both = self.both_ways()?;
-        super::tidy_rows(&mut both, |value| value);
-        let undirected = Self::assemble(both, Vec::new(), None);
-        let links = undirected.rows();
-        let shared = shared_neighbours(&undirected)?;
+        let mut overlaps = Overlaps::new(self.rows())?;
+        let mut mirrored = None;
+        if !overlaps.count(self.rows()) {
+            let both = mirrored.insert(self.both_ways()?);
+            tidy_rows(both, |value| value);
+            overlaps = Overlaps::new(both.view())?;
+            overlaps.count(both.view());
+        }
         let (offsets, columns, values) = self.matrix.into_raw_storage();
-        let mut rows = Rows { offsets, columns, values };
+        let mut rows = Rows { offsets: offsets.clone(), columns, values };
         rows.edit_rows(|(), i, columns, values| {
-            for (&k, value) in columns.iter().zip(values) {
-                let k = k as usize;
-                let (owner, other) = if outranks(&undirected, i, k) { (i, k) } else { (k, i) };
-                let place = links.row(owner).0.partition_point(|&j| (j as usize) < other);
-                let both = shared[links.offsets[owner] + place].load(Relaxed) as usize + 2;
-                let either = links.span(i).len() + links.span(k).len() + 2 - both;
-                *value = both as f64 / either as f64;
+            for (place, (&k, value)) in columns.iter().zip(values).enumerate() {
+                let entry = match mirrored.as_ref().map(Rows::view) {
+                    Some(both) => both.offsets[i] + both.row(i).0.partition_point(|&j| j < k),
+                    None => offsets[i] + place,
+                };
+                let both = f64::from(overlaps.shared[entry].load(Relaxed)) + 2.0;
+                let [ours, theirs] = [i, k as usize].map(|end| f64::from(overlaps.degrees[end]));
+                *value = both / (ours + theirs + 2.0 - both);
             }
         });
         Ok(Self::assemble(rows, Vec::new(), self.input_ranks))
     }
 }
 
-/// The end with more neighbours owns an edge, so that counting walks the shorter row.
-fn outranks(undirected: &Similarities, i: usize, k: usize) -> bool {
-    (undirected.row(i).0.len(), i) > (undirected.row(k).0.len(), k)
+/// The sizes of an undirected graph's neighbourhoods, and of what they have in common.
+struct Overlaps {
+    degrees: Vec<u32>,
+    /// For each edge, how many neighbours its ends share.
+    shared: Vec<AtomicU32>,
 }
 
-/// For each edge, in its owner's row: how many neighbours its ends share.
-fn shared_neighbours(undirected: &Similarities) -> Result<Vec<AtomicU32>, Error> {
-    let links = undirected.rows();
-    let shared = collected(links.columns.par_iter().map(|_| AtomicU32::new(0)))?;
-    let tasks = 4 * rayon::current_num_threads();
-    let rows_per_run = 64;
-    (0..tasks).into_par_iter().for_each(|task| {
-        let mut is_neighbour = vec![0u8; links.len()];
-        let starts = (task * rows_per_run..links.len()).step_by(tasks * rows_per_run);
-        for i in starts.flat_map(|start| start..links.len().min(start + rows_per_run)) {
-            let neighbours = links.row(i).0;
-            neighbours.iter().for_each(|&k| is_neighbour[k as usize] = 1);
-            for (&k, count) in neighbours.iter().zip(&shared[links.span(i)]) {
-                if outranks(undirected, i, k as usize) {
-                    let theirs = links.row(k as usize).0.iter();
-                    count
-                        .store(theirs.map(|&j| u32::from(is_neighbour[j as usize])).sum(), Relaxed);
+impl Overlaps {
+    fn new(links: RowsView<'_>) -> Result<Self, Error> {
+        let zeros = links.columns.par_iter().with_min_len(1 << 16).map(|_| AtomicU32::new(0));
+        let degrees = links.par_rows().map(|i| links.span(i).len() as u32).collect();
+        Ok(Self { degrees, shared: collected(zeros)? })
+    }
+
+    /// Gives up, and says so, as soon as an edge turns out to run one way only.
+    fn count(&self, links: RowsView<'_>) -> bool {
+        let tasks = 4 * rayon::current_num_threads();
+        let pairs = |task: usize| {
+            let (mut is_neighbour, mut lesser, mut pairs) = (vec![0u8; links.len()], Vec::new(), 0);
+            for start in (task * RUN..links.len()).step_by(tasks * RUN) {
+                for i in start..links.len().min(start + RUN) {
+                    // The end with more neighbours counts, so that it walks the shorter row.
+                    let rank = |i: usize| (self.degrees[i], i);
+                    let edges = links.span(i).map(|entry| (entry, links.columns[entry] as usize));
+                    lesser.clear();
+                    lesser.extend(
+                        edges
+                            .filter(|&(_, k)| rank(k) < rank(i))
+                            .map(|(entry, k)| (entry, links.span(k))),
+                    );
+                    for (_, span) in &lesser {
+                        prefetch(
+                            links.columns.as_ptr().wrapping_add(span.start).cast::<[u32; 32]>(),
+                        );
+                        prefetch(self.shared.as_ptr().wrapping_add(span.start).cast::<[u32; 32]>());
+                    }
+                    links.row(i).0.iter().for_each(|&k| is_neighbour[k as usize] = 1);
+                    for (entry, span) in &lesser {
+                        let theirs = &links.columns[span.clone()];
+                        let back = span.start + theirs.binary_search(&(i as u32)).ok()?;
+                        let count =
+                            theirs.iter().map(|&j| u32::from(is_neighbour[j as usize])).sum();
+                        self.shared[*entry].store(count, Relaxed);
+                        self.shared[back].store(count, Relaxed);
+                    }
+                    links.row(i).0.iter().for_each(|&k| is_neighbour[k as usize] = 0);
+                    pairs += lesser.len();
                 }
             }
-            neighbours.iter().for_each(|&k| is_neighbour[k as usize] = 0);
-        }
-    });
-    Ok(shared)
+            Some(pairs)
+        };
+        (0..tasks)
+            .into_par_iter()
+            .map(pairs)
+            .sum::<Option<usize>>()
+            .is_some_and(|pairs| 2 * pairs == links.columns.len())
+    }
 }

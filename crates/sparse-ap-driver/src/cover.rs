@@ -192,10 +192,13 @@ impl Run<'_> {
         if wants_bound(problem.count(&best)) {
             let (least, near) =
                 self.least_count(similarities, within.similarity, &costs.order.restored(&best))?;
-            let near = self.inner(self.settings, Heard::ProgressOnly, |run| {
-                run.search(&problem, Origin::Passes(0), costs.order.renumbered(&near), None)
-            })?;
-            problem.whole(Goal::AnyCount)?.recombine(&mut best, near)?;
+            // A survey gives the count of a plain run, and need not take twice as long for it.
+            if self.settings.certify || self.settings.clusters.is_some() {
+                let near = self.inner(self.settings, Heard::ProgressOnly, |run| {
+                    run.search(&problem, Origin::Passes(0), costs.order.renumbered(&near), None)
+                })?;
+                problem.whole(Goal::AnyCount)?.recombine(&mut best, near)?;
+            }
             proven = Some(least);
         }
         if !within.is_distinct {

@@ -169,12 +169,21 @@ fn work(shape: Shape) -> usize {
     shape.edges + 4 * shape.points
 }
 
+fn is_tiled(shape: Shape) -> bool {
+    shape.leakage <= MOST_TILED_LEAKAGE
+}
+
 impl Effort {
     fn of(level: usize, shape: Shape, role: Role) -> Self {
         let work = work(shape);
+
         match level {
             1 if role == Role::Cover && work >= 8 * SMALL => {
                 Self { ramps: 1, passes: 1, rounds: 0, steps: 4, sweeps: 2 }
+            }
+            // Without tiles a step takes many times as long, and all further ones gain 0.2% at most.
+            1 if role == Role::Cover && work >= SMALL && !is_tiled(shape) => {
+                Self { ramps: 3, passes: 1, rounds: 0, steps: 4, sweeps: 2 }
             }
             1 if role == Role::Cover && work >= 3 * SMALL => {
                 Self { ramps: 2, passes: 2, rounds: 1, steps: 8, sweeps: 2 }
@@ -206,6 +215,8 @@ const TILE_POINTS: usize = 32_000;
 const MOST_UNCUT_EDGES: usize = 100_000;
 /// A whole graph is searched in batches of about this many edges, which bounds the memory.
 const BATCH_EDGES: usize = 2_500_000;
+/// Each batch reads all edges, and with more the peak of memory lies elsewhere.
+const MOST_BATCHES: usize = 3;
 
 /// The pass that only descends.
 pub(crate) fn descent(shape: Shape, role: Role) -> Pass {
@@ -226,8 +237,8 @@ pub(crate) fn descent(shape: Shape, role: Role) -> Pass {
     };
     // Between processes, tiles lose less than waiting for one of them would, unless the graph is small.
     let is_spread = shape.ranks > 1 && work(shape) >= SMALL;
-    if shape.leakage > MOST_TILED_LEAKAGE && !is_spread {
-        Pass { batches: shape.edges.div_ceil(BATCH_EDGES).max(1) as u32, ..whole }
+    if !is_tiled(shape) && !is_spread {
+        Pass { batches: shape.edges.div_ceil(BATCH_EDGES).clamp(1, MOST_BATCHES) as u32, ..whole }
     } else if shape.edges > MOST_UNCUT_EDGES && matches!(role, Role::Final | Role::Cover) {
         Pass { tile_points: TILE_POINTS.min(shape.points.div_ceil(2)), ..whole }
     } else {
@@ -252,7 +263,7 @@ pub(crate) fn passes(shape: Shape, level: usize, role: Role, origin: Origin) -> 
     let weighting = Weighting { steps: effort.steps };
     let [cool, hot] = HEATS.map(|heat| Annealing { sweeps: effort.sweeps, heat });
     let is_cover = shape.depth > COVER_DEPTH;
-    let is_tiled = shape.leakage <= MOST_TILED_LEAKAGE;
+    let is_tiled = is_tiled(shape);
     let is_loopy =
         role == Role::Final && is_tiled && !is_cover && !shape.is_pruned && effort.rounds == 0;
     let (perturbations, most) = match role {

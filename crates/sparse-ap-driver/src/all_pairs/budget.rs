@@ -33,12 +33,16 @@ const TABLE: Budget = Budget {
     confirmations: 0,
 };
 /// The first rounds and moves gain nearly all.
-const COSTLY_TABLE: Budget = Budget { wide_rounds: (6, 0.003), last_centrings: 1, ..TABLE };
+const COSTLY_TABLE: Budget =
+    Budget { wide_rounds: (6, 0.003), last_centrings: 1, is_sparing: true, ..TABLE };
+/// Among many points each meets many clusters, so that the last tenths of a percent double the time.
+const LARGE_TABLE: Budget = Budget { wide_rounds: (8, 0.0012), ..COSTLY_TABLE };
+const FEWEST_LARGE_POINTS: usize = 60_000;
 const PATHS: Budget =
     Budget { narrow_rounds: (6, 0.1), wide_rounds: (3, 0.0006), centrings: 2, ..TABLE };
 const COSTLY_PATHS: Budget = Budget {
-    narrow_rounds: (2, 0.1),
-    wide_rounds: (1, 0.0),
+    narrow_rounds: (6, 0.1),
+    wide_rounds: (3, 0.01),
     centrings: 1,
     last_centrings: 3,
     ..TABLE
@@ -67,6 +71,7 @@ impl Budget {
                 Some(2..=MOST_RESTARTED_CLUSTERS) => {
                     Self { confirmations: if is_small { 2 } else { 1 }, ..TABLE }
                 }
+                _ if pairs.points() >= FEWEST_LARGE_POINTS && settings.effort == 1 => LARGE_TABLE,
                 Some(2..) if is_small => Self { fewest_wide_rounds: PATIENT_ROUNDS, ..TABLE },
                 _ => TABLE,
             },
@@ -74,7 +79,7 @@ impl Budget {
             (false, false) => PATHS,
             // With a given count, one narrow round will do.
             (false, true) if settings.clusters.is_some() => {
-                Self { narrow_rounds: (1, 0.0), ..COSTLY_PATHS }
+                Self { narrow_rounds: (1, 0.0), wide_rounds: (1, 0.0), ..COSTLY_PATHS }
             }
             (false, true) => COSTLY_PATHS,
         };
@@ -83,7 +88,7 @@ impl Budget {
         Self {
             wide_rounds: (rounds, least_progress / settings.effort.pow(2) as f64),
             fewest_wide_rounds: rounds.min(budget.fewest_wide_rounds.max(settings.effort)),
-            is_sparing: is_costly || is_warm,
+            is_sparing: budget.is_sparing || is_warm,
             last_centrings: if is_warm && pairs.table().is_some() {
                 1
             } else {

@@ -123,6 +123,9 @@ pub(super) struct Round<'a> {
     may_lead: bool,
     /// How much worse off each point could end. A cluster that lies apart needs no edges into others.
     allowances: Vec<f64>,
+    /// Each point has no edge at or below this. Its ranking lies too far from the next one's to be
+    /// read at every visit.
+    floors: Vec<f64>,
 }
 
 impl<'a> Round<'a> {
@@ -149,7 +152,7 @@ impl<'a> Round<'a> {
                 .iter()
                 .for_each(|&i| allowances[i as usize] = allowance.max(shortfalls[i as usize]));
         }
-        Self {
+        let mut round = Self {
             table,
             standing,
             preferences,
@@ -161,7 +164,13 @@ impl<'a> Round<'a> {
             usual,
             may_lead,
             allowances,
-        }
+            floors: Vec::new(),
+        };
+        let floor = |(i, allowance): (u32, &f64)| {
+            round.without(i, breadth.dropped).max(round.without(i, 0) - allowance)
+        };
+        round.floors = (0..).zip(&round.allowances).map(floor).collect();
+        round
     }
 
     /// Each point's edges to its nearest exemplars, and to the candidates that it might join.
@@ -224,9 +233,7 @@ impl<'a> Round<'a> {
                 block.resize(visitors.len() * members.len(), 0.0);
                 fill(visitors, &mut block)?;
                 for (&i, row) in visitors.iter().zip(block.chunks(members.len())) {
-                    let floor = self
-                        .without(i, self.breadth.dropped)
-                        .max(self.without(i, 0) - self.allowances[i as usize]);
+                    let floor = self.floors[i as usize];
                     if row.iter().fold(false, |any, &s| any | (s > floor)) {
                         let offers = members.iter().copied().zip(row.iter().copied());
                         let kept = best.of(offers, widest, |k, s| (s > floor) & (k != i));

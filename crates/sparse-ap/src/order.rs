@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use crate::error::Error;
 use crate::memory::{prefetch, zeroed};
+use crate::quantile::key_of;
 use crate::rows::RowsView;
 use crate::share::Share;
 
@@ -31,7 +32,7 @@ impl Order {
     pub(crate) fn breadth_first(input: RowsView<'_>) -> Result<Self, Error> {
         let points = input.len();
         let (mut originals, mut is_seen) = (vec![0; points + 1], vec![false; points]);
-        let (mut len, mut roots) = (0, 0..points);
+        let (mut len, mut roots, mut starts) = (0, 0..points, Vec::new());
         for next in 0..points {
             if len == points {
                 break;
@@ -39,6 +40,7 @@ impl Order {
                 && let Some(root) = roots.find(|&root| !is_seen[root])
             {
                 (originals[len], is_seen[root]) = (root as u32, true);
+                starts.push(root as u32);
                 len += 1;
             }
             prefetch_rows(input, &originals[next..len], false);
@@ -49,6 +51,21 @@ impl Order {
             }
         }
         originals.truncate(points);
+        let order = Self::of(originals)?;
+        if 2 * starts.len() > points { order.following(input, &starts) } else { Ok(order) }
+    }
+
+    /// Moves some `points` next to their best neighbours. Where all edges lead to a few candidates, a
+    /// search reaches none of the others, and would leave each candidate's clients scattered.
+    fn following(self, input: RowsView<'_>, points: &[u32]) -> Result<Self, Error> {
+        let place = |&i: &u32| {
+            let best = input.entries(i as usize).max_by_key(|&(_, value)| key_of(value));
+            self.numbers[best.map_or(i, |(k, _)| k) as usize]
+        };
+        let moved: Vec<_> = points.par_iter().with_min_len(GRAIN).map(place).collect();
+        let Self { mut originals, numbers: mut places } = self;
+        points.iter().zip(moved).for_each(|(&i, place)| places[i as usize] = place);
+        originals.par_sort_by_key(|&i| places[i as usize]);
         Self::of(originals)
     }
 

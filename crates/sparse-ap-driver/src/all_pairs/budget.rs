@@ -36,7 +36,7 @@ const TABLE: Budget = Budget {
 const COSTLY_TABLE: Budget =
     Budget { wide_rounds: (6, 0.003), last_centrings: 1, is_sparing: true, ..TABLE };
 /// Among many points each meets many clusters, so that the last tenths of a percent double the time.
-const LARGE_TABLE: Budget = Budget { wide_rounds: (8, 0.0012), ..COSTLY_TABLE };
+const LARGE_TABLE: Budget = Budget { wide_rounds: (6, 0.0018), ..COSTLY_TABLE };
 const FEWEST_LARGE_POINTS: usize = 60_000;
 const PATHS: Budget =
     Budget { narrow_rounds: (6, 0.1), wide_rounds: (3, 0.0006), centrings: 2, ..TABLE };

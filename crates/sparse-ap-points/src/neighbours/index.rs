@@ -28,6 +28,18 @@ impl<'a> Index<'a> {
         }
     }
 
+    /// An index of dense rows that knows only their first so many features. So a collector is offered
+    /// more members than it needs, and may trust only the low end of their separations.
+    pub fn of_prefix(
+        points: &'a Points,
+        members: Vec<u32>,
+        dimensions: usize,
+    ) -> Result<Self, Error> {
+        let frame = Frame::new(points, &members).shortened(dimensions);
+        let panels = Panels::new(points, &frame, members)?;
+        Ok(Self::Flat(Flat::Panels(frame, panels)))
+    }
+
     /// A tree rules out little until it has several levels for each dimension.
     pub fn has_tree(points: &Points, members: usize) -> bool {
         let dimensions = points.space().dimensions;

@@ -54,6 +54,12 @@ impl Frame {
         Self { metric: points.space().metric, centre, scale }
     }
 
+    /// With only the first so many features. What they give is a lower bound, and no upper one.
+    pub fn shortened(mut self, dimensions: usize) -> Self {
+        self.centre.truncate(dimensions);
+        self
+    }
+
     /// Writes a row's coordinates, and returns its size: its separation from the centre.
     #[inline(always)]
     fn convert(&self, row: Row<'_>, coordinates: &mut [f32]) -> f32 {

@@ -190,6 +190,27 @@ fn the_silhouette_has_its_known_value() {
 }
 
 #[test]
+fn near_duplicates_among_wide_rows_are_all_found() {
+    for (seed, metric) in (0..).zip(METRICS) {
+        let mut rows = blobs(seed, 900, 70, 3.0);
+        // Twins that differ in the first features, in the last ones, and barely.
+        for i in 0..90 {
+            rows[i] = rows[899 - i].clone();
+            rows[i][[0, 69, 35][i % 3]] += [0.5, 0.5, 1e-7][i % 3] * (1 + i) as f64 / 90.0;
+        }
+        let points = points(&rows, metric);
+        let least = points.similarity(45, 899 - 45);
+        let pairs = (0..900).flat_map(|i| (0..900).map(move |k| (i, k))).filter(|(i, k)| i != k);
+        let expected: Vec<_> = pairs
+            .map(|(i, k)| (i, k, points.similarity(i, k)))
+            .filter(|edge| edge.2 >= least)
+            .collect();
+        let found = within(&points, least, &Default::default()).unwrap();
+        assert!(expected.len() > 60 && found.similarities.triples().eq(expected), "{metric:?}");
+    }
+}
+
+#[test]
 fn a_threshold_gives_exactly_the_pairs_within_it() {
     let shapes = [(1, 3), (5, 3), (400, 3), (1400, 8), (300, 8), (250, 41)];
     for (seed, (count, dimensions)) in (0..).zip(shapes) {

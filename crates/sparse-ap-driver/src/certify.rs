@@ -80,7 +80,7 @@ impl Run<'_> {
         start: &Renumbered<bool>,
     ) -> Result<Relaxation<'a>, Error> {
         let mut relaxation = Relaxation::new(problem.costs, problem.preferences, count, start)?;
-        let steps = relaxation_steps(problem.shape.edges, self.settings.effort);
+        let steps = relaxation_steps(problem.shape.edges, self.settings);
         let mut done = 0;
         if let Some((resumed, state)) = self.resumed_bound.take() {
             relaxation.resume(&state)?;

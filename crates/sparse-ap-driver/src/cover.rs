@@ -20,7 +20,7 @@ use crate::options::{Options, Preset, Settings};
 use crate::outcome::Outcome;
 use crate::run::{Heard, Run};
 use crate::solver::{Problem, all_exact, assign};
-use crate::strategy::{Origin, Role, distinct_passes};
+use crate::strategy::{Origin, REPAIR_PATIENCE, Role, distinct_passes};
 
 /// One exemplar fewer outweighs this many changes of the priority, each over its whole range.
 const EXEMPLAR_IN_PRIORITIES: f64 = 1e3;
@@ -244,14 +244,21 @@ impl Run<'_> {
         cover: &Renumbered<bool>,
     ) -> Result<Renumbered<bool>, Error> {
         let mut best = problem.whole(Goal::AnyCount)?.independent(cover);
-        let passes = distinct_passes(problem.shape, self.settings.effort);
-        for (number, pass) in (1..).zip(&passes) {
+        let (passes, repair) = distinct_passes(problem.shape, self.settings.effort);
+        let (mut least, mut failures) = (usize::MAX, 0);
+        for (number, pass) in (1..).zip(passes.iter().chain(std::iter::repeat(&repair))) {
             problem.search(Goal::AnyCount).run(
                 pass,
                 &mut best,
                 mixed(!self.settings.seed, number as u64),
             )?;
-            self.report(Stage::Searching, number, passes.len())?;
+            self.report(Stage::Searching, number, passes.len().max(number))?;
+            let orphans = problem.costs.orphans(&best);
+            failures = if orphans < least { 0 } else { failures + 1 };
+            least = least.min(orphans);
+            if number >= passes.len() && (orphans == 0 || failures >= REPAIR_PATIENCE) {
+                break;
+            }
         }
         Ok(best)
     }

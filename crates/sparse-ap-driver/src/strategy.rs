@@ -309,11 +309,17 @@ const DISTINCT_VISITS: [usize; 3] = [3_000_000, 30_000_000, 300_000_000];
 /// The most moves per point at each effort. The first few gain all but some 0.3% on a small graph.
 const MOST_DISTINCT_MOVES: [usize; 3] = [6, 200, 300];
 
-/// The passes that improve distinct exemplars. Points at the borders of tiles need a second one.
-pub(crate) fn distinct_passes(shape: Shape, level: usize) -> Vec<Pass> {
+/// The passes in a row that may leave out no fewer points.
+pub(crate) const REPAIR_PATIENCE: usize = 3;
+
+/// The passes that improve distinct exemplars, of which points at the borders of tiles need a second,
+/// and the one that is repeated while points are left out. Borders would keep some of those so.
+pub(crate) fn distinct_passes(shape: Shape, level: usize) -> (Vec<Pass>, Pass) {
     let moves = (DISTINCT_VISITS[level - 1] / (shape.edges + shape.points))
         .clamp(1, MOST_DISTINCT_MOVES[level - 1]);
-    vec![Pass { batches: 1, distinct_moves: Some(moves), ..descent(shape, Role::Cover) }; 1 + level]
+    let pass = Pass { batches: 1, distinct_moves: Some(moves), ..descent(shape, Role::Cover) };
+    let tile_points = if shape.ranks == 1 { shape.points } else { pass.tile_points };
+    (vec![pass.clone(); 1 + level], Pass { tile_points, ..pass })
 }
 
 /// The most levels of the preference that are tried for a count, and the share by which it may be missed.
@@ -334,7 +340,13 @@ const MOST_RELAXATION_STEPS: usize = 2000;
 /// The edges that those further steps may visit.
 const RELAXATION_VISITS: usize = 30_000_000;
 
-pub(crate) fn relaxation_steps(edges: usize, effort: usize) -> usize {
+/// Where nobody has asked for a proof, the steps visit at most so many edges, unless they are this few.
+const UNASKED: (usize, usize) = (300_000_000, 60);
+
+pub(crate) fn relaxation_steps(edges: usize, Settings { effort, certify, .. }: Settings) -> usize {
+    if !certify && edges * RELAXATION_STEPS > UNASKED.0 {
+        return (UNASKED.0 / edges).max(UNASKED.1);
+    }
     (RELAXATION_STEPS * effort).max((RELAXATION_VISITS / (edges + 1)).min(MOST_RELAXATION_STEPS))
 }
 

@@ -165,18 +165,40 @@ fn only_a_huge_marker_means_forbidden() {
 
 #[test]
 fn jaccard_indices_equal_those_of_sets() {
-    let similarities = Similarities::from_triples(60, random_triples(3, 60, 400)).unwrap();
-    let mut closed: Vec<_> = (0..60).map(|i| BTreeSet::from([i])).collect();
-    for (i, k, _) in similarities.triples() {
-        closed[i as usize].insert(k);
-        closed[k as usize].insert(i);
+    let directed = Similarities::from_triples(60, random_triples(3, 60, 400)).unwrap();
+    let undirected = directed.clone().mirrored().unwrap();
+    let lacking = |place: usize| {
+        let others = undirected.triples().enumerate().filter(|edge| edge.0 != place);
+        Similarities::from_triples(60, others.map(|edge| edge.1)).unwrap()
+    };
+    for similarities in (0..20).map(lacking).chain([directed, undirected.clone()]) {
+        let mut closed: Vec<_> = (0..60).map(|i| BTreeSet::from([i])).collect();
+        for (i, k, _) in similarities.triples() {
+            closed[i as usize].insert(k);
+            closed[k as usize].insert(i);
+        }
+        let index =
+            |a: &BTreeSet<u32>, b| a.intersection(b).count() as f64 / a.union(b).count() as f64;
+        let expected: Vec<_> = similarities
+            .triples()
+            .map(|(i, k, _)| (i, k, index(&closed[i as usize], &closed[k as usize])))
+            .collect();
+        assert!(similarities.jaccard().unwrap().triples().eq(expected));
     }
-    let index = |a: &BTreeSet<u32>, b| a.intersection(b).count() as f64 / a.union(b).count() as f64;
-    let expected: Vec<_> = similarities
-        .triples()
-        .map(|(i, k, _)| (i, k, index(&closed[i as usize], &closed[k as usize])))
-        .collect();
-    assert!(similarities.jaccard().unwrap().triples().eq(expected));
+}
+
+#[test]
+fn edges_among_very_many_points_reach_their_rows() {
+    let points = 140_000;
+    for edges in [5, 32, 33, 300_000] {
+        let triple =
+            |j: u32| (j.wrapping_mul(0x9e37_79b1) % 70_000, 70_000 + j % 69_997, f64::from(j));
+        let mut expected: Vec<_> = (0..edges).map(triple).collect();
+        let similarities = Similarities::from_triples(points, expected.clone()).unwrap();
+        expected.sort_by_key(|&(i, k, value)| (i, k, -value as i64));
+        expected.dedup_by_key(|&mut (i, k, _)| (i, k));
+        assert!(similarities.triples().eq(expected));
+    }
 }
 
 #[test]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import choosing
 import covers
+import features
 import groups
 import languages
 import points
@@ -25,7 +26,7 @@ BENCHMARKS = [
         solver.formats,
     ),
     *(covers.hard, covers.representatives),
-    reading.reading,
+    *(features.features, reading.reading),
     *(ranks.two_ranks, ranks.many_ranks),
     report.report,
     *(points.all_pairs, points.uneven, points.growth, points.million),

@@ -112,7 +112,7 @@ impl Costs {
         let leakage = if is_large { all_leakage(input, share, BALL) } else { 0.0 };
         let order = || {
             if is_large && leakage <= MOST_ORDERED_LEAKAGE {
-                Order::breadth_first(input)
+                Order::for_columns(input)
             } else {
                 Ok(Order::unchanged(input.len()))
             }

@@ -29,7 +29,19 @@ impl Order {
         Self { originals: (0..points as u32).collect(), numbers: (0..points as u32).collect() }
     }
 
+    /// Checkpoints of runs on paths depend on this order.
     pub(crate) fn breadth_first(input: RowsView<'_>) -> Result<Self, Error> {
+        Ok(Self::searched(input)?.0)
+    }
+
+    /// The same, or where a search reaches few points, one that keeps each candidate's clients together.
+    pub(crate) fn for_columns(input: RowsView<'_>) -> Result<Self, Error> {
+        let (order, starts) = Self::searched(input)?;
+        if 2 * starts.len() > input.len() { order.following(input, &starts) } else { Ok(order) }
+    }
+
+    /// The breadth-first order, and the points at which the search had to start anew.
+    fn searched(input: RowsView<'_>) -> Result<(Self, Vec<u32>), Error> {
         let points = input.len();
         let (mut originals, mut is_seen) = (vec![0; points + 1], vec![false; points]);
         let (mut len, mut roots, mut starts) = (0, 0..points, Vec::new());
@@ -51,12 +63,10 @@ impl Order {
             }
         }
         originals.truncate(points);
-        let order = Self::of(originals)?;
-        if 2 * starts.len() > points { order.following(input, &starts) } else { Ok(order) }
+        Ok((Self::of(originals)?, starts))
     }
 
-    /// Moves some `points` next to their best neighbours. Where all edges lead to a few candidates, a
-    /// search reaches none of the others, and would leave each candidate's clients scattered.
+    /// Moves some `points` next to their best neighbours.
     fn following(self, input: RowsView<'_>, points: &[u32]) -> Result<Self, Error> {
         let place = |&i: &u32| {
             let best = input.entries(i as usize).max_by_key(|&(_, value)| key_of(value));

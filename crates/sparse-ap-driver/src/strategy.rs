@@ -175,37 +175,23 @@ fn is_tiled(shape: Shape) -> bool {
 
 impl Effort {
     fn of(level: usize, shape: Shape, role: Role) -> Self {
-        let work = work(shape);
-
-        match level {
-            1 if role == Role::Cover && work >= 8 * SMALL => {
-                Self { ramps: 1, passes: 1, rounds: 0, steps: 4, sweeps: 2 }
-            }
+        let (work, is_cover) = (work(shape), role == Role::Cover);
+        let (ramps, passes, rounds, steps, sweeps) = match (level, is_cover) {
+            (1, true) if work >= 8 * SMALL => (1, 1, 0, 4, 2),
             // Without tiles a step takes many times as long, and all further ones gain 0.2% at most.
-            1 if role == Role::Cover && work >= SMALL && !is_tiled(shape) => {
-                Self { ramps: 3, passes: 1, rounds: 0, steps: 4, sweeps: 2 }
-            }
-            1 if role == Role::Cover && work >= 3 * SMALL => {
-                Self { ramps: 2, passes: 2, rounds: 1, steps: 8, sweeps: 2 }
-            }
-            1 if role == Role::Cover => {
-                Self { ramps: 3, passes: 2, rounds: 2, steps: 12, sweeps: 4 }
-            }
-            2 if role == Role::Cover => {
-                Self { ramps: 4, passes: 5, rounds: 3, steps: 30, sweeps: 4 }
-            }
-            3 if role == Role::Cover => {
-                Self { ramps: 8, passes: 12, rounds: 5, steps: 60, sweeps: 8 }
-            }
-            1 if work >= 8 * SMALL => Self { ramps: 1, passes: 1, rounds: 0, steps: 1, sweeps: 2 },
-            1 if work >= SMALL => Self { ramps: 1, passes: 1, rounds: 0, steps: 2, sweeps: 2 },
-            1 if work >= TINY => Self { ramps: 2, passes: 1, rounds: 2, steps: 4, sweeps: 2 },
-            1 => {
-                Self { ramps: 2, passes: 1, rounds: (3 * TINY / work).min(40), steps: 5, sweeps: 4 }
-            }
-            2 => Self { ramps: 3, passes: 3, rounds: 3, steps: 8, sweeps: 6 },
-            _ => Self { ramps: 8, passes: 12, rounds: 6, steps: 15, sweeps: 16 },
-        }
+            (1, true) if work >= SMALL && !is_tiled(shape) => (3, 1, 0, 4, 2),
+            (1, true) if work >= 3 * SMALL => (2, 2, 1, 8, 2),
+            (1, true) => (3, 2, 2, 12, 4),
+            (2, true) => (4, 5, 3, 30, 4),
+            (_, true) => (8, 12, 5, 60, 8),
+            (1, false) if work >= 8 * SMALL => (1, 1, 0, 1, 2),
+            (1, false) if work >= SMALL => (1, 1, 0, 2, 2),
+            (1, false) if work >= TINY => (2, 1, 2, 4, 2),
+            (1, false) => (2, 1, (3 * TINY / work).min(40), 5, 4),
+            (2, false) => (3, 3, 3, 8, 6),
+            (_, false) => (8, 12, 6, 15, 16),
+        };
+        Self { ramps, passes, rounds, steps, sweeps }
     }
 }
 

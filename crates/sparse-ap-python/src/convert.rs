@@ -45,13 +45,14 @@ pub struct Triples<'py> {
     values: Reals<'py>,
 }
 
-/// A column of a data frame: Python's `Texts` or `Times`, or an array.
+/// A column of a data frame: Python's `Texts`, `Strings` or `Times`, or an array.
 #[derive(FromPyObject)]
 pub enum GivenSeries<'py> {
     Integers(Indices<'py>),
     Numbers(Reals<'py>),
     Times { times: Reals<'py> },
     Texts { codes: Indices<'py>, texts: Vec<String> },
+    Strings { offsets: PyReadonlyArray1<'py, i64>, utf8: PyReadonlyArray1<'py, u8> },
 }
 
 impl GivenEntries<'_> {
@@ -90,6 +91,11 @@ impl GivenSeries<'_> {
             Self::Numbers(values) => Series::Numbers(values.to_vec(threads)?),
             Self::Times { times } => Series::Times(times.to_vec(threads)?),
             Self::Texts { codes, texts } => Series::Texts(codes.to_points(threads)?, texts),
+            Self::Strings { offsets, utf8 } => {
+                let (pool, offsets, utf8) =
+                    (pool(utf8.py(), threads)?, offsets.as_slice()?, utf8.as_slice()?);
+                pool.install(|| Series::of_texts(offsets, utf8)).map_err(exception)?
+            }
         })
     }
 }

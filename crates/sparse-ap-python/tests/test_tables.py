@@ -114,11 +114,18 @@ def test_triples_without_headings_are_known_or_warned_of():
 def test_a_long_frame_is_read_alike_on_any_threads(library):
     ends = np.char.add("n", RANDOM.integers(9000, size=(2, 60_000)).astype(str))
     edges = pd.DataFrame({"a": ends[0], "b": ends[1], "weight": RANDOM.random(60_000)})
+    edges = pd.concat([edges[:7], edges])[20:]
     expected = edges.groupby(["a", "b"]).weight.max().to_dict()
     for n_jobs in (1, 2):
         graph = sparse_ap.read_graph(LIBRARIES[library](edges), n_jobs=n_jobs)
         entries = graph.matrix.todok().items()
         assert {(graph.names[i], graph.names[k]): s for (i, k), s in entries} == expected
+
+
+def test_polars_needs_no_pyarrow(monkeypatch):
+    edges, expected = pl.from_pandas(EDGES), sparse_ap.cluster(EDGES)
+    monkeypatch.delitem(sys.modules, "pyarrow")
+    assert_same(sparse_ap.cluster(edges), pd.DataFrame(expected.table()))
 
 
 def test_every_form_of_a_graph_needs_no_option():

@@ -5,7 +5,7 @@ use sparse_ap::check_length;
 use sparse_ap::memory::{collected, with_capacity, zeroed};
 
 use crate::error::{Result, fail};
-use crate::ids::interner::PLAIN_KEYS;
+use crate::ids::interner::{FIRST_TEXT, Interner, PLAIN_KEYS};
 use crate::tables::columns::{Columns, Table, in_row};
 use crate::tables::request::{Allow, Request};
 use crate::tables::schema::{Cell, Kind, SAMPLE, Schema};
@@ -35,6 +35,31 @@ impl From<Vec<String>> for Series {
 }
 
 impl Series {
+    /// From texts that lie end to end in `bytes`, as Arrow keeps them.
+    pub fn of_texts(offsets: &[i64], bytes: &[u8]) -> Result<Self> {
+        /// Rows that one thread looks up together, so that it can fetch their slots ahead.
+        const PIECE: usize = 1 << 11;
+        /// Rows after which one thread adds the texts that were new.
+        const BATCH: usize = 16 * PIECE;
+        let text = |row: usize| {
+            bytes.get(offsets[row] as usize..offsets[row + 1] as usize).unwrap_or_default()
+        };
+        let (mut places, mut known) =
+            (zeroed::<u32>(offsets.len().saturating_sub(1))?, Interner::default());
+        for (first, places) in (0..).step_by(BATCH).zip(places.chunks_mut(BATCH)) {
+            places.par_chunks_mut(PIECE).enumerate().for_each(|(piece, places)| {
+                let keys = known.find_all((first + piece * PIECE..).take(places.len()).map(text));
+                for (place, key) in places.iter_mut().zip(keys) {
+                    *place = key.map_or(u32::MAX, |key| key - FIRST_TEXT);
+                }
+            });
+            for (row, place) in (first..).zip(places).filter(|(_, place)| **place == u32::MAX) {
+                *place = known.intern(text(row))? - FIRST_TEXT;
+            }
+        }
+        Ok(Self::Texts(places, known.texts().map(String::from).collect()))
+    }
+
     fn len(&self) -> usize {
         match self {
             Self::Numbers(values) | Self::Times(values) => values.len(),

@@ -24,13 +24,23 @@ class Texts(NamedTuple):
     texts: list[str]
 
 
+class Strings(NamedTuple):
+    """Texts that lie end to end, as Arrow keeps them. An empty one is missing."""
+
+    offsets: Integers
+    utf8: NDArray[np.uint8]
+
+
 class Times(NamedTuple):
     times: Floats
 
 
+Series = NDArray[Any] | Texts | Strings | Times
+
+
 class Frame(NamedTuple):
     headings: list[str]
-    series: list[NDArray[Any] | Texts | Times]
+    series: list[Series]
 
 
 class Network(NamedTuple):
@@ -99,11 +109,23 @@ def aligned(X: Any, names: Any) -> Any:
     return X if order == sorted(order) else X.iloc[:, order]
 
 
-def _coded(column: Any) -> Texts | None:
-    """A column of text, by its own library's hash table."""
+def _strings(column: Any) -> Strings:
+    """Of an array of pyarrow. The engine looks these up several times as fast as the libraries."""
+    texts = column.cast("large_string").fill_null("")
+    if hasattr(texts, "chunks"):
+        texts = texts.chunk(0) if texts.num_chunks == 1 else texts.combine_chunks()
+    _, offsets, utf8 = (buffer or b"" for buffer in texts.buffers())
+    used = slice(texts.offset, texts.offset + len(texts) + 1)
+    return Strings(np.frombuffer(offsets, np.int64)[used], np.frombuffer(utf8, np.uint8))
+
+
+def _coded(column: Any) -> Texts | Strings | None:
+    """A column of text, or None for any other."""
     if _is(column, "pandas", "Series"):
         if column.dtype.kind in "biufcmM":
             return None
+        if getattr(column.dtype, "storage", "") == "pyarrow" and column.dtype.type is str:
+            return _strings(sys.modules["pyarrow"].array(column.array))
         first = next(iter(column.head(1000).dropna()), "")
         if column.dtype != "category" and isinstance(first, Number | list | tuple | np.ndarray):
             return None
@@ -113,6 +135,8 @@ def _coded(column: Any) -> Texts | None:
         polars = sys.modules["polars"]
         if column.dtype not in (polars.String, polars.Categorical, polars.Enum):
             return None
+        if column.dtype == polars.String and "pyarrow" in sys.modules:
+            return _strings(column.to_arrow())
         column = column.cast(polars.Categorical)
         # Its own codes are shared with other columns, so they may have gaps.
         distinct = column.drop_nulls().unique()
@@ -122,8 +146,7 @@ def _coded(column: Any) -> Texts | None:
         codes = places[np.asarray(column.to_physical().cast(polars.Int64).fill_null(-1))]
         return Texts(integers(codes), distinct.cast(polars.String).to_list())
     if "string" in str(column.type).partition("<")[0] or str(column.type).startswith("dictionary"):
-        coded = column.cast("large_string").combine_chunks().dictionary_encode()
-        return Texts(integers(coded.indices.fill_null(-1)), coded.dictionary.to_pylist())
+        return _strings(column)
     return None
 
 
@@ -136,7 +159,7 @@ def _as_texts(values: NDArray[Any]) -> Texts:
     return Texts(np.fromiter(places, np.int64, len(values)), list(known))
 
 
-def _series(values: NDArray[Any]) -> list[NDArray[Any] | Texts | Times]:
+def _series(values: NDArray[Any]) -> list[Series]:
     """A column that holds a vector in each row gives a series for each place."""
     if values.dtype == object and len(values) and np.ndim(values[0]) == 1:
         if any(np.shape(vector) != np.shape(values[0]) for vector in values):
@@ -183,7 +206,7 @@ def typed(frame: Any, wanted: list[str] | None = None, threads: int = 1) -> Fram
     labelled = zip(map(str, labels_of(frame)), _columns(frame), strict=True)
     chosen = [(label, column) for label, column in labelled if wanted is None or label in wanted]
 
-    def convert(column: Any) -> list[NDArray[Any] | Texts | Times]:
+    def convert(column: Any) -> list[Series]:
         texts = _coded(column)
         return [texts] if texts else _series(_values(column))
 

@@ -32,7 +32,7 @@ def distances(points: int) -> sparse.csr_array:
 
 
 def network(points: int) -> sparse.csr_array:
-    """Unweighted communities of uneven sizes and degrees, with a fifth of the edges between them."""
+    """Unweighted communities of uneven sizes and degrees, with a fifth of the edges across."""
     rng = np.random.default_rng(points)
     sizes = 10 + (30 * rng.pareto(1.5, points)).clip(max=points / 20).astype(int)
     starts, home = np.r_[0, sizes.cumsum()], np.repeat(np.arange(points), sizes)[:points]
@@ -53,7 +53,9 @@ class Input:
 
 
 INPUTS = {
-    "kNN graph": Input(distances, (1_000, 100_000, 1_000_000), "--distances", "precomputed_distance"),
+    "kNN graph": Input(
+        distances, (1_000, 100_000, 1_000_000), "--distances", "precomputed_distance"
+    ),
     "network": Input(network, (1_000, 100_000, 1_000_000), "", "precomputed"),
     "table": Input(lambda n: measurements(n, 10), (300, 20_000, 200_000), "--points", "euclidean"),
     "embeddings": Input(
@@ -109,16 +111,19 @@ def stored(setup: Setup, name: str, points: int) -> tuple[Any, Path]:
 
 
 def features(setup: Setup) -> None:
-    """Seconds on each size of input: from file to file, and in Python from memory."""
-    head("input", "command", "small", "usual", "large", "Python: small", "usual", "large")
+    """Seconds from file to file at each size, and in Python from memory at the first two."""
+    head("input", "command", "small", "usual", "large", "Python, small", "usual")
     for name in setup.chosen(INPUTS):
         given = INPUTS[name]
-        inputs = [stored(setup, name, points) for points in given.sizes]
+        inputs = [
+            (*stored(setup, name, size), runs)
+            for size, runs in zip(given.sizes, (3, 1, 1), strict=True)
+        ]
         for words, call in [(words, call) for names, words, call in FEATURES if name in names]:
             line = [PROGRAMS / "sparse-ap", *words.split(), *given.flags.split()]
-            seconds: list[object] = []
-            for (_, path), repeats in zip(inputs, (3, 2, 1), strict=True):
-                seconds.append(measured(*line, path, repeats=repeats)[1])
-            for (X, _), repeats in zip(inputs, (3, 2, 1), strict=True):
-                seconds.append(timed(partial(call, X, affinity=given.affinity), repeats)[1] if call else "")
-            row(name, f"`{words.removesuffix(' /dev/null')}`", *seconds)
+            seconds = [measured(*line, path, repeats=runs)[1] for _, path, runs in inputs]
+            in_python = [
+                timed(partial(call, X, affinity=given.affinity), runs)[1] if call else ""
+                for X, _, runs in inputs[:2]
+            ]
+            row(name, f"`{words.removesuffix(' /dev/null')}`", *seconds, *in_python)

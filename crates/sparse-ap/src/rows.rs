@@ -16,7 +16,7 @@ const FEWEST_PREFETCHED_ROWS: usize = 1 << 17;
 const AHEAD: usize = 32;
 
 /// Rows of `(column, value)` entries, in whatever order their builder chose.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Rows<V = f64> {
     pub offsets: Vec<usize>,
     pub columns: Vec<u32>,
@@ -103,6 +103,22 @@ impl<V: Copy + Zeroable + Send + Sync> Rows<V> {
         let offsets = offsets_of(lengths);
         let entries = offsets[offsets.len() - 1] + spare;
         Ok(Self { offsets, columns: zeroed(entries)?, values: zeroed(entries)? })
+    }
+
+    /// Rows of the given lengths, whose columns and values come in `pieces`.
+    pub fn joined(
+        lengths: impl IntoIterator<Item = usize>,
+        pieces: &[(&[u32], &[V])],
+    ) -> Result<Self, Error> {
+        let mut rows = Self::with_lengths(lengths)?;
+        let sizes = || pieces.iter().map(|piece| piece.0.len());
+        (pieces, split_mut(&mut rows.columns, sizes()), split_mut(&mut rows.values, sizes()))
+            .into_par_iter()
+            .for_each(|(piece, columns, values)| {
+                columns.copy_from_slice(piece.0);
+                values.copy_from_slice(piece.1);
+            });
+        Ok(rows)
     }
 
     /// Calls `edit(scratch, row, columns, values)` on every row, in parallel, and collects its results.

@@ -79,13 +79,41 @@ impl Levels {
             self.push(linkage.partition())?;
             let is_due = (self.parents.len() - 1).is_multiple_of(HALVINGS_PER_POINT_MOVES);
             let spares_points = self.networks[0].is_large() && !is_due;
+            let before = self.parents.clone();
             let lowest = self.refine(spares_points.into(), halving.smallest);
-            for level in lowest..self.parents.len() {
-                self.networks[level + 1] =
-                    self.networks[level].contracted(&self.parents[level])?.into();
-            }
+            self.update(lowest, &before)?;
+            debug_assert!(self.is_consistent());
         }
         Ok(())
+    }
+
+    /// Brings the networks above the `lowest` level up to date, whose nodes had other parents `before`.
+    /// Few nodes move, so most rows are only copied.
+    fn update(&mut self, lowest: usize, before: &[Partition]) -> Result<(), Error> {
+        let mut has_changed = vec![false; self.networks[lowest].len()];
+        for (level, (parents, before)) in self.parents.iter().zip(before).enumerate().skip(lowest) {
+            let (network, mut is_stale) = (&self.networks[level], vec![false; parents.count]);
+            for (node, (&now, &then)) in (0..).zip(parents.labels.iter().zip(&before.labels)) {
+                is_stale[now as usize] |= has_changed[node as usize];
+                if now != then {
+                    let around = network.edges(node).map(|(k, _)| parents.labels[k as usize]);
+                    around.chain([now, then]).for_each(|parent| is_stale[parent as usize] = true);
+                }
+            }
+            let earlier = &*self.networks[level + 1];
+            self.networks[level + 1] = network
+                .recontracted(parents, |parent| (!is_stale[parent]).then_some(earlier))?
+                .into();
+            has_changed = is_stale;
+        }
+        Ok(())
+    }
+
+    /// Whether each network is what contracting the one below gives.
+    fn is_consistent(&self) -> bool {
+        self.networks.windows(2).zip(&self.parents).all(|(pair, parents)| {
+            pair[0].contracted(parents).is_ok_and(|network| network == *pair[1])
+        })
     }
 
     /// Moves nodes between the groups, from the highest level down to the `lowest`. Returns the last

@@ -6,7 +6,7 @@ use crate::error::Error;
 use crate::groups::Groups;
 use crate::noise::uniform;
 use crate::order::{Order, prefetch_rows};
-use crate::rows::{Rows, fill_row};
+use crate::rows::Rows;
 use crate::share::Share;
 use crate::similarities::Similarities;
 
@@ -20,7 +20,7 @@ const LARGE: usize = 1 << 23;
 const GRAIN: usize = 1 << 15;
 
 /// What a node holds.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Mass {
     pub points: u32,
     /// The weight of all edge ends at its points.
@@ -55,10 +55,19 @@ impl Mass {
 }
 
 /// Each edge stands in the rows of both its ends. A pair may be repeated, and then adds up.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Network {
     pub rows: Rows<f32>,
     pub masses: Vec<Mass>,
+}
+
+/// Consecutive nodes of a network that is being built.
+#[derive(Default)]
+struct Part {
+    columns: Vec<u32>,
+    weights: Vec<f32>,
+    /// The number of edges and the mass of each.
+    nodes: Vec<(usize, Mass)>,
 }
 
 impl Network {
@@ -111,30 +120,51 @@ impl Network {
 
     /// The network of the nodes' `parents`.
     pub fn contracted(&self, parents: &Partition) -> Result<Self, Error> {
+        self.recontracted(parents, |_| None)
+    }
+
+    /// The same, where an earlier network may be `known` to have a parent's edges and mass right.
+    pub fn recontracted<'a>(
+        &self,
+        parents: &Partition,
+        known: impl Fn(usize) -> Option<&'a Self> + Sync,
+    ) -> Result<Self, Error> {
         let members = parents.members()?;
-        let members = members.view();
-        let part = |sums: &mut Sums, parent: usize| {
-            let mut mass = Mass::default();
-            for &node in members.row(parent).0 {
-                mass = mass.joined(self.masses[node as usize], 0.0);
-                self.edges(node).for_each(|(k, w)| sums.add(parents.labels[k as usize], w.into()));
+        let (members, step) = (members.view(), self.task_length(parents.count));
+        let part = |first: usize| {
+            let (mut sums, mut part) = (Sums::new(parents.count), Part::default());
+            for parent in first..parents.count.min(first + step) {
+                let start = part.columns.len();
+                let mut mass = Mass::default();
+                if let Some(earlier) = known(parent) {
+                    let (columns, weights) = earlier.rows.view().row(parent);
+                    part.columns.extend_from_slice(columns);
+                    part.weights.extend_from_slice(weights);
+                    mass = earlier.masses[parent];
+                } else {
+                    for &node in members.row(parent).0 {
+                        mass = mass.joined(self.masses[node as usize], 0.0);
+                        self.edges(node)
+                            .for_each(|(k, w)| sums.add(parents.labels[k as usize], w.into()));
+                    }
+                    mass.inner += sums.get(parent as u32);
+                    for (k, weight) in sums.entries().filter(|&(k, _)| k as usize != parent) {
+                        part.columns.push(k);
+                        part.weights.push(weight as f32);
+                    }
+                    sums.clear();
+                }
+                part.nodes.push((part.columns.len() - start, mass));
             }
-            mass.inner += sums.get(parent as u32);
-            let others = sums.entries().filter(|&(k, _)| k as usize != parent);
-            let edges: Vec<_> = others.map(|(k, weight)| (k, weight as f32)).collect();
-            sums.clear();
-            (mass, edges)
+            part
         };
-        let (masses, lists): (Vec<_>, Vec<_>) = (0..parents.count)
-            .into_par_iter()
-            .with_min_len(self.task_length(parents.count))
-            .map_init(|| Sums::new(parents.count), part)
-            .unzip();
-        let mut rows = Rows::with_lengths(lists.iter().map(Vec::len))?;
-        rows.edit_rows(|(), i, columns, weights| {
-            fill_row(columns, weights, lists[i].iter().copied())
-        });
-        Ok(Self { rows, masses })
+        let parts: Vec<_> = (0..parents.count).into_par_iter().step_by(step).map(part).collect();
+        let nodes = || parts.iter().flat_map(|part| &part.nodes);
+        let rows = Rows::joined(
+            nodes().map(|node| node.0),
+            &parts.iter().map(|part| (&part.columns[..], &part.weights[..])).collect::<Vec<_>>(),
+        )?;
+        Ok(Self { rows, masses: nodes().map(|node| node.1).collect() })
     }
 
     /// How many of `items`, which share all edges, make a parallel task. Each needs its own `Sums`.

@@ -1,5 +1,7 @@
 //! Moves nodes to the neighbouring group wherever that raises the modularity.
 
+use std::hint::select_unpredictable;
+
 use rayon::prelude::*;
 
 use super::network::{Mass, Network, Partition, Sums};
@@ -40,7 +42,10 @@ impl Refiner<'_> {
                 .with_min_len(network.task_length(network.len()))
                 .map_init(
                     || Sums::new(count),
-                    |sums, &node| self.best_move(node, sums).map(|_| node),
+                    |sums, &node| {
+                        (!self.is_held(node) && self.best_move(node, sums).is_some())
+                            .then_some(node)
+                    },
                 )
                 .flatten_iter()
                 .collect();
@@ -67,14 +72,30 @@ impl Refiner<'_> {
         true
     }
 
+    /// Whether a node's group draws it more than all others together could, as it does most.
+    #[inline]
+    fn is_held(&self, node: u32) -> bool {
+        let group = self.groups.labels[node as usize];
+        let (own, home) = (self.network.masses[node as usize], self.masses[group as usize]);
+        let push = self.resolution * own.volume * (home.volume - own.volume);
+        let most = (0.5 * (own.volume - own.inner - push)).max(0.0) as f32;
+        let mut outside = 0.0;
+        self.network.edges(node).all(|(k, weight)| {
+            outside += f32::from_bits(select_unpredictable(
+                self.groups.labels[k as usize] == group,
+                0,
+                weight.to_bits(),
+            ));
+            outside <= most
+        })
+    }
+
     /// The group that gains most from `node`, with the masses of its old group and of that one after.
     fn best_move(&self, node: u32, sums: &mut Sums) -> Option<(u32, [Mass; 2])> {
         let (labels, own) = (&self.groups.labels, self.network.masses[node as usize]);
         let from = labels[node as usize];
         let home = self.masses[from as usize];
-        if home.points < own.points + self.smallest
-            || self.network.edges(node).all(|(k, _)| labels[k as usize] == from)
-        {
+        if home.points < own.points + self.smallest {
             return None;
         }
         self.network.edges(node).for_each(|(k, w)| sums.add(labels[k as usize], w.into()));

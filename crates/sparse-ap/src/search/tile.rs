@@ -6,7 +6,7 @@ use crate::assign::NO_EXEMPLAR;
 use crate::costs::Costs;
 use crate::error::Error;
 use crate::memory::zeroed;
-use crate::rows::{Rows, split_mut};
+use crate::rows::Rows;
 
 /// What a search minimises.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,15 +65,10 @@ impl Tile {
         };
         let parts: Vec<_> =
             members.par_chunks(PART).enumerate().map(part).collect::<Result<_, _>>()?;
-        let mut rows =
-            Rows::with_lengths(parts.iter().flat_map(|part| part.lengths.iter().copied()))?;
-        let sizes = || parts.iter().map(|part| part.len);
-        (&parts, split_mut(&mut rows.columns, sizes()), split_mut(&mut rows.values, sizes()))
-            .into_par_iter()
-            .for_each(|(part, columns, values)| {
-                columns.copy_from_slice(&part.columns[..part.len]);
-                values.copy_from_slice(&part.costs[..part.len]);
-            });
+        let pieces: Vec<_> =
+            parts.iter().map(|part| (&part.columns[..part.len], &part.costs[..part.len])).collect();
+        let rows =
+            Rows::joined(parts.iter().flat_map(|part| part.lengths.iter().copied()), &pieces)?;
         let (mut fallbacks, outside): (Vec<_>, _) =
             parts.into_iter().flat_map(|part| part.fallbacks).unzip();
         let leads: Vec<_> = members.iter().map(|&i| row(i).1).collect();

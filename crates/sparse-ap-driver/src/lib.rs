@@ -48,15 +48,12 @@ pub use cluster::{cluster, cluster_observed};
 pub use compare::{Comparison, Difference, Fault, Verdict, adjusted_rand_index, compare};
 pub use cover::{Coverage, Within, cover};
 pub use error::Error;
-pub use floor::Floor;
+pub use floor::{Floor, few_exemplars, fewest_clusters, is_near_floor};
 pub use observer::{Observer, Stage, Step, Trace};
 pub use options::{Options, Preset};
 pub use outcome::Outcome;
 pub use paths::{cluster_paths, path_matrix_for};
-pub use range::{
-    PreferenceRange, few_exemplars, fewest_clusters, is_near_floor, preference_range,
-    preference_range_as,
-};
+pub use range::{PreferenceRange, preference_range, preference_range_as};
 pub use snapshot::{Growth, Snapshot, State, Tally};
 pub use sparse_ap::{
     Cancel, Clustering, Edges, Hierarchy, InputOrder, NO_EXEMPLAR, Preference, Scores,

@@ -1,17 +1,13 @@
-//! Which preferences are worth trying, and how few clusters a graph allows.
+//! Which preferences are worth trying.
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
 use sparse_ap::memory::zeroed;
-use sparse_ap::{Cancel, Clustering, InputOrder, Similarities, check_length};
+use sparse_ap::{Cancel, InputOrder, Similarities, check_length};
 
 use crate::error::Error;
-use crate::floor::Floor;
-use crate::observer::Observer;
-use crate::options::{Options, Settings};
-use crate::run::Run;
 
 /// The most points for which every pair of exemplars is tried, as in MATLAB's `apclusterK`.
 const MOST_EXACT_POINTS: usize = 1000;
@@ -35,40 +31,6 @@ impl PreferenceRange {
         let lowest = one_cluster - peaks.get(2..)?.iter().sum::<f64>();
         Some(Self { lowest, lowest_exact: None, highest: *peaks.last()? })
     }
-}
-
-/// The fewest clusters that were found, and a proven lower bound.
-pub fn fewest_clusters(
-    similarities: &Similarities,
-    observer: &mut dyn Observer,
-) -> Result<Floor, Error> {
-    floor(similarities, None, observer)
-}
-
-/// The exemplars of as few clusters as can be found quickly, without the work of a bound.
-pub fn few_exemplars(
-    similarities: &Similarities,
-    observer: &mut dyn Observer,
-) -> Result<Vec<bool>, Error> {
-    // Any number that is found is as low as the one that is wanted, so nothing needs proof.
-    Ok(floor(similarities, Some(similarities.points()), observer)?.is_exemplar)
-}
-
-fn floor(
-    similarities: &Similarities,
-    wanted: Option<usize>,
-    observer: &mut dyn Observer,
-) -> Result<Floor, Error> {
-    let points = similarities.points();
-    if similarities.is_full() {
-        return Ok(Floor {
-            is_exemplar: (0..points).map(|i| i == 0).collect(),
-            found: 1,
-            proven: 1,
-        });
-    }
-    let mut run = Run::new(Settings::new(&Options::default())?, observer);
-    rayon::scope(|_| run.floor(similarities, wanted))
 }
 
 /// `None` without edges. A sparse graph is judged by a result with few clusters, given by `is_exemplar`.
@@ -155,25 +117,4 @@ fn sum_of_greater(a: &[f64], b: &[f64]) -> f64 {
         (0..8).for_each(|lane| sums[lane] += greater(a[lane], b[lane]));
     }
     a_rest.iter().zip(b_rest).map(|(&x, &y)| greater(x, y)).chain(sums).sum()
-}
-
-/// Whether nearly every exemplar is the only one in reach of some point, so that the edges and not
-/// the preference set the number of clusters.
-pub fn is_near_floor(similarities: &Similarities, clustering: &Clustering) -> Result<bool, Error> {
-    let assignment = clustering.assignment();
-    check_length("assigned points", similarities.points(), assignment.len())?;
-    let is_exemplar = clustering.is_exemplar();
-    let depends = |&i: &usize| {
-        let mut others = similarities.row(i).0.iter().filter(|&&k| k != assignment[i]);
-        !others.any(|&k| is_exemplar[k as usize])
-    };
-    let (share, mut is_needed) = (similarities.share(), vec![false; assignment.len()]);
-    let own =
-        (0..assignment.len()).into_par_iter().with_min_len(1 << 10).filter(|&i| share.is_own(i));
-    for i in own.filter(depends).collect::<Vec<_>>() {
-        is_needed[assignment[i] as usize] = true;
-    }
-    share.all_combine_flags(&mut is_needed);
-    let (needed, clusters) = (share.all_count(&is_needed), clustering.count());
-    Ok(clusters > 1 && 100 * needed >= 95 * clusters)
 }

@@ -19,7 +19,8 @@ def measurements(points: int, dimensions: int) -> graphs.Floats:
     """Groups of uneven sizes and widths, each of which is flat in most directions."""
     rng = np.random.default_rng(points + dimensions)
     labels = rng.permutation(np.repeat(np.arange(80), point_sets.zipf(points, 80)))
-    X = rng.normal(0, 2, (80, dimensions))[labels] + 0.1 * rng.normal(size=(points, dimensions))
+    X: graphs.Floats = rng.normal(0, 2, (80, dimensions))[labels]
+    X += 0.1 * rng.normal(size=X.shape)
     for label in range(80):
         members = np.flatnonzero(labels == label)
         axes = rng.lognormal(-1, 0.4) * rng.normal(size=(5, dimensions))

@@ -224,3 +224,49 @@ def test_arguments_that_do_not_apply_are_refused():
         sparse_ap.cluster(EDGES, header=True)
     with pytest.raises(ValueError, match="points=True"):
         sparse_ap.cluster(EXAMPLES / "embeddings.csv", format="matrix")
+
+
+LINE = np.array([0.5, 1.5, 2.5])
+APART = -(np.subtract.outer(LINE, LINE) ** 2)
+
+
+@pytest.mark.parametrize("ids", [["c", "a", "b"], [2, 0, 1], [30, 10, 20]])
+@pytest.mark.parametrize("form", ["features", "square", "precomputed", "read"])
+def test_values_for_points_go_by_the_results_names(form, ids):
+    square = pd.DataFrame(APART, ids, ids)
+    given, reading = {
+        "features": (pd.DataFrame({"x": LINE}, ids), {}),
+        "square": (square, {}),
+        "precomputed": (square, {"affinity": "precomputed"}),
+        "read": (sparse_ap.Graph(sparse.csr_array(APART), [*map(str, ids)], []), {}),
+    }[form]
+    high = pd.Series([90, 1, 1], ids)[::-1]
+    for options in [
+        {"within": 4 if form == "features" else -4, "priority": {ids[0]}},
+        {"n_clusters": 1, "sample_weight": high},
+        {"n_clusters": 1, "sample_weight": high.to_dict() | {7: 900}},
+        {"preference": high - 200},
+        {"preference": -200, "preferences": {ids[0]: -100}},
+        {"preference": high * 0 - 200, "preferences": {ids[0]: -100}},
+    ]:
+        assert sparse_ap.cluster(given, **reading, **options).exemplars.tolist() == [0]
+    with pytest.raises(ValueError, match=f'point "{ids[1]}" has no weight'):
+        sparse_ap.cluster(given, **reading, sample_weight={ids[0]: 1, ids[2]: 1})
+
+
+def test_labels_go_by_a_frames_index_in_scores_and_plots():
+    frame, classes = pd.DataFrame(X, NAMES), np.repeat([0, 1, 2], [5, 12, 23])
+    shuffled = pd.Series(classes, NAMES).sort_index()
+    for labels in (shuffled, shuffled.to_dict(), dict(enumerate(classes))):
+        result = sparse_ap.cluster(frame, n_clusters=3, labels=labels)
+        drawn = [sparse_ap.plot_clusters(frame, result, labels=own) for own in (labels, classes)]
+        assert (result.adjusted_rand_index, drawn[0].svg()) == (1, drawn[1].svg())
+
+
+def test_a_column_of_the_frame_goes_by_row_and_a_doubtful_series_is_refused():
+    frame = pd.DataFrame({"id": [0, 1, 2], "x": LINE, "w": [90, 1, 1]}, [2, 1, 0])
+    reading = {"id_column": "id", "columns": "x"}
+    for options in [{"n_clusters": 1, "sample_weight": frame.w}, {"preferences": frame.w - 200}]:
+        assert sparse_ap.cluster(frame, **reading, **options).exemplars.tolist() == [0]
+    with pytest.raises(ValueError, match="positions or the points' ids"):
+        sparse_ap.cluster(nx.path_graph([2, 0, 1]), within=1, priority=pd.Series([9, 1, 1]))

@@ -58,6 +58,10 @@ def is_pandas(X: Any) -> bool:
     return _is(X, "pandas", "DataFrame")
 
 
+def is_series(values: Any) -> bool:
+    return _is(values, "pandas", "Series")
+
+
 def is_frame(X: Any) -> bool:
     return is_pandas(X) or _is(X, "polars", "DataFrame") or _is(X, "pyarrow", "Table")
 

@@ -14,11 +14,11 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ._arrays import integers
-from ._frames import index_of
 from ._inputs import load, names_of, settled
 from ._native import Clusters, Data
-from ._options import Options, group_count, id_texts, label_texts, one_of, threads, whole
+from ._options import Options, group_count, id_texts, one_of, threads, whole
 from ._origin import Origin, form_of, recall
+from ._per_point import has_keys, labels_by_point, options_by_point
 from ._reading import METRICS, Reading
 from ._results import Clustering, Comparison, Cover, Merge, Result, SweepPoint
 
@@ -42,26 +42,14 @@ def _remembering(
     return result
 
 
-def _by_id(values: Any, data: Data) -> Any:
-    """A Series with an index of its own is a mapping, where the input has ids of its own."""
-    is_keyed = data.has_ids and np.ndim(values) == 1 and index_of(values) is not None
-    return dict(values.items()) if is_keyed else values
-
-
 def _read(X: Any, n_jobs: int | None, **given: Any) -> tuple[Data, Reading, Options]:
     """The input, how it was read, and the options of its job."""
     reading, others = Reading.split(**given)
     options = Options.of(**others)
     reading = settled(X, replace(reading, options=options))
     data = load(X, reading, n_jobs, stacklevel=4)
-    keyed = {
-        name: mapping
-        for name in ("preference", "priority", "sample_weight")
-        if (mapping := _by_id(others.get(name), data)) is not others.get(name)
-    }
-    if "preference" in keyed:
-        keyed |= {"preferences": keyed["preference"], "preference": None}
-    reading.options = options = Options(**others | keyed) if keyed else options
+    if any(map(has_keys, others.values())):
+        reading.options = options = Options(**options_by_point(others, X, data))
     return data, reading, options
 
 
@@ -114,7 +102,9 @@ def cluster(
     """
     groups = None if n_groups is None else group_count(n_groups)
     data, reading, checked = _read(X, n_jobs, affinity=affinity, n_neighbors=n_neighbors, **options)
-    known = None if labels is None else label_texts(_by_id(labels, data), data.ids())
+    ids = id_texts(names_of(X, data)) if has_keys(labels) else None
+    points = 0 if labels is None else len(data.ids())
+    known = labels_by_point(labels, X, data.has_features, ids, points)
     found = data.cluster(checked, groups, known, bool(details), threads(n_jobs))
     return _remembering(Result, found, X, reading, data, known or data.labels())
 
@@ -256,9 +246,14 @@ def compare(
         clusters = None
     else:
         data, clusters = recall(X, ours._origin, affinity, n_neighbors, n_jobs), ours._clusters()
-        checked = Options(
-            preference=ours.preferences, sample_weight=_by_id(options.get("sample_weight"), data)
-        )
+        given: dict[str, Any] = {
+            "preference": ours.preferences,
+            "sample_weight": options.get("sample_weight"),
+        }
+        if has_keys(given["sample_weight"]):
+            source = ours._origin.source if ours._origin and X is None else X
+            given = options_by_point(given, source, data)
+        checked = Options(**given)
         earlier = ours._origin.reading.options if ours._origin else None
         if earlier and "sample_weight" not in options:
             checked.sample_weight = earlier.sample_weight

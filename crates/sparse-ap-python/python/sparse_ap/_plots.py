@@ -15,8 +15,9 @@ from ._arrays import Integers, integers
 from ._frames import is_pandas
 from ._inputs import load, names_of
 from ._native import Clusters, Data, Plot, Tree, page
-from ._options import id_texts, label_texts, one_of
+from ._options import id_texts, one_of
 from ._origin import recall
+from ._per_point import labels_by_point
 from ._reading import OF_TABLES, Reading
 from ._results import Clustering, Cover, Merge, Result, SweepPoint
 
@@ -59,6 +60,7 @@ def _shown(
         own = clustering.names if X is None else names_of(X, data)
         names = own if own is not None and len(own) == len(clustering.labels) else clustering.names
     ids = id_texts(names)
+    has_features = data is not None and data.has_features
     own_labels = origin.labels if origin else None
     tree = groups._tree if isinstance(groups, Merge) else None
     if isinstance(groups, Merge) or groups is None:
@@ -72,7 +74,7 @@ def _shown(
         tree=tree,
         labels=own_labels
         if labels is None
-        else label_texts(labels, ids or range(len(clustering.labels))),
+        else labels_by_point(labels, source, has_features, ids, len(clustering.labels)),
         is_cover=isinstance(clustering, Cover),
     )
 

@@ -270,3 +270,33 @@ def test_a_column_of_the_frame_goes_by_row_and_a_doubtful_series_is_refused():
         assert sparse_ap.cluster(frame, **reading, **options).exemplars.tolist() == [0]
     with pytest.raises(ValueError, match="positions or the points' ids"):
         sparse_ap.cluster(nx.path_graph([2, 0, 1]), within=1, priority=pd.Series([9, 1, 1]))
+
+
+@pytest.mark.parametrize("ids", [NAMES, np.arange(40) * 7, np.arange(40)])
+@pytest.mark.parametrize("kind", [float, object])
+def test_a_square_frames_columns_follow_its_rows(ids, kind):
+    frame = pd.DataFrame(-D, ids, ids).iloc[:, ::-1].astype(kind)
+    graph = sparse_ap.read_graph(frame)
+    assert graph.names == [*map(str, ids)]
+    assert np.array_equal(graph.matrix.toarray(), -D)
+    result = sparse_ap.cluster(frame, distances=False, n_clusters=3)
+    assert result.dpsim == pytest.approx(-D[:, result.exemplars].min(axis=1).sum())
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars", "pyarrow"])
+def test_columns_of_similarities_go_by_name_or_are_refused(library):
+    convert = LIBRARIES[library]
+    model = AffinityPropagation(n_clusters=3).fit(EDGES)
+    names = model.result_.names[model.cluster_centers_indices_]
+    new = pd.DataFrame(D, columns=NAMES)
+    assert model.predict(convert(new)).tolist() == new[names].to_numpy().argmin(axis=1).tolist()
+    with pytest.raises(ValueError, match="is in the place of the point"):
+        model.predict(convert(new.rename(columns={"p0": "other"})))
+
+
+def test_a_pivot_whose_rows_and_columns_differ_is_refused():
+    pivot = pd.DataFrame(-D[:-1, 1:], NAMES[:-1], NAMES[1:])
+    with pytest.raises(ValueError, match="is in the place of the point"):
+        sparse_ap.cluster(pivot, affinity="precomputed")
+    with pytest.raises(ValueError, match="is in the place of the point"):
+        sparse_ap.read_graph(pivot)

@@ -1,7 +1,7 @@
 """Graphs and fingerprints from files, by the rules of the `sparse-ap` command."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from . import _native
+from ._frames import index_of
 from ._options import threads
 from ._reading import File, Reading
-from ._tables import content
+from ._tables import content, square_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +67,11 @@ def read_graph(
         variable=variable,
         neighbor_values=neighbor_values,
     )
-    data = _native.read_graph(*content(path, reading, threads(n_jobs)), threads(n_jobs))
+    if (pairs := square_of(path, reading)) is not None:
+        named = replace(reading, ids=index_of(path), index_base=0)
+        data = _native.read_graph(pairs, named, threads(n_jobs))
+    else:
+        data = _native.read_graph(*content(path, reading, threads(n_jobs)), threads(n_jobs))
     rows, found = data.rows(), data.ids()
     names = found if isinstance(found, list) else [*map(str, found.tolist())]
     offsets, indices, values = rows["indptr"].astype(np.int64), rows["indices"], rows["data"]

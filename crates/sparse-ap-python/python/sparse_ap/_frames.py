@@ -103,14 +103,30 @@ def index_of(X: Any) -> NDArray[Any] | None:
 
 
 def aligned(X: Any, names: Any) -> Any:
-    """A DataFrame with its columns in the order of `names`, or None unless it has just those."""
-    if not is_pandas(X) or X.shape[1] != len(names):
+    """A data frame with its columns in the order of `names`, or None unless it has just those."""
+    if not is_frame(X) or X.shape[1] != len(names):
         return None
-    places = {str(name): place for place, name in enumerate(X.columns)}
+    places = {str(name): place for place, name in enumerate(labels_of(X))}
     order = [places.get(str(name), -1) for name in names]
     if sorted(order) != list(range(len(order))):
         return None
-    return X if order == sorted(order) else X.iloc[:, order]
+    if order == sorted(order):
+        return X
+    return X.iloc[:, order] if is_pandas(X) else X.select([labels_of(X)[place] for place in order])
+
+
+def check_order(X: Any, names: Any) -> None:
+    """Columns that cannot be aligned go by position, which their headings must not contradict."""
+    if names is None or not is_frame(X) or not has_headings(X) or X.shape[1] != len(names):
+        return
+    headings, ids = [*map(str, labels_of(X))], [*map(str, names)]
+    known = set(ids)
+    for heading, name in zip(headings, ids, strict=True):
+        if heading != name and heading in known:
+            raise ValueError(
+                f"the column {heading!r} is in the place of the point {name!r}, and the columns "
+                "are not just the points; reindex them, or give an array to go by position"
+            )
 
 
 def _strings(column: Any) -> Strings:

@@ -22,7 +22,7 @@ from ._arrays import (
     square,
 )
 from ._files import Graph
-from ._frames import aligned, index_of, is_network, is_pandas, node_names
+from ._frames import aligned, check_order, index_of, is_network, is_pandas, node_names
 from ._native import Data
 from ._options import Options, threads
 from ._reading import GRAPHS, METRICS, OF_FEATURES, OF_TABLES, Reading
@@ -129,6 +129,8 @@ def _load_matrix(X: Any, are_triples: bool, reading: GraphReading) -> Data:
         matrix, reading = X, reading._replace(directed=reading.directed is not False)
     else:
         in_order = aligned(X, X.index) if is_pandas(X) and not are_triples else None
+        if in_order is None and not are_triples:
+            check_order(X, index_of(X))
         matrix = floats(X if in_order is None else in_order)
         if matrix.ndim == 1 and matrix.size > 0 and not are_triples:
             matrix = square(matrix)

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from . import _native
 from ._arrays import Integers, Triples, floats, integers, is_neighbour_lists, neighbour_lists
-from ._frames import aligned, is_frame, number_types
+from ._frames import aligned, check_order, is_frame, number_types
 from ._reading import Reading
 from ._tables import content, is_file
 
@@ -33,6 +33,8 @@ def best_targets(
         offered = places[np.clip(integers(indices).ravel(), -1, points)]
     else:
         in_order = aligned(X, names)
+        if in_order is None and not isinstance(names, range):
+            check_order(X, names)
         matrix = X if sparse.issparse(X) else floats(X if in_order is None else in_order)
         if matrix.ndim != 2 or matrix.shape[1] != points:
             raise ValueError(

@@ -12,10 +12,12 @@ from ._arrays import entries
 from ._frames import (
     Frame,
     aligned,
+    check_order,
     has_headings,
     index_of,
     is_frame,
     is_network,
+    is_pandas,
     labels_of,
     network,
     node_names,
@@ -43,6 +45,20 @@ def all_pairs(X: Any) -> Any:
     """A DataFrame whose rows and columns name the same points, in one order. Else None."""
     index = index_of(X) if X.shape[0] == X.shape[1] else None
     return None if index is None else aligned(X, index)
+
+
+def square_of(X: Any, reading: Reading) -> Square | None:
+    """The matrix in a DataFrame whose rows and columns name the same points."""
+    if not is_pandas(X) or reading.format == "edges":
+        return None
+    pairs = aligned(X, X.index) if has_headings(X) else all_pairs(X)
+    if pairs is None:
+        if reading.wants_features() is False:
+            check_order(X, index_of(X))
+        return None
+    for name in set(reading.given(*OF_TABLES)) - {"format"}:
+        raise TypeError(f"{name} does not apply, since X is a matrix that names its points")
+    return Square(len(X), entries(pairs))
 
 
 def is_table(X: Any, reading: Reading) -> bool:
@@ -113,8 +129,8 @@ def load_table(X: Any, reading: Reading, threads: int) -> Data:
         for name in set(reading.given(*OF_TABLES)) - {"ids"}:
             raise TypeError(f"{name} is for a file or a data frame, but X is a sparse matrix")
         source, reading = Square(X.shape[0], entries(X)), replace(reading, index_base=0)
-    elif not points and is_frame(X) and number_types(X) and (pairs := all_pairs(X)) is not None:
-        source, names = Square(len(X), entries(pairs)), index_of(X)
+    elif not points and (pairs := square_of(X, reading)) is not None:
+        source, names = pairs, index_of(X)
     else:
         source, reading = content(X, reading, threads)
         is_numeric = is_frame(X) and number_types(X) is not None

@@ -300,3 +300,18 @@ def test_a_pivot_whose_rows_and_columns_differ_is_refused():
         sparse_ap.cluster(pivot, affinity="precomputed")
     with pytest.raises(ValueError, match="is in the place of the point"):
         sparse_ap.read_graph(pivot)
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars", "pyarrow"])
+@pytest.mark.parametrize("row", [0, 3])
+def test_a_missing_vector_is_an_error_that_names_its_row(library, row):
+    vectors = [None if place == row else vector for place, vector in enumerate(X)]
+    with pytest.raises(ValueError, match=f'row {row + 1}: .*"vector"'):
+        sparse_ap.cluster(LIBRARIES[library](POINTS.assign(vector=vectors)))
+
+
+def test_na_is_an_unknown_pair_and_the_word_none_is_an_id():
+    square = pd.DataFrame(APART, list("abc"), list("abc"), "Float64").mask(APART < -1)
+    assert sparse_ap.cluster(square, preference=-9).netsim == -11
+    edges = pd.DataFrame({"source": [1, "None"], "target": ["u", "v"], "weight": [0.5, 0.7]})
+    assert set(sparse_ap.cluster(edges).names) == {"1", "None", "u", "v"}

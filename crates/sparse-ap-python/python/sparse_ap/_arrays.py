@@ -31,6 +31,8 @@ def floats(values: Any) -> Floats:
         raise TypeError("the input holds text; give edges or features with ids as a data frame")
     if array.dtype.kind not in "biufO":
         raise TypeError(f"the input must hold real numbers, but holds {array.dtype}")
+    if array.dtype == object and hasattr(values, "isna"):
+        array = np.where(values.isna(), np.nan, array)
     return np.require(array, np.float32 if array.dtype == np.float32 else np.float64, ["C", "A"])
 
 

@@ -170,21 +170,29 @@ def _coded(column: Any) -> Texts | Strings | None:
     return None
 
 
+def _is_missing(cell: Any) -> bool:
+    is_nan = isinstance(cell, float | np.floating) and bool(np.isnan(cell))
+    return cell is None or is_nan or cell is getattr(sys.modules.get("pandas"), "NA", None)
+
+
 def _as_texts(values: NDArray[Any]) -> Texts:
     known: dict[str, int] = {}
     places = (
-        -1 if text in ("None", "nan", "<NA>") else known.setdefault(text, len(known))
-        for text in map(str, values.tolist())
+        -1 if _is_missing(cell) else known.setdefault(str(cell), len(known))
+        for cell in values.tolist()
     )
     return Texts(np.fromiter(places, np.int64, len(values)), list(known))
 
 
 def _series(values: NDArray[Any]) -> list[Series]:
     """A column that holds a vector in each row gives a series for each place."""
-    if values.dtype == object and len(values) and np.ndim(values[0]) == 1:
-        if any(np.shape(vector) != np.shape(values[0]) for vector in values):
+    present = (cell for cell in values if not _is_missing(cell))
+    if values.dtype == object and values.ndim == 1 and np.ndim(first := next(present, 0)) == 1:
+        shape = np.shape(first)
+        vectors = [np.full(shape, np.nan) if _is_missing(cell) else cell for cell in values]
+        if any(np.shape(vector) != shape for vector in vectors):
             return [Texts(np.full(len(values), -1), [])]
-        values = np.stack(values.tolist())
+        values = np.stack(vectors)
     if values.ndim == 2:
         return [series for place in values.T for series in _series(place)]
     if values.dtype.kind in "mM":

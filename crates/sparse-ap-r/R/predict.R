@@ -1,10 +1,19 @@
 # Gives new points to the exemplars of a result.
 
 # The result, with what predict() needs to read new data as `x` was read.
-with_reading <- function(result, x, arguments) {
+with_reading <- function(result, x, input, arguments) {
   if (has_features(result)) {
-    result$model$reading <- arguments["id_column"]
-    result$model$headings <- if (!is.data.frame(x) && !anyDuplicated(colnames(x))) colnames(x)
+    # New data may have its ids in another place, or have none.
+    id_column <- arguments$id_column
+    if (is.numeric(id_column) && !anyDuplicated(input$headings) && !is.null(colnames(x))) {
+      id_column <- first_of(input$headings[id_column], id_column)
+    }
+    result$model$reading <- list(id_column = id_column)
+    # The engine knows which columns of a table it used.
+    result$model$is_table <- input$kind != "features"
+    result$model$headings <- if (input$kind == "features" && !anyDuplicated(colnames(x))) {
+      colnames(x)
+    }
   } else if (!inherits(x, "igraph")) {
     result$model$reading <- arguments[c("columns", "where")]
   }
@@ -64,6 +73,9 @@ matched_columns <- function(x, headings, id_column) {
 
 by_features <- function(model, x, within, arguments) {
   is_one_point <- (is.vector(x, "numeric") || is.vector(x, "logical")) && model$dimensions > 1
+  if (is_sparse(x) && isTRUE(model$is_table) && !is.null(colnames(x))) {
+    x <- as.matrix(x)
+  }
   x <- matched_columns(if (is_one_point) t(x) else x, model$headings, arguments$id_column)
   if (!is.character(x) && !isTRUE(arguments$id_column %in% c(colnames(x), seq_len(NCOL(x))))) {
     arguments["id_column"] <- list(NULL)
@@ -75,6 +87,7 @@ by_features <- function(model, x, within, arguments) {
 
 by_offers <- function(object, targets, x, within, arguments) {
   distances <- object$model$distances
+  x <- matrix_if_named(x, object)
   if (is.data.frame(x) || is.character(x) && length(x) == 1) {
     arguments[c("format", "distances")] <- list("edges", distances)
     own <- list(targets = as_ids(point_ids(object)[targets]), within = within)
@@ -90,6 +103,11 @@ by_offers <- function(object, targets, x, within, arguments) {
   c(best, list(ids = offers$ids))
 }
 
+matrix_if_named <- function(x, object) {
+  is_named <- is.data.frame(x) && ncol(x) > 0 && all(names(x) %in% as_ids(point_ids(object)))
+  if (is_named) as.matrix(x) else x
+}
+
 assigned <- function(x, arguments, own) {
   asked <- request(x, arguments)
   ask("predict", asked$input, replace(asked$arguments, names(own), own))$value
@@ -102,14 +120,8 @@ list_offers <- function(lists, targets) {
   )
 }
 
-# From a column for each point of the result, or from columns that have the points' ids as names.
-matrix_offers <- function(x, object, targets) {
-  if (!is.matrix(x) && !is_sparse(x)) {
-    refuse(
-      "`newdata` must hold similarities to the points of the result, as a matrix, a data frame of ",
-      "edges, lists of neighbours or the name of a file, but has the class ", class(x)[1]
-    )
-  }
+# There is a column for each point of the result, or the columns have the points' ids as names.
+column_targets <- function(x, object, targets) {
   ids <- as_ids(point_ids(object))
   is_named <- !is.null(colnames(x)) && all(colnames(x) %in% ids) && !anyDuplicated(ids)
   if (!is_named && ncol(x) != length(ids)) {
@@ -118,7 +130,23 @@ matrix_offers <- function(x, object, targets) {
       kind = "input"
     )
   }
-  target <- if (is_named) match(colnames(x), ids[targets]) else match(seq_along(ids), targets)
+  if (!is_named && !is.null(object[["ids"]]) && any(colnames(x) %in% ids & colnames(x) != ids)) {
+    refuse("the column names of `newdata` are in another order than the points, and are not all ",
+      "distinct ids; choose its columns, or use unname() to go by position",
+      kind = "input"
+    )
+  }
+  if (is_named) match(colnames(x), ids[targets]) else match(seq_along(ids), targets)
+}
+
+matrix_offers <- function(x, object, targets) {
+  if (!is.matrix(x) && !is_sparse(x)) {
+    refuse(
+      "`newdata` must hold similarities to the points of the result, as a matrix, a data frame of ",
+      "edges, lists of neighbours or the name of a file, but has the class ", class(x)[1]
+    )
+  }
+  target <- column_targets(x, object, targets)
   x <- x[, !is.na(target), drop = FALSE]
   entries <- if (is_sparse(x)) {
     Matrix::mat2triplet(methods::as(x, "generalMatrix"), uniqT = TRUE)

@@ -12,7 +12,7 @@ sparse_ap <- function(x, preference = NULL, clusters = NULL, within = NULL, merg
   arguments <- mget(setdiff(names(formals()), "x"), envir = environment())
   asked <- request(x, arguments)
   result <- cluster("sparse_ap", asked$input, asked$arguments, asked$input[["names"]])
-  with_reading(result, x, arguments)
+  with_reading(result, x, asked$input, arguments)
 }
 
 kcenter <- function(x, clusters = NULL, radius = NULL, start = 1, ...) {
@@ -23,7 +23,7 @@ kcenter <- function(x, clusters = NULL, radius = NULL, start = 1, ...) {
   tell(reply$notes)
   result <- new_result(reply$value, asked$input[["names"]], reply$notes$text)
   names(result$centers) <- names(result$cluster)[result$centers]
-  with_reading(result, x, arguments)
+  with_reading(result, x, asked$input, arguments)
 }
 
 preference_sweep <- function(x, preferences = NULL, steps = 10, ...) {

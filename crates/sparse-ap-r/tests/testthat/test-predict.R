@@ -75,3 +75,25 @@ test_that("with paths, a new point follows its most similar old one", {
   new <- data.frame(from = c("x", "x", "y"), to = c(2, 4, 3), distance = c(5, 0.5, 2))
   expect_equal(predict(result, new, type = "table")$exemplar, c(5, 2))
 })
+
+test_that("columns go by name whatever holds them, and unused ones are not needed", {
+  skip_if_not_installed("Matrix")
+  old <- cbind(x = c(0.5, 1.5, 10.5, 11.5), y = c(3, 1, 1, 2))
+  results <- list(
+    quiet_ap(as.data.frame(old), clusters = 2),
+    quiet_ap(cbind(old, z = 9), columns = 1:2, clusters = 2),
+    quiet_ap(cbind(w = 2, old), weight_column = "w", clusters = 2),
+    quiet_ap(data.frame(id = letters[1:4], old), id_column = 1, clusters = 2)
+  )
+  for (result in results) {
+    for (new in list(old[, 2:1], Matrix::Matrix(old[, 2:1], sparse = TRUE))) {
+      expect_equal(predict(result, new), c(1, 1, 2, 2))
+    }
+  }
+  rownames(old) <- letters[1:4]
+  result <- quiet_ap(dist(old), clusters = 2)
+  new <- as.matrix(dist(old))[, 4:1]
+  expect_equal(predict(result, as.data.frame(new)), c(a = 1, b = 1, c = 2, d = 2))
+  colnames(new)[1] <- "other"
+  expect_error(predict(result, new), "another order")
+})

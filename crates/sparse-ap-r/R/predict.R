@@ -94,6 +94,7 @@ by_offers <- function(object, targets, x, within, arguments) {
     return(assigned(x, arguments, own))
   }
   lists <- if (is.list(x)) neighbour_lists(x)
+  distances <- distances || !is.null(lists) && are_rising(lists$values)
   offers <- if (is.null(lists)) matrix_offers(x, object, targets) else list_offers(lists, targets)
   is_known <- which(!is.na(offers$target) & !is.na(offers$value))
   best <- checked(.Call(
@@ -111,6 +112,12 @@ matrix_if_named <- function(x, object) {
 assigned <- function(x, arguments, own) {
   asked <- request(x, arguments)
   ask("predict", asked$input, replace(asked$arguments, names(own), own))$value
+}
+
+# Neighbours are listed from the best on, so values that rise are distances.
+are_rising <- function(values) {
+  steps <- diff(t(values))
+  any(steps > 0, na.rm = TRUE) && !any(steps < 0, na.rm = TRUE)
 }
 
 list_offers <- function(lists, targets) {

@@ -30,7 +30,8 @@
     \item a data frame or a file with a new id, an old id and a value in each row;
     \item a dense or sparse matrix with a row for each new point, and either a column for each old
       one or old ids as its column names. With such names it may be a data frame;
-    \item lists of neighbours, as from \code{FNN::get.knnx}.
+    \item lists of neighbours, as from \code{FNN::get.knnx}. Values that rise along each list are
+      always distances.
   }
   If that result was made with \code{paths}, a new point follows its most similar old point.
 }

@@ -97,3 +97,10 @@ test_that("columns go by name whatever holds them, and unused ones are not neede
   colnames(new)[1] <- "other"
   expect_error(predict(result, new), "another order")
 })
+
+test_that("lists that rise hold distances, also after a result on similarities", {
+  result <- quiet_ap(squared(c(0, 1, 10, 11)), clusters = 2)
+  lists <- list(idx = rbind(1:4, 4:1), dist = rbind(c(1, 2, 11, 12), c(2, 3, 12, 13)))
+  expect_equal(predict(result, lists), 1:2)
+  expect_equal(predict(result, list(idx = lists$idx, dist = -lists$dist)), 1:2)
+})

@@ -1,9 +1,25 @@
 # Plots in base graphics.
 
+# The rows in the order of the result's points if they have the same ids, which are no coordinates.
+in_order_of <- function(result, y) {
+  id_column <- result$model$reading$id_column
+  own <- if (is.null(id_column)) row_names(y)
+  if (isTRUE(id_column %in% colnames(y))) {
+    own <- as_ids(as.data.frame(y)[[id_column]])
+    y <- y[, colnames(y) != id_column, drop = FALSE]
+  }
+  rows <- match(as_ids(result[["ids"]]), own)
+  if (length(rows) == NROW(y) && !anyNA(rows) && !anyDuplicated(rows)) {
+    y <- y[rows, , drop = FALSE]
+  }
+  y
+}
+
 plot.sparse_ap <- function(x, y, col = NULL, ...) {
   if (missing(y)) {
     refuse("give the points' features or coordinates too, as in plot(result, data)")
   }
+  y <- in_order_of(x, y)
   places <- as.matrix(if (is.data.frame(y)) Filter(is.numeric, y) else y)
   if (nrow(places) != length(x$cluster) || ncol(places) < 2) {
     refuse("`y` must have a row for each of ", counted(length(x$cluster), "point"),

@@ -24,7 +24,8 @@ as_apresult(x, sim = NULL)
   \item{row.names, optional}{as for \code{\link{as.data.frame}}.}
   \item{type}{whether a point's label is its exemplar's name, its cluster, or its exemplar's position.}
   \item{sim}{a matrix of similarities for the result to hold.}
-  \item{y}{a matrix or data frame with a row of features or coordinates for each point.}
+  \item{y}{a matrix or data frame with a row of features or coordinates for each point. Rows go
+    by the result's \code{id_column}, or else by their names, if those are the points' ids.}
   \item{col}{the points' colours, by default one for each group or cluster.}
   \item{\dots}{\code{print} passes them on for its table, and \code{plot} to \code{\link{plot.default}}.}
 }

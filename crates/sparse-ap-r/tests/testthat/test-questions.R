@@ -147,3 +147,12 @@ test_that("plots show the points where they are", {
   plot(tried)
   expect_lte(graphics::par("usr")[1], tried$preference[1])
 })
+
+test_that("a plot's rows go by id, and ids are no coordinates", {
+  withr::local_pdf(NULL)
+  places <- as.matrix(USArrests[1:2])
+  expect_equal(plot(quiet_ap(USArrests), USArrests[50:1, 1:2]), places)
+  numbered <- data.frame(id = 1:50 * 1000, unname(places))
+  drawn <- plot(quiet_ap(numbered, id_column = "id"), numbered[50:1, ])
+  expect_equal(unname(drawn), unname(places))
+})

@@ -18,6 +18,7 @@ sparse_ap <- function(x, preference = NULL, clusters = NULL, within = NULL, merg
 kcenter <- function(x, clusters = NULL, radius = NULL, start = 1, ...) {
   arguments <- passed_on(list(...), reading_arguments)
   asked <- request(x, arguments)
+  start <- if (is.factor(start)) as.character(start) else start
   own <- list(clusters = clusters, radius = radius, start = start)
   reply <- ask("kcenter", asked$input, replace(asked$arguments, names(own), own))
   tell(reply$notes)

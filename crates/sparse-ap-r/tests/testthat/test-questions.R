@@ -156,3 +156,8 @@ test_that("a plot's rows go by id, and ids are no coordinates", {
   drawn <- plot(quiet_ap(numbered, id_column = "id"), numbered[50:1, ])
   expect_equal(unname(drawn), unname(places))
 })
+
+test_that("a factor gives the first centre by its id, not by its code", {
+  result <- suppressMessages(kcenter(eurodist, 2, start = factor("Paris")))
+  expect_equal(names(result$centers)[1], "Paris")
+})

@@ -315,3 +315,27 @@ def test_na_is_an_unknown_pair_and_the_word_none_is_an_id():
     assert sparse_ap.cluster(square, preference=-9).netsim == -11
     edges = pd.DataFrame({"source": [1, "None"], "target": ["u", "v"], "weight": [0.5, 0.7]})
     assert set(sparse_ap.cluster(edges).names) == {"1", "None", "u", "v"}
+
+
+@pytest.mark.parametrize("library", [lambda frame: frame, pl.from_pandas, pa.Table.from_pandas])
+def test_numbers_that_became_text_are_not_left_out(library):
+    frame = pd.DataFrame({"x": [0.5, 1, 2, 10, 11, 12], "z": ["1.5", "2", "3", "?", "5", "6"]})
+    with pytest.raises(ValueError, match=r'row 4 has "\?"'):
+        sparse_ap.cluster(library(frame), points=True)
+    with pytest.raises(ValueError, match="numbers as text"):
+        sparse_ap.cluster(library(frame.replace("?", "4")), points=True)
+    for options in ({"columns": ["x"], "points": True}, {"id_column": "z"}):
+        assert sparse_ap.cluster(library(frame), **options).exemplars.tolist() == [1, 4]
+    levels = library(frame.assign(z=["0.5", "1", "3+"] * 2))
+    assert sparse_ap.cluster(levels, points=True).exemplars.tolist() == [1, 4]
+
+
+def test_an_index_that_could_mislead_is_refused():
+    frame = pd.DataFrame({"x": [0.5, 1, 2, 10, 11, 12]})
+    result = sparse_ap.cluster(frame)
+    with pytest.raises(ValueError, match="another order"):
+        sparse_ap.silhouette(frame.iloc[[0, 3, 1, 4, 2, 5]], result)
+    frame.index = pd.MultiIndex.from_arrays([[*"aabbcc"], [*"bcacab"]])
+    with pytest.raises(ValueError, match="reset_index"):
+        sparse_ap.cluster(frame)
+    assert sparse_ap.cluster(frame, points=True).exemplars.tolist() == [1, 4]

@@ -1,5 +1,7 @@
 //! Data frames and matrices that a program holds, in which NaN marks what is not known.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 use sparse_ap::Edges;
 
@@ -12,6 +14,7 @@ use crate::formats::graph::complete;
 use crate::formats::listing::{GraphOptions, Listing};
 use crate::formats::offers::Offers;
 use crate::formats::table_graph;
+use crate::ids::numbers::Decimal;
 use crate::note::Note;
 use crate::setting::{Setting, Shape};
 use crate::tables::columns::Table;
@@ -59,7 +62,39 @@ impl DataFrame {
 
     /// As [`read_features`](crate::read_features).
     pub fn into_features(self, options: &FeatureOptions) -> Result<FeatureTable> {
+        if options.columns.is_empty() && options.like.is_empty() {
+            let named = options.id_column.iter().chain(&options.label_column);
+            let named = named.map(|name| self.schema().find(name)).collect::<Result<Vec<_>>>()?;
+            (0..self.schema().width())
+                .filter(|column| !named.contains(column))
+                .try_for_each(|column| self.check_text(column))?;
+        }
         FeatureTable::of_table(Box::new(self), options)
+    }
+
+    /// One cell such as `?` makes text of a whole column of measurements, which would be left out.
+    fn check_text(&self, column: usize) -> Result<()> {
+        /// A column with no more different texts may hold the levels of a factor.
+        const MOST_LEVELS: usize = 10;
+        let rows = self.schema().rows.unwrap_or(0);
+        let number = |text: &[u8]| Decimal::Point.parse(text.trim_ascii());
+        let texts: HashSet<_> =
+            (0..self.schema().sampled).map(|row| self.text(row, column)).collect();
+        let numbers: Vec<_> = texts.iter().filter_map(|text| number(text)).collect();
+        if numbers.len() <= MOST_LEVELS.min(rows / 2) || 2 * numbers.len() < texts.len() {
+            return Ok(());
+        }
+        let name = self.schema().describe(column);
+        let is_odd = |&row: &usize| {
+            !self.text(row, column).is_empty() && number(self.text(row, column)).is_none()
+        };
+        if let Some(row) = (0..rows).find(is_odd) {
+            let text = String::from_utf8_lossy(self.text(row, column));
+            fail!("{name} holds numbers, but row {} has {text:?}", row + 1; "to leave it out" => Setting::Columns);
+        } else if numbers.iter().any(|number| number.fract() != 0.0) {
+            fail!("{name} holds numbers as text; convert it"; "to leave it out" => Setting::Columns);
+        }
+        Ok(())
     }
 
     /// As [`read_offers`](crate::read_offers).

@@ -147,6 +147,11 @@ impl DataFrame {
         Ok(Self { columns, schema })
     }
 
+    /// Empty unless the cell holds text.
+    pub(crate) fn text(&self, row: usize, column: usize) -> &[u8] {
+        self.columns[column].text(row)
+    }
+
     /// Adds the id in a cell, and gives its key.
     fn push_id(
         &self,

@@ -102,6 +102,13 @@ def index_of(X: Any) -> NDArray[Any] | None:
     return None if is_plain else np.array(X.index)
 
 
+def is_reordered(X: Any, other: Any) -> bool:
+    """Whether two DataFrames have the same rows by their index, but not by their positions."""
+    if not (is_pandas(X) and is_pandas(other)) or X.index.equals(other.index):
+        return False
+    return len(X) == len(other) and bool(X.index.isin(other.index).all())
+
+
 def aligned(X: Any, names: Any) -> Any:
     """A data frame with its columns in the order of `names`, or None unless it has just those."""
     if not is_frame(X) or X.shape[1] != len(names):

@@ -8,7 +8,7 @@ import numpy as np
 
 from ._arrays import is_neighbour_lists
 from ._files import Graph
-from ._frames import is_network
+from ._frames import is_network, is_reordered
 from ._inputs import load
 from ._native import Clusters, Data
 from ._options import Options
@@ -51,6 +51,8 @@ def recall(
     X: Any, origin: Origin | None, affinity: str | None, n_neighbors: int | None, n_jobs: int | None
 ) -> Data:
     """The input of a result: the one it holds, or else `X`, read as that one was."""
+    if origin is not None and is_reordered(X, origin.source):
+        raise ValueError("X has the result's points in another order; reindex it")
     if origin is None or not origin.is_for(X):
         origin = Origin(Reading(options=Options(preference=0.0)), (), False)
     reading, is_same = origin.reading, X is None or X is origin.source or is_file(X)

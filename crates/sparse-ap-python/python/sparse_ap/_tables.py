@@ -69,6 +69,11 @@ def is_table(X: Any, reading: Reading) -> bool:
     if not is_frame(X):
         return is_file(X) or is_network(X)
     types, (rows, width) = number_types(X), X.shape
+    if is_pandas(X) and (X.index.nlevels, width) == (2, 1) and not reading.wants_features():
+        raise ValueError(
+            "the two levels of the index may be the ends of edges; for those use "
+            "reset_index(), and for one feature give points=True"
+        )
     if types is None or reading.given(*OF_TABLES):
         return True
     if reading.affinity in GRAPHS:

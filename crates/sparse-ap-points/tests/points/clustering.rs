@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
-use sparse_ap_driver::{Observer, Options, Snapshot, Step, Trace, cluster};
-use sparse_ap_points::{Metric, Points, cluster_points};
+use sparse_ap_driver::{Observer, Options, Snapshot, Step, Trace, Within, cluster, cover};
+use sparse_ap_points::{Links, Metric, Points, cluster_points, knn};
 
 use crate::{is_close, similarity};
 
@@ -204,5 +204,20 @@ fn no_swap_improves_repeated_directions() {
         assert!(without.iter().all(|rest| {
             rest.iter().zip(&added).map(|(a, b)| a.min(*b)).sum::<f64>() > 0.999 * cost
         }));
+    }
+}
+
+#[test]
+fn distinct_exemplars_are_found_for_neighbour_lists_that_take_several_tiles() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+    let values = (0..9000 * 6).map(|_| (0..4).map(|_| rng.random::<f64>()).sum()).collect();
+    let points = Points::new(values, 6, Metric::SqEuclidean, false).unwrap();
+    let graph = knn(&points, 15, Links::Directed, None, &Default::default()).unwrap().similarities;
+    let within = Within { is_distinct: true, ..Within::new(-100.0) };
+    let found = cover(&graph, &within, &Options::default(), &mut ()).unwrap().0.clustering;
+    let leads = found.is_exemplar();
+    for (i, &k) in (0..).zip(found.assignment()) {
+        let has_exemplar = graph.row(i as usize).0.iter().any(|&k| leads[k as usize]);
+        assert!(has_exemplar != (i == k) && (i == k || graph.get(i, k).is_some()));
     }
 }

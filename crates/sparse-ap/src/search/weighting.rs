@@ -43,12 +43,11 @@ impl State<'_> {
     /// [settled](Self::settled), or the last ones if none beats these.
     pub fn weighted(&self, steps: usize, seed: u64) -> Vec<bool> {
         let (tile, mut lowest) = (self.tile, self.total());
-        let mut is_settled = self.settled();
-        is_settled.push(false);
-        let open = (0..tile.points()).filter(|&i| !is_settled[self.choices[i].exemplar as usize]);
+        let is_settled = self.settled();
+        let is_open = |k: u32| is_settled.get(k as usize) != Some(&true);
+        let clients = || (0..tile.points()).filter(|&i| is_open(self.choices[i].exemplar));
         let unit =
-            open.clone().map(|i| self.cost(i).max(0.0)).sum::<f64>() / open.count().max(1) as f64;
-
+            clients().map(|i| self.cost(i).max(0.0)).sum::<f64>() / clients().count().max(1) as f64;
         let weight = |i: usize| {
             if tile.stands_alone(i) {
                 tile.dearest(i) + FIRST_WEIGHT * unit
@@ -67,7 +66,7 @@ impl State<'_> {
 
         let count = search.count;
         (0..tile.points()).filter(|&k| is_settled[k]).for_each(|k| search.free_from[k] = NEVER);
-        let open = self.exemplars().filter(|&k| !is_settled[k as usize]).count();
+        let open = self.exemplars().filter(|&k| is_open(k)).count();
         let steps_per_review = open / 8 + SHORTLIST / 2;
         while search.step < steps * open {
             if search.step.is_multiple_of(steps_per_review) || search.shortlist.len() < open.min(4)

@@ -183,7 +183,7 @@ impl Effort {
             (1, true) if work >= 3 * SMALL => (2, 2, 1, 8, 2),
             (1, true) => (3, 2, 2, 12, 4),
             (2, true) => (4, 5, 3, 30, 4),
-            (_, true) => (8, 18, 5, 60, 8),
+            (_, true) => (8, 12, 5, 60, 8),
             (1, false) if work >= 8 * SMALL => (1, 1, 0, 1, 2),
             (1, false) if work >= SMALL => (1, 1, 0, 2, 2),
             (1, false) if work >= TINY => (2, 1, 2, 4, 2),

@@ -29,7 +29,7 @@ impl<'a> Index<'a> {
     }
 
     /// An index of dense rows that knows only their first so many features. So a collector is offered
-    /// more members than it needs, and may trust only the low end of their separations.
+    /// more members than it needs, with no upper bound on their separations.
     pub fn of_prefix(
         points: &'a Points,
         members: Vec<u32>,

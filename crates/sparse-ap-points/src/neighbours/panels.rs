@@ -185,6 +185,7 @@ impl<'a> Panels<'a> {
         }
         let (error, unit) = (batch.frame.error(), batch.frame.unit());
         let inverse = unit.recip();
+        let is_shortened = batch.frame.centre.len() < self.points.space().dimensions;
         dispatch!(self.points.level, simd => self.products(simd, batch, &rows, count, #[inline(always)] |row, first, estimate, sizes| {
             let (list, margin) = (&mut lists[row], sizes * error + SMALLEST);
             let low = estimate - margin;
@@ -192,6 +193,7 @@ impl<'a> Panels<'a> {
             while nearer != 0 {
                 let lane = nearer.trailing_zeros() as usize;
                 let [low, high] = [low[lane].max(0.0), estimate[lane] + margin[lane]].map(|end| f64::from(end) * inverse);
+                let high = if is_shortened { f64::MAX } else { high };
                 list.offer(self.members[first + lane], low, high, |k| self.exact(batch, row, k));
                 nearer &= nearer - 1;
             }

@@ -177,8 +177,8 @@ impl Collector for Tally {
         self.limit
     }
 
-    fn offer(&mut self, point: u32, _: f64, _: f64, exact: impl Fn(u32) -> f64) {
-        self.count += usize::from(exact(point) < self.limit);
+    fn offer(&mut self, point: u32, _: f64, high: f64, exact: impl Fn(u32) -> f64) {
+        self.count += usize::from(high < self.limit || exact(point) < self.limit);
     }
 }
 

@@ -19,7 +19,7 @@ mod _native {
     #[pymodule_export]
     use crate::data::Data;
     #[pymodule_export]
-    use crate::plots::{Plot, page};
+    use crate::plots::{Plot, page, write_file};
     #[pymodule_export]
     use crate::read::{
         best_offers, has_indices_second, read_entries, read_neighbours, read_points,

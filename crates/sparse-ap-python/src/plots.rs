@@ -1,8 +1,12 @@
 //! Figures and the report.
 
+use std::path::PathBuf;
+
+use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 use sparse_ap::Cancel;
 use sparse_ap_driver::{Scores, SweepPoint};
+use sparse_ap_io::Output;
 use sparse_ap_job::{Note, Report, View};
 use sparse_ap_report::{Figure, Measure};
 
@@ -127,4 +131,15 @@ pub fn page(
             cancel,
         )
     })
+}
+
+/// As the command writes: an earlier file stays whole if this fails, and a pipe or a device stays one.
+#[pyfunction]
+pub fn write_file(py: Python<'_>, path: PathBuf, content: &[u8]) -> PyResult<()> {
+    let write = || {
+        let mut output = Output::create(&path)?;
+        output.write_with(|_, writer| Ok(writer.write_all(content)?))?;
+        Output::commit([output])
+    };
+    py.detach(write).map_err(|error| PyOSError::new_err(error.to_string()))
 }

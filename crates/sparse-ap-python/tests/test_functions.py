@@ -1,3 +1,6 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from scipy.cluster.hierarchy import fcluster, is_monotonic, is_valid_linkage
@@ -106,3 +109,18 @@ def test_a_graph_from_a_file_is_clustered_as_it_is(tmp_path):
     assert sparse_ap.cluster(path, preference=-10).netsim == result.netsim
     with pytest.raises(TypeError, match="give n_groups"):
         sparse_ap.cluster(graph, merge_to=2)
+
+
+def test_a_report_goes_into_a_pipe_and_does_not_replace_it(tmp_path):
+    result, pipe = sparse_ap.cluster(np.arange(12.0).reshape(6, 2)), tmp_path / "pipe"
+    os.mkfifo(pipe)
+    # Opened first, so that the test fails and does not hang if nothing is written.
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        os.set_blocking(reader.fileno(), True)
+        with ThreadPoolExecutor() as pool, pipe.open("wb"):
+            page = pool.submit(reader.read)
+            sparse_ap.report(result, pipe)
+        assert pipe.is_fifo()
+        assert b"</script>" in page.result()
+    with pytest.raises(OSError, match="missing"):
+        sparse_ap.report(result, tmp_path / "missing" / "report.html")

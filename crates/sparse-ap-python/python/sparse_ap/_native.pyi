@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from os import PathLike
 from typing import Any, final
 
 from ._arrays import Floats, Integers, Rows, Triples
@@ -107,6 +108,7 @@ class Plot:
     def svg(self) -> str: ...
     def png(self) -> bytes: ...
 
+def write_file(path: str | PathLike[str], content: bytes) -> None: ...
 def page(
     shown: Shown,
     title: str,

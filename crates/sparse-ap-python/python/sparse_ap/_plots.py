@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from numbers import Real
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -14,21 +13,12 @@ from numpy.typing import ArrayLike
 from ._arrays import Integers, integers
 from ._frames import is_pandas
 from ._inputs import load, names_of
-from ._native import Clusters, Data, Plot, Tree, page
+from ._native import Clusters, Data, Plot, Tree, page, write_file
 from ._options import id_texts, one_of
 from ._origin import recall
 from ._per_point import labels_by_point
 from ._reading import OF_TABLES, Reading
 from ._results import Clustering, Cover, Merge, Result, SweepPoint
-
-
-def _replace(path: str | os.PathLike[str], content: bytes) -> None:
-    """An earlier file stays whole if writing fails."""
-    target = Path(path).resolve()
-    with TemporaryDirectory(dir=target.parent) as folder:
-        draft = Path(folder, target.name)
-        draft.write_bytes(content)
-        draft.replace(target)
 
 
 @dataclass(frozen=True)
@@ -92,7 +82,7 @@ class Figure:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write `.svg` or `.png`."""
         suffix = one_of("the file's extension", Path(path).suffix.lower(), (".svg", ".png"))
-        _replace(path, self.png() if suffix == ".png" else self.svg().encode())
+        write_file(path, self.png() if suffix == ".png" else self.svg().encode())
 
     def _repr_svg_(self) -> str:
         return self.svg()
@@ -189,4 +179,6 @@ def report(
     details += [("note", note) for note in clustering.notes]
     shown = _shown(X, data, clustering, names, groups, labels)
     plots = [figure._plot for figure in figures]
-    _replace(path, page(shown, title, options.within if options else None, plots, details).encode())
+    write_file(
+        path, page(shown, title, options.within if options else None, plots, details).encode()
+    )

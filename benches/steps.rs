@@ -29,7 +29,7 @@ fn steps(criterion: &mut Criterion) {
         let preferences = preference.resolve(&similarities).expect("the rule is valid");
         let costs = Costs::new(&similarities, &preferences).unwrap();
         let mut classic = Messages::new(&similarities, &preferences, None).unwrap();
-        let mut offers = Offers::new(&costs, &costs.leads(&preferences), Some(0));
+        let mut offers = Offers::new(&costs, &costs.opening_costs(&preferences), Some(0));
         let (pace, options) = (
             Pace { damping: 0.25, commitment: 0.5, rise: 3.0, longest_rest: 0 },
             Options::with_preference(preference),

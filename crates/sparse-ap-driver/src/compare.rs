@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use sparse_ap::groups::Groups;
+use sparse_ap::sets::DisjointSets;
 use sparse_ap::{Clustering, NO_EXEMPLAR, Preference, Scores, Similarities, check_length};
 
 use crate::error::Error;
@@ -108,7 +108,7 @@ const ROUNDING: f64 = 1e-14;
 
 fn differences(ours: &Clustering, theirs: &Clustering) -> Vec<Difference> {
     let (our, their) = (ours.assignment(), theirs.assignment());
-    let mut groups = Groups::new(our.len());
+    let mut groups = DisjointSets::new(our.len());
     our.iter().zip(their).for_each(|(&a, &b)| _ = groups.join(a, b));
     let mut found: HashMap<u32, (Difference, f64)> = HashMap::new();
     for i in (0..our.len()).filter(|&i| our[i] != their[i]) {

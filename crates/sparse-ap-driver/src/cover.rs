@@ -178,13 +178,13 @@ impl Run<'_> {
             let count = share.all_count(&optimum);
             return Ok((optimum, wants_bound(count).then_some(count)));
         }
-        let leads = costs.exact_leads(&preferences);
+        let opening_costs = costs.exact_opening_costs(&preferences);
         let problem = Problem {
             similarities,
             preferences: &threshold,
             costs: &costs,
-            shape: costs.shape(&leads),
-            leads,
+            shape: costs.shape(&opening_costs),
+            opening_costs,
             role: Role::Cover,
         };
         let mut best = self.solve(&problem)?;

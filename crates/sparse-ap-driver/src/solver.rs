@@ -1,7 +1,7 @@
 //! The default preset on a sparse graph: pass a few messages, and search from there.
 
 use sparse_ap::assign::Assignment;
-use sparse_ap::costs::{Costs, Shape};
+use sparse_ap::costs::{Costs, GraphShape};
 use sparse_ap::exact::{MOST_EXACT_POINTS, exact_exemplars};
 use sparse_ap::noise::mixed;
 use sparse_ap::offers::Offers;
@@ -20,8 +20,8 @@ pub(crate) struct Problem<'a> {
     pub similarities: &'a Similarities,
     pub preferences: &'a [f64],
     pub costs: &'a Costs,
-    pub leads: Renumbered<f64>,
-    pub shape: Shape,
+    pub opening_costs: Renumbered<f64>,
+    pub shape: GraphShape,
     /// What it is solved for.
     pub role: Role,
 }
@@ -34,8 +34,15 @@ impl<'a> Problem<'a> {
         preferences: &'a [f64],
         role: Role,
     ) -> Self {
-        let leads = costs.leads(preferences);
-        Self { similarities, preferences, costs, role, shape: costs.shape(&leads), leads }
+        let opening_costs = costs.opening_costs(preferences);
+        Self {
+            similarities,
+            preferences,
+            costs,
+            role,
+            shape: costs.shape(&opening_costs),
+            opening_costs,
+        }
     }
 
     pub fn assign(&self, is_exemplar: &Renumbered<bool>) -> Assignment {
@@ -43,7 +50,7 @@ impl<'a> Problem<'a> {
     }
 
     pub fn search(&self, goal: Goal) -> Search<'_> {
-        Search { costs: self.costs, leads: &self.leads, goal, other: None }
+        Search { costs: self.costs, opening_costs: &self.opening_costs, goal, other: None }
     }
 
     pub fn whole(&self, goal: Goal) -> Result<Whole<'_>, Error> {
@@ -133,7 +140,7 @@ impl Run<'_> {
         let (settings, schedule) =
             (self.settings, Schedule::new(problem.shape, problem.role, self.settings));
         let share = problem.similarities.share();
-        let mut offers = Offers::new(problem.costs, &problem.leads, settings.noise);
+        let mut offers = Offers::new(problem.costs, &problem.opening_costs, settings.noise);
         if let Some(State::Passing(state)) =
             self.resumed(|state| matches!(state, State::Passing(_)))
         {

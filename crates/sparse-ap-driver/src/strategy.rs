@@ -1,7 +1,7 @@
 //! Which steps a problem gets, and how long each goes on. Every scheduling constant is here.
 
 use sparse_ap::Similarities;
-use sparse_ap::costs::Shape;
+use sparse_ap::costs::GraphShape;
 use sparse_ap::exact::MOST_EXACT_POINTS;
 use sparse_ap::offers::Pace;
 
@@ -110,7 +110,7 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(shape: Shape, role: Role, settings: Settings) -> Self {
+    pub fn new(shape: GraphShape, role: Role, settings: Settings) -> Self {
         let is_cover = shape.depth > COVER_DEPTH;
         let ramp = RAMP + if is_cover { (RAMP_PER_LEAKAGE * shape.leakage) as usize } else { 0 };
         let ramp = ramp * Effort::of(settings.effort, shape, role).ramps;
@@ -165,16 +165,16 @@ struct Effort {
 const SMALL: usize = 700_000;
 const TINY: usize = 120_000;
 
-fn work(shape: Shape) -> usize {
+fn work(shape: GraphShape) -> usize {
     shape.edges + 4 * shape.points
 }
 
-fn is_tiled(shape: Shape) -> bool {
+fn is_tiled(shape: GraphShape) -> bool {
     shape.leakage <= MOST_TILED_LEAKAGE
 }
 
 impl Effort {
-    fn of(level: usize, shape: Shape, role: Role) -> Self {
+    fn of(level: usize, shape: GraphShape, role: Role) -> Self {
         let (work, is_cover) = (work(shape), role == Role::Cover);
         let (ramps, passes, rounds, steps, sweeps) = match (level, is_cover) {
             (1, true) if work >= 8 * SMALL => (1, 1, 0, 4, 2),
@@ -205,7 +205,7 @@ const BATCH_EDGES: usize = 2_500_000;
 const MOST_BATCHES: usize = 3;
 
 /// The pass that only descends.
-pub(crate) fn descent(shape: Shape, role: Role) -> Pass {
+pub(crate) fn descent(shape: GraphShape, role: Role) -> Pass {
     let rounds = Rounds {
         perturbations: Vec::new(),
         most: 0,
@@ -244,7 +244,7 @@ const PATIENCE: usize = 3;
 const LARGE_CLUSTER_ROUNDS: usize = 3;
 
 /// All passes of a search.
-pub(crate) fn passes(shape: Shape, level: usize, role: Role, origin: Origin) -> Vec<Pass> {
+pub(crate) fn passes(shape: GraphShape, level: usize, role: Role, origin: Origin) -> Vec<Pass> {
     let (effort, descent) = (Effort::of(level, shape, role), descent(shape, role));
     let weighting = Weighting { steps: effort.steps };
     let [cool, hot] = HEATS.map(|heat| Annealing { sweeps: effort.sweeps, heat });
@@ -300,7 +300,7 @@ pub(crate) const REPAIR_PATIENCE: usize = 3;
 
 /// The passes that improve distinct exemplars, of which points at the borders of tiles need a second,
 /// and the one that is repeated while points are left out. Borders would keep some of those so.
-pub(crate) fn distinct_passes(shape: Shape, level: usize) -> (Vec<Pass>, Pass) {
+pub(crate) fn distinct_passes(shape: GraphShape, level: usize) -> (Vec<Pass>, Pass) {
     let moves = (DISTINCT_VISITS[level - 1] / (shape.edges + shape.points))
         .clamp(1, MOST_DISTINCT_MOVES[level - 1]);
     let pass = Pass { batches: 1, distinct_moves: Some(moves), ..descent(shape, Role::Cover) };
@@ -313,7 +313,7 @@ const LEVEL_TRIALS: (usize, f64) = (6, 0.01);
 
 /// `None` unless the graph's tiles are on several processes. There, each sees only a part of what an
 /// exemplar more or less would change, so the level that they suggest is a mere guess.
-pub(crate) fn level_trials(shape: Shape, role: Role) -> Option<(usize, f64)> {
+pub(crate) fn level_trials(shape: GraphShape, role: Role) -> Option<(usize, f64)> {
     (shape.ranks > 1 && descent(shape, role).tile_points < shape.points).then_some(LEVEL_TRIALS)
 }
 
@@ -342,7 +342,7 @@ const POLISHING: (usize, u64) = (120, 8);
 const MOST_POLISHED_EDGES: usize = 8_000;
 
 /// `None` where the result is exact already, or the graph is too large.
-pub(crate) fn polishing(shape: Shape) -> Option<(usize, u64)> {
+pub(crate) fn polishing(shape: GraphShape) -> Option<(usize, u64)> {
     (shape.points > MOST_EXACT_POINTS && shape.edges + shape.points <= MOST_POLISHED_EDGES)
         .then_some(POLISHING)
 }

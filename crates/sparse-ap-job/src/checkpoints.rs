@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use sparse_ap::share::{Numbers, Share};
+use sparse_ap::share::{Reduction, Share};
 use sparse_ap::{Cancel, Preference, Scores};
 use sparse_ap_driver::{Options, Preset, Snapshot, Weights, Within};
 use sparse_ap_io::{Checkpoint, Fingerprint, Layout, Owner, checksum, save_checkpoint, save_turn};
@@ -175,7 +175,7 @@ impl<'a> Saver<'a> {
         let Checkpoints { path, interval, interrupt, .. } = self.checkpoints;
         let is_due = is_last || self.last_saved.is_none_or(|last| last.elapsed() >= *interval);
         let mut reasons = [is_due, interrupt.is_requested()].map(u8::from);
-        self.share.all_reduce(Numbers::Bits(&mut reasons));
+        self.share.all_reduce(Reduction::Bits(&mut reasons));
         let [is_due, is_interrupted] = reasons.map(|reason| reason != 0);
         if is_due || is_interrupted {
             self.turn ^= 1;

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use sparse_ap::noise::mixed;
-use sparse_ap_report::{Measure, Pairs, counted, grouped, percent, readable};
+use sparse_ap_report::{Measure, SimilaritySource, counted, grouped, percent, readable};
 
 use crate::dataset::Dataset;
 use crate::error::Result;
@@ -148,10 +148,10 @@ impl Story {
     }
 
     /// Sets the members' fit beside the similarities at large, which are in terms of `measure`.
-    pub fn compare(&mut self, view: &View<'_>, pairs: Pairs<'_>, measure: Measure) {
+    pub fn compare(&mut self, view: &View<'_>, pairs: SimilaritySource<'_>, measure: Measure) {
         let points = view.names.len() as u64;
         let sentence = match pairs {
-            Pairs::All(similarity) if points > 1 => {
+            SimilaritySource::All(similarity) if points > 1 => {
                 let pair = |key: u64| {
                     let i = mixed(0, key) % points;
                     similarity(i as u32, ((i + 1 + mixed(1, key) % (points - 1)) % points) as u32)
@@ -164,7 +164,7 @@ impl Story {
                     readable(measure.of(median))
                 )
             }
-            Pairs::Edges(graph) if graph.edges() > 0 => {
+            SimilaritySource::Edges(graph) if graph.edges() > 0 => {
                 let inside = |parts: &[u32]| {
                     let is_inside = |i: usize| move |&&k: &&u32| parts[k as usize] == parts[i];
                     let row = |i: usize| graph.row(i).0.iter().filter(is_inside(i)).count();

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use sparse_ap::{Cancel, Clustering, Grouping, Hierarchy, Length, Similarities, check_length};
 use sparse_ap_io::{Feature, Labels, Names};
 use sparse_ap_points::{Links, Metric, Points, knn};
-use sparse_ap_report::{Classes, Figure, Layout, Map, Measure, Page, Pairs, Subject};
+use sparse_ap_report::{Classes, Figure, Map, MapLayout, Measure, Page, SimilaritySource, Subject};
 
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
@@ -93,7 +93,7 @@ impl<'a> View<'a> {
         self.with_subject(|subject| {
             let map = match input.data.points() {
                 Some(points) => self.projected(input, points),
-                None => laid_out(&Layout::new(subject, &*input.data.edges(cancel)?)),
+                None => laid_out(&MapLayout::new(subject, &*input.data.edges(cancel)?)),
             };
             Ok(Figure::scatter(subject, &map))
         })
@@ -104,7 +104,7 @@ impl<'a> View<'a> {
         let input = self.needed_input()?;
         self.with_subject(|subject| {
             let edges = input.data.edges(cancel)?;
-            let order = Layout::new(subject, &edges).order(subject);
+            let order = MapLayout::new(subject, &edges).order(subject);
             let subject = Subject { measure: input.measure(), ..*subject };
             Ok(input.data.with_pairs(&edges, |pairs| Figure::heatmap(&subject, &order, pairs)))
         })
@@ -124,7 +124,7 @@ impl<'a> View<'a> {
                 (Story::new(self, report, &fits)?, Vec::new(), None);
             if let Some(input) = self.whole_input() {
                 let edges = input.data.edges(cancel)?;
-                let layout = Layout::new(subject, &edges);
+                let layout = MapLayout::new(subject, &edges);
                 let order = layout.order(subject);
                 let subject = Subject { measure: input.measure(), ..*subject };
                 input.data.with_pairs(&edges, |pairs| {
@@ -252,15 +252,21 @@ impl Dataset {
         })
     }
 
-    fn with_pairs<T>(&self, edges: &Similarities, work: impl FnOnce(Pairs<'_>) -> T) -> T {
+    fn with_pairs<T>(
+        &self,
+        edges: &Similarities,
+        work: impl FnOnce(SimilaritySource<'_>) -> T,
+    ) -> T {
         match self {
-            Self::AllPairs(points) => work(Pairs::All(&|i, k| points.similarity(i, k))),
-            _ if edges.is_full() => work(Pairs::All(&|i, k| edges.get(i, k).unwrap_or_default())),
-            _ => work(Pairs::Edges(edges)),
+            Self::AllPairs(points) => work(SimilaritySource::All(&|i, k| points.similarity(i, k))),
+            _ if edges.is_full() => {
+                work(SimilaritySource::All(&|i, k| edges.get(i, k).unwrap_or_default()))
+            }
+            _ => work(SimilaritySource::Edges(edges)),
         }
     }
 }
 
-fn laid_out(layout: &Layout) -> Map {
+fn laid_out(layout: &MapLayout) -> Map {
     Map { places: layout.places(), axes: None }
 }

@@ -20,7 +20,7 @@ use world::World;
 /// Affinity propagation on a graph that is larger than one machine
 #[derive(Parser)]
 #[command(name = "sparse-ap-mpi", version, propagate_version = true, max_term_width = 100)]
-struct Cli {
+struct RanksCli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
@@ -54,8 +54,8 @@ fn main() -> ExitCode {
     let (world, exit) = (&*Box::leak(World::new().into()), universe.world().duplicate());
     let share = Share::of(world);
     let (rank, ranks) = share.rank();
-    let status = match Cli::try_parse() {
-        Ok(Cli { command: Command::Cluster { mut args, shards }, common }) => {
+    let status = match RanksCli::try_parse() {
+        Ok(RanksCli { command: Command::Cluster { mut args, shards }, common }) => {
             args.input.part = (rank, ranks);
             let is_quiet = common.quiet || rank > 0;
             let result = launch::check(ranks, granted, |name| std::env::var(name).ok())

@@ -6,7 +6,7 @@ use mpi::collective::SystemOperation;
 use mpi::request::{Request, Scope, scope};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Equivalence, Source};
-use sparse_ap::share::{Exchange, Numbers};
+use sparse_ap::share::{Exchange, Reduction};
 
 /// Elements per call. MPI counts in `i32`, and its own buffers grow with each message.
 const PIECE: usize = 1 << 22;
@@ -60,10 +60,10 @@ impl Exchange for World {
         self.rank
     }
 
-    fn all_reduce(&self, numbers: Numbers<'_>) {
+    fn all_reduce(&self, numbers: Reduction<'_>) {
         match numbers {
-            Numbers::Doubles(values) => self.all_combine(values, SystemOperation::sum()),
-            Numbers::Bits(values) => self.all_combine(values, SystemOperation::bitwise_or()),
+            Reduction::Doubles(values) => self.all_combine(values, SystemOperation::sum()),
+            Reduction::Bits(values) => self.all_combine(values, SystemOperation::bitwise_or()),
         }
     }
 

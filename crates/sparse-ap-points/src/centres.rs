@@ -23,18 +23,19 @@ const MOST_MEMBERS: usize = 1500;
 const TRIALS: usize = 48;
 const REPLICAS: usize = 2;
 /// A trial ends after so many steps, or once one lowers the cost by less than this share.
-const STEPS: (usize, f64) = (60, 1e-4);
-/// It is given up once so many steps like its last would not reach the best.
+const MOST_STEPS: usize = 60;
+const LEAST_GAIN: f64 = 1e-4;
+/// A trial is given up once so many steps like its last would not reach the best.
 const HOPE: f64 = 12.0;
 /// Stepping past the means takes about half as many steps.
 const OVERSHOOT: f64 = 1.8;
 
-type Place = [f32; MOST_DIMENSIONS];
+type Coordinates = [f32; MOST_DIMENSIONS];
 
 /// Some of the points, in single precision and of a size near 1.
-struct Sample {
+struct PointSample {
     ids: Vec<u32>,
-    places: Vec<Place>,
+    places: Vec<Coordinates>,
     /// [`LANES`] points at a time, coordinate by coordinate.
     lanes: Vec<[f32; LANES]>,
     weights: Vec<f64>,
@@ -45,7 +46,7 @@ struct Sample {
 
 #[derive(Clone)]
 struct Trial {
-    centres: Vec<Place>,
+    centres: Vec<Coordinates>,
     /// Each point's centre, and its squared distance.
     nearest: Vec<(u32, f32)>,
     cost: f64,
@@ -66,7 +67,7 @@ impl Points {
         {
             return None;
         }
-        let sample = Sample::new(self, exemplars, weights, seed);
+        let sample = PointSample::new(self, exemplars, weights, seed);
         let mut best = sample.settled(sample.places[..exemplars.len()].into(), f64::INFINITY);
         for round in 0..effort * TRIALS / REPLICAS {
             let trial = |turn: usize| sample.settled(sample.swapped(&best, turn, seed), best.cost);
@@ -76,17 +77,17 @@ impl Points {
                 .into_iter()
                 .fold(best, |best, trial| if trial.cost < best.cost { trial } else { best });
         }
-        let mut leaders = vec![(f32::INFINITY, 0); exemplars.len()];
+        let mut closest = vec![(f32::INFINITY, 0); exemplars.len()];
         for (&(centre, separation), &i) in best.nearest.iter().zip(&sample.ids) {
-            if separation < leaders[centre as usize].0 && weights[i as usize] > 0.0 {
-                leaders[centre as usize] = (separation, i);
+            if separation < closest[centre as usize].0 && weights[i as usize] > 0.0 {
+                closest[centre as usize] = (separation, i);
             }
         }
-        leaders.into_iter().map(|(separation, i)| separation.is_finite().then_some(i)).collect()
+        closest.into_iter().map(|(separation, i)| separation.is_finite().then_some(i)).collect()
     }
 }
 
-impl Sample {
+impl PointSample {
     /// It starts with the `exemplars`, so that no far group loses its own.
     fn new(points: &Points, exemplars: &[u32], weights: &[f64], seed: u64) -> Self {
         let share = ((MOST_MEMBERS * exemplars.len()) as f64 / points.count() as f64).min(1.0);
@@ -99,9 +100,9 @@ impl Sample {
             .iter()
             .flat_map(|&i| (0..dimensions).map(move |j| offset(i, j).abs()))
             .fold(f64::MIN_POSITIVE, f64::max);
-        let places: Vec<Place> =
+        let places: Vec<Coordinates> =
             ids.iter().map(|&i| std::array::from_fn(|j| (offset(i, j) / extent) as f32)).collect();
-        let lanes = |places: &[Place], j: usize| {
+        let lanes = |places: &[Coordinates], j: usize| {
             std::array::from_fn(|lane| places.get(lane).map_or(0.0, |place| place[j]))
         };
         Self {
@@ -124,7 +125,7 @@ impl Sample {
     }
 
     /// Moves one centre, or a few, each from a cluster drawn by its size to a point drawn by its cost.
-    fn swapped(&self, best: &Trial, turn: usize, seed: u64) -> Vec<Place> {
+    fn swapped(&self, best: &Trial, turn: usize, seed: u64) -> Vec<Coordinates> {
         let (mut centres, seed) = (best.centres.clone(), mixed(seed, turn as u64));
         for swap in 0..[1, 2, 1, 2 + centres.len() as u64 / 8][turn % 4] {
             let from = best.nearest[(uniform(seed, swap) * self.ids.len() as f64) as usize].0;
@@ -139,7 +140,7 @@ impl Sample {
     }
 
     /// Lloyd's iteration, with Weiszfeld's weights for plain distances. It stops early if it cannot beat the `rival`.
-    fn settled(&self, centres: Vec<Place>, rival: f64) -> Trial {
+    fn settled(&self, centres: Vec<Coordinates>, rival: f64) -> Trial {
         let mut trial =
             Trial { centres, nearest: vec![(0, 0.0); self.ids.len()], cost: f64::INFINITY };
         for step in 1.. {
@@ -160,7 +161,10 @@ impl Sample {
                 (*total, cost) = (*total + pull, cost + own);
             }
             let gain = std::mem::replace(&mut trial.cost, cost) - cost;
-            if step == STEPS.0 || gain.abs() <= STEPS.1 * cost || cost - HOPE * gain.abs() > rival {
+            if step == MOST_STEPS
+                || gain.abs() <= LEAST_GAIN * cost
+                || cost - HOPE * gain.abs() > rival
+            {
                 break;
             }
             // The first steps are long ones, and would swing.

@@ -6,14 +6,14 @@ use foldhash::fast::FixedState;
 use rayon::prelude::*;
 
 use crate::points::Points;
-use crate::storage::{DenseRow, Row};
+use crate::storage::{DenseRow, FeatureRow};
 
 /// With fewer copies than one point in this many, leaving them out does not repay copying the rest.
 const POINTS_PER_COPY: usize = 50;
 
 /// The different rows among some points.
 pub(crate) struct Distinct {
-    /// In the order in which they first occur.
+    /// The rows, in the order in which they first occur.
     pub points: Points,
     /// For each of the given points, its row among those.
     pub places: Vec<u32>,
@@ -24,7 +24,7 @@ impl Points {
     pub(crate) fn originals(&self) -> Vec<u32> {
         let key = |i: u32| match self.storage.row(i) {
             // Adding 0 makes the two zeros one.
-            Row::Dense(DenseRow::Doubles(row)) => {
+            FeatureRow::Dense(DenseRow::Doubles(row)) => {
                 let mut hasher = FixedState::default().build_hasher();
                 row.iter().for_each(|x| hasher.write_u64((x + 0.0).to_bits()));
                 hasher.finish()
@@ -32,7 +32,9 @@ impl Points {
             row => FixedState::default().hash_one(row.bytes()),
         };
         let are_equal = |i: u32, k: u32| match (self.storage.row(i), self.storage.row(k)) {
-            (Row::Dense(DenseRow::Doubles(a)), Row::Dense(DenseRow::Doubles(b))) => a == b,
+            (FeatureRow::Dense(DenseRow::Doubles(a)), FeatureRow::Dense(DenseRow::Doubles(b))) => {
+                a == b
+            }
             (a, b) => a.bytes() == b.bytes(),
         };
         let all = (0..self.count() as u32).into_par_iter().with_min_len(256);

@@ -6,7 +6,7 @@ use sparse_ap::best::Best;
 
 use crate::metric::Metric;
 use crate::points::Points;
-use crate::storage::{DenseRow, Row};
+use crate::storage::{DenseRow, FeatureRow};
 
 /// Where the mean does not settle it, members are tried until their pairs make this much work.
 const TRIED_WORK: f64 = 20_000.0;
@@ -15,7 +15,7 @@ const FEWEST_TRIED: usize = 6;
 const WEISZFELD_STEPS: usize = 2;
 
 impl Points {
-    /// Marks one member of each cluster that leads it at least as well as its exemplar does.
+    /// Marks one member of each cluster that serves it at least as well as its exemplar does.
     pub(crate) fn medoids(
         &self,
         assignment: &Assignment,
@@ -36,7 +36,7 @@ impl Points {
                 }
                 separations = self.separations_from_blend(members, &pulls);
             }
-            // The total counts the leader's similarity to itself, which it does not earn.
+            // The total counts the exemplar's similarity to itself, which it does not earn.
             let promise = |(&k, separation): (&u32, f64)| {
                 (
                     k,
@@ -68,7 +68,7 @@ impl Points {
             let blend = self.blend(shares());
             return members
                 .iter()
-                .map(|&k| self.separation_from(Row::Dense(DenseRow::Doubles(&blend)), k))
+                .map(|&k| self.separation_from(FeatureRow::Dense(DenseRow::Doubles(&blend)), k))
                 .collect();
         }
         let (metric, mut blend) = (self.space().metric, HashMap::<usize, f64>::default());

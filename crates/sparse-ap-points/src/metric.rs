@@ -144,7 +144,7 @@ impl Metric {
         }
     }
 
-    /// The same from a similarity.
+    /// The [`distance`](Self::distance) of a pair with this similarity.
     #[inline(always)]
     pub(crate) fn distance_of_similarity(self, similarity: f64) -> f64 {
         let shortfall = self.similarity(0.0) - similarity;

@@ -9,7 +9,7 @@ use sparse_ap::{Cancel, Similarities, Vectors, check_length};
 
 use crate::error::{Error, check_cancel};
 use crate::metric::Metric;
-use crate::storage::{Raw, Row, Sparse, Storage};
+use crate::storage::{FeatureRow, Raw, Sparse, Storage};
 
 /// What turns raw features into points, so that later ones can be treated like the first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,7 +43,7 @@ impl Points {
         Self::from_vectors(values.into(), dimensions, metric, standardize)
     }
 
-    /// The same from rows of any kind.
+    /// As [`new`](Self::new), from rows of any kind.
     pub fn from_vectors(
         vectors: Vectors,
         dimensions: usize,
@@ -95,7 +95,7 @@ impl Points {
         &self.space
     }
 
-    /// At least 1.
+    /// The number of points, which is at least 1.
     pub fn count(&self) -> usize {
         self.count
     }
@@ -133,10 +133,10 @@ impl Points {
     #[inline]
     pub fn row(&self, point: u32) -> Cow<'_, [f64]> {
         let row = self.storage.row(point);
-        if let Row::Dense(row) = row {
+        if let FeatureRow::Dense(row) = row {
             return row.widened(self.space.metric);
         }
-        let mean = if let Row::Sparse(row) = row { row.mean } else { 0.0 };
+        let mean = if let FeatureRow::Sparse(row) = row { row.mean } else { 0.0 };
         let mut values = vec![0.0 - mean; self.space.dimensions];
         row.visit(|column, value| values[column] += value);
         values.into()
@@ -181,9 +181,9 @@ impl Points {
         Self::stored(raw, self.space.clone(), store).map(Cow::Owned)
     }
 
-    /// That of a `row` from the point `k`.
+    /// The separation of a `row` from the point `k`.
     #[inline(always)]
-    pub(crate) fn separation_from(&self, row: Row<'_>, k: u32) -> f64 {
+    pub(crate) fn separation_from(&self, row: FeatureRow<'_>, k: u32) -> f64 {
         row.separation(self.storage.row(k), self.space.metric, self.level)
     }
 
@@ -194,7 +194,12 @@ impl Points {
 
     /// The similarity of a `row` to the point `k`, whose `separation` may be known.
     #[inline(always)]
-    pub(crate) fn similarity_from(&self, row: Row<'_>, k: u32, separation: Option<f64>) -> f64 {
+    pub(crate) fn similarity_from(
+        &self,
+        row: FeatureRow<'_>,
+        k: u32,
+        separation: Option<f64>,
+    ) -> f64 {
         let metric = self.space.metric;
         if metric == Metric::Tanimoto {
             // One less a separation could fall just short of a threshold such as 2/5.
@@ -223,7 +228,7 @@ impl Points {
         let mut sums = vec![0.0; self.space.dimensions];
         for (i, share) in shares {
             match self.storage.row(i) {
-                Row::Dense(row) => row.zip(sums.iter_mut(), |sum, x| *sum += share * x),
+                FeatureRow::Dense(row) => row.zip(sums.iter_mut(), |sum, x| *sum += share * x),
                 row => row.visit(|column, x| sums[column] += share * x),
             }
         }

@@ -9,11 +9,18 @@ use crate::error::{Error, check_cancel};
 use crate::neighbours::Flat;
 use crate::points::Points;
 
-/// The pairs of short rows that may be visited before only a sample of the points is rated, which
-/// take a few seconds, and the smallest such sample.
-const THOROUGH: (f64, usize) = (4e9, 500);
-/// The same for a quick rating, which should take a fraction of a run's time.
-const QUICK: (f64, usize) = (1e7, 250);
+/// How much a rating may take.
+struct Allowance {
+    /// The pairs of short rows that may be visited before only a sample of the points is rated.
+    most_work: f64,
+    /// The smallest such sample.
+    fewest: usize,
+}
+
+/// A few seconds' work.
+const THOROUGH: Allowance = Allowance { most_work: 4e9, fewest: 500 };
+/// A fraction of a run's time.
+const QUICK: Allowance = Allowance { most_work: 1e7, fewest: 250 };
 /// Where the work is this many times less than it may be, every distance is in double precision.
 const EXACT_WORK: f64 = 100.0;
 
@@ -39,7 +46,7 @@ pub fn silhouette(
     rate(points, labels, THOROUGH, cancel)
 }
 
-/// The same from a smaller sample, for comparing many results. It is the same sample for each.
+/// The silhouette of a smaller sample, for comparing many results. It is the same sample for each.
 pub fn quick_silhouette(
     points: &Points,
     labels: &[u32],
@@ -50,7 +57,7 @@ pub fn quick_silhouette(
 
 /// A point that is being compared with one cluster after another.
 struct Rating {
-    /// Of its distances to the present cluster so far.
+    /// The sum of the point's distances to the present cluster so far.
     sum: f64,
     /// Its mean distances to the rest of its own cluster, and to the nearest other one.
     inside: f64,
@@ -60,7 +67,7 @@ struct Rating {
 fn rate(
     points: &Points,
     labels: &[u32],
-    (most_work, fewest): (f64, usize),
+    Allowance { most_work, fewest }: Allowance,
     cancel: &Cancel,
 ) -> Result<Option<Silhouette>, Error> {
     let (count, metric) = (points.count(), points.space().metric);

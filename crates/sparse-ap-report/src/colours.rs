@@ -4,7 +4,7 @@ use plotters::style::{Color, HSLColor, RGBColor};
 
 pub(crate) const INK: RGBColor = RGBColor(34, 40, 49);
 pub(crate) const FAINT: RGBColor = RGBColor(228, 231, 236);
-/// Of a point without a label.
+/// The colour of a point without a label.
 pub(crate) const NEUTRAL: RGBColor = RGBColor(200, 204, 210);
 /// After so many, colours repeat.
 pub(crate) const KINDS: usize = 60;

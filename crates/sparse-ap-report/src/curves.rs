@@ -6,7 +6,7 @@ use sparse_ap_driver::SweepPoint;
 use crate::colours::{INK, colour};
 use crate::figure::{Body, Figure};
 use crate::numbers::rounded;
-use crate::panel::{Axis, Panel, Shape};
+use crate::panel::{Axis, Glyph, Panel};
 
 const MOST_DOTS: usize = 5000;
 
@@ -21,14 +21,14 @@ impl Figure {
         let mut shapes = Vec::new();
         for run in points.split(|point| !point[1].is_finite()).filter(|run| !run.is_empty()) {
             shapes.extend([
-                Shape::Line(run.into(), colour(0).into(), 2),
-                Shape::Dot(run[0], colour(0).into(), 2),
+                Glyph::Line(run.into(), colour(0).into(), 2),
+                Glyph::Dot(run[0], colour(0).into(), 2),
             ]);
         }
         let end = [netsims.len() as f64 + 1.0, result];
         shapes.extend([
-            Shape::Line(vec![[0.0, result], end], colour(3).mix(0.5), 1),
-            Shape::Dot(end, colour(3).into(), 4),
+            Glyph::Line(vec![[0.0, result], end], colour(3).mix(0.5), 1),
+            Glyph::Dot(end, colour(3).into(), 4),
         ]);
         Panel::new(["iteration", "net similarity"].map(Axis::new), shapes)
             .titled(format!("Net similarity per iteration, and the final {}", rounded(result)))
@@ -51,16 +51,16 @@ impl Figure {
                 }
             };
             let lines = (1..results.len()).map(|place| {
-                Shape::Line(vec![point(place - 1), point(place)], colour(0).into(), width(place))
+                Glyph::Line(vec![point(place - 1), point(place)], colour(0).into(), width(place))
             });
             let dots = results.iter().enumerate().flat_map(|(place, at)| {
                 let dot = if at.is_best {
-                    Shape::Dot(point(place), colour(3).into(), 6)
+                    Glyph::Dot(point(place), colour(3).into(), 6)
                 } else {
-                    Shape::Dot(point(place), colour(0).into(), 3)
+                    Glyph::Dot(point(place), colour(0).into(), 3)
                 };
                 [
-                    Shape::Dot(
+                    Glyph::Dot(
                         [place as f64, results.iter().map(value).fold(f64::NAN, f64::min)],
                         INK.mix(0.0),
                         0,

@@ -7,7 +7,7 @@ use sparse_ap::{Hierarchy, Link};
 use crate::colours::{INK, colour};
 use crate::figure::{Figure, label};
 use crate::numbers::{counted, grouped};
-use crate::panel::{Axis, Panel, Point, Shape, round_ticks};
+use crate::panel::{Axis, Glyph, Panel, Point, round_ticks};
 use crate::subject::Subject;
 
 const MOST_BRANCHES: usize = 26;
@@ -63,7 +63,7 @@ struct Forest<'a> {
     /// The points below each node.
     sizes: Vec<usize>,
     /// The largest cluster below each node.
-    leads: Vec<usize>,
+    largest: Vec<usize>,
     /// The group of each node whose exemplars all lie in one.
     groups: Vec<Option<u32>>,
 }
@@ -72,14 +72,18 @@ impl<'a> Forest<'a> {
     fn new(subject: &'a Subject<'a>, hierarchy: &'a Hierarchy) -> Self {
         let (links, mut sizes) = (hierarchy.founded_links(), subject.clustering.sizes());
         let (clusters, exemplars) = (sizes.len(), subject.clustering.exemplars().iter());
-        let mut leads: Vec<_> = (0..clusters).collect();
+        let mut largest: Vec<_> = (0..clusters).collect();
         let mut groups: Vec<_> = exemplars.map(|&k| Some(subject.groups?[k as usize])).collect();
         for [a, b] in links.iter().map(|link| link.children.map(|child| child as usize)) {
-            leads.push(if sizes[leads[a]] < sizes[leads[b]] { leads[b] } else { leads[a] });
+            largest.push(if sizes[largest[a]] < sizes[largest[b]] {
+                largest[b]
+            } else {
+                largest[a]
+            });
             groups.push(groups[a].filter(|_| groups[a] == groups[b]));
             sizes.push(sizes[a] + sizes[b]);
         }
-        Self { subject, clusters, links, sizes, leads, groups }
+        Self { subject, clusters, links, sizes, largest, groups }
     }
 
     fn link(&self, node: usize) -> Option<Link> {
@@ -115,7 +119,7 @@ struct Drawing<'a> {
     /// The height at which branches end.
     floor: f64,
     row: f64,
-    shapes: Vec<Shape>,
+    shapes: Vec<Glyph>,
 }
 
 impl<'a> Drawing<'a> {
@@ -166,21 +170,21 @@ impl<'a> Drawing<'a> {
             |node: usize| forest.groups[node].map_or(INK, |group| colour(group as usize)).into();
         let open = forest.link(node).zip(forest.children(node)).filter(|_| node >= self.first_open);
         let Some((link, children)) = open else {
-            let exemplar = forest.subject.clustering.exemplars()[forest.leads[node]];
+            let exemplar = forest.subject.clustering.exemplars()[forest.largest[node]];
             let name = label(&(forest.subject.name)(exemplar), LONGEST_LABEL);
             self.row -= 1.0;
             let end = [-self.floor, self.row];
             self.shapes
-                .push(Shape::Label(end, format!("{name} ({})", grouped(forest.sizes[node]))));
-            self.shapes.push(Shape::Dot(end, tint(node), 2));
+                .push(Glyph::Label(end, format!("{name} ({})", grouped(forest.sizes[node]))));
+            self.shapes.push(Glyph::Dot(end, tint(node), 2));
             return end;
         };
         let (x, children) = (-link.height, children.map(|child| self.trunk(child)));
         let ends = children.map(|child| self.add(child));
         for (end, child) in ends.into_iter().zip(children) {
-            self.shapes.push(Shape::Line(vec![end, [x, end[1]]], tint(child), 2));
+            self.shapes.push(Glyph::Line(vec![end, [x, end[1]]], tint(child), 2));
         }
-        self.shapes.push(Shape::Line(ends.map(|end| [x, end[1]]).into(), tint(node), 2));
+        self.shapes.push(Glyph::Line(ends.map(|end| [x, end[1]]).into(), tint(node), 2));
         [x, ends[0][1].midpoint(ends[1][1])]
     }
 }

@@ -21,16 +21,19 @@ const MOST_BLOCKS: usize = 60;
 /// The pairs that stand for a cell, where all are known.
 const SAMPLE: usize = 3;
 const LONGEST_LABEL: usize = 14;
-/// Around the cells: left, top, right and bottom.
-const MARGINS: [i32; 4] = [136, 32, 12, 62];
+/// The margins around the cells.
+const LEFT: i32 = 136;
+const TOP: i32 = 32;
+const RIGHT: i32 = 12;
+const BOTTOM: i32 = 62;
 const BAND: f64 = 8.0;
 
 /// Where similarities come from.
 #[derive(Clone, Copy)]
-pub enum Pairs<'a> {
+pub enum SimilaritySource<'a> {
     /// Only these are known.
     Edges(&'a Similarities),
-    /// That of any two points.
+    /// The similarity of any two points.
     All(&'a (dyn Fn(u32, u32) -> f64 + Sync)),
 }
 
@@ -50,14 +53,18 @@ pub(crate) struct Heatmap {
 
 impl Figure {
     /// The similarities of all points, in this `order`.
-    pub fn heatmap(subject: &Subject<'_>, order: &[u32], pairs: Pairs<'_>) -> Self {
+    pub fn heatmap(subject: &Subject<'_>, order: &[u32], pairs: SimilaritySource<'_>) -> Self {
         let by = if subject.groups.is_some() { "group and cluster" } else { "cluster" };
         let title = format!("Heat map of {} points, by {by}", grouped(order.len()));
         Self { title, body: Body::Heatmap(Heatmap::new(subject, order, pairs)) }
     }
 
     /// Some neighbouring clusters of a usual size, if all of them are too many to tell apart.
-    pub fn close_up(subject: &Subject<'_>, order: &[u32], pairs: Pairs<'_>) -> Option<Self> {
+    pub fn close_up(
+        subject: &Subject<'_>,
+        order: &[u32],
+        pairs: SimilaritySource<'_>,
+    ) -> Option<Self> {
         let assignment = subject.clustering.assignment();
         let is_same = |a: &u32, b: &u32| assignment[*a as usize] == assignment[*b as usize];
         let sizes: Vec<_> = order.chunk_by(is_same).map(<[u32]>::len).collect();
@@ -81,13 +88,13 @@ impl Figure {
 }
 
 impl Heatmap {
-    fn new(subject: &Subject<'_>, order: &[u32], pairs: Pairs<'_>) -> Self {
+    fn new(subject: &Subject<'_>, order: &[u32], pairs: SimilaritySource<'_>) -> Self {
         let cells = order.len().min(MOST_CELLS);
         let start = |cell: usize| cell * order.len() / cells;
         let rows: Vec<_> = (0..cells).map(|cell| &order[start(cell)..start(cell + 1)]).collect();
         let means = match pairs {
-            Pairs::Edges(graph) => of_edges(graph, &rows),
-            Pairs::All(similarity) => of_samples(similarity, &rows),
+            SimilaritySource::Edges(graph) => of_edges(graph, &rows),
+            SimilaritySource::All(similarity) => of_samples(similarity, &rows),
         };
         let mut values: Vec<_> =
             means.iter().filter(|cell| cell.1 > 0).map(|cell| cell.0).collect();
@@ -131,11 +138,11 @@ impl Heatmap {
 
     /// The corner and the side of the cells' square, in a figure of this width.
     pub fn square(width: u32) -> ([i32; 2], i32) {
-        ([MARGINS[0], MARGINS[1]], width as i32 - MARGINS[0] - MARGINS[2])
+        ([LEFT, TOP], width as i32 - LEFT - RIGHT)
     }
 
     pub fn height(width: u32) -> u32 {
-        (MARGINS[1] + Self::square(width).1 + MARGINS[3]) as u32
+        (TOP + Self::square(width).1 + BOTTOM) as u32
     }
 
     pub fn pixels(&self) -> Vec<u8> {
@@ -224,7 +231,7 @@ fn of_edges(graph: &Similarities, rows: &[&[u32]]) -> Vec<(f64, u32)> {
     rows.par_iter().flat_map_iter(row).collect()
 }
 
-/// The same from a few pairs of different points in each cell.
+/// Each cell's mean similarity and count, from a few pairs of different points.
 fn of_samples(similarity: &(dyn Fn(u32, u32) -> f64 + Sync), rows: &[&[u32]]) -> Vec<(f64, u32)> {
     let cell = |row: &[u32], column: &[u32]| {
         let count = row.len().max(column.len()).min(SAMPLE);

@@ -5,7 +5,7 @@ use sparse_ap::Clustering;
 use crate::colours::colour;
 use crate::figure::Figure;
 use crate::numbers::{counted, grouped};
-use crate::panel::{Axis, Panel, Shape, round_ticks};
+use crate::panel::{Axis, Glyph, Panel, round_ticks};
 use crate::subject::Measure;
 
 const MOST_BINS: usize = 40;
@@ -81,12 +81,12 @@ fn histogram(
     let mut shapes = Vec::new();
     for (bin, count) in filled() {
         let (left, right, top) = (start(bin) + gap, start(bin + 1) - gap, height(count as f64));
-        shapes.push(Shape::Bar([[left, top], [right, 0.0]], colour(0).into()));
+        shapes.push(Glyph::Bar([[left, top], [right, 0.0]], colour(0).into()));
         if counts.len() <= MOST_CAPTIONS {
-            shapes.push(Shape::Caption([left.midpoint(right), top], grouped(count)));
+            shapes.push(Glyph::Caption([left.midpoint(right), top], grouped(count)));
         }
     }
-    shapes.push(Shape::Line(
+    shapes.push(Glyph::Line(
         vec![[start(0), 0.0], [start(counts.len()), 0.0]],
         colour(9).into(),
         1,

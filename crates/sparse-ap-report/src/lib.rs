@@ -1,7 +1,7 @@
 //! Plots of sparse-ap's results as SVG and PNG, and a page to explore one. No system font is needed.
 //!
 //! A [`Subject`] is a result with its names. A [`Figure`] shows one side of it, and a [`Page`] all.
-//! Where points have no two coordinates of their own, the [`Layout`] of their neighbours gives a [`Map`].
+//! Where points have no two coordinates of their own, the [`MapLayout`] of their neighbours gives a [`Map`].
 
 #![deny(missing_docs)]
 
@@ -19,8 +19,8 @@ mod scatter;
 mod subject;
 
 pub use figure::{Error, Figure};
-pub use heatmap::Pairs;
-pub use layout::Layout;
+pub use heatmap::SimilaritySource;
+pub use layout::MapLayout;
 pub use numbers::{counted, grouped, percent, readable, rounded};
 pub use page::Page;
 pub use scatter::Map;

@@ -15,7 +15,7 @@ const LETTER: i32 = 7;
 pub(crate) type Point = [f64; 2];
 
 #[derive(Clone, Debug)]
-pub(crate) enum Shape {
+pub(crate) enum Glyph {
     Line(Vec<Point>, RGBAColor, u32),
     Dot(Point, RGBAColor, u32),
     /// From its top left to its bottom right. However low it is, it can be seen.
@@ -26,7 +26,7 @@ pub(crate) enum Shape {
     Caption(Point, String),
 }
 
-impl Shape {
+impl Glyph {
     fn points(&self) -> &[Point] {
         match self {
             Self::Line(points, ..) => points,
@@ -58,13 +58,13 @@ impl Axis {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Panel {
     pub axes: [Axis; 2],
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<Glyph>,
     /// What the colours stand for.
     pub legend: Vec<(RGBColor, String)>,
 }
 
 impl Panel {
-    pub fn new(axes: [Axis; 2], shapes: Vec<Shape>) -> Self {
+    pub fn new(axes: [Axis; 2], shapes: Vec<Glyph>) -> Self {
         Self { axes, shapes, legend: Vec::new() }
     }
 
@@ -74,7 +74,7 @@ impl Panel {
 
     fn labels(&self) -> impl Iterator<Item = &String> {
         let labels = self.shapes.iter().filter_map(|shape| match shape {
-            Shape::Label(_, label) => Some(label),
+            Glyph::Label(_, label) => Some(label),
             _ => None,
         });
         labels.chain(self.legend.iter().map(|(_, label)| label))
@@ -87,7 +87,7 @@ impl Panel {
     /// Everything is placed on the unit square first, so that no range is too wide or narrow to draw.
     pub fn draw(&self, canvas: &Canvas<impl DrawingBackend>) -> Result<(), Error> {
         let ranges = [0, 1].map(|axis| {
-            range_of(self.shapes.iter().flat_map(Shape::points).map(|point| point[axis]))
+            range_of(self.shapes.iter().flat_map(Glyph::points).map(|point| point[axis]))
         });
         let ticks = [0, 1].map(|axis| {
             self.axes[axis].ticks.clone().unwrap_or_else(|| round_ticks(&ranges[axis]))
@@ -117,20 +117,20 @@ impl Panel {
             canvas.text(label, 13, HPos::Left, (right + 21, top + row * LINE))?;
         }
         let is_finite =
-            |shape: &&Shape| shape.points().as_flattened().iter().all(|v| v.is_finite());
+            |shape: &&Glyph| shape.points().as_flattened().iter().all(|v| v.is_finite());
         let at = |point: &Point| (x(point[0]), y(point[1]));
         self.shapes.iter().filter(is_finite).try_for_each(|shape| match shape {
-            Shape::Line(points, colour, width) => {
+            Glyph::Line(points, colour, width) => {
                 canvas.line(points.iter().map(at), colour, *width)
             }
-            Shape::Dot(point, colour, radius) => canvas.dot(at(point), colour, *radius),
-            Shape::Bar([high, low], colour) => {
+            Glyph::Dot(point, colour, radius) => canvas.dot(at(point), colour, *radius),
+            Glyph::Bar([high, low], colour) => {
                 canvas.bar([(at(high).0, at(high).1.min(at(low).1 - 2.0)), at(low)], colour)
             }
-            Shape::Label(point, label) => {
+            Glyph::Label(point, label) => {
                 canvas.text(label, 13, HPos::Left, (at(point).0 + 6.0, at(point).1))
             }
-            Shape::Caption(point, label) => {
+            Glyph::Caption(point, label) => {
                 canvas.text(label, 13, HPos::Center, (at(point).0, at(point).1 - 10.0))
             }
         })

@@ -6,7 +6,7 @@ use sparse_ap::noise::uniform;
 use crate::colours::{INK, NEUTRAL, colour};
 use crate::figure::{Figure, label};
 use crate::numbers::grouped;
-use crate::panel::{Axis, Panel, Point, Shape};
+use crate::panel::{Axis, Glyph, Panel, Point};
 use crate::subject::Subject;
 
 const MOST_DOTS: usize = 5000;
@@ -35,17 +35,17 @@ impl Figure {
         };
         let radius = if count > 1000 { 1 } else { 3 };
         let ray = |&i: &usize| {
-            Shape::Line(vec![places[i], places[assignment[i] as usize]], tint(i).mix(0.25), 1)
+            Glyph::Line(vec![places[i], places[assignment[i] as usize]], tint(i).mix(0.25), 1)
         };
         let mut shapes: Vec<_> = shown.iter().map(ray).collect();
-        shapes.extend(shown.iter().map(|&i| Shape::Dot(places[i], tint(i).into(), radius)));
+        shapes.extend(shown.iter().map(|&i| Glyph::Dot(places[i], tint(i).into(), radius)));
         let mut exemplars: Vec<_> = shown.iter().map(|&i| assignment[i] as usize).collect();
         exemplars.sort_unstable();
         exemplars.dedup();
         if exemplars.len() <= MOST_RINGS {
             for k in exemplars {
-                shapes.push(Shape::Dot(places[k], INK.into(), radius + 3));
-                shapes.push(Shape::Dot(places[k], tint(k).into(), radius + 1));
+                shapes.push(Glyph::Dot(places[k], INK.into(), radius + 3));
+                shapes.push(Glyph::Dot(places[k], tint(k).into(), radius + 1));
             }
         }
         let axes = match axes {

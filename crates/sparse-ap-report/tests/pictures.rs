@@ -2,7 +2,7 @@
 
 use sparse_ap::noise::{mixed, uniform};
 use sparse_ap::{Clustering, Hierarchy, Similarities};
-use sparse_ap_report::{Classes, Figure, Layout, Map, Measure, Page, Pairs, Subject};
+use sparse_ap_report::{Classes, Figure, Map, MapLayout, Measure, Page, SimilaritySource, Subject};
 
 /// Clusters of these sizes, each led by its first point.
 fn clustering(sizes: &[usize]) -> Clustering {
@@ -42,7 +42,7 @@ fn a_map_keeps_communities_together_at_any_thread_count() {
     for leaks in [0.0, 0.5] {
         let graph = planted(&clustering, 8, leaks);
         let [places, again] = [1, 3].map(|threads| {
-            on_threads(threads, || Layout::new(&subject(&clustering), &graph).places())
+            on_threads(threads, || MapLayout::new(&subject(&clustering), &graph).places())
         });
         assert_eq!(places, again);
         let apart =
@@ -63,7 +63,7 @@ fn a_map_keeps_communities_together_at_any_thread_count() {
 #[test]
 fn a_large_map_keeps_its_small_clusters_together() {
     let clustering = clustering(&[vec![12; 3000], vec![500, 1, 1]].concat());
-    let places = Layout::new(&subject(&clustering), &planted(&clustering, 5, 0.1)).places();
+    let places = MapLayout::new(&subject(&clustering), &planted(&clustering, 5, 0.1)).places();
     let median_distance = |other: &dyn Fn(usize) -> usize| {
         let apart = |i: usize| {
             (places[i][0] - places[other(i)][0]).hypot(places[i][1] - places[other(i)][1])
@@ -82,7 +82,7 @@ fn the_order_goes_by_group_and_then_by_cluster() {
     let (labels, graph) = (clustering.labels(), planted(&clustering, 3, 0.3));
     let groups: Vec<_> = labels.iter().map(|label| label % 3).collect();
     let subject = Subject { groups: Some(&groups), ..subject(&clustering) };
-    let mut order = Layout::new(&subject, &graph).order(&subject);
+    let mut order = MapLayout::new(&subject, &graph).order(&subject);
     assert!(order.is_sorted_by_key(|&i| groups[i as usize]));
     assert_eq!(order.chunk_by(|&a, &b| labels[a as usize] == labels[b as usize]).count(), 8);
     order.sort_unstable();
@@ -161,12 +161,16 @@ fn odd_results_give_sound_pictures() {
             classes: (draw(7, 2) == 0).then_some(Classes { of_points: &of_points, names: &names }),
             ..subject(&clustering)
         };
-        let layout = Layout::new(&subject, &graph);
+        let layout = MapLayout::new(&subject, &graph);
         let order = layout.order(&subject);
         let map = Map { places: layout.places(), axes: None };
         assert!(map.places.as_flattened().iter().all(|value| value.is_finite()), "{seed}");
         let all = |i: u32, k: u32| scale * f64::from(i.abs_diff(k));
-        let pairs = if draw(8, 2) == 0 { Pairs::Edges(&graph) } else { Pairs::All(&all) };
+        let pairs = if draw(8, 2) == 0 {
+            SimilaritySource::Edges(&graph)
+        } else {
+            SimilaritySource::All(&all)
+        };
         let mut figures = vec![
             Figure::scatter(&subject, &map),
             Figure::heatmap(&subject, &order, pairs),

@@ -80,8 +80,8 @@ impl Assignment {
         Self::nearest(similarities, preferences, &is_exemplar, order)
     }
 
-    /// MATLAB's refinement: the member that all members can join with the largest sum leads each
-    /// cluster, and then all points choose again. There must be no orphans.
+    /// MATLAB's refinement: the member that all members can join with the largest sum becomes each
+    /// cluster's exemplar, and then all points choose again. There must be no orphans.
     pub fn refined(&self, similarities: &Similarities, preferences: &[f64]) -> Self {
         let (points, share) = (self.exemplars.len(), similarities.share());
         let (own, exemplar) = (share.own(points), |i: usize| self.exemplars[i] as usize);
@@ -110,13 +110,13 @@ impl Assignment {
             best[exemplar(k)] = better(best[exemplar(k)], bid(k));
         }
         share.all_combine(&mut best, better);
-        let leads = |k: usize| share.is_own(k) && best[exemplar(k)][1] == bid(k)[1];
-        let mut is_leader: Vec<_> = (0..points).map(leads).collect();
-        share.all_complete_flags(&mut is_leader);
-        Self::nearest(similarities, preferences, &is_leader, InputOrder::Keep)
+        let wins = |k: usize| share.is_own(k) && best[exemplar(k)][1] == bid(k)[1];
+        let mut is_medoid: Vec<_> = (0..points).map(wins).collect();
+        share.all_complete_flags(&mut is_medoid);
+        Self::nearest(similarities, preferences, &is_medoid, InputOrder::Keep)
     }
 
-    /// Marks the best leader of each cluster, among its exemplar and those that `shortlist` picks
+    /// Marks the best medoid of each cluster, among its exemplar and those that `shortlist` picks
     /// from its members. There must be no orphans.
     pub fn medoids(
         &self,
@@ -128,7 +128,7 @@ impl Assignment {
         let clusters = Rows::grouped(points, std::slice::from_ref(&(0..points)), |all| {
             all.map(|i| (self.exemplars[i], i as u32, ()))
         })?;
-        let leader = |exemplar: usize| {
+        let medoid = |exemplar: usize| {
             let members = clusters.view().row(exemplar).0;
             let mut candidates = shortlist(members);
             candidates.retain(|&k| k as usize != exemplar);
@@ -155,17 +155,17 @@ impl Assignment {
                 .map_or(exemplar, |(_, &k)| k as usize)
         };
         let exemplars: Vec<_> = (0..points).filter(|&k| self.exemplars[k] == k as u32).collect();
-        let mut is_leader = vec![false; points];
+        let mut is_medoid = vec![false; points];
         exemplars
             .into_par_iter()
-            .map(leader)
+            .map(medoid)
             .collect::<Vec<_>>()
             .into_iter()
-            .for_each(|k| is_leader[k] = true);
-        Ok(is_leader)
+            .for_each(|k| is_medoid[k] = true);
+        Ok(is_medoid)
     }
 
-    /// Of the whole graph, where this is a process's `share` of it.
+    /// The scores of the whole graph, where this is a process's `share` of it.
     pub fn all_scores(&self, share: &Share) -> Scores {
         Scores::all_of(&self.exemplars, &self.similarities, share)
     }

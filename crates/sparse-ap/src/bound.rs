@@ -45,13 +45,13 @@ pub struct Relaxation<'a> {
     costs: &'a Costs,
     tile: Tile,
     count: Option<usize>,
-    /// What is taken off every cost of leading. With a fixed count, it is the price of that rule.
+    /// What is taken off every opening cost. With a fixed count, it is the price of that rule.
     discount: f64,
     prices: Vec<f64>,
     /// The size of each price, which sets its steps. They differ widely where the density does.
     sizes: Vec<f64>,
     openness: Vec<f64>,
-    /// By how much the prices that a column collects exceed its cost of leading.
+    /// By how much the prices that a column collects exceed its opening cost.
     surpluses: Vec<f64>,
     /// The highest bound on the cost so far, and its prices.
     best: (f64, Vec<f64>),
@@ -66,9 +66,9 @@ impl<'a> Relaxation<'a> {
         start: &Renumbered<bool>,
     ) -> Result<Self, Error> {
         let goal = if count.is_some() { Goal::SameCount } else { Goal::AnyCount };
-        let (share, mut leads) = (&costs.share, costs.exact_leads(preferences).0);
-        share.all_complete(&mut leads);
-        let tile = Tile::whole(costs, &leads, goal)?;
+        let (share, mut opening_costs) = (&costs.share, costs.exact_opening_costs(preferences).0);
+        share.all_complete(&mut opening_costs);
+        let tile = Tile::whole(costs, &opening_costs, goal)?;
         let (rows, points) = (tile.rows.view(), tile.points());
         let joined = |i: usize| {
             rows.entries(i).find(|&(k, _)| start.0[k as usize]).unwrap_or((i as u32, 0.0))
@@ -76,10 +76,11 @@ impl<'a> Relaxation<'a> {
         let mut members = vec![0.0; points];
         (0..costs.own).for_each(|i| members[joined(i).0 as usize] += 1.0);
         share.all_combine(&mut members, |a, b| a + b);
-        // The members of a cluster share its cost of leading, and pay their own edges.
+        // The members of a cluster share its opening cost, and pay their own edges.
         let part = |i: usize| {
             let home = joined(i).0 as usize;
-            tile.leads[home].max(0.0).min(tile.leads[i].max(0.0) * members[home]) / members[home]
+            tile.opening_costs[home].max(0.0).min(tile.opening_costs[i].max(0.0) * members[home])
+                / members[home]
         };
         let mut prices: Vec<_> = (0..costs.own).map(|i| part(i) + f64::from(joined(i).1)).collect();
         let usual = typical(prices.iter().copied().filter(|&price| price > 0.0).collect());
@@ -119,7 +120,8 @@ impl<'a> Relaxation<'a> {
         share.all_fold(&mut elsewhere, |a, b| [a[0] + b[0], a[1] + b[1]]);
         let open = |((k, openness), last): ((usize, &mut f64), &mut f64)| {
             let [surplus, weight] = elsewhere.get(k).copied().unwrap_or_default();
-            let [surplus, weight] = collect(k, [surplus + *discount - tile.leads[k], weight]);
+            let [surplus, weight] =
+                collect(k, [surplus + *discount - tile.opening_costs[k], weight]);
             let ahead = 2.0 * surplus - std::mem::replace(last, surplus);
             *openness = (*openness + ahead / (stride * weight.max(sizes[k]))).clamp(0.0, 1.0);
             prices[k] - surplus.max(0.0)
@@ -221,21 +223,21 @@ pub fn upper_bound(
         .triples()
         .for_each(|(i, k, s)| offers[k as usize] += (s - prices[i as usize]).max(0.0));
     share.all_fold(&mut offers, |a, b| a + b);
-    let leading = |k: usize| preferences[k] + offers[k];
-    let mut is_leading: Vec<_> = (0..points).map(|k| leading(k) > prices[k]).collect();
+    let if_open = |k: usize| preferences[k] + offers[k];
+    let mut is_open: Vec<_> = (0..points).map(|k| if_open(k) > prices[k]).collect();
     if let Some(count) = count {
-        let margins: Vec<_> = own.clone().map(|k| leading(k) - prices[k]).collect();
+        let margins: Vec<_> = own.clone().map(|k| if_open(k) - prices[k]).collect();
         let least = AllValues::of(&margins, share).pair_at(all.saturating_sub(count)).0;
         let above = share.all_total(margins.iter().filter(|&&margin| margin > least).count());
         // Of those that tie, the first take the places that are left.
         let ties = share.all_each(margins.iter().filter(|&&margin| margin == least).count());
         let mut place = above + ties[..share.rank().0].iter().sum::<usize>();
         for (k, margin) in own.clone().zip(margins) {
-            is_leading[k] = margin > least || margin == least && place < count;
+            is_open[k] = margin > least || margin == least && place < count;
             place += usize::from(margin == least);
         }
     }
-    let term = |k: usize| if is_leading[k] { leading(k) } else { prices[k] };
+    let term = |k: usize| if is_open[k] { if_open(k) } else { prices[k] };
     let size = own.clone().map(|k| term(k).abs() + offers[k]).sum();
     let [sum, size] = share.all_sums([own.map(term).sum(), size]);
     // Covers rounding: no number passes through more than twice as many additions as there are points.

@@ -23,8 +23,8 @@ impl Scores {
     pub(crate) fn all_of(assignment: &[u32], similarities: &[f64], share: &Share) -> Self {
         let (mut dpsim, mut expref) = (0.0, 0.0);
         let term = |i: usize| [similarities[i], f64::from(assignment[i] as usize == i)];
-        share.all_in_order(assignment.len(), term, |[similarity, leads]| {
-            *(if leads > 0.0 { &mut expref } else { &mut dpsim }) += similarity
+        share.all_in_order(assignment.len(), term, |[similarity, is_exemplar]| {
+            *(if is_exemplar > 0.0 { &mut expref } else { &mut dpsim }) += similarity
         });
         let [dpsim, expref] = share.all_each([dpsim, expref])[0];
         Self { netsim: dpsim + expref, dpsim, expref }
@@ -34,13 +34,13 @@ impl Scores {
 /// A cluster, and how well its exemplar stands for the other members.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Profile {
-    /// The point that leads it.
+    /// The point that stands for the cluster.
     pub exemplar: u32,
-    /// Its label.
+    /// The cluster's label.
     pub cluster: u32,
-    /// Its points, the exemplar among them.
+    /// The number of members, the exemplar among them.
     pub size: u32,
-    /// Of the other members to the exemplar. NaN if there are none.
+    /// The mean similarity of the other members to the exemplar. NaN if there are none.
     pub mean_similarity: f64,
     /// The least of those similarities, or NaN.
     pub worst_similarity: f64,

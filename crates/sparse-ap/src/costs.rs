@@ -1,7 +1,7 @@
 //! The problem as the default solver sees it: facility location with sorted rows.
 //!
 //! Shifting a row and its preference changes no optimum. So an edge costs what it falls short of its
-//! row's best one, and *leading* costs what the preference does. An edge that costs more than leading
+//! row's best one, and the *opening cost* of a point as an exemplar is what its preference does. A dearer edge
 //! is in no optimum, and goes. Costs are in units of a typical row's range, so neither a shift nor a
 //! scale of the input changes them.
 
@@ -15,7 +15,7 @@ use crate::rows::Rows;
 use crate::share::Share;
 use crate::similarities::Similarities;
 
-/// Leading costs at least this much more than any edge, so that joining wins a tie.
+/// Opening costs at least this much more than any edge, so that joining wins a tie.
 const TIE: f64 = 1e-9;
 /// The most units that similarities may span before they are compressed, which keeps sums within f32.
 const WIDEST: f64 = 1e20;
@@ -45,18 +45,18 @@ pub struct Costs {
 
 /// What the choice of a strategy depends on.
 #[derive(Clone, Copy, Debug)]
-pub struct Shape {
+pub struct GraphShape {
     pub points: usize,
-    /// Those that can matter.
+    /// The edges that can matter.
     pub edges: usize,
     /// The share of their edges that leave a few thousand neighbouring points.
     pub leakage: f64,
-    /// What leading typically costs, in units of the row's dearest edge. It is about 1 where the
+    /// The typical opening cost, in units of the row's dearest edge. It is about 1 where the
     /// preference prunes edges, and large where the problem is set cover.
     pub depth: f64,
     /// Whether the preferences rule out a good part of the edges.
     pub is_pruned: bool,
-    /// The processes that share it.
+    /// The processes that share the graph.
     pub ranks: usize,
 }
 
@@ -84,7 +84,7 @@ impl Scale {
 
 /// What survives pruning in one row.
 #[derive(Clone, Copy)]
-struct Kept {
+struct PrunedRow {
     count: usize,
     highest: f64,
     /// The lowest similarity above the preference.
@@ -97,7 +97,7 @@ impl Costs {
         Self::build(similarities, preferences, longest_row)
     }
 
-    /// The same, with all such edges of a hub too.
+    /// Keeps every edge that can matter, also those of a hub.
     pub fn complete(similarities: &Similarities, preferences: &[f64]) -> Result<Self, Error> {
         Self::build(similarities, preferences, |_, _| usize::MAX)
     }
@@ -105,7 +105,7 @@ impl Costs {
     fn build(
         similarities: &Similarities,
         preferences: &[f64],
-        longest_row: fn(&[Kept], &Share) -> usize,
+        longest_row: fn(&[PrunedRow], &Share) -> usize,
     ) -> Result<Self, Error> {
         let (input, share) = (similarities.rows(), similarities.share());
         let is_large = share.whole_points(input.len()) >= FEWEST_TO_RENUMBER;
@@ -118,7 +118,7 @@ impl Costs {
             }
         };
         let keep = || -> Vec<_> {
-            input.par_rows().map(|i| Kept::of(input.row(i).1, preferences[i])).collect()
+            input.par_rows().map(|i| PrunedRow::of(input.row(i).1, preferences[i])).collect()
         };
         let (order, kept) = rayon::join(order, keep);
         let order = order?.own_first(share)?;
@@ -126,7 +126,7 @@ impl Costs {
         let edges = [kept.iter().map(|kept| kept.count).sum(), input.columns.len()];
         let [kept_edges, edges] = share.all_sums(edges.map(|edges| edges as f64));
         let about = |&i: &u32| {
-            let Kept { count, highest, .. } = kept[i as usize];
+            let PrunedRow { count, highest, .. } = kept[i as usize];
             (
                 count.min(longest),
                 if count > 0 { scale.compressed(highest) } else { f64::NEG_INFINITY },
@@ -166,7 +166,7 @@ impl Costs {
         self.leakage <= MOST_ORDERED_LEAKAGE
     }
 
-    /// Those of this process, with its ghosts.
+    /// The number of this process's points, with its ghosts.
     pub fn points(&self) -> usize {
         self.peaks.len()
     }
@@ -182,38 +182,46 @@ impl Costs {
     }
 
     /// What it costs each point to be an exemplar.
-    pub fn leads(&self, preferences: &[f64]) -> Renumbered<f64> {
-        self.leads_of(preferences, |preference| self.scale.compressed(preference))
+    pub fn opening_costs(&self, preferences: &[f64]) -> Renumbered<f64> {
+        self.opening_costs_of(preferences, |preference| self.scale.compressed(preference))
     }
 
-    /// The same for preferences that are known not to be so low that they round the costs away.
-    pub fn exact_leads(&self, preferences: &[f64]) -> Renumbered<f64> {
-        self.leads_of(preferences, |preference| preference)
+    /// Opening costs for preferences that are known not to be so low that they round the costs away.
+    pub fn exact_opening_costs(&self, preferences: &[f64]) -> Renumbered<f64> {
+        self.opening_costs_of(preferences, |preference| preference)
     }
 
-    fn leads_of(&self, preferences: &[f64], adjust: impl Fn(f64) -> f64 + Sync) -> Renumbered<f64> {
+    fn opening_costs_of(
+        &self,
+        preferences: &[f64],
+        adjust: impl Fn(f64) -> f64 + Sync,
+    ) -> Renumbered<f64> {
         let rows = self.rows.view();
-        let lead = |i: usize| {
+        let opening_cost = |i: usize| {
             let preference = adjust(preferences[self.order.originals[i] as usize]);
             // A row without edges has no peak, and any will do.
-            let lead = if self.peaks[i].is_finite() {
+            let opening_cost = if self.peaks[i].is_finite() {
                 ((self.peaks[i] - preference) / self.scale.unit).clamp(-1e290, 1e290)
             } else {
                 0.0
             };
             let dearest = rows.row(i).1.last().map_or(0.0, |&cost| f64::from(cost));
-            if lead as f32 == dearest as f32 { lead.max(dearest) + TIE } else { lead }
+            if opening_cost as f32 == dearest as f32 {
+                opening_cost.max(dearest) + TIE
+            } else {
+                opening_cost
+            }
         };
-        Renumbered(rows.par_rows().map(lead).collect())
+        Renumbered(rows.par_rows().map(opening_cost).collect())
     }
 
-    pub fn shape(&self, leads: &Renumbered<f64>) -> Shape {
+    pub fn shape(&self, opening_costs: &Renumbered<f64>) -> GraphShape {
         let (rows, points) = (self.rows.view(), self.share.whole_points(self.points()));
         let depth = |i: usize| {
-            rows.row(i).1.last().map(|&dearest| leads.0[i] / f64::from(dearest).max(TIE))
+            rows.row(i).1.last().map(|&dearest| opening_costs.0[i] / f64::from(dearest).max(TIE))
         };
         let depths: Vec<_> = (0..self.own).step_by(points / 1024 + 1).filter_map(depth).collect();
-        Shape {
+        GraphShape {
             points,
             edges: self.share.all_total(rows.offsets[rows.len()]),
             ranks: self.share.rank().1,
@@ -237,11 +245,11 @@ impl Costs {
     }
 
     /// What these exemplars cost, with the points that do better alone standing so.
-    pub fn total(&self, leads: &Renumbered<f64>, is_exemplar: &Renumbered<bool>) -> f64 {
+    pub fn total(&self, opening_costs: &Renumbered<f64>, is_exemplar: &Renumbered<bool>) -> f64 {
         let (rows, is_exemplar) = (self.rows.view(), &is_exemplar.0);
         let cost = |i: usize| {
             let joined = rows.entries(i).find(|&(k, _)| !is_exemplar[i] && is_exemplar[k as usize]);
-            joined.map_or(leads.0[i], |(_, cost)| leads.0[i].min(cost.into()))
+            joined.map_or(opening_costs.0[i], |(_, cost)| opening_costs.0[i].min(cost.into()))
         };
         self.share
             .all_sum(rows.par_rows().take(self.own).map(cost).collect::<Vec<_>>().iter().sum())
@@ -258,7 +266,7 @@ impl Costs {
 /// Entries past the last row, so that a vector load may overrun any row.
 pub(crate) const SPARE: usize = 16;
 
-impl Kept {
+impl PrunedRow {
     #[inline]
     fn of(similarities: &[f64], preference: f64) -> Self {
         let mut kept = Self { count: 0, highest: f64::NEG_INFINITY, lowest: f64::INFINITY };
@@ -272,14 +280,14 @@ impl Kept {
     }
 }
 
-fn all_scale(kept: &[Kept], preferences: &[f64], share: &Share) -> Scale {
+fn all_scale(kept: &[PrunedRow], preferences: &[f64], share: &Share) -> Scale {
     const NONE: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
     let widen = |[top, bottom]: [f64; 2], [high, low]: [f64; 2]| [top.max(high), bottom.min(low)];
     let own = kept.iter().map(|kept| [kept.highest, kept.lowest]).fold(NONE, widen);
     let [top, bottom] = share.all_each(own).into_iter().fold(NONE, widen);
     let points = share.whole_points(kept.len());
     let sample = || kept.iter().zip(preferences).step_by(points / 4096 + 1);
-    let typical_of = |range: fn((&Kept, &f64)) -> f64| {
+    let typical_of = |range: fn((&PrunedRow, &f64)) -> f64| {
         let ranges: Vec<_> = sample().map(range).filter(|&range| range > 0.0).collect();
         typical(share.all_gather(&ranges))
     };
@@ -299,7 +307,7 @@ fn all_scale(kept: &[Kept], preferences: &[f64], share: &Share) -> Scale {
 
 /// A hub keeps only its best edges, since the search rereads a row whenever its exemplar goes.
 /// The final assignment sees them all.
-fn longest_row(kept: &[Kept], share: &Share) -> usize {
+fn longest_row(kept: &[PrunedRow], share: &Share) -> usize {
     let (rows, edges) = kept.iter().fold((0, 0), |(rows, edges), kept| {
         (rows + usize::from(kept.count > 0), edges + kept.count)
     });

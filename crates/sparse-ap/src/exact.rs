@@ -7,28 +7,28 @@ use crate::similarities::Similarities;
 /// The most points. Their 4,096 sets take microseconds, and most are never looked at.
 pub const MOST_EXACT_POINTS: usize = 12;
 
-type PerPoint = [f64; MOST_EXACT_POINTS];
+type Payments = [f64; MOST_EXACT_POINTS];
 
 /// Facility location on a full matrix.
 pub(crate) struct Small {
     points: usize,
-    /// By candidate, what each point pays there: infinity without an edge. The diagonal is for leading.
-    columns: [PerPoint; MOST_EXACT_POINTS],
-    /// By candidate, as bits, those that may not lead beside it.
+    /// By candidate, what each point pays there: infinity without an edge. The diagonal has the opening costs.
+    columns: [Payments; MOST_EXACT_POINTS],
+    /// By candidate, as bits, the points that may not be exemplars beside it.
     conflicts: [u32; MOST_EXACT_POINTS],
 }
 
-struct Search<'a> {
+struct BranchAndBound<'a> {
     small: &'a Small,
     count: Option<usize>,
     /// For each candidate, the least that each point pays at it or at a later one.
-    later: [PerPoint; MOST_EXACT_POINTS + 1],
+    later: [Payments; MOST_EXACT_POINTS + 1],
     /// What each point pays in the best set so far, and that set as bits.
-    best: Option<(PerPoint, u32)>,
+    best: Option<(Payments, u32)>,
 }
 
 impl Small {
-    /// From `(point, candidate, cost)`, with the costs of leading on the diagonal.
+    /// From `(point, candidate, cost)`, with the opening costs on the diagonal.
     pub fn new(points: usize, entries: impl Iterator<Item = (usize, usize, f64)>) -> Self {
         let mut columns = [[f64::INFINITY; MOST_EXACT_POINTS]; MOST_EXACT_POINTS];
         entries.for_each(|(i, k, cost)| columns[k][i] = cost);
@@ -41,19 +41,19 @@ impl Small {
         for k in (0..self.points).rev() {
             later[k] = lower(later[k + 1], self.columns[k]);
         }
-        let mut search = Search { small: self, count, later, best: None };
+        let mut search = BranchAndBound { small: self, count, later, best: None };
         search.branch(0, 0, [f64::INFINITY; MOST_EXACT_POINTS]);
         search.best.map(|(_, chosen)| chosen)
     }
 }
 
-fn lower(a: PerPoint, b: PerPoint) -> PerPoint {
+fn lower(a: Payments, b: Payments) -> Payments {
     std::array::from_fn(|i| if a[i] < b[i] { a[i] } else { b[i] })
 }
 
-impl Search<'_> {
-    /// The candidates before `next` are decided: those in `chosen` lead, and make these `offers`.
-    fn branch(&mut self, next: usize, chosen: u32, offers: PerPoint) {
+impl BranchAndBound<'_> {
+    /// The candidates before `next` are decided: those in `chosen` are open, and make these `offers`.
+    fn branch(&mut self, next: usize, chosen: u32, offers: Payments) {
         let (Small { points, columns, conflicts }, taken) =
             (self.small, chosen.count_ones() as usize);
         let possible = lower(offers, self.later[next]);
@@ -90,8 +90,8 @@ impl Search<'_> {
 }
 
 /// Sums that differ only by rounding are equal, so that scaling the input cannot choose between them.
-fn compare_sums(mut ours: PerPoint, mut theirs: PerPoint) -> Ordering {
-    let plainly = |ours: &PerPoint, theirs: &PerPoint| {
+fn compare_sums(mut ours: Payments, mut theirs: Payments) -> Ordering {
+    let plainly = |ours: &Payments, theirs: &Payments| {
         let difference = ours.iter().sum::<f64>() - theirs.iter().sum::<f64>();
         let rounding =
             8.0 * f64::EPSILON * ours.iter().chain(theirs).map(|term| term.abs()).sum::<f64>();
@@ -116,9 +116,8 @@ pub fn exact_exemplars(
     count: Option<usize>,
     is_distinct: bool,
 ) -> Option<Vec<bool>> {
-    let leading = preferences.iter().enumerate().map(|(i, &preference)| (i, i, preference));
-    let entries =
-        similarities.triples().map(|(i, k, s)| (i as usize, k as usize, s)).chain(leading);
+    let own = preferences.iter().enumerate().map(|(i, &preference)| (i, i, preference));
+    let entries = similarities.triples().map(|(i, k, s)| (i as usize, k as usize, s)).chain(own);
     let mut small = Small::new(preferences.len(), entries.map(|(i, k, value)| (i, k, -value)));
     for (i, k, _) in similarities.triples().filter(|_| is_distinct) {
         small.conflicts[i.max(k) as usize] |= 1 << i.min(k);

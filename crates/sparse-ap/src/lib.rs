@@ -1,6 +1,6 @@
 //! The mathematics of affinity propagation on sparse similarities, with no I/O.
 //!
-//! [`Similarities`] says which points may join which, and a [`Preference`] how readily each leads.
+//! [`Similarities`] says which points may join which, and a [`Preference`] how readily each is an exemplar.
 //! A [`Clustering`] is a valid result with its [`Scores`], and a [`Merger`] joins its clusters
 //! into groups. To cluster, use `sparse-ap-driver`, which runs the steps and re-exports these types.
 
@@ -29,8 +29,6 @@ pub mod costs;
 #[doc(hidden)]
 pub mod exact;
 #[doc(hidden)]
-pub mod groups;
-#[doc(hidden)]
 pub mod memory;
 #[doc(hidden)]
 pub mod messages;
@@ -44,6 +42,8 @@ pub mod order;
 pub mod quantile;
 #[doc(hidden)]
 pub mod search;
+#[doc(hidden)]
+pub mod sets;
 #[doc(hidden)]
 pub mod share;
 

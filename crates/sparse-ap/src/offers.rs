@@ -41,12 +41,13 @@ const FEWEST_SHARED_EDGES: usize = 100_000;
 /// The edges for which one more copy of the totals pays.
 const EDGES_PER_LANE: usize = 1 << 21;
 /// The most blocks of a round: where each copies all totals, and where it copies few.
-const MOST_LANES: (usize, usize) = (4, 16);
-/// Leading costs at most this much more than a row's dearest edge, so that f32 keeps edges apart.
+const MOST_LANES: usize = 4;
+const MOST_LANES_IF_ORDERED: usize = 16;
+/// Opening costs at most this much more than a row's dearest edge, so that f32 keeps edges apart.
 const DEEPEST: f32 = 65_536.0;
-/// The share by which noise may raise the cost of leading.
+/// The share by which noise may raise the opening cost.
 const NOISE: f64 = 1e-3;
-/// The total of a point that has to lead.
+/// The total of a point that must be an exemplar.
 const CERTAIN: f32 = 1e30;
 /// A price that would move by less than this share stays, and its row begins to rest.
 const SETTLED: f32 = 0.005;
@@ -81,7 +82,7 @@ pub struct Pace {
     pub damping: f32,
     /// The share of each bonus that is sent. At 1 these are the messages of affinity propagation.
     pub commitment: f32,
-    /// How far a price may rise from 0, in even shares of its row's cost of leading.
+    /// How far a price may rise from 0, in even shares of its row's opening cost.
     pub rise: f32,
     /// The most sweeps that a settled row then sits out.
     pub longest_rest: u16,
@@ -90,7 +91,7 @@ pub struct Pace {
 /// The totals that are copied together.
 const PAGE: usize = 64;
 
-struct Block {
+struct RowBlock {
     rows: Range<usize>,
     /// Runs of whole pages, which hold the rows and every column that they mention.
     columns: Vec<Range<usize>>,
@@ -99,11 +100,11 @@ struct Block {
 /// The state of affinity propagation.
 pub struct Offers<'a> {
     costs: &'a Costs,
-    leads: Vec<f32>,
+    opening_costs: Vec<f32>,
     sent: Vec<Sent>,
     totals: Vec<f32>,
     /// Consecutive in their rows, so that each lane has a block for every round.
-    blocks: Vec<Block>,
+    blocks: Vec<RowBlock>,
     /// Each lane's copy of the totals.
     copies: Vec<Vec<f32>>,
     /// The totals of the ghosts as their owners last gave them.
@@ -111,16 +112,16 @@ pub struct Offers<'a> {
 }
 
 impl<'a> Offers<'a> {
-    pub fn new(costs: &'a Costs, leads: &Renumbered<f64>, seed: Option<u64>) -> Self {
+    pub fn new(costs: &'a Costs, opening_costs: &Renumbered<f64>, seed: Option<u64>) -> Self {
         let rows = costs.rows.view();
 
-        let lead = |i: usize| {
+        let opening_cost = |i: usize| {
             let noise = seed.map_or(0.0, |seed| NOISE * uniform(seed, i as u64));
             let dearest = rows.row(i).1.last().copied().unwrap_or(0.0);
-            (leads.0[i] as f32).clamp(-1.0, DEEPEST + dearest) * (1.0 + noise as f32)
+            (opening_costs.0[i] as f32).clamp(-1.0, DEEPEST + dearest) * (1.0 + noise as f32)
         };
         let (own, edges) = (costs.own, rows.offsets[rows.len()]);
-        let most = if costs.is_ordered() { MOST_LANES.1 } else { MOST_LANES.0 };
+        let most = if costs.is_ordered() { MOST_LANES_IF_ORDERED } else { MOST_LANES };
         let lanes = if edges < FEWEST_SHARED_EDGES {
             1
         } else {
@@ -142,20 +143,20 @@ impl<'a> Offers<'a> {
                 end = rows.len().min(start + pages.len() * PAGE);
                 pages[0].then_some(start..end)
             });
-            Block { rows: part, columns: runs.collect() }
+            RowBlock { rows: part, columns: runs.collect() }
         };
-        let leads: Vec<f32> = rows.par_rows().map(lead).collect();
-        let mut totals: Vec<_> = leads.iter().map(|lead| -lead).collect();
+        let opening_costs: Vec<f32> = rows.par_rows().map(opening_cost).collect();
+        let mut totals: Vec<_> = opening_costs.iter().map(|opening_cost| -opening_cost).collect();
         costs.share.all_complete(&mut totals);
         Self {
             costs,
             sent: rows
                 .par_rows()
-                .map(|i| Sent { best: i as u32, own: -leads[i], ..Sent::default() })
+                .map(|i| Sent { best: i as u32, own: -opening_costs[i], ..Sent::default() })
                 .collect(),
             received: totals[own..].into(),
             totals,
-            leads,
+            opening_costs,
             blocks: (0..lanes * rounds).into_par_iter().map(block).collect(),
             copies: (0..lanes).map(|_| vec![0.0; rows.len()]).collect(),
         }
@@ -163,7 +164,7 @@ impl<'a> Offers<'a> {
 
     /// Updates every row that is not resting, and gives the share of all rows that changed.
     pub fn sweep(&mut self, pace: Pace) -> f64 {
-        let Self { costs, leads, sent, totals, blocks, copies, received } = self;
+        let Self { costs, opening_costs, sent, totals, blocks, copies, received } = self;
         let (rows, share) = (costs.rows.view(), &costs.share);
         share.count_visits(|| {
             let awake = (0..costs.own).filter(|&i| sent[i].rest[1] == 0);
@@ -174,13 +175,13 @@ impl<'a> Offers<'a> {
         let rounds = blocks.len() / copies.len();
         for round in 0..rounds {
             let tasks: Vec<_> = blocks.iter().zip(&mut sent).skip(round).step_by(rounds).collect();
-            let sweep = |((block, sent), copy): ((&Block, &mut &mut [Sent]), &mut Vec<f32>)| {
+            let sweep = |((block, sent), copy): ((&RowBlock, &mut &mut [Sent]), &mut Vec<f32>)| {
                 block
                     .columns
                     .iter()
                     .for_each(|run| copy[run.clone()].copy_from_slice(&totals[run.clone()]));
                 dispatch!(Level::new(), simd => {
-                    let changed = sweep_block(simd, rows, block.rows.clone(), leads, sent, copy, pace);
+                    let changed = sweep_block(simd, rows, block.rows.clone(), opening_costs, sent, copy, pace);
                     for run in &block.columns {
                         copy[run.clone()].iter_mut().zip(&totals[run.clone()]).for_each(|(total, before)| *total -= before);
                     }
@@ -204,7 +205,7 @@ impl<'a> Offers<'a> {
         share.all_sum(changed as f64) / share.whole_points(totals.len()) as f64
     }
 
-    /// The points whose belief in leading is positive.
+    /// The points whose belief in being an exemplar is positive.
     pub fn exemplars(&self) -> Renumbered<bool> {
         Renumbered(self.totals.iter().map(|&total| total > 0.0).collect())
     }
@@ -269,7 +270,7 @@ fn sweep_block<S: Simd>(
     simd: S,
     rows: RowsView<'_, f32>,
     block: Range<usize>,
-    leads: &[f32],
+    opening_costs: &[f32],
     sent: &mut [Sent],
     totals: &mut [f32],
     pace: Pace,
@@ -287,20 +288,21 @@ fn sweep_block<S: Simd>(
             (totals[i], sent.rest) = (CERTAIN, [u16::MAX; 2]);
             continue;
         }
-        let (belief, lead) = (totals[i], leads[i]);
+        let (belief, opening_cost) = (totals[i], opening_costs[i]);
         totals[old.best as usize] -= old.bonus;
         let (place, second) = best_offers(simd, rows, span.clone(), old.price, totals);
         let (best, cost) = (rows.columns[span.start + place], rows.values[span.start + place]);
         let first = max(cost, max(old.price, cost) - totals[best as usize]);
-        let alone = lead - (belief - old.own);
-        let own = mix(first - lead, old.own);
-        let highest = GROWTH * old.price + pace.rise * max(lead, 0.0) / span.len() as f32;
+        let alone = opening_cost - (belief - old.own);
+        let own = mix(first - opening_cost, old.own);
+        let highest = GROWTH * old.price + pace.rise * max(opening_cost, 0.0) / span.len() as f32;
         let price = min(highest, mix(max(0.0, min(first, alone)), old.price));
         let bonus = pace.commitment * max(0.0, min(second, alone) - max(first, cost));
         let bonus = mix(bonus, f32::from_bits(old.bonus.to_bits() * u32::from(best == old.best)));
         totals[i] = belief + (own - old.own);
         totals[best as usize] += bonus;
-        let is_settled = (price - old.price).abs() <= SETTLED * max(price, min(second, lead));
+        let is_settled =
+            (price - old.price).abs() <= SETTLED * max(price, min(second, opening_cost));
         if !is_settled {
             reprice(simd, rows, span, old.price, price, totals);
         }

@@ -34,7 +34,7 @@ impl Order {
         Ok(Self::searched(input)?.0)
     }
 
-    /// The same, or where a search reaches few points, one that keeps each candidate's clients together.
+    /// Breadth first; or, where a search reaches few points, with each site's clients together.
     pub(crate) fn for_columns(input: RowsView<'_>) -> Result<Self, Error> {
         let (order, starts) = Self::searched(input)?;
         if 2 * starts.len() > input.len() { order.following(input, &starts) } else { Ok(order) }

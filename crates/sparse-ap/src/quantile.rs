@@ -19,7 +19,7 @@ const GRAIN: usize = 1 << 15;
 /// Numbers, none of them NaN.
 #[derive(Clone, Copy)]
 pub struct AllValues<'a> {
-    /// Those of this process.
+    /// The values that this process holds.
     pub own: &'a [f64],
     /// If other processes hold more, every method is collective.
     pub share: &'a Share,

@@ -98,7 +98,7 @@ impl<V: Copy + Zeroable + Send + Sync> Rows<V> {
         Self::padded(lengths, 0)
     }
 
-    /// The same, and after them `spare` entries that belong to no row.
+    /// Zeroed rows, and after them `spare` entries that belong to no row.
     pub fn padded(lengths: impl IntoIterator<Item = usize>, spare: usize) -> Result<Self, Error> {
         let offsets = offsets_of(lengths);
         let entries = offsets[offsets.len() - 1] + spare;

@@ -119,7 +119,7 @@ fn offers_end_where_the_equations_do_on_trees() {
         let expected = plain_beliefs(&triples, &preferences, 0.5, 300);
         let costs =
             Costs::new(&Similarities::from_triples(120, triples).unwrap(), &preferences).unwrap();
-        let mut offers = Offers::new(&costs, &costs.leads(&preferences), None);
+        let mut offers = Offers::new(&costs, &costs.opening_costs(&preferences), None);
         for _ in 0..100 {
             offers.sweep(Pace { damping: 0.25, commitment: 1.0, rise: 3.0, longest_rest: 3 });
         }

@@ -193,8 +193,9 @@ fn no_pass_loses_however_its_tiles_cross_the_parts() {
                 let graph = part(&share, points, &triples);
                 let (share, preferences) = (graph.share(), vec![preference; graph.points()]);
                 let costs = Costs::new(&graph, &preferences).unwrap();
-                let leads = &costs.leads(&preferences);
-                let search = Search { costs: &costs, leads, goal: Goal::AnyCount, other: None };
+                let opening_costs = &costs.opening_costs(&preferences);
+                let search =
+                    Search { costs: &costs, opening_costs, goal: Goal::AnyCount, other: None };
                 let mut found = costs.order.renumbered(&share.picked(start.clone()));
                 [50, 10, points, 200].map(|size| {
                     let pass = Pass { batches: 1 + seed as u32 % 2, ..pass(size) };
@@ -228,8 +229,8 @@ fn counts_and_distinct_exemplars_hold_across_the_parts() {
             let graph = part(&share, points, &triples).all_mirrored(Placement::Compact).unwrap();
             let (share, preferences) = (graph.share(), vec![-1e9; graph.points()]);
             let costs = Costs::complete(&graph, &preferences).unwrap();
-            let leads = &costs.leads(&preferences);
-            let search = |goal| Search { costs: &costs, leads, goal, other: None };
+            let opening_costs = &costs.opening_costs(&preferences);
+            let search = |goal| Search { costs: &costs, opening_costs, goal, other: None };
             let whole = |goal| Whole::new(search(goal), pass(30)).unwrap();
             let none = costs.order.renumbered(&vec![false; graph.points()]);
             let mut distinct = whole(Goal::AnyCount).independent(&none);

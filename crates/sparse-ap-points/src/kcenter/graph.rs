@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use sparse_ap::{Cancel, InputOrder, Similarities};
 
-use super::{Cover, Frontier, Nearest, Rank, Reach, UNREACHED, rank, traverse};
+use super::{Cover, Farness, Frontier, Nearest, Reach, UNREACHED, farness, traverse};
 use crate::error::Error;
 
 /// On the shortest paths from points to centres, where an edge is as long as minus its similarity.
@@ -24,7 +24,7 @@ pub fn kcenter_graph(
         InputOrder::Forget,
     )?;
     let is_undirected = reversed.matrix() == similarities.matrix();
-    let farthest = (0..points as u32).map(|i| rank(&(i, UNREACHED))).collect();
+    let farthest = (0..points as u32).map(|i| farness(&(i, UNREACHED))).collect();
     let cover = traverse(
         points,
         reach,
@@ -39,7 +39,7 @@ struct Dijkstra {
     reversed: Similarities,
     nearest: Vec<Nearest>,
     /// Gaps only shrink, so an entry may overstate one.
-    farthest: BinaryHeap<Rank>,
+    farthest: BinaryHeap<Farness>,
 }
 
 impl Frontier for Dijkstra {
@@ -60,7 +60,7 @@ impl Frontier for Dijkstra {
             }
         }
         while let Some(entry @ (_, Reverse(i))) = self.farthest.pop() {
-            match rank(&(i, nearest[i as usize])) {
+            match farness(&(i, nearest[i as usize])) {
                 now if now == entry => return Ok((i, nearest[i as usize].gap)),
                 now if now.0 >= 0 => self.farthest.push(now),
                 _ => {}

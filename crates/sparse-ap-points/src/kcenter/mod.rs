@@ -29,7 +29,7 @@ pub struct Reach {
 pub struct Cover {
     /// Similarities are negative distances.
     pub clustering: Clustering,
-    /// In the order in which they were chosen.
+    /// The centres, in the order in which they were chosen.
     pub centres: Vec<u32>,
     /// The largest distance to a centre, after each was added.
     pub radii: Vec<f64>,
@@ -105,8 +105,8 @@ fn traverse(
 }
 
 /// Higher for a farther point, and among equals for an earlier one. The bits of a gap order as it does.
-type Rank = (i64, Reverse<u32>);
+type Farness = (i64, Reverse<u32>);
 
-fn rank(&(point, nearest): &(u32, Nearest)) -> Rank {
+fn farness(&(point, nearest): &(u32, Nearest)) -> Farness {
     (nearest.gap.to_bits() as i64, Reverse(point))
 }

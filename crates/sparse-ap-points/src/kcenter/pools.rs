@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 use sparse_ap::Cancel;
 
-use super::{Cover, Frontier, Nearest, Rank, Reach, UNREACHED, rank, traverse};
+use super::{Cover, Farness, Frontier, Nearest, Reach, UNREACHED, farness, traverse};
 use crate::error::Error;
 use crate::neighbours::{BATCH, Collector, Index};
 use crate::points::Points;
@@ -44,8 +44,8 @@ struct Pools<'a> {
 struct Pool {
     /// Ascending.
     members: Vec<(u32, Nearest)>,
-    /// The highest rank outside.
-    beyond: Rank,
+    /// The greatest farness outside.
+    beyond: Farness,
     /// The centres that the members have met.
     met: usize,
 }
@@ -55,7 +55,7 @@ impl Frontier for Pools<'_> {
         self.centres.push(centre);
         while let Some(mut pool) = self.pools.pop() {
             pool.meet(self.points, &self.centres)?;
-            pool.members.retain(|member| rank(member) > pool.beyond);
+            pool.members.retain(|member| farness(member) > pool.beyond);
             if !pool.members.is_empty() {
                 self.pools.push(pool);
                 break;
@@ -67,7 +67,7 @@ impl Frontier for Pools<'_> {
         let farthest = self
             .pools
             .last()
-            .and_then(|pool| pool.members.iter().max_by_key(|member| rank(member)));
+            .and_then(|pool| pool.members.iter().max_by_key(|member| farness(member)));
         let distance = |gap: f64| self.points.space().metric.distance(gap.max(0.0));
         Ok(farthest.map_or((centre, 0.0), |&(point, nearest)| (point, distance(nearest.gap))))
     }
@@ -112,13 +112,14 @@ impl Pool {
         Ok(())
     }
 
-    /// The next pool. Its least rank comes from a sample, and so its size is not exact.
+    /// The next pool. Its least farness comes from a sample, and so its size is not exact.
     fn farthest(&self) -> Self {
         let mut sample: Vec<_> =
-            self.members.iter().step_by(self.members.len() / 1024 + 1).map(rank).collect();
+            self.members.iter().step_by(self.members.len() / 1024 + 1).map(farness).collect();
         let size = sample.len() / THINNING;
         let beyond = *sample.select_nth_unstable_by(size, |a, b| b.cmp(a)).1;
-        let members = self.members.iter().filter(|member| rank(member) > beyond).copied().collect();
+        let members =
+            self.members.iter().filter(|member| farness(member) > beyond).copied().collect();
         Self { members, beyond, met: self.met }
     }
 }

@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use sparse_ap::Cancel;
 use sparse_ap::noise::uniform;
 
-use super::panels::{Batch, Frame, Panels};
+use super::panels::{CoordinateFrame, Panels, QueryBatch};
 use super::shortlist::Shortlist;
-use super::{Lists, Lookup};
+use super::{Lookup, NeighbourLists};
 use crate::error::Error;
 use crate::points::Points;
 
@@ -22,7 +22,7 @@ pub(super) fn approximate(
     points: &Points,
     count: usize,
     cancel: &Cancel,
-) -> Result<(Lists, f64), Error> {
+) -> Result<(NeighbourLists, f64), Error> {
     let all: Vec<_> = (0..points.count() as u32).collect();
     let centres = centres(points, cancel)?;
     let cells: Vec<_> = (0..centres.count() as u32).collect();
@@ -124,15 +124,15 @@ fn search_cells<'a>(
     probes: impl Fn(u32) -> &'a [(u32, f64)] + Sync,
     count: usize,
     cancel: &Cancel,
-) -> Result<Lists, Error> {
+) -> Result<NeighbourLists, Error> {
     let order: Vec<_> = members.concat();
-    let frame = Frame::new(points, &order);
+    let frame = CoordinateFrame::new(points, &order);
     let cells: Vec<_> = members
         .into_par_iter()
         .map(|members| Panels::new(points, &frame, members))
         .collect::<Result<_, _>>()?;
-    let mut lists = Lists::gather(&order, 256, count, cancel, |batch| {
-        let queries = Batch::new(&frame, points, batch);
+    let mut lists = NeighbourLists::gather(&order, 256, count, cancel, |batch| {
+        let queries = QueryBatch::new(&frame, points, batch);
         let mut lists: Vec<_> = batch.iter().map(|&i| Shortlist::new(count, Some(i))).collect();
         let mut wanted: Vec<_> = batch
             .iter()

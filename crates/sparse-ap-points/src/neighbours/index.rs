@@ -4,26 +4,26 @@ use sparse_ap::Error;
 
 use super::Collector;
 use super::overlaps::Overlaps;
-use super::panels::{Batch, Frame, Panels};
-use super::tree::Tree;
+use super::panels::{CoordinateFrame, Panels, QueryBatch};
+use super::tree::KdTree;
 use crate::points::Points;
 use crate::storage::MOST_NARROW_DIMENSIONS;
 
 pub(crate) enum Index<'a> {
-    Tree(Tree),
+    Tree(KdTree),
     Flat(Flat<'a>),
 }
 
 /// An index that keeps the order of its members, and looks at them all.
 pub(crate) enum Flat<'a> {
-    Panels(Frame, Panels<'a>),
+    Panels(CoordinateFrame, Panels<'a>),
     Overlaps(Overlaps<'a>),
 }
 
 impl<'a> Index<'a> {
     pub fn new(points: &'a Points, members: Vec<u32>) -> Result<Self, Error> {
         match Self::has_tree(points, members.len()) {
-            true => Ok(Self::Tree(Tree::new(points, members))),
+            true => Ok(Self::Tree(KdTree::new(points, members))),
             false => Flat::new(points, members).map(Self::Flat),
         }
     }
@@ -35,7 +35,7 @@ impl<'a> Index<'a> {
         members: Vec<u32>,
         dimensions: usize,
     ) -> Result<Self, Error> {
-        let frame = Frame::new(points, &members).shortened(dimensions);
+        let frame = CoordinateFrame::new(points, &members).shortened(dimensions);
         let panels = Panels::new(points, &frame, members)?;
         Ok(Self::Flat(Flat::Panels(frame, panels)))
     }
@@ -48,7 +48,7 @@ impl<'a> Index<'a> {
                 || dimensions <= MOST_NARROW_DIMENSIONS && members >= 16 << (dimensions / 2 + 2))
     }
 
-    /// In the order in which they are best searched for.
+    /// The members, in the order in which they are best searched for.
     pub fn members(&self) -> &[u32] {
         match self {
             Self::Tree(tree) => &tree.order,
@@ -72,7 +72,7 @@ impl<'a> Index<'a> {
             }
             Self::Flat(Flat::Panels(frame, panels)) => {
                 let rows: Vec<_> = (0..wanted.len()).collect();
-                panels.scan(&Batch::new(frame, queries, wanted), &rows, lists, count());
+                panels.scan(&QueryBatch::new(frame, queries, wanted), &rows, lists, count());
             }
             Self::Flat(Flat::Overlaps(overlaps)) => overlaps.scan(queries, wanted, lists, count()),
         }
@@ -84,7 +84,7 @@ impl<'a> Flat<'a> {
         if !points.is_dense() {
             return Ok(Self::Overlaps(Overlaps::new(points, members)));
         }
-        let frame = Frame::new(points, &members);
+        let frame = CoordinateFrame::new(points, &members);
         let panels = Panels::new(points, &frame, members)?;
         Ok(Self::Panels(frame, panels))
     }
@@ -94,7 +94,7 @@ impl<'a> Flat<'a> {
     pub fn fill(&self, wanted: &[u32], similarities: &mut [f64]) {
         match self {
             Self::Panels(frame, panels) => {
-                panels.fill(&Batch::new(frame, panels.points, wanted), similarities)
+                panels.fill(&QueryBatch::new(frame, panels.points, wanted), similarities)
             }
             Self::Overlaps(overlaps) => overlaps.fill(wanted, similarities),
         }

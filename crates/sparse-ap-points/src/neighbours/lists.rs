@@ -8,14 +8,14 @@ use crate::error::check_cancel;
 use crate::points::Points;
 
 /// For each query, `width` points and their separations. Spare places hold no point, infinitely far away.
-pub(crate) struct Lists {
+pub(crate) struct NeighbourLists {
     pub width: usize,
     entries: Vec<(u32, f64)>,
     /// Where each query's list is, if not in its own place.
     places: Vec<u32>,
 }
 
-impl Lists {
+impl NeighbourLists {
     pub fn gather(
         queries: &[u32],
         batch: usize,

@@ -13,10 +13,10 @@ use sparse_ap::{Cancel, InputOrder, Similarities};
 use sparse_ap_driver::Error as RunError;
 
 pub(crate) use index::{Flat, Index};
-use lists::Lists;
+use lists::NeighbourLists;
 use shortlist::Shortlist;
 
-pub use within::{MOST_WITHIN_EDGES, Within, within};
+pub use within::{MOST_WITHIN_EDGES, ThresholdGraph, within};
 
 use crate::copies::Distinct;
 use crate::error::Error;
@@ -33,12 +33,12 @@ const MOST_EDGES: usize = 1 << 32;
 /// Which of the links from each point to its nearest become edges.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Links {
-    /// As they are.
+    /// Every link, in its own direction.
     #[default]
     Directed,
-    /// Each also runs the other way.
+    /// Every link, in both directions.
     Union,
-    /// Only those that run both ways.
+    /// Only the links that run both ways.
     Mutual,
 }
 
@@ -97,7 +97,7 @@ fn search(
     count: usize,
     is_exact: Option<bool>,
     cancel: &Cancel,
-) -> Result<(Lists, Option<f64>), Error> {
+) -> Result<(NeighbourLists, Option<f64>), Error> {
     let (len, dimensions) = (points.count(), points.space().dimensions);
     let is_cheap = dimensions <= MOST_NARROW_DIMENSIONS
         || (len * len) as f64 * dimensions as f64 <= MOST_EXACT_WORK;
@@ -129,7 +129,7 @@ pub(crate) struct Lookup<'a> {
 
 impl Lookup<'_> {
     /// One list for each of the `wanted` queries.
-    pub fn exact(&self, wanted: &[u32]) -> Result<Lists, RunError> {
+    pub fn exact(&self, wanted: &[u32]) -> Result<NeighbourLists, RunError> {
         let Self { points, members, queries, cancel, .. } = *self;
         let (count, is_own) = (self.count.min(members.len()).max(1), std::ptr::eq(points, queries));
         let index = Index::new(points, members.into())?;
@@ -151,7 +151,7 @@ impl Lookup<'_> {
         // Queries in a tree's own order find the leaves of the last one still in cache.
         let is_all = is_own && wanted.len() == points.count() && members.len() == wanted.len();
         let order = if is_all { index.members() } else { wanted };
-        let mut lists = Lists::gather(order, BATCH, count, cancel, search)?;
+        let mut lists = NeighbourLists::gather(order, BATCH, count, cancel, search)?;
         if is_all {
             lists.unsort(order);
         }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::Collector;
 use crate::metric::Metric;
 use crate::points::Points;
-use crate::storage::{Row, SparseRow, Storage};
+use crate::storage::{FeatureRow, SparseRow, Storage};
 
 /// Members whose overlaps with one query stay in the first cache.
 const PART: usize = 2048;
@@ -22,11 +22,11 @@ const BYTES_PER_COUNT: usize = 31;
 pub(crate) struct Overlaps<'a> {
     points: &'a Points,
     pub members: Vec<u32>,
-    parts: Vec<Part>,
+    parts: Vec<MemberColumns>,
 }
 
 #[derive(Default)]
-struct Part {
+struct MemberColumns {
     sizes: Vec<f64>,
     /// Of sparse rows: their means, and by column the members that have it.
     means: Vec<f64>,
@@ -39,7 +39,8 @@ struct Part {
 
 impl<'a> Overlaps<'a> {
     pub fn new(points: &'a Points, members: Vec<u32>) -> Self {
-        let parts = members.par_chunks(PART).map(|members| Part::new(points, members)).collect();
+        let parts =
+            members.par_chunks(PART).map(|members| MemberColumns::new(points, members)).collect();
         Self { points, members, parts }
     }
 
@@ -110,14 +111,14 @@ impl<'a> Overlaps<'a> {
             for (row, &i) in wanted.iter().enumerate() {
                 let query = queries.storage.row(i);
                 let size = match query {
-                    Row::Sparse(query) => part.add_entries(query, metric, &mut sums),
+                    FeatureRow::Sparse(query) => part.add_entries(query, metric, &mut sums),
                     _ => part.count_ones(&ones[row], &mut sums),
                 };
                 let separations = &mut sums[..part.sizes.len()];
                 for (sum, theirs) in separations.iter_mut().zip(&part.sizes) {
                     *sum = metric.separation_of_overlap(*sum, size + theirs);
                 }
-                if let Row::Sparse(own) = query {
+                if let FeatureRow::Sparse(own) = query {
                     let is_cancelled = |(&separation, &size)| own.is_cancelled(separation, size, metric);
                     if separations.iter().zip(&part.sizes).fold(false, |any, pair| any | is_cancelled(pair)) {
                         for ((separation, &size), &k) in separations.iter_mut().zip(&part.sizes).zip(&self.members[first..]) {
@@ -133,12 +134,12 @@ impl<'a> Overlaps<'a> {
     }
 }
 
-fn nonzero_bytes(row: Row<'_>) -> Vec<(usize, u8)> {
-    let Row::Bits(bytes) = row else { return Vec::new() };
+fn nonzero_bytes(row: FeatureRow<'_>) -> Vec<(usize, u8)> {
+    let FeatureRow::Bits(bytes) = row else { return Vec::new() };
     bytes.iter().copied().enumerate().filter(|&(_, byte)| byte != 0).collect()
 }
 
-impl Part {
+impl MemberColumns {
     fn new(points: &Points, members: &[u32]) -> Self {
         let mut part = Self::default();
         match &points.storage {
@@ -188,7 +189,7 @@ impl Part {
         query.size
     }
 
-    /// The same for a binary query, of which these are the bytes that are not zero.
+    /// Writes a binary query's overlaps, given its bytes that are not zero, and returns its size.
     #[inline(always)]
     fn count_ones(&self, ones: &[(usize, u8)], sums: &mut [f64; PART]) -> f64 {
         let stride = self.bytes.len() / self.sizes.len().div_ceil(LANES);

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::Collector;
 use crate::metric::Metric;
 use crate::points::Points;
-use crate::storage::{DenseRow, Row};
+use crate::storage::{DenseRow, FeatureRow};
 
 /// Points and queries whose products fill the registers.
 const WIDTH: usize = 16;
@@ -28,13 +28,13 @@ const CANCELLED: f32 = 1e-3;
 const GRAIN: usize = 16;
 
 /// Moves and scales vectors to where single precision serves them best.
-pub(crate) struct Frame {
+pub(crate) struct CoordinateFrame {
     metric: Metric,
     centre: Vec<f64>,
     scale: f64,
 }
 
-impl Frame {
+impl CoordinateFrame {
     pub fn new(points: &Points, members: &[u32]) -> Self {
         let dimensions = points.space().dimensions;
         let mut sample = vec![[0.0; CENTRE_SAMPLE]; dimensions];
@@ -44,7 +44,7 @@ impl Frame {
             points.storage.row(i).visit(|j, x| sample[j][place] = x);
         }
         let centre: Vec<_> = sample.into_iter().map(median).collect();
-        let from_centre = Row::Dense(DenseRow::Doubles(&centre));
+        let from_centre = FeatureRow::Dense(DenseRow::Doubles(&centre));
         let separations = members
             .par_iter()
             .with_min_len(GRAIN * WIDTH)
@@ -62,8 +62,8 @@ impl Frame {
 
     /// Writes a row's coordinates, and returns its size: its separation from the centre.
     #[inline(always)]
-    fn convert(&self, row: Row<'_>, coordinates: &mut [f32]) -> f32 {
-        if let Row::Dense(row) = row {
+    fn convert(&self, row: FeatureRow<'_>, coordinates: &mut [f32]) -> f32 {
+        if let FeatureRow::Dense(row) = row {
             row.zip(coordinates.iter_mut().zip(&self.centre), |(own, centre), x| {
                 *own = ((x - centre) * self.scale) as f32
             });
@@ -101,16 +101,16 @@ fn median(values: [f64; CENTRE_SAMPLE]) -> f64 {
 }
 
 /// Some queries in a frame.
-pub(crate) struct Batch<'a> {
-    frame: &'a Frame,
+pub(crate) struct QueryBatch<'a> {
+    frame: &'a CoordinateFrame,
     queries: &'a Points,
     wanted: &'a [u32],
     coordinates: Vec<f32>,
     sizes: Vec<f32>,
 }
 
-impl<'a> Batch<'a> {
-    pub fn new(frame: &'a Frame, queries: &'a Points, wanted: &'a [u32]) -> Self {
+impl<'a> QueryBatch<'a> {
+    pub fn new(frame: &'a CoordinateFrame, queries: &'a Points, wanted: &'a [u32]) -> Self {
         let (mut coordinates, mut sizes) =
             (vec![0.0; wanted.len() * frame.centre.len()], vec![0.0; wanted.len()]);
         let rows = wanted.iter().zip(coordinates.chunks_mut(frame.centre.len())).zip(&mut sizes);
@@ -138,7 +138,7 @@ pub(crate) struct Panels<'a> {
 impl<'a> Panels<'a> {
     pub fn new(
         points: &'a Points,
-        frame: &Frame,
+        frame: &CoordinateFrame,
         members: Vec<u32>,
     ) -> Result<Self, sparse_ap::Error> {
         let (panels, dimensions) = (members.len().div_ceil(WIDTH), frame.centre.len());
@@ -148,7 +148,7 @@ impl<'a> Panels<'a> {
             .into_par_iter()
             .with_min_len(GRAIN)
             .for_each(|(members, panel, sizes)| {
-                let batch = Batch::new(frame, points, members);
+                let batch = QueryBatch::new(frame, points, members);
                 sizes[..members.len()].copy_from_slice(&batch.sizes);
                 for place in 0..members.len() {
                     panel
@@ -165,14 +165,14 @@ impl<'a> Panels<'a> {
         ((1 << 16) / dimensions / HEIGHT).clamp(2, 16) * HEIGHT
     }
 
-    fn exact(&self, batch: &Batch<'_>, row: usize, k: u32) -> f64 {
+    fn exact(&self, batch: &QueryBatch<'_>, row: usize, k: u32) -> f64 {
         self.points.separation_from(batch.queries.storage.row(batch.wanted[row]), k)
     }
 
     /// Offers some `rows` of the batch the first `count` members, and the rest of their last panel.
     pub fn scan(
         &self,
-        batch: &Batch<'_>,
+        batch: &QueryBatch<'_>,
         rows: &[usize],
         lists: &mut [impl Collector],
         count: usize,
@@ -201,7 +201,7 @@ impl<'a> Panels<'a> {
     }
 
     /// A row of similarities for each query.
-    pub fn fill(&self, batch: &Batch<'_>, similarities: &mut [f64]) {
+    pub fn fill(&self, batch: &QueryBatch<'_>, similarities: &mut [f64]) {
         let (width, metric, inverse) =
             (self.members.len(), batch.frame.metric, batch.frame.unit().recip());
         let rows: Vec<_> = (0..batch.wanted.len()).collect();
@@ -237,7 +237,7 @@ impl<'a> Panels<'a> {
     fn products<S: Simd>(
         &self,
         simd: S,
-        batch: &Batch<'_>,
+        batch: &QueryBatch<'_>,
         rows: &[usize],
         count: usize,
         mut visit: impl FnMut(usize, usize, f32x16<S>, f32x16<S>),

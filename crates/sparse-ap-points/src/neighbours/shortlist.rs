@@ -4,7 +4,7 @@ use super::Collector;
 
 /// A point whose separation from the query is known to lie between two values.
 #[derive(Clone, Copy)]
-struct Entry {
+struct Bracketed {
     low: f64,
     high: f64,
     point: u32,
@@ -12,7 +12,7 @@ struct Entry {
 
 /// Collects entries, and thins them out now and then, which beats a heap at every size.
 pub(super) struct Shortlist {
-    entries: Vec<Entry>,
+    entries: Vec<Bracketed>,
     count: usize,
     /// The query itself, if it is among the points.
     skipped: Option<u32>,
@@ -43,7 +43,7 @@ impl Shortlist {
 
     /// Drops the entries that cannot be among the nearest, and returns the limit that shows it.
     fn keep_nearest(&mut self) -> f64 {
-        let key = |entry: &Entry| entry.high.to_bits();
+        let key = |entry: &Bracketed| entry.high.to_bits();
         let limit = self.entries.select_nth_unstable_by_key(self.count - 1, key).1.high;
         let mut kept = self.count;
         for place in self.count..self.entries.len() {
@@ -83,7 +83,7 @@ impl Collector for Shortlist {
     #[inline]
     fn offer(&mut self, point: u32, low: f64, high: f64, exact: impl Fn(u32) -> f64) {
         if low < self.limit && Some(point) != self.skipped {
-            self.entries.push(Entry { low, high, point });
+            self.entries.push(Bracketed { low, high, point });
             if self.entries.len() >= self.next_thinning {
                 self.thin(exact);
             }

@@ -14,28 +14,28 @@ const LEAF: usize = 4 * LANES;
 
 /// The points of a range are split in the middle, at a multiple of [`LEAF`].
 #[derive(Clone, Copy, Default)]
-struct Split {
+struct TreeSplit {
     dimension: usize,
     /// The highest coordinate on the left, and the lowest on the right.
     edges: [f64; 2],
 }
 
-pub(crate) struct Tree {
+pub(crate) struct KdTree {
     level: Level,
     metric: Metric,
     pub dimensions: usize,
     /// The members, leaf by leaf.
     pub order: Vec<u32>,
     /// By the first leaf on the right.
-    splits: Vec<Split>,
+    splits: Vec<TreeSplit>,
     /// Leaf by leaf, and then coordinate by coordinate. Spare places are infinitely far away.
     coordinates: Vec<[f64; LEAF]>,
 }
 
-impl Tree {
+impl KdTree {
     pub fn new(points: &Points, mut order: Vec<u32>) -> Self {
         let (metric, dimensions) = (points.space().metric, points.space().dimensions);
-        let mut splits = vec![Split::default(); order.len().div_ceil(LEAF)];
+        let mut splits = vec![TreeSplit::default(); order.len().div_ceil(LEAF)];
         split(points, &mut order, &mut splits);
         let leaf = |members: &[u32], j: usize| {
             std::array::from_fn(|place| {
@@ -68,7 +68,7 @@ impl Tree {
             );
         }
         let middle = leaves.start + leaves.len() / 2;
-        let Split { dimension, edges } = self.splits[middle];
+        let TreeSplit { dimension, edges } = self.splits[middle];
         let beyond = [query[dimension] - edges[0], edges[1] - query[dimension]];
         let sides = [leaves.start..middle, middle..leaves.end];
         let (near, before) = (usize::from(beyond[1] < beyond[0]), gaps[dimension]);
@@ -108,7 +108,7 @@ impl Tree {
     }
 }
 
-fn split(points: &Points, members: &mut [u32], splits: &mut [Split]) {
+fn split(points: &Points, members: &mut [u32], splits: &mut [TreeSplit]) {
     if splits.len() <= 1 {
         return;
     }
@@ -130,7 +130,7 @@ fn split(points: &Points, members: &mut [u32], splits: &mut [Split]) {
         keyed.select_nth_unstable_by(middle * LEAF, |a, b| a.0.total_cmp(&b.0));
     let highest = left.iter().fold(f64::NEG_INFINITY, |highest, &(x, _)| highest.max(x));
     members.iter_mut().zip(keyed).for_each(|(member, (_, i))| *member = i);
-    splits[middle] = Split { dimension, edges: [highest, lowest] };
+    splits[middle] = TreeSplit { dimension, edges: [highest, lowest] };
     let ((left, right), (left_splits, right_splits)) =
         (members.split_at_mut(middle * LEAF), splits.split_at_mut(middle));
     rayon::join(|| split(points, left, left_splits), || split(points, right, right_splits));

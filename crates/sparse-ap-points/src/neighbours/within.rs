@@ -26,7 +26,7 @@ const DIRECT_WORK: usize = 40;
 
 /// The graph of a threshold.
 #[derive(Clone, Debug)]
-pub struct Within {
+pub struct ThresholdGraph {
     /// The edges, with the metric's own values.
     pub similarities: Similarities,
     /// For each point, the first point with the same row: itself, unless it is a copy.
@@ -40,7 +40,11 @@ pub struct Within {
 /// the original's edges to other originals. No other point has an edge to a copy.
 ///
 /// More than [`MOST_WITHIN_EDGES`] are refused, mostly on a sample and before the search.
-pub fn within(points: &Points, least_similarity: f64, cancel: &Cancel) -> Result<Within, Error> {
+pub fn within(
+    points: &Points,
+    least_similarity: f64,
+    cancel: &Cancel,
+) -> Result<ThresholdGraph, Error> {
     let metric = points.space().metric;
     metric.check_least_similarity(least_similarity)?;
     let originals = points.originals();
@@ -51,13 +55,13 @@ pub fn within(points: &Points, least_similarity: f64, cancel: &Cancel) -> Result
         Some(dimensions) => Index::of_prefix(points, members, dimensions)?,
         None => Index::new(points, members)?,
     };
-    let search = Search { points, index, least_similarity, limit, cancel };
+    let search = ThresholdSearch { points, index, least_similarity, limit, cancel };
     search.check_sample(&originals)?;
     let mut similarities = search.edges_to_earlier()?.mirrored()?;
     if search.index.members().len() < points.count() {
         similarities = with_copies(&similarities, &originals, metric.similarity(0.0))?;
     }
-    Ok(Within { similarities, originals })
+    Ok(ThresholdGraph { similarities, originals })
 }
 
 /// The number of first features, if any, with which the search is quickest. Most pairs are so far
@@ -96,7 +100,7 @@ fn telling_prefix(points: &Points, members: &[u32], limit: f64) -> Option<usize>
         .map(|place| prefixes[place])
 }
 
-struct Search<'a> {
+struct ThresholdSearch<'a> {
     points: &'a Points,
     index: Index<'a>,
     least_similarity: f64,
@@ -105,7 +109,7 @@ struct Search<'a> {
     cancel: &'a Cancel,
 }
 
-impl Search<'_> {
+impl ThresholdSearch<'_> {
     /// Gives each query a collector, which is offered at least the originals before the point `end`.
     fn collect<C: Collector>(&self, queries: &[u32], end: u32, new: impl Fn(u32) -> C) -> Vec<C> {
         let mut lists: Vec<_> = queries.iter().map(|&i| new(i)).collect();
@@ -123,7 +127,7 @@ impl Search<'_> {
         let (sample, mut found): (Vec<_>, _) = ((0..SAMPLE).map(draw).collect(), 0);
         for (rounds, queries) in (1..).zip(sample.chunks(ROUND)) {
             let tallies = queries.par_chunks(ROUND / 4).flat_map_iter(|queries| {
-                self.collect(queries, u32::MAX, |_| Tally { limit: self.limit, count: 0 })
+                self.collect(queries, u32::MAX, |_| Counter { limit: self.limit, count: 0 })
             });
             // Each finds itself too.
             found += tallies.map(|tally| tally.count.saturating_sub(1)).sum::<usize>();
@@ -167,12 +171,12 @@ impl Search<'_> {
 }
 
 /// Counts the points within a separation.
-struct Tally {
+struct Counter {
     limit: f64,
     count: usize,
 }
 
-impl Collector for Tally {
+impl Collector for Counter {
     fn limit(&self) -> f64 {
         self.limit
     }
@@ -184,7 +188,7 @@ impl Collector for Tally {
 
 /// Keeps a point's edges to earlier ones.
 struct Ball<'a> {
-    search: &'a Search<'a>,
+    search: &'a ThresholdSearch<'a>,
     centre: u32,
     found: Vec<(u32, u32, f64)>,
 }

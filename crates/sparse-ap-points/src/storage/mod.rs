@@ -39,7 +39,7 @@ pub(crate) enum Storage {
 
 /// One point.
 #[derive(Clone, Copy)]
-pub(crate) enum Row<'a> {
+pub(crate) enum FeatureRow<'a> {
     Dense(DenseRow<'a>),
     Sparse(SparseRow<'a>),
     Bits(&'a [u8]),
@@ -196,11 +196,11 @@ impl Storage {
     }
 
     #[inline(always)]
-    pub fn row(&self, point: u32) -> Row<'_> {
+    pub fn row(&self, point: u32) -> FeatureRow<'_> {
         match self {
-            Self::Dense(rows) => Row::Dense(rows.row(point)),
-            Self::Sparse(rows) => Row::Sparse(rows.row(point)),
-            Self::Bits(rows) => Row::Bits(rows.row(point)),
+            Self::Dense(rows) => FeatureRow::Dense(rows.row(point)),
+            Self::Sparse(rows) => FeatureRow::Sparse(rows.row(point)),
+            Self::Bits(rows) => FeatureRow::Bits(rows.row(point)),
         }
     }
 
@@ -221,7 +221,7 @@ impl Storage {
     }
 }
 
-impl Row<'_> {
+impl FeatureRow<'_> {
     /// Rows of two kinds of storage cannot be compared, and are infinitely far apart.
     #[inline(always)]
     pub fn separation(self, other: Self, metric: Metric, level: Level) -> f64 {

@@ -140,7 +140,7 @@ impl Sparse {
 }
 
 impl SparseRow<'_> {
-    /// Those of real features.
+    /// The entries of real features.
     pub fn entries(self) -> impl Iterator<Item = (u32, f64)> {
         self.columns
             .iter()

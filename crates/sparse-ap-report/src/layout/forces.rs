@@ -6,9 +6,9 @@
 use rayon::prelude::*;
 use sparse_ap::noise::{mixed, uniform};
 
-use super::network::{Network, TASK, Tie};
+use super::network::{TASK, Tie, TieNetwork};
 
-pub(super) type Place = [f32; 2];
+pub(super) type Position = [f32; 2];
 
 /// The others that repel a node in one sweep. They lie side by side, to fill vector lanes.
 const SAMPLE: usize = 16;
@@ -20,8 +20,8 @@ const MOST_SWEEPS: f32 = 120.0;
 /// How far a node starts from the place of its part, where forces reach about 1.
 const SCATTER: f32 = 0.3;
 
-impl Network {
-    pub(super) fn settled(&self, sweeps: f32) -> Vec<Place> {
+impl TieNetwork {
+    pub(super) fn settled(&self, sweeps: f32) -> Vec<Position> {
         let mut places = vec![[0.0; 2]; self.len()];
         if self.len() < 3 {
             places[self.len() - 1][0] = 1.0;
@@ -39,14 +39,14 @@ impl Network {
     }
 
     /// How far a node lies from the one that draws it most, but no more than forces reach.
-    pub(super) fn reach(&self, node: usize, places: &[Place]) -> f32 {
+    pub(super) fn reach(&self, node: usize, places: &[Position]) -> f32 {
         let strongest = self.ties[node].iter().max_by(|a, b| a.1.total_cmp(&b.1));
-        let apart = |[x, y]: Place| (x - places[node][0]).hypot(y - places[node][1]);
+        let apart = |[x, y]: Position| (x - places[node][0]).hypot(y - places[node][1]);
         strongest.map_or(1.0, |&(other, _)| apart(places[other as usize]).min(1.0))
     }
 
     /// All nodes move at once, so the result does not depend on the threads.
-    fn relaxed(&self, mut places: Vec<Place>, sweeps: usize) -> Vec<Place> {
+    fn relaxed(&self, mut places: Vec<Position>, sweeps: usize) -> Vec<Position> {
         // A sweep draws its samples from a pool that is small enough to stay in the cache.
         let pool = self.len().min(1024);
         let repulsion = REPULSION.min(self.len() as f32 / 4.0) / SAMPLE as f32;
@@ -77,13 +77,17 @@ impl Network {
 }
 
 /// A place in the unit disc that looks random as a function of `key`.
-pub(super) fn jitter(key: u32) -> Place {
+pub(super) fn jitter(key: u32) -> Position {
     let [square, turn] = [0, 1].map(|seed| uniform(seed, key.into()) as f32);
     <[f32; 2]>::from((turn * std::f32::consts::TAU).sin_cos()).map(|side| side * square.sqrt())
 }
 
 #[inline]
-pub(super) fn pull([x, y]: Place, ties: impl Iterator<Item = Tie>, places: &[Place]) -> Place {
+pub(super) fn pull(
+    [x, y]: Position,
+    ties: impl Iterator<Item = Tie>,
+    places: &[Position],
+) -> Position {
     let (mut sum, mut total) = ([0.0; 2], f32::MIN_POSITIVE);
     for (other, strength) in ties {
         let [dx, dy] = [places[other as usize][0] - x, places[other as usize][1] - y];
@@ -94,7 +98,7 @@ pub(super) fn pull([x, y]: Place, ties: impl Iterator<Item = Tie>, places: &[Pla
 }
 
 #[inline]
-fn push([x, y]: Place, xs: &[f32], ys: &[f32]) -> Place {
+fn push([x, y]: Position, xs: &[f32], ys: &[f32]) -> Position {
     let mut sums = [[0.0; 4]; 2];
     for (xs, ys) in xs.as_chunks::<4>().0.iter().zip(ys.as_chunks::<4>().0) {
         for lane in 0..4 {

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use sparse_ap::Similarities;
 
 use crate::subject::Subject;
-use forces::{Place, jitter, pull};
-use network::{Network, TASK, Tie, parents};
+use forces::{Position, jitter, pull};
+use network::{TASK, Tie, TieNetwork, parents};
 
 /// The neighbours that a point keeps. More would blur a map, and fewer tear it.
 const NEIGHBOURS: usize = 10;
@@ -20,23 +20,25 @@ const MOST_SINGLE: usize = 32_000;
 const LARGEST_PIECE: usize = 100;
 /// The moves that the pieces of a map may make in all, within the limits on its sweeps.
 const MOVES: f32 = 6e5;
-const SWEEPS: (f32, f32) = (8.0, 30.0);
+const FEWEST_SWEEPS: f32 = 8.0;
+const MOST_SWEEPS: f32 = 30.0;
 /// How far a piece's points lean towards their neighbours, and how far they scatter, in units of its ties.
-const SPREAD: (f32, f32) = (0.7, 0.4);
+const LEAN: f32 = 0.7;
+const SCATTER: f32 = 0.4;
 
 /// Which points lie near which. No scale or shift of the similarities changes it.
 #[derive(Clone, Debug)]
-pub struct Layout {
+pub struct MapLayout {
     /// Each point's neighbours, the nearest first. The point itself stands for a missing one.
     nearest: Vec<[u32; NEIGHBOURS]>,
     /// The points that move together, cluster by cluster, each from the best fit to the worst.
     pieces: Vec<Vec<u32>>,
     piece_of: Vec<u32>,
-    /// Of the pieces.
-    network: Network,
+    /// The ties between the pieces.
+    network: TieNetwork,
 }
 
-impl Layout {
+impl MapLayout {
     /// From the most similar edges of each point of the `graph`, which must be the subject's.
     pub fn new(subject: &Subject<'_>, graph: &Similarities) -> Self {
         let nearest_to = |edges: &mut Vec<(f64, u32)>, point: usize| {
@@ -61,7 +63,8 @@ impl Layout {
             }
         }
         let piece_of = parents(&pieces, graph.points());
-        let network = Network::of_parts(&pieces, &piece_of, |point| (1, ranked(&nearest, point)));
+        let network =
+            TieNetwork::of_parts(&pieces, &piece_of, |point| (1, ranked(&nearest, point)));
         Self { nearest, pieces, piece_of, network: network.both_ways() }
     }
 
@@ -84,9 +87,9 @@ impl Layout {
 
     /// A place for each point, in no unit. Components lie side by side, with areas by their sizes.
     pub fn places(&self) -> Vec<[f64; 2]> {
-        let sweeps = (MOVES / self.pieces.len() as f32).clamp(SWEEPS.0, SWEEPS.1);
+        let sweeps = (MOVES / self.pieces.len() as f32).clamp(FEWEST_SWEEPS, MOST_SWEEPS);
         let (components, numbers) = self.network.components();
-        let place = |(pieces, network): &(Vec<u32>, Network)| {
+        let place = |(pieces, network): &(Vec<u32>, TieNetwork)| {
             let centres = network.settled(sweeps);
             let number = |point: u32| {
                 let piece = self.piece_of[point as usize];
@@ -96,7 +99,7 @@ impl Layout {
             let unfold = |(node, &piece): (usize, &u32)| {
                 let (points, centre) = (&self.pieces[piece as usize], centres[node]);
                 let (centres, reach) = (&centres, network.reach(node, &centres));
-                points.iter().map(move |&point| -> Place {
+                points.iter().map(move |&point| -> Position {
                     if points.len() == 1 {
                         return centre;
                     }
@@ -105,7 +108,7 @@ impl Layout {
                         ties.filter_map(|(other, strength)| Some((number(other)?, strength)));
                     let (lean, scatter) = (pull(centre, ties, centres), jitter(point));
                     [0, 1].map(|axis| {
-                        centre[axis] + SPREAD.0 * lean[axis] + SPREAD.1 * reach * scatter[axis]
+                        centre[axis] + LEAN * lean[axis] + SCATTER * reach * scatter[axis]
                     })
                 })
             };

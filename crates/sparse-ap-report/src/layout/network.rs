@@ -11,7 +11,7 @@ pub(super) const TASK: usize = 256;
 pub(super) type Tie = (u32, f32);
 
 #[derive(Clone, Debug)]
-pub(super) struct Network {
+pub(super) struct TieNetwork {
     pub ties: Vec<Vec<Tie>>,
     /// The points in each node.
     sizes: Vec<u32>,
@@ -26,7 +26,7 @@ pub(super) fn parents(parts: &[Vec<u32>], count: usize) -> Vec<u32> {
     parents
 }
 
-impl Network {
+impl TieNetwork {
     /// A node for each part. `member` gives the size and the ties of one of their members.
     pub fn of_parts<T: Iterator<Item = Tie>>(
         parts: &[Vec<u32>],

@@ -1,6 +1,6 @@
 //! Sets the components of a map side by side.
 
-use super::forces::Place;
+use super::forces::Position;
 
 /// Between components, where a point has an area of about 1.
 const GAP: f32 = 1.5;
@@ -9,7 +9,7 @@ const ASPECT: f32 = 1.3;
 
 /// Turns a component so that it is widest along x, gives it an area of about 1 for each point, and
 /// moves its corner to the origin. Returns its width and height.
-pub(super) fn normalise(places: &mut [Place]) -> Place {
+pub(super) fn normalise(places: &mut [Position]) -> Position {
     let count = places.len() as f64;
     let mean = |term: &dyn Fn(f64, f64) -> f64| {
         places.iter().map(|&[x, y]| term(x.into(), y.into())).sum::<f64>() / count
@@ -29,7 +29,7 @@ pub(super) fn normalise(places: &mut [Place]) -> Place {
 }
 
 /// A corner for each box. They fill shelves, the tallest first, and stack up within a shelf.
-pub(super) fn corners(boxes: &[Place]) -> Vec<Place> {
+pub(super) fn corners(boxes: &[Position]) -> Vec<Position> {
     let boxes: Vec<_> = boxes.iter().map(|sides| sides.map(|side| side + GAP)).collect();
     let area: f64 = boxes.iter().map(|[width, height]| f64::from(width * height)).sum();
     let mut order: Vec<_> = (0..boxes.len()).collect();

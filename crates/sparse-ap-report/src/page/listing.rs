@@ -24,7 +24,7 @@ const LONGEST_NAME: usize = 400;
 const RESOLUTION: f64 = 30_000.0;
 
 /// Clusters, the largest first, each with its exemplar and then from the best fit to the worst.
-pub(super) struct Listing<'a> {
+pub(super) struct ClusterListing<'a> {
     subject: &'a Subject<'a>,
     /// The number and all members of each listed cluster.
     clusters: Vec<(u32, Vec<u32>)>,
@@ -35,7 +35,7 @@ pub(super) struct Listing<'a> {
 
 /// Columns with a row for each cluster or group. They describe all its points, listed or not.
 #[derive(Default, Serialize)]
-struct Parts {
+struct GroupColumns {
     number: Vec<u32>,
     size: Vec<usize>,
     mean: Vec<f64>,
@@ -47,17 +47,17 @@ struct Parts {
 
 /// Columns with a row for each listed point.
 #[derive(Serialize)]
-struct Columns {
-    clusters: Parts,
+struct PointColumns {
+    clusters: GroupColumns,
     counts: Vec<usize>,
-    groups: Option<Parts>,
+    groups: Option<GroupColumns>,
     fit: Vec<f64>,
     group: Option<Vec<u32>>,
     label: Option<Vec<Option<u32>>>,
     places: Option<[Vec<i64>; 2]>,
 }
 
-impl<'a> Listing<'a> {
+impl<'a> ClusterListing<'a> {
     /// Of too many points, each listed cluster keeps its exemplar, its worst fit and a sample.
     pub fn new(subject: &'a Subject<'a>) -> Self {
         let mut clusters: Vec<_> = (0..).zip(subject.members()).collect();
@@ -94,7 +94,7 @@ impl<'a> Listing<'a> {
             true => 0.0,
             false => significant(measure.of(clustering.similarities()[point])),
         };
-        pack(&Columns {
+        pack(&PointColumns {
             clusters: self.describe(&self.clusters),
             counts: self.counts.clone(),
             groups: groups.map(|groups| self.describe(&self.listed_groups(groups))),
@@ -133,12 +133,12 @@ impl<'a> Listing<'a> {
         (0..).zip(members).filter_map(|(group, members)| Some((group, members?))).collect()
     }
 
-    fn describe(&self, parts: &[(u32, Vec<u32>)]) -> Parts {
+    fn describe(&self, parts: &[(u32, Vec<u32>)]) -> GroupColumns {
         let Subject { clustering, classes, measure, .. } = *self.subject;
-        let mut rows = Parts::default();
+        let mut rows = GroupColumns::default();
         for (number, members) in parts {
-            let led = members.iter().filter(|&&i| clustering.assignment()[i as usize] != i);
-            let fits = led.map(|&i| clustering.similarities()[i as usize]);
+            let clients = members.iter().filter(|&&i| clustering.assignment()[i as usize] != i);
+            let fits = clients.map(|&i| clustering.similarities()[i as usize]);
             let mean = fits.clone().sum::<f64>() / fits.clone().count() as f64;
             rows.number.push(*number);
             rows.size.push(members.len());

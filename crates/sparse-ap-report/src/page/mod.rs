@@ -11,7 +11,7 @@ use crate::figure::{Error, Figure};
 use crate::numbers::{counted, grouped};
 use crate::scatter::Map;
 use crate::subject::Subject;
-use listing::Listing;
+use listing::ClusterListing;
 
 const STYLE: &str = include_str!("../../assets/page.css");
 const EXPLORER: &str = include_str!("../../assets/explorer.html");
@@ -40,7 +40,7 @@ pub struct Page<'a> {
     pub highlights: &'a [(String, String)],
     /// Headings, and the sentences under each.
     pub sections: &'a [(&'a str, Vec<String>)],
-    /// Its groups and clusters are listed.
+    /// The result whose groups and clusters are listed.
     pub subject: &'a Subject<'a>,
     /// Where its points are drawn.
     pub map: Option<&'a Map>,
@@ -53,7 +53,7 @@ pub struct Page<'a> {
 impl Page<'_> {
     /// At most 5 MB for 100,000 points. Of more than 200,000, it lists about that many.
     pub fn html(&self) -> Result<String, Error> {
-        let listing = Listing::new(self.subject);
+        let listing = ClusterListing::new(self.subject);
         let all_room = ROOM.max(ROOM_PER_POINT * listing.points.len());
         let ((columns, ending), names) = rayon::join(
             || rayon::join(|| listing.packed_columns(self.map), || self.ending()),
@@ -91,7 +91,7 @@ impl Page<'_> {
         )
     }
 
-    fn omissions(&self, listing: &Listing<'_>, name_length: Option<usize>) -> String {
+    fn omissions(&self, listing: &ClusterListing<'_>, name_length: Option<usize>) -> String {
         let clustering = self.subject.clustering;
         let (points, clusters) = (clustering.assignment().len(), clustering.exemplars().len());
         let mut sentences = Vec::new();

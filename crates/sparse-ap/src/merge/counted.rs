@@ -2,29 +2,39 @@
 
 use rayon::prelude::*;
 
-use super::levels::{Halving, Levels};
+use super::levels::{Coarsening, Halving};
 use super::network::{Network, Partition};
 use crate::cancel::Cancel;
 use crate::error::Error;
 
 /// What has fewer points than one part in so many of the mean group does not take a place.
 pub(super) const FRAGMENT: usize = 20;
-/// The tolerances of the last two halvings and their strictness, from even sizes to clear gaps.
-const ENDINGS: [([f64; 2], f64); 3] = [([0.0, 0.0], 1.0), ([0.0, 0.5], 0.7), ([1.0, 1.0], 0.5)];
+/// The ways to end, from even sizes to clear gaps.
+const ENDINGS: [Ending; 3] = [
+    Ending { tolerances: [0.0, 0.0], strictness: 1.0 },
+    Ending { tolerances: [0.0, 0.5], strictness: 0.7 },
+    Ending { tolerances: [1.0, 1.0], strictness: 0.5 },
+];
 /// The share of all weight that an ending must save from the cut to be worth sizes that are less
 /// even by a factor of e. From 0.02 to 0.1, labelled sets do equally well.
 const PRICE_OF_UNEVENNESS: f64 = 0.03;
 
+/// The settings of the last two [halvings](Halving).
+struct Ending {
+    tolerances: [f64; 2],
+    strictness: f64,
+}
+
 /// Each point's group, and how many of the groups are fragments: components below the `smallest` size.
 pub(super) fn groups(
-    mut levels: Levels,
+    mut levels: Coarsening,
     wanted: usize,
     smallest: u32,
     cancel: &Cancel,
 ) -> Result<(Partition, usize), Error> {
     let fragments = gather_fragments(&mut levels, smallest)?;
     levels.coarsen(4 * wanted, fragments, Halving::PLAIN, cancel)?;
-    let end = |&(tolerances, strictness): &([f64; 2], f64)| {
+    let end = |&Ending { tolerances, strictness }: &Ending| {
         let mut levels = levels.clone();
         for (count, tolerance) in [2 * wanted, wanted].into_iter().zip(tolerances) {
             let halving = Halving { tolerance, strictness, smallest };
@@ -38,7 +48,7 @@ pub(super) fn groups(
 }
 
 /// Makes one group of each small component, and counts those.
-fn gather_fragments(levels: &mut Levels, smallest: u32) -> Result<usize, Error> {
+fn gather_fragments(levels: &mut Coarsening, smallest: u32) -> Result<usize, Error> {
     let pieces = levels.top();
     let components = pieces.components(|_, _| true);
     let mut sizes = vec![0; components.count];

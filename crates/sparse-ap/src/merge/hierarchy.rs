@@ -7,11 +7,13 @@ use super::linkage::{Linkage, children};
 use super::network::Partition;
 use crate::clustering::Clustering;
 use crate::error::{Error, check_length};
-use crate::groups::Groups;
+use crate::sets::DisjointSets;
 use crate::similarities::Similarities;
 
 /// By how much a merge lies above the last: at least, across a bridge, and between components.
-const RISES: (f64, f64, f64) = (1e-9, 0.1, 1.0);
+const LEAST_RISE: f64 = 1e-9;
+const BRIDGE_RISE: f64 = 0.1;
+const COMPONENT_RISE: f64 = 1.0;
 
 /// One merge, as a row of SciPy's linkage table: clusters are nodes from 0, and merges count on.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,7 +65,7 @@ impl Hierarchy {
     /// There are more than `groups` if the graph has more components, and fewer if it has fewer clusters.
     pub fn cut(&self, groups: usize) -> Vec<u32> {
         let clusters = self.links.len() + 1;
-        let mut nodes = Groups::new(2 * clusters);
+        let mut nodes = DisjointSets::new(2 * clusters);
         for (node, link) in (clusters as u32..)
             .zip(&self.links)
             .take(clusters.saturating_sub(groups).min(self.founded))
@@ -115,10 +117,10 @@ impl Merger<'_> {
         {
             let last = links.last().map_or(0.0, |link| link.height);
             let height = match merge.tie {
-                0.0 if links.len() < founded => last + RISES.1,
-                0.0 if links.len() == founded => last + RISES.2,
-                0.0 => last + RISES.0,
-                tie => (strongest / tie).ln().max(last + RISES.0),
+                0.0 if links.len() < founded => last + BRIDGE_RISE,
+                0.0 if links.len() == founded => last + COMPONENT_RISE,
+                0.0 => last + LEAST_RISE,
+                tie => (strongest / tie).ln().max(last + LEAST_RISE),
             };
             let leaves = |node: u32| {
                 (node as usize).checked_sub(clusters.count).map_or(1, |link| links[link].leaves)

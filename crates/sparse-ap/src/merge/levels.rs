@@ -30,14 +30,14 @@ impl Halving {
 /// `parents[level]` leads from the nodes of `networks[level]` to those of the next. The first
 /// network is the points', and the last the groups'. Below that, a node may have lost all its points.
 #[derive(Clone)]
-pub(super) struct Levels {
+pub(super) struct Coarsening {
     pub networks: Vec<Arc<Network>>,
     pub parents: Vec<Partition>,
-    /// Of the last refinement.
+    /// The resolution of the last refinement.
     resolution: f64,
 }
 
-impl Levels {
+impl Coarsening {
     pub fn new(points: Arc<Network>, pieces: Partition) -> Result<Self, Error> {
         let mut levels = Self { networks: vec![points], parents: Vec::new(), resolution: 0.0 };
         levels.push(pieces)?;

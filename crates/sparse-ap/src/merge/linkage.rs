@@ -7,7 +7,7 @@
 use std::collections::BinaryHeap;
 
 use super::network::{Mass, Network, Partition, Sums};
-use crate::groups::Groups;
+use crate::sets::DisjointSets;
 
 /// A tie that has weakened by less than this since it was queued keeps its place, so that a hub's
 /// many neighbours are not all queued again after each of its merges.
@@ -27,7 +27,7 @@ pub(super) struct Merge {
 
 /// The groups so far. Masses and edges are found under a group's root.
 pub(super) struct Linkage {
-    pub sets: Groups,
+    pub sets: DisjointSets,
     pub merges: Vec<Merge>,
     /// From 0 to 1. Above 0, large groups merge sooner than their ties say; at 1 the order is that
     /// of the pairs' normalised cuts, which heeds gaps and not sizes.
@@ -49,7 +49,7 @@ impl Linkage {
     pub fn new(network: &Network) -> Self {
         let nodes = network.len();
         Self {
-            sets: Groups::new(nodes),
+            sets: DisjointSets::new(nodes),
             merges: Vec::new(),
             tolerance: 0.0,
             masses: network.masses.clone(),
@@ -102,7 +102,7 @@ impl Linkage {
         }
     }
 
-    /// Also adds up the group's edges that now lead to the same group.
+    /// A group's best partner. Also adds up its edges that now end in the same group.
     fn best_offer(
         &mut self,
         root: u32,
@@ -126,7 +126,7 @@ impl Linkage {
         best
     }
 
-    /// Returns the new root.
+    /// Merges the groups of two roots, and returns the new root.
     fn merge(&mut self, a: u32, b: u32, weight: f64) -> u32 {
         let [first, second] = [a, b].map(|root| self.masses[root as usize]);
         let mut lists = [a, b].map(|root| std::mem::take(&mut self.edges[root as usize]));

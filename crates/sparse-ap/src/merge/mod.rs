@@ -25,10 +25,10 @@ pub use hierarchy::{Hierarchy, Link};
 use crate::cancel::Cancel;
 use crate::clustering::Clustering;
 use crate::error::{Error, check_length};
-use crate::groups::Groups;
 use crate::order::{Order, Renumbered};
+use crate::sets::DisjointSets;
 use crate::similarities::Similarities;
-use levels::Levels;
+use levels::Coarsening;
 use network::{Network, Partition};
 
 /// How many groups are wanted.
@@ -36,7 +36,7 @@ use network::{Network, Partition};
 pub enum GroupCount {
     /// As many as the data suggests.
     Auto,
-    /// So many, not counting fragments.
+    /// This many groups, not counting fragments.
     Given(NonZeroUsize),
 }
 
@@ -103,7 +103,7 @@ type Similarity<'a> = &'a (dyn Fn(u32, u32) -> f64 + Sync);
 /// A clustering with the edges along which it merges. No scale or shift of them changes a result.
 pub struct Merger<'a> {
     network: Arc<Network>,
-    /// Of the network's nodes. It keeps neighbours close in memory.
+    /// The order of the network's nodes, which keeps neighbours close in memory.
     order: Order,
     clustering: &'a Clustering,
     /// The clusters; or, where some reach further than an edge and may span a gap, small parts of them.
@@ -122,10 +122,10 @@ impl<'a> Merger<'a> {
         let is_linked = |i: usize| {
             exemplars[i] == i as u32 || similarities.get(i as u32, exemplars[i]).is_some()
         };
-        let leaders = order.renumbered(exemplars).0;
+        let homes = order.renumbered(exemplars).0;
         let pieces = match similarities.rows().par_rows().all(is_linked) {
-            true => Partition::numbered(leaders.into_iter(), exemplars.len()),
-            false => network.closest_within(&leaders),
+            true => Partition::numbered(homes.into_iter(), exemplars.len()),
+            false => network.closest_within(&homes),
         };
         let unevenness = suggested::unevenness(similarities);
         Ok(Self {
@@ -147,7 +147,7 @@ impl<'a> Merger<'a> {
     /// The groups, or `None` if cancelled. They are more than a given number if the graph has more
     /// components or has [fragments](Grouping::fragments), and fewer if it has fewer clusters.
     pub fn groups(&self, count: GroupCount, cancel: &Cancel) -> Result<Option<Grouping>, Error> {
-        let levels = Levels::new(self.network.clone(), self.pieces.clone())?;
+        let levels = Coarsening::new(self.network.clone(), self.pieces.clone())?;
         let restored = |Partition { labels, count }| Partition {
             labels: self.order.restored(&Renumbered(labels)),
             count,
@@ -189,7 +189,7 @@ impl<'a> Merger<'a> {
     ) -> Partition {
         let bridges = bridges::bridges(groups, self.clustering.exemplars(), similarity);
         let (mut sets, mut sizes, mut count) =
-            (Groups::new(groups.count), groups.sizes(), groups.count);
+            (DisjointSets::new(groups.count), groups.sizes(), groups.count);
         for limit in [smallest as usize, usize::MAX] {
             for ends in &bridges {
                 let [a, b] = ends.map(|point| sets.root(groups.labels[point as usize]) as usize);

@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 use crate::error::Error;
-use crate::groups::Groups;
 use crate::noise::uniform;
 use crate::order::{Order, prefetch_rows};
 use crate::rows::Rows;
+use crate::sets::DisjointSets;
 use crate::share::Share;
 use crate::similarities::Similarities;
 
@@ -63,7 +63,7 @@ pub(super) struct Network {
 
 /// Consecutive nodes of a network that is being built.
 #[derive(Default)]
-struct Part {
+struct NetworkPart {
     columns: Vec<u32>,
     weights: Vec<f32>,
     /// The number of edges and the mass of each.
@@ -108,7 +108,7 @@ impl Network {
         self.rows.columns.len() > LARGE
     }
 
-    /// Of all nodes, and at least 1.
+    /// The volume of all nodes, and at least 1.
     pub fn volume(&self) -> f64 {
         self.masses.iter().map(|mass| mass.volume).sum::<f64>().max(1.0)
     }
@@ -123,7 +123,7 @@ impl Network {
         self.recontracted(parents, |_| None)
     }
 
-    /// The same, where an earlier network may be `known` to have a parent's edges and mass right.
+    /// Contracts, where an earlier network may be `known` to have a parent's edges and mass right.
     pub fn recontracted<'a>(
         &self,
         parents: &Partition,
@@ -132,7 +132,7 @@ impl Network {
         let members = parents.members()?;
         let (members, step) = (members.view(), self.task_length(parents.count));
         let part = |first: usize| {
-            let (mut sums, mut part) = (Sums::new(parents.count), Part::default());
+            let (mut sums, mut part) = (Sums::new(parents.count), NetworkPart::default());
             for parent in first..parents.count.min(first + step) {
                 let start = part.columns.len();
                 let mut mass = Mass::default();
@@ -186,7 +186,7 @@ impl Network {
 
     /// The connected parts, if only those edges are followed for which `counts` holds.
     pub fn components(&self, counts: impl Fn(u32, u32) -> bool) -> Partition {
-        let mut sets = Groups::new(self.len());
+        let mut sets = DisjointSets::new(self.len());
         for (i, k, _) in self.rows.view().triples(0..self.len()) {
             if i < k && counts(i, k) {
                 sets.join(i, k);
@@ -230,7 +230,7 @@ impl Partition {
         Self { labels: keys.map(label).collect(), count }
     }
 
-    pub fn of_sets(sets: &mut Groups, nodes: usize) -> Self {
+    pub fn of_sets(sets: &mut DisjointSets, nodes: usize) -> Self {
         Self::numbered((0..nodes as u32).map(|node| sets.root(node)), nodes)
     }
 

@@ -18,7 +18,7 @@ pub(super) struct Refiner<'a> {
     pub network: &'a Network,
     /// Each node's group.
     pub groups: &'a mut Partition,
-    /// Of each group.
+    /// The mass of each group.
     pub masses: &'a mut [Mass],
     /// No group shrinks below this number of points, which is at least 1.
     pub smallest: u32,

@@ -5,7 +5,7 @@
 //! edges, a missing edge is evidence too, and a subtree gains from being close to a clique.
 
 use super::counted::FRAGMENT;
-use super::levels::{Halving, Levels};
+use super::levels::{Coarsening, Halving};
 use super::linkage::{Linkage, children};
 use super::network::{HEAVIEST, Mass, Partition};
 use crate::cancel::Cancel;
@@ -38,7 +38,7 @@ struct Node {
 
 /// Each point's group. See [`unevenness`].
 pub(super) fn groups(
-    mut levels: Levels,
+    mut levels: Coarsening,
     unevenness: f64,
     cancel: &Cancel,
 ) -> Result<Partition, Error> {
@@ -69,7 +69,7 @@ pub(super) fn unevenness(similarities: &Similarities) -> f64 {
 }
 
 /// The pieces, and then their merges within each level in turn. Parents come after their children.
-fn tree(levels: &Levels) -> Vec<Node> {
+fn tree(levels: &Coarsening) -> Vec<Node> {
     let pieces = &levels.networks[1];
     let mut linkage = Linkage::new(pieces);
     let mut above = linkage.partition();

@@ -9,14 +9,14 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 
-use super::layout::{Block, LANES, Layout, Slice};
+use super::layout::{CellBlock, CellLayout, LANES, Slice};
 use crate::rows::RowsView;
 
 /// The availabilities and responsibilities of one cell's edges.
-pub(super) type Cell = [[f64; LANES]; 2];
+pub(super) type MessageCell = [[f64; LANES]; 2];
 
 /// Receives the positive responsibilities of a block.
-pub(super) trait Sink {
+pub(super) trait ResponsibilitySink {
     /// `row` counts from the start of the block, and `slot` from the first lane of all cells.
     fn add(&mut self, row: u32, slot: usize, column: u32, responsibility: f64);
 }
@@ -36,7 +36,7 @@ impl<T: Copy + std::ops::Mul<Output = T> + std::ops::Add<Output = T>> Damping<T>
 }
 
 /// What every block reads.
-pub(super) struct Shared<'a> {
+pub(super) struct SweepInputs<'a> {
     pub damping: Damping<f64>,
     pub columns: &'a [[u32; LANES]],
     pub similarities: &'a [[f64; LANES]],
@@ -44,28 +44,28 @@ pub(super) struct Shared<'a> {
     pub totals: &'a [f64],
     pub preferences: &'a [f64],
     pub self_availabilities: &'a [f64],
-    pub layout: &'a Layout,
+    pub layout: &'a CellLayout,
     /// The edges that are not in cells, best first, and the availability of those in each column.
     pub dormant: RowsView<'a>,
     pub dormant_availabilities: &'a [f64],
 }
 
 /// One block, with the messages that it alone may write.
-pub(super) struct Task<'a> {
-    pub shared: &'a Shared<'a>,
-    pub block: &'a Block,
-    pub cells: &'a mut [Cell],
+pub(super) struct BlockSweep<'a> {
+    pub shared: &'a SweepInputs<'a>,
+    pub block: &'a CellBlock,
+    pub cells: &'a mut [MessageCell],
     /// For each row, the largest `a + s` among its edges.
     pub best_offers: &'a mut [f64],
 }
 
-impl Task<'_> {
-    pub fn sweep(self, sink: &mut impl Sink) {
+impl BlockSweep<'_> {
+    pub fn sweep(self, sink: &mut impl ResponsibilitySink) {
         dispatch!(Level::new(), simd => self.sweep_with(simd, sink));
     }
 
     #[inline(always)]
-    fn sweep_with<S: Simd>(self, simd: S, sink: &mut impl Sink) {
+    fn sweep_with<S: Simd>(self, simd: S, sink: &mut impl ResponsibilitySink) {
         let Self { shared, block, mut cells, best_offers } = self;
         let splat = |value| f64x8::splat(simd, value);
         let damping = Damping { new: splat(shared.damping.new), old: splat(shared.damping.old) };
@@ -102,7 +102,7 @@ impl Task<'_> {
 
 /// No offer exceeds its similarity, so most rows need only a look at their first dormant edge.
 #[inline(always)]
-fn add_dormant_offers(shared: &Shared<'_>, block: &Block, best_offers: &mut [f64]) {
+fn add_dormant_offers(shared: &SweepInputs<'_>, block: &CellBlock, best_offers: &mut [f64]) {
     for (i, best_offer) in block.rows.clone().zip(best_offers) {
         let is_stale = shared.layout.length(i) == 0 && !shared.dormant.span(i).is_empty();
         let mut best = if is_stale { f64::MIN } else { *best_offer };
@@ -156,7 +156,7 @@ fn update_availabilities<S: Simd>(
     totals: &[f64],
     columns: &[[u32; LANES]],
     similarities: &[[f64; LANES]],
-    cells: &mut [Cell],
+    cells: &mut [MessageCell],
 ) -> TopTwo<f64x8<S>> {
     let lowest = f64x8::splat(simd, f64::MIN);
     let zero = f64x8::splat(simd, 0.0);
@@ -191,8 +191,8 @@ fn update_responsibilities<S: Simd>(
     damping: Damping<f64x8<S>>,
     top: TopTwo<f64x8<S>>,
     edges: SliceEdges<'_>,
-    cells: &mut [Cell],
-    sink: &mut impl Sink,
+    cells: &mut [MessageCell],
+    sink: &mut impl ResponsibilitySink,
 ) {
     // Few responsibilities are positive. One mask for many cells makes one mispredicted branch.
     const GROUP: usize = u64::BITS as usize / LANES;

@@ -29,7 +29,7 @@ pub(super) struct Slice {
 }
 
 #[derive(Debug)]
-pub(super) struct Block {
+pub(super) struct CellBlock {
     pub rows: Range<usize>,
     pub cells: Range<usize>,
 
@@ -37,12 +37,12 @@ pub(super) struct Block {
 }
 
 #[derive(Debug)]
-pub(super) struct Layout {
-    pub blocks: Vec<Block>,
+pub(super) struct CellLayout {
+    pub blocks: Vec<CellBlock>,
     offsets: Vec<usize>,
 }
 
-impl Layout {
+impl CellLayout {
     /// For rows of these lengths.
     pub fn new(lengths: Vec<usize>) -> Self {
         let offsets = offsets_of(lengths);
@@ -80,7 +80,7 @@ impl Layout {
     }
 }
 
-impl Block {
+impl CellBlock {
     /// Each row that has edges, and the cells and lanes for them. Cells count from the block's first.
     pub fn slots(&self) -> impl Iterator<Item = (usize, impl Iterator<Item = (usize, usize)>)> {
         let mut next = 0;
@@ -101,7 +101,7 @@ impl Block {
     }
 }
 
-fn plan(offsets: &[usize], range: Range<usize>) -> Block {
+fn plan(offsets: &[usize], range: Range<usize>) -> CellBlock {
     let length =
         |row: u32| offsets[range.start + row as usize + 1] - offsets[range.start + row as usize];
     let mut order: Vec<_> = (0..range.len() as u32).filter(|&row| length(row) > 0).collect();
@@ -119,5 +119,5 @@ fn plan(offsets: &[usize], range: Range<usize>) -> Block {
     let slices: Vec<_> = long.chunks(1).chain(short.chunks(LANES)).map(slice).collect();
 
     let cells = slices.iter().map(|slice| slice.cells as usize).sum();
-    Block { rows: range, cells: 0..cells, slices }
+    CellBlock { rows: range, cells: 0..cells, slices }
 }

@@ -1,6 +1,6 @@
 //! The messages of the MATLAB preset: a responsibility and an availability on every edge.
 //!
-//! An edge below its row's preference is *dormant*. Leading always offers more, so its responsibility
+//! An edge below its row's preference is *dormant*. Being an exemplar always offers more, so its responsibility
 //! is never positive, and its availability is the same as that of every dormant edge in its column.
 //! It needs no messages of its own, and leaving them out changes no bit of the others.
 
@@ -10,9 +10,9 @@ mod tally;
 
 use rayon::prelude::*;
 
-use kernel::{Cell, Damping, Shared, Task};
-use layout::{LANES, Layout};
-use tally::Tally;
+use kernel::{BlockSweep, Damping, MessageCell, SweepInputs};
+use layout::{CellLayout, LANES};
+use tally::ColumnSums;
 
 use crate::error::{Error, check_length};
 use crate::memory::{Aligned, zeroed};
@@ -35,13 +35,13 @@ pub struct ClassicState {
 
 /// The input, with its edges told apart.
 #[derive(Clone, Copy)]
-struct Split<'a> {
+struct SplitEdges<'a> {
     rows: RowsView<'a>,
     preferences: &'a [f64],
     noise: Noise,
 }
 
-impl Split<'_> {
+impl SplitEdges<'_> {
     /// The places in the input of a row's dormant edges, or of its others.
     fn entries(self, i: usize, are_dormant: bool) -> impl Iterator<Item = usize> {
         let is_dormant =
@@ -57,7 +57,7 @@ impl Split<'_> {
         self.noise.add(i as u32, self.rows.columns[entry], self.rows.values[entry])
     }
 
-    /// Best first.
+    /// The dormant edges of each row, best first.
     fn dormant_rows(self) -> Result<Rows, Error> {
         let mut rows = Rows::with_lengths(self.lengths(true))?;
         rows.edit_rows(|edges: &mut Vec<(u32, f64)>, i, columns, values| {
@@ -75,13 +75,13 @@ impl Split<'_> {
 /// The state of affinity propagation.
 pub struct Messages<'a> {
     input: &'a Similarities,
-    split: Split<'a>,
-    layout: Layout,
-    tally: Tally,
+    split: SplitEdges<'a>,
+    layout: CellLayout,
+    tally: ColumnSums,
     /// Every element is a point.
     columns: Aligned<[u32; LANES]>,
     similarities: Aligned<[f64; LANES]>,
-    cells: Aligned<Cell>,
+    cells: Aligned<MessageCell>,
     dormant: Rows,
     dormant_availabilities: Vec<f64>,
     preferences: Vec<f64>,
@@ -93,7 +93,7 @@ pub struct Messages<'a> {
 }
 
 impl<'a> Messages<'a> {
-    /// All zero. With a `seed`, noise breaks ties.
+    /// Messages that are all zero. With a `seed`, noise breaks ties.
     pub fn new(
         input: &'a Similarities,
         preferences: &'a [f64],
@@ -101,8 +101,8 @@ impl<'a> Messages<'a> {
     ) -> Result<Self, Error> {
         let (rows, points) = (input.rows(), input.points());
         let noise = seed.map_or(Noise::NONE, |seed| Noise::for_classic(seed, input, preferences));
-        let split = Split { rows, preferences, noise };
-        let layout = Layout::new(split.lengths(false));
+        let split = SplitEdges { rows, preferences, noise };
+        let layout = CellLayout::new(split.lengths(false));
         let ranks = input.input_ranks().filter(|ranks| !lists_columns_by_row(input, ranks));
         let ranks = ranks
             .map(|ranks| layout.arrange(0, |i| split.entries(i, false).map(|entry| ranks[entry])));
@@ -120,7 +120,7 @@ impl<'a> Messages<'a> {
         Ok(Self {
             input,
             split,
-            tally: Tally::new(&layout, points, ranks.transpose()?),
+            tally: ColumnSums::new(&layout, points, ranks.transpose()?),
             layout,
             cells: Aligned::zeroed(columns.len())?,
             columns,
@@ -162,7 +162,7 @@ impl<'a> Messages<'a> {
     }
 
     fn sweep(&mut self, damping: Damping<f64>) {
-        let shared = Shared {
+        let shared = SweepInputs {
             damping,
             columns: &self.columns,
             similarities: &self.similarities,
@@ -176,8 +176,12 @@ impl<'a> Messages<'a> {
         let blocks = &self.layout.blocks;
         let cells = split_mut(&mut self.cells, blocks.iter().map(|block| block.cells.len()));
         let offers = split_mut(&mut self.best_offers, blocks.iter().map(|block| block.rows.len()));
-        let task =
-            |(block, (cells, best_offers))| Task { shared: &shared, block, cells, best_offers };
+        let task = |(block, (cells, best_offers))| BlockSweep {
+            shared: &shared,
+            block,
+            cells,
+            best_offers,
+        };
         self.tally.sweep(blocks.iter().zip(cells.into_iter().zip(offers)).map(task).collect());
     }
 
@@ -263,7 +267,10 @@ fn update<const N: usize>(
 }
 
 /// For each edge that is not dormant, its place in the input, its cell and its lane.
-fn slots(layout: &Layout, split: Split<'_>) -> impl Iterator<Item = (usize, usize, usize)> {
+fn slots(
+    layout: &CellLayout,
+    split: SplitEdges<'_>,
+) -> impl Iterator<Item = (usize, usize, usize)> {
     layout.blocks.iter().flat_map(move |block| {
         block.slots().flat_map(move |(i, slots)| {
             split

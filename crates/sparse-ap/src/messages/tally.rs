@@ -4,12 +4,12 @@ use std::hint::select_unpredictable;
 
 use rayon::prelude::*;
 
-use super::kernel::{Sink, Task};
-use super::layout::{LANES, Layout};
+use super::kernel::{BlockSweep, ResponsibilitySink};
+use super::layout::{CellLayout, LANES};
 use crate::memory::Aligned;
 
 /// Runs the kernel over all blocks, and adds its terms in input order, as MATLAB does.
-pub(super) struct Tally {
+pub(super) struct ColumnSums {
     ranks: Option<Aligned<[usize; LANES]>>,
     /// Each block's positive responsibilities, by row.
     lists: Vec<Vec<Term>>,
@@ -30,7 +30,7 @@ struct Unsorted {
     counts: Vec<u32>,
 }
 
-impl Sink for Unsorted {
+impl ResponsibilitySink for Unsorted {
     #[inline(always)]
     fn add(&mut self, row: u32, _: usize, column: u32, responsibility: f64) {
         self.supports.push((row, Term { column, value: responsibility }));
@@ -43,23 +43,23 @@ struct Ranked<'a> {
     supports: Vec<(usize, u32, f64)>,
 }
 
-impl Sink for Ranked<'_> {
+impl ResponsibilitySink for Ranked<'_> {
     #[inline(always)]
     fn add(&mut self, _: u32, slot: usize, column: u32, responsibility: f64) {
         self.supports.push((self.ranks[slot], column, responsibility));
     }
 }
 
-impl Tally {
+impl ColumnSums {
     /// `ranks` gives each slot's place in the input, if columns were not listed by ascending row.
-    pub fn new(layout: &Layout, points: usize, ranks: Option<Aligned<[usize; LANES]>>) -> Self {
+    pub fn new(layout: &CellLayout, points: usize, ranks: Option<Aligned<[usize; LANES]>>) -> Self {
         Self { ranks, lists: vec![Vec::new(); layout.blocks.len()], sums: vec![0.0; points] }
     }
 
-    pub fn sweep(&mut self, tasks: Vec<Task<'_>>) {
+    pub fn sweep(&mut self, tasks: Vec<BlockSweep<'_>>) {
         let Self { ranks, lists, sums } = self;
         if let Some(ranks) = ranks {
-            let sweep = |task: Task<'_>| {
+            let sweep = |task: BlockSweep<'_>| {
                 let mut ranked = Ranked { ranks: ranks.as_flattened(), supports: Vec::new() };
                 task.sweep(&mut ranked);
                 ranked.supports

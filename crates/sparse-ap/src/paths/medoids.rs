@@ -19,7 +19,7 @@ const HERDING_STEPS: usize = 64;
 /// A member must be better by this share, which is more than single precision can be wrong by.
 const MARGIN: f64 = 1e-5;
 
-/// A set and the edges within it, in breadth-first order from its leader.
+/// A set and the edges within it, in breadth-first order from its first member.
 pub(super) struct Patch {
     members: Vec<u32>,
     rows: Rows<f32>,
@@ -29,18 +29,18 @@ pub(super) struct Patch {
 }
 
 impl Patch {
-    /// The points with a path to `leader` for which `is_member` holds. `places` is all `u32::MAX`
+    /// The points with a path to `first` for which `is_member` holds. `places` is all `u32::MAX`
     /// before and after.
     pub fn new(
         graph: RowsView<'_>,
         length: Length,
-        leader: u32,
+        first: u32,
         is_member: impl Fn(u32) -> bool,
         places: &mut [u32],
     ) -> Self {
-        let (mut members, mut offsets) = (vec![leader], vec![0]);
+        let (mut members, mut offsets) = (vec![first], vec![0]);
         let (mut columns, mut lengths) = (Vec::new(), Vec::new());
-        places[leader as usize] = 0;
+        places[first as usize] = 0;
         while let Some(&point) = members.get(offsets.len() - 1) {
             prefetch_rows(graph, &members[offsets.len() - 1..], true);
             for (next, length) in graph.entries(point as usize).filter(|&(k, _)| is_member(k)) {

@@ -19,7 +19,7 @@ use crate::order::Order;
 use crate::rows::{Rows, fill_row};
 use crate::similarities::{InputOrder, Similarities};
 use medoids::Patch;
-use search::{Reached, Search};
+use search::{PathSearch, Reached};
 
 /// The edges that the searches of one step may read in all: about a second's work.
 const ALLOWANCE: usize = 200_000_000;
@@ -154,11 +154,11 @@ impl Paths {
     fn searching<T: Send>(
         &self,
         items: usize,
-        work: impl Fn(&mut Search<'_>, usize) -> T + Sync + Send,
+        work: impl Fn(&mut PathSearch<'_>, usize) -> T + Sync + Send,
     ) -> Vec<T> {
         let per_task = items.div_ceil(rayon::current_num_threads()).max(1);
         let items = (0..items).into_par_iter().with_min_len(per_task.div_ceil(2));
-        items.map_init(|| Search::new(self.rows.view()), work).collect()
+        items.map_init(|| PathSearch::new(self.rows.view()), work).collect()
     }
 
     /// Each point's paths to about `count` near candidates other than itself. Unless it is a
@@ -228,7 +228,7 @@ impl Paths {
         Ok(values)
     }
 
-    /// Marks one member of each cluster that leads it at least as well as its exemplar does.
+    /// Marks one member of each cluster that serves it at least as well as its exemplar does.
     #[doc(hidden)]
     pub fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Vec<bool> {
         let mut costs = vec![0.0; self.points()];
@@ -239,7 +239,7 @@ impl Paths {
         }
         let exemplars = (0..).zip(&assignment.exemplars).filter(|&(i, &k)| i == k);
         let starts: Vec<_> = exemplars.map(|(k, _)| (k, costs[k as usize])).collect();
-        self.lead(&assignment.exemplars, &starts, preferences)
+        self.improved(&assignment.exemplars, &starts, preferences)
     }
 
     /// Marks the most central of the points with each label. Labels are below the number of points.
@@ -251,16 +251,16 @@ impl Paths {
         points.par_sort_by_cached_key(|&i| (labels[i as usize], Reverse(degree(i))));
         points.dedup_by_key(|i| labels[*i as usize]);
         let starts: Vec<_> = points.into_iter().map(|i| (i, f64::INFINITY)).collect();
-        self.lead(labels, &starts, &vec![0.0; self.points()])
+        self.improved(labels, &starts, &vec![0.0; self.points()])
     }
 
-    /// For each of `starts`, a point and the cost of the paths to it, marks a better leader of the
+    /// For each of `starts`, a point and the cost of the paths to it, marks a better medoid of the
     /// points with its label, or else itself.
-    fn lead(&self, labels: &[u32], starts: &[(u32, f64)], preferences: &[f64]) -> Vec<bool> {
+    fn improved(&self, labels: &[u32], starts: &[(u32, f64)], preferences: &[f64]) -> Vec<bool> {
         let Order { originals, numbers } = &self.order;
         let labels = self.order.renumbered(labels).0;
         let batches = if self.is_costly() { 1 } else { BATCHES };
-        let lead = |places: &mut Vec<u32>, &(start, cost): &(u32, f64)| {
+        let improved = |places: &mut Vec<u32>, &(start, cost): &(u32, f64)| {
             let number = numbers[start as usize];
             let is_member = |point: u32| labels[point as usize] == labels[number as usize];
             let patch = Patch::new(self.rows.view(), self.length, number, is_member, places);
@@ -271,10 +271,10 @@ impl Paths {
         };
         let per_task = starts.len().div_ceil(8 * rayon::current_num_threads());
         let places = || vec![u32::MAX; self.points()];
-        let leaders: Vec<_> =
-            starts.par_iter().with_min_len(per_task).map_init(places, lead).collect();
-        let mut is_leader = vec![false; self.points()];
-        leaders.into_iter().for_each(|k| is_leader[k as usize] = true);
-        is_leader
+        let medoids: Vec<_> =
+            starts.par_iter().with_min_len(per_task).map_init(places, improved).collect();
+        let mut is_medoid = vec![false; self.points()];
+        medoids.into_iter().for_each(|k| is_medoid[k as usize] = true);
+        is_medoid
     }
 }

@@ -15,7 +15,8 @@ const DROPPED_BITS: u32 = 47;
 /// Distances this far below the usual length of an edge share the first bucket.
 const FINEST: f64 = 1.0 / 64.0;
 /// How many places ahead a point's entries, and then its row, are fetched.
-const AHEAD: (usize, usize) = (16, 8);
+const ENTRIES_AHEAD: usize = 16;
+const ROW_AHEAD: usize = 8;
 
 /// A point's nearest source so far.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +28,7 @@ pub(super) struct Reached {
 const UNREACHED: Reached = Reached { distance: f64::INFINITY, source: u32::MAX };
 
 /// Memory that one search after another uses.
-pub(super) struct Search<'a> {
+pub(super) struct PathSearch<'a> {
     rows: RowsView<'a>,
     first_bucket: u64,
     distances: Vec<f64>,
@@ -37,7 +38,7 @@ pub(super) struct Search<'a> {
     visited: Vec<u32>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> PathSearch<'a> {
     pub fn new(rows: RowsView<'a>) -> Self {
         Self {
             rows,
@@ -88,12 +89,12 @@ impl<'a> Search<'a> {
             (std::mem::take(&mut self.buckets[bucket]), BinaryHeap::new());
         entries.retain(|&(distance, point)| self.distances[point as usize] == distance);
         for (place, &(distance, point)) in entries.iter().enumerate() {
-            if let Some(&(_, later)) = entries.get(place + AHEAD.0) {
+            if let Some(&(_, later)) = entries.get(place + ENTRIES_AHEAD) {
                 prefetch(&self.rows.offsets[later as usize]);
                 prefetch(&self.distances[later as usize]);
                 prefetch(&self.sources[later as usize]);
             }
-            if let Some(&(_, later)) = entries.get(place + AHEAD.1) {
+            if let Some(&(_, later)) = entries.get(place + ROW_AHEAD) {
                 let (columns, lengths) = self.rows.row(later as usize);
                 prefetch(columns.as_ptr().cast::<[u32; 32]>());
                 prefetch(lengths.as_ptr().cast::<[f64; 32]>());

@@ -1,14 +1,14 @@
 //! Simulated annealing, which suits problems whose similarities matter more than their coverage.
 
 use crate::noise::uniform;
-use crate::search::state::State;
+use crate::search::solution::Solution;
 
 /// Moves whose costs are looked at to set the temperature.
 const SAMPLE: usize = 256;
 /// However hot, only this share of all moves costs less than the temperature.
 const MOST_EASY_MOVES: f64 = 0.3;
 
-impl State<'_> {
+impl Solution<'_> {
     /// Tries every point `sweeps` times, taking worse moves ever less readily. At first, `heat` moves
     /// per exemplar cost less than the temperature.
     pub fn anneal(&mut self, sweeps: usize, heat: f64, seed: u64) {

@@ -1,11 +1,11 @@
 //! Exact answers for the components of a tile that have only a few points.
 
 use crate::exact::{MOST_EXACT_POINTS, Small};
-use crate::groups::Groups;
-use crate::search::state::State;
+use crate::search::solution::Solution;
 use crate::search::tile::Tile;
+use crate::sets::DisjointSets;
 
-impl State<'_> {
+impl Solution<'_> {
     /// Gives each small component its best exemplars.
     pub fn solve_small_components(&mut self) {
         let tile = self.tile;
@@ -20,11 +20,11 @@ impl State<'_> {
                     .skip(1)
                     .map(move |(k, cost)| (own, place(k), cost.into()));
                 edges.chain([
-                    (own, own, tile.leads[i as usize]),
+                    (own, own, tile.opening_costs[i as usize]),
                     (own, extra, tile.fallbacks[i as usize]),
                 ])
             });
-            // One more point, which leads at no cost, stands for all fallbacks.
+            // One more point, which opens at no cost, stands for all fallbacks.
             let Some(chosen) =
                 Small::new(extra + 1, entries.chain([(extra, extra, 0.0)])).optimum(None)
             else {
@@ -51,7 +51,7 @@ fn small_components(tile: &Tile) -> Vec<(u32, u32)> {
         .map(|i| (i, i))
         .collect();
     let (mut groups, mut sizes, mut is_member) =
-        (Groups::new(rows.len()), vec![0; rows.len()], vec![false; rows.len()]);
+        (DisjointSets::new(rows.len()), vec![0; rows.len()], vec![false; rows.len()]);
     for &(_, i) in &members {
         is_member[i as usize] = true;
         rows.row(i as usize).0.iter().for_each(|&k| _ = groups.join(i, k));

@@ -3,7 +3,7 @@
 use std::collections::BinaryHeap;
 
 use crate::quantile::key_of;
-use crate::search::state::State;
+use crate::search::solution::Solution;
 
 /// Pairs of far-apart moves that may fail in a row before no more are tried.
 const PATIENCE: usize = 8;
@@ -14,7 +14,7 @@ const EXEMPLARS_PER_MOVE: usize = 200;
 /// Points by what adding or dropping them gained when that was last worked out.
 type Queue = BinaryHeap<(u64, u32)>;
 
-impl State<'_> {
+impl Solution<'_> {
     /// Adds or drops the best exemplars until there are `count`, or until a point would be left without any.
     pub fn recount(&mut self, count: usize) {
         for i in 0..self.tile.points() {
@@ -44,7 +44,7 @@ impl State<'_> {
         }
     }
 
-    /// What to take off every cost of leading, so that about as many exemplars would be added as dropped.
+    /// What to take off every opening cost, so that about as many exemplars would be added as dropped.
     pub fn neutral_discount(&self) -> f64 {
         let few = 1 + self.exemplars().count() / 50;
         let [added, dropped] = [false, true].map(|of_exemplars| {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 
 use crate::quantile::key_of;
-use crate::search::state::{Choices, Price, State};
+use crate::search::solution::{Choices, MoveGains, Solution};
 use crate::search::tile::Goal;
 
 /// Bounds a descent whose prices rounding has spoilt. Real ones take about ten rounds.
@@ -13,11 +13,11 @@ const MOST_ROUNDS: usize = 100;
 /// The entries of columns that are worth handing to other threads.
 const FEWEST_SHARED_ENTRIES: usize = 1 << 17;
 
-impl State<'_> {
+impl Solution<'_> {
     /// What a move of `k` must gain to be more than a rounding error.
     #[inline]
     pub fn tolerance(&self, k: u32) -> f64 {
-        1e-11 + 1e-14 * self.tile.fallbacks[k as usize].max(self.tile.leads[k as usize])
+        1e-11 + 1e-14 * self.tile.fallbacks[k as usize].max(self.tile.opening_costs[k as usize])
     }
 
     pub fn descend(&mut self) {
@@ -111,7 +111,7 @@ impl State<'_> {
             }
             return gain;
         }
-        let Price { add, rival, drop, all_drops } = self.price(k, reliefs);
+        let MoveGains { add, rival, drop, all_drops } = self.price(k, reliefs);
         let is_swap = self.goal == Goal::SameCount || drop > 0.0;
         if self.goal == Goal::AnyCount && all_drops > drop.max(0.0) && add + all_drops > threshold {
             return self.try_merge(k, rival, threshold);

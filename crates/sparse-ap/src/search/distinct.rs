@@ -2,17 +2,17 @@
 //!
 //! A move adds a candidate, drops the exemplars that it conflicts with, and greedily covers the points
 //! which that left alone. Such moves wander over sets of equal size until a smaller one comes up.
-//! Where edges run one way, a point may be unable both to join and to lead. Its weight then rises until
+//! Where edges run one way, a point may be unable both to join and to open. Its weight then rises until
 //! the others make way, as in row weighting.
 
 use std::collections::BinaryHeap;
 
 use crate::noise::uniform;
 use crate::quantile::key_of;
-use crate::search::state::{Reliefs, State};
+use crate::search::solution::{Reliefs, Solution};
 use crate::search::tile::Tile;
 
-/// What a point without an exemplar costs, in costs of leading. No saving of exemplars is worth one.
+/// What a point without an exemplar costs, in opening costs. No saving of exemplars is worth one.
 const PENALTY: f64 = 100.0;
 /// The share of that by which its weight rises while it stays so.
 const RISE: f64 = 0.3;
@@ -22,9 +22,9 @@ const MOST_SWEEPS: usize = 4;
 const HUB: f64 = 1.5;
 
 pub(super) struct Independent<'a> {
-    pub state: State<'a>,
+    pub state: Solution<'a>,
     /// Whether each point is free of conflicts outside the tile.
-    may_lead: Vec<bool>,
+    may_open: Vec<bool>,
     /// What the last move flipped.
     flips: Vec<u32>,
     /// The points that it left without an exemplar.
@@ -34,12 +34,12 @@ pub(super) struct Independent<'a> {
 
 impl<'a> Independent<'a> {
     /// The exemplars must have no conflict.
-    pub fn new(tile: &'a Tile, is_exemplar: Vec<bool>, may_lead: Vec<bool>) -> Self {
+    pub fn new(tile: &'a Tile, is_exemplar: Vec<bool>, may_open: Vec<bool>) -> Self {
         let weight =
             |i: usize| tile.fallbacks[i] * if tile.stands_alone(i) { PENALTY } else { 1.0 };
         let state =
-            State::with_fallbacks(tile, is_exemplar, (0..tile.points()).map(weight).collect());
-        Self { reliefs: state.reliefs(), state, may_lead, flips: Vec::new(), alone: Vec::new() }
+            Solution::with_fallbacks(tile, is_exemplar, (0..tile.points()).map(weight).collect());
+        Self { reliefs: state.reliefs(), state, may_open, flips: Vec::new(), alone: Vec::new() }
     }
 
     /// Adds those of the `preferred` points that fit, and then whichever covers most.
@@ -49,7 +49,7 @@ impl<'a> Independent<'a> {
                 self.state.flip(k);
             }
         }
-        let free = (0..self.may_lead.len() as u32).filter(|&k| self.is_free(k)).collect::<Vec<_>>();
+        let free = (0..self.may_open.len() as u32).filter(|&k| self.is_free(k)).collect::<Vec<_>>();
         let gains = self.state.priced(&free, |k, _| Some(self.state.flip_gain(k)));
         let mut queue: BinaryHeap<_> =
             gains.into_iter().map(|(k, gain)| (key_of(gain), k)).collect();
@@ -68,7 +68,7 @@ impl<'a> Independent<'a> {
 
     /// Tries `moves` per point, and then descends.
     pub fn improve(&mut self, moves: usize, seed: u64) {
-        let (tile, points) = (self.state.tile, self.may_lead.len());
+        let (tile, points) = (self.state.tile, self.may_open.len());
         let mut draws = (0..).map(|draw| uniform(seed, draw));
         let mut draw = |count: usize| (draws.next().unwrap_or_default() * count as f64) as usize;
         let mut orphans: Vec<_> =
@@ -79,7 +79,7 @@ impl<'a> Independent<'a> {
                 let place = draw(orphans.len());
                 let orphan = orphans[place] as usize;
                 if self.state.is_alone(orphan) {
-                    self.state.fallbacks[orphan] += RISE * PENALTY * tile.leads[orphan];
+                    self.state.fallbacks[orphan] += RISE * PENALTY * tile.opening_costs[orphan];
                     self.state.refresh(orphan);
                     let row = tile.rows.view().row(orphan).0;
                     k = row[draw(row.len())];
@@ -87,7 +87,7 @@ impl<'a> Independent<'a> {
                     orphans.swap_remove(place);
                 }
             }
-            if self.try_move(k, -0.5 * tile.leads[k as usize], !orphans.is_empty()) {
+            if self.try_move(k, -0.5 * tile.opening_costs[k as usize], !orphans.is_empty()) {
                 orphans.extend(&self.alone);
             }
         }
@@ -106,7 +106,7 @@ impl<'a> Independent<'a> {
     fn is_free(&self, k: u32) -> bool {
         let (state, k) = (&self.state, k as usize);
         state.is_alone(k)
-            && self.may_lead[k]
+            && self.may_open[k]
             && !state.tile.columns.view().row(k).0.iter().any(|&i| state.is_exemplar[i as usize])
     }
 
@@ -114,7 +114,7 @@ impl<'a> Independent<'a> {
     /// Unless the tile `has_orphans` to serve, it gives up as soon as it would need more exemplars.
     fn try_move(&mut self, k: u32, threshold: f64, has_orphans: bool) -> bool {
         let (rows, columns) = (self.state.tile.rows.view(), self.state.tile.columns.view());
-        if self.state.is_exemplar[k as usize] || !self.may_lead[k as usize] {
+        if self.state.is_exemplar[k as usize] || !self.may_open[k as usize] {
             return false;
         }
         let neighbours = rows.row(k as usize).0.iter().chain(columns.row(k as usize).0);
@@ -130,7 +130,7 @@ impl<'a> Independent<'a> {
         self.state.touched.clear();
         for &other in &self.flips {
             gain += self.state.flip(other);
-            // These may have been kept from leading by it.
+            // These may have been kept from opening by it.
             self.alone.extend(rows.row(other as usize).0);
         }
         gain += self.flip(k);
@@ -163,10 +163,10 @@ impl<'a> Independent<'a> {
             let price = state.price(k, &mut self.reliefs);
             return price.add + price.drop > threshold;
         }
-        // What takes a hub's place must cover about as many points, or else its leaves would all lead.
+        // What takes a hub's place must cover about as many points, or else its leaves would all open.
         let clients = |k: u32| state.tile.columns.view().span(k as usize).len();
         let sole_clients = |&other: &u32| {
-            state.losses[other as usize] / (PENALTY * state.tile.leads[other as usize])
+            state.losses[other as usize] / (PENALTY * state.tile.opening_costs[other as usize])
         };
         self.flips.iter().all(|other| sole_clients(other) <= HUB * clients(k) as f64)
     }

@@ -15,12 +15,12 @@ use crate::share::{Lists, Route};
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Guest {
-    pub lead: f64,
+    pub opening_cost: f64,
     number: u32,
     pub tile: u32,
     pub status: u32,
     /// Whether it is an exemplar, and whether it is one of the [other](Search::other) ones.
-    pub leads: [u16; 2],
+    pub is_exemplar: [u16; 2],
 }
 
 /// An edge to the point with this number, or to an exemplar that is [`FIXED`].
@@ -66,11 +66,11 @@ impl<'a> Guests<'a> {
             lists.push(&edges);
             absent.push((i as u32, fixed));
             guests.push(Guest {
-                lead: search.leads.0[i],
+                opening_cost: search.opening_costs.0[i],
                 number: share.number(i),
                 tile: seats[i],
                 status: statuses[i],
-                leads: [is_exemplar[i], search.other.is_some_and(|other| other.0[i])]
+                is_exemplar: [is_exemplar[i], search.other.is_some_and(|other| other.0[i])]
                     .map(u16::from),
             });
         }
@@ -102,18 +102,18 @@ impl<'a> Guests<'a> {
     /// with its own, which is [`ELSEWHERE`] if it is another point of its tile.
     pub fn all_dismiss(self, first: u32, homes: &[u32]) -> Vec<(u32, u32)> {
         const ALONE: u8 = 0;
-        const LEADS: u8 = 1;
+        const OPENS: u8 = 1;
         const FALLS_BACK: u8 = 2;
         const JOINS: u8 = 3;
         let answers = (first..).zip(homes).map(|(guest, &home)| match home {
             NO_EXEMPLAR => ALONE,
-            _ if home == guest => LEADS,
+            _ if home == guest => OPENS,
             _ if home == first + homes.len() as u32 => FALLS_BACK,
             _ => JOINS,
         });
         let home = |((i, fixed), answer)| match answer {
             ALONE => (i, NO_EXEMPLAR),
-            LEADS => (i, i),
+            OPENS => (i, i),
             FALLS_BACK => (i, fixed),
             _ => (i, ELSEWHERE),
         };

@@ -12,7 +12,7 @@ use crate::noise::mixed;
 use crate::order::Renumbered;
 use crate::search::distinct::Independent;
 use crate::search::rounds::Rounds;
-use crate::search::state::State;
+use crate::search::solution::Solution;
 use crate::search::tile::{Goal, OUTSIDE, Tile};
 use crate::search::tiling::Tiling;
 use crate::search::wave::{Seating, Wave};
@@ -34,16 +34,16 @@ pub struct Pass {
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
     pub costs: &'a Costs,
-    pub leads: &'a Renumbered<f64>,
+    pub opening_costs: &'a Renumbered<f64>,
     pub goal: Goal,
     /// Exemplars to take the better parts from.
     pub other: Option<&'a Renumbered<bool>>,
 }
 
 /// A tile whose turn it is.
-pub(super) struct Task<'a> {
+pub(super) struct TileTurn<'a> {
     pub tile: &'a Tile,
-    /// Its place among the tiles of all processes.
+    /// The tile's place among those of all processes.
     pub number: u32,
     pub is_exemplar: Vec<bool>,
     pub other: Option<Vec<bool>>,
@@ -80,7 +80,7 @@ impl Search<'_> {
         batch: u32,
         mut tiling: Tiling,
         is_exemplar: &mut [bool],
-        work: impl Fn(Task<'_>) -> State<'_> + Sync,
+        work: impl Fn(TileTurn<'_>) -> Solution<'_> + Sync,
     ) -> Result<(), Error> {
         let (share, points) = (&self.costs.share, self.costs.points());
         for turn in 0..tiling.waves {
@@ -93,7 +93,7 @@ impl Search<'_> {
                     return Ok(Vec::new());
                 }
                 let (tile, target) = (&wave.tile(place)?, wave.targets(place));
-                let state = work(Task {
+                let state = work(TileTurn {
                     tile,
                     number,
                     is_exemplar: wave.flags(place, is_exemplar, 0),
@@ -132,16 +132,16 @@ impl Search<'_> {
 }
 
 impl Pass {
-    fn improve<'a>(&self, task: Task<'a>, seed: u64) -> State<'a> {
-        let Task { tile, number, is_exemplar, other, is_candidate } = task;
+    fn improve<'a>(&self, task: TileTurn<'a>, seed: u64) -> Solution<'a> {
+        let TileTurn { tile, number, is_exemplar, other, is_candidate } = task;
         let seed = mixed(seed, number.into());
         if let Some(moves) = self.distinct_moves {
             let mut search = Independent::new(tile, is_exemplar, is_candidate);
             search.improve(moves, seed);
             return search.state;
         }
-        let mut state = State::new(tile, is_exemplar);
-        self.rounds.improve(&mut state, other.map(|other| State::new(tile, other)), seed);
+        let mut state = Solution::new(tile, is_exemplar);
+        self.rounds.improve(&mut state, other.map(|other| Solution::new(tile, other)), seed);
         if self.solves_small_components && tile.goal == Goal::AnyCount {
             state.solve_small_components();
         }

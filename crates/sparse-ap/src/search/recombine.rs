@@ -1,10 +1,10 @@
 //! Takes the best parts of two sets of exemplars.
 
-use crate::groups::Groups;
-use crate::search::state::State;
+use crate::search::solution::Solution;
 use crate::search::tile::Goal;
+use crate::sets::DisjointSets;
 
-impl State<'_> {
+impl Solution<'_> {
     /// Takes over every part of `other` that costs less, and returns what that gains.
     ///
     /// Exemplars that only one side has fall into groups that share no point, so each group can be
@@ -15,7 +15,7 @@ impl State<'_> {
         let is_disputed =
             |&k: &u32| self.is_exemplar.get(k as usize) != other.is_exemplar.get(k as usize);
         let changed: Vec<_> = (0..points).filter(|&i| exemplars(i)[0] != exemplars(i)[1]).collect();
-        let mut groups = Groups::new(points);
+        let mut groups = DisjointSets::new(points);
         for &i in &changed {
             for k in exemplars(i).into_iter().filter(is_disputed) {
                 groups.join(i as u32, k);

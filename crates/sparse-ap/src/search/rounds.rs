@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::noise::{mixed, uniform};
-use crate::search::state::State;
+use crate::search::solution::Solution;
 use crate::search::tile::Goal;
 
 /// How a round leaves a local optimum.
@@ -21,7 +21,7 @@ pub enum Perturbation {
 /// How long each tile is worked on.
 #[derive(Clone, Debug)]
 pub struct Rounds {
-    /// Taken in turn.
+    /// The rounds take these in turn.
     pub perturbations: Vec<Perturbation>,
     pub most: usize,
     /// How many perturbations a round tries side by side, for threads that have no other tile.
@@ -37,7 +37,12 @@ pub struct Rounds {
 
 impl Rounds {
     /// `other` is a second start, whose better parts are taken first.
-    pub(super) fn improve<'a>(&self, state: &mut State<'a>, other: Option<State<'a>>, seed: u64) {
+    pub(super) fn improve<'a>(
+        &self,
+        state: &mut Solution<'a>,
+        other: Option<Solution<'a>>,
+        seed: u64,
+    ) {
         if let Some(mut other) = other {
             rayon::join(|| state.descend(), || other.descend());
             // Two unrelated ways to the same exemplars leave little to find.
@@ -80,12 +85,12 @@ impl Rounds {
 }
 
 impl Perturbation {
-    fn apply<'a>(self, start: &State<'a>, seed: u64) -> State<'a> {
+    fn apply<'a>(self, start: &Solution<'a>, seed: u64) -> Solution<'a> {
         let (mut state, count) = (start.clone(), start.exemplars().count());
         match self {
             Self::Annealing { sweeps, heat } => state.anneal(sweeps, heat, seed),
             Self::Weighting { steps } => {
-                state = State::new(start.tile, start.weighted(steps, seed))
+                state = Solution::new(start.tile, start.weighted(steps, seed))
             }
             Self::Recounting { share } => {
                 let step = 1 + (share.abs() * count as f64) as usize;

@@ -6,10 +6,10 @@ use crate::error::Error;
 use crate::noise::{mixed, uniform};
 use crate::order::Renumbered;
 use crate::quantile::counted_quantile;
-use crate::search::pass::{Pass, Search, Task};
-use crate::search::state::State;
+use crate::search::pass::{Pass, Search, TileTurn};
+use crate::search::solution::Solution;
 use crate::search::tiling::Tiling;
-use crate::share::Numbers;
+use crate::share::Reduction;
 
 /// The passes in a row that may come no closer to a count.
 const PATIENCE: usize = 4;
@@ -25,7 +25,7 @@ impl Spread<'_> {
         &self,
         other: Option<&Renumbered<bool>>,
         is_exemplar: &mut [bool],
-        work: impl Fn(Task<'_>) -> State<'_> + Sync,
+        work: impl Fn(TileTurn<'_>) -> Solution<'_> + Sync,
     ) -> Result<(), Error> {
         let tiling = Tiling::all_new(self.search.costs, self.pass.tile_points, is_exemplar, 0)?;
         Search { other, ..self.search }.on_tiles(&self.pass, 0, tiling, is_exemplar, work)
@@ -39,7 +39,7 @@ impl Spread<'_> {
             let tiling = Tiling::all_new(costs, self.pass.tile_points, is_exemplar, seed)?;
             let changes = self.all_changes(&tiling, is_exemplar, count, seed);
             self.search.on_tiles(&self.pass, 0, tiling, is_exemplar, |task| {
-                let mut state = State::new(task.tile, task.is_exemplar);
+                let mut state = Solution::new(task.tile, task.is_exemplar);
                 let change = changes[task.number as usize];
                 state.reach(state.exemplars().count().saturating_add_signed(change));
                 state
@@ -67,7 +67,7 @@ impl Spread<'_> {
         for i in 0..costs.own {
             tiles[tiling.tile_of[i] as usize][usize::from(is_exemplar[i])] += 1.0;
         }
-        costs.share.all_reduce(Numbers::Doubles(tiles.as_flattened_mut()));
+        costs.share.all_reduce(Reduction::Doubles(tiles.as_flattened_mut()));
         let missing = count as f64 - tiles.iter().map(|tile| tile[1]).sum::<f64>();
         let weight = |&[others, exemplars]: &[f64; 2]| {
             if missing > 0.0 { f64::min(others, exemplars + 1.0) } else { exemplars }
@@ -82,11 +82,11 @@ impl Spread<'_> {
         shares.collect()
     }
 
-    /// That of the tile of the median exemplar.
+    /// The median of the tiles' neutral discounts, each counted by its exemplars.
     pub fn neutral_discount(&self, is_exemplar: &[bool]) -> Result<f64, Error> {
         let discounts = Mutex::new(Vec::new());
         self.on_tiles(None, &mut is_exemplar.to_vec(), |task| {
-            let state = State::new(task.tile, task.is_exemplar);
+            let state = Solution::new(task.tile, task.is_exemplar);
             let own = [state.neutral_discount(), 1.0 + state.exemplars().count() as f64];
             discounts.lock().iter_mut().for_each(|all| all.push(own));
             state
@@ -97,14 +97,14 @@ impl Spread<'_> {
 
     pub fn recombine(&self, best: &mut [bool], other: &Renumbered<bool>) -> Result<(), Error> {
         self.on_tiles(Some(other), best, |task| {
-            let mut state = State::new(task.tile, task.is_exemplar);
-            task.other.map(|other| state.recombine(&State::new(task.tile, other)));
+            let mut state = Solution::new(task.tile, task.is_exemplar);
+            task.other.map(|other| state.recombine(&Solution::new(task.tile, other)));
             state
         })
     }
 
     /// Exemplars without an edge between them, with as many of the `preferred` ones as fit. In each round
-    /// the free points that would serve more than their free neighbours lead (Luby 1986).
+    /// the free points that would serve more than their free neighbours open (Luby 1986).
     pub fn independent(&self, preferred: Option<&[bool]>) -> Renumbered<bool> {
         let costs = self.search.costs;
         let (rows, share, points) = (costs.rows.view(), &costs.share, costs.points());
@@ -118,7 +118,7 @@ impl Spread<'_> {
             let mut claims = vec![0u64; points];
             pairs().for_each(|(_, k)| claims[k] += 1);
             for &i in &free {
-                // A point without edges has to lead.
+                // A point without edges must be an exemplar.
                 let is_preferred = preferred.is_some_and(|preferred| preferred[i]);
                 claims[i] +=
                     (2 * u64::from(rows.span(i).is_empty()) + u64::from(is_preferred)) << 32;

@@ -24,23 +24,23 @@ pub(super) const FIXED: Target = u32::MAX;
 /// A point that cannot be counted on.
 pub(super) const OUTSIDE: Target = u32::MAX - 1;
 
-/// A point's columns and costs, and its cost of leading.
-type Row<'a> = ((&'a [u32], &'a [f32]), f64);
+/// A point's columns and costs, and its opening cost.
+type ClientRow<'a> = ((&'a [u32], &'a [f32]), f64);
 
 /// An edge as its column holds it.
 #[derive(Clone, Copy, Debug, bytemuck::Zeroable)]
-pub(crate) struct Link {
+pub(crate) struct ColumnEntry {
     pub cost: f32,
     /// Where its row holds it.
     pub place: u32,
 }
 
-/// Each point is a client and a candidate. Its row begins with itself, at no cost.
+/// Each point is a client, and a site that may open as an exemplar. Its row begins with itself, at no cost.
 pub(crate) struct Tile {
     pub goal: Goal,
     pub rows: Rows<f32>,
-    pub columns: Rows<Link>,
-    pub leads: Vec<f64>,
+    pub columns: Rows<ColumnEntry>,
+    pub opening_costs: Vec<f64>,
     /// What a point pays that no exemplar of the tile serves.
     pub fallbacks: Vec<f64>,
     /// The fixed exemplar that it then joins, or [`NO_EXEMPLAR`] if it stands alone.
@@ -48,8 +48,8 @@ pub(crate) struct Tile {
 }
 
 impl Tile {
-    pub fn whole(costs: &Costs, leads: &[f64], goal: Goal) -> Result<Self, Error> {
-        let row = |i: u32| (costs.rows.view().row(i as usize), leads[i as usize]);
+    pub fn whole(costs: &Costs, opening_costs: &[f64], goal: Goal) -> Result<Self, Error> {
+        let row = |i: u32| (costs.rows.view().row(i as usize), opening_costs[i as usize]);
         Self::new(goal, &(0..costs.points() as u32).collect::<Vec<_>>(), row, |k| k)
     }
 
@@ -57,11 +57,11 @@ impl Tile {
     pub(super) fn new<'a>(
         goal: Goal,
         members: &[u32],
-        row: impl Fn(u32) -> Row<'a> + Sync,
+        row: impl Fn(u32) -> ClientRow<'a> + Sync,
         target: impl Fn(u32) -> Target + Sync,
     ) -> Result<Self, Error> {
         let part = |(place, members): (usize, &[u32])| {
-            Part::new(goal, (place * PART) as u32, members, &row, &target)
+            TileRows::new(goal, (place * PART) as u32, members, &row, &target)
         };
         let parts: Vec<_> =
             members.par_chunks(PART).enumerate().map(part).collect::<Result<_, _>>()?;
@@ -71,7 +71,7 @@ impl Tile {
             Rows::joined(parts.iter().flat_map(|part| part.lengths.iter().copied()), &pieces)?;
         let (mut fallbacks, outside): (Vec<_>, _) =
             parts.into_iter().flat_map(|part| part.fallbacks).unzip();
-        let leads: Vec<_> = members.iter().map(|&i| row(i).1).collect();
+        let opening_costs: Vec<_> = members.iter().map(|&i| row(i).1).collect();
         let view = rows.view();
         if goal == Goal::SameCount {
             // Standing alone would be one more exemplar, so it costs more than all else together.
@@ -82,22 +82,24 @@ impl Tile {
                     view.values[view.offsets[i + 1] - 1].into()
                 }
             };
-            let leading = leads.iter().fold(0.0, |most, lead| lead.abs().max(most));
-            let never = 2.0 * ((0..view.len()).map(dearest).sum::<f64>() + 2.0 * leading) + 1.0;
+            let dearest_opening =
+                opening_costs.iter().fold(0.0, |most, opening_cost| opening_cost.abs().max(most));
+            let never =
+                2.0 * ((0..view.len()).map(dearest).sum::<f64>() + 2.0 * dearest_opening) + 1.0;
             fallbacks.iter_mut().for_each(|fallback| *fallback = fallback.min(never));
         }
         let links = |i: usize| {
             (0..)
                 .zip(view.entries(i))
-                .map(move |(place, (k, cost))| (k, i as u32, Link { cost, place }))
+                .map(move |(place, (k, cost))| (k, i as u32, ColumnEntry { cost, place }))
         };
         let columns = Rows::grouped(view.len(), &view.tasks(), |range| range.flat_map(links))?;
-        Ok(Self { goal, rows, columns, leads, fallbacks, outside })
+        Ok(Self { goal, rows, columns, opening_costs, fallbacks, outside })
     }
 
     #[inline]
     pub fn points(&self) -> usize {
-        self.leads.len()
+        self.opening_costs.len()
     }
 
     /// Whether a point's fallback is to be its own exemplar.
@@ -116,7 +118,7 @@ impl Tile {
 const PART: usize = 1 << 12;
 
 /// Some rows of a tile.
-struct Part {
+struct TileRows {
     columns: Vec<u32>,
     costs: Vec<f32>,
     len: usize,
@@ -124,13 +126,13 @@ struct Part {
     fallbacks: Vec<(f64, u32)>,
 }
 
-impl Part {
+impl TileRows {
     /// The tile numbers these `members` from `first` on.
     fn new<'a>(
         goal: Goal,
         first: u32,
         members: &[u32],
-        row: impl Fn(u32) -> Row<'a>,
+        row: impl Fn(u32) -> ClientRow<'a>,
         target: impl Fn(u32) -> Target,
     ) -> Result<Self, Error> {
         let room = members.iter().map(|&i| row(i).0.0.len() + 1).sum::<usize>();
@@ -138,8 +140,8 @@ impl Part {
         let (mut lengths, mut fallbacks) =
             (Vec::with_capacity(members.len()), Vec::with_capacity(members.len()));
         for (own, &i) in (first..).zip(members) {
-            let (edges, lead) = row(i);
-            let alone = if goal == Goal::AnyCount { lead.max(0.0) } else { f64::INFINITY };
+            let (edges, opening_cost) = row(i);
+            let alone = if goal == Goal::AnyCount { opening_cost.max(0.0) } else { f64::INFINITY };
             let (start, mut fallback) = (len, (alone, NO_EXEMPLAR));
             (columns[len], costs[len]) = (own, 0.0);
             len += 1;

@@ -26,7 +26,7 @@ pub(super) struct Tiling {
 }
 
 impl Tiling {
-    /// With about `size` points in a tile. First lets the points without edges lead.
+    /// With about `size` points in a tile. First opens the points without edges.
     pub fn all_new(
         costs: &Costs,
         size: usize,
@@ -73,12 +73,12 @@ impl Tiling {
         }
     }
 
-    /// Those of all processes.
+    /// The number of tiles of all processes.
     pub fn tiles(&self) -> usize {
         self.firsts[self.firsts.len() - 1]
     }
 
-    /// That of a point. Tiles go to the waves in turn.
+    /// The wave of a point's tile. Tiles go to the waves in turn.
     #[inline]
     pub fn wave(&self, point: usize) -> u32 {
         self.tile_of[point] & (self.waves - 1)

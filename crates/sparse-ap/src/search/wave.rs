@@ -20,7 +20,7 @@ pub(super) const CANDIDATE: u32 = 0;
 /// What a wave makes of each point.
 pub(super) struct Seating<'a> {
     pub tiling: &'a Tiling,
-    /// Its tile, or [`OUTSIDE`].
+    /// Each point's tile, or [`OUTSIDE`].
     pub seats: Vec<u32>,
     /// [`CANDIDATE`], [`FIXED`] or [`OUTSIDE`].
     pub statuses: Vec<u32>,
@@ -42,7 +42,7 @@ impl<'a> Seating<'a> {
         let seats: Vec<_> = rows.par_rows().map(seat).collect();
         let status = |k: usize| {
             let is_seated = seats[k] != OUTSIDE;
-            // A point without edges has to lead, so others can count on it in every wave.
+            // A point without edges must be an exemplar, so others can count on it in every wave.
             if is_exemplar[k] && (!is_seated || rows.span(k).is_empty()) {
                 FIXED
             } else if is_seated && (is_exemplar[k] || k as u32 % pass.batches == batch) {
@@ -121,11 +121,13 @@ impl<'a> Wave<'a> {
     }
 
     pub fn tile(&self, tile: usize) -> Result<Tile, Error> {
-        let Search { costs, leads, goal, .. } = self.search;
+        let Search { costs, opening_costs, goal, .. } = self.search;
         let members = self.members.view().row(tile).0;
         let row = |i: u32| match (i as usize).checked_sub(costs.points()) {
-            None => (costs.rows.view().row(i as usize), leads.0[i as usize]),
-            Some(guest) => (self.guests.rows.view().row(guest), self.guests.all[guest].lead),
+            None => (costs.rows.view().row(i as usize), opening_costs.0[i as usize]),
+            Some(guest) => {
+                (self.guests.rows.view().row(guest), self.guests.all[guest].opening_cost)
+            }
         };
         costs.share.count_visits(|| members.iter().map(|&i| row(i).0.0.len()).sum());
         Tile::new(goal, members, row, self.targets(tile))
@@ -135,7 +137,7 @@ impl<'a> Wave<'a> {
     pub fn flags(&self, tile: usize, flags: &[bool], which: usize) -> Vec<bool> {
         let flag = |&i: &u32| match (i as usize).checked_sub(flags.len()) {
             None => flags[i as usize],
-            Some(guest) => self.guests.all[guest].leads[which] != 0,
+            Some(guest) => self.guests.all[guest].is_exemplar[which] != 0,
         };
         self.members.view().row(tile).0.iter().map(flag).collect()
     }

@@ -7,7 +7,7 @@
 
 use crate::noise::uniform;
 use crate::quantile::key_of;
-use crate::search::state::State;
+use crate::search::solution::Solution;
 use crate::search::tile::Goal;
 
 /// How far beyond its dearest edge a point's weight starts, in average costs per point.
@@ -23,8 +23,8 @@ const SHORTLIST: usize = 32;
 /// The step from which a settled exemplar may go.
 const NEVER: usize = usize::MAX;
 
-struct Weighting<'a> {
-    state: State<'a>,
+struct RowWeighting<'a> {
+    state: Solution<'a>,
     count: usize,
     /// The exemplars that were cheapest to drop at the last review, or were added since.
     shortlist: Vec<u32>,
@@ -38,7 +38,7 @@ struct Weighting<'a> {
     total: f64,
 }
 
-impl State<'_> {
+impl Solution<'_> {
     /// The cheapest exemplars that are passed through in so many `steps` for each that is not
     /// [settled](Self::settled), or the last ones if none beats these.
     pub fn weighted(&self, steps: usize, seed: u64) -> Vec<bool> {
@@ -55,7 +55,7 @@ impl State<'_> {
                 tile.fallbacks[i]
             }
         };
-        let mut search = Weighting::new(State::with_fallbacks(
+        let mut search = RowWeighting::new(Solution::with_fallbacks(
             tile,
             self.is_exemplar.clone(),
             (0..tile.points()).map(weight).collect(),
@@ -136,8 +136,8 @@ impl State<'_> {
     }
 }
 
-impl<'a> Weighting<'a> {
-    fn new(mut state: State<'a>) -> Self {
+impl<'a> RowWeighting<'a> {
+    fn new(mut state: Solution<'a>) -> Self {
         let points = state.tile.points();
         state.touched = (0..points as u32).collect();
         Self {

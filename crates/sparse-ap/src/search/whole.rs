@@ -6,14 +6,14 @@ use crate::error::Error;
 use crate::order::Renumbered;
 use crate::search::distinct::Independent;
 use crate::search::pass::{Pass, Search};
+use crate::search::solution::Solution;
 use crate::search::spread::Spread;
-use crate::search::state::State;
 use crate::search::tile::Tile;
 
 /// The whole graph, ready for a search.
-pub struct Whole<'a>(Form<'a>);
+pub struct Whole<'a>(WholeForm<'a>);
 
-enum Form<'a> {
+enum WholeForm<'a> {
     Tile(Tile),
     Spread(Spread<'a>),
 }
@@ -22,8 +22,8 @@ impl<'a> Whole<'a> {
     /// Where processes share the graph, they cut it as for this `pass`, and every method is collective.
     pub fn new(search: Search<'a>, pass: Pass) -> Result<Self, Error> {
         Ok(Self(match search.costs.share.rank().1 {
-            1 => Form::Tile(Tile::whole(search.costs, &search.leads.0, search.goal)?),
-            _ => Form::Spread(Spread { search, pass }),
+            1 => WholeForm::Tile(Tile::whole(search.costs, &search.opening_costs.0, search.goal)?),
+            _ => WholeForm::Spread(Spread { search, pass }),
         }))
     }
 
@@ -34,22 +34,24 @@ impl<'a> Whole<'a> {
         count: usize,
     ) -> Result<Renumbered<bool>, Error> {
         match &self.0 {
-            Form::Tile(tile) => {
-                let mut state = State::new(tile, is_exemplar.0);
+            WholeForm::Tile(tile) => {
+                let mut state = Solution::new(tile, is_exemplar.0);
                 state.reach(count);
                 Ok(Renumbered(state.is_exemplar))
             }
-            Form::Spread(spread) => {
+            WholeForm::Spread(spread) => {
                 spread.recounted(&mut is_exemplar.0, count).map(|()| is_exemplar)
             }
         }
     }
 
-    /// What to take off every cost of leading to favour as many exemplars as these.
+    /// What to take off every opening cost to favour as many exemplars as these.
     pub fn neutral_discount(&self, is_exemplar: &Renumbered<bool>) -> Result<f64, Error> {
         match &self.0 {
-            Form::Tile(tile) => Ok(State::new(tile, is_exemplar.0.clone()).neutral_discount()),
-            Form::Spread(spread) => spread.neutral_discount(&is_exemplar.0),
+            WholeForm::Tile(tile) => {
+                Ok(Solution::new(tile, is_exemplar.0.clone()).neutral_discount())
+            }
+            WholeForm::Spread(spread) => spread.neutral_discount(&is_exemplar.0),
         }
     }
 
@@ -57,10 +59,11 @@ impl<'a> Whole<'a> {
     /// ones alone if that is better. Where edges run one way, some points may be left without any.
     pub fn independent(&self, cover: &Renumbered<bool>) -> Renumbered<bool> {
         match &self.0 {
-            Form::Tile(tile) => independent(tile, &cover.0),
-            Form::Spread(spread) => {
-                let Search { costs, leads, .. } = spread.search;
-                let rated = |found| ((costs.orphans(&found), costs.total(leads, &found)), found);
+            WholeForm::Tile(tile) => independent(tile, &cover.0),
+            WholeForm::Spread(spread) => {
+                let Search { costs, opening_costs, .. } = spread.search;
+                let rated =
+                    |found| ((costs.orphans(&found), costs.total(opening_costs, &found)), found);
                 let [mended, greedy] = [Some(&cover.0[..]), None]
                     .map(|preferred| rated(spread.independent(preferred)));
                 if mended.0 <= greedy.0 { mended.1 } else { greedy.1 }
@@ -75,14 +78,14 @@ impl<'a> Whole<'a> {
         other: Renumbered<bool>,
     ) -> Result<(), Error> {
         match &self.0 {
-            Form::Tile(tile) => {
-                let mut state = State::new(tile, std::mem::take(&mut best.0));
-                state.recombine(&State::new(tile, other.0));
-                let leads = |i: usize| state.is_exemplar[i] || state.is_alone(i);
-                best.0 = (0..tile.points()).map(leads).collect();
+            WholeForm::Tile(tile) => {
+                let mut state = Solution::new(tile, std::mem::take(&mut best.0));
+                state.recombine(&Solution::new(tile, other.0));
+                let is_open = |i: usize| state.is_exemplar[i] || state.is_alone(i);
+                best.0 = (0..tile.points()).map(is_open).collect();
                 Ok(())
             }
-            Form::Spread(spread) => spread.recombine(&mut best.0, &other),
+            WholeForm::Spread(spread) => spread.recombine(&mut best.0, &other),
         }
     }
 }
@@ -103,7 +106,7 @@ fn independent(tile: &Tile, cover: &[bool]) -> Renumbered<bool> {
     Renumbered(if mended.0 <= greedy.0 { mended.1 } else { greedy.1 })
 }
 
-impl State<'_> {
+impl Solution<'_> {
     /// See [`Whole::recounted`].
     pub(super) fn reach(&mut self, count: usize) {
         self.recount(count);

@@ -3,7 +3,7 @@
 use super::partition::all_compact_owners;
 use super::route::{Homes, Route};
 use super::runs::Runs;
-use super::{Marks, Numbers, Share, balanced_rows};
+use super::{Marks, Reduction, Share, balanced_rows};
 use crate::error::Error;
 use crate::rows::{Rows, offsets_of};
 use crate::similarities::{Edges, InputOrder, Similarities};
@@ -57,7 +57,7 @@ impl Share {
             Placement::Ranges => {
                 let mut lengths = vec![0.0; homes.count];
                 sources.for_each(|source| lengths[source as usize] += 1.0);
-                self.all_reduce(Numbers::Doubles(&mut lengths));
+                self.all_reduce(Reduction::Doubles(&mut lengths));
                 let offsets = offsets_of(lengths.into_iter().map(|length| length as usize));
                 let (rank, ranks) = self.rank();
                 range = balanced_rows(&offsets, rank, ranks).map(|row| row as u32).collect();
@@ -107,7 +107,7 @@ impl Share {
 }
 
 impl Edges {
-    /// Those of all processes, one after the other by rank.
+    /// The edges of all processes, one after the other by rank.
     #[doc(hidden)]
     pub fn all_joined(&self, share: &Share) -> Self {
         Self {

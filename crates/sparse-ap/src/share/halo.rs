@@ -73,17 +73,17 @@ impl Share {
         self.halo.as_ref().is_none_or(|halo| halo.owners[point] == halo.rank)
     }
 
-    /// Those of its `points` whose rows it holds.
+    /// The points whose rows this process holds, out of so many `points`.
     pub fn own(&self, points: usize) -> impl Iterator<Item = usize> + Clone + '_ {
         (0..points).filter(|&point| self.is_own(point))
     }
 
-    /// Its other points.
+    /// The points whose rows other processes hold.
     pub fn ghosts(&self) -> impl Iterator<Item = usize> + Clone + '_ {
         self.halo.iter().flat_map(|halo| halo.borrowed.iter().flatten().map(|&i| i as usize))
     }
 
-    /// Its points that are ghosts elsewhere, once for each such process.
+    /// The own points that are ghosts elsewhere, once for each such process.
     pub(crate) fn lent(&self) -> impl Iterator<Item = usize> + '_ {
         self.halo.iter().flat_map(|halo| halo.lent.iter().flatten().map(|&i| i as usize))
     }
@@ -164,7 +164,7 @@ impl Share {
         }
     }
 
-    /// The same for flags.
+    /// Gives each ghost the flag that its owner has.
     pub fn all_complete_flags(&self, flags: &mut [bool]) {
         if let Some(halo) = &self.halo {
             self.all_pass([&halo.lent, &halo.borrowed], flags, u8::from, |own, v| *own = v != 0);
@@ -177,7 +177,7 @@ impl Share {
         self.all_complete(values);
     }
 
-    /// The same where only the owners need the result.
+    /// Combines the values of each point in its owner alone.
     pub fn all_fold<T: Pod>(&self, values: &mut [T], combine: impl Fn(T, T) -> T) {
         if let Some(halo) = &self.halo {
             let take = |own: &mut T, value| *own = combine(*own, value);

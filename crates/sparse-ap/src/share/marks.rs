@@ -4,7 +4,7 @@ use bytemuck::cast_slice_mut;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::{Numbers, Share};
+use super::{Reduction, Share};
 
 /// Numbers per parallel task.
 const GRAIN: usize = 1 << 16;
@@ -33,7 +33,7 @@ impl Marks {
                 *word |= bit;
             }
         });
-        share.all_reduce(Numbers::Bits(cast_slice_mut(&mut words)));
+        share.all_reduce(Reduction::Bits(cast_slice_mut(&mut words)));
         let ends = words.iter().scan(0, |end, word| {
             *end += word.count_ones();
             Some(*end)

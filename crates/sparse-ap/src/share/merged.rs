@@ -70,14 +70,14 @@ impl Share {
         }
     }
 
-    /// The same values as a vector, which is empty in the other processes.
+    /// The `value` of every point of the whole graph. The vector is empty but in the first process.
     pub fn all_on_first<T: Pod>(&self, points: usize, value: impl Fn(usize) -> T) -> Vec<T> {
         let mut all = Vec::new();
         self.all_in_order(points, value, |value| all.push(value));
         all
     }
 
-    /// The same in every process.
+    /// The `value` of every point of the whole graph, in every process.
     pub fn all_whole<T: Pod>(&self, points: usize, value: impl Fn(usize) -> T) -> Vec<T> {
         self.all_gather(&self.all_on_first(points, value))
     }

@@ -29,10 +29,10 @@ pub use route::{Lists, Route};
 pub use threads::on_threads;
 
 /// An array to combine with those of the other processes, element by element.
-pub enum Numbers<'a> {
-    /// Added.
+pub enum Reduction<'a> {
+    /// Numbers, which are added.
     Doubles(&'a mut [f64]),
-    /// Combined with a bitwise or.
+    /// Bits, which are combined by `or`.
     Bits(&'a mut [u8]),
 }
 
@@ -42,7 +42,7 @@ pub trait Exchange: Debug + Sync {
     fn rank(&self) -> (usize, usize);
 
     /// Replaces each element by the combination of all processes' elements.
-    fn all_reduce(&self, numbers: Numbers<'_>);
+    fn all_reduce(&self, numbers: Reduction<'_>);
 
     /// Sends `outgoing[rank]` to each other process, and fills `incoming[rank]` from it. Both sides
     /// know the length, and the process's own entries are empty.
@@ -87,7 +87,7 @@ impl Share {
     }
 
     /// See [`Exchange::all_reduce`].
-    pub fn all_reduce(&self, numbers: Numbers<'_>) {
+    pub fn all_reduce(&self, numbers: Reduction<'_>) {
         self.exchange.inspect(|exchange| exchange.all_reduce(numbers));
     }
 
@@ -98,7 +98,7 @@ impl Share {
 
     /// Several sums at once.
     pub fn all_sums<const N: usize>(&self, mut values: [f64; N]) -> [f64; N] {
-        self.all_reduce(Numbers::Doubles(&mut values));
+        self.all_reduce(Reduction::Doubles(&mut values));
         values
     }
 
@@ -134,7 +134,7 @@ impl Share {
         let (rank, ranks) = self.rank();
         let mut all = bytemuck::zeroed_vec(ranks);
         all[rank] = own;
-        self.all_reduce(Numbers::Bits(cast_slice_mut(&mut all)));
+        self.all_reduce(Reduction::Bits(cast_slice_mut(&mut all)));
         all
     }
 
@@ -143,7 +143,7 @@ impl Share {
         let lengths = self.all_each(own.len());
         let mut all = bytemuck::zeroed_vec(lengths.iter().sum());
         all[lengths[..self.rank().0].iter().sum()..][..own.len()].copy_from_slice(own);
-        self.all_reduce(Numbers::Bits(cast_slice_mut(&mut all)));
+        self.all_reduce(Reduction::Bits(cast_slice_mut(&mut all)));
         all
     }
 
@@ -154,7 +154,7 @@ impl Share {
         self.all_swap(outgoing, |rank| lengths[rank][0])
     }
 
-    /// The same where it is known how many items each process sends.
+    /// Trades where it is known how many items each process sends.
     fn all_swap<T: Pod>(
         &self,
         mut outgoing: Vec<Vec<T>>,

@@ -33,7 +33,7 @@ pub(super) fn all_compact_owners(share: &Share, homes: Homes, runs: &Runs) -> Ve
     let loads: Vec<_> =
         all_lengths(share, homes, runs).into_iter().map(|edges| edges + POINT_LOAD).collect();
     let total = share.all_total(loads.iter().sum::<u64>() as usize);
-    let starts = Level { share, homes, runs, loads: &loads, depth: 0 }.all_starts();
+    let starts = HookLevel { share, homes, runs, loads: &loads, depth: 0 }.all_starts();
     let owner = |(start, load): (u64, &u64)| (start + load / 2) * ranks as u64 / total as u64;
     starts.into_iter().zip(&loads).map(|point| owner(point) as u32).collect()
 }
@@ -51,17 +51,17 @@ fn all_lengths(share: &Share, homes: Homes, runs: &Runs) -> Vec<u64> {
 
 /// A graph of the points, or of groups of them.
 #[derive(Clone, Copy)]
-struct Level<'a> {
+struct HookLevel<'a> {
     share: &'a Share,
     homes: Homes,
     /// Above the points, a link's value is the number of sampled edges that it stands for.
     runs: &'a Runs,
-    /// Of the nodes that are at home here.
+    /// The loads of the nodes that are at home here.
     loads: &'a [u64],
     depth: u64,
 }
 
-impl Level<'_> {
+impl HookLevel<'_> {
     /// Where the stretch of each node that is at home here starts.
     fn all_starts(self) -> Vec<u64> {
         let share = self.share;
@@ -75,7 +75,7 @@ impl Level<'_> {
         let members = trees.iter().zip(self.loads).map(|(&tree, &load)| [tree.into(), load]);
         let (members, mut loads) = (route.all_send(members), vec![0; homes.own().len()]);
         members.iter().for_each(|&[tree, load]| loads[homes.place(tree as u32)] += load);
-        let above = Level { share, homes, runs: &runs, loads: &loads, depth: self.depth + 1 };
+        let above = HookLevel { share, homes, runs: &runs, loads: &loads, depth: self.depth + 1 };
         let mut ends = above.all_starts();
         route.all_answer(members.into_iter().map(|[tree, load]| {
             let end = &mut ends[homes.place(tree as u32)];

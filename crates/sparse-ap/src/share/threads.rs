@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
 
-use super::{Exchange, Numbers, Share};
+use super::{Exchange, Reduction, Share};
 
 /// A channel to and from each rank. They are dropped when its thread ends, and with them the others' waits.
 type Channels = Vec<(Sender<Vec<u8>>, Receiver<Vec<u8>>)>;
@@ -31,9 +31,9 @@ impl Exchange for Member {
         self.rank
     }
 
-    fn all_reduce(&self, numbers: Numbers<'_>) {
+    fn all_reduce(&self, numbers: Reduction<'_>) {
         match numbers {
-            Numbers::Doubles(sums) => {
+            Reduction::Doubles(sums) => {
                 let all = self.all_messages(&vec![cast_slice(sums); self.rank.1]);
                 sums.fill(0.0);
                 for values in all.iter().map(|bytes| pod_collect_to_vec::<u8, f64>(bytes)) {
@@ -41,7 +41,7 @@ impl Exchange for Member {
                     sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
                 }
             }
-            Numbers::Bits(bits) => {
+            Reduction::Bits(bits) => {
                 for others in self.all_messages(&vec![&*bits; self.rank.1]) {
                     assert_eq!(others.len(), bits.len());
                     bits.iter_mut().zip(others).for_each(|(own, other)| *own |= other);

@@ -17,12 +17,12 @@ impl Similarities {
     ///
     /// A point's closed neighbourhood is itself and every point linked to it, in either direction.
     pub fn jaccard(self) -> Result<Self, Error> {
-        let mut overlaps = Overlaps::new(self.rows())?;
+        let mut overlaps = SharedNeighbours::new(self.rows())?;
         let mut mirrored = None;
         if !overlaps.count(self.rows()) {
             let both = mirrored.insert(self.both_ways()?);
             tidy_rows(both, |value| value);
-            overlaps = Overlaps::new(both.view())?;
+            overlaps = SharedNeighbours::new(both.view())?;
             overlaps.count(both.view());
         }
         let (offsets, columns, values) = self.matrix.into_raw_storage();
@@ -43,13 +43,13 @@ impl Similarities {
 }
 
 /// The sizes of an undirected graph's neighbourhoods, and of what they have in common.
-struct Overlaps {
+struct SharedNeighbours {
     degrees: Vec<u32>,
     /// For each edge, how many neighbours its ends share.
     shared: Vec<AtomicU32>,
 }
 
-impl Overlaps {
+impl SharedNeighbours {
     fn new(links: RowsView<'_>) -> Result<Self, Error> {
         let zeros = links.columns.par_iter().with_min_len(1 << 16).map(|_| AtomicU32::new(0));
         let degrees = links.par_rows().map(|i| links.span(i).len() as u32).collect();

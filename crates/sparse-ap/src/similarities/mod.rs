@@ -12,7 +12,7 @@ pub(crate) use tidy::tidy_rows;
 
 use crate::best::Best;
 use crate::error::{Error, check_length};
-use crate::groups::Groups;
+use crate::sets::DisjointSets;
 
 use crate::quantile::AllValues;
 use crate::rows::{Rows, RowsView, fill_row};
@@ -232,7 +232,7 @@ impl Similarities {
 
     /// The number of groups of points that edges link, in either direction.
     pub fn components(&self) -> usize {
-        let mut groups = Groups::new(self.points());
+        let mut groups = DisjointSets::new(self.points());
         self.points() - self.triples().filter(|&(i, k, _)| groups.join(i, k)).count()
     }
 

@@ -2,11 +2,11 @@
 
 /// Union-find with path halving. The root of a group is its lowest member.
 #[derive(Clone, Debug)]
-pub struct Groups {
+pub struct DisjointSets {
     parents: Vec<u32>,
 }
 
-impl Groups {
+impl DisjointSets {
     pub fn new(points: usize) -> Self {
         Self { parents: (0..points as u32).collect() }
     }

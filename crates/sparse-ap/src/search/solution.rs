@@ -22,13 +22,13 @@ pub(super) struct Choices {
 }
 
 #[derive(Clone)]
-pub(super) struct State<'a> {
+pub(super) struct Solution<'a> {
     pub tile: &'a Tile,
-    /// The tile's own, unless the count is held for a while.
+    /// The tile's goal, unless the count is held for a while.
     pub goal: Goal,
     pub is_exemplar: Vec<bool>,
 
-    /// The tile's own, unless row weighting has changed them.
+    /// The tile's fallbacks, unless row weighting has changed them.
     pub fallbacks: Vec<f64>,
     pub choices: Vec<Choices>,
     /// For each row, which of its first places hold exemplars.
@@ -41,7 +41,7 @@ pub(super) struct State<'a> {
 
 /// Making a candidate an exemplar, alone or in place of another.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Price {
+pub(super) struct MoveGains {
     /// What adding it gains.
     pub add: f64,
     /// The best exemplar to drop along with it, among those that serve its column.
@@ -60,7 +60,7 @@ fn max(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 
-impl<'a> State<'a> {
+impl<'a> Solution<'a> {
     pub fn new(tile: &'a Tile, is_exemplar: Vec<bool>) -> Self {
         Self::with_fallbacks(tile, is_exemplar, tile.fallbacks.clone())
     }
@@ -69,7 +69,7 @@ impl<'a> State<'a> {
         let points = tile.points();
         let (mut masks, mut losses) = (vec![1 << MASKED; points], vec![0.0; points + 1]);
         for k in (0..points).filter(|&k| is_exemplar[k]) {
-            losses[k] = -tile.leads[k];
+            losses[k] = -tile.opening_costs[k];
             for (i, link) in tile.columns.view().entries(k) {
                 masks[i as usize] |= 1 << link.place.min(MASKED);
             }
@@ -105,7 +105,7 @@ impl<'a> State<'a> {
     /// What point `i` pays, as a client and as an exemplar.
     #[inline]
     pub fn cost(&self, i: usize) -> f64 {
-        if self.is_exemplar[i] { self.tile.leads[i] } else { self.choices[i].first }
+        if self.is_exemplar[i] { self.tile.opening_costs[i] } else { self.choices[i].first }
     }
 
     pub fn total(&self) -> f64 {
@@ -176,9 +176,10 @@ impl<'a> State<'a> {
             end += usize::from(f64::from(link.cost) <= self.choices[i as usize].second);
         }
         self.touched.truncate(end);
-        let mut rise = if self.is_exemplar[k] { tile.leads[k] } else { -tile.leads[k] };
+        let mut rise =
+            if self.is_exemplar[k] { tile.opening_costs[k] } else { -tile.opening_costs[k] };
         if self.is_exemplar[k] {
-            self.losses[k] = -tile.leads[k];
+            self.losses[k] = -tile.opening_costs[k];
         }
         // Looking up all choices before booking any lets their cache misses overlap.
         for first in (start..end).step_by(BATCH) {
@@ -195,10 +196,10 @@ impl<'a> State<'a> {
     }
 
     #[inline]
-    pub fn price(&self, candidate: u32, reliefs: &mut [f64]) -> Price {
+    pub fn price(&self, candidate: u32, reliefs: &mut [f64]) -> MoveGains {
         let (clients, links) = self.tile.columns.view().row(candidate as usize);
         let (all_choices, reliefs) = (&self.choices[..], &mut reliefs[..self.losses.len()]);
-        let mut add = -self.tile.leads[candidate as usize];
+        let mut add = -self.tile.opening_costs[candidate as usize];
         for (&i, link) in clients.iter().zip(links) {
             let (choices, cost) = (&all_choices[i as usize], f64::from(link.cost));
             let kept = max(choices.first, cost);
@@ -214,7 +215,7 @@ impl<'a> State<'a> {
             rival = select_unpredictable(gain > drop, exemplar, rival);
             drop = max(gain, drop);
         }
-        Price { add, rival, drop, all_drops }
+        MoveGains { add, rival, drop, all_drops }
     }
 
     /// What adding or dropping `k` alone gains.
@@ -228,13 +229,14 @@ impl<'a> State<'a> {
             .view()
             .entries(k as usize)
             .map(|(i, link)| max(self.choices[i as usize].first - f64::from(link.cost), 0.0));
-        savings.sum::<f64>() - self.tile.leads[k as usize]
+        savings.sum::<f64>() - self.tile.opening_costs[k as usize]
     }
 
     /// Whether the bookkeeping is what a plain scan of every row gives.
     pub fn is_consistent(&self) -> bool {
         let (tile, nobody) = (self.tile, self.tile.points() as u32);
-        let mut losses: Vec<_> = tile.leads.iter().map(|lead| -lead).chain([0.0]).collect();
+        let mut losses: Vec<_> =
+            tile.opening_costs.iter().map(|opening_cost| -opening_cost).chain([0.0]).collect();
         let are_choices_right = (0..tile.points()).all(|i| {
             let open = tile.rows.view().entries(i).filter(|&(k, _)| self.is_exemplar[k as usize]);
             let mut offers = open.map(|(k, cost)| (k, f64::from(cost)));
@@ -244,7 +246,11 @@ impl<'a> State<'a> {
             self.choices[i] == Choices { first, second, exemplar }
         });
         let rounding = 1e-9
-            * self.fallbacks.iter().chain(&tile.leads).fold(1.0, |most, cost| cost.abs().max(most));
+            * self
+                .fallbacks
+                .iter()
+                .chain(&tile.opening_costs)
+                .fold(1.0, |most, cost| cost.abs().max(most));
         are_choices_right
             && self
                 .exemplars()

@@ -14,13 +14,15 @@ use crate::dataset::Dataset;
 use crate::error::Result;
 use crate::note::Note;
 use crate::reading::{NeighbourGraph, PointOptions, Purpose, Reading};
-use crate::rules::{Meant, all_apply};
+use crate::rules::{Meant, Quantity, all_apply};
 
 /// Named points and their similarities, with all that was decided on the way.
 #[derive(Clone, Debug)]
 pub struct Input {
     /// The graph or the points.
     pub data: Dataset,
+    /// What its values were, and so in which terms a threshold is given.
+    pub quantity: Quantity,
     /// One for each point.
     pub names: Names,
     /// The columns that the points came from.
@@ -124,10 +126,11 @@ impl Input {
         share: &Share,
         placement: Placement<'_>,
     ) -> Result<Self> {
-        let Meant { graph, names, preferences, notes } =
+        let Meant { graph, quantity, names, preferences, notes } =
             all_apply(listing, is_directed, purpose, share, placement)?;
         Ok(Self {
             data: Dataset::Graph(graph),
+            quantity,
             names,
             features: Vec::new(),
             preferences,
@@ -173,6 +176,11 @@ impl Input {
         notes.extend(recall.map(|recall| Note::Approximate { recall }));
         Ok(Self {
             data,
+            quantity: if metric.is_distance() {
+                Quantity::Distances
+            } else {
+                Quantity::Similarities
+            },
             names,
             features: Vec::new(),
             preferences: None,

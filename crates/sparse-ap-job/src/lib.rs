@@ -22,6 +22,7 @@
 #![deny(missing_docs)]
 
 mod assign;
+mod background;
 mod checkpoints;
 mod comparing;
 mod content;
@@ -44,11 +45,11 @@ mod setting;
 mod story;
 mod survey;
 mod sweep;
-mod task;
 mod view;
 mod weighting;
 
 pub use assign::{Assigned, assign_features, assign_offers, assign_points, best_offers};
+pub use background::{Background, pool};
 pub use checkpoints::Checkpoints;
 pub use comparing::Compared;
 pub use content::Content;
@@ -64,10 +65,10 @@ pub use paths::PathOptions;
 pub use ranks::all_agree;
 pub use reading::{NeighbourGraph, PointOptions, Purpose, Reading};
 pub use representatives::Representatives;
+pub use rules::Quantity;
 pub use setting::{Setting, Vocabulary};
 pub use sparse_ap_io::{Entries, Sense};
 pub use survey::{Degrees, Structure, Survey};
 pub use sweep::Sweep;
-pub use task::{Task, pool};
 pub use view::{Report, View};
 pub use weighting::Weighting;

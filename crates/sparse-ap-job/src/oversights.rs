@@ -7,6 +7,7 @@ use crate::dataset::Dataset;
 use crate::error::{Error, ErrorKind};
 use crate::input::Input;
 use crate::note::Note;
+use crate::rules::Quantity;
 use crate::setting::Setting;
 
 /// Where processes share the input, all of them must call this.
@@ -24,7 +25,7 @@ pub(crate) fn all_find(input: &Input, options: &Options, outcome: &Outcome) -> V
         if greatest.is_finite()
             && !share.all_any(outcome.preferences.iter().any(|&value| value <= greatest))
         {
-            let were_distances = input.notes.contains(&Note::Negated)
+            let were_distances = input.quantity == Quantity::Distances
                 || input.data.points().is_some() && greatest <= 0.0;
             notes.push(Note::PreferenceAboveAll { greatest, were_distances });
         }

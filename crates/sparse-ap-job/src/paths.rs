@@ -7,6 +7,7 @@ use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::note::Note;
+use crate::rules::Quantity;
 use crate::setting::Setting;
 
 /// What the user says about the paths.
@@ -33,7 +34,7 @@ impl Input {
         let are_squared = points
             .map_or(options.are_squared, |points| points.space().metric == Metric::SqEuclidean);
         let length = Length::of(graph, are_squared);
-        if self.notes.contains(&Note::Negated)
+        if self.quantity == Quantity::Distances
             && length.similarity(0.0) > 0.0
             && let Some((i, k, value)) = graph.triples().max_by(|a, b| a.2.total_cmp(&b.2))
         {
@@ -53,6 +54,7 @@ impl Input {
         notes.push(Note::Paths { length, is_directed: options.is_directed });
         Ok(Self {
             data: Dataset::Paths(paths, points.cloned()),
+            quantity: self.quantity,
             names: self.names.clone(),
             features: self.features.clone(),
             preferences: self.preferences.clone(),

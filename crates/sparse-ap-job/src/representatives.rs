@@ -8,6 +8,7 @@ use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::note::Note;
+use crate::rules::Quantity;
 use crate::setting::Setting;
 
 /// The points that an error names.
@@ -29,7 +30,7 @@ impl Representatives {
     pub(crate) fn resolve(&self, input: &Input) -> Result<(Within, Option<Note>)> {
         let similarity = match input.data.points() {
             Some(points) => points.space().metric.least_similarity(self.threshold)?,
-            None if input.notes.contains(&Note::Negated) => 0.0 - self.threshold,
+            None if input.quantity == Quantity::Distances => 0.0 - self.threshold,
             None => self.threshold,
         };
         let priorities = self

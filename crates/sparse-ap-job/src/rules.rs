@@ -14,9 +14,21 @@ use crate::ranks::all_agree;
 use crate::reading::Purpose;
 use crate::setting::Setting;
 
+/// What the user's values were, before they became similarities.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantity {
+    /// Larger was better already.
+    Similarities,
+    /// Smaller was better, so they were negated.
+    Distances,
+    /// There were no values, and each edge has the length 1.
+    Hops,
+}
+
 /// What a listing means.
 pub(crate) struct Meant {
     pub graph: Similarities,
+    pub quantity: Quantity,
     pub names: Names,
     pub preferences: Option<Vec<f64>>,
     pub notes: Vec<Note>,
@@ -36,10 +48,14 @@ pub(crate) fn all_apply(
         return Err(Error::input("there are no points: the input holds no data"));
     }
 
-    let is_negated =
-        if is_weighted { sense == Sense::Distances } else { purpose == Purpose::Covering };
+    let (quantity, note) = match sense {
+        Sense::Distances if is_weighted => (Quantity::Distances, Some(Note::Negated)),
+        _ if !is_weighted && purpose == Purpose::Covering => (Quantity::Hops, Some(Note::Hops)),
+        _ => (Quantity::Similarities, None),
+    };
+    let is_negated = quantity != Quantity::Similarities;
     all_agree(share, make_similarities(&mut entries, &names, is_negated, is_weighted))?;
-    notes.extend(is_negated.then_some(if is_weighted { Note::Negated } else { Note::Hops }));
+    notes.extend(note);
 
     let is_directed = is_directed.or(listing.is_directed).or(purpose.is_matlab().then_some(true));
     let missing = if is_directed.is_none() { missing_pairs(&entries) } else { Vec::new() };
@@ -81,7 +97,7 @@ pub(crate) fn all_apply(
         notes.push(Note::Jaccard { had_weights: is_weighted });
         graph = graph.jaccard()?;
     }
-    Ok(Meant { graph, names, preferences, notes })
+    Ok(Meant { graph, quantity, names, preferences, notes })
 }
 
 /// Turns distances into similarities, and refuses values that are neither.

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::job::Run;
 use crate::note::Note;
+use crate::rules::Quantity;
 use crate::story::Story;
 
 /// Of all pairs, the nearest that decide a point's place.
@@ -229,9 +230,8 @@ impl Input {
                 Length::Squared { .. } => Measure::SIMILARITY,
             },
             (_, Some(Metric::SqEuclidean)) => Measure::distance("squared distance"),
-            (_, Some(metric)) if metric.is_distance() => Measure::distance("distance"),
-            _ if self.notes.contains(&Note::Negated) => Measure::distance("distance"),
-            _ if self.notes.contains(&Note::Hops) => Measure::distance("path length"),
+            _ if self.quantity == Quantity::Distances => Measure::distance("distance"),
+            _ if self.quantity == Quantity::Hops => Measure::distance("path length"),
             _ => Measure::SIMILARITY,
         }
     }

@@ -12,8 +12,8 @@ use sparse_ap::{Clustering, GroupCount, NO_EXEMPLAR, Scores};
 use sparse_ap_driver::SweepPoint;
 use sparse_ap_io::{Names, read_assignment};
 use sparse_ap_job::{
-    Compared, Error, Input, Job, Labelling, Merged, Merging, Note, PathOptions, Run, Sweep,
-    Vocabulary,
+    Compared, Error, Input, Job, Labelling, Merged, Merging, Note, PathOptions, Quantity, Run,
+    Sweep, Vocabulary,
 };
 use sparse_ap_points::{Points, Reach};
 
@@ -108,7 +108,7 @@ impl Data {
     /// Whether the values were distances.
     #[getter]
     fn is_negated(&self) -> bool {
-        self.input.notes.contains(&Note::Negated)
+        self.input.quantity == Quantity::Distances
     }
 
     /// The arrays of the graph as a CSR matrix, and its diagonal.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use rayon::ThreadPool;
 use sparse_ap::Cancel;
-use sparse_ap_job::{Task, Vocabulary};
+use sparse_ap_job::{Background, Vocabulary};
 
 use crate::words::{argument, exception, exception_in};
 
@@ -30,7 +30,7 @@ pub fn run_in<T: Send + 'static>(
     vocabulary: Vocabulary,
     job: impl FnOnce(&mut Cancel) -> sparse_ap_job::Result<T> + Send + 'static,
 ) -> PyResult<T> {
-    let task = Task::start(threads, job).map_err(exception)?;
+    let task = Background::start(threads, job).map_err(exception)?;
     py.detach(move || {
         loop {
             if let Some(result) = task.wait() {

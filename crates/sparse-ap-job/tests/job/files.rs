@@ -25,6 +25,7 @@ fn awkward() -> Input {
         [(3, 0, 0.1), (0, 1, 0.0), (1, 2, -1e-300), (2, 2, 5.0), (4, 7, 1e300), (5, 6, 1.0 / 3.0)];
     let names = Names::Texts(AWKWARD.map(String::from).into());
     Input {
+        quantity: sparse_ap_job::Quantity::Similarities,
         weights: None,
         labels: None,
         data: Dataset::Graph(Similarities::from_triples(9, triples).unwrap()),

@@ -14,7 +14,7 @@ mod words;
 
 use extendr_api::prelude::*;
 use sparse_ap::{Clustering, Edges};
-use sparse_ap_job::{Task, Vocabulary};
+use sparse_ap_job::{Background, Vocabulary};
 
 use crate::answer::Answer;
 use crate::arguments::Arguments;
@@ -22,7 +22,7 @@ use crate::question::Question;
 use crate::source::Source;
 
 struct Pending {
-    task: Task<Answer>,
+    task: Background<Answer>,
     vocabulary: Vocabulary,
 }
 
@@ -36,7 +36,7 @@ fn start(caller: &str, x: List, arguments: List) -> Robj {
         let threads = arguments.count("threads", 0..=1024)?.unwrap_or(0);
         let question = Question::new(caller, &arguments)?;
         let source = Source::new(&x, &arguments, &*sparse_ap_job::pool(threads)?)?;
-        Task::start(threads, move |cancel| question.answer(source, cancel))
+        Background::start(threads, move |cancel| question.answer(source, cancel))
     };
     match start() {
         Ok(task) => ExternalPtr::new(Pending { task, vocabulary }).into(),

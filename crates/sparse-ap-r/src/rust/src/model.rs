@@ -2,7 +2,7 @@
 
 use extendr_api::prelude::*;
 use sparse_ap_io::{Exemplar, Feature, Model, Names};
-use sparse_ap_job::{Dataset, Error, Input, Note, Result};
+use sparse_ap_job::{Dataset, Error, Input, Quantity, Result};
 use sparse_ap_points::Space;
 
 use crate::answer::integers;
@@ -19,7 +19,7 @@ pub enum Earlier {
 pub fn to_r(input: &Input, model: Option<&Model<Space>>) -> List {
     let Some(Model { space, features, exemplars, .. }) = model else {
         let has_paths = matches!(input.data, Dataset::Paths(..));
-        return list!(distances = input.notes.contains(&Note::Negated), paths = has_paths);
+        return list!(distances = input.quantity == Quantity::Distances, paths = has_paths);
     };
     let places = |exemplar: &Exemplar| match &exemplar.columns {
         Some(columns) => integers(columns.iter().map(|&column| column as i32)),

@@ -9,7 +9,7 @@ use sparse_ap::Cancel;
 
 use crate::error::{Error, ErrorKind, Result};
 
-/// How long [`Task::wait`] keeps the interpreter from its signals.
+/// How long [`Background::wait`] keeps the interpreter from its signals.
 const PATIENCE: Duration = Duration::from_millis(50);
 
 /// A pool, with the process and the number of threads that it was made for.
@@ -22,7 +22,7 @@ fn kept() -> MutexGuard<'static, Kept> {
 
 /// The pool of this process. 0 threads means all.
 ///
-/// This takes a lock, as do [`Task::start`] and [`Task::abandon`]. Call them only while no other
+/// This takes a lock, as do [`Background::start`] and [`Background::abandon`]. Call them only while no other
 /// thread can fork, or the child may find it held.
 pub fn pool(threads: usize) -> Result<Arc<ThreadPool>> {
     let mut slot = kept();
@@ -41,12 +41,12 @@ pub fn pool(threads: usize) -> Result<Arc<ThreadPool>> {
 
 /// Work that goes on in the [`pool`].
 #[derive(Debug)]
-pub struct Task<T> {
+pub struct Background<T> {
     result: Receiver<Result<T>>,
     cancel: Cancel,
 }
 
-impl<T: Send + 'static> Task<T> {
+impl<T: Send + 'static> Background<T> {
     /// Returns at once.
     pub fn start(
         threads: usize,
@@ -69,7 +69,7 @@ impl<T: Send + 'static> Task<T> {
         }
     }
 
-    /// Tells the work to stop, and returns at once. Later tasks do not queue behind it.
+    /// Tells the work to stop, and returns at once. Later work does not queue behind it.
     pub fn abandon(&self) {
         self.cancel.request();
         kept().take();

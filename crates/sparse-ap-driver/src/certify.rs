@@ -9,14 +9,16 @@ use sparse_ap::search::Goal;
 use sparse_ap::{Clustering, InputOrder, Preference, Similarities, check_length};
 
 use crate::count::{highest, raised, unpruned};
+use crate::driver::{Driver, Heard};
 use crate::error::Error;
+use crate::instance::Instance;
 use crate::observer::{Observer, Stage};
 use crate::options::{Options, Preset, Settings};
 use crate::outcome::Outcome;
-use crate::run::{Heard, Run};
 use crate::snapshot::State;
-use crate::solver::Problem;
-use crate::strategy::{Origin, ROUNDINGS, Role, polishing, relaxation_steps};
+use crate::strategy::{
+    Aim, POLISHING_ROUNDINGS, POLISHING_STEPS, ROUNDINGS, Source, needs_polishing, relaxation_steps,
+};
 
 /// Adds an upper bound to the `outcome` of a run with `options` on these similarities. Under the
 /// default preset the result may also get better.
@@ -28,11 +30,11 @@ pub fn certify(
 ) -> Result<Outcome, Error> {
     check_length("preferences", similarities.points(), outcome.preferences.len())?;
     check_length("assigned points", similarities.points(), outcome.clustering.assignment().len())?;
-    let mut run = Run::new(Settings::new(options)?, observer);
-    rayon::scope(|_| run.certified(similarities, outcome))
+    let mut driver = Driver::new(Settings::new(options)?, observer);
+    rayon::scope(|_| driver.certified(similarities, outcome))
 }
 
-impl Run<'_> {
+impl Driver<'_> {
     pub fn certified(
         &mut self,
         similarities: &Similarities,
@@ -52,19 +54,19 @@ impl Run<'_> {
                 let highest = highest(similarities, given);
                 let usual =
                     raised(&raised(given, -highest), Preference::Auto.resolve(similarities)?[0]);
-                let problem = Problem::new(similarities, &costs, &usual, Role::Final);
-                let discount = problem.whole(Goal::SameCount)?.neutral_discount(&start)?;
+                let instance = Instance::new(similarities, &costs, &usual, Aim::Final);
+                let discount = instance.whole(Goal::SameCount)?.neutral_discount(&start)?;
                 raised(&usual, discount * costs.unit())
             }
             None => given.clone(),
         };
-        let problem = Problem::new(similarities, &costs, &preferences, Role::Final);
-        let relaxation = self.relax(&problem, count, &start)?;
+        let instance = Instance::new(similarities, &costs, &preferences, Aim::Final);
+        let relaxation = self.relax(&instance, count, &start)?;
         let bound = upper_bound(similarities, given, &relaxation.prices(&preferences), count);
 
         if self.settings.preset == Preset::Default {
             let is_exemplar =
-                costs.order.restored(&self.with_roundings(&problem, &relaxation, count, start)?);
+                costs.order.restored(&self.with_roundings(&instance, &relaxation, count, start)?);
             let other = Assignment::nearest(similarities, given, &is_exemplar, InputOrder::Forget);
             if other.all_scores(similarities.share()).netsim > clustering.scores().netsim {
                 clustering = other.all_into_clustering(similarities.share())?;
@@ -75,12 +77,12 @@ impl Run<'_> {
 
     pub fn relax<'a>(
         &mut self,
-        problem: &Problem<'a>,
+        instance: &Instance<'a>,
         count: Option<usize>,
         start: &Renumbered<bool>,
     ) -> Result<Relaxation<'a>, Error> {
-        let mut relaxation = Relaxation::new(problem.costs, problem.preferences, count, start)?;
-        let steps = relaxation_steps(problem.shape.edges, self.settings);
+        let mut relaxation = Relaxation::new(instance.costs, instance.preferences, count, start)?;
+        let steps = relaxation_steps(instance.shape.edges, self.settings);
         let mut done = 0;
         if let Some((resumed, state)) = self.resumed_bound.take() {
             relaxation.resume(&state)?;
@@ -104,24 +106,24 @@ impl Run<'_> {
     /// `best`, with the parts in which local optima near the relaxed solution are better.
     fn with_roundings(
         &mut self,
-        problem: &Problem<'_>,
+        instance: &Instance<'_>,
         relaxation: &Relaxation<'_>,
         count: Option<usize>,
         mut best: Renumbered<bool>,
     ) -> Result<Renumbered<bool>, Error> {
         let whole =
-            problem.whole(if count.is_some() { Goal::SameCount } else { Goal::AnyCount })?;
+            instance.whole(if count.is_some() { Goal::SameCount } else { Goal::AnyCount })?;
         for draw in 0..ROUNDINGS * self.settings.effort as u64 {
             let settings =
                 Settings { seed: mixed(self.settings.seed, draw), effort: 1, ..self.settings };
-            let near = self.inner(settings, Heard::ProgressOnly, |run| {
-                run.search(problem, Origin::Passes(0), relaxation.rounded(settings.seed), None)
+            let near = self.inner(settings, Heard::ProgressOnly, |driver| {
+                driver.search(instance, Source::Passes(0), relaxation.rounded(settings.seed), None)
             })?;
             let near = match count {
                 Some(count) => whole.recounted(near, count)?,
                 None => near,
             };
-            if count.is_none_or(|count| problem.count(&near) == count) {
+            if count.is_none_or(|count| instance.count(&near) == count) {
                 whole.recombine(&mut best, near)?;
             }
         }
@@ -129,14 +131,16 @@ impl Run<'_> {
     }
 }
 
-impl Problem<'_> {
+impl Instance<'_> {
     /// On a tiny graph the relaxation is cheap, and its roundings reach what local moves do not.
     pub fn polished(
         &self,
         mut best: Renumbered<bool>,
         seed: u64,
     ) -> Result<Renumbered<bool>, Error> {
-        let Some((steps, roundings)) = polishing(self.shape) else { return Ok(best) };
+        if !needs_polishing(self.shape) {
+            return Ok(best);
+        }
         let share = self.similarities.share();
         if !share.is_whole() {
             // Sharing such small steps would take far longer than taking them.
@@ -147,13 +151,15 @@ impl Problem<'_> {
             let start =
                 costs.order.renumbered(&leads.iter().map(|&is| is != 0).collect::<Vec<_>>());
             let best =
-                Problem::new(&graph, &costs, &preferences, self.role).polished(start, seed)?;
+                Instance::new(&graph, &costs, &preferences, self.aim).polished(start, seed)?;
             return Ok(self.costs.order.renumbered(&share.picked(costs.order.restored(&best))));
         }
         let mut relaxation = Relaxation::new(self.costs, self.preferences, None, &best)?;
-        (0..steps).for_each(|step| relaxation.step(1.0 - step as f64 / steps as f64));
+        for step in 0..POLISHING_STEPS {
+            relaxation.step(1.0 - step as f64 / POLISHING_STEPS as f64);
+        }
         let whole = self.whole(Goal::AnyCount)?;
-        for draw in 0..roundings {
+        for draw in 0..POLISHING_ROUNDINGS {
             whole.recombine(&mut best, self.descended(relaxation.rounded(mixed(seed, draw)))?)?;
         }
         Ok(best)

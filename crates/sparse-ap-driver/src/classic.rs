@@ -6,10 +6,10 @@ use sparse_ap::messages::Messages;
 use sparse_ap::share::Share;
 use sparse_ap::{InputOrder, Scores, Similarities};
 
+use crate::driver::Driver;
 use crate::error::Error;
 use crate::observer::{Stage, Trace};
 use crate::options::Settings;
-use crate::run::Run;
 use crate::snapshot::State;
 
 /// MATLAB's `maxits`, `convits` and `dampfact`.
@@ -17,7 +17,7 @@ const MAX_ITERATIONS: usize = 1000;
 const CONVERGENCE_ITERATIONS: usize = 100;
 const DAMPING: f64 = 0.9;
 
-impl Run<'_> {
+impl Driver<'_> {
     pub fn classic(
         &mut self,
         similarities: &Similarities,

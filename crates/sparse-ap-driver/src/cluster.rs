@@ -5,15 +5,15 @@ use sparse_ap::costs::Costs;
 use sparse_ap::share::Share;
 use sparse_ap::{InputOrder, Similarities, check_length};
 
-use crate::all_pairs::{AllPairs, Task};
-use crate::count::{Start, raised};
+use crate::all_pairs::{AllPairs, PairsInstance};
+use crate::count::{CountStart, raised};
+use crate::driver::Driver;
 use crate::error::Error;
+use crate::instance::{Instance, assign};
 use crate::observer::Observer;
 use crate::options::{Options, Preset, Settings};
 use crate::outcome::Outcome;
-use crate::run::Run;
-use crate::solver::{Problem, assign};
-use crate::strategy::{Method, Role, method};
+use crate::strategy::{Aim, Method, method};
 
 /// Clusters a graph, on the threads of the current rayon pool.
 pub fn cluster(similarities: &Similarities, options: &Options) -> Result<Outcome, Error> {
@@ -26,11 +26,11 @@ pub fn cluster_observed(
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<Outcome, Error> {
-    let mut run = Run::new(Settings::new(options)?, observer);
+    let mut driver = Driver::new(Settings::new(options)?, observer);
     // Handing work to the pool from inside it spares a wake-up in every iteration.
     rayon::scope(|_| {
         let preferences = options.preference().resolve(similarities)?;
-        run.cluster_graph(similarities, preferences, options.preference.is_some())
+        driver.cluster_graph(similarities, preferences, options.preference.is_some())
     })
 }
 
@@ -43,16 +43,16 @@ pub fn cluster_all_pairs(
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<Outcome, Error> {
-    let mut run = Run::new(Settings::new(options)?, observer);
+    let mut driver = Driver::new(Settings::new(options)?, observer);
     if options.preset == Preset::Matlab || options.certify {
         return Err(Error::Unsupported(
             "the MATLAB preset and a bound need every similarity in memory".into(),
         ));
     }
-    rayon::scope(|_| run.cluster_pairs(pairs, preferences, options.preference.is_some(), None))
+    rayon::scope(|_| driver.cluster_pairs(pairs, preferences, options.preference.is_some(), None))
 }
 
-impl Run<'_> {
+impl Driver<'_> {
     pub fn cluster_graph(
         &mut self,
         similarities: &Similarities,
@@ -68,9 +68,9 @@ impl Run<'_> {
             }
             (Method::AllPairs, _) => self.cluster_pairs(similarities, preferences, is_given, None),
             (Method::Graph, Some(count)) => {
-                let start = Start { is_exemplar: None, passes_messages: true, is_given };
+                let start = CountStart { is_exemplar: None, passes_messages: true, is_given };
                 let found =
-                    self.solve_count(similarities, &preferences, count, Role::Final, start)?;
+                    self.solve_count(similarities, &preferences, count, Aim::Final, start)?;
                 let preferences =
                     if is_given { preferences } else { raised(&preferences, found.raise) };
                 self.outcome(
@@ -87,8 +87,8 @@ impl Run<'_> {
             (Method::Graph, None) => {
                 let is_exemplar = {
                     let costs = Costs::new(similarities, &preferences)?;
-                    let problem = Problem::new(similarities, &costs, &preferences, Role::Final);
-                    costs.order.restored(&problem.polished(self.solve(&problem)?, settings.seed)?)
+                    let instance = Instance::new(similarities, &costs, &preferences, Aim::Final);
+                    costs.order.restored(&instance.polished(self.solve(&instance)?, settings.seed)?)
                 };
                 self.outcome(assign(similarities, &preferences, &is_exemplar), preferences, share)
             }
@@ -105,8 +105,12 @@ impl Run<'_> {
     ) -> Result<Outcome, Error> {
         check_length("preferences", pairs.points(), preferences.len())?;
         self.checked_count(pairs.points())?;
-        let (mut assignment, raise) =
-            self.solve_all_pairs(Task { pairs, preferences: &preferences, is_given, start })?;
+        let (mut assignment, raise) = self.solve_all_pairs(PairsInstance {
+            pairs,
+            preferences: &preferences,
+            is_given,
+            start,
+        })?;
         if !is_given {
             preferences.iter_mut().for_each(|preference| *preference += raise);
             assignment

@@ -37,9 +37,9 @@ pub enum Fault {
 /// Clusters that cover the same points on both sides, but not in the same way.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Difference {
-    /// Of our clusters.
+    /// The exemplars of our clusters.
     pub our_exemplars: Vec<u32>,
-    /// Of their clusters.
+    /// The exemplars of their clusters.
     pub their_exemplars: Vec<u32>,
     /// How many points the clusters cover.
     pub points: usize,
@@ -60,7 +60,7 @@ pub struct Comparison {
     pub adjusted_rand_index: f64,
     /// How many exemplars both have.
     pub shared_exemplars: usize,
-    /// The largest first.
+    /// Where the results differ, the largest difference first.
     pub differences: Vec<Difference>,
 }
 

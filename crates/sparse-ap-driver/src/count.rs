@@ -13,9 +13,9 @@ use sparse_ap::{InputOrder, Preference, Similarities};
 use crate::error::Error;
 use crate::floor::Floor;
 
-use crate::run::{Heard, Run};
-use crate::solver::Problem;
-use crate::strategy::{Origin, Role, level_trials};
+use crate::driver::{Driver, Heard};
+use crate::instance::Instance;
+use crate::strategy::{Aim, LEVEL_TOLERANCE, LEVEL_TRIALS, Source, needs_level_trials};
 
 /// A step of the secant method goes at most this many times as far as the last, since counts are noisy.
 const LONGEST_STEP: f64 = 4.0;
@@ -29,7 +29,7 @@ pub(crate) struct Counted {
 
 /// How a search for a count begins.
 #[derive(Clone, Copy)]
-pub(crate) struct Start<'a> {
+pub(crate) struct CountStart<'a> {
     /// Exemplars to improve on, of about the wanted number.
     pub is_exemplar: Option<&'a [bool]>,
     /// Whether messages propose others.
@@ -53,14 +53,14 @@ pub(crate) fn raised(preferences: &[f64], raise: f64) -> Vec<f64> {
     preferences.iter().map(|preference| preference + raise).collect()
 }
 
-impl Run<'_> {
+impl Driver<'_> {
     pub fn solve_count(
         &mut self,
         similarities: &Similarities,
         given: &[f64],
         count: usize,
-        role: Role,
-        start: Start<'_>,
+        aim: Aim,
+        start: CountStart<'_>,
     ) -> Result<Counted, Error> {
         let costs = unpruned(similarities)?;
         // Subtracting first keeps the differences between very low preferences.
@@ -68,27 +68,27 @@ impl Run<'_> {
         let (relative, usual) =
             (raised(given, -highest), Preference::Auto.resolve(similarities)?[0]);
         let preferences = raised(&relative, usual);
-        let problem = Problem::new(similarities, &costs, &preferences, role);
-        let whole = problem.whole(Goal::SameCount)?;
+        let instance = Instance::new(similarities, &costs, &preferences, aim);
+        let whole = instance.whole(Goal::SameCount)?;
         let first = match start.is_exemplar {
             Some(is_exemplar) => whole.recounted(costs.order.renumbered(is_exemplar), count)?,
-            None => self.reach_count(&problem, &whole, count)?,
+            None => self.reach_count(&instance, &whole, count)?,
         };
 
         let guess = usual + whole.neutral_discount(&first)? * costs.unit();
-        let level = self.tried_level(&problem, &relative, [guess, usual], count)?;
+        let level = self.tried_level(&instance, &relative, [guess, usual], count)?;
         let preferences = raised(&relative, level);
-        let problem = Problem::new(similarities, &costs, &preferences, role);
+        let instance = Instance::new(similarities, &costs, &preferences, aim);
         let recounted = |is_exemplar| -> Result<_, Error> {
             let found = whole.recounted(is_exemplar, count)?;
-            Ok(if problem.count(&found) == count { found } else { first.clone() })
+            Ok(if instance.count(&found) == count { found } else { first.clone() })
         };
-        let (done, mut best) = match self.resumed_search(&problem)? {
+        let (done, mut best) = match self.resumed_search(&instance)? {
             Some((0, proposal)) => (0, recounted(proposal)?),
             Some(resumed) => resumed,
             None if start.passes_messages => {
                 let scored = if start.is_given { given } else { &preferences };
-                let proposal = self.propose(&problem, |proposal| {
+                let proposal = self.propose(&instance, |proposal| {
                     let valid = recounted(proposal.clone())?;
                     Ok(Assignment::nearest(
                         similarities,
@@ -99,9 +99,9 @@ impl Run<'_> {
                 })?;
                 // Beside an earlier result, a search from the proposal finds nothing that later ones miss.
                 let near = match start.is_exemplar {
-                    Some(_) => problem.descended(proposal)?,
-                    None => self.inner(self.settings, Heard::ProgressOnly, |run| {
-                        run.search(&problem, Origin::Messages, proposal, None)
+                    Some(_) => instance.descended(proposal)?,
+                    None => self.inner(self.settings, Heard::ProgressOnly, |driver| {
+                        driver.search(&instance, Source::Messages, proposal, None)
                     })?,
                 };
                 let mut best = recounted(near)?;
@@ -110,44 +110,44 @@ impl Run<'_> {
             }
             None => (0, first),
         };
-        self.run_passes(&problem, Origin::Passes(done), &mut best, |best, step, seed| {
-            problem.search(Goal::SameCount).run(step, best, seed)?;
+        self.run_passes(&instance, Source::Passes(done), &mut best, |best, step, seed| {
+            instance.search(Goal::SameCount).run(step, best, seed)?;
             *best = whole.recounted(best.clone(), count)?;
             Ok(())
         })?;
-        let best = problem.exact(Some(count))?.unwrap_or(best);
+        let best = instance.exact(Some(count))?.unwrap_or(best);
         Ok(Counted { is_exemplar: costs.order.restored(&best), raise: level - highest })
     }
 
     /// A local optimum near what a few messages propose.
-    fn rough(&mut self, problem: &Problem<'_>) -> Result<Renumbered<bool>, Error> {
-        let proposal = self.inner(self.settings.plain(1), Heard::ProgressOnly, |run| {
-            run.propose(problem, |is_exemplar| Ok(problem.assign(is_exemplar)))
+    fn rough(&mut self, instance: &Instance<'_>) -> Result<Renumbered<bool>, Error> {
+        let proposal = self.inner(self.settings.plain(1), Heard::ProgressOnly, |driver| {
+            driver.propose(instance, |is_exemplar| Ok(instance.assign(is_exemplar)))
         })?;
-        problem.descended(proposal)
+        instance.descended(proposal)
     }
 
     /// What to add to the `relative` preferences to favour `count` exemplars: the `guess`, or where that
     /// is too rough, the best of some steps of the secant method from there and from the `usual` level.
     fn tried_level(
         &mut self,
-        problem: &Problem<'_>,
+        instance: &Instance<'_>,
         relative: &[f64],
         [guess, usual]: [f64; 2],
         count: usize,
     ) -> Result<f64, Error> {
-        let Some((trials, tolerance)) = level_trials(problem.shape, problem.role) else {
+        if !needs_level_trials(instance.shape, instance.aim) {
             return Ok(guess);
-        };
+        }
         // Each level with how much too large its clusters are, which is nearly linear in it.
         let (mut tried, mut level) = (Vec::<(f64, f64)>::new(), guess);
-        for _ in 0..trials {
+        for _ in 0..LEVEL_TRIALS {
             let preferences = raised(relative, level);
             let there =
-                Problem::new(problem.similarities, problem.costs, &preferences, problem.role);
+                Instance::new(instance.similarities, instance.costs, &preferences, instance.aim);
             tried.push((level, count as f64 / there.count(&self.rough(&there)?) as f64 - 1.0));
             level = match tried[..] {
-                [.., (_, excess)] if excess.abs() <= tolerance => break,
+                [.., (_, excess)] if excess.abs() <= LEVEL_TOLERANCE => break,
                 [.., (a, at_a), (b, at_b)] if at_a != at_b => {
                     b + (a - b) * (at_b / (at_b - at_a)).clamp(-LONGEST_STEP, LONGEST_STEP)
                 }
@@ -162,26 +162,27 @@ impl Run<'_> {
     /// Any `count` exemplars that leave no point without one.
     fn reach_count(
         &mut self,
-        problem: &Problem<'_>,
+        instance: &Instance<'_>,
         whole: &Whole<'_>,
         count: usize,
     ) -> Result<Renumbered<bool>, Error> {
-        if let Some(optimum) = problem.exact(Some(count))? {
+        if let Some(optimum) = instance.exact(Some(count))? {
             return Ok(optimum);
         }
-        let greedy = whole.recounted(self.rough(problem)?, count)?;
-        if problem.count(&greedy) == count {
+        let greedy = whole.recounted(self.rough(instance)?, count)?;
+        if instance.count(&greedy) == count {
             return Ok(greedy);
         }
         // Dropping exemplars one by one gets stuck well above the fewest that will do.
-        let Floor { is_exemplar, found, proven } = self.floor(problem.similarities, Some(count))?;
-        let covering = whole.recounted(problem.costs.order.renumbered(&is_exemplar), count)?;
-        if problem.count(&covering) == count {
+        let Floor { is_exemplar, found, proven } =
+            self.floor(instance.similarities, Some(count))?;
+        let covering = whole.recounted(instance.costs.order.renumbered(&is_exemplar), count)?;
+        if instance.count(&covering) == count {
             Ok(covering)
         } else {
             Err(Error::TooFewClusters {
                 wanted: count,
-                found: found.min(problem.count(&greedy)),
+                found: found.min(instance.count(&greedy)),
                 proven,
             })
         }

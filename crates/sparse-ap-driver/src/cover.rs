@@ -14,13 +14,13 @@ use sparse_ap::search::Goal;
 use sparse_ap::share::Share;
 use sparse_ap::{InputOrder, Similarities, check_length};
 
+use crate::driver::{Driver, Heard};
 use crate::error::Error;
+use crate::instance::{Instance, all_exact, assign};
 use crate::observer::{Observer, Stage};
 use crate::options::{Options, Preset, Settings};
 use crate::outcome::Outcome;
-use crate::run::{Heard, Run};
-use crate::solver::{Problem, all_exact, assign};
-use crate::strategy::{Origin, REPAIR_PATIENCE, Role, distinct_passes};
+use crate::strategy::{Aim, REPAIR_PATIENCE, Source, distinct_passes};
 
 /// One exemplar fewer outweighs this many changes of the priority, each over its whole range.
 const EXEMPLAR_IN_PRIORITIES: f64 = 1e3;
@@ -131,12 +131,12 @@ pub fn cover(
     if !within.priorities.is_empty() {
         check_length("priorities", similarities.points(), within.priorities.len())?;
     }
-    let mut run = Run::new(Settings::new(options)?, observer);
+    let mut driver = Driver::new(Settings::new(options)?, observer);
     rayon::scope(|_| {
         let (is_exemplar, least_clusters) =
-            run.fewest(similarities, within, |_| options.certify)?;
+            driver.fewest(similarities, within, |_| options.certify)?;
         let preferences = vec![within.similarity; similarities.points()];
-        let outcome = run.outcome(
+        let outcome = driver.outcome(
             assign(similarities, &preferences, &is_exemplar),
             preferences,
             similarities.share(),
@@ -147,7 +147,7 @@ pub fn cover(
     })
 }
 
-impl Run<'_> {
+impl Driver<'_> {
     /// The exemplars, and a least number of them if `wants_bound` says so of the number found.
     pub fn fewest(
         &mut self,
@@ -179,32 +179,32 @@ impl Run<'_> {
             return Ok((optimum, wants_bound(count).then_some(count)));
         }
         let opening_costs = costs.exact_opening_costs(&preferences);
-        let problem = Problem {
+        let instance = Instance {
             similarities,
             preferences: &threshold,
             costs: &costs,
             shape: costs.shape(&opening_costs),
             opening_costs,
-            role: Role::Cover,
+            aim: Aim::Cover,
         };
-        let mut best = self.solve(&problem)?;
+        let mut best = self.solve(&instance)?;
         let mut proven = None;
-        if wants_bound(problem.count(&best)) {
+        if wants_bound(instance.count(&best)) {
             let (least, near) =
                 self.least_count(similarities, within.similarity, &costs.order.restored(&best))?;
             // A survey gives the count of a plain run, and need not take twice as long for it.
             if self.settings.certify || self.settings.clusters.is_some() {
-                let near = self.inner(self.settings, Heard::ProgressOnly, |run| {
-                    run.search(&problem, Origin::Passes(0), costs.order.renumbered(&near), None)
+                let near = self.inner(self.settings, Heard::ProgressOnly, |driver| {
+                    driver.search(&instance, Source::Passes(0), costs.order.renumbered(&near), None)
                 })?;
-                problem.whole(Goal::AnyCount)?.recombine(&mut best, near)?;
+                instance.whole(Goal::AnyCount)?.recombine(&mut best, near)?;
             }
             proven = Some(least);
         }
         if !within.is_distinct {
             return Ok((costs.order.restored(&best), proven));
         }
-        let is_exemplar = costs.order.restored(&self.distinct(&problem, &best)?);
+        let is_exemplar = costs.order.restored(&self.distinct(&instance, &best)?);
         let left_out =
             Assignment::nearest(similarities, &threshold, &is_exemplar, InputOrder::Forget)
                 .better_alone(&threshold);
@@ -229,8 +229,8 @@ impl Run<'_> {
         let (links, preferences) =
             (similarities.within(least, |_| 0.0)?, vec![-1.0; similarities.points()]);
         let costs = Costs::complete(&links, &preferences)?;
-        let problem = Problem::new(&links, &costs, &preferences, Role::Cover);
-        let relaxation = self.relax(&problem, None, &costs.order.renumbered(start))?;
+        let instance = Instance::new(&links, &costs, &preferences, Aim::Cover);
+        let relaxation = self.relax(&instance, None, &costs.order.renumbered(start))?;
         let bound = -upper_bound(&links, &preferences, &relaxation.prices(&preferences), None);
         Ok((
             bound.ceil().max(1.0) as usize,
@@ -240,20 +240,20 @@ impl Run<'_> {
 
     fn distinct(
         &mut self,
-        problem: &Problem<'_>,
+        instance: &Instance<'_>,
         cover: &Renumbered<bool>,
     ) -> Result<Renumbered<bool>, Error> {
-        let mut best = problem.whole(Goal::AnyCount)?.independent(cover);
-        let (passes, repair) = distinct_passes(problem.shape, self.settings.effort);
+        let mut best = instance.whole(Goal::AnyCount)?.independent(cover);
+        let (passes, repair) = distinct_passes(instance.shape, self.settings.effort);
         let (mut least, mut failures) = (usize::MAX, 0);
         for (number, pass) in (1..).zip(passes.iter().chain(std::iter::repeat(&repair))) {
-            problem.search(Goal::AnyCount).run(
+            instance.search(Goal::AnyCount).run(
                 pass,
                 &mut best,
                 mixed(!self.settings.seed, number as u64),
             )?;
             self.report(Stage::Searching, number, passes.len().max(number))?;
-            let orphans = problem.costs.orphans(&best);
+            let orphans = instance.costs.orphans(&best);
             failures = if orphans < least { 0 } else { failures + 1 };
             least = least.min(orphans);
             if number >= passes.len() && (orphans == 0 || failures >= REPAIR_PATIENCE) {

@@ -29,7 +29,7 @@ pub enum Error {
     Overflow,
     #[error("{}, since edges run one way: {} points can neither join an exemplar nor be one", if *.is_proven { "distinct exemplars are impossible" } else { "no distinct exemplars were found" }, .points.len())]
     NotDistinct {
-        /// Those that the best try left out.
+        /// The points that the best try left out.
         points: Vec<u32>,
         is_proven: bool,
     },

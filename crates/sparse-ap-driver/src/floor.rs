@@ -6,17 +6,17 @@ use sparse_ap::{Clustering, Similarities, check_length};
 use crate::cover::Within;
 use crate::error::Error;
 
+use crate::driver::{Driver, Heard};
+use crate::instance::assign;
 use crate::observer::Observer;
 use crate::options::{Options, Settings};
-use crate::run::{Heard, Run};
-use crate::solver::assign;
 
 /// The fewest clusters that leave every point an edge to its exemplar.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Floor {
     /// The exemplars of the result with the fewest clusters that was found.
     pub is_exemplar: Vec<bool>,
-    /// Their number.
+    /// The number of those exemplars.
     pub found: usize,
     /// No valid result has fewer.
     pub proven: usize,
@@ -52,8 +52,8 @@ fn floor(
             proven: 1,
         });
     }
-    let mut run = Run::new(Settings::new(&Options::default())?, observer);
-    rayon::scope(|_| run.floor(similarities, wanted))
+    let mut driver = Driver::new(Settings::new(&Options::default())?, observer);
+    rayon::scope(|_| driver.floor(similarities, wanted))
 }
 
 /// Whether nearly every exemplar is the only one in reach of some point, so that the edges and not
@@ -77,7 +77,7 @@ pub fn is_near_floor(similarities: &Similarities, clustering: &Clustering) -> Re
     Ok(clusters > 1 && 100 * needed >= 95 * clusters)
 }
 
-impl Run<'_> {
+impl Driver<'_> {
     /// With a `wanted` number, this stops as soon as that is reached, and tries harder while it is
     /// neither reached nor proved impossible.
     pub fn floor(
@@ -87,11 +87,11 @@ impl Run<'_> {
     ) -> Result<Floor, Error> {
         let (points, lowest) =
             (similarities.points(), similarities.all_values().range().0.min(0.0));
-        let fewest = |run: &mut Self, effort: usize| -> Result<_, Error> {
+        let fewest = |driver: &mut Self, effort: usize| -> Result<_, Error> {
             let wants_bound = |found| wanted.is_none_or(|wanted| found > wanted);
             let (is_exemplar, proven) =
-                run.inner(run.settings.plain(effort), Heard::ProgressOnly, |run| {
-                    run.fewest(similarities, &Within::new(lowest), wants_bound)
+                driver.inner(driver.settings.plain(effort), Heard::ProgressOnly, |driver| {
+                    driver.fewest(similarities, &Within::new(lowest), wants_bound)
                 })?;
             let is_exemplar =
                 assign(similarities, &vec![lowest; points], &is_exemplar).is_exemplar();

@@ -27,7 +27,7 @@ pub enum Stage {
 pub struct Trace {
     /// Each point's exemplar. It is empty where MATLAB has NaN: without exemplars, or with an orphan.
     pub assignment: Vec<u32>,
-    /// Of that assignment.
+    /// The scores of that assignment.
     pub scores: Scores,
 }
 
@@ -41,7 +41,7 @@ impl Trace {
 pub struct Step<'a> {
     /// What the step was part of.
     pub stage: Stage,
-    /// Counted from 1.
+    /// The step's number in its stage, counted from 1.
     pub number: usize,
     /// The stage ends at this step, if not sooner.
     pub limit: usize,

@@ -9,7 +9,7 @@ pub struct Outcome {
     pub clustering: Clustering,
     /// Each point's preference. Given only a number of clusters, they are ones that favour that many.
     pub preferences: Vec<f64>,
-    /// Of message passing.
+    /// The iterations of message passing.
     pub iterations: usize,
     /// Whether message passing stopped by its rule, and not at its limit.
     pub converged: bool,

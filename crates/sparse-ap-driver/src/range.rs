@@ -41,7 +41,7 @@ pub fn preference_range(
     preference_range_as(similarities, is_exemplar, None, &Cancel::default())
 }
 
-/// The same, where `is_exact` says whether to try every pair of exemplars of a full matrix, in
+/// As [`preference_range`], where `is_exact` says whether to try every pair of exemplars of a full matrix, in
 /// cubic time. `None` does so for small ones.
 pub fn preference_range_as(
     similarities: &Similarities,

@@ -17,7 +17,7 @@ pub struct Snapshot {
 /// What message passing has done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
-    /// So far.
+    /// The number of finished iterations.
     pub iterations: usize,
     /// For how many of them the exemplars have been the same.
     pub stable_iterations: usize,
@@ -36,27 +36,27 @@ pub enum State {
     Passing(OffersState),
     /// It is searching a graph.
     Searching {
-        /// Those that are done.
+        /// The number of finished search passes.
         passes: usize,
-        /// The best so far.
+        /// The best exemplars so far.
         is_exemplar: Vec<bool>,
     },
     /// It is choosing edges among all pairs.
     Growing {
-        /// How far it is.
+        /// How far the rounds are.
         growth: Growth,
-        /// The best so far.
+        /// The best exemplars so far.
         is_exemplar: Vec<bool>,
     },
     /// It has searched a graph, and is working out a bound.
     Bounding {
-        /// Of the search.
+        /// The number of passes that the search made.
         passes: usize,
-        /// What that found.
+        /// The exemplars that the search found.
         is_exemplar: Vec<bool>,
-        /// Those that are done.
+        /// The number of finished steps of the bound.
         steps: usize,
-        /// Where they have led.
+        /// The prices that those steps have reached.
         relaxation: RelaxationState,
     },
 }
@@ -64,7 +64,7 @@ pub enum State {
 /// How far a run on all pairs is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Growth {
-    /// Those that are done.
+    /// The number of finished rounds.
     pub rounds: usize,
     /// How many of them were wide, or `None` while they are still narrow.
     pub wide_rounds: Option<usize>,

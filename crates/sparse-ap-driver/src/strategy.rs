@@ -24,7 +24,7 @@ pub(crate) enum Method {
     AllPairs,
 }
 
-/// For `cluster` and `sweep` alike. `preferences` are the lowest that will be used.
+/// The method for a graph, where `preferences` are the lowest that will be used.
 pub(crate) fn method(
     similarities: &Similarities,
     preferences: &[f64],
@@ -54,7 +54,7 @@ pub(crate) fn method(
 
 /// What a graph is solved for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Role {
+pub(crate) enum Aim {
     /// Only the nearest local optimum, which later steps improve on.
     Rough,
     /// The result for a sparse graph.
@@ -67,10 +67,10 @@ pub(crate) enum Role {
 
 /// Where the exemplars that a search starts from come from.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Origin {
-    /// Any search will beat them.
+pub(crate) enum Source {
+    /// A proposal of the messages, which any search will beat.
     Messages,
-    /// They must not get worse, and so many passes are done.
+    /// So many finished passes, whose result must not get worse.
     Passes(usize),
 }
 
@@ -90,7 +90,7 @@ const RISE: f32 = 3.0;
 const RISE_IN_A_COVER: f32 = 2.0;
 /// After the ramp, messages stop once less than this share of the rows changes in a sweep.
 const SETTLED: f64 = 0.05;
-/// The same where edges are pruned, so that descent soon finds the rest.
+/// Where edges are pruned, messages stop at this share, since descent soon finds the rest.
 const SETTLED_IF_PRUNED: f64 = 0.25;
 /// Rows that never settle get at most this many times the ramp.
 const LIMIT_IN_RAMPS: usize = 3;
@@ -110,15 +110,15 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(shape: GraphShape, role: Role, settings: Settings) -> Self {
+    pub fn new(shape: GraphShape, aim: Aim, settings: Settings) -> Self {
         let is_cover = shape.depth > COVER_DEPTH;
         let ramp = RAMP + if is_cover { (RAMP_PER_LEAKAGE * shape.leakage) as usize } else { 0 };
-        let ramp = ramp * Effort::of(settings.effort, shape, role).ramps;
+        let ramp = ramp * Effort::of(settings.effort, shape, aim).ramps;
         let is_ruled = settings.convergence_iterations.is_some() || settings.damping.is_some();
         let limit =
             settings.max_iterations.unwrap_or(if is_ruled { LIMIT } else { LIMIT_IN_RAMPS * ramp });
         let settled =
-            if shape.is_pruned && role == Role::Final { SETTLED_IF_PRUNED } else { SETTLED };
+            if shape.is_pruned && aim == Aim::Final { SETTLED_IF_PRUNED } else { SETTLED };
         Self {
             damping: settings.damping.unwrap_or(DAMPING),
             rise: if is_cover { RISE_IN_A_COVER } else { RISE },
@@ -128,7 +128,7 @@ impl Schedule {
         }
     }
 
-    /// For a `sweep` counted from 1.
+    /// The pace of a `sweep`, counted from 1.
     pub fn pace(self, sweep: usize) -> Pace {
         let commitment = (sweep as f32 / self.ramp as f32).min(1.0);
         Pace {
@@ -154,9 +154,9 @@ struct Effort {
     passes: usize,
     /// Rounds on each tile in a pass.
     rounds: usize,
-    /// Of row weighting in a round, per exemplar.
+    /// The steps of row weighting in a round, per exemplar.
     steps: usize,
-    /// Of annealing in a round.
+    /// The sweeps of annealing in a round.
     sweeps: usize,
 }
 
@@ -174,8 +174,8 @@ fn is_tiled(shape: GraphShape) -> bool {
 }
 
 impl Effort {
-    fn of(level: usize, shape: GraphShape, role: Role) -> Self {
-        let (work, is_cover) = (work(shape), role == Role::Cover);
+    fn of(level: usize, shape: GraphShape, aim: Aim) -> Self {
+        let (work, is_cover) = (work(shape), aim == Aim::Cover);
         let (ramps, passes, rounds, steps, sweeps) = match (level, is_cover) {
             (1, true) if work >= 8 * SMALL => (1, 1, 0, 4, 2),
             // Without tiles a step takes many times as long, and all further ones gain 0.2% at most.
@@ -205,7 +205,7 @@ const BATCH_EDGES: usize = 2_500_000;
 const MOST_BATCHES: usize = 3;
 
 /// The pass that only descends.
-pub(crate) fn descent(shape: GraphShape, role: Role) -> Pass {
+pub(crate) fn descent(shape: GraphShape, aim: Aim) -> Pass {
     let rounds = Rounds {
         perturbations: Vec::new(),
         most: 0,
@@ -225,7 +225,7 @@ pub(crate) fn descent(shape: GraphShape, role: Role) -> Pass {
     let is_spread = shape.ranks > 1 && work(shape) >= SMALL;
     if !is_tiled(shape) && !is_spread {
         Pass { batches: shape.edges.div_ceil(BATCH_EDGES).clamp(1, MOST_BATCHES) as u32, ..whole }
-    } else if shape.edges > MOST_UNCUT_EDGES && matches!(role, Role::Final | Role::Cover) {
+    } else if shape.edges > MOST_UNCUT_EDGES && matches!(aim, Aim::Final | Aim::Cover) {
         Pass { tile_points: TILE_POINTS.min(shape.points.div_ceil(2)), ..whole }
     } else {
         Pass { tile_points: TILE_POINTS, ..whole }
@@ -244,17 +244,17 @@ const PATIENCE: usize = 3;
 const LARGE_CLUSTER_ROUNDS: usize = 3;
 
 /// All passes of a search.
-pub(crate) fn passes(shape: GraphShape, level: usize, role: Role, origin: Origin) -> Vec<Pass> {
-    let (effort, descent) = (Effort::of(level, shape, role), descent(shape, role));
+pub(crate) fn passes(shape: GraphShape, level: usize, aim: Aim, source: Source) -> Vec<Pass> {
+    let (effort, descent) = (Effort::of(level, shape, aim), descent(shape, aim));
     let weighting = Weighting { steps: effort.steps };
     let [cool, hot] = HEATS.map(|heat| Annealing { sweeps: effort.sweeps, heat });
     let is_cover = shape.depth > COVER_DEPTH;
     let is_tiled = is_tiled(shape);
     let is_loopy =
-        role == Role::Final && is_tiled && !is_cover && !shape.is_pruned && effort.rounds == 0;
-    let (perturbations, most) = match role {
-        Role::Rough => return vec![descent],
-        Role::LargeClusters => (
+        aim == Aim::Final && is_tiled && !is_cover && !shape.is_pruned && effort.rounds == 0;
+    let (perturbations, most) = match aim {
+        Aim::Rough => return vec![descent],
+        Aim::LargeClusters => (
             [0.25, -0.2, 0.1, -0.1]
                 .map(|share| Recounting { share })
                 .into_iter()
@@ -262,26 +262,26 @@ pub(crate) fn passes(shape: GraphShape, level: usize, role: Role, origin: Origin
                 .collect(),
             effort.rounds.max(LARGE_CLUSTER_ROUNDS),
         ),
-        Role::Cover => (vec![weighting], effort.rounds.max(1)),
-        Role::Final if is_cover => {
+        Aim::Cover => (vec![weighting], effort.rounds.max(1)),
+        Aim::Final if is_cover => {
             (vec![weighting, weighting, weighting, cool], effort.rounds.max(is_tiled.into()))
         }
-        Role::Final if is_loopy => (vec![cool, hot], HEATS.len()),
-        Role::Final => (vec![cool, hot, cool, weighting], effort.rounds),
+        Aim::Final if is_loopy => (vec![cool, hot], HEATS.len()),
+        Aim::Final => (vec![cool, hot, cool, weighting], effort.rounds),
     };
     let least_descent = if is_loopy { LEAST_DESCENT } else { 0.0 };
     // On a tiny graph a round costs next to nothing, and seldom finds the last gain at once.
-    let patience = (PATIENCE * level).max(if role == Role::Final { most / 2 } else { 0 });
+    let patience = (PATIENCE * level).max(if aim == Aim::Final { most / 2 } else { 0 });
     let rounds = Rounds { perturbations, most, patience, least_descent, ..descent.rounds };
     let pass = Pass {
         rounds,
-        solves_small_components: !shape.is_pruned || effort.rounds > 0 || role == Role::Cover,
+        solves_small_components: !shape.is_pruned || effort.rounds > 0 || aim == Aim::Cover,
         ..descent
     };
     let mut passes = vec![pass; effort.passes];
     passes[0].rounds.keeps_start =
-        origin != Origin::Messages || !is_cover || !is_tiled || effort.rounds > 0;
-    if role == Role::Cover && effort.rounds > 0 {
+        source != Source::Messages || !is_cover || !is_tiled || effort.rounds > 0;
+    if aim == Aim::Cover && effort.rounds > 0 {
         // Row weighting hardly feels priorities and similarities, and annealing keeps the count.
         let rounds =
             Rounds { perturbations: vec![hot, cool], most: 2 * effort.rounds, ..passes[0].rounds };
@@ -303,18 +303,20 @@ pub(crate) const REPAIR_PATIENCE: usize = 3;
 pub(crate) fn distinct_passes(shape: GraphShape, level: usize) -> (Vec<Pass>, Pass) {
     let moves = (DISTINCT_VISITS[level - 1] / (shape.edges + shape.points))
         .clamp(1, MOST_DISTINCT_MOVES[level - 1]);
-    let pass = Pass { batches: 1, distinct_moves: Some(moves), ..descent(shape, Role::Cover) };
+    let pass = Pass { batches: 1, distinct_moves: Some(moves), ..descent(shape, Aim::Cover) };
     let tile_points = if shape.ranks == 1 { shape.points } else { pass.tile_points };
     (vec![pass.clone(); 1 + level], Pass { tile_points, ..pass })
 }
 
-/// The most levels of the preference that are tried for a count, and the share by which it may be missed.
-const LEVEL_TRIALS: (usize, f64) = (6, 0.01);
+/// The most levels of the preference that are tried for a count.
+pub(crate) const LEVEL_TRIALS: usize = 6;
+/// The share by which a level may miss that count.
+pub(crate) const LEVEL_TOLERANCE: f64 = 0.01;
 
-/// `None` unless the graph's tiles are on several processes. There, each sees only a part of what an
-/// exemplar more or less would change, so the level that they suggest is a mere guess.
-pub(crate) fn level_trials(shape: GraphShape, role: Role) -> Option<(usize, f64)> {
-    (shape.ranks > 1 && descent(shape, role).tile_points < shape.points).then_some(LEVEL_TRIALS)
+/// Where the graph's tiles are on several processes, each sees only a part of what an exemplar more or
+/// less would change, so the level that they suggest is a mere guess.
+pub(crate) fn needs_level_trials(shape: GraphShape, aim: Aim) -> bool {
+    shape.ranks > 1 && descent(shape, aim).tile_points < shape.points
 }
 
 /// Roundings of the relaxed solution that are searched from, for each level of effort.
@@ -326,23 +328,24 @@ const MOST_RELAXATION_STEPS: usize = 2000;
 /// The edges that those further steps may visit.
 const RELAXATION_VISITS: usize = 30_000_000;
 
-/// Where nobody has asked for a proof, the steps visit at most so many edges, unless they are this few.
-const UNASKED: (usize, usize) = (300_000_000, 60);
+/// Where nobody has asked for a proof, the edges that all steps may visit, and the fewest steps.
+const UNASKED_VISITS: usize = 300_000_000;
+const FEWEST_UNASKED_STEPS: usize = 60;
 
 pub(crate) fn relaxation_steps(edges: usize, Settings { effort, certify, .. }: Settings) -> usize {
-    if !certify && edges * RELAXATION_STEPS > UNASKED.0 {
-        return (UNASKED.0 / edges).max(UNASKED.1);
+    if !certify && edges * RELAXATION_STEPS > UNASKED_VISITS {
+        return (UNASKED_VISITS / edges).max(FEWEST_UNASKED_STEPS);
     }
     (RELAXATION_STEPS * effort).max((RELAXATION_VISITS / (edges + 1)).min(MOST_RELAXATION_STEPS))
 }
 
 /// The steps of the relaxation that show where a tiny graph's optimum lies, and the roundings to try.
-const POLISHING: (usize, u64) = (120, 8);
-/// Beyond this many edges, that would take longer than the rest of the run.
+pub(crate) const POLISHING_STEPS: usize = 120;
+pub(crate) const POLISHING_ROUNDINGS: u64 = 8;
+/// Beyond this many edges, polishing would take longer than the rest of the run.
 const MOST_POLISHED_EDGES: usize = 8_000;
 
-/// `None` where the result is exact already, or the graph is too large.
-pub(crate) fn polishing(shape: GraphShape) -> Option<(usize, u64)> {
-    (shape.points > MOST_EXACT_POINTS && shape.edges + shape.points <= MOST_POLISHED_EDGES)
-        .then_some(POLISHING)
+/// False where the result is exact already, or the graph is too large.
+pub(crate) fn needs_polishing(shape: GraphShape) -> bool {
+    shape.points > MOST_EXACT_POINTS && shape.edges + shape.points <= MOST_POLISHED_EDGES
 }

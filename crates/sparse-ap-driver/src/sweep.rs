@@ -4,13 +4,13 @@ use sparse_ap::costs::Costs;
 use sparse_ap::{NEVER, Preference, Similarities};
 
 use crate::all_pairs::AllPairs;
+use crate::driver::{Driver, Heard};
 use crate::error::Error;
+use crate::instance::Instance;
 use crate::observer::Observer;
 use crate::options::{Options, Settings};
 use crate::outcome::Outcome;
-use crate::run::{Heard, Run};
-use crate::solver::Problem;
-use crate::strategy::{Method, Origin, Role, method};
+use crate::strategy::{Aim, Method, Source, method};
 
 /// What to sweep over.
 #[derive(Clone, Copy)]
@@ -24,13 +24,13 @@ pub enum Subject<'a> {
 /// One preference's result.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SweepPoint {
-    /// Of every point.
+    /// The preference of every point.
     pub preference: f64,
     /// The number of exemplars.
     pub clusters: usize,
     /// The net similarity and its parts.
     pub scores: sparse_ap::Scores,
-    /// Where the result could be rated.
+    /// The silhouette, where the result could be rated.
     pub silhouette: Option<f64>,
     /// Whether this has the highest silhouette of the sweep.
     pub is_best: bool,
@@ -46,8 +46,10 @@ pub fn sweep(
     observer: &mut dyn Observer,
     silhouette: impl Fn(&Outcome) -> Option<f64> + Sync,
 ) -> Result<Vec<SweepPoint>, Error> {
-    let mut run =
-        Run::new(Settings { clusters: None, certify: false, ..Settings::new(options)? }, observer);
+    let mut driver = Driver::new(
+        Settings { clusters: None, certify: false, ..Settings::new(options)? },
+        observer,
+    );
     Preference::PerPoint(preferences.into()).check()?;
     let mut preferences: Vec<_> = preferences.iter().map(|&p| p.max(NEVER)).collect();
     preferences.sort_by(f64::total_cmp);
@@ -68,23 +70,25 @@ pub fn sweep(
     };
     let Some(&lowest) = preferences.first() else { return Ok(Vec::new()) };
     rayon::scope(|_| match subject {
-        Subject::AllPairs(pairs) => run.sweep_pairs(pairs, &preferences, &mut record),
-        Subject::Graph(graph) => match method(graph, &vec![lowest; graph.points()], run.settings) {
-            Method::AllPairs => run.sweep_pairs(graph, &preferences, &mut record),
-            Method::Graph => run.sweep_graph(graph, &preferences, &mut record),
-            Method::Classic => preferences.iter().try_for_each(|&preference| {
-                let outcome = run.inner(run.settings, Heard::ProgressOnly, |run| {
-                    run.cluster_graph(graph, vec![preference; graph.points()], true)
-                });
-                outcome.map(|outcome| record(&outcome))
-            }),
-        },
+        Subject::AllPairs(pairs) => driver.sweep_pairs(pairs, &preferences, &mut record),
+        Subject::Graph(graph) => {
+            match method(graph, &vec![lowest; graph.points()], driver.settings) {
+                Method::AllPairs => driver.sweep_pairs(graph, &preferences, &mut record),
+                Method::Graph => driver.sweep_graph(graph, &preferences, &mut record),
+                Method::Classic => preferences.iter().try_for_each(|&preference| {
+                    let outcome = driver.inner(driver.settings, Heard::ProgressOnly, |driver| {
+                        driver.cluster_graph(graph, vec![preference; graph.points()], true)
+                    });
+                    outcome.map(|outcome| record(&outcome))
+                }),
+            }
+        }
     })?;
     mark(&mut points);
     Ok(points)
 }
 
-impl Run<'_> {
+impl Driver<'_> {
     fn sweep_graph(
         &mut self,
         similarities: &Similarities,
@@ -95,13 +99,13 @@ impl Run<'_> {
         let mut previous = None;
         for &level in levels {
             let preferences = vec![level; similarities.points()];
-            let problem = Problem::new(similarities, &costs, &preferences, Role::Final);
+            let instance = Instance::new(similarities, &costs, &preferences, Aim::Final);
             let found =
-                self.inner(self.settings, Heard::ProgressOnly, |run| match previous.take() {
-                    Some(start) => run.search(&problem, Origin::Passes(0), start, None),
-                    None => run.solve(&problem),
+                self.inner(self.settings, Heard::ProgressOnly, |driver| match previous.take() {
+                    Some(start) => driver.search(&instance, Source::Passes(0), start, None),
+                    None => driver.solve(&instance),
                 })?;
-            record(&self.outcome(problem.assign(&found), preferences, similarities.share())?);
+            record(&self.outcome(instance.assign(&found), preferences, similarities.share())?);
             previous = Some(found);
         }
         Ok(())
@@ -115,8 +119,13 @@ impl Run<'_> {
     ) -> Result<(), Error> {
         let mut start: Option<Vec<bool>> = None;
         for &preference in preferences {
-            let outcome = self.inner(self.settings, Heard::ProgressOnly, |run| {
-                run.cluster_pairs(pairs, vec![preference; pairs.points()], true, start.as_deref())
+            let outcome = self.inner(self.settings, Heard::ProgressOnly, |driver| {
+                driver.cluster_pairs(
+                    pairs,
+                    vec![preference; pairs.points()],
+                    true,
+                    start.as_deref(),
+                )
             })?;
             start = Some(outcome.clustering.is_exemplar());
             record(&outcome);

@@ -9,11 +9,11 @@ use sparse_ap::{Clustering, InputOrder, Similarities, check_length};
 
 use crate::all_pairs::{AllPairs, Columns, Copies, Table};
 use crate::cluster::cluster_all_pairs;
+use crate::driver::Driver;
 use crate::error::Error;
 use crate::observer::Observer;
 use crate::options::{Options, Preset, Settings};
 use crate::outcome::Outcome;
-use crate::run::Run;
 use crate::sweep::Subject;
 
 /// Keeps products of two weights finite.
@@ -103,8 +103,8 @@ pub fn cluster_weighted(
         Subject::AllPairs(pairs) => cluster_all_pairs(pairs, preferences, options, observer),
         Subject::Graph(graph) => {
             check_length("preferences", graph.points(), preferences.len())?;
-            let mut run = Run::new(Settings::new(options)?, observer);
-            rayon::scope(|_| run.cluster_graph(graph, preferences, options.preference.is_some()))
+            let mut driver = Driver::new(Settings::new(options)?, observer);
+            rayon::scope(|_| driver.cluster_graph(graph, preferences, options.preference.is_some()))
         }
     })?;
     Ok(Outcome { clustering: weights.restore(subject, &outcome, options.preset)?, ..outcome })

@@ -15,7 +15,8 @@ use crate::error::{Error, Result};
 use crate::note::Note;
 
 /// Where all pairs are known, a point keeps as many neighbours as the root of the points, within these.
-const NEIGHBOURS: (usize, usize) = (4, 15);
+const FEWEST_NEIGHBOURS: usize = 4;
+const MOST_NEIGHBOURS: usize = 15;
 /// From this many points, a graph that has most pairs counts as full. Its edges alone show no shape.
 const FEWEST_NEARLY_FULL_POINTS: usize = 100;
 
@@ -47,7 +48,7 @@ impl Merging {
         }
         let (share, (points, edges)) = (data.share(), data.size());
         let (own, points, edges) = (points, share.whole_points(points), share.all_total(edges));
-        let count = points.isqrt().clamp(NEIGHBOURS.0, NEIGHBOURS.1);
+        let count = points.isqrt().clamp(FEWEST_NEIGHBOURS, MOST_NEIGHBOURS);
         let is_dense = points >= FEWEST_NEARLY_FULL_POINTS && 2 * edges > points * points;
         let graph = match data {
             Dataset::Paths(paths, _) => {

@@ -4,17 +4,30 @@ use super::AllPairs;
 use crate::options::Settings;
 use crate::snapshot::Growth;
 
-/// When each kind of step ends: after so many, or once one lowers the shortfall by less than that share.
-pub(super) struct Budget {
-    narrow_rounds: (usize, f64),
-    /// For each level of effort. Here the share is what the next round can be expected to gain.
-    wide_rounds: (usize, f64),
+/// Rounds end after the `most`, or once one lowers the shortfall by less than the share `least_gain`.
+#[derive(Clone, Copy)]
+struct Stop {
+    most: usize,
+    least_gain: f64,
+}
 
-    /// Those that run whatever they gain.
+impl Stop {
+    fn is_reached(self, rounds: usize, gain: f64) -> bool {
+        rounds >= self.most || gain < self.least_gain
+    }
+}
+
+/// How long each kind of step goes on.
+pub(super) struct Budget {
+    narrow_rounds: Stop,
+    /// For each level of effort. Here the share is what the next round can be expected to gain.
+    wide_rounds: Stop,
+
+    /// The wide rounds that run whatever they gain.
     fewest_wide_rounds: usize,
     /// Moves to the medoids before each round, where there is no table to price them with.
     pub centrings: usize,
-    /// The same at the end.
+    /// Moves to the medoids after the last round.
     pub last_centrings: usize,
     /// Whether only the prices that gain most are worth their time.
     pub is_sparing: bool,
@@ -24,8 +37,8 @@ pub(super) struct Budget {
 
 /// Each narrow round finds the far groups of one scale, and a wide one does more than the last few.
 const TABLE: Budget = Budget {
-    narrow_rounds: (30, 0.3),
-    wide_rounds: (10, 0.0008),
+    narrow_rounds: Stop { most: 30, least_gain: 0.3 },
+    wide_rounds: Stop { most: 10, least_gain: 0.0008 },
     fewest_wide_rounds: 1,
     centrings: 0,
     last_centrings: 10,
@@ -33,16 +46,25 @@ const TABLE: Budget = Budget {
     confirmations: 0,
 };
 /// The first rounds and moves gain nearly all.
-const COSTLY_TABLE: Budget =
-    Budget { wide_rounds: (6, 0.003), last_centrings: 1, is_sparing: true, ..TABLE };
+const COSTLY_TABLE: Budget = Budget {
+    wide_rounds: Stop { most: 6, least_gain: 0.003 },
+    last_centrings: 1,
+    is_sparing: true,
+    ..TABLE
+};
 /// Among many points each meets many clusters, so that the last tenths of a percent double the time.
-const LARGE_TABLE: Budget = Budget { wide_rounds: (6, 0.0018), ..COSTLY_TABLE };
+const LARGE_TABLE: Budget =
+    Budget { wide_rounds: Stop { most: 6, least_gain: 0.0018 }, ..COSTLY_TABLE };
 const FEWEST_LARGE_POINTS: usize = 60_000;
-const PATHS: Budget =
-    Budget { narrow_rounds: (6, 0.1), wide_rounds: (3, 0.0006), centrings: 2, ..TABLE };
+const PATHS: Budget = Budget {
+    narrow_rounds: Stop { most: 6, least_gain: 0.1 },
+    wide_rounds: Stop { most: 3, least_gain: 0.0006 },
+    centrings: 2,
+    ..TABLE
+};
 const COSTLY_PATHS: Budget = Budget {
-    narrow_rounds: (6, 0.1),
-    wide_rounds: (3, 0.01),
+    narrow_rounds: Stop { most: 6, least_gain: 0.1 },
+    wide_rounds: Stop { most: 3, least_gain: 0.01 },
     centrings: 1,
     last_centrings: 3,
     ..TABLE
@@ -78,15 +100,20 @@ impl Budget {
             (true, true) => COSTLY_TABLE,
             (false, false) => PATHS,
             // With a given count, one narrow round will do.
-            (false, true) if settings.clusters.is_some() => {
-                Self { narrow_rounds: (1, 0.0), wide_rounds: (1, 0.0), ..COSTLY_PATHS }
-            }
+            (false, true) if settings.clusters.is_some() => Self {
+                narrow_rounds: Stop { most: 1, least_gain: 0.0 },
+                wide_rounds: Stop { most: 1, least_gain: 0.0 },
+                ..COSTLY_PATHS
+            },
             (false, true) => COSTLY_PATHS,
         };
-        let (rounds, least_progress) = budget.wide_rounds;
-        let rounds = if is_warm { WARM_ROUNDS } else { rounds } * settings.effort;
+        let Stop { most, least_gain } = budget.wide_rounds;
+        let rounds = if is_warm { WARM_ROUNDS } else { most } * settings.effort;
         Self {
-            wide_rounds: (rounds, least_progress / settings.effort.pow(2) as f64),
+            wide_rounds: Stop {
+                most: rounds,
+                least_gain: least_gain / settings.effort.pow(2) as f64,
+            },
             fewest_wide_rounds: rounds.min(budget.fewest_wide_rounds.max(settings.effort)),
             is_sparing: budget.is_sparing || is_warm,
             last_centrings: if is_warm && pairs.table().is_some() {
@@ -100,20 +127,18 @@ impl Budget {
 
     /// The round at which the run ends, if it takes no further narrow ones.
     pub fn limit(&self, growth: Growth) -> usize {
-        let left = self.wide_rounds.0.saturating_sub(growth.wide_rounds.unwrap_or(0));
+        let left = self.wide_rounds.most.saturating_sub(growth.wide_rounds.unwrap_or(0));
         growth.rounds + if growth.is_settled { 0 } else { left }
     }
 
     /// Counts a round that made this `progress`.
     pub fn count(&self, growth: &mut Growth, progress: f64) {
-        let ends = |done: usize, (most, least): (usize, f64), progress: f64| {
-            done >= most || progress < least
-        };
         growth.rounds += 1;
         growth.wide_rounds = growth.wide_rounds.map(|wide| wide + 1);
         match growth.wide_rounds {
             None => {
-                growth.wide_rounds = ends(growth.rounds, self.narrow_rounds, progress).then_some(0)
+                growth.wide_rounds =
+                    self.narrow_rounds.is_reached(growth.rounds, progress).then_some(0)
             }
             Some(wide) => {
                 let decay = if growth.progress > 0.0 {
@@ -123,7 +148,7 @@ impl Budget {
                 };
                 (growth.is_settled, growth.progress) = (
                     wide >= self.fewest_wide_rounds
-                        && ends(wide, self.wide_rounds, decay * progress),
+                        && self.wide_rounds.is_reached(wide, decay * progress),
                     progress,
                 );
             }

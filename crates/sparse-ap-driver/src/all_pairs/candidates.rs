@@ -1,5 +1,7 @@
 //! A round's graph where any block of similarities can be had.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 use sparse_ap::best::Best;
 use sparse_ap::noise::uniform;
@@ -13,22 +15,21 @@ use crate::options::Settings;
 /// Candidates for each cluster. A narrow round has few. A wide one has enough for its search to move
 /// many exemplars together, or fewer where each point meets many clusters.
 const NARROW: f64 = 5.0;
-const WIDE: (f64, f64) = (12.0, 22.0);
+const WIDE: Range<f64> = 12.0..22.0;
 /// The candidates that a point meets in a wide round, between those limits.
 const MET_CANDIDATES: f64 = 140.0;
 /// The points times the candidates of each cluster: nobody waits for less, and more takes gigabytes.
-const WIDE_WORK: (f64, f64) = (8e4, 4e6);
+const WIDE_WORK: Range<f64> = 8e4..4e6;
 /// Small clusters change by long chains of moves, so their points need about this many edges, and
 /// get them from up to this many clusters.
 const FEWEST_EDGES: f64 = 30.0;
 const MOST_DROPPED: usize = 10;
 /// The sampled points that a candidate is priced on in a narrow round.
 const NARROW_CLIENTS: f64 = 100.0;
-/// The share of the points that should meet the candidate that they would join, and the sampled
-/// points, in a wide round. Cheaper prices lose a few hundredths of a percent.
-const PRICES: (f64, f64) = (0.96, 1600.0);
-const SPARING_PRICES: (f64, f64) = (0.85, 400.0);
-/// Fewer of them in a cluster do not tell its best members from the rest.
+/// How a wide round prices its candidates. Sparing prices lose a few hundredths of a percent.
+const PRICES: Pricing = Pricing { recall: 0.96, clients: 1600.0 };
+const SPARING_PRICES: Pricing = Pricing { recall: 0.85, clients: 400.0 };
+/// Fewer sampled points in a cluster do not tell its best members from the rest.
 const FEWEST_CLIENTS: f64 = 16.0;
 
 /// The shares of the candidates that are the best swaps, and that are drawn by what adding them gains.
@@ -44,6 +45,13 @@ const MOST_SHARE: f64 = 4.0;
 const ALLOWANCE: f64 = 4.0;
 /// A cluster's members may be this many times nearer than its exemplar, in allowances.
 const MEMBERS_REACH: f64 = 2.0;
+
+struct Pricing {
+    /// The share of the points that should meet the candidate that they would join.
+    recall: f64,
+    /// The sampled points.
+    clients: f64,
+}
 
 /// How much a round looks at.
 #[derive(Clone, Copy)]
@@ -77,13 +85,13 @@ impl Breadth {
                 dropped: 1,
             });
         }
-        let (recall, clients) = if is_sparing { SPARING_PRICES } else { PRICES };
+        let Pricing { recall, clients } = if is_sparing { SPARING_PRICES } else { PRICES };
         let (depth, effort) = (needed_depth(table, is_exemplar, recall)?, effort as f64);
         let met = depth.unwrap_or(clusters) as f64;
-        let usual = (MET_CANDIDATES / met).clamp(WIDE.0, WIDE.1);
-        let candidates = usual.clamp(WIDE_WORK.0 / points, WIDE_WORK.1 / points).max(NARROW);
+        let usual = (MET_CANDIDATES / met).clamp(WIDE.start, WIDE.end);
+        let candidates = usual.clamp(WIDE_WORK.start / points, WIDE_WORK.end / points).max(NARROW);
         let each = candidates.min(points / clusters as f64);
-        let dropped = ((effort * FEWEST_EDGES.min(WIDE_WORK.1 / points) / each) as usize)
+        let dropped = ((effort * FEWEST_EDGES.min(WIDE_WORK.end / points) / each) as usize)
             .clamp(if candidates > NARROW { 2 } else { 1 }, MOST_DROPPED);
         let depth = depth.map(|depth| depth.max(dropped + 2));
         Ok(Self {
@@ -117,7 +125,7 @@ pub(super) struct Round<'a> {
     pub clusters: Vec<(u32, Vec<u32>)>,
     /// How far each member is from its peak.
     pub shortfalls: Vec<f64>,
-    /// Their mean sum in a cluster.
+    /// The mean sum of the shortfalls in a cluster.
     pub usual: f64,
     /// Whether the count is free, so that any point may lead instead of joining.
     may_lead: bool,
@@ -144,9 +152,10 @@ impl<'a> Round<'a> {
             (settings.clusters.is_none(), vec![f64::INFINITY; peaks.len()]);
         for &(k, ref members) in &clusters {
             let own: f64 = members.iter().map(|&i| shortfalls[i as usize]).sum();
-            let lead = if may_lead { peaks[k as usize] - preferences[k as usize] } else { 0.0 };
+            let opening_cost =
+                if may_lead { peaks[k as usize] - preferences[k as usize] } else { 0.0 };
             // In a small cluster, one member may bear it all.
-            let allowance = ALLOWANCE * own.max(usual).max(lead)
+            let allowance = ALLOWANCE * own.max(usual).max(opening_cost)
                 / if breadth.dropped > 2 { 1.0 } else { members.len() as f64 };
             members
                 .iter()

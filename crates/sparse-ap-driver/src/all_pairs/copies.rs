@@ -5,10 +5,10 @@ use std::ops::ControlFlow;
 use sparse_ap::assign::Assignment;
 use sparse_ap::{NO_EXEMPLAR, Scores};
 
-use super::{Copies, Task};
+use super::{Copies, PairsInstance};
+use crate::driver::Driver;
 use crate::error::Error;
 use crate::observer::{Observer, Step, Trace};
-use crate::run::Run;
 use crate::snapshot::{Snapshot, State};
 use crate::weights::{Weighted, Weights};
 
@@ -23,16 +23,19 @@ struct Folding<'a> {
     bonuses: Vec<f64>,
 }
 
-impl Run<'_> {
+impl Driver<'_> {
     /// The assignment, and how much higher than the given preferences are some that favour as many
     /// exemplars.
-    pub fn solve_all_pairs(&mut self, task: Task<'_>) -> Result<(Assignment, f64), Error> {
-        let Task { pairs, preferences, start, .. } = task;
+    pub fn solve_all_pairs(
+        &mut self,
+        instance: PairsInstance<'_>,
+    ) -> Result<(Assignment, f64), Error> {
+        let PairsInstance { pairs, preferences, start, .. } = instance;
         let Some(folding) = pairs
             .copies()
             .and_then(|copies| Folding::new(copies, preferences, self.settings.clusters))
         else {
-            return self.solve_with_restarts(task);
+            return self.solve_with_restarts(instance);
         };
         let distinct = Weighted::new(&*folding.copies.distinct, &folding.weights)?;
         let own = folding.leaders.iter().zip(&folding.bonuses);
@@ -47,14 +50,14 @@ impl Run<'_> {
             state: with_flags(state, |flags| folding.folded(flags)),
         });
         let mut observer = Unfolding { outer: self.observer, folding: &folding, resumed };
-        let mut run = Run::new(settings, &mut observer);
-        let (found, raise) = run.solve_with_restarts(Task {
+        let mut driver = Driver::new(settings, &mut observer);
+        let (found, raise) = driver.solve_with_restarts(PairsInstance {
             pairs: &distinct,
             preferences: &folded,
             start: start.as_deref(),
-            ..task
+            ..instance
         })?;
-        self.tally = run.tally;
+        self.tally = driver.tally;
         Ok((self.assign_all(pairs, preferences, folding.unfolded(&found.is_exemplar()))?, raise))
     }
 }

@@ -9,7 +9,8 @@ use crate::error::Error;
 use crate::options::Settings;
 
 /// A point's edges should reach the candidates of about this many clusters: if they lie apart, and if they touch.
-const CLUSTERS_IN_REACH: (f64, f64) = (1.1, 2.4);
+const REACH_IF_APART: f64 = 1.1;
+const REACH_IF_TOUCHING: f64 = 2.4;
 /// Edges per point in a narrow round.
 const NARROW: usize = 12;
 /// The most edges of a wide one, for each level of effort.
@@ -44,7 +45,7 @@ pub(super) fn graph(
             > 1
     };
     let touching = (4.0 * members().filter(has_choice).count() as f64 / points as f64).min(1.0);
-    let reach = CLUSTERS_IN_REACH.0 + touching * (CLUSTERS_IN_REACH.1 - CLUSTERS_IN_REACH.0);
+    let reach = REACH_IF_APART + touching * (REACH_IF_TOUCHING - REACH_IF_APART);
     let widest = if is_wide { (WIDE_EDGES * settings.effort / points).max(NARROW) } else { NARROW };
     let width = ((reach * points as f64 / clusters as f64) as usize).clamp(NARROW, widest);
     let wanted = ((clusters * (width + 1)) as f64 / reach) as usize;

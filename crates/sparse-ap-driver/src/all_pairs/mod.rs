@@ -39,7 +39,7 @@ pub trait AllPairs: Sync {
     /// Marks one member of each cluster that would lead it at least as well as its exemplar does.
     fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Result<Vec<bool>, Error>;
 
-    /// The same where points have weights. Those of weight 0 are not chosen. By default the exemplars
+    /// The medoids where points have weights. Points of weight 0 are not chosen. By default the exemplars
     /// stay, and only the search moves them.
     fn weighted_medoids(
         &self,
@@ -50,12 +50,12 @@ pub trait AllPairs: Sync {
         Ok(assignment.is_exemplar())
     }
 
-    /// Where any block of similarities is quickly had.
+    /// The table of the pairs, if any block of similarities is quickly had.
     fn table(&self) -> Option<&dyn Table> {
         None
     }
 
-    /// Where many points are equal.
+    /// The equal points, if there are many.
     fn copies(&self) -> Option<Copies<'_>> {
         None
     }
@@ -93,11 +93,11 @@ pub type Columns<'a> = Box<dyn Fn(&[u32], &mut [f64]) -> Result<(), Error> + Syn
 
 /// Points of which many are equal.
 pub struct Copies<'a> {
-    /// Those that differ.
+    /// The points that differ.
     pub distinct: Box<dyn AllPairs + Send + 'a>,
     /// For each point, the one among those that it equals.
     pub places: Vec<u32>,
-    /// That of two equal points.
+    /// The similarity of two equal points.
     pub similarity: f64,
     /// What each point's similarities are multiplied by, unlike those of `distinct`.
     pub weights: Option<&'a [f64]>,
@@ -105,10 +105,10 @@ pub struct Copies<'a> {
 
 /// A problem on all pairs.
 #[derive(Clone, Copy)]
-pub(crate) struct Task<'a> {
+pub(crate) struct PairsInstance<'a> {
     pub pairs: &'a dyn AllPairs,
     pub preferences: &'a [f64],
-    /// Whether the user gave those, so that they are not raised to favour a count.
+    /// Whether the user gave the preferences, so that they are not raised to favour a count.
     pub is_given: bool,
     /// A result for a similar preference.
     pub start: Option<&'a [bool]>,

@@ -78,28 +78,28 @@ impl Round<'_> {
             block.resize(clients.len() * homes.len(), 0.0);
             fill(clients, &mut block)?;
             dispatch!(Level::new(), _ => for (&i, row) in clients.iter().zip(block.chunks_mut(homes.len())) {
-                            // An exemplar stays where it is, unless it is swapped out and must join.
-            let (first, second) = match home(i) == i {
-             true => (self.peaks[i as usize], self.standing.ranked(i)[0].1),
-             false => (self.without(i, 0), self.without(i, 1)),
-            };
-            let weight = weights[i as usize];
-                            let kin = homes.partition_point(|&k| k < home(i))..homes.partition_point(|&k| k <= home(i));
-                            // What a candidate gains for itself is known, and is added below.
-                            if let Ok(place) = candidates[kin.clone()].binary_search(&i) {
-                                row[kin.start + place] = first;
-                            }
-                            for (add, &s) in adds.iter_mut().zip(&*row) {
-                                *add += weight * positive(s - first);
-                            }
-                            for (loss, &s) in losses[kin.clone()].iter_mut().zip(&row[kin]) {
-                                *loss += weight * positive(first - if s > second { s } else { second });
-                            }
-                        });
+                // An exemplar stays where it is, unless it is swapped out and must join.
+                let (first, second) = match home(i) == i {
+                    true => (self.peaks[i as usize], self.standing.ranked(i)[0].1),
+                    false => (self.without(i, 0), self.without(i, 1)),
+                };
+                let weight = weights[i as usize];
+                let kin = homes.partition_point(|&k| k < home(i))..homes.partition_point(|&k| k <= home(i));
+                // What a candidate gains for itself is known, and is added below.
+                if let Ok(place) = candidates[kin.clone()].binary_search(&i) {
+                    row[kin.start + place] = first;
+                }
+                for (add, &s) in adds.iter_mut().zip(&*row) {
+                    *add += weight * positive(s - first);
+                }
+                for (loss, &s) in losses[kin.clone()].iter_mut().zip(&row[kin]) {
+                    *loss += weight * positive(first - if s > second { s } else { second });
+                }
+            });
         }
         let price = |((&k, add), loss): ((&u32, f64), f64)| {
-            let lead = |k: u32| self.peaks[k as usize] - self.preferences[k as usize];
-            let add = add + self.shortfalls[k as usize] + (lead(home(k)) - lead(k));
+            let opening_cost = |k: u32| self.peaks[k as usize] - self.preferences[k as usize];
+            let add = add + self.shortfalls[k as usize] + (opening_cost(home(k)) - opening_cost(k));
             Price { add, swap: add - loss }
         };
         Ok(candidates.iter().zip(adds).zip(losses).map(price).collect())

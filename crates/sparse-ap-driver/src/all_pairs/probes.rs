@@ -54,7 +54,7 @@ impl Standing {
         }
     }
 
-    /// The same with the input's own values.
+    /// As [`new`](Self::new), with the input's own values in place of rounded ones.
     pub fn exact(
         pairs: &dyn AllPairs,
         preferences: &[f64],
@@ -220,7 +220,7 @@ fn scan(
     parts.try_for_each_init(Vec::new, rank).map(|()| ranked)
 }
 
-/// That of a largest value above `-inf`.
+/// The place of a largest value above `-inf`.
 #[inline(always)]
 fn place_of_best<S: Simd>(simd: S, values: &[f64]) -> Option<usize> {
     let (whole, rest) = values.as_chunks::<8>();

@@ -10,27 +10,27 @@ use sparse_ap::{InputOrder, Similarities, check_length};
 use super::budget::{Budget, MOST_RESTARTS, SAME};
 use super::candidates::{Breadth, Round};
 use super::probes::{Standing, listed};
-use super::{AllPairs, Table, Task, best, drawn};
-use crate::count::{Counted, Start};
+use super::{AllPairs, PairsInstance, Table, best, drawn};
+use crate::count::{CountStart, Counted};
+use crate::driver::{Driver, Heard};
 use crate::error::Error;
+use crate::instance::Instance;
 use crate::observer::Stage;
 use crate::options::Settings;
-use crate::run::{Heard, Run};
 use crate::snapshot::{Growth, State};
-use crate::solver::Problem;
-use crate::strategy::{Origin, Role};
+use crate::strategy::{Aim, Source};
 
-impl Run<'_> {
+impl Driver<'_> {
     /// As [`solve_all_pairs`](Self::solve_all_pairs), whatever is equal. A given count of few clusters
     /// starts afresh until the best result has been confirmed.
     pub(super) fn solve_with_restarts(
         &mut self,
-        task: Task<'_>,
+        instance: PairsInstance<'_>,
     ) -> Result<(Assignment, f64), Error> {
         let settings = self.settings;
-        let budget = &Budget::new(task.pairs, settings, task.start.is_some());
-        let peaks = task.pairs.table().map(Table::peaks);
-        let (mut best, raise) = self.solve_in_rounds(task, peaks.as_deref(), budget)?;
+        let budget = &Budget::new(instance.pairs, settings, instance.start.is_some());
+        let peaks = instance.pairs.table().map(Table::peaks);
+        let (mut best, raise) = self.solve_in_rounds(instance, peaks.as_deref(), budget)?;
         let mut confirmations = 0;
         for restart in 0..MOST_RESTARTS {
             if confirmations == budget.confirmations {
@@ -41,8 +41,12 @@ impl Run<'_> {
                 max_iterations: Some(1),
                 ..settings
             };
-            let (other, _) = self.inner(settings, Heard::ProgressOnly, |run| {
-                run.solve_in_rounds(Task { start: None, ..task }, peaks.as_deref(), budget)
+            let (other, _) = self.inner(settings, Heard::ProgressOnly, |driver| {
+                driver.solve_in_rounds(
+                    PairsInstance { start: None, ..instance },
+                    peaks.as_deref(),
+                    budget,
+                )
             })?;
             let (gain, loss) = (progress(&best, &other, None), progress(&other, &best, None));
             confirmations = if gain > SAME { 0 } else { confirmations + usize::from(loss <= SAME) };
@@ -55,7 +59,7 @@ impl Run<'_> {
 
     fn solve_in_rounds(
         &mut self,
-        Task { pairs, preferences, is_given, start }: Task<'_>,
+        PairsInstance { pairs, preferences, is_given, start }: PairsInstance<'_>,
         peaks: Option<&[f64]>,
         budget: &Budget,
     ) -> Result<(Assignment, f64), Error> {
@@ -101,11 +105,12 @@ impl Run<'_> {
             // Messages pass once, on the first graph that is wide enough to tell them much.
             let passes_messages = growth.wide_rounds == Some(0) && start.is_none();
             let heard = if passes_messages { Heard::Iterations } else { Heard::ProgressOnly };
-            let role = if is_wide { Role::LargeClusters } else { Role::Rough };
+            let aim = if is_wide { Aim::LargeClusters } else { Aim::Rough };
             let start =
-                Start { is_exemplar: Some(&before.is_exemplar()), passes_messages, is_given };
-            let found = self
-                .inner(settings, heard, |run| run.solve_round(&graph, preferences, role, start))?;
+                CountStart { is_exemplar: Some(&before.is_exemplar()), passes_messages, is_given };
+            let found = self.inner(settings, heard, |driver| {
+                driver.solve_round(&graph, preferences, aim, start)
+            })?;
             let after =
                 Assignment::nearest(&graph, preferences, &found.is_exemplar, InputOrder::Forget);
             if growth.wide_rounds.is_none_or(|wide| wide == 0) {
@@ -131,20 +136,20 @@ impl Run<'_> {
         &mut self,
         graph: &Similarities,
         preferences: &[f64],
-        role: Role,
-        start: Start<'_>,
+        aim: Aim,
+        start: CountStart<'_>,
     ) -> Result<Counted, Error> {
         if let Some(count) = self.settings.clusters {
-            return self.solve_count(graph, preferences, count, role, start);
+            return self.solve_count(graph, preferences, count, aim, start);
         }
         let costs = Costs::new(graph, preferences)?;
-        let problem = Problem::new(graph, &costs, preferences, role);
+        let instance = Instance::new(graph, &costs, preferences, aim);
         let proposal = start
             .passes_messages
-            .then(|| self.propose(&problem, |is_exemplar| Ok(problem.assign(is_exemplar))))
+            .then(|| self.propose(&instance, |is_exemplar| Ok(instance.assign(is_exemplar))))
             .transpose()?;
         let start = costs.order.renumbered(start.is_exemplar.unwrap_or_default());
-        let best = self.search(&problem, Origin::Passes(0), start, proposal.as_ref())?;
+        let best = self.search(&instance, Source::Passes(0), start, proposal.as_ref())?;
         Ok(Counted { is_exemplar: costs.order.restored(&best), raise: 0.0 })
     }
 

@@ -9,11 +9,11 @@ use crate::observer::{Observer, Stage, Step, Trace, or_cancelled};
 use crate::options::Settings;
 use crate::snapshot::{Snapshot, State, Tally};
 
-pub(crate) struct Run<'a> {
+pub(crate) struct Driver<'a> {
     pub settings: Settings,
     pub tally: Tally,
     pub observer: &'a mut dyn Observer,
-    /// Waits for the stage that it belongs to.
+    /// The state to go on from, until its stage takes it.
     resumed: Option<State>,
     /// The passes and the result of the search that a bound follows, which its snapshots repeat.
     pub searched: Option<(usize, Vec<bool>)>,
@@ -30,7 +30,7 @@ pub(crate) enum Heard {
     ProgressOnly,
 }
 
-impl<'a> Run<'a> {
+impl<'a> Driver<'a> {
     pub fn new(settings: Settings, observer: &'a mut dyn Observer) -> Self {
         let (tally, resumed) =
             observer.resume().map(|snapshot| (snapshot.tally, snapshot.state)).unzip();
@@ -49,13 +49,13 @@ impl<'a> Run<'a> {
         &mut self,
         settings: Settings,
         heard: Heard,
-        step: impl FnOnce(&mut Run<'_>) -> T,
+        step: impl FnOnce(&mut Driver<'_>) -> T,
     ) -> T {
         let mut observer = Inner { outer: &mut *self.observer, heard };
-        let mut run = Run::new(settings, &mut observer);
-        let result = step(&mut run);
+        let mut driver = Driver::new(settings, &mut observer);
+        let result = step(&mut driver);
         if heard == Heard::Iterations {
-            self.tally = run.tally;
+            self.tally = driver.tally;
         }
         result
     }
@@ -76,7 +76,7 @@ impl<'a> Run<'a> {
         }))
     }
 
-    /// The same, where the run could be resumed from its `state`.
+    /// Reports a step after which the run could be resumed from its `state`.
     pub fn report_state(
         &mut self,
         stage: Stage,
@@ -98,7 +98,7 @@ impl<'a> Run<'a> {
         self.observer.wants_traces()
     }
 
-    /// Says whether the exemplars have now been the same for `wanted` of them.
+    /// Says whether the exemplars have now been the same for `wanted` iterations.
     pub fn is_stable(&mut self, is_unchanged: bool, wanted: usize) -> bool {
         self.tally.stable_iterations =
             if is_unchanged { self.tally.stable_iterations + 1 } else { 1 };

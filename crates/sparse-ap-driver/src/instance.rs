@@ -9,37 +9,37 @@ use sparse_ap::order::Renumbered;
 use sparse_ap::search::{Goal, Pass, Search, Whole};
 use sparse_ap::{InputOrder, Similarities, check_length};
 
+use crate::driver::Driver;
 use crate::error::Error;
 use crate::observer::{Stage, Trace};
-use crate::run::Run;
 use crate::snapshot::State;
-use crate::strategy::{Origin, Role, Schedule, descent, passes};
+use crate::strategy::{Aim, Schedule, Source, descent, passes};
 
 /// A graph, as it was given and as the solver sees it.
-pub(crate) struct Problem<'a> {
+pub(crate) struct Instance<'a> {
     pub similarities: &'a Similarities,
     pub preferences: &'a [f64],
     pub costs: &'a Costs,
     pub opening_costs: Renumbered<f64>,
     pub shape: GraphShape,
-    /// What it is solved for.
-    pub role: Role,
+
+    pub aim: Aim,
 }
 
-impl<'a> Problem<'a> {
+impl<'a> Instance<'a> {
     /// `costs` were made for these preferences, or for lower ones.
     pub fn new(
         similarities: &'a Similarities,
         costs: &'a Costs,
         preferences: &'a [f64],
-        role: Role,
+        aim: Aim,
     ) -> Self {
         let opening_costs = costs.opening_costs(preferences);
         Self {
             similarities,
             preferences,
             costs,
-            role,
+            aim,
             shape: costs.shape(&opening_costs),
             opening_costs,
         }
@@ -54,7 +54,7 @@ impl<'a> Problem<'a> {
     }
 
     pub fn whole(&self, goal: Goal) -> Result<Whole<'_>, Error> {
-        Ok(Whole::new(self.search(goal), descent(self.shape, self.role))?)
+        Ok(Whole::new(self.search(goal), descent(self.shape, self.aim))?)
     }
 
     /// How many exemplars the whole graph has.
@@ -64,7 +64,7 @@ impl<'a> Problem<'a> {
 
     /// The nearest local optimum.
     pub fn descended(&self, mut is_exemplar: Renumbered<bool>) -> Result<Renumbered<bool>, Error> {
-        self.search(Goal::AnyCount).run(&descent(self.shape, self.role), &mut is_exemplar, 0)?;
+        self.search(Goal::AnyCount).run(&descent(self.shape, self.aim), &mut is_exemplar, 0)?;
         Ok(is_exemplar)
     }
 
@@ -103,44 +103,44 @@ pub(crate) fn assign(
     assignment.repaired(similarities, preferences, &alone, InputOrder::Forget)
 }
 
-impl Run<'_> {
+impl Driver<'_> {
     /// The best exemplars that the effort finds.
-    pub fn solve(&mut self, problem: &Problem<'_>) -> Result<Renumbered<bool>, Error> {
-        let (origin, start) = match self.resumed_search(problem)? {
-            Some((done, start)) => (Origin::Passes(done), start),
+    pub fn solve(&mut self, instance: &Instance<'_>) -> Result<Renumbered<bool>, Error> {
+        let (source, start) = match self.resumed_search(instance)? {
+            Some((done, start)) => (Source::Passes(done), start),
             None => (
-                Origin::Messages,
-                self.propose(problem, |is_exemplar| Ok(problem.assign(is_exemplar)))?,
+                Source::Messages,
+                self.propose(instance, |is_exemplar| Ok(instance.assign(is_exemplar)))?,
             ),
         };
-        self.search(problem, origin, start, None)
+        self.search(instance, source, start, None)
     }
 
     /// The passes that a resumed search has done, and its exemplars.
     pub fn resumed_search(
         &mut self,
-        problem: &Problem<'_>,
+        instance: &Instance<'_>,
     ) -> Result<Option<(usize, Renumbered<bool>)>, Error> {
         let Some(State::Searching { passes, mut is_exemplar }) =
             self.resumed(|state| matches!(state, State::Searching { .. }))
         else {
             return Ok(None);
         };
-        check_length("stored exemplar flags", problem.costs.points(), is_exemplar.len())?;
-        problem.similarities.share().all_complete_flags(&mut is_exemplar);
-        Ok(Some((passes, problem.costs.order.renumbered(&is_exemplar))))
+        check_length("stored exemplar flags", instance.costs.points(), is_exemplar.len())?;
+        instance.similarities.share().all_complete_flags(&mut is_exemplar);
+        Ok(Some((passes, instance.costs.order.renumbered(&is_exemplar))))
     }
 
     /// The exemplars that message passing proposes. `assign` makes a valid result of any, for a trace.
     pub fn propose(
         &mut self,
-        problem: &Problem<'_>,
+        instance: &Instance<'_>,
         assign: impl Fn(&Renumbered<bool>) -> Result<Assignment, Error>,
     ) -> Result<Renumbered<bool>, Error> {
         let (settings, schedule) =
-            (self.settings, Schedule::new(problem.shape, problem.role, self.settings));
-        let share = problem.similarities.share();
-        let mut offers = Offers::new(problem.costs, &problem.opening_costs, settings.noise);
+            (self.settings, Schedule::new(instance.shape, instance.aim, self.settings));
+        let share = instance.similarities.share();
+        let mut offers = Offers::new(instance.costs, &instance.opening_costs, settings.noise);
         if let Some(State::Passing(state)) =
             self.resumed(|state| matches!(state, State::Passing(_)))
         {
@@ -154,7 +154,7 @@ impl Run<'_> {
             self.tally.converged = match before {
                 Some((before, wanted)) => {
                     self.is_stable(!share.all_any(before != offers.exemplars()), wanted)
-                        && problem.count(&before) > 0
+                        && instance.count(&before) > 0
                 }
                 None => {
                     schedule.is_settled(self.tally.iterations, changed)
@@ -172,25 +172,25 @@ impl Run<'_> {
         }
         let proposal = offers.exemplars();
 
-        self.tally.repaired = problem.costs.orphans(&proposal);
+        self.tally.repaired = instance.costs.orphans(&proposal);
         Ok(proposal)
     }
 
     /// Improves `best`, and takes the better parts of some `other` exemplars.
     pub fn search(
         &mut self,
-        problem: &Problem<'_>,
-        origin: Origin,
+        instance: &Instance<'_>,
+        source: Source,
         mut best: Renumbered<bool>,
         mut other: Option<&Renumbered<bool>>,
     ) -> Result<Renumbered<bool>, Error> {
-        if problem.role != Role::Cover
-            && let Some(optimum) = problem.exact(None)?
+        if instance.aim != Aim::Cover
+            && let Some(optimum) = instance.exact(None)?
         {
             return Ok(optimum);
         }
-        self.run_passes(problem, origin, &mut best, |best, pass, seed| {
-            Ok(Search { other: other.take(), ..problem.search(Goal::AnyCount) }
+        self.run_passes(instance, source, &mut best, |best, pass, seed| {
+            Ok(Search { other: other.take(), ..instance.search(Goal::AnyCount) }
                 .run(pass, best, seed)?)
         })?;
         Ok(best)
@@ -199,21 +199,22 @@ impl Run<'_> {
     /// Calls `improve` for each pass that is still to do.
     pub fn run_passes(
         &mut self,
-        problem: &Problem<'_>,
-        origin: Origin,
+        instance: &Instance<'_>,
+        source: Source,
         best: &mut Renumbered<bool>,
         mut improve: impl FnMut(&mut Renumbered<bool>, &Pass, u64) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let steps = passes(problem.shape, self.settings.effort, problem.role, origin);
-        let done = if let Origin::Passes(done) = origin { done } else { 0 };
+        let steps = passes(instance.shape, self.settings.effort, instance.aim, source);
+        let done = if let Source::Passes(done) = source { done } else { 0 };
         for (passes, step) in (1..).zip(&steps).skip(done) {
             improve(best, step, mixed(self.settings.seed, passes as u64))?;
-            let state =
-                || Ok(State::Searching { passes, is_exemplar: problem.costs.order.restored(best) });
+            let state = || {
+                Ok(State::Searching { passes, is_exemplar: instance.costs.order.restored(best) })
+            };
             self.report_state(Stage::Searching, [passes, steps.len()], None, state)?;
         }
         if self.settings.certify {
-            self.searched = Some((steps.len(), problem.costs.order.restored(best)));
+            self.searched = Some((steps.len(), instance.costs.order.restored(best)));
         }
         Ok(())
     }

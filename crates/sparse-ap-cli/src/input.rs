@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use sparse_ap::Cancel;
 use sparse_ap_io::{
-    Condition, FeatureOptions, GraphOptions, IdList, LabelFile, Needs, Sense, Shape, TextOptions,
+    Condition, FeatureOptions, GraphOptions, IdList, Needs, Sense, Shape, TextOptions,
     holds_fingerprints,
 };
 use sparse_ap_job::{Error, NeighbourGraph, PathOptions, PointOptions, Purpose, Reading, Result};
-use sparse_ap_job::{Input, Labelling};
+use sparse_ap_job::{Input, PerPoint, ValueKind};
 use sparse_ap_points::Links;
 use sparse_ap_points::Metric;
 
@@ -173,15 +173,25 @@ impl InputArgs {
         self.labels.as_deref().filter(|path| !is_own(path))
     }
 
-    pub fn labelling(&self) -> Result<Labelling> {
+    pub fn read_labels(&self) -> Result<Option<PerPoint<String>>> {
         let column = self.label_column.as_deref();
         match self.label_file() {
-            Some(path) => Ok(Labelling::File(LabelFile::read(path, column, &self.text_options())?)),
+            Some(path) => Ok(Some(PerPoint::read_labels(path, column, &self.text_options())?)),
             None if column.is_some() && !self.has_points() => {
                 Err(Error::usage("--label-column needs --labels or --points"))
             }
-            None => Ok(Labelling::Own),
+            None => Ok(None),
         }
+    }
+
+    /// This process's part of the file at `path`, if there is one.
+    pub fn read_numbers(
+        &self,
+        kind: ValueKind,
+        path: Option<&Path>,
+    ) -> Result<Option<PerPoint<f64>>> {
+        let read = |path| PerPoint::read_part(kind, path, &self.text_options(), self.part);
+        Ok(path.map(read).transpose()?)
     }
 
     pub fn text_options(&self) -> TextOptions {

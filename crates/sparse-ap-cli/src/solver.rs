@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use sparse_ap::Preference;
 use sparse_ap_driver::{Options, Preset};
-use sparse_ap_io::{PreferenceFile, Priorities, WeightFile};
-use sparse_ap_job::{Job, Representatives, Result, Weighting};
+use sparse_ap_job::{Job, PerPoint, Representatives, Result, ValueKind};
 
 use crate::input::InputArgs;
 
@@ -81,11 +80,8 @@ impl WeightArgs {
         self.weights.as_deref()
     }
 
-    pub fn read(&self, input: &InputArgs) -> Result<Weighting> {
-        let read = |path| {
-            WeightFile::read_part(path, &input.text_options(), input.part).map(Weighting::File)
-        };
-        Ok(self.path().map_or(Ok(Weighting::Own), read)?)
+    pub fn read(&self, input: &InputArgs) -> Result<Option<PerPoint<f64>>> {
+        input.read_numbers(ValueKind::WEIGHTS, self.path())
     }
 }
 
@@ -126,9 +122,8 @@ impl SolverArgs {
         };
         let job = Job { options, ..Job::default() };
         job.check()?;
-        let read = |path| PreferenceFile::read_part(path, &input.text_options(), input.part);
         Ok(Job {
-            preferences: self.preferences.as_deref().map(read).transpose()?,
+            preferences: input.read_numbers(ValueKind::PREFERENCES, self.preferences.as_deref())?,
             weights: self.weights.read(input)?,
             ..job
         })
@@ -150,17 +145,7 @@ pub struct WithinArgs {
 }
 
 impl WithinArgs {
-    /// With the file of priorities read.
-    pub fn representatives(&self, input: &InputArgs) -> Result<Option<Representatives>> {
-        let priorities = self
-            .priority
-            .as_deref()
-            .map(|path| Priorities::read_part(path, &input.text_options(), input.part))
-            .transpose()?;
-        Ok(self.within.map(|threshold| Representatives {
-            threshold,
-            is_distinct: self.distinct,
-            priorities,
-        }))
+    pub fn representatives(&self) -> Option<Representatives> {
+        self.within.map(|threshold| Representatives { threshold, is_distinct: self.distinct })
     }
 }

@@ -5,7 +5,7 @@
 use std::sync::LazyLock;
 
 use sparse_ap_io::{
-    Checkpoint, GraphOptions, IdList, Names, Needs, PreferenceFile, Shape, read_assignment,
+    Checkpoint, GraphOptions, IdList, Names, Needs, PerPoint, Shape, ValueKind, read_assignment,
     read_features, read_graph,
 };
 
@@ -28,7 +28,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     let _ = read_graph(path, &options);
     let _ = read_features(path, &Default::default());
-    let _ = PreferenceFile::read(path, &Default::default());
+    let _ = PerPoint::read(ValueKind::PREFERENCES, path, &Default::default());
     let _ = read_assignment(path, None, &Names::Counted { first: 1, count: 3 });
     let _ = Checkpoint::open(path).and_then(|checkpoint| checkpoint.read(None, false));
 });

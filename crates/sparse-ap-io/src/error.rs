@@ -71,6 +71,11 @@ impl Error {
         self.file.get_or_insert_with(name);
         self
     }
+
+    /// Names the file, if the faulty data came from one.
+    pub fn in_any_file(self, path: Option<&Path>) -> Self {
+        path.into_iter().fold(self, Self::in_file)
+    }
 }
 
 impl fmt::Display for Error {

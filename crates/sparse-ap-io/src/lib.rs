@@ -5,7 +5,7 @@
 //! a [`Sheet`] to an [`Output`], which takes its name only when it is whole.
 //!
 //! The modules are layers, each of which uses only those before it: `bytes`, `ids`, `arrays`,
-//! `tables` and `formats`.
+//! `tables`, `per_point` and `formats`.
 
 #![deny(missing_docs)]
 
@@ -15,6 +15,7 @@ mod error;
 mod formats;
 mod ids;
 mod note;
+mod per_point;
 mod setting;
 mod tables;
 
@@ -32,18 +33,14 @@ pub use formats::features::{Feature, FeatureOptions, FeatureTable, read_features
 pub use formats::fingerprints::holds_fingerprints;
 pub use formats::graph::read_graph;
 pub use formats::id_list::IdList;
-pub use formats::labels::LabelFile;
 pub use formats::listing::{GraphOptions, Listing, NamedGraph, Needs};
 pub use formats::members::{Members, all_write_members, write_members};
 pub use formats::model::{Exemplar, Model};
 pub use formats::neighbours::has_indices_second;
 pub use formats::offers::{Offers, read_offers};
 pub use formats::parts::{Part, all_read_part};
-pub use formats::preferences::PreferenceFile;
-pub use formats::priorities::Priorities;
 pub use formats::trees::{write_linkage, write_newick};
 pub use formats::triangle::expand_condensed;
-pub use formats::weights::WeightFile;
 pub use formats::write_graph::write_graph;
 pub use ids::directory::Directory;
 pub use ids::labels::Labels;
@@ -51,6 +48,7 @@ pub use ids::names::Names;
 pub use ids::numbers::number_text;
 pub use ids::positions::check_size;
 pub use note::Note;
+pub use per_point::{Matched, Missing, PerPoint, ValueKind};
 pub use setting::{Sense, Setting, Shape};
 pub use tables::cells::Cells;
 pub use tables::data_frame::{DataFrame, Series};

@@ -30,7 +30,7 @@ pub enum Note {
     WithoutRows(usize),
     NamedByPosition,
     LabelsInOrder,
-    UnusedLabels(usize),
+    Strangers { noun: &'static str, ids: usize },
     CommentedRows(u64),
     EmptyRows(u64),
     RowNumbers { column: usize },
@@ -146,7 +146,9 @@ impl fmt::Display for Note {
             Self::LabelsInOrder => {
                 write!(f, "the labels name no points, so they were taken in the points' order")
             }
-            Self::UnusedLabels(ids) => write!(f, "ids that have a label, but are no points: {ids}"),
+            Self::Strangers { noun, ids } => {
+                write!(f, "ids that have a {noun}, but are no points: {ids}")
+            }
             Self::CommentedRows(rows) => {
                 write!(f, "comments that have the shape of a row, and were left out: {rows}")
             }

@@ -34,9 +34,10 @@ impl Job {
                 "results are compared by their net similarity, which a threshold does not maximise",
             ));
         }
-        let weights = self.weights.of(input)?;
+        let mut notes = input.notes.clone();
+        let weights = input.weights(self.weights.as_ref(), &mut notes)?;
         let weights = weights.as_ref();
-        let options = self.options_for(input, weights)?;
+        let options = self.options_for(input, weights, &mut notes)?;
         let (ours, preferences) = match ours {
             Some(ours) => (ours, input.data.weighted_preferences(weights, options.preference())?),
             None => {
@@ -45,7 +46,6 @@ impl Job {
             }
         };
         let (comparison, ours) = input.data.compare(weights, &preferences, theirs, ours)?;
-        let mut notes = input.notes.clone();
         notes.extend(
             options.preference.is_none().then(|| Note::ScoredAt { preference: preferences[0] }),
         );

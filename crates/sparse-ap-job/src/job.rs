@@ -6,14 +6,14 @@ use sparse_ap::{Grouping, Hierarchy, Preference, Scores};
 use sparse_ap_driver::{
     Coverage, Observer, Options, Outcome, Preset, Weights, Within, is_near_floor,
 };
-use sparse_ap_io::{Labels, PreferenceFile};
+use sparse_ap_io::{Labels, Missing, PerPoint, ValueKind};
 use sparse_ap_points::{MOST_EXACT_QUANTILE_POINTS, Silhouette};
 
 use crate::checkpoints::{Checkpoints, Saver};
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::input::Input;
-use crate::labelling::{Agreement, Labelling};
+use crate::labelling::Agreement;
 use crate::merging::Merging;
 use crate::note::{Note, Origin};
 use crate::oversights;
@@ -22,7 +22,6 @@ use crate::reading::Purpose;
 use crate::recorder::Recorder;
 use crate::representatives::{Representatives, represent};
 use crate::setting::Setting;
-use crate::weighting::Weighting;
 
 /// What is wanted from an input.
 #[derive(Clone, Debug, Default)]
@@ -30,13 +29,15 @@ pub struct Job {
     /// Of the solver.
     pub options: Options,
     /// Preferences that outrank the one in `options`. If that is given, they may leave points out.
-    pub preferences: Option<PreferenceFile>,
+    pub preferences: Option<PerPoint<f64>>,
     /// The fewest exemplars within a threshold, in place of any preference.
     pub representatives: Option<Representatives>,
-    /// How many times each point counts.
-    pub weights: Weighting,
-    /// Known classes, to rate the result by.
-    pub labels: Labelling,
+    /// Which representatives lead where the count allows a choice. Points left out come last.
+    pub priorities: Option<PerPoint<f64>>,
+    /// How many times each point counts, in place of the input's column of weights.
+    pub weights: Option<PerPoint<f64>>,
+    /// Known classes to rate the result by, in place of the input's column of labels.
+    pub labels: Option<PerPoint<String>>,
     /// Groups of the clusters, and all their merges.
     pub merging: Merging,
     /// A rating of the clusters of points.
@@ -101,12 +102,17 @@ impl Job {
         Purpose::Clustering {
             preset: self.options.preset,
             has_preference: is_chosen || self.preferences.is_some(),
-            least_size: self.preferences.as_ref().and_then(PreferenceFile::size),
+            least_size: self.preferences.as_ref().and_then(PerPoint::size),
         }
     }
 
     /// The options, with the preference that applies: a file's, the given one, or the input's own.
-    pub(crate) fn options_for(&self, input: &Input, weights: Option<&Weights>) -> Result<Options> {
+    pub(crate) fn options_for(
+        &self,
+        input: &Input,
+        weights: Option<&Weights>,
+        notes: &mut Vec<Note>,
+    ) -> Result<Options> {
         self.check()?;
         if self.representatives.is_some() && weights.is_some() {
             let error = Error::usage("a threshold covers every point, so it takes no weights");
@@ -117,11 +123,15 @@ impl Job {
         let share = &input.data.share();
         let preference =
             match (&self.preferences, &self.options.preference, input.preferences.as_deref()) {
-                (Some(file), Some(rule), _) => {
-                    let usual = input.data.weighted_preferences(weights, rule)?;
-                    Some(all_agree(share, file.over(&input.names, &usual))?.into())
+                (Some(given), rule, _) => {
+                    let missing = match rule {
+                        Some(rule) => {
+                            Missing::Usual(input.data.weighted_preferences(weights, rule)?)
+                        }
+                        None => Missing::Refused,
+                    };
+                    Some(input.numbers(given, ValueKind::PREFERENCES, missing, notes)?.into())
                 }
-                (Some(file), ..) => Some(all_agree(share, file.for_points(&input.names))?.into()),
                 (None, None, Some(&[value])) => Some(value.into()),
                 (None, None, Some(values)) => Some(values.to_vec().into()),
                 (None, given, _) => given.clone(),
@@ -143,14 +153,11 @@ impl Job {
     /// Clusters `input`. `observer` is told of progress, and may cancel. Where processes share
     /// the input, all of them must call this.
     pub fn run(&self, input: Arc<Input>, observer: &mut dyn Observer) -> Result<Run> {
-        self.all_for_part(&input)?.run_part(input, observer)
-    }
-
-    fn run_part(&self, input: Arc<Input>, observer: &mut dyn Observer) -> Result<Run> {
-        let weights = self.weights.of(&input)?;
-        let (options, cancel) = (self.options_for(&input, weights.as_ref())?, observer.cancel());
         let mut left_out = Vec::new();
-        let labels = self.labels.of(&input, &mut left_out)?;
+        let weights = input.weights(self.weights.as_ref(), &mut left_out)?;
+        let options = self.options_for(&input, weights.as_ref(), &mut left_out)?;
+        let labels = input.labels(self.labels.as_ref(), &mut left_out)?;
+        let cancel = observer.cancel();
         let mut run = Run { labels, ..self.solve(input, weights.as_ref(), &options, observer)? };
         run.notes.extend(left_out);
         let (data, clustering) = (&run.input.data, &run.outcome.clustering);
@@ -173,11 +180,6 @@ impl Job {
             run.notes.extend(findings(data, &options, &run.outcome, run.preference));
             run.notes.extend(oversights::all_find(&run.input, &options, &run.outcome));
         }
-        let strangers = self.preferences.as_ref().map(|file| file.strangers(&run.input.names));
-        let strangers = strangers.map(|own| data.share().all_total(own));
-        run.notes
-            .extend(strangers.filter(|&ids| ids > 0).map(|ids| Note::UnusedPreferences { ids }));
-        run.notes.extend(self.weights.note(&run.input));
         if self.wants_silhouette {
             run.silhouette = data.silhouette(clustering, &cancel)?;
             run.notes.push(Note::Silhouette(run.silhouette));
@@ -205,9 +207,9 @@ impl Job {
             failure: None,
         };
         let mut options = options.clone();
-        let (within, note) =
-            self.representatives.as_ref().map(|wanted| wanted.resolve(&input)).transpose()?.unzip();
-        notes.extend(note.flatten());
+        let resolve =
+            |wanted: &Representatives| wanted.resolve(&input, self.priorities.as_ref(), &mut notes);
+        let within = self.representatives.as_ref().map(resolve).transpose()?;
         if let Some(checkpoints) = &self.checkpoints {
             let (saver, resumed) = Saver::all_open(
                 checkpoints,

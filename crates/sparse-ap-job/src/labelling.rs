@@ -2,35 +2,28 @@
 
 use sparse_ap::check_length;
 use sparse_ap_driver::adjusted_rand_index;
-use sparse_ap_io::{LabelFile, Labels};
+use sparse_ap_io::{Labels, Matched, PerPoint};
 
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::note::Note;
 
-/// The classes that points are known to have. They rate a result, and never change it.
-#[derive(Clone, Debug, Default)]
-pub enum Labelling {
-    /// Those in the input's column of labels, if it has one.
-    #[default]
-    Own,
-    /// One for each point.
-    Listed(Labels),
-    /// As a file says.
-    File(LabelFile),
-}
-
-impl Labelling {
-    /// The labels of the input's points, if there are any. What was left out goes into `notes`.
-    pub fn of(&self, input: &Input, notes: &mut Vec<Note>) -> Result<Option<Labels>> {
-        let (labels, note) = match (self, &input.labels) {
-            (Self::Own, None) => return Ok(None),
-            (Self::Own, Some(labels)) | (Self::Listed(labels), _) => (labels.clone(), None),
-            (Self::File(file), _) => file.for_points(&input.names)?,
+impl Input {
+    /// The known classes of the points: as `given`, or else by the input's column of labels. They
+    /// rate a result, and never change it. What was left out goes into `notes`.
+    pub fn labels(
+        &self,
+        given: Option<&PerPoint<String>>,
+        notes: &mut Vec<Note>,
+    ) -> Result<Option<Labels>> {
+        let Matched { values: labels, note } = match (given, &self.labels) {
+            (Some(given), _) => given.labels(&self.names)?,
+            (None, Some(labels)) => Matched { values: labels.clone(), note: None },
+            (None, None) => return Ok(None),
         };
-        check_length("labels", input.names.len(), labels.classes().len())?;
+        check_length("labels", self.names.len(), labels.classes().len())?;
         let points = labels.unlabelled();
-        if points == input.names.len() {
+        if points == self.names.len() {
             return Err(Error::input("no point has a label"));
         }
         notes.extend(note.map(Note::Reading));

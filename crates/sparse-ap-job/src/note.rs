@@ -23,12 +23,9 @@ pub enum Note {
     Approximate { recall: f64 },
     SymmetricFeatures,
     DiagonalSetAside,
-    UnusedPreferences { ids: usize },
-    UnusedPriorities { ids: usize },
     NothingWithin,
     ThresholdIsFraction { least: f64 },
     LeastClusters { least: usize, found: usize },
-    UnusedWeights { ids: usize },
     Unlabelled { points: usize },
     PreferenceAboveAll { greatest: f64, were_distances: bool },
     Resumed,
@@ -84,9 +81,6 @@ impl Note {
             | Self::Approximate { .. }
             | Self::SymmetricFeatures
             | Self::DiagonalSetAside
-            | Self::UnusedPreferences { .. }
-            | Self::UnusedPriorities { .. }
-            | Self::UnusedWeights { .. }
             | Self::Unlabelled { .. }
             | Self::Paths { .. } => Topic::Input,
             _ => Topic::Run,
@@ -183,12 +177,6 @@ impl fmt::Display for Note {
                 f,
                 "the features form a square symmetric matrix, so they may be precomputed similarities or distances"
             ),
-            Self::UnusedPreferences { ids } => {
-                write!(f, "ids that have a preference, but are no points: {ids}")
-            }
-            Self::UnusedPriorities { ids } => {
-                write!(f, "ids that have a priority, but are no points: {ids}")
-            }
             Self::NothingWithin => {
                 write!(f, "no pair is within the threshold, so each point stands alone")
             }
@@ -203,9 +191,6 @@ impl fmt::Display for Note {
             Self::LeastClusters { least, found } => {
                 let (least, found) = (counted(least, "exemplar"), grouped(found));
                 write!(f, "no result has fewer than {least}, and this one has {found}")
-            }
-            Self::UnusedWeights { ids } => {
-                write!(f, "ids that have a weight, but are no points: {ids}")
             }
             Self::Unlabelled { points } => {
                 write!(f, "points that have no label, and are not scored: {points}")

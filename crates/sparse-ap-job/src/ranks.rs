@@ -2,7 +2,6 @@
 //!
 //! A call whose name starts with `all_` is collective: every process must make it, in the same order.
 
-use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -15,7 +14,6 @@ use crate::dataset::Dataset;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
 use crate::job::{Job, Run};
-use crate::weighting::Weighting;
 
 /// Makes all processes fail if one does. Only the first that failed keeps its error.
 pub fn all_agree<T>(share: &Share, result: Result<T, impl Into<Error>>) -> Result<T> {
@@ -64,27 +62,6 @@ impl Job {
             preferences: input.preferences.map(picked),
             ..input
         })
-    }
-
-    /// The same job, with its files cut down to the points that this process has.
-    pub(crate) fn all_for_part(&self, input: &Input) -> Result<Cow<'_, Self>> {
-        let (share, names) = (&input.data.share(), &input.names);
-        if share.is_whole() {
-            return Ok(Cow::Borrowed(self));
-        }
-        let preferences = self.preferences.as_ref().map(|file| file.all_for_part(share, names));
-        Ok(Cow::Owned(Self {
-            options: self.options.clone(),
-            preferences: preferences.transpose()?,
-            weights: match &self.weights {
-                Weighting::File(file) => Weighting::File(file.all_for_part(share, names)?),
-                other => other.clone(),
-            },
-            labels: self.labels.clone(),
-            representatives: self.representatives.clone(),
-            checkpoints: self.checkpoints.clone(),
-            ..*self
-        }))
     }
 }
 

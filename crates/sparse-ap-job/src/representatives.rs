@@ -2,7 +2,7 @@
 
 use sparse_ap::Clustering;
 use sparse_ap_driver::{Coverage, Error as RunError, Observer, Options, Outcome, Within, cover};
-use sparse_ap_io::Priorities;
+use sparse_ap_io::{Missing, PerPoint, ValueKind};
 
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
@@ -21,27 +21,27 @@ pub struct Representatives {
     pub threshold: f64,
     /// No two exemplars are within the threshold of each other.
     pub is_distinct: bool,
-    /// Which points lead where the count allows a choice.
-    pub priorities: Option<Priorities>,
 }
 
 impl Representatives {
-    /// The same in the terms of the solver, with a note if some priorities are unused.
-    pub(crate) fn resolve(&self, input: &Input) -> Result<(Within, Option<Note>)> {
+    /// The request in the terms of the solver. Unused priorities are counted in `notes`.
+    pub(crate) fn resolve(
+        &self,
+        input: &Input,
+        priorities: Option<&PerPoint<f64>>,
+        notes: &mut Vec<Note>,
+    ) -> Result<Within> {
         let similarity = match input.data.points() {
             Some(points) => points.space().metric.least_similarity(self.threshold)?,
             None if input.quantity == Quantity::Distances => 0.0 - self.threshold,
             None => self.threshold,
         };
-        let priorities = self
-            .priorities
-            .as_ref()
-            .map(|priorities| priorities.all_for_points(&input.data.share(), &input.names));
-        let (priorities, ids) = priorities.transpose()?.unwrap_or_default();
-        Ok((
-            Within { similarity, is_distinct: self.is_distinct, priorities },
-            (ids > 0).then_some(Note::UnusedPriorities { ids }),
-        ))
+        let last = Missing::Value(f64::NEG_INFINITY);
+        let priorities = match priorities {
+            Some(given) => input.numbers(given, ValueKind::PRIORITIES, last, notes)?,
+            None => Vec::new(),
+        };
+        Ok(Within { similarity, is_distinct: self.is_distinct, priorities })
     }
 }
 

@@ -59,11 +59,7 @@ impl Survey {
         let (preference_range, fewest_clusters) = match threshold {
             Some(threshold) => (
                 None,
-                fewest_within(
-                    input,
-                    &Representatives { threshold, is_distinct: false, priorities: None },
-                    observer,
-                )?,
+                fewest_within(input, &Representatives { threshold, is_distinct: false }, observer)?,
             ),
             None => reach(data, None, observer)?,
         };
@@ -172,6 +168,7 @@ fn fewest_within(
     observer: &mut dyn Observer,
 ) -> Result<(usize, usize)> {
     let options = Options { certify: true, ..Options::default() };
-    let (outcome, coverage) = represent(input, &wanted.resolve(input)?.0, &options, observer)?;
+    let (outcome, coverage) =
+        represent(input, &wanted.resolve(input, None, &mut Vec::new())?, &options, observer)?;
     Ok((outcome.clustering.exemplars().len(), coverage.least_clusters.unwrap_or(1)))
 }

@@ -3,13 +3,13 @@
 use sparse_ap::quantile::quantile;
 use sparse_ap::{Clustering, Preference, Similarities};
 use sparse_ap_driver::{Observer, Options, SweepPoint, sweep};
+use sparse_ap_io::PerPoint;
 use sparse_ap_points::quick_silhouette;
 
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::reading::Purpose;
-use crate::weighting::Weighting;
 
 /// The preferences to try, and how to solve at each.
 #[derive(Clone, Debug)]
@@ -21,7 +21,7 @@ pub struct Sweep {
     /// See `preferences`.
     pub steps: usize,
     /// How many times each point counts.
-    pub weights: Weighting,
+    pub weights: Option<PerPoint<f64>>,
 }
 
 impl Sweep {
@@ -51,7 +51,7 @@ impl Sweep {
     pub fn run(&self, input: &Input, observer: &mut dyn Observer) -> Result<Vec<SweepPoint>> {
         self.check()?;
         let (data, cancel) = (&input.data, observer.cancel());
-        let weights = self.weights.of(input)?;
+        let weights = input.weights(self.weights.as_ref(), &mut Vec::new())?;
         let scale = weights.as_ref().map_or(1.0, |weights| {
             weights.values().iter().sum::<f64>() / weights.values().len() as f64
         });

@@ -2,7 +2,7 @@
 
 use sparse_ap::{Preference, check_length};
 use sparse_ap_driver::{Error as RunError, Observer, Options, Outcome, Weights, cluster_weighted};
-use sparse_ap_io::WeightFile;
+use sparse_ap_io::{Missing, PerPoint, ValueKind};
 
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
@@ -10,28 +10,21 @@ use crate::input::Input;
 use crate::note::Note;
 use crate::ranks::all_agree;
 
-/// How many times each point counts. Its similarity to its exemplar is multiplied by that.
-#[derive(Clone, Debug, Default)]
-pub enum Weighting {
-    /// By the input's column of weights if it has one, and otherwise once.
-    #[default]
-    Own,
-    /// One weight for each point.
-    Listed(Vec<f64>),
-    /// As a file says.
-    File(WeightFile),
-}
-
-impl Weighting {
+impl Input {
+    /// How many times each point counts: as `given`, or else by the input's column of weights.
     /// `None` if every point counts once.
-    pub(crate) fn of(&self, input: &Input) -> Result<Option<Weights>> {
-        let share = &input.data.share();
-        let values = match (self, &input.weights) {
-            (Self::Own, None) => return Ok(None),
-            (Self::Own, Some(values)) | (Self::Listed(values), _) => values.clone(),
-            (Self::File(file), _) => all_agree(share, file.for_points(&input.names))?,
+    pub(crate) fn weights(
+        &self,
+        given: Option<&PerPoint<f64>>,
+        notes: &mut Vec<Note>,
+    ) -> Result<Option<Weights>> {
+        let share = &self.data.share();
+        let values = match (given, &self.weights) {
+            (Some(given), _) => self.numbers(given, ValueKind::WEIGHTS, Missing::Refused, notes)?,
+            (None, Some(values)) => values.clone(),
+            (None, None) => return Ok(None),
         };
-        check_length("weights", input.names.len(), values.len())?;
+        check_length("weights", self.names.len(), values.len())?;
         if !share.all_any(values.iter().any(|&value| value != 1.0)) {
             return Ok(None);
         }
@@ -39,23 +32,26 @@ impl Weighting {
             let error = match error {
                 RunError::BadWeight { point, value } => Error::input(format!(
                     "point {:?} has the weight {value}; it must be from 0 to 1e100",
-                    input.names.get(point)
+                    self.names.get(point)
                 )),
                 other => other.into(),
             };
-            match self {
-                Self::File(WeightFile { path: Some(path), .. }) => error.in_file(path),
-                _ => error,
-            }
+            given.and_then(PerPoint::path).into_iter().fold(error, Error::in_file)
         });
         all_agree(share, weights)
     }
 
-    pub(crate) fn note(&self, input: &Input) -> Option<Note> {
-        let Self::File(file) = self else { return None };
-        Some(input.data.share().all_total(file.strangers(&input.names)))
-            .filter(|&ids| ids > 0)
-            .map(|ids| Note::UnusedWeights { ids })
+    /// The `given` number of each point. Ids that are no points are counted in `notes`.
+    pub(crate) fn numbers(
+        &self,
+        given: &PerPoint<f64>,
+        kind: ValueKind,
+        missing: Missing<f64>,
+        notes: &mut Vec<Note>,
+    ) -> Result<Vec<f64>> {
+        let matched = given.all_for_points(&self.data.share(), kind, &self.names, missing)?;
+        notes.extend(matched.note.map(Note::Reading));
+        Ok(matched.values)
     }
 }
 

@@ -12,12 +12,12 @@ use sparse_ap::{Clustering, GroupCount, NO_EXEMPLAR, Scores};
 use sparse_ap_driver::SweepPoint;
 use sparse_ap_io::{Names, read_assignment};
 use sparse_ap_job::{
-    Compared, Error, Input, Job, Labelling, Merged, Merging, Note, PathOptions, Quantity, Run,
+    Compared, Error, Input, Job, Merged, Merging, Note, PathOptions, PerPoint, Quantity, Run,
     Sweep, Vocabulary,
 };
 use sparse_ap_points::{Points, Reach};
 
-use crate::clusters::{Clusters, Tree, chosen, dict, labels_of, names_or_positions, widened};
+use crate::clusters::{Clusters, Tree, chosen, dict, names_or_positions, widened};
 use crate::convert::Indices;
 use crate::options::GivenOptions;
 use crate::pool::{run, run_in};
@@ -132,7 +132,7 @@ impl Data {
         threads: usize,
     ) -> PyResult<Described<'py>> {
         let merging = Merging { groups: group_count(groups)?, wants_hierarchy: false };
-        let labels = labels.map_or(Labelling::Own, |labels| Labelling::Listed(labels_of(&labels)));
+        let labels = labels.map(PerPoint::listed);
         let (input, job) =
             (self.input.clone(), Job { merging, labels, wants_history: details, ..options.job()? });
         let (agreement, Run { outcome, coverage, history, groups, notes, .. }) =

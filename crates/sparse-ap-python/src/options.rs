@@ -3,8 +3,7 @@
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use sparse_ap_driver::{Options, Preference, Preset};
-use sparse_ap_io::{PreferenceFile, Priorities, WeightFile};
-use sparse_ap_job::{Job, Purpose, Representatives, Weighting};
+use sparse_ap_job::{Job, PerPoint, Purpose, Representatives};
 
 use crate::words::{exception, value_error};
 
@@ -16,9 +15,18 @@ enum GivenPreference<'py> {
 }
 
 #[derive(FromPyObject)]
-enum PerPoint<'py> {
+enum GivenNumbers<'py> {
     Listed(PyReadonlyArray1<'py, f64>),
     Named(Vec<(String, f64)>),
+}
+
+impl From<GivenNumbers<'_>> for PerPoint<f64> {
+    fn from(given: GivenNumbers<'_>) -> Self {
+        match given {
+            GivenNumbers::Listed(values) => Self::listed(values.as_array().to_vec()),
+            GivenNumbers::Named(pairs) => Self::named(pairs),
+        }
+    }
 }
 
 /// The fields of Python's `Options`.
@@ -27,7 +35,7 @@ pub struct GivenOptions<'py> {
     preset: String,
     preference: Option<GivenPreference<'py>>,
     preferences: Option<Vec<(String, f64)>>,
-    sample_weight: Option<PerPoint<'py>>,
+    sample_weight: Option<GivenNumbers<'py>>,
     n_clusters: Option<usize>,
     max_iter: Option<usize>,
     convergence_iter: Option<usize>,
@@ -38,7 +46,7 @@ pub struct GivenOptions<'py> {
     certify: bool,
     within: Option<f64>,
     distinct: bool,
-    priority: Option<PerPoint<'py>>,
+    priority: Option<GivenNumbers<'py>>,
 }
 
 impl GivenOptions<'_> {
@@ -60,23 +68,14 @@ impl GivenOptions<'_> {
             effort: self.effort,
             certify: self.certify,
         };
-        let priorities = self.priority.map(|given| match given {
-            PerPoint::Listed(values) => Priorities::Listed(values.as_array().to_vec()),
-            PerPoint::Named(pairs) => Priorities::Named(pairs),
-        });
-        let representatives = self.within.map(|threshold| Representatives {
-            threshold,
-            is_distinct: self.distinct,
-            priorities,
-        });
+        let representatives =
+            self.within.map(|threshold| Representatives { threshold, is_distinct: self.distinct });
         let job = Job {
             options,
             representatives,
-            preferences: self.preferences.map(PreferenceFile::new),
-            weights: self.sample_weight.map_or(Weighting::Own, |given| match given {
-                PerPoint::Listed(values) => Weighting::Listed(values.as_array().to_vec()),
-                PerPoint::Named(pairs) => Weighting::File(WeightFile::new(pairs)),
-            }),
+            preferences: self.preferences.map(PerPoint::named),
+            priorities: self.priority.map(Into::into),
+            weights: self.sample_weight.map(Into::into),
             ..Job::default()
         };
         job.check().map(|()| job).map_err(exception)

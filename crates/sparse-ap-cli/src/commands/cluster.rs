@@ -7,7 +7,7 @@ use serde_json::json;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use sparse_ap::GroupCount;
 use sparse_ap_job::Input;
-use sparse_ap_job::{Checkpoints, Error, Job, Merging, Result, Run};
+use sparse_ap_job::{Checkpoints, Error, Job, Merging, Result, Run, ValueKind};
 
 use crate::input::InputArgs;
 use crate::outputs::{ListArgs, Outputs, Product, TableArgs};
@@ -131,8 +131,11 @@ impl Args {
         let wants_hierarchy = [linkage, newick, dendrogram_plot].iter().any(|path| path.is_some())
             || self.merge_to.is_some() && report.is_some();
         let job = Job {
-            representatives: self.within.representatives(&self.input)?,
-            labels: self.input.labelling()?,
+            representatives: self.within.representatives(),
+            priorities: self
+                .input
+                .read_numbers(ValueKind::PRIORITIES, self.within.priority.as_deref())?,
+            labels: self.input.read_labels()?,
             merging: Merging { groups: self.merge_to, wants_hierarchy },
             wants_silhouette: self.extras.silhouette,
             wants_history: details.is_some() || plot.is_some(),

@@ -60,7 +60,7 @@ impl Args {
         )?;
         let input = self.input.read(Purpose::Covering)?;
         let mut notes = input.notes.clone();
-        let labels = self.input.labelling()?.of(&input, &mut notes)?;
+        let labels = input.labels(self.input.read_labels()?.as_ref(), &mut notes)?;
         let find = |id: &String| {
             input.names.finder()(id)
                 .ok_or_else(|| Error::input(format!("--start {id:?} is not a point of the input")))

@@ -7,50 +7,73 @@ use sparse_ap::Edges;
 
 use crate::arrays::array::Entries;
 use crate::error::{Error, Result, fail};
-use crate::formats::id_rows::{IdRows, IdTable};
 use crate::formats::listing::{Form, Listing};
 use crate::ids::names::Names;
 use crate::note::Note;
-use crate::tables::request::Allow;
+use crate::tables::content::Content;
+use crate::tables::request::{Allow, Request};
 use crate::tables::schema::Kind;
 use crate::tables::text::table::TextOptions;
+use crate::tables::words;
 
 /// The ids in the first column of a file.
 #[derive(Clone, Debug, Default)]
 pub struct IdList {
     path: Option<PathBuf>,
-    /// Its numbers are lengths, if they are integers.
-    rows: IdRows,
+    ids: Vec<String>,
+    /// Of sequences. Empty without a column of integers.
+    lengths: Vec<f64>,
+    /// Whether nothing but the input can tell if the first id is a heading.
+    may_have_heading: bool,
 }
 
 impl IdList {
     /// These ids.
     pub fn new(ids: Vec<String>) -> Self {
-        Self { path: None, rows: IdRows { ids, ..IdRows::default() } }
+        Self { ids, ..Self::default() }
     }
 
     /// Reads a table of any format.
     pub fn read(path: &Path, text: &TextOptions) -> Result<Self> {
         let read = || -> Result<_> {
-            let mut list = IdTable::open(path, text, &["ids", "names"], "length")?;
-            list.numbers.take_if(|&mut column| list.table.schema().kinds[column] != Kind::Integer);
-            Ok(Self { path: Some(path.into()), rows: list.read(Allow::Anything, (0, 1))? })
+            let table = Content::open_list(path, text)?.into_list(&["ids", "names"])?;
+            let (schema, mut used) = (table.schema(), table.schema().used());
+            let has_row_numbers =
+                schema.header(0).is_some_and(words::is_row_number) && schema.counts_up;
+            if has_row_numbers && used.len() > 1 {
+                used.remove(0);
+            }
+            let Some((&ids, others)) = used.split_first() else { fail!("the file holds no ids") };
+            let headed = schema.find("length").ok().filter(|&column| column != ids);
+            let first = others.iter().copied().find(|&column| schema.is_numeric(column));
+            let lengths = headed.or(first).filter(|&column| schema.kinds[column] == Kind::Integer);
+            let lacks_header = schema.headers.is_none();
+            let (ids, numbers) = (vec![ids], Vec::from_iter(lengths));
+            let read = table.read(&Request {
+                ids,
+                numbers,
+                allow: Allow::Anything,
+                ..Request::default()
+            })?;
+            let ids = read.spellings(0);
+            let may_have_heading =
+                lacks_header && ids.first().is_some_and(|id| words::heads_ids(id));
+            Ok(Self { path: Some(path.into()), ids, lengths: read.numbers, may_have_heading })
         };
         read().map_err(|error| error.in_file(path))
     }
 
     pub(crate) fn with_lengths(&self) -> impl Iterator<Item = (&String, f64)> {
-        self.rows.ids.iter().zip(self.rows.numbers.iter().copied())
+        self.ids.iter().zip(self.lengths.iter().copied())
     }
 
     fn blame(&self, error: Error) -> Error {
-        self.path.iter().fold(error, |error, path| error.in_file(path))
+        error.in_any_file(self.path.as_deref())
     }
 
     /// The names of `count` rows that have none of their own.
     pub(crate) fn name_rows(&self, count: usize) -> Result<Names> {
-        let ids = &self.rows.ids
-            [usize::from(self.rows.may_have_heading && self.rows.ids.len() != count)..];
+        let ids = &self.ids[usize::from(self.may_have_heading && self.ids.len() != count)..];
         if ids.len() != count {
             return Err(
                 self.blame(Error::new(format!("there are {} ids for {count} rows", ids.len())))
@@ -76,8 +99,7 @@ impl IdList {
     /// The listed names, and the place among them of each of `names`, or `u32::MAX`.
     fn places_of(&self, names: &Names) -> Result<(Names, Vec<u32>)> {
         let find = names.finder();
-        let ids = &self.rows.ids
-            [usize::from(self.rows.may_have_heading && find(&self.rows.ids[0]).is_none())..];
+        let ids = &self.ids[usize::from(self.may_have_heading && find(&self.ids[0]).is_none())..];
         let mut places = vec![u32::MAX; names.len()];
         let points: Vec<_> = ids.par_iter().map(|id| find(id)).collect();
         for (place, point) in (0..).zip(points) {

@@ -6,9 +6,9 @@ use crate::error::{Result, fail};
 use crate::formats::evidence::Clue;
 use crate::formats::listing::{GraphOptions, Listing};
 use crate::formats::neighbours::from_workspace;
-use crate::formats::preferences::PREFERENCE_NAMES;
 use crate::ids::names::Names;
 use crate::note::Note;
+use crate::per_point::ValueKind;
 use crate::setting::{Sense, Setting, Shape};
 
 const GRAPH_NAMES: &[&str] =
@@ -37,7 +37,7 @@ pub(crate) fn read(mut workspace: Workspace, options: &GraphOptions) -> Result<L
     if let Some(name) = options
         .preference_variable
         .as_deref()
-        .or_else(|| PREFERENCE_NAMES.iter().copied().find(is_usual))
+        .or_else(|| ValueKind::PREFERENCES.headings.iter().copied().find(is_usual))
     {
         let array = workspace.take_dense(Some(name), &[]).ok().filter(|array| array.is_vector());
         match array.filter(|array| array.values.len() == 1 || array.values.len() >= points) {

@@ -213,20 +213,20 @@ fn all_meet<'a>(share: &'a Share, ids: &[impl AsRef<str>]) -> (Route<'a>, Lists<
     (route, met)
 }
 
-/// Each process has read some `ids` with their `values`. Gives it those of all that are among its
-/// `names`. One that is no point goes to one process.
+/// Each process has read some `ids` with their `values`. Gives it the rows of all processes that
+/// belong to its `names`, each as a point and a value.
 pub(crate) fn all_own_rows(
     share: &Share,
     names: &Names,
-    ids: impl Iterator<Item = impl AsRef<str>>,
-    values: impl Iterator<Item = f64>,
-) -> Vec<(String, f64)> {
+    ids: &[String],
+    values: &[f64],
+) -> Vec<(u32, f64)> {
     let spelling = |id: &str| match (names, parse_integer(id.as_bytes())) {
         (Names::Texts(_), _) | (_, None) => id.into(),
         (_, Some(number)) => number.to_string(),
     };
-    let (route, ids) = all_meet(share, &ids.map(|id| spelling(id.as_ref())).collect::<Vec<_>>());
-    let mut rows: Vec<_> = ids.iter().zip(route.all_send(values)).collect();
+    let (route, ids) = all_meet(share, &ids.iter().map(|id| spelling(id)).collect::<Vec<_>>());
+    let mut rows: Vec<_> = ids.iter().zip(route.all_send(values.iter().copied())).collect();
     rows.par_sort_by_key(|&(id, _)| id);
     let (ids, values): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
 
@@ -236,13 +236,7 @@ pub(crate) fn all_own_rows(
         let start = ids.partition_point(|&id| id < name);
         start..start + ids[start..].iter().take_while(|&&id| id == name).count()
     };
-    let (spans, mut is_point) =
-        (asked.iter().map(span).collect::<Vec<_>>(), vec![false; ids.len()]);
-    spans.iter().for_each(|span| is_point[span.clone()].fill(true));
-    let found = route.all_answer_lists(spans.iter().map(|span| &values[span.clone()]));
-    let own = names.iter().zip(found.iter());
-    let own = own.flat_map(|(name, values)| values.iter().map(|&value| (name.to_string(), value)));
-    let strangers = (0..ids.len()).filter(|&row| !is_point[row]);
-    own.chain(strangers.map(|row| (String::from_utf8_lossy(ids[row]).into(), values[row])))
-        .collect()
+    let found = route.all_answer_lists(asked.iter().map(|name| &values[span(name)]));
+    let own = (0..).zip(found.iter());
+    own.flat_map(|(point, values)| values.iter().map(move |&value| (point, value))).collect()
 }

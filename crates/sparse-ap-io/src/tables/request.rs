@@ -17,6 +17,8 @@ pub(crate) enum Allow {
     MinusInfinity,
     /// `inf`, for a missing distance.
     Infinity,
+    /// Both infinities, but no NaN.
+    Infinities,
     Anything,
 }
 
@@ -116,6 +118,7 @@ impl Request {
             _ if number.is_finite() => Ok(number),
             Allow::Anything => Ok(number),
             _ if !self.values().contains(&column) => Ok(number),
+            Allow::Infinities if !number.is_nan() => Ok(number),
             Allow::MinusInfinity if number < 0.0 => Ok(number),
             Allow::Infinity if number > 0.0 => Ok(number),
             Allow::MinusInfinity if number > 0.0 && self.ids.len() == 2 => fail!(

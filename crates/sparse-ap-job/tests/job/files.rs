@@ -7,7 +7,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use sparse_ap::Similarities;
 use sparse_ap_io::{
-    Escape, FeatureOptions, GraphOptions, NamedGraph, Names, Output, PreferenceFile,
+    Escape, FeatureOptions, GraphOptions, Missing, NamedGraph, Names, Output, PerPoint, ValueKind,
     read_assignment, read_features, write_graph,
 };
 use sparse_ap_job::{Dataset, Input, Purpose};
@@ -92,12 +92,19 @@ fn octave_files_hold_the_same_graph_as_the_text() {
     for name in ["sparse-v6.mat", "workspace-v7.mat"] {
         assert_same(&read(name), &read("similarities.txt"), true);
     }
-    let preferences =
-        PreferenceFile::read(&folder.join("preferences.txt"), &Default::default()).unwrap();
+    let preferences = PerPoint::read(
+        ValueKind::PREFERENCES,
+        &folder.join("preferences.txt"),
+        &Default::default(),
+    )
+    .unwrap();
     let workspace = read("workspace-v7.mat");
     assert_eq!(
         workspace.preferences.unwrap()[0],
-        preferences.for_points(&workspace.names).unwrap()[0]
+        preferences
+            .for_points(ValueKind::PREFERENCES, &workspace.names, Missing::Refused)
+            .unwrap()
+            .values[0]
     );
 }
 
@@ -121,7 +128,7 @@ fn a_stored_graph_notices_every_change_and_every_cut() {
 fn read_in_every_way(path: &Path) {
     let errors = [
         read_features(path, &FeatureOptions::default()).err(),
-        PreferenceFile::read(path, &Default::default()).err(),
+        PerPoint::read(ValueKind::PREFERENCES, path, &Default::default()).err(),
         read_assignment(path, None, &Names::Counted { first: 1, count: 3 }).err(),
     ];
     assert!(errors.into_iter().flatten().all(|error| error.file.is_some()));

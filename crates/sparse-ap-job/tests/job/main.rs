@@ -5,6 +5,7 @@ mod files;
 mod frames;
 mod fronts;
 mod long;
+mod per_point;
 mod ranks;
 mod text;
 mod weights;

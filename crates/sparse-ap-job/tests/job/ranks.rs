@@ -12,9 +12,9 @@ use rand::{RngExt, SeedableRng};
 use sparse_ap::share::on_threads;
 use sparse_ap::{Cancel, Clustering, Preference};
 use sparse_ap_driver::{Observer, Options, Preset, Stage, Step, adjusted_rand_index};
-use sparse_ap_io::{GraphOptions, PreferenceFile, Priorities, WeightFile};
+use sparse_ap_io::{GraphOptions, Missing, PerPoint, ValueKind};
 use sparse_ap_job::{
-    Checkpoints, Error, ErrorKind, Input, Job, Merging, Reading, Representatives, Run, Weighting,
+    Checkpoints, Error, ErrorKind, Input, Job, Merging, Reading, Representatives, Run,
 };
 use tempfile::TempDir;
 
@@ -52,12 +52,13 @@ impl<F: Fn((usize, usize)) -> Job + Sync> Task for F {
 }
 
 fn weighted(path: &Path, part: (usize, usize)) -> Job {
-    let weights = WeightFile::read_part(path, &Default::default(), part).unwrap();
-    Job { weights: Weighting::File(weights), ..with(Options::with_preference(-9.0)) }
+    let weights = PerPoint::read_part(ValueKind::WEIGHTS, path, &Default::default(), part).unwrap();
+    Job { weights: Some(weights), ..with(Options::with_preference(-9.0)) }
 }
 
 fn preferring(path: &Path, part: (usize, usize)) -> Job {
-    let preferences = PreferenceFile::read_part(path, &Default::default(), part).ok();
+    let preferences =
+        PerPoint::read_part(ValueKind::PREFERENCES, path, &Default::default(), part).ok();
     Job { preferences, ..Job::default() }
 }
 
@@ -123,7 +124,7 @@ impl Files {
             Clustering::new(graph, &shared.outcome.preferences, found.assignment().into());
         let checked = checked.unwrap();
         assert_eq!(checked.similarities(), found.similarities());
-        if matches!(task.job((0, 1)).weights, Weighting::Own) {
+        if task.job((0, 1)).weights.is_none() {
             assert_eq!(checked.scores(), found.scores());
         }
         [alone, shared]
@@ -144,7 +145,7 @@ fn assert_close([alone, shared]: &[Run; 2], share: f64) {
 }
 
 fn within(threshold: f64, is_distinct: bool) -> Job {
-    let representatives = Representatives { threshold, is_distinct, priorities: None };
+    let representatives = Representatives { threshold, is_distinct };
     Job { representatives: Some(representatives), ..Job::default() }
 }
 
@@ -239,10 +240,17 @@ fn files_about_the_points_reach_the_ranks_that_hold_them() {
     let listed = || (0..500).map(|i| format!("{}\n", 1 + i % 4)).collect();
     for side in [named(|i| (i % 5) as f64), listed()] {
         let path = files.side(side);
-        let (runs, weights) =
-            (files.both(&|part| weighted(&path, part), 4), WeightFile::read(&path, &text).unwrap());
-        let (found, weights) =
-            (&runs[1].outcome.clustering, weights.for_points(&runs[0].input.names).unwrap());
+        let (runs, weights) = (
+            files.both(&|part| weighted(&path, part), 4),
+            PerPoint::read(ValueKind::WEIGHTS, &path, &text).unwrap(),
+        );
+        let (found, weights) = (
+            &runs[1].outcome.clustering,
+            weights
+                .for_points(ValueKind::WEIGHTS, &runs[0].input.names, Missing::Refused)
+                .unwrap()
+                .values,
+        );
         let term = |i: usize| {
             if found.assignment()[i] as usize == i {
                 -9.0
@@ -265,9 +273,9 @@ fn files_about_the_points_reach_the_ranks_that_hold_them() {
     for (side, is_named) in [(named(|i| (i % 3) as f64), true), (by_place, false)] {
         let path = files.side(side);
         let job = |part| {
-            let priorities = Priorities::read_part(&path, &text, part).ok();
-            let wanted = Representatives { threshold: -3.0, is_distinct: false, priorities };
-            Job { representatives: Some(wanted), ..Job::default() }
+            let priorities = PerPoint::read_part(ValueKind::PRIORITIES, &path, &text, part).ok();
+            let wanted = Representatives { threshold: -3.0, is_distinct: false };
+            Job { representatives: Some(wanted), priorities, ..Job::default() }
         };
         let [alone, shared] = files.both(&job, 3).map(|run| {
             let number = |k: u32| run.input.names.get(k)[1..].parse::<usize>().unwrap();
@@ -293,7 +301,7 @@ fn a_fault_that_one_rank_sees_is_told_as_one_process_tells_it() {
         let path = files.side(most.clone() + last);
         check(&|part| weighted(&path, part));
     }
-    for text in [most + "p299 1\nq 1\n", "1\n2\n3\n".into()] {
+    for text in [most + "q 1\n", "1\n2\n3\n".into()] {
         let path = files.side(text);
         check(&|part| preferring(&path, part));
     }

@@ -5,12 +5,12 @@ use rand::{RngExt, SeedableRng};
 use sparse_ap::{Cancel, Preference};
 use sparse_ap_driver::{Options, Outcome, Preset};
 use sparse_ap_job::{
-    Dataset, Entries, Input, Job, NeighbourGraph, PathOptions, PointOptions, Weighting,
+    Dataset, Entries, Input, Job, NeighbourGraph, PathOptions, PerPoint, PointOptions,
 };
 use sparse_ap_points::{Links, Metric};
 
 fn solve(input: &Input, weights: &[f64], options: Options) -> Outcome {
-    let job = Job { options, weights: Weighting::Listed(weights.into()), ..Job::default() };
+    let job = Job { options, weights: Some(PerPoint::listed(weights.into())), ..Job::default() };
     job.run(input.clone().into(), &mut ()).unwrap().outcome
 }
 

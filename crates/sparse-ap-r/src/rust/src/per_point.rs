@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use extendr_api::prelude::*;
 use sparse_ap::NO_EXEMPLAR;
-use sparse_ap_io::{LabelFile, Labels, Names, TextOptions, read_assignment};
-use sparse_ap_job::{Error, Labelling, Result};
+use sparse_ap_io::{Names, TextOptions, read_assignment};
+use sparse_ap_job::{Error, Result};
 
 use crate::arguments::Arguments;
 
@@ -51,11 +51,11 @@ impl PerPoint {
         }
     }
 
-    pub fn into_labelling(self, names: &Names) -> Result<Labelling> {
+    pub fn into_labels(self, names: &Names) -> Result<sparse_ap_job::PerPoint<String>> {
         if let Self::File(path) = self {
-            return Ok(Labelling::File(LabelFile::read(&path, None, &TextOptions::default())?));
+            return Ok(sparse_ap_job::PerPoint::read_labels(&path, None, &TextOptions::default())?);
         }
-        Ok(Labelling::Listed(Labels::new(self.into_texts(names).iter().map(String::as_str))))
+        Ok(sparse_ap_job::PerPoint::listed(self.into_texts(names)))
     }
 
     /// Each point's exemplar, from positions that count from 1, or from ids.

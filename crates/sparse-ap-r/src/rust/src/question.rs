@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use extendr_api::prelude::*;
 use sparse_ap::Cancel;
 use sparse_ap_driver::{Options, Preference, Preset};
-use sparse_ap_io::{Output, PreferenceFile, Priorities, WeightFile};
+use sparse_ap_io::Output;
 use sparse_ap_job::{
-    Compared, Error, Job, Merging, Purpose, Report, Representatives, Result, Run, Sweep, Weighting,
+    Compared, Error, Job, Merging, Purpose, Report, Representatives, Result, Run, Sweep,
 };
 use sparse_ap_points::{Metric, Reach};
 
@@ -131,7 +131,7 @@ impl Wanted {
         let report = report.as_deref().map(open).transpose()?;
         let input = source.read(job.purpose(), cancel)?;
         if let Some(labels) = labels {
-            job.labels = labels.into_labelling(&input.names)?;
+            job.labels = Some(labels.into_labels(&input.names)?);
         }
         let theirs = theirs.map(|theirs| theirs.into_assignment(&input.names)).transpose()?;
         let run = job.run(input.into(), cancel)?;
@@ -157,16 +157,13 @@ fn job(arguments: &Arguments) -> Result<Job> {
         effort: arguments.count("effort", 1..=3)?.unwrap_or(1) as u8,
         certify: arguments.flag("certify")?,
     };
-    let weights = match arguments.pairs("weights")? {
-        Some(pairs) => Weighting::File(WeightFile::new(pairs)),
-        None => arguments.vector("weights")?.map_or(Weighting::Own, Weighting::Listed),
-    };
     let groups = arguments.parsed("merge_to")?;
     let job = Job {
         options,
-        preferences: arguments.pairs("preferences")?.map(PreferenceFile::new),
+        preferences: numbers(arguments, "preferences")?,
         representatives: representatives(arguments)?,
-        weights,
+        priorities: numbers(arguments, "priority")?,
+        weights: numbers(arguments, "weights")?,
         merging: Merging { groups, wants_hierarchy: groups.is_some() },
         wants_silhouette: arguments.flag("silhouette")?,
         wants_history: arguments.flag("details")?,
@@ -174,6 +171,13 @@ fn job(arguments: &Arguments) -> Result<Job> {
         ..Job::default()
     };
     job.check().map(|()| job)
+}
+
+fn numbers(arguments: &Arguments, name: &str) -> Result<Option<sparse_ap_job::PerPoint<f64>>> {
+    Ok(match arguments.pairs(name)? {
+        Some(pairs) => Some(sparse_ap_job::PerPoint::named(pairs)),
+        None => arguments.vector(name)?.map(sparse_ap_job::PerPoint::listed),
+    })
 }
 
 fn sweep(arguments: &Arguments) -> Result<Sweep> {
@@ -197,18 +201,12 @@ fn preference(arguments: &Arguments) -> Result<Option<Preference>> {
 }
 
 fn representatives(arguments: &Arguments) -> Result<Option<Representatives>> {
-    let priorities = match arguments.pairs("priority")? {
-        Some(pairs) => Some(Priorities::Named(pairs)),
-        None => arguments.vector("priority")?.map(Priorities::Listed),
-    };
     let is_distinct = arguments.flag("distinct")?;
     match arguments.number("within")? {
-        None if is_distinct || priorities.is_some() => {
+        None if is_distinct || arguments.get("priority").is_some() => {
             Err(Error::usage("`distinct` and `priority` need `within`"))
         }
-        threshold => {
-            Ok(threshold.map(|threshold| Representatives { threshold, is_distinct, priorities }))
-        }
+        threshold => Ok(threshold.map(|threshold| Representatives { threshold, is_distinct })),
     }
 }
 

@@ -5,9 +5,10 @@
 use std::sync::LazyLock;
 
 use sparse_ap_io::{
-    Checkpoint, GraphOptions, IdList, Names, Needs, PerPoint, Shape, ValueKind, read_assignment,
-    read_features, read_graph,
+    GraphOptions, IdList, Names, Needs, PerPoint, Shape, ValueKind, read_assignment, read_features,
+    read_graph,
 };
+use sparse_ap_job::Checkpoint;
 
 static FILE: LazyLock<tempfile::NamedTempFile> =
     LazyLock::new(|| tempfile::NamedTempFile::new().expect("a temporary file"));

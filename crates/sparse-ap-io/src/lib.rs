@@ -21,12 +21,11 @@ mod tables;
 
 pub use arrays::array::{Array, Entries, row_by_row};
 pub use arrays::mat::MatWriter;
+#[doc(hidden)]
+pub use bytes::frame;
 pub use bytes::output::{Output, Writer};
 pub use error::{Error, ErrorKind, Result};
 pub use formats::assignments::{Exemplars, read_assignment, read_exemplars};
-pub use formats::checkpoint::{
-    Checkpoint, Fingerprint, Layout, Owner, checksum, save_checkpoint, save_turn,
-};
 pub use formats::conditions::Condition;
 pub use formats::details::{write_details, write_details_idx, write_idx};
 pub use formats::features::{Feature, FeatureOptions, FeatureTable, read_features};

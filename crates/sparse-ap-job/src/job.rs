@@ -9,6 +9,7 @@ use sparse_ap_driver::{
 use sparse_ap_io::{Labels, Missing, PerPoint, ValueKind};
 use sparse_ap_points::{MOST_EXACT_QUANTILE_POINTS, Silhouette};
 
+use crate::checkpoints::recorder::Recorder;
 use crate::checkpoints::{Checkpoints, Saver};
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
@@ -19,7 +20,6 @@ use crate::note::{Note, Origin};
 use crate::oversights;
 use crate::ranks::all_agree;
 use crate::reading::Purpose;
-use crate::recorder::Recorder;
 use crate::representatives::{Representatives, represent};
 use crate::setting::Setting;
 
@@ -226,7 +226,7 @@ impl Job {
             } else if checkpoints.resumes {
                 notes.push(Note::NoCheckpoint);
             }
-            if let Some(value) = saver.owner.auto_preference
+            if let Some(value) = saver.auto_preference()
                 && options.clusters.is_none()
             {
                 options.preference = Some(value.into());

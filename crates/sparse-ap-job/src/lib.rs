@@ -38,7 +38,6 @@ mod oversights;
 mod paths;
 mod ranks;
 mod reading;
-mod recorder;
 mod representatives;
 mod rules;
 mod setting;
@@ -50,6 +49,8 @@ mod weighting;
 
 pub use assign::{Assigned, assign_features, assign_offers, assign_points, best_offers};
 pub use background::{Background, pool};
+#[doc(hidden)]
+pub use checkpoints::Checkpoint;
 pub use checkpoints::Checkpoints;
 pub use comparing::Compared;
 pub use content::Content;

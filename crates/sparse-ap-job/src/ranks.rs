@@ -8,8 +8,9 @@ use std::sync::Arc;
 use sparse_ap::Clustering;
 use sparse_ap::share::{Placement, Share};
 use sparse_ap_driver::Outcome;
-use sparse_ap_io::{GraphOptions, Layout, Part, all_read_part};
+use sparse_ap_io::{GraphOptions, Part, all_read_part};
 
+use crate::checkpoints::RankPoints;
 use crate::dataset::Dataset;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
@@ -37,7 +38,7 @@ impl Job {
         let stored: Vec<_>;
         let placement = match (&layout, rows.filter(|_| options.is_directed != Some(false))) {
             (None, _) => Placement::Compact,
-            (Some(Some(Layout { own, knows_all })), _) => {
+            (Some(Some(RankPoints { own, knows_all })), _) => {
                 Placement::Given { own, knows_all: *knows_all }
             }
             (Some(None), None) => Placement::Ranges,

@@ -1,8 +1,11 @@
 //! The frame of our own files: a magic number, a version, a header, raw arrays and a checksum.
 
+#![allow(missing_docs, reason = "only the checkpoints of `sparse-ap-job` use it from outside")]
+
 use std::fs::File;
 use std::io::{Read, Write};
 use std::ops::Range;
+use std::path::Path;
 
 use bytemuck::Pod;
 use crc32fast::Hasher;
@@ -11,6 +14,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::bytes::output::Output;
 use crate::bytes::source::Stream;
 use crate::error::{Error, Result, fail};
 
@@ -25,14 +29,21 @@ fn encoding() -> impl bincode::config::Config {
 }
 
 /// A kind of file.
-pub(crate) struct Frame {
+pub struct Frame {
     pub magic: &'static [u8; 8],
     pub version: u32,
     pub name: &'static str,
 }
 
 impl Frame {
-    pub fn write(
+    /// Replaces the file at `path`, once the new one is whole.
+    pub fn save(&self, path: &Path, header: &impl Serialize, arrays: &[&[u8]]) -> Result<()> {
+        let mut output = Output::create(path)?;
+        output.write_raw(|writer| self.write(header, arrays, writer))?;
+        Output::commit([output])
+    }
+
+    pub(crate) fn write(
         &self,
         header: &impl Serialize,
         arrays: &[&[u8]],
@@ -53,13 +64,17 @@ impl Frame {
         Ok(output.write_all(&checksum.finalize().to_le_bytes())?)
     }
 
-    pub fn open<H: DeserializeOwned>(&self, bytes: Bytes) -> Result<(H, Reader)> {
+    pub(crate) fn open<H: DeserializeOwned>(&self, bytes: Bytes) -> Result<(H, Reader)> {
         let (_, mut reader) = self.open_version(bytes)?;
         Ok((reader.header()?, reader))
     }
 
     /// The file's version, which is this one or an earlier one, and a reader at its header.
-    pub fn open_version(&self, bytes: Bytes) -> Result<(u32, Reader)> {
+    pub fn open_file(&self, path: &Path) -> Result<(u32, Reader)> {
+        self.open_version(Bytes::of_file(File::open(path)?)?)
+    }
+
+    fn open_version(&self, bytes: Bytes) -> Result<(u32, Reader)> {
         let mut reader = Reader { bytes, checksum: Hasher::new(), verifies: true };
         if reader.array::<u8>(8).ok().as_deref() != Some(self.magic) {
             fail!("this is not a {}", self.name);
@@ -77,7 +92,7 @@ impl Frame {
     }
 }
 
-pub(crate) fn corrupt() -> Error {
+pub fn corrupt() -> Error {
     Error::new("the file is truncated or corrupt")
 }
 
@@ -97,7 +112,7 @@ impl Bytes {
     }
 }
 
-pub(crate) struct Reader {
+pub struct Reader {
     bytes: Bytes,
     checksum: Hasher,
     /// False if another reader checks the file, so that this one need not read what it skips.

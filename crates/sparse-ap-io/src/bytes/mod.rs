@@ -3,6 +3,6 @@
 pub(crate) mod chunks;
 pub(crate) mod draft;
 mod foreign;
-pub(crate) mod frame;
+pub mod frame;
 pub(crate) mod output;
 pub(crate) mod source;

@@ -1,7 +1,6 @@
 //! The top layer: what tables and arrays mean, with one module for each kind of file.
 
 pub(crate) mod assignments;
-pub(crate) mod checkpoint;
 pub(crate) mod conditions;
 pub(crate) mod details;
 pub(crate) mod edge_list;

@@ -18,7 +18,7 @@ pub(crate) struct Recorder<'a> {
     pub saver: Option<Saver<'a>>,
     /// The state to go on from.
     pub resumed: Option<Snapshot>,
-    /// Why this ended the run.
+    /// Why the recorder ended the run.
     pub failure: Option<Error>,
 }
 

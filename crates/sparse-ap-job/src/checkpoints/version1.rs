@@ -9,12 +9,11 @@ use serde::Deserialize;
 use sparse_ap::Similarities;
 use sparse_ap::memory::zeroed;
 use sparse_ap::messages::ClassicState;
-
 use sparse_ap_driver::{Growth, Snapshot, State, Tally};
+use sparse_ap_io::Result;
+use sparse_ap_io::frame::{Reader, corrupt};
 
-use super::Fingerprint;
-use crate::bytes::frame::{Reader, corrupt};
-use crate::error::Result;
+use super::fingerprint::Fingerprint;
 
 const LANES: usize = 8;
 /// The rows plus edges that end a block.
@@ -28,7 +27,7 @@ pub(super) struct Header {
     pub fingerprint: Fingerprint,
     stage: Stage,
     pub recorded_iterations: usize,
-    /// The length of each, in bytes.
+    /// The length of each array, in bytes.
     arrays: Vec<usize>,
 }
 

@@ -3,19 +3,27 @@
 //! Several processes cannot replace their files at one instant. Each writes `FILE.TURN.RANK`, in two
 //! turns that alternate, and only then does `FILE` itself name that turn as the whole one.
 
+mod file;
+mod fingerprint;
+pub(crate) mod recorder;
+mod version1;
+
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use sparse_ap::share::{Reduction, Share};
 use sparse_ap::{Cancel, Preference, Scores};
 use sparse_ap_driver::{Options, Preset, Snapshot, Weights, Within};
-use sparse_ap_io::{Checkpoint, Fingerprint, Layout, Owner, checksum, save_checkpoint, save_turn};
-use sparse_ap_points::Points;
 
+use self::file::{Owner, save_checkpoint, save_turn};
+use self::fingerprint::{fingerprint, ranks};
 use crate::dataset::Dataset;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ranks::all_agree;
 use crate::setting::Setting;
+
+pub use file::Checkpoint;
+pub(crate) use file::RankPoints;
 
 /// Where and how often a run's state is saved.
 #[derive(Clone, Debug)]
@@ -41,59 +49,12 @@ impl Checkpoints {
     }
 }
 
-/// Tells this job from any other.
-fn fingerprint(
-    data: &Dataset,
-    weights: Option<&Weights>,
-    options: &Options,
-    preferences: &[f64],
-    has_history: bool,
-) -> Fingerprint {
-    let mut input = data.points().map(checksums_of_rows).unwrap_or_default();
-    if let Some(graph) = data.graph() {
-        let (offsets, columns, values) = graph.matrix().into_raw_storage();
-        input.extend([checksum([offsets]), checksum([columns]), checksum([values])]);
-        let ranks = graph.input_ranks().filter(|_| options.preset == Preset::Matlab);
-        input.extend(ranks.map(|ranks| checksum([ranks])));
-    }
-    if let Dataset::Paths(paths, _) = data {
-        input.extend(paths.bytes().into_iter().map(|bytes| checksum([bytes])));
-        input.push(checksum::<u8>([format!("{:?}", paths.length())]));
-    }
-    input.push(checksum([preferences]));
-    input.extend(weights.map(|weights| checksum([weights.values()])));
-    let settings = serde_json::json!({
-        "matlab": options.preset == Preset::Matlab, "clusters": options.clusters,
-        "maxits": options.max_iterations, "convits": options.convergence_iterations,
-        "dampfact": options.damping, "noise": options.noise, "seed": options.seed,
-        "effort": options.effort, "certify": options.certify,
-        "metric": data.points().map(|points| points.space().metric), "details": has_history,
-    });
-    Fingerprint { input, options: format!("{settings}{}", ranks(&data.share())) }
-}
-
-/// Of the features as doubles, however they are held, and then of any columns.
-fn checksums_of_rows(points: &Points) -> Vec<u32> {
-    let rows = || 0..points.count() as u32;
-    if points.is_dense() {
-        return vec![checksum(rows().map(|i| points.row(i)))];
-    }
-    let entries = || rows().map(|i| points.entries(i));
-    let places = entries().flat_map(|(columns, _)| [vec![columns.len() as u32], columns]);
-    vec![checksum(entries().map(|(_, values)| values)), checksum(places)]
-}
-
-/// How a fingerprint's options end.
-fn ranks(share: &Share) -> String {
-    if share.is_whole() { String::new() } else { format!(" on {} ranks", share.rank().1) }
-}
-
 /// One process's side of the protocol.
 pub(crate) struct Saver<'a> {
     checkpoints: &'a Checkpoints,
-    pub owner: Owner,
+    owner: Owner,
     share: Share,
-    layout: Layout,
+    layout: RankPoints,
     /// The turn that was saved last.
     turn: u8,
     last_saved: Option<Instant>,
@@ -115,7 +76,7 @@ impl<'a> Saver<'a> {
         let share = data.share();
         let (turn, checkpoint) = checkpoints.all_open(&share)?.unzip();
         let points = if share.is_whole() { 0 } else { data.size().0 };
-        let layout = Layout {
+        let layout = RankPoints {
             own: share.own(points).map(|point| share.number(point)).collect(),
             knows_all: points > 0 && points == share.whole_points(points),
         };
@@ -163,6 +124,11 @@ impl<'a> Saver<'a> {
             },
             resumed,
         ))
+    }
+
+    /// What the default rule gave the run, or the run that it goes on from.
+    pub fn auto_preference(&self) -> Option<f64> {
+        self.owner.auto_preference
     }
 
     /// Saves a snapshot if it is the first, the last of its stage, due, or wanted by an interrupt.

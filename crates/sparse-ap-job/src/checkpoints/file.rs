@@ -1,44 +1,25 @@
-//! Checkpoints of a run. `docs/stored-files.md` specifies them.
+//! The file of a checkpoint, which `docs/stored-files.md` specifies.
 
-mod version1;
-
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use bytemuck::{Pod, cast_slice};
+use bytemuck::cast_slice;
 use serde::{Deserialize, Serialize};
 use sparse_ap::bound::RelaxationState;
 use sparse_ap::messages::ClassicState;
 use sparse_ap::offers::OffersState;
 use sparse_ap::{Scores, Similarities};
 use sparse_ap_driver::{Growth, Snapshot, State, Tally};
+use sparse_ap_io::frame::{Frame, Reader, corrupt};
+use sparse_ap_io::{Error, Result};
 
-use crate::bytes::frame::{Bytes, Frame, Reader, corrupt};
-use crate::bytes::output::Output;
-use crate::error::{Result, fail};
+use super::fingerprint::Fingerprint;
+use super::version1;
 
 const FRAME: Frame = Frame { magic: b"\x89SAPchk\n", version: 3, name: "checkpoint" };
 
-/// Tells one job from another.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Fingerprint {
-    /// The [`checksum`] of each array of the input.
-    pub input: Vec<u32>,
-    /// The options that shape the result, as text.
-    pub options: String,
-}
-
-/// The checksum of one array of the input, which may come in pieces.
-pub fn checksum<T: Pod>(pieces: impl IntoIterator<Item = impl AsRef<[T]>>) -> u32 {
-    let mut hasher = crc32fast::Hasher::new();
-    pieces.into_iter().for_each(|piece| hasher.update(cast_slice(piece.as_ref())));
-    hasher.finalize()
-}
-
 /// The job that a checkpoint belongs to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Owner {
-    /// Of its input and options.
+pub(super) struct Owner {
     pub fingerprint: Fingerprint,
     /// What the default rule gave, if it was used. A resumed run keeps it, even if the rule has changed.
     pub auto_preference: Option<f64>,
@@ -46,10 +27,10 @@ pub struct Owner {
 
 /// Which points of a shared graph one process has.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Layout {
-    /// The numbers of those whose rows it holds.
+pub(crate) struct RankPoints {
+    /// The numbers of the points whose rows it holds.
     pub own: Vec<u32>,
-    /// Whether all others are its ghosts.
+    /// Whether all other points are its ghosts.
     pub knows_all: bool,
 }
 
@@ -58,12 +39,12 @@ struct Header {
     owner: Owner,
     tally: Tally,
     recorded_iterations: usize,
-    content: Content,
+    stored: Arrays,
 }
 
 /// Which arrays follow the history.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-enum Content {
+enum Arrays {
     Classic {
         points: usize,
         edges: usize,
@@ -79,7 +60,7 @@ enum Content {
         points: usize,
         growth: Growth,
     },
-    /// None: the state is in each process's file of this turn.
+    /// No arrays: the state is in each process's file of this turn.
     Turn(u8),
     Bounding {
         points: usize,
@@ -90,21 +71,21 @@ enum Content {
 }
 
 /// Saves a snapshot and the scores of the iterations before it, replacing `path` only when complete.
-pub fn save_checkpoint(
+pub(super) fn save_checkpoint(
     path: &Path,
     owner: &Owner,
-    layout: &Layout,
+    layout: &RankPoints,
     history: &[Scores],
     snapshot: &Snapshot,
 ) -> Result<()> {
-    let (content, arrays): (_, Vec<&[u8]>) = match &snapshot.state {
+    let (stored, arrays): (_, Vec<&[u8]>) = match &snapshot.state {
         State::Classic(ClassicState {
             edges,
             self_availabilities,
             self_responsibilities,
             totals,
         }) => (
-            Content::Classic { points: totals.len(), edges: edges.len() },
+            Arrays::Classic { points: totals.len(), edges: edges.len() },
             vec![
                 cast_slice(edges),
                 cast_slice(self_availabilities),
@@ -113,18 +94,18 @@ pub fn save_checkpoint(
             ],
         ),
         State::Passing(OffersState { sent, totals }) => {
-            (Content::Passing { points: totals.len() }, vec![cast_slice(sent), cast_slice(totals)])
+            (Arrays::Passing { points: totals.len() }, vec![cast_slice(sent), cast_slice(totals)])
         }
         State::Searching { passes, is_exemplar } => (
-            Content::Searching { points: is_exemplar.len(), passes: *passes },
+            Arrays::Searching { points: is_exemplar.len(), passes: *passes },
             vec![cast_slice(is_exemplar)],
         ),
         State::Growing { growth, is_exemplar } => (
-            Content::Growing { points: is_exemplar.len(), growth: *growth },
+            Arrays::Growing { points: is_exemplar.len(), growth: *growth },
             vec![cast_slice(is_exemplar)],
         ),
         &State::Bounding { passes, ref is_exemplar, steps, ref relaxation } => (
-            Content::Bounding {
+            Arrays::Bounding {
                 points: is_exemplar.len(),
                 passes,
                 steps,
@@ -137,7 +118,7 @@ pub fn save_checkpoint(
         owner: owner.clone(),
         tally: snapshot.tally,
         recorded_iterations: history.len(),
-        content,
+        stored,
     };
     let history: Vec<_> =
         history.iter().map(|scores| [scores.netsim, scores.dpsim, scores.expref]).collect();
@@ -145,40 +126,38 @@ pub fn save_checkpoint(
 }
 
 /// Saves which turn's files of several processes are the whole ones.
-pub fn save_turn(path: &Path, owner: &Owner, turn: u8) -> Result<()> {
+pub(super) fn save_turn(path: &Path, owner: &Owner, turn: u8) -> Result<()> {
     save(
         path,
         &Header {
             owner: owner.clone(),
             tally: Tally::default(),
             recorded_iterations: 0,
-            content: Content::Turn(turn),
+            stored: Arrays::Turn(turn),
         },
-        &Layout::default(),
+        &RankPoints::default(),
         &[],
     )
 }
 
-fn save(path: &Path, header: &Header, layout: &Layout, arrays: &[&[u8]]) -> Result<()> {
+fn save(path: &Path, header: &Header, layout: &RankPoints, arrays: &[&[u8]]) -> Result<()> {
     let counts = [layout.own.len(), layout.knows_all.into()];
     let arrays = &[&[cast_slice(&counts), cast_slice(&layout.own)], arrays].concat();
-    let mut output = Output::create(path)?;
-    output.write_raw(|writer| FRAME.write(header, arrays, writer))?;
-    Output::commit([output])
+    FRAME.save(path, header, arrays)
 }
 
 /// A checkpoint whose arrays are still to be read.
 pub struct Checkpoint {
     path: PathBuf,
     header: Version,
-    /// Versions 1 and 2 have none.
-    pub layout: Option<Layout>,
+    /// Versions 1 and 2 have no layout.
+    pub(crate) layout: Option<RankPoints>,
     reader: Reader,
 }
 
 enum Version {
     One(version1::Header),
-    /// And later ones.
+    /// Version 2 and later.
     Two(Header),
 }
 
@@ -186,7 +165,7 @@ impl Checkpoint {
     /// Reads the header.
     pub fn open(path: &Path) -> Result<Self> {
         let open = || -> Result<_> {
-            let (version, mut reader) = FRAME.open_version(Bytes::of_file(File::open(path)?)?)?;
+            let (version, mut reader) = FRAME.open_file(path)?;
             let header = if version == 1 {
                 Version::One(reader.header()?)
             } else {
@@ -194,7 +173,7 @@ impl Checkpoint {
             };
             let layout = (version > 2).then(|| -> Result<_> {
                 let [points, knows_all] = reader.array::<[usize; 2]>(1)?[0];
-                Ok(Layout { own: reader.array(points)?, knows_all: knows_all != 0 })
+                Ok(RankPoints { own: reader.array(points)?, knows_all: knows_all != 0 })
             });
             Ok(Self { path: path.into(), header, layout: layout.transpose()?, reader })
         };
@@ -202,15 +181,15 @@ impl Checkpoint {
     }
 
     /// What the default rule gave the run on this `graph`. Processes that share it must all call this.
-    pub fn all_auto_preference(&self, graph: Option<&Similarities>) -> Option<f64> {
+    pub(super) fn all_auto_preference(&self, graph: Option<&Similarities>) -> Option<f64> {
         match &self.header {
             Version::One(_) => graph.map(version1::all_auto_preference),
             Version::Two(header) => header.owner.auto_preference,
         }
     }
 
-    /// Of the job that it belongs to.
-    pub fn fingerprint(&self) -> &Fingerprint {
+    /// The fingerprint of the job that it belongs to.
+    pub(super) fn fingerprint(&self) -> &Fingerprint {
         match &self.header {
             Version::One(header) => &header.fingerprint,
             Version::Two(header) => &header.owner.fingerprint,
@@ -218,29 +197,28 @@ impl Checkpoint {
     }
 
     /// Refuses the checkpoint of another job.
-    pub fn check(&self, fingerprint: &Fingerprint) -> Result<()> {
+    pub(super) fn check(&self, fingerprint: &Fingerprint) -> Result<()> {
         let stored = self.fingerprint();
-        let check = || -> Result<()> {
-            if stored.options != fingerprint.options {
-                fail!(
-                    "this checkpoint was made with other options: {}",
-                    stored.options.escape_debug()
-                );
-            } else if stored.input != fingerprint.input {
-                fail!("this checkpoint was made from other input or other preferences");
-            }
-            Ok(())
+        let message = if stored.options != fingerprint.options {
+            format!(
+                "this checkpoint was made with other options: {}",
+                stored.options.escape_debug()
+            )
+        } else if stored.input != fingerprint.input {
+            "this checkpoint was made from other input or other preferences".into()
+        } else {
+            return Ok(());
         };
-        check().map_err(|error| error.in_file(&self.path))
+        Err(Error::new(message).in_file(&self.path))
     }
 
     /// What [`save_turn`] saved. A single process's checkpoint has none.
-    pub fn turn(self) -> Result<Option<u8>> {
+    pub(super) fn turn(self) -> Result<Option<u8>> {
         match self.header {
             Version::One(header) if header.is_turn() => {
                 finished(&self.path, self.reader, |reader| Ok(Some(reader.array(1)?[0])))
             }
-            Version::Two(Header { content: Content::Turn(turn), .. }) => {
+            Version::Two(Header { stored: Arrays::Turn(turn), .. }) => {
                 finished(&self.path, self.reader, |_| Ok(Some(turn)))
             }
             _ => Ok(None),
@@ -258,9 +236,9 @@ impl Checkpoint {
                 history(reader, header.recorded_iterations)?,
                 header.migrate(reader, graph, is_classic)?,
             )),
-            Version::Two(Header { tally, recorded_iterations, content, .. }) => Ok((
+            Version::Two(Header { tally, recorded_iterations, stored, .. }) => Ok((
                 history(reader, recorded_iterations)?,
-                Snapshot { tally, state: state(reader, content)? },
+                Snapshot { tally, state: state(reader, stored)? },
             )),
         })
     }
@@ -282,33 +260,33 @@ fn history(reader: &mut Reader, iterations: usize) -> Result<Vec<Scores>> {
     Ok(reader.array(iterations)?.into_iter().map(scores).collect())
 }
 
-fn state(reader: &mut Reader, content: Content) -> Result<State> {
+fn state(reader: &mut Reader, stored: Arrays) -> Result<State> {
     let mut flags = |points| {
         reader.array::<u8>(points).map(|flags| flags.into_iter().map(|flag| flag != 0).collect())
     };
-    Ok(match content {
-        Content::Searching { points, passes } => {
+    Ok(match stored {
+        Arrays::Searching { points, passes } => {
             State::Searching { passes, is_exemplar: flags(points)? }
         }
-        Content::Growing { points, growth } => {
+        Arrays::Growing { points, growth } => {
             State::Growing { growth, is_exemplar: flags(points)? }
         }
-        Content::Bounding { points, passes, steps, totals } => State::Bounding {
+        Arrays::Bounding { points, passes, steps, totals } => State::Bounding {
             passes,
             is_exemplar: flags(points)?,
             steps,
             relaxation: RelaxationState { totals, points: reader.array(points)? },
         },
-        Content::Passing { points } => State::Passing(OffersState {
+        Arrays::Passing { points } => State::Passing(OffersState {
             sent: reader.array(points)?,
             totals: reader.array(points)?,
         }),
-        Content::Classic { points, edges } => State::Classic(ClassicState {
+        Arrays::Classic { points, edges } => State::Classic(ClassicState {
             edges: reader.array(edges)?,
             self_availabilities: reader.array(points)?,
             self_responsibilities: reader.array(points)?,
             totals: reader.array(points)?,
         }),
-        Content::Turn(_) => return Err(corrupt()),
+        Arrays::Turn(_) => return Err(corrupt()),
     })
 }

@@ -1,5 +1,6 @@
 //! The `sparse-ap` command. It is a library too, so that the Python wheel and the MPI program share it.
 
+mod allocator;
 mod commands;
 mod flags;
 mod input;
@@ -21,7 +22,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use sparse_ap_job::{Error, ErrorKind, Result};
 
 #[doc(hidden)]
-pub use {commands::cluster::Args as ClusterArgs, summary::Summary};
+pub use {allocator::Allocator, commands::cluster::Args as ClusterArgs, summary::Summary};
 
 use commands::{assign, cluster, compare, convert, info, kcenter, knn, matlab, sweep};
 

@@ -33,7 +33,7 @@ impl AllPairs for Paths {
     }
 
     fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Result<Vec<bool>, Error> {
-        Ok(self.medoids(assignment, preferences))
+        Ok(self.medoids(assignment, preferences)?)
     }
 }
 

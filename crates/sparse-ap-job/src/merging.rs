@@ -116,9 +116,9 @@ impl Dataset {
             }
             Self::Graph(graph) if graph.is_full() => medoids(graph)?,
             Self::Graph(graph) => {
-                Paths::new(graph, Length::of(graph, false), false)?.centres(labels)
+                Paths::new(graph, Length::of(graph, false), false)?.centres(labels)?
             }
-            Self::Paths(paths, None) => paths.centres(labels),
+            Self::Paths(paths, None) => paths.centres(labels)?,
         };
         let mut centres: Vec<_> =
             (0..labels.len() as u32).filter(|&i| is_centre[i as usize]).collect();

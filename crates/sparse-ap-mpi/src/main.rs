@@ -12,10 +12,13 @@ use clap::Parser;
 use mpi::traits::Communicator;
 use serde_json::json;
 use sparse_ap::share::Share;
-use sparse_ap_cli::{ClusterArgs, Common, Summary, exit_status};
+use sparse_ap_cli::{Allocator, ClusterArgs, Common, Summary, exit_status};
 use sparse_ap_job::{Error, ErrorKind, Result, all_agree};
 
 use world::World;
+
+#[global_allocator]
+static ALLOCATOR: Allocator = Allocator;
 
 /// Affinity propagation on a graph that is larger than one machine
 #[derive(Parser)]

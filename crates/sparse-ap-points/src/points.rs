@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use fearless_simd::Level;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use sparse_ap::memory::{push, zeroed};
 use sparse_ap::{Cancel, Similarities, Vectors, check_length};
 
 use crate::error::{Error, check_cancel};
@@ -169,16 +170,22 @@ impl Points {
         if is_sparse(self) || !is_sparse(other) {
             return Ok(Cow::Borrowed(self));
         }
-        let (mut offsets, mut entries) = (vec![0], (Vec::new(), Vec::new()));
-        for i in 0..self.count as u32 {
-            self.storage.row(i).visit(|column, value| {
-                entries.extend((value != 0.0).then_some((column as u32, value)))
-            });
-            offsets.push(entries.0.len());
-        }
-        let raw = Raw::new(Vectors::Sparse(offsets, entries.0, entries.1), self.space.dimensions)?;
+        let raw = Raw::new(self.sparse_rows(|column| column)?, self.space.dimensions)?;
         let store = |raw, space: &Space| Sparse::new(&raw, space.metric, None).map(Storage::Sparse);
         Self::stored(raw, self.space.clone(), store).map(Cow::Owned)
+    }
+
+    /// The entries that are not zero, each in a `new` column.
+    pub(crate) fn sparse_rows(&self, new: impl Fn(u32) -> u32) -> Result<Vectors, Error> {
+        let (mut offsets, mut columns, mut values) = (vec![0], Vec::new(), Vec::new());
+        for (own, entries) in (0..self.count as u32).map(|i| self.entries(i)) {
+            for (column, value) in own.into_iter().zip(entries).filter(|&(_, x)| x != 0.0) {
+                push(&mut columns, new(column))?;
+                push(&mut values, value)?;
+            }
+            offsets.push(values.len());
+        }
+        Ok(Vectors::Sparse(offsets, columns, values))
     }
 
     /// The separation of a `row` from the point `k`.
@@ -241,7 +248,7 @@ impl Points {
         if points > crate::MOST_FULL_POINTS {
             return Err(Error::TooManyForFullMatrix { what, points });
         }
-        let mut values = sparse_ap::memory::zeroed(points * points)?;
+        let mut values = zeroed(points * points)?;
         values
             .par_chunks_mut(points)
             .with_min_len(1 + (1 << 14) / points)

@@ -2,8 +2,6 @@
 
 use rayon::prelude::*;
 
-use sparse_ap::Vectors;
-
 use crate::metric::Metric;
 use crate::points::Points;
 
@@ -58,19 +56,10 @@ impl Points {
         if self.is_dense() || self.space().dimensions <= self.bytes() {
             return None;
         }
-        let (mut offsets, mut columns, mut values) = (vec![0], Vec::new(), Vec::new());
-        for (own, entries) in (0..self.count() as u32).map(|i| self.entries(i)) {
-            columns.extend(own);
-            values.extend(entries);
-            offsets.push(values.len());
-        }
-        let mut used = columns.clone();
+        let mut used: Vec<_> = (0..self.count() as u32).flat_map(|i| self.entries(i).0).collect();
         used.sort_unstable();
         used.dedup();
-        columns
-            .iter_mut()
-            .for_each(|column| *column = used.partition_point(|other| other < column) as u32);
-        let rows = Vectors::Sparse(offsets, columns, values);
+        let rows = self.sparse_rows(|column| used.partition_point(|&j| j < column) as u32).ok()?;
         let narrow = Self::from_vectors(rows, used.len().max(3), Metric::SqEuclidean, false).ok();
         narrow.filter(|narrow| narrow.space().dimensions < self.space().dimensions)
     }

@@ -2,7 +2,7 @@
 
 use fearless_simd::dispatch;
 use rayon::prelude::*;
-use sparse_ap::noise::uniform;
+use sparse_ap::noise::stratified;
 use sparse_ap::{Cancel, check_length};
 
 use crate::error::{Error, check_cancel};
@@ -83,11 +83,7 @@ fn rate(
 
     let work = count as f64 * points.work();
     let wanted = ((most_work / work) as usize).max(fewest).min(count);
-    let stratum = |j: usize| j * count / wanted;
-    let pick = |j: usize| {
-        stratum(j) + (uniform(0, j as u64) * (stratum(j + 1) - stratum(j)) as f64) as usize
-    };
-    let rated: Vec<_> = (0..wanted).map(|j| pick(j) as u32).collect();
+    let rated: Vec<_> = (0..wanted).map(stratified(0, count, wanted)).collect();
     let is_exact = wanted as f64 * work * EXACT_WORK <= most_work;
 
     let mut ratings: Vec<_> =

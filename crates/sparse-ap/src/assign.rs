@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::clustering::{Clustering, Scores};
 use crate::error::Error;
-use crate::rows::Rows;
+use crate::rows::members;
 use crate::share::Share;
 use crate::similarities::{InputOrder, Similarities};
 
@@ -125,9 +125,7 @@ impl Assignment {
         similarity: impl Fn(u32, u32) -> f64 + Sync,
     ) -> Result<Vec<bool>, Error> {
         let points = self.exemplars.len();
-        let clusters = Rows::grouped(points, std::slice::from_ref(&(0..points)), |all| {
-            all.map(|i| (self.exemplars[i], i as u32, ()))
-        })?;
+        let clusters = members(points, points, |i| Some(self.exemplars[i]))?;
         let medoid = |exemplar: usize| {
             let members = clusters.view().row(exemplar).0;
             let mut candidates = shortlist(members);
@@ -155,13 +153,9 @@ impl Assignment {
                 .map_or(exemplar, |(_, &k)| k as usize)
         };
         let exemplars: Vec<_> = (0..points).filter(|&k| self.exemplars[k] == k as u32).collect();
+        let medoids: Vec<_> = exemplars.into_par_iter().map(medoid).collect();
         let mut is_medoid = vec![false; points];
-        exemplars
-            .into_par_iter()
-            .map(medoid)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|k| is_medoid[k] = true);
+        medoids.into_iter().for_each(|k| is_medoid[k] = true);
         Ok(is_medoid)
     }
 

@@ -1,5 +1,6 @@
 //! Allocation of arrays with one element per edge, which fails with an error rather than a panic.
 
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Range};
 
@@ -8,11 +9,24 @@ use rayon::prelude::*;
 
 use crate::error::Error;
 
+thread_local! {
+    /// Whether this thread is making an allocation whose failure it handles. The command's allocator
+    /// reports any other failure itself.
+    pub static IS_TRYING: Cell<bool> = const { Cell::new(false) };
+}
+
+fn trying<T>(allocate: impl FnOnce() -> T) -> T {
+    IS_TRYING.set(true);
+    let result = allocate();
+    IS_TRYING.set(false);
+    result
+}
+
 /// A vector of zeros that asks for huge pages when it is large.
 ///
 /// First touching 4 KiB pages costs more than a pass of the message kernel over the same bytes.
 pub fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>, Error> {
-    let vector = bytemuck::try_zeroed_vec(len).map_err(|()| out_of_memory::<T>(len))?;
+    let vector = trying(|| bytemuck::try_zeroed_vec(len)).map_err(|()| out_of_memory::<T>(len))?;
     #[cfg(target_os = "linux")]
     advise_huge_pages(&vector);
     Ok(vector)
@@ -32,9 +46,25 @@ pub fn copied<T: Copy + Send + Sync>(values: &[T]) -> Result<Vec<T>, Error> {
 }
 
 /// Makes room for `more` elements in a vector that may grow large.
+#[inline]
 pub fn reserve<T>(vector: &mut Vec<T>, more: usize) -> Result<(), Error> {
+    if more <= vector.capacity() - vector.len() {
+        return Ok(());
+    }
     let len = vector.len().saturating_add(more).max(2 * vector.capacity());
-    vector.try_reserve(more).map_err(|_| out_of_memory::<T>(len))
+    trying(|| vector.try_reserve(more)).map_err(|_| out_of_memory::<T>(len))
+}
+
+/// Appends to a vector that may grow large.
+#[inline]
+pub fn push<T>(vector: &mut Vec<T>, item: T) -> Result<(), Error> {
+    reserve(vector, 1).map(|()| vector.push(item))
+}
+
+/// Collects what may be many `items`.
+pub fn listed<T>(mut items: impl Iterator<Item = T>) -> Result<Vec<T>, Error> {
+    let mut vector = with_capacity(items.size_hint().0);
+    items.try_for_each(|item| push(&mut vector, item)).map(|()| vector)
 }
 
 fn out_of_memory<T>(len: usize) -> Error {
@@ -45,7 +75,7 @@ fn out_of_memory<T>(len: usize) -> Error {
 pub fn with_capacity<T>(len: usize) -> Vec<T> {
     // The room is a guess, so failing to get it is no error.
     let mut vector = Vec::new();
-    vector.try_reserve_exact(len).ok();
+    trying(|| vector.try_reserve_exact(len)).ok();
     #[cfg(target_os = "linux")]
     advise_huge_pages(vector.spare_capacity_mut());
     vector

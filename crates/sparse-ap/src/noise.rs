@@ -48,6 +48,14 @@ pub fn uniform(seed: u64, key: u64) -> f64 {
     (mixed(seed, key) >> 11) as i64 as f64 / (1u64 << 53) as f64
 }
 
+/// Draws a point from any one of `count` equal stretches of so many `points`.
+pub fn stratified(seed: u64, points: usize, count: usize) -> impl Fn(usize) -> u32 {
+    move |stretch| {
+        let [start, end] = [stretch, stretch + 1].map(|stretch| stretch * points / count);
+        (start + (uniform(seed, stretch as u64) * (end - start) as f64) as usize) as u32
+    }
+}
+
 /// The output function of SplitMix64 (Steele, Lea and Flood 2014).
 #[inline]
 fn scramble(key: u64) -> u64 {

@@ -1,12 +1,13 @@
 //! Compressed rows, and the parallel passes that build them.
 
+use std::mem::take;
 use std::ops::Range;
 
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use crate::error::Error;
-use crate::memory::{prefetch, zeroed};
+use crate::memory::{prefetch, push, reserve, zeroed};
 
 /// Entries per parallel task: enough to hide the cost of handing a task to a thread.
 const GRAIN: usize = 1 << 15;
@@ -16,7 +17,7 @@ const FEWEST_PREFETCHED_ROWS: usize = 1 << 17;
 const AHEAD: usize = 32;
 
 /// Rows of `(column, value)` entries, in whatever order their builder chose.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Rows<V = f64> {
     pub offsets: Vec<usize>,
     pub columns: Vec<u32>,
@@ -54,6 +55,10 @@ impl<'a, V: Copy + Zeroable + Send + Sync> RowsView<'a, V> {
         columns.iter().copied().zip(values.iter().copied())
     }
 
+    pub fn lengths(self) -> impl Iterator<Item = usize> + 'a {
+        self.offsets.windows(2).map(|span| span[1] - span[0])
+    }
+
     /// `(row, column, value)` for each entry of the given rows.
     pub fn triples(self, rows: Range<usize>) -> impl Iterator<Item = (u32, u32, V)> + 'a {
         rows.flat_map(move |row| self.entries(row).map(move |(k, value)| (row as u32, k, value)))
@@ -78,6 +83,13 @@ impl<'a, V: Copy + Zeroable + Send + Sync> RowsView<'a, V> {
             fill_row(columns, values, kept(row).map(|(k, value)| (k, new(row, value))));
         });
         Ok(rows)
+    }
+
+    /// Each edge and its reverse, not yet sorted.
+    pub fn both_ways(self) -> Result<Rows<V>, Error> {
+        Rows::grouped(self.len(), &self.tasks(), |range| {
+            self.triples(range).flat_map(|(i, k, value)| [(i, k, value), (k, i, value)])
+        })
     }
 
     /// One range of the rows for each task of [`Rows::grouped`].
@@ -105,18 +117,32 @@ impl<V: Copy + Zeroable + Send + Sync> Rows<V> {
         Ok(Self { offsets, columns: zeroed(entries)?, values: zeroed(entries)? })
     }
 
-    /// Rows of the given lengths, whose columns and values come in `pieces`.
-    pub fn joined(
-        lengths: impl IntoIterator<Item = usize>,
-        pieces: &[(&[u32], &[V])],
-    ) -> Result<Self, Error> {
-        let mut rows = Self::with_lengths(lengths)?;
-        let sizes = || pieces.iter().map(|piece| piece.0.len());
-        (pieces, split_mut(&mut rows.columns, sizes()), split_mut(&mut rows.values, sizes()))
+    /// No rows yet.
+    pub fn empty() -> Self {
+        Self { offsets: vec![0], columns: Vec::new(), values: Vec::new() }
+    }
+
+    /// Adds a row, of `entries` that know how many they are at most.
+    #[inline]
+    pub fn push(&mut self, entries: impl Iterator<Item = (u32, V)>) -> Result<(), Error> {
+        let most = entries.size_hint().1.unwrap_or(0);
+        reserve(&mut self.columns, most)?;
+        reserve(&mut self.values, most)?;
+        let mut both = (take(&mut self.columns), take(&mut self.values));
+        both.extend(entries);
+        (self.columns, self.values) = both;
+        push(&mut self.offsets, self.columns.len())
+    }
+
+    /// The rows of all `parts`, without their spare entries.
+    pub fn joined(parts: &[Self]) -> Result<Self, Error> {
+        let mut rows = Self::with_lengths(parts.iter().flat_map(|part| part.view().lengths()))?;
+        let sizes = || parts.iter().map(|part| part.offsets[part.view().len()]);
+        (parts, split_mut(&mut rows.columns, sizes()), split_mut(&mut rows.values, sizes()))
             .into_par_iter()
-            .for_each(|(piece, columns, values)| {
-                columns.copy_from_slice(piece.0);
-                values.copy_from_slice(piece.1);
+            .for_each(|(part, columns, values)| {
+                columns.copy_from_slice(&part.columns[..columns.len()]);
+                values.copy_from_slice(&part.values[..values.len()]);
             });
         Ok(rows)
     }
@@ -220,6 +246,23 @@ impl<V: Copy + Zeroable + Send + Sync> Rows<V> {
     }
 }
 
+/// A row of points for each of so many `groups`.
+pub(crate) fn members(
+    groups: usize,
+    points: usize,
+    group_of: impl Fn(usize) -> Option<u32> + Sync,
+) -> Result<Rows<()>, Error> {
+    Rows::grouped(groups, &even_tasks(points, groups, points), |range| {
+        range.filter_map(|i| Some((group_of(i)?, i as u32, ())))
+    })
+}
+
+/// Equal ranges of `items`, for the tasks that group `entries` into `rows`.
+pub(crate) fn even_tasks(items: usize, rows: usize, entries: usize) -> Vec<Range<usize>> {
+    let step = items.div_ceil(task_count(rows, entries)).max(1);
+    (0..items).step_by(step).map(|start| start..items.min(start + step)).collect()
+}
+
 /// Columns and values that several threads fill at interleaved places, which slices cannot express.
 struct Scattered<V>(*mut u32, *mut V);
 
@@ -290,7 +333,7 @@ pub(crate) fn split_mut<T>(
 ) -> Vec<&mut [T]> {
     sizes
         .map(|size| {
-            let (part, rest) = std::mem::take(&mut slice).split_at_mut(size);
+            let (part, rest) = take(&mut slice).split_at_mut(size);
             slice = rest;
             part
         })

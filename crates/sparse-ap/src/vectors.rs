@@ -1,7 +1,7 @@
 //! Feature vectors as readers and fronts hand them on, in the form in which they came.
 
 use crate::error::{Error, check_length};
-use crate::rows::Rows;
+use crate::rows::{Rows, even_tasks};
 use crate::similarities::Edges;
 
 /// Rows of features, one after the other. Their width is kept beside them.
@@ -28,10 +28,9 @@ impl Vectors {
         if let Some(&point) = sources.iter().find(|&&row| row as usize >= rows) {
             return Err(Error::PointOutOfRange { point: point as usize, points: rows });
         }
+        let tasks = even_tasks(sources.len(), rows, sources.len());
         let Rows { offsets, columns, values } =
-            Rows::grouped(rows, std::slice::from_ref(&(0..sources.len())), |all| {
-                all.map(|j| (sources[j], targets[j], values[j]))
-            })?;
+            Rows::grouped(rows, &tasks, |all| all.map(|j| (sources[j], targets[j], values[j])))?;
         Ok(Self::Sparse(offsets, columns, values))
     }
 

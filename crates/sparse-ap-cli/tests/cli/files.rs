@@ -201,15 +201,25 @@ fn a_file_is_in_the_format_that_its_name_promises() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_failed_allocation_says_how_much_was_needed() {
-    let desk =
-        Desk::with(&[("x.csv", &(0..10_000).map(|i| format!("{i}.5,1.5\n")).collect::<String>())]);
-    let script =
-        "ulimit -v 1000000; exec \"$0\" cluster x.csv --points --preset matlab --threads 2";
-    let output = std::process::Command::new("sh")
-        .args(["-c", script, env!("CARGO_BIN_EXE_sparse-ap")])
-        .current_dir(&desk.0)
-        .output()
-        .unwrap();
-    let message = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(1) && message.contains("00 MB are needed"), "{message}");
+    let rows: String = (0..10_000).map(|i| format!("{i}.5,1.5\n")).collect();
+    // Few edges, but so many points that their own arrays do not fit.
+    let sparse = "%%MatrixMarket matrix coordinate real general\n9000000 9000000 1\n1 2 -1.5\n";
+    let desk = Desk::with(&[("x.csv", &rows), ("x.mtx", sparse)]);
+    for (arguments, cause) in [
+        ("x.csv --points --preset matlab", "00 MB are needed"),
+        ("x.csv --points --within 1e9", " MB are needed"),
+        ("x.mtx", " MB are needed"),
+    ] {
+        let script = format!("ulimit -v 1000000; exec \"$0\" cluster {arguments} --threads 2");
+        let output = std::process::Command::new("sh")
+            .args(["-c", &script, env!("CARGO_BIN_EXE_sparse-ap")])
+            .current_dir(&desk.0)
+            .output()
+            .unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(1) && message.contains(cause),
+            "{arguments}: {message}"
+        );
+    }
 }

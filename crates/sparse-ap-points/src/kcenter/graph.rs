@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use sparse_ap::{Cancel, InputOrder, Similarities};
+use sparse_ap::{Cancel, Similarities};
 
 use super::{Cover, Farness, Frontier, Nearest, Reach, UNREACHED, farness, traverse};
 use crate::error::Error;
@@ -18,19 +18,13 @@ pub fn kcenter_graph(
         return Err(Error::NotADistance { value });
     }
     let points = similarities.points();
-    let reversed = Similarities::from_edges(
-        points,
-        similarities.triples().map(|(i, k, s)| (k, i, s)).collect(),
-        InputOrder::Forget,
-    )?;
+    let reversed = Similarities::generated(points, similarities.edges(), |i| {
+        similarities.edges_of(i).map(|(i, k, s)| (k, i, s))
+    })?;
     let is_undirected = reversed.matrix() == similarities.matrix();
     let farthest = (0..points as u32).map(|i| farness(&(i, UNREACHED))).collect();
-    let cover = traverse(
-        points,
-        reach,
-        cancel,
-        Dijkstra { reversed, nearest: vec![UNREACHED; points], farthest },
-    )?;
+    let frontier = Dijkstra { reversed, nearest: vec![UNREACHED; points], farthest };
+    let cover = traverse(points, reach, cancel, frontier)?;
     let least_radius = cover.radii.last().filter(|_| is_undirected).map(|radius| 0.5 * radius);
     Ok(Cover { least_radius, ..cover })
 }

@@ -4,7 +4,7 @@
 
 use rayon::prelude::*;
 use sparse_ap::Cancel;
-use sparse_ap::noise::uniform;
+use sparse_ap::noise::stratified;
 
 use super::panels::{CoordinateFrame, Panels, QueryBatch};
 use super::shortlist::Shortlist;
@@ -74,12 +74,7 @@ pub(super) fn approximate(
 
 fn drawn(points: usize, count: usize, seed: u64) -> Vec<u32> {
     let count = count.min(points);
-    let stratum = |j: usize| j * points / count..(j + 1) * points / count;
-    (0..count)
-        .map(|j| {
-            (stratum(j).start + (uniform(seed, j as u64) * stratum(j).len() as f64) as usize) as u32
-        })
-        .collect()
+    (0..count).map(stratified(seed, points, count)).collect()
 }
 
 /// A few rounds of k-means on a sample.

@@ -1,7 +1,7 @@
 //! The neighbours that a search found.
 
 use rayon::prelude::*;
-use sparse_ap::{Cancel, InputOrder, NO_EXEMPLAR, Similarities};
+use sparse_ap::{Cancel, NO_EXEMPLAR, Similarities};
 use sparse_ap_driver::Error as RunError;
 
 use crate::error::check_cancel;
@@ -79,22 +79,11 @@ impl NeighbourLists {
 
     /// The lists must be those of all the `points`, among themselves.
     pub fn into_similarities(self, all: &Points) -> Result<Similarities, sparse_ap::Error> {
-        let (len, points) = (self.entries.len(), self.entries.len() / self.width);
-        let (mut columns, mut values) =
-            (sparse_ap::memory::zeroed(len)?, sparse_ap::memory::zeroed(len)?);
-        let rows = columns.par_chunks_mut(self.width).zip(values.par_chunks_mut(self.width));
-        rows.with_min_len(256).enumerate().for_each(|(i, (columns, values))| {
-            for ((column, value), &(k, separation)) in
-                columns.iter_mut().zip(values).zip(self.row(i))
-            {
-                (*column, *value) = match k {
-                    NO_EXEMPLAR => (0, f64::NEG_INFINITY),
-                    _ => (k, all.similarity_from(all.storage.row(i as u32), k, Some(separation))),
-                };
-            }
-        });
-        let offsets = (0..=points).map(|row| row * self.width).collect();
-        drop(self);
-        Similarities::from_rows(offsets, columns, values, InputOrder::Forget)
+        Similarities::of_width(all.count(), self.width, |i| {
+            self.row(i).iter().map(move |&(k, separation)| match k {
+                NO_EXEMPLAR => (0, f64::NEG_INFINITY),
+                _ => (k, all.similarity_from(all.storage.row(i as u32), k, Some(separation))),
+            })
+        })
     }
 }

@@ -9,7 +9,7 @@ mod shortlist;
 mod tree;
 mod within;
 
-use sparse_ap::{Cancel, InputOrder, Similarities};
+use sparse_ap::{Cancel, Similarities};
 use sparse_ap_driver::Error as RunError;
 
 pub(crate) use index::{Flat, Index};
@@ -83,10 +83,9 @@ pub fn knn(
     let similarities = match links {
         Links::Directed => directed,
         Links::Union => directed.mirrored()?,
-        Links::Mutual => {
-            let mutual = directed.triples().filter(|&(i, k, _)| directed.get(k, i).is_some());
-            Similarities::from_edges(len, mutual.collect(), InputOrder::Forget)?
-        }
+        Links::Mutual => Similarities::generated(len, directed.edges(), |i| {
+            directed.edges_of(i).filter(|&(i, k, _)| directed.get(k, i).is_some())
+        })?,
     };
     Ok(Neighbours { similarities, recall })
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
-use sparse_ap::memory::zeroed;
+use sparse_ap::memory::{push, reserve};
 use sparse_ap::noise::uniform;
 use sparse_ap::{Cancel, Edges, InputOrder, Similarities};
 
@@ -147,10 +147,12 @@ impl ThresholdSearch<'_> {
         let (searched, pairs) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let search = |queries: &[u32]| {
             let end = queries.iter().copied().max().unwrap_or(0);
-            let ball = |centre| Ball { search: self, centre, found: Vec::new() };
+            let ball = |centre| Ball { search: self, centre, found: Ok(Vec::new()) };
             let balls = self.collect(queries, end, ball);
-            let found: Vec<_> = balls.iter().map(|ball| &ball.found[..]).collect();
-            let found = found.concat();
+            let balls = balls.into_iter().map(|ball| ball.found).collect::<Result<Vec<_>, _>>()?;
+            let mut found = Vec::new();
+            reserve(&mut found, balls.iter().map(Vec::len).sum())?;
+            balls.iter().for_each(|ball| found.extend_from_slice(ball));
             // A sample can miss a small and very dense region.
             let searched = searched.fetch_add(queries.len(), Relaxed) + queries.len();
             let edges = 2 * (pairs.fetch_add(found.len(), Relaxed) + found.len());
@@ -190,7 +192,7 @@ impl Collector for Counter {
 struct Ball<'a> {
     search: &'a ThresholdSearch<'a>,
     centre: u32,
-    found: Vec<(u32, u32, f64)>,
+    found: Result<Vec<(u32, u32, f64)>, sparse_ap::Error>,
 }
 
 impl Collector for Ball<'_> {
@@ -204,8 +206,11 @@ impl Collector for Ball<'_> {
         if point < self.centre {
             // The tree rounds in its own way, and a pair must have one value everywhere.
             let similarity = self.search.points.similarity(self.centre, point);
-            if similarity >= self.search.least_similarity {
-                self.found.push((self.centre, point, similarity));
+            if similarity >= self.search.least_similarity
+                && let Ok(found) = &mut self.found
+                && let Err(error) = push(found, (self.centre, point, similarity))
+            {
+                self.found = Err(error);
             }
         }
     }
@@ -214,26 +219,15 @@ impl Collector for Ball<'_> {
 /// Adds the edges of the copies to the `graph` of the originals.
 fn with_copies(graph: &Similarities, originals: &[u32], equal: f64) -> Result<Similarities, Error> {
     let points = originals.len();
-    let pairs = || (0u32..).zip(originals.iter().copied());
-    let links = || pairs().filter(|(i, first)| i != first).flat_map(|(i, k)| [(i, k), (k, i)]);
-    let mut ends: Vec<_> = originals.iter().map(|&k| graph.row(k as usize).0.len()).collect();
-    links().for_each(|(i, _)| ends[i as usize] += 1);
-    let mut edges = 0;
-    for end in &mut ends {
-        (*end, edges) = (edges, edges + *end);
-    }
+    let copies = (0..).zip(originals).filter(|&(i, &first)| i != first).count();
+    let edges =
+        2 * copies + originals.iter().map(|&k| graph.row(k as usize).0.len()).sum::<usize>();
     if edges > MOST_WITHIN_EDGES {
         return Err(Error::TooManyWithin { edges, points });
     }
-    let offsets = ends.iter().copied().chain([edges]).collect();
-    let (mut columns, mut values) = (zeroed(edges)?, zeroed(edges)?);
-    let mut append = |i: u32, (more, similarities): (&[u32], &[f64])| {
-        let end = &mut ends[i as usize];
-        columns[*end..][..more.len()].copy_from_slice(more);
-        values[*end..][..more.len()].copy_from_slice(similarities);
-        *end += more.len();
-    };
-    pairs().for_each(|(i, first)| append(i, graph.row(first as usize)));
-    links().for_each(|(i, k)| append(i, (&[k], &[equal])));
-    Ok(Similarities::from_rows(offsets, columns, values, InputOrder::Forget)?)
+    Ok(Similarities::generated(points, edges, |i| {
+        let first = originals[i as usize];
+        let links = (i != first).then_some([(i, first, equal), (first, i, equal)]);
+        graph.edges_of(first).map(move |(_, k, s)| (i, k, s)).chain(links.into_iter().flatten())
+    })?)
 }

@@ -40,16 +40,6 @@ impl Hierarchy {
         Merger::new(similarities, clustering)?.hierarchy(None)
     }
 
-    /// For a graph that holds only the nearest of all pairs: what it leaves apart is joined by the
-    /// `similarity` of the nearest exemplars.
-    pub fn complete(
-        nearest: &Similarities,
-        clustering: &Clustering,
-        similarity: impl Fn(u32, u32) -> f64 + Sync,
-    ) -> Result<Self, Error> {
-        Merger::new(nearest, clustering)?.with_all_pairs(&similarity).hierarchy(None)
-    }
-
     /// One fewer than there are clusters, by rising height.
     pub fn links(&self) -> &[Link] {
         &self.links
@@ -85,7 +75,7 @@ impl Merger<'_> {
         let clusters = Partition { labels: self.clustering.labels(), count: exemplars.len() };
         let labels = self.order.renumbered(&clusters.labels).0;
         let network = self.network.contracted(&Partition { labels, count: clusters.count })?;
-        let mut linkage = Linkage::new(&network);
+        let mut linkage = Linkage::new(&network)?;
         let components = clusters.then(&network.components(|_, _| true));
         let bridges: Vec<_> = (self.similarity.filter(|_| components.count > 1))
             .map_or(Vec::new(), |similarity| bridges(&components, exemplars, similarity))

@@ -65,7 +65,7 @@ impl Coarsening {
     ) -> Result<(), Error> {
         while self.top().len() > spare + wanted && !cancel.is_requested() {
             let doublings = ((self.top().len() - spare - 1) / wanted).ilog2();
-            let (count, mut linkage) = (spare + (wanted << doublings), Linkage::new(self.top()));
+            let (count, mut linkage) = (spare + (wanted << doublings), Linkage::new(self.top())?);
             linkage.tolerance = halving.tolerance;
             if halving.smallest > 1 {
                 linkage.merge_to(count, |_, _, mass| mass.points < halving.smallest);
@@ -109,10 +109,10 @@ impl Coarsening {
         Ok(())
     }
 
-    /// Whether each network is what contracting the one below gives.
+    /// Whether each network is what contracting the one below gives, as far as memory allows.
     fn is_consistent(&self) -> bool {
         self.networks.windows(2).zip(&self.parents).all(|(pair, parents)| {
-            pair[0].contracted(parents).is_ok_and(|network| network == *pair[1])
+            pair[0].contracted(parents).ok().is_none_or(|network| network == *pair[1])
         })
     }
 

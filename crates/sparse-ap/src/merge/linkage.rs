@@ -7,6 +7,8 @@
 use std::collections::BinaryHeap;
 
 use super::network::{Mass, Network, Partition, Sums};
+use crate::error::Error;
+use crate::memory::listed;
 use crate::sets::DisjointSets;
 
 /// A tie that has weakened by less than this since it was queued keeps its place, so that a hub's
@@ -46,16 +48,17 @@ struct Offer {
 }
 
 impl Linkage {
-    pub fn new(network: &Network) -> Self {
+    pub fn new(network: &Network) -> Result<Self, Error> {
         let nodes = network.len();
-        Self {
+        let edges = (0..nodes as u32).map(|node| listed(network.edges(node)));
+        Ok(Self {
             sets: DisjointSets::new(nodes),
             merges: Vec::new(),
             tolerance: 0.0,
             masses: network.masses.clone(),
-            edges: (0..nodes as u32).map(|node| network.edges(node).collect()).collect(),
+            edges: edges.collect::<Result<_, _>>()?,
             sums: Sums::new(nodes),
-        }
+        })
     }
 
     pub fn count(&self) -> usize {

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::error::Error;
 use crate::noise::uniform;
 use crate::order::{Order, prefetch_rows};
-use crate::rows::Rows;
+use crate::rows::{Rows, members};
 use crate::sets::DisjointSets;
 use crate::share::Share;
 use crate::similarities::Similarities;
@@ -59,15 +59,6 @@ impl Mass {
 pub(super) struct Network {
     pub rows: Rows<f32>,
     pub masses: Vec<Mass>,
-}
-
-/// Consecutive nodes of a network that is being built.
-#[derive(Default)]
-struct NetworkPart {
-    columns: Vec<u32>,
-    weights: Vec<f32>,
-    /// The number of edges and the mass of each.
-    nodes: Vec<(usize, Mass)>,
 }
 
 impl Network {
@@ -129,42 +120,33 @@ impl Network {
         parents: &Partition,
         known: impl Fn(usize) -> Option<&'a Self> + Sync,
     ) -> Result<Self, Error> {
-        let members = parents.members()?;
+        let members = members(parents.count, self.len(), |node| Some(parents.labels[node]))?;
         let (members, step) = (members.view(), self.task_length(parents.count));
         let part = |first: usize| {
-            let (mut sums, mut part) = (Sums::new(parents.count), NetworkPart::default());
+            let (mut sums, mut rows, mut masses) =
+                (Sums::new(parents.count), Rows::empty(), Vec::new());
             for parent in first..parents.count.min(first + step) {
-                let start = part.columns.len();
-                let mut mass = Mass::default();
                 if let Some(earlier) = known(parent) {
-                    let (columns, weights) = earlier.rows.view().row(parent);
-                    part.columns.extend_from_slice(columns);
-                    part.weights.extend_from_slice(weights);
-                    mass = earlier.masses[parent];
-                } else {
-                    for &node in members.row(parent).0 {
-                        mass = mass.joined(self.masses[node as usize], 0.0);
-                        self.edges(node)
-                            .for_each(|(k, w)| sums.add(parents.labels[k as usize], w.into()));
-                    }
-                    mass.inner += sums.get(parent as u32);
-                    for (k, weight) in sums.entries().filter(|&(k, _)| k as usize != parent) {
-                        part.columns.push(k);
-                        part.weights.push(weight as f32);
-                    }
-                    sums.clear();
+                    rows.push(earlier.edges(parent as u32))?;
+                    masses.push(earlier.masses[parent]);
+                    continue;
                 }
-                part.nodes.push((part.columns.len() - start, mass));
+                let mut mass = Mass::default();
+                for &node in members.row(parent).0 {
+                    mass = mass.joined(self.masses[node as usize], 0.0);
+                    self.edges(node)
+                        .for_each(|(k, w)| sums.add(parents.labels[k as usize], w.into()));
+                }
+                masses.push(Mass { inner: mass.inner + sums.get(parent as u32), ..mass });
+                let others = sums.entries().filter(|&(k, _)| k as usize != parent);
+                rows.push(others.map(|(k, weight)| (k, weight as f32)))?;
+                sums.clear();
             }
-            part
+            Ok((rows, masses))
         };
-        let parts: Vec<_> = (0..parents.count).into_par_iter().step_by(step).map(part).collect();
-        let nodes = || parts.iter().flat_map(|part| &part.nodes);
-        let rows = Rows::joined(
-            nodes().map(|node| node.0),
-            &parts.iter().map(|part| (&part.columns[..], &part.weights[..])).collect::<Vec<_>>(),
-        )?;
-        Ok(Self { rows, masses: nodes().map(|node| node.1).collect() })
+        let parts = (0..parents.count).into_par_iter().step_by(step).map(part);
+        let (rows, masses): (Vec<_>, Vec<Vec<_>>) = parts.collect::<Result<_, Error>>()?;
+        Ok(Self { rows: Rows::joined(&rows)?, masses: masses.concat() })
     }
 
     /// How many of `items`, which share all edges, make a parallel task. Each needs its own `Sums`.
@@ -244,13 +226,6 @@ impl Partition {
         let mut sizes = vec![0; self.count];
         self.labels.iter().for_each(|&label| sizes[label as usize] += 1);
         sizes
-    }
-
-    /// A row of nodes for each label.
-    pub fn members(&self) -> Result<Rows<()>, Error> {
-        Rows::grouped(self.count, std::slice::from_ref(&(0..self.labels.len())), |nodes| {
-            nodes.map(|node| (self.labels[node], node as u32, ()))
-        })
     }
 }
 

@@ -78,7 +78,7 @@ fn all_contracted(
     // Side by side, the parts of all processes are a network of pieces of the clusters.
     let first = share.all_each(pieces.count)[..share.rank().0].iter().sum::<usize>() as u32;
     rows.columns.iter_mut().for_each(|piece| *piece += first);
-    let lengths = rows.offsets.windows(2).map(|span| span[1] - span[0]).collect();
+    let lengths = rows.view().lengths().collect();
     let masses = masses.iter().map(|mass| [mass.points.into(), mass.volume, mass.inner]).collect();
     let mass = |[points, volume, inner]: [f64; 3]| Mass { points: points as u32, volume, inner };
     let pieces = Network {

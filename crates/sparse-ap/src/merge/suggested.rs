@@ -44,7 +44,7 @@ pub(super) fn groups(
 ) -> Result<Partition, Error> {
     let components = levels.top().components(|_, _| true).count;
     levels.coarsen(1, components - 1, Halving::PLAIN, cancel)?;
-    let (nodes, total) = (tree(&levels), levels.top().volume());
+    let (nodes, total) = (tree(&levels)?, levels.top().volume());
     let chosen = choose(&nodes, |node| worth(node, total, unevenness));
     levels.networks.truncate(2);
     levels.parents.truncate(1);
@@ -54,7 +54,7 @@ pub(super) fn groups(
     let sizes = || levels.top().masses.iter().map(|mass| f64::from(mass.points));
     let usual = sizes().map(|size| size * size).sum::<f64>() / sizes().sum::<f64>();
     let small = usual / FRAGMENT as f64;
-    let mut linkage = Linkage::new(levels.top());
+    let mut linkage = Linkage::new(levels.top())?;
     linkage.merge_to(1, |_, _, mass| f64::from(mass.points) < small && mass.retention() < LOOSE);
     Ok(levels.groups().then(&linkage.partition()))
 }
@@ -69,9 +69,9 @@ pub(super) fn unevenness(similarities: &Similarities) -> f64 {
 }
 
 /// The pieces, and then their merges within each level in turn. Parents come after their children.
-fn tree(levels: &Coarsening) -> Vec<Node> {
+fn tree(levels: &Coarsening) -> Result<Vec<Node>, Error> {
     let pieces = &levels.networks[1];
-    let mut linkage = Linkage::new(pieces);
+    let mut linkage = Linkage::new(pieces)?;
     let mut above = linkage.partition();
     for parents in &levels.parents[1..] {
         above = above.then(parents);
@@ -93,7 +93,7 @@ fn tree(levels: &Coarsening) -> Vec<Node> {
             nodes[parent].life = nodes[place].life;
         }
     }
-    nodes
+    Ok(nodes)
 }
 
 fn worth(node: &Node, total: f64, unevenness: f64) -> f64 {

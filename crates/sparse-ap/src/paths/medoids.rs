@@ -5,6 +5,8 @@
 //! nearest to it by their account, and the best of those wins.
 
 use super::length::{Length, usual_length};
+use crate::error::Error;
+use crate::memory::listed;
 use crate::order::prefetch_rows;
 use crate::rows::{Rows, RowsView};
 
@@ -37,28 +39,26 @@ impl Patch {
         first: u32,
         is_member: impl Fn(u32) -> bool,
         places: &mut [u32],
-    ) -> Self {
-        let (mut members, mut offsets) = (vec![first], vec![0]);
-        let (mut columns, mut lengths) = (Vec::new(), Vec::new());
+    ) -> Result<Self, Error> {
+        let (mut members, mut rows) = (vec![first], Rows::empty());
         places[first as usize] = 0;
-        while let Some(&point) = members.get(offsets.len() - 1) {
-            prefetch_rows(graph, &members[offsets.len() - 1..], true);
-            for (next, length) in graph.entries(point as usize).filter(|&(k, _)| is_member(k)) {
+        while let Some(&point) = members.get(rows.view().len()) {
+            prefetch_rows(graph, &members[rows.view().len()..], true);
+            let edges = graph.entries(point as usize).filter(|&(k, _)| is_member(k));
+            rows.push(edges.map(|(next, length)| {
                 if places[next as usize] == u32::MAX {
                     places[next as usize] = members.len() as u32;
                     members.push(next);
                 }
-                columns.push(places[next as usize]);
-                lengths.push(length);
-            }
-            offsets.push(columns.len());
+                (places[next as usize], length)
+            }))?;
         }
         members.iter().for_each(|&point| places[point as usize] = u32::MAX);
         // Rounding up what is too small for single precision never makes a member look better than it is.
-        let unit = usual_length(&lengths);
+        let (unit, Rows { offsets, columns, values }) = (usual_length(&rows.values), rows);
         let single = |&length: &f64| ((length / unit) as f32).max(f32::MIN_POSITIVE);
-        let values = lengths.iter().map(single).collect();
-        Self { members, rows: Rows { offsets, columns, values }, unit, length }
+        let values = listed(values.iter().map(single))?;
+        Ok(Self { members, rows: Rows { offsets, columns, values }, unit, length })
     }
 
     /// A member whose `handicap` and paths together cost less than `to_beat`, if `batches` find one.

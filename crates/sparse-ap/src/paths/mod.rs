@@ -15,9 +15,10 @@ pub use length::Length;
 
 use crate::assign::Assignment;
 use crate::error::{Error, check_length};
+use crate::memory::zeroed;
 use crate::order::Order;
 use crate::rows::{Rows, fill_row};
-use crate::similarities::{InputOrder, Similarities};
+use crate::similarities::Similarities;
 use medoids::Patch;
 use search::{PathSearch, Reached};
 
@@ -94,14 +95,11 @@ impl Paths {
     /// The edges, each with the `value` of its length.
     pub fn graph(&self, value: impl Fn(f64) -> f64 + Sync) -> Result<Similarities, Error> {
         let (rows, originals) = (self.rows.view(), &self.order.originals);
-        let Rows { offsets, columns, values } =
-            Rows::grouped(rows.len(), &rows.tasks(), |range| {
-                let triples = rows.triples(range);
-                triples.map(|(k, i, length)| {
-                    (originals[i as usize], originals[k as usize], value(length))
-                })
-            })?;
-        Similarities::from_rows(offsets, columns, values, InputOrder::Forget)
+        Similarities::generated(self.points(), self.edges(), |k| {
+            let (value, target) = (&value, originals[k as usize]);
+            let edges = rows.entries(k as usize);
+            edges.map(move |(i, length)| (originals[i as usize], target, value(length)))
+        })
     }
 
     /// The arrays that tell it from another graph.
@@ -191,20 +189,19 @@ impl Paths {
         let classes = classes.min(sources.len());
         let found = self.searching(classes, |search, class| {
             search.run(sources[class..].iter().copied().step_by(classes), None);
-            let edge = |(i, &number): (usize, &u32)| match search.get(number) {
+            let (mut columns, mut values) = (zeroed(numbers.len())?, zeroed(numbers.len())?);
+            let edge = |(i, &number): (u32, &u32)| match search.get(number) {
                 Reached { distance, source } if distance.is_finite() && source != number => {
                     (originals[source as usize], self.length.similarity(distance))
                 }
-                _ => (i as u32, f64::NEG_INFINITY),
+                _ => (i, f64::NEG_INFINITY),
             };
-            numbers.iter().enumerate().map(edge).unzip::<_, _, Vec<_>, Vec<_>>()
+            fill_row(&mut columns, &mut values, (0..).zip(numbers).map(edge));
+            Ok((columns, values))
         });
-        let mut rows = Rows::with_lengths(std::iter::repeat_n(classes, self.points()))?;
-        rows.edit_rows(|(), i, columns, values| {
-            fill_row(columns, values, found.iter().map(|class| (class.0[i], class.1[i])));
-        });
-        let Rows { offsets, columns, values } = rows;
-        Similarities::from_rows(offsets, columns, values, InputOrder::Forget)
+        let found = found.into_iter().collect::<Result<Vec<_>, Error>>()?;
+        let row = |i: usize| found.iter().map(move |(columns, values)| (columns[i], values[i]));
+        Similarities::of_width(self.points(), classes, row)
     }
 
     /// Each point's similarity to its exemplar: `-inf` without a path, or if that is no point.
@@ -230,7 +227,11 @@ impl Paths {
 
     /// Marks one member of each cluster that serves it at least as well as its exemplar does.
     #[doc(hidden)]
-    pub fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Vec<bool> {
+    pub fn medoids(
+        &self,
+        assignment: &Assignment,
+        preferences: &[f64],
+    ) -> Result<Vec<bool>, Error> {
         let mut costs = vec![0.0; self.points()];
         for ((i, &k), similarity) in (0..).zip(&assignment.exemplars).zip(&assignment.similarities)
         {
@@ -244,7 +245,7 @@ impl Paths {
 
     /// Marks the most central of the points with each label. Labels are below the number of points.
     #[doc(hidden)]
-    pub fn centres(&self, labels: &[u32]) -> Vec<bool> {
+    pub fn centres(&self, labels: &[u32]) -> Result<Vec<bool>, Error> {
         // The point with the most edges is unlikely to lie in a splinter of its group.
         let degree = |i: u32| self.rows.view().span(self.order.numbers[i as usize] as usize).len();
         let mut points: Vec<_> = (0..self.points() as u32).collect();
@@ -256,25 +257,31 @@ impl Paths {
 
     /// For each of `starts`, a point and the cost of the paths to it, marks a better medoid of the
     /// points with its label, or else itself.
-    fn improved(&self, labels: &[u32], starts: &[(u32, f64)], preferences: &[f64]) -> Vec<bool> {
+    fn improved(
+        &self,
+        labels: &[u32],
+        starts: &[(u32, f64)],
+        preferences: &[f64],
+    ) -> Result<Vec<bool>, Error> {
         let Order { originals, numbers } = &self.order;
         let labels = self.order.renumbered(labels).0;
         let batches = if self.is_costly() { 1 } else { BATCHES };
         let improved = |places: &mut Vec<u32>, &(start, cost): &(u32, f64)| {
             let number = numbers[start as usize];
             let is_member = |point: u32| labels[point as usize] == labels[number as usize];
-            let patch = Patch::new(self.rows.view(), self.length, number, is_member, places);
+            let patch = Patch::new(self.rows.view(), self.length, number, is_member, places)?;
             let handicap = |point: u32| {
                 preferences[start as usize] - preferences[originals[point as usize] as usize]
             };
-            patch.medoid(handicap, cost, batches).map_or(start, |point| originals[point as usize])
+            let medoid = patch.medoid(handicap, cost, batches);
+            Ok(medoid.map_or(start, |point| originals[point as usize]))
         };
         let per_task = starts.len().div_ceil(8 * rayon::current_num_threads());
         let places = || vec![u32::MAX; self.points()];
-        let medoids: Vec<_> =
-            starts.par_iter().with_min_len(per_task).map_init(places, improved).collect();
+        let medoids = starts.par_iter().with_min_len(per_task).map_init(places, improved);
+        let medoids = medoids.collect::<Result<Vec<_>, Error>>()?;
         let mut is_medoid = vec![false; self.points()];
         medoids.into_iter().for_each(|k| is_medoid[k as usize] = true);
-        is_medoid
+        Ok(is_medoid)
     }
 }

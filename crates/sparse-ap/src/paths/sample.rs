@@ -2,7 +2,7 @@
 
 use super::Paths;
 use crate::error::Error;
-use crate::noise::uniform;
+use crate::noise::stratified;
 use crate::preference::Preference;
 use crate::quantile::quantile;
 use crate::similarities::Similarities;
@@ -47,15 +47,11 @@ impl Paths {
             sources = (2 * self.affordable_searches()).min(MOST_SOURCES);
             targets = points.min(SAMPLED_PAIRS / sources);
         }
-        // One point from each of `count` equal stretches of the order, which are regions of the graph.
-        let draw = |seed: usize, stretch: usize, count: usize| {
-            let [start, end] = [stretch, stretch + 1].map(|stretch| stretch * points / count);
-            (start + (uniform(seed as u64, stretch as u64) * (end - start) as f64) as usize) as u32
-        };
+        // Stretches of the order are regions of the graph.
         let rows = self.searching(sources, |search, row| {
-            let source = draw(0, row, sources);
+            let source = stratified(0, points, sources)(row);
             search.run(std::iter::once(source), None);
-            let others = (0..targets).map(|place| draw(1 + row, place, targets));
+            let others = (0..targets).map(stratified(1 + row as u64, points, targets));
             let distances = others.filter(|&i| i != source).map(|i| search.get(i).distance);
             distances.map(|distance| self.length.similarity(distance)).collect::<Vec<_>>()
         });

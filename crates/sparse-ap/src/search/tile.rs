@@ -61,16 +61,13 @@ impl Tile {
         target: impl Fn(u32) -> Target + Sync,
     ) -> Result<Self, Error> {
         let part = |(place, members): (usize, &[u32])| {
-            TileRows::new(goal, (place * PART) as u32, members, &row, &target)
+            tile_rows(goal, (place * PART) as u32, members, &row, &target)
         };
-        let parts: Vec<_> =
-            members.par_chunks(PART).enumerate().map(part).collect::<Result<_, _>>()?;
-        let pieces: Vec<_> =
-            parts.iter().map(|part| (&part.columns[..part.len], &part.costs[..part.len])).collect();
-        let rows =
-            Rows::joined(parts.iter().flat_map(|part| part.lengths.iter().copied()), &pieces)?;
-        let (mut fallbacks, outside): (Vec<_>, _) =
-            parts.into_iter().flat_map(|part| part.fallbacks).unzip();
+        let parts = members.par_chunks(PART).enumerate().map(part);
+        let (parts, fallbacks): (Vec<_>, Vec<Vec<_>>) = parts.collect::<Result<_, _>>()?;
+        let rows = Rows::joined(&parts)?;
+        drop(parts);
+        let (mut fallbacks, outside): (Vec<_>, _) = fallbacks.into_iter().flatten().unzip();
         let opening_costs: Vec<_> = members.iter().map(|&i| row(i).1).collect();
         let view = rows.view();
         if goal == Goal::SameCount {
@@ -117,49 +114,40 @@ impl Tile {
 /// Points whose rows one task builds.
 const PART: usize = 1 << 12;
 
-/// Some rows of a tile.
-struct TileRows {
-    columns: Vec<u32>,
-    costs: Vec<f32>,
-    len: usize,
-    lengths: Vec<usize>,
-    fallbacks: Vec<(f64, u32)>,
-}
+/// What a point pays that no exemplar of its tile serves, and the exemplar that it then joins.
+type Fallback = (f64, u32);
 
-impl TileRows {
-    /// The tile numbers these `members` from `first` on.
-    fn new<'a>(
-        goal: Goal,
-        first: u32,
-        members: &[u32],
-        row: impl Fn(u32) -> ClientRow<'a>,
-        target: impl Fn(u32) -> Target,
-    ) -> Result<Self, Error> {
-        let room = members.iter().map(|&i| row(i).0.0.len() + 1).sum::<usize>();
-        let (mut columns, mut costs, mut len) = (zeroed(room)?, zeroed(room)?, 0);
-        let (mut lengths, mut fallbacks) =
-            (Vec::with_capacity(members.len()), Vec::with_capacity(members.len()));
-        for (own, &i) in (first..).zip(members) {
-            let (edges, opening_cost) = row(i);
-            let alone = if goal == Goal::AnyCount { opening_cost.max(0.0) } else { f64::INFINITY };
-            let (start, mut fallback) = (len, (alone, NO_EXEMPLAR));
-            (columns[len], costs[len]) = (own, 0.0);
-            len += 1;
-            for (&k, &cost) in edges.0.iter().zip(edges.1) {
-                let target = target(k);
-                if f64::from(cost) > alone {
-                    break;
-                } else if target == FIXED {
-                    fallback = (cost.into(), k);
-                    break;
-                }
-                // Writing every edge, and moving on only for some, spares a branch.
-                (columns[len], costs[len]) = (target, cost);
-                len += usize::from(target != OUTSIDE);
+/// The rows and the fallbacks of some `members`, which their tile numbers from `first` on.
+fn tile_rows<'a>(
+    goal: Goal,
+    first: u32,
+    members: &[u32],
+    row: impl Fn(u32) -> ClientRow<'a>,
+    target: impl Fn(u32) -> Target,
+) -> Result<(Rows<f32>, Vec<Fallback>), Error> {
+    let room = members.iter().map(|&i| row(i).0.0.len() + 1).sum::<usize>();
+    let (mut columns, mut values, mut len) = (zeroed(room)?, zeroed(room)?, 0);
+    let (mut offsets, mut fallbacks) = (vec![0], Vec::with_capacity(members.len()));
+    for (own, &i) in (first..).zip(members) {
+        let (edges, opening_cost) = row(i);
+        let alone = if goal == Goal::AnyCount { opening_cost.max(0.0) } else { f64::INFINITY };
+        let mut fallback = (alone, NO_EXEMPLAR);
+        (columns[len], values[len]) = (own, 0.0);
+        len += 1;
+        for (&k, &cost) in edges.0.iter().zip(edges.1) {
+            let target = target(k);
+            if f64::from(cost) > alone {
+                break;
+            } else if target == FIXED {
+                fallback = (cost.into(), k);
+                break;
             }
-            lengths.push(len - start);
-            fallbacks.push(fallback);
+            // Writing every edge, and moving on only for some, spares a branch.
+            (columns[len], values[len]) = (target, cost);
+            len += usize::from(target != OUTSIDE);
         }
-        Ok(Self { columns, costs, len, lengths, fallbacks })
+        offsets.push(len);
+        fallbacks.push(fallback);
     }
+    Ok((Rows { offsets, columns, values }, fallbacks))
 }

@@ -9,7 +9,7 @@ use crate::assign::NO_EXEMPLAR;
 use crate::costs::Costs;
 use crate::error::Error;
 use crate::noise::uniform;
-use crate::rows::{Rows, offsets_of, task_count};
+use crate::rows::{members, offsets_of};
 
 const WAVES: u32 = 2;
 /// However large clusters are, a tile needs this many to have room for moves.
@@ -90,18 +90,6 @@ impl Tiling {
     }
 }
 
-/// The points, in a row for each of `groups`.
-pub(super) fn grouped(
-    groups: usize,
-    points: usize,
-    group_of: impl Fn(usize) -> Option<u32> + Sync,
-) -> Result<Rows<()>, Error> {
-    let step = points.div_ceil(task_count(groups, points));
-    let ranges: Vec<_> =
-        (0..points).step_by(step).map(|start| start..points.min(start + step)).collect();
-    Rows::grouped(groups, &ranges, |range| range.filter_map(|i| Some((group_of(i)?, i as u32, ()))))
-}
-
 /// The tile of each of this process's clusters, under its exemplar's number, and how many tiles there are.
 ///
 /// A tile grows cluster by cluster, along one random edge of each member.
@@ -112,7 +100,7 @@ fn grow_tiles(
     seed: u64,
 ) -> Result<(Vec<u32>, u32), Error> {
     let (rows, points) = (costs.rows.view(), costs.own);
-    let clusters = grouped(homes.len(), homes.len(), |i| Some(homes[i]))?;
+    let clusters = members(homes.len(), homes.len(), |i| Some(homes[i]))?;
     let neighbour = |&i: &u32| {
         let columns = rows.row(i as usize).0;
         homes[columns

@@ -4,15 +4,16 @@
 //! points may also count on exemplars outside, if those stay: the ones of the other waves.
 
 use std::hint::select_unpredictable;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
 use crate::error::Error;
-use crate::rows::Rows;
+use crate::rows::{Rows, members};
 use crate::search::guests::Guests;
 use crate::search::pass::{Pass, Search};
 use crate::search::tile::{FIXED, OUTSIDE, Tile};
-use crate::search::tiling::{Tiling, grouped};
+use crate::search::tiling::Tiling;
 
 /// The status of a point that its tile may make an exemplar, or drop as one.
 pub(super) const CANDIDATE: u32 = 0;
@@ -59,13 +60,14 @@ impl<'a> Seating<'a> {
                 seats[i] != OUTSIDE
                     && (statuses[other] == FIXED || ![OUTSIDE, seats[i]].contains(&seats[other]))
             };
-            let barred = |i: usize| {
-                let pairs =
-                    rows.row(i).0.iter().flat_map(move |&k| [(i, k as usize), (k as usize, i)]);
-                pairs.filter(|&(i, other)| bars(i, other))
-            };
-            let barred: Vec<_> = rows.par_rows().flat_map_iter(barred).map(|(i, _)| i).collect();
-            barred.into_iter().filter(|&i| !is_exemplar[i]).for_each(|i| statuses[i] = OUTSIDE);
+            let is_barred: Vec<_> = seats.iter().map(|_| AtomicBool::new(false)).collect();
+            rows.par_rows().for_each(|i| {
+                let pairs = rows.row(i).0.iter().flat_map(|&k| [(i, k as usize), (k as usize, i)]);
+                let barred = pairs.filter(|&(i, other)| bars(i, other) && !is_exemplar[i]);
+                barred.for_each(|(i, _)| is_barred[i].store(true, Relaxed));
+            });
+            let barred = statuses.iter_mut().zip(is_barred).filter(|(_, is)| is.load(Relaxed));
+            barred.for_each(|(status, _)| *status = OUTSIDE);
             share.all_combine(&mut statuses, u32::max);
         }
         Self { tiling, seats, statuses }
@@ -94,7 +96,7 @@ impl<'a> Wave<'a> {
         seats.extend(guests.all.iter().map(|guest| guest.tile));
         places.extend(guests.all.iter().map(|guest| guest.status).chain([FIXED]));
         let tile = |i: usize| tiling.own.contains(&seats[i]).then(|| seats[i] - tiling.own.start);
-        let members = grouped(tiling.own.len(), seats.len(), tile)?;
+        let members = members(tiling.own.len(), seats.len(), tile)?;
         if !costs.share.is_whole() {
             let absent = (0..costs.points()).filter(|&i| tile(i).is_none());
             absent.for_each(|i| places[i] = places[i].max(OUTSIDE));

@@ -40,7 +40,7 @@ pub(super) fn all_compact_owners(share: &Share, homes: Homes, runs: &Runs) -> Ve
 
 /// The edges of each point that is at home here.
 fn all_lengths(share: &Share, homes: Homes, runs: &Runs) -> Vec<u64> {
-    let lengths = runs.rows.offsets.windows(2).map(|span| (span[1] - span[0]) as u32);
+    let lengths = runs.rows.view().lengths().map(|length| length as u32);
     let heads = runs.sources.iter().zip(lengths).map(|(&source, length)| [source, length]);
     let mut lengths = vec![0; homes.own().len()];
     for [source, length] in homes.all_route(share, &runs.sources).all_send(heads) {
@@ -188,7 +188,7 @@ fn heaviest(parcels: &[Vec<[u32; 3]>], homes: Homes) -> Runs {
         grouped[*end] = u64::from(target) << 32 | u64::from(weight);
         *end += 1;
     }
-    let (mut rows, mut start) = (Rows { offsets: vec![0], ..Rows::default() }, 0);
+    let (mut rows, mut start) = (Rows::empty(), 0);
     let mut sums = Vec::new();
     for &end in &ends[..homes.own().len()] {
         grouped[start..end].sort_unstable();

@@ -14,7 +14,6 @@ const BATCH: usize = 1 << 16;
 const LEAST_PARCEL: usize = 1 << 11;
 
 /// Runs of edges from one point each. A point may have several, here and in other processes.
-#[derive(Default)]
 pub(super) struct Runs {
     pub sources: Vec<u32>,
     pub rows: Rows,

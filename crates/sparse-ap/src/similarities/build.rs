@@ -7,7 +7,7 @@ use sprs::CsMatI;
 use super::{MAX_POINTS, Similarities, tidy_rows};
 use crate::error::{Error, check_length};
 use crate::memory::{collected, reserve, zeroed};
-use crate::rows::{Rows, RowsView, split_rows, task_count};
+use crate::rows::{Rows, RowsView, even_tasks, fill_row, split_rows, task_count};
 
 /// Triples `(sources[j], targets[j], values[j])`, with points counted from 0.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -60,7 +60,12 @@ impl Similarities {
         points: usize,
         triples: impl IntoIterator<Item = (u32, u32, f64)>,
     ) -> Result<Self, Error> {
-        Self::from_edges(points, triples.into_iter().collect(), InputOrder::Keep)
+        let mut edges = Edges::default();
+        for (source, target, value) in triples {
+            edges.reserve(1)?;
+            edges.push(source, target, value);
+        }
+        Self::from_edges(points, edges, InputOrder::Keep)
     }
 
     /// From three parallel arrays, which are reused if the sources are in ascending order.
@@ -172,7 +177,31 @@ impl Similarities {
         }
     }
 
-    fn from_values(mut rows: Rows) -> Result<Self, Error> {
+    /// From the triples that each of the `points` gives, which are about so many `edges` in all.
+    /// `triples` is called twice for each point.
+    #[doc(hidden)]
+    pub fn generated<I: Iterator<Item = (u32, u32, f64)>>(
+        points: usize,
+        edges: usize,
+        triples: impl Fn(u32) -> I + Sync,
+    ) -> Result<Self, Error> {
+        let tasks = even_tasks(points, points, edges);
+        Self::from_values(Rows::grouped(points, &tasks, |all| all.flat_map(|i| triples(i as u32)))?)
+    }
+
+    /// From a `row` of `width` entries for each of the `points`.
+    #[doc(hidden)]
+    pub fn of_width<I: Iterator<Item = (u32, f64)>>(
+        points: usize,
+        width: usize,
+        row: impl Fn(usize) -> I + Sync,
+    ) -> Result<Self, Error> {
+        let mut rows = Rows::with_lengths(std::iter::repeat_n(width, points))?;
+        rows.edit_rows(|(), i, columns, values| fill_row(columns, values, row(i)));
+        Self::from_values(rows)
+    }
+
+    pub(crate) fn from_values(mut rows: Rows) -> Result<Self, Error> {
         check_entries(&rows, |value| value)?;
         let diagonal = tidy_rows(&mut rows, |value| value);
         Ok(Self::assemble(rows, diagonal, None))
@@ -310,7 +339,6 @@ where
         });
         return Ok(Rows { offsets, columns, values });
     }
-    let step = len.div_ceil(task_count(points, len));
-    let ranges: Vec<_> = (0..len).step_by(step).map(|start| start..len.min(start + step)).collect();
+    let ranges = even_tasks(len, points, len);
     Rows::grouped(points, &ranges, |range| range.map(|j| (sources[j], columns[j], values[j])))
 }

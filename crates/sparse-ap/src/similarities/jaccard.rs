@@ -20,7 +20,7 @@ impl Similarities {
         let mut overlaps = SharedNeighbours::new(self.rows())?;
         let mut mirrored = None;
         if !overlaps.count(self.rows()) {
-            let both = mirrored.insert(self.both_ways()?);
+            let both = mirrored.insert(self.rows().both_ways()?);
             tidy_rows(both, |value| value);
             overlaps = SharedNeighbours::new(both.view())?;
             overlaps.count(both.view());

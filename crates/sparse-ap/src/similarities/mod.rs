@@ -14,6 +14,7 @@ use crate::best::Best;
 use crate::error::{Error, check_length};
 use crate::sets::DisjointSets;
 
+use crate::memory::listed;
 use crate::quantile::AllValues;
 use crate::rows::{Rows, RowsView, fill_row};
 use crate::share::Share;
@@ -63,6 +64,13 @@ impl Similarities {
     #[inline]
     pub fn row(&self, point: usize) -> (&[u32], &[f64]) {
         self.rows().row(point)
+    }
+
+    /// The edges of one of the points, as triples.
+    #[doc(hidden)]
+    #[inline]
+    pub fn edges_of(&self, point: u32) -> impl Iterator<Item = (u32, u32, f64)> + '_ {
+        self.rows().entries(point as usize).map(move |(k, value)| (point, k, value))
     }
 
     /// `s(point, candidate)`, if that edge is known.
@@ -127,19 +135,7 @@ impl Similarities {
         drop(self.matrix);
         tidy_rows(&mut upper, |value| value);
         // Each row gets its lower columns in order, and then its own.
-        Ok(Self::assemble(
-            Self::assemble(upper, Vec::new(), None).both_ways()?,
-            self.diagonal,
-            None,
-        ))
-    }
-
-    /// Each edge and its reverse, not yet sorted.
-    fn both_ways(&self) -> Result<Rows, Error> {
-        let rows = self.rows();
-        Rows::grouped(rows.len(), &rows.tasks(), |range| {
-            rows.triples(range).flat_map(|(i, k, value)| [(i, k, value), (k, i, value)])
-        })
+        Ok(Self::assemble(upper.view().both_ways()?, self.diagonal, None))
     }
 
     /// Declares that this is one process's part of a graph.
@@ -211,8 +207,9 @@ impl Similarities {
         let rows = input.filtered(|k, _| is_candidate(k), weighted)?;
         let ranks = self.input_ranks().map(|ranks| {
             let edges = ranks.iter().zip(input.columns);
-            edges.filter(|&(_, &k)| is_candidate(k)).map(|(&rank, _)| rank).collect()
+            listed(edges.filter(|&(_, &k)| is_candidate(k)).map(|(&rank, _)| rank))
         });
+        let ranks = ranks.transpose()?;
         Ok(Self { share: self.share.clone(), ..Self::assemble(rows, self.diagonal.clone(), ranks) })
     }
 

@@ -1,7 +1,7 @@
 //! The command's names for the settings that notes and errors point to.
 
+use sparse_ap_io::GraphFormat;
 use sparse_ap_io::Setting as Reading;
-use sparse_ap_io::Shape;
 use sparse_ap_job::Setting;
 
 /// Its [`Vocabulary`](sparse_ap_job::Vocabulary).
@@ -34,9 +34,9 @@ fn reading_flag(setting: Reading) -> String {
         Reading::Columns => "--columns",
         Reading::Directed => "--directed",
         Reading::Distances => "--distances",
-        Reading::Format(Shape::Condensed) => "--format condensed",
-        Reading::Format(Shape::Edges) => "--format edges",
-        Reading::Format(Shape::Matrix) => "--format matrix",
+        Reading::Format(GraphFormat::Condensed) => "--format condensed",
+        Reading::Format(GraphFormat::Edges) => "--format edges",
+        Reading::Format(GraphFormat::Matrix) => "--format matrix",
         Reading::Header(true) => "--header",
         Reading::Header(false) => "--no-header",
         Reading::IdColumn => "--id-column",

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use sparse_ap::Cancel;
 use sparse_ap_io::{
-    Condition, FeatureOptions, GraphOptions, IdList, Needs, Sense, Shape, TextOptions,
+    Condition, FeatureOptions, GraphFormat, GraphOptions, IdList, Needs, Sense, TextOptions,
     holds_fingerprints,
 };
 use sparse_ap_job::{Error, NeighbourGraph, PathOptions, PointOptions, Purpose, Reading, Result};
@@ -207,9 +207,9 @@ impl InputArgs {
         Ok(GraphOptions {
             text: self.text_options(),
             shape: self.format.map(|format| match format {
-                Format::Edges => Shape::Edges,
-                Format::Matrix => Shape::Matrix,
-                Format::Condensed => Shape::Condensed,
+                Format::Edges => GraphFormat::Edges,
+                Format::Matrix => GraphFormat::Matrix,
+                Format::Condensed => GraphFormat::Condensed,
             }),
             columns: self.columns.clone(),
             sense: self.sense(),

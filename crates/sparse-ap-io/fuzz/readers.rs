@@ -5,8 +5,8 @@
 use std::sync::LazyLock;
 
 use sparse_ap_io::{
-    GraphOptions, IdList, Names, Needs, PerPoint, Shape, ValueKind, read_assignment, read_features,
-    read_graph,
+    GraphFormat, GraphOptions, IdList, Names, Needs, PerPoint, ValueKind, read_assignment,
+    read_features, read_graph,
 };
 use sparse_ap_job::Checkpoint;
 
@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut options = GraphOptions::default();
     match bytes.len() % 8 {
         0 => options.needs = Needs { input_order: true, positions: true, ..Needs::default() },
-        1 => options.shape = Some(Shape::Condensed),
+        1 => options.shape = Some(GraphFormat::Condensed),
         2 => options.conditions.extend("3>=1".parse()),
         3 => {
             options.conditions.extend("qcovhsp>=80".parse());

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::setting::{Sense, Setting, Shape};
+use crate::setting::{GraphFormat, Sense, Setting};
 
 /// One decision. Its text names no option, since each front has its own names for them.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,7 +72,7 @@ impl Note {
         match self {
             Self::NeighbourLists { .. } => &[Setting::IndexBase(None)],
             Self::Preamble { first, last } if first == last => &[Setting::Header(false)],
-            Self::SquareEdgeList { .. } => &[Setting::Format(Shape::Matrix)],
+            Self::SquareEdgeList { .. } => &[Setting::Format(GraphFormat::Matrix)],
             Self::LeftOut { kind: "text" | "row ids", .. } => {
                 &[Setting::Columns, Setting::IdColumn]
             }
@@ -82,7 +82,7 @@ impl Note {
             Self::Better { .. } | Self::TakenAs { .. } => &[Setting::Distances],
             Self::Declared { is_directed: false } | Self::Triangle => &[Setting::Directed],
             Self::Declared { .. } => &[Setting::Undirected],
-            Self::Bipartite => &[Setting::Format(Shape::Edges)],
+            Self::Bipartite => &[Setting::Format(GraphFormat::Edges)],
             Self::CommentedRows(_) => &[Setting::NoComments],
             _ => &[],
         }

@@ -2,7 +2,7 @@
 
 /// What the rows of a table mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum GraphFormat {
     /// Two ids, and perhaps a value.
     Edges,
     /// A full square matrix.
@@ -34,7 +34,7 @@ pub enum Setting {
     /// The encoding of text.
     Encoding(&'static str),
     /// What the rows of a table mean.
-    Format(Shape),
+    Format(GraphFormat),
     /// Whether the first row names the columns.
     Header(bool),
     /// The column that names the points.

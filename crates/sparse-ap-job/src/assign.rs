@@ -4,8 +4,8 @@ use std::path::Path;
 
 use sparse_ap::{Cancel, Edges, Vectors};
 use sparse_ap_io::{
-    Exemplar, FeatureOptions, GraphOptions, Model, Names, Offers, read_exemplars, read_features,
-    read_offers,
+    Exemplar, FeatureOptions, GraphOptions, Model, Names, OfferTable, read_exemplars,
+    read_features, read_offers,
 };
 use sparse_ap_points::{Points, Space};
 
@@ -113,7 +113,7 @@ pub fn assign_offers(
     within: Option<f64>,
 ) -> Result<Assigned> {
     let exemplars = read_exemplars(result)?;
-    let Offers { names, edges, are_distances } = read_offers(path, options, &exemplars)?;
+    let OfferTable { names, edges, are_distances } = read_offers(path, options, &exemplars)?;
     let choices = best_offers(names.len(), &edges, are_distances, within)?;
     if let Some(point) = choices.iter().position(Option::is_none).filter(|_| within.is_none()) {
         let id = names.get(point as u32);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use sparse_ap::{Cancel, Vectors};
 use sparse_ap_io::{
     Array, DataFrame, Entries, Exemplars, FeatureOptions, FeatureTable, GraphOptions, Model, Names,
-    Offers, holds_fingerprints, read_features, read_offers,
+    OfferTable, holds_fingerprints, read_features, read_offers,
 };
 use sparse_ap_points::{Points, Space};
 
@@ -93,7 +93,7 @@ impl Content {
         within: Option<f64>,
     ) -> Result<Assigned> {
         let exemplars = Exemplars { names: exemplars, are_negative: false };
-        let Offers { names, edges, are_distances } = match self {
+        let OfferTable { names, edges, are_distances } = match self {
             Self::File(path) => read_offers(&path, options, &exemplars)?,
             Self::Frame(frame) => frame.into_offers(options, &exemplars)?,
             _ => return Err(Error::usage("this needs a table of edges")),

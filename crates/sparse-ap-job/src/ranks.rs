@@ -8,7 +8,7 @@ use std::sync::Arc;
 use sparse_ap::Clustering;
 use sparse_ap::share::{Placement, Share};
 use sparse_ap_driver::Outcome;
-use sparse_ap_io::{GraphOptions, Part, all_read_part};
+use sparse_ap_io::{GraphOptions, GraphPart, all_read_part};
 
 use crate::checkpoints::RankPoints;
 use crate::dataset::Dataset;
@@ -33,7 +33,7 @@ impl Job {
     ) -> Result<Input> {
         let layout = self.checkpoints.as_ref().map(|checkpoints| checkpoints.all_open(share));
         let layout = layout.transpose()?.flatten().map(|(_, checkpoint)| checkpoint.layout);
-        let Part { listing, directory, rows } =
+        let GraphPart { listing, directory, rows } =
             all_read_part(share, paths, &self.purpose().complete(options))?;
         let stored: Vec<_>;
         let placement = match (&layout, rows.filter(|_| options.is_directed != Some(false))) {

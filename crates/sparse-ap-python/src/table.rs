@@ -7,7 +7,7 @@ use numpy::PyArray1;
 use pyo3::prelude::*;
 use sparse_ap::{Vectors, check_length};
 use sparse_ap_io::{
-    DataFrame, FeatureOptions, FeatureTable, GraphOptions, IdList, Names, Shape, TextOptions,
+    DataFrame, FeatureOptions, FeatureTable, GraphFormat, GraphOptions, IdList, Names, TextOptions,
     read_features,
 };
 use sparse_ap_job::{Content, Purpose, Reading, Result};
@@ -98,9 +98,9 @@ impl TableReading {
             text: self.text(),
             ids: self.id_list()?,
             shape: self.format.map(|format| match &*format {
-                "edges" => Shape::Edges,
-                "matrix" => Shape::Matrix,
-                _ => Shape::Condensed,
+                "edges" => GraphFormat::Edges,
+                "matrix" => GraphFormat::Matrix,
+                _ => GraphFormat::Condensed,
             }),
             columns: self.columns,
             sense: sense(self.distances),

@@ -9,7 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use positioned_io::{Cursor, RandomAccessFile, ReadAt};
 use rayon::prelude::*;
 
-use crate::bytes::source::{Source, Stream};
+use crate::bytes::source::{ByteSource, Stream};
 use crate::error::{Error, Result, fail};
 
 /// A chunk and its rows stay in a core's own cache.
@@ -50,12 +50,12 @@ impl Text {
 
 /// Consecutive chunks.
 #[derive(Default)]
-pub(crate) struct Batch {
+pub(crate) struct ChunkBatch {
     text: Vec<u8>,
     spans: Vec<Range<usize>>,
 }
 
-impl Batch {
+impl ChunkBatch {
     pub fn chunks(&self) -> Vec<&[u8]> {
         self.spans.iter().map(|span| &self.text[span.clone()]).collect()
     }
@@ -74,7 +74,7 @@ pub(crate) struct Chunks {
 
 impl Chunks {
     /// `encoding` is a label such as `windows-1252`. A byte-order mark outranks it.
-    pub fn new(source: Source, encoding: Option<&str>) -> Result<Self> {
+    pub fn new(source: ByteSource, encoding: Option<&str>) -> Result<Self> {
         let text = match (source.file, source.len, encoding) {
             (Some(file), Some(len @ 3..), None) => undecoded(file, len)?,
             _ => None,
@@ -85,13 +85,17 @@ impl Chunks {
 
     /// The next chunk. It is empty at the end of the text.
     pub fn next(&mut self) -> Result<Vec<u8>> {
-        let mut batch = Batch::default();
+        let mut batch = ChunkBatch::default();
         self.refill(&mut batch, 1)?;
         Ok(batch.chunks().concat())
     }
 
     /// Replaces the chunks of `batch` by up to `count` new ones. Where they end does not depend on that number.
-    pub fn refill(&mut self, Batch { text, spans }: &mut Batch, count: usize) -> Result<()> {
+    pub fn refill(
+        &mut self,
+        ChunkBatch { text, spans }: &mut ChunkBatch,
+        count: usize,
+    ) -> Result<()> {
         spans.clear();
         let (mut start, mut len, mut window) = (0, self.rest.len(), CHUNK);
         make_room(text, 0, len)?;

@@ -16,7 +16,7 @@ const LONGEST_WINDOW: u32 = if usize::BITS < 64 { 30 } else { 31 };
 pub(crate) type Stream = Box<dyn Read + Send>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Format {
+pub(crate) enum FileFormat {
     Text,
     MatrixMarket,
     Fps,
@@ -27,8 +27,8 @@ pub(crate) enum Format {
     Sap,
 }
 
-pub(crate) struct Source {
-    pub format: Format,
+pub(crate) struct ByteSource {
+    pub format: FileFormat,
     pub stream: Stream,
     /// The number of bytes, if it is known before reading them.
     pub len: Option<u64>,
@@ -36,7 +36,7 @@ pub(crate) struct Source {
     pub file: Option<File>,
 }
 
-impl Source {
+impl ByteSource {
     /// An input, which must be of a format that can be read.
     pub fn open(path: &Path) -> Result<Self> {
         let (mut source, start) = Self::open_any(path)?;
@@ -45,7 +45,8 @@ impl Source {
         }
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         // A `.mat` file may hold text, since `save -ascii` writes one.
-        if source.format == Format::Text && ["npy", "npz", "parquet", "sap"].contains(&&*extension)
+        if source.format == FileFormat::Text
+            && ["npy", "npz", "parquet", "sap"].contains(&&*extension)
         {
             fail!("this is not a .{extension} file: it does not start as one");
         }
@@ -55,10 +56,10 @@ impl Source {
         } else {
             path.into()
         };
-        if source.format == Format::Text
+        if source.format == FileFormat::Text
             && stem.extension().is_some_and(|own| own.eq_ignore_ascii_case("fps"))
         {
-            source.format = Format::Fps;
+            source.format = FileFormat::Fps;
         }
         Ok(source)
     }
@@ -108,21 +109,21 @@ fn peek(mut stream: Stream) -> Result<(Vec<u8>, Stream)> {
     Ok((start.clone(), Box::new(Cursor::new(start).chain(stream))))
 }
 
-fn format_of(start: &[u8]) -> Format {
+fn format_of(start: &[u8]) -> FileFormat {
     let starts = |magic: &[u8]| start.starts_with(magic);
     // The banner of a MatrixMarket file may be in UTF-16, or follow a byte-order mark.
     let letters: Vec<_> =
         start.iter().filter(|b| b.is_ascii_graphic()).map(u8::to_ascii_lowercase).collect();
     let banner = letters.strip_prefix(b"%%").or(letters.strip_prefix(b"%")).unwrap_or_default();
     let signs = [
-        (Format::Sap, starts(SAP_MAGIC)),
-        (Format::Npy, starts(b"\x93NUMPY")),
-        (Format::Npz, starts(b"PK\x03\x04")),
-        (Format::Parquet, starts(b"PAR1\x15")),
-        (Format::Mat, starts(b"MATLAB 5")),
-        (Format::Mat, matches!(start.get(124..128), Some(b"\x00\x01IM" | b"\x01\x00MI"))),
-        (Format::MatrixMarket, banner.starts_with(b"matrixmarket")),
-        (Format::Fps, letters.starts_with(b"#fps1")),
+        (FileFormat::Sap, starts(SAP_MAGIC)),
+        (FileFormat::Npy, starts(b"\x93NUMPY")),
+        (FileFormat::Npz, starts(b"PK\x03\x04")),
+        (FileFormat::Parquet, starts(b"PAR1\x15")),
+        (FileFormat::Mat, starts(b"MATLAB 5")),
+        (FileFormat::Mat, matches!(start.get(124..128), Some(b"\x00\x01IM" | b"\x01\x00MI"))),
+        (FileFormat::MatrixMarket, banner.starts_with(b"matrixmarket")),
+        (FileFormat::Fps, letters.starts_with(b"#fps1")),
     ];
-    signs.into_iter().find(|&(_, fits)| fits).map_or(Format::Text, |(format, _)| format)
+    signs.into_iter().find(|&(_, fits)| fits).map_or(FileFormat::Text, |(format, _)| format)
 }

@@ -5,16 +5,16 @@ use std::path::Path;
 use sparse_ap::NO_EXEMPLAR;
 
 use crate::arrays::workspace::Workspace;
-use crate::bytes::source::Source;
+use crate::bytes::source::ByteSource;
 use crate::error::{Error, Result, fail};
 use crate::formats::looks::range;
 use crate::formats::members::find_members;
 use crate::ids::names::Names;
 use crate::setting::Setting;
-use crate::tables::columns::{Table, drop_numbered_header};
-use crate::tables::content::Content;
+use crate::tables::columns::{TableReader, drop_numbered_header};
+use crate::tables::content::FileContent;
 use crate::tables::data_frame::{DataFrame, Series};
-use crate::tables::request::{Allow, Request};
+use crate::tables::request::{Allow, ReadPlan};
 use crate::tables::text::table::{TextOptions, TextTable};
 use crate::tables::words;
 
@@ -40,7 +40,8 @@ pub fn read_assignment(path: &Path, centres: Option<&Path>, names: &Names) -> Re
         let Some(centres) = centres else { return from_idx(&values) };
         let read_centres = || {
             last_column(
-                Content::open(centres, &TextOptions::default())?.into_table(None, CENTRE_NAMES)?,
+                FileContent::open(centres, &TextOptions::default())?
+                    .into_table(None, CENTRE_NAMES)?,
             )
         };
         let centres = read_centres()
@@ -87,7 +88,7 @@ pub fn read_exemplars(path: &Path) -> Result<Exemplars> {
 enum Saved {
     /// Points with their exemplars, and their similarities if the file has them.
     Named(Vec<(String, String)>, Vec<f64>),
-    Table(Box<dyn Table>),
+    Table(Box<dyn TableReader>),
 }
 
 fn open(path: &Path, is_point: impl Fn(&str) -> bool) -> Result<Saved> {
@@ -96,17 +97,17 @@ fn open(path: &Path, is_point: impl Fn(&str) -> bool) -> Result<Saved> {
         return read_json(path);
     }
     let (options, mut members) = (TextOptions::default(), None);
-    let content = Content::open_with(path, &options, |mut chunks, len| {
+    let content = FileContent::open_with(path, &options, |mut chunks, len| {
         let text = chunks.read_to_end()?;
         members = find_members(&text, is_point);
         chunks.put_back(if members.is_some() { &[] } else { &text });
-        Ok(Content::Table(Box::new(TextTable::new(chunks, len, &options)?)))
+        Ok(FileContent::Table(Box::new(TextTable::new(chunks, len, &options)?)))
     })?;
     if let Some(rows) = members {
         return Ok(Saved::Named(rows, Vec::new()));
     }
     let table = match content {
-        Content::Arrays(workspace)
+        FileContent::Arrays(workspace)
             if workspace.has_any("point") && workspace.has_any("exemplar") =>
         {
             own_table(workspace)?
@@ -120,17 +121,17 @@ fn open(path: &Path, is_point: impl Fn(&str) -> bool) -> Result<Saved> {
     let similarity = table.schema().find("similarity").ok();
     let numbers =
         similarity.into_iter().filter(|&column| table.schema().is_numeric(column)).collect();
-    let read = table.read(&Request {
+    let read = table.read(&ReadPlan {
         ids: vec![point, exemplar],
         numbers,
         allow: Allow::Anything,
-        ..Request::default()
+        ..ReadPlan::default()
     })?;
     Ok(Saved::Named(read.spellings(0).into_iter().zip(read.spellings(1)).collect(), read.numbers))
 }
 
 /// One of our tables, from a `.mat` file with a variable for each column.
-fn own_table(mut workspace: Workspace) -> Result<Box<dyn Table>> {
+fn own_table(mut workspace: Workspace) -> Result<Box<dyn TableReader>> {
     let mut headings = vec!["point", "exemplar"];
     headings.extend(workspace.has("similarity").then_some("similarity"));
     let column = |&name: &&str| match workspace.take_texts(&[name]) {
@@ -143,17 +144,18 @@ fn own_table(mut workspace: Workspace) -> Result<Box<dyn Table>> {
 
 fn read_json(path: &Path) -> Result<Saved> {
     #[derive(serde::Deserialize)]
-    struct Row {
+    struct JsonRow {
         point: Box<serde_json::value::RawValue>,
         exemplar: Box<serde_json::value::RawValue>,
         similarity: Option<f64>,
     }
-    let rows: Vec<Row> =
-        serde_json::from_slice(&Source::open_any(path)?.0.into_bytes()?).map_err(Error::new)?;
+    let rows: Vec<JsonRow> =
+        serde_json::from_slice(&ByteSource::open_any(path)?.0.into_bytes()?).map_err(Error::new)?;
     let id = |raw: &serde_json::value::RawValue| {
         serde_json::from_str(raw.get()).unwrap_or_else(|_| raw.get().to_string())
     };
-    let row = |row: &Row| ((id(&row.point), id(&row.exemplar)), row.similarity.unwrap_or(f64::NAN));
+    let row =
+        |row: &JsonRow| ((id(&row.point), id(&row.exemplar)), row.similarity.unwrap_or(f64::NAN));
     let (pairs, similarities) = rows.iter().map(row).unzip();
     Ok(Saved::Named(pairs, similarities))
 }
@@ -174,7 +176,7 @@ fn by_name(rows: &[(String, String)], names: &Names) -> Result<Vec<u32>> {
 }
 
 /// A single row or column as it is. Of more, the last column: MATLAB's `details` put the result there.
-fn last_column(table: Box<dyn Table>) -> Result<Vec<f64>> {
+fn last_column(table: Box<dyn TableReader>) -> Result<Vec<f64>> {
     let schema = table.schema();
     let is_data = |&column: &usize| {
         schema.is_numeric(column)
@@ -190,7 +192,7 @@ fn last_column(table: Box<dyn Table>) -> Result<Vec<f64>> {
              nor are these clusters of the input's ids between tabs, with each id once"
         );
     }
-    Ok(table.read(&Request { numbers, allow: Allow::Anything, ..Request::default() })?.numbers)
+    Ok(table.read(&ReadPlan { numbers, allow: Allow::Anything, ..ReadPlan::default() })?.numbers)
 }
 
 fn from_idx(values: &[f64]) -> Result<Vec<u32>> {

@@ -8,8 +8,8 @@ use crate::formats::id_list::IdList;
 use crate::formats::looks::range;
 use crate::ids::interner::plain_key;
 use crate::setting::Setting;
-use crate::tables::filter::{Filter, Length, Measure};
-use crate::tables::request::Request;
+use crate::tables::filter::{Filter, SequenceLength, Tested};
+use crate::tables::request::ReadPlan;
 use crate::tables::schema::Schema;
 use crate::tables::words::hit_field;
 
@@ -70,7 +70,7 @@ impl Condition {
 
 /// Makes `request` keep only the rows that meet all `conditions`. `ids` may give their lengths.
 pub(crate) fn add_filter(
-    request: &mut Request,
+    request: &mut ReadPlan,
     conditions: &[Condition],
     schema: &Schema,
     ids: Option<&IdList>,
@@ -85,7 +85,7 @@ pub(crate) fn add_filter(
             (Ok(column), _) => {
                 let holds_fractions = range(schema.numbers(column)).1 <= 1.0;
                 let range = condition.range(holds_fractions, schema.header(column) == Some(name));
-                (Measure::Number(place_of(column, request)), range)
+                (Tested::Number(place_of(column, request)), range)
             }
             (Err(error), None) => return Err(error),
             (Err(_), Some(&(_, fields))) => {
@@ -93,8 +93,8 @@ pub(crate) fn add_filter(
             }
         });
     }
-    let needs_lengths = |(measure, _): &(Measure, _)| {
-        matches!(measure, Measure::Coverage { length: Length::OfId(_), .. })
+    let needs_lengths = |(measure, _): &(Tested, _)| {
+        matches!(measure, Tested::Coverage { length: SequenceLength::OfId(_), .. })
     };
     if let Some(ids) = ids.filter(|_| filter.tests.iter().any(needs_lengths)) {
         for (id, length) in ids.with_lengths() {
@@ -108,7 +108,7 @@ pub(crate) fn add_filter(
 }
 
 /// The place of a column among the numbers that are read, to which it is added if need be.
-fn place_of(column: usize, request: &mut Request) -> usize {
+fn place_of(column: usize, request: &mut ReadPlan) -> usize {
     request.numbers.iter().position(|&other| other == column).unwrap_or_else(|| {
         request.numbers.push(column);
         request.numbers.len() - 1
@@ -120,8 +120,8 @@ fn find_coverage(
     [start, end, length]: [&str; 3],
     schema: &Schema,
     ids: Option<&IdList>,
-    request: &mut Request,
-) -> Result<Measure> {
+    request: &mut ReadPlan,
+) -> Result<Tested> {
     let (Ok(first), Ok(last)) = (schema.find(start), schema.find(end)) else {
         fail!("there is no column {name:?}, nor {start} and {end} to work it out from");
     };
@@ -129,11 +129,11 @@ fn find_coverage(
     let side = request.ids.iter().position(|&column| Some(column) == sequence);
     let has_lengths = ids.is_some_and(|ids| ids.with_lengths().next().is_some());
     let length = match (schema.find(length), side) {
-        (Ok(column), _) => Length::Number(place_of(column, request)),
-        (_, Some(side)) if has_lengths => Length::OfId(side),
+        (Ok(column), _) => SequenceLength::Number(place_of(column, request)),
+        (_, Some(side)) if has_lengths => SequenceLength::OfId(side),
         _ => fail!(
             "there is no column {name:?}, nor {length} to work it out from"; "for a list of ids and lengths" => Setting::Ids
         ),
     };
-    Ok(Measure::Coverage { span: [first, last].map(|column| place_of(column, request)), length })
+    Ok(Tested::Coverage { span: [first, last].map(|column| place_of(column, request)), length })
 }

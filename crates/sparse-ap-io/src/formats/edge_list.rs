@@ -10,11 +10,11 @@ use crate::ids::interner::Interner;
 use crate::ids::names::Names;
 use crate::ids::positions::Positions;
 use crate::note::Note;
-use crate::tables::columns::{Columns, Table};
+use crate::tables::columns::{ReadRows, TableReader};
 use crate::tables::schema::Kind;
 
 pub(crate) fn read_edges(
-    table: Box<dyn Table>,
+    table: Box<dyn TableReader>,
     mut layout: EdgeLayout,
     base: u32,
     options: &GraphOptions,
@@ -29,12 +29,12 @@ pub(crate) fn read_edges(
 
 /// A `part` of the rows, with the keys of their ids, or with points if the ids are positions.
 pub(crate) fn read_keys(
-    table: Box<dyn Table>,
+    table: Box<dyn TableReader>,
     layout: &mut EdgeLayout,
     base: u32,
     options: &GraphOptions,
     part: (usize, usize),
-) -> Result<(Columns, Option<Positions>)> {
+) -> Result<(ReadRows, Option<Positions>)> {
     let kinds = &table.schema().kinds;
     let are_integers = layout.ends.iter().all(|&column| kinds[column] == Kind::Integer);
     let are_positions = options.size.is_some()
@@ -50,7 +50,7 @@ pub(crate) fn read_keys(
 }
 
 /// The edges that were `read` by a `layout`.
-pub(crate) fn listing(mut read: Columns, names: Names, layout: EdgeLayout) -> Listing {
+pub(crate) fn listing(mut read: ReadRows, names: Names, layout: EdgeLayout) -> Listing {
     let EdgeLayout { value, evidence, sense, is_directed, mut notes, .. } = layout;
     notes.extend(read.skipped.notes());
     notes.extend(layout.has_conditions.then_some(Note::Dropped(read.skipped.dropped)));
@@ -62,7 +62,7 @@ pub(crate) fn listing(mut read: Columns, names: Names, layout: EdgeLayout) -> Li
 }
 
 /// Each column counts its own points, which are told apart as `L1` and `R1`.
-fn tell_sets_apart(read: &mut Columns) -> Result<()> {
+fn tell_sets_apart(read: &mut ReadRows) -> Result<()> {
     let mut both = Interner::default();
     for (side, keys) in ["L", "R"].iter().zip(&mut read.ids) {
         for key in keys {

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use crate::error::{Result, fail};
 use crate::formats::looks::range;
 use crate::note::Note;
-use crate::setting::{Setting, Shape};
-use crate::tables::schema::{Cell, Kind, Schema};
+use crate::setting::{GraphFormat, Setting};
+use crate::tables::schema::{Kind, SampleCell, Schema};
 use crate::tables::words::{self, Meaning};
 
 /// The columns of an edge's ends, and the others that hold anything. `None` if this is no edge list,
@@ -33,7 +33,7 @@ pub(crate) fn find_ends(
     }
     let Some(&first_two) = used.first_chunk() else {
         fail!(
-            "an edge list needs two columns of ids, but this table has one column"; "for the pairs of SciPy's pdist" => Setting::Format(Shape::Condensed), "for one feature" => Setting::Points
+            "an edge list needs two columns of ids, but this table has one column"; "for the pairs of SciPy's pdist" => Setting::Format(GraphFormat::Condensed), "for one feature" => Setting::Points
         );
     };
     let ends = match named {
@@ -81,7 +81,7 @@ fn row_numbers(schema: &Schema) -> Option<usize> {
 }
 
 fn ids(schema: &Schema, column: usize) -> HashSet<(u64, &str)> {
-    schema.column(column).map(Cell::key).collect()
+    schema.column(column).map(SampleCell::key).collect()
 }
 
 /// Whether some sampled id stands in both columns.
@@ -162,7 +162,7 @@ fn are_ends(
             && (0..3).all(|i| cell(i, i) == cell(0, 0) && (0..3).all(|k| cell(i, k) == cell(k, i)))
         {
             fail!(
-                "this 3 x 3 table could be three edges or a full matrix"; "" => Setting::Format(Shape::Edges), "" => Setting::Format(Shape::Matrix)
+                "this 3 x 3 table could be three edges or a full matrix"; "" => Setting::Format(GraphFormat::Edges), "" => Setting::Format(GraphFormat::Matrix)
             );
         }
         notes.push(Note::SquareEdgeList { size });
@@ -170,7 +170,7 @@ fn are_ends(
     if are_features(schema, ends) {
         let [first, second] = ends.map(|column| schema.describe(column));
         fail!(
-            "{first} and {second} do not look like the ids of one set of points"; "for rows of features" => Setting::Points, "for edges" => Setting::Format(Shape::Edges)
+            "{first} and {second} do not look like the ids of one set of points"; "for rows of features" => Setting::Points, "for edges" => Setting::Format(GraphFormat::Edges)
         );
     }
     Ok(true)
@@ -228,7 +228,7 @@ fn are_features(schema: &Schema, ends: [usize; 2]) -> bool {
 /// METIS starts with the numbers of points and edges, and then lists each point's neighbours.
 fn refuse_metis(schema: &Schema) -> Result<()> {
     let Some((sizes, rows)) = schema.sample.split_first() else { return Ok(()) };
-    let is_whole = |row: &Vec<Cell>| row.iter().all(|cell| cell.number.fract() == 0.0);
+    let is_whole = |row: &Vec<SampleCell>| row.iter().all(|cell| cell.number.fract() == 0.0);
     if !schema.is_text
         || schema.is_matrix
         || schema.headers.is_some()
@@ -250,7 +250,7 @@ fn refuse_metis(schema: &Schema) -> Result<()> {
     let is_ragged = rows.iter().map(Vec::len).collect::<HashSet<_>>().len() > 2;
     if adds_up || is_ragged && rows.len() as f64 <= points {
         fail!(
-            "this looks like a METIS graph, which cannot be read; write it as a list of edges, as NetworKit's writeGraph does"; "if it is one already" => Setting::Format(Shape::Edges)
+            "this looks like a METIS graph, which cannot be read; write it as a list of edges, as NetworKit's writeGraph does"; "if it is one already" => Setting::Format(GraphFormat::Edges)
         );
     }
     Ok(())

@@ -16,9 +16,9 @@ use crate::ids::names::Names;
 use crate::ids::positions::check_size;
 use crate::note::Note;
 use crate::setting::Setting;
-use crate::tables::columns::{Columns, Table};
-use crate::tables::content::Content;
-use crate::tables::request::Request;
+use crate::tables::columns::{ReadRows, TableReader};
+use crate::tables::content::FileContent;
+use crate::tables::request::ReadPlan;
 use crate::tables::schema::{Kind, SAMPLE, Schema};
 use crate::tables::text::table::TextOptions;
 use crate::tables::words;
@@ -82,12 +82,12 @@ pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTab
     let read = || {
         let (variable, is_whole) = (options.variable.as_deref(), options.chosen_column().is_none());
         let precision = if is_whole { Precision::AsStored } else { Precision::Double };
-        match Content::open_as(path, &options.text, precision)? {
-            Content::Arrays(workspace) => FeatureTable::of_arrays(workspace, options),
-            Content::MatrixMarket(chunks, len) => {
+        match FileContent::open_as(path, &options.text, precision)? {
+            FileContent::Arrays(workspace) => FeatureTable::of_arrays(workspace, options),
+            FileContent::MatrixMarket(chunks, len) => {
                 FeatureTable::of_value(market::read_matrix(chunks, len)?, options)
             }
-            Content::Fingerprints(chunks) => {
+            FileContent::Fingerprints(chunks) => {
                 let (vectors, bits, ids) = fingerprints::read(chunks)?;
                 FeatureTable::of_vectors(vectors, bits, ids, options)
             }
@@ -192,7 +192,7 @@ impl FeatureTable {
         })
     }
 
-    pub(crate) fn of_table(table: Box<dyn Table>, options: &FeatureOptions) -> Result<Self> {
+    pub(crate) fn of_table(table: Box<dyn TableReader>, options: &FeatureOptions) -> Result<Self> {
         let schema = table.schema();
         if schema.sampled == 0 {
             fail!("there are no points: the file holds no data");
@@ -242,7 +242,7 @@ impl FeatureTable {
         numbers.extend(weight);
         let ids = ids.into_iter().chain(label).collect();
         let mut read =
-            table.read(&Request { ids, numbers, blank_id: label, ..Request::default() })?;
+            table.read(&ReadPlan { ids, numbers, blank_id: label, ..ReadPlan::default() })?;
         let labels = label.map(|_| take_labels(&mut read));
         let weights = weight.map(|_| take_last_column(&mut read.numbers, features.len() + 1));
         let features = if is_one_point { options.like.clone() } else { features };
@@ -268,7 +268,7 @@ impl FeatureTable {
 }
 
 /// Takes the last column of ids as labels.
-fn take_labels(read: &mut Columns) -> Labels {
+fn take_labels(read: &mut ReadRows) -> Labels {
     let labels = read.spellings(read.ids.len() - 1);
     read.ids.pop();
     Labels::new(labels.iter().map(String::as_str))

@@ -5,12 +5,12 @@ use std::path::Path;
 use sparse_ap::Vectors;
 
 use crate::bytes::chunks::Chunks;
-use crate::bytes::source::{Format, Source};
+use crate::bytes::source::{ByteSource, FileFormat};
 use crate::error::{Result, excerpt, fail};
 
 /// Whether this is a plain file in the FPS format. A pipe is not looked at, since that would use it up.
 pub fn holds_fingerprints(path: &Path) -> bool {
-    path.is_file() && Source::open(path).is_ok_and(|source| source.format == Format::Fps)
+    path.is_file() && ByteSource::open(path).is_ok_and(|source| source.format == FileFormat::Fps)
 }
 
 #[derive(Default)]

@@ -7,20 +7,20 @@ use crate::error::{Result, fail};
 use crate::formats::listing::{GraphOptions, Listing};
 use crate::note::Note;
 use crate::setting::Setting;
-use crate::tables::content::Content;
+use crate::tables::content::FileContent;
 
 /// Reads a graph. The path `-` is standard input.
 pub fn read_graph(path: &Path, options: &GraphOptions) -> Result<Listing> {
-    let read = || match (Content::open(path, &options.text)?, &options.neighbour_values) {
+    let read = || match (FileContent::open(path, &options.text)?, &options.neighbour_values) {
         (content, Some(values)) => neighbours::from_files(content, values, options),
-        (Content::Table(table), _) => table_graph::read(table, 1, options),
-        (Content::Arrays(workspace), _) => variables::read(workspace, options),
-        (Content::MatrixMarket(chunks, len), _) => market::read(chunks, len, options),
-        (Content::Phylip(chunks), _) => phylip::read(chunks, options),
-        (Content::Fingerprints(_), _) => {
+        (FileContent::Table(table), _) => table_graph::read(table, 1, options),
+        (FileContent::Arrays(workspace), _) => variables::read(workspace, options),
+        (FileContent::MatrixMarket(chunks, len), _) => market::read(chunks, len, options),
+        (FileContent::Phylip(chunks), _) => phylip::read(chunks, options),
+        (FileContent::Fingerprints(_), _) => {
             fail!("this file holds fingerprints, and no graph"; "" => Setting::Points)
         }
-        (Content::Sap(source), _) => sap::read(source, options),
+        (FileContent::Sap(source), _) => sap::read(source, options),
     };
     read().and_then(|listing| complete(listing, options)).map_err(|error| error.in_file(path))
 }

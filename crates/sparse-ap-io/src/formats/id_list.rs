@@ -10,8 +10,8 @@ use crate::error::{Error, Result, fail};
 use crate::formats::listing::{Form, Listing};
 use crate::ids::names::Names;
 use crate::note::Note;
-use crate::tables::content::Content;
-use crate::tables::request::{Allow, Request};
+use crate::tables::content::FileContent;
+use crate::tables::request::{Allow, ReadPlan};
 use crate::tables::schema::Kind;
 use crate::tables::text::table::TextOptions;
 use crate::tables::words;
@@ -36,7 +36,7 @@ impl IdList {
     /// Reads a table of any format.
     pub fn read(path: &Path, text: &TextOptions) -> Result<Self> {
         let read = || -> Result<_> {
-            let table = Content::open_list(path, text)?.into_list(&["ids", "names"])?;
+            let table = FileContent::open_list(path, text)?.into_list(&["ids", "names"])?;
             let (schema, mut used) = (table.schema(), table.schema().used());
             let has_row_numbers =
                 schema.header(0).is_some_and(words::is_row_number) && schema.counts_up;
@@ -49,11 +49,11 @@ impl IdList {
             let lengths = headed.or(first).filter(|&column| schema.kinds[column] == Kind::Integer);
             let lacks_header = schema.headers.is_none();
             let (ids, numbers) = (vec![ids], Vec::from_iter(lengths));
-            let read = table.read(&Request {
+            let read = table.read(&ReadPlan {
                 ids,
                 numbers,
                 allow: Allow::Anything,
-                ..Request::default()
+                ..ReadPlan::default()
             })?;
             let ids = read.spellings(0);
             let may_have_heading =

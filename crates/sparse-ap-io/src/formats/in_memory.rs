@@ -12,12 +12,12 @@ use crate::formats::ends::{find_ends, share_ids};
 use crate::formats::features::{FeatureOptions, FeatureTable};
 use crate::formats::graph::complete;
 use crate::formats::listing::{GraphOptions, Listing};
-use crate::formats::offers::Offers;
+use crate::formats::offers::OfferTable;
 use crate::formats::table_graph;
 use crate::ids::numbers::Decimal;
 use crate::note::Note;
-use crate::setting::{Setting, Shape};
-use crate::tables::columns::Table;
+use crate::setting::{GraphFormat, Setting};
+use crate::tables::columns::TableReader;
 use crate::tables::data_frame::DataFrame;
 use crate::tables::request::Allow;
 use crate::tables::schema::Kind;
@@ -48,7 +48,7 @@ impl DataFrame {
         if !are_named && !(are_texts && (others.len() < 2 || share_ids(schema, ends))) {
             let [first, second] = ends.map(|column| schema.describe(column));
             fail!(
-                "{first} and {second} may be the ends of edges, or say something about points"; "for rows of features" => Setting::Points, "for edges" => Setting::Format(Shape::Edges)
+                "{first} and {second} may be the ends of edges, or say something about points"; "for rows of features" => Setting::Points, "for edges" => Setting::Format(GraphFormat::Edges)
             );
         }
         Ok(false)
@@ -98,8 +98,8 @@ impl DataFrame {
     }
 
     /// As [`read_offers`](crate::read_offers).
-    pub fn into_offers(self, options: &GraphOptions, exemplars: &Exemplars) -> Result<Offers> {
-        let mut offers = Offers::of_table(Box::new(self), options, exemplars)?;
+    pub fn into_offers(self, options: &GraphOptions, exemplars: &Exemplars) -> Result<OfferTable> {
+        let mut offers = OfferTable::of_table(Box::new(self), options, exemplars)?;
         let no_edge = if offers.are_distances { f64::INFINITY } else { f64::NEG_INFINITY };
         offers
             .edges

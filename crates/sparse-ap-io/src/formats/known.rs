@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use Holds::*;
 
 use crate::formats::looks::range;
-use crate::tables::schema::{Cell, Kind, Schema};
+use crate::tables::schema::{Kind, SampleCell, Schema};
 use crate::tables::words;
 
 /// What every sampled cell of a column must hold.
@@ -25,12 +25,12 @@ const PERCENT: Holds = Within(0.0, 100.0);
 const FRACTION: Holds = Within(0.0, 1.0);
 const POSITIVE: Holds = Within(0.0, f64::MAX);
 
-struct Layout {
+struct KnownLayout {
     name: &'static str,
     /// The first columns, each with its heading. Further ones may follow.
     columns: &'static [&'static [(&'static str, Holds)]],
     /// What must hold between the columns.
-    agrees: fn(&[&[Cell]]) -> bool,
+    agrees: fn(&[&[SampleCell]]) -> bool,
 }
 
 const HIT: &[(&str, Holds)] = &[("qseqid", Id), ("sseqid", Id)];
@@ -47,28 +47,28 @@ const ALIGNMENT: &[(&str, Holds)] = &[
 const SCORES: &[(&str, Holds)] = &[("evalue", POSITIVE), ("bitscore", POSITIVE)];
 
 /// The first that fits counts.
-const LAYOUTS: &[Layout] = &[
-    Layout {
+const LAYOUTS: &[KnownLayout] = &[
+    KnownLayout {
         name: "VSEARCH's table of hits, which has no bit scores",
         columns: &[HIT, ALIGNMENT, &[("", Unset), ("", Unset)]],
         agrees: is_alignment,
     },
-    Layout {
+    KnownLayout {
         name: "BLAST tabular output with the lengths",
         columns: &[HIT, ALIGNMENT, SCORES, &[("qlen", Whole), ("slen", Whole)]],
         agrees: |rows| is_alignment(rows) && ends_in_bit_scores(rows) && has_lengths(rows),
     },
-    Layout {
+    KnownLayout {
         name: "BLAST tabular output",
         columns: &[HIT, ALIGNMENT, SCORES],
         agrees: |rows| is_alignment(rows) && ends_in_bit_scores(rows),
     },
-    Layout {
+    KnownLayout {
         name: "BLAST tabular output with fields of its own",
         columns: &[HIT, &[("", POSITIVE)], &[("", Whole); 7], SCORES],
         agrees: ends_in_bit_scores,
     },
-    Layout {
+    KnownLayout {
         name: "the output of Mash",
         columns: &[
             &[("source", Id), ("target", Id)],
@@ -76,7 +76,7 @@ const LAYOUTS: &[Layout] = &[
         ],
         agrees: |_| true,
     },
-    Layout {
+    KnownLayout {
         name: "a PAF file",
         columns: &[
             &[("qseqid", Id), ("qlen", Whole), ("qstart", Whole), ("qend", Whole)],
@@ -111,9 +111,9 @@ pub(crate) fn recognise(schema: &Schema) -> Option<(&'static str, Vec<String>)> 
     LAYOUTS.iter().find_map(|layout| {
         let columns = layout.columns.concat();
         let subject = columns.iter().rposition(|(_, holds)| matches!(holds, Id))?;
-        let is_hit = |row: &&[Cell]| row.get(subject).is_none_or(|cell| cell.text != "*");
+        let is_hit = |row: &&[SampleCell]| row.get(subject).is_none_or(|cell| cell.text != "*");
         let rows: Vec<_> = schema.sample.iter().map(Vec::as_slice).filter(is_hit).collect();
-        let fits = |row: &&[Cell]| {
+        let fits = |row: &&[SampleCell]| {
             row.len() >= columns.len()
                 && row.iter().zip(&columns).all(|(cell, (_, holds))| holds.admits(cell))
         };
@@ -128,7 +128,7 @@ pub(crate) fn recognise(schema: &Schema) -> Option<(&'static str, Vec<String>)> 
 }
 
 impl Holds {
-    fn admits(self, cell: &Cell) -> bool {
+    fn admits(self, cell: &SampleCell) -> bool {
         let is_count = |text: &str| text.parse::<u64>().is_ok();
         match self {
             Id => true,
@@ -142,12 +142,12 @@ impl Holds {
 }
 
 /// Whether there are no more mismatches and gaps than the alignment is long.
-fn is_alignment(rows: &[&[Cell]]) -> bool {
+fn is_alignment(rows: &[&[SampleCell]]) -> bool {
     rows.iter().all(|row| row[4].number.max(row[5].number) <= row[3].number)
 }
 
 /// Whether columns 13 and 14 go with the query and the subject, and hold their alignments.
-fn has_lengths(rows: &[&[Cell]]) -> bool {
+fn has_lengths(rows: &[&[SampleCell]]) -> bool {
     [0, 1].into_iter().all(|end| {
         let mut lengths = HashMap::new();
         rows.iter().all(|row| {
@@ -159,7 +159,7 @@ fn has_lengths(rows: &[&[Cell]]) -> bool {
 }
 
 /// Whether columns 11 and 12 are e-values and bit scores, and not lengths, coverages or the reverse.
-fn ends_in_bit_scores(rows: &[&[Cell]]) -> bool {
+fn ends_in_bit_scores(rows: &[&[SampleCell]]) -> bool {
     let [(best, _), (least, most)] =
         [10, 11].map(|column| range(rows.iter().map(|row| row[column].number)));
     // An e-value of 1e-60 takes over 200 bits.

@@ -9,8 +9,8 @@ use crate::formats::listing::GraphOptions;
 use crate::formats::value_column::find_value;
 use crate::ids::positions::Positions;
 use crate::note::Note;
-use crate::setting::{Sense, Setting, Shape};
-use crate::tables::request::{Allow, Request};
+use crate::setting::{GraphFormat, Sense, Setting};
+use crate::tables::request::{Allow, ReadPlan};
 use crate::tables::schema::Schema;
 
 /// What the columns of an edge list stand for.
@@ -24,24 +24,25 @@ pub(crate) struct EdgeLayout {
     pub is_directed: Option<bool>,
     pub is_bipartite: bool,
     pub has_conditions: bool,
-    request: Request,
+    request: ReadPlan,
     pub notes: Vec<Note>,
 }
 
 impl EdgeLayout {
-    pub fn request(&self, positions: Option<Positions>) -> Result<Request> {
+    pub fn request(&self, positions: Option<Positions>) -> Result<ReadPlan> {
         if positions.is_some()
             && self.request.filter.as_ref().is_some_and(|f| !f.lengths.is_empty())
         {
             fail!("lengths from a list of ids cannot be found for ids that are positions");
         }
-        Ok(Request { positions, ..self.request.clone() })
+        Ok(ReadPlan { positions, ..self.request.clone() })
     }
 }
 
 /// `None` if the table is no list of edges.
 pub(crate) fn edge_layout(schema: &Schema, options: &GraphOptions) -> Result<Option<EdgeLayout>> {
-    if options.columns.is_empty() && options.shape.is_some_and(|shape| shape != Shape::Edges) {
+    if options.columns.is_empty() && options.shape.is_some_and(|shape| shape != GraphFormat::Edges)
+    {
         return Ok(None);
     }
     let (mut notes, mut named) = (schema.notes(), None);
@@ -81,13 +82,13 @@ pub(crate) fn edge_layout(schema: &Schema, options: &GraphOptions) -> Result<Opt
         .or_else(|| declared_direction(&schema.comments).filter(|_| is_heeded));
     notes.extend(is_directed.map(|is_directed| Note::Declared { is_directed }));
     let sense = evidence.decide(options)?.0;
-    let mut request = Request {
+    let mut request = ReadPlan {
         ids: ends.into(),
         numbers: value.into_iter().collect(),
         allow: Allow::missing(sense),
         skips_no_hits: schema.width() > 2,
         direction: direction_column,
-        ..Request::default()
+        ..ReadPlan::default()
     };
     let has_conditions = !options.conditions.is_empty();
     if has_conditions {

@@ -15,7 +15,7 @@ use crate::ids::names::Names;
 use crate::ids::positions::check_size;
 use crate::note::Note;
 use crate::setting::Sense;
-use crate::tables::columns::Table;
+use crate::tables::columns::TableReader;
 
 /// Edges between the keys of ids.
 pub(super) struct Lines {
@@ -52,7 +52,7 @@ impl Default for Lines {
 impl Lines {
     /// A `part` of a table: its place, and the number of parts.
     pub fn read(
-        table: Box<dyn Table>,
+        table: Box<dyn TableReader>,
         options: &GraphOptions,
         part: (usize, usize),
     ) -> Result<Self> {

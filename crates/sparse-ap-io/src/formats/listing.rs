@@ -15,7 +15,7 @@ use crate::formats::triangle::{is_one_sided, mirror_half};
 use crate::ids::names::Names;
 use crate::ids::positions::{Positions, check_size};
 use crate::note::Note;
-use crate::setting::{Sense, Setting, Shape};
+use crate::setting::{GraphFormat, Sense, Setting};
 use crate::tables::text::table::TextOptions;
 
 /// What the user says about a graph's file.
@@ -24,7 +24,7 @@ pub struct GraphOptions {
     /// How its text is written.
     pub text: TextOptions,
     /// What the rows of a table mean.
-    pub shape: Option<Shape>,
+    pub shape: Option<GraphFormat>,
     /// Two or three headings or numbers from 1.
     pub columns: Vec<String>,
     /// Which way is better. `None` goes by the evidence.

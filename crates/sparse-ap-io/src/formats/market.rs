@@ -10,8 +10,8 @@ use crate::formats::listing::{GraphOptions, Listing, check_square};
 use crate::ids::positions::Positions;
 use crate::note::Note;
 use crate::setting::Sense;
-use crate::tables::columns::{Columns, Table};
-use crate::tables::request::{Allow, Request};
+use crate::tables::columns::{ReadRows, TableReader};
+use crate::tables::request::{Allow, ReadPlan};
 use crate::tables::text::fields::{Delimiter, Record, Records, Syntax};
 use crate::tables::text::table::TextTable;
 
@@ -124,7 +124,7 @@ fn read_array(header: &Header, chunks: Chunks, len: Option<u64>) -> Result<Array
     let stored = header.mirror.map_or(rows * columns, |sign| {
         rows * (if sign > 0.0 { rows + 1 } else { rows.saturating_sub(1) }) / 2
     });
-    let request = Request { numbers: vec![0], allow: Allow::Anything, ..Request::default() };
+    let request = ReadPlan { numbers: vec![0], allow: Allow::Anything, ..ReadPlan::default() };
     let values = read_lines(header, chunks, len, &request, stored)?.numbers;
     match header.mirror {
         Some(sign) => mirrored(rows, values, sign),
@@ -135,7 +135,7 @@ fn read_array(header: &Header, chunks: Chunks, len: Option<u64>) -> Result<Array
 fn read_entries(header: &Header, chunks: Chunks, len: Option<u64>, allow: Allow) -> Result<Edges> {
     let numbers = if header.is_pattern { Vec::new() } else { vec![2] };
     let positions = Some(Positions { base: 1, size: Some(header.sizes[0].max(header.sizes[1])) });
-    let request = Request { ids: vec![0, 1], numbers, allow, positions, ..Request::default() };
+    let request = ReadPlan { ids: vec![0, 1], numbers, allow, positions, ..ReadPlan::default() };
     let mut read = read_lines(header, chunks, len, &request, header.sizes[2])?;
     let [sources, targets] = [0, 1].map(|end| std::mem::take(&mut read.ids[end]));
     let mut edges = Edges {
@@ -158,9 +158,9 @@ fn read_lines(
     header: &Header,
     chunks: Chunks,
     len: Option<u64>,
-    request: &Request,
+    request: &ReadPlan,
     expected: usize,
-) -> Result<Columns> {
+) -> Result<ReadRows> {
     let width = request.ids.len() + request.numbers.len();
     let read = Box::new(TextTable::of_numbers(chunks, len, width, header.lines)).read(request)?;
     if read.rows != expected {

@@ -9,13 +9,13 @@ use crate::formats::listing::{GraphOptions, Listing};
 use crate::formats::triangle::expand_condensed;
 use crate::ids::names::Names;
 use crate::setting::{Sense, Setting};
-use crate::tables::columns::Table;
-use crate::tables::request::{Allow, Request};
+use crate::tables::columns::TableReader;
+use crate::tables::request::{Allow, ReadPlan};
 use crate::tables::schema::Schema;
 use crate::tables::words;
 
 pub(crate) fn read_matrix(
-    table: Box<dyn Table>,
+    table: Box<dyn TableReader>,
     base: u32,
     options: &GraphOptions,
 ) -> Result<Listing> {
@@ -37,11 +37,11 @@ pub(crate) fn read_matrix(
     if numbers.is_empty() || !schema.rows.map_or(schema.sampled <= numbers.len() + 1, fits) {
         return Err(neither(schema.rows.map_or("many".into(), |rows| rows.to_string())));
     }
-    let mut read = table.read(&Request {
+    let mut read = table.read(&ReadPlan {
         ids,
         numbers: numbers.clone(),
         allow: Allow::Anything,
-        ..Request::default()
+        ..ReadPlan::default()
     })?;
     let mut headers = schema
         .headers
@@ -92,7 +92,7 @@ fn corner_clue(schema: &Schema) -> Option<Clue> {
 
 /// All pairs in one row or column.
 pub(crate) fn read_condensed(
-    table: Box<dyn Table>,
+    table: Box<dyn TableReader>,
     base: u32,
     options: &GraphOptions,
 ) -> Result<Listing> {
@@ -104,7 +104,7 @@ pub(crate) fn read_condensed(
     }
     let heading =
         numbers.first().and_then(|&c| Clue::of_name(schema.header(c)?, &schema.describe(c)));
-    let read = table.read(&Request { numbers, allow: Allow::Anything, ..Request::default() })?;
+    let read = table.read(&ReadPlan { numbers, allow: Allow::Anything, ..ReadPlan::default() })?;
     let mut listing = Listing::of_full(expand_condensed(&read.numbers)?, base, options)?;
     listing.notes.extend(schema.notes());
     let clues = &mut listing.evidence.clues;

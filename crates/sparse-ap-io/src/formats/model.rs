@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::bytes::output::Output;
-use crate::bytes::source::Source;
+use crate::bytes::source::ByteSource;
 use crate::error::{Error, Result, fail};
 use crate::formats::features::Feature;
 
@@ -53,7 +53,7 @@ impl<S: Serialize + DeserializeOwned> Model<S> {
     /// Reads any released version.
     pub fn read(path: &Path) -> Result<Self> {
         let read = || {
-            let bytes = Source::open_any(path)?.0.into_bytes()?;
+            let bytes = ByteSource::open_any(path)?.0.into_bytes()?;
             let model: Self = serde_json::from_slice(&bytes)
                 .map_err(|error| Error::new(format!("this is not a model: {error}")))?;
             if !(1..=VERSION).contains(&model.sparse_ap_model) {

@@ -15,8 +15,8 @@ use crate::ids::names::Names;
 use crate::note::Note;
 use crate::setting::{Sense, Setting};
 use crate::tables::columns::drop_numbered_header;
-use crate::tables::content::Content;
-use crate::tables::request::{Allow, Request};
+use crate::tables::content::FileContent;
+use crate::tables::request::{Allow, ReadPlan};
 use crate::tables::words::{self, Meaning};
 
 const INDEX_NAMES: &[&str] = &[
@@ -40,16 +40,16 @@ const SAMPLE: usize = 1000;
 
 /// Lists in two files, or in one whose array of values is called `values`.
 pub(crate) fn from_files(
-    indices: Content,
+    indices: FileContent,
     values: &Path,
     options: &GraphOptions,
 ) -> Result<Listing> {
     let mut base = 0;
-    if let Content::Arrays(workspace) = &indices {
+    if let FileContent::Arrays(workspace) = &indices {
         base = workspace.base;
         let name = values.to_str().filter(|name| workspace.has(name));
         let is_same_file = || {
-            let Ok(Content::Arrays(other)) = Content::open(values, &options.text) else {
+            let Ok(FileContent::Arrays(other)) = FileContent::open(values, &options.text) else {
                 return false;
             };
             other.variables.iter().map(|v| &v.0).eq(workspace.variables.iter().map(|v| &v.0))
@@ -66,22 +66,22 @@ pub(crate) fn from_files(
     let mut indices = read_array(indices, options.variable.as_deref(), INDEX_NAMES)?;
     let usual =
         if options.sense == Some(Sense::Distances) { DISTANCE_NAMES } else { SIMILARITY_NAMES };
-    let read =
-        Content::open(values, &options.text).and_then(|content| read_array(content, None, usual));
+    let read = FileContent::open(values, &options.text)
+        .and_then(|content| read_array(content, None, usual));
     let values = read.map_err(|error| error.in_file(values))?;
     drop_numbered_header(&mut indices.values, indices.columns, values.rows);
     indices.rows = indices.values.len() / indices.columns.max(1);
     from_arrays(&indices, &values, None, base, options)
 }
 
-fn read_array(content: Content, chosen: Option<&str>, usual: &[&str]) -> Result<Array> {
+fn read_array(content: FileContent, chosen: Option<&str>, usual: &[&str]) -> Result<Array> {
     let table = content.into_table(chosen, usual)?;
     let schema = table.schema();
     let is_data =
         |&column: &usize| column > 0 || !schema.header(0).is_some_and(words::is_row_number);
     let numbers: Vec<_> = schema.used().into_iter().filter(is_data).collect();
     let columns = numbers.len();
-    let read = table.read(&Request { numbers, allow: Allow::Anything, ..Request::default() })?;
+    let read = table.read(&ReadPlan { numbers, allow: Allow::Anything, ..ReadPlan::default() })?;
     Ok(Array { rows: read.rows, columns, values: read.numbers })
 }
 

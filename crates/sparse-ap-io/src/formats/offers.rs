@@ -16,14 +16,14 @@ use crate::formats::looks::{are_e_values, range};
 use crate::ids::interner::{FIRST_TEXT, Interner};
 use crate::ids::names::Names;
 use crate::setting::Sense;
-use crate::tables::columns::{Columns, Table};
-use crate::tables::content::Content;
-use crate::tables::request::{Allow, Request};
+use crate::tables::columns::{ReadRows, TableReader};
+use crate::tables::content::FileContent;
+use crate::tables::request::{Allow, ReadPlan};
 use crate::tables::schema::{SAMPLE, Schema};
 
 /// How well some exemplars would suit some new points.
 #[derive(Clone, Debug)]
-pub struct Offers {
+pub struct OfferTable {
     /// The new points.
     pub names: Names,
     /// From a new point to a cluster.
@@ -34,10 +34,14 @@ pub struct Offers {
 
 /// Reads `new old similarity` lines, or a matrix with a row for each new point and a column for each
 /// exemplar. A list of ids gives all the new points.
-pub fn read_offers(path: &Path, options: &GraphOptions, exemplars: &Exemplars) -> Result<Offers> {
+pub fn read_offers(
+    path: &Path,
+    options: &GraphOptions,
+    exemplars: &Exemplars,
+) -> Result<OfferTable> {
     let read = || {
-        let content = Content::open(path, &options.text)?;
-        Offers::of_table(
+        let content = FileContent::open(path, &options.text)?;
+        OfferTable::of_table(
             content.into_table(options.variable.as_deref(), &["s"])?,
             options,
             exemplars,
@@ -46,9 +50,9 @@ pub fn read_offers(path: &Path, options: &GraphOptions, exemplars: &Exemplars) -
     read().map_err(|error| error.in_file(path))
 }
 
-impl Offers {
+impl OfferTable {
     pub(crate) fn of_table(
-        table: Box<dyn Table>,
+        table: Box<dyn TableReader>,
         options: &GraphOptions,
         exemplars: &Exemplars,
     ) -> Result<Self> {
@@ -69,7 +73,7 @@ impl Offers {
                 let ids = Vec::from_iter((headed.is_some() && !schema.is_numeric(0)).then_some(0));
                 let numbers = headed.unwrap_or_else(|| schema.used());
                 let request =
-                    Request { ids, numbers, allow: Allow::missing(sense), ..Request::default() };
+                    ReadPlan { ids, numbers, allow: Allow::missing(sense), ..ReadPlan::default() };
                 (Evidence::new([]), sense, of_matrix(table.read(&request)?, count, list)?)
             }
             _ => fail!(
@@ -78,7 +82,7 @@ impl Offers {
         };
         evidence.clues.extend(doubts(&edges, exemplars.are_negative));
         evidence.decide(options)?;
-        Ok(Offers { names, edges, are_distances: sense == Sense::Distances })
+        Ok(OfferTable { names, edges, are_distances: sense == Sense::Distances })
     }
 }
 
@@ -93,7 +97,7 @@ fn headed_columns(schema: &Schema, exemplars: &Names) -> Option<Vec<usize>> {
     columns.into_iter().collect::<Option<Vec<_>>>().filter(|columns| !columns.is_empty())
 }
 
-fn of_matrix(read: Columns, clusters: usize, list: Option<&IdList>) -> Result<(Names, Edges)> {
+fn of_matrix(read: ReadRows, clusters: usize, list: Option<&IdList>) -> Result<(Names, Edges)> {
     let names = match list {
         Some(list) => list.name_rows(read.rows)?,
         None if read.ids.is_empty() => Names::Counted { first: 1, count: read.rows },
@@ -105,7 +109,11 @@ fn of_matrix(read: Columns, clusters: usize, list: Option<&IdList>) -> Result<(N
     Ok((names, read.numbers.iter().enumerate().map(offer).collect()))
 }
 
-fn of_lines(mut read: Columns, exemplars: &Names, list: Option<&IdList>) -> Result<(Names, Edges)> {
+fn of_lines(
+    mut read: ReadRows,
+    exemplars: &Names,
+    list: Option<&IdList>,
+) -> Result<(Names, Edges)> {
     // Each id is spelt and looked up once, however many rows it has.
     let (find, mut clusters, mut new_keys) = (exemplars.finder(), HashMap::new(), HashMap::new());
     let old = read.ids.pop().unwrap_or_default();

@@ -5,17 +5,17 @@ use std::path::Path;
 
 use sparse_ap::share::{Share, balanced_rows};
 
-use crate::bytes::source::Source;
+use crate::bytes::source::ByteSource;
 use crate::error::{Error, Result, all_agree, fail};
 use crate::formats::lines::Lines;
 use crate::formats::listing::{GraphOptions, Listing};
 use crate::ids::directory::Directory;
 use crate::ids::names::Names;
 use crate::setting::Setting;
-use crate::tables::content::Content;
+use crate::tables::content::FileContent;
 
 /// What one process has read of a graph.
-pub struct Part {
+pub struct GraphPart {
     /// Some edges between the numbers of all points, which its names only count.
     pub listing: Listing,
     /// The real names.
@@ -31,7 +31,7 @@ enum Read {
 }
 
 /// This process's part of some lists of weighted edges, or of a `.sap` file. If one fails, all do.
-pub fn all_read_part(share: &Share, paths: &[&Path], options: &GraphOptions) -> Result<Part> {
+pub fn all_read_part(share: &Share, paths: &[&Path], options: &GraphOptions) -> Result<GraphPart> {
     let ((mut listing, directory), rows) = match all_agree(share, read_own(share, paths, options))?
     {
         Read::Lines(lines) => (lines.all_complete(share, options)?, None),
@@ -44,7 +44,7 @@ pub fn all_read_part(share: &Share, paths: &[&Path], options: &GraphOptions) -> 
         }
     };
     listing.names = Names::Counted { first: 0, count: directory.points() };
-    Ok(Part { listing, directory, rows })
+    Ok(GraphPart { listing, directory, rows })
 }
 
 fn read_own(share: &Share, paths: &[&Path], options: &GraphOptions) -> Result<Read> {
@@ -83,9 +83,9 @@ fn own_parts(sizes: &[usize], (rank, ranks): (usize, usize)) -> Vec<(usize, (usi
 }
 
 fn read(path: &Path, options: &GraphOptions, (index, count): (usize, usize)) -> Result<Read> {
-    match Content::open(path, &options.text)? {
-        Content::Table(table) => Lines::read(table, options, (index, count)).map(Read::Lines),
-        Content::Sap(Source { file: Some(file), .. }) => {
+    match FileContent::open(path, &options.text)? {
+        FileContent::Table(table) => Lines::read(table, options, (index, count)).map(Read::Lines),
+        FileContent::Sap(ByteSource { file: Some(file), .. }) => {
             options.refuse_conditions()?;
             if options.ids.is_some() {
                 fail!("the points of a .sap file cannot be changed in parts"; "when converting to it" => Setting::Ids);

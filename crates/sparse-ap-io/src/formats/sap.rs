@@ -11,7 +11,7 @@ use sparse_ap::{Edges, MAX_POINTS, Similarities};
 
 use crate::arrays::array::Entries;
 use crate::bytes::frame::{Bytes, Frame, Reader, corrupt};
-use crate::bytes::source::{SAP_MAGIC, Source};
+use crate::bytes::source::{ByteSource, SAP_MAGIC};
 use crate::error::{Result, fail};
 use crate::formats::listing::{GraphOptions, Listing, NamedGraph};
 use crate::ids::names::Names;
@@ -79,7 +79,7 @@ pub(crate) fn write(graph: NamedGraph<'_>, output: impl Write) -> Result<()> {
     FRAME.write(&header, &arrays, output)
 }
 
-pub(crate) fn read(source: Source, options: &GraphOptions) -> Result<Listing> {
+pub(crate) fn read(source: ByteSource, options: &GraphOptions) -> Result<Listing> {
     let bytes = source.file.map_or(Ok(Bytes::Stream(source.stream)), Bytes::of_file)?;
     let Stored { offsets, columns, values, ranks, diagonal, preferences, names, .. } =
         read_rows(FRAME.open(bytes)?, options, |offsets| 0..offsets.len() - 1)?;

@@ -9,11 +9,15 @@ use crate::formats::layout::edge_layout;
 use crate::formats::listing::{GraphOptions, Listing};
 use crate::formats::matrix::{read_condensed, read_matrix};
 use crate::note::Note;
-use crate::setting::{Sense, Shape};
-use crate::tables::columns::Table;
+use crate::setting::{GraphFormat, Sense};
+use crate::tables::columns::TableReader;
 
 /// `base` is the id of the first point, where ids are positions.
-pub(crate) fn read(table: Box<dyn Table>, base: u32, options: &GraphOptions) -> Result<Listing> {
+pub(crate) fn read(
+    table: Box<dyn TableReader>,
+    base: u32,
+    options: &GraphOptions,
+) -> Result<Listing> {
     let schema = table.schema();
     if schema.sampled == 0 {
         let names = options.positions(base).names(&[Vec::new()], options.needs.least_size)?;
@@ -22,7 +26,9 @@ pub(crate) fn read(table: Box<dyn Table>, base: u32, options: &GraphOptions) -> 
     }
     match edge_layout(schema, options)? {
         Some(layout) => read_edges(table, layout, base, options),
-        None if options.shape == Some(Shape::Condensed) => read_condensed(table, base, options),
+        None if options.shape == Some(GraphFormat::Condensed) => {
+            read_condensed(table, base, options)
+        }
         None => read_matrix(table, base, options),
     }
 }

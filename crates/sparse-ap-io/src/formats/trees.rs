@@ -43,17 +43,17 @@ fn write_tree(
     name: impl Fn(u32) -> String,
     writer: &mut dyn Write,
 ) -> Result<()> {
-    enum Task {
+    enum Pending {
         /// A node, and its parent's height.
         Node(u32, Option<f64>),
         Text(String),
     }
     let links = hierarchy.links();
-    let mut tasks = vec![Task::Text(";\n".into()), Task::Node(2 * links.len() as u32, None)];
+    let mut tasks = vec![Pending::Text(";\n".into()), Pending::Node(2 * links.len() as u32, None)];
     while let Some(task) = tasks.pop() {
         let (node, above) = match task {
-            Task::Node(node, above) => (node, above),
-            Task::Text(text) => {
+            Pending::Node(node, above) => (node, above),
+            Pending::Text(text) => {
                 writer.write_all(text.as_bytes())?;
                 continue;
             }
@@ -66,13 +66,13 @@ fn write_tree(
             None => write!(writer, "'{}'{branch}", name(node).replace('\'', "''"))?,
             Some(link) => {
                 let [first, second] =
-                    link.children.map(|child| Task::Node(child, Some(link.height)));
+                    link.children.map(|child| Pending::Node(child, Some(link.height)));
                 tasks.extend([
-                    Task::Text(format!("){branch}")),
+                    Pending::Text(format!("){branch}")),
                     second,
-                    Task::Text(",".into()),
+                    Pending::Text(",".into()),
                     first,
-                    Task::Text("(".into()),
+                    Pending::Text("(".into()),
                 ]);
             }
         }

@@ -9,7 +9,7 @@ use crate::formats::neighbours::from_workspace;
 use crate::ids::names::Names;
 use crate::note::Note;
 use crate::per_point::ValueKind;
-use crate::setting::{Sense, Setting, Shape};
+use crate::setting::{GraphFormat, Sense, Setting};
 
 const GRAPH_NAMES: &[&str] =
     &["s", "similarities", "similarity", "sim", "triples", "edges", "A", "W"];
@@ -88,7 +88,7 @@ fn read_similarities(workspace: &mut Workspace, options: &GraphOptions) -> Resul
     let base = workspace.base;
     let is_alone = workspace.variables.len() == 1 || options.variable.is_some();
     let (has_usual_name, is_condensed) =
-        (workspace.has("s"), options.shape == Some(Shape::Condensed));
+        (workspace.has("s"), options.shape == Some(GraphFormat::Condensed));
     let fits = |value: &Value| match value.shape() {
         _ if is_alone => true,
         (rows, columns) if is_condensed => rows.min(columns) == 1 && rows != columns,
@@ -109,7 +109,7 @@ fn read_similarities(workspace: &mut Workspace, options: &GraphOptions) -> Resul
         Value::Dense(array)
             if array.rows == array.columns
                 && options.columns.is_empty()
-                && options.shape.map_or(array.rows != 3, |shape| shape == Shape::Matrix) =>
+                && options.shape.map_or(array.rows != 3, |shape| shape == GraphFormat::Matrix) =>
         {
             Listing::of_full(array, base, options)?
         }

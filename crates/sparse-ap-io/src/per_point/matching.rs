@@ -57,7 +57,7 @@ impl PerPoint<f64> {
         missing: Missing<f64>,
     ) -> Result<Matched<Vec<f64>>> {
         let find = |named: &Named<f64>| match named.is_part {
-            true => Found {
+            true => FoundRows {
                 rows: all_own_rows(share, names, &named.ids, &named.values),
                 given: share.all_total(named.ids.len()),
             },
@@ -83,7 +83,7 @@ impl PerPoint<String> {
         let find = |named: &Named<String>| {
             let has_heading = may_have_heading
                 && named.ids.first().is_some_and(|id| names.finder()(id).is_none());
-            Found { given: named.ids.len() - usize::from(has_heading), ..named.find(names) }
+            FoundRows { given: named.ids.len() - usize::from(has_heading), ..named.find(names) }
         };
         let (found, missing) = (given.named.as_ref().map(find), Missing::Value(String::new()));
         given.all_match(&Share::default(), kind, names, found, &missing)
@@ -113,14 +113,14 @@ impl PerPoint<String> {
 }
 
 /// The rows whose ids are points of this process.
-struct Found<T> {
+struct FoundRows<T> {
     rows: Vec<(u32, T)>,
     /// The number of all rows, in all processes.
     given: usize,
 }
 
 impl<T: Clone> Named<T> {
-    fn find(&self, names: &Names) -> Found<T> {
+    fn find(&self, names: &Names) -> FoundRows<T> {
         let is_number = |id: &String| id.bytes().all(|byte| byte.is_ascii_digit());
         let are_positions = self.doubt == Doubt::Positions
             && matches!(names, Names::Texts(ids) if !ids.iter().any(is_number));
@@ -128,7 +128,7 @@ impl<T: Clone> Named<T> {
         let find = if are_positions { &positions } else { names }.finder();
         let pairs = self.ids.iter().zip(&self.values);
         let rows = pairs.filter_map(|(id, value)| Some((find(id)?, value.clone()))).collect();
-        Found { rows, given: self.ids.len() }
+        FoundRows { rows, given: self.ids.len() }
     }
 }
 
@@ -156,7 +156,7 @@ struct ById<T> {
 }
 
 impl<T: Clone + Debug + PartialEq> ById<T> {
-    fn all_new(share: &Share, kind: ValueKind, names: &Names, found: Found<T>) -> Self {
+    fn all_new(share: &Share, kind: ValueKind, names: &Names, found: FoundRows<T>) -> Self {
         let own_rows = found.rows.iter().filter(|(point, _)| share.is_own(*point as usize)).count();
         let (mut values, mut clash) = (vec![None; names.len()], None);
         for (point, value) in found.rows {
@@ -206,7 +206,7 @@ impl<T: Clone + Debug + PartialEq> PerPoint<T> {
         share: &Share,
         kind: ValueKind,
         names: &Names,
-        found: Option<Found<T>>,
+        found: Option<FoundRows<T>>,
         missing: &Missing<T>,
     ) -> Result<Matched<Vec<T>>> {
         let points = share.whole_points(names.len());

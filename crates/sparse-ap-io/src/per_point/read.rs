@@ -7,9 +7,9 @@ use crate::ids::numbers::{Decimal, number_text};
 use crate::per_point::kind::{Spelling, ValueKind};
 use crate::per_point::{Doubt, Listed, Named, PerPoint};
 use crate::setting::Setting;
-use crate::tables::columns::Table;
-use crate::tables::content::Content;
-use crate::tables::request::{Allow, Request};
+use crate::tables::columns::TableReader;
+use crate::tables::content::FileContent;
+use crate::tables::request::{Allow, ReadPlan};
 use crate::tables::schema::{Kind, Schema};
 use crate::tables::text::table::TextOptions;
 use crate::tables::words;
@@ -71,15 +71,15 @@ fn open<'a>(
     path: &Path,
     chosen: Option<&'a str>,
     text: &TextOptions,
-) -> Result<(Box<dyn Table>, Option<&'a str>)> {
-    let with_header = |header| Content::open(path, &TextOptions { header, ..text.clone() });
+) -> Result<(Box<dyn TableReader>, Option<&'a str>)> {
+    let with_header = |header| FileContent::open(path, &TextOptions { header, ..text.clone() });
     let content = match chosen {
         Some(heading) if heading.parse::<usize>().is_err() => with_header(Some(true))?,
         _ if kind.spelling == Spelling::Number => with_header(None)?,
-        _ => Content::open_list(path, text)?,
+        _ => FileContent::open_list(path, text)?,
     };
     Ok(match (chosen, &content) {
-        (Some(name), Content::Arrays(arrays)) if arrays.has_any(name) => {
+        (Some(name), FileContent::Arrays(arrays)) if arrays.has_any(name) => {
             (content.into_list(&[name])?, None)
         }
         _ if kind.spelling == Spelling::Number => (content.into_table(None, kind.headings)?, None),
@@ -151,8 +151,8 @@ fn choose_columns(kind: ValueKind, schema: &Schema, chosen: Option<&str>) -> Res
     Ok(Choice { values, ids: named_rows.or(first).or(headed).or(numbering), may_be_listed })
 }
 
-fn numbers_request(ids: Option<usize>, numbers: Vec<usize>) -> Request {
-    Request { ids: Vec::from_iter(ids), numbers, allow: Allow::Infinities, ..Request::default() }
+fn numbers_request(ids: Option<usize>, numbers: Vec<usize>) -> ReadPlan {
+    ReadPlan { ids: Vec::from_iter(ids), numbers, allow: Allow::Infinities, ..ReadPlan::default() }
 }
 
 /// pandas heads an unnamed column with 0.
@@ -161,7 +161,7 @@ fn listed_numbers(values: Vec<f64>) -> Listed<f64> {
 }
 
 /// Two numbers on one line are the values of two points, or an id and its value.
-fn read_row(table: Box<dyn Table>, columns: Vec<usize>) -> Result<PerPoint<f64>> {
+fn read_row(table: Box<dyn TableReader>, columns: Vec<usize>) -> Result<PerPoint<f64>> {
     let values = table.read(&numbers_request(None, columns))?.numbers;
     let named = match values[..] {
         [id, value] if id.fract() == 0.0 => Some(Named::new([(number_text(id), value)])),
@@ -171,7 +171,7 @@ fn read_row(table: Box<dyn Table>, columns: Vec<usize>) -> Result<PerPoint<f64>>
 }
 
 fn read_numbers(
-    table: Box<dyn Table>,
+    table: Box<dyn TableReader>,
     Choice { values, ids, may_be_listed }: Choice,
     part: (usize, usize),
 ) -> Result<PerPoint<f64>> {
@@ -184,7 +184,11 @@ fn read_numbers(
 }
 
 /// A single column. If it holds numbers, they may be ids or values.
-fn read_bare(table: Box<dyn Table>, column: usize, part: (usize, usize)) -> Result<PerPoint<f64>> {
+fn read_bare(
+    table: Box<dyn TableReader>,
+    column: usize,
+    part: (usize, usize),
+) -> Result<PerPoint<f64>> {
     let schema = table.schema();
     let is_numeric = schema.is_numeric(column);
     let part = if is_numeric { WHOLE } else { part };
@@ -209,13 +213,14 @@ fn read_bare(table: Box<dyn Table>, column: usize, part: (usize, usize)) -> Resu
     })
 }
 
-fn read_texts(table: Box<dyn Table>, choice: Choice) -> Result<PerPoint<String>> {
+fn read_texts(table: Box<dyn TableReader>, choice: Choice) -> Result<PerPoint<String>> {
     let schema = table.schema();
     let doubt =
         if choice.ids == Some(0) && schema.counts_up { Doubt::RowNumbers } else { Doubt::None };
     let may_have_heading = schema.is_text && schema.headers.is_none();
     let ids = [choice.values].into_iter().chain(choice.ids).collect();
-    let read = table.read(&Request { ids, blank_id: Some(choice.values), ..Request::default() })?;
+    let read =
+        table.read(&ReadPlan { ids, blank_id: Some(choice.values), ..ReadPlan::default() })?;
     let values = read.spellings(0);
     // Blanks may be part of a label, so only the points can tell whether one ends an id.
     let split = |line: &String| {

@@ -2,9 +2,9 @@
 
 use crate::arrays::array::Array;
 use crate::error::Result;
-use crate::tables::columns::{Columns, Table, in_row};
-use crate::tables::request::Request;
-use crate::tables::schema::{Cell, Kind, SAMPLE, Schema};
+use crate::tables::columns::{ReadRows, TableReader, in_row};
+use crate::tables::request::ReadPlan;
+use crate::tables::schema::{Kind, SAMPLE, SampleCell, Schema};
 
 pub(crate) struct ArrayTable {
     array: Array,
@@ -26,21 +26,21 @@ impl Array {
         let kinds = (0..array.columns.min(array.values.len())).map(kind).collect();
         let schema = Schema {
             rows: Some(array.rows),
-            ..Schema::new(None, kinds, sampled, |r, c| Some(Cell::new(Some(cell(r, c)), b"")))
+            ..Schema::new(None, kinds, sampled, |r, c| Some(SampleCell::new(Some(cell(r, c)), b"")))
         };
         Ok(ArrayTable { array, schema })
     }
 }
 
-impl Table for ArrayTable {
+impl TableReader for ArrayTable {
     fn schema(&self) -> &Schema {
         &self.schema
     }
 
-    fn read(self: Box<Self>, request: &Request) -> Result<Columns> {
+    fn read(self: Box<Self>, request: &ReadPlan) -> Result<ReadRows> {
         let Self { array, schema } = *self;
         let is_everything = request.numbers.iter().copied().eq(0..array.columns);
-        let mut all = Columns::new(request);
+        let mut all = ReadRows::new(request);
         all.interner = request.known_ids();
         all.reserve(if is_everything && request.ids.is_empty() { 0 } else { array.rows })?;
         for row in array.values.chunks(array.columns.max(1)) {

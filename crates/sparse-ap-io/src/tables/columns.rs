@@ -6,10 +6,10 @@ use sparse_ap::memory;
 use crate::error::{Error, Result, fail};
 use crate::ids::interner::{Interner, PLAIN_KEYS};
 use crate::note::Note;
-use crate::tables::request::Request;
+use crate::tables::request::ReadPlan;
 use crate::tables::schema::Schema;
 
-pub(crate) trait Table {
+pub(crate) trait TableReader {
     fn schema(&self) -> &Schema;
 
     /// Leaves this table only the `index`-th of `count` parts of its rows, if it can, and says whether it could.
@@ -17,27 +17,27 @@ pub(crate) trait Table {
         Ok(false)
     }
 
-    fn read(self: Box<Self>, request: &Request) -> Result<Columns>;
+    fn read(self: Box<Self>, request: &ReadPlan) -> Result<ReadRows>;
 }
 
-impl dyn Table {
+impl dyn TableReader {
     /// The `index`-th of `count` parts of the rows. Of a table that cannot be cut, the first has all.
     pub fn read_part(
         mut self: Box<Self>,
-        request: &Request,
+        request: &ReadPlan,
         (index, count): (usize, usize),
-    ) -> Result<Columns> {
+    ) -> Result<ReadRows> {
         if count == 1 || self.keep_part(index, count)? || index == 0 {
             self.read(request)
         } else {
-            Ok(Columns::new(request))
+            Ok(ReadRows::new(request))
         }
     }
 }
 
-/// What a [`Request`] asked for.
+/// What a [`ReadPlan`] asked for.
 #[derive(Default)]
-pub(crate) struct Columns {
+pub(crate) struct ReadRows {
     pub rows: usize,
     /// The keys of each id column.
     pub ids: Vec<Vec<u32>>,
@@ -90,8 +90,8 @@ impl Skipped {
     }
 }
 
-impl Columns {
-    pub fn new(request: &Request) -> Self {
+impl ReadRows {
+    pub fn new(request: &ReadPlan) -> Self {
         Self {
             ids: vec![Vec::new(); request.ids.len()],
             width: if request.filter.is_some() { 1 } else { request.numbers.len() },
@@ -135,7 +135,7 @@ impl Columns {
     }
 
     /// Applies any filter to the rows from `first` on.
-    pub fn filter(&mut self, request: &Request, first: usize) -> Result<()> {
+    pub fn filter(&mut self, request: &ReadPlan, first: usize) -> Result<()> {
         if let Some(filter) = &request.filter {
             self.skipped.dropped += filter.apply(&self.ids, &mut self.numbers, first)?;
         }
@@ -143,7 +143,7 @@ impl Columns {
     }
 
     /// Adds an id to the `place`-th id column.
-    pub fn push_id(&mut self, request: &Request, place: usize, id: &[u8]) -> Result<()> {
+    pub fn push_id(&mut self, request: &ReadPlan, place: usize, id: &[u8]) -> Result<()> {
         let key = match request.key(id)? {
             Some(key) => key,
             None => self.interner.intern(id)?,
@@ -154,7 +154,7 @@ impl Columns {
 
     /// Adds an id that was stored as a number.
     #[inline]
-    pub fn push_numeric_id(&mut self, request: &Request, place: usize, id: f64) -> Result<()> {
+    pub fn push_numeric_id(&mut self, request: &ReadPlan, place: usize, id: f64) -> Result<()> {
         let key = id as u32;
         if f64::from(key) == id && key < PLAIN_KEYS {
             self.ids[place].push(request.positions.map_or(Ok(key), |all| all.point(key.into()))?);

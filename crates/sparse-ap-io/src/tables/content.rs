@@ -5,25 +5,25 @@ use std::path::Path;
 use crate::arrays::numpy::Precision;
 use crate::arrays::workspace::Workspace;
 use crate::bytes::chunks::Chunks;
-use crate::bytes::source::{Format, Source};
+use crate::bytes::source::{ByteSource, FileFormat};
 use crate::error::{Result, fail};
-use crate::tables::columns::Table;
+use crate::tables::columns::TableReader;
 use crate::tables::data_frame::DataFrame;
 use crate::tables::parquet::table::ParquetTable;
 use crate::tables::text::prelude::is_phylip;
 use crate::tables::text::table::{TextOptions, TextTable};
 
 /// What a file holds.
-pub(crate) enum Content {
-    Table(Box<dyn Table>),
+pub(crate) enum FileContent {
+    Table(Box<dyn TableReader>),
     Arrays(Workspace),
     MatrixMarket(Chunks, Option<u64>),
     Phylip(Chunks),
     Fingerprints(Chunks),
-    Sap(Source),
+    Sap(ByteSource),
 }
 
-impl Content {
+impl FileContent {
     pub fn open(path: &Path, text: &TextOptions) -> Result<Self> {
         Self::open_as(path, text, Precision::Double)
     }
@@ -57,21 +57,21 @@ impl Content {
         if path.is_dir() {
             return Ok(Self::Table(Box::new(ParquetTable::of_folder(path)?)));
         }
-        let source = Source::open(path)?;
+        let source = ByteSource::open(path)?;
         let len = source.len;
-        let chunks = |source: Source| Chunks::new(source, text.encoding.as_deref());
+        let chunks = |source: ByteSource| Chunks::new(source, text.encoding.as_deref());
         Ok(match source.format {
-            Format::Text => of_text(chunks(source)?, len)?,
-            Format::Parquet => Self::Table(Box::new(ParquetTable::new(source.into_bytes()?)?)),
-            Format::MatrixMarket => Self::MatrixMarket(chunks(source)?, len),
-            Format::Fps => Self::Fingerprints(chunks(source)?),
-            Format::Npy => Self::Arrays(Workspace::from_npy(source.stream, precision)?),
-            Format::Npz => Self::Arrays(match source.file {
+            FileFormat::Text => of_text(chunks(source)?, len)?,
+            FileFormat::Parquet => Self::Table(Box::new(ParquetTable::new(source.into_bytes()?)?)),
+            FileFormat::MatrixMarket => Self::MatrixMarket(chunks(source)?, len),
+            FileFormat::Fps => Self::Fingerprints(chunks(source)?),
+            FileFormat::Npy => Self::Arrays(Workspace::from_npy(source.stream, precision)?),
+            FileFormat::Npz => Self::Arrays(match source.file {
                 Some(file) => Workspace::from_npz(std::io::BufReader::new(file), precision)?,
                 None => Workspace::from_npz(std::io::Cursor::new(source.into_bytes()?), precision)?,
             }),
-            Format::Mat => Self::Arrays(Workspace::from_mat(&source.into_bytes()?)?),
-            Format::Sap => Self::Sap(source),
+            FileFormat::Mat => Self::Arrays(Workspace::from_mat(&source.into_bytes()?)?),
+            FileFormat::Sap => Self::Sap(source),
         })
     }
 
@@ -84,7 +84,7 @@ impl Content {
     }
 
     /// As [`into_table`](Self::into_table), where the array may also be a list of text.
-    pub fn into_list(mut self, usual: &[&str]) -> Result<Box<dyn Table>> {
+    pub fn into_list(mut self, usual: &[&str]) -> Result<Box<dyn TableReader>> {
         if let Self::Arrays(workspace) = &mut self
             && let Some(texts) = workspace.take_texts(usual)
         {
@@ -94,7 +94,7 @@ impl Content {
     }
 
     /// The table, or the array that is called `chosen`, has one of the `usual` names, or is alone.
-    pub fn into_table(self, chosen: Option<&str>, usual: &[&str]) -> Result<Box<dyn Table>> {
+    pub fn into_table(self, chosen: Option<&str>, usual: &[&str]) -> Result<Box<dyn TableReader>> {
         match self {
             Self::Table(table) => Ok(table),
             Self::Arrays(mut workspace) => {

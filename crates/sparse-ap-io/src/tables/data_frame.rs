@@ -6,9 +6,9 @@ use sparse_ap::memory::{collected, with_capacity, zeroed};
 
 use crate::error::{Result, fail};
 use crate::ids::interner::{FIRST_TEXT, Interner, PLAIN_KEYS};
-use crate::tables::columns::{Columns, Table, in_row};
-use crate::tables::request::{Allow, Request};
-use crate::tables::schema::{Cell, Kind, SAMPLE, Schema};
+use crate::tables::columns::{ReadRows, TableReader, in_row};
+use crate::tables::request::{Allow, ReadPlan};
+use crate::tables::schema::{Kind, SAMPLE, SampleCell, Schema};
 
 /// Values per parallel task.
 const SCAN: usize = 1 << 16;
@@ -99,7 +99,7 @@ impl Series {
     }
 
     /// The keys of ids that are all small whole numbers, or their points if they are positions.
-    fn plain_keys(&self, request: &Request) -> Result<Option<Vec<u32>>> {
+    fn plain_keys(&self, request: &ReadPlan) -> Result<Option<Vec<u32>>> {
         let first = request.positions.map_or(0, |positions| positions.base);
         let size = request.positions.and_then(|positions| positions.size).unwrap_or(usize::MAX);
         let count = size.min((PLAIN_KEYS - first) as usize) as u32;
@@ -136,7 +136,7 @@ impl DataFrame {
         columns.iter().try_for_each(|column| check_length("rows", rows, column.len()))?;
         let is_unnamed = (1..).zip(&headings).all(|(place, name)| *name == format!("V{place}"));
         let cell = |row, column: usize| {
-            Some(Cell::new(columns[column].number(row), columns[column].text(row)))
+            Some(SampleCell::new(columns[column].number(row), columns[column].text(row)))
         };
         let (kinds, sampled) = (columns.iter().map(Series::kind).collect(), rows.min(SAMPLE));
         let mut schema = Schema::new((!is_unnamed).then_some(headings), kinds, sampled, cell);
@@ -157,8 +157,8 @@ impl DataFrame {
         &self,
         (row, column): (usize, usize),
         slot: usize,
-        request: &Request,
-        all: &mut Columns,
+        request: &ReadPlan,
+        all: &mut ReadRows,
     ) -> Result<u32> {
         let series = &self.columns[column];
         match (series, series.number(row), request.spelling(column, series.text(row))) {
@@ -173,7 +173,7 @@ impl DataFrame {
     }
 
     /// The rows in which a search tool says that a query has no hit, ascending.
-    fn no_hits(&self, request: &Request) -> Vec<usize> {
+    fn no_hits(&self, request: &ReadPlan) -> Vec<usize> {
         match request.ids.get(1).map(|&column| &self.columns[column]) {
             Some(Series::Texts(places, texts)) if texts.iter().any(|text| text == "*") => {
                 let is_no_hit = |&row: &usize| {
@@ -187,7 +187,7 @@ impl DataFrame {
     }
 
     /// Ids that need the interner go row by row, so that it meets them in their order of appearance.
-    fn read_ids(&self, request: &Request, no_hits: &[usize], all: &mut Columns) -> Result<()> {
+    fn read_ids(&self, request: &ReadPlan, no_hits: &[usize], all: &mut ReadRows) -> Result<()> {
         /// Stands for the key of a text that has not been met yet.
         const UNMET: u32 = u32::MAX;
         let mut others = Vec::new();
@@ -227,7 +227,7 @@ impl DataFrame {
     }
 
     /// The numbers row by row. A single column is used up, and not copied.
-    fn take_numbers(&mut self, request: &Request, rows: usize) -> Result<Vec<f64>> {
+    fn take_numbers(&mut self, request: &ReadPlan, rows: usize) -> Result<Vec<f64>> {
         /// Rows are filled in bands of so many, so that both sides stay in cache.
         const BAND: usize = 256;
         let width = request.numbers.len();
@@ -252,7 +252,7 @@ impl DataFrame {
     }
 
     /// Fails at the first of the `numbers` that is not allowed. Features allow no missing one.
-    fn check(&self, numbers: &[f64], request: &Request) -> Result<()> {
+    fn check(&self, numbers: &[f64], request: &ReadPlan) -> Result<()> {
         let are_finite = |numbers: &[f64]| numbers.iter().fold(true, |all, n| all & n.is_finite());
         if numbers.par_chunks(SCAN).all(are_finite) {
             return Ok(());
@@ -268,13 +268,13 @@ impl DataFrame {
     }
 }
 
-impl Table for DataFrame {
+impl TableReader for DataFrame {
     fn schema(&self) -> &Schema {
         &self.schema
     }
 
-    fn read(mut self: Box<Self>, request: &Request) -> Result<Columns> {
-        let (mut all, rows) = (Columns::new(request), self.schema.rows.unwrap_or(0));
+    fn read(mut self: Box<Self>, request: &ReadPlan) -> Result<ReadRows> {
+        let (mut all, rows) = (ReadRows::new(request), self.schema.rows.unwrap_or(0));
         all.rows = rows;
         all.interner = request.known_ids();
         all.interner.is_literal = request.ids.iter().any(|&c| self.schema.kinds[c] == Kind::Text);

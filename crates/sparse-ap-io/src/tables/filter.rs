@@ -9,17 +9,17 @@ use crate::ids::interner::Interner;
 
 /// What is tested. Each `usize` is a place among the numbers that were read from a row.
 #[derive(Clone, Debug)]
-pub(crate) enum Measure {
+pub(crate) enum Tested {
     Number(usize),
     /// The percentage of a sequence that lies between two positions.
     Coverage {
         span: [usize; 2],
-        length: Length,
+        length: SequenceLength,
     },
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Length {
+pub(crate) enum SequenceLength {
     Number(usize),
     /// That of the row's first or second id.
     OfId(usize),
@@ -29,7 +29,7 @@ pub(crate) enum Length {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Filter {
     /// A row is kept if all hold. None holds for a missing number.
-    pub tests: Vec<(Measure, RangeInclusive<f64>)>,
+    pub tests: Vec<(Tested, RangeInclusive<f64>)>,
     /// How many numbers are read from a row.
     pub width: usize,
     /// Whether the first of them is the value. Otherwise that is 1.
@@ -51,12 +51,14 @@ impl Filter {
             let mut is_kept = true;
             for (measure, range) in &self.tests {
                 is_kept &= range.contains(&match *measure {
-                    Measure::Number(place) => read[place],
-                    Measure::Coverage { span, length } => {
+                    Tested::Number(place) => read[place],
+                    Tested::Coverage { span, length } => {
                         let [start, end] = span.map(|place| read[place]);
                         let length = match length {
-                            Length::Number(place) => read[place],
-                            Length::OfId(side) => self.length(ids[side][row], start.max(end))?,
+                            SequenceLength::Number(place) => read[place],
+                            SequenceLength::OfId(side) => {
+                                self.length(ids[side][row], start.max(end))?
+                            }
                         };
                         100.0 * ((end - start).abs() + 1.0) / length
                     }

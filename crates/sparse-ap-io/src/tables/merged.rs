@@ -156,7 +156,7 @@ impl Sheet<'_> {
         fn next<T: Pod>(row: &mut &[u8]) -> T {
             pod_read_unaligned(row.split_off(..size_of::<T>()).unwrap_or_default())
         }
-        enum Column {
+        enum Unpacked {
             Names(Names),
             Cells(Cells<'static>),
         }
@@ -166,16 +166,18 @@ impl Sheet<'_> {
             String::from_utf8_lossy(row.split_off(..length).unwrap_or_default()).into()
         };
         let column = |(_, cells): &(&str, Cells<'_>)| match cells {
-            Cells::Counts(_) => Column::Cells(Cells::Counts(rests.iter_mut().map(next).collect())),
-            Cells::Reals(_) => Column::Cells(Cells::Reals(rests.iter_mut().map(next).collect())),
+            Cells::Counts(_) => {
+                Unpacked::Cells(Cells::Counts(rests.iter_mut().map(next).collect()))
+            }
+            Cells::Reals(_) => Unpacked::Cells(Cells::Reals(rests.iter_mut().map(next).collect())),
             Cells::Names(..) => {
-                Column::Names(Names::from_texts(rests.iter_mut().map(name).collect()))
+                Unpacked::Names(Names::from_texts(rests.iter_mut().map(name).collect()))
             }
         };
         let columns: Vec<_> = self.columns.iter().map(column).collect();
         let cells = columns.iter().map(|column| match column {
-            Column::Names(names) => Cells::Names(names, (0..names.len() as u32).collect()),
-            Column::Cells(cells) => cells.clone(),
+            Unpacked::Names(names) => Cells::Names(names, (0..names.len() as u32).collect()),
+            Unpacked::Cells(cells) => cells.clone(),
         });
         work(Sheet { columns: self.columns.iter().map(|column| column.0).zip(cells).collect() })
     }

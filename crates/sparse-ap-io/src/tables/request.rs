@@ -36,7 +36,7 @@ impl Allow {
 
 /// What to take from each row.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Request {
+pub(crate) struct ReadPlan {
     pub ids: Vec<usize>,
     pub numbers: Vec<usize>,
     pub allow: Allow,
@@ -52,7 +52,7 @@ pub(crate) struct Request {
     pub filter: Option<Filter>,
 }
 
-impl Request {
+impl ReadPlan {
     /// The columns of numbers that are kept, rather than only tested.
     fn values(&self) -> &[usize] {
         self.filter

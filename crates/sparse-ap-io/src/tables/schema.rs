@@ -22,13 +22,13 @@ pub(crate) enum Kind {
 
 /// A number, or else text.
 #[derive(Clone, Debug)]
-pub(crate) struct Cell {
+pub(crate) struct SampleCell {
     /// NaN for text.
     pub number: f64,
     pub text: String,
 }
 
-impl Cell {
+impl SampleCell {
     pub fn new(number: Option<f64>, text: &[u8]) -> Self {
         let text = if number.is_some() { "".into() } else { String::from_utf8_lossy(text) };
         Self { number: number.unwrap_or(f64::NAN), text: text.into_owned() }
@@ -57,7 +57,7 @@ pub(crate) struct Schema {
     /// Whether the first column counts 0, 1, 2 or 1, 2, 3.
     pub counts_up: bool,
     /// The first cells of each sampled row.
-    pub sample: Vec<Vec<Cell>>,
+    pub sample: Vec<Vec<SampleCell>>,
     /// The name of the known layout that gave the headings.
     pub layout: Option<&'static str>,
     /// Whether the rows plainly form a matrix: a triangle, or with the names of the columns.
@@ -80,7 +80,7 @@ impl Schema {
         headers: Option<Vec<String>>,
         kinds: Vec<Kind>,
         sampled: usize,
-        cell: impl Fn(usize, usize) -> Option<Cell>,
+        cell: impl Fn(usize, usize) -> Option<SampleCell>,
     ) -> Self {
         let row =
             |row| (0..MOST_EDGE_COLUMNS.min(kinds.len())).map_while(|c| cell(row, c)).collect();
@@ -115,7 +115,7 @@ impl Schema {
     }
 
     /// The sampled cells of a column.
-    pub fn column(&self, column: usize) -> impl Iterator<Item = &Cell> + Clone {
+    pub fn column(&self, column: usize) -> impl Iterator<Item = &SampleCell> + Clone {
         self.sample.iter().filter_map(move |row| row.get(column))
     }
 
@@ -141,7 +141,7 @@ impl Schema {
         match self.header(column).map(words::meaning) {
             _ if self.kinds[column] == Kind::Time => true,
             _ if self.kinds[column] == Kind::Text => {
-                self.column(column).next().is_some_and(Cell::is_date)
+                self.column(column).next().is_some_and(SampleCell::is_date)
             }
             Some(Some(Meaning::Date)) => true,
             Some(Some(Meaning::Time)) => is_unix() || all_within(19e6, 21e6),

@@ -8,7 +8,7 @@ use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use crate::error::{Error, Result, fail};
 use crate::tables::columns::in_row;
-use crate::tables::schema::Cell;
+use crate::tables::schema::SampleCell;
 
 /// Some rows of one column.
 pub(super) enum Batch {
@@ -44,8 +44,8 @@ impl Batch {
         }
     }
 
-    pub fn cell(&self, place: usize) -> Cell {
-        Cell::new(self.number(place), self.text(place))
+    pub fn cell(&self, place: usize) -> SampleCell {
+        SampleCell::new(self.number(place), self.text(place))
     }
 
     /// With a gap for each `false`: NaN among reals, and otherwise an empty text.
@@ -224,9 +224,9 @@ fn from_bytes(values: Vec<ByteArray>, about: &ColumnDescriptor) -> Result<Batch>
 }
 
 /// The `size`, `indices` and `values` of Spark's vectors, each of which may be dense or sparse.
-pub(super) struct Vectors(pub [Column; 3]);
+pub(super) struct SparkVectors(pub [Column; 3]);
 
-impl Vectors {
+impl SparkVectors {
     /// The vectors of the next rows, written out in full.
     pub fn next(&mut self, rows: usize) -> Result<Vec<f64>> {
         let [sizes, indices, values] = self.0.each_mut().map(|column| column.next_lists(rows));

@@ -9,10 +9,10 @@ use parquet::file::reader::{FileReader, RowGroupReader, SerializedFileReader};
 
 use crate::error::{Error, Result, fail};
 use crate::ids::numbers::parse_integer;
-use crate::tables::columns::{Columns, Table, in_row};
-use crate::tables::parquet::column::{Batch, Column, Vectors, holds_times};
+use crate::tables::columns::{ReadRows, TableReader, in_row};
+use crate::tables::parquet::column::{Batch, Column, SparkVectors, holds_times};
 use crate::tables::parquet::parts::{PartFile, part_files};
-use crate::tables::request::Request;
+use crate::tables::request::ReadPlan;
 use crate::tables::schema::{Kind, SAMPLE, Schema};
 
 /// Rows that are decoded at a time.
@@ -39,7 +39,7 @@ enum Field {
 /// A field of one row group, as it is being read.
 enum Open {
     Stored(Box<Column>),
-    Vectors(Box<Vectors>),
+    Vectors(Box<SparkVectors>),
     Key(String),
 }
 
@@ -49,7 +49,7 @@ impl Field {
         Ok(match self {
             Self::Stored(stored) => Open::Stored(column(stored)?.into()),
             Self::Vectors(first) => Open::Vectors(
-                Vectors([column(first + 1)?, column(first + 2)?, column(first + 3)?]).into(),
+                SparkVectors([column(first + 1)?, column(first + 2)?, column(first + 3)?]).into(),
             ),
             Self::Key(place) => Open::Key(part.keys[place].1.clone()),
         })
@@ -188,8 +188,8 @@ impl ParquetTable {
         file: &File,
         part: &PartFile,
         groups: Range<usize>,
-        request: &Request,
-        all: &mut Columns,
+        request: &ReadPlan,
+        all: &mut ReadRows,
     ) -> Result<()> {
         for group in groups {
             let group = file.get_row_group(group)?;
@@ -226,8 +226,8 @@ impl ParquetTable {
         &self,
         batches: &[Batch],
         row: usize,
-        request: &Request,
-        all: &mut Columns,
+        request: &ReadPlan,
+        all: &mut ReadRows,
     ) -> Result<()> {
         let locate = |column: usize| {
             let (field, place) = self.sources[column];
@@ -305,7 +305,7 @@ fn pandas_index(file: &File) -> Vec<String> {
     names().unwrap_or_else(|| vec!["__index_level_0__".into()])
 }
 
-impl Table for ParquetTable {
+impl TableReader for ParquetTable {
     fn schema(&self) -> &Schema {
         &self.schema
     }
@@ -323,8 +323,8 @@ impl Table for ParquetTable {
         Ok(true)
     }
 
-    fn read(self: Box<Self>, request: &Request) -> Result<Columns> {
-        let (mut all, (file, part)) = (Columns::new(request), &self.first);
+    fn read(self: Box<Self>, request: &ReadPlan) -> Result<ReadRows> {
+        let (mut all, (file, part)) = (ReadRows::new(request), &self.first);
         all.interner = request.known_ids();
         guarded(|| {
             self.read_part(file, part, self.groups.clone(), request, &mut all)?;

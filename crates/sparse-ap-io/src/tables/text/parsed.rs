@@ -4,14 +4,14 @@ use std::borrow::Cow;
 
 use crate::error::Result;
 use crate::ids::interner::Interner;
-use crate::tables::columns::Columns;
+use crate::tables::columns::ReadRows;
 
 /// Stands for the key in the row above, while that is still to be looked up.
 pub(crate) const AS_ABOVE: u32 = u32::MAX;
 
 /// One chunk's rows. Its lines count from 0.
 pub(crate) struct ParsedChunk<'a> {
-    pub columns: Columns,
+    pub columns: ReadRows,
     /// Ids that were not known yet, as column, row, line and text. One thread numbers them, in order.
     pub new_ids: Vec<(usize, usize, u64, Cow<'a, [u8]>)>,
     pub lines: u64,

@@ -3,8 +3,8 @@
 use crate::error::{Error, Result, excerpt, fail};
 use crate::ids::interner::Interner;
 use crate::ids::numbers::{is_missing, parse_truth};
-use crate::tables::columns::Columns;
-use crate::tables::request::{Allow, Request};
+use crate::tables::columns::ReadRows;
+use crate::tables::request::{Allow, ReadPlan};
 use crate::tables::text::fields::{Delimiter, Record, Records, Syntax};
 use crate::tables::text::parsed::ParsedChunk;
 use crate::tables::text::quick::Plain;
@@ -12,13 +12,13 @@ use crate::tables::text::sniff::Dialect;
 
 pub(crate) struct Parser<'a> {
     pub dialect: &'a Dialect,
-    pub request: &'a Request,
+    pub request: &'a ReadPlan,
     pub known: &'a Interner,
 }
 
 impl Parser<'_> {
     /// The rows of `chunk`, in the memory of `columns`.
-    pub fn parse<'a>(&self, chunk: &'a [u8], mut columns: Columns) -> Result<ParsedChunk<'a>> {
+    pub fn parse<'a>(&self, chunk: &'a [u8], mut columns: ReadRows) -> Result<ParsedChunk<'a>> {
         columns.clear();
         let mut part = ParsedChunk { columns, new_ids: Vec::new(), lines: 0, commented_row: None };
         let (mut records, mut record) =

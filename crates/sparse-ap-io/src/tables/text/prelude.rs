@@ -20,9 +20,9 @@ pub(crate) struct Prelude {
 }
 
 /// A line with content, and the byte and line after it.
-type Line<'a> = (&'a str, (usize, u64));
+type FilledLine<'a> = (&'a str, (usize, u64));
 
-fn lines(text: &[u8]) -> impl Iterator<Item = Line<'_>> + Clone {
+fn lines(text: &[u8]) -> impl Iterator<Item = FilledLine<'_>> + Clone {
     let all = text.split_inclusive(|&byte| byte == b'\n').scan((0, 0), |end, line| {
         *end = (end.0 + line.len(), end.1 + 1);
         Some((str::from_utf8(line).unwrap_or("?").trim_ascii(), *end))
@@ -109,7 +109,7 @@ fn word2vec(text: &[u8]) -> Option<Prelude> {
     let (sizes, start) = lines.next()?;
     let (words, dimensions) = sizes.split_once([' ', '\t'])?;
     let (words, dimensions): (usize, usize) = (words.parse().ok()?, dimensions.parse().ok()?);
-    let is_vector = |(line, _): Line<'_>| {
+    let is_vector = |(line, _): FilledLine<'_>| {
         let numbers = || line.split_ascii_whitespace().skip(1);
         numbers().count() == dimensions && numbers().all(|number| number.parse::<f64>().is_ok())
     };

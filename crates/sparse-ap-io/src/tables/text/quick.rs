@@ -9,32 +9,32 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32};
 
 use crate::ids::numbers::Decimal;
-use crate::tables::columns::Columns;
-use crate::tables::request::Request;
+use crate::tables::columns::ReadRows;
+use crate::tables::request::ReadPlan;
 use crate::tables::text::digits::{short_decimal, short_integer};
 use crate::tables::text::fields::{Delimiter, Records};
 use crate::tables::text::parsed::{AS_ABOVE, ParsedChunk};
 use crate::tables::text::sniff::Dialect;
-use crate::tables::text::triples::Triples;
+use crate::tables::text::triples::TripleParser;
 
 /// The bytes that are compared at once.
 const WINDOW: usize = 32;
 
 pub(crate) struct Plain<'a> {
-    request: &'a Request,
+    request: &'a ReadPlan,
     separators: [u8; 2],
     /// Where files were joined, a row that starts with this may be the header again.
     first_heading: Option<&'a [u8]>,
     /// Those of the row at hand.
     fields: Vec<Range<usize>>,
     has_quotes: bool,
-    triples: Option<Triples>,
+    triples: Option<TripleParser>,
     level: Level,
 }
 
 impl<'a> Plain<'a> {
     /// `None` if every row needs the general parser.
-    pub fn new(dialect: &'a Dialect, request: &'a Request) -> Option<Self> {
+    pub fn new(dialect: &'a Dialect, request: &'a ReadPlan) -> Option<Self> {
         let is_possible = dialect.decimal != Decimal::Comma
             && request.direction.is_none()
             && dialect.last_line.is_none()
@@ -47,7 +47,7 @@ impl<'a> Plain<'a> {
             first_heading: dialect.header.first().map(Vec::as_slice),
             fields: vec![0..0; dialect.schema.width()],
             has_quotes: dialect.syntax.has_quotes,
-            triples: Triples::new(dialect, request, separators),
+            triples: TripleParser::new(dialect, request, separators),
             level: Level::new(),
         })
     }
@@ -59,7 +59,7 @@ impl<'a> Plain<'a> {
         part: &mut ParsedChunk<'t>,
     ) {
         if let Some(triples) = &self.triples {
-            let Columns { rows, ids, numbers, .. } = &mut part.columns;
+            let ReadRows { rows, ids, numbers, .. } = &mut part.columns;
             let start = (text, records.position);
             records.position =
                 dispatch!(self.level, simd => triples.read_rows(simd, start, ids, numbers));

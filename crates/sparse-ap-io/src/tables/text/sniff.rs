@@ -3,7 +3,7 @@
 use crate::error::{Error, Result, excerpt};
 use crate::ids::numbers::{Decimal, is_missing, parse_integer, parse_truth};
 use crate::setting::Setting;
-use crate::tables::schema::{Cell, Kind, SAMPLE, Schema};
+use crate::tables::schema::{Kind, SAMPLE, SampleCell, Schema};
 use crate::tables::text::delimiter::delimiter_of;
 use crate::tables::text::fields::{Delimiter, Syntax};
 use crate::tables::text::header::{commented_header, find_triangle, is_data, without_units};
@@ -158,7 +158,7 @@ fn sniff_rows(
     let kinds = (0..width).map(|column| kind_of(data, column)).collect();
     let mut schema = Schema::new(headers, kinds, data.len(), |row, column| {
         let field = data[row].record.fields.get(column)?;
-        Some(Cell::new(Decimal::Either.parse(field), field))
+        Some(SampleCell::new(Decimal::Either.parse(field), field))
     });
     schema.rows = is_whole.then_some(data.len());
     schema.find_matrix(&data.iter().map(|line| line.field(0)).collect::<Vec<_>>());

@@ -3,12 +3,12 @@
 
 use rayon::prelude::*;
 
-use crate::bytes::chunks::{Batch, Chunks};
+use crate::bytes::chunks::{ChunkBatch, Chunks};
 use crate::error::{Error, Result};
 use crate::ids::numbers::Decimal;
 use crate::setting::Setting;
-use crate::tables::columns::{Columns, Table};
-use crate::tables::request::Request;
+use crate::tables::columns::{ReadRows, TableReader};
+use crate::tables::request::ReadPlan;
 use crate::tables::schema::{Kind, Schema};
 use crate::tables::text::fields::{Delimiter, Syntax};
 use crate::tables::text::parser::Parser;
@@ -84,7 +84,7 @@ impl TextTable {
     }
 }
 
-impl Table for TextTable {
+impl TableReader for TextTable {
     fn schema(&self) -> &Schema {
         &self.dialect.schema
     }
@@ -94,21 +94,21 @@ impl Table for TextTable {
         self.chunks.keep_part(index, count, &mut self.dialect.start.1).map(|()| true)
     }
 
-    fn read(self: Box<Self>, request: &Request) -> Result<Columns> {
+    fn read(self: Box<Self>, request: &ReadPlan) -> Result<ReadRows> {
         let Self { mut chunks, dialect, len } = *self;
         let width = CHUNKS_PER_THREAD * rayon::current_num_threads();
-        let (mut all, mut interner) = (Columns::new(request), request.known_ids());
+        let (mut all, mut interner) = (ReadRows::new(request), request.known_ids());
         let (mut line, mut commented) = (dialect.start.1, None);
-        let (mut batch, mut next) = (Batch::default(), Batch::default());
+        let (mut batch, mut next) = (ChunkBatch::default(), ChunkBatch::default());
         // The rows of the batch before, and those of the one before that, whose memory is reused.
         let (mut parsed, mut spare) = (Vec::new(), Vec::new());
-        let store = |all: &mut Columns, parts: &mut Vec<Columns>| {
+        let store = |all: &mut ReadRows, parts: &mut Vec<ReadRows>| {
             parts.par_iter_mut().try_for_each(|part| part.filter(request, 0))?;
             all.append(parts)
         };
         chunks.refill(&mut batch, width)?;
         while let texts @ [_, ..] = &batch.chunks()[..] {
-            spare.resize_with(texts.len(), || Columns::new(request));
+            spare.resize_with(texts.len(), || ReadRows::new(request));
             let parser = Parser { dialect: &dialect, request, known: &interner };
             let parse = |(text, columns)| parser.parse(text, columns);
             let ((refilled, appended), parts) = rayon::join(

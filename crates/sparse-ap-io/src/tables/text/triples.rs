@@ -10,7 +10,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u8x32;
 
 use crate::ids::positions::Positions;
-use crate::tables::request::Request;
+use crate::tables::request::ReadPlan;
 use crate::tables::text::digits::{Digits, Parts, join, parts};
 use crate::tables::text::sniff::Dialect;
 
@@ -21,7 +21,7 @@ const BLOCK: usize = 64;
 type Window = [u8; 48];
 
 #[derive(Clone)]
-pub(super) struct Triples {
+pub(super) struct TripleParser {
     separators: [u8; 2],
     has_value: bool,
     /// The ids that are allowed. Keys count from the first.
@@ -35,9 +35,9 @@ struct Block {
     divisors: [f64; BLOCK],
 }
 
-impl Triples {
+impl TripleParser {
     /// `None` unless all columns are wanted, in this order.
-    pub fn new(dialect: &Dialect, request: &Request, separators: [u8; 2]) -> Option<Self> {
+    pub fn new(dialect: &Dialect, request: &ReadPlan, separators: [u8; 2]) -> Option<Self> {
         let (schema, has_value) = (&dialect.schema, request.numbers == [2]);
         let fits = request.ids == [0, 1]
             && (has_value || request.numbers.is_empty())

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use rayon::ThreadPool;
 use sparse_ap::{Cancel, check_length};
-use sparse_ap_io::{FeatureOptions, GraphOptions, IdList, Names, Needs, Sense, Shape, TextOptions};
+use sparse_ap_io::{
+    FeatureOptions, GraphFormat, GraphOptions, IdList, Names, Needs, Sense, TextOptions,
+};
 use sparse_ap_job::{
     Assigned, Content, Error, Input, NeighbourGraph, PathOptions, PointOptions, Purpose, Reading,
     Result,
@@ -107,8 +109,11 @@ fn id_list(arguments: &Arguments) -> Result<Option<Arc<IdList>>> {
 
 /// What the object says of itself counts where the arguments say nothing.
 fn graph_options(x: &Arguments, arguments: &Arguments) -> Result<GraphOptions> {
-    let shapes =
-        [("edges", Shape::Edges), ("matrix", Shape::Matrix), ("condensed", Shape::Condensed)];
+    let shapes = [
+        ("edges", GraphFormat::Edges),
+        ("matrix", GraphFormat::Matrix),
+        ("condensed", GraphFormat::Condensed),
+    ];
     let conditions = arguments.texts("where")?.unwrap_or_default();
     let are_distances = match (arguments.choice("distances")?, arguments.choice("similarities")?) {
         (Some(one), Some(other)) if one == other => {

@@ -61,6 +61,9 @@ pub fn row_by_row<A: Copy + Sync, B: Zeroable + Send>(
     Ok(turned)
 }
 
+/// A row, a column and a value.
+pub(crate) type Triple = (u32, u32, f64);
+
 /// Similarities or distances, as they were given.
 #[derive(Clone, Debug)]
 pub enum Entries {
@@ -85,13 +88,31 @@ impl Entries {
         }
     }
 
-    /// `(row, column, value)` for each entry of a list or a sparse matrix, in their order.
-    pub(crate) fn triples(&self) -> Box<dyn Iterator<Item = (u32, u32, f64)> + '_> {
+    /// The entries between so many `points`, as a list.
+    pub(crate) fn into_edges(self, points: usize) -> Edges {
+        match self {
+            Self::Listed(edges) => edges,
+            Self::Rows(..) => self.triples().collect(),
+            Self::Full(values) => {
+                let pairs =
+                    (0..points as u32).flat_map(|i| (0..points as u32).map(move |k| (i, k)));
+                let triples = pairs.zip(values).map(|((i, k), value)| (i, k, value));
+                triples.filter(|&(i, k, value)| i != k || value.is_finite()).collect()
+            }
+            Self::Stored(graph) => graph
+                .triples()
+                .chain(graph.diagonal().iter().map(|&(i, value)| (i, i, value)))
+                .collect(),
+        }
+    }
+
+    /// Each entry of a list or a sparse matrix, in their order.
+    pub(crate) fn triples(&self) -> Box<dyn Iterator<Item = Triple> + '_> {
         fn zip<'a>(
             rows: impl Iterator<Item = u32> + 'a,
             columns: &'a [u32],
             values: &'a [f64],
-        ) -> Box<dyn Iterator<Item = (u32, u32, f64)> + 'a> {
+        ) -> Box<dyn Iterator<Item = Triple> + 'a> {
             Box::new(rows.zip(columns).zip(values).map(|((i, &k), &value)| (i, k, value)))
         }
         match self {

@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use crate::error::{Error, Result, fail};
 use crate::formats::id_list::IdList;
-use crate::formats::looks::range;
 use crate::ids::interner::plain_key;
+use crate::ids::numbers::range;
 use crate::setting::Setting;
 use crate::tables::filter::{Filter, SequenceLength, Tested};
 use crate::tables::request::ReadPlan;

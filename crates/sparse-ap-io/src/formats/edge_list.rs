@@ -4,8 +4,9 @@ use sparse_ap::Edges;
 
 use crate::arrays::array::Entries;
 use crate::error::Result;
+use crate::formats::graph_options::GraphOptions;
 use crate::formats::layout::EdgeLayout;
-use crate::formats::listing::{GraphOptions, Listing};
+use crate::formats::listing::Listing;
 use crate::ids::interner::Interner;
 use crate::ids::names::Names;
 use crate::ids::positions::Positions;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::error::{Result, fail};
-use crate::formats::looks::range;
+use crate::ids::numbers::range;
 use crate::note::Note;
 use crate::setting::{GraphFormat, Setting};
 use crate::tables::schema::{Kind, SampleCell, Schema};

@@ -2,7 +2,7 @@
 //! how. Where it conflicts or leaves a doubt, an error names the options. A given option always wins.
 
 use crate::error::{Error, Result};
-use crate::formats::listing::GraphOptions;
+use crate::formats::graph_options::GraphOptions;
 use crate::note::Note;
 use crate::setting::{Sense, Setting};
 use crate::tables::words::{self, Meaning};

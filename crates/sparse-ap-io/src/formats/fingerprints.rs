@@ -6,7 +6,7 @@ use sparse_ap::Vectors;
 
 use crate::bytes::chunks::Chunks;
 use crate::bytes::source::{ByteSource, FileFormat};
-use crate::error::{Result, excerpt, fail};
+use crate::error::{Error, Result, excerpt, fail};
 
 /// Whether this is a plain file in the FPS format. A pipe is not looked at, since that would use it up.
 pub fn holds_fingerprints(path: &Path) -> bool {
@@ -76,7 +76,7 @@ impl Fingerprints {
         }
         sparse_ap::memory::reserve(&mut self.bytes, stride)?;
         self.bytes.resize(start + stride, 0);
-        hex::decode_to_slice(digits, &mut self.bytes[start..]).map_err(crate::Error::new)?;
+        hex::decode_to_slice(digits, &mut self.bytes[start..]).map_err(Error::new)?;
         if let Some(bits) = self
             .bits
             .filter(|bits| bits % 8 != 0 && self.bytes[start + stride - 1] >> (bits % 8) != 0)

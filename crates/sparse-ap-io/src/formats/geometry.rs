@@ -1,7 +1,9 @@
 //! Whether all pairs of a few points behave as distances do, or as similarities.
 
-use crate::formats::looks::{ROUNDING, Triple};
+use crate::arrays::array::Triple;
 
+/// Relative to the largest value, what rounding in single precision leaves of a distance of zero.
+pub(crate) const ROUNDING: f64 = 1e-3;
 /// Among fewer points, rows may be alike by chance.
 const LEAST_POINTS: usize = 8;
 

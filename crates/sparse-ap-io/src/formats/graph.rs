@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::{market, neighbours, phylip, sap, table_graph, variables};
 use crate::error::{Result, fail};
-use crate::formats::listing::{GraphOptions, Listing};
+use crate::formats::graph_options::GraphOptions;
+use crate::formats::listing::Listing;
 use crate::note::Note;
 use crate::setting::Setting;
 use crate::tables::content::FileContent;

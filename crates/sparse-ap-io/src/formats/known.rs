@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use Holds::*;
 
-use crate::formats::looks::range;
+use crate::ids::numbers::range;
 use crate::tables::schema::{Kind, SampleCell, Schema};
 use crate::tables::words;
 

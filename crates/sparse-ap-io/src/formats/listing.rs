@@ -1,88 +1,19 @@
 //! A graph as a file or a program gave it, before any rule has been applied to it.
 
-use std::path::PathBuf;
-use std::sync::Arc;
-
+use rayon::prelude::*;
 use sparse_ap::Similarities;
 
 use crate::arrays::array::{Array, Entries};
 use crate::error::{Result, fail};
-use crate::formats::conditions::Condition;
 use crate::formats::evidence::Evidence;
+use crate::formats::graph_options::GraphOptions;
 use crate::formats::id_list::IdList;
 use crate::formats::looks::Sample;
 use crate::formats::triangle::{is_one_sided, mirror_half};
 use crate::ids::names::Names;
-use crate::ids::positions::{Positions, check_size};
+use crate::ids::positions::check_size;
 use crate::note::Note;
-use crate::setting::{GraphFormat, Sense, Setting};
-use crate::tables::text::table::TextOptions;
-
-/// What the user says about a graph's file.
-#[derive(Clone, Debug, Default)]
-pub struct GraphOptions {
-    /// How its text is written.
-    pub text: TextOptions,
-    /// What the rows of a table mean.
-    pub shape: Option<GraphFormat>,
-    /// Two or three headings or numbers from 1.
-    pub columns: Vec<String>,
-    /// Which way is better. `None` goes by the evidence.
-    pub sense: Option<Sense>,
-    /// Whether edges run one way only. `None` leaves that to the format and their pattern.
-    pub is_directed: Option<bool>,
-    /// What a row of an edge list must meet to be an edge.
-    pub conditions: Vec<Condition>,
-    /// All the points, in their order.
-    pub ids: Option<Arc<IdList>>,
-    /// Ids are positions, and there are this many points.
-    pub size: Option<usize>,
-    /// Ids are positions, counted from here.
-    pub index_base: Option<u32>,
-    /// Where a `.mat` or `.npz` file keeps the similarities.
-    pub variable: Option<String>,
-    /// Where it keeps the preferences.
-    pub preference_variable: Option<String>,
-    /// Makes the input the indices of a kNN list, and this file or array its values.
-    pub neighbour_values: Option<PathBuf>,
-    /// What follows from the job, rather than from the file.
-    pub needs: Needs,
-}
-
-/// What a job asks of a reader.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Needs {
-    /// Integer ids are positions, even without a size or a base.
-    pub positions: bool,
-    /// Where ids are positions, there are at least this many points.
-    pub least_size: Option<usize>,
-    /// A stored graph comes with the order in which its edges were once listed.
-    pub input_order: bool,
-    /// Preferences in the file are not wanted.
-    pub has_preference: bool,
-    /// Values and directions are taken as they are, as MATLAB takes them.
-    pub values_as_given: bool,
-    /// What speaks against a given option is noted, since the user had to give one.
-    pub objections: bool,
-}
-
-impl GraphOptions {
-    pub(crate) fn positions(&self, base: u32) -> Positions {
-        Positions { base: self.index_base.unwrap_or(base), size: self.size }
-    }
-
-    pub(crate) fn prefers_positions(&self) -> bool {
-        self.needs.positions && self.ids.is_none()
-    }
-
-    /// Fails if there are conditions, for an input that cannot meet any.
-    pub(crate) fn refuse_conditions(&self) -> Result<()> {
-        if !self.conditions.is_empty() {
-            fail!("conditions on rows need a table that lists edges");
-        }
-        Ok(())
-    }
-}
+use crate::setting::{Sense, Setting};
 
 /// What kind of thing the entries came as.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -175,6 +106,43 @@ impl Listing {
                 .for_each(|value| *value = -*value);
         }
         Ok(Self { sense, ..self })
+    }
+
+    /// With the points of `list`, in its order. It names the rows of a matrix that has no names.
+    pub(crate) fn with_ids(mut self, list: &IdList) -> Result<Self> {
+        let ((names, places), points) = (list.places_of(&self.names)?, self.names.len());
+        let missing = places.iter().position(|&place| place == u32::MAX);
+        let are_positions = matches!(self.names, Names::Counted { .. })
+            && match self.form {
+                Form::List => {
+                    names.len() == points && places.iter().all(|&place| place == u32::MAX)
+                }
+                Form::Matrix | Form::Neighbours => names.len() == points || missing.is_some(),
+            };
+        if are_positions {
+            self.notes.push(Note::NamedByPosition);
+            return Ok(Self { names: list.name_rows(points)?, ..self });
+        } else if let Some(point) = missing {
+            return Err(list.lacks(&self.names.get(point as u32)));
+        }
+        if let Some(values) = self.preferences.as_mut().filter(|values| values.len() > 1) {
+            if names.len() != values.len() {
+                fail!(
+                    "the file holds {} preferences, but {} ids are listed",
+                    values.len(),
+                    names.len()
+                );
+            }
+            places
+                .iter()
+                .zip(values.clone())
+                .for_each(|(&place, value)| values[place as usize] = value);
+        }
+        let mut edges = self.entries.into_edges(points);
+        let ends = edges.sources.par_iter_mut().chain(&mut edges.targets).with_min_len(1 << 16);
+        ends.for_each(|point| *point = places[*point as usize]);
+        self.notes.extend((names.len() > points).then(|| Note::WithoutRows(names.len() - points)));
+        Ok(Self { entries: Entries::Listed(edges), names, ..self })
     }
 
     /// The entries of a matrix, whose rows are named by their positions from `base`.

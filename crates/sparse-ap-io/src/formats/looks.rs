@@ -5,9 +5,10 @@ use std::collections::{HashMap, HashSet};
 use rayon::prelude::*;
 use sparse_ap::Edges;
 
-use crate::arrays::array::Entries;
+use crate::arrays::array::{Entries, Triple};
 use crate::formats::evidence::Clue;
-use crate::formats::geometry::Square;
+use crate::formats::geometry::{ROUNDING, Square};
+use crate::ids::numbers::range;
 use crate::setting::Sense;
 
 /// Enough entries for some hundred rows of a kNN list.
@@ -16,12 +17,8 @@ const HEAD: usize = 4096;
 const CORNER: usize = 64;
 /// Chance puts this many values in order less than once in ten million times.
 const LEAST_RISES: usize = 24;
-/// Relative to the largest value, what rounding in single precision leaves of a distance of zero.
-pub(crate) const ROUNDING: f64 = 1e-3;
 /// Clustered points reach 0.7 to 1 either way, and values without structure stay near 0.
 const CLEAR_CORRELATION: f64 = 0.5;
-
-pub(crate) type Triple = (u32, u32, f64);
 
 /// The entries by which a graph is judged. Processes that share a graph join theirs, in order.
 #[derive(Clone, Debug, Default)]
@@ -86,12 +83,6 @@ impl Sample {
         ];
         clues.into_iter().flatten().collect()
     }
-}
-
-/// The least and the greatest.
-pub(crate) fn range(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
-    let widen = |(least, most): (f64, f64), value: f64| (least.min(value), most.max(value));
-    values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen)
 }
 
 /// Nothing is more like a point than itself. But similarities too are often given a diagonal of

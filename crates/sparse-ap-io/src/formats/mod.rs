@@ -10,6 +10,7 @@ pub(crate) mod features;
 pub(crate) mod fingerprints;
 pub(crate) mod geometry;
 pub(crate) mod graph;
+pub(crate) mod graph_options;
 pub(crate) mod id_list;
 pub(crate) mod in_memory;
 pub(crate) mod known;

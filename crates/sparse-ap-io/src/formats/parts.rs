@@ -7,8 +7,9 @@ use sparse_ap::share::{Share, balanced_rows};
 
 use crate::bytes::source::ByteSource;
 use crate::error::{Error, Result, all_agree, fail};
+use crate::formats::graph_options::GraphOptions;
 use crate::formats::lines::Lines;
-use crate::formats::listing::{GraphOptions, Listing};
+use crate::formats::listing::Listing;
 use crate::ids::directory::Directory;
 use crate::ids::names::Names;
 use crate::setting::Setting;

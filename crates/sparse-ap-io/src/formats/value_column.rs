@@ -1,7 +1,8 @@
 //! Finds the column that holds the values of an edge list.
 
 use crate::error::{Error, Result};
-use crate::formats::looks::{are_e_values, range};
+use crate::formats::looks::are_e_values;
+use crate::ids::numbers::range;
 use crate::note::Note;
 use crate::setting::Setting;
 use crate::tables::schema::{Kind, Schema};

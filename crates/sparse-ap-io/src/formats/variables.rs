@@ -4,11 +4,12 @@ use crate::arrays::array::{Entries, Value};
 use crate::arrays::workspace::Workspace;
 use crate::error::{Result, fail};
 use crate::formats::evidence::Clue;
-use crate::formats::listing::{GraphOptions, Listing};
+use crate::formats::graph_options::GraphOptions;
+use crate::formats::listing::Listing;
 use crate::formats::neighbours::from_workspace;
 use crate::ids::names::Names;
 use crate::note::Note;
-use crate::per_point::ValueKind;
+use crate::per_point::kind::ValueKind;
 use crate::setting::{GraphFormat, Sense, Setting};
 
 const GRAPH_NAMES: &[&str] =

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use sparse_ap::{Edges, Similarities};
 
-use crate::arrays::array::Array;
+use crate::arrays::array::{Array, Triple};
 use crate::arrays::mat::MatWriter;
 use crate::arrays::numpy::{write_npy, write_npz};
 use crate::bytes::output::Output;
@@ -68,8 +68,6 @@ fn sheet<'a>(edges: &'a Edges, names: &'a Names) -> Sheet<'a> {
         ],
     }
 }
-
-type Triple = (u32, u32, f64);
 
 fn diagonal(similarities: &Similarities) -> impl Iterator<Item = Triple> + '_ {
     similarities.diagonal().iter().map(|&(i, value)| (i, i, value))

@@ -92,3 +92,9 @@ pub fn number_text(value: f64) -> String {
     push_real(value, &mut text);
     text.into_iter().map(char::from).collect()
 }
+
+/// The least and the greatest value.
+pub(crate) fn range(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
+    let widen = |(least, most): (f64, f64), value: f64| (least.min(value), most.max(value));
+    values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen)
+}

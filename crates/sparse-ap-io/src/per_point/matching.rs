@@ -13,7 +13,7 @@ use crate::ids::labels::Labels;
 use crate::ids::names::Names;
 use crate::note::Note;
 use crate::per_point::kind::{Spelling, ValueKind};
-use crate::per_point::{Doubt, Listed, Named, PerPoint};
+use crate::per_point::values::{Doubt, Listed, Named, PerPoint};
 use crate::setting::Setting;
 
 /// What a point gets whose id is not given.

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::error::{Result, fail};
 use crate::ids::numbers::{Decimal, number_text};
 use crate::per_point::kind::{Spelling, ValueKind};
-use crate::per_point::{Doubt, Listed, Named, PerPoint};
+use crate::per_point::values::{Doubt, Listed, Named, PerPoint};
 use crate::setting::Setting;
 use crate::tables::columns::TableReader;
 use crate::tables::content::FileContent;

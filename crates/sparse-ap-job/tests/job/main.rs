@@ -4,6 +4,7 @@ mod entry;
 mod files;
 mod frames;
 mod fronts;
+mod imports;
 mod long;
 mod per_point;
 mod ranks;

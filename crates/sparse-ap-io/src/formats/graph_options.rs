@@ -1,0 +1,77 @@
+//! How a graph is to be read.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::error::{Result, fail};
+use crate::formats::conditions::Condition;
+use crate::formats::id_list::IdList;
+use crate::ids::positions::Positions;
+use crate::setting::{GraphFormat, Sense};
+use crate::tables::text::table::TextOptions;
+
+/// What the user says about a graph's file.
+#[derive(Clone, Debug, Default)]
+pub struct GraphOptions {
+    /// How its text is written.
+    pub text: TextOptions,
+    /// What the rows of a table mean.
+    pub shape: Option<GraphFormat>,
+    /// Two or three headings or numbers from 1.
+    pub columns: Vec<String>,
+    /// Which way is better. `None` goes by the evidence.
+    pub sense: Option<Sense>,
+    /// Whether edges run one way only. `None` leaves that to the format and their pattern.
+    pub is_directed: Option<bool>,
+    /// What a row of an edge list must meet to be an edge.
+    pub conditions: Vec<Condition>,
+    /// All the points, in their order.
+    pub ids: Option<Arc<IdList>>,
+    /// Ids are positions, and there are this many points.
+    pub size: Option<usize>,
+    /// Ids are positions, counted from here.
+    pub index_base: Option<u32>,
+    /// Where a `.mat` or `.npz` file keeps the similarities.
+    pub variable: Option<String>,
+    /// Where it keeps the preferences.
+    pub preference_variable: Option<String>,
+    /// Makes the input the indices of a kNN list, and this file or array its values.
+    pub neighbour_values: Option<PathBuf>,
+    /// What follows from the job, rather than from the file.
+    pub needs: Needs,
+}
+
+/// What a job asks of a reader.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Needs {
+    /// Integer ids are positions, even without a size or a base.
+    pub positions: bool,
+    /// Where ids are positions, there are at least this many points.
+    pub least_size: Option<usize>,
+    /// A stored graph comes with the order in which its edges were once listed.
+    pub input_order: bool,
+    /// Preferences in the file are not wanted.
+    pub has_preference: bool,
+    /// Values and directions are taken as they are, as MATLAB takes them.
+    pub values_as_given: bool,
+    /// What speaks against a given option is noted, since the user had to give one.
+    pub objections: bool,
+}
+
+impl GraphOptions {
+    pub(crate) fn positions(&self, base: u32) -> Positions {
+        Positions { base: self.index_base.unwrap_or(base), size: self.size }
+    }
+
+    pub(crate) fn prefers_positions(&self) -> bool {
+        self.needs.positions && self.ids.is_none()
+    }
+
+    /// Fails if there are conditions, for an input that cannot meet any.
+    pub(crate) fn refuse_conditions(&self) -> Result<()> {
+        if !self.conditions.is_empty() {
+            fail!("conditions on rows need a table that lists edges");
+        }
+        Ok(())
+    }
+}

@@ -30,7 +30,7 @@ pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Re
     if let Some(bound) = outcome.upper_bound {
         summary.set("upper_bound", bound).set("gap", outcome.gap());
     }
-    if let Some(coverage) = run.coverage {
+    if let Some(coverage) = outcome.coverage {
         summary.set("close_pairs", coverage.close_pairs);
         if let Some(least) = coverage.least_clusters {
             summary.set("least_clusters", least);

@@ -6,35 +6,22 @@ use sparse_ap::costs::Costs;
 use sparse_ap::noise::mixed;
 use sparse_ap::order::Renumbered;
 use sparse_ap::search::Goal;
-use sparse_ap::{Clustering, InputOrder, Preference, Similarities, check_length};
+use sparse_ap::{Clustering, InputOrder, Preference, Similarities};
 
 use crate::count::{highest, raised, unpruned};
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
 use crate::instance::Instance;
-use crate::observer::{Observer, Stage};
-use crate::options::{Options, Preset, Settings};
-use crate::outcome::Outcome;
+use crate::observer::Stage;
+use crate::options::{Preset, Settings};
+use crate::outcome::{Outcome, Proof};
 use crate::snapshot::State;
 use crate::strategy::{
     Aim, POLISHING_ROUNDINGS, POLISHING_STEPS, ROUNDINGS, Source, needs_polishing, relaxation_steps,
 };
 
-/// Adds an upper bound to the `outcome` of a run with `options` on these similarities. Under the
-/// default preset the result may also get better.
-pub fn certify(
-    similarities: &Similarities,
-    outcome: Outcome,
-    options: &Options,
-    observer: &mut dyn Observer,
-) -> Result<Outcome, Error> {
-    check_length("preferences", similarities.points(), outcome.preferences.len())?;
-    check_length("assigned points", similarities.points(), outcome.clustering.assignment().len())?;
-    let mut driver = Driver::new(Settings::new(options)?, observer);
-    rayon::scope(|_| driver.certified(similarities, outcome))
-}
-
 impl Driver<'_> {
+    /// Adds an upper bound to the `outcome`. Under the default preset the result may also get better.
     pub fn certified(
         &mut self,
         similarities: &Similarities,
@@ -72,7 +59,9 @@ impl Driver<'_> {
                 clustering = other.all_into_clustering(similarities.share())?;
             }
         }
-        Ok(Outcome { upper_bound: Some(checked_bound(bound, &clustering)?), clustering, ..outcome })
+        let bound = checked_bound(bound, &clustering)?;
+        let proof = Some(Proof::new(clustering.scores(), bound));
+        Ok(Outcome { upper_bound: Some(bound), proof, clustering, ..outcome })
     }
 
     pub fn relax<'a>(

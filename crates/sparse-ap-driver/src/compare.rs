@@ -32,6 +32,10 @@ pub enum Fault {
     NotAnExemplar,
     /// It has no edge to its exemplar.
     NoEdge,
+    /// It is an exemplar, though its preference is `-inf`.
+    Forbidden,
+    /// It is no exemplar, though its preference is `inf`.
+    NotKept,
 }
 
 /// Clusters that cover the same points on both sides, but not in the same way.
@@ -73,10 +77,13 @@ pub fn compare(
 ) -> Result<Comparison, Error> {
     check_length("assigned points", similarities.points(), theirs.len())?;
     check_length("assigned points", similarities.points(), ours.assignment().len())?;
+    check_length("preferences", similarities.points(), preferences.len())?;
     Preference::PerPoint(preferences.into()).check()?;
     let fault = |(i, &k): (u32, &u32)| match theirs.get(k as usize) {
         _ if k == NO_EXEMPLAR => Some((i, Fault::Unassigned)),
         own if own != Some(&k) => Some((i, Fault::NotAnExemplar)),
+        _ if i == k && preferences[i as usize] == f64::NEG_INFINITY => Some((i, Fault::Forbidden)),
+        _ if i != k && preferences[i as usize] == f64::INFINITY => Some((i, Fault::NotKept)),
         _ => (i != k && similarities.get(i, k).is_none()).then_some((i, Fault::NoEdge)),
     };
     let faults: Vec<_> = (0..).zip(theirs).filter_map(fault).collect();

@@ -8,7 +8,7 @@ use sparse_ap::costs::Costs;
 use sparse_ap::order::Renumbered;
 use sparse_ap::quantile::AllValues;
 use sparse_ap::search::{Goal, Whole};
-use sparse_ap::{InputOrder, Preference, Similarities};
+use sparse_ap::{InputOrder, NEVER, Preference, Similarities};
 
 use crate::error::Error;
 use crate::floor::Floor;
@@ -34,8 +34,6 @@ pub(crate) struct CountStart<'a> {
     pub is_exemplar: Option<&'a [bool]>,
     /// Whether messages propose others.
     pub passes_messages: bool,
-    /// Whether the user gave the preferences, so that traces are scored with them and not raised.
-    pub is_given: bool,
 }
 
 /// Costs of every edge, since any may be needed.
@@ -44,9 +42,13 @@ pub(crate) fn unpruned(similarities: &Similarities) -> Result<Costs, Error> {
     Ok(Costs::new(similarities, &vec![lowest; similarities.points()])?)
 }
 
-/// Of the preferences for a graph.
+/// The highest preference of a point that has the choice between leading and joining, or else of any.
+/// A kept point's says nothing about the level of the others.
 pub(crate) fn highest(similarities: &Similarities, preferences: &[f64]) -> f64 {
-    AllValues::of(preferences, similarities.share()).range().1
+    let highest = |values: &[f64]| AllValues::of(values, similarities.share()).range().1;
+    let can_join = |&i: &usize| !similarities.row(i).0.is_empty();
+    let joining: Vec<_> = (0..preferences.len()).filter(can_join).map(|i| preferences[i]).collect();
+    Some(highest(&joining)).filter(|&level| level > NEVER).unwrap_or_else(|| highest(preferences))
 }
 
 pub(crate) fn raised(preferences: &[f64], raise: f64) -> Vec<f64> {
@@ -87,7 +89,7 @@ impl Driver<'_> {
             Some((0, proposal)) => (0, recounted(proposal)?),
             Some(resumed) => resumed,
             None if start.passes_messages => {
-                let scored = if start.is_given { given } else { &preferences };
+                let scored = if self.settings.finds_preference { &preferences } else { given };
                 let proposal = self.propose(&instance, |proposal| {
                     let valid = recounted(proposal.clone())?;
                     Ok(Assignment::nearest(

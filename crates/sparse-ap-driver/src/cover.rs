@@ -12,15 +12,16 @@ use sparse_ap::noise::mixed;
 use sparse_ap::order::Renumbered;
 use sparse_ap::search::Goal;
 use sparse_ap::share::Share;
-use sparse_ap::{InputOrder, Similarities, check_length};
+use sparse_ap::{Clustering, InputOrder, Similarities, check_length};
 
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
 use crate::instance::{Instance, all_exact, assign};
-use crate::observer::{Observer, Stage};
-use crate::options::{Options, Preset, Settings};
-use crate::outcome::Outcome;
+use crate::observer::Stage;
+use crate::options::{Options, Preset};
+use crate::outcome::{Coverage, Outcome};
 use crate::strategy::{Aim, REPAIR_PATIENCE, Source, distinct_passes};
+use crate::subject::{Subject, ThresholdGraph};
 
 /// One exemplar fewer outweighs this many changes of the priority, each over its whole range.
 const EXEMPLAR_IN_PRIORITIES: f64 = 1e3;
@@ -29,7 +30,7 @@ const STEP_IN_SIMILARITIES: f64 = 1e2;
 /// Finer steps, as a share of the priorities' range, would round the similarities away.
 const FINEST_STEP: f64 = 1e-4;
 
-/// What the exemplars of a [`cover`] must be like.
+/// What the exemplars within a threshold must be like.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Within {
     /// Every point has at least this similarity to its exemplar.
@@ -39,15 +40,6 @@ pub struct Within {
     /// One for each point, or none. Where the count allows, their sum over the exemplars is highest.
     /// Points with `-inf` come last.
     pub priorities: Vec<f64>,
-}
-
-/// What a [`cover`] says besides its clustering.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Coverage {
-    /// The pairs of exemplars that are within the threshold of each other.
-    pub close_pairs: usize,
-    /// With [`Options::certify`]: no valid result has fewer exemplars.
-    pub least_clusters: Option<usize>,
 }
 
 impl Within {
@@ -118,36 +110,73 @@ fn thinned(levels: Vec<f64>) -> Vec<f64> {
     }
 }
 
-/// The fewest exemplars that were found, then the highest priorities, then the best net similarity.
-///
-/// Every point has its most similar exemplar. The preferences of the outcome are the threshold.
-pub fn cover(
-    similarities: &Similarities,
-    within: &Within,
-    options: &Options,
-    observer: &mut dyn Observer,
-) -> Result<(Outcome, Coverage), Error> {
-    within.check(options)?;
-    if !within.priorities.is_empty() {
-        check_length("priorities", similarities.points(), within.priorities.len())?;
-    }
-    let mut driver = Driver::new(Settings::new(options)?, observer);
-    rayon::scope(|_| {
-        let (is_exemplar, least_clusters) =
-            driver.fewest(similarities, within, |_| options.certify)?;
-        let preferences = vec![within.similarity; similarities.points()];
-        let outcome = driver.outcome(
-            assign(similarities, &preferences, &is_exemplar),
-            preferences,
-            similarities.share(),
-        )?;
-        let close_pairs =
-            close_pairs(similarities, within.similarity, &outcome.clustering.is_exemplar());
-        Ok((outcome, Coverage { close_pairs, least_clusters }))
-    })
-}
-
 impl Driver<'_> {
+    /// The fewest exemplars that were found, then the highest priorities, then the best net similarity;
+    /// and for points, the graph that a range search made of them.
+    ///
+    /// Every point has its most similar exemplar. The preferences of the outcome are the threshold.
+    pub fn cover(
+        &mut self,
+        subject: Subject<'_>,
+        within: &Within,
+    ) -> Result<(Outcome, Option<ThresholdGraph>), Error> {
+        if !within.priorities.is_empty() {
+            check_length("priorities", subject.points(), within.priorities.len())?;
+        }
+        let pairs = match subject {
+            Subject::Graph(graph) => return Ok((self.cover_graph(graph, within)?, None)),
+            // Lists of neighbours leave close pairs out, so they can neither count nor exclude them.
+            Subject::Neighbours(graph, pairs) if !within.is_distinct => {
+                let mut outcome = self.cover_graph(graph, within)?;
+                let close_pairs =
+                    pairs.count_within(outcome.clustering.exemplars(), within.similarity)?;
+                outcome.coverage =
+                    outcome.coverage.map(|coverage| Coverage { close_pairs, ..coverage });
+                return Ok((outcome, None));
+            }
+            Subject::Neighbours(_, pairs) | Subject::AllPairs(pairs) => pairs,
+        };
+        let found = pairs.within(within.similarity)?;
+        Ok((self.cover_copies(&found, within.clone())?, Some(found)))
+    }
+
+    fn cover_graph(&mut self, graph: &Similarities, within: &Within) -> Result<Outcome, Error> {
+        let certify = self.settings.certify;
+        let (is_exemplar, least_clusters) = self.fewest(graph, within, |_| certify)?;
+        let preferences = vec![within.similarity; graph.points()];
+        let assignment = assign(graph, &preferences, &is_exemplar);
+        let close_pairs = Some(close_pairs(graph, within.similarity, &assignment.is_exemplar()));
+        let coverage = Some(Coverage { close_pairs, least_clusters });
+        Ok(Outcome { coverage, ..self.outcome(assignment, preferences, graph.share())? })
+    }
+
+    /// Only the first of equal rows can lead others, so it stands in for the one with the highest priority.
+    fn cover_copies(
+        &mut self,
+        found: &ThresholdGraph,
+        mut within: Within,
+    ) -> Result<Outcome, Error> {
+        let (originals, priorities) = (&found.originals, &mut within.priorities);
+        let mut best = originals.clone();
+        for (copy, &original) in originals.iter().enumerate().take(priorities.len()) {
+            if priorities[copy] > priorities[original as usize] {
+                priorities[original as usize] = priorities[copy];
+                best[original as usize] = copy as u32;
+            }
+        }
+        let outcome = self.cover_graph(&found.similarities, &within)?;
+        let leader = |&k: &u32| if originals[k as usize] == k { best[k as usize] } else { k };
+        let mut similarities = outcome.clustering.similarities().to_vec();
+        for k in outcome.clustering.exemplars() {
+            similarities.swap(*k as usize, leader(k) as usize);
+        }
+        let assignment = outcome.clustering.assignment().iter().map(leader).collect();
+        Ok(Outcome {
+            clustering: Clustering::with_similarities(assignment, similarities)?,
+            ..outcome
+        })
+    }
+
     /// The exemplars, and a least number of them if `wants_bound` says so of the number found.
     pub fn fewest(
         &mut self,

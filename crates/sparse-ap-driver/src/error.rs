@@ -15,6 +15,14 @@ pub enum Error {
         "{wanted} clusters are impossible: no path links the graph's {components} components, so each needs an exemplar"
     )]
     TooManyComponents { wanted: usize, components: usize },
+    #[error("{wanted} clusters are impossible: at least {least} points must be exemplars")]
+    TooManyNeeded { wanted: usize, least: usize },
+    #[error(
+        "{wanted} clusters are impossible: the preferences allow only {most} points to be exemplars"
+    )]
+    TooFewCandidates { wanted: usize, most: usize },
+    #[error("no result is possible: the preferences forbid {} of the points to be an exemplar, though they can join no other", .points.len())]
+    Stranded { points: Vec<u32> },
     #[error("{}", too_few(*.wanted, *.found, *.proven))]
     TooFewClusters {
         wanted: usize,

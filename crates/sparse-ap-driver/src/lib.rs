@@ -11,8 +11,9 @@
 //! # Ok::<(), sparse_ap_driver::Error>(())
 //! ```
 //!
-//! [`cluster`] is the main job, and [`cluster_observed`] adds progress, per-iteration scores,
-//! checkpoints and cancellation. [`sweep`] tries many preferences, [`Hierarchy`] joins clusters into
+//! [`cluster`] takes a graph, and [`cluster_observed`] adds progress, per-iteration scores, checkpoints
+//! and cancellation. Both call [`solve`], which takes any [`Problem`]: a graph, points or paths, with
+//! weights or a threshold. [`sweep`] tries many preferences, [`Hierarchy`] joins clusters into
 //! groups, and [`compare`] judges another tool's result. All of them use the current rayon pool,
 //! and give the same result with any number of threads.
 
@@ -20,8 +21,8 @@
 
 mod all_pairs;
 mod certify;
+mod check;
 mod classic;
-mod cluster;
 mod compare;
 mod count;
 mod cover;
@@ -32,32 +33,40 @@ mod instance;
 mod observer;
 mod options;
 mod outcome;
-mod paths;
+mod problem;
 mod range;
+mod restricted;
 mod snapshot;
+mod solve;
 mod strategy;
+mod subject;
 mod sweep;
 mod weights;
 
 #[doc(hidden)]
 pub use all_pairs::{AllPairs, Columns, Copies, Table};
-pub use certify::certify;
-#[doc(hidden)]
-pub use cluster::cluster_all_pairs;
-pub use cluster::{cluster, cluster_observed};
+
 pub use compare::{Comparison, Difference, Fault, Verdict, adjusted_rand_index, compare};
-pub use cover::{Coverage, Within, cover};
+pub use cover::Within;
 pub use error::Error;
 pub use floor::{Floor, few_exemplars, fewest_clusters, is_near_floor};
 pub use observer::{Observer, Stage, Step, Trace};
 pub use options::{Options, Preset};
-pub use outcome::Outcome;
-pub use paths::{cluster_paths, path_matrix_for};
+pub use outcome::{Coverage, Outcome, Proof};
+pub use problem::Problem;
 pub use range::{PreferenceRange, preference_range, preference_range_as};
+pub use restricted::Role;
 pub use snapshot::{Growth, Snapshot, State, Tally};
+pub use solve::{cluster, cluster_observed, solve};
 pub use sparse_ap::{
     Cancel, Clustering, Edges, Hierarchy, InputOrder, NO_EXEMPLAR, Preference, Scores,
     Similarities, sprs,
 };
-pub use sweep::{Subject, SweepPoint, spread_preferences, sweep};
-pub use weights::{Weights, cluster_weighted};
+pub use subject::{PairSource, Subject, ThresholdGraph};
+pub use sweep::{SweepPoint, spread_preferences, sweep};
+pub use weights::Weights;
+
+#[cfg(test)]
+mod tests {
+    mod check;
+}

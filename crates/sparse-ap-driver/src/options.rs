@@ -85,6 +85,8 @@ impl Options {
 pub(crate) struct Settings {
     pub preset: Preset,
     pub clusters: Option<usize>,
+    /// See [`Options::finds_preference`].
+    pub finds_preference: bool,
     pub max_iterations: Option<usize>,
     pub convergence_iterations: Option<usize>,
     pub damping: Option<f64>,
@@ -138,6 +140,7 @@ impl Settings {
         Ok(Self {
             preset,
             clusters,
+            finds_preference: options.finds_preference(),
             max_iterations,
             convergence_iterations,
             damping,

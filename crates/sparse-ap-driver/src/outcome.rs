@@ -1,6 +1,6 @@
 //! What a run gives.
 
-use sparse_ap::Clustering;
+use sparse_ap::{Clustering, Scores};
 
 /// A valid clustering, and how it came about.
 #[derive(Clone, Debug, PartialEq)]
@@ -8,6 +8,7 @@ pub struct Outcome {
     /// Each point's exemplar, and the scores.
     pub clustering: Clustering,
     /// Each point's preference. Given only a number of clusters, they are ones that favour that many.
+    /// `inf` and `-inf` name a kept and a forbidden point, and count as 0 in the scores.
     pub preferences: Vec<f64>,
     /// The iterations of message passing.
     pub iterations: usize,
@@ -15,16 +16,50 @@ pub struct Outcome {
     pub converged: bool,
     /// How many points message passing left without an exemplar, and were given one.
     pub repaired: usize,
-    /// With [`Options::certify`]: no valid result has a higher net similarity.
+    /// With `certify`: no valid result has a higher net similarity.
     pub upper_bound: Option<f64>,
+    /// What that bound says of the result.
+    pub proof: Option<Proof>,
+    /// For the fewest exemplars within a threshold.
+    pub coverage: Option<Coverage>,
 }
 
 impl Outcome {
-    /// How far the net similarity may be from the best possible, as a share of its size.
+    /// See [`Proof::gap`].
     pub fn gap(&self) -> Option<f64> {
-        let netsim = self.clustering.scores().netsim;
-        self.upper_bound.map(|bound| {
-            if bound > netsim { (bound - netsim) / netsim.abs().max(bound.abs()) } else { 0.0 }
-        })
+        self.proof.map(|proof| proof.gap)
     }
+}
+
+/// How near a result is to its upper bound. The preferences of kept points have no part in this.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Proof {
+    /// How far the net similarity may be from the best possible, as a share of its size.
+    pub gap: f64,
+    /// Whether only rounding separates the two.
+    pub is_optimal: bool,
+}
+
+/// A smaller gap is the margin that the bound leaves for rounding.
+const NO_GAP: f64 = 1e-9;
+/// Beside huge preferences that margin could hide any similarities, so it must be small beside those too.
+const NO_GAP_IN_SIMILARITIES: f64 = 1e-6;
+
+impl Proof {
+    pub(crate) fn new(Scores { netsim, dpsim, .. }: Scores, bound: f64) -> Self {
+        let slack = bound - netsim;
+        let gap = if slack > 0.0 { slack / netsim.abs().max(bound.abs()) } else { 0.0 };
+        let hides_nothing = dpsim == 0.0 || slack <= NO_GAP_IN_SIMILARITIES * dpsim.abs();
+        Self { gap, is_optimal: gap < NO_GAP && hides_nothing }
+    }
+}
+
+/// What is known of the fewest exemplars within a threshold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Coverage {
+    /// The pairs of exemplars that are within the threshold of each other. `None` where a graph of
+    /// neighbours has left too many to count.
+    pub close_pairs: Option<usize>,
+    /// With `certify`: no valid result has fewer exemplars.
+    pub least_clusters: Option<usize>,
 }

@@ -3,23 +3,18 @@
 use sparse_ap::costs::Costs;
 use sparse_ap::{NEVER, Preference, Similarities};
 
-use crate::all_pairs::AllPairs;
+use crate::check::check;
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
 use crate::instance::Instance;
 use crate::observer::Observer;
 use crate::options::{Options, Settings};
 use crate::outcome::Outcome;
+use crate::problem::Problem;
+use crate::solve::Form;
 use crate::strategy::{Aim, Method, Source, method};
-
-/// What to sweep over.
-#[derive(Clone, Copy)]
-pub enum Subject<'a> {
-    /// Known edges.
-    Graph(&'a Similarities),
-    /// All pairs of some points.
-    AllPairs(&'a dyn AllPairs),
-}
+use crate::subject::Subject;
+use crate::weights::Weights;
 
 /// One preference's result.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,59 +36,70 @@ pub struct SweepPoint {
 /// Clusters at each preference, from the lowest up. `silhouette` rates each result, if it can.
 pub fn sweep(
     subject: Subject<'_>,
+    weights: Option<&Weights>,
     preferences: &[f64],
     options: &Options,
     observer: &mut dyn Observer,
     silhouette: impl Fn(&Outcome) -> Option<f64> + Sync,
 ) -> Result<Vec<SweepPoint>, Error> {
-    let mut driver = Driver::new(
-        Settings { clusters: None, certify: false, ..Settings::new(options)? },
-        observer,
-    );
-    Preference::PerPoint(preferences.into()).check()?;
-    let mut preferences: Vec<_> = preferences.iter().map(|&p| p.max(NEVER)).collect();
-    preferences.sort_by(f64::total_cmp);
-    preferences.dedup();
-    let mut points = Vec::new();
-    let mut record = |outcome: &Outcome| {
-        let (clusters, scores) =
-            (outcome.clustering.exemplars().len(), outcome.clustering.scores());
-        let (preference, silhouette) = (outcome.preferences[0], silhouette(outcome));
+    preferences.iter().try_for_each(|&level| Preference::Value(level).check())?;
+    let mut levels: Vec<_> = preferences.iter().map(|&level| level.max(NEVER)).collect();
+    levels.sort_by(f64::total_cmp);
+    levels.dedup();
+    let Some(&lowest) = levels.first() else { return Ok(Vec::new()) };
+    let options = Options {
+        preference: Some(lowest.into()),
+        clusters: None,
+        certify: false,
+        ..options.clone()
+    };
+    let problem = Problem::new(subject, weights, None, &options)?;
+    let mut driver = Driver::new(Settings::new(&options)?, observer);
+    let (matrix, mut points) = (problem.matrix(driver.settings)?, Vec::new());
+    let mut record = |outcome: Outcome| {
+        let outcome = problem.restored(matrix.as_ref(), outcome, options.preset)?;
+        check(&problem, None, None, &outcome)?;
         points.push(SweepPoint {
-            preference,
-            clusters,
-            scores,
-            silhouette,
+            preference: outcome.preferences[0],
+            clusters: outcome.clustering.count(),
+            scores: outcome.clustering.scores(),
+            silhouette: silhouette(&outcome),
             is_best: false,
             is_stable: false,
         });
+        Ok(())
     };
-    let Some(&lowest) = preferences.first() else { return Ok(Vec::new()) };
-    rayon::scope(|_| match subject {
-        Subject::AllPairs(pairs) => driver.sweep_pairs(pairs, &preferences, &mut record),
-        Subject::Graph(graph) => {
-            match method(graph, &vec![lowest; graph.points()], driver.settings) {
-                Method::AllPairs => driver.sweep_pairs(graph, &preferences, &mut record),
-                Method::Graph => driver.sweep_graph(graph, &preferences, &mut record),
-                Method::Classic => preferences.iter().try_for_each(|&preference| {
-                    let outcome = driver.inner(driver.settings, Heard::ProgressOnly, |driver| {
-                        driver.cluster_graph(graph, vec![preference; graph.points()], true)
-                    });
-                    outcome.map(|outcome| record(&outcome))
-                }),
-            }
-        }
+    rayon::scope(|_| {
+        problem.with_form(matrix.as_ref(), |form| {
+            let form = match form {
+                Form::Graph(graph) => match method(graph, &problem.preferences, driver.settings) {
+                    Method::Graph => return driver.sweep_graph(graph, &levels, &mut record),
+                    Method::AllPairs => Form::AllPairs(graph),
+                    Method::Classic => form,
+                },
+                Form::AllPairs(_) => form,
+            };
+            let mut start = None;
+            levels.iter().try_for_each(|&level| {
+                let outcome = driver.inner(driver.settings, Heard::ProgressOnly, |driver| {
+                    driver.solve_form(form, vec![level; subject.points()], start.as_deref())
+                })?;
+                start = Some(outcome.clustering.is_exemplar());
+                record(outcome)
+            })
+        })
     })?;
     mark(&mut points);
     Ok(points)
 }
 
 impl Driver<'_> {
+    /// The costs for the lowest level serve all, so the rows are sorted once.
     fn sweep_graph(
         &mut self,
         similarities: &Similarities,
         levels: &[f64],
-        record: &mut impl FnMut(&Outcome),
+        record: &mut impl FnMut(Outcome) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let costs = Costs::new(similarities, &vec![levels[0]; similarities.points()])?;
         let mut previous = None;
@@ -105,30 +111,8 @@ impl Driver<'_> {
                     Some(start) => driver.search(&instance, Source::Passes(0), start, None),
                     None => driver.solve(&instance),
                 })?;
-            record(&self.outcome(instance.assign(&found), preferences, similarities.share())?);
+            record(self.outcome(instance.assign(&found), preferences, similarities.share())?)?;
             previous = Some(found);
-        }
-        Ok(())
-    }
-
-    fn sweep_pairs(
-        &mut self,
-        pairs: &dyn AllPairs,
-        preferences: &[f64],
-        record: &mut impl FnMut(&Outcome),
-    ) -> Result<(), Error> {
-        let mut start: Option<Vec<bool>> = None;
-        for &preference in preferences {
-            let outcome = self.inner(self.settings, Heard::ProgressOnly, |driver| {
-                driver.cluster_pairs(
-                    pairs,
-                    vec![preference; pairs.points()],
-                    true,
-                    start.as_deref(),
-                )
-            })?;
-            start = Some(outcome.clustering.is_exemplar());
-            record(&outcome);
         }
         Ok(())
     }

@@ -1,9 +1,10 @@
 //! Another tool's result, scored beside ours.
 
-use sparse_ap::{Clustering, Similarities};
-use sparse_ap_driver::{Comparison, Observer, Weights};
+use std::borrow::Cow;
 
-use crate::dataset::Dataset;
+use sparse_ap::{Clustering, Similarities};
+use sparse_ap_driver::{Comparison, Observer, Options, Problem, Subject, Weights};
+
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::job::Job;
@@ -38,14 +39,25 @@ impl Job {
         let weights = input.weights(self.weights.as_ref(), &mut notes)?;
         let weights = weights.as_ref();
         let options = self.options_for(input, weights, &mut notes)?;
+        let cancel = observer.cancel();
         let (ours, preferences) = match ours {
-            Some(ours) => (ours, input.data.weighted_preferences(weights, options.preference())?),
+            Some(ours) => {
+                // Without a run, no preference is found for a count.
+                let options = Options { clusters: None, ..options.clone() };
+                let problem = |subject: Subject<'_>| {
+                    Problem::new(subject, weights, None, &options)
+                        .map(|problem| problem.preferences().to_vec())
+                };
+                (ours, input.data.with_subject(&cancel, problem)?)
+            }
             None => {
-                let outcome = input.data.cluster_weighted(weights, &options, observer)?;
+                let outcome = input.solve(weights, None, &options, observer)?;
                 (outcome.clustering.assignment().into(), outcome.preferences)
             }
         };
-        let (comparison, ours) = input.data.compare(weights, &preferences, theirs, ours)?;
+        let (comparison, ours) = input.data.with_subject(&cancel, |subject| {
+            compare(subject, weights, &preferences, theirs, ours)
+        })?;
         notes.extend(
             options.preference.is_none().then(|| Note::ScoredAt { preference: preferences[0] }),
         );
@@ -53,45 +65,30 @@ impl Job {
     }
 }
 
-impl Dataset {
-    /// Scores `ours` and `theirs`, each a point's exemplar, and compares them.
-    fn compare(
-        &self,
-        weights: Option<&Weights>,
-        preferences: &[f64],
-        theirs: &[u32],
-        ours: Vec<u32>,
-    ) -> Result<(Comparison, Clustering)> {
-        let used_edges;
-        let graph = match self {
-            Self::Graph(graph) | Self::Neighbours(_, graph) => graph,
-            Self::Paths(paths, _) => {
-                let mut triples = Vec::new();
-                for exemplars in [theirs, &ours] {
-                    let edges = (0..).zip(exemplars).zip(paths.similarities(exemplars)?);
-                    triples.extend(edges.map(|((i, &k), value)| (i, k, value)));
-                }
-                triples.retain(|&(.., value)| value.is_finite());
-                used_edges = Similarities::from_triples(paths.points(), triples)?;
-                &used_edges
+/// Scores `ours` and `theirs`, each a point's exemplar, and compares them.
+fn compare(
+    subject: Subject<'_>,
+    weights: Option<&Weights>,
+    preferences: &[f64],
+    theirs: &[u32],
+    ours: Vec<u32>,
+) -> Result<(Comparison, Clustering)> {
+    let mut graph = match subject {
+        Subject::Graph(graph) | Subject::Neighbours(graph, _) => Cow::Borrowed(graph),
+        Subject::AllPairs(pairs) => {
+            let mut used = Vec::new();
+            for exemplars in [theirs, &ours] {
+                let edges = (0..).zip(exemplars).zip(pairs.similarities(exemplars)?);
+                used.extend(edges.map(|((i, &k), value)| (i, k, value)));
             }
-            Self::AllPairs(points) => {
-                let pairs = (0..)
-                    .zip(theirs)
-                    .chain((0..).zip(&ours))
-                    .filter(|&(i, &k)| (i.max(k) as usize) < points.count());
-                used_edges = Similarities::from_triples(
-                    points.count(),
-                    pairs.map(|(i, &k)| (i, k, points.similarity(i, k))),
-                )?;
-                &used_edges
-            }
-        };
-        let weighted =
-            weights.map(|weights| graph.weighted(weights.values(), |_| true)).transpose()?;
-        let graph = weighted.as_ref().unwrap_or(graph);
-        let ours = Clustering::new(graph, preferences, ours)
-            .map_err(|error| Error::from(error).about("our result is not valid for this input"))?;
-        Ok((sparse_ap_driver::compare(graph, preferences, theirs, &ours)?, ours))
+            used.retain(|&(.., value)| value.is_finite());
+            Cow::Owned(Similarities::from_triples(pairs.points(), used)?)
+        }
+    };
+    if let Some(weights) = weights {
+        graph = Cow::Owned(graph.weighted(|i| weights.values()[i as usize], |_, _| true)?);
     }
+    let ours = Clustering::new(&graph, preferences, ours)
+        .map_err(|error| Error::from(error).about("our result is not valid for this input"))?;
+    Ok((sparse_ap_driver::compare(&graph, preferences, theirs, &ours)?, ours))
 }

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use sparse_ap::share::Share;
 use sparse_ap::{Cancel, Clustering, Paths, Preference, Similarities};
-use sparse_ap_driver::{Observer, Options, Outcome, Subject, cluster_paths, path_matrix_for};
+use sparse_ap_driver::{Subject, Weights};
 use sparse_ap_points::{
-    Cover, Pairs, Points, Reach, Silhouette, cluster_points, kcenter, kcenter_graph, silhouette,
+    Cover, Pairs, Points, Reach, Silhouette, kcenter, kcenter_graph, silhouette,
 };
 
 use crate::error::Result;
@@ -54,51 +54,33 @@ impl Dataset {
     }
 
     /// Each point's preference.
-    pub fn preferences(&self, preference: &Preference) -> Result<Vec<f64>> {
-        match self {
-            Self::Graph(graph) | Self::Neighbours(_, graph) => Ok(preference.resolve(graph)?),
-            Self::Paths(paths, _) => Ok(paths.preferences(preference)?),
-            Self::AllPairs(points) => Ok(points.preferences(preference)?),
-        }
+    pub fn preferences(&self, rule: &Preference) -> Result<Vec<f64>> {
+        self.weighted_preferences(None, rule)
     }
 
-    pub(crate) fn cluster(
+    /// See [`Subject::preferences`].
+    pub(crate) fn weighted_preferences(
         &self,
-        options: &Options,
-        observer: &mut dyn Observer,
-    ) -> Result<Outcome> {
-        match self {
-            Self::Graph(graph) | Self::Neighbours(_, graph) => {
-                Ok(sparse_ap_driver::cluster_observed(graph, options, observer)?)
-            }
-            Self::Paths(paths, _) => Ok(cluster_paths(paths, options, observer)?),
-            Self::AllPairs(points) => Ok(cluster_points(points, options, observer)?),
-        }
+        weights: Option<&Weights>,
+        rule: &Preference,
+    ) -> Result<Vec<f64>> {
+        self.with_subject(&Cancel::default(), |subject| Ok(subject.preferences(rule, weights)?))
     }
 
-    /// Calls `work` with the graph or the pairs that a run with these options is to solve.
+    /// Calls `work` with these data as the driver takes them. `cancel` stops their searches.
     pub(crate) fn with_subject<T>(
         &self,
-        options: &Options,
         cancel: &Cancel,
-        work: impl FnOnce(Subject<'_>) -> Result<T, sparse_ap_driver::Error>,
-    ) -> Result<T> {
-        let (matrix, pairs);
-        Ok(work(match self {
-            Self::Graph(graph) | Self::Neighbours(_, graph) => Subject::Graph(graph),
-            Self::AllPairs(points) => {
-                matrix = match options.certify {
-                    true => Some(points.full_matrix("a proven bound", cancel)?),
-                    false => points.matrix_for(options, cancel)?,
-                };
-                pairs = Pairs::new(points, cancel.clone());
-                matrix.as_ref().map_or(Subject::AllPairs(&pairs), Subject::Graph)
+        work: impl FnOnce(Subject<'_>) -> T,
+    ) -> T {
+        match self {
+            Self::Graph(graph) => work(Subject::Graph(graph)),
+            Self::AllPairs(points) => work(Subject::AllPairs(&Pairs::new(points, cancel.clone()))),
+            Self::Neighbours(points, graph) => {
+                work(Subject::Neighbours(graph, &Pairs::new(points, cancel.clone())))
             }
-            Self::Paths(paths, _) => {
-                matrix = path_matrix_for(paths, options)?;
-                matrix.as_ref().map_or(Subject::AllPairs(paths), Subject::Graph)
-            }
-        })?)
+            Self::Paths(paths, _) => work(Subject::AllPairs(paths)),
+        }
     }
 
     /// `None` for a plain graph, or where a silhouette is not defined.

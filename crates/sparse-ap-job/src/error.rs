@@ -110,9 +110,7 @@ impl From<RunError> for Error {
             RunError::BadOption { .. } => Self::usage(error),
             RunError::Cancelled => Self::new(ErrorKind::Interrupted, error),
             RunError::Internal(_) => Self::new(ErrorKind::Internal, error),
-            RunError::TooFewClusters { .. } => Self::input(error)
-                .advise("to let paths count", Setting::Paths)
-                .advise("for fewer groups", Setting::MergeTo),
+
             _ => Self::input(error),
         }
     }

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use sparse_ap::{Grouping, Hierarchy, Preference, Scores};
-use sparse_ap_driver::{
-    Coverage, Observer, Options, Outcome, Preset, Weights, Within, is_near_floor,
-};
+use sparse_ap_driver::{Observer, Options, Outcome, Preset, Weights, Within, is_near_floor};
 use sparse_ap_io::{Labels, Missing, PerPoint, ValueKind};
 use sparse_ap_points::{MOST_EXACT_QUANTILE_POINTS, Silhouette};
 
@@ -20,7 +18,7 @@ use crate::note::{Note, Origin};
 use crate::oversights;
 use crate::ranks::all_agree;
 use crate::reading::Purpose;
-use crate::representatives::{Representatives, represent};
+use crate::representatives::Representatives;
 use crate::setting::Setting;
 
 /// What is wanted from an input.
@@ -57,8 +55,7 @@ pub struct Run {
     pub input: Arc<Input>,
     /// The clustering, and how it came about.
     pub outcome: Outcome,
-    /// With [`Job::representatives`].
-    pub coverage: Option<Coverage>,
+
     /// The scores of each iteration.
     pub history: Vec<Scores>,
     /// The assignment of each iteration.
@@ -161,7 +158,7 @@ impl Job {
         let mut run = Run { labels, ..self.solve(input, weights.as_ref(), &options, observer)? };
         run.notes.extend(left_out);
         let (data, clustering) = (&run.input.data, &run.outcome.clustering);
-        if let Some(coverage) = run.coverage {
+        if let Some(coverage) = run.outcome.coverage {
             let found = clustering.count();
             let threshold = self.representatives.as_ref().map(|wanted| wanted.threshold);
             run.notes
@@ -233,26 +230,14 @@ impl Job {
             }
             recorder.saver = Some(saver);
         }
-        let solved = match &within {
-            Some(within) => represent(&input, within, &options, &mut recorder)
-                .map(|(outcome, coverage)| (outcome, Some(coverage))),
-            None => data
-                .cluster_weighted(weights, &options, &mut recorder)
-                .map(|outcome| (outcome, None)),
-        };
-        let (outcome, coverage) = solved.map_err(|error| {
-            recorder
-                .failure
-                .take()
-                .unwrap_or_else(|| oversights::explain_count(error, data, options.clusters))
-        })?;
+        let solved = input.solve(weights, within.as_ref(), &options, &mut recorder);
+        let outcome = solved.map_err(|error| recorder.failure.take().unwrap_or(error))?;
         let (history, assignments) =
             (recorder.history.unwrap_or_default(), recorder.assignments.unwrap_or_default());
         Ok(Run {
             preference: all_shared_preference(&outcome),
             input,
             outcome,
-            coverage,
             history,
             assignments,
             silhouette: None,
@@ -310,7 +295,7 @@ fn findings(
         notes.push(Note::Repaired { points: outcome.repaired });
     }
     notes.extend(
-        outcome.upper_bound.zip(outcome.gap()).map(|(bound, gap)| Note::Bound { bound, gap }),
+        outcome.upper_bound.zip(outcome.proof).map(|(bound, proof)| Note::Bound { bound, proof }),
     );
     notes
 }

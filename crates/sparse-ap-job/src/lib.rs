@@ -41,6 +41,7 @@ mod reading;
 mod representatives;
 mod rules;
 mod setting;
+mod solving;
 mod story;
 mod survey;
 mod sweep;

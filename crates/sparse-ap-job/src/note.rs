@@ -3,6 +3,7 @@
 use std::fmt;
 
 use sparse_ap::Length;
+use sparse_ap_driver::Proof;
 use sparse_ap_io::Sense;
 use sparse_ap_io::Setting::{Directed, Undirected};
 use sparse_ap_points::{Metric, Silhouette};
@@ -34,7 +35,7 @@ pub enum Note {
     NearFloor,
     Preference { value: f64, origin: Origin },
     Repaired { points: usize },
-    Bound { bound: f64, gap: f64 },
+    Bound { bound: f64, proof: Proof },
     Silhouette(Option<Silhouette>),
     TooManyComponents { components: usize, wanted: usize },
     Fragments { fragments: usize, points: usize, wanted: usize },
@@ -63,9 +64,6 @@ pub enum Topic {
     /// How good the result is.
     Rating,
 }
-
-/// A smaller gap is the margin that the bound leaves for rounding.
-const NO_GAP: f64 = 1e-9;
 
 impl Note {
     /// What it is about.
@@ -242,12 +240,14 @@ impl fmt::Display for Note {
                 f,
                 "{points} points had no exemplar among their neighbours, and were repaired"
             ),
-            Self::Bound { gap: ..NO_GAP, .. } => write!(f, "no result has a higher net similarity"),
-            Self::Bound { bound, gap } => write!(
+            Self::Bound { proof, .. } if proof.is_optimal => {
+                write!(f, "no result has a higher net similarity")
+            }
+            Self::Bound { bound, proof } => write!(
                 f,
                 "no result exceeds a net similarity of {}: a gap of {}",
                 rounded(bound),
-                percent(gap)
+                percent(proof.gap)
             ),
             Self::Silhouette(None) => {
                 write!(f, "a silhouette needs at least 2 clusters, and fewer than points")

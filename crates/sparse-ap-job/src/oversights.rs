@@ -3,12 +3,9 @@
 use sparse_ap::{Preference, Similarities};
 use sparse_ap_driver::{Options, Outcome};
 
-use crate::dataset::Dataset;
-use crate::error::{Error, ErrorKind};
 use crate::input::Input;
 use crate::note::Note;
 use crate::rules::Quantity;
-use crate::setting::Setting;
 
 /// Where processes share the input, all of them must call this.
 pub(crate) fn all_find(input: &Input, options: &Options, outcome: &Outcome) -> Vec<Note> {
@@ -48,27 +45,4 @@ fn all_diagonal_holds_preferences(graph: &Similarities) -> bool {
         |&&(point, own): &&(u32, f64)| graph.row(point as usize).1.iter().any(|&s| s > own);
     let below = graph.diagonal().iter().filter(is_below).count();
     10 * graph.share().all_total(below) > graph.share().all_total(graph.diagonal().len())
-}
-
-/// Where a run failed for more components than `clusters`, neither paths nor groups would help.
-pub(crate) fn explain_count(error: Error, data: &Dataset, clusters: Option<usize>) -> Error {
-    let is_floor = error.advice.iter().any(|&(_, setting)| setting == Setting::Paths);
-    let components = match data {
-        Dataset::Paths(paths, _) if error.kind == ErrorKind::Input => paths.roots().len(),
-        _ => data
-            .graph()
-            .filter(|graph| is_floor && graph.share().is_whole())
-            .map_or(0, Similarities::components),
-    };
-    if clusters.is_none_or(|wanted| wanted >= components) {
-        return error;
-    }
-    let message = match is_floor {
-        true => format!(
-            "{error}; even along paths, its {components} components each need one, so ask for more"
-        ),
-        false => format!("{error}; ask for at least {components}"),
-    };
-    let remedy = if data.points().is_some() { "more neighbours" } else { "more edges" };
-    Error::input(format!("{message}, or link them by {remedy}"))
 }

@@ -8,7 +8,7 @@ use sparse_ap_points::{Links, MOST_EXACT_QUANTILE_POINTS, cluster_points, knn};
 use crate::dataset::Dataset;
 use crate::error::Result;
 use crate::input::Input;
-use crate::representatives::{Representatives, represent};
+use crate::representatives::Representatives;
 
 /// Figures that help to choose the options.
 #[derive(Clone, Debug)]
@@ -168,7 +168,8 @@ fn fewest_within(
     observer: &mut dyn Observer,
 ) -> Result<(usize, usize)> {
     let options = Options { certify: true, ..Options::default() };
-    let (outcome, coverage) =
-        represent(input, &wanted.resolve(input, None, &mut Vec::new())?, &options, observer)?;
-    Ok((outcome.clustering.exemplars().len(), coverage.least_clusters.unwrap_or(1)))
+    let within = wanted.resolve(input, None, &mut Vec::new())?;
+    let outcome = input.solve(None, Some(&within), &options, observer)?;
+    let least = outcome.coverage.and_then(|coverage| coverage.least_clusters);
+    Ok((outcome.clustering.count(), least.unwrap_or(1)))
 }

@@ -1,8 +1,8 @@
 //! One input at many preferences.
 
 use sparse_ap::quantile::quantile;
-use sparse_ap::{Clustering, Preference, Similarities};
-use sparse_ap_driver::{Observer, Options, SweepPoint, sweep};
+use sparse_ap::{Preference, Similarities};
+use sparse_ap_driver::{Observer, Options, Outcome, SweepPoint, sweep};
 use sparse_ap_io::PerPoint;
 use sparse_ap_points::quick_silhouette;
 
@@ -60,19 +60,13 @@ impl Sweep {
             [] => spread(data, self.steps).into_iter().map(|level| scale * level).collect(),
             given => given.iter().map(resolve).collect::<Result<_>>()?,
         };
-        let options = &Options { certify: false, ..self.options.clone() };
         // A rating fails only when it is cancelled, and the sweep's next step then is too.
-        let rate = |clustering: &Clustering| {
-            Some(quick_silhouette(data.points()?, &clustering.labels(), &cancel).ok()??.mean)
+        let rate = |found: &Outcome| {
+            Some(quick_silhouette(data.points()?, &found.clustering.labels(), &cancel).ok()??.mean)
         };
-        data.with_subject(options, &cancel, |own| match &weights {
-            None => sweep(own, &preferences, options, observer, |found| rate(&found.clustering)),
-            Some(weights) => weights.apply(own, |weighted| {
-                sweep(weighted, &preferences, options, observer, |found| {
-                    rate(&weights.restore(own, found, options.preset).ok()?)
-                })
-            }),
-        })
+        Ok(data.with_subject(&cancel, |subject| {
+            sweep(subject, weights.as_ref(), &preferences, &self.options, observer, rate)
+        })?)
     }
 }
 

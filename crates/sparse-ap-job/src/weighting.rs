@@ -1,10 +1,9 @@
-//! Which weights apply, and what they mean for each kind of input.
+//! Which weights apply, and how other numbers for each point are matched to an input.
 
-use sparse_ap::{Preference, check_length};
-use sparse_ap_driver::{Error as RunError, Observer, Options, Outcome, Weights, cluster_weighted};
+use sparse_ap::check_length;
+use sparse_ap_driver::{Error as RunError, Weights};
 use sparse_ap_io::{Missing, PerPoint, ValueKind};
 
-use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::note::Note;
@@ -52,39 +51,5 @@ impl Input {
         let matched = given.all_for_points(&self.data.share(), kind, &self.names, missing)?;
         notes.extend(matched.note.map(Note::Reading));
         Ok(matched.values)
-    }
-}
-
-impl Dataset {
-    /// Each point's preference. A rule reads the input's own similarities, and on all pairs of
-    /// points it counts each point as often as its weight says.
-    pub(crate) fn weighted_preferences(
-        &self,
-        weights: Option<&Weights>,
-        preference: &Preference,
-    ) -> Result<Vec<f64>> {
-        let (Self::AllPairs(points), Some(weights)) = (self, weights) else {
-            return self.preferences(preference);
-        };
-        let q = match preference {
-            Preference::Auto => 0.5,
-            &Preference::Quantile(q) => q,
-            given => return self.preferences(given),
-        };
-        Ok(vec![points.weighted_quantile(weights, q)?; points.count()])
-    }
-
-    pub(crate) fn cluster_weighted(
-        &self,
-        weights: Option<&Weights>,
-        options: &Options,
-        observer: &mut dyn Observer,
-    ) -> Result<Outcome> {
-        let Some(weights) = weights else { return self.cluster(options, observer) };
-        let preferences = self.weighted_preferences(Some(weights), options.preference())?;
-        let cancel = observer.cancel();
-        self.with_subject(options, &cancel, |subject| {
-            cluster_weighted(subject, weights, preferences, options, observer)
-        })
     }
 }

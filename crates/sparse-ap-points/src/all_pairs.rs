@@ -2,21 +2,20 @@
 
 use std::borrow::Cow;
 
+use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
 
 use sparse_ap::{Cancel, Preference, Similarities, check_length};
 use sparse_ap_driver::{
-    AllPairs, Columns, Copies, Error as RunError, Observer, Options, Outcome, Preset, Table,
-    certify, cluster_all_pairs, cluster_observed,
+    AllPairs, Columns, Copies, Error as RunError, Observer, Options, Outcome, PairSource, Problem,
+    Subject, Table, ThresholdGraph, Weights, solve,
 };
 
 use crate::copies::Distinct;
 use crate::error::{Error, check_cancel};
-use crate::neighbours::{Flat, Index, Lookup};
+use crate::neighbours::{Flat, Index, Lookup, count_within, within};
 use crate::points::Points;
 
-/// With fewer points, the full matrix is the quickest way.
-const FEWEST_WITHOUT_MATRIX: usize = 640;
 /// Beyond this much work for one candidate, a round takes a second or more.
 const MOST_CHEAP_WORK: f64 = 400_000.0;
 /// Fewer exemplars are quicker to scan than to look up in a tree.
@@ -109,15 +108,42 @@ impl Table for Pairs<'_> {
     }
 }
 
-impl Points {
-    /// The full matrix, if these options need it or it is the quickest way.
-    pub fn matrix_for(
+impl PairSource for Pairs<'_> {
+    fn preferences(
         &self,
-        options: &Options,
-        cancel: &Cancel,
-    ) -> Result<Option<Similarities>, Error> {
-        let is_needed = options.preset == Preset::Matlab || self.count() < FEWEST_WITHOUT_MATRIX;
-        is_needed.then(|| self.full_matrix("the MATLAB preset", cancel)).transpose()
+        rule: &Preference,
+        weights: Option<&Weights>,
+    ) -> Result<Vec<f64>, RunError> {
+        let (weights, q) = match (weights, rule) {
+            (Some(weights), Preference::Auto) => (weights, 0.5),
+            (Some(weights), &Preference::Quantile(q)) => (weights, q),
+            _ => return Ok(self.points.preferences(rule)?),
+        };
+        Ok(vec![self.points.weighted_quantile(weights, q)?; self.points.count()])
+    }
+
+    fn matrix(&self, what: &'static str) -> Result<Similarities, RunError> {
+        Ok(self.points.full_matrix(what, &self.cancel)?)
+    }
+
+    fn similarities(&self, exemplars: &[u32]) -> Result<Vec<f64>, RunError> {
+        check_length("assigned points", self.points.count(), exemplars.len())?;
+        let similarity = |(i, &k): (usize, &u32)| match (k as usize) < exemplars.len() {
+            true => self.points.similarity(i as u32, k),
+            false => f64::NEG_INFINITY,
+        };
+        Ok(exemplars.par_iter().with_min_len(1 << 10).enumerate().map(similarity).collect())
+    }
+
+    fn within(&self, least: f64) -> Result<ThresholdGraph, RunError> {
+        Ok(within(&self.points, least, &self.cancel)?)
+    }
+
+    fn count_within(&self, members: &[u32], least: f64) -> Result<Option<usize>, RunError> {
+        match count_within(&self.points.subset(members), least, &self.cancel) {
+            Err(Error::TooManyWithin { .. }) => Ok(None),
+            counted => Ok(Some(counted?)),
+        }
     }
 }
 
@@ -127,26 +153,8 @@ pub fn cluster_points(
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<Outcome, Error> {
-    options.check()?;
-    let cancel = observer.cancel();
-    let matrix = points.matrix_for(options, &cancel)?;
-    if let Some(matrix) = matrix.filter(|_| options.preference != Some(Preference::Diagonal)) {
-        return Ok(cluster_observed(&matrix, options, observer)?);
-    }
-
-    let preferences = if options.finds_preference() {
-        vec![0.0; points.count()]
-    } else {
-        points.preferences(options.preference())?
-    };
-    let matrix =
-        options.certify.then(|| points.full_matrix("a proven bound", &cancel)).transpose()?;
-    let plain = Options { certify: false, ..options.clone() };
-    let outcome = cluster_all_pairs(&Pairs::new(points, cancel), preferences, &plain, observer)?;
-    match matrix {
-        Some(matrix) => Ok(certify(&matrix, outcome, options, observer)?),
-        None => Ok(outcome),
-    }
+    let pairs = Pairs::new(points, observer.cancel());
+    Ok(solve(&Problem::new(Subject::AllPairs(&pairs), None, None, options)?, options, observer)?)
 }
 
 /// For each of `points`, the row of the most similar of `exemplars`, and that similarity.

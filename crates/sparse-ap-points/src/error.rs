@@ -52,6 +52,12 @@ impl From<sparse_ap::Error> for Error {
     }
 }
 
+impl From<Error> for sparse_ap_driver::Error {
+    fn from(error: Error) -> Self {
+        if let Error::Run(error) = error { error } else { Self::Unsupported(error.to_string()) }
+    }
+}
+
 /// Fails once the work has been asked to stop.
 pub(crate) fn check_cancel(cancel: &sparse_ap::Cancel) -> Result<(), sparse_ap_driver::Error> {
     if cancel.is_requested() { Err(sparse_ap_driver::Error::Cancelled) } else { Ok(()) }

@@ -31,7 +31,7 @@ pub use all_pairs::{Pairs, assign, cluster_points};
 pub use error::Error;
 pub use kcenter::{Cover, Reach, kcenter, kcenter_graph};
 pub use metric::Metric;
-pub use neighbours::{Links, MOST_WITHIN_EDGES, Neighbours, ThresholdGraph, knn, within};
+pub use neighbours::{Links, MOST_WITHIN_EDGES, Neighbours, knn, within};
 pub use points::{Points, Space};
 pub use preference::MOST_EXACT_QUANTILE_POINTS;
 pub use silhouette::{Silhouette, quick_silhouette, silhouette};

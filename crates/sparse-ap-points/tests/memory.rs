@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
 use sparse_ap::noise::uniform;
 use sparse_ap::{Cancel, GroupCount, Length, Merger, Paths, Similarities};
-use sparse_ap_driver::{Options, Preset, Within, cluster, cover};
+use sparse_ap_driver::{Options, Preset, Problem, Subject, Within, cluster, solve};
 use sparse_ap_points::{Error, Links, Metric, Points, Reach, kcenter_graph, knn, within};
 
 const POINTS: usize = 500;
@@ -70,7 +70,10 @@ fn every_allocation_that_grows_with_the_pairs_fails_with_an_error() {
     let classic = Options { preset: Preset::Matlab, max_iterations: Some(2), ..Options::default() };
     assert_fails_cleanly("classic", || cluster(&graph, &classic));
     let distinct = Within { is_distinct: true, ..Within::new(-3.0) };
-    assert_fails_cleanly("distinct", || cover(&graph, &distinct, &Options::default(), &mut ()));
+    assert_fails_cleanly("distinct", || {
+        Problem::new(Subject::Graph(&graph), None, Some(&distinct), &Options::default())
+            .and_then(|problem| solve(&problem, &Options::default(), &mut ()))
+    });
     let alone = cluster(&graph, &Options::with_preference(0.0)).unwrap().clustering;
     assert_fails_cleanly("groups", || {
         Merger::new(&graph, &alone)?.groups(GroupCount::Auto, cancel)

@@ -135,7 +135,7 @@ impl Data {
         let labels = labels.map(PerPoint::listed);
         let (input, job) =
             (self.input.clone(), Job { merging, labels, wants_history: details, ..options.job()? });
-        let (agreement, Run { outcome, coverage, history, groups, notes, .. }) =
+        let (agreement, Run { outcome, history, groups, notes, .. }) =
             run_in(py, threads, self.vocabulary, move |cancel| {
                 let run = job.run(input, cancel)?;
                 Ok((run.agreement()?, run))
@@ -146,8 +146,8 @@ impl Data {
         let fields = dict!(py,
             n_iter: outcome.iterations, converged: outcome.converged, repaired: outcome.repaired,
             upper_bound: outcome.upper_bound, gap: outcome.gap(),
-            close_pairs: coverage.map(|coverage| coverage.close_pairs),
-            least_clusters: coverage.and_then(|coverage| coverage.least_clusters),
+            close_pairs: outcome.coverage.and_then(|coverage| coverage.close_pairs),
+            least_clusters: outcome.coverage.and_then(|coverage| coverage.least_clusters),
             preferences: outcome.preferences.to_pyarray(py), history: history.transpose()?,
             groups: groups.map(|groups| widened(py, groups.labels())),
             adjusted_rand_index: agreement.map(|agreement| agreement.adjusted_rand_index),

@@ -59,7 +59,7 @@ pub struct Clustering {
 }
 
 impl Clustering {
-    /// Checks an assignment against the known edges, and scores it.
+    /// Checks an assignment against the known edges, and scores it. An infinite preference counts as 0.
     pub fn new(
         similarities: &Similarities,
         preferences: &[f64],
@@ -71,6 +71,7 @@ impl Clustering {
             return Err(Error::BadPreference { value });
         }
         let similarity = |point: usize| match assignment[point] {
+            exemplar if exemplar as usize == point && preferences[point].is_infinite() => 0.0,
             exemplar if exemplar as usize == point => preferences[point],
             exemplar => similarities.get(point as u32, exemplar).unwrap_or(f64::NAN),
         };

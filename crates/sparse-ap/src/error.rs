@@ -25,7 +25,7 @@ pub enum Error {
     #[error("row offsets must rise from 0 to the number of entries")]
     BadOffsets,
     #[error(
-        "a preference is {value}; it must be a finite number, or -inf for \"never an exemplar\""
+        "a preference is {value}; it must be a number, and only those of single points may be inf"
     )]
     BadPreference { value: f64 },
     #[error("a quantile must lie between 0 and 1, but is {value}")]

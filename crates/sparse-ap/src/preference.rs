@@ -8,7 +8,8 @@ use crate::quantile::AllValues;
 use crate::share::Share;
 use crate::similarities::Similarities;
 
-/// What a preference of `-inf` is read as, so that every input has a valid result with a finite score.
+/// The lowest preference. `-inf` counts as this where it forbids no point: as the preference of all, and
+/// under the MATLAB preset.
 pub const NEVER: f64 = -1e300;
 
 /// A rule for the preferences. Larger preferences give more clusters.
@@ -19,7 +20,7 @@ pub enum Preference {
     Auto,
     /// One number for every point.
     Value(f64),
-    /// One number per point.
+    /// One number per point. `inf` keeps a point as an exemplar, and `-inf` forbids it to be one.
     PerPoint(Vec<f64>),
     /// A quantile of the known similarities, interpolated linearly: 0 is the minimum.
     Quantile(f64),
@@ -37,7 +38,7 @@ impl Preference {
     pub fn resolve(&self, similarities: &Similarities) -> Result<Vec<f64>, Error> {
         self.check()?;
         let (points, share) = (similarities.points(), similarities.share());
-        let finite = |value: f64| if value == f64::NEG_INFINITY { NEVER } else { value };
+
         Ok(match self {
             Self::Auto => {
                 vec![
@@ -45,13 +46,14 @@ impl Preference {
                     points
                 ]
             }
-            Self::Value(value) => vec![finite(*value); points],
+            Self::Value(f64::NEG_INFINITY) => vec![NEVER; points],
+            Self::Value(value) => vec![*value; points],
             Self::Quantile(q) => {
                 vec![similarities.all_values().quantile(*q).unwrap_or(0.0); points]
             }
             Self::PerPoint(values) => {
                 check_length("preferences", points, values.len())?;
-                values.iter().copied().map(finite).collect()
+                values.clone()
             }
             Self::Diagonal => {
                 let mut values = vec![f64::NAN; points];
@@ -65,18 +67,20 @@ impl Preference {
         })
     }
 
-    /// Refuses NaN, `+inf` and quantiles outside 0 to 1.
+    /// Refuses NaN, `inf` for all points at once, and quantiles outside 0 to 1.
     pub fn check(&self) -> Result<(), Error> {
-        let values = match self {
-            Self::Value(value) => std::slice::from_ref(value),
-            Self::PerPoint(values) => values,
-            &Self::Quantile(value) if !(0.0..=1.0).contains(&value) => {
-                return Err(Error::BadQuantile { value });
+        match *self {
+            Self::Value(value) if value.is_nan() || value == f64::INFINITY => {
+                Err(Error::BadPreference { value })
             }
-            _ => &[],
-        };
-        let bad = values.iter().find(|value| value.is_nan() || **value == f64::INFINITY);
-        bad.map_or(Ok(()), |&value| Err(Error::BadPreference { value }))
+            Self::PerPoint(ref values) if values.iter().any(|value| value.is_nan()) => {
+                Err(Error::BadPreference { value: f64::NAN })
+            }
+            Self::Quantile(value) if !(0.0..=1.0).contains(&value) => {
+                Err(Error::BadQuantile { value })
+            }
+            _ => Ok(()),
+        }
     }
 }
 

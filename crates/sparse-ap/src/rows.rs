@@ -73,10 +73,11 @@ impl<'a, V: Copy + Zeroable + Send + Sync> RowsView<'a, V> {
     /// The entries whose column and value are `wanted`, each with a `new` value from its row and its own.
     pub fn filtered(
         self,
-        wanted: impl Fn(u32, V) -> bool + Sync,
+        wanted: impl Fn(usize, u32, V) -> bool + Sync,
         new: impl Fn(usize, V) -> V + Sync,
     ) -> Result<Rows<V>, Error> {
-        let kept = |row: usize| self.entries(row).filter(|&(k, value)| wanted(k, value));
+        let wanted = &wanted;
+        let kept = |row: usize| self.entries(row).filter(move |&(k, value)| wanted(row, k, value));
         let lengths: Vec<_> = self.par_rows().map(|row| kept(row).count()).collect();
         let mut rows = Rows::with_lengths(lengths)?;
         rows.edit_rows(|(), row, columns, values| {

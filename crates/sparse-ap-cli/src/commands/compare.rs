@@ -117,6 +117,8 @@ fn explain(
     for &(point, fault) in faults.iter().take(MOST_LISTED) {
         match fault {
             Fault::Unassigned => writeln!(text, "  {} has no exemplar", name(point)),
+            Fault::Forbidden => writeln!(text, "  {} is forbidden to be an exemplar", name(point)),
+            Fault::NotKept => writeln!(text, "  {} is to be kept as an exemplar", name(point)),
             Fault::NotAnExemplar => writeln!(
                 text,
                 "  {} points at {}, which is not an exemplar",

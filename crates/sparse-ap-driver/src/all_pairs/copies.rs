@@ -9,8 +9,8 @@ use super::{Copies, PairsInstance};
 use crate::driver::Driver;
 use crate::error::Error;
 use crate::observer::{Observer, Step, Trace};
+use crate::restricted::{Restricted, Restrictions};
 use crate::snapshot::{Snapshot, State};
-use crate::weights::{Weighted, Weights};
 
 /// How the points go together.
 struct Folding<'a> {
@@ -18,7 +18,7 @@ struct Folding<'a> {
     /// For each distinct point, the copy that leads if it does.
     leaders: Vec<u32>,
     /// The sum of its copies' weights.
-    weights: Weights,
+    weights: Vec<f64>,
     /// What the others then earn.
     bonuses: Vec<f64>,
 }
@@ -30,14 +30,15 @@ impl Driver<'_> {
         &mut self,
         instance: PairsInstance<'_>,
     ) -> Result<(Assignment, f64), Error> {
-        let PairsInstance { pairs, preferences, start, .. } = instance;
+        let PairsInstance { pairs, preferences, start } = instance;
         let Some(folding) = pairs
             .copies()
             .and_then(|copies| Folding::new(copies, preferences, self.settings.clusters))
         else {
             return self.solve_with_restarts(instance);
         };
-        let distinct = Weighted::new(&*folding.copies.distinct, &folding.weights)?;
+        let restrictions = Restrictions { weights: Some(&folding.weights), roles: &[] };
+        let distinct = Restricted::new(&*folding.copies.distinct, restrictions);
         let own = folding.leaders.iter().zip(&folding.bonuses);
         let folded: Vec<_> = own.map(|(&k, bonus)| preferences[k as usize] + bonus).collect();
         let start = start.map(|flags| folding.folded(flags));
@@ -55,7 +56,6 @@ impl Driver<'_> {
             pairs: &distinct,
             preferences: &folded,
             start: start.as_deref(),
-            ..instance
         })?;
         self.tally = driver.tally;
         Ok((self.assign_all(pairs, preferences, folding.unfolded(&found.is_exemplar()))?, raise))
@@ -90,7 +90,7 @@ impl<'a> Folding<'a> {
         };
         let bonus = |(&k, total): (&u32, &f64)| (total - weight(k as usize)) * copies.similarity;
         let bonuses = leaders.iter().zip(&weights).map(bonus).collect();
-        is_sound.then_some(Self { copies, leaders, weights: Weights(weights), bonuses })
+        is_sound.then_some(Self { copies, leaders, weights, bonuses })
     }
 
     fn folded(&self, is_exemplar: &[bool]) -> Vec<bool> {

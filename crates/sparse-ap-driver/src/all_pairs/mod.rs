@@ -27,6 +27,17 @@ pub trait AllPairs: Sync {
         &[]
     }
 
+    /// The roots where only the `sites` can lead others, and earlier ones are preferred. A point that
+    /// reaches no site is a root too.
+    fn roots_among(&self, sites: &[u32]) -> Vec<u32> {
+        sites.first().map_or_else(|| (0..self.points() as u32).collect(), |&first| vec![first])
+    }
+
+    /// Whether other points may join this one.
+    fn is_site(&self, _point: u32) -> bool {
+        true
+    }
+
     /// Whether each answer takes so long that only the rounds which gain most are worth it.
     fn is_costly(&self) -> bool {
         false
@@ -108,9 +119,7 @@ pub struct Copies<'a> {
 pub(crate) struct PairsInstance<'a> {
     pub pairs: &'a dyn AllPairs,
     pub preferences: &'a [f64],
-    /// Whether the user gave the preferences, so that they are not raised to favour a count.
-    pub is_given: bool,
-    /// A result for a similar preference.
+    /// Exemplars to improve on, such as those for a similar preference.
     pub start: Option<&'a [bool]>,
 }
 

@@ -59,7 +59,7 @@ impl Driver<'_> {
 
     fn solve_in_rounds(
         &mut self,
-        PairsInstance { pairs, preferences, is_given, start }: PairsInstance<'_>,
+        PairsInstance { pairs, preferences, start }: PairsInstance<'_>,
         peaks: Option<&[f64]>,
         budget: &Budget,
     ) -> Result<(Assignment, f64), Error> {
@@ -106,8 +106,7 @@ impl Driver<'_> {
             let passes_messages = growth.wide_rounds == Some(0) && start.is_none();
             let heard = if passes_messages { Heard::Iterations } else { Heard::ProgressOnly };
             let aim = if is_wide { Aim::LargeClusters } else { Aim::Rough };
-            let start =
-                CountStart { is_exemplar: Some(&before.is_exemplar()), passes_messages, is_given };
+            let start = CountStart { is_exemplar: Some(&before.is_exemplar()), passes_messages };
             let found = self.inner(settings, heard, |driver| {
                 driver.solve_round(&graph, preferences, aim, start)
             })?;
@@ -192,11 +191,13 @@ impl Driver<'_> {
 
 /// Clusters multiply quickly from round to round, but merge slowly, so few are drawn.
 fn first_exemplars(pairs: &dyn AllPairs, settings: Settings) -> Vec<bool> {
-    let mut leads = vec![0.0; pairs.points()];
-    pairs.roots().iter().for_each(|&root| leads[root as usize] = 1.0);
-    let few = leads.len().isqrt().div_ceil(2).max(pairs.roots().len());
-    best(leads.len(), settings.clusters.unwrap_or(few), |i| {
-        leads[i] + uniform(!settings.seed, i as u64)
+    // Roots come first, and points that nobody may join last.
+    let mut ranks: Vec<_> =
+        (0..pairs.points() as u32).map(|k| f64::from(pairs.is_site(k)) - 1.0).collect();
+    pairs.roots().iter().for_each(|&root| ranks[root as usize] = 1.0);
+    let few = ranks.len().isqrt().div_ceil(2).max(pairs.roots().len());
+    best(ranks.len(), settings.clusters.unwrap_or(few), |i| {
+        ranks[i] + uniform(!settings.seed, i as u64)
     })
 }
 

@@ -1,6 +1,8 @@
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
-use sparse_ap_driver::{Coverage, Error, Options, Outcome, Similarities, Within, cover};
+use sparse_ap_driver::{
+    Coverage, Error, Options, Outcome, Problem, Similarities, Subject, Within, solve,
+};
 
 use crate::common::{Rng, knn, on_threads, random_problem};
 
@@ -48,8 +50,17 @@ fn checked(
         .filter(|&(i, k, s)| s >= within.similarity && leads[i as usize] && leads[k as usize]);
     let close: std::collections::BTreeSet<_> =
         close.map(|(i, k, _)| (i.min(k), i.max(k))).collect();
-    assert_eq!(coverage.close_pairs, close.len());
+    assert_eq!(coverage.close_pairs.unwrap(), close.len());
     rank
+}
+
+fn cover(
+    graph: &Similarities,
+    within: &Within,
+    options: &Options,
+) -> Result<(Outcome, Coverage), Error> {
+    let problem = Problem::new(Subject::Graph(graph), None, Some(within), options)?;
+    solve(&problem, options, &mut ()).map(|outcome| (outcome.clone(), outcome.coverage.unwrap()))
 }
 
 fn problem(seed: u64, points: std::ops::RangeInclusive<u32>) -> (Similarities, Within) {
@@ -71,7 +82,7 @@ fn misses(seeds: u64, points: std::ops::RangeInclusive<u32>) -> usize {
             .filter_map(|set| rank(&similarities, &within, |k| set >> k & 1 == 1));
         let best = ranks.min_by(|a, b| a.partial_cmp(b).unwrap());
         let options = Options { certify: seed % 8 == 0, ..Options::default() };
-        match (cover(&similarities, &within, &options, &mut ()), best) {
+        match (cover(&similarities, &within, &options), best) {
             (Ok(found), Some(best)) => {
                 assert!(
                     found.1.least_clusters.is_none_or(|least| least as f64 <= best[0]),
@@ -125,8 +136,7 @@ fn covers_beat_the_greedy_one_at_any_thread_count() {
     for is_distinct in [false, true] {
         let within = Within { is_distinct, ..Within::new(-1.0) };
         let [one, three] = [1, 3].map(|threads| {
-            on_threads(threads, || cover(&similarities, &within, &Options::default(), &mut ()))
-                .unwrap()
+            on_threads(threads, || cover(&similarities, &within, &Options::default())).unwrap()
         });
         assert!(one == three && checked(&similarities, &within, &one)[0] < 0.9 * most);
     }
@@ -137,11 +147,10 @@ fn distinct_exemplars_are_found_on_a_directed_graph_but_not_on_an_odd_cycle() {
     let (within, options) = (Within { is_distinct: true, ..Within::new(-1.0) }, Options::default());
     let triples = knn(21, 800, 6);
     let similarities = Similarities::from_triples(800, triples.clone()).unwrap();
-    checked(&similarities, &within, &cover(&similarities, &within, &options, &mut ()).unwrap());
+    checked(&similarities, &within, &cover(&similarities, &within, &options).unwrap());
     let cycle = (0..5).map(|i| (800 + i, 800 + (i + 1) % 5, 0.0));
     let similarities = Similarities::from_triples(805, triples.into_iter().chain(cycle)).unwrap();
-    let Err(Error::NotDistinct { points, is_proven }) =
-        cover(&similarities, &within, &options, &mut ())
+    let Err(Error::NotDistinct { points, is_proven }) = cover(&similarities, &within, &options)
     else {
         panic!()
     };

@@ -249,31 +249,32 @@ fn quality_survives_scale_shift_and_forbidden_pairs() {
     }
 }
 
+/// Nine points are for the exact solver, 41 for the search, and 701 for the rounds on all pairs.
+const SIZES: [u32; 3] = [9, 41, 701];
+
+fn full_matrix(points: u32, similarity: impl Fn(u32, u32) -> f64) -> Similarities {
+    let pairs = (0..points * points).map(|pair| (pair / points, pair % points));
+    Similarities::from_triples(points as usize, pairs.map(|(i, k)| (i, k, similarity(i, k))))
+        .unwrap()
+}
+
 #[test]
 fn a_very_low_preference_still_minds_the_similarities() {
-    let line = (0..81)
-        .map(|pair| (pair / 9, pair % 9))
-        .map(|(i, k): (u32, u32)| (i, k, -f64::from(i.abs_diff(k))));
-    let similarities = Similarities::from_triples(9, line).unwrap();
-    for preference in [-1e3, -1e18, -1e300, f64::NEG_INFINITY] {
-        assert_eq!(
-            cluster(&similarities, &Options::with_preference(preference))
-                .unwrap()
-                .clustering
-                .exemplars(),
-            [4]
-        );
+    for points in SIZES {
+        let line = full_matrix(points, |i, k| -f64::from(i.abs_diff(k)));
+        for preference in [-1e6, -1e18, -1e300, f64::NEG_INFINITY] {
+            let outcome = cluster(&line, &Options::with_preference(preference)).unwrap();
+            assert_eq!(outcome.clustering.exemplars(), [points / 2], "{preference}");
+        }
     }
 }
 
 #[test]
 fn joining_beats_standing_alone_on_a_tie() {
-    let similarities =
-        Similarities::from_triples(6, (0..36).map(|pair| (pair / 6, pair % 6, 2.0))).unwrap();
-    assert_eq!(
-        cluster(&similarities, &Options::default()).unwrap().clustering.exemplars().len(),
-        1
-    );
+    for points in SIZES {
+        let outcome = cluster(&full_matrix(points, |_, _| 2.0), &Options::default()).unwrap();
+        assert_eq!(outcome.clustering.count(), 1, "{points} points");
+    }
 }
 
 #[test]

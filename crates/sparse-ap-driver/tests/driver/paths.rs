@@ -2,7 +2,14 @@
 
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use sparse_ap::{Length, Paths, Preference, Similarities};
-use sparse_ap_driver::{Error, Options, cluster, cluster_all_pairs, cluster_paths};
+use sparse_ap_driver::{Error, Options, Outcome, Problem, Subject, cluster, solve};
+
+/// With so many points more, each alone, a graph is too large for its matrix and is solved in rounds.
+const PADDING: usize = 640;
+
+fn cluster_paths(paths: &Paths, options: &Options) -> Result<Outcome, Error> {
+    solve(&Problem::new(Subject::AllPairs(paths), None, None, options)?, options, &mut ())
+}
 
 /// `distances[i][k]` along the edges from `i` to `k`.
 fn all_distances(points: usize, edges: &[(u32, u32, f64)], is_directed: bool) -> Vec<Vec<f64>> {
@@ -62,15 +69,18 @@ fn every_point_joins_its_nearest_exemplar_on_random_graphs() {
             assert!(is_close(value, similarity(i, theirs[i])), "{seed}");
         }
         for clusters in [None, Some(components), Some(points.min(components + 3))] {
-            let options = Options { clusters, ..Options::with_preference(-2.0) };
-            for outcome in [
-                cluster_paths(&paths, &options, &mut ()),
-                cluster_all_pairs(&paths, vec![-2.0; points], &options, &mut ()),
-            ] {
+            for padding in [0, PADDING] {
+                let clusters = clusters.map(|count| count + padding);
+                let options = Options { clusters, ..Options::with_preference(-2.0) };
+                let outcome = cluster_paths(
+                    &paths_of(points + padding, &edges, power, is_directed),
+                    &options,
+                );
                 let found = outcome.unwrap_or_else(|error| panic!("{seed}: {error}")).clustering;
                 assert!(clusters.is_none_or(|count| count == found.exemplars().len()), "{seed}");
                 for i in (0..points).filter(|&i| found.assignment()[i] != i as u32) {
-                    let offers = found.exemplars().iter().map(|&k| similarity(i, k));
+                    let real = found.exemplars().iter().filter(|&&k| (k as usize) < points);
+                    let offers = real.map(|&k| similarity(i, k));
                     let best = offers.fold(f64::NEG_INFINITY, f64::max);
                     assert!(is_close(similarity(i, found.assignment()[i]), best), "{seed}");
                     assert!(is_close(found.similarities()[i], best), "{seed}");
@@ -79,7 +89,7 @@ fn every_point_joins_its_nearest_exemplar_on_random_graphs() {
         }
         if components > 1 {
             let options = Options { clusters: Some(components - 1), ..Options::default() };
-            let error = cluster_paths(&paths, &options, &mut ()).unwrap_err();
+            let error = cluster_paths(&paths, &options).unwrap_err();
             assert_eq!(error, Error::TooManyComponents { wanted: components - 1, components });
         }
     }
@@ -104,7 +114,7 @@ fn rounds_come_near_the_result_on_the_matrix_at_any_thread_count() {
         let options = Options { clusters, ..Options::with_preference(-30.0) };
         let [one, three] = [1, 3].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| cluster_paths(&paths, &options, &mut ()).unwrap().clustering)
+            pool.install(|| cluster_paths(&paths, &options).unwrap().clustering)
         });
         let full = cluster(&matrix, &options).unwrap().clustering.scores().netsim;
         assert!(one == three && one.scores().netsim > 1.015 * full, "{clusters:?}");

@@ -49,6 +49,7 @@ fn a_sweep_comes_close_to_separate_runs() {
         let graph = Similarities::from_triples(points, knn(8, points, k)).unwrap();
         let results = sweep(
             Subject::Graph(&graph),
+            None,
             &[-0.001, -0.3, -0.01],
             &Options::default(),
             &mut (),

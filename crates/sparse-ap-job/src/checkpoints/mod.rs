@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use sparse_ap::share::{Reduction, Share};
-use sparse_ap::{Cancel, Preference, Scores};
+use sparse_ap::{Cancel, NEVER, Preference, Scores};
 use sparse_ap_driver::{Options, Preset, Snapshot, Weights, Within};
 
 use self::file::{Owner, save_checkpoint, save_turn};
@@ -91,10 +91,13 @@ impl<'a> Saver<'a> {
             Some(within) => {
                 [&[within.similarity, within.is_distinct.into()], &within.priorities[..]].concat()
             }
-            None => data.weighted_preferences(
-                weights,
-                stored.map(Preference::Value).as_ref().unwrap_or(options.preference()),
-            )?,
+            None => {
+                let stored = stored.map(Preference::Value);
+                let rule = stored.as_ref().unwrap_or(options.preference());
+                // The stored format has the lowest finite preference for `-inf`.
+                let finite = |value: f64| if value == f64::NEG_INFINITY { NEVER } else { value };
+                data.weighted_preferences(weights, rule)?.into_iter().map(finite).collect()
+            }
         };
         let owner = Owner {
             fingerprint: fingerprint(data, weights, options, &preferences, has_history),
@@ -106,7 +109,7 @@ impl<'a> Saver<'a> {
             let is_classic = options.preset == Preset::Matlab;
             let matrix = match data {
                 Dataset::AllPairs(points) if is_classic => {
-                    points.matrix_for(options, &Cancel::default())?
+                    Some(points.full_matrix("the MATLAB preset", &Cancel::default())?)
                 }
                 _ => None,
             };

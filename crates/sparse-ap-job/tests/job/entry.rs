@@ -29,8 +29,15 @@ fn wrong_lengths_are_errors() {
 #[test]
 fn a_sweep_refuses_nan_and_the_diagonal() {
     assert!(
-        sweep(Subject::Graph(&chain()), &[-1.0, f64::NAN], &Options::default(), &mut (), |_| None)
-            .is_err()
+        sweep(
+            Subject::Graph(&chain()),
+            None,
+            &[-1.0, f64::NAN],
+            &Options::default(),
+            &mut (),
+            |_| None
+        )
+        .is_err()
     );
     let diagonal = Sweep {
         weights: Default::default(),

@@ -190,7 +190,10 @@ fn every_question_gets_a_valid_answer_close_to_that_of_one_process() {
                 .triples()
                 .filter(|&(i, k, s)| s >= -4.0 && leads[i as usize] && leads[k as usize]);
             let close = close.count() / 2;
-            assert!(shared.coverage.unwrap().close_pairs == close && !(is_distinct && close > 0));
+            assert!(
+                shared.outcome.coverage.unwrap().close_pairs == Some(close)
+                    && !(is_distinct && close > 0)
+            );
             assert!(found.similarities().iter().all(|&s| s >= -4.0));
             assert!(100 * found.count() <= 102 * alone.outcome.clustering.count(), "{points}");
         }
@@ -228,7 +231,7 @@ fn the_bound_is_above_both_results_and_as_tight() {
     let job =
         Job { options: Options { certify: true, ..Options::default() }, ..within(-3.0, false) };
     let [theirs, ours] =
-        files.both(&job, 4).map(|run| run.coverage.unwrap().least_clusters.unwrap());
+        files.both(&job, 4).map(|run| run.outcome.coverage.unwrap().least_clusters.unwrap());
     assert!(theirs.abs_diff(ours) <= 1, "{ours} for {theirs}");
 }
 

@@ -16,7 +16,8 @@ pub(crate) use index::{Flat, Index};
 use lists::NeighbourLists;
 use shortlist::Shortlist;
 
-pub use within::{MOST_WITHIN_EDGES, ThresholdGraph, within};
+pub(crate) use within::count_within;
+pub use within::{MOST_WITHIN_EDGES, within};
 
 use crate::copies::Distinct;
 use crate::error::Error;

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use sparse_ap::memory::{push, reserve};
 use sparse_ap::noise::uniform;
 use sparse_ap::{Cancel, Edges, InputOrder, Similarities};
+use sparse_ap_driver::ThresholdGraph;
 
 use super::{BATCH, Collector, Index};
 use crate::error::{Error, check_cancel};
@@ -24,15 +25,6 @@ const PREFIX_SAMPLE: usize = 256;
 /// Measuring one pair directly takes as long as this many in a blocked product.
 const DIRECT_WORK: usize = 40;
 
-/// The graph of a threshold.
-#[derive(Clone, Debug)]
-pub struct ThresholdGraph {
-    /// The edges, with the metric's own values.
-    pub similarities: Similarities,
-    /// For each point, the first point with the same row: itself, unless it is a copy.
-    pub originals: Vec<u32>,
-}
-
 /// Links all pairs whose similarity is at least `least_similarity`, by an exact search.
 ///
 /// Equal rows would make a clique, so only the first of them, their *original*, is searched for.
@@ -45,23 +37,33 @@ pub fn within(
     least_similarity: f64,
     cancel: &Cancel,
 ) -> Result<ThresholdGraph, Error> {
-    let metric = points.space().metric;
-    metric.check_least_similarity(least_similarity)?;
     let originals = points.originals();
     let members: Vec<_> =
         (0..).zip(&originals).filter(|&(i, &first)| i == first).map(|(i, _)| i).collect();
-    let limit = metric.separation_beyond(least_similarity);
-    let index = match telling_prefix(points, &members, limit) {
-        Some(dimensions) => Index::of_prefix(points, members, dimensions)?,
-        None => Index::new(points, members)?,
-    };
-    let search = ThresholdSearch { points, index, least_similarity, limit, cancel };
+    let search = ThresholdSearch::new(points, members, least_similarity, cancel)?;
     search.check_sample(&originals)?;
     let mut similarities = search.edges_to_earlier()?.mirrored()?;
     if search.index.members().len() < points.count() {
-        similarities = with_copies(&similarities, &originals, metric.similarity(0.0))?;
+        similarities =
+            with_copies(&similarities, &originals, points.space().metric.similarity(0.0))?;
     }
     Ok(ThresholdGraph { similarities, originals })
+}
+
+/// The number of pairs whose similarity is at least `least_similarity`, with the limit of [`within`].
+pub(crate) fn count_within(
+    points: &Points,
+    least_similarity: f64,
+    cancel: &Cancel,
+) -> Result<usize, Error> {
+    let all: Vec<_> = (0..points.count() as u32).collect();
+    let search = ThresholdSearch::new(points, all.clone(), least_similarity, cancel)?;
+    search.check_sample(&all)?;
+    let count = |queries: &[u32]| {
+        check_cancel(cancel)?;
+        Ok(search.balls(queries)?.iter().map(Vec::len).sum::<usize>())
+    };
+    search.index.members().par_chunks(BATCH).with_max_len(1).map(count).sum()
 }
 
 /// The number of first features, if any, with which the search is quickest. Most pairs are so far
@@ -109,7 +111,30 @@ struct ThresholdSearch<'a> {
     cancel: &'a Cancel,
 }
 
-impl ThresholdSearch<'_> {
+impl<'a> ThresholdSearch<'a> {
+    fn new(
+        points: &'a Points,
+        members: Vec<u32>,
+        least_similarity: f64,
+        cancel: &'a Cancel,
+    ) -> Result<Self, Error> {
+        let metric = points.space().metric;
+        metric.check_least_similarity(least_similarity)?;
+        let limit = metric.separation_beyond(least_similarity);
+        let index = match telling_prefix(points, &members, limit) {
+            Some(dimensions) => Index::of_prefix(points, members, dimensions)?,
+            None => Index::new(points, members)?,
+        };
+        Ok(Self { points, index, least_similarity, limit, cancel })
+    }
+
+    /// Each query's edges to earlier members.
+    fn balls(&self, queries: &[u32]) -> Result<Vec<Vec<Edge>>, sparse_ap::Error> {
+        let end = queries.iter().copied().max().unwrap_or(0);
+        let ball = |centre| Ball { search: self, centre, found: Ok(Vec::new()) };
+        self.collect(queries, end, ball).into_iter().map(|ball| ball.found).collect()
+    }
+
     /// Gives each query a collector, which is offered at least the originals before the point `end`.
     fn collect<C: Collector>(&self, queries: &[u32], end: u32, new: impl Fn(u32) -> C) -> Vec<C> {
         let mut lists: Vec<_> = queries.iter().map(|&i| new(i)).collect();
@@ -146,10 +171,7 @@ impl ThresholdSearch<'_> {
         let (members, points) = (self.index.members(), self.points.count());
         let (searched, pairs) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let search = |queries: &[u32]| {
-            let end = queries.iter().copied().max().unwrap_or(0);
-            let ball = |centre| Ball { search: self, centre, found: Ok(Vec::new()) };
-            let balls = self.collect(queries, end, ball);
-            let balls = balls.into_iter().map(|ball| ball.found).collect::<Result<Vec<_>, _>>()?;
+            let balls = self.balls(queries)?;
             let mut found = Vec::new();
             reserve(&mut found, balls.iter().map(Vec::len).sum())?;
             balls.iter().for_each(|ball| found.extend_from_slice(ball));
@@ -188,11 +210,14 @@ impl Collector for Counter {
     }
 }
 
+/// Two points and their similarity.
+type Edge = (u32, u32, f64);
+
 /// Keeps a point's edges to earlier ones.
 struct Ball<'a> {
     search: &'a ThresholdSearch<'a>,
     centre: u32,
-    found: Result<Vec<(u32, u32, f64)>, sparse_ap::Error>,
+    found: Result<Vec<Edge>, sparse_ap::Error>,
 }
 
 impl Collector for Ball<'_> {

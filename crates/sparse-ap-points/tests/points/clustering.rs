@@ -5,7 +5,9 @@ use std::ops::ControlFlow;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
-use sparse_ap_driver::{Observer, Options, Snapshot, Step, Trace, Within, cluster, cover};
+use sparse_ap_driver::{
+    Observer, Options, Problem, Snapshot, Step, Subject, Trace, Within, cluster, solve,
+};
 use sparse_ap_points::{Links, Metric, Points, cluster_points, knn};
 
 use crate::{is_close, similarity};
@@ -214,7 +216,9 @@ fn distinct_exemplars_are_found_for_neighbour_lists_that_take_several_tiles() {
     let points = Points::new(values, 6, Metric::SqEuclidean, false).unwrap();
     let graph = knn(&points, 15, Links::Directed, None, &Default::default()).unwrap().similarities;
     let within = Within { is_distinct: true, ..Within::new(-100.0) };
-    let found = cover(&graph, &within, &Options::default(), &mut ()).unwrap().0.clustering;
+    let options = Options::default();
+    let problem = Problem::new(Subject::Graph(&graph), None, Some(&within), &options).unwrap();
+    let found = solve(&problem, &options, &mut ()).unwrap().clustering;
     let leads = found.is_exemplar();
     for (i, &k) in (0..).zip(found.assignment()) {
         let has_exemplar = graph.row(i as usize).0.iter().any(|&k| leads[k as usize]);

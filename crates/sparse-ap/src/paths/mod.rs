@@ -4,6 +4,7 @@
 
 mod length;
 mod medoids;
+mod retrace;
 mod sample;
 mod search;
 
@@ -40,6 +41,7 @@ pub struct Paths {
     rows: Rows,
     order: Order,
     length: Length,
+    is_directed: bool,
     diagonal: Vec<(u32, f64)>,
     /// The fewest points such that each has a path to one, in the input's numbers.
     roots: Vec<u32>,
@@ -61,9 +63,15 @@ impl Paths {
         })?;
         crate::similarities::tidy_rows(&mut rows, |value| value);
         rows.values.par_iter_mut().for_each(|value| *value = length.of_edge(*value));
-        let mut paths =
-            Self { rows, order, length, diagonal: graph.diagonal().into(), roots: Vec::new() };
-        paths.roots = paths.find_roots(is_directed);
+        let mut paths = Self {
+            rows,
+            order,
+            length,
+            is_directed,
+            diagonal: graph.diagonal().into(),
+            roots: Vec::new(),
+        };
+        paths.roots = paths.find_roots((0..input.len() as u32).collect());
         Ok(paths)
     }
 
@@ -115,13 +123,18 @@ impl Paths {
         ]
     }
 
-    /// A point that no later flood reaches lies in a part that no path leaves, so a second round of
-    /// floods, the last first, starts once in each such part.
-    fn find_roots(&self, is_directed: bool) -> Vec<u32> {
+    /// The fewest points that must lead if only the `sites` can lead others: some of those, earlier ones
+    /// where there is a choice, and each point without a path to any.
+    pub fn roots_among(&self, sites: &[u32]) -> Vec<u32> {
+        self.find_roots(sites.iter().map(|&site| self.order.numbers[site as usize]).collect())
+    }
+
+    /// A site that no later flood reaches lies in a part that no path to a site leaves, so a second round
+    /// of floods, the last first, starts once in each such part.
+    fn find_roots(&self, sites: Vec<u32>) -> Vec<u32> {
         let flood = |starts: Vec<u32>| {
             let (mut is_seen, mut queue) = (vec![false; self.points()], Vec::<u32>::new());
-            let mut is_new =
-                move |point: &u32| !std::mem::replace(&mut is_seen[*point as usize], true);
+            let mut is_new = |point: &u32| !std::mem::replace(&mut is_seen[*point as usize], true);
             let mut floods = |start: &u32| {
                 queue.clear();
                 queue.extend(Some(start).filter(|start| is_new(start)));
@@ -134,13 +147,14 @@ impl Paths {
                 }
                 next > 0
             };
-            starts.into_iter().filter(|start| floods(start)).collect::<Vec<_>>()
+            (starts.into_iter().filter(|start| floods(start)).collect::<Vec<_>>(), is_seen)
         };
-        let mut roots = flood((0..self.points() as u32).collect());
-        if is_directed {
+        let (mut roots, is_reached) = flood(sites);
+        if self.is_directed {
             roots.reverse();
-            roots = flood(roots);
+            roots = flood(roots).0;
         }
+        roots.extend((0..self.points() as u32).filter(|&i| !is_reached[i as usize]));
         roots.into_iter().map(|root| self.order.originals[root as usize]).collect()
     }
 

@@ -157,7 +157,7 @@ impl Similarities {
     /// The edges of at least the similarity `least`, each with a new `value`.
     #[doc(hidden)]
     pub fn within(&self, least: f64, value: impl Fn(f64) -> f64 + Sync) -> Result<Self, Error> {
-        let rows = self.rows().filtered(|_, s| s >= least, |_, s| value(s))?;
+        let rows = self.rows().filtered(|_, _, s| s >= least, |_, s| value(s))?;
         Ok(Self::assemble(rows, Vec::new(), None).shared(self.share.clone()))
     }
 
@@ -193,21 +193,19 @@ impl Similarities {
         Ok(Self::assemble(rows, Vec::new(), None).shared(self.share.clone()))
     }
 
-    /// The edges that lead to a candidate, each multiplied by the weight of the point that it leaves.
+    /// The edges that are allowed, each multiplied by the weight of the point that it leaves.
     #[doc(hidden)]
     pub fn weighted(
         &self,
-        weights: &[f64],
-        is_candidate: impl Fn(u32) -> bool + Sync,
+        weight: impl Fn(u32) -> f64 + Sync,
+        is_allowed: impl Fn(u32, u32) -> bool + Sync,
     ) -> Result<Self, Error> {
-        check_length("weights", self.points(), weights.len())?;
-        let input = self.rows();
         // A marker such as -1e300 must stay an edge, and adding 0 makes the two zeros one.
-        let weighted = |i: usize, s: f64| (weights[i] * s + 0.0).clamp(f64::MIN, f64::MAX);
-        let rows = input.filtered(|k, _| is_candidate(k), weighted)?;
+        let weighted = |i: usize, s: f64| (weight(i as u32) * s + 0.0).clamp(f64::MIN, f64::MAX);
+        let rows = self.rows().filtered(|i, k, _| is_allowed(i as u32, k), weighted)?;
         let ranks = self.input_ranks().map(|ranks| {
-            let edges = ranks.iter().zip(input.columns);
-            listed(edges.filter(|&(_, &k)| is_candidate(k)).map(|(&rank, _)| rank))
+            let edges = ranks.iter().zip(self.triples());
+            listed(edges.filter(|&(_, (i, k, _))| is_allowed(i, k)).map(|(&rank, _)| rank))
         });
         let ranks = ranks.transpose()?;
         Ok(Self { share: self.share.clone(), ..Self::assemble(rows, self.diagonal.clone(), ranks) })

@@ -115,7 +115,7 @@ fn centres(Covered { input, cover, model }: &Covered) -> Robj {
 }
 
 fn clusters(Found { run, agreement, compared }: &Found) -> Robj {
-    let Run { input, outcome, coverage, .. } = run;
+    let Run { input, outcome, .. } = run;
     let preference = run.preference().map_or_else(|| (&outcome.preferences).into(), Robj::from);
     let own = list!(
         group = optional(run.groups.as_ref().map(|groups| positions(groups.labels()))),
@@ -125,8 +125,8 @@ fn clusters(Found { run, agreement, compared }: &Found) -> Robj {
         repaired = outcome.repaired as i32,
         upper_bound = optional(outcome.upper_bound),
         gap = optional(outcome.gap()),
-        close_pairs = optional(coverage.map(|coverage| coverage.close_pairs)),
-        least_clusters = optional(coverage.and_then(|coverage| coverage.least_clusters)),
+        close_pairs = optional(outcome.coverage.and_then(|coverage| coverage.close_pairs)),
+        least_clusters = optional(outcome.coverage.and_then(|coverage| coverage.least_clusters)),
         silhouette = optional(run.silhouette.map(|silhouette| silhouette.mean)),
         adjusted_rand_index = optional(agreement.map(|rating| rating.adjusted_rand_index)),
         purity = optional(agreement.map(|rating| rating.purity)),

@@ -1,0 +1,152 @@
+//! The kinds of similarities that can be clustered.
+
+use sparse_ap::assign::Assignment;
+use sparse_ap::share::Share;
+use sparse_ap::{Clustering, Paths, Preference, Similarities};
+
+use crate::all_pairs::AllPairs;
+use crate::error::Error;
+use crate::weights::Weights;
+
+/// With fewer points, the matrix of all pairs is the quickest way.
+const FEWEST_WITHOUT_MATRIX: usize = 640;
+/// The matrix of the paths of so many points takes 300 MB, and as many searches.
+const MOST_MATRIX_POINTS: usize = 5000;
+
+/// What is clustered.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    /// Known edges.
+    Graph(&'a Similarities),
+    /// All pairs of some points, by a metric or along [`Paths`].
+    AllPairs(&'a dyn PairSource),
+    /// The edges between neighbouring points, whose other pairs are known too.
+    Neighbours(&'a Similarities, &'a dyn PairSource),
+}
+
+/// An input that works out the similarity of any pair when it is asked.
+pub trait PairSource: AllPairs {
+    /// Each point's preference by this `rule`.
+    fn preferences(&self, rule: &Preference, weights: Option<&Weights>) -> Result<Vec<f64>, Error>;
+
+    /// The similarities of all pairs. `what` names the job that needs them, for the error.
+    fn matrix(&self, what: &'static str) -> Result<Similarities, Error>;
+
+    /// Each point's similarity to its exemplar: `-inf` if it has none, or if that is no point.
+    fn similarities(&self, exemplars: &[u32]) -> Result<Vec<f64>, Error>;
+
+    /// Each member's similarity to its exemplar, where the `clustering`'s own values may show the way.
+    fn recomputed(&self, clustering: &Clustering) -> Result<Vec<f64>, Error> {
+        self.similarities(clustering.assignment())
+    }
+
+    /// The pairs whose similarity is at least `least`.
+    fn within(&self, _least: f64) -> Result<ThresholdGraph, Error> {
+        Err(Error::Unsupported("a threshold applies to edges, and not to paths".into()))
+    }
+
+    /// How many pairs of these `members` have at least that similarity, unless they are too many to count.
+    fn count_within(&self, _members: &[u32], _least: f64) -> Result<Option<usize>, Error> {
+        Ok(None)
+    }
+}
+
+/// The graph of a threshold.
+#[derive(Clone, Debug)]
+pub struct ThresholdGraph {
+    /// The edges, with the metric's own values.
+    pub similarities: Similarities,
+    /// For each point, the first point with the same row: itself, unless it is a copy.
+    pub originals: Vec<u32>,
+}
+
+impl<'a> Subject<'a> {
+    /// The edges, unless all pairs count.
+    pub fn graph(self) -> Option<&'a Similarities> {
+        match self {
+            Self::Graph(graph) | Self::Neighbours(graph, _) => Some(graph),
+            Self::AllPairs(_) => None,
+        }
+    }
+
+    /// Each point's preference. A rule reads the input's own similarities, and on all pairs of
+    /// points it counts each point as often as its weight says.
+    pub fn preferences(
+        self,
+        rule: &Preference,
+        weights: Option<&Weights>,
+    ) -> Result<Vec<f64>, Error> {
+        match self {
+            Self::Graph(graph) | Self::Neighbours(graph, _) => Ok(rule.resolve(graph)?),
+            Self::AllPairs(pairs) => pairs.preferences(rule, weights),
+        }
+    }
+
+    /// The points of this process, with its ghosts.
+    pub(crate) fn points(self) -> usize {
+        match self {
+            Self::Graph(graph) | Self::Neighbours(graph, _) => graph.points(),
+            Self::AllPairs(pairs) => pairs.points(),
+        }
+    }
+
+    /// Whether every run has all its similarities at hand: those of a graph, or of a few points.
+    pub(crate) fn is_held_in_memory(self) -> bool {
+        self.graph().is_some() || self.points() < FEWEST_WITHOUT_MATRIX
+    }
+
+    pub(crate) fn share(self) -> Share {
+        self.graph().map(|graph| graph.share().clone()).unwrap_or_default()
+    }
+}
+
+impl AllPairs for Paths {
+    fn points(&self) -> usize {
+        self.points()
+    }
+
+    fn roots(&self) -> &[u32] {
+        self.roots()
+    }
+
+    fn roots_among(&self, sites: &[u32]) -> Vec<u32> {
+        self.roots_among(sites)
+    }
+
+    fn is_costly(&self) -> bool {
+        self.is_costly()
+    }
+
+    fn nearest(&self, is_candidate: &[bool], count: usize) -> Result<Similarities, Error> {
+        Ok(self.near(is_candidate, count)?)
+    }
+
+    fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Result<Vec<bool>, Error> {
+        Ok(self.medoids(assignment, preferences)?)
+    }
+}
+
+impl PairSource for Paths {
+    fn preferences(&self, rule: &Preference, _: Option<&Weights>) -> Result<Vec<f64>, Error> {
+        Ok(self.preferences(rule)?)
+    }
+
+    fn matrix(&self, what: &'static str) -> Result<Similarities, Error> {
+        if self.points() > MOST_MATRIX_POINTS {
+            return Err(Error::Unsupported(format!(
+                "{what} needs the paths of all pairs in memory, which is for at most \
+                 {MOST_MATRIX_POINTS} points, and there are {}",
+                self.points()
+            )));
+        }
+        Ok(self.matrix()?)
+    }
+
+    fn similarities(&self, exemplars: &[u32]) -> Result<Vec<f64>, Error> {
+        Ok(self.similarities(exemplars)?)
+    }
+
+    fn recomputed(&self, clustering: &Clustering) -> Result<Vec<f64>, Error> {
+        Ok(self.retraced(clustering)?)
+    }
+}

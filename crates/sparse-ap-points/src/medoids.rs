@@ -36,11 +36,12 @@ impl Points {
                 }
                 separations = self.separations_from_blend(members, &pulls);
             }
+            let highest = members.iter().map(|&k| preferences[k as usize]).fold(f64::MIN, f64::max);
             // The total counts the exemplar's similarity to itself, which it does not earn.
             let promise = |(&k, separation): (&u32, f64)| {
                 (
                     k,
-                    preferences[k as usize]
+                    (preferences[k as usize] - highest)
                         + total * metric.similarity(separation)
                         + (1.0 - weight(k)) * metric.similarity(0.0),
                 )

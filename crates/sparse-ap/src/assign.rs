@@ -137,8 +137,9 @@ impl Assignment {
             let add = |members: &[u32]| {
                 let mut sums = vec![0.0; candidates.len()];
                 for &i in members {
-                    let score =
-                        |k: u32| if i == k { preferences[i as usize] } else { similarity(i, k) };
+                    // Only the difference counts, and a very low preference would round the sums away.
+                    let own = preferences[i as usize] - preferences[exemplar];
+                    let score = |k: u32| if i == k { own } else { similarity(i, k) };
                     sums.iter_mut().zip(&candidates).for_each(|(sum, &k)| *sum += score(k));
                 }
                 sums

@@ -5,6 +5,7 @@
 use sparse_ap::assign::Assignment;
 use sparse_ap::costs::Costs;
 use sparse_ap::noise::{mixed, uniform};
+use sparse_ap::share::Share;
 use sparse_ap::{InputOrder, Similarities, check_length};
 
 use super::budget::{Budget, MOST_RESTARTS, SAME};
@@ -224,8 +225,9 @@ fn relaxed(
 
 /// What a round has gained, as a share of how far the members were from their peaks.
 fn progress(before: &Assignment, after: &Assignment, peaks: Option<&[f64]>) -> f64 {
-    let gains =
-        after.similarities.iter().zip(&before.similarities).map(|(after, before)| after - before);
+    // Summed together, very low preferences would round the similarities away.
+    let [old, new] = [before, after].map(|assignment| assignment.all_scores(&Share::default()));
+    let gain = (new.dpsim - old.dpsim) + (new.expref - old.expref);
     let shortfall = super::shortfalls(before, peaks).iter().sum::<f64>();
-    (gains.sum::<f64>().max(0.0) / shortfall.max(f64::MIN_POSITIVE)).min(1.0)
+    (gain.max(0.0) / shortfall.max(f64::MIN_POSITIVE)).min(1.0)
 }

@@ -1,7 +1,5 @@
 //! A table with a row for each edge.
 
-use sparse_ap::Edges;
-
 use crate::arrays::array::Entries;
 use crate::error::Result;
 use crate::formats::graph_options::GraphOptions;
@@ -9,7 +7,7 @@ use crate::formats::layout::EdgeLayout;
 use crate::formats::listing::Listing;
 use crate::ids::interner::Interner;
 use crate::ids::names::Names;
-use crate::ids::positions::Positions;
+use crate::ids::positions::{Positions, end_of};
 use crate::note::Note;
 use crate::tables::columns::{ReadRows, TableReader};
 use crate::tables::schema::Kind;
@@ -22,9 +20,12 @@ pub(crate) fn read_edges(
 ) -> Result<Listing> {
     let (mut read, positions) = read_keys(table, &mut layout, base, options, (0, 1))?;
     let names = match positions {
-        Some(positions) => positions.names(&read.ids, options.needs.least_size)?,
+        Some(positions) => {
+            positions.names(end_of(&read.ids), read.rows, options.needs.least_size)?
+        }
         None => read.interner.number_points(&mut read.ids),
     };
+    layout.notes.extend(read.skipped.notes(!options.conditions.is_empty()));
     Ok(listing(read, names, layout))
 }
 
@@ -51,15 +52,17 @@ pub(crate) fn read_keys(
 }
 
 /// The edges that were `read` by a `layout`.
-pub(crate) fn listing(mut read: ReadRows, names: Names, layout: EdgeLayout) -> Listing {
-    let EdgeLayout { value, evidence, sense, is_directed, mut notes, .. } = layout;
-    notes.extend(read.skipped.notes());
-    notes.extend(layout.has_conditions.then_some(Note::Dropped(read.skipped.dropped)));
-    let [sources, targets] = [0, 1].map(|end| std::mem::take(&mut read.ids[end]));
-    let values = if read.numbers.is_empty() { vec![1.0; read.rows] } else { read.numbers };
-    let entries = Entries::Listed(Edges { sources, targets, values });
+pub(crate) fn listing(read: ReadRows, names: Names, layout: EdgeLayout) -> Listing {
+    let EdgeLayout { value, evidence, sense, is_directed, notes, .. } = layout;
+    let entries = Entries::Listed(read.into_edges());
     let listing = Listing::new(entries, names, sense, notes);
-    Listing { is_weighted: value.is_some(), is_directed, evidence, ..listing }
+    Listing {
+        is_weighted: value.is_some(),
+        is_directed,
+        meets_conditions: true,
+        evidence,
+        ..listing
+    }
 }
 
 /// Each column counts its own points, which are told apart as `L1` and `R1`.

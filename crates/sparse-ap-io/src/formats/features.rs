@@ -248,7 +248,7 @@ impl FeatureTable {
         let features = if is_one_point { options.like.clone() } else { features };
         read.rows = read.numbers.len() / features.len();
         check_totals(&read.numbers, features.len())?;
-        notes.extend(read.skipped.notes());
+        notes.extend(read.skipped.notes(false));
         if read.ids.is_empty() {
             let empty_rows = read.skipped.empty_rows_before(read.rows);
             notes.extend((empty_rows > 0).then_some(Note::EmptyRows(empty_rows)));

@@ -6,7 +6,6 @@ use super::{market, neighbours, phylip, sap, table_graph, variables};
 use crate::error::{Result, fail};
 use crate::formats::graph_options::GraphOptions;
 use crate::formats::listing::Listing;
-use crate::note::Note;
 use crate::setting::Setting;
 use crate::tables::content::FileContent;
 
@@ -28,8 +27,7 @@ pub fn read_graph(path: &Path, options: &GraphOptions) -> Result<Listing> {
 
 /// The steps that follow every format's own.
 pub(crate) fn complete(listing: Listing, options: &GraphOptions) -> Result<Listing> {
-    let is_filtered = |note: &Note| matches!(note, Note::Dropped(_) | Note::NoEdges);
-    if !listing.notes.iter().any(is_filtered) {
+    if !listing.meets_conditions {
         options.refuse_conditions()?;
     }
     options.ids.iter().try_fold(listing.settle(options)?, |listing, ids| listing.with_ids(ids))

@@ -15,7 +15,7 @@ use crate::formats::graph_options::GraphOptions;
 use crate::formats::listing::Listing;
 use crate::formats::offers::OfferTable;
 use crate::formats::table_graph;
-use crate::ids::numbers::Decimal;
+use crate::ids::numbers::{Decimal, SCAN};
 use crate::note::Note;
 use crate::setting::{GraphFormat, Setting};
 use crate::tables::columns::TableReader;
@@ -121,8 +121,6 @@ impl Listing {
 
     /// A pair whose value is NaN has no edge.
     fn without_missing(mut self) -> Self {
-        /// Values per parallel task.
-        const SCAN: usize = 1 << 16;
         let no_edge = Allow::missing(self.sense).no_edge();
         if let Entries::Full(values) = &mut self.entries {
             let diagonal = values.iter_mut().step_by(self.names.len() + 1);

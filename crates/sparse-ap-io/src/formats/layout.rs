@@ -23,7 +23,6 @@ pub(crate) struct EdgeLayout {
     /// What the file declares.
     pub is_directed: Option<bool>,
     pub is_bipartite: bool,
-    pub has_conditions: bool,
     request: ReadPlan,
     pub notes: Vec<Note>,
 }
@@ -90,22 +89,11 @@ pub(crate) fn edge_layout(schema: &Schema, options: &GraphOptions) -> Result<Opt
         direction: direction_column,
         ..ReadPlan::default()
     };
-    let has_conditions = !options.conditions.is_empty();
-    if has_conditions {
+    if !options.conditions.is_empty() {
         add_filter(&mut request, &options.conditions, schema, options.ids.as_deref())?;
     }
     let is_bipartite = schema.konect_kind() == Some("bip") && options.shape.is_none();
-    Ok(Some(EdgeLayout {
-        ends,
-        value,
-        evidence,
-        sense,
-        is_directed,
-        is_bipartite,
-        has_conditions,
-        request,
-        notes,
-    }))
+    Ok(Some(EdgeLayout { ends, value, evidence, sense, is_directed, is_bipartite, request, notes }))
 }
 
 fn direction(word: &str) -> Option<bool> {

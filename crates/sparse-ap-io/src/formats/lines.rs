@@ -13,25 +13,25 @@ use crate::formats::looks::Sample;
 use crate::ids::directory::Directory;
 use crate::ids::interner::Interner;
 use crate::ids::names::Names;
-use crate::ids::positions::check_size;
-use crate::note::Note;
+use crate::ids::positions::end_of;
 use crate::setting::Sense;
-use crate::tables::columns::TableReader;
+use crate::tables::columns::{Skipped, TableReader};
 
 /// Edges between the keys of ids.
 pub(super) struct Lines {
     listing: Listing,
-    /// Of the ids that are not their own keys.
+    /// Holds the ids that are not their own keys.
     interner: Interner,
+    skipped: Skipped,
     /// `None` as long as there are no lines.
-    meaning: Option<Meaning>,
+    meaning: Option<FileTraits>,
 }
 
 /// What all files of a graph must agree on: which way is better, any declared direction, and
 /// whether ids are positions.
-type Meaning = [u8; 3];
+type FileTraits = [u8; 3];
 
-fn meaning(listing: &Listing, are_positions: bool) -> Meaning {
+fn meaning(listing: &Listing, are_positions: bool) -> FileTraits {
     let direction = listing.is_directed.map_or(2, u8::from);
     [(listing.sense == Sense::Distances).into(), direction, are_positions.into()]
 }
@@ -46,7 +46,7 @@ impl Default for Lines {
     fn default() -> Self {
         let (edges, names) = (Entries::Listed(Edges::default()), Names::Texts(Vec::new()));
         let listing = Listing::new(edges, names, Sense::Similarities, Vec::new());
-        Self { listing, interner: Interner::default(), meaning: None }
+        Self { listing, interner: Interner::default(), skipped: Skipped::default(), meaning: None }
     }
 }
 
@@ -67,21 +67,25 @@ impl Lines {
             );
         };
         let (mut read, positions) = read_keys(table, &mut layout, 1, options, part)?;
-        let interner = std::mem::take(&mut read.interner);
+        let (interner, skipped) = (std::mem::take(&mut read.interner), read.skipped);
         let listing = listing(read, Names::Texts(Vec::new()), layout);
-        Ok(Self { meaning: Some(meaning(&listing, positions.is_some())), listing, interner })
+        Ok(Self {
+            meaning: Some(meaning(&listing, positions.is_some())),
+            listing,
+            interner,
+            skipped,
+        })
     }
 
     /// Adds the lines of a later file.
-    pub fn append(&mut self, mut more: Self) -> Result<()> {
+    pub fn append(&mut self, more: Self) -> Result<()> {
         if self.meaning.is_none() {
             *self = more;
             return Ok(());
         } else if more.meaning.is_some() && more.meaning != self.meaning {
             return Err(mixed_meanings());
         }
-        more.listing.notes.retain(|note| counted_rows(note).is_some());
-        self.listing.notes.extend(more.listing.notes);
+        self.skipped.append(more.skipped, 0);
         if let (Entries::Listed(all), Entries::Listed(mut edges)) =
             (&mut self.listing.entries, more.listing.entries)
         {
@@ -100,22 +104,22 @@ impl Lines {
         share: &Share,
         options: &GraphOptions,
     ) -> Result<(Listing, Directory)> {
-        let Self { mut listing, interner, meaning: own } = self;
+        let Self { mut listing, interner, mut skipped, meaning: own } = self;
         let are_positions = all_same(share, own)?.map_or(options.size.is_some(), |all| all[2] != 0);
         let total = share.all_total(listing.entries.values().len());
         let Entries::Listed(edges) = &mut listing.entries else { fail!("these are no lines") };
         let mut ends = [&mut edges.sources, &mut edges.targets].map(std::mem::take);
         let mut directory = if are_positions {
-            let end = ends.iter().flatten().max().map_or(0, |&last| last as usize + 1);
-            let least = share.all_most(end).max(options.needs.least_size.unwrap_or(0));
-            let count = options.size.unwrap_or(least);
-            check_size(count, total)?;
-            Names::Counted { first: options.positions(1).base.into(), count }.into()
+            let end = share.all_most(end_of(&ends));
+            options.positions(1).names(end, total, options.needs.least_size)?.into()
         } else {
             interner.all_number_points(share, &mut ends)?
         };
         [edges.sources, edges.targets] = ends;
-        all_add_counts(share, &mut listing.notes);
+        for count in [&mut skipped.no_hits, &mut skipped.comments, &mut skipped.dropped] {
+            *count = share.all_total(*count as usize) as u64;
+        }
+        listing.notes.extend(skipped.notes(!options.conditions.is_empty()));
 
         let Sample { head, corner } = Sample::new(&listing.entries, directory.points(), total);
         let sample = Sample { head: head.all_joined(share), corner: corner.all_joined(share) };
@@ -141,28 +145,10 @@ impl Lines {
 }
 
 /// The meaning of the processes that have lines.
-fn all_same(share: &Share, own: Option<Meaning>) -> Result<Option<Meaning>> {
+fn all_same(share: &Share, own: Option<FileTraits>) -> Result<Option<FileTraits>> {
     let all = share.all_gather(own.as_slice());
     if all.iter().any(|&other| other != all[0]) {
         return Err(mixed_meanings());
     }
     Ok(all.first().copied())
-}
-
-/// Makes the notes that count rows count those of all processes.
-fn all_add_counts(share: &Share, notes: &mut Vec<Note>) {
-    for kind in [Note::NoHits, Note::CommentedRows, Note::Dropped] {
-        let own =
-            notes.extract_if(.., |note| counted_rows(note).is_some_and(|rows| *note == kind(rows)));
-        let counts =
-            share.all_gather(&own.filter_map(|note| counted_rows(&note)).collect::<Vec<_>>());
-        notes.extend((!counts.is_empty()).then(|| kind(counts.iter().sum())));
-    }
-}
-
-fn counted_rows(note: &Note) -> Option<u64> {
-    match *note {
-        Note::NoHits(rows) | Note::CommentedRows(rows) | Note::Dropped(rows) => Some(rows),
-        _ => None,
-    }
 }

@@ -41,6 +41,8 @@ pub struct Listing {
     /// The decisions that were taken for the user.
     pub notes: Vec<Note>,
     pub(crate) form: Form,
+    /// Whether any conditions on the rows have been applied, which only a list of edges allows.
+    pub(crate) meets_conditions: bool,
     pub(crate) evidence: Evidence,
 }
 
@@ -56,6 +58,7 @@ impl Listing {
             preferences: None,
             notes,
             form: Form::List,
+            meets_conditions: false,
             evidence: Evidence::new([]),
         }
     }

@@ -137,16 +137,11 @@ fn read_entries(header: &Header, chunks: Chunks, len: Option<u64>, allow: Allow)
     let numbers = if header.is_pattern { Vec::new() } else { vec![2] };
     let positions = Some(Positions { base: 1, size: Some(header.sizes[0].max(header.sizes[1])) });
     let request = ReadPlan { ids: vec![0, 1], numbers, allow, positions, ..ReadPlan::default() };
-    let mut read = read_lines(header, chunks, len, &request, header.sizes[2])?;
-    let [sources, targets] = [0, 1].map(|end| std::mem::take(&mut read.ids[end]));
-    let mut edges = Edges {
-        sources,
-        targets,
-        values: if header.is_pattern { vec![1.0; read.rows] } else { read.numbers },
-    };
+    let count = header.sizes[2];
+    let mut edges = read_lines(header, chunks, len, &request, count)?.into_edges();
     if let Some(sign) = header.mirror {
-        edges.reserve(read.rows)?;
-        for j in 0..read.rows {
+        edges.reserve(count)?;
+        for j in 0..count {
             if edges.sources[j] != edges.targets[j] {
                 edges.push(edges.targets[j], edges.sources[j], sign * edges.values[j]);
             }

@@ -70,7 +70,7 @@ pub(crate) fn read_matrix(
         headers = None;
     }
     let mut listing = Listing::of_full(array, base, options)?;
-    listing.notes.extend(schema.notes().into_iter().chain(read.skipped.notes()));
+    listing.notes.extend(schema.notes().into_iter().chain(read.skipped.notes(false)));
     listing.evidence.clues.extend(corner_clue(&schema).filter(|_| has_row_names));
     let is_numbering =
         |names: &Vec<String>| matches!(Names::from_texts(names.clone()), Names::Counted { .. });

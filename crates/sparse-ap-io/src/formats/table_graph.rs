@@ -21,9 +21,10 @@ pub(crate) fn read(
 ) -> Result<Listing> {
     let schema = table.schema();
     if schema.sampled == 0 {
-        let names = options.positions(base).names(&[Vec::new()], options.needs.least_size)?;
+        let names = options.positions(base).names(0, 0, options.needs.least_size)?;
         let entries = Entries::Listed(Edges::default());
-        return Ok(Listing::new(entries, names, Sense::Similarities, vec![Note::NoEdges]));
+        let listing = Listing::new(entries, names, Sense::Similarities, vec![Note::NoEdges]);
+        return Ok(Listing { meets_conditions: true, ..listing });
     }
     match edge_layout(schema, options)? {
         Some(layout) => read_edges(table, layout, base, options),

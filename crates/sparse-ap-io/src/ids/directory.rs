@@ -12,10 +12,10 @@ use sparse_ap::share::{Lists, Marks, Route, Share};
 use crate::error::Result;
 use crate::ids::interner::{FIRST_TEXT, Interner};
 use crate::ids::names::Names;
+use crate::ids::numbering::replace;
 use crate::ids::numbers::parse_integer;
+use crate::ids::positions::end_of;
 
-/// Keys per parallel task.
-const SCAN: usize = 1 << 16;
 /// The ids that each process offers for cutting all into equal ranges.
 const SAMPLE: usize = 64;
 /// With more possible ids for each row of a process, a bit for each takes more room than the rows.
@@ -120,9 +120,7 @@ impl Interner {
 
     /// As [`number_points`](Self::number_points), for the keys of all processes.
     pub fn all_number_points(self, share: &Share, columns: &mut [Vec<u32>]) -> Result<Directory> {
-        let last = columns.par_iter().flat_map(|keys| keys.par_chunks(SCAN));
-        let last = last.map(|keys| keys.iter().copied().fold(0, u32::max)).max();
-        let end = share.all_most(last.map_or(0, |last| last as usize + 1));
+        let end = share.all_most(end_of(columns));
         let rows = share.all_total(columns[0].len().div_ceil(share.rank().1));
         if end <= (FIRST_TEXT as usize).min(SPARSEST * rows + (1 << 16)) {
             return Ok(all_number_plain_keys(share, columns, end));
@@ -143,10 +141,6 @@ impl Interner {
         columns.iter_mut().for_each(|column| replace(column, |point| numbers[point as usize]));
         Ok(directory)
     }
-}
-
-fn replace(keys: &mut [u32], new: impl Fn(u32) -> u32 + Sync) {
-    keys.par_chunks_mut(SCAN).for_each(|keys| keys.iter_mut().for_each(|key| *key = new(*key)));
 }
 
 /// Small integers, all below `end`.

@@ -7,10 +7,7 @@ use rayon::prelude::*;
 
 use crate::ids::interner::{FIRST_TEXT, Interner};
 use crate::ids::names::Names;
-use crate::ids::numbers::parse_integer;
-
-/// Keys per parallel task.
-const SCAN: usize = 1 << 16;
+use crate::ids::numbers::{SCAN, parse_integer};
 
 impl Interner {
     /// Replaces the keys in `columns` by points: the ids that occur, in numeric order if all are
@@ -20,11 +17,10 @@ impl Interner {
         if let (0, &[first, .., last]) = (self.len(), &plain.keys[..])
             && (last - first) as usize + 1 == plain.keys.len()
         {
-            for column in columns.iter_mut().filter(|_| first > 0) {
-                column
-                    .par_chunks_mut(SCAN)
-                    .for_each(|keys| keys.iter_mut().for_each(|key| *key -= first));
-            }
+            columns
+                .iter_mut()
+                .filter(|_| first > 0)
+                .for_each(|keys| replace(keys, |key| key - first));
             return Names::Counted { first: first.into(), count: plain.keys.len() };
         }
         let Some(others) = self
@@ -48,7 +44,7 @@ impl Interner {
         Names::from_integers(distinct)
     }
 
-    /// The same in order of first appearance, whatever the ids are.
+    /// Numbers the points in order of first appearance, whatever the ids are.
     pub fn number_by_appearance(&self, columns: &mut [Vec<u32>]) -> Vec<String> {
         self.by_appearance(&PlainKeys::new(columns), columns)
     }
@@ -68,6 +64,11 @@ impl Interner {
         plain.replace(columns, &points);
         names
     }
+}
+
+/// Replaces each key by its `new` one.
+pub(super) fn replace(keys: &mut [u32], new: impl Fn(u32) -> u32 + Sync) {
+    keys.par_chunks_mut(SCAN).for_each(|keys| keys.iter_mut().for_each(|key| *key = new(*key)));
 }
 
 /// The plain keys that occur, ascending, in memory that a few huge ones cannot inflate.
@@ -109,9 +110,7 @@ impl PlainKeys {
 
     /// Replaces each key by the point in its slot.
     fn replace(&self, columns: &mut [Vec<u32>], points: &[u32]) {
-        for column in columns {
-            column.par_iter_mut().with_min_len(SCAN).for_each(|key| *key = points[self.slot(*key)]);
-        }
+        columns.iter_mut().for_each(|keys| replace(keys, |key| points[self.slot(key)]));
     }
 
     /// The plain keys have the first slots, and the others follow.

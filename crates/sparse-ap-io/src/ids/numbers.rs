@@ -1,5 +1,8 @@
 //! Numbers as files write them.
 
+/// The values or keys of one parallel task.
+pub(crate) const SCAN: usize = 1 << 16;
+
 /// Which decimal marks a file's numbers may use.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Decimal {

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use crate::error::{Error, Result, fail};
 use crate::ids::names::Names;
+use crate::ids::numbers::SCAN;
 use crate::setting::Setting;
 
 /// How many points a size or an id may imply beyond those that the edges could name.
@@ -38,15 +39,18 @@ impl Positions {
         Ok((id - i128::from(self.base)) as u32)
     }
 
-    /// The names, given each entry's two points.
-    pub fn names(self, columns: &[Vec<u32>], least_size: Option<usize>) -> Result<Names> {
-        let last = || columns.iter().filter_map(|column| column.par_iter().max()).max();
-        let count = self.size.unwrap_or_else(|| {
-            last().map_or(0, |&last| last as usize + 1).max(least_size.unwrap_or(0))
-        });
-        check_size(count, columns[0].len())?;
+    /// The names, where so many `entries` mention the points below `end`.
+    pub fn names(self, end: usize, entries: usize, least_size: Option<usize>) -> Result<Names> {
+        let count = self.size.unwrap_or(end.max(least_size.unwrap_or(0)));
+        check_size(count, entries)?;
         Ok(Names::Counted { first: self.base.into(), count })
     }
+}
+
+/// One more than the greatest key or point in the `columns`.
+pub(crate) fn end_of(columns: &[Vec<u32>]) -> usize {
+    let chunks = columns.par_iter().flat_map(|keys| keys.par_chunks(SCAN));
+    chunks.map(|keys| keys.iter().copied().fold(0, u32::max) as usize + 1).max().unwrap_or(0)
 }
 
 /// Refuses a claimed size that would take far more memory than the data behind it.

@@ -1,7 +1,7 @@
 //! What every table can do, and what is read from one.
 
 use rayon::prelude::*;
-use sparse_ap::memory;
+use sparse_ap::{Edges, memory};
 
 use crate::error::{Error, Result, fail};
 use crate::ids::interner::{Interner, PLAIN_KEYS};
@@ -52,7 +52,7 @@ pub(crate) struct ReadRows {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Skipped {
     pub no_hits: u64,
-    /// By a filter.
+    /// The rows that a filter dropped.
     pub dropped: u64,
     /// Comments that have the shape of a row.
     pub comments: u64,
@@ -75,8 +75,8 @@ impl Skipped {
         self.empty_rows - if self.latest_gap.0 >= rows { self.latest_gap.1 } else { 0 }
     }
 
-    /// Adds those of later rows, the first of which is `row`.
-    fn append(&mut self, later: Self, row: usize) {
+    /// Adds the counts of later rows, the first of which is `row`.
+    pub fn append(&mut self, later: Self, row: usize) {
         self.no_hits += later.no_hits;
         self.dropped += later.dropped;
         self.comments += later.comments;
@@ -84,9 +84,14 @@ impl Skipped {
         self.add_gap(row + later.latest_gap.0, later.latest_gap.1);
     }
 
-    pub fn notes(&self) -> impl Iterator<Item = Note> + use<> {
-        let no_hits = (self.no_hits > 0).then_some(Note::NoHits(self.no_hits));
-        no_hits.into_iter().chain((self.comments > 0).then_some(Note::CommentedRows(self.comments)))
+    /// Where there `are_conditions`, it is told even if no row failed them.
+    pub fn notes(&self, are_conditions: bool) -> impl Iterator<Item = Note> + use<> {
+        let notes = [
+            (self.no_hits > 0).then_some(Note::NoHits(self.no_hits)),
+            (self.comments > 0).then_some(Note::CommentedRows(self.comments)),
+            are_conditions.then_some(Note::Dropped(self.dropped)),
+        ];
+        notes.into_iter().flatten()
     }
 }
 
@@ -163,6 +168,13 @@ impl ReadRows {
             fail!("id {id} is not a whole number below 2^53");
         }
         self.push_id(request, place, itoa::Buffer::new().format(id as i64).as_bytes())
+    }
+
+    /// Two columns of ids as the ends of edges. Without numbers, each has the value 1.
+    pub fn into_edges(mut self) -> Edges {
+        let [sources, targets] = [0, 1].map(|end| std::mem::take(&mut self.ids[end]));
+        let values = if self.numbers.is_empty() { vec![1.0; self.rows] } else { self.numbers };
+        Edges { sources, targets, values }
     }
 
     /// The ids of the `place`-th id column, as they were written.

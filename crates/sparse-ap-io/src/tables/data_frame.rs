@@ -6,12 +6,10 @@ use sparse_ap::memory::{collected, with_capacity, zeroed};
 
 use crate::error::{Result, fail};
 use crate::ids::interner::{FIRST_TEXT, Interner, PLAIN_KEYS};
+use crate::ids::numbers::SCAN;
 use crate::tables::columns::{ReadRows, TableReader, in_row};
 use crate::tables::request::{Allow, ReadPlan};
 use crate::tables::schema::{Kind, SAMPLE, SampleCell, Schema};
-
-/// Values per parallel task.
-const SCAN: usize = 1 << 16;
 
 /// One column of a [`DataFrame`].
 #[derive(Clone, Debug)]

@@ -2,17 +2,16 @@
 
 use bytemuck::Zeroable;
 use rayon::prelude::*;
-use sparse_ap::Edges;
-use sparse_ap::{Similarities, Vectors};
+use sparse_ap::{Edges, Similarities, Vectors};
 
 use crate::error::{Result, fail};
 
 /// A full matrix, row by row. A vector has one column.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Array {
-    /// Their number.
+    /// The number of rows.
     pub rows: usize,
-    /// Their number.
+    /// The number of columns.
     pub columns: usize,
     /// Row by row.
     pub values: Vec<f64>,
@@ -145,6 +144,10 @@ pub(crate) enum Value {
 }
 
 impl Value {
+    pub fn sparse(rows: usize, columns: usize, entries: Entries) -> Self {
+        Self::Sparse { rows, columns, entries }
+    }
+
     pub fn shape(&self) -> (usize, usize) {
         match *self {
             Self::Dense(Array { rows, columns, .. })

@@ -139,11 +139,7 @@ impl<'a> Elements<'a> {
         values.truncate(targets.len());
         Ok(Some((
             name,
-            Value::Sparse {
-                rows,
-                columns,
-                entries: Entries::Listed(Edges { sources, targets, values }),
-            },
+            Value::sparse(rows, columns, Entries::Listed(Edges { sources, targets, values })),
         )))
     }
 }

@@ -64,13 +64,7 @@ impl Workspace {
             match read_entry(&mut file, precision)? {
                 Entry::Numbers(array) => {
                     // The archive checks its checksum on reaching the end.
-                    file.read_exact(&mut [0]).or_else(|error| {
-                        if error.kind() == std::io::ErrorKind::UnexpectedEof {
-                            Ok(())
-                        } else {
-                            Err(error)
-                        }
-                    })?;
+                    std::io::copy(&mut file.take(1), &mut std::io::sink())?;
                     workspace.variables.push((name, array));
                 }
                 Entry::Texts(texts) => workspace.texts.push((name, texts)),
@@ -108,11 +102,7 @@ impl Workspace {
                 if offsets[rows] != values.len() || targets.len() != values.len() {
                     return Err(mismatch());
                 }
-                return Ok(Value::Sparse {
-                    rows,
-                    columns,
-                    entries: Entries::Rows(offsets, targets, values),
-                });
+                return Ok(Value::sparse(rows, columns, Entries::Rows(offsets, targets, values)));
             }
             "csc" => (
                 indices(&part("indices")?, rows)?,
@@ -129,11 +119,7 @@ impl Workspace {
         if sources.len() != values.len() || targets.len() != values.len() {
             return Err(mismatch());
         }
-        Ok(Value::Sparse {
-            rows,
-            columns,
-            entries: Entries::Listed(Edges { sources, targets, values }),
-        })
+        Ok(Value::sparse(rows, columns, Entries::Listed(Edges { sources, targets, values })))
     }
 }
 

@@ -5,6 +5,7 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use crate::bytes::draft::Draft;
+use crate::bytes::source::{format_extension, last_extension};
 use crate::error::{Error, Result, fail};
 
 /// Where an output's bytes go. Writers take this one type, so that each is compiled once.
@@ -49,8 +50,7 @@ impl Output {
 
     /// The extension that names the format, in lower case: `tsv` for both `a.tsv` and `a.tsv.gz`.
     pub fn extension(&self) -> String {
-        let is_compressed = ["gz", "zst"].contains(&&*extension_of(&self.path));
-        extension_of(&if is_compressed { self.path.with_extension("") } else { self.path.clone() })
+        format_extension(&self.path)
     }
 
     /// Calls `write` with the [`extension`](Self::extension) and a writer that compresses as the name asks.
@@ -59,7 +59,7 @@ impl Output {
         write: impl FnOnce(&str, &mut Writer<'_>) -> Result<T>,
     ) -> Result<T> {
         let (extension, sink) = (self.extension(), &mut self.sink);
-        let written = || match &*extension_of(&self.path) {
+        let written = || match &*last_extension(&self.path) {
             "gz" => {
                 let mut encoder = flate2::write::GzEncoder::new(sink, flate2::Compression::fast());
                 write(&extension, &mut encoder)
@@ -123,10 +123,6 @@ impl Output {
 
 fn named(error: Error, path: &Path) -> Error {
     error.in_file(if path == "-" { Path::new("standard output") } else { path })
-}
-
-fn extension_of(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// `/dev/stdout` leads to a plain file when the shell has redirected it.

@@ -43,22 +43,15 @@ impl ByteSource {
         if let Some(refusal) = refusal(&start) {
             fail!("{refusal}");
         }
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let extension = last_extension(path);
         // A `.mat` file may hold text, since `save -ascii` writes one.
         if source.format == FileFormat::Text
             && ["npy", "npz", "parquet", "sap"].contains(&&*extension)
         {
             fail!("this is not a .{extension} file: it does not start as one");
         }
-        // Its header may be left out.
-        let stem = if ["gz", "zst"].contains(&&*extension) {
-            path.with_extension("")
-        } else {
-            path.into()
-        };
-        if source.format == FileFormat::Text
-            && stem.extension().is_some_and(|own| own.eq_ignore_ascii_case("fps"))
-        {
+        // The header of an FPS file may be left out.
+        if source.format == FileFormat::Text && format_extension(path) == "fps" {
             source.format = FileFormat::Fps;
         }
         Ok(source)
@@ -100,6 +93,19 @@ impl ByteSource {
         sparse_ap::memory::reserve(&mut bytes, self.len.unwrap_or(0) as usize)?;
         self.stream.read_to_end(&mut bytes)?;
         Ok(bytes)
+    }
+}
+
+/// The last extension of a file's name, in lower case.
+pub(crate) fn last_extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The extension that names the format, before any that names a compression.
+pub(crate) fn format_extension(path: &Path) -> String {
+    match &*last_extension(path) {
+        "gz" | "zst" => last_extension(&path.with_extension("")),
+        other => other.into(),
     }
 }
 

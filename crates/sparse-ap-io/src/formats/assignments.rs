@@ -4,8 +4,9 @@ use std::path::Path;
 
 use sparse_ap::NO_EXEMPLAR;
 
+use crate::arrays::numpy::Precision;
 use crate::arrays::workspace::Workspace;
-use crate::bytes::source::ByteSource;
+use crate::bytes::source::{ByteSource, format_extension};
 use crate::error::{Error, Result, fail};
 use crate::formats::members::find_members;
 use crate::ids::names::Names;
@@ -14,9 +15,8 @@ use crate::setting::Setting;
 use crate::tables::columns::{TableReader, drop_numbered_header};
 use crate::tables::content::FileContent;
 use crate::tables::data_frame::{DataFrame, Series};
-use crate::tables::request::{Allow, ReadPlan};
+use crate::tables::request::ReadPlan;
 use crate::tables::text::table::{TextOptions, TextTable};
-use crate::tables::words;
 
 const IDX_NAMES: &[&str] = &["idx", "exemplar", "labels", "labels_"];
 const CENTRE_NAMES: &[&str] =
@@ -38,22 +38,14 @@ pub fn read_assignment(path: &Path, centres: Option<&Path>, names: &Names) -> Re
             );
         }
         let Some(centres) = centres else { return from_idx(&values) };
+        let clusters = range(values.iter().copied()).1.min(1e10) as usize + 1;
         let read_centres = || {
-            last_column(
-                FileContent::open(centres, &TextOptions::default())?
-                    .into_table(None, CENTRE_NAMES)?,
-            )
+            let content = FileContent::open(centres, &TextOptions::default())?;
+            let mut points = last_column(content.into_table(None, CENTRE_NAMES)?)?;
+            drop_numbered_header(&mut points, 1, clusters);
+            positions(&points, 0, names.len())
         };
-        let centres = read_centres()
-            .and_then(|mut centres| {
-                drop_numbered_header(
-                    &mut centres,
-                    1,
-                    values.iter().copied().fold(0.0, f64::max).min(1e10) as usize + 1,
-                );
-                positions(&centres, 0, names.len())
-            })
-            .map_err(|error| error.in_file(centres))?;
+        let centres = read_centres().map_err(|error| error.in_file(centres))?;
         let exemplar = |label: u32| centres.get(label as usize).copied().unwrap_or(NO_EXEMPLAR);
         Ok(positions(&values, 0, centres.len())?.into_iter().map(exemplar).collect())
     };
@@ -92,12 +84,11 @@ enum Saved {
 }
 
 fn open(path: &Path, is_point: impl Fn(&str) -> bool) -> Result<Saved> {
-    let name = path.to_string_lossy().to_lowercase();
-    if [".json", ".json.gz", ".json.zst"].iter().any(|ending| name.ends_with(ending)) {
+    if format_extension(path) == "json" {
         return read_json(path);
     }
     let (options, mut members) = (TextOptions::default(), None);
-    let content = FileContent::open_with(path, &options, |mut chunks, len| {
+    let content = FileContent::open_with(path, &options, Precision::Double, |mut chunks, len| {
         let text = chunks.read_to_end()?;
         members = find_members(&text, is_point);
         chunks.put_back(if members.is_some() { &[] } else { &text });
@@ -121,12 +112,7 @@ fn open(path: &Path, is_point: impl Fn(&str) -> bool) -> Result<Saved> {
     let similarity = table.schema().find("similarity").ok();
     let numbers =
         similarity.into_iter().filter(|&column| table.schema().is_numeric(column)).collect();
-    let read = table.read(&ReadPlan {
-        ids: vec![point, exemplar],
-        numbers,
-        allow: Allow::Anything,
-        ..ReadPlan::default()
-    })?;
+    let read = table.read(&ReadPlan::of_any(vec![point, exemplar], numbers))?;
     Ok(Saved::Named(read.spellings(0).into_iter().zip(read.spellings(1)).collect(), read.numbers))
 }
 
@@ -178,11 +164,8 @@ fn by_name(rows: &[(String, String)], names: &Names) -> Result<Vec<u32>> {
 /// A single row or column as it is. Of more, the last column: MATLAB's `details` put the result there.
 fn last_column(table: Box<dyn TableReader>) -> Result<Vec<f64>> {
     let schema = table.schema();
-    let is_data = |&column: &usize| {
-        schema.is_numeric(column)
-            && (column > 0 || !schema.header(0).is_some_and(words::is_row_number))
-    };
-    let mut numbers: Vec<_> = schema.used().into_iter().filter(is_data).collect();
+    let mut numbers = schema.data_columns();
+    numbers.retain(|&column| schema.is_numeric(column));
     if schema.sampled != 1 {
         numbers.drain(..numbers.len().saturating_sub(1));
     }
@@ -192,7 +175,7 @@ fn last_column(table: Box<dyn TableReader>) -> Result<Vec<f64>> {
              nor are these clusters of the input's ids between tabs, with each id once"
         );
     }
-    Ok(table.read(&ReadPlan { numbers, allow: Allow::Anything, ..ReadPlan::default() })?.numbers)
+    Ok(table.read(&ReadPlan::of_any(Vec::new(), numbers))?.numbers)
 }
 
 fn from_idx(values: &[f64]) -> Result<Vec<u32>> {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::error::{Error, Result, fail};
 use crate::ids::names::Names;
 use crate::tables::content::FileContent;
-use crate::tables::request::{Allow, ReadPlan};
+use crate::tables::request::ReadPlan;
 use crate::tables::schema::Kind;
 use crate::tables::text::table::TextOptions;
 use crate::tables::words;
@@ -45,12 +45,7 @@ impl IdList {
             let lengths = headed.or(first).filter(|&column| schema.kinds[column] == Kind::Integer);
             let lacks_header = schema.headers.is_none();
             let (ids, numbers) = (vec![ids], Vec::from_iter(lengths));
-            let read = table.read(&ReadPlan {
-                ids,
-                numbers,
-                allow: Allow::Anything,
-                ..ReadPlan::default()
-            })?;
+            let read = table.read(&ReadPlan::of_any(ids, numbers))?;
             let ids = read.spellings(0);
             let may_have_heading =
                 lacks_header && ids.first().is_some_and(|id| words::heads_ids(id));

@@ -15,7 +15,7 @@ use crate::formats::graph_options::GraphOptions;
 use crate::formats::listing::Listing;
 use crate::formats::offers::OfferTable;
 use crate::formats::table_graph;
-use crate::ids::numbers::{Decimal, SCAN};
+use crate::ids::numbers::{Decimal, SCAN, are_mostly_numbers};
 use crate::note::Note;
 use crate::setting::{GraphFormat, Setting};
 use crate::tables::columns::TableReader;
@@ -82,7 +82,9 @@ impl DataFrame {
         let texts: HashSet<_> =
             (0..self.schema().sampled).map(|row| self.text(row, column)).collect();
         let numbers: Vec<_> = texts.iter().filter_map(|text| number(text)).collect();
-        if numbers.len() <= MOST_LEVELS.min(rows / 2) || 2 * numbers.len() < texts.len() {
+        if numbers.len() <= MOST_LEVELS.min(rows / 2)
+            || !are_mostly_numbers(texts.iter().map(|text| text.trim_ascii()))
+        {
             return Ok(());
         }
         let name = self.schema().describe(column);
@@ -102,12 +104,7 @@ impl DataFrame {
     pub fn into_offers(self, options: &GraphOptions, exemplars: &Exemplars) -> Result<OfferTable> {
         let mut offers = OfferTable::of_table(Box::new(self), options, exemplars)?;
         let no_edge = if offers.are_distances { f64::INFINITY } else { f64::NEG_INFINITY };
-        offers
-            .edges
-            .values
-            .iter_mut()
-            .filter(|value| value.is_nan())
-            .for_each(|value| *value = no_edge);
+        replace_nan(&mut offers.edges.values, no_edge);
         Ok(offers)
     }
 }
@@ -130,15 +127,21 @@ impl Listing {
         | Entries::Rows(.., values)
         | Entries::Full(values) = &mut self.entries
         {
-            let mend = |chunk: &mut [f64]| {
-                let count = chunk.iter().filter(|value| value.is_nan()).count();
-                let missing = chunk.iter_mut().filter(|value| value.is_nan()).take(count);
-                missing.for_each(|value| *value = no_edge);
-                count
-            };
-            let count = values.par_chunks_mut(SCAN).map(mend).sum();
+            let count = replace_nan(values, no_edge);
             self.notes.extend((count > 0).then_some(Note::Missing(count)));
         }
         self
     }
+}
+
+/// Gives each NaN the value `no_edge`, and counts them.
+fn replace_nan(values: &mut [f64], no_edge: f64) -> usize {
+    let mend = |chunk: &mut [f64]| {
+        // Counting is vectorised, and spares most chunks the second pass.
+        let count = chunk.iter().filter(|value| value.is_nan()).count();
+        let missing = chunk.iter_mut().filter(|value| value.is_nan()).take(count);
+        missing.for_each(|value| *value = no_edge);
+        count
+    };
+    values.par_chunks_mut(SCAN).map(mend).sum()
 }

@@ -112,11 +112,11 @@ pub(crate) fn read_matrix(mut chunks: Chunks, len: Option<u64>) -> Result<Value>
     .map_err(|error| error.on_line(header.lines))?;
     Ok(match header.is_array {
         true => Value::Dense(read_array(&header, chunks, len)?),
-        false => Value::Sparse {
+        false => Value::sparse(
             rows,
             columns,
-            entries: Entries::Listed(read_entries(&header, chunks, len, Allow::default())?),
-        },
+            Entries::Listed(read_entries(&header, chunks, len, Allow::default())?),
+        ),
     })
 }
 
@@ -125,7 +125,7 @@ fn read_array(header: &Header, chunks: Chunks, len: Option<u64>) -> Result<Array
     let stored = header.mirror.map_or(rows * columns, |sign| {
         rows * (if sign > 0.0 { rows + 1 } else { rows.saturating_sub(1) }) / 2
     });
-    let request = ReadPlan { numbers: vec![0], allow: Allow::Anything, ..ReadPlan::default() };
+    let request = ReadPlan::of_any(Vec::new(), vec![0]);
     let values = read_lines(header, chunks, len, &request, stored)?.numbers;
     match header.mirror {
         Some(sign) => mirrored(rows, values, sign),

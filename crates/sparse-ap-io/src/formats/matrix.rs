@@ -11,7 +11,7 @@ use crate::formats::triangle::expand_condensed;
 use crate::ids::names::Names;
 use crate::setting::{Sense, Setting};
 use crate::tables::columns::TableReader;
-use crate::tables::request::{Allow, ReadPlan};
+use crate::tables::request::ReadPlan;
 use crate::tables::schema::Schema;
 use crate::tables::words;
 
@@ -38,12 +38,7 @@ pub(crate) fn read_matrix(
     if numbers.is_empty() || !schema.rows.map_or(schema.sampled <= numbers.len() + 1, fits) {
         return Err(neither(schema.rows.map_or("many".into(), |rows| rows.to_string())));
     }
-    let mut read = table.read(&ReadPlan {
-        ids,
-        numbers: numbers.clone(),
-        allow: Allow::Anything,
-        ..ReadPlan::default()
-    })?;
+    let mut read = table.read(&ReadPlan::of_any(ids, numbers.clone()))?;
     let mut headers = schema
         .headers
         .as_ref()
@@ -72,14 +67,16 @@ pub(crate) fn read_matrix(
     let mut listing = Listing::of_full(array, base, options)?;
     listing.notes.extend(schema.notes().into_iter().chain(read.skipped.notes(false)));
     listing.evidence.clues.extend(corner_clue(&schema).filter(|_| has_row_names));
-    let is_numbering =
-        |names: &Vec<String>| matches!(Names::from_texts(names.clone()), Names::Counted { .. });
     if let Some(names) =
         row_names.filter(|names| !is_numbering(names) || headers.is_none()).or(headers)
     {
         listing.names = Names::distinct(names)?;
     }
     Ok(listing)
+}
+
+fn is_numbering(names: &[String]) -> bool {
+    matches!(Names::from_texts(names.into()), Names::Counted { .. })
 }
 
 /// What the heading of the row names says, as `snp-dists 0.8.2` does, or the `#query` of Mash.
@@ -105,7 +102,7 @@ pub(crate) fn read_condensed(
     }
     let heading =
         numbers.first().and_then(|&c| Clue::of_name(schema.header(c)?, &schema.describe(c)));
-    let read = table.read(&ReadPlan { numbers, allow: Allow::Anything, ..ReadPlan::default() })?;
+    let read = table.read(&ReadPlan::of_any(Vec::new(), numbers))?;
     let mut listing = Listing::of_full(expand_condensed(&read.numbers)?, base, options)?;
     listing.notes.extend(schema.notes());
     let clues = &mut listing.evidence.clues;
@@ -136,8 +133,6 @@ fn align_columns(array: &mut Array, rows: &[String], columns: &[String]) -> Resu
     }
     if let Some(row) = order.iter().position(Option::is_none) {
         // Rows that count from 1 beside columns that count from 0 are in order.
-        let is_numbering =
-            |names: &[String]| matches!(Names::from_texts(names.into()), Names::Counted { .. });
         if is_numbering(rows) {
             return Ok(false);
         }

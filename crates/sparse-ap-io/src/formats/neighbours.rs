@@ -17,7 +17,8 @@ use crate::note::Note;
 use crate::setting::{Sense, Setting};
 use crate::tables::columns::drop_numbered_header;
 use crate::tables::content::FileContent;
-use crate::tables::request::{Allow, ReadPlan};
+use crate::tables::request::ReadPlan;
+use crate::tables::schema::SAMPLE;
 use crate::tables::words::{self, Meaning};
 
 const INDEX_NAMES: &[&str] = &[
@@ -35,9 +36,6 @@ const INDEX_NAMES: &[&str] = &[
 ];
 const DISTANCE_NAMES: &[&str] = &["distances", "distance", "dist", "dists", "D"];
 const SIMILARITY_NAMES: &[&str] = &["similarities", "scores", "sims"];
-
-/// The rows by which lists are judged.
-const SAMPLE: usize = 1000;
 
 /// Lists in two files, or in one whose array of values is called `values`.
 pub(crate) fn from_files(
@@ -77,12 +75,9 @@ pub(crate) fn from_files(
 
 fn read_array(content: FileContent, chosen: Option<&str>, usual: &[&str]) -> Result<Array> {
     let table = content.into_table(chosen, usual)?;
-    let schema = table.schema();
-    let is_data =
-        |&column: &usize| column > 0 || !schema.header(0).is_some_and(words::is_row_number);
-    let numbers: Vec<_> = schema.used().into_iter().filter(is_data).collect();
+    let numbers = table.schema().data_columns();
     let columns = numbers.len();
-    let read = table.read(&ReadPlan { numbers, allow: Allow::Anything, ..ReadPlan::default() })?;
+    let read = table.read(&ReadPlan::of_any(Vec::new(), numbers))?;
     Ok(Array { rows: read.rows, columns, values: read.numbers })
 }
 

@@ -64,6 +64,22 @@ pub(crate) fn is_missing(field: &[u8]) -> bool {
         .any(|word| field.eq_ignore_ascii_case(word.as_bytes()))
 }
 
+pub(crate) fn is_number(field: &[u8]) -> bool {
+    Decimal::Either.parse(field).is_some()
+}
+
+/// Whether a column with these `fields` is meant to hold numbers.
+pub(crate) fn are_mostly_numbers<'a>(fields: impl Iterator<Item = &'a [u8]> + Clone) -> bool {
+    let given = fields.filter(|field| !is_missing(field));
+    // A column of amounts such as `$5` or `5%` must not pass for text and be left out.
+    let is_amount = |field: &[u8]| {
+        let text = String::from_utf8_lossy(field);
+        is_number(text.trim_matches(['$', '€', '£', '%', ' ']).replace(',', "").as_bytes())
+            && text.contains(['$', '€', '£', '%', '.'])
+    };
+    2 * given.clone().filter(|field| is_number(field) || is_amount(field)).count() >= given.count()
+}
+
 /// `True` and `False`, as pandas, R and spreadsheets write them.
 pub(crate) fn parse_truth(field: &[u8]) -> Option<f64> {
     let truth =

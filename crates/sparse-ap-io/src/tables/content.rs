@@ -29,7 +29,7 @@ impl FileContent {
     }
 
     pub fn open_as(path: &Path, text: &TextOptions, precision: Precision) -> Result<Self> {
-        Self::open_source(path, text, precision, |mut chunks, len| {
+        Self::open_with(path, text, precision, |mut chunks, len| {
             let head = chunks.next()?;
             chunks.put_back(&head);
             Ok(match text.header.is_none() && is_phylip(&head) {
@@ -41,14 +41,6 @@ impl FileContent {
 
     /// `of_text` reads a text of which the format is not plain from its first bytes.
     pub fn open_with(
-        path: &Path,
-        text: &TextOptions,
-        of_text: impl FnOnce(Chunks, Option<u64>) -> Result<Self>,
-    ) -> Result<Self> {
-        Self::open_source(path, text, Precision::Double, of_text)
-    }
-
-    fn open_source(
         path: &Path,
         text: &TextOptions,
         precision: Precision,
@@ -78,7 +70,7 @@ impl FileContent {
     /// A list of ids, in which a line of several words may be one id.
     pub fn open_list(path: &Path, text: &TextOptions) -> Result<Self> {
         let text = &TextOptions { header: None, ..text.clone() };
-        Self::open_with(path, text, |chunks, len| {
+        Self::open_with(path, text, Precision::Double, |chunks, len| {
             Ok(Self::Table(Box::new(TextTable::of_list(chunks, len, text)?)))
         })
     }

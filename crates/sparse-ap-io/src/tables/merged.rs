@@ -84,22 +84,9 @@ impl Sheet<'_> {
     ) -> Result<()> {
         all_write_with(share, output, |extension, writer| match extension {
             "parquet" => self.all_write_parquet(share, keys, writer),
-            "json" => {
-                let push = |row, text: &mut Vec<u8>| {
-                    text.push(b',');
-                    // Nothing fails on its way into memory.
-                    self.push_json(row, text).ok();
-                };
-                let start = writer.write_all(b"[");
-                all_write_rows(share, keys, push, 1, writer)?;
-                Ok(start.and_then(|()| writer.write_all(b"\n]\n"))?)
-            }
-            _ => {
-                let delimiter = if extension == "csv" { b',' } else { b'\t' };
-                let start = self.write_headings(delimiter, writer);
-                let push = |row, text: &mut _| self.push_delimited(row, delimiter, escape, text);
-                all_write_rows(share, keys, push, 0, writer).and(start)
-            }
+            _ => self.write_text(extension, escape, writer, |push, skipped, writer| {
+                all_write_rows(share, keys, push, skipped, writer)
+            }),
         })
     }
 

@@ -53,6 +53,11 @@ pub(crate) struct ReadPlan {
 }
 
 impl ReadPlan {
+    /// Takes columns of `ids`, and of `numbers` that may be infinite or missing.
+    pub fn of_any(ids: Vec<usize>, numbers: Vec<usize>) -> Self {
+        Self { ids, numbers, allow: Allow::Anything, ..Self::default() }
+    }
+
     /// The columns of numbers that are kept, rather than only tested.
     fn values(&self) -> &[usize] {
         self.filter

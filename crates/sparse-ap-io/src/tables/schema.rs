@@ -174,6 +174,12 @@ impl Schema {
         (0..self.width()).filter(|&column| self.kinds[column] != Kind::Empty).collect()
     }
 
+    /// The columns that hold anything, less a first one whose heading says that it numbers the rows.
+    pub fn data_columns(&self) -> Vec<usize> {
+        let has_row_numbers = self.header(0).is_some_and(words::is_row_number);
+        self.used().into_iter().filter(|&column| column > 0 || !has_row_numbers).collect()
+    }
+
     /// What was taken to be no data.
     pub fn notes(&self) -> Vec<Note> {
         let ends = self.skipped.first().zip(self.skipped.last());

@@ -9,7 +9,7 @@ use crate::arrays::array::Array;
 use crate::arrays::mat::MatWriter;
 use crate::arrays::numpy::write_npy;
 use crate::bytes::output::Writer;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::ids::names::needs_escape;
 use crate::ids::numbers::number_text;
 use crate::tables::cells::Cells;
@@ -17,6 +17,9 @@ use crate::tables::write_parquet::write_parquet;
 
 /// Rows that one thread formats at a time.
 pub(crate) const ROWS_PER_TASK: usize = 1 << 12;
+
+/// Appends the text of a row.
+pub(crate) type PushRow<'a> = dyn Fn(usize, &mut Vec<u8>) + Sync + 'a;
 
 /// Whether text tables guard the names that a spreadsheet would run as formulas.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,38 +45,47 @@ impl Sheet<'_> {
 
     /// Writes the format that `extension` names: `csv`, `json`, `parquet`, `mat`, or else TSV.
     pub fn write(&self, extension: &str, escape: Escape, output: &mut Writer<'_>) -> Result<()> {
-        let delimiter = match extension {
-            "json" => return self.write_json(output),
-            "parquet" => return write_parquet(&self.columns, self.rows(), output),
-            "mat" => return self.write_mat(&mut MatWriter::new(output)?),
-            "csv" => b',',
-            _ => b'\t',
-        };
-        self.write_headings(delimiter, output)?;
-        self.write_rows(delimiter, escape, output)
+        match extension {
+            "parquet" => write_parquet(&self.columns, self.rows(), output),
+            "mat" => self.write_mat(&mut MatWriter::new(output)?),
+            _ => self.write_text(extension, escape, output, |push, skipped, output| {
+                self.write_parallel(push, skipped, output)
+            }),
+        }
     }
 
-    pub(crate) fn write_headings(&self, delimiter: u8, output: &mut dyn Write) -> Result<()> {
+    /// Writes `json`, `csv`, or else TSV. `write_rows` writes what the function that it gets makes of
+    /// each row, less so many bytes at the start. It is called even after a failure, since other
+    /// processes may be waiting for it.
+    pub(crate) fn write_text(
+        &self,
+        extension: &str,
+        escape: Escape,
+        output: &mut Writer<'_>,
+        write_rows: impl FnOnce(&PushRow<'_>, usize, &mut Writer<'_>) -> Result<()>,
+    ) -> Result<()> {
+        if extension == "json" {
+            let start = output.write_all(b"[");
+            write_rows(&|row, text| self.push_json(row, text), ",".len(), output)?;
+            return Ok(start.and_then(|()| output.write_all(b"\n]\n"))?);
+        }
+        let delimiter = if extension == "csv" { b',' } else { b'\t' };
         let headings: Vec<_> = self.columns.iter().map(|&(heading, _)| heading).collect();
-        Ok(writeln!(output, "{}", headings.join(&char::from(delimiter).to_string()))?)
+        let start = writeln!(output, "{}", headings.join(&char::from(delimiter).to_string()));
+        write_rows(&|row, text| self.push_delimited(row, delimiter, escape, text), 0, output)?;
+        Ok(start?)
     }
 
     /// Delimited rows without a header.
     pub fn write_rows(&self, delimiter: u8, escape: Escape, output: &mut Writer<'_>) -> Result<()> {
-        self.write_parallel(output, |row, text| {
-            self.push_delimited(row, delimiter, escape, text);
-            Ok(())
-        })
+        self.write_parallel(
+            &|row, text| self.push_delimited(row, delimiter, escape, text),
+            0,
+            output,
+        )
     }
 
-    #[inline]
-    pub(crate) fn push_delimited(
-        &self,
-        row: usize,
-        delimiter: u8,
-        escape: Escape,
-        text: &mut Vec<u8>,
-    ) {
+    fn push_delimited(&self, row: usize, delimiter: u8, escape: Escape, text: &mut Vec<u8>) {
         for (_, cells) in &self.columns {
             cells.push(row, delimiter, escape, text);
             text.push(delimiter);
@@ -82,32 +94,22 @@ impl Sheet<'_> {
         text.push(b'\n');
     }
 
-    pub(crate) fn push_json(&self, row: usize, text: &mut Vec<u8>) -> Result<()> {
-        text.extend_from_slice(b"\n{");
+    /// Appends a comma and the row as an object. Nothing fails on its way into memory.
+    fn push_json(&self, row: usize, text: &mut Vec<u8>) {
+        text.extend_from_slice(b",\n{");
         for (heading, cells) in &self.columns {
-            write!(text, "\"{heading}\":")?;
+            write!(text, "\"{heading}\":").ok();
             if let Cells::Reals(values) = cells {
-                serde_json::to_writer(&mut *text, &values[row]).map_err(Error::new)?;
+                serde_json::to_writer(&mut *text, &values[row]).ok();
             } else if cells.is_missing(row) {
                 text.extend_from_slice(b"null");
             } else if !cells.push_number(row, text) {
-                serde_json::to_writer(&mut *text, &cells.text(row)).map_err(Error::new)?;
+                serde_json::to_writer(&mut *text, &cells.text(row)).ok();
             }
             text.push(b',');
         }
         text.pop();
         text.push(b'}');
-        Ok(())
-    }
-
-    /// An array with one object per row.
-    fn write_json(&self, output: &mut Writer<'_>) -> Result<()> {
-        output.write_all(b"[")?;
-        self.write_parallel(output, |row, text| {
-            text.extend((row > 0).then_some(b','));
-            self.push_json(row, text)
-        })?;
-        Ok(output.write_all(b"\n]\n")?)
     }
 
     /// One variable per column.
@@ -131,8 +133,9 @@ impl Sheet<'_> {
 
     fn write_parallel(
         &self,
+        push: &PushRow<'_>,
+        mut skipped: usize,
         output: &mut Writer<'_>,
-        format: impl Fn(usize, &mut Vec<u8>) -> Result<()> + Sync,
     ) -> Result<()> {
         let rows = self.rows();
         let tasks: Vec<Range<usize>> = (0..rows)
@@ -142,19 +145,20 @@ impl Sheet<'_> {
         // One batch is written while the next is formatted.
         let width = 4 * rayon::current_num_threads();
         let (mut texts, mut finished) = (Vec::new(), Vec::new());
-        let mut write =
-            |texts: &[Vec<u8>]| texts.iter().try_for_each(|text| output.write_all(text));
+        let mut write = |texts: &[Vec<u8>]| {
+            texts
+                .iter()
+                .try_for_each(|text| output.write_all(&text[std::mem::take(&mut skipped)..]))
+        };
         for batch in tasks.chunks(width) {
             texts.resize(batch.len(), Vec::new());
             let format_all = || {
-                (batch, &mut texts).into_par_iter().try_for_each(|(rows, text)| {
+                (batch, &mut texts).into_par_iter().for_each(|(rows, text)| {
                     text.clear();
-                    rows.clone().try_for_each(|row| format(row, text))
+                    rows.clone().for_each(|row| push(row, text))
                 })
             };
-            let (written, formatted) = rayon::join(|| write(&finished), format_all);
-            written?;
-            formatted?;
+            rayon::join(|| write(&finished), format_all).0?;
             std::mem::swap(&mut texts, &mut finished);
         }
         Ok(write(&finished)?)

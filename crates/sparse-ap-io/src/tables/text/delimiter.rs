@@ -1,7 +1,8 @@
 //! Works out what separates the fields of a text.
 
+use crate::ids::numbers::is_number;
 use crate::tables::text::fields::{Delimiter, Syntax};
-use crate::tables::text::lines::{Line, is_number, later_half, sample, usual_width};
+use crate::tables::text::lines::{Line, later_half, sample, usual_width};
 
 pub(super) fn delimiter_of(text: &[u8]) -> Delimiter {
     let by_blanks = sample(text, Syntax::new(Delimiter::Blanks)).1;

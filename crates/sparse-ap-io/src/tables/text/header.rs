@@ -1,7 +1,7 @@
 //! Tells titles and headers from the rows below them.
 
-use crate::ids::numbers::{is_missing, parse_integer};
-use crate::tables::text::lines::{Line, is_number};
+use crate::ids::numbers::{is_missing, is_number, parse_integer};
+use crate::tables::text::lines::Line;
 use crate::tables::words;
 
 /// The first row and the full width of a lower triangle, whose rows grow by one field each.

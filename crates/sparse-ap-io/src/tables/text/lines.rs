@@ -1,6 +1,6 @@
 //! The first lines of a text, by which all of it is judged.
 
-use crate::ids::numbers::{Decimal, is_missing};
+use crate::ids::numbers::are_mostly_numbers;
 use crate::tables::schema::SAMPLE;
 use crate::tables::text::fields::{Record, Records, Syntax};
 
@@ -58,17 +58,6 @@ pub(super) fn usual_width(lines: &[Line<'_>]) -> usize {
     widths.chunk_by(usize::eq).max_by_key(|run| run.len()).map_or(0, |run| run[0])
 }
 
-pub(super) fn is_number(field: &[u8]) -> bool {
-    Decimal::Either.parse(field).is_some()
-}
-
 pub(super) fn is_mostly_numbers(lines: &[Line<'_>], column: usize) -> bool {
-    let given = || lines.iter().map(|line| line.field(column)).filter(|field| !is_missing(field));
-    // A column of amounts such as `$5` or `5%` must not pass for text and be left out.
-    let is_amount = |field: &[u8]| {
-        let text = String::from_utf8_lossy(field);
-        is_number(text.trim_matches(['$', '€', '£', '%', ' ']).replace(',', "").as_bytes())
-            && text.contains(['$', '€', '£', '%', '.'])
-    };
-    2 * given().filter(|field| is_number(field) || is_amount(field)).count() >= given().count()
+    are_mostly_numbers(lines.iter().map(|line| line.field(column)))
 }

@@ -1,15 +1,13 @@
 //! Works out from the start of a text how its table is written, and where its data begin.
 
 use crate::error::{Error, Result, excerpt};
-use crate::ids::numbers::{Decimal, is_missing, parse_integer, parse_truth};
+use crate::ids::numbers::{Decimal, is_missing, is_number, parse_integer, parse_truth};
 use crate::setting::Setting;
 use crate::tables::schema::{Kind, SAMPLE, SampleCell, Schema};
 use crate::tables::text::delimiter::delimiter_of;
 use crate::tables::text::fields::{Delimiter, Syntax};
 use crate::tables::text::header::{commented_header, find_triangle, is_data, without_units};
-use crate::tables::text::lines::{
-    Line, is_mostly_numbers, is_number, later_half, sample, usual_width,
-};
+use crate::tables::text::lines::{Line, is_mostly_numbers, later_half, sample, usual_width};
 use crate::tables::text::prelude::find_prelude;
 
 /// How a table is written.

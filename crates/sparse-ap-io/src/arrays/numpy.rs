@@ -25,7 +25,7 @@ impl From<ZipError> for Error {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Precision {
     Double,
-    /// They stay small, as features can.
+    /// The numbers stay small, as features can.
     AsStored,
 }
 

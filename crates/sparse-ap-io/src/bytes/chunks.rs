@@ -66,8 +66,10 @@ pub(crate) struct Chunks {
     /// What was read past the end of the last chunk.
     rest: Vec<u8>,
     is_finished: bool,
-    /// Of every `turns.1` chunks, all but one are reduced to their line ends. `turns.0` counts down to it.
-    turns: (usize, usize),
+    /// The readers that take turns at the chunks. Another's chunk is reduced to its line ends.
+    readers: usize,
+    /// The chunks before this reader's next one.
+    wait: usize,
     /// The bytes at the start of the file that belong to other readers.
     skipped: u64,
 }
@@ -80,7 +82,7 @@ impl Chunks {
             _ => None,
         };
         let text = text.map_or_else(|| decoded(source.stream, encoding), Ok)?;
-        Ok(Self { text, rest: Vec::new(), is_finished: false, turns: (0, 1), skipped: 0 })
+        Ok(Self { text, rest: Vec::new(), is_finished: false, readers: 1, wait: 0, skipped: 0 })
     }
 
     /// The next chunk. It is empty at the end of the text.
@@ -134,18 +136,18 @@ impl Chunks {
 
     /// The `span`, or just its line ends if it is another reader's turn.
     fn take_turn(&mut self, text: &mut [u8], mut span: Range<usize>) -> Range<usize> {
-        if self.turns.0 > 0 {
+        if self.wait > 0 {
             span.end = span.start + memchr::memchr_iter(b'\n', &text[span.clone()]).count();
             text[span.clone()].fill(b'\n');
         }
-        self.turns.0 = self.turns.0.checked_sub(1).unwrap_or(self.turns.1 - 1);
+        self.wait = self.wait.checked_sub(1).unwrap_or(self.readers - 1);
         span
     }
 
     /// Keeps only the `index`-th of `count` parts of the text. `line` is that of the first row.
     pub fn keep_part(&mut self, index: usize, count: usize, line: &mut u64) -> Result<()> {
         let (Text::File(file, left), true) = (&mut self.text, self.rest.contains(&b'\n')) else {
-            self.turns = (index, count);
+            (self.wait, self.readers) = (index, count);
             return Ok(());
         };
         let (begin, end) = (left.start - self.rest.len() as u64, left.end);

@@ -4,7 +4,7 @@ const SAVE_V7: &str = "in MATLAB, use save('file.mat', 's', 'p', '-v7')";
 const EXPORT: &str = "export a list of edges, as networkx's write_weighted_edgelist does";
 const TABLE: &str = "save the table as CSV or Parquet";
 
-/// By their first bytes.
+/// Binary formats that cannot be read, by their first bytes.
 const BINARY: &[(&[&[u8]], &str, &str)] = &[
     (&[b"MATLAB 7.3", b"\x89HDF"], "HDF5 and MATLAB v7.3 files", SAVE_V7),
     (
@@ -32,7 +32,8 @@ const BINARY: &[(&[&[u8]], &str, &str)] = &[
     ),
 ];
 
-/// By their first words after any comments, in lower case and without blanks.
+/// Text formats that cannot be read, by their first words after any comments,
+/// in lower case and without blanks.
 const TEXT: &[(&[&str], &str, &str)] = &[
     (&["graph[", "creator\""], "GML files", EXPORT),
     (&["*vertices", "*network"], "Pajek files", EXPORT),

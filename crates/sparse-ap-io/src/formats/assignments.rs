@@ -55,7 +55,7 @@ pub fn read_assignment(path: &Path, centres: Option<&Path>, names: &Names) -> Re
 /// What an earlier result means for new points.
 #[derive(Clone, Debug)]
 pub struct Exemplars {
-    /// In the order of their clusters.
+    /// The exemplars, in the order of their clusters.
     pub names: Names,
     /// Whether its members' similarities look like negated distances.
     pub are_negative: bool,

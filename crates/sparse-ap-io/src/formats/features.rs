@@ -67,11 +67,11 @@ pub struct FeatureTable {
     pub dimensions: usize,
     /// Where the columns came from. It is empty for sparse and binary rows.
     pub features: Vec<Feature>,
-    /// One for each point.
+    /// The points' names.
     pub names: Names,
-    /// From the column of weights, if one was named.
+    /// The column of weights, if one was named.
     pub weights: Option<Vec<f64>>,
-    /// From the column of labels, if one was named.
+    /// The column of labels, if one was named.
     pub labels: Option<Labels>,
     /// The decisions that were taken for the user.
     pub notes: Vec<Note>,
@@ -167,7 +167,7 @@ impl FeatureTable {
         Self::of_vectors(vectors, columns, Vec::new(), options)
     }
 
-    /// From rows whose columns are all features.
+    /// The points of rows whose columns are all features.
     fn of_vectors(
         values: Vectors,
         dimensions: usize,

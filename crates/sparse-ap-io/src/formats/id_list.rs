@@ -17,7 +17,7 @@ use crate::tables::words;
 pub struct IdList {
     path: Option<PathBuf>,
     ids: Vec<String>,
-    /// Of sequences. Empty without a column of integers.
+    /// The lengths of sequences. Empty without a column of integers.
     lengths: Vec<f64>,
     /// Whether nothing but the input can tell if the first id is a heading.
     may_have_heading: bool,

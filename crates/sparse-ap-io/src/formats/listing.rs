@@ -28,7 +28,7 @@ pub(crate) enum Form {
 pub struct Listing {
     /// With points counted from 0.
     pub entries: Entries,
-    /// One for each point.
+    /// The points' names.
     pub names: Names,
     /// Which way is better.
     pub sense: Sense,
@@ -111,7 +111,8 @@ impl Listing {
         Ok(Self { sense, ..self })
     }
 
-    /// With the points of `list`, in its order. It names the rows of a matrix that has no names.
+    /// The listing with the points of `list`, in its order. The list also
+    /// names the rows of a matrix that has no names.
     pub(crate) fn with_ids(mut self, list: &IdList) -> Result<Self> {
         let ((names, places), points) = (list.places_of(&self.names)?, self.names.len());
         let missing = places.iter().position(|&place| place == u32::MAX);
@@ -178,9 +179,9 @@ impl Listing {
 /// A finished graph, to be written.
 #[derive(Clone, Copy, Debug)]
 pub struct NamedGraph<'a> {
-    /// Its edges.
+    /// The graph's edges.
     pub similarities: &'a Similarities,
-    /// One for each point.
+    /// The points' names.
     pub names: &'a Names,
     /// One preference, or one per point.
     pub preferences: Option<&'a [f64]>,

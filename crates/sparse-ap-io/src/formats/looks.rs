@@ -30,7 +30,7 @@ pub(crate) struct Sample {
 }
 
 impl Sample {
-    /// Of `entries`, which are some or all of the `total` entries between `points`.
+    /// A sample of `entries`, which are some or all of the `total` entries between `points`.
     pub fn new(entries: &Entries, points: usize, total: usize) -> Self {
         let step = points.div_ceil(CORNER).next_power_of_two();
         let is_chosen = |&(i, k, _): &Triple| (i | k) as usize & (step - 1) == 0;

@@ -47,7 +47,7 @@ pub fn write_members(
     all_write_members(clustering, names, format, escape, Some(output))
 }
 
-/// The same where processes share the graph. The first has the `output`.
+/// As [`write_members`] where processes share the graph. The first has the `output`.
 #[doc(hidden)]
 pub fn all_write_members(
     clustering: &Clustering,

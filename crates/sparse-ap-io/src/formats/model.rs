@@ -21,16 +21,16 @@ pub struct Model<S> {
     pub space: S,
     /// The columns that the points came from.
     pub features: Vec<Feature>,
-    /// In the order of their clusters.
+    /// The exemplars, in the order of their clusters.
     pub exemplars: Vec<Exemplar>,
 }
 
 /// The point that leads a cluster.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Exemplar {
-    /// Its id.
+    /// The point's id.
     pub name: String,
-    /// Its features, as they are after `space` has been applied.
+    /// The point's features, as they are after `space` has been applied.
     pub point: Vec<f64>,
     /// For a sparse or binary point, the feature of each value, from 0. The others are 0.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -38,7 +38,7 @@ pub struct Exemplar {
 }
 
 impl<S: Serialize + DeserializeOwned> Model<S> {
-    /// In the current version.
+    /// A model of the current version.
     pub fn new(space: S, features: Vec<Feature>, exemplars: Vec<Exemplar>) -> Self {
         Self { sparse_ap_model: VERSION, space, features, exemplars }
     }

@@ -27,7 +27,7 @@ use crate::tables::schema::{SAMPLE, Schema};
 pub struct OfferTable {
     /// The new points.
     pub names: Names,
-    /// From a new point to a cluster.
+    /// Edges from a new point to a cluster.
     pub edges: Edges,
     /// Whether smaller values are better.
     pub are_distances: bool,

@@ -21,13 +21,13 @@ pub struct GraphPart {
     pub listing: Listing,
     /// The real names.
     pub directory: Directory,
-    /// Of a stored graph, the rows that were read.
+    /// The rows that were read of a stored graph.
     pub rows: Option<Range<usize>>,
 }
 
 enum Read {
     Lines(Lines),
-    /// With the names of these rows, or all names if they count.
+    /// Some rows of a stored graph, with the names of these rows, or all names if they count.
     Rows(Listing, Range<usize>),
 }
 

@@ -52,7 +52,7 @@ pub fn write_graph(graph: NamedGraph<'_>, output: &mut Output, escape: Escape) -
     })
 }
 
-/// Such a matrix would be read as undirected, unless it declares its direction.
+/// A triangle would be read as undirected, unless it declares its direction.
 fn is_triangle(similarities: &Similarities) -> bool {
     [true, false].into_iter().any(|side| similarities.triples().all(|(i, k, _)| (i < k) == side))
 }
@@ -73,7 +73,7 @@ fn diagonal(similarities: &Similarities) -> impl Iterator<Item = Triple> + '_ {
     similarities.diagonal().iter().map(|&(i, value)| (i, i, value))
 }
 
-/// In the order of the input, if that was kept.
+/// The edges in the order of the input, if that was kept.
 fn as_listed(similarities: &Similarities) -> Vec<Triple> {
     let Some(ranks) = similarities.input_ranks() else { return similarities.triples().collect() };
     let mut ranked: Vec<_> = ranks.iter().zip(similarities.triples()).collect();

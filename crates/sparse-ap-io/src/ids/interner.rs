@@ -15,7 +15,7 @@ use crate::setting::Setting;
 /// A small integer, plainly written, is its own key. Those of other ids count up from here.
 pub(crate) const FIRST_TEXT: u32 = 1 << 30;
 
-/// Those integers have up to nine digits.
+/// Integers that are their own keys have up to nine digits.
 pub(crate) const PLAIN_KEYS: u32 = 1_000_000_000;
 
 /// The key of an id that needs no table.

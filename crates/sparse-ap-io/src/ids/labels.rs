@@ -14,7 +14,7 @@ pub struct Labels {
 }
 
 impl Labels {
-    /// From each point's label. A blank or `NA` is none, and so is -1 beside three or more classes
+    /// Numbers the points' labels. A blank or `NA` is none, and so is -1 beside three or more classes
     /// that count from 0 or above, where it marks noise.
     pub fn new<'a>(labels: impl IntoIterator<Item = &'a str>) -> Self {
         let (mut numbers, mut found) = (HashMap::new(), Vec::<(&str, usize)>::new());

@@ -23,14 +23,14 @@ pub enum Missing<T> {
     Refused,
     /// This value. Some id must be a point, since nothing else would show a wrong list.
     Value(T),
-    /// Its own among these, one for each point.
+    /// The point's own value in this list of all points.
     Usual(Vec<T>),
 }
 
 /// Values that have found their points.
 #[derive(Clone, Debug)]
 pub struct Matched<T> {
-    /// In the order of the points.
+    /// The values, in the order of the points.
     pub values: T,
     /// Counts any ids that are no points, or says that labels went by position.
     pub note: Option<Note>,

@@ -34,11 +34,11 @@ pub(super) struct Named<T> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Doubt {
     None,
-    /// They count up from 0 or 1.
+    /// The ids count up from 0 or 1.
     RowNumbers,
-    /// They are bare numbers.
+    /// The ids are bare numbers.
     Values,
-    /// They are positions from 0 if no point's id is a number.
+    /// The ids are positions from 0 if no point's id is a number.
     Positions,
 }
 

@@ -18,7 +18,7 @@ pub enum Series {
     Numbers(Vec<f64>),
     /// `i32::MIN` is a missing one, as in R.
     Integers(Vec<i32>),
-    /// None is missing. As ids they keep all their digits.
+    /// No value is missing. As ids they keep all their digits.
     Longs(Vec<i64>),
     /// Points in time, in any unit.
     Times(Vec<f64>),
@@ -33,7 +33,7 @@ impl From<Vec<String>> for Series {
 }
 
 impl Series {
-    /// From texts that lie end to end in `bytes`, as Arrow keeps them.
+    /// A column of texts that lie end to end in `bytes`, as Arrow keeps them.
     pub fn of_texts(offsets: &[i64], bytes: &[u8]) -> Result<Self> {
         /// Rows that one thread looks up together, so that it can fetch their slots ahead.
         const PIECE: usize = 1 << 11;
@@ -127,7 +127,7 @@ pub struct DataFrame {
 }
 
 impl DataFrame {
-    /// From columns of one length. `V1`, `V2` and so on are what R has in place of headings.
+    /// A frame of columns of one length. `V1`, `V2` and so on are what R has in place of headings.
     pub fn new(headings: Vec<String>, columns: Vec<Series>) -> Result<Self> {
         let rows = columns.first().map_or(0, Series::len);
         check_length("headings", columns.len(), headings.len())?;

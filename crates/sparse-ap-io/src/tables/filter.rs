@@ -21,7 +21,7 @@ pub(crate) enum Tested {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum SequenceLength {
     Number(usize),
-    /// That of the row's first or second id.
+    /// The length of the row's first or second id.
     OfId(usize),
 }
 

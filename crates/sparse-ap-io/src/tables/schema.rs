@@ -40,7 +40,7 @@ impl SampleCell {
         shape.take(10).eq(*b"0000-00-00")
     }
 
-    /// The same for cells that hold the same id.
+    /// A key that is equal for cells that hold the same id.
     pub fn key(&self) -> (u64, &str) {
         (self.number.to_bits(), &self.text)
     }

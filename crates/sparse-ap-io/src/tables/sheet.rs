@@ -34,7 +34,7 @@ pub enum Escape {
 /// Named columns of equal length.
 #[derive(Clone, Debug)]
 pub struct Sheet<'a> {
-    /// Each with its heading.
+    /// Each column with its heading.
     pub columns: Vec<(&'a str, Cells<'a>)>,
 }
 

@@ -27,7 +27,7 @@ pub(crate) enum Meaning {
     Target,
 }
 
-/// In the order in which they decide a heading of several words, such as `jaccard_dist`.
+/// Words, in the order in which they decide a heading of several words, such as `jaccard_dist`.
 const HEADINGS: &[(Meaning, &str)] = &[
     (BitScore, "bitscore"),
     (Distance, "distance distances dist dists dissimilarity dissimilarities dissim"),
@@ -217,7 +217,7 @@ pub(crate) fn heads_ids(heading: &str) -> bool {
     is_id(heading) || usual.iter().any(|usual| lists(usual, &heading.to_lowercase()))
 }
 
-/// Such as `id`, `CustomerID` or `sample_id`, but not `lipid`.
+/// Whether a heading is like `id`, `CustomerID` or `sample_id`, but not `lipid`.
 pub(crate) fn is_id(heading: &str) -> bool {
     let last_word = heading.rsplit(['_', ' ', '.', '-']).next().unwrap_or_default().to_lowercase();
     let is_camel_case = ["ID", "Id"].iter().any(|ending| {

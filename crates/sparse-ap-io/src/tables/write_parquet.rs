@@ -34,7 +34,7 @@ pub(crate) struct ParquetWriter<'a> {
 }
 
 impl<'a> ParquetWriter<'a> {
-    /// With the types that `len` rows need. `any` says whether what holds for them does for any rows.
+    /// Takes the types that `len` rows need. `any` says whether what holds for them does for any rows.
     pub fn new(
         columns: &[(&str, Cells<'_>)],
         len: usize,

@@ -25,7 +25,7 @@ pub(crate) struct Plain<'a> {
     separators: [u8; 2],
     /// Where files were joined, a row that starts with this may be the header again.
     first_heading: Option<&'a [u8]>,
-    /// Those of the row at hand.
+    /// The fields of the row at hand.
     fields: Vec<Range<usize>>,
     has_quotes: bool,
     triples: Option<TripleParser>,

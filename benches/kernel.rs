@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 use sparse_ap::Preference;
 use sparse_ap::messages::Messages;
+use sparse_ap::share::Ranks;
 use sparse_ap_job::Input;
 
 fn main() -> Result<()> {
@@ -23,7 +24,7 @@ fn main() -> Result<()> {
 
 fn time(mut messages: Messages<'_>) -> Value {
     let bytes = messages.traffic();
-    let kernel = seconds_each(|| messages.iterate(0.9));
+    let kernel = seconds_each(|| messages.iterate(&Ranks::default(), 0.9));
     // Like the kernel, this reads two arrays and writes one of them back.
     let (mut written, read) = (vec![1.0f64; bytes / 24], vec![2.0f64; bytes / 24]);
     let add = |(written, read): (&mut [f64], &[f64])| {

@@ -5,6 +5,7 @@ use sparse_ap::costs::Costs;
 use sparse_ap::messages::Messages;
 use sparse_ap::noise::uniform;
 use sparse_ap::offers::{Offers, Pace};
+use sparse_ap::share::Ranks;
 use sparse_ap::{Preference, Similarities};
 use sparse_ap_driver::{Options, cluster};
 
@@ -27,9 +28,10 @@ fn steps(criterion: &mut Criterion) {
     let similarities = ring();
     for (name, preference) in [("median", Preference::MEDIAN), ("min", Preference::MIN)] {
         let preferences = preference.resolve(&similarities).expect("the rule is valid");
-        let costs = Costs::new(&similarities, &preferences).unwrap();
+        let costs = Costs::new(&Ranks::default(), &similarities, &preferences).unwrap();
         let mut classic = Messages::new(&similarities, &preferences, None).unwrap();
-        let mut offers = Offers::new(&costs, &costs.opening_costs(&preferences), Some(0));
+        let mut offers =
+            Offers::new(&Ranks::default(), &costs, &costs.opening_costs(&preferences), Some(0));
         let (pace, options) = (
             Pace { damping: 0.25, commitment: 0.5, rise: 3.0, longest_rest: 0 },
             Options::with_preference(preference),
@@ -37,10 +39,12 @@ fn steps(criterion: &mut Criterion) {
         let mut group = criterion.benchmark_group(name);
         group.throughput(Throughput::Elements(similarities.edges() as u64)).sample_size(20);
         group.bench_function("prune, reorder and sort", |b| {
-            b.iter(|| Costs::new(&similarities, &preferences).unwrap())
+            b.iter(|| Costs::new(&Ranks::default(), &similarities, &preferences).unwrap())
         });
-        group.bench_function("classic iteration", |b| b.iter(|| classic.iterate(0.9)));
-        group.bench_function("sweep", |b| b.iter(|| offers.sweep(pace)));
+        group.bench_function("classic iteration", |b| {
+            b.iter(|| classic.iterate(&Ranks::default(), 0.9))
+        });
+        group.bench_function("sweep", |b| b.iter(|| offers.sweep(&Ranks::default(), pace)));
         group.bench_function("whole run", |b| b.iter(|| cluster(&similarities, &options)));
     }
 }

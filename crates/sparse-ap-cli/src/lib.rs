@@ -5,10 +5,11 @@ mod commands;
 mod flags;
 mod input;
 mod outputs;
-mod parts;
+
 mod progress;
 mod results;
 mod sheets;
+mod signals;
 mod solver;
 mod summary;
 
@@ -139,12 +140,15 @@ fn run(command: Command, is_quiet: bool) -> Result<()> {
 
 /// Prints the error, if there is one, and gives the exit status for it.
 pub fn exit_status(result: Result<()>) -> u8 {
-    let Err(error) = result else { return 0 };
+    let Err(mut error) = result else { return 0 };
     let status = match error.kind {
         ErrorKind::ClosedPipe => return 0,
         ErrorKind::Elsewhere => return 1,
         ErrorKind::Usage => 2,
-        ErrorKind::Interrupted => 130,
+        ErrorKind::Interrupted => {
+            error = signals::interrupted();
+            signals::INTERRUPTED
+        }
         ErrorKind::Input | ErrorKind::OutOfMemory | ErrorKind::Internal => 1,
     };
     writeln!(std::io::stderr(), "error: {}", error.words(flags::flag)).ok();

@@ -251,6 +251,7 @@ impl Outputs {
         if let Some(output) = self.get(Product::Summary) {
             summary.write(output)?;
         }
+        crate::signals::finish()?;
         Output::commit(
             [self.main].into_iter().chain(self.others.into_iter().map(|(_, output)| output)),
         )?;

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use sparse_ap_driver::{Observer, Stage, Step};
+use sparse_ap_driver::{Cancel, Observer, Stage, Step};
 
 /// It leaves the screen when it is dropped.
 pub struct Progress {
@@ -33,5 +33,9 @@ impl Observer for Progress {
         }
         self.bar.set_position(step.number as u64);
         ControlFlow::Continue(())
+    }
+
+    fn cancel(&self) -> Cancel {
+        crate::signals::cancel()
     }
 }

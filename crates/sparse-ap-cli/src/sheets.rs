@@ -1,52 +1,86 @@
 //! The tables of a clustering.
 
-use sparse_ap::{Cancel, Clustering, Grouping, Profile};
-use sparse_ap_io::{Cells, Names, Sheet};
-use sparse_ap_job::{Input, Result};
+use sparse_ap::share::Ranks;
+use sparse_ap::{Cancel, Clustering, Grouping, Profile, Scores};
+use sparse_ap_io::{Cells, Escape, MatWriter, Names, Output, Sheet, write_idx, write_members_on};
+use sparse_ap_job::{Input, Result, agree};
 
 use crate::outputs::{Outputs, Product};
 
 impl Outputs {
-    /// The table of a clustering. A `.mat` file also gets what MATLAB's function returns.
+    /// The tables of a clustering that one process holds.
     pub fn write_clustering(
         &mut self,
         names: &Names,
         clustering: &Clustering,
         groups: Option<&[u32]>,
     ) -> Result<()> {
-        let (labels, scores) = (clustering.labels(), clustering.scores());
-        let sheet = point_sheet(
-            names,
-            clustering,
-            (0..names.len() as u32).collect(),
-            |i| labels[i],
-            groups,
-        );
-        if let Product::Members(format) = self.product {
-            sparse_ap_io::write_members(clustering, names, format, self.escape, &mut self.main)?;
-        } else if self.main.extension() != "mat" {
-            self.write_table(&sheet)?;
-        } else {
-            self.main.write_with(|_, writer| {
-                let mut writer = sparse_ap_io::MatWriter::new(writer)?;
-                sheet.write_mat(&mut writer)?;
-                writer.matrix(
-                    "idx",
-                    names.len(),
-                    clustering.assignment().iter().map(|&k| f64::from(k) + 1.0),
-                )?;
-                let scores =
-                    [("netsim", scores.netsim), ("dpsim", scores.dpsim), ("expref", scores.expref)];
-                scores.into_iter().try_for_each(|(name, score)| writer.matrix(name, 1, [score]))
-            })?;
-        }
-        if let Some(output) = self.get(Product::Idx) {
-            sparse_ap_io::write_idx(clustering.assignment(), output)?;
-        }
-        self.write_sheet(Product::Exemplars, || {
-            Ok(exemplar_sheet(names, &clustering.profiles(), groups))
+        let main = (self.product, self.escape);
+        write_clustering(&Ranks::default(), names, clustering, groups, main, Some(self))
+    }
+
+    /// Whether some output is made from the names and the results of all points at once.
+    pub(crate) fn need_all_points(&self) -> bool {
+        self.iter().any(|(product, output)| match product {
+            Product::Table | Product::Exemplars => output.extension() == "mat",
+            Product::Members(_) | Product::Idx | Product::Summary => false,
+            Product::Details | Product::Plot => false,
+            _ => true,
         })
     }
+}
+
+/// The `main` product, the exemplars and idx. The first process has the `outputs`.
+pub fn write_clustering(
+    ranks: &Ranks,
+    names: &Names,
+    clustering: &Clustering,
+    groups: Option<&[u32]>,
+    (main, escape): (Product, Escape),
+    mut outputs: Option<&mut Outputs>,
+) -> Result<()> {
+    let (share, exemplars) = (clustering.share(), clustering.assignment());
+    let output = outputs.as_mut().map(|outputs| &mut outputs.main);
+    if let Product::Members(format) = main {
+        write_members_on(ranks, clustering, names, format, escape, output)?;
+    } else {
+        let labels = clustering.labels_on(ranks);
+        let own: Vec<_> = share.own(names.len()).map(|i| i as u32).collect();
+        let numbers: Vec<_> = own.iter().map(|&i| share.number(i as usize)).collect();
+        let sheet = point_sheet(names, clustering, own, |i| labels[i], groups);
+        match output {
+            Some(output) if output.extension() == "mat" => write_mat(&sheet, clustering, output)?,
+            output => sheet.write_on(ranks, &numbers, escape, output)?,
+        }
+    }
+    let output = outputs.as_mut().and_then(|outputs| outputs.get(Product::Exemplars));
+    if ranks.any(output.is_some()) {
+        let key = |row: &Profile| [!row.size, row.cluster];
+        let mut rows = clustering.profiles_on(ranks);
+        rows.retain(|row| share.is_own(row.exemplar as usize));
+        rows.sort_by_key(key);
+        let keys: Vec<_> = rows.iter().map(key).collect();
+        exemplar_sheet(names, &rows, groups).write_on(ranks, &keys, escape, output)?;
+    }
+    let output = outputs.and_then(|outputs| outputs.get(Product::Idx));
+    if ranks.any(output.is_some()) {
+        let idx = share.on_first(ranks, names.len(), |i| share.number(exemplars[i] as usize));
+        agree(ranks, output.map(|output| write_idx(&idx, output)).transpose())?;
+    }
+    Ok(())
+}
+
+/// A `.mat` file also gets what MATLAB's function returns.
+fn write_mat(sheet: &Sheet<'_>, clustering: &Clustering, output: &mut Output) -> Result<()> {
+    let (exemplars, Scores { netsim, dpsim, expref }) =
+        (clustering.assignment(), clustering.scores());
+    Ok(output.write_with(|_, writer| {
+        let mut writer = MatWriter::new(writer)?;
+        sheet.write_mat(&mut writer)?;
+        writer.matrix("idx", exemplars.len(), exemplars.iter().map(|&k| f64::from(k) + 1.0))?;
+        let scores = [("netsim", netsim), ("dpsim", dpsim), ("expref", expref)];
+        scores.into_iter().try_for_each(|(name, score)| writer.matrix(name, 1, [score]))
+    })?)
 }
 
 /// A row for each of some `points`. `groups` holds each point's group.

@@ -6,6 +6,7 @@ use sparse_ap::costs::Costs;
 use sparse_ap::noise::mixed;
 use sparse_ap::order::Renumbered;
 use sparse_ap::search::Goal;
+use sparse_ap::share::Ranks;
 use sparse_ap::{Clustering, InputOrder, Preference, Similarities};
 
 use crate::count::{highest, raised, unpruned};
@@ -27,39 +28,44 @@ impl Driver<'_> {
         similarities: &Similarities,
         outcome: Outcome,
     ) -> Result<Outcome, Error> {
+        let ranks = self.ranks;
         let (count, mut clustering, given) =
             (self.settings.clusters, outcome.clustering, &outcome.preferences);
         let costs = if count.is_some() {
-            unpruned(similarities)?
+            unpruned(ranks, similarities)?
         } else {
-            Costs::new(similarities, given)?
+            Costs::new(ranks, similarities, given)?
         };
         let start = costs.order.renumbered(&clustering.is_exemplar());
         // The steps for a fixed count start from preferences that favour it.
         let preferences = match count {
             Some(_) => {
-                let highest = highest(similarities, given);
-                let usual =
-                    raised(&raised(given, -highest), Preference::Auto.resolve(similarities)?[0]);
-                let instance = Instance::new(similarities, &costs, &usual, Aim::Final);
-                let discount = instance.whole(Goal::SameCount)?.neutral_discount(&start)?;
+                let highest = highest(ranks, similarities, given);
+                let usual = raised(
+                    &raised(given, -highest),
+                    Preference::Auto.resolve_on(ranks, similarities)?[0],
+                );
+                let instance = Instance::new(ranks, similarities, &costs, &usual, Aim::Final);
+                let discount =
+                    instance.whole(ranks, Goal::SameCount)?.neutral_discount(ranks, &start)?;
                 raised(&usual, discount * costs.unit())
             }
             None => given.clone(),
         };
-        let instance = Instance::new(similarities, &costs, &preferences, Aim::Final);
+        let instance = Instance::new(ranks, similarities, &costs, &preferences, Aim::Final);
         let relaxation = self.relax(&instance, count, &start)?;
-        let bound = upper_bound(similarities, given, &relaxation.prices(&preferences), count);
+        let bound =
+            upper_bound(ranks, similarities, given, &relaxation.prices(&preferences), count);
 
         if self.settings.preset == Preset::Default {
             let is_exemplar =
                 costs.order.restored(&self.with_roundings(&instance, &relaxation, count, start)?);
             let other = Assignment::nearest(similarities, given, &is_exemplar, InputOrder::Forget);
-            if other.all_scores(similarities.share()).netsim > clustering.scores().netsim {
-                clustering = other.all_into_clustering(similarities.share())?;
+            if other.scores(ranks, similarities.share()).netsim > clustering.scores().netsim {
+                clustering = other.into_clustering(ranks, similarities.share())?;
             }
         }
-        let bound = checked_bound(bound, &clustering)?;
+        let bound = checked_bound(ranks, bound, &clustering)?;
         let proof = Some(Proof::new(clustering.scores(), bound));
         Ok(Outcome { upper_bound: Some(bound), proof, clustering, ..outcome })
     }
@@ -70,7 +76,9 @@ impl Driver<'_> {
         count: Option<usize>,
         start: &Renumbered<bool>,
     ) -> Result<Relaxation<'a>, Error> {
-        let mut relaxation = Relaxation::new(instance.costs, instance.preferences, count, start)?;
+        let ranks = self.ranks;
+        let mut relaxation =
+            Relaxation::new(ranks, instance.costs, instance.preferences, count, start)?;
         let steps = relaxation_steps(instance.shape.edges, self.settings);
         let mut done = 0;
         if let Some((resumed, state)) = self.resumed_bound.take() {
@@ -79,7 +87,7 @@ impl Driver<'_> {
         }
         let searched = self.searched.take();
         for step in done..steps {
-            relaxation.step(1.0 - step as f64 / steps as f64);
+            relaxation.step(ranks, 1.0 - step as f64 / steps as f64);
             let Some((passes, is_exemplar)) = &searched else {
                 self.report(Stage::Bounding, step + 1, steps)?;
                 continue;
@@ -100,20 +108,26 @@ impl Driver<'_> {
         count: Option<usize>,
         mut best: Renumbered<bool>,
     ) -> Result<Renumbered<bool>, Error> {
-        let whole =
-            instance.whole(if count.is_some() { Goal::SameCount } else { Goal::AnyCount })?;
+        let ranks = self.ranks;
+        let whole = instance
+            .whole(ranks, if count.is_some() { Goal::SameCount } else { Goal::AnyCount })?;
         for draw in 0..ROUNDINGS * self.settings.effort as u64 {
             let settings =
                 Settings { seed: mixed(self.settings.seed, draw), effort: 1, ..self.settings };
             let near = self.inner(settings, Heard::ProgressOnly, |driver| {
-                driver.search(instance, Source::Passes(0), relaxation.rounded(settings.seed), None)
+                driver.search(
+                    instance,
+                    Source::Passes(0),
+                    relaxation.rounded(ranks, settings.seed),
+                    None,
+                )
             })?;
             let near = match count {
-                Some(count) => whole.recounted(near, count)?,
+                Some(count) => whole.recounted(ranks, near, count)?,
                 None => near,
             };
-            if count.is_none_or(|count| instance.count(&near) == count) {
-                whole.recombine(&mut best, near)?;
+            if count.is_none_or(|count| instance.count(ranks, &near) == count) {
+                whole.recombine(ranks, &mut best, near)?;
             }
         }
         Ok(best)
@@ -124,6 +138,7 @@ impl Instance<'_> {
     /// On a tiny graph the relaxation is cheap, and its roundings reach what local moves do not.
     pub fn polished(
         &self,
+        ranks: &Ranks,
         mut best: Renumbered<bool>,
         seed: u64,
     ) -> Result<Renumbered<bool>, Error> {
@@ -133,33 +148,37 @@ impl Instance<'_> {
         let share = self.similarities.share();
         if !share.is_whole() {
             // Sharing such small steps would take far longer than taking them.
-            let (graph, own) = (self.similarities.all_whole()?, self.costs.order.restored(&best));
-            let preferences = share.all_whole(own.len(), |i| self.preferences[i]);
-            let leads = share.all_whole(own.len(), |i| u8::from(own[i]));
-            let costs = Costs::new(&graph, &preferences)?;
-            let start =
-                costs.order.renumbered(&leads.iter().map(|&is| is != 0).collect::<Vec<_>>());
-            let best =
-                Instance::new(&graph, &costs, &preferences, self.aim).polished(start, seed)?;
+            let (graph, own) = (self.similarities.whole(ranks)?, self.costs.order.restored(&best));
+            let preferences = share.whole(ranks, own.len(), |i| self.preferences[i]);
+            let flags = share.whole(ranks, own.len(), |i| u8::from(own[i]));
+            let (alone, flags) =
+                (&Ranks::default(), Vec::from_iter(flags.iter().map(|&is| is != 0)));
+            let costs = Costs::new(alone, &graph, &preferences)?;
+            let whole = Instance::new(alone, &graph, &costs, &preferences, self.aim);
+            let best = whole.polished(alone, costs.order.renumbered(&flags), seed)?;
             return Ok(self.costs.order.renumbered(&share.picked(costs.order.restored(&best))));
         }
-        let mut relaxation = Relaxation::new(self.costs, self.preferences, None, &best)?;
+        let mut relaxation = Relaxation::new(ranks, self.costs, self.preferences, None, &best)?;
         for step in 0..POLISHING_STEPS {
-            relaxation.step(1.0 - step as f64 / POLISHING_STEPS as f64);
+            relaxation.step(ranks, 1.0 - step as f64 / POLISHING_STEPS as f64);
         }
-        let whole = self.whole(Goal::AnyCount)?;
+        let whole = self.whole(ranks, Goal::AnyCount)?;
         for draw in 0..POLISHING_ROUNDINGS {
-            whole.recombine(&mut best, self.descended(relaxation.rounded(mixed(seed, draw)))?)?;
+            whole.recombine(
+                ranks,
+                &mut best,
+                self.descended(ranks, relaxation.rounded(ranks, mixed(seed, draw)))?,
+            )?;
         }
         Ok(best)
     }
 }
 
 /// A bound below a valid result is wrong, unless the rounding of that result's sum explains it.
-fn checked_bound(bound: f64, clustering: &Clustering) -> Result<f64, Error> {
+fn checked_bound(ranks: &Ranks, bound: f64, clustering: &Clustering) -> Result<f64, Error> {
     let (netsim, terms) = (clustering.scores().netsim, clustering.similarities());
     let share = clustering.share();
-    let size = share.all_sum(share.own(terms.len()).map(|i| terms[i].abs()).sum());
+    let size = ranks.sum(share.own(terms.len()).map(|i| terms[i].abs()).sum());
     let rounding = share.whole_points(terms.len()) as f64 * f64::EPSILON * size;
     if bound < netsim - rounding {
         return Err(Error::Internal(format!(
@@ -177,8 +196,11 @@ mod tests {
     #[test]
     fn a_bound_below_the_result_is_an_internal_error() {
         let clustering = Clustering::with_similarities(vec![0, 0], vec![-2.0, -1.0]).unwrap();
-        assert_eq!(checked_bound(-2.5, &clustering), Ok(-2.5));
-        assert_eq!(checked_bound((-3.0f64).next_down(), &clustering), Ok(-3.0));
-        assert!(matches!(checked_bound(-3.000001, &clustering), Err(Error::Internal(_))));
+        assert_eq!(checked_bound(&Ranks::default(), -2.5, &clustering), Ok(-2.5));
+        assert_eq!(checked_bound(&Ranks::default(), (-3.0f64).next_down(), &clustering), Ok(-3.0));
+        assert!(matches!(
+            checked_bound(&Ranks::default(), -3.000001, &clustering),
+            Err(Error::Internal(_))
+        ));
     }
 }

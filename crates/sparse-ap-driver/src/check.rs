@@ -8,6 +8,7 @@ use crate::outcome::Outcome;
 use crate::problem::Problem;
 use crate::restricted::Role;
 use crate::subject::{Subject, ThresholdGraph};
+use sparse_ap::share::Ranks;
 
 /// The share of a value, or of a sum's terms, by which two ways of working it out may differ.
 const ROUNDING: f64 = 1e-9;
@@ -15,6 +16,7 @@ const ROUNDING: f64 = 1e-9;
 /// Fails unless the `outcome` is valid, and has `count` exemplars if that is given. Points under a
 /// threshold have their close pairs in the `threshold_graph`.
 pub(crate) fn check(
+    ranks: &Ranks,
     problem: &Problem<'_>,
     threshold_graph: Option<&ThresholdGraph>,
     count: Option<usize>,
@@ -48,7 +50,7 @@ pub(crate) fn check(
         let close = close_exemplar(problem, threshold_graph, assignment);
         fault = fault.or(close.map(|i| (share.number(i), "is too close to another exemplar")));
     }
-    let [exemplars, expref, dpsim, expref_size, dpsim_size] = share.all_sums(totals);
+    let [exemplars, expref, dpsim, expref_size, dpsim_size] = ranks.sums(totals);
     let scores = clustering.scores();
     let fault = match fault {
         Some((point, promise)) => format!("point {point} (counting from 0) {promise}"),
@@ -68,7 +70,7 @@ pub(crate) fn check(
     };
     // Every process fails if one does, and with the same words.
     let own = if fault.is_empty() { fault } else { fault + "\n" };
-    match String::from_utf8_lossy(&share.all_gather(own.as_bytes())).lines().next() {
+    match String::from_utf8_lossy(&ranks.gather(own.as_bytes())).lines().next() {
         Some(fault) => Err(Error::Internal(fault.into())),
         None => Ok(()),
     }

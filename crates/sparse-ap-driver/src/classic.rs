@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
 use sparse_ap::messages::Messages;
-use sparse_ap::share::Share;
+use sparse_ap::share::{Ranks, Share};
 use sparse_ap::{InputOrder, Scores, Similarities};
 
 use crate::driver::Driver;
@@ -23,6 +23,7 @@ impl Driver<'_> {
         similarities: &Similarities,
         preferences: &[f64],
     ) -> Result<Assignment, Error> {
+        let ranks = self.ranks;
         let Settings { max_iterations, convergence_iterations, damping, noise, .. } = self.settings;
         let share = similarities.share();
         let limit = max_iterations.unwrap_or(MAX_ITERATIONS);
@@ -36,16 +37,16 @@ impl Driver<'_> {
             messages.resume(state)?;
         }
 
-        let mut is_exemplar = messages.exemplars();
+        let mut is_exemplar = messages.exemplars(ranks);
         while self.tally.iterations < limit && !self.tally.converged {
-            messages.iterate(damping.unwrap_or(DAMPING));
+            messages.iterate(ranks, damping.unwrap_or(DAMPING));
             self.tally.iterations += 1;
-            let previous = std::mem::replace(&mut is_exemplar, messages.exemplars());
+            let previous = std::mem::replace(&mut is_exemplar, messages.exemplars(ranks));
             self.tally.converged = self.is_stable(
-                !share.all_any(previous != is_exemplar),
+                !ranks.any(previous != is_exemplar),
                 convergence_iterations.unwrap_or(CONVERGENCE_ITERATIONS),
-            ) && share.all_any(is_exemplar.contains(&true));
-            let trace = self.wants_traces().then(|| all_trace(assign(&is_exemplar), share));
+            ) && ranks.any(is_exemplar.contains(&true));
+            let trace = self.wants_traces().then(|| trace(ranks, share, assign(&is_exemplar)));
             let place = [
                 self.tally.iterations,
                 if self.tally.converged { self.tally.iterations } else { limit },
@@ -54,23 +55,24 @@ impl Driver<'_> {
                 Ok(State::Classic(messages.state()?))
             })?;
         }
-        let beliefs = messages.beliefs();
+        let beliefs = messages.beliefs(ranks);
         drop(messages);
 
         let assignment = assign(&is_exemplar);
         let mut orphans: Vec<_> = assignment.orphans().collect();
-        self.tally.repaired = share.all_total(orphans.len());
+        self.tally.repaired = ranks.total(orphans.len());
         // Those that came closest to being exemplars get the first chance.
         orphans.par_sort_by(|&a, &b| beliefs[b as usize].total_cmp(&beliefs[a as usize]));
-        let repaired = assignment.repaired(similarities, preferences, &orphans, InputOrder::Keep);
-        Ok(repaired.refined(similarities, preferences))
+        let repaired =
+            assignment.repaired(ranks, similarities, preferences, &orphans, InputOrder::Keep);
+        Ok(repaired.refined(ranks, similarities, preferences))
     }
 }
 
 /// NaN where MATLAB has it.
-fn all_trace(assignment: Assignment, share: &Share) -> Trace {
-    if !share.all_any(assignment.orphans().next().is_some()) {
-        return Trace::all_of(assignment, share);
+fn trace(ranks: &Ranks, share: &Share, assignment: Assignment) -> Trace {
+    if !ranks.any(assignment.orphans().next().is_some()) {
+        return Trace::of(ranks, share, assignment);
     }
     Trace {
         assignment: Vec::new(),

@@ -6,7 +6,8 @@
 use sparse_ap::assign::Assignment;
 use sparse_ap::costs::Costs;
 use sparse_ap::order::Renumbered;
-use sparse_ap::quantile::AllValues;
+use sparse_ap::share::Ranks;
+
 use sparse_ap::search::{Goal, Whole};
 use sparse_ap::{InputOrder, NEVER, Preference, Similarities};
 
@@ -37,15 +38,15 @@ pub(crate) struct CountStart<'a> {
 }
 
 /// Costs of every edge, since any may be needed.
-pub(crate) fn unpruned(similarities: &Similarities) -> Result<Costs, Error> {
-    let lowest = similarities.all_values().range().0.min(0.0);
-    Ok(Costs::new(similarities, &vec![lowest; similarities.points()])?)
+pub(crate) fn unpruned(ranks: &Ranks, similarities: &Similarities) -> Result<Costs, Error> {
+    let lowest = ranks.range(similarities.values()).0.min(0.0);
+    Ok(Costs::new(ranks, similarities, &vec![lowest; similarities.points()])?)
 }
 
 /// The highest preference of a point that has the choice between leading and joining, or else of any.
 /// A kept point's says nothing about the level of the others.
-pub(crate) fn highest(similarities: &Similarities, preferences: &[f64]) -> f64 {
-    let highest = |values: &[f64]| AllValues::of(values, similarities.share()).range().1;
+pub(crate) fn highest(ranks: &Ranks, similarities: &Similarities, preferences: &[f64]) -> f64 {
+    let highest = |values: &[f64]| ranks.range(values).1;
     let can_join = |&i: &usize| !similarities.row(i).0.is_empty();
     let joining: Vec<_> = (0..preferences.len()).filter(can_join).map(|i| preferences[i]).collect();
     Some(highest(&joining)).filter(|&level| level > NEVER).unwrap_or_else(|| highest(preferences))
@@ -64,26 +65,29 @@ impl Driver<'_> {
         aim: Aim,
         start: CountStart<'_>,
     ) -> Result<Counted, Error> {
-        let costs = unpruned(similarities)?;
+        let ranks = self.ranks;
+        let costs = unpruned(ranks, similarities)?;
         // Subtracting first keeps the differences between very low preferences.
-        let highest = highest(similarities, given);
+        let highest = highest(ranks, similarities, given);
         let (relative, usual) =
-            (raised(given, -highest), Preference::Auto.resolve(similarities)?[0]);
+            (raised(given, -highest), Preference::Auto.resolve_on(ranks, similarities)?[0]);
         let preferences = raised(&relative, usual);
-        let instance = Instance::new(similarities, &costs, &preferences, aim);
-        let whole = instance.whole(Goal::SameCount)?;
+        let instance = Instance::new(ranks, similarities, &costs, &preferences, aim);
+        let whole = instance.whole(ranks, Goal::SameCount)?;
         let first = match start.is_exemplar {
-            Some(is_exemplar) => whole.recounted(costs.order.renumbered(is_exemplar), count)?,
+            Some(is_exemplar) => {
+                whole.recounted(ranks, costs.order.renumbered(is_exemplar), count)?
+            }
             None => self.reach_count(&instance, &whole, count)?,
         };
 
-        let guess = usual + whole.neutral_discount(&first)? * costs.unit();
+        let guess = usual + whole.neutral_discount(ranks, &first)? * costs.unit();
         let level = self.tried_level(&instance, &relative, [guess, usual], count)?;
         let preferences = raised(&relative, level);
-        let instance = Instance::new(similarities, &costs, &preferences, aim);
+        let instance = Instance::new(ranks, similarities, &costs, &preferences, aim);
         let recounted = |is_exemplar| -> Result<_, Error> {
-            let found = whole.recounted(is_exemplar, count)?;
-            Ok(if instance.count(&found) == count { found } else { first.clone() })
+            let found = whole.recounted(ranks, is_exemplar, count)?;
+            Ok(if instance.count(ranks, &found) == count { found } else { first.clone() })
         };
         let (done, mut best) = match self.resumed_search(&instance)? {
             Some((0, proposal)) => (0, recounted(proposal)?),
@@ -101,32 +105,33 @@ impl Driver<'_> {
                 })?;
                 // Beside an earlier result, a search from the proposal finds nothing that later ones miss.
                 let near = match start.is_exemplar {
-                    Some(_) => instance.descended(proposal)?,
+                    Some(_) => instance.descended(ranks, proposal)?,
                     None => self.inner(self.settings, Heard::ProgressOnly, |driver| {
                         driver.search(&instance, Source::Messages, proposal, None)
                     })?,
                 };
                 let mut best = recounted(near)?;
-                whole.recombine(&mut best, first)?;
+                whole.recombine(ranks, &mut best, first)?;
                 (0, best)
             }
             None => (0, first),
         };
         self.run_passes(&instance, Source::Passes(done), &mut best, |best, step, seed| {
-            instance.search(Goal::SameCount).run(step, best, seed)?;
-            *best = whole.recounted(best.clone(), count)?;
+            instance.search(Goal::SameCount).run(ranks, step, best, seed)?;
+            *best = whole.recounted(ranks, best.clone(), count)?;
             Ok(())
         })?;
-        let best = instance.exact(Some(count))?.unwrap_or(best);
+        let best = instance.exact(ranks, Some(count))?.unwrap_or(best);
         Ok(Counted { is_exemplar: costs.order.restored(&best), raise: level - highest })
     }
 
     /// A local optimum near what a few messages propose.
     fn rough(&mut self, instance: &Instance<'_>) -> Result<Renumbered<bool>, Error> {
+        let ranks = self.ranks;
         let proposal = self.inner(self.settings.plain(1), Heard::ProgressOnly, |driver| {
-            driver.propose(instance, |is_exemplar| Ok(instance.assign(is_exemplar)))
+            driver.propose(instance, |is_exemplar| Ok(instance.assign(ranks, is_exemplar)))
         })?;
-        instance.descended(proposal)
+        instance.descended(ranks, proposal)
     }
 
     /// What to add to the `relative` preferences to favour `count` exemplars: the `guess`, or where that
@@ -138,6 +143,7 @@ impl Driver<'_> {
         [guess, usual]: [f64; 2],
         count: usize,
     ) -> Result<f64, Error> {
+        let ranks = self.ranks;
         if !needs_level_trials(instance.shape, instance.aim) {
             return Ok(guess);
         }
@@ -145,9 +151,17 @@ impl Driver<'_> {
         let (mut tried, mut level) = (Vec::<(f64, f64)>::new(), guess);
         for _ in 0..LEVEL_TRIALS {
             let preferences = raised(relative, level);
-            let there =
-                Instance::new(instance.similarities, instance.costs, &preferences, instance.aim);
-            tried.push((level, count as f64 / there.count(&self.rough(&there)?) as f64 - 1.0));
+            let there = Instance::new(
+                ranks,
+                instance.similarities,
+                instance.costs,
+                &preferences,
+                instance.aim,
+            );
+            tried.push((
+                level,
+                count as f64 / there.count(ranks, &self.rough(&there)?) as f64 - 1.0,
+            ));
             level = match tried[..] {
                 [.., (_, excess)] if excess.abs() <= LEVEL_TOLERANCE => break,
                 [.., (a, at_a), (b, at_b)] if at_a != at_b => {
@@ -168,23 +182,25 @@ impl Driver<'_> {
         whole: &Whole<'_>,
         count: usize,
     ) -> Result<Renumbered<bool>, Error> {
-        if let Some(optimum) = instance.exact(Some(count))? {
+        let ranks = self.ranks;
+        if let Some(optimum) = instance.exact(ranks, Some(count))? {
             return Ok(optimum);
         }
-        let greedy = whole.recounted(self.rough(instance)?, count)?;
-        if instance.count(&greedy) == count {
+        let greedy = whole.recounted(ranks, self.rough(instance)?, count)?;
+        if instance.count(ranks, &greedy) == count {
             return Ok(greedy);
         }
         // Dropping exemplars one by one gets stuck well above the fewest that will do.
         let Floor { is_exemplar, found, proven } =
             self.floor(instance.similarities, Some(count))?;
-        let covering = whole.recounted(instance.costs.order.renumbered(&is_exemplar), count)?;
-        if instance.count(&covering) == count {
+        let covering =
+            whole.recounted(ranks, instance.costs.order.renumbered(&is_exemplar), count)?;
+        if instance.count(ranks, &covering) == count {
             Ok(covering)
         } else {
             Err(Error::TooFewClusters {
                 wanted: count,
-                found: found.min(instance.count(&greedy)),
+                found: found.min(instance.count(ranks, &greedy)),
                 proven,
             })
         }

@@ -11,12 +11,12 @@ use sparse_ap::exact::{MOST_EXACT_POINTS, exact_exemplars};
 use sparse_ap::noise::mixed;
 use sparse_ap::order::Renumbered;
 use sparse_ap::search::Goal;
-use sparse_ap::share::Share;
+use sparse_ap::share::Ranks;
 use sparse_ap::{Clustering, InputOrder, Similarities, check_length};
 
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
-use crate::instance::{Instance, all_exact, assign};
+use crate::instance::{Instance, assign, exact};
 use crate::observer::Stage;
 use crate::options::{Options, Preset};
 use crate::outcome::{Coverage, Outcome};
@@ -69,12 +69,12 @@ impl Within {
     }
 
     /// Preferences that order results by count, then by priority, and then by similarities of this `range`.
-    fn preferences(&self, share: &Share, points: usize, lowest: f64, range: f64) -> Vec<f64> {
+    fn preferences(&self, ranks: &Ranks, points: usize, lowest: f64, range: f64) -> Vec<f64> {
         let mut levels: Vec<_> =
             self.priorities.iter().copied().filter(|priority| priority.is_finite()).collect();
         levels.par_sort_unstable_by(f64::total_cmp);
         levels.dedup();
-        let mut levels = share.all_gather(&thinned(levels));
+        let mut levels = ranks.gather(&thinned(levels));
         levels.sort_unstable_by(f64::total_cmp);
         levels.dedup();
         let levels = thinned(levels);
@@ -141,11 +141,13 @@ impl Driver<'_> {
     }
 
     fn cover_graph(&mut self, graph: &Similarities, within: &Within) -> Result<Outcome, Error> {
+        let ranks = self.ranks;
         let certify = self.settings.certify;
         let (is_exemplar, least_clusters) = self.fewest(graph, within, |_| certify)?;
         let preferences = vec![within.similarity; graph.points()];
-        let assignment = assign(graph, &preferences, &is_exemplar);
-        let close_pairs = Some(close_pairs(graph, within.similarity, &assignment.is_exemplar()));
+        let assignment = assign(ranks, graph, &preferences, &is_exemplar);
+        let close_pairs =
+            Some(close_pairs(ranks, graph, within.similarity, &assignment.is_exemplar()));
         let coverage = Some(Coverage { close_pairs, least_clusters });
         Ok(Outcome { coverage, ..self.outcome(assignment, preferences, graph.share())? })
     }
@@ -184,27 +186,30 @@ impl Driver<'_> {
         within: &Within,
         wants_bound: impl Fn(usize) -> bool,
     ) -> Result<(Vec<bool>, Option<usize>), Error> {
+        let ranks = self.ranks;
         let (points, (lowest, highest)) =
-            (similarities.points(), similarities.all_values().range());
+            (similarities.points(), ranks.range(similarities.values()));
         let (share, threshold) = (similarities.share(), vec![within.similarity; points]);
         let costs = if within.is_distinct { Costs::complete } else { Costs::new }(
+            ranks,
             similarities,
             &threshold,
         )?;
         let lowest =
             if lowest <= highest { lowest.max(within.similarity) } else { within.similarity };
         let preferences =
-            within.preferences(share, points, lowest, (highest - lowest).max(costs.unit()));
+            within.preferences(ranks, points, lowest, (highest - lowest).max(costs.unit()));
         let is_tiny = share.whole_points(points) <= MOST_EXACT_POINTS;
         if is_tiny
-            && let Some(optimum) = all_exact(
+            && let Some(optimum) = exact(
+                ranks,
                 &similarities.within(within.similarity, |s| s)?,
                 &preferences,
                 None,
                 within.is_distinct,
             )?
         {
-            let count = share.all_count(&optimum);
+            let count = share.count(ranks, &optimum);
             return Ok((optimum, wants_bound(count).then_some(count)));
         }
         let opening_costs = costs.exact_opening_costs(&preferences);
@@ -212,13 +217,13 @@ impl Driver<'_> {
             similarities,
             preferences: &threshold,
             costs: &costs,
-            shape: costs.shape(&opening_costs),
+            shape: costs.shape(ranks, &opening_costs),
             opening_costs,
             aim: Aim::Cover,
         };
         let mut best = self.solve(&instance)?;
         let mut proven = None;
-        if wants_bound(instance.count(&best)) {
+        if wants_bound(instance.count(ranks, &best)) {
             let (least, near) =
                 self.least_count(similarities, within.similarity, &costs.order.restored(&best))?;
             // A survey gives the count of a plain run, and need not take twice as long for it.
@@ -226,7 +231,7 @@ impl Driver<'_> {
                 let near = self.inner(self.settings, Heard::ProgressOnly, |driver| {
                     driver.search(&instance, Source::Passes(0), costs.order.renumbered(&near), None)
                 })?;
-                instance.whole(Goal::AnyCount)?.recombine(&mut best, near)?;
+                instance.whole(ranks, Goal::AnyCount)?.recombine(ranks, &mut best, near)?;
             }
             proven = Some(least);
         }
@@ -237,13 +242,13 @@ impl Driver<'_> {
         let left_out =
             Assignment::nearest(similarities, &threshold, &is_exemplar, InputOrder::Forget)
                 .better_alone(&threshold);
-        if !share.all_any(!left_out.is_empty()) {
+        if !ranks.any(!left_out.is_empty()) {
             return Ok((is_exemplar, proven));
         }
         let is_proven =
-            is_tiny || share.all_any(is_hopeless(similarities, within.similarity, &left_out)?);
+            is_tiny || ranks.any(is_hopeless(similarities, within.similarity, &left_out)?);
         let numbers: Vec<_> = left_out.iter().map(|&i| share.number(i as usize)).collect();
-        let mut points = share.all_gather(&numbers);
+        let mut points = ranks.gather(&numbers);
         points.sort_unstable();
         Err(Error::NotDistinct { points, is_proven })
     }
@@ -255,15 +260,17 @@ impl Driver<'_> {
         least: f64,
         start: &[bool],
     ) -> Result<(usize, Vec<bool>), Error> {
+        let ranks = self.ranks;
         let (links, preferences) =
             (similarities.within(least, |_| 0.0)?, vec![-1.0; similarities.points()]);
-        let costs = Costs::complete(&links, &preferences)?;
-        let instance = Instance::new(&links, &costs, &preferences, Aim::Cover);
+        let costs = Costs::complete(ranks, &links, &preferences)?;
+        let instance = Instance::new(ranks, &links, &costs, &preferences, Aim::Cover);
         let relaxation = self.relax(&instance, None, &costs.order.renumbered(start))?;
-        let bound = -upper_bound(&links, &preferences, &relaxation.prices(&preferences), None);
+        let bound =
+            -upper_bound(ranks, &links, &preferences, &relaxation.prices(&preferences), None);
         Ok((
             bound.ceil().max(1.0) as usize,
-            costs.order.restored(&relaxation.rounded(self.settings.seed)),
+            costs.order.restored(&relaxation.rounded(ranks, self.settings.seed)),
         ))
     }
 
@@ -272,17 +279,19 @@ impl Driver<'_> {
         instance: &Instance<'_>,
         cover: &Renumbered<bool>,
     ) -> Result<Renumbered<bool>, Error> {
-        let mut best = instance.whole(Goal::AnyCount)?.independent(cover);
+        let ranks = self.ranks;
+        let mut best = instance.whole(ranks, Goal::AnyCount)?.independent(ranks, cover)?;
         let (passes, repair) = distinct_passes(instance.shape, self.settings.effort);
         let (mut least, mut failures) = (usize::MAX, 0);
         for (number, pass) in (1..).zip(passes.iter().chain(std::iter::repeat(&repair))) {
             instance.search(Goal::AnyCount).run(
+                ranks,
                 pass,
                 &mut best,
                 mixed(!self.settings.seed, number as u64),
             )?;
             self.report(Stage::Searching, number, passes.len().max(number))?;
-            let orphans = instance.costs.orphans(&best);
+            let orphans = instance.costs.orphans(ranks, &best);
             failures = if orphans < least { 0 } else { failures + 1 };
             least = least.min(orphans);
             if number >= passes.len() && (orphans == 0 || failures >= REPAIR_PATIENCE) {
@@ -326,7 +335,12 @@ fn is_hopeless(similarities: &Similarities, least: f64, left_out: &[u32]) -> Res
     Ok(false)
 }
 
-fn close_pairs(similarities: &Similarities, least: f64, is_exemplar: &[bool]) -> usize {
+fn close_pairs(
+    ranks: &Ranks,
+    similarities: &Similarities,
+    least: f64,
+    is_exemplar: &[bool],
+) -> usize {
     let share = similarities.share();
     let pairs_of = |i: usize| {
         let (columns, values) = similarities.row(i);
@@ -340,12 +354,12 @@ fn close_pairs(similarities: &Similarities, least: f64, is_exemplar: &[bool]) ->
     let exemplars =
         (0..is_exemplar.len()).into_par_iter().with_min_len(1 << 12).filter(|&i| is_exemplar[i]);
     // The two directions of a pair meet in one process.
-    let mut parcels = vec![Vec::new(); share.rank().1];
+    let mut parcels = ranks.parcels();
     for pair in exemplars.flat_map_iter(pairs_of).collect::<Vec<_>>() {
-        parcels[pair[0] as usize % share.rank().1].push(pair);
+        parcels[pair[0] as usize % ranks.size()].push(pair);
     }
-    let mut pairs = share.all_trade(parcels).concat();
+    let mut pairs = ranks.trade(parcels).concat();
     pairs.par_sort_unstable();
     pairs.dedup();
-    share.all_total(pairs.len())
+    ranks.total(pairs.len())
 }

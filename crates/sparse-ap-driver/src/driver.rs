@@ -3,13 +3,16 @@
 use std::ops::ControlFlow;
 
 use sparse_ap::bound::RelaxationState;
+use sparse_ap::share::Ranks;
 
 use crate::error::Error;
-use crate::observer::{Observer, Stage, Step, Trace, or_cancelled};
+use crate::observer::{Observer, Stage, Step, Trace};
 use crate::options::Settings;
 use crate::snapshot::{Snapshot, State, Tally};
 
+/// A run's context. Where processes share the graph, all of its methods are collective.
 pub(crate) struct Driver<'a> {
+    pub ranks: &'a Ranks,
     pub settings: Settings,
     pub tally: Tally,
     pub observer: &'a mut dyn Observer,
@@ -31,7 +34,19 @@ pub(crate) enum Heard {
 }
 
 impl<'a> Driver<'a> {
-    pub fn new(settings: Settings, observer: &'a mut dyn Observer) -> Self {
+    /// Calls `work` with a run that the observer may cancel.
+    pub fn run<T: Send>(
+        ranks: &Ranks,
+        settings: Settings,
+        observer: &mut dyn Observer,
+        work: impl FnOnce(&mut Driver<'_>) -> T + Send,
+    ) -> T {
+        let ranks = ranks.with_cancel(observer.cancel());
+        // Handing work to the pool from inside it spares a wake-up in every iteration.
+        rayon::scope(move |_| work(&mut Driver::new(&ranks, settings, observer)))
+    }
+
+    pub fn new(ranks: &'a Ranks, settings: Settings, observer: &'a mut dyn Observer) -> Self {
         let (tally, resumed) =
             observer.resume().map(|snapshot| (snapshot.tally, snapshot.state)).unzip();
         let (resumed, resumed_bound) = match resumed {
@@ -41,7 +56,7 @@ impl<'a> Driver<'a> {
             other => (other, None),
         };
         let tally = tally.unwrap_or_default();
-        Self { settings, tally, observer, resumed, searched: None, resumed_bound }
+        Self { ranks, settings, tally, observer, resumed, searched: None, resumed_bound }
     }
 
     /// Runs a step that gives no snapshots, and is repeated as a whole after resuming.
@@ -52,7 +67,7 @@ impl<'a> Driver<'a> {
         step: impl FnOnce(&mut Driver<'_>) -> T,
     ) -> T {
         let mut observer = Inner { outer: &mut *self.observer, heard };
-        let mut driver = Driver::new(settings, &mut observer);
+        let mut driver = Driver::new(self.ranks, settings, &mut observer);
         let result = step(&mut driver);
         if heard == Heard::Iterations {
             self.tally = driver.tally;
@@ -67,13 +82,8 @@ impl<'a> Driver<'a> {
 
     /// Tells the observer that step `number` of at most `limit` has ended.
     pub fn report(&mut self, stage: Stage, number: usize, limit: usize) -> Result<(), Error> {
-        or_cancelled(self.observer.observe(Step {
-            stage,
-            number,
-            limit,
-            trace: None,
-            snapshot: None,
-        }))
+        let step = Step { stage, number, limit, trace: None, snapshot: None };
+        tell(self.ranks, self.observer, step)
     }
 
     /// Reports a step after which the run could be resumed from its `state`.
@@ -85,13 +95,8 @@ impl<'a> Driver<'a> {
         state: impl Fn() -> Result<State, Error>,
     ) -> Result<(), Error> {
         let snapshot = || Ok(Snapshot { tally: self.tally, state: state()? });
-        or_cancelled(self.observer.observe(Step {
-            stage,
-            number,
-            limit,
-            trace,
-            snapshot: Some(&snapshot),
-        }))
+        let step = Step { stage, number, limit, trace, snapshot: Some(&snapshot) };
+        tell(self.ranks, self.observer, step)
     }
 
     pub fn wants_traces(&self) -> bool {
@@ -104,6 +109,13 @@ impl<'a> Driver<'a> {
             if is_unchanged { self.tally.stable_iterations + 1 } else { 1 };
         self.tally.stable_iterations >= wanted
     }
+}
+
+/// Ends the run if it is cancelled, but only once the observer has had the chance to save the `step`.
+fn tell(ranks: &Ranks, observer: &mut dyn Observer, step: Step<'_>) -> Result<(), Error> {
+    let checked = ranks.check_cancel();
+    observer.observe(step).continue_value().ok_or(Error::Cancelled)?;
+    Ok(checked?)
 }
 
 struct Inner<'a> {

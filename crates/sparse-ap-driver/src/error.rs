@@ -4,7 +4,7 @@
 #[allow(missing_docs, reason = "each message says what its fields are")]
 pub enum Error {
     #[error(transparent)]
-    Input(#[from] sparse_ap::Error),
+    Input(sparse_ap::Error),
     #[error("{option} must be {rule}, but is {value}")]
     BadOption { option: &'static str, rule: &'static str, value: String },
     #[error("{0}")]
@@ -49,6 +49,12 @@ pub enum Error {
     NoWeight,
     #[error("internal error: {0}; please report it")]
     Internal(String),
+}
+
+impl From<sparse_ap::Error> for Error {
+    fn from(error: sparse_ap::Error) -> Self {
+        if error == sparse_ap::Error::Cancelled { Self::Cancelled } else { Self::Input(error) }
+    }
 }
 
 fn too_few(wanted: usize, found: usize, proven: usize) -> String {

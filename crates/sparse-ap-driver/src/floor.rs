@@ -1,6 +1,7 @@
 //! The fewest exemplars that a graph allows.
 
 use rayon::prelude::*;
+use sparse_ap::share::Ranks;
 use sparse_ap::{Clustering, Similarities, check_length};
 
 use crate::cover::Within;
@@ -52,13 +53,19 @@ fn floor(
             proven: 1,
         });
     }
-    let mut driver = Driver::new(Settings::new(&Options::default())?, observer);
-    rayon::scope(|_| driver.floor(similarities, wanted))
+    Driver::run(&Ranks::default(), Settings::new(&Options::default())?, observer, |driver| {
+        driver.floor(similarities, wanted)
+    })
 }
 
 /// Whether nearly every exemplar is the only one in reach of some point, so that the edges and not
 /// the preference set the number of clusters.
-pub fn is_near_floor(similarities: &Similarities, clustering: &Clustering) -> Result<bool, Error> {
+#[doc(hidden)]
+pub fn is_near_floor(
+    ranks: &Ranks,
+    similarities: &Similarities,
+    clustering: &Clustering,
+) -> Result<bool, Error> {
     let assignment = clustering.assignment();
     check_length("assigned points", similarities.points(), assignment.len())?;
     let is_exemplar = clustering.is_exemplar();
@@ -72,8 +79,8 @@ pub fn is_near_floor(similarities: &Similarities, clustering: &Clustering) -> Re
     for i in own.filter(depends).collect::<Vec<_>>() {
         is_needed[assignment[i] as usize] = true;
     }
-    share.all_combine_flags(&mut is_needed);
-    let (needed, clusters) = (share.all_count(&is_needed), clustering.count());
+    share.combine(ranks, &mut is_needed, |a, b| a | b);
+    let (needed, clusters) = (share.count(ranks, &is_needed), clustering.count());
     Ok(clusters > 1 && 100 * needed >= 95 * clusters)
 }
 
@@ -85,8 +92,9 @@ impl Driver<'_> {
         similarities: &Similarities,
         wanted: Option<usize>,
     ) -> Result<Floor, Error> {
+        let ranks = self.ranks;
         let (points, lowest) =
-            (similarities.points(), similarities.all_values().range().0.min(0.0));
+            (similarities.points(), ranks.range(similarities.values()).0.min(0.0));
         let fewest = |driver: &mut Self, effort: usize| -> Result<_, Error> {
             let wants_bound = |found| wanted.is_none_or(|wanted| found > wanted);
             let (is_exemplar, proven) =
@@ -94,9 +102,9 @@ impl Driver<'_> {
                     driver.fewest(similarities, &Within::new(lowest), wants_bound)
                 })?;
             let is_exemplar =
-                assign(similarities, &vec![lowest; points], &is_exemplar).is_exemplar();
+                assign(ranks, similarities, &vec![lowest; points], &is_exemplar).is_exemplar();
             Ok(Floor {
-                found: similarities.share().all_count(&is_exemplar),
+                found: similarities.share().count(ranks, &is_exemplar),
                 is_exemplar,
                 proven: proven.unwrap_or(1),
             })

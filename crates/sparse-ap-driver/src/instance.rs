@@ -7,6 +7,7 @@ use sparse_ap::noise::mixed;
 use sparse_ap::offers::Offers;
 use sparse_ap::order::Renumbered;
 use sparse_ap::search::{Goal, Pass, Search, Whole};
+use sparse_ap::share::Ranks;
 use sparse_ap::{InputOrder, Similarities, check_length};
 
 use crate::driver::Driver;
@@ -29,6 +30,7 @@ pub(crate) struct Instance<'a> {
 impl<'a> Instance<'a> {
     /// `costs` were made for these preferences, or for lower ones.
     pub fn new(
+        ranks: &Ranks,
         similarities: &'a Similarities,
         costs: &'a Costs,
         preferences: &'a [f64],
@@ -40,59 +42,74 @@ impl<'a> Instance<'a> {
             preferences,
             costs,
             aim,
-            shape: costs.shape(&opening_costs),
+            shape: costs.shape(ranks, &opening_costs),
             opening_costs,
         }
     }
 
-    pub fn assign(&self, is_exemplar: &Renumbered<bool>) -> Assignment {
-        assign(self.similarities, self.preferences, &self.costs.order.restored(is_exemplar))
+    pub fn assign(&self, ranks: &Ranks, is_exemplar: &Renumbered<bool>) -> Assignment {
+        assign(ranks, self.similarities, self.preferences, &self.costs.order.restored(is_exemplar))
     }
 
     pub fn search(&self, goal: Goal) -> Search<'_> {
         Search { costs: self.costs, opening_costs: &self.opening_costs, goal, other: None }
     }
 
-    pub fn whole(&self, goal: Goal) -> Result<Whole<'_>, Error> {
-        Ok(Whole::new(self.search(goal), descent(self.shape, self.aim))?)
+    pub fn whole(&self, ranks: &Ranks, goal: Goal) -> Result<Whole<'_>, Error> {
+        Ok(Whole::new(ranks, self.search(goal), descent(self.shape, self.aim))?)
     }
 
     /// How many exemplars the whole graph has.
-    pub fn count(&self, is_exemplar: &Renumbered<bool>) -> usize {
-        self.costs.all_count(is_exemplar)
+    pub fn count(&self, ranks: &Ranks, is_exemplar: &Renumbered<bool>) -> usize {
+        self.costs.count(ranks, is_exemplar)
     }
 
     /// The nearest local optimum.
-    pub fn descended(&self, mut is_exemplar: Renumbered<bool>) -> Result<Renumbered<bool>, Error> {
-        self.search(Goal::AnyCount).run(&descent(self.shape, self.aim), &mut is_exemplar, 0)?;
+    pub fn descended(
+        &self,
+        ranks: &Ranks,
+        mut is_exemplar: Renumbered<bool>,
+    ) -> Result<Renumbered<bool>, Error> {
+        self.search(Goal::AnyCount).run(
+            ranks,
+            &descent(self.shape, self.aim),
+            &mut is_exemplar,
+            0,
+        )?;
         Ok(is_exemplar)
     }
 
     /// The optimum, if there are only a few points and a valid result has `count` exemplars.
-    pub fn exact(&self, count: Option<usize>) -> Result<Option<Renumbered<bool>>, Error> {
+    pub fn exact(
+        &self,
+        ranks: &Ranks,
+        count: Option<usize>,
+    ) -> Result<Option<Renumbered<bool>>, Error> {
         if self.shape.points > MOST_EXACT_POINTS {
             return Ok(None);
         }
-        let best = all_exact(self.similarities, self.preferences, count, false)?;
+        let best = exact(ranks, self.similarities, self.preferences, count, false)?;
         Ok(best.map(|best| self.costs.order.renumbered(&best)))
     }
 }
 
 /// See [`exact_exemplars`]. Processes that share those few points each work on all of them.
-pub(crate) fn all_exact(
+pub(crate) fn exact(
+    ranks: &Ranks,
     similarities: &Similarities,
     preferences: &[f64],
     count: Option<usize>,
     is_distinct: bool,
 ) -> Result<Option<Vec<bool>>, Error> {
     let share = similarities.share();
-    let preferences = share.all_whole(preferences.len(), |i| preferences[i]);
-    let best = exact_exemplars(&similarities.all_whole()?, &preferences, count, is_distinct);
+    let preferences = share.whole(ranks, preferences.len(), |i| preferences[i]);
+    let best = exact_exemplars(&similarities.whole(ranks)?, &preferences, count, is_distinct);
     Ok(best.map(|best| share.picked(best)))
 }
 
 /// Gives each point its best exemplar, and lets those that do better alone lead.
 pub(crate) fn assign(
+    ranks: &Ranks,
     similarities: &Similarities,
     preferences: &[f64],
     is_exemplar: &[bool],
@@ -100,17 +117,18 @@ pub(crate) fn assign(
     let assignment =
         Assignment::nearest(similarities, preferences, is_exemplar, InputOrder::Forget);
     let alone = assignment.better_alone(preferences);
-    assignment.repaired(similarities, preferences, &alone, InputOrder::Forget)
+    assignment.repaired(ranks, similarities, preferences, &alone, InputOrder::Forget)
 }
 
 impl Driver<'_> {
     /// The best exemplars that the effort finds.
     pub fn solve(&mut self, instance: &Instance<'_>) -> Result<Renumbered<bool>, Error> {
+        let ranks = self.ranks;
         let (source, start) = match self.resumed_search(instance)? {
             Some((done, start)) => (Source::Passes(done), start),
             None => (
                 Source::Messages,
-                self.propose(instance, |is_exemplar| Ok(instance.assign(is_exemplar)))?,
+                self.propose(instance, |is_exemplar| Ok(instance.assign(ranks, is_exemplar)))?,
             ),
         };
         self.search(instance, source, start, None)
@@ -121,13 +139,14 @@ impl Driver<'_> {
         &mut self,
         instance: &Instance<'_>,
     ) -> Result<Option<(usize, Renumbered<bool>)>, Error> {
+        let ranks = self.ranks;
         let Some(State::Searching { passes, mut is_exemplar }) =
             self.resumed(|state| matches!(state, State::Searching { .. }))
         else {
             return Ok(None);
         };
         check_length("stored exemplar flags", instance.costs.points(), is_exemplar.len())?;
-        instance.similarities.share().all_complete_flags(&mut is_exemplar);
+        instance.similarities.share().complete(ranks, &mut is_exemplar);
         Ok(Some((passes, instance.costs.order.renumbered(&is_exemplar))))
     }
 
@@ -137,10 +156,12 @@ impl Driver<'_> {
         instance: &Instance<'_>,
         assign: impl Fn(&Renumbered<bool>) -> Result<Assignment, Error>,
     ) -> Result<Renumbered<bool>, Error> {
+        let ranks = self.ranks;
         let (settings, schedule) =
             (self.settings, Schedule::new(instance.shape, instance.aim, self.settings));
         let share = instance.similarities.share();
-        let mut offers = Offers::new(instance.costs, &instance.opening_costs, settings.noise);
+        let mut offers =
+            Offers::new(ranks, instance.costs, &instance.opening_costs, settings.noise);
         if let Some(State::Passing(state)) =
             self.resumed(|state| matches!(state, State::Passing(_)))
         {
@@ -150,11 +171,11 @@ impl Driver<'_> {
             let before = settings.convergence_iterations.map(|wanted| (offers.exemplars(), wanted));
             self.tally.iterations += 1;
 
-            let changed = offers.sweep(schedule.pace(self.tally.iterations));
+            let changed = offers.sweep(ranks, schedule.pace(self.tally.iterations));
             self.tally.converged = match before {
                 Some((before, wanted)) => {
-                    self.is_stable(!share.all_any(before != offers.exemplars()), wanted)
-                        && instance.count(&before) > 0
+                    self.is_stable(!ranks.any(before != offers.exemplars()), wanted)
+                        && instance.count(ranks, &before) > 0
                 }
                 None => {
                     schedule.is_settled(self.tally.iterations, changed)
@@ -163,7 +184,7 @@ impl Driver<'_> {
                 }
             };
             let trace = self.wants_traces().then(|| assign(&offers.exemplars())).transpose()?;
-            let trace = trace.map(|assignment| Trace::all_of(assignment, share));
+            let trace = trace.map(|assignment| Trace::of(ranks, share, assignment));
             let place = [
                 self.tally.iterations,
                 if self.tally.converged { self.tally.iterations } else { schedule.limit },
@@ -172,7 +193,7 @@ impl Driver<'_> {
         }
         let proposal = offers.exemplars();
 
-        self.tally.repaired = instance.costs.orphans(&proposal);
+        self.tally.repaired = instance.costs.orphans(ranks, &proposal);
         Ok(proposal)
     }
 
@@ -184,14 +205,15 @@ impl Driver<'_> {
         mut best: Renumbered<bool>,
         mut other: Option<&Renumbered<bool>>,
     ) -> Result<Renumbered<bool>, Error> {
+        let ranks = self.ranks;
         if instance.aim != Aim::Cover
-            && let Some(optimum) = instance.exact(None)?
+            && let Some(optimum) = instance.exact(ranks, None)?
         {
             return Ok(optimum);
         }
         self.run_passes(instance, source, &mut best, |best, pass, seed| {
             Ok(Search { other: other.take(), ..instance.search(Goal::AnyCount) }
-                .run(pass, best, seed)?)
+                .run(ranks, pass, best, seed)?)
         })?;
         Ok(best)
     }

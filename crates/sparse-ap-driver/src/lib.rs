@@ -57,7 +57,7 @@ pub use problem::Problem;
 pub use range::{PreferenceRange, preference_range, preference_range_as};
 pub use restricted::Role;
 pub use snapshot::{Growth, Snapshot, State, Tally};
-pub use solve::{cluster, cluster_observed, solve};
+pub use solve::{cluster, cluster_observed, solve, solve_on};
 pub use sparse_ap::{
     Cancel, Clustering, Edges, Hierarchy, InputOrder, NO_EXEMPLAR, Preference, Scores,
     Similarities, sprs,

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use sparse_ap::assign::Assignment;
-use sparse_ap::share::Share;
+use sparse_ap::share::{Ranks, Share};
 use sparse_ap::{Cancel, Scores};
 
 use crate::error::Error;
@@ -32,8 +32,8 @@ pub struct Trace {
 }
 
 impl Trace {
-    pub(crate) fn all_of(assignment: Assignment, share: &Share) -> Self {
-        Self { scores: assignment.all_scores(share), assignment: assignment.exemplars }
+    pub(crate) fn of(ranks: &Ranks, share: &Share, assignment: Assignment) -> Self {
+        Self { scores: assignment.scores(ranks, share), assignment: assignment.exemplars }
     }
 }
 
@@ -56,7 +56,7 @@ pub trait Observer: Send {
     /// Called after each step.
     fn observe(&mut self, step: Step<'_>) -> ControlFlow<()>;
 
-    /// A flag that also stops long work between two steps, such as a search for neighbours.
+    /// A flag that ends the run at any time, also within a step. What it cuts short is never reported.
     fn cancel(&self) -> Cancel {
         Cancel::default()
     }
@@ -88,8 +88,4 @@ impl Observer for Cancel {
     fn cancel(&self) -> Cancel {
         self.clone()
     }
-}
-
-pub(crate) fn or_cancelled<T>(flow: ControlFlow<(), T>) -> Result<T, Error> {
-    flow.continue_value().ok_or(Error::Cancelled)
 }

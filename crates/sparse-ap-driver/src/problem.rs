@@ -1,6 +1,7 @@
 //! What is to be solved, and whether it has any valid result.
 
-use sparse_ap::quantile::AllValues;
+use sparse_ap::share::Ranks;
+
 use sparse_ap::{NEVER, Preference, check_length};
 
 use crate::cover::Within;
@@ -38,6 +39,18 @@ impl<'a> Problem<'a> {
         within: Option<&'a Within>,
         options: &Options,
     ) -> Result<Self, Error> {
+        Self::new_on(&Ranks::default(), subject, weights, within, options)
+    }
+
+    /// As [`new`](Self::new), where processes may share the graph.
+    #[doc(hidden)]
+    pub fn new_on(
+        ranks: &Ranks,
+        subject: Subject<'a>,
+        weights: Option<&'a Weights>,
+        within: Option<&'a Within>,
+        options: &Options,
+    ) -> Result<Self, Error> {
         let points = subject.points();
         within.map_or_else(|| options.check(), |within| within.check(options))?;
         if let Some(weights) = weights {
@@ -51,17 +64,17 @@ impl<'a> Problem<'a> {
             Some(within) => vec![within.similarity; points],
             // The run shifts them anyway, and a quantile of very many pairs takes time.
             None if options.finds_preference() && !subject.is_held_in_memory() => vec![0.0; points],
-            None => subject.preferences(options.preference(), weights)?,
+            None => subject.preferences(ranks, options.preference(), weights)?,
         };
         let mut problem = Self { subject, weights, within, preferences, roles: Vec::new() };
         if options.preset == Preset::Matlab {
-            if subject.share().all_any(problem.preferences.contains(&f64::INFINITY)) {
+            if ranks.any(problem.preferences.contains(&f64::INFINITY)) {
                 let reason = "the MATLAB preset cannot keep a point by a preference of inf";
                 return Err(Error::Unsupported(reason.into()));
             }
             problem.preferences.iter_mut().filter(|p| p.is_infinite()).for_each(|p| *p = NEVER);
         } else {
-            problem.read_roles(options.clusters)?;
+            problem.read_roles(ranks, options.clusters)?;
         }
         Ok(problem)
     }
@@ -80,24 +93,23 @@ impl<'a> Problem<'a> {
         Restrictions { weights: self.weights.map(Weights::values), roles: &self.roles }
     }
 
-    fn read_roles(&mut self, count: Option<usize>) -> Result<(), Error> {
-        let share = &self.subject.share();
-        let first = share.all_each(self.preferences[0])[0];
+    fn read_roles(&mut self, ranks: &Ranks, count: Option<usize>) -> Result<(), Error> {
+        let first = ranks.each(self.preferences[0])[0];
         // One number for all singles no point out, however large it is.
-        if !share.all_any(self.preferences.iter().any(|&p| p != first || p.is_infinite())) {
+        if !ranks.any(self.preferences.iter().any(|&p| p != first || p.is_infinite())) {
             return Ok(());
         }
         for preference in self.preferences.iter_mut().filter(|p| p.abs() >= -NEVER) {
             *preference *= f64::INFINITY;
         }
-        let kept_above = self.swamping_level(count)?;
+        let kept_above = self.swamping_level(ranks, count)?;
         let role = |&preference: &f64| match preference {
             f64::NEG_INFINITY => Role::Forbidden,
             _ if preference > kept_above => Role::Kept,
             _ => Role::Free,
         };
         let roles: Vec<_> = self.preferences.iter().map(role).collect();
-        if share.all_any(roles.iter().any(|&role| role != Role::Free)) {
+        if ranks.any(roles.iter().any(|&role| role != Role::Free)) {
             self.roles = roles;
         }
         Ok(())
@@ -105,31 +117,32 @@ impl<'a> Problem<'a> {
 
     /// The level above which each preference outweighs all lower ones and the similarities together.
     /// Such points lead in the optimum, and as kept ones they hide nothing from the search or the bound.
-    fn swamping_level(&self, count: Option<usize>) -> Result<f64, Error> {
+    fn swamping_level(&self, ranks: &Ranks, count: Option<usize>) -> Result<f64, Error> {
         let share = &self.subject.share();
         let range_of = |is_wanted: &dyn Fn(f64) -> bool| {
             let finite = self.preferences.iter().copied().filter(|p| p.is_finite());
-            AllValues::of(&finite.filter(|&p| is_wanted(p)).collect::<Vec<_>>(), share).range()
+            ranks.range(&finite.filter(|&p| is_wanted(p)).collect::<Vec<_>>())
         };
         let (lowest, highest) = range_of(&|_| true);
         if highest <= SWAMPING * lowest.abs() {
             return Ok(f64::MAX);
         }
-        let size = |q| self.subject.preferences(&Preference::Quantile(q), None).map(|p| p[0].abs());
-        let heaviest = self.weights.map_or(1.0, |w| AllValues::of(w.values(), share).range().1);
+        let size =
+            |q| self.subject.preferences(ranks, &Preference::Quantile(q), None).map(|p| p[0].abs());
+        let heaviest = self.weights.map_or(1.0, |w| ranks.range(w.values()).1);
         let similarity = heaviest * size(0.0)?.max(size(1.0)?);
         let level = SWAMPING * similarity.max(lowest.abs());
         let others = range_of(&|p| p <= level).1.max(similarity).max(lowest.abs());
         let points = share.whole_points(self.preferences.len());
         let is_above: Vec<_> = self.preferences.iter().map(|&p| p > level).collect();
         let is_certain = range_of(&|p| p > level).0 > 4.0 * points as f64 * others
-            && share.all_count(&is_above) <= count.unwrap_or(points);
+            && share.count(ranks, &is_above) <= count.unwrap_or(points);
         Ok(if is_certain { level.min(f64::MAX) } else { f64::MAX })
     }
 
     /// Fails where the points, their roles or the components rule out every result with `count` exemplars.
     /// How few a sparse graph allows is itself a hard problem, which only the search can settle.
-    pub(crate) fn check_feasible(&self, count: Option<usize>) -> Result<(), Error> {
+    pub(crate) fn check_feasible(&self, ranks: &Ranks, count: Option<usize>) -> Result<(), Error> {
         let (share, restrictions) = (&self.subject.share(), self.restrictions());
         let (own, points) = (self.subject.points(), share.whole_points(self.subject.points()));
         if let Some(wanted) = count.filter(|&wanted| wanted > points) {
@@ -153,10 +166,10 @@ impl<'a> Problem<'a> {
         };
         let stranded = needed.iter().copied().filter(is_forbidden);
         let stranded: Vec<_> = stranded.map(|i| share.number(i as usize)).collect();
-        let mut stranded = share.all_gather(&stranded);
+        let mut stranded = ranks.gather(&stranded);
         stranded.sort_unstable();
-        let least = share.all_total(needed.len());
-        let most = points - share.all_total(own().filter(is_forbidden).count());
+        let least = ranks.total(needed.len());
+        let most = points - ranks.total(own().filter(is_forbidden).count());
         match count {
             _ if !stranded.is_empty() => Err(Error::Stranded { points: stranded }),
             Some(wanted) if wanted < least => Err(Error::TooManyNeeded { wanted, least }),

@@ -106,7 +106,7 @@ fn best_of_two_clusters(similarities: &Similarities, cancel: &Cancel) -> Result<
     };
     let bands = (0..points.div_ceil(BAND)).into_par_iter().with_max_len(1);
     let best = bands.map(best_in).reduce(|| f64::NEG_INFINITY, f64::max);
-    if cancel.is_requested() { Err(Error::Cancelled) } else { Ok(best) }
+    Ok(cancel.check().map(|()| best)?)
 }
 
 /// Several sums run side by side, so that they fill vector lanes.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use sparse_ap::assign::Assignment;
 use sparse_ap::costs::Costs;
-use sparse_ap::share::Share;
+use sparse_ap::share::{Ranks, Share};
 use sparse_ap::{InputOrder, NEVER, Similarities};
 
 use crate::all_pairs::{AllPairs, PairsInstance};
@@ -41,15 +41,25 @@ pub fn solve(
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<Outcome, Error> {
-    let mut driver = Driver::new(Settings::new(options)?, observer);
-    // Handing work to the pool from inside it spares a wake-up in every iteration.
-    rayon::scope(|_| {
-        problem.check_feasible(options.clusters)?;
+    solve_on(&Ranks::default(), problem, options, observer)
+}
+
+/// As [`solve`], where processes may share the graph.
+#[doc(hidden)]
+pub fn solve_on(
+    ranks: &Ranks,
+    problem: &Problem<'_>,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Outcome, Error> {
+    Driver::run(ranks, Settings::new(options)?, observer, |driver| {
+        let ranks = driver.ranks;
+        problem.check_feasible(ranks, options.clusters)?;
         let (outcome, threshold_graph) = match problem.within {
             Some(within) => driver.cover(problem.subject, within)?,
             None => (driver.maximise(problem)?, None),
         };
-        check(problem, threshold_graph.as_ref(), options.clusters, &outcome)?;
+        check(ranks, problem, threshold_graph.as_ref(), options.clusters, &outcome)?;
         Ok(outcome)
     })
 }
@@ -102,6 +112,7 @@ impl Problem<'_> {
     /// Points of weight 0, to which all exemplars were alike, get their most similar one.
     pub(crate) fn restored(
         &self,
+        ranks: &Ranks,
         matrix: Option<&Similarities>,
         outcome: Outcome,
         preset: Preset,
@@ -127,11 +138,11 @@ impl Problem<'_> {
                 set_aside += score - outcome.clustering.similarities()[k];
             }
         }
-        let mut clustering = assignment.all_into_clustering(share)?;
+        let mut clustering = assignment.into_clustering(ranks, share)?;
         if let Some(weights) = restrictions.weights {
-            clustering = clustering.weighted(weights)?;
+            clustering = clustering.weighted(ranks, weights)?;
         }
-        let (netsim, set_aside) = (clustering.scores().netsim, share.all_sum(set_aside));
+        let (netsim, set_aside) = (clustering.scores().netsim, ranks.sum(set_aside));
         if !netsim.is_finite() {
             return Err(Error::Overflow);
         }
@@ -142,13 +153,14 @@ impl Problem<'_> {
     /// The exemplars, with its nearest site in place of each forbidden one. `None` if there is none such.
     fn without_forbidden(
         &self,
+        ranks: &Ranks,
         form: Form<'_>,
         mut is_exemplar: Vec<bool>,
     ) -> Result<Option<Vec<bool>>, Error> {
         let share = self.subject.share();
         let is_wrong = |&i: &usize| is_exemplar[i] && self.roles[i] == Role::Forbidden;
         let wrong: Vec<_> = (0..self.roles.len()).filter(is_wrong).collect();
-        if self.roles.is_empty() || !share.all_any(!wrong.is_empty()) {
+        if self.roles.is_empty() || !ranks.any(!wrong.is_empty()) {
             return Ok(None);
         }
         let all = vec![true; is_exemplar.len()];
@@ -160,7 +172,7 @@ impl Problem<'_> {
             is_exemplar[i] = false;
             nearest.row(i).0.iter().for_each(|&site| is_exemplar[site as usize] = true);
         }
-        share.all_combine_flags(&mut is_exemplar);
+        share.combine(ranks, &mut is_exemplar, |a, b| a | b);
         Ok(Some(is_exemplar))
     }
 }
@@ -168,6 +180,7 @@ impl Problem<'_> {
 impl Driver<'_> {
     /// The best net similarity that the settings find.
     fn maximise(&mut self, problem: &Problem<'_>) -> Result<Outcome, Error> {
+        let ranks = self.ranks;
         let (settings, matrix) = (self.settings, problem.matrix(self.settings)?);
         // Where the pairs have a table, rounds on them are quicker, and only a bound needs their matrix.
         let is_for_bound = settings.preset == Preset::Default
@@ -179,7 +192,7 @@ impl Driver<'_> {
             let mut outcome = self.solve_form(form, problem.form_preferences(), None)?;
             // The search sees only a part of the sites at a time, and may have missed a forbidden point's.
             if let Some(start) =
-                problem.without_forbidden(form, outcome.clustering.is_exemplar())?
+                problem.without_forbidden(ranks, form, outcome.clustering.is_exemplar())?
             {
                 let mended = self.inner(settings, Heard::ProgressOnly, |driver| {
                     driver.solve_form(form, problem.form_preferences(), Some(&start))
@@ -194,7 +207,7 @@ impl Driver<'_> {
                 _ => Ok(outcome),
             }
         })?;
-        problem.restored(solved, outcome, settings.preset)
+        problem.restored(ranks, solved, outcome, settings.preset)
     }
 
     /// Chooses the method. A `start` holds exemplars to improve on.
@@ -204,6 +217,7 @@ impl Driver<'_> {
         preferences: Vec<f64>,
         start: Option<&[bool]>,
     ) -> Result<Outcome, Error> {
+        let ranks = self.ranks;
         let graph = match form {
             Form::Graph(graph) => graph,
             Form::AllPairs(pairs) => return self.solve_pairs(pairs, preferences, start),
@@ -224,7 +238,7 @@ impl Driver<'_> {
                 }
                 (Method::Graph, None) => {
                     let is_exemplar = self.solve_graph(graph, &preferences, start)?;
-                    (assign(graph, &preferences, &is_exemplar), preferences)
+                    (assign(ranks, graph, &preferences, &is_exemplar), preferences)
                 }
             };
         self.outcome(assignment, preferences, graph.share())
@@ -236,15 +250,16 @@ impl Driver<'_> {
         preferences: &[f64],
         start: Option<&[bool]>,
     ) -> Result<Vec<bool>, Error> {
-        let costs = Costs::new(graph, preferences)?;
-        let instance = Instance::new(graph, &costs, preferences, Aim::Final);
+        let ranks = self.ranks;
+        let costs = Costs::new(ranks, graph, preferences)?;
+        let instance = Instance::new(ranks, graph, &costs, preferences, Aim::Final);
         let found = match start {
             Some(start) => {
                 self.search(&instance, Source::Passes(0), costs.order.renumbered(start), None)?
             }
             None => self.solve(&instance)?,
         };
-        Ok(costs.order.restored(&instance.polished(found, self.settings.seed)?))
+        Ok(costs.order.restored(&instance.polished(ranks, found, self.settings.seed)?))
     }
 
     fn solve_pairs(
@@ -273,7 +288,7 @@ impl Driver<'_> {
         preferences: Vec<f64>,
         share: &Share,
     ) -> Result<Outcome, Error> {
-        let clustering = assignment.all_into_clustering(share)?;
+        let clustering = assignment.into_clustering(self.ranks, share)?;
         if !clustering.scores().netsim.is_finite() {
             return Err(Error::Overflow);
         }

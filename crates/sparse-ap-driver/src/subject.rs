@@ -1,7 +1,7 @@
 //! The kinds of similarities that can be clustered.
 
 use sparse_ap::assign::Assignment;
-use sparse_ap::share::Share;
+use sparse_ap::share::{Ranks, Share};
 use sparse_ap::{Clustering, Paths, Preference, Similarities};
 
 use crate::all_pairs::AllPairs;
@@ -71,13 +71,15 @@ impl<'a> Subject<'a> {
 
     /// Each point's preference. A rule reads the input's own similarities, and on all pairs of
     /// points it counts each point as often as its weight says.
+    #[doc(hidden)]
     pub fn preferences(
         self,
+        ranks: &Ranks,
         rule: &Preference,
         weights: Option<&Weights>,
     ) -> Result<Vec<f64>, Error> {
         match self {
-            Self::Graph(graph) | Self::Neighbours(graph, _) => Ok(rule.resolve(graph)?),
+            Self::Graph(graph) | Self::Neighbours(graph, _) => Ok(rule.resolve_on(ranks, graph)?),
             Self::AllPairs(pairs) => pairs.preferences(rule, weights),
         }
     }

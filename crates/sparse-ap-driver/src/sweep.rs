@@ -1,6 +1,7 @@
 //! Results for many preferences, each starting from the one before.
 
 use sparse_ap::costs::Costs;
+use sparse_ap::share::Ranks;
 use sparse_ap::{NEVER, Preference, Similarities};
 
 use crate::check::check;
@@ -54,11 +55,12 @@ pub fn sweep(
         ..options.clone()
     };
     let problem = Problem::new(subject, weights, None, &options)?;
-    let mut driver = Driver::new(Settings::new(&options)?, observer);
-    let (matrix, mut points) = (problem.matrix(driver.settings)?, Vec::new());
+    let settings = Settings::new(&options)?;
+    let (matrix, mut points) = (problem.matrix(settings)?, Vec::new());
     let mut record = |outcome: Outcome| {
-        let outcome = problem.restored(matrix.as_ref(), outcome, options.preset)?;
-        check(&problem, None, None, &outcome)?;
+        let ranks = &Ranks::default();
+        let outcome = problem.restored(ranks, matrix.as_ref(), outcome, options.preset)?;
+        check(ranks, &problem, None, None, &outcome)?;
         points.push(SweepPoint {
             preference: outcome.preferences[0],
             clusters: outcome.clustering.count(),
@@ -69,10 +71,10 @@ pub fn sweep(
         });
         Ok(())
     };
-    rayon::scope(|_| {
+    Driver::run(&Ranks::default(), settings, observer, |driver| {
         problem.with_form(matrix.as_ref(), |form| {
             let form = match form {
-                Form::Graph(graph) => match method(graph, &problem.preferences, driver.settings) {
+                Form::Graph(graph) => match method(graph, &problem.preferences, settings) {
                     Method::Graph => return driver.sweep_graph(graph, &levels, &mut record),
                     Method::AllPairs => Form::AllPairs(graph),
                     Method::Classic => form,
@@ -81,7 +83,7 @@ pub fn sweep(
             };
             let mut start = None;
             levels.iter().try_for_each(|&level| {
-                let outcome = driver.inner(driver.settings, Heard::ProgressOnly, |driver| {
+                let outcome = driver.inner(settings, Heard::ProgressOnly, |driver| {
                     driver.solve_form(form, vec![level; subject.points()], start.as_deref())
                 })?;
                 start = Some(outcome.clustering.is_exemplar());
@@ -101,17 +103,22 @@ impl Driver<'_> {
         levels: &[f64],
         record: &mut impl FnMut(Outcome) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let costs = Costs::new(similarities, &vec![levels[0]; similarities.points()])?;
+        let ranks = self.ranks;
+        let costs = Costs::new(ranks, similarities, &vec![levels[0]; similarities.points()])?;
         let mut previous = None;
         for &level in levels {
             let preferences = vec![level; similarities.points()];
-            let instance = Instance::new(similarities, &costs, &preferences, Aim::Final);
+            let instance = Instance::new(ranks, similarities, &costs, &preferences, Aim::Final);
             let found =
                 self.inner(self.settings, Heard::ProgressOnly, |driver| match previous.take() {
                     Some(start) => driver.search(&instance, Source::Passes(0), start, None),
                     None => driver.solve(&instance),
                 })?;
-            record(self.outcome(instance.assign(&found), preferences, similarities.share())?)?;
+            record(self.outcome(
+                instance.assign(ranks, &found),
+                preferences,
+                similarities.share(),
+            )?)?;
             previous = Some(found);
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! Points that count several times.
 
-use sparse_ap::share::Share;
+use sparse_ap::share::Ranks;
 
 use crate::error::Error;
 
@@ -14,13 +14,13 @@ pub struct Weights(Vec<f64>);
 impl Weights {
     /// Fails unless all are numbers from 0 to 1e100, and one is above 0.
     pub fn new(values: Vec<f64>) -> Result<Self, Error> {
-        Self::all_new(values, &Share::default())
+        Self::new_on(&Ranks::default(), values)
     }
 
-    /// The same for the points of a process's `share` of a graph.
+    /// As [`new`](Self::new), where processes may share the points.
     #[doc(hidden)]
-    pub fn all_new(values: Vec<f64>, share: &Share) -> Result<Self, Error> {
-        let has_weight = share.all_any(values.iter().any(|&value| value != 0.0));
+    pub fn new_on(ranks: &Ranks, values: Vec<f64>) -> Result<Self, Error> {
+        let has_weight = ranks.any(values.iter().any(|&value| value != 0.0));
         match values.iter().position(|value| !(0.0..=LARGEST).contains(value)) {
             Some(point) => Err(Error::BadWeight { point: point as u32, value: values[point] }),
             None if !has_weight => Err(Error::NoWeight),

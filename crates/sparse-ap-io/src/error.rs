@@ -1,7 +1,7 @@
 use std::fmt;
 use std::path::Path;
 
-use sparse_ap::share::Share;
+use sparse_ap::share::Ranks;
 
 use crate::setting::Setting;
 
@@ -38,9 +38,9 @@ pub enum ErrorKind {
 }
 
 /// Makes all processes fail if one does. Only the first that failed keeps its error.
-pub(crate) fn all_agree<T>(share: &Share, result: Result<T>) -> Result<T> {
+pub(crate) fn agree<T>(ranks: &Ranks, result: Result<T>) -> Result<T> {
     let elsewhere = || Error { kind: ErrorKind::Elsewhere, ..Error::new("another process failed") };
-    share.all_agree(result, elsewhere)
+    ranks.agree(result, elsewhere)
 }
 
 impl Error {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use sparse_ap::share::Ranks;
 use sparse_ap::{Clustering, Similarities};
 use sparse_ap_driver::{Comparison, Observer, Options, Problem, Subject, Weights};
 
@@ -36,9 +37,9 @@ impl Job {
             ));
         }
         let mut notes = input.notes.clone();
-        let weights = input.weights(self.weights.as_ref(), &mut notes)?;
+        let weights = input.weights(&Ranks::default(), self.weights.as_ref(), &mut notes)?;
         let weights = weights.as_ref();
-        let options = self.options_for(input, weights, &mut notes)?;
+        let options = self.options_for(&Ranks::default(), input, weights, &mut notes)?;
         let cancel = observer.cancel();
         let (ours, preferences) = match ours {
             Some(ours) => {
@@ -51,7 +52,7 @@ impl Job {
                 (ours, input.data.with_subject(&cancel, problem)?)
             }
             None => {
-                let outcome = input.solve(weights, None, &options, observer)?;
+                let outcome = input.solve(&Ranks::default(), weights, None, &options, observer)?;
                 (outcome.clustering.assignment().into(), outcome.preferences)
             }
         };

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use sparse_ap::share::Share;
+use sparse_ap::share::{Ranks, Share};
 use sparse_ap::{Cancel, Clustering, Paths, Preference, Similarities};
 use sparse_ap_driver::{Subject, Weights};
 use sparse_ap_points::{
@@ -55,16 +55,17 @@ impl Dataset {
 
     /// Each point's preference.
     pub fn preferences(&self, rule: &Preference) -> Result<Vec<f64>> {
-        self.weighted_preferences(None, rule)
+        self.weighted_preferences(&Ranks::default(), None, rule)
     }
 
     /// See [`Subject::preferences`].
     pub(crate) fn weighted_preferences(
         &self,
+        ranks: &Ranks,
         weights: Option<&Weights>,
         rule: &Preference,
     ) -> Result<Vec<f64>> {
-        self.with_subject(&Cancel::default(), |subject| Ok(subject.preferences(rule, weights)?))
+        self.with_subject(ranks.cancel(), |subject| Ok(subject.preferences(ranks, rule, weights)?))
     }
 
     /// Calls `work` with these data as the driver takes them. `cancel` stops their searches.
@@ -79,7 +80,7 @@ impl Dataset {
             Self::Neighbours(points, graph) => {
                 work(Subject::Neighbours(graph, &Pairs::new(points, cancel.clone())))
             }
-            Self::Paths(paths, _) => work(Subject::AllPairs(paths)),
+            Self::Paths(paths, _) => work(Subject::AllPairs(&paths.with_cancel(cancel))),
         }
     }
 
@@ -96,9 +97,7 @@ impl Dataset {
     /// The known similarities. Of all pairs of many points, they are a sample.
     pub(crate) fn similarity_values(&self) -> Cow<'_, [f64]> {
         match self {
-            Self::Graph(graph) | Self::Neighbours(_, graph) => {
-                graph.matrix().into_raw_storage().2.into()
-            }
+            Self::Graph(graph) | Self::Neighbours(_, graph) => graph.values().into(),
             Self::Paths(paths, _) => paths.sample_similarities().0.into(),
             Self::AllPairs(points) => points.sample_similarities().into(),
         }

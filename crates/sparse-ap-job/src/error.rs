@@ -98,6 +98,7 @@ impl From<sparse_ap::Error> for Error {
     fn from(error: sparse_ap::Error) -> Self {
         match error {
             sparse_ap::Error::OutOfMemory { .. } => Self::new(ErrorKind::OutOfMemory, error),
+            sparse_ap::Error::Cancelled => Self::new(ErrorKind::Interrupted, error),
             _ => Self::input(error),
         }
     }

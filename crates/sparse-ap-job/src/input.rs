@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sparse_ap::share::{Placement, Share};
+use sparse_ap::share::{Placement, Ranks};
 use sparse_ap::{Cancel, Vectors, check_length};
 use sparse_ap_io::{
     Array, Entries, Feature, FeatureTable, GraphOptions, Labels, Listing, Names, Needs, Sense,
@@ -14,7 +14,7 @@ use crate::dataset::Dataset;
 use crate::error::Result;
 use crate::note::Note;
 use crate::reading::{NeighbourGraph, PointOptions, Purpose, Reading};
-use crate::rules::{Meant, Quantity, all_apply};
+use crate::rules::{Meant, Quantity, apply};
 
 /// Named points and their similarities, with all that was decided on the way.
 #[derive(Clone, Debug)]
@@ -115,19 +115,20 @@ impl Input {
         is_directed: Option<bool>,
         purpose: Purpose,
     ) -> Result<Self> {
-        Self::all_from_listing(listing, is_directed, purpose, &Share::default(), Placement::Compact)
+        Self::from_listing_on(&Ranks::default(), listing, is_directed, purpose, Placement::Compact)
     }
 
     /// As [`from_listing`](Self::from_listing), where each process has read a part.
-    pub(crate) fn all_from_listing(
+    pub(crate) fn from_listing_on(
+        ranks: &Ranks,
         listing: Listing,
         is_directed: Option<bool>,
         purpose: Purpose,
-        share: &Share,
+
         placement: Placement<'_>,
     ) -> Result<Self> {
         let Meant { graph, quantity, names, preferences, notes } =
-            all_apply(listing, is_directed, purpose, share, placement)?;
+            apply(ranks, listing, is_directed, purpose, placement)?;
         Ok(Self {
             data: Dataset::Graph(graph),
             quantity,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use sparse_ap::share::Ranks;
 use sparse_ap::{Grouping, Hierarchy, Preference, Scores};
 use sparse_ap_driver::{Observer, Options, Outcome, Preset, Weights, Within, is_near_floor};
 use sparse_ap_io::{Labels, Missing, PerPoint, ValueKind};
@@ -16,7 +17,7 @@ use crate::labelling::Agreement;
 use crate::merging::Merging;
 use crate::note::{Note, Origin};
 use crate::oversights;
-use crate::ranks::all_agree;
+use crate::ranks::agree;
 use crate::reading::Purpose;
 use crate::representatives::Representatives;
 use crate::setting::Setting;
@@ -106,6 +107,7 @@ impl Job {
     /// The options, with the preference that applies: a file's, the given one, or the input's own.
     pub(crate) fn options_for(
         &self,
+        ranks: &Ranks,
         input: &Input,
         weights: Option<&Weights>,
         notes: &mut Vec<Note>,
@@ -123,18 +125,20 @@ impl Job {
                 (Some(given), rule, _) => {
                     let missing = match rule {
                         Some(rule) => {
-                            Missing::Usual(input.data.weighted_preferences(weights, rule)?)
+                            Missing::Usual(input.data.weighted_preferences(ranks, weights, rule)?)
                         }
                         None => Missing::Refused,
                     };
-                    Some(input.numbers(given, ValueKind::PREFERENCES, missing, notes)?.into())
+                    Some(
+                        input.numbers(ranks, given, ValueKind::PREFERENCES, missing, notes)?.into(),
+                    )
                 }
                 (None, None, Some(&[value])) => Some(value.into()),
                 (None, None, Some(values)) => Some(values.to_vec().into()),
                 (None, given, _) => given.clone(),
             };
         if let (Some(rule @ Preference::Diagonal), Some(graph)) = (&preference, input.data.graph())
-            && let Err(sparse_ap::Error::MissingDiagonal { point }) = rule.resolve(graph)
+            && let Err(sparse_ap::Error::MissingDiagonal { point }) = rule.resolve_on(ranks, graph)
         {
             let error = |point: u32| {
                 Err(Error::input(format!(
@@ -142,27 +146,39 @@ impl Job {
                     input.names.get(point)
                 )))
             };
-            all_agree(share, share.point(point).map_or(Ok(()), error))?;
+            agree(ranks, share.point(point).map_or(Ok(()), error))?;
         }
         Ok(Options { preference, ..self.options.clone() })
     }
 
-    /// Clusters `input`. `observer` is told of progress, and may cancel. Where processes share
-    /// the input, all of them must call this.
+    /// Clusters `input`. `observer` is told of progress, and may cancel.
     pub fn run(&self, input: Arc<Input>, observer: &mut dyn Observer) -> Result<Run> {
+        self.run_on(&Ranks::default(), input, observer)
+    }
+
+    /// As [`run`](Self::run), where processes may share the input.
+    #[doc(hidden)]
+    pub fn run_on(
+        &self,
+        ranks: &Ranks,
+        input: Arc<Input>,
+        observer: &mut dyn Observer,
+    ) -> Result<Run> {
+        let ranks = &ranks.with_cancel(observer.cancel());
         let mut left_out = Vec::new();
-        let weights = input.weights(self.weights.as_ref(), &mut left_out)?;
-        let options = self.options_for(&input, weights.as_ref(), &mut left_out)?;
+        let weights = input.weights(ranks, self.weights.as_ref(), &mut left_out)?;
+        let options = self.options_for(ranks, &input, weights.as_ref(), &mut left_out)?;
         let labels = input.labels(self.labels.as_ref(), &mut left_out)?;
-        let cancel = observer.cancel();
-        let mut run = Run { labels, ..self.solve(input, weights.as_ref(), &options, observer)? };
+
+        let mut run =
+            Run { labels, ..self.solve(ranks, input, weights.as_ref(), &options, observer)? };
         run.notes.extend(left_out);
         let (data, clustering) = (&run.input.data, &run.outcome.clustering);
         if let Some(coverage) = run.outcome.coverage {
             let found = clustering.count();
             let threshold = self.representatives.as_ref().map(|wanted| wanted.threshold);
             run.notes
-                .extend(threshold.and_then(|at| oversights::all_find_fraction(&run.input, at)));
+                .extend(threshold.and_then(|at| oversights::find_fraction(ranks, &run.input, at)));
             run.notes
                 .extend((found > 1 && found == run.input.points()).then_some(Note::NothingWithin));
             run.notes
@@ -170,18 +186,18 @@ impl Job {
         } else {
             if let Some(graph) =
                 data.graph().filter(|_| options.clusters.is_none() && self.merging.groups.is_none())
-                && is_near_floor(graph, clustering)?
+                && is_near_floor(ranks, graph, clustering)?
             {
                 run.notes.push(Note::NearFloor);
             }
             run.notes.extend(findings(data, &options, &run.outcome, run.preference));
-            run.notes.extend(oversights::all_find(&run.input, &options, &run.outcome));
+            run.notes.extend(oversights::find(ranks, &run.input, &options, &run.outcome));
         }
         if self.wants_silhouette {
-            run.silhouette = data.silhouette(clustering, &cancel)?;
+            run.silhouette = data.silhouette(clustering, ranks.cancel())?;
             run.notes.push(Note::Silhouette(run.silhouette));
         }
-        let merged = self.merging.run(data, clustering, &cancel)?;
+        let merged = self.merging.run_on(ranks, data, clustering)?;
         run.notes.extend(merged.notes);
         (run.groups, run.hierarchy) = (merged.groups, merged.hierarchy);
         Ok(run)
@@ -189,6 +205,7 @@ impl Job {
 
     fn solve(
         &self,
+        ranks: &Ranks,
         input: Arc<Input>,
         weights: Option<&Weights>,
         options: &Options,
@@ -196,6 +213,7 @@ impl Job {
     ) -> Result<Run> {
         let (data, mut notes) = (&input.data, input.notes.clone());
         let mut recorder = Recorder {
+            ranks: ranks.clone(),
             front,
             history: (self.wants_history || self.wants_assignments).then(Vec::new),
             assignments: self.wants_assignments.then(Vec::new),
@@ -204,11 +222,13 @@ impl Job {
             failure: None,
         };
         let mut options = options.clone();
-        let resolve =
-            |wanted: &Representatives| wanted.resolve(&input, self.priorities.as_ref(), &mut notes);
+        let resolve = |wanted: &Representatives| {
+            wanted.resolve(ranks, &input, self.priorities.as_ref(), &mut notes)
+        };
         let within = self.representatives.as_ref().map(resolve).transpose()?;
         if let Some(checkpoints) = &self.checkpoints {
-            let (saver, resumed) = Saver::all_open(
+            let (saver, resumed) = Saver::open(
+                ranks,
                 checkpoints,
                 data,
                 weights,
@@ -230,12 +250,12 @@ impl Job {
             }
             recorder.saver = Some(saver);
         }
-        let solved = input.solve(weights, within.as_ref(), &options, &mut recorder);
+        let solved = input.solve(ranks, weights, within.as_ref(), &options, &mut recorder);
         let outcome = solved.map_err(|error| recorder.failure.take().unwrap_or(error))?;
         let (history, assignments) =
             (recorder.history.unwrap_or_default(), recorder.assignments.unwrap_or_default());
         Ok(Run {
-            preference: all_shared_preference(&outcome),
+            preference: shared_preference(ranks, &outcome),
             input,
             outcome,
             history,
@@ -265,10 +285,10 @@ impl Run {
     }
 }
 
-fn all_shared_preference(outcome: &Outcome) -> Option<f64> {
-    let (share, own) = (outcome.clustering.share(), &outcome.preferences);
-    let first = share.all_each(*own.first()?)[0];
-    (!share.all_any(own.iter().any(|&preference| preference != first))).then_some(first)
+fn shared_preference(ranks: &Ranks, outcome: &Outcome) -> Option<f64> {
+    let own = &outcome.preferences;
+    let first = ranks.each(*own.first()?)[0];
+    (!ranks.any(own.iter().any(|&preference| preference != first))).then_some(first)
 }
 
 fn findings(

@@ -64,7 +64,7 @@ pub use merging::{Merged, Merging};
 pub use note::{Note, Origin, Topic};
 pub use paths::PathOptions;
 #[doc(hidden)]
-pub use ranks::all_agree;
+pub use ranks::agree;
 pub use reading::{NeighbourGraph, PointOptions, Purpose, Reading};
 pub use representatives::Representatives;
 pub use rules::Quantity;

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 
 use sparse_ap::assign::Assignment;
+use sparse_ap::share::Ranks;
 use sparse_ap::{
     Cancel, Clustering, GroupCount, Grouping, Hierarchy, Length, Merger, NO_EXEMPLAR, Paths,
     check_length,
 };
-use sparse_ap_driver::{AllPairs, Error::Cancelled};
+use sparse_ap_driver::AllPairs;
 use sparse_ap_points::{Links, Pairs, knn};
 
 use crate::dataset::Dataset;
@@ -43,11 +44,20 @@ pub struct Merged {
 impl Merging {
     /// Joins the clusters along their edges; for all pairs, along those of a kNN graph.
     pub fn run(self, data: &Dataset, clustering: &Clustering, cancel: &Cancel) -> Result<Merged> {
+        self.run_on(&Ranks::default().with_cancel(cancel.clone()), data, clustering)
+    }
+
+    pub(crate) fn run_on(
+        self,
+        ranks: &Ranks,
+        data: &Dataset,
+        clustering: &Clustering,
+    ) -> Result<Merged> {
         if self.groups.is_none() && !self.wants_hierarchy {
             return Ok(Merged::default());
         }
         let (share, (points, edges)) = (data.share(), data.size());
-        let (own, points, edges) = (points, share.whole_points(points), share.all_total(edges));
+        let (own, points, edges) = (points, share.whole_points(points), ranks.total(edges));
         let count = points.isqrt().clamp(FEWEST_NEIGHBOURS, MOST_NEIGHBOURS);
         let is_dense = points >= FEWEST_NEARLY_FULL_POINTS && 2 * edges > points * points;
         let graph = match data {
@@ -60,7 +70,7 @@ impl Merging {
                 })
             }
             Dataset::AllPairs(points) => {
-                Cow::Owned(knn(points, count, Links::Directed, None, cancel)?.similarities)
+                Cow::Owned(knn(points, count, Links::Directed, None, ranks.cancel())?.similarities)
             }
             Dataset::Graph(graph) | Dataset::Neighbours(_, graph)
                 if is_dense || edges == points * (points - 1) =>
@@ -76,19 +86,10 @@ impl Merging {
                 graph.get(i, k).or_else(|| graph.get(k, i)).unwrap_or(f64::NEG_INFINITY)
             }
         };
-        let (groups, hierarchy) = if share.is_whole() {
-            let mut merger = Merger::new(&graph, clustering)?;
-            if matches!(graph, Cow::Owned(_)) && !matches!(data, Dataset::Paths(..)) {
-                merger = merger.with_all_pairs(&similarity);
-            }
-            let groups = self.groups.map(|wanted| merger.groups(wanted, cancel)).transpose()?;
-            let groups = groups.map(|groups| groups.ok_or(Cancelled)).transpose()?;
-            let hierarchy = self.wants_hierarchy.then(|| merger.hierarchy(groups.as_ref()));
-            let hierarchy = hierarchy.transpose()?;
-            (groups, hierarchy)
-        } else {
-            Merger::all_merge(&graph, clustering, self.groups, self.wants_hierarchy)?
-        };
+        let is_thinned = matches!(graph, Cow::Owned(_)) && !matches!(data, Dataset::Paths(..));
+        let all_pairs = is_thinned.then_some(&similarity as _);
+        let (groups, hierarchy) =
+            Merger::merge(ranks, &graph, clustering, all_pairs, self.groups, self.wants_hierarchy)?;
         let note =
             groups.as_ref().zip(self.groups).and_then(|(found, wanted)| explain(found, wanted));
         Ok(Merged { groups, hierarchy, notes: note.into_iter().collect() })
@@ -115,10 +116,10 @@ impl Dataset {
                 medoids(&Pairs::new(points, cancel.clone()))?
             }
             Self::Graph(graph) if graph.is_full() => medoids(graph)?,
-            Self::Graph(graph) => {
-                Paths::new(graph, Length::of(graph, false), false)?.centres(labels)?
-            }
-            Self::Paths(paths, None) => paths.centres(labels)?,
+            Self::Graph(graph) => Paths::new(graph, Length::of(graph, false), false)?
+                .with_cancel(cancel)
+                .centres(labels)?,
+            Self::Paths(paths, None) => paths.with_cancel(cancel).centres(labels)?,
         };
         let mut centres: Vec<_> =
             (0..labels.len() as u32).filter(|&i| is_centre[i as usize]).collect();

@@ -1,5 +1,6 @@
 //! The smallest set of exemplars that leaves no point beyond a threshold.
 
+use sparse_ap::share::Ranks;
 use sparse_ap_driver::Within;
 use sparse_ap_io::{Missing, PerPoint, ValueKind};
 
@@ -22,6 +23,7 @@ impl Representatives {
     /// The request in the terms of the solver. Unused priorities are counted in `notes`.
     pub(crate) fn resolve(
         &self,
+        ranks: &Ranks,
         input: &Input,
         priorities: Option<&PerPoint<f64>>,
         notes: &mut Vec<Note>,
@@ -36,7 +38,7 @@ impl Representatives {
         };
         let last = Missing::Value(f64::NEG_INFINITY);
         let priorities = match priorities {
-            Some(given) => input.numbers(given, ValueKind::PRIORITIES, last, notes)?,
+            Some(given) => input.numbers(ranks, given, ValueKind::PRIORITIES, last, notes)?,
             None => Vec::new(),
         };
         Ok(Within { similarity, is_distinct: self.is_distinct, priorities })

@@ -4,13 +4,13 @@
 
 use rayon::prelude::*;
 
-use sparse_ap::share::{Placement, Share};
+use sparse_ap::share::{Placement, Ranks};
 use sparse_ap::{Edges, InputOrder, Similarities};
 use sparse_ap_io::{Entries, Listing, Names, Sense};
 
 use crate::error::{Error, Result};
 use crate::note::Note;
-use crate::ranks::all_agree;
+use crate::ranks::agree;
 use crate::reading::Purpose;
 use crate::setting::Setting;
 
@@ -35,11 +35,12 @@ pub(crate) struct Meant {
 }
 
 /// Applies all rules, and adds a note for each that changed something.
-pub(crate) fn all_apply(
+pub(crate) fn apply(
+    ranks: &Ranks,
     listing: Listing,
     is_directed: Option<bool>,
     purpose: Purpose,
-    share: &Share,
+
     placement: Placement<'_>,
 ) -> Result<Meant> {
     let Listing { mut entries, names, sense, is_weighted, preferences, .. } = listing;
@@ -54,15 +55,15 @@ pub(crate) fn all_apply(
         _ => (Quantity::Similarities, None),
     };
     let is_negated = quantity != Quantity::Similarities;
-    all_agree(share, make_similarities(&mut entries, &names, is_negated, is_weighted))?;
+    agree(ranks, make_similarities(&mut entries, &names, is_negated, is_weighted))?;
     notes.extend(note);
 
     let is_directed = is_directed.or(listing.is_directed).or(purpose.is_matlab().then_some(true));
     let missing = if is_directed.is_none() { missing_pairs(&entries) } else { Vec::new() };
     let order = if purpose.needs().input_order { InputOrder::Keep } else { InputOrder::Forget };
     let mut graph = match entries {
-        Entries::Listed(edges) if !share.is_whole() => {
-            share.all_assemble(names.len(), edges, placement)?
+        Entries::Listed(edges) if !ranks.is_alone() => {
+            ranks.assemble(names.len(), edges, placement)?
         }
         Entries::Listed(edges) => Similarities::from_edges(names.len(), edges, order)?,
         Entries::Rows(offsets, columns, values) => {
@@ -72,19 +73,19 @@ pub(crate) fn all_apply(
         Entries::Stored(graph) => graph,
     };
     let is_directed = is_directed.unwrap_or_else(|| {
-        let is_directed = graph.all_have_mutual_pair(&missing);
+        let is_directed = graph.has_mutual_pair_on(ranks, &missing);
         notes.push(Note::Direction { is_directed });
         is_directed
     });
     if !is_directed {
-        graph = graph.all_mirrored(placement)?;
+        graph = graph.mirrored_on(ranks, placement)?;
     }
 
     let wants_jaccard = match purpose {
         Purpose::Clustering { has_preference: false, .. }
             if is_weighted && preferences.is_none() =>
         {
-            all_weights_say_nothing(&graph)
+            weights_say_nothing(ranks, &graph)
         }
         Purpose::Covering | Purpose::Representing => false,
         _ => !is_weighted,
@@ -162,12 +163,12 @@ fn missing_pairs(entries: &Entries) -> Vec<(u32, u32)> {
 }
 
 /// Whether all weights are equal, while the pattern of the edges does say something.
-fn all_weights_say_nothing(graph: &Similarities) -> bool {
-    let (share, values) = (graph.share(), graph.all_values());
+fn weights_say_nothing(ranks: &Ranks, graph: &Similarities) -> bool {
+    let (share, values) = (graph.share(), graph.values());
     let points = share.whole_points(graph.points());
-    let Some(&first) = share.all_gather(&values.own[..values.own.len().min(1)]).first() else {
+    let Some(&first) = ranks.gather(&values[..values.len().min(1)]).first() else {
         return false;
     };
-    let differs = values.own.iter().any(|&value| value != first);
-    !share.all_any(differs) && values.count() < points * (points - 1)
+    let differs = values.iter().any(|&value| value != first);
+    !ranks.any(differs) && ranks.total(values.len()) < points * (points - 1)
 }

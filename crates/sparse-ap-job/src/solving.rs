@@ -1,7 +1,8 @@
 //! Hands an input to the driver, and says in the user's terms why it has no result.
 
+use sparse_ap::share::Ranks;
 use sparse_ap_driver::{
-    Error as RunError, Observer, Options, Outcome, Problem, Role, Weights, Within, solve,
+    Error as RunError, Observer, Options, Outcome, Problem, Role, Weights, Within, solve_on,
 };
 
 use crate::error::{Error, Result};
@@ -15,37 +16,44 @@ impl Input {
     /// The best net similarity, or the fewest exemplars `within` a threshold.
     pub(crate) fn solve(
         &self,
+        ranks: &Ranks,
         weights: Option<&Weights>,
         within: Option<&Within>,
         options: &Options,
         observer: &mut dyn Observer,
     ) -> Result<Outcome> {
         self.data.with_subject(&observer.cancel(), |subject| {
-            let problem = Problem::new(subject, weights, within, options)?;
-            solve(&problem, options, observer)
-                .map_err(|error| self.explain(error, problem.roles(), weights))
+            let problem = Problem::new_on(ranks, subject, weights, within, options)?;
+            solve_on(ranks, &problem, options, observer)
+                .map_err(|error| self.explain(ranks, error, problem.roles(), weights))
         })
     }
 
-    fn explain(&self, error: RunError, roles: &[Role], weights: Option<&Weights>) -> Error {
+    fn explain(
+        &self,
+        ranks: &Ranks,
+        error: RunError,
+        roles: &[Role],
+        weights: Option<&Weights>,
+    ) -> Error {
         let link = if self.data.points().is_some() { "more neighbours" } else { "more edges" };
         match error {
             RunError::Stranded { ref points } => {
-                Error::input(format!("{error}: {}", self.named(points)))
+                Error::input(format!("{error}: {}", self.named(ranks, points)))
             }
             RunError::NotDistinct { ref points, .. } => {
                 let undirected = Setting::Reading(sparse_ap_io::Setting::Undirected);
-                Error::input(format!("{error}: {}", self.named(points)))
+                Error::input(format!("{error}: {}", self.named(ranks, points)))
                     .advise("if edges count both ways", undirected)
             }
             RunError::TooManyComponents { components, .. } => Error::input(format!(
                 "{error}; ask for at least {components}, or link them by {link}"
             )),
             RunError::TooManyNeeded { .. } => {
-                Error::input(format!("{error}{}", self.restrictions(roles, weights)))
+                Error::input(format!("{error}{}", self.restrictions(ranks, roles, weights)))
             }
             RunError::TooFewClusters { wanted, .. } => {
-                let message = format!("{error}{}", self.restrictions(roles, weights));
+                let message = format!("{error}{}", self.restrictions(ranks, roles, weights));
                 let whole = self.data.graph().filter(|graph| graph.share().is_whole());
                 match whole
                     .map(|graph| graph.components())
@@ -65,15 +73,15 @@ impl Input {
     }
 
     /// A clause for each kind of point that makes more exemplars necessary.
-    fn restrictions(&self, roles: &[Role], weights: Option<&Weights>) -> String {
+    fn restrictions(&self, ranks: &Ranks, roles: &[Role], weights: Option<&Weights>) -> String {
         let share = self.data.share();
         let clause = |words: &str, holds: &dyn Fn(usize) -> bool| {
             let own = share.own(self.names.len()).filter(|&i| holds(i)).map(|i| share.number(i));
-            let mut points = share.all_gather(&own.collect::<Vec<_>>());
+            let mut points = ranks.gather(&own.collect::<Vec<_>>());
             points.sort_unstable();
             match points.len() {
                 0 => String::new(),
-                count => format!("; {words} ({count}: {})", self.named(&points)),
+                count => format!("; {words} ({count}: {})", self.named(ranks, &points)),
             }
         };
         let has = |role| move |i: usize| roles.get(i) == Some(&role);
@@ -85,12 +93,11 @@ impl Input {
     }
 
     /// The ids of the first few of these `points`, which are numbered in the whole input.
-    fn named(&self, points: &[u32]) -> String {
+    fn named(&self, ranks: &Ranks, points: &[u32]) -> String {
         let share = self.data.share();
         let name = |&number: &u32| {
             let own = share.point(number).filter(|&point| share.is_own(point as usize));
-            let name =
-                share.all_gather(own.map(|i| self.names.get(i)).unwrap_or_default().as_bytes());
+            let name = ranks.gather(own.map(|i| self.names.get(i)).unwrap_or_default().as_bytes());
             format!("{:?}", String::from_utf8_lossy(&name))
         };
         let names: Vec<_> = points.iter().take(MOST_NAMED).map(name).collect();

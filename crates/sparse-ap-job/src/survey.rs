@@ -1,6 +1,7 @@
 //! What an input allows, before it is clustered.
 
 use sparse_ap::quantile::quantile;
+use sparse_ap::share::Ranks;
 use sparse_ap::{Preference, Similarities};
 use sparse_ap_driver::{Observer, Options, PreferenceRange};
 use sparse_ap_points::{Links, MOST_EXACT_QUANTILE_POINTS, cluster_points, knn};
@@ -168,8 +169,8 @@ fn fewest_within(
     observer: &mut dyn Observer,
 ) -> Result<(usize, usize)> {
     let options = Options { certify: true, ..Options::default() };
-    let within = wanted.resolve(input, None, &mut Vec::new())?;
-    let outcome = input.solve(None, Some(&within), &options, observer)?;
+    let within = wanted.resolve(&Ranks::default(), input, None, &mut Vec::new())?;
+    let outcome = input.solve(&Ranks::default(), None, Some(&within), &options, observer)?;
     let least = outcome.coverage.and_then(|coverage| coverage.least_clusters);
     Ok((outcome.clustering.count(), least.unwrap_or(1)))
 }

@@ -1,6 +1,7 @@
 //! One input at many preferences.
 
 use sparse_ap::quantile::quantile;
+use sparse_ap::share::Ranks;
 use sparse_ap::{Preference, Similarities};
 use sparse_ap_driver::{Observer, Options, Outcome, SweepPoint, sweep};
 use sparse_ap_io::PerPoint;
@@ -51,11 +52,12 @@ impl Sweep {
     pub fn run(&self, input: &Input, observer: &mut dyn Observer) -> Result<Vec<SweepPoint>> {
         self.check()?;
         let (data, cancel) = (&input.data, observer.cancel());
-        let weights = input.weights(self.weights.as_ref(), &mut Vec::new())?;
+        let weights = input.weights(&Ranks::default(), self.weights.as_ref(), &mut Vec::new())?;
         let scale = weights.as_ref().map_or(1.0, |weights| {
             weights.values().iter().sum::<f64>() / weights.values().len() as f64
         });
-        let resolve = |rule| Ok(data.weighted_preferences(weights.as_ref(), rule)?[0]);
+        let resolve =
+            |rule| Ok(data.weighted_preferences(&Ranks::default(), weights.as_ref(), rule)?[0]);
         let preferences: Vec<_> = match &self.preferences[..] {
             [] => spread(data, self.steps).into_iter().map(|level| scale * level).collect(),
             given => given.iter().map(resolve).collect::<Result<_>>()?,

@@ -1,33 +1,36 @@
 //! Which weights apply, and how other numbers for each point are matched to an input.
 
 use sparse_ap::check_length;
+use sparse_ap::share::Ranks;
 use sparse_ap_driver::{Error as RunError, Weights};
 use sparse_ap_io::{Missing, PerPoint, ValueKind};
 
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::note::Note;
-use crate::ranks::all_agree;
+use crate::ranks::agree;
 
 impl Input {
     /// How many times each point counts: as `given`, or else by the input's column of weights.
     /// `None` if every point counts once.
     pub(crate) fn weights(
         &self,
+        ranks: &Ranks,
         given: Option<&PerPoint<f64>>,
         notes: &mut Vec<Note>,
     ) -> Result<Option<Weights>> {
-        let share = &self.data.share();
         let values = match (given, &self.weights) {
-            (Some(given), _) => self.numbers(given, ValueKind::WEIGHTS, Missing::Refused, notes)?,
+            (Some(given), _) => {
+                self.numbers(ranks, given, ValueKind::WEIGHTS, Missing::Refused, notes)?
+            }
             (None, Some(values)) => values.clone(),
             (None, None) => return Ok(None),
         };
         check_length("weights", self.names.len(), values.len())?;
-        if !share.all_any(values.iter().any(|&value| value != 1.0)) {
+        if !ranks.any(values.iter().any(|&value| value != 1.0)) {
             return Ok(None);
         }
-        let weights = Weights::all_new(values, share).map(Some).map_err(|error| {
+        let weights = Weights::new_on(ranks, values).map(Some).map_err(|error| {
             let error = match error {
                 RunError::BadWeight { point, value } => Error::input(format!(
                     "point {:?} has the weight {value}; it must be from 0 to 1e100",
@@ -37,18 +40,19 @@ impl Input {
             };
             given.and_then(PerPoint::path).into_iter().fold(error, Error::in_file)
         });
-        all_agree(share, weights)
+        agree(ranks, weights)
     }
 
     /// The `given` number of each point. Ids that are no points are counted in `notes`.
     pub(crate) fn numbers(
         &self,
+        ranks: &Ranks,
         given: &PerPoint<f64>,
         kind: ValueKind,
         missing: Missing<f64>,
         notes: &mut Vec<Note>,
     ) -> Result<Vec<f64>> {
-        let matched = given.all_for_points(&self.data.share(), kind, &self.names, missing)?;
+        let matched = given.for_points_on(ranks, &self.data.share(), kind, &self.names, missing)?;
         notes.extend(matched.note.map(Note::Reading));
         Ok(matched.values)
     }

@@ -47,7 +47,7 @@ pub fn check(
 
 /// Whether all ranks come to the `exit`. One that has failed alone cannot wait for ever, since the
 /// others wait in some collective call that it will never make.
-pub fn all_arrive(exit: &SimpleCommunicator, has_failed: bool) -> bool {
+pub fn have_all_arrived(exit: &SimpleCommunicator, has_failed: bool) -> bool {
     let (mut arrival, started) = (exit.immediate_barrier(), Instant::now());
     while let Err(open) = arrival.test() {
         if has_failed && started.elapsed() > PATIENCE {

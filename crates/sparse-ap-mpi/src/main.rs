@@ -5,15 +5,16 @@ mod world;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use clap::Parser;
 use mpi::traits::Communicator;
 use serde_json::json;
-use sparse_ap::share::Share;
+use sparse_ap::share::Ranks;
 use sparse_ap_cli::{Allocator, ClusterArgs, Common, Summary, exit_status};
-use sparse_ap_job::{Error, ErrorKind, Result, all_agree};
+use sparse_ap_job::{Error, ErrorKind, Result, agree};
 
 use world::World;
 
@@ -54,40 +55,42 @@ fn main() -> ExitCode {
         report_panic(panic);
         mpi::topology::SimpleCommunicator::world().abort(101);
     }));
-    let (world, exit) = (&*Box::leak(World::new().into()), universe.world().duplicate());
-    let share = Share::of(world);
-    let (rank, ranks) = share.rank();
+    let (world, exit) = (Arc::new(World::default()), universe.world().duplicate());
+    let (rank, size) = (exit.rank() as usize, exit.size() as usize);
+    let ranks = Ranks::of(world.clone(), rank, size);
     let status = match RanksCli::try_parse() {
         Ok(RanksCli { command: Command::Cluster { mut args, shards }, common }) => {
-            args.input.part = (rank, ranks);
-            let is_quiet = common.quiet || rank > 0;
-            let result = launch::check(ranks, granted, |name| std::env::var(name).ok())
-                .and_then(|()| common.in_pool(|| all_cluster(world, &args, &shards, is_quiet)));
-            if !launch::all_arrive(&exit, result.is_err()) {
+            args.input.part = (rank, size);
+            let (own, is_quiet) = (ranks.clone(), common.quiet || rank > 0);
+            let result =
+                launch::check(size, granted, |name| std::env::var(name).ok()).and_then(|()| {
+                    common.in_pool(move || cluster(&own, &world, &args, &shards, is_quiet))
+                });
+            if !launch::have_all_arrived(&exit, result.is_err()) {
                 universe.world().abort(exit_status(result).into());
             }
             // Ranks fail together, and mostly for one reason, which is then told once.
-            exit_status(own_failure(all_agree(&share, own_failure(result))))
+            exit_status(own_failure(agree(&ranks, own_failure(result))))
         }
         Err(error) => {
             (rank == 0).then(|| error.print());
             error.exit_code() as u8
         }
     };
-    share.all_each(status).into_iter().fold(status, u8::max).into()
+    ranks.each(status).into_iter().fold(status, u8::max).into()
 }
 
 fn own_failure(result: Result<()>) -> Result<()> {
     result.or_else(|error| if error.kind == ErrorKind::Elsewhere { Ok(()) } else { Err(error) })
 }
 
-fn all_cluster(
-    world: &'static World,
+fn cluster(
+    ranks: &Ranks,
+    world: &World,
     args: &ClusterArgs,
     shards: &[PathBuf],
     is_quiet: bool,
 ) -> Result<()> {
-    let share = &Share::of(world);
     if let Some(option) = args.one_process_option() {
         return Err(Error::usage(format!(
             "{option} needs the whole graph in one process, so it is not supported here"
@@ -99,34 +102,35 @@ fn all_cluster(
     if inputs.contains(&Path::new("-")) {
         return Err(Error::usage("standard input is not supported here, since every rank reads"));
     }
-    let outputs = (share.rank().0 == 0).then(|| args.open_outputs(&inputs));
-    let outputs = all_agree(share, outputs.transpose())?;
+    agree(ranks, args.catch_signals(ranks))?;
+    let outputs = ranks.is_first().then(|| args.open_outputs(&inputs));
+    let outputs = agree(ranks, outputs.transpose())?;
     let started = Instant::now();
-    let job = all_agree(share, args.job())?;
-    let options = all_agree(share, args.input.graph_options())?;
-    let input = job.all_read(share, &paths, &options)?;
-    let size = (input.points(), share.all_total(input.data.size().1));
+    let job = agree(ranks, args.job())?;
+    let options = agree(ranks, args.input.graph_options())?;
+    let input = job.read_part(ranks, &paths, &options)?;
+    let size = (input.points(), ranks.total(input.data.size().1));
     let sent_in_reading = world.bytes.load(Relaxed);
-    let (run, seconds) = ClusterArgs::solve(&job, input, started, is_quiet)?;
+    let (run, seconds) = ClusterArgs::solve(ranks, &job, input, started, is_quiet)?;
 
     let sent_in_solving = world.bytes.load(Relaxed) - sent_in_reading;
-    let graph = run.input.data.graph();
-    let ghosts = graph.map_or(0, |graph| graph.share().ghosts().count());
+    let share = run.outcome.clustering.share();
+    let ghosts = share.ghosts().count();
     let busiest = json!({
-        "edges": share.all_most(run.input.data.size().1),
-        "points": share.all_most(run.input.names.len() - ghosts),
-        "ghosts": share.all_most(ghosts),
-        "edge_visits": share.all_most(world.visits.load(Relaxed)),
-        "bytes_sent_reading": share.all_most(sent_in_reading),
-        "bytes_sent_solving": share.all_most(sent_in_solving),
+        "edges": ranks.most(run.input.data.size().1),
+        "points": ranks.most(run.input.names.len() - ghosts),
+        "ghosts": ranks.most(ghosts),
+        "edge_visits": ranks.most(share.visits()),
+        "bytes_sent_reading": ranks.most(sent_in_reading),
+        "bytes_sent_solving": ranks.most(sent_in_solving),
         "exchanges": world.exchanges.load(Relaxed),
     });
     let mut summary = Summary::new(&run.notes, size);
     summary
-        .set("ranks", share.rank().1)
+        .set("ranks", ranks.size())
         .set("bytes_combined", sent_in_solving)
         .set("busiest_rank", busiest);
-    let summary = args.all_write(&job, run, seconds, summary, outputs)?;
+    let summary = args.write_on(ranks, &job, run, seconds, summary, outputs)?;
     summary.iter().filter(|_| !is_quiet).for_each(Summary::tell);
     Ok(())
 }

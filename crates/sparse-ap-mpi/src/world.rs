@@ -11,12 +11,9 @@ use sparse_ap::share::{Exchange, Reduction};
 /// Elements per call. MPI counts in `i32`, and its own buffers grow with each message.
 const PIECE: usize = 1 << 22;
 
-/// The ranks, and what this one has done so far.
-#[derive(Debug)]
+/// What this rank has sent so far.
+#[derive(Debug, Default)]
 pub struct World {
-    rank: (usize, usize),
-    /// Edges that the solver has read.
-    pub visits: AtomicUsize,
     /// Sent to others, or put into reductions.
     pub bytes: AtomicUsize,
     /// Collective calls.
@@ -24,19 +21,13 @@ pub struct World {
 }
 
 impl World {
-    pub fn new() -> Self {
-        let world = SimpleCommunicator::world();
-        let [visits, bytes, exchanges] = Default::default();
-        Self { rank: (world.rank() as usize, world.size() as usize), visits, bytes, exchanges }
-    }
-
     fn count(&self, bytes: usize) {
         self.bytes.fetch_add(bytes, Relaxed);
         self.exchanges.fetch_add(1, Relaxed);
     }
 
-    fn all_combine<T: Equivalence + Copy>(&self, values: &mut [T], operation: SystemOperation) {
-        if self.rank.1 == 1 {
+    fn combine<T: Equivalence + Copy>(&self, values: &mut [T], operation: SystemOperation) {
+        if SimpleCommunicator::world().size() == 1 {
             return;
         }
         self.count(size_of_val(values));
@@ -56,19 +47,15 @@ fn wait<'a, D: ?Sized, S: Scope<'a>>(mut request: Request<'a, D, S>) {
 }
 
 impl Exchange for World {
-    fn rank(&self) -> (usize, usize) {
-        self.rank
-    }
-
-    fn all_reduce(&self, numbers: Reduction<'_>) {
+    fn reduce(&self, numbers: Reduction<'_>) {
         match numbers {
-            Reduction::Doubles(values) => self.all_combine(values, SystemOperation::sum()),
-            Reduction::Bits(values) => self.all_combine(values, SystemOperation::bitwise_or()),
+            Reduction::Doubles(values) => self.combine(values, SystemOperation::sum()),
+            Reduction::Bits(values) => self.combine(values, SystemOperation::bitwise_or()),
         }
     }
 
-    fn all_swap(&self, outgoing: &[&[u8]], incoming: &mut [&mut [u8]]) {
-        if self.rank.1 == 1 {
+    fn swap(&self, outgoing: &[&[u8]], incoming: &mut [&mut [u8]]) {
+        if SimpleCommunicator::world().size() == 1 {
             return;
         }
         self.count(outgoing.iter().map(|bytes| bytes.len()).sum());
@@ -86,9 +73,5 @@ impl Exchange for World {
             }
             receipts.into_iter().chain(sends).for_each(wait);
         });
-    }
-
-    fn count_visits(&self, edges: usize) {
-        self.visits.fetch_add(edges, Relaxed);
     }
 }

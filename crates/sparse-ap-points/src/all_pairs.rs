@@ -12,7 +12,7 @@ use sparse_ap_driver::{
 };
 
 use crate::copies::Distinct;
-use crate::error::{Error, check_cancel};
+use crate::error::Error;
 use crate::neighbours::{Flat, Index, Lookup, count_within, within};
 use crate::points::Points;
 
@@ -96,14 +96,14 @@ impl Table for Pairs<'_> {
         seed: u64,
     ) -> Option<Vec<u32>> {
         let weights = weights.map_or_else(|| vec![1.0; self.points.count()].into(), Cow::Borrowed);
-        self.points.relaxed(exemplars, &weights, effort, seed)
+        self.points.relaxed(exemplars, &weights, effort, seed, &self.cancel)
     }
 
     fn columns<'a>(&'a self, candidates: &'a [u32]) -> Result<Columns<'a>, RunError> {
         let index = Flat::new(&self.points, candidates.into())?;
         Ok(Box::new(move |rows, similarities| {
             index.fill(rows, similarities);
-            check_cancel(&self.cancel)
+            Ok(self.cancel.check()?)
         }))
     }
 }

@@ -7,6 +7,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8};
 use rayon::prelude::*;
+use sparse_ap::Cancel;
 use sparse_ap::noise::{mixed, uniform};
 
 use crate::metric::Metric;
@@ -60,6 +61,7 @@ impl Points {
         weights: &[f64],
         effort: usize,
         seed: u64,
+        cancel: &Cancel,
     ) -> Option<Vec<u32>> {
         let suits = self.is_dense() && self.space().dimensions <= MOST_DIMENSIONS;
         if !suits
@@ -70,6 +72,7 @@ impl Points {
         let sample = PointSample::new(self, exemplars, weights, seed);
         let mut best = sample.settled(sample.places[..exemplars.len()].into(), f64::INFINITY);
         for round in 0..effort * TRIALS / REPLICAS {
+            cancel.check().ok()?;
             let trial = |turn: usize| sample.settled(sample.swapped(&best, turn, seed), best.cost);
             let trials: Vec<_> =
                 (round * REPLICAS..(round + 1) * REPLICAS).into_par_iter().map(trial).collect();

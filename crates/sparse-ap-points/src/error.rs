@@ -57,8 +57,3 @@ impl From<Error> for sparse_ap_driver::Error {
         if let Error::Run(error) = error { error } else { Self::Unsupported(error.to_string()) }
     }
 }
-
-/// Fails once the work has been asked to stop.
-pub(crate) fn check_cancel(cancel: &sparse_ap::Cancel) -> Result<(), sparse_ap_driver::Error> {
-    if cancel.is_requested() { Err(sparse_ap_driver::Error::Cancelled) } else { Ok(()) }
-}

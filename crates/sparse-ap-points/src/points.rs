@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sparse_ap::memory::{push, zeroed};
 use sparse_ap::{Cancel, Similarities, Vectors, check_length};
 
-use crate::error::{Error, check_cancel};
+use crate::error::Error;
 use crate::metric::Metric;
 use crate::storage::{FeatureRow, Raw, Sparse, Storage};
 
@@ -256,7 +256,7 @@ impl Points {
             .try_for_each(|(i, row)| {
                 (0..).zip(&mut *row).for_each(|(k, value)| *value = self.similarity(i as u32, k));
                 row[i] = f64::NEG_INFINITY;
-                check_cancel(cancel)
+                cancel.check()
             })?;
         Ok(Similarities::from_dense(points, values)?)
     }

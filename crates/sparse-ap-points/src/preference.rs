@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 use sparse_ap::noise::uniform;
-use sparse_ap::quantile::{AllValues, counted_quantile};
-use sparse_ap::share::Share;
+use sparse_ap::quantile::counted_quantile;
+use sparse_ap::share::Ranks;
 use sparse_ap::{Preference, Similarities, check_length};
 use sparse_ap_driver::Weights;
 
@@ -93,13 +93,11 @@ impl Points {
             given => return Ok(given.resolve(&Similarities::from_triples(self.count(), [])?)?),
         };
         // Each pair stands for two entries of the matrix.
-        let (values, share) = (self.sample_similarities(), Share::default());
+        let values = self.sample_similarities();
         let Some(last) = (2 * values.len()).checked_sub(1) else { return Ok(vec![0.0]) };
         let place = q * last as f64;
         let between = if place as usize % 2 == 1 { place.fract() } else { 0.0 };
-        Ok(vec![
-            AllValues::of(&values, &share).at((place as usize / 2) as f64 + between);
-            self.count()
-        ])
+        let level = Ranks::default().value_at(&values, (place as usize / 2) as f64 + between);
+        Ok(vec![level; self.count()])
     }
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use sparse_ap::noise::stratified;
 use sparse_ap::{Cancel, check_length};
 
-use crate::error::{Error, check_cancel};
+use crate::error::Error;
 use crate::neighbours::Flat;
 use crate::points::Points;
 
@@ -119,7 +119,7 @@ fn rate(
                     }
                 }
             }
-            check_cancel(cancel)
+            cancel.check()
         };
         rated
             .par_chunks(ROWS)

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::clustering::{Clustering, Scores};
 use crate::error::Error;
 use crate::rows::members;
-use crate::share::Share;
+use crate::share::{Ranks, Share};
 use crate::similarities::{InputOrder, Similarities};
 
 /// Stands for the exemplar of an orphan: a point with no exemplar among its neighbours.
@@ -33,12 +33,12 @@ impl Assignment {
         is_exemplar: &[bool],
         order: InputOrder,
     ) -> Self {
-        let ranks = similarities.input_ranks().filter(|_| order == InputOrder::Keep);
+        let places = similarities.input_ranks().filter(|_| order == InputOrder::Keep);
         let share = similarities.share();
         let choose = |i: usize| match is_exemplar[i] {
             true => (i as u32, preferences[i]),
             false if !share.is_own(i) => (ELSEWHERE, preferences[i]),
-            false => nearest_exemplar(similarities, i, is_exemplar, ranks),
+            false => nearest_exemplar(similarities, i, is_exemplar, places),
         };
         let (exemplars, values) = similarities.rows().par_rows().map(choose).unzip();
         share.count_visits(|| similarities.edges());
@@ -60,29 +60,30 @@ impl Assignment {
     /// any exemplar so far. Every orphan must be among them.
     pub fn repaired(
         self,
+        ranks: &Ranks,
         similarities: &Similarities,
         preferences: &[f64],
         candidates: &[u32],
         order: InputOrder,
     ) -> Self {
         let share = similarities.share();
-        if !share.all_any(!candidates.is_empty()) {
+        if !ranks.any(!candidates.is_empty()) {
             return self;
         }
-        let (mut is_exemplar, (rank, ranks)) = (self.is_exemplar(), share.rank());
-        for turn in 0..ranks {
-            for i in candidates.iter().map(|&i| i as usize).filter(|_| turn == rank) {
+        let mut is_exemplar = self.is_exemplar();
+        for turn in 0..ranks.size() {
+            for i in candidates.iter().map(|&i| i as usize).filter(|_| turn == ranks.rank()) {
                 is_exemplar[i] =
                     nearest_exemplar(similarities, i, &is_exemplar, None).1 < preferences[i];
             }
-            share.all_complete_flags(&mut is_exemplar);
+            share.complete(ranks, &mut is_exemplar);
         }
         Self::nearest(similarities, preferences, &is_exemplar, order)
     }
 
     /// MATLAB's refinement: the member that all members can join with the largest sum becomes each
     /// cluster's exemplar, and then all points choose again. There must be no orphans.
-    pub fn refined(&self, similarities: &Similarities, preferences: &[f64]) -> Self {
+    pub fn refined(&self, ranks: &Ranks, similarities: &Similarities, preferences: &[f64]) -> Self {
         let (points, share) = (self.exemplars.len(), similarities.share());
         let (own, exemplar) = (share.own(points), |i: usize| self.exemplars[i] as usize);
         let (mut clusters, mut sizes) = (vec![0; points], vec![0u32; points]);
@@ -90,8 +91,8 @@ impl Assignment {
             clusters[i] = share.number(exemplar(i));
             sizes[exemplar(i)] += 1;
         }
-        share.all_complete(&mut clusters);
-        share.all_combine(&mut sizes, |a, b| a + b);
+        share.complete(ranks, &mut clusters);
+        share.combine(ranks, &mut sizes, |a, b| a + b);
         // For each point, the sum that it would get from its cluster, and from how many members.
         let mut votes = vec![[0.0; 2]; points];
         for i in own.clone() {
@@ -101,7 +102,7 @@ impl Assignment {
                 votes[k as usize] = [sum + value, voters + 1.0];
             }
         }
-        share.all_combine(&mut votes, |a, b| [a[0] + b[0], a[1] + b[1]]);
+        share.combine(ranks, &mut votes, |a, b| [a[0] + b[0], a[1] + b[1]]);
         // A bid is a sum and a point's number, and the lowest number wins a tie.
         let bid = |k: usize| [votes[k][0], -f64::from(share.number(k))];
         let better = |a: [f64; 2], b: [f64; 2]| if b > a { b } else { a };
@@ -109,10 +110,10 @@ impl Assignment {
         for k in own.filter(|&k| votes[k][1] == f64::from(sizes[exemplar(k)])) {
             best[exemplar(k)] = better(best[exemplar(k)], bid(k));
         }
-        share.all_combine(&mut best, better);
+        share.combine(ranks, &mut best, better);
         let wins = |k: usize| share.is_own(k) && best[exemplar(k)][1] == bid(k)[1];
         let mut is_medoid: Vec<_> = (0..points).map(wins).collect();
-        share.all_complete_flags(&mut is_medoid);
+        share.complete(ranks, &mut is_medoid);
         Self::nearest(similarities, preferences, &is_medoid, InputOrder::Keep)
     }
 
@@ -161,13 +162,13 @@ impl Assignment {
     }
 
     /// The scores of the whole graph, where this is a process's `share` of it.
-    pub fn all_scores(&self, share: &Share) -> Scores {
-        Scores::all_of(&self.exemplars, &self.similarities, share)
+    pub fn scores(&self, ranks: &Ranks, share: &Share) -> Scores {
+        Scores::of(ranks, share, &self.exemplars, &self.similarities)
     }
 
     /// Fails if there is an orphan.
-    pub fn all_into_clustering(self, share: &Share) -> Result<Clustering, Error> {
-        Clustering::all_checked(self.exemplars, self.similarities, share)
+    pub fn into_clustering(self, ranks: &Ranks, share: &Share) -> Result<Clustering, Error> {
+        Clustering::checked(ranks, share, self.exemplars, self.similarities)
     }
 
     pub fn is_exemplar(&self) -> Vec<bool> {
@@ -180,10 +181,10 @@ fn nearest_exemplar(
     similarities: &Similarities,
     i: usize,
     is_exemplar: &[bool],
-    ranks: Option<&[usize]>,
+    places: Option<&[usize]>,
 ) -> (u32, f64) {
     let rows = similarities.rows();
-    let Some(ranks) = ranks else {
+    let Some(places) = places else {
         let mut best = (NO_EXEMPLAR, f64::NEG_INFINITY);
         for (k, value) in rows.entries(i) {
             best =
@@ -193,7 +194,7 @@ fn nearest_exemplar(
     };
     let offers = rows.span(i).zip(rows.entries(i)).filter(|&(_, (k, _))| is_exemplar[k as usize]);
     let is_better = |a: &(usize, (u32, f64)), b: &(usize, (u32, f64))| {
-        a.1.1 > b.1.1 || a.1.1 == b.1.1 && ranks[a.0] < ranks[b.0]
+        a.1.1 > b.1.1 || a.1.1 == b.1.1 && places[a.0] < places[b.0]
     };
     offers
         .reduce(|best, offer| if is_better(&offer, &best) { offer } else { best })

@@ -20,8 +20,9 @@ use crate::costs::Costs;
 use crate::error::{Error, check_length};
 use crate::noise::uniform;
 use crate::order::Renumbered;
-use crate::quantile::{AllValues, typical};
+use crate::quantile::typical;
 use crate::search::{Goal, Tile};
+use crate::share::Ranks;
 use crate::similarities::Similarities;
 
 /// How far a price moves in a step, as a share of what its point pays towards an exemplar.
@@ -60,6 +61,7 @@ pub struct Relaxation<'a> {
 impl<'a> Relaxation<'a> {
     /// With a `count`, `preferences` should favour about that many exemplars.
     pub fn new(
+        ranks: &Ranks,
         costs: &'a Costs,
         preferences: &[f64],
         count: Option<usize>,
@@ -67,15 +69,15 @@ impl<'a> Relaxation<'a> {
     ) -> Result<Self, Error> {
         let goal = if count.is_some() { Goal::SameCount } else { Goal::AnyCount };
         let (share, mut opening_costs) = (&costs.share, costs.exact_opening_costs(preferences).0);
-        share.all_complete(&mut opening_costs);
-        let tile = Tile::whole(costs, &opening_costs, goal)?;
+        share.complete(ranks, &mut opening_costs);
+        let tile = Tile::whole(ranks.cancel(), costs, &opening_costs, goal)?;
         let (rows, points) = (tile.rows.view(), tile.points());
         let joined = |i: usize| {
             rows.entries(i).find(|&(k, _)| start.0[k as usize]).unwrap_or((i as u32, 0.0))
         };
         let mut members = vec![0.0; points];
         (0..costs.own).for_each(|i| members[joined(i).0 as usize] += 1.0);
-        share.all_combine(&mut members, |a, b| a + b);
+        share.combine(ranks, &mut members, |a, b| a + b);
         // The members of a cluster share its opening cost, and pay their own edges.
         let part = |i: usize| {
             let home = joined(i).0 as usize;
@@ -84,7 +86,7 @@ impl<'a> Relaxation<'a> {
         };
         let mut prices: Vec<_> = (0..costs.own).map(|i| part(i) + f64::from(joined(i).1)).collect();
         let usual = typical(prices.iter().copied().filter(|&price| price > 0.0).collect());
-        let least = 1e-3 * typical(share.all_gather(usual.as_slice())).unwrap_or(1.0);
+        let least = 1e-3 * typical(ranks.gather(usual.as_slice())).unwrap_or(1.0);
         // A ghost's row is elsewhere, and at this price it offers nothing here.
         prices.resize(points, -1.0);
         Ok(Self {
@@ -101,7 +103,7 @@ impl<'a> Relaxation<'a> {
     }
 
     /// One step. `pace` should fall from 1 towards 0 over a run.
-    pub fn step(&mut self, pace: f64) {
+    pub fn step(&mut self, ranks: &Ranks, pace: f64) {
         let Self { costs, tile, count, discount, prices, sizes, openness, surpluses, best } = self;
         let (rows, columns, stride) = (tile.rows.view(), tile.columns.view(), pace * STRIDE);
         let (share, own) = (&costs.share, costs.own);
@@ -117,7 +119,7 @@ impl<'a> Relaxation<'a> {
         let mut elsewhere = vec![[0.0; 2]; if share.is_whole() { 0 } else { rows.len() }];
         let ghosts = columns.par_rows().zip(&mut elsewhere).skip(own);
         ghosts.for_each(|(k, sums)| *sums = collect(k, [0.0; 2]));
-        share.all_fold(&mut elsewhere, |a, b| [a[0] + b[0], a[1] + b[1]]);
+        share.fold(ranks, &mut elsewhere, |a, b| [a[0] + b[0], a[1] + b[1]]);
         let open = |((k, openness), last): ((usize, &mut f64), &mut f64)| {
             let [surplus, weight] = elsewhere.get(k).copied().unwrap_or_default();
             let [surplus, weight] =
@@ -128,15 +130,14 @@ impl<'a> Relaxation<'a> {
         };
         let terms: Vec<_> =
             columns.par_rows().zip(&mut openness[..own]).zip(surpluses).map(open).collect();
-        share.all_complete(openness);
-        let value = share.all_sum(terms.iter().sum()) + *discount * count.unwrap_or(0) as f64;
+        share.complete(ranks, openness);
+        let value = ranks.sum(terms.iter().sum()) + *discount * count.unwrap_or(0) as f64;
         if value > best.0 {
             best.0 = value;
             best.1.copy_from_slice(prices);
         }
         if let Some(count) = count.map(|count| count as f64) {
-            let [open, size] =
-                share.all_sums([&*openness, &*sizes].map(|all| all[..own].iter().sum()));
+            let [open, size] = ranks.sums([&*openness, &*sizes].map(|all| all[..own].iter().sum()));
             *discount += 0.1 * stride * (1.0 - open / count).clamp(-1.0, 1.0) * size / count;
         }
 
@@ -156,12 +157,12 @@ impl<'a> Relaxation<'a> {
     }
 
     /// The points that are mostly exemplars in the relaxed solution, with doubtful ones drawn by lot.
-    pub fn rounded(&self, seed: u64) -> Renumbered<bool> {
+    pub fn rounded(&self, ranks: &Ranks, seed: u64) -> Renumbered<bool> {
         let is_open = |(k, &openness): (u64, &f64)| {
             openness > DOUBTFUL.start + (DOUBTFUL.end - DOUBTFUL.start) * uniform(seed, k)
         };
         let mut is_exemplar: Vec<_> = (0..).zip(&self.openness).map(is_open).collect();
-        self.costs.share.all_complete_flags(&mut is_exemplar);
+        self.costs.share.complete(ranks, &mut is_exemplar);
         Renumbered(is_exemplar)
     }
 
@@ -188,29 +189,19 @@ impl<'a> Relaxation<'a> {
     pub fn prices(&self, preferences: &[f64]) -> Vec<f64> {
         let Costs { order, peaks, .. } = self.costs;
         let price = |(&number, &preference): (&u32, &f64)| {
-            let (peak, price) = (peaks[number as usize], self.best.1[number as usize]);
-            if peak.is_finite() {
-                peak - price * self.costs.unit()
-            } else {
-                preference - price * self.costs.unit()
-            }
+            let peak = Some(peaks[number as usize]).filter(|peak| peak.is_finite());
+            let price =
+                peak.unwrap_or(preference) - self.best.1[number as usize] * self.costs.unit();
+            // An edge that was pruned must not look better than the price.
+            if self.count.is_some() { price } else { price.max(preference) }
         };
-        // An edge that was pruned must not look better than the price.
-        order
-            .numbers
-            .iter()
-            .zip(preferences)
-            .map(
-                |point| {
-                    if self.count.is_some() { price(point) } else { price(point).max(*point.1) }
-                },
-            )
-            .collect()
+        order.numbers.iter().zip(preferences).map(price).collect()
     }
 }
 
 /// What no valid result exceeds, with `count` exemplars or with any number. Any finite prices will do.
 pub fn upper_bound(
+    ranks: &Ranks,
     similarities: &Similarities,
     preferences: &[f64],
     prices: &[f64],
@@ -222,16 +213,16 @@ pub fn upper_bound(
     similarities
         .triples()
         .for_each(|(i, k, s)| offers[k as usize] += (s - prices[i as usize]).max(0.0));
-    share.all_fold(&mut offers, |a, b| a + b);
+    share.fold(ranks, &mut offers, |a, b| a + b);
     let if_open = |k: usize| preferences[k] + offers[k];
     let mut is_open: Vec<_> = (0..points).map(|k| if_open(k) > prices[k]).collect();
     if let Some(count) = count {
         let margins: Vec<_> = own.clone().map(|k| if_open(k) - prices[k]).collect();
-        let least = AllValues::of(&margins, share).pair_at(all.saturating_sub(count)).0;
-        let above = share.all_total(margins.iter().filter(|&&margin| margin > least).count());
+        let least = ranks.pair_at(&margins, all.saturating_sub(count)).0;
+        let above = ranks.total(margins.iter().filter(|&&margin| margin > least).count());
         // Of those that tie, the first take the places that are left.
-        let ties = share.all_each(margins.iter().filter(|&&margin| margin == least).count());
-        let mut place = above + ties[..share.rank().0].iter().sum::<usize>();
+        let ties = margins.iter().filter(|&&margin| margin == least).count();
+        let mut place = above + ranks.total_before(ties);
         for (k, margin) in own.clone().zip(margins) {
             is_open[k] = margin > least || margin == least && place < count;
             place += usize::from(margin == least);
@@ -239,7 +230,7 @@ pub fn upper_bound(
     }
     let term = |k: usize| if is_open[k] { if_open(k) } else { prices[k] };
     let size = own.clone().map(|k| term(k).abs() + offers[k]).sum();
-    let [sum, size] = share.all_sums([own.map(term).sum(), size]);
+    let [sum, size] = ranks.sums([own.map(term).sum(), size]);
     // Covers rounding: no number passes through more than twice as many additions as there are points.
     sum + (all + 2) as f64 * f64::EPSILON * size
 }

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use crate::error::Error;
+
 /// A flag that one thread raises and the working ones look at. Clones share it.
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<AtomicBool>);
@@ -14,8 +16,14 @@ impl Cancel {
     }
 
     /// Whether the work should stop.
+    #[inline]
     pub fn is_requested(&self) -> bool {
         self.0.load(Relaxed)
+    }
+
+    /// Fails once the work should stop.
+    pub fn check(&self) -> Result<(), Error> {
+        if self.is_requested() { Err(Error::Cancelled) } else { Ok(()) }
     }
 }
 

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::assign::ELSEWHERE;
 use crate::error::{Error, check_length};
-use crate::share::{Marks, Share};
+use crate::share::{Marks, Ranks, Share};
 use crate::similarities::Similarities;
 
 /// What affinity propagation maximises, and its two parts.
@@ -20,13 +20,18 @@ pub struct Scores {
 
 impl Scores {
     /// Adds up each point's similarity to its exemplar in index order, as MATLAB does.
-    pub(crate) fn all_of(assignment: &[u32], similarities: &[f64], share: &Share) -> Self {
+    pub(crate) fn of(
+        ranks: &Ranks,
+        share: &Share,
+        assignment: &[u32],
+        similarities: &[f64],
+    ) -> Self {
         let (mut dpsim, mut expref) = (0.0, 0.0);
         let term = |i: usize| [similarities[i], f64::from(assignment[i] as usize == i)];
-        share.all_in_order(assignment.len(), term, |[similarity, is_exemplar]| {
+        share.in_order(ranks, assignment.len(), term, |[similarity, is_exemplar]| {
             *(if is_exemplar > 0.0 { &mut expref } else { &mut dpsim }) += similarity
         });
-        let [dpsim, expref] = share.all_each([dpsim, expref])[0];
+        let [dpsim, expref] = ranks.each([dpsim, expref])[0];
         Self { netsim: dpsim + expref, dpsim, expref }
     }
 }
@@ -81,13 +86,14 @@ impl Clustering {
 
     /// From each point's exemplar and its similarity to it: an exemplar's preference, or NaN for no edge.
     pub fn with_similarities(assignment: Vec<u32>, similarities: Vec<f64>) -> Result<Self, Error> {
-        Self::all_checked(assignment, similarities, &Share::default())
+        Self::checked(&Ranks::default(), &Share::default(), assignment, similarities)
     }
 
-    pub(crate) fn all_checked(
+    pub(crate) fn checked(
+        ranks: &Ranks,
+        share: &Share,
         assignment: Vec<u32>,
         similarities: Vec<f64>,
-        share: &Share,
     ) -> Result<Self, Error> {
         let points = assignment.len();
         check_length("similarities", points, similarities.len())?;
@@ -104,18 +110,18 @@ impl Clustering {
         }
         let exemplars: Vec<_> =
             (0..points as u32).filter(|&i| assignment[i as usize] == i).collect();
-        let count =
-            share.all_total(exemplars.iter().filter(|&&k| share.is_own(k as usize)).count());
-        let scores = Scores::all_of(&assignment, &similarities, share);
+        let count = ranks.total(exemplars.iter().filter(|&&k| share.is_own(k as usize)).count());
+        let scores = Scores::of(ranks, share, &assignment, &similarities);
         Ok(Self { assignment, similarities, exemplars, scores, share: share.clone(), count })
     }
 
     /// With scores in which each point's similarity to another counts as often as its weight says.
-    pub fn weighted(self, weights: &[f64]) -> Result<Self, Error> {
+    #[doc(hidden)]
+    pub fn weighted(self, ranks: &Ranks, weights: &[f64]) -> Result<Self, Error> {
         check_length("weights", self.assignment.len(), weights.len())?;
         let factor = |i: usize| if self.assignment[i] as usize == i { 1.0 } else { weights[i] };
         let terms: Vec<_> = (0..weights.len()).map(|i| factor(i) * self.similarities[i]).collect();
-        Ok(Self { scores: Scores::all_of(&self.assignment, &terms, &self.share), ..self })
+        Ok(Self { scores: Scores::of(ranks, &self.share, &self.assignment, &terms), ..self })
     }
 
     /// With the scores that were worked out where the weights are.
@@ -156,11 +162,7 @@ impl Clustering {
 
     /// Each point's cluster, counted from 0 in the order of the exemplars.
     pub fn labels(&self) -> Vec<u32> {
-        let mut label_of = vec![0; self.assignment.len()];
-        for (label, &exemplar) in (0..).zip(&self.exemplars) {
-            label_of[exemplar as usize] = label;
-        }
-        self.assignment.iter().map(|&exemplar| label_of[exemplar as usize]).collect()
+        self.labels_on(&Ranks::default())
     }
 
     /// The number of points in each cluster.
@@ -181,17 +183,7 @@ impl Clustering {
 
     /// One for each cluster, the largest first, and equal ones in the order of their labels.
     pub fn profiles(&self) -> Vec<Profile> {
-        let profile = |(cluster, members): (u32, Vec<u32>)| {
-            let others = members[1..].iter().map(|&i| self.similarities[i as usize]);
-            Profile {
-                exemplar: members[0],
-                cluster,
-                size: members.len() as u32,
-                mean_similarity: others.clone().sum::<f64>() / others.len() as f64,
-                worst_similarity: others.fold(f64::NAN, f64::min),
-            }
-        };
-        let mut profiles: Vec<_> = (0..).zip(self.members()).map(profile).collect();
+        let mut profiles = self.profiles_on(&Ranks::default());
         profiles.sort_by_key(|profile| std::cmp::Reverse(profile.size));
         profiles
     }
@@ -199,42 +191,42 @@ impl Clustering {
     /// Where processes share the graph: the profile of the whole cluster of each of the
     /// [`exemplars`](Self::exemplars) that this one knows.
     #[doc(hidden)]
-    pub fn all_profiles(&self) -> Vec<Profile> {
+    pub fn profiles_on(&self, ranks: &Ranks) -> Vec<Profile> {
         let (share, points) = (&self.share, self.assignment.len());
         let join = |a: [f64; 3], b: [f64; 3]| [a[0] + b[0], a[1] + b[1], a[2].min(b[2])];
-        let mut sums = vec![[0.0, 0.0, f64::NAN]; points];
+        let mut sums = vec![[0.0, -0.0, f64::NAN]; points];
         for i in share.own(points).filter(|&i| self.assignment[i] as usize != i) {
             let (sums, similarity) = (&mut sums[self.assignment[i] as usize], self.similarities[i]);
             *sums = join(*sums, [1.0, similarity, similarity]);
         }
-        share.all_combine(&mut sums, join);
+        share.combine(ranks, &mut sums, join);
         let profile = |(&exemplar, cluster): (&u32, u32)| {
             let [others, sum, worst_similarity] = sums[exemplar as usize];
             let (size, mean_similarity) = (others as u32 + 1, sum / others);
             Profile { exemplar, cluster, size, mean_similarity, worst_similarity }
         };
-        self.exemplars.iter().zip(self.all_exemplar_labels()).map(profile).collect()
+        self.exemplars.iter().zip(self.exemplar_labels(ranks)).map(profile).collect()
     }
 
-    /// Likewise, the label of each point that it knows.
+    /// Where processes share the graph: the label of each point that this one knows.
     #[doc(hidden)]
-    pub fn all_labels(&self) -> Vec<u32> {
+    pub fn labels_on(&self, ranks: &Ranks) -> Vec<u32> {
         let mut labels = vec![0; self.assignment.len()];
-        for (&k, label) in self.exemplars.iter().zip(self.all_exemplar_labels()) {
+        for (&k, label) in self.exemplars.iter().zip(self.exemplar_labels(ranks)) {
             labels[k as usize] = label;
         }
         for i in self.share.own(labels.len()) {
             labels[i] = labels[self.assignment[i] as usize];
         }
-        self.share.all_complete(&mut labels);
+        self.share.complete(ranks, &mut labels);
         labels
     }
 
-    fn all_exemplar_labels(&self) -> Vec<u32> {
+    fn exemplar_labels(&self, ranks: &Ranks) -> Vec<u32> {
         let (share, points) = (&self.share, self.assignment.len());
         let mut numbers: Vec<_> =
             self.exemplars.iter().map(|&k| share.number(k as usize)).collect();
-        Marks::all_new(share, share.whole_points(points), &[&numbers])
+        Marks::of_all(ranks, share.whole_points(points), &[&numbers])
             .replace_by_places(&mut numbers);
         numbers
     }

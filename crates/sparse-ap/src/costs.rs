@@ -8,11 +8,11 @@
 use rayon::prelude::*;
 
 use crate::error::Error;
-use crate::order::{Order, Renumbered, all_leakage, prefetch_rows};
+use crate::order::{Order, Renumbered, leakage, prefetch_rows};
 use crate::quantile::typical;
 use crate::ranking::Ranking;
 use crate::rows::Rows;
-use crate::share::Share;
+use crate::share::{Ranks, Share};
 use crate::similarities::Similarities;
 
 /// Opening costs at least this much more than any edge, so that joining wins a tie.
@@ -93,23 +93,32 @@ struct PrunedRow {
 
 impl Costs {
     /// Keeps the edges that can matter at `preferences`, or at higher ones.
-    pub fn new(similarities: &Similarities, preferences: &[f64]) -> Result<Self, Error> {
-        Self::build(similarities, preferences, longest_row)
+    pub fn new(
+        ranks: &Ranks,
+        similarities: &Similarities,
+        preferences: &[f64],
+    ) -> Result<Self, Error> {
+        Self::build(ranks, similarities, preferences, true)
     }
 
     /// Keeps every edge that can matter, also those of a hub.
-    pub fn complete(similarities: &Similarities, preferences: &[f64]) -> Result<Self, Error> {
-        Self::build(similarities, preferences, |_, _| usize::MAX)
+    pub fn complete(
+        ranks: &Ranks,
+        similarities: &Similarities,
+        preferences: &[f64],
+    ) -> Result<Self, Error> {
+        Self::build(ranks, similarities, preferences, false)
     }
 
     fn build(
+        ranks: &Ranks,
         similarities: &Similarities,
         preferences: &[f64],
-        longest_row: fn(&[PrunedRow], &Share) -> usize,
+        trims_hubs: bool,
     ) -> Result<Self, Error> {
         let (input, share) = (similarities.rows(), similarities.share());
         let is_large = share.whole_points(input.len()) >= FEWEST_TO_RENUMBER;
-        let leakage = if is_large { all_leakage(input, share, BALL) } else { 0.0 };
+        let leakage = if is_large { leakage(ranks, input, share, BALL) } else { 0.0 };
         let order = || {
             if is_large && leakage <= MOST_ORDERED_LEAKAGE {
                 Order::for_columns(input)
@@ -122,15 +131,14 @@ impl Costs {
         };
         let (order, kept) = rayon::join(order, keep);
         let order = order?.own_first(share)?;
-        let (scale, longest) = (all_scale(&kept, preferences, share), longest_row(&kept, share));
+        let scale = scale_of(ranks, &kept, preferences, share.whole_points(input.len()));
+        let longest = if trims_hubs { longest_row(ranks, &kept) } else { usize::MAX };
         let edges = [kept.iter().map(|kept| kept.count).sum(), input.columns.len()];
-        let [kept_edges, edges] = share.all_sums(edges.map(|edges| edges as f64));
+        let [kept_edges, edges] = ranks.sums(edges.map(|edges| edges as f64));
         let about = |&i: &u32| {
             let PrunedRow { count, highest, .. } = kept[i as usize];
-            (
-                count.min(longest),
-                if count > 0 { scale.compressed(highest) } else { f64::NEG_INFINITY },
-            )
+            let peak = if count > 0 { scale.compressed(highest) } else { f64::NEG_INFINITY };
+            (count.min(longest), peak)
         };
         let (lengths, peaks): (Vec<_>, Vec<_>) =
             order.originals.par_iter().with_min_len(1 << 14).map(about).unzip();
@@ -141,14 +149,10 @@ impl Costs {
             let (i, peak) = (order.originals[row] as usize, peaks[row]);
             prefetch_rows(input, &order.originals[row..], true);
             let preference = preferences[i];
+            let cost =
+                |s: f64| ((peak - scale.compressed(s.max(preference))) * shrink + 0.0) as f32;
             ranking.sort(
-                input.entries(i).map(|(k, s)| {
-                    (
-                        k,
-                        ((peak - scale.compressed(s.max(preference))) * shrink + 0.0) as f32,
-                        s >= preference,
-                    )
-                }),
+                input.entries(i).map(|(k, s)| (k, cost(s), s >= preference)),
                 columns,
                 costs,
             );
@@ -172,8 +176,8 @@ impl Costs {
     }
 
     /// How many exemplars the whole graph has.
-    pub fn all_count(&self, is_exemplar: &Renumbered<bool>) -> usize {
-        self.share.all_count(&is_exemplar.0)
+    pub fn count(&self, ranks: &Ranks, is_exemplar: &Renumbered<bool>) -> usize {
+        self.share.count(ranks, &is_exemplar.0)
     }
 
     /// The similarity that a cost of 1 stands for.
@@ -215,7 +219,7 @@ impl Costs {
         Renumbered(rows.par_rows().map(opening_cost).collect())
     }
 
-    pub fn shape(&self, opening_costs: &Renumbered<f64>) -> GraphShape {
+    pub fn shape(&self, ranks: &Ranks, opening_costs: &Renumbered<f64>) -> GraphShape {
         let (rows, points) = (self.rows.view(), self.share.whole_points(self.points()));
         let depth = |i: usize| {
             rows.row(i).1.last().map(|&dearest| opening_costs.0[i] / f64::from(dearest).max(TIE))
@@ -223,11 +227,11 @@ impl Costs {
         let depths: Vec<_> = (0..self.own).step_by(points / 1024 + 1).filter_map(depth).collect();
         GraphShape {
             points,
-            edges: self.share.all_total(rows.offsets[rows.len()]),
-            ranks: self.share.rank().1,
+            edges: ranks.total(rows.offsets[rows.len()]),
+            ranks: ranks.size(),
             is_pruned: self.is_pruned,
             leakage: self.leakage,
-            depth: typical(self.share.all_gather(&depths)).unwrap_or(0.0),
+            depth: typical(ranks.gather(&depths)).unwrap_or(0.0),
         }
     }
 
@@ -235,31 +239,32 @@ impl Costs {
     pub(crate) fn homes(&self, is_exemplar: &[bool]) -> Vec<u32> {
         let rows = self.rows.view();
         let home = |i: usize| {
-            if is_exemplar[i] {
-                i as u32
-            } else {
-                rows.row(i).0.iter().copied().find(|&k| is_exemplar[k as usize]).unwrap_or(i as u32)
-            }
+            let mut sites = [i as u32].into_iter().chain(rows.row(i).0.iter().copied());
+            sites.find(|&k| is_exemplar[k as usize]).unwrap_or(i as u32)
         };
         rows.par_rows().map(home).collect()
     }
 
     /// What these exemplars cost, with the points that do better alone standing so.
-    pub fn total(&self, opening_costs: &Renumbered<f64>, is_exemplar: &Renumbered<bool>) -> f64 {
+    pub fn total(
+        &self,
+        ranks: &Ranks,
+        opening_costs: &Renumbered<f64>,
+        is_exemplar: &Renumbered<bool>,
+    ) -> f64 {
         let (rows, is_exemplar) = (self.rows.view(), &is_exemplar.0);
         let cost = |i: usize| {
             let joined = rows.entries(i).find(|&(k, _)| !is_exemplar[i] && is_exemplar[k as usize]);
             joined.map_or(opening_costs.0[i], |(_, cost)| opening_costs.0[i].min(cost.into()))
         };
-        self.share
-            .all_sum(rows.par_rows().take(self.own).map(cost).collect::<Vec<_>>().iter().sum())
+        ranks.sum(rows.par_rows().take(self.own).map(cost).collect::<Vec<_>>().iter().sum())
     }
 
     /// How many points have no exemplar in reach.
-    pub fn orphans(&self, is_exemplar: &Renumbered<bool>) -> usize {
+    pub fn orphans(&self, ranks: &Ranks, is_exemplar: &Renumbered<bool>) -> usize {
         let homes = self.homes(&is_exemplar.0);
         let orphans = homes[..self.own].iter().filter(|&&home| !is_exemplar.0[home as usize]);
-        self.share.all_total(orphans.count())
+        ranks.total(orphans.count())
     }
 }
 
@@ -280,16 +285,17 @@ impl PrunedRow {
     }
 }
 
-fn all_scale(kept: &[PrunedRow], preferences: &[f64], share: &Share) -> Scale {
+/// The scale of a graph of so many `points` in all.
+fn scale_of(ranks: &Ranks, kept: &[PrunedRow], preferences: &[f64], points: usize) -> Scale {
     const NONE: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
     let widen = |[top, bottom]: [f64; 2], [high, low]: [f64; 2]| [top.max(high), bottom.min(low)];
     let own = kept.iter().map(|kept| [kept.highest, kept.lowest]).fold(NONE, widen);
-    let [top, bottom] = share.all_each(own).into_iter().fold(NONE, widen);
-    let points = share.whole_points(kept.len());
+    let [top, bottom] = ranks.each(own).into_iter().fold(NONE, widen);
+
     let sample = || kept.iter().zip(preferences).step_by(points / 4096 + 1);
     let typical_of = |range: fn((&PrunedRow, &f64)) -> f64| {
         let ranges: Vec<_> = sample().map(range).filter(|&range| range > 0.0).collect();
-        typical(share.all_gather(&ranges))
+        typical(ranks.gather(&ranges))
     };
     // Where the rows are flat, the differences between them count, or else the preferences alone.
     let unit = typical_of(|(kept, _)| kept.highest - kept.lowest)
@@ -307,9 +313,8 @@ fn all_scale(kept: &[PrunedRow], preferences: &[f64], share: &Share) -> Scale {
 
 /// A hub keeps only its best edges, since the search rereads a row whenever its exemplar goes.
 /// The final assignment sees them all.
-fn longest_row(kept: &[PrunedRow], share: &Share) -> usize {
-    let (rows, edges) = kept.iter().fold((0, 0), |(rows, edges), kept| {
-        (rows + usize::from(kept.count > 0), edges + kept.count)
-    });
-    (16 * share.all_total(edges) / share.all_total(rows).max(1)).max(1024)
+fn longest_row(ranks: &Ranks, kept: &[PrunedRow]) -> usize {
+    let rows = kept.iter().filter(|kept| kept.count > 0).count();
+    let edges = kept.iter().map(|kept| kept.count).sum();
+    (16 * ranks.total(edges) / ranks.total(rows).max(1)).max(1024)
 }

@@ -46,6 +46,8 @@ pub enum Error {
     MissingEdge { point: u32, exemplar: u32 },
     #[error("out of memory: a further {} MB are needed", .bytes.div_ceil(1_000_000))]
     OutOfMemory { bytes: usize },
+    #[error("the work was cancelled")]
+    Cancelled,
 }
 
 /// Refuses an array whose length is not the expected one.

@@ -29,8 +29,8 @@ use crate::costs::Costs;
 use crate::error::{Error, check_length};
 use crate::noise::uniform;
 use crate::order::{Order, Renumbered};
-use crate::rows::{RowsView, split_mut};
-use crate::share::balanced_rows;
+use crate::rows::{RowsView, balanced_rows, split_mut};
+use crate::share::Ranks;
 
 /// A row misses at most one part in this many of the other rows' latest changes.
 const ROUNDS: usize = 8;
@@ -112,7 +112,12 @@ pub struct Offers<'a> {
 }
 
 impl<'a> Offers<'a> {
-    pub fn new(costs: &'a Costs, opening_costs: &Renumbered<f64>, seed: Option<u64>) -> Self {
+    pub fn new(
+        ranks: &Ranks,
+        costs: &'a Costs,
+        opening_costs: &Renumbered<f64>,
+        seed: Option<u64>,
+    ) -> Self {
         let rows = costs.rows.view();
 
         let opening_cost = |i: usize| {
@@ -127,7 +132,7 @@ impl<'a> Offers<'a> {
         } else {
             (2 * edges.div_ceil(2 * EDGES_PER_LANE)).min(most)
         };
-        let rounds = if lanes <= 2 && costs.share.rank().1 == 1 { ROUNDS_OF_TWO } else { ROUNDS };
+        let rounds = if lanes <= 2 && ranks.size() == 1 { ROUNDS_OF_TWO } else { ROUNDS };
         let block = |place: usize| {
             let part = balanced_rows(&rows.offsets[..=own], place, lanes * rounds);
             let mentioned = &rows.columns[rows.offsets[part.start]..rows.offsets[part.end]];
@@ -147,7 +152,7 @@ impl<'a> Offers<'a> {
         };
         let opening_costs: Vec<f32> = rows.par_rows().map(opening_cost).collect();
         let mut totals: Vec<_> = opening_costs.iter().map(|opening_cost| -opening_cost).collect();
-        costs.share.all_complete(&mut totals);
+        costs.share.complete(ranks, &mut totals);
         Self {
             costs,
             sent: rows
@@ -163,7 +168,7 @@ impl<'a> Offers<'a> {
     }
 
     /// Updates every row that is not resting, and gives the share of all rows that changed.
-    pub fn sweep(&mut self, pace: Pace) -> f64 {
+    pub fn sweep(&mut self, ranks: &Ranks, pace: Pace) -> f64 {
         let Self { costs, opening_costs, sent, totals, blocks, copies, received } = self;
         let (rows, share) = (costs.rows.view(), &costs.share);
         share.count_visits(|| {
@@ -199,10 +204,10 @@ impl<'a> Offers<'a> {
             add_changes(totals, &changes);
             // A ghost hands its owner what this round has added to its total.
             totals[costs.own..].iter_mut().zip(&*received).for_each(|(total, old)| *total -= old);
-            share.all_combine(totals, |total, change| total + change);
+            share.combine(ranks, totals, |total, change| total + change);
             received.copy_from_slice(&totals[costs.own..]);
         }
-        share.all_sum(changed as f64) / share.whole_points(totals.len()) as f64
+        ranks.sum(changed as f64) / share.whole_points(totals.len()) as f64
     }
 
     /// The points whose belief in being an exemplar is positive.

@@ -6,7 +6,7 @@ use crate::error::Error;
 use crate::memory::{prefetch, zeroed};
 use crate::quantile::key_of;
 use crate::rows::RowsView;
-use crate::share::Share;
+use crate::share::{Ranks, Share};
 
 /// One value for each point, in the solver's order. A plain slice is always in the input's.
 #[derive(Clone, Debug, PartialEq)]
@@ -113,7 +113,7 @@ fn picked<T: Copy + Send + Sync>(values: &[T], places: &[u32]) -> Vec<T> {
 
 /// The share of their edges that leave some balls of `size` points. It is small where the graph is
 /// made of components or has few dimensions, and near 1 where it is like a random one. A ball holds no ghosts.
-pub(crate) fn all_leakage(input: RowsView<'_>, share: &Share, size: usize) -> f64 {
+pub(crate) fn leakage(ranks: &Ranks, input: RowsView<'_>, share: &Share, size: usize) -> f64 {
     const BALLS: usize = 2;
     // A hub's row says no more than its start does.
     let neighbours = |i: u32| {
@@ -145,7 +145,7 @@ pub(crate) fn all_leakage(input: RowsView<'_>, share: &Share, size: usize) -> f6
         leaving as f64 / all.max(1) as f64
     };
     let own: f64 = (0..BALLS).into_par_iter().map(ball).collect::<Vec<_>>().iter().sum();
-    share.all_sum(own) / (BALLS * share.rank().1) as f64
+    ranks.sum(own) / (BALLS * ranks.size()) as f64
 }
 
 /// Starts loading rows that are about to be read out of order.

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use crate::error::{Error, check_length};
-use crate::quantile::AllValues;
-use crate::share::Share;
+
+use crate::share::Ranks;
 use crate::similarities::Similarities;
 
 /// The lowest preference. `-inf` counts as this where it forbids no point: as the preference of all, and
@@ -36,21 +36,25 @@ impl Preference {
 
     /// Each point's preference. Without any edge, the rules that read the similarities give 0.
     pub fn resolve(&self, similarities: &Similarities) -> Result<Vec<f64>, Error> {
+        self.resolve_on(&Ranks::default(), similarities)
+    }
+
+    /// As [`resolve`](Self::resolve), where processes may share the graph.
+    #[doc(hidden)]
+    pub fn resolve_on(
+        &self,
+        ranks: &Ranks,
+        similarities: &Similarities,
+    ) -> Result<Vec<f64>, Error> {
         self.check()?;
-        let (points, share) = (similarities.points(), similarities.share());
+        let (points, share, known) =
+            (similarities.points(), similarities.share(), similarities.values());
 
         Ok(match self {
-            Self::Auto => {
-                vec![
-                    all_pairs_median(similarities.all_values(), share.whole_points(points));
-                    points
-                ]
-            }
+            Self::Auto => vec![median_of_pairs(ranks, known, share.whole_points(points)); points],
             Self::Value(f64::NEG_INFINITY) => vec![NEVER; points],
             Self::Value(value) => vec![*value; points],
-            Self::Quantile(q) => {
-                vec![similarities.all_values().quantile(*q).unwrap_or(0.0); points]
-            }
+            Self::Quantile(q) => vec![ranks.quantile(known, *q).unwrap_or(0.0); points],
             Self::PerPoint(values) => {
                 check_length("preferences", points, values.len())?;
                 values.clone()
@@ -58,10 +62,10 @@ impl Preference {
             Self::Diagonal => {
                 let mut values = vec![f64::NAN; points];
                 similarities.diagonal().iter().for_each(|&(i, value)| values[i as usize] = value);
-                if let Some(point) = share.all_first(points, |i| values[i].is_nan()) {
+                if let Some(point) = share.first(ranks, points, |i| values[i].is_nan()) {
                     return Err(Error::MissingDiagonal { point });
                 }
-                share.all_complete(&mut values);
+                share.complete(ranks, &mut values);
                 values
             }
         })
@@ -132,52 +136,52 @@ const FENCE_SAMPLE: usize = 1 << 12;
 /// The smallest value means "forbidden" if it lies this many times the size of all others below them.
 const FORBIDDEN_GAP: f64 = 10_000.0;
 
-fn all_pairs_median(known: AllValues<'_>, points: usize) -> f64 {
-    let (count, pairs) = (known.count(), points * (points - 1));
+fn median_of_pairs(ranks: &Ranks, known: &[f64], points: usize) -> f64 {
+    let (count, pairs) = (ranks.total(known.len()), points * (points - 1));
     if count == 0 {
         return 0.0;
     }
-    let forbidden = forbidden(known);
-    let unknown = || unknown_similarity(known, forbidden);
+    let forbidden = forbidden(ranks, known);
+    let unknown = || unknown_similarity(ranks, known, forbidden);
     match (pairs / 2).checked_sub(pairs - count).filter(|&rank| rank >= forbidden) {
         Some(rank) if rank > forbidden => {
-            let (below, above) = known.pair_at(rank - 1);
+            let (below, above) = ranks.pair_at(known, rank - 1);
             below.midpoint(above)
         }
-        Some(rank) => unknown().midpoint(known.pair_at(rank).0),
+        Some(rank) => unknown().midpoint(ranks.pair_at(known, rank).0),
         None => unknown(),
     }
 }
 
 /// How many values are a marker such as -1e300.
-fn forbidden(known: AllValues<'_>) -> usize {
-    let (lowest, highest) = known.range();
+fn forbidden(ranks: &Ranks, known: &[f64]) -> usize {
+    let (lowest, highest) = ranks.range(known);
     // Most inputs need no second look.
     let is_far = |others: f64| others - lowest > FORBIDDEN_GAP * others.abs().max(highest.abs());
-    match is_far(highest).then(|| known.least_above(lowest)).flatten() {
+    match is_far(highest).then(|| ranks.least_above(known, lowest)).flatten() {
         Some(next) if is_far(next) && (next != 0.0 || lowest < -FORBIDDEN_GAP) => {
-            known.count_below(next)
+            ranks.count_below(known, next)
         }
         _ => 0,
     }
 }
 
 /// From the values that follow the first `forbidden` ones.
-fn unknown_similarity(known: AllValues<'_>, forbidden: usize) -> f64 {
-    let quantiles = |values: AllValues<'_>, ranks: Range<usize>| {
-        LEVELS.map(|q| values.at(ranks.start as f64 + q * (ranks.len() - 1) as f64))
+fn unknown_similarity(ranks: &Ranks, known: &[f64], forbidden: usize) -> f64 {
+    let quantiles = |ranks: &Ranks, values: &[f64], places: Range<usize>| {
+        LEVELS.map(|q| ranks.value_at(values, places.start as f64 + q * (places.len() - 1) as f64))
     };
     // So few values lie near the fences that a sample places them well enough.
-    let (count, whole) = (known.count(), Share::default());
-    let mut sample = known.sample(count.div_ceil(FENCE_SAMPLE));
-    let least = (forbidden > 0).then(|| known.pair_at(forbidden).0);
+
+    let mut sample = ranks.sample(known, ranks.total(known.len()).div_ceil(FENCE_SAMPLE));
+    let least = (forbidden > 0).then(|| ranks.pair_at(known, forbidden).0);
     sample.retain(|&value| least.is_none_or(|least| value >= least));
     sample.extend(least.filter(|_| sample.is_empty()));
-    let [_, low, _, high] = quantiles(AllValues::of(&sample, &whole), 0..sample.len());
+    let [_, low, _, high] = quantiles(&Ranks::default(), &sample, 0..sample.len());
     let reach = FENCE * (high - low);
-    let inside =
-        known.count_below(low - reach).max(forbidden)..known.count_below((high + reach).next_up());
-    let [below, low, above, high] = quantiles(known, inside);
+    let inside = ranks.count_below(known, low - reach).max(forbidden)
+        ..ranks.count_below(known, (high + reach).next_up());
+    let [below, low, above, high] = quantiles(ranks, known, inside);
     // An exponential tail makes both the same. A gap between two kinds of edges widens only one.
     let tail = (above - low).min(2.0 * (low - below));
     (low - TAILS * tail - SPREADS * (high - low)).max(NEVER)

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use crate::noise::mixed;
-use crate::share::Share;
+use crate::share::Ranks;
 
 const SAMPLE: usize = 1 << 12;
 /// The places of the sample on either side of the expected one: four standard deviations.
@@ -16,43 +16,29 @@ const MARGIN: usize = 128;
 /// Values per parallel task.
 const GRAIN: usize = 1 << 15;
 
-/// Numbers, none of them NaN.
-#[derive(Clone, Copy)]
-pub struct AllValues<'a> {
-    /// The values that this process holds.
-    pub own: &'a [f64],
-    /// If other processes hold more, every method is collective.
-    pub share: &'a Share,
-}
-
-impl AllValues<'_> {
-    pub fn count(self) -> usize {
-        self.share.all_sum(self.own.len() as f64) as usize
-    }
-
+/// Statistics of the `values` of all processes, none of which may be NaN.
+impl Ranks {
     /// The value that has `rank` values before it in ascending order, and the one after it.
     /// Past the end, the largest value stands in. There must be some.
-    pub fn pair_at(self, rank: usize) -> (f64, f64) {
+    pub fn pair_at(&self, values: &[f64], rank: usize) -> (f64, f64) {
         // The wanted value has the `rank` among those that are `left`, and `next` follows them all.
         let (mut left, mut rank, mut next) =
-            (Cow::from(self.own), rank.min(self.count() - 1), None);
+            (Cow::from(values), rank.min(self.total(values.len()) - 1), None);
         loop {
-            let count = Self::of(&left, self.share).count();
+            let count = self.total(left.len());
             let step = count.div_ceil(SAMPLE);
-            let mut sample = Self::of(&left, self.share).sample(step);
+            let mut sample = self.sample(&left, step);
             sample.sort_unstable_by_key(|&value| key_of(value));
             if step == 1 {
-                return (
-                    sample[rank],
-                    sample.get(rank + 1).copied().or(next).unwrap_or(sample[rank]),
-                );
+                let after = sample.get(rank + 1).copied().or(next);
+                return (sample[rank], after.unwrap_or(sample[rank]));
             }
             let place = rank / step;
             let [low, high] = [place.saturating_sub(MARGIN), place + MARGIN]
                 .map(|place| sample[place.min(sample.len() - 1)]);
             let (counts, between) = bracketed(&left, low, high);
             let [below_low, up_to_low, below_high, up_to_high] =
-                counts.map(|count| self.share.all_sum(count as f64) as usize);
+                counts.map(|count| self.total(count));
             let those = |is_kept: &(dyn Fn(f64) -> bool + Sync)| {
                 left.par_iter().copied().filter(|&value| is_kept(value)).collect()
             };
@@ -65,34 +51,29 @@ impl AllValues<'_> {
             } else {
                 let (value, end) =
                     if rank < up_to_low { (low, up_to_low) } else { (high, up_to_high) };
-                let after = (rank + 1 == end)
-                    .then(|| Self::of(&left, self.share).least_above(value).or(next));
+                let after = (rank + 1 == end).then(|| self.least_above(&left, value).or(next));
                 return (value, after.flatten().unwrap_or(value));
             }
         }
     }
 
     /// One value from every `step` of them, drawn by lot since rows may repeat a pattern.
-    pub fn sample(self, step: usize) -> Vec<f64> {
-        let drawn = self
-            .own
-            .chunks(step)
-            .zip(0..)
-            .map(|(values, draw)| values[mixed(0, draw) as usize % values.len()]);
-        self.share.all_gather(&drawn.collect::<Vec<_>>())
+    pub fn sample(&self, values: &[f64], step: usize) -> Vec<f64> {
+        let draw = |(values, key): (&[f64], u64)| values[mixed(0, key) as usize % values.len()];
+        self.gather(&values.chunks(step).zip(0..).map(draw).collect::<Vec<_>>())
     }
 
     /// The smallest value and the largest.
-    pub fn range(self) -> (f64, f64) {
-        self.range_above(f64::NEG_INFINITY)
+    pub fn range(&self, values: &[f64]) -> (f64, f64) {
+        self.range_above(values, f64::NEG_INFINITY)
     }
 
     /// The smallest value that exceeds `floor`.
-    pub fn least_above(self, floor: f64) -> Option<f64> {
-        Some(self.range_above(floor).0).filter(|least| least.is_finite())
+    pub fn least_above(&self, values: &[f64], floor: f64) -> Option<f64> {
+        Some(self.range_above(values, floor).0).filter(|least| least.is_finite())
     }
 
-    fn range_above(self, floor: f64) -> (f64, f64) {
+    fn range_above(&self, values: &[f64], floor: f64) -> (f64, f64) {
         const NONE: [f64; 2] = [f64::INFINITY, f64::NEG_INFINITY];
         let widen = |[a, b]: [f64; 2], [c, d]: [f64; 2]| [a.min(c), b.max(d)];
         let range = |values: &[f64]| {
@@ -108,36 +89,32 @@ impl AllValues<'_> {
             let rest = rest.iter().filter(|&&value| value > floor).map(|&value| [value; 2]);
             (0..8).map(|lane| [least[lane], most[lane]]).chain(rest).fold(NONE, widen)
         };
-        let own = self.own.par_chunks(GRAIN).map(range).reduce(|| NONE, widen);
-        self.share.all_gather(&[own]).into_iter().fold(NONE, widen).into()
+        let own = values.par_chunks(GRAIN).map(range).reduce(|| NONE, widen);
+        self.gather(&[own]).into_iter().fold(NONE, widen).into()
     }
 
     /// How many values are smaller than `limit`.
-    pub fn count_below(self, limit: f64) -> usize {
+    pub fn count_below(&self, values: &[f64], limit: f64) -> usize {
         let count = |values: &[f64]| values.iter().filter(|&&value| value < limit).count();
-        self.share.all_sum(self.own.par_chunks(GRAIN).map(count).sum::<usize>() as f64) as usize
+        self.total(values.par_chunks(GRAIN).map(count).sum())
     }
 
     /// The `q`-quantile.
-    pub fn quantile(self, q: f64) -> Option<f64> {
+    pub fn quantile(&self, values: &[f64], q: f64) -> Option<f64> {
         if q == 0.0 {
-            return self.least_above(f64::NEG_INFINITY);
+            return self.least_above(values, f64::NEG_INFINITY);
         }
-        Some(self.at(q * self.count().checked_sub(1)? as f64))
+        Some(self.value_at(values, q * self.total(values.len()).checked_sub(1)? as f64))
     }
 
     /// The value at a `place` in ascending order, interpolated linearly between its neighbours.
-    pub fn at(self, place: f64) -> f64 {
-        let (below, above) = self.pair_at(place as usize);
+    pub fn value_at(&self, values: &[f64], place: f64) -> f64 {
+        let (below, above) = self.pair_at(values, place as usize);
         match place.fract() {
             0.0 => below,
             0.5 => below.midpoint(above),
             part => (below * (1.0 - part) + above * part).clamp(below, above),
         }
-    }
-
-    pub fn of<'a>(own: &'a [f64], share: &'a Share) -> AllValues<'a> {
-        AllValues { own, share }
     }
 }
 
@@ -162,7 +139,7 @@ fn bracketed(values: &[f64], low: f64, high: f64) -> ([usize; 4], Vec<f64>) {
 
 /// The `q`-quantile of the values of one process.
 pub fn quantile(values: &[f64], q: f64) -> Option<f64> {
-    AllValues::of(values, &Share::default()).quantile(q)
+    Ranks::default().quantile(values, q)
 }
 
 /// A middle value of an evenly spaced sample.

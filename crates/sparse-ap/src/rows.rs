@@ -340,3 +340,15 @@ pub(crate) fn split_mut<T>(
         })
         .collect()
 }
+
+/// The `index`-th of `count` ranges of rows that have about as many edges each, given the rows' offsets.
+pub fn balanced_rows(offsets: &[usize], index: usize, count: usize) -> Range<usize> {
+    let (points, edges) = (offsets.len().saturating_sub(1), offsets.last().copied().unwrap_or(0));
+    let start = |part: usize| match part {
+        part if part >= count => points,
+        part => offsets[..points].partition_point(|&offset| {
+            (offset as u128 * count as u128) < edges as u128 * part as u128
+        }),
+    };
+    start(index)..start(index + 1)
+}

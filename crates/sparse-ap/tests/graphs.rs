@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use sparse_ap::quantile::{AllValues, quantile};
+use sparse_ap::quantile::quantile;
+use sparse_ap::share::Ranks;
 use sparse_ap::sprs::TriMatI;
 use sparse_ap::{Clustering, Error, Hierarchy, Preference, Similarities};
 
@@ -91,7 +92,7 @@ fn quantiles_equal_those_of_sorted_values() {
             .step_by(len / 20 + 1)
             .map(|rank| sorted.partition_point(|&value| value <= sorted[rank]) - 1);
         for rank in run_ends.chain([0, len / 3]) {
-            let pair = AllValues::of(&values, &Default::default()).pair_at(rank);
+            let pair = Ranks::default().pair_at(&values, rank);
             assert_eq!(pair, (sorted[rank], sorted[(rank + 1).min(len - 1)]), "{rank} of {len}");
         }
     }

@@ -7,6 +7,7 @@ use sparse_ap::Similarities;
 use sparse_ap::costs::Costs;
 use sparse_ap::messages::Messages;
 use sparse_ap::offers::{Offers, Pace};
+use sparse_ap::share::Ranks;
 
 type Triple = (u32, u32, f64);
 
@@ -93,10 +94,10 @@ fn the_classic_kernel_gives_the_same_bits_in_any_input_order_and_after_resuming(
             let beliefs = on_threads(threads, || {
                 let new = || Messages::new(&similarities, &preferences, None).unwrap();
                 let (mut first, mut second) = (new(), new());
-                (0..10).for_each(|_| first.iterate(0.7));
+                (0..10).for_each(|_| first.iterate(&Ranks::default(), 0.7));
                 second.resume(first.state().unwrap()).unwrap();
-                (10..25).for_each(|_| second.iterate(0.7));
-                second.beliefs()
+                (10..25).for_each(|_| second.iterate(&Ranks::default(), 0.7));
+                second.beliefs(&Ranks::default())
             });
             assert_eq!(beliefs, expected, "seed {seed}, {threads} threads");
         }
@@ -117,11 +118,19 @@ fn offers_end_where_the_equations_do_on_trees() {
         let triples: Vec<_> = (1..120).map(edge).collect();
         let preferences: Vec<_> = (0..120).map(|_| rng.random_range(-20.0..-4.0)).collect();
         let expected = plain_beliefs(&triples, &preferences, 0.5, 300);
-        let costs =
-            Costs::new(&Similarities::from_triples(120, triples).unwrap(), &preferences).unwrap();
-        let mut offers = Offers::new(&costs, &costs.opening_costs(&preferences), None);
+        let costs = Costs::new(
+            &Ranks::default(),
+            &Similarities::from_triples(120, triples).unwrap(),
+            &preferences,
+        )
+        .unwrap();
+        let mut offers =
+            Offers::new(&Ranks::default(), &costs, &costs.opening_costs(&preferences), None);
         for _ in 0..100 {
-            offers.sweep(Pace { damping: 0.25, commitment: 1.0, rise: 3.0, longest_rest: 3 });
+            offers.sweep(
+                &Ranks::default(),
+                Pace { damping: 0.25, commitment: 1.0, rise: 3.0, longest_rest: 3 },
+            );
         }
         for (is_exemplar, belief) in
             costs.order.restored(&offers.exemplars()).into_iter().zip(expected)

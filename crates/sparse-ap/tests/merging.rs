@@ -51,7 +51,7 @@ fn stars(graph: &Similarities) -> Clustering {
 fn groups(points: usize, triples: &Triples, count: &str) -> Grouping {
     let graph = Similarities::from_triples(points, triples.iter().copied()).unwrap();
     let (clustering, count) = (stars(&graph), count.parse().unwrap());
-    Merger::new(&graph, &clustering).unwrap().groups(count, &Cancel::default()).unwrap().unwrap()
+    Merger::new(&graph, &clustering).unwrap().groups(count, &Cancel::default()).unwrap()
 }
 
 fn is_same_partition(a: &[u32], b: &[u32]) -> bool {
@@ -103,7 +103,7 @@ fn all_pairs_join_the_nearest_components() {
     let (similarity, clustering) = (|i, k| -(place(i) - place(k)).abs(), stars(&graph));
     let merger = Merger::new(&graph, &clustering).unwrap().with_all_pairs(&similarity);
     for (count, joined) in [("3", [0, 3, 2, 3]), ("2", [0, 3, 0, 3])] {
-        let found = merger.groups(count.parse().unwrap(), &Cancel::default()).unwrap().unwrap();
+        let found = merger.groups(count.parse().unwrap(), &Cancel::default()).unwrap();
         let expected: Vec<_> = truth.iter().map(|&blob| joined[blob as usize]).collect();
         assert!(is_same_partition(found.labels(), &expected), "{count}");
     }
@@ -126,7 +126,7 @@ fn random_graphs_give_the_wanted_groups_and_a_tree_that_holds_them() {
             (Merger::new(&graph, &clustering).unwrap(), clustering.exemplars());
         let wanted = 1 + seed as usize % 9;
         for count in [GroupCount::Auto, GroupCount::Given(wanted.try_into().unwrap())] {
-            let found = merger.groups(count, &Cancel::default()).unwrap().unwrap();
+            let found = merger.groups(count, &Cancel::default()).unwrap();
             let (labels, total) = (found.labels(), found.sizes().len());
             if count != GroupCount::Auto {
                 let expected = (wanted + found.fragments()).min(exemplars.len());
@@ -135,7 +135,7 @@ fn random_graphs_give_the_wanted_groups_and_a_tree_that_holds_them() {
             for (group, &size) in (0..).zip(found.sizes()) {
                 assert_eq!(labels.iter().filter(|&&label| label == group).count(), size);
             }
-            let tree = merger.hierarchy(Some(&found)).unwrap();
+            let tree = merger.hierarchy(Some(&found), &Cancel::default()).unwrap();
             assert_eq!(tree.links().len() + 1, exemplars.len());
             assert!(tree.links().is_sorted_by(|a, b| a.height < b.height), "{seed}");
             let led: Vec<_> = exemplars.iter().map(|&k| labels[k as usize]).collect();

@@ -9,8 +9,8 @@ use sparse_ap::bound::upper_bound;
 use sparse_ap::costs::Costs;
 use sparse_ap::search::Perturbation::{Annealing, Weighting};
 use sparse_ap::search::{Goal, Pass, Rounds, Search, Whole};
-use sparse_ap::share::{Lists, Placement, Share, on_threads};
-use sparse_ap::{Edges, Similarities};
+use sparse_ap::share::{Lists, Placement, Ranks, on_threads};
+use sparse_ap::{Cancel, Edges, Error, Similarities};
 
 type Triple = (u32, u32, f64);
 
@@ -38,10 +38,10 @@ fn rough(random: &mut Random) -> (usize, Vec<Triple>) {
 }
 
 /// Each process reads one stretch of the list.
-fn part(share: &Share, points: usize, triples: &[Triple]) -> Similarities {
-    let (rank, ranks) = share.rank();
-    let own = &triples[rank * triples.len() / ranks..(rank + 1) * triples.len() / ranks];
-    share.all_assemble(points, own.iter().copied().collect::<Edges>(), Placement::Compact).unwrap()
+fn part(ranks: &Ranks, points: usize, triples: &[Triple]) -> Similarities {
+    let (rank, size) = (ranks.rank(), ranks.size());
+    let own = &triples[rank * triples.len() / size..(rank + 1) * triples.len() / size];
+    ranks.assemble(points, own.iter().copied().collect::<Edges>(), Placement::Compact).unwrap()
 }
 
 fn largest(triples: impl IntoIterator<Item = Triple>) -> BTreeMap<(u32, u32), f64> {
@@ -62,16 +62,16 @@ fn numbered(graph: &Similarities) -> Vec<Triple> {
 fn the_parts_hold_every_edge_and_every_point_once() {
     for seed in 0..40 {
         let (points, triples) = rough(&mut Random::seed_from_u64(seed));
-        let parts = on_threads(1 + seed as usize % 5, 1, |share| {
-            let graph = part(&share, points, &triples);
-            let (share, is_mutual) = (graph.share().clone(), graph.all_have_mutual_pair(&[]));
+        let parts = on_threads(1 + seed as usize % 5, 1, |ranks| {
+            let graph = part(ranks, points, &triples);
+            let (share, is_mutual) = (graph.share().clone(), graph.has_mutual_pair_on(ranks, &[]));
             let mut sums: Vec<_> = (0..graph.points()).map(|i| [share.number(i), 1]).collect();
-            share.all_combine(&mut sums, |a, b| [a[0], a[1] + b[1]]);
+            share.combine(ranks, &mut sums, |a, b| [a[0], a[1] + b[1]]);
             let own = share.own(graph.points()).map(|i| share.number(i)).collect::<Vec<_>>();
             let plain = numbered(&graph);
             (
                 plain,
-                numbered(&graph.all_mirrored(Placement::Compact).unwrap()),
+                numbered(&graph.mirrored_on(ranks, Placement::Compact).unwrap()),
                 own,
                 sums,
                 is_mutual,
@@ -101,12 +101,12 @@ fn one_mutual_pair_is_found_wherever_its_ends_are() {
     let chain: Vec<_> = (0..30).map(|i| (i, i + 1, -1.0)).collect();
     for i in 0..30 {
         let triples = [&chain[..], &[(i + 1, i, -1.0)]].concat();
-        on_threads(4, 1, |share| {
-            let one_way = part(&share, 31, &chain);
-            assert!(part(&share, 31, &triples).all_have_mutual_pair(&[]));
-            assert!(!one_way.all_have_mutual_pair(&[(i, i + 1)]));
+        on_threads(4, 1, |ranks| {
+            let one_way = part(ranks, 31, &chain);
+            assert!(part(ranks, 31, &triples).has_mutual_pair_on(ranks, &[]));
+            assert!(!one_way.has_mutual_pair_on(ranks, &[(i, i + 1)]));
             assert!(
-                one_way.all_have_mutual_pair(&[(i + 1, i)][..usize::from(share.rank().0 == 2)])
+                one_way.has_mutual_pair_on(ranks, &[(i + 1, i)][..usize::from(ranks.rank() == 2)])
             );
         });
     }
@@ -125,8 +125,8 @@ fn parts_are_compact_and_even_whatever_the_order() {
         let edge = |&(i, k): &(u32, u32)| (ids[i as usize], ids[k as usize], random.random());
         let mut triples: Vec<_> = pairs.iter().map(edge).collect();
         for _ in ["by source", "in no order"] {
-            on_threads(5, 1, |share| {
-                let graph = part(&share, points as usize, &triples);
+            on_threads(5, 1, |ranks| {
+                let graph = part(ranks, points as usize, &triples);
                 let ghosts = graph.share().ghosts().count();
                 // Parts by lot would have three times as many ghosts as points.
                 assert!((graph.points() - ghosts).abs_diff(4500) < 10 && ghosts < 1200, "{ghosts}");
@@ -138,19 +138,19 @@ fn parts_are_compact_and_even_whatever_the_order() {
 
 #[test]
 fn rows_reach_the_first_process_in_order() {
-    let all = on_threads(3, 1, |share| {
+    let all = on_threads(3, 1, |ranks| {
         // The last has no rows, and the others have theirs in stretches of all lengths.
         let owner = |key: &u32| (key.isqrt() % 2) as usize;
-        let keys: Vec<_> = (0..150_000).filter(|key| owner(key) == share.rank().0).collect();
+        let keys: Vec<_> = (0..150_000).filter(|key| owner(key) == ranks.rank()).collect();
         let rows = |rows: std::ops::Range<usize>| {
             let mut lists = Lists::new();
             keys[rows].iter().for_each(|&key| lists.push(&vec![key; key as usize % 3]));
             lists
         };
         let mut all = Vec::new();
-        share.all_merge(&keys, rows, |rows| all.extend(rows.concat()));
-        let graph = part(&share, 150_000, &[(7, 140_000, 1.0)]);
-        (all, graph.share().all_on_first(graph.points(), |i| graph.share().number(i)))
+        ranks.merge(&keys, rows, |rows| all.extend(rows.concat()));
+        let graph = part(ranks, 150_000, &[(7, 140_000, 1.0)]);
+        (all, graph.share().on_first(ranks, graph.points(), |i| graph.share().number(i)))
     });
     assert!(all[0].0.iter().copied().eq((0..150_000).flat_map(|key| vec![key; key as usize % 3])));
     assert!(all[0].1.iter().copied().eq(0..150_000));
@@ -189,19 +189,19 @@ fn no_pass_loses_however_its_tiles_cross_the_parts() {
         let preference = [-0.7, -4.0, -500.0][seed as usize % 3];
         let start: Vec<_> = (0..points).map(|_| random.random_bool(0.3)).collect();
         let history = |threads: usize| {
-            let mut all = on_threads(2 + seed as usize % 4, threads, |share| {
-                let graph = part(&share, points, &triples);
+            let mut all = on_threads(2 + seed as usize % 4, threads, |ranks| {
+                let graph = part(ranks, points, &triples);
                 let (share, preferences) = (graph.share(), vec![preference; graph.points()]);
-                let costs = Costs::new(&graph, &preferences).unwrap();
+                let costs = Costs::new(ranks, &graph, &preferences).unwrap();
                 let opening_costs = &costs.opening_costs(&preferences);
                 let search =
                     Search { costs: &costs, opening_costs, goal: Goal::AnyCount, other: None };
                 let mut found = costs.order.renumbered(&share.picked(start.clone()));
                 [50, 10, points, 200].map(|size| {
                     let pass = Pass { batches: 1 + seed as u32 % 2, ..pass(size) };
-                    search.run(&pass, &mut found, seed).unwrap();
+                    search.run(ranks, &pass, &mut found, seed).unwrap();
                     let own = costs.order.restored(&found);
-                    share.all_whole(own.len(), |i| u8::from(own[i]))
+                    share.whole(ranks, own.len(), |i| u8::from(own[i]))
                 })
             });
             all.swap_remove(0)
@@ -225,24 +225,26 @@ fn counts_and_distinct_exemplars_hold_across_the_parts() {
         let (points, triples) = rough(&mut Random::seed_from_u64(seed));
         let pairs = largest(triples.iter().flat_map(|&(i, k, s)| [(i, k, s), (k, i, s)]));
         let count = points - seed as usize % 3 * points / 4;
-        let all = on_threads(2 + seed as usize % 4, 1, |share| {
-            let graph = part(&share, points, &triples).all_mirrored(Placement::Compact).unwrap();
+        let all = on_threads(2 + seed as usize % 4, 1, |ranks| {
+            let graph =
+                part(ranks, points, &triples).mirrored_on(ranks, Placement::Compact).unwrap();
             let (share, preferences) = (graph.share(), vec![-1e9; graph.points()]);
-            let costs = Costs::complete(&graph, &preferences).unwrap();
+            let costs = Costs::complete(ranks, &graph, &preferences).unwrap();
             let opening_costs = &costs.opening_costs(&preferences);
             let search = |goal| Search { costs: &costs, opening_costs, goal, other: None };
-            let whole = |goal| Whole::new(search(goal), pass(30)).unwrap();
+            let whole = |goal| Whole::new(ranks, search(goal), pass(30)).unwrap();
             let none = costs.order.renumbered(&vec![false; graph.points()]);
-            let mut distinct = whole(Goal::AnyCount).independent(&none);
+            let mut distinct = whole(Goal::AnyCount).independent(ranks, &none).unwrap();
             let moves = Pass { distinct_moves: Some(5), ..pass(30) };
-            search(Goal::AnyCount).run(&moves, &mut distinct, seed).unwrap();
-            let count = count.max(costs.all_count(&distinct));
-            let mut counted = whole(Goal::SameCount).recounted(distinct.clone(), count).unwrap();
-            search(Goal::SameCount).run(&pass(40), &mut counted, seed).unwrap();
-            let counted = whole(Goal::SameCount).recounted(counted, count).unwrap();
+            search(Goal::AnyCount).run(ranks, &moves, &mut distinct, seed).unwrap();
+            let count = count.max(costs.count(ranks, &distinct));
+            let mut counted =
+                whole(Goal::SameCount).recounted(ranks, distinct.clone(), count).unwrap();
+            search(Goal::SameCount).run(ranks, &pass(40), &mut counted, seed).unwrap();
+            let counted = whole(Goal::SameCount).recounted(ranks, counted, count).unwrap();
             [distinct, counted].map(|found| -> BTreeSet<_> {
                 let own = costs.order.restored(&found);
-                let flags = share.all_whole(own.len(), |i| u8::from(own[i]));
+                let flags = share.whole(ranks, own.len(), |i| u8::from(own[i]));
                 (0..points as u32).filter(|&i| flags[i as usize] != 0).collect()
             })
         });
@@ -275,12 +277,49 @@ fn the_bound_of_given_prices_is_the_formula() {
         for count in [None, Some(1), Some(points.div_ceil(2)), Some(points)] {
             let taken = count.unwrap_or(margins.partition_point(|&margin| margin > 0.0));
             let expected = prices.iter().chain(&margins[..taken]).sum::<f64>();
-            on_threads(1 + seed as usize % 4, 1, |share| {
-                let graph = part(&share, points, &triples);
+            on_threads(1 + seed as usize % 4, 1, |ranks| {
+                let graph = part(ranks, points, &triples);
                 let prices = graph.share().picked(prices.clone());
-                let bound = upper_bound(&graph, &vec![-4.0; graph.points()], &prices, count);
+                let bound = upper_bound(ranks, &graph, &vec![-4.0; graph.points()], &prices, count);
                 assert!((bound - expected).abs() < 1e-7, "{seed}: {bound} for {expected}");
             });
         }
+    }
+}
+
+/// Each of these passes would take years, and only the first process, which has the one tile, is asked to stop.
+#[test]
+fn a_cancelled_pass_ends_in_every_process_and_changes_nothing() {
+    const ENDLESS: usize = 1 << 40;
+    let triples: Vec<_> = (0..400).map(|i| (i, (i + 1) % 400, -1.0 - f64::from(i % 3))).collect();
+    let perturbed = |perturbation, most| {
+        let rounds =
+            Rounds { perturbations: vec![perturbation], most, patience: most, ..pass(0).rounds };
+        Pass { rounds, ..pass(400) }
+    };
+    let passes = [
+        perturbed(Weighting { steps: ENDLESS }, 1),
+        perturbed(Weighting { steps: 1 }, ENDLESS),
+        perturbed(Annealing { sweeps: ENDLESS, heat: 1.0 }, 1),
+        Pass { distinct_moves: Some(ENDLESS), ..pass(400) },
+    ];
+    for (pass, size) in passes.iter().flat_map(|pass| [(pass, 1), (pass, 3)]) {
+        on_threads(size, 1, |ranks| {
+            let ranks = &ranks.with_cancel(Cancel::default());
+            let graph = part(ranks, 400, &triples);
+            let preferences = vec![-50.0; graph.points()];
+            let costs = Costs::new(ranks, &graph, &preferences).unwrap();
+            let opening_costs = &costs.opening_costs(&preferences);
+            let search = Search { costs: &costs, opening_costs, goal: Goal::AnyCount, other: None };
+            let start = graph.share().picked((0..400).map(|i| i % 2 == 0).collect());
+            let mut found = costs.order.renumbered(&start);
+            let (cancel, is_asked) = (ranks.cancel().clone(), ranks.is_first());
+            std::thread::spawn(move || {
+                std::thread::sleep(std::time::Duration::from_millis(30));
+                is_asked.then(|| cancel.request())
+            });
+            assert_eq!(search.run(ranks, pass, &mut found, 0), Err(Error::Cancelled));
+            assert_eq!(costs.order.restored(&found), start);
+        });
     }
 }

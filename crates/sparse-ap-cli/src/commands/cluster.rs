@@ -1,19 +1,21 @@
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+
 use std::time::{Duration, Instant};
 
 use serde_json::json;
-use signal_hook::consts::{SIGINT, SIGTERM};
-use sparse_ap::GroupCount;
+
+use sparse_ap::share::Ranks;
+use sparse_ap::{GroupCount, Grouping};
 use sparse_ap_job::Input;
 use sparse_ap_job::{Checkpoints, Error, Job, Merging, Result, Run, ValueKind};
 
 use crate::input::InputArgs;
 use crate::outputs::{ListArgs, Outputs, Product, TableArgs};
-use crate::parts::all_write_clustering;
+
 use crate::progress::Progress;
 use crate::results::{describe, write_figures, write_tables};
+use crate::sheets::write_clustering;
+use crate::signals;
 use crate::solver::{SolverArgs, WithinArgs};
 use crate::summary::Summary;
 
@@ -106,13 +108,24 @@ struct Resuming {
 
 impl Args {
     pub fn run(&self, is_quiet: bool) -> Result<Summary> {
+        let ranks = &Ranks::default();
+        self.catch_signals(ranks)?;
         let outputs = self.open_outputs(&self.input.paths())?;
         let started = Instant::now();
         let job = self.job()?;
         let input = self.input.read(job.purpose())?;
-        let (run, seconds) = Self::solve(&job, input, started, is_quiet)?;
+        let (run, seconds) = Self::solve(ranks, &job, input, started, is_quiet)?;
         let summary = Summary::new(&run.notes, run.input.data.size());
         self.write(&job, &run, (seconds, Instant::now()), summary, outputs)
+    }
+
+    /// Without a checkpoint there is nothing to save, and a signal ends the process as it does any other.
+    pub fn catch_signals(&self, ranks: &Ranks) -> Result<()> {
+        self.resuming
+            .checkpoint
+            .iter()
+            .try_for_each(|_| signals::catch(ranks.is_first()))
+            .map_err(Error::input)
     }
 
     /// What the flags ask for.
@@ -122,7 +135,7 @@ impl Args {
             path: path.clone(),
             interval: Duration::from_secs(self.resuming.checkpoint_every),
             resumes: self.resuming.resume,
-            interrupt: INTERRUPT.clone().into(),
+            is_behind: signals::IS_BUSY.clone(),
         };
         let Extras { silhouette, model, .. } = &self.extras;
         self.input
@@ -148,16 +161,15 @@ impl Args {
 
     /// The run, and the seconds that reading since `started` and solving took.
     pub fn solve(
+        ranks: &Ranks,
         job: &Job,
         input: Input,
         started: Instant,
         is_quiet: bool,
     ) -> Result<(Run, [f64; 2])> {
         let read = started.elapsed().as_secs_f64();
-        if job.checkpoints.is_some() {
-            catch_signals().map_err(Error::input)?;
-        }
-        let run = job.run(input.into(), &mut Progress::new(is_quiet))?;
+
+        let run = job.run_on(ranks, input.into(), &mut Progress::new(is_quiet))?;
         Ok((run, [read, started.elapsed().as_secs_f64() - read]))
     }
 
@@ -211,19 +223,23 @@ impl Args {
     }
 
     /// As `write`, where each process has a part of the run, and the first has the `outputs`.
-    pub fn all_write(
+    pub fn write_on(
         &self,
+        ranks: &Ranks,
         job: &Job,
         run: Run,
         seconds: [f64; 2],
         summary: Summary,
         mut outputs: Option<Outputs>,
     ) -> Result<Option<Summary>> {
-        let (started, share) = (Instant::now(), run.outcome.clustering.share());
-        let run = if share.all_any(outputs.as_ref().is_some_and(Outputs::need_all_points)) {
-            run.all_on_first()?
+        let started = Instant::now();
+        let run = if ranks.any(outputs.as_ref().is_some_and(Outputs::need_all_points)) {
+            run.on_first(ranks)?
         } else {
-            all_write_clustering(&run, (self.lists.main(), self.table.escape()), outputs.as_mut())?;
+            let (names, clustering) = (&run.input.names, &run.outcome.clustering);
+            let groups = run.groups.as_ref().map(Grouping::labels);
+            let main = (self.lists.main(), self.table.escape());
+            write_clustering(ranks, names, clustering, groups, main, outputs.as_mut())?;
             Some(run)
         };
         let write = |(run, outputs)| self.write(job, &run, (seconds, started), summary, outputs);
@@ -248,16 +264,4 @@ impl Args {
         );
         outputs.commit(summary)
     }
-}
-
-static INTERRUPT: std::sync::LazyLock<Arc<AtomicBool>> = std::sync::LazyLock::new(Arc::default);
-
-/// The first Ctrl-C or SIGTERM waits for a state that can be saved, and a second one does not.
-/// SIGHUP is left as it was, so that `nohup` works.
-fn catch_signals() -> std::io::Result<()> {
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_shutdown(signal, 130, INTERRUPT.clone())?;
-        signal_hook::flag::register(signal, INTERRUPT.clone())?;
-    }
-    Ok(())
 }

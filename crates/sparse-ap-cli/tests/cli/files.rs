@@ -223,3 +223,30 @@ fn a_failed_allocation_says_how_much_was_needed() {
         );
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_signal_ends_any_step_with_status_130_and_publishes_nothing() {
+    let endless = format!("{GRAPH} --preset matlab --maxits 999999999 --convits 999999999");
+    for (input, signal) in [("-", "-INT"), ("-", "-TERM"), (&*endless, "-TERM")] {
+        let desk = Desk::with(&[("out.tsv", "earlier")]);
+        let mut command = desk.command(&format!("cluster {input} -o out.tsv --checkpoint c"));
+        let mut child = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        // The pipe stays open, so reading never ends. It takes this much only once reading has begun.
+        let mut pipe = child.stdin.take().unwrap();
+        if input == "-" {
+            std::io::Write::write_all(&mut pipe, "1 2 -1\n".repeat(200_000).as_bytes()).unwrap();
+        }
+        while input != "-" && !desk.path("c").exists() {
+            assert!(child.try_wait().unwrap().is_none());
+        }
+        std::process::Command::new("kill")
+            .args([signal, &child.id().to_string()])
+            .status()
+            .unwrap();
+        let output = child.wait_with_output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(130) && message.contains("--resume"), "{message}");
+        assert_eq!(desk.read("out.tsv"), "earlier");
+    }
+}

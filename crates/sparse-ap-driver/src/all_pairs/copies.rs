@@ -51,7 +51,7 @@ impl Driver<'_> {
             state: with_flags(state, |flags| folding.folded(flags)),
         });
         let mut observer = Unfolding { outer: self.observer, folding: &folding, resumed };
-        let mut driver = Driver::new(settings, &mut observer);
+        let mut driver = Driver::new(self.ranks, settings, &mut observer);
         let (found, raise) = driver.solve_with_restarts(PairsInstance {
             pairs: &distinct,
             preferences: &folded,

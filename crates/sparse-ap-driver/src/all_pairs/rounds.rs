@@ -5,7 +5,7 @@
 use sparse_ap::assign::Assignment;
 use sparse_ap::costs::Costs;
 use sparse_ap::noise::{mixed, uniform};
-use sparse_ap::share::Share;
+use sparse_ap::share::{Ranks, Share};
 use sparse_ap::{InputOrder, Similarities, check_length};
 
 use super::budget::{Budget, MOST_RESTARTS, SAME};
@@ -139,14 +139,15 @@ impl Driver<'_> {
         aim: Aim,
         start: CountStart<'_>,
     ) -> Result<Counted, Error> {
+        let ranks = self.ranks;
         if let Some(count) = self.settings.clusters {
             return self.solve_count(graph, preferences, count, aim, start);
         }
-        let costs = Costs::new(graph, preferences)?;
-        let instance = Instance::new(graph, &costs, preferences, aim);
+        let costs = Costs::new(ranks, graph, preferences)?;
+        let instance = Instance::new(ranks, graph, &costs, preferences, aim);
         let proposal = start
             .passes_messages
-            .then(|| self.propose(&instance, |is_exemplar| Ok(instance.assign(is_exemplar))))
+            .then(|| self.propose(&instance, |is_exemplar| Ok(instance.assign(ranks, is_exemplar))))
             .transpose()?;
         let start = costs.order.renumbered(start.is_exemplar.unwrap_or_default());
         let best = self.search(&instance, Source::Passes(0), start, proposal.as_ref())?;
@@ -226,7 +227,8 @@ fn relaxed(
 /// What a round has gained, as a share of how far the members were from their peaks.
 fn progress(before: &Assignment, after: &Assignment, peaks: Option<&[f64]>) -> f64 {
     // Summed together, very low preferences would round the similarities away.
-    let [old, new] = [before, after].map(|assignment| assignment.all_scores(&Share::default()));
+    let [old, new] =
+        [before, after].map(|assignment| assignment.scores(&Ranks::default(), &Share::default()));
     let gain = (new.dpsim - old.dpsim) + (new.expref - old.expref);
     let shortfall = super::shortfalls(before, peaks).iter().sum::<f64>();
     (gain.max(0.0) / shortfall.max(f64::MIN_POSITIVE)).min(1.0)

@@ -22,7 +22,8 @@ fn outcome(problem: &Problem<'_>, assignment: [u32; 5], values: [f64; 5]) -> Out
 }
 
 fn verdict(problem: &Problem<'_>, count: Option<usize>, outcome: &Outcome) -> String {
-    check(problem, None, count, outcome).map_or_else(|error| error.to_string(), |()| "valid".into())
+    check(&Default::default(), problem, None, count, outcome)
+        .map_or_else(|error| error.to_string(), |()| "valid".into())
 }
 
 #[test]

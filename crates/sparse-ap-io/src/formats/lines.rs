@@ -1,10 +1,10 @@
 //! The rows that one process has read of some lists of edges, and what all processes make of them.
 
 use sparse_ap::Edges;
-use sparse_ap::share::Share;
+use sparse_ap::share::Ranks;
 
 use crate::arrays::array::Entries;
-use crate::error::{Error, Result, all_agree, fail};
+use crate::error::{Error, Result, agree, fail};
 use crate::formats::edge_list::{listing, read_keys};
 use crate::formats::graph_options::GraphOptions;
 use crate::formats::layout::edge_layout;
@@ -99,41 +99,36 @@ impl Lines {
     }
 
     /// Numbers the points, and judges the lines as one process would judge those of all.
-    pub fn all_complete(
-        self,
-        share: &Share,
-        options: &GraphOptions,
-    ) -> Result<(Listing, Directory)> {
+    pub fn complete(self, ranks: &Ranks, options: &GraphOptions) -> Result<(Listing, Directory)> {
         let Self { mut listing, interner, mut skipped, meaning: own } = self;
-        let are_positions = all_same(share, own)?.map_or(options.size.is_some(), |all| all[2] != 0);
-        let total = share.all_total(listing.entries.values().len());
+        let are_positions = same(ranks, own)?.map_or(options.size.is_some(), |all| all[2] != 0);
+        let total = ranks.total(listing.entries.values().len());
         let Entries::Listed(edges) = &mut listing.entries else { fail!("these are no lines") };
         let mut ends = [&mut edges.sources, &mut edges.targets].map(std::mem::take);
         let mut directory = if are_positions {
-            let end = share.all_most(end_of(&ends));
+            let end = ranks.most(end_of(&ends));
             options.positions(1).names(end, total, options.needs.least_size)?.into()
         } else {
-            interner.all_number_points(share, &mut ends)?
+            interner.number_points_on(ranks, &mut ends)?
         };
         [edges.sources, edges.targets] = ends;
         for count in [&mut skipped.no_hits, &mut skipped.comments, &mut skipped.dropped] {
-            *count = share.all_total(*count as usize) as u64;
+            *count = ranks.total(*count as usize) as u64;
         }
         listing.notes.extend(skipped.notes(!options.conditions.is_empty()));
 
         let Sample { head, corner } = Sample::new(&listing.entries, directory.points(), total);
-        let sample = Sample { head: head.all_joined(share), corner: corner.all_joined(share) };
+        let sample = Sample { head: head.gathered(ranks), corner: corner.gathered(ranks) };
         let judged = if own.is_some() { listing.judge(&sample, options) } else { Ok(listing) };
-        let mut listing = all_agree(share, judged)?;
-        if let Some([sense, direction, _]) = all_same(share, own.map(|_| meaning(&listing, false)))?
-        {
+        let mut listing = agree(ranks, judged)?;
+        if let Some([sense, direction, _]) = same(ranks, own.map(|_| meaning(&listing, false)))? {
             listing.sense = if sense == 0 { Sense::Similarities } else { Sense::Distances };
             listing.is_directed = (direction < 2).then_some(direction == 1);
         }
         if let Some(ids) = &options.ids {
             // Every process has the list, and so as many names anyway.
             let all: Vec<_> = (0..directory.points() as u32).collect();
-            listing.names = match directory.all_names(share, &all) {
+            listing.names = match directory.names(ranks, &all) {
                 Names::Integers(ids) => Names::from_integers(ids),
                 names => names,
             };
@@ -145,8 +140,8 @@ impl Lines {
 }
 
 /// The meaning of the processes that have lines.
-fn all_same(share: &Share, own: Option<FileTraits>) -> Result<Option<FileTraits>> {
-    let all = share.all_gather(own.as_slice());
+fn same(ranks: &Ranks, own: Option<FileTraits>) -> Result<Option<FileTraits>> {
+    let all = ranks.gather(own.as_slice());
     if all.iter().any(|&other| other != all[0]) {
         return Err(mixed_meanings());
     }

@@ -4,13 +4,14 @@ use std::str::FromStr;
 
 use foldhash::HashSet;
 use rayon::prelude::*;
+use sparse_ap::share::Ranks;
 use sparse_ap::{Clustering, check_length};
 
 use crate::bytes::output::Output;
 use crate::error::{Error, Result, fail};
 use crate::ids::names::{Names, unescaped};
 use crate::tables::cells::Cells;
-use crate::tables::merged::{all_write_rows, all_write_with};
+use crate::tables::merged::{write_rows, write_with};
 use crate::tables::sheet::Escape;
 use crate::tables::text::fields::{Delimiter, Record, Records, Syntax};
 
@@ -44,12 +45,13 @@ pub fn write_members(
     output: &mut Output,
 ) -> Result<()> {
     check_length("names", clustering.assignment().len(), names.len())?;
-    all_write_members(clustering, names, format, escape, Some(output))
+    write_members_on(&Ranks::default(), clustering, names, format, escape, Some(output))
 }
 
 /// As [`write_members`] where processes share the graph. The first has the `output`.
 #[doc(hidden)]
-pub fn all_write_members(
+pub fn write_members_on(
+    ranks: &Ranks,
     clustering: &Clustering,
     names: &Names,
     format: Members,
@@ -58,7 +60,7 @@ pub fn all_write_members(
 ) -> Result<()> {
     let (share, exemplars) = (clustering.share(), clustering.assignment());
     let mut sizes = vec![0; names.len()];
-    clustering.all_profiles().iter().for_each(|row| sizes[row.exemplar as usize] = row.size);
+    clustering.profiles_on(ranks).iter().for_each(|row| sizes[row.exemplar as usize] = row.size);
     let key = |i: usize| {
         let k = exemplars[i] as usize;
         ([!sizes[k], share.number(k), u32::from(i != k), share.number(i)], i)
@@ -79,8 +81,8 @@ pub fn all_write_members(
             cells.push(point, b'\t', escape, text);
         }
     };
-    all_write_with(share, output, |_, writer| {
-        all_write_rows(share, &keys, push, 1, writer)?;
+    write_with(ranks, output, |_, writer| {
+        write_rows(ranks, &keys, push, 1, writer)?;
         Ok(writer.write_all(b"\n")?)
     })
 }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::path::Path;
 
-use sparse_ap::share::{Share, balanced_rows};
+use sparse_ap::share::{Ranks, balanced_rows};
 
 use crate::bytes::source::ByteSource;
-use crate::error::{Error, Result, all_agree, fail};
+use crate::error::{Error, Result, agree, fail};
 use crate::formats::graph_options::GraphOptions;
 use crate::formats::lines::Lines;
 use crate::formats::listing::Listing;
@@ -32,14 +32,13 @@ enum Read {
 }
 
 /// This process's part of some lists of weighted edges, or of a `.sap` file. If one fails, all do.
-pub fn all_read_part(share: &Share, paths: &[&Path], options: &GraphOptions) -> Result<GraphPart> {
-    let ((mut listing, directory), rows) = match all_agree(share, read_own(share, paths, options))?
-    {
-        Read::Lines(lines) => (lines.all_complete(share, options)?, None),
+pub fn read_part(ranks: &Ranks, paths: &[&Path], options: &GraphOptions) -> Result<GraphPart> {
+    let ((mut listing, directory), rows) = match agree(ranks, read_own(ranks, paths, options))? {
+        Read::Lines(lines) => (lines.complete(ranks, options)?, None),
         Read::Rows(mut listing, rows) => {
             let directory = match std::mem::replace(&mut listing.names, Names::Texts(Vec::new())) {
                 all @ Names::Counted { .. } => all.into(),
-                own => Directory::all_of_blocks(share, own),
+                own => Directory::of_blocks(ranks, own),
             };
             ((listing, directory), Some(rows))
         }
@@ -48,10 +47,12 @@ pub fn all_read_part(share: &Share, paths: &[&Path], options: &GraphOptions) -> 
     Ok(GraphPart { listing, directory, rows })
 }
 
-fn read_own(share: &Share, paths: &[&Path], options: &GraphOptions) -> Result<Read> {
+fn read_own(ranks: &Ranks, paths: &[&Path], options: &GraphOptions) -> Result<Read> {
     let size = |path: &&Path| std::fs::metadata(path).map_or(0, |about| about.len() as usize);
     let mut all = Lines::default();
-    for (file, part) in own_parts(&paths.iter().map(size).collect::<Vec<_>>(), share.rank()) {
+    for (file, part) in
+        own_parts(&paths.iter().map(size).collect::<Vec<_>>(), (ranks.rank(), ranks.size()))
+    {
         let path = paths[file];
         match read(path, options, part).map_err(|error| error.in_file(path))? {
             Read::Lines(more) => all.append(more)?,

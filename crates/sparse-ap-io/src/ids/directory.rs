@@ -7,7 +7,7 @@ use std::hash::BuildHasher;
 use bytemuck::{cast_slice, pod_read_unaligned};
 use foldhash::fast::FixedState;
 use rayon::prelude::*;
-use sparse_ap::share::{Lists, Marks, Route, Share};
+use sparse_ap::share::{Lists, Marks, Ranks, Route, Share};
 
 use crate::error::Result;
 use crate::ids::interner::{FIRST_TEXT, Interner};
@@ -37,8 +37,8 @@ impl From<Names> for Directory {
 
 impl Directory {
     /// The names of all processes follow each other by rank, and are of one kind.
-    pub fn all_of_blocks(share: &Share, own: Names) -> Self {
-        let ends = share.all_each(own.len()).into_iter().scan(0, |end, length| {
+    pub fn of_blocks(ranks: &Ranks, own: Names) -> Self {
+        let ends = ranks.each(own.len()).into_iter().scan(0, |end, length| {
             *end += length;
             Some(*end)
         });
@@ -51,22 +51,22 @@ impl Directory {
     }
 
     /// The names of the points with these numbers.
-    pub fn all_names(&self, share: &Share, numbers: &[u32]) -> Names {
+    pub fn names(&self, ranks: &Ranks, numbers: &[u32]) -> Names {
         if self.ends.is_empty() {
             return self.own.picked(numbers);
         }
         let holder =
             |&number: &u32| self.ends.partition_point(|&end| end <= number as usize) as u32;
-        let route = Route::all_new(share, numbers.iter().map(holder).collect());
-        let first = (self.ends[share.rank().0] - self.own.len()) as u32;
-        let asked = route.all_send(numbers.iter().copied());
+        let route = Route::new(ranks, numbers.iter().map(holder).collect());
+        let first = (self.ends[ranks.rank()] - self.own.len()) as u32;
+        let asked = route.send(ranks, numbers.iter().copied());
         let places = asked.iter().map(|number| number - first);
         match &self.own {
-            Names::Texts(ids) => {
-                texts(&route.all_answer_lists(places.map(|place| ids[place as usize].as_bytes())))
-            }
+            Names::Texts(ids) => texts(
+                &route.answer_lists(ranks, places.map(|place| ids[place as usize].as_bytes())),
+            ),
             own => Names::Integers(
-                route.all_answer(places.map(|place| own.integer(place).unwrap_or_default())),
+                route.answer(ranks, places.map(|place| own.integer(place).unwrap_or_default())),
             ),
         }
     }
@@ -88,7 +88,7 @@ impl Names {
 
     /// On the first process, the names of the whole graph, where these are those of its `share`.
     #[doc(hidden)]
-    pub fn all_on_first(&self, share: &Share) -> Self {
+    pub fn on_first(&self, ranks: &Ranks, share: &Share) -> Self {
         let own: Vec<_> = share.own(self.len()).collect();
         let numbers: Vec<_> = own.iter().map(|&i| share.number(i)).collect();
         let rows = |rows: std::ops::Range<usize>| {
@@ -100,7 +100,7 @@ impl Names {
             lists
         };
         let mut all = Lists::new();
-        share.all_merge(&numbers, rows, |rows| rows.iter().for_each(|row| all.push(row)));
+        ranks.merge(&numbers, rows, |rows| rows.iter().for_each(|row| all.push(row)));
         match self {
             Self::Texts(_) => texts(&all),
             _ => Self::from_integers(all.iter().map(pod_read_unaligned).collect()),
@@ -119,22 +119,21 @@ impl Interner {
     }
 
     /// As [`number_points`](Self::number_points), for the keys of all processes.
-    pub fn all_number_points(self, share: &Share, columns: &mut [Vec<u32>]) -> Result<Directory> {
-        let end = share.all_most(end_of(columns));
-        let rows = share.all_total(columns[0].len().div_ceil(share.rank().1));
+    pub fn number_points_on(self, ranks: &Ranks, columns: &mut [Vec<u32>]) -> Result<Directory> {
+        let end = ranks.most(end_of(columns));
+        let rows = ranks.total(columns[0].len().div_ceil(ranks.size()));
         if end <= (FIRST_TEXT as usize).min(SPARSEST * rows + (1 << 16)) {
-            return Ok(all_number_plain_keys(share, columns, end));
+            return Ok(number_plain_keys(ranks, columns, end));
         }
-        let has_texts =
-            share.all_any(self.texts().any(|id| parse_integer(id.as_bytes()).is_none()));
+        let has_texts = ranks.any(self.texts().any(|id| parse_integer(id.as_bytes()).is_none()));
         let (numbers, own) = if has_texts {
             let names = self.number_by_appearance(columns);
             drop(self);
-            all_number_texts(share, names)
+            number_texts(ranks, names)
         } else {
-            all_number_integers(share, &self.number_points(columns))
+            number_integers(ranks, &self.number_points(columns))
         };
-        let directory = Directory::all_of_blocks(share, own);
+        let directory = Directory::of_blocks(ranks, own);
         if directory.points() > sparse_ap::MAX_POINTS {
             return Err(sparse_ap::Error::TooManyPoints { points: directory.points() }.into());
         }
@@ -144,73 +143,72 @@ impl Interner {
 }
 
 /// Small integers, all below `end`.
-fn all_number_plain_keys(share: &Share, columns: &mut [Vec<u32>], end: usize) -> Directory {
-    let ids = Marks::all_new(share, end, &columns.iter().map(Vec::as_slice).collect::<Vec<_>>());
+fn number_plain_keys(ranks: &Ranks, columns: &mut [Vec<u32>], end: usize) -> Directory {
+    let ids = Marks::of_all(ranks, end, &columns.iter().map(Vec::as_slice).collect::<Vec<_>>());
     let (first, count) = (ids.iter().next().unwrap_or(0), ids.count());
     if first as usize + count == end {
         columns.iter_mut().filter(|_| first > 0).for_each(|keys| replace(keys, |key| key - first));
         return Names::Counted { first: first.into(), count }.into();
     }
     columns.iter_mut().for_each(|keys| ids.replace_by_places(keys));
-    let (rank, ranks) = share.rank();
-    let own = ids.iter().skip(rank * count.div_ceil(ranks)).take(count.div_ceil(ranks));
-    Directory::all_of_blocks(share, Names::Integers(own.map(i128::from).collect()))
-}
-
-/// The first number for a process that has so many to give, after those of the earlier ones.
-fn all_start(share: &Share, count: usize) -> u32 {
-    share.all_each(count)[..share.rank().0].iter().sum::<usize>() as u32
+    let block = count.div_ceil(ranks.size());
+    let own = ids.iter().skip(ranks.rank() * block).take(block);
+    Directory::of_blocks(ranks, Names::Integers(own.map(i128::from).collect()))
 }
 
 /// The number of each of some ascending ids, and this process's block of all. It is a sample sort.
-fn all_number_integers(share: &Share, ids: &Names) -> (Vec<u32>, Names) {
+fn number_integers(ranks: &Ranks, ids: &Names) -> (Vec<u32>, Names) {
     let ids = (0..ids.len() as u32).filter_map(|point| ids.integer(point));
     let own: Vec<_> = ids.clone().step_by(ids.clone().count() / SAMPLE + 1).collect();
-    let (mut sample, ranks) = (share.all_gather(&own), share.rank().1);
+    let (mut sample, size) = (ranks.gather(&own), ranks.size());
     sample.sort_unstable();
-    let holder = |id| sample.partition_point(|&other| other < id) * ranks / (sample.len() + 1);
-    let route = Route::all_new(share, ids.clone().map(|id| holder(id) as u32).collect());
-    let asked = route.all_send(ids);
+    let holder = |id| sample.partition_point(|&other| other < id) * size / (sample.len() + 1);
+    let route = Route::new(ranks, ids.clone().map(|id| holder(id) as u32).collect());
+    let asked = route.send(ranks, ids);
     let mut block = asked.clone();
     block.par_sort();
     block.dedup();
-    let start = all_start(share, block.len());
+    let start = ranks.total_before(block.len()) as u32;
     let number = |id: &i128| start.wrapping_add(block.partition_point(|other| other < id) as u32);
-    (route.all_answer(asked.iter().map(number)), Names::Integers(block))
+    (route.answer(ranks, asked.iter().map(number)), Names::Integers(block))
 }
 
 /// The number of each of some ids, and those that no earlier process has.
-fn all_number_texts(share: &Share, ids: Vec<String>) -> (Vec<u32>, Names) {
-    let (route, asked) = all_meet(share, &ids);
+fn number_texts(ranks: &Ranks, ids: Vec<String>) -> (Vec<u32>, Names) {
+    let (route, asked) = meet(ranks, &ids);
     let mut firsts =
         foldhash::HashMap::with_capacity_and_hasher(asked.lengths.len(), <_>::default());
     let firsts: Vec<_> =
         (0u32..).zip(asked.iter()).map(|(place, id)| *firsts.entry(id).or_insert(place)).collect();
-    let are_first = route.all_answer((0..).zip(&firsts).map(|(place, &at)| u8::from(place == at)));
-    let mut next = all_start(share, are_first.iter().filter(|&&is| is != 0).count());
-    let given = route.all_send(are_first.iter().map(|&is| {
-        let after = next.wrapping_add(is.into());
-        std::mem::replace(&mut next, after)
-    }));
-    let numbers = route.all_answer(firsts.into_iter().map(|first| given[first as usize]));
+    let are_first =
+        route.answer(ranks, (0..).zip(&firsts).map(|(place, &at)| u8::from(place == at)));
+    let mut next = ranks.total_before(are_first.iter().filter(|&&is| is != 0).count()) as u32;
+    let given = route.send(
+        ranks,
+        are_first.iter().map(|&is| {
+            let after = next.wrapping_add(is.into());
+            std::mem::replace(&mut next, after)
+        }),
+    );
+    let numbers = route.answer(ranks, firsts.into_iter().map(|first| given[first as usize]));
     let own = ids.into_iter().zip(are_first).filter(|&(_, is)| is != 0).map(|(id, _)| id);
     (numbers, Names::Texts(own.collect()))
 }
 
 /// Sends each id to the process that its hash names, where equal ones meet.
-fn all_meet<'a>(share: &'a Share, ids: &[impl AsRef<str>]) -> (Route<'a>, Lists<u8>) {
+fn meet(ranks: &Ranks, ids: &[impl AsRef<str>]) -> (Route, Lists<u8>) {
     let ids = ids.iter().map(|id| id.as_ref().as_bytes());
     let hash = |id: &[u8]| FixedState::default().hash_one(id) >> 32;
-    let ranks = ids.clone().map(|id| ((hash(id) * share.rank().1 as u64) >> 32) as u32);
-    let route = Route::all_new(share, ranks.collect());
-    let met = route.all_send_lists(ids);
+    let hosts = ids.clone().map(|id| ((hash(id) * ranks.size() as u64) >> 32) as u32);
+    let route = Route::new(ranks, hosts.collect());
+    let met = route.send_lists(ranks, ids);
     (route, met)
 }
 
 /// Each process has read some `ids` with their `values`. Gives it the rows of all processes that
 /// belong to its `names`, each as a point and a value.
-pub(crate) fn all_own_rows(
-    share: &Share,
+pub(crate) fn own_rows(
+    ranks: &Ranks,
     names: &Names,
     ids: &[String],
     values: &[f64],
@@ -219,18 +217,18 @@ pub(crate) fn all_own_rows(
         (Names::Texts(_), _) | (_, None) => id.into(),
         (_, Some(number)) => number.to_string(),
     };
-    let (route, ids) = all_meet(share, &ids.iter().map(|id| spelling(id)).collect::<Vec<_>>());
-    let mut rows: Vec<_> = ids.iter().zip(route.all_send(values.iter().copied())).collect();
+    let (route, ids) = meet(ranks, &ids.iter().map(|id| spelling(id)).collect::<Vec<_>>());
+    let mut rows: Vec<_> = ids.iter().zip(route.send(ranks, values.iter().copied())).collect();
     rows.par_sort_by_key(|&(id, _)| id);
     let (ids, values): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
 
     let names: Vec<_> = (0..names.len() as u32).map(|point| names.get(point)).collect();
-    let (route, asked) = all_meet(share, &names);
+    let (route, asked) = meet(ranks, &names);
     let span = |name: &[u8]| {
         let start = ids.partition_point(|&id| id < name);
         start..start + ids[start..].iter().take_while(|&&id| id == name).count()
     };
-    let found = route.all_answer_lists(asked.iter().map(|name| &values[span(name)]));
+    let found = route.answer_lists(ranks, asked.iter().map(|name| &values[span(name)]));
     let own = (0..).zip(found.iter());
     own.flat_map(|(point, values)| values.iter().map(move |&value| (point, value))).collect()
 }

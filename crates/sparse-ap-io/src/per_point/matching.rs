@@ -5,10 +5,10 @@
 
 use std::fmt::Debug;
 
-use sparse_ap::share::Share;
+use sparse_ap::share::{Ranks, Share};
 
-use crate::error::{Error, Result, all_agree, fail};
-use crate::ids::directory::all_own_rows;
+use crate::error::{Error, Result, agree, fail};
+use crate::ids::directory::own_rows;
 use crate::ids::labels::Labels;
 use crate::ids::names::Names;
 use crate::note::Note;
@@ -44,13 +44,14 @@ impl PerPoint<f64> {
         names: &Names,
         missing: Missing<f64>,
     ) -> Result<Matched<Vec<f64>>> {
-        self.all_for_points(&Share::default(), kind, names, missing)
+        self.for_points_on(&Ranks::default(), &Share::default(), kind, names, missing)
     }
 
     /// One number for each point of a process's `share` of a graph, which have these `names`.
     #[doc(hidden)]
-    pub fn all_for_points(
+    pub fn for_points_on(
         &self,
+        ranks: &Ranks,
         share: &Share,
         kind: ValueKind,
         names: &Names,
@@ -58,13 +59,13 @@ impl PerPoint<f64> {
     ) -> Result<Matched<Vec<f64>>> {
         let find = |named: &Named<f64>| match named.is_part {
             true => FoundRows {
-                rows: all_own_rows(share, names, &named.ids, &named.values),
-                given: share.all_total(named.ids.len()),
+                rows: own_rows(ranks, names, &named.ids, &named.values),
+                given: ranks.total(named.ids.len()),
             },
             false => named.find(names),
         };
         let mut matched =
-            self.all_match(share, kind, names, self.named.as_ref().map(find), &missing)?;
+            self.matched(ranks, share, kind, names, self.named.as_ref().map(find), &missing)?;
         if let Missing::Usual(usual) = missing {
             // A data frame has NaN for a value that is not given.
             let gaps = matched.values.iter_mut().zip(usual).filter(|(value, _)| value.is_nan());
@@ -86,7 +87,7 @@ impl PerPoint<String> {
             FoundRows { given: named.ids.len() - usize::from(has_heading), ..named.find(names) }
         };
         let (found, missing) = (given.named.as_ref().map(find), Missing::Value(String::new()));
-        given.all_match(&Share::default(), kind, names, found, &missing)
+        given.matched(&Ranks::default(), &Share::default(), kind, names, found, &missing)
     }
 
     /// The known classes of `names`.
@@ -156,7 +157,13 @@ struct ById<T> {
 }
 
 impl<T: Clone + Debug + PartialEq> ById<T> {
-    fn all_new(share: &Share, kind: ValueKind, names: &Names, found: FoundRows<T>) -> Self {
+    fn new(
+        ranks: &Ranks,
+        share: &Share,
+        kind: ValueKind,
+        names: &Names,
+        found: FoundRows<T>,
+    ) -> Self {
         let own_rows = found.rows.iter().filter(|(point, _)| share.is_own(*point as usize)).count();
         let (mut values, mut clash) = (vec![None; names.len()], None);
         for (point, value) in found.rows {
@@ -169,17 +176,16 @@ impl<T: Clone + Debug + PartialEq> ById<T> {
                 _ => values[point as usize] = Some(value),
             }
         }
-        let named =
-            share.all_total(share.own(names.len()).filter(|&i| values[i].is_some()).count());
-        Self { values, clash, named, strangers: found.given - share.all_total(own_rows) }
+        let named = ranks.total(share.own(names.len()).filter(|&i| values[i].is_some()).count());
+        Self { values, clash, named, strangers: found.given - ranks.total(own_rows) }
     }
 
     /// Whether the ids are plainly those of the `points`. Ids in `doubt` must name all of them.
-    fn all_convinces(&self, share: &Share, doubt: Doubt, names: &Names) -> bool {
+    fn convinces(&self, ranks: &Ranks, share: &Share, doubt: Doubt, names: &Names) -> bool {
         let points = share.whole_points(names.len());
         let is_in_doubt = doubt == Doubt::Values
             || doubt == Doubt::RowNumbers && matches!(names, Names::Counted { .. });
-        let has_clash = share.all_any(self.clash.is_some());
+        let has_clash = ranks.any(self.clash.is_some());
         self.named == points || !is_in_doubt && !has_clash && 2 * self.named > points
     }
 
@@ -201,8 +207,9 @@ impl<T: Clone + Debug + PartialEq> ById<T> {
 }
 
 impl<T: Clone + Debug + PartialEq> PerPoint<T> {
-    fn all_match(
+    fn matched(
         &self,
+        ranks: &Ranks,
         share: &Share,
         kind: ValueKind,
         names: &Names,
@@ -211,10 +218,10 @@ impl<T: Clone + Debug + PartialEq> PerPoint<T> {
     ) -> Result<Matched<Vec<T>>> {
         let points = share.whole_points(names.len());
         let doubt = self.named.as_ref().map_or(Doubt::None, |named| named.doubt);
-        let by_id = found.map(|found| ById::all_new(share, kind, names, found));
+        let by_id = found.map(|found| ById::new(ranks, share, kind, names, found));
         let by_position =
             self.listed.as_ref().and_then(|listed| listed.fitting(points)).filter(|_| {
-                by_id.as_ref().is_none_or(|by_id| !by_id.all_convinces(share, doubt, names))
+                by_id.as_ref().is_none_or(|by_id| !by_id.convinces(ranks, share, doubt, names))
             });
         let matched = match (by_position, by_id) {
             (Some(values), _) => {
@@ -237,7 +244,7 @@ impl<T: Clone + Debug + PartialEq> PerPoint<T> {
             }
             (None, None) => self.no_point(kind, points),
         };
-        all_agree(share, matched.map_err(|error| error.in_any_file(self.path())))
+        agree(ranks, matched.map_err(|error| error.in_any_file(self.path())))
     }
 
     /// The error for values that fit the `points` neither by id nor by position.

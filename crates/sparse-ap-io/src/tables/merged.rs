@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use bytemuck::{Pod, pod_read_unaligned};
 use rayon::prelude::*;
-use sparse_ap::share::{Lists, Share};
+use sparse_ap::share::{Lists, Ranks};
 
 use crate::bytes::output::{Output, Writer};
-use crate::error::{Result, all_agree};
+use crate::error::{Result, agree};
 use crate::ids::names::Names;
 use crate::tables::cells::Cells;
 use crate::tables::sheet::{Escape, ROWS_PER_TASK, Sheet};
@@ -19,24 +19,24 @@ const ROWS_PER_GROUP: usize = 1 << 18;
 
 /// Calls `write` in every process, with the extension of the first one's `output`. The others write
 /// to nowhere. If one fails, all do.
-pub(crate) fn all_write_with(
-    share: &Share,
+pub(crate) fn write_with(
+    ranks: &Ranks,
     output: Option<&mut Output>,
     write: impl FnOnce(&str, &mut Writer<'_>) -> Result<()>,
 ) -> Result<()> {
     let extension = output.as_ref().map(|output| output.extension()).unwrap_or_default();
-    let extension = share.all_gather(extension.as_bytes());
+    let extension = ranks.gather(extension.as_bytes());
     let written = match output {
         Some(output) => output.write_with(write),
         None => write(&String::from_utf8_lossy(&extension), &mut std::io::sink()),
     };
-    all_agree(share, written)
+    agree(ranks, written)
 }
 
 /// Hands the first process the bytes of all rows, in the order of their `keys`. After a failure it
 /// still takes them, since the others send on.
-fn all_stream<K: Pod + Ord>(
-    share: &Share,
+fn stream<K: Pod + Ord>(
+    ranks: &Ranks,
     keys: &[K],
     push: impl Fn(usize, &mut Vec<u8>) + Sync,
     mut take: impl FnMut(&[&[u8]]) -> Result<()>,
@@ -51,19 +51,19 @@ fn all_stream<K: Pod + Ord>(
         Lists::joined(tasks)
     };
     let mut result = Ok(());
-    share.all_merge(keys, format, |rows| result = result.clone().and_then(|()| take(rows)));
+    ranks.merge(keys, format, |rows| result = result.clone().and_then(|()| take(rows)));
     result
 }
 
 /// Writes the rows that `push` formats, less the first `skipped` bytes of all.
-pub(crate) fn all_write_rows<K: Pod + Ord>(
-    share: &Share,
+pub(crate) fn write_rows<K: Pod + Ord>(
+    ranks: &Ranks,
     keys: &[K],
     push: impl Fn(usize, &mut Vec<u8>) + Sync,
     mut skipped: usize,
     output: &mut dyn Write,
 ) -> Result<()> {
-    all_stream(share, keys, push, |rows| {
+    stream(ranks, keys, push, |rows| {
         let text = rows.concat();
         let start = skipped.min(text.len());
         skipped -= start;
@@ -72,40 +72,41 @@ pub(crate) fn all_write_rows<K: Pod + Ord>(
 }
 
 impl Sheet<'_> {
-    /// As [`write`](Self::write), but not as `mat`, for the rows of all processes in the order of their
-    /// ascending `keys`. The first has the `output`.
+    /// As [`write`](Self::write), for the rows of all processes in the order of their ascending `keys`.
+    /// The first has the `output`. Only a process that is alone writes `mat`.
     #[doc(hidden)]
-    pub fn all_write<K: Pod + Ord>(
+    pub fn write_on<K: Pod + Ord>(
         &self,
-        share: &Share,
+        ranks: &Ranks,
         keys: &[K],
         escape: Escape,
         output: Option<&mut Output>,
     ) -> Result<()> {
-        all_write_with(share, output, |extension, writer| match extension {
-            "parquet" => self.all_write_parquet(share, keys, writer),
+        write_with(ranks, output, |extension, writer| match extension {
+            // Without a merge, the rows are copied once less.
+            _ if ranks.is_alone() => self.write(extension, escape, writer),
+            "parquet" => self.write_parquet_on(ranks, keys, writer),
             _ => self.write_text(extension, escape, writer, |push, skipped, writer| {
-                all_write_rows(share, keys, push, skipped, writer)
+                write_rows(ranks, keys, push, skipped, writer)
             }),
         })
     }
 
-    fn all_write_parquet<K: Pod + Ord>(
+    fn write_parquet_on<K: Pod + Ord>(
         &self,
-        share: &Share,
+        ranks: &Ranks,
         keys: &[K],
         output: &mut Writer<'_>,
     ) -> Result<()> {
-        let writer =
-            ParquetWriter::new(&self.columns, self.rows(), &|is| share.all_any(is), output);
-        let (mut writer, mut group) = (all_agree(share, writer)?, Lists::new());
+        let writer = ParquetWriter::new(&self.columns, self.rows(), &|is| ranks.any(is), output);
+        let (mut writer, mut group) = (agree(ranks, writer)?, Lists::new());
         let mut flush = |group: Lists<u8>| {
             self.unpacked(&group, |sheet| {
                 writer.write_group(&sheet.columns, 0..group.lengths.len())
             })
         };
-        all_stream(
-            share,
+        stream(
+            ranks,
             keys,
             |row, bytes| self.pack(row, bytes),
             |rows| {

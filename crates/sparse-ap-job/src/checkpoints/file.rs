@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use sparse_ap::bound::RelaxationState;
 use sparse_ap::messages::ClassicState;
 use sparse_ap::offers::OffersState;
+use sparse_ap::share::Ranks;
 use sparse_ap::{Scores, Similarities};
 use sparse_ap_driver::{Growth, Snapshot, State, Tally};
 use sparse_ap_io::frame::{Frame, Reader, corrupt};
@@ -180,10 +181,14 @@ impl Checkpoint {
         open().map_err(|error| error.in_file(path))
     }
 
-    /// What the default rule gave the run on this `graph`. Processes that share it must all call this.
-    pub(super) fn all_auto_preference(&self, graph: Option<&Similarities>) -> Option<f64> {
+    /// What the default rule gave the run on this `graph`.  
+    pub(super) fn auto_preference(
+        &self,
+        ranks: &Ranks,
+        graph: Option<&Similarities>,
+    ) -> Option<f64> {
         match &self.header {
-            Version::One(_) => graph.map(version1::all_auto_preference),
+            Version::One(_) => graph.map(|graph| version1::auto_preference(ranks, graph)),
             Version::Two(header) => header.owner.auto_preference,
         }
     }

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, cast_slice};
 use serde::{Deserialize, Serialize};
-use sparse_ap::share::Share;
+use sparse_ap::share::Ranks;
 use sparse_ap_driver::{Options, Preset, Weights};
 use sparse_ap_points::Points;
 
@@ -26,6 +26,7 @@ fn checksum<T: Pod>(pieces: impl IntoIterator<Item = impl AsRef<[T]>>) -> u32 {
 
 /// The fingerprint of a job on this input.
 pub(super) fn fingerprint(
+    ranks: &Ranks,
     data: &Dataset,
     weights: Option<&Weights>,
     options: &Options,
@@ -52,7 +53,7 @@ pub(super) fn fingerprint(
         "effort": options.effort, "certify": options.certify,
         "metric": data.points().map(|points| points.space().metric), "details": has_history,
     });
-    Fingerprint { input, options: format!("{settings}{}", ranks(&data.share())) }
+    Fingerprint { input, options: format!("{settings}{}", ending(ranks)) }
 }
 
 /// The checksums of the features as doubles, however they are held, and then of any columns.
@@ -67,6 +68,6 @@ fn checksums_of_rows(points: &Points) -> Vec<u32> {
 }
 
 /// How a fingerprint's options end.
-pub(super) fn ranks(share: &Share) -> String {
-    if share.is_whole() { String::new() } else { format!(" on {} ranks", share.rank().1) }
+pub(super) fn ending(ranks: &Ranks) -> String {
+    if ranks.is_alone() { String::new() } else { format!(" on {} ranks", ranks.size()) }
 }

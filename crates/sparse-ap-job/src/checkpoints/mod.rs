@@ -9,18 +9,19 @@ pub(crate) mod recorder;
 mod version1;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
-use sparse_ap::share::{Reduction, Share};
-use sparse_ap::{Cancel, NEVER, Preference, Scores};
+use sparse_ap::share::Ranks;
+use sparse_ap::{NEVER, Preference, Scores};
 use sparse_ap_driver::{Options, Preset, Snapshot, Weights, Within};
 
 use self::file::{Owner, save_checkpoint, save_turn};
-use self::fingerprint::{fingerprint, ranks};
+use self::fingerprint::{ending, fingerprint};
 use crate::dataset::Dataset;
-use crate::error::{Error, ErrorKind, Result};
-use crate::ranks::all_agree;
-use crate::setting::Setting;
+use crate::error::{Error, Result};
+use crate::ranks::agree;
 
 pub use file::Checkpoint;
 pub(crate) use file::RankPoints;
@@ -30,22 +31,23 @@ pub(crate) use file::RankPoints;
 pub struct Checkpoints {
     /// The file.
     pub path: PathBuf,
-    /// Between two saves.
+    /// The time between two saves of short steps. Each pass of a search is saved at once.
     pub interval: Duration,
     /// Whether to go on from the file, if there is one.
     pub resumes: bool,
-    /// Ends the run at the next state that can be saved.
-    pub interrupt: Cancel,
+    /// The run keeps this up while the file lacks a finished step. Once it is cancelled, it saves
+    /// at the end of its next short step, so a process that wants to end should wait for that.
+    pub is_behind: Arc<AtomicBool>,
 }
 
 impl Checkpoints {
     /// The turn to go on from and this process's checkpoint of it, if the run is to and there is one.
-    pub(crate) fn all_open(&self, share: &Share) -> Result<Option<(u8, Checkpoint)>> {
+    pub(crate) fn open(&self, ranks: &Ranks) -> Result<Option<(u8, Checkpoint)>> {
         let Self { path, resumes, .. } = self;
-        let is_marked = *resumes && share.rank().0 == 0 && path.exists();
-        let marked = all_agree(share, is_marked.then(|| marked_turn(path, share)).transpose())?;
-        let open = |turn| Checkpoint::open(&own_path(path, share, turn)).map(|own| (turn, own));
-        all_agree(share, share.all_gather(marked.as_slice()).first().copied().map(open).transpose())
+        let is_marked = *resumes && ranks.is_first() && path.exists();
+        let marked = agree(ranks, is_marked.then(|| marked_turn(path, ranks)).transpose())?;
+        let open = |turn| Checkpoint::open(&own_path(path, ranks, turn)).map(|own| (turn, own));
+        agree(ranks, ranks.gather(marked.as_slice()).first().copied().map(open).transpose())
     }
 }
 
@@ -53,7 +55,7 @@ impl Checkpoints {
 pub(crate) struct Saver<'a> {
     checkpoints: &'a Checkpoints,
     owner: Owner,
-    share: Share,
+
     layout: RankPoints,
     /// The turn that was saved last.
     turn: u8,
@@ -65,7 +67,8 @@ pub(crate) type Resumed = (Vec<Scores>, Snapshot);
 
 impl<'a> Saver<'a> {
     /// Also reads the checkpoint, if the run is to go on from one and there is one.
-    pub fn all_open(
+    pub fn open(
+        ranks: &Ranks,
         checkpoints: &'a Checkpoints,
         data: &Dataset,
         weights: Option<&Weights>,
@@ -74,7 +77,7 @@ impl<'a> Saver<'a> {
         has_history: bool,
     ) -> Result<(Self, Option<Resumed>)> {
         let share = data.share();
-        let (turn, checkpoint) = checkpoints.all_open(&share)?.unzip();
+        let (turn, checkpoint) = checkpoints.open(ranks)?.unzip();
         let points = if share.is_whole() { 0 } else { data.size().0 };
         let layout = RankPoints {
             own: share.own(points).map(|point| share.number(point)).collect(),
@@ -85,7 +88,7 @@ impl<'a> Saver<'a> {
         let stored = checkpoint
             .as_ref()
             .filter(|_| is_auto)
-            .and_then(|checkpoint| checkpoint.all_auto_preference(data.graph()));
+            .and_then(|checkpoint| checkpoint.auto_preference(ranks, data.graph()));
         let preferences = match within {
             // The checksum of these stands for them, as that of the preferences does otherwise.
             Some(within) => {
@@ -96,11 +99,11 @@ impl<'a> Saver<'a> {
                 let rule = stored.as_ref().unwrap_or(options.preference());
                 // The stored format has the lowest finite preference for `-inf`.
                 let finite = |value: f64| if value == f64::NEG_INFINITY { NEVER } else { value };
-                data.weighted_preferences(weights, rule)?.into_iter().map(finite).collect()
+                data.weighted_preferences(ranks, weights, rule)?.into_iter().map(finite).collect()
             }
         };
         let owner = Owner {
-            fingerprint: fingerprint(data, weights, options, &preferences, has_history),
+            fingerprint: fingerprint(ranks, data, weights, options, &preferences, has_history),
             auto_preference: is_auto.then_some(preferences[0]),
         };
 
@@ -109,24 +112,15 @@ impl<'a> Saver<'a> {
             let is_classic = options.preset == Preset::Matlab;
             let matrix = match data {
                 Dataset::AllPairs(points) if is_classic => {
-                    Some(points.full_matrix("the MATLAB preset", &Cancel::default())?)
+                    Some(points.full_matrix("the MATLAB preset", ranks.cancel())?)
                 }
                 _ => None,
             };
             Ok(checkpoint.read(data.graph().or(matrix.as_ref()), is_classic)?)
         };
-        let resumed = all_agree(&share, checkpoint.map(read).transpose())?;
-        Ok((
-            Self {
-                checkpoints,
-                owner,
-                share,
-                layout,
-                turn: turn.unwrap_or(0),
-                last_saved: turn.map(|_| Instant::now()),
-            },
-            resumed,
-        ))
+        let resumed = agree(ranks, checkpoint.map(read).transpose())?;
+        let (last_saved, turn) = (turn.map(|_| Instant::now()), turn.unwrap_or(0));
+        Ok((Self { checkpoints, owner, layout, turn, last_saved }, resumed))
     }
 
     /// What the default rule gave the run, or the run that it goes on from.
@@ -134,51 +128,42 @@ impl<'a> Saver<'a> {
         self.owner.auto_preference
     }
 
-    /// Saves a snapshot if it is the first, the last of its stage, due, or wanted by an interrupt.
-    pub fn all_offer(
+    /// Saves a snapshot if it `is_urgent`, the first or due, or if the run has been cancelled.
+    pub fn offer(
         &mut self,
+        ranks: &Ranks,
         snapshot: impl Fn() -> Result<Snapshot>,
         history: &[Scores],
-        is_last: bool,
+        is_urgent: bool,
     ) -> Result<()> {
-        let Checkpoints { path, interval, interrupt, .. } = self.checkpoints;
-        let is_due = is_last || self.last_saved.is_none_or(|last| last.elapsed() >= *interval);
-        let mut reasons = [is_due, interrupt.is_requested()].map(u8::from);
-        self.share.all_reduce(Reduction::Bits(&mut reasons));
-        let [is_due, is_interrupted] = reasons.map(|reason| reason != 0);
-        if is_due || is_interrupted {
+        let Checkpoints { path, interval, is_behind, .. } = self.checkpoints;
+        is_behind.store(true, SeqCst);
+        let is_due = self.last_saved.is_none_or(|last| last.elapsed() >= *interval);
+        if ranks.any(is_urgent || is_due || ranks.cancel().is_requested()) {
             self.turn ^= 1;
-            let Self { share, owner, layout, turn, .. } = self;
-            let snapshot = all_agree(share, snapshot())?;
-            all_agree(
-                share,
-                save_checkpoint(&own_path(path, share, *turn), owner, layout, history, &snapshot),
-            )?;
-            let is_marking = !share.is_whole() && share.rank().0 == 0;
-            all_agree(share, is_marking.then(|| save_turn(path, owner, *turn)).transpose())?;
+            let Self { owner, layout, turn, .. } = self;
+            let (own, snapshot) = (own_path(path, ranks, *turn), agree(ranks, snapshot())?);
+            agree(ranks, save_checkpoint(&own, owner, layout, history, &snapshot))?;
+            let is_marking = !ranks.is_alone() && ranks.is_first();
+            agree(ranks, is_marking.then(|| save_turn(path, owner, *turn)).transpose())?;
             self.last_saved = Some(Instant::now());
-        }
-        if is_interrupted {
-            let message = format!("interrupted, and {} is saved", path.display());
-            return Err(
-                Error::new(ErrorKind::Interrupted, message).advise("to go on", Setting::Resume)
-            );
+            is_behind.store(false, SeqCst);
         }
         Ok(())
     }
 }
 
-fn own_path(path: &Path, share: &Share, turn: u8) -> PathBuf {
-    if share.is_whole() {
+fn own_path(path: &Path, ranks: &Ranks, turn: u8) -> PathBuf {
+    if ranks.is_alone() {
         path.into()
     } else {
-        path.with_added_extension(format!("{turn}.{}", share.rank().0))
+        path.with_added_extension(format!("{turn}.{}", ranks.rank()))
     }
 }
 
 /// The turn that is whole.
-fn marked_turn(path: &Path, share: &Share) -> Result<u8> {
-    if share.is_whole() {
+fn marked_turn(path: &Path, ranks: &Ranks) -> Result<u8> {
+    if ranks.is_alone() {
         return Ok(0);
     }
     let message = || {
@@ -190,7 +175,7 @@ fn marked_turn(path: &Path, share: &Share) -> Result<u8> {
     let checkpoint = Checkpoint::open(path)?;
     // The other ranks' files need not even exist otherwise.
     let options = &checkpoint.fingerprint().options;
-    if options.ends_with(" ranks") && !options.ends_with(&ranks(share)) {
+    if options.ends_with(" ranks") && !options.ends_with(&ending(ranks)) {
         let made = options.rsplit('}').next().unwrap_or_default().escape_debug();
         let message = format!("this checkpoint was made{made}, and needs as many");
         return Err(Error::input(message).in_file(path));

@@ -2,13 +2,16 @@
 
 use std::ops::ControlFlow;
 
+use sparse_ap::share::Ranks;
 use sparse_ap::{Cancel, Scores};
-use sparse_ap_driver::{Observer, Snapshot, Step};
+use sparse_ap_driver::{Observer, Snapshot, Stage, Step};
 
 use crate::checkpoints::Saver;
 use crate::error::Error;
 
 pub(crate) struct Recorder<'a> {
+    /// The run's own, since the driver calls its observer in all processes alike.
+    pub ranks: Ranks,
     /// Shows progress, and may cancel.
     pub front: &'a mut dyn Observer,
     /// The scores of each iteration, if they are wanted.
@@ -33,7 +36,9 @@ impl Observer for Recorder<'_> {
         }
         if let (Some(saver), Some(snapshot)) = (&mut self.saver, snapshot) {
             let history = self.history.as_deref().unwrap_or_default();
-            if let Err(error) = saver.all_offer(|| Ok(snapshot()?), history, number == limit) {
+            // A long step may follow, which an interrupt cuts short. A search also has little to save.
+            let is_urgent = number == limit || matches!(stage, Stage::Searching | Stage::Growing);
+            if let Err(error) = saver.offer(&self.ranks, || Ok(snapshot()?), history, is_urgent) {
                 self.failure = Some(error);
                 return ControlFlow::Break(());
             }

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use sparse_ap::Similarities;
 use sparse_ap::memory::zeroed;
 use sparse_ap::messages::ClassicState;
+use sparse_ap::share::Ranks;
 use sparse_ap_driver::{Growth, Snapshot, State, Tally};
 use sparse_ap_io::Result;
 use sparse_ap_io::frame::{Reader, corrupt};
@@ -141,17 +142,17 @@ fn searching(flags: Vec<bool>, graph: Option<&Similarities>) -> State {
 }
 
 /// The median over all pairs, with unknown ones at the lowest value that does not mean "forbidden".
-pub(super) fn all_auto_preference(graph: &Similarities) -> f64 {
-    let (known, points) = (graph.all_values(), graph.share().whole_points(graph.points()));
-    let (count, (mut lowest, highest)) = (known.count(), known.range());
+pub(super) fn auto_preference(ranks: &Ranks, graph: &Similarities) -> f64 {
+    let (known, points) = (graph.values(), graph.share().whole_points(graph.points()));
+    let (count, (mut lowest, highest)) = (ranks.total(known.len()), ranks.range(known));
     if count == 0 {
         return 0.0;
     }
     // Gaps counted between bins of values that share their sign and the first ten bits of their exponent.
     let (mut first, mut start) = (lowest, 0);
-    while let Some(after) = known.least_above(bin_end(first)) {
-        let below = known.count_below(after);
-        let before = known.pair_at(below - 1).0;
+    while let Some(after) = ranks.least_above(known, bin_end(first)) {
+        let below = ranks.count_below(known, after);
+        let before = ranks.pair_at(known, below - 1).0;
         let spread = if after < highest { highest - after } else { highest.abs().max(1.0) };
         let is_marker = first == before && (below - start) * 2 >= below;
         if after - before > FORBIDDEN_GAP * spread && (below * 2 <= count || is_marker) {
@@ -162,8 +163,8 @@ pub(super) fn all_auto_preference(graph: &Similarities) -> f64 {
     let pairs = points * (points - 1);
     let (below, above) = match (pairs / 2).checked_sub(pairs - count) {
         None => (lowest, lowest),
-        Some(0) => (lowest, known.pair_at(0).0),
-        Some(rank) => known.pair_at(rank - 1),
+        Some(0) => (lowest, ranks.pair_at(known, 0).0),
+        Some(rank) => ranks.pair_at(known, rank - 1),
     };
     below.max(lowest).midpoint(above.max(lowest))
 }

@@ -3,7 +3,8 @@
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use rand::rngs::Xoshiro256PlusPlus as Random;
@@ -100,10 +101,10 @@ impl Files {
         observer: impl Fn() -> O + Sync,
     ) -> Result<Run, Error> {
         let paths: Vec<&Path> = self.shards.iter().map(PathBuf::as_path).collect();
-        let mut all = on_threads(ranks, threads, |share| {
-            let job = task.job(share.rank());
-            let input = job.all_read(&share, &paths, &GraphOptions::default())?;
-            job.run(Arc::new(input), &mut observer())?.all_on_first()
+        let mut all = on_threads(ranks, threads, |ranks| {
+            let job = task.job((ranks.rank(), ranks.size()));
+            let input = job.read_part(ranks, &paths, &GraphOptions::default())?;
+            job.run_on(ranks, Arc::new(input), &mut observer())?.on_first(ranks)
         });
         assert!(all.iter().all(|own| own.is_ok() == all[0].is_ok()));
         all.retain(|own| !own.as_ref().is_err_and(|error| error.kind == ErrorKind::Elsewhere));
@@ -360,8 +361,8 @@ fn a_job_that_ends_at_any_stage_resumes_to_the_same_result_on_any_threads() {
         let expected = files.watched(&job, [3, 2], || ()).unwrap().outcome;
         for (place, &(stage, number)) in stops.iter().enumerate() {
             let path = files.folder.path().join(format!("state{place}"));
-            let (interval, interrupt) = (Duration::ZERO, Cancel::default());
-            let mut checkpoints = Checkpoints { path, interval, resumes: true, interrupt };
+            let (interval, is_behind) = (Duration::ZERO, Arc::default());
+            let mut checkpoints = Checkpoints { path, interval, resumes: true, is_behind };
             let first = Job { checkpoints: Some(checkpoints.clone()), ..job.clone() };
             let error = files.watched(&first, [3, 1], || Kill(stage, number)).unwrap_err();
             assert_eq!(error.kind, ErrorKind::Interrupted);
@@ -373,5 +374,53 @@ fn a_job_that_ends_at_any_stage_resumes_to_the_same_result_on_any_threads() {
             }
             assert_eq!(files.shared(&second, 3).unwrap().outcome, expected, "{stage:?}");
         }
+    }
+}
+
+/// Raises its flag at the first step of a stage, if it `is_asked`, and lists the steps that it hears of.
+struct Interrupt<'a> {
+    stage: Stage,
+    is_asked: bool,
+    cancel: Cancel,
+    heard: &'a Mutex<Vec<(Stage, usize)>>,
+}
+
+impl Observer for Interrupt<'_> {
+    fn observe(&mut self, step: Step<'_>) -> ControlFlow<()> {
+        if self.is_asked {
+            self.heard.lock().unwrap().push((step.stage, step.number));
+            (step.stage == self.stage).then(|| self.cancel.request());
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn cancel(&self) -> Cancel {
+        self.cancel.clone()
+    }
+}
+
+#[test]
+fn an_interrupt_of_one_rank_loses_no_finished_step_and_saves_no_other() {
+    let files = Files::new(&rings(900, 5, |i| i.to_string()), 2);
+    let job = with(Options { certify: true, effort: 2, ..Options::with_preference(-7.0) });
+    let expected = files.shared(&job, 3).unwrap().outcome;
+    // A short step is finished and saved, while a pass is cut short and done again.
+    for (stage, finished) in [(Stage::Passing, 2), (Stage::Searching, 1), (Stage::Bounding, 2)] {
+        let (path, is_behind) = (files.folder.path().join(format!("{stage:?}")), Arc::default());
+        let checkpoints = Checkpoints { path, interval: Duration::MAX, resumes: true, is_behind };
+        let job = Job { checkpoints: Some(checkpoints), ..job.clone() };
+        let interrupted = || {
+            let (heard, is_free) = (Mutex::new(Vec::new()), AtomicBool::new(true));
+            let observer = || {
+                let is_asked = is_free.swap(false, Relaxed);
+                Interrupt { stage, is_asked, cancel: Cancel::default(), heard: &heard }
+            };
+            let error = files.watched(&job, [3, 1], observer).unwrap_err();
+            assert_eq!(error.kind, ErrorKind::Interrupted);
+            heard.into_inner().unwrap()
+        };
+        assert_eq!(interrupted().last(), Some(&(stage, finished)));
+        assert_eq!(interrupted().first(), Some(&(stage, finished + 1)));
+        assert_eq!(files.shared(&job, 3).unwrap().outcome, expected, "{stage:?}");
     }
 }

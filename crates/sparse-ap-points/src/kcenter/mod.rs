@@ -11,7 +11,7 @@ use sparse_ap::{Cancel, Clustering, NO_EXEMPLAR};
 pub use graph::kcenter_graph;
 pub use pools::kcenter;
 
-use crate::error::{Error, check_cancel};
+use crate::error::Error;
 
 /// Where to begin and when to stop: at `clusters` centres or within `radius`, whichever comes first.
 #[derive(Clone, Copy, Debug, Default)]
@@ -76,7 +76,7 @@ fn traverse(
 
     let (mut centres, mut radii) = (Vec::new(), Vec::new());
     loop {
-        check_cancel(cancel)?;
+        cancel.check()?;
         centres.push(centre);
         let farthest;
         (centre, farthest) = frontier.add(centre)?;

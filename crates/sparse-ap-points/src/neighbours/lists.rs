@@ -1,10 +1,8 @@
 //! The neighbours that a search found.
 
 use rayon::prelude::*;
-use sparse_ap::{Cancel, NO_EXEMPLAR, Similarities};
-use sparse_ap_driver::Error as RunError;
+use sparse_ap::{Cancel, Error, NO_EXEMPLAR, Similarities};
 
-use crate::error::check_cancel;
 use crate::points::Points;
 
 /// For each query, `width` points and their separations. Spare places hold no point, infinitely far away.
@@ -22,7 +20,7 @@ impl NeighbourLists {
         width: usize,
         cancel: &Cancel,
         search: impl Fn(&[u32]) -> Vec<Vec<(u32, f64)>> + Sync,
-    ) -> Result<Self, RunError> {
+    ) -> Result<Self, Error> {
         let mut entries = sparse_ap::memory::zeroed(queries.len() * width)?;
         entries.par_chunks_mut(batch * width).zip(queries.par_chunks(batch)).try_for_each(
             |(entries, queries)| {
@@ -30,7 +28,7 @@ impl NeighbourLists {
                     row[..found.len()].copy_from_slice(&found);
                     row[found.len()..].fill((NO_EXEMPLAR, f64::INFINITY));
                 }
-                check_cancel(cancel)
+                cancel.check()
             },
         )?;
         Ok(Self { width, entries, places: Vec::new() })
@@ -59,7 +57,7 @@ impl NeighbourLists {
         places: &[u32],
         count: usize,
         cancel: &Cancel,
-    ) -> Result<Self, RunError> {
+    ) -> Result<Self, Error> {
         let (all, mut copies): (Vec<_>, _) =
             ((0..places.len() as u32).collect(), vec![Vec::new(); self.entries.len() / self.width]);
         all.iter().for_each(|&i| copies[places[i as usize] as usize].push(i));
@@ -78,7 +76,7 @@ impl NeighbourLists {
     }
 
     /// The lists must be those of all the `points`, among themselves.
-    pub fn into_similarities(self, all: &Points) -> Result<Similarities, sparse_ap::Error> {
+    pub fn into_similarities(self, all: &Points) -> Result<Similarities, Error> {
         Similarities::of_width(all.count(), self.width, |i| {
             self.row(i).iter().map(move |&(k, separation)| match k {
                 NO_EXEMPLAR => (0, f64::NEG_INFINITY),

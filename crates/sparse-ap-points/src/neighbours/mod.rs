@@ -10,7 +10,6 @@ mod tree;
 mod within;
 
 use sparse_ap::{Cancel, Similarities};
-use sparse_ap_driver::Error as RunError;
 
 pub(crate) use index::{Flat, Index};
 use lists::NeighbourLists;
@@ -129,7 +128,7 @@ pub(crate) struct Lookup<'a> {
 
 impl Lookup<'_> {
     /// One list for each of the `wanted` queries.
-    pub fn exact(&self, wanted: &[u32]) -> Result<NeighbourLists, RunError> {
+    pub fn exact(&self, wanted: &[u32]) -> Result<NeighbourLists, sparse_ap::Error> {
         let Self { points, members, queries, cancel, .. } = *self;
         let (count, is_own) = (self.count.min(members.len()).max(1), std::ptr::eq(points, queries));
         let index = Index::new(points, members.into())?;

@@ -10,7 +10,7 @@ use sparse_ap::{Cancel, Edges, InputOrder, Similarities};
 use sparse_ap_driver::ThresholdGraph;
 
 use super::{BATCH, Collector, Index};
-use crate::error::{Error, check_cancel};
+use crate::error::Error;
 use crate::points::Points;
 
 /// The most edges that a threshold may give. Clustering them takes about 20 GB.
@@ -60,7 +60,7 @@ pub(crate) fn count_within(
     let search = ThresholdSearch::new(points, all.clone(), least_similarity, cancel)?;
     search.check_sample(&all)?;
     let count = |queries: &[u32]| {
-        check_cancel(cancel)?;
+        cancel.check()?;
         Ok(search.balls(queries)?.iter().map(Vec::len).sum::<usize>())
     };
     search.index.members().par_chunks(BATCH).with_max_len(1).map(count).sum()
@@ -156,7 +156,7 @@ impl<'a> ThresholdSearch<'a> {
             });
             // Each finds itself too.
             found += tallies.map(|tally| tally.count.saturating_sub(1)).sum::<usize>();
-            check_cancel(self.cancel)?;
+            self.cancel.check()?;
             let scaled = |sampled: usize| (found as f64 / sampled as f64 * points as f64) as usize;
             // Later rounds can only add to what was found.
             if scaled(SAMPLE) > MOST_WITHIN_EDGES {
@@ -182,7 +182,7 @@ impl<'a> ThresholdSearch<'a> {
                 let edges = (edges as f64 / searched as f64 * members.len() as f64) as usize;
                 return Err(Error::TooManyWithin { edges, points });
             }
-            check_cancel(self.cancel)?;
+            self.cancel.check()?;
             Ok(found)
         };
         let batches = members.par_chunks(BATCH);

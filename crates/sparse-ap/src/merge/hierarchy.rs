@@ -5,6 +5,7 @@ use super::Merger;
 use super::bridges::bridges;
 use super::linkage::{Linkage, children};
 use super::network::Partition;
+use crate::cancel::Cancel;
 use crate::clustering::Clustering;
 use crate::error::{Error, check_length};
 use crate::sets::DisjointSets;
@@ -37,7 +38,7 @@ pub struct Hierarchy {
 impl Hierarchy {
     /// Merges along the edges of `similarities`.
     pub fn new(similarities: &Similarities, clustering: &Clustering) -> Result<Self, Error> {
-        Merger::new(similarities, clustering)?.hierarchy(None)
+        Merger::new(similarities, clustering)?.hierarchy(None, &Cancel::default())
     }
 
     /// One fewer than there are clusters, by rising height.
@@ -70,7 +71,11 @@ impl Hierarchy {
 impl Merger<'_> {
     /// All merges of the clusters. Those whose exemplars share a group of the `grouping` merge first,
     /// so that the tree can be cut into these groups.
-    pub fn hierarchy(&self, grouping: Option<&Grouping>) -> Result<Hierarchy, Error> {
+    pub fn hierarchy(
+        &self,
+        grouping: Option<&Grouping>,
+        cancel: &Cancel,
+    ) -> Result<Hierarchy, Error> {
         let exemplars = self.clustering.exemplars();
         let clusters = Partition { labels: self.clustering.labels(), count: exemplars.len() };
         let labels = self.order.renumbered(&clusters.labels).0;
@@ -83,20 +88,21 @@ impl Merger<'_> {
             .map(|ends| ends.map(|point| clusters.labels[point as usize]))
             .collect();
         let merge = |linkage: &mut Linkage, group: &dyn Fn(u32) -> u32| {
-            linkage.merge_to(1, |a, b, _| group(a) == group(b));
+            linkage.merge_to(1, cancel, |a, b, _| group(a) == group(b))?;
             let inner = bridges.iter().filter(|&&[a, b]| group(a) == group(b));
             inner.for_each(|&[a, b]| linkage.join(a, b));
+            Ok::<_, Error>(())
         };
         if let Some(grouping) = grouping {
             check_length("grouped points", clusters.labels.len(), grouping.labels.len())?;
             let group = |cluster: u32| grouping.labels[exemplars[cluster as usize] as usize];
-            merge(&mut linkage, &group);
+            merge(&mut linkage, &group)?;
             let mut firsts = vec![None; grouping.sizes.len()];
             for cluster in 0..clusters.count as u32 {
                 linkage.join(*firsts[group(cluster) as usize].get_or_insert(cluster), cluster);
             }
         }
-        merge(&mut linkage, &|_| 0);
+        merge(&mut linkage, &|_| 0)?;
         let founded = linkage.merges.len();
         (1..clusters.count as u32).for_each(|cluster| linkage.join(0, cluster));
 
@@ -112,14 +118,10 @@ impl Merger<'_> {
                 0.0 => last + LEAST_RISE,
                 tie => (strongest / tie).ln().max(last + LEAST_RISE),
             };
-            let leaves = |node: u32| {
+            let below = |node: u32| {
                 (node as usize).checked_sub(clusters.count).map_or(1, |link| links[link].leaves)
             };
-            links.push(Link {
-                children,
-                height,
-                leaves: leaves(children[0]) + leaves(children[1]),
-            });
+            links.push(Link { children, height, leaves: children.map(below).iter().sum() });
         }
         Ok(Hierarchy { links, founded })
     }

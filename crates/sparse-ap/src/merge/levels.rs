@@ -63,14 +63,14 @@ impl Coarsening {
         halving: Halving,
         cancel: &Cancel,
     ) -> Result<(), Error> {
-        while self.top().len() > spare + wanted && !cancel.is_requested() {
+        while self.top().len() > spare + wanted {
             let doublings = ((self.top().len() - spare - 1) / wanted).ilog2();
             let (count, mut linkage) = (spare + (wanted << doublings), Linkage::new(self.top())?);
             linkage.tolerance = halving.tolerance;
             if halving.smallest > 1 {
-                linkage.merge_to(count, |_, _, mass| mass.points < halving.smallest);
+                linkage.merge_to(count, cancel, |_, _, mass| mass.points < halving.smallest)?;
             }
-            linkage.merge_to(count, |_, _, _| true);
+            linkage.merge_to(count, cancel, |_, _, _| true)?;
             let Some(weakest) = linkage.merges.iter().map(|merge| merge.tie).reduce(f64::min)
             else {
                 break;

@@ -7,6 +7,7 @@
 use std::collections::BinaryHeap;
 
 use super::network::{Mass, Network, Partition, Sums};
+use crate::cancel::Cancel;
 use crate::error::Error;
 use crate::memory::listed;
 use crate::sets::DisjointSets;
@@ -71,7 +72,12 @@ impl Linkage {
 
     /// Merges until `count` groups are left, or no linked pair that `may_merge`. That is asked about
     /// their roots, and the mass of the first.
-    pub fn merge_to(&mut self, count: usize, may_merge: impl Fn(u32, u32, Mass) -> bool) {
+    pub fn merge_to(
+        &mut self,
+        count: usize,
+        cancel: &Cancel,
+        may_merge: impl Fn(u32, u32, Mass) -> bool,
+    ) -> Result<(), Error> {
         // Positive numbers are in the order of their bits.
         let entry = |root: u32, offer: Offer| (offer.priority.to_bits(), root);
         let mut before = usize::MAX;
@@ -83,6 +89,7 @@ impl Linkage {
             while self.count() > count
                 && let Some((queued, root)) = queue.pop()
             {
+                cancel.check()?;
                 let Some(offer) = self.best_offer(root, &may_merge) else { continue };
                 if offer.priority < SLACK * f64::from_bits(queued) {
                     queue.push(entry(root, offer));
@@ -95,6 +102,7 @@ impl Linkage {
                 }
             }
         }
+        Ok(())
     }
 
     /// Joins two nodes' groups, unless they are one already, as if no edge linked them.

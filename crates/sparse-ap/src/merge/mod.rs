@@ -27,6 +27,7 @@ use crate::clustering::Clustering;
 use crate::error::{Error, check_length};
 use crate::order::{Order, Renumbered};
 use crate::sets::DisjointSets;
+use crate::share::Ranks;
 use crate::similarities::Similarities;
 use levels::Coarsening;
 use network::{Network, Partition};
@@ -117,8 +118,8 @@ impl<'a> Merger<'a> {
     pub fn new(similarities: &Similarities, clustering: &'a Clustering) -> Result<Self, Error> {
         let exemplars = clustering.assignment();
         check_length("assigned points", similarities.points(), exemplars.len())?;
-        let order = Order::breadth_first(similarities.rows())?;
-        let network = Network::new(similarities, &order)?;
+        let (order, alone) = (Order::breadth_first(similarities.rows())?, &Ranks::default());
+        let network = Network::new(alone, similarities, &order)?;
         let is_linked = |i: usize| {
             exemplars[i] == i as u32 || similarities.get(i as u32, exemplars[i]).is_some()
         };
@@ -127,15 +128,8 @@ impl<'a> Merger<'a> {
             true => Partition::numbered(homes.into_iter(), exemplars.len()),
             false => network.closest_within(&homes),
         };
-        let unevenness = suggested::unevenness(similarities);
-        Ok(Self {
-            network: network.into(),
-            order,
-            clustering,
-            pieces,
-            unevenness,
-            similarity: None,
-        })
+        let (network, unevenness) = (network.into(), suggested::unevenness(alone, similarities));
+        Ok(Self { network, order, clustering, pieces, unevenness, similarity: None })
     }
 
     /// For a graph that holds only the nearest of all pairs: what it leaves apart is joined by the
@@ -144,9 +138,9 @@ impl<'a> Merger<'a> {
         Self { similarity: Some(similarity), ..self }
     }
 
-    /// The groups, or `None` if cancelled. They are more than a given number if the graph has more
+    /// The groups. They are more than a given number if the graph has more
     /// components or has [fragments](Grouping::fragments), and fewer if it has fewer clusters.
-    pub fn groups(&self, count: GroupCount, cancel: &Cancel) -> Result<Option<Grouping>, Error> {
+    pub fn groups(&self, count: GroupCount, cancel: &Cancel) -> Result<Grouping, Error> {
         let levels = Coarsening::new(self.network.clone(), self.pieces.clone())?;
         let restored = |Partition { labels, count }| Partition {
             labels: self.order.restored(&Renumbered(labels)),
@@ -154,29 +148,19 @@ impl<'a> Merger<'a> {
         };
         // Nodes that hold more than one point are never reordered.
         let points = |node: usize| self.network.masses[node].points;
-        let grouping = match count {
-            GroupCount::Auto => Grouping::new(
-                &restored(suggested::groups(levels, self.unevenness, cancel)?),
-                0,
-                points,
-            ),
-            GroupCount::Given(wanted) => {
-                let wanted = wanted.get().min(self.clustering.exemplars().len());
-                let all: usize = (0..self.network.len()).map(|node| points(node) as usize).sum();
-                let smallest = all.div_ceil(wanted * counted::FRAGMENT) as u32;
-                let (groups, fragments) = counted::groups(levels, wanted, smallest, cancel)?;
-                let groups = restored(groups);
-                match self.similarity.filter(|_| groups.count > wanted) {
-                    Some(similarity) => Grouping::new(
-                        &self.bridged(&groups, wanted, smallest, similarity),
-                        0,
-                        points,
-                    ),
-                    None => Grouping::new(&groups, fragments, points),
-                }
-            }
+        let GroupCount::Given(wanted) = count else {
+            let groups = restored(suggested::groups(levels, self.unevenness, cancel)?);
+            return Ok(Grouping::new(&groups, 0, points));
         };
-        Ok((!cancel.is_requested()).then_some(grouping))
+        let wanted = wanted.get().min(self.clustering.exemplars().len());
+        let all: usize = (0..self.network.len()).map(|node| points(node) as usize).sum();
+        let smallest = all.div_ceil(wanted * counted::FRAGMENT) as u32;
+        let (groups, mut fragments) = counted::groups(levels, wanted, smallest, cancel)?;
+        let mut groups = restored(groups);
+        if let Some(similarity) = self.similarity.filter(|_| groups.count > wanted) {
+            (groups, fragments) = (self.bridged(&groups, wanted, smallest, similarity), 0);
+        }
+        Ok(Grouping::new(&groups, fragments, points))
     }
 
     /// Joins the nearest groups until `wanted` are left, beginning with those below the `smallest` size.

@@ -7,7 +7,7 @@ use crate::noise::uniform;
 use crate::order::{Order, prefetch_rows};
 use crate::rows::{Rows, members};
 use crate::sets::DisjointSets;
-use crate::share::Share;
+use crate::share::Ranks;
 use crate::similarities::Similarities;
 
 /// The weight of the most similar edges. That of the least similar is 1.
@@ -64,15 +64,15 @@ pub(super) struct Network {
 impl Network {
     /// An edge weighs as much as its similarity's rank among all, which no scale or shift changes.
     /// Edges through thin regions are long, so groups part there. The nodes are in the given `order`.
-    pub fn new(similarities: &Similarities, order: &Order) -> Result<Self, Error> {
+    pub fn new(ranks: &Ranks, similarities: &Similarities, order: &Order) -> Result<Self, Error> {
         let input = similarities.rows();
-        let steps = quantiles(input.values, similarities.share());
+        let steps = quantiles(ranks, input.values);
         let lengths = order.originals.iter().map(|&i| input.span(i as usize).len());
         let mut ranked = Rows::<u8>::with_lengths(lengths)?;
-        ranked.edit_rows(|(), node, columns, ranks| {
+        ranked.edit_rows(|(), node, columns, weights| {
             prefetch_rows(input, &order.originals[node..], true);
             let edges = input.entries(order.originals[node] as usize);
-            for ((column, rank), (k, value)) in columns.iter_mut().zip(ranks).zip(edges) {
+            for ((column, rank), (k, value)) in columns.iter_mut().zip(weights).zip(edges) {
                 *column = order.numbers[k as usize];
                 *rank = steps.partition_point(|&step| step <= value) as u8;
             }
@@ -179,15 +179,15 @@ impl Network {
 }
 
 /// The values that divide all into [`HEAVIEST`] equal parts.
-fn quantiles(values: &[f64], share: &Share) -> [f64; HEAVIEST - 1] {
+fn quantiles(ranks: &Ranks, values: &[f64]) -> [f64; HEAVIEST - 1] {
     let draw = |place| values[(uniform(0, place as u64) * values.len() as f64) as usize];
-    let all = share.all_total(values.len());
+    let all = ranks.total(values.len());
     let own = if all > SAMPLE {
         (0..SAMPLE * values.len() / all).map(draw).collect()
     } else {
         values.to_vec()
     };
-    let mut sample = share.all_gather(&own);
+    let mut sample = ranks.gather(&own);
     sample.sort_unstable_by(f64::total_cmp);
     std::array::from_fn(|step| *sample.get((step + 1) * sample.len() / HEAVIEST).unwrap_or(&0.0))
 }

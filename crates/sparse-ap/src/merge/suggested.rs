@@ -10,6 +10,7 @@ use super::linkage::{Linkage, children};
 use super::network::{HEAVIEST, Mass, Partition};
 use crate::cancel::Cancel;
 use crate::error::Error;
+use crate::share::Ranks;
 use crate::similarities::Similarities;
 
 /// A gap across which the ties weaken by e to this power is as clear as no edge at all.
@@ -44,7 +45,7 @@ pub(super) fn groups(
 ) -> Result<Partition, Error> {
     let components = levels.top().components(|_, _| true).count;
     levels.coarsen(1, components - 1, Halving::PLAIN, cancel)?;
-    let (nodes, total) = (tree(&levels)?, levels.top().volume());
+    let (nodes, total) = (tree(&levels, cancel)?, levels.top().volume());
     let chosen = choose(&nodes, |node| worth(node, total, unevenness));
     levels.networks.truncate(2);
     levels.parents.truncate(1);
@@ -55,27 +56,30 @@ pub(super) fn groups(
     let usual = sizes().map(|size| size * size).sum::<f64>() / sizes().sum::<f64>();
     let small = usual / FRAGMENT as f64;
     let mut linkage = Linkage::new(levels.top())?;
-    linkage.merge_to(1, |_, _, mass| f64::from(mass.points) < small && mass.retention() < LOOSE);
+    linkage.merge_to(1, cancel, |_, _, mass| {
+        f64::from(mass.points) < small && mass.retention() < LOOSE
+    })?;
     Ok(levels.groups().then(&linkage.partition()))
 }
 
 /// The squared variation of the numbers of edges from each point, at most 1. Neighbour lists have 0.
-pub(super) fn unevenness(similarities: &Similarities) -> f64 {
+pub(super) fn unevenness(ranks: &Ranks, similarities: &Similarities) -> f64 {
     let degrees = || (0..similarities.points()).map(|i| similarities.row(i).0.len() as f64);
     let linked = degrees().filter(|&d| d > 0.0).count() as f64;
     let own = [linked, degrees().sum(), degrees().map(|d| d * d).sum()];
-    let [linked, edges, squares] = similarities.share().all_sums(own);
+    let [linked, edges, squares] = ranks.sums(own);
     (squares * linked / (edges * edges).max(1.0) - 1.0).clamp(0.0, 1.0)
 }
 
 /// The pieces, and then their merges within each level in turn. Parents come after their children.
-fn tree(levels: &Coarsening) -> Result<Vec<Node>, Error> {
+fn tree(levels: &Coarsening, cancel: &Cancel) -> Result<Vec<Node>, Error> {
     let pieces = &levels.networks[1];
     let mut linkage = Linkage::new(pieces)?;
     let mut above = linkage.partition();
     for parents in &levels.parents[1..] {
         above = above.then(parents);
-        linkage.merge_to(1, |a, b, _| above.labels[a as usize] == above.labels[b as usize]);
+        linkage
+            .merge_to(1, cancel, |a, b, _| above.labels[a as usize] == above.labels[b as usize])?;
     }
     let leaves = pieces.masses.iter().map(|&mass| (mass, mass.retention() / mass.volume.max(1.0)));
     let mut nodes: Vec<_> = leaves

@@ -18,6 +18,7 @@ use crate::error::{Error, check_length};
 use crate::memory::{Aligned, zeroed};
 use crate::noise::Noise;
 use crate::rows::{Rows, RowsView, fill_row, split_mut};
+use crate::share::Ranks;
 use crate::similarities::Similarities;
 
 /// Points per task in passes that do a few operations on each.
@@ -103,9 +104,10 @@ impl<'a> Messages<'a> {
         let noise = seed.map_or(Noise::NONE, |seed| Noise::for_classic(seed, input, preferences));
         let split = SplitEdges { rows, preferences, noise };
         let layout = CellLayout::new(split.lengths(false));
-        let ranks = input.input_ranks().filter(|ranks| !lists_columns_by_row(input, ranks));
-        let ranks = ranks
-            .map(|ranks| layout.arrange(0, |i| split.entries(i, false).map(|entry| ranks[entry])));
+        let places = input.input_ranks().filter(|places| !lists_columns_by_row(input, places));
+        let places = places.map(|places| {
+            layout.arrange(0, |i| split.entries(i, false).map(|entry| places[entry]))
+        });
         let columns =
             layout.arrange(0, |i| split.entries(i, false).map(|entry| rows.columns[entry]))?;
         let similarities = layout.arrange(f64::NEG_INFINITY, |i| {
@@ -115,12 +117,11 @@ impl<'a> Messages<'a> {
             (0..).zip(preferences).map(|(i, &p)| noise.add(i, i, p)).collect();
         // Another process's rows then send nothing to the totals.
         let mut best_offers = vec![f64::MIN; points];
-        input.share().clear_ghosts(&mut best_offers);
-        input.share().clear_ghosts(&mut preferences);
+        input.share().ghosts().for_each(|i| (best_offers[i], preferences[i]) = (0.0, 0.0));
         Ok(Self {
             input,
             split,
-            tally: ColumnSums::new(&layout, points, ranks.transpose()?),
+            tally: ColumnSums::new(&layout, points, places.transpose()?),
             layout,
             cells: Aligned::zeroed(columns.len())?,
             columns,
@@ -136,7 +137,7 @@ impl<'a> Messages<'a> {
     }
 
     /// Updates every message once. `damping` is the share of its old value that each keeps.
-    pub fn iterate(&mut self, damping: f64) {
+    pub fn iterate(&mut self, ranks: &Ranks, damping: f64) {
         let damping = Damping { new: 1.0 - damping, old: damping };
         if !self.dormant.columns.is_empty() {
             update(&mut self.dormant_availabilities, [&self.totals], |a, [total]| {
@@ -153,7 +154,7 @@ impl<'a> Messages<'a> {
         update(&mut self.totals, [&self.tally.sums, &self.self_responsibilities], |_, [sum, r]| {
             sum + r
         });
-        self.input.share().all_combine(&mut self.totals, |total, part| total + part);
+        self.input.share().combine(ranks, &mut self.totals, |total, part| total + part);
         update(
             &mut self.self_availabilities,
             [&self.totals, &self.self_responsibilities],
@@ -186,16 +187,16 @@ impl<'a> Messages<'a> {
     }
 
     /// For each point, the evidence that it is an exemplar.
-    pub fn beliefs(&self) -> Vec<f64> {
+    pub fn beliefs(&self, ranks: &Ranks) -> Vec<f64> {
         let mut beliefs: Vec<_> = self.own_beliefs().collect();
-        self.input.share().all_complete(&mut beliefs);
+        self.input.share().complete(ranks, &mut beliefs);
         beliefs
     }
 
     /// Whether each point counts as an exemplar, which it does if its belief is positive.
-    pub fn exemplars(&self) -> Vec<bool> {
+    pub fn exemplars(&self, ranks: &Ranks) -> Vec<bool> {
         let mut is_exemplar: Vec<_> = self.own_beliefs().map(|belief| belief > 0.0).collect();
-        self.input.share().all_complete_flags(&mut is_exemplar);
+        self.input.share().complete(ranks, &mut is_exemplar);
         is_exemplar
     }
 
@@ -282,8 +283,8 @@ fn slots(
 }
 
 /// Whether the input listed each column's edges by ascending row.
-fn lists_columns_by_row(similarities: &Similarities, ranks: &[usize]) -> bool {
+fn lists_columns_by_row(similarities: &Similarities, places: &[usize]) -> bool {
     let mut latest = vec![0; similarities.points()];
-    let mut edges = similarities.rows().columns.iter().zip(ranks);
+    let mut edges = similarities.rows().columns.iter().zip(places);
     edges.all(|(&k, &rank)| std::mem::replace(&mut latest[k as usize], rank) <= rank)
 }

@@ -10,7 +10,7 @@ use crate::memory::Aligned;
 
 /// Runs the kernel over all blocks, and adds its terms in input order, as MATLAB does.
 pub(super) struct ColumnSums {
-    ranks: Option<Aligned<[usize; LANES]>>,
+    places: Option<Aligned<[usize; LANES]>>,
     /// Each block's positive responsibilities, by row.
     lists: Vec<Vec<Term>>,
     pub sums: Vec<f64>,
@@ -39,28 +39,32 @@ impl ResponsibilitySink for Unsorted {
 }
 
 struct Ranked<'a> {
-    ranks: &'a [usize],
+    places: &'a [usize],
     supports: Vec<(usize, u32, f64)>,
 }
 
 impl ResponsibilitySink for Ranked<'_> {
     #[inline(always)]
     fn add(&mut self, _: u32, slot: usize, column: u32, responsibility: f64) {
-        self.supports.push((self.ranks[slot], column, responsibility));
+        self.supports.push((self.places[slot], column, responsibility));
     }
 }
 
 impl ColumnSums {
-    /// `ranks` gives each slot's place in the input, if columns were not listed by ascending row.
-    pub fn new(layout: &CellLayout, points: usize, ranks: Option<Aligned<[usize; LANES]>>) -> Self {
-        Self { ranks, lists: vec![Vec::new(); layout.blocks.len()], sums: vec![0.0; points] }
+    /// `places` gives each slot's place in the input, if columns were not listed by ascending row.
+    pub fn new(
+        layout: &CellLayout,
+        points: usize,
+        places: Option<Aligned<[usize; LANES]>>,
+    ) -> Self {
+        Self { places, lists: vec![Vec::new(); layout.blocks.len()], sums: vec![0.0; points] }
     }
 
     pub fn sweep(&mut self, tasks: Vec<BlockSweep<'_>>) {
-        let Self { ranks, lists, sums } = self;
-        if let Some(ranks) = ranks {
+        let Self { places, lists, sums } = self;
+        if let Some(places) = places {
             let sweep = |task: BlockSweep<'_>| {
-                let mut ranked = Ranked { ranks: ranks.as_flattened(), supports: Vec::new() };
+                let mut ranked = Ranked { places: places.as_flattened(), supports: Vec::new() };
                 task.sweep(&mut ranked);
                 ranked.supports
             };

@@ -9,12 +9,14 @@ mod sample;
 mod search;
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 pub use length::Length;
 
 use crate::assign::Assignment;
+use crate::cancel::Cancel;
 use crate::error::{Error, check_length};
 use crate::memory::zeroed;
 use crate::order::Order;
@@ -38,13 +40,14 @@ const BATCHES: usize = 4;
 #[derive(Clone, Debug)]
 pub struct Paths {
     /// For each point, those with an edge to it and its length. All in the numbers of `order`.
-    rows: Rows,
-    order: Order,
+    rows: Arc<Rows>,
+    order: Arc<Order>,
     length: Length,
     is_directed: bool,
     diagonal: Vec<(u32, f64)>,
     /// The fewest points such that each has a path to one, in the input's numbers.
     roots: Vec<u32>,
+    cancel: Cancel,
 }
 
 impl Paths {
@@ -63,16 +66,17 @@ impl Paths {
         })?;
         crate::similarities::tidy_rows(&mut rows, |value| value);
         rows.values.par_iter_mut().for_each(|value| *value = length.of_edge(*value));
-        let mut paths = Self {
-            rows,
-            order,
-            length,
-            is_directed,
-            diagonal: graph.diagonal().into(),
-            roots: Vec::new(),
-        };
+        let (rows, order, diagonal) = (rows.into(), order.into(), graph.diagonal().into());
+        let (roots, cancel) = (Vec::new(), Cancel::default());
+        let mut paths = Self { rows, order, length, is_directed, diagonal, roots, cancel };
         paths.roots = paths.find_roots((0..input.len() as u32).collect());
         Ok(paths)
+    }
+
+    /// The same paths, whose searches fail once `cancel` is raised. The edges are not copied.
+    #[doc(hidden)]
+    pub fn with_cancel(&self, cancel: &Cancel) -> Self {
+        Self { cancel: cancel.clone(), ..self.clone() }
     }
 
     /// The number of points.
@@ -114,7 +118,7 @@ impl Paths {
     #[doc(hidden)]
     pub fn bytes(&self) -> [&[u8]; 4] {
         use bytemuck::cast_slice;
-        let Rows { offsets, columns, values } = &self.rows;
+        let Rows { offsets, columns, values } = &*self.rows;
         [
             cast_slice(offsets),
             cast_slice(columns),
@@ -170,7 +174,7 @@ impl Paths {
     ) -> Vec<T> {
         let per_task = items.div_ceil(rayon::current_num_threads()).max(1);
         let items = (0..items).into_par_iter().with_min_len(per_task.div_ceil(2));
-        items.map_init(|| PathSearch::new(self.rows.view()), work).collect()
+        items.map_init(|| PathSearch::new(self.rows.view(), &self.cancel), work).collect()
     }
 
     /// Each point's paths to about `count` near candidates other than itself. Unless it is a
@@ -197,11 +201,12 @@ impl Paths {
         classes: usize,
     ) -> Result<Similarities, Error> {
         check_length("candidate flags", self.points(), is_candidate.len())?;
-        let Order { originals, numbers } = &self.order;
+        let Order { originals, numbers } = &*self.order;
         let is_source = |&point: &u32| is_candidate[originals[point as usize] as usize];
         let sources: Vec<_> = (0..self.points() as u32).filter(is_source).collect();
         let classes = classes.min(sources.len());
         let found = self.searching(classes, |search, class| {
+            self.cancel.check()?;
             search.run(sources[class..].iter().copied().step_by(classes), None);
             let (mut columns, mut values) = (zeroed(numbers.len())?, zeroed(numbers.len())?);
             let edge = |(i, &number): (u32, &u32)| match search.get(number) {
@@ -211,7 +216,7 @@ impl Paths {
                 _ => (i, f64::NEG_INFINITY),
             };
             fill_row(&mut columns, &mut values, (0..).zip(numbers).map(edge));
-            Ok((columns, values))
+            self.cancel.check().map(|()| (columns, values))
         });
         let found = found.into_iter().collect::<Result<Vec<_>, Error>>()?;
         let row = |i: usize| found.iter().map(move |(columns, values)| (columns[i], values[i]));
@@ -232,6 +237,7 @@ impl Paths {
             search.run(std::iter::once(clusters[cluster][0].0), Some(&members));
             members.into_iter().map(|i| search.get(i).distance).collect::<Vec<_>>()
         });
+        self.cancel.check()?;
         let mut values = vec![f64::NEG_INFINITY; self.points()];
         for (&(_, i), distance) in pairs.iter().zip(distances.into_iter().flatten()) {
             values[self.order.originals[i as usize] as usize] = self.length.similarity(distance);
@@ -277,10 +283,11 @@ impl Paths {
         starts: &[(u32, f64)],
         preferences: &[f64],
     ) -> Result<Vec<bool>, Error> {
-        let Order { originals, numbers } = &self.order;
+        let Order { originals, numbers } = &*self.order;
         let labels = self.order.renumbered(labels).0;
         let batches = if self.is_costly() { 1 } else { BATCHES };
         let improved = |places: &mut Vec<u32>, &(start, cost): &(u32, f64)| {
+            self.cancel.check()?;
             let number = numbers[start as usize];
             let is_member = |point: u32| labels[point as usize] == labels[number as usize];
             let patch = Patch::new(self.rows.view(), self.length, number, is_member, places)?;

@@ -31,7 +31,7 @@ impl Paths {
                 return preference.resolve(&Similarities::from_triples(self.points(), diagonal)?);
             }
         };
-        Ok(vec![level.unwrap_or(0.0); self.points()])
+        self.cancel.check().map(|()| vec![level.unwrap_or(0.0); self.points()])
     }
 
     /// Whether [`sample_similarities`](Self::sample_similarities) leaves pairs out.

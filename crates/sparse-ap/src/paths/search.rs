@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::length::usual_length;
+use crate::cancel::Cancel;
 use crate::memory::prefetch;
 use crate::rows::RowsView;
 
@@ -30,6 +31,8 @@ const UNREACHED: Reached = Reached { distance: f64::INFINITY, source: u32::MAX }
 /// Memory that one search after another uses.
 pub(super) struct PathSearch<'a> {
     rows: RowsView<'a>,
+    /// Ends a search early, with wrong distances.
+    cancel: &'a Cancel,
     first_bucket: u64,
     distances: Vec<f64>,
     sources: Vec<u32>,
@@ -39,9 +42,10 @@ pub(super) struct PathSearch<'a> {
 }
 
 impl<'a> PathSearch<'a> {
-    pub fn new(rows: RowsView<'a>) -> Self {
+    pub fn new(rows: RowsView<'a>, cancel: &'a Cancel) -> Self {
         Self {
             rows,
+            cancel,
             first_bucket: (FINEST * usual_length(rows.values)).to_bits() >> DROPPED_BITS,
             distances: vec![UNREACHED.distance; rows.len()],
             sources: vec![UNREACHED.source; rows.len()],
@@ -65,7 +69,7 @@ impl<'a> PathSearch<'a> {
             self.buckets[0].push((0.0, source));
         }
         let mut bucket = 0;
-        while bucket < self.buckets.len() {
+        while bucket < self.buckets.len() && !self.cancel.is_requested() {
             self.empty(bucket);
             bucket += 1;
             while let Some([target, others @ ..]) = targets

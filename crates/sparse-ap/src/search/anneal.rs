@@ -18,6 +18,9 @@ impl Solution<'_> {
         for sweep in 0..sweeps {
             let temperature = hottest * (1.0 - sweep as f64 / sweeps as f64);
             for (k, due) in (0..).zip(&mut due).filter(|(_, due)| **due <= sweep) {
+                if self.is_cancelled() {
+                    return;
+                }
                 let draw = uniform(seed, (sweep as u64) << 32 | u64::from(k));
                 let gain = self.try_move(k, temperature * rough_ln(1.0 - draw), &mut reliefs);
                 // Most moves cost far too much to be taken soon, and need not be priced every time.

@@ -84,28 +84,32 @@ impl Solution<'_> {
     }
 
     fn queue(&self, of_exemplars: bool) -> Queue {
-        let points: Vec<_> = (0..self.tile.points() as u32)
-            .filter(|&k| self.is_exemplar[k as usize] == of_exemplars)
-            .collect();
-        self.priced(&points, |k, _| Some(self.flip_gain(k)))
-            .into_iter()
-            .map(|(k, gain)| (key_of(gain), k))
-            .collect()
+        self.queue_of(|k| self.is_exemplar[k as usize] == of_exemplars)
     }
 
-    /// Takes out the best flip. Flips mostly make each other less attractive, so an entry that stays
-    /// on top after being priced anew is the best one.
+    /// The flips of the points that are `wanted`.
+    pub fn queue_of(&self, wanted: impl Fn(u32) -> bool) -> Queue {
+        let points: Vec<_> = (0..self.tile.points() as u32).filter(|&k| wanted(k)).collect();
+        let gains = self.priced(&points, |k, _| Some(self.flip_gain(k)));
+        gains.into_iter().map(|(k, gain)| (key_of(gain), k)).collect()
+    }
+
+    /// Takes out the best addition, or the best drop that leaves no point alone.
     fn best(&self, queue: &mut Queue, of_exemplars: bool) -> Option<(u32, f64)> {
-        while let Some((_, k)) = queue.pop() {
-            if self.is_exemplar[k as usize] != of_exemplars {
-                continue;
-            }
-            let gain = self.flip_gain(k);
-            if queue.peek().is_some_and(|&(next, _)| next > key_of(gain)) {
-                queue.push((key_of(gain), k));
-            } else if !of_exemplars || !self.is_irreplaceable(k) {
+        let wanted = |k: u32| self.is_exemplar[k as usize] == of_exemplars;
+        std::iter::from_fn(|| self.best_of(queue, wanted))
+            .find(|&(k, _)| !of_exemplars || !self.is_irreplaceable(k))
+    }
+
+    /// Takes out the best flip that is still `wanted`. Flips mostly make each other less attractive,
+    /// so an entry that stays on top after being priced anew is the best one.
+    pub fn best_of(&self, queue: &mut Queue, wanted: impl Fn(u32) -> bool) -> Option<(u32, f64)> {
+        while let Some((_, k)) = queue.pop().filter(|_| !self.is_cancelled()) {
+            let Some(gain) = wanted(k).then(|| self.flip_gain(k)) else { continue };
+            if queue.peek().is_none_or(|&(next, _)| next <= key_of(gain)) {
                 return Some((k, gain));
             }
+            queue.push((key_of(gain), k));
         }
         None
     }

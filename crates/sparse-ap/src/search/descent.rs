@@ -37,7 +37,7 @@ impl Solution<'_> {
             let homes: Vec<_> =
                 moves.iter().map(|&(k, _)| self.choices[k as usize].exemplar as usize).collect();
             for ((k, _), home) in moves.into_iter().zip(homes) {
-                if self.is_exemplar.get(home) != Some(&false) {
+                if self.is_exemplar.get(home) != Some(&false) && !self.is_cancelled() {
                     self.try_move(k, self.tolerance(k), &mut reliefs);
                 }
             }
@@ -57,7 +57,8 @@ impl Solution<'_> {
     ) -> Vec<(u32, f64)> {
         let price = |candidates: &[u32]| -> Vec<_> {
             let mut reliefs = self.reliefs();
-            candidates.iter().filter_map(|&k| Some((k, gain(k, &mut reliefs)?))).collect()
+            let wanted = candidates.iter().take_while(|_| !self.is_cancelled());
+            wanted.filter_map(|&k| Some((k, gain(k, &mut reliefs)?))).collect()
         };
         if candidates.len() * self.tile.rows.columns.len() / self.tile.points()
             < FEWEST_SHARED_ENTRIES

@@ -5,8 +5,6 @@
 //! Where edges run one way, a point may be unable both to join and to open. Its weight then rises until
 //! the others make way, as in row weighting.
 
-use std::collections::BinaryHeap;
-
 use crate::noise::uniform;
 use crate::quantile::key_of;
 use crate::search::solution::{Reliefs, Solution};
@@ -49,20 +47,10 @@ impl<'a> Independent<'a> {
                 self.state.flip(k);
             }
         }
-        let free = (0..self.may_open.len() as u32).filter(|&k| self.is_free(k)).collect::<Vec<_>>();
-        let gains = self.state.priced(&free, |k, _| Some(self.state.flip_gain(k)));
-        let mut queue: BinaryHeap<_> =
-            gains.into_iter().map(|(k, gain)| (key_of(gain), k)).collect();
-        while let Some((_, k)) = queue.pop() {
-            let Some(gain) = self.is_free(k).then(|| key_of(self.state.flip_gain(k))) else {
-                continue;
-            };
-            if queue.peek().is_some_and(|&(next, _)| next > gain) {
-                queue.push((gain, k));
-            } else {
-                self.state.flip(k);
-                self.state.touched.clear();
-            }
+        let mut queue = self.state.queue_of(|k| self.is_free(k));
+        while let Some((k, _)) = self.state.best_of(&mut queue, |k| self.is_free(k)) {
+            self.state.flip(k);
+            self.state.touched.clear();
         }
     }
 
@@ -73,7 +61,7 @@ impl<'a> Independent<'a> {
         let mut draw = |count: usize| (draws.next().unwrap_or_default() * count as f64) as usize;
         let mut orphans: Vec<_> =
             (0..points as u32).filter(|&i| self.state.is_alone(i as usize)).collect();
-        for _ in 0..moves * points {
+        for _ in (0..moves * points).take_while(|_| !tile.cancel.is_requested()) {
             let mut k = draw(points) as u32;
             if !orphans.is_empty() {
                 let place = draw(orphans.len());
@@ -92,11 +80,8 @@ impl<'a> Independent<'a> {
             }
         }
         for _ in 0..MOST_SWEEPS.min(moves) {
-            if (0..points as u32)
-                .filter(|&k| self.try_move(k, self.state.tolerance(k), false))
-                .count()
-                == 0
-            {
+            let gains = |&k: &u32| self.try_move(k, self.state.tolerance(k), false);
+            if (0..points as u32).filter(gains).count() == 0 {
                 break;
             }
         }
@@ -114,7 +99,10 @@ impl<'a> Independent<'a> {
     /// Unless the tile `has_orphans` to serve, it gives up as soon as it would need more exemplars.
     fn try_move(&mut self, k: u32, threshold: f64, has_orphans: bool) -> bool {
         let (rows, columns) = (self.state.tile.rows.view(), self.state.tile.columns.view());
-        if self.state.is_exemplar[k as usize] || !self.may_open[k as usize] {
+        if self.state.is_exemplar[k as usize]
+            || !self.may_open[k as usize]
+            || self.state.is_cancelled()
+        {
             return false;
         }
         let neighbours = rows.row(k as usize).0.iter().chain(columns.row(k as usize).0);
@@ -140,6 +128,7 @@ impl<'a> Independent<'a> {
         alone.sort_unstable();
         alone.dedup();
         while (has_orphans || self.flips.len() < 2 * dropped)
+            && !self.state.is_cancelled()
             && let Some(best) = alone
                 .iter()
                 .copied()

@@ -9,7 +9,7 @@ use crate::rows::{Rows, offsets_of};
 use crate::search::pass::Search;
 use crate::search::tile::{FIXED, OUTSIDE};
 use crate::search::wave::{CANDIDATE, Seating};
-use crate::share::{Lists, Route};
+use crate::share::{Lists, Ranks, Route};
 
 /// All that a tile needs to know of a point besides its edges.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -32,19 +32,24 @@ struct Edge(u32, f32);
 ///
 /// The guests are numbered on from this process's points, and the next number stands for any fixed
 /// exemplar of theirs.
-pub(super) struct Guests<'a> {
+pub(super) struct Guests {
     pub all: Vec<Guest>,
     pub rows: Rows<f32>,
     /// The ghosts that have come as guests, each with its second number.
     pub ghosts: Vec<(u32, u32)>,
-    route: Route<'a>,
+    route: Route,
     /// The points that have left, each with the fixed exemplar at which its row ends.
     absent: Vec<(u32, u32)>,
 }
 
-impl<'a> Guests<'a> {
+impl Guests {
     /// Sends each point with a seat elsewhere there, with the edges that can matter in its tile.
-    pub fn all_invite(search: Search<'a>, seating: &Seating<'_>, is_exemplar: &[bool]) -> Self {
+    pub fn invite(
+        ranks: &Ranks,
+        search: Search<'_>,
+        seating: &Seating<'_>,
+        is_exemplar: &[bool],
+    ) -> Self {
         let Seating { tiling, seats, statuses } = seating;
         let (costs, share) = (search.costs, &search.costs.share);
         let (mut guests, mut absent, mut lists) = (Vec::new(), Vec::new(), Lists::new());
@@ -75,8 +80,8 @@ impl<'a> Guests<'a> {
             });
         }
         share.count_visits(|| visits);
-        let route = Route::all_new(share, guests.iter().map(|g| tiling.host(g.tile)).collect());
-        let (all, lists) = (route.all_send(guests), route.all_send_lists(lists.iter()));
+        let route = Route::new(ranks, guests.iter().map(|g| tiling.host(g.tile)).collect());
+        let (all, lists) = (route.send(ranks, guests), route.send_lists(ranks, lists.iter()));
 
         let (first, nameless) = (costs.points() as u32, (costs.points() + all.len()) as u32);
         let is_here = |&i: &usize| statuses[i] == CANDIDATE && tiling.own.contains(&seats[i]);
@@ -100,7 +105,7 @@ impl<'a> Guests<'a> {
 
     /// Takes the exemplar of each guest, which are numbered from `first`. Gives each point that has left
     /// with its own, which is [`ELSEWHERE`] if it is another point of its tile.
-    pub fn all_dismiss(self, first: u32, homes: &[u32]) -> Vec<(u32, u32)> {
+    pub fn dismiss(self, ranks: &Ranks, first: u32, homes: &[u32]) -> Vec<(u32, u32)> {
         const ALONE: u8 = 0;
         const OPENS: u8 = 1;
         const FALLS_BACK: u8 = 2;
@@ -117,6 +122,6 @@ impl<'a> Guests<'a> {
             FALLS_BACK => (i, fixed),
             _ => (i, ELSEWHERE),
         };
-        self.absent.into_iter().zip(self.route.all_answer(answers)).map(home).collect()
+        self.absent.into_iter().zip(self.route.answer(ranks, answers)).map(home).collect()
     }
 }

@@ -16,6 +16,7 @@ use crate::search::solution::Solution;
 use crate::search::tile::{Goal, OUTSIDE, Tile};
 use crate::search::tiling::Tiling;
 use crate::search::wave::{Seating, Wave};
+use crate::share::Ranks;
 
 /// One visit to every point.
 #[derive(Clone, Debug)]
@@ -54,45 +55,48 @@ impl Search<'_> {
     /// Improves the exemplars on every tile.
     pub fn run(
         self,
+        ranks: &Ranks,
         pass: &Pass,
         is_exemplar: &mut Renumbered<bool>,
         seed: u64,
     ) -> Result<(), Error> {
         for batch in 0..pass.batches {
             let seed = mixed(seed, batch.into());
-            let tiling = Tiling::all_new(self.costs, pass.tile_points, &mut is_exemplar.0, seed)?;
+            let tiling =
+                Tiling::new(ranks, self.costs, pass.tile_points, &mut is_exemplar.0, seed)?;
             let rounds = Rounds {
                 replicas: if tiling.tiles() > 1 { 1 } else { pass.rounds.replicas },
                 ..pass.rounds.clone()
             };
             let pass = &Pass { rounds, ..*pass };
-            self.on_tiles(pass, batch, tiling, &mut is_exemplar.0, |task| {
+            self.on_tiles(ranks, pass, batch, tiling, &mut is_exemplar.0, |task| {
                 pass.improve(task, seed)
             })?;
         }
         Ok(())
     }
 
-    /// Takes over the exemplars that `work` comes to on each tile.
+    /// Takes over the exemplars that `work` comes to on each tile, unless it was cut short.
     pub(super) fn on_tiles(
         self,
+        ranks: &Ranks,
         pass: &Pass,
         batch: u32,
         mut tiling: Tiling,
         is_exemplar: &mut [bool],
         work: impl Fn(TileTurn<'_>) -> Solution<'_> + Sync,
     ) -> Result<(), Error> {
-        let (share, points) = (&self.costs.share, self.costs.points());
+        let (share, points, cancel) = (&self.costs.share, self.costs.points(), ranks.cancel());
         for turn in 0..tiling.waves {
-            let seating = Seating::all_new(self, pass, &tiling, [turn, batch], is_exemplar);
-            let wave = Wave::all_new(self, seating, is_exemplar)?;
+            let seating = Seating::new(ranks, self, pass, &tiling, [turn, batch], is_exemplar);
+            let wave = Wave::new(ranks, self, seating, is_exemplar)?;
             // Each member's exemplar after the work on one tile, or `NO_EXEMPLAR`.
             let homes = |(place, number): (usize, u32)| {
                 let members = wave.members.view().row(place).0;
-                if members.is_empty() {
+                if members.is_empty() || cancel.is_requested() {
                     return Ok(Vec::new());
                 }
-                let (tile, target) = (&wave.tile(place)?, wave.targets(place));
+                let (tile, target) = (&wave.tile(place, cancel)?, wave.targets(place));
                 let state = work(TileTurn {
                     tile,
                     number,
@@ -107,6 +111,7 @@ impl Search<'_> {
             };
             let tiles = tiling.own.clone().into_par_iter().enumerate().with_max_len(1);
             let homes: Vec<Vec<_>> = tiles.map(homes).collect::<Result<_, Error>>()?;
+            ranks.check_cancel()?;
             let mut settle = |i: u32, home: u32| {
                 // A point that has joined an exemplar of the next wave must go with it there.
                 if (home as usize) < points && tiling.wave(home as usize) > turn {
@@ -122,10 +127,10 @@ impl Search<'_> {
                     Some(guest) => of_guests[guest] = home,
                 }
             }
-            let returned = wave.guests.all_dismiss(points as u32, &of_guests);
+            let returned = wave.guests.dismiss(ranks, points as u32, &of_guests);
             returned.into_iter().for_each(|(i, home)| settle(i, home));
-            share.all_complete_flags(is_exemplar);
-            share.all_complete(&mut tiling.tile_of);
+            share.complete(ranks, is_exemplar);
+            share.complete(ranks, &mut tiling.tile_of);
         }
         Ok(())
     }

@@ -77,7 +77,7 @@ impl Rounds {
             }
             let gain: f64 = others.iter().map(|other| state.recombine(other)).sum();
             idle_rounds = if gain > state.tolerance(0) { 0 } else { idle_rounds + 1 };
-            if idle_rounds == self.patience {
+            if idle_rounds == self.patience || state.is_cancelled() {
                 break;
             }
         }

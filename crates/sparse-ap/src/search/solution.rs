@@ -94,6 +94,11 @@ impl<'a> Solution<'a> {
         state
     }
 
+    #[inline]
+    pub fn is_cancelled(&self) -> bool {
+        self.tile.cancel.is_requested()
+    }
+
     pub fn reliefs(&self) -> Reliefs {
         vec![0.0; self.losses.len()]
     }

@@ -9,7 +9,7 @@ use crate::quantile::counted_quantile;
 use crate::search::pass::{Pass, Search, TileTurn};
 use crate::search::solution::Solution;
 use crate::search::tiling::Tiling;
-use crate::share::Reduction;
+use crate::share::{Ranks, Reduction};
 
 /// The passes in a row that may come no closer to a count.
 const PATIENCE: usize = 4;
@@ -23,28 +23,34 @@ pub(super) struct Spread<'a> {
 impl Spread<'_> {
     fn on_tiles(
         &self,
+        ranks: &Ranks,
         other: Option<&Renumbered<bool>>,
         is_exemplar: &mut [bool],
         work: impl Fn(TileTurn<'_>) -> Solution<'_> + Sync,
     ) -> Result<(), Error> {
-        let tiling = Tiling::all_new(self.search.costs, self.pass.tile_points, is_exemplar, 0)?;
-        Search { other, ..self.search }.on_tiles(&self.pass, 0, tiling, is_exemplar, work)
+        let tiling = Tiling::new(ranks, self.search.costs, self.pass.tile_points, is_exemplar, 0)?;
+        Search { other, ..self.search }.on_tiles(ranks, &self.pass, 0, tiling, is_exemplar, work)
     }
 
     /// Each tile adds or drops its share of the difference, until none is left or none can.
-    pub fn recounted(&self, is_exemplar: &mut [bool], count: usize) -> Result<(), Error> {
+    pub fn recounted(
+        &self,
+        ranks: &Ranks,
+        is_exemplar: &mut [bool],
+        count: usize,
+    ) -> Result<(), Error> {
         let costs = self.search.costs;
         let (mut closest, mut failures) = (usize::MAX, 0);
         for seed in 0.. {
-            let tiling = Tiling::all_new(costs, self.pass.tile_points, is_exemplar, seed)?;
-            let changes = self.all_changes(&tiling, is_exemplar, count, seed);
-            self.search.on_tiles(&self.pass, 0, tiling, is_exemplar, |task| {
+            let tiling = Tiling::new(ranks, costs, self.pass.tile_points, is_exemplar, seed)?;
+            let changes = self.changes(ranks, &tiling, is_exemplar, count, seed);
+            self.search.on_tiles(ranks, &self.pass, 0, tiling, is_exemplar, |task| {
                 let mut state = Solution::new(task.tile, task.is_exemplar);
                 let change = changes[task.number as usize];
                 state.reach(state.exemplars().count().saturating_add_signed(change));
                 state
             })?;
-            let left = costs.share.all_count(is_exemplar).abs_diff(count);
+            let left = costs.share.count(ranks, is_exemplar).abs_diff(count);
             failures = if left < closest { 0 } else { failures + 1 };
             closest = closest.min(left);
             if left == 0 || failures == PATIENCE {
@@ -56,8 +62,9 @@ impl Spread<'_> {
 
     /// For each tile, the exemplars to add. A change of the preference changes all counts by about one
     /// factor, so these go by those that it has.
-    fn all_changes(
+    fn changes(
         &self,
+        ranks: &Ranks,
         tiling: &Tiling,
         is_exemplar: &[bool],
         count: usize,
@@ -67,7 +74,7 @@ impl Spread<'_> {
         for i in 0..costs.own {
             tiles[tiling.tile_of[i] as usize][usize::from(is_exemplar[i])] += 1.0;
         }
-        costs.share.all_reduce(Reduction::Doubles(tiles.as_flattened_mut()));
+        ranks.reduce(Reduction::Doubles(tiles.as_flattened_mut()));
         let missing = count as f64 - tiles.iter().map(|tile| tile[1]).sum::<f64>();
         let weight = |&[others, exemplars]: &[f64; 2]| {
             if missing > 0.0 { f64::min(others, exemplars + 1.0) } else { exemplars }
@@ -83,20 +90,25 @@ impl Spread<'_> {
     }
 
     /// The median of the tiles' neutral discounts, each counted by its exemplars.
-    pub fn neutral_discount(&self, is_exemplar: &[bool]) -> Result<f64, Error> {
+    pub fn neutral_discount(&self, ranks: &Ranks, is_exemplar: &[bool]) -> Result<f64, Error> {
         let discounts = Mutex::new(Vec::new());
-        self.on_tiles(None, &mut is_exemplar.to_vec(), |task| {
+        self.on_tiles(ranks, None, &mut is_exemplar.to_vec(), |task| {
             let state = Solution::new(task.tile, task.is_exemplar);
             let own = [state.neutral_discount(), 1.0 + state.exemplars().count() as f64];
             discounts.lock().iter_mut().for_each(|all| all.push(own));
             state
         })?;
-        let all = self.search.costs.share.all_gather(&discounts.into_inner().unwrap_or_default());
+        let all = ranks.gather(&discounts.into_inner().unwrap_or_default());
         Ok(counted_quantile(all.into_iter().map(<_>::into).collect(), 0.5).unwrap_or(0.0))
     }
 
-    pub fn recombine(&self, best: &mut [bool], other: &Renumbered<bool>) -> Result<(), Error> {
-        self.on_tiles(Some(other), best, |task| {
+    pub fn recombine(
+        &self,
+        ranks: &Ranks,
+        best: &mut [bool],
+        other: &Renumbered<bool>,
+    ) -> Result<(), Error> {
+        self.on_tiles(ranks, Some(other), best, |task| {
             let mut state = Solution::new(task.tile, task.is_exemplar);
             task.other.map(|other| state.recombine(&Solution::new(task.tile, other)));
             state
@@ -105,12 +117,17 @@ impl Spread<'_> {
 
     /// Exemplars without an edge between them, with as many of the `preferred` ones as fit. In each round
     /// the free points that would serve more than their free neighbours open (Luby 1986).
-    pub fn independent(&self, preferred: Option<&[bool]>) -> Renumbered<bool> {
+    pub fn independent(
+        &self,
+        ranks: &Ranks,
+        preferred: Option<&[bool]>,
+    ) -> Result<Renumbered<bool>, Error> {
         let costs = self.search.costs;
         let (rows, share, points) = (costs.rows.view(), &costs.share, costs.points());
         let (mut is_exemplar, mut is_bound) = (vec![false; points], vec![false; points]);
         let mut free: Vec<_> = (0..costs.own).collect();
-        while share.all_any(!free.is_empty()) {
+        while ranks.any(!free.is_empty()) {
+            ranks.check_cancel()?;
             let pairs = || {
                 let ends = |i: usize| rows.row(i).0.iter().map(move |&k| (i, k as usize));
                 free.iter().flat_map(move |&i| ends(i)).filter(|&(_, k)| !is_bound[k])
@@ -123,22 +140,22 @@ impl Spread<'_> {
                 claims[i] +=
                     (2 * u64::from(rows.span(i).is_empty()) + u64::from(is_preferred)) << 32;
             }
-            share.all_combine(&mut claims, |a, b| a + b);
+            share.combine(ranks, &mut claims, |a, b| a + b);
             let key = |i: usize| (claims[i], mixed(0, share.number(i).into()));
             let mut is_beaten = vec![false; points];
             pairs().for_each(|(i, k)| is_beaten[if key(i) < key(k) { i } else { k }] = true);
-            share.all_combine_flags(&mut is_beaten);
+            share.combine(ranks, &mut is_beaten, |a, b| a | b);
             free.iter().for_each(|&i| is_exemplar[i] = !is_beaten[i]);
-            share.all_complete_flags(&mut is_exemplar);
+            share.complete(ranks, &mut is_exemplar);
             for &i in &free {
                 let ends = rows.row(i).0.iter().map(|&k| k as usize);
                 is_bound[i] |= is_exemplar[i] || ends.clone().any(|k| is_exemplar[k]);
                 ends.filter(|_| is_exemplar[i]).for_each(|k| is_bound[k] = true);
             }
-            share.all_combine_flags(&mut is_bound);
+            share.combine(ranks, &mut is_bound, |a, b| a | b);
             share.count_visits(|| 3 * free.iter().map(|&i| rows.span(i).len()).sum::<usize>());
             free.retain(|&i| !is_bound[i]);
         }
-        Renumbered(is_exemplar)
+        Ok(Renumbered(is_exemplar))
     }
 }

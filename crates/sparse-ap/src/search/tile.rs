@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use crate::assign::NO_EXEMPLAR;
+use crate::cancel::Cancel;
 use crate::costs::Costs;
 use crate::error::Error;
 use crate::memory::zeroed;
@@ -45,16 +46,24 @@ pub(crate) struct Tile {
     pub fallbacks: Vec<f64>,
     /// The fixed exemplar that it then joins, or [`NO_EXEMPLAR`] if it stands alone.
     pub outside: Vec<u32>,
+    /// Once this is raised, every step on the tile gives up, and its result must not be used.
+    pub cancel: Cancel,
 }
 
 impl Tile {
-    pub fn whole(costs: &Costs, opening_costs: &[f64], goal: Goal) -> Result<Self, Error> {
+    pub fn whole(
+        cancel: &Cancel,
+        costs: &Costs,
+        opening_costs: &[f64],
+        goal: Goal,
+    ) -> Result<Self, Error> {
         let row = |i: u32| (costs.rows.view().row(i as usize), opening_costs[i as usize]);
-        Self::new(goal, &(0..costs.points() as u32).collect::<Vec<_>>(), row, |k| k)
+        Self::new(cancel, goal, &(0..costs.points() as u32).collect::<Vec<_>>(), row, |k| k)
     }
 
     /// A row ends at its first fixed exemplar, since nothing dearer can matter.
     pub(super) fn new<'a>(
+        cancel: &Cancel,
         goal: Goal,
         members: &[u32],
         row: impl Fn(u32) -> ClientRow<'a> + Sync,
@@ -91,7 +100,7 @@ impl Tile {
                 .map(move |(place, (k, cost))| (k, i as u32, ColumnEntry { cost, place }))
         };
         let columns = Rows::grouped(view.len(), &view.tasks(), |range| range.flat_map(links))?;
-        Ok(Self { goal, rows, columns, opening_costs, fallbacks, outside })
+        Ok(Self { goal, rows, columns, opening_costs, fallbacks, outside, cancel: cancel.clone() })
     }
 
     #[inline]

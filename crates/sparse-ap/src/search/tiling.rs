@@ -10,6 +10,7 @@ use crate::costs::Costs;
 use crate::error::Error;
 use crate::noise::uniform;
 use crate::rows::{members, offsets_of};
+use crate::share::Ranks;
 
 const WAVES: u32 = 2;
 /// However large clusters are, a tile needs this many to have room for moves.
@@ -27,7 +28,8 @@ pub(super) struct Tiling {
 
 impl Tiling {
     /// With about `size` points in a tile. First opens the points without edges.
-    pub fn all_new(
+    pub fn new(
+        ranks: &Ranks,
         costs: &Costs,
         size: usize,
         is_exemplar: &mut [bool],
@@ -36,9 +38,9 @@ impl Tiling {
         let (rows, share) = (costs.rows.view(), &costs.share);
         let own = rows.par_rows().zip(&mut is_exemplar[..costs.own]);
         own.for_each(|(k, is)| *is |= rows.span(k).is_empty());
-        share.all_complete_flags(is_exemplar);
+        share.complete(ranks, is_exemplar);
         if size >= share.whole_points(costs.points()) {
-            return Ok(Self::all_numbered(costs, (share.rank().0 == 0).into()));
+            return Ok(Self::numbered(ranks, costs, ranks.is_first().into()));
         }
         let homes = costs.homes(is_exemplar);
         // An orphan may go with any cluster, and a neighbour's keeps the tiles compact.
@@ -50,25 +52,24 @@ impl Tiling {
             near.find(|&home| is_exemplar[home as usize]).unwrap_or(i as u32)
         };
         let homes: Vec<_> = rows.par_rows().map(adopted).collect();
-        let (mut of_clusters, tiles) = grow_tiles(costs, &homes, size, seed)?;
-        let mut tiling = Self::all_numbered(costs, tiles);
+        let (mut of_clusters, tiles) = grow_tiles(ranks, costs, &homes, size, seed)?;
+        let mut tiling = Self::numbered(ranks, costs, tiles);
         of_clusters.iter_mut().for_each(|tile| *tile = tile.saturating_add(tiling.own.start));
-        share.all_complete(&mut of_clusters);
+        share.complete(ranks, &mut of_clusters);
         let tiles = rows.par_rows().map(|i| of_clusters[homes[i] as usize]);
         tiles.collect_into_vec(&mut tiling.tile_of);
-        share.all_complete(&mut tiling.tile_of);
+        share.complete(ranks, &mut tiling.tile_of);
         Ok(tiling)
     }
 
     /// With so many `tiles` in this process, and all points in the first of all.
-    fn all_numbered(costs: &Costs, tiles: u32) -> Self {
-        let (firsts, (rank, ranks)) =
-            (offsets_of(costs.share.all_each(tiles as usize)), costs.share.rank());
+    fn numbered(ranks: &Ranks, costs: &Costs, tiles: u32) -> Self {
+        let (firsts, rank) = (offsets_of(ranks.each(tiles as usize)), ranks.rank());
         Self {
             tile_of: vec![0; costs.points()],
             own: firsts[rank] as u32..firsts[rank + 1] as u32,
             // Two tiles share a wave, so that two threads have work.
-            waves: if firsts[ranks] > 2 { WAVES } else { 1 },
+            waves: if firsts[ranks.size()] > 2 { WAVES } else { 1 },
             firsts,
         }
     }
@@ -94,6 +95,7 @@ impl Tiling {
 ///
 /// A tile grows cluster by cluster, along one random edge of each member.
 fn grow_tiles(
+    ranks: &Ranks,
     costs: &Costs,
     homes: &[u32],
     size: usize,
@@ -111,7 +113,7 @@ fn grow_tiles(
         clusters.columns.par_iter().with_min_len(1 << 13).map(neighbour).collect();
     // An even number of equal tiles in each wave keeps two threads busy. A process among several needs
     // a tile for each wave, however few points it has.
-    let (waves, is_shared) = (WAVES as usize, costs.share.rank().1 > 1);
+    let (waves, is_shared) = (WAVES as usize, ranks.size() > 1);
     let tiles = match points.div_ceil(size) {
         0..=2 if is_shared => waves,
         tiles @ 3.. => tiles.next_multiple_of(2 * waves),

@@ -8,12 +8,14 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use crate::cancel::Cancel;
 use crate::error::Error;
 use crate::rows::{Rows, members};
 use crate::search::guests::Guests;
 use crate::search::pass::{Pass, Search};
 use crate::search::tile::{FIXED, OUTSIDE, Tile};
 use crate::search::tiling::Tiling;
+use crate::share::Ranks;
 
 /// The status of a point that its tile may make an exemplar, or drop as one.
 pub(super) const CANDIDATE: u32 = 0;
@@ -29,7 +31,8 @@ pub(super) struct Seating<'a> {
 
 impl<'a> Seating<'a> {
     /// For a `wave`, and one `batch` of the candidates.
-    pub fn all_new(
+    pub fn new(
+        ranks: &Ranks,
         search: Search<'_>,
         pass: &Pass,
         tiling: &'a Tiling,
@@ -53,7 +56,7 @@ impl<'a> Seating<'a> {
             }
         };
         let mut statuses: Vec<_> = rows.par_rows().map(status).collect();
-        share.all_complete(&mut statuses);
+        share.complete(ranks, &mut statuses);
         if pass.distinct_moves.is_some() {
             // An edge to a point that is or may become an exemplar, and that the tile cannot drop.
             let bars = |i: usize, other: usize| {
@@ -68,7 +71,7 @@ impl<'a> Seating<'a> {
             });
             let barred = statuses.iter_mut().zip(is_barred).filter(|(_, is)| is.load(Relaxed));
             barred.for_each(|(status, _)| *status = OUTSIDE);
-            share.all_combine(&mut statuses, u32::max);
+            share.combine(ranks, &mut statuses, u32::max);
         }
         Self { tiling, seats, statuses }
     }
@@ -81,16 +84,17 @@ pub(super) struct Wave<'a> {
     pub members: Rows<()>,
     /// For each point, its place among all members if it is a candidate, or else [`FIXED`] or [`OUTSIDE`].
     places: Vec<u32>,
-    pub guests: Guests<'a>,
+    pub guests: Guests,
 }
 
 impl<'a> Wave<'a> {
-    pub fn all_new(
+    pub fn new(
+        ranks: &Ranks,
         search: Search<'a>,
         seating: Seating<'_>,
         is_exemplar: &[bool],
     ) -> Result<Self, Error> {
-        let guests = Guests::all_invite(search, &seating, is_exemplar);
+        let guests = Guests::invite(ranks, search, &seating, is_exemplar);
         let (costs, Seating { tiling, mut seats, statuses: mut places }) = (search.costs, seating);
         seats[costs.own..].fill(OUTSIDE);
         seats.extend(guests.all.iter().map(|guest| guest.tile));
@@ -122,7 +126,7 @@ impl<'a> Wave<'a> {
         }
     }
 
-    pub fn tile(&self, tile: usize) -> Result<Tile, Error> {
+    pub fn tile(&self, tile: usize, cancel: &Cancel) -> Result<Tile, Error> {
         let Search { costs, opening_costs, goal, .. } = self.search;
         let members = self.members.view().row(tile).0;
         let row = |i: u32| match (i as usize).checked_sub(costs.points()) {
@@ -132,7 +136,7 @@ impl<'a> Wave<'a> {
             }
         };
         costs.share.count_visits(|| members.iter().map(|&i| row(i).0.0.len()).sum());
-        Tile::new(goal, members, row, self.targets(tile))
+        Tile::new(cancel, goal, members, row, self.targets(tile))
     }
 
     /// The flag of each member of a tile, where a guest's is the `which`-th that it has brought.

@@ -68,7 +68,7 @@ impl Solution<'_> {
         (0..tile.points()).filter(|&k| is_settled[k]).for_each(|k| search.free_from[k] = NEVER);
         let open = self.exemplars().filter(|&k| is_open(k)).count();
         let steps_per_review = open / 8 + SHORTLIST / 2;
-        while search.step < steps * open {
+        while search.step < steps * open && !self.is_cancelled() {
             if search.step.is_multiple_of(steps_per_review) || search.shortlist.len() < open.min(4)
             {
                 search.review();
@@ -132,7 +132,10 @@ impl Solution<'_> {
                 .min_by_key(|row| row.len())
                 .is_some_and(|row| row.iter().all(is_dominated))
         };
-        (0..).zip(&self.is_exemplar).map(|(k, &is)| is && is_settled(k)).collect()
+        (0..)
+            .zip(&self.is_exemplar)
+            .map(|(k, &is)| is && !self.is_cancelled() && is_settled(k))
+            .collect()
     }
 }
 

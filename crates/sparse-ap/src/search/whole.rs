@@ -9,6 +9,7 @@ use crate::search::pass::{Pass, Search};
 use crate::search::solution::Solution;
 use crate::search::spread::Spread;
 use crate::search::tile::Tile;
+use crate::share::Ranks;
 
 /// The whole graph, ready for a search.
 pub struct Whole<'a>(WholeForm<'a>);
@@ -19,17 +20,19 @@ enum WholeForm<'a> {
 }
 
 impl<'a> Whole<'a> {
-    /// Where processes share the graph, they cut it as for this `pass`, and every method is collective.
-    pub fn new(search: Search<'a>, pass: Pass) -> Result<Self, Error> {
-        Ok(Self(match search.costs.share.rank().1 {
-            1 => WholeForm::Tile(Tile::whole(search.costs, &search.opening_costs.0, search.goal)?),
-            _ => WholeForm::Spread(Spread { search, pass }),
-        }))
+    /// Where processes share the graph, they cut it as for this `pass`.
+    pub fn new(ranks: &Ranks, search: Search<'a>, pass: Pass) -> Result<Self, Error> {
+        let Search { costs, opening_costs, goal, .. } = search;
+        Ok(match ranks.size() {
+            1 => Self(WholeForm::Tile(Tile::whole(ranks.cancel(), costs, &opening_costs.0, goal)?)),
+            _ => Self(WholeForm::Spread(Spread { search, pass })),
+        })
     }
 
     /// The nearest local optimum with `count` exemplars, or with as few more as dropping them reaches.
     pub fn recounted(
         &self,
+        ranks: &Ranks,
         mut is_exemplar: Renumbered<bool>,
         count: usize,
     ) -> Result<Renumbered<bool>, Error> {
@@ -37,43 +40,51 @@ impl<'a> Whole<'a> {
             WholeForm::Tile(tile) => {
                 let mut state = Solution::new(tile, is_exemplar.0);
                 state.reach(count);
-                Ok(Renumbered(state.is_exemplar))
+                is_exemplar.0 = state.is_exemplar;
             }
-            WholeForm::Spread(spread) => {
-                spread.recounted(&mut is_exemplar.0, count).map(|()| is_exemplar)
-            }
+            WholeForm::Spread(spread) => spread.recounted(ranks, &mut is_exemplar.0, count)?,
         }
+        ranks.check_cancel().map(|()| is_exemplar)
     }
 
     /// What to take off every opening cost to favour as many exemplars as these.
-    pub fn neutral_discount(&self, is_exemplar: &Renumbered<bool>) -> Result<f64, Error> {
-        match &self.0 {
-            WholeForm::Tile(tile) => {
-                Ok(Solution::new(tile, is_exemplar.0.clone()).neutral_discount())
-            }
-            WholeForm::Spread(spread) => spread.neutral_discount(&is_exemplar.0),
-        }
+    pub fn neutral_discount(
+        &self,
+        ranks: &Ranks,
+        is_exemplar: &Renumbered<bool>,
+    ) -> Result<f64, Error> {
+        let discount = match &self.0 {
+            WholeForm::Tile(tile) => Solution::new(tile, is_exemplar.0.clone()).neutral_discount(),
+            WholeForm::Spread(spread) => spread.neutral_discount(ranks, &is_exemplar.0)?,
+        };
+        ranks.check_cancel().map(|()| discount)
     }
 
     /// Exemplars without an edge between them: those of a `cover` that fit and further ones, or greedy
     /// ones alone if that is better. Where edges run one way, some points may be left without any.
-    pub fn independent(&self, cover: &Renumbered<bool>) -> Renumbered<bool> {
-        match &self.0 {
+    pub fn independent(
+        &self,
+        ranks: &Ranks,
+        cover: &Renumbered<bool>,
+    ) -> Result<Renumbered<bool>, Error> {
+        let found = match &self.0 {
             WholeForm::Tile(tile) => independent(tile, &cover.0),
             WholeForm::Spread(spread) => {
                 let Search { costs, opening_costs, .. } = spread.search;
-                let rated =
-                    |found| ((costs.orphans(&found), costs.total(opening_costs, &found)), found);
-                let [mended, greedy] = [Some(&cover.0[..]), None]
-                    .map(|preferred| rated(spread.independent(preferred)));
-                if mended.0 <= greedy.0 { mended.1 } else { greedy.1 }
+                let cost =
+                    |found| (costs.orphans(ranks, found), costs.total(ranks, opening_costs, found));
+                let mended = spread.independent(ranks, Some(&cover.0))?;
+                let greedy = spread.independent(ranks, None)?;
+                if cost(&mended) <= cost(&greedy) { mended } else { greedy }
             }
-        }
+        };
+        ranks.check_cancel().map(|()| found)
     }
 
     /// Takes over the parts of `other` that are better.
     pub fn recombine(
         &self,
+        ranks: &Ranks,
         best: &mut Renumbered<bool>,
         other: Renumbered<bool>,
     ) -> Result<(), Error> {
@@ -85,7 +96,7 @@ impl<'a> Whole<'a> {
                 best.0 = (0..tile.points()).map(is_open).collect();
                 Ok(())
             }
-            WholeForm::Spread(spread) => spread.recombine(&mut best.0, &other),
+            WholeForm::Spread(spread) => spread.recombine(ranks, &mut best.0, &other),
         }
     }
 }

@@ -1,11 +1,14 @@
 //! Builds each process's part of a graph from the edges that any of them has read.
 
-use super::partition::all_compact_owners;
+use super::halo::Share;
+use super::marks::Marks;
+use super::partition::compact_owners;
+use super::ranks::{Ranks, Reduction};
 use super::route::{Homes, Route};
 use super::runs::Runs;
-use super::{Marks, Reduction, Share, balanced_rows};
+
 use crate::error::Error;
-use crate::rows::{Rows, offsets_of};
+use crate::rows::{Rows, balanced_rows, offsets_of};
 use crate::similarities::{Edges, InputOrder, Similarities};
 
 /// Pairs that a process asks others about at a time.
@@ -24,27 +27,22 @@ pub enum Placement<'a> {
     Ranges,
 }
 
-impl Share {
+impl Ranks {
     /// This process's part of the graph of all processes' `edges`, between so many `points`.
-    pub fn all_assemble(
+    pub fn assemble(
         &self,
         points: usize,
         edges: Edges,
         placement: Placement<'_>,
     ) -> Result<Similarities, Error> {
         let homes = Homes::new(self, points);
-        let owners = self.all_fixed_owners(homes, edges.sources.iter().copied(), placement);
-        self.all_place(homes, Runs::new(edges), owners, placement)
-    }
-
-    /// All `points` of a graph whose edges stay with the processes. It is no part of any collective call.
-    pub fn without_edges(&self, points: usize) -> Result<Similarities, Error> {
-        Ok(Similarities::from_triples(points, [])?.shared(Self { halo: None, ..*self }))
+        let owners = self.fixed_owners(homes, edges.sources.iter().copied(), placement);
+        self.place(homes, Runs::new(edges), owners, placement)
     }
 
     /// The owners of the points at home here, unless they depend on the graph's shape. `sources` has
     /// the source of each edge.
-    fn all_fixed_owners(
+    fn fixed_owners(
         &self,
         homes: Homes,
         sources: impl Iterator<Item = u32>,
@@ -57,41 +55,43 @@ impl Share {
             Placement::Ranges => {
                 let mut lengths = vec![0.0; homes.count];
                 sources.for_each(|source| lengths[source as usize] += 1.0);
-                self.all_reduce(Reduction::Doubles(&mut lengths));
+                self.reduce(Reduction::Doubles(&mut lengths));
                 let offsets = offsets_of(lengths.into_iter().map(|length| length as usize));
-                let (rank, ranks) = self.rank();
-                range = balanced_rows(&offsets, rank, ranks).map(|row| row as u32).collect();
+                range = balanced_rows(&offsets, self.rank(), self.size())
+                    .map(|row| row as u32)
+                    .collect();
                 &range
             }
         };
         // Numbers from another graph give some valid parts, whose checksums then tell.
         let own: Vec<_> = own.iter().copied().filter(|&i| (i as usize) < homes.count).collect();
-        let (route, mut owners) = (homes.all_route(self, &own), vec![0; homes.own().len()]);
-        for (number, rank) in route.all_send(own.iter().copied()).into_iter().zip(route.senders()) {
+        let (route, mut owners) = (homes.route(self, &own), vec![0; homes.own().len()]);
+        for (number, rank) in route.send(self, own.iter().copied()).into_iter().zip(route.senders())
+        {
             owners[homes.place(number)] = rank as u32;
         }
         Some(owners)
     }
 
-    fn all_place(
+    fn place(
         &self,
         homes: Homes,
         mut runs: Runs,
         owners: Option<Vec<u32>>,
         placement: Placement<'_>,
     ) -> Result<Similarities, Error> {
-        if owners.is_none() && self.all_total(runs.sources.len()) > 2 * homes.count {
+        if owners.is_none() && self.total(runs.sources.len()) > 2 * homes.count {
             // A point can tell its strong edges only once they are together.
-            let ranks: Vec<_> = runs.sources.iter().map(|&source| homes.rank(source)).collect();
-            let rows = runs.all_move(self, &ranks, homes.own().len(), |i| homes.place(i))?;
+            let hosts: Vec<_> = runs.sources.iter().map(|&source| homes.rank(source)).collect();
+            let rows = runs.moved(self, &hosts, homes.own().len(), |i| homes.place(i))?;
             runs = Runs::of_rows(rows, |place| homes.own().start + place as u32);
         }
-        let directory = owners.unwrap_or_else(|| all_compact_owners(self, homes, &runs));
-        let numbers = Route::all_new(self, directory.clone()).all_send(homes.own());
+        let directory = owners.unwrap_or_else(|| compact_owners(self, homes, &runs));
+        let numbers = Route::new(self, directory.clone()).send(self, homes.own());
         let own = Marks::new(homes.count, &[&numbers]);
-        let ranks = homes.all_fetch(self, &directory, &runs.sources);
+        let hosts = homes.fetch(self, &directory, &runs.sources);
         let Rows { offsets, mut columns, values } =
-            runs.all_move(self, &ranks, numbers.len(), |i| own.place(i) as usize)?;
+            runs.moved(self, &hosts, numbers.len(), |i| own.place(i) as usize)?;
 
         // A graph needs a point, even where there are more processes than points.
         let knows_all =
@@ -101,7 +101,7 @@ impl Share {
         known.replace_by_places(&mut columns);
         let starts = known.iter().map(|number| offsets[own.place(number) as usize]);
         let offsets = starts.chain([columns.len()]).collect();
-        let share = self.all_with_points(homes, directory, &own, &known);
+        let share = Share::new(self, homes, directory, &own, &known);
         Ok(Similarities::from_rows(offsets, columns, values, InputOrder::Forget)?.shared(share))
     }
 }
@@ -109,11 +109,11 @@ impl Share {
 impl Edges {
     /// The edges of all processes, one after the other by rank.
     #[doc(hidden)]
-    pub fn all_joined(&self, share: &Share) -> Self {
+    pub fn gathered(&self, ranks: &Ranks) -> Self {
         Self {
-            sources: share.all_gather(&self.sources),
-            targets: share.all_gather(&self.targets),
-            values: share.all_gather(&self.values),
+            sources: ranks.gather(&self.sources),
+            targets: ranks.gather(&self.targets),
+            values: ranks.gather(&self.values),
         }
     }
 }
@@ -121,12 +121,12 @@ impl Edges {
 impl Similarities {
     /// As [`mirrored`](Self::mirrored), where processes may share the graph.
     #[doc(hidden)]
-    pub fn all_mirrored(self, placement: Placement<'_>) -> Result<Self, Error> {
+    pub fn mirrored_on(self, ranks: &Ranks, placement: Placement<'_>) -> Result<Self, Error> {
         let share = self.share().clone();
         if share.is_whole() {
             return self.mirrored();
         }
-        let homes = Homes::new(&share, share.whole_points(self.points()));
+        let homes = Homes::new(ranks, share.whole_points(self.points()));
         let (rows, diagonal) = (self.rows(), self.diagonal());
         let edges = |range: std::ops::Range<usize>| {
             let [start, end] = [range.start, range.end]
@@ -144,28 +144,24 @@ impl Similarities {
         let sources = (0..runs.sources.len())
             .flat_map(|run| runs.rows.view().span(run).map(move |_| run))
             .map(|run| runs.sources[run]);
-        let owners = share.all_fixed_owners(homes, sources, placement);
-        share.all_place(homes, runs, owners, placement)
+        let owners = ranks.fixed_owners(homes, sources, placement);
+        ranks.place(homes, runs, owners, placement)
     }
 
     /// The whole of a graph, which had better be tiny, in every process.
     #[doc(hidden)]
-    pub fn all_whole(&self) -> Result<Self, Error> {
+    pub fn whole(&self, ranks: &Ranks) -> Result<Self, Error> {
         let (share, number) = (self.share(), |point: u32| self.share().number(point as usize));
         let own: Edges = self.triples().map(|(i, k, s)| (number(i), number(k), s)).collect();
-        Self::from_edges(
-            share.whole_points(self.points()),
-            own.all_joined(share),
-            InputOrder::Forget,
-        )
+        Self::from_edges(share.whole_points(self.points()), own.gathered(ranks), InputOrder::Forget)
     }
 
     /// Whether the reverse of some edge is an edge too, or is among the pairs of numbers that any
     /// process has found listed as `missing`.
     #[doc(hidden)]
-    pub fn all_have_mutual_pair(&self, missing: &[(u32, u32)]) -> bool {
+    pub fn has_mutual_pair_on(&self, ranks: &Ranks, missing: &[(u32, u32)]) -> bool {
         let share = self.share();
-        if share.all_any(self.has_mutual_pair()) {
+        if ranks.any(self.has_mutual_pair()) {
             return true;
         }
         let has_ghosts = share.ghosts().next().is_some();
@@ -174,12 +170,12 @@ impl Similarities {
         let crossing =
             crossing.map(|(i, k, _)| (share.number(i as usize), share.number(k as usize)));
         let mut pairs = missing.iter().copied().chain(crossing).peekable();
-        while share.all_any(pairs.peek().is_some()) {
+        while ranks.any(pairs.peek().is_some()) {
             let (sources, targets): (Vec<_>, Vec<_>) = pairs.by_ref().take(BATCH).unzip();
             let reversed = targets.iter().zip(sources).map(|(&k, i)| [k, i]);
             let edge = |[k, i]: [u32; 2]| self.get(share.point(k)?, share.point(i)?);
-            let asked = share.all_route_to(&targets).all_send(reversed);
-            if share.all_any(asked.into_iter().find_map(edge).is_some()) {
+            let asked = share.route_to(ranks, &targets).send(ranks, reversed);
+            if ranks.any(asked.into_iter().find_map(edge).is_some()) {
                 return true;
             }
         }

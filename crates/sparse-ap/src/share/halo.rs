@@ -1,15 +1,36 @@
 //! Which points a process shares with which others, and the exchange of their values.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use bytemuck::Pod;
+use bytemuck::{CheckedBitPattern, NoUninit, Pod};
 
+use super::marks::Marks;
+use super::ranks::Ranks;
 use super::route::{Homes, Route};
-use super::{Marks, Share};
 use crate::order::Order;
 
-#[derive(Debug, PartialEq)]
-pub(super) struct Halo {
+/// What a point's value may be to cross between processes: plain data, or a flag.
+pub trait Shareable: NoUninit + CheckedBitPattern<Bits: Pod> {}
+
+impl<T: NoUninit + CheckedBitPattern<Bits: Pod>> Shareable for T {}
+
+/// This process's part of a graph. By default that is all of it.
+#[derive(Clone, Debug, Default)]
+pub struct Share {
+    halo: Option<Arc<Halo>>,
+}
+
+impl PartialEq for Share {
+    fn eq(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|share| share.halo.as_ref());
+        ours.map(|halo| (&halo.numbers, &halo.owners))
+            == theirs.map(|halo| (&halo.numbers, &halo.owners))
+    }
+}
+
+#[derive(Debug)]
+struct Halo {
     /// Each point's number in the whole graph.
     numbers: Vec<u32>,
     /// The rank that holds each point's row.
@@ -21,33 +42,50 @@ pub(super) struct Halo {
     homes: Homes,
     /// The owners of the points that are at home here.
     directory: Arc<Vec<u32>>,
+    /// The edges of this part that the solver has read.
+    visits: Arc<AtomicUsize>,
 }
 
 impl Share {
     /// With the `known` points, of which those that are not `own` are ghosts.
-    pub(super) fn all_with_points(
-        &self,
+    pub(super) fn new(
+        ranks: &Ranks,
         homes: Homes,
         directory: Vec<u32>,
         own: &Marks,
         known: &Marks,
     ) -> Self {
-        let (rank, numbers) = (self.rank().0 as u32, known.iter().collect::<Vec<_>>());
+        let (rank, numbers) = (ranks.rank() as u32, known.iter().collect::<Vec<_>>());
         let ghosts = || (0..).zip(&numbers).filter(|&(_, &number)| !own.contains(number));
         let wanted: Vec<_> = ghosts().map(|(_, &number)| number).collect();
-        let theirs = homes.all_fetch(self, &directory, &wanted);
-        let (mut owners, mut borrowed) = (vec![rank; numbers.len()], self.parcels());
-        let mut asked = self.parcels();
+        let theirs = homes.fetch(ranks, &directory, &wanted);
+        let (mut owners, mut borrowed) = (vec![rank; numbers.len()], ranks.parcels());
+        let mut asked = ranks.parcels();
         for ((ghost, &number), owner) in ghosts().zip(theirs) {
             owners[ghost as usize] = owner;
             borrowed[owner as usize].push(ghost);
             asked[owner as usize].push(number);
         }
-        let mut lent = self.all_trade(asked);
+        let mut lent = ranks.trade(asked);
         lent.iter_mut().for_each(|numbers| known.replace_by_places(numbers));
-        let directory = directory.into();
-        let halo = Halo { numbers, owners, rank, lent, borrowed, homes, directory };
-        Self { halo: Some(halo.into()), ..*self }
+        let (directory, visits) = (directory.into(), Arc::default());
+        let halo = Halo { numbers, owners, rank, lent, borrowed, homes, directory, visits };
+        Self { halo: Some(halo.into()) }
+    }
+
+    /// Whether the graph is not shared.
+    pub fn is_whole(&self) -> bool {
+        self.halo.is_none()
+    }
+
+    /// Adds to the [`visits`](Self::visits).
+    pub(crate) fn count_visits(&self, edges: impl FnOnce() -> usize) {
+        self.halo.as_ref().map(|halo| halo.visits.fetch_add(edges(), Relaxed));
+    }
+
+    /// The edges of a shared graph that the solver has read in this process.
+    pub fn visits(&self) -> usize {
+        self.halo.as_ref().map_or(0, |halo| halo.visits.load(Relaxed))
     }
 
     /// The same part with its points in another order.
@@ -62,9 +100,10 @@ impl Share {
             lent: each(&halo.lent),
             borrowed: each(&halo.borrowed),
             directory: halo.directory.clone(),
+            visits: halo.visits.clone(),
             ..*halo
         });
-        Self { halo: halo.map(Arc::new), ..*self }
+        Self { halo: halo.map(Arc::new) }
     }
 
     /// Whether this process holds a point's row.
@@ -120,76 +159,63 @@ impl Share {
     }
 
     /// A route to the processes that hold the rows with these numbers.
-    pub(crate) fn all_route_to(&self, numbers: &[u32]) -> Route<'_> {
-        let owners = |halo: &Halo| halo.homes.all_fetch(self, &halo.directory, numbers);
-        Route::all_new(self, self.halo.as_deref().map_or(vec![0; numbers.len()], owners))
+    pub(crate) fn route_to(&self, ranks: &Ranks, numbers: &[u32]) -> Route {
+        let owners = |halo: &Halo| halo.homes.fetch(ranks, &halo.directory, numbers);
+        Route::new(ranks, self.halo.as_deref().map_or(vec![0; numbers.len()], owners))
     }
 
     /// How many points of the whole graph have a flag.
-    pub fn all_count(&self, flags: &[bool]) -> usize {
+    pub fn count(&self, ranks: &Ranks, flags: &[bool]) -> usize {
         let ghosts = self.ghosts().filter(|&i| flags[i]).count();
-        self.all_total(flags.iter().filter(|&&is| is).count() - ghosts)
+        ranks.total(flags.iter().filter(|&&is| is).count() - ghosts)
     }
 
     /// The lowest number of a point for which something `holds`, where this process has so many `points`.
-    pub fn all_first(&self, points: usize, holds: impl Fn(usize) -> bool) -> Option<u32> {
-        let own = self.own(points).find(|&point| holds(point)).map(|point| self.number(point));
-        self.all_gather(own.as_slice()).into_iter().min()
-    }
-
-    /// Zeroes the values of the ghosts.
-    pub(crate) fn clear_ghosts<T: Pod>(&self, values: &mut [T]) {
-        self.ghosts().for_each(|ghost| values[ghost] = T::zeroed());
-    }
-
-    /// Sends the values of the points `from` to each rank, and hands what arrives to the points `to`.
-    fn all_pass<V: Copy, T: Pod>(
+    pub fn first(
         &self,
-        [from, to]: [&[Vec<u32>]; 2],
-        values: &mut [V],
-        pack: impl Fn(V) -> T,
-        take: impl Fn(&mut V, T),
-    ) {
-        let parcel = |points: &Vec<u32>| points.iter().map(|&i| pack(values[i as usize])).collect();
-        let arrived = self.all_swap(from.iter().map(parcel).collect(), |rank| to[rank].len());
-        for (points, parcel) in to.iter().zip(arrived) {
-            points.iter().zip(parcel).for_each(|(&i, value)| take(&mut values[i as usize], value));
-        }
+        ranks: &Ranks,
+        points: usize,
+        holds: impl Fn(usize) -> bool,
+    ) -> Option<u32> {
+        let own = self.own(points).find(|&point| holds(point)).map(|point| self.number(point));
+        ranks.gather(own.as_slice()).into_iter().min()
     }
 
     /// Gives each ghost the value that its owner has.
-    pub fn all_complete<T: Pod>(&self, values: &mut [T]) {
+    pub fn complete<T: Shareable>(&self, ranks: &Ranks, values: &mut [T]) {
         if let Some(halo) = &self.halo {
-            self.all_pass([&halo.lent, &halo.borrowed], values, |v| v, |own, v| *own = v);
-        }
-    }
-
-    /// Gives each ghost the flag that its owner has.
-    pub fn all_complete_flags(&self, flags: &mut [bool]) {
-        if let Some(halo) = &self.halo {
-            self.all_pass([&halo.lent, &halo.borrowed], flags, u8::from, |own, v| *own = v != 0);
+            pass(ranks, &halo.lent, &halo.borrowed, values, |_, theirs| theirs);
         }
     }
 
     /// Gives each point the combination of all processes' values for it: its owner's, and then by rank.
-    pub fn all_combine<T: Pod>(&self, values: &mut [T], combine: impl Fn(T, T) -> T) {
-        self.all_fold(values, combine);
-        self.all_complete(values);
+    pub fn combine<T: Shareable>(&self, ranks: &Ranks, values: &mut [T], join: impl Fn(T, T) -> T) {
+        self.fold(ranks, values, join);
+        self.complete(ranks, values);
     }
 
     /// Combines the values of each point in its owner alone.
-    pub fn all_fold<T: Pod>(&self, values: &mut [T], combine: impl Fn(T, T) -> T) {
+    pub fn fold<T: Shareable>(&self, ranks: &Ranks, values: &mut [T], join: impl Fn(T, T) -> T) {
         if let Some(halo) = &self.halo {
-            let take = |own: &mut T, value| *own = combine(*own, value);
-            self.all_pass([&halo.borrowed, &halo.lent], values, |value| value, take);
+            pass(ranks, &halo.borrowed, &halo.lent, values, join);
         }
     }
+}
 
-    /// Sets each flag that any process has set.
-    pub fn all_combine_flags(&self, flags: &mut [bool]) {
-        if let Some(halo) = &self.halo {
-            self.all_pass([&halo.borrowed, &halo.lent], flags, u8::from, |own, v| *own |= v != 0);
-            self.all_complete_flags(flags);
+/// Sends the values of the points `from` to each rank, and joins what arrives to those of the points `to`.
+fn pass<T: Shareable>(
+    ranks: &Ranks,
+    from: &[Vec<u32>],
+    to: &[Vec<u32>],
+    values: &mut [T],
+    join: impl Fn(T, T) -> T,
+) {
+    debug_assert!(!ranks.is_alone(), "a shared graph needs the ranks that share it");
+    let bits = |&i: &u32| bytemuck::cast::<T, T::Bits>(values[i as usize]);
+    let parcels = from.iter().map(|points| points.iter().map(bits).collect()).collect();
+    for (points, parcel) in to.iter().zip(ranks.swap(parcels, |rank| to[rank].len())) {
+        for (&i, bits) in points.iter().zip(parcel) {
+            values[i as usize] = join(values[i as usize], bytemuck::checked::cast(bits));
         }
     }
 }

@@ -4,7 +4,7 @@ use bytemuck::cast_slice_mut;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::{Reduction, Share};
+use super::ranks::{Ranks, Reduction};
 
 /// Numbers per parallel task.
 const GRAIN: usize = 1 << 16;
@@ -20,11 +20,11 @@ pub struct Marks {
 impl Marks {
     /// The numbers in some `lists`.
     pub fn new(bound: usize, lists: &[&[u32]]) -> Self {
-        Self::all_new(&Share::default(), bound, lists)
+        Self::of_all(&Ranks::default(), bound, lists)
     }
 
     /// The numbers in the `lists` of any process.
-    pub fn all_new(share: &Share, bound: usize, lists: &[&[u32]]) -> Self {
+    pub fn of_all(ranks: &Ranks, bound: usize, lists: &[&[u32]]) -> Self {
         let mut words = vec![0u64; bound.div_ceil(64)];
         lists.iter().copied().flatten().for_each(|&number| {
             // Most are marked already, and a store would make the next look at its word wait.
@@ -33,7 +33,7 @@ impl Marks {
                 *word |= bit;
             }
         });
-        share.all_reduce(Reduction::Bits(cast_slice_mut(&mut words)));
+        ranks.reduce(Reduction::Bits(cast_slice_mut(&mut words)));
         let ends = words.iter().scan(0, |end, word| {
             *end += word.count_ones();
             Some(*end)

@@ -7,8 +7,8 @@
 
 use std::hint::select_unpredictable;
 
-use super::Share;
 use super::bisection::lined_up;
+use super::ranks::Ranks;
 use super::route::Homes;
 use super::runs::Runs;
 use crate::noise::mixed;
@@ -25,25 +25,25 @@ const POINT_LOAD: u64 = 4;
 const UNKNOWN: u32 = u32::MAX;
 
 /// The owner of each point that is at home here.
-pub(super) fn all_compact_owners(share: &Share, homes: Homes, runs: &Runs) -> Vec<u32> {
-    let ranks = share.rank().1;
-    if ranks == 1 {
+pub(super) fn compact_owners(ranks: &Ranks, homes: Homes, runs: &Runs) -> Vec<u32> {
+    if ranks.size() == 1 {
         return vec![0; homes.count];
     }
     let loads: Vec<_> =
-        all_lengths(share, homes, runs).into_iter().map(|edges| edges + POINT_LOAD).collect();
-    let total = share.all_total(loads.iter().sum::<u64>() as usize);
-    let starts = HookLevel { share, homes, runs, loads: &loads, depth: 0 }.all_starts();
-    let owner = |(start, load): (u64, &u64)| (start + load / 2) * ranks as u64 / total as u64;
+        lengths_at_home(ranks, homes, runs).into_iter().map(|edges| edges + POINT_LOAD).collect();
+    let total = ranks.total(loads.iter().sum::<u64>() as usize);
+    let starts = HookLevel { homes, runs, loads: &loads, depth: 0 }.starts(ranks);
+    let owner =
+        |(start, load): (u64, &u64)| (start + load / 2) * ranks.size() as u64 / total as u64;
     starts.into_iter().zip(&loads).map(|point| owner(point) as u32).collect()
 }
 
 /// The edges of each point that is at home here.
-fn all_lengths(share: &Share, homes: Homes, runs: &Runs) -> Vec<u64> {
+fn lengths_at_home(ranks: &Ranks, homes: Homes, runs: &Runs) -> Vec<u64> {
     let lengths = runs.rows.view().lengths().map(|length| length as u32);
     let heads = runs.sources.iter().zip(lengths).map(|(&source, length)| [source, length]);
     let mut lengths = vec![0; homes.own().len()];
-    for [source, length] in homes.all_route(share, &runs.sources).all_send(heads) {
+    for [source, length] in homes.route(ranks, &runs.sources).send(ranks, heads) {
         lengths[homes.place(source)] += u64::from(length);
     }
     lengths
@@ -52,7 +52,6 @@ fn all_lengths(share: &Share, homes: Homes, runs: &Runs) -> Vec<u64> {
 /// A graph of the points, or of groups of them.
 #[derive(Clone, Copy)]
 struct HookLevel<'a> {
-    share: &'a Share,
     homes: Homes,
     /// Above the points, a link's value is the number of sampled edges that it stands for.
     runs: &'a Runs,
@@ -63,49 +62,51 @@ struct HookLevel<'a> {
 
 impl HookLevel<'_> {
     /// Where the stretch of each node that is at home here starts.
-    fn all_starts(self) -> Vec<u64> {
-        let share = self.share;
-        if self.depth > 0 && self.homes.count <= NODES_PER_RANK * share.rank().1 {
-            return self.all_last_starts();
+    fn starts(self, ranks: &Ranks) -> Vec<u64> {
+        if self.depth > 0 && self.homes.count <= NODES_PER_RANK * ranks.size() {
+            return self.last_starts(ranks);
         }
-        let (trees, count) = self.all_trees(self.all_hooks());
-        let homes = Homes::new(share, count);
-        let runs = self.all_links(&trees, homes);
-        let route = homes.all_route(share, &trees);
+        let (trees, count) = self.trees(ranks, self.hooks(ranks));
+        let homes = Homes::new(ranks, count);
+        let runs = self.links(ranks, &trees, homes);
+        let route = homes.route(ranks, &trees);
         let members = trees.iter().zip(self.loads).map(|(&tree, &load)| [tree.into(), load]);
-        let (members, mut loads) = (route.all_send(members), vec![0; homes.own().len()]);
+        let (members, mut loads) = (route.send(ranks, members), vec![0; homes.own().len()]);
         members.iter().for_each(|&[tree, load]| loads[homes.place(tree as u32)] += load);
-        let above = HookLevel { share, homes, runs: &runs, loads: &loads, depth: self.depth + 1 };
-        let mut ends = above.all_starts();
-        route.all_answer(members.into_iter().map(|[tree, load]| {
-            let end = &mut ends[homes.place(tree as u32)];
-            std::mem::replace(end, *end + load)
-        }))
+        let above = HookLevel { homes, runs: &runs, loads: &loads, depth: self.depth + 1 };
+        let mut ends = above.starts(ranks);
+        route.answer(
+            ranks,
+            members.into_iter().map(|[tree, load]| {
+                let end = &mut ends[homes.place(tree as u32)];
+                std::mem::replace(end, *end + load)
+            }),
+        )
     }
 
-    fn all_last_starts(self) -> Vec<u64> {
-        let Self { share, homes, runs, .. } = self;
+    fn last_starts(self, ranks: &Ranks) -> Vec<u64> {
+        let Self { homes, runs, .. } = self;
         let (mut lengths, links) = (vec![0; homes.own().len()], runs.rows.view());
         for (run, &source) in runs.sources.iter().enumerate() {
             lengths[homes.place(source)] = links.span(run).len();
         }
         let links = Rows {
-            offsets: offsets_of(share.all_gather(&lengths)),
-            columns: share.all_gather(links.columns),
-            values: share.all_gather(links.values),
+            offsets: offsets_of(ranks.gather(&lengths)),
+            columns: ranks.gather(links.columns),
+            values: ranks.gather(links.values),
         };
-        let loads = share.all_gather(self.loads);
+        let loads = ranks.gather(self.loads);
         let (mut starts, mut end) = (vec![0; loads.len()], 0);
-        for node in lined_up(links.view(), &loads, share.rank().1) {
+        for node in lined_up(links.view(), &loads, ranks.size()) {
             (starts[node as usize], end) = (end, end + loads[node as usize]);
         }
         homes.own().map(|node| starts[node as usize]).collect()
     }
 
     /// The node that each one at home here hooks on to. Hooks lead to ever lower hashes, or to a loner.
-    fn all_hooks(self) -> Vec<u32> {
-        let Self { share, homes, runs, .. } = self;
-        let route = homes.all_route(share, &runs.sources);
+    fn hooks(self, ranks: &Ranks) -> Vec<u32> {
+        let Self { homes, runs, .. } = self;
+        let route = homes.route(ranks, &runs.sources);
         let salt = mixed(0, self.depth) as u32;
         let ranked = |k: u32| u64::from((k ^ salt).wrapping_mul(0x9e37_79b1)) << 32 | u64::from(k);
         let hook = |(run, &source): (usize, &u32)| {
@@ -118,7 +119,7 @@ impl HookLevel<'_> {
             [source, columns.iter().zip(values).map(strong).fold(ranked(source), u64::min) as u32]
         };
         let mut hooks = vec![UNKNOWN; homes.own().len()];
-        for [source, hook] in route.all_send(runs.sources.iter().enumerate().map(hook)) {
+        for [source, hook] in route.send(ranks, runs.sources.iter().enumerate().map(hook)) {
             let own = &mut hooks[homes.place(source)];
             *own = if *own == UNKNOWN || ranked(hook) < ranked(*own) { hook } else { *own };
         }
@@ -133,17 +134,17 @@ impl HookLevel<'_> {
     }
 
     /// The tree of each node that is at home here, and the number of trees.
-    fn all_trees(self, hooks: Vec<u32>) -> (Vec<u32>, usize) {
-        let Self { share, homes, .. } = self;
-        let counts = share.all_each(homes.own().zip(&hooks).filter(|(i, k)| i == *k).count());
-        let mut trees = counts[..share.rank().0].iter().sum::<usize>() as u32..;
+    fn trees(self, ranks: &Ranks, hooks: Vec<u32>) -> (Vec<u32>, usize) {
+        let homes = self.homes;
+        let counts = ranks.each(homes.own().zip(&hooks).filter(|(i, k)| i == *k).count());
+        let mut trees = counts[..ranks.rank()].iter().sum::<usize>() as u32..;
         let mut tree = |is_root: bool| is_root.then(|| trees.next()).flatten().unwrap_or(UNKNOWN);
         // Each node knows an ancestor, and in the end its tree. Asking the ancestor halves the way.
         let mut known: Vec<_> = homes.own().zip(hooks).map(|(i, k)| [k, tree(i == k)]).collect();
         let mut open: Vec<_> = (0..known.len()).filter(|&i| known[i][1] == UNKNOWN).collect();
-        while share.all_any(!open.is_empty()) {
+        while ranks.any(!open.is_empty()) {
             let ancestors: Vec<_> = open.iter().map(|&i| known[i][0]).collect();
-            let answers = homes.all_fetch(share, &known, &ancestors);
+            let answers = homes.fetch(ranks, &known, &ancestors);
             open.iter().zip(answers).for_each(|(&i, answer)| known[i] = answer);
             open.retain(|&i| known[i][1] == UNKNOWN);
         }
@@ -151,8 +152,8 @@ impl HookLevel<'_> {
     }
 
     /// The heaviest links of the trees that are at home here, which is `above`.
-    fn all_links(self, trees: &[u32], above: Homes) -> Runs {
-        let Self { share, homes, runs, .. } = self;
+    fn links(self, ranks: &Ranks, trees: &[u32], above: Homes) -> Runs {
+        let Self { homes, runs, .. } = self;
         let rows = runs.rows.view();
         // One edge of each point shows well enough how the trees are linked.
         let sampled = |run: usize| {
@@ -164,8 +165,8 @@ impl HookLevel<'_> {
             _ => rows.triples(0..rows.len()).map(|(run, k, w)| (run, k, w as u32)).collect(),
         };
         let [of_runs, of_targets] =
-            [&runs.sources, &targets].map(|nodes| homes.all_fetch(share, trees, nodes));
-        let mut parcels = share.parcels();
+            [&runs.sources, &targets].map(|nodes| homes.fetch(ranks, trees, nodes));
+        let mut parcels = ranks.parcels();
         for ((run, b), weight) in sources.into_iter().zip(of_targets).zip(weights) {
             let a = of_runs[run as usize];
             if a != b {
@@ -173,7 +174,7 @@ impl HookLevel<'_> {
                 parcels[above.rank(b) as usize].push([b, a, weight]);
             }
         }
-        heaviest(&share.all_trade(parcels), above)
+        heaviest(&ranks.trade(parcels), above)
     }
 }
 

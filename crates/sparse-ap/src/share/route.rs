@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
-use super::Share;
+use super::ranks::Ranks;
 
 /// Lists of any length, one after the other.
 #[derive(Clone, Debug, Default)]
@@ -45,20 +45,19 @@ impl<T: Copy> Lists<T> {
 }
 
 /// A destination for each of some items.
-pub struct Route<'a> {
-    share: &'a Share,
-    ranks: Vec<u32>,
+pub struct Route {
+    destinations: Vec<u32>,
     /// How many items go to each process, and come from each.
     sent: Vec<usize>,
     received: Vec<usize>,
 }
 
-impl<'a> Route<'a> {
-    pub fn all_new(share: &'a Share, ranks: Vec<u32>) -> Self {
-        let mut sent = vec![0; share.rank().1];
-        ranks.iter().for_each(|&rank| sent[rank as usize] += 1);
+impl Route {
+    pub fn new(ranks: &Ranks, destinations: Vec<u32>) -> Self {
+        let mut sent = vec![0; ranks.size()];
+        destinations.iter().for_each(|&rank| sent[rank as usize] += 1);
         let counts = sent.iter().map(|&count| vec![count]).collect();
-        Self { share, ranks, sent, received: share.all_swap(counts, |_| 1).concat() }
+        Self { destinations, sent, received: ranks.swap(counts, |_| 1).concat() }
     }
 
     /// The rank that each arriving item comes from.
@@ -67,45 +66,50 @@ impl<'a> Route<'a> {
     }
 
     /// Sends the items. Those that arrive are in the order of their senders' ranks.
-    pub fn all_send<T: Pod>(&self, items: impl IntoIterator<Item = T>) -> Vec<T> {
+    pub fn send<T: Pod>(&self, ranks: &Ranks, items: impl IntoIterator<Item = T>) -> Vec<T> {
         let mut parcels: Vec<_> = self.sent.iter().map(|&len| Vec::with_capacity(len)).collect();
-        self.ranks.iter().zip(items).for_each(|(&rank, item)| parcels[rank as usize].push(item));
-        self.share.all_swap(parcels, |rank| self.received[rank]).concat()
+        self.destinations
+            .iter()
+            .zip(items)
+            .for_each(|(&rank, item)| parcels[rank as usize].push(item));
+        ranks.swap(parcels, |rank| self.received[rank]).concat()
     }
 
     /// Takes an answer for each item that has arrived, and gives one for each that was sent.
-    pub fn all_answer<T: Pod>(&self, answers: impl IntoIterator<Item = T>) -> Vec<T> {
+    pub fn answer<T: Pod>(&self, ranks: &Ranks, answers: impl IntoIterator<Item = T>) -> Vec<T> {
         let mut answers = answers.into_iter();
         let parcels = self.received.iter().map(|&len| answers.by_ref().take(len).collect());
-        let parcels = self.share.all_swap(parcels.collect(), |rank| self.sent[rank]);
+        let parcels = ranks.swap(parcels.collect(), |rank| self.sent[rank]);
         let mut parcels: Vec<_> = parcels.into_iter().map(Vec::into_iter).collect();
-        self.ranks.iter().filter_map(|&rank| parcels[rank as usize].next()).collect()
+        self.destinations.iter().filter_map(|&rank| parcels[rank as usize].next()).collect()
     }
 
-    /// As [`all_send`](Self::all_send), where each item is a list.
-    pub fn all_send_lists<'l, T: Pod>(
+    /// As [`send`](Self::send), where each item is a list.
+    pub fn send_lists<'l, T: Pod>(
         &self,
+        ranks: &Ranks,
         lists: impl Iterator<Item = &'l [T]> + Clone,
     ) -> Lists<T> {
-        let mut parcels = self.share.parcels();
-        for (&rank, list) in self.ranks.iter().zip(lists.clone()) {
+        let mut parcels = ranks.parcels();
+        for (&rank, list) in self.destinations.iter().zip(lists.clone()) {
             parcels[rank as usize].extend_from_slice(list);
         }
-        let lengths = self.all_send(lists.map(|list| list.len() as u32));
-        Lists { lengths, items: self.share.all_trade(parcels).concat() }
+        let lengths = self.send(ranks, lists.map(|list| list.len() as u32));
+        Lists { lengths, items: ranks.trade(parcels).concat() }
     }
 
-    /// As [`all_answer`](Self::all_answer), where each answer is a list.
-    pub fn all_answer_lists<'l, T: Pod>(
+    /// As [`answer`](Self::answer), where each answer is a list.
+    pub fn answer_lists<'l, T: Pod>(
         &self,
+        ranks: &Ranks,
         lists: impl Iterator<Item = &'l [T]> + Clone,
     ) -> Lists<T> {
-        let mut parcels = self.share.parcels();
+        let mut parcels = ranks.parcels();
         self.senders().zip(lists.clone()).for_each(|(rank, list)| parcels[rank].extend(list));
-        let lengths = self.all_answer(lists.map(|list| list.len() as u32));
-        let parcels = self.share.all_trade::<T>(parcels);
+        let lengths = self.answer(ranks, lists.map(|list| list.len() as u32));
+        let parcels = ranks.trade::<T>(parcels);
         let (mut starts, mut items) = (vec![0; parcels.len()], Vec::new());
-        for (&rank, &length) in self.ranks.iter().zip(&lengths) {
+        for (&rank, &length) in self.destinations.iter().zip(&lengths) {
             let start = &mut starts[rank as usize];
             items.extend_from_slice(&parcels[rank as usize][*start..][..length as usize]);
             *start += length as usize;
@@ -124,10 +128,9 @@ pub(super) struct Homes {
 }
 
 impl Homes {
-    pub fn new(share: &Share, count: usize) -> Self {
-        let (rank, ranks) = share.rank();
-        let size = count.div_ceil(ranks).max(1);
-        Self { count, size: size as u32, first: count.min(rank * size) as u32 }
+    pub fn new(ranks: &Ranks, count: usize) -> Self {
+        let size = count.div_ceil(ranks.size()).max(1);
+        Self { count, size: size as u32, first: count.min(ranks.rank() * size) as u32 }
     }
 
     /// The numbers that are at home here.
@@ -146,14 +149,14 @@ impl Homes {
         number / self.size
     }
 
-    pub fn all_route<'a>(self, share: &'a Share, numbers: &[u32]) -> Route<'a> {
-        Route::all_new(share, numbers.iter().map(|&number| self.rank(number)).collect())
+    pub fn route(self, ranks: &Ranks, numbers: &[u32]) -> Route {
+        Route::new(ranks, numbers.iter().map(|&number| self.rank(number)).collect())
     }
 
     /// The values for some numbers, given the `values` for those that are at home here.
-    pub fn all_fetch<T: Pod>(self, share: &Share, values: &[T], numbers: &[u32]) -> Vec<T> {
-        let route = self.all_route(share, numbers);
-        let asked = route.all_send(numbers.iter().copied());
-        route.all_answer(asked.into_iter().map(|number| values[self.place(number)]))
+    pub fn fetch<T: Pod>(self, ranks: &Ranks, values: &[T], numbers: &[u32]) -> Vec<T> {
+        let route = self.route(ranks, numbers);
+        let asked = route.send(ranks, numbers.iter().copied());
+        route.answer(ranks, asked.into_iter().map(|number| values[self.place(number)]))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Share;
+use super::ranks::Ranks;
 use crate::error::Error;
 use crate::memory::zeroed;
 use crate::rows::{Rows, split_rows};
@@ -46,25 +46,25 @@ impl Runs {
         Self { sources, rows }
     }
 
-    /// Sends each run to its rank in `ranks`, where a source's `row` among `count` gets the edges.
-    pub fn all_move(
+    /// Sends each run to its rank in `destinations`, where a source's `row` among `count` gets the edges.
+    pub fn moved(
         self,
-        share: &Share,
-        ranks: &[u32],
+        ranks: &Ranks,
+        destinations: &[u32],
         count: usize,
         row: impl Fn(u32) -> usize,
     ) -> Result<Rows, Error> {
-        let (rank, runs) = (share.rank().0 as u32, self.rows.view());
-        let mut batches = split_rows(runs.offsets, BATCH.max(LEAST_PARCEL * share.rank().1));
-        batches.resize(share.all_most(batches.len()), 0..0);
+        let (rank, runs) = (ranks.rank() as u32, self.rows.view());
+        let mut batches = split_rows(runs.offsets, BATCH.max(LEAST_PARCEL * ranks.size()));
+        batches.resize(ranks.most(batches.len()), 0..0);
         let head = |run: usize| [self.sources[run], runs.span(run).len() as u32];
-        let all_heads = |batch: Range<usize>| {
-            let mut heads = share.parcels();
-            batch.for_each(|run| heads[ranks[run] as usize].push(head(run)));
-            share.all_trade(heads)
+        let traded = |batch: Range<usize>| {
+            let mut heads = ranks.parcels();
+            batch.for_each(|run| heads[destinations[run] as usize].push(head(run)));
+            ranks.trade(heads)
         };
         let (heads, mut lengths) =
-            (batches.iter().cloned().map(all_heads).collect::<Vec<_>>(), zeroed::<usize>(count)?);
+            (batches.iter().cloned().map(traded).collect::<Vec<_>>(), zeroed::<usize>(count)?);
         for &[source, length] in heads.iter().flatten().flatten() {
             lengths[row(source)] += length as usize;
         }
@@ -77,18 +77,17 @@ impl Runs {
             *end += columns.len();
         };
         for (batch, heads) in batches.into_iter().zip(heads) {
-            let (mut columns, mut values) = (share.parcels(), share.parcels());
+            let (mut columns, mut values) = (ranks.parcels(), ranks.parcels());
             for run in batch {
-                if ranks[run] == rank {
+                if destinations[run] == rank {
                     place(self.sources[run], runs.row(run));
                 } else {
-                    columns[ranks[run] as usize].extend_from_slice(runs.row(run).0);
-                    values[ranks[run] as usize].extend_from_slice(runs.row(run).1);
+                    columns[destinations[run] as usize].extend_from_slice(runs.row(run).0);
+                    values[destinations[run] as usize].extend_from_slice(runs.row(run).1);
                 }
             }
             let length = |from: usize| heads[from].iter().map(|head| head[1] as usize).sum();
-            let (columns, values) =
-                (share.all_swap(columns, length), share.all_swap(values, length));
+            let (columns, values) = (ranks.swap(columns, length), ranks.swap(values, length));
             for from in (0..heads.len()).filter(|&from| from != rank as usize) {
                 let mut start = 0;
                 for &[source, length] in &heads[from] {

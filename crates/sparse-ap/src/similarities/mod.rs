@@ -15,7 +15,7 @@ use crate::error::{Error, check_length};
 use crate::sets::DisjointSets;
 
 use crate::memory::listed;
-use crate::quantile::AllValues;
+
 use crate::rows::{Rows, RowsView, fill_row};
 use crate::share::Share;
 
@@ -143,10 +143,9 @@ impl Similarities {
         Self { share, ..self }
     }
 
-    /// The known similarities, of all processes that share the graph.
-    #[doc(hidden)]
-    pub fn all_values(&self) -> AllValues<'_> {
-        AllValues { own: self.matrix.data(), share: &self.share }
+    /// The similarities of the edges, by row and then by column.
+    pub fn values(&self) -> &[f64] {
+        self.matrix.data()
     }
 
     #[doc(hidden)]

@@ -29,12 +29,15 @@ impl Points {
                 row.iter().for_each(|x| hasher.write_u64((x + 0.0).to_bits()));
                 hasher.finish()
             }
+            // Rows without a direction are not even like each other.
+            FeatureRow::Sparse(row) if row.has_no_direction() => FixedState::default().hash_one(i),
             row => FixedState::default().hash_one(row.bytes()),
         };
         let are_equal = |i: u32, k: u32| match (self.storage.row(i), self.storage.row(k)) {
             (FeatureRow::Dense(DenseRow::Doubles(a)), FeatureRow::Dense(DenseRow::Doubles(b))) => {
                 a == b
             }
+            (FeatureRow::Sparse(a), _) if a.has_no_direction() => false,
             (a, b) => a.bytes() == b.bytes(),
         };
         let all = (0..self.count() as u32).into_par_iter().with_min_len(256);

@@ -115,6 +115,10 @@ fn rate(
                 for &(cluster, len) in &runs {
                     rating.sum += sum(row.split_off(..len).unwrap_or_default());
                     if Some(cluster) != next {
+                        // A row without a direction is not at the distance 0 from itself.
+                        if cluster == label(i) {
+                            rating.sum -= metric.distance_of_similarity(points.similarity(i, i));
+                        }
                         rating.close(cluster == label(i), sizes[cluster as usize]);
                     }
                 }

@@ -9,9 +9,6 @@ use super::{GRAIN, Raw};
 use crate::error::Error;
 use crate::metric::Metric;
 
-/// For angles, a row without a direction has its one entry here. So it is at right angles to all
-/// others, as an empty document is in scikit-learn.
-const NOWHERE: u32 = u32::MAX;
 /// Below this share of the rows' sizes, a separation from their overlap has lost too many digits.
 const CANCELLED: f64 = 1e-4;
 
@@ -92,14 +89,17 @@ impl Sparse {
     }
 
     /// Scales the last row, so that it has length 1 once the returned mean is taken off.
+    ///
+    /// A row without a direction keeps no entry, but its size of 1. So it is at right angles to all
+    /// others, equal ones too, as an empty document is in scikit-learn.
     fn normalise(&mut self, start: usize, is_centred: bool) -> f64 {
         let row = &mut self.values[start..];
         let zeros = self.width - row.len() as f64;
         let is_constant =
             row.is_empty() || is_centred && zeros == 0.0 && row.iter().all(|&x| x == row[0]);
         if is_constant {
-            self.columns.splice(start.., [NOWHERE]);
-            self.values.splice(start.., [1.0]);
+            self.columns.truncate(start);
+            self.values.truncate(start);
             return 0.0;
         }
         let mean = if is_centred { row.iter().sum::<f64>() / self.width } else { 0.0 };
@@ -140,13 +140,13 @@ impl Sparse {
 }
 
 impl SparseRow<'_> {
-    /// The entries of real features.
+    /// Whether it has no angle with any row.
+    pub fn has_no_direction(self) -> bool {
+        self.columns.is_empty() && self.size > 0.0
+    }
+
     pub fn entries(self) -> impl Iterator<Item = (u32, f64)> {
-        self.columns
-            .iter()
-            .copied()
-            .zip(self.values.iter().copied())
-            .filter(|entry| entry.0 != NOWHERE)
+        self.columns.iter().copied().zip(self.values.iter().copied())
     }
 
     /// What the overlap with a row of this `mean` is before any shared column adds to it.

@@ -25,9 +25,10 @@ fn similarity(metric: Metric, a: &[f64], b: &[f64]) -> f64 {
         Metric::Euclidean => -gaps.map(|gap| gap * gap).sum::<f64>().sqrt(),
         Metric::Manhattan => -gaps.sum::<f64>(),
         Metric::Hamming => -gaps.sum::<f64>(),
+        Metric::Cosine if dot(a, a) * dot(b, b) == 0.0 => 0.0,
         Metric::Tanimoto | Metric::Cosine if a == b => 1.0,
         Metric::Tanimoto => dot(a, b) / (dot(a, b) + gaps.sum::<f64>()),
-        Metric::Cosine if dot(a, a) * dot(b, b) == 0.0 => 0.0,
+
         Metric::Cosine => dot(a, b) / (dot(a, a) * dot(b, b)).sqrt(),
         Metric::Correlation => similarity(Metric::Cosine, &centred(a), &centred(b)),
     }

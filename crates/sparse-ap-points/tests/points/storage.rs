@@ -26,6 +26,7 @@ impl Case {
         match self.metric {
             Metric::SqEuclidean => (-self.similarity(i, k)).sqrt(),
             metric if metric.is_distance() => -self.similarity(i, k),
+            _ if i == k => 0.0,
             _ => 1.0 - self.similarity(i, k),
         }
     }
@@ -262,7 +263,8 @@ fn all_pairs_and_the_silhouette_agree_with_plain_versions() {
             }
             let (mut sums, mut sizes) = ([0.0; 14], [0.0; 14]);
             for k in case.all().filter(|&k| k != i) {
-                let shortfall = case.points.similarity(i, i) - case.points.similarity(i, k);
+                let shortfall =
+                    f64::from(!case.metric.is_distance()) - case.points.similarity(i, k);
                 sums[labels[k as usize] as usize] +=
                     if case.metric == Metric::SqEuclidean { shortfall.sqrt() } else { shortfall };
                 sizes[labels[k as usize] as usize] += 1.0;

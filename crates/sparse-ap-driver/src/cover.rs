@@ -125,8 +125,8 @@ impl Driver<'_> {
         }
         let pairs = match subject {
             Subject::Graph(graph) => return Ok((self.cover_graph(graph, within)?, None)),
-            // Lists of neighbours leave close pairs out, so they can neither count nor exclude them.
-            Subject::Neighbours(graph, pairs) if !within.is_distinct => {
+            // Lists of neighbours leave close pairs out, so those are counted on the points.
+            Subject::Neighbours(graph, pairs) => {
                 let mut outcome = self.cover_graph(graph, within)?;
                 let close_pairs =
                     pairs.count_within(outcome.clustering.exemplars(), within.similarity)?;
@@ -134,7 +134,7 @@ impl Driver<'_> {
                     outcome.coverage.map(|coverage| Coverage { close_pairs, ..coverage });
                 return Ok((outcome, None));
             }
-            Subject::Neighbours(_, pairs) | Subject::AllPairs(pairs) => pairs,
+            Subject::AllPairs(pairs) => pairs,
         };
         let found = pairs.within(within.similarity)?;
         Ok((self.cover_copies(&found, within.clone())?, Some(found)))

@@ -52,6 +52,13 @@ impl<'a> Problem<'a> {
         options: &Options,
     ) -> Result<Self, Error> {
         let points = subject.points();
+        let subject = match subject {
+            // Lists of neighbours leave close pairs out, so they cannot keep exemplars apart.
+            Subject::Neighbours(_, pairs) if within.is_some_and(|within| within.is_distinct) => {
+                Subject::AllPairs(pairs)
+            }
+            other => other,
+        };
         within.map_or_else(|| options.check(), |within| within.check(options))?;
         if let Some(weights) = weights {
             check_length("weights", points, weights.values().len())?;

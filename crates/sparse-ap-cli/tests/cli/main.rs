@@ -11,6 +11,7 @@ mod fronts;
 mod labels;
 mod members;
 mod paths;
+mod promises;
 mod reading;
 mod representatives;
 mod selecting;

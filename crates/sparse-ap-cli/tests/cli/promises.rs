@@ -1,0 +1,99 @@
+//! Options whose promises only hold, or only fail, in combination.
+
+use std::fmt::Write;
+
+use serde_json::Value;
+
+use crate::Desk;
+
+#[test]
+fn a_count_below_the_components_is_impossible_with_weights_too() {
+    let (desk, chains) = (Desk::with(&[]), "cluster @cases/three-chains.tsv --distances --paths");
+    let weights = "--weights @cases/three-chains.weights";
+    desk.fails(&format!("{chains} {weights} --clusters 2"), 1, "2 clusters are impossible");
+    let zeros = "--weights @cases/three-chains.zero-weights";
+    desk.fails(&format!("{chains} {zeros} --clusters 3"), 1, "whose weight is zero (300: \"601\"");
+    desk.fails(&format!("{chains} {zeros} --clusters 301"), 1, "at least 302 points");
+    assert_eq!(desk.summary(&format!("{chains} {zeros} --clusters 302"))["clusters"], 302);
+}
+
+#[test]
+fn a_forbidden_point_never_leads() {
+    let desk = Desk::with(&[("g.txt", "a b -1\nb c -1\n"), ("p.txt", "c -inf\n")]);
+    let homes = "cluster @cases/homes-to-sites.csv --preferences @cases/homes-never-lead.txt -p 0";
+    desk.fails(&format!("{homes} --clusters 3"), 1, "to be exemplars (18: \"home0\"");
+    desk.fails(&format!("{homes} --clusters 6"), 1, "allow only 5 points");
+    let table = desk.run(&format!("{homes} --clusters 5"));
+    assert!(table.lines().skip(1).all(|row| row.split('\t').nth(1).unwrap().starts_with("site")));
+    desk.fails("cluster g.txt --directed -p -5 --preferences p.txt", 1, "join no other: \"c\"");
+}
+
+#[test]
+fn close_pairs_are_those_of_the_points_and_not_of_their_lists() {
+    let desk = Desk::with(&[]);
+    let copies = "cluster @cases/near-copies.npy --points --metric cosine --within 0.95 -k 15";
+    assert_eq!(desk.summary(&format!("{copies} --distinct"))["clusters"], 1);
+    let summary = desk.summary(copies);
+    let kept = summary["clusters"].as_u64().unwrap();
+    assert!(kept > 1 && summary["close_pairs"] == kept * (kept - 1) / 2);
+}
+
+#[test]
+fn empty_rows_are_not_like_each_other() {
+    for options in ["--metric cosine", "--metric correlation", "--metric cosine -k 5"] {
+        let line = format!("cluster @cases/empty-rows.npz --points --within 0.9 {options}");
+        assert_eq!(Desk::with(&[]).summary(&line)["clusters"], 20, "{options}");
+    }
+}
+
+/// A ring of 400 points with chords, of which every fiftieth has this preference.
+fn ring(preference: &str) -> Desk {
+    let (mut edges, mut preferences) = (String::new(), String::new());
+    for i in 0..400u32 {
+        for step in [1, 2, 7, 30] {
+            let length = 1 + (i * step).wrapping_mul(2_654_435_761) % 97;
+            writeln!(edges, "{i} {} -{length}", (i + step) % 400).unwrap();
+        }
+    }
+    (0..400).step_by(50).for_each(|i| writeln!(preferences, "{i} {preference}").unwrap());
+    Desk::with(&[("g.txt", &edges), ("p.txt", &preferences)])
+}
+
+#[test]
+fn a_huge_preference_keeps_a_point_and_hides_no_gap() {
+    for count in ["", "--clusters 70"] {
+        let line =
+            format!("cluster g.txt --undirected -p -500 --preferences p.txt --certify {count}");
+        let kept = ring("inf").summary(&line);
+        let number = |summary: &Value, name: &str| summary[name].as_f64().unwrap();
+        assert_eq!(number(&kept, "expref"), -500.0 * (number(&kept, "clusters") - 8.0));
+        assert!(number(&kept, "gap") > 1e-4);
+        for (preference, share) in [("1e300", 0.0), ("1e100", 8e100), ("1e20", 8e20)] {
+            let summary = ring(preference).summary(&line);
+            assert_eq!([&summary["dpsim"], &summary["gap"]], [&kept["dpsim"], &kept["gap"]]);
+            let expected = number(&kept, "netsim") + share;
+            assert!((number(&summary, "netsim") / expected - 1.0).abs() < 1e-12, "{preference}");
+        }
+    }
+}
+
+#[test]
+fn no_result_is_called_optimal_whose_similarities_the_bound_rounds_away() {
+    let pairs =
+        (0..40).map(|i| format!("{} {} -{}\n", 2 * i, 2 * i + 1, i + 1)).collect::<String>();
+    let desk = Desk::with(&[("g.txt", &pairs)]);
+    let is_optimal = |preference| {
+        let summary =
+            desk.summary(&format!("cluster g.txt --undirected --certify -p {preference}"));
+        summary["notes"].to_string().contains("no result has a higher")
+    };
+    assert_eq!(["-100", "-1e30"].map(is_optimal), [true, false]);
+}
+
+#[test]
+fn another_result_must_respect_the_roles() {
+    let files =
+        [("g.txt", "1 2 -1\n2 3 -1\n"), ("p.txt", "inf\n-inf\n-5\n"), ("idx.txt", "2\n2\n2\n")];
+    let text = Desk::with(&files).run("compare g.txt idx.txt --preferences p.txt");
+    assert!(text.contains("1 is to be kept") && text.contains("2 is forbidden"), "{text}");
+}

@@ -3,6 +3,7 @@
 mod assigning;
 #[path = "../../../../fixtures/stored/checkpoints.rs"]
 mod checkpoints;
+mod combinations;
 mod commands;
 mod files;
 mod fingerprints;

@@ -143,7 +143,16 @@ fn choose_columns(kind: ValueKind, schema: &Schema, chosen: Option<&str>) -> Res
         column != values && !(may_be_listed && schema.kinds[column] == Kind::Real)
     };
     let others = || used.iter().copied().filter(may_hold_ids);
-    let named_rows = index.first().copied().filter(|&column| !schema.is_numeric(column));
+    // Integers in an index may be ids, or what is left of row numbers after some rows were dropped.
+    let takes_first_column = match kind.spelling {
+        Spelling::Number => used.len() > 2,
+        Spelling::NumberOrBareId => used.len() > 1,
+        Spelling::Text => false,
+    };
+    let named_rows = index
+        .first()
+        .copied()
+        .filter(|&column| !schema.is_numeric(column) || column == 0 && takes_first_column);
     let first = others().next().filter(|&column| !is_text || column < values || used.len() == 2);
     let headed = others().find(|&column| schema.header(column).is_some_and(words::heads_ids));
     let are_bare_ids = kind.spelling == Spelling::NumberOrBareId && !schema.is_numeric(values);

@@ -52,6 +52,9 @@ fn only_the_points_tell_ids_from_values() {
     assert_eq!(numbers(ValueKind::PRIORITIES, "2\n3\n1\n", &counted(3)), [1.0; 3]);
     assert_eq!(numbers(ValueKind::PRIORITIES, "id\nc\n", &letters()), [0.0, 0.0, 1.0]);
 
+    let indexed = ",county,kind,weight\n3,x,p,7\n1,y,q,5\n";
+    assert_eq!(numbers(ValueKind::WEIGHTS, indexed, &counted(3)), [5.0, 0.0, 7.0]);
+
     let keyed = PerPoint::numbered([(2, 7.0)]);
     for (names, expected) in [(letters(), [0.0, 0.0, 7.0]), (counted(3), [0.0, 7.0, 0.0])] {
         let matched = keyed.for_points(ValueKind::WEIGHTS, &names, Missing::Value(0.0));

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
-
 use sparse_ap::{Cancel, Preference, Similarities, check_length};
 use sparse_ap_driver::{
     AllPairs, Columns, Copies, Error as RunError, Observer, Options, Outcome, PairSource, Problem,
@@ -13,7 +12,7 @@ use sparse_ap_driver::{
 
 use crate::copies::Distinct;
 use crate::error::Error;
-use crate::neighbours::{Flat, Index, Lookup, count_within, within};
+use crate::neighbours::{Flat, Index, count_within, within};
 use crate::points::Points;
 
 /// Beyond this much work for one candidate, a round takes a second or more.
@@ -46,10 +45,8 @@ impl AllPairs for Pairs<'_> {
     fn nearest(&self, is_candidate: &[bool], count: usize) -> Result<Similarities, RunError> {
         let (points, cancel) = (&*self.points, &self.cancel);
         check_length("candidate flags", points.count(), is_candidate.len())?;
-        let all: Vec<_> = (0..points.count() as u32).collect();
-        let members: Vec<_> = all.iter().copied().filter(|&k| is_candidate[k as usize]).collect();
-        let lists =
-            Lookup { points, members: &members, queries: points, count, cancel }.exact(&all)?;
+        let members = points.all().into_iter().filter(|&k| is_candidate[k as usize]).collect();
+        let lists = points.nearest(members, points, &points.all(), count, cancel)?;
         Ok(lists.into_similarities(points)?)
     }
 
@@ -168,10 +165,8 @@ pub fn assign(
         return Err(Error::OtherDimensions { expected, found });
     }
     let (points, exemplars) = (&*points.beside(exemplars)?, &*exemplars.beside(points)?);
-    let [members, wanted] =
-        [exemplars, points].map(|set| (0..set.count() as u32).collect::<Vec<_>>());
-    let lists = Lookup { points: exemplars, members: &members, queries: points, count: 1, cancel }
-        .exact(&wanted)?;
+    let wanted = points.all();
+    let lists = exemplars.nearest(exemplars.all(), points, &wanted, 1, cancel)?;
     let choice = |&i: &u32| {
         let (k, separation) = lists.row(i as usize)[0];
         (k, exemplars.similarity_from(points.storage.row(i), k, Some(separation)))

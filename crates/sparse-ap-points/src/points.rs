@@ -101,6 +101,11 @@ impl Points {
         self.count
     }
 
+    /// The number of each point.
+    pub(crate) fn all(&self) -> Vec<u32> {
+        (0..self.count as u32).collect()
+    }
+
     /// The memory that the rows take.
     pub fn bytes(&self) -> usize {
         self.storage.bytes()

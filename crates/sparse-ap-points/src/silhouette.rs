@@ -78,7 +78,7 @@ fn rate(
     }
     let (label, mut sizes) = (|i: u32| labels[i as usize], vec![0; clusters]);
     labels.iter().for_each(|&label| sizes[label as usize] += 1);
-    let mut order: Vec<_> = (0..count as u32).collect();
+    let mut order = points.all();
     order.par_sort_by_key(|&i| label(i));
 
     let work = count as f64 * points.work();

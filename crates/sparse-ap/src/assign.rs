@@ -128,7 +128,7 @@ impl Assignment {
         let points = self.exemplars.len();
         let clusters = members(points, points, |i| Some(self.exemplars[i]))?;
         let medoid = |exemplar: usize| {
-            let members = clusters.view().row(exemplar).0;
+            let members = clusters.row(exemplar).0;
             let mut candidates = shortlist(members);
             candidates.retain(|&k| k as usize != exemplar);
             if candidates.is_empty() {

@@ -71,7 +71,7 @@ impl<'a> Relaxation<'a> {
         let (share, mut opening_costs) = (&costs.share, costs.exact_opening_costs(preferences).0);
         share.complete(ranks, &mut opening_costs);
         let tile = Tile::whole(ranks.cancel(), costs, &opening_costs, goal)?;
-        let (rows, points) = (tile.rows.view(), tile.points());
+        let (rows, points) = (&tile.rows, tile.points());
         let joined = |i: usize| {
             rows.entries(i).find(|&(k, _)| start.0[k as usize]).unwrap_or((i as u32, 0.0))
         };
@@ -105,7 +105,7 @@ impl<'a> Relaxation<'a> {
     /// One step. `pace` should fall from 1 towards 0 over a run.
     pub fn step(&mut self, ranks: &Ranks, pace: f64) {
         let Self { costs, tile, count, discount, prices, sizes, openness, surpluses, best } = self;
-        let (rows, columns, stride) = (tile.rows.view(), tile.columns.view(), pace * STRIDE);
+        let (rows, columns, stride) = (&tile.rows, &tile.columns, pace * STRIDE);
         let (share, own) = (&costs.share, costs.own);
         share.count_visits(|| 2 * rows.columns.len());
         let collect = |k: usize, [mut surplus, mut weight]: [f64; 2]| {

@@ -200,7 +200,7 @@ impl Costs {
         preferences: &[f64],
         adjust: impl Fn(f64) -> f64 + Sync,
     ) -> Renumbered<f64> {
-        let rows = self.rows.view();
+        let rows = &self.rows;
         let opening_cost = |i: usize| {
             let preference = adjust(preferences[self.order.originals[i] as usize]);
             // A row without edges has no peak, and any will do.
@@ -220,7 +220,7 @@ impl Costs {
     }
 
     pub fn shape(&self, ranks: &Ranks, opening_costs: &Renumbered<f64>) -> GraphShape {
-        let (rows, points) = (self.rows.view(), self.share.whole_points(self.points()));
+        let (rows, points) = (&self.rows, self.share.whole_points(self.points()));
         let depth = |i: usize| {
             rows.row(i).1.last().map(|&dearest| opening_costs.0[i] / f64::from(dearest).max(TIE))
         };
@@ -237,7 +237,7 @@ impl Costs {
 
     /// Each point's cheapest exemplar, or itself if it has none.
     pub(crate) fn homes(&self, is_exemplar: &[bool]) -> Vec<u32> {
-        let rows = self.rows.view();
+        let rows = &self.rows;
         let home = |i: usize| {
             let mut sites = [i as u32].into_iter().chain(rows.row(i).0.iter().copied());
             sites.find(|&k| is_exemplar[k as usize]).unwrap_or(i as u32)
@@ -252,7 +252,7 @@ impl Costs {
         opening_costs: &Renumbered<f64>,
         is_exemplar: &Renumbered<bool>,
     ) -> f64 {
-        let (rows, is_exemplar) = (self.rows.view(), &is_exemplar.0);
+        let (rows, is_exemplar) = (&self.rows, &is_exemplar.0);
         let cost = |i: usize| {
             let joined = rows.entries(i).find(|&(k, _)| !is_exemplar[i] && is_exemplar[k as usize]);
             joined.map_or(opening_costs.0[i], |(_, cost)| opening_costs.0[i].min(cost.into()))

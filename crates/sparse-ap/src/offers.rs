@@ -29,7 +29,7 @@ use crate::costs::Costs;
 use crate::error::{Error, check_length};
 use crate::noise::uniform;
 use crate::order::{Order, Renumbered};
-use crate::rows::{RowsView, balanced_rows, split_mut};
+use crate::rows::{Rows, balanced_rows, split_mut};
 use crate::share::Ranks;
 
 /// A row misses at most one part in this many of the other rows' latest changes.
@@ -118,7 +118,7 @@ impl<'a> Offers<'a> {
         opening_costs: &Renumbered<f64>,
         seed: Option<u64>,
     ) -> Self {
-        let rows = costs.rows.view();
+        let rows = &costs.rows;
 
         let opening_cost = |i: usize| {
             let noise = seed.map_or(0.0, |seed| NOISE * uniform(seed, i as u64));
@@ -170,7 +170,7 @@ impl<'a> Offers<'a> {
     /// Updates every row that is not resting, and gives the share of all rows that changed.
     pub fn sweep(&mut self, ranks: &Ranks, pace: Pace) -> f64 {
         let Self { costs, opening_costs, sent, totals, blocks, copies, received } = self;
-        let (rows, share) = (costs.rows.view(), &costs.share);
+        let (rows, share) = (&costs.rows, &costs.share);
         share.count_visits(|| {
             let awake = (0..costs.own).filter(|&i| sent[i].rest[1] == 0);
             awake.map(|i| rows.span(i).len()).sum()
@@ -233,7 +233,7 @@ impl<'a> Offers<'a> {
         (self.sent, self.totals) = (order.renumbered(sent).0, order.renumbered(totals).0);
         self.received.copy_from_slice(&self.totals[self.costs.own..]);
         for (i, sent) in self.sent.iter_mut().enumerate() {
-            let is_edge = |k: &&u32| self.costs.rows.view().row(i).0.contains(k);
+            let is_edge = |k: &&u32| self.costs.rows.row(i).0.contains(k);
             sent.best =
                 order.numbers.get(sent.best as usize).filter(is_edge).map_or(i as u32, |&k| k);
         }
@@ -273,7 +273,7 @@ fn min(a: f32, b: f32) -> f32 {
 #[inline(always)]
 fn sweep_block<S: Simd>(
     simd: S,
-    rows: RowsView<'_, f32>,
+    rows: &Rows<f32>,
     block: Range<usize>,
     opening_costs: &[f32],
     sent: &mut [Sent],
@@ -329,7 +329,7 @@ fn sweep_block<S: Simd>(
 #[inline(always)]
 fn best_offers<S: Simd>(
     simd: S,
-    rows: RowsView<'_, f32>,
+    rows: &Rows<f32>,
     span: Range<usize>,
     price: f32,
     totals: &[f32],
@@ -363,7 +363,7 @@ fn best_offers<S: Simd>(
 #[inline(always)]
 fn reprice<S: Simd>(
     simd: S,
-    rows: RowsView<'_, f32>,
+    rows: &Rows<f32>,
     span: Range<usize>,
     old: f32,
     new: f32,
@@ -388,10 +388,7 @@ fn reprice<S: Simd>(
 
 /// A row's columns and costs, eight at a time. The last eight may run past its end.
 #[inline(always)]
-fn vectors(
-    rows: RowsView<'_, f32>,
-    span: Range<usize>,
-) -> impl Iterator<Item = (&[u32; 8], &[f32; 8])> {
+fn vectors(rows: &Rows<f32>, span: Range<usize>) -> impl Iterator<Item = (&[u32; 8], &[f32; 8])> {
     let span = span.start..span.start + span.len().next_multiple_of(8);
     rows.columns[span.clone()].as_chunks().0.iter().zip(rows.values[span].as_chunks().0)
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::error::Error;
 use crate::memory::{prefetch, zeroed};
 use crate::quantile::key_of;
-use crate::rows::RowsView;
+use crate::rows::Rows;
 use crate::share::{Ranks, Share};
 
 /// One value for each point, in the solver's order. A plain slice is always in the input's.
@@ -30,18 +30,18 @@ impl Order {
     }
 
     /// Checkpoints of runs on paths depend on this order.
-    pub(crate) fn breadth_first(input: RowsView<'_>) -> Result<Self, Error> {
+    pub(crate) fn breadth_first(input: &Rows) -> Result<Self, Error> {
         Ok(Self::searched(input)?.0)
     }
 
     /// Breadth first; or, where a search reaches few points, with each site's clients together.
-    pub(crate) fn for_columns(input: RowsView<'_>) -> Result<Self, Error> {
+    pub(crate) fn for_columns(input: &Rows) -> Result<Self, Error> {
         let (order, starts) = Self::searched(input)?;
         if 2 * starts.len() > input.len() { order.following(input, &starts) } else { Ok(order) }
     }
 
     /// The breadth-first order, and the points at which the search had to start anew.
-    fn searched(input: RowsView<'_>) -> Result<(Self, Vec<u32>), Error> {
+    fn searched(input: &Rows) -> Result<(Self, Vec<u32>), Error> {
         let points = input.len();
         let (mut originals, mut is_seen) = (vec![0; points + 1], vec![false; points]);
         let (mut len, mut roots, mut starts) = (0, 0..points, Vec::new());
@@ -67,7 +67,7 @@ impl Order {
     }
 
     /// Moves some `points` next to their best neighbours.
-    fn following(self, input: RowsView<'_>, points: &[u32]) -> Result<Self, Error> {
+    fn following(self, input: &Rows, points: &[u32]) -> Result<Self, Error> {
         let place = |&i: &u32| {
             let best = input.entries(i as usize).max_by_key(|&(_, value)| key_of(value));
             self.numbers[best.map_or(i, |(k, _)| k) as usize]
@@ -113,7 +113,7 @@ fn picked<T: Copy + Send + Sync>(values: &[T], places: &[u32]) -> Vec<T> {
 
 /// The share of their edges that leave some balls of `size` points. It is small where the graph is
 /// made of components or has few dimensions, and near 1 where it is like a random one. A ball holds no ghosts.
-pub(crate) fn leakage(ranks: &Ranks, input: RowsView<'_>, share: &Share, size: usize) -> f64 {
+pub(crate) fn leakage(ranks: &Ranks, input: &Rows, share: &Share, size: usize) -> f64 {
     const BALLS: usize = 2;
     // A hub's row says no more than its start does.
     let neighbours = |i: u32| {
@@ -150,7 +150,7 @@ pub(crate) fn leakage(ranks: &Ranks, input: RowsView<'_>, share: &Share, size: u
 
 /// Starts loading rows that are about to be read out of order.
 #[inline]
-pub(crate) fn prefetch_rows(input: RowsView<'_>, upcoming: &[u32], with_values: bool) {
+pub(crate) fn prefetch_rows(input: &Rows, upcoming: &[u32], with_values: bool) {
     if let Some(&i) = upcoming.get(12) {
         prefetch(&input.offsets[i as usize]);
     }

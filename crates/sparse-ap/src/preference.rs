@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use crate::error::{Error, check_length};
-
 use crate::share::Ranks;
 use crate::similarities::Similarities;
 

@@ -24,55 +24,47 @@ pub(crate) struct Rows<V = f64> {
     pub values: Vec<V>,
 }
 
-/// Borrowed [`Rows`].
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct RowsView<'a, V = f64> {
-    pub offsets: &'a [usize],
-    pub columns: &'a [u32],
-    pub values: &'a [V],
-}
-
-impl<'a, V: Copy + Zeroable + Send + Sync> RowsView<'a, V> {
+impl<V: Copy + Zeroable + Send + Sync> Rows<V> {
     #[inline]
-    pub fn len(self) -> usize {
+    pub fn len(&self) -> usize {
         self.offsets.len() - 1
     }
 
     #[inline]
-    pub fn span(self, row: usize) -> Range<usize> {
+    pub fn span(&self, row: usize) -> Range<usize> {
         self.offsets[row]..self.offsets[row + 1]
     }
 
     #[inline]
-    pub fn row(self, row: usize) -> (&'a [u32], &'a [V]) {
+    pub fn row(&self, row: usize) -> (&[u32], &[V]) {
         let span = self.span(row);
         (&self.columns[span.clone()], &self.values[span])
     }
 
     #[inline]
-    pub fn entries(self, row: usize) -> impl ExactSizeIterator<Item = (u32, V)> + Clone + 'a {
+    pub fn entries(&self, row: usize) -> impl ExactSizeIterator<Item = (u32, V)> + Clone {
         let (columns, values) = self.row(row);
         columns.iter().copied().zip(values.iter().copied())
     }
 
-    pub fn lengths(self) -> impl Iterator<Item = usize> + 'a {
+    pub fn lengths(&self) -> impl Iterator<Item = usize> {
         self.offsets.windows(2).map(|span| span[1] - span[0])
     }
 
     /// `(row, column, value)` for each entry of the given rows.
-    pub fn triples(self, rows: Range<usize>) -> impl Iterator<Item = (u32, u32, V)> + 'a {
+    pub fn triples(&self, rows: Range<usize>) -> impl Iterator<Item = (u32, u32, V)> {
         rows.flat_map(move |row| self.entries(row).map(move |(k, value)| (row as u32, k, value)))
     }
 
     /// Every row index, in parallel tasks of about equal work.
-    pub fn par_rows(self) -> impl IndexedParallelIterator<Item = usize> {
+    pub fn par_rows(&self) -> impl IndexedParallelIterator<Item = usize> + use<V> {
         let work_per_row = 1 + self.columns.len() / self.len().max(1);
         (0..self.len()).into_par_iter().with_min_len(GRAIN.div_ceil(work_per_row))
     }
 
     /// The entries whose column and value are `wanted`, each with a `new` value from its row and its own.
     pub fn filtered(
-        self,
+        &self,
         wanted: impl Fn(usize, u32, V) -> bool + Sync,
         new: impl Fn(usize, V) -> V + Sync,
     ) -> Result<Rows<V>, Error> {
@@ -87,23 +79,16 @@ impl<'a, V: Copy + Zeroable + Send + Sync> RowsView<'a, V> {
     }
 
     /// Each edge and its reverse, not yet sorted.
-    pub fn both_ways(self) -> Result<Rows<V>, Error> {
+    pub fn both_ways(&self) -> Result<Rows<V>, Error> {
         Rows::grouped(self.len(), &self.tasks(), |range| {
             self.triples(range).flat_map(|(i, k, value)| [(i, k, value), (k, i, value)])
         })
     }
 
     /// One range of the rows for each task of [`Rows::grouped`].
-    pub fn tasks(self) -> Vec<Range<usize>> {
+    pub fn tasks(&self) -> Vec<Range<usize>> {
         let entries = self.columns.len();
-        split_rows(self.offsets, (entries + self.len()).div_ceil(task_count(self.len(), entries)))
-    }
-}
-
-impl<V: Copy + Zeroable + Send + Sync> Rows<V> {
-    #[inline]
-    pub fn view(&self) -> RowsView<'_, V> {
-        RowsView { offsets: &self.offsets, columns: &self.columns, values: &self.values }
+        split_rows(&self.offsets, (entries + self.len()).div_ceil(task_count(self.len(), entries)))
     }
 
     /// Zeroed rows of the given lengths.
@@ -137,8 +122,8 @@ impl<V: Copy + Zeroable + Send + Sync> Rows<V> {
 
     /// The rows of all `parts`, without their spare entries.
     pub fn joined(parts: &[Self]) -> Result<Self, Error> {
-        let mut rows = Self::with_lengths(parts.iter().flat_map(|part| part.view().lengths()))?;
-        let sizes = || parts.iter().map(|part| part.offsets[part.view().len()]);
+        let mut rows = Self::with_lengths(parts.iter().flat_map(|part| part.lengths()))?;
+        let sizes = || parts.iter().map(|part| part.offsets[part.len()]);
         (parts, split_mut(&mut rows.columns, sizes()), split_mut(&mut rows.values, sizes()))
             .into_par_iter()
             .for_each(|(part, columns, values)| {

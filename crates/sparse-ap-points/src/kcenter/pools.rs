@@ -75,14 +75,8 @@ impl Frontier for Pools<'_> {
     fn finish(mut self) -> Result<Vec<Nearest>, Error> {
         let (mut all, metric) = (self.pools.swap_remove(0), self.points.space().metric);
         all.meet(self.points, &self.centres)?;
-        Ok(all
-            .members
-            .into_iter()
-            .map(|(_, Nearest { gap, centre })| Nearest {
-                gap: metric.distance(gap.max(0.0)),
-                centre,
-            })
-            .collect())
+        let measured = |own: Nearest| Nearest { gap: metric.distance(own.gap.max(0.0)), ..own };
+        Ok(all.members.into_iter().map(|(_, nearest)| measured(nearest)).collect())
     }
 }
 

@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use sparse_ap::Cancel;
 use sparse_ap::noise::stratified;
 
+use super::NeighbourLists;
 use super::panels::{CoordinateFrame, Panels, QueryBatch};
 use super::shortlist::Shortlist;
-use super::{Lookup, NeighbourLists};
 use crate::error::Error;
 use crate::points::Points;
 
@@ -23,20 +23,19 @@ pub(super) fn approximate(
     count: usize,
     cancel: &Cancel,
 ) -> Result<(NeighbourLists, f64), Error> {
-    let all: Vec<_> = (0..points.count() as u32).collect();
-    let centres = centres(points, cancel)?;
-    let cells: Vec<_> = (0..centres.count() as u32).collect();
-    let nearest_cells = |queries: &[u32], count| {
-        Lookup { points: &centres, members: &cells, queries: points, count, cancel }.exact(queries)
-    };
+    let (all, centres) = (points.all(), centres(points, cancel)?);
+    let cells = centres.count();
+    let nearest_cells =
+        |wanted: &[u32], count| centres.nearest(centres.all(), points, wanted, count, cancel);
+    let exact = |wanted: &[u32]| points.nearest(points.all(), points, wanted, count, cancel);
     let sample = drawn(points.count(), 2 * SAMPLE, 1);
-    let truth = Lookup { points, members: &all, queries: points, count, cancel }.exact(&sample)?;
+    let truth = exact(&sample)?;
 
     // One ranking gives both a point's own cell and, nearly always, all those that it must search.
-    let mut ranked = nearest_cells(&all, cells.len().min(16))?;
+    let mut ranked = nearest_cells(&all, cells.min(16))?;
     ranked.sort_rows();
     let home = |i: u32| ranked.row(i as usize)[0].0;
-    let mut sample_cells = nearest_cells(&sample, cells.len())?;
+    let mut sample_cells = nearest_cells(&sample, cells)?;
     sample_cells.sort_rows();
     let rank = |row: usize, k: u32| {
         sample_cells.row(row).iter().position(|&(cell, _)| cell == home(k)).unwrap_or(0)
@@ -47,14 +46,11 @@ pub(super) fn approximate(
         .collect();
     ranks.sort_unstable();
     let probes = 1 + ranks.get((TARGET_RECALL * ranks.len() as f64) as usize).copied().unwrap_or(0);
-    if 2 * probes > cells.len() {
-        return Ok((
-            Lookup { points, members: &all, queries: points, count, cancel }.exact(&all)?,
-            1.0,
-        ));
+    if 2 * probes > cells {
+        return Ok((exact(&all)?, 1.0));
     }
 
-    let mut members = vec![Vec::new(); cells.len()];
+    let mut members = vec![Vec::new(); cells];
     all.iter().for_each(|&i| members[home(i) as usize].push(i));
     let probed = if probes > ranked.width { nearest_cells(&all, probes)? } else { ranked };
     let lists =
@@ -80,8 +76,7 @@ fn drawn(points: usize, count: usize, seed: u64) -> Vec<u32> {
 /// A few rounds of k-means on a sample.
 fn centres(points: &Points, cancel: &Cancel) -> Result<Points, Error> {
     let count = points.count().isqrt();
-    let (sample, cells): (_, Vec<_>) =
-        (drawn(points.count(), 32 * count, 2), (0..count as u32).collect());
+    let sample = drawn(points.count(), 32 * count, 2);
     let mut members: Vec<_> =
         drawn(points.count(), count, 3).into_iter().map(|i| vec![i]).collect();
     let means = |members: &[Vec<u32>]| {
@@ -90,24 +85,15 @@ fn centres(points: &Points, cancel: &Cancel) -> Result<Points, Error> {
         Points::prepared(means.collect::<Vec<_>>(), points.space().clone())
     };
     for _ in 0..4 {
-        let nearest = Lookup {
-            points: &means(&members)?,
-            members: &cells,
-            queries: points,
-            count: 1,
-            cancel,
-        }
-        .exact(&sample)?;
+        let centres = means(&members)?;
+        let nearest = centres.nearest(centres.all(), points, &sample, 1, cancel)?;
         let mut moved = vec![Vec::new(); count];
-        sample
-            .iter()
-            .enumerate()
-            .for_each(|(row, &i)| moved[nearest.row(row)[0].0 as usize].push(i));
-        members
-            .iter_mut()
-            .zip(moved)
-            .filter(|(_, moved)| !moved.is_empty())
-            .for_each(|(members, moved)| *members = moved);
+        for (row, &i) in sample.iter().enumerate() {
+            moved[nearest.row(row)[0].0 as usize].push(i);
+        }
+        for (cell, moved) in moved.into_iter().enumerate().filter(|(_, moved)| !moved.is_empty()) {
+            members[cell] = moved;
+        }
     }
     means(&members)
 }
@@ -121,7 +107,7 @@ fn search_cells<'a>(
     cancel: &Cancel,
 ) -> Result<NeighbourLists, Error> {
     let order: Vec<_> = members.concat();
-    let frame = CoordinateFrame::new(points, &order);
+    let frame = CoordinateFrame::new(points, &order, points.space().dimensions);
     let cells: Vec<_> = members
         .into_par_iter()
         .map(|members| Panels::new(points, &frame, members))

@@ -16,7 +16,7 @@ pub(crate) enum Index<'a> {
 
 /// An index that keeps the order of its members, and looks at them all.
 pub(crate) enum Flat<'a> {
-    Panels(CoordinateFrame, Panels<'a>),
+    Panels(Panels<'a>, CoordinateFrame),
     Overlaps(Overlaps<'a>),
 }
 
@@ -26,18 +26,6 @@ impl<'a> Index<'a> {
             true => Ok(Self::Tree(KdTree::new(points, members))),
             false => Flat::new(points, members).map(Self::Flat),
         }
-    }
-
-    /// An index of dense rows that knows only their first so many features. So a collector is offered
-    /// more members than it needs, with no upper bound on their separations.
-    pub fn of_prefix(
-        points: &'a Points,
-        members: Vec<u32>,
-        dimensions: usize,
-    ) -> Result<Self, Error> {
-        let frame = CoordinateFrame::new(points, &members).shortened(dimensions);
-        let panels = Panels::new(points, &frame, members)?;
-        Ok(Self::Flat(Flat::Panels(frame, panels)))
     }
 
     /// A tree rules out little until it has several levels for each dimension.
@@ -52,7 +40,7 @@ impl<'a> Index<'a> {
     pub fn members(&self) -> &[u32] {
         match self {
             Self::Tree(tree) => &tree.order,
-            Self::Flat(Flat::Panels(_, panels)) => &panels.members,
+            Self::Flat(Flat::Panels(panels, _)) => &panels.members,
             Self::Flat(Flat::Overlaps(overlaps)) => &overlaps.members,
         }
     }
@@ -70,7 +58,7 @@ impl<'a> Index<'a> {
             Self::Tree(tree) => {
                 wanted.iter().zip(lists).for_each(|(&i, list)| tree.search(&queries.row(i), list))
             }
-            Self::Flat(Flat::Panels(frame, panels)) => {
+            Self::Flat(Flat::Panels(panels, frame)) => {
                 let rows: Vec<_> = (0..wanted.len()).collect();
                 panels.scan(&QueryBatch::new(frame, queries, wanted), &rows, lists, count());
             }
@@ -84,16 +72,21 @@ impl<'a> Flat<'a> {
         if !points.is_dense() {
             return Ok(Self::Overlaps(Overlaps::new(points, members)));
         }
-        let frame = CoordinateFrame::new(points, &members);
-        let panels = Panels::new(points, &frame, members)?;
-        Ok(Self::Panels(frame, panels))
+        Self::of_prefix(points, members, points.space().dimensions)
+    }
+
+    /// An index of dense rows that knows their first so many features. If those are not all, a
+    /// collector is offered more members than it needs, with no upper bound on their separations.
+    pub fn of_prefix(points: &'a Points, members: Vec<u32>, width: usize) -> Result<Self, Error> {
+        let frame = CoordinateFrame::new(points, &members, width);
+        Ok(Self::Panels(Panels::new(points, &frame, members)?, frame))
     }
 
     /// Writes a row of similarities to all members for each of a few `wanted` points. They may be
     /// rounded, by some millionths of the distance as a rule.
     pub fn fill(&self, wanted: &[u32], similarities: &mut [f64]) {
         match self {
-            Self::Panels(frame, panels) => {
+            Self::Panels(panels, frame) => {
                 panels.fill(&QueryBatch::new(frame, panels.points, wanted), similarities)
             }
             Self::Overlaps(overlaps) => overlaps.fill(wanted, similarities),

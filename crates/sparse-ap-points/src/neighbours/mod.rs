@@ -101,8 +101,7 @@ fn search(
     let is_cheap = dimensions <= MOST_NARROW_DIMENSIONS
         || (len * len) as f64 * dimensions as f64 <= MOST_EXACT_WORK;
     if is_exact.unwrap_or(is_cheap) || !points.is_dense() || 8 * count > len || len < 64 {
-        let all: Vec<_> = (0..len as u32).collect();
-        Ok((Lookup { points, members: &all, queries: points, count, cancel }.exact(&all)?, None))
+        Ok((points.nearest(points.all(), points, &points.all(), count, cancel)?, None))
     } else {
         cells::approximate(points, count, cancel).map(|(lists, recall)| (lists, Some(recall)))
     }
@@ -117,27 +116,25 @@ pub(crate) trait Collector {
     fn offer(&mut self, point: u32, low: f64, high: f64, exact: impl Fn(u32) -> f64);
 }
 
-/// A search for the `count` nearest of some `members` of `points`. No point finds itself.
-pub(crate) struct Lookup<'a> {
-    pub points: &'a Points,
-    pub members: &'a [u32],
-    pub queries: &'a Points,
-    pub count: usize,
-    pub cancel: &'a Cancel,
-}
-
-impl Lookup<'_> {
-    /// One list for each of the `wanted` queries.
-    pub fn exact(&self, wanted: &[u32]) -> Result<NeighbourLists, sparse_ap::Error> {
-        let Self { points, members, queries, cancel, .. } = *self;
-        let (count, is_own) = (self.count.min(members.len()).max(1), std::ptr::eq(points, queries));
-        let index = Index::new(points, members.into())?;
+impl Points {
+    /// For each of the `wanted` `queries`, the `count` nearest of these points' `members`. No point
+    /// finds itself.
+    pub(crate) fn nearest(
+        &self,
+        members: Vec<u32>,
+        queries: &Self,
+        wanted: &[u32],
+        count: usize,
+        cancel: &Cancel,
+    ) -> Result<NeighbourLists, sparse_ap::Error> {
+        let (count, is_own) = (count.min(members.len()).max(1), std::ptr::eq(self, queries));
+        let index = Index::new(self, members)?;
         let search = |batch: &[u32]| {
             let mut lists: Vec<_> =
                 batch.iter().map(|&i| Shortlist::new(count, is_own.then_some(i))).collect();
             index.scan(queries, batch, &mut lists, u32::MAX);
             let finish = |(list, &i): (Shortlist, &u32)| {
-                let exact = |k| points.separation_from(queries.storage.row(i), k);
+                let exact = |k| self.separation_from(queries.storage.row(i), k);
                 let mut found = list.finish(exact);
                 if index.rounds_otherwise() {
                     // A pair must have one value everywhere.
@@ -148,7 +145,7 @@ impl Lookup<'_> {
             lists.into_iter().zip(batch).map(finish).collect()
         };
         // Queries in a tree's own order find the leaves of the last one still in cache.
-        let is_all = is_own && wanted.len() == points.count() && members.len() == wanted.len();
+        let is_all = is_own && [wanted.len(), index.members().len()] == [self.count(); 2];
         let order = if is_all { index.members() } else { wanted };
         let mut lists = NeighbourLists::gather(order, BATCH, count, cancel, search)?;
         if is_all {

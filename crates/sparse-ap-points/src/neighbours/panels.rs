@@ -35,7 +35,8 @@ pub(crate) struct CoordinateFrame {
 }
 
 impl CoordinateFrame {
-    pub fn new(points: &Points, members: &[u32]) -> Self {
+    /// With a `width` below that of the rows, it gives a lower bound and no upper one.
+    pub fn new(points: &Points, members: &[u32], width: usize) -> Self {
         let dimensions = points.space().dimensions;
         let mut sample = vec![[0.0; CENTRE_SAMPLE]; dimensions];
         let spread = (0..CENTRE_SAMPLE)
@@ -51,13 +52,7 @@ impl CoordinateFrame {
             .map(|&i| points.separation_from(from_centre, i));
         let extent = points.space().metric.length(separations.reduce(|| 0.0, f64::max));
         let scale = if extent > 0.0 { EXTENT / extent.max(1e-140) } else { 1.0 };
-        Self { metric: points.space().metric, centre, scale }
-    }
-
-    /// With only the first so many features. What they give is a lower bound, and no upper one.
-    pub fn shortened(mut self, dimensions: usize) -> Self {
-        self.centre.truncate(dimensions);
-        self
+        Self { metric: points.space().metric, centre: centre[..width].into(), scale }
     }
 
     /// Writes a row's coordinates, and returns its size: its separation from the centre.

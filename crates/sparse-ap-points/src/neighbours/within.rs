@@ -9,7 +9,7 @@ use sparse_ap::noise::uniform;
 use sparse_ap::{Cancel, Edges, InputOrder, Similarities};
 use sparse_ap_driver::ThresholdGraph;
 
-use super::{BATCH, Collector, Index};
+use super::{BATCH, Collector, Flat, Index};
 use crate::error::Error;
 use crate::points::Points;
 
@@ -56,9 +56,8 @@ pub(crate) fn count_within(
     least_similarity: f64,
     cancel: &Cancel,
 ) -> Result<usize, Error> {
-    let all: Vec<_> = (0..points.count() as u32).collect();
-    let search = ThresholdSearch::new(points, all.clone(), least_similarity, cancel)?;
-    search.check_sample(&all)?;
+    let search = ThresholdSearch::new(points, points.all(), least_similarity, cancel)?;
+    search.check_sample(&points.all())?;
     let count = |queries: &[u32]| {
         cancel.check()?;
         Ok(search.balls(queries)?.iter().map(Vec::len).sum::<usize>())
@@ -122,14 +121,14 @@ impl<'a> ThresholdSearch<'a> {
         metric.check_least_similarity(least_similarity)?;
         let limit = metric.separation_beyond(least_similarity);
         let index = match telling_prefix(points, &members, limit) {
-            Some(dimensions) => Index::of_prefix(points, members, dimensions)?,
+            Some(dimensions) => Index::Flat(Flat::of_prefix(points, members, dimensions)?),
             None => Index::new(points, members)?,
         };
         Ok(Self { points, index, least_similarity, limit, cancel })
     }
 
     /// Each query's edges to earlier members.
-    fn balls(&self, queries: &[u32]) -> Result<Vec<Vec<Edge>>, sparse_ap::Error> {
+    fn balls(&self, queries: &[u32]) -> Result<Vec<Vec<ClosePair>>, sparse_ap::Error> {
         let end = queries.iter().copied().max().unwrap_or(0);
         let ball = |centre| Ball { search: self, centre, found: Ok(Vec::new()) };
         self.collect(queries, end, ball).into_iter().map(|ball| ball.found).collect()
@@ -211,13 +210,13 @@ impl Collector for Counter {
 }
 
 /// Two points and their similarity.
-type Edge = (u32, u32, f64);
+type ClosePair = (u32, u32, f64);
 
 /// Keeps a point's edges to earlier ones.
 struct Ball<'a> {
     search: &'a ThresholdSearch<'a>,
     centre: u32,
-    found: Result<Vec<Edge>, sparse_ap::Error>,
+    found: Result<Vec<ClosePair>, sparse_ap::Error>,
 }
 
 impl Collector for Ball<'_> {

@@ -66,7 +66,7 @@ impl Network {
     /// Edges through thin regions are long, so groups part there. The nodes are in the given `order`.
     pub fn new(ranks: &Ranks, similarities: &Similarities, order: &Order) -> Result<Self, Error> {
         let input = similarities.rows();
-        let steps = quantiles(ranks, input.values);
+        let steps = quantiles(ranks, &input.values);
         let lengths = order.originals.iter().map(|&i| input.span(i as usize).len());
         let mut ranked = Rows::<u8>::with_lengths(lengths)?;
         ranked.edit_rows(|(), node, columns, weights| {
@@ -77,17 +77,15 @@ impl Network {
                 *rank = steps.partition_point(|&step| step <= value) as u8;
             }
         });
-        let ranked = ranked.view();
         let rows = Rows::grouped(ranked.len(), &ranked.tasks(), |range| {
             let edges = ranked.triples(range).map(|(i, k, rank)| (i, k, 1.0 + f32::from(rank)));
             edges.flat_map(|(i, k, weight)| [(i, k, weight), (k, i, weight)])
         })?;
-        let view = rows.view();
         let mass = |i| {
-            let volume = view.row(i).1.iter().copied().map(f64::from).sum();
+            let volume = rows.row(i).1.iter().copied().map(f64::from).sum();
             Mass { points: 1, volume, inner: 0.0 }
         };
-        let masses = view.par_rows().map(mass).collect();
+        let masses = rows.par_rows().map(mass).collect();
         Ok(Self { rows, masses })
     }
 
@@ -106,7 +104,7 @@ impl Network {
 
     #[inline]
     pub fn edges(&self, node: u32) -> impl Iterator<Item = (u32, f32)> + '_ {
-        self.rows.view().entries(node as usize)
+        self.rows.entries(node as usize)
     }
 
     /// The network of the nodes' `parents`.
@@ -121,7 +119,7 @@ impl Network {
         known: impl Fn(usize) -> Option<&'a Self> + Sync,
     ) -> Result<Self, Error> {
         let members = members(parents.count, self.len(), |node| Some(parents.labels[node]))?;
-        let (members, step) = (members.view(), self.task_length(parents.count));
+        let (members, step) = (&members, self.task_length(parents.count));
         let part = |first: usize| {
             let (mut sums, mut rows, mut masses) =
                 (Sums::new(parents.count), Rows::empty(), Vec::new());
@@ -162,14 +160,14 @@ impl Network {
                 self.edges(node as u32).filter(|&(k, _)| labels[k as usize] == labels[node]);
             edges.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(k, _)| k)
         };
-        let closest: Vec<_> = self.rows.view().par_rows().map(closest).collect();
+        let closest: Vec<_> = self.rows.par_rows().map(closest).collect();
         self.components(|i, k| closest[i as usize] == Some(k) || closest[k as usize] == Some(i))
     }
 
     /// The connected parts, if only those edges are followed for which `counts` holds.
     pub fn components(&self, counts: impl Fn(u32, u32) -> bool) -> Partition {
         let mut sets = DisjointSets::new(self.len());
-        for (i, k, _) in self.rows.view().triples(0..self.len()) {
+        for (i, k, _) in self.rows.triples(0..self.len()) {
             if i < k && counts(i, k) {
                 sets.join(i, k);
             }

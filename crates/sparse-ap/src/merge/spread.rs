@@ -90,7 +90,7 @@ fn contracted(
     // Side by side, the parts of all processes are a network of pieces of the clusters.
     let first = ranks.total_before(pieces.count) as u32;
     rows.columns.iter_mut().for_each(|piece| *piece += first);
-    let lengths = rows.view().lengths().collect();
+    let lengths = rows.lengths().collect();
     let masses = masses.iter().map(|mass| [mass.points.into(), mass.volume, mass.inner]).collect();
     let mass = |[points, volume, inner]: [f64; 3]| Mass { points: points as u32, volume, inner };
     let pieces = Network {

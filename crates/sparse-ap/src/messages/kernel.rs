@@ -10,7 +10,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 
 use super::layout::{CellBlock, CellLayout, LANES, Slice};
-use crate::rows::RowsView;
+use crate::rows::Rows;
 
 /// The availabilities and responsibilities of one cell's edges.
 pub(super) type MessageCell = [[f64; LANES]; 2];
@@ -46,7 +46,7 @@ pub(super) struct SweepInputs<'a> {
     pub self_availabilities: &'a [f64],
     pub layout: &'a CellLayout,
     /// The edges that are not in cells, best first, and the availability of those in each column.
-    pub dormant: RowsView<'a>,
+    pub dormant: &'a Rows,
     pub dormant_availabilities: &'a [f64],
 }
 

@@ -32,7 +32,6 @@ pub(super) struct Slice {
 pub(super) struct CellBlock {
     pub rows: Range<usize>,
     pub cells: Range<usize>,
-
     pub slices: Vec<Slice>,
 }
 

@@ -17,7 +17,7 @@ use tally::ColumnSums;
 use crate::error::{Error, check_length};
 use crate::memory::{Aligned, zeroed};
 use crate::noise::Noise;
-use crate::rows::{Rows, RowsView, fill_row, split_mut};
+use crate::rows::{Rows, fill_row, split_mut};
 use crate::share::Ranks;
 use crate::similarities::Similarities;
 
@@ -37,7 +37,7 @@ pub struct ClassicState {
 /// The input, with its edges told apart.
 #[derive(Clone, Copy)]
 struct SplitEdges<'a> {
-    rows: RowsView<'a>,
+    rows: &'a Rows,
     preferences: &'a [f64],
     noise: Noise,
 }
@@ -171,7 +171,7 @@ impl<'a> Messages<'a> {
             preferences: &self.preferences,
             self_availabilities: &self.self_availabilities,
             layout: &self.layout,
-            dormant: self.dormant.view(),
+            dormant: &self.dormant,
             dormant_availabilities: &self.dormant_availabilities,
         };
         let blocks = &self.layout.blocks;
@@ -213,7 +213,7 @@ impl<'a> Messages<'a> {
 
     /// A dormant edge's responsibility is given as 0, since only its positive part counts.
     pub fn state(&self) -> Result<ClassicState, Error> {
-        let columns = self.split.rows.columns;
+        let columns = &self.split.rows.columns;
         let mut edges: Vec<[f64; 2]> = zeroed(columns.len())?;
         edges
             .par_iter_mut()

@@ -1,7 +1,6 @@
 //! How similarities become lengths that add up along a path, and how a sum becomes a similarity.
 
-use rayon::prelude::*;
-
+use crate::share::Ranks;
 use crate::similarities::Similarities;
 
 /// A value that exceeds a limit by less than this share of the values' size is a rounding error.
@@ -25,9 +24,7 @@ impl Length {
     /// Values up to 0 are negated distances, which `are_squared` or not. Positive ones are cosines if
     /// they lie within -1 and 1, scores with the largest as their top if not, and hops if all are equal.
     pub fn of(similarities: &Similarities, are_squared: bool) -> Self {
-        let values = similarities.values().par_iter().map(|&value| (value, value));
-        let (low, high) =
-            values.reduce_with(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+        let (low, high) = Ranks::default().range(similarities.values());
         let positive = || similarities.values().iter().filter(|&&value| value > 0.0).count();
         let is_rounding = || high <= -ROUNDING * low && 2 * positive() < similarities.edges();
         if (low, high) == (-1.0, -1.0) && !are_squared {

@@ -8,7 +8,7 @@ use super::length::{Length, usual_length};
 use crate::error::Error;
 use crate::memory::listed;
 use crate::order::prefetch_rows;
-use crate::rows::{Rows, RowsView};
+use crate::rows::Rows;
 
 const LANES: usize = 16;
 type Lanes = [f32; LANES];
@@ -34,7 +34,7 @@ impl Patch {
     /// The points with a path to `first` for which `is_member` holds. `places` is all `u32::MAX`
     /// before and after.
     pub fn new(
-        graph: RowsView<'_>,
+        graph: &Rows,
         length: Length,
         first: u32,
         is_member: impl Fn(u32) -> bool,
@@ -42,8 +42,8 @@ impl Patch {
     ) -> Result<Self, Error> {
         let (mut members, mut rows) = (vec![first], Rows::empty());
         places[first as usize] = 0;
-        while let Some(&point) = members.get(rows.view().len()) {
-            prefetch_rows(graph, &members[rows.view().len()..], true);
+        while let Some(&point) = members.get(rows.len()) {
+            prefetch_rows(graph, &members[rows.len()..], true);
             let edges = graph.entries(point as usize).filter(|&(k, _)| is_member(k));
             rows.push(edges.map(|(next, length)| {
                 if places[next as usize] == u32::MAX {
@@ -98,7 +98,7 @@ impl Patch {
 
     /// Each member's distance to each of `sources`, by Bellman and Ford's method.
     fn spread(&self, sources: &[usize], distances: &mut Vec<Lanes>, sweeps: usize) {
-        let (rows, size) = (self.rows.view(), self.members.len());
+        let (rows, size) = (&self.rows, self.members.len());
         distances.clear();
         distances.resize(size, [f32::INFINITY; LANES]);
         sources.iter().enumerate().for_each(|(lane, &place)| distances[place][lane] = 0.0);

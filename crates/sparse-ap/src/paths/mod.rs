@@ -81,7 +81,7 @@ impl Paths {
 
     /// The number of points.
     pub fn points(&self) -> usize {
-        self.rows.view().len()
+        self.rows.len()
     }
 
     /// The number of ordered pairs that an edge links.
@@ -106,7 +106,7 @@ impl Paths {
 
     /// The edges, each with the `value` of its length.
     pub fn graph(&self, value: impl Fn(f64) -> f64 + Sync) -> Result<Similarities, Error> {
-        let (rows, originals) = (self.rows.view(), &self.order.originals);
+        let (rows, originals) = (&self.rows, &self.order.originals);
         Similarities::generated(self.points(), self.edges(), |k| {
             let (value, target) = (&value, originals[k as usize]);
             let edges = rows.entries(k as usize);
@@ -144,9 +144,7 @@ impl Paths {
                 queue.extend(Some(start).filter(|start| is_new(start)));
                 let mut next = 0;
                 while let Some(&point) = queue.get(next) {
-                    queue.extend(
-                        self.rows.view().row(point as usize).0.iter().filter(|k| is_new(k)),
-                    );
+                    queue.extend(self.rows.row(point as usize).0.iter().filter(|k| is_new(k)));
                     next += 1;
                 }
                 next > 0
@@ -174,7 +172,7 @@ impl Paths {
     ) -> Vec<T> {
         let per_task = items.div_ceil(rayon::current_num_threads()).max(1);
         let items = (0..items).into_par_iter().with_min_len(per_task.div_ceil(2));
-        items.map_init(|| PathSearch::new(self.rows.view(), &self.cancel), work).collect()
+        items.map_init(|| PathSearch::new(&self.rows, &self.cancel), work).collect()
     }
 
     /// Each point's paths to about `count` near candidates other than itself. Unless it is a
@@ -267,7 +265,7 @@ impl Paths {
     #[doc(hidden)]
     pub fn centres(&self, labels: &[u32]) -> Result<Vec<bool>, Error> {
         // The point with the most edges is unlikely to lie in a splinter of its group.
-        let degree = |i: u32| self.rows.view().span(self.order.numbers[i as usize] as usize).len();
+        let degree = |i: u32| self.rows.span(self.order.numbers[i as usize] as usize).len();
         let mut points: Vec<_> = (0..self.points() as u32).collect();
         points.par_sort_by_cached_key(|&i| (labels[i as usize], Reverse(degree(i))));
         points.dedup_by_key(|i| labels[*i as usize]);
@@ -290,7 +288,7 @@ impl Paths {
             self.cancel.check()?;
             let number = numbers[start as usize];
             let is_member = |point: u32| labels[point as usize] == labels[number as usize];
-            let patch = Patch::new(self.rows.view(), self.length, number, is_member, places)?;
+            let patch = Patch::new(&self.rows, self.length, number, is_member, places)?;
             let handicap = |point: u32| {
                 preferences[start as usize] - preferences[originals[point as usize] as usize]
             };

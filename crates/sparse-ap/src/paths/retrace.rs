@@ -19,7 +19,7 @@ impl Paths {
     /// each exemplar confirms nearly all members in one pass, and only the others are searched for.
     pub fn retraced(&self, clustering: &Clustering) -> Result<Vec<f64>, Error> {
         check_length("assigned points", self.points(), clustering.assignment().len())?;
-        let (numbers, rows) = (&self.order.numbers, self.rows.view());
+        let (numbers, rows) = (&self.order.numbers, &self.rows);
         let exemplars = self.order.renumbered(clustering.assignment()).0;
         let claimed = self.order.renumbered(clustering.similarities()).0;
         let is_confirmed: Vec<_> = numbers.iter().map(|_| AtomicBool::new(false)).collect();

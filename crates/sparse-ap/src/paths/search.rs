@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 use super::length::usual_length;
 use crate::cancel::Cancel;
 use crate::memory::prefetch;
-use crate::rows::RowsView;
+use crate::rows::Rows;
 
 /// A bucket is named by a distance's exponent and first five bits, so it is 2% to 3% wide.
 const DROPPED_BITS: u32 = 47;
@@ -30,7 +30,7 @@ const UNREACHED: Reached = Reached { distance: f64::INFINITY, source: u32::MAX }
 
 /// Memory that one search after another uses.
 pub(super) struct PathSearch<'a> {
-    rows: RowsView<'a>,
+    rows: &'a Rows,
     /// Ends a search early, with wrong distances.
     cancel: &'a Cancel,
     first_bucket: u64,
@@ -42,11 +42,11 @@ pub(super) struct PathSearch<'a> {
 }
 
 impl<'a> PathSearch<'a> {
-    pub fn new(rows: RowsView<'a>, cancel: &'a Cancel) -> Self {
+    pub fn new(rows: &'a Rows, cancel: &'a Cancel) -> Self {
         Self {
             rows,
             cancel,
-            first_bucket: (FINEST * usual_length(rows.values)).to_bits() >> DROPPED_BITS,
+            first_bucket: (FINEST * usual_length(&rows.values)).to_bits() >> DROPPED_BITS,
             distances: vec![UNREACHED.distance; rows.len()],
             sources: vec![UNREACHED.source; rows.len()],
             buckets: vec![Vec::new()],

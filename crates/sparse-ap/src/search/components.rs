@@ -15,7 +15,6 @@ impl Solution<'_> {
             let entries = members.iter().enumerate().flat_map(|(own, &(_, i))| {
                 let edges = tile
                     .rows
-                    .view()
                     .entries(i as usize)
                     .skip(1)
                     .map(move |(k, cost)| (own, place(k), cost.into()));
@@ -41,7 +40,7 @@ impl Solution<'_> {
 
 /// The points of small components as `(root, point)`, ascending.
 fn small_components(tile: &Tile) -> Vec<(u32, u32)> {
-    let (rows, columns, points) = (tile.rows.view(), tile.columns.view(), tile.points() as u32);
+    let (rows, columns, points) = (&tile.rows, &tile.columns, tile.points() as u32);
     let links = |i: u32| rows.row(i as usize).0.iter().chain(columns.row(i as usize).0).copied();
     let is_short: Vec<_> = (0..rows.len())
         .map(|i| rows.span(i).len().max(columns.span(i).len()) < MOST_EXACT_POINTS)

@@ -121,6 +121,6 @@ impl Solution<'_> {
                 && self.choices[i].second == self.fallbacks[i]
                 && self.tile.stands_alone(i)
         };
-        self.tile.columns.view().row(k as usize).0.iter().any(|&i| depends(i as usize))
+        self.tile.columns.row(k as usize).0.iter().any(|&i| depends(i as usize))
     }
 }

@@ -79,7 +79,7 @@ impl Solution<'_> {
             if !std::mem::replace(&mut is_touched[i as usize], true) {
                 let Choices { second, exemplar, .. } = self.choices[i as usize];
                 is_disturbed[exemplar as usize] = true;
-                for (k, cost) in self.tile.rows.view().entries(i as usize) {
+                for (k, cost) in self.tile.rows.entries(i as usize) {
                     if f64::from(cost) > second {
                         break;
                     }
@@ -129,7 +129,7 @@ impl Solution<'_> {
 
     /// Adds `k` in place of several exemplars, whose gains only trying shows.
     fn try_merge(&mut self, k: u32, rival: u32, threshold: f64) -> f64 {
-        let clients = self.tile.columns.view().row(k as usize).0;
+        let clients = self.tile.columns.row(k as usize).0;
         let mut flips = vec![k, rival];
         flips.extend(clients.iter().map(|&i| self.choices[i as usize].exemplar));
         let mark = self.touched.len();

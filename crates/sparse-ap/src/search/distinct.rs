@@ -69,7 +69,7 @@ impl<'a> Independent<'a> {
                 if self.state.is_alone(orphan) {
                     self.state.fallbacks[orphan] += RISE * PENALTY * tile.opening_costs[orphan];
                     self.state.refresh(orphan);
-                    let row = tile.rows.view().row(orphan).0;
+                    let row = tile.rows.row(orphan).0;
                     k = row[draw(row.len())];
                 } else {
                     orphans.swap_remove(place);
@@ -92,13 +92,13 @@ impl<'a> Independent<'a> {
         let (state, k) = (&self.state, k as usize);
         state.is_alone(k)
             && self.may_open[k]
-            && !state.tile.columns.view().row(k).0.iter().any(|&i| state.is_exemplar[i as usize])
+            && !state.tile.columns.row(k).0.iter().any(|&i| state.is_exemplar[i as usize])
     }
 
     /// Makes `k` an exemplar if that gains more than `threshold`, and says whether it did.
     /// Unless the tile `has_orphans` to serve, it gives up as soon as it would need more exemplars.
     fn try_move(&mut self, k: u32, threshold: f64, has_orphans: bool) -> bool {
-        let (rows, columns) = (self.state.tile.rows.view(), self.state.tile.columns.view());
+        let (rows, columns) = (&self.state.tile.rows, &self.state.tile.columns);
         if self.state.is_exemplar[k as usize]
             || !self.may_open[k as usize]
             || self.state.is_cancelled()
@@ -153,7 +153,7 @@ impl<'a> Independent<'a> {
             return price.add + price.drop > threshold;
         }
         // What takes a hub's place must cover about as many points, or else its leaves would all open.
-        let clients = |k: u32| state.tile.columns.view().span(k as usize).len();
+        let clients = |k: u32| state.tile.columns.span(k as usize).len();
         let sole_clients = |&other: &u32| {
             state.losses[other as usize] / (PENALTY * state.tile.opening_costs[other as usize])
         };

@@ -58,7 +58,7 @@ impl Guests {
         for i in (0..if share.is_whole() { 0 } else { costs.own }).filter(is_away) {
             let mut fixed = NO_EXEMPLAR;
             edges.clear();
-            for (k, cost) in costs.rows.view().entries(i) {
+            for (k, cost) in costs.rows.entries(i) {
                 visits += 1;
                 if statuses[k as usize] == FIXED {
                     edges.push(Edge(FIXED, cost));

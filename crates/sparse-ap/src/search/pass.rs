@@ -92,7 +92,7 @@ impl Search<'_> {
             let wave = Wave::new(ranks, self, seating, is_exemplar)?;
             // Each member's exemplar after the work on one tile, or `NO_EXEMPLAR`.
             let homes = |(place, number): (usize, u32)| {
-                let members = wave.members.view().row(place).0;
+                let members = wave.members.row(place).0;
                 if members.is_empty() || cancel.is_requested() {
                     return Ok(Vec::new());
                 }

@@ -26,7 +26,6 @@ pub struct Rounds {
     pub most: usize,
     /// How many perturbations a round tries side by side, for threads that have no other tile.
     pub replicas: usize,
-
     /// The rounds in a row without a gain that end the work.
     pub patience: usize,
     /// Whether the first round must not lose. Where it is sure to gain, that spares a descent.

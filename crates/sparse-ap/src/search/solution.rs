@@ -27,7 +27,6 @@ pub(super) struct Solution<'a> {
     /// The tile's goal, unless the count is held for a while.
     pub goal: Goal,
     pub is_exemplar: Vec<bool>,
-
     /// The tile's fallbacks, unless row weighting has changed them.
     pub fallbacks: Vec<f64>,
     pub choices: Vec<Choices>,
@@ -70,7 +69,7 @@ impl<'a> Solution<'a> {
         let (mut masks, mut losses) = (vec![1 << MASKED; points], vec![0.0; points + 1]);
         for k in (0..points).filter(|&k| is_exemplar[k]) {
             losses[k] = -tile.opening_costs[k];
-            for (i, link) in tile.columns.view().entries(k) {
+            for (i, link) in tile.columns.entries(k) {
                 masks[i as usize] |= 1 << link.place.min(MASKED);
             }
         }
@@ -80,14 +79,13 @@ impl<'a> Solution<'a> {
             tile,
             goal: tile.goal,
             is_exemplar,
-
             fallbacks,
             choices: Vec::new(),
             masks,
             losses,
             touched: Vec::new(),
         };
-        state.choices = tile.rows.view().par_rows().map(|i| state.choose(i)).collect();
+        state.choices = tile.rows.par_rows().map(|i| state.choose(i)).collect();
         for choices in &state.choices {
             state.losses[choices.exemplar as usize] += choices.second - choices.first;
         }
@@ -125,14 +123,14 @@ impl<'a> Solution<'a> {
 
     #[inline(always)]
     fn choose(&self, i: usize) -> Choices {
-        let columns = self.tile.rows.view().row(i).0;
+        let columns = self.tile.rows.row(i).0;
         let mask = self.masks[i];
         let mut places = [mask, mask & (mask - 1)].map(|mask| mask.trailing_zeros() as usize);
         if columns.len() > MASKED as usize && places[1] >= MASKED as usize {
             places = self.later_places(columns, places[0]);
         }
         // An entry that is always in cache stands in for those that are not needed.
-        let (rows, start) = (self.tile.rows.view(), self.tile.rows.offsets[i]);
+        let (rows, start) = (&self.tile.rows, self.tile.rows.offsets[i]);
         let entries = places.map(|place| {
             (place < columns.len(), select_unpredictable(place < columns.len(), start + place, 0))
         });
@@ -171,7 +169,7 @@ impl<'a> Solution<'a> {
     pub fn flip(&mut self, k: u32) -> f64 {
         let (tile, k) = (self.tile, k as usize);
         self.is_exemplar[k] ^= true;
-        let (start, column) = (self.touched.len(), tile.columns.view().entries(k));
+        let (start, column) = (self.touched.len(), tile.columns.entries(k));
         self.touched.resize(start + column.len(), 0);
         // Writing every client, and moving on only for some, spares a branch that cannot be predicted.
         let mut end = start;
@@ -202,7 +200,7 @@ impl<'a> Solution<'a> {
 
     #[inline]
     pub fn price(&self, candidate: u32, reliefs: &mut [f64]) -> MoveGains {
-        let (clients, links) = self.tile.columns.view().row(candidate as usize);
+        let (clients, links) = self.tile.columns.row(candidate as usize);
         let (all_choices, reliefs) = (&self.choices[..], &mut reliefs[..self.losses.len()]);
         let mut add = -self.tile.opening_costs[candidate as usize];
         for (&i, link) in clients.iter().zip(links) {
@@ -231,7 +229,6 @@ impl<'a> Solution<'a> {
         let savings = self
             .tile
             .columns
-            .view()
             .entries(k as usize)
             .map(|(i, link)| max(self.choices[i as usize].first - f64::from(link.cost), 0.0));
         savings.sum::<f64>() - self.tile.opening_costs[k as usize]
@@ -243,7 +240,7 @@ impl<'a> Solution<'a> {
         let mut losses: Vec<_> =
             tile.opening_costs.iter().map(|opening_cost| -opening_cost).chain([0.0]).collect();
         let are_choices_right = (0..tile.points()).all(|i| {
-            let open = tile.rows.view().entries(i).filter(|&(k, _)| self.is_exemplar[k as usize]);
+            let open = tile.rows.entries(i).filter(|&(k, _)| self.is_exemplar[k as usize]);
             let mut offers = open.map(|(k, cost)| (k, f64::from(cost)));
             let [(exemplar, first), (_, second)] =
                 [(); 2].map(|()| offers.next().unwrap_or((nobody, self.fallbacks[i])));

@@ -123,7 +123,7 @@ impl Spread<'_> {
         preferred: Option<&[bool]>,
     ) -> Result<Renumbered<bool>, Error> {
         let costs = self.search.costs;
-        let (rows, share, points) = (costs.rows.view(), &costs.share, costs.points());
+        let (rows, share, points) = (&costs.rows, &costs.share, costs.points());
         let (mut is_exemplar, mut is_bound) = (vec![false; points], vec![false; points]);
         let mut free: Vec<_> = (0..costs.own).collect();
         while ranks.any(!free.is_empty()) {

@@ -57,7 +57,7 @@ impl Tile {
         opening_costs: &[f64],
         goal: Goal,
     ) -> Result<Self, Error> {
-        let row = |i: u32| (costs.rows.view().row(i as usize), opening_costs[i as usize]);
+        let row = |i: u32| (costs.rows.row(i as usize), opening_costs[i as usize]);
         Self::new(cancel, goal, &(0..costs.points() as u32).collect::<Vec<_>>(), row, |k| k)
     }
 
@@ -78,28 +78,27 @@ impl Tile {
         drop(parts);
         let (mut fallbacks, outside): (Vec<_>, _) = fallbacks.into_iter().flatten().unzip();
         let opening_costs: Vec<_> = members.iter().map(|&i| row(i).1).collect();
-        let view = rows.view();
         if goal == Goal::SameCount {
             // Standing alone would be one more exemplar, so it costs more than all else together.
             let dearest = |i: usize| {
                 if fallbacks[i].is_finite() {
                     fallbacks[i]
                 } else {
-                    view.values[view.offsets[i + 1] - 1].into()
+                    rows.values[rows.offsets[i + 1] - 1].into()
                 }
             };
             let dearest_opening =
                 opening_costs.iter().fold(0.0, |most, opening_cost| opening_cost.abs().max(most));
             let never =
-                2.0 * ((0..view.len()).map(dearest).sum::<f64>() + 2.0 * dearest_opening) + 1.0;
+                2.0 * ((0..rows.len()).map(dearest).sum::<f64>() + 2.0 * dearest_opening) + 1.0;
             fallbacks.iter_mut().for_each(|fallback| *fallback = fallback.min(never));
         }
         let links = |i: usize| {
             (0..)
-                .zip(view.entries(i))
+                .zip(rows.entries(i))
                 .map(move |(place, (k, cost))| (k, i as u32, ColumnEntry { cost, place }))
         };
-        let columns = Rows::grouped(view.len(), &view.tasks(), |range| range.flat_map(links))?;
+        let columns = Rows::grouped(rows.len(), &rows.tasks(), |range| range.flat_map(links))?;
         Ok(Self { goal, rows, columns, opening_costs, fallbacks, outside, cancel: cancel.clone() })
     }
 

@@ -35,7 +35,7 @@ impl Tiling {
         is_exemplar: &mut [bool],
         seed: u64,
     ) -> Result<Self, Error> {
-        let (rows, share) = (costs.rows.view(), &costs.share);
+        let (rows, share) = (&costs.rows, &costs.share);
         let own = rows.par_rows().zip(&mut is_exemplar[..costs.own]);
         own.for_each(|(k, is)| *is |= rows.span(k).is_empty());
         share.complete(ranks, is_exemplar);
@@ -101,7 +101,7 @@ fn grow_tiles(
     size: usize,
     seed: u64,
 ) -> Result<(Vec<u32>, u32), Error> {
-    let (rows, points) = (costs.rows.view(), costs.own);
+    let (rows, points) = (&costs.rows, costs.own);
     let clusters = members(homes.len(), homes.len(), |i| Some(homes[i]))?;
     let neighbour = |&i: &u32| {
         let columns = rows.row(i as usize).0;
@@ -138,7 +138,7 @@ fn grow_tiles(
                 frontier.clear();
             }
             tile_of[cluster as usize] = tile;
-            let span = clusters.view().span(cluster as usize);
+            let span = clusters.span(cluster as usize);
             (filled, taken) = (filled + span.len(), taken + 1);
             frontier.extend(
                 neighbours[span].iter().filter(|&&other| tile_of[other as usize] == NO_EXEMPLAR),

@@ -40,7 +40,7 @@ impl<'a> Seating<'a> {
         is_exemplar: &[bool],
     ) -> Self {
         let (costs, share) = (search.costs, &search.costs.share);
-        let rows = costs.rows.view();
+        let rows = &costs.rows;
         let seat =
             |i: usize| select_unpredictable(tiling.wave(i) == wave, tiling.tile_of[i], OUTSIDE);
         let seats: Vec<_> = rows.par_rows().map(seat).collect();
@@ -118,7 +118,7 @@ impl<'a> Wave<'a> {
     /// What a point is to this process's `tile`-th tile.
     #[inline]
     pub fn targets(&self, tile: usize) -> impl Fn(u32) -> u32 + Sync {
-        let span = self.members.view().span(tile);
+        let span = self.members.span(tile);
         let (start, len, places) = (span.start as u32, span.len() as u32, &self.places[..]);
         move |k| {
             let (place, within) = (places[k as usize], places[k as usize].wrapping_sub(start));
@@ -128,12 +128,10 @@ impl<'a> Wave<'a> {
 
     pub fn tile(&self, tile: usize, cancel: &Cancel) -> Result<Tile, Error> {
         let Search { costs, opening_costs, goal, .. } = self.search;
-        let members = self.members.view().row(tile).0;
+        let members = self.members.row(tile).0;
         let row = |i: u32| match (i as usize).checked_sub(costs.points()) {
-            None => (costs.rows.view().row(i as usize), opening_costs.0[i as usize]),
-            Some(guest) => {
-                (self.guests.rows.view().row(guest), self.guests.all[guest].opening_cost)
-            }
+            None => (costs.rows.row(i as usize), opening_costs.0[i as usize]),
+            Some(guest) => (self.guests.rows.row(guest), self.guests.all[guest].opening_cost),
         };
         costs.share.count_visits(|| members.iter().map(|&i| row(i).0.0.len()).sum());
         Tile::new(cancel, goal, members, row, self.targets(tile))
@@ -145,6 +143,6 @@ impl<'a> Wave<'a> {
             None => flags[i as usize],
             Some(guest) => self.guests.all[guest].is_exemplar[which] != 0,
         };
-        self.members.view().row(tile).0.iter().map(flag).collect()
+        self.members.row(tile).0.iter().map(flag).collect()
     }
 }

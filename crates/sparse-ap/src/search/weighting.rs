@@ -33,7 +33,6 @@ struct RowWeighting<'a> {
     /// The step from which each point may be flipped again.
     free_from: Vec<usize>,
     step: usize,
-
     /// The cost under the weights.
     total: f64,
 }
@@ -83,7 +82,7 @@ impl Solution<'_> {
             let cheapest = search.cheapest();
             if search.uncovered.is_empty() {
                 let Some(cheapest) = cheapest else { continue };
-                let clients = tile.columns.view().row(cheapest as usize).0;
+                let clients = tile.columns.row(cheapest as usize).0;
                 search.flip(cheapest);
                 if tile.goal == Goal::SameCount {
                     // The count must stay, so a random client takes over, which uncovers others.
@@ -115,7 +114,7 @@ impl Solution<'_> {
     /// Marks the exemplars that some smallest cover has: each serves all that any other candidate of its
     /// neediest client would. In graphs of near-duplicates these are most, and need no step.
     fn settled(&self) -> Vec<bool> {
-        let (rows, columns) = (self.tile.rows.view(), self.tile.columns.view());
+        let (rows, columns) = (&self.tile.rows, &self.tile.columns);
         let (clients, candidates) =
             (|k: u32| columns.row(k as usize).0, |i: u32| rows.row(i as usize).0);
         let mut served_by = vec![u32::MAX; rows.len()];
@@ -150,7 +149,6 @@ impl<'a> RowWeighting<'a> {
             is_listed: vec![false; points],
             free_from: vec![0; points],
             step: 0,
-
             total: state.total(),
             state,
         }
@@ -224,7 +222,7 @@ impl<'a> RowWeighting<'a> {
     ) -> Option<(u32, u32)> {
         let elsewhere = cheapest.map(|k| (-self.state.losses[k as usize], k))?;
         let mut best = (f64::NEG_INFINITY, None);
-        for &k in self.state.tile.rows.view().row(point).0.iter().filter(|&&k| self.is_free(k)) {
+        for &k in self.state.tile.rows.row(point).0.iter().filter(|&&k| self.is_free(k)) {
             let price = self.state.price(k, reliefs);
             let (drop, dropped) = if price.drop > elsewhere.0 && self.is_free(price.rival) {
                 (price.drop, price.rival)

@@ -103,10 +103,10 @@ impl<'a> Whole<'a> {
 
 fn independent(tile: &Tile, cover: &[bool]) -> Renumbered<bool> {
     let points = tile.points();
-    let is_forced = |k: u32| tile.rows.view().span(k as usize).len() == 1;
+    let is_forced = |k: u32| tile.rows.span(k as usize).len() == 1;
     let mut preferred: Vec<_> =
         (0..points as u32).filter(|&k| cover[k as usize] || is_forced(k)).collect();
-    preferred.sort_by_key(|&k| Reverse((is_forced(k), tile.columns.view().span(k as usize).len())));
+    preferred.sort_by_key(|&k| Reverse((is_forced(k), tile.columns.span(k as usize).len())));
     let filled = |preferred: &[u32]| {
         let mut search = Independent::new(tile, vec![false; points], vec![true; points]);
         search.fill(preferred);

@@ -142,7 +142,7 @@ impl Similarities {
         drop(self);
         let runs = Runs::of_rows(both, |row| share.number(row));
         let sources = (0..runs.sources.len())
-            .flat_map(|run| runs.rows.view().span(run).map(move |_| run))
+            .flat_map(|run| runs.rows.span(run).map(move |_| run))
             .map(|run| runs.sources[run]);
         let owners = ranks.fixed_owners(homes, sources, placement);
         ranks.place(homes, runs, owners, placement)

@@ -5,10 +5,10 @@
 use std::collections::BinaryHeap;
 
 use crate::quantile::key_of;
-use crate::rows::RowsView;
+use crate::rows::Rows;
 
 /// All nodes, in an order to be cut into so many `parts` of equal load.
-pub(super) fn lined_up(links: RowsView<'_>, loads: &[u64], parts: usize) -> Vec<u32> {
+pub(super) fn lined_up(links: &Rows, loads: &[u64], parts: usize) -> Vec<u32> {
     let mut line: Vec<_> = (0..loads.len() as u32).collect();
     let mut grower = Grower { links, pulls: vec![None; loads.len()] };
     let mut stretches = vec![(&mut line[..], parts)];
@@ -30,7 +30,7 @@ pub(super) fn lined_up(links: RowsView<'_>, loads: &[u64], parts: usize) -> Vec<
 }
 
 struct Grower<'a> {
-    links: RowsView<'a>,
+    links: &'a Rows,
     /// For each node that is still to be taken, the weight of its links with those that are, and with all.
     pulls: Vec<Option<(f64, f64)>>,
 }

@@ -40,7 +40,7 @@ pub(super) fn compact_owners(ranks: &Ranks, homes: Homes, runs: &Runs) -> Vec<u3
 
 /// The edges of each point that is at home here.
 fn lengths_at_home(ranks: &Ranks, homes: Homes, runs: &Runs) -> Vec<u64> {
-    let lengths = runs.rows.view().lengths().map(|length| length as u32);
+    let lengths = runs.rows.lengths().map(|length| length as u32);
     let heads = runs.sources.iter().zip(lengths).map(|(&source, length)| [source, length]);
     let mut lengths = vec![0; homes.own().len()];
     for [source, length] in homes.route(ranks, &runs.sources).send(ranks, heads) {
@@ -86,18 +86,18 @@ impl HookLevel<'_> {
 
     fn last_starts(self, ranks: &Ranks) -> Vec<u64> {
         let Self { homes, runs, .. } = self;
-        let (mut lengths, links) = (vec![0; homes.own().len()], runs.rows.view());
+        let (mut lengths, links) = (vec![0; homes.own().len()], &runs.rows);
         for (run, &source) in runs.sources.iter().enumerate() {
             lengths[homes.place(source)] = links.span(run).len();
         }
         let links = Rows {
             offsets: offsets_of(ranks.gather(&lengths)),
-            columns: ranks.gather(links.columns),
-            values: ranks.gather(links.values),
+            columns: ranks.gather(&links.columns),
+            values: ranks.gather(&links.values),
         };
         let loads = ranks.gather(self.loads);
         let (mut starts, mut end) = (vec![0; loads.len()], 0);
-        for node in lined_up(links.view(), &loads, ranks.size()) {
+        for node in lined_up(&links, &loads, ranks.size()) {
             (starts[node as usize], end) = (end, end + loads[node as usize]);
         }
         homes.own().map(|node| starts[node as usize]).collect()
@@ -110,7 +110,7 @@ impl HookLevel<'_> {
         let salt = mixed(0, self.depth) as u32;
         let ranked = |k: u32| u64::from((k ^ salt).wrapping_mul(0x9e37_79b1)) << 32 | u64::from(k);
         let hook = |(run, &source): (usize, &u32)| {
-            let (columns, values) = runs.rows.view().row(run);
+            let (columns, values) = runs.rows.row(run);
             let values = &values[..values.len().min(MOST_LINKS)];
             // The mean of equal values may round above them.
             let sum: f64 = values.iter().map(|value| value - values[0]).sum();
@@ -154,7 +154,7 @@ impl HookLevel<'_> {
     /// The heaviest links of the trees that are at home here, which is `above`.
     fn links(self, ranks: &Ranks, trees: &[u32], above: Homes) -> Runs {
         let Self { homes, runs, .. } = self;
-        let rows = runs.rows.view();
+        let rows = &runs.rows;
         // One edge of each point shows well enough how the trees are linked.
         let sampled = |run: usize| {
             let (columns, draw) = (rows.row(run).0, mixed(0, run as u64) >> 32);

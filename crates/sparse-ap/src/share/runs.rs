@@ -40,7 +40,7 @@ impl Runs {
 
     /// The rows that have any edges, each as a run from its `source`.
     pub fn of_rows(mut rows: Rows, source: impl Fn(usize) -> u32) -> Self {
-        let filled = (0..rows.view().len()).filter(|&row| !rows.view().span(row).is_empty());
+        let filled = (0..rows.len()).filter(|&row| !rows.span(row).is_empty());
         let sources = filled.map(source).collect();
         rows.offsets.dedup();
         Self { sources, rows }
@@ -54,8 +54,8 @@ impl Runs {
         count: usize,
         row: impl Fn(u32) -> usize,
     ) -> Result<Rows, Error> {
-        let (rank, runs) = (ranks.rank() as u32, self.rows.view());
-        let mut batches = split_rows(runs.offsets, BATCH.max(LEAST_PARCEL * ranks.size()));
+        let (rank, runs) = (ranks.rank() as u32, &self.rows);
+        let mut batches = split_rows(&runs.offsets, BATCH.max(LEAST_PARCEL * ranks.size()));
         batches.resize(ranks.most(batches.len()), 0..0);
         let head = |run: usize| [self.sources[run], runs.span(run).len() as u32];
         let traded = |batch: Range<usize>| {

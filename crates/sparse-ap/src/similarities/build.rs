@@ -7,7 +7,7 @@ use sprs::CsMatI;
 use super::{MAX_POINTS, Similarities, tidy_rows};
 use crate::error::{Error, check_length};
 use crate::memory::{collected, reserve, zeroed};
-use crate::rows::{Rows, RowsView, even_tasks, fill_row, split_rows, task_count};
+use crate::rows::{Rows, even_tasks, fill_row, split_rows, task_count};
 
 /// Triples `(sources[j], targets[j], values[j])`, with points counted from 0.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -258,9 +258,10 @@ pub fn rows_of_columns(
     check_length("values", indices.len(), values.len())?;
     check_offsets(offsets, indices.len())?;
     check_indices(indices, rows)?;
-    let columns = RowsView { offsets, columns: indices, values };
     let work = (values.len() + offsets.len()).div_ceil(task_count(rows, values.len()));
-    let turned = |range| columns.triples(range).map(|(column, row, value)| (row, column, value));
+    let entries =
+        |k: usize| (offsets[k]..offsets[k + 1]).map(move |j| (indices[j], k as u32, values[j]));
+    let turned = |columns: std::ops::Range<usize>| columns.flat_map(entries);
     let Rows { offsets, columns, values } =
         Rows::grouped(rows, &split_rows(offsets, work), turned)?;
     Ok((offsets, columns, values))
@@ -297,8 +298,7 @@ fn check_entries<V>(rows: &Rows<V>, value: impl Fn(V) -> f64 + Sync) -> Result<(
 where
     V: Copy + Zeroable + Send + Sync,
 {
-    let rows = rows.view();
-    check_indices(rows.columns, rows.len())?;
+    check_indices(&rows.columns, rows.len())?;
     let is_good = |entry| value(entry) < f64::INFINITY;
     if rows.values.par_chunks(SCAN).all(|chunk| chunk.iter().fold(true, |all, &v| all & is_good(v)))
     {

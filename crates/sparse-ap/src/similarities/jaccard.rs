@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{Similarities, tidy_rows};
 use crate::error::Error;
 use crate::memory::{collected, prefetch};
-use crate::rows::{Rows, RowsView};
+use crate::rows::Rows;
 
 /// Tasks take runs of so many rows in turn, which spreads the hubs over them.
 const RUN: usize = 64;
@@ -22,14 +22,13 @@ impl Similarities {
         if !overlaps.count(self.rows()) {
             let both = mirrored.insert(self.rows().both_ways()?);
             tidy_rows(both, |value| value);
-            overlaps = SharedNeighbours::new(both.view())?;
-            overlaps.count(both.view());
+            overlaps = SharedNeighbours::new(both)?;
+            overlaps.count(both);
         }
-        let (offsets, columns, values) = self.matrix.into_raw_storage();
-        let mut rows = Rows { offsets: offsets.clone(), columns, values };
+        let (offsets, mut rows) = (self.rows.offsets.clone(), self.rows);
         rows.edit_rows(|(), i, columns, values| {
             for (place, (&k, value)) in columns.iter().zip(values).enumerate() {
-                let entry = match mirrored.as_ref().map(Rows::view) {
+                let entry = match &mirrored {
                     Some(both) => both.offsets[i] + both.row(i).0.partition_point(|&j| j < k),
                     None => offsets[i] + place,
                 };
@@ -50,14 +49,14 @@ struct SharedNeighbours {
 }
 
 impl SharedNeighbours {
-    fn new(links: RowsView<'_>) -> Result<Self, Error> {
+    fn new(links: &Rows) -> Result<Self, Error> {
         let zeros = links.columns.par_iter().with_min_len(1 << 16).map(|_| AtomicU32::new(0));
         let degrees = links.par_rows().map(|i| links.span(i).len() as u32).collect();
         Ok(Self { degrees, shared: collected(zeros)? })
     }
 
     /// Gives up, and says so, as soon as an edge turns out to run one way only.
-    fn count(&self, links: RowsView<'_>) -> bool {
+    fn count(&self, links: &Rows) -> bool {
         let tasks = 4 * rayon::current_num_threads();
         let pairs = |task: usize| {
             let (mut is_neighbour, mut lesser, mut pairs) = (vec![0u8; links.len()], Vec::new(), 0);

@@ -5,18 +5,17 @@ mod jaccard;
 mod tidy;
 
 use rayon::prelude::*;
-use sprs::{CsMatI, CsMatViewI};
+use sprs::CsMatViewI;
 
 pub use build::{Edges, InputOrder, neighbour_edges, rows_of_columns};
 pub(crate) use tidy::tidy_rows;
 
 use crate::best::Best;
 use crate::error::{Error, check_length};
+use crate::memory::listed;
 use crate::sets::DisjointSets;
 
-use crate::memory::listed;
-
-use crate::rows::{Rows, RowsView, fill_row};
+use crate::rows::{Rows, fill_row};
 use crate::share::Share;
 
 /// The most points a graph may have. Indices are `u32`, whose largest value means "no point".
@@ -29,7 +28,8 @@ pub const MAX_POINTS: usize = u32::MAX as usize - 1;
 /// like any other, and `s(i, i)` is set aside as the [diagonal](Self::diagonal).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Similarities {
-    matrix: CsMatI<f64, u32, usize>,
+    /// Each is sorted, and has neither a repeated column nor its own point.
+    rows: Rows,
     diagonal: Vec<(u32, f64)>,
     input_ranks: Option<Vec<usize>>,
     share: Share,
@@ -39,12 +39,12 @@ impl Similarities {
     /// The number of points, which is at least 1.
     #[inline]
     pub fn points(&self) -> usize {
-        self.matrix.rows()
+        self.rows.len()
     }
 
     /// The number of known ordered pairs of different points.
     pub fn edges(&self) -> usize {
-        self.matrix.nnz()
+        self.rows.columns.len()
     }
 
     /// Whether every pair of different points has a similarity.
@@ -54,7 +54,11 @@ impl Similarities {
 
     /// The edges as a CSR matrix.
     pub fn matrix(&self) -> CsMatViewI<'_, f64, u32, usize> {
-        self.matrix.view()
+        let (Rows { offsets, columns, values }, shape) =
+            (&self.rows, (self.points(), self.points()));
+        // SAFETY: the rows are sorted and hold distinct points, as debug builds confirm. Checking that
+        // again would take a pass over all edges.
+        unsafe { CsMatViewI::new_unchecked(sprs::CSR, shape, offsets, columns, values) }
     }
 
     /// The points that `point` may join, ascending, and its similarities to them.
@@ -132,10 +136,10 @@ impl Similarities {
         let mut upper = Rows::grouped(rows.len(), &rows.tasks(), |range| {
             rows.triples(range).map(|(i, k, value)| (i.min(k), i.max(k), value))
         })?;
-        drop(self.matrix);
+        drop(self.rows);
         tidy_rows(&mut upper, |value| value);
         // Each row gets its lower columns in order, and then its own.
-        Ok(Self::assemble(upper.view().both_ways()?, self.diagonal, None))
+        Ok(Self::assemble(upper.both_ways()?, self.diagonal, None))
     }
 
     /// Declares that this is one process's part of a graph.
@@ -145,7 +149,7 @@ impl Similarities {
 
     /// The similarities of the edges, by row and then by column.
     pub fn values(&self) -> &[f64] {
-        self.matrix.data()
+        &self.rows.values
     }
 
     #[doc(hidden)]
@@ -219,7 +223,7 @@ impl Similarities {
         both.edit_rows(|(), i, columns, values| {
             fill_row(columns, values, ours.entries(i).chain(theirs.entries(i)));
         });
-        drop(self.matrix);
+        drop(self.rows);
         tidy_rows(&mut both, |value| value);
         Ok(Self::assemble(both, self.diagonal, None))
     }
@@ -231,21 +235,13 @@ impl Similarities {
     }
 
     #[inline]
-    pub(crate) fn rows(&self) -> RowsView<'_> {
-        RowsView {
-            offsets: self.matrix.indptr().into_raw_storage(),
-            columns: self.matrix.indices(),
-            values: self.matrix.data(),
-        }
+    pub(crate) fn rows(&self) -> &Rows {
+        &self.rows
     }
 
     fn assemble(rows: Rows, diagonal: Vec<(u32, f64)>, input_ranks: Option<Vec<usize>>) -> Self {
-        let points = rows.view().len();
-        let (shape, Rows { offsets, columns, values }) = ((points, points), rows);
-        // SAFETY: every caller gives sorted rows of distinct points, as debug builds confirm. Checking
-        // that again, on one thread, would add a sixth to the time that building a graph takes.
-        let matrix = unsafe { CsMatI::new_unchecked(sprs::CSR, shape, offsets, columns, values) };
-        debug_assert!(matrix.check_compressed_structure().is_ok());
-        Self { matrix, diagonal, input_ranks, share: Share::default() }
+        let graph = Self { rows, diagonal, input_ranks, share: Share::default() };
+        debug_assert!(graph.matrix().check_compressed_structure().is_ok());
+        graph
     }
 }

@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use sparse_ap::{Cancel, Clustering, Grouping, Hierarchy, Length, Similarities, check_length};
 use sparse_ap_io::{Feature, Labels, Names};
 use sparse_ap_points::{Links, Metric, Points, knn};
-use sparse_ap_report::{Classes, Figure, Map, MapLayout, Measure, Page, SimilaritySource, Subject};
+use sparse_ap_report::{
+    Classes, Clustered, Figure, Map, MapLayout, Measure, Page, SimilaritySource,
+};
 
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
@@ -106,7 +108,7 @@ impl<'a> View<'a> {
         self.with_subject(|subject| {
             let edges = input.data.edges(cancel)?;
             let order = MapLayout::new(subject, &edges).order(subject);
-            let subject = Subject { measure: input.measure(), ..*subject };
+            let subject = Clustered { measure: input.measure(), ..*subject };
             Ok(input.data.with_pairs(&edges, |pairs| Figure::heatmap(&subject, &order, pairs)))
         })
     }
@@ -127,7 +129,7 @@ impl<'a> View<'a> {
                 let edges = input.data.edges(cancel)?;
                 let layout = MapLayout::new(subject, &edges);
                 let order = layout.order(subject);
-                let subject = Subject { measure: input.measure(), ..*subject };
+                let subject = Clustered { measure: input.measure(), ..*subject };
                 input.data.with_pairs(&edges, |pairs| {
                     story.compare(self, pairs, subject.measure);
                     figures.push(Figure::heatmap(&subject, &order, pairs));
@@ -193,7 +195,7 @@ impl<'a> View<'a> {
     }
 
     /// Checks that all parts belong together.
-    fn with_subject<T>(&self, work: impl FnOnce(&Subject<'_>) -> Result<T>) -> Result<T> {
+    fn with_subject<T>(&self, work: impl FnOnce(&Clustered<'_>) -> Result<T>) -> Result<T> {
         let Self { input, names, clustering, groups, hierarchy, labels, measure, .. } = *self;
         let (points, clusters) = (clustering.assignment().len(), clustering.exemplars().len());
         let lengths = [
@@ -216,7 +218,7 @@ impl<'a> View<'a> {
         let classes =
             labels.map(|labels| Classes { of_points: labels.classes(), names: labels.names() });
         let name = &|point| names.get(point).into_owned();
-        work(&Subject { clustering, groups, classes, name, measure })
+        work(&Clustered { clustering, groups, classes, name, measure })
     }
 }
 

@@ -26,13 +26,13 @@ static ALLOCATOR: Allocator = Allocator;
 #[command(name = "sparse-ap-mpi", version, propagate_version = true, max_term_width = 100)]
 struct RanksCli {
     #[command(subcommand)]
-    command: Command,
+    command: RanksCommand,
     #[command(flatten)]
     common: Common,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum RanksCommand {
     /// Find exemplars, and assign every point to one
     #[command(
         after_help = "Example:\n  mpirun -n 4 sparse-ap-mpi cluster part-*.tsv -o clusters.tsv"
@@ -59,7 +59,7 @@ fn main() -> ExitCode {
     let (rank, size) = (exit.rank() as usize, exit.size() as usize);
     let ranks = Ranks::of(world.clone(), rank, size);
     let status = match RanksCli::try_parse() {
-        Ok(RanksCli { command: Command::Cluster { mut args, shards }, common }) => {
+        Ok(RanksCli { command: RanksCommand::Cluster { mut args, shards }, common }) => {
             args.input.part = (rank, size);
             let (own, is_quiet) = (ranks.clone(), common.quiet || rank > 0);
             let result =

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use sparse_ap::{Hierarchy, Link};
 
+use crate::clustered::Clustered;
 use crate::colours::{INK, colour};
 use crate::figure::{Figure, label};
 use crate::numbers::{counted, grouped};
 use crate::panel::{Axis, Glyph, Panel, Point, round_ticks};
-use crate::subject::Subject;
 
 const MOST_BRANCHES: usize = 26;
 /// The components that are drawn, each as a tree of its own.
@@ -21,7 +21,7 @@ const LONGEST_LABEL: usize = 16;
 
 impl Figure {
     /// The last merges of the largest components. A branch is named after its largest cluster.
-    pub fn dendrogram(subject: &Subject<'_>, hierarchy: &Hierarchy) -> Self {
+    pub fn dendrogram(subject: &Clustered<'_>, hierarchy: &Hierarchy) -> Self {
         let forest = Forest::new(subject, hierarchy);
         let mut roots = forest.roots();
         let components = roots.len();
@@ -57,7 +57,7 @@ impl Figure {
 
 /// The merges that have a reason. Clusters are the first nodes, and merges count on.
 struct Forest<'a> {
-    subject: &'a Subject<'a>,
+    subject: &'a Clustered<'a>,
     clusters: usize,
     links: &'a [Link],
     /// The points below each node.
@@ -69,7 +69,7 @@ struct Forest<'a> {
 }
 
 impl<'a> Forest<'a> {
-    fn new(subject: &'a Subject<'a>, hierarchy: &'a Hierarchy) -> Self {
+    fn new(subject: &'a Clustered<'a>, hierarchy: &'a Hierarchy) -> Self {
         let (links, mut sizes) = (hierarchy.founded_links(), subject.clustering.sizes());
         let (clusters, exemplars) = (sizes.len(), subject.clustering.exemplars().iter());
         let mut largest: Vec<_> = (0..clusters).collect();

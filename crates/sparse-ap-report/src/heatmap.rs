@@ -7,10 +7,10 @@ use plotters::style::text_anchor::HPos;
 use rayon::prelude::*;
 use sparse_ap::Similarities;
 
+use crate::clustered::Clustered;
 use crate::colours::{INK, NEUTRAL, blend, colour, shade};
 use crate::figure::{Body, Canvas, Error, Figure, label};
 use crate::numbers::{grouped, rounded};
-use crate::subject::Subject;
 
 /// On each side. More points share cells.
 const MOST_CELLS: usize = 300;
@@ -53,7 +53,7 @@ pub(crate) struct Heatmap {
 
 impl Figure {
     /// The similarities of all points, in this `order`.
-    pub fn heatmap(subject: &Subject<'_>, order: &[u32], pairs: SimilaritySource<'_>) -> Self {
+    pub fn heatmap(subject: &Clustered<'_>, order: &[u32], pairs: SimilaritySource<'_>) -> Self {
         let by = if subject.groups.is_some() { "group and cluster" } else { "cluster" };
         let title = format!("Heat map of {} points, by {by}", grouped(order.len()));
         Self { title, body: Body::Heatmap(Heatmap::new(subject, order, pairs)) }
@@ -61,7 +61,7 @@ impl Figure {
 
     /// Some neighbouring clusters of a usual size, if all of them are too many to tell apart.
     pub fn close_up(
-        subject: &Subject<'_>,
+        subject: &Clustered<'_>,
         order: &[u32],
         pairs: SimilaritySource<'_>,
     ) -> Option<Self> {
@@ -88,7 +88,7 @@ impl Figure {
 }
 
 impl Heatmap {
-    fn new(subject: &Subject<'_>, order: &[u32], pairs: SimilaritySource<'_>) -> Self {
+    fn new(subject: &Clustered<'_>, order: &[u32], pairs: SimilaritySource<'_>) -> Self {
         let cells = order.len().min(MOST_CELLS);
         let start = |cell: usize| cell * order.len() / cells;
         let rows: Vec<_> = (0..cells).map(|cell| &order[start(cell)..start(cell + 1)]).collect();
@@ -244,7 +244,7 @@ fn of_samples(similarity: &(dyn Fn(u32, u32) -> f64 + Sync), rows: &[&[u32]]) ->
     rows.par_iter().flat_map_iter(|row| rows.iter().map(|column| cell(row, column))).collect()
 }
 
-fn bands(subject: &Subject<'_>, points: &[usize]) -> Vec<(&'static str, Vec<RGBColor>)> {
+fn bands(subject: &Clustered<'_>, points: &[usize]) -> Vec<(&'static str, Vec<RGBColor>)> {
     let band = |kind: &dyn Fn(usize) -> Option<u32>| -> Vec<_> {
         points
             .iter()
@@ -260,7 +260,7 @@ fn bands(subject: &Subject<'_>, points: &[usize]) -> Vec<(&'static str, Vec<RGBC
     bands.into_iter().filter_map(|(kind, band)| Some((kind, band?))).collect()
 }
 
-fn blocks(subject: &Subject<'_>, points: &[usize]) -> Vec<(Range<usize>, String)> {
+fn blocks(subject: &Clustered<'_>, points: &[usize]) -> Vec<(Range<usize>, String)> {
     let runs = |parts: &[u32], name: &dyn Fn(u32) -> String| -> Vec<_> {
         let mut end = 0;
         let block = |run: &[usize]| {

@@ -2,11 +2,11 @@
 
 use sparse_ap::Clustering;
 
+use crate::clustered::Measure;
 use crate::colours::colour;
 use crate::figure::Figure;
 use crate::numbers::{counted, grouped};
 use crate::panel::{Axis, Glyph, Panel, round_ticks};
-use crate::subject::Measure;
 
 const MOST_BINS: usize = 40;
 /// With more bars, there is no room to write their heights.

@@ -1,10 +1,11 @@
 //! Plots of sparse-ap's results as SVG and PNG, and a page to explore one. No system font is needed.
 //!
-//! A [`Subject`] is a result with its names. A [`Figure`] shows one side of it, and a [`Page`] all.
+//! A [`Clustered`] is a result with its names. A [`Figure`] shows one side of it, and a [`Page`] all.
 //! Where points have no two coordinates of their own, the [`MapLayout`] of their neighbours gives a [`Map`].
 
 #![deny(missing_docs)]
 
+mod clustered;
 mod colours;
 mod curves;
 mod dendrogram;
@@ -16,12 +17,11 @@ mod numbers;
 mod page;
 mod panel;
 mod scatter;
-mod subject;
 
+pub use clustered::{Classes, Clustered, Measure};
 pub use figure::{Error, Figure};
 pub use heatmap::SimilaritySource;
 pub use layout::MapLayout;
 pub use numbers::{counted, grouped, percent, readable, rounded};
 pub use page::Page;
 pub use scatter::Map;
-pub use subject::{Classes, Measure, Subject};

@@ -3,11 +3,11 @@
 use plotters::style::Color;
 use sparse_ap::noise::uniform;
 
+use crate::clustered::Clustered;
 use crate::colours::{INK, NEUTRAL, colour};
 use crate::figure::{Figure, label};
 use crate::numbers::grouped;
 use crate::panel::{Axis, Glyph, Panel, Point};
-use crate::subject::Subject;
 
 const MOST_DOTS: usize = 5000;
 const MOST_RINGS: usize = 300;
@@ -25,7 +25,7 @@ pub struct Map {
 
 impl Figure {
     /// Each point joined to its exemplar, in the colour of its class, or else its group or cluster.
-    pub fn scatter(subject: &Subject<'_>, Map { places, axes }: &Map) -> Self {
+    pub fn scatter(subject: &Clustered<'_>, Map { places, axes }: &Map) -> Self {
         let (assignment, clusters) = (subject.clustering.assignment(), subject.clustering.labels());
         let (count, share) = (places.len(), MOST_DOTS as f64 / places.len() as f64);
         let shown: Vec<_> = (0..count).filter(|&i| uniform(0, i as u64) < share).collect();

@@ -2,7 +2,9 @@
 
 use sparse_ap::noise::{mixed, uniform};
 use sparse_ap::{Clustering, Hierarchy, Similarities};
-use sparse_ap_report::{Classes, Figure, Map, MapLayout, Measure, Page, SimilaritySource, Subject};
+use sparse_ap_report::{
+    Classes, Clustered, Figure, Map, MapLayout, Measure, Page, SimilaritySource,
+};
 
 /// Clusters of these sizes, each led by its first point.
 fn clustering(sizes: &[usize]) -> Clustering {
@@ -12,9 +14,9 @@ fn clustering(sizes: &[usize]) -> Clustering {
     Clustering::with_similarities(assignment, similarities).unwrap()
 }
 
-fn subject(clustering: &Clustering) -> Subject<'_> {
+fn subject(clustering: &Clustering) -> Clustered<'_> {
     let name = &|point| format!("p{point}");
-    Subject { clustering, groups: None, classes: None, name, measure: Measure::SIMILARITY }
+    Clustered { clustering, groups: None, classes: None, name, measure: Measure::SIMILARITY }
 }
 
 /// Each point has `inside` random edges within its cluster, and some have one to any point.
@@ -81,7 +83,7 @@ fn the_order_goes_by_group_and_then_by_cluster() {
     let clustering = clustering(&[5, 1, 30, 2, 9, 9, 1, 14]);
     let (labels, graph) = (clustering.labels(), planted(&clustering, 3, 0.3));
     let groups: Vec<_> = labels.iter().map(|label| label % 3).collect();
-    let subject = Subject { groups: Some(&groups), ..subject(&clustering) };
+    let subject = Clustered { groups: Some(&groups), ..subject(&clustering) };
     let mut order = MapLayout::new(&subject, &graph).order(&subject);
     assert!(order.is_sorted_by_key(|&i| groups[i as usize]));
     assert_eq!(order.chunk_by(|&a, &b| labels[a as usize] == labels[b as usize]).count(), 8);
@@ -118,7 +120,7 @@ fn a_dendrogram_shows_the_merges_that_edges_support() {
     assert_eq!(branches.iter().map(|&(_, size)| size).sum::<u32>(), 80);
 }
 
-fn page(subject: &Subject<'_>, map: &Map, figures: &[Figure]) -> String {
+fn page(subject: &Clustered<'_>, map: &Map, figures: &[Figure]) -> String {
     let page = Page {
         title: "",
         highlights: &[],
@@ -138,7 +140,7 @@ fn a_page_of_100_000_points_has_at_most_5_mb_whatever_their_names() {
     let map = Map { places, axes: None };
     let hash =
         |point: u32| (0..4).map(|seed| format!("{:016x}", mixed(seed, point.into()))).collect();
-    let long = page(&Subject { name: &hash, ..subject(&clustering) }, &map, &[]);
+    let long = page(&Clustered { name: &hash, ..subject(&clustering) }, &map, &[]);
     assert!(long.len() <= 5_000_000 && long.contains("cuts names short"), "{}", long.len());
     assert!(!page(&subject(&clustering), &map, &[]).contains("To stay small"));
 }
@@ -156,7 +158,7 @@ fn odd_results_give_sound_pictures() {
         let graph = planted(&clustering, draw(4, 3) as u64, draw(5, 3) as f64 / 2.0);
         let of_points: Vec<_> = (0..graph.points()).map(|i| (i % 3 > 0).then_some(0)).collect();
         let (groups, names) = (clustering.labels(), ["<a>".into()]);
-        let subject = Subject {
+        let subject = Clustered {
             groups: (draw(6, 2) == 0).then_some(&groups),
             classes: (draw(7, 2) == 0).then_some(Classes { of_points: &of_points, names: &names }),
             ..subject(&clustering)

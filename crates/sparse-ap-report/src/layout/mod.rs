@@ -7,7 +7,7 @@ mod packing;
 use rayon::prelude::*;
 use sparse_ap::Similarities;
 
-use crate::subject::Subject;
+use crate::clustered::Clustered;
 use forces::{Position, jitter, pull};
 use network::{TASK, Tie, TieNetwork, parents};
 
@@ -40,7 +40,7 @@ pub struct MapLayout {
 
 impl MapLayout {
     /// From the most similar edges of each point of the `graph`, which must be the subject's.
-    pub fn new(subject: &Subject<'_>, graph: &Similarities) -> Self {
+    pub fn new(subject: &Clustered<'_>, graph: &Similarities) -> Self {
         let nearest_to = |edges: &mut Vec<(f64, u32)>, point: usize| {
             let (columns, values) = graph.row(point);
             edges.clear();
@@ -69,7 +69,7 @@ impl MapLayout {
     }
 
     /// The points by group, then by cluster with neighbouring clusters together, and then by fit.
-    pub fn order(&self, subject: &Subject<'_>) -> Vec<u32> {
+    pub fn order(&self, subject: &Clustered<'_>) -> Vec<u32> {
         let exemplar =
             |piece: u32| subject.clustering.assignment()[self.pieces[piece as usize][0] as usize];
         let pieces: Vec<_> = (0..self.pieces.len() as u32).collect();

@@ -9,10 +9,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 use sparse_ap::noise::uniform;
 
+use crate::clustered::Clustered;
 use crate::figure::{Error, failed};
 use crate::numbers::shortened;
 use crate::scatter::Map;
-use crate::subject::Subject;
 
 /// A browser unpacks, sorts and draws this many in about a second.
 const MOST_POINTS: usize = 200_000;
@@ -25,7 +25,7 @@ const RESOLUTION: f64 = 30_000.0;
 
 /// Clusters, the largest first, each with its exemplar and then from the best fit to the worst.
 pub(super) struct ClusterListing<'a> {
-    subject: &'a Subject<'a>,
+    subject: &'a Clustered<'a>,
     /// The number and all members of each listed cluster.
     clusters: Vec<(u32, Vec<u32>)>,
     /// How many of each cluster's members are listed.
@@ -59,7 +59,7 @@ struct PointColumns {
 
 impl<'a> ClusterListing<'a> {
     /// Of too many points, each listed cluster keeps its exemplar, its worst fit and a sample.
-    pub fn new(subject: &'a Subject<'a>) -> Self {
+    pub fn new(subject: &'a Clustered<'a>) -> Self {
         let mut clusters: Vec<_> = (0..).zip(subject.members()).collect();
         clusters.sort_by_key(|(_, members)| Reverse(members.len()));
         let mut share = 1.0;
@@ -89,7 +89,7 @@ impl<'a> ClusterListing<'a> {
     }
 
     pub fn packed_columns(&self, map: Option<&Map>) -> Result<String, Error> {
-        let Subject { clustering, groups, classes, measure, .. } = *self.subject;
+        let Clustered { clustering, groups, classes, measure, .. } = *self.subject;
         let fit = |point: usize| match clustering.assignment()[point] as usize == point {
             true => 0.0,
             false => significant(measure.of(clustering.similarities()[point])),
@@ -134,7 +134,7 @@ impl<'a> ClusterListing<'a> {
     }
 
     fn describe(&self, parts: &[(u32, Vec<u32>)]) -> GroupColumns {
-        let Subject { clustering, classes, measure, .. } = *self.subject;
+        let Clustered { clustering, classes, measure, .. } = *self.subject;
         let mut rows = GroupColumns::default();
         for (number, members) in parts {
             let clients = members.iter().filter(|&&i| clustering.assignment()[i as usize] != i);

@@ -6,11 +6,11 @@ use html_escape::encode_safe as escaped;
 use rayon::prelude::*;
 use serde_json::json;
 
+use crate::clustered::Clustered;
 use crate::colours::{KINDS, NEUTRAL, colour, css, shade};
 use crate::figure::{Error, Figure};
 use crate::numbers::{counted, grouped};
 use crate::scatter::Map;
-use crate::subject::Subject;
 use listing::ClusterListing;
 
 const STYLE: &str = include_str!("../../assets/page.css");
@@ -41,7 +41,7 @@ pub struct Page<'a> {
     /// Headings, and the sentences under each.
     pub sections: &'a [(&'a str, Vec<String>)],
     /// The result whose groups and clusters are listed.
-    pub subject: &'a Subject<'a>,
+    pub subject: &'a Clustered<'a>,
     /// Where its points are drawn.
     pub map: Option<&'a Map>,
     /// In the order in which they are shown.

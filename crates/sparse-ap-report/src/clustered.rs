@@ -43,7 +43,7 @@ pub struct Classes<'a> {
 
 /// What is shown. Whatever has an entry for each point must be as long as the clustering.
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
+pub struct Clustered<'a> {
     /// The result.
     pub clustering: &'a Clustering,
     /// Each point's group. They count from 0, and are no more than the points.
@@ -56,7 +56,7 @@ pub struct Subject<'a> {
     pub measure: Measure,
 }
 
-impl Subject<'_> {
+impl Clustered<'_> {
     /// The similarity of each point that is no exemplar to its own, the worst first.
     pub fn fits(&self) -> Vec<f64> {
         let points = (0..).zip(self.clustering.assignment()).zip(self.clustering.similarities());

@@ -1,36 +1,42 @@
 //! The options that say how to read the input, which every command shares.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use sparse_ap::Cancel;
-use sparse_ap_io::{
-    Condition, FeatureOptions, GraphFormat, GraphOptions, IdList, Needs, Sense, TextOptions,
-    holds_fingerprints,
+use sparse_ap_io::{Condition, GraphFormat, holds_fingerprints};
+use sparse_ap_job::{
+    Argument, Content, Error, FromArgument, Input, Purpose, Request, Result, Source,
 };
-use sparse_ap_job::{Error, NeighbourGraph, PathOptions, PointOptions, Purpose, Reading, Result};
-use sparse_ap_job::{Input, PerPoint, ValueKind};
-use sparse_ap_points::Links;
-use sparse_ap_points::Metric;
+use sparse_ap_points::{Links, Metric};
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    /// Rows of two ids and a value
-    Edges,
-    /// A full square matrix
-    Matrix,
-    /// A vector of all pairs, in the order of SciPy's pdist
-    Condensed,
+const FORMATS: [(&str, &str); 3] = [
+    ("edges", "Rows of two ids and a value"),
+    ("matrix", "A full square matrix"),
+    ("condensed", "A vector of all pairs, in the order of SciPy's pdist"),
+];
+
+const LINKS: [(&str, &str); 3] = [
+    ("directed", "From each point to its neighbours"),
+    ("union", "Also the other way"),
+    ("mutual", "Only between points that list each other"),
+];
+
+/// Parses one of an option's `words`, each of which comes with its help.
+pub fn one_of<T: FromArgument + Clone + Send + Sync + 'static>(
+    words: &[(&'static str, &'static str)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(words.iter().map(|&(word, help)| PossibleValue::new(word).help(help)))
+        .try_map(|word| T::parse(Argument::Texts(vec![word.to_lowercase()])))
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum LinkKind {
-    /// From each point to its neighbours
-    Directed,
-    /// Also the other way
-    Union,
-    /// Only between points that list each other
-    Mutual,
+pub fn file(path: &Option<PathBuf>) -> Option<Argument> {
+    path.clone().map(Argument::File)
+}
+
+/// The choice between two flags that exclude each other.
+fn either(yes: bool, no: bool) -> Option<bool> {
+    (yes || no).then_some(yes)
 }
 
 #[derive(clap::Args)]
@@ -79,8 +85,8 @@ pub struct InputArgs {
     #[arg(long, value_name = "COLUMN")]
     label_column: Option<String>,
     /// What the rows of a table are, where it could be read two ways
-    #[arg(long)]
-    format: Option<Format>,
+    #[arg(long, value_parser = one_of::<GraphFormat>(&FORMATS))]
+    format: Option<GraphFormat>,
     /// The first row names the columns
     #[arg(long, conflicts_with = "no_header")]
     header: bool,
@@ -125,8 +131,8 @@ pub struct InputArgs {
     #[arg(short = 'k', long, value_name = "K", help_heading = "Points", value_parser = clap::value_parser!(u32).range(1..))]
     pub neighbors: Option<u32>,
     /// Which links between neighbours become edges [default: directed]
-    #[arg(long, help_heading = "Points", requires = "neighbors")]
-    links: Option<LinkKind>,
+    #[arg(long, help_heading = "Points", requires = "neighbors", value_parser = one_of::<Links>(&LINKS))]
+    links: Option<Links>,
     /// Find the true neighbours, however long it takes
     #[arg(long, help_heading = "Points", requires = "neighbors", conflicts_with = "approximate")]
     exact: bool,
@@ -143,14 +149,6 @@ impl InputArgs {
         self.points || holds_fingerprints(&self.path)
     }
 
-    /// Fails if one of these flags is given for a graph.
-    pub fn require_points(&self, flags: &[(&str, bool)]) -> Result<()> {
-        match flags.iter().find(|(_, is_given)| *is_given && !self.has_points()) {
-            Some((flag, _)) => Err(Error::usage(format!("{flag} needs --points"))),
-            None => Ok(()),
-        }
-    }
-
     /// Every file that is read.
     pub fn paths(&self) -> Vec<&Path> {
         let others = self.neighbour_values().into_iter().chain(&self.ids).chain(&self.labels);
@@ -161,131 +159,45 @@ impl InputArgs {
         self.neighbor_distances.as_ref().or(self.neighbor_similarities.as_ref())
     }
 
-    fn read_ids(&self) -> Result<Option<Arc<IdList>>> {
-        let read = |path| IdList::read(path, &self.text_options()).map(Arc::new);
-        Ok(self.ids.as_deref().map(read).transpose()?)
-    }
-
-    /// The file of labels, unless they are a column of the points.
-    fn label_file(&self) -> Option<&Path> {
-        let is_own =
-            |path: &&Path| self.has_points() && self.label_column.is_some() && *path == self.path;
-        self.labels.as_deref().filter(|path| !is_own(path))
-    }
-
-    pub fn read_labels(&self) -> Result<Option<PerPoint<String>>> {
-        let column = self.label_column.as_deref();
-        match self.label_file() {
-            Some(path) => Ok(Some(PerPoint::read_labels(path, column, &self.text_options())?)),
-            None if column.is_some() && !self.has_points() => {
-                Err(Error::usage("--label-column needs --labels or --points"))
-            }
-            None => Ok(None),
-        }
-    }
-
-    /// This process's part of the file at `path`, if there is one.
-    pub fn read_numbers(
-        &self,
-        kind: ValueKind,
-        path: Option<&Path>,
-    ) -> Result<Option<PerPoint<f64>>> {
-        let read = |path| PerPoint::read_part(kind, path, &self.text_options(), self.part);
-        Ok(path.map(read).transpose()?)
-    }
-
-    pub fn text_options(&self) -> TextOptions {
-        TextOptions {
-            encoding: self.encoding.clone(),
-            header: (self.header || self.no_header).then_some(self.header),
-            has_no_comments: self.no_comments,
-        }
-    }
-
-    /// What the flags say about a graph's file.
-    pub fn graph_options(&self) -> Result<GraphOptions> {
-        Ok(GraphOptions {
-            text: self.text_options(),
-            shape: self.format.map(|format| match format {
-                Format::Edges => GraphFormat::Edges,
-                Format::Matrix => GraphFormat::Matrix,
-                Format::Condensed => GraphFormat::Condensed,
-            }),
-            columns: self.columns.clone(),
-            sense: self.sense(),
-            is_directed: self.is_directed(),
-            size: self.size.map(|size| size as usize),
-            index_base: self.index_base,
-            variable: self.variable.clone(),
-            preference_variable: self.preference_variable.clone(),
-            neighbour_values: self.neighbour_values().cloned(),
-            conditions: self.conditions.clone(),
-            ids: self.read_ids()?,
-            needs: Needs::default(),
-        })
-    }
-
-    fn sense(&self) -> Option<Sense> {
-        let flags = [
-            (self.distances, Sense::Distances),
-            (self.similarities, Sense::Similarities),
-            (self.neighbor_distances.is_some(), Sense::Distances),
-            (self.neighbor_similarities.is_some(), Sense::Similarities),
-        ];
-        flags.into_iter().find(|&(is_given, _)| is_given).map(|(_, sense)| sense)
-    }
-
-    pub fn is_directed(&self) -> Option<bool> {
-        (self.directed || self.undirected).then_some(self.directed)
-    }
-
-    /// A given flag that says nothing about features.
-    fn graph_flag(&self) -> Option<&'static str> {
-        let flags = [
-            ("--distances", self.distances),
-            ("--similarities", self.similarities),
-            ("--directed", self.directed),
-            ("--size", self.size.is_some()),
-            ("--index-base", self.index_base.is_some()),
-            ("--format", self.format.is_some()),
-            ("--neighbor-distances", self.neighbor_distances.is_some()),
-            ("--neighbor-similarities", self.neighbor_similarities.is_some()),
-            ("--preference-variable", self.preference_variable.is_some()),
-        ];
-        flags.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
-    }
-
-    pub fn feature_options(&self) -> Result<FeatureOptions> {
-        if !self.conditions.is_empty() {
-            return Err(Error::usage("--where chooses among edges, not among points"));
-        } else if let Some(flag) = self.graph_flag() {
-            return Err(Error::usage(format!(
-                "{flag} is for graphs, and this input holds features"
-            )));
-        }
-        Ok(FeatureOptions {
-            ids: self.read_ids()?,
-            text: self.text_options(),
-            columns: self.columns.clone(),
+    /// What these flags ask for.
+    pub fn request(&self) -> Request {
+        let points = self.has_points();
+        let are_labels_a_column =
+            points && self.label_column.is_some() && self.labels.as_ref() == Some(&self.path);
+        Request {
+            // A file never turns into features without --points.
+            points: Some(points),
             id_column: self.id_column.clone(),
             weight_column: self.weight_column.clone(),
-            label_column: self.label_column.clone().filter(|_| self.label_file().is_none()),
+            label_column: self.label_column.clone(),
+            labels: file(&self.labels).filter(|_| !are_labels_a_column),
+            metric: self.metric,
+            standardize: self.standardize,
+            neighbors: self.neighbors.map(|count| count as usize),
+            links: self.links,
+            exact: either(self.exact, self.approximate),
+            distances: either(self.distances, self.similarities).or(either(
+                self.neighbor_distances.is_some(),
+                self.neighbor_similarities.is_some(),
+            )),
+            directed: either(self.directed || self.links == Some(Links::Directed), self.undirected),
+            paths: self.follows_paths,
+            squared: self.squared,
+            size: self.size.map(|size| size as usize),
+            index_base: self.index_base,
+            columns: self.columns.clone(),
+            conditions: self.conditions.clone(),
+            ids: file(&self.ids),
+            format: self.format,
+            header: either(self.header, self.no_header),
+            comments: self.no_comments.then_some(false),
+            encoding: self.encoding.clone(),
             variable: self.variable.clone(),
-            like: Vec::new(),
-        })
-    }
-
-    fn point_options(&self) -> PointOptions {
-        let links = match self.links {
-            Some(LinkKind::Mutual) => Links::Mutual,
-            Some(LinkKind::Union) => Links::Union,
-            None if self.undirected => Links::Union,
-            None | Some(LinkKind::Directed) => Links::Directed,
-        };
-        let is_exact = (self.exact || self.approximate).then_some(self.exact);
-        let neighbours =
-            self.neighbors.map(|count| NeighbourGraph { count: count as usize, links, is_exact });
-        PointOptions { metric: self.metric, standardize: self.standardize, neighbours }
+            preference_variable: self.preference_variable.clone(),
+            neighbor_values: self.neighbour_values().cloned(),
+            counts_from_one: true,
+            ..Request::default()
+        }
     }
 
     /// For the commands that have no use for paths.
@@ -296,33 +208,8 @@ impl InputArgs {
         Ok(())
     }
 
-    pub fn read(&self, purpose: Purpose) -> Result<Input> {
-        if !self.follows_paths {
-            return self.read_as_given(purpose);
-        }
-        let is_directed = self.directed || matches!(self.links, Some(LinkKind::Directed));
-        let options = PathOptions { are_squared: self.squared, is_directed };
-        self.read_as_given(Purpose::Covering)?.along_paths(options)
-    }
-
-    fn read_as_given(&self, purpose: Purpose) -> Result<Input> {
-        if self.has_points() {
-            return self.read_points();
-        } else if self.id_column.is_some()
-            || self.weight_column.is_some()
-            || self.standardize
-            || self.metric.is_some()
-            || self.neighbors.is_some()
-        {
-            return Err(Error::usage(
-                "--id-column, --weight-column, --standardize, --metric and --neighbors need --points",
-            ));
-        }
-        Input::read(&self.path, &Reading::Graph(self.graph_options()?), purpose, &Cancel::default())
-    }
-
-    pub fn read_points(&self) -> Result<Input> {
-        let reading = Reading::Points(self.feature_options()?, self.point_options());
-        Input::read(&self.path, &reading, Purpose::default(), &Cancel::default())
+    pub fn read(&self, request: &Request, purpose: Purpose) -> Result<Input> {
+        let source = Source::new(Content::File(self.path.clone()), request)?;
+        source.read(request, purpose, &Cancel::default())
     }
 }

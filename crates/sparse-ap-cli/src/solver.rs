@@ -3,27 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use sparse_ap::Preference;
-use sparse_ap_driver::{Options, Preset};
-use sparse_ap_job::{Job, PerPoint, Representatives, Result, ValueKind};
+use sparse_ap_driver::Preset;
+use sparse_ap_job::Request;
 
-use crate::input::InputArgs;
+use crate::input::{file, one_of};
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum PresetName {
-    /// Few messages, then local search: faster and better
-    #[default]
-    Default,
-    /// The steps and defaults of MATLAB's apclusterSparse
-    Matlab,
-}
+const PRESETS: [(&str, &str); 2] = [
+    ("default", "Few messages, then local search: faster and better"),
+    ("matlab", "The steps and defaults of MATLAB's apclusterSparse"),
+];
 
 /// How hard and in which way to work.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Solving")]
 pub struct MethodArgs {
     /// A set of values for the other options
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    preset: PresetName,
+    #[arg(long, default_value = "default", ignore_case = true, value_parser = one_of::<Preset>(&PRESETS))]
+    preset: Preset,
     /// More time for a better net similarity
     #[arg(long, value_name = "1..3", default_value_t = 1)]
     effort: u8,
@@ -45,20 +41,16 @@ pub struct MethodArgs {
 }
 
 impl MethodArgs {
-    pub fn options(&self) -> Options {
-        Options {
-            preset: if matches!(self.preset, PresetName::Matlab) {
-                Preset::Matlab
-            } else {
-                Preset::Default
-            },
-            max_iterations: self.maxits,
-            convergence_iterations: self.convits,
-            damping: self.dampfact,
-            noise: !self.nonoise,
-            seed: self.seed,
-            effort: self.effort,
-            ..Options::default()
+    pub fn add_to(&self, request: Request) -> Request {
+        Request {
+            preset: Some(self.preset),
+            effort: Some(self.effort),
+            maxits: self.maxits,
+            convits: self.convits,
+            dampfact: self.dampfact,
+            nonoise: self.nonoise,
+            seed: Some(self.seed),
+            ..request
         }
     }
 }
@@ -72,17 +64,7 @@ pub struct WeightArgs {
         conflicts_with = "weight_column",
         help_heading = "Reading the input"
     )]
-    weights: Option<PathBuf>,
-}
-
-impl WeightArgs {
-    pub fn path(&self) -> Option<&Path> {
-        self.weights.as_deref()
-    }
-
-    pub fn read(&self, input: &InputArgs) -> Result<Option<PerPoint<f64>>> {
-        input.read_numbers(ValueKind::WEIGHTS, self.path())
-    }
+    pub weights: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -109,24 +91,18 @@ pub struct SolverArgs {
 
 impl SolverArgs {
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.preferences.as_deref().into_iter().chain(self.weights.path())
+        self.preferences.as_deref().into_iter().chain(self.weights.weights.as_deref())
     }
 
-    /// The checked options, with the file of preferences read.
-    pub fn job(&self, input: &InputArgs) -> Result<Job> {
-        let options = Options {
+    pub fn add_to(&self, request: Request) -> Request {
+        Request {
             preference: self.preference.clone(),
+            preferences: file(&self.preferences),
             clusters: self.clusters,
             certify: self.certify,
-            ..self.method.options()
-        };
-        let job = Job { options, ..Job::default() };
-        job.check()?;
-        Ok(Job {
-            preferences: input.read_numbers(ValueKind::PREFERENCES, self.preferences.as_deref())?,
-            weights: self.weights.read(input)?,
-            ..job
-        })
+            weights: file(&self.weights.weights),
+            ..self.method.add_to(request)
+        }
     }
 }
 
@@ -138,14 +114,8 @@ pub struct WithinArgs {
     pub within: Option<f64>,
     /// No two exemplars are within T of each other
     #[arg(long, requires = "within")]
-    distinct: bool,
+    pub distinct: bool,
     /// `id number` lines, one number per point in order, or bare ids: where the count allows a choice, higher ones lead
     #[arg(long, value_name = "FILE", requires = "within")]
     pub priority: Option<PathBuf>,
-}
-
-impl WithinArgs {
-    pub fn representatives(&self) -> Option<Representatives> {
-        self.within.map(|threshold| Representatives { threshold, is_distinct: self.distinct })
-    }
 }

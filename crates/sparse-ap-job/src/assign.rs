@@ -1,55 +1,278 @@
-//! Gives new points to the exemplars of an earlier result.
+//! Gives new points to the exemplars of an earlier result, for every front's `predict`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use sparse_ap::{Cancel, Edges, Vectors};
+use sparse_ap::{Cancel, Edges, NO_EXEMPLAR, Vectors};
 use sparse_ap_io::{
-    Exemplar, FeatureOptions, GraphOptions, Model, Names, OfferTable, read_exemplars,
-    read_features, read_offers,
+    Array, DataFrame, Exemplar, Exemplars, Feature, FeatureOptions, GraphOptions, Model, Names,
+    OfferTable, read_offers,
 };
 use sparse_ap_points::{Points, Space};
 
+use crate::content::{Content, Matrix, column_points, neighbour_lists};
 use crate::error::{Error, Result};
 use crate::input::Input;
-use crate::setting::Setting;
+use crate::request::Request;
+use crate::source::{Source, row_names};
+
+/// What new points are compared with.
+#[derive(Clone, Debug)]
+pub enum Earlier {
+    /// The exemplars of a result on features.
+    Features {
+        /// The exemplars' names.
+        names: Names,
+        /// The exemplars, with their metric and scaling.
+        points: Box<Points>,
+        /// The columns that they came from.
+        columns: Vec<Feature>,
+    },
+    /// The points of a result on a graph.
+    Graph(OldPoints),
+}
+
+/// The points of a result on a graph.
+#[derive(Clone, Debug)]
+pub struct OldPoints {
+    /// The points' names.
+    pub names: Names,
+    /// Whether the names are more than positions.
+    pub has_ids: bool,
+    /// The points that a new one may follow: the exemplars, or all if paths go on from there.
+    pub targets: Vec<u32>,
+    /// Whether the graph held distances, if that is known. The new values are taken to be the same.
+    pub distances: Option<bool>,
+    /// Whether its similarities were negative, which casts doubt on new ones that are not.
+    pub are_negative: bool,
+}
 
 /// New points, and where they belong.
 #[derive(Clone, Debug)]
 pub struct Assigned {
     /// The new points.
     pub names: Names,
-    /// In the order of their clusters.
-    pub exemplars: Names,
-    /// For each new point, its cluster and its similarity to that exemplar. `None` if no exemplar
-    /// is within the threshold.
-    pub choices: Vec<Option<(u32, f64)>>,
+    /// The exemplars or other targets.
+    pub targets: Names,
+    /// Each new point's place among the targets, or [`NO_EXEMPLAR`] if none is within reach.
+    pub choices: Vec<u32>,
+    /// Each new point's similarity to its choice, or NaN.
+    pub similarities: Vec<f64>,
 }
 
-/// By the features in `path`, and a stored `model`. `within` is as for [`assign_points`].
-pub fn assign_features(
-    path: &Path,
-    options: &FeatureOptions,
-    model: &Path,
+/// New points that no longer depend on the user's memory, and what they are compared with.
+#[derive(Clone, Debug)]
+pub struct Prediction {
+    new: NewPoints,
+    targets: Names,
+}
+
+#[derive(Clone, Debug)]
+enum NewPoints {
+    Features(Box<Source>, Box<Points>, Vec<Feature>),
+    File(PathBuf, OldPoints),
+    Frame(Box<DataFrame>, OldPoints),
+    Offers(OfferTable),
+}
+
+impl Earlier {
+    /// From what [`Input::model`] gave.
+    pub fn of_model(Model { space, features, exemplars, .. }: Model<Space>) -> Result<Self> {
+        let names = exemplars.iter().map(|exemplar| exemplar.name.clone()).collect();
+        let rows = rows_of(exemplars, space.dimensions);
+        let rows = rows.ok_or_else(|| Error::input("the model is corrupt"))?;
+        let points = Points::prepared(rows, space)?.into();
+        Ok(Self::Features { names: Names::from_texts(names), points, columns: features })
+    }
+
+    /// From a file of a model.
+    pub fn read_model(path: &Path) -> Result<Self> {
+        Self::of_model(Model::read(path)?).map_err(|error| error.in_file(path))
+    }
+
+    /// From the table that a clustering wrote, which does not say what its values were.
+    pub fn read_result(path: &Path) -> Result<Self> {
+        let Exemplars { names, are_negative } = sparse_ap_io::read_exemplars(path)?;
+        let targets = (0..names.len() as u32).collect();
+        Ok(Self::Graph(OldPoints { names, has_ids: true, targets, distances: None, are_negative }))
+    }
+}
+
+impl Prediction {
+    /// After features, `content` holds features. After a graph, it holds the new points' values with
+    /// the old ones: `new old value` rows, a matrix or neighbour lists. Its rows may have `names`.
+    pub fn new(
+        content: Content<'_>,
+        names: Option<Names>,
+        request: &Request,
+        earlier: Earlier,
+    ) -> Result<Self> {
+        let old = match earlier {
+            Earlier::Graph(old) => old,
+            Earlier::Features { names: targets, points, columns } => {
+                let request = Request { points: Some(true), ..request.clone() };
+                let source = Source::new(content, &request)?.named(names);
+                return Ok(Self {
+                    new: NewPoints::Features(source.into(), points, columns),
+                    targets,
+                });
+            }
+        };
+        request.has_features(Some(false))?;
+        let places = old.places()?;
+        let targets = old.targets.iter().map(|&point| old.names.get(point).into()).collect();
+        let offers = |rows, edges, are_distances| -> Result<_> {
+            let are_distances = request.distances.unwrap_or(are_distances);
+            Ok(NewPoints::Offers(OfferTable {
+                names: row_names(names, rows, request)?,
+                edges,
+                are_distances,
+            }))
+        };
+        let were_distances = old.distances == Some(true);
+        let new = match content {
+            Content::File(path) => NewPoints::File(path, old),
+            Content::Frame(frame) => NewPoints::Frame(frame.into(), old),
+            Content::Matrix(matrix) => {
+                offers(matrix.rows, matrix_offers(&matrix, &old, places)?, were_distances)?
+            }
+            Content::Lists(first, second) => {
+                let (indices, values) = neighbour_lists(&first, &second, places.len())?;
+                let edges = list_offers(&indices, &values, request.first(), &places);
+                offers(indices.rows, edges, were_distances || are_rising(&indices, &values))?
+            }
+            _ => {
+                return Err(Error::usage(
+                    "after a graph, new points come with their values to the old ones: as a \
+                     matrix, a table of edges or lists of neighbours",
+                ));
+            }
+        };
+        Ok(Self { new, targets: Names::from_texts(targets) })
+    }
+
+    /// Gives each new point to its best target, unless that is beyond the request's `within`.
+    pub fn run(self, request: &Request, cancel: &Cancel) -> Result<Assigned> {
+        let Self { new, targets } = self;
+        let reading = |old: OldPoints| -> Result<(GraphOptions, Exemplars)> {
+            let request =
+                Request { distances: request.distances.or(old.distances), ..request.clone() };
+            let exemplars = Exemplars { names: targets.clone(), are_negative: old.are_negative };
+            Ok((request.graph_options()?, exemplars))
+        };
+        let (names, best, least) = match new {
+            NewPoints::Features(source, exemplars, like) => {
+                let path = source.path().map(PathBuf::from);
+                let options = FeatureOptions { like, ..request.feature_options()? };
+                let (table, space) = (source.into_features(request, options)?, exemplars.space());
+                let points = Points::in_space(table.values, table.dimensions, space.clone());
+                let points =
+                    points.map_err(|error| Error::from(error).in_any_file(path.as_deref()))?;
+                let least = request.within.map(|within| space.metric.least_similarity(within));
+                let least = least.transpose()?;
+                (table.names, sparse_ap_points::assign(&points, &exemplars, cancel)?, least)
+            }
+            NewPoints::File(path, old) => {
+                let (options, exemplars) = reading(old)?;
+                best_offers(read_offers(&path, &options, &exemplars)?, request.within)?
+            }
+            NewPoints::Frame(frame, old) => {
+                let (options, exemplars) = reading(old)?;
+                best_offers(frame.into_offers(&options, &exemplars)?, request.within)?
+            }
+            NewPoints::Offers(offers) => best_offers(offers, request.within)?,
+        };
+        // A point without any offer has -inf, which no threshold admits.
+        let least = least.unwrap_or(f64::MIN).max(f64::MIN);
+        let admitted = |(choice, similarity)| match similarity >= least {
+            true => (choice, similarity),
+            false => (NO_EXEMPLAR, f64::NAN),
+        };
+        let (choices, similarities) = best.into_iter().map(admitted).unzip();
+        Ok(Assigned { names, targets, choices, similarities })
+    }
+}
+
+impl OldPoints {
+    /// Each point's place among the targets.
+    fn places(&self) -> Result<Vec<Option<u32>>> {
+        let (points, mut places) = (self.names.len(), vec![None; self.names.len()]);
+        for (place, &point) in (0..).zip(&self.targets) {
+            let slot = places.get_mut(point as usize);
+            *slot.ok_or(sparse_ap::Error::PointOutOfRange { point: point as usize, points })? =
+                Some(place);
+        }
+        Ok(places)
+    }
+}
+
+/// There is a column for each old point, or the headings are ids of old points.
+fn matrix_offers(matrix: &Matrix<'_>, old: &OldPoints, places: Vec<Option<u32>>) -> Result<Edges> {
+    matrix.check()?;
+    let places = match column_points(&matrix.headings, &old.names, old.has_ids)? {
+        Some(points) => points.iter().map(|&point| places[point as usize]).collect(),
+        None if matrix.columns == places.len() => places,
+        None => {
+            return Err(Error::input(format!(
+                "the new values must have a column for each of {} points, or their ids as headings, \
+                 but have the shape ({}, {})",
+                places.len(),
+                matrix.rows,
+                matrix.columns
+            )));
+        }
+    };
+    if !matrix.is_full() {
+        let offer = |(row, column, value)| Some((row, (*places.get(column as usize)?)?, value));
+        return Ok(matrix.cells(&matrix.to_entries()?).filter_map(offer).collect());
+    }
+    let used: Vec<_> =
+        (0..).zip(places).filter_map(|(column, place)| Some((column, place?))).collect();
+    let row =
+        |row| used.iter().map(move |&(column, place)| (row as u32, place, matrix.get(row, column)));
+    Ok((0..matrix.rows).flat_map(row).collect())
+}
+
+/// Padding is an index before the `first` point or beyond the last.
+fn list_offers(indices: &Array, values: &Array, first: u32, places: &[Option<u32>]) -> Edges {
+    let offer = |(cell, (&index, &value)): (usize, (&f64, &f64))| {
+        let point = usize::try_from(index as i64 - i64::from(first)).ok()?;
+        Some(((cell / indices.columns) as u32, (*places.get(point)?)?, value))
+    };
+    indices.values.iter().zip(&values.values).enumerate().filter_map(offer).collect()
+}
+
+/// Neighbours are listed from the best on, so values that rise are distances.
+fn are_rising(indices: &Array, values: &Array) -> bool {
+    let is_step = |&cell: &usize| cell % values.columns > 0 && indices.values[cell] >= 0.0;
+    let steps = (0..values.values.len()).filter(is_step);
+    let mut steps = steps.map(|cell| values.values[cell] - values.values[cell - 1]);
+    steps.clone().any(|step| step > 0.0) && !steps.any(|step| step < 0.0)
+}
+
+/// The new points, the best target of each with its similarity, and the least similarity that counts.
+type Best = (Names, Vec<(u32, f64)>, Option<f64>);
+
+/// A tie goes to the first target, and a value of NaN is no offer.
+fn best_offers(
+    OfferTable { names, edges, are_distances }: OfferTable,
     within: Option<f64>,
-    cancel: &Cancel,
-) -> Result<Assigned> {
-    let stored = Model::<Space>::read(model)?;
-    let like = stored.features.clone();
-    let (names, exemplars) = exemplars_of(stored).map_err(|error| error.in_file(model))?;
-    let table = read_features(path, &FeatureOptions { like, ..options.clone() })?;
-    let points = Points::in_space(table.values, table.dimensions, exemplars.space().clone())
-        .map_err(|error| Error::from(error).in_file(path))?;
-    let choices = assign_points(&points, &exemplars, within, cancel)?;
-    Ok(Assigned { names: table.names, exemplars: names, choices })
-}
-
-pub(crate) fn exemplars_of(
-    Model { space, exemplars, .. }: Model<Space>,
-) -> Result<(Names, Points)> {
-    let names = exemplars.iter().map(|exemplar| exemplar.name.clone()).collect();
-    let rows =
-        rows_of(exemplars, space.dimensions).ok_or_else(|| Error::input("the model is corrupt"))?;
-    Ok((Names::from_texts(names), Points::prepared(rows, space)?))
+) -> Result<Best> {
+    if within.is_some_and(f64::is_nan) {
+        return Err(Error::usage("the threshold must be a number, but is NaN"));
+    }
+    let (signed, points) =
+        (|value: f64| if are_distances { 0.0 - value } else { value }, names.len());
+    let mut choices = vec![(0, f64::NEG_INFINITY); points];
+    for ((&point, &target), &value) in edges.sources.iter().zip(&edges.targets).zip(&edges.values) {
+        let similarity = signed(value);
+        let best = choices
+            .get_mut(point as usize)
+            .ok_or(sparse_ap::Error::PointOutOfRange { point: point as usize, points })?;
+        if similarity > best.1 || similarity == best.1 && target < best.0 {
+            *best = (target, similarity);
+        }
+    }
+    Ok((names, choices, within.map(signed)))
 }
 
 /// `None` unless all are full rows of this `width`, or all are sparse.
@@ -69,7 +292,7 @@ fn rows_of(exemplars: Vec<Exemplar>, width: usize) -> Option<Vectors> {
 }
 
 impl Input {
-    /// What [`assign_features`] needs to know of these `exemplars`. `None` for a graph.
+    /// What [`Earlier::of_model`] needs to know of these `exemplars`. `None` for a graph.
     pub fn model(&self, exemplars: &[u32]) -> Option<Model<Space>> {
         let points = self.data.points()?;
         let exemplar = |&k: &u32| {
@@ -88,68 +311,4 @@ impl Input {
             exemplars.iter().map(exemplar).collect(),
         ))
     }
-}
-
-/// For each of `points`, the row of its most similar exemplar and that similarity, unless it is
-/// beyond the threshold `within`, which is in the metric's own unit.
-pub fn assign_points(
-    points: &Points,
-    exemplars: &Points,
-    within: Option<f64>,
-    cancel: &Cancel,
-) -> Result<Vec<Option<(u32, f64)>>> {
-    let least = |threshold| points.space().metric.least_similarity(threshold);
-    let least = within.map_or(Ok(f64::NEG_INFINITY), least)?;
-    let choices = sparse_ap_points::assign(points, exemplars, cancel)?;
-    Ok(choices.into_iter().map(|choice| (choice.1 >= least).then_some(choice)).collect())
-}
-
-/// By the similarities in `path`, and the table of a `result`. Without a threshold, every new
-/// point must have a similarity to some exemplar.
-pub fn assign_offers(
-    path: &Path,
-    options: &GraphOptions,
-    result: &Path,
-    within: Option<f64>,
-) -> Result<Assigned> {
-    let exemplars = read_exemplars(result)?;
-    let OfferTable { names, edges, are_distances } = read_offers(path, options, &exemplars)?;
-    let choices = best_offers(names.len(), &edges, are_distances, within)?;
-    if let Some(point) = choices.iter().position(Option::is_none).filter(|_| within.is_none()) {
-        let id = names.get(point as u32);
-        let error = Error::input(format!("point {id:?} has no similarity to any exemplar"));
-        return Err(error.in_file(path).advise("to leave such points unassigned", Setting::Within));
-    }
-    Ok(Assigned { names, exemplars: exemplars.names, choices })
-}
-
-/// For each of `points` new points, the cluster of its best edge and that similarity. A tie goes
-/// to the lowest cluster. Only values of at least `within` count, or distances of at most that.
-pub fn best_offers(
-    points: usize,
-    edges: &Edges,
-    are_distances: bool,
-    within: Option<f64>,
-) -> Result<Vec<Option<(u32, f64)>>> {
-    if within.is_some_and(f64::is_nan) {
-        return Err(Error::usage("the threshold must be a number, but is NaN"));
-    }
-    let signed = |value: f64| if are_distances { 0.0 - value } else { value };
-    let least = within.map_or(f64::MIN, signed).max(f64::MIN);
-    let mut choices = vec![(0, f64::NEG_INFINITY); points];
-    for ((&point, &cluster), &value) in edges.sources.iter().zip(&edges.targets).zip(&edges.values)
-    {
-        let similarity = signed(value);
-        let best = choices
-            .get_mut(point as usize)
-            .ok_or(sparse_ap::Error::PointOutOfRange { point: point as usize, points })?;
-        if similarity.is_nan() {
-            return Err(Error::input(format!(
-                "new point {point} (counting from 0) has a value of NaN"
-            )));
-        } else if similarity > best.1 || similarity == best.1 && cluster < best.0 {
-            *best = (cluster, similarity);
-        }
-    }
-    Ok(choices.into_iter().map(|choice| (choice.1 >= least).then_some(choice)).collect())
 }

@@ -109,8 +109,27 @@ impl Dataset {
             Self::AllPairs(points) | Self::Neighbours(points, _) => {
                 Ok(kcenter(points, reach, cancel)?)
             }
-            Self::Paths(paths, _) => crate::paths::kcenter(paths, reach, cancel),
+            Self::Paths(paths, _) => kcenter_along(paths, reach, cancel),
             Self::Graph(graph) => Ok(kcenter_graph(graph, reach, cancel)?),
         }
     }
+}
+
+/// Farthest-first centres, with radii in the units of the edges' own distances.
+fn kcenter_along(paths: &Paths, reach: Reach, cancel: &Cancel) -> Result<Cover> {
+    let length = paths.length();
+    let plain = |radius: f64| if radius > 0.0 { length.of_cost(radius) } else { radius };
+    let reach = Reach { radius: reach.radius.map(plain), ..reach };
+    let Cover { clustering, centres, radii, least_radius } =
+        kcenter_graph(&paths.graph(|length| 0.0 - length)?, reach, cancel)?;
+    let values = clustering.similarities().iter().map(|&value| 0.0 - length.cost(-value));
+    Ok(Cover {
+        clustering: Clustering::with_similarities(
+            clustering.assignment().into(),
+            values.collect(),
+        )?,
+        centres,
+        radii: radii.into_iter().map(|radius| length.cost(radius)).collect(),
+        least_radius: least_radius.map(|radius| length.cost(radius)),
+    })
 }

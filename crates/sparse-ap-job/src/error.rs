@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
+use sparse_ap::share::Ranks;
 use sparse_ap_driver::Error as RunError;
 
 use crate::setting::{Setting, Vocabulary};
@@ -20,6 +21,8 @@ pub struct Error {
     /// Settings that would help, each with the case in which it would. One without a case is an
     /// alternative to the one before.
     pub advice: Vec<(&'static str, Setting)>,
+    /// The options that the message has in backticks, by their names in a request.
+    pub options: Vec<&'static str>,
 }
 
 /// The failures that a front treats apart.
@@ -44,7 +47,7 @@ pub enum ErrorKind {
 impl Error {
     /// An error without advice.
     pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { kind, message: message.to_string(), advice: Vec::new() }
+        Self { kind, message: message.to_string(), advice: Vec::new(), options: Vec::new() }
     }
 
     /// See [`ErrorKind::Input`].
@@ -63,14 +66,23 @@ impl Error {
         self
     }
 
+    /// Lets a front put its own names for these options, which the message has in backticks.
+    pub(crate) fn naming(self, options: impl Into<Vec<&'static str>>) -> Self {
+        Self { options: options.into(), ..self }
+    }
+
     /// Says what the error is about.
     pub fn about(self, subject: impl fmt::Display) -> Self {
         Self { message: format!("{subject}: {}", self.message), ..self }
     }
 
     /// Names the file whose content is at fault.
-    pub(crate) fn in_file(self, path: &Path) -> Self {
+    pub fn in_file(self, path: &Path) -> Self {
         if path == "-" { self.about("standard input") } else { self.about(path.display()) }
+    }
+
+    pub(crate) fn in_any_file(self, path: Option<&Path>) -> Self {
+        path.into_iter().fold(self, Self::in_file)
     }
 
     /// The cause and the advice, with a front's own names.
@@ -82,8 +94,19 @@ impl Error {
             (_, "") => format!(" or {name}"),
             _ => format!("; {case}, give {name}"),
         };
-        self.message.clone() + &offered.enumerate().map(clause).collect::<String>()
+        let rename = |message: String, &option| match vocabulary(Setting::Named(option)) {
+            Some(name) => message.replacen(&format!("`{option}`"), &name, 1),
+            None => message,
+        };
+        let cause = self.options.iter().fold(self.message.clone(), rename);
+        cause + &offered.enumerate().map(clause).collect::<String>()
     }
+}
+
+/// Makes all processes fail if one does. Only the first that failed keeps its error.
+pub fn agree<T>(ranks: &Ranks, result: Result<T, impl Into<Error>>) -> Result<T> {
+    let elsewhere = || Error::new(ErrorKind::Elsewhere, "another process failed");
+    ranks.agree(result.map_err(Into::into), elsewhere)
 }
 
 impl fmt::Display for Error {
@@ -142,6 +165,6 @@ impl From<sparse_ap_io::Error> for Error {
         };
         let advice =
             error.advice.iter().map(|&(case, setting)| (case, Setting::Reading(setting))).collect();
-        Self { kind, message: error.to_string(), advice }
+        Self { kind, message: error.to_string(), advice, options: Vec::new() }
     }
 }

@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use sparse_ap::share::{Placement, Ranks};
-use sparse_ap::{Cancel, Vectors, check_length};
+use sparse_ap::{Cancel, Vectors};
 use sparse_ap_io::{
-    Array, Entries, Feature, FeatureTable, GraphOptions, Labels, Listing, Names, Needs, Sense,
-    check_size, read_features, read_graph,
+    Entries, Feature, FeatureTable, GraphOptions, Labels, Listing, Names, read_features, read_graph,
 };
 use sparse_ap_points::{Metric, Points, knn};
 
@@ -23,7 +22,7 @@ pub struct Input {
     pub data: Dataset,
     /// What its values were, and so in which terms a threshold is given.
     pub quantity: Quantity,
-    /// One for each point.
+    /// The points' names.
     pub names: Names,
     /// The columns that the points came from.
     pub features: Vec<Feature>,
@@ -33,7 +32,7 @@ pub struct Input {
     pub weights: Option<Vec<f64>>,
     /// The known classes, if a column of the table held them.
     pub labels: Option<Labels>,
-    /// Of an approximate search for neighbours.
+    /// The estimated recall of an approximate search for neighbours.
     pub recall: Option<f64>,
     /// How it was read.
     pub notes: Vec<Note>,
@@ -55,58 +54,16 @@ impl Input {
         .map_err(|error| error.in_file(path))
     }
 
-    /// From entries in memory, between `points` counted from 0. A sparse matrix is directed, a full
-    /// one may be a triangle, and triples are judged by their pattern, unless `is_directed` says.
+    /// From a square matrix that the caller gives up, whose `points` count from 0. It is read as
+    /// one in a file is, and NaN is an unknown pair. [`Source`](crate::Source) takes all other forms.
     pub fn from_entries(
         entries: Entries,
         points: usize,
-        are_distances: bool,
-        is_directed: Option<bool>,
+        options: &GraphOptions,
         purpose: Purpose,
     ) -> Result<Self> {
-        let values = entries.values().len();
-        let (lengths, is_list) = match &entries {
-            Entries::Listed(edges) => (vec![edges.sources.len(), edges.targets.len()], true),
-            Entries::Rows(_, columns, _) => (vec![columns.len()], false),
-            Entries::Full(_) => (vec![points.saturating_mul(points)], false),
-            Entries::Stored(_) => (Vec::new(), false),
-        };
-        lengths.into_iter().try_for_each(|expected| check_length("values", expected, values))?;
-        check_size(points, values)?;
-        let is_sparse_matrix = matches!(entries, Entries::Rows(..) | Entries::Stored(_));
-        let is_directed = is_directed.or(is_sparse_matrix.then_some(true));
-        let sense = if are_distances { Sense::Distances } else { Sense::Similarities };
-        let options = GraphOptions { is_directed, ..in_memory(Some(sense), purpose) };
-        let mut listing = if is_list && is_directed != Some(true) {
-            Listing::new(entries, Names::Counted { first: 0, count: points }, sense, Vec::new())
-        } else {
-            if let Entries::Rows(offsets, ..) = &entries {
-                check_length("rows", points, offsets.len().saturating_sub(1))?;
-            }
-            Listing::of_matrix(entries, (points, points), 0, &options)?
-        };
-        listing.notes.clear();
-        if is_list {
-            listing.is_directed = None;
-        }
-        let input = Self::from_listing(listing.settle(&options)?, is_directed, purpose)?;
-        check_length("rows", points, input.data.size().0)?;
-        Ok(input)
-    }
-
-    /// From the indices of kNN lists, counted from 0, and their values. Without a
-    /// `sense`, the values show which way is better.
-    pub fn from_neighbours(
-        indices: &Array,
-        values: &Array,
-        sense: Option<Sense>,
-        purpose: Purpose,
-    ) -> Result<Self> {
-        for array in [indices, values] {
-            check_length("values", array.rows.saturating_mul(array.columns), array.values.len())?;
-        }
-        let listing = Listing::of_neighbours(indices, values, &in_memory(sense, purpose))?;
-        Self::from_listing(listing, None, purpose)
+        let listing = Listing::in_memory(entries, points, &purpose.complete(options))?;
+        Self::from_listing(listing, options.is_directed, purpose)
     }
 
     /// From what a reader gave. `is_directed` overrules its format and its pattern.
@@ -207,12 +164,6 @@ impl Input {
         input.notes.splice(1..1, notes.into_iter().map(Note::Reading));
         Ok(Self { names, features, weights, labels, ..input })
     }
-}
-
-/// A program must say which way is better, so it is told what speaks against its choice.
-fn in_memory(sense: Option<Sense>, purpose: Purpose) -> GraphOptions {
-    let needs = Needs { objections: true, ..purpose.needs() };
-    GraphOptions { sense, needs, ..GraphOptions::default() }
 }
 
 /// Whether rows of `width` features form a symmetric matrix, of a size that chance does not explain.

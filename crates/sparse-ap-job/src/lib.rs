@@ -1,26 +1,28 @@
 //! What every front of sparse-ap does between its user's arguments and the results.
 //!
-//! An [`Input`] is a graph or points with their names. It comes from a file or from memory, as a
-//! [`Reading`] says and a [`Purpose`] needs, and always by the same rules. A [`Job`] says what is
-//! wanted from it, and gives a [`Run`], which keeps the input.
+//! A front turns its user's words into a [`Request`], and its user's data into a [`Content`]. A
+//! [`Source`] decides what that content is, and reads it as an [`Input`]: a graph or points with
+//! their names. The request gives a checked [`Job`], which gives a [`Run`]. A [`Prediction`] gives
+//! new points to an earlier result.
 //!
 //! What the user should know comes back as [`Note`]s and [`Error`]s. They point to a [`Setting`]
 //! rather than to an option's name, and a front words them in its own [`Vocabulary`].
 //!
 //! ```
-//! use sparse_ap_job::{Entries, Input, Job, Note};
+//! use sparse_ap_job::{Content, Matrix, Numbers, Request, Source, Storage};
 //!
-//! let (job, path) = (Job::default(), [(0, 1, 5.0), (1, 2, 5.0), (2, 3, 5.0), (3, 4, 5.0)]);
-//! let entries = Entries::Listed(path.into_iter().collect());
-//! let input = Input::from_entries(entries, 5, false, None, job.purpose())?;
+//! let request = Request { clusters: Some(2), ..Request::default() };
+//! let rows = Matrix::new(6, 1, Numbers::Doubles(&[0., 1., 2., 10., 11., 12.]), Storage::ByRow);
+//! let (job, source) = (request.job()?, Source::new(Content::Matrix(rows), &request)?);
+//! let input = source.read(&request, job.purpose(), &Default::default())?;
 //! let run = job.run(input.into(), &mut ())?;
-//! assert_eq!(run.outcome.clustering.exemplars().len(), 2);
-//! assert!(run.notes.contains(&Note::Jaccard { had_weights: true }));
+//! assert_eq!(run.outcome.clustering.exemplars(), [1, 4]);
 //! # Ok::<(), sparse_ap_job::Error>(())
 //! ```
 
 #![deny(missing_docs)]
 
+mod argument;
 mod assign;
 mod background;
 mod checkpoints;
@@ -28,7 +30,7 @@ mod comparing;
 mod content;
 mod dataset;
 mod error;
-mod in_memory;
+mod fields;
 mod input;
 mod job;
 mod labelling;
@@ -36,40 +38,48 @@ mod merging;
 mod note;
 mod oversights;
 mod paths;
+mod questions;
 mod ranks;
 mod reading;
 mod representatives;
+mod request;
 mod rules;
 mod setting;
 mod solving;
+mod source;
 mod story;
 mod survey;
 mod sweep;
 mod view;
 mod weighting;
 
-pub use assign::{Assigned, assign_features, assign_offers, assign_points, best_offers};
+pub use argument::{Argument, FromArgument};
+pub use assign::{Assigned, Earlier, OldPoints, Prediction};
 pub use background::{Background, pool};
 #[doc(hidden)]
 pub use checkpoints::Checkpoint;
 pub use checkpoints::Checkpoints;
 pub use comparing::Compared;
-pub use content::Content;
+pub use content::{Content, Matrix, Numbers, Storage};
 pub use dataset::Dataset;
+#[doc(hidden)]
+pub use error::agree;
 pub use error::{Error, ErrorKind, Result};
+pub use fields::{Field, Fields, clustering_fields, cover_fields, exemplar_fields, sweep_fields};
 pub use input::Input;
 pub use job::{Job, Run};
 pub use labelling::Agreement;
 pub use merging::{Merged, Merging};
 pub use note::{Note, Origin, Topic};
 pub use paths::PathOptions;
-#[doc(hidden)]
-pub use ranks::agree;
 pub use reading::{NeighbourGraph, PointOptions, Purpose, Reading};
 pub use representatives::Representatives;
+pub use request::Request;
 pub use rules::Quantity;
-pub use setting::{Setting, Vocabulary};
+pub use setting::{Choice, Setting, Vocabulary};
+pub use source::Source;
 pub use sparse_ap_io::{Entries, PerPoint, Sense, ValueKind};
+pub use story::Report;
 pub use survey::{Degrees, Structure, Survey};
 pub use sweep::Sweep;
-pub use view::{Report, View};
+pub use view::View;

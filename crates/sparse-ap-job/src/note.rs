@@ -4,8 +4,8 @@ use std::fmt;
 
 use sparse_ap::Length;
 use sparse_ap_driver::Proof;
-use sparse_ap_io::Sense;
-use sparse_ap_io::Setting::{Directed, Undirected};
+use sparse_ap_io::Setting::{Directed, Format, Undirected};
+use sparse_ap_io::{GraphFormat, Sense};
 use sparse_ap_points::{Metric, Silhouette};
 use sparse_ap_report::{counted, grouped, percent, rounded};
 
@@ -23,6 +23,8 @@ pub enum Note {
     Points { features: usize, is_standardized: bool, metric: Metric },
     Approximate { recall: f64 },
     SymmetricFeatures,
+    MayBeTriples,
+    MayBeEdges { reason: String },
     DiagonalSetAside,
     NothingWithin,
     ThresholdIsFraction { least: f64 },
@@ -78,6 +80,8 @@ impl Note {
             | Self::Points { .. }
             | Self::Approximate { .. }
             | Self::SymmetricFeatures
+            | Self::MayBeTriples
+            | Self::MayBeEdges { .. }
             | Self::DiagonalSetAside
             | Self::Unlabelled { .. }
             | Self::Paths { .. } => Topic::Input,
@@ -101,6 +105,8 @@ impl Note {
             self,
             Self::Jaccard { .. }
                 | Self::SymmetricFeatures
+                | Self::MayBeTriples
+                | Self::MayBeEdges { .. }
                 | Self::Reading(
                     Better { sense: Sense::Similarities, .. }
                         | TakenAs { .. }
@@ -117,6 +123,8 @@ impl Note {
             Self::Direction { is_directed: true } => vec![Setting::Reading(Undirected)],
             Self::Direction { is_directed: false } => vec![Setting::Reading(Directed)],
             Self::Approximate { .. } => vec![Setting::Exact],
+            Self::MayBeTriples => vec![Setting::Reading(Format(GraphFormat::Edges))],
+            Self::MayBeEdges { .. } => vec![Setting::Graph],
             Self::DiagonalSetAside => vec![Setting::Diagonal],
             Self::PreferenceAboveAll { .. } => vec![Setting::Preference],
             Self::NearFloor => vec![Setting::Paths, Setting::MergeTo, Setting::Survey],
@@ -175,6 +183,8 @@ impl fmt::Display for Note {
                 f,
                 "the features form a square symmetric matrix, so they may be precomputed similarities or distances"
             ),
+            Self::MayBeTriples => write!(f, "the rows were taken as features, but may be triples"),
+            Self::MayBeEdges { ref reason } => write!(f, "{reason}; they were taken as features"),
             Self::NothingWithin => {
                 write!(f, "no pair is within the threshold, so each point stands alone")
             }

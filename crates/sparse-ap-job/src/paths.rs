@@ -1,7 +1,7 @@
 //! A graph read as the shortest paths between all pairs of its points.
 
-use sparse_ap::{Cancel, Clustering, Length, Paths};
-use sparse_ap_points::{Cover, Metric, Reach, kcenter_graph};
+use sparse_ap::{Length, Paths};
+use sparse_ap_points::Metric;
 
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
@@ -64,23 +64,4 @@ impl Input {
             notes,
         })
     }
-}
-
-/// Farthest-first centres, with radii in the units of the edges' own distances.
-pub(crate) fn kcenter(paths: &Paths, reach: Reach, cancel: &Cancel) -> Result<Cover> {
-    let length = paths.length();
-    let plain = |radius: f64| if radius > 0.0 { length.of_cost(radius) } else { radius };
-    let reach = Reach { radius: reach.radius.map(plain), ..reach };
-    let Cover { clustering, centres, radii, least_radius } =
-        kcenter_graph(&paths.graph(|length| 0.0 - length)?, reach, cancel)?;
-    let values = clustering.similarities().iter().map(|&value| 0.0 - length.cost(-value));
-    Ok(Cover {
-        clustering: Clustering::with_similarities(
-            clustering.assignment().into(),
-            values.collect(),
-        )?,
-        centres,
-        radii: radii.into_iter().map(|radius| length.cost(radius)).collect(),
-        least_radius: least_radius.map(|radius| length.cost(radius)),
-    })
 }

@@ -1,4 +1,4 @@
-//! What differs between one process and several: how the input is read, and how errors are shared.
+//! What differs between one process and several: how the input is read, and a run is gathered.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -10,15 +10,9 @@ use sparse_ap_io::{GraphOptions, GraphPart, read_part};
 
 use crate::checkpoints::RankPoints;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::input::Input;
 use crate::job::{Job, Run};
-
-/// Makes all processes fail if one does. Only the first that failed keeps its error.
-pub fn agree<T>(ranks: &Ranks, result: Result<T, impl Into<Error>>) -> Result<T> {
-    let elsewhere = || Error::new(ErrorKind::Elsewhere, "another process failed");
-    ranks.agree(result.map_err(Into::into), elsewhere)
-}
 
 impl Job {
     /// This process's part of the graph in `paths`, laid out as any checkpoint to go on from has it.

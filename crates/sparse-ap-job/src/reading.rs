@@ -33,7 +33,7 @@ pub struct PointOptions {
 /// A graph of each point's nearest neighbours.
 #[derive(Clone, Copy, Debug)]
 pub struct NeighbourGraph {
-    /// For each point.
+    /// The number of neighbours of each point.
     pub count: usize,
     /// Which links become edges.
     pub links: Links,

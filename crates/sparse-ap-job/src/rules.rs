@@ -8,9 +8,8 @@ use sparse_ap::share::{Placement, Ranks};
 use sparse_ap::{Edges, InputOrder, Similarities};
 use sparse_ap_io::{Entries, Listing, Names, Sense};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, agree};
 use crate::note::Note;
-use crate::ranks::agree;
 use crate::reading::Purpose;
 use crate::setting::Setting;
 

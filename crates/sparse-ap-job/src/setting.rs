@@ -1,14 +1,20 @@
 //! The choices that errors and notes may point to.
 
+use sparse_ap_io::Setting as Reading;
+
 /// Something that a user can ask for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Setting {
     /// An option of reading.
-    Reading(sparse_ap_io::Setting),
+    Reading(Reading),
+    /// The option that has this name in a [`Request`](crate::Request), as the subject of a message.
+    Named(&'static str),
     /// The diagonal as the preferences.
     Diagonal,
     /// The true nearest neighbours.
     Exact,
+    /// The rows are no features.
+    Graph,
     /// Groups of clusters.
     MergeTo,
     /// A graph of neighbours between points.
@@ -27,6 +33,65 @@ pub enum Setting {
     Survey,
     /// A threshold.
     Within,
+}
+
+/// The value that a [`Setting`] gives its option.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Choice {
+    /// The user must choose one.
+    Open,
+    /// True or false.
+    Flag(bool),
+    /// One of the option's words.
+    Word(String),
+    /// A number.
+    Whole(usize),
+}
+
+impl Setting {
+    /// The option's name in a [`Request`](crate::Request), and its value. A front need only write
+    /// these in its own syntax. `centers`, `resume` and `info` are the command's alone.
+    pub fn option(self) -> (&'static str, Choice) {
+        use Choice::{Flag, Open, Whole, Word};
+        match self {
+            Self::Named(name) => (name, Open),
+            Self::Diagonal => ("preference", Word("diagonal".into())),
+            Self::Exact => ("exact", Flag(true)),
+            Self::Graph => ("points", Flag(false)),
+            Self::MergeTo => ("merge_to", Open),
+            Self::Neighbours => ("neighbors", Open),
+            Self::Paths => ("paths", Flag(true)),
+            Self::Squared => ("squared", Flag(true)),
+            Self::Preference => ("preference", Open),
+            Self::Priority => ("priority", Open),
+            Self::Resume => ("resume", Flag(true)),
+            Self::Survey => ("info", Open),
+            Self::Within => ("within", Open),
+            Self::Reading(reading) => match reading {
+                Reading::Centers => ("centers", Open),
+                Reading::Columns => ("columns", Open),
+                Reading::Directed => ("directed", Flag(true)),
+                Reading::Distances => ("distances", Flag(true)),
+                Reading::Encoding(label) => ("encoding", Word(label.into())),
+                Reading::Format(shape) => ("format", Word(format!("{shape:?}").to_lowercase())),
+                Reading::Header(has_header) => ("header", Flag(has_header)),
+                Reading::IdColumn => ("id_column", Open),
+                Reading::Ids => ("ids", Open),
+                Reading::IndexBase(base) => {
+                    ("index_base", base.map_or(Open, |b| Whole(b as usize)))
+                }
+                Reading::LabelColumn => ("label_column", Open),
+                Reading::NeighbourValues => ("neighbor_values", Open),
+                Reading::NoComments => ("comments", Flag(false)),
+                Reading::Points => ("points", Flag(true)),
+                Reading::Similarities => ("distances", Flag(false)),
+                Reading::Size(size) => ("size", size.map_or(Open, Whole)),
+                Reading::Undirected => ("directed", Flag(false)),
+                Reading::UsualPreference => ("preference", Open),
+                Reading::Variable => ("variable", Open),
+            },
+        }
+    }
 }
 
 /// What a front calls a setting, or `None` if it does not offer it.

@@ -1,31 +1,101 @@
-//! A result in plain words and rounded figures, with which its report opens.
+//! The report of a result, which opens with it in plain words and rounded figures.
 
 use rayon::prelude::*;
+use sparse_ap::Cancel;
 use sparse_ap::noise::mixed;
-use sparse_ap_report::{Measure, SimilaritySource, counted, grouped, percent, readable};
+use sparse_ap_points::Points;
+use sparse_ap_report::{
+    Clustered, Figure, MapLayout, Measure, Page, SimilaritySource, counted, grouped, percent,
+    readable,
+};
 
 use crate::dataset::Dataset;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::labelling::Agreement;
 use crate::note::{Note, Topic};
-use crate::view::{Report, View};
+use crate::view::{View, laid_out};
 
 /// The pairs whose median stands for that of all.
 const SAMPLE: u64 = 2001;
+/// With more features, a projection hides more than it shows, so the report's map follows the neighbours.
+const MOST_PROJECTED: usize = 3;
+/// The table shows the sizes of so few at a glance, and a histogram would not.
+const FEW_CLUSTERS: usize = 20;
+
+/// What a front adds to the report of a [`View`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Report<'a> {
+    /// The heading.
+    pub title: &'a str,
+    /// The notes of the input and of the run.
+    pub notes: &'a [Note],
+    /// The threshold, if the exemplars are to be the fewest within one.
+    pub within: Option<f64>,
+    /// Figures that follow the report's own.
+    pub figures: &'a [Figure],
+    /// Labels and exact values.
+    pub details: &'a [(String, String)],
+}
+
+impl View<'_> {
+    /// One HTML page.
+    pub fn report(&self, report: &Report<'_>, cancel: &Cancel) -> Result<String> {
+        self.with_subject(|subject| {
+            let fits = subject.fits();
+            let (mut story, mut figures, mut map) =
+                (Story::new(self, report, &fits)?, Vec::new(), None);
+            if let Some(input) = self.whole_input() {
+                let edges = input.data.edges(cancel)?;
+                let layout = MapLayout::new(subject, &edges);
+                let order = layout.order(subject);
+                let subject = Clustered { measure: input.measure(), ..*subject };
+                input.data.with_pairs(&edges, |pairs| {
+                    story.compare(self, pairs, subject.measure);
+                    figures.push(Figure::heatmap(&subject, &order, pairs));
+                    figures.extend(Figure::close_up(&subject, &order, pairs));
+                });
+                let is_flat = |points: &&Points| points.space().dimensions <= MOST_PROJECTED;
+                map = Some(match input.data.points().filter(is_flat) {
+                    Some(points) => self.projected(input, points),
+                    None => laid_out(&layout),
+                });
+            }
+            figures.extend(self.hierarchy.map(|hierarchy| Figure::dendrogram(subject, hierarchy)));
+            let has_many = self.clustering.exemplars().len() > FEW_CLUSTERS;
+            figures.extend(has_many.then(|| Figure::sizes(self.clustering)));
+            figures.extend(Figure::fits(&fits, self.measure));
+            figures.extend_from_slice(report.figures);
+            let page = Page {
+                title: report.title,
+                highlights: &story.highlights,
+                sections: &[
+                    ("What was read", story.read),
+                    ("What was found", story.found),
+                    ("How good it is", story.rated),
+                ],
+                subject,
+                map: map.as_ref(),
+                figures: &figures,
+                details: report.details,
+            };
+            page.html().map_err(Error::input)
+        })
+    }
+}
 
 #[derive(Default)]
-pub(crate) struct Story {
-    pub highlights: Vec<(String, String)>,
-    pub read: Vec<String>,
-    pub found: Vec<String>,
-    pub rated: Vec<String>,
+struct Story {
+    highlights: Vec<(String, String)>,
+    read: Vec<String>,
+    found: Vec<String>,
+    rated: Vec<String>,
     /// The sentences in `rated` that tell how well members fit.
     fit_sentences: usize,
 }
 
 impl Story {
     /// `fits` holds the members' similarities to their exemplars, the worst first.
-    pub fn new(view: &View<'_>, report: &Report<'_>, fits: &[f64]) -> Result<Self> {
+    fn new(view: &View<'_>, report: &Report<'_>, fits: &[f64]) -> Result<Self> {
         let mut story = Self::default();
         story.tell_input(view);
         story.tell_clusters(view, report.within);
@@ -148,7 +218,7 @@ impl Story {
     }
 
     /// Sets the members' fit beside the similarities at large, which are in terms of `measure`.
-    pub fn compare(&mut self, view: &View<'_>, pairs: SimilaritySource<'_>, measure: Measure) {
+    fn compare(&mut self, view: &View<'_>, pairs: SimilaritySource<'_>, measure: Measure) {
         let points = view.names.len() as u64;
         let sentence = match pairs {
             SimilaritySource::All(similarity) if points > 1 => {

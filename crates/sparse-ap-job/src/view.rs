@@ -5,35 +5,27 @@ use std::borrow::Cow;
 use sparse_ap::{Cancel, Clustering, Grouping, Hierarchy, Length, Similarities, check_length};
 use sparse_ap_io::{Feature, Labels, Names};
 use sparse_ap_points::{Links, Metric, Points, knn};
-use sparse_ap_report::{
-    Classes, Clustered, Figure, Map, MapLayout, Measure, Page, SimilaritySource,
-};
+use sparse_ap_report::{Classes, Clustered, Figure, Map, MapLayout, Measure, SimilaritySource};
 
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::job::Run;
-use crate::note::Note;
 use crate::rules::Quantity;
-use crate::story::Story;
 
 /// Of all pairs, the nearest that decide a point's place.
 const NEIGHBOURS: usize = 10;
 /// With more features, most of the nearest are found several times as fast as all, and do as well.
 const MOST_EXACT: usize = 16;
-/// With more features, a projection hides more than it shows, so the report's map follows the neighbours.
-const MOST_PROJECTED: usize = 3;
-/// The table shows the sizes of so few at a glance, and a histogram would not.
-const FEW_CLUSTERS: usize = 20;
 
 /// A result with all that is known about it, to be drawn.
 #[derive(Clone, Copy, Debug)]
 pub struct View<'a> {
     /// What was clustered. Without it there is no map and no heat map.
     pub input: Option<&'a Input>,
-    /// One for each point.
+    /// The points' names.
     pub names: &'a Names,
-    /// Those of the features, where the input has none of its own.
+    /// The names of the features, where the input has none of its own.
     pub headings: &'a [String],
     /// The result.
     pub clustering: &'a Clustering,
@@ -47,23 +39,8 @@ pub struct View<'a> {
     pub measure: Measure,
 }
 
-/// What a front adds to the report of a [`View`].
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Report<'a> {
-    /// The heading.
-    pub title: &'a str,
-    /// Those of the input and of the run.
-    pub notes: &'a [Note],
-    /// The threshold, if the exemplars are to be the fewest within one.
-    pub within: Option<f64>,
-    /// They follow the report's own.
-    pub figures: &'a [Figure],
-    /// Labels and exact values.
-    pub details: &'a [(String, String)],
-}
-
 impl Run {
-    /// For its plots and its report.
+    /// The view for its plots and its report.
     pub fn view(&self) -> View<'_> {
         View {
             groups: self.groups.as_ref().map(Grouping::labels),
@@ -75,7 +52,7 @@ impl Run {
 }
 
 impl<'a> View<'a> {
-    /// Of a clustering of this input.
+    /// The view of a clustering of this input.
     pub fn new(input: &'a Input, clustering: &'a Clustering) -> Self {
         Self {
             input: Some(input),
@@ -119,51 +96,7 @@ impl<'a> View<'a> {
         self.with_subject(|subject| Ok(Figure::dendrogram(subject, hierarchy)))
     }
 
-    /// One HTML page.
-    pub fn report(&self, report: &Report<'_>, cancel: &Cancel) -> Result<String> {
-        self.with_subject(|subject| {
-            let fits = subject.fits();
-            let (mut story, mut figures, mut map) =
-                (Story::new(self, report, &fits)?, Vec::new(), None);
-            if let Some(input) = self.whole_input() {
-                let edges = input.data.edges(cancel)?;
-                let layout = MapLayout::new(subject, &edges);
-                let order = layout.order(subject);
-                let subject = Clustered { measure: input.measure(), ..*subject };
-                input.data.with_pairs(&edges, |pairs| {
-                    story.compare(self, pairs, subject.measure);
-                    figures.push(Figure::heatmap(&subject, &order, pairs));
-                    figures.extend(Figure::close_up(&subject, &order, pairs));
-                });
-                let is_flat = |points: &&Points| points.space().dimensions <= MOST_PROJECTED;
-                map = Some(match input.data.points().filter(is_flat) {
-                    Some(points) => self.projected(input, points),
-                    None => laid_out(&layout),
-                });
-            }
-            figures.extend(self.hierarchy.map(|hierarchy| Figure::dendrogram(subject, hierarchy)));
-            let has_many = self.clustering.exemplars().len() > FEW_CLUSTERS;
-            figures.extend(has_many.then(|| Figure::sizes(self.clustering)));
-            figures.extend(Figure::fits(&fits, self.measure));
-            figures.extend_from_slice(report.figures);
-            let page = Page {
-                title: report.title,
-                highlights: &story.highlights,
-                sections: &[
-                    ("What was read", story.read),
-                    ("What was found", story.found),
-                    ("How good it is", story.rated),
-                ],
-                subject,
-                map: map.as_ref(),
-                figures: &figures,
-                details: report.details,
-            };
-            page.html().map_err(Error::input)
-        })
-    }
-
-    fn projected(&self, input: &Input, points: &Points) -> Map {
+    pub(crate) fn projected(&self, input: &Input, points: &Points) -> Map {
         let heading = |axis: usize| match input.features.get(axis) {
             Some(Feature { heading, column, .. }) => {
                 heading.clone().unwrap_or(format!("column {column}"))
@@ -195,7 +128,10 @@ impl<'a> View<'a> {
     }
 
     /// Checks that all parts belong together.
-    fn with_subject<T>(&self, work: impl FnOnce(&Clustered<'_>) -> Result<T>) -> Result<T> {
+    pub(crate) fn with_subject<T>(
+        &self,
+        work: impl FnOnce(&Clustered<'_>) -> Result<T>,
+    ) -> Result<T> {
         let Self { input, names, clustering, groups, hierarchy, labels, measure, .. } = *self;
         let (points, clusters) = (clustering.assignment().len(), clustering.exemplars().len());
         let lengths = [
@@ -241,7 +177,7 @@ impl Input {
 
 impl Dataset {
     /// The known edges, or of all pairs the nearest.
-    fn edges(&self, cancel: &Cancel) -> Result<Cow<'_, Similarities>> {
+    pub(crate) fn edges(&self, cancel: &Cancel) -> Result<Cow<'_, Similarities>> {
         Ok(match self {
             Self::Graph(graph) | Self::Neighbours(_, graph) => Cow::Borrowed(graph),
             Self::Paths(paths, _) => {
@@ -254,7 +190,7 @@ impl Dataset {
         })
     }
 
-    fn with_pairs<T>(
+    pub(crate) fn with_pairs<T>(
         &self,
         edges: &Similarities,
         work: impl FnOnce(SimilaritySource<'_>) -> T,
@@ -269,6 +205,6 @@ impl Dataset {
     }
 }
 
-fn laid_out(layout: &MapLayout) -> Map {
+pub(crate) fn laid_out(layout: &MapLayout) -> Map {
     Map { places: layout.places(), axes: None }
 }

@@ -5,10 +5,9 @@ use sparse_ap::share::Ranks;
 use sparse_ap_driver::{Error as RunError, Weights};
 use sparse_ap_io::{Missing, PerPoint, ValueKind};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, agree};
 use crate::input::Input;
 use crate::note::Note;
-use crate::ranks::agree;
 
 impl Input {
     /// How many times each point counts: as `given`, or else by the input's column of weights.

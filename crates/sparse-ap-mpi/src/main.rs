@@ -107,7 +107,7 @@ fn cluster(
     let outputs = agree(ranks, outputs.transpose())?;
     let started = Instant::now();
     let job = agree(ranks, args.job())?;
-    let options = agree(ranks, args.input.graph_options())?;
+    let options = agree(ranks, args.request().graph_options())?;
     let input = job.read_part(ranks, &paths, &options)?;
     let size = (input.points(), ranks.total(input.data.size().1));
     let sent_in_reading = world.bytes.load(Relaxed);

@@ -1,173 +1,214 @@
-//! From Python's arrays to Rust's.
+//! From Python's objects to a request and a content, and from fields to Python's objects.
 
-use numpy::{PyReadonlyArray1, PyReadonlyArrayDyn};
+use std::path::PathBuf;
+
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArrayDyn};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use rayon::prelude::*;
-use sparse_ap::{Edges, Vectors};
-use sparse_ap_io::{Entries, Sense, Series};
+use pyo3::types::PyDict;
+use sparse_ap::NO_EXEMPLAR;
+use sparse_ap_io::{DataFrame, Names, Series};
+use sparse_ap_job::{Argument, Content, Field, Fields, Matrix, Numbers, Request, Storage};
 
-use crate::pool::pool;
-use crate::words::exception;
+use crate::pool::in_pool;
+use crate::words::{RENAMED, exception};
 
-/// Contiguous numbers in either precision, so that widening them is the only copy.
+/// What Python's `argument` gives.
 #[derive(FromPyObject)]
-pub enum Reals<'py> {
+enum GivenArgument<'py> {
+    ById { ids: Vec<String>, values: Bound<'py, PyAny> },
+    ByNumber { numbers: Vec<i128>, values: Bound<'py, PyAny> },
+    Numbers(PyReadonlyArray1<'py, f64>),
+    Flag(bool),
+    Whole(i128),
+    Texts(Vec<String>),
+    File(PathBuf),
+}
+
+fn argument(given: &Bound<'_, PyAny>) -> PyResult<Argument> {
+    Ok(match given.extract()? {
+        GivenArgument::ById { ids, values } => Argument::ById(ids, argument(&values)?.into()),
+        GivenArgument::ByNumber { numbers, values } => {
+            Argument::ByNumber(numbers, argument(&values)?.into())
+        }
+        GivenArgument::Numbers(values) => Argument::Numbers(values.as_array().to_vec()),
+        GivenArgument::Flag(flag) => Argument::Flag(flag),
+        GivenArgument::Whole(number) => Argument::Whole(number),
+        GivenArgument::Texts(texts) => Argument::Texts(texts),
+        GivenArgument::File(path) => Argument::File(path),
+    })
+}
+
+/// From what Python's `arguments` gives.
+pub fn request(options: &Bound<'_, PyDict>) -> PyResult<Request> {
+    let mut request = Request::default();
+    for (name, value) in options {
+        let name: String = name.extract()?;
+        let own =
+            RENAMED.iter().find(|(_, keyword)| *keyword == name).map_or(&*name, |(own, _)| own);
+        request.set(own, argument(&value)?).map_err(exception)?;
+    }
+    Ok(request)
+}
+
+/// A contiguous array.
+#[derive(FromPyObject)]
+pub enum Array<'py> {
     Doubles(PyReadonlyArrayDyn<'py, f64>),
     Singles(PyReadonlyArrayDyn<'py, f32>),
-}
-
-#[derive(FromPyObject)]
-pub enum Indices<'py> {
-    Short(PyReadonlyArray1<'py, i32>),
-    Long(PyReadonlyArray1<'py, i64>),
-}
-
-/// Rows of features, in the form that they keep.
-#[derive(FromPyObject)]
-pub enum Features<'py> {
-    Reals(Reals<'py>),
+    Integers(PyReadonlyArrayDyn<'py, i32>),
+    Longs(PyReadonlyArrayDyn<'py, i64>),
     Bytes(PyReadonlyArrayDyn<'py, u8>),
-    Sparse(Indices<'py>, Indices<'py>, Reals<'py>),
 }
 
-/// The entries of a square matrix: Python's `Rows` or `Triples`, or all of them.
-#[derive(FromPyObject)]
-pub enum GivenEntries<'py> {
-    Rows { offsets: Indices<'py>, columns: Indices<'py>, values: Reals<'py> },
-    Triples(Triples<'py>),
-    Full(Reals<'py>),
+impl Array<'_> {
+    fn numbers(&self) -> PyResult<Numbers<'_>> {
+        Ok(match self {
+            Self::Doubles(array) => Numbers::Doubles(array.as_slice()?),
+            Self::Singles(array) => Numbers::Singles(array.as_slice()?),
+            Self::Integers(array) => Numbers::Integers(array.as_slice()?),
+            Self::Longs(array) => Numbers::Longs(array.as_slice()?),
+            Self::Bytes(array) => Numbers::Bytes(array.as_slice()?),
+        })
+    }
+
+    /// A negative index means "no point".
+    pub fn to_points(&self, py: Python<'_>, threads: usize) -> PyResult<Vec<u32>> {
+        let numbers = self.numbers()?;
+        in_pool(py, threads, || numbers.to_points())
+    }
 }
 
+/// The fields of Python's `Matrix`.
 #[derive(FromPyObject)]
-pub struct Triples<'py> {
-    sources: Indices<'py>,
-    targets: Indices<'py>,
-    values: Reals<'py>,
+pub struct GivenMatrix<'py> {
+    shape: (usize, usize),
+    values: Array<'py>,
+    headings: Vec<String>,
+    columns: Option<Array<'py>>,
+    offsets: Option<Array<'py>>,
+    rows: Option<Array<'py>>,
+}
+
+impl GivenMatrix<'_> {
+    fn matrix(&self) -> PyResult<Matrix<'_>> {
+        let storage = match (&self.columns, &self.offsets, &self.rows) {
+            (Some(columns), Some(offsets), _) => {
+                Storage::Csr { offsets: offsets.numbers()?, columns: columns.numbers()? }
+            }
+            (Some(columns), _, Some(rows)) => {
+                Storage::Coo { rows: rows.numbers()?, columns: columns.numbers()? }
+            }
+            _ => Storage::ByRow,
+        };
+        let matrix = Matrix::new(self.shape.0, self.shape.1, self.values.numbers()?, storage);
+        Ok(Matrix { headings: self.headings.clone(), ..matrix })
+    }
 }
 
 /// A column of a data frame: Python's `Texts`, `Strings` or `Times`, or an array.
 #[derive(FromPyObject)]
 pub enum GivenSeries<'py> {
-    Integers(Indices<'py>),
-    Numbers(Reals<'py>),
-    Times { times: Reals<'py> },
-    Texts { codes: Indices<'py>, texts: Vec<String> },
+    Numbers(Array<'py>),
+    Times { times: Array<'py> },
+    Texts { codes: Array<'py>, texts: Vec<String> },
     Strings { offsets: PyReadonlyArray1<'py, i64>, utf8: PyReadonlyArray1<'py, u8> },
 }
 
-impl GivenEntries<'_> {
-    pub fn to_entries(&self, threads: usize) -> PyResult<Entries> {
+/// The fields of Python's `Frame`.
+#[derive(FromPyObject)]
+pub struct GivenFrame<'py> {
+    headings: Vec<String>,
+    series: Vec<GivenSeries<'py>>,
+}
+
+impl GivenFrame<'_> {
+    fn take(&mut self, py: Python<'_>, threads: usize) -> PyResult<DataFrame> {
+        let copy = |given| match given {
+            GivenSeries::Numbers(array) => {
+                let numbers = array.numbers()?;
+                in_pool(py, threads, || numbers.to_series())
+            }
+            GivenSeries::Times { times } => {
+                let times = times.numbers()?;
+                in_pool(py, threads, || times.to_reals().map(Series::Times))
+            }
+            GivenSeries::Texts { codes, texts } => {
+                let codes = codes.numbers()?;
+                in_pool(py, threads, || Ok(Series::Texts(codes.to_points()?, texts)))
+            }
+            GivenSeries::Strings { offsets, utf8 } => {
+                let (offsets, utf8) = (offsets.as_slice()?, utf8.as_slice()?);
+                in_pool(py, threads, || Ok(Series::of_texts(offsets, utf8)?))
+            }
+        };
+        let series = self.series.drain(..).map(copy).collect::<PyResult<_>>()?;
+        DataFrame::new(std::mem::take(&mut self.headings), series).map_err(exception)
+    }
+}
+
+/// What Python's `content_of` gives.
+#[derive(FromPyObject)]
+pub enum GivenContent<'py> {
+    File(PathBuf),
+    Condensed(Array<'py>),
+    Matrix(GivenMatrix<'py>),
+    Frame(GivenFrame<'py>),
+    Network { edges: GivenFrame<'py>, size: usize, directed: bool },
+    Lists(GivenMatrix<'py>, GivenMatrix<'py>),
+}
+
+impl GivenContent<'_> {
+    /// A frame is copied and used up, and arrays are borrowed.
+    pub fn content(&mut self, py: Python<'_>, threads: usize) -> PyResult<Content<'_>> {
         Ok(match self {
-            Self::Rows { offsets, columns, values } => Entries::Rows(
-                offsets.to_offsets()?,
-                columns.to_points(threads)?,
-                values.to_vec(threads)?,
-            ),
-            Self::Triples(triples) => Entries::Listed(triples.to_edges(threads)?),
-            Self::Full(values) => Entries::Full(values.to_vec(threads)?),
+            Self::File(path) => Content::File(path.clone()),
+            Self::Condensed(pairs) => Content::Condensed(pairs.numbers()?),
+            Self::Matrix(matrix) => Content::Matrix(matrix.matrix()?),
+            Self::Frame(frame) => Content::Frame(frame.take(py, threads)?),
+            &mut Self::Network { ref mut edges, size, directed } => {
+                Content::Network { edges: edges.take(py, threads)?, size, is_directed: directed }
+            }
+            Self::Lists(first, second) => Content::Lists(first.matrix()?, second.matrix()?),
         })
     }
 }
 
-impl Triples<'_> {
-    pub fn to_edges(&self, threads: usize) -> PyResult<Edges> {
-        Ok(Edges {
-            sources: self.sources.to_points(threads)?,
-            targets: self.targets.to_points(threads)?,
-            values: self.values.to_vec(threads)?,
-        })
+/// From an array of any objects.
+pub fn names(ids: &Bound<'_, PyAny>) -> PyResult<Names> {
+    if let Ok(ids) = ids.extract::<PyReadonlyArray1<'_, i64>>() {
+        return Ok(Names::from_integers(ids.as_array().iter().map(|&id| id.into()).collect()));
     }
+    let text = |id: PyResult<Bound<'_, PyAny>>| id?.str()?.extract();
+    Ok(Names::Texts(ids.try_iter()?.map(text).collect::<PyResult<_>>()?))
 }
 
-impl GivenSeries<'_> {
-    pub fn into_series(self, threads: usize) -> PyResult<Series> {
-        Ok(match self {
-            Self::Integers(Indices::Short(array)) => {
-                Series::Integers(copied(array.py(), threads, array.as_slice()?, |x| x)?)
-            }
-            Self::Integers(Indices::Long(array)) => {
-                Series::Longs(copied(array.py(), threads, array.as_slice()?, |x| x)?)
-            }
-            Self::Numbers(values) => Series::Numbers(values.to_vec(threads)?),
-            Self::Times { times } => Series::Times(times.to_vec(threads)?),
-            Self::Texts { codes, texts } => Series::Texts(codes.to_points(threads)?, texts),
-            Self::Strings { offsets, utf8 } => {
-                let (pool, offsets, utf8) =
-                    (pool(utf8.py(), threads)?, offsets.as_slice()?, utf8.as_slice()?);
-                pool.install(|| Series::of_texts(offsets, utf8)).map_err(exception)?
-            }
-        })
-    }
+/// Python's indices are signed, and -1 is a missing one.
+pub fn indices<'py>(py: Python<'py>, points: &[u32]) -> Bound<'py, PyArray1<i64>> {
+    let signed = |&point: &u32| if point == NO_EXEMPLAR { -1 } else { i64::from(point) };
+    PyArray1::from_iter(py, points.iter().map(signed))
 }
 
-pub fn sense(are_distances: Option<bool>) -> Option<Sense> {
-    are_distances.map(|are| if are { Sense::Distances } else { Sense::Similarities })
+pub fn dict(py: Python<'_>, fields: Fields) -> PyResult<Bound<'_, PyDict>> {
+    let dict = PyDict::new(py);
+    fields.into_iter().try_for_each(|(name, field)| dict.set_item(name, object(py, field)?))?;
+    Ok(dict)
 }
 
-impl Features<'_> {
-    pub fn to_vectors(&self, threads: usize) -> PyResult<Vectors> {
-        Ok(match self {
-            Self::Reals(Reals::Singles(array)) => {
-                Vectors::Singles(copied(array.py(), threads, array.as_slice()?, |x| x)?)
-            }
-            Self::Reals(doubles) => Vectors::Doubles(doubles.to_vec(threads)?),
-            Self::Bytes(array) => {
-                Vectors::Bytes(copied(array.py(), threads, array.as_slice()?, |x| x)?)
-            }
-            Self::Sparse(offsets, columns, values) => Vectors::Sparse(
-                offsets.to_offsets()?,
-                columns.to_points(threads)?,
-                values.to_vec(threads)?,
-            ),
-        })
-    }
-}
-
-fn copied<A: Copy + Sync, B: bytemuck::Zeroable + Send>(
-    py: Python<'_>,
-    threads: usize,
-    values: &[A],
-    convert: impl Fn(A) -> B + Sync + Send,
-) -> PyResult<Vec<B>> {
-    const PIECE: usize = 1 << 18;
-    if values.len() < PIECE {
-        return Ok(values.iter().copied().map(convert).collect());
-    }
-    let mut copy = sparse_ap::memory::zeroed(values.len()).map_err(exception)?;
-    let fill = |(to, from): (&mut [B], &[A])| {
-        to.iter_mut().zip(from).for_each(|(to, &from)| *to = convert(from))
-    };
-    pool(py, threads)?
-        .install(|| copy.par_chunks_mut(PIECE).zip(values.par_chunks(PIECE)).for_each(fill));
-    Ok(copy)
-}
-
-impl Reals<'_> {
-    pub fn to_vec(&self, threads: usize) -> PyResult<Vec<f64>> {
-        match self {
-            Self::Doubles(array) => copied(array.py(), threads, array.as_slice()?, f64::from),
-            Self::Singles(array) => copied(array.py(), threads, array.as_slice()?, f64::from),
+fn object(py: Python<'_>, field: Field) -> PyResult<Py<PyAny>> {
+    match field {
+        Field::Absent => Ok(py.None()),
+        Field::Flag(flag) => flag.into_py_any(py),
+        Field::Count(count) => count.into_py_any(py),
+        Field::Real(number) => number.into_py_any(py),
+        Field::Text(text) => text.into_py_any(py),
+        Field::Flags(flags) => flags.into_pyarray(py).into_py_any(py),
+        Field::Reals(numbers) => numbers.into_pyarray(py).into_py_any(py),
+        Field::Counts(values) | Field::Indices(values) => indices(py, &values).into_py_any(py),
+        Field::List(fields) => {
+            let objects = fields.into_iter().map(|field| object(py, field));
+            objects.collect::<PyResult<Vec<_>>>()?.into_py_any(py)
         }
-    }
-}
-
-impl Indices<'_> {
-    fn to_offsets(&self) -> PyResult<Vec<usize>> {
-        Ok(match self {
-            Self::Short(array) => array.as_slice()?.iter().map(|&at| at as usize).collect(),
-            Self::Long(array) => array.as_slice()?.iter().map(|&at| at as usize).collect(),
-        })
-    }
-
-    /// An index that does not fit becomes the largest there is, which means "no point".
-    pub fn to_points(&self, threads: usize) -> PyResult<Vec<u32>> {
-        match self {
-            Self::Short(array) => copied(array.py(), threads, array.as_slice()?, |index| {
-                index.try_into().unwrap_or(u32::MAX)
-            }),
-            Self::Long(array) => copied(array.py(), threads, array.as_slice()?, |index| {
-                index.try_into().unwrap_or(u32::MAX)
-            }),
-        }
+        Field::Record(fields) => dict(py, fields)?.into_py_any(py),
     }
 }

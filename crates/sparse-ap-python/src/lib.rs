@@ -1,13 +1,11 @@
-//! `sparse_ap._native`: the calls behind the Python package, which checks and documents their arguments.
+//! `sparse_ap._native`: the calls behind the Python package, which converts and documents their arguments.
 
 mod clusters;
 mod convert;
 mod data;
-mod options;
 mod plots;
 mod pool;
 mod read;
-mod table;
 mod words;
 
 #[pyo3::pymodule(gil_used = true)]
@@ -21,11 +19,10 @@ mod _native {
     #[pymodule_export]
     use crate::plots::{Plot, page, write_file};
     #[pymodule_export]
-    use crate::read::{
-        best_offers, has_indices_second, read_entries, read_neighbours, read_points,
-    };
+    use crate::read::{predict, read, read_fingerprints};
+
     #[pymodule_export]
-    use crate::table::{best_in_table, read_fingerprints, read_graph, read_table};
+    const RENAMED: [(&str, &str); crate::words::RENAMED.len()] = crate::words::RENAMED;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

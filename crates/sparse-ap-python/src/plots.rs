@@ -4,17 +4,21 @@ use std::path::PathBuf;
 
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use sparse_ap::Cancel;
 use sparse_ap_driver::{Scores, SweepPoint};
 use sparse_ap_io::Output;
 use sparse_ap_job::{Note, Report, View};
 use sparse_ap_report::{Figure, Measure};
 
-use crate::clusters::{Clusters, Tree, labels_of, names_or_positions};
-use crate::convert::Indices;
-use crate::data::{Data, SweepRow};
+use crate::clusters::{Clusters, Tree, names_or_positions};
+use crate::convert::{Array, request};
+use crate::data::Data;
 use crate::pool::run;
 use crate::words::value_error;
+
+/// The fields of Python's `SweepPoint`.
+type SweepRow = (f64, usize, f64, f64, f64, Option<f64>, bool, bool);
 
 #[pyclass(frozen)]
 pub struct Plot(Figure);
@@ -78,9 +82,9 @@ pub struct Shown<'py> {
     data: Option<PyRef<'py, Data>>,
     names: Option<Vec<String>>,
     headings: Vec<String>,
-    groups: Option<Indices<'py>>,
+    groups: Option<Array<'py>>,
     tree: Option<PyRef<'py, Tree>>,
-    labels: Option<Vec<String>>,
+    options: Bound<'py, PyDict>,
     is_cover: bool,
 }
 
@@ -95,10 +99,12 @@ impl Shown<'_> {
         let (clustering, notes) = (self.clusters.0.clone(), self.clusters.1.clone());
         let input = self.data.map(|data| data.input.clone());
         let names = names_or_positions(self.names, clustering.assignment().len())?;
-        let groups = self.groups.map(|groups| groups.to_points(0)).transpose()?;
+        let groups = self.groups.map(|groups| groups.to_points(py, 0)).transpose()?;
         let hierarchy = self.tree.map(|tree| tree.0.clone());
-        let labels = self.labels.as_deref().map(labels_of);
+        let request = request(&self.options)?;
         run(py, 0, move |cancel| {
+            let given = request.read_labels()?.map(|given| given.labels(&names)).transpose()?;
+            let column = input.as_ref().and_then(|input| input.labels.as_ref());
             let own = input.as_ref().map_or(Measure::SIMILARITY, |input| input.measure());
             let view = View {
                 input: input.as_deref(),
@@ -107,7 +113,7 @@ impl Shown<'_> {
                 clustering: &clustering,
                 groups: groups.as_deref(),
                 hierarchy: hierarchy.as_ref(),
-                labels: labels.as_ref(),
+                labels: given.as_ref().map(|given| &given.values).or(column),
                 measure: if is_cover { Measure::distance("distance") } else { own },
             };
             work(view, &notes, cancel)

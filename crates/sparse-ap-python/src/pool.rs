@@ -1,17 +1,19 @@
 //! Runs jobs off the interpreter: without its lock, and open to Ctrl-C.
 
-use std::sync::Arc;
-
 use pyo3::prelude::*;
-use rayon::ThreadPool;
 use sparse_ap::Cancel;
 use sparse_ap_job::{Background, Vocabulary};
 
-use crate::words::{argument, exception, exception_in};
+use crate::words::{array_argument, exception, exception_in};
 
-/// 0 threads means all. The interpreter's lock keeps other threads from forking meanwhile.
-pub fn pool(_attached: Python<'_>, threads: usize) -> PyResult<Arc<ThreadPool>> {
-    sparse_ap_job::pool(threads).map_err(exception)
+/// Copies Python's arrays on so many `threads`, of which 0 means all. The interpreter's lock keeps
+/// other threads from changing them, and from forking meanwhile.
+pub fn in_pool<T: Send>(
+    _attached: Python<'_>,
+    threads: usize,
+    copy: impl FnOnce() -> sparse_ap_job::Result<T> + Send,
+) -> PyResult<T> {
+    sparse_ap_job::pool(threads).and_then(|pool| pool.install(copy)).map_err(exception)
 }
 
 /// On Ctrl-C this returns at once, and tells the job to stop.
@@ -20,10 +22,10 @@ pub fn run<T: Send + 'static>(
     threads: usize,
     job: impl FnOnce(&mut Cancel) -> sparse_ap_job::Result<T> + Send + 'static,
 ) -> PyResult<T> {
-    run_in(py, threads, argument, job)
+    run_in(py, threads, array_argument, job)
 }
 
-/// The same, where an error is worded in this `vocabulary`.
+/// As [`run`], where an error is worded in this `vocabulary`.
 pub fn run_in<T: Send + 'static>(
     py: Python<'_>,
     threads: usize,

@@ -1,132 +1,96 @@
-//! Arrays as the job layer's input.
+//! Reads a content: as an input, or as new points.
+
+use std::path::PathBuf;
 
 use numpy::PyArray1;
 use pyo3::prelude::*;
-use sparse_ap_io::{Array, GraphOptions};
-use sparse_ap_job::{Input, NeighbourGraph, PointOptions};
-use sparse_ap_points::Links;
+use pyo3::types::PyDict;
+use sparse_ap::Vectors;
+use sparse_ap_io::{FeatureOptions, FeatureTable, Names, read_features};
+use sparse_ap_job::{Content, Earlier, OldPoints, Prediction, Purpose, Source, Vocabulary};
 
-use crate::clusters::chosen;
-use crate::convert::{Features, GivenEntries, Reals, Triples, sense};
+use crate::convert::{Array, GivenContent, indices, names, request};
 use crate::data::Data;
-use crate::options::{GivenOptions, purpose};
-use crate::pool::run;
-use crate::words::{exception, value_error};
+use crate::pool::{in_pool, run, run_in};
+use crate::words::{array_argument, exception, graph_argument, table_argument, value_error};
 
-/// What Python knows about a graph besides its arrays.
-#[derive(FromPyObject)]
-pub struct GraphReading<'py> {
-    /// `None` leaves it to the values of neighbour lists.
-    distances: Option<bool>,
-    directed: Option<bool>,
-    options: Option<GivenOptions<'py>>,
-    threads: usize,
-}
-
+/// Reads a content for the function that is called `caller`. Its `rows` may have names.
 #[pyfunction]
-pub fn read_entries(
+pub fn read(
     py: Python<'_>,
-    points: usize,
-    entries: GivenEntries<'_>,
-    reading: GraphReading<'_>,
-) -> PyResult<Data> {
-    let GraphReading { distances, directed, options, threads } = reading;
-    let (purpose, entries) = (purpose(options)?, entries.to_entries(threads)?);
-    run(py, threads, move |_| {
-        Input::from_entries(entries, points, distances == Some(true), directed, purpose)
-    })
-    .map(Data::from)
-}
-
-#[pyfunction]
-pub fn read_neighbours(
-    py: Python<'_>,
-    shape: (usize, usize),
-    indices: Reals<'_>,
-    values: Reals<'_>,
-    reading: GraphReading<'_>,
-) -> PyResult<Data> {
-    let GraphReading { distances, directed, options, threads } = reading;
-    let (purpose, sense) = (purpose(options)?, sense(distances));
-    let array = |values| Array { rows: shape.0, columns: shape.1, values };
-    let (indices, values) = (array(indices.to_vec(threads)?), array(values.to_vec(threads)?));
-    run(py, threads, move |_| match directed {
-        Some(false) => {
-            let options = GraphOptions { sense, is_directed: directed, ..GraphOptions::default() };
-            Input::from_lists(&indices, &values, &options, purpose)
-        }
-        _ => Input::from_neighbours(&indices, &values, sense, purpose),
-    })
-    .map(Data::from)
-}
-
-/// Whether the second of two arrays of this `shape` holds the indices of neighbours.
-#[pyfunction]
-pub fn has_indices_second(
-    shape: (usize, usize),
-    first: Reals<'_>,
-    second: Reals<'_>,
-    points: usize,
-) -> PyResult<bool> {
-    let array = |values| Array { rows: shape.0, columns: shape.1, values };
-    Ok(sparse_ap_io::has_indices_second(
-        &array(first.to_vec(0)?),
-        &array(second.to_vec(0)?),
-        points,
-    ))
-}
-
-/// The fields of Python's `Measuring`.
-#[derive(FromPyObject)]
-pub struct Measuring {
-    metric: Option<String>,
-    standardize: bool,
-    n_neighbors: Option<usize>,
-    links: String,
-    exact: Option<bool>,
-}
-
-impl Measuring {
-    pub fn options(&self) -> PyResult<PointOptions> {
-        let links = match &*self.links {
-            "union" => Links::Union,
-            "mutual" => Links::Mutual,
-            _ => Links::Directed,
-        };
-        Ok(PointOptions {
-            metric: self.metric.as_deref().map(str::parse).transpose().map_err(value_error)?,
-            standardize: self.standardize,
-            neighbours: self.n_neighbors.map(|count| NeighbourGraph {
-                count,
-                links,
-                is_exact: self.exact,
-            }),
-        })
-    }
-}
-
-#[pyfunction]
-pub fn read_points(
-    py: Python<'_>,
-    dimensions: usize,
-    values: Features<'_>,
-    measuring: Measuring,
+    caller: &str,
+    mut content: GivenContent<'_>,
+    rows: Option<Bound<'_, PyAny>>,
+    options: Bound<'_, PyDict>,
     threads: usize,
 ) -> PyResult<Data> {
-    let (options, values) = (measuring.options()?, values.to_vectors(threads)?);
-    run(py, threads, move |cancel| Input::from_features(values, dimensions, options, cancel))
-        .map(Data::from)
+    let (request, content) = (request(&options)?, content.content(py, threads)?);
+    let vocabulary: Vocabulary = match content {
+        _ if caller == "read_graph" => graph_argument,
+        Content::File(_) | Content::Frame(_) | Content::Network { .. } => table_argument,
+        _ if request.takes_arrays_as_given => array_argument,
+        _ => table_argument,
+    };
+    let purpose = match caller {
+        "read_graph" => Purpose::Converting,
+        "kcenter" => Purpose::Covering,
+        "sweep" => request.sweep().map_err(exception)?.purpose(),
+        _ => request.job().map_err(exception)?.purpose(),
+    };
+    let source = in_pool(py, threads, || Source::new(content, &request))?;
+    let (has_ids, rows_are_points) = (source.has_ids(), source.rows_are_points());
+    // A long list of edges may have an index too, which is not worth converting.
+    let source = source.named(rows.filter(|_| rows_are_points).as_ref().map(names).transpose()?);
+    let input =
+        run_in(py, threads, vocabulary, move |cancel| source.read(&request, purpose, cancel))?;
+    Ok(Data { input: input.into(), vocabulary, has_ids, rows_are_points })
 }
 
-/// For each of `points` new points, the target of its best offer, or -1 if it has none.
+/// The exemplars of a fit on features, or the fields of Python's `OldPoints`.
+#[derive(FromPyObject)]
+pub enum GivenEarlier<'py> {
+    Features(PyRef<'py, Data>),
+    Graph { size: usize, names: Option<Bound<'py, PyAny>>, targets: Array<'py>, distances: bool },
+}
+
+/// For each new point, the place of its best among the exemplars or the targets, or -1.
 #[pyfunction]
-pub fn best_offers<'py>(
+pub fn predict<'py>(
     py: Python<'py>,
-    points: usize,
-    offers: Triples<'_>,
-    distances: bool,
-    within: Option<f64>,
+    mut content: GivenContent<'_>,
+    earlier: GivenEarlier<'_>,
+    options: Bound<'_, PyDict>,
+    threads: usize,
 ) -> PyResult<Bound<'py, PyArray1<i64>>> {
-    let choices = sparse_ap_job::best_offers(points, &offers.to_edges(0)?, distances, within);
-    Ok(chosen(py, &choices.map_err(exception)?))
+    let earlier = match earlier {
+        GivenEarlier::Features(data) => {
+            let points =
+                data.input.data.points().ok_or_else(|| value_error("there are no features"))?;
+            let (names, points) = (data.input.names.clone(), points.clone().into());
+            Earlier::Features { names, points, columns: Vec::new() }
+        }
+        GivenEarlier::Graph { size, names: ids, targets, distances } => Earlier::Graph(OldPoints {
+            names: ids.as_ref().map_or(Ok(Names::Counted { first: 0, count: size }), names)?,
+            has_ids: ids.is_some(),
+            targets: targets.to_points(py, threads)?,
+            distances: Some(distances),
+            are_negative: false,
+        }),
+    };
+    let (request, content) = (request(&options)?, content.content(py, threads)?);
+    let new = in_pool(py, threads, || Prediction::new(content, None, &request, earlier))?;
+    Ok(indices(py, &run(py, threads, move |cancel| new.run(&request, cancel))?.choices))
+}
+
+/// The packed bits of all fingerprints, their number in each, and the names.
+#[pyfunction]
+pub fn read_fingerprints(py: Python<'_>, path: PathBuf) -> PyResult<(Vec<u8>, usize, Vec<String>)> {
+    run(py, 0, move |_| match read_features(&path, &FeatureOptions::default())? {
+        FeatureTable { values: Vectors::Bits(bytes), dimensions, names, .. } => Ok((
+            bytes,
+            dimensions,
+            (0..names.len() as u32).map(|point| names.get(point).into()).collect(),
+        )),
+        _ => Err(sparse_ap_io::Error::new("this is not an FPS file").in_file(&path).into()),
+    })
 }

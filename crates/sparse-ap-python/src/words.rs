@@ -2,69 +2,65 @@
 
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use sparse_ap_io::Setting as Reads;
-use sparse_ap_job::{Error, ErrorKind, Note, Setting, Vocabulary};
+use sparse_ap_job::{Choice, Error, ErrorKind, Note, Setting, Vocabulary};
 
-/// The [`Vocabulary`] for arrays, which lack the settings of tables.
-pub fn argument(setting: Setting) -> Option<String> {
-    let name = match setting {
-        Setting::Reading(Reads::Distances) => "affinity=\"precomputed_distance\"",
-        Setting::Reading(Reads::Similarities) => {
-            "affinity=\"precomputed\", or \"neighbor_similarities\" for lists"
-        }
-        Setting::Reading(Reads::Directed) => "directed=True",
-        Setting::Reading(Reads::Undirected) => "directed=False",
-        Setting::Diagonal => "preference=\"diagonal\"",
-        Setting::Exact => "`knn` with exact=True",
-        Setting::MergeTo => "`n_groups`",
-        Setting::Preference | Setting::Reading(Reads::UsualPreference) => "`preference`",
-        Setting::Neighbours => "`n_neighbors`",
-        Setting::Paths => "paths=True",
-        Setting::Squared => "squared=True",
-        Setting::Priority => "`priority`",
-        Setting::Within => "`within`",
-        _ => return None,
-    };
-    Some(name.into())
-}
+pyo3::import_exception!(sparse_ap._options, OptionError);
 
-/// That for files and data frames.
+/// The options of a request that Python calls as scikit-learn does, each with its keyword.
+pub const RENAMED: [(&str, &str); 8] = [
+    ("clusters", "n_clusters"),
+    ("conditions", "where"),
+    ("convits", "convergence_iter"),
+    ("dampfact", "damping"),
+    ("maxits", "max_iter"),
+    ("merge_to", "n_groups"),
+    ("neighbors", "n_neighbors"),
+    ("weights", "sample_weight"),
+];
+
+/// The [`Vocabulary`] for files and data frames.
 pub fn table_argument(setting: Setting) -> Option<String> {
-    Some(match setting {
-        Setting::Reading(Reads::IdColumn) => "`id_column`".into(),
-        Setting::Reading(Reads::LabelColumn) => "`label_column`".into(),
-        Setting::Reading(Reads::Points) => "points=True".into(),
-        _ => return graph_argument(setting),
+    let (name, choice) = setting.option();
+    let keyword =
+        RENAMED.iter().find(|&&(own, _)| own == name).map_or(name, |&(_, keyword)| keyword);
+    Some(match (name, choice) {
+        ("centers" | "info" | "resume", _) => return None,
+        ("metric", _) => "affinity".into(),
+        ("paths", _) => "paths=True".into(),
+        _ if matches!(setting, Setting::Named(_)) => keyword.into(),
+        (_, Choice::Open) => format!("`{keyword}`"),
+        (_, Choice::Flag(flag)) => format!("{keyword}={}", if flag { "True" } else { "False" }),
+        (_, Choice::Word(word)) => format!("{keyword}={word:?}"),
+        (_, Choice::Whole(number)) => format!("{keyword}={number}"),
     })
 }
 
-/// That of `read_graph`, which reads no features.
+/// The [`Vocabulary`] for arrays, of which `affinity` says what they hold.
+pub fn array_argument(setting: Setting) -> Option<String> {
+    let affinity = match setting.option() {
+        ("distances", Choice::Flag(true)) => "\"precomputed_distance\"",
+        ("distances", Choice::Flag(false)) => {
+            "\"precomputed\", or \"neighbor_similarities\" for lists"
+        }
+        ("format", Choice::Word(_)) => "\"triples\"",
+        _ => return table_argument(setting),
+    };
+    Some(format!("affinity={affinity}"))
+}
+
+/// The [`Vocabulary`] of `read_graph`, which reads no features.
 pub fn graph_argument(setting: Setting) -> Option<String> {
-    let Setting::Reading(reads) = setting else { return argument(setting) };
-    Some(match reads {
-        Reads::Columns => "`columns`".into(),
-        Reads::Distances => "distances=True".into(),
-        Reads::Encoding(label) => format!("encoding={label:?}"),
-        Reads::Format(shape) => format!("format=\"{shape:?}\"").to_lowercase(),
-        Reads::Header(has) => if has { "header=True" } else { "header=False" }.into(),
-        Reads::Ids => "`ids`".into(),
-        Reads::IndexBase(_) => "`index_base`".into(),
-        Reads::NeighbourValues => "`neighbor_values`".into(),
-        Reads::NoComments => "comments=False".into(),
-        Reads::Similarities => "distances=False".into(),
-        Reads::Size(_) => "`size`".into(),
-        Reads::Variable => "`variable`".into(),
-        _ => return argument(setting),
-    })
+    table_argument(setting).filter(|_| setting.option().0 != "points")
 }
 
 pub fn exception(error: impl Into<Error>) -> PyErr {
-    exception_in(&error.into(), argument)
+    exception_in(&error.into(), array_argument)
 }
 
 pub fn exception_in(error: &Error, vocabulary: Vocabulary) -> PyErr {
     let message = error.words(vocabulary);
     match error.kind {
+        ErrorKind::Usage => OptionError::new_err(message),
         ErrorKind::OutOfMemory => PyMemoryError::new_err(message),
         ErrorKind::Internal => PyRuntimeError::new_err(message),
         _ => PyValueError::new_err(message),

@@ -19,21 +19,74 @@ import sparse_ap
 from sparse_ap import AffinityPropagation
 
 CASES = json.loads((Path(__file__).parents[3] / "fixtures/fronts.json").read_text())
+KEYWORDS = {"clusters": "n_clusters", "merge_to": "n_groups", "metric": "affinity"}
 CHAIN = np.array([[i, i + 1, 5.0] for i in range(5)])
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["why"] for case in CASES])
 def test_python_agrees_with_the_table_of_all_fronts(case):
-    triples = np.loadtxt(case["lines"].splitlines()) - [1, 1, 0]
-    affinity = "precomputed_distance" if case.get("distances") else "triples"
-    options = {name: case[name] for name in ("preference", "preset") if name in case}
+    options = {KEYWORDS.get(name, name): value for name, value in case["options"].items()}
+    has_features, weights = options.pop("points", False), options.pop("weights", None)
+    if not has_features:
+        options["affinity"] = "precomputed_distance" if options.pop("distances", 0) else "triples"
+    if options.pop("undirected", False):
+        options["directed"] = False
+    rows = np.loadtxt(case["lines"].splitlines())
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        fitted = AffinityPropagation(affinity=affinity, **options).fit(triples)
-    assert (len(fitted.labels_), fitted.netsim_) == (case["points"], pytest.approx(case["netsim"]))
-    assert [note.split(" (see ")[0] for note in fitted.notes_] == case["notes"]
+        X = rows if has_features else rows - [1, 1, 0]
+        fitted = AffinityPropagation(**options).fit(X, sample_weight=weights)
+    found = {
+        "points": len(fitted.labels_),
+        "netsim": pytest.approx(fitted.netsim_),
+        "dpsim": pytest.approx(fitted.dpsim_),
+        "assignment": (fitted.result_.assignment + 1).tolist(),
+        "groups": getattr(fitted, "groups_", np.empty(0)).tolist(),
+        "notes": [note.split(" (see ")[0] for note in fitted.notes_ if "read as" not in note],
+    }
+    for name in found.keys() & case.keys():
+        assert found[name] == case[name], name
     assert [str(w.message) for w in caught] == [n for n in fitted.notes_ if "Jaccard" in n]
     assert not any("--" in note for note in fitted.notes_)
+    if new := case.get("new"):
+        rows = np.loadtxt(new["lines"].splitlines())
+        X = rows if has_features else rows[:, 2].reshape(-1, len(fitted.labels_))
+        exemplars = [*(fitted.cluster_centers_indices_ + 1), None]
+        assert [exemplars[k] for k in fitted.predict(X, within=new["within"])] == new["exemplars"]
+
+
+def test_three_triples_from_one_are_no_matrix():
+    triples = np.array([[1, 2, -1.5], [3, 2, -2.5], [4, 2, -3.5]])
+    for options in ({}, {"affinity": "precomputed"}, {"affinity": "triples"}):
+        result = sparse_ap.cluster(triples, index_base=1, preference=-20, **options)
+        assert (result.assignment.tolist(), result.netsim) == ([1, 1, 1, 1], -27.5)
+
+
+def test_showing_an_estimator_works_nothing_out(monkeypatch):
+    fitted = AffinityPropagation(n_groups=2).fit([[0.0], [1], [2], [50], [51], [52]])
+    calls = []
+    monkeypatch.setattr("scipy.spatial.distance.cdist", lambda *_: calls.append("matrix") or 0)
+    monkeypatch.setattr("sparse_ap._estimator.recall", lambda *_: calls.append("centres"))
+    assert "labels_" in dir(fitted)
+    assert "AffinityPropagation" in fitted._repr_html_()
+    assert calls == []
+    assert (fitted.affinity_matrix_, calls) == (0, ["matrix"])
+
+
+def test_new_values_run_as_those_of_the_fit_unless_lists_rise():
+    line = np.array([0.0, 1, 2, 50, 51, 52])
+    distances = abs(line[:, None] - line)
+    order = np.argsort(distances, axis=1)
+    near = np.take_along_axis(distances, order, axis=1)
+    on_lists = AffinityPropagation(n_clusters=2).fit((near, order))
+    on_similarities = AffinityPropagation(affinity="precomputed", n_clusters=2).fit(-distances)
+    for fitted, new in [
+        (on_lists, distances),
+        (on_similarities, (near, order)),
+        (on_similarities, (-near, order)),
+        (on_similarities, np.where(distances > 9, np.nan, -distances)),
+    ]:
+        assert fitted.predict(new).tolist() == [0, 0, 0, 1, 1, 1]
 
 
 @pytest.mark.filterwarnings("ignore:all weights")

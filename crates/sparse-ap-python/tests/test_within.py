@@ -33,7 +33,7 @@ def test_priorities_decide_between_equal_counts(priority):
 
 def test_options_that_do_not_go_together_are_refused():
     X = np.arange(6.0).reshape(3, 2)
-    with pytest.raises(ValueError, match="need within"):
+    with pytest.raises(ValueError, match="distinct needs within"):
         sparse_ap.cluster(X, distinct=True)
     with pytest.raises(ValueError, match="no preference"):
         sparse_ap.cluster(X, within=1, n_clusters=2)

@@ -5,12 +5,14 @@ apcluster <- function(s, x, p = NA, q = NA, maxits = NULL, convits = NULL, lam =
                       includeSim = !missing(x), details = FALSE, nonoise = FALSE, seed = NA, ...,
                       preset = "default", effort = 1, threads = getOption("sparseap.threads")) {
   s <- similarity_matrix(s, x, parent.frame(), list(...))
-  arguments <- list(
-    preference = if (!is_unset(p)) p, q = if (is_unset(q)) 0.5 else q, maxits = maxits,
-    convits = convits, dampfact = lam, details = details, assignments = details, nonoise = nonoise,
-    seed = seed, preset = preset, effort = effort, threads = threads
+  if (is_unset(p)) {
+    p <- paste0("q", if (is_unset(q)) 0.5 else format(q, digits = 17))
+  }
+  options <- list(
+    preference = unname(p), maxits = maxits, convits = convits, dampfact = lam, details = details,
+    assignments = details, nonoise = nonoise, seed = seed, preset = preset, effort = effort
   )
-  result <- cluster("apcluster", as_given(s), arguments, point_names(s))
+  result <- cluster("apcluster", as_given(s, options, threads))
   classic_result(result, if (includeSim) s, sys.call())
 }
 
@@ -22,19 +24,18 @@ apclusterK <- function(s, x, K, prc = 10, bimaxit = 20, exact = FALSE, maxits = 
     refuse("`K` must be a whole number from 1")
   }
   s <- similarity_matrix(s, x, parent.frame(), list(...))
-  arguments <- list(
+  options <- list(
     clusters = K, maxits = maxits, convits = convits, dampfact = lam, details = details,
-    assignments = details, nonoise = nonoise, seed = seed, effort = effort, threads = threads
+    assignments = details, nonoise = nonoise, seed = seed, effort = effort
   )
-  result <- cluster("apclusterK", as_given(s), arguments, point_names(s), verbose)
+  result <- cluster("apclusterK", as_given(s, options, threads), verbose)
   classic_result(result, if (includeSim) s, sys.call())
 }
 
 preferenceRange <- function(s, exact = FALSE, threads = getOption("sparseap.threads")) {
-  input <- as_given(similarity_matrix(s))
-  reply <- ask("preferenceRange", input, list(exact = exact, threads = threads))
+  reply <- ask("preferenceRange", as_given(similarity_matrix(s), list(), threads, exact = exact))
   tell(reply$notes, verbose = FALSE)
-  reply$value
+  reply$value$range
 }
 
 # nolint end
@@ -71,12 +72,13 @@ similarity_function <- function(name, caller) {
 }
 
 # Nothing is guessed: s[i, k] is how well k suits i, and a doubt about that is only a warning.
-as_given <- function(s) {
-  c(describe_square(s), list(directed = TRUE, distances = FALSE, as_given = TRUE))
-}
-
-point_names <- function(s) {
-  first_of(colnames(s), rownames(s))
+as_given <- function(s, options, threads, ...) {
+  input <- describe_matrix(if (is.logical(s)) s + 0 else s)
+  input[c("names", "headings")] <- list(first_of(colnames(s), rownames(s)), NULL)
+  conventions <- list(
+    format = "matrix", directed = TRUE, takes_arrays_as_given = TRUE, keeps_equal_values = TRUE
+  )
+  list(input = input, options = c(options, conventions), own = list(threads = threads, ...))
 }
 
 has_apcluster <- function() {

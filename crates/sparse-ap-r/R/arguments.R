@@ -16,58 +16,32 @@ passed_on <- function(given, allowed) {
   replace(lapply(formals(sparse_ap)[-1], eval), names(given), given)
 }
 
-# The described `input`, and the `arguments` that go with it.
+# The described `input`, the `options` of the engine's request, and the arguments of R's `own`.
 request <- function(x, arguments) {
-  has_id_file <- is.character(arguments$ids) && length(arguments$ids) == 1 &&
-    file.exists(arguments$ids)
   of_columns <- c("columns", "id_column", "weight_column", "label_column")
-  for (name in c("merge_to", "ids", of_columns)) {
-    arguments[name] <- list(as_ids(arguments[[name]]))
-  }
-  arguments["report"] <- list(expanded(arguments$report))
-  arguments["points"] <- list(wants_points(arguments))
-  uses_columns <- any(lengths(arguments[c("where", of_columns)]) > 0)
-  input <- describe(x, arguments$points, arguments$columns, uses_columns)
-  if (!is_table(x, input)) {
-    check_kind(input$kind, arguments$points)
-    input$names <- first_of(arguments$ids, input[["names"]])
-    arguments[c("ids", "points")] <- list(NULL, input$kind == "features")
-  } else if (has_id_file) {
-    arguments$id_file <- path.expand(arguments$ids)
-  }
-  list(input = input, arguments = per_point(arguments, input[["names"]]))
+  arguments[of_columns] <- lapply(arguments[of_columns], as_ids)
+  input <- describe(x, arguments$columns, any(lengths(arguments[c("where", of_columns)]) > 0))
+  arguments <- per_point(arguments, input[["names"]])
+  own <- list(threads = arguments$threads, report = as_file(arguments$report))
+  own$compare <- arguments$compare
+  others <- c("threads", "report", "compare", "where", "similarities")
+  options <- arguments[!names(arguments) %in% others]
+  options$conditions <- arguments$where
+  options$distances <- first_of(wants_distances(arguments), input[["distances"]])
+  options$points <- first_of(arguments$points, input[["points"]])
+  options$columns <- first_of(input[["chosen"]], arguments$columns)
+  options$hierarchy <- !is.null(arguments$merge_to)
+  ids <- as_ids(arguments$ids)
+  options$ids <- if (length(ids) == 1 && file.exists(ids)) as_file(ids) else ids
+  list(input = input, options = options, own = own)
 }
 
-is_table <- function(x, input) {
-  input$kind %in% c("file", "frame") && !inherits(x, "igraph")
-}
-
-# TRUE or FALSE if the arguments show whether rows are features, and otherwise NULL.
-wants_points <- function(arguments) {
-  given <- function(names) Filter(function(name) !is.null(arguments[[name]]), names)
-  of_points <- c(
-    given(c("metric", "neighbors", "links", "exact", "id_column", "weight_column", "label_column")),
-    if (isTRUE(arguments$standardize)) "standardize",
-    if (isTRUE(arguments$silhouette)) "silhouette",
-    if (isTRUE(arguments$points)) "points"
-  )
-  of_graphs <- c(
-    given(c("distances", "similarities", "where", "format")),
-    if (isFALSE(arguments$points)) "points = FALSE"
-  )
-  if (length(of_points) && length(of_graphs)) {
-    refuse("`", of_points[1], "` is for features, but `", of_graphs[1], "` is for similarities")
+wants_distances <- function(arguments) {
+  similarities <- arguments$similarities
+  if (!is.null(similarities) && identical(similarities, arguments$distances)) {
+    refuse("`distances` and `similarities` contradict each other")
   }
-  if (length(of_points)) TRUE else if (length(of_graphs)) FALSE else arguments$points
-}
-
-check_kind <- function(kind, points) {
-  if (isTRUE(points) && kind != "features") {
-    refuse("an argument for features was given, but `x` holds similarities or distances")
-  }
-  if (isFALSE(points) && kind == "features") {
-    refuse("an argument for similarities was given, but `x` holds features")
-  }
+  first_of(arguments$distances, if (is.logical(similarities)) !similarities else similarities)
 }
 
 # Several preferences with names go by id. One may have any name, as from quantile().
@@ -93,7 +67,7 @@ per_point <- function(arguments, names) {
   arguments["priority"] <- list(as_priorities(arguments$priority))
   arguments["compare"] <- list(as_assignment(arguments$compare))
   if (!is.null(arguments[["labels"]])) {
-    arguments$labels <- expanded(stats::setNames(as_ids(arguments$labels), names(arguments$labels)))
+    arguments$labels <- as_file(stats::setNames(as_ids(arguments$labels), names(arguments$labels)))
   }
   # Points may share a name, and then only their order tells them apart.
   for (name in c("weights", "priority", "compare", "labels")) {
@@ -128,11 +102,12 @@ as_assignment <- function(theirs) {
   } else if (is.factor(theirs)) {
     stats::setNames(as.character(theirs), names(theirs))
   } else {
-    expanded(theirs)
+    as_file(theirs)
   }
 }
 
 # One string is the name of a file, which may start with a tilde.
-expanded <- function(x) {
-  if (is.character(x) && length(x) == 1 && is.null(names(x))) path.expand(x) else x
+as_file <- function(x) {
+  is_file <- is.character(x) && length(x) == 1 && is.null(names(x))
+  if (is_file) structure(path.expand(x), class = "sparseap_file") else x
 }

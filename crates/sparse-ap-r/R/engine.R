@@ -28,9 +28,10 @@ utf8 <- function(x) {
   x
 }
 
-# The `value` and `notes` for a described input. Leaving early, as on an interrupt, stops the work.
-ask <- function(caller, input, arguments) {
-  task <- checked(.Call(wrap__start, caller, lapply(input, utf8), lapply(arguments, utf8)))
+# The `value`, `ids` and `notes` for a request. Leaving early, as on an interrupt, stops the work.
+ask <- function(caller, asked) {
+  asked <- lapply(asked, lapply, utf8)
+  task <- checked(.Call(wrap__start, caller, asked$input, asked$options, asked$own))
   reply <- NULL
   on.exit(if (is.null(reply)) .Call(wrap__abandon, task))
   while (is.null(reply <- .Call(wrap__wait, task))) {
@@ -64,13 +65,14 @@ seeded <- function(arguments) {
   arguments
 }
 
-cluster <- function(caller, input, arguments, names, verbose = TRUE) {
-  reply <- ask(caller, input, seeded(arguments))
+cluster <- function(caller, asked, verbose = TRUE) {
+  arguments <- asked$options <- seeded(asked$options)
+  reply <- ask(caller, asked)
   tell(reply$notes, verbose)
   if (identical(arguments[["preset"]], "matlab") && !reply$value$converged) {
     caution("the exemplars were still changing at the last iteration; the result is valid")
   }
   unwanted <- !c(isTRUE(arguments[["details"]]), isTRUE(arguments[["assignments"]]))
   reply$value[c("history", "steps")[unwanted]] <- NULL
-  new_result(reply$value, names, reply$notes$text)
+  new_result(reply)
 }

@@ -1,8 +1,8 @@
 # The plain result, and its methods.
 
-new_result <- function(fields, names, notes) {
-  result <- Filter(Negate(is.null), fields)
-  result$ids <- first_of(names, result[["ids"]])
+new_result <- function(reply) {
+  result <- Filter(Negate(is.null), reply$value)
+  result$ids <- reply$ids
   if (!is.null(result[["ids"]])) {
     names <- as.character(result$ids)
     for (field in intersect(c("cluster", "assignment", "similarity", "group"), names(result))) {
@@ -22,7 +22,7 @@ new_result <- function(fields, names, notes) {
     result$comparison$differences <- list2DF(result$comparison$differences)
     class(result$comparison) <- "sparse_ap_comparison"
   }
-  result$notes <- notes
+  result$notes <- reply$notes$text
   structure(result, class = "sparse_ap")
 }
 
@@ -110,7 +110,8 @@ as.hclust.sparse_ap <- function(x, ...) {
     refuse("a tree needs at least 2 clusters", kind = "input")
   }
   structure(class = "hclust", list(
-    merge = cbind(x$tree$left, x$tree$right), height = x$tree$height, order = x$tree$order,
-    labels = as.character(point_ids(x)[x$exemplars]), method = "sparse_ap", call = sys.call()
+    merge = cbind(as.integer(x$tree$left), as.integer(x$tree$right)), height = x$tree$height,
+    order = x$tree$order, labels = as.character(point_ids(x)[x$exemplars]), method = "sparse_ap",
+    call = sys.call()
   ))
 }

@@ -11,18 +11,17 @@ sparse_ap <- function(x, preference = NULL, clusters = NULL, within = NULL, merg
                       threads = getOption("sparseap.threads")) {
   arguments <- mget(setdiff(names(formals()), "x"), envir = environment())
   asked <- request(x, arguments)
-  result <- cluster("sparse_ap", asked$input, asked$arguments, asked$input[["names"]])
-  with_reading(result, x, asked$input, arguments)
+  with_reading(cluster("sparse_ap", asked), x, asked$input, arguments)
 }
 
 kcenter <- function(x, clusters = NULL, radius = NULL, start = 1, ...) {
   arguments <- passed_on(list(...), reading_arguments)
   asked <- request(x, arguments)
   start <- if (is.factor(start)) as.character(start) else start
-  own <- list(clusters = clusters, radius = radius, start = start)
-  reply <- ask("kcenter", asked$input, replace(asked$arguments, names(own), own))
+  asked$options[c("clusters", "radius", "start")] <- list(clusters, radius, start)
+  reply <- ask("kcenter", asked)
   tell(reply$notes)
-  result <- new_result(reply$value, asked$input[["names"]], reply$notes$text)
+  result <- new_result(reply)
   names(result$centers) <- names(result$cluster)[result$centers]
   with_reading(result, x, asked$input, arguments)
 }
@@ -35,8 +34,10 @@ preference_sweep <- function(x, preferences = NULL, steps = 10, ...) {
   asked <- request(x, passed_on(list(...), c(reading_arguments, method)))
   as_rule <- function(p) if (is.numeric(p)) sprintf("%.17g", p) else as.character(p)
   own <- list(tried = unlist(lapply(unname(preferences), as_rule)), steps = steps)
-  reply <- ask("preference_sweep", asked$input, c(seeded(asked$arguments), own))
+  asked$options <- c(seeded(asked$options), own)
+  reply <- ask("preference_sweep", asked)
   tell(reply$notes)
+  reply$value$expref <- NULL
   if (all(is.na(reply$value$silhouette))) {
     reply$value[c("silhouette", "best")] <- NULL
   }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use sparse_ap::{Cancel, NO_EXEMPLAR};
 use sparse_ap_io::{Cells, Sheet};
-use sparse_ap_job::{Assigned, Error, Result};
+use sparse_ap_job::{Assigned, Content, Earlier, Error, Prediction, Request, Result, Setting};
 
 use sparse_ap_report::{counted, grouped};
 
@@ -53,29 +53,30 @@ impl Args {
             .ok_or_else(|| Error::usage("give --model or --result"))?;
         let mut outputs =
             self.table.open(Product::Table, &[self.input.paths(), vec![earlier]].concat(), &[])?;
-        let Assigned { names, exemplars, choices } = if self.model.is_some() {
-            sparse_ap_job::assign_features(
-                &self.input.path,
-                &self.input.feature_options()?,
-                earlier,
-                self.within,
-                &Cancel::default(),
-            )?
+        let request = Request { points: None, within: self.within, ..self.input.request() };
+        let earlier = if self.model.is_some() {
+            Earlier::read_model(earlier)
         } else {
-            sparse_ap_job::assign_offers(
-                &self.input.path,
-                &self.input.graph_options()?,
-                earlier,
-                self.within,
-            )?
+            Earlier::read_result(earlier)
         };
-        let (clusters, similarities): (Vec<_>, Vec<_>) =
-            choices.iter().map(|choice| choice.unwrap_or((NO_EXEMPLAR, f64::NAN))).unzip();
-        let assigned = choices.iter().flatten().count();
+        let new =
+            Prediction::new(Content::File(self.input.path.clone()), None, &request, earlier?)?;
+        let Assigned { names, targets: exemplars, choices, similarities } =
+            new.run(&request, &Cancel::default())?;
+        if self.within.is_none()
+            && let Some(point) = choices.iter().position(|&choice| choice == NO_EXEMPLAR)
+        {
+            let id = names.get(point as u32);
+            let error = Error::input(format!("point {id:?} has no similarity to any exemplar"));
+            let error = error.in_file(&self.input.path);
+            return Err(error.advise("to leave such points unassigned", Setting::Within));
+        }
+        let known = || similarities.iter().filter(|similarity| !similarity.is_nan());
+        let assigned = known().count();
         let columns = vec![
             ("point", Cells::Names(&names, (0..names.len() as u32).collect())),
-            ("exemplar", Cells::Names(&exemplars, (&clusters).into())),
-            ("cluster", Cells::Counts((&clusters).into())),
+            ("exemplar", Cells::Names(&exemplars, (&choices).into())),
+            ("cluster", Cells::Counts((&choices).into())),
             ("similarity", Cells::Reals((&similarities).into())),
         ];
         outputs.write_table(&Sheet { columns })?;
@@ -83,7 +84,7 @@ impl Args {
         summary
             .set("points", names.len())
             .set("clusters", exemplars.len())
-            .set("dpsim", choices.iter().flatten().fold(0.0, |sum, choice| sum + choice.1));
+            .set("dpsim", known().fold(0.0, |sum, similarity| sum + similarity));
         summary.headline = format!(
             "{} given to {}",
             counted(assigned, "point"),

@@ -7,9 +7,9 @@ use serde_json::json;
 use sparse_ap::share::Ranks;
 use sparse_ap::{GroupCount, Grouping};
 use sparse_ap_job::Input;
-use sparse_ap_job::{Checkpoints, Error, Job, Merging, Result, Run, ValueKind};
+use sparse_ap_job::{Checkpoints, Error, Job, Request, Result, Run};
 
-use crate::input::InputArgs;
+use crate::input::{InputArgs, file};
 use crate::outputs::{ListArgs, Outputs, Product, TableArgs};
 
 use crate::progress::Progress;
@@ -113,7 +113,7 @@ impl Args {
         let outputs = self.open_outputs(&self.input.paths())?;
         let started = Instant::now();
         let job = self.job()?;
-        let input = self.input.read(job.purpose())?;
+        let input = self.input.read(&self.request(), job.purpose())?;
         let (run, seconds) = Self::solve(ranks, &job, input, started, is_quiet)?;
         let summary = Summary::new(&run.notes, run.input.data.size());
         self.write(&job, &run, (seconds, Instant::now()), summary, outputs)
@@ -129,34 +129,36 @@ impl Args {
     }
 
     /// What the flags ask for.
+    pub fn request(&self) -> Request {
+        let Extras { details, details_idx, plot, report, linkage, newick, dendrogram_plot, .. } =
+            &self.extras;
+        Request {
+            within: self.within.within,
+            distinct: self.within.distinct,
+            priority: file(&self.within.priority),
+            merge_to: self.merge_to,
+            hierarchy: [linkage, newick, dendrogram_plot].iter().any(|path| path.is_some())
+                || self.merge_to.is_some() && report.is_some(),
+            silhouette: self.extras.silhouette,
+            details: details.is_some() || plot.is_some(),
+            assignments: details_idx.is_some(),
+            ..self.solver.add_to(self.input.request())
+        }
+    }
+
+    /// The checked request, with its files of values read.
     pub fn job(&self) -> Result<Job> {
-        let Extras { details, details_idx, plot, report, .. } = &self.extras;
+        if self.extras.model.is_some() && !self.input.has_points() {
+            return Err(Error::usage("--model needs --points"));
+        }
         let checkpoints = |path: &PathBuf| Checkpoints {
             path: path.clone(),
             interval: Duration::from_secs(self.resuming.checkpoint_every),
             resumes: self.resuming.resume,
             is_behind: signals::IS_BUSY.clone(),
         };
-        let Extras { silhouette, model, .. } = &self.extras;
-        self.input
-            .require_points(&[("--silhouette", *silhouette), ("--model", model.is_some())])?;
-        let Extras { linkage, newick, dendrogram_plot, .. } = &self.extras;
-        let wants_hierarchy = [linkage, newick, dendrogram_plot].iter().any(|path| path.is_some())
-            || self.merge_to.is_some() && report.is_some();
-        let job = Job {
-            representatives: self.within.representatives(),
-            priorities: self
-                .input
-                .read_numbers(ValueKind::PRIORITIES, self.within.priority.as_deref())?,
-            labels: self.input.read_labels()?,
-            merging: Merging { groups: self.merge_to, wants_hierarchy },
-            wants_silhouette: self.extras.silhouette,
-            wants_history: details.is_some() || plot.is_some(),
-            wants_assignments: details_idx.is_some(),
-            checkpoints: self.resuming.checkpoint.as_ref().map(checkpoints),
-            ..self.solver.job(&self.input)?
-        };
-        job.check().map(|()| job)
+        let checkpoints = self.resuming.checkpoint.as_ref().map(checkpoints);
+        Ok(Job { checkpoints, ..self.request().job_for_part(self.input.part)? })
     }
 
     /// The run, and the seconds that reading since `started` and solving took.

@@ -54,9 +54,10 @@ impl Args {
             [&self.theirs].into_iter().chain(&self.ours).chain(&self.centers).map(PathBuf::as_path);
         let inputs: Vec<_> =
             self.input.paths().into_iter().chain(self.solver.paths()).chain(results).collect();
-        let job = self.solver.job(&self.input)?;
+        let request = self.solver.add_to(self.input.request());
+        let job = request.job()?;
         let mut outputs = Outputs::of_text(&inputs, &self.summary)?;
-        let input = self.input.read(job.purpose())?;
+        let input = self.input.read(&request, job.purpose())?;
         let theirs = read_assignment(&self.theirs, self.centers.as_deref(), &input.names)?;
         let ours =
             self.ours.as_ref().map(|path| read_assignment(path, None, &input.names)).transpose()?;

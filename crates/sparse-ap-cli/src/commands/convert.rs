@@ -39,7 +39,7 @@ impl Args {
             [(Product::Names, &self.names)],
         )?;
         let started = Instant::now();
-        let input = self.input.read(Purpose::Converting)?;
+        let input = self.input.read(&self.input.request(), Purpose::Converting)?;
         write_input(input, started, outputs)
     }
 }

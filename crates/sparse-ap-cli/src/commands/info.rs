@@ -36,8 +36,8 @@ pub struct Args {
 impl Args {
     pub fn run(&self, is_quiet: bool) -> Result<Summary> {
         let mut outputs = Outputs::of_text(&self.input.paths(), &self.summary)?;
-        let input =
-            self.input.read(self.within.map_or(Purpose::default(), |_| Purpose::Representing))?;
+        let purpose = self.within.map_or(Purpose::default(), |_| Purpose::Representing);
+        let input = self.input.read(&self.input.request(), purpose)?;
         let mut summary = Summary::new(&input.notes, input.data.size());
         if let Some(points) = input.data.points() {
             summary.set("features", points.space().dimensions);

@@ -2,8 +2,7 @@ use std::path::PathBuf;
 
 use sparse_ap::Cancel;
 use sparse_ap_io::{Cells, Sheet};
-use sparse_ap_job::{Agreement, Error, Purpose, Result, View};
-use sparse_ap_points::Reach;
+use sparse_ap_job::{Agreement, Argument, Purpose, Request, Result, View};
 use sparse_ap_report::{counted, rounded};
 
 use crate::input::InputArgs;
@@ -58,20 +57,16 @@ impl Args {
                 (Product::Plot, &self.plot),
             ],
         )?;
-        let input = self.input.read(Purpose::Covering)?;
-        let mut notes = input.notes.clone();
-        let labels = input.labels(self.input.read_labels()?.as_ref(), &mut notes)?;
-        let find = |id: &String| {
-            input.names.finder()(id)
-                .ok_or_else(|| Error::input(format!("--start {id:?} is not a point of the input")))
-        };
-        let start = self.start.as_ref().map_or(Ok(0), find)?;
-        let reach = Reach {
-            start,
+        let request = Request {
             clusters: self.clusters.map(|count| count as usize),
             radius: self.radius,
+            start: self.start.clone().map(|id| Argument::Texts(vec![id])),
+            ..self.input.request()
         };
-        let cover = input.data.kcenter(reach, &Cancel::default())?;
+        let input = self.input.read(&request, Purpose::Covering)?;
+        let mut notes = input.notes.clone();
+        let labels = input.labels(request.read_labels()?.as_ref(), &mut notes)?;
+        let cover = request.kcenter(&input, &Cancel::default())?;
         outputs.write_clustering(&input.names, &cover.clustering, None)?;
         outputs.write_sheet(Product::Centres, || {
             let counts = Cells::Counts((1..=cover.centres.len() as u32).collect());

@@ -1,4 +1,4 @@
-use sparse_ap_job::{Error, Result};
+use sparse_ap_job::{Error, Purpose, Request, Result};
 
 use crate::commands::convert::write_input;
 use crate::input::InputArgs;
@@ -24,6 +24,7 @@ impl Args {
         }
         let outputs = self.table.open(Product::Graph, &self.input.paths(), &[])?;
         let started = std::time::Instant::now();
-        write_input(self.input.read_points()?, started, outputs)
+        let request = Request { points: Some(true), ..self.input.request() };
+        write_input(self.input.read(&request, Purpose::Converting)?, started, outputs)
     }
 }

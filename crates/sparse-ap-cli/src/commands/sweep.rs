@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use sparse_ap::Preference;
 use sparse_ap_driver::SweepPoint;
 use sparse_ap_io::{Cells, Sheet, number_text};
-use sparse_ap_job::{Result, Sweep};
+use sparse_ap_job::{Request, Result};
 use sparse_ap_report::{Figure, rounded};
 
-use crate::input::InputArgs;
+use crate::input::{InputArgs, file};
 use crate::outputs::{Product, TableArgs};
 use crate::progress::Progress;
 use crate::solver::{MethodArgs, WeightArgs};
@@ -47,17 +47,18 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, is_quiet: bool) -> Result<Summary> {
-        let sweep = Sweep {
-            options: self.method.options(),
-            preferences: self.preference.clone(),
-            steps: self.steps.into(),
-            weights: self.weights.read(&self.input)?,
+        let request = Request {
+            tried: self.preference.clone(),
+            steps: Some(self.steps.into()),
+            weights: file(&self.weights.weights),
+            ..self.method.add_to(self.input.request())
         };
-        sweep.check()?;
-        let inputs: Vec<_> = self.input.paths().into_iter().chain(self.weights.path()).collect();
+        let sweep = request.sweep()?;
+        let inputs: Vec<_> =
+            self.input.paths().into_iter().chain(self.weights.weights.as_deref()).collect();
         let mut outputs =
             self.table.open(Product::Table, &inputs, &[(Product::Plot, &self.plot)])?;
-        let input = self.input.read(sweep.purpose())?;
+        let input = self.input.read(&request, sweep.purpose())?;
         let results = sweep.run(&input, &mut Progress::new(is_quiet))?;
 
         let reals =

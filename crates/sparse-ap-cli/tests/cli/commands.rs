@@ -197,12 +197,21 @@ fn bad_usage_and_bad_input_have_their_own_statuses() {
 
 #[test]
 fn the_command_agrees_with_the_table_of_all_fronts() {
-    for case in crate::fronts::cases() {
-        let desk = Desk::with(&[("g.txt", case["lines"].as_str().unwrap())]);
-        crate::fronts::assert_as_expected(
-            &case,
-            &desk.summary(&format!("cluster g.txt{}", crate::fronts::flags(&case))),
-        );
+    use crate::fronts::{assert_as_expected, cases, column, prepare, with_table};
+    for case in cases() {
+        let desk = Desk::with(&[("new.txt", case["new"]["lines"].as_str().unwrap_or_default())]);
+        let (line, table) = (prepare(&case, &desk.path("")), desk.path("out.csv"));
+        let has_points = line.contains("--points");
+        let model = if has_points { "--model model.json" } else { "" };
+        let summary = desk.summary(&format!("cluster {line} {model} -o out.csv"));
+        assert_as_expected(&case, &with_table(summary, &table));
+        if let Some(new) = case.get("new") {
+            let sense = if line.contains("--distances") { "--distances" } else { "--similarities" };
+            let earlier =
+                if has_points { model.into() } else { format!("--result out.csv {sense}") };
+            desk.run(&format!("assign new.txt {earlier} --within {} -o new.csv", new["within"]));
+            assert_eq!(column(&desk.path("new.csv"), "exemplar"), new["exemplars"]);
+        }
     }
 }
 

@@ -77,6 +77,10 @@ fn a_damaged_file_is_refused_with_its_line() {
 #[test]
 fn a_flag_for_graphs_is_not_passed_over() {
     let (desk, file) = (Desk::with(&[]), "@examples/compounds.fps");
-    desk.fails(&format!("cluster {file} --distances --within 0.6"), 2, "--distances is for graphs");
+    desk.fails(
+        &format!("cluster {file} --distances --within 0.6"),
+        2,
+        "--distances or --similarities is for graphs",
+    );
     desk.fails(&format!("cluster {file} --points --size 3"), 2, "--size is for graphs");
 }

@@ -110,7 +110,7 @@ fn labels_that_do_not_fit_are_refused() {
         desk.fails(&format!("cluster {READ} --labels labels"), 1, cause);
     }
     let desk = Desk::with(&[("g.txt", "a b 1\n"), ("labels", "p\nq\n")]);
-    desk.fails("cluster g.txt --label-column 3", 2, "needs --labels or --points");
+    desk.fails("cluster g.txt --label-column 3", 2, "--label-column needs features");
     desk.fails("sweep g.txt --labels labels", 2, "only cluster and kcenter");
     desk.fails("cluster g.txt --labels labels -o labels", 1, "input");
 }

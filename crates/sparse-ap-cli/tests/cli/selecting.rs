@@ -48,7 +48,7 @@ fn conditions_keep_rows_and_all_points() {
     desk.fails("cluster hits.mtx --where 3>1", 1, "a table that lists edges");
     desk.fails("cluster hits --where size>1", 1, "no column \"size\"");
     desk.fails("cluster hits --where pident=50", 2, "one of >=");
-    desk.fails("cluster hits --points --where 3>1", 2, "not among points");
+    desk.fails("cluster hits --points --where 3>1", 2, "--where is for graphs");
 }
 
 #[test]

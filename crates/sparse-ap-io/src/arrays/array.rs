@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use rayon::prelude::*;
-use sparse_ap::{Edges, Similarities, Vectors};
+use sparse_ap::{Edges, Error, Similarities, Vectors, check_length};
 
 use crate::error::{Result, fail};
 
@@ -47,7 +47,7 @@ pub fn row_by_row<A: Copy + Sync, B: Zeroable + Send>(
 ) -> Result<Vec<B>> {
     /// Rows are filled in bands of so many, so that both sides stay in cache.
     const BAND: usize = 32;
-    sparse_ap::check_length("values", rows.saturating_mul(columns), values.len())?;
+    check_length("values", rows.saturating_mul(columns), values.len())?;
     let mut turned = sparse_ap::memory::zeroed(values.len())?;
     turned.par_chunks_mut(BAND * columns.max(1)).enumerate().for_each(|(band, turned)| {
         let height = turned.len() / columns;
@@ -105,8 +105,36 @@ impl Entries {
         }
     }
 
+    /// Fails unless the arrays make a square matrix of so many `points`.
+    pub(crate) fn check(&self, points: usize) -> Result<()> {
+        let values = self.values().len();
+        let check_indices = |indices: &[u32]| {
+            check_length("values", indices.len(), values)?;
+            let chunks = indices.par_chunks(1 << 16);
+            match chunks.map(|chunk| chunk.iter().fold(0, |most, &i| most.max(i)) as usize).max() {
+                Some(point) if point >= points => Err(Error::PointOutOfRange { point, points }),
+                _ => Ok(()),
+            }
+        };
+        match self {
+            Self::Listed(edges) => {
+                check_indices(&edges.sources).and(check_indices(&edges.targets))?
+            }
+            Self::Rows(offsets, columns, _) => {
+                check_length("rows", points, offsets.len().saturating_sub(1))?;
+                check_indices(columns)?;
+                if !offsets.is_sorted() || offsets.last() != Some(&values) {
+                    fail!("the sparse matrix is corrupt: its offsets do not match its entries");
+                }
+            }
+            Self::Full(_) => check_length("values", points.saturating_mul(points), values)?,
+            Self::Stored(graph) => check_length("rows", points, graph.points())?,
+        }
+        Ok(())
+    }
+
     /// Each entry of a list or a sparse matrix, in their order.
-    pub(crate) fn triples(&self) -> Box<dyn Iterator<Item = Triple> + '_> {
+    pub fn triples(&self) -> Box<dyn Iterator<Item = Triple> + '_> {
         fn zip<'a>(
             rows: impl Iterator<Item = u32> + 'a,
             columns: &'a [u32],

@@ -167,8 +167,8 @@ impl FeatureTable {
         Self::of_vectors(vectors, columns, Vec::new(), options)
     }
 
-    /// The points of rows whose columns are all features.
-    fn of_vectors(
+    /// From rows whose columns are all features. They have these `ids`, or none.
+    pub fn of_vectors(
         values: Vectors,
         dimensions: usize,
         ids: Vec<String>,

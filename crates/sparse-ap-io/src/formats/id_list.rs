@@ -63,7 +63,7 @@ impl IdList {
     }
 
     /// The names of `count` rows that have none of their own.
-    pub(crate) fn name_rows(&self, count: usize) -> Result<Names> {
+    pub fn name_rows(&self, count: usize) -> Result<Names> {
         let ids = &self.ids[usize::from(self.may_have_heading && self.ids.len() != count)..];
         if ids.len() != count {
             return Err(

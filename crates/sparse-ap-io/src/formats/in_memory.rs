@@ -110,9 +110,12 @@ impl DataFrame {
 }
 
 impl Listing {
-    /// A square matrix whose rows count from 1, read as one in a file is.
+    /// A square matrix whose rows count from 0, read as one in a file is.
     pub fn in_memory(entries: Entries, points: usize, options: &GraphOptions) -> Result<Self> {
-        let listing = Self::of_matrix(entries, (points, points), 1, options)?;
+        entries.check(points)?;
+        let mut listing = Self::of_matrix(entries, (points, points), 0, options)?;
+        // The program knows that it gave a matrix.
+        listing.notes.clear();
         complete(listing, options).map(Self::without_missing)
     }
 

@@ -180,6 +180,9 @@ impl Listing {
         let options =
             &GraphOptions { index_base: options.index_base.or(Some(0)), ..options.clone() };
         options.refuse_conditions()?;
+        for Array { rows, columns, values } in [indices, values] {
+            sparse_ap::check_length("values", rows.saturating_mul(*columns), values.len())?;
+        }
         from_arrays(indices, values, None, 0, options)?.settle(options)
     }
 }

@@ -51,6 +51,10 @@ impl ValueKind {
         fallback: None,
     };
 
+    /// The id of each point's exemplar in another result.
+    pub const EXEMPLARS: Self =
+        Self { noun: "representative", plural: "representatives", headings: &[], ..Self::LABELS };
+
     /// The classes that points are known to have.
     pub const LABELS: Self = Self {
         noun: "label",

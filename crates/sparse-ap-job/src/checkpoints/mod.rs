@@ -20,8 +20,7 @@ use sparse_ap_driver::{Options, Preset, Snapshot, Weights, Within};
 use self::file::{Owner, save_checkpoint, save_turn};
 use self::fingerprint::{ending, fingerprint};
 use crate::dataset::Dataset;
-use crate::error::{Error, Result};
-use crate::ranks::agree;
+use crate::error::{Error, Result, agree};
 
 pub use file::Checkpoint;
 pub(crate) use file::RankPoints;

@@ -2,7 +2,10 @@
 
 use sparse_ap::{Cancel, Edges, Preference, Similarities};
 use sparse_ap_driver::{Options, Subject, adjusted_rand_index, preference_range, sweep};
-use sparse_ap_job::{Entries, ErrorKind, Input, NeighbourGraph, PointOptions, Purpose, Sweep};
+use sparse_ap_job::{
+    Argument, Content, Entries, ErrorKind, Input, Matrix, NeighbourGraph, Numbers, PointOptions,
+    Purpose, Request, Source, Storage, Sweep,
+};
 use sparse_ap_points::Links;
 
 fn chain() -> Similarities {
@@ -21,8 +24,52 @@ fn wrong_lengths_are_errors() {
         Entries::Rows(vec![0, 1], vec![0], vec![f64::NAN, 1.0]),
         Entries::Rows(vec![0, 0], vec![], vec![]),
     ] {
-        let error = Input::from_entries(entries, 2, false, None, Purpose::default()).unwrap_err();
+        let error =
+            Input::from_entries(entries, 2, &Default::default(), Purpose::default()).unwrap_err();
         assert!(error.message.starts_with("expected"), "{error}");
+    }
+}
+
+#[test]
+fn arrays_that_do_not_fit_their_shape_are_errors() {
+    let (three, four) = (Numbers::Doubles(&[0.5; 3]), Numbers::Doubles(&[0.5; 4]));
+    let indices = |values| Numbers::Integers(values);
+    let square = |values, storage| Matrix::new(2, 2, values, storage);
+    let csr =
+        |offsets, columns| Storage::Csr { offsets: indices(offsets), columns: indices(columns) };
+    let csc = |offsets, rows| Storage::Csc { offsets: indices(offsets), rows: indices(rows) };
+    let coo = |rows, columns| Storage::Coo { rows: indices(rows), columns: indices(columns) };
+    let matrices = [
+        square(three, Storage::ByRow),
+        square(three, Storage::ByColumn),
+        Matrix::new(5, 3, four, Storage::ByRow),
+        Matrix { headings: vec!["a".into()], ..square(four, Storage::ByRow) },
+        square(three, csr(&[0, 3], &[0, 1, 1])),
+        square(three, csr(&[0, 2, 3], &[0, 1])),
+        square(three, csr(&[0, 9, 3], &[0, 1, 1])),
+        square(three, csr(&[0, 2, 3], &[0, 1, 2])),
+        square(three, csc(&[0, 2, 9], &[0, 1, 1])),
+        square(three, csc(&[0, 2, 3], &[0, 1, -1])),
+        square(three, coo(&[0, 1], &[0, 1, 1])),
+        square(three, coo(&[0, 1, 2], &[0, 1, 1])),
+    ];
+    let lists =
+        Content::Lists(square(indices(&[1, 0, 0]), Storage::ByRow), square(four, Storage::ByRow));
+    for content in
+        matrices.map(Content::Matrix).into_iter().chain([lists, Content::Condensed(four)])
+    {
+        for points in [false, true] {
+            let ids = Some(Argument::Texts(vec!["1".into(), "0".into(), "7".into()]));
+            for ids in [None, ids] {
+                let request = Request { points: Some(points), ids, ..Request::default() };
+                let read =
+                    |source: Source| source.read(&request, Purpose::default(), &Cancel::default());
+                assert!(
+                    Source::new(content.clone(), &request).and_then(read).is_err(),
+                    "{content:?}"
+                );
+            }
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use sparse_ap::{Cancel, rows_of_columns};
 use sparse_ap_io::{DataFrame, Entries, GraphOptions, Series, row_by_row};
-use sparse_ap_job::{Input, Note, Purpose, Reading};
+use sparse_ap_job::{Content, Input, Note, Purpose, Request, Source};
 
 fn numbers(values: &[f64]) -> Series {
     Series::Numbers(values.into())
@@ -20,8 +20,12 @@ fn frame(headings: &str, columns: Vec<Series>) -> DataFrame {
 }
 
 fn graph(frame: DataFrame, options: GraphOptions) -> Input {
-    let reading = Reading::Graph(options);
-    Input::from_data_frame(frame, &reading, Purpose::default(), &Cancel::default()).unwrap()
+    let request =
+        Request { points: Some(false), conditions: options.conditions, ..Request::default() };
+    Source::new(Content::Frame(frame), &request)
+        .unwrap()
+        .read(&request, Purpose::default(), &Cancel::default())
+        .unwrap()
 }
 
 fn triples(input: &Input) -> Vec<(u32, u32, f64)> {
@@ -64,7 +68,7 @@ fn texts_stay_texts_and_nan_is_no_edge() {
     assert!(input.notes.contains(&Note::Reading(sparse_ap_io::Note::Missing(1))));
 
     let full = Entries::Full(vec![f64::NAN, -1.0, f64::NAN, -2.0, 0.0, -3.0, -4.0, -5.0, 0.0]);
-    let input = Input::from_matrix(full, 3, &GraphOptions::default(), Purpose::default()).unwrap();
+    let input = Input::from_entries(full, 3, &GraphOptions::default(), Purpose::default()).unwrap();
     assert_eq!(input.data.size(), (3, 5));
     assert!(input.notes.contains(&Note::Reading(sparse_ap_io::Note::Missing(1))));
 }

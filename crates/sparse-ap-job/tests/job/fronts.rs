@@ -3,32 +3,73 @@
 #[path = "../../../../fixtures/fronts.rs"]
 mod table;
 
-use serde_json::json;
-use sparse_ap_driver::{Options, Preset};
-use sparse_ap_io::{GraphOptions, Sense};
-use sparse_ap_job::Job;
+use serde_json::{Value, json};
+use sparse_ap::{Cancel, NO_EXEMPLAR};
+use sparse_ap_job::{
+    Argument, Content, Earlier, OldPoints, Prediction, Quantity, Request, Run, Source,
+};
+
+fn request(case: &Value) -> Request {
+    let mut request = Request { counts_from_one: true, ..Request::default() };
+    for (name, value) in case["options"].as_object().unwrap() {
+        let (name, argument) = match value {
+            _ if name == "undirected" => ("directed", Argument::Flag(false)),
+            &Value::Bool(flag) => (&**name, Argument::Flag(flag)),
+            Value::String(word) => (&**name, Argument::Texts(vec![word.clone()])),
+            Value::Array(all) => {
+                (&**name, Argument::Numbers(all.iter().flat_map(Value::as_f64).collect()))
+            }
+            number => (&**name, Argument::Numbers(vec![number.as_f64().unwrap()])),
+        };
+        request.set(name, argument).unwrap();
+    }
+    request
+}
+
+fn earlier(run: &Run) -> Earlier {
+    let exemplars = run.outcome.clustering.exemplars();
+    match run.input.model(exemplars) {
+        Some(model) => Earlier::of_model(model).unwrap(),
+        None => Earlier::Graph(OldPoints {
+            names: run.input.names.clone(),
+            has_ids: true,
+            targets: exemplars.into(),
+            distances: Some(run.input.quantity == Quantity::Distances),
+            are_negative: false,
+        }),
+    }
+}
 
 #[test]
 fn the_library_agrees_with_the_table() {
-    let file = tempfile::NamedTempFile::new().unwrap();
+    let (file, cancel) = (tempfile::NamedTempFile::new().unwrap(), Cancel::default());
+    let content = |part: &Value| {
+        std::fs::write(&file, part["lines"].as_str().unwrap()).unwrap();
+        Content::File(file.path().into())
+    };
     for case in table::cases() {
-        std::fs::write(&file, case["lines"].as_str().unwrap()).unwrap();
-        let preference = case["preference"].as_str().map(|rule| rule.parse().unwrap());
-        let preset = if case["preset"] == "matlab" { Preset::Matlab } else { Preset::Default };
-        let job =
-            Job { options: Options { preference, preset, ..Options::default() }, ..Job::default() };
-        let options = GraphOptions {
-            sense: (case["distances"] == true).then_some(Sense::Distances),
-            ..GraphOptions::default()
-        };
-        let input = crate::read(file.path(), &options, None, job.purpose()).unwrap();
+        let request = request(&case);
+        let (job, source) =
+            (request.job().unwrap(), Source::new(content(&case), &request).unwrap());
+        let input = source.read(&request, job.purpose(), &cancel).unwrap();
         let run = job.run(input.into(), &mut ()).unwrap();
-        let ((points, edges), netsim) =
-            (run.input.data.size(), run.outcome.clustering.scores().netsim);
-        let notes: Vec<_> = run.notes.iter().map(ToString::to_string).collect();
-        table::assert_as_expected(
-            &case,
-            &json!({"points": points, "edges": edges, "netsim": netsim, "notes": notes}),
-        );
+        let (clustering, (points, edges)) = (&run.outcome.clustering, run.input.data.size());
+        let found = json!({
+            "points": points,
+            "edges": edges,
+            "netsim": clustering.scores().netsim,
+            "dpsim": clustering.scores().dpsim,
+            "assignment": Vec::from_iter(clustering.assignment().iter().map(|k| k + 1)),
+            "groups": run.groups.as_ref().map(|groups| groups.labels()),
+            "notes": Vec::from_iter(run.notes.iter().map(ToString::to_string)),
+        });
+        table::assert_as_expected(&case, &found);
+        if let Some(new) = case.get("new") {
+            let request = Request { within: new["within"].as_f64(), ..Request::default() };
+            let prediction = Prediction::new(content(new), None, &request, earlier(&run)).unwrap();
+            let choices = prediction.run(&request, &cancel).unwrap().choices;
+            let exemplar = |k| (k != NO_EXEMPLAR).then(|| clustering.exemplars()[k as usize] + 1);
+            assert_eq!(Value::from_iter(choices.into_iter().map(exemplar)), new["exemplars"]);
+        }
     }
 }

@@ -69,7 +69,9 @@ fn small_inputs_reach_the_weighted_optimum() {
             };
             let entries = Entries::Listed((0..3 * count).map(|_| edge()).collect());
             let purpose = Job { options: options.clone(), ..Job::default() }.purpose();
-            Input::from_entries(entries, count as usize, false, Some(true), purpose).unwrap()
+            let (sense, is_directed) = (Some(sparse_ap_job::Sense::Similarities), Some(true));
+            let options = sparse_ap_io::GraphOptions { sense, is_directed, ..Default::default() };
+            Input::from_entries(entries, count as usize, &options, purpose).unwrap()
         };
         let subset = |bits: u32| (0..count).filter(|i| bits >> i & 1 == 1).collect::<Vec<_>>();
         let netsims = (1..1 << count).map(|bits| netsim(&input, &weights, -8.0, &subset(bits)));

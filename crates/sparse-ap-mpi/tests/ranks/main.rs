@@ -245,13 +245,16 @@ fn a_job_resumes_after_a_rank_is_killed() {
 fn ranks_agree_with_the_table_of_all_fronts() {
     let folder = tempfile::tempdir().unwrap();
     for case in fronts::cases() {
-        fs::write(folder.path().join("g.txt"), case["lines"].as_str().unwrap()).unwrap();
-        let line = format!("g.txt{}", fronts::flags(&case));
-        if case["needs_one_process"] == true {
+        let line = fronts::prepare(&case, folder.path()) + " -o out.csv";
+        if let Some(cause) = case["refused_by_ranks"].as_str() {
             let output = command(folder.path(), 2, &line).output().unwrap();
-            assert!(String::from_utf8_lossy(&output.stderr).contains("in one process; give -p"));
+            assert!(String::from_utf8_lossy(&output.stderr).contains(cause));
         } else {
-            fronts::assert_as_expected(&case, &run(folder.path(), 2, &line));
+            let summary = run(folder.path(), 2, &line);
+            fronts::assert_as_expected(
+                &case,
+                &fronts::with_table(summary, &folder.path().join("out.csv")),
+            );
         }
     }
     assert_eq!(run(folder.path(), 2, "@/cases/marked-directed.txt -p -10")["netsim"], -21.0);

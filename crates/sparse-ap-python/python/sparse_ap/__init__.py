@@ -37,8 +37,9 @@ __all__ = [
 
 if TYPE_CHECKING:
     from ._estimator import AffinityPropagation
-    from ._files import Fingerprints, Graph, read_fingerprints, read_graph
+    from ._files import Fingerprints, read_fingerprints, read_graph
     from ._functions import cluster, compare, kcenter, knn, merge, silhouette, sweep
+    from ._inputs import Graph
     from ._plots import (
         Figure,
         plot_clusters,

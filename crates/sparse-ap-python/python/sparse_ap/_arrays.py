@@ -1,27 +1,25 @@
 """NumPy's and SciPy's arrays in the forms that Rust takes. They are copied only if they must be."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from . import _native
-
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 
-class Rows(NamedTuple):
-    offsets: Integers
-    columns: Integers
-    values: Floats
-
-
-class Triples(NamedTuple):
-    sources: Integers
-    targets: Integers
-    values: Floats
+class Matrix(NamedTuple):
+    shape: tuple[int, int]
+    values: NDArray[Any]
+    """All of them row by row, or the stored ones."""
+    headings: list[str]
+    columns: Integers | None = None
+    """Those of a sparse matrix's values, which have `offsets` or `rows` too."""
+    offsets: Integers | None = None
+    rows: Integers | None = None
 
 
 def floats(values: Any) -> Floats:
@@ -45,49 +43,28 @@ def is_neighbour_lists(X: Any) -> bool:
     return isinstance(X, tuple) and len(X) == 2 and all(np.ndim(part) == 2 for part in X)
 
 
-def neighbour_lists(X: tuple[Any, Any], points: int | None = None) -> tuple[Any, Floats]:
-    """The indices and their values, in whichever order they came: faiss puts distances first."""
-    indices, values = map(np.asarray, X)
-    if indices.dtype.kind not in "iu":
-        indices, values = values, indices
-    if indices.dtype.kind not in "iu" or indices.shape != values.shape:
-        found = " and ".join(f"{part.dtype} {part.shape}" for part in (indices, values))
-        raise ValueError(
-            f"neighbour lists are integer indices and values of one shape, not {found}"
-        )
-    if values.dtype.kind in "iu" and _native.has_indices_second(
-        indices.shape, floats(indices), floats(values), points or len(indices)
-    ):
-        indices, values = values, indices
-    return indices, floats(values)
+def lists(X: tuple[Any, Any]) -> tuple[Matrix, ...]:
+    """Integers stay integers, which shows the engine where the indices are."""
+    parts = [
+        integers(part) if part.dtype.kind in "iu" else floats(part) for part in map(np.asarray, X)
+    ]
+    return tuple(Matrix(part.shape, part, []) for part in parts)
 
 
-def square(pairs: Floats) -> Floats:
-    """The matrix of a vector from SciPy's `pdist`, which has no diagonal."""
-    from scipy.spatial.distance import squareform
-
-    matrix: Floats = squareform(pairs, checks=False)
-    np.fill_diagonal(matrix, np.nan)
-    return matrix
-
-
-def entries(matrix: Any) -> Rows | Triples | Floats:
-    """A sparse matrix keeps its stored zeros, and repeated pairs, which a conversion would sum."""
-    if not sparse.issparse(matrix):
-        return floats(matrix)
-    if matrix.format == "csr":
-        used = slice(matrix.nnz)
-        indices, values = integers(matrix.indices[used]), floats(matrix.data[used])
-        return Rows(integers(matrix.indptr), indices, values)
-    triples = matrix.tocoo(copy=False)
-    return Triples(integers(triples.row), integers(triples.col), floats(triples.data))
-
-
-def features(rows: Any) -> Any:
-    """The arrays of a sparse matrix, or the values of a full one without widening them."""
-    if sparse.issparse(rows):
-        return entries(rows.tocsr())
+def matrix(X: Any, labels: Iterable[object] = ()) -> Matrix:
+    """Small types stay small. Stored zeros stay, as do repeats, which a conversion would sum."""
+    headings = [*map(str, labels)]
+    if len(X.shape) != 2:
+        raise ValueError(f"X must have two dimensions, but has the shape {X.shape}")
+    if sparse.issparse(X) and X.format == "csr":
+        values, columns = floats(X.data[: X.nnz]), integers(X.indices[: X.nnz])
+        return Matrix(X.shape, values, headings, columns, offsets=integers(X.indptr))
+    if sparse.issparse(X):
+        X = X.tocoo(copy=False)
+        return Matrix(X.shape, floats(X.data), headings, integers(X.col), rows=integers(X.row))
+    rows = np.asarray(X)
     if rows.dtype in (np.bool_, np.uint8):
-        return np.ascontiguousarray(rows).view(np.uint8)
-    is_small = rows.dtype.kind in "iuf" and rows.itemsize <= 2
-    return floats(rows.astype(np.float32) if is_small else rows)
+        return Matrix(X.shape, np.ascontiguousarray(rows).view(np.uint8), headings)
+    if rows.dtype.kind in "iuf" and rows.itemsize <= 2:
+        rows = rows.astype(np.float32)
+    return Matrix(X.shape, floats(X if rows.dtype == object else rows), headings)

@@ -2,9 +2,8 @@
 
 import warnings
 from copy import deepcopy
-from dataclasses import fields
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -13,17 +12,23 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from . import _native
 from ._arrays import Floats, Integers, floats, is_neighbour_lists
-from ._files import Graph
 from ._frames import is_frame, is_network, matrix_of, number_types, typed
 from ._functions import cluster
-from ._inputs import load_points
+from ._inputs import METRICS, Graph, array_of, is_file, offers_of, read
 from ._native import Data
-from ._offers import best_targets
-from ._options import Options, threads
+from ._options import GOAL, METHOD, arguments, threads
 from ._origin import recall
-from ._reading import METRICS, Reading
-from ._tables import is_file
+
+
+class OldPoints(NamedTuple):
+    """The points of a fit on a graph, which new ones may follow."""
+
+    size: int
+    names: Any
+    targets: Integers
+    distances: bool
 
 
 class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -185,8 +190,17 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         is_graph = isinstance(X, Graph) or is_neighbour_lists(X)
         if str(self.affinity) in METRICS and not is_graph and not is_table:
             X = self._features(X, reset=True)
-        names = [field.name for field in fields(Options)] + ["paths", "squared", "directed"]
-        options = {name: getattr(self, name) for name in set(names) - {"seed", "sample_weight"}}
+        names = (
+            *METHOD,
+            *GOAL,
+            "paths",
+            "squared",
+            "directed",
+            "n_neighbors",
+            "n_groups",
+            "n_jobs",
+        )
+        options = {name: getattr(self, name) for name in names}
         seed = self.random_state or 0
         options["seed"] = (
             seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
@@ -195,9 +209,6 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             X,
             affinity=affinity,
             points=False if is_file(X) else None,
-            n_neighbors=self.n_neighbors,
-            n_groups=self.n_groups,
-            n_jobs=self.n_jobs,
             sample_weight=sample_weight,
             **options,
         )
@@ -224,8 +235,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             self.__dict__.pop("cluster_centers_", None)
             self.__dict__.pop("feature_names_in_", None)
             self.n_features_in_ = len(result.labels)
-            # `predict` takes its values and columns as the fit took them.
-            self._had_distances, self._had_lists = data.is_negated, is_neighbour_lists(X)
+            self._had_distances = data.had_distances
         if self.preset == "matlab" and not result.converged:
             warnings.warn(
                 "The exemplars were still changing at the end. The result is valid.",
@@ -243,35 +253,41 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         as neighbour lists, or as a table of `new old value` rows. The new points of a table are in
         the order of their ids if those are integers, and otherwise of first appearance. A point
         with no similarity to any exemplar gets -1. With `paths`, a point gets the cluster of the
-        most similar fitted point.
+        most similar fitted point. The values are distances if those of the fit were, and so are
+        values that rise along neighbour lists.
 
         Given `within`, a point also gets -1 unless its best is that near, or at least that similar.
         """
         check_is_fitted(self)
-        if not hasattr(self, "cluster_centers_"):
-            are_distances = self._had_distances
-            if is_neighbour_lists(X) != self._had_lists:
-                are_distances = self.affinity == "precomputed_distance" or (
-                    is_neighbour_lists(X) and self.affinity != "neighbor_similarities"
-                )
-            count = len(self.labels_)
-            targets = np.arange(count) if self.paths else self.cluster_centers_indices_
-            names = range(count) if self.result_.names is None else self.result_.names
-            best = best_targets(X, targets, names, are_distances, within, threads(self.n_jobs))
-            return np.where(best < 0, -1, self.labels_[targets[best]])
-        if not self._chose_features:
-            X = self._features(X, reset=False)
-        elif is_frame(X):
-            X = matrix_of(X, self.feature_names_in_.tolist())
-        points, centers = (
-            load_points(rows, Reading(self.affinity), self.n_jobs)
-            for rows in (X, self.cluster_centers_)
-        )
-        return points.nearest(centers, within, threads(self.n_jobs))
+        if hasattr(self, "cluster_centers_"):
+            if not self._chose_features:
+                X = self._features(X, reset=False)
+            elif is_frame(X):
+                X = matrix_of(X, self.feature_names_in_.tolist())
+            centers = read(
+                "predict", self.cluster_centers_, {"affinity": self.affinity}, self.n_jobs
+            )
+            wanted = arguments({"within": within})
+            return _native.predict(array_of(X), centers, wanted, threads(self.n_jobs))
+        size, names = len(self.labels_), self.result_.names
+        targets = np.arange(size) if self.paths else self.cluster_centers_indices_
+        content, options = offers_of(X, names, size, self.n_jobs)
+        if self.affinity == "neighbor_similarities":
+            options["distances"] = False
+        old = OldPoints(size, names, targets, self._had_distances)
+        wanted = arguments(options | {"within": within})
+        best = _native.predict(content, old, wanted, threads(self.n_jobs))
+        return np.where(best < 0, -1, self.labels_[targets[best]])
 
-    @property
-    def group_centers_indices_(self) -> Integers:
-        """Each group's most central point."""
+    def __getattr__(self, name: str) -> Any:
+        """The costly attributes. `dir` and a notebook's display would work out properties."""
+        if name == "affinity_matrix_":
+            return self._affinity_matrix()
+        if name == "group_centers_indices_":
+            return self._group_centers()
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+    def _group_centers(self) -> Integers:
         check_is_fitted(self, "groups_")
         origin = self.result_._origin
         X = None if origin and origin.data else self._input
@@ -279,8 +295,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         data = recall(X, origin, affinity, None, self.n_jobs)
         return data.centres(self.groups_, threads(self.n_jobs))
 
-    @property
-    def affinity_matrix_(self) -> Any:
+    def _affinity_matrix(self) -> Any:
         """The graph that was given, or the similarities of all pairs of the features."""
         check_is_fitted(self)
         if not hasattr(self, "cluster_centers_"):

@@ -1,7 +1,7 @@
 """Graphs and fingerprints from files, by the rules of the `sparse-ap` command."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,22 +9,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from . import _native
-from ._frames import index_of
-from ._options import threads
-from ._reading import File, Reading
-from ._tables import content, square_of
-
-
-@dataclass(frozen=True, eq=False)
-class Graph:
-    """A graph as it was read. It can be clustered as it is, and gives plots its names."""
-
-    matrix: sparse.csr_array
-    """The similarities: distances are negated, and undirected edges run both ways."""
-    names: list[str]
-    """The id of each row and column."""
-    notes: list[str]
-    """How the file was read."""
+from ._inputs import Graph, read
+from ._options import READING, File, chosen
 
 
 def read_graph(
@@ -51,31 +37,12 @@ def read_graph(
     the points, in their order. Numbers in `columns` count from 1. `neighbor_values` is the file
     or array with the values of kNN lists.
     """
-    reading = Reading(
-        points=False,
-        columns=columns,
-        where=where,
-        ids=ids,
-        distances=distances,
-        directed=directed,
-        format=format,
-        header=header,
-        comments=comments,
-        encoding=encoding,
-        size=size,
-        index_base=index_base,
-        variable=variable,
-        neighbor_values=neighbor_values,
-    )
-    if (pairs := square_of(path, reading)) is not None:
-        named = replace(reading, ids=index_of(path), index_base=0)
-        data = _native.read_graph(pairs, named, threads(n_jobs))
-    else:
-        data = _native.read_graph(*content(path, reading, threads(n_jobs)), threads(n_jobs))
-    rows, found = data.rows(), data.ids()
+    options = {name: value for name, value in locals().items() if name in READING}
+    data = read("read_graph", path, chosen(options, READING, points=False), n_jobs)
+    ((values, indices, starts), diagonal), found = data.rows(), data.ids()
     names = found if isinstance(found, list) else [*map(str, found.tolist())]
-    offsets, indices, values = rows["indptr"].astype(np.int64), rows["indices"], rows["data"]
-    if diagonal := rows["diagonal"]:
+    offsets = starts.astype(np.int64)
+    if diagonal:
         # Adding a diagonal matrix would drop the stored zeros, which are edges.
         points, own = map(np.array, zip(*diagonal, strict=True))
         indices = np.insert(indices, offsets[points], points)

@@ -109,31 +109,12 @@ def is_reordered(X: Any, other: Any) -> bool:
     return len(X) == len(other) and bool(X.index.isin(other.index).all())
 
 
-def aligned(X: Any, names: Any) -> Any:
-    """A data frame with its columns in the order of `names`, or None unless it has just those."""
-    if not is_frame(X) or X.shape[1] != len(names):
-        return None
-    places = {str(name): place for place, name in enumerate(labels_of(X))}
-    order = [places.get(str(name), -1) for name in names]
-    if sorted(order) != list(range(len(order))):
-        return None
-    if order == sorted(order):
-        return X
-    return X.iloc[:, order] if is_pandas(X) else X.select([labels_of(X)[place] for place in order])
-
-
-def check_order(X: Any, names: Any) -> None:
-    """Columns that cannot be aligned go by position, which their headings must not contradict."""
-    if names is None or not is_frame(X) or not has_headings(X) or X.shape[1] != len(names):
-        return
-    headings, ids = [*map(str, labels_of(X))], [*map(str, names)]
-    known = set(ids)
-    for heading, name in zip(headings, ids, strict=True):
-        if heading != name and heading in known:
-            raise ValueError(
-                f"the column {heading!r} is in the place of the point {name!r}, and the columns "
-                "are not just the points; reindex them, or give an array to go by position"
-            )
+def names_its_points(X: Any) -> bool:
+    """Whether the rows and the columns of a DataFrame have the same names, in any order."""
+    if not is_pandas(X) or X.shape[0] != X.shape[1]:
+        return False
+    is_labelled = has_headings(X) or index_of(X) is not None
+    return is_labelled and sorted(map(str, X.index)) == sorted(map(str, X.columns))
 
 
 def _strings(column: Any) -> Strings:
@@ -276,8 +257,11 @@ def node_names(graph: Any) -> NDArray[Any] | None:
     return np.array(graph.vs["name"], object) if "name" in graph.vs.attributes() else None
 
 
-def network(graph: Any, attribute: str | None) -> Network:
-    """The values of the edges are their `attribute`, or by default any `weight`."""
+def network(graph: Any, columns: list[str]) -> Network:
+    """The values of the edges are the attribute in `columns`, or by default any `weight`."""
+    if len(columns) > 1:
+        raise ValueError("for a network, `columns` is one attribute of its edges")
+    attribute = next(iter(columns), None)
     name = attribute or "weight"
     if _is(graph, "igraph", "Graph"):
         size, ends = graph.vcount(), chain.from_iterable(graph.get_edgelist())

@@ -5,7 +5,7 @@ it was read, so the functions that take one need none of those, and take None fo
 """
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import fields
 from os import PathLike
 from typing import Any, TypeVar
 
@@ -14,50 +14,48 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ._arrays import integers
-from ._inputs import load, names_of, settled
+from ._inputs import METRICS, load, names_of
 from ._native import Clusters, Data
-from ._options import Options, group_count, id_texts, one_of, threads, whole
+from ._options import (
+    METHOD,
+    READING,
+    SOLVING,
+    Options,
+    arguments,
+    chosen,
+    id_texts,
+    one_of,
+    threads,
+)
 from ._origin import Origin, form_of, recall
-from ._per_point import has_keys, labels_by_point, options_by_point
-from ._reading import METRICS, Reading
+from ._per_point import job_arguments, placed
 from ._results import Clustering, Comparison, Cover, Merge, Result, SweepPoint
 
 _Kind = TypeVar("_Kind", bound=Clustering)
 
+# What a result calls some of the engine's fields.
+_FIELDS = {
+    "labels": "cluster",
+    "similarities": "similarity",
+    "n_iter": "iterations",
+    "groups": "group",
+}
+
 
 def _remembering(
     kind: type[_Kind],
-    found: tuple[dict[str, Any], Clusters],
+    found: dict[str, Any],
+    clusters: Clusters,
     X: Any,
-    reading: Reading,
+    options: Options,
     data: Data,
-    labels: list[str] | None = None,
 ) -> _Kind:
-    fields, clusters = found
-    names = names_of(X, data)
-    is_per_point = names is not None and len(names) == len(fields["labels"])
-    result = kind(**fields, names=names if is_per_point else None)
-    origin = Origin(reading, form_of(X), data.has_features, labels, X, data, clusters)
+    found["names"] = names_of(X, data)
+    result = kind(**{part.name: found[_FIELDS.get(part.name, part.name)] for part in fields(kind)})
+    caller, classes = "kcenter" if kind is Cover else "cluster", found.get("classes")
+    origin = Origin(caller, options, form_of(X), data.has_features, classes, X, data, clusters)
     object.__setattr__(result, "_origin", origin)
     return result
-
-
-def _read(X: Any, n_jobs: int | None, **given: Any) -> tuple[Data, Reading, Options]:
-    """The input, how it was read, and the options of its job."""
-    reading, others = Reading.split(**given)
-    options = Options.of(**others)
-    reading = settled(X, replace(reading, options=options))
-    data = load(X, reading, n_jobs, stacklevel=4)
-    if any(map(has_keys, others.values())):
-        reading.options = options = Options(**options_by_point(others, X, data))
-    return data, reading, options
-
-
-def _only_reading(X: Any, **given: Any) -> Reading:
-    reading, others = Reading.split(**given)
-    for name in others:
-        raise TypeError(f"there is no argument {name!r}")
-    return settled(X, reading)
 
 
 def cluster(
@@ -100,13 +98,14 @@ def cluster(
     where, ids, format, header, comments, encoding, size, index_base, variable, neighbor_values
         As for `read_graph`.
     """
-    groups = None if n_groups is None else group_count(n_groups)
-    data, reading, checked = _read(X, n_jobs, affinity=affinity, n_neighbors=n_neighbors, **options)
-    ids = id_texts(names_of(X, data)) if has_keys(labels) else None
-    points = 0 if labels is None else len(data.ids())
-    known = labels_by_point(labels, X, data.has_features, ids, points)
-    found = data.cluster(checked, groups, known, bool(details), threads(n_jobs))
-    return _remembering(Result, found, X, reading, data, known or data.labels())
+    own = {"affinity": affinity, "n_neighbors": n_neighbors, "n_groups": n_groups, "labels": labels}
+    options = chosen(options, READING + SOLVING, details=details, **own)
+    data = load("cluster", X, options, n_jobs)
+    options = placed(options, X, data)
+    found, clusters = data.cluster(job_arguments(options), threads(n_jobs))
+    found["preferences"] = np.full(len(found["cluster"]), found["preference"])
+    found["history"] = np.column_stack([*found["history"].values()]) if details else None
+    return _remembering(Result, found, clusters, X, options, data)
 
 
 def sweep(
@@ -126,10 +125,12 @@ def sweep(
     ]
     if preferences is not None and not given:
         return []
-    options |= {"affinity": affinity, "n_neighbors": n_neighbors}
-    data, _, checked = _read(X, n_jobs, preference=0.0 if given else None, **options)
-    rows = data.sweep(given, whole("steps", steps, 2, 1000), checked, threads(n_jobs))
-    return [SweepPoint(*row) for row in rows]
+    own = {"affinity": affinity, "n_neighbors": n_neighbors, "steps": steps, "tried": given or None}
+    options = chosen(options, READING + METHOD + ("seed", "sample_weight"), **own)
+    data = load("sweep", X, options, n_jobs)
+    table = data.sweep(job_arguments(placed(options, X, data)), threads(n_jobs))
+    table["silhouette"] = np.where(np.isnan(table["silhouette"]), None, table["silhouette"])
+    return [*map(SweepPoint, *(table[name].tolist() for name in SweepPoint._fields))]
 
 
 def merge(
@@ -146,14 +147,11 @@ def merge(
     A graph gives more if it has more components, or some that are too small to count.
     """
     data = recall(X, clustering._origin, affinity, n_neighbors, n_jobs)
-    fields = data.merge(clustering._clusters(), group_count(n_groups), threads(n_jobs))
-    linkage = np.array(fields["_tree"].linkage(), float).reshape(-1, 4)
+    wanted = arguments({"n_groups": n_groups, "hierarchy": True})
+    found, tree = data.merge(clustering._clusters(), wanted, threads(n_jobs))
+    linkage = np.array(tree.linkage(), float).reshape(-1, 4)
     return Merge(
-        linkage=linkage,
-        exemplars=clustering.exemplars,
-        _data=data,
-        _clustering=clustering,
-        **fields,
+        found["groups"], linkage, clustering.exemplars, tree, data, clustering, found["notes"]
     )
 
 
@@ -172,11 +170,10 @@ def knn(
     `links` is `directed`, `union` or `mutual`. Unless `exact` says, only large sets in many
     dimensions are searched approximately.
     """
-    graph = {"n_neighbors": whole("n_neighbors", n_neighbors, 1), "links": links, "exact": exact}
-    data = load(X, _only_reading(X, affinity=affinity, **graph, **reading), n_jobs)
-    rows = data.rows()
-    shape = (len(rows["indptr"]) - 1,) * 2
-    matrix = sparse.csr_array((rows["data"], rows["indices"], rows["indptr"]), shape=shape)
+    own = {"affinity": affinity, "n_neighbors": n_neighbors, "links": links, "exact": exact}
+    data = load("knn", X, chosen(reading, READING, **own), n_jobs)
+    arrays, _ = data.rows()
+    matrix = sparse.csr_array(arrays, shape=(len(arrays[2]) - 1,) * 2)
     return matrix, 1.0 if data.recall is None else data.recall
 
 
@@ -196,17 +193,10 @@ def kcenter(
     and a graph by its shortest paths. With `paths=True`, those are as for `cluster`: both ways,
     and over similarities too.
     """
-    count = None if n_clusters is None else whole("n_clusters", n_clusters, 1)
-    checked = _only_reading(X, affinity=affinity, **reading)
-    data = load(X, checked, n_jobs)
-    if isinstance(start, str):
-        names = names_of(X, data)
-        places = np.flatnonzero(names is not None and names.astype(str) == start)
-        if not len(places):
-            raise ValueError(f"start={start!r} is not the id of a point")
-        start = int(places[0])
-    found = data.kcenter(whole("start", start, 0, 2**32 - 1), count, radius, threads(n_jobs))
-    return _remembering(Cover, found, X, checked, data)
+    options = chosen(reading, READING, affinity=affinity)
+    data = load("kcenter", X, options, n_jobs)
+    wanted = arguments({"n_clusters": n_clusters, "radius": radius, "start": start})
+    return _remembering(Cover, *data.kcenter(wanted, threads(n_jobs)), X, options, data)
 
 
 def silhouette(
@@ -241,22 +231,16 @@ def compare(
     -1 means that a point has none. It may also be a file that the command's `compare` reads,
     such as MMseqs2's or mcl's, in which the points go by their own ids or by `names`.
     """
+    weights, has_own_weights = options.get("sample_weight"), "sample_weight" in options
+    options = chosen(options, READING + SOLVING, affinity=affinity, n_neighbors=n_neighbors)
     if ours is None:
-        data, _, checked = _read(X, n_jobs, affinity=affinity, n_neighbors=n_neighbors, **options)
-        clusters = None
+        data, clusters = load("compare", X, options, n_jobs), None
     else:
         data, clusters = recall(X, ours._origin, affinity, n_neighbors, n_jobs), ours._clusters()
-        given: dict[str, Any] = {
-            "preference": ours.preferences,
-            "sample_weight": options.get("sample_weight"),
-        }
-        if has_keys(given["sample_weight"]):
-            source = ours._origin.source if ours._origin and X is None else X
-            given = options_by_point(given, source, data)
-        checked = Options(**given)
-        earlier = ours._origin.reading.options if ours._origin else None
-        if earlier and "sample_weight" not in options:
-            checked.sample_weight = earlier.sample_weight
+        if ours._origin and not has_own_weights:
+            weights = ours._origin.options.get("sample_weight")
+        options = {"preference": ours.preferences, "sample_weight": weights}
+        X = ours._origin.source if ours._origin and X is None else X
     if isinstance(theirs, str | PathLike):
         if centers is not None:
             raise ValueError("centers go with an array of labels, not with a file")
@@ -271,4 +255,8 @@ def compare(
                 f"but reach {assignment.min()} and {assignment.max()}"
             )
         assignment = exemplars[assignment]
-    return Comparison(**data.compare(assignment, clusters, checked, threads(n_jobs)))
+    wanted = job_arguments(placed(options, X, data))
+    found = data.compare(assignment, clusters, wanted, threads(n_jobs))
+    columns = ([cell.tolist() for cell in column] for column in found["differences"].values())
+    found["differences"] = [*zip(*columns, strict=True)]
+    return Comparison(**found | {"invalid_points": found["invalid_points"].tolist()})

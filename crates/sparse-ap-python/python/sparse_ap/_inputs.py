@@ -1,167 +1,212 @@
-"""From what users have to the solver's input. Nothing here changes what it is given."""
+"""From what users have to a content, which the engine reads. Nothing here changes its input."""
 
+import re
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from . import _native
-from ._arrays import (
-    Floats,
-    Triples,
-    entries,
-    features,
-    floats,
-    integers,
-    is_neighbour_lists,
-    neighbour_lists,
-    square,
+from ._arrays import floats, is_neighbour_lists, lists, matrix
+from ._frames import (
+    has_headings,
+    index_of,
+    is_frame,
+    is_network,
+    is_pandas,
+    labels_of,
+    names_its_points,
+    network,
+    node_names,
+    number_types,
+    typed,
 )
-from ._files import Graph
-from ._frames import aligned, check_order, index_of, is_network, is_pandas, node_names
 from ._native import Data
-from ._options import Options, threads
-from ._reading import GRAPHS, METRICS, OF_FEATURES, OF_TABLES, Reading
-from ._tables import all_pairs, is_table, load_table
+from ._options import COLUMNS, OF_TABLES, OptionError, Options, arguments, one_of, threads
+
+# scikit-learn's "euclidean" is the negative squared distance.
+METRICS = {
+    "euclidean": "sqeuclidean",
+    "sqeuclidean": "sqeuclidean",
+    "l2": "euclidean",
+    "manhattan": "manhattan",
+    "cosine": "cosine",
+    "correlation": "correlation",
+    "tanimoto": "tanimoto",
+    "jaccard": "tanimoto",
+    "hamming": "hamming",
+}
+# What each affinity of a graph says besides.
+GRAPHS: dict[str, Options] = {
+    "precomputed": {},
+    "precomputed_distance": {"distances": True},
+    "triples": {"format": "edges"},
+    "neighbor_similarities": {"distances": False},
+}
+
+# No list of edges is wider. So many columns of one type are features, and can stay in that type.
+MOST_EDGE_COLUMNS = 64
 
 
-class GraphReading(NamedTuple):
-    distances: bool | None
-    directed: bool | None
-    options: Options | None
-    threads: int
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """A graph as it was read. It can be clustered as it is, and gives plots its names."""
+
+    matrix: sparse.csr_array
+    """The similarities: distances are negated, and undirected edges run both ways."""
+    names: list[str]
+    """The id of each row and column."""
+    notes: list[str]
+    """How the file was read."""
 
 
-def settled(X: Any, reading: Reading) -> Reading:
-    """With the `affinity` that an array has by default."""
-    has_features = reading.wants_features()
-    if reading.affinity is not None or is_table(X, reading):
-        return reading
-    if is_neighbour_lists(X):
-        given = {None: None, True: "precomputed_distance", False: "neighbor_similarities"}
-        return replace(reading, affinity=given[reading.distances])
-    if isinstance(X, Graph) or has_features is False:
-        graph = "precomputed_distance" if reading.distances else "precomputed"
-        return replace(reading, affinity=graph)
-    if has_features is None and _may_be_triples(X):
-        warnings.warn(
-            'the rows were taken as features, but may be triples; if so, give affinity="triples"',
-            UserWarning,
-            stacklevel=4,
-        )
-    return replace(reading, affinity="euclidean")
+def is_file(X: Any) -> bool:
+    return isinstance(X, str | PathLike)
 
 
-def _may_be_triples(X: Any) -> bool:
-    """Whether two columns could hold the ids of one set of points, and a third could not."""
-    if not isinstance(X, np.ndarray) or X.shape[1:] != (3,) or X.dtype.kind not in "if":
-        return False
-    first = np.asarray(X[:1000])
-    are_counts = ((first >= 0) & (first == np.floor(first))).all(axis=0).tolist()
-    return are_counts == [True, True, False] and bool(np.isin(first[:, 0], first[:, 1]).any())
-
-
-def names_of(X: Any, data: Data | None) -> NDArray[Any] | None:
-    """The ids of the points, if they have any besides their positions."""
+def _row_names(X: Any) -> NDArray[Any] | None:
     if isinstance(X, Graph):
         return np.array(X.names, object)
     if is_network(X):
         return node_names(X)
-    if is_pandas(X) and all_pairs(X) is not None:
-        return index_of(X)
-    if data is None or not data.has_ids:
-        has_triples = (
-            data is not None and not data.has_features and is_pandas(X) and X.shape[1] == 3
-        )
-        return index_of(X) if is_pandas(X) and not has_triples else None
+    return index_of(X) if is_pandas(X) else None
+
+
+def names_of(X: Any, data: Data) -> NDArray[Any] | None:
+    """The ids of the points, if they have any besides their positions."""
+    if not data.has_ids:
+        return _row_names(X) if data.rows_are_points else None
     ids = data.ids()
     return np.array(ids, object) if isinstance(ids, list) else ids
 
 
-def load(X: Any, reading: Reading, n_jobs: int | None, stacklevel: int = 3) -> Data:
-    """Read `X`, and warn of any guess that changes what its values mean."""
-    if is_table(X, reading):
-        data = load_table(X, reading, threads(n_jobs))
+def _without_affinity(X: Any, options: Options) -> Options:
+    """The options, with those that `affinity` stands for in its place."""
+    options = dict(options)
+    affinity = options.pop("affinity", None)
+    if isinstance(X, Graph):
+        affinity = "precomputed"
+    if affinity is None:
+        return options
+    if one_of("affinity", affinity, [*METRICS, *GRAPHS]) in METRICS:
+        return options if is_neighbour_lists(X) else options | {"metric": METRICS[affinity]}
+    if options.get("points"):
+        raise OptionError(f"points=True needs features, but affinity={affinity!r} is for a graph")
+    return options | {"points": False} | GRAPHS[affinity]
+
+
+def array_of(X: Any) -> Any:
+    """The content of neighbour lists, a condensed vector or a matrix."""
+    if is_neighbour_lists(X):
+        return lists(X)
+    if not (isinstance(X, Sequence) or hasattr(X, "__array__") or sparse.issparse(X)):
+        kinds = "an array, a data frame, a network or the name of a file"
+        raise TypeError(f"X must be {kinds}, but is a {type(X).__name__}")
+    X = X if hasattr(X, "shape") else np.asarray(X)
+    return floats(X) if len(X.shape) == 1 else matrix(X)
+
+
+def _is_array(frame: Any, options: Options) -> bool:
+    """Whether a data frame is only an array of numbers, which is quicker to take whole."""
+    types, (rows, width) = number_types(frame), frame.shape
+    if types is None or options.keys() & set(OF_TABLES):
+        return False
+    if options.get("affinity") in GRAPHS:
+        return width in (rows, 3)
+    if rows == width > 3:
+        return True
+    if options.get("points") is False or "distances" in options:
+        return False
+    if not has_headings(frame):
+        return width not in (2, 3) or (len(types) == 1 and not types <= {"int32", "int64"})
+    return width > MOST_EDGE_COLUMNS and len(types) == 1
+
+
+def _numbered(frame: Any, options: Options) -> Options:
+    """Where pandas labels columns with integers, those go before the numbers from 1."""
+    labels = enumerate(labels_of(frame), 1)
+    numbers = {str(label): str(place) for place, label in labels if not isinstance(label, str)}
+
+    def number(name: Any) -> str:
+        return numbers.get(str(name), str(name))
+
+    where = [re.sub(r"^\s*(\d+)\b", lambda at: number(at[1]), c) for c in options.get("where", ())]
+    renamed = {name: number(options[name]) for name in options.keys() & set(COLUMNS)}
+    columns = [*map(number, options.get("columns", ()))]
+    return options | renamed | {"columns": columns or None, "where": where or None}
+
+
+def _frame_of(X: Any, options: Options, n_jobs: int | None) -> tuple[Any, Options]:
+    is_for_features = options.get("points") or "metric" in options
+    if is_pandas(X) and (X.index.nlevels, X.shape[1]) == (2, 1) and not is_for_features:
+        raise ValueError(
+            "the two levels of the index may be the ends of edges; for those use "
+            "reset_index(), and for one feature give points=True"
+        )
+    frame = typed(X, None, threads(n_jobs))
+    # Columns without headings are read as those of a file, in which whole numbers are ids. But a
+    # frame of one type may have been an array of features, so it keeps its labels, and its doubt.
+    is_open = not options.keys() & {"points", "distances", *OF_TABLES}
+    if not has_headings(X) and not (is_open and len(number_types(X) or ()) == 1):
+        frame.headings[:] = (f"V{place + 1}" for place in range(len(frame.series)))
+    return frame, _numbered(X, options)
+
+
+def read(caller: str, X: Any, given: Options, n_jobs: int | None) -> Data:
+    """Read `X` for the function that is called `caller`."""
+    options, rows = _without_affinity(X, given), _row_names(X)
+    # An array means what `affinity` says. A matrix that shows what it is needs none, and then it is
+    # read by the command's rules.
+    is_as_given = caller != "read_graph"
+    if is_file(X):
+        content = X
+    elif is_network(X):
+        content = network(X, options.get("columns", ()))
+        options["columns"] = [str(place + 1) for place in range(len(content.edges.series))]
+    elif isinstance(X, Graph):
+        content = matrix(X.matrix)
+    elif not is_frame(X):
+        content = array_of(X)
+        is_as_given &= not sparse.issparse(X) or "affinity" in given
+    elif (
+        names_its_points(X)
+        and not given.keys() & {"columns", *COLUMNS}
+        and given.get("format") != "edges"
+    ):
+        content, rows = matrix(X, labels_of(X)), np.array(X.index)
+        is_as_given = "affinity" in given
+    elif _is_array(X, given) and (is_as_given or rows is not None):
+        content = matrix(X, labels_of(X) if has_headings(X) else ())
     else:
-        data = _load_arrays(X, settled(X, reading), n_jobs)
-    if reading.paths:
-        data = data.along_paths(bool(reading.squared), bool(reading.directed), threads(n_jobs))
+        content, options = _frame_of(X, options, n_jobs)
+        is_as_given = number_types(X) is not None
+    # Values for the points can be long, and do not change how an input is read.
+    options |= dict.fromkeys(("labels", "priority", "sample_weight"))
+    options["takes_arrays_as_given"] = is_as_given
+    return _native.read(caller, content, rows, arguments(options), threads(n_jobs))
+
+
+def load(caller: str, X: Any, options: Options, n_jobs: int | None, stacklevel: int = 3) -> Data:
+    """Read `X`, and warn of any guess that changes what its values mean."""
+    data = read(caller, X, options, n_jobs)
     for warning in data.warnings:
         warnings.warn(warning, UserWarning, stacklevel=stacklevel)
     return data
 
 
-def _load_arrays(X: Any, reading: Reading, n_jobs: int | None) -> Data:
-    if not (isinstance(X, Graph | Sequence) or hasattr(X, "__array__") or sparse.issparse(X)):
-        kinds = "an array, a data frame, a network or the name of a file"
-        raise TypeError(f"X must be {kinds}, but is a {type(X).__name__}")
-    has_triples = reading.affinity in GRAPHS and isinstance(X, np.ndarray) and X.shape[1:] == (3,)
-    if has_triples and reading.index_base is not None:
-        X = X - [reading.index_base, reading.index_base, 0]
-        reading = replace(reading, index_base=None)
-    for name in reading.given(*OF_TABLES):
-        raise TypeError(f"{name} is for a file or a data frame, but X is a {type(X).__name__}")
-    affinity = reading.affinity
-    if isinstance(X, Graph):
-        X, affinity = X.matrix, "precomputed"
-    if affinity in METRICS and not is_neighbour_lists(X):
-        return load_points(X, reading, n_jobs)
-    for name in reading.given(*OF_FEATURES):
-        raise ValueError(f"{name}={getattr(reading, name)!r} needs features, but X is a graph")
-    is_distance = affinity == "precomputed_distance" or bool(reading.distances)
-    known = GraphReading(is_distance, reading.directed, reading.job, threads(n_jobs))
-    if is_neighbour_lists(X):
-        indices, values = neighbour_lists(X)
-        if not is_distance and affinity != "neighbor_similarities":
-            known = known._replace(distances=None)
-        return _native.read_neighbours(indices.shape, floats(indices), values, known)
-    if affinity == "neighbor_similarities":
-        raise TypeError(f"{affinity} takes a tuple of two arrays, not {type(X).__name__}")
-    return _load_matrix(X, affinity == "triples", known)
-
-
-def _load_matrix(X: Any, are_triples: bool, reading: GraphReading) -> Data:
-    if sparse.issparse(X):
-        matrix, reading = X, reading._replace(directed=reading.directed is not False)
-    else:
-        in_order = aligned(X, X.index) if is_pandas(X) and not are_triples else None
-        if in_order is None and not are_triples:
-            check_order(X, index_of(X))
-        matrix = floats(X if in_order is None else in_order)
-        if matrix.ndim == 1 and matrix.size > 0 and not are_triples:
-            matrix = square(matrix)
-        if matrix.shape[1:] == (3,) and (are_triples or len(matrix) != 3):
-            return _load_triples(matrix, reading)
-    if are_triples or matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
-        wanted = "M x 3" if are_triples else "a square matrix or M x 3 triples"
-        raise ValueError(f"the similarities must be {wanted}, but have the shape {matrix.shape}")
-    return _native.read_entries(matrix.shape[0], entries(matrix), reading)
-
-
-def _load_triples(triples: Floats, reading: GraphReading) -> Data:
-    ends = triples[:, 0], triples[:, 1]
-    with np.errstate(invalid="ignore"):
-        sources, targets = (integers(end) for end in ends)
-    least = min(sources.min(initial=0), targets.min(initial=0))
-    most = max(sources.max(initial=-1), targets.max(initial=-1))
-    if least < 0 or most >= 2**32 - 2 or (sources != ends[0]).any() or (targets != ends[1]).any():
-        ids = triples[:, :2]
-        row, column = np.argwhere(~((ids >= 0) & (ids < 2**32 - 2) & (ids == np.floor(ids))))[0]
-        raise ValueError(
-            f"triple {row} has the id {ids[row, column]}, which is not a position from 0; "
-            "a matrix of similarities must be square"
-        )
-    preference = reading.options.preference if reading.options else 0.0
-    points = max(int(most) + 1, np.size(preference) if np.ndim(preference) else 0)
-    return _native.read_entries(points, Triples(sources, targets, floats(triples[:, 2])), reading)
-
-
-def load_points(X: Any, reading: Reading, n_jobs: int | None) -> Data:
-    rows = X if sparse.issparse(X) else np.asarray(X)
-    if rows.ndim != 2:
-        raise ValueError(f"features must have two dimensions, but have the shape {rows.shape}")
-    return _native.read_points(rows.shape[1], features(rows), reading.measuring, threads(n_jobs))
+def offers_of(X: Any, names: Any, points: int, n_jobs: int | None) -> tuple[Any, Options]:
+    """The content of new points' values with so many old `points`, and how to read that."""
+    edges = {"format": "edges"}
+    if is_file(X):
+        return X, edges
+    if not is_frame(X):
+        return array_of(X), {}
+    if number_types(X) is None or X.shape[1] <= 3 < points:
+        return _frame_of(X, edges, n_jobs)
+    is_headed = has_headings(X) or (names is not None and set(labels_of(X)) == set(names))
+    return matrix(X, labels_of(X) if is_headed else ()), {}

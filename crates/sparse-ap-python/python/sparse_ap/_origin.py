@@ -1,19 +1,16 @@
 """What a result remembers of its input, so that later calls neither reload nor reinterpret it."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ._arrays import is_neighbour_lists
-from ._files import Graph
 from ._frames import is_network, is_reordered
-from ._inputs import load
+from ._inputs import Graph, is_file, load
 from ._native import Clusters, Data
-from ._options import Options
-from ._reading import Reading
-from ._tables import is_file
+from ._options import Options, chosen
 
 
 def form_of(X: Any) -> tuple[Any, ...]:
@@ -29,7 +26,9 @@ def form_of(X: Any) -> tuple[Any, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Origin:
-    reading: Reading
+    caller: str
+    """The function that made the result."""
+    options: Options
     form: tuple[Any, ...]
     has_features: bool
     labels: list[str] | None = None
@@ -40,7 +39,7 @@ class Origin:
     clusters: Clusters | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Origin, (self.reading, self.form, self.has_features, self.labels)
+        return Origin, (self.caller, self.options, self.form, self.has_features, self.labels)
 
     def is_for(self, X: Any) -> bool:
         """An `X` of another form is another input, such as the features behind a graph."""
@@ -54,12 +53,14 @@ def recall(
     if origin is not None and is_reordered(X, origin.source):
         raise ValueError("X has the result's points in another order; reindex it")
     if origin is None or not origin.is_for(X):
-        origin = Origin(Reading(options=Options(preference=0.0)), (), False)
-    reading, is_same = origin.reading, X is None or X is origin.source or is_file(X)
-    if affinity not in (None, reading.affinity) or n_neighbors not in (None, reading.n_neighbors):
-        reading = replace(reading, affinity=affinity or reading.affinity, n_neighbors=n_neighbors)
+        origin = Origin("cluster", {"preference": 0.0}, (), False)
+    options, is_same = origin.options, X is None or X is origin.source or is_file(X)
+    usual = options.get("affinity", "euclidean" if origin.has_features else None)
+    if affinity not in (None, usual) or n_neighbors not in (None, options.get("n_neighbors")):
+        changes = {"affinity": affinity or options.get("affinity"), "n_neighbors": n_neighbors}
+        options = chosen(options, options, **changes)
     elif is_same and origin.data is not None:
         return origin.data
     if X is None:
         raise TypeError("X is needed, since this result does not hold its input as asked for")
-    return load(X, reading, n_jobs, stacklevel=4)
+    return load(origin.caller, X, options, n_jobs, stacklevel=4)

@@ -14,10 +14,9 @@ from ._arrays import Integers, integers
 from ._frames import is_pandas
 from ._inputs import load, names_of
 from ._native import Clusters, Data, Plot, Tree, page, write_file
-from ._options import id_texts, one_of
+from ._options import OF_FILES, OF_TABLES, Options, arguments, id_texts, one_of
 from ._origin import recall
-from ._per_point import labels_by_point
-from ._reading import OF_TABLES, Reading
+from ._per_point import by_point
 from ._results import Clustering, Cover, Merge, Result, SweepPoint
 
 
@@ -31,7 +30,8 @@ class Shown:
     headings: list[str]
     groups: Integers | None
     tree: Tree | None
-    labels: list[str] | None
+    options: Options
+    """They hold any known `labels`."""
     is_cover: bool
 
 
@@ -47,11 +47,12 @@ def _shown(
     origin = clustering._origin
     source = origin.source if origin and X is None else X
     if names is None:
-        own = clustering.names if X is None else names_of(X, data)
+        own = clustering.names if X is None or data is None else names_of(X, data)
         names = own if own is not None and len(own) == len(clustering.labels) else clustering.names
     ids = id_texts(names)
     has_features = data is not None and data.has_features
-    own_labels = origin.labels if origin else None
+    if labels is None and origin:
+        labels = origin.labels
     tree = groups._tree if isinstance(groups, Merge) else None
     if isinstance(groups, Merge) or groups is None:
         groups = getattr(groups or clustering, "groups", None)
@@ -62,9 +63,7 @@ def _shown(
         headings=[*map(str, source.columns[:2])] if is_pandas(source) else [],
         groups=None if groups is None else integers(np.unique(groups, return_inverse=True)[1]),
         tree=tree,
-        labels=own_labels
-        if labels is None
-        else labels_by_point(labels, source, has_features, ids, len(clustering.labels)),
+        options=arguments({"labels": by_point("labels", labels, source, has_features, ids)}),
         is_cover=isinstance(clustering, Cover),
     )
 
@@ -112,10 +111,11 @@ def plot_clusters(
         data = recall(X, origin, None, None, None)
     else:
         # Features are drawn as they are, whatever metric compared them.
-        chosen: dict[str, Any] = {}
+        chosen: Options = {}
         if origin and origin.is_for(X):
-            chosen = {name: getattr(origin.reading, name) for name in OF_TABLES} | {"points": True}
-        data = load(X, Reading(**chosen), None)
+            kept = origin.options.keys() & {*OF_TABLES, *OF_FILES}
+            chosen = {name: origin.options[name] for name in kept} | {"points": True}
+        data = load("plot_clusters", X, chosen, None)
     return Figure(Plot.scatter(_shown(X, data, clustering, None, groups, labels)))
 
 
@@ -170,7 +170,7 @@ def report(
     origin = clustering._origin
     has_input = X is not None or (origin is not None and origin.data is not None)
     data = recall(X, origin, None, None, None) if has_input else None
-    options = origin.reading.options if origin else None
+    within = origin.options.get("within") if origin else None
     details = [
         (field.name.replace("_", " "), str(value))
         for field in fields(clustering)
@@ -179,6 +179,4 @@ def report(
     details += [("note", note) for note in clustering.notes]
     shown = _shown(X, data, clustering, names, groups, labels)
     plots = [figure._plot for figure in figures]
-    write_file(
-        path, page(shown, title, options.within if options else None, plots, details).encode()
-    )
+    write_file(path, page(shown, title, within, plots, details).encode())

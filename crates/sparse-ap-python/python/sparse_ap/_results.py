@@ -126,7 +126,7 @@ class Result(Clustering):
 class Cover(Clustering):
     """A k-center result. Similarities are negative distances."""
 
-    centers: NDArray[np.uint32]
+    centers: Integers
     """In the order in which they were chosen."""
     radii: Floats
     """The covering radius after each centre."""

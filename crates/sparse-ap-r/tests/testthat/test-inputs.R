@@ -1,13 +1,23 @@
 test_that("R agrees with the table of all fronts", {
   skip_if_not_installed("jsonlite")
   for (case in jsonlite::read_json(test_path("fronts.json"))) {
-    edges <- utils::read.table(text = case$lines)
-    options <- case[intersect(c("preference", "preset", "distances"), names(case))]
-    result <- suppressWarnings(do.call(quiet_ap, c(list(edges, seed = 0), options)))
-    found <- list(points = length(result$cluster), edges = result$edges, netsim = result$netsim)
-    expect_equal(found, case[names(found)], info = case$why)
-    notes <- sub(" [(]see .*", "", grep("read as", result$notes, value = TRUE, invert = TRUE))
-    expect_equal(notes, unlist(case$notes), info = case$why)
+    x <- utils::read.table(text = case$lines)
+    options <- lapply(case$options, unlist)
+    options$directed <- if (isTRUE(options$undirected)) FALSE
+    options$undirected <- NULL
+    result <- suppressWarnings(do.call(quiet_ap, c(list(x, seed = 0), options)))
+    found <- list(
+      points = length(result$cluster), edges = result$edges, netsim = result$netsim,
+      dpsim = result$dpsim, assignment = result$assignment, groups = result$group - 1,
+      notes = sub(" [(]see .*", "", grep("read as", result$notes, value = TRUE, invert = TRUE))
+    )
+    known <- intersect(names(found), names(case))
+    expect_equal(found[known], lapply(case[known], unlist), info = case$why)
+    if (!is.null(case$new)) {
+      new <- utils::read.table(text = case$new$lines)
+      expected <- vapply(case$new$exemplars, function(k) if (is.null(k)) NA_integer_ else k, 0L)
+      expect_equal(predict(result, new, case$new$within, "table")$exemplar, expected)
+    }
     expect_false(any(grepl("--", result$notes)))
   }
 })

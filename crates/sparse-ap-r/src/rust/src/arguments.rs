@@ -1,48 +1,51 @@
-//! The elements of an R list, each checked for the type that is asked for.
+//! From the elements of R's lists to options.
 
-use std::collections::HashMap;
-use std::ops::RangeInclusive;
-use std::str::FromStr;
+use std::collections::BTreeMap;
 
 use extendr_api::prelude::*;
-use sparse_ap_job::{Error, Result};
+use sparse_ap_io::Names;
+use sparse_ap_job::{Argument, Error, FromArgument, Numbers, Request, Result};
 
-/// Any count that R's numbers hold exactly.
-pub const POSITIVE: RangeInclusive<usize> = 1..=1 << 53;
-
-/// Every method gives `None` for an element that is absent or `NULL`.
-pub struct Arguments(HashMap<&'static str, Robj>);
+/// The elements of a list that are not `NULL`.
+pub struct Arguments(BTreeMap<&'static str, Robj>);
 
 /// The numbers of a vector, in R's own memory.
-#[derive(Clone, Copy)]
-pub enum Numbers<'a> {
-    Reals(&'a [f64]),
-    Integers(&'a [i32]),
-}
-
-/// `NA` becomes NaN.
-pub fn widened(integer: i32) -> f64 {
-    if integer.is_na() { f64::NAN } else { integer.into() }
-}
-
-impl<'a> Numbers<'a> {
-    pub fn of(vector: &'a Robj) -> Option<Self> {
-        let integers = || vector.as_integer_slice().map(Self::Integers);
-        vector.as_real_slice().map(Self::Reals).or_else(integers)
-    }
-
-    pub fn to_vec(self) -> Result<Vec<f64>> {
-        Ok(match self {
-            Self::Reals(values) => sparse_ap::memory::copied(values)?,
-            Self::Integers(values) => values.iter().copied().map(widened).collect(),
-        })
-    }
+pub fn numbers(vector: &Robj) -> Option<Numbers<'_>> {
+    let truths = |truths: &[Rbool]| {
+        // SAFETY: R keeps a logical vector as 32-bit integers, and `Rbool` only wraps one.
+        Numbers::Truths(unsafe { std::slice::from_raw_parts(truths.as_ptr().cast(), truths.len()) })
+    };
+    let reals = vector.as_real_slice().map(Numbers::Doubles);
+    reals
+        .or(vector.as_integer_slice().map(Numbers::Integers))
+        .or(vector.as_logical_slice().map(truths))
 }
 
 /// `NA` becomes an empty text.
 pub fn texts(vector: &Robj) -> Option<Vec<String>> {
     let owned = |text: &str| if text.is_na() { String::new() } else { text.into() };
     Some(vector.as_str_iter().filter(|_| vector.is_string())?.map(owned).collect())
+}
+
+/// A vector with names goes by id, and R's `as_file` marks the name of a file.
+fn argument(name: &str, value: &Robj) -> Result<Argument> {
+    let argument = match (texts(value), numbers(value).filter(|_| !value.is_factor())) {
+        (Some(path), _) if value.inherits("sparseap_file") => {
+            return Ok(Argument::File(path.concat().into()));
+        }
+        (Some(texts), _) => Argument::Texts(texts),
+        (_, Some(Numbers::Truths(&[truth @ (0 | 1)]))) => return Ok(Argument::Flag(truth == 1)),
+        (_, Some(numbers)) => Argument::Numbers(numbers.to_reals_serially()),
+        _ => {
+            return Err(Error::usage(format!(
+                "`{name}` must hold numbers, text, or TRUE or FALSE"
+            )));
+        }
+    };
+    Ok(match value.names() {
+        Some(ids) => Argument::ById(ids.map(String::from).collect(), argument.into()),
+        None => argument,
+    })
 }
 
 impl Arguments {
@@ -54,84 +57,29 @@ impl Arguments {
         self.0.get(name)
     }
 
-    fn read<'a, T>(
-        &'a self,
-        name: &str,
-        expected: &str,
-        read: impl FnOnce(&'a Robj) -> Option<T>,
-    ) -> Result<Option<T>> {
-        let refuse = || Error::usage(format!("`{name}` must be {expected}"));
-        self.get(name).map(|value| read(value).ok_or_else(refuse)).transpose()
+    /// The element, checked for this type.
+    pub fn read<T: FromArgument>(&self, name: &'static str) -> Result<Option<T>> {
+        self.get(name).map(|value| argument(name, value)?.read(name)).transpose()
     }
 
-    pub fn choice(&self, name: &str) -> Result<Option<bool>> {
-        self.read(name, "TRUE or FALSE", Robj::as_bool)
+    pub fn flag(&self, name: &'static str) -> Result<bool> {
+        Ok(self.read(name)? == Some(true))
     }
 
-    pub fn flag(&self, name: &str) -> Result<bool> {
-        Ok(self.choice(name)? == Some(true))
+    pub fn texts(&self, name: &str) -> Option<Vec<String>> {
+        self.get(name).and_then(texts)
     }
 
-    pub fn number(&self, name: &str) -> Result<Option<f64>> {
-        self.read(name, "one number", one_number)
+    pub fn names(&self, name: &str) -> Option<Names> {
+        self.texts(name).map(Names::Texts)
     }
 
-    pub fn count(&self, name: &str, range: RangeInclusive<usize>) -> Result<Option<usize>> {
-        let expected = match (range.start(), range.end()) {
-            (least, most) if most == POSITIVE.end() => format!("a whole number from {least}"),
-            (least, most) => format!("a whole number from {least} to {most}"),
-        };
-        let is_whole = |number: &f64| (*number as usize) as f64 == *number;
-        self.read(name, &expected, |value| {
-            one_number(value).filter(is_whole).map(|n| n as usize).filter(|n| range.contains(n))
-        })
+    /// Every element is an option.
+    pub fn request(&self) -> Result<Request> {
+        let mut request = Request { counts_from_one: true, ..Request::default() };
+        for (&name, value) in &self.0 {
+            request.set(name, argument(name, value)?)?;
+        }
+        Ok(request)
     }
-
-    pub fn numbers(&self, name: &str) -> Result<Option<Numbers<'_>>> {
-        self.read(name, "numeric", |value| Numbers::of(value).filter(|_| !value.is_factor()))
-    }
-
-    pub fn vector(&self, name: &str) -> Result<Option<Vec<f64>>> {
-        self.numbers(name)?.map(Numbers::to_vec).transpose()
-    }
-
-    /// The numbers of a vector, if it has names, each with its name.
-    pub fn pairs(&self, name: &str) -> Result<Option<Vec<(String, f64)>>> {
-        let Some(names) = self.get(name).and_then(Robj::names) else { return Ok(None) };
-        Ok(self.vector(name)?.map(|values| names.map(String::from).zip(values).collect()))
-    }
-
-    pub fn indices(&self, name: &str) -> Result<Option<&[u32]>> {
-        self.read(name, "integers", |value| value.as_integer_slice().map(bytemuck::cast_slice))
-    }
-
-    pub fn text(&self, name: &str) -> Result<Option<String>> {
-        self.read(name, "one string", |value| <[_; 1]>::try_from(texts(value)?).ok())
-            .map(|texts| texts.map(|[text]| text))
-    }
-
-    pub fn texts(&self, name: &str) -> Result<Option<Vec<String>>> {
-        self.read(name, "a character vector", texts)
-    }
-
-    pub fn parsed<T: FromStr<Err: ToString>>(&self, name: &str) -> Result<Option<T>> {
-        let parse = |text: String| text.parse().map_err(|e: T::Err| Error::usage(e.to_string()));
-        self.text(name)?.map(parse).transpose()
-    }
-
-    pub fn one_of<T: Copy>(&self, name: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
-        let words: Vec<_> = choices.iter().map(|(word, _)| format!("{word:?}")).collect();
-        self.read(name, &format!("one of {}", words.join(", ")), |value| {
-            choices.iter().find(|(word, _)| value.as_str() == Some(word)).map(|choice| choice.1)
-        })
-    }
-}
-
-fn one_number(value: &Robj) -> Option<f64> {
-    let number = match Numbers::of(value)? {
-        Numbers::Reals(&[number]) => number,
-        Numbers::Integers(&[number]) => widened(number),
-        _ => return None,
-    };
-    (!number.is_nan()).then_some(number)
 }

@@ -7,19 +7,19 @@ mod answer;
 mod arguments;
 mod content;
 mod model;
-mod per_point;
 mod question;
-mod source;
 mod words;
 
 use extendr_api::prelude::*;
-use sparse_ap::{Clustering, Edges};
-use sparse_ap_job::{Background, Vocabulary};
+use sparse_ap::Clustering;
+use sparse_ap_job::{
+    Background, Error, Field, Prediction, Result, Source, Vocabulary, exemplar_fields,
+};
 
-use crate::answer::Answer;
 use crate::arguments::Arguments;
-use crate::question::Question;
-use crate::source::Source;
+use crate::question::Answer;
+
+const MOST_THREADS: u32 = 1024;
 
 struct Pending {
     task: Background<Answer>,
@@ -27,21 +27,44 @@ struct Pending {
 }
 
 /// Copies what `x` describes, and starts to work out what the function called `caller` returns.
+/// `options` are those of a request, and `own` holds the arguments that only R has.
 #[extendr]
-fn start(caller: &str, x: List, arguments: List) -> Robj {
+fn start(caller: &str, x: List, options: List, own: List) -> Robj {
     let is_classic = matches!(caller, "apcluster" | "apclusterK" | "preferenceRange");
     let vocabulary = if is_classic { words::classic_argument } else { words::argument };
-    let (x, arguments) = (Arguments::new(x), Arguments::new(arguments));
-    let start = || {
-        let threads = arguments.count("threads", 0..=1024)?.unwrap_or(0);
-        let question = Question::new(caller, &arguments)?;
-        let source = Source::new(&x, &arguments, &*sparse_ap_job::pool(threads)?)?;
-        Background::start(threads, move |cancel| question.answer(source, cancel))
-    };
-    match start() {
+    let [x, options, own] = [x, options, own].map(Arguments::new);
+    match begin(caller, &x, &options, &own) {
         Ok(task) => ExternalPtr::new(Pending { task, vocabulary }).into(),
         Err(error) => words::failure(&error, vocabulary),
     }
+}
+
+fn begin(
+    caller: &str,
+    x: &Arguments,
+    options: &Arguments,
+    own: &Arguments,
+) -> Result<Background<Answer>> {
+    let threads = match own.read::<u32>("threads")?.unwrap_or(0) {
+        threads @ ..=MOST_THREADS => threads as usize,
+        _ => return Err(Error::usage(format!("`threads` must be at most {MOST_THREADS}"))),
+    };
+    let (request, pool) = (options.request()?, sparse_ap_job::pool(threads)?);
+    let (content, names) = (content::content(x, &pool)?, x.names("names"));
+    if caller == "predict" {
+        let earlier = model::earlier(own, &pool)?;
+        let new = pool.install(|| Prediction::new(content, names, &request, earlier))?;
+        return Background::start(threads, |cancel| question::predict(new, request, cancel));
+    }
+    let source = pool.install(|| Source::new(content, &request))?.named(names);
+    let (caller, is_exact) = (caller.to_owned(), own.flag("exact")?);
+    let (theirs, report) = (own.read("compare")?, own.read("report")?);
+    Background::start(threads, move |cancel| match &*caller {
+        "preferenceRange" => question::range(source, request, is_exact, cancel),
+        "preference_sweep" => question::sweep(source, request, cancel),
+        "kcenter" => question::kcenter(source, request, cancel),
+        _ => question::cluster(source, request, theirs, report, cancel),
+    })
 }
 
 /// `NULL` while the task goes on.
@@ -49,7 +72,7 @@ fn start(caller: &str, x: List, arguments: List) -> Robj {
 fn wait(pending: ExternalPtr<Pending>) -> Robj {
     match pending.task.wait() {
         None => ().into(),
-        Some(Ok(answer)) => answer.into_r(pending.vocabulary),
+        Some(Ok(answer)) => answer::reply(answer, pending.vocabulary),
         Some(Err(error)) => words::failure(&error, pending.vocabulary),
     }
 }
@@ -78,36 +101,10 @@ fn encode(strings: Strings) -> List {
 /// The columns of the table of exemplars.
 #[extendr]
 fn profiles(assignment: &[i32], similarities: &[f64]) -> Robj {
-    match Clustering::with_similarities(from_one(assignment), similarities.into()) {
-        Ok(clustering) => answer::profiles(&clustering),
+    match Clustering::with_similarities(model::from_one(assignment), similarities.into()) {
+        Ok(clustering) => answer::object(Field::Record(exemplar_fields(&clustering))),
         Err(error) => words::failure(&error.into(), words::argument),
     }
-}
-
-/// For each of `points` new points, the best of its offers: `values` from `rows` to `targets`.
-#[extendr]
-fn best_offers(
-    points: usize,
-    rows: &[i32],
-    targets: &[i32],
-    values: &[f64],
-    arguments: List,
-) -> Robj {
-    let arguments = Arguments::new(arguments);
-    let best = || {
-        let edges =
-            Edges { sources: from_one(rows), targets: from_one(targets), values: values.into() };
-        let (are_distances, within) = (arguments.flag("distances")?, arguments.number("within")?);
-        sparse_ap_job::best_offers(points, &edges, are_distances, within)
-    };
-    match best() {
-        Ok(choices) => answer::choices(&choices).into(),
-        Err(error) => words::failure(&error, words::argument),
-    }
-}
-
-fn from_one(positions: &[i32]) -> Vec<u32> {
-    positions.iter().map(|&position| position.wrapping_sub(1) as u32).collect()
 }
 
 extendr_module! {
@@ -117,5 +114,4 @@ extendr_module! {
     fn abandon;
     fn encode;
     fn profiles;
-    fn best_offers;
 }

@@ -1,70 +1,74 @@
 //! What a result keeps for `predict`, as plain R values that survive `saveRDS`.
 
 use extendr_api::prelude::*;
+use rayon::ThreadPool;
 use sparse_ap_io::{Exemplar, Feature, Model, Names};
-use sparse_ap_job::{Dataset, Error, Input, Quantity, Result};
+use sparse_ap_job::{Dataset, Earlier, Error, Field, Fields, Input, OldPoints, Quantity, Result};
 use sparse_ap_points::Space;
 
-use crate::answer::integers;
 use crate::arguments::Arguments;
 
-/// What new points are compared with.
-pub enum Earlier {
-    Points(Model<Space>),
-    /// The ids of the points that a new one may join.
-    Graph(Names),
-}
-
 /// `model` is `None` for a graph.
-pub fn to_r(input: &Input, model: Option<&Model<Space>>) -> List {
+pub fn fields(input: &Input, model: Option<Model<Space>>) -> Fields {
     let Some(Model { space, features, exemplars, .. }) = model else {
-        let has_paths = matches!(input.data, Dataset::Paths(..));
-        return list!(distances = input.quantity == Quantity::Distances, paths = has_paths);
+        return vec![
+            ("distances", Field::Flag(input.quantity == Quantity::Distances)),
+            ("paths", Field::Flag(matches!(input.data, Dataset::Paths(..)))),
+        ];
     };
-    let places = |exemplar: &Exemplar| match &exemplar.columns {
-        Some(columns) => integers(columns.iter().map(|&column| column as i32)),
-        None => ().into(),
+    let parts = |exemplar: Exemplar| {
+        (Field::Reals(exemplar.point), exemplar.columns.map_or(Field::Absent, Field::Counts))
     };
-    list!(
-        space = serde_json::json!((space, features)).to_string(),
-        dimensions = space.dimensions,
-        rows = List::from_values(exemplars.iter().map(|exemplar| Robj::from(&exemplar.point))),
-        places = List::from_values(exemplars.iter().map(places))
-    )
+    let (rows, places) = exemplars.into_iter().map(parts).unzip();
+    vec![
+        ("space", Field::Text(serde_json::json!((&space, features)).to_string())),
+        ("dimensions", Field::Count(space.dimensions)),
+        ("rows", Field::List(rows)),
+        ("places", Field::List(places)),
+    ]
 }
 
-impl Earlier {
-    /// From the fields that [`to_r`] gave, or from `targets`.
-    pub fn new(arguments: &Arguments) -> Result<Self> {
-        let Some(space) = arguments.text("space")? else {
-            return Ok(Self::Graph(Names::from_texts(
-                arguments.texts("targets")?.unwrap_or_default(),
-            )));
-        };
-        let corrupt = || Error::input("the result's model is corrupt");
-        let (space, mut features): (Space, Vec<Feature>) =
-            serde_json::from_str(&space).map_err(|_| corrupt())?;
-        if let Some(headings) = arguments.texts("headings")?.filter(|_| features.is_empty()) {
-            features = (1..)
-                .zip(headings)
-                .map(|(column, heading)| Feature {
-                    column,
-                    heading: Some(heading),
-                    of: Some(space.dimensions),
-                })
-                .collect();
-        }
-        let list = |name| arguments.get(name).and_then(Robj::as_list).ok_or_else(corrupt);
-        let exemplar = |(row, places): (Robj, Robj)| {
-            let columns =
-                places.as_integer_slice().map(|places| bytemuck::cast_slice(places).into());
-            Ok(Exemplar {
-                name: String::new(),
-                point: row.as_real_vector().ok_or_else(corrupt)?,
-                columns,
+pub fn from_one(positions: &[i32]) -> Vec<u32> {
+    positions.iter().map(|&position| position.wrapping_sub(1) as u32).collect()
+}
+
+/// From the [`fields`]. After a graph, they come with its `size`, its `ids` and the `targets`.
+pub fn earlier(arguments: &Arguments, pool: &ThreadPool) -> Result<Earlier> {
+    let Some(space) = arguments.read::<String>("space")? else {
+        let (ids, count) = (arguments.names("ids"), arguments.read("size")?.unwrap_or(0));
+        return Ok(Earlier::Graph(OldPoints {
+            has_ids: ids.is_some(),
+            names: ids.unwrap_or(Names::Counted { first: 1, count }),
+            targets: from_one(
+                arguments.get("targets").and_then(Robj::as_integer_slice).unwrap_or_default(),
+            ),
+            distances: arguments.read("distances")?,
+            are_negative: false,
+        }));
+    };
+    let corrupt = || Error::input("the result's model is corrupt");
+    let (space, mut features): (Space, Vec<Feature>) =
+        serde_json::from_str(&space).map_err(|_| corrupt())?;
+    if let Some(headings) = arguments.texts("headings").filter(|_| features.is_empty()) {
+        features = (1..)
+            .zip(headings)
+            .map(|(column, heading)| Feature {
+                column,
+                heading: Some(heading),
+                of: Some(space.dimensions),
             })
-        };
-        let exemplars = list("rows")?.values().zip(list("places")?.values()).map(exemplar);
-        Ok(Self::Points(Model::new(space, features, exemplars.collect::<Result<_>>()?)))
+            .collect();
     }
+    let list = |name| arguments.get(name).and_then(Robj::as_list).ok_or_else(corrupt);
+    let exemplar = |(row, places): (Robj, Robj)| {
+        let columns = places.as_integer_slice().map(|places| bytemuck::cast_slice(places).into());
+        Ok(Exemplar {
+            name: String::new(),
+            point: row.as_real_vector().ok_or_else(corrupt)?,
+            columns,
+        })
+    };
+    let exemplars = list("rows")?.values().zip(list("places")?.values()).map(exemplar);
+    let model = Model::new(space, features, exemplars.collect::<Result<_>>()?);
+    pool.install(|| Earlier::of_model(model))
 }

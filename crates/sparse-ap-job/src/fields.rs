@@ -1,0 +1,156 @@
+//! Results as named values, which Python and R turn into their own types.
+
+use sparse_ap::{Clustering, Profile, Scores};
+use sparse_ap_driver::{Difference, SweepPoint};
+use sparse_ap_points::Cover;
+
+use crate::comparing::Compared;
+use crate::error::Result;
+use crate::job::Run;
+
+/// Values with their names. A table has a vector for each column.
+pub type Fields = Vec<(&'static str, Field)>;
+
+/// One part of a result.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Field {
+    /// It was not asked for, or is not defined.
+    Absent,
+    /// True or false.
+    Flag(bool),
+    /// A number of things.
+    Count(usize),
+    /// Any number.
+    Real(f64),
+    /// A word.
+    Text(String),
+    /// A column of truth values.
+    Flags(Vec<bool>),
+    /// A column of numbers of things.
+    Counts(Vec<u32>),
+    /// NaN is a missing number.
+    Reals(Vec<f64>),
+    /// Points, clusters or groups, counted from 0. [`sparse_ap::NO_EXEMPLAR`] is a missing one.
+    Indices(Vec<u32>),
+    /// Values without names.
+    List(Vec<Field>),
+    /// Values with names.
+    Record(Fields),
+}
+
+use Field::{Count, Counts, Flag, Flags, Indices, List, Real, Reals, Record, Text};
+
+fn optional<T>(value: Option<T>, field: impl FnOnce(T) -> Field) -> Field {
+    value.map_or(Field::Absent, field)
+}
+
+/// The fields that every result has.
+pub fn clustering_fields(clustering: &Clustering) -> Fields {
+    let Scores { netsim, dpsim, expref } = clustering.scores();
+    vec![
+        ("exemplars", Indices(clustering.exemplars().into())),
+        ("cluster", Indices(clustering.labels())),
+        ("assignment", Indices(clustering.assignment().into())),
+        ("similarity", Reals(clustering.similarities().into())),
+        ("netsim", Real(netsim)),
+        ("dpsim", Real(dpsim)),
+        ("expref", Real(expref)),
+    ]
+}
+
+impl Run {
+    /// What it adds to the [`clustering_fields`].
+    pub fn fields(&self) -> Result<Fields> {
+        let (outcome, coverage, agreement) =
+            (&self.outcome, self.outcome.coverage, self.agreement()?);
+        let scores = |score: fn(&Scores) -> f64| Reals(self.history.iter().map(score).collect());
+        let history = vec![
+            ("netsim", scores(|scores| scores.netsim)),
+            ("dpsim", scores(|scores| scores.dpsim)),
+            ("expref", scores(|scores| scores.expref)),
+        ];
+        let preference = self.preference().map_or_else(|| Reals(outcome.preferences.clone()), Real);
+        Ok(vec![
+            ("group", optional(self.groups.as_ref(), |groups| Indices(groups.labels().into()))),
+            ("preference", preference),
+            ("iterations", Count(outcome.iterations)),
+            ("converged", Flag(outcome.converged)),
+            ("repaired", Count(outcome.repaired)),
+            ("upper_bound", optional(outcome.upper_bound, Real)),
+            ("gap", optional(outcome.gap(), Real)),
+            ("close_pairs", optional(coverage.and_then(|found| found.close_pairs), Count)),
+            ("least_clusters", optional(coverage.and_then(|found| found.least_clusters), Count)),
+            ("silhouette", optional(self.silhouette, |silhouette| Real(silhouette.mean))),
+            ("adjusted_rand_index", optional(agreement, |found| Real(found.adjusted_rand_index))),
+            ("purity", optional(agreement, |found| Real(found.purity))),
+            ("history", Record(history)),
+            // An iteration without a valid result has an empty assignment.
+            ("steps", List(self.assignments.iter().cloned().map(Indices).collect())),
+        ])
+    }
+}
+
+/// What a k-center cover adds to the [`clustering_fields`].
+pub fn cover_fields(cover: &Cover) -> Fields {
+    vec![
+        ("centers", Indices(cover.centres.clone())),
+        ("radii", Reals(cover.radii.clone())),
+        ("least_radius", optional(cover.least_radius, Real)),
+    ]
+}
+
+impl Compared {
+    /// The verdict, the scores, and a table of the differences.
+    pub fn fields(&self) -> Fields {
+        let Self { comparison, ours, .. } = self;
+        let parts = || comparison.differences.iter();
+        let exemplars = |side: fn(&Difference) -> &[u32]| {
+            List(parts().map(|part| Indices(side(part).into())).collect())
+        };
+        let differences = vec![
+            ("our_exemplars", exemplars(|part| &part.our_exemplars)),
+            ("their_exemplars", exemplars(|part| &part.their_exemplars)),
+            ("points", Counts(parts().map(|part| part.points as u32).collect())),
+            ("advantage", Reals(parts().map(|part| part.advantage).collect())),
+        ];
+        let verdict = serde_json::json!(comparison.verdict);
+        vec![
+            ("verdict", Text(verdict.as_str().unwrap_or_default().into())),
+            ("our_netsim", Real(ours.scores().netsim)),
+            ("their_netsim", Real(comparison.theirs.scores().netsim)),
+            ("adjusted_rand_index", Real(comparison.adjusted_rand_index)),
+            ("shared_exemplars", Count(comparison.shared_exemplars)),
+            ("invalid_points", Indices(comparison.faults.iter().map(|fault| fault.0).collect())),
+            ("differences", Record(differences)),
+        ]
+    }
+}
+
+/// A table with a row for each preference of a sweep.
+pub fn sweep_fields(rows: &[SweepPoint]) -> Fields {
+    let reals = |cell: fn(&SweepPoint) -> f64| Reals(rows.iter().map(cell).collect());
+    vec![
+        ("preference", reals(|row| row.preference)),
+        ("clusters", Counts(rows.iter().map(|row| row.clusters as u32).collect())),
+        ("netsim", reals(|row| row.scores.netsim)),
+        ("dpsim", reals(|row| row.scores.dpsim)),
+        ("expref", reals(|row| row.scores.expref)),
+        ("stable", Flags(rows.iter().map(|row| row.is_stable).collect())),
+        ("silhouette", reals(|row| row.silhouette.unwrap_or(f64::NAN))),
+        ("best", Flags(rows.iter().map(|row| row.is_best).collect())),
+    ]
+}
+
+/// A table with a row for each cluster, largest first.
+pub fn exemplar_fields(clustering: &Clustering) -> Fields {
+    let rows = clustering.profiles();
+    let whole = |cell: fn(&Profile) -> u32| rows.iter().map(cell).collect();
+    let reals = |cell: fn(&Profile) -> f64| Reals(rows.iter().map(cell).collect());
+    vec![
+        ("exemplar", Indices(whole(|row| row.exemplar))),
+        ("cluster", Indices(whole(|row| row.cluster))),
+        ("size", Counts(whole(|row| row.size))),
+        ("mean_similarity", reals(|row| row.mean_similarity)),
+        ("worst_similarity", reals(|row| row.worst_similarity)),
+    ]
+}

@@ -1,0 +1,156 @@
+//! From a request to the checked question that it asks: a job, a sweep or a k-center cover.
+
+use sparse_ap::{Cancel, NO_EXEMPLAR};
+use sparse_ap_driver::Options;
+use sparse_ap_io::{Names, PerPoint, ValueKind, read_assignment};
+use sparse_ap_points::{Cover, Reach};
+
+use crate::argument::Argument;
+use crate::error::{Error, Result};
+use crate::input::Input;
+use crate::job::Job;
+use crate::merging::Merging;
+use crate::representatives::Representatives;
+use crate::request::Request;
+use crate::sweep::Sweep;
+
+/// The preferences of a sweep, unless the user says how many.
+const USUAL_STEPS: usize = 10;
+const MOST_STEPS: usize = 1000;
+
+impl Request {
+    /// The clustering that is asked for, with any files of values read.
+    pub fn job(&self) -> Result<Job> {
+        self.job_for_part((0, 1))
+    }
+
+    /// The job of one process among several, which reads only its `part` of the files.
+    #[doc(hidden)]
+    pub fn job_for_part(&self, part: (usize, usize)) -> Result<Job> {
+        self.check()?;
+        let usual = Options::default();
+        let options = Options {
+            preset: self.preset.unwrap_or(usual.preset),
+            preference: self.preference.clone(),
+            clusters: self.clusters,
+            max_iterations: self.maxits,
+            convergence_iterations: self.convits,
+            damping: self.dampfact,
+            noise: !self.nonoise,
+            seed: self.seed.unwrap_or(usual.seed),
+            effort: self.effort.unwrap_or(usual.effort),
+            certify: self.certify,
+        };
+        options.check().map_err(Error::usage)?;
+        let numbers = |name, kind, given: &Option<Argument>| match given {
+            Some(Argument::File(path)) => {
+                Ok(Some(PerPoint::read_part(kind, path, &self.text_options(), part)?))
+            }
+            _ => given.clone().map(|given| given.read(name)).transpose(),
+        };
+        let within = |threshold| Representatives { threshold, is_distinct: self.distinct };
+        let job = Job {
+            options,
+            preferences: numbers("preferences", ValueKind::PREFERENCES, &self.preferences)?,
+            representatives: self.within.map(within),
+            priorities: numbers("priority", ValueKind::PRIORITIES, &self.priority)?,
+            weights: numbers("weights", ValueKind::WEIGHTS, &self.weights)?,
+            labels: self.read_labels()?,
+            merging: Merging { groups: self.merge_to, wants_hierarchy: self.hierarchy },
+            wants_silhouette: self.silhouette,
+            wants_history: self.details,
+            wants_assignments: self.assignments,
+            checkpoints: None,
+        };
+        job.check().map(|()| job)
+    }
+
+    /// The known classes, unless they are a column of the input.
+    pub fn read_labels(&self) -> Result<Option<PerPoint<String>>> {
+        let Some(path) = self.label_file() else {
+            return self.labels.clone().map(|given| given.read("labels")).transpose();
+        };
+        Ok(Some(PerPoint::read_labels(path, self.label_column.as_deref(), &self.text_options())?))
+    }
+
+    /// The sweep that is asked for.
+    pub fn sweep(&self) -> Result<Sweep> {
+        let steps = self.steps.unwrap_or(USUAL_STEPS);
+        if self.within.is_some() {
+            let error = Error::usage("a sweep tries preferences, which `within` does not use");
+            return Err(error.naming(["within"]));
+        } else if !(2..=MOST_STEPS).contains(&steps) {
+            let message = format!("`steps` must be from 2 to {MOST_STEPS}, but is {steps}");
+            return Err(Error::usage(message).naming(["steps"]));
+        }
+        let Job { options, weights, .. } = self.job()?;
+        let sweep = Sweep { options, preferences: self.tried.clone(), steps, weights };
+        sweep.check().map(|()| sweep)
+    }
+
+    /// Farthest-first centres of an input that was read for [`Purpose::Covering`](crate::Purpose).
+    pub fn kcenter(&self, input: &Input, cancel: &Cancel) -> Result<Cover> {
+        if self.clusters.is_none() && self.radius.is_none() {
+            return Err(Error::usage("give `clusters` or `radius`").naming(["clusters", "radius"]));
+        }
+        let start = match &self.start {
+            Some(given) => self.points_of("start", given.clone(), &input.names)?,
+            None => vec![0],
+        };
+        if start.len() != 1 || start[0] == NO_EXEMPLAR {
+            return Err(Error::usage("`start` must be one point").naming(["start"]));
+        }
+        input.data.kcenter(
+            Reach { start: start[0], clusters: self.clusters, radius: self.radius },
+            cancel,
+        )
+    }
+
+    /// Another tool's result as each point's exemplar: from a file, from positions, or from ids.
+    pub fn assignment(
+        &self,
+        name: &'static str,
+        given: Argument,
+        names: &Names,
+    ) -> Result<Vec<u32>> {
+        match given {
+            Argument::File(path) => Ok(read_assignment(&path, None, names)?),
+            Argument::ById(_, values) if matches!(*values, Argument::Numbers(_)) => {
+                self.points_of(name, *values, names)
+            }
+            Argument::ById(..) => {
+                let ids = given.read::<PerPoint<_>>(name)?.texts(ValueKind::EXEMPLARS, names)?;
+                self.points_of(name, Argument::Texts(ids.values), names)
+            }
+            listed => self.points_of(name, listed, names),
+        }
+    }
+
+    /// Texts are ids, and numbers are positions. A missing one gives [`NO_EXEMPLAR`].
+    fn points_of(&self, name: &'static str, given: Argument, names: &Names) -> Result<Vec<u32>> {
+        let refuse = |message: String| Error::input(message).naming([name]);
+        let by_position = |position: f64| match position - f64::from(self.first()) {
+            point if point.is_nan() => Ok(NO_EXEMPLAR),
+            point if point.fract() == 0.0 && (0.0..names.len() as f64).contains(&point) => {
+                Ok(point as u32)
+            }
+            _ => Err(refuse(format!(
+                "`{name}` has {position}, which is no position: no point is there"
+            ))),
+        };
+        match given {
+            Argument::Texts(ids) => {
+                let find = names.finder();
+                let by_id = |id: &String| match find(id) {
+                    None if id.is_empty() => Ok(NO_EXEMPLAR),
+                    found => found
+                        .ok_or_else(|| refuse(format!("`{name}` has {id:?}, which is no point"))),
+                };
+                ids.iter().map(by_id).collect()
+            }
+            Argument::Numbers(positions) => positions.into_iter().map(by_position).collect(),
+            Argument::ById(_, values) => self.points_of(name, *values, names),
+            one => Ok(vec![by_position(one.read(name)?)?]),
+        }
+    }
+}

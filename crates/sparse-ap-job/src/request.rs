@@ -1,0 +1,293 @@
+//! All that a user can ask for, in the one form that every front gives it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use sparse_ap::{GroupCount, Preference};
+use sparse_ap_driver::Preset;
+use sparse_ap_io::{
+    Condition, FeatureOptions, GraphFormat, GraphOptions, IdList, Needs, Sense, TextOptions,
+};
+use sparse_ap_points::{Links, Metric};
+
+use crate::argument::{Argument, FromArgument};
+use crate::error::{Error, Result};
+use crate::reading::{NeighbourGraph, PointOptions};
+use crate::setting::Setting;
+
+/// What an option cannot do without.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Need {
+    /// Rows of features. Unless `points` says otherwise, the option shows that they are.
+    Features,
+    /// A graph, which the option shows in the same way.
+    Graph,
+    /// A file or a data frame.
+    Table,
+    File,
+    /// The option of this name.
+    With(&'static str),
+}
+
+use Need::{Features, File, Graph, Table, With};
+
+/// Defines [`Request`]. Each option has a name, a type, and after an arrow its [`Need`]s.
+macro_rules! options {
+    ($($(#[$doc:meta])* $name:ident: $type:ty $(=> [$($need:expr),*])?,)*) => {
+        /// The options of all fronts. The default of each leaves the choice to the input or the preset.
+        ///
+        /// An option with a value for each point takes numbers in the points' order, numbers by id, or a file.
+        #[derive(Clone, Debug, Default)]
+        pub struct Request {
+            $($(#[$doc])* pub $name: $type,)*
+        }
+
+        impl Request {
+            /// Sets an option by its name, for languages whose values have no static type.
+            pub fn set(&mut self, name: &str, argument: Argument) -> Result<()> {
+                $(if name == stringify!($name) {
+                    self.$name = argument.read(stringify!($name))?;
+                    return Ok(());
+                })*
+                Err(Error::usage(format!("there is no option {name:?}")))
+            }
+
+            /// The options that are given, with their needs.
+            fn given(&self) -> impl Iterator<Item = (&'static str, &'static [Need])> {
+                let all: Vec<(_, _, &'static [Need])> =
+                    vec![$((self.$name.is_given(), stringify!($name), &[$($($need),*)?]),)*];
+                all.into_iter().filter_map(|(is_given, name, needs)| is_given.then_some((name, needs)))
+            }
+        }
+    };
+}
+
+options! {
+    /// Whether the rows are feature vectors.
+    points: Option<bool>,
+    /// The column that names the points.
+    id_column: Option<String> => [Features, Table],
+    /// The column that says how many times each point counts.
+    weight_column: Option<String> => [Features, Table],
+    /// The column with the known classes: in the file of `labels`, or else among the features.
+    label_column: Option<String> => [Features, Table],
+    /// How features are compared.
+    metric: Option<Metric> => [Features],
+    /// Gives each feature mean 0 and deviation 1.
+    standardize: bool => [Features],
+    /// A graph of each point's nearest neighbours, in place of all pairs.
+    neighbors: Option<usize> => [Features],
+    /// Which links between neighbours become edges.
+    links: Option<Links> => [With("neighbors")],
+    /// Whether the neighbours must be the true ones.
+    exact: Option<bool> => [With("neighbors")],
+    /// Whether the values are distances, whatever they look like.
+    distances: Option<bool> => [Graph],
+    /// Whether each edge runs one way only. Paths run both ways unless this is true.
+    directed: Option<bool>,
+    /// The graph stands for all pairs, each as far apart as its shortest path.
+    paths: bool,
+    /// The values are squared distances, so their roots add up along a path.
+    squared: bool => [With("paths")],
+    /// Ids are positions, and there are this many points.
+    size: Option<usize> => [Graph],
+    /// Ids are positions, counted from 0 or 1.
+    index_base: Option<u32> => [Graph],
+    /// Two ids and a value, or the features, by heading or by number from 1.
+    columns: Vec<String> => [Table],
+    /// What a row must meet to be an edge. Users know it as `where`.
+    conditions: Vec<Condition> => [Graph, Table],
+    /// All the points in their order, as texts or in a file.
+    ids: Option<Argument>,
+    /// What the rows of a table are.
+    format: Option<GraphFormat> => [Graph],
+    /// Whether the first row names the columns.
+    header: Option<bool> => [File],
+    /// Whether lines that start with `#` or `%` are comments.
+    comments: Option<bool> => [File],
+    /// The encoding of text.
+    encoding: Option<String> => [File],
+    /// The array of a `.mat` or `.npz` file that holds the input.
+    variable: Option<String> => [File],
+    /// The array that holds the preferences.
+    preference_variable: Option<String> => [Graph, File],
+    /// The input holds the indices of kNN lists, and this file or array their values.
+    neighbor_values: Option<PathBuf> => [Graph, File],
+
+    /// A front's convention: positions count from 1, as do rows without ids.
+    counts_from_one: bool,
+    /// A front's convention: as in scikit-learn, an array means what the options say. Where they
+    /// say nothing it holds features, and a graph holds similarities in directed edges, or triples
+    /// of positions. What speaks against that is a note, where the command would decide or ask.
+    takes_arrays_as_given: bool,
+    /// A front's convention: equal values do not give way to Jaccard indices, as in R's apcluster.
+    keeps_equal_values: bool,
+
+    /// How readily a point becomes an exemplar.
+    preference: Option<Preference>,
+    /// A preference for each point. With `preference`, it may leave points out.
+    preferences: Option<Argument>,
+    /// How many times each point counts.
+    weights: Option<Argument>,
+    /// Exactly this many exemplars or centres.
+    clusters: Option<usize>,
+    /// The least similarity, or the greatest distance, of a point to its exemplar.
+    within: Option<f64>,
+    /// No two exemplars are within the threshold of each other.
+    distinct: bool => [With("within")],
+    /// Where the count allows a choice, points with a higher one lead.
+    priority: Option<Argument> => [With("within")],
+    /// Also joins the clusters into groups.
+    merge_to: Option<GroupCount>,
+    /// The preferences of a sweep.
+    tried: Vec<Preference>,
+    /// How many preferences a sweep chooses, if none are `tried`.
+    steps: Option<usize>,
+    /// k-center stops once every point is within this distance of a centre.
+    radius: Option<f64>,
+    /// The first centre: an id as text, or a position.
+    start: Option<Argument>,
+
+    /// A set of values for the other options.
+    preset: Option<Preset>,
+    /// More time for a better result, from 1 to 3.
+    effort: Option<u8>,
+    /// The most iterations.
+    maxits: Option<usize>,
+    /// Stop once the exemplars have been the same for so many iterations.
+    convits: Option<usize>,
+    /// The share of its old value that a message keeps.
+    dampfact: Option<f64>,
+    /// Adds no noise to break ties.
+    nonoise: bool,
+    /// Seeds the noise and the search.
+    seed: Option<u64>,
+
+    /// Also proves a bound on the best result.
+    certify: bool,
+    /// Known classes to rate the result by: texts in the points' order, texts by id, or a file.
+    labels: Option<Argument>,
+    /// Also rates the clusters by their silhouette.
+    silhouette: bool => [Features],
+    /// Also gives all merges of the clusters.
+    hierarchy: bool,
+    /// Also gives the scores of each iteration.
+    details: bool,
+    /// Also gives the assignment of each iteration.
+    assignments: bool,
+}
+
+impl Request {
+    /// Fails if an option lacks another that it needs, or if they disagree about the input.
+    pub fn check(&self) -> Result<()> {
+        for (name, needs) in self.given() {
+            for need in needs {
+                if let &With(other) = need
+                    && self.given().all(|(given, _)| given != other)
+                {
+                    let error = Error::usage(format!("`{name}` needs `{other}`"));
+                    return Err(error.naming([name, other]));
+                }
+            }
+        }
+        if let Some(base @ 2..) = self.index_base {
+            let error = Error::usage(format!("`index_base` must be 0 or 1, but is {base}"));
+            return Err(error.naming(["index_base"]));
+        }
+        self.has_features(self.points).map(drop)
+    }
+
+    /// The first of the given options that has this `need`.
+    pub(crate) fn needing(&self, need: Need) -> Option<&'static str> {
+        let is_for_input = |name| name != "label_column" || self.label_file().is_none();
+        let mut given = self.given().filter(|&(name, _)| is_for_input(name));
+        given.find_map(|(name, needs)| needs.contains(&need).then_some(name))
+    }
+
+    /// Whether the rows are features: as is `known`, or else as the options show, if they do.
+    pub(crate) fn has_features(&self, known: Option<bool>) -> Result<Option<bool>> {
+        match (known, self.needing(Features), self.needing(Graph)) {
+            (Some(false), Some(name), _) => {
+                let error = Error::usage(format!("`{name}` needs features, but this is a graph"));
+                let points = Setting::Reading(sparse_ap_io::Setting::Points);
+                Err(error.naming([name]).advise("for rows of features", points))
+            }
+            (Some(true), _, Some(name)) => {
+                let message = format!("`{name}` is for graphs, and this input holds features");
+                Err(Error::usage(message).naming([name]))
+            }
+            (None, Some(name), Some(other)) => {
+                let message = format!("`{name}` needs features, but `{other}` is for a graph");
+                Err(Error::usage(message).naming([name, other]))
+            }
+            (_, features, graph) => {
+                Ok(known.or(features.and(Some(true))).or(graph.and(Some(false))))
+            }
+        }
+    }
+
+    /// The position of the first point.
+    pub(crate) fn first(&self) -> u32 {
+        self.counts_from_one.into()
+    }
+
+    pub(crate) fn label_file(&self) -> Option<&Path> {
+        self.labels.as_ref()?.path()
+    }
+
+    pub(crate) fn text_options(&self) -> TextOptions {
+        TextOptions {
+            encoding: self.encoding.clone(),
+            header: self.header,
+            has_no_comments: self.comments == Some(false),
+        }
+    }
+
+    pub(crate) fn read_ids(&self) -> Result<Option<Arc<IdList>>> {
+        Ok(match &self.ids {
+            Some(Argument::File(path)) => Some(IdList::read(path, &self.text_options())?.into()),
+            Some(listed) => Some(IdList::new(listed.clone().read("ids")?).into()),
+            None => None,
+        })
+    }
+
+    /// What it says about a graph, with any file of ids read.
+    pub fn graph_options(&self) -> Result<GraphOptions> {
+        Ok(GraphOptions {
+            text: self.text_options(),
+            shape: self.format,
+            columns: self.columns.clone(),
+            sense: self.distances.map(|is| if is { Sense::Distances } else { Sense::Similarities }),
+            is_directed: self.directed,
+            conditions: self.conditions.clone(),
+            ids: self.read_ids()?,
+            size: self.size,
+            index_base: self.index_base,
+            variable: self.variable.clone(),
+            preference_variable: self.preference_variable.clone(),
+            neighbour_values: self.neighbor_values.clone(),
+            needs: Needs::default(),
+        })
+    }
+
+    pub(crate) fn feature_options(&self) -> Result<FeatureOptions> {
+        Ok(FeatureOptions {
+            text: self.text_options(),
+            columns: self.columns.clone(),
+            id_column: self.id_column.clone(),
+            weight_column: self.weight_column.clone(),
+            label_column: self.label_column.clone().filter(|_| self.label_file().is_none()),
+            ids: self.read_ids()?,
+            variable: self.variable.clone(),
+            like: Vec::new(),
+        })
+    }
+
+    pub(crate) fn point_options(&self) -> PointOptions {
+        let usual = if self.directed == Some(false) { Links::Union } else { Links::Directed };
+        let links = self.links.unwrap_or(usual);
+        let neighbours =
+            self.neighbors.map(|count| NeighbourGraph { count, links, is_exact: self.exact });
+        PointOptions { metric: self.metric, standardize: self.standardize, neighbours }
+    }
+}

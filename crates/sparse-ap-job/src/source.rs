@@ -1,0 +1,353 @@
+//! Decides what a content is, and reads it. Every input of every front takes this road.
+
+use std::path::{Path, PathBuf};
+
+use sparse_ap::{Cancel, Edges, Preference, Vectors, check_length};
+use sparse_ap_io::{
+    Array, DataFrame, Entries, FeatureOptions, FeatureTable, GraphFormat, Listing, Names, Sense,
+    expand_condensed, holds_fingerprints, read_features,
+};
+
+use crate::content::{Content, Matrix, Numbers, column_points, neighbour_lists};
+use crate::error::{Error, Result};
+use crate::input::Input;
+use crate::note::Note;
+use crate::paths::PathOptions;
+use crate::reading::{Purpose, Reading};
+use crate::request::{Need, Request};
+
+/// The rows by which an array is judged.
+const SAMPLE: usize = 1000;
+
+/// A content whose kind is known, and that no longer depends on the user's memory.
+#[derive(Clone, Debug)]
+pub struct Source {
+    held: Held,
+    has_features: bool,
+    /// Why rows that were taken as features could be edges too.
+    doubt: Option<Note>,
+    names: Option<Names>,
+    rows_are_points: bool,
+    has_ids: bool,
+}
+
+/// One copy of the content, in the layout that the solver keeps.
+#[derive(Clone, Debug)]
+enum Held {
+    File(PathBuf),
+    Frame(DataFrame),
+    /// Its ids are positions.
+    Triples(DataFrame),
+    Network {
+        edges: DataFrame,
+        size: usize,
+        is_directed: bool,
+    },
+    Pairs {
+        entries: Entries,
+        points: usize,
+        headings: Vec<String>,
+        is_symmetric: bool,
+    },
+    Lists {
+        indices: Array,
+        values: Array,
+    },
+    Features {
+        vectors: Vectors,
+        dimensions: usize,
+    },
+}
+
+impl Source {
+    /// Checks that the `request` suits the `content`, and copies any arrays on the current threads.
+    pub fn new(content: Content<'_>, request: &Request) -> Result<Self> {
+        request.check()?;
+        refuse_unfit_options(&content, request)?;
+        let known = match &content {
+            Content::File(path) => request.points.or(holds_fingerprints(path).then_some(true)),
+            Content::Frame(_) | Content::Matrix(_) => request.points,
+            _ if request.points == Some(true) => {
+                return Err(
+                    Error::usage("`points` is true, but this is a graph").naming(["points"])
+                );
+            }
+            _ => Some(false),
+        };
+        let (said, mut doubt) = (request.has_features(known)?, None);
+        let held = match content {
+            Content::File(path) => Held::File(path),
+            Content::Frame(frame) => Held::Frame(frame),
+            Content::Network { edges, size, is_directed } => {
+                Held::Network { edges, size, is_directed }
+            }
+            Content::Matrix(matrix) => {
+                matrix.check()?;
+                if said.is_none() && request.takes_arrays_as_given && may_be_triples(&matrix) {
+                    doubt = Some(Note::MayBeTriples);
+                }
+                hold_matrix(matrix, said, request)?
+            }
+            Content::Condensed(pairs) => {
+                let Array { rows: points, values, .. } = expand_condensed(&pairs.reals()?)?;
+                let entries = Entries::Full(values);
+                Held::Pairs { entries, points, headings: Vec::new(), is_symmetric: false }
+            }
+            Content::Lists(first, second) => {
+                let (indices, values) = neighbour_lists(&first, &second, first.rows)?;
+                Held::Lists { indices, values }
+            }
+        };
+        let has_features = match (&held, said) {
+            (_, Some(has_features)) => has_features,
+            (Held::Frame(frame), None) => match frame.holds_features() {
+                Err(reason) if request.takes_arrays_as_given => {
+                    doubt = Some(Note::MayBeEdges { reason: reason.to_string() });
+                    true
+                }
+                found => found?,
+            },
+            _ => matches!(held, Held::Features { .. }),
+        };
+        let rows_are_points = request.ids.is_none()
+            && match held {
+                Held::File(_) | Held::Triples(_) => false,
+                Held::Frame(_) => has_features && request.id_column.is_none(),
+                _ => true,
+            };
+        let has_ids =
+            request.ids.is_some() || !rows_are_points && !matches!(held, Held::Triples(_));
+        Ok(Self { held, has_features, doubt, names: None, rows_are_points, has_ids })
+    }
+
+    /// Whether each row or node is a point without an id, so that [`named`](Self::named) applies.
+    pub fn rows_are_points(&self) -> bool {
+        self.rows_are_points
+    }
+
+    /// Whether the points have ids that the content or the request lists.
+    pub fn has_ids(&self) -> bool {
+        self.has_ids
+    }
+
+    /// With the names of its rows or nodes, which count only if those are the points.
+    pub fn named(self, names: Option<Names>) -> Self {
+        Self { names: names.filter(|_| self.rows_are_points), ..self }
+    }
+
+    /// The file that is read, if it is one.
+    pub fn path(&self) -> Option<&Path> {
+        if let Held::File(path) = &self.held { Some(path) } else { None }
+    }
+
+    /// The input, as the `request` that made this source says and the `purpose` needs.
+    pub fn read(self, request: &Request, purpose: Purpose, cancel: &Cancel) -> Result<Input> {
+        let purpose = match purpose {
+            // Along paths, the edges are only lengths.
+            _ if request.paths => Purpose::Covering,
+            Purpose::Clustering { preset, least_size, .. } if request.keeps_equal_values => {
+                Purpose::Clustering { preset, least_size, has_preference: true }
+            }
+            other => other,
+        };
+        let (doubt, path) = (self.doubt.clone(), self.path().map(Path::to_owned));
+        let mut input = if self.has_features {
+            let table = self.into_features(request, request.feature_options()?)?;
+            let input = Input::from_table(table, request.point_options(), cancel);
+            input.map_err(|error| error.in_any_file(path.as_deref()))?
+        } else {
+            self.read_graph(request, purpose, cancel)?
+        };
+        input.notes.extend(doubt);
+        if !request.paths {
+            return Ok(input);
+        }
+        let is_directed = request.directed == Some(true);
+        input.along_paths(PathOptions { are_squared: request.squared, is_directed })
+    }
+
+    pub(crate) fn into_features(
+        self,
+        request: &Request,
+        options: FeatureOptions,
+    ) -> Result<FeatureTable> {
+        let mut table = match self.held {
+            Held::File(path) => return Ok(read_features(&path, &options)?),
+            Held::Frame(frame) => frame.into_features(&options)?,
+            Held::Features { vectors, dimensions } => {
+                FeatureTable::of_vectors(vectors, dimensions, Vec::new(), &options)?
+            }
+            _ => return Err(Error::usage("this needs features, not a graph")),
+        };
+        if self.rows_are_points {
+            table.names = row_names(self.names, table.names.len(), request)?;
+        }
+        Ok(table)
+    }
+
+    fn read_graph(self, request: &Request, purpose: Purpose, cancel: &Cancel) -> Result<Input> {
+        let mut names = self.names;
+        let mut options = purpose.complete(&request.graph_options()?);
+        let is_array =
+            matches!(self.held, Held::Triples(_) | Held::Pairs { .. } | Held::Lists { .. });
+        let is_as_given = is_array && request.takes_arrays_as_given;
+        options.needs.objections = is_as_given;
+        if is_as_given && !matches!(self.held, Held::Lists { .. }) {
+            options.sense.get_or_insert(Sense::Similarities);
+        }
+        if is_array {
+            options.index_base.get_or_insert(request.first());
+        }
+        // Lists and networks have all their points already, so a list of ids only names them.
+        let ids =
+            options.ids.take_if(|_| matches!(self.held, Held::Lists { .. } | Held::Network { .. }));
+        let mut listing = match self.held {
+            Held::File(path) => {
+                return Input::read(&path, &Reading::Graph(options), purpose, cancel);
+            }
+            Held::Frame(frame) => frame.into_graph(&options)?,
+            Held::Triples(frame) => {
+                // Points without any edge at the end show only in the number of preferences.
+                if let Some(Preference::PerPoint(preferences)) = &request.preference {
+                    options.needs.least_size = Some(preferences.len());
+                }
+                options.columns = ["1", "2", "3"].map(String::from).into();
+                frame.into_graph(&options)?
+            }
+            Held::Network { edges, size, is_directed } => {
+                options.is_directed.get_or_insert(is_directed);
+                (options.size, options.index_base) = (Some(size), Some(request.first()));
+                edges.into_graph(&options)?
+            }
+            Held::Pairs { mut entries, points, headings, is_symmetric } => {
+                if names.is_none() && !is_as_given && !headings.is_empty() {
+                    names = Some(Names::Texts(headings));
+                } else if !headings.is_empty() {
+                    let rows = row_names(names.clone(), points, request)?;
+                    if let Some(columns) = column_points(&headings, &rows, names.is_some())? {
+                        align(&mut entries, &columns);
+                    }
+                }
+                if is_symmetric {
+                    options.is_directed = Some(false);
+                } else if is_as_given && !matches!(entries, Entries::Full(_)) {
+                    options.is_directed.get_or_insert(true);
+                }
+                Listing::in_memory(entries, points, &options)?
+            }
+            Held::Lists { indices, values } => Listing::of_neighbours(&indices, &values, &options)?,
+            Held::Features { .. } => return Err(Error::usage("this needs a graph, not features")),
+        };
+        if let Some(ids) = ids {
+            listing.names = ids.name_rows(listing.names.len())?;
+        } else if !self.has_ids {
+            listing.names = row_names(names, listing.names.len(), request)?;
+        }
+        Input::from_listing(listing, options.is_directed, purpose)
+    }
+}
+
+/// The `given` names of `count` rows, or else their positions.
+pub(crate) fn row_names(given: Option<Names>, count: usize, request: &Request) -> Result<Names> {
+    let names = given.unwrap_or(Names::Counted { first: request.first().into(), count });
+    check_length("names", count, names.len())?;
+    Ok(names)
+}
+
+fn refuse_unfit_options(content: &Content<'_>, request: &Request) -> Result<()> {
+    let (kind, unfit): (_, &[_]) = match content {
+        Content::File(_) => return Ok(()),
+        Content::Frame(_) => ("a data frame", &[Need::File]),
+        Content::Network { .. } => ("a network", &[Need::File]),
+        _ => ("an array", &[Need::Table, Need::File]),
+    };
+    for &need in unfit {
+        if let Some(name) = request.needing(need) {
+            let wanted = if need == Need::File { "a file" } else { "a file or a data frame" };
+            let error = Error::usage(format!("`{name}` is for {wanted}, but this is {kind}"));
+            return Err(error.naming([name]));
+        }
+    }
+    Ok(())
+}
+
+/// The one rule for what a matrix is, where the options have `said` whether it holds features.
+fn hold_matrix(matrix: Matrix<'_>, said: Option<bool>, request: &Request) -> Result<Held> {
+    let Matrix { rows, columns, is_symmetric, .. } = matrix;
+    let is_as_given = request.takes_arrays_as_given;
+    if said.unwrap_or_else(|| is_as_given || rows != columns && !may_be_edges(&matrix)) {
+        return Ok(Held::Features { vectors: matrix.to_vectors()?, dimensions: columns });
+    }
+    let has_positions = request.index_base.is_some() || request.size.is_some();
+    let is_list = matrix.is_full()
+        && match request.format {
+            Some(shape) => shape != GraphFormat::Matrix,
+            None => rows != columns || columns == 3 && has_positions,
+        };
+    if !is_list && rows == columns {
+        let entries = matrix.to_entries()?;
+        return Ok(Held::Pairs { entries, points: rows, headings: matrix.headings, is_symmetric });
+    } else if !is_list {
+        let message =
+            format!("a similarity matrix must be square, but this one is {rows} x {columns}");
+        return Err(Error::input(message));
+    } else if is_as_given && columns != 3 {
+        return Err(Error::input(format!(
+            "the similarities must be a square matrix or M x 3 triples, but have the shape ({rows}, {columns})"
+        )));
+    }
+    // Columns called V1, V2 and so on are read as in a file without a header, where counts are ids.
+    // In an array they are as likely to be features, unless a third column makes them triples.
+    let is_in_doubt = said.is_none() && (0..columns).all(|column| holds_counts(&matrix, column));
+    let heading = |column: usize| match matrix.headings.get(column).filter(|name| !name.is_empty())
+    {
+        Some(heading) => heading.clone(),
+        None if is_in_doubt => format!("[,{}]", column + 1),
+        None => format!("V{}", column + 1),
+    };
+    let frame = matrix.to_frame((0..columns).map(heading).collect())?;
+    Ok(if is_as_given { Held::Triples(frame) } else { Held::Frame(frame) })
+}
+
+fn sampled(matrix: &Matrix<'_>, column: usize) -> impl Iterator<Item = f64> {
+    (0..matrix.rows.min(SAMPLE)).map(move |row| matrix.get(row, column))
+}
+
+fn holds_counts(matrix: &Matrix<'_>, column: usize) -> bool {
+    sampled(matrix, column).all(|value| value.is_nan() || value >= 0.0 && value.fract() == 0.0)
+}
+
+/// Whether the first two columns could hold ids, beside at most one of values.
+fn may_be_edges(matrix: &Matrix<'_>) -> bool {
+    matrix.is_full()
+        && !matches!(matrix.values, Numbers::Truths(_))
+        && (2..=3).contains(&matrix.columns)
+        && (0..2).all(|column| holds_counts(matrix, column))
+}
+
+/// Whether two columns could hold the ids of one set of points, and a third could not.
+fn may_be_triples(matrix: &Matrix<'_>) -> bool {
+    matrix.columns == 3
+        && may_be_edges(matrix)
+        && !holds_counts(matrix, 2)
+        && sampled(matrix, 0).any(|source| sampled(matrix, 1).any(|target| source == target))
+}
+
+/// Moves each column of a square matrix to the place of its point.
+fn align(entries: &mut Entries, points: &[u32]) {
+    match entries {
+        Entries::Full(values) => {
+            let mut given = vec![0.0; points.len()];
+            for row in values.chunks_mut(points.len()) {
+                given.copy_from_slice(row);
+                points.iter().zip(&given).for_each(|(&point, &value)| row[point as usize] = value);
+            }
+        }
+        Entries::Rows(_, columns, _) | Entries::Listed(Edges { targets: columns, .. }) => {
+            for column in columns {
+                *column = points.get(*column as usize).copied().unwrap_or(u32::MAX);
+            }
+        }
+        Entries::Stored(_) => {}
+    }
+}

@@ -48,7 +48,7 @@ pub fn write_details_idx(
     sparse_ap::memory::reserve(&mut values, result.len() * columns().count())?;
     values.extend((0..result.len()).flat_map(|i| columns().map(move |column| idx(column, i))));
     let table = Array { rows: result.len(), columns: columns().count(), values };
-    output.write_with(|extension, writer| write_array(&table, "idx", extension, ",", writer))
+    write_array(&table, "idx", ",", output)
 }
 
 /// MATLAB's `idx`: for each point, the position of its exemplar from 1.
@@ -58,6 +58,6 @@ pub fn write_idx(assignment: &[u32], output: &mut Output) -> Result<()> {
     output.write_with(|extension, writer| match extension {
         "npy" => write_entry(writer, &[assignment.len() as u64], idx().map(i64::from)),
         "mat" => sheet.write(extension, Escape::Nothing, writer),
-        _ => sheet.write_rows(b' ', Escape::Nothing, writer),
+        _ => sheet.write_bare(Escape::Nothing, writer),
     })
 }

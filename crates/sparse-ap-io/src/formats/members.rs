@@ -11,7 +11,7 @@ use crate::bytes::output::Output;
 use crate::error::{Error, Result, fail};
 use crate::ids::names::{Names, unescaped};
 use crate::tables::cells::Cells;
-use crate::tables::merged::{write_rows, write_with};
+use crate::tables::merged::{OwnRows, write_with};
 use crate::tables::sheet::Escape;
 use crate::tables::text::fields::{Delimiter, Record, Records, Syntax};
 
@@ -74,15 +74,15 @@ pub fn write_members_on(
         let (point, exemplar) = (points[row], exemplars[points[row]] as usize);
         if format == Members::Pairs || point == exemplar {
             text.push(b'\n');
-            cells.push(exemplar, b'\t', escape, text);
+            cells.get(exemplar).push(b'\t', escape, text);
         }
         if format == Members::Pairs || point != exemplar {
             text.push(b'\t');
-            cells.push(point, b'\t', escape, text);
+            cells.get(point).push(b'\t', escape, text);
         }
     };
     write_with(ranks, output, |_, writer| {
-        write_rows(ranks, &keys, push, 1, writer)?;
+        OwnRows { ranks, count: keys.len(), keys: &keys }.write(&push, 1, writer)?;
         Ok(writer.write_all(b"\n")?)
     })
 }

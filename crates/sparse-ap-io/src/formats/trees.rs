@@ -1,7 +1,5 @@
 //! Writes a hierarchy of clusters.
 
-use std::io::Write;
-
 use sparse_ap::Hierarchy;
 
 use crate::arrays::array::Array;
@@ -17,15 +15,7 @@ pub fn write_linkage(hierarchy: &Hierarchy, output: &mut Output) -> Result<()> {
     };
     let values = hierarchy.links().iter().flat_map(row).collect();
     let table = Array { rows: hierarchy.links().len(), columns: 4, values };
-    output.write_with(|extension, writer| {
-        write_array(
-            &table,
-            "linkage",
-            extension,
-            if extension == "csv" { "," } else { "\t" },
-            writer,
-        )
-    })
+    write_array(&table, "linkage", if output.extension() == "csv" { "," } else { "\t" }, output)
 }
 
 /// A Newick tree, given the `name` of each cluster.
@@ -34,27 +24,19 @@ pub fn write_newick(
     name: impl Fn(u32) -> String,
     output: &mut Output,
 ) -> Result<()> {
-    output.write_with(|_, writer| write_tree(hierarchy, name, writer))
-}
-
-/// With a stack of its own, since a tree may be as deep as it has leaves.
-fn write_tree(
-    hierarchy: &Hierarchy,
-    name: impl Fn(u32) -> String,
-    writer: &mut dyn Write,
-) -> Result<()> {
     enum Pending {
         /// A node, and its parent's height.
         Node(u32, Option<f64>),
         Text(String),
     }
-    let links = hierarchy.links();
-    let mut tasks = vec![Pending::Text(";\n".into()), Pending::Node(2 * links.len() as u32, None)];
-    while let Some(task) = tasks.pop() {
-        let (node, above) = match task {
+    let (links, mut tree) = (hierarchy.links(), String::new());
+    // A tree may be as deep as it has leaves, so this does not recurse.
+    let mut stack = vec![Pending::Node(2 * links.len() as u32, None)];
+    while let Some(pending) = stack.pop() {
+        let (node, above) = match pending {
             Pending::Node(node, above) => (node, above),
             Pending::Text(text) => {
-                writer.write_all(text.as_bytes())?;
+                tree += &text;
                 continue;
             }
         };
@@ -62,20 +44,19 @@ fn write_tree(
         let branch = above.map_or(String::new(), |above| {
             format!(":{}", number_text(above - link.map_or(0.0, |link| link.height)))
         });
-        match link {
-            None => write!(writer, "'{}'{branch}", name(node).replace('\'', "''"))?,
-            Some(link) => {
-                let [first, second] =
-                    link.children.map(|child| Pending::Node(child, Some(link.height)));
-                tasks.extend([
-                    Pending::Text(format!("){branch}")),
-                    second,
-                    Pending::Text(",".into()),
-                    first,
-                    Pending::Text("(".into()),
-                ]);
-            }
+        if let Some(link) = link {
+            let [first, second] =
+                link.children.map(|child| Pending::Node(child, Some(link.height)));
+            tree.push('(');
+            stack.extend([
+                Pending::Text(format!("){branch}")),
+                second,
+                Pending::Text(",".into()),
+                first,
+            ]);
+        } else {
+            tree += &format!("'{}'{branch}", name(node).replace('\'', "''"));
         }
     }
-    Ok(())
+    output.write_with(|_, writer| Ok(writeln!(writer, "{tree};")?))
 }

@@ -39,7 +39,7 @@ pub fn write_graph(graph: NamedGraph<'_>, output: &mut Output, escape: Escape) -
                     writeln!(writer, "% kind: directed weighted graph")?;
                 }
                 writeln!(writer, "{points} {points} {}", edges.values.len())?;
-                sheet(&edges, &positions).write_rows(b' ', escape, writer)?;
+                sheet(&edges, &positions).write_bare(escape, writer)?;
             }
             _ => sheet(&edge_list(similarities, graph.names), graph.names)
                 .write(extension, escape, writer)?,

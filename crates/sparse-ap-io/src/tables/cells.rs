@@ -1,11 +1,13 @@
 //! A column of a table that we write.
 
 use std::borrow::Cow;
+use std::fmt;
 
+use serde::{Deserialize, Serialize};
 use sparse_ap::NO_EXEMPLAR;
 
 use crate::ids::names::Names;
-use crate::ids::numbers::{number_text, push_real};
+use crate::ids::numbers::number_text;
 
 /// One column. Among names and counts, [`NO_EXEMPLAR`] is an empty cell.
 #[derive(Clone, Debug)]
@@ -27,40 +29,37 @@ impl Cells<'_> {
     }
 
     #[inline]
-    pub(crate) fn is_missing(&self, row: usize) -> bool {
-        matches!(self, Self::Names(_, values) | Self::Counts(values) if values[row] == NO_EXEMPLAR)
-    }
-
-    #[inline]
-    pub(crate) fn integer(&self, row: usize) -> Option<i128> {
+    pub(crate) fn get(&self, row: usize) -> Cell<'_> {
         match self {
-            _ if self.is_missing(row) => None,
-            Self::Names(names, points) => names.integer(points[row]),
-            Self::Counts(values) => Some(values[row].into()),
-            Self::Reals(_) => None,
+            Self::Reals(values) => Cell::Real(values[row]),
+            Self::Names(_, values) | Self::Counts(values) if values[row] == NO_EXEMPLAR => {
+                Cell::Empty
+            }
+            Self::Counts(values) => Cell::Integer(values[row].into()),
+            Self::Names(Names::Texts(ids), points) => Cell::Text(&ids[points[row] as usize]),
+            Self::Names(names, points) => {
+                names.integer(points[row]).map_or(Cell::Empty, Cell::Integer)
+            }
         }
     }
+}
 
-    pub(crate) fn text(&self, row: usize) -> Cow<'_, str> {
-        match self {
-            _ if self.is_missing(row) => "".into(),
-            Self::Names(names, points) => names.get(points[row]),
-            Self::Counts(values) => values[row].to_string().into(),
-            Self::Reals(values) => number_text(values[row]).into(),
-        }
-    }
+/// What a column has in one row.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Cell<'a> {
+    Empty,
+    Integer(i128),
+    Real(f64),
+    Text(&'a str),
+}
 
-    /// Appends the cell if it is a number, and says whether it was.
-    #[inline]
-    pub(crate) fn push_number(&self, row: usize, text: &mut Vec<u8>) -> bool {
-        match (self, self.integer(row)) {
-            (Self::Reals(values), _) => push_real(values[row], text),
-            (_, Some(id)) => match i64::try_from(id) {
-                Ok(id) => text.extend_from_slice(itoa::Buffer::new().format(id).as_bytes()),
-                Err(_) => text.extend_from_slice(id.to_string().as_bytes()),
-            },
-            (_, None) => return false,
+impl fmt::Display for Cell<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Empty => Ok(()),
+            Self::Integer(id) => id.fmt(f),
+            Self::Real(value) => f.write_str(&number_text(value)),
+            Self::Text(text) => f.write_str(text),
         }
-        true
     }
 }

@@ -1,21 +1,19 @@
-//! Tables of which each process has some rows. All of them format theirs, and the first writes.
+//! Rows of which each process may have some. All of them format theirs, and the first writes.
 
-use std::io::Write;
 use std::ops::Range;
 
-use bytemuck::{Pod, pod_read_unaligned};
+use bytemuck::Pod;
 use rayon::prelude::*;
 use sparse_ap::share::{Lists, Ranks};
 
 use crate::bytes::output::{Output, Writer};
 use crate::error::{Result, agree};
-use crate::ids::names::Names;
-use crate::tables::cells::Cells;
-use crate::tables::sheet::{Escape, ROWS_PER_TASK, Sheet};
-use crate::tables::write_parquet::ParquetWriter;
 
-/// The rows of a Parquet file's group, which the first process holds at a time.
-const ROWS_PER_GROUP: usize = 1 << 18;
+/// Rows that one thread formats at a time.
+const ROWS_PER_TASK: usize = 1 << 12;
+
+/// Appends the bytes of a row.
+pub(crate) type PushRow<'a> = dyn Fn(usize, &mut Vec<u8>) + Sync + 'a;
 
 /// Calls `write` in every process, with the extension of the first one's `output`. The others write
 /// to nowhere. If one fails, all do.
@@ -33,140 +31,75 @@ pub(crate) fn write_with(
     agree(ranks, written)
 }
 
-/// Hands the first process the bytes of all rows, in the order of their `keys`. After a failure it
-/// still takes them, since the others send on.
-fn stream<K: Pod + Ord>(
-    ranks: &Ranks,
-    keys: &[K],
-    push: impl Fn(usize, &mut Vec<u8>) + Sync,
-    mut take: impl FnMut(&[&[u8]]) -> Result<()>,
-) -> Result<()> {
-    let format = |rows: Range<usize>| {
-        let task = |rows: Vec<usize>| {
-            let mut lists = Lists::new();
-            rows.into_iter().for_each(|row| lists.push_with(|text| push(row, text)));
-            lists
-        };
-        let tasks: Vec<_> = rows.into_par_iter().chunks(ROWS_PER_TASK).map(task).collect();
-        Lists::joined(tasks)
-    };
-    let mut result = Ok(());
-    ranks.merge(keys, format, |rows| result = result.clone().and_then(|()| take(rows)));
-    result
+/// The `count` rows of one process, and their place among those of all.
+pub(crate) struct OwnRows<'a, K> {
+    pub ranks: &'a Ranks,
+    pub count: usize,
+    /// They ascend, and put the rows of all processes in order. One that is alone needs none.
+    pub keys: &'a [K],
 }
 
-/// Writes the rows that `push` formats, less the first `skipped` bytes of all.
-pub(crate) fn write_rows<K: Pod + Ord>(
-    ranks: &Ranks,
-    keys: &[K],
-    push: impl Fn(usize, &mut Vec<u8>) + Sync,
-    mut skipped: usize,
-    output: &mut dyn Write,
-) -> Result<()> {
-    stream(ranks, keys, push, |rows| {
-        let text = rows.concat();
-        let start = skipped.min(text.len());
-        skipped -= start;
-        Ok(output.write_all(&text[start..])?)
-    })
-}
-
-impl Sheet<'_> {
-    /// As [`write`](Self::write), for the rows of all processes in the order of their ascending `keys`.
-    /// The first has the `output`. Only a process that is alone writes `mat`.
-    #[doc(hidden)]
-    pub fn write_on<K: Pod + Ord>(
+impl<K: Pod + Ord> OwnRows<'_, K> {
+    /// Hands the first process the bytes of all rows. After a failure it still takes them, since
+    /// the others send on.
+    pub fn stream(
         &self,
-        ranks: &Ranks,
-        keys: &[K],
-        escape: Escape,
-        output: Option<&mut Output>,
+        push: &PushRow<'_>,
+        mut take: impl FnMut(&[&[u8]]) -> Result<()>,
     ) -> Result<()> {
-        write_with(ranks, output, |extension, writer| match extension {
-            // Without a merge, the rows are copied once less.
-            _ if ranks.is_alone() => self.write(extension, escape, writer),
-            "parquet" => self.write_parquet_on(ranks, keys, writer),
-            _ => self.write_text(extension, escape, writer, |push, skipped, writer| {
-                write_rows(ranks, keys, push, skipped, writer)
-            }),
-        })
+        let format = |rows: Range<usize>| {
+            let task = |rows: Vec<usize>| {
+                let mut lists = Lists::new();
+                rows.into_iter().for_each(|row| lists.push_with(|text| push(row, text)));
+                lists
+            };
+            Lists::joined(rows.into_par_iter().chunks(ROWS_PER_TASK).map(task).collect())
+        };
+        let mut result = Ok(());
+        self.ranks
+            .merge(self.keys, format, |rows| result = result.clone().and_then(|()| take(rows)));
+        result
     }
 
-    fn write_parquet_on<K: Pod + Ord>(
+    /// Writes all rows, less their first `skipped` bytes.
+    pub fn write(
         &self,
-        ranks: &Ranks,
-        keys: &[K],
+        push: &PushRow<'_>,
+        mut skipped: usize,
         output: &mut Writer<'_>,
     ) -> Result<()> {
-        let writer = ParquetWriter::new(&self.columns, self.rows(), &|is| ranks.any(is), output);
-        let (mut writer, mut group) = (agree(ranks, writer)?, Lists::new());
-        let mut flush = |group: Lists<u8>| {
-            self.unpacked(&group, |sheet| {
-                writer.write_group(&sheet.columns, 0..group.lengths.len())
+        let mut write = |text: &[u8]| {
+            let start = skipped.min(text.len());
+            skipped -= start;
+            Ok(output.write_all(&text[start..])?)
+        };
+        if self.ranks.is_alone() {
+            // Without a merge, the rows are copied once less.
+            return format_in_parallel(self.count, push, write);
+        }
+        self.stream(push, |rows| write(&rows.concat()))
+    }
+}
+
+/// One batch of the `rows` is written while the next is formatted.
+fn format_in_parallel(
+    rows: usize,
+    push: &PushRow<'_>,
+    mut write: impl FnMut(&[u8]) -> Result<()> + Send,
+) -> Result<()> {
+    let starts: Vec<_> = (0..rows).step_by(ROWS_PER_TASK).collect();
+    let (mut texts, mut finished) = (Vec::new(), Vec::new());
+    let mut write_all = |texts: &[Vec<u8>]| texts.iter().try_for_each(|text| write(text));
+    for batch in starts.chunks(4 * rayon::current_num_threads()) {
+        texts.resize(batch.len(), Vec::new());
+        let format_all = || {
+            (batch, &mut texts).into_par_iter().for_each(|(&start, text)| {
+                text.clear();
+                (start..rows.min(start + ROWS_PER_TASK)).for_each(|row| push(row, text))
             })
         };
-        stream(
-            ranks,
-            keys,
-            |row, bytes| self.pack(row, bytes),
-            |rows| {
-                rows.iter().for_each(|row| group.push(row));
-                if group.lengths.len() < ROWS_PER_GROUP {
-                    Ok(())
-                } else {
-                    flush(std::mem::take(&mut group))
-                }
-            },
-        )?;
-        if !group.lengths.is_empty() {
-            flush(group)?;
-        }
-        writer.close()
+        rayon::join(|| write_all(&finished), format_all).0?;
+        std::mem::swap(&mut texts, &mut finished);
     }
-
-    /// A row's cells as they lie in memory, with its length before a name. None may be missing.
-    fn pack(&self, row: usize, bytes: &mut Vec<u8>) {
-        for (_, cells) in &self.columns {
-            match cells {
-                Cells::Counts(values) => bytes.extend(values[row].to_ne_bytes()),
-                Cells::Reals(values) => bytes.extend(values[row].to_ne_bytes()),
-                Cells::Names(..) => {
-                    let name = cells.text(row);
-                    bytes.extend((name.len() as u32).to_ne_bytes());
-                    bytes.extend(name.as_bytes());
-                }
-            }
-        }
-    }
-
-    /// Calls `work` with a sheet like this one, of `rows` that were [packed](Self::pack).
-    fn unpacked<T>(&self, rows: &Lists<u8>, work: impl FnOnce(Sheet<'_>) -> T) -> T {
-        fn next<T: Pod>(row: &mut &[u8]) -> T {
-            pod_read_unaligned(row.split_off(..size_of::<T>()).unwrap_or_default())
-        }
-        enum Unpacked {
-            Names(Names),
-            Cells(Cells<'static>),
-        }
-        let mut rests: Vec<_> = rows.iter().collect();
-        let name = |row: &mut &[u8]| {
-            let length = next::<u32>(row) as usize;
-            String::from_utf8_lossy(row.split_off(..length).unwrap_or_default()).into()
-        };
-        let column = |(_, cells): &(&str, Cells<'_>)| match cells {
-            Cells::Counts(_) => {
-                Unpacked::Cells(Cells::Counts(rests.iter_mut().map(next).collect()))
-            }
-            Cells::Reals(_) => Unpacked::Cells(Cells::Reals(rests.iter_mut().map(next).collect())),
-            Cells::Names(..) => {
-                Unpacked::Names(Names::from_texts(rests.iter_mut().map(name).collect()))
-            }
-        };
-        let columns: Vec<_> = self.columns.iter().map(column).collect();
-        let cells = columns.iter().map(|column| match column {
-            Unpacked::Names(names) => Cells::Names(names, (0..names.len() as u32).collect()),
-            Unpacked::Cells(cells) => cells.clone(),
-        });
-        work(Sheet { columns: self.columns.iter().map(|column| column.0).zip(cells).collect() })
-    }
+    write_all(&finished)
 }

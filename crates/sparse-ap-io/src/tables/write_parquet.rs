@@ -1,97 +1,137 @@
 //! Columns as a Parquet file.
 
-use std::ops::Range;
 use std::sync::Arc;
 
+use bincode::config::legacy;
+use bincode::serde::{borrow_decode_from_slice, encode_into_std_write};
+use bytemuck::Pod;
 use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
-use parquet::data_type::{ByteArray, ByteArrayType, DoubleType, Int64Type};
+use parquet::column::writer::ColumnWriter;
+use parquet::data_type::ByteArrayType;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
+use sparse_ap::share::Ranks;
 
 use crate::bytes::output::Writer;
-use crate::error::Result;
-use crate::tables::cells::Cells;
+use crate::error::{Error, Result, agree};
+use crate::tables::cells::{Cell, Cells};
+use crate::tables::merged::OwnRows;
 
 const ROWS_PER_GROUP: usize = 1 << 20;
+/// Fewer, since the first process holds a group on behalf of all.
+const ROWS_PER_MERGED_GROUP: usize = 1 << 18;
 
-/// Writes the first `len` rows.
-pub(crate) fn write_parquet(
+type File<'a> = SerializedFileWriter<&'a mut Writer<'a>>;
+
+pub(crate) fn write_parquet<K: Pod + Ord>(
     columns: &[(&str, Cells<'_>)],
-    len: usize,
+    rows: &OwnRows<'_, K>,
     output: &mut Writer<'_>,
 ) -> Result<()> {
-    let mut writer = ParquetWriter::new(columns, len, &|holds| holds, output)?;
-    for start in (0..len).step_by(ROWS_PER_GROUP) {
-        writer.write_group(columns, start..len.min(start + ROWS_PER_GROUP))?;
-    }
-    writer.close()
-}
-
-pub(crate) struct ParquetWriter<'a> {
-    writer: SerializedFileWriter<&'a mut Writer<'a>>,
-    types: Vec<Physical>,
-}
-
-impl<'a> ParquetWriter<'a> {
-    /// Takes the types that `len` rows need. `any` says whether what holds for them does for any rows.
-    pub fn new(
-        columns: &[(&str, Cells<'_>)],
-        len: usize,
-        any: &dyn Fn(bool) -> bool,
-        output: &'a mut Writer<'a>,
-    ) -> Result<Self> {
-        let fits = |cells: &Cells<'_>, row| {
-            cells.is_missing(row) || cells.integer(row).is_some_and(|id| i64::try_from(id).is_ok())
+    let mut file = agree(rows.ranks, create(rows.ranks, columns, rows.count, output))?;
+    if rows.ranks.is_alone() {
+        for start in (0..rows.count).step_by(ROWS_PER_GROUP) {
+            let count = ROWS_PER_GROUP.min(rows.count - start);
+            write_group(&mut file, count, |row, column| columns[column].1.get(start + row))?;
+        }
+    } else {
+        let pack = |row, bytes: &mut Vec<u8>| {
+            for (_, cells) in columns {
+                // Nothing fails on its way into memory.
+                encode_into_std_write(cells.get(row), bytes, legacy()).ok();
+            }
         };
-        let physical = |cells: &Cells<'_>| match cells {
+        let (mut group, mut count) = (Vec::new(), 0);
+        rows.stream(&pack, |packed| {
+            group.extend(packed.concat());
+            count += packed.len();
+            if count >= ROWS_PER_MERGED_GROUP {
+                write_packed(&mut file, &std::mem::take(&mut group), std::mem::take(&mut count))?;
+            }
+            Ok(())
+        })?;
+        if count > 0 {
+            write_packed(&mut file, &group, count)?;
+        }
+    }
+    file.close()?;
+    Ok(())
+}
+
+/// A file with the types that the `rows` of all processes need.
+fn create<'a>(
+    ranks: &Ranks,
+    columns: &[(&str, Cells<'_>)],
+    rows: usize,
+    output: &'a mut Writer<'a>,
+) -> Result<File<'a>> {
+    let field = |(name, cells): &(&str, Cells<'_>)| {
+        let any =
+            |holds: fn(Cell<'_>) -> bool| ranks.any((0..rows).any(|row| holds(cells.get(row))));
+        let physical = match cells {
             Cells::Reals(_) => Physical::DOUBLE,
-            _ if any(!(0..len).all(|row| fits(cells, row))) => Physical::BYTE_ARRAY,
+            _ if any(|cell| cell != Cell::Empty && long(cell).is_none()) => Physical::BYTE_ARRAY,
             _ => Physical::INT64,
         };
-        let types: Vec<_> = columns.iter().map(|(_, cells)| physical(cells)).collect();
-        let field = |((name, cells), &physical): (&(&str, Cells<'_>), &Physical)| {
-            let has_gaps = any((0..len).any(|row| cells.is_missing(row)));
-            let repetition = if has_gaps { Repetition::OPTIONAL } else { Repetition::REQUIRED };
-            let logical = (physical == Physical::BYTE_ARRAY).then_some(LogicalType::String);
-            let builder = Type::primitive_type_builder(name, physical).with_logical_type(logical);
-            builder.with_repetition(repetition).build().map(Arc::new)
-        };
-        let fields = columns.iter().zip(&types).map(field).collect::<Result<_, _>>()?;
-        let schema = Type::group_type_builder("table").with_fields(fields).build()?;
-        let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-        Ok(Self {
-            writer: SerializedFileWriter::new(output, schema.into(), properties.into())?,
-            types,
-        })
-    }
+        let has_gaps = any(|cell| cell == Cell::Empty);
+        let repetition = if has_gaps { Repetition::OPTIONAL } else { Repetition::REQUIRED };
+        let logical = (physical == Physical::BYTE_ARRAY).then_some(LogicalType::String);
+        let builder = Type::primitive_type_builder(name, physical).with_logical_type(logical);
+        builder.with_repetition(repetition).build().map(Arc::new)
+    };
+    let fields = columns.iter().map(field).collect::<Result<_, _>>()?;
+    let schema = Type::group_type_builder("table").with_fields(fields).build()?;
+    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+    Ok(File::new(output, schema.into(), properties.into())?)
+}
 
-    pub fn write_group(&mut self, columns: &[(&str, Cells<'_>)], rows: Range<usize>) -> Result<()> {
-        let Self { writer, types } = self;
-        let mut group = writer.next_row_group()?;
-        for ((_, cells), &physical) in columns.iter().zip(&*types) {
-            let Some(mut column) = group.next_column()? else { break };
-            let levels: Vec<_> =
-                rows.clone().map(|row| i16::from(!cells.is_missing(row))).collect();
-            let given = rows.clone().filter(|&row| !cells.is_missing(row));
-            if let Cells::Reals(values) = cells {
-                column.typed::<DoubleType>().write_batch(&values[rows.clone()], None, None)?;
-            } else if physical == Physical::INT64 {
-                let values: Vec<_> =
-                    given.map(|row| cells.integer(row).unwrap_or_default() as i64).collect();
-                column.typed::<Int64Type>().write_batch(&values, Some(&levels), None)?;
-            } else {
-                let values: Vec<_> = given.map(|row| ByteArray::from(&*cells.text(row))).collect();
-                column.typed::<ByteArrayType>().write_batch(&values, Some(&levels), None)?;
+/// A group of `rows` whose cells lie end to end in `bytes`.
+fn write_packed(file: &mut File<'_>, mut bytes: &[u8], rows: usize) -> Result<()> {
+    let (mut cells, width) = (Vec::new(), file.schema_descr().num_columns());
+    while !bytes.is_empty() {
+        let (cell, len) = borrow_decode_from_slice(bytes, legacy()).map_err(Error::new)?;
+        cells.push(cell);
+        bytes = &bytes[len..];
+    }
+    write_group(file, rows, |row, column| cells[row * width + column])
+}
+
+/// `cell` gives that of a row and a column.
+fn write_group<'a>(
+    file: &mut File<'_>,
+    rows: usize,
+    cell: impl Fn(usize, usize) -> Cell<'a>,
+) -> Result<()> {
+    let mut group = file.next_row_group()?;
+    for place in 0.. {
+        let Some(mut column) = group.next_column()? else { break };
+        let cells = || (0..rows).map(|row| cell(row, place));
+        let levels: Vec<_> = cells().map(|cell| i16::from(cell != Cell::Empty)).collect();
+        match column.untyped() {
+            ColumnWriter::DoubleColumnWriter(reals) => {
+                reals.write_batch(&Vec::from_iter(cells().filter_map(real)), None, None)?
             }
-            column.close()?;
-        }
-        group.close()?;
-        Ok(())
+            ColumnWriter::Int64ColumnWriter(longs) => {
+                longs.write_batch(&Vec::from_iter(cells().filter_map(long)), Some(&levels), None)?
+            }
+            _ => {
+                let given = cells().filter(|&cell| cell != Cell::Empty);
+                let texts: Vec<_> =
+                    given.map(|cell| cell.to_string().into_bytes().into()).collect();
+                column.typed::<ByteArrayType>().write_batch(&texts, Some(&levels), None)?
+            }
+        };
+        column.close()?;
     }
+    group.close()?;
+    Ok(())
+}
 
-    pub fn close(self) -> Result<()> {
-        self.writer.close()?;
-        Ok(())
-    }
+fn real(cell: Cell<'_>) -> Option<f64> {
+    if let Cell::Real(value) = cell { Some(value) } else { None }
+}
+
+fn long(cell: Cell<'_>) -> Option<i64> {
+    if let Cell::Integer(id) = cell { id.try_into().ok() } else { None }
 }

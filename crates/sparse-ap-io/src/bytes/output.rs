@@ -14,38 +14,18 @@ pub type Writer<'a> = dyn Write + Send + 'a;
 /// A file that is open for writing, and takes its name only on [`commit`](Self::commit).
 pub struct Output {
     path: PathBuf,
-    sink: BufWriter<Sink>,
-}
-
-enum Sink {
-    Draft(Draft),
-    /// Standard output, a pipe or a device, which must be written to rather than replaced.
-    Direct(Box<dyn Write + Send>),
-}
-
-impl Write for Sink {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        match self {
-            Self::Draft(draft) => draft.file.write(bytes),
-            Self::Direct(stream) => stream.write(bytes),
-        }
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
-        match self {
-            Self::Draft(draft) => draft.file.flush(),
-            Self::Direct(stream) => stream.flush(),
-        }
-    }
+    sink: BufWriter<Box<Writer<'static>>>,
+    /// Standard output, a pipe or a device has none, since it is written to rather than replaced.
+    draft: Option<Draft>,
 }
 
 impl Output {
     /// Opens `path`, so that a fault shows before any work is done. `-` is standard output.
     pub fn create(path: &Path) -> Result<Self> {
-        let sink = open(path).map_err(|error| {
+        let (sink, draft) = open(path).map_err(|error| {
             named(Error::new(format!("cannot write here: {}", error.message)), path)
         })?;
-        Ok(Self { path: path.into(), sink: BufWriter::with_capacity(1 << 16, sink) })
+        Ok(Self { path: path.into(), sink: BufWriter::with_capacity(1 << 16, sink), draft })
     }
 
     /// The extension that names the format, in lower case: `tsv` for both `a.tsv` and `a.tsv.gz`.
@@ -58,42 +38,39 @@ impl Output {
         &mut self,
         write: impl FnOnce(&str, &mut Writer<'_>) -> Result<T>,
     ) -> Result<T> {
-        let (extension, sink) = (self.extension(), &mut self.sink);
-        let written = || match &*last_extension(&self.path) {
+        let (extension, compression) = (self.extension(), last_extension(&self.path));
+        self.write_raw(|sink| match &*compression {
             "gz" => {
                 let mut encoder = flate2::write::GzEncoder::new(sink, flate2::Compression::fast());
-                write(&extension, &mut encoder)
-                    .and_then(|result| Ok(encoder.finish().map(|_| result)?))
+                let result = write(&extension, &mut encoder)?;
+                Ok(encoder.finish().map(|_| result)?)
             }
             "zst" => {
                 let mut encoder = zstd::Encoder::new(sink, 0)?;
                 encoder.include_checksum(true)?;
-                write(&extension, &mut encoder)
-                    .and_then(|result| Ok(encoder.finish().map(|_| result)?))
+                let result = write(&extension, &mut encoder)?;
+                Ok(encoder.finish().map(|_| result)?)
             }
             _ => write(&extension, sink),
-        };
-        written().map_err(|error| named(error, &self.path))
+        })
     }
 
     /// Calls `write` with a writer that never compresses.
-    pub(crate) fn write_raw(
+    pub(crate) fn write_raw<T>(
         &mut self,
-        write: impl FnOnce(&mut dyn Write) -> Result<()>,
-    ) -> Result<()> {
+        write: impl FnOnce(&mut Writer<'_>) -> Result<T>,
+    ) -> Result<T> {
         write(&mut self.sink).map_err(|error| named(error, &self.path))
     }
 
     /// Gives every output its name, once all of them have been written in full.
     pub fn commit(outputs: impl IntoIterator<Item = Self>) -> Result<()> {
-        let flush = |Self { path, mut sink }| match sink.flush() {
-            Ok(()) => Ok((sink.into_parts().0, path)),
+        let flush = |Self { path, mut sink, draft }| match sink.flush() {
+            Ok(()) => Ok((draft, path)),
             Err(error) => Err(named(error.into(), &path)),
         };
-        for (sink, path) in outputs.into_iter().map(flush).collect::<Result<Vec<_>>>()? {
-            if let Sink::Draft(draft) = sink {
-                draft.commit().map_err(|error| named(error.into(), &path))?;
-            }
+        for (draft, path) in outputs.into_iter().map(flush).collect::<Result<Vec<_>>>()? {
+            draft.map_or(Ok(()), Draft::commit).map_err(|error| named(error.into(), &path))?;
         }
         Ok(())
     }
@@ -144,15 +121,16 @@ fn destination(path: &Path) -> PathBuf {
     folder.zip(path.file_name()).map_or_else(|| path.clone(), |(folder, name)| folder.join(name))
 }
 
-fn open(path: &Path) -> Result<Sink> {
+fn open(path: &Path) -> Result<(Box<Writer<'static>>, Option<Draft>)> {
     if path == "-" || path == "/dev/stdout" {
-        return Ok(Sink::Direct(Box::new(std::io::stdout())));
+        return Ok((Box::new(std::io::stdout()), None));
     } else if is_stream(path) {
-        return Ok(Sink::Direct(Box::new(File::options().append(true).open(path)?)));
+        return Ok((Box::new(File::options().append(true).open(path)?), None));
     } else if fs::metadata(path).is_ok_and(|about| about.permissions().readonly()) {
         fail!("the file is read-only");
     } else if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
         fail!("this names a folder");
     }
-    Ok(Sink::Draft(Draft::open(destination(path))?))
+    let draft = Draft::open(destination(path))?;
+    Ok((Box::new(draft.file.try_clone()?), Some(draft)))
 }

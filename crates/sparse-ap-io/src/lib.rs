@@ -55,4 +55,4 @@ pub use setting::{GraphFormat, Sense, Setting};
 pub use tables::cells::Cells;
 pub use tables::data_frame::{DataFrame, Series};
 pub use tables::sheet::{Escape, Sheet};
-pub use tables::text::table::TextOptions;
+pub use tables::text::sniff::TextOptions;

@@ -62,6 +62,8 @@ impl ChunkBatch {
 }
 
 pub(crate) struct Chunks {
+    /// About how many bytes this reader gets, if that is known.
+    pub len: Option<u64>,
     text: Text,
     /// What was read past the end of the last chunk.
     rest: Vec<u8>,
@@ -77,12 +79,21 @@ pub(crate) struct Chunks {
 impl Chunks {
     /// `encoding` is a label such as `windows-1252`. A byte-order mark outranks it.
     pub fn new(source: ByteSource, encoding: Option<&str>) -> Result<Self> {
-        let text = match (source.file, source.len, encoding) {
+        let len = source.len();
+        let text = match (source.file, len, encoding) {
             (Some(file), Some(len @ 3..), None) => undecoded(file, len)?,
             _ => None,
         };
         let text = text.map_or_else(|| decoded(source.stream, encoding), Ok)?;
-        Ok(Self { text, rest: Vec::new(), is_finished: false, readers: 1, wait: 0, skipped: 0 })
+        Ok(Self {
+            len,
+            text,
+            rest: Vec::new(),
+            is_finished: false,
+            readers: 1,
+            wait: 0,
+            skipped: 0,
+        })
     }
 
     /// The next chunk. It is empty at the end of the text.
@@ -93,11 +104,8 @@ impl Chunks {
     }
 
     /// Replaces the chunks of `batch` by up to `count` new ones. Where they end does not depend on that number.
-    pub fn refill(
-        &mut self,
-        ChunkBatch { text, spans }: &mut ChunkBatch,
-        count: usize,
-    ) -> Result<()> {
+    pub fn refill(&mut self, batch: &mut ChunkBatch, count: usize) -> Result<()> {
+        let ChunkBatch { text, spans } = batch;
         spans.clear();
         let (mut start, mut len, mut window) = (0, self.rest.len(), CHUNK);
         make_room(text, 0, len)?;
@@ -146,6 +154,7 @@ impl Chunks {
 
     /// Keeps only the `index`-th of `count` parts of the text. `line` is that of the first row.
     pub fn keep_part(&mut self, index: usize, count: usize, line: &mut u64) -> Result<()> {
+        self.len = self.len.map(|len| len / count as u64);
         let (Text::File(file, left), true) = (&mut self.text, self.rest.contains(&b'\n')) else {
             (self.wait, self.readers) = (index, count);
             return Ok(());

@@ -11,7 +11,7 @@ use crate::error::{Result, fail};
 pub(crate) const SAP_MAGIC: &[u8; 8] = b"\x89SAPgrf\n";
 
 /// The logarithm of the largest window that `zstd --long` can ask for.
-const LONGEST_WINDOW: u32 = if usize::BITS < 64 { 30 } else { 31 };
+const LONGEST_WINDOW: u32 = 31;
 
 pub(crate) type Stream = Box<dyn Read + Send>;
 
@@ -30,8 +30,6 @@ pub(crate) enum FileFormat {
 pub(crate) struct ByteSource {
     pub format: FileFormat,
     pub stream: Stream,
-    /// The number of bytes, if it is known before reading them.
-    pub len: Option<u64>,
     /// The file, if the stream is just its bytes, so that they can be read in any order.
     pub file: Option<File>,
 }
@@ -59,14 +57,8 @@ impl ByteSource {
 
     /// Any file, and its first bytes.
     pub fn open_any(path: &Path) -> Result<(Self, Vec<u8>)> {
-        let (stream, len): (Stream, _) = if path == "-" {
-            (Box::new(std::io::stdin()), None)
-        } else {
-            let file = File::open(path)?;
-            let len =
-                Some(file.metadata()?).filter(|about| about.is_file()).map(|about| about.len());
-            (Box::new(file), len)
-        };
+        let stream: Stream =
+            if path == "-" { Box::new(std::io::stdin()) } else { Box::new(File::open(path)?) };
         let (mut start, mut stream) = peek(stream)?;
         let is_gzip = start.starts_with(b"\x1f\x8b");
         // pzstd starts with a frame that is to be skipped.
@@ -83,14 +75,19 @@ impl ByteSource {
                 }
             })?;
         }
-        let len = len.filter(|_| !is_compressed);
-        let file = len.map(|_| File::open(path)).transpose()?;
-        Ok((Self { format: format_of(&start), stream, len, file }, start))
+        let is_plain = !is_compressed && path != "-" && path.is_file();
+        let file = is_plain.then(|| File::open(path)).transpose()?;
+        Ok((Self { format: format_of(&start), stream, file }, start))
+    }
+
+    /// The number of bytes, if it is known before reading them.
+    pub fn len(&self) -> Option<u64> {
+        Some(self.file.as_ref()?.metadata().ok()?.len())
     }
 
     pub fn into_bytes(mut self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        sparse_ap::memory::reserve(&mut bytes, self.len.unwrap_or(0) as usize)?;
+        sparse_ap::memory::reserve(&mut bytes, self.len().unwrap_or(0) as usize)?;
         self.stream.read_to_end(&mut bytes)?;
         Ok(bytes)
     }

@@ -16,7 +16,8 @@ use crate::tables::columns::{TableReader, drop_numbered_header};
 use crate::tables::content::FileContent;
 use crate::tables::data_frame::{DataFrame, Series};
 use crate::tables::request::ReadPlan;
-use crate::tables::text::table::{TextOptions, TextTable};
+use crate::tables::text::sniff::{TextOptions, sniff};
+use crate::tables::text::table::TextTable;
 
 const IDX_NAMES: &[&str] = &["idx", "exemplar", "labels", "labels_"];
 const CENTRE_NAMES: &[&str] =
@@ -88,11 +89,11 @@ fn open(path: &Path, is_point: impl Fn(&str) -> bool) -> Result<Saved> {
         return read_json(path);
     }
     let (options, mut members) = (TextOptions::default(), None);
-    let content = FileContent::open_with(path, &options, Precision::Double, |mut chunks, len| {
+    let content = FileContent::open_with(path, &options, Precision::Double, |mut chunks| {
         let text = chunks.read_to_end()?;
         members = find_members(&text, is_point);
         chunks.put_back(if members.is_some() { &[] } else { &text });
-        Ok(FileContent::Table(Box::new(TextTable::new(chunks, len, &options)?)))
+        Ok(FileContent::Table(Box::new(TextTable::new(chunks, &options, sniff)?)))
     })?;
     if let Some(rows) = members {
         return Ok(Saved::Named(rows, Vec::new()));

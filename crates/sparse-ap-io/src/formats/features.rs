@@ -20,7 +20,7 @@ use crate::tables::columns::{ReadRows, TableReader};
 use crate::tables::content::FileContent;
 use crate::tables::request::ReadPlan;
 use crate::tables::schema::{Kind, SAMPLE, Schema};
-use crate::tables::text::table::TextOptions;
+use crate::tables::text::sniff::TextOptions;
 use crate::tables::words;
 
 const USUAL_NAMES: &[&str] = &["X", "x", "data", "points", "features", "embeddings"];
@@ -84,8 +84,8 @@ pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTab
         let precision = if is_whole { Precision::AsStored } else { Precision::Double };
         match FileContent::open_as(path, &options.text, precision)? {
             FileContent::Arrays(workspace) => FeatureTable::of_arrays(workspace, options),
-            FileContent::MatrixMarket(chunks, len) => {
-                FeatureTable::of_value(market::read_matrix(chunks, len)?, options)
+            FileContent::MatrixMarket(chunks) => {
+                FeatureTable::of_value(market::read_matrix(chunks)?, options)
             }
             FileContent::Fingerprints(chunks) => {
                 let (vectors, bits, ids) = fingerprints::read(chunks)?;
@@ -210,7 +210,7 @@ impl FeatureTable {
         let is_one_point = schema.width() == 1
             && options.like.len() > 1
             && schema.rows == Some(options.like.len());
-        let mut notes = schema.notes();
+        let mut notes = schema.notes.clone();
         let chosen = options.id_column.as_ref().map(|name| schema.find(name)).transpose()?;
         let ids: Vec<_> = chosen.or(schema.id_column).into_iter().collect();
         let weight = options.weight_column.as_ref().map(|name| schema.find(name)).transpose()?;

@@ -15,7 +15,7 @@ pub fn read_graph(path: &Path, options: &GraphOptions) -> Result<Listing> {
         (content, Some(values)) => neighbours::from_files(content, values, options),
         (FileContent::Table(table), _) => table_graph::read(table, 1, options),
         (FileContent::Arrays(workspace), _) => variables::read(workspace, options),
-        (FileContent::MatrixMarket(chunks, len), _) => market::read(chunks, len, options),
+        (FileContent::MatrixMarket(chunks), _) => market::read(chunks, options),
         (FileContent::Phylip(chunks), _) => phylip::read(chunks, options),
         (FileContent::Fingerprints(_), _) => {
             fail!("this file holds fingerprints, and no graph"; "" => Setting::Points)

@@ -8,7 +8,7 @@ use crate::formats::conditions::Condition;
 use crate::formats::id_list::IdList;
 use crate::ids::positions::Positions;
 use crate::setting::{GraphFormat, Sense};
-use crate::tables::text::table::TextOptions;
+use crate::tables::text::sniff::TextOptions;
 
 /// What the user says about a graph's file.
 #[derive(Clone, Debug, Default)]

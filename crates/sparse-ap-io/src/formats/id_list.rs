@@ -9,7 +9,7 @@ use crate::ids::names::Names;
 use crate::tables::content::FileContent;
 use crate::tables::request::ReadPlan;
 use crate::tables::schema::Kind;
-use crate::tables::text::table::TextOptions;
+use crate::tables::text::sniff::TextOptions;
 use crate::tables::words;
 
 /// The ids in the first column of a file.

@@ -44,10 +44,10 @@ pub(crate) fn edge_layout(schema: &Schema, options: &GraphOptions) -> Result<Opt
     {
         return Ok(None);
     }
-    let (mut notes, mut named) = (schema.notes(), None);
+    let (mut notes, mut named) = (schema.notes.clone(), None);
     if let Some((name, headings)) = recognise(schema) {
         notes.push(Note::Layout(name));
-        named = Some(Schema { headers: Some(headings), layout: Some(name), ..schema.clone() });
+        named = Some(Schema { headers: Some(headings), ..schema.clone() });
     }
     let schema = named.as_ref().unwrap_or(schema);
     let (ends, value) = match &options.columns[..] {

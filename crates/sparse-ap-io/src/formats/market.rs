@@ -1,7 +1,5 @@
 //! MatrixMarket files.
 
-use sparse_ap::Edges;
-
 use crate::arrays::array::{Array, Entries, Value};
 use crate::bytes::chunks::Chunks;
 use crate::error::{Error, Result, fail};
@@ -17,11 +15,13 @@ use crate::tables::text::fields::{Delimiter, Record, Records, Syntax};
 use crate::tables::text::table::TextTable;
 
 struct Header {
-    is_array: bool,
     is_pattern: bool,
     /// What an entry is multiplied by on the other side of the diagonal, if it stands for both.
     mirror: Option<f64>,
-    sizes: Vec<usize>,
+    rows: usize,
+    columns: usize,
+    /// The number of entries, if it is sparse.
+    entries: Option<usize>,
     /// The number of lines before the entries.
     lines: u64,
     /// What a comment declares.
@@ -35,11 +35,8 @@ fn read_header(chunks: &mut Chunks) -> Result<Header> {
         let (mut records, mut record) =
             (Records::new(&chunk, Syntax::new(Delimiter::Blanks)), Record::default());
         while records.read(&mut record) {
-            let words: Vec<_> = record
-                .fields
-                .iter()
-                .map(|word| String::from_utf8_lossy(word).to_lowercase())
-                .collect();
+            let word = |word: &[u8]| String::from_utf8_lossy(word).to_lowercase();
+            let words: Vec<_> = record.fields.iter().map(|field| word(field)).collect();
             let banner = banner.get_or_insert_with(|| words.clone());
             if !record.is_comment {
                 chunks.put_back(&chunk[records.position..]);
@@ -67,105 +64,87 @@ fn parse_header(banner: &[String], sizes: &[String], lines: u64) -> Result<Heade
         let message = "only real, integer and pattern matrices that are general, symmetric or skew-symmetric can be read";
         return Err(Error::new(message).on_line(1));
     };
-    let is_array = storage == "array";
-    let sizes = sizes.iter().map(|size| size.parse().ok()).collect::<Option<Vec<_>>>();
-    let sizes = sizes.filter(|sizes| sizes.len() == if is_array { 2 } else { 3 });
-    let sizes = sizes
-        .ok_or_else(|| Error::new("this line should give the size of the matrix").on_line(lines))?;
+    let sizes: Option<Vec<_>> = sizes.iter().map(|size| size.parse().ok()).collect();
+    let (rows, columns, entries) = match (storage, sizes.as_deref()) {
+        ("array", Some(&[rows, columns])) => (rows, columns, None),
+        ("coordinate", Some(&[rows, columns, entries])) => (rows, columns, Some(entries)),
+        _ => return Err(Error::new("this line should give the size of the matrix").on_line(lines)),
+    };
     let mirror =
         (symmetry != "general").then_some(if symmetry == "skew-symmetric" { -1.0 } else { 1.0 });
-    Ok(Header { is_array, is_pattern: field == "pattern", mirror, sizes, lines, is_directed: None })
+    let is_pattern = field == "pattern";
+    Ok(Header { is_pattern, mirror, rows, columns, entries, lines, is_directed: None })
 }
 
-pub(crate) fn read(
-    mut chunks: Chunks,
-    len: Option<u64>,
-    options: &GraphOptions,
-) -> Result<Listing> {
-    let header = read_header(&mut chunks)?;
-    let (rows, columns) = (header.sizes[0], header.sizes[1]);
+pub(crate) fn read(mut chunks: Chunks, options: &GraphOptions) -> Result<Listing> {
+    let header @ Header { rows, columns, .. } = read_header(&mut chunks)?;
     check_square(rows, columns).map_err(|error| error.on_line(header.lines))?;
-    if header.is_array {
-        return Listing::of_full(read_array(&header, chunks, len)?, 1, options);
-    }
+    let Some(count) = header.entries else {
+        return Listing::of_full(header.read_array(chunks)?, 1, options);
+    };
     let allow = Allow::missing(options.sense.unwrap_or(Sense::Similarities));
-    let edges = read_entries(&header, chunks, len, allow)?;
-    let listing = Listing::of_matrix(Entries::Listed(edges), (rows, rows), 1, options)?;
+    let entries = header.read_entries(chunks, count, allow)?;
     let may_mirror = header.mirror.is_none() && !options.needs.values_as_given;
-    let is_directed = header.is_directed.filter(|&is_directed| is_directed || may_mirror);
     Ok(Listing {
         is_weighted: !header.is_pattern,
-        is_directed,
+        is_directed: header.is_directed.filter(|&is_directed| is_directed || may_mirror),
         notes: vec![Note::MatrixMarket],
-        ..listing
+        ..Listing::of_matrix(entries, (rows, columns), 1, options)?
     })
 }
 
-/// A matrix of any shape.
-pub(crate) fn read_matrix(mut chunks: Chunks, len: Option<u64>) -> Result<Value> {
-    let header = read_header(&mut chunks)?;
-    let (rows, columns) = (header.sizes[0], header.sizes[1]);
-    check_square(
-        rows.max(columns),
-        if header.mirror.is_some() { rows.min(columns) } else { rows.max(columns) },
-    )
-    .map_err(|error| error.on_line(header.lines))?;
-    Ok(match header.is_array {
-        true => Value::Dense(read_array(&header, chunks, len)?),
-        false => Value::sparse(
-            rows,
-            columns,
-            Entries::Listed(read_entries(&header, chunks, len, Allow::default())?),
-        ),
-    })
+/// A matrix of any shape, unless it is symmetric.
+pub(crate) fn read_matrix(mut chunks: Chunks) -> Result<Value> {
+    let header @ Header { rows, columns, .. } = read_header(&mut chunks)?;
+    let longer = rows.max(columns);
+    let other = if header.mirror.is_some() { rows.min(columns) } else { longer };
+    check_square(longer, other).map_err(|error| error.on_line(header.lines))?;
+    let Some(count) = header.entries else { return header.read_array(chunks).map(Value::Dense) };
+    Ok(Value::sparse(rows, columns, header.read_entries(chunks, count, Allow::Finite)?))
 }
 
-fn read_array(header: &Header, chunks: Chunks, len: Option<u64>) -> Result<Array> {
-    let (rows, columns) = (header.sizes[0], header.sizes[1]);
-    let stored = header.mirror.map_or(rows * columns, |sign| {
-        rows * (if sign > 0.0 { rows + 1 } else { rows.saturating_sub(1) }) / 2
-    });
-    let request = ReadPlan::of_any(Vec::new(), vec![0]);
-    let values = read_lines(header, chunks, len, &request, stored)?.numbers;
-    match header.mirror {
-        Some(sign) => mirrored(rows, values, sign),
-        None => Array::from_columns(rows, columns, values),
-    }
-}
-
-fn read_entries(header: &Header, chunks: Chunks, len: Option<u64>, allow: Allow) -> Result<Edges> {
-    let numbers = if header.is_pattern { Vec::new() } else { vec![2] };
-    let positions = Some(Positions { base: 1, size: Some(header.sizes[0].max(header.sizes[1])) });
-    let request = ReadPlan { ids: vec![0, 1], numbers, allow, positions, ..ReadPlan::default() };
-    let count = header.sizes[2];
-    let mut edges = read_lines(header, chunks, len, &request, count)?.into_edges();
-    if let Some(sign) = header.mirror {
-        edges.reserve(count)?;
-        for j in 0..count {
-            if edges.sources[j] != edges.targets[j] {
-                edges.push(edges.targets[j], edges.sources[j], sign * edges.values[j]);
-            }
+impl Header {
+    fn read_array(&self, chunks: Chunks) -> Result<Array> {
+        let Self { rows, columns, mirror, .. } = *self;
+        let stored = mirror.map_or(rows * columns, |sign| {
+            rows * (if sign > 0.0 { rows + 1 } else { rows.saturating_sub(1) }) / 2
+        });
+        let values =
+            self.read_lines(chunks, &ReadPlan::of_any(Vec::new(), vec![0]), stored)?.numbers;
+        match mirror {
+            Some(sign) => mirrored(rows, values, sign),
+            None => Array::from_columns(rows, columns, values),
         }
     }
-    Ok(edges)
-}
 
-fn read_lines(
-    header: &Header,
-    chunks: Chunks,
-    len: Option<u64>,
-    request: &ReadPlan,
-    expected: usize,
-) -> Result<ReadRows> {
-    let width = request.ids.len() + request.numbers.len();
-    let read = Box::new(TextTable::of_numbers(chunks, len, width, header.lines)).read(request)?;
-    if read.rows != expected {
-        fail!(
-            "the header promises {expected} entries, but there are {}; the file is truncated or corrupt",
-            read.rows
-        );
+    fn read_entries(&self, chunks: Chunks, count: usize, allow: Allow) -> Result<Entries> {
+        let numbers = if self.is_pattern { Vec::new() } else { vec![2] };
+        let positions = Some(Positions { base: 1, size: Some(self.rows.max(self.columns)) });
+        let request =
+            ReadPlan { ids: vec![0, 1], numbers, allow, positions, ..ReadPlan::default() };
+        let mut edges = self.read_lines(chunks, &request, count)?.into_edges();
+        if let Some(sign) = self.mirror {
+            edges.reserve(count)?;
+            for j in 0..count {
+                if edges.sources[j] != edges.targets[j] {
+                    edges.push(edges.targets[j], edges.sources[j], sign * edges.values[j]);
+                }
+            }
+        }
+        Ok(Entries::Listed(edges))
     }
-    Ok(read)
+
+    fn read_lines(&self, chunks: Chunks, request: &ReadPlan, expected: usize) -> Result<ReadRows> {
+        let width = request.ids.len() + request.numbers.len();
+        let read = Box::new(TextTable::of_numbers(chunks, width, self.lines)).read(request)?;
+        if read.rows != expected {
+            fail!(
+                "the header promises {expected} entries, but there are {}; the file is truncated or corrupt",
+                read.rows
+            );
+        }
+        Ok(read)
+    }
 }
 
 /// `stored` runs down the columns of the lower triangle.

@@ -65,7 +65,7 @@ pub(crate) fn read_matrix(
         headers = None;
     }
     let mut listing = Listing::of_full(array, base, options)?;
-    listing.notes.extend(schema.notes().into_iter().chain(read.skipped.notes(false)));
+    listing.notes.extend(schema.notes.iter().cloned().chain(read.skipped.notes(false)));
     listing.evidence.clues.extend(corner_clue(&schema).filter(|_| has_row_names));
     if let Some(names) =
         row_names.filter(|names| !is_numbering(names) || headers.is_none()).or(headers)
@@ -104,7 +104,7 @@ pub(crate) fn read_condensed(
         numbers.first().and_then(|&c| Clue::of_name(schema.header(c)?, &schema.describe(c)));
     let read = table.read(&ReadPlan::of_any(Vec::new(), numbers))?;
     let mut listing = Listing::of_full(expand_condensed(&read.numbers)?, base, options)?;
-    listing.notes.extend(schema.notes());
+    listing.notes.extend(schema.notes);
     let clues = &mut listing.evidence.clues;
     clues.extend(heading);
     clues.push(Clue::Shows(Sense::Distances, "condensed matrices hold distances".into()));

@@ -11,7 +11,7 @@ use crate::tables::columns::TableReader;
 use crate::tables::content::FileContent;
 use crate::tables::request::{Allow, ReadPlan};
 use crate::tables::schema::{Kind, Schema};
-use crate::tables::text::table::TextOptions;
+use crate::tables::text::sniff::TextOptions;
 use crate::tables::words;
 
 const WHOLE: (usize, usize) = (0, 1);

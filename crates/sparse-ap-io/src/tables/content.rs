@@ -11,13 +11,14 @@ use crate::tables::columns::TableReader;
 use crate::tables::data_frame::DataFrame;
 use crate::tables::parquet::table::ParquetTable;
 use crate::tables::text::prelude::is_phylip;
-use crate::tables::text::table::{TextOptions, TextTable};
+use crate::tables::text::sniff::{TextOptions, sniff, sniff_list};
+use crate::tables::text::table::TextTable;
 
 /// What a file holds.
 pub(crate) enum FileContent {
     Table(Box<dyn TableReader>),
     Arrays(Workspace),
-    MatrixMarket(Chunks, Option<u64>),
+    MatrixMarket(Chunks),
     Phylip(Chunks),
     Fingerprints(Chunks),
     Sap(ByteSource),
@@ -29,12 +30,12 @@ impl FileContent {
     }
 
     pub fn open_as(path: &Path, text: &TextOptions, precision: Precision) -> Result<Self> {
-        Self::open_with(path, text, precision, |mut chunks, len| {
+        Self::open_with(path, text, precision, |mut chunks| {
             let head = chunks.next()?;
             chunks.put_back(&head);
             Ok(match text.header.is_none() && is_phylip(&head) {
                 true => Self::Phylip(chunks),
-                false => Self::Table(Box::new(TextTable::new(chunks, len, text)?)),
+                false => Self::Table(Box::new(TextTable::new(chunks, text, sniff)?)),
             })
         })
     }
@@ -44,18 +45,17 @@ impl FileContent {
         path: &Path,
         text: &TextOptions,
         precision: Precision,
-        of_text: impl FnOnce(Chunks, Option<u64>) -> Result<Self>,
+        of_text: impl FnOnce(Chunks) -> Result<Self>,
     ) -> Result<Self> {
         if path.is_dir() {
             return Ok(Self::Table(Box::new(ParquetTable::of_folder(path)?)));
         }
         let source = ByteSource::open(path)?;
-        let len = source.len;
         let chunks = |source: ByteSource| Chunks::new(source, text.encoding.as_deref());
         Ok(match source.format {
-            FileFormat::Text => of_text(chunks(source)?, len)?,
+            FileFormat::Text => of_text(chunks(source)?)?,
             FileFormat::Parquet => Self::Table(Box::new(ParquetTable::new(source.into_bytes()?)?)),
-            FileFormat::MatrixMarket => Self::MatrixMarket(chunks(source)?, len),
+            FileFormat::MatrixMarket => Self::MatrixMarket(chunks(source)?),
             FileFormat::Fps => Self::Fingerprints(chunks(source)?),
             FileFormat::Npy => Self::Arrays(Workspace::from_npy(source.stream, precision)?),
             FileFormat::Npz => Self::Arrays(match source.file {
@@ -69,9 +69,8 @@ impl FileContent {
 
     /// A list of ids, in which a line of several words may be one id.
     pub fn open_list(path: &Path, text: &TextOptions) -> Result<Self> {
-        let text = &TextOptions { header: None, ..text.clone() };
-        Self::open_with(path, text, Precision::Double, |chunks, len| {
-            Ok(Self::Table(Box::new(TextTable::of_list(chunks, len, text)?)))
+        Self::open_with(path, text, Precision::Double, |chunks| {
+            Ok(Self::Table(Box::new(TextTable::new(chunks, text, sniff_list)?)))
         })
     }
 
@@ -95,7 +94,7 @@ impl FileContent {
             Self::Fingerprints(_) => {
                 fail!("this file holds fingerprints, but a table is needed here")
             }
-            Self::MatrixMarket(..) | Self::Phylip(_) | Self::Sap(_) => {
+            Self::MatrixMarket(_) | Self::Phylip(_) | Self::Sap(_) => {
                 fail!("this file holds a graph, but a table is needed here")
             }
         }

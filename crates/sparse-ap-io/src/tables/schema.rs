@@ -58,8 +58,6 @@ pub(crate) struct Schema {
     pub counts_up: bool,
     /// The first cells of each sampled row.
     pub sample: Vec<Vec<SampleCell>>,
-    /// The name of the known layout that gave the headings.
-    pub layout: Option<&'static str>,
     /// Whether the rows plainly form a matrix: a triangle, or with the names of the columns.
     pub is_matrix: bool,
     /// The columns that pandas stored as its index.
@@ -71,8 +69,8 @@ pub(crate) struct Schema {
     /// Only text can leave it in doubt whether the first row is a header.
     pub is_text: bool,
     pub comments: Vec<String>,
-    /// The lines that were taken as a title or a header.
-    pub skipped: Vec<u64>,
+    /// What was taken to be no data.
+    pub notes: Vec<Note>,
 }
 
 impl Schema {
@@ -178,13 +176,6 @@ impl Schema {
     pub fn data_columns(&self) -> Vec<usize> {
         let has_row_numbers = self.header(0).is_some_and(words::is_row_number);
         self.used().into_iter().filter(|&column| column > 0 || !has_row_numbers).collect()
-    }
-
-    /// What was taken to be no data.
-    pub fn notes(&self) -> Vec<Note> {
-        let ends = self.skipped.first().zip(self.skipped.last());
-        let preamble = ends.map(|(&first, &last)| Note::Preamble { first, last });
-        self.layout.map(Note::Layout).into_iter().chain(preamble).collect()
     }
 
     pub fn describe_all(&self, columns: &[usize]) -> Vec<String> {

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result, excerpt};
 use crate::ids::numbers::{Decimal, is_missing, is_number, parse_integer, parse_truth};
+use crate::note::Note;
 use crate::setting::Setting;
 use crate::tables::schema::{Kind, SAMPLE, SampleCell, Schema};
 use crate::tables::text::delimiter::delimiter_of;
@@ -9,6 +10,17 @@ use crate::tables::text::fields::{Delimiter, Syntax};
 use crate::tables::text::header::{commented_header, find_triangle, is_data, without_units};
 use crate::tables::text::lines::{Line, is_mostly_numbers, later_half, sample, usual_width};
 use crate::tables::text::prelude::find_prelude;
+
+/// How text is written, where its look could mislead.
+#[derive(Clone, Debug, Default)]
+pub struct TextOptions {
+    /// A label such as `windows-1252`. The default is UTF-8, or UTF-16 after a byte-order mark.
+    pub encoding: Option<String>,
+    /// Whether the first row names the columns. The default goes by its look.
+    pub header: Option<bool>,
+    /// Lines that start with `#` or `%` are data.
+    pub has_no_comments: bool,
+}
 
 /// How a table is written.
 pub(crate) struct Dialect {
@@ -25,13 +37,10 @@ pub(crate) struct Dialect {
     pub start: (usize, u64),
 }
 
-/// `has_header` overrides what the first row looks like.
-pub(crate) fn sniff(
-    text: &[u8],
-    is_whole: bool,
-    has_header: Option<bool>,
-    has_comments: bool,
-) -> Result<Dialect> {
+/// Finds the dialect from the start of a text, and from whether that is all of it.
+pub(crate) type Sniff = fn(&[u8], bool, &TextOptions) -> Result<Dialect>;
+
+pub(crate) fn sniff(text: &[u8], is_whole: bool, options: &TextOptions) -> Result<Dialect> {
     if text.contains(&0) {
         // In UTF-16, every other byte of digits and Latin letters is zero.
         let zeros = |first| text.iter().skip(first).step_by(2).filter(|&&byte| byte == 0).count();
@@ -47,8 +56,9 @@ pub(crate) fn sniff(
         });
     }
     let Some(prelude) = find_prelude(text)? else {
-        let syntax = Syntax { has_comments, ..Syntax::new(delimiter_of(text)) };
-        return sniff_rows(text, is_whole, has_header, syntax);
+        let syntax =
+            Syntax { has_comments: !options.has_no_comments, ..Syntax::new(delimiter_of(text)) };
+        return sniff_rows(text, is_whole, options.header, syntax);
     };
     let mut rows = &text[prelude.start.0..];
     if let Some(last) = prelude.last_line {
@@ -69,19 +79,19 @@ pub(crate) fn sniff(
             *sniffed = kind;
         }
     }
-    (schema.headers, schema.layout) = (prelude.headers, Some(prelude.name));
-    (schema.id_column, schema.skipped) = (prelude.id_column, Vec::new());
+    (schema.headers, schema.id_column) = (prelude.headers, prelude.id_column);
+    schema.notes = vec![Note::Layout(prelude.name)];
     Ok(Dialect { start: prelude.start, last_line: prelude.last_line, ..dialect })
 }
 
 /// Ids such as `New York` or `sp|P1|x` are whole lines, unless numbers follow them.
-pub(crate) fn sniff_list(text: &[u8], is_whole: bool, has_comments: bool) -> Result<Dialect> {
+pub(crate) fn sniff_list(text: &[u8], is_whole: bool, options: &TextOptions) -> Result<Dialect> {
     // A lone word is an id, where in any other file it would be a title.
     let is_one_id = is_whole
         && !text.trim_ascii().is_empty()
         && memchr::memchr2(b'\n', b'\r', text.trim_ascii()).is_none();
     let has_header = is_one_id.then_some(false);
-    let dialect = sniff(text, is_whole, has_header, has_comments)?;
+    let dialect = sniff(text, is_whole, &TextOptions { header: has_header, ..options.clone() })?;
     let schema = &dialect.schema;
     // `uniq -c` sets its counts before the ids, and indents them.
     let is_counted = || schema.is_numeric(0) && text.starts_with(b"  ");
@@ -165,7 +175,11 @@ fn sniff_rows(
     }
     (schema.is_text, schema.truths) = (true, truths);
     schema.comments = comments.iter().map(|line| line.texts().join(" ")).collect();
-    schema.skipped = above.iter().map(|line| line.record.line + 1).collect();
+    if let (Some(first), Some(last)) = (above.first(), above.last()) {
+        schema
+            .notes
+            .push(Note::Preamble { first: first.record.line + 1, last: last.record.line + 1 });
+    }
     let header = header
         .map_or(Vec::new(), |line| line.record.fields.iter().map(|field| field.to_vec()).collect());
     Ok(Dialect {

@@ -12,64 +12,34 @@ use crate::tables::request::ReadPlan;
 use crate::tables::schema::{Kind, Schema};
 use crate::tables::text::fields::{Delimiter, Syntax};
 use crate::tables::text::parser::Parser;
-use crate::tables::text::sniff::{Dialect, sniff, sniff_list};
+use crate::tables::text::sniff::{Dialect, Sniff, TextOptions};
 
 /// Enough that threads seldom wait for the last chunk of a batch.
 const CHUNKS_PER_THREAD: usize = 4;
 
-/// How text is written, where its look could mislead.
-#[derive(Clone, Debug, Default)]
-pub struct TextOptions {
-    /// A label such as `windows-1252`. The default is UTF-8, or UTF-16 after a byte-order mark.
-    pub encoding: Option<String>,
-    /// Whether the first row names the columns. The default goes by its look.
-    pub header: Option<bool>,
-    /// Lines that start with `#` or `%` are data.
-    pub has_no_comments: bool,
-}
-
 pub(crate) struct TextTable {
     chunks: Chunks,
     dialect: Dialect,
-    /// The number of bytes, if known, which says how much room the rows will need.
-    len: Option<u64>,
 }
 
 impl TextTable {
-    pub fn new(chunks: Chunks, len: Option<u64>, options: &TextOptions) -> Result<Self> {
-        Self::sniffed(chunks, len, |head, is_whole| {
-            sniff(head, is_whole, options.header, !options.has_no_comments)
-        })
-    }
-
-    /// A list of ids, perhaps with further columns.
-    pub fn of_list(chunks: Chunks, len: Option<u64>, options: &TextOptions) -> Result<Self> {
-        Self::sniffed(chunks, len, |head, is_whole| {
-            sniff_list(head, is_whole, !options.has_no_comments)
-        })
-    }
-
-    fn sniffed(
-        mut chunks: Chunks,
-        len: Option<u64>,
-        sniff: impl Fn(&[u8], bool) -> Result<Dialect>,
-    ) -> Result<Self> {
+    pub fn new(mut chunks: Chunks, options: &TextOptions, sniff: Sniff) -> Result<Self> {
         let mut head = chunks.next()?;
-        let mut dialect = sniff(&head, chunks.is_empty())?;
+        let mut dialect = sniff(&head, chunks.is_empty(), options)?;
         // Long comments or wide rows may leave too few rows in one chunk to judge by.
         while dialect.schema.sampled < 8 && !chunks.is_empty() && head.len() < 256 << 20 {
             let wanted = 2 * head.len();
             while head.len() < wanted && !chunks.is_empty() {
                 head.extend(chunks.next()?);
             }
-            dialect = sniff(&head, chunks.is_empty())?;
+            dialect = sniff(&head, chunks.is_empty(), options)?;
         }
         chunks.put_back(&head[dialect.start.0..]);
-        Ok(Self { chunks, dialect, len })
+        Ok(Self { chunks, dialect })
     }
 
     /// Rows of `width` numbers between blanks, whose first is on line `line`, counted from 0.
-    pub fn of_numbers(chunks: Chunks, len: Option<u64>, width: usize, line: u64) -> Self {
+    pub fn of_numbers(chunks: Chunks, width: usize, line: u64) -> Self {
         let schema = Schema::new(None, vec![Kind::Real; width], 0, |_, _| None);
         let dialect = Dialect {
             syntax: Syntax::new(Delimiter::Blanks),
@@ -80,7 +50,7 @@ impl TextTable {
             is_triangle: false,
             start: (0, line),
         };
-        Self { chunks, dialect, len }
+        Self { chunks, dialect }
     }
 }
 
@@ -90,12 +60,11 @@ impl TableReader for TextTable {
     }
 
     fn keep_part(&mut self, index: usize, count: usize) -> Result<bool> {
-        self.len = self.len.map(|len| len / count as u64);
         self.chunks.keep_part(index, count, &mut self.dialect.start.1).map(|()| true)
     }
 
     fn read(self: Box<Self>, request: &ReadPlan) -> Result<ReadRows> {
-        let Self { mut chunks, dialect, len } = *self;
+        let Self { mut chunks, dialect } = *self;
         let width = CHUNKS_PER_THREAD * rayon::current_num_threads();
         let (mut all, mut interner) = (ReadRows::new(request), request.known_ids());
         let (mut line, mut commented) = (dialect.start.1, None);
@@ -124,7 +93,7 @@ impl TableReader for TextTable {
                 };
                 let mut part = part.map_err(from_here)?;
                 part.intern_new_ids(&mut interner).map_err(from_here)?;
-                if let (0, Some(len)) = (all.rows + parsed.len(), len) {
+                if let (0, Some(len)) = (all.rows + parsed.len(), chunks.len) {
                     let share = text.len().max(1) as f64 / len as f64;
                     all.expect((part.columns.rows as f64 * 1.2 / share) as usize);
                 }

@@ -64,28 +64,17 @@ impl Frame {
         Ok(output.write_all(&checksum.finalize().to_le_bytes())?)
     }
 
-    pub(crate) fn open<H: DeserializeOwned>(&self, bytes: Bytes) -> Result<(H, Reader)> {
-        let (_, mut reader) = self.open_version(bytes)?;
-        Ok((reader.header()?, reader))
-    }
-
     /// The file's version, which is this one or an earlier one, and a reader at its header.
-    pub fn open_file(&self, path: &Path) -> Result<(u32, Reader)> {
-        self.open_version(Bytes::of_file(File::open(path)?)?)
-    }
-
-    fn open_version(&self, bytes: Bytes) -> Result<(u32, Reader)> {
+    pub fn open(&self, bytes: Bytes) -> Result<(u32, Reader)> {
         let mut reader = Reader { bytes, checksum: Hasher::new(), verifies: true };
         if reader.array::<u8>(8).ok().as_deref() != Some(self.magic) {
             fail!("this is not a {}", self.name);
         }
         let version = reader.array::<u32>(1)?[0];
         if !(1..=self.version).contains(&version) {
+            let Self { name, version: latest, .. } = self;
             fail!(
-                "this {} has version {}, and this program reads version {}; it is newer, or corrupt",
-                self.name,
-                version,
-                self.version
+                "this {name} has version {version}, and this program reads version {latest}; it is newer, or corrupt"
             );
         }
         Ok((version, reader))
@@ -99,7 +88,7 @@ pub fn corrupt() -> Error {
 /// Small enough that the checksum finds the bytes still in cache.
 const PIECE: usize = 1 << 18;
 
-pub(crate) enum Bytes {
+pub enum Bytes {
     Stream(Stream),
     /// A file that all threads can read from, and the part of it that is left.
     File(File, Range<u64>),
@@ -174,7 +163,7 @@ impl Reader {
             .try_for_each(|done| self.fill(&mut buffer[..step.min(bytes - done)]))
     }
 
-    pub fn fill(&mut self, bytes: &mut [u8]) -> Result<()> {
+    fn fill(&mut self, bytes: &mut [u8]) -> Result<()> {
         match &mut self.bytes {
             Bytes::Stream(stream) => {
                 stream.read_exact(bytes)?;

@@ -1,68 +1,152 @@
 //! A table with a row for each edge.
 
+use sparse_ap::share::Ranks;
+
 use crate::arrays::array::Entries;
-use crate::error::Result;
+use crate::error::{Result, agree, fail};
 use crate::formats::graph_options::GraphOptions;
 use crate::formats::layout::EdgeLayout;
 use crate::formats::listing::Listing;
+use crate::formats::looks::Sample;
+use crate::ids::directory::Directory;
 use crate::ids::interner::Interner;
 use crate::ids::names::Names;
 use crate::ids::positions::{Positions, end_of};
 use crate::note::Note;
+use crate::setting::Sense;
 use crate::tables::columns::{ReadRows, TableReader};
+use crate::tables::request::ReadPlan;
 use crate::tables::schema::Kind;
 
-pub(crate) fn read_edges(
-    table: Box<dyn TableReader>,
-    mut layout: EdgeLayout,
-    base: u32,
-    options: &GraphOptions,
-) -> Result<Listing> {
-    let (mut read, positions) = read_keys(table, &mut layout, base, options, (0, 1))?;
-    let names = match positions {
-        Some(positions) => {
-            positions.names(end_of(&read.ids), read.rows, options.needs.least_size)?
+/// The rows that one process has read of some lists of edges, before their points are numbered.
+pub(crate) struct Lines {
+    /// With the keys of their ids, or with points if there are `positions`.
+    read: ReadRows,
+    positions: Option<Positions>,
+    /// What the first file says about the graph.
+    listing: Listing,
+}
+
+impl Lines {
+    /// A `part` of a table: its place, and the number of parts. `base` is the usual first position.
+    pub fn read(
+        table: Box<dyn TableReader>,
+        EdgeLayout { request, mut listing, is_bipartite }: EdgeLayout,
+        base: u32,
+        options: &GraphOptions,
+        part: (usize, usize),
+    ) -> Result<Self> {
+        let kinds = &table.schema().kinds;
+        let are_integers = request.ids.iter().all(|&column| kinds[column] == Kind::Integer);
+        let are_positions = options.size.is_some()
+            || options.index_base.is_some()
+            || options.needs.positions && options.ids.is_none() && are_integers;
+        if are_positions && request.filter.as_ref().is_some_and(|f| !f.lengths.is_empty()) {
+            fail!("lengths from a list of ids cannot be found for ids that are positions");
         }
-        None => read.interner.number_points(&mut read.ids),
-    };
-    layout.notes.extend(read.skipped.notes(!options.conditions.is_empty()));
-    Ok(listing(read, names, layout))
+        let positions = are_positions.then(|| options.positions(base));
+        let mut read = table.read_part(&ReadPlan { positions, ..request }, part)?;
+        if is_bipartite && !are_positions {
+            listing.notes.push(Note::Bipartite);
+            tell_sets_apart(&mut read)?;
+        }
+        Ok(Self { read, positions, listing })
+    }
+
+    /// Adds the lines of a later file.
+    pub fn append(&mut self, mut more: Self) -> Result<()> {
+        agreed(&[self.traits(), more.traits()])?;
+        self.read.interner.absorb(&more.read.interner, &mut more.read.ids)?;
+        self.read.append(&[more.read])
+    }
+
+    fn traits(&self) -> Traits {
+        traits(&self.listing, self.positions.is_some())
+    }
+
+    /// Numbers the points, where these are all the lines.
+    pub fn number(mut self, options: &GraphOptions) -> Result<Listing> {
+        let ReadRows { rows, ids, interner, .. } = &mut self.read;
+        self.listing.names = match self.positions {
+            Some(positions) => positions.names(end_of(ids), *rows, options.needs.least_size)?,
+            None => interner.number_points(ids),
+        };
+        Ok(self.into_listing(options))
+    }
+
+    /// Numbers the points, and judges the lines as one process would judge those of all.
+    pub fn number_on(
+        ranks: &Ranks,
+        own: Option<Self>,
+        options: &GraphOptions,
+    ) -> Result<(Listing, Directory)> {
+        let (own_traits, mut lines) =
+            (own.as_ref().map(Self::traits), own.unwrap_or_else(Self::none));
+        let all = agreed(&ranks.gather(own_traits.as_slice()))?;
+        let ReadRows { rows, ids, interner, skipped, .. } = &mut lines.read;
+        let total = ranks.total(*rows);
+        let mut directory = if all.map_or(options.size.is_some(), |[.., positions]| positions != 0)
+        {
+            let end = ranks.most(end_of(ids));
+            options.positions(1).names(end, total, options.needs.least_size)?.into()
+        } else {
+            std::mem::take(interner).number_points_on(ranks, ids)?
+        };
+        for count in [&mut skipped.no_hits, &mut skipped.comments, &mut skipped.dropped] {
+            *count = ranks.total(*count as usize) as u64;
+        }
+        let listing = lines.into_listing(options);
+
+        let Sample { head, corner } = Sample::new(&listing.entries, directory.points(), total);
+        let sample = Sample { head: head.gathered(ranks), corner: corner.gathered(ranks) };
+        let judged =
+            if own_traits.is_some() { listing.judge(&sample, options) } else { Ok(listing) };
+        let mut listing = agree(ranks, judged)?;
+        let judged = own_traits.map(|_| traits(&listing, false));
+        if let Some([sense, direction, _]) = agreed(&ranks.gather(judged.as_slice()))? {
+            listing.sense = if sense == 0 { Sense::Similarities } else { Sense::Distances };
+            listing.is_directed = (direction < 2).then_some(direction == 1);
+        }
+        if let Some(ids) = &options.ids {
+            // Every process has the list, and so as many names anyway.
+            let all: Vec<_> = (0..directory.points() as u32).collect();
+            listing.names = match directory.names(ranks, &all) {
+                Names::Integers(ids) => Names::from_integers(ids),
+                names => names,
+            };
+            listing = listing.with_ids(ids)?;
+            directory = std::mem::replace(&mut listing.names, Names::Texts(Vec::new())).into();
+        }
+        Ok((listing, directory))
+    }
+
+    fn none() -> Self {
+        let read = ReadRows::new(&ReadPlan::of_any(vec![0, 1], vec![2]));
+        Self { read, positions: None, listing: Listing::default() }
+    }
+
+    fn into_listing(mut self, options: &GraphOptions) -> Listing {
+        self.listing.notes.extend(self.read.skipped.notes(!options.conditions.is_empty()));
+        Listing { entries: Entries::Listed(self.read.into_edges()), ..self.listing }
+    }
 }
 
-/// A `part` of the rows, with the keys of their ids, or with points if the ids are positions.
-pub(crate) fn read_keys(
-    table: Box<dyn TableReader>,
-    layout: &mut EdgeLayout,
-    base: u32,
-    options: &GraphOptions,
-    part: (usize, usize),
-) -> Result<(ReadRows, Option<Positions>)> {
-    let kinds = &table.schema().kinds;
-    let are_integers = layout.ends.iter().all(|&column| kinds[column] == Kind::Integer);
-    let are_positions = options.size.is_some()
-        || options.index_base.is_some()
-        || options.prefers_positions() && are_integers;
-    let positions = are_positions.then(|| options.positions(base));
-    let mut read = table.read_part(&layout.request(positions)?, part)?;
-    if layout.is_bipartite && !are_positions {
-        layout.notes.push(Note::Bipartite);
-        tell_sets_apart(&mut read)?;
-    }
-    Ok((read, positions))
+/// What all files of a graph must agree on: which way is better, any declared direction, and
+/// whether ids are positions.
+type Traits = [u8; 3];
+
+fn traits(listing: &Listing, are_positions: bool) -> Traits {
+    let direction = listing.is_directed.map_or(2, u8::from);
+    [(listing.sense == Sense::Distances).into(), direction, are_positions.into()]
 }
 
-/// The edges that were `read` by a `layout`.
-pub(crate) fn listing(read: ReadRows, names: Names, layout: EdgeLayout) -> Listing {
-    let EdgeLayout { value, evidence, sense, is_directed, notes, .. } = layout;
-    let entries = Entries::Listed(read.into_edges());
-    let listing = Listing::new(entries, names, sense, notes);
-    Listing {
-        is_weighted: value.is_some(),
-        is_directed,
-        meets_conditions: true,
-        evidence,
-        ..listing
+fn agreed(all: &[Traits]) -> Result<Option<Traits>> {
+    if all.iter().any(|&other| other != all[0]) {
+        fail!(
+            "some files name distances, declare a direction or count their ids, and others do not"
+        );
     }
+    Ok(all.first().copied())
 }
 
 /// Each column counts its own points, which are told apart as `L1` and `R1`.

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{market, neighbours, phylip, sap, table_graph, variables};
 use crate::error::{Result, fail};
 use crate::formats::graph_options::GraphOptions;
-use crate::formats::listing::Listing;
+use crate::formats::listing::{Form, Listing};
 use crate::setting::Setting;
 use crate::tables::content::FileContent;
 
@@ -20,14 +20,14 @@ pub fn read_graph(path: &Path, options: &GraphOptions) -> Result<Listing> {
         (FileContent::Fingerprints(_), _) => {
             fail!("this file holds fingerprints, and no graph"; "" => Setting::Points)
         }
-        (FileContent::Sap(source), _) => sap::read(source, options),
+        (FileContent::Sap(source), _) => Ok(sap::read(source, options, None)?.0),
     };
     read().and_then(|listing| complete(listing, options)).map_err(|error| error.in_file(path))
 }
 
 /// The steps that follow every format's own.
 pub(crate) fn complete(listing: Listing, options: &GraphOptions) -> Result<Listing> {
-    if !listing.meets_conditions {
+    if listing.form != Form::List {
         options.refuse_conditions()?;
     }
     options.ids.iter().try_fold(listing.settle(options)?, |listing, ids| listing.with_ids(ids))

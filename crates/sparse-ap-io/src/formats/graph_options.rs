@@ -63,10 +63,6 @@ impl GraphOptions {
         Positions { base: self.index_base.unwrap_or(base), size: self.size }
     }
 
-    pub(crate) fn prefers_positions(&self) -> bool {
-        self.needs.positions && self.ids.is_none()
-    }
-
     /// Fails if there are conditions, for an input that cannot meet any.
     pub(crate) fn refuse_conditions(&self) -> Result<()> {
         if !self.conditions.is_empty() {

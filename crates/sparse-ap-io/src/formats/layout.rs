@@ -6,36 +6,19 @@ use crate::formats::ends::find_ends;
 use crate::formats::evidence::{Clue, Evidence};
 use crate::formats::graph_options::GraphOptions;
 use crate::formats::known::recognise;
+use crate::formats::listing::Listing;
 use crate::formats::value_column::find_value;
-use crate::ids::positions::Positions;
 use crate::note::Note;
-use crate::setting::{GraphFormat, Sense, Setting};
+use crate::setting::{GraphFormat, Setting};
 use crate::tables::request::{Allow, ReadPlan};
 use crate::tables::schema::Schema;
 
 /// What the columns of an edge list stand for.
 pub(crate) struct EdgeLayout {
-    pub ends: [usize; 2],
-    pub value: Option<usize>,
-    /// What names and layout say about the values, and what follows from that alone.
-    pub evidence: Evidence,
-    pub sense: Sense,
-    /// What the file declares.
-    pub is_directed: Option<bool>,
+    pub request: ReadPlan,
+    /// What names and layout say about the graph. Its entries and names are still to come.
+    pub listing: Listing,
     pub is_bipartite: bool,
-    request: ReadPlan,
-    pub notes: Vec<Note>,
-}
-
-impl EdgeLayout {
-    pub fn request(&self, positions: Option<Positions>) -> Result<ReadPlan> {
-        if positions.is_some()
-            && self.request.filter.as_ref().is_some_and(|f| !f.lengths.is_empty())
-        {
-            fail!("lengths from a list of ids cannot be found for ids that are positions");
-        }
-        Ok(ReadPlan { positions, ..self.request.clone() })
-    }
 }
 
 /// `None` if the table is no list of edges.
@@ -93,7 +76,10 @@ pub(crate) fn edge_layout(schema: &Schema, options: &GraphOptions) -> Result<Opt
         add_filter(&mut request, &options.conditions, schema, options.ids.as_deref())?;
     }
     let is_bipartite = schema.konect_kind() == Some("bip") && options.shape.is_none();
-    Ok(Some(EdgeLayout { ends, value, evidence, sense, is_directed, is_bipartite, request, notes }))
+    let is_weighted = value.is_some();
+    let listing =
+        Listing { is_weighted, evidence, sense, is_directed, notes, ..Listing::default() };
+    Ok(Some(EdgeLayout { request, listing, is_bipartite }))
 }
 
 fn direction(word: &str) -> Option<bool> {

@@ -1,7 +1,7 @@
 //! A graph as a file or a program gave it, before any rule has been applied to it.
 
 use rayon::prelude::*;
-use sparse_ap::Similarities;
+use sparse_ap::{Edges, Similarities};
 
 use crate::arrays::array::{Array, Entries};
 use crate::error::{Result, fail};
@@ -41,28 +41,27 @@ pub struct Listing {
     /// The decisions that were taken for the user.
     pub notes: Vec<Note>,
     pub(crate) form: Form,
-    /// Whether any conditions on the rows have been applied, which only a list of edges allows.
-    pub(crate) meets_conditions: bool,
     pub(crate) evidence: Evidence,
 }
 
-impl Listing {
-    /// Weighted, directed entries.
-    pub fn new(entries: Entries, names: Names, sense: Sense, notes: Vec<Note>) -> Self {
+impl Default for Listing {
+    /// A weighted, directed list of no similarities.
+    fn default() -> Self {
         Self {
-            entries,
-            names,
-            sense,
+            entries: Entries::Listed(Edges::default()),
+            names: Names::Texts(Vec::new()),
+            sense: Sense::Similarities,
             is_weighted: true,
             is_directed: Some(true),
             preferences: None,
-            notes,
+            notes: Vec::new(),
             form: Form::List,
-            meets_conditions: false,
             evidence: Evidence::new([]),
         }
     }
+}
 
+impl Listing {
     /// Decides what the entries leave open: whether a triangle stands for both, and which way is better.
     pub fn settle(mut self, options: &GraphOptions) -> Result<Self> {
         let points = self.names.len();
@@ -102,11 +101,8 @@ impl Listing {
             && sense != self.sense
         {
             // The pairs without an edge were marked for the other sense.
-            edges
-                .values
-                .iter_mut()
-                .filter(|value| value.is_infinite())
-                .for_each(|value| *value = -*value);
+            let missing = edges.values.iter_mut().filter(|value| value.is_infinite());
+            missing.for_each(|value| *value = -*value);
         }
         Ok(Self { sense, ..self })
     }
@@ -137,10 +133,9 @@ impl Listing {
                     names.len()
                 );
             }
-            places
-                .iter()
-                .zip(values.clone())
-                .for_each(|(&place, value)| values[place as usize] = value);
+            for (&place, value) in places.iter().zip(values.clone()) {
+                values[place as usize] = value;
+            }
         }
         let mut edges = self.entries.into_edges(points);
         let ends = edges.sources.par_iter_mut().chain(&mut edges.targets).with_min_len(1 << 16);
@@ -166,9 +161,9 @@ impl Listing {
             offsets.resize(count + 1, values.len());
         }
         let names = Names::Counted { first: options.positions(base).base.into(), count };
-        let note = if is_full { Note::FullMatrix } else { Note::SparseMatrix };
-        let listing = Self::new(entries, names, Sense::Similarities, vec![note]);
-        Ok(Self { form: Form::Matrix, is_directed: is_full.then_some(true), ..listing })
+        let notes = vec![if is_full { Note::FullMatrix } else { Note::SparseMatrix }];
+        let is_directed = is_full.then_some(true);
+        Ok(Self { entries, names, is_directed, notes, form: Form::Matrix, ..Self::default() })
     }
 
     pub(crate) fn of_full(array: Array, base: u32, options: &GraphOptions) -> Result<Self> {

@@ -15,7 +15,6 @@ pub(crate) mod id_list;
 pub(crate) mod in_memory;
 pub(crate) mod known;
 pub(crate) mod layout;
-mod lines;
 pub(crate) mod listing;
 pub(crate) mod looks;
 pub(crate) mod market;

@@ -208,11 +208,8 @@ fn from_arrays(
     let evidence = Evidence { clues: clues(&entries, name), usual: Sense::Distances };
     let names = Names::Counted { first: base.into(), count: points };
     let notes = vec![Note::NeighbourLists { width, base }];
-    Ok(Listing {
-        evidence,
-        form: Form::Neighbours,
-        ..Listing::new(entries, names, Sense::Distances, notes)
-    })
+    let (sense, form) = (Sense::Distances, Form::Neighbours);
+    Ok(Listing { entries, names, sense, notes, form, evidence, ..Listing::default() })
 }
 
 /// Libraries pad short lists with an infinite or huge value.

@@ -11,7 +11,7 @@ use crate::formats::assignments::Exemplars;
 use crate::formats::evidence::{Clue, Evidence};
 use crate::formats::graph_options::GraphOptions;
 use crate::formats::id_list::IdList;
-use crate::formats::layout::edge_layout;
+use crate::formats::layout::{EdgeLayout, edge_layout};
 use crate::formats::looks::are_e_values;
 use crate::ids::interner::{FIRST_TEXT, Interner};
 use crate::ids::names::Names;
@@ -64,9 +64,9 @@ impl OfferTable {
         let headed = headed_columns(schema, &exemplars.names);
         let layout = if headed.is_some() { None } else { edge_layout(schema, options)? };
         let (mut evidence, sense, (names, edges)) = match layout {
-            Some(layout) if layout.value.is_some() => {
-                let read = table.read(&layout.request(None)?)?;
-                (layout.evidence, layout.sense, of_lines(read, &exemplars.names, list)?)
+            Some(EdgeLayout { request, listing, .. }) if listing.is_weighted => {
+                let lines = of_lines(table.read(&request)?, &exemplars.names, list)?;
+                (listing.evidence, listing.sense, lines)
             }
             None if headed.is_some() || schema.used().len() == count => {
                 options.refuse_conditions()?;

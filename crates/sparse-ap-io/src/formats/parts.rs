@@ -5,10 +5,10 @@ use std::path::Path;
 
 use sparse_ap::share::{Ranks, balanced_rows};
 
-use crate::bytes::source::ByteSource;
 use crate::error::{Error, Result, agree, fail};
+use crate::formats::edge_list::Lines;
 use crate::formats::graph_options::GraphOptions;
-use crate::formats::lines::Lines;
+use crate::formats::layout::edge_layout;
 use crate::formats::listing::Listing;
 use crate::ids::directory::Directory;
 use crate::ids::names::Names;
@@ -25,22 +25,25 @@ pub struct GraphPart {
     pub rows: Option<Range<usize>>,
 }
 
-enum Read {
-    Lines(Lines),
+/// The lines of lists of edges, or a stored graph. An empty list gives neither.
+#[derive(Default)]
+struct Read {
+    lines: Option<Lines>,
     /// Some rows of a stored graph, with the names of these rows, or all names if they count.
-    Rows(Listing, Range<usize>),
+    stored: Option<(Listing, Range<usize>)>,
 }
 
 /// This process's part of some lists of weighted edges, or of a `.sap` file. If one fails, all do.
 pub fn read_part(ranks: &Ranks, paths: &[&Path], options: &GraphOptions) -> Result<GraphPart> {
-    let ((mut listing, directory), rows) = match agree(ranks, read_own(ranks, paths, options))? {
-        Read::Lines(lines) => (lines.complete(ranks, options)?, None),
-        Read::Rows(mut listing, rows) => {
-            let directory = match std::mem::replace(&mut listing.names, Names::Texts(Vec::new())) {
-                all @ Names::Counted { .. } => all.into(),
-                own => Directory::of_blocks(ranks, own),
-            };
-            ((listing, directory), Some(rows))
+    let Read { lines, stored } = agree(ranks, read_own(ranks, paths, options))?;
+    let (stored, rows) = stored.unzip();
+    let (mut listing, directory) = match stored {
+        None => Lines::number_on(ranks, lines, options)?,
+        Some(mut listing) => {
+            match std::mem::replace(&mut listing.names, Names::Texts(Vec::new())) {
+                all @ Names::Counted { .. } => (listing, all.into()),
+                own => (listing, Directory::of_blocks(ranks, own)),
+            }
         }
     };
     listing.names = Names::Counted { first: 0, count: directory.points() };
@@ -49,27 +52,28 @@ pub fn read_part(ranks: &Ranks, paths: &[&Path], options: &GraphOptions) -> Resu
 
 fn read_own(ranks: &Ranks, paths: &[&Path], options: &GraphOptions) -> Result<Read> {
     let size = |path: &&Path| std::fs::metadata(path).map_or(0, |about| about.len() as usize);
-    let mut all = Lines::default();
-    for (file, part) in
-        own_parts(&paths.iter().map(size).collect::<Vec<_>>(), (ranks.rank(), ranks.size()))
-    {
+    let mut read = Read::default();
+    let sizes: Vec<_> = paths.iter().map(size).collect();
+    for (file, part) in own_parts(&sizes, ranks.rank(), ranks.size()) {
         let path = paths[file];
-        match read(path, options, part).map_err(|error| error.in_file(path))? {
-            Read::Lines(more) => all.append(more)?,
-            rows if paths.len() == 1 => return Ok(rows),
-            _ => {
-                let message = "a .sap file is a whole graph, and cannot be one of several inputs";
-                return Err(Error::new(message).in_file(path));
-            }
+        let own = read_file(path, options, part).map_err(|error| error.in_file(path))?;
+        if own.stored.is_some() && paths.len() > 1 {
+            let message = "a .sap file is a whole graph, and cannot be one of several inputs";
+            return Err(Error::new(message).in_file(path));
+        }
+        match (&mut read.lines, own.lines) {
+            (Some(all), Some(more)) => all.append(more)?,
+            (Some(_), None) => {}
+            (None, lines) => read = Read { lines, ..own },
         }
     }
-    Ok(Read::Lines(all))
+    Ok(read)
 }
 
 /// The files that a rank reads, each with the place and the number of its parts.
 ///
 /// The ranks follow each other through the files. Each reads whole ones if there are enough.
-fn own_parts(sizes: &[usize], (rank, ranks): (usize, usize)) -> Vec<(usize, (usize, usize))> {
+fn own_parts(sizes: &[usize], rank: usize, ranks: usize) -> Vec<(usize, (usize, usize))> {
     if sizes.len() >= ranks {
         let mut offsets = vec![0];
         sizes.iter().for_each(|size| offsets.push(offsets[offsets.len() - 1] + size.max(&1)));
@@ -84,16 +88,23 @@ fn own_parts(sizes: &[usize], (rank, ranks): (usize, usize)) -> Vec<(usize, (usi
     readers.into_iter().enumerate().flat_map(parts).skip(rank).take(1).collect()
 }
 
-fn read(path: &Path, options: &GraphOptions, (index, count): (usize, usize)) -> Result<Read> {
+fn read_file(path: &Path, options: &GraphOptions, part: (usize, usize)) -> Result<Read> {
     match FileContent::open(path, &options.text)? {
-        FileContent::Table(table) => Lines::read(table, options, (index, count)).map(Read::Lines),
-        FileContent::Sap(ByteSource { file: Some(file), .. }) => {
-            options.refuse_conditions()?;
+        FileContent::Table(table) if table.schema().sampled == 0 => Ok(Read::default()),
+        FileContent::Table(table) => match edge_layout(table.schema(), options)? {
+            Some(layout) if layout.listing.is_weighted => Ok(Read {
+                lines: Some(Lines::read(table, layout, 1, options, part)?),
+                stored: None,
+            }),
+            _ => fail!(
+                "only lists of weighted edges can be read in parts; convert this file to .sap first"
+            ),
+        },
+        FileContent::Sap(source) if source.file.is_some() => {
             if options.ids.is_some() {
                 fail!("the points of a .sap file cannot be changed in parts"; "when converting to it" => Setting::Ids);
             }
-            let (listing, rows) = super::sap::read_share(file, options, index, count)?;
-            Ok(Read::Rows(listing, rows))
+            Ok(Read { lines: None, stored: Some(super::sap::read(source, options, Some(part))?) })
         }
         _ => fail!(
             "only text, Parquet and uncompressed .sap files can be read in parts; convert this file to .sap first"

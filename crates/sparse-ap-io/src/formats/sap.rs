@@ -1,6 +1,5 @@
 //! `.sap`: a finished graph with its names. `docs/stored-files.md` specifies it.
 
-use std::fs::File;
 use std::io::Write;
 use std::ops::Range;
 
@@ -80,63 +79,18 @@ pub(crate) fn write(graph: NamedGraph<'_>, output: impl Write) -> Result<()> {
     FRAME.write(&header, &arrays, output)
 }
 
-pub(crate) fn read(source: ByteSource, options: &GraphOptions) -> Result<Listing> {
-    let bytes = source.file.map_or(Ok(Bytes::Stream(source.stream)), Bytes::of_file)?;
-    let Stored { offsets, columns, values, ranks, diagonal, preferences, names, .. } =
-        read_rows(FRAME.open(bytes)?, options, |offsets| 0..offsets.len() - 1)?;
-    let similarities = Similarities::from_parts(offsets, columns, values, diagonal, ranks)?;
-    Ok(listing(Entries::Stored(similarities), names, preferences))
-}
-
-/// Only the `index`-th of `count` shares of the rows, and which those are. The first checks the checksum.
-pub(crate) fn read_share(
-    file: File,
+/// The graph, and the rows that were read. Of a `share`, which is a place and a number of shares,
+/// only some rows come as a list, and only the first checks the checksum.
+pub(crate) fn read(
+    source: ByteSource,
     options: &GraphOptions,
-    index: usize,
-    count: usize,
+    share: Option<(usize, usize)>,
 ) -> Result<(Listing, Range<usize>)> {
-    let (header, mut reader): (Header, _) = FRAME.open(Bytes::of_file(file)?)?;
-    reader.verifies = index == 0;
-    let (points, mut options) = (header.points, options.clone());
-    options.needs.input_order = false;
-    let Stored { rows, offsets, columns, values, diagonal, preferences, names, .. } =
-        read_rows((header, reader), &options, |offsets| balanced_rows(offsets, index, count))?;
-    if columns.iter().any(|&k| k as usize >= points) || points > MAX_POINTS {
-        return Err(corrupt());
-    }
-    let mut sources = sparse_ap::memory::with_capacity(columns.len() + diagonal.len());
-    for (row, span) in rows.clone().zip(offsets.windows(2)) {
-        sources.extend(std::iter::repeat_n(row as u32, span[1] - span[0]));
-    }
-    let mut edges = Edges { sources, targets: columns, values };
-    diagonal.into_iter().for_each(|(i, value)| edges.push(i, i, value));
-    Ok((listing(Entries::Listed(edges), names, preferences), rows))
-}
-
-fn listing(entries: Entries, names: Names, preferences: Option<Vec<f64>>) -> Listing {
-    let listing = Listing::new(entries, names, Sense::Similarities, vec![Note::StoredGraph]);
-    Listing { preferences, ..listing }
-}
-
-/// What a file holds about some rows, with the preferences of all.
-struct Stored {
-    rows: Range<usize>,
-    offsets: Vec<usize>,
-    columns: Vec<u32>,
-    values: Vec<f64>,
-    ranks: Option<Vec<usize>>,
-    diagonal: Vec<(u32, f64)>,
-    preferences: Option<Vec<f64>>,
-    names: Names,
-}
-
-fn read_rows(
-    (header, mut reader): (Header, Reader),
-    options: &GraphOptions,
-    wanted: impl Fn(&[usize]) -> Range<usize>,
-) -> Result<Stored> {
-    let Header { points, edges, .. } = header;
-    let mut offsets = reader.array::<usize>(points.saturating_add(1))?;
+    let bytes = source.file.map_or(Ok(Bytes::Stream(source.stream)), Bytes::of_file)?;
+    let (_, mut reader) = FRAME.open(bytes)?;
+    let header @ Header { points, edges, .. } = reader.header()?;
+    reader.verifies = share.is_none_or(|(place, _)| place == 0);
+    let offsets = reader.array::<usize>(points.saturating_add(1))?;
     if !offsets.is_sorted()
         || offsets[0] != 0
         || offsets[points] != edges
@@ -144,25 +98,48 @@ fn read_rows(
     {
         return Err(corrupt());
     }
-    let rows = wanted(&offsets);
+    let rows = share.map_or(0..points, |(place, count)| balanced_rows(&offsets, place, count));
     let own = offsets[rows.start]..offsets[rows.end];
-    if rows.len() < points {
-        offsets = offsets[rows.start..=rows.end].iter().map(|offset| offset - own.start).collect();
-    }
     let (columns, values) = (reader.part(edges, own.clone())?, reader.part(edges, own.clone())?);
-    let keeps_ranks = header.has_ranks && options.needs.input_order;
-    let ranks = reader
-        .part(if header.has_ranks { edges } else { 0 }, if keeps_ranks { own } else { 0..0 })?;
-    let ranks = keeps_ranks.then_some(ranks);
+    let keeps_ranks = header.has_ranks && options.needs.input_order && share.is_none();
+    let stored_ranks = if header.has_ranks { edges } else { 0 };
+    let ranks = reader.part(stored_ranks, if keeps_ranks { own } else { 0..0 })?;
     let diagonal =
         reader.array::<u32>(header.diagonal)?.into_iter().zip(reader.array(header.diagonal)?);
-    let diagonal = diagonal.filter(|&(i, _)| rows.contains(&(i as usize))).collect();
+    let diagonal: Vec<_> = diagonal.filter(|&(i, _)| rows.contains(&(i as usize))).collect();
     let preferences = Some(reader.array(header.preferences)?).filter(|values| !values.is_empty());
-    let names = match header.names {
-        StoredNames::Counted { first } => Names::Counted { first, count: points },
-        StoredNames::Integers => Names::Integers(reader.part(points, rows.clone())?),
+    let names = read_names(&mut reader, &header, rows.clone())?;
+    reader.finish()?;
+    if options.sense == Some(Sense::Distances) || options.size.is_some_and(|size| size != points) {
+        fail!("a .sap file holds finished similarities"; "when converting to it" => Setting::Distances, "" => Setting::Size(None));
+    }
+    options.refuse_conditions()?;
+
+    let entries = if share.is_none() {
+        let ranks = keeps_ranks.then_some(ranks);
+        Entries::Stored(Similarities::from_parts(offsets, columns, values, diagonal, ranks)?)
+    } else if columns.iter().any(|&k| k as usize >= points) || points > MAX_POINTS {
+        return Err(corrupt());
+    } else {
+        let mut sources = sparse_ap::memory::with_capacity(columns.len() + diagonal.len());
+        for row in rows.clone() {
+            sources.extend(std::iter::repeat_n(row as u32, offsets[row + 1] - offsets[row]));
+        }
+        let mut edges = Edges { sources, targets: columns, values };
+        diagonal.into_iter().for_each(|(i, value)| edges.push(i, i, value));
+        Entries::Listed(edges)
+    };
+    let notes = vec![Note::StoredGraph];
+    Ok((Listing { entries, names, preferences, notes, ..Listing::default() }, rows))
+}
+
+/// The names of some `rows`, or all names if they count.
+fn read_names(reader: &mut Reader, header: &Header, rows: Range<usize>) -> Result<Names> {
+    Ok(match header.names {
+        StoredNames::Counted { first } => Names::Counted { first, count: header.points },
+        StoredNames::Integers => Names::Integers(reader.part(header.points, rows)?),
         StoredNames::Texts { bytes } => {
-            let lengths = reader.array::<u32>(points)?;
+            let lengths = reader.array::<u32>(header.points)?;
             let [start, end] = [rows.start, rows.end].map(|row| {
                 lengths[..row].iter().map(|&len| len as usize).sum::<usize>().min(bytes)
             });
@@ -171,13 +148,7 @@ fn read_rows(
             let next = |&len: &u32| {
                 text.get(end..end + len as usize).inspect(|_| end += len as usize).map(String::from)
             };
-            let names = lengths[rows.clone()].iter().map(next).collect::<Option<_>>();
-            Names::Texts(names.ok_or_else(corrupt)?)
+            Names::Texts(lengths[rows].iter().map(next).collect::<Option<_>>().ok_or_else(corrupt)?)
         }
-    };
-    reader.finish()?;
-    if options.sense == Some(Sense::Distances) || options.size.is_some_and(|size| size != points) {
-        fail!("a .sap file holds finished similarities"; "when converting to it" => Setting::Distances, "" => Setting::Size(None));
-    }
-    Ok(Stored { rows, offsets, columns, values, ranks, diagonal, preferences, names })
+    })
 }

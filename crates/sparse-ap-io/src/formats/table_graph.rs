@@ -1,16 +1,13 @@
 //! A table as a graph: a list of edges, or a matrix.
 
-use sparse_ap::Edges;
-
-use crate::arrays::array::Entries;
 use crate::error::Result;
-use crate::formats::edge_list::read_edges;
+use crate::formats::edge_list::Lines;
 use crate::formats::graph_options::GraphOptions;
 use crate::formats::layout::edge_layout;
 use crate::formats::listing::Listing;
 use crate::formats::matrix::{read_condensed, read_matrix};
 use crate::note::Note;
-use crate::setting::{GraphFormat, Sense};
+use crate::setting::GraphFormat;
 use crate::tables::columns::TableReader;
 
 /// `base` is the id of the first point, where ids are positions.
@@ -22,12 +19,10 @@ pub(crate) fn read(
     let schema = table.schema();
     if schema.sampled == 0 {
         let names = options.positions(base).names(0, 0, options.needs.least_size)?;
-        let entries = Entries::Listed(Edges::default());
-        let listing = Listing::new(entries, names, Sense::Similarities, vec![Note::NoEdges]);
-        return Ok(Listing { meets_conditions: true, ..listing });
+        return Ok(Listing { names, notes: vec![Note::NoEdges], ..Listing::default() });
     }
     match edge_layout(schema, options)? {
-        Some(layout) => read_edges(table, layout, base, options),
+        Some(layout) => Lines::read(table, layout, base, options, (0, 1))?.number(options),
         None if options.shape == Some(GraphFormat::Condensed) => {
             read_condensed(table, base, options)
         }

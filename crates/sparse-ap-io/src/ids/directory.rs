@@ -110,7 +110,7 @@ impl Names {
 
 impl Interner {
     /// Takes over the ids of another table, whose keys in `columns` become ours.
-    pub fn absorb(&mut self, other: &Self, columns: &mut [&mut Vec<u32>]) -> Result<()> {
+    pub fn absorb(&mut self, other: &Self, columns: &mut [Vec<u32>]) -> Result<()> {
         let keys: Vec<_> =
             other.texts().map(|id| self.intern(id.as_bytes())).collect::<Result<_>>()?;
         let ours = |key: u32| key.checked_sub(FIRST_TEXT).map_or(key, |text| keys[text as usize]);

@@ -1,5 +1,6 @@
 //! The file of a checkpoint, which `docs/stored-files.md` specifies.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use bytemuck::cast_slice;
@@ -10,7 +11,7 @@ use sparse_ap::offers::OffersState;
 use sparse_ap::share::Ranks;
 use sparse_ap::{Scores, Similarities};
 use sparse_ap_driver::{Growth, Snapshot, State, Tally};
-use sparse_ap_io::frame::{Frame, Reader, corrupt};
+use sparse_ap_io::frame::{Bytes, Frame, Reader, corrupt};
 use sparse_ap_io::{Error, Result};
 
 use super::fingerprint::Fingerprint;
@@ -166,7 +167,7 @@ impl Checkpoint {
     /// Reads the header.
     pub fn open(path: &Path) -> Result<Self> {
         let open = || -> Result<_> {
-            let (version, mut reader) = FRAME.open_file(path)?;
+            let (version, mut reader) = FRAME.open(Bytes::of_file(File::open(path)?)?)?;
             let header = if version == 1 {
                 Version::One(reader.header()?)
             } else {

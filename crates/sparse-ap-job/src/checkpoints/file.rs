@@ -15,7 +15,7 @@ use sparse_ap_io::frame::{Bytes, Frame, Reader, corrupt};
 use sparse_ap_io::{Error, Result};
 
 use super::fingerprint::Fingerprint;
-use super::version1;
+use super::version1::{self, flags};
 
 const FRAME: Frame = Frame { magic: b"\x89SAPchk\n", version: 3, name: "checkpoint" };
 
@@ -116,36 +116,20 @@ pub(super) fn save_checkpoint(
             vec![cast_slice(is_exemplar), cast_slice(&relaxation.points)],
         ),
     };
-    let header = Header {
-        owner: owner.clone(),
-        tally: snapshot.tally,
-        recorded_iterations: history.len(),
-        stored,
-    };
+    let (owner, tally) = (owner.clone(), snapshot.tally);
+    let header = Header { owner, tally, recorded_iterations: history.len(), stored };
     let history: Vec<_> =
         history.iter().map(|scores| [scores.netsim, scores.dpsim, scores.expref]).collect();
-    save(path, &header, layout, &[&[cast_slice(&history)], &arrays[..]].concat())
-}
-
-/// Saves which turn's files of several processes are the whole ones.
-pub(super) fn save_turn(path: &Path, owner: &Owner, turn: u8) -> Result<()> {
-    save(
-        path,
-        &Header {
-            owner: owner.clone(),
-            tally: Tally::default(),
-            recorded_iterations: 0,
-            stored: Arrays::Turn(turn),
-        },
-        &RankPoints::default(),
-        &[],
-    )
-}
-
-fn save(path: &Path, header: &Header, layout: &RankPoints, arrays: &[&[u8]]) -> Result<()> {
     let counts = [layout.own.len(), layout.knows_all.into()];
-    let arrays = &[&[cast_slice(&counts), cast_slice(&layout.own)], arrays].concat();
-    FRAME.save(path, header, arrays)
+    let start = [cast_slice(&counts), cast_slice(&layout.own), cast_slice(&history)];
+    FRAME.save(path, &header, &[&start, &arrays[..]].concat())
+}
+
+/// Saves which turn's files of several processes are the whole ones. It has an empty layout.
+pub(super) fn save_turn(path: &Path, owner: &Owner, turn: u8) -> Result<()> {
+    let (owner, tally) = (owner.clone(), Tally::default());
+    let header = Header { owner, tally, recorded_iterations: 0, stored: Arrays::Turn(turn) };
+    FRAME.save(path, &header, &[cast_slice(&[0usize; 2])])
 }
 
 /// A checkpoint whose arrays are still to be read.
@@ -182,7 +166,7 @@ impl Checkpoint {
         open().map_err(|error| error.in_file(path))
     }
 
-    /// What the default rule gave the run on this `graph`.  
+    /// What the default rule gave the run on this `graph`.
     pub(super) fn auto_preference(
         &self,
         ranks: &Ranks,
@@ -204,13 +188,10 @@ impl Checkpoint {
 
     /// Refuses the checkpoint of another job.
     pub(super) fn check(&self, fingerprint: &Fingerprint) -> Result<()> {
-        let stored = self.fingerprint();
-        let message = if stored.options != fingerprint.options {
-            format!(
-                "this checkpoint was made with other options: {}",
-                stored.options.escape_debug()
-            )
-        } else if stored.input != fingerprint.input {
+        let Fingerprint { input, options } = self.fingerprint();
+        let message = if *options != fingerprint.options {
+            format!("this checkpoint was made with other options: {}", options.escape_debug())
+        } else if *input != fingerprint.input {
             "this checkpoint was made from other input or other preferences".into()
         } else {
             return Ok(());
@@ -220,15 +201,16 @@ impl Checkpoint {
 
     /// What [`save_turn`] saved. A single process's checkpoint has none.
     pub(super) fn turn(self) -> Result<Option<u8>> {
-        match self.header {
-            Version::One(header) if header.is_turn() => {
-                finished(&self.path, self.reader, |reader| Ok(Some(reader.array(1)?[0])))
-            }
-            Version::Two(Header { stored: Arrays::Turn(turn), .. }) => {
-                finished(&self.path, self.reader, |_| Ok(Some(turn)))
-            }
-            _ => Ok(None),
-        }
+        let Self { path, header, mut reader, .. } = self;
+        let read = || {
+            let turn = match header {
+                Version::One(header) if header.is_turn() => reader.array(1)?[0],
+                Version::Two(Header { stored: Arrays::Turn(turn), .. }) => turn,
+                _ => return Ok(None),
+            };
+            reader.finish().map(|()| Some(turn))
+        };
+        read().map_err(|error| error.in_file(&path))
     }
 
     /// The scores of the iterations so far, if they were kept, and the state of a run on this `graph`.
@@ -237,49 +219,35 @@ impl Checkpoint {
         graph: Option<&Similarities>,
         is_classic: bool,
     ) -> Result<(Vec<Scores>, Snapshot)> {
-        finished(&self.path, self.reader, |reader| match self.header {
-            Version::One(header) => Ok((
-                history(reader, header.recorded_iterations)?,
-                header.migrate(reader, graph, is_classic)?,
-            )),
-            Version::Two(Header { tally, recorded_iterations, stored, .. }) => Ok((
-                history(reader, recorded_iterations)?,
-                Snapshot { tally, state: state(reader, stored)? },
-            )),
-        })
+        let Self { path, header, mut reader, .. } = self;
+        let read = || {
+            let (Version::One(version1::Header { recorded_iterations, .. })
+            | Version::Two(Header { recorded_iterations, .. })) = header;
+            let scores = |[netsim, dpsim, expref]: [f64; 3]| Scores { netsim, dpsim, expref };
+            let history = reader.array(recorded_iterations)?.into_iter().map(scores).collect();
+            let snapshot = match header {
+                Version::One(header) => header.migrate(&mut reader, graph, is_classic)?,
+                Version::Two(Header { tally, stored, .. }) => {
+                    Snapshot { tally, state: state(&mut reader, stored)? }
+                }
+            };
+            reader.finish().map(|()| (history, snapshot))
+        };
+        read().map_err(|error| error.in_file(&path))
     }
 }
 
-/// What `read` gives, if that ends a file whose checksum is right.
-fn finished<T>(
-    path: &Path,
-    mut reader: Reader,
-    read: impl FnOnce(&mut Reader) -> Result<T>,
-) -> Result<T> {
-    read(&mut reader)
-        .and_then(|value| reader.finish().map(|()| value))
-        .map_err(|error| error.in_file(path))
-}
-
-fn history(reader: &mut Reader, iterations: usize) -> Result<Vec<Scores>> {
-    let scores = |[netsim, dpsim, expref]: [f64; 3]| Scores { netsim, dpsim, expref };
-    Ok(reader.array(iterations)?.into_iter().map(scores).collect())
-}
-
 fn state(reader: &mut Reader, stored: Arrays) -> Result<State> {
-    let mut flags = |points| {
-        reader.array::<u8>(points).map(|flags| flags.into_iter().map(|flag| flag != 0).collect())
-    };
     Ok(match stored {
         Arrays::Searching { points, passes } => {
-            State::Searching { passes, is_exemplar: flags(points)? }
+            State::Searching { passes, is_exemplar: flags(reader, points)? }
         }
         Arrays::Growing { points, growth } => {
-            State::Growing { growth, is_exemplar: flags(points)? }
+            State::Growing { growth, is_exemplar: flags(reader, points)? }
         }
         Arrays::Bounding { points, passes, steps, totals } => State::Bounding {
             passes,
-            is_exemplar: flags(points)?,
+            is_exemplar: flags(reader, points)?,
             steps,
             relaxation: RelaxationState { totals, points: reader.array(points)? },
         },

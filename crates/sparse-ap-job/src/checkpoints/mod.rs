@@ -54,7 +54,6 @@ impl Checkpoints {
 pub(crate) struct Saver<'a> {
     checkpoints: &'a Checkpoints,
     owner: Owner,
-
     layout: RankPoints,
     /// The turn that was saved last.
     turn: u8,
@@ -165,12 +164,6 @@ fn marked_turn(path: &Path, ranks: &Ranks) -> Result<u8> {
     if ranks.is_alone() {
         return Ok(0);
     }
-    let message = || {
-        format!(
-            "{}: this checkpoint was made with other options, by a single process",
-            path.display()
-        )
-    };
     let checkpoint = Checkpoint::open(path)?;
     // The other ranks' files need not even exist otherwise.
     let options = &checkpoint.fingerprint().options;
@@ -179,5 +172,6 @@ fn marked_turn(path: &Path, ranks: &Ranks) -> Result<u8> {
         let message = format!("this checkpoint was made{made}, and needs as many");
         return Err(Error::input(message).in_file(path));
     }
-    checkpoint.turn()?.ok_or_else(|| Error::input(message()))
+    let message = "this checkpoint was made with other options, by a single process";
+    checkpoint.turn()?.ok_or_else(|| Error::input(message).in_file(path))
 }

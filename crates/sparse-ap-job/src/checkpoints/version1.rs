@@ -60,7 +60,6 @@ impl Header {
             converged: converged != 0,
             repaired,
         };
-        let flags = |bytes: Vec<u8>| bytes.into_iter().map(|flag| flag != 0).collect();
         let state = match (self.stage, self.arrays.get(2..).unwrap_or_default()) {
             (Stage::Passing, &[cells, own, _, _]) if is_classic => {
                 let cells = reader.array(cells / size_of::<Cell>())?;
@@ -77,15 +76,19 @@ impl Header {
                 reader.array::<u8>(totals)?;
                 searching(a.iter().zip(r).map(|(a, r)| a + r > 0.0).collect(), graph)
             }
-            (Stage::Searching, &[points]) => searching(flags(reader.array(points)?), graph),
-            (Stage::Growing, &[points]) => State::Growing {
-                growth: Growth::default(),
-                is_exemplar: flags(reader.array(points)?),
-            },
+            (Stage::Searching, &[points]) => searching(flags(reader, points)?, graph),
+            (Stage::Growing, &[points]) => {
+                State::Growing { growth: Growth::default(), is_exemplar: flags(reader, points)? }
+            }
             _ => return Err(corrupt()),
         };
         Ok(Snapshot { tally, state })
     }
+}
+
+/// A byte for each of so many `points`, as every version stores who is an exemplar.
+pub(super) fn flags(reader: &mut Reader, points: usize) -> Result<Vec<bool>> {
+    Ok(reader.array::<u8>(points)?.into_iter().map(|flag| flag != 0).collect())
 }
 
 /// The availabilities, and then the responsibilities, of one edge in each lane.

@@ -92,29 +92,23 @@ impl std::error::Error for Error {}
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        match error.kind() {
+        let kind = match error.kind() {
             std::io::ErrorKind::UnexpectedEof => {
-                Self::new("the file ends too early; it is truncated or corrupt")
+                return Self::new("the file ends too early; it is truncated or corrupt");
             }
-            std::io::ErrorKind::BrokenPipe => {
-                Self { kind: ErrorKind::ClosedPipe, ..Self::new(error) }
-            }
-            std::io::ErrorKind::OutOfMemory => {
-                Self { kind: ErrorKind::OutOfMemory, ..Self::new(error) }
-            }
-            _ => Self::new(error),
-        }
+            std::io::ErrorKind::BrokenPipe => ErrorKind::ClosedPipe,
+            std::io::ErrorKind::OutOfMemory => ErrorKind::OutOfMemory,
+            _ => ErrorKind::Other,
+        };
+        Self { kind, ..Self::new(error) }
     }
 }
 
 impl From<sparse_ap::Error> for Error {
     fn from(error: sparse_ap::Error) -> Self {
-        match error {
-            sparse_ap::Error::OutOfMemory { .. } => {
-                Self { kind: ErrorKind::OutOfMemory, ..Self::new(error) }
-            }
-            _ => Self::new(error),
-        }
+        let is_memory = matches!(error, sparse_ap::Error::OutOfMemory { .. });
+        let kind = if is_memory { ErrorKind::OutOfMemory } else { ErrorKind::Other };
+        Self { kind, ..Self::new(error) }
     }
 }
 

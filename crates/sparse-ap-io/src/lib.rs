@@ -46,7 +46,6 @@ pub use ids::directory::Directory;
 pub use ids::labels::Labels;
 pub use ids::names::Names;
 pub use ids::numbers::number_text;
-pub use ids::positions::check_size;
 pub use note::Note;
 pub use per_point::kind::ValueKind;
 pub use per_point::matching::{Matched, Missing};

@@ -42,10 +42,6 @@ pub enum Note {
 }
 
 impl Note {
-    pub(crate) fn left_out(kind: &'static str, columns: Vec<String>) -> Self {
-        Self::LeftOut { kind, columns }
-    }
-
     /// Whether it only describes the file, and leaves the user nothing to decide.
     pub fn is_routine(&self) -> bool {
         matches!(

@@ -3,7 +3,7 @@
 use std::io::{Read, Seek, Write};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr, WriterBuilder};
-use sparse_ap::{Edges, Similarities, Vectors};
+use sparse_ap::{Edges, Vectors};
 use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
 
@@ -124,10 +124,8 @@ impl Workspace {
 }
 
 fn read_entry(mut stream: impl Read, precision: Precision) -> Result<Entry> {
-    let Some(header) = read_header(&mut stream)? else {
-        return Ok(Entry::Other("named fields".into()));
-    };
-    let DType::Plain(plain) = header.dtype() else {
+    let header = read_header(&mut stream)?.map(|header| (header.dtype(), header));
+    let Some((DType::Plain(plain), header)) = header else {
         return Ok(Entry::Other("named fields".into()));
     };
     let kind = match plain.type_char() {
@@ -271,12 +269,11 @@ pub(crate) fn write_npy(array: &Array, output: impl Write) -> Result<()> {
 /// A CSR matrix that `scipy.sparse.load_npz` reads. `entries` must be sorted by row.
 /// It ignores the array by which we declare that a triangle `is_directed`.
 pub(crate) fn write_npz(
-    similarities: &Similarities,
+    points: u64,
     entries: &Edges,
     is_directed: bool,
     output: impl Write,
 ) -> Result<()> {
-    let points = similarities.points() as u64;
     let mut archive = zip::ZipWriter::new_stream(output);
     let options = SimpleFileOptions::default()
         .compression_method(zip::CompressionMethod::Stored)

@@ -56,25 +56,21 @@ impl Workspace {
     ) -> Result<Option<(String, Value)>> {
         let fitting: Vec<_> =
             (0..self.variables.len()).filter(|&place| fits(&self.variables[place].1)).collect();
-        let called =
-            |name: &str| fitting.iter().copied().find(|&place| self.variables[place].0 == name);
-        let loosely = |name: &str| {
-            fitting
-                .iter()
-                .copied()
-                .find(|&place| self.variables[place].0.eq_ignore_ascii_case(name))
+        let names = || fitting.iter().map(|&place| (place, &self.variables[place].0));
+        let called = |name: &str| Some(names().find(|(_, own)| *own == name)?.0);
+        let loosely = |name: &str| Some(names().find(|(_, own)| own.eq_ignore_ascii_case(name))?.0);
+        let unfit = |name| self.complaint(&format!("no variable {name:?} of a suitable shape"));
+        let several = || {
+            self.complaint("several variables that could be meant")
+                .advise("to choose one", Setting::Variable)
         };
         let place = match (chosen, &fitting[..]) {
-            (Some(name), _) => called(name).ok_or_else(|| {
-                self.complaint(&format!("no variable {name:?} of a suitable shape"))
-            })?,
+            (Some(name), _) => called(name).ok_or_else(|| unfit(name))?,
             (None, []) => return Ok(None),
             (None, &[only]) => only,
-            (None, _) => (usual.iter().find_map(|name| called(name).or_else(|| loosely(name))))
-                .ok_or_else(|| {
-                    self.complaint("several variables that could be meant")
-                        .advise("to choose one", Setting::Variable)
-                })?,
+            (None, _) => {
+                usual.iter().find_map(|name| called(name).or(loosely(name))).ok_or_else(several)?
+            }
         };
         Ok(Some(self.variables.remove(place)))
     }

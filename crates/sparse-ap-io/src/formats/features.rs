@@ -16,7 +16,7 @@ use crate::ids::names::Names;
 use crate::ids::positions::check_size;
 use crate::note::Note;
 use crate::setting::Setting;
-use crate::tables::columns::{ReadRows, TableReader};
+use crate::tables::columns::TableReader;
 use crate::tables::content::FileContent;
 use crate::tables::request::ReadPlan;
 use crate::tables::schema::{Kind, SAMPLE, Schema};
@@ -99,12 +99,8 @@ pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTab
 
 impl FeatureOptions {
     fn chosen_column(&self) -> Option<&String> {
-        self.columns
-            .iter()
-            .chain(&self.id_column)
-            .chain(&self.weight_column)
-            .chain(&self.label_column)
-            .next()
+        let named = [&self.id_column, &self.weight_column, &self.label_column];
+        self.columns.iter().chain(named.into_iter().flatten()).next()
     }
 
     /// The names of `count` rows that have these `ids`, or none.
@@ -148,10 +144,8 @@ impl FeatureTable {
                 // The first rows show whether every column is a feature, as nearly always.
                 match widened(rows.min(SAMPLE), &FeatureOptions { ids: None, ..options.clone() }) {
                     Ok(Self { dimensions, features, .. }) if dimensions == columns => {
-                        return Ok(Self {
-                            features,
-                            ..Self::of_vectors(vectors, columns, Vec::new(), options)?
-                        });
+                        let table = Self::of_vectors(vectors, columns, Vec::new(), options)?;
+                        return Ok(Self { features, ..table });
                     }
                     _ => return widened(rows, options),
                 }
@@ -211,11 +205,10 @@ impl FeatureTable {
             && options.like.len() > 1
             && schema.rows == Some(options.like.len());
         let mut notes = schema.notes.clone();
-        let chosen = options.id_column.as_ref().map(|name| schema.find(name)).transpose()?;
-        let ids: Vec<_> = chosen.or(schema.id_column).into_iter().collect();
-        let weight = options.weight_column.as_ref().map(|name| schema.find(name)).transpose()?;
-        let label = options.label_column.as_ref().map(|name| schema.find(name)).transpose()?;
-        let taken: Vec<_> = ids.iter().copied().chain(weight).chain(label).collect();
+        let find = |name: &Option<String>| name.as_ref().map(|name| schema.find(name)).transpose();
+        let id = find(&options.id_column)?.or(schema.id_column);
+        let (weight, label) = (find(&options.weight_column)?, find(&options.label_column)?);
+        let taken: Vec<_> = [id, weight, label].into_iter().flatten().collect();
         let mut numbers = match &options.columns[..] {
             [] if options.like.is_empty() || is_one_point => {
                 usual_columns(schema, &taken, &mut notes)?
@@ -240,21 +233,21 @@ impl FeatureTable {
             })
             .collect();
         numbers.extend(weight);
-        let ids = ids.into_iter().chain(label).collect();
+        let ids = id.into_iter().chain(label).collect();
         let mut read =
             table.read(&ReadPlan { ids, numbers, blank_id: label, ..ReadPlan::default() })?;
-        let labels = label.map(|_| take_labels(&mut read));
+        let labels = label.map(|_| read.spellings(read.ids.len() - 1));
+        let labels = labels.map(|labels| Labels::new(labels.iter().map(String::as_str)));
         let weights = weight.map(|_| take_last_column(&mut read.numbers, features.len() + 1));
         let features = if is_one_point { options.like.clone() } else { features };
         read.rows = read.numbers.len() / features.len();
         check_totals(&read.numbers, features.len())?;
         notes.extend(read.skipped.notes(false));
-        if read.ids.is_empty() {
+        if id.is_none() {
             let empty_rows = read.skipped.empty_rows_before(read.rows);
             notes.extend((empty_rows > 0).then_some(Note::EmptyRows(empty_rows)));
         }
-        let names = options
-            .names(if read.ids.is_empty() { Vec::new() } else { read.spellings(0) }, read.rows)?;
+        let names = options.names(id.map_or(Vec::new(), |_| read.spellings(0)), read.rows)?;
         Ok(FeatureTable {
             values: read.numbers.into(),
             dimensions: features.len(),
@@ -265,13 +258,6 @@ impl FeatureTable {
             notes,
         })
     }
-}
-
-/// Takes the last column of ids as labels.
-fn take_labels(read: &mut ReadRows) -> Labels {
-    let labels = read.spellings(read.ids.len() - 1);
-    read.ids.pop();
-    Labels::new(labels.iter().map(String::as_str))
 }
 
 fn take_last_column(values: &mut Vec<f64>, width: usize) -> Vec<f64> {
@@ -298,11 +284,9 @@ fn check_totals(values: &[f64], width: usize) -> Result<()> {
 }
 
 fn chosen_columns(schema: &Schema, name: &str) -> Result<Vec<usize>> {
-    let range = name
-        .split_once('-')
-        .and_then(|(first, last)| first.parse::<usize>().ok().zip(last.parse().ok()));
-    if let Some((first, last)) =
-        range.filter(|&(first, last)| 0 < first && first <= last && last <= schema.width())
+    let range = |(first, last): (&str, &str)| first.parse::<usize>().ok().zip(last.parse().ok());
+    if let Some((first @ 1.., last)) = name.split_once('-').and_then(range)
+        && (first..=schema.width()).contains(&last)
     {
         return Ok((first - 1..last).collect());
     }
@@ -343,7 +327,7 @@ fn usual_columns(schema: &Schema, ids: &[usize], notes: &mut Vec<Note>) -> Resul
     for kind in ["text", "row ids", "times", "empty"] {
         let columns = with(Some(kind));
         if !columns.is_empty() {
-            notes.push(Note::left_out(kind, schema.describe_all(&columns)));
+            notes.push(Note::LeftOut { kind, columns: schema.describe_all(&columns) });
         }
     }
     let features = with(None);

@@ -25,7 +25,7 @@ struct Fingerprints {
 
 /// The fingerprints, their number of bits, and their ids if they have any.
 pub(super) fn read(mut chunks: Chunks) -> Result<(Vectors, usize, Vec<String>)> {
-    let (mut all, mut line) = (Fingerprints::default(), chunks.skipped_lines());
+    let (mut all, mut line) = (Fingerprints::default(), 0);
     while !chunks.is_empty() {
         let chunk = chunks.next()?;
         let lines = chunk.split_inclusive(|&byte| byte == b'\n');
@@ -41,23 +41,21 @@ pub(super) fn read(mut chunks: Chunks) -> Result<(Vectors, usize, Vec<String>)> 
 }
 
 impl Fingerprints {
+    /// Files that were joined repeat their headers.
+    fn set_bits(&mut self, text: &[u8]) -> Result<()> {
+        let Ok(bits @ 1..) = String::from_utf8_lossy(text.trim_ascii()).parse::<usize>() else {
+            fail!("{} is not a number of bits", excerpt(text))
+        };
+        let stride = bits.div_ceil(8);
+        if *self.bits.get_or_insert(bits) != bits || *self.stride.get_or_insert(stride) != stride {
+            fail!("the fingerprints before this line have another number of bits");
+        }
+        Ok(())
+    }
+
     fn add(&mut self, line: &[u8]) -> Result<()> {
         if let Some(bits) = line.strip_prefix(b"#num_bits=") {
-            // Files that were joined repeat their headers.
-            return match str::from_utf8(bits.trim_ascii())
-                .ok()
-                .and_then(|bits| bits.parse::<usize>().ok())
-            {
-                Some(bits @ 1..)
-                    if self.bits.is_none_or(|known| known == bits)
-                        && *self.stride.get_or_insert(bits.div_ceil(8)) == bits.div_ceil(8) =>
-                {
-                    self.bits = Some(bits);
-                    Ok(())
-                }
-                Some(1..) => fail!("the fingerprints before this line have another number of bits"),
-                _ => fail!("{} is not a number of bits", excerpt(bits)),
-            };
+            return self.set_bits(bits);
         } else if line.is_empty() || line[0] == b'#' {
             return Ok(());
         }
@@ -65,22 +63,17 @@ impl Fingerprints {
             line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len()));
         let (start, stride) =
             (self.bytes.len(), *self.stride.get_or_insert(digits.len().div_ceil(2)));
+        let expected = stride.saturating_mul(2);
         if !digits.iter().all(u8::is_ascii_hexdigit) {
             fail!("{} is not a fingerprint in hexadecimal", excerpt(digits));
-        } else if digits.len() != stride.saturating_mul(2) {
-            fail!(
-                "this fingerprint has {} digits, and should have {}",
-                digits.len(),
-                stride.saturating_mul(2)
-            );
+        } else if digits.len() != expected {
+            fail!("this fingerprint has {} digits, and should have {expected}", digits.len());
         }
         sparse_ap::memory::reserve(&mut self.bytes, stride)?;
         self.bytes.resize(start + stride, 0);
         hex::decode_to_slice(digits, &mut self.bytes[start..]).map_err(Error::new)?;
-        if let Some(bits) = self
-            .bits
-            .filter(|bits| bits % 8 != 0 && self.bytes[start + stride - 1] >> (bits % 8) != 0)
-        {
+        let last = self.bytes[start + stride - 1];
+        if let Some(bits) = self.bits.filter(|bits| bits % 8 != 0 && last >> (bits % 8) != 0) {
             fail!("this fingerprint has a one beyond its {bits} bits");
         }
         let id = rest.trim_ascii().split(|&byte| byte == b'\t').next().filter(|id| !id.is_empty());

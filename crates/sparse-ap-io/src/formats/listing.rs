@@ -63,7 +63,7 @@ impl Default for Listing {
 
 impl Listing {
     /// Decides what the entries leave open: whether a triangle stands for both, and which way is better.
-    pub fn settle(mut self, options: &GraphOptions) -> Result<Self> {
+    pub(crate) fn settle(mut self, options: &GraphOptions) -> Result<Self> {
         let points = self.names.len();
         let is_as_given = options.is_directed.unwrap_or(options.needs.values_as_given);
         if let Entries::Full(values) = &mut self.entries {
@@ -145,7 +145,7 @@ impl Listing {
     }
 
     /// The entries of a matrix, whose rows are named by their positions from `base`.
-    pub fn of_matrix(
+    pub(crate) fn of_matrix(
         mut entries: Entries,
         (rows, columns): (usize, usize),
         base: u32,

@@ -1,6 +1,5 @@
 //! New points' similarities to earlier ones.
 
-use std::collections::hash_map::Entry;
 use std::path::Path;
 
 use foldhash::{HashMap, HashMapExt};
@@ -42,11 +41,8 @@ pub fn read_offers(
 ) -> Result<OfferTable> {
     let read = || {
         let content = FileContent::open(path, &options.text)?;
-        OfferTable::of_table(
-            content.into_table(options.variable.as_deref(), &["s"])?,
-            options,
-            exemplars,
-        )
+        let table = content.into_table(options.variable.as_deref(), &["s"])?;
+        OfferTable::of_table(table, options, exemplars)
     };
     read().map_err(|error| error.in_file(path))
 }
@@ -116,21 +112,18 @@ fn of_lines(
     list: Option<&IdList>,
 ) -> Result<(Names, Edges)> {
     // Each id is spelt and looked up once, however many rows it has.
-    let (find, mut clusters, mut new_keys) = (exemplars.finder(), HashMap::new(), HashMap::new());
+    let (find, mut clusters) = (exemplars.finder(), HashMap::new());
     let old = read.ids.pop().unwrap_or_default();
     let mut cluster =
         |key| *clusters.entry(key).or_insert_with(|| find(&read.interner.spelling(key)));
     let old: Vec<_> = old.into_iter().map(&mut cluster).collect();
     // The new points are numbered among themselves, so their column gets keys of its own.
-    let mut own = Interner::default();
+    let (mut own, mut new_keys) = (Interner::default(), vec![None; read.interner.len()]);
     own.is_literal = read.interner.is_literal;
     for key in read.ids[0].iter_mut().filter(|key| **key >= FIRST_TEXT) {
-        *key = match new_keys.entry(*key) {
-            Entry::Occupied(known) => *known.get(),
-            Entry::Vacant(slot) => {
-                *slot.insert(own.intern(read.interner.spelling(*key).as_bytes())?)
-            }
-        };
+        let new = &mut new_keys[(*key - FIRST_TEXT) as usize];
+        *key = new.map_or_else(|| own.intern(read.interner.spelling(*key).as_bytes()), Ok)?;
+        *new = Some(*key);
     }
     let mut names = own.number_points(&mut read.ids);
     if let Some(list) = list {

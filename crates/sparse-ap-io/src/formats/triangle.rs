@@ -31,17 +31,12 @@ pub(crate) fn is_one_sided(entries: &Entries) -> bool {
     sides.next().is_some_and(|first| sides.all(|side| side == first))
 }
 
-/// The number of points that have this many pairs.
-pub(crate) fn points_with_pairs(pairs: usize) -> Option<usize> {
-    let points = (2 * pairs).isqrt() + 1;
-    (pairs > 0 && points * (points - 1) / 2 == pairs).then_some(points)
-}
-
 /// The full matrix of a vector in the order of SciPy's `pdist`. It has no diagonal.
 pub fn expand_condensed(pairs: &[f64]) -> Result<Array> {
-    let Some(points) = points_with_pairs(pairs.len()) else {
+    let points = (2 * pairs.len()).isqrt() + 1;
+    if pairs.is_empty() || points * (points - 1) / 2 != pairs.len() {
         fail!("a condensed matrix has n (n - 1) / 2 values, but there are {}", pairs.len());
-    };
+    }
     let mut values = sparse_ap::memory::zeroed(points * points)?;
     values.par_chunks_mut(points).enumerate().for_each(|(row, values)| {
         for (column, value) in values.iter_mut().enumerate() {

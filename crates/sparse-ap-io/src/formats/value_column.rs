@@ -62,7 +62,7 @@ pub(crate) fn find_value(
         _ if may_be_weights() && has_values => Ok(Some(times[0])),
         _ if may_be_weights() => ask("these may be times rather than weights", &times),
         _ => {
-            notes.push(Note::left_out("times", schema.describe_all(&times)));
+            notes.push(Note::LeftOut { kind: "times", columns: schema.describe_all(&times) });
             Ok(None)
         }
     }

@@ -27,7 +27,7 @@ pub fn write_graph(graph: NamedGraph<'_>, output: &mut Output, escape: Escape) -
         match extension {
             "sap" => super::sap::write(graph, writer)?,
             "npz" => {
-                write_npz(similarities, &by_row(similarities), is_triangle(similarities), writer)?
+                write_npz(points as u64, &by_row(similarities), is_triangle(similarities), writer)?
             }
             "npy" => write_npy(&full(similarities)?, writer)?,
             "mat" => write_mat(graph, &positions, writer)?,

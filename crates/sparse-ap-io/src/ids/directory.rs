@@ -37,7 +37,7 @@ impl From<Names> for Directory {
 
 impl Directory {
     /// The names of all processes follow each other by rank, and are of one kind.
-    pub fn of_blocks(ranks: &Ranks, own: Names) -> Self {
+    pub(crate) fn of_blocks(ranks: &Ranks, own: Names) -> Self {
         let ends = ranks.each(own.len()).into_iter().scan(0, |end, length| {
             *end += length;
             Some(*end)

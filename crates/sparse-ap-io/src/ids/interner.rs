@@ -138,15 +138,11 @@ impl Interner {
 
     /// Takes off the apostrophes that kept names from being formulas, unless two ids would then be one.
     pub fn unescape(&mut self) {
-        let guarded: Vec<_> = self
-            .texts()
-            .enumerate()
-            .filter_map(|(place, id)| Some((place, unescaped(id)?)))
-            .collect();
-        let found = self.find_all(guarded.iter().map(|(_, name)| name.as_bytes()));
-        if guarded.iter().zip(found).all(|((_, name), key)| key.is_none() || name.starts_with('\''))
-        {
-            let places: Vec<_> = guarded.into_iter().map(|(place, _)| place).collect();
+        let guarded =
+            self.texts().enumerate().filter_map(|(place, id)| Some((place, unescaped(id)?)));
+        let (places, names): (Vec<_>, Vec<_>) = guarded.unzip();
+        let found = self.find_all(names.iter().map(|name| name.as_bytes()));
+        if names.iter().zip(found).all(|(name, key)| key.is_none() || name.starts_with('\'')) {
             places.into_iter().for_each(|place| self.spans[place].0 += 1);
         }
     }

@@ -116,16 +116,10 @@ impl PlainKeys {
     /// The plain keys have the first slots, and the others follow.
     #[inline]
     fn slot(&self, key: u32) -> usize {
-        match key.checked_sub(FIRST_TEXT) {
-            Some(place) => self.keys.len() + place as usize,
-            None => self.place(key),
+        match (key.checked_sub(FIRST_TEXT), self.places.get(key as usize)) {
+            (Some(text), _) => self.keys.len() + text as usize,
+            (None, Some(&place)) => place as usize,
+            (None, None) => self.keys.partition_point(|&other| other < key),
         }
-    }
-
-    #[inline]
-    fn place(&self, key: u32) -> usize {
-        self.places
-            .get(key as usize)
-            .map_or_else(|| self.keys.partition_point(|&k| k < key), |&place| place as usize)
     }
 }

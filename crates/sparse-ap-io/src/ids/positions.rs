@@ -1,7 +1,5 @@
 //! Ids that count the points.
 
-use std::ops::RangeInclusive;
-
 use rayon::prelude::*;
 
 use crate::error::{Error, Result, fail};
@@ -20,23 +18,16 @@ pub(crate) struct Positions {
 }
 
 impl Positions {
-    fn range(self) -> RangeInclusive<i128> {
-        self.base.into()
-            ..=i128::from(self.base) + self.size.unwrap_or(sparse_ap::MAX_POINTS) as i128 - 1
-    }
-
     #[inline]
     pub fn point(self, id: i128) -> Result<u32> {
-        if !self.range().contains(&id) {
-            let (first, last) = self.range().into_inner();
-            let error = Error::new(format!("id {id} is not a position from {first} to {last}"));
-            return Err(if id == 0 {
-                error.advise("if ids count from 0", Setting::IndexBase(Some(0)))
-            } else {
-                error
-            });
+        let first = i128::from(self.base);
+        let last = first + self.size.unwrap_or(sparse_ap::MAX_POINTS) as i128 - 1;
+        if (first..=last).contains(&id) {
+            return Ok((id - first) as u32);
         }
-        Ok((id - i128::from(self.base)) as u32)
+        let error = Error::new(format!("id {id} is not a position from {first} to {last}"));
+        let from_zero = Setting::IndexBase(Some(0));
+        Err(if id == 0 { error.advise("if ids count from 0", from_zero) } else { error })
     }
 
     /// The names, where so many `entries` mention the points below `end`.
@@ -54,7 +45,7 @@ pub(crate) fn end_of(columns: &[Vec<u32>]) -> usize {
 }
 
 /// Refuses a claimed size that would take far more memory than the data behind it.
-pub fn check_size(points: usize, entries: usize) -> Result<()> {
+pub(crate) fn check_size(points: usize, entries: usize) -> Result<()> {
     if points > 2 * entries + MOST_UNNAMED_POINTS {
         fail!(
             "{points} points with {entries} entries exceed the limit of {MOST_UNNAMED_POINTS} points without any edge"

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::error::{Error, Result, excerpt};
+use crate::error::{Result, excerpt, fail};
 use crate::note::Note;
 use crate::tables::words::{self, MOST_EDGE_COLUMNS, Meaning};
 
@@ -193,41 +193,30 @@ impl Schema {
     pub fn find(&self, name: &str) -> Result<usize> {
         let headers = self.headers.as_deref().unwrap_or_default();
         // R calls unnamed columns V1, V2 and so on.
-        let numbered = (name.strip_prefix('V').filter(|_| headers.is_empty()).unwrap_or(name))
-            .parse()
-            .ok()
-            .filter(|number| (1..=self.width()).contains(number))
-            .map(|n: usize| n - 1);
+        let number = name.strip_prefix('V').filter(|_| headers.is_empty()).unwrap_or(name).parse();
+        if let Ok(number @ 1..) = number
+            && number <= self.width()
+        {
+            return Ok(number - 1);
+        }
         let named = || headers.iter().position(|header| header == name);
         let loosely = || headers.iter().position(|header| header.eq_ignore_ascii_case(name.trim()));
         let commented = || {
-            let words: Vec<_> = self
-                .comments
-                .last()?
-                .split(['#', '%', ' ', ','])
-                .filter(|word| !word.is_empty())
-                .collect();
-            words
-                .iter()
-                .position(|&word| word == name)
-                .filter(|_| headers.is_empty() && words.len() == self.width())
+            let words = self.comments.last()?.split(['#', '%', ' ', ',']).filter(|w| !w.is_empty());
+            let is_header = headers.is_empty() && words.clone().count() == self.width();
+            words.clone().position(|word| word == name).filter(|_| is_header)
         };
         let as_field = || {
             let field = words::hit_field(name)?;
             headers.iter().position(|header| words::hit_field(header) == Some(field))
         };
-        numbered.or_else(named).or_else(loosely).or_else(commented).or_else(as_field).ok_or_else(
-            || {
-                let known = if headers.is_empty() {
-                    "no header".into()
-                } else {
-                    format!("{:?}", &headers[..headers.len().min(20)])
-                };
-                Error::new(format!(
-                    "there is no column {name:?}; the table has {} columns, with {known}",
-                    self.width()
-                ))
-            },
-        )
+        if let Some(column) = named().or_else(loosely).or_else(commented).or_else(as_field) {
+            return Ok(column);
+        }
+        let known = match headers {
+            [] => "no header".into(),
+            _ => format!("{:?}", &headers[..headers.len().min(20)]),
+        };
+        fail!("there is no column {name:?}; the table has {} columns, with {known}", self.width())
     }
 }

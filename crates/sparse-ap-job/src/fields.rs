@@ -6,7 +6,7 @@ use sparse_ap_points::Cover;
 
 use crate::comparing::Compared;
 use crate::error::Result;
-use crate::job::Run;
+use crate::run::Run;
 
 /// Values with their names. A table has a vector for each column.
 pub type Fields = Vec<(&'static str, Field)>;

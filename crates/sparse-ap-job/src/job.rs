@@ -2,29 +2,28 @@
 
 use std::sync::Arc;
 
+use sparse_ap::Preference;
 use sparse_ap::share::Ranks;
-use sparse_ap::{Grouping, Hierarchy, Preference, Scores};
-use sparse_ap_driver::{Observer, Options, Outcome, Preset, Weights, Within, is_near_floor};
-use sparse_ap_io::{Labels, Missing, PerPoint, ValueKind};
-use sparse_ap_points::{MOST_EXACT_QUANTILE_POINTS, Silhouette};
+use sparse_ap_driver::{Observer, Options, Outcome, Weights, Within};
+use sparse_ap_io::{Missing, PerPoint, ValueKind};
 
 use crate::checkpoints::recorder::Recorder;
 use crate::checkpoints::{Checkpoints, Saver};
-use crate::dataset::Dataset;
+
 use crate::error::{Error, Result, agree};
+use crate::findings;
 use crate::input::Input;
-use crate::labelling::Agreement;
 use crate::merging::Merging;
-use crate::note::{Note, Origin};
-use crate::oversights;
+use crate::note::Note;
 use crate::reading::Purpose;
 use crate::representatives::Representatives;
+use crate::run::Run;
 use crate::setting::Setting;
 
 /// What is wanted from an input.
 #[derive(Clone, Debug, Default)]
 pub struct Job {
-    /// Of the solver.
+    /// The solver's options.
     pub options: Options,
     /// Preferences that outrank the one in `options`. If that is given, they may leave points out.
     pub preferences: Option<PerPoint<f64>>,
@@ -44,33 +43,8 @@ pub struct Job {
     pub wants_history: bool,
     /// The assignment of each iteration, and its scores.
     pub wants_assignments: bool,
-    /// For a long run.
+    /// Where a long run saves its state.
     pub checkpoints: Option<Checkpoints>,
-}
-
-/// A finished job. What was not wanted is empty.
-#[derive(Clone, Debug)]
-pub struct Run {
-    /// What was clustered, as it was read.
-    pub input: Arc<Input>,
-    /// The clustering, and how it came about.
-    pub outcome: Outcome,
-
-    /// The scores of each iteration.
-    pub history: Vec<Scores>,
-    /// The assignment of each iteration.
-    pub assignments: Vec<Vec<u32>>,
-    /// `None` also where it is not defined.
-    pub silhouette: Option<Silhouette>,
-    /// All merges of the clusters.
-    pub hierarchy: Option<Hierarchy>,
-    /// The points' groups.
-    pub groups: Option<Grouping>,
-    /// The points' known classes.
-    pub labels: Option<Labels>,
-    /// The input's, and then the run's own.
-    pub notes: Vec<Note>,
-    pub(crate) preference: Option<f64>,
 }
 
 impl Job {
@@ -172,26 +146,11 @@ impl Job {
         let mut run =
             Run { labels, ..self.solve(ranks, input, weights.as_ref(), &options, observer)? };
         run.notes.extend(left_out);
+        run.notes.extend(match &self.representatives {
+            Some(wanted) => findings::of_cover(ranks, &run, wanted.threshold),
+            None => findings::of_clusters(ranks, &run, &options, self.merging.groups.is_some())?,
+        });
         let (data, clustering) = (&run.input.data, &run.outcome.clustering);
-        if let Some(coverage) = run.outcome.coverage {
-            let found = clustering.count();
-            let threshold = self.representatives.as_ref().map(|wanted| wanted.threshold);
-            run.notes
-                .extend(threshold.and_then(|at| oversights::find_fraction(ranks, &run.input, at)));
-            run.notes
-                .extend((found > 1 && found == run.input.points()).then_some(Note::NothingWithin));
-            run.notes
-                .extend(coverage.least_clusters.map(|least| Note::LeastClusters { least, found }));
-        } else {
-            if let Some(graph) =
-                data.graph().filter(|_| options.clusters.is_none() && self.merging.groups.is_none())
-                && is_near_floor(ranks, graph, clustering)?
-            {
-                run.notes.push(Note::NearFloor);
-            }
-            run.notes.extend(findings(data, &options, &run.outcome, run.preference));
-            run.notes.extend(oversights::find(ranks, &run.input, &options, &run.outcome));
-        }
         if self.wants_silhouette {
             run.silhouette = data.silhouette(clustering, ranks.cancel())?;
             run.notes.push(Note::Silhouette(run.silhouette));
@@ -268,53 +227,8 @@ impl Job {
     }
 }
 
-impl Run {
-    /// The preference, if all points have the same.
-    pub fn preference(&self) -> Option<f64> {
-        self.preference
-    }
-
-    /// How well the groups, or without them the clusters, match the known classes.
-    pub fn agreement(&self) -> Result<Option<Agreement>> {
-        let rate = |labels| match &self.groups {
-            Some(groups) => Agreement::new(labels, groups.labels()),
-            None => Agreement::new(labels, &self.outcome.clustering.labels()),
-        };
-        self.labels.as_ref().map(rate).transpose()
-    }
-}
-
 fn shared_preference(ranks: &Ranks, outcome: &Outcome) -> Option<f64> {
     let own = &outcome.preferences;
     let first = ranks.each(*own.first()?)[0];
     (!ranks.any(own.iter().any(|&preference| preference != first))).then_some(first)
-}
-
-fn findings(
-    data: &Dataset,
-    options: &Options,
-    outcome: &Outcome,
-    preference: Option<f64>,
-) -> Vec<Note> {
-    let mut notes = Vec::new();
-    if let (Some(value), Preference::Auto | Preference::Quantile(_)) =
-        (preference, options.preference())
-    {
-        let origin = match data {
-            _ if options.clusters.is_some() && options.preference.is_none() => Origin::Count,
-            Dataset::AllPairs(points) if points.count() > MOST_EXACT_QUANTILE_POINTS => {
-                Origin::Sample
-            }
-            Dataset::Paths(paths, _) if paths.is_sampled() => Origin::Sample,
-            _ => Origin::Rule,
-        };
-        notes.push(Note::Preference { value, origin });
-    }
-    if options.preset == Preset::Matlab && outcome.repaired > 0 {
-        notes.push(Note::Repaired { points: outcome.repaired });
-    }
-    notes.extend(
-        outcome.upper_bound.zip(outcome.proof).map(|(bound, proof)| Note::Bound { bound, proof }),
-    );
-    notes
 }

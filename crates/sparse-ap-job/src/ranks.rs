@@ -12,7 +12,8 @@ use crate::checkpoints::RankPoints;
 
 use crate::error::Result;
 use crate::input::Input;
-use crate::job::{Job, Run};
+use crate::job::Job;
+use crate::run::Run;
 
 impl Job {
     /// This process's part of the graph in `paths`, laid out as any checkpoint to go on from has it.

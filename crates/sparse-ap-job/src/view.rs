@@ -10,8 +10,8 @@ use sparse_ap_report::{Classes, Clustered, Figure, Map, MapLayout, Measure, Simi
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::input::Input;
-use crate::job::Run;
 use crate::rules::Quantity;
+use crate::run::Run;
 
 /// Of all pairs, the nearest that decide a point's place.
 const NEIGHBOURS: usize = 10;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-const CRATES: &[&str] = &["sparse-ap-io"];
+const CRATES: &[&str] = &["sparse-ap-cli", "sparse-ap-driver", "sparse-ap-io", "sparse-ap-job"];
 
 /// A module's path from the root of its crate.
 type Module = Vec<String>;

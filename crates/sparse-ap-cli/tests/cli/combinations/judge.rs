@@ -124,6 +124,7 @@ fn valid_sets(
     let rate = |set: u32| {
         let exemplars: Vec<_> = (0..points).filter(|k| set >> k & 1 == 1).collect();
         let mut netsim = 0.0;
+        #[allow(clippy::needless_range_loop, reason = "a point indexes every column")]
         for i in 0..points {
             let sites = exemplars.iter().filter(|&&k| k != i && wishes.is_site(k));
             let best = sites.map(|&k| columns[k][i]).fold(UNKNOWN, f64::max);

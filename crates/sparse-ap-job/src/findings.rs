@@ -1,0 +1,87 @@
+//! The notes on a finished run: how good it is, and outcomes that the user plainly did not intend.
+
+use sparse_ap::share::Ranks;
+use sparse_ap::{Preference, Similarities};
+use sparse_ap_driver::{Options, Preset, is_near_floor};
+use sparse_ap_points::MOST_EXACT_QUANTILE_POINTS;
+
+use crate::dataset::Dataset;
+use crate::error::Result;
+use crate::note::{Note, Origin};
+use crate::rules::Quantity;
+use crate::run::Run;
+
+/// The notes on the fewest exemplars within a `threshold`.
+pub(crate) fn of_cover(
+    ranks: &Ranks,
+    Run { input, outcome, .. }: &Run,
+    threshold: f64,
+) -> Vec<Note> {
+    let (mut notes, found) = (Vec::new(), outcome.clustering.count());
+    // A threshold such as 0.5 leaves out nothing among values such as percentages.
+    if let Some(graph) = input.data.graph().filter(|_| 0.0 < threshold && threshold < 1.0) {
+        let least = ranks.range(graph.values()).0;
+        notes.extend(
+            (least > 1.0 && least.is_finite()).then_some(Note::ThresholdIsFraction { least }),
+        );
+    }
+    notes.extend((found > 1 && found == input.points()).then_some(Note::NothingWithin));
+    let least = outcome.coverage.and_then(|coverage| coverage.least_clusters);
+    notes.extend(least.map(|least| Note::LeastClusters { least, found }));
+    notes
+}
+
+/// The notes on the best net similarity. Where the clusters `are_merged`, their number matters little.
+pub(crate) fn of_clusters(
+    ranks: &Ranks,
+    run: &Run,
+    options: &Options,
+    are_merged: bool,
+) -> Result<Vec<Note>> {
+    let (data, outcome, mut notes) = (&run.input.data, &run.outcome, Vec::new());
+    if let Some(graph) = data.graph().filter(|_| options.clusters.is_none() && !are_merged) {
+        notes.extend(is_near_floor(ranks, graph, &outcome.clustering)?.then_some(Note::NearFloor));
+    }
+    if let (Some(value), Preference::Auto | Preference::Quantile(_)) =
+        (run.preference, options.preference())
+    {
+        let origin = match data {
+            _ if options.finds_preference() => Origin::Count,
+            Dataset::AllPairs(points) if points.count() > MOST_EXACT_QUANTILE_POINTS => {
+                Origin::Sample
+            }
+            Dataset::Paths(paths, _) if paths.is_sampled() => Origin::Sample,
+            _ => Origin::Rule,
+        };
+        notes.push(Note::Preference { value, origin });
+    }
+    if options.preset == Preset::Matlab && outcome.repaired > 0 {
+        notes.push(Note::Repaired { points: outcome.repaired });
+    }
+    let bound = outcome.upper_bound.zip(outcome.proof);
+    notes.extend(bound.map(|(bound, proof)| Note::Bound { bound, proof }));
+    let unread = data.graph().filter(|_| *options.preference() != Preference::Diagonal);
+    if unread.is_some_and(|graph| diagonal_holds_preferences(ranks, graph)) {
+        notes.push(Note::DiagonalSetAside);
+    }
+    let are_all_alone = outcome.clustering.count() == run.input.points();
+    if are_all_alone && options.clusters.is_none() && options.preference.is_some() {
+        let greatest = ranks.range(&data.similarity_values()).1;
+        if greatest.is_finite()
+            && !ranks.any(outcome.preferences.iter().any(|&value| value <= greatest))
+        {
+            let were_distances = run.input.quantity == Quantity::Distances
+                || data.points().is_some() && greatest <= 0.0;
+            notes.push(Note::PreferenceAboveAll { greatest, were_distances });
+        }
+    }
+    Ok(notes)
+}
+
+/// A point's similarity to itself is hardly ever below that to another, while a preference mostly is.
+fn diagonal_holds_preferences(ranks: &Ranks, graph: &Similarities) -> bool {
+    let is_below =
+        |&&(point, own): &&(u32, f64)| graph.row(point as usize).1.iter().any(|&s| s > own);
+    let below = graph.diagonal().iter().filter(is_below).count();
+    10 * ranks.total(below) > ranks.total(graph.diagonal().len())
+}

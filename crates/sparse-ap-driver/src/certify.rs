@@ -18,7 +18,8 @@ use crate::options::{Preset, Settings};
 use crate::outcome::{Outcome, Proof};
 use crate::snapshot::State;
 use crate::strategy::{
-    Aim, POLISHING_ROUNDINGS, POLISHING_STEPS, ROUNDINGS, Source, needs_polishing, relaxation_steps,
+    Aim, POLISHING_ROUNDINGS, POLISHING_STEPS, ROUNDINGS, StartFrom, needs_polishing,
+    relaxation_steps,
 };
 
 impl Driver<'_> {
@@ -117,7 +118,7 @@ impl Driver<'_> {
             let near = self.inner(settings, Heard::ProgressOnly, |driver| {
                 driver.search(
                     instance,
-                    Source::Passes(0),
+                    StartFrom::Passes(0),
                     relaxation.rounded(ranks, settings.seed),
                     None,
                 )

@@ -16,7 +16,7 @@ use crate::floor::Floor;
 
 use crate::driver::{Driver, Heard};
 use crate::instance::Instance;
-use crate::strategy::{Aim, LEVEL_TOLERANCE, LEVEL_TRIALS, Source, needs_level_trials};
+use crate::strategy::{Aim, LEVEL_TOLERANCE, LEVEL_TRIALS, StartFrom, needs_level_trials};
 
 /// A step of the secant method goes at most this many times as far as the last, since counts are noisy.
 const LONGEST_STEP: f64 = 4.0;
@@ -107,7 +107,7 @@ impl Driver<'_> {
                 let near = match start.is_exemplar {
                     Some(_) => instance.descended(ranks, proposal)?,
                     None => self.inner(self.settings, Heard::ProgressOnly, |driver| {
-                        driver.search(&instance, Source::Messages, proposal, None)
+                        driver.search(&instance, StartFrom::Messages, proposal, None)
                     })?,
                 };
                 let mut best = recounted(near)?;
@@ -116,7 +116,7 @@ impl Driver<'_> {
             }
             None => (0, first),
         };
-        self.run_passes(&instance, Source::Passes(done), &mut best, |best, step, seed| {
+        self.run_passes(&instance, StartFrom::Passes(done), &mut best, |best, step, seed| {
             instance.search(Goal::SameCount).run(ranks, step, best, seed)?;
             *best = whole.recounted(ranks, best.clone(), count)?;
             Ok(())

@@ -20,7 +20,7 @@ use crate::instance::{Instance, assign, exact};
 use crate::observer::Stage;
 use crate::options::{Options, Preset};
 use crate::outcome::{Coverage, Outcome};
-use crate::strategy::{Aim, REPAIR_PATIENCE, Source, distinct_passes};
+use crate::strategy::{Aim, REPAIR_PATIENCE, StartFrom, distinct_passes};
 use crate::subject::{Subject, ThresholdGraph};
 
 /// One exemplar fewer outweighs this many changes of the priority, each over its whole range.
@@ -229,7 +229,12 @@ impl Driver<'_> {
             // A survey gives the count of a plain run, and need not take twice as long for it.
             if self.settings.certify || self.settings.clusters.is_some() {
                 let near = self.inner(self.settings, Heard::ProgressOnly, |driver| {
-                    driver.search(&instance, Source::Passes(0), costs.order.renumbered(&near), None)
+                    driver.search(
+                        &instance,
+                        StartFrom::Passes(0),
+                        costs.order.renumbered(&near),
+                        None,
+                    )
                 })?;
                 instance.whole(ranks, Goal::AnyCount)?.recombine(ranks, &mut best, near)?;
             }

@@ -14,7 +14,7 @@ use crate::driver::Driver;
 use crate::error::Error;
 use crate::observer::{Stage, Trace};
 use crate::snapshot::State;
-use crate::strategy::{Aim, Schedule, Source, descent, passes};
+use crate::strategy::{Aim, Schedule, StartFrom, descent, passes};
 
 /// A graph, as it was given and as the solver sees it.
 pub(crate) struct Instance<'a> {
@@ -124,14 +124,14 @@ impl Driver<'_> {
     /// The best exemplars that the effort finds.
     pub fn solve(&mut self, instance: &Instance<'_>) -> Result<Renumbered<bool>, Error> {
         let ranks = self.ranks;
-        let (source, start) = match self.resumed_search(instance)? {
-            Some((done, start)) => (Source::Passes(done), start),
+        let (start_from, start) = match self.resumed_search(instance)? {
+            Some((done, start)) => (StartFrom::Passes(done), start),
             None => (
-                Source::Messages,
+                StartFrom::Messages,
                 self.propose(instance, |is_exemplar| Ok(instance.assign(ranks, is_exemplar)))?,
             ),
         };
-        self.search(instance, source, start, None)
+        self.search(instance, start_from, start, None)
     }
 
     /// The passes that a resumed search has done, and its exemplars.
@@ -201,7 +201,7 @@ impl Driver<'_> {
     pub fn search(
         &mut self,
         instance: &Instance<'_>,
-        source: Source,
+        start_from: StartFrom,
         mut best: Renumbered<bool>,
         mut other: Option<&Renumbered<bool>>,
     ) -> Result<Renumbered<bool>, Error> {
@@ -211,7 +211,7 @@ impl Driver<'_> {
         {
             return Ok(optimum);
         }
-        self.run_passes(instance, source, &mut best, |best, pass, seed| {
+        self.run_passes(instance, start_from, &mut best, |best, pass, seed| {
             Ok(Search { other: other.take(), ..instance.search(Goal::AnyCount) }
                 .run(ranks, pass, best, seed)?)
         })?;
@@ -222,12 +222,12 @@ impl Driver<'_> {
     pub fn run_passes(
         &mut self,
         instance: &Instance<'_>,
-        source: Source,
+        start_from: StartFrom,
         best: &mut Renumbered<bool>,
         mut improve: impl FnMut(&mut Renumbered<bool>, &Pass, u64) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let steps = passes(instance.shape, self.settings.effort, instance.aim, source);
-        let done = if let Source::Passes(done) = source { done } else { 0 };
+        let steps = passes(instance.shape, self.settings.effort, instance.aim, start_from);
+        let done = if let StartFrom::Passes(done) = start_from { done } else { 0 };
         for (passes, step) in (1..).zip(&steps).skip(done) {
             improve(best, step, mixed(self.settings.seed, passes as u64))?;
             let state = || {

@@ -29,6 +29,7 @@ mod cover;
 mod driver;
 mod error;
 mod floor;
+mod form;
 mod instance;
 mod observer;
 mod options;

@@ -1,8 +1,7 @@
 //! What is to be solved, and whether it has any valid result.
 
 use sparse_ap::share::Ranks;
-
-use sparse_ap::{NEVER, Preference, check_length};
+use sparse_ap::{NEVER, Preference, Similarities, check_length};
 
 use crate::cover::Within;
 use crate::error::Error;
@@ -11,6 +10,8 @@ use crate::restricted::{Restrictions, Role};
 use crate::subject::Subject;
 use crate::weights::Weights;
 
+/// With fewer points, the matrix of all pairs is the quickest way.
+const FEWEST_WITHOUT_MATRIX: usize = 640;
 /// A preference this many times the size of the similarities rounds their sum away.
 const SWAMPING: f64 = 1e9;
 
@@ -25,6 +26,10 @@ pub struct Problem<'a> {
     pub(crate) preferences: Vec<f64>,
     /// One for each point, or none if all are free.
     pub(crate) roles: Vec<Role>,
+    /// The similarities of all pairs, where the options need them or that is the quickest way.
+    pub(crate) matrix: Option<Similarities>,
+    /// Rounds on a table of many points are quicker than the matrix, which then serves only the bound.
+    is_matrix_for_bound: bool,
 }
 
 impl<'a> Problem<'a> {
@@ -63,18 +68,44 @@ impl<'a> Problem<'a> {
         if let Some(weights) = weights {
             check_length("weights", points, weights.values().len())?;
         }
-        let preferences = match within {
-            Some(_) if weights.is_some() => {
+        let mut problem = Self {
+            subject,
+            weights,
+            within,
+            preferences: Vec::new(),
+            roles: Vec::new(),
+            matrix: None,
+            is_matrix_for_bound: false,
+        };
+        if let Some(within) = within {
+            if weights.is_some() {
                 let reason = "a threshold covers every point, so it takes no weights";
                 return Err(Error::Unsupported(reason.into()));
             }
-            Some(within) => vec![within.similarity; points],
+            return Ok(Self { preferences: vec![within.similarity; points], ..problem });
+        }
+        let (is_classic, is_small) =
+            (options.preset == Preset::Matlab, points < FEWEST_WITHOUT_MATRIX);
+        let has_table = matches!(subject, Subject::AllPairs(pairs) if pairs.table().is_some());
+        if let Subject::AllPairs(pairs) = subject
+            && (is_classic || is_small || options.certify)
+        {
+            let what = if is_classic { "the MATLAB preset" } else { "a proven bound" };
+            problem.matrix = Some(pairs.matrix(what)?);
+            problem.is_matrix_for_bound = has_table && !is_classic && !is_small;
+        }
+        problem.preferences = match (problem.solved(), options.preference()) {
             // The run shifts them anyway, and a quantile of very many pairs takes time.
-            None if options.finds_preference() && !subject.is_held_in_memory() => vec![0.0; points],
-            None => subject.preferences(ranks, options.preference(), weights)?,
+            (Subject::AllPairs(_), _) if options.finds_preference() => vec![0.0; points],
+            // The matrix gives the exact quantile, as MATLAB has it, where the points would give a sample's.
+            (solved, rule @ (Preference::Auto | Preference::Quantile(_)))
+                if has_table && weights.is_none() =>
+            {
+                solved.preferences(ranks, rule, None)?
+            }
+            (_, rule) => subject.preferences(ranks, rule, weights)?,
         };
-        let mut problem = Self { subject, weights, within, preferences, roles: Vec::new() };
-        if options.preset == Preset::Matlab {
+        if is_classic {
             if ranks.any(problem.preferences.contains(&f64::INFINITY)) {
                 let reason = "the MATLAB preset cannot keep a point by a preference of inf";
                 return Err(Error::Unsupported(reason.into()));
@@ -94,6 +125,14 @@ impl<'a> Problem<'a> {
     /// Each point's role, or nothing if all are free.
     pub fn roles(&self) -> &[Role] {
         &self.roles
+    }
+
+    /// The subject, or the matrix that is solved in its place.
+    pub(crate) fn solved(&self) -> Subject<'_> {
+        self.matrix
+            .as_ref()
+            .filter(|_| !self.is_matrix_for_bound)
+            .map_or(self.subject, Subject::Graph)
     }
 
     pub(crate) fn restrictions(&self) -> Restrictions<'_> {

@@ -67,7 +67,7 @@ pub(crate) enum Aim {
 
 /// Where the exemplars that a search starts from come from.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Source {
+pub(crate) enum StartFrom {
     /// A proposal of the messages, which any search will beat.
     Messages,
     /// So many finished passes, whose result must not get worse.
@@ -244,7 +244,12 @@ const PATIENCE: usize = 3;
 const LARGE_CLUSTER_ROUNDS: usize = 3;
 
 /// All passes of a search.
-pub(crate) fn passes(shape: GraphShape, level: usize, aim: Aim, source: Source) -> Vec<Pass> {
+pub(crate) fn passes(
+    shape: GraphShape,
+    level: usize,
+    aim: Aim,
+    start_from: StartFrom,
+) -> Vec<Pass> {
     let (effort, descent) = (Effort::of(level, shape, aim), descent(shape, aim));
     let weighting = Weighting { steps: effort.steps };
     let [cool, hot] = HEATS.map(|heat| Annealing { sweeps: effort.sweeps, heat });
@@ -280,7 +285,7 @@ pub(crate) fn passes(shape: GraphShape, level: usize, aim: Aim, source: Source) 
     };
     let mut passes = vec![pass; effort.passes];
     passes[0].rounds.keeps_start =
-        source != Source::Messages || !is_cover || !is_tiled || effort.rounds > 0;
+        start_from != StartFrom::Messages || !is_cover || !is_tiled || effort.rounds > 0;
     if aim == Aim::Cover && effort.rounds > 0 {
         // Row weighting hardly feels priorities and similarities, and annealing keeps the count.
         let rounds =

@@ -8,8 +8,6 @@ use crate::all_pairs::AllPairs;
 use crate::error::Error;
 use crate::weights::Weights;
 
-/// With fewer points, the matrix of all pairs is the quickest way.
-const FEWEST_WITHOUT_MATRIX: usize = 640;
 /// The matrix of the paths of so many points takes 300 MB, and as many searches.
 const MOST_MATRIX_POINTS: usize = 5000;
 
@@ -90,11 +88,6 @@ impl<'a> Subject<'a> {
             Self::Graph(graph) | Self::Neighbours(graph, _) => graph.points(),
             Self::AllPairs(pairs) => pairs.points(),
         }
-    }
-
-    /// Whether every run has all its similarities at hand: those of a graph, or of a few points.
-    pub(crate) fn is_held_in_memory(self) -> bool {
-        self.graph().is_some() || self.points() < FEWEST_WITHOUT_MATRIX
     }
 
     pub(crate) fn share(self) -> Share {

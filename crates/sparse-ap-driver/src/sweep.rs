@@ -7,13 +7,13 @@ use sparse_ap::{NEVER, Preference, Similarities};
 use crate::check::check;
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
+use crate::form::SolverForm;
 use crate::instance::Instance;
 use crate::observer::Observer;
 use crate::options::{Options, Settings};
 use crate::outcome::Outcome;
 use crate::problem::Problem;
-use crate::solve::Form;
-use crate::strategy::{Aim, Method, Source, method};
+use crate::strategy::{Aim, Method, StartFrom, method};
 use crate::subject::Subject;
 use crate::weights::Weights;
 
@@ -56,10 +56,10 @@ pub fn sweep(
     };
     let problem = Problem::new(subject, weights, None, &options)?;
     let settings = Settings::new(&options)?;
-    let (matrix, mut points) = (problem.matrix(settings)?, Vec::new());
+    let mut points = Vec::new();
     let mut record = |outcome: Outcome| {
         let ranks = &Ranks::default();
-        let outcome = problem.restored(ranks, matrix.as_ref(), outcome, options.preset)?;
+        let outcome = problem.restored(ranks, outcome, options.preset)?;
         check(ranks, &problem, None, None, &outcome)?;
         points.push(SweepPoint {
             preference: outcome.preferences[0],
@@ -72,14 +72,14 @@ pub fn sweep(
         Ok(())
     };
     Driver::run(&Ranks::default(), settings, observer, |driver| {
-        problem.with_form(matrix.as_ref(), |form| {
+        problem.with_form(|form| {
             let form = match form {
-                Form::Graph(graph) => match method(graph, &problem.preferences, settings) {
+                SolverForm::Graph(graph) => match method(graph, &problem.preferences, settings) {
                     Method::Graph => return driver.sweep_graph(graph, &levels, &mut record),
-                    Method::AllPairs => Form::AllPairs(graph),
+                    Method::AllPairs => SolverForm::AllPairs(graph),
                     Method::Classic => form,
                 },
-                Form::AllPairs(_) => form,
+                SolverForm::AllPairs(_) => form,
             };
             let mut start = None;
             levels.iter().try_for_each(|&level| {
@@ -111,7 +111,7 @@ impl Driver<'_> {
             let instance = Instance::new(ranks, similarities, &costs, &preferences, Aim::Final);
             let found =
                 self.inner(self.settings, Heard::ProgressOnly, |driver| match previous.take() {
-                    Some(start) => driver.search(&instance, Source::Passes(0), start, None),
+                    Some(start) => driver.search(&instance, StartFrom::Passes(0), start, None),
                     None => driver.solve(&instance),
                 })?;
             record(self.outcome(

@@ -44,7 +44,7 @@ impl Job {
         let (ours, preferences) = match ours {
             Some(ours) => {
                 // Without a run, no preference is found for a count.
-                let options = Options { clusters: None, ..options.clone() };
+                let options = Options { clusters: None, certify: false, ..options.clone() };
                 let problem = |subject: Subject<'_>| {
                     Problem::new(subject, weights, None, &options)
                         .map(|problem| problem.preferences().to_vec())

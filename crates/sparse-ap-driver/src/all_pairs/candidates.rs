@@ -7,7 +7,7 @@ use sparse_ap::best::Best;
 use sparse_ap::noise::uniform;
 use sparse_ap::{Edges, InputOrder, Similarities};
 
-use super::probes::{Cell, LEAST_DEPTH, Standing, needed_depth};
+use super::probes::{LEAST_DEPTH, Meeting, Standing, needed_depth};
 use super::{ROWS, Table, best, shortfalls};
 use crate::error::Error;
 use crate::options::Settings;
@@ -190,9 +190,12 @@ impl<'a> Round<'a> {
                 true => vec![true; points],
                 false => self.choose()?,
             };
-        let cells =
-            self.cells(self.members().filter(|&k| is_candidate[k as usize]), 0..points as u32);
-        let parts = cells.par_iter().map(|cell| self.edges(cell)).collect::<Result<Vec<_>, _>>()?;
+        let meetings =
+            self.meetings(self.members().filter(|&k| is_candidate[k as usize]), 0..points as u32);
+        let parts = meetings
+            .par_iter()
+            .map(|meeting| self.edges(meeting))
+            .collect::<Result<Vec<_>, _>>()?;
         let mut edges = Edges::default();
         edges.reserve(
             self.breadth.kept() * points
@@ -217,14 +220,14 @@ impl<'a> Round<'a> {
         self.clusters.iter().flat_map(|cluster| cluster.1.iter().copied())
     }
 
-    pub fn cells(
+    pub fn meetings(
         &self,
         candidates: impl Iterator<Item = u32>,
         clients: impl Iterator<Item = u32>,
-    ) -> Vec<Cell> {
+    ) -> Vec<Meeting> {
         let floor =
             |i: u32| self.standing.ranked(i)[0].1 - MEMBERS_REACH * self.allowances[i as usize];
-        self.standing.cells(candidates, clients, self.breadth.depth, floor)
+        self.standing.meetings(candidates, clients, self.breadth.depth, floor)
     }
 
     /// What a point would have without so many of its best exemplars.
@@ -233,7 +236,7 @@ impl<'a> Round<'a> {
         self.standing.ranked(i)[exemplars].1.max(alone)
     }
 
-    fn edges(&self, Cell { members, visitors }: &Cell) -> Result<Vec<Edges>, Error> {
+    fn edges(&self, Meeting { members, visitors }: &Meeting) -> Result<Vec<Edges>, Error> {
         let (fill, widest) = (self.table.columns(members)?, 2 * self.breadth.candidates as usize);
 
         let part = |visitors: &[u32]| {

@@ -24,13 +24,15 @@ pub(super) struct Price {
 impl Round<'_> {
     pub fn prices(&self) -> Result<Vec<Price>, Error> {
         let weights = self.sample();
-        let cells = self.cells(
+        let meetings = self.meetings(
             self.members(),
             (0..weights.len() as u32).filter(|&i| weights[i as usize] > 0.0),
         );
-        let pieces: Vec<_> = cells
+        let pieces: Vec<_> = meetings
             .iter()
-            .flat_map(|cell| cell.members.chunks(PIECE).map(|piece| (piece, &cell.visitors)))
+            .flat_map(|meeting| {
+                meeting.members.chunks(PIECE).map(|piece| (piece, &meeting.visitors))
+            })
             .collect();
         let priced =
             pieces.par_iter().map(|(piece, visitors)| self.price(piece, visitors, &weights));

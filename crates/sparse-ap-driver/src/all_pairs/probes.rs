@@ -31,7 +31,7 @@ pub(super) struct Standing {
 }
 
 /// Clusters, or all of them as one, each with the points that may join its members.
-pub(super) struct Cell {
+pub(super) struct Meeting {
     pub members: Vec<u32>,
     pub visitors: Vec<u32>,
 }
@@ -111,21 +111,21 @@ impl Standing {
 
     /// Each cluster with those of the `members` that it has, and the `clients` that have its exemplar
     /// among their `depth` nearest, and not below their `floor`.
-    pub fn cells(
+    pub fn meetings(
         &self,
         members: impl Iterator<Item = u32>,
         clients: impl Iterator<Item = u32>,
         depth: Option<usize>,
         floor: impl Fn(u32) -> f64,
-    ) -> Vec<Cell> {
+    ) -> Vec<Meeting> {
         let exemplars = &self.assignment.exemplars;
         let members = self
             .grouped(members.map(|k| (exemplars[k as usize], k)))
             .into_iter()
             .map(|group| group.1);
-        let cells: Vec<_> = match depth {
+        let meetings: Vec<_> = match depth {
             None => {
-                vec![Cell { members: members.flatten().collect(), visitors: clients.collect() }]
+                vec![Meeting { members: members.flatten().collect(), visitors: clients.collect() }]
             }
             Some(depth) => {
                 let visits = clients.flat_map(|i| {
@@ -139,11 +139,11 @@ impl Standing {
                 });
                 members
                     .zip(self.grouped(visits))
-                    .map(|(members, (_, visitors))| Cell { members, visitors })
+                    .map(|(members, (_, visitors))| Meeting { members, visitors })
                     .collect()
             }
         };
-        cells.into_iter().filter(|cell| !cell.members.is_empty()).collect()
+        meetings.into_iter().filter(|meeting| !meeting.members.is_empty()).collect()
     }
 
     /// The points of some pairs, by their exemplar.

@@ -19,7 +19,7 @@ use crate::instance::Instance;
 use crate::observer::Stage;
 use crate::options::Settings;
 use crate::snapshot::{Growth, State};
-use crate::strategy::{Aim, Source};
+use crate::strategy::{Aim, StartFrom};
 
 impl Driver<'_> {
     /// As [`solve_all_pairs`](Self::solve_all_pairs), whatever is equal. A given count of few clusters
@@ -150,7 +150,7 @@ impl Driver<'_> {
             .then(|| self.propose(&instance, |is_exemplar| Ok(instance.assign(ranks, is_exemplar))))
             .transpose()?;
         let start = costs.order.renumbered(start.is_exemplar.unwrap_or_default());
-        let best = self.search(&instance, Source::Passes(0), start, proposal.as_ref())?;
+        let best = self.search(&instance, StartFrom::Passes(0), start, proposal.as_ref())?;
         Ok(Counted { is_exemplar: costs.order.restored(&best), raise: 0.0 })
     }
 

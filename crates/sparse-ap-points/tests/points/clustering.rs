@@ -225,3 +225,16 @@ fn distinct_exemplars_are_found_for_neighbour_lists_that_take_several_tiles() {
         assert!(has_exemplar != (i == k) && (i == k || graph.get(i, k).is_some()));
     }
 }
+
+#[test]
+fn the_matlab_preset_takes_the_exact_median_of_many_points() {
+    let line: Vec<_> = (0..2002).map(|i| f64::from(i).sqrt()).collect();
+    let pairs = line.iter().enumerate().flat_map(|(i, a)| line[..i].iter().map(move |b| b - a));
+    let mut values: Vec<_> = pairs.collect();
+    let middle = values.len() / 2;
+    let median = *values.select_nth_unstable_by(middle, f64::total_cmp).1;
+    let preset = sparse_ap_driver::Preset::Matlab;
+    let options = Options { preset, max_iterations: Some(1), ..Options::default() };
+    let points = Points::new(line, 1, Metric::Manhattan, false).unwrap();
+    assert_eq!(cluster_points(&points, &options, &mut ()).unwrap().preferences[0], median);
+}

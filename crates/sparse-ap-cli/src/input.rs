@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use sparse_ap::Cancel;
 use sparse_ap_io::{Condition, GraphFormat, holds_fingerprints};
-use sparse_ap_job::{
-    Argument, Content, Error, FromArgument, Input, Purpose, Request, Result, Source,
-};
+use sparse_ap_job::{Argument, Error, FromArgument, Input, Purpose, Request, Result};
 use sparse_ap_points::{Links, Metric};
 
 const FORMATS: [(&str, &str); 3] = [
@@ -149,10 +147,9 @@ impl InputArgs {
         self.points || holds_fingerprints(&self.path)
     }
 
-    /// Every file that is read.
-    pub fn paths(&self) -> Vec<&Path> {
-        let others = self.neighbour_values().into_iter().chain(&self.ids).chain(&self.labels);
-        [&self.path].into_iter().chain(others).map(PathBuf::as_path).collect()
+    /// Every file that is read for a `request`.
+    pub fn paths<'a>(&'a self, request: &'a Request) -> Vec<&'a Path> {
+        request.files().chain([&*self.path]).collect()
     }
 
     pub fn neighbour_values(&self) -> Option<&PathBuf> {
@@ -209,7 +206,6 @@ impl InputArgs {
     }
 
     pub fn read(&self, request: &Request, purpose: Purpose) -> Result<Input> {
-        let source = Source::new(Content::File(self.path.clone()), request)?;
-        source.read(request, purpose, &Cancel::default())
+        Input::read(&self.path, request, purpose, &Cancel::default())
     }
 }

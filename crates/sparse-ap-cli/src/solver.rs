@@ -1,6 +1,6 @@
 //! The options that choose the clusters.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use sparse_ap::Preference;
 use sparse_ap_driver::Preset;
@@ -90,10 +90,6 @@ pub struct SolverArgs {
 }
 
 impl SolverArgs {
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.preferences.as_deref().into_iter().chain(self.weights.weights.as_deref())
-    }
-
     pub fn add_to(&self, request: Request) -> Request {
         Request {
             preference: self.preference.clone(),

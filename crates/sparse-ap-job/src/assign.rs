@@ -51,9 +51,7 @@ pub struct OldPoints {
 pub struct Assigned {
     /// The new points.
     pub names: Names,
-    /// The exemplars or other targets.
-    pub targets: Names,
-    /// Each new point's place among the targets, or [`NO_EXEMPLAR`] if none is within reach.
+    /// Each new point's place among the exemplars or targets, or [`NO_EXEMPLAR`] if none is within reach.
     pub choices: Vec<u32>,
     /// Each new point's similarity to its choice, or NaN.
     pub similarities: Vec<f64>,
@@ -61,16 +59,13 @@ pub struct Assigned {
 
 /// New points that no longer depend on the user's memory, and what they are compared with.
 #[derive(Clone, Debug)]
-pub struct Prediction {
-    new: NewPoints,
-    targets: Names,
-}
+pub struct Prediction(NewPoints);
 
 #[derive(Clone, Debug)]
 enum NewPoints {
     Features(Box<Source>, Box<Points>, Vec<Feature>),
-    File(PathBuf, OldPoints),
-    Frame(Box<DataFrame>, OldPoints),
+    File(PathBuf, GraphOptions, Exemplars),
+    Frame(Box<DataFrame>, GraphOptions, Exemplars),
     Offers(OfferTable),
 }
 
@@ -108,37 +103,31 @@ impl Prediction {
     ) -> Result<Self> {
         let old = match earlier {
             Earlier::Graph(old) => old,
-            Earlier::Features { names: targets, points, columns } => {
+            Earlier::Features { points, columns, .. } => {
                 let request = Request { points: Some(true), ..request.clone() };
                 let source = Source::new(content, &request)?.named(names);
-                return Ok(Self {
-                    new: NewPoints::Features(source.into(), points, columns),
-                    targets,
-                });
+                return Ok(Self(NewPoints::Features(source.into(), points, columns)));
             }
         };
         request.has_features(Some(false))?;
         let places = old.places()?;
-        let targets = old.targets.iter().map(|&point| old.names.get(point).into()).collect();
-        let offers = |rows, edges, are_distances| -> Result<_> {
-            let are_distances = request.distances.unwrap_or(are_distances);
-            Ok(NewPoints::Offers(OfferTable {
-                names: row_names(names, rows, request)?,
-                edges,
-                are_distances,
-            }))
-        };
-        let were_distances = old.distances == Some(true);
-        let new = match content {
-            Content::File(path) => NewPoints::File(path, old),
-            Content::Frame(frame) => NewPoints::Frame(frame.into(), old),
+        let distances = request.distances.or(old.distances);
+        let options = Request { distances, ..request.clone() }.graph_options()?;
+        let (rows, edges, are_distances) = match content {
+            Content::File(path) => {
+                return Ok(Self(NewPoints::File(path, options, old.exemplars())));
+            }
+            Content::Frame(frame) => {
+                return Ok(Self(NewPoints::Frame(frame.into(), options, old.exemplars())));
+            }
             Content::Matrix(matrix) => {
-                offers(matrix.rows, matrix_offers(&matrix, &old, places)?, were_distances)?
+                (matrix.rows, matrix_offers(&matrix, &old, places)?, distances == Some(true))
             }
             Content::Lists(first, second) => {
                 let (indices, values) = neighbour_lists(&first, &second, places.len())?;
+                let shown = || distances == Some(true) || are_rising(&indices, &values);
                 let edges = list_offers(&indices, &values, request.first(), &places);
-                offers(indices.rows, edges, were_distances || are_rising(&indices, &values))?
+                (indices.rows, edges, request.distances.unwrap_or_else(shown))
             }
             _ => {
                 return Err(Error::usage(
@@ -147,19 +136,13 @@ impl Prediction {
                 ));
             }
         };
-        Ok(Self { new, targets: Names::from_texts(targets) })
+        let names = row_names(names, rows, request)?;
+        Ok(Self(NewPoints::Offers(OfferTable { names, edges, are_distances })))
     }
 
     /// Gives each new point to its best target, unless that is beyond the request's `within`.
     pub fn run(self, request: &Request, cancel: &Cancel) -> Result<Assigned> {
-        let Self { new, targets } = self;
-        let reading = |old: OldPoints| -> Result<(GraphOptions, Exemplars)> {
-            let request =
-                Request { distances: request.distances.or(old.distances), ..request.clone() };
-            let exemplars = Exemplars { names: targets.clone(), are_negative: old.are_negative };
-            Ok((request.graph_options()?, exemplars))
-        };
-        let (names, best, least) = match new {
+        let (names, best, least) = match self.0 {
             NewPoints::Features(source, exemplars, like) => {
                 let path = source.path().map(PathBuf::from);
                 let options = FeatureOptions { like, ..request.feature_options()? };
@@ -171,12 +154,10 @@ impl Prediction {
                 let least = least.transpose()?;
                 (table.names, sparse_ap_points::assign(&points, &exemplars, cancel)?, least)
             }
-            NewPoints::File(path, old) => {
-                let (options, exemplars) = reading(old)?;
+            NewPoints::File(path, options, exemplars) => {
                 best_offers(read_offers(&path, &options, &exemplars)?, request.within)?
             }
-            NewPoints::Frame(frame, old) => {
-                let (options, exemplars) = reading(old)?;
+            NewPoints::Frame(frame, options, exemplars) => {
                 best_offers(frame.into_offers(&options, &exemplars)?, request.within)?
             }
             NewPoints::Offers(offers) => best_offers(offers, request.within)?,
@@ -188,11 +169,17 @@ impl Prediction {
             false => (NO_EXEMPLAR, f64::NAN),
         };
         let (choices, similarities) = best.into_iter().map(admitted).unzip();
-        Ok(Assigned { names, targets, choices, similarities })
+        Ok(Assigned { names, choices, similarities })
     }
 }
 
 impl OldPoints {
+    /// The targets, as a table names them.
+    fn exemplars(&self) -> Exemplars {
+        let ids = self.targets.iter().map(|&point| self.names.get(point).into()).collect();
+        Exemplars { names: Names::from_texts(ids), are_negative: self.are_negative }
+    }
+
     /// Each point's place among the targets.
     fn places(&self) -> Result<Vec<Option<u32>>> {
         let (points, mut places) = (self.names.len(), vec![None; self.names.len()]);

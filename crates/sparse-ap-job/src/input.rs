@@ -1,18 +1,15 @@
 //! An input, as it was read.
 
-use std::path::Path;
-
 use sparse_ap::share::{Placement, Ranks};
 use sparse_ap::{Cancel, Vectors};
-use sparse_ap_io::{
-    Entries, Feature, FeatureTable, GraphOptions, Labels, Listing, Names, read_features, read_graph,
-};
-use sparse_ap_points::{Metric, Points, knn};
+use sparse_ap_io::{Feature, FeatureTable, Labels, Listing, Names};
+use sparse_ap_points::{Links, Metric, Points, knn};
 
 use crate::dataset::Dataset;
 use crate::error::Result;
 use crate::note::Note;
-use crate::reading::{NeighbourGraph, PointOptions, Purpose, Reading};
+use crate::purpose::Purpose;
+use crate::request::Request;
 use crate::rules::{Meant, Quantity, apply};
 
 /// Named points and their similarities, with all that was decided on the way.
@@ -39,33 +36,6 @@ pub struct Input {
 }
 
 impl Input {
-    /// Reads a file of any format. The path `-` is standard input.
-    pub fn read(path: &Path, reading: &Reading, purpose: Purpose, cancel: &Cancel) -> Result<Self> {
-        match reading {
-            Reading::Graph(options) => Self::from_listing(
-                read_graph(path, &purpose.complete(options))?,
-                options.is_directed,
-                purpose,
-            ),
-            Reading::Points(options, points) => {
-                Self::from_table(read_features(path, options)?, *points, cancel)
-            }
-        }
-        .map_err(|error| error.in_file(path))
-    }
-
-    /// From a square matrix that the caller gives up, whose `points` count from 0. It is read as
-    /// one in a file is, and NaN is an unknown pair. [`Source`](crate::Source) takes all other forms.
-    pub fn from_entries(
-        entries: Entries,
-        points: usize,
-        options: &GraphOptions,
-        purpose: Purpose,
-    ) -> Result<Self> {
-        let listing = Listing::in_memory(entries, points, &purpose.complete(options))?;
-        Self::from_listing(listing, options.is_directed, purpose)
-    }
-
     /// From what a reader gave. `is_directed` overrules its format and its pattern.
     pub fn from_listing(
         listing: Listing,
@@ -81,7 +51,6 @@ impl Input {
         listing: Listing,
         is_directed: Option<bool>,
         purpose: Purpose,
-
         placement: Placement<'_>,
     ) -> Result<Self> {
         let Meant { graph, quantity, names, preferences, notes } =
@@ -99,51 +68,48 @@ impl Input {
         })
     }
 
-    /// From feature vectors in memory, row by row, whose points count from 0.
-    pub fn from_features(
-        values: impl Into<Vectors>,
-        dimensions: usize,
-        options: PointOptions,
+    /// From rows of features, which are compared as the `request` says.
+    pub(crate) fn from_table(
+        table: FeatureTable,
+        request: &Request,
         cancel: &Cancel,
     ) -> Result<Self> {
-        let PointOptions { metric, standardize, neighbours } = options;
-        let values = values.into();
-        let metric = metric.unwrap_or(if let Vectors::Bits(_) = values {
-            Metric::Tanimoto
-        } else {
-            Metric::SqEuclidean
-        });
+        let FeatureTable { values, dimensions, features, names, weights, labels, notes } = table;
+        let usual =
+            if let Vectors::Bits(_) = values { Metric::Tanimoto } else { Metric::SqEuclidean };
+        let (metric, is_standardized) = (request.metric.unwrap_or(usual), request.standardize);
         let is_matrix = match &values {
             Vectors::Doubles(values) => is_symmetric(values, dimensions),
             Vectors::Singles(values) => is_symmetric(values, dimensions),
             Vectors::Bytes(values) => is_symmetric(values, dimensions),
             Vectors::Bits(_) | Vectors::Sparse(..) => false,
         };
-        let points = Points::from_vectors(values, dimensions, metric, standardize)?;
-        let names = Names::Counted { first: 0, count: points.count() };
-        let (data, recall) = match neighbours {
+        let points = Points::from_vectors(values, dimensions, metric, is_standardized)?;
+        let (data, recall) = match request.neighbors {
             None => (Dataset::AllPairs(points), None),
-            Some(NeighbourGraph { count, links, is_exact }) => {
-                let found = knn(&points, count, links, is_exact, cancel)?;
+            Some(count) => {
+                let usual =
+                    if request.directed == Some(false) { Links::Union } else { Links::Directed };
+                let found =
+                    knn(&points, count, request.links.unwrap_or(usual), request.exact, cancel)?;
                 (Dataset::Neighbours(points, found.similarities), found.recall)
             }
         };
-        let mut notes =
-            vec![Note::Points { features: dimensions, is_standardized: standardize, metric }];
+        let first = Note::Points { features: dimensions, is_standardized, metric };
+        let mut notes: Vec<_> =
+            [first].into_iter().chain(notes.into_iter().map(Note::Reading)).collect();
         notes.extend(is_matrix.then_some(Note::SymmetricFeatures));
         notes.extend(recall.map(|recall| Note::Approximate { recall }));
+        let quantity =
+            if metric.is_distance() { Quantity::Distances } else { Quantity::Similarities };
         Ok(Self {
             data,
-            quantity: if metric.is_distance() {
-                Quantity::Distances
-            } else {
-                Quantity::Similarities
-            },
+            quantity,
             names,
-            features: Vec::new(),
+            features,
             preferences: None,
-            weights: None,
-            labels: None,
+            weights,
+            labels,
             recall,
             notes,
         })
@@ -152,17 +118,6 @@ impl Input {
     /// The number of points, with those that other processes hold.
     pub fn points(&self) -> usize {
         self.data.share().whole_points(self.names.len())
-    }
-
-    pub(crate) fn from_table(
-        table: FeatureTable,
-        options: PointOptions,
-        cancel: &Cancel,
-    ) -> Result<Self> {
-        let FeatureTable { values, dimensions, features, names, weights, labels, notes } = table;
-        let mut input = Self::from_features(values, dimensions, options, cancel)?;
-        input.notes.splice(1..1, notes.into_iter().map(Note::Reading));
-        Ok(Self { names, features, weights, labels, ..input })
     }
 }
 

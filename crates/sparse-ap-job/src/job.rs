@@ -15,7 +15,7 @@ use crate::findings;
 use crate::input::Input;
 use crate::merging::Merging;
 use crate::note::Note;
-use crate::reading::Purpose;
+use crate::purpose::Purpose;
 use crate::representatives::Representatives;
 use crate::run::Run;
 use crate::setting::Setting;

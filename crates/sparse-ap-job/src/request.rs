@@ -12,7 +12,6 @@ use sparse_ap_points::{Links, Metric};
 
 use crate::argument::{Argument, FromArgument};
 use crate::error::{Error, Result};
-use crate::reading::{NeighbourGraph, PointOptions};
 use crate::setting::Setting;
 
 /// What an option cannot do without.
@@ -226,6 +225,16 @@ impl Request {
         }
     }
 
+    /// The files that it names, which no output may replace.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let lists = [&self.ids, &self.labels, &self.preferences, &self.weights, &self.priority];
+        lists
+            .into_iter()
+            .flatten()
+            .filter_map(Argument::path)
+            .chain(self.neighbor_values.as_deref())
+    }
+
     /// The position of the first point.
     pub(crate) fn first(&self) -> u32 {
         self.counts_from_one.into()
@@ -281,13 +290,5 @@ impl Request {
             variable: self.variable.clone(),
             like: Vec::new(),
         })
-    }
-
-    pub(crate) fn point_options(&self) -> PointOptions {
-        let usual = if self.directed == Some(false) { Links::Union } else { Links::Directed };
-        let links = self.links.unwrap_or(usual);
-        let neighbours =
-            self.neighbors.map(|count| NeighbourGraph { count, links, is_exact: self.exact });
-        PointOptions { metric: self.metric, standardize: self.standardize, neighbours }
     }
 }

@@ -10,7 +10,7 @@ use sparse_ap_io::{Entries, Listing, Names, Sense};
 
 use crate::error::{Error, Result, agree};
 use crate::note::Note;
-use crate::reading::Purpose;
+use crate::purpose::Purpose;
 use crate::setting::Setting;
 
 /// What the user's values were, before they became similarities.

@@ -4,16 +4,15 @@ use std::path::{Path, PathBuf};
 
 use sparse_ap::{Cancel, Edges, Preference, Vectors, check_length};
 use sparse_ap_io::{
-    Array, DataFrame, Entries, FeatureOptions, FeatureTable, GraphFormat, Listing, Names, Sense,
-    expand_condensed, holds_fingerprints, read_features,
+    Array, DataFrame, Entries, FeatureOptions, FeatureTable, GraphFormat, GraphOptions, Listing,
+    Names, Sense, expand_condensed, holds_fingerprints, read_features, read_graph,
 };
 
 use crate::content::{Content, Matrix, Numbers, column_points, neighbour_lists};
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::note::Note;
-use crate::paths::PathOptions;
-use crate::reading::{Purpose, Reading};
+use crate::purpose::Purpose;
 use crate::request::{Need, Request};
 
 /// The rows by which an array is judged.
@@ -27,8 +26,10 @@ pub struct Source {
     /// Why rows that were taken as features could be edges too.
     doubt: Option<Note>,
     names: Option<Names>,
-    rows_are_points: bool,
-    has_ids: bool,
+    /// Whether each row or node is a point without an id, so that [`named`](Self::named) applies.
+    pub rows_are_points: bool,
+    /// Whether the points have ids that the content or the request lists.
+    pub has_ids: bool,
 }
 
 /// One copy of the content, in the layout that the solver keeps.
@@ -120,16 +121,6 @@ impl Source {
         Ok(Self { held, has_features, doubt, names: None, rows_are_points, has_ids })
     }
 
-    /// Whether each row or node is a point without an id, so that [`named`](Self::named) applies.
-    pub fn rows_are_points(&self) -> bool {
-        self.rows_are_points
-    }
-
-    /// Whether the points have ids that the content or the request lists.
-    pub fn has_ids(&self) -> bool {
-        self.has_ids
-    }
-
     /// With the names of its rows or nodes, which count only if those are the points.
     pub fn named(self, names: Option<Names>) -> Self {
         Self { names: names.filter(|_| self.rows_are_points), ..self }
@@ -151,19 +142,23 @@ impl Source {
             other => other,
         };
         let (doubt, path) = (self.doubt.clone(), self.path().map(Path::to_owned));
-        let mut input = if self.has_features {
-            let table = self.into_features(request, request.feature_options()?)?;
-            let input = Input::from_table(table, request.point_options(), cancel);
-            input.map_err(|error| error.in_any_file(path.as_deref()))?
+        let input = if self.has_features {
+            Input::from_table(
+                self.into_features(request, request.feature_options()?)?,
+                request,
+                cancel,
+            )
         } else {
-            self.read_graph(request, purpose, cancel)?
+            let mut options = purpose.complete(&request.graph_options()?);
+            Input::from_listing(
+                self.into_listing(request, &mut options)?,
+                options.is_directed,
+                purpose,
+            )
         };
+        let mut input = input.map_err(|error| error.in_any_file(path.as_deref()))?;
         input.notes.extend(doubt);
-        if !request.paths {
-            return Ok(input);
-        }
-        let is_directed = request.directed == Some(true);
-        input.along_paths(PathOptions { are_squared: request.squared, is_directed })
+        if request.paths { input.along_paths(request) } else { Ok(input) }
     }
 
     pub(crate) fn into_features(
@@ -185,9 +180,9 @@ impl Source {
         Ok(table)
     }
 
-    fn read_graph(self, request: &Request, purpose: Purpose, cancel: &Cancel) -> Result<Input> {
+    /// The `options` gain what the content says of itself, where they say nothing.
+    fn into_listing(self, request: &Request, options: &mut GraphOptions) -> Result<Listing> {
         let mut names = self.names;
-        let mut options = purpose.complete(&request.graph_options()?);
         let is_array =
             matches!(self.held, Held::Triples(_) | Held::Pairs { .. } | Held::Lists { .. });
         let is_as_given = is_array && request.takes_arrays_as_given;
@@ -202,22 +197,20 @@ impl Source {
         let ids =
             options.ids.take_if(|_| matches!(self.held, Held::Lists { .. } | Held::Network { .. }));
         let mut listing = match self.held {
-            Held::File(path) => {
-                return Input::read(&path, &Reading::Graph(options), purpose, cancel);
-            }
-            Held::Frame(frame) => frame.into_graph(&options)?,
+            Held::File(path) => read_graph(&path, options)?,
+            Held::Frame(frame) => frame.into_graph(options)?,
             Held::Triples(frame) => {
                 // Points without any edge at the end show only in the number of preferences.
                 if let Some(Preference::PerPoint(preferences)) = &request.preference {
                     options.needs.least_size = Some(preferences.len());
                 }
                 options.columns = ["1", "2", "3"].map(String::from).into();
-                frame.into_graph(&options)?
+                frame.into_graph(options)?
             }
             Held::Network { edges, size, is_directed } => {
                 options.is_directed.get_or_insert(is_directed);
                 (options.size, options.index_base) = (Some(size), Some(request.first()));
-                edges.into_graph(&options)?
+                edges.into_graph(options)?
             }
             Held::Pairs { mut entries, points, headings, is_symmetric } => {
                 if names.is_none() && !is_as_given && !headings.is_empty() {
@@ -233,9 +226,9 @@ impl Source {
                 } else if is_as_given && !matches!(entries, Entries::Full(_)) {
                     options.is_directed.get_or_insert(true);
                 }
-                Listing::in_memory(entries, points, &options)?
+                Listing::in_memory(entries, points, options)?
             }
-            Held::Lists { indices, values } => Listing::of_neighbours(&indices, &values, &options)?,
+            Held::Lists { indices, values } => Listing::of_neighbours(&indices, &values, options)?,
             Held::Features { .. } => return Err(Error::usage("this needs a graph, not features")),
         };
         if let Some(ids) = ids {
@@ -243,7 +236,14 @@ impl Source {
         } else if !self.has_ids {
             listing.names = row_names(names, listing.names.len(), request)?;
         }
-        Input::from_listing(listing, options.is_directed, purpose)
+        Ok(listing)
+    }
+}
+
+impl Input {
+    /// Reads a file of any format. The path `-` is standard input.
+    pub fn read(path: &Path, request: &Request, purpose: Purpose, cancel: &Cancel) -> Result<Self> {
+        Source::new(Content::File(path.into()), request)?.read(request, purpose, cancel)
     }
 }
 

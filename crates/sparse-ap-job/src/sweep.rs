@@ -10,7 +10,7 @@ use sparse_ap_points::quick_silhouette;
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::input::Input;
-use crate::reading::Purpose;
+use crate::purpose::Purpose;
 
 /// The preferences to try, and how to solve at each.
 #[derive(Clone, Debug)]

@@ -98,7 +98,8 @@ fn cluster(
     }
     let paths: Vec<&Path> =
         [&args.input.path].into_iter().chain(shards).map(PathBuf::as_path).collect();
-    let inputs = [&args.input.paths(), &paths[1..]].concat();
+    let request = args.request();
+    let inputs = [&args.input.paths(&request), &paths[1..]].concat();
     if inputs.contains(&Path::new("-")) {
         return Err(Error::usage("standard input is not supported here, since every rank reads"));
     }
@@ -107,7 +108,7 @@ fn cluster(
     let outputs = agree(ranks, outputs.transpose())?;
     let started = Instant::now();
     let job = agree(ranks, args.job())?;
-    let options = agree(ranks, args.request().graph_options())?;
+    let options = agree(ranks, request.graph_options())?;
     let input = job.read_part(ranks, &paths, &options)?;
     let size = (input.points(), ranks.total(input.data.size().1));
     let sent_in_reading = world.bytes.load(Relaxed);

@@ -14,13 +14,13 @@ use crate::data::Data;
 use crate::pool::{in_pool, run, run_in};
 use crate::words::{array_argument, exception, graph_argument, table_argument, value_error};
 
-/// Reads a content for the function that is called `caller`. Its `rows` may have names.
+/// Reads a content for the function that is called `caller`. `row_names()` gives an array or None.
 #[pyfunction]
 pub fn read(
     py: Python<'_>,
     caller: &str,
     mut content: GivenContent<'_>,
-    rows: Option<Bound<'_, PyAny>>,
+    row_names: Bound<'_, PyAny>,
     options: Bound<'_, PyDict>,
     threads: usize,
 ) -> PyResult<Data> {
@@ -38,9 +38,10 @@ pub fn read(
         _ => request.job().map_err(exception)?.purpose(),
     };
     let source = in_pool(py, threads, || Source::new(content, &request))?;
-    let (has_ids, rows_are_points) = (source.has_ids(), source.rows_are_points());
+    let (has_ids, rows_are_points) = (source.has_ids, source.rows_are_points);
     // A long list of edges may have an index too, which is not worth converting.
-    let source = source.named(rows.filter(|_| rows_are_points).as_ref().map(names).transpose()?);
+    let rows = rows_are_points.then(|| row_names.call0()).transpose()?;
+    let source = source.named(rows.filter(|rows| !rows.is_none()).as_ref().map(names).transpose()?);
     let input =
         run_in(py, threads, vocabulary, move |cancel| source.read(&request, purpose, cancel))?;
     Ok(Data { input: input.into(), vocabulary, has_ids, rows_are_points })

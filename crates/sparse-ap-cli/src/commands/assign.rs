@@ -2,7 +2,9 @@ use std::path::PathBuf;
 
 use sparse_ap::{Cancel, NO_EXEMPLAR};
 use sparse_ap_io::{Cells, Sheet};
-use sparse_ap_job::{Assigned, Content, Earlier, Error, Prediction, Request, Result, Setting};
+use sparse_ap_job::{
+    Assigned, Content, Earlier, Error, OldPoints, Prediction, Request, Result, Setting,
+};
 
 use sparse_ap_report::{counted, grouped};
 
@@ -45,24 +47,27 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self) -> Result<Summary> {
+        let request = Request { points: None, within: self.within, ..self.input.request() };
         self.input.refuse_paths()?;
         let earlier = self
             .model
             .as_deref()
             .or(self.result.as_deref())
             .ok_or_else(|| Error::usage("give --model or --result"))?;
-        let mut outputs =
-            self.table.open(Product::Table, &[self.input.paths(), vec![earlier]].concat(), &[])?;
-        let request = Request { points: None, within: self.within, ..self.input.request() };
+        let mut outputs = self.table.open(
+            Product::Table,
+            &[self.input.paths(&request), vec![earlier]].concat(),
+            &[],
+        )?;
         let earlier = if self.model.is_some() {
-            Earlier::read_model(earlier)
+            Earlier::read_model(earlier)?
         } else {
-            Earlier::read_result(earlier)
+            Earlier::read_result(earlier)?
         };
-        let new =
-            Prediction::new(Content::File(self.input.path.clone()), None, &request, earlier?)?;
-        let Assigned { names, targets: exemplars, choices, similarities } =
-            new.run(&request, &Cancel::default())?;
+        let (Earlier::Features { names, .. } | Earlier::Graph(OldPoints { names, .. })) = &earlier;
+        let (exemplars, content) = (names.clone(), Content::File(self.input.path.clone()));
+        let Assigned { names, choices, similarities } =
+            Prediction::new(content, None, &request, earlier)?.run(&request, &Cancel::default())?;
         if self.within.is_none()
             && let Some(point) = choices.iter().position(|&choice| choice == NO_EXEMPLAR)
         {

@@ -110,10 +110,11 @@ impl Args {
     pub fn run(&self, is_quiet: bool) -> Result<Summary> {
         let ranks = &Ranks::default();
         self.catch_signals(ranks)?;
-        let outputs = self.open_outputs(&self.input.paths())?;
+        let request = self.request();
+        let outputs = self.open_outputs(&self.input.paths(&request))?;
         let started = Instant::now();
         let job = self.job()?;
-        let input = self.input.read(&self.request(), job.purpose())?;
+        let input = self.input.read(&request, job.purpose())?;
         let (run, seconds) = Self::solve(ranks, &job, input, started, is_quiet)?;
         let summary = Summary::new(&run.notes, run.input.data.size());
         self.write(&job, &run, (seconds, Instant::now()), summary, outputs)
@@ -212,14 +213,7 @@ impl Args {
             (Product::Report, &extras.report),
             (Product::Checkpoint, &self.resuming.checkpoint),
         ];
-        let inputs: Vec<_> = inputs
-            .iter()
-            .copied()
-            .chain(self.solver.paths())
-            .chain(self.within.priority.as_deref())
-            .collect();
-
-        let mut outputs = self.table.open(self.lists.main(), &inputs, &others)?;
+        let mut outputs = self.table.open(self.lists.main(), inputs, &others)?;
         outputs.release(Product::Checkpoint);
         Ok(outputs)
     }

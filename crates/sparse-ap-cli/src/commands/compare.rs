@@ -52,9 +52,8 @@ impl Args {
     pub fn run(&self, is_quiet: bool) -> Result<Summary> {
         let results =
             [&self.theirs].into_iter().chain(&self.ours).chain(&self.centers).map(PathBuf::as_path);
-        let inputs: Vec<_> =
-            self.input.paths().into_iter().chain(self.solver.paths()).chain(results).collect();
         let request = self.solver.add_to(self.input.request());
+        let inputs = [self.input.paths(&request), results.collect()].concat();
         let job = request.job()?;
         let mut outputs = Outputs::of_text(&inputs, &self.summary)?;
         let input = self.input.read(&request, job.purpose())?;

@@ -31,15 +31,16 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self) -> Result<Summary> {
+        let request = self.input.request();
         self.input.refuse_paths()?;
         let outputs = Outputs::open(
             (Product::Graph, &self.output),
             if self.raw_names { Escape::Nothing } else { Escape::Formulas },
-            &self.input.paths(),
+            &self.input.paths(&request),
             [(Product::Names, &self.names)],
         )?;
         let started = Instant::now();
-        let input = self.input.read(&self.input.request(), Purpose::Converting)?;
+        let input = self.input.read(&request, Purpose::Converting)?;
         write_input(input, started, outputs)
     }
 }

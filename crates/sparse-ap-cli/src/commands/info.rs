@@ -35,9 +35,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, is_quiet: bool) -> Result<Summary> {
-        let mut outputs = Outputs::of_text(&self.input.paths(), &self.summary)?;
+        let request = self.input.request();
+        let mut outputs = Outputs::of_text(&self.input.paths(&request), &self.summary)?;
         let purpose = self.within.map_or(Purpose::default(), |_| Purpose::Representing);
-        let input = self.input.read(&self.input.request(), purpose)?;
+        let input = self.input.read(&request, purpose)?;
         let mut summary = Summary::new(&input.notes, input.data.size());
         if let Some(points) = input.data.points() {
             summary.set("features", points.space().dimensions);

@@ -47,9 +47,15 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self) -> Result<Summary> {
+        let request = Request {
+            clusters: self.clusters.map(|count| count as usize),
+            radius: self.radius,
+            start: self.start.clone().map(|id| Argument::Texts(vec![id])),
+            ..self.input.request()
+        };
         let mut outputs = self.table.open(
             self.lists.main(),
-            &self.input.paths(),
+            &self.input.paths(&request),
             &[
                 (Product::Exemplars, &self.lists.exemplars),
                 (Product::Idx, &self.idx),
@@ -57,12 +63,6 @@ impl Args {
                 (Product::Plot, &self.plot),
             ],
         )?;
-        let request = Request {
-            clusters: self.clusters.map(|count| count as usize),
-            radius: self.radius,
-            start: self.start.clone().map(|id| Argument::Texts(vec![id])),
-            ..self.input.request()
-        };
         let input = self.input.read(&request, Purpose::Covering)?;
         let mut notes = input.notes.clone();
         let labels = input.labels(request.read_labels()?.as_ref(), &mut notes)?;

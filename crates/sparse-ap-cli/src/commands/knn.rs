@@ -18,13 +18,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self) -> Result<Summary> {
+        let request = Request { points: Some(true), ..self.input.request() };
         self.input.refuse_paths()?;
         if self.input.neighbors.is_none() {
             return Err(Error::usage("give the number of neighbours with -k"));
         }
-        let outputs = self.table.open(Product::Graph, &self.input.paths(), &[])?;
+        let outputs = self.table.open(Product::Graph, &self.input.paths(&request), &[])?;
         let started = std::time::Instant::now();
-        let request = Request { points: Some(true), ..self.input.request() };
         write_input(self.input.read(&request, Purpose::Converting)?, started, outputs)
     }
 }

@@ -54,8 +54,7 @@ impl Args {
             ..self.method.add_to(self.input.request())
         };
         let sweep = request.sweep()?;
-        let inputs: Vec<_> =
-            self.input.paths().into_iter().chain(self.weights.weights.as_deref()).collect();
+        let inputs = self.input.paths(&request);
         let mut outputs =
             self.table.open(Product::Table, &inputs, &[(Product::Plot, &self.plot)])?;
         let input = self.input.read(&request, sweep.purpose())?;

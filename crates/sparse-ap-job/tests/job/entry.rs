@@ -2,11 +2,11 @@
 
 use sparse_ap::{Cancel, Edges, Preference, Similarities};
 use sparse_ap_driver::{Options, Subject, adjusted_rand_index, preference_range, sweep};
+use sparse_ap_io::Listing;
 use sparse_ap_job::{
-    Argument, Content, Entries, ErrorKind, Input, Matrix, NeighbourGraph, Numbers, PointOptions,
-    Purpose, Request, Source, Storage, Sweep,
+    Argument, Content, Entries, ErrorKind, Matrix, Numbers, Purpose, Request, Source, Storage,
+    Sweep,
 };
-use sparse_ap_points::Links;
 
 fn chain() -> Similarities {
     Similarities::from_triples(3, [(0, 1, -1.0), (1, 2, -2.0)]).unwrap()
@@ -24,9 +24,8 @@ fn wrong_lengths_are_errors() {
         Entries::Rows(vec![0, 1], vec![0], vec![f64::NAN, 1.0]),
         Entries::Rows(vec![0, 0], vec![], vec![]),
     ] {
-        let error =
-            Input::from_entries(entries, 2, &Default::default(), Purpose::default()).unwrap_err();
-        assert!(error.message.starts_with("expected"), "{error}");
+        let error = Listing::in_memory(entries, 2, &Default::default()).unwrap_err();
+        assert!(error.to_string().starts_with("expected"), "{error}");
     }
 }
 
@@ -102,14 +101,8 @@ fn a_search_for_neighbours_can_be_cancelled() {
     for (dimensions, is_exact) in [(2, true), (40, true), (40, false)] {
         let values: Vec<_> =
             (0..3000 * dimensions as u64).map(|key| sparse_ap::noise::uniform(0, key)).collect();
-        let neighbours =
-            Some(NeighbourGraph { count: 5, links: Links::Directed, is_exact: Some(is_exact) });
-        let input = Input::from_features(
-            values,
-            dimensions,
-            PointOptions { neighbours, ..PointOptions::default() },
-            &cancel,
-        );
+        let request = Request { neighbors: Some(5), exact: Some(is_exact), ..Request::default() };
+        let input = crate::read_rows(&values, dimensions, &request, &cancel);
         assert_eq!(input.unwrap_err().kind, ErrorKind::Interrupted);
     }
 }

@@ -3,7 +3,7 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use sparse_ap::{Cancel, rows_of_columns};
-use sparse_ap_io::{DataFrame, Entries, GraphOptions, Series, row_by_row};
+use sparse_ap_io::{DataFrame, GraphOptions, Series, row_by_row};
 use sparse_ap_job::{Content, Input, Note, Purpose, Request, Source};
 
 fn numbers(values: &[f64]) -> Series {
@@ -67,8 +67,8 @@ fn texts_stay_texts_and_nan_is_no_edge() {
     assert_eq!(triples(&input), [(0, 1, 0.5), (1, 0, 0.5), (1, 3, 0.25), (3, 1, 0.25)]);
     assert!(input.notes.contains(&Note::Reading(sparse_ap_io::Note::Missing(1))));
 
-    let full = Entries::Full(vec![f64::NAN, -1.0, f64::NAN, -2.0, 0.0, -3.0, -4.0, -5.0, 0.0]);
-    let input = Input::from_entries(full, 3, &GraphOptions::default(), Purpose::default()).unwrap();
+    let full = [f64::NAN, -1.0, f64::NAN, -2.0, 0.0, -3.0, -4.0, -5.0, 0.0];
+    let input = crate::read_rows(&full, 3, &Request::default(), &Cancel::default()).unwrap();
     assert_eq!(input.data.size(), (3, 5));
     assert!(input.notes.contains(&Note::Reading(sparse_ap_io::Note::Missing(1))));
 }

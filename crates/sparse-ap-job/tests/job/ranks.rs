@@ -15,7 +15,7 @@ use sparse_ap::{Cancel, Clustering, Preference};
 use sparse_ap_driver::{Observer, Options, Preset, Stage, Step, adjusted_rand_index};
 use sparse_ap_io::{GraphOptions, Missing, PerPoint, ValueKind};
 use sparse_ap_job::{
-    Checkpoints, Error, ErrorKind, Input, Job, Merging, Reading, Representatives, Run,
+    Checkpoints, Error, ErrorKind, Input, Job, Merging, Representatives, Request, Run,
 };
 use tempfile::TempDir;
 
@@ -89,7 +89,7 @@ impl Files {
 
     fn alone(&self, task: &impl Task) -> Result<Run, Error> {
         let (path, job) = (self.folder.path().join("all.tsv"), task.job((0, 1)));
-        let input = Input::read(&path, &Reading::default(), job.purpose(), &Cancel::default())?;
+        let input = Input::read(&path, &Request::default(), job.purpose(), &Cancel::default())?;
         job.run(Arc::new(input), &mut ())
     }
 

@@ -4,9 +4,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use sparse_ap::{Cancel, Preference};
 use sparse_ap_driver::{Options, Outcome, Preset};
-use sparse_ap_job::{
-    Dataset, Entries, Input, Job, NeighbourGraph, PathOptions, PerPoint, PointOptions,
-};
+use sparse_ap_job::{Dataset, Entries, Input, Job, PerPoint, Request};
 use sparse_ap_points::{Links, Metric};
 
 fn solve(input: &Input, weights: &[f64], options: Options) -> Outcome {
@@ -14,9 +12,9 @@ fn solve(input: &Input, weights: &[f64], options: Options) -> Outcome {
     job.run(input.clone().into(), &mut ()).unwrap().outcome
 }
 
-fn plane(values: Vec<f64>, metric: Metric, neighbours: Option<NeighbourGraph>) -> Input {
-    let options = PointOptions { metric: Some(metric), standardize: false, neighbours };
-    Input::from_features(values, 2, options, &Cancel::default()).unwrap()
+fn plane(values: Vec<f64>, metric: Metric, request: Request) -> Input {
+    let request = Request { metric: Some(metric), ..request };
+    crate::read_rows(&values, 2, &request, &Cancel::default()).unwrap()
 }
 
 /// Each point's best similarity to an exemplar that has a weight, or its preference if it is one.
@@ -58,7 +56,11 @@ fn small_inputs_reach_the_weighted_optimum() {
         let input = if seed % 2 == 0 {
             let metric =
                 [Metric::SqEuclidean, Metric::Manhattan, Metric::Cosine][seed as usize % 3];
-            plane((0..2 * count).map(|_| rng.random_range(1..6).into()).collect(), metric, None)
+            plane(
+                (0..2 * count).map(|_| rng.random_range(1..6).into()).collect(),
+                metric,
+                Request::default(),
+            )
         } else {
             let mut edge = || {
                 (
@@ -71,7 +73,9 @@ fn small_inputs_reach_the_weighted_optimum() {
             let purpose = Job { options: options.clone(), ..Job::default() }.purpose();
             let (sense, is_directed) = (Some(sparse_ap_job::Sense::Similarities), Some(true));
             let options = sparse_ap_io::GraphOptions { sense, is_directed, ..Default::default() };
-            Input::from_entries(entries, count as usize, &options, purpose).unwrap()
+            let listing =
+                sparse_ap_io::Listing::in_memory(entries, count as usize, &options).unwrap();
+            Input::from_listing(listing, is_directed, purpose).unwrap()
         };
         let subset = |bits: u32| (0..count).filter(|i| bits >> i & 1 == 1).collect::<Vec<_>>();
         let netsims = (1..1 << count).map(|bits| netsim(&input, &weights, -8.0, &subset(bits)));
@@ -93,10 +97,10 @@ fn a_rule_counts_points_as_if_they_were_repeated() {
     let rows: Vec<[f64; 2]> = (0..9).map(|_| rng.random()).collect();
     let counts = [3, 0, 1, 2, 0, 4, 1, 1, 2];
     let repeated = rows.iter().zip(counts).flat_map(|(row, count)| row.repeat(count)).collect();
-    let repeated = plane(repeated, Metric::Euclidean, None);
+    let repeated = plane(repeated, Metric::Euclidean, Request::default());
     for q in [0.0, 0.13, 0.5, 0.77, 0.9, 1.0] {
         let options = Options { preference: Some(Preference::Quantile(q)), ..Options::default() };
-        let input = plane(rows.concat(), Metric::Euclidean, None);
+        let input = plane(rows.concat(), Metric::Euclidean, Request::default());
         let found = solve(&input, &counts.map(|count| count as f64), options).preferences[0];
         let expected = repeated.data.preferences(&Preference::Quantile(q)).unwrap()[0];
         assert!((found - expected).abs() < 1e-12, "{q}");
@@ -117,7 +121,7 @@ fn all_pairs_without_a_matrix_come_close_to_a_run_with_one() {
         // Half count for nothing, and those on one side for far more than the others.
         let weight = |row: &[f64]| f64::from(rng.random_range(0..2)) * (4.0 * row[0]).exp();
         let weights: Vec<_> = values.chunks(2).map(weight).collect();
-        let input = plane(values, metric, None);
+        let input = plane(values, metric, Request::default());
         let matrix = input.data.points().unwrap().full_matrix("", &Cancel::default()).unwrap();
         let full = Input { data: Dataset::Graph(matrix), ..input.clone() };
         let options = Options { preference: Some((-9.0).into()), clusters, ..Options::default() };
@@ -130,11 +134,16 @@ fn all_pairs_without_a_matrix_come_close_to_a_run_with_one() {
 #[test]
 fn the_weighted_median_leads_a_path() {
     let values = (0..800).flat_map(|i| [f64::from(i), 0.0]).collect();
-    let neighbours = NeighbourGraph { count: 2, links: Links::Union, is_exact: None };
-    let input = plane(values, Metric::Euclidean, Some(neighbours));
+    let paths = Request {
+        neighbors: Some(2),
+        links: Some(Links::Union),
+        paths: true,
+        ..Request::default()
+    };
+    let input = plane(values, Metric::Euclidean, paths);
     let weights: Vec<_> = (0..800).map(|i| if i < 699 { 0.0 } else { 2.0 }).collect();
     let options = Options { clusters: Some(1), ..Options::default() };
-    let found = solve(&input.along_paths(PathOptions::default()).unwrap(), &weights, options);
+    let found = solve(&input, &weights, options);
     assert_eq!(found.clustering.exemplars(), [749]);
     assert_eq!(found.clustering.scores().dpsim, -2.0 * 50.0 * 51.0);
 }

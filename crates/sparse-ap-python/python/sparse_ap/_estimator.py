@@ -269,7 +269,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             )
             wanted = arguments({"within": within})
             return _native.predict(array_of(X), centers, wanted, threads(self.n_jobs))
-        size, names = len(self.labels_), self.result_.names
+        # Only a table names old points.
+        size, names = len(self.labels_), self.result_.names if is_file(X) or is_frame(X) else None
         targets = np.arange(size) if self.paths else self.cluster_centers_indices_
         content, options = offers_of(X, names, size, self.n_jobs)
         if self.affinity == "neighbor_similarities":

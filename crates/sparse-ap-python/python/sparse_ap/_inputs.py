@@ -159,7 +159,7 @@ def _frame_of(X: Any, options: Options, n_jobs: int | None) -> tuple[Any, Option
 
 def read(caller: str, X: Any, given: Options, n_jobs: int | None) -> Data:
     """Read `X` for the function that is called `caller`."""
-    options, rows = _without_affinity(X, given), _row_names(X)
+    options, row_names = _without_affinity(X, given), lambda: _row_names(X)
     # An array means what `affinity` says. A matrix that shows what it is needs none, and then it is
     # read by the command's rules.
     is_as_given = caller != "read_graph"
@@ -178,9 +178,9 @@ def read(caller: str, X: Any, given: Options, n_jobs: int | None) -> Data:
         and not given.keys() & {"columns", *COLUMNS}
         and given.get("format") != "edges"
     ):
-        content, rows = matrix(X, labels_of(X)), np.array(X.index)
+        content, row_names = matrix(X, labels_of(X)), X.index.to_numpy
         is_as_given = "affinity" in given
-    elif _is_array(X, given) and (is_as_given or rows is not None):
+    elif _is_array(X, given) and (is_as_given or index_of(X) is not None):
         content = matrix(X, labels_of(X) if has_headings(X) else ())
     else:
         content, options = _frame_of(X, options, n_jobs)
@@ -188,7 +188,7 @@ def read(caller: str, X: Any, given: Options, n_jobs: int | None) -> Data:
     # Values for the points can be long, and do not change how an input is read.
     options |= dict.fromkeys(("labels", "priority", "sample_weight"))
     options["takes_arrays_as_given"] = is_as_given
-    return _native.read(caller, content, rows, arguments(options), threads(n_jobs))
+    return _native.read(caller, content, row_names, arguments(options), threads(n_jobs))
 
 
 def load(caller: str, X: Any, options: Options, n_jobs: int | None, stacklevel: int = 3) -> Data:

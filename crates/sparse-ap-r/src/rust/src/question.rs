@@ -28,9 +28,8 @@ pub fn cluster(
     report: Option<PathBuf>,
     cancel: &mut Cancel,
 ) -> Result<Answer> {
-    let files =
-        [&request.labels, &request.ids, &theirs].into_iter().flatten().filter_map(Argument::path);
-    let inputs: Vec<_> = files.chain(source.path()).collect();
+    let own = theirs.iter().filter_map(Argument::path).chain(source.path());
+    let inputs: Vec<_> = request.files().chain(own).collect();
     let open =
         |path: &Path| Output::check_distinct(&inputs, &[path]).and_then(|()| Output::create(path));
     let (report, mut job) = (report.as_deref().map(open).transpose()?, request.job()?);

@@ -1,45 +1,7 @@
-//! How an input is to be read: what the user says about it, and what it is for.
+//! What an input is read for.
 
 use sparse_ap_driver::Preset;
-use sparse_ap_io::{FeatureOptions, GraphOptions, Needs};
-use sparse_ap_points::{Links, Metric};
-
-/// What the user says that a file holds.
-#[derive(Clone, Debug)]
-pub enum Reading {
-    /// Edges.
-    Graph(GraphOptions),
-    /// Feature vectors.
-    Points(FeatureOptions, PointOptions),
-}
-
-impl Default for Reading {
-    fn default() -> Self {
-        Self::Graph(GraphOptions::default())
-    }
-}
-
-/// How features become similarities.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct PointOptions {
-    /// `None` is Tanimoto for packed bits, and otherwise the squared distance.
-    pub metric: Option<Metric>,
-    /// Gives each feature mean 0 and deviation 1.
-    pub standardize: bool,
-    /// `None` stands for all pairs.
-    pub neighbours: Option<NeighbourGraph>,
-}
-
-/// A graph of each point's nearest neighbours.
-#[derive(Clone, Copy, Debug)]
-pub struct NeighbourGraph {
-    /// The number of neighbours of each point.
-    pub count: usize,
-    /// Which links become edges.
-    pub links: Links,
-    /// `None` searches approximately only where that pays.
-    pub is_exact: Option<bool>,
-}
+use sparse_ap_io::{GraphOptions, Needs};
 
 /// What an input is read for. It decides the cases that the input itself leaves open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -14,6 +14,7 @@ use crate::input::Input;
 use crate::note::Note;
 use crate::purpose::Purpose;
 use crate::request::{Need, Request};
+use crate::setting::Setting;
 
 /// The rows by which an array is judged.
 const SAMPLE: usize = 1000;
@@ -68,6 +69,14 @@ impl Source {
         let known = match &content {
             Content::File(path) => request.points.or(holds_fingerprints(path).then_some(true)),
             Content::Frame(_) | Content::Matrix(_) => request.points,
+            Content::Condensed(_)
+                if request.takes_arrays_as_given
+                    && request.has_features(request.points)? != Some(false) =>
+            {
+                let error = Error::input("features must have two dimensions, but this is a vector");
+                let distances = Setting::Reading(sparse_ap_io::Setting::Distances);
+                return Err(error.advise("if it holds the distances of all pairs", distances));
+            }
             _ if request.points == Some(true) => {
                 return Err(
                     Error::usage("`points` is true, but this is a graph").naming(["points"])
@@ -110,12 +119,11 @@ impl Source {
             },
             _ => matches!(held, Held::Features { .. }),
         };
-        let rows_are_points = request.ids.is_none()
-            && match held {
-                Held::File(_) | Held::Triples(_) => false,
-                Held::Frame(_) => has_features && request.id_column.is_none(),
-                _ => true,
-            };
+        let rows_are_points = match held {
+            Held::File(_) | Held::Triples(_) => false,
+            Held::Frame(_) => has_features && request.id_column.is_none(),
+            _ => true,
+        };
         let has_ids =
             request.ids.is_some() || !rows_are_points && !matches!(held, Held::Triples(_));
         Ok(Self { held, has_features, doubt, names: None, rows_are_points, has_ids })
@@ -174,7 +182,7 @@ impl Source {
             }
             _ => return Err(Error::usage("this needs features, not a graph")),
         };
-        if self.rows_are_points {
+        if !self.has_ids {
             table.names = row_names(self.names, table.names.len(), request)?;
         }
         Ok(table)
@@ -259,6 +267,9 @@ fn refuse_unfit_options(content: &Content<'_>, request: &Request) -> Result<()> 
         Content::File(_) => return Ok(()),
         Content::Frame(_) => ("a data frame", &[Need::File]),
         Content::Network { .. } => ("a network", &[Need::File]),
+        Content::Matrix(matrix) if matrix.is_full() && !request.takes_arrays_as_given => {
+            ("an array", &[Need::File])
+        }
         _ => ("an array", &[Need::Table, Need::File]),
     };
     for &need in unfit {
@@ -275,7 +286,9 @@ fn refuse_unfit_options(content: &Content<'_>, request: &Request) -> Result<()> 
 fn hold_matrix(matrix: Matrix<'_>, said: Option<bool>, request: &Request) -> Result<Held> {
     let Matrix { rows, columns, is_symmetric, .. } = matrix;
     let is_as_given = request.takes_arrays_as_given;
-    if said.unwrap_or_else(|| is_as_given || rows != columns && !may_be_edges(&matrix)) {
+    if request.needing(Need::Table).is_some() {
+        return Ok(Held::Frame(frame_of(&matrix, said)?));
+    } else if said.unwrap_or_else(|| is_as_given || rows != columns && !may_be_edges(&matrix)) {
         return Ok(Held::Features { vectors: matrix.to_vectors()?, dimensions: columns });
     }
     let has_positions = request.index_base.is_some() || request.size.is_some();
@@ -296,17 +309,22 @@ fn hold_matrix(matrix: Matrix<'_>, said: Option<bool>, request: &Request) -> Res
             "the similarities must be a square matrix or M x 3 triples, but have the shape ({rows}, {columns})"
         )));
     }
+    let frame = frame_of(&matrix, said)?;
+    Ok(if is_as_given { Held::Triples(frame) } else { Held::Frame(frame) })
+}
+
+fn frame_of(matrix: &Matrix<'_>, said: Option<bool>) -> Result<DataFrame> {
     // Columns called V1, V2 and so on are read as in a file without a header, where counts are ids.
     // In an array they are as likely to be features, unless a third column makes them triples.
-    let is_in_doubt = said.is_none() && (0..columns).all(|column| holds_counts(&matrix, column));
+    let is_in_doubt =
+        said.is_none() && may_be_edges(matrix) && holds_counts(matrix, matrix.columns - 1);
     let heading = |column: usize| match matrix.headings.get(column).filter(|name| !name.is_empty())
     {
         Some(heading) => heading.clone(),
         None if is_in_doubt => format!("[,{}]", column + 1),
         None => format!("V{}", column + 1),
     };
-    let frame = matrix.to_frame((0..columns).map(heading).collect())?;
-    Ok(if is_as_given { Held::Triples(frame) } else { Held::Frame(frame) })
+    matrix.to_frame((0..matrix.columns).map(heading).collect())
 }
 
 fn sampled(matrix: &Matrix<'_>, column: usize) -> impl Iterator<Item = f64> {

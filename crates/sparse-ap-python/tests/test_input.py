@@ -62,6 +62,13 @@ def test_three_triples_from_one_are_no_matrix():
         assert (result.assignment.tolist(), result.netsim) == ([1, 1, 1, 1], -27.5)
 
 
+def test_a_vector_is_all_pairs_only_where_an_option_says_so():
+    pairs = np.array([1.0, 3, 2])
+    with pytest.raises(ValueError, match="two dimensions"):
+        sparse_ap.cluster(pairs)
+    assert sparse_ap.cluster(pairs, distances=True, n_clusters=1).dpsim == -3
+
+
 def test_showing_an_estimator_works_nothing_out(monkeypatch):
     fitted = AffinityPropagation(n_groups=2).fit([[0.0], [1], [2], [50], [51], [52]])
     calls = []

@@ -7,6 +7,8 @@ reading_arguments <- c(
   "exact", "id_column", "weight_column", "label_column", "threads"
 )
 
+of_columns <- c("columns", "id_column", "weight_column", "label_column")
+
 # All the arguments of sparse_ap(): those `given`, which must be `allowed`, and the defaults.
 passed_on <- function(given, allowed) {
   unused <- setdiff(first_of(names(given), character(length(given))), allowed)
@@ -18,9 +20,8 @@ passed_on <- function(given, allowed) {
 
 # The described `input`, the `options` of the engine's request, and the arguments of R's `own`.
 request <- function(x, arguments) {
-  of_columns <- c("columns", "id_column", "weight_column", "label_column")
   arguments[of_columns] <- lapply(arguments[of_columns], as_ids)
-  input <- describe(x, arguments$columns, any(lengths(arguments[c("where", of_columns)]) > 0))
+  input <- describe(x, arguments$columns)
   arguments <- per_point(arguments, input[["names"]])
   own <- list(threads = arguments$threads, report = as_file(arguments$report))
   own$compare <- arguments$compare

@@ -112,11 +112,11 @@ describe_lists <- function(lists) {
 }
 
 # A data frame whose rows and columns have the same names is a matrix.
-describe_table <- function(x, uses_columns) {
+describe_table <- function(x) {
   names <- row_names(x)
   is_labelled_square <- length(names) == ncol(x) && ncol(x) > 0 &&
     setequal(make.names(names), make.names(colnames(x)))
-  if (is_labelled_square && !uses_columns) {
+  if (is_labelled_square) {
     x <- as.matrix(x)
     colnames(x) <- names[match(make.names(colnames(x)), make.names(names))]
     return(describe_matrix(x))
@@ -131,15 +131,14 @@ describe_dist <- function(x) {
   input
 }
 
-# Where an argument `uses_columns`, a matrix is taken as a data frame.
-describe <- function(x, columns, uses_columns) {
+describe <- function(x, columns) {
   x <- plain_if_dense(x)
   if (inherits(x, "igraph")) {
     describe_igraph(x, columns)
   } else if (inherits(x, "dist")) {
     describe_dist(x)
-  } else if (is.data.frame(x) || is.matrix(x) && (uses_columns || is.character(x))) {
-    describe_table(if (is.matrix(x)) as.data.frame(x) else x, uses_columns)
+  } else if (is.data.frame(x) || is.matrix(x) && is.character(x)) {
+    describe_table(if (is.matrix(x)) as.data.frame(x) else x)
   } else if (is.matrix(x) || is_sparse(x)) {
     describe_matrix(x)
   } else {

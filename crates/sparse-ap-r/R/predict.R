@@ -10,8 +10,8 @@ with_reading <- function(result, x, input, arguments) {
     }
     result$model$reading <- list(id_column = id_column)
     # The engine knows which columns of a table it used.
-    result$model$is_table <- input$kind != "matrix"
-    result$model$headings <- if (input$kind == "matrix" && !anyDuplicated(colnames(x))) {
+    result$model$is_table <- input$kind != "matrix" || any(lengths(arguments[of_columns]) > 0)
+    result$model$headings <- if (!result$model$is_table && !anyDuplicated(colnames(x))) {
       colnames(x)
     }
   } else if (!inherits(x, "igraph")) {

@@ -245,7 +245,7 @@ fn a_job_resumes_after_a_rank_is_killed() {
 fn ranks_agree_with_the_table_of_all_fronts() {
     let folder = tempfile::tempdir().unwrap();
     for case in fronts::cases() {
-        let line = fronts::prepare(&case, folder.path()) + " -o out.csv";
+        let line = fronts::prepare(&case, folder.path());
         if let Some(cause) = case["refused_by_ranks"].as_str() {
             let output = command(folder.path(), 2, &line).output().unwrap();
             assert!(String::from_utf8_lossy(&output.stderr).contains(cause));
@@ -253,7 +253,7 @@ fn ranks_agree_with_the_table_of_all_fronts() {
             let summary = run(folder.path(), 2, &line);
             fronts::assert_as_expected(
                 &case,
-                &fronts::with_table(summary, &folder.path().join("out.csv")),
+                &fronts::with_table(summary, &folder.path().join("out.tsv")),
             );
         }
     }

@@ -37,7 +37,7 @@ test_that("all pairs give one result in every form", {
     run(dist(x)), run(d), run(-d), run(d[, 11:1]), run(ifelse(upper.tri(d), NA, -d)),
     run(edges), run(transform(edges, a = factor(a, rev(rownames(x))))), run(file),
     run(utils::read.csv(file)), run(utils::read.csv(file, row.names = 1)),
-    run(cbind(pairs, -d[pairs]), ids = rownames(x))
+    run(cbind(pairs, -d[pairs]), ids = rownames(x)), run(d[, 11:1], ids = rownames(x))
   )
   for (result in results[-8]) {
     expect_identical(names(result$cluster), rownames(x))

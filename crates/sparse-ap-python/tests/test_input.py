@@ -178,3 +178,11 @@ def test_preferences_may_leave_points_out():
     assert any("no points: 1" in note for note in fitted.notes_)
     with pytest.raises(ValueError, match="`preference`"):
         sparse_ap.cluster([[0], [1], [2]], preferences={2: 4})
+
+
+@pytest.mark.parametrize("preference", [[np.inf, -np.inf, -9, -9, -9], {0: np.inf, 1: -np.inf}])
+def test_infinite_preferences_keep_and_forbid_points(preference):
+    options = {"preference": preference}
+    if isinstance(preference, dict):
+        options = {"preference": -9, "preferences": preference}
+    assert sparse_ap.cluster([[0], [5], [6], [4.5], [4.4]], **options).exemplars.tolist() == [0, 3]

@@ -91,8 +91,6 @@ by_offers <- function(object, targets, x, arguments) {
   }
   if (is.data.frame(x) || is.character(x)) {
     arguments$format <- "edges"
-  } else {
-    arguments[c("columns", "where")] <- list(NULL, NULL)
   }
   assigned(x, arguments, list(
     size = length(object$cluster), ids = as_ids(object[["ids"]]), targets = as.integer(targets),

@@ -161,3 +161,9 @@ test_that("a factor gives the first centre by its id, not by its code", {
   result <- suppressMessages(kcenter(eurodist, 2, start = factor("Paris")))
   expect_equal(names(result$centers)[1], "Paris")
 })
+
+test_that("infinite preferences keep and forbid points", {
+  x <- c(a = 0, b = 5, c = 6, d = 4.5, e = 4.4)
+  expect_equal(quiet_ap(x, c(Inf, -Inf, -9, -9, -9))$exemplars, c(a = 1, d = 4))
+  expect_equal(quiet_ap(x, -9, preferences = c(a = Inf, b = -Inf))$exemplars, c(a = 1, d = 4))
+})

@@ -297,7 +297,11 @@ fn hold_matrix(matrix: Matrix<'_>, said: Option<bool>, request: &Request) -> Res
             Some(shape) => shape != GraphFormat::Matrix,
             None => rows != columns || columns == 3 && has_positions,
         };
-    if !is_list && rows == columns {
+    if !matrix.is_full() && request.format == Some(GraphFormat::Edges) {
+        return Err(Error::input(
+            "triples are the rows of a full M x 3 array, but this one is sparse",
+        ));
+    } else if !is_list && rows == columns {
         let entries = matrix.to_entries()?;
         return Ok(Held::Pairs { entries, points: rows, headings: matrix.headings, is_symmetric });
     } else if !is_list {

@@ -62,6 +62,11 @@ def test_three_triples_from_one_are_no_matrix():
         assert (result.assignment.tolist(), result.netsim) == ([1, 1, 1, 1], -27.5)
 
 
+def test_a_sparse_matrix_holds_no_triples():
+    with pytest.raises(ValueError, match="M x 3"):
+        sparse_ap.cluster(sparse.eye_array(3), affinity="triples")
+
+
 def test_a_vector_is_all_pairs_only_where_an_option_says_so():
     pairs = np.array([1.0, 3, 2])
     with pytest.raises(ValueError, match="two dimensions"):

@@ -205,12 +205,12 @@ fn a_failed_allocation_says_how_much_was_needed() {
     // Few edges, but so many points that their own arrays do not fit.
     let sparse = "%%MatrixMarket matrix coordinate real general\n9000000 9000000 1\n1 2 -1.5\n";
     let desk = Desk::with(&[("x.csv", &rows), ("x.mtx", sparse)]);
-    for (arguments, cause) in [
-        ("x.csv --points --preset matlab", "00 MB are needed"),
-        ("x.csv --points --within 1e9", " MB are needed"),
-        ("x.mtx", " MB are needed"),
+    for (arguments, kilobytes, cause) in [
+        ("x.csv --points --preset matlab", 1_000_000, "00 MB are needed"),
+        ("x.csv --points --within 1e9", 1_000_000, " MB are needed"),
+        ("x.mtx", 500_000, " MB are needed"),
     ] {
-        let script = format!("ulimit -v 1000000; exec \"$0\" cluster {arguments} --threads 2");
+        let script = format!("ulimit -v {kilobytes}; exec \"$0\" cluster {arguments} --threads 2");
         let output = std::process::Command::new("sh")
             .args(["-c", &script, env!("CARGO_BIN_EXE_sparse-ap")])
             .current_dir(&desk.0)

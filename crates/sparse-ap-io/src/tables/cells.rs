@@ -28,7 +28,7 @@ impl Cells<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, row: usize) -> Cell<'_> {
         match self {
             Self::Reals(values) => Cell::Real(values[row]),
@@ -45,7 +45,7 @@ impl Cells<'_> {
 }
 
 /// What a column has in one row.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Cell<'a> {
     Empty,
     Integer(i128),

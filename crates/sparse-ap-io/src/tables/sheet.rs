@@ -144,7 +144,7 @@ impl Sheet<'_> {
 
 impl Cell<'_> {
     /// Appends it as a cell of delimited text.
-    #[inline]
+    #[inline(always)]
     pub fn push(self, delimiter: u8, escape: Escape, text: &mut Vec<u8>) {
         match self {
             Self::Empty => {}
@@ -155,7 +155,7 @@ impl Cell<'_> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn push_integer(id: i128, text: &mut Vec<u8>) {
     match i64::try_from(id) {
         Ok(id) => text.extend_from_slice(itoa::Buffer::new().format(id).as_bytes()),

@@ -6,8 +6,8 @@ use bincode::config::legacy;
 use bincode::serde::{borrow_decode_from_slice, encode_into_std_write};
 use bytemuck::Pod;
 use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
-use parquet::column::writer::ColumnWriter;
-use parquet::data_type::ByteArrayType;
+use parquet::column::writer::{ColumnWriter, ColumnWriterImpl};
+use parquet::data_type::{ByteArray, ByteArrayType, DataType};
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
@@ -67,14 +67,14 @@ fn create<'a>(
     output: &'a mut Writer<'a>,
 ) -> Result<File<'a>> {
     let field = |(name, cells): &(&str, Cells<'_>)| {
-        let any =
-            |holds: fn(Cell<'_>) -> bool| ranks.any((0..rows).any(|row| holds(cells.get(row))));
+        let all = || (0..rows).map(|row| cells.get(row));
+        let is_long = |cell| matches!(cell, Cell::Empty) || long(cell).is_some();
         let physical = match cells {
             Cells::Reals(_) => Physical::DOUBLE,
-            _ if any(|cell| cell != Cell::Empty && long(cell).is_none()) => Physical::BYTE_ARRAY,
+            _ if ranks.any(!all().all(is_long)) => Physical::BYTE_ARRAY,
             _ => Physical::INT64,
         };
-        let has_gaps = any(|cell| cell == Cell::Empty);
+        let has_gaps = ranks.any(all().any(|cell| matches!(cell, Cell::Empty)));
         let repetition = if has_gaps { Repetition::OPTIONAL } else { Repetition::REQUIRED };
         let logical = (physical == Physical::BYTE_ARRAY).then_some(LogicalType::String);
         let builder = Type::primitive_type_builder(name, physical).with_logical_type(logical);
@@ -106,26 +106,36 @@ fn write_group<'a>(
     let mut group = file.next_row_group()?;
     for place in 0.. {
         let Some(mut column) = group.next_column()? else { break };
-        let cells = || (0..rows).map(|row| cell(row, place));
-        let levels: Vec<_> = cells().map(|cell| i16::from(cell != Cell::Empty)).collect();
+        let cells = (0..rows).map(|row| cell(row, place));
         match column.untyped() {
-            ColumnWriter::DoubleColumnWriter(reals) => {
-                reals.write_batch(&Vec::from_iter(cells().filter_map(real)), None, None)?
-            }
-            ColumnWriter::Int64ColumnWriter(longs) => {
-                longs.write_batch(&Vec::from_iter(cells().filter_map(long)), Some(&levels), None)?
-            }
-            _ => {
-                let given = cells().filter(|&cell| cell != Cell::Empty);
-                let texts: Vec<_> =
-                    given.map(|cell| cell.to_string().into_bytes().into()).collect();
-                column.typed::<ByteArrayType>().write_batch(&texts, Some(&levels), None)?
-            }
-        };
+            ColumnWriter::DoubleColumnWriter(reals) => write_values(reals, cells.map(real))?,
+            ColumnWriter::Int64ColumnWriter(longs) => write_values(longs, cells.map(long))?,
+            _ => write_values(column.typed::<ByteArrayType>(), cells.map(text))?,
+        }
         column.close()?;
     }
     group.close()?;
     Ok(())
+}
+
+/// `None` is a null.
+fn write_values<T: DataType>(
+    column: &mut ColumnWriterImpl<'_, T>,
+    cells: impl ExactSizeIterator<Item = Option<T::T>>,
+) -> Result<()> {
+    let mut values = Vec::with_capacity(cells.len());
+    let level = |cell: Option<T::T>| i16::from(cell.map(|value| values.push(value)).is_some());
+    let levels: Vec<_> = cells.map(level).collect();
+    column.write_batch(&values, Some(&levels), None)?;
+    Ok(())
+}
+
+fn text(cell: Cell<'_>) -> Option<ByteArray> {
+    match cell {
+        Cell::Empty => None,
+        Cell::Text(text) => Some(text.into()),
+        number => Some(number.to_string().as_str().into()),
+    }
 }
 
 fn real(cell: Cell<'_>) -> Option<f64> {

@@ -13,7 +13,7 @@ use sparse_ap_job::{Argument, Content, Field, Fields, Matrix, Numbers, Request, 
 use crate::pool::in_pool;
 use crate::words::{RENAMED, exception};
 
-/// What Python's `argument` gives.
+/// What Python's `_argument` gives.
 #[derive(FromPyObject)]
 enum GivenArgument<'py> {
     ById { ids: Vec<String>, values: Bound<'py, PyAny> },
@@ -147,7 +147,7 @@ impl GivenFrame<'_> {
     }
 }
 
-/// What Python's `content_of` gives.
+/// What Python's `read` and `offers_of` make of an input.
 #[derive(FromPyObject)]
 pub enum GivenContent<'py> {
     File(PathBuf),

@@ -1,4 +1,6 @@
 import os
+import pickle
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -124,3 +126,17 @@ def test_a_report_goes_into_a_pipe_and_does_not_replace_it(tmp_path):
         assert b"</script>" in page.result()
     with pytest.raises(OSError, match="missing"):
         sparse_ap.report(result, tmp_path / "missing" / "report.html")
+
+
+def test_a_result_keeps_its_own_copies_of_values_for_the_points():
+    points, weights = np.arange(12.0).reshape(6, 2) ** 2, np.arange(1.0, 7)
+    weighted = sparse_ap.cluster(points, sample_weight=weights)
+    weights[:] = 1
+    compared = sparse_ap.compare(None, weighted.assignment, weighted)
+    assert compared.our_netsim == pytest.approx(weighted.netsim)
+    for unpicklable in (
+        {"within": 900, "priority": {1: "a", 4: "b"}.keys()},
+        {"preference": -50, "preferences": defaultdict(lambda: 0, {2: 0})},
+    ):
+        result = sparse_ap.cluster(points, **unpicklable)
+        assert pickle.loads(pickle.dumps(result)).netsim == result.netsim

@@ -158,6 +158,16 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.noise = noise
         self.n_jobs = n_jobs
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """What an earlier release did not pickle has its default."""
+        defaults = AffinityPropagation().get_params()
+        if "result_" in state:
+            had_distances = state["affinity"] == "precomputed_distance" or (
+                is_neighbour_lists(state["_input"]) and state["affinity"] != "neighbor_similarities"
+            )
+            defaults |= {"notes_": [], "_chose_features": False, "_had_distances": had_distances}
+        super().__setstate__(defaults | state)
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = self.affinity in ("precomputed", "precomputed_distance")

@@ -20,15 +20,16 @@ from ._options import (
     METHOD,
     READING,
     SOLVING,
-    Options,
+    Keywords,
     arguments,
     chosen,
     id_texts,
     one_of,
     threads,
 )
-from ._origin import Origin, form_of, recall
+from ._origin import Origin, form_of, lasting, recall
 from ._per_point import job_arguments, placed
+from ._reading import migrated_weights
 from ._results import Clustering, Comparison, Cover, Merge, Result, SweepPoint
 
 _Kind = TypeVar("_Kind", bound=Clustering)
@@ -47,13 +48,15 @@ def _remembering(
     found: dict[str, Any],
     clusters: Clusters,
     X: Any,
-    options: Options,
+    options: Keywords,
     data: Data,
 ) -> _Kind:
     found["names"] = names_of(X, data)
     result = kind(**{part.name: found[_FIELDS.get(part.name, part.name)] for part in fields(kind)})
     caller, classes = "kcenter" if kind is Cover else "cluster", found.get("classes")
-    origin = Origin(caller, options, form_of(X), data.has_features, classes, X, data, clusters)
+    origin = Origin(
+        lasting(options), form_of(X), data.has_features, classes, caller, X, data, clusters
+    )
     object.__setattr__(result, "_origin", origin)
     return result
 
@@ -238,7 +241,7 @@ def compare(
     else:
         data, clusters = recall(X, ours._origin, affinity, n_neighbors, n_jobs), ours._clusters()
         if ours._origin and not has_own_weights:
-            weights = ours._origin.options.get("sample_weight")
+            weights = migrated_weights(ours._origin.options.get("sample_weight"), data.has_ids)
         options = {"preference": ours.preferences, "sample_weight": weights}
         X = ours._origin.source if ours._origin and X is None else X
     if isinstance(theirs, str | PathLike):

@@ -27,7 +27,7 @@ from ._frames import (
     typed,
 )
 from ._native import Data
-from ._options import COLUMNS, OF_TABLES, OptionError, Options, arguments, one_of, threads
+from ._options import COLUMNS, OF_TABLES, Keywords, OptionError, arguments, one_of, threads
 
 # scikit-learn's "euclidean" is the negative squared distance.
 METRICS = {
@@ -42,7 +42,7 @@ METRICS = {
     "hamming": "hamming",
 }
 # What each affinity of a graph says besides.
-GRAPHS: dict[str, Options] = {
+GRAPHS: dict[str, Keywords] = {
     "precomputed": {},
     "precomputed_distance": {"distances": True},
     "triples": {"format": "edges"},
@@ -85,7 +85,7 @@ def names_of(X: Any, data: Data) -> NDArray[Any] | None:
     return np.array(ids, object) if isinstance(ids, list) else ids
 
 
-def _without_affinity(X: Any, options: Options) -> Options:
+def _without_affinity(X: Any, options: Keywords) -> Keywords:
     """The options, with those that `affinity` stands for in its place."""
     options = dict(options)
     affinity = options.pop("affinity", None)
@@ -111,7 +111,7 @@ def array_of(X: Any) -> Any:
     return floats(X) if len(X.shape) == 1 else matrix(X)
 
 
-def _is_array(frame: Any, options: Options) -> bool:
+def _is_array(frame: Any, options: Keywords) -> bool:
     """Whether a data frame is only an array of numbers, which is quicker to take whole."""
     types, (rows, width) = number_types(frame), frame.shape
     if types is None or options.keys() & set(OF_TABLES):
@@ -127,7 +127,7 @@ def _is_array(frame: Any, options: Options) -> bool:
     return width > MOST_EDGE_COLUMNS and len(types) == 1
 
 
-def _numbered(frame: Any, options: Options) -> Options:
+def _numbered(frame: Any, options: Keywords) -> Keywords:
     """Where pandas labels columns with integers, those go before the numbers from 1."""
     labels = enumerate(labels_of(frame), 1)
     numbers = {str(label): str(place) for place, label in labels if not isinstance(label, str)}
@@ -141,7 +141,7 @@ def _numbered(frame: Any, options: Options) -> Options:
     return options | renamed | {"columns": columns or None, "where": where or None}
 
 
-def _frame_of(X: Any, options: Options, n_jobs: int | None) -> tuple[Any, Options]:
+def _frame_of(X: Any, options: Keywords, n_jobs: int | None) -> tuple[Any, Keywords]:
     is_for_features = options.get("points") or "metric" in options
     if is_pandas(X) and (X.index.nlevels, X.shape[1]) == (2, 1) and not is_for_features:
         raise ValueError(
@@ -157,7 +157,7 @@ def _frame_of(X: Any, options: Options, n_jobs: int | None) -> tuple[Any, Option
     return frame, _numbered(X, options)
 
 
-def read(caller: str, X: Any, given: Options, n_jobs: int | None) -> Data:
+def read(caller: str, X: Any, given: Keywords, n_jobs: int | None) -> Data:
     """Read `X` for the function that is called `caller`."""
     options, row_names = _without_affinity(X, given), lambda: _row_names(X)
     # An array means what `affinity` says. A matrix that shows what it is needs none, and then it is
@@ -191,7 +191,7 @@ def read(caller: str, X: Any, given: Options, n_jobs: int | None) -> Data:
     return _native.read(caller, content, row_names, arguments(options), threads(n_jobs))
 
 
-def load(caller: str, X: Any, options: Options, n_jobs: int | None, stacklevel: int = 3) -> Data:
+def load(caller: str, X: Any, options: Keywords, n_jobs: int | None, stacklevel: int = 3) -> Data:
     """Read `X`, and warn of any guess that changes what its values mean."""
     data = read(caller, X, options, n_jobs)
     for warning in data.warnings:
@@ -199,7 +199,7 @@ def load(caller: str, X: Any, options: Options, n_jobs: int | None, stacklevel: 
     return data
 
 
-def offers_of(X: Any, names: Any, points: int, n_jobs: int | None) -> tuple[Any, Options]:
+def offers_of(X: Any, names: Any, points: int, n_jobs: int | None) -> tuple[Any, Keywords]:
     """The content of new points' values with so many old `points`, and how to read that."""
     edges = {"format": "edges"}
     if is_file(X):

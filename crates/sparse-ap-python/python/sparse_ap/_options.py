@@ -11,7 +11,7 @@ import numpy as np
 from . import _native
 
 File = str | PathLike[str]
-Options = dict[str, Any]
+Keywords = dict[str, Any]
 
 COLUMNS = ("id_column", "weight_column", "label_column")
 OF_TABLES = ("columns", "where", "ids", "format", "size", "index_base", *COLUMNS)
@@ -37,6 +37,10 @@ ADVICE = dict(_native.RENAMED) | {
 
 class OptionError(ValueError, TypeError):
     """An option has the wrong type or value, or does not go with the others."""
+
+
+class Options:
+    """The solver's options in the pickles of release 0.2.0, which `_reading` migrates."""
 
 
 class ById(NamedTuple):
@@ -68,7 +72,7 @@ def threads(n_jobs: int | None) -> int:
     return max(n_jobs or 0, 0)
 
 
-def chosen(given: Options, known: Collection[str], **own: Any) -> Options:
+def chosen(given: Keywords, known: Collection[str], **own: Any) -> Keywords:
     """The `given` options, which must be `known`, and a function's `own`, unless None."""
     for name in sorted(given.keys() - set(known)):
         advice = f"; give {ADVICE[name]}" if name in ADVICE else ""
@@ -117,7 +121,7 @@ def _argument(name: str, value: Any) -> Any:
     return numbers.astype(float).ravel()
 
 
-def arguments(options: Options) -> Options:
+def arguments(options: Keywords) -> Keywords:
     """The options as the engine takes them."""
     options = dict(options)
     options["nonoise"] = not options.pop("noise", True)

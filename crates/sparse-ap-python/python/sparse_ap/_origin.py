@@ -1,6 +1,8 @@
 """What a result remembers of its input, so that later calls neither reload nor reinterpret it."""
 
 import os
+from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +12,8 @@ from ._arrays import is_neighbour_lists
 from ._frames import is_network, is_reordered
 from ._inputs import Graph, is_file, load
 from ._native import Clusters, Data
-from ._options import Options, chosen
+from ._options import Keywords, chosen
+from ._reading import Reading
 
 
 def form_of(X: Any) -> tuple[Any, ...]:
@@ -24,22 +27,38 @@ def form_of(X: Any) -> tuple[Any, ...]:
     return (2, *np.shape(X[0])) if is_neighbour_lists(X) else np.shape(X)
 
 
-@dataclass(frozen=True, eq=False)
+def lasting(options: Keywords) -> Keywords:
+    """Plain copies of the options that later calls need, which the caller can no longer change."""
+    return {
+        name: dict(value) if isinstance(value, Mapping) else copy(value)
+        for name, value in options.items()
+        if name not in ("labels", "priority")
+    }
+
+
+@dataclass(eq=False)
 class Origin:
-    caller: str
-    """The function that made the result."""
-    options: Options
+    """Pickles hold its first five fields by position, so those must keep their places."""
+
+    options: Keywords
     form: tuple[Any, ...]
     has_features: bool
     labels: list[str] | None = None
     """The known classes, which give plots their colours."""
+    caller: str = "cluster"
+    """The function that made the result."""
     source: Any = None
     """The caller's own object, only to know it again."""
     data: Data | None = None
     clusters: Clusters | None = None
 
+    def __post_init__(self) -> None:
+        if isinstance(reading := self.options, Reading):
+            self.options = reading.keywords()
+            self.caller = "cluster" if reading.options else "kcenter"
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return Origin, (self.caller, self.options, self.form, self.has_features, self.labels)
+        return Origin, (self.options, self.form, self.has_features, self.labels, self.caller)
 
     def is_for(self, X: Any) -> bool:
         """An `X` of another form is another input, such as the features behind a graph."""
@@ -53,7 +72,7 @@ def recall(
     if origin is not None and is_reordered(X, origin.source):
         raise ValueError("X has the result's points in another order; reindex it")
     if origin is None or not origin.is_for(X):
-        origin = Origin("cluster", {"preference": 0.0}, (), False)
+        origin = Origin({"preference": 0.0}, (), False)
     options, is_same = origin.options, X is None or X is origin.source or is_file(X)
     usual = options.get("affinity", "euclidean" if origin.has_features else None)
     if affinity not in (None, usual) or n_neighbors not in (None, options.get("n_neighbors")):

@@ -7,7 +7,7 @@ import numpy as np
 from ._frames import index_of, is_pandas, is_series
 from ._inputs import names_of
 from ._native import Data
-from ._options import READING, Options, arguments, id_texts
+from ._options import READING, Keywords, arguments, id_texts
 
 
 def by_point(name: str, values: Any, X: Any, has_features: bool, names: Any) -> Any:
@@ -32,7 +32,7 @@ def by_point(name: str, values: Any, X: Any, has_features: bool, names: Any) -> 
     return dict(zip(index, values, strict=True))
 
 
-def placed(options: Options, X: Any, data: Data) -> Options:
+def placed(options: Keywords, X: Any, data: Data) -> Keywords:
     """The options, with each Series as `by_point` gives it."""
     names = names_of(X, data) if any(map(is_series, options.values())) else None
     return {
@@ -40,6 +40,6 @@ def placed(options: Options, X: Any, data: Data) -> Options:
     }
 
 
-def job_arguments(options: Options) -> Options:
+def job_arguments(options: Keywords) -> Keywords:
     """The arguments for work on an input that has been read."""
     return arguments({name: value for name, value in options.items() if name not in READING})

@@ -14,7 +14,7 @@ from ._arrays import Integers, integers
 from ._frames import is_pandas
 from ._inputs import load, names_of
 from ._native import Clusters, Data, Plot, Tree, page, write_file
-from ._options import OF_FILES, OF_TABLES, Options, arguments, id_texts, one_of
+from ._options import OF_FILES, OF_TABLES, Keywords, arguments, id_texts, one_of
 from ._origin import recall
 from ._per_point import by_point
 from ._results import Clustering, Cover, Merge, Result, SweepPoint
@@ -30,7 +30,7 @@ class Shown:
     headings: list[str]
     groups: Integers | None
     tree: Tree | None
-    options: Options
+    options: Keywords
     """They hold any known `labels`."""
     is_cover: bool
 
@@ -111,7 +111,7 @@ def plot_clusters(
         data = recall(X, origin, None, None, None)
     else:
         # Features are drawn as they are, whatever metric compared them.
-        chosen: Options = {}
+        chosen: Keywords = {}
         if origin and origin.is_for(X):
             kept = origin.options.keys() & {*OF_TABLES, *OF_FILES}
             chosen = {name: origin.options[name] for name in kept} | {"points": True}

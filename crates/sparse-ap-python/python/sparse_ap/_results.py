@@ -108,11 +108,11 @@ class Result(Clustering):
     upper_bound: float | None
     """With `certify`: no valid result has a higher net similarity."""
     gap: float | None
-    close_pairs: int | None
+    close_pairs: int | None = None
     """With `within`: the pairs of exemplars that are within it of each other."""
-    least_clusters: int | None
+    least_clusters: int | None = None
     """With `within` and `certify`: no valid result has fewer exemplars."""
-    history: Floats | None
+    history: Floats | None = None
     """With `details`: a row of netsim, dpsim and expref for each iteration."""
     groups: Integers | None = None
     """With `n_groups`: each point's group, the largest being 0."""
@@ -130,7 +130,7 @@ class Cover(Clustering):
     """In the order in which they were chosen."""
     radii: Floats
     """The covering radius after each centre."""
-    least_radius: float | None
+    least_radius: float | None = None
     """No choice of as many centres has a smaller radius. None for a directed graph."""
 
 

@@ -103,8 +103,8 @@ impl AllPairs for Restricted<'_> {
         &self.roots
     }
 
-    fn is_site(&self, point: u32) -> bool {
-        self.restrictions.is_site(point)
+    fn is_candidate(&self, point: u32) -> bool {
+        self.restrictions.role(point) != Role::Forbidden
     }
 
     fn is_costly(&self) -> bool {
@@ -169,8 +169,9 @@ impl Table for Restricted<'_> {
     fn columns<'a>(&'a self, candidates: &'a [u32]) -> Result<Columns<'a>, Error> {
         let no_table = || Error::Unsupported("these pairs have no table".into());
         let fill = self.pairs.table().ok_or_else(no_table)?.columns(candidates)?;
-        let barred: Vec<_> =
-            (0..candidates.len()).filter(|&place| !self.is_site(candidates[place])).collect();
+        let barred: Vec<_> = (0..candidates.len())
+            .filter(|&place| !self.restrictions.is_site(candidates[place]))
+            .collect();
         Ok(Box::new(move |rows, similarities| {
             fill(rows, similarities)?;
             for (&i, row) in rows.iter().zip(similarities.chunks_mut(candidates.len())) {

@@ -52,7 +52,7 @@ pub(super) fn graph(
     // The largest of `u^(1/w)` are a sample with weights `w` (Efraimidis and Spirakis 2006).
     let is_candidate = best(points, wanted, |i| match is_exemplar[i] {
         true => f64::INFINITY,
-        false if !pairs.is_site(i as u32) => f64::NEG_INFINITY,
+        false if !pairs.is_candidate(i as u32) => f64::NEG_INFINITY,
         false => uniform(settings.seed, i as u64).ln() / cost(i).sqrt(),
     });
     Ok(pairs.nearest(&is_candidate, width)?.union(&to_exemplars)?)

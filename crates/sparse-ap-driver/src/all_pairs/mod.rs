@@ -33,8 +33,8 @@ pub trait AllPairs: Sync {
         sites.first().map_or_else(|| (0..self.points() as u32).collect(), |&first| vec![first])
     }
 
-    /// Whether other points may join this one.
-    fn is_site(&self, _point: u32) -> bool {
+    /// Whether a point may be an exemplar.
+    fn is_candidate(&self, _point: u32) -> bool {
         true
     }
 

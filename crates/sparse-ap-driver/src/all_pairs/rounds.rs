@@ -193,9 +193,9 @@ impl Driver<'_> {
 
 /// Clusters multiply quickly from round to round, but merge slowly, so few are drawn.
 fn first_exemplars(pairs: &dyn AllPairs, settings: Settings) -> Vec<bool> {
-    // Roots come first, and points that nobody may join last.
+    // Roots come first, and forbidden points last.
     let mut ranks: Vec<_> =
-        (0..pairs.points() as u32).map(|k| f64::from(pairs.is_site(k)) - 1.0).collect();
+        (0..pairs.points() as u32).map(|k| f64::from(pairs.is_candidate(k)) - 1.0).collect();
     pairs.roots().iter().for_each(|&root| ranks[root as usize] = 1.0);
     let few = ranks.len().isqrt().div_ceil(2).max(pairs.roots().len());
     best(ranks.len(), settings.clusters.unwrap_or(few), |i| {

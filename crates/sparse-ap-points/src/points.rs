@@ -10,7 +10,7 @@ use sparse_ap::{Cancel, Similarities, Vectors, check_length};
 
 use crate::error::Error;
 use crate::metric::Metric;
-use crate::storage::{FeatureRow, Raw, Sparse, Storage};
+use crate::storage::{FeatureRow, Raw, RowStorage, Sparse};
 
 /// What turns raw features into points, so that later ones can be treated like the first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,7 +29,7 @@ pub struct Space {
 pub struct Points {
     space: Space,
     count: usize,
-    pub(crate) storage: Storage,
+    pub(crate) storage: RowStorage,
     pub(crate) level: Level,
 }
 
@@ -58,7 +58,7 @@ impl Points {
         }
         let raw = Raw::new(vectors, dimensions)?;
         let scaling = standardize.then(|| raw.scaling(metric)).transpose()?;
-        Self::stored(raw, Space { metric, dimensions, scaling }, Storage::new)
+        Self::stored(raw, Space { metric, dimensions, scaling }, RowStorage::new)
     }
 
     /// From raw rows, treated as those from which `space` came.
@@ -75,18 +75,18 @@ impl Points {
             dimensions,
             space.scaling.as_ref().map_or(dimensions, Vec::len),
         )?;
-        Self::stored(Raw::new(vectors.into(), dimensions)?, space, Storage::new)
+        Self::stored(Raw::new(vectors.into(), dimensions)?, space, RowStorage::new)
     }
 
     /// From rows that [`row`](Self::row) or [`entries`](Self::entries) once gave.
     pub fn prepared(vectors: impl Into<Vectors>, space: Space) -> Result<Self, Error> {
-        Self::stored(Raw::new(vectors.into(), space.dimensions)?, space, Storage::prepared)
+        Self::stored(Raw::new(vectors.into(), space.dimensions)?, space, RowStorage::prepared)
     }
 
     fn stored(
         raw: Raw,
         space: Space,
-        store: impl Fn(Raw, &Space) -> Result<Storage, Error>,
+        store: impl Fn(Raw, &Space) -> Result<RowStorage, Error>,
     ) -> Result<Self, Error> {
         Ok(Self { count: raw.count, storage: store(raw, &space)?, space, level: Level::new() })
     }
@@ -115,14 +115,14 @@ impl Points {
     pub(crate) fn work(&self) -> f64 {
         // Measured: so many features, entries or bytes cost as much as all else about a pair.
         1.0 + match self.storage {
-            Storage::Dense(_) => self.space.dimensions as f64 / 40.0,
+            RowStorage::Dense(_) => self.space.dimensions as f64 / 40.0,
             _ => (self.bytes() / self.count) as f64 / 160.0,
         }
     }
 
     /// Whether a value is stored for every feature.
     pub fn is_dense(&self) -> bool {
-        matches!(self.storage, Storage::Dense(_))
+        matches!(self.storage, RowStorage::Dense(_))
     }
 
     /// All rows, as prepared.
@@ -171,12 +171,13 @@ impl Points {
 
     /// These points in a kind of storage that `other.beside(self)` has too.
     pub(crate) fn beside(&self, other: &Self) -> Result<Cow<'_, Self>, Error> {
-        let is_sparse = |points: &Self| matches!(points.storage, Storage::Sparse(_));
+        let is_sparse = |points: &Self| matches!(points.storage, RowStorage::Sparse(_));
         if is_sparse(self) || !is_sparse(other) {
             return Ok(Cow::Borrowed(self));
         }
         let raw = Raw::new(self.sparse_rows(|column| column)?, self.space.dimensions)?;
-        let store = |raw, space: &Space| Sparse::new(&raw, space.metric, None).map(Storage::Sparse);
+        let store =
+            |raw, space: &Space| Sparse::new(&raw, space.metric, None).map(RowStorage::Sparse);
         Self::stored(raw, self.space.clone(), store).map(Cow::Owned)
     }
 

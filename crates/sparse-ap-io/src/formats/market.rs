@@ -14,7 +14,7 @@ use crate::tables::request::{Allow, ReadPlan};
 use crate::tables::text::fields::{Delimiter, Record, Records, Syntax};
 use crate::tables::text::table::TextTable;
 
-struct Header {
+struct MarketHeader {
     is_pattern: bool,
     /// What an entry is multiplied by on the other side of the diagonal, if it stands for both.
     mirror: Option<f64>,
@@ -28,7 +28,7 @@ struct Header {
     is_directed: Option<bool>,
 }
 
-fn read_header(chunks: &mut Chunks) -> Result<Header> {
+fn read_header(chunks: &mut Chunks) -> Result<MarketHeader> {
     let (mut banner, mut lines, mut is_directed) = (None, 0, None);
     while !chunks.is_empty() {
         let chunk = chunks.next()?;
@@ -41,7 +41,7 @@ fn read_header(chunks: &mut Chunks) -> Result<Header> {
             if !record.is_comment {
                 chunks.put_back(&chunk[records.position..]);
                 let header = parse_header(banner, &words, lines + records.line)?;
-                return Ok(Header { is_directed, ..header });
+                return Ok(MarketHeader { is_directed, ..header });
             }
             is_directed = is_directed.or(declared_direction(&[words.join(" ")]));
         }
@@ -50,7 +50,7 @@ fn read_header(chunks: &mut Chunks) -> Result<Header> {
     fail!("the MatrixMarket file ends before the line that gives its size")
 }
 
-fn parse_header(banner: &[String], sizes: &[String], lines: u64) -> Result<Header> {
+fn parse_header(banner: &[String], sizes: &[String], lines: u64) -> Result<MarketHeader> {
     // Writers differ in the marks before these words, and some leave the symmetry out.
     let words = banner.iter().map(String::as_str).skip_while(|&word| word != "matrix");
     let [
@@ -73,11 +73,11 @@ fn parse_header(banner: &[String], sizes: &[String], lines: u64) -> Result<Heade
     let mirror =
         (symmetry != "general").then_some(if symmetry == "skew-symmetric" { -1.0 } else { 1.0 });
     let is_pattern = field == "pattern";
-    Ok(Header { is_pattern, mirror, rows, columns, entries, lines, is_directed: None })
+    Ok(MarketHeader { is_pattern, mirror, rows, columns, entries, lines, is_directed: None })
 }
 
 pub(crate) fn read(mut chunks: Chunks, options: &GraphOptions) -> Result<Listing> {
-    let header @ Header { rows, columns, .. } = read_header(&mut chunks)?;
+    let header @ MarketHeader { rows, columns, .. } = read_header(&mut chunks)?;
     check_square(rows, columns).map_err(|error| error.on_line(header.lines))?;
     let Some(count) = header.entries else {
         return Listing::of_full(header.read_array(chunks)?, 1, options);
@@ -95,7 +95,7 @@ pub(crate) fn read(mut chunks: Chunks, options: &GraphOptions) -> Result<Listing
 
 /// A matrix of any shape, unless it is symmetric.
 pub(crate) fn read_matrix(mut chunks: Chunks) -> Result<Value> {
-    let header @ Header { rows, columns, .. } = read_header(&mut chunks)?;
+    let header @ MarketHeader { rows, columns, .. } = read_header(&mut chunks)?;
     let longer = rows.max(columns);
     let other = if header.mirror.is_some() { rows.min(columns) } else { longer };
     check_square(longer, other).map_err(|error| error.on_line(header.lines))?;
@@ -103,7 +103,7 @@ pub(crate) fn read_matrix(mut chunks: Chunks) -> Result<Value> {
     Ok(Value::sparse(rows, columns, header.read_entries(chunks, count, Allow::Finite)?))
 }
 
-impl Header {
+impl MarketHeader {
     fn read_array(&self, chunks: Chunks) -> Result<Array> {
         let Self { rows, columns, mirror, .. } = *self;
         let stored = mirror.map_or(rows * columns, |sign| {

@@ -21,7 +21,7 @@ use crate::setting::{Sense, Setting};
 const FRAME: Frame = Frame { magic: SAP_MAGIC, version: 1, name: "stored graph" };
 
 #[derive(Serialize, Deserialize)]
-struct Header {
+struct SapHeader {
     points: usize,
     edges: usize,
     diagonal: usize,
@@ -56,7 +56,7 @@ pub(crate) fn write(graph: NamedGraph<'_>, output: impl Write) -> Result<()> {
             StoredNames::Texts { bytes: text.len() }
         }
     };
-    let header = Header {
+    let header = SapHeader {
         points: similarities.points(),
         edges: similarities.edges(),
         diagonal: diagonal.len(),
@@ -88,7 +88,7 @@ pub(crate) fn read(
 ) -> Result<(Listing, Range<usize>)> {
     let bytes = source.file.map_or(Ok(Bytes::Stream(source.stream)), Bytes::of_file)?;
     let (_, mut reader) = FRAME.open(bytes)?;
-    let header @ Header { points, edges, .. } = reader.header()?;
+    let header @ SapHeader { points, edges, .. } = reader.header()?;
     reader.verifies = share.is_none_or(|(place, _)| place == 0);
     let offsets = reader.array::<usize>(points.saturating_add(1))?;
     if !offsets.is_sorted()
@@ -134,7 +134,7 @@ pub(crate) fn read(
 }
 
 /// The names of some `rows`, or all names if they count.
-fn read_names(reader: &mut Reader, header: &Header, rows: Range<usize>) -> Result<Names> {
+fn read_names(reader: &mut Reader, header: &SapHeader, rows: Range<usize>) -> Result<Names> {
     Ok(match header.names {
         StoredNames::Counted { first } => Names::Counted { first, count: header.points },
         StoredNames::Integers => Names::Integers(reader.part(header.points, rows)?),

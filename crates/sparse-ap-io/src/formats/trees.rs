@@ -24,18 +24,18 @@ pub fn write_newick(
     name: impl Fn(u32) -> String,
     output: &mut Output,
 ) -> Result<()> {
-    enum Pending {
+    enum NewickStep {
         /// A node, and its parent's height.
         Node(u32, Option<f64>),
         Text(String),
     }
     let (links, mut tree) = (hierarchy.links(), String::new());
     // A tree may be as deep as it has leaves, so this does not recurse.
-    let mut stack = vec![Pending::Node(2 * links.len() as u32, None)];
+    let mut stack = vec![NewickStep::Node(2 * links.len() as u32, None)];
     while let Some(pending) = stack.pop() {
         let (node, above) = match pending {
-            Pending::Node(node, above) => (node, above),
-            Pending::Text(text) => {
+            NewickStep::Node(node, above) => (node, above),
+            NewickStep::Text(text) => {
                 tree += &text;
                 continue;
             }
@@ -46,12 +46,12 @@ pub fn write_newick(
         });
         if let Some(link) = link {
             let [first, second] =
-                link.children.map(|child| Pending::Node(child, Some(link.height)));
+                link.children.map(|child| NewickStep::Node(child, Some(link.height)));
             tree.push('(');
             stack.extend([
-                Pending::Text(format!("){branch}")),
+                NewickStep::Text(format!("){branch}")),
                 second,
-                Pending::Text(",".into()),
+                NewickStep::Text(",".into()),
                 first,
             ]);
         } else {

@@ -88,7 +88,7 @@ fn open<'a>(
 }
 
 /// The columns to read.
-struct Choice {
+struct ColumnChoice {
     values: usize,
     /// The column that is likeliest to hold ids.
     ids: Option<usize>,
@@ -96,7 +96,7 @@ struct Choice {
     may_be_listed: bool,
 }
 
-fn choose_columns(kind: ValueKind, schema: &Schema, chosen: Option<&str>) -> Result<Choice> {
+fn choose_columns(kind: ValueKind, schema: &Schema, chosen: Option<&str>) -> Result<ColumnChoice> {
     let is_text = kind.spelling == Spelling::Text;
     let is_index = |&column: &usize| {
         schema.index.contains(&column) || schema.header(column).is_some_and(words::is_row_number)
@@ -157,7 +157,7 @@ fn choose_columns(kind: ValueKind, schema: &Schema, chosen: Option<&str>) -> Res
     let headed = others().find(|&column| schema.header(column).is_some_and(words::heads_ids));
     let are_bare_ids = kind.spelling == Spelling::NumberOrBareId && !schema.is_numeric(values);
     let numbering = index.first().copied().filter(|_| !are_bare_ids);
-    Ok(Choice { values, ids: named_rows.or(first).or(headed).or(numbering), may_be_listed })
+    Ok(ColumnChoice { values, ids: named_rows.or(first).or(headed).or(numbering), may_be_listed })
 }
 
 fn numbers_request(ids: Option<usize>, numbers: Vec<usize>) -> ReadPlan {
@@ -181,7 +181,7 @@ fn read_row(table: Box<dyn TableReader>, columns: Vec<usize>) -> Result<PerPoint
 
 fn read_numbers(
     table: Box<dyn TableReader>,
-    Choice { values, ids, may_be_listed }: Choice,
+    ColumnChoice { values, ids, may_be_listed }: ColumnChoice,
     part: (usize, usize),
 ) -> Result<PerPoint<f64>> {
     let may_be_listed = may_be_listed || ids.is_none();
@@ -222,7 +222,7 @@ fn read_bare(
     })
 }
 
-fn read_texts(table: Box<dyn TableReader>, choice: Choice) -> Result<PerPoint<String>> {
+fn read_texts(table: Box<dyn TableReader>, choice: ColumnChoice) -> Result<PerPoint<String>> {
     let schema = table.schema();
     let doubt =
         if choice.ids == Some(0) && schema.counts_up { Doubt::RowNumbers } else { Doubt::None };

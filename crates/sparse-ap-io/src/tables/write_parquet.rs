@@ -22,7 +22,7 @@ const ROWS_PER_GROUP: usize = 1 << 20;
 /// Fewer, since the first process holds a group on behalf of all.
 const ROWS_PER_MERGED_GROUP: usize = 1 << 18;
 
-type File<'a> = SerializedFileWriter<&'a mut Writer<'a>>;
+type ParquetWriter<'a> = SerializedFileWriter<&'a mut Writer<'a>>;
 
 pub(crate) fn write_parquet<K: Pod + Ord>(
     columns: &[(&str, Cells<'_>)],
@@ -65,7 +65,7 @@ fn create<'a>(
     columns: &[(&str, Cells<'_>)],
     rows: usize,
     output: &'a mut Writer<'a>,
-) -> Result<File<'a>> {
+) -> Result<ParquetWriter<'a>> {
     let field = |(name, cells): &(&str, Cells<'_>)| {
         let all = || (0..rows).map(|row| cells.get(row));
         let is_long = |cell| matches!(cell, Cell::Empty) || long(cell).is_some();
@@ -83,11 +83,11 @@ fn create<'a>(
     let fields = columns.iter().map(field).collect::<Result<_, _>>()?;
     let schema = Type::group_type_builder("table").with_fields(fields).build()?;
     let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-    Ok(File::new(output, schema.into(), properties.into())?)
+    Ok(ParquetWriter::new(output, schema.into(), properties.into())?)
 }
 
 /// A group of `rows` whose cells lie end to end in `bytes`.
-fn write_packed(file: &mut File<'_>, mut bytes: &[u8], rows: usize) -> Result<()> {
+fn write_packed(file: &mut ParquetWriter<'_>, mut bytes: &[u8], rows: usize) -> Result<()> {
     let (mut cells, width) = (Vec::new(), file.schema_descr().num_columns());
     while !bytes.is_empty() {
         let (cell, len) = borrow_decode_from_slice(bytes, legacy()).map_err(Error::new)?;
@@ -99,7 +99,7 @@ fn write_packed(file: &mut File<'_>, mut bytes: &[u8], rows: usize) -> Result<()
 
 /// `cell` gives that of a row and a column.
 fn write_group<'a>(
-    file: &mut File<'_>,
+    file: &mut ParquetWriter<'_>,
     rows: usize,
     cell: impl Fn(usize, usize) -> Cell<'a>,
 ) -> Result<()> {

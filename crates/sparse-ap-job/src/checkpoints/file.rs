@@ -142,7 +142,7 @@ pub struct Checkpoint {
 }
 
 enum Version {
-    One(version1::Header),
+    One(version1::OldHeader),
     /// Version 2 and later.
     Two(Header),
 }
@@ -221,7 +221,7 @@ impl Checkpoint {
     ) -> Result<(Vec<Scores>, Snapshot)> {
         let Self { path, header, mut reader, .. } = self;
         let read = || {
-            let (Version::One(version1::Header { recorded_iterations, .. })
+            let (Version::One(version1::OldHeader { recorded_iterations, .. })
             | Version::Two(Header { recorded_iterations, .. })) = header;
             let scores = |[netsim, dpsim, expref]: [f64; 3]| Scores { netsim, dpsim, expref };
             let history = reader.array(recorded_iterations)?.into_iter().map(scores).collect();

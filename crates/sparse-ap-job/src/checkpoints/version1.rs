@@ -24,22 +24,22 @@ const FEWEST_RENUMBERED: usize = 8192;
 const FORBIDDEN_GAP: f64 = 10_000.0;
 
 #[derive(Deserialize)]
-pub(super) struct Header {
+pub(super) struct OldHeader {
     pub fingerprint: Fingerprint,
-    stage: Stage,
+    stage: OldStage,
     pub recorded_iterations: usize,
     /// The length of each array, in bytes.
     arrays: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
-enum Stage {
+enum OldStage {
     Passing,
     Searching,
     Growing,
 }
 
-impl Header {
+impl OldHeader {
     /// Whether all that it holds is the turn of several processes.
     pub fn is_turn(&self) -> bool {
         self.arrays == [1]
@@ -61,8 +61,8 @@ impl Header {
             repaired,
         };
         let state = match (self.stage, self.arrays.get(2..).unwrap_or_default()) {
-            (Stage::Passing, &[cells, own, _, _]) if is_classic => {
-                let cells = reader.array(cells / size_of::<Cell>())?;
+            (OldStage::Passing, &[cells, own, _, _]) if is_classic => {
+                let cells = reader.array(cells / size_of::<MessageCell>())?;
                 State::Classic(ClassicState {
                     edges: by_edge(&cells, graph.ok_or_else(corrupt)?)?,
                     self_availabilities: reader.array(own / 8)?,
@@ -70,14 +70,14 @@ impl Header {
                     totals: reader.array(own / 8)?,
                 })
             }
-            (Stage::Passing, &[cells, own, _, totals]) => {
+            (OldStage::Passing, &[cells, own, _, totals]) => {
                 reader.array::<u8>(cells)?;
                 let (a, r) = (reader.array::<f32>(own / 4)?, reader.array::<f32>(own / 4)?);
                 reader.array::<u8>(totals)?;
                 searching(a.iter().zip(r).map(|(a, r)| a + r > 0.0).collect(), graph)
             }
-            (Stage::Searching, &[points]) => searching(flags(reader, points)?, graph),
-            (Stage::Growing, &[points]) => {
+            (OldStage::Searching, &[points]) => searching(flags(reader, points)?, graph),
+            (OldStage::Growing, &[points]) => {
                 State::Growing { growth: Growth::default(), is_exemplar: flags(reader, points)? }
             }
             _ => return Err(corrupt()),
@@ -92,10 +92,10 @@ pub(super) fn flags(reader: &mut Reader, points: usize) -> Result<Vec<bool>> {
 }
 
 /// The availabilities, and then the responsibilities, of one edge in each lane.
-type Cell = [[f64; LANES]; 2];
+type MessageCell = [[f64; LANES]; 2];
 
 /// Each block has its rows by falling length: a long one across all lanes, short ones side by side.
-fn by_edge(mut cells: &[Cell], graph: &Similarities) -> Result<Vec<[f64; 2]>> {
+fn by_edge(mut cells: &[MessageCell], graph: &Similarities) -> Result<Vec<[f64; 2]>> {
     let offsets = graph.matrix().into_raw_storage().0;
     let length = |i: usize| offsets[i + 1] - offsets[i];
     let (mut edges, mut start) = (zeroed(graph.edges())?, 0);

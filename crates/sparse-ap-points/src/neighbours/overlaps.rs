@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::Collector;
 use crate::metric::Metric;
 use crate::points::Points;
-use crate::storage::{FeatureRow, SparseRow, Storage};
+use crate::storage::{FeatureRow, RowStorage, SparseRow};
 
 /// Members whose overlaps with one query stay in the first cache.
 const PART: usize = 2048;
@@ -143,7 +143,7 @@ impl MemberColumns {
     fn new(points: &Points, members: &[u32]) -> Self {
         let mut part = Self::default();
         match &points.storage {
-            Storage::Bits(bits) => {
+            RowStorage::Bits(bits) => {
                 part.bytes = vec![[0; LANES]; members.len().div_ceil(LANES) * bits.stride];
                 for (place, row) in members.iter().map(|&k| bits.row(k)).enumerate() {
                     let columns = part.bytes[place / LANES * bits.stride..].iter_mut();
@@ -151,7 +151,7 @@ impl MemberColumns {
                     part.sizes.push(row.iter().map(|byte| byte.count_ones()).sum::<u32>().into());
                 }
             }
-            Storage::Sparse(sparse) => {
+            RowStorage::Sparse(sparse) => {
                 let mut entries = Vec::new();
                 for (place, row) in (0..).zip(members.iter().map(|&k| sparse.row(k))) {
                     entries
@@ -167,7 +167,7 @@ impl MemberColumns {
                     part.values.extend(column.iter().map(|entry| entry.2));
                 }
             }
-            Storage::Dense(_) => {}
+            RowStorage::Dense(_) => {}
         }
         part
     }

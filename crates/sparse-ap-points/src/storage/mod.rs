@@ -31,7 +31,7 @@ const MOST_STANDARDISED: usize = 1 << 24;
 const GRAIN: usize = 256;
 
 #[derive(Clone, Debug)]
-pub(crate) enum Storage {
+pub(crate) enum RowStorage {
     Dense(Dense),
     Sparse(Sparse),
     Bits(Bits),
@@ -163,7 +163,7 @@ impl Raw {
     }
 }
 
-impl Storage {
+impl RowStorage {
     /// Applies the `space` to raw rows.
     pub fn new(raw: Raw, space: &Space) -> Result<Self, Error> {
         let (metric, scaling) = (space.metric, space.scaling.as_deref());

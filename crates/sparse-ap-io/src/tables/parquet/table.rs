@@ -18,7 +18,7 @@ use crate::tables::schema::{Kind, SAMPLE, Schema};
 /// Rows that are decoded at a time.
 const BATCH: usize = 1 << 14;
 
-type File = SerializedFileReader<Bytes>;
+type ParquetReader = SerializedFileReader<Bytes>;
 
 impl From<ParquetError> for Error {
     fn from(error: ParquetError) -> Self {
@@ -28,7 +28,7 @@ impl From<ParquetError> for Error {
 
 /// Where the values of one heading come from.
 #[derive(Clone, Copy)]
-enum Field {
+enum ParquetField {
     Stored(usize),
     /// Spark's vectors, whose four stored columns start here.
     Vectors(usize),
@@ -43,7 +43,7 @@ enum Open {
     Key(String),
 }
 
-impl Field {
+impl ParquetField {
     fn open(self, group: &dyn RowGroupReader, part: &PartFile) -> Result<Open> {
         let column = |stored| Column::new(group, stored);
         Ok(match self {
@@ -74,29 +74,29 @@ impl Open {
 
 pub(crate) struct ParquetTable {
     /// The first part that has rows, and the parts after it.
-    first: (File, PartFile),
+    first: (ParquetReader, PartFile),
     later: Vec<PartFile>,
     /// The row groups of the first part that are read.
     groups: Range<usize>,
     schema: Schema,
     /// Each field, with its values per row: more than one for a list such as an embedding.
-    fields: Vec<(Field, usize)>,
+    fields: Vec<(ParquetField, usize)>,
     /// For each of the schema's columns, the field and the place in its lists.
     sources: Vec<(usize, usize)>,
 }
 
-fn open_part(part: &PartFile) -> Result<File> {
+fn open_part(part: &PartFile) -> Result<ParquetReader> {
     let bytes = std::fs::read(&part.path).map_err(Error::from).and_then(|bytes| {
         if !bytes.starts_with(b"PAR1") {
             fail!("a folder is read as the parts of a Parquet table, but this is no Parquet file");
         }
-        Ok(File::new(bytes.into())?)
+        Ok(ParquetReader::new(bytes.into())?)
     });
     bytes.map_err(|error| error.in_file(&part.path))
 }
 
 /// What all parts of a table must share.
-fn column_names(file: &File, part: &PartFile) -> Vec<String> {
+fn column_names(file: &ParquetReader, part: &PartFile) -> Vec<String> {
     let stored = file.metadata().file_metadata().schema_descr().columns().iter();
     stored
         .map(|column| column.path().string())
@@ -106,7 +106,9 @@ fn column_names(file: &File, part: &PartFile) -> Vec<String> {
 
 impl ParquetTable {
     pub fn new(bytes: Vec<u8>) -> Result<Self> {
-        guarded(|| Self::describe((File::new(bytes.into())?, PartFile::default()), Vec::new()))
+        guarded(|| {
+            Self::describe((ParquetReader::new(bytes.into())?, PartFile::default()), Vec::new())
+        })
     }
 
     pub fn of_folder(folder: &Path) -> Result<Self> {
@@ -122,7 +124,7 @@ impl ParquetTable {
         })
     }
 
-    fn describe(first: (File, PartFile), later: Vec<PartFile>) -> Result<Self> {
+    fn describe(first: (ParquetReader, PartFile), later: Vec<PartFile>) -> Result<Self> {
         let (file, part) = &first;
         let (groups, about) = (file.metadata().row_groups(), file.metadata().file_metadata());
         let Some(group) = groups.iter().position(|group| group.num_rows() > 0) else {
@@ -135,7 +137,7 @@ impl ParquetTable {
         for (field, name) in find_fields(file, part) {
             let sample = field.open(&*group, part)?.next(sampled, None, 0)?;
             let (kind, is_list) = match field {
-                Field::Stored(stored) => {
+                ParquetField::Stored(stored) => {
                     let column = about.schema_descr().column(stored);
                     let is_null = |group: &parquet::file::metadata::RowGroupMetaData| {
                         let nulls =
@@ -151,9 +153,11 @@ impl ParquetTable {
                     };
                     (kind, column.max_rep_level() > 0 && kind != Kind::Text)
                 }
-                Field::Vectors(_) => (kind_of(&sample), true),
-                Field::Key(_) if parse_integer(sample.text(0)).is_some() => (Kind::Integer, false),
-                Field::Key(_) => (Kind::Text, false),
+                ParquetField::Vectors(_) => (kind_of(&sample), true),
+                ParquetField::Key(_) if parse_integer(sample.text(0)).is_some() => {
+                    (Kind::Integer, false)
+                }
+                ParquetField::Key(_) => (Kind::Text, false),
             };
             let width = if is_list { (sample.len() / sampled).max(1) } else { 1 };
             for place in 0..width {
@@ -185,7 +189,7 @@ impl ParquetTable {
 
     fn read_part(
         &self,
-        file: &File,
+        file: &ParquetReader,
         part: &PartFile,
         groups: Range<usize>,
         request: &ReadPlan,
@@ -204,10 +208,11 @@ impl ParquetTable {
             let mut left = group.metadata().num_rows().max(0) as usize;
             while left > 0 {
                 let rows = left.min(BATCH);
-                let next = |(open, &(_, width)): (&mut Option<Open>, &(Field, usize))| match open {
-                    Some(open) => open.next(rows, Some(width), all.rows),
-                    None => Ok(Batch::Reals(Vec::new())),
-                };
+                let next =
+                    |(open, &(_, width)): (&mut Option<Open>, &(ParquetField, usize))| match open {
+                        Some(open) => open.next(rows, Some(width), all.rows),
+                        None => Ok(Batch::Reals(Vec::new())),
+                    };
                 let batches =
                     open.iter_mut().zip(&self.fields).map(next).collect::<Result<Vec<_>>>()?;
                 all.reserve(rows)?;
@@ -268,19 +273,20 @@ impl ParquetTable {
 }
 
 /// Each field, with its heading.
-fn find_fields(file: &File, part: &PartFile) -> Vec<(Field, String)> {
+fn find_fields(file: &ParquetReader, part: &PartFile) -> Vec<(ParquetField, String)> {
     let columns = file.metadata().file_metadata().schema_descr().columns();
     let (mut fields, mut stored) = (Vec::new(), 0);
     while stored < columns.len() {
         let members =
             columns[stored..].iter().take(4).filter_map(|column| column.path().parts().get(1));
         let is_vector = members.eq(["type", "size", "indices", "values"]);
-        let field = if is_vector { Field::Vectors(stored) } else { Field::Stored(stored) };
+        let field =
+            if is_vector { ParquetField::Vectors(stored) } else { ParquetField::Stored(stored) };
         fields.push((field, columns[stored].path().parts()[0].clone()));
         stored += if is_vector { 4 } else { 1 };
     }
     fields.extend(
-        part.keys.iter().enumerate().map(|(place, key)| (Field::Key(place), key.0.clone())),
+        part.keys.iter().enumerate().map(|(place, key)| (ParquetField::Key(place), key.0.clone())),
     );
     fields
 }
@@ -294,7 +300,7 @@ fn kind_of(sample: &Batch) -> Kind {
 }
 
 /// The names of the columns in which pandas stored its index.
-fn pandas_index(file: &File) -> Vec<String> {
+fn pandas_index(file: &ParquetReader) -> Vec<String> {
     let names = || {
         let entries = file.metadata().file_metadata().key_value_metadata()?;
         let about = entries.iter().find(|entry| entry.key == "pandas")?.value.as_ref()?;

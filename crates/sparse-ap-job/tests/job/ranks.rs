@@ -424,3 +424,30 @@ fn an_interrupt_of_one_rank_loses_no_finished_step_and_saves_no_other() {
         assert_eq!(files.shared(&job, 3).unwrap().outcome, expected, "{stage:?}");
     }
 }
+
+#[test]
+fn roles_hold_on_ranks_and_a_refusal_names_the_same_points() {
+    let files = Files::new(&rings(3000, 10, |i| (i + 1).to_string()), 2);
+    let preference = |i: usize| match i {
+        _ if i.is_multiple_of(50) => "inf",
+        _ if i.is_multiple_of(2) => "-9",
+        _ => "-inf",
+    };
+    let path = files.side((0..3000).map(|i| format!("{} {}\n", i + 1, preference(i))).collect());
+    let with_count = |clusters| {
+        let path = &path;
+        move |part| Job {
+            options: Options { clusters, ..Options::default() },
+            ..preferring(path, part)
+        }
+    };
+    for clusters in [None, Some(600), Some(1500)] {
+        let runs = files.both(&with_count(clusters), 3);
+        let is_exemplar = runs[1].outcome.clustering.is_exemplar();
+        assert!((0..3000).all(|i| preference(i) != if is_exemplar[i] { "-inf" } else { "inf" }));
+        assert_close(&runs, 0.02);
+    }
+    let (alone, shared) =
+        (files.alone(&with_count(Some(40))), files.shared(&with_count(Some(40)), 3));
+    assert_eq!(alone.unwrap_err().message, shared.unwrap_err().message);
+}

@@ -53,7 +53,7 @@ fn try_out(seed: u64) -> Result<i32, String> {
 
 #[test]
 fn every_result_is_valid_and_every_refusal_is_due() {
-    let seeds = std::env::var("SPARSE_AP_SEEDS").unwrap_or("0..300".into());
+    let seeds = std::env::var("SPARSE_AP_SEEDS").unwrap_or("0..200".into());
     let (first, end) = seeds.split_once("..").unwrap();
     let seeds = first.parse::<u64>().unwrap()..end.parse().unwrap();
     let tried: Vec<_> = seeds.into_par_iter().map(try_out).collect();

@@ -237,13 +237,13 @@ fn are_rising(indices: &Array, values: &Array) -> bool {
 }
 
 /// The new points, the best target of each with its similarity, and the least similarity that counts.
-type Best = (Names, Vec<(u32, f64)>, Option<f64>);
+type BestOffers = (Names, Vec<(u32, f64)>, Option<f64>);
 
 /// A tie goes to the first target, and a value of NaN is no offer.
 fn best_offers(
     OfferTable { names, edges, are_distances }: OfferTable,
     within: Option<f64>,
-) -> Result<Best> {
+) -> Result<BestOffers> {
     if within.is_some_and(f64::is_nan) {
         return Err(Error::usage("the threshold must be a number, but is NaN"));
     }

@@ -339,3 +339,13 @@ def test_an_index_that_could_mislead_is_refused():
     with pytest.raises(ValueError, match="reset_index"):
         sparse_ap.cluster(frame)
     assert sparse_ap.cluster(frame, points=True).exemplars.tolist() == [1, 4]
+
+
+def test_rows_that_share_an_id_share_its_value():
+    frame = pd.DataFrame({"x": [0.0, 1, 5, 9]}, index=list("abab"))
+    by_id = sparse_ap.cluster(frame, preference=-3, preferences={"a": -1})
+    assert by_id.preferences.tolist() == [-1, -3, -1, -3]
+    weighted = sparse_ap.cluster(frame, n_clusters=1, sample_weight={"a": 2, "b": 3})
+    listed = sparse_ap.cluster(frame, n_clusters=1, sample_weight=[2, 3, 2, 3])
+    assert weighted.dpsim == listed.dpsim
+    assert sparse_ap.kcenter(frame, 1, start="b").centers.tolist() == [1]

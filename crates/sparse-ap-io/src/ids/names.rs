@@ -87,10 +87,12 @@ impl Names {
     /// A function from an id, as another file may write it, to its point.
     pub fn finder(&self) -> impl Fn(&str) -> Option<u32> + '_ {
         let (mut texts, mut integers) = (HashMap::new(), HashMap::new());
+        // Of rows that share an id, the first is entered last, and so is found.
+        let points = 0..self.len() as u32;
         match self {
             Self::Counted { .. } => {}
-            Self::Integers(ids) => integers.extend(ids.iter().copied().zip(0..)),
-            Self::Texts(ids) => texts.extend(ids.iter().map(String::as_str).zip(0..)),
+            Self::Integers(ids) => integers.extend(ids.iter().copied().zip(points).rev()),
+            Self::Texts(ids) => texts.extend(ids.iter().map(String::as_str).zip(points).rev()),
         }
         move |id| match self {
             Self::Counted { first, count } => {

@@ -177,6 +177,17 @@ impl<T: Clone + Debug + PartialEq> ById<T> {
             }
         }
         let named = ranks.total(share.own(names.len()).filter(|&i| values[i].is_some()).count());
+        if named < share.whole_points(names.len()) && !matches!(names, Names::Counted { .. }) {
+            // Rows of a data frame may share an id, and then they share its value.
+            let find = names.finder();
+            for point in 0..names.len() {
+                if values[point].is_none()
+                    && let Some(twin) = find(&names.get(point as u32))
+                {
+                    values[point] = values[twin as usize].clone();
+                }
+            }
+        }
         Self { values, clash, named, strangers: found.given - ranks.total(own_rows) }
     }
 

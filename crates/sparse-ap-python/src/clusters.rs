@@ -10,7 +10,7 @@ use sparse_ap::{Clustering, Hierarchy, check_length};
 use sparse_ap_io::{Escape, Names, Output, write_members};
 use sparse_ap_job::{Note, exemplar_fields};
 
-use crate::convert::{Array, dict, indices};
+use crate::convert::{NumberArray, dict, indices};
 use crate::words::exception;
 
 /// A checked clustering, and the notes of its run.
@@ -20,7 +20,7 @@ pub struct Clusters(pub Arc<Clustering>, pub Arc<[Note]>);
 #[pymethods]
 impl Clusters {
     #[new]
-    fn new(assignment: Array<'_>, similarities: PyReadonlyArray1<'_, f64>) -> PyResult<Self> {
+    fn new(assignment: NumberArray<'_>, similarities: PyReadonlyArray1<'_, f64>) -> PyResult<Self> {
         let clustering = Clustering::with_similarities(
             assignment.to_points(similarities.py(), 0)?,
             similarities.as_array().to_vec(),

@@ -53,7 +53,7 @@ pub fn request(options: &Bound<'_, PyDict>) -> PyResult<Request> {
 
 /// A contiguous array.
 #[derive(FromPyObject)]
-pub enum Array<'py> {
+pub enum NumberArray<'py> {
     Doubles(PyReadonlyArrayDyn<'py, f64>),
     Singles(PyReadonlyArrayDyn<'py, f32>),
     Integers(PyReadonlyArrayDyn<'py, i32>),
@@ -61,7 +61,7 @@ pub enum Array<'py> {
     Bytes(PyReadonlyArrayDyn<'py, u8>),
 }
 
-impl Array<'_> {
+impl NumberArray<'_> {
     fn numbers(&self) -> PyResult<Numbers<'_>> {
         Ok(match self {
             Self::Doubles(array) => Numbers::Doubles(array.as_slice()?),
@@ -83,11 +83,11 @@ impl Array<'_> {
 #[derive(FromPyObject)]
 pub struct GivenMatrix<'py> {
     shape: (usize, usize),
-    values: Array<'py>,
+    values: NumberArray<'py>,
     headings: Vec<String>,
-    columns: Option<Array<'py>>,
-    offsets: Option<Array<'py>>,
-    rows: Option<Array<'py>>,
+    columns: Option<NumberArray<'py>>,
+    offsets: Option<NumberArray<'py>>,
+    rows: Option<NumberArray<'py>>,
 }
 
 impl GivenMatrix<'_> {
@@ -109,9 +109,9 @@ impl GivenMatrix<'_> {
 /// A column of a data frame: Python's `Texts`, `Strings` or `Times`, or an array.
 #[derive(FromPyObject)]
 pub enum GivenSeries<'py> {
-    Numbers(Array<'py>),
-    Times { times: Array<'py> },
-    Texts { codes: Array<'py>, texts: Vec<String> },
+    Numbers(NumberArray<'py>),
+    Times { times: NumberArray<'py> },
+    Texts { codes: NumberArray<'py>, texts: Vec<String> },
     Strings { offsets: PyReadonlyArray1<'py, i64>, utf8: PyReadonlyArray1<'py, u8> },
 }
 
@@ -151,7 +151,7 @@ impl GivenFrame<'_> {
 #[derive(FromPyObject)]
 pub enum GivenContent<'py> {
     File(PathBuf),
-    Condensed(Array<'py>),
+    Condensed(NumberArray<'py>),
     Matrix(GivenMatrix<'py>),
     Frame(GivenFrame<'py>),
     Network { edges: GivenFrame<'py>, size: usize, directed: bool },

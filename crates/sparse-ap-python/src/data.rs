@@ -16,7 +16,7 @@ use sparse_ap_job::{
 };
 
 use crate::clusters::{Clusters, Tree, names_or_positions};
-use crate::convert::{Array, dict, indices, request};
+use crate::convert::{NumberArray, dict, indices, request};
 use crate::pool::{run, run_in};
 use crate::words::{exception, value_error, worded};
 
@@ -156,7 +156,7 @@ impl Data {
     fn centres<'py>(
         &self,
         py: Python<'py>,
-        labels: Array<'_>,
+        labels: NumberArray<'_>,
         threads: usize,
     ) -> PyResult<Bound<'py, PyArray1<i64>>> {
         let (input, labels) = (self.input.clone(), labels.to_points(py, threads)?);
@@ -177,7 +177,7 @@ impl Data {
 
     fn compare<'py>(
         &self,
-        theirs: Array<'_>,
+        theirs: NumberArray<'_>,
         ours: Option<&Clusters>,
         options: Bound<'py, PyDict>,
         threads: usize,

@@ -12,7 +12,7 @@ use sparse_ap_job::{Note, Report, View};
 use sparse_ap_report::{Figure, Measure};
 
 use crate::clusters::{Clusters, Tree, names_or_positions};
-use crate::convert::{Array, request};
+use crate::convert::{NumberArray, request};
 use crate::data::Data;
 use crate::pool::run;
 use crate::words::value_error;
@@ -82,7 +82,7 @@ pub struct Shown<'py> {
     data: Option<PyRef<'py, Data>>,
     names: Option<Vec<String>>,
     headings: Vec<String>,
-    groups: Option<Array<'py>>,
+    groups: Option<NumberArray<'py>>,
     tree: Option<PyRef<'py, Tree>>,
     options: Bound<'py, PyDict>,
     is_cover: bool,

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
 use sparse_ap::messages::Messages;
 use sparse_ap::share::{Ranks, Share};
-use sparse_ap::{InputOrder, Scores, Similarities};
+use sparse_ap::{InputOrder, Similarities};
 
 use crate::driver::Driver;
 use crate::error::Error;
@@ -74,8 +74,5 @@ fn trace(ranks: &Ranks, share: &Share, assignment: Assignment) -> Trace {
     if !ranks.any(assignment.orphans().next().is_some()) {
         return Trace::of(ranks, share, assignment);
     }
-    Trace {
-        assignment: Vec::new(),
-        scores: Scores { netsim: f64::NAN, dpsim: f64::NAN, expref: f64::NAN },
-    }
+    Trace::INVALID
 }

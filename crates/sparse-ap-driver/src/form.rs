@@ -46,7 +46,7 @@ impl Problem<'_> {
     pub(crate) fn form_preferences(&self) -> Vec<f64> {
         let preference = |(i, &given): (u32, &f64)| match self.restrictions().role(i) {
             Role::Free => given,
-            Role::Kept => 0.0,
+            Role::Kept | Role::Favoured => 0.0,
             Role::Forbidden => NEVER,
         };
         (0..).zip(&self.preferences).map(preference).collect()

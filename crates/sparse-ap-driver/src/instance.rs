@@ -8,7 +8,7 @@ use sparse_ap::offers::Offers;
 use sparse_ap::order::Renumbered;
 use sparse_ap::search::{Goal, Pass, Search, Whole};
 use sparse_ap::share::Ranks;
-use sparse_ap::{InputOrder, Similarities, check_length};
+use sparse_ap::{InputOrder, NEVER, Similarities, check_length};
 
 use crate::driver::Driver;
 use crate::error::Error;
@@ -184,7 +184,10 @@ impl Driver<'_> {
                 }
             };
             let trace = self.wants_traces().then(|| assign(&offers.exemplars())).transpose()?;
-            let trace = trace.map(|assignment| Trace::of(ranks, share, assignment));
+            let trace = trace.map(|assignment| match Trace::of(ranks, share, assignment) {
+                trace if settings.forbids && trace.scores.expref <= NEVER => Trace::INVALID,
+                trace => trace,
+            });
             let place = [
                 self.tally.iterations,
                 if self.tally.converged { self.tally.iterations } else { schedule.limit },

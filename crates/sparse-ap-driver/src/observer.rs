@@ -25,13 +25,19 @@ pub enum Stage {
 /// The result as it stands after an iteration.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trace {
-    /// Each point's exemplar. It is empty where MATLAB has NaN: without exemplars, or with an orphan.
+    /// Each point's exemplar. It is empty, and the scores are NaN, where a forbidden point would lead,
+    /// and where MATLAB has NaN: without exemplars, or with an orphan.
     pub assignment: Vec<u32>,
     /// The scores of that assignment.
     pub scores: Scores,
 }
 
 impl Trace {
+    pub(crate) const INVALID: Self = Self {
+        assignment: Vec::new(),
+        scores: Scores { netsim: f64::NAN, dpsim: f64::NAN, expref: f64::NAN },
+    };
+
     pub(crate) fn of(ranks: &Ranks, share: &Share, assignment: Assignment) -> Self {
         Self { scores: assignment.scores(ranks, share), assignment: assignment.exemplars }
     }

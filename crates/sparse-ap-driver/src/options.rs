@@ -87,6 +87,8 @@ pub(crate) struct Settings {
     pub clusters: Option<usize>,
     /// See [`Options::finds_preference`].
     pub finds_preference: bool,
+    /// Whether the problem forbids some points to be exemplars.
+    pub forbids: bool,
     pub max_iterations: Option<usize>,
     pub convergence_iterations: Option<usize>,
     pub damping: Option<f64>,
@@ -141,6 +143,7 @@ impl Settings {
             preset,
             clusters,
             finds_preference: options.finds_preference(),
+            forbids: false,
             max_iterations,
             convergence_iterations,
             damping,

@@ -112,7 +112,7 @@ impl<'a> Problem<'a> {
             }
             problem.preferences.iter_mut().filter(|p| p.is_infinite()).for_each(|p| *p = NEVER);
         } else {
-            problem.read_roles(ranks, options.clusters)?;
+            problem.read_roles(ranks)?;
         }
         Ok(problem)
     }
@@ -139,7 +139,7 @@ impl<'a> Problem<'a> {
         Restrictions { weights: self.weights.map(Weights::values), roles: &self.roles }
     }
 
-    fn read_roles(&mut self, ranks: &Ranks, count: Option<usize>) -> Result<(), Error> {
+    fn read_roles(&mut self, ranks: &Ranks) -> Result<(), Error> {
         let first = ranks.each(self.preferences[0])[0];
         // One number for all singles no point out, however large it is.
         if !ranks.any(self.preferences.iter().any(|&p| p != first || p.is_infinite())) {
@@ -148,10 +148,11 @@ impl<'a> Problem<'a> {
         for preference in self.preferences.iter_mut().filter(|p| p.abs() >= -NEVER) {
             *preference *= f64::INFINITY;
         }
-        let kept_above = self.swamping_level(ranks, count)?;
+        let level = self.swamping_level(ranks)?;
         let role = |&preference: &f64| match preference {
             f64::NEG_INFINITY => Role::Forbidden,
-            _ if preference > kept_above => Role::Kept,
+            f64::INFINITY => Role::Kept,
+            _ if preference > level => Role::Favoured,
             _ => Role::Free,
         };
         let roles: Vec<_> = self.preferences.iter().map(role).collect();
@@ -162,28 +163,33 @@ impl<'a> Problem<'a> {
     }
 
     /// The level above which each preference outweighs all lower ones and the similarities together.
-    /// Such points lead in the optimum, and as kept ones they hide nothing from the search or the bound.
-    fn swamping_level(&self, ranks: &Ranks, count: Option<usize>) -> Result<f64, Error> {
-        let share = &self.subject.share();
+    /// Such points lead in the optimum, and set aside they hide nothing from the search or the bound.
+    fn swamping_level(&self, ranks: &Ranks) -> Result<f64, Error> {
+        // Two results differ by at most twice the largest term for each point, and this doubles that.
+        let terms = 4.0 * self.subject.share().whole_points(self.preferences.len()) as f64;
         let range_of = |is_wanted: &dyn Fn(f64) -> bool| {
             let finite = self.preferences.iter().copied().filter(|p| p.is_finite());
             ranks.range(&finite.filter(|&p| is_wanted(p)).collect::<Vec<_>>())
         };
         let (lowest, highest) = range_of(&|_| true);
-        if highest <= SWAMPING * lowest.abs() {
+        if highest <= terms * lowest.abs() {
             return Ok(f64::MAX);
         }
         let size =
             |q| self.subject.preferences(ranks, &Preference::Quantile(q), None).map(|p| p[0].abs());
         let heaviest = self.weights.map_or(1.0, |w| ranks.range(w.values()).1);
         let similarity = heaviest * size(0.0)?.max(size(1.0)?);
-        let level = SWAMPING * similarity.max(lowest.abs());
+        let level = (SWAMPING * similarity).max(terms * lowest.abs());
         let others = range_of(&|p| p <= level).1.max(similarity).max(lowest.abs());
-        let points = share.whole_points(self.preferences.len());
-        let is_above: Vec<_> = self.preferences.iter().map(|&p| p > level).collect();
-        let is_certain = range_of(&|p| p > level).0 > 4.0 * points as f64 * others
-            && share.count(ranks, &is_above) <= count.unwrap_or(points);
-        Ok(if is_certain { level.min(f64::MAX) } else { f64::MAX })
+        let is_certain = range_of(&|p| p > level).0 > terms * others;
+        Ok(if is_certain { level } else { f64::MAX })
+    }
+
+    /// The problem with its favoured points free again, if it has any.
+    pub(crate) fn without_favour(&self, ranks: &Ranks) -> Option<Self> {
+        let freed = |&role: &Role| if role == Role::Favoured { Role::Free } else { role };
+        let has_any = ranks.any(self.roles.contains(&Role::Favoured));
+        has_any.then(|| Self { roles: self.roles.iter().map(freed).collect(), ..self.clone() })
     }
 
     /// Fails where the points, their roles or the components rule out every result with `count` exemplars.

@@ -18,6 +18,8 @@ pub enum Role {
     Free,
     /// Always an exemplar.
     Kept,
+    /// Free, but with a preference that makes it an exemplar of the optimum if the count has room for it.
+    Favoured,
     /// Never an exemplar.
     Forbidden,
 }
@@ -45,9 +47,13 @@ impl Restrictions<'_> {
     /// Whether other points may join this one.
     pub fn is_site(self, point: u32) -> bool {
         match self.role(point) {
-            Role::Free => self.weight(point) > 0.0,
+            Role::Free | Role::Favoured => self.weight(point) > 0.0,
             role => role == Role::Kept,
         }
+    }
+
+    fn must_lead(self, point: u32) -> bool {
+        matches!(self.role(point), Role::Kept | Role::Favoured)
     }
 
     /// The sites among some points.
@@ -56,7 +62,7 @@ impl Restrictions<'_> {
     }
 
     pub fn allows(self, client: u32, site: u32) -> bool {
-        self.role(client) != Role::Kept && self.is_site(site)
+        !self.must_lead(client) && self.is_site(site)
     }
 
     /// The allowed edges, weighted.
@@ -69,14 +75,14 @@ impl Restrictions<'_> {
 
     /// The fewest exemplars that include the kept points, and leave no other point without one.
     pub fn roots(self, pairs: &dyn AllPairs) -> Vec<u32> {
-        let (mut kept, free): (Vec<_>, Vec<_>) = (0..pairs.points() as u32)
-            .filter(|&k| self.is_site(k))
-            .partition(|&k| self.role(k) == Role::Kept);
-        if free.len() == pairs.points() {
+        let (mut kept, others): (Vec<_>, Vec<_>) =
+            (0..pairs.points() as u32).partition(|&k| self.must_lead(k));
+        let sites: Vec<_> =
+            kept.iter().chain(&others).copied().filter(|&k| self.is_site(k)).collect();
+        if kept.is_empty() && sites.len() == pairs.points() {
             return pairs.roots().to_vec();
         }
-        let roots = pairs.roots_among(&[&kept[..], &free].concat());
-        kept.extend(roots.into_iter().filter(|&k| self.role(k) != Role::Kept));
+        kept.extend(pairs.roots_among(&sites).into_iter().filter(|&k| !self.must_lead(k)));
         kept
     }
 }
@@ -178,7 +184,7 @@ impl Table for Restricted<'_> {
                 let weight = self.restrictions.weight(i);
                 row.iter_mut().for_each(|s| *s *= weight);
                 barred.iter().for_each(|&place| row[place] = f64::NEG_INFINITY);
-                if self.restrictions.role(i) == Role::Kept {
+                if self.restrictions.must_lead(i) {
                     row.fill(f64::NEG_INFINITY);
                 }
             }

@@ -16,6 +16,7 @@ use crate::observer::Observer;
 use crate::options::{Options, Settings};
 use crate::outcome::Outcome;
 use crate::problem::Problem;
+use crate::restricted::Role;
 use crate::strategy::{Aim, Method, StartFrom, method};
 use crate::subject::Subject;
 
@@ -50,19 +51,29 @@ pub fn solve_on(
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<Outcome, Error> {
-    Driver::run(ranks, Settings::new(options)?, observer, |driver| {
-        let ranks = driver.ranks;
-        problem.check_feasible(ranks, options.clusters)?;
-        let (outcome, threshold_graph) = match problem.within {
-            Some(within) => driver.cover(problem.subject, within)?,
-            None => (driver.maximise(problem)?, None),
-        };
-        check(ranks, problem, threshold_graph.as_ref(), options.clusters, &outcome)?;
-        Ok(outcome)
+    let forbids = ranks.any(problem.roles.contains(&Role::Forbidden));
+    Driver::run(ranks, Settings { forbids, ..Settings::new(options)? }, observer, |driver| {
+        match driver.checked_result(problem) {
+            // The count may have no room for all favoured points.
+            Err(error @ (Error::TooManyNeeded { .. } | Error::TooFewClusters { .. })) => {
+                driver.checked_result(&problem.without_favour(driver.ranks).ok_or(error)?)
+            }
+            result => result,
+        }
     })
 }
 
 impl Driver<'_> {
+    fn checked_result(&mut self, problem: &Problem<'_>) -> Result<Outcome, Error> {
+        problem.check_feasible(self.ranks, self.settings.clusters)?;
+        let (outcome, threshold_graph) = match problem.within {
+            Some(within) => self.cover(problem.subject, within)?,
+            None => (self.maximise(problem)?, None),
+        };
+        check(self.ranks, problem, threshold_graph.as_ref(), self.settings.clusters, &outcome)?;
+        Ok(outcome)
+    }
+
     /// The best net similarity that the settings find.
     fn maximise(&mut self, problem: &Problem<'_>) -> Result<Outcome, Error> {
         let ranks = self.ranks;
@@ -77,6 +88,13 @@ impl Driver<'_> {
                     driver.solve_form(form, problem.form_preferences(), Some(&start))
                 });
                 outcome.clustering = mended?.clustering;
+                // Only similarities beyond the lowest preference can make a forbidden point lead again.
+                if problem
+                    .without_forbidden(ranks, form, outcome.clustering.is_exemplar())?
+                    .is_some()
+                {
+                    return Err(Error::Overflow);
+                }
             }
             match (form, &problem.matrix) {
                 _ if !settings.certify => Ok(outcome),

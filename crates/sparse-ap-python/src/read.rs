@@ -9,7 +9,7 @@ use sparse_ap::Vectors;
 use sparse_ap_io::{FeatureOptions, FeatureTable, Names, read_features};
 use sparse_ap_job::{Content, Earlier, OldPoints, Prediction, Purpose, Source, Vocabulary};
 
-use crate::convert::{NumberArray, GivenContent, indices, names, request};
+use crate::convert::{GivenContent, NumberArray, indices, names, request};
 use crate::data::Data;
 use crate::pool::{in_pool, run, run_in};
 use crate::words::{array_argument, exception, graph_argument, table_argument, value_error};
@@ -51,7 +51,12 @@ pub fn read(
 #[derive(FromPyObject)]
 pub enum GivenEarlier<'py> {
     Features(PyRef<'py, Data>),
-    Graph { size: usize, names: Option<Bound<'py, PyAny>>, targets: NumberArray<'py>, distances: bool },
+    Graph {
+        size: usize,
+        names: Option<Bound<'py, PyAny>>,
+        targets: NumberArray<'py>,
+        distances: bool,
+    },
 }
 
 /// For each new point, the place of its best among the exemplars or the targets, or -1.

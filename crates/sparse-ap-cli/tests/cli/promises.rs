@@ -97,3 +97,41 @@ fn another_result_must_respect_the_roles() {
     let text = Desk::with(&files).run("compare g.txt idx.txt --preferences p.txt");
     assert!(text.contains("1 is to be kept") && text.contains("2 is forbidden"), "{text}");
 }
+
+#[test]
+fn a_huge_finite_preference_is_no_promise() {
+    let desk = Desk::with(&[
+        ("g.txt", "a b -1\nb c -1\na c -2\nd e -1\n"),
+        ("both.txt", "a 1e12\nb 1e12\n"),
+        ("one.txt", "a 1e12\n"),
+        ("w.txt", "a 0\nb 1\nc 1\nd 1\ne 1\n"),
+    ]);
+    for paths in ["", "--paths"] {
+        let line = format!("cluster g.txt --undirected --similarities -p -5 {paths} --preferences");
+        assert_eq!(desk.summary(&format!("{line} both.txt --clusters 2"))["dpsim"], -3.0);
+        assert_eq!(desk.summary(&format!("{line} one.txt --weights w.txt"))["clusters"], 3);
+    }
+}
+
+#[test]
+fn a_huge_preference_hides_no_difference_between_low_ones() {
+    let rows: String = (0..45).map(|i| format!("{i}.5 {}.5\n", i * i % 7)).collect();
+    let preference = |i| ["1e18\n", "-1\n", "-1e9\n"][usize::from(i > 0) + usize::from(i > 6)];
+    let desk =
+        Desk::with(&[("x.txt", &rows), ("p.txt", &(0..45).map(preference).collect::<String>())]);
+    desk.run("cluster x.txt --points --preferences p.txt --clusters 6 --idx idx.txt");
+    assert!(desk.read("idx.txt").lines().all(|exemplar| exemplar.parse::<u32>().unwrap() <= 7));
+}
+
+#[test]
+fn a_forbidden_point_shows_in_no_score() {
+    let desk = ring("-inf");
+    desk.run("cluster g.txt --undirected -p -500 --preferences p.txt --details d.csv");
+    assert!(!desk.read("d.csv").contains("e30"));
+    let desk = Desk::with(&[("g.txt", "a b -2e300\nb c -1\nc b -1\n"), ("p.txt", "a -inf\n")]);
+    desk.fails(
+        "cluster g.txt --similarities -p -3 --preferences p.txt",
+        1,
+        "scale the similarities",
+    );
+}

@@ -81,10 +81,12 @@ impl Wishes {
                 let roles = if self.is_matlab { 0.0 } else { 1.0 };
                 let kept = roles * pick(rng, &[0.0, 0.003, 0.1]);
                 let forbidden = roles * pick(rng, &[0.0, 0.02, 0.3, 0.9]);
+                let huge = pick(rng, &[0.0, 0.0, 0.1]);
                 let (marker, spread) = (pick(rng, &[f64::INFINITY, 1e300]), pick(rng, &[0.0, 1.0]));
                 let mut preference = |i| match (rng.random_bool(kept), rng.random_bool(forbidden)) {
                     (true, _) if i > 0 => marker,
                     (_, true) if i > 0 => -marker,
+                    _ if rng.random_bool(huge) => 1e18,
                     _ => level * (1.0 + spread * rng.random::<f64>()),
                 };
                 let written: Vec<_> = (0..input.points).map(&mut preference).collect();

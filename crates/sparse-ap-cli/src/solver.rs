@@ -74,7 +74,8 @@ pub struct SolverArgs {
     /// [default: auto; median with the MATLAB preset]
     #[arg(short, long, value_name = "P", allow_hyphen_values = true)]
     preference: Option<Preference>,
-    /// One number per point in order, or `id number` lines; with -p, those may leave points out
+    /// One number per point in order, or `id number` lines; with -p, those may leave points out.
+    /// inf keeps a point as an exemplar, and -inf forbids it to be one
     #[arg(long, value_name = "FILE")]
     pub preferences: Option<PathBuf>,
     /// Exactly K exemplars

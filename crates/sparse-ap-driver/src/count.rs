@@ -6,15 +6,13 @@
 use sparse_ap::assign::Assignment;
 use sparse_ap::costs::Costs;
 use sparse_ap::order::Renumbered;
-use sparse_ap::share::Ranks;
-
 use sparse_ap::search::{Goal, Whole};
+use sparse_ap::share::Ranks;
 use sparse_ap::{InputOrder, NEVER, Preference, Similarities};
 
+use crate::driver::{Driver, Heard};
 use crate::error::Error;
 use crate::floor::Floor;
-
-use crate::driver::{Driver, Heard};
 use crate::instance::Instance;
 use crate::strategy::{Aim, LEVEL_TOLERANCE, LEVEL_TRIALS, StartFrom, needs_level_trials};
 

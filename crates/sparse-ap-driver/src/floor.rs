@@ -5,9 +5,8 @@ use sparse_ap::share::Ranks;
 use sparse_ap::{Clustering, Similarities, check_length};
 
 use crate::cover::Within;
-use crate::error::Error;
-
 use crate::driver::{Driver, Heard};
+use crate::error::Error;
 use crate::instance::assign;
 use crate::observer::Observer;
 use crate::options::{Options, Settings};

@@ -57,7 +57,6 @@ impl Problem<'_> {
     pub(crate) fn restored(
         &self,
         ranks: &Ranks,
-
         outcome: Outcome,
         preset: Preset,
     ) -> Result<Outcome, Error> {

@@ -23,7 +23,6 @@ pub(crate) struct Instance<'a> {
     pub costs: &'a Costs,
     pub opening_costs: Renumbered<f64>,
     pub shape: GraphShape,
-
     pub aim: Aim,
 }
 

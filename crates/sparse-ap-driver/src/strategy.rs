@@ -4,7 +4,6 @@ use sparse_ap::Similarities;
 use sparse_ap::costs::GraphShape;
 use sparse_ap::exact::MOST_EXACT_POINTS;
 use sparse_ap::offers::Pace;
-
 use sparse_ap::search::Perturbation::{Annealing, Recounting, Weighting};
 use sparse_ap::search::{Pass, Rounds};
 

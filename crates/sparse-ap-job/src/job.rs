@@ -9,7 +9,6 @@ use sparse_ap_io::{Missing, PerPoint, ValueKind};
 
 use crate::checkpoints::recorder::Recorder;
 use crate::checkpoints::{Checkpoints, Saver};
-
 use crate::error::{Error, Result, agree};
 use crate::findings;
 use crate::input::Input;

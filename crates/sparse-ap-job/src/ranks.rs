@@ -9,7 +9,6 @@ use sparse_ap_driver::Outcome;
 use sparse_ap_io::{GraphOptions, GraphPart, read_part};
 
 use crate::checkpoints::RankPoints;
-
 use crate::error::Result;
 use crate::input::Input;
 use crate::job::Job;

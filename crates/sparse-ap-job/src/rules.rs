@@ -39,7 +39,6 @@ pub(crate) fn apply(
     listing: Listing,
     is_directed: Option<bool>,
     purpose: Purpose,
-
     placement: Placement<'_>,
 ) -> Result<Meant> {
     let Listing { mut entries, names, sense, is_weighted, preferences, .. } = listing;

@@ -31,7 +31,7 @@ pub struct Survey {
 /// How a graph's edges are spread.
 #[derive(Clone, Copy, Debug)]
 pub struct Structure {
-    /// Those without any edge.
+    /// The number of points without any edge.
     pub isolated_points: usize,
     /// Edges from each point.
     pub out_degrees: Degrees,
@@ -50,7 +50,7 @@ impl Survey {
         Self::within(input, None, observer)
     }
 
-    /// The same, where the fewest clusters are those within a `threshold`, if there is one.
+    /// A survey in which the fewest clusters are those within a `threshold`, if there is one.
     pub fn within(
         input: &Input,
         threshold: Option<f64>,

@@ -11,7 +11,6 @@ use sparse_ap_job::{Checkpoints, Error, Job, Request, Result, Run};
 
 use crate::input::{InputArgs, file};
 use crate::outputs::{ListArgs, Outputs, Product, TableArgs};
-
 use crate::progress::Progress;
 use crate::results::{describe, write_figures, write_tables};
 use crate::sheets::write_clustering;

@@ -8,7 +8,6 @@ use sparse_ap_driver::{Fault, Verdict};
 use sparse_ap_io::read_assignment;
 use sparse_ap_io::{Names, number_text};
 use sparse_ap_job::{Compared, Error, Result};
-
 use sparse_ap_report::rounded;
 
 use crate::input::InputArgs;

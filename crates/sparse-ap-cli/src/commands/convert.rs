@@ -6,7 +6,6 @@ use sparse_ap::Cancel;
 use sparse_ap_io::{Cells, Escape, NamedGraph, Sheet};
 use sparse_ap_job::Input;
 use sparse_ap_job::{Dataset, Purpose, Result};
-
 use sparse_ap_report::counted;
 
 use crate::input::InputArgs;

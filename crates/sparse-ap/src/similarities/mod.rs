@@ -13,9 +13,8 @@ pub(crate) use tidy::tidy_rows;
 use crate::best::Best;
 use crate::error::{Error, check_length};
 use crate::memory::listed;
-use crate::sets::DisjointSets;
-
 use crate::rows::{Rows, fill_row};
+use crate::sets::DisjointSets;
 use crate::share::Share;
 
 /// The most points a graph may have. Indices are `u32`, whose largest value means "no point".

@@ -155,10 +155,7 @@ impl<'a> Problem<'a> {
             _ if preference > level => Role::Favoured,
             _ => Role::Free,
         };
-        let roles: Vec<_> = self.preferences.iter().map(role).collect();
-        if ranks.any(roles.iter().any(|&role| role != Role::Free)) {
-            self.roles = roles;
-        }
+        self.roles = unless_all_free(ranks, self.preferences.iter().map(role).collect());
         Ok(())
     }
 
@@ -189,7 +186,8 @@ impl<'a> Problem<'a> {
     pub(crate) fn without_favour(&self, ranks: &Ranks) -> Option<Self> {
         let freed = |&role: &Role| if role == Role::Favoured { Role::Free } else { role };
         let has_any = ranks.any(self.roles.contains(&Role::Favoured));
-        has_any.then(|| Self { roles: self.roles.iter().map(freed).collect(), ..self.clone() })
+        let roles = unless_all_free(ranks, self.roles.iter().map(freed).collect());
+        has_any.then(|| Self { roles, ..self.clone() })
     }
 
     /// Fails where the points, their roles or the components rule out every result with `count` exemplars.
@@ -229,4 +227,8 @@ impl<'a> Problem<'a> {
             _ => Ok(()),
         }
     }
+}
+
+fn unless_all_free(ranks: &Ranks, roles: Vec<Role>) -> Vec<Role> {
+    if ranks.any(roles.iter().any(|&role| role != Role::Free)) { roles } else { Vec::new() }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use sparse_ap::assign::Assignment;
 use sparse_ap::share::Ranks;
-use sparse_ap::{InputOrder, NEVER, Similarities};
+use sparse_ap::{Clustering, InputOrder, NEVER, Similarities};
 
 use crate::all_pairs::AllPairs;
 use crate::error::Error;
@@ -93,29 +93,31 @@ impl Problem<'_> {
         Ok(Outcome { clustering, preferences, upper_bound, ..outcome })
     }
 
-    /// The exemplars, with its nearest site in place of each forbidden one. `None` if there is none such.
+    /// Whether any forbidden point is an exemplar.
+    pub(crate) fn has_forbidden(&self, ranks: &Ranks, clustering: &Clustering) -> bool {
+        let is_forbidden = |&k: &u32| self.restrictions().role(k) == Role::Forbidden;
+        !self.roles.is_empty() && ranks.any(clustering.exemplars().iter().any(is_forbidden))
+    }
+
+    /// The exemplars, with its nearest site in place of each forbidden one.
     pub(crate) fn without_forbidden(
         &self,
         ranks: &Ranks,
         form: SolverForm<'_>,
-        mut is_exemplar: Vec<bool>,
-    ) -> Result<Option<Vec<bool>>, Error> {
-        let share = self.subject.share();
-        let is_wrong = |&i: &usize| is_exemplar[i] && self.roles[i] == Role::Forbidden;
-        let wrong: Vec<_> = (0..self.roles.len()).filter(is_wrong).collect();
-        if self.roles.is_empty() || !ranks.any(!wrong.is_empty()) {
-            return Ok(None);
-        }
+        clustering: &Clustering,
+    ) -> Result<Vec<bool>, Error> {
+        let mut is_exemplar = clustering.is_exemplar();
         let all = vec![true; is_exemplar.len()];
         let nearest = match form {
             SolverForm::Graph(graph) => graph.nearest(&all, 1)?,
             SolverForm::AllPairs(pairs) => pairs.nearest(&all, 1)?,
         };
-        for i in wrong {
+        let exemplars = clustering.exemplars().iter().map(|&k| k as usize);
+        for i in exemplars.filter(|&k| self.roles[k] == Role::Forbidden) {
             is_exemplar[i] = false;
             nearest.row(i).0.iter().for_each(|&site| is_exemplar[site as usize] = true);
         }
-        share.combine(ranks, &mut is_exemplar, |a, b| a | b);
-        Ok(Some(is_exemplar))
+        self.subject.share().combine(ranks, &mut is_exemplar, |a, b| a | b);
+        Ok(is_exemplar)
     }
 }

@@ -81,18 +81,14 @@ impl Driver<'_> {
         let outcome = problem.with_form(|form| {
             let mut outcome = self.solve_form(form, problem.form_preferences(), None)?;
             // The search sees only a part of the sites at a time, and may have missed a forbidden point's.
-            if let Some(start) =
-                problem.without_forbidden(ranks, form, outcome.clustering.is_exemplar())?
-            {
+            if problem.has_forbidden(ranks, &outcome.clustering) {
+                let start = problem.without_forbidden(ranks, form, &outcome.clustering)?;
                 let mended = self.inner(settings, Heard::ProgressOnly, |driver| {
                     driver.solve_form(form, problem.form_preferences(), Some(&start))
                 });
                 outcome.clustering = mended?.clustering;
                 // Only similarities beyond the lowest preference can make a forbidden point lead again.
-                if problem
-                    .without_forbidden(ranks, form, outcome.clustering.is_exemplar())?
-                    .is_some()
-                {
+                if problem.has_forbidden(ranks, &outcome.clustering) {
                     return Err(Error::Overflow);
                 }
             }

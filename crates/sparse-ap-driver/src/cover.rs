@@ -252,9 +252,7 @@ impl Driver<'_> {
         }
         let is_proven =
             is_tiny || ranks.any(is_hopeless(similarities, within.similarity, &left_out)?);
-        let numbers: Vec<_> = left_out.iter().map(|&i| share.number(i as usize)).collect();
-        let mut points = ranks.gather(&numbers);
-        points.sort_unstable();
+        let points = share.numbers(ranks, left_out.into_iter());
         Err(Error::NotDistinct { points, is_proven })
     }
 

@@ -214,10 +214,7 @@ impl<'a> Problem<'a> {
                 own().filter(|&i| !can_join(i)).collect()
             }
         };
-        let stranded = needed.iter().copied().filter(is_forbidden);
-        let stranded: Vec<_> = stranded.map(|i| share.number(i as usize)).collect();
-        let mut stranded = ranks.gather(&stranded);
-        stranded.sort_unstable();
+        let stranded = share.numbers(ranks, needed.iter().copied().filter(is_forbidden));
         let least = ranks.total(needed.len());
         let most = points - ranks.total(own().filter(is_forbidden).count());
         match count {

@@ -76,9 +76,8 @@ impl Input {
     fn restrictions(&self, ranks: &Ranks, roles: &[Role], weights: Option<&Weights>) -> String {
         let share = self.data.share();
         let clause = |words: &str, holds: &dyn Fn(usize) -> bool| {
-            let own = share.own(self.names.len()).filter(|&i| holds(i)).map(|i| share.number(i));
-            let mut points = ranks.gather(&own.collect::<Vec<_>>());
-            points.sort_unstable();
+            let own = share.own(self.names.len()).filter(|&i| holds(i));
+            let points = share.numbers(ranks, own.map(|i| i as u32));
             match points.len() {
                 0 => String::new(),
                 count => format!("; {words} ({count}: {})", self.named(ranks, &points)),

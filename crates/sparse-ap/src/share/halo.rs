@@ -170,6 +170,14 @@ impl Share {
         ranks.total(flags.iter().filter(|&&is| is).count() - ghosts)
     }
 
+    /// The numbers of the `points` that each process names of its own, ascending.
+    pub fn numbers(&self, ranks: &Ranks, points: impl Iterator<Item = u32>) -> Vec<u32> {
+        let own: Vec<_> = points.map(|i| self.number(i as usize)).collect();
+        let mut numbers = ranks.gather(&own);
+        numbers.sort_unstable();
+        numbers
+    }
+
     /// The lowest number of a point for which something `holds`, where this process has so many `points`.
     pub fn first(
         &self,

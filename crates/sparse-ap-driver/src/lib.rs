@@ -38,6 +38,7 @@ mod outcome;
 mod problem;
 mod range;
 mod restricted;
+mod sizes;
 mod snapshot;
 mod solve;
 mod strategy;
@@ -61,6 +62,7 @@ pub use outcome::{Coverage, Outcome, Proof};
 pub use problem::Problem;
 pub use range::{PreferenceRange, preference_range, preference_range_as};
 pub use restricted::Role;
+pub use sizes::Sizes;
 pub use snapshot::{Growth, Snapshot, State, Tally};
 pub use solve::{cluster, cluster_observed, solve, solve_on};
 pub use sparse_ap::{

@@ -3,6 +3,7 @@
 use sparse_ap::Preference;
 
 use crate::error::Error;
+use crate::sizes::Sizes;
 use crate::tuning::Tuning;
 
 /// A set of values for the other options.
@@ -24,6 +25,14 @@ pub struct Options {
     pub preference: Option<Preference>,
     /// Exactly this many exemplars.
     pub clusters: Option<usize>,
+    /// These points are exemplars, whatever they cost.
+    pub keep: Vec<u32>,
+    /// Only these points, and kept ones, may be exemplars.
+    pub candidates: Option<Vec<u32>>,
+    /// The last so many points are sites. Only they can lead, and they need no exemplar.
+    pub sites: usize,
+    /// How large a cluster may be.
+    pub sizes: Sizes,
     /// MATLAB's `maxits`.
     pub max_iterations: Option<usize>,
     /// MATLAB's `convits`: stop once the exemplars have been the same for this many iterations.
@@ -49,6 +58,10 @@ impl Default for Options {
             preset: Preset::Default,
             preference: None,
             clusters: None,
+            keep: Vec::new(),
+            candidates: None,
+            sites: 0,
+            sizes: Sizes::default(),
             max_iterations: None,
             convergence_iterations: None,
             damping: None,
@@ -123,6 +136,7 @@ impl Settings {
             ..
         } = options;
         options.preference().check()?;
+        options.sizes.check()?;
         require("the effort", "1, 2 or 3", options.effort, (1..=3).contains(&options.effort))?;
         let counts = [
             ("the number of clusters", clusters),

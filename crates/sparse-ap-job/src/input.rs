@@ -21,8 +21,10 @@ pub struct Input {
     pub data: Dataset,
     /// What its values were, and so in which terms a threshold is given.
     pub quantity: Quantity,
-    /// The points' names.
+    /// The names of the points, and then those of any sites. A site may have the name of a point.
     pub names: Names,
+    /// How many sites follow the points.
+    pub sites: usize,
     /// The columns that the points came from.
     pub features: Vec<Feature>,
     /// One preference or one per point, if the file held them too.
@@ -61,6 +63,7 @@ impl Input {
             data: Dataset::Graph(graph),
             quantity,
             names,
+            sites: 0,
             features: Vec::new(),
             preferences,
             weights: None,
@@ -108,6 +111,7 @@ impl Input {
             data,
             quantity,
             names,
+            sites: 0,
             features,
             preferences: None,
             weights,

@@ -215,6 +215,8 @@ impl Job {
             preference: shared_preference(ranks, &outcome),
             input,
             outcome,
+            options,
+            weights: weights.cloned(),
             history,
             assignments,
             silhouette: None,

@@ -70,6 +70,8 @@ options! {
     weight_column: Option<String> => [Features, Table],
     /// The column with the known classes: in the file of `labels`, or else among the features.
     label_column: Option<String> => [Features, Table],
+    /// The features of the sites, in a file. Only they can lead.
+    sites: Option<PathBuf> => [Features],
     /// How features are compared.
     metric: Option<Metric> => [Features],
     /// Gives each feature mean 0 and deviation 1.
@@ -82,6 +84,8 @@ options! {
     exact: Option<bool> => [With("neighbors")],
     /// Whether the values are distances, whatever they look like.
     distances: Option<bool> => [Graph],
+    /// The first ends, or the rows, are points, and the second ends, or the columns, are sites.
+    bipartite: bool => [Graph],
     /// Whether each edge runs one way only. Paths run both ways unless this is true.
     directed: Option<bool>,
     /// The graph stands for all pairs, each as far apart as its shortest path.
@@ -132,6 +136,16 @@ options! {
     weights: Option<Argument>,
     /// Exactly this many exemplars or centres.
     clusters: Option<usize>,
+    /// Points that are exemplars whatever they cost: ids, positions, or a file of ids or of an earlier result.
+    keep: Option<Argument>,
+    /// The only points, beside kept ones, that may be exemplars, given in the same ways.
+    candidates: Option<Argument>,
+    /// The least number of points in a cluster, or their least weight.
+    min_size: Option<f64>,
+    /// The greatest number of points in a cluster, or their greatest weight.
+    max_size: Option<f64>,
+    /// Each exemplar's own `max_size`.
+    capacities: Option<Argument>,
     /// The least similarity, or the greatest distance, of a point to its exemplar.
     within: Option<f64>,
     /// No two exemplars are within the threshold of each other.

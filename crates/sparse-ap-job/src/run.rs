@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sparse_ap::{Grouping, Hierarchy, Scores};
-use sparse_ap_driver::Outcome;
+use sparse_ap_driver::{Options, Outcome, Weights};
 use sparse_ap_io::Labels;
 use sparse_ap_points::Silhouette;
 
@@ -19,6 +19,10 @@ pub struct Run {
     pub input: Arc<Input>,
     /// The clustering, and how it came about.
     pub outcome: Outcome,
+    /// The solver's options, with the roles and the sizes as they were matched to the input.
+    pub options: Options,
+    /// How many times each point counts, unless all count once.
+    pub weights: Option<Weights>,
     /// The scores of each iteration.
     pub history: Vec<Scores>,
     /// The assignment of each iteration.

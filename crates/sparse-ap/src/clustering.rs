@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::assign::ELSEWHERE;
+use crate::assign::{ELSEWHERE, NO_EXEMPLAR};
 use crate::error::{Error, check_length};
 use crate::share::{Marks, Ranks, Share};
 use crate::similarities::Similarities;
@@ -27,7 +27,10 @@ impl Scores {
         similarities: &[f64],
     ) -> Self {
         let (mut dpsim, mut expref) = (0.0, 0.0);
-        let term = |i: usize| [similarities[i], f64::from(assignment[i] as usize == i)];
+        let term = |i: usize| match assignment[i] {
+            NO_EXEMPLAR if similarities[i].is_nan() => [0.0; 2],
+            exemplar => [similarities[i], f64::from(exemplar as usize == i)],
+        };
         share.in_order(ranks, assignment.len(), term, |[similarity, is_exemplar]| {
             *(if is_exemplar > 0.0 { &mut expref } else { &mut dpsim }) += similarity
         });
@@ -43,7 +46,7 @@ pub struct Profile {
     pub exemplar: u32,
     /// The cluster's label.
     pub cluster: u32,
-    /// The number of members, the exemplar among them.
+    /// The number of members, the exemplar among them unless it is a site.
     pub size: u32,
     /// The mean similarity of the other members to the exemplar. NaN if there are none.
     pub mean_similarity: f64,
@@ -52,7 +55,10 @@ pub struct Profile {
 }
 
 /// Points assigned to exemplars. Every exemplar is its own exemplar.
-#[derive(Clone, Debug, PartialEq)]
+///
+/// A site that is no exemplar, and a point that no exemplar covers, are *unassigned*: their exemplar and
+/// their label are [`NO_EXEMPLAR`], and their similarity is NaN.
+#[derive(Clone, Debug)]
 pub struct Clustering {
     assignment: Vec<u32>,
     similarities: Vec<f64>,
@@ -61,6 +67,17 @@ pub struct Clustering {
     /// Where processes share a graph, only the scores and the count are those of all.
     share: Share,
     count: usize,
+    sites: usize,
+}
+
+impl PartialEq for Clustering {
+    /// The NaN of an unassigned point equals itself.
+    fn eq(&self, other: &Self) -> bool {
+        let agree = |(a, b): (&f64, &f64)| a == b || a.is_nan() && b.is_nan();
+        (&self.assignment, self.scores, &self.share, self.sites)
+            == (&other.assignment, other.scores, &other.share, other.sites)
+            && self.similarities.iter().zip(&other.similarities).all(agree)
+    }
 }
 
 impl Clustering {
@@ -95,10 +112,39 @@ impl Clustering {
         assignment: Vec<u32>,
         similarities: Vec<f64>,
     ) -> Result<Self, Error> {
+        if assignment.contains(&NO_EXEMPLAR) {
+            let (point, points) = (NO_EXEMPLAR as usize, assignment.len());
+            return Err(Error::PointOutOfRange { point, points });
+        }
+        Self::partial_on(ranks, share, assignment, similarities, 0)
+    }
+
+    /// As [`with_similarities`](Self::with_similarities), where the last so many points are `sites`, and any may be unassigned.
+    pub fn partial(
+        assignment: Vec<u32>,
+        similarities: Vec<f64>,
+        sites: usize,
+    ) -> Result<Self, Error> {
+        Self::partial_on(&Ranks::default(), &Share::default(), assignment, similarities, sites)
+    }
+
+    /// As [`partial`](Self::partial), where processes may share the points.
+    #[doc(hidden)]
+    pub fn partial_on(
+        ranks: &Ranks,
+        share: &Share,
+        assignment: Vec<u32>,
+        mut similarities: Vec<f64>,
+        sites: usize,
+    ) -> Result<Self, Error> {
         let points = assignment.len();
+        if sites > points {
+            return Err(Error::PointOutOfRange { point: sites, points });
+        }
         check_length("similarities", points, similarities.len())?;
-        for ((point, &exemplar), similarity) in (0..).zip(&assignment).zip(&similarities) {
+        for ((point, &exemplar), similarity) in (0..).zip(&assignment).zip(&mut similarities) {
             match assignment.get(exemplar as usize) {
+                None if exemplar == NO_EXEMPLAR => *similarity = f64::NAN,
                 None if exemplar == ELSEWHERE && !share.is_own(point as usize) => {}
                 None => return Err(Error::PointOutOfRange { point: exemplar as usize, points }),
                 Some(&own) if own != exemplar => {
@@ -112,7 +158,7 @@ impl Clustering {
             (0..points as u32).filter(|&i| assignment[i as usize] == i).collect();
         let count = ranks.total(exemplars.iter().filter(|&&k| share.is_own(k as usize)).count());
         let scores = Scores::of(ranks, share, &assignment, &similarities);
-        Ok(Self { assignment, similarities, exemplars, scores, share: share.clone(), count })
+        Ok(Self { assignment, similarities, exemplars, scores, share: share.clone(), count, sites })
     }
 
     /// With scores in which each point's similarity to another counts as often as its weight says.
@@ -150,6 +196,16 @@ impl Clustering {
         self.count
     }
 
+    /// How many of the points, at the end, are sites: they can only lead, and are members of no cluster.
+    pub fn sites(&self) -> usize {
+        self.sites
+    }
+
+    /// Whether a point is in a cluster, as a member or as its exemplar. A site never is.
+    pub fn is_member(&self, point: usize) -> bool {
+        point < self.assignment.len() - self.sites && self.assignment[point] != NO_EXEMPLAR
+    }
+
     #[doc(hidden)]
     pub fn share(&self) -> &Share {
         &self.share
@@ -168,14 +224,15 @@ impl Clustering {
     /// The number of points in each cluster.
     pub fn sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.exemplars.len()];
-        self.labels().into_iter().for_each(|label| sizes[label as usize] += 1);
+        let labels = self.labels().into_iter().enumerate().filter(|&(i, _)| self.is_member(i));
+        labels.for_each(|(_, label)| sizes[label as usize] += 1);
         sizes
     }
 
-    /// The points of each cluster: its exemplar, and then the others in their order.
+    /// For each cluster its exemplar, which may be a site, and then the other members in their order.
     pub fn members(&self) -> Vec<Vec<u32>> {
         let mut members: Vec<_> = self.exemplars.iter().map(|&k| vec![k]).collect();
-        for (i, label) in (0..).zip(self.labels()) {
+        for (i, label) in (0..).zip(self.labels()).filter(|&(i, _)| self.is_member(i as usize)) {
             members[label as usize].extend((self.assignment[i as usize] != i).then_some(i));
         }
         members
@@ -195,14 +252,17 @@ impl Clustering {
         let (share, points) = (&self.share, self.assignment.len());
         let join = |a: [f64; 3], b: [f64; 3]| [a[0] + b[0], a[1] + b[1], a[2].min(b[2])];
         let mut sums = vec![[0.0, -0.0, f64::NAN]; points];
-        for i in share.own(points).filter(|&i| self.assignment[i] as usize != i) {
+        for i in
+            share.own(points).filter(|&i| self.is_member(i) && self.assignment[i] as usize != i)
+        {
             let (sums, similarity) = (&mut sums[self.assignment[i] as usize], self.similarities[i]);
             *sums = join(*sums, [1.0, similarity, similarity]);
         }
         share.combine(ranks, &mut sums, join);
         let profile = |(&exemplar, cluster): (&u32, u32)| {
             let [others, sum, worst_similarity] = sums[exemplar as usize];
-            let (size, mean_similarity) = (others as u32 + 1, sum / others);
+            let size = others as u32 + u32::from(self.is_member(exemplar as usize));
+            let mean_similarity = sum / others;
             Profile { exemplar, cluster, size, mean_similarity, worst_similarity }
         };
         self.exemplars.iter().zip(self.exemplar_labels(ranks)).map(profile).collect()
@@ -216,7 +276,7 @@ impl Clustering {
             labels[k as usize] = label;
         }
         for i in self.share.own(labels.len()) {
-            labels[i] = labels[self.assignment[i] as usize];
+            labels[i] = labels.get(self.assignment[i] as usize).copied().unwrap_or(NO_EXEMPLAR);
         }
         self.share.complete(ranks, &mut labels);
         labels

@@ -1,0 +1,50 @@
+//! How large a cluster may be.
+
+use crate::error::Error;
+
+/// Limits on the size of each cluster: the total weight of its points, with its exemplar unless that is a site.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sizes {
+    /// No cluster is smaller.
+    pub min: Option<f64>,
+    /// No cluster is larger.
+    pub max: Option<f64>,
+    /// One for each point, or none: the largest cluster that it may lead, in place of `max`.
+    pub capacities: Vec<f64>,
+}
+
+impl Sizes {
+    /// Whether any size will do.
+    pub fn is_empty(&self) -> bool {
+        self.min.is_none() && self.max.is_none() && self.capacities.is_empty()
+    }
+
+    /// The least and the greatest size of the cluster of this `exemplar`.
+    pub fn of(&self, exemplar: u32) -> [f64; 2] {
+        let most = self.capacities.get(exemplar as usize).copied().or(self.max);
+        [self.min.unwrap_or(0.0), most.unwrap_or(f64::INFINITY)]
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let bad = |option, rule, value: f64| {
+            Err(Error::BadOption { option, rule, value: value.to_string() })
+        };
+        match (
+            self.min,
+            self.max,
+            self.capacities.iter().find(|most| most.is_nan() || **most < 0.0),
+        ) {
+            (Some(min), ..) if !(0.0..f64::INFINITY).contains(&min) => {
+                bad("the least size", "a finite number of at least 0", min)
+            }
+            (_, Some(max), _) if max.is_nan() || max <= 0.0 => {
+                bad("the greatest size", "above 0", max)
+            }
+            (Some(min), Some(max), _) if max < min => {
+                bad("the greatest size", "at least the least size", max)
+            }
+            (.., Some(&most)) => bad("a capacity", "at least 0", most),
+            _ => Ok(()),
+        }
+    }
+}

@@ -55,6 +55,10 @@ pub struct InputArgs {
     /// Each edge runs both ways
     #[arg(long)]
     undirected: bool,
+    /// The first column, or a matrix's rows, are points, and the second, or its columns, are sites
+    /// with ids of their own. Only sites lead, and they need no exemplar
+    #[arg(long)]
+    pub bipartite: bool,
     /// The graph stands for all pairs: two points are as far apart as the shortest path between them
     #[arg(long = "paths")]
     pub follows_paths: bool,
@@ -113,6 +117,9 @@ pub struct InputArgs {
     /// The rows are feature vectors, as those of an .fps file always are
     #[arg(long, help_heading = "Points")]
     points: bool,
+    /// The features of sites, in a table of their own. Only they lead, and they need no exemplar
+    #[arg(long, value_name = "FILE", help_heading = "Points")]
+    pub sites: Option<PathBuf>,
     /// The column that names the points [default: rows are numbered from 1, but from 0 in NumPy's files]
     #[arg(long, value_name = "COLUMN", help_heading = "Points")]
     id_column: Option<String>,
@@ -168,6 +175,8 @@ impl InputArgs {
             weight_column: self.weight_column.clone(),
             label_column: self.label_column.clone(),
             labels: file(&self.labels).filter(|_| !are_labels_a_column),
+            sites: self.sites.clone(),
+            bipartite: self.bipartite,
             metric: self.metric,
             standardize: self.standardize,
             neighbors: self.neighbors.map(|count| count as usize),
@@ -203,6 +212,16 @@ impl InputArgs {
             return Err(Error::usage("--paths is for cluster, sweep, compare, kcenter and info"));
         }
         Ok(())
+    }
+
+    /// For the commands that take the input as one set of points.
+    pub fn refuse_sites(&self) -> Result<()> {
+        let flag = match (self.bipartite, &self.sites) {
+            (true, _) => "--bipartite",
+            (_, Some(_)) => "--sites",
+            _ => return Ok(()),
+        };
+        Err(Error::usage(format!("{flag} is for cluster, sweep, compare and kcenter")))
     }
 
     pub fn read(&self, request: &Request, purpose: Purpose) -> Result<Input> {

@@ -68,6 +68,44 @@ pub struct WeightArgs {
 }
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "Who may lead")]
+pub struct RoleArgs {
+    /// These are exemplars whatever they cost, and count towards --clusters: a list of ids, or an earlier result
+    #[arg(long, value_name = "FILE")]
+    keep: Option<PathBuf>,
+    /// Only these, and the kept ones, may be exemplars: a list of ids, or an earlier result
+    #[arg(long, value_name = "FILE")]
+    candidates: Option<PathBuf>,
+}
+
+impl RoleArgs {
+    pub fn add_to(&self, request: Request) -> Request {
+        Request { keep: file(&self.keep), candidates: file(&self.candidates), ..request }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Sizes of clusters")]
+pub struct SizeArgs {
+    /// Every cluster has at least N points, or with weights that total weight
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub min_size: Option<f64>,
+    /// Every cluster has at most N points, or with weights that total weight
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub max_size: Option<f64>,
+    /// `id number` lines: each exemplar's own --max-size. Those left out have --max-size
+    #[arg(long, value_name = "FILE")]
+    pub capacities: Option<PathBuf>,
+}
+
+impl SizeArgs {
+    pub fn add_to(&self, request: Request) -> Request {
+        let (min_size, max_size) = (self.min_size, self.max_size);
+        Request { min_size, max_size, capacities: file(&self.capacities), ..request }
+    }
+}
+
+#[derive(clap::Args)]
 #[command(next_help_heading = "Choosing the clusters")]
 pub struct SolverArgs {
     /// Higher gives more clusters: a number, auto, median, min, a quantile such as q0.25, or diagonal
@@ -78,7 +116,7 @@ pub struct SolverArgs {
     /// inf keeps a point as an exemplar, and -inf forbids it to be one
     #[arg(long, value_name = "FILE")]
     pub preferences: Option<PathBuf>,
-    /// Exactly K exemplars
+    /// Exactly K exemplars; with --within, those that have the most points or weight within T
     #[arg(long, value_name = "K")]
     pub clusters: Option<usize>,
     /// Also prove an upper bound on the best possible net similarity, or with --within the least number of exemplars
@@ -86,6 +124,10 @@ pub struct SolverArgs {
     pub certify: bool,
     #[command(flatten)]
     weights: WeightArgs,
+    #[command(flatten)]
+    roles: RoleArgs,
+    #[command(flatten)]
+    pub sizes: SizeArgs,
     #[command(flatten)]
     method: MethodArgs,
 }
@@ -98,7 +140,7 @@ impl SolverArgs {
             clusters: self.clusters,
             certify: self.certify,
             weights: file(&self.weights.weights),
-            ..self.method.add_to(request)
+            ..self.method.add_to(self.sizes.add_to(self.roles.add_to(request)))
         }
     }
 }

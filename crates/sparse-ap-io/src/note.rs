@@ -65,8 +65,8 @@ pub enum Note {
     NamedByPosition,
     #[error("the labels name no points, so they were taken in the points' order")]
     LabelsInOrder,
-    #[error("ids that have a {noun}, but are no points: {ids}")]
-    Strangers { noun: &'static str, ids: usize },
+    #[error("ids that have a {noun}, but are no {holder}s: {ids}")]
+    Strangers { noun: &'static str, holder: &'static str, ids: usize },
     #[error("comments that have the shape of a row, and were left out: {0}")]
     CommentedRows(u64),
     #[error("empty rows that were left out, and that the numbering skips: {0}")]

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use sparse_ap::{GroupCount, Preference};
 use sparse_ap_driver::Preset;
-use sparse_ap_io::{Condition, GraphFormat, PerPoint};
+use sparse_ap_io::{Condition, GraphFormat, PerPoint, Selection};
 use sparse_ap_points::{Links, Metric};
 
 use crate::error::Error;
@@ -15,6 +15,8 @@ use crate::error::Error;
 pub enum Argument {
     /// True or false.
     Flag(bool),
+    /// True or false for each point.
+    Mask(Vec<bool>),
     /// An integer with all its digits.
     Whole(i128),
     /// NaN is a missing number.
@@ -38,6 +40,44 @@ impl Argument {
     /// The file that it names, if any.
     pub fn path(&self) -> Option<&Path> {
         if let Self::File(path) = self { Some(path) } else { None }
+    }
+
+    /// Some points, for the option of this `name`. Texts are ids, and numbers are positions from
+    /// `first`. Ids with a truth value each stand for the true ones.
+    pub(crate) fn selection(self, name: &'static str, first: u32) -> Result<Selection, Error> {
+        let fault = |fault| Error::usage(format!("`{name}` {fault}")).naming([name]);
+        self.selected(first).map_err(fault)
+    }
+
+    fn selected(self, first: u32) -> Parsed<Selection> {
+        fn true_ones<T>(keys: Vec<T>, flags: Vec<bool>) -> Vec<T> {
+            keys.into_iter()
+                .zip(flags)
+                .filter_map(|(key, is_true)| is_true.then_some(key))
+                .collect()
+        }
+        let flags = |values: &Self| match values {
+            &Self::Flag(flag) => Some(vec![flag]),
+            Self::Mask(flags) => Some(flags.clone()),
+            _ => None,
+        };
+        Ok(match self {
+            Self::Texts(ids) => Selection::of_ids(ids),
+            Self::Mask(flags) => Selection::of_mask(flags),
+            Self::Whole(position) => Selection::of_positions(vec![position], first),
+            Self::Numbers(numbers) if numbers.iter().all(|number| number.fract() == 0.0) => {
+                Selection::of_positions(numbers.into_iter().map(|n| n as i128).collect(), first)
+            }
+            Self::ById(ids, values) => match flags(&values) {
+                Some(flags) => Selection::of_ids(true_ones(ids, flags)),
+                None => values.selected(first)?,
+            },
+            Self::ByNumber(keys, values) => match flags(&values) {
+                Some(flags) => Selection::of_numbers(true_ones(keys, flags)),
+                None => values.selected(first)?,
+            },
+            other => other.refuse("ids, positions, or true or false for each point")?,
+        })
     }
 
     /// `values` gives the elements of a vector.
@@ -89,6 +129,7 @@ impl Argument {
     fn refuse<T>(&self, expected: &str) -> Parsed<T> {
         let found = match self {
             Self::Flag(flag) => flag.to_string(),
+            Self::Mask(flags) => format!("{} truth values", flags.len()),
             Self::Whole(number) => number.to_string(),
             Self::Numbers(numbers) if numbers.len() == 1 => numbers[0].to_string(),
             Self::Numbers(numbers) => format!("{} numbers", numbers.len()),
@@ -191,6 +232,7 @@ parse_as! { given:
     },
     PerPoint<f64> => given.per_point(|values| match values {
         Argument::Numbers(numbers) => Ok(numbers),
+        Argument::Mask(flags) => Ok(flags.into_iter().map(f64::from).collect()),
         other => other.refuse("a vector of numbers"),
     }),
     PerPoint<String> => given.per_point(|values| match values {

@@ -1,5 +1,7 @@
 //! An input, as it was read.
 
+use std::borrow::Cow;
+
 use sparse_ap::share::{Placement, Ranks};
 use sparse_ap::{Cancel, Vectors};
 use sparse_ap_io::{Feature, FeatureTable, Labels, Listing, Names};
@@ -119,6 +121,27 @@ impl Input {
             recall,
             notes,
         })
+    }
+
+    /// The names of the points, without any sites.
+    pub fn point_names(&self) -> Cow<'_, Names> {
+        self.names.part(0..self.names.len() - self.sites)
+    }
+
+    /// The names of all that could lead: the sites, or without those the points.
+    pub fn leader_names(&self) -> Cow<'_, Names> {
+        self.names.part(self.first_leader()..self.names.len())
+    }
+
+    /// The place of the first site, or without sites of the first point.
+    pub fn first_leader(&self) -> usize {
+        if self.sites > 0 { self.names.len() - self.sites } else { 0 }
+    }
+
+    /// A point or a site, as a message names it.
+    pub(crate) fn describe(&self, place: u32) -> String {
+        let is_site = place as usize >= self.names.len() - self.sites;
+        format!("{} {:?}", if is_site { "site" } else { "point" }, self.names.get(place))
     }
 
     /// The number of points, with those that other processes hold.

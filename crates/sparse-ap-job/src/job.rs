@@ -12,6 +12,7 @@ use crate::checkpoints::{Checkpoints, Saver};
 use crate::error::{Error, Result, agree};
 use crate::findings;
 use crate::input::Input;
+use crate::leaders::Leaders;
 use crate::merging::Merging;
 use crate::note::Note;
 use crate::purpose::Purpose;
@@ -26,6 +27,8 @@ pub struct Job {
     pub options: Options,
     /// Preferences that outrank the one in `options`. If that is given, they may leave points out.
     pub preferences: Option<PerPoint<f64>>,
+    /// Who may lead, and how many.
+    pub leaders: Leaders,
     /// The fewest exemplars within a threshold, in place of any preference.
     pub representatives: Option<Representatives>,
     /// Which representatives lead where the count allows a choice. Points left out come last.
@@ -53,10 +56,12 @@ impl Job {
             let preference = self
                 .preferences
                 .as_ref()
+                .filter(|_| !self.leaders.has_sites)
                 .map(|_| Preference::Auto)
                 .or(self.options.preference.clone());
+            let sites = self.leaders.has_sites.into();
             Within::new(representatives.threshold)
-                .check(&Options { preference, ..self.options.clone() })
+                .check(&Options { preference, sites, ..self.options.clone() })
                 .map_err(Error::usage)?;
         }
         self.options.check().map_err(Error::usage)
@@ -76,7 +81,7 @@ impl Job {
         }
     }
 
-    /// The options, with the preference that applies: a file's, the given one, or the input's own.
+    /// The options, with the preference that applies and with who may lead.
     pub(crate) fn options_for(
         &self,
         ranks: &Ranks,
@@ -85,28 +90,65 @@ impl Job {
         notes: &mut Vec<Note>,
     ) -> Result<Options> {
         self.check()?;
-        if self.representatives.is_some() && weights.is_some() {
+        let Options { clusters, sizes, .. } = &self.options;
+        let has_limits =
+            clusters.is_some() || !sizes.is_empty() || self.leaders.capacities.is_some();
+        if self.representatives.is_some() && weights.is_some() && !has_limits {
             let error = Error::usage("a threshold covers every point, so it takes no weights");
-            return Err(error.advise("to let heavy points lead", Setting::Priority));
-        } else if self.representatives.is_some() {
-            return Ok(self.options.clone());
+            let error = error.advise("to let heavy points lead", Setting::Priority);
+            return Err(error.advise("to cover the most weight", Setting::Named("clusters")));
         }
-        let share = &input.data.share();
+        let preference = self.preference_for(ranks, input, weights, notes)?;
+        let options = Options { preference, ..self.options.clone() };
+        self.leaders.add_to(ranks, input, weights, options, notes)
+    }
+
+    /// The preference that applies: a file's, the given one, or the input's own.
+    fn preference_for(
+        &self,
+        ranks: &Ranks,
+        input: &Input,
+        weights: Option<&Weights>,
+        notes: &mut Vec<Note>,
+    ) -> Result<Option<Preference>> {
+        let (share, kind) = (&input.data.share(), ValueKind::PREFERENCES);
+        match &self.options.preference {
+            given if self.representatives.is_some() && input.sites == 0 => {
+                return Ok(given.clone());
+            }
+            Some(Preference::Diagonal) if input.sites > 0 => {
+                let message = "the diagonal pairs points with sites, so it holds no preferences";
+                return Err(Error::usage(message)
+                    .advise("for each site's own", Setting::Named("preferences")));
+            }
+            _ => {}
+        }
+        let of_leaders = |values: &[f64], notes: &mut Vec<Note>| match input.sites {
+            0 => Ok(values.to_vec()),
+            _ => {
+                let listed = PerPoint::listed(values.into());
+                input.leader_numbers(ranks, &listed, kind, Missing::Refused, notes)
+            }
+        };
         let preference =
             match (&self.preferences, &self.options.preference, input.preferences.as_deref()) {
                 (Some(given), rule, _) => {
                     let missing = match rule {
+                        Some(Preference::PerPoint(values)) if input.sites > 0 => {
+                            Missing::Usual(of_leaders(values, notes)?)
+                        }
                         Some(rule) => {
                             Missing::Usual(input.data.weighted_preferences(ranks, weights, rule)?)
                         }
                         None => Missing::Refused,
                     };
-                    Some(
-                        input.numbers(ranks, given, ValueKind::PREFERENCES, missing, notes)?.into(),
-                    )
+                    Some(input.leader_numbers(ranks, given, kind, missing, notes)?.into())
                 }
                 (None, None, Some(&[value])) => Some(value.into()),
-                (None, None, Some(values)) => Some(values.to_vec().into()),
+                (None, None, Some(values)) => Some(of_leaders(values, notes)?.into()),
+                (None, Some(Preference::PerPoint(values)), _) => {
+                    Some(of_leaders(values, notes)?.into())
+                }
                 (None, given, _) => given.clone(),
             };
         if let (Some(rule @ Preference::Diagonal), Some(graph)) = (&preference, input.data.graph())
@@ -120,7 +162,7 @@ impl Job {
             };
             agree(ranks, share.point(point).map_or(Ok(()), error))?;
         }
-        Ok(Options { preference, ..self.options.clone() })
+        Ok(preference)
     }
 
     /// Clusters `input`. `observer` is told of progress, and may cancel.

@@ -35,6 +35,7 @@ mod findings;
 mod input;
 mod job;
 mod labelling;
+mod leaders;
 mod merging;
 mod note;
 mod paths;
@@ -72,6 +73,7 @@ pub use fields::{Field, Fields, clustering_fields, cover_fields, exemplar_fields
 pub use input::Input;
 pub use job::Job;
 pub use labelling::Agreement;
+pub use leaders::Leaders;
 pub use merging::{Merged, Merging};
 pub use note::{Note, Origin, Topic};
 pub use purpose::Purpose;

@@ -1,14 +1,16 @@
 //! From a request to the checked question that it asks: a job, a sweep or a k-center cover.
 
+use sparse_ap::share::Ranks;
 use sparse_ap::{Cancel, NO_EXEMPLAR};
-use sparse_ap_driver::Options;
-use sparse_ap_io::{Names, PerPoint, ValueKind, read_assignment};
+use sparse_ap_driver::{Options, Sizes};
+use sparse_ap_io::{Names, PerPoint, Selection, ValueKind, read_assignment};
 use sparse_ap_points::{Cover, Reach};
 
 use crate::argument::Argument;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::job::Job;
+use crate::leaders::Leaders;
 use crate::merging::Merging;
 use crate::representatives::Representatives;
 use crate::request::Request;
@@ -33,6 +35,7 @@ impl Request {
             preset: self.preset.unwrap_or(usual.preset),
             preference: self.preference.clone(),
             clusters: self.clusters,
+            sizes: Sizes { min: self.min_size, max: self.max_size, capacities: Vec::new() },
             max_iterations: self.maxits,
             convergence_iterations: self.convits,
             damping: self.dampfact,
@@ -43,16 +46,12 @@ impl Request {
             ..usual
         };
         options.check().map_err(Error::usage)?;
-        let numbers = |name, kind, given: &Option<Argument>| match given {
-            Some(Argument::File(path)) => {
-                Ok(Some(PerPoint::read_part(kind, path, &self.text_options(), part)?))
-            }
-            _ => given.clone().map(|given| given.read(name)).transpose(),
-        };
+        let numbers = |name, kind, given| self.numbers(name, kind, given, part);
         let within = |threshold| Representatives { threshold, is_distinct: self.distinct };
         let job = Job {
             options,
             preferences: numbers("preferences", ValueKind::PREFERENCES, &self.preferences)?,
+            leaders: self.leaders()?,
             representatives: self.within.map(within),
             priorities: numbers("priority", ValueKind::PRIORITIES, &self.priority)?,
             weights: numbers("weights", ValueKind::WEIGHTS, &self.weights)?,
@@ -64,6 +63,46 @@ impl Request {
             checkpoints: None,
         };
         job.check().map(|()| job)
+    }
+
+    /// The numbers that are `given` for the option of this `name`, or this `part` of their file.
+    fn numbers(
+        &self,
+        name: &'static str,
+        kind: ValueKind,
+        given: &Option<Argument>,
+        part: (usize, usize),
+    ) -> Result<Option<PerPoint<f64>>> {
+        match given {
+            Some(Argument::File(path)) => {
+                Ok(Some(PerPoint::read_part(kind, path, &self.text_options(), part)?))
+            }
+            _ => given.clone().map(|given| given.read(name)).transpose(),
+        }
+    }
+
+    /// Who may lead, with any files read.
+    fn leaders(&self) -> Result<Leaders> {
+        let selection = |name, given: &Option<Argument>| match given {
+            Some(Argument::File(path)) => Ok(Some(Selection::read(path, &self.text_options())?)),
+            _ => given.clone().map(|given| given.selection(name, self.first())).transpose(),
+        };
+        Ok(Leaders {
+            keep: selection("keep", &self.keep)?,
+            candidates: selection("candidates", &self.candidates)?,
+            capacities: self.numbers(
+                "capacities",
+                ValueKind::CAPACITIES,
+                &self.capacities,
+                (0, 1),
+            )?,
+            has_sites: self.has_sites(),
+        })
+    }
+
+    /// The default options, with the sites, the kept points and the candidates of this `input`.
+    pub fn roles(&self, input: &Input) -> Result<Options> {
+        self.leaders()?.add_to(&Ranks::default(), input, None, Options::default(), &mut Vec::new())
     }
 
     /// The known classes, unless they are a column of the input.
@@ -84,8 +123,8 @@ impl Request {
             let message = format!("`steps` must be from 2 to {MOST_STEPS}, but is {steps}");
             return Err(Error::usage(message).naming(["steps"]));
         }
-        let Job { options, weights, .. } = self.job()?;
-        let sweep = Sweep { options, preferences: self.tried.clone(), steps, weights };
+        let Job { options, weights, leaders, .. } = self.job()?;
+        let sweep = Sweep { options, preferences: self.tried.clone(), steps, weights, leaders };
         sweep.check().map(|()| sweep)
     }
 
@@ -93,6 +132,10 @@ impl Request {
     pub fn kcenter(&self, input: &Input, cancel: &Cancel) -> Result<Cover> {
         if self.clusters.is_none() && self.radius.is_none() {
             return Err(Error::usage("give `clusters` or `radius`").naming(["clusters", "radius"]));
+        }
+        let roles = self.roles(input)?;
+        if roles.sites > 0 || !roles.keep.is_empty() || roles.candidates.is_some() {
+            return Err(Error::usage("k-center takes no roles yet"));
         }
         let start = match &self.start {
             Some(given) => self.points_of("start", given.clone(), &input.names)?,

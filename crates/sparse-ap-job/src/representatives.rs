@@ -38,7 +38,9 @@ impl Representatives {
         };
         let last = Missing::Value(f64::NEG_INFINITY);
         let priorities = match priorities {
-            Some(given) => input.numbers(ranks, given, ValueKind::PRIORITIES, last, notes)?,
+            Some(given) => {
+                input.leader_numbers(ranks, given, ValueKind::PRIORITIES, last, notes)?
+            }
             None => Vec::new(),
         };
         Ok(Within { similarity, is_distinct: self.is_distinct, priorities })

@@ -205,6 +205,13 @@ impl Request {
                 }
             }
         }
+        if self.paths && self.has_sites() {
+            let name = if self.bipartite { "bipartite" } else { "sites" };
+            let message =
+                format!("`paths` run through one set of points, so they do not go with `{name}`");
+            let error = Error::usage(message).naming(["paths", name]);
+            return Err(error.advise("to say which of them may lead", Setting::Named("candidates")));
+        }
         if let Some(base @ 2..) = self.index_base {
             let error = Error::usage(format!("`index_base` must be 0 or 1, but is {base}"));
             return Err(error.naming(["index_base"]));
@@ -246,9 +253,16 @@ impl Request {
         let lists = [&self.ids, &self.labels, &self.preferences, &self.weights, &self.priority];
         lists
             .into_iter()
+            .chain([&self.keep, &self.candidates, &self.capacities])
             .flatten()
             .filter_map(Argument::path)
             .chain(self.neighbor_values.as_deref())
+            .chain(self.sites.as_deref())
+    }
+
+    /// Whether the input is to have sites.
+    pub fn has_sites(&self) -> bool {
+        self.bipartite || self.sites.is_some()
     }
 
     /// The position of the first point.

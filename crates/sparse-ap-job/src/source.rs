@@ -68,6 +68,9 @@ impl Source {
     pub fn new(content: Content<'_>, request: &Request) -> Result<Self> {
         request.check()?;
         refuse_unfit_options(&content, request)?;
+        if request.has_sites() {
+            return Err(Error::usage("sites cannot be read yet"));
+        }
         let known = match &content {
             Content::File(path) => request.points.or(holds_fingerprints(path).then_some(true)),
             Content::Frame(_) | Content::Matrix(_) => request.points,

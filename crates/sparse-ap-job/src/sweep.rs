@@ -10,6 +10,7 @@ use sparse_ap_points::quick_silhouette;
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::input::Input;
+use crate::leaders::Leaders;
 use crate::purpose::Purpose;
 
 /// The preferences to try, and how to solve at each.
@@ -23,6 +24,8 @@ pub struct Sweep {
     pub steps: usize,
     /// How many times each point counts.
     pub weights: Option<PerPoint<f64>>,
+    /// Who may lead.
+    pub leaders: Leaders,
 }
 
 impl Sweep {
@@ -54,8 +57,12 @@ impl Sweep {
         let (data, cancel) = (&input.data, observer.cancel());
         let weights = input.weights(&Ranks::default(), self.weights.as_ref(), &mut Vec::new())?;
         let scale = weights.as_ref().map_or(1.0, |weights| {
-            weights.values().iter().sum::<f64>() / weights.values().len() as f64
+            let of_points = &weights.values()[..input.names.len() - input.sites];
+            of_points.iter().sum::<f64>() / of_points.len() as f64
         });
+        let (alone, options) = (&Ranks::default(), self.options.clone());
+        let options =
+            self.leaders.add_to(alone, input, weights.as_ref(), options, &mut Vec::new())?;
         let resolve =
             |rule| Ok(data.weighted_preferences(&Ranks::default(), weights.as_ref(), rule)?[0]);
         let preferences: Vec<_> = match &self.preferences[..] {
@@ -67,7 +74,7 @@ impl Sweep {
             Some(quick_silhouette(data.points()?, &found.clustering.labels(), &cancel).ok()??.mean)
         };
         Ok(data.with_subject(&cancel, |subject| {
-            sweep(subject, weights.as_ref(), &preferences, &self.options, observer, rate)
+            sweep(subject, weights.as_ref(), &preferences, &options, observer, rate)
         })?)
     }
 }

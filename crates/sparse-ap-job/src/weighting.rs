@@ -18,14 +18,25 @@ impl Input {
         given: Option<&PerPoint<f64>>,
         notes: &mut Vec<Note>,
     ) -> Result<Option<Weights>> {
-        let values = match (given, &self.weights) {
+        let mut values = match (given, &self.weights) {
             (Some(given), _) => {
-                self.numbers(ranks, given, ValueKind::WEIGHTS, Missing::Refused, notes)?
+                let (share, names) = (self.data.share(), self.point_names());
+                let matched = given.for_points_on(
+                    ranks,
+                    &share,
+                    ValueKind::WEIGHTS,
+                    &names,
+                    Missing::Refused,
+                )?;
+                notes.extend(matched.note.map(Note::Reading));
+                matched.values
             }
             (None, Some(values)) => values.clone(),
             (None, None) => return Ok(None),
         };
-        check_length("weights", self.names.len(), values.len())?;
+        check_length("weights", self.names.len() - self.sites, values.len())?;
+        // A site's weight means nothing, and at 1 it bars nobody from joining it.
+        values.resize(self.names.len(), 1.0);
         if !ranks.any(values.iter().any(|&value| value != 1.0)) {
             return Ok(None);
         }
@@ -42,8 +53,9 @@ impl Input {
         agree(ranks, weights)
     }
 
-    /// The `given` number of each point. Ids that are no points are counted in `notes`.
-    pub(crate) fn numbers(
+    /// The `given` number of each point, or of each site. The points before the sites then get a
+    /// finite one that means nothing. Ids that are not in the input are counted in `notes`.
+    pub(crate) fn leader_numbers(
         &self,
         ranks: &Ranks,
         given: &PerPoint<f64>,
@@ -51,8 +63,21 @@ impl Input {
         missing: Missing<f64>,
         notes: &mut Vec<Note>,
     ) -> Result<Vec<f64>> {
-        let matched = given.for_points_on(ranks, &self.data.share(), kind, &self.names, missing)?;
+        let kind = if self.sites > 0 { kind.of_sites() } else { kind };
+        let missing = match missing {
+            Missing::Usual(all) => Missing::Usual(all[self.first_leader()..].into()),
+            other => other,
+        };
+        let names = self.leader_names();
+        let matched = given.for_points_on(ranks, &self.data.share(), kind, &names, missing)?;
         notes.extend(matched.note.map(Note::Reading));
-        Ok(matched.values)
+        Ok(self.after_points(matched.values))
+    }
+
+    /// The `values` of any sites, after one for each point that widens their range no further.
+    fn after_points(&self, mut values: Vec<f64>) -> Vec<f64> {
+        let filler = values.iter().copied().find(|value| value.abs() < -sparse_ap::NEVER);
+        values.splice(..0, std::iter::repeat_n(filler.unwrap_or(0.0), self.first_leader()));
+        values
     }
 }

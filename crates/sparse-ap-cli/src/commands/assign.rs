@@ -49,6 +49,7 @@ impl Args {
     pub fn run(&self) -> Result<Summary> {
         let request = Request { points: None, within: self.within, ..self.input.request() };
         self.input.refuse_paths()?;
+        self.input.refuse_sites()?;
         let earlier = self
             .model
             .as_deref()

@@ -178,6 +178,11 @@ impl Args {
     /// A given option that needs the whole input in one process.
     pub fn one_process_option(&self) -> Option<&'static str> {
         let options = [
+            ("--bipartite", self.input.bipartite),
+            ("--sites", self.input.sites.is_some()),
+            ("--min-size", self.solver.sizes.min_size.is_some()),
+            ("--max-size", self.solver.sizes.max_size.is_some()),
+            ("--capacities", self.solver.sizes.capacities.is_some()),
             ("--points", self.input.has_points()),
             ("--neighbors", self.input.neighbors.is_some()),
             (

@@ -36,6 +36,7 @@ pub struct Args {
 impl Args {
     pub fn run(&self, is_quiet: bool) -> Result<Summary> {
         let request = self.input.request();
+        self.input.refuse_sites()?;
         let mut outputs = Outputs::of_text(&self.input.paths(&request), &self.summary)?;
         let purpose = self.within.map_or(Purpose::default(), |_| Purpose::Representing);
         let input = self.input.read(&request, purpose)?;

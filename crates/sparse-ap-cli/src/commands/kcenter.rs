@@ -7,6 +7,7 @@ use sparse_ap_report::{counted, rounded};
 
 use crate::input::InputArgs;
 use crate::outputs::{ListArgs, Product, TableArgs};
+use crate::solver::RoleArgs;
 use crate::summary::Summary;
 
 #[derive(clap::Args)]
@@ -31,6 +32,8 @@ pub struct Args {
     )]
     start: Option<String>,
     #[command(flatten)]
+    roles: RoleArgs,
+    #[command(flatten)]
     table: TableArgs,
     #[command(flatten)]
     lists: ListArgs,
@@ -51,7 +54,7 @@ impl Args {
             clusters: self.clusters.map(|count| count as usize),
             radius: self.radius,
             start: self.start.clone().map(|id| Argument::Texts(vec![id])),
-            ..self.input.request()
+            ..self.roles.add_to(self.input.request())
         };
         let mut outputs = self.table.open(
             self.lists.main(),

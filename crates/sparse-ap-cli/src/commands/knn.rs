@@ -20,6 +20,7 @@ impl Args {
     pub fn run(&self) -> Result<Summary> {
         let request = Request { points: Some(true), ..self.input.request() };
         self.input.refuse_paths()?;
+        self.input.refuse_sites()?;
         if self.input.neighbors.is_none() {
             return Err(Error::usage("give the number of neighbours with -k"));
         }

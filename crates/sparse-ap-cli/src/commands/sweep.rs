@@ -10,7 +10,7 @@ use sparse_ap_report::{Figure, rounded};
 use crate::input::{InputArgs, file};
 use crate::outputs::{Product, TableArgs};
 use crate::progress::Progress;
-use crate::solver::{MethodArgs, WeightArgs};
+use crate::solver::{MethodArgs, RoleArgs, SizeArgs, WeightArgs};
 use crate::summary::Summary;
 
 #[derive(clap::Args)]
@@ -37,6 +37,10 @@ pub struct Args {
     #[command(flatten)]
     weights: WeightArgs,
     #[command(flatten)]
+    roles: RoleArgs,
+    #[command(flatten)]
+    sizes: SizeArgs,
+    #[command(flatten)]
     method: MethodArgs,
     #[command(flatten)]
     table: TableArgs,
@@ -51,7 +55,7 @@ impl Args {
             tried: self.preference.clone(),
             steps: Some(self.steps.into()),
             weights: file(&self.weights.weights),
-            ..self.method.add_to(self.input.request())
+            ..self.method.add_to(self.sizes.add_to(self.roles.add_to(self.input.request())))
         };
         let sweep = request.sweep()?;
         let inputs = self.input.paths(&request);

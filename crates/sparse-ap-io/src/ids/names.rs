@@ -1,6 +1,7 @@
 //! The ids by which users know their points.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt};
 
@@ -87,6 +88,37 @@ impl Names {
             }
         }
         Ok(Self::from_texts(ids))
+    }
+
+    /// These names, and then some `others`, which may repeat them.
+    pub fn followed_by(self, others: Self) -> Self {
+        let integers = |names: &Self| -> Option<Vec<_>> {
+            (0..names.len() as u32).map(|point| names.integer(point)).collect()
+        };
+        let texts = |names: Self| match names {
+            Self::Texts(ids) => ids,
+            _ => (0..names.len() as u32).map(|point| names.get(point).into()).collect(),
+        };
+        match (integers(&self), integers(&others)) {
+            (Some(first), Some(second)) => Self::from_integers([first, second].concat()),
+            _ => Self::Texts(texts(self).into_iter().chain(texts(others)).collect()),
+        }
+    }
+
+    /// The names in a `range` of places.
+    ///
+    /// # Panics
+    /// If the range goes beyond the names, as indexing a slice does.
+    pub fn part(&self, range: Range<usize>) -> Cow<'_, Self> {
+        Cow::Owned(match self {
+            _ if range == (0..self.len()) => return Cow::Borrowed(self),
+            Self::Counted { first, .. } => Self::Counted {
+                first: first.saturating_add(range.start as i128),
+                count: range.len(),
+            },
+            Self::Integers(ids) => Self::from_integers(ids[range].into()),
+            Self::Texts(ids) => Self::from_texts(ids[range].into()),
+        })
     }
 
     /// The number of points.

@@ -7,6 +7,8 @@ use crate::setting::Setting;
 pub struct ValueKind {
     pub(super) noun: &'static str,
     pub(super) plural: &'static str,
+    /// What has the values: a point or a site.
+    pub(super) holder: &'static str,
     /// The usual names of a column or an array of such values.
     pub(crate) headings: &'static [&'static str],
     pub(super) spelling: Spelling,
@@ -28,6 +30,7 @@ impl ValueKind {
     pub const PREFERENCES: Self = Self {
         noun: "preference",
         plural: "preferences",
+        holder: "point",
         headings: &["p", "preferences", "preference", "prefs", "pref"],
         spelling: Spelling::Number,
         fallback: Some(&Setting::UsualPreference),
@@ -37,6 +40,7 @@ impl ValueKind {
     pub const WEIGHTS: Self = Self {
         noun: "weight",
         plural: "weights",
+        holder: "point",
         headings: &["w", "weights", "weight", "sample_weight"],
         spelling: Spelling::Number,
         fallback: None,
@@ -46,10 +50,24 @@ impl ValueKind {
     pub const PRIORITIES: Self = Self {
         noun: "priority",
         plural: "priorities",
+        holder: "point",
         headings: &["priorities", "priority"],
         spelling: Spelling::NumberOrBareId,
         fallback: None,
     };
+
+    /// The largest cluster that each point may lead.
+    pub const CAPACITIES: Self = Self {
+        noun: "capacity",
+        plural: "capacities",
+        headings: &["capacities", "capacity", "max_size"],
+        ..Self::WEIGHTS
+    };
+
+    /// The same values, where sites have them.
+    pub const fn of_sites(self) -> Self {
+        Self { holder: "site", ..self }
+    }
 
     /// The id of each point's exemplar in another result.
     pub const EXEMPLARS: Self =
@@ -59,6 +77,7 @@ impl ValueKind {
     pub const LABELS: Self = Self {
         noun: "label",
         plural: "labels",
+        holder: "point",
         headings: &["labels", "label", "class", "classes", "category", "target", "y"],
         spelling: Spelling::Text,
         fallback: None,

@@ -210,7 +210,7 @@ impl<T: Clone + Debug + PartialEq> ById<T> {
                 let advice = kind
                     .fallback
                     .map(|setting| ("for the points that are left out", setting.clone()));
-                let error = Error::new(format!("point {id:?} has no {noun}"));
+                let error = Error::new(format!("{} {id:?} has no {noun}", kind.holder));
                 Err(Error { advice: Vec::from_iter(advice), ..error })
             }
         };
@@ -251,13 +251,16 @@ impl<T: Clone + Debug + PartialEq> PerPoint<T> {
             }
             (None, Some(by_id)) if by_id.named + 1 == points && self.is_shifted(names) => {
                 let first = u32::from(names.get(0) == "0");
-                let error =
-                    Error::new(format!("these ids count from {first}, but the points do not"));
+                let error = Error::new(format!(
+                    "these ids count from {first}, but the {}s do not",
+                    kind.holder
+                ));
                 Err(error.advise("to number the points alike", Setting::IndexBase(Some(first))))
             }
             (None, Some(by_id)) => {
                 let ids = by_id.strangers;
-                let note = (ids > 0).then_some(Note::Strangers { noun: kind.noun, ids });
+                let note = Note::Strangers { noun: kind.noun, holder: kind.holder, ids };
+                let note = (ids > 0).then_some(note);
                 by_id.filled(kind, names, missing).map(|values| Matched { values, note })
             }
             (None, None) => self.no_point(kind, points),
@@ -277,16 +280,19 @@ impl<T: Clone + Debug + PartialEq> PerPoint<T> {
     }
 
     /// The error for values that fit the `points` neither by id nor by position.
-    fn no_point<U>(&self, ValueKind { noun, plural, .. }: ValueKind, points: usize) -> Result<U> {
+    fn no_point<U>(&self, kind: ValueKind, points: usize) -> Result<U> {
+        let ValueKind { noun, plural, holder, .. } = kind;
         let ids = self.named.iter().flat_map(|named| &named.ids);
         let count = self.listed.as_ref().map_or(0, |listed| listed.values.len());
         match ids.rev().find(|id| !id.is_empty()) {
             Some(id) => {
-                fail!("none of the ids with a {noun}, such as {id:?}, is a point of the input")
+                fail!("none of the ids with a {noun}, such as {id:?}, is a {holder} of the input")
             }
-            None if self.path.is_none() => fail!("there are {count} {plural} for {points} points"),
+            None if self.path.is_none() => {
+                fail!("there are {count} {plural} for {points} {holder}s")
+            }
             None => fail!(
-                "there are {count} {plural} for {points} points; write `id {noun}` lines";
+                "there are {count} {plural} for {points} {holder}s; write `id {noun}` lines";
                 "or if ids are positions" => Setting::Size(None)
             ),
         }

@@ -303,6 +303,15 @@ pub(crate) fn heads_ids(heading: &str) -> bool {
     is_id(heading) || usual.iter().any(|usual| lists(usual, &heading.to_lowercase()))
 }
 
+/// What heads a list of some points or sites.
+pub(crate) fn heads_chosen(heading: &str) -> bool {
+    let usual = [
+        "site sites keep kept candidate candidates exemplar exemplars center centers centre centres",
+        "representative representatives facility facilities store depot location destination",
+    ];
+    heads_ids(heading) || usual.iter().any(|usual| lists(usual, &heading.to_lowercase()))
+}
+
 /// Whether a heading is like `id`, `CustomerID` or `sample_id`, but not `lipid`.
 pub(crate) fn is_id(heading: &str) -> bool {
     let last_word = heading.rsplit(['_', ' ', '.', '-']).next().unwrap_or_default().to_lowercase();

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, cast_slice};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use sparse_ap::share::Ranks;
 use sparse_ap_driver::{Options, Preset, Weights};
 use sparse_ap_points::Points;
@@ -46,13 +47,31 @@ pub(super) fn fingerprint(
     }
     input.push(checksum([preferences]));
     input.extend(weights.map(|weights| checksum([weights.values()])));
-    let settings = serde_json::json!({
+    let mut settings = json!({
         "matlab": options.preset == Preset::Matlab, "clusters": options.clusters,
         "maxits": options.max_iterations, "convits": options.convergence_iterations,
         "dampfact": options.damping, "noise": options.noise, "seed": options.seed,
         "effort": options.effort, "certify": options.certify,
         "metric": data.points().map(|points| points.space().metric), "details": has_history,
     });
+    // An option that is not given leaves no trace, so that the checkpoints of earlier releases fit.
+    let Options { keep, candidates, sites, sizes, .. } = options;
+    // Ranks compare their options, and each has lists of its own.
+    let of_all = |own: u32| json!(checksum([ranks.each(own)]));
+    let later = [
+        ("keep", ranks.any(!keep.is_empty()).then(|| of_all(checksum([keep])))),
+        ("candidates", candidates.as_ref().map(|points| of_all(checksum([points])))),
+        ("sites", (*sites > 0).then(|| json!(sites))),
+        ("min_size", sizes.min.map(|size| json!(size))),
+        ("max_size", sizes.max.map(|size| json!(size))),
+        (
+            "capacities",
+            (!sizes.capacities.is_empty()).then(|| json!(checksum([&sizes.capacities]))),
+        ),
+    ];
+    for (name, value) in later.into_iter().filter_map(|(name, value)| Some((name, value?))) {
+        settings[name] = value;
+    }
     Fingerprint { input, options: format!("{settings}{}", ending(ranks)) }
 }
 

@@ -87,6 +87,7 @@ fn a_sweep_refuses_nan_and_the_diagonal() {
     );
     let diagonal = Sweep {
         weights: Default::default(),
+        leaders: Default::default(),
         options: Options::default(),
         preferences: vec![Preference::Diagonal],
         steps: 2,

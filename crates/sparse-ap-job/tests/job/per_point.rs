@@ -68,7 +68,7 @@ fn strangers_are_counted_and_faults_are_named() {
     let matched = |text, missing| read(kind, text)?.for_points(kind, &letters(), missing);
     let usual = matched("y 1\nb 2\nz 3\n", Missing::Usual(vec![7.0, 8.0, 9.0])).unwrap();
     assert_eq!(usual.values, [7.0, 2.0, 9.0]);
-    assert_eq!(usual.note, Some(Note::Strangers { noun: "weight", ids: 2 }));
+    assert_eq!(usual.note, Some(Note::Strangers { noun: "weight", holder: "point", ids: 2 }));
     for (text, missing, cause) in [
         ("a 1\nb 2\n", Missing::Refused, "point \"c\" has no weight"),
         ("x 1\ny 2\nz 3\n", Missing::Refused, "point \"a\" has no weight"),

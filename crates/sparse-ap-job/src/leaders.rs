@@ -1,0 +1,117 @@
+//! Who may lead, and how many each may lead: from the user's lists to the solver's options.
+
+use sparse_ap::Preference;
+use sparse_ap::share::Ranks;
+use sparse_ap_driver::{Options, Weights};
+use sparse_ap_io::{Missing, PerPoint, Selection, ValueKind};
+
+use crate::error::{Error, Result};
+use crate::input::Input;
+use crate::note::Note;
+use crate::setting::Setting;
+
+/// What is said of the possible exemplars. Where the input has sites, it names those.
+#[derive(Clone, Debug, Default)]
+pub struct Leaders {
+    /// Exemplars, whatever they cost.
+    pub keep: Option<Selection>,
+    /// The only ones, beside the kept, that may be exemplars.
+    pub candidates: Option<Selection>,
+    /// The largest cluster that each may lead. Those left out have the options' greatest size.
+    pub capacities: Option<PerPoint<f64>>,
+    /// Whether the input is to have sites.
+    pub has_sites: bool,
+}
+
+impl Leaders {
+    /// The `options`, with the sites of the `input` and these lists as its points.
+    pub(crate) fn add_to(
+        &self,
+        ranks: &Ranks,
+        input: &Input,
+        weights: Option<&Weights>,
+        mut options: Options,
+        notes: &mut Vec<Note>,
+    ) -> Result<Options> {
+        options.sites = input.sites;
+        if let Some(keep) = &self.keep {
+            options.keep = input.selected(ranks, keep, "keep")?;
+        }
+        if let Some(given) = &self.candidates {
+            let candidates = input.selected(ranks, given, "candidates")?;
+            if !ranks.any(!candidates.is_empty()) {
+                let error = Error::input("the list of `candidates` is empty");
+                return Err(error.naming(["candidates"]).in_any_file(given.path()));
+            }
+            options.candidates = Some(candidates);
+        }
+        if let Some(given) = &self.capacities {
+            let unknown = Missing::Value(f64::NAN);
+            let values =
+                input.leader_numbers(ranks, given, ValueKind::CAPACITIES, unknown, notes)?;
+            let capacities =
+                completed(values, input, &may_lead(input, weights, &options), &options);
+            options.sizes.capacities =
+                capacities.map_err(|error| error.in_any_file(given.path()))?;
+        }
+        Ok(options)
+    }
+}
+
+/// For each point and site, whether anybody may join it.
+fn may_lead(input: &Input, weights: Option<&Weights>, options: &Options) -> Vec<bool> {
+    let (all, first) = (input.names.len(), input.first_leader());
+    let has_weight = |i: usize| input.sites > 0 || weights.is_none_or(|w| w.values()[i] > 0.0);
+    let is_free = |i| options.candidates.is_none() && i >= first && has_weight(i);
+    let mut flags: Vec<_> = (0..all).map(is_free).collect();
+    options.candidates.iter().flatten().for_each(|&i| flags[i as usize] = true);
+    if let Some(Preference::PerPoint(preferences)) = &options.preference {
+        for (flag, &preference) in flags.iter_mut().zip(preferences).skip(first) {
+            *flag = preference == f64::INFINITY || *flag && preference > sparse_ap::NEVER;
+        }
+    }
+    options.keep.iter().for_each(|&i| flags[i as usize] = true);
+    flags
+}
+
+/// The capacities, with a number in place of each NaN.
+fn completed(
+    mut capacities: Vec<f64>,
+    input: &Input,
+    may_lead: &[bool],
+    options: &Options,
+) -> Result<Vec<f64>> {
+    let first = input.first_leader();
+    capacities[..first].fill(0.0);
+    for (i, capacity) in capacities.iter_mut().enumerate().skip(first) {
+        let name = || input.describe(i as u32);
+        match options.sizes.max {
+            _ if *capacity >= 0.0 => {}
+            _ if *capacity < 0.0 => {
+                let message =
+                    format!("{} has the capacity {capacity}; it must be at least 0", name());
+                return Err(Error::input(message));
+            }
+            Some(max) => *capacity = max,
+            None if may_lead[i] => {
+                let error = Error::input(format!("{} has no capacity", name()));
+                return Err(error.advise("for those that are left out", Setting::Named("max_size")));
+            }
+            None => *capacity = 0.0,
+        }
+    }
+    Ok(capacities)
+}
+
+impl Input {
+    /// The points, or the sites, that are `given` for the option of this `name`.
+    fn selected(&self, ranks: &Ranks, given: &Selection, name: &'static str) -> Result<Vec<u32>> {
+        let (names, first) = (self.leader_names(), self.first_leader() as u32);
+        let noun = if self.sites > 0 { "site" } else { "point" };
+        match given.points_on(ranks, &self.data.share(), &names, noun) {
+            Ok(places) => Ok(places.into_iter().map(|place| first + place).collect()),
+            Err(error) if given.path().is_some() => Err(error.into()),
+            Err(error) => Err(Error::from(error).about(format!("`{name}`")).naming([name])),
+        }
+    }
+}

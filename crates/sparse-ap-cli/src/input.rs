@@ -129,7 +129,7 @@ pub struct InputArgs {
     /// Give each feature mean 0 and deviation 1
     #[arg(long, help_heading = "Points")]
     standardize: bool,
-    /// sqeuclidean, euclidean, manhattan, cosine, correlation, tanimoto or hamming [default: sqeuclidean, or tanimoto for .fps]
+    /// sqeuclidean, euclidean, manhattan, cosine, correlation, haversine (km), tanimoto or hamming [default: sqeuclidean, but haversine for latitude and longitude, and tanimoto for .fps]
     #[arg(long, help_heading = "Points")]
     metric: Option<Metric>,
     /// Use a graph of each point's K nearest neighbours, not all pairs

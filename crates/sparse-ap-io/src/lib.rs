@@ -39,6 +39,7 @@ pub use formats::model::{Exemplar, Model};
 pub use formats::neighbours::has_indices_second;
 pub use formats::offers::{OfferTable, read_offers};
 pub use formats::parts::{GraphPart, read_part};
+pub use formats::places::place_columns;
 pub use formats::selection::Selection;
 pub use formats::trees::{write_linkage, write_newick};
 pub use formats::triangle::expand_condensed;

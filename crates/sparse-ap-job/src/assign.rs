@@ -7,7 +7,7 @@ use sparse_ap_io::{
     Array, DataFrame, Exemplar, Exemplars, Feature, FeatureOptions, GraphOptions, Model, Names,
     OfferTable, read_offers,
 };
-use sparse_ap_points::{Points, Space};
+use sparse_ap_points::{Metric, Points, Space};
 
 use crate::content::{Content, Matrix, column_points, neighbour_lists};
 use crate::error::{Error, Result};
@@ -74,7 +74,7 @@ impl Earlier {
     /// From what [`Input::model`] gave.
     pub fn of_model(Model { space, features, exemplars, .. }: Model<Space>) -> Result<Self> {
         let names = exemplars.iter().map(|exemplar| exemplar.name.clone()).collect();
-        let rows = rows_of(exemplars, space.dimensions);
+        let rows = rows_of(exemplars, space.width());
         let rows = rows.ok_or_else(|| Error::input("the model is corrupt"))?;
         let points = Points::prepared(rows, space)?.into();
         Ok(Self::Features { names: Names::from_texts(names), points, columns: features })
@@ -147,7 +147,12 @@ impl Prediction {
             NewPoints::Features(source, exemplars, like) => {
                 let path = source.path().map(PathBuf::from);
                 let options = FeatureOptions { like, ..request.feature_options()? };
-                let (table, space) = (source.into_features(request, options)?, exemplars.space());
+                let (mut table, space) =
+                    (source.into_features(request, options.clone())?, exemplars.space());
+                if space.metric == Metric::Haversine {
+                    let turned = table.put_latitude_first(&options);
+                    turned.map_err(|error| Error::from(error).in_any_file(path.as_deref()))?;
+                }
                 let points = Points::in_space(table.values, table.dimensions, space.clone());
                 let points = points.map_err(|error| {
                     by_id(error, &table.names, &table.features).in_any_file(path.as_deref())

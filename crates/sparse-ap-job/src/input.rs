@@ -5,15 +5,15 @@ use std::borrow::Cow;
 use sparse_ap::share::{Placement, Ranks};
 use sparse_ap::{Cancel, Vectors};
 use sparse_ap_io::{Feature, FeatureTable, Labels, Listing, Names};
-use sparse_ap_points::{Links, Metric, Points, knn};
+use sparse_ap_points::{Links, Points, knn};
 
 use crate::dataset::Dataset;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::metric::settle_metric;
 use crate::note::Note;
 use crate::purpose::Purpose;
 use crate::request::Request;
 use crate::rules::{Meant, Quantity, apply};
-use crate::setting::Setting;
 use crate::unusable::by_id;
 
 /// Named points and their similarities, with all that was decided on the way.
@@ -77,11 +77,12 @@ impl Input {
 
     /// From rows of features, which are compared as the `request` says.
     pub(crate) fn from_table(
-        table: FeatureTable,
+        mut table: FeatureTable,
         request: &Request,
         cancel: &Cancel,
     ) -> Result<Self> {
-        let (metric, is_standardized) = (metric_for(&table, request)?, request.standardize);
+        let ((metric, places), is_standardized) =
+            (settle_metric(&mut table, request)?, request.standardize);
         let FeatureTable { values, dimensions, features, names, weights, labels, notes, .. } =
             table;
         let is_matrix = match &values {
@@ -105,6 +106,7 @@ impl Input {
         let first = Note::Points { features: dimensions, is_standardized, metric };
         let mut notes: Vec<_> =
             [first].into_iter().chain(notes.into_iter().map(Note::Reading)).collect();
+        notes.extend(places);
         notes.extend(is_matrix.then_some(Note::SymmetricFeatures));
         notes.extend(recall.map(|recall| Note::Approximate { recall }));
         let quantity =
@@ -147,27 +149,6 @@ impl Input {
     /// The number of points, with those that other processes hold.
     pub fn points(&self) -> usize {
         self.data.share().whole_points(self.names.len())
-    }
-}
-
-/// The metric that is asked for, or else the one that suits the `table`.
-fn metric_for(table: &FeatureTable, request: &Request) -> Result<Metric> {
-    match (request.metric, table.metric.as_deref()) {
-        (Some(metric), _) => Ok(metric),
-        (None, None) if matches!(table.values, Vectors::Bits(_)) => Ok(Metric::Tanimoto),
-        (None, None | Some("EUC_2D" | "EUC_3D" | "CEIL_2D" | "EXACT_2D")) => {
-            Ok(Metric::SqEuclidean)
-        }
-        // ATT is the Euclidean distance over the root of 10, and only a threshold depends on the scale.
-        (None, Some("ATT")) if request.within.is_none() => Ok(Metric::SqEuclidean),
-        (None, Some("MAN_2D" | "MAN_3D")) => Ok(Metric::Manhattan),
-        (None, Some(declared)) => {
-            let message = format!(
-                "this TSPLIB file declares {declared} distances, which are none of our metrics"
-            );
-            Err(Error::input(message)
-                .advise("to compare its coordinates as plain numbers", Setting::Euclidean))
-        }
     }
 }
 

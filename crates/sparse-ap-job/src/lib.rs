@@ -37,6 +37,7 @@ mod job;
 mod labelling;
 mod leaders;
 mod merging;
+mod metric;
 mod note;
 mod paths;
 mod pattern;

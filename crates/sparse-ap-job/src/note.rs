@@ -21,6 +21,7 @@ pub enum Note {
     Direction { is_directed: bool },
     Jaccard { had_weights: bool },
     Points { features: usize, is_standardized: bool, metric: Metric },
+    Places { latitude: String, longitude: String, is_guessed: bool },
     Approximate { recall: f64 },
     SymmetricFeatures,
     MayBeTriples,
@@ -119,6 +120,7 @@ impl Note {
             Self::Reading(note) => note.settings().iter().cloned().map(Setting::Reading).collect(),
             Self::Direction { is_directed: true } => vec![Setting::Reading(Undirected)],
             Self::Direction { is_directed: false } => vec![Setting::Reading(Directed)],
+            Self::Places { is_guessed: true, .. } => vec![Setting::Named("metric")],
             Self::Approximate { .. } => vec![Setting::Exact],
             Self::MayBeTriples => vec![Setting::Reading(Format(GraphFormat::Edges))],
             Self::MayBeEdges { .. } => vec![Setting::Graph],
@@ -173,6 +175,10 @@ impl fmt::Display for Note {
                     if features == 1 { "" } else { "s" }
                 )
             }
+            Self::Places { ref latitude, ref longitude, .. } => write!(
+                f,
+                "{latitude} was taken as the latitude and {longitude} as the longitude; distances are in kilometres"
+            ),
             Self::Approximate { recall } => {
                 write!(f, "the neighbours are approximate, with an estimated recall of {recall:.3}")
             }

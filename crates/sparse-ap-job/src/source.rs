@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use sparse_ap::{Cancel, Edges, Preference, Vectors, check_length};
 use sparse_ap_io::{
     Array, DataFrame, Entries, FeatureOptions, FeatureTable, GraphFormat, GraphOptions, Listing,
-    Names, Sense, expand_condensed, holds_fingerprints, read_features, read_graph,
+    Names, Sense, expand_condensed, holds_fingerprints, place_columns, read_features, read_graph,
 };
+use sparse_ap_points::Metric;
 
 use crate::content::{Content, Matrix, Numbers, column_points, neighbour_lists};
 use crate::error::{Error, Result};
@@ -328,7 +329,13 @@ fn refuse_unfit_options(content: &Content<'_>, request: &Request) -> Result<()> 
 fn hold_matrix(matrix: Matrix<'_>, said: Option<bool>, request: &Request) -> Result<Held> {
     let Matrix { rows, columns, is_symmetric, .. } = matrix;
     let is_as_given = request.takes_arrays_as_given;
-    if request.needing(Need::Table).is_some() {
+    // Only a frame keeps the headings that tell a latitude from a longitude.
+    let holds_places = match request.metric {
+        _ if said == Some(false) || !matrix.is_full() => false,
+        Some(metric) => metric == Metric::Haversine && !matrix.headings.is_empty(),
+        None => (rows != columns || columns == 2) && !place_columns(&matrix.headings).is_empty(),
+    };
+    if request.needing(Need::Table).is_some() || holds_places {
         return Ok(Held::Frame(frame_of(&matrix, said)?));
     } else if said.unwrap_or_else(|| is_as_given || rows != columns && !may_be_edges(&matrix)) {
         return Ok(Held::Features { vectors: matrix.to_vectors()?, dimensions: columns });

@@ -1,7 +1,7 @@
 //! Says which point has features that cannot be used, and what would help.
 
 use sparse_ap_io::{Feature, Names};
-use sparse_ap_points::Error as PointsError;
+use sparse_ap_points::{Error as PointsError, MOST_DEGREES};
 
 use crate::error::Error;
 use crate::setting::Setting;
@@ -40,6 +40,19 @@ pub(crate) fn by_id(error: PointsError, names: &Names, features: &[Feature]) -> 
             }
             error
                 .advise("to leave the column out", Setting::Reading(sparse_ap_io::Setting::Columns))
+        }
+        PointsError::NotDegrees { row, column, value } => {
+            let (name, most) = (["latitude", "longitude"][column - 1], MOST_DEGREES[column - 1]);
+            let error = Error::input(format!(
+                "{}: the value in {} is {value}, but a {name} is from -{most} to {most} degrees",
+                point(row),
+                place(column)
+            ));
+            if column == 2 || features.iter().any(|feature| feature.heading.is_some()) {
+                return error;
+            }
+            let columns = Setting::Reading(sparse_ap_io::Setting::Columns);
+            error.advise("if the longitude comes first, to choose the latitude before it", columns)
         }
         PointsError::NotBinary { row, column, value } => Error::input(format!(
             "{}: the value in {} is {value}, but this metric takes only 0 and 1; \

@@ -97,6 +97,10 @@ impl<'a> View<'a> {
     }
 
     pub(crate) fn projected(&self, input: &Input, points: &Points) -> Map {
+        if points.space().metric == Metric::Haversine {
+            let axes = Some(["longitude", "latitude"].map(String::from));
+            return Map { places: points.flattened(), axes };
+        }
         let heading = |axis: usize| match input.features.get(axis) {
             Some(Feature { heading, column, .. }) => {
                 heading.clone().unwrap_or(format!("column {column}"))
@@ -168,6 +172,7 @@ impl Input {
                 Length::Squared { .. } => Measure::SIMILARITY,
             },
             (_, Some(Metric::SqEuclidean)) => Measure::distance("squared distance"),
+            (_, Some(Metric::Haversine)) => Measure::distance("distance in km"),
             _ if self.quantity == Quantity::Distances => Measure::distance("distance"),
             _ if self.quantity == Quantity::Hops => Measure::distance("path length"),
             _ => Measure::SIMILARITY,

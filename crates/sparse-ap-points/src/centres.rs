@@ -63,7 +63,7 @@ impl Points {
         seed: u64,
         cancel: &Cancel,
     ) -> Option<Vec<u32>> {
-        let suits = self.is_dense() && self.space().dimensions <= MOST_DIMENSIONS;
+        let suits = self.is_dense() && self.width() <= MOST_DIMENSIONS;
         if !suits
             || !(2..=MOST_CENTRES.min(self.count() / FEWEST_MEMBERS)).contains(&exemplars.len())
         {
@@ -97,7 +97,7 @@ impl PointSample {
         let others = (0..points.count() as u32)
             .filter(|i| uniform(seed, (*i).into()) < share && exemplars.binary_search(i).is_err());
         let ids: Vec<_> = exemplars.iter().copied().chain(others).collect();
-        let (dimensions, origin) = (points.space().dimensions, points.row(ids[ids.len() / 2]));
+        let (dimensions, origin) = (points.width(), points.row(ids[ids.len() / 2]));
         let offset = |i: u32, j: usize| points.row(i).get(j).map_or(0.0, |x| x - origin[j]);
         let extent = ids
             .iter()
@@ -114,7 +114,10 @@ impl PointSample {
                 .flat_map(|places| (0..dimensions).map(move |j| lanes(places, j)))
                 .collect(),
             weights: ids.iter().map(|&i| weights[i as usize]).collect(),
-            is_squared: !matches!(points.space().metric, Metric::Euclidean | Metric::Manhattan),
+            is_squared: !matches!(
+                points.space().metric,
+                Metric::Euclidean | Metric::Manhattan | Metric::Haversine
+            ),
             level: points.level,
             ids,
             places,

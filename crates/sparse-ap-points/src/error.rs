@@ -16,12 +16,17 @@ pub enum Error {
         "row {row}, column {column} is {value}; a feature must be a number between -1e150 and 1e150"
     )]
     BadValue { row: usize, column: usize, value: f64 },
+    #[error(
+        "row {row}, column {column} is {value}, but haversine takes a latitude from -90 to 90 and \
+         then a longitude from -360 to 360"
+    )]
+    NotDegrees { row: usize, column: usize, value: f64 },
     #[error("row {row} is constant, so it has no {metric} with any other")]
     NoDirection { row: usize, metric: &'static str },
     #[error("the points have {found} features, but the fitted ones had {expected}")]
     OtherDimensions { expected: usize, found: usize },
     #[error(
-        "{text:?} is not a metric; use sqeuclidean, euclidean, manhattan, cosine, correlation, tanimoto or hamming"
+        "{text:?} is not a metric; use sqeuclidean, euclidean, manhattan, cosine, correlation, haversine, tanimoto or hamming"
     )]
     UnknownMetric { text: String },
     #[error(

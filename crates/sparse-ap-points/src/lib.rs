@@ -15,6 +15,7 @@
 mod all_pairs;
 mod centres;
 mod copies;
+mod earth;
 mod error;
 mod kcenter;
 mod medoids;
@@ -28,6 +29,7 @@ mod storage;
 
 pub use all_pairs::{Pairs, assign, cluster_points};
 
+pub use earth::MOST_DEGREES;
 pub use error::Error;
 pub use kcenter::{Cover, Reach, kcenter, kcenter_graph};
 pub use metric::Metric;

@@ -66,7 +66,12 @@ impl Points {
         let total = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         let shares = || members.iter().copied().zip(weights.iter().map(|weight| weight / total));
         if self.is_dense() {
-            let blend = self.blend(shares());
+            let mut blend = self.blend(shares());
+            // A mean of places lies under the ground, where no member is near it.
+            if self.space().metric == Metric::Haversine {
+                let length = blend.iter().fold(f64::MIN_POSITIVE, |length, &x| length.hypot(x));
+                blend.iter_mut().for_each(|x| *x /= length);
+            }
             return members
                 .iter()
                 .map(|&k| self.separation_from(FeatureRow::Dense(DenseRow::Doubles(&blend)), k))

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
+use crate::earth;
 use crate::error::Error;
 
 /// What the similarity of two points is.
@@ -26,6 +27,8 @@ pub enum Metric {
     Tanimoto,
     /// For features of 0 and 1: minus the number in which the points differ.
     Hamming,
+    /// For a latitude and a longitude in degrees: minus the kilometres along the Earth's surface.
+    Haversine,
 }
 
 impl Metric {
@@ -73,6 +76,7 @@ impl Metric {
             Self::SqEuclidean | Self::Manhattan | Self::Hamming => -similarity,
             Self::Tanimoto => 1.0 - similarity + f64::EPSILON,
             Self::Euclidean => similarity * similarity,
+            Self::Haversine => earth::squared_chord(-similarity),
             Self::Cosine | Self::Correlation => 2.0 * (1.0 - similarity + f64::EPSILON),
         };
         separation * (1.0 + 4.0 * f64::from(f32::EPSILON)) + f64::MIN_POSITIVE
@@ -131,6 +135,18 @@ impl Metric {
             Self::Tanimoto => 1.0 - separation,
             Self::Euclidean => 0.0 - separation.sqrt(),
             Self::Cosine | Self::Correlation => 1.0 - 0.5 * separation,
+            Self::Haversine => 0.0 - earth::kilometres(separation),
+        }
+    }
+
+    /// Turns many separations that are rounded to single precision into similarities.
+    #[inline(always)]
+    pub(crate) fn make_similarities(self, values: &mut [f64]) {
+        match self {
+            Self::Haversine => {
+                values.iter_mut().for_each(|x| *x = 0.0 - earth::rounded_kilometres(*x))
+            }
+            _ => values.iter_mut().for_each(|x| *x = self.similarity(*x)),
         }
     }
 
@@ -141,6 +157,7 @@ impl Metric {
             Self::SqEuclidean | Self::Euclidean => separation.sqrt(),
             Self::Manhattan | Self::Tanimoto | Self::Hamming => separation,
             Self::Cosine | Self::Correlation => 0.5 * separation,
+            Self::Haversine => earth::kilometres(separation),
         }
     }
 
@@ -151,10 +168,11 @@ impl Metric {
         if self == Self::SqEuclidean { shortfall.sqrt() } else { shortfall }
     }
 
-    /// A distance that obeys the triangle inequality. One less the cosine does not, but the chord does.
+    /// How far apart two stored rows are. For angles and places on the Earth, that is the chord.
     #[inline(always)]
     pub(crate) fn length(self, separation: f64) -> f64 {
-        if self.is_angular() { separation.sqrt() } else { self.distance(separation) }
+        let is_chord = self.is_angular() || self == Self::Haversine;
+        if is_chord { separation.sqrt() } else { self.distance(separation) }
     }
 }
 
@@ -170,6 +188,7 @@ impl FromStr for Metric {
             "correlation" => Self::Correlation,
             "tanimoto" | "jaccard" => Self::Tanimoto,
             "hamming" => Self::Hamming,
+            "haversine" => Self::Haversine,
             _ => return Err(Error::UnknownMetric { text: text.into() }),
         })
     }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use sparse_ap::memory::{push, zeroed};
 use sparse_ap::{Cancel, Similarities, Vectors, check_length};
 
+use crate::earth;
 use crate::error::Error;
 use crate::metric::Metric;
 use crate::storage::{FeatureRow, Raw, RowStorage, Sparse};
@@ -21,6 +22,13 @@ pub struct Space {
     pub dimensions: usize,
     /// Each feature's mean and population deviation, if they are standardised.
     pub scaling: Option<Vec<(f64, f64)>>,
+}
+
+impl Space {
+    /// The number of values in a prepared row. A latitude and a longitude become three.
+    pub fn width(&self) -> usize {
+        if self.metric == Metric::Haversine { earth::WIDTH } else { self.dimensions }
+    }
 }
 
 /// Points in a [`Space`]. Sparse rows stay sparse, binary ones are packed, and wide ones are kept in
@@ -80,7 +88,7 @@ impl Points {
 
     /// From rows that [`row`](Self::row) or [`entries`](Self::entries) once gave.
     pub fn prepared(vectors: impl Into<Vectors>, space: Space) -> Result<Self, Error> {
-        Self::stored(Raw::new(vectors.into(), space.dimensions)?, space, RowStorage::prepared)
+        Self::stored(Raw::new(vectors.into(), space.width())?, space, RowStorage::prepared)
     }
 
     fn stored(
@@ -101,6 +109,11 @@ impl Points {
         self.count
     }
 
+    /// See [`Space::width`].
+    pub(crate) fn width(&self) -> usize {
+        self.space.width()
+    }
+
     /// The number of each point.
     pub(crate) fn all(&self) -> Vec<u32> {
         (0..self.count as u32).collect()
@@ -115,7 +128,7 @@ impl Points {
     pub(crate) fn work(&self) -> f64 {
         // Measured: so many features, entries or bytes cost as much as all else about a pair.
         1.0 + match self.storage {
-            RowStorage::Dense(_) => self.space.dimensions as f64 / 40.0,
+            RowStorage::Dense(_) => self.width() as f64 / 40.0,
             _ => (self.bytes() / self.count) as f64 / 160.0,
         }
     }
@@ -127,7 +140,7 @@ impl Points {
 
     /// All rows, as prepared.
     pub fn values(&self) -> Vec<f64> {
-        let mut values = Vec::with_capacity(self.count * self.space.dimensions);
+        let mut values = Vec::with_capacity(self.count * self.width());
         (0..self.count as u32).for_each(|i| values.extend_from_slice(&self.row(i)));
         values
     }
@@ -143,7 +156,7 @@ impl Points {
             return row.widened(self.space.metric);
         }
         let mean = if let FeatureRow::Sparse(row) = row { row.mean } else { 0.0 };
-        let mut values = vec![0.0 - mean; self.space.dimensions];
+        let mut values = vec![0.0 - mean; self.width()];
         row.visit(|column, value| values[column] += value);
         values.into()
     }
@@ -175,7 +188,7 @@ impl Points {
         if is_sparse(self) || !is_sparse(other) {
             return Ok(Cow::Borrowed(self));
         }
-        let raw = Raw::new(self.sparse_rows(|column| column)?, self.space.dimensions)?;
+        let raw = Raw::new(self.sparse_rows(|column| column)?, self.width())?;
         let store =
             |raw, space: &Space| Sparse::new(&raw, space.metric, None).map(RowStorage::Sparse);
         Self::stored(raw, self.space.clone(), store).map(Cow::Owned)
@@ -219,7 +232,14 @@ impl Points {
             let (overlap, sizes) = row.overlap(self.storage.row(k), metric, self.level);
             return if sizes > 0.0 { overlap / (sizes - overlap) } else { 1.0 };
         }
-        metric.similarity(separation.unwrap_or_else(|| self.separation_from(row, k)))
+        let separation = separation.unwrap_or_else(|| self.separation_from(row, k));
+        if metric == Metric::Haversine
+            && separation > earth::NEARLY_OPPOSITE
+            && let FeatureRow::Dense(row) = row
+        {
+            return -earth::kilometres_across(&row.widened(metric), &self.row(k));
+        }
+        metric.similarity(separation)
     }
 
     /// The similarity of two points.
@@ -238,7 +258,7 @@ impl Points {
 
     /// The sum of some points' stored features, each times its share.
     pub(crate) fn blend(&self, shares: impl Iterator<Item = (u32, f64)>) -> Vec<f64> {
-        let mut sums = vec![0.0; self.space.dimensions];
+        let mut sums = vec![0.0; self.width()];
         for (i, share) in shares {
             match self.storage.row(i) {
                 FeatureRow::Dense(row) => row.zip(sums.iter_mut(), |sum, x| *sum += share * x),

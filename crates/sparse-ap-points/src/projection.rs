@@ -2,15 +2,22 @@
 
 use rayon::prelude::*;
 
+use crate::earth;
 use crate::metric::Metric;
 use crate::points::Points;
 
 const SAMPLE: usize = 2000;
 const ITERATIONS: usize = 60;
+/// A map is cut at Greenwich, and not at the date line, if that leaves at most this share of its width.
+const NARROWER: f64 = 0.75;
 
 impl Points {
     /// Two coordinates for each point: its own, or above two dimensions its first two principal components.
+    /// Places on the Earth get their longitude and then their latitude.
     pub fn flattened(&self) -> Vec<[f64; 2]> {
+        if self.space().metric == Metric::Haversine {
+            return self.on_a_map();
+        }
         let dimensions = self.space().dimensions;
         if dimensions <= 2 {
             let place = |row: &[f64]| [row[0], row.get(1).copied().unwrap_or(0.0)];
@@ -49,6 +56,16 @@ impl Points {
             .into_par_iter()
             .map(|i| [0, 1].map(|j| dot(i, &axes[j]) - middles[j]))
             .collect()
+    }
+
+    fn on_a_map(&self) -> Vec<[f64; 2]> {
+        let usual: Vec<_> = self.all().into_iter().map(|i| earth::degrees(&self.row(i))).collect();
+        let eastward: Vec<_> = usual.iter().map(|&[x, y]| [x.rem_euclid(360.0), y]).collect();
+        let width = |places: &[[f64; 2]]| {
+            let longitudes = || places.iter().map(|place| place[0]);
+            longitudes().fold(f64::MIN, f64::max) - longitudes().fold(f64::MAX, f64::min)
+        };
+        if width(&eastward) < NARROWER * width(&usual) { eastward } else { usual }
     }
 
     /// The same rows, if they are sparse and have more columns than bytes, as hashed features do.

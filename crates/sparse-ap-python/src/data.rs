@@ -65,6 +65,12 @@ impl Data {
         self.input.data.points().is_some()
     }
 
+    /// Whether the features are a latitude and a longitude, as their headings may have decided.
+    #[getter]
+    fn has_places(&self) -> bool {
+        self.input.notes.iter().any(|note| matches!(note, sparse_ap_job::Note::Places { .. }))
+    }
+
     /// The columns of a table that became features, counted from 0.
     fn features(&self) -> Vec<usize> {
         self.input.features.iter().map(|feature| feature.column - 1).collect()

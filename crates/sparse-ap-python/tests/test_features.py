@@ -8,6 +8,7 @@ import pytest
 from scipy import io, sparse
 from scipy.spatial.distance import cdist
 from sklearn.metrics import silhouette_score
+from sklearn.metrics.pairwise import haversine_distances
 
 import sparse_ap
 
@@ -96,3 +97,21 @@ def test_the_command_reads_every_file_of_features_alike(tmp_path):
         found = pd.read_csv(tmp_path / "new.csv").similarity
         assert np.allclose(found, expected[:, exemplars].max(axis=1)), (file, other)
     assert "for rows of features, give --points" in command("cluster", "csr.npz").stderr
+
+
+def test_places_are_found_by_their_headings():
+    table = pd.read_csv(FIXTURES / "cases/across-the-date-line.csv")
+    places, turned = table[["latitude", "longitude"]], table[["longitude", "latitude"]]
+    islands = np.repeat([0, 1, 2], [8, 6, 6]).tolist()
+    kilometres = 6371.0088 * haversine_distances(np.radians(places))
+    for X in (table, places, turned):
+        result = sparse_ap.cluster(X, n_clusters=3)
+        assert result.labels.tolist() == islands
+        assert result.dpsim == pytest.approx(-kilometres[result.exemplars].min(0).sum())
+    named = table[["name", "longitude", "latitude"]]
+    for X, affinity in [(named, "euclidean"), (turned, "haversine"), (places.values, "haversine")]:
+        model = sparse_ap.AffinityPropagation(affinity=affinity, n_clusters=3).fit(X)
+        assert model.predict(places).tolist() == model.predict(turned).tolist() == islands
+        assert model.affinity_matrix_ == pytest.approx(-kilometres)
+    with pytest.raises(ValueError, match="longitude first"):
+        model.fit(turned).predict(turned.values)

@@ -63,7 +63,8 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
     then by the input.}
   \item{metric}{between feature vectors: \code{"sqeuclidean"} (the default), \code{"euclidean"},
     \code{"manhattan"}, \code{"cosine"}, \code{"correlation"}, or for binary ones \code{"tanimoto"}
-    and \code{"hamming"}.}
+    and \code{"hamming"}. \code{"haversine"} is kilometres on the Earth, from a latitude and a longitude
+    in degrees. It is the default for two columns that are named so, in either order.}
   \item{standardize}{whether to give each feature mean 0 and deviation 1.}
   \item{neighbors}{use a graph of each point's so many nearest neighbours, and not all pairs.}
   \item{links}{which of those become edges: \code{"directed"}, \code{"union"} or \code{"mutual"}.}

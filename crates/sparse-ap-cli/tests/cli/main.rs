@@ -14,6 +14,7 @@ mod ids;
 mod labels;
 mod members;
 mod paths;
+mod places;
 mod promises;
 mod reading;
 mod representatives;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use sparse_ap::Vectors;
 
-use super::{fingerprints, market};
+use super::{fingerprints, market, places};
 use crate::arrays::array::{Array, Entries, Value};
 use crate::arrays::numpy::Precision;
 use crate::arrays::workspace::Workspace;
@@ -428,7 +428,10 @@ fn columns_like(schema: &Schema, ids: &[usize], features: &[Feature]) -> Result<
             };
             Ok(Vec::from_iter((0..own.len()).filter(|&column| own[column] == *found)))
         };
-        return Ok(headings.iter().map(find).collect::<Result<Vec<_>>>()?.concat());
+        return match headings.iter().map(find).collect::<Result<Vec<_>>>() {
+            Ok(found) => Ok(found.concat()),
+            Err(error) => places::places_like(own, &headings).map(Vec::from).ok_or(error),
+        };
     }
     let width = |columns: &[usize]| -> usize {
         columns.iter().map(|&column| schema.vector_length(column).unwrap_or(1)).sum()

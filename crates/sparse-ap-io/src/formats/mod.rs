@@ -27,6 +27,7 @@ pub(crate) mod offers;
 pub(crate) mod one_set;
 pub(crate) mod parts;
 pub(crate) mod phylip;
+pub(crate) mod places;
 pub(crate) mod sample;
 pub(crate) mod sap;
 pub(crate) mod selection;

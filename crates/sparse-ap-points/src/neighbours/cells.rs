@@ -116,7 +116,7 @@ fn search_cells<'a>(
     cancel: &Cancel,
 ) -> Result<NeighbourLists, Error> {
     let order: Vec<_> = members.concat();
-    let frame = CoordinateFrame::new(points, &order, points.space().dimensions);
+    let frame = CoordinateFrame::new(points, &order, points.width());
     let cells: Vec<_> = members
         .into_par_iter()
         .map(|members| Panels::new(points, &frame, members))

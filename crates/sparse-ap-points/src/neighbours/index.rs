@@ -33,7 +33,7 @@ impl<'a> Index<'a> {
 
     /// A tree rules out little until it has several levels for each dimension.
     pub fn has_tree(points: &Points, members: usize) -> bool {
-        let dimensions = points.space().dimensions;
+        let dimensions = points.width();
         points.is_dense()
             && (dimensions <= MOST_TREE_DIMENSIONS
                 || dimensions <= MOST_NARROW_DIMENSIONS && members >= 16 << (dimensions / 2 + 2))
@@ -75,7 +75,7 @@ impl<'a> Flat<'a> {
         if !points.is_dense() {
             return Ok(Self::Overlaps(Overlaps::new(points, members)));
         }
-        Self::of_prefix(points, members, points.space().dimensions)
+        Self::of_prefix(points, members, points.width())
     }
 
     /// An index of dense rows that knows their first so many features. If those are not all, a

@@ -74,7 +74,7 @@ pub fn knn(
     }
     let count = count.min(len - 1);
     let goal = |points: &Points| {
-        let (len, dimensions) = (points.count() as f64, points.space().dimensions);
+        let (len, dimensions) = (points.count() as f64, points.width());
         let is_cheap = dimensions <= MOST_NARROW_DIMENSIONS
             || len * len * dimensions as f64 <= MOST_EXACT_WORK;
         (!is_exact.unwrap_or(is_cheap))

@@ -37,7 +37,7 @@ pub(crate) struct CoordinateFrame {
 impl CoordinateFrame {
     /// With a `width` below that of the rows, it gives a lower bound and no upper one.
     pub fn new(points: &Points, members: &[u32], width: usize) -> Self {
-        let dimensions = points.space().dimensions;
+        let dimensions = points.width();
         let mut sample = vec![[0.0; CENTRE_SAMPLE]; dimensions];
         let spread = (0..CENTRE_SAMPLE)
             .filter_map(|place| members.get(place * members.len() / CENTRE_SAMPLE));
@@ -180,7 +180,7 @@ impl<'a> Panels<'a> {
         }
         let (error, unit) = (batch.frame.error(), batch.frame.unit());
         let inverse = unit.recip();
-        let is_shortened = batch.frame.centre.len() < self.points.space().dimensions;
+        let is_shortened = batch.frame.centre.len() < self.points.width();
         dispatch!(self.points.level, simd => self.products(simd, batch, &rows, count, #[inline(always)] |row, first, estimate, sizes| {
             let (list, margin) = (&mut lists[row], sizes * error + SMALLEST);
             let low = estimate - margin;
@@ -220,9 +220,7 @@ impl<'a> Panels<'a> {
                     _ => rest[..lanes].copy_from_slice(&separations[..lanes]),
                 }
             });
-            for value in similarities {
-                *value = metric.similarity(*value);
-            }
+            metric.make_similarities(similarities);
         });
     }
 

@@ -34,7 +34,7 @@ pub(crate) struct KdTree {
 
 impl KdTree {
     pub fn new(points: &Points, mut order: Vec<u32>) -> Self {
-        let (metric, dimensions) = (points.space().metric, points.space().dimensions);
+        let (metric, dimensions) = (points.space().metric, points.width());
         let mut splits = vec![TreeSplit::default(); order.len().div_ceil(LEAF)];
         split(points, &mut order, &mut splits);
         let leaf = |members: &[u32], j: usize| {
@@ -122,7 +122,7 @@ fn split(points: &Points, members: &mut [u32], splits: &mut [TreeSplit]) {
         let mean = sample().sum::<f64>() / sample().count() as f64;
         sample().map(|x| (x - mean).abs()).sum::<f64>()
     };
-    let spreads = (0..points.space().dimensions).map(|j| (spread(j), j));
+    let spreads = (0..points.width()).map(|j| (spread(j), j));
     let dimension = spreads.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, j)| j);
     let mut keyed: Vec<_> = members.iter().map(|&i| (points.row(i)[dimension], i)).collect();
     let middle = splits.len() / 2;

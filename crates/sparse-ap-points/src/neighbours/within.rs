@@ -68,7 +68,7 @@ pub(crate) fn count_within(
 /// The number of first features, if any, with which the search is quickest. Most pairs are so far
 /// beyond the `limit` of near-duplicates that a part of their features shows it.
 fn telling_prefix(points: &Points, members: &[u32], limit: f64) -> Option<usize> {
-    let (metric, width) = (points.space().metric, points.space().dimensions);
+    let (metric, width) = (points.space().metric, points.width());
     if !points.is_dense() || width < 4 * SHORTEST_PREFIX {
         return None;
     }

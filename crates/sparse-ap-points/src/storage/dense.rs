@@ -187,7 +187,7 @@ impl<'a> DenseRow<'a> {
     }
 }
 
-fn filled<T: Copy + Send + bytemuck::Zeroable>(
+pub(super) fn filled<T: Copy + Send + bytemuck::Zeroable>(
     raw: &Raw,
     add: impl Fn(T, f64) -> T + Sync,
 ) -> Result<Vec<T>, Error> {

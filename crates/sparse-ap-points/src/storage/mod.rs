@@ -13,6 +13,7 @@ pub(crate) use bits::Bits;
 pub(crate) use dense::{Dense, DenseRow};
 pub(crate) use sparse::{Sparse, SparseRow};
 
+use crate::earth;
 use crate::error::Error;
 use crate::metric::Metric;
 use crate::points::Space;
@@ -126,6 +127,21 @@ impl Raw {
             && (is_thin() || metric.is_angular() && self.lengths().any(|len| len == 0))
     }
 
+    /// Each row's latitude and longitude.
+    fn into_degrees(self, space: &Space) -> Result<Vec<f64>, Error> {
+        let fault = match self.vectors {
+            Vectors::Sparse(..) => "these rows are sparse".into(),
+            Vectors::Bits(_) => "these rows are bits".into(),
+            _ if self.width != 2 => format!("the number of features is {}", self.width),
+            _ if space.scaling.is_some() => "those cannot be standardised".into(),
+            Vectors::Doubles(values) => return Ok(values),
+            _ => return dense::filled(&self, |_, value| value),
+        };
+        Err(Error::Unsuitable(format!(
+            "haversine takes two columns, a latitude and a longitude in degrees, but {fault}"
+        )))
+    }
+
     /// Each feature's mean and population deviation. Sparse rows get a mean of 0 if that changes no distance.
     pub fn scaling(&self, metric: Metric) -> Result<Vec<(f64, f64)>, Error> {
         if self.width > MOST_STANDARDISED {
@@ -167,7 +183,10 @@ impl RowStorage {
     /// Applies the `space` to raw rows.
     pub fn new(raw: Raw, space: &Space) -> Result<Self, Error> {
         let (metric, scaling) = (space.metric, space.scaling.as_deref());
-        if metric.is_binary() {
+        if metric == Metric::Haversine {
+            let vectors = earth::unit_vectors(&raw.into_degrees(space)?)?;
+            return Ok(Self::Dense(Dense::prepared(vectors, earth::WIDTH)));
+        } else if metric.is_binary() {
             if let Some((row, column, value)) = raw.first_unless(|x| (x == 0.0) | (x == 1.0)) {
                 return Err(Error::NotBinary { row, column, value });
             }

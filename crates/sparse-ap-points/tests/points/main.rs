@@ -2,6 +2,7 @@
 
 mod clustering;
 mod dense;
+mod earth;
 mod storage;
 
 use sparse_ap_points::Metric;
@@ -31,6 +32,12 @@ fn similarity(metric: Metric, a: &[f64], b: &[f64]) -> f64 {
 
         Metric::Cosine => dot(a, b) / (dot(a, a) * dot(b, b)).sqrt(),
         Metric::Correlation => similarity(Metric::Cosine, &centred(a), &centred(b)),
+        Metric::Haversine => {
+            let haversine = |degrees: f64| (0.5 * degrees.to_radians()).sin().powi(2);
+            let parallels = a[0].to_radians().cos() * b[0].to_radians().cos();
+            let sum = haversine(a[0] - b[0]) + parallels * haversine(a[1] - b[1]);
+            -2.0 * 6371.0088 * sum.sqrt().min(1.0).asin()
+        }
     }
 }
 

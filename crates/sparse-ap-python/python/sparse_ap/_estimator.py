@@ -14,7 +14,16 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _native
 from ._arrays import Floats, Integers, floats, is_neighbour_lists
-from ._frames import as_frame, head, is_frame, is_network, matrix_of, number_types, typed
+from ._frames import (
+    as_frame,
+    has_headings,
+    head,
+    is_frame,
+    is_network,
+    matrix_of,
+    number_types,
+    typed,
+)
 from ._functions import clustered
 from ._inputs import (
     METRICS,
@@ -40,6 +49,25 @@ class OldPoints(NamedTuple):
     distances: bool
 
 
+def _is_headed(X: Any) -> bool:
+    return is_frame(X) and has_headings(X)
+
+
+def _used_headings(frame: Any, data: Data) -> list[str]:
+    headings = typed(head(frame, 1)).headings
+    return [headings[column] for column in data.features()]
+
+
+def _kilometres(places: Floats) -> Floats:
+    """Between all pairs of rows of a latitude and a longitude, on the engine's sphere."""
+    from scipy.spatial.distance import cdist
+
+    north, east = np.radians(places).T
+    unit = np.c_[np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+    angles: Floats = 2 * np.arctan2(cdist(unit, unit), cdist(unit, -unit))
+    return 6371.0088 * angles
+
+
 class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     """Affinity propagation on features, or on full or sparse similarities. It is always valid.
 
@@ -59,6 +87,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     affinity : str
         For features: "euclidean" (minus the squared distance), "l2", "manhattan", "cosine" or
         "correlation", and for those of 0 and 1 "tanimoto" (or "jaccard") or "hamming".
+        "haversine" is minus the kilometres between places, from latitude and longitude in degrees.
         For a graph: "precomputed" (a full or sparse matrix, or M x 3 triples with
         ids from 0), "precomputed_distance" (the same with distances) or "triples". A tuple of
         neighbour indices and distances is known by its form; "neighbor_similarities" says that
@@ -116,6 +145,9 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     result_ : Result
         Everything, for `merge`, `compare` and the plots.
     """
+
+    # Whether the fit was on places, and whether their longitude came first.
+    _has_places = _had_longitude_first = False
 
     def __init__(
         self,
@@ -190,10 +222,28 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         kept = [*types, np.bool_, np.uint8] if is_binary else types
         return validate_data(self, X, accept_sparse="csr", dtype=kept, reset=reset)
 
+    def _fitted_affinity(self) -> str:
+        return "haversine" if self._has_places else self.affinity
+
+    def _new_features(self, X: Any) -> Any:
+        """The features of new points, in the order of the fitted ones."""
+        if self._has_places and _is_headed(X) and not self._chose_features:
+            data = read("predict", X, {"affinity": "haversine"}, self.n_jobs)
+            return matrix_of(X, _used_headings(X, data))
+        if not self._chose_features:
+            return self._features(X, reset=False)
+        if is_frame(X):
+            return matrix_of(X, self.feature_names_in_.tolist())
+        if self._had_longitude_first:
+            raise ValueError(
+                "the fitted points had their longitude first, and nothing says whether these do; "
+                "give a data frame with the same headings"
+            )
+        return X
+
     def _chosen_features(self, frame: Any, data: Data) -> Floats:
         """Keeps the headings of the columns that became features, and gives their values."""
-        headings = typed(head(frame, 1)).headings
-        used = [headings[column] for column in data.features()]
+        used = _used_headings(frame, data)
         self.feature_names_in_, self.n_features_in_ = np.array(used, object), len(used)
         return matrix_of(frame, used)
 
@@ -205,6 +255,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         """
         X = as_frame(X)
         is_table = is_file(X) or is_network(X) or (is_frame(X) and number_types(X) is None)
+        # Only a table keeps the headings that tell a latitude from a longitude.
+        is_table = is_table or (self.affinity == "haversine" and _is_headed(X))
         if self.affinity == "euclidean" and self.n_neighbors is None:
             is_table = is_table or is_sparse_graph(X, self.n_jobs)
             if not is_table and may_be_graph(X):
@@ -240,6 +292,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.result_, self.notes_ = result, list(result.notes)
         data = recall(None, result._origin, None, None, None)
         self._chose_features = is_table and data.has_features
+        self._has_places = data.has_places
+        self._had_longitude_first = data.has_places and data.features() != sorted(data.features())
         if self._chose_features:
             X = self._chosen_features(X, data)
         self._input = deepcopy(X) if self.copy and not is_network(X) else X
@@ -286,13 +340,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         X = as_frame(X)
         if hasattr(self, "cluster_centers_"):
-            if not self._chose_features:
-                X = self._features(X, reset=False)
-            elif is_frame(X):
-                X = matrix_of(X, self.feature_names_in_.tolist())
-            centers = read(
-                "predict", self.cluster_centers_, {"affinity": self.affinity}, self.n_jobs
-            )
+            X, affinity = self._new_features(X), self._fitted_affinity()
+            centers = read("predict", self.cluster_centers_, {"affinity": affinity}, self.n_jobs)
             wanted = arguments({"within": within})
             return _native.predict(array_of(X), centers, wanted, threads(self.n_jobs))
         # Only a table names old points.
@@ -318,7 +367,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self, "groups_")
         origin = self.result_._origin
         X = None if origin and origin.data else self._input
-        affinity = self.affinity if X is not None and self._chose_features else None
+        affinity = self._fitted_affinity() if X is not None and self._chose_features else None
         data = recall(X, origin, affinity, None, self.n_jobs)
         return data.centres(self.groups_, threads(self.n_jobs))
 
@@ -330,6 +379,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         from scipy.spatial.distance import cdist
 
         features = floats(self._input.toarray() if sparse.issparse(self._input) else self._input)
+        if self._has_places:
+            return -_kilometres(features)
         metric = METRICS[self.affinity].replace("manhattan", "cityblock")
         metric = metric.replace("tanimoto", "jaccard").replace("hamming", "cityblock")
         distances: Floats = cdist(features, features, metric)

@@ -50,6 +50,7 @@ METRICS = {
     "manhattan": "manhattan",
     "cosine": "cosine",
     "correlation": "correlation",
+    "haversine": "haversine",
     "tanimoto": "tanimoto",
     "jaccard": "tanimoto",
     "hamming": "hamming",

@@ -32,6 +32,7 @@ class Data:
     had_distances: bool
     has_features: bool
     has_ids: bool
+    has_places: bool
     rows_are_points: bool
     def features(self) -> list[int]: ...
     def ids(self) -> Integers | list[str]: ...

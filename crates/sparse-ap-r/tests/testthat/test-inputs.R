@@ -144,3 +144,14 @@ test_that("sparse and logical features mean what their numbers do", {
   wide <- Matrix::sparseMatrix(1:400, rep(c(1, 1e7), 200), x = 1:400)
   expect_length(quiet_ap(wide, metric = "cosine", within = 0.5)$exemplars, 2)
 })
+
+test_that("latitudes and longitudes are found by their names", {
+  places <- data.frame(lon = c(179.5, -179.5, 178.5, 10), lat = c(0, 0, 0, 0))
+  for (x in list(places, as.matrix(places), places[2:1])) {
+    result <- suppressMessages(sparse_ap(x, clusters = 2))
+    expect_equal(result$dpsim, -2 * 6371.0088 * pi / 180)
+    for (new in list(places, as.matrix(places[2:1]))) {
+      expect_equal(predict(result, new), predict(result, x))
+    }
+  }
+})

@@ -31,7 +31,7 @@ pub struct ListArgs {
     /// In place of the table: `exemplar point` pairs as MMseqs2 writes, or a line for each cluster as mcl writes
     #[arg(long, value_name = "pairs|lines")]
     output_format: Option<Members>,
-    /// A row for each cluster, largest first, with its exemplar, size, and mean and worst similarity
+    /// A row for each cluster, largest first, with its exemplar, size, mean and worst similarity, and any weight
     #[arg(long, value_name = "FILE")]
     pub exemplars: Option<PathBuf>,
 }

@@ -9,14 +9,14 @@ use sparse_ap_driver::Preset;
 use sparse_ap_io::number_text;
 use sparse_ap_io::{write_details, write_details_idx, write_linkage, write_newick};
 use sparse_ap_job::{Job, Report, Result, Run};
-use sparse_ap_report::{Figure, counted, grouped, rounded};
+use sparse_ap_report::{Figure, counted, grouped, percent, readable, rounded};
 
 use crate::outputs::{Outputs, Product};
-use crate::sheets::group_sheet;
+use crate::sheets::{PerRow, group_sheet};
 use crate::summary::Summary;
 
 pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Result<()> {
-    let Run { input, outcome, .. } = run;
+    let Run { input, outcome, census, .. } = run;
     let (clusters, scores) = (outcome.clustering.count(), outcome.clustering.scores());
     summary
         .set_scores(clusters, scores)
@@ -51,10 +51,22 @@ pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Re
             format!(" in {groups} of {} to {largest}", grouped(min))
         };
     }
-    let score = match &job.representatives {
-        Some(wanted) => {
-            format!("all with {}", input.measure().bounded(&number_text(wanted.threshold)))
-        }
+    let mut sizes = String::new();
+    if !run.options.sizes.is_empty() {
+        let (ends, is_weighted) = ([census.smallest, census.largest], run.weights.is_some());
+        let [min, max] =
+            ends.map(|size| if is_weighted { json!(size) } else { json!(size as usize) });
+        summary.set("cluster_sizes", json!({"min": min, "max": max}));
+        let ([min, max], noun) = (ends.map(readable), if is_weighted { "weight" } else { "size" });
+        sizes = if min == max {
+            format!(" of {noun} {min}")
+        } else {
+            format!(" of {noun} {min} to {max}")
+        };
+    }
+    let score = match run.within.map(|within| input.measure().bounded(&number_text(within))) {
+        Some(bound) if run.covers_most() => describe_coverage(run, &bound, summary),
+        Some(bound) => format!("all with {bound}"),
         None => format!("netsim {}", rounded(scores.netsim)),
     };
     let iterations = match job.options.preset {
@@ -62,10 +74,36 @@ pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Re
         _ if outcome.converged => format!(", {}", counted(outcome.iterations, "iteration")),
         _ => format!(", {} (not converged)", counted(outcome.iterations, "iteration")),
     };
-    let (points, clusters) = (counted(input.points(), "point"), counted(clusters, "cluster"));
-    summary.headline = format!("{points}, {clusters}{merged}, {score}{iterations}, {seconds:.2} s");
+    let mut points = counted(census.covered + census.unassigned, "point");
+    if input.sites > 0 {
+        points += &format!(", {}", counted(input.sites, "site"));
+    }
+    let clusters = counted(clusters, "cluster");
+    summary.headline =
+        format!("{points}, {clusters}{sizes}{merged}, {score}{iterations}, {seconds:.2} s");
     summary.set_agreement(run.agreement()?);
     Ok(())
+}
+
+/// Adds to the `summary` what is within the `bound`, and gives that in a few words.
+fn describe_coverage(
+    Run { census, weights, .. }: &Run,
+    bound: &str,
+    summary: &mut Summary,
+) -> String {
+    summary.set("covered", census.covered).set("unassigned", census.unassigned);
+    let mut weight = String::new();
+    if weights.is_some() {
+        summary
+            .set("covered_weight", census.covered_weight)
+            .set("unassigned_weight", census.unassigned_weight);
+        weight = format!(" ({} of the weight)", percent(census.share()));
+    }
+    format!(
+        "{}{weight} with {bound}, {} unassigned",
+        counted(census.covered, "point"),
+        grouped(census.unassigned)
+    )
 }
 
 fn exemplar_name(run: &Run, cluster: u32) -> String {
@@ -75,17 +113,16 @@ fn exemplar_name(run: &Run, cluster: u32) -> String {
 pub fn write_tables(run: &Run, outputs: &mut Outputs) -> Result<()> {
     let (input, clustering) = (&run.input, &run.outcome.clustering);
     if clustering.share().is_whole() {
-        let groups = run.groups.as_ref().map(Grouping::labels);
-        outputs.write_clustering(&input.names, clustering, groups)?;
+        outputs.write_clustering(&input.names, clustering, PerRow::of(run))?;
     }
     if let Some(output) = outputs.get(Product::Details) {
         write_details(&run.history, clustering.scores(), output)?;
     }
     if let Some(output) = outputs.get(Product::DetailsIdx) {
-        write_details_idx(&run.assignments, clustering.assignment(), output)?;
+        write_details_idx(&run.steps(), &clustering.choices(), output)?;
     }
     if let Some(output) = outputs.get(Product::Model)
-        && let Some(model) = input.model(clustering.exemplars())
+        && let Some(model) = run.model()
     {
         model.write(output)?;
     }
@@ -103,7 +140,6 @@ pub fn write_tables(run: &Run, outputs: &mut Outputs) -> Result<()> {
 
 /// The plots and the report. `path` is the input's.
 pub fn write_figures(
-    job: &Job,
     run: &Run,
     path: &Path,
     summary: &Summary,
@@ -126,7 +162,8 @@ pub fn write_figures(
         let report = Report {
             title: &file.map_or("Clusters".into(), |file| format!("Clusters of {file}")),
             notes: &run.notes,
-            within: job.representatives.as_ref().map(|wanted| wanted.threshold),
+            within: run.within,
+            covers_most: run.covers_most(),
             figures: &Vec::from_iter((!run.history.is_empty()).then(convergence)),
             details: &details,
         };

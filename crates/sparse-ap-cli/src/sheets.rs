@@ -1,11 +1,28 @@
 //! The tables of a clustering.
 
 use sparse_ap::share::Ranks;
-use sparse_ap::{Cancel, Clustering, Grouping, Profile, Scores};
-use sparse_ap_io::{Cells, Escape, MatWriter, Names, Output, Sheet, write_idx, write_members_on};
-use sparse_ap_job::{Input, Result, agree};
+use sparse_ap::{Cancel, Clustering, Grouping, NO_EXEMPLAR, Profile, Scores};
+use sparse_ap_driver::Weights;
+use sparse_ap_io::{
+    Cells, Escape, MatWriter, Names, Output, Sheet, idx_of, write_idx, write_members_on,
+};
+use sparse_ap_job::{Input, Result, Run, agree};
 
 use crate::outputs::{Outputs, Product};
+
+/// What is known of each point besides its exemplar.
+#[derive(Clone, Copy, Default)]
+pub struct PerRow<'a> {
+    groups: Option<&'a [u32]>,
+    weights: Option<&'a [f64]>,
+}
+
+impl<'a> PerRow<'a> {
+    pub fn of(run: &'a Run) -> Self {
+        let groups = run.groups.as_ref().map(Grouping::labels);
+        Self { groups, weights: run.weights.as_ref().map(Weights::values) }
+    }
+}
 
 impl Outputs {
     /// The tables of a clustering that one process holds.
@@ -13,10 +30,10 @@ impl Outputs {
         &mut self,
         names: &Names,
         clustering: &Clustering,
-        groups: Option<&[u32]>,
+        known: PerRow<'_>,
     ) -> Result<()> {
         let main = (self.product, self.escape);
-        write_clustering(&Ranks::default(), names, clustering, groups, main, Some(self))
+        write_clustering(&Ranks::default(), names, clustering, known, main, Some(self))
     }
 
     /// Whether some output is made from the names and the results of all points at once.
@@ -35,17 +52,17 @@ pub fn write_clustering(
     ranks: &Ranks,
     names: &Names,
     clustering: &Clustering,
-    groups: Option<&[u32]>,
+    PerRow { groups, weights }: PerRow<'_>,
     (main, escape): (Product, Escape),
     mut outputs: Option<&mut Outputs>,
 ) -> Result<()> {
-    let (share, exemplars) = (clustering.share(), clustering.assignment());
+    let (share, points) = (clustering.share(), clustering.points());
     let output = outputs.as_mut().map(|outputs| &mut outputs.main);
     if let Product::Members(format) = main {
         write_members_on(ranks, clustering, names, format, escape, output)?;
     } else {
         let labels = clustering.labels_on(ranks);
-        let own: Vec<_> = share.own(names.len()).map(|i| i as u32).collect();
+        let own: Vec<_> = share.own(points).map(|i| i as u32).collect();
         let numbers: Vec<_> = own.iter().map(|&i| share.number(i as usize)).collect();
         let sheet = point_sheet(names, clustering, own, |i| labels[i], groups);
         match output {
@@ -57,14 +74,26 @@ pub fn write_clustering(
     if ranks.any(output.is_some()) {
         let key = |row: &Profile| [!row.size, row.cluster];
         let mut rows = clustering.profiles_on(ranks);
+        let totals = weights.map(|weights| clustering.totals_on(ranks, |i| weights[i]));
         rows.retain(|row| share.is_own(row.exemplar as usize));
         rows.sort_by_key(key);
         let keys: Vec<_> = rows.iter().map(key).collect();
-        exemplar_sheet(names, &rows, groups).write_on(ranks, &keys, escape, output)?;
+        let mut sheet = exemplar_sheet(names, &rows, groups);
+        if let Some(totals) = totals {
+            let place =
+                |row: &Profile| clustering.exemplars().partition_point(|&k| k < row.exemplar);
+            let cells = rows.iter().map(|row| totals[place(row)]).collect();
+            sheet.columns.push(("weight", Cells::Reals(cells)));
+        }
+        sheet.write_on(ranks, &keys, escape, output)?;
     }
     let output = outputs.and_then(|outputs| outputs.get(Product::Idx));
     if ranks.any(output.is_some()) {
-        let idx = share.on_first(ranks, names.len(), |i| share.number(exemplars[i] as usize));
+        let choices = clustering.choices();
+        let idx = share.on_first(ranks, points, |i| match choices[i] {
+            NO_EXEMPLAR => NO_EXEMPLAR,
+            k => share.number(k as usize),
+        });
         agree(ranks, output.map(|output| write_idx(&idx, output)).transpose())?;
     }
     Ok(())
@@ -72,12 +101,11 @@ pub fn write_clustering(
 
 /// A `.mat` file also gets what MATLAB's function returns.
 fn write_mat(sheet: &Sheet<'_>, clustering: &Clustering, output: &mut Output) -> Result<()> {
-    let (exemplars, Scores { netsim, dpsim, expref }) =
-        (clustering.assignment(), clustering.scores());
+    let (exemplars, Scores { netsim, dpsim, expref }) = (clustering.choices(), clustering.scores());
     Ok(output.write_with(|_, writer| {
         let mut writer = MatWriter::new(writer)?;
         sheet.write_mat(&mut writer)?;
-        writer.matrix("idx", exemplars.len(), exemplars.iter().map(|&k| f64::from(k) + 1.0))?;
+        writer.matrix("idx", exemplars.len(), exemplars.iter().copied().map(idx_of))?;
         let scores = [("netsim", netsim), ("dpsim", dpsim), ("expref", expref)];
         scores.into_iter().try_for_each(|(name, score)| writer.matrix(name, 1, [score]))
     })?)

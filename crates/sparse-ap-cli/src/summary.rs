@@ -5,7 +5,7 @@ use std::io::Write;
 use serde_json::{Map, Value};
 use sparse_ap::Scores;
 use sparse_ap_io::Output;
-use sparse_ap_job::{Agreement, Note, Result, Topic};
+use sparse_ap_job::{Agreement, Dataset, Input, Note, Result, Topic};
 
 use crate::flags::flag;
 
@@ -20,9 +20,27 @@ pub struct Summary {
 }
 
 impl Summary {
+    pub fn noting(notes: &[Note]) -> Self {
+        Self { notes: notes.into(), ..Self::default() }
+    }
+
     pub fn new(notes: &[Note], (points, edges): (usize, usize)) -> Self {
-        let mut summary = Self { notes: notes.into(), ..Self::default() };
+        let mut summary = Self::noting(notes);
         summary.set("points", points).set("edges", edges);
+        summary
+    }
+
+    /// For an input that one process holds. Its sites are no points.
+    pub fn of(notes: &[Note], input: &Input) -> Self {
+        let (points, sites) = (input.names.len() - input.sites, input.sites);
+        let edges = match input.data {
+            Dataset::AllPairs(_) if sites > 0 => points * sites,
+            _ => input.data.size().1,
+        };
+        let mut summary = Self::new(notes, (points, edges));
+        if sites > 0 {
+            summary.set("sites", sites);
+        }
         summary
     }
 

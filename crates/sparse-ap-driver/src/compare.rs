@@ -3,9 +3,12 @@
 use std::collections::HashMap;
 
 use sparse_ap::sets::DisjointSets;
+use sparse_ap::share::Ranks;
 use sparse_ap::{Clustering, NO_EXEMPLAR, Preference, Scores, Similarities, check_length};
 
 use crate::error::Error;
+use crate::options::Options;
+use crate::weights::Weights;
 
 /// Which of two results is better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -19,7 +22,7 @@ pub enum Verdict {
     OursBetter,
     /// Their net similarity is higher.
     TheirsBetter,
-    /// Some of their points are not validly assigned.
+    /// Some of their points are not validly assigned, or a cluster breaks the limits on its size.
     TheirsInvalid,
 }
 
@@ -32,9 +35,9 @@ pub enum Fault {
     NotAnExemplar,
     /// It has no edge to its exemplar.
     NoEdge,
-    /// It is an exemplar, though its preference is `-inf`.
+    /// It is an exemplar, or has joined a site, that may not lead.
     Forbidden,
-    /// It is no exemplar, though its preference is `inf`.
+    /// It is no exemplar, though it is to be kept.
     NotKept,
 }
 
@@ -58,7 +61,9 @@ pub struct Comparison {
     pub verdict: Verdict,
     /// Their points that are not validly assigned.
     pub faults: Vec<(u32, Fault)>,
-    /// Their result, with those points standing alone.
+    /// The exemplars and sizes of their clusters that break the limits.
+    pub wrong_sizes: Vec<(u32, f64)>,
+    /// Their result, with those points standing alone, or unassigned where only sites can lead.
     pub theirs: Clustering,
     /// The agreement of the two groupings. A point that only lacks an edge stays in its cluster.
     pub adjusted_rand_index: f64,
@@ -68,37 +73,129 @@ pub struct Comparison {
     pub differences: Vec<Difference>,
 }
 
-/// `theirs` gives each point's exemplar, or [`NO_EXEMPLAR`].
-pub fn compare(
-    similarities: &Similarities,
-    preferences: &[f64],
-    theirs: &[u32],
-    ours: &Clustering,
-) -> Result<Comparison, Error> {
-    check_length("assigned points", similarities.points(), theirs.len())?;
-    check_length("assigned points", similarities.points(), ours.assignment().len())?;
-    check_length("preferences", similarities.points(), preferences.len())?;
-    Preference::PerPoint(preferences.into()).check()?;
-    let fault = |(i, &k): (u32, &u32)| match theirs.get(k as usize) {
-        _ if k == NO_EXEMPLAR => Some((i, Fault::Unassigned)),
-        own if own != Some(&k) => Some((i, Fault::NotAnExemplar)),
-        _ if i == k && preferences[i as usize] == f64::NEG_INFINITY => Some((i, Fault::Forbidden)),
-        _ if i != k && preferences[i as usize] == f64::INFINITY => Some((i, Fault::NotKept)),
-        _ => (i != k && similarities.get(i, k).is_none()).then_some((i, Fault::NoEdge)),
-    };
-    let faults: Vec<_> = (0..).zip(theirs).filter_map(fault).collect();
-    let mut mended = theirs.to_vec();
-    faults.iter().for_each(|&(i, _)| mended[i as usize] = i);
-    // A method without exemplars, such as mcl, has put a point in its cluster with or without an edge.
-    let mut grouping = mended.clone();
-    for &(i, _) in faults.iter().filter(|&&(_, fault)| fault == Fault::NoEdge) {
-        grouping[i as usize] = theirs[i as usize];
+/// What two results are judged by.
+#[derive(Clone, Copy, Debug)]
+pub struct Judge<'a> {
+    /// The edges, each multiplied by the weight of its point.
+    pub similarities: &'a Similarities,
+    /// One for each point and site.
+    pub preferences: &'a [f64],
+    /// What each point adds to the size of its cluster, unless it is 1.
+    pub weights: Option<&'a Weights>,
+    /// The roles, the sites and the limits on sizes.
+    pub options: &'a Options,
+}
+
+/// One result, with what is wrong with it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Judged {
+    /// The result, in which a point with a fault stands alone, or is unassigned where only sites can lead.
+    pub clustering: Clustering,
+    /// The points that are not validly assigned.
+    pub faults: Vec<(u32, Fault)>,
+    /// The exemplars and sizes of the clusters that break the limits.
+    pub wrong_sizes: Vec<(u32, f64)>,
+}
+
+impl Judge<'_> {
+    /// `exemplars` gives each point's exemplar, or [`NO_EXEMPLAR`]. The entries of sites are not
+    /// read, since tables have none: a site is open if it has members or is kept.
+    pub fn judged(&self, exemplars: &[u32]) -> Result<Judged, Error> {
+        let Self { similarities, preferences, weights, options } = *self;
+        let (all, has_sites) = (similarities.points(), options.sites > 0);
+        check_length("assigned points", all, exemplars.len())?;
+        check_length("preferences", all, preferences.len())?;
+        check_length("weights", all, weights.map_or(all, |weights| weights.values().len()))?;
+        Preference::PerPoint(preferences.into()).check()?;
+        let points = all.saturating_sub(options.sites);
+        let (is_kept, may_lead) = self.roles();
+        let leads = |k: usize| {
+            if has_sites {
+                (points..all).contains(&k)
+            } else {
+                exemplars.get(k) == Some(&(k as u32))
+            }
+        };
+        let fault = |(i, &k): (u32, &u32)| match k as usize {
+            _ if k == NO_EXEMPLAR => Some((i, Fault::Unassigned)),
+            leader if !leads(leader) => Some((i, Fault::NotAnExemplar)),
+            leader if (i == k || has_sites) && !may_lead[leader] => Some((i, Fault::Forbidden)),
+            _ if i != k && !has_sites && is_kept[i as usize] => Some((i, Fault::NotKept)),
+            _ => (i != k && similarities.get(i, k).is_none()).then_some((i, Fault::NoEdge)),
+        };
+        let faults: Vec<_> = (0..).zip(&exemplars[..points]).filter_map(fault).collect();
+
+        let mut mended = exemplars[..points].to_vec();
+        faults
+            .iter()
+            .for_each(|&(i, _)| mended[i as usize] = if has_sites { NO_EXEMPLAR } else { i });
+        let mut is_open = is_kept;
+        mended.iter().filter(|&&k| k != NO_EXEMPLAR).for_each(|&k| is_open[k as usize] = true);
+        mended.extend((points..all).map(|k| if is_open[k] { k as u32 } else { NO_EXEMPLAR }));
+        let value = |(i, &k): (u32, &u32)| match preferences[i as usize] {
+            _ if k == NO_EXEMPLAR => f64::NAN,
+            _ if i != k => similarities.get(i, k).unwrap_or(f64::NAN),
+            preference if preference.is_finite() => preference,
+            _ => 0.0,
+        };
+        let values = (0..).zip(&mended).map(value).collect();
+        let clustering = Clustering::partial(mended, values, options.sites)?;
+
+        // Mending changes sizes, so they say nothing of a result with faults.
+        let weight = |i: usize| weights.map_or(1.0, |weights| weights.values()[i]);
+        let sizes = clustering
+            .exemplars()
+            .iter()
+            .copied()
+            .zip(clustering.totals_on(&Ranks::default(), weight));
+        let is_wrong = |&(k, size): &(u32, f64)| {
+            let [least, most] = options.sizes.of(k);
+            faults.is_empty()
+                && (size < least * (1.0 - SIZE_ROUNDING) || size > most * (1.0 + SIZE_ROUNDING))
+        };
+        let wrong_sizes = sizes.filter(is_wrong).collect();
+        Ok(Judged { clustering, faults, wrong_sizes })
     }
-    let theirs = Clustering::new(similarities, preferences, mended)?;
+
+    /// Whether each point is kept, and whether it may lead.
+    fn roles(&self) -> (Vec<bool>, Vec<bool>) {
+        let Options { keep, candidates, .. } = self.options;
+        let marks = |points: &[u32]| {
+            let mut marks = vec![false; self.preferences.len()];
+            points
+                .iter()
+                .for_each(|&k| marks.get_mut(k as usize).into_iter().for_each(|mark| *mark = true));
+            marks
+        };
+        let (is_listed, is_candidate) = (marks(keep), candidates.as_deref().map(marks));
+        let role = |(k, &preference): (usize, &f64)| {
+            let is_kept = is_listed[k] || preference == f64::INFINITY;
+            let is_free =
+                preference > f64::NEG_INFINITY && is_candidate.as_ref().is_none_or(|is| is[k]);
+            (is_kept, is_kept || is_free)
+        };
+        self.preferences.iter().enumerate().map(role).unzip()
+    }
+}
+
+/// The share of a limit by which a sum of weights may pass it through rounding.
+const SIZE_ROUNDING: f64 = 1e-9;
+
+/// `theirs` is what [`Judge::judged`] takes.
+pub fn compare(judge: &Judge<'_>, theirs: &[u32], ours: &Clustering) -> Result<Comparison, Error> {
+    let Judged { clustering, faults, wrong_sizes } = judge.judged(theirs)?;
+    check_length("assigned points", theirs.len(), ours.assignment().len())?;
+    let points = clustering.points();
+    let mut grouping = clustering.assignment()[..points].to_vec();
+    for &(i, fault) in &faults {
+        // A method without exemplars, such as mcl, has put a point in its cluster with or without an edge.
+        grouping[i as usize] = if fault == Fault::NoEdge { theirs[i as usize] } else { i };
+    }
+    let theirs = clustering;
     let differences = differences(ours, &theirs);
     let size = |Scores { dpsim, expref, .. }| dpsim.abs() + expref.abs();
     let verdict = match differences.iter().map(|difference| difference.advantage).sum::<f64>() {
-        _ if !faults.is_empty() => Verdict::TheirsInvalid,
+        _ if !faults.is_empty() || !wrong_sizes.is_empty() => Verdict::TheirsInvalid,
         _ if differences.is_empty() => Verdict::Identical,
         advantage if advantage.abs() <= ROUNDING * size(ours.scores()) => Verdict::Tie,
         advantage if advantage > 0.0 => Verdict::OursBetter,
@@ -106,8 +203,16 @@ pub fn compare(
     };
     let shared_exemplars =
         ours.exemplars().iter().filter(|&&k| theirs.assignment()[k as usize] == k).count();
-    let adjusted_rand_index = adjusted_rand_index(ours.assignment(), &grouping)?;
-    Ok(Comparison { verdict, faults, theirs, adjusted_rand_index, shared_exemplars, differences })
+    let adjusted_rand_index = adjusted_rand_index(&ours.assignment()[..points], &grouping)?;
+    Ok(Comparison {
+        verdict,
+        faults,
+        wrong_sizes,
+        theirs,
+        adjusted_rand_index,
+        shared_exemplars,
+        differences,
+    })
 }
 
 /// The share of a sum that rounding may account for.
@@ -116,16 +221,22 @@ const ROUNDING: f64 = 1e-14;
 fn differences(ours: &Clustering, theirs: &Clustering) -> Vec<Difference> {
     let (our, their) = (ours.assignment(), theirs.assignment());
     let mut groups = DisjointSets::new(our.len());
-    our.iter().zip(their).for_each(|(&a, &b)| _ = groups.join(a, b));
+    for side in [our, their] {
+        let links = (0..).zip(side).filter(|&(_, &k)| k != NO_EXEMPLAR);
+        links.for_each(|(i, &k)| _ = groups.join(i, k));
+    }
     let mut found: HashMap<u32, (Difference, f64)> = HashMap::new();
     for i in (0..our.len()).filter(|&i| our[i] != their[i]) {
-        found.entry(groups.root(our[i])).or_default();
+        found.entry(groups.root(i as u32)).or_default();
     }
     for i in 0..our.len() {
-        if let Some((difference, size)) = found.get_mut(&groups.root(our[i])) {
-            difference.points += 1;
-            difference.advantage += ours.similarities()[i] - theirs.similarities()[i];
-            *size += ours.similarities()[i].abs() + theirs.similarities()[i].abs();
+        if let Some((difference, size)) = found.get_mut(&groups.root(i as u32)) {
+            let values = [ours, theirs].map(|side| side.similarities()[i]);
+            let [our_value, their_value] =
+                values.map(|value| if value.is_nan() { 0.0 } else { value });
+            difference.points += usize::from(i < ours.points());
+            difference.advantage += our_value - their_value;
+            *size += our_value.abs() + their_value.abs();
             difference.our_exemplars.extend((our[i] == i as u32).then_some(our[i]));
             difference.their_exemplars.extend((their[i] == i as u32).then_some(their[i]));
         }

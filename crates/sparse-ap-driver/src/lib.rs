@@ -52,7 +52,9 @@ pub use all_pairs::{AllPairs, Columns, Copies, PairsTuning, Table};
 #[doc(hidden)]
 pub use tuning::Tuning;
 
-pub use compare::{Comparison, Difference, Fault, Verdict, adjusted_rand_index, compare};
+pub use compare::{
+    Comparison, Difference, Fault, Judge, Judged, Verdict, adjusted_rand_index, compare,
+};
 pub use cover::Within;
 pub use error::Error;
 pub use floor::{Floor, few_exemplars, fewest_clusters, is_near_floor};

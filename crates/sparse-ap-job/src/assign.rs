@@ -12,6 +12,7 @@ use sparse_ap_points::{Metric, Points, Space};
 use crate::content::{Content, Matrix, column_points, neighbour_lists};
 use crate::error::{Error, Result};
 use crate::input::Input;
+use crate::note::Note;
 use crate::request::Request;
 use crate::source::{Source, row_names};
 use crate::unusable::by_id;
@@ -79,17 +80,35 @@ impl Earlier {
         let points = Points::prepared(rows, space)?.into();
         Ok(Self::Features { names: Names::from_texts(names), points, columns: features })
     }
+}
 
+/// An earlier result, from a file.
+#[derive(Clone, Debug)]
+pub struct Stored {
+    /// What new points are compared with.
+    pub earlier: Earlier,
+    /// The number of each exemplar's cluster. A table skips those of sites without members.
+    pub clusters: Vec<u32>,
+    /// What does not hold for new points.
+    pub notes: Vec<Note>,
+}
+
+impl Stored {
     /// From a file of a model.
     pub fn read_model(path: &Path) -> Result<Self> {
-        Self::of_model(Model::read(path)?).map_err(|error| error.in_file(path))
+        let model = Model::read(path)?;
+        let clusters = (0..model.exemplars.len() as u32).collect();
+        let notes = Vec::from_iter(model.had_limits.then_some(Note::LimitsNotKept));
+        let earlier = Earlier::of_model(model).map_err(|error| error.in_file(path))?;
+        Ok(Self { earlier, clusters, notes })
     }
 
     /// From the table that a clustering wrote, which does not say what its values were.
     pub fn read_result(path: &Path) -> Result<Self> {
-        let Exemplars { names, are_negative } = sparse_ap_io::read_exemplars(path)?;
+        let (Exemplars { names, are_negative }, clusters) = sparse_ap_io::read_exemplars(path)?;
         let targets = (0..names.len() as u32).collect();
-        Ok(Self::Graph(OldPoints { names, has_ids: true, targets, distances: None, are_negative }))
+        let old = OldPoints { names, has_ids: true, targets, distances: None, are_negative };
+        Ok(Self { earlier: Earlier::Graph(old), clusters, notes: Vec::new() })
     }
 }
 

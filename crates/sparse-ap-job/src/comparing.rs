@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use sparse_ap::share::Ranks;
-use sparse_ap::{Clustering, Similarities};
-use sparse_ap_driver::{Comparison, Observer, Options, Problem, Subject, Weights};
+use sparse_ap::{Clustering, NO_EXEMPLAR, Similarities, check_length};
+use sparse_ap_driver::{Comparison, Judge, Judged, Observer, Options, Problem, Subject, Weights};
+use sparse_ap_report::counted;
 
 use crate::error::{Error, Result};
 use crate::input::Input;
@@ -23,7 +24,8 @@ pub struct Compared {
 }
 
 impl Job {
-    /// Scores `theirs` beside `ours`, or beside a new run. Each gives every point's exemplar.
+    /// Scores `theirs` beside `ours`, or beside a new run. Each gives every point's exemplar,
+    /// which is a position among the sites if there are any.
     pub fn compare(
         &self,
         input: &Input,
@@ -53,17 +55,29 @@ impl Job {
             }
             None => {
                 let outcome = input.solve(&Ranks::default(), weights, None, &options, observer)?;
-                (outcome.clustering.assignment().into(), outcome.preferences)
+                (outcome.clustering.choices(), outcome.preferences)
             }
         };
+        let (theirs, ours) = (with_sites(input, theirs)?, with_sites(input, &ours)?);
         let (comparison, ours) = input.data.with_subject(&cancel, |subject| {
-            compare(subject, weights, &preferences, theirs, ours)
+            compare(subject, weights, &preferences, &options, &theirs, &ours)
         })?;
-        notes.extend(
-            options.preference.is_none().then(|| Note::ScoredAt { preference: preferences[0] }),
-        );
+        let usual = preferences
+            .iter()
+            .rfind(|value| value.is_finite())
+            .filter(|_| options.preference.is_none());
+        notes.extend(usual.map(|&preference| Note::ScoredAt { preference }));
         Ok(Compared { comparison, ours, notes })
     }
+}
+
+/// Each point's exemplar as the driver counts it, followed by an entry for each site.
+fn with_sites(input: &Input, choices: &[u32]) -> Result<Vec<u32>> {
+    let points = input.names.len() - input.sites;
+    check_length("assigned points", points, choices.len())?;
+    let first = input.first_leader() as u32;
+    let exemplars = choices.iter().map(|choice| choice.saturating_add(first));
+    Ok(exemplars.chain(std::iter::repeat_n(NO_EXEMPLAR, input.sites)).collect())
 }
 
 /// Scores `ours` and `theirs`, each a point's exemplar, and compares them.
@@ -71,14 +85,15 @@ fn compare(
     subject: Subject<'_>,
     weights: Option<&Weights>,
     preferences: &[f64],
+    options: &Options,
     theirs: &[u32],
-    ours: Vec<u32>,
+    ours: &[u32],
 ) -> Result<(Comparison, Clustering)> {
     let mut graph = match subject {
         Subject::Graph(graph) | Subject::Neighbours(graph, _) => Cow::Borrowed(graph),
         Subject::AllPairs(pairs) => {
             let mut used = Vec::new();
-            for exemplars in [theirs, &ours] {
+            for exemplars in [theirs, ours] {
                 let edges = (0..).zip(exemplars).zip(pairs.similarities(exemplars)?);
                 used.extend(edges.map(|((i, &k), value)| (i, k, value)));
             }
@@ -89,7 +104,14 @@ fn compare(
     if let Some(weights) = weights {
         graph = Cow::Owned(graph.weighted(|i| weights.values()[i as usize], |_, _| true)?);
     }
-    let ours = Clustering::new(&graph, preferences, ours)
-        .map_err(|error| Error::from(error).about("our result is not valid for this input"))?;
-    Ok((sparse_ap_driver::compare(&graph, preferences, theirs, &ours)?, ours))
+    let judge = Judge { similarities: &graph, preferences, weights, options };
+    let Judged { clustering: ours, faults, wrong_sizes } = judge.judged(ours)?;
+    let flaw = match (faults.len(), wrong_sizes.len()) {
+        (0, 0) => return Ok((sparse_ap_driver::compare(&judge, theirs, &ours)?, ours)),
+        (0, clusters) => {
+            format!("it breaks the limits on sizes in {}", counted(clusters, "cluster"))
+        }
+        (points, _) => format!("it has no valid exemplar for {}", counted(points, "point")),
+    };
+    Err(Error::input(flaw).about("our result is not valid for this input"))
 }

@@ -91,7 +91,7 @@ impl Dataset {
         cancel: &Cancel,
     ) -> Result<Option<Silhouette>> {
         self.points()
-            .map_or(Ok(None), |points| Ok(silhouette(points, &clustering.labels(), cancel)?))
+            .map_or(Ok(None), |points| Ok(silhouette(points, &clustering.member_labels(), cancel)?))
     }
 
     /// The known similarities. Of all pairs of many points, they are a sample.

@@ -1,12 +1,13 @@
 //! Results as named values, which Python and R turn into their own types.
 
+use sparse_ap::share::Ranks;
 use sparse_ap::{Clustering, Profile, Scores};
 use sparse_ap_driver::{Difference, SweepPoint};
 use sparse_ap_points::Cover;
 
 use crate::comparing::Compared;
 use crate::error::Result;
-use crate::run::Run;
+use crate::run::{Run, preferences_of_leaders};
 
 /// Values with their names. A table has a vector for each column.
 pub type Fields = Vec<(&'static str, Field)>;
@@ -44,14 +45,14 @@ fn optional<T>(value: Option<T>, field: impl FnOnce(T) -> Field) -> Field {
     value.map_or(Field::Absent, field)
 }
 
-/// The fields that every result has.
+/// The fields that every result has. With sites, exemplars are positions among those, and no site has an entry of its own.
 pub fn clustering_fields(clustering: &Clustering) -> Fields {
-    let Scores { netsim, dpsim, expref } = clustering.scores();
+    let (Scores { netsim, dpsim, expref }, points) = (clustering.scores(), clustering.points());
     vec![
-        ("exemplars", Indices(clustering.exemplars().into())),
-        ("cluster", Indices(clustering.labels())),
-        ("assignment", Indices(clustering.assignment().into())),
-        ("similarity", Reals(clustering.similarities().into())),
+        ("exemplars", Indices(clustering.positions(clustering.exemplars()))),
+        ("cluster", Indices(clustering.labels()[..points].into())),
+        ("assignment", Indices(clustering.choices())),
+        ("similarity", Reals(clustering.similarities()[..points].into())),
         ("netsim", Real(netsim)),
         ("dpsim", Real(dpsim)),
         ("expref", Real(expref)),
@@ -69,8 +70,12 @@ impl Run {
             ("dpsim", scores(|scores| scores.dpsim)),
             ("expref", scores(|scores| scores.expref)),
         ];
-        let preference = self.preference().map_or_else(|| Reals(outcome.preferences.clone()), Real);
+        let preference =
+            self.preference().map_or_else(|| Reals(preferences_of_leaders(outcome).into()), Real);
+        let clustering = &outcome.clustering;
+        let weights = self.weights.as_ref().map(|weights| &weights.values()[..clustering.points()]);
         Ok(vec![
+            ("weights", optional(weights, |weights| Reals(weights.into()))),
             ("group", optional(self.groups.as_ref(), |groups| Indices(groups.labels().into()))),
             ("preference", preference),
             ("iterations", Count(outcome.iterations)),
@@ -85,15 +90,23 @@ impl Run {
             ("purity", optional(agreement, |found| Real(found.purity))),
             ("history", Record(history)),
             // An iteration without a valid result has an empty assignment.
-            ("steps", List(self.assignments.iter().cloned().map(Indices).collect())),
+            ("steps", List(self.steps().into_iter().map(Indices).collect())),
         ])
+    }
+
+    /// The assignment of each iteration, in the terms of [`Clustering::choices`].
+    pub fn steps(&self) -> Vec<Vec<u32>> {
+        let clustering = &self.outcome.clustering;
+        let choices =
+            |step: &Vec<u32>| clustering.positions(&step[..step.len().min(clustering.points())]);
+        self.assignments.iter().map(choices).collect()
     }
 }
 
 /// What a k-center cover adds to the [`clustering_fields`].
 pub fn cover_fields(cover: &Cover) -> Fields {
     vec![
-        ("centers", Indices(cover.centres.clone())),
+        ("centers", Indices(cover.clustering.positions(&cover.centres))),
         ("radii", Reals(cover.radii.clone())),
         ("least_radius", optional(cover.least_radius, Real)),
     ]
@@ -105,7 +118,7 @@ impl Compared {
         let Self { comparison, ours, .. } = self;
         let parts = || comparison.differences.iter();
         let exemplars = |side: fn(&Difference) -> &[u32]| {
-            List(parts().map(|part| Indices(side(part).into())).collect())
+            List(parts().map(|part| Indices(ours.positions(side(part)))).collect())
         };
         let differences = vec![
             ("our_exemplars", exemplars(|part| &part.our_exemplars)),
@@ -121,6 +134,12 @@ impl Compared {
             ("adjusted_rand_index", Real(comparison.adjusted_rand_index)),
             ("shared_exemplars", Count(comparison.shared_exemplars)),
             ("invalid_points", Indices(comparison.faults.iter().map(|fault| fault.0).collect())),
+            (
+                "wrong_sizes",
+                Indices(ours.positions(&Vec::from_iter(
+                    comparison.wrong_sizes.iter().map(|wrong| wrong.0),
+                ))),
+            ),
             ("differences", Record(differences)),
         ]
     }
@@ -141,16 +160,22 @@ pub fn sweep_fields(rows: &[SweepPoint]) -> Fields {
     ]
 }
 
-/// A table with a row for each cluster, largest first.
-pub fn exemplar_fields(clustering: &Clustering) -> Fields {
+/// A table with a row for each cluster, largest first. `weights` holds those of the points.
+pub fn exemplar_fields(clustering: &Clustering, weights: Option<&[f64]>) -> Fields {
     let rows = clustering.profiles();
-    let whole = |cell: fn(&Profile) -> u32| rows.iter().map(cell).collect();
+    let whole = |cell: fn(&Profile) -> u32| Vec::from_iter(rows.iter().map(cell));
     let reals = |cell: fn(&Profile) -> f64| Reals(rows.iter().map(cell).collect());
-    vec![
-        ("exemplar", Indices(whole(|row| row.exemplar))),
+    let mut fields = vec![
+        ("exemplar", Indices(clustering.positions(&whole(|row| row.exemplar)))),
         ("cluster", Indices(whole(|row| row.cluster))),
         ("size", Counts(whole(|row| row.size))),
         ("mean_similarity", reals(|row| row.mean_similarity)),
         ("worst_similarity", reals(|row| row.worst_similarity)),
-    ]
+    ];
+    if let Some(weights) = weights.filter(|weights| weights.len() >= clustering.points()) {
+        let totals = clustering.totals_on(&Ranks::default(), |i| weights[i]);
+        fields
+            .push(("weight", Reals(rows.iter().map(|row| totals[row.cluster as usize]).collect())));
+    }
+    fields
 }

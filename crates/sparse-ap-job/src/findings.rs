@@ -11,12 +11,26 @@ use crate::note::{Note, Origin};
 use crate::rules::Quantity;
 use crate::run::Run;
 
-/// The notes on the fewest exemplars within a `threshold`.
-pub(crate) fn of_cover(
-    ranks: &Ranks,
-    Run { input, outcome, .. }: &Run,
-    threshold: f64,
-) -> Vec<Note> {
+/// The notes on who may lead, on the sizes, and on what a given number of exemplars covers.
+pub(crate) fn of_promises(run: &Run) -> Vec<Note> {
+    let Options { keep, candidates, sizes, .. } = &run.options;
+    let census = run.census;
+    let kept = (!keep.is_empty()).then_some(Note::Kept { exemplars: keep.len() });
+    let candidates = candidates.as_ref().map(|points| Note::Candidates { count: points.len() });
+    let limits = (!sizes.is_empty()).then_some(Note::Limits {
+        ends: [sizes.min, sizes.max],
+        has_capacities: !sizes.capacities.is_empty(),
+        census,
+    });
+    let covered = run.covers_most().then_some(Note::Covered(census));
+    // A process knows only its own part of the lists.
+    let lists = [kept, candidates].into_iter().filter(|_| run.input.data.share().is_whole());
+    lists.chain([limits, covered]).flatten().collect()
+}
+
+/// The notes on the exemplars within a `threshold`.
+pub(crate) fn of_cover(ranks: &Ranks, run: &Run, threshold: f64) -> Vec<Note> {
+    let Run { input, outcome, options, .. } = run;
     let (mut notes, found) = (Vec::new(), outcome.clustering.count());
     // A threshold such as 0.5 leaves out nothing among values such as percentages.
     if let Some(graph) = input.data.graph().filter(|_| 0.0 < threshold && threshold < 1.0) {
@@ -25,7 +39,11 @@ pub(crate) fn of_cover(
             (least > 1.0 && least.is_finite()).then_some(Note::ThresholdIsFraction { least }),
         );
     }
-    notes.extend((found > 1 && found == input.points()).then_some(Note::NothingWithin));
+    let is_free = is_unlimited(run)
+        && options.clusters.is_none()
+        && options.candidates.is_none()
+        && !ranks.any(!options.keep.is_empty());
+    notes.extend((is_free && found > 1 && found == input.points()).then_some(Note::NothingWithin));
     let least = outcome.coverage.and_then(|coverage| coverage.least_clusters);
     notes.extend(least.map(|least| Note::LeastClusters { least, found }));
     notes
@@ -39,7 +57,8 @@ pub(crate) fn of_clusters(
     are_merged: bool,
 ) -> Result<Vec<Note>> {
     let (data, outcome, mut notes) = (&run.input.data, &run.outcome, Vec::new());
-    if let Some(graph) = data.graph().filter(|_| options.clusters.is_none() && !are_merged) {
+    let follows_preference = options.clusters.is_none() && is_unlimited(run);
+    if let Some(graph) = data.graph().filter(|_| follows_preference && !are_merged) {
         notes.extend(is_near_floor(ranks, graph, &outcome.clustering)?.then_some(Note::NearFloor));
     }
     if let (Some(value), Preference::Auto | Preference::Quantile(_)) =
@@ -47,6 +66,7 @@ pub(crate) fn of_clusters(
     {
         let origin = match data {
             _ if options.finds_preference() => Origin::Count,
+            _ if !options.sizes.is_empty() => Origin::Limits,
             Dataset::AllPairs(points) if points.count() > MOST_EXACT_QUANTILE_POINTS => {
                 Origin::Sample
             }
@@ -65,7 +85,7 @@ pub(crate) fn of_clusters(
         notes.push(Note::DiagonalSetAside);
     }
     let are_all_alone = outcome.clustering.count() == run.input.points();
-    if are_all_alone && options.clusters.is_none() && options.preference.is_some() {
+    if are_all_alone && follows_preference && options.preference.is_some() {
         let greatest = ranks.range(&data.similarity_values()).1;
         if greatest.is_finite()
             && !ranks.any(outcome.preferences.iter().any(|&value| value <= greatest))
@@ -76,6 +96,11 @@ pub(crate) fn of_clusters(
         }
     }
     Ok(notes)
+}
+
+/// Whether neither sites nor sizes have a say in the number of clusters.
+fn is_unlimited(Run { input, options, .. }: &Run) -> bool {
+    input.sites == 0 && options.sizes.is_empty()
 }
 
 /// A point's similarity to itself is hardly ever below that to another, while a preference mostly is.

@@ -7,6 +7,7 @@ use sparse_ap::share::Ranks;
 use sparse_ap_driver::{Observer, Options, Outcome, Weights, Within};
 use sparse_ap_io::{Missing, PerPoint, ValueKind};
 
+use crate::census::Census;
 use crate::checkpoints::recorder::Recorder;
 use crate::checkpoints::{Checkpoints, Saver};
 use crate::error::{Error, Result, agree};
@@ -17,7 +18,7 @@ use crate::merging::Merging;
 use crate::note::Note;
 use crate::purpose::Purpose;
 use crate::representatives::Representatives;
-use crate::run::Run;
+use crate::run::{Run, preferences_of_leaders};
 use crate::setting::Setting;
 
 /// What is wanted from an input.
@@ -182,11 +183,14 @@ impl Job {
         let mut left_out = Vec::new();
         let weights = input.weights(ranks, self.weights.as_ref(), &mut left_out)?;
         let options = self.options_for(ranks, &input, weights.as_ref(), &mut left_out)?;
+        self.merging
+            .check(input.sites > 0, self.representatives.is_some() && options.clusters.is_some())?;
         let labels = input.labels(self.labels.as_ref(), &mut left_out)?;
 
         let mut run =
             Run { labels, ..self.solve(ranks, input, weights.as_ref(), &options, observer)? };
         run.notes.extend(left_out);
+        run.notes.extend(findings::of_promises(&run));
         run.notes.extend(match &self.representatives {
             Some(wanted) => findings::of_cover(ranks, &run, wanted.threshold),
             None => findings::of_clusters(ranks, &run, &options, self.merging.groups.is_some())?,
@@ -253,12 +257,22 @@ impl Job {
         let outcome = solved.map_err(|error| recorder.failure.take().unwrap_or(error))?;
         let (history, assignments) =
             (recorder.history.unwrap_or_default(), recorder.assignments.unwrap_or_default());
+        // The solver is spared weights that are all 1, but the outputs still show them.
+        let are_weights_given = self.weights.is_some() || input.weights.is_some();
+        let weights = match weights {
+            None if are_weights_given => {
+                Some(Weights::new_on(ranks, vec![1.0; input.names.len()])?)
+            }
+            _ => weights.cloned(),
+        };
         Ok(Run {
             preference: shared_preference(ranks, &outcome),
+            census: Census::new(ranks, &outcome.clustering, weights.as_ref()),
+            within: self.representatives.as_ref().map(|wanted| wanted.threshold),
             input,
             outcome,
             options,
-            weights: weights.cloned(),
+            weights,
             history,
             assignments,
             silhouette: None,
@@ -271,7 +285,7 @@ impl Job {
 }
 
 fn shared_preference(ranks: &Ranks, outcome: &Outcome) -> Option<f64> {
-    let own = &outcome.preferences;
+    let own = preferences_of_leaders(outcome);
     let first = ranks.each(*own.first()?)[0];
     (!ranks.any(own.iter().any(|&preference| preference != first))).then_some(first)
 }

@@ -1,6 +1,6 @@
 //! Which known classes apply, and how well a result agrees with them.
 
-use sparse_ap::check_length;
+use sparse_ap::{NO_EXEMPLAR, check_length};
 use sparse_ap_driver::adjusted_rand_index;
 use sparse_ap_io::{Labels, Matched, PerPoint};
 
@@ -10,20 +10,22 @@ use crate::note::Note;
 
 impl Input {
     /// The known classes of the points: as `given`, or else by the input's column of labels. They
-    /// rate a result, and never change it. What was left out goes into `notes`.
+    /// rate a result, and never change it. What was left out goes into `notes`. Sites have none.
     pub fn labels(
         &self,
         given: Option<&PerPoint<String>>,
         notes: &mut Vec<Note>,
     ) -> Result<Option<Labels>> {
+        let names = self.point_names();
         let Matched { values: labels, note } = match (given, &self.labels) {
-            (Some(given), _) => given.labels(&self.names)?,
+            (Some(given), _) => given.labels(&names)?,
             (None, Some(labels)) => Matched { values: labels.clone(), note: None },
             (None, None) => return Ok(None),
         };
-        check_length("labels", self.names.len(), labels.classes().len())?;
-        let points = labels.unlabelled();
-        if points == self.names.len() {
+        check_length("labels", names.len(), labels.classes().len().min(names.len()))?;
+        let labels = labels.resized(self.names.len());
+        let points = labels.unlabelled() - self.sites;
+        if points == names.len() {
             return Err(Error::input("no point has a label"));
         }
         notes.extend(note.map(Note::Reading));
@@ -32,7 +34,7 @@ impl Input {
     }
 }
 
-/// How well clusters or groups match known classes, on the points that have one.
+/// How well clusters or groups match known classes, on the points that have one and are assigned.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Agreement {
     /// 1 if they divide the points alike, and about 0 by chance.
@@ -42,21 +44,21 @@ pub struct Agreement {
 }
 
 impl Agreement {
-    /// `parts` holds each point's cluster or group.
-    pub fn new(labels: &Labels, parts: &[u32]) -> Result<Self> {
+    /// `parts` holds each point's cluster or group. `None` if no point with a class has either.
+    pub fn new(labels: &Labels, parts: &[u32]) -> Result<Option<Self>> {
         check_length("labels", parts.len(), labels.classes().len())?;
-        let pairs = parts.iter().zip(labels.classes());
+        let pairs = parts.iter().zip(labels.classes()).filter(|(part, _)| **part != NO_EXEMPLAR);
         let mut pairs: Vec<_> = pairs.filter_map(|(&part, &class)| Some((part, class?))).collect();
         if pairs.is_empty() {
-            return Err(Error::input("no point has a label"));
+            return Ok(None);
         }
         pairs.sort_unstable();
         let commonest = |part: &[(u32, u32)]| part.chunk_by(PartialEq::eq).map(<[_]>::len).max();
         let matches: usize = pairs.chunk_by(|a, b| a.0 == b.0).filter_map(commonest).sum();
         let (parts, classes): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
-        Ok(Self {
+        Ok(Some(Self {
             adjusted_rand_index: adjusted_rand_index(&parts, &classes)?,
             purity: matches as f64 / parts.len() as f64,
-        })
+        }))
     }
 }

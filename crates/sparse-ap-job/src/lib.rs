@@ -25,6 +25,7 @@
 mod argument;
 mod assign;
 mod background;
+mod census;
 mod checkpoints;
 mod comparing;
 mod content;
@@ -59,8 +60,9 @@ mod view;
 mod weighting;
 
 pub use argument::{Argument, FromArgument};
-pub use assign::{Assigned, Earlier, OldPoints, Prediction};
+pub use assign::{Assigned, Earlier, OldPoints, Prediction, Stored};
 pub use background::{Background, pool};
+pub use census::Census;
 #[doc(hidden)]
 pub use checkpoints::Checkpoint;
 pub use checkpoints::Checkpoints;

@@ -42,6 +42,25 @@ pub struct Merged {
 }
 
 impl Merging {
+    /// Clusters merge along the edges between their points, so each point must be in one that a point leads.
+    pub(crate) fn check(self, has_sites: bool, is_partial: bool) -> Result<()> {
+        let reason = match (has_sites, is_partial) {
+            (true, _) => "sites lead these",
+            (_, true) => "a threshold with a count leaves points unassigned",
+            _ => return Ok(()),
+        };
+        let message = |subject| {
+            format!("{subject} needs each point in a cluster that a point leads, but {reason}")
+        };
+        match self {
+            Self { groups: Some(_), .. } => {
+                Err(Error::usage(message("`merge_to`")).naming(["merge_to"]))
+            }
+            Self { wants_hierarchy: true, .. } => Err(Error::usage(message("a tree of merges"))),
+            _ => Ok(()),
+        }
+    }
+
     /// Joins the clusters along their edges; for all pairs, along those of a kNN graph.
     pub fn run(self, data: &Dataset, clustering: &Clustering, cancel: &Cancel) -> Result<Merged> {
         self.run_on(&Ranks::default().with_cancel(cancel.clone()), data, clustering)
@@ -56,6 +75,10 @@ impl Merging {
         if self.groups.is_none() && !self.wants_hierarchy {
             return Ok(Merged::default());
         }
+        self.check(
+            clustering.sites() > 0,
+            ranks.any(clustering.assignment().contains(&NO_EXEMPLAR)),
+        )?;
         let (share, (points, edges)) = (data.share(), data.size());
         let (own, points, edges) = (points, share.whole_points(points), ranks.total(edges));
         let count = points.isqrt().clamp(FEWEST_NEIGHBOURS, MOST_NEIGHBOURS);

@@ -4,11 +4,12 @@ use std::fmt;
 
 use sparse_ap::Length;
 use sparse_ap_driver::Proof;
-use sparse_ap_io::GraphFormat;
 use sparse_ap_io::Setting::{Directed, Format, Undirected};
+use sparse_ap_io::{GraphFormat, number_text};
 use sparse_ap_points::{Metric, Silhouette};
-use sparse_ap_report::{counted, grouped, percent, rounded};
+use sparse_ap_report::{counted, grouped, percent, readable, rounded};
 
+use crate::census::Census;
 use crate::setting::{Setting, Vocabulary};
 
 /// A decision that was taken for the user, or a finding. It displays without any option's name.
@@ -44,6 +45,11 @@ pub enum Note {
     Fragments { fragments: usize, points: usize, wanted: usize },
     TooFewClusters { clusters: usize, wanted: usize },
     ScoredAt { preference: f64 },
+    Kept { exemplars: usize },
+    Candidates { count: usize },
+    Limits { ends: [Option<f64>; 2], has_capacities: bool, census: Census },
+    Covered(Census),
+    LimitsNotKept,
 }
 
 /// Where a preference came from that the user did not give as a number.
@@ -55,6 +61,8 @@ pub enum Origin {
     Sample,
     /// The number of clusters.
     Count,
+    /// A rule, beside limits on the sizes that may decide the number of clusters.
+    Limits,
 }
 
 /// What a note is about.
@@ -95,6 +103,10 @@ impl Note {
         match self {
             Self::Reading(note) => note.is_routine(),
             Self::Preference { origin, .. } => *origin == Origin::Count,
+            Self::Kept { .. }
+            | Self::Candidates { .. }
+            | Self::Limits { .. }
+            | Self::Covered(_) => true,
             _ => matches!(self, Self::Negated | Self::Hops | Self::Points { .. }),
         }
     }
@@ -245,6 +257,9 @@ impl fmt::Display for Note {
                     Origin::Sample => {
                         ", from a sample of all pairs; a higher one gives more clusters"
                     }
+                    Origin::Limits => {
+                        "; it decides the number of clusters only as far as the limits on their sizes allow"
+                    }
                     Origin::Count => ", which favours this many clusters",
                 };
                 write!(f, "the preference is {}{origin}", rounded(value))
@@ -285,6 +300,43 @@ impl fmt::Display for Note {
                 f,
                 "both are scored at the preference {}, which may not be the one that they used",
                 rounded(preference)
+            ),
+            Self::Kept { exemplars } => {
+                let verb = if exemplars == 1 { "was" } else { "were" };
+                write!(f, "{} {verb} to be kept, whatever the cost", counted(exemplars, "exemplar"))
+            }
+            Self::Candidates { count } => {
+                write!(f, "the exemplars were chosen among {}", counted(count, "candidate"))
+            }
+            Self::Limits { ends: [min, max], has_capacities, census } => {
+                let most = match has_capacities {
+                    true => Some("its exemplar's capacity".into()),
+                    false => max.map(number_text),
+                };
+                let ends = [("least", min.map(number_text)), ("most", most)];
+                let ends = ends
+                    .into_iter()
+                    .filter_map(|(end, limit)| Some(format!("at {end} {}", limit?)));
+                write!(
+                    f,
+                    "a cluster's {} had to be {}, and is from {} to {}; so a point may have another exemplar than its best",
+                    if census.is_weighted { "weight" } else { "size" },
+                    Vec::from_iter(ends).join(" and "),
+                    readable(census.smallest),
+                    readable(census.largest)
+                )
+            }
+            Self::Covered(census) => {
+                let points = counted(census.covered + census.unassigned, "point");
+                write!(f, "the exemplars cover {} of {points}", grouped(census.covered))?;
+                if census.is_weighted {
+                    write!(f, ", with {} of the weight", percent(census.share()))?;
+                }
+                write!(f, ", and leave {} unassigned", grouped(census.unassigned))
+            }
+            Self::LimitsNotKept => write!(
+                f,
+                "each new point goes to its best exemplar, so the limits that the earlier clusters had on their sizes are not kept"
             ),
         }
     }

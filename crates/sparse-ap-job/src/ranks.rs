@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use sparse_ap::Clustering;
 use sparse_ap::share::{Placement, Ranks};
-use sparse_ap_driver::Outcome;
+use sparse_ap::{Clustering, NO_EXEMPLAR};
+use sparse_ap_driver::{Outcome, Weights};
 use sparse_ap_io::{GraphOptions, GraphPart, read_part};
 
 use crate::checkpoints::RankPoints;
@@ -59,7 +59,10 @@ impl Run {
     pub fn on_first(self, ranks: &Ranks) -> Result<Option<Self>> {
         let (share, clustering) = (self.input.data.share(), &self.outcome.clustering);
         let numbered = |exemplars: &[u32]| {
-            share.on_first(ranks, exemplars.len(), |i| share.number(exemplars[i] as usize))
+            share.on_first(ranks, exemplars.len(), |i| match exemplars[i] {
+                NO_EXEMPLAR => NO_EXEMPLAR,
+                k => share.number(k as usize),
+            })
         };
         // An iteration with an orphan has no assignment in any process.
         let or_none = |own: &Vec<u32>| if own.is_empty() { Vec::new() } else { numbered(own) };
@@ -67,16 +70,19 @@ impl Run {
         let assignment = numbered(clustering.assignment());
         let [similarities, preferences] = [clustering.similarities(), &self.outcome.preferences]
             .map(|values| share.on_first(ranks, values.len(), |i| values[i]));
+        let weights = self.weights.as_ref().map(Weights::values);
+        let weights = weights.map(|values| share.on_first(ranks, values.len(), |i| values[i]));
         let names = self.input.names.on_first(ranks, &share);
         let groups = self.groups.map(|groups| groups.on_first(ranks, &share));
         if !ranks.is_first() {
             return Ok(None);
         }
-        let clustering = Clustering::with_similarities(assignment, similarities)?
+        let clustering = Clustering::partial(assignment, similarities, clustering.sites())?
             .with_scores(clustering.scores());
 
         let input = Input { names, preferences: None, ..Arc::unwrap_or_clone(self.input) };
         let outcome = Outcome { clustering, preferences, ..self.outcome };
-        Ok(Some(Self { input: Arc::new(input), outcome, assignments, groups, ..self }))
+        let weights = weights.map(Weights::new).transpose()?;
+        Ok(Some(Self { input: Arc::new(input), outcome, weights, assignments, groups, ..self }))
     }
 }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use sparse_ap::{Grouping, Hierarchy, Scores};
 use sparse_ap_driver::{Options, Outcome, Weights};
-use sparse_ap_io::Labels;
-use sparse_ap_points::Silhouette;
+use sparse_ap_io::{Labels, Model};
+use sparse_ap_points::{Silhouette, Space};
 
+use crate::census::Census;
 use crate::error::Result;
 use crate::input::Input;
 use crate::labelling::Agreement;
@@ -21,8 +22,12 @@ pub struct Run {
     pub outcome: Outcome,
     /// The solver's options, with the roles and the sizes as they were matched to the input.
     pub options: Options,
-    /// How many times each point counts, unless all count once.
+    /// The threshold, in the input's own terms.
+    pub within: Option<f64>,
+    /// How many times each point counts, if that was given.
     pub weights: Option<Weights>,
+    /// How many points are covered, and how large the clusters are.
+    pub census: Census,
     /// The scores of each iteration.
     pub history: Vec<Scores>,
     /// The assignment of each iteration.
@@ -48,10 +53,27 @@ impl Run {
 
     /// How well the groups, or without them the clusters, match the known classes.
     pub fn agreement(&self) -> Result<Option<Agreement>> {
-        let rate = |labels| match &self.groups {
+        let Some(labels) = &self.labels else { return Ok(None) };
+        match &self.groups {
             Some(groups) => Agreement::new(labels, groups.labels()),
-            None => Agreement::new(labels, &self.outcome.clustering.labels()),
-        };
-        self.labels.as_ref().map(rate).transpose()
+            None => Agreement::new(labels, &self.outcome.clustering.member_labels()),
+        }
     }
+
+    /// Whether it covers the most that a given number of exemplars can, and may leave points unassigned.
+    pub fn covers_most(&self) -> bool {
+        self.within.is_some() && self.options.clusters.is_some()
+    }
+
+    /// What new points are compared with. `None` for a graph.
+    pub fn model(&self) -> Option<Model<Space>> {
+        let mut model = self.input.model(self.outcome.clustering.exemplars())?;
+        model.had_limits = !self.options.sizes.is_empty();
+        Some(model)
+    }
+}
+
+/// The preferences of the sites if there are any, and else those of the points.
+pub(crate) fn preferences_of_leaders(Outcome { clustering, preferences, .. }: &Outcome) -> &[f64] {
+    &preferences[if clustering.sites() > 0 { clustering.points() } else { 0 }..]
 }

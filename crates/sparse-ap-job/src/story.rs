@@ -1,8 +1,8 @@
 //! The report of a result, which opens with it in plain words and rounded figures.
 
 use rayon::prelude::*;
-use sparse_ap::Cancel;
 use sparse_ap::noise::mixed;
+use sparse_ap::{Cancel, NO_EXEMPLAR};
 use sparse_ap_points::Points;
 use sparse_ap_report::{
     Clustered, Figure, MapLayout, Measure, Page, SimilaritySource, counted, grouped, percent,
@@ -29,8 +29,10 @@ pub struct Report<'a> {
     pub title: &'a str,
     /// The notes of the input and of the run.
     pub notes: &'a [Note],
-    /// The threshold, if the exemplars are to be the fewest within one.
+    /// The threshold that points are to be within.
     pub within: Option<f64>,
+    /// Whether the number of exemplars within it was given, rather than to be the least.
+    pub covers_most: bool,
     /// Figures that follow the report's own.
     pub figures: &'a [Figure],
     /// Labels and exact values.
@@ -98,7 +100,7 @@ impl Story {
     fn new(view: &View<'_>, report: &Report<'_>, fits: &[f64]) -> Result<Self> {
         let mut story = Self::default();
         story.tell_input(view);
-        story.tell_clusters(view, report.within);
+        story.tell_clusters(view, report);
         story.tell_fits(fits, view.measure);
         story.tell_agreement(view)?;
         if report.within.is_none() {
@@ -125,13 +127,22 @@ impl Story {
     }
 
     fn tell_input(&mut self, view: &View<'_>) {
-        self.highlight(view.names.len(), "point");
-        let points = counted(view.names.len(), "point");
+        let (mut points, sites) =
+            (counted(view.clustering.points(), "point"), view.clustering.sites());
+        self.highlight(view.clustering.points(), "point");
+        if sites > 0 {
+            self.highlight(sites, "site");
+            points += &format!(" and {}", counted(sites, "site"));
+        }
         let edges = |data: &Dataset| counted(data.size().1, "edge");
         self.read.push(match view.whole_input().map(|input| &input.data) {
             None => {
                 format!("{points}. Their similarities were not at hand for a map or a heat map.")
             }
+            Some(Dataset::AllPairs(_)) if sites > 0 => {
+                format!("{points}. Any point may join any site.")
+            }
+            Some(data) if sites > 0 => format!("{points}, with {} between them.", edges(data)),
             Some(Dataset::AllPairs(_)) => format!("{points}, any of which may join any other."),
             Some(Dataset::Graph(graph)) if graph.is_full() => {
                 format!("{points}, with a value for every pair.")
@@ -145,23 +156,36 @@ impl Story {
         });
     }
 
-    fn tell_clusters(&mut self, view: &View<'_>, within: Option<f64>) {
-        let sizes = view.clustering.sizes();
-        let alone = sizes.iter().filter(|&&size| size == 1).count();
-        self.highlight(sizes.len(), "cluster");
-        self.found.push(format!(
-            "{}. A cluster's exemplar is the point that stands for the others.",
-            sized(sizes, "cluster")
-        ));
-        if alone > 0 {
-            let verb = if alone == 1 { "stands" } else { "stand" };
-            self.found.push(format!("{} {verb} alone.", counted(alone, "point")));
+    fn tell_clusters(&mut self, view: &View<'_>, report: &Report<'_>) {
+        let (sizes, has_sites) = (view.clustering.sizes(), view.clustering.sites() > 0);
+        let (clusters, covered) = (sizes.len(), sizes.iter().sum::<usize>());
+        // These clusters hold nothing but their exemplar.
+        let bare = sizes.iter().filter(|&&size| size == usize::from(!has_sites)).count();
+        let role = if has_sites {
+            "site that serves its points"
+        } else {
+            "point that stands for the others"
+        };
+        self.highlight(clusters, "cluster");
+        self.found
+            .push(format!("{}. A cluster's exemplar is the {role}.", sized(sizes, "cluster")));
+        self.found.extend(match (bare, has_sites) {
+            (0, _) => None,
+            (1, true) => Some("1 open site has no points.".into()),
+            (1, false) => Some("1 point stands alone.".into()),
+            (_, true) => Some(format!("{} open sites have no points.", grouped(bare))),
+            (_, false) => Some(format!("{} points stand alone.", grouped(bare))),
+        });
+        if let Some(threshold) = report.within {
+            let bound = view.measure.bounded(&sparse_ap_io::number_text(threshold));
+            self.found.push(match report.covers_most {
+                true => format!("The aim was to cover the most with {}. A point is covered if it has {bound} to its own.", counted(clusters, "exemplar")),
+                false => format!("The aim was the fewest exemplars such that every point has {bound} to its own."),
+            });
         }
-        if let Some(threshold) = within {
-            self.found.push(format!(
-                "The aim was the fewest exemplars such that every point has {} to its own.",
-                view.measure.bounded(&sparse_ap_io::number_text(threshold))
-            ));
+        if report.covers_most {
+            let share = covered as f64 / view.clustering.points() as f64;
+            self.highlights.push((percent(share), "of the points are covered".into()));
         }
         if let Some(groups) = view.groups {
             let mut sizes = vec![0; groups.len()];
@@ -189,13 +213,18 @@ impl Story {
 
     fn tell_agreement(&mut self, view: &View<'_>) -> Result<()> {
         let Some(labels) = view.labels else { return Ok(()) };
+        let labels = &labels.clone().resized(view.names.len());
+        let labelled = view.names.len() - labels.unlabelled();
         self.read.push(format!(
             "{} of the points have a known label ({} in all), which played no part in the clustering.",
-            percent(1.0 - labels.unlabelled() as f64 / view.names.len() as f64),
+            percent(labelled as f64 / view.clustering.points() as f64),
             counted(labels.names().len(), "label")
         ));
-        let by_cluster = Agreement::new(labels, &view.clustering.labels())?;
-        let by_group = view.groups.map(|groups| Agreement::new(labels, groups)).transpose()?;
+        let Some(by_cluster) = Agreement::new(labels, &view.clustering.member_labels())? else {
+            return Ok(());
+        };
+        let by_group =
+            view.groups.map(|groups| Agreement::new(labels, groups)).transpose()?.flatten();
         let (noun, Agreement { purity, adjusted_rand_index }) =
             by_group.map_or(("cluster", by_cluster), |agreement| ("group", agreement));
         self.highlights.push((percent(purity), format!("purity of the {noun}s")));
@@ -208,6 +237,9 @@ impl Story {
             percent(purity),
             clusters.unwrap_or_default(),
         ));
+        if view.clustering.choices().contains(&NO_EXEMPLAR) {
+            self.rated.push("Unassigned points have no part in these figures.".into());
+        }
         if view.groups.is_none() && view.clustering.exemplars().len() > 2 * labels.names().len() {
             self.rated.push(
                 "It stays low where clusters far outnumber the labels, however pure they are."
@@ -219,7 +251,7 @@ impl Story {
 
     /// Sets the members' fit beside the similarities at large, which are in terms of `measure`.
     fn compare(&mut self, view: &View<'_>, pairs: SimilaritySource<'_>, measure: Measure) {
-        let points = view.names.len() as u64;
+        let points = view.clustering.points() as u64;
         let sentence = match pairs {
             SimilaritySource::All(similarity) if points > 1 => {
                 let pair = |key: u64| {
@@ -234,9 +266,11 @@ impl Story {
                     readable(measure.of(median))
                 )
             }
-            SimilaritySource::Edges(graph) if graph.edges() > 0 => {
+            SimilaritySource::Edges(graph) if graph.edges() > 0 && view.clustering.sites() == 0 => {
                 let inside = |parts: &[u32]| {
-                    let is_inside = |i: usize| move |&&k: &&u32| parts[k as usize] == parts[i];
+                    let is_inside = |i: usize| {
+                        move |&&k: &&u32| parts[k as usize] == parts[i] && parts[i] != NO_EXEMPLAR
+                    };
                     let row = |i: usize| graph.row(i).0.iter().filter(is_inside(i)).count();
                     let edges: usize = (0..parts.len()).into_par_iter().map(row).sum();
                     percent(edges as f64 / graph.edges() as f64)

@@ -71,7 +71,11 @@ impl Sweep {
         };
         // A rating fails only when it is cancelled, and the sweep's next step then is too.
         let rate = |found: &Outcome| {
-            Some(quick_silhouette(data.points()?, &found.clustering.labels(), &cancel).ok()??.mean)
+            Some(
+                quick_silhouette(data.points()?, &found.clustering.member_labels(), &cancel)
+                    .ok()??
+                    .mean,
+            )
         };
         Ok(data.with_subject(&cancel, |subject| {
             sweep(subject, weights.as_ref(), &preferences, &options, observer, rate)

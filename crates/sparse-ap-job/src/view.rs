@@ -138,6 +138,10 @@ impl<'a> View<'a> {
     ) -> Result<T> {
         let Self { input, names, clustering, groups, hierarchy, labels, measure, .. } = *self;
         let (points, clusters) = (clustering.assignment().len(), clustering.exemplars().len());
+        // A column of labels has no rows for sites.
+        let padded =
+            labels.filter(|_| clustering.sites() > 0).map(|labels| labels.clone().resized(points));
+        let labels = padded.as_ref().or(labels);
         let lengths = [
             ("points", input.map(|input| input.names.len())),
             ("names", Some(names.len())),
@@ -152,7 +156,11 @@ impl<'a> View<'a> {
             clusters,
             hierarchy.map_or(clusters, |tree| tree.links().len() + 1),
         )?;
-        if points == 0 || groups.into_iter().flatten().any(|&group| group as usize >= points) {
+        if groups.is_some() && (0..points).any(|point| !clustering.is_member(point)) {
+            return Err(Error::input("groups need each point in a cluster that a point leads"));
+        } else if clustering.count() == 0
+            || groups.into_iter().flatten().any(|&group| group as usize >= points)
+        {
             return Err(Error::input("groups must count from 0, and be no more than the points"));
         }
         let classes =

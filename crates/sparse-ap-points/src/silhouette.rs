@@ -3,7 +3,7 @@
 use fearless_simd::dispatch;
 use rayon::prelude::*;
 use sparse_ap::noise::stratified;
-use sparse_ap::{Cancel, check_length};
+use sparse_ap::{Cancel, NO_EXEMPLAR, check_length};
 
 use crate::error::Error;
 use crate::neighbours::Flat;
@@ -37,7 +37,8 @@ pub struct Silhouette {
     pub sampled: Option<usize>,
 }
 
-/// `labels` count from 0. `None` unless there are at least two clusters, and fewer than points.
+/// `labels` count from 0, and a row with [`NO_EXEMPLAR`] is left out. `None` unless at least two
+/// clusters have points, and one has several.
 pub fn silhouette(
     points: &Points,
     labels: &[u32],
@@ -70,20 +71,21 @@ fn rate(
     Allowance { most_work, fewest }: Allowance,
     cancel: &Cancel,
 ) -> Result<Option<Silhouette>, Error> {
-    let (count, metric) = (points.count(), points.space().metric);
-    check_length("labels", count, labels.len())?;
-    let clusters = labels.iter().max().map_or(0, |&last| last as usize + 1);
-    if !(2..count).contains(&clusters) {
+    check_length("labels", points.count(), labels.len())?;
+    let (label, mut order) = (|i: u32| labels[i as usize], points.all());
+    order.retain(|&i| label(i) != NO_EXEMPLAR);
+    let (count, metric) = (order.len(), points.space().metric);
+    let mut sizes = vec![0; order.iter().map(|&i| label(i) as usize + 1).max().unwrap_or(0)];
+    order.iter().for_each(|&i| sizes[label(i) as usize] += 1);
+    if !(2..count).contains(&sizes.iter().filter(|&&size| size > 0).count()) {
         return Ok(None);
     }
-    let (label, mut sizes) = (|i: u32| labels[i as usize], vec![0; clusters]);
-    labels.iter().for_each(|&label| sizes[label as usize] += 1);
-    let mut order = points.all();
-    order.par_sort_by_key(|&i| label(i));
 
     let work = count as f64 * points.work();
     let wanted = ((most_work / work) as usize).max(fewest).min(count);
-    let rated: Vec<_> = (0..wanted).map(stratified(0, count, wanted)).collect();
+    let places = (0..wanted).map(stratified(0, count, wanted));
+    let rated: Vec<_> = places.map(|place| order[place as usize]).collect();
+    order.par_sort_by_key(|&i| label(i));
     let is_exact = wanted as f64 * work * EXACT_WORK <= most_work;
 
     let mut ratings: Vec<_> =

@@ -30,7 +30,7 @@ impl Clusters {
 
     /// The columns of the table of exemplars.
     fn profiles<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        dict(py, exemplar_fields(&self.0))
+        dict(py, exemplar_fields(&self.0, None))
     }
 
     fn members<'py>(&self, py: Python<'py>) -> Vec<Bound<'py, PyArray1<i64>>> {

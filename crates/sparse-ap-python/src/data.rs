@@ -190,7 +190,7 @@ impl Data {
     ) -> PyResult<Bound<'py, PyDict>> {
         let (py, input, request) = (options.py(), self.input.clone(), request(&options)?);
         let theirs = theirs.to_points(py, threads)?;
-        let ours = ours.map(|ours| ours.0.assignment().to_vec());
+        let ours = ours.map(|ours| ours.0.choices());
         let compared =
             run(py, threads, move |cancel| request.job()?.compare(&input, &theirs, ours, cancel))?;
         self.with_notes(py, compared.fields(), &compared.notes)

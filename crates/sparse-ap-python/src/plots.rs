@@ -133,7 +133,14 @@ pub fn page(
     let figures: Vec<_> = plots.iter().map(|plot| plot.0.clone()).collect();
     shown.draw(py, move |view, notes, cancel| {
         view.report(
-            &Report { title: &title, notes, within, figures: &figures, details: &details },
+            &Report {
+                title: &title,
+                notes,
+                within,
+                figures: &figures,
+                details: &details,
+                ..Report::default()
+            },
             cancel,
         )
     })

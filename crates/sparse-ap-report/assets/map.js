@@ -1,7 +1,7 @@
 // The map: points on a canvas, with a legend and names.
 
 import { button, byId, counted, element, isolated, rounded, swatch } from "./elements.js";
-import { clusterOf, colourOf, columns, groupOf, groups } from "./result.js";
+import { clusterOf, colourOf, columns, groupOf, groups, isAssigned } from "./result.js";
 import { isExemplar, labelNames, labelOf, misfit, names, settings } from "./result.js";
 import { Viewport } from "./viewport.js";
 
@@ -17,11 +17,11 @@ const LONGEST_NAME = 24;
 const REACH = 14;
 const INK = "#222831";
 
+const hasFit = (point) => isAssigned(point) && !isExemplar(point);
+
 function byFit() {
   const fit = (point) => misfit(columns.fit[point]);
-  const fits = Float64Array.from(
-    [...names.keys()].filter((point) => !isExemplar(point)).map(fit),
-  ).sort();
+  const fits = Float64Array.from([...names.keys()].filter(hasFit).map(fit)).sort();
   const { shades } = settings;
   const limits = shades.map(
     (_, step) => fits[Math.ceil(((step + 1) * fits.length) / shades.length) - 1],
@@ -29,7 +29,7 @@ function byFit() {
   const steps = [...shades.keys()].filter((step) => limits[step] !== limits[step - 1]);
   const bound = settings.isDistance ? "≤" : "≥";
   return {
-    kind: (point) => (isExemplar(point) ? null : limits.findIndex((limit) => fit(point) <= limit)),
+    kind: (point) => (hasFit(point) ? limits.findIndex((limit) => fit(point) <= limit) : null),
     colour: (step) => shades[step],
     legend: steps.map((step) => [step, `${bound} ${rounded(misfit(limits[step]))}`]),
   };
@@ -150,8 +150,7 @@ export class PointMap {
     tip.hidden = point === undefined;
     if (tip.hidden) return;
     const [cluster, group, label] = [clusterOf[point], groupOf(point), labelOf(point)];
-    const lines = [
-      [element("b", {}, isolated(names[point]))],
+    const membership = () => [
       [
         `cluster ${cluster.number}, of ${counted(cluster.size, "point")}`,
         group && `; group ${group.number}`,
@@ -159,6 +158,10 @@ export class PointMap {
       isExemplar(point)
         ? ["its exemplar"]
         : [`${settings.measure} ${rounded(columns.fit[point])} to `, isolated(names[cluster.lead])],
+    ];
+    const lines = [
+      [element("b", {}, isolated(names[point]))],
+      ...(isAssigned(point) ? membership() : [["unassigned"]]),
       label === undefined ? [] : ["label: ", isolated(label)],
     ];
     tip.replaceChildren(...lines.map((line) => element("div", {}, ...line)));
@@ -184,7 +187,7 @@ export class PointMap {
     const radius = Math.min(4, Math.max(0.5, view.width / 6 / Math.sqrt(this.visible.length)));
     const bright = chosen ? this.visible.filter((point) => chosen.has(point)) : this.visible;
     if (chosen) this.dots(this.visible, radius, 0.2);
-    if (bright.length <= MOST_JOINED) this.rays(bright);
+    if (bright.length <= MOST_JOINED) this.rays(bright.filter(isAssigned));
     this.dots(bright, chosen && bright.length <= MOST_ROUND ? Math.max(radius, 2) : radius, 1);
     const exemplars = bright.filter(isExemplar).sort((a, b) => a - b);
     if (exemplars.length <= MOST_RINGS) this.rings(exemplars, radius + 1.5, 1.2);

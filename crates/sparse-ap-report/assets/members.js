@@ -21,8 +21,9 @@ const MOST_FOUND = 50;
 export function memberList(part, found, open) {
   const { points, worst } = ranked(part);
   const otherKind = part.kind === "group" ? "cluster" : columns.group && "group";
+  const leader = settings.hasSites ? "site" : "exemplar";
   const row = (point) => {
-    const tag = isExemplar(point) ? "exemplar" : worst.has(point) ? "worst fit" : undefined;
+    const tag = isExemplar(point) ? leader : worst.has(point) ? "worst fit" : undefined;
     const other = otherKind === "group" ? groupOf(point) : clusterOf[point];
     const link = () => button({ class: "plain link" }, () => open(point, otherKind), other.number);
     return element(
@@ -67,9 +68,10 @@ export function memberList(part, found, open) {
     otherKind ? element("th", { class: "number" }, otherKind) : undefined,
     element("th", { class: "number", title: "to the exemplar of its cluster" }, settings.measure),
   );
-  const sample = `The page lists ${grouped(points.length)} of these ${counted(part.size, "point")}.`;
+  const listed = points.length - Number(settings.hasSites && part.number !== null);
+  const sample = `The page lists ${grouped(listed)} of these ${counted(part.size, "point")}.`;
   return [
-    points.length < part.size ? element("p", { class: "hint" }, sample) : undefined,
+    listed < part.size ? element("p", { class: "hint" }, sample) : undefined,
     element("table", {}, element("thead", {}, headings), element("tbody", {}, ...rows)),
   ];
 }

@@ -1,4 +1,5 @@
 // The result, unpacked. A point is a row of the columns, and a part is a cluster or a group.
+// An open site is listed like a point. Unassigned points are one more cluster, without a number or a lead.
 
 import { byId } from "./elements.js";
 
@@ -30,9 +31,11 @@ export const groups = columns.groups ? partsOf("group", columns.groups) : [];
 export const groupByNumber = new Map(groups.map((group) => [group.number, group]));
 export const clusterOf = [];
 export const groupOf = (point) => groupByNumber.get(columns.group?.[point]);
-export const isExemplar = (point) => clusterOf[point].members[0] === point;
+export const isAssigned = (point) => clusterOf[point].number !== null;
+export const isExemplar = (point) => isAssigned(point) && clusterOf[point].members[0] === point;
 export const labelOf = (point) => labelNames[columns.label?.[point]];
-export const colourOf = (kind) => settings.palette[kind % settings.palette.length];
+export const colourOf = (kind) =>
+  kind === null ? settings.neutral : settings.palette[kind % settings.palette.length];
 
 // Greater is worse, whichever way the measure runs.
 export const misfit = (value) => (settings.isDistance ? value : -value);
@@ -45,7 +48,7 @@ clusters.forEach((cluster, row) => {
   }
 });
 for (const part of clusters.concat(groups)) {
-  part.lead = part.members.find(isExemplar) ?? part.members[0];
+  if (part.number !== null) part.lead = part.members.find(isExemplar) ?? part.members[0];
 }
 
 // Its exemplars, and then from the best fit to the worst. The worst tenth are marked, unless they tie with the best.

@@ -22,8 +22,8 @@ function columnsOf(kind) {
     {
       heading: kind === "group" ? "largest cluster" : "exemplar",
       style: "name",
-      value: (part) => names[part.lead],
-      cell: (part) => [isolated(names[part.lead])],
+      value: (part) => names[part.lead] ?? null,
+      cell: (part) => [part.number === null ? "unassigned" : isolated(names[part.lead])],
     },
     {
       heading: "points",
@@ -89,7 +89,8 @@ export class PartTable {
     const order = (a, b) =>
       a === null || b === null ? (a === null) - (b === null) : sorting.way * compare(a, b);
     this.rows = PARTS[kind].filter((part) => holding?.has(part) ?? true);
-    this.rows.sort((a, b) => order(value(a), value(b)));
+    const isLast = (part) => part.number === null;
+    this.rows.sort((a, b) => isLast(a) - isLast(b) || order(value(a), value(b)));
   }
 
   switchTo(kind) {
@@ -144,7 +145,7 @@ export class PartTable {
       id: `${part.kind}-${part.number}`,
       "aria-expanded": isOpen,
     };
-    const key = button(attributes, toggle, swatch(colourOf(part.number)), part.number);
+    const key = button(attributes, toggle, swatch(colourOf(part.number)), part.number ?? "–");
     const cells = this.columns.map(({ style, cell }) =>
       element("td", { class: style }, ...(cell?.(part) ?? [key])),
     );
@@ -190,12 +191,14 @@ export class PartTable {
       element("tbody", {}, ...page.flatMap((part) => this.row(part, found))),
     );
     for (const tab of byId("tabs").children) tab.ariaPressed = String(tab.id === `${kind}s`);
+    const count = counted(rows.filter((part) => part.number !== null).length, kind);
     byId("status").textContent = !this.found
       ? `Click a ${kind} to see its members, or a heading to sort.`
-      : `${counted(found.size, "matching id")} in ${counted(rows.length, kind)}.`;
+      : `${counted(found.size, "matching id")} in ${count}.`;
     byId("pager").hidden = rows.length <= PAGE;
+    const last = first + page.filter((part) => part.number !== null).length;
     byId("range").textContent =
-      `${grouped(first + 1)} to ${grouped(first + page.length)} of ${counted(rows.length, kind)}`;
+      last > first ? `${grouped(first + 1)} to ${grouped(last)} of ${count}` : "unassigned";
     byId("previous").disabled = first === 0;
     byId("next").disabled = first + PAGE >= rows.length;
     if (focused) byId(focused)?.focus({ preventScroll: true });

@@ -1,7 +1,7 @@
 //! A result, with all that plots and the page say about its points.
 
 use rayon::prelude::*;
-use sparse_ap::Clustering;
+use sparse_ap::{Clustering, NO_EXEMPLAR};
 
 /// What the user calls a similarity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,15 +57,22 @@ pub struct Clustered<'a> {
 }
 
 impl Clustered<'_> {
-    /// The similarity of each point that is no exemplar to its own, the worst first.
+    /// The similarity of each member that is no exemplar to its own, the worst first.
     pub fn fits(&self) -> Vec<f64> {
         let points = (0..).zip(self.clustering.assignment()).zip(self.clustering.similarities());
-        let mut fits: Vec<_> = points.filter(|&((i, &k), _)| i != k).map(|(_, &s)| s).collect();
+        let mut fits: Vec<_> =
+            points.filter(|&((i, &k), _)| i != k && k != NO_EXEMPLAR).map(|(_, &s)| s).collect();
         fits.par_sort_unstable_by(f64::total_cmp);
         fits
     }
 
-    /// The points of each cluster: its exemplar, and then from the best fit to the worst.
+    /// The points without an exemplar. Closed sites are not among them.
+    pub(crate) fn unassigned(&self) -> Vec<u32> {
+        let points = 0..self.clustering.points() as u32;
+        points.filter(|&i| !self.clustering.is_member(i as usize)).collect()
+    }
+
+    /// Each cluster's exemplar, which may be a site, and then its members from the best fit to the worst.
     pub(crate) fn members(&self) -> Vec<Vec<u32>> {
         let (mut members, fits) = (self.clustering.members(), self.clustering.similarities());
         members.par_iter_mut().for_each(|members| {

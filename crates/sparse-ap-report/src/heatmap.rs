@@ -5,12 +5,12 @@ use std::ops::Range;
 use plotters::prelude::{Color, DrawingBackend, RGBColor, WHITE};
 use plotters::style::text_anchor::HPos;
 use rayon::prelude::*;
-use sparse_ap::Similarities;
+use sparse_ap::{NO_EXEMPLAR, Similarities};
 
 use crate::clustered::Clustered;
 use crate::colours::{INK, NEUTRAL, blend, colour, shade};
 use crate::figure::{Body, Canvas, Error, Figure, label};
-use crate::numbers::{grouped, rounded};
+use crate::numbers::{counted, grouped, rounded};
 
 /// On each side. More points share cells.
 const MOST_CELLS: usize = 300;
@@ -55,7 +55,12 @@ impl Figure {
     /// The similarities of all points, in this `order`.
     pub fn heatmap(subject: &Clustered<'_>, order: &[u32], pairs: SimilaritySource<'_>) -> Self {
         let by = if subject.groups.is_some() { "group and cluster" } else { "cluster" };
-        let title = format!("Heat map of {} points, by {by}", grouped(order.len()));
+        let (points, clusters) = (subject.clustering.points(), subject.clustering.count());
+        let sites = match subject.clustering.sites() {
+            0 => String::new(),
+            _ => format!(" and {}", counted(clusters, "open site")),
+        };
+        let title = format!("Heat map of {} points{sites}, by {by}", grouped(points));
         Self { title, body: Body::Heatmap(Heatmap::new(subject, order, pairs)) }
     }
 
@@ -252,7 +257,7 @@ fn bands(subject: &Clustered<'_>, points: &[usize]) -> Vec<(&'static str, Vec<RG
             .collect()
     };
     let clusters = subject.clustering.labels();
-    let by_cluster = Some(band(&|point| Some(clusters[point])))
+    let by_cluster = Some(band(&|point| Some(clusters[point]).filter(|&k| k != NO_EXEMPLAR)))
         .filter(|band| band.chunk_by(PartialEq::eq).count() <= 2 * MOST_BLOCKS);
     let by_group = subject.groups.map(|groups| band(&|point| Some(groups[point])));
     let by_class = subject.classes.map(|classes| band(&|point| classes.of_points[point]));
@@ -269,7 +274,8 @@ fn blocks(subject: &Clustered<'_>, points: &[usize]) -> Vec<(Range<usize>, Strin
         };
         points.chunk_by(|&a, &b| parts[a] == parts[b]).map(block).collect()
     };
-    let clusters = runs(subject.clustering.assignment(), subject.name);
+    let name = |k: u32| if k == NO_EXEMPLAR { "unassigned".into() } else { (subject.name)(k) };
+    let clusters = runs(subject.clustering.assignment(), &name);
     match subject.groups {
         Some(groups) if clusters.len() > MOST_BLOCKS => {
             runs(groups, &|group| format!("group {group}"))

@@ -24,14 +24,18 @@ impl Figure {
             (sizes.iter().copied().min().unwrap_or(1), sizes.iter().copied().max().unwrap_or(1));
         let is_doubling = largest > MOST_BINS && largest > 16 * smallest;
         let width = (largest - smallest) / MOST_BINS + 1;
-        let bin = |size: usize| {
-            if is_doubling { size.ilog2() as usize } else { (size - smallest) / width }
+        // Open sites without members have a bin of their own.
+        let empty_bins = usize::from(smallest == 0);
+        let bin = |size: usize| match is_doubling {
+            true => size.checked_ilog2().map_or(0, |power| power as usize + empty_bins),
+            false => (size - smallest) / width,
         };
         let mut counts = vec![0; bin(largest) + 1];
         sizes.iter().for_each(|&size| counts[bin(size)] += 1);
         // A bin of several sizes starts at its tick, and one of a single size stands over it.
         let offset = if is_doubling || width > 1 { 0.0 } else { 0.5 };
-        let start = |bin: usize| if is_doubling { 1 << bin } else { smallest + bin * width };
+        let start =
+            |bin: usize| if is_doubling { 1 << bin >> empty_bins } else { smallest + bin * width };
         let ticks = (0..counts.len()).map(|bin| (bin as f64 + offset, grouped(start(bin))));
         let across = Axis::with_ticks("points in a cluster", ticks);
         histogram(&counts, |bin| bin as f64, across, "clusters", is_doubling)

@@ -1,6 +1,7 @@
 //! Points joined to their exemplars.
 
 use plotters::style::Color;
+use sparse_ap::NO_EXEMPLAR;
 use sparse_ap::noise::uniform;
 
 use crate::clustered::Clustered;
@@ -27,19 +28,24 @@ impl Figure {
     /// Each point joined to its exemplar, in the colour of its class, or else its group or cluster.
     pub fn scatter(subject: &Clustered<'_>, Map { places, axes }: &Map) -> Self {
         let (assignment, clusters) = (subject.clustering.assignment(), subject.clustering.labels());
-        let (count, share) = (places.len(), MOST_DOTS as f64 / places.len() as f64);
+        let count = subject.clustering.points();
+        let share = MOST_DOTS as f64 / count as f64;
         let shown: Vec<_> = (0..count).filter(|&i| uniform(0, i as u64) < share).collect();
         let tint = |i: usize| match subject.classes {
             Some(classes) => classes.of_points[i].map_or(NEUTRAL, |class| colour(class as usize)),
+            None if clusters[i] == NO_EXEMPLAR => NEUTRAL,
             None => colour(subject.groups.unwrap_or(&clusters)[i] as usize),
         };
         let radius = if count > 1000 { 1 } else { 3 };
         let ray = |&i: &usize| {
             Glyph::Line(vec![places[i], places[assignment[i] as usize]], tint(i).mix(0.25), 1)
         };
-        let mut shapes: Vec<_> = shown.iter().map(ray).collect();
+        let members = || shown.iter().filter(|&&i| assignment[i] != NO_EXEMPLAR);
+        let mut shapes: Vec<_> = members().map(ray).collect();
         shapes.extend(shown.iter().map(|&i| Glyph::Dot(places[i], tint(i).into(), radius)));
-        let mut exemplars: Vec<_> = shown.iter().map(|&i| assignment[i] as usize).collect();
+        let mut exemplars: Vec<_> = members().map(|&i| assignment[i] as usize).collect();
+        // An open site may have no members.
+        exemplars.extend((count..assignment.len()).filter(|&k| assignment[k] != NO_EXEMPLAR));
         exemplars.sort_unstable();
         exemplars.dedup();
         if exemplars.len() <= MOST_RINGS {

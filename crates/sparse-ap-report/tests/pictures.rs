@@ -1,7 +1,7 @@
 //! What the plots, the map and the page show of results that are made by hand.
 
 use sparse_ap::noise::{mixed, uniform};
-use sparse_ap::{Clustering, Hierarchy, Similarities};
+use sparse_ap::{Clustering, Hierarchy, NO_EXEMPLAR, Similarities};
 use sparse_ap_report::{
     Classes, Clustered, Figure, Map, MapLayout, Measure, Page, SimilaritySource,
 };
@@ -185,4 +185,26 @@ fn odd_results_give_sound_pictures() {
         assert!(!html.lines().any(|line| line == "NaN" || line.contains("<a>")), "{seed}");
         assert_eq!(html.matches("<svg").count(), figures.len());
     }
+}
+
+#[test]
+fn sites_and_unassigned_points_are_shown_as_what_they_are() {
+    // Of 4 sites, the first leads 50 points, the second 7 and the third none. 3 points are unassigned.
+    let mut assignment = [vec![60; 50], vec![61; 7], vec![NO_EXEMPLAR; 3]].concat();
+    assignment.extend([60, 61, 62, NO_EXEMPLAR]);
+    let clustering = Clustering::partial(assignment, vec![-1.0; 64], 4).unwrap();
+    let edges = (0..60).flat_map(|i| (60..64).map(move |k| (i, k, -f64::from(i % k))));
+    let (graph, subject) = (Similarities::from_triples(64, edges).unwrap(), subject(&clustering));
+    assert_eq!(subject.fits(), [-1.0; 57]);
+
+    let layout = MapLayout::new(&subject, &graph);
+    let (order, map) = (layout.order(&subject), Map { places: layout.places(), axes: None });
+    let mut ordered = order.clone();
+    ordered.sort_unstable();
+    assert_eq!(ordered, Vec::from_iter(0..63));
+    let heatmap = Figure::heatmap(&subject, &order, SimilaritySource::Edges(&graph));
+    let figures = [Figure::scatter(&subject, &map), Figure::sizes(&clustering), heatmap];
+    let html = page(&subject, &map, &figures);
+    assert!(html.contains("Heat map of 60 points and 3 open sites") && html.contains("Sizes of 3"));
+    assert!(!html.contains("To stay small"));
 }

@@ -221,6 +221,41 @@ impl Clustering {
         self.labels_on(&Ranks::default())
     }
 
+    /// As [`labels`](Self::labels), but a site has none even if it is open.
+    pub fn member_labels(&self) -> Vec<u32> {
+        let mut labels = self.labels();
+        labels[self.points()..].fill(NO_EXEMPLAR);
+        labels
+    }
+
+    /// The number of points that are no sites.
+    pub fn points(&self) -> usize {
+        self.assignment.len() - self.sites
+    }
+
+    /// The `exemplars` as users count them: among the sites if there are any, and else among the points.
+    pub fn positions(&self, exemplars: &[u32]) -> Vec<u32> {
+        let first = if self.sites > 0 { self.points() as u32 } else { 0 };
+        let position = |&k: &u32| k.checked_sub(first).filter(|_| k != NO_EXEMPLAR);
+        exemplars.iter().map(|k| position(k).unwrap_or(NO_EXEMPLAR)).collect()
+    }
+
+    /// For each point that is no site, the [position](Self::positions) of its exemplar.
+    pub fn choices(&self) -> Vec<u32> {
+        self.positions(&self.assignment[..self.points()])
+    }
+
+    /// For each of the [`exemplars`](Self::exemplars), the total `weight` of its members.
+    #[doc(hidden)]
+    pub fn totals_on(&self, ranks: &Ranks, weight: impl Fn(usize) -> f64) -> Vec<f64> {
+        let mut totals = vec![0.0; self.assignment.len()];
+        for i in self.share.own(totals.len()).filter(|&i| self.is_member(i)) {
+            totals[self.assignment[i] as usize] += weight(i);
+        }
+        self.share.combine(ranks, &mut totals, |a, b| a + b);
+        self.exemplars.iter().map(|&k| totals[k as usize]).collect()
+    }
+
     /// The number of points in each cluster.
     pub fn sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.exemplars.len()];

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use sparse_ap::{Cancel, NO_EXEMPLAR};
 use sparse_ap_io::{Cells, Sheet};
 use sparse_ap_job::{
-    Assigned, Content, Earlier, Error, OldPoints, Prediction, Request, Result, Setting,
+    Assigned, Content, Earlier, Error, OldPoints, Prediction, Request, Result, Setting, Stored,
 };
 
 use sparse_ap_report::{counted, grouped};
@@ -60,10 +60,10 @@ impl Args {
             &[self.input.paths(&request), vec![earlier]].concat(),
             &[],
         )?;
-        let earlier = if self.model.is_some() {
-            Earlier::read_model(earlier)?
+        let Stored { earlier, clusters, notes } = if self.model.is_some() {
+            Stored::read_model(earlier)?
         } else {
-            Earlier::read_result(earlier)?
+            Stored::read_result(earlier)?
         };
         let (Earlier::Features { names, .. } | Earlier::Graph(OldPoints { names, .. })) = &earlier;
         let (exemplars, content) = (names.clone(), Content::File(self.input.path.clone()));
@@ -79,14 +79,15 @@ impl Args {
         }
         let known = || similarities.iter().filter(|similarity| !similarity.is_nan());
         let assigned = known().count();
+        let cluster = |&choice: &u32| clusters.get(choice as usize).copied().unwrap_or(NO_EXEMPLAR);
         let columns = vec![
             ("point", Cells::Names(&names, (0..names.len() as u32).collect())),
             ("exemplar", Cells::Names(&exemplars, (&choices).into())),
-            ("cluster", Cells::Counts((&choices).into())),
+            ("cluster", Cells::Counts(choices.iter().map(cluster).collect())),
             ("similarity", Cells::Reals((&similarities).into())),
         ];
         outputs.write_table(&Sheet { columns })?;
-        let mut summary = Summary::default();
+        let mut summary = Summary::noting(&notes);
         summary
             .set("points", names.len())
             .set("clusters", exemplars.len())

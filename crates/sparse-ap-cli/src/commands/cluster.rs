@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
+use sparse_ap::GroupCount;
 use sparse_ap::share::Ranks;
-use sparse_ap::{GroupCount, Grouping};
 use sparse_ap_job::Input;
 use sparse_ap_job::{Checkpoints, Error, Job, Request, Result, Run};
 
@@ -13,7 +13,7 @@ use crate::input::{InputArgs, file};
 use crate::outputs::{ListArgs, Outputs, Product, TableArgs};
 use crate::progress::Progress;
 use crate::results::{describe, write_figures, write_tables};
-use crate::sheets::write_clustering;
+use crate::sheets::{PerRow, write_clustering};
 use crate::signals;
 use crate::solver::{SolverArgs, WithinArgs};
 use crate::summary::Summary;
@@ -115,7 +115,7 @@ impl Args {
         let job = self.job()?;
         let input = self.input.read(&request, job.purpose())?;
         let (run, seconds) = Self::solve(ranks, &job, input, started, is_quiet)?;
-        let summary = Summary::new(&run.notes, run.input.data.size());
+        let summary = Summary::of(&run.notes, &run.input);
         self.write(&job, &run, (seconds, Instant::now()), summary, outputs)
     }
 
@@ -237,9 +237,8 @@ impl Args {
             run.on_first(ranks)?
         } else {
             let (names, clustering) = (&run.input.names, &run.outcome.clustering);
-            let groups = run.groups.as_ref().map(Grouping::labels);
             let main = (self.lists.main(), self.table.escape());
-            write_clustering(ranks, names, clustering, groups, main, outputs.as_mut())?;
+            write_clustering(ranks, names, clustering, PerRow::of(&run), main, outputs.as_mut())?;
             Some(run)
         };
         let write = |(run, outputs)| self.write(job, &run, (seconds, started), summary, outputs);
@@ -257,7 +256,7 @@ impl Args {
     ) -> Result<Summary> {
         describe(job, run, read + solve, &mut summary)?;
         write_tables(run, &mut outputs)?;
-        write_figures(job, run, &self.input.path, &summary, &mut outputs)?;
+        write_figures(run, &self.input.path, &summary, &mut outputs)?;
         summary.set(
             "seconds",
             json!({"read": read, "solve": solve, "write": started.elapsed().as_secs_f64()}),

@@ -5,10 +5,9 @@ use serde_json::json;
 use sparse_ap::Clustering;
 use sparse_ap_driver::Comparison;
 use sparse_ap_driver::{Fault, Verdict};
-use sparse_ap_io::read_assignment;
-use sparse_ap_io::{Names, number_text};
+use sparse_ap_io::{Names, number_text, read_choices};
 use sparse_ap_job::{Compared, Error, Result};
-use sparse_ap_report::rounded;
+use sparse_ap_report::{counted, rounded};
 
 use crate::input::InputArgs;
 use crate::outputs::Outputs;
@@ -56,13 +55,15 @@ impl Args {
         let job = request.job()?;
         let mut outputs = Outputs::of_text(&inputs, &self.summary)?;
         let input = self.input.read(&request, job.purpose())?;
-        let theirs = read_assignment(&self.theirs, self.centers.as_deref(), &input.names)?;
-        let ours =
-            self.ours.as_ref().map(|path| read_assignment(path, None, &input.names)).transpose()?;
+        let (points, leaders) = (input.point_names(), input.leader_names());
+        let sites = (input.sites > 0).then_some(&*leaders);
+        let read = |path, centres| read_choices(path, centres, &points, sites);
+        let theirs = read(&self.theirs, self.centers.as_deref())?;
+        let ours = self.ours.as_ref().map(|path| read(path, None)).transpose()?;
         let Compared { comparison, ours, notes } =
             job.compare(&input, &theirs, ours, &mut Progress::new(is_quiet))?;
 
-        let mut summary = Summary::new(&notes, input.data.size());
+        let mut summary = Summary::of(&notes, &input);
         let scores = comparison.theirs.scores();
         summary
             .set("verdict", json!(comparison.verdict))
@@ -74,16 +75,21 @@ impl Args {
         summary
             .set("shared_exemplars", comparison.shared_exemplars)
             .set("differences", comparison.differences.len());
-        let text = explain(&comparison, &ours, &theirs, &input.names).map_err(Error::input)?;
+        if request.min_size.or(request.max_size).is_some() || request.capacities.is_some() {
+            summary.set("wrong_sizes", comparison.wrong_sizes.len());
+        }
+        let leader = |point: u32| leaders.get(theirs[point as usize]).escape_debug().to_string();
+        let text = explain(&comparison, &ours, leader, &input.names).map_err(Error::input)?;
         outputs.main.write_with(|_, writer| Ok(writer.write_all(text.as_bytes())?))?;
         outputs.commit(summary)
     }
 }
 
+/// `leader` names the exemplar that their file gives a point.
 fn explain(
     comparison: &Comparison,
     ours: &Clustering,
-    theirs: &[u32],
+    leader: impl Fn(u32) -> String,
     names: &Names,
 ) -> Result<String, std::fmt::Error> {
     let Comparison { verdict, faults, differences, adjusted_rand_index, shared_exemplars, .. } =
@@ -93,6 +99,12 @@ fn explain(
         Verdict::Tie => "tie: other exemplars, but the same net similarity\n",
         Verdict::OursBetter => "ours-better: our net similarity is higher\n",
         Verdict::TheirsBetter => "theirs-better: their net similarity is higher\n",
+        Verdict::TheirsInvalid if faults.is_empty() => {
+            "theirs-invalid: some clusters break the limits on their sizes\n"
+        }
+        Verdict::TheirsInvalid if ours.sites() > 0 => {
+            "theirs-invalid: some points are not validly assigned, and are not scored\n"
+        }
         Verdict::TheirsInvalid => {
             "theirs-invalid: some points are not validly assigned, and are scored as standing alone\n"
         }
@@ -116,21 +128,31 @@ fn explain(
     for &(point, fault) in faults.iter().take(MOST_LISTED) {
         match fault {
             Fault::Unassigned => writeln!(text, "  {} has no exemplar", name(point)),
+            Fault::Forbidden if ours.sites() > 0 => {
+                writeln!(text, "  {} has joined {}, which may not lead", name(point), leader(point))
+            }
             Fault::Forbidden => writeln!(text, "  {} is forbidden to be an exemplar", name(point)),
             Fault::NotKept => writeln!(text, "  {} is to be kept as an exemplar", name(point)),
             Fault::NotAnExemplar => writeln!(
                 text,
                 "  {} points at {}, which is not an exemplar",
                 name(point),
-                name(theirs[point as usize])
+                leader(point)
             ),
-            Fault::NoEdge => writeln!(
-                text,
-                "  {} has no edge to its exemplar {}",
-                name(point),
-                name(theirs[point as usize])
-            ),
+            Fault::NoEdge => {
+                writeln!(text, "  {} has no edge to its exemplar {}", name(point), leader(point))
+            }
         }?;
+    }
+    if !comparison.wrong_sizes.is_empty() {
+        writeln!(
+            text,
+            "\nThe limits are broken in {}:",
+            counted(comparison.wrong_sizes.len(), "cluster")
+        )?;
+    }
+    for &(exemplar, size) in comparison.wrong_sizes.iter().take(MOST_LISTED) {
+        writeln!(text, "  that of {} has the size {}", name(exemplar), rounded(size))?;
     }
     if !differences.is_empty() {
         let ties = differences.iter().filter(|difference| difference.advantage == 0.0).count();

@@ -7,6 +7,7 @@ use sparse_ap_report::{counted, rounded};
 
 use crate::input::InputArgs;
 use crate::outputs::{ListArgs, Product, TableArgs};
+use crate::sheets::PerRow;
 use crate::solver::RoleArgs;
 use crate::summary::Summary;
 
@@ -70,7 +71,7 @@ impl Args {
         let mut notes = input.notes.clone();
         let labels = input.labels(request.read_labels()?.as_ref(), &mut notes)?;
         let cover = request.kcenter(&input, &Cancel::default())?;
-        outputs.write_clustering(&input.names, &cover.clustering, None)?;
+        outputs.write_clustering(&input.names, &cover.clustering, PerRow::default())?;
         outputs.write_sheet(Product::Centres, || {
             let counts = Cells::Counts((1..=cover.centres.len() as u32).collect());
             let columns = vec![
@@ -94,8 +95,8 @@ impl Args {
             counted(clusters, "centre"),
             rounded(radius)
         );
-        let rate = |labels| Agreement::new(labels, &cover.clustering.labels());
-        summary.set_agreement(labels.as_ref().map(rate).transpose()?);
+        let rate = |labels| Agreement::new(labels, &cover.clustering.member_labels());
+        summary.set_agreement(labels.as_ref().map(rate).transpose()?.flatten());
         outputs.commit(summary)
     }
 }

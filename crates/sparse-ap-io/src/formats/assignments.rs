@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use foldhash::HashSet;
 use sparse_ap::NO_EXEMPLAR;
 
 use crate::arrays::numpy::Precision;
@@ -16,6 +17,7 @@ use crate::tables::columns::{TableReader, drop_numbered_header};
 use crate::tables::content::FileContent;
 use crate::tables::data_frame::{DataFrame, Series};
 use crate::tables::request::ReadPlan;
+use crate::tables::schema::Kind;
 use crate::tables::text::sniff::{TextOptions, sniff};
 use crate::tables::text::table::TextTable;
 
@@ -25,10 +27,21 @@ const CENTRE_NAMES: &[&str] =
 
 /// Each point's exemplar, or [`NO_EXEMPLAR`]. With `centres`, the file holds labels that index them.
 pub fn read_assignment(path: &Path, centres: Option<&Path>, names: &Names) -> Result<Vec<u32>> {
+    read_choices(path, centres, names, None)
+}
+
+/// As [`read_assignment`]. If there are `sites`, each exemplar is a position among those.
+pub fn read_choices(
+    path: &Path,
+    centres: Option<&Path>,
+    names: &Names,
+    sites: Option<&Names>,
+) -> Result<Vec<u32>> {
     reading(path, || {
         let find = names.finder();
-        let table = match open(path, |id| centres.is_none() && find(id).is_some())? {
-            Saved::Named(rows, _) => return by_name(&rows, names),
+        let table = match open(path, |id| centres.is_none() && find(id).is_some(), sites.is_some())?
+        {
+            Saved::Named(rows) => return by_name(&rows.pairs, names, sites),
             Saved::Table(table) => table,
         };
         let mut values = last_column(table)?;
@@ -38,13 +51,17 @@ pub fn read_assignment(path: &Path, centres: Option<&Path>, names: &Names) -> Re
                 "there are {} entries for {} points", values.len(), names.len(); "if ids are positions" => Setting::Size(Some(values.len()))
             );
         }
-        let Some(centres) = centres else { return from_idx(&values) };
+        let centres = match (centres, sites) {
+            (Some(centres), _) => centres,
+            (None, Some(sites)) => return positions(&values, 1, sites.len()),
+            (None, None) => return from_idx(&values),
+        };
         let clusters = range(values.iter().copied()).1.min(1e10) as usize + 1;
         let centres = reading(centres, || {
             let content = FileContent::open(centres, &TextOptions::default())?;
             let mut points = last_column(content.into_table(None, CENTRE_NAMES)?)?;
             drop_numbered_header(&mut points, 1, clusters);
-            positions(&points, 0, names.len())
+            positions(&points, 0, sites.unwrap_or(names).len())
         })?;
         let exemplar = |label: u32| centres.get(label as usize).copied().unwrap_or(NO_EXEMPLAR);
         Ok(positions(&values, 0, centres.len())?.into_iter().map(exemplar).collect())
@@ -60,43 +77,75 @@ pub struct Exemplars {
     pub are_negative: bool,
 }
 
-/// Reads one of our tables, or pairs.
-pub fn read_exemplars(path: &Path) -> Result<Exemplars> {
-    let (rows, similarities) = reading(path, || match open(path, |_| false)? {
-        Saved::Named(rows, similarities) => Ok((rows, similarities)),
-        _ => {
-            fail!("this is not a result: it has neither the columns point and exemplar, nor pairs")
-        }
-    })?;
+/// Reads one of our tables, or pairs. It also gives the number that each exemplar's cluster has there.
+pub fn read_exemplars(path: &Path) -> Result<(Exemplars, Vec<u32>)> {
+    let Rows { pairs, clusters, similarities } =
+        reading(path, || match open(path, |_| false, false)? {
+            Saved::Named(rows) => Ok(rows),
+            _ => {
+                fail!(
+                    "this is not a result: it has neither the columns point and exemplar, nor pairs"
+                )
+            }
+        })?;
     let (least, most) =
-        range(rows.iter().zip(similarities).filter(|((i, k), _)| i != k).map(|row| row.1));
-    let names =
-        Names::from_texts(rows.into_iter().filter(|(i, k)| i == k).map(|(i, _)| i).collect());
-    Ok(Exemplars { names, are_negative: least < 0.0 && most <= 0.0 })
+        range(pairs.iter().zip(similarities).filter(|((i, k), _)| i != k).map(|row| row.1));
+    // A site has no row of its own. A point that leads has one, whose place orders the clusters.
+    let mut rows: Vec<_> = (0..pairs.len()).filter(|&row| !pairs[row].1.is_empty()).collect();
+    rows.sort_by_key(|&row| pairs[row].0 != pairs[row].1);
+    let mut seen = HashSet::default();
+    rows.retain(|&row| seen.insert(&pairs[row].1));
+    let numbers = whole_numbers(rows.iter().map(|&row| clusters.get(row).copied()));
+    let mut numbered: Vec<_> = match numbers {
+        Some(numbers) => numbers.into_iter().zip(rows).collect(),
+        None => (0..).zip(rows).collect(),
+    };
+    numbered.sort_unstable();
+    let (numbers, ids) =
+        numbered.into_iter().map(|(number, row)| (number, pairs[row].1.clone())).unzip();
+    Ok((
+        Exemplars { names: Names::from_texts(ids), are_negative: least < 0.0 && most <= 0.0 },
+        numbers,
+    ))
+}
+
+/// `None` unless each of the `values` could number a cluster.
+fn whole_numbers(values: impl Iterator<Item = Option<f64>>) -> Option<Vec<u32>> {
+    let is_number =
+        |value: &f64| value.fract() == 0.0 && (0.0..f64::from(NO_EXEMPLAR)).contains(value);
+    values.map(|value| Some(value.filter(is_number)? as u32)).collect()
 }
 
 enum Saved {
-    /// Points with their exemplars, and their similarities if the file has them.
-    Named(Vec<(String, String)>, Vec<f64>),
+    Named(Rows),
     Table(Box<dyn TableReader>),
 }
 
-fn open(path: &Path, is_point: impl Fn(&str) -> bool) -> Result<Saved> {
+/// The rows of a result. A column that the file lacks is empty, or has NaN.
+#[derive(Default)]
+struct Rows {
+    /// Each point with its exemplar, which is empty if it has none.
+    pairs: Vec<(String, String)>,
+    clusters: Vec<f64>,
+    similarities: Vec<f64>,
+}
+
+fn open(path: &Path, is_point: impl Fn(&str) -> bool, has_sites: bool) -> Result<Saved> {
     if format_extension(path) == "json" {
         return read_json(path);
     }
     let (options, mut members) = (TextOptions::default(), None);
     let content = FileContent::open_with(path, &options, Precision::Double, |mut chunks| {
         let text = chunks.read_to_end()?;
-        members = find_members(&text, is_point);
+        members = find_members(&text, is_point, has_sites);
         // Our own table has no comments, and its names may be raw.
         let options =
             TextOptions { has_no_comments: text.starts_with(b"point"), ..options.clone() };
         chunks.put_back(if members.is_some() { &[] } else { &text });
         Ok(FileContent::Table(Box::new(TextTable::new(chunks, &options, sniff)?)))
     })?;
-    if let Some(rows) = members {
-        return Ok(Saved::Named(rows, Vec::new()));
+    if let Some(pairs) = members {
+        return Ok(Saved::Named(Rows { pairs, ..Rows::default() }));
     }
     let table = match content {
         FileContent::Arrays(workspace)
@@ -110,17 +159,32 @@ fn open(path: &Path, is_point: impl Fn(&str) -> bool) -> Result<Saved> {
     else {
         return Ok(Saved::Table(table));
     };
-    let similarity = table.schema().find("similarity").ok();
-    let numbers =
-        similarity.into_iter().filter(|&column| table.schema().is_numeric(column)).collect();
-    let read = table.read(&ReadPlan::of_any(vec![point, exemplar], numbers))?;
-    Ok(Saved::Named(read.spellings(0).into_iter().zip(read.spellings(1)).collect(), read.numbers))
+    let schema = table.schema();
+    let holds_numbers =
+        |&column: &usize| schema.is_numeric(column) || schema.kinds[column] == Kind::Empty;
+    let wanted = ["cluster", "similarity"].map(|name| schema.find(name).ok().filter(holds_numbers));
+    let numbers: Vec<_> = wanted.into_iter().flatten().collect();
+    let plan = ReadPlan::of_any(vec![point, exemplar], numbers.clone());
+    let read = table.read(&ReadPlan { blank_ids: vec![exemplar], ..plan })?;
+    let [clusters, similarities] = wanted.map(|column| {
+        let place = numbers.iter().position(|&own| Some(own) == column);
+        let cells = |place| read.numbers.iter().skip(place).step_by(numbers.len()).copied();
+        place.into_iter().flat_map(cells).collect::<Vec<_>>()
+    });
+    let mut pairs: Vec<_> = read.spellings(0).into_iter().zip(read.spellings(1)).collect();
+    // A blank is read as NA, which is also a name. The row of an unassigned point has no number either.
+    for ((_, exemplar), cells) in pairs.iter_mut().zip(read.numbers.chunks(numbers.len().max(1))) {
+        if exemplar == "NA" && cells.iter().all(|cell| cell.is_nan()) {
+            exemplar.clear();
+        }
+    }
+    Ok(Saved::Named(Rows { pairs, clusters, similarities }))
 }
 
 /// One of our tables, from a `.mat` file with a variable for each column.
 fn own_table(mut workspace: Workspace) -> Result<Box<dyn TableReader>> {
     let mut headings = vec!["point", "exemplar"];
-    headings.extend(workspace.has("similarity").then_some("similarity"));
+    headings.extend(["cluster", "similarity"].into_iter().filter(|name| workspace.has(name)));
     let column = |&name: &&str| match workspace.take_texts(&[name]) {
         Some(texts) => Ok(texts.into()),
         None => Ok(Series::Numbers(workspace.take_dense(Some(name), &[])?.values)),
@@ -134,21 +198,25 @@ fn read_json(path: &Path) -> Result<Saved> {
     struct JsonRow {
         point: Box<serde_json::value::RawValue>,
         exemplar: Box<serde_json::value::RawValue>,
+        cluster: Option<serde_json::Value>,
         similarity: Option<f64>,
     }
     let rows: Vec<JsonRow> =
         serde_json::from_slice(&ByteSource::open_any(path)?.0.into_bytes()?).map_err(Error::new)?;
     let id = |raw: &serde_json::value::RawValue| {
-        serde_json::from_str(raw.get()).unwrap_or_else(|_| raw.get().to_string())
+        let text = serde_json::from_str::<Option<String>>(raw.get());
+        text.map_or_else(|_| raw.get().to_string(), Option::unwrap_or_default)
     };
-    let row =
-        |row: &JsonRow| ((id(&row.point), id(&row.exemplar)), row.similarity.unwrap_or(f64::NAN));
-    let (pairs, similarities) = rows.iter().map(row).unzip();
-    Ok(Saved::Named(pairs, similarities))
+    let cluster = |row: &JsonRow| row.cluster.as_ref()?.as_f64();
+    Ok(Saved::Named(Rows {
+        pairs: rows.iter().map(|row| (id(&row.point), id(&row.exemplar))).collect(),
+        clusters: rows.iter().map(|row| cluster(row).unwrap_or(f64::NAN)).collect(),
+        similarities: rows.iter().map(|row| row.similarity.unwrap_or(f64::NAN)).collect(),
+    }))
 }
 
-fn by_name(rows: &[(String, String)], names: &Names) -> Result<Vec<u32>> {
-    let find = names.finder();
+fn by_name(rows: &[(String, String)], names: &Names, sites: Option<&Names>) -> Result<Vec<u32>> {
+    let (find, find_site) = (names.finder(), sites.map(Names::finder));
     let point = |id: &String| match (find(id), names) {
         (Some(point), _) => Ok(point),
         (None, Names::Counted { first: 0, count }) if id.parse() == Ok(*count) => fail!(
@@ -156,14 +224,19 @@ fn by_name(rows: &[(String, String)], names: &Names) -> Result<Vec<u32>> {
         ),
         (None, _) => fail!("{id:?} is not a point of the input"),
     };
-    let mut assignment = vec![NO_EXEMPLAR; names.len()];
+    let leader = |id: &String| match find_site.as_ref().map(|find| find(id)) {
+        _ if id.is_empty() => Ok(NO_EXEMPLAR),
+        Some(Some(site)) => Ok(site),
+        Some(None) => fail!("{id:?} is not a site of the input"),
+        None => point(id),
+    };
+    let mut assignment = vec![None; names.len()];
     for (id, exemplar) in rows {
-        if std::mem::replace(&mut assignment[point(id)? as usize], point(exemplar)?) != NO_EXEMPLAR
-        {
+        if assignment[point(id)? as usize].replace(leader(exemplar)?).is_some() {
             fail!("point {id:?} has two rows");
         }
     }
-    Ok(assignment)
+    Ok(assignment.into_iter().map(|exemplar| exemplar.unwrap_or(NO_EXEMPLAR)).collect())
 }
 
 /// A single row or column as it is. Of more, the last column: MATLAB's `details` put the result there.
@@ -192,8 +265,7 @@ fn from_idx(values: &[f64]) -> Result<Vec<u32>> {
     let assignment = positions(values, 0, values.len())?;
     let clusters =
         assignment.iter().filter(|&&k| k != NO_EXEMPLAR).max().map_or(0, |&last| last + 1);
-    let uses_every_label =
-        || assignment.iter().collect::<std::collections::HashSet<_>>().len() >= clusters as usize;
+    let uses_every_label = || assignment.iter().collect::<HashSet<_>>().len() >= clusters as usize;
     if (0..clusters).any(|k| assignment[k as usize] != k) && uses_every_label() {
         fail!(
             "these look like cluster labels from 0, not exemplars"; "for the exemplars' indices" => Setting::Centers

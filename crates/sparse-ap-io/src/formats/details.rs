@@ -1,6 +1,6 @@
 //! MATLAB's outputs: `idx`, and what each iteration of a run gave.
 
-use sparse_ap::Scores;
+use sparse_ap::{NO_EXEMPLAR, Scores};
 
 use crate::arrays::array::Array;
 use crate::arrays::mat::MatWriter;
@@ -42,8 +42,7 @@ pub fn write_details_idx(
     output: &mut Output,
 ) -> Result<()> {
     let columns = || assignments.iter().map(Vec::as_slice).chain([result]);
-    let idx =
-        |column: &[u32], point: usize| column.get(point).map_or(f64::NAN, |&k| f64::from(k) + 1.0);
+    let idx = |column: &[u32], point: usize| column.get(point).map_or(f64::NAN, |&k| idx_of(k));
     let mut values = Vec::new();
     sparse_ap::memory::reserve(&mut values, result.len() * columns().count())?;
     values.extend((0..result.len()).flat_map(|i| columns().map(move |column| idx(column, i))));
@@ -51,12 +50,18 @@ pub fn write_details_idx(
     write_array(&table, "idx", ",", output)
 }
 
-/// MATLAB's `idx`: for each point, the position of its exemplar from 1.
+/// The position of an `exemplar` from 1, or NaN for none.
+pub fn idx_of(exemplar: u32) -> f64 {
+    if exemplar == NO_EXEMPLAR { f64::NAN } else { f64::from(exemplar) + 1.0 }
+}
+
+/// MATLAB's `idx`: for each point, the position of its exemplar from 1. Without one it has NaN, or -1 in `npy`.
 pub fn write_idx(assignment: &[u32], output: &mut Output) -> Result<()> {
-    let idx = || assignment.iter().map(|k| k + 1);
-    let sheet = Sheet { columns: vec![("idx", Cells::Counts(idx().collect()))] };
+    let idx = || assignment.iter().copied().map(idx_of);
+    let whole = |position: f64| if position.is_nan() { -1 } else { position as i64 };
+    let sheet = Sheet { columns: vec![("idx", Cells::Reals(idx().collect()))] };
     output.write_with(|extension, writer| match extension {
-        "npy" => write_entry(writer, &[assignment.len() as u64], idx().map(i64::from)),
+        "npy" => write_entry(writer, &[assignment.len() as u64], idx().map(whole)),
         "mat" => sheet.write(extension, Escape::Nothing, writer),
         _ => sheet.write_bare(Escape::Nothing, writer),
     })

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use foldhash::HashSet;
 use rayon::prelude::*;
 use sparse_ap::share::Ranks;
-use sparse_ap::{Clustering, check_length};
+use sparse_ap::{Clustering, NO_EXEMPLAR, check_length};
 
 use crate::bytes::output::Output;
 use crate::error::{Error, Result, fail};
@@ -36,7 +36,8 @@ impl FromStr for Members {
     }
 }
 
-/// Writes the largest cluster first, and in each the exemplar before the others.
+/// Writes the largest cluster first, and in each the exemplar before the others. Unassigned points
+/// come last, after an empty field in place of their exemplar.
 pub fn write_members(
     clustering: &Clustering,
     names: &Names,
@@ -61,22 +62,29 @@ pub fn write_members_on(
     let (share, exemplars) = (clustering.share(), clustering.assignment());
     let mut sizes = vec![0; names.len()];
     clustering.profiles_on(ranks).iter().for_each(|row| sizes[row.exemplar as usize] = row.size);
-    let key = |i: usize| {
-        let k = exemplars[i] as usize;
-        ([!sizes[k], share.number(k), u32::from(i != k), share.number(i)], i)
+    let key = |i: usize| match exemplars[i] as usize {
+        _ if exemplars[i] == NO_EXEMPLAR => ([u32::MAX, u32::MAX, 1, share.number(i)], i),
+        k => ([!sizes[k], share.number(k), u32::from(i != k), share.number(i)], i),
     };
-    let mut rows: Vec<_> = share.own(names.len()).map(key).collect();
+    // An open site starts its line, but is no point of a pair.
+    let has_row = |&i: &usize| {
+        i < clustering.points() || format == Members::Lines && exemplars[i] != NO_EXEMPLAR
+    };
+    let mut rows: Vec<_> = share.own(names.len()).filter(has_row).map(key).collect();
     rows.par_sort_unstable();
     let (keys, points): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
+    let is_unassigned = |i: usize| i < clustering.points() && exemplars[i] == NO_EXEMPLAR;
+    let first_unassigned = share.first(ranks, names.len(), is_unassigned);
     let cells = Cells::Names(names, (0..names.len() as u32).collect());
+    let leaders = Cells::Names(names, exemplars.into());
     // Each row starts with what parts it from the one before.
     let push = |row: usize, text: &mut Vec<u8>| {
-        let (point, exemplar) = (points[row], exemplars[points[row]] as usize);
-        if format == Members::Pairs || point == exemplar {
+        let (point, leads) = (points[row], exemplars[points[row]] as usize == points[row]);
+        if format == Members::Pairs || leads || first_unassigned == Some(share.number(point)) {
             text.push(b'\n');
-            cells.get(exemplar).push(b'\t', escape, text);
+            leaders.get(point).push(b'\t', escape, text);
         }
-        if format == Members::Pairs || point != exemplar {
+        if format == Members::Pairs || !leads {
             text.push(b'\t');
             cells.get(point).push(b'\t', escape, text);
         }
@@ -88,11 +96,13 @@ pub fn write_members_on(
 }
 
 /// Each point with its exemplar, if `text` lists members. `is_point` knows the input's ids.
+/// Where the input `has_sites`, the first id of a line is never a member.
 ///
 /// No valid `idx` looks like either form, unless every point stands alone: it repeats an exemplar.
 pub(crate) fn find_members(
     text: &[u8],
     is_point: impl Fn(&str) -> bool,
+    has_sites: bool,
 ) -> Option<Vec<(String, String)>> {
     let syntax = Syntax { has_comments: false, ..Syntax::new(Delimiter::Byte(b'\t')) };
     let (mut records, mut record) = (Records::new(text, syntax), Record::default());
@@ -109,9 +119,10 @@ pub(crate) fn find_members(
     }
     let are_pairs =
         rows.iter().all(|row| row.len() == 2) && rows.iter().any(|row| row[0] == row[1]);
-    let pairs = rows
-        .iter()
-        .flat_map(|row| row[usize::from(are_pairs)..].iter().map(move |point| (point, &row[0])));
+    let pairs = rows.iter().flat_map(|row| {
+        let first_member = usize::from(are_pairs || has_sites || row[0].is_empty());
+        row[first_member..].iter().map(move |point| (point, &row[0]))
+    });
     let mut seen = HashSet::default();
     let is_each_once = pairs.clone().all(|(point, _)| seen.insert(point));
     // A header names no point, and nor do scores or labels.

@@ -23,6 +23,9 @@ pub struct Model<S> {
     pub features: Vec<Feature>,
     /// The exemplars, in the order of their clusters.
     pub exemplars: Vec<Exemplar>,
+    /// Whether the clusters had limits on their sizes.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub had_limits: bool,
 }
 
 /// The point that leads a cluster.
@@ -40,7 +43,7 @@ pub struct Exemplar {
 impl<S: Serialize + DeserializeOwned> Model<S> {
     /// A model of the current version.
     pub fn new(space: S, features: Vec<Feature>, exemplars: Vec<Exemplar>) -> Self {
-        Self { sparse_ap_model: VERSION, space, features, exemplars }
+        Self { sparse_ap_model: VERSION, space, features, exemplars, had_limits: false }
     }
 
     /// Writes the current version.

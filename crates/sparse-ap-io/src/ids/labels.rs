@@ -49,6 +49,12 @@ impl Labels {
         }
     }
 
+    /// With so many entries, of which any new ones have no class.
+    pub fn resized(mut self, count: usize) -> Self {
+        self.classes.resize(count, None);
+        self
+    }
+
     /// Each point's class.
     pub fn classes(&self) -> &[Option<u32>] {
         &self.classes

@@ -5,7 +5,7 @@ mod network;
 mod packing;
 
 use rayon::prelude::*;
-use sparse_ap::Similarities;
+use sparse_ap::{NO_EXEMPLAR, Similarities};
 
 use crate::clustered::Clustered;
 use forces::{Position, jitter, pull};
@@ -62,6 +62,8 @@ impl MapLayout {
                 false => pieces.extend(members.into_iter().map(|point| vec![point])),
             }
         }
+        let others = (0..).zip(subject.clustering.assignment()).filter(|&(_, &k)| k == NO_EXEMPLAR);
+        pieces.extend(others.map(|(point, _)| vec![point]));
         let piece_of = parents(&pieces, graph.points());
         let network =
             TieNetwork::of_parts(&pieces, &piece_of, |point| (1, ranked(&nearest, point)));
@@ -69,6 +71,7 @@ impl MapLayout {
     }
 
     /// The points by group, then by cluster with neighbouring clusters together, and then by fit.
+    /// Open sites stand before their members, and closed ones are left out.
     pub fn order(&self, subject: &Clustered<'_>) -> Vec<u32> {
         let exemplar =
             |piece: u32| subject.clustering.assignment()[self.pieces[piece as usize][0] as usize];
@@ -79,6 +82,8 @@ impl MapLayout {
         let order = order.flat_map(|cluster| &clusters[cluster as usize]);
         let mut order: Vec<_> =
             order.flat_map(|&piece| &self.pieces[piece as usize]).copied().collect();
+        let (points, assignment) = (subject.clustering.points(), subject.clustering.assignment());
+        order.retain(|&i| (i as usize) < points || assignment[i as usize] != NO_EXEMPLAR);
         if let Some(groups) = subject.groups {
             order.par_sort_by_key(|&point| groups[point as usize]);
         }

@@ -7,6 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::write::GzEncoder;
 use rayon::prelude::*;
 use serde::Serialize;
+use sparse_ap::NO_EXEMPLAR;
 use sparse_ap::noise::uniform;
 
 use crate::clustered::Clustered;
@@ -26,7 +27,8 @@ const RESOLUTION: f64 = 30_000.0;
 /// Clusters, the largest first, each with its exemplar and then from the best fit to the worst.
 pub(super) struct ClusterListing<'a> {
     subject: &'a Clustered<'a>,
-    /// The number and all members of each listed cluster.
+    /// The number and all members of each listed cluster. Any unassigned points come last, as one
+    /// with the number [`NO_EXEMPLAR`].
     clusters: Vec<(u32, Vec<u32>)>,
     /// How many of each cluster's members are listed.
     counts: Vec<usize>,
@@ -36,7 +38,8 @@ pub(super) struct ClusterListing<'a> {
 /// Columns with a row for each cluster or group. They describe all its points, listed or not.
 #[derive(Default, Serialize)]
 struct GroupColumns {
-    number: Vec<u32>,
+    /// The unassigned points have none.
+    number: Vec<Option<u32>>,
     size: Vec<usize>,
     mean: Vec<f64>,
     worst: Vec<f64>,
@@ -62,9 +65,13 @@ impl<'a> ClusterListing<'a> {
     pub fn new(subject: &'a Clustered<'a>) -> Self {
         let mut clusters: Vec<_> = (0..).zip(subject.members()).collect();
         clusters.sort_by_key(|(_, members)| Reverse(members.len()));
-        let mut share = 1.0;
-        if subject.clustering.assignment().len() > MOST_POINTS {
-            clusters.truncate(MOST_CLUSTERS);
+        let (unassigned, mut share) = (subject.unassigned(), 1.0);
+        let rows = unassigned.len() + clusters.iter().map(|(_, all)| all.len()).sum::<usize>();
+        if rows > MOST_POINTS {
+            clusters.truncate(MOST_CLUSTERS - usize::from(!unassigned.is_empty()));
+        }
+        clusters.extend((!unassigned.is_empty()).then_some((NO_EXEMPLAR, unassigned)));
+        if rows > MOST_POINTS {
             let inner: usize = clusters.iter().map(|(_, all)| all.len().saturating_sub(2)).sum();
             share = (MOST_POINTS - 2 * clusters.len()) as f64 / inner as f64;
         }
@@ -81,7 +88,7 @@ impl<'a> ClusterListing<'a> {
     }
 
     pub fn clusters(&self) -> usize {
-        self.clusters.len()
+        self.clusters.iter().filter(|(number, _)| *number != NO_EXEMPLAR).count()
     }
 
     fn column<T: Send>(&self, cell: impl Fn(usize) -> T + Sync) -> Vec<T> {
@@ -140,8 +147,8 @@ impl<'a> ClusterListing<'a> {
             let clients = members.iter().filter(|&&i| clustering.assignment()[i as usize] != i);
             let fits = clients.map(|&i| clustering.similarities()[i as usize]);
             let mean = fits.clone().sum::<f64>() / fits.clone().count() as f64;
-            rows.number.push(*number);
-            rows.size.push(members.len());
+            rows.number.push(Some(*number).filter(|&number| number != NO_EXEMPLAR));
+            rows.size.push(members.iter().filter(|&&i| (i as usize) < clustering.points()).count());
             rows.mean.push(significant(measure.of(mean)));
             rows.worst.push(significant(measure.of(fits.fold(f64::NAN, f64::min))));
             let Some(classes) = classes else { continue };

@@ -93,9 +93,10 @@ impl Page<'_> {
 
     fn omissions(&self, listing: &ClusterListing<'_>, name_length: Option<usize>) -> String {
         let clustering = self.subject.clustering;
-        let (points, clusters) = (clustering.assignment().len(), clustering.exemplars().len());
+        let (points, clusters) = (clustering.points(), clustering.exemplars().len());
+        let listed = listing.points.iter().filter(|&&i| (i as usize) < points).count();
         let mut sentences = Vec::new();
-        if listing.points.len() < points {
+        if listed < points {
             let which = match listing.clusters() {
                 listed if listed == clusters => "each cluster".into(),
                 listed => {
@@ -105,7 +106,7 @@ impl Page<'_> {
             sentences.push(format!(
                 "To stay small, the table, the search and the map leave out {} of the {} points. They \
                  keep the exemplar, the worst fit and a random sample of {which}. All figures count every point.",
-                grouped(points - listing.points.len()),
+                grouped(points - listed),
                 grouped(points),
             ));
         }
@@ -134,6 +135,7 @@ impl Page<'_> {
         let settings = json!({
             "measure": self.subject.measure.name,
             "isDistance": self.subject.measure.is_distance,
+            "hasSites": self.subject.clustering.sites() > 0,
             "axes": self.map.map(|map| &map.axes),
             "palette": Vec::from_iter((0..KINDS).map(colour).map(css)),
             "shades": Vec::from_iter((2..=10).map(|step| css(shade(f64::from(step) / 10.0)))),

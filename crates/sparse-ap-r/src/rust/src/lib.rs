@@ -102,7 +102,7 @@ fn encode(strings: Strings) -> List {
 #[extendr]
 fn profiles(assignment: &[i32], similarities: &[f64]) -> Robj {
     match Clustering::with_similarities(model::from_one(assignment), similarities.into()) {
-        Ok(clustering) => answer::object(Field::Record(exemplar_fields(&clustering))),
+        Ok(clustering) => answer::object(Field::Record(exemplar_fields(&clustering, None))),
         Err(error) => words::failure(&error.into(), words::argument),
     }
 }

@@ -47,8 +47,7 @@ pub fn cluster(
         if job.options.clusters.is_some() && job.preferences.is_none() {
             job.options.preference = Some(run.outcome.preferences.clone().into());
         }
-        let compared =
-            job.compare(&run.input, &theirs, Some(clustering.assignment().into()), cancel)?;
+        let compared = job.compare(&run.input, &theirs, Some(clustering.choices()), cancel)?;
         fields.push(("comparison", Field::Record(compared.fields())));
         notes.extend(compared.notes.into_iter().skip(run.input.notes.len()));
     }

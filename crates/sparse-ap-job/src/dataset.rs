@@ -5,9 +5,7 @@ use std::borrow::Cow;
 use sparse_ap::share::{Ranks, Share};
 use sparse_ap::{Cancel, Clustering, Paths, Preference, Similarities};
 use sparse_ap_driver::{Subject, Weights};
-use sparse_ap_points::{
-    Cover, Pairs, Points, Reach, Silhouette, kcenter, kcenter_graph, silhouette,
-};
+use sparse_ap_points::{Pairs, Points, Silhouette, silhouette};
 
 use crate::error::Result;
 
@@ -102,34 +100,4 @@ impl Dataset {
             Self::AllPairs(points) => points.sample_similarities().into(),
         }
     }
-
-    /// Farthest-first centres: by plain distance for points, and by shortest paths for a graph.
-    pub fn kcenter(&self, reach: Reach, cancel: &Cancel) -> Result<Cover> {
-        match self {
-            Self::AllPairs(points) | Self::Neighbours(points, _) => {
-                Ok(kcenter(points, reach, cancel)?)
-            }
-            Self::Paths(paths, _) => kcenter_along(paths, reach, cancel),
-            Self::Graph(graph) => Ok(kcenter_graph(graph, reach, cancel)?),
-        }
-    }
-}
-
-/// Farthest-first centres, with radii in the units of the edges' own distances.
-fn kcenter_along(paths: &Paths, reach: Reach, cancel: &Cancel) -> Result<Cover> {
-    let length = paths.length();
-    let plain = |radius: f64| if radius > 0.0 { length.of_cost(radius) } else { radius };
-    let reach = Reach { radius: reach.radius.map(plain), ..reach };
-    let Cover { clustering, centres, radii, least_radius } =
-        kcenter_graph(&paths.graph(|length| 0.0 - length)?, reach, cancel)?;
-    let values = clustering.similarities().iter().map(|&value| 0.0 - length.cost(-value));
-    Ok(Cover {
-        clustering: Clustering::with_similarities(
-            clustering.assignment().into(),
-            values.collect(),
-        )?,
-        centres,
-        radii: radii.into_iter().map(|radius| length.cost(radius)).collect(),
-        least_radius: least_radius.map(|radius| length.cost(radius)),
-    })
 }

@@ -35,6 +35,7 @@ mod fields;
 mod findings;
 mod input;
 mod job;
+mod kcenter;
 mod labelling;
 mod leaders;
 mod merging;

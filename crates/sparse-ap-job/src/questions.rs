@@ -1,10 +1,9 @@
-//! From a request to the checked question that it asks: a job, a sweep or a k-center cover.
+//! From a request to the checked question that it asks: a job or a sweep.
 
+use sparse_ap::NO_EXEMPLAR;
 use sparse_ap::share::Ranks;
-use sparse_ap::{Cancel, NO_EXEMPLAR};
 use sparse_ap_driver::{Options, Sizes};
 use sparse_ap_io::{Names, PerPoint, Selection, ValueKind, read_assignment};
-use sparse_ap_points::{Cover, Reach};
 
 use crate::argument::Argument;
 use crate::error::{Error, Result};
@@ -128,28 +127,6 @@ impl Request {
         sweep.check().map(|()| sweep)
     }
 
-    /// Farthest-first centres of an input that was read for [`Purpose::Covering`](crate::Purpose).
-    pub fn kcenter(&self, input: &Input, cancel: &Cancel) -> Result<Cover> {
-        if self.clusters.is_none() && self.radius.is_none() {
-            return Err(Error::usage("give `clusters` or `radius`").naming(["clusters", "radius"]));
-        }
-        let roles = self.roles(input)?;
-        if roles.sites > 0 || !roles.keep.is_empty() || roles.candidates.is_some() {
-            return Err(Error::usage("k-center takes no roles yet"));
-        }
-        let start = match &self.start {
-            Some(given) => self.points_of("start", given.clone(), &input.names)?,
-            None => vec![0],
-        };
-        if start.len() != 1 || start[0] == NO_EXEMPLAR {
-            return Err(Error::usage("`start` must be one point").naming(["start"]));
-        }
-        input.data.kcenter(
-            Reach { start: start[0], clusters: self.clusters, radius: self.radius },
-            cancel,
-        )
-    }
-
     /// Another tool's result as each point's exemplar: from a file, from positions, or from ids.
     pub fn assignment(
         &self,
@@ -171,7 +148,12 @@ impl Request {
     }
 
     /// Texts are ids, and numbers are positions. A missing one gives [`NO_EXEMPLAR`].
-    fn points_of(&self, name: &'static str, given: Argument, names: &Names) -> Result<Vec<u32>> {
+    pub(crate) fn points_of(
+        &self,
+        name: &'static str,
+        given: Argument,
+        names: &Names,
+    ) -> Result<Vec<u32>> {
         let refuse = |message: String| Error::input(message).naming([name]);
         let by_position = |position: f64| match position - f64::from(self.first()) {
             point if point.is_nan() => Ok(NO_EXEMPLAR),

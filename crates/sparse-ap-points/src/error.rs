@@ -47,6 +47,8 @@ pub enum Error {
     BadThreshold { threshold: f64, expected: &'static str },
     #[error("paths need distances, but there is a similarity of {value}")]
     NotADistance { value: f64 },
+    #[error("point {point} (counting from 0) is {distance} from the nearest that may be a centre")]
+    OutOfReach { point: u32, distance: f64 },
     #[error("{0}")]
     Unsuitable(String),
 }

@@ -251,6 +251,14 @@ impl Points {
         self.similarity_from(self.storage.row(a), b, None)
     }
 
+    /// The [distance](Metric::distance) of two points.
+    pub(crate) fn distance(&self, a: u32, b: u32) -> f64 {
+        match self.space.metric {
+            Metric::Haversine => 0.0 - self.similarity(a, b),
+            metric => metric.distance(self.separation(a, b).max(0.0)),
+        }
+    }
+
     pub(crate) fn mean_of(&self, members: impl ExactSizeIterator<Item = u32>) -> Vec<f64> {
         let share = (members.len() as f64).recip();
         self.blend(members.map(|i| (i, share)))

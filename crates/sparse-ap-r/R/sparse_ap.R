@@ -14,7 +14,7 @@ sparse_ap <- function(x, preference = NULL, clusters = NULL, within = NULL, merg
   with_reading(cluster("sparse_ap", asked), x, asked$input, arguments)
 }
 
-kcenter <- function(x, clusters = NULL, radius = NULL, start = 1, ...) {
+kcenter <- function(x, clusters = NULL, radius = NULL, start = NULL, ...) {
   arguments <- passed_on(list(...), reading_arguments)
   asked <- request(x, arguments)
   start <- if (is.factor(start)) as.character(start) else start

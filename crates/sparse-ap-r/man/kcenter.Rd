@@ -5,13 +5,13 @@
   Adds the farthest point as a centre, again and again, so that no point is far from one.
 }
 \usage{
-kcenter(x, clusters = NULL, radius = NULL, start = 1, ...)
+kcenter(x, clusters = NULL, radius = NULL, start = NULL, ...)
 }
 \arguments{
   \item{x}{any input of \code{\link{sparse_ap}}.}
   \item{clusters, radius}{stop at this many centres, or once every point is within this distance of
     one. At least one must be given.}
-  \item{start}{the first centre, as a position or as an id in text.}
+  \item{start}{the first centre, as a position or as an id in text. By default it is the first point.}
   \item{\dots}{the arguments of \code{\link{sparse_ap}} that say how to read \code{x}, such as
     \code{standardize}, \code{metric}, \code{distances} or \code{paths}, and \code{threads}.}
 }

@@ -18,13 +18,13 @@ use crate::summary::Summary;
 pub struct Args {
     #[command(flatten)]
     input: InputArgs,
-    /// Stop at K centres
+    /// Stop at K centres, the kept ones among them
     #[arg(long, value_name = "K", required_unless_present = "radius", help_heading = "Choosing the centres", value_parser = clap::value_parser!(u32).range(1..))]
     clusters: Option<u32>,
     /// Stop once every point is within this distance of a centre
     #[arg(long, value_name = "R", help_heading = "Choosing the centres")]
     radius: Option<f64>,
-    /// The id of the first centre [default: the first point]
+    /// The id of the first centre, or of the point that it is nearest to [default: the first point]
     #[arg(
         long,
         value_name = "ID",
@@ -91,7 +91,7 @@ impl Args {
             .set("least_radius", cover.least_radius);
         summary.headline = format!(
             "{}, {}, radius {}",
-            counted(input.names.len(), "point"),
+            counted(input.names.len() - input.sites, "point"),
             counted(clusters, "centre"),
             rounded(radius)
         );

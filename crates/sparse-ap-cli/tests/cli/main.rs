@@ -1,6 +1,7 @@
 //! Runs the real command.
 
 mod assigning;
+mod centres;
 #[path = "../../../../fixtures/stored/checkpoints.rs"]
 mod checkpoints;
 mod combinations;

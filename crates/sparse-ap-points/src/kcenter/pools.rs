@@ -5,24 +5,29 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 use sparse_ap::Cancel;
 
-use super::{Cover, Farness, Frontier, Nearest, Reach, UNREACHED, farness, traverse};
+use super::{
+    Cover, Farness, Found, Frontier, Leaders, Nearest, Reach, UNREACHED, farness, traverse,
+};
 use crate::error::Error;
 use crate::neighbours::{BATCH, Collector, Index};
 use crate::points::Points;
 
 /// On the plain distance of the points' metric: Euclidean, also for the squared one, and one less
 /// the similarity for those that are no distances.
-pub fn kcenter(points: &Points, reach: Reach, cancel: &Cancel) -> Result<Cover, Error> {
-    let all = (0..points.count() as u32).map(|i| (i, UNREACHED)).collect();
-    let pools = vec![Pool { members: all, beyond: (i64::MIN, Reverse(0)), met: 0 }];
-    let cover =
-        traverse(points.count(), reach, cancel, Pools { points, pools, centres: Vec::new() })?;
-    let half = |&radius: &f64| match points.space().metric.is_angular() {
-        // That is 1 - cos(angle / 2), in a form that keeps its digits.
-        true => 0.5 * radius / (1.0 + (1.0 - 0.5 * radius).max(0.0).sqrt()),
-        false => 0.5 * radius,
+pub fn kcenter(points: &Points, reach: Reach<'_>, cancel: &Cancel) -> Result<Cover, Error> {
+    let leaders = &Leaders::new(points.count(), reach)?;
+    let all = (0..leaders.clients as u32).map(|i| (i, UNREACHED)).collect();
+    let pools = vec![Pool { members: all, beyond: (i64::MIN, Reverse(0)), met: [0; 2] }];
+    let index = leaders.are_limited().then(|| Index::new(points, leaders.all().collect()));
+    let frontier = Pools {
+        points,
+        leaders,
+        index: index.transpose()?,
+        pools,
+        centres: Vec::new(),
+        settled: Vec::new(),
     };
-    Ok(Cover { least_radius: cover.radii.last().map(half), ..cover })
+    traverse(leaders, reach, cancel, frontier)
 }
 
 /// Each pool holds one in this many points of the one before, until it is this small.
@@ -36,9 +41,14 @@ const FEWEST_INDEXED: usize = 3;
 /// in one search.
 struct Pools<'a> {
     points: &'a Points,
+    leaders: &'a Leaders,
+    /// Those that may be centres, unless all points may.
+    index: Option<Index<'a>>,
     /// The first holds all points.
     pools: Vec<Pool>,
     centres: Vec<u32>,
+    /// The points whose centre is final, each with that centre.
+    settled: Vec<(u32, u32)>,
 }
 
 struct Pool {
@@ -46,15 +56,22 @@ struct Pool {
     members: Vec<(u32, Nearest)>,
     /// The greatest farness outside.
     beyond: Farness,
-    /// The centres that the members have met.
-    met: usize,
+    /// How many centres, and how many settled points, the pool has met.
+    met: [usize; 2],
 }
 
 impl Frontier for Pools<'_> {
-    fn add(&mut self, centre: u32) -> Result<(u32, f64), Error> {
+    fn add(&mut self, centre: u32) {
         self.centres.push(centre);
+    }
+
+    fn settle(&mut self, point: u32, centre: u32) {
+        self.settled.push((point, centre));
+    }
+
+    fn farthest(&mut self) -> Result<Option<Found>, Error> {
         while let Some(mut pool) = self.pools.pop() {
-            pool.meet(self.points, &self.centres)?;
+            pool.meet(self.points, &self.centres, &self.settled)?;
             pool.members.retain(|member| farness(member) > pool.beyond);
             if !pool.members.is_empty() {
                 self.pools.push(pool);
@@ -68,25 +85,64 @@ impl Frontier for Pools<'_> {
             .pools
             .last()
             .and_then(|pool| pool.members.iter().max_by_key(|member| farness(member)));
-        let distance = |gap: f64| self.points.space().metric.distance(gap.max(0.0));
-        Ok(farthest.map_or((centre, 0.0), |&(point, nearest)| (point, distance(nearest.gap))))
+        let open = farthest.filter(|(_, nearest)| nearest.gap >= 0.0);
+        Ok(open.map(|&(point, nearest)| (point, self.points.distance(point, nearest.centre))))
+    }
+
+    fn nearest_leader(&mut self, point: u32) -> Found {
+        let Some(index) = self.index.as_ref().filter(|_| !self.leaders.may_lead[point as usize])
+        else {
+            return (point, 0.0);
+        };
+        let own = self.pools.last_mut().and_then(|pool| pool.member(point).copied());
+        let nearest = &mut own.unwrap_or(UNREACHED);
+        let mut lists = [Nearer { points: self.points, point, nearest }];
+        index.scan(self.points, &[point], &mut lists, u32::MAX);
+        (nearest.centre, self.points.distance(point, nearest.centre))
+    }
+
+    /// By the triangle inequality, the points are at least `apart` less `floor` from each other.
+    fn parting_radius(&self, apart: f64, floor: f64) -> Option<f64> {
+        if !self.points.space().metric.is_angular() {
+            return Some(0.5 * (apart - floor));
+        }
+        // Angles obey it, and the distance is twice the squared sine of half the angle.
+        let half_angle = |distance: f64| (0.5 * distance).sqrt().min(1.0).asin();
+        Some(2.0 * (0.5 * (half_angle(apart) - half_angle(floor)).max(0.0)).sin().powi(2))
     }
 
     fn finish(mut self) -> Result<Vec<Nearest>, Error> {
-        let (mut all, metric) = (self.pools.swap_remove(0), self.points.space().metric);
-        all.meet(self.points, &self.centres)?;
-        let measured = |own: Nearest| Nearest { gap: metric.distance(own.gap.max(0.0)), ..own };
-        Ok(all.members.into_iter().map(|(_, nearest)| measured(nearest)).collect())
+        let mut all = self.pools.swap_remove(0);
+        all.meet(self.points, &self.centres, &self.settled)?;
+        let measured = |&(point, own): &(u32, Nearest)| Nearest {
+            gap: self.points.distance(point, own.centre),
+            ..own
+        };
+        Ok(all.members.par_iter().with_min_len(8 * BATCH).map(measured).collect())
     }
 }
 
 impl Pool {
-    fn meet(&mut self, points: &Points, centres: &[u32]) -> Result<(), Error> {
-        let new = &centres[std::mem::replace(&mut self.met, centres.len())..];
-        for &centre in new {
-            if let Ok(place) = self.members.binary_search_by_key(&centre, |member| member.0) {
-                self.members[place].1 = Nearest { gap: -1.0, centre };
+    fn member(&mut self, point: u32) -> Option<&mut Nearest> {
+        let place = self.members.binary_search_by_key(&point, |member| member.0).ok()?;
+        Some(&mut self.members[place].1)
+    }
+
+    fn meet(
+        &mut self,
+        points: &Points,
+        centres: &[u32],
+        settled: &[(u32, u32)],
+    ) -> Result<(), Error> {
+        let met = std::mem::replace(&mut self.met, [centres.len(), settled.len()]);
+        for &(point, centre) in &settled[met[1]..] {
+            if let Some(nearest) = self.member(point) {
+                *nearest = Nearest { gap: -1.0, centre };
             }
+        }
+        let new = &centres[met[0]..];
+        if new.is_empty() {
+            return Ok(());
         }
         let index =
             (new.len() >= FEWEST_INDEXED).then(|| Index::new(points, new.into())).transpose()?;
@@ -142,7 +198,7 @@ impl Collector for Nearer<'_> {
 impl Nearer<'_> {
     #[inline]
     fn try_centre(&mut self, centre: u32) {
-        let gap = self.points.separation(self.point, centre);
+        let gap = self.points.separation(self.point, centre).max(0.0);
         if gap < self.nearest.gap {
             *self.nearest = Nearest { gap, centre };
         }

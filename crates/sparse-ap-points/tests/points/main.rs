@@ -4,6 +4,7 @@ mod clustering;
 mod dense;
 mod earth;
 mod storage;
+mod suppliers;
 
 use sparse_ap_points::Metric;
 

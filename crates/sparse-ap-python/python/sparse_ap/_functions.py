@@ -191,16 +191,16 @@ def kcenter(
     n_clusters: int | None = None,
     *,
     radius: float | None = None,
-    start: int | str = 0,
+    start: int | str | None = None,
     affinity: str | None = None,
     n_jobs: int | None = None,
     **reading: Any,
 ) -> Cover:
     """Farthest-first centres, until there are `n_clusters` or all points are within `radius`.
 
-    The first is `start`: a position, or an id as text. Features are measured by plain distance,
-    and a graph by its shortest paths. With `paths=True`, those are as for `cluster`: both ways,
-    and over similarities too.
+    The first is `start`, by default the first point: a position, or an id as text.
+    Features are measured by plain distance, and a graph by its shortest paths. With `paths=True`,
+    those are as for `cluster`: both ways, and over similarities too.
     """
     options = chosen(reading, READING, affinity=affinity)
     data = load("kcenter", X, options, n_jobs)

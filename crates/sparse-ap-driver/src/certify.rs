@@ -7,7 +7,7 @@ use sparse_ap::noise::mixed;
 use sparse_ap::order::Renumbered;
 use sparse_ap::search::Goal;
 use sparse_ap::share::Ranks;
-use sparse_ap::{Clustering, InputOrder, Preference, Similarities};
+use sparse_ap::{Clustering, InputOrder, Similarities};
 
 use crate::count::{highest, raised, unpruned};
 use crate::driver::{Driver, Heard};
@@ -39,10 +39,7 @@ impl Driver<'_> {
             // The steps for a fixed count start from preferences that favour it.
             Some(count) => {
                 let highest = highest(ranks, similarities, given);
-                let usual = raised(
-                    &raised(given, -highest),
-                    Preference::Auto.resolve_on(ranks, similarities)?[0],
-                );
+                let usual = raised(&raised(given, -highest), self.usual_level(similarities)?);
                 let instance = Instance::new(ranks, similarities, &costs, &usual, Aim::Final);
                 let whole = instance.whole(ranks, Goal::SameCount)?;
                 let start = self.reach_count(&instance, &whole, count)?;

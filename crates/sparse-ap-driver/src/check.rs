@@ -6,9 +6,10 @@ use rayon::prelude::*;
 use crate::error::Error;
 use crate::outcome::Outcome;
 use crate::problem::Problem;
-use crate::restricted::Role;
+use crate::roles::Role;
 use crate::subject::{Subject, ThresholdGraph};
 use sparse_ap::share::Ranks;
+use sparse_ap::{NO_EXEMPLAR, Similarities};
 
 /// The share of a value, or of a sum's terms, by which two ways of working it out may differ.
 const ROUNDING: f64 = 1e-9;
@@ -31,26 +32,34 @@ pub(crate) fn check(
             assignment.par_iter().with_min_len(1 << 14).enumerate().map(edge).collect()
         }
     };
-    let (mut fault, mut totals) = (None, [0.0; 5]);
+    let graph = threshold_graph.map(|found| &found.similarities).or(problem.subject.graph());
+    let (mut fault, mut totals) = (None, [0.0; 7]);
     for i in share.own(assignment.len()) {
-        let broken = broken_promise(problem, outcome, i, recomputed[i]);
+        let broken = match assignment[i] {
+            NO_EXEMPLAR => wrongly_left_out(problem, graph, count, assignment, i),
+            _ => broken_promise(problem, outcome, i, recomputed[i]),
+        };
         fault = fault.or(broken.map(|promise| (share.number(i), promise)));
-        let [exemplars, expref, dpsim, expref_size, dpsim_size] = &mut totals;
+        let [exemplars, expref, dpsim, expref_size, dpsim_size, members, covered] = &mut totals;
         if assignment[i] as usize == i {
             *exemplars += 1.0;
             *expref += values[i];
             *expref_size += values[i].abs();
-        } else {
+        } else if assignment[i] != NO_EXEMPLAR {
             let term = weight(problem, i) * values[i];
             *dpsim += term;
             *dpsim_size += term.abs();
         }
+        if assignment[i] != NO_EXEMPLAR && !is_site(problem, i) {
+            *members += 1.0;
+            *covered += problem.weight(i as u32);
+        }
     }
     if problem.within.is_some_and(|within| within.is_distinct) {
-        let close = close_exemplar(problem, threshold_graph, assignment);
+        let close = close_exemplar(problem, graph, threshold_graph, assignment);
         fault = fault.or(close.map(|i| (share.number(i), "is too close to another exemplar")));
     }
-    let [exemplars, expref, dpsim, expref_size, dpsim_size] = ranks.sums(totals);
+    let [exemplars, expref, dpsim, expref_size, dpsim_size, members, covered] = ranks.sums(totals);
     let scores = clustering.scores();
     let fault = match fault {
         Some((point, promise)) => format!("point {point} (counting from 0) {promise}"),
@@ -65,6 +74,17 @@ pub(crate) fn check(
         }
         None if outcome.upper_bound.is_some_and(|bound| bound < scores.netsim) => {
             "the bound is below the net similarity".into()
+        }
+        None if clustering.sites() != problem.sites => {
+            "the result has other sites than the input".into()
+        }
+        None if outcome.coverage.is_some_and(|claimed| {
+            claimed.covered_points != members as usize
+                || !agree(claimed.covered_weight, covered, covered)
+                || claimed.most_weight.is_some_and(|most| most < claimed.covered_weight)
+        }) =>
+        {
+            format!("{members} points of weight {covered} are covered, but {:?}", outcome.coverage)
         }
         None => String::new(),
     };
@@ -86,17 +106,19 @@ fn broken_promise(
     let (assignment, value) =
         (outcome.clustering.assignment(), outcome.clustering.similarities()[i]);
     let (k, preference) = (assignment[i] as usize, outcome.preferences[i]);
-    let role = |point: usize| problem.roles.get(point).copied().unwrap_or(Role::Free);
-    if k == i && role(i) == Role::Forbidden {
+    let role = |point: usize| problem.role(point as u32);
+    if k == i && (role(i) == Role::Forbidden || problem.sites > 0 && !is_site(problem, i)) {
         Some("is forbidden to be an exemplar, but is one")
     } else if k == i {
         let expected = if preference.is_finite() { preference } else { 0.0 };
         (value != expected).then_some("is not scored by its preference")
     } else if role(i) == Role::Kept {
         Some("is to be kept, but is no exemplar")
+    } else if is_site(problem, i) {
+        Some("is a site, but has joined another")
     } else if assignment.get(k) != Some(&(k as u32)) {
         Some("has joined a point that is no exemplar")
-    } else if weight(problem, k) == 0.0 && role(k) != Role::Kept {
+    } else if !may_be_joined(problem, k) {
         Some("has joined a point of weight 0")
     } else if similarity == f64::NEG_INFINITY {
         Some("cannot reach its exemplar")
@@ -108,25 +130,63 @@ fn broken_promise(
     }
 }
 
-/// An exemplar that has another within the threshold. The first of equal rows stands for them all.
+/// What is wrong with point `i` having no exemplar. A closed site has none, and where a `count` is to
+/// cover the most, neither has a point that is beyond the threshold of them all.
+fn wrongly_left_out(
+    problem: &Problem<'_>,
+    graph: Option<&Similarities>,
+    count: Option<usize>,
+    assignment: &[u32],
+    i: usize,
+) -> Option<&'static str> {
+    if problem.role(i as u32) == Role::Kept {
+        return Some("is to be kept, but is no exemplar");
+    } else if is_site(problem, i) {
+        return None;
+    }
+    let (Some(within), Some(graph), Some(_)) = (problem.within, graph, count) else {
+        return Some("has no exemplar");
+    };
+    let covers = |(_, k, s): (u32, u32, f64)| {
+        s >= within.similarity && assignment[k as usize] == k && may_be_joined(problem, k as usize)
+    };
+    graph.edges_of(i as u32).any(covers).then_some("has no exemplar, but one within the threshold")
+}
+
+/// An exemplar that has another within the threshold, unless both are kept. The first of equal rows
+/// stands for them all.
 fn close_exemplar(
     problem: &Problem<'_>,
+    graph: Option<&Similarities>,
     threshold_graph: Option<&ThresholdGraph>,
     assignment: &[u32],
 ) -> Option<usize> {
-    let graph = threshold_graph.map(|found| &found.similarities).or(problem.subject.graph())?;
-    let least = problem.within?.similarity;
-    let mut is_open = vec![false; assignment.len()];
+    let (graph, least) = (graph?, problem.within?.similarity);
+    let is_kept = |k: usize| problem.role(k as u32) == Role::Kept;
+    // For each first row, an exemplar among its copies.
+    let mut open = vec![None; assignment.len()];
     for i in (0..assignment.len()).filter(|&i| assignment[i] as usize == i) {
         let original = threshold_graph.map_or(i, |found| found.originals[i] as usize);
-        if std::mem::replace(&mut is_open[original], true) {
+        if open[original].replace(i).is_some_and(|other| !(is_kept(i) && is_kept(other))) {
             return Some(i);
         }
     }
-    (0..assignment.len()).filter(|&i| is_open[i]).find(|&i| {
-        let (columns, values) = graph.row(i);
-        columns.iter().zip(values).any(|(&k, &s)| s >= least && is_open[k as usize])
+    (0..assignment.len()).find_map(|row| {
+        let i = open[row]?;
+        let is_close = |(_, k, s): (u32, u32, f64)| {
+            s >= least && open[k as usize].is_some_and(|k| !(is_kept(i) && is_kept(k)))
+        };
+        graph.edges_of(row as u32).any(is_close).then_some(i)
     })
+}
+
+fn is_site(problem: &Problem<'_>, point: usize) -> bool {
+    point + problem.sites >= problem.subject.points()
+}
+
+/// A point of weight 0 leads others only if it was named.
+fn may_be_joined(problem: &Problem<'_>, k: usize) -> bool {
+    weight(problem, k) > 0.0 || problem.role(k as u32) == Role::Kept || problem.are_named
 }
 
 fn weight(problem: &Problem<'_>, point: usize) -> f64 {

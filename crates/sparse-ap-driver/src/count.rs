@@ -65,6 +65,15 @@ pub(crate) fn raised(preferences: &[f64], raise: f64) -> Vec<f64> {
 }
 
 impl Driver<'_> {
+    /// A preference to start from. A site earns it in place of nothing, so that must be a cost.
+    pub fn usual_level(&self, similarities: &Similarities) -> Result<f64, Error> {
+        let level = Preference::Auto.resolve_on(self.ranks, similarities)?[0];
+        Ok(match self.settings.sites {
+            0 => level,
+            _ => level - self.ranks.range(similarities.values()).1.max(0.0),
+        })
+    }
+
     pub fn solve_count(
         &mut self,
         similarities: &Similarities,
@@ -77,8 +86,7 @@ impl Driver<'_> {
         let costs = unpruned(ranks, similarities, self.settings.tuning.graph)?;
         // Subtracting first keeps the differences between very low preferences.
         let highest = highest(ranks, similarities, given);
-        let (relative, usual) =
-            (raised(given, -highest), Preference::Auto.resolve_on(ranks, similarities)?[0]);
+        let (relative, usual) = (raised(given, -highest), self.usual_level(similarities)?);
         let preferences = raised(&relative, usual);
         let instance = Instance::new(ranks, similarities, &costs, &preferences, aim);
         let whole = instance.whole(ranks, Goal::SameCount)?;

@@ -2,24 +2,30 @@
 //!
 //! This is the usual problem at preferences so low that one exemplar fewer outweighs everything else,
 //! and so unequal that a higher priority outweighs the similarities. No result shows those preferences.
+//! Where sites have preferences of their own, it is the usual problem without the similarities.
 
 use rayon::prelude::*;
 
+use sparse_ap::assign::Assignment;
 use sparse_ap::bound::upper_bound;
 use sparse_ap::costs::Costs;
 use sparse_ap::exact::MOST_EXACT_POINTS;
 
 use sparse_ap::share::Ranks;
-use sparse_ap::{Clustering, Similarities, check_length};
+use sparse_ap::{InputOrder, Preference, Similarities, check_length};
 
+use crate::all_pairs::listed;
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
+use crate::form::{FORBIDDING, SolverForm};
 use crate::instance::{Instance, assign, exact};
-
 use crate::options::{Options, Preset};
 use crate::outcome::{Coverage, Outcome};
+use crate::problem::Problem;
+use crate::restricted::Restrictions;
+use crate::roles::Role;
 use crate::strategy::{Aim, Strategy};
-use crate::subject::{Subject, ThresholdGraph};
+use crate::subject::{PairSource, Subject, ThresholdGraph};
 
 /// One exemplar fewer outweighs this many changes of the priority, each over its whole range.
 const EXEMPLAR_IN_PRIORITIES: f64 = 1e3;
@@ -33,7 +39,7 @@ const FINEST_STEP: f64 = 1e-4;
 pub struct Within {
     /// Every point has at least this similarity to its exemplar.
     pub similarity: f64,
-    /// No two exemplars have, in either direction.
+    /// No two exemplars have, in either direction, unless both are kept.
     pub is_distinct: bool,
     /// One for each point, or none. Where the count allows, their sum over the exemplars is highest.
     /// Points with `-inf` come last.
@@ -57,17 +63,49 @@ impl Within {
             self.priorities.iter().find(|value| value.is_nan() || **value == f64::INFINITY)
         {
             return bad("a priority", "a finite number", value);
-        } else if options.preset == Preset::Matlab
-            || options.clusters.is_some()
-            || options.preference.is_some()
-        {
-            return Err(Error::Unsupported("a threshold sets the number of clusters, so it goes with no preference, no given number and not with the MATLAB preset".into()));
         }
-        options.check()
+        let (has_count, has_sites) = (options.clusters.is_some(), options.sites > 0);
+        let has_costs = options.preference.is_some();
+        let is_rule =
+            matches!(options.preference, Some(Preference::Auto | Preference::Quantile(_)));
+        let refusals = [
+            (options.preset == Preset::Matlab, "the MATLAB preset takes no threshold"),
+            (
+                has_costs && (!has_sites || is_rule),
+                "a threshold sets the number of clusters, so it goes with no preference, unless that is what each site costs",
+            ),
+            (
+                has_costs && has_count,
+                "a threshold with a number of clusters covers the most, so it goes with no preference",
+            ),
+            (
+                has_costs && !self.priorities.is_empty(),
+                "the sites' preferences choose among them, so they take no priorities",
+            ),
+            (
+                has_costs && options.certify,
+                "no bound is proved for a threshold with sites that have preferences",
+            ),
+            (
+                self.is_distinct && has_count,
+                "distinct exemplars cover every point, so they go with no given number of clusters",
+            ),
+            (self.is_distinct && has_sites, "distinct exemplars must be points, and not sites"),
+        ];
+        match refusals.into_iter().find(|refusal| refusal.0) {
+            Some((_, reason)) => Err(Error::Unsupported(reason.into())),
+            None => options.check(),
+        }
     }
 
     /// Preferences that order results by count, then by priority, and then by similarities of this `range`.
-    fn preferences(&self, ranks: &Ranks, points: usize, lowest: f64, range: f64) -> Vec<f64> {
+    pub(crate) fn preferences(
+        &self,
+        ranks: &Ranks,
+        points: usize,
+        lowest: f64,
+        range: f64,
+    ) -> Vec<f64> {
         let mut levels: Vec<_> =
             self.priorities.iter().copied().filter(|priority| priority.is_finite()).collect();
         levels.par_sort_unstable_by(f64::total_cmp);
@@ -108,73 +146,147 @@ fn thinned(levels: Vec<f64>) -> Vec<f64> {
     }
 }
 
+/// The exemplars that a threshold leads to, and what is proved of them.
+#[derive(Default)]
+pub(crate) struct Chosen {
+    /// With a hub, if the solver had one.
+    pub is_exemplar: Vec<bool>,
+    pub least_clusters: Option<usize>,
+    pub most_weight: Option<f64>,
+}
+
 impl Driver<'_> {
-    /// The fewest exemplars that were found, then the highest priorities, then the best net similarity;
-    /// and for points, the graph that a range search made of them.
+    /// The fewest exemplars that were found, or the given number that cover most; then the highest
+    /// priorities, then the best net similarity; and for points, the graph that a range search made of them.
     ///
-    /// Every point has its most similar exemplar. The preferences of the outcome are the threshold.
+    /// Every point has its most similar exemplar. The preferences of the outcome are the threshold, unless
+    /// the sites have their own.
     pub fn cover(
         &mut self,
-        subject: Subject<'_>,
+        problem: &Problem<'_>,
         within: &Within,
     ) -> Result<(Outcome, Option<ThresholdGraph>), Error> {
+        let (ranks, points, least) = (self.ranks, problem.subject.points(), within.similarity);
         if !within.priorities.is_empty() {
-            check_length("priorities", subject.points(), within.priorities.len())?;
+            check_length("priorities", points, within.priorities.len())?;
         }
-        let pairs = match subject {
-            Subject::Graph(graph) => return Ok((self.cover_graph(graph, within)?, None)),
-            // Lists of neighbours leave close pairs out, so those are counted on the points.
-            Subject::Neighbours(graph, pairs) => {
-                let mut outcome = self.cover_graph(graph, within)?;
-                let close_pairs =
-                    pairs.count_within(outcome.clustering.exemplars(), within.similarity)?;
-                outcome.coverage =
-                    outcome.coverage.map(|coverage| Coverage { close_pairs, ..coverage });
-                return Ok((outcome, None));
+        let mut found = None;
+        let (graph, originals) = match problem.subject {
+            Subject::Graph(graph) | Subject::Neighbours(graph, _) => (graph, &[][..]),
+            Subject::AllPairs(pairs) => {
+                let found = &*found.insert(threshold_graph(pairs, problem.restrictions(), least)?);
+                (&found.similarities, &found.originals[..])
             }
-            Subject::AllPairs(pairs) => pairs,
         };
-        let found = pairs.within(within.similarity)?;
-        Ok((self.cover_copies(&found, within.clone())?, Some(found)))
+        let (copies, within) = Leaders::new(problem, originals, within.clone());
+        let Chosen { mut is_exemplar, least_clusters, most_weight } = match self.settings.clusters {
+            Some(_) => self.cover_most(problem, graph, &within)?,
+            None => self.cover_all(problem, graph, &within)?,
+        };
+        is_exemplar.truncate(points);
+        copies.prefer_originals(&mut is_exemplar);
+        let assignment =
+            problem.assignment(graph, &is_exemplar, &problem.preferences, InputOrder::Forget);
+        let clustering = problem.clustering(ranks, copies.replaced(assignment))?;
+
+        let is_plain = problem.roles.is_empty() && self.settings.clusters.is_none();
+        let close_pairs = match problem.subject {
+            // Lists of neighbours leave close pairs out, and so does a graph that serves roles or a count.
+            Subject::Neighbours(_, pairs) => pairs.count_within(clustering.exemplars(), least)?,
+            Subject::AllPairs(pairs) if !is_plain => {
+                pairs.count_within(clustering.exemplars(), least)?
+            }
+            _ => Some(close_pairs(ranks, graph, least, &is_exemplar)),
+        };
+        let members = || graph.share().own(points).filter(|&i| clustering.is_member(i));
+        let coverage = Some(Coverage {
+            close_pairs,
+            least_clusters,
+            covered_points: ranks.total(members().count()),
+            covered_weight: ranks.sum(members().map(|i| problem.weight(i as u32)).sum()),
+            most_weight,
+        });
+        Ok((
+            Outcome { coverage, ..self.outcome_of(clustering, problem.preferences.clone()) },
+            found,
+        ))
     }
 
-    fn cover_graph(&mut self, graph: &Similarities, within: &Within) -> Result<Outcome, Error> {
-        let ranks = self.ranks;
-        let certify = self.settings.certify;
-        let (is_exemplar, least_clusters) = self.fewest(graph, within, |_| certify)?;
-        let preferences = vec![within.similarity; graph.points()];
-        let assignment = assign(ranks, graph, &preferences, &is_exemplar);
-        let close_pairs =
-            Some(close_pairs(ranks, graph, within.similarity, &assignment.is_exemplar()));
-        let coverage = Some(Coverage { close_pairs, least_clusters });
-        Ok(Outcome { coverage, ..self.outcome(assignment, preferences, graph.share())? })
-    }
-
-    /// Only the first of equal rows can lead others, so it stands in for the one with the highest priority.
-    fn cover_copies(
+    /// Exemplars that leave no point out.
+    fn cover_all(
         &mut self,
-        found: &ThresholdGraph,
-        mut within: Within,
-    ) -> Result<Outcome, Error> {
-        let (originals, priorities) = (&found.originals, &mut within.priorities);
-        let mut best = originals.clone();
-        for (copy, &original) in originals.iter().enumerate().take(priorities.len()) {
-            if priorities[copy] > priorities[original as usize] {
-                priorities[original as usize] = priorities[copy];
-                best[original as usize] = copy as u32;
+        problem: &Problem<'_>,
+        graph: &Similarities,
+        within: &Within,
+    ) -> Result<Chosen, Error> {
+        let (ranks, restrictions, least) = (self.ranks, problem.restrictions(), within.similarity);
+        let is_site = |i: u32| i >= restrictions.first_site;
+        if !problem.roles.is_empty() {
+            problem.needed(ranks, graph, least)?;
+        }
+        if problem.has_costs {
+            let is_close = |_, s: f64| (s >= least).then_some(0.0);
+            let links = restrictions.with_hub(graph, is_close, |i| is_site(i).then_some(0.0))?;
+            let outcome =
+                self.solve_allowed(problem, SolverForm::Graph(&links), &problem.preferences, None)?;
+            return Ok(Chosen {
+                is_exemplar: outcome.clustering.is_exemplar(),
+                ..Chosen::default()
+            });
+        }
+        let mut is_forbidden: Vec<_> =
+            problem.roles.iter().map(|&role| role == Role::Forbidden).collect();
+        if within.is_distinct && !problem.roles.is_empty() {
+            // A kept point loses its row, so the points that this rules out must be marked.
+            let kept = (0..graph.points() as u32).filter(|&k| restrictions.must_lead(k));
+            for (_, k, _) in kept.flat_map(|k| graph.edges_of(k)).filter(|edge| edge.2 >= least) {
+                is_forbidden[k as usize] = !restrictions.must_lead(k);
+            }
+            graph.share().combine(ranks, &mut is_forbidden, |a, b| a | b);
+        }
+        let allowed = match problem.sites {
+            0 if problem.roles.is_empty() => None,
+            0 => Some(graph.weighted(
+                |_| 1.0,
+                |i, k| restrictions.allows(i, k) && !is_forbidden[k as usize],
+            )?),
+            _ => Some(sparing(ranks, restrictions, graph, least, is_site)?),
+        };
+        let form = allowed.as_ref().unwrap_or(graph);
+        if within.is_distinct && !problem.roles.is_empty() {
+            let is_left_out =
+                |&i: &usize| is_forbidden[i] && !form.row(i).1.iter().any(|&s| s >= least);
+            let left_out = graph.share().own(graph.points()).filter(is_left_out);
+            let points = graph.share().numbers(ranks, left_out.map(|i| i as u32));
+            if !points.is_empty() {
+                return Err(Error::NotDistinct { points, is_proven: true, has_roles: true });
             }
         }
-        let outcome = self.cover_graph(&found.similarities, &within)?;
-        let leader = |&k: &u32| if originals[k as usize] == k { best[k as usize] } else { k };
-        let mut similarities = outcome.clustering.similarities().to_vec();
-        for k in outcome.clustering.exemplars() {
-            similarities.swap(*k as usize, leader(k) as usize);
+        self.fewest_allowed(problem, form, within, is_forbidden, self.settings.certify)
+    }
+
+    /// The fewest exemplars on a `form` of the problem's graph, none of which `is_forbidden`.
+    pub fn fewest_allowed(
+        &mut self,
+        problem: &Problem<'_>,
+        form: &Similarities,
+        within: &Within,
+        mut is_forbidden: Vec<bool>,
+        wants_bound: bool,
+    ) -> Result<Chosen, Error> {
+        let (ranks, hubs) = (self.ranks, form.points() - problem.subject.points());
+        if !is_forbidden.is_empty() {
+            is_forbidden.resize(form.points(), false);
         }
-        let assignment = outcome.clustering.assignment().iter().map(leader).collect();
-        Ok(Outcome {
-            clustering: Clustering::with_similarities(assignment, similarities)?,
-            ..outcome
-        })
+        let (found, least) = self.fewest(form, within, &is_forbidden, |_| wants_bound)?;
+        let threshold = vec![within.similarity; form.points()];
+        let mut is_exemplar = assign(ranks, form, &threshold, &found).is_exemplar();
+        if problem.has_forbidden(ranks, &is_exemplar) {
+            is_exemplar =
+                problem.without_forbidden(ranks, SolverForm::Graph(form), &is_exemplar)?;
+        }
+        let least_clusters = least.map(|least| (least - hubs).max(1));
+        Ok(Chosen { is_exemplar, least_clusters, most_weight: None })
     }
 
     /// The exemplars, and a least number of them if `wants_bound` says so of the number found.
@@ -182,17 +294,21 @@ impl Driver<'_> {
         &mut self,
         similarities: &Similarities,
         within: &Within,
+        is_forbidden: &[bool],
         wants_bound: impl Fn(usize) -> bool,
     ) -> Result<(Vec<bool>, Option<usize>), Error> {
         let (ranks, tuning) = (self.ranks, self.settings.tuning.graph);
         let (points, (lowest, highest)) =
             (similarities.points(), ranks.range(similarities.values()));
         let (share, threshold) = (similarities.share(), vec![within.similarity; points]);
-        let costs = Costs::new(ranks, similarities, &threshold, tuning)?;
+        let costs = Costs::new(ranks, similarities, &threshold, tuning)?.forbidding(is_forbidden);
         let lowest =
             if lowest <= highest { lowest.max(within.similarity) } else { within.similarity };
-        let preferences =
+        let mut preferences =
             within.preferences(ranks, points, lowest, (highest - lowest).max(costs.unit()));
+        for (preference, _) in preferences.iter_mut().zip(is_forbidden).filter(|pair| *pair.1) {
+            *preference = lowest + FORBIDDING * (*preference - lowest);
+        }
         if share.whole_points(points) <= MOST_EXACT_POINTS
             && let Some(optimum) = exact(
                 ranks,
@@ -201,6 +317,8 @@ impl Driver<'_> {
                 None,
                 within.is_distinct,
             )?
+            && !ranks
+                .any(optimum.iter().zip(is_forbidden).any(|(&leads, &may_not)| leads && may_not))
         {
             let count = share.count(ranks, &optimum);
             return Ok((optimum, wants_bound(count).then_some(count)));
@@ -236,7 +354,7 @@ impl Driver<'_> {
         if !within.is_distinct {
             return Ok((costs.order.restored(&best), proven));
         }
-        Ok((self.distinct(&instance, &best, within.similarity)?, proven))
+        Ok((self.distinct(&instance, &best, within.similarity, is_forbidden)?, proven))
     }
 
     /// What the linear relaxation proves, and exemplars near its solution.
@@ -258,6 +376,99 @@ impl Driver<'_> {
             bound.ceil().max(1.0) as usize,
             costs.order.restored(&relaxation.rounded(ranks, self.settings.seed)),
         ))
+    }
+}
+
+/// The allowed edges within a threshold, and a hub for the points that `are_spared`: those need no exemplar.
+pub(crate) fn sparing(
+    ranks: &Ranks,
+    restrictions: Restrictions<'_>,
+    graph: &Similarities,
+    least: f64,
+    are_spared: impl Fn(u32) -> bool + Sync,
+) -> Result<Similarities, Error> {
+    let top = ranks.range(graph.values()).1.max(least);
+    let value = |i: u32, s: f64| (s >= least && !are_spared(i)).then_some(s);
+    restrictions.with_hub(graph, value, |i| are_spared(i).then_some(top))
+}
+
+/// The close pairs of points that can matter. Only the first of equal rows gets edges to it, unless
+/// some may not lead. Kept ones get theirs in any case.
+fn threshold_graph(
+    pairs: &dyn PairSource,
+    restrictions: Restrictions<'_>,
+    least: f64,
+) -> Result<ThresholdGraph, Error> {
+    let (points, all) = (pairs.points(), || 0..pairs.points() as u32);
+    let (candidates, kept): (_, Vec<_>) = (
+        listed(&restrictions.joinable(&vec![true; points])),
+        all().filter(|&k| restrictions.must_lead(k)).collect(),
+    );
+    if candidates.len() < points {
+        let similarities = match candidates.len() {
+            0 => Similarities::from_triples(points, [])?,
+            _ => pairs.within_among(
+                points.min(restrictions.first_site as usize),
+                &candidates,
+                least,
+            )?,
+        };
+        return Ok(ThresholdGraph { similarities, originals: all().collect() });
+    }
+    let mut found = pairs.within(least)?;
+    if kept.iter().any(|&k| found.originals[k as usize] != k) {
+        found.similarities =
+            found.similarities.union(&pairs.within_among(points, &kept, least)?)?;
+    }
+    Ok(found)
+}
+
+/// Only the first of equal rows can lead others, so it stands in for the one with the highest priority.
+struct Leaders<'a> {
+    problem: &'a Problem<'a>,
+    /// Empty for a graph, which has no rows.
+    originals: &'a [u32],
+    /// For each first row, the one that leads in its place.
+    best: Vec<u32>,
+}
+
+impl<'a> Leaders<'a> {
+    /// Also gives each first row the priority of its best copy.
+    fn new(problem: &'a Problem<'a>, originals: &'a [u32], mut within: Within) -> (Self, Within) {
+        let (mut best, priorities) =
+            ((0..originals.len() as u32).collect::<Vec<_>>(), &mut within.priorities);
+        for (copy, &original) in (0..).zip(originals).take(priorities.len()) {
+            if priorities[copy as usize] > priorities[original as usize]
+                && [copy, original].iter().all(|&k| problem.role(k) == Role::Free)
+            {
+                priorities[original as usize] = priorities[copy as usize];
+                best[original as usize] = copy;
+            }
+        }
+        (Self { problem, originals, best }, within)
+    }
+
+    /// A copy that leads without its first row would cover points that it has no edges from.
+    fn prefer_originals(&self, is_exemplar: &mut [bool]) {
+        for (copy, &original) in self.originals.iter().enumerate() {
+            if !is_exemplar[original as usize] && self.problem.role(copy as u32) == Role::Free {
+                is_exemplar.swap(copy, original as usize);
+            }
+        }
+    }
+
+    /// With the best copy in the place of each first row that leads.
+    fn replaced(&self, Assignment { exemplars, mut similarities }: Assignment) -> Assignment {
+        let leader = |&k: &u32| match self.best.get(k as usize) {
+            Some(&best) if exemplars[best as usize] != best => best,
+            _ => k,
+        };
+        let mut replaced: Vec<_> = exemplars.iter().map(leader).collect();
+        for k in (0..self.best.len() as u32).filter(|&k| exemplars[k as usize] == k) {
+            similarities.swap(k as usize, leader(&k) as usize);
+            replaced[leader(&k) as usize] = leader(&k);
+        }
+        Assignment { exemplars: replaced, similarities }
     }
 }
 

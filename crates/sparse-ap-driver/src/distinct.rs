@@ -19,9 +19,10 @@ impl Driver<'_> {
         instance: &Instance<'_>,
         cover: &Renumbered<bool>,
         least: f64,
+        is_forbidden: &[bool],
     ) -> Result<Vec<bool>, Error> {
         let (ranks, Instance { costs, similarities, preferences, .. }) = (self.ranks, instance);
-        let mut best = instance.whole(ranks, Goal::AnyCount)?.independent(ranks, cover)?;
+        let mut best = instance.whole(ranks, Goal::AnyCount)?.independent(ranks, costs, cover)?;
         let (mut steps, mut is_proven) = (0, false);
         let is_one_way = costs.orphans(ranks, &best) > 0;
         'levels: for level in 1..=self.settings.effort {
@@ -33,7 +34,7 @@ impl Driver<'_> {
                     break;
                 }
                 let seed = mixed(self.settings.seed, (steps + attempt) as u64);
-                match self.mended(instance, level, &best, least, seed)? {
+                match self.mended(instance, level, &best, least, is_forbidden, seed)? {
                     Mending::Found(found) => {
                         let found = costs.order.renumbered(&similarities.share().picked(found));
                         if instance.is_no_worse(ranks, &found, &best) {
@@ -59,7 +60,7 @@ impl Driver<'_> {
             return Ok(is_exemplar);
         }
         let points = similarities.share().numbers(ranks, left_out.into_iter());
-        Err(Error::NotDistinct { points, is_proven })
+        Err(Error::NotDistinct { points, is_proven, has_roles: !is_forbidden.is_empty() })
     }
 
     /// The passes of a `level` of effort, and further ones while they leave fewer points out.
@@ -102,6 +103,7 @@ impl Driver<'_> {
         level: usize,
         start: &Renumbered<bool>,
         least: f64,
+        is_forbidden: &[bool],
         seed: u64,
     ) -> Result<Mending, Error> {
         let (ranks, Instance { costs, similarities, strategy, .. }) = (self.ranks, instance);
@@ -115,8 +117,17 @@ impl Driver<'_> {
         let dropped = uniform(seed, u64::MAX).powi(2);
         let flags =
             (0..).zip(flags).map(|(k, is)| is != 0 && uniform(seed, k) >= dropped).collect();
-        let mending =
-            mend_distinct(&graph, flags, strategy.backtracking(level), seed, ranks.cancel());
+        let forbids = |i: usize| u8::from(is_forbidden.get(i) == Some(&true));
+        let forbidden = similarities.share().whole(ranks, own.len(), forbids);
+        let forbidden = forbidden.into_iter().map(|is| is != 0).collect();
+        let mending = mend_distinct(
+            &graph,
+            flags,
+            forbidden,
+            strategy.backtracking(level),
+            seed,
+            ranks.cancel(),
+        );
         ranks.check_cancel()?;
         Ok(mending?)
     }

@@ -17,12 +17,12 @@ pub enum Error {
     TooManyComponents { wanted: usize, components: usize },
     #[error("{wanted} clusters are impossible: at least {least} points must be exemplars")]
     TooManyNeeded { wanted: usize, least: usize },
-    #[error(
-        "{wanted} clusters are impossible: the preferences allow only {most} points to be exemplars"
-    )]
+    #[error("{wanted} clusters are impossible: only {most} candidates may be exemplars")]
     TooFewCandidates { wanted: usize, most: usize },
-    #[error("no result is possible: the preferences forbid {} of the points to be an exemplar, though they can join no other", .points.len())]
+    #[error("no result is possible: {} of the points may not be an exemplar, and can join no other", .points.len())]
     Stranded { points: Vec<u32> },
+    #[error("{} of the points to be kept have the preference -inf, which forbids them", .points.len())]
+    KeptAndForbidden { points: Vec<u32> },
     #[error("{}", too_few(*.wanted, *.found, *.proven))]
     TooFewClusters {
         wanted: usize,
@@ -35,11 +35,17 @@ pub enum Error {
         "the net similarity is too large for a 64-bit number; scale the similarities and preferences down"
     )]
     Overflow,
-    #[error("{}, since edges run one way: {} points can neither join an exemplar nor be one", if *.is_proven { "distinct exemplars are impossible" } else { "no distinct exemplars were found" }, .points.len())]
+    #[error(
+        "{}, {}: {} points can neither join an exemplar nor be one",
+        if *.is_proven { "distinct exemplars are impossible" } else { "no distinct exemplars were found" },
+        if *.has_roles { "with these kept points and candidates" } else { "since edges run one way" },
+        .points.len()
+    )]
     NotDistinct {
         /// The points that the best try left out.
         points: Vec<u32>,
         is_proven: bool,
+        has_roles: bool,
     },
     #[error("the run was cancelled")]
     Cancelled,

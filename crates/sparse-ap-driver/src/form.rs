@@ -4,21 +4,36 @@ use std::borrow::Cow;
 
 use sparse_ap::assign::Assignment;
 use sparse_ap::share::Ranks;
-use sparse_ap::{Clustering, InputOrder, NEVER, Similarities};
+use sparse_ap::{Clustering, InputOrder, NEVER, NO_EXEMPLAR, Similarities};
 
 use crate::all_pairs::AllPairs;
 use crate::error::Error;
-use crate::options::Preset;
+use crate::options::{Preset, Settings};
 use crate::outcome::Outcome;
 use crate::problem::Problem;
-use crate::restricted::{Restricted, Role};
+use crate::restricted::Restricted;
+use crate::roles::Role;
 use crate::subject::Subject;
+
+/// A forbidden point's preference is at least this many times as low as any other. That is more than
+/// the exemplars of an input that is solved exactly, where it may be the only way to distinct ones.
+pub(crate) const FORBIDDING: f64 = 16.0;
 
 /// Similarities as the solvers take them, with any weights and roles worked in.
 #[derive(Clone, Copy)]
 pub(crate) enum SolverForm<'a> {
     Graph(&'a Similarities),
     AllPairs(&'a dyn AllPairs),
+}
+
+impl SolverForm<'_> {
+    /// The number of points, with a hub if there is one.
+    pub fn points(self) -> usize {
+        match self {
+            Self::Graph(graph) => graph.points(),
+            Self::AllPairs(pairs) => pairs.points(),
+        }
+    }
 }
 
 impl Problem<'_> {
@@ -35,68 +50,120 @@ impl Problem<'_> {
             Subject::AllPairs(pairs) if restrictions.is_empty() => {
                 work(SolverForm::AllPairs(pairs))
             }
-            Subject::AllPairs(pairs) => {
-                work(SolverForm::AllPairs(&Restricted::new(pairs, restrictions)))
-            }
+            Subject::AllPairs(pairs) => match restrictions.faint_weights(pairs.points()) {
+                Some(weights) => {
+                    work(SolverForm::AllPairs(&Restricted::faint(pairs, restrictions, &weights)))
+                }
+                None => work(SolverForm::AllPairs(&Restricted::new(pairs, restrictions))),
+            },
         }
     }
 
-    /// The preferences of the form. Nobody can join a forbidden point there, so it leads only if that
-    /// is cheaper than opening a site for it, which the lowest preference rules out.
-    pub(crate) fn form_preferences(&self) -> Vec<f64> {
-        let preference = |(i, &given): (u32, &f64)| match self.restrictions().role(i) {
-            Role::Free => given,
-            Role::Kept | Role::Favoured => 0.0,
-            Role::Forbidden => NEVER,
-        };
-        (0..).zip(&self.preferences).map(preference).collect()
+    /// The `settings`, with what the solvers must know of this problem.
+    pub(crate) fn settings(&self, ranks: &Ranks, settings: Settings) -> Settings {
+        let forbids = ranks.any(self.roles.contains(&Role::Forbidden));
+        Settings { forbids, points: self.subject.points(), sites: self.sites, ..settings }
     }
 
-    /// The `outcome` of the form, with the input's own similarities and preferences, and weighted scores.
-    /// Points of weight 0, to which all exemplars were alike, get their most similar one.
+    /// The `given` preferences for a `form`. Nobody can join a forbidden point there, so it leads only if
+    /// that is cheaper than opening a site for it, which the lowest preference rules out.
+    pub(crate) fn form_preferences(&self, form: SolverForm<'_>, given: &[f64]) -> Vec<f64> {
+        // Only one preference for all points is that low without forbidding them.
+        let is_lowest = given[0].is_finite() && given[0] <= NEVER;
+        let never = if is_lowest { (FORBIDDING * given[0]).max(f64::MIN) } else { NEVER };
+        let preference = |(i, &given): (u32, &f64)| match self.role(i) {
+            Role::Forbidden => never,
+            Role::Favoured => 0.0,
+            Role::Free | Role::Kept if given.is_finite() => given,
+            Role::Free | Role::Kept => 0.0,
+        };
+        let mut preferences: Vec<_> = (0..).zip(given).map(preference).collect();
+        preferences.resize(form.points(), 0.0);
+        preferences
+    }
+
+    /// The `outcome` of the form, with the input's own similarities, the `given` preferences or those
+    /// that the run found, and weighted scores.
     pub(crate) fn restored(
         &self,
         ranks: &Ranks,
         outcome: Outcome,
-        preset: Preset,
+        given: &[f64],
+        settings: Settings,
     ) -> Result<Outcome, Error> {
         let (restrictions, share) = (self.restrictions(), &self.subject.share());
         if restrictions.is_empty() {
             return Ok(outcome);
         }
-        let is_site = restrictions.sites(&outcome.clustering.is_exemplar());
+        let is_exemplar = &outcome.clustering.is_exemplar()[..given.len()];
         let graph = match self.solved() {
             Subject::Graph(graph) | Subject::Neighbours(graph, _) => Cow::Borrowed(graph),
-            Subject::AllPairs(pairs) => Cow::Owned(pairs.nearest(&is_site, 1)?),
-        };
-        let preferences =
-            if self.roles.is_empty() { outcome.preferences } else { self.preferences.clone() };
-        let order = if preset == Preset::Matlab { InputOrder::Keep } else { InputOrder::Forget };
-        let mut assignment = Assignment::nearest(&graph, &preferences, &is_site, order);
-        let mut set_aside = 0.0;
-        for k in outcome.clustering.exemplars().iter().map(|&k| k as usize) {
-            let score = if preferences[k].is_finite() { preferences[k] } else { 0.0 };
-            (assignment.exemplars[k], assignment.similarities[k]) = (k as u32, score);
-            if share.is_own(k) {
-                set_aside += score - outcome.clustering.similarities()[k];
+            Subject::AllPairs(pairs) => {
+                Cow::Owned(pairs.nearest(&restrictions.joinable(is_exemplar), 1)?)
             }
-        }
-        let mut clustering = assignment.into_clustering(ranks, share)?;
-        if let Some(weights) = restrictions.weights {
-            clustering = clustering.weighted(ranks, weights)?;
-        }
-        let (netsim, set_aside) = (clustering.scores().netsim, ranks.sum(set_aside));
-        if !netsim.is_finite() {
-            return Err(Error::Overflow);
-        }
+        };
+        let preferences = match settings.finds_preference {
+            true => vec![ranks.range(&outcome.preferences[..given.len()]).1; given.len()],
+            false => given.into(),
+        };
+        let is_classic = settings.preset == Preset::Matlab;
+        let order = if is_classic { InputOrder::Keep } else { InputOrder::Forget };
+        let assignment = self.assignment(&graph, is_exemplar, &preferences, order);
+        let clustering = self.clustering(ranks, assignment)?;
+        let exemplars = share.own(given.len()).filter(|&k| is_exemplar[k]);
+        let set_aside =
+            |k: usize| clustering.similarities()[k] - outcome.clustering.similarities()[k];
+        let (netsim, set_aside) =
+            (clustering.scores().netsim, ranks.sum(exemplars.map(set_aside).sum()));
         let upper_bound = outcome.upper_bound.map(|bound| (bound + set_aside).max(netsim));
         Ok(Outcome { clustering, preferences, upper_bound, ..outcome })
     }
 
+    /// Gives each point its most similar exemplar, also those of weight 0, to which all were alike.
+    /// Closed sites, and points with none within the threshold, stay unassigned.
+    pub(crate) fn assignment(
+        &self,
+        graph: &Similarities,
+        is_exemplar: &[bool],
+        preferences: &[f64],
+        order: InputOrder,
+    ) -> Assignment {
+        let (restrictions, share) = (self.restrictions(), graph.share());
+        let least = self.within.map_or(f64::NEG_INFINITY, |within| within.similarity);
+        let mut assignment =
+            Assignment::nearest(graph, preferences, &restrictions.joinable(is_exemplar), order);
+        let Assignment { exemplars, similarities } = &mut assignment;
+        for (i, (k, similarity)) in exemplars.iter_mut().zip(similarities).enumerate() {
+            if is_exemplar[i] {
+                let score = if preferences[i].is_finite() { preferences[i] } else { 0.0 };
+                (*k, *similarity) = (i as u32, score);
+            } else if i as u32 >= restrictions.first_site || *similarity < least && share.is_own(i)
+            {
+                *k = NO_EXEMPLAR;
+            }
+        }
+        assignment
+    }
+
+    /// The result of an `assignment` of the input's own values, with weighted scores.
+    pub(crate) fn clustering(
+        &self,
+        ranks: &Ranks,
+        assignment: Assignment,
+    ) -> Result<Clustering, Error> {
+        let (Assignment { exemplars, similarities }, share) = (assignment, self.subject.share());
+        let mut clustering =
+            Clustering::partial_on(ranks, &share, exemplars, similarities, self.sites)?;
+        if let Some(weights) = self.weights {
+            clustering = clustering.weighted(ranks, weights.values())?;
+        }
+        if clustering.scores().netsim.is_finite() { Ok(clustering) } else { Err(Error::Overflow) }
+    }
+
     /// Whether any forbidden point is an exemplar.
-    pub(crate) fn has_forbidden(&self, ranks: &Ranks, clustering: &Clustering) -> bool {
-        let is_forbidden = |&k: &u32| self.restrictions().role(k) == Role::Forbidden;
-        !self.roles.is_empty() && ranks.any(clustering.exemplars().iter().any(is_forbidden))
+    pub(crate) fn has_forbidden(&self, ranks: &Ranks, is_exemplar: &[bool]) -> bool {
+        let mut roles = self.roles.iter().zip(is_exemplar);
+        !self.roles.is_empty() && ranks.any(roles.any(|(&role, &is)| is && role == Role::Forbidden))
     }
 
     /// The exemplars, with its nearest site in place of each forbidden one.
@@ -104,16 +171,14 @@ impl Problem<'_> {
         &self,
         ranks: &Ranks,
         form: SolverForm<'_>,
-        clustering: &Clustering,
+        given: &[bool],
     ) -> Result<Vec<bool>, Error> {
-        let mut is_exemplar = clustering.is_exemplar();
-        let all = vec![true; is_exemplar.len()];
+        let (mut is_exemplar, all) = (given.to_vec(), vec![true; given.len()]);
         let nearest = match form {
             SolverForm::Graph(graph) => graph.nearest(&all, 1)?,
             SolverForm::AllPairs(pairs) => pairs.nearest(&all, 1)?,
         };
-        let exemplars = clustering.exemplars().iter().map(|&k| k as usize);
-        for i in exemplars.filter(|&k| self.roles[k] == Role::Forbidden) {
+        for i in (0..given.len()).filter(|&k| given[k] && self.role(k as u32) == Role::Forbidden) {
             is_exemplar[i] = false;
             nearest.row(i).0.iter().for_each(|&site| is_exemplar[site as usize] = true);
         }

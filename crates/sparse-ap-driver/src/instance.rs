@@ -8,11 +8,12 @@ use sparse_ap::offers::Offers;
 use sparse_ap::order::Renumbered;
 use sparse_ap::search::{Goal, Pass, Search, Whole};
 use sparse_ap::share::Ranks;
-use sparse_ap::{InputOrder, NEVER, Similarities, check_length};
+use sparse_ap::{InputOrder, NEVER, NO_EXEMPLAR, Similarities, check_length};
 
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
 use crate::observer::{Stage, Trace};
+use crate::options::Settings;
 use crate::snapshot::State;
 use crate::strategy::{Aim, Strategy};
 
@@ -160,6 +161,19 @@ pub(crate) fn assign(
     assignment.repaired(ranks, similarities, preferences, &alone, InputOrder::Forget)
 }
 
+/// Without a hub, and with its members and the closed sites unassigned.
+fn of_input(mut assignment: Assignment, Settings { points, sites, .. }: Settings) -> Assignment {
+    let Assignment { exemplars, similarities } = &mut assignment;
+    exemplars.truncate(points);
+    similarities.truncate(points);
+    for (i, (k, similarity)) in exemplars.iter_mut().zip(similarities).enumerate() {
+        if *k as usize == points || i >= points - sites && *k as usize != i {
+            (*k, *similarity) = (NO_EXEMPLAR, f64::NAN);
+        }
+    }
+    assignment
+}
+
 impl Driver<'_> {
     /// The best exemplars that the effort finds.
     pub fn solve(&mut self, instance: &Instance<'_>) -> Result<Renumbered<bool>, Error> {
@@ -225,6 +239,7 @@ impl Driver<'_> {
                 }
             };
             let trace = self.wants_traces().then(|| assign(&offers.exemplars())).transpose()?;
+            let trace = trace.map(|assignment| of_input(assignment, settings));
             let trace = trace.map(|assignment| match Trace::of(ranks, share, assignment) {
                 trace if settings.forbids && trace.scores.expref <= NEVER => Trace::INVALID,
                 trace => trace,

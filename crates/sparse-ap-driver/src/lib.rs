@@ -32,12 +32,14 @@ mod error;
 mod floor;
 mod form;
 mod instance;
+mod most;
 mod observer;
 mod options;
 mod outcome;
 mod problem;
 mod range;
 mod restricted;
+mod roles;
 mod sizes;
 mod snapshot;
 mod solve;
@@ -49,6 +51,8 @@ mod weights;
 
 #[doc(hidden)]
 pub use all_pairs::{AllPairs, Columns, Copies, PairsTuning, Table};
+#[doc(hidden)]
+pub use roles::CandidatePairs;
 #[doc(hidden)]
 pub use tuning::Tuning;
 
@@ -63,7 +67,7 @@ pub use options::{Options, Preset};
 pub use outcome::{Coverage, Outcome, Proof};
 pub use problem::Problem;
 pub use range::{PreferenceRange, preference_range, preference_range_as};
-pub use restricted::Role;
+pub use roles::Role;
 pub use sizes::Sizes;
 pub use snapshot::{Growth, Snapshot, State, Tally};
 pub use solve::{cluster, cluster_observed, solve, solve_on};

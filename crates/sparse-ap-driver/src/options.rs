@@ -98,7 +98,7 @@ impl Options {
     }
 }
 
-/// Options that are known to be sound. They never change during a run.
+/// Options that are known to be sound. Only a hub changes them during a run: it is one cluster more.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Settings {
     pub preset: Preset,
@@ -107,6 +107,10 @@ pub(crate) struct Settings {
     pub finds_preference: bool,
     /// Whether the problem forbids some points to be exemplars.
     pub forbids: bool,
+    /// The problem's points, with its sites. One more in a solver's graph is a hub.
+    pub points: usize,
+    /// How many of those, at the end, are sites.
+    pub sites: usize,
     pub max_iterations: Option<usize>,
     pub convergence_iterations: Option<usize>,
     pub damping: Option<f64>,
@@ -150,6 +154,14 @@ impl Settings {
             let reason = "an exact number of clusters and a higher effort need local search, which the MATLAB preset leaves out";
             return Err(Error::Unsupported(reason.into()));
         }
+        let roles = [
+            ("keep points as exemplars", !options.keep.is_empty()),
+            ("limit the exemplars to candidates", options.candidates.is_some()),
+            ("tell sites from points", options.sites > 0),
+        ];
+        if let Some((what, _)) = roles.iter().find(|role| role.1 && preset == Preset::Matlab) {
+            return Err(Error::Unsupported(format!("the MATLAB preset cannot {what}")));
+        }
         if let Some(damping) = damping {
             require(
                 "the damping",
@@ -164,6 +176,8 @@ impl Settings {
             clusters,
             finds_preference: options.finds_preference(),
             forbids: false,
+            points: usize::MAX,
+            sites: 0,
             max_iterations,
             convergence_iterations,
             damping,

@@ -8,7 +8,8 @@ pub struct Outcome {
     /// Each point's exemplar, and the scores.
     pub clustering: Clustering,
     /// Each point's preference. Given only a number of clusters, they are ones that favour that many.
-    /// `inf` and `-inf` name a kept and a forbidden point, and count as 0 in the scores.
+    /// `inf` and `-inf` name a kept and a forbidden point, and count as 0 in the scores. Roles that
+    /// the options name leave the preferences as they are.
     pub preferences: Vec<f64>,
     /// The iterations of message passing.
     pub iterations: usize,
@@ -20,7 +21,7 @@ pub struct Outcome {
     pub upper_bound: Option<f64>,
     /// What that bound says of the result.
     pub proof: Option<Proof>,
-    /// For the fewest exemplars within a threshold.
+    /// Under a threshold.
     pub coverage: Option<Coverage>,
 }
 
@@ -31,7 +32,7 @@ impl Outcome {
     }
 }
 
-/// How near a result is to its upper bound. The preferences of kept points have no part in this.
+/// How near a result is to its upper bound. Preferences that keep a point have no part in this.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Proof {
     /// How far the net similarity may be from the best possible, as a share of its size.
@@ -54,12 +55,18 @@ impl Proof {
     }
 }
 
-/// What is known of the fewest exemplars within a threshold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What is known of a result under a threshold.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Coverage {
     /// The pairs of exemplars that are within the threshold of each other. `None` where a graph of
     /// neighbours has left too many to count.
     pub close_pairs: Option<usize>,
     /// With `certify`: no valid result has fewer exemplars.
     pub least_clusters: Option<usize>,
+    /// The points that are in a cluster: all but the sites, unless the number of clusters was given.
+    pub covered_points: usize,
+    /// Their total weight, or their number where there are no weights.
+    pub covered_weight: f64,
+    /// With `certify` and a given number of clusters: no result covers more weight.
+    pub most_weight: Option<f64>,
 }

@@ -3,27 +3,40 @@
 use sparse_ap::share::Ranks;
 use sparse_ap::{NEVER, Preference, Similarities, check_length};
 
+use crate::all_pairs::listed;
 use crate::cover::Within;
 use crate::error::Error;
 use crate::options::{Options, Preset};
-use crate::restricted::{Restrictions, Role};
-use crate::subject::Subject;
+use crate::restricted::Restrictions;
+use crate::roles::{Role, named_roles, unless_all_free};
+use crate::subject::{PairSource, Subject};
 use crate::weights::Weights;
 
 /// A preference this many times the size of the similarities rounds their sum away.
 const SWAMPING: f64 = 1e9;
+/// The most pairs of a point and a candidate that are held in memory. Solving them takes about 5 GB.
+const MOST_CANDIDATE_PAIRS: usize = 100_000_000;
 
 /// Similarities, what each point counts and may do, and what a result should be best at.
 #[derive(Clone)]
 pub struct Problem<'a> {
     pub(crate) subject: Subject<'a>,
+    /// The weights that the scores count by.
     pub(crate) weights: Option<&'a Weights>,
+    /// The same, or those that count only against the sizes where a threshold covers every point.
+    given_weights: Option<&'a Weights>,
     /// The fewest exemplars within a threshold are wanted, in place of the best net similarity.
     pub(crate) within: Option<&'a Within>,
     /// An infinite preference only names a role, and counts as 0.
     pub(crate) preferences: Vec<f64>,
     /// One for each point, or none if all are free.
     pub(crate) roles: Vec<Role>,
+    /// How many of the points, at the end, are sites.
+    pub(crate) sites: usize,
+    /// See [`Restrictions::are_named`].
+    pub(crate) are_named: bool,
+    /// Whether the preferences under a threshold are what the sites cost, so that their sum counts.
+    pub(crate) has_costs: bool,
     /// The similarities of all pairs, where the options need them or that is the quickest way.
     pub(crate) matrix: Option<Similarities>,
     /// Rounds on a table of many points are quicker than the matrix, which then serves only the bound.
@@ -32,7 +45,7 @@ pub struct Problem<'a> {
 
 impl<'a> Problem<'a> {
     /// The best net similarity at the preference of the `options`, or the fewest exemplars `within`
-    /// a threshold.
+    /// a threshold. With both a threshold and a number of clusters, those cover the most weight.
     ///
     /// Among preferences for each point, `inf` keeps a point as an exemplar and `-inf` forbids it to
     /// be one, and so do 1e300 and -1e300. The MATLAB preset has no such roles.
@@ -66,26 +79,36 @@ impl<'a> Problem<'a> {
         if let Some(weights) = weights {
             check_length("weights", points, weights.values().len())?;
         }
+        let covers_all = within.is_some() && options.clusters.is_none();
+        if covers_all && weights.is_some() && options.sizes.is_empty() {
+            let reason = "a threshold covers every point, so it takes no weights";
+            return Err(Error::Unsupported(reason.into()));
+        } else if ranks.size() > 1 && (options.sites > 0 || within.is_some() && !covers_all) {
+            let what =
+                if options.sites > 0 { "sites" } else { "a threshold with a number of clusters" };
+            return Err(Error::Unsupported(format!("several ranks cannot take {what}")));
+        }
         let mut problem = Self {
             subject,
-            weights,
+            weights: weights.filter(|_| !covers_all),
+            given_weights: weights,
             within,
             preferences: Vec::new(),
-            roles: Vec::new(),
+            roles: named_roles(ranks, subject, options)?,
+            sites: options.sites,
+            are_named: options.sites > 0 || options.candidates.is_some(),
+            has_costs: within.is_some() && options.preference.is_some(),
             matrix: None,
             is_matrix_for_bound: false,
         };
-        if let Some(within) = within {
-            if weights.is_some() {
-                let reason = "a threshold covers every point, so it takes no weights";
-                return Err(Error::Unsupported(reason.into()));
-            }
+        if let Some(within) = within.filter(|_| !problem.has_costs) {
             return Ok(Self { preferences: vec![within.similarity; points], ..problem });
         }
         let (is_classic, is_small) =
             (options.preset == Preset::Matlab, points < options.tuning.pairs.fewest_points);
         let has_table = matches!(subject, Subject::AllPairs(pairs) if pairs.table().is_some());
         if let Subject::AllPairs(pairs) = subject
+            && !problem.are_named
             && (is_classic || is_small || options.certify)
         {
             let what = if is_classic { "the MATLAB preset" } else { "a proven bound" };
@@ -96,12 +119,12 @@ impl<'a> Problem<'a> {
             // The run shifts them anyway, and a quantile of very many pairs takes time.
             (Subject::AllPairs(_), _) if options.finds_preference() => vec![0.0; points],
             // The matrix gives the exact quantile, as MATLAB has it, where the points would give a sample's.
-            (solved, rule @ (Preference::Auto | Preference::Quantile(_)))
+            (solved @ Subject::Graph(_), rule @ (Preference::Auto | Preference::Quantile(_)))
                 if has_table && weights.is_none() =>
             {
                 solved.preferences(ranks, rule, None)?
             }
-            (_, rule) => subject.preferences(ranks, rule, weights)?,
+            (_, rule) => subject.preferences_under(ranks, options, rule, weights)?,
         };
         if is_classic {
             if ranks.any(problem.preferences.contains(&f64::INFINITY)) {
@@ -112,12 +135,63 @@ impl<'a> Problem<'a> {
         } else {
             problem.read_roles(ranks)?;
         }
+        if let (Subject::AllPairs(pairs), true, None) = (subject, problem.are_named, within) {
+            problem.list_candidate_pairs(pairs, options)?;
+        }
         Ok(problem)
+    }
+
+    /// Makes a matrix of the pairs that lead to a candidate, where they are few or the rounds will not do.
+    fn list_candidate_pairs(
+        &mut self,
+        pairs: &dyn PairSource,
+        options: &Options,
+    ) -> Result<(), Error> {
+        let (points, first_site) = (pairs.points(), pairs.points() - self.sites);
+        let is_candidate = self.restrictions().joinable(&vec![true; points]);
+        let candidates = listed(&is_candidate).len();
+        let is_small = points * candidates < options.tuning.pairs.fewest_points.pow(2);
+        // In the rounds a closed site joins an open one, so it must be able to reach whichever that is.
+        let has_lone_sites = self.sites > 0 && {
+            let roots = pairs.roots_among(&(0..first_site as u32).collect::<Vec<_>>());
+            pairs.is_directed() || roots.iter().any(|&root| root as usize >= first_site)
+        };
+        if candidates == 0 || !(is_small || options.certify || has_lone_sites) {
+            return Ok(());
+        } else if points * candidates > MOST_CANDIDATE_PAIRS {
+            let what = match has_lone_sites {
+                true => "a site without a path to any point",
+                false => "a proven bound",
+            };
+            return Err(Error::Unsupported(format!(
+                "{what} needs all pairs of a point and a candidate in memory, which is for at most \
+                 {MOST_CANDIDATE_PAIRS} pairs, and there are {points} times {candidates}"
+            )));
+        }
+        self.matrix = Some(pairs.nearest(&is_candidate, candidates)?);
+        self.is_matrix_for_bound = pairs.table().is_some() && !is_small && self.sites == 0;
+        Ok(())
     }
 
     /// Each point's preference: `inf` if that keeps it, and `-inf` if that forbids it.
     pub fn preferences(&self) -> &[f64] {
         &self.preferences
+    }
+
+    /// The role of one point or site. Where there are sites, all points are forbidden.
+    pub fn role(&self, point: u32) -> Role {
+        self.restrictions().role(point)
+    }
+
+    /// Whether other points may have this one as their exemplar, by its role and its weight.
+    pub fn is_joinable(&self, point: u32) -> bool {
+        self.restrictions().is_joinable(point)
+    }
+
+    /// How many times a point counts: 1 without weights, and 0 for a site.
+    pub fn weight(&self, point: u32) -> f64 {
+        let weights = self.given_weights.map(Weights::values);
+        Restrictions { weights, ..self.restrictions() }.weight(point)
     }
 
     /// Each point's role, or nothing if all are free.
@@ -134,10 +208,23 @@ impl<'a> Problem<'a> {
     }
 
     pub(crate) fn restrictions(&self) -> Restrictions<'_> {
-        Restrictions { weights: self.weights.map(Weights::values), roles: &self.roles }
+        let first_site = (self.sites > 0).then(|| (self.subject.points() - self.sites) as u32);
+        Restrictions {
+            weights: self.weights.map(Weights::values),
+            roles: &self.roles,
+            are_named: self.are_named,
+            first_site: first_site.unwrap_or(u32::MAX),
+        }
     }
 
+    /// Adds the roles that the preferences give to those that were named.
     fn read_roles(&mut self, ranks: &Ranks) -> Result<(), Error> {
+        let (points, share) = (self.preferences.len(), self.subject.share());
+        if self.sites > 0 {
+            // The points' own entries mean nothing, and must not pass for preferences that differ.
+            let (of_points, of_sites) = self.preferences.split_at_mut(points - self.sites);
+            of_points.fill(of_sites.iter().copied().find(|p| p.is_finite()).unwrap_or(0.0));
+        }
         let first = ranks.each(self.preferences[0])[0];
         // One number for all singles no point out, however large it is.
         if !ranks.any(self.preferences.iter().any(|&p| p != first || p.is_infinite())) {
@@ -147,13 +234,21 @@ impl<'a> Problem<'a> {
             *preference *= f64::INFINITY;
         }
         let level = self.swamping_level(ranks)?;
-        let role = |&preference: &f64| match preference {
-            f64::NEG_INFINITY => Role::Forbidden,
-            f64::INFINITY => Role::Kept,
-            _ if preference > level => Role::Favoured,
-            _ => Role::Free,
+        let is_torn = |&k: &u32| {
+            self.role(k) == Role::Kept && self.preferences[k as usize] == f64::NEG_INFINITY
         };
-        self.roles = unless_all_free(ranks, self.preferences.iter().map(role).collect());
+        let torn = share.numbers(ranks, share.own(points).map(|k| k as u32).filter(is_torn));
+        if !torn.is_empty() {
+            return Err(Error::KeptAndForbidden { points: torn });
+        }
+        let role = |(k, &preference): (u32, &f64)| match (preference, self.role(k)) {
+            _ if self.sites > 0 && (k as usize) < points - self.sites => Role::Forbidden,
+            (f64::NEG_INFINITY, _) => Role::Forbidden,
+            (f64::INFINITY, _) => Role::Kept,
+            (_, Role::Free) if preference > level => Role::Favoured,
+            (_, named) => named,
+        };
+        self.roles = unless_all_free(ranks, (0..).zip(&self.preferences).map(role).collect());
         Ok(())
     }
 
@@ -193,37 +288,63 @@ impl<'a> Problem<'a> {
     pub(crate) fn check_feasible(&self, ranks: &Ranks, count: Option<usize>) -> Result<(), Error> {
         let (share, restrictions) = (&self.subject.share(), self.restrictions());
         let (own, points) = (self.subject.points(), share.whole_points(self.subject.points()));
-        if let Some(wanted) = count.filter(|&wanted| wanted > points) {
+        // Among all pairs, sites count as points that need an exemplar.
+        let subject = if self.sites > 0 { self.solved() } else { self.subject };
+        if let Some(wanted) = count.filter(|&wanted| wanted > points && self.sites == 0) {
             return Err(Error::TooManyClusters { wanted, points });
-        } else if let (Some(wanted), Subject::AllPairs(pairs)) = (count, self.subject)
+        } else if let (Some(wanted), Subject::AllPairs(pairs), None) = (count, subject, self.within)
             && wanted < pairs.roots().len()
         {
             return Err(Error::TooManyComponents { wanted, components: pairs.roots().len() });
         } else if restrictions.is_empty() {
             return Ok(());
         }
-        let is_forbidden = |&i: &u32| restrictions.role(i) == Role::Forbidden;
         let own = || share.own(own).map(|i| i as u32);
-        let needed: Vec<_> = match self.subject {
-            Subject::AllPairs(pairs) => restrictions.roots(pairs),
+        let least = match subject {
+            // Which points a threshold strands shows only in its graph, and covering the most strands none.
+            _ if self.within.is_some() => {
+                ranks.total(own().filter(|&k| restrictions.must_lead(k)).count())
+            }
+            Subject::AllPairs(pairs) => self.unless_stranded(ranks, restrictions.roots(pairs))?,
             Subject::Graph(graph) | Subject::Neighbours(graph, _) => {
-                let can_join =
-                    |i| graph.row(i as usize).0.iter().any(|&k| restrictions.allows(i, k));
-                own().filter(|&i| !can_join(i)).collect()
+                self.needed(ranks, graph, f64::NEG_INFINITY)?
             }
         };
-        let stranded = share.numbers(ranks, needed.iter().copied().filter(is_forbidden));
-        let least = ranks.total(needed.len());
-        let most = points - ranks.total(own().filter(is_forbidden).count());
+        let most = points - ranks.total(own().filter(|&k| self.role(k) == Role::Forbidden).count());
         match count {
-            _ if !stranded.is_empty() => Err(Error::Stranded { points: stranded }),
             Some(wanted) if wanted < least => Err(Error::TooManyNeeded { wanted, least }),
             Some(wanted) if wanted > most => Err(Error::TooFewCandidates { wanted, most }),
             _ => Ok(()),
         }
     }
-}
 
-fn unless_all_free(ranks: &Ranks, roles: Vec<Role>) -> Vec<Role> {
-    if ranks.any(roles.iter().any(|&role| role != Role::Free)) { roles } else { Vec::new() }
+    /// How many points must lead, since they are kept or have no edge of the similarity `least` to a candidate.
+    pub(crate) fn needed(
+        &self,
+        ranks: &Ranks,
+        graph: &Similarities,
+        least: f64,
+    ) -> Result<usize, Error> {
+        let restrictions = self.restrictions();
+        let is_needed = |&i: &u32| {
+            let can_join =
+                || graph.edges_of(i).any(|(_, k, s)| s >= least && restrictions.allows(i, k));
+            restrictions.must_lead(i) || i < restrictions.first_site && !can_join()
+        };
+        let own = graph.share().own(graph.points()).map(|i| i as u32);
+        self.unless_stranded(ranks, own.filter(is_needed).collect())
+    }
+
+    /// The number of points that are `needed` as exemplars. Fails if some of them may not lead.
+    fn unless_stranded(&self, ranks: &Ranks, needed: Vec<u32>) -> Result<usize, Error> {
+        let first_site = self.restrictions().first_site;
+        let is_stranded = |&i: &u32| self.role(i) == Role::Forbidden && i < first_site;
+        let points =
+            self.subject.share().numbers(ranks, needed.iter().copied().filter(is_stranded));
+        if points.is_empty() {
+            Ok(ranks.total(needed.len()))
+        } else {
+            Err(Error::Stranded { points })
+        }
+    }
 }

@@ -1,7 +1,10 @@
 //! Weights and roles, turned into the similarities of an ordinary problem.
 //!
 //! A weight scales a point's row. A kept point loses its row, so that it must lead. A forbidden point,
-//! or one of weight 0, loses its column, so that nobody can join it.
+//! or one of weight 0 that is not named as a candidate, loses its column, so that nobody can join it.
+//!
+//! Sites need no exemplar. In a graph, a closed one joins a further point, the *hub*, for nothing. Among
+//! all pairs it is a candidate of weight 0.
 
 use std::borrow::Cow;
 
@@ -10,28 +13,27 @@ use sparse_ap::assign::Assignment;
 
 use crate::all_pairs::{AllPairs, Columns, Copies, Table};
 use crate::error::Error;
+use crate::roles::Role;
 
-/// What a point may be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// An exemplar or a member.
-    Free,
-    /// Always an exemplar.
-    Kept,
-    /// Free, but with a preference that makes it an exemplar of the optimum if the count has room for it.
-    Favoured,
-    /// Never an exemplar.
-    Forbidden,
-}
+/// A candidate of weight 0 counts as this share of the lightest point among all pairs. That changes no
+/// choice, but puts it into the cluster that is nearest, where the rounds look for candidates.
+const FAINT: f64 = 1e-9;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Restrictions<'a> {
     pub weights: Option<&'a [f64]>,
     /// One for each point, or none if all are free.
     pub roles: &'a [Role],
+    /// Whether the points that may lead were named, so that they may whatever they weigh.
+    pub are_named: bool,
+    /// The points from this one on need no exemplar.
+    pub first_site: u32,
 }
 
 impl Restrictions<'_> {
+    pub const NONE: Self =
+        Self { weights: None, roles: &[], are_named: false, first_site: u32::MAX };
+
     pub fn is_empty(self) -> bool {
         self.weights.is_none() && self.roles.is_empty()
     }
@@ -40,37 +42,67 @@ impl Restrictions<'_> {
         self.roles.get(point as usize).copied().unwrap_or(Role::Free)
     }
 
-    fn weight(self, point: u32) -> f64 {
-        self.weights.map_or(1.0, |weights| weights[point as usize])
+    pub fn weight(self, point: u32) -> f64 {
+        match self.weights {
+            _ if point >= self.first_site => 0.0,
+            Some(weights) => weights[point as usize],
+            None => 1.0,
+        }
     }
 
     /// Whether other points may join this one.
-    pub fn is_site(self, point: u32) -> bool {
+    pub fn is_joinable(self, point: u32) -> bool {
         match self.role(point) {
-            Role::Free | Role::Favoured => self.weight(point) > 0.0,
+            Role::Free | Role::Favoured => self.are_named || self.weight(point) > 0.0,
             role => role == Role::Kept,
         }
     }
 
-    fn must_lead(self, point: u32) -> bool {
+    pub fn must_lead(self, point: u32) -> bool {
         matches!(self.role(point), Role::Kept | Role::Favoured)
     }
 
-    /// The sites among some points.
-    pub fn sites(self, flags: &[bool]) -> Vec<bool> {
-        (0..).zip(flags).map(|(k, &is)| is && self.is_site(k)).collect()
+    /// The joinable ones among some points.
+    pub fn joinable(self, flags: &[bool]) -> Vec<bool> {
+        (0..).zip(flags).map(|(k, &is)| is && self.is_joinable(k)).collect()
     }
 
-    pub fn allows(self, client: u32, site: u32) -> bool {
-        !self.must_lead(client) && self.is_site(site)
+    pub fn allows(self, client: u32, exemplar: u32) -> bool {
+        client < self.first_site && !self.must_lead(client) && self.is_joinable(exemplar)
     }
 
-    /// The allowed edges, weighted.
+    /// The allowed edges, weighted, and a hub if there are sites.
     pub fn graph(self, graph: &Similarities) -> Result<Cow<'_, Similarities>, Error> {
         if self.is_empty() {
             return Ok(Cow::Borrowed(graph));
+        } else if self.first_site < u32::MAX {
+            let fallback = |i: u32| (i >= self.first_site).then_some(0.0);
+            return Ok(Cow::Owned(self.with_hub(
+                graph,
+                |i, s| Some(self.weight(i) * s),
+                fallback,
+            )?));
         }
         Ok(Cow::Owned(graph.weighted(|i| self.weight(i), |i, k| self.allows(i, k))?))
+    }
+
+    /// The allowed edges that get a new `value`, and a hub for the points that have a `fallback` and need not lead.
+    pub fn with_hub(
+        self,
+        graph: &Similarities,
+        value: impl Fn(u32, f64) -> Option<f64> + Sync,
+        fallback: impl Fn(u32) -> Option<f64> + Sync,
+    ) -> Result<Similarities, Error> {
+        let value = |i, k, s| value(i, s).filter(|_| self.allows(i, k));
+        Ok(graph.with_hub(value, |i| fallback(i).filter(|_| !self.must_lead(i)))?)
+    }
+
+    /// The weights of so many `points`, where candidates of weight 0 need [faint](FAINT) ones.
+    pub fn faint_weights(self, points: usize) -> Option<Vec<f64>> {
+        let weights = || (0..points as u32).map(|i| self.weight(i));
+        let lightest = weights().filter(|&weight| weight > 0.0).reduce(f64::min).unwrap_or(1.0);
+        (self.are_named && weights().any(|weight| weight == 0.0))
+            .then(|| weights().map(|weight| weight.max(FAINT * lightest)).collect())
     }
 
     /// The fewest exemplars that include the kept points, and leave no other point without one.
@@ -78,7 +110,7 @@ impl Restrictions<'_> {
         let (mut kept, others): (Vec<_>, Vec<_>) =
             (0..pairs.points() as u32).partition(|&k| self.must_lead(k));
         let sites: Vec<_> =
-            kept.iter().chain(&others).copied().filter(|&k| self.is_site(k)).collect();
+            kept.iter().chain(&others).copied().filter(|&k| self.is_joinable(k)).collect();
         if kept.is_empty() && sites.len() == pairs.points() {
             return pairs.roots().to_vec();
         }
@@ -92,11 +124,20 @@ pub(crate) struct Restricted<'a> {
     pairs: &'a dyn AllPairs,
     restrictions: Restrictions<'a>,
     roots: Vec<u32>,
+    is_faint: Vec<bool>,
 }
 
 impl<'a> Restricted<'a> {
     pub fn new(pairs: &'a dyn AllPairs, restrictions: Restrictions<'a>) -> Self {
-        Self { pairs, restrictions, roots: restrictions.roots(pairs) }
+        Self { pairs, restrictions, roots: restrictions.roots(pairs), is_faint: Vec::new() }
+    }
+
+    /// With the [`faint_weights`](Restrictions::faint_weights) of the `given` restrictions, under which a
+    /// site is a point like any other.
+    pub fn faint(pairs: &'a dyn AllPairs, given: Restrictions<'a>, weights: &'a [f64]) -> Self {
+        let is_faint = (0..weights.len() as u32).map(|i| given.weight(i) == 0.0).collect();
+        let restrictions = Restrictions { weights: Some(weights), first_site: u32::MAX, ..given };
+        Self { is_faint, ..Self::new(pairs, restrictions) }
     }
 }
 
@@ -113,16 +154,20 @@ impl AllPairs for Restricted<'_> {
         self.restrictions.role(point) != Role::Forbidden
     }
 
+    fn faint(&self) -> &[bool] {
+        &self.is_faint
+    }
+
     fn neighbours(&self, count: usize, recall: f64) -> Result<Similarities, Error> {
-        let is_site = self.restrictions.sites(&vec![true; self.points()]);
-        if is_site.contains(&false) {
-            return self.nearest(&is_site, count);
+        let is_joinable = self.restrictions.joinable(&vec![true; self.points()]);
+        if is_joinable.contains(&false) {
+            return self.nearest(&is_joinable, count);
         }
         Ok(self.restrictions.graph(&self.pairs.neighbours(count, recall)?)?.into_owned())
     }
 
     fn nearest(&self, is_candidate: &[bool], count: usize) -> Result<Similarities, Error> {
-        let graph = self.pairs.nearest(&self.restrictions.sites(is_candidate), count)?;
+        let graph = self.pairs.nearest(&self.restrictions.joinable(is_candidate), count)?;
         Ok(self.restrictions.graph(&graph)?.into_owned())
     }
 
@@ -146,7 +191,8 @@ impl AllPairs for Restricted<'_> {
 
     fn copies(&self) -> Option<Copies<'_>> {
         // Points with different roles are not equal.
-        let copies = self.restrictions.roles.is_empty().then(|| self.pairs.copies())??;
+        let are_alike = self.restrictions.roles.is_empty() && self.is_faint.is_empty();
+        let copies = are_alike.then(|| self.pairs.copies())??;
         Some(Copies { weights: self.restrictions.weights, ..copies })
     }
 }
@@ -174,7 +220,7 @@ impl Table for Restricted<'_> {
         let no_table = || Error::Unsupported("these pairs have no table".into());
         let fill = self.pairs.table().ok_or_else(no_table)?.columns(candidates)?;
         let barred: Vec<_> = (0..candidates.len())
-            .filter(|&place| !self.restrictions.is_site(candidates[place]))
+            .filter(|&place| !self.restrictions.is_joinable(candidates[place]))
             .collect();
         Ok(Box::new(move |rows, similarities| {
             fill(rows, similarities)?;

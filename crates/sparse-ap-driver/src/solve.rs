@@ -3,11 +3,11 @@
 use sparse_ap::assign::Assignment;
 use sparse_ap::costs::Costs;
 use sparse_ap::share::{Ranks, Share};
-use sparse_ap::{InputOrder, Similarities};
+use sparse_ap::{Clustering, InputOrder, Similarities};
 
 use crate::all_pairs::{AllPairs, PairsInstance};
 use crate::check::check;
-use crate::count::{CountStart, raised};
+use crate::count::CountStart;
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
 use crate::form::SolverForm;
@@ -16,7 +16,6 @@ use crate::observer::Observer;
 use crate::options::{Options, Settings};
 use crate::outcome::Outcome;
 use crate::problem::Problem;
-use crate::restricted::Role;
 use crate::strategy::{Aim, Method, method};
 use crate::subject::Subject;
 
@@ -51,8 +50,7 @@ pub fn solve_on(
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<Outcome, Error> {
-    let forbids = ranks.any(problem.roles.contains(&Role::Forbidden));
-    Driver::run(ranks, Settings { forbids, ..Settings::new(options)? }, observer, |driver| {
+    Driver::run(ranks, problem.settings(ranks, Settings::new(options)?), observer, |driver| {
         match driver.checked_result(problem) {
             // The count may have no room for all favoured points.
             Err(error @ (Error::TooManyNeeded { .. } | Error::TooFewClusters { .. })) => {
@@ -67,7 +65,7 @@ impl Driver<'_> {
     fn checked_result(&mut self, problem: &Problem<'_>) -> Result<Outcome, Error> {
         problem.check_feasible(self.ranks, self.settings.clusters)?;
         let (outcome, threshold_graph) = match problem.within {
-            Some(within) => self.cover(problem.subject, within)?,
+            Some(within) => self.cover(problem, within)?,
             None => (self.maximise(problem)?, None),
         };
         check(self.ranks, problem, threshold_graph.as_ref(), self.settings.clusters, &outcome)?;
@@ -76,34 +74,69 @@ impl Driver<'_> {
 
     /// The best net similarity that the settings find.
     fn maximise(&mut self, problem: &Problem<'_>) -> Result<Outcome, Error> {
-        let ranks = self.ranks;
-        let settings = self.settings;
+        let (ranks, settings) = (self.ranks, self.settings);
         let outcome = problem.with_form(|form| {
-            let mut outcome = self.solve_form(form, problem.form_preferences(), None)?;
-            // The search sees only a part of the sites at a time, and may have missed a forbidden point's.
-            if problem.has_forbidden(ranks, &outcome.clustering) {
-                let start = problem.without_forbidden(ranks, form, &outcome.clustering)?;
-                let mended = self.inner(settings, Heard::ProgressOnly, |driver| {
-                    driver.solve_form(form, problem.form_preferences(), Some(&start))
-                });
-                outcome.clustering = mended?.clustering;
-                // Only similarities beyond the lowest preference can make a forbidden point lead again.
-                if problem.has_forbidden(ranks, &outcome.clustering) {
-                    return Err(Error::Overflow);
+            self.counting_hub(form, |driver| {
+                let outcome = driver.solve_allowed(problem, form, &problem.preferences, None)?;
+                match (form, &problem.matrix) {
+                    _ if !settings.certify => Ok(outcome),
+                    (SolverForm::Graph(graph), _) => driver.certified(graph, outcome),
+                    (_, Some(matrix)) => {
+                        driver.certified(&*problem.restrictions().graph(matrix)?, outcome)
+                    }
+                    (_, None) => {
+                        Err(Error::Unsupported("this problem was made without a bound".into()))
+                    }
                 }
-            }
-            match (form, &problem.matrix) {
-                _ if !settings.certify => Ok(outcome),
-                (SolverForm::Graph(graph), _) => self.certified(graph, outcome),
-                (_, Some(matrix)) => {
-                    self.certified(&*problem.restrictions().graph(matrix)?, outcome)
-                }
-                (_, None) => {
-                    Err(Error::Unsupported("this problem was made without a bound".into()))
-                }
-            }
+            })
         })?;
-        problem.restored(ranks, outcome, settings.preset)
+        problem.restored(ranks, outcome, &problem.preferences, settings)
+    }
+
+    /// Calls `work` with one cluster more if the `form` has a hub, which no refusal counts.
+    pub fn counting_hub<T>(
+        &mut self,
+        form: SolverForm<'_>,
+        work: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (hubs, clusters) = (form.points() - self.settings.points, self.settings.clusters);
+        self.settings.clusters = clusters.map(|count| count + hubs);
+        let result = work(self);
+        self.settings.clusters = clusters;
+        result.map_err(|error| match error {
+            Error::TooFewClusters { wanted, found, proven } => {
+                let [wanted, found, proven] = [wanted, found, proven].map(|count| count - hubs);
+                Error::TooFewClusters { wanted, found, proven }
+            }
+            other => other,
+        })
+    }
+
+    /// The outcome of a `form` of the `problem` at the `given` preferences, in which no forbidden point leads.
+    pub fn solve_allowed(
+        &mut self,
+        problem: &Problem<'_>,
+        form: SolverForm<'_>,
+        given: &[f64],
+        start: Option<&[bool]>,
+    ) -> Result<Outcome, Error> {
+        let (ranks, preferences) = (self.ranks, || problem.form_preferences(form, given));
+        let outcome = self.solve_form(form, preferences(), start)?;
+        // The search sees only a part of the sites at a time, and may have missed a forbidden point's.
+        let is_exemplar = outcome.clustering.is_exemplar();
+        if !problem.has_forbidden(ranks, &is_exemplar) {
+            return Ok(outcome);
+        }
+        let start = problem.without_forbidden(ranks, form, &is_exemplar)?;
+        let Outcome { clustering, preferences, .. } =
+            self.inner(self.settings, Heard::ProgressOnly, |driver| {
+                driver.solve_form(form, preferences(), Some(&start))
+            })?;
+        // Only similarities beyond the lowest preference can make a forbidden point lead again.
+        if problem.has_forbidden(ranks, &clustering.is_exemplar()) {
+            return Err(Error::Overflow);
+        }
+        Ok(Outcome { clustering, preferences, ..outcome })
     }
 
     /// Chooses the method. A `start` holds exemplars to improve on.
@@ -172,8 +205,12 @@ impl Driver<'_> {
     }
 
     /// The user's `preferences`, or where only a count was given, those that favour it.
-    fn reported(&self, preferences: Vec<f64>, raise: f64) -> Vec<f64> {
-        if self.settings.finds_preference { raised(&preferences, raise) } else { preferences }
+    fn reported(&self, mut preferences: Vec<f64>, raise: f64) -> Vec<f64> {
+        if self.settings.finds_preference {
+            // A hub stays free of charge.
+            preferences.iter_mut().take(self.settings.points).for_each(|p| *p += raise);
+        }
+        preferences
     }
 
     pub fn outcome(
@@ -186,7 +223,11 @@ impl Driver<'_> {
         if !clustering.scores().netsim.is_finite() {
             return Err(Error::Overflow);
         }
-        Ok(Outcome {
+        Ok(self.outcome_of(clustering, preferences))
+    }
+
+    pub fn outcome_of(&self, clustering: Clustering, preferences: Vec<f64>) -> Outcome {
+        Outcome {
             clustering,
             preferences,
             iterations: self.tally.iterations,
@@ -195,6 +236,6 @@ impl Driver<'_> {
             upper_bound: None,
             proof: None,
             coverage: None,
-        })
+        }
     }
 }

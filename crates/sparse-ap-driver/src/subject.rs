@@ -40,13 +40,32 @@ pub trait PairSource: AllPairs {
 
     /// The pairs whose similarity is at least `least`.
     fn within(&self, _least: f64) -> Result<ThresholdGraph, Error> {
-        Err(Error::Unsupported("a threshold applies to edges, and not to paths".into()))
+        Err(no_threshold())
+    }
+
+    /// Those pairs that lead from one of the first so many `clients` to one of the `candidates`, which ascend.
+    fn within_among(
+        &self,
+        _clients: usize,
+        _candidates: &[u32],
+        _least: f64,
+    ) -> Result<Similarities, Error> {
+        Err(no_threshold())
+    }
+
+    /// Whether a point that can join another may be out of that one's reach.
+    fn is_directed(&self) -> bool {
+        false
     }
 
     /// How many pairs of these `members` have at least that similarity, unless they are too many to count.
     fn count_within(&self, _members: &[u32], _least: f64) -> Result<Option<usize>, Error> {
         Ok(None)
     }
+}
+
+fn no_threshold() -> Error {
+    Error::Unsupported("a threshold applies to edges, and not to paths".into())
 }
 
 /// The graph of a threshold.
@@ -144,6 +163,10 @@ impl PairSource for Paths {
 
     fn similarities(&self, exemplars: &[u32]) -> Result<Vec<f64>, Error> {
         Ok(self.similarities(exemplars)?)
+    }
+
+    fn is_directed(&self) -> bool {
+        self.is_directed()
     }
 
     fn recomputed(&self, clustering: &Clustering) -> Result<Vec<f64>, Error> {

@@ -55,14 +55,15 @@ pub fn sweep(
         ..options.clone()
     };
     let problem = Problem::new(subject, weights, None, &options)?;
-    let settings = Settings::new(&options)?;
+    let settings = problem.settings(&Ranks::default(), Settings::new(&options)?);
+    problem.check_feasible(&Ranks::default(), None)?;
     let mut points = Vec::new();
-    let mut record = |outcome: Outcome| {
+    let mut record = |outcome: Outcome, level: f64| {
         let ranks = &Ranks::default();
-        let outcome = problem.restored(ranks, outcome, options.preset)?;
+        let outcome = problem.restored(ranks, outcome, &vec![level; subject.points()], settings)?;
         check(ranks, &problem, None, None, &outcome)?;
         points.push(SweepPoint {
-            preference: outcome.preferences[0],
+            preference: level,
             clusters: outcome.clustering.count(),
             scores: outcome.clustering.scores(),
             silhouette: silhouette(&outcome),
@@ -74,20 +75,27 @@ pub fn sweep(
     Driver::run(&Ranks::default(), settings, observer, |driver| {
         problem.with_form(|form| {
             let form = match form {
-                SolverForm::Graph(graph) => match method(graph, &problem.preferences, settings) {
-                    Method::Graph => return driver.sweep_graph(graph, &levels, &mut record),
-                    Method::AllPairs => SolverForm::AllPairs(graph),
-                    Method::Classic => form,
-                },
-                SolverForm::AllPairs(_) => form,
+                SolverForm::Graph(graph) if problem.roles.is_empty() => {
+                    match method(graph, &problem.preferences, settings) {
+                        Method::Graph => return driver.sweep_graph(graph, &levels, &mut record),
+                        Method::AllPairs => SolverForm::AllPairs(graph),
+                        Method::Classic => form,
+                    }
+                }
+                _ => form,
             };
             let mut start = None;
             levels.iter().try_for_each(|&level| {
                 let (plain, outcome) = driver.sweep_step(|driver| {
-                    driver.solve_form(form, vec![level; subject.points()], start.as_deref())
+                    driver.solve_allowed(
+                        &problem,
+                        form,
+                        &vec![level; subject.points()],
+                        start.as_deref(),
+                    )
                 })?;
                 start = Some(plain.clustering.is_exemplar());
-                record(outcome)
+                record(outcome, level)
             })
         })
     })?;
@@ -116,7 +124,7 @@ impl Driver<'_> {
         &mut self,
         similarities: &Similarities,
         levels: &[f64],
-        record: &mut impl FnMut(Outcome) -> Result<(), Error>,
+        record: &mut impl FnMut(Outcome, f64) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let ranks = self.ranks;
         let costs = Costs::new(
@@ -133,11 +141,10 @@ impl Driver<'_> {
                 Some(start) => driver.search(&instance, 0, start, None),
                 None => driver.solve(&instance),
             })?;
-            record(self.outcome(
-                instance.assign(ranks, &found),
-                preferences,
-                similarities.share(),
-            )?)?;
+            record(
+                self.outcome(instance.assign(ranks, &found), preferences, similarities.share())?,
+                level,
+            )?;
             previous = Some(plain);
         }
         Ok(())

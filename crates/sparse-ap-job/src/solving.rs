@@ -23,9 +23,10 @@ impl Input {
         observer: &mut dyn Observer,
     ) -> Result<Outcome> {
         self.data.with_subject(&observer.cancel(), |subject| {
-            let problem = Problem::new_on(ranks, subject, weights, within, options)?;
+            let problem = Problem::new_on(ranks, subject, weights, within, options)
+                .map_err(|error| self.explain(ranks, error, None, false))?;
             solve_on(ranks, &problem, options, observer)
-                .map_err(|error| self.explain(ranks, error, problem.roles(), weights))
+                .map_err(|error| self.explain(ranks, error, Some(&problem), within.is_some()))
         })
     }
 
@@ -33,12 +34,33 @@ impl Input {
         &self,
         ranks: &Ranks,
         error: RunError,
-        roles: &[Role],
-        weights: Option<&Weights>,
+        problem: Option<&Problem<'_>>,
+        has_threshold: bool,
     ) -> Error {
+        let restrictions =
+            || problem.map(|problem| self.restrictions(ranks, problem)).unwrap_or_default();
         let link = if self.data.points().is_some() { "more neighbours" } else { "more edges" };
         match error {
-            RunError::Stranded { ref points } => {
+            RunError::Stranded { ref points } if self.sites > 0 || has_threshold => {
+                let kind = if self.sites > 0 { "site that may open" } else { "candidate" };
+                let reach = if has_threshold { "within the threshold" } else { "in reach" };
+                let message = format!(
+                    "no result is possible: {} of the points have no {kind} {reach}: {}",
+                    points.len(),
+                    self.named(ranks, points)
+                );
+                match has_threshold {
+                    true => Error::input(message)
+                        .advise("to cover as many as can be", Setting::Named("clusters")),
+                    false => Error::input(message),
+                }
+            }
+            RunError::TooFewCandidates { wanted, most } if self.sites > 0 => Error::input(format!(
+                "{wanted} clusters are impossible: only {most} sites may open"
+            )),
+            RunError::Stranded { ref points }
+            | RunError::KeptAndForbidden { ref points }
+            | RunError::NotDistinct { ref points, has_roles: true, .. } => {
                 Error::input(format!("{error}: {}", self.named(ranks, points)))
             }
             RunError::NotDistinct { ref points, .. } => {
@@ -49,11 +71,12 @@ impl Input {
             RunError::TooManyComponents { components, .. } => Error::input(format!(
                 "{error}; ask for at least {components}, or link them by {link}"
             )),
-            RunError::TooManyNeeded { .. } => {
-                Error::input(format!("{error}{}", self.restrictions(ranks, roles, weights)))
+            RunError::TooManyNeeded { .. } => Error::input(format!("{error}{}", restrictions())),
+            RunError::TooFewClusters { .. } if self.sites > 0 => {
+                Error::input(format!("{error}{}", restrictions()))
             }
             RunError::TooFewClusters { wanted, .. } => {
-                let message = format!("{error}{}", self.restrictions(ranks, roles, weights));
+                let message = format!("{error}{}", restrictions());
                 let whole = self.data.graph().filter(|graph| graph.share().is_whole());
                 match whole
                     .map(|graph| graph.components())
@@ -73,22 +96,23 @@ impl Input {
     }
 
     /// A clause for each kind of point that makes more exemplars necessary.
-    fn restrictions(&self, ranks: &Ranks, roles: &[Role], weights: Option<&Weights>) -> String {
+    fn restrictions(&self, ranks: &Ranks, problem: &Problem<'_>) -> String {
         let share = self.data.share();
-        let clause = |words: &str, holds: &dyn Fn(usize) -> bool| {
-            let own = share.own(self.names.len()).filter(|&i| holds(i));
-            let points = share.numbers(ranks, own.map(|i| i as u32));
+        let clause = |words: &str, holds: &dyn Fn(u32) -> bool| {
+            // Where there are sites, it goes without saying that no point leads.
+            let first = if self.sites > 0 { self.names.len() - self.sites } else { 0 };
+            let own = share.own(self.names.len()).filter(|&i| i >= first).map(|i| i as u32);
+            let points = share.numbers(ranks, own.filter(|&i| holds(i)));
             match points.len() {
                 0 => String::new(),
                 count => format!("; {words} ({count}: {})", self.named(ranks, &points)),
             }
         };
-        let has = |role| move |i: usize| roles.get(i) == Some(&role);
-        let is_weightless =
-            |i: usize| weights.is_some_and(|all| all.values()[i] == 0.0) && !has(Role::Kept)(i);
+        let has = |role| move |i: u32| problem.role(i) == role;
+        let is_weightless = |i: u32| !problem.is_joinable(i) && !has(Role::Forbidden)(i);
         clause("nobody may join a point whose weight is zero", &is_weightless)
-            + &clause("the preferences keep some points as exemplars", &has(Role::Kept))
-            + &clause("the preferences forbid some points to be exemplars", &has(Role::Forbidden))
+            + &clause("some are kept as exemplars", &has(Role::Kept))
+            + &clause("some may not be exemplars", &has(Role::Forbidden))
     }
 
     /// The ids of the first few of these `points`, which are numbered in the whole input.

@@ -13,7 +13,7 @@ use sparse_ap_driver::{
 use crate::copies::Distinct;
 use crate::error::Error;
 use crate::neighbours::{
-    Flat, Index, MOST_TREE_DIMENSIONS, SearchGoal, count_within, search, within,
+    Flat, Index, MOST_TREE_DIMENSIONS, SearchGoal, count_within, search, within, within_among,
 };
 use crate::points::Points;
 
@@ -133,6 +133,15 @@ impl PairSource for Pairs<'_> {
 
     fn within(&self, least: f64) -> Result<ThresholdGraph, RunError> {
         Ok(within(&self.points, least, &self.cancel)?)
+    }
+
+    fn within_among(
+        &self,
+        clients: usize,
+        candidates: &[u32],
+        least: f64,
+    ) -> Result<Similarities, RunError> {
+        Ok(within_among(&self.points, clients, candidates, least, &self.cancel)?)
     }
 
     fn count_within(&self, members: &[u32], least: f64) -> Result<Option<usize>, RunError> {

@@ -34,6 +34,7 @@ struct Backtracking<'a> {
 pub fn mend_distinct(
     graph: &Similarities,
     is_exemplar: Vec<bool>,
+    is_forbidden: Vec<bool>,
     visits: usize,
     seed: u64,
     cancel: &Cancel,
@@ -42,12 +43,11 @@ pub fn mend_distinct(
     let columns = Rows::grouped(rows.len(), &rows.tasks(), |range| {
         rows.triples(range).map(|(i, k, _)| (k, i, ()))
     })?;
-    let is_decided = vec![false; rows.len()];
     let mut search = Backtracking {
         rows,
         columns,
         is_exemplar,
-        is_decided,
+        is_decided: is_forbidden,
         trail: Vec::new(),
         suspects: Vec::new(),
         visits: 0,

@@ -39,6 +39,8 @@ pub struct Costs {
     /// In our order, where the `own` points come before any ghosts.
     pub(crate) share: Share,
     pub(crate) own: usize,
+    /// Marks the points that must not open even where that leaves one out. Empty if there are none.
+    is_forbidden: Vec<bool>,
     pub tuning: GraphTuning,
 }
 
@@ -144,7 +146,37 @@ impl Costs {
         share.count_visits(|| input.columns.len());
         let own = input.len() - share.ghosts().count();
         let share = share.renumbered(&order);
-        Ok(Self { rows, order, peaks, scale, leakage, given_edges, share, own, tuning })
+        let is_forbidden = Vec::new();
+        Ok(Self {
+            rows,
+            order,
+            peaks,
+            scale,
+            leakage,
+            given_edges,
+            share,
+            own,
+            is_forbidden,
+            tuning,
+        })
+    }
+
+    /// With points that the search for distinct exemplars never opens. Elsewhere a high opening cost does that.
+    pub fn forbidding(self, is_forbidden: &[bool]) -> Self {
+        if is_forbidden.is_empty() {
+            return self;
+        }
+        Self { is_forbidden: self.order.renumbered(is_forbidden).0, ..self }
+    }
+
+    pub(crate) fn is_forbidden(&self, point: usize) -> bool {
+        self.is_forbidden.get(point) == Some(&true)
+    }
+
+    /// Whether a point has no edges, so that every tile can count on it as an exemplar. Of a ghost that is not known.
+    #[inline]
+    pub(crate) fn is_fixed(&self, point: usize) -> bool {
+        self.share.is_whole() && self.rows.span(point).is_empty()
     }
 
     /// Whether neighbours have close numbers.

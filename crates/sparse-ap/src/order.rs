@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::error::Error;
 use crate::memory::{prefetch, zeroed};
 use crate::quantile::key_of;
-use crate::rows::Rows;
+use crate::rows::{Rows, members};
 use crate::share::{Ranks, Share};
 
 /// One value for each point, in the solver's order. A plain slice is always in the input's.
@@ -31,20 +31,33 @@ impl Order {
 
     /// Checkpoints of runs on paths depend on this order.
     pub(crate) fn breadth_first(input: &Rows) -> Result<Self, Error> {
-        Ok(Self::searched(input)?.0)
+        Ok(Self::searched(input, |_| &[])?.0)
     }
 
-    /// Breadth first; or, where a search reaches few points, with each site's clients together.
+    /// Breadth first. Where a search reaches few points, as from clients to sites, it also goes from each
+    /// site to the clients whose best it is.
     pub(crate) fn for_columns(input: &Rows) -> Result<Self, Error> {
-        let (order, starts) = Self::searched(input)?;
-        if 2 * starts.len() > input.len() { order.following(input, &starts) } else { Ok(order) }
+        let (order, starts) = Self::searched(input, |_| &[])?;
+        if 2 * starts <= input.len() {
+            return Ok(order);
+        }
+        let best = |i: usize| Some(input.entries(i).max_by_key(|&(_, value)| key_of(value))?.0);
+        let best: Vec<_> = input.par_rows().map(best).collect();
+        // A point without edges may be the best of nearly all, and says nothing of where they lie.
+        let site = |i: usize| best[i].filter(|&k| !input.span(k as usize).is_empty());
+        let clients = members(input.len(), input.len(), site)?;
+        Ok(Self::searched(input, |k| clients.row(k).0)?.0)
     }
 
-    /// The breadth-first order, and the points at which the search had to start anew.
-    fn searched(input: &Rows) -> Result<(Self, Vec<u32>), Error> {
+    /// The breadth-first order along the edges and to each point's `followers`, and how often the search
+    /// had to start anew.
+    fn searched<'a>(
+        input: &Rows,
+        followers: impl Fn(usize) -> &'a [u32],
+    ) -> Result<(Self, usize), Error> {
         let points = input.len();
         let (mut originals, mut is_seen) = (vec![0; points + 1], vec![false; points]);
-        let (mut len, mut roots, mut starts) = (0, 0..points, Vec::new());
+        let (mut len, mut roots, mut starts) = (0, 0..points, 0);
         for next in 0..points {
             if len == points {
                 break;
@@ -52,31 +65,20 @@ impl Order {
                 && let Some(root) = roots.find(|&root| !is_seen[root])
             {
                 (originals[len], is_seen[root]) = (root as u32, true);
-                starts.push(root as u32);
-                len += 1;
+                (len, starts) = (len + 1, starts + 1);
             }
             prefetch_rows(input, &originals[next..len], false);
             // Writing every neighbour, and moving on only for new ones, spares a branch.
-            for &k in input.row(originals[next] as usize).0 {
-                originals[len] = k;
-                len += usize::from(!std::mem::replace(&mut is_seen[k as usize], true));
+            let point = originals[next] as usize;
+            for neighbours in [followers(point), input.row(point).0] {
+                for &k in neighbours {
+                    originals[len] = k;
+                    len += usize::from(!std::mem::replace(&mut is_seen[k as usize], true));
+                }
             }
         }
         originals.truncate(points);
         Ok((Self::of(originals)?, starts))
-    }
-
-    /// Moves some `points` next to their best neighbours.
-    fn following(self, input: &Rows, points: &[u32]) -> Result<Self, Error> {
-        let place = |&i: &u32| {
-            let best = input.entries(i as usize).max_by_key(|&(_, value)| key_of(value));
-            self.numbers[best.map_or(i, |(k, _)| k) as usize]
-        };
-        let moved: Vec<_> = points.par_iter().with_min_len(GRAIN).map(place).collect();
-        let Self { mut originals, numbers: mut places } = self;
-        points.iter().zip(moved).for_each(|(&i, place)| places[i as usize] = place);
-        originals.par_sort_by_key(|&i| places[i as usize]);
-        Self::of(originals)
     }
 
     fn of(originals: Vec<u32>) -> Result<Self, Error> {

@@ -46,14 +46,14 @@ impl Preference {
         similarities: &Similarities,
     ) -> Result<Vec<f64>, Error> {
         self.check()?;
-        let (points, share, known) =
-            (similarities.points(), similarities.share(), similarities.values());
-
+        let (points, share) = (similarities.points(), similarities.share());
+        let pairs = share.whole_points(points) * (share.whole_points(points) - 1);
         Ok(match self {
-            Self::Auto => vec![median_of_pairs(ranks, known, share.whole_points(points)); points],
+            Self::Auto | Self::Quantile(_) => {
+                vec![self.level(ranks, similarities.values(), pairs); points]
+            }
             Self::Value(f64::NEG_INFINITY) => vec![NEVER; points],
             Self::Value(value) => vec![*value; points],
-            Self::Quantile(q) => vec![ranks.quantile(known, *q).unwrap_or(0.0); points],
             Self::PerPoint(values) => {
                 check_length("preferences", points, values.len())?;
                 values.clone()
@@ -68,6 +68,15 @@ impl Preference {
                 values
             }
         })
+    }
+
+    /// The quantile of the `known` similarities among so many `pairs`, or else the automatic value.
+    #[doc(hidden)]
+    pub fn level(&self, ranks: &Ranks, known: &[f64], pairs: usize) -> f64 {
+        match *self {
+            Self::Quantile(q) => ranks.quantile(known, q).unwrap_or(0.0),
+            _ => median_of_pairs(ranks, known, pairs),
+        }
     }
 
     /// Refuses NaN, `inf` for all points at once, and quantiles outside 0 to 1.
@@ -135,8 +144,8 @@ const FENCE_SAMPLE: usize = 1 << 12;
 /// The smallest value means "forbidden" if it lies this many times the size of all others below them.
 const FORBIDDEN_GAP: f64 = 10_000.0;
 
-fn median_of_pairs(ranks: &Ranks, known: &[f64], points: usize) -> f64 {
-    let (count, pairs) = (ranks.total(known.len()), points * (points - 1));
+fn median_of_pairs(ranks: &Ranks, known: &[f64], pairs: usize) -> f64 {
+    let count = ranks.total(known.len());
     if count == 0 {
         return 0.0;
     }

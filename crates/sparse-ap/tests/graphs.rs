@@ -245,8 +245,15 @@ fn backtracking_finds_distinct_exemplars_exactly_where_some_exist() {
             (0..points).all(|i| is_exemplar[i] != joins(i))
         };
         let flags = |set: u32| (0..points).map(|k| set >> k & 1 == 1).collect::<Vec<_>>();
-        match mend_distinct(&graph, flags(1 << end(99)), 1 << 30, seed, &Default::default())
-            .unwrap()
+        match mend_distinct(
+            &graph,
+            flags(1 << end(99)),
+            flags(0),
+            1 << 30,
+            seed,
+            &Default::default(),
+        )
+        .unwrap()
         {
             Mending::Found(found) => assert!(is_valid(&found), "seed {seed}"),
             ending => {

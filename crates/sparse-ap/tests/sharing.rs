@@ -234,7 +234,7 @@ fn counts_and_distinct_exemplars_hold_across_the_parts() {
             let search = |goal| Search { costs: &costs, opening_costs, goal, other: None };
             let whole = |goal| Whole::new(ranks, search(goal), pass(30)).unwrap();
             let none = costs.order.renumbered(&vec![false; graph.points()]);
-            let mut distinct = whole(Goal::AnyCount).independent(ranks, &none).unwrap();
+            let mut distinct = whole(Goal::AnyCount).independent(ranks, &costs, &none).unwrap();
             let moves = Pass { distinct_moves: Some(5), ..pass(30) };
             search(Goal::AnyCount).run(ranks, &moves, &mut distinct, seed).unwrap();
             let count = count.max(costs.count(ranks, &distinct));

@@ -6,7 +6,7 @@ use sparse_ap::best::Best;
 use sparse_ap::{Edges, InputOrder, Similarities};
 
 use super::probes::{LEAST_DEPTH, Meeting, Standing, is_worth_ranking, listed, needed_depth};
-use super::{PairsTuning, ROWS, Table, best, lot, shortfalls};
+use super::{AllPairs, PairsTuning, ROWS, Table, best, lot, shortfalls};
 use crate::error::Error;
 use crate::options::Settings;
 
@@ -67,6 +67,7 @@ impl Breadth {
 
 /// What a round starts from.
 pub(super) struct Round<'a> {
+    pairs: &'a dyn AllPairs,
     pub table: &'a dyn Table,
     pub standing: &'a Standing,
     pub preferences: &'a [f64],
@@ -91,6 +92,7 @@ pub(super) struct Round<'a> {
 
 impl<'a> Round<'a> {
     pub fn new(
+        pairs: &'a dyn AllPairs,
         table: &'a dyn Table,
         standing: &'a Standing,
         preferences: &'a [f64],
@@ -114,6 +116,7 @@ impl<'a> Round<'a> {
                 .for_each(|&i| allowances[i as usize] = allowance.max(shortfalls[i as usize]));
         }
         let mut round = Self {
+            pairs,
             table,
             standing,
             preferences,
@@ -139,7 +142,7 @@ impl<'a> Round<'a> {
     pub fn graph(&self) -> Result<Similarities, Error> {
         let (points, clusters) = (self.shortfalls.len(), self.clusters.len());
         let is_candidate =
-            match self.breadth.candidates * clusters as f64 >= (points - clusters) as f64 {
+            match self.breadth.candidates * clusters as f64 >= self.members().count() as f64 {
                 true => vec![true; points],
                 false => self.choose()?,
             };
@@ -159,9 +162,10 @@ impl<'a> Round<'a> {
         Ok(Similarities::from_edges(points, edges, InputOrder::Forget)?)
     }
 
-    /// All but the exemplars, cluster by cluster.
+    /// The members that may lead, cluster by cluster.
     pub fn members(&self) -> impl Iterator<Item = u32> {
-        self.clusters.iter().flat_map(|cluster| cluster.1.iter().copied())
+        let members = self.clusters.iter().flat_map(|cluster| cluster.1.iter().copied());
+        members.filter(|&k| self.pairs.is_candidate(k))
     }
 
     pub fn meetings(
@@ -212,7 +216,7 @@ impl<'a> Round<'a> {
             let mut best = Best::default();
             let mut top = |count: f64, score: &dyn Fn(u32) -> f64| -> Vec<_> {
                 let scores = members.iter().map(|&k| (k, score(k)));
-                best.of(scores, count.ceil() as usize, |_, _| true)
+                best.of(scores, count.ceil() as usize, |k, _| self.pairs.is_candidate(k))
                     .iter()
                     .map(|entry| entry.0)
                     .collect()
@@ -228,7 +232,10 @@ impl<'a> Round<'a> {
         // The rest are drawn by their own shortfall, so that no group hides behind one that gains more.
         let count = ((0.5 - adds) * wanted * self.clusters.len() as f64) as usize;
         let mut is_candidate =
-            best(prices.len(), count, |i| self.shortfalls[i].ln() + lot(!self.seed, i as u32));
+            best(prices.len(), count, |i| match self.pairs.is_candidate(i as u32) {
+                true => self.shortfalls[i].ln() + lot(!self.seed, i as u32),
+                false => f64::NEG_INFINITY,
+            });
         let chosen: Vec<_> = self.clusters.par_iter().flat_map_iter(chosen).collect();
         chosen.into_iter().for_each(|k| is_candidate[k as usize] = true);
         Ok(is_candidate)

@@ -37,7 +37,7 @@ impl Driver<'_> {
         else {
             return self.solve_in_levels(instance);
         };
-        let restrictions = Restrictions { weights: Some(&folding.weights), roles: &[] };
+        let restrictions = Restrictions { weights: Some(&folding.weights), ..Restrictions::NONE };
         let distinct = Restricted::new(&*folding.copies.distinct, restrictions);
         let own = folding.leaders.iter().zip(&folding.bonuses);
         let folded: Vec<_> = own.map(|(&k, bonus)| preferences[k as usize] + bonus).collect();

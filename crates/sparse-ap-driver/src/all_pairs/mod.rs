@@ -16,6 +16,7 @@ use sparse_ap::noise::uniform;
 
 use crate::error::Error;
 
+pub(crate) use probes::listed;
 pub use tuning::PairsTuning;
 
 /// The points whose rows of a table are asked for together.
@@ -40,6 +41,12 @@ pub trait AllPairs: Sync {
     /// Whether a point may be an exemplar.
     fn is_candidate(&self, _point: u32) -> bool {
         true
+    }
+
+    /// Marks the points whose similarities only say where they lie, and are too small to count. Empty if
+    /// there are none.
+    fn faint(&self) -> &[bool] {
+        &[]
     }
 
     /// Each point's edges to its `count` most similar candidates, other than itself. All but the

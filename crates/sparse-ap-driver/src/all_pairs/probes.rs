@@ -209,7 +209,7 @@ pub(super) fn needed_depth(
     Ok(depths.find(is_enough).or(is_crowded.then_some(deepest)))
 }
 
-pub(super) fn listed(flags: &[bool]) -> Vec<u32> {
+pub(crate) fn listed(flags: &[bool]) -> Vec<u32> {
     (0..).zip(flags).filter(|&(_, &is)| is).map(|(k, _)| k).collect()
 }
 

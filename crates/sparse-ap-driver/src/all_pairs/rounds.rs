@@ -158,8 +158,13 @@ impl Driver<'_> {
         let heard = if passes_messages { Heard::Iterations } else { Heard::ProgressOnly };
         let aim = if is_wide { Aim::LargeClusters } else { Aim::Rough };
         let start = CountStart { is_exemplar: Some(&before.is_exemplar()), passes_messages };
-        let found = self
-            .inner(settings, heard, |driver| driver.solve_round(&graph, preferences, aim, start))?;
+        // Faint rows would set the search's scale where they are the most.
+        let (faint, weight) = (pairs.faint(), |i: u32| f64::from(!pairs.faint()[i as usize]));
+        let counted =
+            (!faint.is_empty()).then(|| graph.weighted(weight, |_, _| true)).transpose()?;
+        let found = self.inner(settings, heard, |driver| {
+            driver.solve_round(counted.as_ref().unwrap_or(&graph), preferences, aim, start)
+        })?;
         if growth.level.is_none_or(|level| level == 0) {
             growth.raise = found.raise;
         }
@@ -210,7 +215,7 @@ impl Driver<'_> {
             }
         }
         let standing = Standing::new(pairs, preferences, is_exemplar, breadth.ranks())?;
-        let round = Round::new(table, &standing, preferences, peaks, breadth, settings);
+        let round = Round::new(pairs, table, &standing, preferences, peaks, breadth, settings);
         Ok((round.graph()?, standing.assignment))
     }
 
@@ -284,8 +289,9 @@ fn first_exemplars(pairs: &dyn AllPairs, settings: Settings) -> Vec<bool> {
     // Roots come first, and forbidden points last.
     let mut ranks: Vec<_> =
         (0..pairs.points() as u32).map(|k| f64::from(pairs.is_candidate(k)) - 1.0).collect();
+    let candidates = ranks.iter().filter(|&&rank| rank == 0.0).count();
     pairs.roots().iter().for_each(|&root| ranks[root as usize] = 1.0);
-    let few = ranks.len().isqrt().div_ceil(2).max(pairs.roots().len());
+    let few = candidates.isqrt().div_ceil(2).max(pairs.roots().len());
     best(ranks.len(), settings.clusters.unwrap_or(few), |i| {
         ranks[i] + uniform(!settings.seed, i as u64)
     })

@@ -93,7 +93,7 @@ fn misses(seeds: u64, points: std::ops::RangeInclusive<u32>) -> usize {
                     .zip(best)
                     .any(|(a, b)| (a - b).abs() > 1e-4)
             }
-            (Err(Error::NotDistinct { points, is_proven }), best) => {
+            (Err(Error::NotDistinct { points, is_proven, .. }), best) => {
                 assert!(!(points.is_empty() || is_proven && best.is_some()), "seed {seed}");
                 best.is_some()
             }
@@ -150,7 +150,7 @@ fn distinct_exemplars_are_found_on_a_directed_graph_but_not_on_an_odd_cycle() {
     checked(&similarities, &within, &cover(&similarities, &within, &options).unwrap());
     let cycle = (0..5).map(|i| (800 + i, 800 + (i + 1) % 5, 0.0));
     let similarities = Similarities::from_triples(805, triples.into_iter().chain(cycle)).unwrap();
-    let Err(Error::NotDistinct { points, is_proven }) = cover(&similarities, &within, &options)
+    let Err(Error::NotDistinct { points, is_proven, .. }) = cover(&similarities, &within, &options)
     else {
         panic!()
     };

@@ -8,4 +8,5 @@ mod facilities;
 mod matlab_preset;
 mod paths;
 mod resuming;
+mod roles;
 mod tools;

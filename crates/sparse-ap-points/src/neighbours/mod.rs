@@ -16,8 +16,8 @@ pub(crate) use index::{Flat, Index, MOST_TREE_DIMENSIONS};
 use lists::NeighbourLists;
 use shortlist::Shortlist;
 
-pub(crate) use within::count_within;
 pub use within::{MOST_WITHIN_EDGES, within};
+pub(crate) use within::{count_within, within_among};
 
 use crate::copies::Distinct;
 use crate::error::Error;

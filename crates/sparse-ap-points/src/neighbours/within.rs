@@ -42,12 +42,28 @@ pub fn within(
         (0..).zip(&originals).filter(|&(i, &first)| i == first).map(|(i, _)| i).collect();
     let search = ThresholdSearch::new(points, members, least_similarity, cancel)?;
     search.check_sample(&originals)?;
-    let mut similarities = search.edges_to_earlier()?.mirrored()?;
+    let mut similarities = search.edges(search.index.members())?.mirrored()?;
     if search.index.members().len() < points.count() {
         similarities =
             with_copies(&similarities, &originals, points.space().metric.similarity(0.0))?;
     }
     Ok(ThresholdGraph { similarities, originals })
+}
+
+/// The edges of at least `least_similarity` from each of the first so many `clients` to the `candidates`.
+/// Equal rows are points like any others here.
+pub(crate) fn within_among(
+    points: &Points,
+    clients: usize,
+    candidates: &[u32],
+    least_similarity: f64,
+    cancel: &Cancel,
+) -> Result<Similarities, Error> {
+    let search = ThresholdSearch::new(points, candidates.into(), least_similarity, cancel)?;
+    let (search, clients) =
+        (ThresholdSearch { is_halved: false, ..search }, &points.all()[..clients]);
+    search.check_sample(clients)?;
+    search.edges(clients)
 }
 
 /// The number of pairs whose similarity is at least `least_similarity`, with the limit of [`within`].
@@ -107,6 +123,8 @@ struct ThresholdSearch<'a> {
     least_similarity: f64,
     /// No pair with this separation or more reaches the threshold.
     limit: f64,
+    /// Whether a query looks only at earlier members. That finds each pair once, in half the work.
+    is_halved: bool,
     cancel: &'a Cancel,
 }
 
@@ -124,12 +142,12 @@ impl<'a> ThresholdSearch<'a> {
             Some(dimensions) => Index::Flat(Flat::of_prefix(points, members, dimensions)?),
             None => Index::new(points, members)?,
         };
-        Ok(Self { points, index, least_similarity, limit, cancel })
+        Ok(Self { points, index, least_similarity, limit, is_halved: true, cancel })
     }
 
-    /// Each query's edges to earlier members.
+    /// Each query's edges to the members.
     fn balls(&self, queries: &[u32]) -> Result<Vec<Vec<ClosePair>>, sparse_ap::Error> {
-        let end = queries.iter().copied().max().unwrap_or(0);
+        let end = queries.iter().copied().max().filter(|_| self.is_halved).unwrap_or(u32::MAX);
         let ball = |centre| Ball { search: self, centre, found: Ok(Vec::new()) };
         self.collect(queries, end, ball).into_iter().map(|ball| ball.found).collect()
     }
@@ -165,9 +183,9 @@ impl<'a> ThresholdSearch<'a> {
         Ok(())
     }
 
-    /// Each pair of originals once, which halves the work of a flat index.
-    fn edges_to_earlier(&self) -> Result<Similarities, Error> {
-        let (members, points) = (self.index.members(), self.points.count());
+    /// The edges of some `members` to those of the index.
+    fn edges(&self, members: &[u32]) -> Result<Similarities, Error> {
+        let (points, ways) = (self.points.count(), 1 + usize::from(self.is_halved));
         let (searched, pairs) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let search = |queries: &[u32]| {
             let balls = self.balls(queries)?;
@@ -176,7 +194,7 @@ impl<'a> ThresholdSearch<'a> {
             balls.iter().for_each(|ball| found.extend_from_slice(ball));
             // A sample can miss a small and very dense region.
             let searched = searched.fetch_add(queries.len(), Relaxed) + queries.len();
-            let edges = 2 * (pairs.fetch_add(found.len(), Relaxed) + found.len());
+            let edges = ways * (pairs.fetch_add(found.len(), Relaxed) + found.len());
             if edges > MOST_WITHIN_EDGES {
                 let edges = (edges as f64 / searched as f64 * members.len() as f64) as usize;
                 return Err(Error::TooManyWithin { edges, points });
@@ -212,7 +230,7 @@ impl Collector for Counter {
 /// Two points and their similarity.
 type ClosePair = (u32, u32, f64);
 
-/// Keeps a point's edges to earlier ones.
+/// Keeps a point's edges.
 struct Ball<'a> {
     search: &'a ThresholdSearch<'a>,
     centre: u32,
@@ -227,7 +245,7 @@ impl Collector for Ball<'_> {
 
     #[inline]
     fn offer(&mut self, point: u32, _: f64, _: f64, _: impl Fn(u32) -> f64) {
-        if point < self.centre {
+        if point < self.centre || point > self.centre && !self.search.is_halved {
             // The tree rounds in its own way, and a pair must have one value everywhere.
             let similarity = self.search.points.similarity(self.centre, point);
             if similarity >= self.search.least_similarity

@@ -86,6 +86,11 @@ impl Paths {
         self.length
     }
 
+    /// Whether each edge runs one way only.
+    pub fn is_directed(&self) -> bool {
+        self.is_directed
+    }
+
     /// One point of each component: the fewest such that every point has a path to one.
     pub fn roots(&self) -> &[u32] {
         &self.roots

@@ -114,7 +114,10 @@ impl Search<'_> {
             ranks.check_cancel()?;
             let mut settle = |i: u32, home: u32| {
                 // A point that has joined an exemplar of the next wave must go with it there.
-                if (home as usize) < points && tiling.wave(home as usize) > turn {
+                if (home as usize) < points
+                    && tiling.wave(home as usize) > turn
+                    && !self.costs.is_fixed(home as usize)
+                {
                     tiling.tile_of[i as usize] = tiling.tile_of[home as usize];
                 }
                 is_exemplar[i as usize] =

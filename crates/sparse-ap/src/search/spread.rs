@@ -126,8 +126,9 @@ impl Spread<'_> {
     ) -> Result<Renumbered<bool>, Error> {
         let costs = self.search.costs;
         let (rows, share, points) = (&costs.rows, &costs.share, costs.points());
-        let (mut is_exemplar, mut is_bound) = (vec![false; points], vec![false; points]);
-        let mut free: Vec<_> = (0..costs.own).collect();
+        let mut is_exemplar = vec![false; points];
+        let mut is_bound: Vec<_> = (0..points).map(|k| costs.is_forbidden(k)).collect();
+        let mut free: Vec<_> = (0..costs.own).filter(|&i| !is_bound[i]).collect();
         while ranks.any(!free.is_empty()) {
             ranks.check_cancel()?;
             let pairs = || {

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
@@ -40,16 +41,7 @@ impl Tiling {
         if size >= share.whole_points(costs.points()) {
             return Ok(Self::numbered(ranks, costs, ranks.is_first().into()));
         }
-        let homes = costs.homes(is_exemplar);
-        // An orphan may go with any cluster, and a neighbour's keeps the tiles compact.
-        let adopted = |i: usize| {
-            let mut near = [i as u32]
-                .into_iter()
-                .chain(rows.row(i).0.iter().copied())
-                .map(|k| homes[k as usize]);
-            near.find(|&home| is_exemplar[home as usize]).unwrap_or(i as u32)
-        };
-        let homes: Vec<_> = rows.par_rows().map(adopted).collect();
+        let homes = clusters(costs, is_exemplar, seed);
         let (mut of_clusters, tiles) = grow_tiles(ranks, costs, &homes, size, seed)?;
         let mut tiling = Self::numbered(ranks, costs, tiles);
         of_clusters.iter_mut().for_each(|tile| *tile = tile.saturating_add(tiling.own.start));
@@ -107,6 +99,41 @@ impl Tiling {
     pub fn host(&self, tile: u32) -> u32 {
         self.firsts.partition_point(|&first| first <= tile as usize) as u32 - 1
     }
+}
+
+/// For each point, the one whose tile it shares: mostly its exemplar.
+///
+/// An orphan may go with any cluster, and so may the members of a fixed exemplar, which can lie all over
+/// the graph. A neighbour's cluster keeps the tiles compact. A closed site has no neighbour, and goes with
+/// its nearest client.
+fn clusters(costs: &Costs, is_exemplar: &[bool], seed: u64) -> Vec<u32> {
+    let (rows, homes) = (&costs.rows, costs.homes(is_exemplar));
+    let is_tied = |k: u32| is_exemplar[k as usize] && !costs.is_fixed(k as usize);
+    let adopted = |i: usize| {
+        let near = [i as u32].into_iter().chain(rows.row(i).0.iter().copied());
+        near.map(|k| homes[k as usize]).find(|&home| is_tied(home)).unwrap_or(i as u32)
+    };
+    let clusters: Vec<_> = rows.par_rows().map(adopted).collect();
+    let is_loose: Vec<_> =
+        rows.par_rows().map(|k| clusters[k] == k as u32 && homes[k] != k as u32).collect();
+    if !is_loose.contains(&true) {
+        return clusters;
+    }
+    // A bid is the bits of a cost, which order as it does, and a client. The seed decides ties.
+    let bids: Vec<_> = rows.par_rows().map(|_| AtomicU64::new(u64::MAX)).collect();
+    rows.par_rows().filter(|&i| is_tied(clusters[i])).for_each(|i| {
+        for (k, cost) in rows.entries(i).filter(|&(k, _)| is_loose[k as usize]) {
+            let bid = u64::from(cost.to_bits()) << 32 | u64::from(i as u32 ^ seed as u32);
+            if bid < bids[k as usize].load(Relaxed) {
+                bids[k as usize].fetch_min(bid, Relaxed);
+            }
+        }
+    });
+    let cluster = |k: usize| match bids[k].load(Relaxed) {
+        u64::MAX => clusters[k],
+        bid => clusters[(bid as u32 ^ seed as u32) as usize],
+    };
+    rows.par_rows().map(cluster).collect()
 }
 
 /// The tile of each of this process's clusters, under its exemplar's number, and how many tiles there are.

@@ -49,6 +49,8 @@ impl<'a> Seating<'a> {
             // A point without edges must be an exemplar, so others can count on it in every wave.
             if is_exemplar[k] && (!is_seated || rows.span(k).is_empty()) {
                 FIXED
+            } else if pass.distinct_moves.is_some() && costs.is_forbidden(k) {
+                OUTSIDE
             } else if is_seated && (is_exemplar[k] || k as u32 % pass.batches == batch) {
                 CANDIDATE
             } else {
@@ -61,6 +63,7 @@ impl<'a> Seating<'a> {
             // An edge to a point that is or may become an exemplar, and that the tile cannot drop.
             let bars = |i: usize, other: usize| {
                 seats[i] != OUTSIDE
+                    && !costs.is_forbidden(other)
                     && (statuses[other] == FIXED || ![OUTSIDE, seats[i]].contains(&seats[other]))
             };
             let is_barred: Vec<_> = seats.iter().map(|_| AtomicBool::new(false)).collect();

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use crate::costs::Costs;
 use crate::error::Error;
 use crate::order::Renumbered;
 use crate::search::distinct::Independent;
@@ -67,12 +68,13 @@ impl<'a> Whole<'a> {
     pub fn independent(
         &self,
         ranks: &Ranks,
+        costs: &Costs,
         cover: &Renumbered<bool>,
     ) -> Result<Renumbered<bool>, Error> {
         let found = match &self.0 {
-            WholeForm::Tile(tile) => independent(tile, &cover.0),
+            WholeForm::Tile(tile) => independent(tile, costs, &cover.0),
             WholeForm::Spread(spread) => {
-                let Search { costs, opening_costs, .. } = spread.search;
+                let opening_costs = spread.search.opening_costs;
                 let cost =
                     |found| (costs.orphans(ranks, found), costs.total(ranks, opening_costs, found));
                 let mended = spread.independent(ranks, Some(&cover.0))?;
@@ -103,14 +105,15 @@ impl<'a> Whole<'a> {
     }
 }
 
-fn independent(tile: &Tile, cover: &[bool]) -> Renumbered<bool> {
+fn independent(tile: &Tile, costs: &Costs, cover: &[bool]) -> Renumbered<bool> {
     let points = tile.points();
     let is_forced = |k: u32| tile.rows.span(k as usize).len() == 1;
     let mut preferred: Vec<_> =
         (0..points as u32).filter(|&k| cover[k as usize] || is_forced(k)).collect();
     preferred.sort_by_key(|&k| Reverse((is_forced(k), tile.columns.span(k as usize).len())));
     let filled = |preferred: &[u32]| {
-        let mut search = Independent::new(tile, vec![false; points], vec![true; points]);
+        let may_open = (0..points).map(|k| !costs.is_forbidden(k)).collect();
+        let mut search = Independent::new(tile, vec![false; points], may_open);
         search.fill(preferred);
         (search.state.total(), search.state.is_exemplar)
     };

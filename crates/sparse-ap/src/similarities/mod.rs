@@ -212,8 +212,7 @@ impl Similarities {
         weight: impl Fn(u32) -> f64 + Sync,
         is_allowed: impl Fn(u32, u32) -> bool + Sync,
     ) -> Result<Self, Error> {
-        // A marker such as -1e300 must stay an edge, and adding 0 makes the two zeros one.
-        let weighted = |i: usize, s: f64| (weight(i as u32) * s + 0.0).clamp(f64::MIN, f64::MAX);
+        let weighted = |i: usize, s: f64| bounded(weight(i as u32) * s);
         let rows = self.rows().filtered(|i, k, _| is_allowed(i as u32, k), weighted)?;
         let ranks = self.input_ranks().map(|ranks| {
             let edges = ranks.iter().zip(self.triples());
@@ -221,6 +220,30 @@ impl Similarities {
         });
         let ranks = ranks.transpose()?;
         Ok(Self { share: self.share.clone(), ..Self::assemble(rows, self.diagonal.clone(), ranks) })
+    }
+
+    /// The edges that get a new `value`, and one further point, the *hub*, to which each point with a
+    /// `fallback` has an edge. The hub has none, so it is always an exemplar. The graph must be whole.
+    #[doc(hidden)]
+    pub fn with_hub(
+        &self,
+        value: impl Fn(u32, u32, f64) -> Option<f64> + Sync,
+        fallback: impl Fn(u32) -> Option<f64> + Sync,
+    ) -> Result<Self, Error> {
+        let (hub, value) = (self.points(), &value);
+        let row = |i: usize| {
+            let edges = self.rows.entries(i);
+            let edges = edges.filter_map(move |(k, s)| Some((k, value(i as u32, k, s)?)));
+            edges.chain(fallback(i as u32).map(|s| (hub as u32, s)))
+        };
+        let lengths: Vec<_> = self.rows.par_rows().map(|i| row(i).count()).collect();
+        let mut rows = Rows::with_lengths(lengths.into_iter().chain([0]))?;
+        rows.edit_rows(|(), i, columns, values| {
+            if i < hub {
+                fill_row(columns, values, row(i).map(|(k, s)| (k, bounded(s))));
+            }
+        });
+        Ok(Self::assemble(rows, Vec::new(), None))
     }
 
     /// The edges of two graphs on the same points. Where both have one, the larger value counts.
@@ -253,6 +276,11 @@ impl Similarities {
         debug_assert!(graph.matrix().check_compressed_structure().is_ok());
         graph
     }
+}
+
+/// A weighted marker such as -1e300 must stay an edge, and adding 0 makes the two zeros one.
+fn bounded(value: f64) -> f64 {
+    (value + 0.0).clamp(f64::MIN, f64::MAX)
 }
 
 /// Whether two similarities are further apart than rounding in single precision explains.

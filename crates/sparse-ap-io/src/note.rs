@@ -45,6 +45,11 @@ pub enum Note {
     OneWayMeasure(String),
     #[error("the file declares a bipartite graph, so ids start with L or R for their column")]
     Bipartite,
+    #[error("there are {points} points, and {sites} sites that may lead them")]
+    Sites { points: usize, sites: usize },
+    #[error("the sites have no column {missing:?}, so {}", named_by.as_ref()
+        .map_or("they are numbered".into(), |column| format!("{column} names them")))]
+    SiteIds { missing: String, named_by: Option<String> },
     #[error("some ids differ only in their leading zeros, and are different points")]
     Spellings,
     #[error("only one triangle is filled in, so it stands for both")]
@@ -106,6 +111,7 @@ impl Note {
                 | Self::Counts { .. }
                 | Self::NeighbourVariables { .. }
                 | Self::Layout(_)
+                | Self::Sites { .. }
                 | Self::NoHits(_)
                 | Self::Dropped(_)
                 | Self::NamedByPosition
@@ -130,7 +136,7 @@ impl Note {
             Self::Better { .. } | Self::TakenAs { .. } => &[Setting::Distances],
             Self::Declared { is_directed: false } | Self::Triangle => &[Setting::Directed],
             Self::Declared { .. } | Self::OneWayMeasure(_) => &[Setting::Undirected],
-            Self::Bipartite => &[Setting::Format(GraphFormat::Edges)],
+            Self::Bipartite => &[Setting::Bipartite, Setting::Format(GraphFormat::Edges)],
             Self::CommentedRows(_) => &[Setting::NoComments],
             _ => &[],
         }

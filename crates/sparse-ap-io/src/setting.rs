@@ -23,6 +23,8 @@ pub enum Sense {
 /// An option of reading, and perhaps the value to give it. Each front has its own name for it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Setting {
+    /// The two ends are points and sites.
+    Bipartite,
     /// The file with the exemplars that labels refer to.
     Centers,
     /// The columns to use.

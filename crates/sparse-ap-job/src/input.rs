@@ -5,15 +5,15 @@ use std::borrow::Cow;
 use sparse_ap::share::{Placement, Ranks};
 use sparse_ap::{Cancel, Vectors};
 use sparse_ap_io::{Feature, FeatureTable, Labels, Listing, Names};
-use sparse_ap_points::{Links, Points, knn};
+use sparse_ap_points::{Links, Metric, Points, knn};
 
 use crate::dataset::Dataset;
 use crate::error::Result;
-use crate::metric::settle_metric;
 use crate::note::Note;
 use crate::purpose::Purpose;
 use crate::request::Request;
 use crate::rules::{Meant, Quantity, apply};
+use crate::sites::append_sites;
 use crate::unusable::by_id;
 
 /// Named points and their similarities, with all that was decided on the way.
@@ -29,7 +29,7 @@ pub struct Input {
     pub sites: usize,
     /// The columns that the points came from.
     pub features: Vec<Feature>,
-    /// One preference or one per point, if the file held them too.
+    /// One preference, or one per point or site, if the file held them too.
     pub preferences: Option<Vec<f64>>,
     /// One weight per point, if a column of the table held them.
     pub weights: Option<Vec<f64>>,
@@ -59,30 +59,33 @@ impl Input {
         purpose: Purpose,
         placement: Placement<'_>,
     ) -> Result<Self> {
-        let Meant { graph, quantity, names, preferences, notes } =
+        let Meant { graph, quantity, names, sites, weights, preferences, notes } =
             apply(ranks, listing, is_directed, purpose, placement)?;
         Ok(Self {
             data: Dataset::Graph(graph),
             quantity,
             names,
-            sites: 0,
+            sites,
             features: Vec::new(),
             preferences,
-            weights: None,
+            weights,
             labels: None,
             recall: None,
             notes,
         })
     }
 
-    /// From rows of features, which are compared as the `request` says.
+    /// From rows of features, and those of any `sites`. `places` says how the `metric` was chosen.
     pub(crate) fn from_table(
         mut table: FeatureTable,
+        sites: Option<FeatureTable>,
+        (metric, places): (Metric, Option<Note>),
         request: &Request,
         cancel: &Cancel,
     ) -> Result<Self> {
-        let ((metric, places), is_standardized) =
-            (settle_metric(&mut table, request)?, request.standardize);
+        let (count, is_standardized) = (table.names.len(), request.standardize);
+        let space = sites.map(|sites| append_sites(&mut table, sites, metric, is_standardized));
+        let space = space.transpose()?;
         let FeatureTable { values, dimensions, features, names, weights, labels, notes, .. } =
             table;
         let is_matrix = match &values {
@@ -91,8 +94,11 @@ impl Input {
             Vectors::Bytes(values) => is_symmetric(values, dimensions),
             Vectors::Bits(_) | Vectors::Sparse(..) => false,
         };
-        let points = Points::from_vectors(values, dimensions, metric, is_standardized)
-            .map_err(|error| by_id(error, &names, &features))?;
+        let points = match space {
+            Some(space) => Points::in_space(values, dimensions, space),
+            None => Points::from_vectors(values, dimensions, metric, is_standardized),
+        };
+        let points = points.map_err(|error| by_id(error, &names, &features))?;
         let (data, recall) = match request.neighbors {
             None => (Dataset::AllPairs(points), None),
             Some(count) => {
@@ -114,8 +120,8 @@ impl Input {
         Ok(Self {
             data,
             quantity,
+            sites: names.len() - count,
             names,
-            sites: 0,
             features,
             preferences: None,
             weights,

@@ -51,6 +51,7 @@ mod request;
 mod rules;
 mod run;
 mod setting;
+mod sites;
 mod solving;
 mod source;
 mod story;

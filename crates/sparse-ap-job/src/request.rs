@@ -117,6 +117,8 @@ options! {
     /// The input holds the indices of kNN lists, and this file or array their values.
     neighbor_values: Option<PathBuf> => [Graph, File],
 
+    /// In place of a file of `sites`, the front hands their features to [`Source::with_sites`](crate::Source::with_sites).
+    has_site_rows: bool => [Features],
     /// A front's convention: positions count from 1, as do rows without ids.
     counts_from_one: bool,
     /// A front's convention: as in scikit-learn, an array means what the options say. Where they
@@ -205,13 +207,7 @@ impl Request {
                 }
             }
         }
-        if self.paths && self.has_sites() {
-            let name = if self.bipartite { "bipartite" } else { "sites" };
-            let message =
-                format!("`paths` run through one set of points, so they do not go with `{name}`");
-            let error = Error::usage(message).naming(["paths", name]);
-            return Err(error.advise("to say which of them may lead", Setting::Named("candidates")));
-        }
+        self.check_sites()?;
         if let Some(base @ 2..) = self.index_base {
             let error = Error::usage(format!("`index_base` must be 0 or 1, but is {base}"));
             return Err(error.naming(["index_base"]));
@@ -219,9 +215,46 @@ impl Request {
         self.has_features(self.points).map(drop)
     }
 
+    /// Fails if there are to be sites, and an option takes the input for one set of points.
+    fn check_sites(&self) -> Result<()> {
+        let sites = if self.bipartite { "bipartite" } else { "sites" };
+        let refuse = |one, other, reason: &str| {
+            Error::usage(format!("`{one}` does not go with `{other}`: {reason}"))
+                .naming([one, other])
+        };
+        let has_weights = self.bipartite && self.weight_column.is_some();
+        let by_file = Setting::Named("weights");
+        Err(match () {
+            _ if !self.has_sites() => return Ok(()),
+            _ if self.paths => refuse("paths", sites, "they run through one set of points")
+                .advise("to say which of those may lead", Setting::Named("candidates")),
+            _ if self.neighbors.is_some() => {
+                refuse("neighbors", sites, "any point may join any site")
+            }
+            _ if self.size.is_some() => refuse("size", sites, "points and sites are counted apart"),
+            _ if self.directed == Some(false) => {
+                let message =
+                    format!("with `{sites}`, edges run from points to sites, and never back");
+                Error::usage(message).naming([sites])
+            }
+            _ if has_weights && !self.conditions.is_empty() => {
+                refuse("weight_column", "conditions", "a point may lose all its rows")
+                    .advise("", by_file)
+            }
+            _ if has_weights && self.ids.is_some() => {
+                refuse("weight_column", "ids", "a point may have no row").advise("", by_file)
+            }
+            _ => return Ok(()),
+        })
+    }
+
     /// The first of the given options that has this `need`.
     pub(crate) fn needing(&self, need: Need) -> Option<&'static str> {
-        let is_for_input = |name| name != "label_column" || self.label_file().is_none();
+        let is_for_input = |name| match name {
+            "label_column" => self.label_file().is_none(),
+            "weight_column" => !self.bipartite || need != Features,
+            _ => true,
+        };
         let mut given = self.given().filter(|&(name, _)| is_for_input(name));
         given.find_map(|(name, needs)| needs.contains(&need).then_some(name))
     }
@@ -262,7 +295,7 @@ impl Request {
 
     /// Whether the input is to have sites.
     pub fn has_sites(&self) -> bool {
-        self.bipartite || self.sites.is_some()
+        self.bipartite || self.sites.is_some() || self.has_site_rows
     }
 
     /// The position of the first point.
@@ -298,6 +331,8 @@ impl Request {
             columns: self.columns.clone(),
             sense: self.distances.map(|is| if is { Sense::Distances } else { Sense::Similarities }),
             is_directed: self.directed,
+            is_bipartite: self.bipartite,
+            weight_column: self.weight_column.clone().filter(|_| self.bipartite),
             conditions: self.conditions.clone(),
             ids: self.read_ids()?,
             has_roles: self.preferences.is_some()
@@ -322,6 +357,7 @@ impl Request {
             index_base: self.index_base,
             variable: self.variable.clone(),
             like: Vec::new(),
+            are_sites: false,
         })
     }
 }

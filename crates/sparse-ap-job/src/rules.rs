@@ -29,6 +29,8 @@ pub(crate) struct Meant {
     pub graph: Similarities,
     pub quantity: Quantity,
     pub names: Names,
+    pub sites: usize,
+    pub weights: Option<Vec<f64>>,
     pub preferences: Option<Vec<f64>>,
     pub notes: Vec<Note>,
 }
@@ -41,7 +43,8 @@ pub(crate) fn apply(
     purpose: Purpose,
     placement: Placement<'_>,
 ) -> Result<Meant> {
-    let Listing { mut entries, names, sense, is_weighted, preferences, .. } = listing;
+    let Listing { mut entries, names, sites, weights, sense, is_weighted, preferences, .. } =
+        listing;
     let mut notes: Vec<_> = listing.notes.into_iter().map(Note::Reading).collect();
     if names.is_empty() {
         return Err(Error::input("there are no points: the input holds no data"));
@@ -56,6 +59,7 @@ pub(crate) fn apply(
     agree(ranks, make_similarities(&mut entries, &names, is_negated, is_weighted))?;
     notes.extend(note);
 
+    let is_directed = is_directed.filter(|_| sites == 0);
     let is_directed = is_directed.or(listing.is_directed).or(purpose.is_matlab().then_some(true));
     let is_open = is_directed.is_none() && !listing.lists_each_way;
     let missing = if is_open { missing_pairs(&entries) } else { Vec::new() };
@@ -81,6 +85,8 @@ pub(crate) fn apply(
     }
 
     let wants_jaccard = match purpose {
+        // A point and a site have no neighbour in common.
+        _ if sites > 0 => false,
         Purpose::Clustering { has_preference: false, .. }
             if is_weighted && preferences.is_none() =>
         {
@@ -97,7 +103,7 @@ pub(crate) fn apply(
         notes.push(Note::Jaccard { had_weights: is_weighted });
         graph = graph.jaccard()?;
     }
-    Ok(Meant { graph, quantity, names, preferences, notes })
+    Ok(Meant { graph, quantity, names, sites, weights, preferences, notes })
 }
 
 /// Turns distances into similarities, and refuses values that are neither.

@@ -73,6 +73,7 @@ impl Setting {
             Self::Survey => ("info", Open),
             Self::Within => ("within", Open),
             Self::Reading(reading) => match reading {
+                Reading::Bipartite => ("bipartite", Flag(true)),
                 Reading::Centers => ("centers", Open),
                 Reading::Columns => ("columns", Open),
                 Reading::Conditions => ("conditions", Open),

@@ -12,10 +12,12 @@ use sparse_ap_points::Metric;
 use crate::content::{Content, Matrix, Numbers, column_points, neighbour_lists};
 use crate::error::{Error, Result};
 use crate::input::Input;
+use crate::metric::settle_metric;
 use crate::note::Note;
 use crate::purpose::Purpose;
 use crate::request::{Need, Request};
 use crate::setting::Setting;
+use crate::sites::check_sites;
 
 /// The rows by which an array is judged.
 const SAMPLE: usize = 1000;
@@ -30,6 +32,7 @@ pub struct Source {
     /// Why rows that were taken as features could be edges too.
     doubt: Option<Note>,
     names: Option<Names>,
+    sites: Option<Box<Source>>,
     /// Whether each row or node is a point without an id, so that [`named`](Self::named) applies.
     pub rows_are_points: bool,
     /// Whether the points have ids that the content or the request lists.
@@ -54,6 +57,12 @@ enum Held {
         headings: Vec<String>,
         is_symmetric: bool,
     },
+    /// A row for each point, and a column for each site.
+    Rectangle {
+        entries: Entries,
+        shape: (usize, usize),
+        headings: Vec<String>,
+    },
     Lists {
         indices: Array,
         values: Array,
@@ -69,9 +78,6 @@ impl Source {
     pub fn new(content: Content<'_>, request: &Request) -> Result<Self> {
         request.check()?;
         refuse_unfit_options(&content, request)?;
-        if request.has_sites() {
-            return Err(Error::usage("sites cannot be read yet"));
-        }
         let known = match &content {
             Content::File(path) => request.points.or(holds_fingerprints(path).then_some(true)),
             Content::Frame(_) | Content::Matrix(_) => request.points,
@@ -143,7 +149,21 @@ impl Source {
             || has_features && request.index_base.is_some()
             || !rows_are_points && !matches!(held, Held::Triples(_));
         let is_guessed = said.is_none() && matches!(held, Held::Frame(_));
-        Ok(Self { held, has_features, is_guessed, doubt, names: None, rows_are_points, has_ids })
+        let (names, sites) = (None, None);
+        Ok(Self { held, has_features, is_guessed, doubt, names, sites, rows_are_points, has_ids })
+    }
+
+    /// With the features of sites, whose rows may have `names`. The `request` must say that it
+    /// [`has_site_rows`](Request::has_site_rows).
+    pub fn with_sites(
+        self,
+        content: Content<'_>,
+        names: Option<Names>,
+        request: &Request,
+    ) -> Result<Self> {
+        let sites =
+            Self::new(content, &of_sites(request)).map_err(|error| error.about("the sites"))?;
+        Ok(Self { sites: Some(sites.named(names).into()), ..self })
     }
 
     /// With the names of its rows or nodes, which count only if those are the points.
@@ -157,7 +177,7 @@ impl Source {
     }
 
     /// The input, as the `request` that made this source says and the `purpose` needs.
-    pub fn read(self, request: &Request, purpose: Purpose, cancel: &Cancel) -> Result<Input> {
+    pub fn read(mut self, request: &Request, purpose: Purpose, cancel: &Cancel) -> Result<Input> {
         let purpose = match purpose {
             // Along paths, the edges are only lengths.
             _ if request.paths => Purpose::Covering,
@@ -166,13 +186,21 @@ impl Source {
             }
             other => other,
         };
+        if purpose == Purpose::Converting && request.has_sites() {
+            return Err(Error::usage("no written graph could say which of its points are sites"));
+        } else if request.has_site_rows != self.sites.is_some() {
+            return Err(Error::usage("`has_site_rows` must be true just if the source has sites"));
+        } else if let Some(path) = &request.sites {
+            self = self.with_sites(Content::File(path.clone()), None, request)?;
+        }
         let (doubt, path) = (self.doubt.clone(), self.path().map(Path::to_owned));
         let input = if self.has_features {
-            Input::from_table(
-                self.into_features(request, request.feature_options()?)?,
-                request,
-                cancel,
-            )
+            let sites = self.sites.take();
+            let mut table = self.into_features(request, request.feature_options()?)?;
+            let metric = settle_metric(&mut table, request);
+            let metric = metric.map_err(|error| error.in_any_file(path.as_deref()))?;
+            let sites = sites.map(|sites| sites.into_sites(request, &table, metric.0));
+            Input::from_table(table, sites.transpose()?, metric, request, cancel)
         } else {
             let mut options = purpose.complete(&request.graph_options()?);
             Input::from_listing(
@@ -208,14 +236,49 @@ impl Source {
         Ok(table)
     }
 
+    /// The sites, with the features of these `points`.
+    fn into_sites(
+        mut self,
+        request: &Request,
+        points: &FeatureTable,
+        metric: Metric,
+    ) -> Result<FeatureTable> {
+        let path = self.path().map(Path::to_owned);
+        let blame = |error: Error| match &path {
+            Some(path) => error.in_file(path),
+            None => error.about("the sites"),
+        };
+        let options = FeatureOptions {
+            like: points.features.clone(),
+            are_sites: true,
+            columns: Vec::new(),
+            variable: None,
+            ..Request { ids: None, ..request.clone() }.feature_options()?
+        };
+        self.has_ids |= options.id_column.is_some() && matches!(self.held, Held::Frame(_));
+        // The reader of a file names it.
+        let read = self.into_features(request, options.clone());
+        let mut table = read.map_err(|error| if path.is_some() { error } else { blame(error) })?;
+        if metric == Metric::Haversine {
+            table.put_latitude_first(&options).map_err(|error| blame(error.into()))?;
+        }
+        // A row that has no direction may gain one by the scaling.
+        let unscaled = if request.standardize { Metric::SqEuclidean } else { metric };
+        check_sites(&table, points.dimensions, unscaled).map_err(blame)?;
+        Ok(table)
+    }
+
     /// The `options` gain what the content says of itself, where they say nothing.
     fn into_listing(self, request: &Request, options: &mut GraphOptions) -> Result<Listing> {
         let mut names = self.names;
-        let is_array =
-            matches!(self.held, Held::Triples(_) | Held::Pairs { .. } | Held::Lists { .. });
-        let is_as_given = is_array && request.takes_arrays_as_given;
+        let is_array = matches!(
+            self.held,
+            Held::Triples(_) | Held::Pairs { .. } | Held::Rectangle { .. } | Held::Lists { .. }
+        );
+        // Between points and sites, nothing would speak against a convention that does not hold.
+        let is_as_given = is_array && request.takes_arrays_as_given && !request.bipartite;
         options.needs.objections = is_as_given;
-        options.needs.presumes_similarities = request.presumes_similarities;
+        options.needs.presumes_similarities = request.presumes_similarities && !request.bipartite;
         options.needs.are_attributes = matches!(self.held, Held::Network { .. });
         if is_as_given && !matches!(self.held, Held::Lists { .. }) {
             options.sense.get_or_insert(Sense::Similarities);
@@ -261,13 +324,16 @@ impl Source {
                 }
                 Listing::in_memory(entries, points, options)?
             }
+            Held::Rectangle { entries, shape, headings } => {
+                Listing::of_sites(entries, shape, headings, options)?
+            }
             Held::Lists { indices, values } => Listing::of_neighbours(&indices, &values, options)?,
             Held::Features { .. } => return Err(Error::usage("this needs a graph, not features")),
         };
         if let Some(ids) = ids {
             listing.names = ids.name_rows(listing.names.len())?;
         } else if !self.has_ids {
-            listing.names = row_names(names, listing.names.len(), request)?;
+            listing.name_points(row_names(names, listing.names.len() - listing.sites, request)?);
         }
         Ok(listing)
     }
@@ -277,6 +343,18 @@ impl Input {
     /// Reads a file of any format. The path `-` is standard input.
     pub fn read(path: &Path, request: &Request, purpose: Purpose, cancel: &Cancel) -> Result<Self> {
         Source::new(Content::File(path.into()), request)?.read(request, purpose, cancel)
+    }
+}
+
+/// What a `request` says of the sites' table. Its columns are found by those of the points.
+fn of_sites(request: &Request) -> Request {
+    let Request { counts_from_one, takes_arrays_as_given, index_base, .. } = *request;
+    Request {
+        points: Some(true),
+        counts_from_one,
+        takes_arrays_as_given,
+        index_base,
+        ..Request::default()
     }
 }
 
@@ -306,6 +384,14 @@ fn favours_points(question: &sparse_ap_io::Error) -> bool {
 }
 
 fn refuse_unfit_options(content: &Content<'_>, request: &Request) -> Result<()> {
+    if request.bipartite
+        && matches!(content, Content::Network { .. } | Content::Condensed(_) | Content::Lists(..))
+    {
+        let message =
+            "`bipartite` needs a list of pairs or a matrix, but this is one set of points";
+        let error = Error::usage(message).naming(["bipartite"]);
+        return Err(error.advise("to say which of them may lead", Setting::Named("candidates")));
+    }
     let (kind, unfit): (_, &[_]) = match content {
         Content::File(_) => return Ok(()),
         Content::Frame(_) => ("a data frame", &[Need::File]),
@@ -337,6 +423,8 @@ fn hold_matrix(matrix: Matrix<'_>, said: Option<bool>, request: &Request) -> Res
     };
     if request.needing(Need::Table).is_some() || holds_places {
         return Ok(Held::Frame(frame_of(&matrix, said)?));
+    } else if request.bipartite {
+        return hold_sites(matrix, request);
     } else if said.unwrap_or_else(|| is_as_given || rows != columns && !may_be_edges(&matrix)) {
         return Ok(Held::Features { vectors: matrix.to_vectors()?, dimensions: columns });
     }
@@ -356,14 +444,35 @@ fn hold_matrix(matrix: Matrix<'_>, said: Option<bool>, request: &Request) -> Res
     } else if !is_list {
         let message =
             format!("a similarity matrix must be square, but this one is {rows} x {columns}");
-        return Err(Error::input(message));
+        return Err(or_sites(message));
     } else if is_as_given && columns != 3 {
-        return Err(Error::input(format!(
+        return Err(or_sites(format!(
             "the similarities must be a square matrix or M x 3 triples, but have the shape ({rows}, {columns})"
         )));
     }
     let frame = frame_of(&matrix, said)?;
     Ok(if is_as_given { Held::Triples(frame) } else { Held::Frame(frame) })
+}
+
+fn or_sites(message: String) -> Error {
+    let bipartite = Setting::Reading(sparse_ap_io::Setting::Bipartite);
+    Error::input(message).advise("for rows of points and columns of sites", bipartite)
+}
+
+/// A matrix of points and sites. One that may list their pairs is judged as a table is.
+fn hold_sites(matrix: Matrix<'_>, request: &Request) -> Result<Held> {
+    if request.format.map_or(may_be_edges(&matrix), |shape| shape != GraphFormat::Matrix) {
+        if !matrix.is_full() {
+            return Err(Error::input("pairs are the rows of a full array, but this one is sparse"));
+        }
+        return Ok(Held::Frame(frame_of(&matrix, Some(false))?));
+    }
+    let mut entries = matrix.to_entries()?;
+    if matrix.is_symmetric && !matrix.is_full() {
+        entries.check(matrix.rows)?;
+        entries = Entries::Listed(matrix.cells(&entries).collect());
+    }
+    Ok(Held::Rectangle { entries, shape: (matrix.rows, matrix.columns), headings: matrix.headings })
 }
 
 fn frame_of(matrix: &Matrix<'_>, said: Option<bool>) -> Result<DataFrame> {

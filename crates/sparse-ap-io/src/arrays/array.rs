@@ -105,10 +105,25 @@ impl Entries {
         }
     }
 
+    /// The entries of a matrix of so many `rows` and this `width`, as those of a sparse one.
+    pub(crate) fn into_sparse(self, rows: usize, width: usize) -> Result<Self> {
+        self.check_shape(rows, width)?;
+        let Self::Full(values) = self else { return Ok(self) };
+        let mut columns = Vec::new();
+        sparse_ap::memory::reserve(&mut columns, values.len())?;
+        (0..rows).for_each(|_| columns.extend(0..width as u32));
+        Ok(Self::Rows((0..=rows).map(|row| row * width).collect(), columns, values))
+    }
+
     /// Fails unless the arrays make a square matrix of so many `points`.
     pub fn check(&self, points: usize) -> Result<()> {
+        self.check_shape(points, points)
+    }
+
+    /// Fails unless the arrays make a matrix of so many `rows`, and of this `width`.
+    pub(crate) fn check_shape(&self, rows: usize, width: usize) -> Result<()> {
         let values = self.values().len();
-        let check_indices = |indices: &[u32]| {
+        let check_indices = |indices: &[u32], points: usize| {
             check_length("values", indices.len(), values)?;
             let chunks = indices.par_chunks(1 << 16);
             match chunks.map(|chunk| chunk.iter().fold(0, |most, &i| most.max(i)) as usize).max() {
@@ -118,17 +133,17 @@ impl Entries {
         };
         match self {
             Self::Listed(edges) => {
-                check_indices(&edges.sources).and(check_indices(&edges.targets))?
+                check_indices(&edges.sources, rows).and(check_indices(&edges.targets, width))?
             }
             Self::Rows(offsets, columns, _) => {
-                check_length("rows", points, offsets.len().saturating_sub(1))?;
-                check_indices(columns)?;
+                check_length("rows", rows, offsets.len().saturating_sub(1))?;
+                check_indices(columns, width)?;
                 if !offsets.is_sorted() || offsets.last() != Some(&values) {
                     fail!("the sparse matrix is corrupt: its offsets do not match its entries");
                 }
             }
-            Self::Full(_) => check_length("values", points.saturating_mul(points), values)?,
-            Self::Stored(graph) => check_length("rows", points, graph.points())?,
+            Self::Full(_) => check_length("values", rows.saturating_mul(width), values)?,
+            Self::Stored(graph) => check_length("rows", rows, graph.points())?,
         }
         Ok(())
     }

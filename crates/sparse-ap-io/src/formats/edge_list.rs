@@ -11,6 +11,7 @@ use crate::formats::listing::Listing;
 use crate::formats::looks::Looks;
 use crate::formats::one_set::{Ids, refuse_measurements};
 use crate::formats::sources::tell_sources_apart;
+use crate::formats::two_sets::{number_ends, weights_of_points};
 use crate::ids::directory::Directory;
 use crate::ids::interner::Interner;
 use crate::ids::names::Names;
@@ -37,7 +38,7 @@ impl Lines {
     /// A `part` of a table: its place, and the number of parts. `base` is the usual first position.
     pub fn read(
         table: Box<dyn TableReader>,
-        EdgeLayout { mut request, mut listing, is_bipartite, sources }: EdgeLayout,
+        EdgeLayout { mut request, mut listing, has_two_sets, sources }: EdgeLayout,
         base: u32,
         options: &GraphOptions,
         part: (usize, usize),
@@ -55,7 +56,8 @@ impl Lines {
         }
 
         let positions = are_positions.then(|| options.positions(base));
-        let mut counts = possible_counts(table.schema(), &request.ids);
+        let mut counts = possible_counts(table.schema(), &request.ids)
+            .filter(|_| options.weight_column.is_none());
         request.ids.extend(sources.filter(|_| !are_positions).into_iter().flatten());
         let mut read =
             table.read_part(&ReadPlan { positions, lists_edges: true, ..request }, part)?;
@@ -63,7 +65,7 @@ impl Lines {
             let (alone, counts) = (Ranks::default(), counts.take());
             listing.notes.extend(check_counts(&alone, counts, &mut read, part, positions)?);
         }
-        if is_bipartite && !are_positions {
+        if has_two_sets && !are_positions {
             listing.notes.push(Note::Bipartite);
             tell_sets_apart(&mut read)?;
         }
@@ -87,6 +89,9 @@ impl Lines {
     /// Numbers the points, where these are all the lines.
     pub fn number(mut self, options: &GraphOptions) -> Result<Listing> {
         self.listing.notes.extend(tell_sources_apart(&Ranks::default(), &mut self.read)?);
+        if options.is_bipartite {
+            return self.number_apart(options);
+        }
         let ReadRows { rows, ids, interner, .. } = &mut self.read;
         self.listing.names = match self.positions {
             Some(positions) => positions.names(end_of(ids), *rows, options.needs.least_size)?,
@@ -98,6 +103,19 @@ impl Lines {
         if self.listing.ids == Ids::Numbers {
             refuse_measurements(&self.read, &self.listing.names.as_numbers())?;
         }
+        Ok(self.into_listing(options))
+    }
+
+    /// Numbers the points and the sites, each from 0.
+    fn number_apart(mut self, options: &GraphOptions) -> Result<Listing> {
+        let [names, sites] = number_ends(&mut self.read, self.positions)?;
+        let has_spellings = names.has_two_spellings() || sites.has_two_spellings();
+        self.listing.notes.extend(has_spellings.then_some(Note::Spellings));
+        if options.weight_column.is_some() {
+            let rows = self.read.take_last_numbers();
+            self.listing.weights = Some(weights_of_points(&rows, &self.read.ids[0], &names)?);
+        }
+        (self.listing.names, self.listing.site_names) = (names, Some(sites));
         Ok(self.into_listing(options))
     }
 

@@ -60,7 +60,7 @@ pub(crate) fn find_ends(
     Ok(Some((ends, used)))
 }
 
-fn named_ends(schema: &Schema) -> Option<[usize; 2]> {
+pub(super) fn named_ends(schema: &Schema) -> Option<[usize; 2]> {
     let headed = words::edge_ends(schema.headers.as_deref()?);
     let holds_ids = |&end: &usize| schema.kinds.get(end).is_some_and(|&kind| kind != Kind::Real);
     headed.or(schema.index[..].try_into().ok()).filter(|ends| ends.iter().all(holds_ids))
@@ -77,7 +77,7 @@ fn is_labelled_matrix(schema: &Schema) -> bool {
 }
 
 /// The column in which pandas or R numbered the rows.
-fn row_numbers(schema: &Schema) -> Option<usize> {
+pub(super) fn row_numbers(schema: &Schema) -> Option<usize> {
     let width = schema.used().len();
     // The `index` of a melted matrix recurs, as the ends of edges do.
     if width == 3 && schema.kinds[2] == Kind::Real && 2 * schema.ids(&[0]).len() < schema.sampled {

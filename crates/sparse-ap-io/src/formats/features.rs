@@ -48,6 +48,8 @@ pub struct FeatureOptions {
     pub variable: Option<String>,
     /// The features of an earlier table. If this one has a header too, they are found by their headings.
     pub like: Vec<Feature>,
+    /// The rows are sites, which may lack the points' columns of ids, weights and labels.
+    pub are_sites: bool,
 }
 
 /// A column that was used.
@@ -107,7 +109,7 @@ pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTab
 impl FeatureOptions {
     fn chosen_column(&self) -> Option<&String> {
         let named = [&self.id_column, &self.weight_column, &self.label_column];
-        self.columns.iter().chain(named.into_iter().flatten()).next()
+        self.columns.iter().chain(named.into_iter().flatten()).next().filter(|_| !self.are_sites)
     }
 
     /// The names of `count` rows that have these `ids`, or none.
@@ -217,15 +219,23 @@ impl FeatureTable {
             && options.like.len() > 1
             && schema.rows == Some(options.like.len());
         let (mut notes, metric) = (schema.notes.clone(), schema.metric.clone());
-        let find = |name: &Option<String>| name.as_ref().map(|name| schema.find(name)).transpose();
-        let id = find(&options.id_column)?.or(schema.id_column);
+        let find = |name: &Option<String>| {
+            let found = name.as_ref().map(|name| schema.find(name));
+            found.filter(|found| found.is_ok() || !options.are_sites).transpose()
+        };
+        let mut id = find(&options.id_column)?.or(schema.id_column);
+        if let Some(missing) = options.id_column.clone().filter(|_| id.is_none()) {
+            id = site_ids(schema, &options.like);
+            notes.push(Note::SiteIds { missing, named_by: id.map(|id| schema.describe(id)) });
+        }
         let (weight, label) = (find(&options.weight_column)?, find(&options.label_column)?);
         let taken: Vec<_> = [id, weight, label].into_iter().flatten().collect();
+        let [weight, label] = [weight, label].map(|column| column.filter(|_| !options.are_sites));
         let mut chosen = match &options.columns[..] {
             [] if options.like.is_empty() || is_one_point => {
                 usual_columns(schema, &taken, &mut notes)?
             }
-            [] => columns_like(schema, &taken, &options.like)?,
+            [] => columns_like(schema, &taken, options)?,
             names => names
                 .iter()
                 .map(|name| chosen_columns(schema, name))
@@ -246,7 +256,7 @@ impl FeatureTable {
             if length.is_some() { &mut texts } else { &mut numbers }.push(column);
         }
         numbers.extend(weight);
-        let (width, blank_ids) = (numbers.len(), [texts, Vec::from_iter(label)].concat());
+        let blank_ids = [texts, Vec::from_iter(label)].concat();
         let ids = id.into_iter().chain(blank_ids.iter().copied()).collect();
         // Only the reader of a text knows the line of a missing number.
         let allow = if schema.is_text { Allow::Finite } else { Allow::Anything };
@@ -254,7 +264,7 @@ impl FeatureTable {
             table.read(&ReadPlan { ids, numbers, blank_ids, allow, ..ReadPlan::default() })?;
         let labels = label.map(|_| read.spellings(read.ids.len() - 1));
         let labels = labels.map(|labels| Labels::new(labels.iter().map(String::as_str)));
-        let weights = weight.map(|_| take_last_column(&mut read.numbers, width));
+        let weights = weight.map(|_| read.take_last_numbers());
         if is_one_point {
             (features, read.rows) = (options.like.clone(), 1);
         }
@@ -277,11 +287,6 @@ impl FeatureTable {
             notes,
         })
     }
-}
-
-fn take_last_column(values: &mut Vec<f64>, width: usize) -> Vec<f64> {
-    let mut places = (1..=width).cycle();
-    values.extract_if(.., |_| places.next() == Some(width)).collect()
 }
 
 /// The rows of features, where the columns with `lengths` were read as ids, from the `first` on.
@@ -416,7 +421,20 @@ fn without_details(
     }
 }
 
-fn columns_like(schema: &Schema, ids: &[usize], features: &[Feature]) -> Result<Vec<usize>> {
+/// The column that names the sites, where it has another heading than that of the points' ids.
+fn site_ids(schema: &Schema, features: &[Feature]) -> Option<usize> {
+    let is_feature = |name: &str| features.iter().any(|own| own.heading.as_deref() == Some(name));
+    let is_headed = |&column: &usize| {
+        schema.header(column).is_some_and(|name| {
+            words::heads_chosen(name) && !words::is_row_number(name) && !is_feature(name)
+        })
+    };
+    let is_text = |&c: &usize| schema.kinds[c] == Kind::Text && schema.vector_length(c).is_none();
+    (0..schema.width()).find(is_headed).or((0..schema.width()).find(is_text))
+}
+
+fn columns_like(schema: &Schema, ids: &[usize], options: &FeatureOptions) -> Result<Vec<usize>> {
+    let features = &options.like;
     let mut headings: Vec<_> =
         features.iter().filter_map(|feature| feature.heading.as_deref()).collect();
     if let Some(own) = schema.headers.as_ref().filter(|_| headings.len() == features.len()) {
@@ -424,6 +442,9 @@ fn columns_like(schema: &Schema, ids: &[usize], features: &[Feature]) -> Result<
         let find = |heading: &&str| {
             let loosely = || own.iter().find(|own| own.eq_ignore_ascii_case(heading));
             let Some(found) = own.iter().find(|own| own == heading).or_else(loosely) else {
+                if options.are_sites {
+                    fail!("there is no column {heading:?}, which is a feature of the points");
+                }
                 fail!("there is no column {heading:?}, which the model uses"; "to choose others" => Setting::Columns)
             };
             Ok(Vec::from_iter((0..own.len()).filter(|&column| own[column] == *found)))
@@ -438,6 +459,7 @@ fn columns_like(schema: &Schema, ids: &[usize], features: &[Feature]) -> Result<
     };
     match usual_columns(schema, ids, &mut Vec::new())? {
         columns if width(&columns) == features.len() => Ok(columns),
+        columns if options.are_sites && features[0].of != Some(schema.width()) => Ok(columns),
         columns if features[0].of.is_some_and(|width| width < schema.width()) => fail!(
             "there are {} features, but the model has {}", width(&columns), features.len();
             "to choose some" => Setting::Columns

@@ -20,7 +20,10 @@ use crate::tables::request::Allow;
 pub fn read_graph(path: &Path, options: &GraphOptions) -> Result<Listing> {
     let mut headings = String::new();
     let mut read = || match (FileContent::open(path, &options.text)?, &options.neighbour_values) {
-        (content, Some(values)) => neighbours::from_files(content, values, options),
+        (content, Some(values)) => {
+            options.refuse_sites("lists of neighbours")?;
+            neighbours::from_files(content, values, options)
+        }
         (FileContent::Table(table), _) => {
             headings = table.schema().headings();
             table_graph::read(table, 1, options)
@@ -28,12 +31,16 @@ pub fn read_graph(path: &Path, options: &GraphOptions) -> Result<Listing> {
         (FileContent::Arrays(workspace), _) => variables::read(workspace, options),
         (FileContent::MatrixMarket(chunks), _) => market::read(chunks, options),
         (FileContent::Phylip(chunks), _) => {
+            options.refuse_sites("a PHYLIP matrix of one set")?;
             Ok(Listing { may_have_gaps: true, ..phylip::read(chunks, options)? })
         }
         (FileContent::Fingerprints(_), _) => {
             fail!("this file holds fingerprints, and no graph"; "" => Setting::Points)
         }
-        (FileContent::Sap(source), _) => Ok(sap::read(source, options, None)?.0),
+        (FileContent::Sap(source), _) => {
+            options.refuse_sites("a stored graph of one set")?;
+            Ok(sap::read(source, options, None)?.0)
+        }
     };
     let listing = read().and_then(|listing| complete(listing, options));
     listing.map_err(|error| error.with_headings(&headings).in_file(path))
@@ -45,10 +52,10 @@ pub(crate) fn complete(listing: Listing, options: &GraphOptions) -> Result<Listi
         options.refuse_conditions()?;
     }
     let mut listing = listing.settle(options)?;
-    if listing.may_have_gaps {
+    if listing.may_have_gaps || listing.site_names.is_some() && listing.form == Form::Matrix {
         close_gaps(&mut listing);
     }
-    options.ids.iter().try_fold(listing, |listing, ids| listing.with_ids(ids))
+    options.ids.iter().try_fold(listing, |listing, ids| listing.with_ids(ids))?.with_sites_last()
 }
 
 /// A pair whose value is NaN has no edge. Its mark depends on which way is better.

@@ -23,6 +23,10 @@ pub struct GraphOptions {
     pub sense: Option<Sense>,
     /// Whether edges run one way only. `None` leaves that to the format and their pattern.
     pub is_directed: Option<bool>,
+    /// The first ends, or the rows, are points, and the others are sites with ids of their own.
+    pub is_bipartite: bool,
+    /// The column of a list of points and sites that has each point's weight.
+    pub weight_column: Option<String>,
     /// What a row of an edge list must meet to be an edge.
     pub conditions: Vec<Condition>,
     /// All the points, in their order.
@@ -82,10 +86,20 @@ impl GraphOptions {
             || self.needs.values_as_given
     }
 
-    /// Fails if there are conditions, for an input that cannot meet any.
+    /// Fails if there are to be sites, for an input of this `kind`, which has none.
+    pub(crate) fn refuse_sites(&self, kind: &str) -> Result<()> {
+        if self.is_bipartite {
+            fail!("points and sites need a list of pairs or a matrix, but this is {kind}");
+        }
+        Ok(())
+    }
+
+    /// Fails if there are conditions or a column of weights, for an input that lists no edges.
     pub(crate) fn refuse_conditions(&self) -> Result<()> {
         if !self.conditions.is_empty() {
             fail!("conditions on rows need a table that lists edges");
+        } else if self.weight_column.is_some() {
+            fail!("a column of weights needs a table that lists pairs");
         }
         Ok(())
     }

@@ -186,14 +186,23 @@ impl IdColumns {
 
     /// The rows of a text. With `first_leads`, ids in later columns do not rival those of the first.
     fn of_rows(mut rows: Vec<Row>, first_leads: bool) -> Self {
-        let is_remark = |row: &Row| row.0.first().is_some_and(|id| id.starts_with(['#', '%']));
-        let is_sentence = |row: &Row| {
-            is_remark(row) && row.0[0].trim_start_matches(['#', '%']).starts_with(' ')
-                || row.0.first().is_none_or(|id| id == "#" || id == "%")
+        let is_comment = |row: &mut Row| {
+            let first = row.0.first().map_or("#", String::as_str);
+            let rest = first.trim_start_matches(['#', '%']);
+            rest.len() < first.len() && (rest.is_empty() || rest.starts_with(' '))
         };
-        rows.retain(|row| !is_sentence(row));
+        // Our own tables have no comments.
+        let is_result = rows.first().is_some_and(|row| heads_result(&row.0));
+        let comments: Vec<_> = rows.extract_if(.., |row| !is_result && is_comment(row)).collect();
         let first_leads = first_leads && rows.len() > 1;
-        Self::of_headed(rows, false, first_leads)
+        let mut list = Self::of_headed(rows, false, first_leads);
+        let cell = |(fields, line): Row| {
+            Some(Cell { id: fields.into_iter().next()?, line, is_optional: true })
+        };
+        if let Some((_, cells)) = list.columns.first_mut() {
+            cells.splice(..0, comments.into_iter().filter_map(cell));
+        }
+        list
     }
 
     /// The first row is a header if that `is_certain`, and otherwise may be one.
@@ -280,8 +289,13 @@ fn heads_result(headings: &[String]) -> bool {
     [LEADERS, COMPANIONS].iter().all(|words| headings.iter().any(|h| words.contains(&h.as_str())))
 }
 
-/// True and false, or 1 and 0.
+/// True and false, yes and no, or 1 and 0.
 pub(super) fn flag(cell: &[u8]) -> Option<bool> {
+    if let Some(place) =
+        ["no", "yes"].iter().position(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
+    {
+        return Some(place == 1);
+    }
     let number = parse_truth(cell).or_else(|| str::from_utf8(cell).ok()?.parse().ok())?;
     (number == 0.0 || number == 1.0).then_some(number == 1.0)
 }

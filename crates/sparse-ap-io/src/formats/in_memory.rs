@@ -9,6 +9,7 @@ use crate::formats::graph::{complete, replace_nan};
 use crate::formats::graph_options::GraphOptions;
 use crate::formats::listing::Listing;
 use crate::formats::offers::OfferTable;
+use crate::formats::site_table::site_names;
 use crate::formats::table_graph;
 use crate::setting::Setting;
 use crate::tables::columns::{TableReader, asking};
@@ -88,7 +89,7 @@ impl DataFrame {
 
     /// As [`read_features`](crate::read_features).
     pub fn into_features(self, options: &FeatureOptions) -> Result<FeatureTable> {
-        if options.columns.is_empty() && options.like.is_empty() {
+        if options.columns.is_empty() && options.like.is_empty() && !options.are_sites {
             let named = options.id_column.iter().chain(&options.label_column);
             let named = named.map(|name| self.schema().find(name)).collect::<Result<Vec<_>>>()?;
             (0..self.schema().width())
@@ -127,5 +128,23 @@ impl Listing {
         // The program knows that it gave a matrix.
         listing.notes.clear();
         complete(Self { may_have_gaps: true, ..listing }, options)
+    }
+
+    /// A matrix of this `shape`, with a row for each point and a column for each site. The sites have
+    /// these `headings`, or none.
+    pub fn of_sites(
+        entries: Entries,
+        shape: (usize, usize),
+        headings: Vec<String>,
+        options: &GraphOptions,
+    ) -> Result<Self> {
+        let options = &GraphOptions { is_bipartite: true, ..options.clone() };
+        let mut listing = Self::of_matrix(entries, shape, 0, options)?;
+        listing.notes.clear();
+        if !headings.is_empty() {
+            sparse_ap::check_length("headings", shape.1, headings.len())?;
+            listing.site_names = Some(site_names(headings)?);
+        }
+        complete(listing, options)
     }
 }

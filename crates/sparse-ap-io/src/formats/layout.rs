@@ -8,6 +8,7 @@ use crate::formats::graph_options::GraphOptions;
 use crate::formats::known::recognise;
 use crate::formats::listing::Listing;
 use crate::formats::one_set::Ids;
+use crate::formats::site_table::find_pairs;
 use crate::formats::sources::find_sources;
 use crate::formats::value_column::find_value;
 use crate::note::Note;
@@ -21,7 +22,8 @@ pub(crate) struct EdgeLayout {
     pub request: ReadPlan,
     /// What names and layout say about the graph. Its entries and names are still to come.
     pub listing: Listing,
-    pub is_bipartite: bool,
+    /// Whether the file declares two sets of ids, which are to be one set of points.
+    pub has_two_sets: bool,
     /// The columns within whose values the ids of each end may be unique.
     pub sources: Option<[usize; 2]>,
 }
@@ -38,13 +40,16 @@ pub(crate) fn edge_layout(schema: &Schema, options: &GraphOptions) -> Result<Opt
         named = Some(Schema { headers: Some(headings), ..schema.clone() });
     }
     let schema = named.as_ref().unwrap_or(schema);
+    let weight = options.weight_column.as_ref().map(|name| schema.find(name)).transpose()?;
     let (ends, value) = match &options.columns[..] {
         [] => {
             let (is_certain, has_sense) = (options.shape.is_some(), options.sense.is_some());
-            let Some((ends, mut others)) = find_ends(schema, is_certain, has_sense, &mut notes)?
-            else {
-                return Ok(None);
+            let found = match options.is_bipartite {
+                true => find_pairs(schema, is_certain || weight.is_some(), &mut notes)?,
+                false => find_ends(schema, is_certain, has_sense, &mut notes)?,
             };
+            let Some((ends, mut others)) = found else { return Ok(None) };
+            others.retain(|&column| Some(column) != weight);
             let sources = find_sources(schema, ends);
             others.retain(|column| sources.is_none_or(|sources| !sources.contains(column)));
             let has_values = has_sense || options.needs.values_as_given;
@@ -68,7 +73,8 @@ pub(crate) fn edge_layout(schema: &Schema, options: &GraphOptions) -> Result<Opt
         value.and_then(|column| Clue::of_name(schema.header(column)?, &schema.describe(column))),
     );
 
-    let is_heeded = options.is_directed.is_none() && !options.needs.values_as_given;
+    let is_heeded =
+        options.is_directed.is_none() && !options.needs.values_as_given && !options.is_bipartite;
     let direction_column = direction_column(schema).filter(|_| is_heeded);
     let declared = direction_column.as_ref().map(|(_, word)| word.as_str());
     let is_directed = declared
@@ -95,16 +101,17 @@ pub(crate) fn edge_layout(schema: &Schema, options: &GraphOptions) -> Result<Opt
     let sense = evidence.presumed(options);
     let mut request = ReadPlan {
         ids: ends.into(),
-        numbers: value.into_iter().collect(),
+        numbers: value.into_iter().chain(weight).collect(),
         allow: Allow::missing(sense),
-        skips_no_hits: schema.width() > 2,
+        skips_no_hits: schema.width() > 2 && weight.is_none(),
         direction: direction_column,
         ..ReadPlan::default()
     };
     if !options.conditions.is_empty() {
         add_filter(&mut request, &options.conditions, schema, options.ids.as_deref())?;
     }
-    let is_bipartite = schema.konect_kind() == Some("bip") && options.shape.is_none();
+    let has_two_sets =
+        schema.konect_kind() == Some("bip") && options.shape.is_none() && !options.is_bipartite;
     let is_weighted = value.is_some();
     let headings = schema.headers.as_deref().unwrap_or_default();
     let is_headed = ends.iter().all(|&end| schema.header(end).is_some_and(words::is_id))
@@ -123,7 +130,7 @@ pub(crate) fn edge_layout(schema: &Schema, options: &GraphOptions) -> Result<Opt
     let listing =
         Listing { is_weighted, evidence, sense, is_directed, notes, ids, ..Listing::default() };
     let sources = find_sources(schema, ends);
-    Ok(Some(EdgeLayout { request, listing, is_bipartite, sources }))
+    Ok(Some(EdgeLayout { request, listing, has_two_sets, sources }))
 }
 
 fn direction(word: &str) -> Option<bool> {

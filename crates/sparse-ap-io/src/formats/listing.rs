@@ -1,6 +1,5 @@
 //! A graph as a file or a program gave it, before any rule has been applied to it.
 
-use rayon::prelude::*;
 use sparse_ap::share::Ranks;
 use sparse_ap::{Edges, Similarities};
 
@@ -13,6 +12,7 @@ use crate::formats::looks::Looks;
 use crate::formats::one_set::{Ids, TwoKinds};
 use crate::formats::triangle::{is_one_sided, mirror_half};
 use crate::ids::names::Names;
+use crate::ids::numbering::replace;
 use crate::ids::positions::check_size;
 use crate::note::Note;
 use crate::setting::{Sense, Setting};
@@ -30,8 +30,12 @@ pub(crate) enum Form {
 pub struct Listing {
     /// With points counted from 0.
     pub entries: Entries,
-    /// The points' names.
+    /// The names of the points, and then those of any sites.
     pub names: Names,
+    /// How many sites follow the points.
+    pub sites: usize,
+    /// One weight per point, if a column held them.
+    pub weights: Option<Vec<f64>>,
     /// Which way is better.
     pub sense: Sense,
     /// Without weights, every value is 1.
@@ -45,6 +49,8 @@ pub struct Listing {
     /// The decisions that were taken for the user.
     pub notes: Vec<Note>,
     pub(crate) form: Form,
+    /// The sites, while they are still numbered apart from the points.
+    pub(crate) site_names: Option<Names>,
     /// Whether NaN stands for a pair that is not known, rather than for a fault.
     pub(crate) may_have_gaps: bool,
     pub(crate) evidence: Evidence,
@@ -57,6 +63,9 @@ impl Default for Listing {
         Self {
             entries: Entries::Listed(Edges::default()),
             names: Names::Texts(Vec::new()),
+            sites: 0,
+            site_names: None,
+            weights: None,
             sense: Sense::Similarities,
             is_weighted: true,
             is_directed: Some(true),
@@ -74,6 +83,10 @@ impl Default for Listing {
 impl Listing {
     /// Decides what the entries leave open: whether a triangle stands for both, and which way is better.
     pub(crate) fn settle(mut self, options: &GraphOptions) -> Result<Self> {
+        if self.site_names.is_some() {
+            self.evidence.hear_values(self.entries.values());
+            return self.decide(options);
+        }
         let points = self.names.len();
         let is_as_given = options.is_directed.unwrap_or(options.needs.values_as_given);
         if let Entries::Full(values) = &mut self.entries {
@@ -113,13 +126,17 @@ impl Listing {
         }
         self.lists_each_way = looks.lists_each_way;
         self.evidence.hear(looks, options);
-        let (sense, note) = self.evidence.decide(options)?;
+        let listing = self.decide(options)?;
         // Points that are like their neighbours are of one set, however far each is from itself.
-        if let Some(sign) =
-            two_kinds.filter(|_| sense == Sense::Distances && verdict(looks).is_none())
-        {
-            return Err(sign.question());
+        match two_kinds.filter(|_| listing.sense == Sense::Distances && verdict(looks).is_none()) {
+            Some(sign) => Err(sign.question()),
+            None => Ok(listing),
         }
+    }
+
+    /// Decides which way is better, once all evidence has been heard.
+    fn decide(mut self, options: &GraphOptions) -> Result<Self> {
+        let (sense, note) = self.evidence.decide(options)?;
         self.notes.extend(note);
         if let Entries::Listed(edges) = &mut self.entries
             && self.form == Form::List
@@ -154,7 +171,8 @@ impl Listing {
         } else if let Some(point) = missing {
             return Err(list.lacks(&self.names.get(point as u32)));
         }
-        if let Some(values) = self.preferences.as_mut().filter(|values| values.len() > 1) {
+        let has_sites = self.site_names.is_some();
+        if let Some(values) = self.preferences.as_mut().filter(|all| all.len() > 1 && !has_sites) {
             if names.len() != values.len() {
                 fail!(
                     "the file holds {} preferences, but {} ids are listed",
@@ -167,8 +185,11 @@ impl Listing {
             }
         }
         let mut edges = self.entries.into_edges(points);
-        let ends = edges.sources.par_iter_mut().chain(&mut edges.targets).with_min_len(1 << 16);
-        ends.for_each(|point| *point = places[*point as usize]);
+        for ends in
+            [&mut edges.sources, &mut edges.targets].into_iter().take(2 - usize::from(has_sites))
+        {
+            replace(ends, |point| places[point as usize]);
+        }
         self.notes.extend((names.len() > points).then(|| Note::WithoutRows(names.len() - points)));
         Ok(Self { entries: Entries::Listed(edges), names, ..self })
     }
@@ -180,8 +201,23 @@ impl Listing {
         base: u32,
         options: &GraphOptions,
     ) -> Result<Self> {
-        check_square(rows, columns)?;
         let (count, is_full) = (options.size.unwrap_or(rows), matches!(entries, Entries::Full(_)));
+        let first = options.positions(base).base.into();
+        let notes = vec![if is_full { Note::FullMatrix } else { Note::SparseMatrix }];
+        if options.is_bipartite {
+            check_size(rows.max(columns), entries.values().len())?;
+            let [names, sites] = [rows, columns].map(|count| Names::Counted { first, count });
+            let (entries, site_names) = (entries.into_sparse(rows, columns)?, Some(sites));
+            return Ok(Self {
+                entries,
+                names,
+                site_names,
+                notes,
+                form: Form::Matrix,
+                ..Self::default()
+            });
+        }
+        check_square(rows, columns)?;
         if count < rows || is_full && count > rows {
             fail!("the size is given as {count}, but the matrix has {rows} rows");
         }
@@ -189,8 +225,7 @@ impl Listing {
         if let Entries::Rows(offsets, _, values) = &mut entries {
             offsets.resize(count + 1, values.len());
         }
-        let names = Names::Counted { first: options.positions(base).base.into(), count };
-        let notes = vec![if is_full { Note::FullMatrix } else { Note::SparseMatrix }];
+        let names = Names::Counted { first, count };
         let is_directed = is_full.then_some(true);
         let is_marked =
             is_full && entries.values().iter().take(count).any(|&value| value == f64::NEG_INFINITY);
@@ -225,7 +260,7 @@ pub struct NamedGraph<'a> {
 
 pub(crate) fn check_square(rows: usize, columns: usize) -> Result<()> {
     if rows != columns {
-        fail!("a similarity matrix must be square, but this one is {rows} x {columns}"; "for rows of features" => Setting::Points);
+        fail!("a similarity matrix must be square, but this one is {rows} x {columns}"; "for rows of features" => Setting::Points, "for rows of points and columns of sites" => Setting::Bipartite);
     } else if rows > sparse_ap::MAX_POINTS {
         return Err(sparse_ap::Error::TooManyPoints { points: rows }.into());
     }

@@ -82,7 +82,10 @@ fn parse_header(banner: &[String], sizes: &[String], lines: u64) -> Result<Marke
 
 pub(crate) fn read(mut chunks: Chunks, options: &GraphOptions) -> Result<Listing> {
     let header @ MarketHeader { rows, columns, .. } = read_header(&mut chunks)?;
-    check_square(rows, columns).map_err(|error| error.on_line(header.lines))?;
+    match options.is_bipartite {
+        true => header.check_shape()?,
+        false => check_square(rows, columns).map_err(|error| error.on_line(header.lines))?,
+    }
     let Some(count) = header.entries else {
         return Listing::of_full(header.read_array(chunks)?, 1, options);
     };
@@ -103,14 +106,19 @@ pub(crate) fn read(mut chunks: Chunks, options: &GraphOptions) -> Result<Listing
 /// A matrix of any shape, unless it is symmetric.
 pub(crate) fn read_matrix(mut chunks: Chunks) -> Result<Value> {
     let header @ MarketHeader { rows, columns, .. } = read_header(&mut chunks)?;
-    let longer = rows.max(columns);
-    let other = if header.mirror.is_some() { rows.min(columns) } else { longer };
-    check_square(longer, other).map_err(|error| error.on_line(header.lines))?;
+    header.check_shape()?;
     let Some(count) = header.entries else { return header.read_array(chunks).map(Value::Dense) };
     Ok(Value::sparse(rows, columns, header.read_entries(chunks, count, Allow::Finite)?))
 }
 
 impl MarketHeader {
+    /// Any shape will do, unless the matrix is symmetric.
+    fn check_shape(&self) -> Result<()> {
+        let longer = self.rows.max(self.columns);
+        let other = if self.mirror.is_some() { self.rows.min(self.columns) } else { longer };
+        check_square(longer, other).map_err(|error| error.on_line(self.lines))
+    }
+
     fn read_array(&self, chunks: Chunks) -> Result<Array> {
         let Self { rows, columns, mirror, .. } = *self;
         let stored = mirror.map_or(rows * columns, |sign| {

@@ -40,7 +40,9 @@ pub(crate) fn read_matrix(
         ids.retain(|&column| schema.kinds[column] != Kind::Real);
         let ends = ids.first_chunk().filter(|&&ends| share_ids(&schema, ends));
         let columns = ends.map_or(Setting::Columns, |&ends| proposal(&schema, ends));
-        error.advise("for rows of features", Setting::Points).advise("for edges", columns)
+        let error =
+            error.advise("for rows of features", Setting::Points).advise("for edges", columns);
+        error.advise("for rows of points and columns of sites", Setting::Bipartite)
     };
     // Unnamed columns that pandas heads 0, 1, 2 add a row.
     let fits = |rows: usize| rows.abs_diff(numbers.len()) <= 1;
@@ -159,10 +161,10 @@ fn align_columns(
         // Rows that count from 1 beside columns that count from 0 are in order.
         Some(_) if is_numbering(rows) || is_in_order && is_same() => return Ok(false),
         Some(row) if is_in_order => fail!(
-            "the rows and columns name different things: there is no column {row:?}"; "for rows of features" => Setting::Points, "if they are the same points in the same order" => Setting::Format(GraphFormat::Matrix)
+            "the rows and columns name different things: there is no column {row:?}"; "for rows of features" => Setting::Points, "if they are the same points in the same order" => Setting::Format(GraphFormat::Matrix), "for rows of points and columns of sites" => Setting::Bipartite
         ),
         Some(row) => {
-            fail!("the rows and columns name different points: there is no column {row:?}")
+            fail!("the rows and columns name different points: there is no column {row:?}"; "for rows of points and columns of sites" => Setting::Bipartite)
         }
     }
     for row in array.values.chunks_mut(array.columns) {

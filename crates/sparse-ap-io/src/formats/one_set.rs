@@ -83,8 +83,9 @@ impl TwoKinds {
             Self::Counted | Self::FarFromItself => "equal numbers in them pair up like any others",
         };
         Error::new(format!(
-            "the two columns seem to name different kinds of things, since {reason}, and this version has no --bipartite for points and sites"
+            "the two columns seem to name different kinds of things, since {reason}"
         ))
+        .advise("for points and then the sites that may lead them", Setting::Bipartite)
         .advise("if any of them may stand for any other", Setting::Format(GraphFormat::Edges))
         .advise("for rows of features", Setting::Points)
     }

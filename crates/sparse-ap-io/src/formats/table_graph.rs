@@ -6,6 +6,7 @@ use crate::formats::graph_options::GraphOptions;
 use crate::formats::layout::edge_layout;
 use crate::formats::listing::Listing;
 use crate::formats::matrix::{read_condensed, read_matrix};
+use crate::formats::site_table::read_rectangle;
 use crate::note::Note;
 use crate::setting::GraphFormat;
 use crate::tables::columns::TableReader;
@@ -18,14 +19,17 @@ pub(crate) fn read(
 ) -> Result<Listing> {
     let schema = table.schema();
     if schema.sampled == 0 {
+        options.refuse_sites("empty")?;
         let names = options.positions(base).names(0, 0, options.needs.least_size)?;
         return Ok(Listing { names, notes: vec![Note::NoEdges], ..Listing::default() });
     }
     match edge_layout(schema, options)? {
         Some(layout) => Lines::read(table, layout, base, options, (0, 1))?.number(options),
         None if options.shape == Some(GraphFormat::Condensed) => {
+            options.refuse_sites("a condensed matrix of one set")?;
             read_condensed(table, base, options)
         }
+        None if options.is_bipartite => read_rectangle(table, base, options),
         None => read_matrix(table, base, options),
     }
 }

@@ -1,6 +1,6 @@
 //! Finds the similarities and the preferences among a file's arrays, by shape and name.
 
-use crate::arrays::array::{Entries, Value};
+use crate::arrays::array::{Array, Entries, Value};
 use crate::arrays::workspace::Workspace;
 use crate::error::{Result, fail};
 use crate::formats::evidence::Clue;
@@ -26,6 +26,7 @@ pub(crate) fn read(mut workspace: Workspace, options: &GraphOptions) -> Result<L
                 && options.variable.is_none()
     };
     let may_be_lists = options.shape.is_none()
+        && !options.is_bipartite
         && options.columns.is_empty()
         && !workspace.variables.iter().any(is_graph);
     let lists = if may_be_lists { from_workspace(&workspace, None, options)? } else { None };
@@ -33,7 +34,7 @@ pub(crate) fn read(mut workspace: Workspace, options: &GraphOptions) -> Result<L
         Some(listing) => listing,
         None => read_similarities(&mut workspace, options)?,
     };
-    let points = listing.names.len();
+    let points = listing.site_names.as_ref().unwrap_or(&listing.names).len();
     let is_usual = |name: &&str| workspace.has(name);
     if let Some(name) = options
         .preference_variable
@@ -61,6 +62,7 @@ impl Listing {
     ) -> Result<()> {
         // As in MATLAB, a vector of preferences may go on past the last point that has an edge.
         match (&mut self.names, &mut self.entries) {
+            _ if self.site_names.is_some() => {}
             (Names::Counted { count, .. }, Entries::Rows(offsets, columns, _))
                 if options.size.is_none() =>
             {
@@ -85,6 +87,13 @@ impl Listing {
     }
 }
 
+/// Whether an array of points and sites could list their pairs, rather than have a column for each site.
+fn may_be_pairs(array: &Array, options: &GraphOptions) -> bool {
+    let is_narrow = array.rows > 1 && (2..=3).contains(&array.columns);
+    !options.columns.is_empty()
+        || options.shape.map_or(is_narrow, |shape| shape != GraphFormat::Matrix)
+}
+
 fn read_similarities(workspace: &mut Workspace, options: &GraphOptions) -> Result<Listing> {
     let base = workspace.base;
     let is_alone = workspace.variables.len() == 1 || options.variable.is_some();
@@ -93,6 +102,7 @@ fn read_similarities(workspace: &mut Workspace, options: &GraphOptions) -> Resul
     let fits = |value: &Value| match value.shape() {
         _ if is_alone => true,
         (rows, columns) if is_condensed => rows.min(columns) == 1 && rows != columns,
+        (rows, columns) if options.is_bipartite => rows.min(columns) > 1,
         (rows, columns) => rows == columns && (rows > 1 || has_usual_name) || columns == 3,
     };
     let Some((name, value)) = workspace.take(options.variable.as_deref(), GRAPH_NAMES, fits)?
@@ -107,8 +117,12 @@ fn read_similarities(workspace: &mut Workspace, options: &GraphOptions) -> Resul
             let is_directed = workspace.is_directed.then_some(true);
             Listing { is_directed, ..Listing::of_matrix(entries, (rows, columns), base, options)? }
         }
+        Value::Dense(array) if options.is_bipartite && !may_be_pairs(&array, options) => {
+            Listing::of_full(array, base, options)?
+        }
         Value::Dense(array)
             if array.rows == array.columns
+                && !options.is_bipartite
                 && options.columns.is_empty()
                 && options.shape.map_or(array.rows != 3, |shape| shape == GraphFormat::Matrix) =>
         {

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
+use crate::error::Result;
 use crate::ids::interner::{FIRST_TEXT, Interner};
 use crate::ids::names::{Names, Numeral, numeral};
 use crate::ids::numbers::SCAN;
@@ -44,6 +45,23 @@ impl Interner {
         }
     }
 
+    /// Only the ids that occur among `keys`, which become those of the new table.
+    pub fn narrowed(&self, keys: &mut [u32]) -> Result<Self> {
+        let mut own = Self::default();
+        own.is_literal = self.is_literal;
+        let (texts, mut new) = (Vec::from_iter(self.texts()), vec![0; self.len()]);
+        for key in
+            keys.iter_mut().take_while(|_| !texts.is_empty()).filter(|key| **key >= FIRST_TEXT)
+        {
+            let place = (*key - FIRST_TEXT) as usize;
+            if new[place] == 0 {
+                new[place] = own.intern(texts[place].as_bytes())?;
+            }
+            *key = new[place];
+        }
+        Ok(own)
+    }
+
     /// `None` unless all its ids are integers.
     pub(super) fn numerals(&self) -> Option<Vec<Numeral>> {
         self.texts().map(|id| numeral(id).filter(|_| !self.is_literal)).collect()
@@ -72,7 +90,7 @@ impl Interner {
 }
 
 /// Replaces each key by its `new` one.
-pub(super) fn replace(keys: &mut [u32], new: impl Fn(u32) -> u32 + Sync) {
+pub(crate) fn replace(keys: &mut [u32], new: impl Fn(u32) -> u32 + Sync) {
     keys.par_chunks_mut(SCAN).for_each(|keys| keys.iter_mut().for_each(|key| *key = new(*key)));
 }
 

@@ -179,6 +179,13 @@ impl ReadRows {
         self.push_id(request, place, itoa::Buffer::new().format(id as i64).as_bytes())
     }
 
+    /// Takes the last column of numbers out of the rows.
+    pub fn take_last_numbers(&mut self) -> Vec<f64> {
+        let width = self.numbers.len() / self.rows.max(1);
+        let mut places = (1..=width).cycle();
+        self.numbers.extract_if(.., |_| places.next() == Some(width)).collect()
+    }
+
     /// Two columns of ids as the ends of edges. Without numbers, each has the value 1.
     pub fn into_edges(mut self) -> Edges {
         let [sources, targets] = [0, 1].map(|end| std::mem::take(&mut self.ids[end]));

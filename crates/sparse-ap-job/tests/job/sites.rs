@@ -1,0 +1,279 @@
+//! Points and sites are read apart, and lists of ids find them.
+
+use sparse_ap::Cancel;
+use sparse_ap_io::{DataFrame, GraphFormat, Series};
+use sparse_ap_job::{
+    Argument, Content, Input, Matrix, Numbers, Purpose, Request, Result, Source, Storage,
+};
+
+use crate::graph_of;
+
+fn bipartite() -> Request {
+    Request { bipartite: true, distances: Some(true), ..Request::default() }
+}
+
+fn read(content: Content<'_>, request: &Request) -> Result<Input> {
+    Source::new(content, request)?.read(request, Purpose::default(), &Cancel::default())
+}
+
+fn read_text(text: &str, request: &Request) -> Result<Input> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("input.txt");
+    std::fs::write(&path, text).unwrap();
+    read(Content::File(path), request)
+}
+
+fn words(error: sparse_ap_job::Error) -> String {
+    error.words(|setting| Some(format!("<{}>", setting.option().0)))
+}
+
+/// Each edge as `point>site:distance`, and the number of sites.
+fn pairs(input: &Input) -> (String, usize) {
+    let first = input.first_leader() as u32;
+    let pair = |(i, k, value): (u32, u32, f64)| {
+        assert!(i < first && k >= first);
+        format!("{}>{}:{}", input.names.get(i), input.names.get(k), 0.0 - value)
+    };
+    (graph_of(input).triples().map(pair).collect::<Vec<_>>().join(" "), input.sites)
+}
+
+#[test]
+fn lists_and_matrices_give_edges_from_points_to_sites() {
+    let named = "a>x:1.5 a>y:2.5 b>x:3.5 b>y:0.5 c>y:4.5";
+    let numbered = "1>1:1.5 1>2:2.5 2>1:3.5 2>2:0.5 3>2:4.5";
+    let market = "%%MatrixMarket matrix coordinate real general\n3 2 5\n";
+    let rows = "1 1 1.5\n1 2 2.5\n2 1 3.5\n2 2 0.5\n3 2 4.5\n";
+    for (text, expected) in [
+        ("a x 1.5\na y 2.5\nb x 3.5\nb y 0.5\nc y 4.5\n", named),
+        (",home,site,km\n0,a,x,1.5\n1,a,y,2.5\n2,b,x,3.5\n3,b,y,0.5\n4,c,y,4.5\n", named),
+        (",x,y\na,1.5,2.5\nb,3.5,0.5\nc,,4.5\n", named),
+        ("home\tx\ty\na\t1.5\t2.5\nb\t3.5\t0.5\nc\tNA\t4.5\n", named),
+        ("\"x\" \"y\"\n\"a\" 1.5 2.5\n\"b\" 3.5 0.5\n\"c\" NA 4.5\n", named),
+        ("from,to,d\n2,2,0.5\n1,1,1.5\n1,2,2.5\n2,1,3.5\n3,2,4.5\n", numbered),
+        ("1.5,2.5\n3.5,0.5\ninf,4.5\n", numbered),
+        (",1,2\n1,1.5,2.5\n2,3.5,0.5\n3,,4.5\n", numbered),
+        (&format!("{market}{rows}"), numbered),
+        // A square matrix has no diagonal, and one triangle does not stand for the other.
+        (",a,b\na,1,2\nb,,3\n", "a>a:1 a>b:2 b>b:3"),
+        (",b,a\na,1,2\nb,4,3\n", "a>b:1 a>a:2 b>b:4 b>a:3"),
+        ("a b 1\nb a 2\nb b 3\n", "a>b:1 b>b:3 b>a:2"),
+        ("a 10 1\na 9 2\nb 9 3\n", "a>9:2 a>10:1 b>9:3"),
+        ("a\tx\t1\nb\t*\t0\nc\ty\t2\n", "a>x:1 c>y:2"),
+    ] {
+        let input = read_text(text, &bipartite()).unwrap_or_else(|error| panic!("{text}{error}"));
+        assert_eq!(pairs(&input), (expected.into(), 2), "{text}");
+    }
+}
+
+#[test]
+fn what_is_in_doubt_is_asked() {
+    let open = Request { distances: None, ..bipartite() };
+    for (text, request, word) in [
+        ("a x 1\na y 2\nb x 3\n", &open, "<distances>"),
+        ("home,site,weight\na,x,1\na,y,2\nb,x,3\n", &open, "<distances>"),
+        (",x,y\na,1,2\nb,3,4\n", &open, "<distances>"),
+        ("1 2 5\n2 1 6\n2 2 7\n4 3 3\n", &bipartite(), "<format>"),
+        ("home,101,205\na,1.5,2.5\nb,3.5,0.5\n", &bipartite(), "<header>"),
+        ("7,1.5,2.5\n9,3.5,0.5\n12,1.5,1.5\n", &bipartite(), "may name the points"),
+        ("tract,s1,s2\n7,1.5,2.5\n9,3.5,0.5\n12,1.5,1.5\n", &bipartite(), "may name the points"),
+        ("km,site,home\n1.5,x,a\n2.5,y,a\n", &bipartite(), "<columns>"),
+        ("destination,origin,km\nx,a,1.5\ny,a,2.5\n", &bipartite(), "<columns>"),
+        (",x,x\na,1.5,2.5\nb,3.5,0.5\n", &bipartite(), "two columns name the site \"x\""),
+        (",x,y\na,1.5,2.5\nb,3.5,0.5\nc,1,1\nd,1,2\n", &Request::default(), "<bipartite>"),
+        ("a x 1\n", &Request { paths: true, ..bipartite() }, "<candidates>"),
+    ] {
+        let message = read_text(text, request).map(|input| pairs(&input)).map_err(words);
+        assert!(message.as_ref().is_err_and(|message| message.contains(word)), "{text}{message:?}");
+    }
+    let told = read_text("home,site,km\na,x,1\na,y,2\n", &open).unwrap();
+    assert_eq!(pairs(&told).0, "a>x:1 a>y:2");
+}
+
+#[test]
+fn a_column_of_a_list_may_weigh_its_points() {
+    let request = Request { weight_column: Some("people".into()), ..bipartite() };
+    let input = read_text("home,site,people,d\na,x,7,1\nb,x,9,2\na,y,7,3\n", &request).unwrap();
+    assert_eq!(
+        (pairs(&input).0.as_str(), input.weights),
+        ("a>x:1 a>y:3 b>x:2", Some(vec![7., 9.]))
+    );
+    let error = read_text("home,site,people,d\na,x,7,1\na,y,8,3\n", &request).unwrap_err();
+    assert!(error.message.contains("point \"a\" has two weights, 7 and 8"), "{error}");
+}
+
+#[test]
+fn arrays_and_frames_are_read_as_files_are() {
+    let (values, expected) =
+        ([1.5, 2.5, 3.5, 0.5, f64::NAN, 4.5], "0>0:1.5 0>1:2.5 1>0:3.5 1>1:0.5 2>1:4.5");
+    let (known, columns) = ([1.5, 2.5, 3.5, 0.5, 4.5], Numbers::Integers(&[0, 1, 0, 1, 1]));
+    let (rows, offsets) = ([0, 0, 1, 1, 2], Numbers::Integers(&[0, 2, 4, 5]));
+    let sparse = |storage| Content::Matrix(Matrix::new(3, 2, Numbers::Doubles(&known), storage));
+    let series = vec![
+        Series::Integers(rows.into()),
+        Series::Integers(vec![0, 1, 0, 1, 1]),
+        Series::Numbers(known.into()),
+    ];
+    let frame = DataFrame::new(["home", "site", "km"].map(String::from).into(), series).unwrap();
+    let request =
+        Request { takes_arrays_as_given: true, presumes_similarities: true, ..bipartite() };
+    let full = Matrix::new(3, 2, Numbers::Doubles(&values), Storage::ByRow);
+    for content in [
+        Content::Matrix(full.clone()),
+        sparse(Storage::Csr { offsets, columns }),
+        sparse(Storage::Coo { rows: Numbers::Integers(&rows), columns }),
+        Content::Frame(frame),
+    ] {
+        assert_eq!(pairs(&read(content, &request).unwrap()), (expected.into(), 2));
+    }
+    let beyond = Storage::Coo { rows: Numbers::Integers(&rows), columns: Numbers::Integers(&rows) };
+    assert!(read(sparse(beyond), &request).is_err());
+    assert!(read(Content::Matrix(full), &Request { distances: None, ..request.clone() }).is_err());
+
+    let counts = Matrix::new(2, 3, Numbers::Integers(&[1, 2, 3, 4, 5, 6]), Storage::ByRow);
+    assert!(
+        words(read(Content::Matrix(counts.clone()), &request).unwrap_err()).contains("<format>")
+    );
+    let as_matrix = Request { format: Some(GraphFormat::Matrix), ..request };
+    assert_eq!(read(Content::Matrix(counts), &as_matrix).unwrap().sites, 3);
+}
+
+#[test]
+fn sites_take_the_columns_and_the_scaling_of_the_points() {
+    let folder = tempfile::tempdir().unwrap();
+    let (homes, path) = ("name,x,y,people\na,0,10,5\nb,2,30,6\n", folder.path().join("sites.csv"));
+    let request = Request {
+        sites: Some(path.clone()),
+        id_column: Some("name".into()),
+        weight_column: Some("people".into()),
+        standardize: true,
+        ..Request::default()
+    };
+    for sites in ["y,rent,x,name\n50,9,1,a\n", "site,x,y,people\na,1,50,\n"] {
+        std::fs::write(&path, sites).unwrap();
+        let input = read_text(homes, &request).unwrap();
+        assert_eq!(input.data.points().unwrap().values(), [-1., -1., 1., 1., 0., 3.]);
+        assert_eq!(
+            (input.sites, &*input.names.get(2), input.weights),
+            (1, "a", Some(vec![5., 6.]))
+        );
+    }
+    std::fs::write(&path, "name,x,z\na,1,2\n").unwrap();
+    let message = read_text(homes, &request).unwrap_err().message;
+    assert!(message.contains("sites.csv: there is no column \"y\""), "{message}");
+
+    let request = Request { has_site_rows: true, ..Request::default() };
+    let rows = |count, values| Content::Matrix(Matrix::new(count, 2, values, Storage::ByRow));
+    let source = Source::new(rows(2, Numbers::Doubles(&[0., 1., 2., 3.])), &request).unwrap();
+    let source = source.with_sites(rows(1, Numbers::Singles(&[4., 5.])), None, &request).unwrap();
+    let input = source.read(&request, Purpose::default(), &Cancel::default()).unwrap();
+    assert_eq!(input.data.points().unwrap().values(), [0., 1., 2., 3., 4., 5.]);
+    assert_eq!((input.sites, &*input.leader_names().get(0)), (1, "0"));
+}
+
+/// The ids that are kept, among those of a chain.
+fn kept(ids: &[&str], given: Argument) -> Result<String> {
+    let chain: String = ids.windows(2).map(|two| format!("{}\t{}\t-1\n", two[0], two[1])).collect();
+    let request =
+        Request { header: Some(false), format: Some(GraphFormat::Edges), ..Request::default() };
+    let input = read_text(&chain, &request)?;
+    let keep = Request { keep: Some(given), ..Request::default() }.roles(&input)?.keep;
+    Ok(keep.iter().map(|&point| input.names.get(point)).collect::<Vec<_>>().join("+"))
+}
+
+fn kept_by_file(ids: &[&str], text: &str) -> Result<String> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(if text.starts_with('[') { "keep.json" } else { "keep.txt" });
+    std::fs::write(&path, text).unwrap();
+    kept(ids, Argument::File(path))
+}
+
+const NAMES: &[&str] = &["ann", "New York", "b,c", "dee", "name"];
+const NUMBERS: &[&str] = &["0", "1", "2", "3", "4"];
+
+#[test]
+fn a_list_of_ids_may_be_saved_in_many_ways() {
+    for (ids, text, expected) in [
+        (NAMES, "", ""),
+        (NAMES, "id\n", ""),
+        (NAMES, "dee", "dee"),
+        (NAMES, "\u{feff}dee\r\n\r\nann\r\ndee\r\n", "ann+dee"),
+        (NAMES, "# open in May\nsite\nNew York\nb,c\n", "New York+b,c"),
+        (NAMES, "name\nann\n", "ann+name"),
+        (NAMES, "ann, dee\n", "ann+dee"),
+        (NAMES, ",0\n0,dee\n1,\"b,c\"\n", "b,c+dee"),
+        (NAMES, "\"x\"\n\"1\" \"ann\"\n\"2\" \"dee\"\n", "ann+dee"),
+        (NAMES, "rent;town\n5;dee\n7;ann\n", "ann+dee"),
+        (NAMES, "ann 12\ndee 7\n", "ann+dee"),
+        (NAMES, "ann\tNew York\tb,c\ndee\n", "ann+dee"),
+        (NAMES, "point,exemplar,cluster\nann,dee,0\nname,,\ndee,dee,0\n", "dee"),
+        (NAMES, "[\"ann\", \"dee\"]", "ann+dee"),
+        (NAMES, "4\n4\n3\n4\n4\n", "b,c+dee"),
+        (NUMBERS, "3\n1\n", "1+3"),
+        (NUMBERS, "store\n3.0\n", "3"),
+        (NUMBERS, ",store\n0,4\n1,2\n", "2+4"),
+        (NUMBERS, "beds,site_id\n2,4\n3,1\n", "1+4"),
+        (NUMBERS, "False\nTrue\nFalse\nFalse\nTrue\n", "1+4"),
+        (NUMBERS, "0\n0\n1\n1\n0\n", "2+3"),
+    ] {
+        assert_eq!(kept_by_file(ids, text).as_deref(), Ok(expected), "{text}");
+    }
+}
+
+#[test]
+fn a_list_that_is_wrong_or_in_doubt_is_refused() {
+    for (ids, text, cause) in [
+        (NAMES, "ann\n\nbob\n", "keep.txt, line 3: \"bob\" is not a point"),
+        (NAMES, "bob\nann\n", "line 1: \"bob\" is not a point"),
+        (NAMES, "id,rent\nann,1\nbob,2\n", "line 3: \"bob\" is not a point"),
+        (NAMES, "bob\tann\nbob\tbob\ndee\tdee\n", "\"bob\" is not a point"),
+        (NAMES, "ann dee\nname ann\n", "several columns"),
+        (NAMES, "id,open\nann,yes\ndee,no\n", "yes or no"),
+        (NAMES, "ann\t1\ndee\t0\n", "yes or no"),
+        (NUMBERS, "2\n2\n4\n4\n4\n", "may be ids, or an idx"),
+        (NUMBERS, ",beds\n3,4\n1,2\n", "several columns"),
+        (NUMBERS, "1\n5\n", "line 2: \"5\" is not a point"),
+    ] {
+        let found = kept_by_file(ids, text);
+        assert!(
+            found.as_ref().is_err_and(|error| error.message.contains(cause)),
+            "{text}{found:?}"
+        );
+    }
+}
+
+#[test]
+fn a_program_names_points_by_id_by_position_or_by_a_mask() {
+    let texts = |ids: &[&str]| ids.iter().map(|id| id.to_string()).collect::<Vec<_>>();
+    let mask = || Box::new(Argument::Mask(vec![true, false]));
+    for (given, expected) in [
+        (Argument::Texts(texts(&["dee", "ann"])), Some("ann+dee")),
+        (Argument::Numbers(vec![3.0, 0.0]), Some("ann+dee")),
+        (Argument::Whole(3), Some("dee")),
+        (Argument::Numbers(Vec::new()), Some("")),
+        (Argument::Mask(vec![true, false, false, true, false]), Some("ann+dee")),
+        (Argument::ById(texts(&["dee", "ann"]), mask()), Some("dee")),
+        (Argument::ByNumber(vec![3, 0], mask()), Some("dee")),
+        (Argument::Texts(texts(&["bob"])), None),
+        (Argument::Numbers(vec![5.0]), None),
+        (Argument::Numbers(vec![0.5]), None),
+        (Argument::Numbers(vec![1.0, 0.0, 0.0, 1.0, 0.0]), None),
+        (*mask(), None),
+    ] {
+        assert_eq!(kept(NAMES, given.clone()).ok().as_deref(), expected, "{given:?}");
+    }
+}
+
+#[test]
+fn roles_and_capacities_name_sites() {
+    let input = read_text("from,to,km\n0,0,1\n0,1,2\n1,2,3\n", &bipartite()).unwrap();
+    let ids = |ids: &[&str]| Vec::from_iter(ids.iter().map(|id| id.to_string()));
+    let capacities = Some(Argument::ById(ids(&["2", "0"]), Argument::Numbers(vec![5., 6.]).into()));
+    let request = Request { keep: Some(Argument::Texts(ids(&["0"]))), capacities, ..bipartite() };
+    assert!(words(request.roles(&input).unwrap_err()).contains("site \"1\" has no capacity"));
+    let options =
+        Request { candidates: Some(Argument::Whole(2)), ..request }.roles(&input).unwrap();
+    assert_eq!((options.sites, options.keep, options.candidates), (3, vec![2], Some(vec![4])));
+    assert_eq!(options.sizes.capacities, [0., 0., 6., 0., 5.]);
+    let none = Request { candidates: Some(Argument::Texts(Vec::new())), ..bipartite() };
+    assert!(none.roles(&input).unwrap_err().message.contains("is empty"));
+}

@@ -19,9 +19,9 @@ pub const MOST_DEGREES: [f64; 2] = [90.0, 360.0];
 /// Beyond this squared chord, of at most 4, it changes too little with the angle to give all digits.
 pub(crate) const NEARLY_OPPOSITE: f64 = 3.9;
 
-/// The power series of `asin(x) / x` in `x²`. It is right to a millionth up to a quarter of the way round.
-const SERIES: [f64; 14] = {
-    let (mut terms, mut n) = ([1.0; 14], 1);
+/// The power series of `asin(x) / x` in `x²`.
+const SERIES: [f64; 8] = {
+    let (mut terms, mut n) = ([1.0; 8], 1);
     while n < terms.len() {
         let odd = (2 * n - 1) as f64;
         terms[n] = terms[n - 1] * odd * odd / ((odd + 1.0) * (odd + 2.0));
@@ -29,9 +29,13 @@ const SERIES: [f64; 14] = {
     }
     terms
 };
-/// Up to this squared chord, of about 1,300 km, so many terms give all digits, and sooner than `asin`.
+/// Up to this squared chord, of about 1,300 km, the series gives all digits, and sooner than `asin`.
 const SHORT: f64 = 0.04;
-const SHORT_TERMS: usize = 8;
+/// The same function through 7 Chebyshev nodes, which is right to a millionth a quarter of the way round.
+const FITTED: [f64; 7] =
+    [1.00000008, 0.16665098, 0.07549074, 0.03901379, 0.06012428, -0.05354248, 0.09990711];
+/// Enough values at a time that their series need not wait for each other.
+const LANES: usize = 32;
 
 /// From rows of a latitude and a longitude in degrees.
 pub(crate) fn unit_vectors(degrees: &[f64]) -> Result<Vec<f64>, Error> {
@@ -68,7 +72,7 @@ pub(crate) fn kilometres(squared_chord: f64) -> f64 {
     if squared_chord > SHORT {
         return 2.0 * RADIUS * (0.5 * chord).min(1.0).asin();
     }
-    RADIUS * chord * SERIES[..SHORT_TERMS].iter().rfold(0.0, |sum, term| sum * square + term)
+    RADIUS * chord * SERIES.iter().rfold(0.0, |sum, term| sum * square + term)
 }
 
 /// The distance of two places that are [`NEARLY_OPPOSITE`], from the chord to the other's antipode.
@@ -77,15 +81,35 @@ pub(crate) fn kilometres_across(a: &[f64], b: &[f64]) -> f64 {
     PI * RADIUS - kilometres(a.iter().zip(b).map(|(a, b)| (a + b) * (a + b)).sum())
 }
 
-/// As [`kilometres`] in single precision and without a branch, so that a loop runs in vector lanes.
+/// Turns squared chords into negated [`kilometres`], in single precision and in vector lanes.
 #[inline(always)]
-pub(crate) fn rounded_kilometres(squared_chord: f64) -> f64 {
-    let square = 0.25 * squared_chord as f32;
-    let is_far = square > 0.5;
-    let square = if is_far { (1.0 - square).max(0.0) } else { square };
-    let series = SERIES.iter().rfold(0.0, |sum, &term| sum * square + term as f32);
-    let arc = (2.0 * RADIUS) as f32 * square.sqrt() * series;
-    f64::from(if is_far { (PI * RADIUS) as f32 - arc } else { arc })
+pub(crate) fn make_similarities(values: &mut [f64]) {
+    let (whole, rest) = values.as_chunks_mut::<LANES>();
+    for values in whole {
+        let mut squares = [0.0; LANES];
+        let mut is_short = true;
+        for lane in 0..LANES {
+            squares[lane] = 0.25 * values[lane] as f32;
+            is_short &= squares[lane] <= 0.25 * SHORT as f32;
+        }
+        match is_short {
+            true => put_arcs(&squares, &SERIES[..SERIES.len() / 2], values),
+            false => put_arcs(&squares, &FITTED, values),
+        }
+    }
+    rest.iter_mut().for_each(|value| *value = 0.0 - kilometres(*value));
+}
+
+/// From the `squares` of half chords. A place in the far hemisphere is measured from the antipode.
+#[inline(always)]
+fn put_arcs(squares: &[f32; LANES], series: &[f64], values: &mut [f64; LANES]) {
+    for lane in 0..LANES {
+        let is_far = squares[lane] > 0.5;
+        let square = if is_far { (1.0 - squares[lane]).max(0.0) } else { squares[lane] };
+        let sum = series.iter().rfold(0.0, |sum, &term| sum * square + term as f32);
+        let arc = (2.0 * RADIUS) as f32 * square.sqrt() * sum;
+        values[lane] = f64::from(if is_far { arc - (PI * RADIUS) as f32 } else { 0.0 - arc });
+    }
 }
 
 /// The squared chord of two places that are so far apart.

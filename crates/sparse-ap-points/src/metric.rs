@@ -143,9 +143,7 @@ impl Metric {
     #[inline(always)]
     pub(crate) fn make_similarities(self, values: &mut [f64]) {
         match self {
-            Self::Haversine => {
-                values.iter_mut().for_each(|x| *x = 0.0 - earth::rounded_kilometres(*x))
-            }
+            Self::Haversine => earth::make_similarities(values),
             _ => values.iter_mut().for_each(|x| *x = self.similarity(*x)),
         }
     }

@@ -51,3 +51,52 @@ fn kept_points_come_first_and_only_candidates_follow() {
         }
     }
 }
+
+#[test]
+fn sites_need_no_centre() {
+    // On the equator, so that distances are differences of longitudes. Nobody lives near `far`.
+    let homes = [("a", 170.0), ("b", 174.0), ("c", 180.0), ("d", 189.0), ("e", 190.0)];
+    let sites = [("far", 100.0), ("a", 172.0), ("mid", 181.0), ("east", 188.0)];
+    let km = |a: f64, b: f64| (a - b).abs().to_radians() * 6371.0088;
+    let site_rows = sites.map(|(site, east)| format!("{site},{},0\n", east - 360.0));
+    let trips =
+        |(home, a): (&str, f64)| sites.map(|(site, b)| format!("{home},{site},{}\n", km(a, b)));
+    let desk = Desk::with(&[
+        (
+            "homes.csv",
+            &format!(
+                "name,lat,lon\n{}",
+                homes.map(|(home, east)| format!("{home},0,{east}\n")).concat()
+            ),
+        ),
+        ("sites.csv", &format!("name,longitude,latitude\n{}", site_rows.concat())),
+        ("trips.csv", &format!("home,site,distance\n{}", homes.map(trips).as_flattened().concat())),
+        ("far.txt", "far\n"),
+    ]);
+    let radius_of = |set: u32| {
+        let open = || sites.iter().enumerate().filter(move |(k, _)| set >> k & 1 == 1);
+        let gap = |(_, a)| open().map(|(_, site)| km(a, site.1)).fold(f64::MAX, f64::min);
+        homes.map(gap).into_iter().fold(0.0, f64::max)
+    };
+    for input in ["homes.csv --points --id-column name --sites sites.csv", "trips.csv --bipartite"]
+    {
+        for (count, (keep, kept)) in
+            (1..=4).flat_map(|count| [(count, ("", 0)), (count, ("--keep far.txt", 1))])
+        {
+            let line = format!("{input} {keep} --clusters {count}");
+            let (centres, radius, least) = cover(&desk, &line);
+            let bit = |name| 1 << sites.iter().position(|site| site.0 == name).unwrap();
+            let chosen: u32 = centres.split(' ').map(bit).sum();
+            let is_allowed = |set: &u32| set.count_ones() == count && set & kept == kept;
+            let best = (0..16).filter(is_allowed).map(radius_of).fold(f64::MAX, f64::min);
+            assert!(is_allowed(&chosen) && (radius - radius_of(chosen)).abs() < 1e-6, "{line}");
+            assert!(least <= best + 1e-6 && radius <= 3.0 * least + 1e-6, "{line}");
+        }
+        assert_eq!(
+            desk.run(&format!("kcenter {input} --radius 250")).lines().count(),
+            1 + homes.len()
+        );
+        desk.fails(&format!("kcenter {input} --clusters 5"), 1, "only 4 of the sites");
+        desk.fails(&format!("kcenter {input} --radius 200"), 1, "from the nearest site");
+    }
+}

@@ -35,6 +35,9 @@ pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Re
         if let Some(least) = coverage.least_clusters {
             summary.set("least_clusters", least);
         }
+        if let Some(most) = coverage.most_weight {
+            summary.set("most_covered", most);
+        }
     }
     if job.wants_silhouette {
         summary.set("silhouette", run.silhouette.map(|silhouette| silhouette.mean));

@@ -5,7 +5,7 @@ use std::io::Write;
 use serde_json::{Map, Value};
 use sparse_ap::Scores;
 use sparse_ap_io::Output;
-use sparse_ap_job::{Agreement, Dataset, Input, Note, Result, Topic};
+use sparse_ap_job::{Agreement, Input, Note, Result, Topic};
 
 use crate::flags::flag;
 
@@ -32,12 +32,7 @@ impl Summary {
 
     /// For an input that one process holds. Its sites are no points.
     pub fn of(notes: &[Note], input: &Input) -> Self {
-        let (points, sites) = (input.names.len() - input.sites, input.sites);
-        let edges = match input.data {
-            Dataset::AllPairs(_) if sites > 0 => points * sites,
-            _ => input.data.size().1,
-        };
-        let mut summary = Self::new(notes, (points, edges));
+        let (mut summary, sites) = (Self::new(notes, input.size()), input.sites);
         if sites > 0 {
             summary.set("sites", sites);
         }

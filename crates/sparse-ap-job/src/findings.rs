@@ -46,6 +46,8 @@ pub(crate) fn of_cover(ranks: &Ranks, run: &Run, threshold: f64) -> Vec<Note> {
     notes.extend((is_free && found > 1 && found == input.points()).then_some(Note::NothingWithin));
     let least = outcome.coverage.and_then(|coverage| coverage.least_clusters);
     notes.extend(least.map(|least| Note::LeastClusters { least, found }));
+    let most = outcome.coverage.and_then(|coverage| coverage.most_weight);
+    notes.extend(most.map(|most| Note::MostCovered { most, census: run.census }));
     notes
 }
 

@@ -152,6 +152,14 @@ impl Input {
         format!("{} {:?}", if is_site { "site" } else { "point" }, self.names.get(place))
     }
 
+    /// As [`Dataset::size`], where sites are no points, and pair only with points.
+    pub fn size(&self) -> (usize, usize) {
+        let (all, edges) = self.data.size();
+        let points = all - self.sites;
+        let is_rectangle = self.sites > 0 && matches!(self.data, Dataset::AllPairs(_));
+        (points, if is_rectangle { points * self.sites } else { edges })
+    }
+
     /// The number of points, with those that other processes hold.
     pub fn points(&self) -> usize {
         self.data.share().whole_points(self.names.len())

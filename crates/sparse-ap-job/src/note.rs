@@ -49,6 +49,7 @@ pub enum Note {
     Candidates { count: usize },
     Limits { ends: [Option<f64>; 2], has_capacities: bool, census: Census },
     Covered(Census),
+    MostCovered { most: f64, census: Census },
     LimitsNotKept,
 }
 
@@ -80,7 +81,10 @@ impl Note {
     /// What it is about.
     pub fn topic(&self) -> Topic {
         match self {
-            Self::Bound { .. } | Self::LeastClusters { .. } | Self::Silhouette(_) => Topic::Rating,
+            Self::Bound { .. }
+            | Self::LeastClusters { .. }
+            | Self::MostCovered { .. }
+            | Self::Silhouette(_) => Topic::Rating,
             Self::Reading(_)
             | Self::Negated
             | Self::Hops
@@ -333,6 +337,21 @@ impl fmt::Display for Note {
                     write!(f, ", with {} of the weight", percent(census.share()))?;
                 }
                 write!(f, ", and leave {} unassigned", grouped(census.unassigned))
+            }
+            Self::MostCovered { most, census } if most <= census.covered_weight => {
+                write!(f, "no result with as many exemplars covers more")
+            }
+            Self::MostCovered { most, census } => {
+                let [most, own] = [most, census.covered_weight].map(rounded);
+                let most = if census.is_weighted {
+                    format!("a weight of {most}")
+                } else {
+                    format!("{most} points")
+                };
+                write!(
+                    f,
+                    "no result with as many exemplars covers more than {most}, and this one covers {own}"
+                )
             }
             Self::LimitsNotKept => write!(
                 f,

@@ -84,7 +84,7 @@ impl Args {
         let view = View { labels: labels.as_ref(), ..View::new(&input, &cover.clustering) };
         outputs.write_plot(Product::Plot, || view.scatter(&Cancel::default()))?;
         let (clusters, radius) = (cover.centres.len(), cover.radii[cover.radii.len() - 1]);
-        let mut summary = Summary::new(&notes, input.data.size());
+        let mut summary = Summary::of(&notes, &input);
         summary
             .set_scores(clusters, cover.clustering.scores())
             .set("radius", radius)

@@ -89,7 +89,7 @@ impl Args {
             outputs.write_table(&sheet)?;
         }
         outputs.write_plot(Product::Plot, || Ok(Figure::sweep(&results)))?;
-        let mut summary = Summary::new(&input.notes, input.data.size());
+        let mut summary = Summary::of(&input.notes, &input);
         summary.headline = format!("{} preferences", results.len());
         if let Some(best) = results.iter().find(|at| at.is_best) {
             summary

@@ -14,6 +14,7 @@ mod fronts;
 mod ids;
 mod labels;
 mod members;
+mod partial;
 mod paths;
 mod places;
 mod promises;

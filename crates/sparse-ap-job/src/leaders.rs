@@ -106,10 +106,8 @@ fn completed(
 impl Input {
     /// The points, or the sites, that are `given` for the option of this `name`.
     fn selected(&self, ranks: &Ranks, given: &Selection, name: &'static str) -> Result<Vec<u32>> {
-        let (names, first) = (self.leader_names(), self.first_leader() as u32);
-        let noun = if self.sites > 0 { "site" } else { "point" };
-        match given.points_on(ranks, &self.data.share(), &names, noun) {
-            Ok(places) => Ok(places.into_iter().map(|place| first + place).collect()),
+        match given.points_on(ranks, &self.data.share(), &self.names, self.sites) {
+            Ok(places) => Ok(places),
             Err(error) if given.path().is_some() => Err(error.into()),
             Err(error) => Err(Error::from(error).about(format!("`{name}`")).naming([name])),
         }

@@ -13,6 +13,7 @@ mod fingerprints;
 mod fronts;
 mod ids;
 mod labels;
+mod leaders;
 mod members;
 mod partial;
 mod paths;

@@ -7,7 +7,7 @@ use sparse_ap::share::{Marks, Ranks, Share};
 use crate::error::{Error, Result, agree, fail, reading};
 use crate::formats::id_columns::{Cell, IdColumns, flag};
 use crate::ids::names::Names;
-use crate::ids::numbers::parse_integer;
+use crate::ids::numbers::{is_missing, parse_integer};
 use crate::tables::text::sniff::TextOptions;
 
 /// Some points or sites, before it is known which there are.
@@ -34,6 +34,8 @@ struct Among<'a> {
     ranks: &'a Ranks,
     share: &'a Share,
     names: &'a Names,
+    /// How many points come before these, if they are sites.
+    before: usize,
     noun: &'a str,
 }
 
@@ -78,9 +80,10 @@ impl Selection {
         self.path.as_deref()
     }
 
-    /// The places among `names` of those that are meant, ascending. Messages call each a `noun`.
-    pub fn points(&self, names: &Names, noun: &str) -> Result<Vec<u32>> {
-        self.points_on(&Ranks::default(), &Share::default(), names, noun)
+    /// The places of those that are meant, ascending. If the last so many `names` are those of `sites`,
+    /// only these can be.
+    pub fn points(&self, names: &Names, sites: usize) -> Result<Vec<u32>> {
+        self.points_on(&Ranks::default(), &Share::default(), names, sites)
     }
 
     /// As [`points`](Self::points), for the `names` of a process's `share` of a graph.
@@ -90,9 +93,12 @@ impl Selection {
         ranks: &Ranks,
         share: &Share,
         names: &Names,
-        noun: &str,
+        sites: usize,
     ) -> Result<Vec<u32>> {
-        let among = Among { ranks, share, names, noun };
+        let before = if sites > 0 { names.len().saturating_sub(sites) } else { 0 };
+        let names = &*names.part(before..names.len());
+        let among =
+            Among { ranks, share, names, before, noun: if sites > 0 { "site" } else { "point" } };
         let is_number = |id: &String| id.bytes().all(|byte| byte.is_ascii_digit());
         let has_numbers =
             || ranks.any(!matches!(names, Names::Texts(ids) if !ids.iter().any(is_number)));
@@ -112,7 +118,7 @@ impl Selection {
         let mut points = agree(ranks, points.map_err(|error| error.in_any_file(self.path())))?;
         points.sort_unstable();
         points.dedup();
-        Ok(points)
+        Ok(points.into_iter().map(|place| before as u32 + place).collect())
     }
 }
 
@@ -216,19 +222,15 @@ impl Among<'_> {
     fn by_lone_column(self, found: &Found<'_>) -> Result<Vec<u32>> {
         let skipped = found.cells.iter().take_while(|cell| cell.is_optional).count();
         let ids = || found.cells[skipped..].iter().map(|cell| cell.id.as_bytes());
-        if ids().len() != self.count() || self.count() < 3 {
-            return self.checked(found);
-        } else if let Some(mask) = ids().map(flag).collect::<Option<Vec<_>>>() {
+        if let Some(mask) = ids().map(flag).collect::<Option<Vec<_>>>()
+            && self.is_mask(mask.iter().map(|&flag| flag.into()))
+        {
             if ids().all(|id| parse_integer(id) == Some(1)) {
                 fail!("a 1 for each {0} may mean all, or the first {0}; list their ids", self.noun);
             }
             return self.by_mask(mask);
         }
-        let idx: Vec<_> = ids().map_while(parse_integer).collect();
-        let leads = |&k: &i128| k > 0 && idx.get(k as usize - 1) == Some(&k);
-        if idx.len() != self.count() || !idx.iter().all(leads) {
-            return self.checked(found);
-        }
+        let Some(idx) = self.as_idx(ids()) else { return self.checked(found) };
         let mut by_position = self.by_position(&idx, 1)?;
         if let Ok(mut by_id) = self.checked(found) {
             for points in [&mut by_id, &mut by_position] {
@@ -242,5 +244,20 @@ impl Among<'_> {
             }
         }
         Ok(by_position)
+    }
+
+    /// The exemplars' positions from 1, if the `cells` have one for each point, or say that it has none.
+    fn as_idx<'b>(self, cells: impl ExactSizeIterator<Item = &'b [u8]>) -> Option<Vec<i128>> {
+        let has_sites = self.before > 0;
+        if cells.len() != if has_sites { self.before } else { self.count() } || cells.len() < 3 {
+            return None;
+        }
+        let position = |cell| if is_missing(cell) { Some(-1) } else { parse_integer(cell) };
+        let all: Vec<_> = cells.map(position).collect::<Option<_>>()?;
+        let leads = |&k: &i128| {
+            (1..=self.count() as i128).contains(&k) && (has_sites || all[k as usize - 1] == k)
+        };
+        let idx: Vec<_> = all.iter().copied().filter(|&k| k != -1).collect();
+        (!idx.is_empty() && idx.iter().all(leads)).then_some(idx)
     }
 }

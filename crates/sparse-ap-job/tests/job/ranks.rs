@@ -15,7 +15,7 @@ use sparse_ap::{Cancel, Clustering, Preference};
 use sparse_ap_driver::{Observer, Options, Preset, Stage, Step, adjusted_rand_index};
 use sparse_ap_io::{GraphOptions, Missing, PerPoint, ValueKind};
 use sparse_ap_job::{
-    Checkpoints, Error, ErrorKind, Input, Job, Merging, Representatives, Request, Run,
+    Argument, Checkpoints, Error, ErrorKind, Input, Job, Merging, Representatives, Request, Run,
 };
 use tempfile::TempDir;
 
@@ -473,4 +473,26 @@ fn roles_hold_on_ranks_and_a_refusal_names_the_same_points() {
     let (alone, shared) =
         (files.alone(&with_count(Some(40))), files.shared(&with_count(Some(40)), 3));
     assert_eq!(alone.unwrap_err().message, shared.unwrap_err().message);
+}
+
+#[test]
+fn ranks_find_the_kept_points_and_the_candidates_that_a_file_names() {
+    let files = Files::new(&rings(600, 5, |i| format!("p{i}")), 2);
+    let ids = |wanted: fn(&usize) -> bool| (0..600).filter(wanted).map(|i| format!("p{i}\n"));
+    let keep = files.side(ids(|i| i % 150 == 0).collect());
+    let candidates =
+        files.side(["site\n".into()].into_iter().chain(ids(|i| i % 10 != 0)).collect());
+    let job = |keep: &Path| {
+        let [keep, candidates] = [keep, &candidates].map(|path| Some(Argument::File(path.into())));
+        Request { keep, candidates, ..Request::default() }.job().unwrap()
+    };
+    for run in files.both(&job(&keep), 3) {
+        let number = |&k: &u32| run.input.names.get(k)[1..].parse::<usize>().unwrap();
+        let exemplars = run.outcome.clustering.exemplars().iter().map(number);
+        let mut tens: Vec<_> = exemplars.filter(|i| i % 10 == 0).collect();
+        tens.sort_unstable();
+        assert_eq!(tens, [0, 150, 300, 450]);
+    }
+    let error = files.shared(&job(&files.side("p1\nq2\n".into())), 3).unwrap_err();
+    assert!(error.message.contains("line 2: \"q2\" is not a point"), "{error}");
 }

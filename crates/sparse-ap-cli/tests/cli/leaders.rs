@@ -45,6 +45,18 @@ fn a_site_without_people_leads_from_a_table_of_its_own() {
 }
 
 #[test]
+fn a_kept_point_leads_even_without_any_weight() {
+    let desk = Desk::with(&[("clinic.txt", "clinic\n")]);
+    let genomes = "cluster @cases/keep-the-complete.tsv --within 95";
+    let table = desk.run(&format!("{genomes} --keep @cases/keep-the-complete.ids"));
+    assert!(matches!(&exemplars(&table)[..], ["complete", _]), "{table}");
+    let towns = "cluster @cases/empty-clinic.csv --points --id-column name --metric euclidean";
+    let table =
+        desk.run(&format!("{towns} --weight-column population --clusters 2 --keep clinic.txt"));
+    assert!(table.contains("\na\tclinic\t") && table.contains("\nb\tclinic\t"), "{table}");
+}
+
+#[test]
 fn any_earlier_result_keeps_its_exemplars() {
     let rows = "name,x\n=a,0\nb c,1\n\"d,e\",2\nf,50\n# g,51\nh,52\n".replace("# g", "\"# g\"");
     let desk = Desk::with(&[("points.csv", &rows)]);

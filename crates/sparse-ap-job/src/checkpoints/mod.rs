@@ -90,7 +90,14 @@ impl<'a> Saver<'a> {
         let preferences = match within {
             // The checksum of these stands for them, as that of the preferences does otherwise.
             Some(within) => {
-                [&[within.similarity, within.is_distinct.into()], &within.priorities[..]].concat()
+                let costs = match &options.preference {
+                    Some(Preference::PerPoint(costs)) => costs,
+                    Some(Preference::Value(cost)) => std::slice::from_ref(cost),
+                    _ => &[],
+                };
+                let goal = [within.similarity, within.is_distinct.into()];
+                // Costs come first, so that they never pass for priorities.
+                [costs, &goal, &within.priorities[..]].concat()
             }
             None => {
                 let stored = stored.map(Preference::Value);

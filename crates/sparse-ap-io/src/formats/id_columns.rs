@@ -189,7 +189,8 @@ impl IdColumns {
         let is_comment = |row: &mut Row| {
             let first = row.0.first().map_or("#", String::as_str);
             let rest = first.trim_start_matches(['#', '%']);
-            rest.len() < first.len() && (rest.is_empty() || rest.starts_with(' '))
+            let is_cluster = first_leads && row.0.len() > 1;
+            rest.len() < first.len() && (rest.is_empty() || rest.starts_with(' ')) && !is_cluster
         };
         // Our own tables have no comments.
         let is_result = rows.first().is_some_and(|row| heads_result(&row.0));
@@ -273,8 +274,9 @@ impl IdColumns {
             Some((claim, rows.filter_map(cell).collect()))
         };
         let is_flags = |column: usize| {
-            cells(column).all(|cell| flag(cell).is_some())
-                && [true, false].iter().all(|&is| cells(column).any(|cell| flag(cell) == Some(is)))
+            let first = top.get(column).filter(|_| !is_header).map(String::as_bytes);
+            let flags: Option<Vec<_>> = first.into_iter().chain(cells(column)).map(flag).collect();
+            flags.is_some_and(|flags| flags.contains(&true) && flags.contains(&false))
         };
         Self {
             columns: (first..width).filter_map(column).collect(),

@@ -163,7 +163,10 @@ fn row_names(schema: &Schema, is_certain: bool) -> Result<Option<usize>> {
         Ok(Some(0))
     } else if is_like_others || !are_distinct {
         Ok(None)
-    } else if words::heads_ids(first) || words::meaning(first) == Some(Meaning::Source) {
+    } else if words::heads_ids(first)
+        || words::words(first).last().is_some_and(|word| word == "name")
+        || words::meaning(first) == Some(Meaning::Source)
+    {
         Ok(Some(0))
     } else if may_be_ids || stands_out {
         fail!(

@@ -27,6 +27,7 @@ pub(super) fn find_pairs(
     is_certain: bool,
     notes: &mut Vec<Note>,
 ) -> Result<Option<([usize; 2], Vec<usize>)>> {
+    let is_certain = is_certain || schema.konect_kind().is_some();
     let (named, mut used) = (named_ends(schema), schema.used());
     let index = row_numbers(schema)
         .filter(|column| used.len() > 2 && named.is_none_or(|ends| !ends.contains(column)));

@@ -53,6 +53,7 @@ fn lists_and_matrices_give_edges_from_points_to_sites() {
         ("1.5,2.5\n3.5,0.5\ninf,4.5\n", numbered),
         (",1,2\n1,1.5,2.5\n2,3.5,0.5\n3,,4.5\n", numbered),
         (&format!("{market}{rows}"), numbered),
+        ("% bip posweighted\n1 1 5\n1 2 6\n2 2 7\n", "1>1:5 1>2:6 2>2:7"),
         // A square matrix has no diagonal, and one triangle does not stand for the other.
         (",a,b\na,1,2\nb,,3\n", "a>a:1 a>b:2 b>b:3"),
         (",b,a\na,1,2\nb,4,3\n", "a>b:1 a>a:2 b>b:4 b>a:3"),

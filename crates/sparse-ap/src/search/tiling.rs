@@ -11,7 +11,7 @@ use crate::costs::{Costs, SAMPLE};
 use crate::error::Error;
 use crate::noise::uniform;
 use crate::rows::{members, offsets_of};
-use crate::share::Ranks;
+use crate::share::{Ranks, Reduction};
 
 const WAVES: u32 = 2;
 
@@ -59,17 +59,27 @@ impl Tiling {
         Ok(tiling)
     }
 
-    /// The share of the edges that lead to a candidate of another tile.
+    /// The share of the edges that lead to a candidate of another tile, as if the tiles were equally large.
+    /// One that has most of the points cuts few edges however they run.
     fn cut(&self, ranks: &Ranks, costs: &Costs) -> f64 {
-        let (rows, mut counts) = (&costs.rows, [0.0; 2]);
+        // For each tile the edges that start in it, those that end in it, and those that do both.
+        let (rows, mut counts) = (&costs.rows, vec![[0.0; 3]; self.tiles()]);
         let has_choice = |k: usize| k >= costs.own || !rows.span(k).is_empty();
         for i in (0..costs.own).step_by(costs.own / SAMPLE + 1) {
             let ends = rows.row(i).0.iter().take(SAMPLE).map(|&k| k as usize);
-            ends.filter(|&k| has_choice(k))
-                .for_each(|k| counts[usize::from(self.tile_of[k] != self.tile_of[i])] += 1.0);
+            for k in ends.filter(|&k| has_choice(k)) {
+                let [from, to] = [i, k].map(|point| self.tile_of[point] as usize);
+                counts[from][0] += 1.0;
+                counts[to][1] += 1.0;
+                counts[to][2] += f64::from(from == to);
+            }
         }
-        let [inside, across] = ranks.sums(counts);
-        across / (inside + across).max(1.0)
+        ranks.reduce(Reduction::Doubles(counts.as_flattened_mut()));
+        let sum = |term: fn(&[f64; 3]) -> f64| counts.iter().map(term).sum::<f64>();
+        let edges = sum(|tile| tile[0]).max(1.0);
+        let across = sum(|tile| tile[0] - tile[2]);
+        let by_chance = edges - sum(|tile| tile[0] * tile[1]) / edges;
+        (1.0 - (self.tiles() as f64).recip()) * across / by_chance.max(1.0)
     }
 
     /// With so many `tiles` in this process, and all points in the first of all.

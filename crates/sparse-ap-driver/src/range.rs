@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
 use sparse_ap::memory::zeroed;
-use sparse_ap::{Cancel, InputOrder, Similarities, check_length};
+use sparse_ap::{Cancel, Clustering, InputOrder, Similarities, check_length};
 
 use crate::error::Error;
 
@@ -30,6 +30,19 @@ impl PreferenceRange {
         peaks.sort_by(f64::total_cmp);
         let lowest = one_cluster - peaks.get(2..)?.iter().sum::<f64>();
         Some(Self { lowest, lowest_exact: None, highest: *peaks.last()? })
+    }
+
+    /// From a result with few open sites, and the largest similarity. Above 0 every site opens.
+    pub fn of_sites(clustering: &Clustering, best: f64) -> Self {
+        let mut costs = vec![0.0; clustering.assignment().len()];
+        for i in (0..costs.len()).filter(|&i| clustering.is_member(i)) {
+            costs[clustering.assignment()[i] as usize] += best - clustering.similarities()[i];
+        }
+        Self {
+            lowest: 0.0 - costs.into_iter().fold(0.0, f64::max),
+            lowest_exact: None,
+            highest: 0.0,
+        }
     }
 }
 

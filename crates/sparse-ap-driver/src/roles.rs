@@ -71,8 +71,7 @@ pub(crate) fn unless_all_free(ranks: &Ranks, roles: Vec<Role>) -> Vec<Role> {
 
 /// The similarities of points to the candidates that they might join, or a sample of them.
 pub struct CandidatePairs {
-    /// The known ones. With sites they are measured from the largest, if that is above 0: a site earns
-    /// its preference in place of nothing, so a rule must give a cost.
+    /// The known ones.
     pub values: Vec<f64>,
     /// The pairs that those are the known ones of.
     pub pairs: usize,
@@ -82,7 +81,7 @@ pub struct CandidatePairs {
 
 impl Subject<'_> {
     /// As [`preferences`](Self::preferences), where a rule reads only the pairs that lead to the sites or
-    /// candidates of the `options`.
+    /// candidates of the `options`. With sites it measures them from the largest, if that is above 0.
     #[doc(hidden)]
     pub fn preferences_under(
         self,
@@ -97,14 +96,18 @@ impl Subject<'_> {
             Preference::Quantile(q) => q,
             _ => return self.preferences(ranks, rule, weights),
         };
-        let level = match self.candidate_pairs(ranks, options, weights)? {
-            None => return self.preferences(ranks, rule, weights),
-            Some(found) if found.counts.is_empty() => rule.level(ranks, &found.values, found.pairs),
-            Some(CandidatePairs { values, counts, .. }) => {
-                counted_quantile(values.into_iter().zip(counts).collect(), q).unwrap_or(0.0)
-            }
+        let Some(CandidatePairs { values, pairs, counts }) =
+            self.candidate_pairs(ranks, options, weights)?
+        else {
+            return self.preferences(ranks, rule, weights);
         };
-        Ok(vec![level; self.points()])
+        // A site earns its preference in place of nothing, so a rule must give a cost.
+        let top = if options.sites > 0 { ranks.range(&values).1.max(0.0) } else { 0.0 };
+        let level = match counts.is_empty() {
+            true => rule.level(ranks, &values, pairs),
+            false => counted_quantile(values.into_iter().zip(counts).collect(), q).unwrap_or(0.0),
+        };
+        Ok(vec![(level - top).max(f64::MIN); self.points()])
     }
 
     /// `None` unless the `options` have sites, or rule some points out as candidates.
@@ -121,7 +124,7 @@ impl Subject<'_> {
         }
         let is_candidate: Vec<_> = roles.iter().map(|&role| role != Role::Forbidden).collect();
         let clients = self.points() - options.sites;
-        let mut found = match self {
+        Ok(Some(match self {
             Self::Graph(graph) | Self::Neighbours(graph, _) => {
                 edges_to(ranks, graph, &is_candidate, options.sites)
             }
@@ -131,12 +134,7 @@ impl Subject<'_> {
                 clients,
                 weights.filter(|_| pairs.table().is_some()),
             )?,
-        };
-        if options.sites > 0 {
-            let top = ranks.range(&found.values).1.max(0.0);
-            found.values.iter_mut().for_each(|value| *value = (*value - top).max(f64::MIN));
-        }
-        Ok(Some(found))
+        }))
     }
 }
 

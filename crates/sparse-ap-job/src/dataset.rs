@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use sparse_ap::share::{Ranks, Share};
 use sparse_ap::{Cancel, Clustering, Paths, Preference, Similarities};
-use sparse_ap_driver::{Subject, Weights};
+use sparse_ap_driver::{CandidatePairs, Options, Subject, Weights};
 use sparse_ap_points::{Pairs, Points, Silhouette, silhouette};
 
 use crate::error::Result;
@@ -53,17 +53,31 @@ impl Dataset {
 
     /// Each point's preference.
     pub fn preferences(&self, rule: &Preference) -> Result<Vec<f64>> {
-        self.weighted_preferences(&Ranks::default(), None, rule)
+        self.preferences_under(&Ranks::default(), &Options::default(), None, rule)
     }
 
-    /// See [`Subject::preferences`].
-    pub(crate) fn weighted_preferences(
+    /// See [`Subject::preferences_under`].
+    pub(crate) fn preferences_under(
         &self,
         ranks: &Ranks,
+        options: &Options,
         weights: Option<&Weights>,
         rule: &Preference,
     ) -> Result<Vec<f64>> {
-        self.with_subject(ranks.cancel(), |subject| Ok(subject.preferences(ranks, rule, weights)?))
+        self.with_subject(ranks.cancel(), |subject| {
+            Ok(subject.preferences_under(ranks, options, rule, weights)?)
+        })
+    }
+
+    /// See [`Subject::candidate_pairs`].
+    pub(crate) fn candidate_pairs(
+        &self,
+        options: &Options,
+        cancel: &Cancel,
+    ) -> Result<Option<CandidatePairs>> {
+        self.with_subject(cancel, |subject| {
+            Ok(subject.candidate_pairs(&Ranks::default(), options, None)?)
+        })
     }
 
     /// Calls `work` with these data as the driver takes them. `cancel` stops their searches.

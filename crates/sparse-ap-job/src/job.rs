@@ -139,7 +139,10 @@ impl Job {
                             Missing::Usual(of_leaders(values, notes)?)
                         }
                         Some(rule) => {
-                            Missing::Usual(input.data.weighted_preferences(ranks, weights, rule)?)
+                            let roles = self.leaders.roles(ranks, input, Options::default())?;
+                            Missing::Usual(
+                                input.data.preferences_under(ranks, &roles, weights, rule)?,
+                            )
                         }
                         None => Missing::Refused,
                     };

@@ -24,14 +24,12 @@ pub struct Leaders {
 }
 
 impl Leaders {
-    /// The `options`, with the sites of the `input` and these lists as its points.
-    pub(crate) fn add_to(
+    /// The `options`, with the sites of the `input`, and the kept points and the candidates among its own.
+    pub(crate) fn roles(
         &self,
         ranks: &Ranks,
         input: &Input,
-        weights: Option<&Weights>,
         mut options: Options,
-        notes: &mut Vec<Note>,
     ) -> Result<Options> {
         options.sites = input.sites;
         if let Some(keep) = &self.keep {
@@ -45,6 +43,19 @@ impl Leaders {
             }
             options.candidates = Some(candidates);
         }
+        Ok(options)
+    }
+
+    /// The `options`, with the [`roles`](Self::roles) and the capacities.
+    pub(crate) fn add_to(
+        &self,
+        ranks: &Ranks,
+        input: &Input,
+        weights: Option<&Weights>,
+        options: Options,
+        notes: &mut Vec<Note>,
+    ) -> Result<Options> {
+        let mut options = self.roles(ranks, input, options)?;
         if let Some(given) = &self.capacities {
             let unknown = Missing::Value(f64::NAN);
             let values =

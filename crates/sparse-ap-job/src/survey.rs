@@ -2,8 +2,8 @@
 
 use sparse_ap::quantile::quantile;
 use sparse_ap::share::Ranks;
-use sparse_ap::{Preference, Similarities};
-use sparse_ap_driver::{Observer, Options, PreferenceRange};
+use sparse_ap::{NEVER, Preference, Similarities};
+use sparse_ap_driver::{Observer, Options, PreferenceRange, Within};
 use sparse_ap_points::{Links, MOST_EXACT_QUANTILE_POINTS, cluster_points, knn};
 
 use crate::dataset::Dataset;
@@ -56,12 +56,17 @@ impl Survey {
         threshold: Option<f64>,
         observer: &mut dyn Observer,
     ) -> Result<Self> {
-        let (data, values) = (&input.data, input.data.similarity_values());
+        let (data, sites) = (&input.data, Options { sites: input.sites, ..Options::default() });
+        let values = match data.candidate_pairs(&sites, &observer.cancel())? {
+            Some(found) => found.values.into(),
+            None => data.similarity_values(),
+        };
         let (preference_range, fewest_clusters) = match threshold {
             Some(threshold) => (
                 None,
                 fewest_within(input, &Representatives { threshold, is_distinct: false }, observer)?,
             ),
+            None if input.sites > 0 => reach_of_sites(input, &values, observer)?,
             None => reach(data, None, observer)?,
         };
         Ok(Self {
@@ -69,7 +74,12 @@ impl Survey {
             quantiles: [0.0, 0.1, 0.25, 0.5, 0.75, 0.9, 1.0]
                 .map(|q| (q, quantile(&values, q)))
                 .into(),
-            auto_preference: data.preferences(&Preference::Auto)?[0],
+            auto_preference: data.preferences_under(
+                &Ranks::default(),
+                &sites,
+                None,
+                &Preference::Auto,
+            )?[0],
             preference_range,
             fewest_clusters,
             bytes: peak_bytes(data),
@@ -77,7 +87,7 @@ impl Survey {
     }
 }
 
-impl Dataset {
+impl Input {
     /// As in a [`Survey`], where `is_exact` says whether to try every pair of exemplars of a full
     /// matrix, whatever its size.
     pub fn preference_range(
@@ -85,7 +95,12 @@ impl Dataset {
         is_exact: bool,
         observer: &mut dyn Observer,
     ) -> Result<Option<PreferenceRange>> {
-        let Some(graph) = self.graph() else { return Ok(reach(self, Some(is_exact), observer)?.0) };
+        if self.sites > 0 {
+            return Ok(Survey::new(self, observer)?.preference_range);
+        }
+        let Some(graph) = self.data.graph() else {
+            return Ok(reach(&self.data, Some(is_exact), observer)?.0);
+        };
         let is_exemplar = sparse_ap_driver::few_exemplars(graph, observer)?;
         Ok(sparse_ap_driver::preference_range_as(
             graph,
@@ -147,6 +162,43 @@ fn reach(
     ))
 }
 
+/// As [`reach`], where the points have these similarities to sites.
+fn reach_of_sites(
+    input: &Input,
+    values: &[f64],
+    observer: &mut dyn Observer,
+) -> Result<(Option<PreferenceRange>, (usize, usize))> {
+    let (alone, sites) = (&Ranks::default(), Options { sites: input.sites, ..Options::default() });
+    let (lowest, best) = alone.range(values);
+    let outcome = match &input.data {
+        Dataset::AllPairs(_) => {
+            input.solve(alone, None, None, &Options { clusters: Some(1), ..sites }, observer)?
+        }
+        Dataset::Paths(..) => input.solve(
+            alone,
+            None,
+            None,
+            &Options { preference: Some(NEVER.into()), ..sites },
+            observer,
+        )?,
+        Dataset::Graph(_) | Dataset::Neighbours(..) => {
+            let within = Within::new(lowest.min(0.0));
+            input.solve(
+                alone,
+                None,
+                Some(&within),
+                &Options { certify: true, ..sites },
+                observer,
+            )?
+        }
+    };
+    let least = outcome.coverage.and_then(|coverage| coverage.least_clusters).unwrap_or(1);
+    Ok((
+        Some(PreferenceRange::of_sites(&outcome.clustering, best)),
+        (outcome.clustering.count(), least),
+    ))
+}
+
 /// From the measurements in `docs/benchmarks.md`.
 fn peak_bytes(data: &Dataset) -> (usize, usize) {
     let (points, edges) = data.size();
@@ -168,7 +220,7 @@ fn fewest_within(
     wanted: &Representatives,
     observer: &mut dyn Observer,
 ) -> Result<(usize, usize)> {
-    let options = Options { certify: true, ..Options::default() };
+    let options = Options { certify: true, sites: input.sites, ..Options::default() };
     let within = wanted.resolve(&Ranks::default(), input, None, &mut Vec::new())?;
     let outcome = input.solve(&Ranks::default(), None, Some(&within), &options, observer)?;
     let least = outcome.coverage.and_then(|coverage| coverage.least_clusters);

@@ -2,7 +2,7 @@
 
 use sparse_ap::quantile::quantile;
 use sparse_ap::share::Ranks;
-use sparse_ap::{Preference, Similarities};
+use sparse_ap::{Cancel, Preference, Similarities};
 use sparse_ap_driver::{Observer, Options, Outcome, SweepPoint, sweep};
 use sparse_ap_io::PerPoint;
 use sparse_ap_points::quick_silhouette;
@@ -64,9 +64,12 @@ impl Sweep {
         let options =
             self.leaders.add_to(alone, input, weights.as_ref(), options, &mut Vec::new())?;
         let resolve =
-            |rule| Ok(data.weighted_preferences(&Ranks::default(), weights.as_ref(), rule)?[0]);
+            |rule| Ok(data.preferences_under(alone, &options, weights.as_ref(), rule)?[0]);
         let preferences: Vec<_> = match &self.preferences[..] {
-            [] => spread(data, self.steps).into_iter().map(|level| scale * level).collect(),
+            [] => spread(data, &options, self.steps, &cancel)?
+                .into_iter()
+                .map(|level| scale * level)
+                .collect(),
             given => given.iter().map(resolve).collect::<Result<_>>()?,
         };
         // A rating fails only when it is cancelled, and the sweep's next step then is too.
@@ -83,20 +86,27 @@ impl Sweep {
     }
 }
 
-fn spread(data: &Dataset, count: usize) -> Vec<f64> {
-    let (points, values) = (data.size().0 as f64, data.similarity_values());
+fn spread(data: &Dataset, options: &Options, count: usize, cancel: &Cancel) -> Result<Vec<f64>> {
+    let points = (data.size().0 - options.sites) as f64;
+    let named = options.candidates.as_ref().map(|named| named.len() + options.keep.len());
+    let leaders =
+        named.or((options.sites > 0).then_some(options.sites)).map_or(points, |n| n as f64);
+    let (is_full, values) = match data.candidate_pairs(options, cancel)? {
+        Some(found) => (found.values.len() == found.pairs, found.values.into()),
+        None => (data.graph().is_some_and(Similarities::is_full), data.similarity_values()),
+    };
     let at = |q: f64| quantile(&values, q).unwrap_or(0.0);
-    let (highest, median) = (at(1.0), at(0.5));
+    // A site pays its whole preference, where a point saves its own similarity.
+    let (highest, median) = (if options.sites > 0 { 0.0 } else { at(1.0) }, at(0.5));
+    let best = at(1.0);
     // A cluster pays for itself once its members' savings add up to the depth of the preference.
-    let (members, last) = if data.graph().is_none_or(Similarities::is_full) {
+    let (members, last) = if is_full || data.graph().is_none() {
         (points / 8.0, at(0.9))
     } else {
-        (values.len() as f64 / points, at(0.75))
+        (values.len() as f64 / leaders, at(0.75))
     };
-    sparse_ap_driver::spread_preferences(
-        highest - (highest - median) * members.max(4.0),
-        last,
-        highest,
-        count,
-    )
+    // With few candidates, even the smallest clusters have many members.
+    let (lowest, last) =
+        ((best - median) * members.max(4.0), (best - last) * (points / leaders / 8.0).max(1.0));
+    Ok(sparse_ap_driver::spread_preferences(highest - lowest, highest - last, highest, count))
 }

@@ -46,13 +46,13 @@ impl Args {
         }
         let progress = &mut Progress::new(is_quiet);
         if self.only_range {
-            let range = input.data.preference_range(self.exact_range, progress)?;
+            let range = input.preference_range(self.exact_range, progress)?;
             summary.set("preference_range", json!(range));
         } else {
             let mut survey = Survey::within(&input, self.within, progress)?;
             if self.exact_range && survey.preference_range.is_some_and(|r| r.lowest_exact.is_none())
             {
-                survey.preference_range = input.data.preference_range(true, progress)?;
+                survey.preference_range = input.preference_range(true, progress)?;
             }
             describe(survey, &mut summary);
         }

@@ -55,7 +55,7 @@ fn a_forbidden_point_never_leads() {
     let desk = Desk::with(&[("g.txt", "a b -1\nb c -1\n"), ("p.txt", "c -inf\n")]);
     let homes = "cluster @cases/homes-to-sites.csv --preferences @cases/homes-never-lead.txt -p 0";
     desk.fails(&format!("{homes} --clusters 3"), 1, "to be exemplars (18: \"home0\"");
-    desk.fails(&format!("{homes} --clusters 6"), 1, "allow only 5 points");
+    desk.fails(&format!("{homes} --clusters 6"), 1, "only 5 candidates");
     let table = desk.run(&format!("{homes} --clusters 5"));
     assert!(table.lines().skip(1).all(|row| row.split('\t').nth(1).unwrap().starts_with("site")));
     desk.fails("cluster g.txt --directed -p -5 --preferences p.txt", 1, "join no other: \"c\"");

@@ -104,7 +104,10 @@ impl<'a> Saver<'a> {
                 let rule = stored.as_ref().unwrap_or(options.preference());
                 // The stored format has the lowest finite preference for `-inf`.
                 let finite = |value: f64| if value == f64::NEG_INFINITY { NEVER } else { value };
-                data.weighted_preferences(ranks, weights, rule)?.into_iter().map(finite).collect()
+                data.preferences_under(ranks, options, weights, rule)?
+                    .into_iter()
+                    .map(finite)
+                    .collect()
             }
         };
         let owner = Owner {

@@ -278,3 +278,20 @@ fn roles_and_capacities_name_sites() {
     let none = Request { candidates: Some(Argument::Texts(Vec::new())), ..bipartite() };
     assert!(none.roles(&input).unwrap_err().message.contains("is empty"));
 }
+
+#[test]
+fn rules_sweeps_and_surveys_read_only_the_pairs_that_lead_to_a_site() {
+    let request = Request { distances: Some(false), ..bipartite() };
+    let input = read_text("a x 99\nb x 98\nb y 97\nc y 95\nc z 96\n", &request).unwrap();
+    let survey = sparse_ap_job::Survey::new(&input, &mut ()).unwrap();
+    let range = survey.preference_range.unwrap();
+    assert_eq!((range.lowest, range.highest, survey.fewest_clusters), (-3.0, 0.0, (2, 2)));
+    assert_eq!(input.preference_range(true, &mut ()).unwrap(), Some(range));
+
+    let mut sweep = request.sweep().unwrap();
+    let found = sweep.run(&input, &mut ()).unwrap();
+    assert!(found.iter().all(|point| point.preference < 0.0 && point.clusters == 2), "{found:?}");
+    sweep.preferences = vec![sparse_ap::Preference::MEDIAN];
+    let found = &sweep.run(&input, &mut ()).unwrap()[0];
+    assert_eq!((found.preference, found.scores.netsim), (-2.0, 289.0));
+}

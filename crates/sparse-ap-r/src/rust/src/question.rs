@@ -79,7 +79,7 @@ pub fn range(
     cancel: &mut Cancel,
 ) -> Result<Answer> {
     let input = source.read(&request, Purpose::default(), cancel)?;
-    let range = input.data.preference_range(is_exact, cancel)?;
+    let range = input.preference_range(is_exact, cancel)?;
     let ends = range.map_or([f64::NAN; 2], |r| [r.lowest_exact.unwrap_or(r.lowest), r.highest]);
     Ok(Answer { fields: vec![("range", Field::Reals(ends.into()))], ids: None, notes: input.notes })
 }

@@ -9,6 +9,7 @@ import features
 import groups
 import languages
 import location
+import most
 import points
 import ranks
 import reading
@@ -27,7 +28,7 @@ BENCHMARKS = [
         solver.scale,
         solver.formats,
     ),
-    *(location.location, location.cliffs),
+    *(location.location, location.cliffs, most.most),
     *(covers.hard, covers.representatives),
     *(features.features, reading.reading, sense.sense),
     *(ranks.two_ranks, ranks.many_ranks),

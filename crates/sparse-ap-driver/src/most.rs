@@ -80,7 +80,12 @@ impl Driver<'_> {
         let total: f64 = (0..hub).map(|i| problem.weight(i)).sum();
         // The count is reached by adding what gains most, which is the greedy choice.
         let kept: Vec<_> = (0..=hub).map(|k| k == hub || problem.role(k) == Role::Kept).collect();
-        let mut best = self.improved(&links.graph, &links.preferences, &kept, Aim::Final, true)?;
+        // As for the fewest exemplars, small inputs get more time. There one point is a large share.
+        let mut patient = self.settings;
+        patient.tuning.graph.work.allowance *= patient.tuning.graph.work.cover_factor;
+        let mut best = self.inner(patient, Heard::Iterations, |driver| {
+            driver.improved(&links.graph, &links.preferences, &kept, Aim::Final, true)
+        })?;
         let keep_better = |best: &mut Vec<bool>, other: Vec<bool>| {
             if links.missed(&other) <= links.missed(best) && !problem.has_forbidden(ranks, &other) {
                 *best = other;

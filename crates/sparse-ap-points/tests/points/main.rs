@@ -3,6 +3,7 @@
 mod clustering;
 mod dense;
 mod earth;
+mod roles;
 mod storage;
 mod suppliers;
 

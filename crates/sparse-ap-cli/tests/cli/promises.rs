@@ -54,7 +54,7 @@ fn more_effort_keeps_the_priorities() {
 fn a_forbidden_point_never_leads() {
     let desk = Desk::with(&[("g.txt", "a b -1\nb c -1\n"), ("p.txt", "c -inf\n")]);
     let homes = "cluster @cases/homes-to-sites.csv --preferences @cases/homes-never-lead.txt -p 0";
-    desk.fails(&format!("{homes} --clusters 3"), 1, "to be exemplars (18: \"home0\"");
+    desk.fails(&format!("{homes} --clusters 3"), 1, "may not be exemplars (18: \"home0\"");
     desk.fails(&format!("{homes} --clusters 6"), 1, "only 5 candidates");
     let table = desk.run(&format!("{homes} --clusters 5"));
     assert!(table.lines().skip(1).all(|row| row.split('\t').nth(1).unwrap().starts_with("site")));

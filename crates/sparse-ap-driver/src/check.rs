@@ -7,6 +7,7 @@ use crate::error::Error;
 use crate::outcome::Outcome;
 use crate::problem::Problem;
 use crate::roles::Role;
+use crate::sizes::Sizes;
 use crate::subject::{Subject, ThresholdGraph};
 use sparse_ap::share::Ranks;
 use sparse_ap::{NO_EXEMPLAR, Similarities};
@@ -21,6 +22,7 @@ pub(crate) fn check(
     problem: &Problem<'_>,
     threshold_graph: Option<&ThresholdGraph>,
     count: Option<usize>,
+    sizes: &Sizes,
     outcome: &Outcome,
 ) -> Result<(), Error> {
     let (share, clustering) = (problem.subject.share(), &outcome.clustering);
@@ -33,10 +35,29 @@ pub(crate) fn check(
         }
     };
     let graph = threshold_graph.map(|found| &found.similarities).or(problem.subject.graph());
+    let mut loads = vec![0.0; if sizes.is_empty() { 0 } else { assignment.len() }];
+    for i in (0..loads.len()).filter(|&i| assignment[i] != NO_EXEMPLAR) {
+        loads[assignment[i] as usize] += problem.weight(i as u32);
+    }
+    let fits = |k: u32, more: f64| {
+        loads.get(k as usize).is_none_or(|load| {
+            let [least, most] = sizes.of(k);
+            (least * (1.0 - ROUNDING)..=most * (1.0 + ROUNDING)).contains(&(load + more))
+        })
+    };
     let (mut fault, mut totals) = (None, [0.0; 7]);
     for i in share.own(assignment.len()) {
         let broken = match assignment[i] {
-            NO_EXEMPLAR => wrongly_left_out(problem, graph, count, assignment, i),
+            NO_EXEMPLAR => wrongly_left_out(problem, graph, count, assignment, i, |k| {
+                fits(
+                    k,
+                    problem.weight(i as u32) * (1.0 + ROUNDING)
+                        + 2.0 * ROUNDING * loads.get(k as usize).unwrap_or(&0.0),
+                )
+            }),
+            k if k as usize == i && !fits(k, 0.0) => {
+                Some("leads a cluster whose size is beyond the limits")
+            }
             _ => broken_promise(problem, outcome, i, recomputed[i]),
         };
         fault = fault.or(broken.map(|promise| (share.number(i), promise)));
@@ -131,26 +152,30 @@ fn broken_promise(
 }
 
 /// What is wrong with point `i` having no exemplar. A closed site has none, and where a `count` is to
-/// cover the most, neither has a point that is beyond the threshold of them all.
+/// cover the most, neither has a point that is beyond the threshold of all that `have_room` for it.
 fn wrongly_left_out(
     problem: &Problem<'_>,
     graph: Option<&Similarities>,
     count: Option<usize>,
     assignment: &[u32],
     i: usize,
+    have_room: impl Fn(u32) -> bool,
 ) -> Option<&'static str> {
     if problem.role(i as u32) == Role::Kept {
         return Some("is to be kept, but is no exemplar");
     } else if is_site(problem, i) {
         return None;
     }
-    let (Some(within), Some(graph), Some(_)) = (problem.within, graph, count) else {
+    let (Some(within), Some(_)) = (problem.within, count) else {
         return Some("has no exemplar");
     };
     let covers = |(_, k, s): (u32, u32, f64)| {
-        s >= within.similarity && assignment[k as usize] == k && may_be_joined(problem, k as usize)
+        s >= within.similarity
+            && assignment[k as usize] == k
+            && may_be_joined(problem, k as usize)
+            && have_room(k)
     };
-    graph.edges_of(i as u32).any(covers).then_some("has no exemplar, but one within the threshold")
+    graph?.edges_of(i as u32).any(covers).then_some("has no exemplar, but one within the threshold")
 }
 
 /// An exemplar that has another within the threshold, unless both are kept. The first of equal rows

@@ -90,6 +90,14 @@ impl Within {
                 self.is_distinct && has_count,
                 "distinct exemplars cover every point, so they go with no given number of clusters",
             ),
+            (
+                self.is_distinct && !options.sizes.is_empty(),
+                "distinct exemplars take no limits on the sizes, since a full cluster's other points could have no exemplar",
+            ),
+            (
+                options.sizes.min.is_some(),
+                "a threshold takes no least size, since a point with no other within it must be alone",
+            ),
             (self.is_distinct && has_sites, "distinct exemplars must be points, and not sites"),
         ];
         match refusals.into_iter().find(|refusal| refusal.0) {
@@ -472,7 +480,7 @@ impl<'a> Leaders<'a> {
     }
 }
 
-fn close_pairs(
+pub(crate) fn close_pairs(
     ranks: &Ranks,
     similarities: &Similarities,
     least: f64,

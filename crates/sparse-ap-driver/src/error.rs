@@ -47,6 +47,16 @@ pub enum Error {
         is_proven: bool,
         has_roles: bool,
     },
+    #[error("these sizes are impossible: {reason}")]
+    ImpossibleSizes {
+        reason: String,
+        /// The points that show it, if it is not all of them.
+        points: Vec<u32>,
+    },
+    #[error(
+        "no clusters of these sizes were found, though no sum rules them out; wider limits or more edges would help"
+    )]
+    SizesNotMet,
     #[error("the run was cancelled")]
     Cancelled,
     #[error("point {point} (counting from 0) has the weight {value}; it must be from 0 to 1e100")]

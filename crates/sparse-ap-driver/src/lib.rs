@@ -54,7 +54,7 @@ pub use all_pairs::{AllPairs, Columns, Copies, PairsTuning, Table};
 #[doc(hidden)]
 pub use roles::CandidatePairs;
 #[doc(hidden)]
-pub use tuning::Tuning;
+pub use {sizes::SizesTuning, tuning::Tuning};
 
 pub use compare::{
     Comparison, Difference, Fault, Judge, Judged, Verdict, adjusted_rand_index, compare,

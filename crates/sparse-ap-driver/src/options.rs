@@ -162,6 +162,11 @@ impl Settings {
         if let Some((what, _)) = roles.iter().find(|role| role.1 && preset == Preset::Matlab) {
             return Err(Error::Unsupported(format!("the MATLAB preset cannot {what}")));
         }
+        if preset == Preset::Matlab && !options.sizes.is_empty() {
+            return Err(Error::Unsupported(
+                "the MATLAB preset takes no limits on the sizes".into(),
+            ));
+        }
         if let Some(damping) = damping {
             require(
                 "the damping",

@@ -79,6 +79,12 @@ impl<'a> Problem<'a> {
         if let Some(weights) = weights {
             check_length("weights", points, weights.values().len())?;
         }
+        if !options.sizes.capacities.is_empty() {
+            check_length("capacities", points, options.sizes.capacities.len())?;
+        }
+        if ranks.size() > 1 && !options.sizes.is_empty() {
+            return Err(Error::Unsupported("several ranks cannot take limits on the sizes".into()));
+        }
         let covers_all = within.is_some() && options.clusters.is_none();
         if covers_all && weights.is_some() && options.sizes.is_empty() {
             let reason = "a threshold covers every point, so it takes no weights";

@@ -16,8 +16,9 @@ use crate::observer::Observer;
 use crate::options::{Options, Settings};
 use crate::outcome::Outcome;
 use crate::problem::Problem;
+use crate::sizes::Sizes;
 use crate::strategy::{Aim, Method, method};
-use crate::subject::Subject;
+use crate::subject::{Subject, ThresholdGraph};
 
 /// Clusters a graph, on the threads of the current rayon pool.
 pub fn cluster(similarities: &Similarities, options: &Options) -> Result<Outcome, Error> {
@@ -51,25 +52,45 @@ pub fn solve_on(
     observer: &mut dyn Observer,
 ) -> Result<Outcome, Error> {
     Driver::run(ranks, problem.settings(ranks, Settings::new(options)?), observer, |driver| {
-        match driver.checked_result(problem) {
+        match driver.checked_result(problem, &options.sizes) {
             // The count may have no room for all favoured points.
-            Err(error @ (Error::TooManyNeeded { .. } | Error::TooFewClusters { .. })) => {
-                driver.checked_result(&problem.without_favour(driver.ranks).ok_or(error)?)
-            }
+            Err(error @ (Error::TooManyNeeded { .. } | Error::TooFewClusters { .. })) => driver
+                .checked_result(
+                    &problem.without_favour(driver.ranks).ok_or(error)?,
+                    &options.sizes,
+                ),
             result => result,
         }
     })
 }
 
 impl Driver<'_> {
-    fn checked_result(&mut self, problem: &Problem<'_>) -> Result<Outcome, Error> {
+    fn checked_result(&mut self, problem: &Problem<'_>, sizes: &Sizes) -> Result<Outcome, Error> {
         problem.check_feasible(self.ranks, self.settings.clusters)?;
-        let (outcome, threshold_graph) = match problem.within {
-            Some(within) => self.cover(problem, within)?,
-            None => (self.maximise(problem)?, None),
+        let (outcome, threshold_graph) = match sizes.is_empty() {
+            true => self.unlimited(problem)?,
+            false => (self.within_sizes(problem, sizes)?, None),
         };
-        check(self.ranks, problem, threshold_graph.as_ref(), self.settings.clusters, &outcome)?;
+        check(
+            self.ranks,
+            problem,
+            threshold_graph.as_ref(),
+            self.settings.clusters,
+            sizes,
+            &outcome,
+        )?;
         Ok(outcome)
+    }
+
+    /// The result where any size will do, and for points under a threshold, the graph that it was found on.
+    pub fn unlimited(
+        &mut self,
+        problem: &Problem<'_>,
+    ) -> Result<(Outcome, Option<ThresholdGraph>), Error> {
+        match problem.within {
+            Some(within) => self.cover(problem, within),
+            None => Ok((self.maximise(problem)?, None)),
+        }
     }
 
     /// The best net similarity that the settings find.

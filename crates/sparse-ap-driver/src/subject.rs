@@ -38,6 +38,16 @@ pub trait PairSource: AllPairs {
         self.similarities(clustering.assignment())
     }
 
+    /// Each point's edges to `count` of the `exemplars`, which come with prices: those whose similarity less
+    /// their price is highest, among the ones with a similarity of at least `least`. There may be others too.
+    #[doc(hidden)]
+    fn priced(
+        &self,
+        exemplars: &[(u32, f64)],
+        count: usize,
+        least: f64,
+    ) -> Result<Similarities, Error>;
+
     /// The pairs whose similarity is at least `least`.
     fn within(&self, _least: f64) -> Result<ThresholdGraph, Error> {
         Err(no_threshold())
@@ -171,5 +181,14 @@ impl PairSource for Paths {
 
     fn recomputed(&self, clustering: &Clustering) -> Result<Vec<f64>, Error> {
         Ok(self.retraced(clustering)?)
+    }
+
+    fn priced(
+        &self,
+        exemplars: &[(u32, f64)],
+        count: usize,
+        _: f64,
+    ) -> Result<Similarities, Error> {
+        Ok(self.priced(exemplars, count)?)
     }
 }

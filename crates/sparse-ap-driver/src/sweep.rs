@@ -44,6 +44,9 @@ pub fn sweep(
     silhouette: impl Fn(&Outcome) -> Option<f64> + Sync,
 ) -> Result<Vec<SweepPoint>, Error> {
     preferences.iter().try_for_each(|&level| Preference::Value(level).check())?;
+    if !options.sizes.is_empty() {
+        return Err(Error::Unsupported("a sweep takes no limits on the sizes".into()));
+    }
     let mut levels: Vec<_> = preferences.iter().map(|&level| level.max(NEVER)).collect();
     levels.sort_by(f64::total_cmp);
     levels.dedup();
@@ -61,7 +64,7 @@ pub fn sweep(
     let mut record = |outcome: Outcome, level: f64| {
         let ranks = &Ranks::default();
         let outcome = problem.restored(ranks, outcome, &vec![level; subject.points()], settings)?;
-        check(ranks, &problem, None, None, &outcome)?;
+        check(ranks, &problem, None, None, &options.sizes, &outcome)?;
         points.push(SweepPoint {
             preference: level,
             clusters: outcome.clustering.count(),

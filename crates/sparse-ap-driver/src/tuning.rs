@@ -3,6 +3,7 @@
 use sparse_ap::tuning::GraphTuning;
 
 use crate::all_pairs::PairsTuning;
+use crate::sizes::SizesTuning;
 
 /// The solver's tuning.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,6 +12,8 @@ pub struct Tuning {
     pub pairs: PairsTuning,
     /// For sparse graphs, and those of the rounds on all pairs.
     pub graph: GraphTuning,
+    /// For limits on the sizes of clusters.
+    pub sizes: SizesTuning,
     /// With fewer edges, sorting the whole rows of a full matrix is quicker than rounds on parts of them.
     pub nearly_full_edges: usize,
 }
@@ -20,6 +23,7 @@ impl Default for Tuning {
         Self {
             pairs: PairsTuning::default(),
             graph: GraphTuning::default(),
+            sizes: SizesTuning::default(),
             nearly_full_edges: 400_000,
         }
     }

@@ -59,8 +59,11 @@ impl Input {
                 "{wanted} clusters are impossible: only {most} sites may open"
             )),
             RunError::Stranded { ref points }
+            | RunError::ImpossibleSizes { ref points, .. }
             | RunError::KeptAndForbidden { ref points }
-            | RunError::NotDistinct { ref points, has_roles: true, .. } => {
+            | RunError::NotDistinct { ref points, has_roles: true, .. }
+                if !points.is_empty() =>
+            {
                 Error::input(format!("{error}: {}", self.named(ranks, points)))
             }
             RunError::NotDistinct { ref points, .. } => {

@@ -13,7 +13,8 @@ use sparse_ap_driver::{
 use crate::copies::Distinct;
 use crate::error::Error;
 use crate::neighbours::{
-    Flat, Index, MOST_TREE_DIMENSIONS, SearchGoal, count_within, search, within, within_among,
+    Flat, Index, MOST_TREE_DIMENSIONS, SearchGoal, count_within, priced, search, within,
+    within_among,
 };
 use crate::points::Points;
 
@@ -129,6 +130,15 @@ impl PairSource for Pairs<'_> {
             false => f64::NEG_INFINITY,
         };
         Ok(exemplars.par_iter().with_min_len(1 << 10).enumerate().map(similarity).collect())
+    }
+
+    fn priced(
+        &self,
+        exemplars: &[(u32, f64)],
+        count: usize,
+        least: f64,
+    ) -> Result<Similarities, RunError> {
+        Ok(priced(&self.points, exemplars, count, least, &self.cancel)?)
     }
 
     fn within(&self, least: f64) -> Result<ThresholdGraph, RunError> {

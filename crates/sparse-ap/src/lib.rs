@@ -52,6 +52,8 @@ pub mod sets;
 #[doc(hidden)]
 pub mod share;
 #[doc(hidden)]
+pub mod sizes;
+#[doc(hidden)]
 pub mod tuning;
 
 pub use assign::NO_EXEMPLAR;

@@ -80,3 +80,16 @@ impl Default for PairsTuning {
         }
     }
 }
+
+impl PairsTuning {
+    /// For exemplars that another search will move far: beyond the free work, one wide round with few candidates.
+    pub(crate) fn rough(self) -> Self {
+        let share = 0.25;
+        Self {
+            price: 1.0,
+            candidates: share * self.candidates,
+            met_candidates: share * self.met_candidates,
+            ..self
+        }
+    }
+}

@@ -22,7 +22,7 @@ fn outcome(problem: &Problem<'_>, assignment: [u32; 5], values: [f64; 5]) -> Out
 }
 
 fn verdict(problem: &Problem<'_>, count: Option<usize>, outcome: &Outcome) -> String {
-    check(&Default::default(), problem, None, count, outcome)
+    check(&Default::default(), problem, None, count, &Default::default(), outcome)
         .map_or_else(|error| error.to_string(), |()| "valid".into())
 }
 

@@ -5,6 +5,7 @@ mod index;
 mod lists;
 mod overlaps;
 mod panels;
+mod priced;
 mod shortlist;
 mod tree;
 mod within;
@@ -14,6 +15,7 @@ use sparse_ap::{Cancel, Similarities};
 pub(crate) use cells::SearchGoal;
 pub(crate) use index::{Flat, Index, MOST_TREE_DIMENSIONS};
 use lists::NeighbourLists;
+pub(crate) use priced::priced;
 use shortlist::Shortlist;
 
 pub use within::{MOST_WITHIN_EDGES, within};

@@ -64,6 +64,17 @@ impl Shortlist {
         }
     }
 
+    /// The nearest points, in no particular order.
+    pub fn points(mut self, exact: impl Fn(u32) -> f64) -> impl Iterator<Item = u32> {
+        if self.entries.len() > self.count {
+            self.keep_nearest();
+        }
+        if self.entries.len() > self.count {
+            self.resolve(exact);
+        }
+        self.entries.into_iter().map(|entry| entry.point)
+    }
+
     /// The nearest points and their separations, in no particular order.
     pub fn finish(mut self, exact: impl Fn(u32) -> f64) -> Vec<(u32, f64)> {
         if self.entries.len() > self.count {

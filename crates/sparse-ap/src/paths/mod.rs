@@ -4,6 +4,7 @@
 
 mod length;
 mod medoids;
+mod priced;
 mod retrace;
 mod sample;
 mod search;

@@ -1,5 +1,14 @@
 //! How large a cluster may be.
 
+mod arithmetic;
+mod fitting;
+mod limits;
+mod pairs;
+mod solve;
+mod tuning;
+
+pub use tuning::SizesTuning;
+
 use crate::error::Error;
 
 /// Limits on the size of each cluster: the total weight of its points, with its exemplar unless that is a site.

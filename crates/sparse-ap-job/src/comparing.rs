@@ -1,10 +1,12 @@
 //! Another tool's result, scored beside ours.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use sparse_ap::share::Ranks;
 use sparse_ap::{Clustering, NO_EXEMPLAR, Similarities, check_length};
 use sparse_ap_driver::{Comparison, Judge, Judged, Observer, Options, Problem, Subject, Weights};
+use sparse_ap_io::read_choices;
 use sparse_ap_report::counted;
 
 use crate::error::{Error, Result};
@@ -21,6 +23,14 @@ pub struct Compared {
     pub ours: Clustering,
     /// The input's, and then the comparison's own.
     pub notes: Vec<Note>,
+}
+
+impl Input {
+    /// A result in a file, as [`Job::compare`] takes it. With `centres`, it holds labels that index those.
+    pub fn read_result(&self, path: &Path, centres: Option<&Path>) -> Result<Vec<u32>> {
+        let sites = (self.sites > 0).then(|| self.leader_names());
+        Ok(read_choices(path, centres, &self.point_names(), sites.as_deref())?)
+    }
 }
 
 impl Job {

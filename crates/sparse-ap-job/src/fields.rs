@@ -1,13 +1,13 @@
 //! Results as named values, which Python and R turn into their own types.
 
 use sparse_ap::share::Ranks;
-use sparse_ap::{Clustering, Profile, Scores};
+use sparse_ap::{Clustering, NO_EXEMPLAR, Profile, Scores};
 use sparse_ap_driver::{Difference, SweepPoint};
 use sparse_ap_points::Cover;
 
 use crate::comparing::Compared;
 use crate::error::Result;
-use crate::run::{Run, preferences_of_leaders};
+use crate::run::Run;
 
 /// Values with their names. A table has a vector for each column.
 pub type Fields = Vec<(&'static str, Field)>;
@@ -59,6 +59,28 @@ pub fn clustering_fields(clustering: &Clustering) -> Fields {
     ]
 }
 
+/// The clustering whose [`clustering_fields`] these are, for an input with so many `sites`.
+/// No field has each open site's preference, so the first gets their total, `expref`.
+pub fn clustering_of_fields(
+    mut assignment: Vec<u32>,
+    mut similarities: Vec<f64>,
+    (exemplars, expref): (&[u32], f64),
+    sites: usize,
+) -> Result<Clustering> {
+    if sites > 0 {
+        let points = assignment.len() as u32;
+        assignment.iter_mut().for_each(|site| *site = site.saturating_add(points));
+        let state =
+            |site| if exemplars.binary_search(&site).is_ok() { points + site } else { NO_EXEMPLAR };
+        assignment.extend((0..sites as u32).map(state));
+        similarities.extend(
+            (0..sites as u32)
+                .map(|site| if exemplars.first() == Some(&site) { expref } else { 0.0 }),
+        );
+    }
+    Ok(Clustering::partial(assignment, similarities, sites)?)
+}
+
 impl Run {
     /// What it adds to the [`clustering_fields`].
     pub fn fields(&self) -> Result<Fields> {
@@ -70,8 +92,7 @@ impl Run {
             ("dpsim", scores(|scores| scores.dpsim)),
             ("expref", scores(|scores| scores.expref)),
         ];
-        let preference =
-            self.preference().map_or_else(|| Reals(preferences_of_leaders(outcome).into()), Real);
+        let preference = self.preference().map_or_else(|| Reals(self.preferences().into()), Real);
         let clustering = &outcome.clustering;
         let weights = self.weights.as_ref().map(|weights| &weights.values()[..clustering.points()]);
         Ok(vec![
@@ -85,6 +106,7 @@ impl Run {
             ("gap", optional(outcome.gap(), Real)),
             ("close_pairs", optional(coverage.and_then(|found| found.close_pairs), Count)),
             ("least_clusters", optional(coverage.and_then(|found| found.least_clusters), Count)),
+            ("most_covered", optional(coverage.and_then(|found| found.most_weight), Real)),
             ("silhouette", optional(self.silhouette, |silhouette| Real(silhouette.mean))),
             ("adjusted_rand_index", optional(agreement, |found| Real(found.adjusted_rand_index))),
             ("purity", optional(agreement, |found| Real(found.purity))),

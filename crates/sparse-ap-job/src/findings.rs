@@ -47,7 +47,8 @@ pub(crate) fn of_cover(ranks: &Ranks, run: &Run, threshold: f64) -> Vec<Note> {
     let least = outcome.coverage.and_then(|coverage| coverage.least_clusters);
     notes.extend(least.map(|least| Note::LeastClusters { least, found }));
     let most = outcome.coverage.and_then(|coverage| coverage.most_weight);
-    notes.extend(most.map(|most| Note::MostCovered { most, census: run.census }));
+    let whole = |most: f64| if run.census.is_weighted { most } else { most.floor() };
+    notes.extend(most.map(|most| Note::MostCovered { most: whole(most), census: run.census }));
     notes
 }
 

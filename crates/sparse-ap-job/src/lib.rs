@@ -74,7 +74,10 @@ pub use dataset::Dataset;
 #[doc(hidden)]
 pub use error::agree;
 pub use error::{Error, ErrorKind, Result};
-pub use fields::{Field, Fields, clustering_fields, cover_fields, exemplar_fields, sweep_fields};
+pub use fields::{
+    Field, Fields, clustering_fields, clustering_of_fields, cover_fields, exemplar_fields,
+    sweep_fields,
+};
 pub use input::Input;
 pub use job::Job;
 pub use labelling::Agreement;

@@ -12,6 +12,9 @@ use sparse_ap_report::{counted, grouped, percent, readable, rounded};
 use crate::census::Census;
 use crate::setting::{Setting, Vocabulary};
 
+/// A smaller gap is the margin that a bound leaves for rounding.
+const NO_GAP: f64 = 1e-9;
+
 /// A decision that was taken for the user, or a finding. It displays without any option's name.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs, reason = "each one's text says what it means")]
@@ -338,7 +341,9 @@ impl fmt::Display for Note {
                 }
                 write!(f, ", and leave {} unassigned", grouped(census.unassigned))
             }
-            Self::MostCovered { most, census } if most <= census.covered_weight => {
+            Self::MostCovered { most, census }
+                if most <= census.covered_weight * (1.0 + NO_GAP) =>
+            {
                 write!(f, "no result with as many exemplars covers more")
             }
             Self::MostCovered { most, census } => {

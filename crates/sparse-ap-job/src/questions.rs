@@ -3,7 +3,7 @@
 use sparse_ap::NO_EXEMPLAR;
 use sparse_ap::share::Ranks;
 use sparse_ap_driver::{Options, Sizes};
-use sparse_ap_io::{Names, PerPoint, Selection, ValueKind, read_assignment};
+use sparse_ap_io::{Names, PerPoint, Selection, ValueKind};
 
 use crate::argument::Argument;
 use crate::error::{Error, Result};
@@ -128,22 +128,24 @@ impl Request {
     }
 
     /// Another tool's result as each point's exemplar: from a file, from positions, or from ids.
+    /// With sites, the exemplars are among those.
     pub fn assignment(
         &self,
         name: &'static str,
         given: Argument,
-        names: &Names,
+        input: &Input,
     ) -> Result<Vec<u32>> {
+        let (points, leaders) = (input.point_names(), input.leader_names());
         match given {
-            Argument::File(path) => Ok(read_assignment(&path, None, names)?),
+            Argument::File(path) => input.read_result(&path, None),
             Argument::ById(_, values) if matches!(*values, Argument::Numbers(_)) => {
-                self.points_of(name, *values, names)
+                self.points_of(name, *values, &leaders)
             }
             Argument::ById(..) => {
-                let ids = given.read::<PerPoint<_>>(name)?.texts(ValueKind::EXEMPLARS, names)?;
-                self.points_of(name, Argument::Texts(ids.values), names)
+                let ids = given.read::<PerPoint<_>>(name)?.texts(ValueKind::EXEMPLARS, &points)?;
+                self.points_of(name, Argument::Texts(ids.values), &leaders)
             }
-            listed => self.points_of(name, listed, names),
+            listed => self.points_of(name, listed, &leaders),
         }
     }
 

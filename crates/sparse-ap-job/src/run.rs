@@ -51,6 +51,11 @@ impl Run {
         self.preference
     }
 
+    /// The preference of each site if there are any, and else of each point.
+    pub fn preferences(&self) -> &[f64] {
+        preferences_of_leaders(&self.outcome)
+    }
+
     /// How well the groups, or without them the clusters, match the known classes.
     pub fn agreement(&self) -> Result<Option<Agreement>> {
         let Some(labels) = &self.labels else { return Ok(None) };

@@ -237,14 +237,14 @@ impl Story {
             percent(purity),
             clusters.unwrap_or_default(),
         ));
-        if view.clustering.choices().contains(&NO_EXEMPLAR) {
-            self.rated.push("Unassigned points have no part in these figures.".into());
-        }
         if view.groups.is_none() && view.clustering.exemplars().len() > 2 * labels.names().len() {
             self.rated.push(
                 "It stays low where clusters far outnumber the labels, however pure they are."
                     .into(),
             );
+        }
+        if view.clustering.choices().contains(&NO_EXEMPLAR) {
+            self.rated.push("Unassigned points have no part in these figures.".into());
         }
         Ok(())
     }
@@ -301,15 +301,15 @@ fn sized(mut sizes: Vec<usize>, noun: &str) -> String {
     }
 }
 
-/// `None` for a note that matters only to whoever ran the job.
+/// `None` for a note that matters only to whoever ran the job, or that the story tells anyway.
 fn sentence(note: &Note) -> Option<String> {
-    use sparse_ap_io::Note::{Preamble, RowNumbers};
+    use sparse_ap_io::Note::{Preamble, RowNumbers, Sites};
     if matches!(
         note,
         Note::Resumed
             | Note::Unlabelled { .. }
             | Note::NoCheckpoint
-            | Note::Reading(Preamble { .. } | RowNumbers { .. })
+            | Note::Reading(Preamble { .. } | RowNumbers { .. } | Sites { .. })
     ) {
         return None;
     }

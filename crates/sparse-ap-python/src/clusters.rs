@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use sparse_ap::{Clustering, Hierarchy, check_length};
 use sparse_ap_io::{Escape, Names, Output, write_members};
-use sparse_ap_job::{Note, exemplar_fields};
+use sparse_ap_job::{Note, clustering_of_fields, exemplar_fields};
 
 use crate::convert::{NumberArray, dict, indices};
 use crate::words::exception;
@@ -20,21 +20,36 @@ pub struct Clusters(pub Arc<Clustering>, pub Arc<[Note]>);
 #[pymethods]
 impl Clusters {
     #[new]
-    fn new(assignment: NumberArray<'_>, similarities: PyReadonlyArray1<'_, f64>) -> PyResult<Self> {
-        let clustering = Clustering::with_similarities(
-            assignment.to_points(similarities.py(), 0)?,
+    fn new(
+        assignment: NumberArray<'_>,
+        similarities: PyReadonlyArray1<'_, f64>,
+        exemplars: NumberArray<'_>,
+        expref: f64,
+        sites: usize,
+    ) -> PyResult<Self> {
+        let py = similarities.py();
+        let clustering = clustering_of_fields(
+            assignment.to_points(py, 0)?,
             similarities.as_array().to_vec(),
+            (&exemplars.to_points(py, 0)?, expref),
+            sites,
         );
         Ok(Self(clustering.map_err(exception)?.into(), Arc::default()))
     }
 
     /// The columns of the table of exemplars.
-    fn profiles<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        dict(py, exemplar_fields(&self.0, None))
+    fn profiles<'py>(
+        &self,
+        py: Python<'py>,
+        weights: Option<PyReadonlyArray1<'py, f64>>,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let weights = weights.map(|weights| weights.as_array().to_vec());
+        dict(py, exemplar_fields(&self.0, weights.as_deref()))
     }
 
     fn members<'py>(&self, py: Python<'py>) -> Vec<Bound<'py, PyArray1<i64>>> {
-        self.0.members().iter().map(|members| indices(py, members)).collect()
+        let first = usize::from(self.0.sites() > 0);
+        self.0.members().iter().map(|members| indices(py, &members[first..])).collect()
     }
 
     fn save(
@@ -42,9 +57,10 @@ impl Clusters {
         path: PathBuf,
         format: &str,
         names: Option<Vec<String>>,
+        site_names: Option<Vec<String>>,
         has_raw_names: bool,
     ) -> PyResult<()> {
-        let names = names_or_positions(names, self.0.assignment().len())?;
+        let names = all_names(&self.0, names, site_names)?;
         let escape = if has_raw_names { Escape::Nothing } else { Escape::Formulas };
         let save = || {
             let (format, mut output) = (format.parse()?, Output::create(&path)?);
@@ -53,6 +69,19 @@ impl Clusters {
         };
         save().map_err(exception)
     }
+}
+
+/// The names of the points of a `clustering`, followed by those of any sites.
+pub fn all_names(
+    clustering: &Clustering,
+    points: Option<Vec<String>>,
+    sites: Option<Vec<String>>,
+) -> PyResult<Names> {
+    let points = names_or_positions(points, clustering.points())?;
+    Ok(match clustering.sites() {
+        0 => points,
+        count => points.followed_by(names_or_positions(sites, count)?),
+    })
 }
 
 pub fn names_or_positions(names: Option<Vec<String>>, count: usize) -> PyResult<Names> {

@@ -19,6 +19,7 @@ enum GivenArgument<'py> {
     ById { ids: Vec<String>, values: Bound<'py, PyAny> },
     ByNumber { numbers: Vec<i128>, values: Bound<'py, PyAny> },
     Numbers(PyReadonlyArray1<'py, f64>),
+    Mask(PyReadonlyArray1<'py, bool>),
     Flag(bool),
     Whole(i128),
     Texts(Vec<String>),
@@ -32,6 +33,7 @@ fn argument(given: &Bound<'_, PyAny>) -> PyResult<Argument> {
             Argument::ByNumber(numbers, argument(&values)?.into())
         }
         GivenArgument::Numbers(values) => Argument::Numbers(values.as_array().to_vec()),
+        GivenArgument::Mask(flags) => Argument::Mask(flags.as_array().to_vec()),
         GivenArgument::Flag(flag) => Argument::Flag(flag),
         GivenArgument::Whole(number) => Argument::Whole(number),
         GivenArgument::Texts(texts) => Argument::Texts(texts),

@@ -9,10 +9,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use sparse_ap::Clustering;
 use sparse_ap::memory::copied;
-use sparse_ap_io::{Labels, Names, read_assignment};
+use sparse_ap_io::{Labels, Names, read_choices};
 use sparse_ap_job::{
-    Field, Fields, Input, Merged, Note, Quantity, Vocabulary, clustering_fields, cover_fields,
-    sweep_fields,
+    Field, Fields, Input, Merged, Note, Quantity, Request, Vocabulary, clustering_fields,
+    cover_fields, sweep_fields,
 };
 
 use crate::clusters::{Clusters, Tree, names_or_positions};
@@ -76,21 +76,14 @@ impl Data {
         self.input.features.iter().map(|feature| feature.column - 1).collect()
     }
 
-    /// The points' ids: an array if they are integers that fit, and otherwise a list of texts.
+    /// The points' ids.
     fn ids(&self, py: Python<'_>) -> PyResult<Py<PyAny>> {
-        let (names, small) = (&self.input.names, |id: i128| i64::try_from(id).ok());
-        let numbers: Option<Vec<_>> = match names {
-            &Names::Counted { first, count } => (first..).take(count).map(small).collect(),
-            Names::Integers(ids) => ids.iter().copied().map(small).collect(),
-            Names::Texts(_) => None,
-        };
-        match numbers {
-            Some(numbers) => numbers.into_pyarray(py).into_py_any(py),
-            None => (0..names.len() as u32)
-                .map(|point| names.get(point))
-                .collect::<Vec<_>>()
-                .into_py_any(py),
-        }
+        ids(py, &self.input.point_names())
+    }
+
+    /// The sites' ids, or None without sites.
+    fn site_ids(&self, py: Python<'_>) -> PyResult<Option<Py<PyAny>>> {
+        (self.input.sites > 0).then(|| ids(py, &self.input.leader_names())).transpose()
     }
 
     /// Whether the values were distances.
@@ -113,13 +106,15 @@ impl Data {
         options: Bound<'py, PyDict>,
         threads: usize,
     ) -> PyResult<Described<'py>> {
-        let (py, input, request) = (options.py(), self.input.clone(), request(&options)?);
+        let (py, input, request) = (options.py(), self.input.clone(), self.request(&options)?);
         let (fields, run) = run_in(py, threads, self.vocabulary, move |cancel| {
             let run = request.job()?.run(input, cancel)?;
             Ok((run.fields()?, run))
         })?;
+        let points = run.outcome.clustering.points();
         let (fields, clusters) = self.describe(py, fields, run.outcome.clustering, &run.notes)?;
-        fields.set_item("classes", run.labels.as_ref().map(label_texts))?;
+        fields
+            .set_item("classes", run.labels.as_ref().map(|labels| label_texts(labels, points)))?;
         Ok((fields, clusters))
     }
 
@@ -128,7 +123,7 @@ impl Data {
         options: Bound<'py, PyDict>,
         threads: usize,
     ) -> PyResult<Bound<'py, PyDict>> {
-        let (py, input, request) = (options.py(), self.input.clone(), request(&options)?);
+        let (py, input, request) = (options.py(), self.input.clone(), self.request(&options)?);
         let rows = run(py, threads, move |cancel| request.sweep()?.run(&input, cancel))?;
         dict(py, sweep_fields(&rows))
     }
@@ -138,7 +133,7 @@ impl Data {
         options: Bound<'py, PyDict>,
         threads: usize,
     ) -> PyResult<Described<'py>> {
-        let (py, input, request) = (options.py(), self.input.clone(), request(&options)?);
+        let (py, input, request) = (options.py(), self.input.clone(), self.request(&options)?);
         let cover =
             run_in(py, threads, self.vocabulary, move |cancel| request.kcenter(&input, cancel))?;
         self.describe(py, cover_fields(&cover), cover.clustering, &self.input.notes)
@@ -188,7 +183,7 @@ impl Data {
         options: Bound<'py, PyDict>,
         threads: usize,
     ) -> PyResult<Bound<'py, PyDict>> {
-        let (py, input, request) = (options.py(), self.input.clone(), request(&options)?);
+        let (py, input, request) = (options.py(), self.input.clone(), self.request(&options)?);
         let theirs = theirs.to_points(py, threads)?;
         let ours = ours.map(|ours| ours.0.choices());
         let compared =
@@ -203,18 +198,45 @@ impl Data {
         path: PathBuf,
         names: Option<Vec<String>>,
     ) -> PyResult<Bound<'py, PyArray1<i64>>> {
-        let names = names_or_positions(names, self.input.names.len())?;
-        Ok(indices(py, &run(py, 0, move |_| Ok(read_assignment(&path, None, &names)?))?))
+        let names = names_or_positions(names, self.input.names.len() - self.input.sites)?;
+        let sites = (self.input.sites > 0).then(|| self.input.leader_names().into_owned());
+        Ok(indices(
+            py,
+            &run(py, 0, move |_| Ok(read_choices(&path, None, &names, sites.as_ref())?))?,
+        ))
+    }
+}
+
+/// An array if they are integers that fit, and otherwise a list of texts.
+fn ids(py: Python<'_>, names: &Names) -> PyResult<Py<PyAny>> {
+    let small = |id: i128| i64::try_from(id).ok();
+    let numbers: Option<Vec<_>> = match names {
+        &Names::Counted { first, count } => (first..).take(count).map(small).collect(),
+        Names::Integers(ids) => ids.iter().copied().map(small).collect(),
+        Names::Texts(_) => None,
+    };
+    match numbers {
+        Some(numbers) => numbers.into_pyarray(py).into_py_any(py),
+        None => {
+            Vec::from_iter((0..names.len() as u32).map(|point| names.get(point))).into_py_any(py)
+        }
     }
 }
 
 /// Each point's known class, with a blank for a missing one.
-fn label_texts(labels: &Labels) -> Vec<&str> {
+fn label_texts(labels: &Labels, points: usize) -> Vec<&str> {
     let name = |class: &Option<u32>| class.map_or("", |class| &labels.names()[class as usize]);
-    labels.classes().iter().map(name).collect()
+    labels.classes()[..points].iter().map(name).collect()
 }
 
 impl Data {
+    /// The `options` lack those of reading, so the input says whether there are sites.
+    fn request(&self, options: &Bound<'_, PyDict>) -> PyResult<Request> {
+        let (has_sites, has_features) = (self.input.sites > 0, self.has_features());
+        let (bipartite, has_site_rows) = (has_sites && !has_features, has_sites && has_features);
+        Ok(Request { bipartite, has_site_rows, ..request(options)? })
+    }
+
     fn with_notes<'py>(
         &self,
         py: Python<'py>,

@@ -11,7 +11,7 @@ use sparse_ap_io::Output;
 use sparse_ap_job::{Note, Report, View};
 use sparse_ap_report::{Figure, Measure};
 
-use crate::clusters::{Clusters, Tree, names_or_positions};
+use crate::clusters::{Clusters, Tree, all_names};
 use crate::convert::{NumberArray, request};
 use crate::data::Data;
 use crate::pool::run;
@@ -81,6 +81,7 @@ pub struct Shown<'py> {
     clusters: PyRef<'py, Clusters>,
     data: Option<PyRef<'py, Data>>,
     names: Option<Vec<String>>,
+    site_names: Option<Vec<String>>,
     headings: Vec<String>,
     groups: Option<NumberArray<'py>>,
     tree: Option<PyRef<'py, Tree>>,
@@ -98,12 +99,13 @@ impl Shown<'_> {
         let Self { headings, is_cover, .. } = self;
         let (clustering, notes) = (self.clusters.0.clone(), self.clusters.1.clone());
         let input = self.data.map(|data| data.input.clone());
-        let names = names_or_positions(self.names, clustering.assignment().len())?;
+        let names = all_names(&clustering, self.names, self.site_names)?;
         let groups = self.groups.map(|groups| groups.to_points(py, 0)).transpose()?;
         let hierarchy = self.tree.map(|tree| tree.0.clone());
         let request = request(&self.options)?;
         run(py, 0, move |cancel| {
-            let given = request.read_labels()?.map(|given| given.labels(&names)).transpose()?;
+            let points = names.part(0..clustering.points());
+            let given = request.read_labels()?.map(|given| given.labels(&points)).transpose()?;
             let column = input.as_ref().and_then(|input| input.labels.as_ref());
             let own = input.as_ref().map_or(Measure::SIMILARITY, |input| input.measure());
             let view = View {
@@ -127,6 +129,7 @@ pub fn page(
     shown: Shown<'_>,
     title: String,
     within: Option<f64>,
+    covers_most: bool,
     plots: Vec<PyRef<'_, Plot>>,
     details: Vec<(String, String)>,
 ) -> PyResult<String> {
@@ -139,7 +142,7 @@ pub fn page(
                 within,
                 figures: &figures,
                 details: &details,
-                ..Report::default()
+                covers_most,
             },
             cancel,
         )

@@ -8,7 +8,7 @@ use pyo3::types::PyDict;
 use sparse_ap::Vectors;
 use sparse_ap_io::{FeatureOptions, FeatureTable, Names, read_features};
 use sparse_ap_job::{
-    Content, Earlier, OldPoints, Prediction, Purpose, Source, Vocabulary, favours_edges,
+    Content, Earlier, OldPoints, Prediction, Purpose, Request, Source, Vocabulary, favours_edges,
 };
 
 use crate::convert::{GivenContent, GivenFrame, GivenMatrix, NumberArray, indices, names, request};
@@ -20,16 +20,19 @@ use crate::words::{
 };
 
 /// Reads a content for the function that is called `caller`. `row_names()` gives ids or None.
+/// `sites` has the features of sites that are in no file, and their ids or None.
 #[pyfunction]
 pub fn read(
     py: Python<'_>,
     caller: &str,
     mut content: GivenContent<'_>,
     row_names: Bound<'_, PyAny>,
+    mut sites: Option<(GivenContent<'_>, Option<Bound<'_, PyAny>>)>,
     options: Bound<'_, PyDict>,
     threads: usize,
 ) -> PyResult<Data> {
-    let (request, content) = (request(&options)?, content.content(py, threads)?);
+    let request = Request { has_site_rows: sites.is_some(), ..request(&options)? };
+    let content = content.content(py, threads)?;
     let vocabulary: Vocabulary = match content {
         _ if caller == "read_graph" => graph_argument,
         Content::File(_) if caller == "fit" => estimator_file_argument,
@@ -44,7 +47,13 @@ pub fn read(
         "sweep" => request.sweep().map_err(exception)?.purpose(),
         _ => request.job().map_err(exception)?.purpose(),
     };
-    let source = in_pool(py, threads, || Ok(Source::new(content, &request)))?;
+    let mut source = in_pool(py, threads, || Ok(Source::new(content, &request)))?;
+    if let Some((content, ids)) = &mut sites {
+        let (content, ids) = (content.content(py, threads)?, ids.as_ref().map(names).transpose()?);
+        source = in_pool(py, threads, || {
+            Ok(source.and_then(|own| own.with_sites(content, ids, &request)))
+        })?;
+    }
     let source = source.map_err(|error| exception_in(&error, vocabulary))?;
     let (has_ids, rows_are_points) = (source.has_ids, source.rows_are_points);
     // A long list of edges may have an index too, which is not worth converting.

@@ -26,6 +26,7 @@ pub fn table_argument(setting: Setting) -> Option<String> {
     Some(match (name, choice) {
         ("centers" | "info" | "resume", _) => return None,
         ("metric", Choice::Word(metric)) => format!("affinity={metric:?}"),
+        ("has_site_rows", _) => "sites".into(),
         ("metric", _) => "affinity".into(),
         ("paths", _) => "paths=True".into(),
         _ if matches!(setting, Setting::Named(_)) => keyword.into(),
@@ -44,7 +45,7 @@ pub fn array_argument(setting: Setting) -> Option<String> {
         ("distances", Choice::Flag(false)) => {
             "\"precomputed\", or \"neighbor_similarities\" for lists"
         }
-        ("format", Choice::Word(_)) => "\"triples\"",
+        ("format", Choice::Word(word)) if word == "edges" => "\"triples\"",
         _ => return table_argument(setting),
     };
     Some(format!("affinity={affinity}"))

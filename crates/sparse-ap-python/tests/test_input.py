@@ -31,6 +31,8 @@ def test_python_agrees_with_the_table_of_all_fronts(case):
         options["affinity"] = "precomputed_distance" if options.pop("distances", 0) else "triples"
     if options.pop("undirected", False):
         options["directed"] = False
+    for name in options.keys() & {"keep", "candidates"}:
+        options[name] = [position - 1 for position in options[name]]
     rows = np.loadtxt(case["lines"].splitlines())
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
@@ -40,7 +42,7 @@ def test_python_agrees_with_the_table_of_all_fronts(case):
         "points": len(fitted.labels_),
         "netsim": pytest.approx(fitted.netsim_),
         "dpsim": pytest.approx(fitted.dpsim_),
-        "assignment": (fitted.result_.assignment + 1).tolist(),
+        "assignment": [k + 1 or None for k in fitted.result_.assignment.tolist()],
         "groups": getattr(fitted, "groups_", np.empty(0)).tolist(),
         "notes": [note.split(" (see ")[0] for note in fitted.notes_ if "read as" not in note],
     }
@@ -50,7 +52,7 @@ def test_python_agrees_with_the_table_of_all_fronts(case):
     assert not any("--" in note for note in fitted.notes_)
     if new := case.get("new"):
         rows = np.loadtxt(new["lines"].splitlines())
-        X = rows if has_features else rows[:, 2].reshape(-1, len(fitted.labels_))
+        X = rows if has_features else rows[:, 2].reshape(-1, fitted.n_features_in_)
         exemplars = [*(fitted.cluster_centers_indices_ + 1), None]
         assert [exemplars[k] for k in fitted.predict(X, within=new["within"])] == new["exemplars"]
 

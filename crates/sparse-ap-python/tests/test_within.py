@@ -36,6 +36,6 @@ def test_options_that_do_not_go_together_are_refused():
     with pytest.raises(ValueError, match="distinct needs within"):
         sparse_ap.cluster(X, distinct=True)
     with pytest.raises(ValueError, match="no preference"):
-        sparse_ap.cluster(X, within=1, n_clusters=2)
+        sparse_ap.cluster(X, within=1, preference=-2)
     with pytest.raises(ValueError, match="2 priorities for 3 points"):
         sparse_ap.cluster(X, within=1, priority=[1, 2])

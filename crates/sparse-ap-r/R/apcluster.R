@@ -98,6 +98,9 @@ as_apresult <- function(x, sim = NULL) {
   if (!inherits(x, "sparse_ap")) {
     refuse("`x` must be a result of sparse_ap()")
   }
+  if (!is.null(x[["site_ids"]]) || anyNA(x$cluster)) {
+    refuse("an APResult can hold neither sites nor unassigned points", kind = "input")
+  }
   if (!has_apcluster()) {
     refuse("an APResult needs the package apcluster, which is not installed")
   }

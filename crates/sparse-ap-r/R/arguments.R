@@ -4,8 +4,11 @@
 reading_arguments <- c(
   "paths", "squared", "distances", "similarities", "directed", "columns", "where", "ids", "format",
   "header", "encoding", "variable", "points", "metric", "standardize", "neighbors", "links",
-  "exact", "id_column", "weight_column", "label_column", "threads", "index_base"
+  "exact", "id_column", "weight_column", "label_column", "threads", "index_base", "bipartite",
+  "sites"
 )
+
+roles <- c("keep", "candidates")
 
 of_columns <- c("columns", "id_column", "weight_column", "label_column")
 
@@ -18,10 +21,11 @@ passed_on <- function(given, allowed) {
   replace(lapply(formals(sparse_ap)[-1], eval), names(given), given)
 }
 
-# The described `input`, the `options` of the engine's request, and the arguments of R's `own`.
+# The described `input` and `sites`, the `options` of the engine's request, and R's `own` arguments.
 request <- function(x, arguments) {
   arguments[of_columns] <- lapply(arguments[of_columns], as_ids)
-  input <- describe(x, arguments$columns)
+  input <- describe(if (is_rectangle(x, arguments)) as.matrix(x) else x, arguments$columns)
+  sites <- describe_sites(arguments[["sites"]], input)
   arguments <- per_point(arguments, input[["names"]])
   own <- list(threads = arguments$threads, report = as_file(arguments$report))
   own$compare <- arguments$compare
@@ -32,9 +36,28 @@ request <- function(x, arguments) {
   options$points <- first_of(arguments$points, input[["points"]])
   options$columns <- first_of(input[["chosen"]], arguments$columns)
   options$hierarchy <- !is.null(arguments$merge_to)
-  ids <- as_ids(arguments$ids)
-  options$ids <- if (length(ids) == 1 && file.exists(ids)) as_file(ids) else ids
-  list(input = input, options = options, own = own)
+  options$ids <- file_or_ids(as_ids(arguments$ids))
+  options$sites <- if (is.null(sites)) as_file(arguments[["sites"]])
+  list(input = input, sites = sites, options = options, own = own)
+}
+
+file_or_ids <- function(ids) {
+  if (length(ids) == 1 && file.exists(ids)) as_file(ids) else ids
+}
+
+# Some points or sites: ids or a file as text, positions, or a mask.
+as_selection <- function(given) {
+  if (isS4(given) && methods::is(given, "ExClust")) {
+    unname(given@exemplars)
+  } else if (inherits(given, "sparse_ap")) {
+    ids <- first_of(given[["site_ids"]], given[["ids"]])
+    exemplars <- unname(given$exemplars)
+    if (is.null(ids) || anyDuplicated(ids)) exemplars else as_ids(ids[exemplars])
+  } else if (is.character(given) || is.factor(given)) {
+    file_or_ids(as.character(given))
+  } else {
+    given
+  }
 }
 
 wants_distances <- function(arguments) {
@@ -66,12 +89,16 @@ with_preferences <- function(arguments) {
 per_point <- function(arguments, names) {
   arguments <- with_preferences(arguments)
   arguments["priority"] <- list(as_priorities(arguments$priority))
+  arguments[roles] <- lapply(arguments[roles], as_selection)
+  arguments["capacities"] <- list(as_file(arguments[["capacities"]]))
   arguments["compare"] <- list(as_assignment(arguments$compare))
   if (!is.null(arguments[["labels"]])) {
     arguments$labels <- as_file(stats::setNames(as_ids(arguments$labels), names(arguments$labels)))
   }
   # Points may share a name, and then only their order tells them apart.
-  for (name in c("weights", "priority", "compare", "labels")) {
+  has_sites <- isTRUE(arguments[["bipartite"]]) || !is.null(arguments[["sites"]])
+  of_leaders <- if (!has_sites) c("priority", "capacities", roles)
+  for (name in c("weights", "compare", "labels", of_leaders)) {
     if (!is.null(names) && identical(names(arguments[[name]]), names)) {
       names(arguments[[name]]) <- NULL
     }

@@ -31,7 +31,8 @@ utf8 <- function(x) {
 # The `value`, `ids` and `notes` for a request. Leaving early, as on an interrupt, stops the work.
 ask <- function(caller, asked) {
   asked <- lapply(asked, lapply, utf8)
-  task <- checked(.Call(wrap__start, caller, asked$input, asked$options, asked$own))
+  sites <- as.list(asked[["sites"]])
+  task <- checked(.Call(wrap__start, caller, asked$input, sites, asked$options, asked$own))
   reply <- NULL
   on.exit(if (is.null(reply)) .Call(wrap__abandon, task))
   while (is.null(reply <- .Call(wrap__wait, task))) {
@@ -74,5 +75,5 @@ cluster <- function(caller, asked, verbose = TRUE) {
   }
   unwanted <- !c(isTRUE(arguments[["details"]]), isTRUE(arguments[["assignments"]]))
   reply$value[c("history", "steps")[unwanted]] <- NULL
-  new_result(reply)
+  new_result(reply, arguments)
 }

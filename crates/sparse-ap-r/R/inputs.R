@@ -163,6 +163,25 @@ describe_table <- function(x) {
   c(describe_frame(x), list(names = names, stored_index = stored_index(x)))
 }
 
+# Whether a data frame has a named row for each point, and a column of numbers for each site.
+is_rectangle <- function(x, arguments) {
+  isTRUE(arguments[["bipartite"]]) && is.data.frame(x) && is.character(attr(x, "row.names")) &&
+    all(vapply(x, is.numeric, NA)) && !length(unlist(arguments[c(of_columns, "where")]))
+}
+
+# The features of sites that are in no file. Their columns go by name if both tables have names.
+describe_sites <- function(sites, points) {
+  if (is.null(sites) || is.character(sites) && length(sites) == 1) {
+    return(NULL)
+  }
+  is_matched <- identical(points$kind, "matrix") && !anyDuplicated(points$headings)
+  if (!is.null(points$headings) || identical(points$kind, "file")) {
+    headings <- if (is_matched) points$headings
+    sites <- matched_columns(plain_if_dense(sites), headings, NULL, "the points have")
+  }
+  describe(sites, NULL)
+}
+
 describe_dist <- function(x) {
   size <- attr(x, "Size")
   input <- if (size < 2) describe_matrix(matrix(0, size, size)) else list(kind = "dist", values = x)

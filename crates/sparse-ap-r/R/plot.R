@@ -31,13 +31,16 @@ plot.sparse_ap <- function(x, y, col = NULL, ...) {
     places <- stats::prcomp(places, rank. = 2)$x
   }
   parts <- first_of(x$group, x$cluster)
-  colours <- rep_len(grDevices::hcl.colors(min(max(parts), 12), "Dark 3"), max(parts))
-  ends <- places[x$assignment, , drop = FALSE]
+  count <- max(parts, na.rm = TRUE)
+  colours <- rep_len(grDevices::hcl.colors(min(count, 12), "Dark 3"), count)
+  # Sites have no rows in `y`.
+  leaders <- if (is.null(x[["site_ids"]])) places else matrix(NA_real_, length(x$site_ids), 2)
+  ends <- leaders[x$assignment, , drop = FALSE]
   plot(places,
-    col = first_of(col, colours[parts]), ...,
+    col = first_of(col, replace(colours[parts], is.na(parts), "grey60")), ...,
     panel.first = graphics::segments(places[, 1], places[, 2], ends[, 1], ends[, 2], col = "grey85")
   )
-  graphics::points(places[x$exemplars, , drop = FALSE], pch = 19)
+  graphics::points(leaders[x$exemplars, , drop = FALSE], pch = 19)
   invisible(places)
 }
 

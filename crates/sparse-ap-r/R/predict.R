@@ -48,21 +48,22 @@ predict.sparse_ap <- function(object, newdata, within = NULL, type = c("cluster"
   } else {
     by_offers(object, targets, plain_if_dense(newdata), arguments)
   }
-  followed <- targets[best$value$choice]
-  if (type != "table") {
-    return(stats::setNames(object[[type]][followed], best[["ids"]]))
-  }
+  choice <- best$value$choice
+  cluster <- if (isTRUE(object$model$paths)) object$cluster[choice] else choice
   table <- list(
-    point = first_of(best[["ids"]], seq_along(followed)),
-    exemplar = point_ids(object)[object$assignment[followed]], cluster = object$cluster[followed],
+    point = first_of(best[["ids"]], seq_along(choice)),
+    exemplar = leader_ids(object)[object$exemplars[cluster]], cluster = cluster,
     similarity = best$value$similarity
   )
-  table$group <- object$group[followed]
+  table$group <- object$group[targets[choice]]
+  if (type != "table") {
+    return(stats::setNames(table[[type]], best[["ids"]]))
+  }
   list2DF(lapply(table, unname))
 }
 
 # With the columns that the result was made of, if both have names.
-matched_columns <- function(x, headings, id_column) {
+matched_columns <- function(x, headings, id_column, reason = "the model uses") {
   if (is.null(colnames(x))) {
     return(x)
   }
@@ -70,7 +71,7 @@ matched_columns <- function(x, headings, id_column) {
     return(if (is.matrix(x)) as.data.frame(x) else x)
   }
   for (absent in setdiff(headings, colnames(x))) {
-    refuse("there is no column \"", absent, "\", which the model uses", kind = "input")
+    refuse("there is no column \"", absent, "\", which ", reason, kind = "input")
   }
   x[, union(headings, intersect(id_column, colnames(x))), drop = FALSE]
 }
@@ -88,16 +89,17 @@ by_features <- function(model, x, arguments) {
 }
 
 by_offers <- function(object, targets, x, arguments) {
-  is_named <- is.data.frame(x) && ncol(x) > 0 && all(names(x) %in% as_ids(point_ids(object)))
+  is_named <- is.data.frame(x) && ncol(x) > 0 && all(names(x) %in% as_ids(leader_ids(object)))
   if (is_named) {
     x <- as.matrix(x)
   }
   if (is.data.frame(x) || is.character(x)) {
     arguments$format <- "edges"
   }
+  ids <- leader_ids(object)
   assigned(x, arguments, list(
-    size = length(object$cluster), ids = as_ids(object[["ids"]]), targets = as.integer(targets),
-    distances = object$model$distances
+    size = length(ids), ids = if (!identical(ids, seq_along(ids))) as_ids(ids),
+    targets = as.integer(targets), distances = object$model$distances
   ))
 }
 

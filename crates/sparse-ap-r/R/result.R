@@ -1,14 +1,32 @@
 # The plain result, and its methods.
 
-new_result <- function(reply) {
+# Warns of positions that are all ids too, but those of other points.
+doubt_positions <- function(options, ids) {
+  for (name in names(Filter(is.numeric, options[roles]))) {
+    given <- options[[name]]
+    if (is.numeric(ids) && all(given %in% ids) && !setequal(ids[given], given)) {
+      caution(paste0(
+        "the numbers in `", name, "` were taken as positions; for ids give text, and for no ",
+        "warning a logical vector"
+      ))
+    }
+  }
+}
+
+new_result <- function(reply, options) {
   result <- Filter(Negate(is.null), reply$value)
   result$ids <- reply$ids
+  result$site_ids <- reply$site_ids
+  ids <- leader_ids(result)
+  doubt_positions(options, ids)
+  if (!identical(ids, seq_along(ids))) {
+    names(result$exemplars) <- as.character(ids[result$exemplars])
+  }
   if (!is.null(result[["ids"]])) {
     names <- as.character(result$ids)
     for (field in intersect(c("cluster", "assignment", "similarity", "group"), names(result))) {
       names(result[[field]]) <- names
     }
-    names(result$exemplars) <- names[result$exemplars]
   }
   if (!is.null(result$history)) {
     result$history <- list2DF(result$history)
@@ -30,6 +48,11 @@ point_ids <- function(result) {
   first_of(result[["ids"]], seq_along(result$cluster))
 }
 
+# The ids among which exemplars have their positions.
+leader_ids <- function(result) {
+  first_of(result[["site_ids"]], point_ids(result))
+}
+
 counted <- function(count, noun) {
   paste0(format(count, big.mark = ",", scientific = FALSE), " ", noun, if (count != 1) "s")
 }
@@ -41,8 +64,10 @@ print.sparse_ap <- function(x, ...) {
   } else {
     paste("radius", format(x$radii[length(x$radii)]))
   }
-  cat(counted(length(x$cluster), "point"), ", ", counted(length(x$exemplars), "cluster"), groups,
-    ", ", score, "\n",
+  sites <- if (!is.null(x[["site_ids"]])) paste(",", counted(length(x$site_ids), "site"))
+  left <- if (anyNA(x$cluster)) paste(",", counted(sum(is.na(x$cluster)), "unassigned point"))
+  cat(counted(length(x$cluster), "point"), sites, ", ", counted(length(x$exemplars), "cluster"),
+    groups, left, ", ", score, "\n",
     sep = ""
   )
   if (!is.null(x$upper_bound)) {
@@ -73,21 +98,27 @@ print.sparse_ap_comparison <- function(x, ...) {
     format(x$adjusted_rand_index, digits = 3), "\n",
     sep = ""
   )
+  if (length(x[["wrong_sizes"]])) {
+    cat("The limits are broken in ", counted(length(x$wrong_sizes), "cluster"), ".\n", sep = "")
+  }
   invisible(x)
 }
 
 summary.sparse_ap <- function(object, ...) {
-  table <- checked(.Call(wrap__profiles, object$assignment, object$similarity))
+  table <- checked(.Call(
+    wrap__profiles, object$assignment, object$similarity, object$exemplars,
+    length(object[["site_ids"]]), as.double(object[["weights"]])
+  ))
   table$group <- unname(object$group[table$exemplar])
-  table$exemplar <- point_ids(object)[table$exemplar]
-  list2DF(table)
+  table$exemplar <- leader_ids(object)[table$exemplar]
+  list2DF(table[order(names(table) == "weight")])
 }
 
 # nolint start: object_name_linter.
 as.data.frame.sparse_ap <- function(x, row.names = NULL, optional = FALSE, ...) {
-  ids <- point_ids(x)
   table <- list(
-    point = ids, exemplar = ids[x$assignment], cluster = x$cluster, similarity = x$similarity
+    point = point_ids(x), exemplar = leader_ids(x)[x$assignment], cluster = x$cluster,
+    similarity = x$similarity
   )
   table$group <- x$group
   as.data.frame(list2DF(lapply(table, unname)), row.names = row.names)
@@ -96,7 +127,7 @@ as.data.frame.sparse_ap <- function(x, row.names = NULL, optional = FALSE, ...) 
 
 labels.sparse_ap <- function(object, type = c("names", "enum", "exemplars"), ...) {
   switch(match.arg(type),
-    names = as.character(point_ids(object))[object$assignment],
+    names = as.character(leader_ids(object))[object$assignment],
     enum = unname(object$cluster),
     exemplars = unname(object$assignment)
   )

@@ -8,21 +8,23 @@ sparse_ap <- function(x, preference = NULL, clusters = NULL, within = NULL, merg
                       standardize = FALSE, neighbors = NULL, links = NULL, exact = NULL,
                       id_column = NULL, weight_column = NULL, preset = "default", effort = 1,
                       maxits = NULL, convits = NULL, dampfact = NULL, nonoise = FALSE, seed = NULL,
-                      threads = getOption("sparseap.threads"), index_base = NULL) {
+                      threads = getOption("sparseap.threads"), index_base = NULL, keep = NULL,
+                      candidates = NULL, bipartite = FALSE, sites = NULL, min_size = NULL,
+                      max_size = NULL, capacities = NULL) {
   arguments <- mget(setdiff(names(formals()), "x"), envir = environment())
   asked <- request(x, arguments)
   with_reading(cluster("sparse_ap", asked), x, asked$input, arguments)
 }
 
 kcenter <- function(x, clusters = NULL, radius = NULL, start = NULL, ...) {
-  arguments <- passed_on(list(...), reading_arguments)
+  arguments <- passed_on(list(...), c(reading_arguments, roles))
   asked <- request(x, arguments)
   start <- if (is.factor(start)) as.character(start) else start
   asked$options[c("clusters", "radius", "start")] <- list(clusters, radius, start)
   reply <- ask("kcenter", asked)
   tell(reply$notes)
-  result <- new_result(reply)
-  names(result$centers) <- names(result$cluster)[result$centers]
+  result <- new_result(reply, asked$options)
+  names(result$centers) <- names(result$exemplars)[match(result$centers, result$exemplars)]
   with_reading(result, x, asked$input, arguments)
 }
 
@@ -31,7 +33,8 @@ preference_sweep <- function(x, preferences = NULL, steps = 10, ...) {
     refuse("`preferences` must hold numbers or rules, and no NA")
   }
   method <- c("weights", "preset", "effort", "maxits", "convits", "dampfact", "nonoise", "seed")
-  asked <- request(x, passed_on(list(...), c(reading_arguments, method)))
+  sizes <- c("min_size", "max_size", "capacities")
+  asked <- request(x, passed_on(list(...), c(reading_arguments, method, roles, sizes)))
   as_rule <- function(p) if (is.numeric(p)) sprintf("%.17g", p) else as.character(p)
   own <- list(tried = unlist(lapply(unname(preferences), as_rule)), steps = steps)
   asked$options <- c(seeded(asked$options), own)

@@ -13,7 +13,8 @@ kcenter(x, clusters = NULL, radius = NULL, start = NULL, ...)
     one. At least one must be given.}
   \item{start}{the first centre, as a position or as an id in text. By default it is the first point.}
   \item{\dots}{the arguments of \code{\link{sparse_ap}} that say how to read \code{x}, such as
-    \code{standardize}, \code{metric}, \code{distances} or \code{paths}, and \code{threads}.}
+    \code{standardize}, \code{metric}, \code{distances} or \code{paths}, and its \code{keep},
+    \code{candidates} and \code{threads}.}
 }
 \details{
   Features are measured by plain distance, or by one less the similarity. A graph is measured by

@@ -34,7 +34,10 @@
     \item lists of neighbours, as from \code{FNN::get.knnx}. Values that rise along each list are
       always distances.
   }
-  If that result was made with \code{paths}, a new point follows its most similar old point.
+  If that result was made with \code{paths}, a new point follows its most similar old point. If it was made
+  with \code{bipartite}, the sites stand in place of the old points.
+
+  Limits on the sizes of clusters are not kept for new points.
 }
 \value{
   Each new point's cluster, or with \code{type = "group"} the group of the point that it follows. They

@@ -14,7 +14,7 @@ preference_sweep(x, preferences = NULL, steps = 10, ...)
   \item{preferences}{numbers, or rules such as \code{"median"} and \code{"q0.1"}.}
   \item{steps}{without \code{preferences}: how many to choose, from few clusters to many.}
   \item{\dots}{the arguments of \code{\link{sparse_ap}} that say how to read \code{x}, its
-    \code{weights}, and those from \code{preset} to \code{threads}. For \code{plot}, graphical
+    \code{weights}, and those from \code{preset} on. For \code{plot}, graphical
     parameters.}
   \item{xlab, ylab, log}{as for \code{\link{plot.default}}.}
 }

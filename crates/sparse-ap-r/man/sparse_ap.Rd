@@ -17,7 +17,9 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
           neighbors = NULL, links = NULL, exact = NULL, id_column = NULL,
           weight_column = NULL, preset = "default", effort = 1, maxits = NULL,
           convits = NULL, dampfact = NULL, nonoise = FALSE, seed = NULL,
-          threads = getOption("sparseap.threads"), index_base = NULL)
+          threads = getOption("sparseap.threads"), index_base = NULL, keep = NULL,
+          candidates = NULL, bipartite = FALSE, sites = NULL, min_size = NULL,
+          max_size = NULL, capacities = NULL)
 }
 \arguments{
   \item{x}{the input; see \sQuote{Inputs}.}
@@ -26,7 +28,20 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
     quantile such as \code{"q0.1"}.}
   \item{clusters}{exactly this many exemplars.}
   \item{within}{the fewest exemplars such that every point has a similarity of at least this to its
-    own, or a distance of at most this. For features it is in the unit of the \code{metric}.}
+    own, or a distance of at most this. For features it is in the unit of the \code{metric}.
+    With \code{clusters}, so many exemplars cover the most points or weight, and other points get \code{NA}.}
+  \item{keep}{points that are exemplars whatever they cost: ids as text, positions, a logical vector,
+    the name of a file of ids, or an earlier result for its exemplars.}
+  \item{candidates}{only these, and kept ones, may be exemplars. They are given in the same ways.}
+  \item{bipartite}{whether the rows of a matrix, or the first ends of pairs, are points, and the
+    columns, or the second ends, are sites. Only sites lead. Weights and labels are for points, and
+    preferences, priorities, capacities, \code{keep} and \code{candidates} for sites.}
+  \item{sites}{the same for features: those of the sites, as a matrix, a data frame or the name of a
+    file. Its columns go by name if both have names.}
+  \item{min_size, max_size}{bounds on the points of each cluster, or with weights on their total. A
+    point may then have another exemplar than its best.}
+  \item{capacities}{each exemplar's own \code{max_size}, as a vector or the name of a file. Any that a
+    named vector leaves out have \code{max_size}.}
   \item{merge_to}{also join the clusters into this many groups, or with \code{"auto"} into as many as
     the data suggests.}
   \item{preferences}{a named vector of preferences. With \code{preference}, it may leave points out.}
@@ -103,20 +118,24 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
 \value{
   A list of class \code{sparse_ap}, which has \link[=summary.sparse_ap]{methods}. All positions count
   from 1, and vectors carry the points' names.
-  \item{exemplars}{their positions, ascending.}
+  \item{exemplars}{their positions, ascending. With sites, these and \code{assignment} count among those.}
   \item{cluster, assignment, similarity}{for each point: its cluster, the position of its exemplar, and
-    its similarity to that. An exemplar's similarity is its preference. Distances are negated.}
+    its similarity to that. An exemplar's similarity is its preference. Distances are negated.
+    An unassigned point has \code{NA}.}
   \item{ids}{the points' ids, unless they are 1, 2, 3 and so on.}
+  \item{site_ids}{with sites: the id of each, open or not.}
+  \item{weights}{each point's weight, if there are any.}
   \item{netsim, dpsim, expref}{the net similarity, and its parts from members and from exemplars.}
   \item{preference, iterations, converged, repaired, edges, notes}{how it came about.}
   \item{model}{what \code{\link[=predict.sparse_ap]{predict}} needs.}
   \item{group}{with \code{merge_to}: each point's group, the largest being 1. At a border it may not be
     that of its exemplar.}
-  \item{upper_bound, gap, least_clusters}{with \code{certify}.}
+  \item{upper_bound, gap, least_clusters, most_covered}{with \code{certify}. The last is a bound on the
+    points, or the weight, that \code{clusters} exemplars have \code{within} reach.}
   \item{close_pairs}{with \code{within}: the pairs of exemplars within it of each other.}
   \item{comparison}{with \code{compare}: the \code{verdict}, \code{our_netsim}, \code{their_netsim},
-    \code{adjusted_rand_index}, \code{shared_exemplars}, their \code{invalid_points}, and a data frame of
-    \code{differences}.}
+    \code{adjusted_rand_index}, \code{shared_exemplars}, their \code{invalid_points}, the exemplars of
+    their clusters with \code{wrong_sizes}, and a data frame of \code{differences}.}
   \item{adjusted_rand_index, purity}{with known classes: how well the groups, or else the clusters, match.}
   \item{silhouette, history, recall}{with \code{silhouette}, \code{details}, and approximate neighbours.}
 }
@@ -128,6 +147,9 @@ sparse_ap(USArrests, standardize = TRUE, clusters = 4)
 
 # The fewest cities such that each other one is within 800 km of one.
 sparse_ap(eurodist, within = 800, certify = TRUE)
+
+# Three depots, one of them in Rome, that serve at most 8 cities each.
+summary(sparse_ap(eurodist, clusters = 3, keep = "Rome", max_size = 8))
 
 # Groups of any shape.
 result <- sparse_ap(faithful, standardize = TRUE, merge_to = 2)

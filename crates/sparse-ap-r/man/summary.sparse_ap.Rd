@@ -32,7 +32,7 @@ as_apresult(x, sim = NULL)
 \value{
   \code{summary} gives a data frame with a row for each cluster, largest first: its \code{exemplar},
   \code{cluster} and \code{size}, the \code{mean_similarity} and \code{worst_similarity} of its other
-  members, and any \code{group}.
+  members, any \code{group}, and with weights their total, \code{weight}.
 
   \code{as.data.frame} gives a row for each point: \code{point}, \code{exemplar}, \code{cluster},
   \code{similarity} and any \code{group}.
@@ -41,9 +41,10 @@ as_apresult(x, sim = NULL)
   Its leaves are the clusters, so \code{cutree(tree, k)[result$cluster]} has a label for each point.
 
   \code{plot} draws each point joined to its exemplar, on the first two principal components if
-  \code{y} has more than two columns. It gives these coordinates, invisibly.
+  \code{y} has more than two columns. It gives these coordinates, invisibly. Sites are not drawn.
 
   \code{as_apresult} gives an \code{APResult}, for the functions of the package \pkg{apcluster}.
+  It can hold neither sites nor unassigned points.
 }
 \examples{
 result <- sparse_ap(iris, merge_to = 3)

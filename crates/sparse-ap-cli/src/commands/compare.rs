@@ -5,7 +5,7 @@ use serde_json::json;
 use sparse_ap::Clustering;
 use sparse_ap_driver::Comparison;
 use sparse_ap_driver::{Fault, Verdict};
-use sparse_ap_io::{Names, number_text, read_choices};
+use sparse_ap_io::{Names, number_text};
 use sparse_ap_job::{Compared, Error, Result};
 use sparse_ap_report::{counted, rounded};
 
@@ -55,11 +55,8 @@ impl Args {
         let job = request.job()?;
         let mut outputs = Outputs::of_text(&inputs, &self.summary)?;
         let input = self.input.read(&request, job.purpose())?;
-        let (points, leaders) = (input.point_names(), input.leader_names());
-        let sites = (input.sites > 0).then_some(&*leaders);
-        let read = |path, centres| read_choices(path, centres, &points, sites);
-        let theirs = read(&self.theirs, self.centers.as_deref())?;
-        let ours = self.ours.as_ref().map(|path| read(path, None)).transpose()?;
+        let theirs = input.read_result(&self.theirs, self.centers.as_deref())?;
+        let ours = self.ours.as_ref().map(|path| input.read_result(path, None)).transpose()?;
         let Compared { comparison, ours, notes } =
             job.compare(&input, &theirs, ours, &mut Progress::new(is_quiet))?;
 
@@ -78,6 +75,7 @@ impl Args {
         if request.min_size.or(request.max_size).is_some() || request.capacities.is_some() {
             summary.set("wrong_sizes", comparison.wrong_sizes.len());
         }
+        let leaders = input.leader_names();
         let leader = |point: u32| leaders.get(theirs[point as usize]).escape_debug().to_string();
         let text = explain(&comparison, &ours, leader, &input.names).map_err(Error::input)?;
         outputs.main.write_with(|_, writer| Ok(writer.write_all(text.as_bytes())?))?;

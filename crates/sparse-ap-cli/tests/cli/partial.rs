@@ -137,3 +137,27 @@ fn points_that_are_not_covered_stay_unassigned() {
     assert!((30.0..31.0).contains(&weighted["most_covered"].as_f64().unwrap()));
     desk.fails(&format!("{cover} --merge-to auto"), 2, "leaves points unassigned");
 }
+
+#[test]
+fn limits_are_told_and_judged() {
+    let desk = desk();
+    let limited = format!("{POINTS} -p -20 --min-size 3");
+    let line =
+        format!("cluster {limited} --max-size 3 -o out.tsv --model m.json --merge-to 1 {PICTURES}");
+    assert_eq!(desk.summary(&line)["cluster_sizes"], json!({"min": 3, "max": 3}));
+    assert!(desk.read("r.html").contains("size had to be at least 3 and at most 3"));
+    let notes = desk.summary("assign line.csv --id-column id --model m.json")["notes"].to_string();
+    assert!(notes.contains("are not kept"), "{notes}");
+
+    // Here `c` is not with its nearest exemplar.
+    std::fs::write(desk.path("far"), "a\tNA\tc\nd\tb\te\n").unwrap();
+    let far = desk.summary(&format!("compare {limited} far out.tsv"));
+    assert_eq!(values(&far, "verdict invalid_points wrong_sizes"), json!(["ours-better", 0, 0]));
+    std::fs::write(desk.path("free"), "a\tNA\tb\nd\tc\ne\n").unwrap();
+    let text = desk.run(&format!("compare {limited} free out.tsv"));
+    assert!(
+        text.starts_with("theirs-invalid") && text.contains("that of e has the size 1"),
+        "{text}"
+    );
+    desk.fails(&format!("compare {limited} out.tsv free"), 1, "breaks the limits on sizes in 2");
+}

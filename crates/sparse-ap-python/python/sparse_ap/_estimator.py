@@ -20,6 +20,8 @@ from ._frames import (
     head,
     is_frame,
     is_network,
+    is_pandas,
+    labels_of,
     matrix_of,
     number_types,
     typed,
@@ -36,7 +38,7 @@ from ._inputs import (
     read,
 )
 from ._native import Data
-from ._options import GOAL, METHOD, arguments, chosen, id_keys, threads
+from ._options import GOAL, METHOD, ROLES, SIZES, arguments, chosen, id_keys, threads
 from ._origin import recall
 
 
@@ -53,18 +55,27 @@ def _is_headed(X: Any) -> bool:
     return is_frame(X) and has_headings(X)
 
 
+def _with_columns(sites: Any, labels: list[Any]) -> Any:
+    """A data frame of the same kind, with just these columns."""
+    for label in set(labels) - set(labels_of(sites)):
+        raise ValueError(f"the sites have no column {label!r}, which the points have")
+    return sites[labels] if is_pandas(sites) else sites.select(labels)
+
+
 def _used_headings(frame: Any, data: Data) -> list[str]:
     headings = typed(head(frame, 1)).headings
     return [headings[column] for column in data.features()]
 
 
-def _kilometres(places: Floats) -> Floats:
-    """Between all pairs of rows of a latitude and a longitude, on the engine's sphere."""
+def _kilometres(places: Floats, others: Floats) -> Floats:
+    """Between rows of a latitude and a longitude, on the engine's sphere."""
     from scipy.spatial.distance import cdist
 
-    north, east = np.radians(places).T
-    unit = np.c_[np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
-    angles: Floats = 2 * np.arctan2(cdist(unit, unit), cdist(unit, -unit))
+    a, b = (
+        np.c_[np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+        for north, east in (np.radians(places).T, np.radians(others).T)
+    )
+    angles: Floats = 2 * np.arctan2(cdist(a, b), cdist(a, -b))
     return 6371.0088 * angles
 
 
@@ -105,11 +116,28 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     within : float, optional
         The fewest exemplars such that every point has at least this similarity to its own, or at
         most this distance. For "euclidean" it is a squared distance, and for "l2" a plain one.
+        With `n_clusters`, so many exemplars cover the most, and other points get the label -1.
     distinct : bool
         With `within`: no two exemplars are within it of each other.
     priority : array of one per point, dict or set, optional
         With `within`: where the count allows a choice, higher ones lead. A dict or set goes by
         id or position, and points that it leaves out come last.
+    keep : optional
+        Points that are exemplars whatever they cost: ids as text, positions, a set of ids or
+        positions, a mask, a file of ids, or an earlier result for its exemplars.
+    candidates : optional
+        Only these, and kept ones, may be exemplars. They are given in the same ways.
+    bipartite : bool
+        The rows of `X`, or the first ends of its pairs, are points. Its columns, or the second
+        ends, are sites: only they lead. Weights are for points, and preferences, priorities,
+        capacities, `keep` and `candidates` for sites.
+    sites : array or data frame, optional
+        The same for features: those of the sites.
+    min_size, max_size : float, optional
+        Bounds on the points of each cluster, or with weights on their total. A point may then
+        have another exemplar than its best. `predict` does not keep them.
+    capacities : array of one per point, dict, Series or file, optional
+        Each exemplar's own `max_size`. Any that it leaves out have `max_size`.
     n_groups : int or "auto", optional
         Also join the clusters into this many groups of any shape, or as many as the data suggests.
     n_neighbors : int, optional
@@ -134,6 +162,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     cluster_centers_indices_, cluster_centers_, labels_, n_iter_, affinity_matrix_
         As in scikit-learn. For features, `affinity_matrix_` is worked out when it is read.
+        With sites, the centres are those that are open, and the matrix has a column for each site.
     netsim_, dpsim_, expref_, converged_, upper_bound_
         The net similarity and its two parts, whether the messages settled, and the bound.
     groups_ : array
@@ -148,6 +177,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     # Whether the fit was on places, and whether their longitude came first.
     _has_places = _had_longitude_first = False
+    # The features of any sites.
+    _sites: Any = None
 
     def __init__(
         self,
@@ -166,6 +197,13 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         within: float | None = None,
         distinct: bool = False,
         priority: Any = None,
+        keep: Any = None,
+        candidates: Any = None,
+        bipartite: bool = False,
+        sites: Any = None,
+        min_size: float | None = None,
+        max_size: float | None = None,
+        capacities: Any = None,
         n_groups: int | str | None = None,
         n_neighbors: int | None = None,
         paths: bool = False,
@@ -190,6 +228,13 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.within = within
         self.distinct = distinct
         self.priority = priority
+        self.keep = keep
+        self.candidates = candidates
+        self.bipartite = bipartite
+        self.sites = sites
+        self.min_size = min_size
+        self.max_size = max_size
+        self.capacities = capacities
         self.n_groups = n_groups
         self.n_neighbors = n_neighbors
         self.paths = paths
@@ -212,7 +257,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = self.affinity in ("precomputed", "precomputed_distance")
+        is_matrix = self.affinity in ("precomputed", "precomputed_distance")
+        tags.input_tags.pairwise = is_matrix and not self.bipartite
         tags.input_tags.sparse = True
         return tags
 
@@ -241,6 +287,11 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             )
         return X
 
+    def _site_features(self, sites: Any) -> Any:
+        """A copy, in the order of the fitted features."""
+        features = self._new_features(sites)
+        return features.tocsr(copy=True) if sparse.issparse(features) else np.array(features)
+
     def _chosen_features(self, frame: Any, data: Data) -> Floats:
         """Keeps the headings of the columns that became features, and gives their values."""
         used = _used_headings(frame, data)
@@ -253,11 +304,12 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         A point counts `sample_weight` times: its similarity to its exemplar is multiplied by that,
         and its preference is not. A point of weight 0 leads no other.
         """
-        X = as_frame(X)
+        X, sites = as_frame(X), as_frame(self.sites)
         is_table = is_file(X) or is_network(X) or (is_frame(X) and number_types(X) is None)
+        is_table = is_table or self.bipartite
         # Only a table keeps the headings that tell a latitude from a longitude.
         is_table = is_table or (self.affinity == "haversine" and _is_headed(X))
-        if self.affinity == "euclidean" and self.n_neighbors is None:
+        if self.affinity == "euclidean" and self.n_neighbors is None and sites is None:
             is_table = is_table or is_sparse_graph(X, self.n_jobs)
             if not is_table and may_be_graph(X):
                 warnings.warn(
@@ -267,14 +319,20 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                     stacklevel=2,
                 )
         affinity = None if is_table and self.affinity == "euclidean" else self.affinity
-        if is_file(X) and str(affinity) in METRICS:
+        if is_file(sites) or (is_file(X) and (sites is not None or str(affinity) in METRICS)):
             raise TypeError("the estimator needs the features themselves; `cluster` reads a file")
         is_graph = isinstance(X, Graph) or is_neighbour_lists(X)
         if str(self.affinity) in METRICS and not is_graph and not is_table:
+            # The engine gets no headings then, so it could not find the sites' columns.
+            if _is_headed(X) and _is_headed(sites):
+                sites = _with_columns(sites, labels_of(X))
             X = self._features(X, reset=True)
         names = (
             *METHOD,
             *GOAL,
+            *ROLES,
+            *SIZES,
+            "bipartite",
             "paths",
             "squared",
             "directed",
@@ -288,6 +346,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         )
         points = False if is_file(X) else None
         options |= {"affinity": affinity, "points": points, "sample_weight": sample_weight}
+        options["sites"] = sites
         result = clustered("fit", X, chosen(options, options), self.n_jobs)
         self.result_, self.notes_ = result, list(result.notes)
         data = recall(None, result._origin, None, None, None)
@@ -296,6 +355,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self._had_longitude_first = data.has_places and data.features() != sorted(data.features())
         if self._chose_features:
             X = self._chosen_features(X, data)
+        self._sites = None if sites is None else self._site_features(sites)
         self._input = deepcopy(X) if self.copy and not is_network(X) else X
         self.cluster_centers_indices_, self.labels_ = result.exemplars, result.labels
         self.netsim_, self.dpsim_, self.expref_ = result.netsim, result.dpsim, result.expref
@@ -309,11 +369,11 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         else:
             self.groups_ = result.groups
         if data.has_features:
-            self.cluster_centers_ = X[result.exemplars]
+            self.cluster_centers_ = (X if sites is None else self._sites)[result.exemplars]
         else:
             self.__dict__.pop("cluster_centers_", None)
             self.__dict__.pop("feature_names_in_", None)
-            self.n_features_in_ = len(result.labels)
+            self.n_features_in_ = len(result.preferences)
             self._had_distances = data.had_distances
         if self.preset == "matlab" and not result.converged:
             warnings.warn(
@@ -335,6 +395,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         most similar fitted point. The values are distances if those of the fit were, and so are
         values that rise along neighbour lists.
 
+        After a fit with `bipartite`, the sites stand in place of the fitted points.
+
         Given `within`, a point also gets -1 unless its best is that near, or at least that similar.
         """
         check_is_fitted(self)
@@ -345,7 +407,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             wanted = arguments({"within": within})
             return _native.predict(array_of(X), centers, wanted, threads(self.n_jobs))
         # Only a table names old points.
-        size, names = len(self.labels_), self.result_.names if is_file(X) or is_frame(X) else None
+        names = self.result_._leader_names() if is_file(X) or is_frame(X) else None
+        size = self.n_features_in_
         targets = np.arange(size) if self.paths else self.cluster_centers_indices_
         content, options = offers_of(X, names, size, self.n_jobs)
         if self.affinity == "neighbor_similarities":
@@ -353,7 +416,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         old = OldPoints(size, id_keys(names), targets, self._had_distances)
         wanted = arguments(options | {"within": within})
         best = _native.predict(content, old, wanted, threads(self.n_jobs))
-        return np.where(best < 0, -1, self.labels_[targets[best]])
+        return np.where(best < 0, -1, self.labels_[best]) if self.paths else best
 
     def __getattr__(self, name: str) -> Any:
         """The costly attributes. `dir` and a notebook's display would work out properties."""
@@ -378,10 +441,11 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             return self._input
         from scipy.spatial.distance import cdist
 
-        features = floats(self._input.toarray() if sparse.issparse(self._input) else self._input)
+        both = self._input, self._input if self._sites is None else self._sites
+        points, leaders = (floats(X.toarray() if sparse.issparse(X) else X) for X in both)
         if self._has_places:
-            return -_kilometres(features)
+            return -_kilometres(points, leaders)
         metric = METRICS[self.affinity].replace("manhattan", "cityblock")
         metric = metric.replace("tanimoto", "jaccard").replace("hamming", "cityblock")
-        distances: Floats = cdist(features, features, metric)
+        distances: Floats = cdist(points, leaders, metric)
         return 1 - distances if metric in ("cosine", "correlation", "jaccard") else -distances

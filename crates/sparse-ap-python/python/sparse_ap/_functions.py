@@ -14,11 +14,13 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ._arrays import integers
-from ._inputs import METRICS, load, names_of
+from ._inputs import METRICS, load, names_of, site_names_of
 from ._native import Clusters, Data
 from ._options import (
     METHOD,
     READING,
+    ROLES,
+    SIZES,
     SOLVING,
     Keywords,
     arguments,
@@ -51,7 +53,7 @@ def _remembering(
     options: Keywords,
     data: Data,
 ) -> _Kind:
-    found["names"] = names_of(X, data)
+    found["names"], found["site_names"] = names_of(X, data), site_names_of(data)
     result = kind(**{part.name: found[_FIELDS.get(part.name, part.name)] for part in fields(kind)})
     caller, classes = "kcenter" if kind is Cover else "cluster", found.get("classes")
     origin = Origin(
@@ -90,7 +92,8 @@ def cluster(
         The estimator's `random_state`, and the argument of its `fit`. It also describes `affinity`,
         `n_neighbors`, `n_jobs`, `preference`, `preferences`, `n_clusters`, `within`, `distinct`,
         `priority`, `preset`, `effort`, `certify`, `damping`, `max_iter`, `convergence_iter`,
-        `noise`, `paths`, `squared` and `directed`.
+        `noise`, `paths`, `squared`, `directed`, `keep`, `candidates`, `bipartite`, `sites`,
+        `min_size`, `max_size` and `capacities`. Here `sites` may also be a file.
     points, distances : bool, optional
         Whether the rows are features, and whether the values of a graph are distances.
     standardize, links, exact
@@ -111,7 +114,9 @@ def clustered(caller: str, X: Any, options: Keywords, n_jobs: int | None) -> Res
     data = load(caller, X, options, n_jobs, stacklevel=4)
     options = placed(options, X, data)
     found, clusters = data.cluster(job_arguments(options), threads(n_jobs))
-    found["preferences"] = np.full(len(found["cluster"]), found["preference"])
+    sites = data.site_ids()
+    leaders = len(found["cluster"] if sites is None else sites)
+    found["preferences"] = np.full(leaders, found["preference"])
     has_history = options.get("details")
     found["history"] = np.column_stack([*found["history"].values()]) if has_history else None
     return _remembering(Result, found, clusters, X, options, data)
@@ -135,7 +140,7 @@ def sweep(
     if preferences is not None and not given:
         return []
     own = {"affinity": affinity, "n_neighbors": n_neighbors, "steps": steps, "tried": given or None}
-    options = chosen(options, READING + METHOD + ("seed", "sample_weight"), **own)
+    options = chosen(options, READING + METHOD + ROLES + SIZES + ("seed", "sample_weight"), **own)
     data = load("sweep", X, options, n_jobs)
     table = data.sweep(job_arguments(placed(options, X, data)), threads(n_jobs))
     table["silhouette"] = np.where(np.isnan(table["silhouette"]), None, table["silhouette"])
@@ -192,19 +197,23 @@ def kcenter(
     *,
     radius: float | None = None,
     start: int | str | None = None,
+    keep: Any = None,
+    candidates: Any = None,
     affinity: str | None = None,
     n_jobs: int | None = None,
     **reading: Any,
 ) -> Cover:
     """Farthest-first centres, until there are `n_clusters` or all points are within `radius`.
 
-    The first is `start`, by default the first point: a position, or an id as text.
+    The first is `start`, by default the first point: a position, or an id as text. `keep` and
+    `candidates` are as for `cluster`, and kept centres come first in place of `start`.
     Features are measured by plain distance, and a graph by its shortest paths. With `paths=True`,
     those are as for `cluster`: both ways, and over similarities too.
     """
-    options = chosen(reading, READING, affinity=affinity)
+    options = chosen(reading, READING, affinity=affinity, keep=keep, candidates=candidates)
     data = load("kcenter", X, options, n_jobs)
-    wanted = arguments({"n_clusters": n_clusters, "radius": radius, "start": start})
+    reach = {"n_clusters": n_clusters, "radius": radius, "start": start}
+    wanted = job_arguments(placed(options, X, data) | reach)
     return _remembering(Cover, *data.kcenter(wanted, threads(n_jobs)), X, options, data)
 
 
@@ -239,6 +248,7 @@ def compare(
     `theirs` holds each point's exemplar from 0, or with `centers` scikit-learn's labels.
     -1 means that a point has none. It may also be a file that the command's `compare` reads,
     such as MMseqs2's or mcl's, in which the points go by their own ids or by `names`.
+    With sites, exemplars are positions among those. The roles and limits of `ours` hold for both.
     """
     weights, has_own_weights = options.get("sample_weight"), "sample_weight" in options
     options = chosen(options, READING + SOLVING, affinity=affinity, n_neighbors=n_neighbors)
@@ -248,7 +258,9 @@ def compare(
         data, clusters = recall(X, ours._origin, affinity, n_neighbors, n_jobs), ours._clusters()
         if ours._origin and not has_own_weights:
             weights = migrated_weights(ours._origin.options.get("sample_weight"), data.has_ids)
-        options = {"preference": ours.preferences, "sample_weight": weights}
+        promises = (ours._origin.options if ours._origin else {}) | options
+        options = {name: promises[name] for name in promises.keys() & {*ROLES, *SIZES}}
+        options |= {"preference": ours.preferences, "sample_weight": weights}
         X = ours._origin.source if ours._origin and X is None else X
     if isinstance(theirs, str | PathLike):
         if centers is not None:
@@ -268,4 +280,5 @@ def compare(
     found = data.compare(assignment, clusters, wanted, threads(n_jobs))
     columns = ([cell.tolist() for cell in column] for column in found["differences"].values())
     found["differences"] = [*zip(*columns, strict=True)]
-    return Comparison(**found | {"invalid_points": found["invalid_points"].tolist()})
+    lists = {name: found[name].tolist() for name in ("invalid_points", "wrong_sizes")}
+    return Comparison(**found | lists)

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from . import _native
-from ._arrays import floats, is_neighbour_lists, lists, matrix
+from ._arrays import floats, is_neighbour_lists, lists, matrix, texts_of
 from ._frames import (
+    Frame,
     as_frame,
     has_headings,
     has_made_up_headings,
@@ -38,6 +39,7 @@ from ._options import (
     OptionError,
     arguments,
     id_keys,
+    id_texts,
     one_of,
     threads,
 )
@@ -101,6 +103,12 @@ def names_of(X: Any, data: Data) -> NDArray[Any] | None:
     return np.array(ids, object) if isinstance(ids, list) else ids
 
 
+def site_names_of(data: Data) -> NDArray[Any] | None:
+    """The ids or else the positions of the sites, if there are any."""
+    ids = data.site_ids()
+    return np.array(ids, object) if isinstance(ids, list) else ids
+
+
 def _without_affinity(X: Any, options: Keywords) -> Keywords:
     """The options, with those that `affinity` stands for in its place."""
     options = dict(options)
@@ -114,6 +122,9 @@ def _without_affinity(X: Any, options: Keywords) -> Keywords:
     if options.get("points"):
         raise OptionError(f"points=True needs features, but affinity={affinity!r} is for a graph")
     options |= {"points": False} | GRAPHS[affinity]
+    # The engine presumes nothing between points and sites, so an array's affinity must say it.
+    if options.get("bipartite") and not is_file(X) and (not is_frame(X) or number_types(X)):
+        options.setdefault("distances", False)
     # Neighbour lists hold distances under any name for a graph.
     return options | {"presumes_similarities": None} if is_neighbour_lists(X) else options
 
@@ -133,6 +144,9 @@ def _is_array(frame: Any, options: Keywords) -> bool:
     """Whether a data frame is only an array of numbers, which is quicker to take whole."""
     types, (rows, width) = number_types(frame), frame.shape
     if types is None or options.keys() & set(OF_TABLES):
+        return False
+    if has_headings(frame) and is_frame(as_frame(options.get("sites"))):
+        # Only a table finds the sites' columns by their headings.
         return False
     if options.get("affinity") in GRAPHS:
         return width in (rows, 3)
@@ -196,6 +210,26 @@ def _frame_of(X: Any, options: Keywords, n_jobs: int | None) -> tuple[Any, Keywo
     return frame, _numbered(X, options)
 
 
+def _is_rectangle(frame: Any, options: Keywords) -> bool:
+    """Whether a data frame has a row for each point and a column for each site, and no other."""
+    if not options.get("bipartite") or number_types(frame) is None:
+        return False
+    if options.keys() & {"columns", "where", *COLUMNS} or options.get("format") == "edges":
+        return False
+    if options.get("format") == "matrix" or not has_headings(frame):
+        return True
+    # Dropping some rows of a list of pairs leaves an index too, but one of integers without a name.
+    is_indexed = is_pandas(frame) and (frame.index.name or frame.index.dtype.kind not in "iu")
+    return bool(is_indexed) and not _has_ends_in_index(frame)
+
+
+def _sites_of(sites: Any, n_jobs: int | None) -> tuple[Any, Any]:
+    """The content of the sites' features, and the ids of its rows."""
+    if is_frame(sites) and has_headings(sites):
+        return typed(sites, None, threads(n_jobs)), id_keys(_row_names(sites))
+    return array_of(sites), id_keys(_row_names(sites))
+
+
 def read(caller: str, X: Any, given: Keywords, n_jobs: int | None) -> Data:
     """Read `X` for the function that is called `caller`."""
     X = as_frame(X)
@@ -213,6 +247,8 @@ def read(caller: str, X: Any, given: Keywords, n_jobs: int | None) -> Data:
     elif not is_frame(X):
         content = array_of(X)
         is_as_given &= not sparse.issparse(X) or "affinity" in given
+    elif _is_rectangle(X, given):
+        content = matrix(X, labels_of(X))
     elif (
         names_its_points(X)
         and not given.keys() & {"columns", *COLUMNS}
@@ -229,7 +265,15 @@ def read(caller: str, X: Any, given: Keywords, n_jobs: int | None) -> Data:
     # Values for the points can be long, and do not change how an input is read.
     options |= dict.fromkeys(("labels", "priority", "sample_weight"))
     options["takes_arrays_as_given"] = is_as_given
-    return _native.read(caller, content, row_names, arguments(options), threads(n_jobs))
+    has_site_rows = "sites" in options and not is_file(options["sites"])
+    sites = _sites_of(as_frame(options.pop("sites")), n_jobs) if has_site_rows else None
+    data = _native.read(caller, content, row_names, sites, arguments(options), threads(n_jobs))
+    is_table = given.get("bipartite") and isinstance(content, Frame)
+    if is_table and id_texts(data.site_ids()) == texts_of(labels_of(X)):
+        # Every column has turned out to be a site, so the rows go by their index or position.
+        rectangle = given | {"format": "matrix"}
+        return read(caller, X, rectangle, n_jobs) if _is_rectangle(X, rectangle) else data
+    return data
 
 
 def load(caller: str, X: Any, options: Keywords, n_jobs: int | None, stacklevel: int = 3) -> Data:

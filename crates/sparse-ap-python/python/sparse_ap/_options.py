@@ -1,7 +1,8 @@
 """Keyword arguments in the forms that the engine takes. It checks their types and ranges."""
 
-from collections.abc import Collection, Mapping, Set
-from numbers import Integral
+import os
+from collections.abc import Collection, Iterable, Mapping, Set
+from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,13 +18,17 @@ Keywords = dict[str, Any]
 COLUMNS = ("id_column", "weight_column", "label_column")
 OF_TABLES = ("columns", "where", "ids", "format", "size", "index_base", *COLUMNS)
 OF_FILES = ("header", "comments", "encoding", "variable", "neighbor_values")
-OF_FEATURES = ("standardize", "n_neighbors", "links", "exact")
-OF_GRAPHS = ("distances", "directed", "paths", "squared")
+OF_FEATURES = ("standardize", "n_neighbors", "links", "exact", "sites")
+OF_GRAPHS = ("distances", "directed", "paths", "squared", "bipartite")
 READING = ("affinity", "points", *OF_TABLES, *OF_FILES, *OF_FEATURES, *OF_GRAPHS)
 
 METHOD = ("preset", "effort", "max_iter", "convergence_iter", "damping", "noise", "certify")
 GOAL = ("preference", "preferences", "n_clusters", "within", "distinct", "priority")
-SOLVING = (*METHOD, *GOAL, "seed", "sample_weight")
+ROLES = ("keep", "candidates")
+SIZES = ("min_size", "max_size", "capacities")
+# Where there are sites, these options have their values for those.
+OF_LEADERS = ("preference", "preferences", "priority", "capacities", *ROLES)
+SOLVING = (*METHOD, *GOAL, *ROLES, *SIZES, "seed", "sample_weight")
 
 # What the command or scikit-learn calls an option, and what the functions do.
 ADVICE = dict(_native.RENAMED) | {
@@ -78,6 +83,27 @@ def threads(n_jobs: int | None) -> int:
     return max(n_jobs or 0, 0)
 
 
+def _selection(value: Any) -> Any:
+    """Some points, as a path, a mask, a dict of truth values, or a list of ids or positions."""
+    if hasattr(value, "_exemplar_keys"):
+        return value._exemplar_keys()
+    if isinstance(value, str):
+        return Path(value) if os.path.exists(value) else [value]
+    if isinstance(value, Set):
+        return dict.fromkeys(value, True)
+    if isinstance(value, Mapping) or not isinstance(value, Iterable):
+        return value
+    cells = value if hasattr(value, "__array__") else [*value]
+    array = np.asarray(cells)
+    if array.dtype.kind in "OSU":
+        listed = np.asarray(cells, object).ravel().tolist()
+        if not all(isinstance(cell, Real | np.bool_) for cell in listed):
+            return texts_of(listed)
+        array = np.array(listed)
+    # The index of a Series may name the points of a mask.
+    return value if array.dtype == bool and hasattr(value, "items") else array
+
+
 def chosen(given: Keywords, known: Collection[str], **own: Any) -> Keywords:
     """The `given` options, which must be `known`, and a function's `own`, unless None."""
     for name in sorted(given.keys() - set(known)):
@@ -92,6 +118,10 @@ def chosen(given: Keywords, known: Collection[str], **own: Any) -> Keywords:
             options[name] = Path(value)
         else:
             options[name] = str(value).split(",") if name == "columns" else [value]
+    for name in options.keys() & set(ROLES):
+        options[name] = _selection(options[name])
+    for name in options.keys() & {"capacities", "sites"}:
+        options[name] = Path(options[name]) if isinstance(options[name], str) else options[name]
     if options.get("comments"):
         options["comments"] = None
     return {name: value for name, value in options.items() if value is not None}
@@ -122,6 +152,8 @@ def _argument(name: str, value: Any) -> Any:
     if are_texts or isinstance(value, Integral | np.bool_ | PathLike):
         return value
     numbers = np.asarray(value)
+    if name in ROLES and numbers.dtype == bool:
+        return numbers.ravel()
     if numbers.dtype.kind not in "biufO" or np.squeeze(numbers).ndim > 1:
         raise OptionError(f"{name} must be a number or a vector of numbers, but is {value!r}")
     return numbers.astype(float).ravel()

@@ -1,13 +1,15 @@
 """Whether a Series of pandas is in the order of the points, or names them in its index."""
 
+import warnings
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from ._frames import index_of, is_pandas, is_series
-from ._inputs import names_of
+from ._inputs import names_of, site_names_of
 from ._native import Data
-from ._options import READING, Keywords, arguments, id_texts
+from ._options import OF_LEADERS, READING, ROLES, Keywords, arguments, id_texts
 
 
 def by_point(name: str, values: Any, X: Any, has_features: bool, names: Any) -> Any:
@@ -32,12 +34,33 @@ def by_point(name: str, values: Any, X: Any, has_features: bool, names: Any) -> 
     return dict(zip(index, values, strict=True))
 
 
+def _doubt_positions(name: str, given: Any, names: Any) -> None:
+    """Warns of positions that are all ids too, but those of other points."""
+    if not isinstance(given, np.ndarray | Integral) or np.asarray(given).dtype.kind not in "iuf":
+        return
+    if names is None or names.dtype.kind not in "iu":
+        return
+    positions = np.unique(np.asarray(given))
+    by_id = np.flatnonzero(np.isin(names, positions))
+    if len(by_id) == len(positions) and not np.array_equal(by_id, positions):
+        advice = "for ids, give a set or texts, and for no warning a mask"
+        warnings.warn(f"the numbers in {name} were taken as positions; {advice}", stacklevel=5)
+
+
 def placed(options: Keywords, X: Any, data: Data) -> Keywords:
     """The options, with each Series as `by_point` gives it."""
-    names = names_of(X, data) if any(map(is_series, options.values())) else None
-    return {
-        name: by_point(name, value, X, data.has_features, names) for name, value in options.items()
-    }
+    if not any(is_series(value) or name in ROLES for name, value in options.items()):
+        return options
+    points, sites = (X, names_of(X, data)), (options.get("sites"), site_names_of(data))
+    leaders = points if sites[1] is None else sites
+    for name in options.keys() & set(ROLES):
+        _doubt_positions(name, options[name], leaders[1])
+
+    def place(name: str, value: Any) -> Any:
+        table, names = leaders if name in OF_LEADERS else points
+        return by_point(name, value, table, data.has_features, names)
+
+    return {name: place(name, value) for name, value in options.items()}
 
 
 def job_arguments(options: Keywords) -> Keywords:

@@ -27,6 +27,7 @@ class Shown:
     clusters: Clusters
     data: Data | None
     names: list[str] | None
+    site_names: list[str] | None
     headings: list[str]
     groups: Integers | None
     tree: Tree | None
@@ -60,6 +61,7 @@ def _shown(
         clusters=clustering._clusters(),
         data=data,
         names=ids,
+        site_names=id_texts(clustering.site_names),
         headings=[*map(str, source.columns[:2])] if is_pandas(source) else [],
         groups=None if groups is None else integers(np.unique(groups, return_inverse=True)[1]),
         tree=tree,
@@ -107,12 +109,13 @@ def plot_clusters(
     clustered, it is the result's own input, and a graph is drawn with neighbours close together.
     """
     origin = clustering._origin
-    if X is None or (origin and origin.is_for(X) and not origin.has_features):
+    is_own = origin is not None and origin.is_for(X)
+    if X is None or (origin and is_own and (not origin.has_features or "sites" in origin.options)):
         data = recall(X, origin, None, None, None)
     else:
         # Features are drawn as they are, whatever metric compared them.
         chosen: Keywords = {}
-        if origin and origin.is_for(X):
+        if origin and is_own:
             kept = origin.options.keys() & {*OF_TABLES, *OF_FILES}
             chosen = {name: origin.options[name] for name in kept} | {"points": True}
         data = load("plot_clusters", X, chosen, None)
@@ -170,7 +173,8 @@ def report(
     origin = clustering._origin
     has_input = X is not None or (origin is not None and origin.data is not None)
     data = recall(X, origin, None, None, None) if has_input else None
-    within = origin.options.get("within") if origin else None
+    options = origin.options if origin else {}
+    within, covers_most = options.get("within"), {"within", "n_clusters"} <= options.keys()
     details = [
         (field.name.replace("_", " "), str(value))
         for field in fields(clustering)
@@ -179,4 +183,4 @@ def report(
     details += [("note", note) for note in clustering.notes]
     shown = _shown(X, data, clustering, names, groups, labels)
     plots = [figure._plot for figure in figures]
-    write_file(path, page(shown, title, within, plots, details).encode())
+    write_file(path, page(shown, title, within, covers_most, plots, details).encode())

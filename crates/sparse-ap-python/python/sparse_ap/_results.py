@@ -17,7 +17,10 @@ from ._origin import Origin
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Clustering:
-    """Points assigned to exemplars. Points and clusters count from 0."""
+    """Points assigned to exemplars. Points and clusters count from 0.
+
+    With sites, exemplars are positions among those. An unassigned point has -1, and NaN.
+    """
 
     assignment: Integers
     """Each point's exemplar."""
@@ -34,28 +37,53 @@ class Clustering:
     """How the input was read, and what else the command would print."""
     names: NDArray[Any] | None = field(default=None, kw_only=True)
     """Each point's id, if the input has any: `names[exemplars]` are those of the exemplars."""
+    site_names: NDArray[Any] | None = field(default=None, kw_only=True)
+    """With sites, the id or else the position of each: `site_names[exemplars]` are open."""
     # Not a field, so that a changed copy does not claim to be the same result.
     _origin: ClassVar[Origin | None] = None
 
     def __repr__(self) -> str:
         parts = [f"{len(self.labels):,} points", f"{len(self.exemplars):,} clusters"]
+        if self.site_names is not None:
+            parts.insert(1, f"{len(self.site_names):,} sites")
+        if unassigned := np.count_nonzero(self.labels < 0):
+            parts.append(f"{unassigned:,} unassigned")
         if (groups := getattr(self, "groups", None)) is not None:
             parts.append(f"{groups.max() + 1:,} groups")
         return f"<{type(self).__name__}: {', '.join(parts)}, netsim {self.netsim:.6g}>"
 
     def _clusters(self) -> Clusters:
         held = self._origin.clusters if self._origin else None
-        return held or Clusters(self.assignment, self.similarities)
+        sites = 0 if self.site_names is None else len(self.site_names)
+        return held or Clusters(
+            self.assignment, self.similarities, self.exemplars, self.expref, sites
+        )
+
+    def _leader_names(self) -> NDArray[Any] | None:
+        return self.names if self.site_names is None else self.site_names
+
+    def _exemplar_keys(self) -> Any:
+        """The exemplars for a later run: by id, unless they have none or share one."""
+        ids = id_texts(self._leader_names())
+        if ids is None or len(set(ids)) < len(ids):
+            return self.exemplars
+        return [ids[exemplar] for exemplar in self.exemplars]
 
     def table(self) -> dict[str, NDArray[Any]]:
         """Columns with a row for each point, as the command writes and `pandas.DataFrame` takes.
 
         They are the ids of the `point` and its `exemplar`, `cluster`, `similarity` and any `group`.
+        The exemplar of an unassigned point is None.
         """
         ids = np.arange(len(self.labels)) if self.names is None else self.names
+        exemplars: NDArray[Any] = (ids if self.site_names is None else self.site_names)[
+            self.assignment
+        ]
+        if (is_unassigned := self.assignment < 0).any():
+            exemplars = np.where(is_unassigned, np.array(None), exemplars)
         table = {
             "point": ids,
-            "exemplar": ids[self.assignment],
+            "exemplar": exemplars,
             "cluster": self.labels,
             "similarity": self.similarities,
         }
@@ -66,17 +94,18 @@ class Clustering:
         """Columns with a row for each cluster, largest first, as `pandas.DataFrame` takes them.
 
         They are `exemplar`, `cluster`, `size`, the `mean_similarity` and `worst_similarity` of the
-        other members, any `group`, and the exemplar's `name` if the points have ids.
+        other members, any `group`, the exemplar's `name` if it has an id, and any total `weight`.
         """
-        table = self._clusters().profiles()
+        table = self._clusters().profiles(getattr(self, "weights", None))
+        weight = {"weight": table.pop("weight")} if "weight" in table else {}
         if (groups := getattr(self, "groups", None)) is not None:
             table["group"] = groups[table["exemplar"]]
-        if self.names is not None:
-            table["name"] = self.names[table["exemplar"]]
-        return table
+        if (names := self._leader_names()) is not None:
+            table["name"] = names[table["exemplar"]]
+        return table | weight
 
     def members(self) -> list[Integers]:
-        """The points of each cluster, with its exemplar first."""
+        """The points of each cluster, with its exemplar first unless that is a site."""
         return self._clusters().members()
 
     def save(
@@ -93,7 +122,7 @@ class Clustering:
         one that a spreadsheet would run as a formula gets an apostrophe.
         """
         ids = id_texts(self.names if names is None else names)
-        self._clusters().save(path, output_format, ids, bool(raw_names))
+        self._clusters().save(path, output_format, ids, id_texts(self.site_names), bool(raw_names))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -101,6 +130,7 @@ class Result(Clustering):
     """A clustering, and how it came about."""
 
     preferences: Floats
+    """One for each site if there are any, and else for each point."""
     n_iter: int
     converged: bool
     repaired: int
@@ -120,6 +150,10 @@ class Result(Clustering):
     """With known `labels`: how well the groups, or else the clusters, agree with them."""
     purity: float | None = None
     """The share of labelled points that have the commonest label of their group or cluster."""
+    weights: Floats | None = None
+    """With `sample_weight` or `weight_column`: each point's weight."""
+    most_covered: float | None = None
+    """With `within`, `n_clusters` and `certify`: no result covers more points, or weight."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -186,3 +220,5 @@ class Comparison:
     differences: list[tuple[list[int], list[int], int, float]]
     """For each set of clusters that differ: our exemplars, theirs, its points, and our lead."""
     notes: Sequence[str] = ()
+    wrong_sizes: Sequence[int] = ()
+    """The exemplars of their clusters that break the limits on sizes."""

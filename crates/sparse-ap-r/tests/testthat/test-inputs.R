@@ -5,6 +5,7 @@ test_that("R agrees with the table of all fronts", {
     options <- lapply(case$options, unlist)
     options$directed <- if (isTRUE(options$undirected)) FALSE
     options$undirected <- NULL
+    options$sites <- do.call(rbind, lapply(as.list(case$options$sites), unlist))
     result <- suppressWarnings(do.call(quiet_ap, c(list(x, seed = 0), options)))
     found <- list(
       points = length(result$cluster), edges = result$edges, netsim = result$netsim,
@@ -12,10 +13,11 @@ test_that("R agrees with the table of all fronts", {
       notes = sub(" [(]see .*", "", grep("read as", result$notes, value = TRUE, invert = TRUE))
     )
     known <- intersect(names(found), names(case))
-    expect_equal(found[known], lapply(case[known], unlist), info = case$why)
+    with_na <- function(values) unlist(lapply(values, function(k) if (is.null(k)) NA else k))
+    expect_equal(found[known], lapply(case[known], with_na), info = case$why)
     if (!is.null(case$new)) {
       new <- utils::read.table(text = case$new$lines)
-      expected <- vapply(case$new$exemplars, function(k) if (is.null(k)) NA_integer_ else k, 0L)
+      expected <- with_na(case$new$exemplars)
       expect_equal(predict(result, new, case$new$within, "table")$exemplar, expected)
     }
     expect_false(any(grepl("--", result$notes)))

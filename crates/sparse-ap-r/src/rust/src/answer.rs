@@ -8,9 +8,15 @@ use sparse_ap_job::{Field, Vocabulary};
 use crate::question::Answer;
 use crate::words;
 
-pub fn reply(Answer { fields, ids: names, notes }: Answer, vocabulary: Vocabulary) -> Robj {
+pub fn reply(
+    Answer { fields, ids: names, site_ids, notes }: Answer,
+    vocabulary: Vocabulary,
+) -> Robj {
     let (value, notes) = (object(Field::Record(fields)), words::notes(&notes, vocabulary));
-    list!(value = value, ids = names.as_ref().map_or(().into(), ids), notes = notes).into()
+    // Points need no ids that are 1, 2, 3 and so on, but those of sites also tell their number.
+    let names = names.filter(|names| !matches!(names, Names::Counted { first: 1, .. }));
+    let [names, site_ids] = [names, site_ids].map(|names| names.as_ref().map_or(().into(), ids));
+    list!(value = value, ids = names, site_ids = site_ids, notes = notes).into()
 }
 
 pub fn object(field: Field) -> Robj {
@@ -43,11 +49,10 @@ pub fn integers(values: impl ExactSizeIterator<Item = i32>) -> Robj {
     vector
 }
 
-/// `NULL` for 1, 2, 3 and so on. Integers stay numbers if R's hold them.
+/// Integers stay numbers if R's hold them.
 fn ids(names: &Names) -> Robj {
     let small = |id: i128| i32::try_from(id).ok().filter(|id| !id.is_na());
     let numbers: Option<Vec<_>> = match names {
-        Names::Counted { first: 1, .. } => return ().into(),
         &Names::Counted { first, count } => (first..).take(count).map(small).collect(),
         Names::Integers(ids) => ids.iter().copied().map(small).collect(),
         Names::Texts(_) => None,

@@ -34,6 +34,14 @@ fn argument(name: &str, value: &Robj) -> Result<Argument> {
             return Ok(Argument::File(path.concat().into()));
         }
         (Some(texts), _) => Argument::Texts(texts),
+        (_, Some(Numbers::Truths(truths))) if matches!(name, "keep" | "candidates") => {
+            if truths.contains(&i32::MIN) {
+                return Err(Error::usage(format!(
+                    "`{name}` must be TRUE or FALSE for each, but has NA"
+                )));
+            }
+            Argument::Mask(truths.iter().map(|&truth| truth != 0).collect())
+        }
         (_, Some(Numbers::Truths(&[truth @ (0 | 1)]))) => return Ok(Argument::Flag(truth == 1)),
         (_, Some(numbers)) => Argument::Numbers(numbers.to_reals_serially()),
         _ => {

@@ -11,9 +11,9 @@ mod question;
 mod words;
 
 use extendr_api::prelude::*;
-use sparse_ap::Clustering;
 use sparse_ap_job::{
-    Background, Error, Field, Prediction, Result, Source, Vocabulary, exemplar_fields,
+    Background, Error, Field, Prediction, Request, Result, Source, Vocabulary,
+    clustering_of_fields, exemplar_fields,
 };
 
 use crate::arguments::Arguments;
@@ -28,12 +28,13 @@ struct Pending {
 
 /// Copies what `x` describes, and starts to work out what the function called `caller` returns.
 /// `options` are those of a request, and `own` holds the arguments that only R has.
+/// `sites` is empty, or describes their features as `x` does those of the points.
 #[extendr]
-fn start(caller: &str, x: List, options: List, own: List) -> Robj {
+fn start(caller: &str, x: List, sites: List, options: List, own: List) -> Robj {
     let is_classic = matches!(caller, "apcluster" | "apclusterK" | "preferenceRange");
     let vocabulary = if is_classic { words::classic_argument } else { words::argument };
-    let [x, options, own] = [x, options, own].map(Arguments::new);
-    match begin(caller, &x, &options, &own) {
+    let [x, sites, options, own] = [x, sites, options, own].map(Arguments::new);
+    match begin(caller, &x, &sites, &options, &own) {
         Ok(task) => ExternalPtr::new(Pending { task, vocabulary }).into(),
         Err(error) => words::failure(&error, vocabulary),
     }
@@ -42,6 +43,7 @@ fn start(caller: &str, x: List, options: List, own: List) -> Robj {
 fn begin(
     caller: &str,
     x: &Arguments,
+    sites: &Arguments,
     options: &Arguments,
     own: &Arguments,
 ) -> Result<Background<Answer>> {
@@ -49,14 +51,19 @@ fn begin(
         threads @ ..=MOST_THREADS => threads as usize,
         _ => return Err(Error::usage(format!("`threads` must be at most {MOST_THREADS}"))),
     };
-    let (request, pool) = (options.request()?, sparse_ap_job::pool(threads)?);
+    let request = Request { has_site_rows: sites.get("kind").is_some(), ..options.request()? };
+    let pool = sparse_ap_job::pool(threads)?;
     let (content, names) = (content::content(x, &pool)?, x.names("names"));
     if caller == "predict" {
         let earlier = model::earlier(own, &pool)?;
         let new = pool.install(|| Prediction::new(content, names, &request, earlier))?;
         return Background::start(threads, |cancel| question::predict(new, request, cancel));
     }
-    let source = pool.install(|| Source::new(content, &request))?.named(names);
+    let mut source = pool.install(|| Source::new(content, &request))?.named(names);
+    if request.has_site_rows {
+        let (content, names) = (content::content(sites, &pool)?, sites.names("names"));
+        source = pool.install(|| source.with_sites(content, names, &request))?;
+    }
     let (caller, is_exact) = (caller.to_owned(), own.flag("exact")?);
     let (theirs, report) = (own.read("compare")?, own.read("report")?);
     Background::start(threads, move |cancel| match &*caller {
@@ -98,12 +105,25 @@ fn encode(strings: Strings) -> List {
     list!(codes = codes, firsts = firsts)
 }
 
-/// The columns of the table of exemplars.
+/// The columns of the table of exemplars. `weights` is empty if there are none.
 #[extendr]
-fn profiles(assignment: &[i32], similarities: &[f64]) -> Robj {
-    match Clustering::with_similarities(model::from_one(assignment), similarities.into()) {
-        Ok(clustering) => answer::object(Field::Record(exemplar_fields(&clustering, None))),
-        Err(error) => words::failure(&error.into(), words::argument),
+fn profiles(
+    assignment: &[i32],
+    similarities: &[f64],
+    exemplars: &[i32],
+    sites: i32,
+    weights: &[f64],
+) -> Robj {
+    let (assignment, exemplars) = (model::from_one(assignment), model::from_one(exemplars));
+    let weights = Some(weights).filter(|weights| !weights.is_empty());
+    match clustering_of_fields(
+        assignment,
+        similarities.into(),
+        (&exemplars, 0.0),
+        sites.max(0) as usize,
+    ) {
+        Ok(clustering) => answer::object(Field::Record(exemplar_fields(&clustering, weights))),
+        Err(error) => words::failure(&error, words::argument),
     }
 }
 

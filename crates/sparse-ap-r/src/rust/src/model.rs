@@ -2,6 +2,7 @@
 
 use extendr_api::prelude::*;
 use rayon::ThreadPool;
+use sparse_ap::NO_EXEMPLAR;
 use sparse_ap_io::{Exemplar, Feature, Model, Names};
 use sparse_ap_job::{Dataset, Earlier, Error, Field, Fields, Input, OldPoints, Quantity, Result};
 use sparse_ap_points::Space;
@@ -28,8 +29,12 @@ pub fn fields(input: &Input, model: Option<Model<Space>>) -> Fields {
     ]
 }
 
+/// `NA` becomes [`NO_EXEMPLAR`].
 pub fn from_one(positions: &[i32]) -> Vec<u32> {
-    positions.iter().map(|&position| position.wrapping_sub(1) as u32).collect()
+    positions
+        .iter()
+        .map(|&position| u32::try_from(position.saturating_sub(1)).unwrap_or(NO_EXEMPLAR))
+        .collect()
 }
 
 /// From the [`fields`]. After a graph, they come with its `size`, its `ids` and the `targets`.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use sparse_ap::{Cancel, Clustering, Hierarchy};
 use sparse_ap_io::{Model, Names, Output};
 use sparse_ap_job::{
-    Argument, Field, Fields, Input, Job, Note, Prediction, Purpose, Report, Request, Result, Run,
+    Argument, Field, Fields, Input, Note, Prediction, Purpose, Report, Request, Result, Run,
     Source, clustering_fields, cover_fields, sweep_fields,
 };
 use sparse_ap_points::{Metric, Space};
@@ -17,6 +17,7 @@ use crate::model;
 pub struct Answer {
     pub fields: Fields,
     pub ids: Option<Names>,
+    pub site_ids: Option<Names>,
     pub notes: Vec<Note>,
 }
 
@@ -34,25 +35,23 @@ pub fn cluster(
         |path: &Path| Output::check_distinct(&inputs, &[path]).and_then(|()| Output::create(path));
     let (report, mut job) = (report.as_deref().map(open).transpose()?, request.job()?);
     let input = source.read(&request, job.purpose(), cancel)?;
-    let theirs =
-        theirs.map(|theirs| request.assignment("compare", theirs, &input.names)).transpose()?;
+    let theirs = theirs.map(|theirs| request.assignment("compare", theirs, &input)).transpose()?;
     let run = job.run(input.into(), cancel)?;
     if let Some(output) = report {
-        write_report(&job, &run, output, cancel)?;
+        write_report(&run, output, cancel)?;
     }
     let (clustering, mut fields, mut notes) =
         (&run.outcome.clustering, run.fields()?, run.notes.clone());
     fields.extend(run.hierarchy.as_ref().map(|hierarchy| ("tree", Field::Record(tree(hierarchy)))));
     if let Some(theirs) = theirs {
         if job.options.clusters.is_some() && job.preferences.is_none() {
-            job.options.preference = Some(run.outcome.preferences.clone().into());
+            job.options.preference = Some(run.preferences().to_vec().into());
         }
         let compared = job.compare(&run.input, &theirs, Some(clustering.choices()), cancel)?;
         fields.push(("comparison", Field::Record(compared.fields())));
         notes.extend(compared.notes.into_iter().skip(run.input.notes.len()));
     }
-    let model = run.input.model(clustering.exemplars());
-    Ok(Answer { notes, ..result(&run.input, clustering, model, fields) })
+    Ok(Answer { notes, ..result(&run.input, clustering, run.model(), fields) })
 }
 
 pub fn kcenter(source: Source, request: Request, cancel: &Cancel) -> Result<Answer> {
@@ -69,7 +68,11 @@ pub fn kcenter(source: Source, request: Request, cancel: &Cancel) -> Result<Answ
 pub fn sweep(source: Source, request: Request, cancel: &mut Cancel) -> Result<Answer> {
     let sweep = request.sweep()?;
     let input = source.read(&request, sweep.purpose(), cancel)?;
-    Ok(Answer { fields: sweep_fields(&sweep.run(&input, cancel)?), ids: None, notes: input.notes })
+    Ok(Answer {
+        fields: sweep_fields(&sweep.run(&input, cancel)?),
+        notes: input.notes,
+        ..Answer::default()
+    })
 }
 
 pub fn range(
@@ -81,7 +84,11 @@ pub fn range(
     let input = source.read(&request, Purpose::default(), cancel)?;
     let range = input.preference_range(is_exact, cancel)?;
     let ends = range.map_or([f64::NAN; 2], |r| [r.lowest_exact.unwrap_or(r.lowest), r.highest]);
-    Ok(Answer { fields: vec![("range", Field::Reals(ends.into()))], ids: None, notes: input.notes })
+    Ok(Answer {
+        fields: vec![("range", Field::Reals(ends.into()))],
+        notes: input.notes,
+        ..Answer::default()
+    })
 }
 
 pub fn predict(new: Prediction, request: Request, cancel: &Cancel) -> Result<Answer> {
@@ -90,7 +97,7 @@ pub fn predict(new: Prediction, request: Request, cancel: &Cancel) -> Result<Ans
         ("choice", Field::Indices(assigned.choices)),
         ("similarity", Field::Reals(assigned.similarities)),
     ];
-    Ok(Answer { fields, ids: Some(assigned.names), notes: Vec::new() })
+    Ok(Answer { fields, ids: Some(assigned.names), ..Answer::default() })
 }
 
 /// Adds the fields that every result has to its `own`.
@@ -101,11 +108,17 @@ fn result(
     own: Fields,
 ) -> Answer {
     let mut fields = clustering_fields(clustering);
-    fields.push(("edges", Field::Count(input.data.size().1)));
+    fields.push(("edges", Field::Count(input.size().1)));
     fields.extend(input.recall.map(|recall| ("recall", Field::Real(recall))));
     fields.push(("model", Field::Record(model::fields(input, model))));
     fields.extend(own);
-    Answer { fields, ids: Some(input.names.clone()), notes: input.notes.clone() }
+    let site_ids = (input.sites > 0).then(|| input.leader_names().into_owned());
+    Answer {
+        fields,
+        ids: Some(input.point_names().into_owned()),
+        site_ids,
+        notes: input.notes.clone(),
+    }
 }
 
 /// The parts of an `hclust`.
@@ -133,9 +146,10 @@ fn tree(hierarchy: &Hierarchy) -> Fields {
     ]
 }
 
-fn write_report(job: &Job, run: &Run, mut output: Output, cancel: &Cancel) -> Result<()> {
-    let within = job.representatives.as_ref().map(|wanted| wanted.threshold);
-    let report = Report { title: "Clusters", notes: &run.notes, within, ..Report::default() };
+fn write_report(run: &Run, mut output: Output, cancel: &Cancel) -> Result<()> {
+    let (within, covers_most) = (run.within, run.covers_most());
+    let report =
+        Report { title: "Clusters", notes: &run.notes, within, covers_most, ..Report::default() };
     let page = run.view().report(&report, cancel)?;
     output.write_with(|_, writer| Ok(writer.write_all(page.as_bytes())?))?;
     Ok(Output::commit([output])?)

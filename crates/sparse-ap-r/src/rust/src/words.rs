@@ -11,6 +11,7 @@ pub fn argument(setting: Setting) -> Option<String> {
         }
         ("conditions", _) => "`where`".into(),
         ("distances", Choice::Flag(false)) => "similarities = TRUE".into(),
+        ("has_site_rows", _) => "`sites`".into(),
         ("paths", _) => "paths = TRUE".into(),
         ("tried", _) => "`preferences`".into(),
         (name, Choice::Open) => format!("`{name}`"),

@@ -16,7 +16,7 @@ pub(super) fn check_sums(
 ) -> Result<(), Error> {
     let points = limits.weights.len() - usize::from(limits.fallback.is_some());
     let sums = Sums { limits, sizes };
-    sums.check_points(points, graph)?;
+    sums.check_points(points, None)?;
     if limits.fallback.is_some() {
         return Ok(());
     }
@@ -25,6 +25,7 @@ pub(super) fn check_sums(
     let mut all: Vec<_> = (0..points as u32).collect();
     sums.counts(&all, count).map_err(|reason| impossible(reason, &[]))?;
     let Some(graph) = graph else { return Ok(()) };
+    sums.check_points(points, Some(graph))?;
     let mut sets = DisjointSets::new(points);
     for (i, k, _) in graph.triples().filter(|&(i, k, s)| limits.allows(i, k, s)) {
         sets.join(i, k);

@@ -1,5 +1,6 @@
 //! Each point's best few exemplars, where joining one has a price as well.
 
+use sparse_ap::noise::uniform;
 use sparse_ap::{Cancel, Error, Similarities};
 
 use super::{BATCH, Collector, Index, NeighbourLists, Shortlist};
@@ -10,10 +11,13 @@ use crate::points::Points;
 /// prices, down to this size, below which another index costs more than it saves.
 const SMALLEST_SPLIT_TIER: usize = 256;
 const MOST_TIERS: usize = 6;
+/// As a share of a sum, this is a few hundred steps of its last digit.
+const NOISE: f64 = 1e-13;
 
 /// A shortlist of sums: what a similarity falls short of that of equal rows, and what a price exceeds the lowest by.
 struct Priced<'a> {
     list: Shortlist,
+    query: u32,
     metric: Metric,
     surcharges: &'a [f64],
     /// The lowest surcharge of the tier that is being scanned.
@@ -31,8 +35,11 @@ impl Priced<'_> {
     }
 }
 
-fn sum(metric: Metric, separation: f64, surcharge: f64) -> f64 {
-    (metric.similarity(0.0) - metric.similarity(separation)).max(0.0) + surcharge
+/// What `point` pays for an `exemplar`. Noise at the level of rounding spreads equal points over equal exemplars.
+fn sum(metric: Metric, [point, exemplar]: [u32; 2], separation: f64, surcharges: &[f64]) -> f64 {
+    let sum = (metric.similarity(0.0) - metric.similarity(separation)).max(0.0)
+        + surcharges[exemplar as usize];
+    sum + uniform(point.into(), exemplar.into()) * (NOISE * sum + f64::MIN_POSITIVE)
 }
 
 impl Collector for Priced<'_> {
@@ -43,8 +50,8 @@ impl Collector for Priced<'_> {
 
     #[inline]
     fn offer(&mut self, point: u32, low: f64, high: f64, exact: impl Fn(u32) -> f64) {
-        let (metric, surcharges, before) = (self.metric, self.surcharges, self.list.limit);
-        let sum = |k: u32, separation| sum(metric, separation, surcharges[k as usize]);
+        let (&mut Self { metric, query, surcharges, .. }, before) = (&mut *self, self.list.limit);
+        let sum = |k: u32, separation| sum(metric, [query, k], separation, surcharges);
         if high < self.reach || exact(point) < self.reach {
             self.list.offer(point, sum(point, low), sum(point, high), |k| sum(k, exact(k)));
         }
@@ -77,7 +84,15 @@ pub(crate) fn priced(
     let search = |batch: &[u32]| {
         let list = |&i: &u32| {
             let list = Shortlist::new(count, Some(i));
-            Priced { list, metric, surcharges: &surcharges, floor: 0.0, reach, limit: reach }
+            Priced {
+                list,
+                query: i,
+                metric,
+                surcharges: &surcharges,
+                floor: 0.0,
+                reach,
+                limit: reach,
+            }
         };
         let mut lists: Vec<_> = batch.iter().map(list).collect();
         for (floor, index) in &tiers {
@@ -89,7 +104,7 @@ pub(crate) fn priced(
         }
         let finish = |(priced, &i): (Priced<'_>, &u32)| {
             let exact = |k| points.separation_from(points.storage.row(i), k);
-            let found = priced.list.points(|k| sum(metric, exact(k), surcharges[k as usize]));
+            let found = priced.list.points(|k| sum(metric, [i, k], exact(k), &surcharges));
             found.map(|k| (k, exact(k))).collect()
         };
         lists.into_iter().zip(batch).map(finish).collect()

@@ -4,6 +4,7 @@ mod clustering;
 mod dense;
 mod earth;
 mod roles;
+mod sizes;
 mod storage;
 mod suppliers;
 

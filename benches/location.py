@@ -26,19 +26,20 @@ def on_graph(graph: sparse.csr_array, **options: Any) -> Solver:
 
 
 def sites(setup: Setup) -> Iterator[Case]:
-    """Clients cannot lead, and a site that stays closed joins one further point for nothing."""
     folder = setup.data / "location" / "sites"
     for family, name, best in pd.read_csv(folder / "best.csv").to_numpy():
         arrays = np.load(folder / f"{name}.npz")
-        client, site, opening = arrays["client"], arrays["site"].astype(int), arrays["opening"]
-        first = int(client.max()) + 1
-        last = first + len(opening)
-        ends = np.r_[client, first:last], np.r_[first + site, np.full(len(opening), last)]
-        values = -np.r_[arrays["cost"], np.zeros(len(opening))]
-        graph = sparse.csr_array((values, ends), shape=(last + 1, last + 1))
-        preferences = -np.r_[np.full(first, np.inf), opening, 0]
+        ends, opening = (arrays["client"], arrays["site"].astype(int)), arrays["opening"]
+        costs = sparse.csr_array((1.0 * arrays["cost"], ends), (ends[0].max() + 1, len(opening)))
+        solver = partial(
+            sparse_ap.cluster,
+            costs,
+            affinity="precomputed_distance",
+            bipartite=True,
+            preference=-1.0 * opening,
+        )
         suite = {"set": "set cover", "gap": "Gap"}.get(family[:3], "other facility location")
-        yield suite, best, on_graph(graph, preference=preferences), lambda result: -result.netsim
+        yield suite, best, solver, lambda result: -result.netsim
 
 
 def medians(setup: Setup) -> Iterator[Case]:

@@ -16,6 +16,7 @@ import reading
 import report
 import sense
 import shapes
+import sizes
 import solver
 from harness import Setup
 
@@ -29,6 +30,7 @@ BENCHMARKS = [
         solver.formats,
     ),
     *(location.location, location.cliffs, most.most),
+    *(sizes.sizes, sizes.capacities, sizes.million_sizes),
     *(covers.hard, covers.representatives),
     *(features.features, reading.reading, sense.sense),
     *(ranks.two_ranks, ranks.many_ranks),

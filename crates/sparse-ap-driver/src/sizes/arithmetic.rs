@@ -53,7 +53,7 @@ pub(super) fn check_sums(
 }
 
 /// Fails where the members of a cluster that overflows, of the clusters that they could join, and so on,
-/// are too many for all the exemplars in their reach (Hall 1935).
+/// are too many for all the exemplars in their reach. That is Hall's condition.
 pub(super) fn check_crowding(
     limits: &Limits,
     graph: &Similarities,

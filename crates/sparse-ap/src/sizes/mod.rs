@@ -1,6 +1,6 @@
 //! Exemplars and an assignment where each cluster's size has limits.
 //!
-//! Limits are prices. A cluster pays an augmented Lagrangian penalty (Hestenes 1969, Powell 1969) for its
+//! Limits are prices. A cluster pays an augmented Lagrangian penalty  for its
 //! load: its *price* for each unit, and more by the *stiffness* the further the load is out of bounds.
 //! Points and exemplars move under those penalties, so exemplars leave the regions where clusters starve
 //! and go where they overflow. Then the assignment *settles* within the bounds.

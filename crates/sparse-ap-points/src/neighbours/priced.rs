@@ -50,7 +50,8 @@ impl Collector for Priced<'_> {
 
     #[inline]
     fn offer(&mut self, point: u32, low: f64, high: f64, exact: impl Fn(u32) -> f64) {
-        let (&mut Self { metric, query, surcharges, .. }, before) = (&mut *self, self.list.limit);
+        let Self { metric, query, surcharges, .. } = *self;
+        let before = self.list.limit;
         let sum = |k: u32, separation| sum(metric, [query, k], separation, surcharges);
         if high < self.reach || exact(point) < self.reach {
             self.list.offer(point, sum(point, low), sum(point, high), |k| sum(k, exact(k)));

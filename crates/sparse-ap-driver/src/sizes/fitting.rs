@@ -12,7 +12,7 @@ use crate::error::Error;
 use crate::observer::Stage;
 use crate::subject::Subject;
 
-/// The most steps in a row. By then the stiffness has grown a million times.
+/// The most steps in a row. By then the stiffness has grown 200,000 times.
 const MOST_STEPS: usize = 30;
 /// Where the loads cannot settle, the exemplars move again under this many times the stiffness.
 const STIFFENING: f64 = 4.0;
@@ -124,8 +124,8 @@ impl<'a, 'd> Fitting<'a, 'd> {
         let is_free = self.is_count_free();
         // A further try keeps more or less of the best result, by lot.
         let lot = uniform(!self.seed(), 0);
-        let first = self.tuning.stiffness * self.gap;
-        let mut scale = self.last_scale.map_or(first, |last| first * (last / first).powf(lot));
+        let mut scale =
+            self.last_scale.map_or(self.gap, |last| self.gap * (last / self.gap).powf(lot));
         // A penalty that is to decide the count must weigh against opening costs. One that stiff hinders other moves.
         let is_deep = is_free && self.depth > STIFFENING * scale;
         if is_deep {
@@ -195,12 +195,25 @@ impl<'a, 'd> Fitting<'a, 'd> {
         {
             let found = self.search.placement();
             let gain = found.gain(&best, self.limits);
-            best = found;
+            if gain > 0.0 {
+                best = found;
+            }
             if gain <= least_gain {
                 break;
             }
         }
-        let Some(pairs) = self.pairs else { return Ok(best) };
+        match self.pairs {
+            Some(pairs) => self.completed(pairs, best),
+            None => Ok(best),
+        }
+    }
+
+    /// Moves the exemplars to their medoids, and gives them their best assignment on all pairs.
+    fn completed(
+        &mut self,
+        pairs: LimitedPairs<'_>,
+        mut best: Placement,
+    ) -> Result<Placement, Error> {
         self.search.forget_edges();
         pairs.recentre(&mut best)?;
         // Once each point's best exemplars at the prices bring nothing, no others can.
@@ -218,7 +231,7 @@ impl<'a, 'd> Fitting<'a, 'd> {
             }
             let found = self.search.placement();
             if self.limits.common_weight().is_none() {
-                return Ok(if found.gain(&best, self.limits) > 0.0 { found } else { best });
+                return Ok(found);
             }
             best = found;
         }
@@ -248,8 +261,7 @@ impl<'a, 'd> Fitting<'a, 'd> {
         let counts = [drawn, (drawn + 1) * candidate_edges];
         let [near, dealt] = pairs.to_candidates(&placement, &edges, counts, self.seed())?;
         self.round_steps = round_steps;
-        self.rebuild(placement, &[&edges, &near, &dealt])?;
-        Ok(())
+        self.rebuild(placement, &[&edges, &near, &dealt])
     }
 
     fn rebuild(&mut self, placement: Placement, graphs: &[&Similarities]) -> Result<(), Error> {

@@ -23,7 +23,7 @@ pub(super) fn limits(
     problem: &Problem<'_>,
     sizes: &Sizes,
     has_count: bool,
-) -> Result<Limits, Error> {
+) -> Limits {
     let points = 0..problem.subject.points() as u32;
     let mut limits = Limits {
         clients: points.len() - problem.sites,
@@ -55,7 +55,7 @@ pub(super) fn limits(
             Role::Free | Role::Favoured => {}
         }
     }
-    Ok(limits)
+    limits
 }
 
 /// Sets costs by which the count, or with a given count the weight that is left out, outweighs the

@@ -7,81 +7,94 @@ use super::Sizes;
 use super::arithmetic::check_sums;
 use super::fitting::Fitting;
 use super::limits::{limits, placement_of, with_copies};
-
 use crate::cover::close_pairs;
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
 use crate::options::Settings;
 use crate::outcome::{Coverage, Outcome, Proof};
 use crate::problem::Problem;
-
-use crate::subject::Subject;
+use crate::subject::{Subject, ThresholdGraph};
+use crate::tuning::Tuning;
 
 impl Driver<'_> {
     /// The best result that is found within the `sizes`. A bound on the results without them holds for it too.
     pub fn within_sizes(&mut self, problem: &Problem<'_>, sizes: &Sizes) -> Result<Outcome, Error> {
-        let (settings, subject) = (self.settings, problem.solved());
-        let limits = limits(self.ranks, problem, sizes, settings.clusters.is_some())?;
-        check_sums(&limits, sizes, subject.graph(), settings.clusters)?;
-        let count = settings.clusters.map(|count| count + usize::from(limits.fallback.is_some()));
-        let mut threshold_graph = None;
-        let mut unlimited = |settings| -> Result<_, Error> {
-            let outcome;
-            (outcome, threshold_graph) =
-                self.inner(settings, Heard::Iterations, |driver| driver.unlimited(problem))?;
-            Ok((placement_of(&limits, &outcome.clustering), outcome))
-        };
-        let at = |effort| Settings {
-            effort,
-            certify: settings.certify && effort == settings.effort,
-            ..settings
-        };
-        // The search starts from the same result at every effort, so that more effort cannot end worse.
-        let mut free = Vec::new();
-        if subject.graph().is_none() && problem.within.is_none() {
-            let mut rough = Settings { certify: false, ..at(1) };
-            rough.tuning.pairs = settings.tuning.pairs.rough();
-            let most = settings.tuning.sizes.rough_overload * limits.total_weight();
-            free.extend(Some(unlimited(rough)?).filter(|rough| rough.0.overload(&limits) > most));
-        }
-        if free.is_empty() {
-            free.push(unlimited(at(1))?);
-        }
-        let start = free[0].0.clone();
-        for effort in 1..=settings.effort {
-            let lacks_bound = at(effort).certify && free.iter().all(|free| free.1.proof.is_none());
-            if effort > 1 && start.fits(&limits)
-                || lacks_bound && (effort > 1 || problem.within.is_none())
-            {
-                free.push(unlimited(at(effort))?);
-            }
-        }
-        let (mut found, mut free): (Vec<_>, Vec<_>) = free.into_iter().unzip();
-        found.retain(|placement| placement.fits(&limits));
+        let settings = self.settings;
+        let limits = limits(self.ranks, problem, sizes, settings.clusters.is_some());
+        check_sums(&limits, sizes, problem.solved().graph(), settings.clusters)?;
+        let (mut free, threshold_graph) = self.start(problem, &limits)?;
+        let start = placement_of(&limits, &free.clustering);
         let close = threshold_graph
-            .map(|found| with_copies(&found, free[0].clustering.count()))
+            .map(|found| with_copies(&found, free.clustering.count()))
             .transpose()?
             .flatten();
-        let subject = close.as_ref().map_or(subject, Subject::Graph);
-        match subject.graph().and_then(|graph| optimum(&limits, graph, count)) {
-            _ if start.fits(&limits) => {}
-            Some(optimum) => found.push(optimum.ok_or_else(|| Error::ImpossibleSizes {
-                reason: "every way to form the clusters was tried".into(),
-                points: Vec::new(),
-            })?),
-            None => {
-                let (mut fitting, mut best) = (Fitting::new(self, subject, &limits, start)?, None);
-                for _ in 0..settings.effort {
-                    best = fitting.level(best)?;
+        let is_enough = start.fits(&limits);
+        let mut best = match is_enough {
+            true => Some(start),
+            false => self.fitted(
+                close.as_ref().map_or(problem.solved(), Subject::Graph),
+                &limits,
+                start,
+            )?,
+        };
+        // Each level's own result may not fit, so all levels compete, and more effort cannot end worse.
+        for effort in 1..=settings.effort {
+            let certify = settings.certify && effort == settings.effort;
+            if certify || is_enough && effort > 1 {
+                free =
+                    self.step_without_sizes(problem, Settings { effort, certify, ..settings })?.0;
+                let other = placement_of(&limits, &free.clustering);
+                if other.fits(&limits)
+                    && best.as_ref().is_none_or(|best| other.gain(best, &limits) >= 0.0)
+                {
+                    best = Some(other);
                 }
-                found.extend(best);
             }
         }
-        let better = |best: Placement, other: Placement| {
-            if other.gain(&best, &limits) > 0.0 { other } else { best }
-        };
-        let best = found.into_iter().reduce(better).ok_or(Error::SizesNotMet)?;
-        self.sized_outcome(problem, &limits, best, free.swap_remove(free.len() - 1))
+        self.sized_outcome(problem, &limits, best.ok_or(Error::SizesNotMet)?, free)
+    }
+
+    /// The result without limits to start from, which is the same at every effort.
+    fn start(
+        &mut self,
+        problem: &Problem<'_>,
+        limits: &Limits,
+    ) -> Result<(Outcome, Option<ThresholdGraph>), Error> {
+        let plain = Settings { effort: 1, certify: false, ..self.settings };
+        if problem.solved().graph().is_none() && problem.within.is_none() {
+            let tuning = Tuning { pairs: plain.tuning.pairs.rough(), ..plain.tuning };
+            let rough = self.step_without_sizes(problem, Settings { tuning, ..plain })?;
+            let overload = placement_of(limits, &rough.0.clustering).overload(limits);
+            if overload > tuning.sizes.rough_overload * limits.total_weight() {
+                return Ok(rough);
+            }
+        }
+        self.step_without_sizes(problem, plain)
+    }
+
+    fn step_without_sizes(
+        &mut self,
+        problem: &Problem<'_>,
+        settings: Settings,
+    ) -> Result<(Outcome, Option<ThresholdGraph>), Error> {
+        self.inner(settings, Heard::Iterations, |driver| driver.unlimited(problem))
+    }
+
+    /// The best placement within the `limits` that is found from a `start` beyond them.
+    fn fitted(
+        &mut self,
+        subject: Subject<'_>,
+        limits: &Limits,
+        start: Placement,
+    ) -> Result<Option<Placement>, Error> {
+        let Settings { clusters, effort, .. } = self.settings;
+        let count = clusters.map(|count| count + usize::from(limits.fallback.is_some()));
+        if let Some(optimum) = subject.graph().and_then(|graph| optimum(limits, graph, count)) {
+            let reason = "every way to form the clusters was tried".into();
+            return optimum.map(Some).ok_or(Error::ImpossibleSizes { reason, points: Vec::new() });
+        }
+        let mut fitting = Fitting::new(self, subject, limits, start)?;
+        (0..effort).try_fold(None, |best, _| fitting.level(best))
     }
 
     fn sized_outcome(

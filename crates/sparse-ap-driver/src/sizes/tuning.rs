@@ -3,8 +3,6 @@
 /// How the search under size limits goes on, at effort 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SizesTuning {
-    /// The first stiffness, as a multiple of the usual gap between a point's choices over the usual load.
-    pub stiffness: f64,
     /// Each step is so many times as stiff as the last, until the loads nearly fit.
     pub growth: f64,
     /// How often the members move before the exemplars do, and after.
@@ -34,7 +32,6 @@ pub struct SizesTuning {
 impl Default for SizesTuning {
     fn default() -> Self {
         Self {
-            stiffness: 1.0,
             growth: 1.5,
             retry_price: 0.1,
             sweeps: 2,

@@ -45,7 +45,7 @@ impl SizedSearch<'_> {
         if let Some(weight) = self.limits.common_weight() {
             return self.transport(weight);
         }
-        let (usual, prices) = (self.stiffness, self.placement().prices);
+        let (usual, start) = (self.stiffness, self.placement());
         for _ in 0..MOST_TIGHTENINGS {
             self.sweep()?;
             self.exchange();
@@ -55,7 +55,17 @@ impl SizedSearch<'_> {
             self.reprice();
             self.set_stiffness(TIGHTENING * self.stiffness, self.usual_load);
         }
-        self.set_prices(usual, |k, _| prices[k]);
+        self.set_prices(usual, |k, _| start.prices[k]);
+        let fits = self.trim()?;
+        if start.fits(self.limits) && !(fits && self.placement.gain(&start, self.limits) > 0.0) {
+            self.restore(&start);
+            return self.trim();
+        }
+        Ok(fits)
+    }
+
+    /// If every load is within its bounds, makes the shifts and exchanges that gain and keep it so. Says whether it is.
+    fn trim(&mut self) -> Result<bool, Error> {
         self.rigidly(|search| {
             while search.placement.fits(search.limits) && search.sweep()? + search.exchange() > 0 {}
             Ok(search.placement.fits(search.limits))

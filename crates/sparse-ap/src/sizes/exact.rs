@@ -6,6 +6,8 @@ use crate::similarities::Similarities;
 
 /// The steps of about a twentieth of a second.
 const MOST_WORK: f64 = 1e8;
+/// An entry of a table counts as so many steps, which bounds their memory too.
+const ENTRY_WORK: f64 = 32.0;
 
 /// What a set of clients, served by so many exemplars, costs, and the set that the last site took.
 #[derive(Clone, Copy)]
@@ -25,7 +27,8 @@ pub fn optimum(
     let (clients, points) = (limits.clients, limits.weights.len());
     let sites: Vec<_> = (0..points).filter(|&k| limits.opening_costs[k].is_finite()).collect();
     let counts = count.map_or(1, |count| count + 1);
-    if 3f64.powi(clients.min(99) as i32) * (sites.len() * counts) as f64 > MOST_WORK {
+    let [pairs, sets] = [3f64, 2.0].map(|base| base.powi(clients.min(99) as i32));
+    if pairs.max(ENTRY_WORK * sets) * (sites.len() * counts) as f64 > MOST_WORK {
         return None;
     }
     let cost = |i: usize, k: usize| match limits.fallback {

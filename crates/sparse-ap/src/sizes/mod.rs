@@ -183,8 +183,10 @@ pub struct SizedSearch<'a> {
     usual_load: f64,
     /// For each site, the clients that may join it, ascending, and their similarities.
     columns: Rows,
-    /// For each client, its edges to exemplars.
+    /// For each client, its edges to the sites that are listed.
     choices: Vec<Vec<Edge>>,
+    /// The exemplars, and while those move, also the ones that have closed.
+    is_listed: Vec<bool>,
     /// The edges that have been visited.
     pub work: f64,
 }
@@ -224,6 +226,7 @@ impl<'a> SizedSearch<'a> {
             (placement.loads(limits).into_iter().zip(&placement.prices).zip(&limits.bounds))
                 .map(|((load, &price), &bounds)| Site::new(load, price, bounds, 1.0))
                 .collect();
+        let is_listed = (0..placement.homes.len() as u32).map(|k| placement.is_open(k)).collect();
         let (stiffness, work) = (1.0, 0.0);
         Ok(Self {
             limits,
@@ -234,6 +237,7 @@ impl<'a> SizedSearch<'a> {
             usual_load: 1.0,
             columns,
             choices,
+            is_listed,
             work,
         })
     }
@@ -248,16 +252,11 @@ impl<'a> SizedSearch<'a> {
 
     /// Goes back to a placement that this search has had.
     pub fn restore(&mut self, placement: &Placement) {
-        for k in 0..self.sites.len() as u32 {
-            match (self.placement.is_open(k), placement.is_open(k)) {
-                (false, true) => self.list(k),
-                (true, false) => self.unlist(k),
-                _ => {}
-            }
-        }
         let loads = placement.loads(self.limits);
         self.sites.iter_mut().zip(loads).for_each(|(site, load)| site.load = load);
         self.placement.clone_from(placement);
+        placement.exemplars().into_iter().for_each(|k| self.list(k));
+        self.unlist_closed();
         self.set_prices(self.stiffness, |k, _| placement.prices[k]);
     }
 
@@ -304,15 +303,22 @@ impl<'a> SizedSearch<'a> {
 
     /// Makes a site a choice of its clients.
     fn list(&mut self, site: u32) {
+        if std::mem::replace(&mut self.is_listed[site as usize], true) {
+            return;
+        }
         for (i, similarity) in self.columns.entries(site as usize) {
             self.choices[i as usize].push(Edge { site, cost: cost_of(similarity) });
         }
     }
 
-    fn unlist(&mut self, site: u32) {
-        for &i in self.columns.row(site as usize).0 {
-            self.choices[i as usize].retain(|edge| { edge.site } != site);
-        }
+    /// Takes the closed sites out of the choices, all at once since a hub's long list would be read again for each.
+    fn unlist_closed(&mut self) {
+        let is_listed = &mut self.is_listed;
+        (0..)
+            .zip(&mut *is_listed)
+            .for_each(|(k, is_listed)| *is_listed = self.placement.is_open(k));
+        let lists = self.choices.par_iter_mut().with_min_len(1 << 12);
+        lists.for_each(|choices| choices.retain(|edge| is_listed[edge.site as usize]));
     }
 
     fn shift(&mut self, client: u32, Edge { site, cost }: Edge) {

@@ -83,11 +83,8 @@ impl SizedSearch<'_> {
 
     /// Carries out the move that the `plan` was made for.
     pub(super) fn apply(&mut self, plan: &Plan, Move { opened, closed }: Move) {
-        if let Some(site) = closed {
-            self.unlist(site);
-            if site as usize >= self.limits.clients {
-                self.placement.homes[site as usize] = NO_EXEMPLAR;
-            }
+        if let Some(site) = closed.filter(|&site| site as usize >= self.limits.clients) {
+            self.placement.homes[site as usize] = NO_EXEMPLAR;
         }
         if let Some(site) = opened {
             self.list(site);
@@ -109,7 +106,9 @@ impl SizedSearch<'_> {
     /// A client's cheapest choice but `closed`, with its toll, after these `changes` of the loads.
     fn best_choice(&self, changes: &[f64], client: u32, closed: u32) -> Option<(Edge, f64)> {
         let weight = self.limits.weights[client as usize];
-        let open = self.choices[client as usize].iter().filter(|edge| { edge.site } != closed);
+        let open = self.choices[client as usize]
+            .iter()
+            .filter(|edge| { edge.site } != closed && self.placement.is_open(edge.site));
         let value = |&edge: &Edge| {
             let site = edge.site as usize;
             (edge, edge.cost + self.sites[site].toll(changes[site], weight))

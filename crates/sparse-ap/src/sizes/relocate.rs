@@ -9,6 +9,8 @@ use crate::noise::uniform;
 
 /// A task plans moves on at least so many edges, which repays its own plan.
 const GRAIN: usize = 1 << 14;
+/// A site cannot replace one that so many times its clients may join, and trying that for all of a hub's takes quadratic time.
+const MOST_OUTREACH: usize = 32;
 
 /// The moves of one kind, with what each would gain, the best first.
 type Ranked = Vec<(f64, Move)>;
@@ -28,7 +30,9 @@ impl SizedSearch<'_> {
         for (_, change) in gainful {
             gain += self.attempt(&mut plan, change).max(0.0);
         }
-        Ok(gain + self.pair_up(&mut plan, &adds, &drops))
+        gain += self.pair_up(&mut plan, &adds, &drops);
+        self.unlist_closed();
+        Ok(gain)
     }
 
     fn proposals(&self) -> [Ranked; 3] {
@@ -42,7 +46,11 @@ impl SizedSearch<'_> {
                 [None, Some((self.plan(plan, drop), drop)), None]
             } else if self.is_possible(add) {
                 let gain = self.plan(plan, add);
-                let swap = plan.rival.map(|rival| Move { closed: Some(rival), ..add });
+                let clients = |k: usize| self.columns.span(k).len() + 1;
+                let rival = plan
+                    .rival
+                    .filter(|&rival| clients(rival as usize) <= MOST_OUTREACH * clients(k));
+                let swap = rival.map(|rival| Move { closed: Some(rival), ..add });
                 [Some((gain, add)), None, swap.map(|swap| (self.plan(plan, swap), swap))]
             } else {
                 [None; 3]
@@ -142,5 +150,6 @@ impl SizedSearch<'_> {
                 self.apply(&plan, change);
             }
         }
+        self.unlist_closed();
     }
 }

@@ -221,7 +221,7 @@ impl InputArgs {
             (_, Some(_)) => "--sites",
             _ => return Ok(()),
         };
-        Err(Error::usage(format!("{flag} is for cluster, sweep, compare and kcenter")))
+        Err(Error::usage(format!("{flag} is for cluster, sweep, compare, kcenter and info")))
     }
 
     pub fn read(&self, request: &Request, purpose: Purpose) -> Result<Input> {

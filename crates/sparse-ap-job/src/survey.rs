@@ -70,7 +70,7 @@ impl Survey {
             None => reach(data, None, observer)?,
         };
         Ok(Self {
-            structure: data.graph().map(structure),
+            structure: data.graph().map(|graph| structure(graph, input.sites)),
             quantiles: [0.0, 0.1, 0.25, 0.5, 0.75, 0.9, 1.0]
                 .map(|q| (q, quantile(&values, q)))
                 .into(),
@@ -111,16 +111,21 @@ impl Input {
     }
 }
 
-fn structure(graph: &Similarities) -> Structure {
+fn structure(graph: &Similarities, sites: usize) -> Structure {
     let outgoing: Vec<_> = (0..graph.points()).map(|i| graph.row(i).0.len()).collect();
     let mut incoming = vec![0; graph.points()];
     graph.triples().for_each(|(_, k, _)| incoming[k as usize] += 1);
     let isolated_points =
         outgoing.iter().zip(&incoming).filter(|&degrees| degrees == (&0, &0)).count();
-    let [out_degrees, in_degrees] = [outgoing, incoming].map(|mut degrees| {
-        degrees.sort_unstable();
-        [0, degrees.len() / 2, degrees.len() - 1].map(|place| degrees[place])
-    });
+    // Edges start only at points, and where there are sites they end only at those.
+    let points = graph.points() - sites;
+    let first_leader = if sites > 0 { points } else { 0 };
+    let [out_degrees, in_degrees] =
+        [&outgoing[..points], &incoming[first_leader..]].map(|degrees| {
+            let mut degrees = degrees.to_vec();
+            degrees.sort_unstable();
+            [0, degrees.len() / 2, degrees.len() - 1].map(|place| degrees[place])
+        });
     Structure { isolated_points, out_degrees, in_degrees, components: graph.components() }
 }
 

@@ -36,11 +36,10 @@ pub struct Args {
 impl Args {
     pub fn run(&self, is_quiet: bool) -> Result<Summary> {
         let request = self.input.request();
-        self.input.refuse_sites()?;
         let mut outputs = Outputs::of_text(&self.input.paths(&request), &self.summary)?;
         let purpose = self.within.map_or(Purpose::default(), |_| Purpose::Representing);
         let input = self.input.read(&request, purpose)?;
-        let mut summary = Summary::new(&input.notes, input.data.size());
+        let mut summary = Summary::of(&input.notes, &input);
         if let Some(points) = input.data.points() {
             summary.set("features", points.space().dimensions);
         }

@@ -286,6 +286,8 @@ fn rules_sweeps_and_surveys_read_only_the_pairs_that_lead_to_a_site() {
     let survey = sparse_ap_job::Survey::new(&input, &mut ()).unwrap();
     let range = survey.preference_range.unwrap();
     assert_eq!((range.lowest, range.highest, survey.fewest_clusters), (-3.0, 0.0, (2, 2)));
+    let structure = survey.structure.unwrap();
+    assert_eq!((structure.out_degrees, structure.in_degrees), ([1, 2, 2], [1, 2, 2]));
     assert_eq!(input.preference_range(true, &mut ()).unwrap(), Some(range));
 
     let mut sweep = request.sweep().unwrap();

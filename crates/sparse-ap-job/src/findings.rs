@@ -76,7 +76,9 @@ pub(crate) fn of_clusters(
             Dataset::Paths(paths, _) if paths.is_sampled() => Origin::Sample,
             _ => Origin::Rule,
         };
-        notes.push(Note::Preference { value, origin });
+        // The preference for a count was found without regard to any limits.
+        let is_telling = origin != Origin::Count || options.sizes.is_empty();
+        notes.extend(is_telling.then_some(Note::Preference { value, origin }));
     }
     if options.preset == Preset::Matlab && outcome.repaired > 0 {
         notes.push(Note::Repaired { points: outcome.repaired });

@@ -89,7 +89,7 @@ impl<'a, 'd> Fitting<'a, 'd> {
 
     /// The best placement within the bounds that one more level of effort finds, from the `best` so far.
     pub fn level(&mut self, mut best: Option<Placement>) -> Result<Option<Placement>, Error> {
-        let end = self.work() + self.tuning.allowance;
+        let (end, mut failures) = (self.work() + self.tuning.allowance, 0.0);
         loop {
             if self.steps > 0 {
                 self.renew(best.clone())?;
@@ -97,22 +97,24 @@ impl<'a, 'd> Fitting<'a, 'd> {
                 self.search.shake((seed % (MOST_SHAKEN + 1)) as usize, self.is_count_free(), seed);
             }
             let mut promise = 0.0;
+            failures += 1.0;
             if let Some((found, loss)) = self.attempt()? {
                 let gain =
                     best.as_ref().map_or(f64::INFINITY, |best| found.gain(best, self.limits));
                 promise = gain.min(loss);
                 if gain > 0.0 {
-                    best = Some(found);
+                    (best, failures) = (Some(found), 0.0);
                 }
             }
             // Exemplars that were placed for loads far from the final ones do better on a second try.
-            if self.work() >= end
+            if (self.work() >= end || best.is_some() && failures >= self.tuning.patience)
                 && promise <= self.tuning.retry_price * self.gap * self.limits.total_weight()
             {
                 break;
             }
         }
         self.tuning.allowance *= self.tuning.effort_factor;
+        self.tuning.patience *= self.tuning.effort_factor;
         self.tuning.price /= self.tuning.effort_factor;
         self.tuning.retry_price /= self.tuning.effort_factor;
         self.tuning.drawn *= 2;

@@ -15,7 +15,9 @@ pub struct SizesTuning {
     pub retry_price: f64,
     /// The edges that further tries may visit, whatever the size of the input.
     pub allowance: f64,
-    /// Each level of effort multiplies the allowance by this, and divides the price by it.
+    /// Those tries end sooner after so many in a row have gained nothing.
+    pub patience: f64,
+    /// Each level of effort multiplies the allowance and the patience by this, and divides the prices by it.
     pub effort_factor: f64,
     /// On all pairs: where more than this share of the weight is out of bounds, a rough start does as well as a good one.
     pub rough_overload: f64,
@@ -38,6 +40,7 @@ impl Default for SizesTuning {
             overload: 0.01,
             price: 1e-2,
             allowance: 1e7,
+            patience: 40.0,
             effort_factor: 8.0,
             rough_overload: 0.17,
             round_steps: 3,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ import sparse_ap
 from harness import Setup, head, row, timed
 from point_sets import fingerprints
 
-MILP_SECONDS = 20
+MILP_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,8 @@ class Case:
     counts: tuple[int, ...]
 
 
-def ones(rows: object, columns: object, shape: tuple[int, int]) -> sparse.csr_array:
-    links = sparse.csr_array((np.ones(np.size(rows)), (rows, columns)), shape=shape)
+def ones(ends: Any, shape: tuple[int, ...]) -> sparse.csr_array:
+    links = sparse.csr_array((np.ones(len(ends[0])), tuple(ends)), shape=shape)
     if shape[0] == shape[1]:
         links = links + links.T + sparse.eye_array(shape[0])
     return sparse.csr_array(links > 0, dtype=float)
@@ -43,29 +44,35 @@ def cases(data: Path) -> Iterator[Case]:
     tracts, stores = pd.factorize(table.DestinationName)[0], pd.factorize(table.name)[0]
     near = table.distance.to_numpy() <= 3000
     demand = table.groupby(tracts).demand.first().to_numpy(float)
-    yield Case("San Francisco", ones(tracts[near], stores[near], (205, 16)), demand, (4, 8))
+    yield Case("San Francisco", ones((tracts[near], stores[near]), (205, 16)), demand, (4, 8))
+    counts: tuple[int, ...]
     for name, counts in [("scp41", (10, 30)), ("scpa1", (10, 30))]:
         arrays = np.load(data / "location" / "sites" / f"{name}.npz")
         shape = int(arrays["client"].max()) + 1, len(arrays["opening"])
-        yield unweighted(name, ones(arrays["client"], arrays["site"], shape), *counts)
+        yield unweighted(name, ones((arrays["client"], arrays["site"]), shape), *counts)
+    rng = np.random.default_rng(1)
+    for points, radius, counts in [(600, 0.1, (10, 25, 32)), (3000, 0.02, (300, 600))]:
+        pairs = cKDTree(rng.random((points, 2))).query_pairs(radius, output_type="ndarray")
+        weights = rng.integers(1, 100, points).astype(float)
+        yield Case(f"{points:,} in a square", ones(pairs.T, (points, points)), weights, counts)
     cells = np.load(data / "cells" / "cbmc-pca.npy")
     tree = cKDTree(cells)
     pairs = tree.query_pairs(np.median(tree.query(cells, [10])[0]), output_type="ndarray")
-    links = ones(*pairs.T, (len(cells), len(cells)))
+    links = ones(pairs.T, (len(cells), len(cells)))
     yield unweighted("cells", links, 20, 138, 600)
     bits = sparse.csr_array(fingerprints(data), dtype=np.float32)
     shared, sizes = (bits @ bits.T).tocoo(), bits.sum(axis=1)
     near = shared.data >= 0.4 * (sizes[shared.row] + sizes[shared.col] - shared.data)
-    links = ones(shared.row[near], shared.col[near], shared.shape)
+    links = ones((shared.row[near], shared.col[near]), shared.shape)
     yield unweighted("molecules", links, 20, 200, 800, 1260)
     weights = np.random.default_rng(0).lognormal(0, 1.5, len(sizes))
     yield Case("molecules, weighted", links, weights, (20, 200, 800))
     hits = pd.read_csv(data / "proteins" / "hits.tsv.gz", sep="\t").query("pident >= 40")
     ends, ids = pd.factorize(pd.concat([hits.qseqid, hits.sseqid]))
-    yield unweighted("proteins", ones(*ends.reshape(2, -1), (len(ids), len(ids))), 100, 2000)
+    yield unweighted("proteins", ones(ends.reshape(2, -1), (len(ids), len(ids))), 100, 2000)
     for name, counts in [("003", (100, 600, 1400)), ("058", (300, 1500))]:
         ends = np.loadtxt(data / "location" / "pace" / f"{name}.txt.gz", int).T
-        yield unweighted(f"PACE {name}", ones(*ends, (ends.max() + 1,) * 2), *counts)
+        yield unweighted(f"PACE {name}", ones(ends, (ends.max() + 1,) * 2), *counts)
 
 
 def greedy(case: Case, count: int) -> float:
@@ -96,7 +103,7 @@ def ours(case: Case, count: int, effort: int) -> float:
         case.links,
         affinity="precomputed",
         bipartite=has_sites,
-        weights=case.weights,
+        sample_weight=case.weights,
         within=1,
         n_clusters=count,
         effort=effort,

@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 
 import sparse_ap
 from harness import Setup, head, ours, row, timed
+from location import Solver
 
 
 def medoid_cost(points: np.ndarray, labels: np.ndarray) -> float:
@@ -24,7 +25,7 @@ def medoid_cost(points: np.ndarray, labels: np.ndarray) -> float:
 
 
 def sizes(setup: Setup) -> None:
-    """Beside k-means-constrained with one start, whose clusters are scored by their best medoids."""
+    """Beside k-means-constrained with one start, whose clusters get their best medoids."""
     from k_means_constrained import KMeansConstrained
 
     head("points", "clusters", "sizes", "cost", "s", "peer's cost", "s", "speed-up")
@@ -41,7 +42,7 @@ def sizes(setup: Setup) -> None:
         row(name, count, f"{least} to {most}", *costs, theirs / seconds)
 
 
-def capacitated_medians(setup: Setup) -> Iterator[tuple[float, partial]]:
+def capacitated_medians(setup: Setup) -> Iterator[tuple[float, Solver]]:
     """Demand counts only against the capacity, so each row of costs is divided by its weight."""
     folder = setup.data / "location" / "pmedcap"
     for name, count, capacity, best in pd.read_csv(folder / "best.csv").to_numpy():

@@ -4,6 +4,8 @@
 //! none covers joins a hub and pays its weight. The search starts from the greedy choice, and never loses.
 
 use sparse_ap::assign::Assignment;
+use sparse_ap::coverage::Covers;
+use sparse_ap::noise::mixed;
 use sparse_ap::{InputOrder, Similarities};
 
 use crate::count::CountStart;
@@ -19,6 +21,10 @@ use crate::strategy::Aim;
 /// Where no more than this share of the weight is left out, the fewest exemplars that cover all are a
 /// second start. Their search is much better at the last few points.
 const NEARLY_ALL: f64 = 0.05;
+/// The edges that annealing may visit at the first level of effort, in about a tenth of a second.
+const ANNEALING_WORK: f64 = 2e7;
+/// With fewer sweeps over the edges annealing is behind the general search, and more gain nothing.
+const ANNEALING_SWEEPS: [f64; 2] = [100.0, 2000.0];
 /// No tie is broken at the loss of a point, unless that is lighter than this share of the mean.
 const LIGHTEST: f64 = 1e-3;
 
@@ -80,18 +86,18 @@ impl Driver<'_> {
         let total: f64 = (0..hub).map(|i| problem.weight(i)).sum();
         // The count is reached by adding what gains most, which is the greedy choice.
         let kept: Vec<_> = (0..=hub).map(|k| k == hub || problem.role(k) == Role::Kept).collect();
-        // As for the fewest exemplars, small inputs get more time. There one point is a large share.
-        let mut patient = self.settings;
-        patient.tuning.graph.work.allowance *= patient.tuning.graph.work.cover_factor;
-        let mut best = self.inner(patient, Heard::Iterations, |driver| {
-            driver.improved(&links.graph, &links.preferences, &kept, Aim::Final, true)
-        })?;
+        let mut best = self.improved(&links.graph, &links.preferences, &kept, Aim::Final, true)?;
         let keep_better = |best: &mut Vec<bool>, other: Vec<bool>| {
             if links.missed(&other) <= links.missed(best) && !problem.has_forbidden(ranks, &other) {
                 *best = other;
             }
         };
         for effort in 1..=self.settings.effort {
+            if links.missed(&best) > 0.0
+                && let Some(other) = self.annealed(links, &kept, effort)?
+            {
+                keep_better(&mut best, other);
+            }
             if (f64::MIN_POSITIVE..=NEARLY_ALL * total).contains(&links.missed(&best)) {
                 let settings = Settings { certify: false, ..self.settings.plain(effort) };
                 let other = self.inner(settings, Heard::ProgressOnly, |driver| {
@@ -122,6 +128,38 @@ impl Driver<'_> {
         })?;
         keep_better(&mut best, other);
         Ok(Chosen { is_exemplar: best, least_clusters: None, most_weight })
+    }
+
+    /// A result of annealing from the greedy choice, unless the input is too large for the work of this `level`.
+    fn annealed(
+        &mut self,
+        links: &Links<'_>,
+        is_kept: &[bool],
+        level: usize,
+    ) -> Result<Option<Vec<bool>>, Error> {
+        let (problem, hub, edges) = (links.problem, links.hub(), links.graph.edges() as f64);
+        let work = self.settings.tuning.graph.work;
+        let sweeps = (ANNEALING_WORK / edges).min(ANNEALING_SWEEPS[1])
+            * work.per_level.powi(level as i32 - 1);
+        if sweeps < ANNEALING_SWEEPS[0] {
+            return Ok(None);
+        }
+        let sites = |i: u32| {
+            let others = links.graph.row(i as usize).0.iter().copied().filter(move |&k| k != hub);
+            others.chain((problem.role(i) != Role::Forbidden).then_some(i))
+        };
+        let covers = Covers::new((0..hub).map(|i| problem.weight(i)).collect(), sites)?;
+        let greedy = self.inner(self.settings.plain(1), Heard::ProgressOnly, |driver| {
+            driver.improved(&links.graph, &links.preferences, is_kept, Aim::Rough, false)
+        })?;
+        let (kept, others): (Vec<_>, _) =
+            (0..hub).filter(|&k| greedy[k as usize]).partition(|&k| is_kept[k as usize]);
+        let seed = mixed(self.settings.seed, level as u64);
+        let mut is_exemplar = is_kept.to_vec();
+        for k in covers.annealed(&kept, others, sweeps * edges, seed, self.ranks.cancel())? {
+            is_exemplar[k as usize] = true;
+        }
+        Ok(Some(is_exemplar))
     }
 
     /// As many exemplars as are wanted, from a `start` with any number.

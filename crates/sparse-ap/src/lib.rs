@@ -32,6 +32,8 @@ pub mod budget;
 #[doc(hidden)]
 pub mod costs;
 #[doc(hidden)]
+pub mod coverage;
+#[doc(hidden)]
 pub mod exact;
 #[doc(hidden)]
 pub mod memory;

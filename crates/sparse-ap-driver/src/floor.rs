@@ -4,12 +4,12 @@ use rayon::prelude::*;
 use sparse_ap::share::Ranks;
 use sparse_ap::{Clustering, Similarities, check_length};
 
-use crate::cover::Within;
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
 use crate::instance::assign;
 use crate::observer::Observer;
 use crate::options::{Options, Settings};
+use crate::within::Within;
 
 /// The fewest clusters that leave every point an edge to its exemplar.
 #[derive(Clone, Debug, PartialEq)]

@@ -48,6 +48,7 @@ mod subject;
 mod sweep;
 mod tuning;
 mod weights;
+mod within;
 
 #[doc(hidden)]
 pub use all_pairs::{AllPairs, Columns, Copies, PairsTuning, Table};
@@ -59,7 +60,6 @@ pub use {sizes::SizesTuning, tuning::Tuning};
 pub use compare::{
     Comparison, Difference, Fault, Judge, Judged, Verdict, adjusted_rand_index, compare,
 };
-pub use cover::Within;
 pub use error::Error;
 pub use floor::{Floor, few_exemplars, fewest_clusters, is_near_floor};
 pub use observer::{Observer, Stage, Step, Trace};
@@ -78,6 +78,7 @@ pub use sparse_ap::{
 pub use subject::{PairSource, Subject, ThresholdGraph};
 pub use sweep::{SweepPoint, spread_preferences, sweep};
 pub use weights::Weights;
+pub use within::Within;
 
 #[cfg(test)]
 mod tests {

@@ -9,7 +9,7 @@ use sparse_ap::noise::mixed;
 use sparse_ap::{InputOrder, Similarities};
 
 use crate::count::CountStart;
-use crate::cover::{Chosen, Within, sparing};
+use crate::cover::{Chosen, sparing};
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
 use crate::form::SolverForm;
@@ -17,6 +17,7 @@ use crate::options::Settings;
 use crate::problem::Problem;
 use crate::roles::Role;
 use crate::strategy::Aim;
+use crate::within::Within;
 
 /// Where no more than this share of the weight is left out, the fewest exemplars that cover all are a
 /// second start. Their search is much better at the last few points.

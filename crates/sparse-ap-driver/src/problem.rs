@@ -4,13 +4,13 @@ use sparse_ap::share::Ranks;
 use sparse_ap::{NEVER, Preference, Similarities, check_length};
 
 use crate::all_pairs::listed;
-use crate::cover::Within;
 use crate::error::Error;
 use crate::options::{Options, Preset};
 use crate::restricted::Restrictions;
 use crate::roles::{Role, named_roles, unless_all_free};
 use crate::subject::{PairSource, Subject};
 use crate::weights::Weights;
+use crate::within::Within;
 
 /// A preference this many times the size of the similarities rounds their sum away.
 const SWAMPING: f64 = 1e9;

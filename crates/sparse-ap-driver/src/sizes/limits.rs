@@ -5,11 +5,11 @@ use sparse_ap::sizes::{Limits, Placement, cost_of};
 use sparse_ap::{Clustering, NO_EXEMPLAR, Similarities};
 
 use super::Sizes;
-use crate::cover::Within;
 use crate::error::Error;
 use crate::problem::Problem;
 use crate::roles::Role;
 use crate::subject::ThresholdGraph;
+use crate::within::Within;
 
 /// A load may be out of bounds by this share, as ten weights of 0.1 are.
 const ROUNDING: f64 = 1e-11;

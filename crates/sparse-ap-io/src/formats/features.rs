@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use sparse_ap::Vectors;
 
-use super::{fingerprints, market, places};
+use super::{fingerprints, market};
 use crate::arrays::array::{Array, Entries, Value};
 use crate::arrays::numpy::Precision;
 use crate::arrays::workspace::Workspace;
@@ -20,6 +20,7 @@ use crate::note::Note;
 use crate::setting::Setting;
 use crate::tables::columns::{ReadRows, TableReader, asking};
 use crate::tables::content::FileContent;
+use crate::tables::coordinates::places_like;
 use crate::tables::request::{Allow, ReadPlan};
 use crate::tables::schema::{Kind, SAMPLE, SampleCell, Schema};
 use crate::tables::text::sniff::TextOptions;
@@ -451,7 +452,7 @@ fn columns_like(schema: &Schema, ids: &[usize], options: &FeatureOptions) -> Res
         };
         return match headings.iter().map(find).collect::<Result<Vec<_>>>() {
             Ok(found) => Ok(found.concat()),
-            Err(error) => places::places_like(own, &headings).map(Vec::from).ok_or(error),
+            Err(error) => places_like(own, &headings).map(Vec::from).ok_or(error),
         };
     }
     let width = |columns: &[usize]| -> usize {

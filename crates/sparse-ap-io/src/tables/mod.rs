@@ -4,6 +4,7 @@ pub(crate) mod array;
 pub(crate) mod cells;
 pub(crate) mod columns;
 pub(crate) mod content;
+pub(crate) mod coordinates;
 pub(crate) mod data_frame;
 pub(crate) mod filter;
 pub(crate) mod merged;

@@ -53,19 +53,21 @@ pub struct Job {
 impl Job {
     /// Fails where a run would, whatever its input.
     pub fn check(&self) -> Result<()> {
-        if let Some(representatives) = &self.representatives {
-            let preference = self
-                .preferences
-                .as_ref()
-                .filter(|_| !self.leaders.has_sites)
-                .map(|_| Preference::Auto)
-                .or(self.options.preference.clone());
-            let sites = self.leaders.has_sites.into();
-            Within::new(representatives.threshold)
-                .check(&Options { preference, sites, ..self.options.clone() })
-                .map_err(Error::usage)?;
-        }
-        self.options.check().map_err(Error::usage)
+        // Only the input gives the lists their values. Until then, it counts that they are there.
+        let Leaders { keep, candidates, capacities, has_sites } = &self.leaders;
+        let mut options = self.options.clone();
+        options.sites = (*has_sites).into();
+        options.keep.extend(keep.as_ref().map(|_| 0));
+        options.candidates = options.candidates.or(candidates.as_ref().map(|_| Vec::new()));
+        options.sizes.capacities.extend(capacities.as_ref().map(|_| 0.0));
+        let Some(Representatives { threshold, is_distinct }) = self.representatives else {
+            return options.check().map_err(Error::usage);
+        };
+        options.preference = self.preferences.as_ref().map(|_| 0.0.into()).or(options.preference);
+        let priorities = self.priorities.iter().map(|_| 0.0).collect();
+        Within { similarity: threshold, is_distinct, priorities }
+            .check(&options)
+            .map_err(Error::usage)
     }
 
     /// What its input is to be read for.

@@ -58,7 +58,6 @@ impl SizedSearch<'_> {
         };
         let tasks = (self.edges() / GRAIN).clamp(1, 8 * rayon::current_num_threads());
         let sites = (0..self.sites.len()).into_par_iter().with_min_len(self.sites.len() / tasks);
-        let sites = sites.filter(|&k| self.limits.is_site[k] || self.placement.is_open(k as u32));
         let sites =
             sites.filter(|&k| !self.columns.span(k).is_empty() || self.is_lone_candidate(k));
         let found: Vec<_> = sites.map_init(|| Plan::new(self.sites.len()), propose).collect();

@@ -3,8 +3,13 @@
 //!
 //! `SPARSE_AP_SEEDS=1000..9000` draws others than the usual ones.
 
+mod brute_force;
+mod construction;
+mod drawing;
+mod exchanges;
 mod input;
-mod judge;
+mod refusals;
+mod results;
 mod wishes;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -15,38 +20,62 @@ use rayon::prelude::*;
 
 use crate::Desk;
 use input::Input;
-use judge::{judge_refusal, judge_result};
+use refusals::judge_refusal;
+use results::judge_result;
 use wishes::Wishes;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Ending {
+    Result,
+    Refusal,
+    /// The search gave up on sizes that can be met, as it may on a sparse graph or with unequal weights.
+    Miss,
+    Misuse,
+}
+
+fn is_close(a: f64, b: f64) -> bool {
+    (a - b).abs() <= 1e-9 * (1.0 + b.abs())
+}
 
 fn pick<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.random_range(0..choices.len())].clone()
 }
 
-/// The exit status, or if that or the result is wrong, the command and a folder with its files.
-fn try_out(seed: u64) -> Result<i32, String> {
+/// How a run ended and whether it had size limits, or if that is wrong, the command and a folder with its files.
+fn try_out(seed: u64) -> Result<(Ending, bool), String> {
     let rng = &mut Rng::seed_from_u64(seed);
     let input = Input::draw(rng);
     let wishes = Wishes::draw(rng, &input);
-    let files = wishes.files.iter().map(|(name, text)| (*name, text.as_str()));
-    let desk = Desk::with(&files.chain([("input.txt", input.text.as_str())]).collect::<Vec<_>>());
-    let line = format!("cluster input.txt {} {} --summary summary.json", input.flags, wishes.flags);
+    let files = input.files.iter().chain(&wishes.files).map(|(name, text)| (*name, text.as_str()));
+    let desk = Desk::with(&files.collect::<Vec<_>>());
+    let outputs = "--summary summary.json --exemplars exemplars.tsv";
+    let line = format!("cluster input.txt {} {} {outputs}", input.flags, wishes.flags);
     let output = desk.command(&format!("{line} --threads 1")).output().unwrap();
     let [table, message] =
         [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     let judged = catch_unwind(AssertUnwindSafe(|| match output.status.code() {
-        status if wishes.is_contradictory => assert_eq!(status, Some(2)),
+        status if wishes.is_contradictory => {
+            assert_eq!(status, Some(2));
+            Ending::Misuse
+        }
         Some(0) => {
             let summary = serde_json::from_str(&desk.read("summary.json")).unwrap();
-            judge_result(&input, &wishes, &table, &summary);
+            judge_result(&input, &wishes, &table, &desk.read("exemplars.tsv"), &summary);
             assert!(!seed.is_multiple_of(8) || desk.run(&format!("{line} --threads 3")) == table);
+            Ending::Result
         }
         status => {
             assert!(status == Some(1) && table.is_empty());
-            judge_refusal(&input, &wishes, &message);
+            judge_refusal(&input, &wishes, &message)
         }
     }));
     match judged {
-        Ok(()) => Ok(output.status.code().unwrap()),
+        Ok(ending) => {
+            if ending == Ending::Miss {
+                println!("seed {seed} missed a result: {line}");
+            }
+            Ok((ending, wishes.has_sizes()))
+        }
         Err(_) => Err(format!("seed {seed}, in {}: {line}\n{message}", desk.0.keep().display())),
     }
 }
@@ -57,13 +86,15 @@ fn every_result_is_valid_and_every_refusal_is_due() {
     let (first, end) = seeds.split_once("..").unwrap();
     let seeds = first.parse::<u64>().unwrap()..end.parse().unwrap();
     let tried: Vec<_> = seeds.into_par_iter().map(try_out).collect();
+    let tallies = [false, true].map(|has_sizes| {
+        let count = |ending| tried.iter().filter(|&run| *run == Ok((ending, has_sizes))).count();
+        [Ending::Result, Ending::Refusal, Ending::Miss, Ending::Misuse].map(count)
+    });
+    println!("results, refusals, misses and misuses, without and with sizes: {tallies:?}");
     let failures: Vec<_> = tried.iter().filter_map(|tried| tried.clone().err()).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
     // Most draws must have a result, and each kind of refusal must come up.
-    let [results, refusals, misuses] =
-        [0, 1, 2].map(|status| tried.iter().filter(|&tried| *tried == Ok(status)).count());
-    assert!(
-        2 * results > tried.len() && refusals > 0 && misuses > 0,
-        "{results} {refusals} {misuses}"
-    );
+    for [results, refusals, misses, misuses] in tallies {
+        assert!(results > refusals + misuses && results > 10 * misses && refusals * misuses > 0);
+    }
 }

@@ -13,6 +13,7 @@ const LEAST_GAIN: f64 = 1e-6;
 /// as its home, and a similarity in each one's column.
 pub fn has_gainful_cycle(
     wishes: &Wishes,
+    weight: f64,
     exemplars: &[usize],
     columns: &[Vec<f64>],
     homes: &[Option<usize>],
@@ -22,10 +23,11 @@ pub fn has_gainful_cycle(
     let (unassigned, slack) = (exemplars.len(), exemplars.len() + 1);
     let mut costs = HashMap::from([((slack, unassigned), 0.0), ((unassigned, slack), 0.0)]);
     for (place, (&k, &load)) in exemplars.iter().zip(loads).enumerate() {
-        costs.extend(wishes.is_enough(load - 1.0).then_some(((slack, place), 0.0)));
-        costs.extend(wishes.holds(k, load + 1.0).then_some(((place, slack), 0.0)));
+        costs.extend(wishes.is_enough(load - weight).then_some(((slack, place), 0.0)));
+        costs.extend(wishes.holds(k, load + weight).then_some(((place, slack), 0.0)));
     }
-    for (i, &home) in homes.iter().enumerate().filter(|(i, _)| !exemplars.contains(i)) {
+    let is_mover = |i: &usize| wishes.weight(*i) > 0.0 && !exemplars.contains(i);
+    for (i, &home) in homes.iter().enumerate().filter(|(i, _)| is_mover(i)) {
         let own = home.map_or(LEFT_OUT, |home| columns[home][i]);
         let open = (0..unassigned).filter(|&place| wishes.is_joinable(exemplars[place]));
         let others =

@@ -110,16 +110,19 @@ impl Found<'_> {
                 assert!(!is_sampled || rank() <= count, "{i} left its list");
                 continue;
             }
-            let may_go =
-                homes[i].is_none_or(|home| wishes.is_enough(loads[home] - wishes.weight(i)));
+            // Under size limits, `has_gainful_cycle` judges the members that take room.
+            let may_go = !wishes.has_sizes() || homes[i].is_none() || wishes.weight(i) == 0.0;
             for ((&k, column), load) in exemplars.iter().zip(columns).zip(loads) {
                 let is_open = wishes.is_joinable(k) && wishes.holds(k, load + wishes.weight(i));
                 let is_better = wishes.allows(column[i]) && is_nearer(column[i]);
                 assert!(!(may_go && is_open && is_better), "{k} is nearer to {i}, and has room");
             }
         }
-        if wishes.has_sizes() && wishes.weights.is_none() && listed.is_none() {
-            let can_gain = has_gainful_cycle(wishes, exemplars, columns, homes, loads);
+        if wishes.has_sizes()
+            && listed.is_none()
+            && let Some(weight) = wishes.common_weight()
+        {
+            let can_gain = has_gainful_cycle(wishes, weight, exemplars, columns, homes, loads);
             assert!(!can_gain, "these exemplars have a better assignment");
         }
     }

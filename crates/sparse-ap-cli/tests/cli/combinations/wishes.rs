@@ -31,6 +31,13 @@ impl Wishes {
         self.weights.as_ref().map_or(1.0, |weights| weights[point])
     }
 
+    /// The weight of all points that have any, if it is the same.
+    pub fn common_weight(&self) -> Option<f64> {
+        let mut weights = self.weights.iter().flatten().filter(|&&weight| weight > 0.0);
+        let first = weights.next().unwrap_or(&1.0);
+        weights.all(|weight| weight == first).then_some(*first)
+    }
+
     /// What a point counts in the scores. Where a threshold covers all, weights are only sizes.
     pub fn scored_weight(&self, point: usize) -> f64 {
         if self.within.is_some() && !self.covers_most() { 1.0 } else { self.weight(point) }

@@ -33,6 +33,7 @@ mod dataset;
 mod error;
 mod fields;
 mod findings;
+mod held;
 mod input;
 mod job;
 mod kcenter;

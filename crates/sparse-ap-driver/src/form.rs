@@ -103,7 +103,10 @@ impl Problem<'_> {
             }
         };
         let preferences = match settings.finds_preference {
-            true => vec![ranks.range(&outcome.preferences[..given.len()]).1; given.len()],
+            true => {
+                let found = ranks.range(&outcome.preferences[..given.len()]).1;
+                vec![found.min(self.ceiling(ranks, &graph, settings)); given.len()]
+            }
             false => given.into(),
         };
         let is_classic = settings.preset == Preset::Matlab;
@@ -117,6 +120,19 @@ impl Problem<'_> {
             (clustering.scores().netsim, ranks.sum(exemplars.map(set_aside).sum()));
         let upper_bound = outcome.upper_bound.map(|bound| (bound + set_aside).max(netsim));
         Ok(Outcome { clustering, preferences, upper_bound, ..outcome })
+    }
+
+    /// A preference at which every candidate leads. Where all do, the search finds one that would open forbidden points too.
+    fn ceiling(&self, ranks: &Ranks, graph: &Similarities, settings: Settings) -> f64 {
+        match (self.sites, settings.forbids) {
+            (0, false) => f64::INFINITY,
+            (0, true) => {
+                let peaks =
+                    (0..).zip(graph.peaks()).map(|(i, peak)| self.weight(i) * peak.max(0.0));
+                ranks.range(&peaks.collect::<Vec<_>>()).1
+            }
+            _ => 0.0,
+        }
     }
 
     /// Gives each point its most similar exemplar, also those of weight 0, to which all were alike.

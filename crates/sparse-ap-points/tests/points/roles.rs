@@ -61,6 +61,20 @@ fn a_rule_reads_the_pairs_that_lead_to_a_site() {
     }
 }
 
+#[test]
+fn a_count_that_opens_every_candidate_has_a_preference_of_their_size() {
+    let points = scattered(&mut Xoshiro256PlusPlus::seed_from_u64(0), 60, 1000);
+    let three = Options { clusters: Some(3), ..Options::default() };
+    for options in [
+        Options { sites: 3, ..three.clone() },
+        Options { candidates: Some(vec![1, 2, 3]), ..three },
+    ] {
+        for outcome in both(&points, None, None, &options) {
+            assert_eq!(outcome.unwrap().clustering.scores().expref, 0.0);
+        }
+    }
+}
+
 /// So few points are solved exactly.
 #[test]
 fn a_threshold_keeps_the_roles_of_equal_rows_apart() {

@@ -54,7 +54,7 @@ pub enum Error {
         points: Vec<u32>,
     },
     #[error(
-        "no clusters of these sizes were found, though no sum rules them out; wider limits or more edges would help"
+        "no clusters of these sizes were found, though no sum rules them out; wider limits, a higher effort or, on a sparse graph, more edges may help"
     )]
     SizesNotMet,
     #[error("the run was cancelled")]

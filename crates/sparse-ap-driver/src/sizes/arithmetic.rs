@@ -6,12 +6,13 @@ use sparse_ap::sizes::{Limits, Placement};
 
 use super::Sizes;
 use crate::error::Error;
+use crate::subject::Subject;
 
-/// Fails where the weights cannot add up to the `sizes`, in the whole input or in a component of its `graph`.
+/// Fails where the weights cannot add up to the `sizes`, in the whole input or in a component of it.
 pub(super) fn check_sums(
     limits: &Limits,
     sizes: &Sizes,
-    graph: Option<&Similarities>,
+    subject: Subject<'_>,
     count: Option<usize>,
 ) -> Result<(), Error> {
     let points = limits.weights.len() - usize::from(limits.fallback.is_some());
@@ -24,11 +25,19 @@ pub(super) fn check_sums(
         |reason, points: &[u32]| Error::ImpossibleSizes { reason, points: points.into() };
     let mut all: Vec<_> = (0..points as u32).collect();
     sums.counts(&all, count).map_err(|reason| impossible(reason, &[]))?;
-    let Some(graph) = graph else { return Ok(()) };
-    sums.check_points(points, Some(graph))?;
     let mut sets = DisjointSets::new(points);
-    for (i, k, _) in graph.triples().filter(|&(i, k, s)| limits.allows(i, k, s)) {
-        sets.join(i, k);
+    let mut join = |(i, k, _)| _ = sets.join(i, k);
+    match subject {
+        Subject::Graph(graph) | Subject::Neighbours(graph, _) => {
+            sums.check_points(points, Some(graph))?;
+            graph.triples().filter(|&(i, k, s)| limits.allows(i, k, s)).for_each(&mut join);
+        }
+        Subject::AllPairs(pairs) if pairs.roots().len() > 1 && !pairs.is_directed() => {
+            let mut is_root = vec![false; points];
+            pairs.roots().iter().for_each(|&root| is_root[root as usize] = true);
+            pairs.nearest(&is_root, 1)?.triples().for_each(&mut join);
+        }
+        Subject::AllPairs(_) => return Ok(()),
     }
     let roots: Vec<_> = all.iter().map(|&i| sets.root(i)).collect();
     all.sort_by_key(|&i| roots[i as usize]);

@@ -5,6 +5,7 @@ use sparse_ap::noise::{mixed, uniform};
 use sparse_ap::sizes::{Limits, Placement, SizedSearch};
 
 use super::arithmetic::check_crowding;
+use super::limits::spilled;
 use super::pairs::LimitedPairs;
 use super::tuning::SizesTuning;
 use crate::driver::Driver;
@@ -22,6 +23,10 @@ const MOST_STIFFENINGS: usize = 12;
 const PRICING_SWEEPS: usize = 12;
 /// Near edges get so many tries before members go further.
 const TRIES_BEFORE_SPILLING: usize = 2;
+/// So many searches for better exemplars at the prices usually leave none.
+const USUAL_SEARCHES: usize = 3;
+/// Later ones widen up to so many edges, which take about 200 MB.
+const MOST_PRICED_EDGES: usize = 1 << 22;
 /// The most exemplars that a further try moves by lot.
 const MOST_SHAKEN: u64 = 3;
 /// Making an edge of a round takes about as long as so many visits to it.
@@ -33,8 +38,8 @@ const STEP_WORK: usize = 1000;
 pub(super) struct Fitting<'a, 'd> {
     driver: &'a mut Driver<'d>,
     limits: &'a Limits,
-    /// The edges, or else all pairs.
-    graph: Option<&'a Similarities>,
+    subject: Subject<'a>,
+    /// Unless the search has every edge.
     pairs: Option<LimitedPairs<'a>>,
     search: SizedSearch<'a>,
     tuning: SizesTuning,
@@ -65,7 +70,7 @@ impl<'a, 'd> Fitting<'a, 'd> {
         let graph = subject.graph().unwrap_or(&none);
         let mut fitting = Self {
             limits,
-            graph: subject.graph(),
+            subject,
             pairs: match subject {
                 Subject::AllPairs(pairs) => Some(LimitedPairs { pairs, limits }),
                 _ => None,
@@ -146,7 +151,7 @@ impl<'a, 'd> Fitting<'a, 'd> {
                 let found = self.polish()?;
                 let loss = rested.gain(&found, self.limits);
                 return Ok(Some((found, loss)));
-            } else if let Some(graph) = self.graph {
+            } else if let Some(graph) = self.subject.graph() {
                 check_crowding(self.limits, graph, &self.search.placement())?;
             }
             scale = (STIFFENING * scale).max(self.depth);
@@ -204,10 +209,13 @@ impl<'a, 'd> Fitting<'a, 'd> {
                 break;
             }
         }
-        match self.pairs {
-            Some(pairs) => self.completed(pairs, best),
-            None => Ok(best),
+        if let Some(pairs) = self.pairs {
+            best = self.completed(pairs, best)?;
         }
+        if is_free {
+            best.close_empty(self.limits);
+        }
+        Ok(best)
     }
 
     /// Moves the exemplars to their medoids, and gives them their best assignment on all pairs.
@@ -219,30 +227,35 @@ impl<'a, 'd> Fitting<'a, 'd> {
         self.search.forget_edges();
         pairs.recentre(&mut best)?;
         // Once each point's best exemplars at the prices bring nothing, no others can.
-        let mut edges = None;
-        loop {
+        let (mut edges, mut count) = (None, self.tuning.exemplar_edges);
+        let most = count.max(MOST_PRICED_EDGES / self.limits.clients);
+        for search in 1.. {
             self.search.forget_edges();
-            let new = pairs.to_exemplars(&best, self.tuning.exemplar_edges)?;
+            // Points behind one hub all have the same best few, and would find the others only a few at a time.
+            count = if search > USUAL_SEARCHES { most.min(2 * count) } else { count };
+            let new = pairs.to_exemplars(&best, count)?;
             let all = match edges.take() {
                 Some(old) => new.union(&old)?,
                 None => new,
             };
             self.rebuild(best.clone(), &[edges.insert(all)])?;
             if self.search.is_at_rest() || !self.search.settle()? {
-                return Ok(best);
+                break;
             }
-            let found = self.search.placement();
+            best = self.search.placement();
             if self.limits.common_weight().is_none() {
-                return Ok(found);
+                break;
             }
-            best = found;
         }
+        Ok(best)
     }
 
     /// Says whether all fits once members have gone far.
     fn spill(&mut self, placement: &Placement) -> Result<bool, Error> {
-        let Some(pairs) = self.pairs else { return Ok(false) };
-        let Some(spilled) = pairs.spilled(placement)? else { return Ok(false) };
+        let Some(spilled) = spilled(self.subject, self.limits, placement, self.is_count_free())?
+        else {
+            return Ok(false);
+        };
         self.renew(Some(spilled))?;
         Ok(self.search.settle()?)
     }

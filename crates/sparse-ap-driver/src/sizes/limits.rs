@@ -8,7 +8,7 @@ use super::Sizes;
 use crate::error::Error;
 use crate::problem::Problem;
 use crate::roles::Role;
-use crate::subject::ThresholdGraph;
+use crate::subject::{Subject, ThresholdGraph};
 use crate::within::Within;
 
 /// A load may be out of bounds by this share, as ten weights of 0.1 are.
@@ -135,4 +135,45 @@ pub(super) fn with_copies(
         to_originals(i)
             .flat_map(move |(k, s)| copies[k as usize].iter().map(move |&copy| (i, copy, s)))
     })?))
+}
+
+/// Each point's similarity to its home: `-inf` if it has none, or no edge to it.
+pub(super) fn similarities(subject: Subject<'_>, homes: &[u32]) -> Result<Vec<f64>, Error> {
+    match subject {
+        Subject::Graph(graph) | Subject::Neighbours(graph, _) => Ok((0..)
+            .zip(homes)
+            .map(|(i, &k)| graph.get(i, k).unwrap_or(f64::NEG_INFINITY))
+            .collect()),
+        Subject::AllPairs(pairs) => pairs.similarities(homes),
+    }
+}
+
+/// The placement after members have gone to wherever there is room, however far, if they can and all then fits.
+pub(super) fn spilled(
+    subject: Subject<'_>,
+    limits: &Limits,
+    placement: &Placement,
+    is_free: bool,
+) -> Result<Option<Placement>, Error> {
+    let (points, mut spilled) = (subject.points(), placement.clone());
+    spilled.spill(limits, is_free);
+    let next = |i: usize| {
+        Some(spilled.homes[i]).filter(|&home| home != placement.homes[i]).unwrap_or(NO_EXEMPLAR)
+    };
+    let next: Vec<_> = (0..points).map(next).collect();
+    for (i, similarity) in
+        similarities(subject, &next)?.into_iter().enumerate().take(limits.clients)
+    {
+        (spilled.homes[i], spilled.costs[i]) = match (next[i], limits.fallback) {
+            (NO_EXEMPLAR, _) => continue,
+            (home, _) if home as usize == i => (home, 0.0),
+            (home, _) if limits.allows(i as u32, home, similarity) => (home, cost_of(similarity)),
+            (_, Some(cost)) => (points as u32, cost),
+            (_, None) => return Ok(None),
+        };
+    }
+    let has_homes = spilled.homes[..limits.clients]
+        .iter()
+        .all(|&home| home != NO_EXEMPLAR && spilled.is_open(home));
+    Ok((has_homes && spilled.fits(limits)).then_some(spilled))
 }

@@ -58,6 +58,12 @@ impl LimitedPairs<'_> {
             .map(|k| (home(k), uniform(seed, k.into()).to_bits(), k))
             .collect();
         lots.par_sort_unstable();
+        // Where capacities differ, a lot would seldom find the few that are large.
+        for cluster in lots.chunk_by_mut(|a, b| a.0 == b.0) {
+            let capacity = |place: &usize| limits.bounds[cluster[*place].2 as usize][1];
+            let roomiest = (0..cluster.len()).max_by(|a, b| capacity(a).total_cmp(&capacity(b)));
+            cluster.swap(0, roomiest.unwrap_or(0));
+        }
         let (loads, mut is_drawn) = (
             placement.loads(limits),
             (0..points as u32)
@@ -73,7 +79,7 @@ impl LimitedPairs<'_> {
             };
             let cluster = &cluster[..cluster.len().min((parts * drawn as f64) as usize)];
             cluster.iter().for_each(|&(.., k)| is_drawn[k as usize] = true);
-            if parts > 1.0 {
+            if parts > 1.0 || loads[home] > limits.bounds[home][1] {
                 decks[home] = cluster;
             }
         }
@@ -135,27 +141,5 @@ impl LimitedPairs<'_> {
             }
         }
         Ok(())
-    }
-
-    /// The placement after members have gone to wherever there is room, however far, if then all fits.
-    /// Near edges alone may leave no way there.
-    pub fn spilled(self, placement: &Placement) -> Result<Option<Placement>, Error> {
-        let (limits, mut spilled) = (self.limits, placement.clone());
-        spilled.spill(limits);
-        let is_moved = |i: usize| spilled.homes[i] != placement.homes[i];
-        let next = |i: usize| if is_moved(i) { spilled.homes[i] } else { NO_EXEMPLAR };
-        let next: Vec<_> = (0..self.pairs.points()).map(next).collect();
-        for (i, similarity) in self.pairs.similarities(&next)?.into_iter().enumerate() {
-            spilled.costs[i] = match limits.fallback {
-                _ if next[i] == NO_EXEMPLAR => continue,
-                _ if limits.allows(i as u32, next[i], similarity) => -similarity,
-                Some(cost) => {
-                    spilled.homes[i] = self.pairs.points() as u32;
-                    cost
-                }
-                None => return Ok(None),
-            };
-        }
-        Ok(spilled.fits(limits).then_some(spilled))
     }
 }

@@ -6,7 +6,7 @@ use sparse_ap::{Clustering, NO_EXEMPLAR};
 use super::Sizes;
 use super::arithmetic::check_sums;
 use super::fitting::Fitting;
-use super::limits::{limits, placement_of, with_copies};
+use super::limits::{limits, placement_of, similarities, with_copies};
 use crate::cover::close_pairs;
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
@@ -21,7 +21,7 @@ impl Driver<'_> {
     pub fn within_sizes(&mut self, problem: &Problem<'_>, sizes: &Sizes) -> Result<Outcome, Error> {
         let settings = self.settings;
         let limits = limits(self.ranks, problem, sizes, settings.clusters.is_some());
-        check_sums(&limits, sizes, problem.solved().graph(), settings.clusters)?;
+        check_sums(&limits, sizes, problem.solved(), settings.clusters)?;
         let (mut free, threshold_graph) = self.start(problem, &limits)?;
         let start = placement_of(&limits, &free.clustering);
         let close = threshold_graph
@@ -123,12 +123,7 @@ impl Driver<'_> {
                 homes[i] = edge.map_or(homes[i], |(_, k, _)| k);
             }
         }
-        let mut similarities = match subject {
-            Subject::Graph(graph) | Subject::Neighbours(graph, _) => {
-                (0..).zip(&homes).map(|(i, &k)| graph.get(i, k).unwrap_or(f64::NAN)).collect()
-            }
-            Subject::AllPairs(pairs) => pairs.similarities(&homes)?,
-        };
+        let mut similarities = similarities(subject, &homes)?;
         for k in (0..points).filter(|&k| homes[k] as usize == k) {
             similarities[k] = Some(free.preferences[k]).filter(|p| p.is_finite()).unwrap_or(0.0);
         }

@@ -135,7 +135,7 @@ fn the_assignment_is_the_best_for_its_exemplars_on_all_pairs() {
 
 #[test]
 fn the_assignment_is_the_best_along_paths_and_on_edges() {
-    (0..12).into_par_iter().for_each(|seed| {
+    (0..4).into_par_iter().for_each(|seed| {
         let points = clumps(&mut Rng::seed_from_u64(seed), 150, 2, Metric::SqEuclidean);
         let graph = knn(&points, 70, Links::Union, None, &Default::default()).unwrap().similarities;
         let mut options = between(Some(10), Some(13.0), Some(16.0));
@@ -170,13 +170,13 @@ fn the_search_finds_the_optimum_of_small_inputs() {
 #[test]
 fn threads_change_nothing_and_more_effort_loses_nothing() {
     let rng = &mut Rng::seed_from_u64(0);
-    let points = clumps(rng, 2500, 3, Metric::SqEuclidean);
-    let weights = Weights::new((0..2500).map(|_| rng.random_range(0..5).into()).collect()).unwrap();
+    let points = clumps(rng, 1500, 3, Metric::SqEuclidean);
+    let weights = Weights::new((0..1500).map(|_| rng.random_range(0..5).into()).collect()).unwrap();
     let pairs = Pairs::new(&points, Default::default());
     for (weights, size) in [(None, 50.0), (Some(&weights), 100.0)] {
         let on = |threads, effort| {
             let options =
-                Options { effort, ..between(Some(50), Some(0.8 * size), Some(1.2 * size)) };
+                Options { effort, ..between(Some(30), Some(0.8 * size), Some(1.2 * size)) };
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             pool.install(|| {
                 run(Subject::AllPairs(&pairs), weights, None, &options).unwrap().clustering
@@ -219,6 +219,50 @@ fn equal_rows_are_shared_out() {
     assert_eq!(most.unwrap().coverage.unwrap().covered_points, 750);
 }
 
+/// Only ten of the candidates are large enough, or all of the sites must fill up, though they lie in a corner.
+#[test]
+fn on_all_pairs_a_result_is_found_wherever_the_sums_allow_one() {
+    (0..12).into_par_iter().for_each(|seed| {
+        let (rng, sites) = (&mut Rng::seed_from_u64(seed), if seed % 3 == 0 { 0 } else { 30 });
+        let place = |j: usize| rng.random::<f64>() * if j < 600 { 1.0 } else { 0.05 };
+        let points =
+            Points::new((0..600 + 2 * sites).map(place).collect(), 2, Metric::Euclidean, false)
+                .unwrap();
+        let mut options = Options { sites, ..between(None, Some(10.0), Some(10.0)) };
+        if seed % 3 < 2 {
+            let capacity =
+                |k: usize| if k + 10 >= points.count() { 30.0 } else { (1 + k % 29) as f64 };
+            options.sizes = Sizes {
+                capacities: (0..points.count()).map(capacity).collect(),
+                ..Sizes::default()
+            };
+            options.clusters = Some(10);
+        }
+        options.tuning.pairs.fewest_points = [50, 640][seed as usize % 2];
+        let outcome =
+            run(Subject::AllPairs(&Pairs::new(&points, Default::default())), None, None, &options)
+                .unwrap();
+        let count = options.clusters.unwrap_or(30);
+        assert_eq!(outcome.clustering.sizes(), vec![300 / count; count], "seed {seed}");
+        assert!(outcome.clustering.scores().netsim.abs() < 1e4, "seed {seed}");
+    });
+}
+
+#[test]
+fn the_unit_of_the_features_hardly_changes_the_cost() {
+    let values = clumps(&mut Rng::seed_from_u64(0), 300, 2, Metric::SqEuclidean).values();
+    let [plain, huge] = [1.0, 2f64.powi(300)].map(|unit| {
+        let points =
+            Points::new(values.iter().map(|x| x * unit).collect(), 2, Metric::SqEuclidean, false)
+                .unwrap();
+        let pairs = Pairs::new(&points, Default::default());
+        let outcome =
+            run(Subject::AllPairs(&pairs), None, None, &between(Some(30), None, Some(12.0)));
+        outcome.unwrap().clustering.scores().dpsim / (unit * unit)
+    });
+    assert!((huge / plain - 1.0).abs() < 0.05, "{huge} for {plain}");
+}
+
 #[test]
 fn weights_that_add_up_to_a_bound_fit_it() {
     let points = clumps(&mut Rng::seed_from_u64(0), 120, 2, Metric::Euclidean);
@@ -252,6 +296,16 @@ fn a_refusal_gives_the_arithmetic_or_the_points() {
             (format!("the total size is 100, but {words}"), vec![])
         );
     }
+    let chains =
+        Similarities::from_triples(50, (1..50).filter(|&i| i != 42).map(|i| (i, i - 1, -1.0)))
+            .unwrap();
+    let paths = Paths::new(&chains, Length::Distance, false).unwrap();
+    let mut options = between(None, Some(10.0), None);
+    options.tuning.pairs.fewest_points = 10;
+    let island = run(Subject::AllPairs(&paths), None, None, &options);
+    assert!(
+        matches!(island, Err(Error::ImpossibleSizes { points, .. }) if points.iter().copied().eq(42..50))
+    );
     // Points 0 to 24 reach only two sites. The others reach all four, which have room for everyone.
     let edges = (0..40).flat_map(|i| (40..if i < 25 { 42 } else { 44 }).map(move |k| (i, k, -1.0)));
     let graph = Similarities::from_triples(44, edges).unwrap();

@@ -26,7 +26,7 @@ use crate::rows::Rows;
 use crate::similarities::{Similarities, tidy_rows};
 
 /// Costs end here, so that sums of markers such as 1e308 stay finite.
-const DEAREST: f64 = 1e150;
+const DEAREST: f64 = 1e240;
 /// A smaller share of the amounts that make up a gain is rounding.
 const ROUNDING: f64 = 1e-11;
 
@@ -108,6 +108,17 @@ impl Placement {
             loads[home as usize] += weight;
         }
         loads
+    }
+
+    /// Closes the sites that have no members, unless they are kept or earn something.
+    pub fn close_empty(&mut self, limits: &Limits) {
+        let mut is_used = limits.is_kept.clone();
+        self.homes[..limits.clients].iter().for_each(|&home| is_used[home as usize] = true);
+        for k in (limits.clients..self.homes.len())
+            .filter(|&k| !is_used[k] && limits.opening_costs[k] >= 0.0)
+        {
+            self.homes[k] = NO_EXEMPLAR;
+        }
     }
 
     /// The total weight by which the loads are out of bounds.

@@ -12,12 +12,12 @@ pub enum Error {
     #[error("{wanted} clusters need as many points, but there are {points}")]
     TooManyClusters { wanted: usize, points: usize },
     #[error(
-        "{wanted} clusters are impossible: no path links the graph's {components} components, so each needs an exemplar"
+        "{}: no path links the graph's {components} components, so each needs an exemplar", impossible(*.wanted)
     )]
     TooManyComponents { wanted: usize, components: usize },
-    #[error("{wanted} clusters are impossible: at least {least} points must be exemplars")]
+    #[error("{}: at least {least} points must be exemplars", impossible(*.wanted))]
     TooManyNeeded { wanted: usize, least: usize },
-    #[error("{wanted} clusters are impossible: only {most} candidates may be exemplars")]
+    #[error("{}: only {most} candidates may be exemplars", impossible(*.wanted))]
     TooFewCandidates { wanted: usize, most: usize },
     #[error("no result is possible: {} of the points may not be an exemplar, and can join no other", .points.len())]
     Stranded { points: Vec<u32> },
@@ -73,14 +73,20 @@ impl From<sparse_ap::Error> for Error {
     }
 }
 
+fn impossible(wanted: usize) -> String {
+    format!("{wanted} {} impossible", if wanted == 1 { "cluster is" } else { "clusters are" })
+}
+
 fn too_few(wanted: usize, found: usize, proven: usize) -> String {
     let verdict = match (wanted < proven, proven == found) {
-        (true, true) => format!("{wanted} clusters are impossible: this graph needs {found}"),
+        (true, true) => format!("{}: this graph needs {found}", impossible(wanted)),
         (true, false) => format!(
-            "{wanted} clusters are impossible: this graph needs at least {proven}, and the fewest found are {found}"
+            "{}: this graph needs at least {proven}, and the fewest found are {found}",
+            impossible(wanted)
         ),
         (false, _) => {
-            format!("no result with {wanted} clusters was found: the fewest found are {found}")
+            let noun = if wanted == 1 { "cluster" } else { "clusters" };
+            format!("no result with {wanted} {noun} was found: the fewest found are {found}")
         }
     };
     format!("{verdict}, since every point needs an edge to its exemplar")

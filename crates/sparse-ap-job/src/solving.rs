@@ -56,7 +56,8 @@ impl Input {
                 }
             }
             RunError::TooFewCandidates { wanted, most } if self.sites > 0 => Error::input(format!(
-                "{wanted} clusters are impossible: only {most} sites may open"
+                "{wanted} clusters are impossible: only {} may open",
+                sparse_ap_report::counted(most, "site")
             )),
             RunError::Stranded { ref points }
             | RunError::ImpossibleSizes { ref points, .. }

@@ -156,8 +156,9 @@ fn explain(
         let ties = differences.iter().filter(|difference| difference.advantage == 0.0).count();
         writeln!(
             text,
-            "\n{} sets of clusters differ, {ties} of them by a tie. The largest differences:",
-            differences.len()
+            "\n{} of clusters {}, {ties} of them by a tie. The largest differences:",
+            sparse_ap_report::counted(differences.len(), "set"),
+            if differences.len() == 1 { "differs" } else { "differ" }
         )?;
     }
     let list = |points: &[u32]| {

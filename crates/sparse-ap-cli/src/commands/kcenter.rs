@@ -89,9 +89,11 @@ impl Args {
             .set_scores(clusters, cover.clustering.scores())
             .set("radius", radius)
             .set("least_radius", cover.least_radius);
+        let sites = (input.sites > 0).then(|| format!(", {}", counted(input.sites, "site")));
         summary.headline = format!(
-            "{}, {}, radius {}",
+            "{}{}, {}, radius {}",
             counted(input.names.len() - input.sites, "point"),
+            sites.unwrap_or_default(),
             counted(clusters, "centre"),
             rounded(radius)
         );

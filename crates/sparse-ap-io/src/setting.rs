@@ -67,4 +67,6 @@ pub enum Setting {
     UsualPreference,
     /// The array that holds the input.
     Variable,
+    /// The column that holds the points' weights.
+    WeightColumn,
 }

@@ -20,6 +20,7 @@ use crate::purpose::Purpose;
 use crate::representatives::Representatives;
 use crate::run::{Run, preferences_of_leaders};
 use crate::setting::Setting;
+use crate::sites::refuse_rewards;
 
 /// What is wanted from an input.
 #[derive(Clone, Debug, Default)]
@@ -103,6 +104,7 @@ impl Job {
         }
         let preference = self.preference_for(ranks, input, weights, notes)?;
         let options = Options { preference, ..self.options.clone() };
+        refuse_rewards(input, &options, self.preferences.as_ref())?;
         self.leaders.add_to(ranks, input, weights, options, notes)
     }
 

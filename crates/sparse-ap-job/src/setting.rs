@@ -97,6 +97,7 @@ impl Setting {
                 Reading::Undirected => ("directed", Flag(false)),
                 Reading::UsualPreference => ("preference", Open),
                 Reading::Variable => ("variable", Open),
+                Reading::WeightColumn => ("weight_column", Open),
             },
         }
     }

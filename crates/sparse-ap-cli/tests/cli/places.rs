@@ -48,6 +48,10 @@ fn headings_say_which_column_is_the_latitude() {
         assert!(is_right(format!("{north},{east}\n{NORTH_FIRST}"), ""), "{north}");
         assert!(is_right(format!("{east},{north}\n{EAST_FIRST}"), ""), "{east}");
     }
+    for heading in ["lon_lat", "lnglat"] {
+        let table = format!("{heading},name\n\"[10.75, 59.91]\",a\n\"[5.32, 60.39]\",b\n");
+        assert!(is_right(table, "--metric haversine"), "{heading}");
+    }
     assert!(is_right(NORTH_FIRST.into(), "--metric haversine"));
     assert!(is_right(EAST_FIRST.into(), "--metric haversine --columns 2,1"));
     assert!(is_right(format!("lon,north\n{EAST_FIRST}"), "--metric haversine"));
@@ -80,6 +84,8 @@ fn doubtful_places_get_a_question_or_an_error() {
         ("lat,lon\n1.5,2\n4,5\n", "--standardize", "take no --standardize"),
         ("lat,lon\n1.5,2\n4,5\n", "--standardize --metric haversine", "cannot be standardised"),
         ("x,y\n1.5,2\n4,5\n", "--metric haversine", "--columns y,x"),
+        ("id,place\na,\"[1.5, 2]\"\nb,\"[4, 5]\"\n", "--metric haversine", "as in GeoJSON"),
+        ("lat_rad,lon_rad\n1.5,2\n1,3\n", "", "headed as radians"),
         ("lat1,lat2\n1.5,2\n4,5\n", "--metric haversine", "both headed as a latitude"),
     ] {
         Desk::with(&[("t.csv", table)]).fails(

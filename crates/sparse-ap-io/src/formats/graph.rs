@@ -50,6 +50,9 @@ pub fn read_graph(path: &Path, options: &GraphOptions) -> Result<Listing> {
 pub(crate) fn complete(listing: Listing, options: &GraphOptions) -> Result<Listing> {
     if listing.form != Form::List {
         options.refuse_conditions()?;
+        if options.weight_column.is_some() && listing.weights.is_none() {
+            fail!("a column of weights needs a table, and this is a bare matrix");
+        }
     }
     let mut listing = listing.settle(options)?;
     if listing.may_have_gaps || listing.site_names.is_some() && listing.form == Form::Matrix {

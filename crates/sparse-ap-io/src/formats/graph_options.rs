@@ -25,7 +25,7 @@ pub struct GraphOptions {
     pub is_directed: Option<bool>,
     /// The first ends, or the rows, are points, and the others are sites with ids of their own.
     pub is_bipartite: bool,
-    /// The column of a list of points and sites that has each point's weight.
+    /// The column of a table of points and sites that has each point's weight.
     pub weight_column: Option<String>,
     /// What a row of an edge list must meet to be an edge.
     pub conditions: Vec<Condition>,
@@ -94,12 +94,10 @@ impl GraphOptions {
         Ok(())
     }
 
-    /// Fails if there are conditions or a column of weights, for an input that lists no edges.
+    /// Fails if there are conditions, for an input that lists no edges.
     pub(crate) fn refuse_conditions(&self) -> Result<()> {
         if !self.conditions.is_empty() {
             fail!("conditions on rows need a table that lists edges");
-        } else if self.weight_column.is_some() {
-            fail!("a column of weights needs a table that lists pairs");
         }
         Ok(())
     }

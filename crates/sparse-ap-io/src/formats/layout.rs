@@ -45,18 +45,17 @@ pub(crate) fn edge_layout(schema: &Schema, options: &GraphOptions) -> Result<Opt
         [] => {
             let (is_certain, has_sense) = (options.shape.is_some(), options.sense.is_some());
             let found = match options.is_bipartite {
-                true => find_pairs(schema, is_certain || weight.is_some(), &mut notes)?,
+                true => find_pairs(schema, is_certain, weight, &mut notes)?,
                 false => find_ends(schema, is_certain, has_sense, &mut notes)?,
             };
             let Some((ends, mut others)) = found else { return Ok(None) };
             others.retain(|&column| Some(column) != weight);
             let sources = find_sources(schema, ends);
             others.retain(|column| sources.is_none_or(|sources| !sources.contains(column)));
-            let has_values = has_sense || options.needs.values_as_given;
             if options.needs.are_attributes && !has_sense {
                 others.retain(|&c| !schema.header(c).is_some_and(words::describes_edge));
             }
-            (ends, find_value(schema, (ends, &others), has_values, &mut notes)?)
+            (ends, find_value(schema, (ends, &others), options, &mut notes)?)
         }
         [source, target, value @ ..] if value.len() < 2 => (
             [schema.find(source)?, schema.find(target)?],

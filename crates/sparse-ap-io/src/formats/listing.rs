@@ -6,6 +6,7 @@ use sparse_ap::{Edges, Similarities};
 use crate::arrays::array::{Array, Entries};
 use crate::error::{Result, fail};
 use crate::formats::evidence::{Clue, Evidence, verdict};
+use crate::formats::filler::refuse_filler;
 use crate::formats::graph_options::GraphOptions;
 use crate::formats::id_list::IdList;
 use crate::formats::looks::Looks;
@@ -85,7 +86,11 @@ impl Listing {
     pub(crate) fn settle(mut self, options: &GraphOptions) -> Result<Self> {
         if self.site_names.is_some() {
             self.evidence.hear_values(self.entries.values());
-            return self.decide(options);
+            let listing = self.decide(options)?;
+            if listing.sense == Sense::Distances {
+                refuse_filler(&listing.entries, listing.names.len())?;
+            }
+            return Ok(listing);
         }
         let points = self.names.len();
         let is_as_given = options.is_directed.unwrap_or(options.needs.values_as_given);

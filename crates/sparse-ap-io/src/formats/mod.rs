@@ -8,6 +8,7 @@ mod edge_list;
 pub(crate) mod ends;
 pub(crate) mod evidence;
 pub(crate) mod features;
+mod filler;
 pub(crate) mod fingerprints;
 pub(crate) mod graph;
 pub(crate) mod graph_options;

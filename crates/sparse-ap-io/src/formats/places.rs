@@ -34,6 +34,16 @@ impl FeatureTable {
     fn starts_with_longitude(&self, options: &FeatureOptions) -> Result<bool> {
         let [first, second] = self.headings().try_into().unwrap_or([""; 2]);
         let is = |heading: &str, letter: &str| words(heading).iter().any(|word| word == letter);
+        let is_radian =
+            |heading: &&str| ["rad", "rads", "radians"].iter().any(|unit| is(heading, unit));
+        if let Some(heading) = [first, second].into_iter().find(is_radian) {
+            fail!(
+                "{heading:?} is headed as radians, but places are in degrees; convert them, or rename the column if they are degrees"
+            );
+        }
+        let is_vector = first == second && !first.is_empty()
+            || matches!(&self.features[..], [one, other] if one.column == other.column);
+        let spelt = words(first).concat();
         match (self.place_features(), coordinate(first), coordinate(second)) {
             (Some([latitude, _]), ..) => Ok(latitude == 1),
             // The two places of a vector share its heading.
@@ -43,6 +53,14 @@ impl FeatureTable {
             ),
             (_, Some(one), _) => Ok(one == LONGITUDE),
             (_, _, Some(other)) => Ok(other == LATITUDE),
+            _ if is_vector => {
+                match SPELLINGS.map(|all| all.iter().filter_map(|word| spelt.find(word)).min()) {
+                    [Some(latitude), Some(longitude)] => Ok(longitude < latitude),
+                    _ => fail!(
+                        "nothing says whether these vectors start with the latitude, or with the longitude as in GeoJSON; head their column \"lat_lon\" or \"lon_lat\""
+                    ),
+                }
+            }
             _ if !options.columns.is_empty() => Ok(false),
             _ if options.like.is_empty() && is(first, "x") && is(second, "y") => {
                 let order = |a: &str, b: &str| Setting::TheseColumns(vec![a.into(), b.into()]);

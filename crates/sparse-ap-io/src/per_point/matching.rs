@@ -106,6 +106,7 @@ impl PerPoint<String> {
             && points(&named.ids) == 0
             && 2 * points(&named.values) > named.values.len();
         is_swapped.then(|| Self {
+            heading: None,
             path: self.path.clone(),
             listed: Some(Listed { values: named.ids.clone(), ..*listed }),
             named: Some(Named::new(named.values.iter().cloned().zip(named.ids.iter().cloned()))),

@@ -171,7 +171,7 @@ fn read_row(table: Box<dyn TableReader>, columns: Vec<usize>) -> Result<PerPoint
         [id, value] if id.fract() == 0.0 => Some(Named::new([(number_text(id), value)])),
         _ => None,
     };
-    Ok(PerPoint { path: None, listed: Some(listed_numbers(values)), named })
+    Ok(PerPoint { path: None, heading: None, listed: Some(listed_numbers(values)), named })
 }
 
 fn read_numbers(
@@ -181,10 +181,16 @@ fn read_numbers(
 ) -> Result<PerPoint<f64>> {
     let may_be_listed = may_be_listed || ids.is_none();
     let part = if may_be_listed { WHOLE } else { part };
+    let heading = table.schema().header(values).map(String::from);
     let read = table.read_part(&numbers_request(ids, vec![values]), part)?;
     let pairs = || read.spellings(0).into_iter().zip(read.numbers.iter().copied());
     let named = ids.map(|_| Named { is_part: part != WHOLE, ..Named::new(pairs()) });
-    Ok(PerPoint { path: None, listed: may_be_listed.then(|| listed_numbers(read.numbers)), named })
+    Ok(PerPoint {
+        path: None,
+        heading,
+        listed: may_be_listed.then(|| listed_numbers(read.numbers)),
+        named,
+    })
 }
 
 /// A single column. If it holds numbers, they may be ids or values.
@@ -212,6 +218,7 @@ fn read_bare(
     let named = Named::new(ids.into_iter().map(|id| (id, 1.0)));
     Ok(PerPoint {
         path: None,
+        heading: None,
         listed: numbers.filter(|_| is_numeric).map(Listed::new),
         named: Some(Named { doubt: Doubt::Values, is_part: part != WHOLE, ..named }),
     })
@@ -240,6 +247,7 @@ fn read_texts(table: Box<dyn TableReader>, choice: ColumnChoice) -> Result<PerPo
     };
     Ok(PerPoint {
         path: None,
+        heading: None,
         listed: Some(Listed { may_have_heading, ..Listed::new(values) }),
         named: named.map(|named| Named { doubt, ..named }),
     })

@@ -2,10 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::tables::words;
+
 /// Values for the points, by position or by id, before it is known which points there are.
 #[derive(Clone, Debug)]
 pub struct PerPoint<T> {
     pub(super) path: Option<PathBuf>,
+    /// The heading of the values' column.
+    pub(super) heading: Option<String>,
     pub(super) listed: Option<Listed<T>>,
     pub(super) named: Option<Named<T>>,
 }
@@ -58,23 +62,33 @@ impl<T> Named<T> {
 impl<T> PerPoint<T> {
     /// One value for each point, in their order.
     pub fn listed(values: Vec<T>) -> Self {
-        Self { path: None, listed: Some(Listed::new(values)), named: None }
+        Self { path: None, heading: None, listed: Some(Listed::new(values)), named: None }
     }
 
     /// Ids with their values.
     pub fn named(pairs: impl IntoIterator<Item = (String, T)>) -> Self {
-        Self { path: None, listed: None, named: Some(Named::new(pairs)) }
+        Self { path: None, heading: None, listed: None, named: Some(Named::new(pairs)) }
     }
 
     /// Integers with their values. They are ids, or positions from 0 where no point's id is a number.
     pub fn numbered(pairs: impl IntoIterator<Item = (i128, T)>) -> Self {
         let named = Named::new(pairs.into_iter().map(|(key, value)| (key.to_string(), value)));
-        Self { path: None, listed: None, named: Some(Named { doubt: Doubt::Positions, ..named }) }
+        Self {
+            path: None,
+            heading: None,
+            listed: None,
+            named: Some(Named { doubt: Doubt::Positions, ..named }),
+        }
     }
 
     /// The file that the values came from, if any.
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
+    }
+
+    /// The heading of their column, if it calls them costs.
+    pub fn cost_heading(&self) -> Option<&str> {
+        self.heading.as_deref().filter(|heading| words::heads_cost(heading))
     }
 
     /// The number of points, if the values may go by position.

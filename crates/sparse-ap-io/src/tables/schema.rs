@@ -171,6 +171,12 @@ impl Schema {
         cells.map(|(a, b)| [a.key(), b.key()]).collect()
     }
 
+    /// How many sampled rows repeat an id of the column `end`, if each id has one value in `column`.
+    pub fn repeats(&self, end: usize, column: usize) -> Option<usize> {
+        let (ids, pairs) = (self.ids(&[end]).len(), self.pairs(&[[end, column]]).len());
+        (ids == pairs).then(|| self.column(end).count() - ids)
+    }
+
     /// The sampled numbers of a column.
     pub fn numbers(&self, column: usize) -> impl Iterator<Item = f64> + Clone {
         self.column(column).map(|cell| cell.number).filter(|number| number.is_finite())

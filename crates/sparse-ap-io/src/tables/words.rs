@@ -167,6 +167,33 @@ pub(crate) fn is_one_way(heading: &str) -> bool {
     (is_coverage || says(ONE_WAY)) && !says(BOTH_WAYS)
 }
 
+fn has_word(heading: &str, listed: &str) -> bool {
+    words(heading).iter().any(|word| lists(listed, word))
+}
+
+/// Whether a heading may say how far, how long or how dear a trip is.
+pub(crate) fn measures_trip(heading: &str) -> bool {
+    let listed = "time traveltime drivetime duration minutes mins hours seconds secs length \
+                  metres meters km miles dist distance cost costs";
+    has_word(heading, listed) && !has_word(heading, INVERSIONS)
+}
+
+/// Whether a heading says how much a point counts.
+pub(crate) fn heads_demand(heading: &str) -> bool {
+    let listed = "weight weights population pop demand people residents inhabitants households";
+    lists(listed, &letters(heading).replace("total", ""))
+}
+
+/// Whether a heading names what must be paid.
+pub(crate) fn heads_cost(heading: &str) -> bool {
+    has_word(heading, "cost costs price rent fee expense penalty") && !has_word(heading, INVERSIONS)
+}
+
+/// Whether a heading names the codes by which areas and addresses are known.
+pub(crate) fn heads_areas(heading: &str) -> bool {
+    has_word(heading, "zip zipcode postcode code tract block fips geoid zone taz home customer")
+}
+
 /// Whether a heading is more than a letter or a number, such as `x1`.
 pub(crate) fn is_word(heading: &str) -> bool {
     letters(heading).len() > 1

@@ -103,6 +103,108 @@ fn a_column_of_a_list_may_weigh_its_points() {
 }
 
 #[test]
+fn what_belongs_to_one_end_is_no_value_of_a_pair() {
+    let rows = "a,x,1.5,70\na,y,2.5,70\nb,x,3.5,90\nb,y,0.5,90\n";
+    let one_set = Request { bipartite: false, directed: Some(true), ..bipartite() };
+    for headings in ["minutes,population", "travel_time,weight", "time,pop", "duration,demand"] {
+        let text = format!("home,site,{headings}\n{rows}");
+        let input = read_text(&text, &bipartite()).unwrap();
+        assert_eq!(pairs(&input).0, "a>x:1.5 a>y:2.5 b>x:3.5 b>y:0.5", "{headings}");
+        let input = read_text(&text, &one_set).unwrap();
+        assert_eq!(graph_of(&input).values().iter().sum::<f64>(), -8.0, "{headings}");
+    }
+    let row = |n: usize| format!("h{},s{},{}.5,{},{n}\n", n / 4, n % 4, n / 4, n % 4);
+    let text = format!("home,site,leute,opening_cost,weg\n{}", String::from_iter((0..16).map(row)));
+    let input = read_text(&text, &bipartite()).unwrap();
+    assert_eq!(graph_of(&input).values().iter().sum::<f64>(), -120.0);
+    for (text, cause) in [
+        ("home,site,population\na,x,7\na,y,7\nb,x,9\n", "no value of a pair"),
+        ("home,site,minutes,trips\na,x,1,7\na,y,2,8\nb,x,3,9\n", "(\"minutes\") or column 4"),
+        ("home,site,minutes,km\na,x,1,7\na,y,2,8\nb,x,3,9\n", "(\"minutes\") or column 4"),
+        ("from,to,entry_cost,total_cost\n1,1,0.3,3.9\n1,2,0.3,8\n2,1,0.1,9\n", "could be in"),
+    ] {
+        let message = read_text(text, &bipartite()).unwrap_err().message;
+        assert!(message.contains(cause), "{text}{message}");
+    }
+}
+
+#[test]
+fn a_mark_for_sites_out_of_reach_is_no_distance() {
+    let matrix = |cell: &dyn Fn(usize, usize) -> f64| {
+        let row = |i| format!("h{i},{},{},{}\n", cell(i, 0), cell(i, 1), cell(i, 2));
+        let text = format!("home,s0,s1,s2\n{}", String::from_iter((0..30).map(row)));
+        read_text(&text, &Request { format: Some(GraphFormat::Matrix), ..bipartite() })
+    };
+    // Homes lie along a road, and each site stands at one.
+    let far = |i: usize, k: usize| (i as f64).powf(1.5) - (10.0 * k as f64).powf(1.5);
+    let far = |i, k| far(i, k).abs();
+    for mark in [-1.0, 0.0] {
+        let error = matrix(&|i, k| if far(i, k) > 50.0 { mark } else { far(i, k) }).unwrap_err();
+        assert!(error.message.contains(&format!("{mark} seems to stand")), "{error}");
+    }
+    let true_costs: [&dyn Fn(usize, usize) -> f64; 5] = [
+        &far,
+        &|i, k| far(i / 10 * 10, k),
+        &|_, _| 0.0,
+        &|i, k| f64::from(far(i, k) > 100.0),
+        &|i, k| far(i, k) - 20.0,
+    ];
+    for cell in true_costs {
+        assert_eq!(graph_of(&matrix(cell).unwrap()).edges(), 90);
+    }
+}
+
+#[test]
+fn a_matrix_may_have_weights_and_numbers_for_ids() {
+    let weighted = Request { weight_column: Some("population".into()), ..bipartite() };
+    let text = "home,x,population,y\na,3,100,4\nb,8,200,2\n";
+    assert!(words(read_text(text, &weighted).unwrap_err()).contains("<format>"));
+    let format = Some(GraphFormat::Matrix);
+    let input = read_text(text, &Request { format, ..weighted }).unwrap();
+    assert_eq!(pairs(&input), ("a>x:3 a>y:4 b>x:8 b>y:2".into(), 2));
+    assert_eq!(input.weights, Some(vec![100., 200.]));
+    let error = read_text(text, &Request { format, ..bipartite() }).unwrap_err();
+    assert!(words(error).contains("<weight_column>"));
+
+    for corner in ["ID", "id", "InputID"] {
+        let input = read_text(&format!("{corner},101,205\n1,3,4\n2,8,2\n"), &bipartite()).unwrap();
+        assert_eq!(pairs(&input).0, "1>101:3 1>205:4 2>101:8 2>205:2");
+    }
+    for (text, word) in [
+        ("zip,101,205,307\n11,3,4,5\n12,8,2,1\n14,1,1,7\n19,2,6,4\n", "<header>"),
+        ("zip,ClinicA,ClinicB\n10001,3.5,9\n10002,8.2,3\n", "may name the points"),
+        ("plz,North,South,East\n80331,3,9,1\n10115,8,3,2\n", "may name the points"),
+    ] {
+        let message = words(read_text(text, &bipartite()).unwrap_err());
+        assert!(message.contains(word), "{text}{message}");
+    }
+}
+
+#[test]
+fn opening_costs_must_be_negated() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("costs.csv");
+    let input = read_text("a x 1\na y 2\nb x 3\nb y 1\n", &bipartite()).unwrap();
+    let input = std::sync::Arc::new(input);
+    for (text, clusters, netsim) in [
+        ("site,cost\nx,10\ny,20\n", None, None),
+        ("site,cost\nx,10\ny,20\n", Some(1), None),
+        ("x,0\ny,20\n", None, None),
+        ("site,cost\nx,-10\ny,-20\n", None, Some(-14.0)),
+        ("site,bonus\nx,10\ny,20\n", Some(1), Some(17.0)),
+        ("x,-10\ny,20\n", None, Some(17.0)),
+    ] {
+        std::fs::write(&path, text).unwrap();
+        let preferences = Some(Argument::File(path.clone()));
+        let job = Request { preferences, clusters, ..bipartite() }.job().unwrap();
+        match job.run(input.clone(), &mut ()) {
+            Ok(run) => assert_eq!(Some(run.outcome.clustering.scores().netsim), netsim, "{text}"),
+            Err(error) => assert!(netsim.is_none() && error.message.contains("negate"), "{error}"),
+        }
+    }
+}
+
+#[test]
 fn arrays_and_frames_are_read_as_files_are() {
     let (values, expected) =
         ([1.5, 2.5, 3.5, 0.5, f64::NAN, 4.5], "0>0:1.5 0>1:2.5 1>0:3.5 1>1:0.5 2>1:4.5");

@@ -88,6 +88,7 @@ pub(super) fn is_data(lines: &[Line<'_>], row: usize, is_numeric: &[bool]) -> bo
                 && (row > 0 || line.width() > 1);
     } else if line.field(0).is_empty() && !below[0].field(0).is_empty()
         || numbers_its_columns(line, below)
+        || heads_numbered_ids(line, below)
         || names_the_rows(line, below)
     {
         return false;
@@ -178,6 +179,12 @@ fn numbers_its_columns(line: &Line<'_>, below: &[Line<'_>]) -> bool {
     let is_from_pandas =
         line.field(0) == b"0" && below.len() > 3 && is_unlike_below(line.width() - 1);
     counts_up(line, first) && (is_from_pandas || (first..line.width()).all(is_unlike_below))
+}
+
+/// `ID,101,102` is a header where only numbers stand below the `ID`.
+fn heads_numbered_ids(line: &Line<'_>, below: &[Line<'_>]) -> bool {
+    str::from_utf8(line.field(0)).is_ok_and(|corner| !corner.is_empty() && words::is_id(corner))
+        && cells(below, 0).all(is_number)
 }
 
 /// R heads a matrix with its row names, and leaves out the corner.

@@ -23,6 +23,8 @@ const MOST_STIFFENINGS: usize = 12;
 const PRICING_SWEEPS: usize = 12;
 /// Near edges get so many tries before members go further.
 const TRIES_BEFORE_SPILLING: usize = 2;
+/// Unequal weights cannot fill every cluster, so each further spill asks for this many times the room.
+const SLACK_GROWTH: f64 = 1.3;
 /// So many searches for better exemplars at the prices usually leave none.
 const USUAL_SEARCHES: usize = 3;
 /// Later ones widen up to so many edges, which take about 200 MB.
@@ -147,7 +149,7 @@ impl<'a, 'd> Fitting<'a, 'd> {
                 self.search.balance(1)?;
                 self.search.reprice();
             }
-            if self.search.settle()? || tries >= TRIES_BEFORE_SPILLING && self.spill(&unsettled)? {
+            if self.search.settle()? || self.spill(&unsettled, tries)? {
                 let found = self.polish()?;
                 let loss = rested.gain(&found, self.limits);
                 return Ok(Some((found, loss)));
@@ -250,9 +252,12 @@ impl<'a, 'd> Fitting<'a, 'd> {
         Ok(best)
     }
 
-    /// Says whether all fits once members have gone far.
-    fn spill(&mut self, placement: &Placement) -> Result<bool, Error> {
-        let Some(spilled) = spilled(self.subject, self.limits, placement, self.is_count_free())?
+    /// Says whether all fits once members have gone far, after so many `tries` without that.
+    fn spill(&mut self, placement: &Placement, tries: usize) -> Result<bool, Error> {
+        let Some(earlier) = tries.checked_sub(TRIES_BEFORE_SPILLING) else { return Ok(false) };
+        let slack = SLACK_GROWTH.powi(earlier as i32);
+        let Some(spilled) =
+            spilled(self.subject, self.limits, placement, self.is_count_free(), slack)?
         else {
             return Ok(false);
         };

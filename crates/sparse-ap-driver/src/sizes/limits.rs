@@ -154,9 +154,10 @@ pub(super) fn spilled(
     limits: &Limits,
     placement: &Placement,
     is_free: bool,
+    slack: f64,
 ) -> Result<Option<Placement>, Error> {
     let (points, mut spilled) = (subject.points(), placement.clone());
-    spilled.spill(limits, is_free);
+    spilled.spill(limits, is_free, slack);
     let next = |i: usize| {
         Some(spilled.homes[i]).filter(|&home| home != placement.homes[i]).unwrap_or(NO_EXEMPLAR)
     };

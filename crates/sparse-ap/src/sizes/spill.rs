@@ -9,9 +9,9 @@ use crate::noise::mixed;
 use crate::quantile::key_of;
 
 impl Placement {
-    /// Changes as few exemplars as it takes for their bounds to add up to the total weight, if any do. The
+    /// Changes as few exemplars as it takes for their bounds to hold `slack` times the total weight, if any do. The
     /// count changes only if it `is_free`. The members of those that close are left without a home.
-    fn reseat(&mut self, limits: &Limits, is_free: bool) {
+    fn reseat(&mut self, limits: &Limits, is_free: bool, slack: f64) {
         let (loads, total) = (self.loads(limits), limits.total_weight());
         let most = |k: u32| limits.bounds[k as usize][1].min(total);
         let can_lead = |k: u32| {
@@ -43,11 +43,13 @@ impl Placement {
                 (Some(_), _) if is_free && (count * floor > total || is_unfit) => {
                     [open.pop(), None]
                 }
-                (_, Some(_)) if is_free && capacity < total && (count + 1.0) * floor <= total => {
+                (_, Some(_))
+                    if is_free && capacity < slack * total && (count + 1.0) * floor <= total =>
+                {
                     [None, closed.pop()]
                 }
                 (Some(worst), Some(best))
-                    if is_unfit || capacity < total && most(best) > most(worst) =>
+                    if is_unfit || capacity < slack * total && most(best) > most(worst) =>
                 {
                     [open.pop(), closed.pop()]
                 }
@@ -65,10 +67,10 @@ impl Placement {
 
     /// Takes the dearest members out of clusters that overflow, and as many more as the starved clusters
     /// need. Then the heaviest first go where most is missing, or else where most room is. Costs stay as they were,
-    /// and prices go. Exemplars change only where their bounds cannot add up, and their count only if it `is_free`.
-    pub fn spill(&mut self, limits: &Limits, is_free: bool) {
+    /// and prices go. Exemplars change only to hold `slack` times the total weight, and their count only if it `is_free`.
+    pub fn spill(&mut self, limits: &Limits, is_free: bool, slack: f64) {
         self.prices.fill(0.0);
-        self.reseat(limits, is_free);
+        self.reseat(limits, is_free, slack);
         let (mut loads, exemplars) = (vec![0.0; self.homes.len()], self.exemplars());
         let has_home = |&i: &usize| self.homes[i] != NO_EXEMPLAR && self.is_open(self.homes[i]);
         let (mut members, mut loose): (Vec<_>, Vec<_>) = (0..limits.clients).partition(has_home);

@@ -123,7 +123,7 @@ pub struct InputArgs {
     /// The column that names the points [default: rows are numbered from 1, but from 0 in NumPy's files]
     #[arg(long, value_name = "COLUMN", help_heading = "Points")]
     id_column: Option<String>,
-    /// The column that says how many times each point counts; it is no feature. Also in a --bipartite list
+    /// The column that says how many times each point counts; it is no feature. Also in a --bipartite table
     #[arg(long, value_name = "COLUMN", help_heading = "Points")]
     weight_column: Option<String>,
     /// Give each feature mean 0 and deviation 1

@@ -11,8 +11,8 @@ use crate::ids::numbers::{SCAN, range};
 /// Rounding leaves fewer zeros than it does of the next value. A filler outnumbers that so many times.
 const EXCESS: usize = 3;
 
-/// Fails if a value plainly marks absent pairs. The `entries` lead from so many `points` to sites.
-pub(super) fn refuse_filler(entries: &Entries, points: usize) -> Result<()> {
+/// Fails if a value plainly marks absent pairs. The `entries` lead from so many `points` to `sites`.
+pub(super) fn refuse_filler(entries: &Entries, points: usize, sites: usize) -> Result<()> {
     let values = entries.values();
     let range_of = |test: fn(f64) -> bool| {
         let own =
@@ -20,11 +20,17 @@ pub(super) fn refuse_filler(entries: &Entries, points: usize) -> Result<()> {
         let widest = |a: (f64, f64), b: (f64, f64)| (a.0.min(b.0), a.1.max(b.1));
         values.par_chunks(SCAN).map(own).reduce(|| range([]), widest)
     };
+    // A list that leaves pairs out has no need of zeros for them.
+    let is_full = values.len() == points * sites;
     let (lowest, highest_low) = range_of(|value| value < 0.0);
     let filler = match range_of(|value| value > 0.0) {
         (least, most) if least > most => return Ok(()),
         _ if lowest == highest_low => lowest,
-        (least, _) if lowest > highest_low && are_zeros_absent(entries, points, least) => 0.0,
+        (least, _)
+            if is_full && lowest > highest_low && are_zeros_absent(entries, points, least) =>
+        {
+            0.0
+        }
         _ => return Ok(()),
     };
     fail!(

@@ -84,11 +84,11 @@ impl Default for Listing {
 impl Listing {
     /// Decides what the entries leave open: whether a triangle stands for both, and which way is better.
     pub(crate) fn settle(mut self, options: &GraphOptions) -> Result<Self> {
-        if self.site_names.is_some() {
+        if let Some(sites) = self.site_names.as_ref().map(Names::len) {
             self.evidence.hear_values(self.entries.values());
             let listing = self.decide(options)?;
             if listing.sense == Sense::Distances {
-                refuse_filler(&listing.entries, listing.names.len())?;
+                refuse_filler(&listing.entries, listing.names.len(), sites)?;
             }
             return Ok(listing);
         }

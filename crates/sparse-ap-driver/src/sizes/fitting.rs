@@ -108,14 +108,15 @@ impl<'a, 'd> Fitting<'a, 'd> {
             if let Some((found, loss)) = self.attempt()? {
                 let gain =
                     best.as_ref().map_or(f64::INFINITY, |best| found.gain(best, self.limits));
-                promise = gain.min(loss);
+                promise = gain.min(loss)
+                    / found.shortfall(self.limits).max(self.gap * self.limits.total_weight());
                 if gain > 0.0 {
                     (best, failures) = (Some(found), 0.0);
                 }
             }
             // Exemplars that were placed for loads far from the final ones do better on a second try.
             if (self.work() >= end || best.is_some() && failures >= self.tuning.patience)
-                && promise <= self.tuning.retry_price * self.gap * self.limits.total_weight()
+                && promise <= self.tuning.retry_price
             {
                 break;
             }

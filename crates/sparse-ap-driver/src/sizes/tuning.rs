@@ -11,7 +11,7 @@ pub struct SizesTuning {
     pub overload: f64,
     /// A step must gain this share of its scale of costs for each unit of weight, or else it is the last.
     pub price: f64,
-    /// Another try follows while settling costs, and the last try gained, this share of the usual gap for each unit of weight.
+    /// Another try follows while settling costs, and the last try gained, this share of the members' shortfall.
     pub retry_price: f64,
     /// The edges that further tries may visit, whatever the size of the input.
     pub allowance: f64,

@@ -110,6 +110,13 @@ impl Placement {
         loads
     }
 
+    /// By how much the members cost more than they would as the cheapest of them.
+    pub fn shortfall(&self, limits: &Limits) -> f64 {
+        let members = || (0..limits.clients).filter(|&i| !self.is_open(i as u32));
+        let least = members().map(|i| self.costs[i]).fold(f64::INFINITY, f64::min);
+        members().map(|i| limits.weights[i] * (self.costs[i] - least)).sum()
+    }
+
     /// Closes the sites that have no members, unless they are kept or earn something.
     pub fn close_empty(&mut self, limits: &Limits) {
         let mut is_used = limits.is_kept.clone();

@@ -13,14 +13,13 @@ use crate::checkpoints::{Checkpoints, Saver};
 use crate::error::{Error, Result, agree};
 use crate::findings;
 use crate::input::Input;
-use crate::leaders::Leaders;
+use crate::leaders::{Leaders, refuse_rewards};
 use crate::merging::Merging;
 use crate::note::Note;
 use crate::purpose::Purpose;
 use crate::representatives::Representatives;
 use crate::run::{Run, preferences_of_leaders};
 use crate::setting::Setting;
-use crate::sites::refuse_rewards;
 
 /// What is wanted from an input.
 #[derive(Clone, Debug, Default)]

@@ -10,6 +10,9 @@ use crate::input::Input;
 use crate::note::Note;
 use crate::setting::Setting;
 
+/// A preference of this size is no sum of money. It keeps a site, or forbids it.
+const BEYOND_COSTS: f64 = 1e15;
+
 /// What is said of the possible exemplars. Where the input has sites, it names those.
 #[derive(Clone, Debug, Default)]
 pub struct Leaders {
@@ -67,6 +70,34 @@ impl Leaders {
         }
         Ok(options)
     }
+}
+
+/// Fails if the sites' preferences, perhaps `given` one by one, look like costs that were not negated.
+pub(crate) fn refuse_rewards(
+    input: &Input,
+    options: &Options,
+    given: Option<&PerPoint<f64>>,
+) -> Result<()> {
+    let values = match &options.preference {
+        _ if input.sites == 0 => return Ok(()),
+        Some(Preference::Value(value)) => std::slice::from_ref(value),
+        Some(Preference::PerPoint(values)) => {
+            values.get(input.first_leader()..).unwrap_or_default()
+        }
+        _ => return Ok(()),
+    };
+    let mut values = values.iter().filter(|value| value.abs() < BEYOND_COSTS);
+    let cause = match given.and_then(PerPoint::cost_heading) {
+        _ if !values.clone().any(|&value| value > 0.0) => return Ok(()),
+        Some(heading) => format!("the column {heading:?} has positive costs"),
+        None if options.clusters.is_none() && values.all(|&value| value >= 0.0) => {
+            "no preference is negative, so every site would open whatever the distances".into()
+        }
+        None => return Ok(()),
+    };
+    let message =
+        format!("{cause}. A preference is a reward for opening a site: negate opening costs");
+    Err(Error::input(message).in_any_file(given.and_then(PerPoint::path)))
 }
 
 /// For each point and site, whether anybody may join it.

@@ -1,44 +1,11 @@
 //! What sites have of their own: a table of features, and opening costs.
 
-use sparse_ap::{Edges, Preference, Vectors};
-use sparse_ap_driver::Options;
-use sparse_ap_io::{FeatureTable, Note, PerPoint};
+use sparse_ap::{Edges, Vectors};
+use sparse_ap_io::{FeatureTable, Note};
 use sparse_ap_points::{Metric, Points, Space};
 
 use crate::error::{Error, Result};
-use crate::input::Input;
 use crate::unusable::by_id;
-
-/// A preference of this size is no sum of money. It keeps a site, or forbids it.
-const BEYOND_COSTS: f64 = 1e15;
-
-/// Fails if the sites' preferences, perhaps `given` one by one, look like costs that were not negated.
-pub(crate) fn refuse_rewards(
-    input: &Input,
-    options: &Options,
-    given: Option<&PerPoint<f64>>,
-) -> Result<()> {
-    let values = match &options.preference {
-        _ if input.sites == 0 => return Ok(()),
-        Some(Preference::Value(value)) => std::slice::from_ref(value),
-        Some(Preference::PerPoint(values)) => {
-            values.get(input.first_leader()..).unwrap_or_default()
-        }
-        _ => return Ok(()),
-    };
-    let mut values = values.iter().filter(|value| value.abs() < BEYOND_COSTS);
-    let cause = match given.and_then(PerPoint::cost_heading) {
-        _ if !values.clone().any(|&value| value > 0.0) => return Ok(()),
-        Some(heading) => format!("the column {heading:?} has positive costs"),
-        None if options.clusters.is_none() && values.all(|&value| value >= 0.0) => {
-            "no preference is negative, so every site would open whatever the distances".into()
-        }
-        None => return Ok(()),
-    };
-    let message =
-        format!("{cause}. A preference is a reward for opening a site: negate opening costs");
-    Err(Error::input(message).in_any_file(given.and_then(PerPoint::path)))
-}
 
 /// Fails unless the `sites` can be compared with points of so many `dimensions`. They are checked
 /// on their own, so that an error has a site's row in its own table.

@@ -111,8 +111,16 @@ impl Merging {
         };
         let is_thinned = matches!(graph, Cow::Owned(_)) && !matches!(data, Dataset::Paths(..));
         let all_pairs = is_thinned.then_some(&similarity as _);
-        let (groups, hierarchy) =
-            Merger::merge(ranks, &graph, clustering, all_pairs, self.groups, self.wants_hierarchy)?;
+        let (groups, hierarchy) = Merger::merge(
+            ranks,
+            &graph,
+            Some(clustering),
+            all_pairs,
+            self.groups.as_slice(),
+            1.0,
+            self.wants_hierarchy,
+        )?;
+        let groups = groups.into_iter().next();
         let note =
             groups.as_ref().zip(self.groups).and_then(|(found, wanted)| explain(found, wanted));
         Ok(Merged { groups, hierarchy, notes: note.into_iter().collect() })

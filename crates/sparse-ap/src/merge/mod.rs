@@ -8,6 +8,7 @@ mod counted;
 mod hierarchy;
 mod levels;
 mod linkage;
+mod modularity;
 mod network;
 mod refine;
 mod spread;
@@ -56,11 +57,12 @@ impl FromStr for GroupCount {
 }
 
 /// Points in groups, which count from 0 with the largest first.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Grouping {
     labels: Vec<u32>,
     sizes: Vec<usize>,
     fragments: usize,
+    modularity: f64,
 }
 
 impl Grouping {
@@ -79,6 +81,7 @@ impl Grouping {
             labels: groups.labels.iter().map(|&group| ranks[group as usize]).collect(),
             sizes: order.iter().map(|&group| sizes[group]).collect(),
             fragments,
+            modularity: 0.0,
         }
     }
 
@@ -95,6 +98,12 @@ impl Grouping {
     /// How many groups are components too small to count towards a given number.
     pub fn fragments(&self) -> usize {
         self.fragments
+    }
+
+    /// Newman's modularity at resolution 1, with each edge taken both ways. An edge weighs its
+    /// similarity, or 1 if any is negative or all are 0.
+    pub fn modularity(&self) -> f64 {
+        self.modularity
     }
 }
 

@@ -18,6 +18,35 @@ impl Merger<'_> {
     pub fn merge(
         ranks: &Ranks,
         similarities: &Similarities,
+        clustering: Option<&Clustering>,
+        all_pairs: Option<Similarity<'_>>,
+        counts: &[GroupCount],
+        _resolution: f64,
+        wants_hierarchy: bool,
+    ) -> Result<(Vec<Grouping>, Option<Hierarchy>), Error> {
+        let points = similarities.points();
+        let alone = Clustering::with_similarities((0..points as u32).collect(), vec![0.0; points])?;
+        let (clustering, mut levels) = (clustering.unwrap_or(&alone), Vec::new());
+        let once = |count, wants| {
+            Self::merge_once(ranks, similarities, clustering, all_pairs, count, wants)
+        };
+        for &count in counts {
+            levels.extend(once(Some(count), false)?.0);
+        }
+        for level in &mut levels {
+            level.modularity = super::modularity::modularity(
+                ranks,
+                similarities,
+                &level.labels,
+                level.sizes.len(),
+            );
+        }
+        Ok((levels, if wants_hierarchy { once(counts.first().copied(), true)?.1 } else { None }))
+    }
+
+    fn merge_once(
+        ranks: &Ranks,
+        similarities: &Similarities,
         clustering: &Clustering,
         all_pairs: Option<Similarity<'_>>,
         count: Option<GroupCount>,
@@ -57,6 +86,7 @@ impl Merger<'_> {
                 labels: labels.iter().map(|&label| of_clusters[label as usize]).collect(),
                 sizes: ranks.gather(&own.sizes),
                 fragments: ranks.total(own.fragments),
+                modularity: 0.0,
             }
         };
         Ok((count.map(spread), hierarchy))

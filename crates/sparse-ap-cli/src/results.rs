@@ -42,18 +42,7 @@ pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Re
     if job.wants_silhouette {
         summary.set("silhouette", run.silhouette.map(|silhouette| silhouette.mean));
     }
-    let mut merged = String::new();
-    if let Some(sizes) = run.groups.as_ref().map(Grouping::sizes) {
-        let [max, median, min] = [0, sizes.len() / 2, sizes.len() - 1].map(|rank| sizes[rank]);
-        let spread = json!({"min": min, "median": median, "max": max});
-        summary.set("groups", sizes.len()).set("group_sizes", spread);
-        let (groups, largest) = (counted(sizes.len(), "group"), counted(max, "point"));
-        merged = if min == max {
-            format!(" in {groups} of {largest}")
-        } else {
-            format!(" in {groups} of {} to {largest}", grouped(min))
-        };
-    }
+    let merged = describe_groups(&run.groups, summary);
     let mut sizes = String::new();
     if !run.options.sizes.is_empty() {
         let (ends, is_weighted) = ([census.smallest, census.largest], run.weights.is_some());
@@ -86,6 +75,28 @@ pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Re
         format!("{points}, {clusters}{sizes}{merged}, {score}{iterations}, {seconds:.2} s");
     summary.set_agreement(run.agreement()?);
     Ok(())
+}
+
+/// Adds the groups to the `summary`, and gives them in a few words.
+fn describe_groups(levels: &[Grouping], summary: &mut Summary) -> String {
+    let Some((first, further)) = levels.split_first() else { return String::new() };
+    let sizes = first.sizes();
+    let [max, median, min] = [0, sizes.len() / 2, sizes.len() - 1].map(|rank| sizes[rank]);
+    let spread = json!({"min": min, "median": median, "max": max});
+    summary.set("groups", sizes.len()).set("group_sizes", spread);
+    summary.set("modularity", first.modularity());
+    let (groups, largest) = (counted(sizes.len(), "group"), counted(max, "point"));
+    let mut words = match min == max {
+        true => format!(" in {groups} of {largest}"),
+        false => format!(" in {groups} of {} to {largest}", grouped(min)),
+    };
+    if !further.is_empty() {
+        let count = |level: &Grouping| level.sizes().len();
+        summary.set("group_counts", Vec::from_iter(levels.iter().map(count)));
+        let counts = Vec::from_iter(further.iter().map(count).map(grouped));
+        words += &format!(" (further levels: {})", counts.join("; "));
+    }
+    words
 }
 
 /// Adds to the `summary` what is within the `bound`, and gives that in a few words.
@@ -129,9 +140,7 @@ pub fn write_tables(run: &Run, outputs: &mut Outputs) -> Result<()> {
     {
         model.write(output)?;
     }
-    if let Some(groups) = &run.groups {
-        outputs.write_sheet(Product::Groups, || group_sheet(input, groups))?;
-    }
+    outputs.write_sheet(Product::Groups, || Ok(group_sheet(run)))?;
     if let (Some(output), Some(hierarchy)) = (outputs.get(Product::Linkage), &run.hierarchy) {
         write_linkage(hierarchy, output)?;
     }

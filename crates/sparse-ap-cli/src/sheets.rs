@@ -1,26 +1,26 @@
 //! The tables of a clustering.
 
 use sparse_ap::share::Ranks;
-use sparse_ap::{Cancel, Clustering, Grouping, NO_EXEMPLAR, Profile, Scores};
+use sparse_ap::{Clustering, Grouping, NO_EXEMPLAR, Profile, Scores};
 use sparse_ap_driver::Weights;
 use sparse_ap_io::{
-    Cells, Escape, MatWriter, Names, Output, Sheet, idx_of, write_idx, write_members_on,
+    Cells, Escape, MatWriter, Names, Output, Sheet, group_headings, idx_of, write_idx,
+    write_members_on,
 };
-use sparse_ap_job::{Input, Result, Run, agree};
+use sparse_ap_job::{Result, Run, agree};
 
 use crate::outputs::{Outputs, Product};
 
 /// What is known of each point besides its exemplar.
 #[derive(Clone, Copy, Default)]
 pub struct PerRow<'a> {
-    groups: Option<&'a [u32]>,
+    groups: &'a [Grouping],
     weights: Option<&'a [f64]>,
 }
 
 impl<'a> PerRow<'a> {
     pub fn of(run: &'a Run) -> Self {
-        let groups = run.groups.as_ref().map(Grouping::labels);
-        Self { groups, weights: run.weights.as_ref().map(Weights::values) }
+        Self { groups: &run.groups, weights: run.weights.as_ref().map(Weights::values) }
     }
 }
 
@@ -111,13 +111,13 @@ fn write_mat(sheet: &Sheet<'_>, clustering: &Clustering, output: &mut Output) ->
     })?)
 }
 
-/// A row for each of some `points`. `groups` holds each point's group.
+/// A row for each of some `points`.
 pub fn point_sheet<'a>(
     names: &'a Names,
     clustering: &Clustering,
     points: Vec<u32>,
     label: impl Fn(usize) -> u32,
-    groups: Option<&[u32]>,
+    groups: &[Grouping],
 ) -> Sheet<'a> {
     let rows = || points.iter().map(|&i| i as usize);
     let mut columns = vec![
@@ -125,17 +125,15 @@ pub fn point_sheet<'a>(
         ("cluster", Cells::Counts(rows().map(label).collect())),
         ("similarity", Cells::Reals(rows().map(|i| clustering.similarities()[i]).collect())),
     ];
-    columns
-        .extend(groups.map(|groups| ("group", Cells::Counts(rows().map(|i| groups[i]).collect()))));
+    columns.extend(group_columns(groups, &points));
     columns.insert(0, ("point", Cells::Names(names, points.into())));
     Sheet { columns }
 }
 
-/// `groups` holds each point's group.
 pub fn exemplar_sheet<'a>(
     names: &'a Names,
     profiles: &[Profile],
-    groups: Option<&[u32]>,
+    groups: &[Grouping],
 ) -> Sheet<'a> {
     let rows = || profiles.iter();
     let mut columns = vec![
@@ -145,17 +143,28 @@ pub fn exemplar_sheet<'a>(
         ("mean_similarity", Cells::Reals(rows().map(|row| row.mean_similarity).collect())),
         ("worst_similarity", Cells::Reals(rows().map(|row| row.worst_similarity).collect())),
     ];
-    let of_exemplars = |groups: &[u32]| rows().map(|row| groups[row.exemplar as usize]).collect();
-    columns.extend(groups.map(|groups| ("group", Cells::Counts(of_exemplars(groups)))));
+    columns.extend(group_columns(groups, &Vec::from_iter(rows().map(|row| row.exemplar))));
     Sheet { columns }
 }
 
-pub fn group_sheet<'a>(input: &'a Input, groups: &Grouping) -> Result<Sheet<'a>> {
-    let centres = input.data.centres(groups.labels(), &Cancel::default())?;
-    let columns = vec![
-        ("group", Cells::Counts((0..centres.len() as u32).collect())),
-        ("exemplar", Cells::Names(&input.names, centres.into())),
-        ("size", Cells::Counts(groups.sizes().iter().map(|&size| size as u32).collect())),
+/// For each level, a column with the groups of some `points`.
+fn group_columns<'a>(levels: &[Grouping], points: &[u32]) -> Vec<(&'a str, Cells<'a>)> {
+    let cells = |level: &Grouping| points.iter().map(|&i| level.labels()[i as usize]).collect();
+    let column = |(heading, level)| (heading, Cells::Counts(cells(level)));
+    group_headings().zip(levels).map(column).collect()
+}
+
+/// A row for each group. Several levels follow each other, and a further column tells them apart.
+pub fn group_sheet(Run { input, groups, centres, .. }: &Run) -> Sheet<'_> {
+    let sizes = || groups.iter().map(Grouping::sizes);
+    let mut columns = vec![
+        ("group", Cells::Counts(sizes().flat_map(|sizes| 0..sizes.len() as u32).collect())),
+        ("exemplar", Cells::Names(&input.names, centres.concat().into())),
+        ("size", Cells::Counts(sizes().flatten().map(|&size| size as u32).collect())),
     ];
-    Ok(Sheet { columns })
+    if groups.len() > 1 {
+        let levels = (1..).zip(sizes()).flat_map(|(level, sizes)| vec![level; sizes.len()]);
+        columns.push(("level", Cells::Counts(levels.collect())));
+    }
+    Sheet { columns }
 }

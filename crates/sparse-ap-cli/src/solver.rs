@@ -154,7 +154,7 @@ pub struct WithinArgs {
     /// No two exemplars are within T of each other
     #[arg(long, requires = "within")]
     pub distinct: bool,
-    /// `id number` lines, one number per point in order, or bare ids: where the count allows a choice, higher ones lead
-    #[arg(long, value_name = "FILE", requires = "within")]
+    /// `id number` lines, one number per point in order, or bare ids: where the count allows a choice, higher ones lead. In --groups they stand for their groups
+    #[arg(long, value_name = "FILE")]
     pub priority: Option<PathBuf>,
 }

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use sparse_ap::{GroupCount, Preference};
+use sparse_ap::Preference;
 use sparse_ap_driver::Preset;
 use sparse_ap_io::{Condition, GraphFormat, PerPoint, Selection};
 use sparse_ap_points::{Links, Metric};
 
 use crate::error::Error;
+use crate::levels::Levels;
 
 /// What a user gave for an option. As in R, one number or text is a vector of one.
 #[derive(Clone, Debug, PartialEq)]
@@ -240,7 +241,15 @@ parse_as! { given:
         other => other.refuse("a vector of texts"),
     }),
     Condition => given.parse_text(),
-    GroupCount => given.parse_text(),
+    Levels => match given {
+        Argument::Numbers(numbers) => {
+            Self::parse(Argument::Texts(numbers.iter().map(f64::to_string).collect()))
+        }
+        Argument::Texts(texts) if texts.is_empty() => Err("must have at least one level".into()),
+        Argument::Texts(texts) => Argument::Texts(vec![texts.join(",")]).parse_text(),
+        Argument::ById(_, values) => Self::parse(*values),
+        other => other.parse_text(),
+    },
     Metric => given.parse_text(),
     Preset => given.one_of(&[("default", Self::Default), ("matlab", Self::Matlab)]),
     Links => {

@@ -59,6 +59,15 @@ pub struct Assigned {
     pub similarities: Vec<f64>,
 }
 
+impl Assigned {
+    /// Each new point's group, which is that of its choice, given those of all exemplars or
+    /// targets. An unassigned point gets [`NO_EXEMPLAR`]. Clusters' numbers pass on in the same way.
+    pub fn inherited(&self, of_targets: &[u32]) -> Vec<u32> {
+        let of = |&choice: &u32| of_targets.get(choice as usize).copied().unwrap_or(NO_EXEMPLAR);
+        self.choices.iter().map(of).collect()
+    }
+}
+
 /// New points that no longer depend on the user's memory, and what they are compared with.
 #[derive(Clone, Debug)]
 pub struct Prediction(NewPoints);

@@ -1,8 +1,9 @@
 //! Results as named values, which Python and R turn into their own types.
 
 use sparse_ap::share::Ranks;
-use sparse_ap::{Clustering, NO_EXEMPLAR, Profile, Scores};
+use sparse_ap::{Clustering, Grouping, NO_EXEMPLAR, Profile, Scores};
 use sparse_ap_driver::{Difference, SweepPoint};
+use sparse_ap_io::group_headings;
 use sparse_ap_points::Cover;
 
 use crate::comparing::Compared;
@@ -95,9 +96,8 @@ impl Run {
         let preference = self.preference().map_or_else(|| Reals(self.preferences().into()), Real);
         let clustering = &outcome.clustering;
         let weights = self.weights.as_ref().map(|weights| &weights.values()[..clustering.points()]);
-        Ok(vec![
+        let mut fields = vec![
             ("weights", optional(weights, |weights| Reals(weights.into()))),
-            ("group", optional(self.groups.as_ref(), |groups| Indices(groups.labels().into()))),
             ("preference", preference),
             ("iterations", Count(outcome.iterations)),
             ("converged", Flag(outcome.converged)),
@@ -113,7 +113,9 @@ impl Run {
             ("history", Record(history)),
             // An iteration without a valid result has an empty assignment.
             ("steps", List(self.steps().into_iter().map(Indices).collect())),
-        ])
+        ];
+        fields.extend(group_fields(&self.groups, &self.centres));
+        Ok(fields)
     }
 
     /// The assignment of each iteration, in the terms of [`Clustering::choices`].
@@ -123,6 +125,24 @@ impl Run {
             |step: &Vec<u32>| clustering.positions(&step[..step.len().min(clustering.points())]);
         self.assignments.iter().map(choices).collect()
     }
+}
+
+/// The first level's `group` and `modularity`, and as [`level_fields`] all `group_levels` and any
+/// `group_centers`.
+pub fn group_fields(levels: &[Grouping], centres: &[Vec<u32>]) -> Fields {
+    let first = levels.first();
+    vec![
+        ("group", optional(first, |level| Indices(level.labels().into()))),
+        ("modularity", optional(first, |level| Real(level.modularity()))),
+        ("group_levels", level_fields(levels.iter().map(|level| level.labels().into()))),
+        ("group_centers", level_fields(centres.iter().cloned())),
+    ]
+}
+
+/// A record with the indices of each level under its heading, which is absent without levels.
+pub fn level_fields(levels: impl IntoIterator<Item = Vec<u32>>) -> Field {
+    let fields: Fields = group_headings().zip(levels.into_iter().map(Indices)).collect();
+    if fields.is_empty() { Field::Absent } else { Record(fields) }
 }
 
 /// What a k-center cover adds to the [`clustering_fields`].

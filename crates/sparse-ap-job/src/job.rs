@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use sparse_ap::Preference;
 use sparse_ap::share::Ranks;
+use sparse_ap::{Cancel, Preference};
 use sparse_ap_driver::{Observer, Options, Outcome, Weights, Within};
 use sparse_ap_io::{Missing, PerPoint, ValueKind};
 
 use crate::census::Census;
+use crate::centres::Claim;
 use crate::checkpoints::recorder::Recorder;
 use crate::checkpoints::{Checkpoints, Saver};
 use crate::error::{Error, Result, agree};
@@ -32,14 +33,17 @@ pub struct Job {
     pub leaders: Leaders,
     /// The fewest exemplars within a threshold, in place of any preference.
     pub representatives: Option<Representatives>,
-    /// Which representatives lead where the count allows a choice. Points left out come last.
+    /// Which representatives lead where the count allows a choice, and which points stand for their
+    /// groups. Points left out come last.
     pub priorities: Option<PerPoint<f64>>,
     /// How many times each point counts, in place of the input's column of weights.
     pub weights: Option<PerPoint<f64>>,
     /// Known classes to rate the result by, in place of the input's column of labels.
     pub labels: Option<PerPoint<String>>,
-    /// Groups of the clusters, and all their merges.
+    /// Groups, and all merges of the clusters.
     pub merging: Merging,
+    /// The groups' central points. Only a process that is alone finds them.
+    pub wants_centres: bool,
     /// A rating of the clusters of points.
     pub wants_silhouette: bool,
     /// The scores of each iteration.
@@ -53,6 +57,7 @@ pub struct Job {
 impl Job {
     /// Fails where a run would, whatever its input.
     pub fn check(&self) -> Result<()> {
+        self.merging.check()?;
         // Only the input gives the lists their values. Until then, it counts that they are there.
         let Leaders { keep, candidates, capacities, has_sites } = &self.leaders;
         let mut options = self.options.clone();
@@ -189,9 +194,13 @@ impl Job {
         let mut left_out = Vec::new();
         let weights = input.weights(ranks, self.weights.as_ref(), &mut left_out)?;
         let options = self.options_for(ranks, &input, weights.as_ref(), &mut left_out)?;
-        self.merging
-            .check(input.sites > 0, self.representatives.is_some() && options.clusters.is_some())?;
+        self.merging.check_members(
+            input.sites > 0,
+            self.representatives.is_some() && options.clusters.is_some(),
+        )?;
         let labels = input.labels(self.labels.as_ref(), &mut left_out)?;
+        let claims = self.wants_centres.then(|| self.claims(&input, &options, &mut left_out));
+        let claims = claims.transpose()?;
 
         let mut run =
             Run { labels, ..self.solve(ranks, input, weights.as_ref(), &options, observer)? };
@@ -199,17 +208,42 @@ impl Job {
         run.notes.extend(findings::of_promises(&run));
         run.notes.extend(match &self.representatives {
             Some(wanted) => findings::of_cover(ranks, &run, wanted.threshold),
-            None => findings::of_clusters(ranks, &run, &options, self.merging.groups.is_some())?,
+            None => findings::of_clusters(ranks, &run, &options, !self.merging.levels.is_empty())?,
         });
         let (data, clustering) = (&run.input.data, &run.outcome.clustering);
         if self.wants_silhouette {
             run.silhouette = data.silhouette(clustering, ranks.cancel())?;
             run.notes.push(Note::Silhouette(run.silhouette));
         }
-        let merged = self.merging.run_on(ranks, data, clustering)?;
+        let merged = self.merging.run_on(ranks, &run.input, Some(clustering))?;
         run.notes.extend(merged.notes);
         (run.groups, run.hierarchy) = (merged.groups, merged.hierarchy);
+        if let Some(claims) = claims {
+            for level in &run.groups {
+                run.centres.push(data.centres(level.labels(), &claims, ranks.cancel())?);
+            }
+        }
         Ok(run)
+    }
+
+    /// The central point of each group, as a run gives it: a kept point, then the highest priority,
+    /// then the most central. The points' `labels` count from 0 without gaps.
+    pub fn centres(&self, input: &Input, labels: &[u32], cancel: &Cancel) -> Result<Vec<u32>> {
+        let (ranks, notes) = (&Ranks::default().with_cancel(cancel.clone()), &mut Vec::new());
+        let weights = input.weights(ranks, self.weights.as_ref(), notes)?;
+        let options = self.options_for(ranks, input, weights.as_ref(), notes)?;
+        input.data.centres(labels, &self.claims(input, &options, notes)?, cancel)
+    }
+
+    fn claims(
+        &self,
+        input: &Input,
+        options: &Options,
+        notes: &mut Vec<Note>,
+    ) -> Result<Vec<Claim>> {
+        // A threshold has its own notes on the priorities.
+        let notes = if self.representatives.is_some() { &mut Vec::new() } else { notes };
+        input.claims(options, self.priorities.as_ref(), notes)
     }
 
     fn solve(
@@ -283,7 +317,8 @@ impl Job {
             assignments,
             silhouette: None,
             hierarchy: None,
-            groups: None,
+            groups: Vec::new(),
+            centres: Vec::new(),
             labels: None,
             notes,
         })

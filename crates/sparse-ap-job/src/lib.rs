@@ -26,6 +26,7 @@ mod argument;
 mod assign;
 mod background;
 mod census;
+mod centres;
 mod checkpoints;
 mod comparing;
 mod content;
@@ -39,6 +40,7 @@ mod job;
 mod kcenter;
 mod labelling;
 mod leaders;
+mod levels;
 mod merging;
 mod metric;
 mod note;
@@ -77,12 +79,13 @@ pub use error::agree;
 pub use error::{Error, ErrorKind, Result};
 pub use fields::{
     Field, Fields, clustering_fields, clustering_of_fields, cover_fields, exemplar_fields,
-    sweep_fields,
+    group_fields, level_fields, sweep_fields,
 };
 pub use input::Input;
 pub use job::Job;
 pub use labelling::Agreement;
 pub use leaders::Leaders;
+pub use levels::Levels;
 pub use merging::{Merged, Merging};
 pub use note::{Note, Origin, Topic};
 pub use purpose::Purpose;

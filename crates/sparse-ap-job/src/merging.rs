@@ -1,18 +1,14 @@
-//! Which edges the clusters of each kind of input merge along, and what the user is told of the groups.
+//! Which edges the groups of each kind of input are found along, and what the user is told of them.
 
 use std::borrow::Cow;
 
-use sparse_ap::assign::Assignment;
 use sparse_ap::share::Ranks;
-use sparse_ap::{
-    Cancel, Clustering, GroupCount, Grouping, Hierarchy, Length, Merger, NO_EXEMPLAR, Paths,
-    check_length,
-};
-use sparse_ap_driver::AllPairs;
-use sparse_ap_points::{Links, Pairs, knn};
+use sparse_ap::{Cancel, Clustering, GroupCount, Grouping, Hierarchy, Merger, NO_EXEMPLAR};
+use sparse_ap_points::{Links, knn};
 
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
+use crate::input::Input;
 use crate::note::Note;
 
 /// Where all pairs are known, a point keeps as many neighbours as the root of the points, within these.
@@ -21,29 +17,45 @@ const MOST_NEIGHBOURS: usize = 15;
 /// From this many points, a graph that has most pairs counts as full. Its edges alone show no shape.
 const FEWEST_NEARLY_FULL_POINTS: usize = 100;
 
-/// What is wanted of the merges.
-#[derive(Clone, Copy, Debug, Default)]
+/// What is wanted of the groups and the merges.
+#[derive(Clone, Debug, Default)]
 pub struct Merging {
-    /// Join the clusters into groups.
-    pub groups: Option<GroupCount>,
+    /// The number of groups at each of some nested levels.
+    pub levels: Vec<GroupCount>,
+    /// How fine an `auto` level is. It is 1 unless it is given.
+    pub resolution: Option<f64>,
     /// All merges of the clusters.
     pub wants_hierarchy: bool,
 }
 
-/// What was not wanted is `None`.
+/// What was not wanted is empty.
 #[derive(Clone, Debug, Default)]
 pub struct Merged {
-    /// The points' groups.
-    pub groups: Option<Grouping>,
+    /// The points' groups at each level.
+    pub groups: Vec<Grouping>,
     /// All merges of the clusters.
     pub hierarchy: Option<Hierarchy>,
-    /// Why the number of groups is not the wanted one.
+    /// Why a number of groups is not the wanted one.
     pub notes: Vec<Note>,
 }
 
 impl Merging {
+    /// Fails if the resolution is out of range, or no level would heed it.
+    pub(crate) fn check(&self) -> Result<()> {
+        let message = match self.resolution {
+            Some(value) if !(value.is_finite() && value > 0.0) => {
+                format!("`resolution` must be a finite number above 0, but is {value}")
+            }
+            Some(_) if !self.levels.contains(&GroupCount::Auto) => {
+                "`resolution` needs an auto among the levels of `merge_to`".into()
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::usage(message).naming(["resolution", "merge_to"]))
+    }
+
     /// Clusters merge along the edges between their points, so each point must be in one that a point leads.
-    pub(crate) fn check(self, has_sites: bool, is_partial: bool) -> Result<()> {
+    pub(crate) fn check_members(&self, has_sites: bool, is_partial: bool) -> Result<()> {
         let reason = match (has_sites, is_partial) {
             (true, _) => "sites lead these",
             (_, true) => "a threshold with a count leaves points unassigned",
@@ -53,32 +65,39 @@ impl Merging {
             format!("{subject} needs each point in a cluster that a point leads, but {reason}")
         };
         match self {
-            Self { groups: Some(_), .. } => {
+            _ if !self.levels.is_empty() => {
                 Err(Error::usage(message("`merge_to`")).naming(["merge_to"]))
             }
-            Self { wants_hierarchy: true, .. } => Err(Error::usage(message("a tree of merges"))),
+            _ if self.wants_hierarchy => Err(Error::usage(message("a tree of merges"))),
             _ => Ok(()),
         }
     }
 
-    /// Joins the clusters along their edges; for all pairs, along those of a kNN graph.
-    pub fn run(self, data: &Dataset, clustering: &Clustering, cancel: &Cancel) -> Result<Merged> {
-        self.run_on(&Ranks::default().with_cancel(cancel.clone()), data, clustering)
+    /// Finds the groups along the edges; for all pairs, along those of a kNN graph. Only the
+    /// hierarchy needs a `clustering`.
+    pub fn run(
+        &self,
+        input: &Input,
+        clustering: Option<&Clustering>,
+        cancel: &Cancel,
+    ) -> Result<Merged> {
+        self.run_on(&Ranks::default().with_cancel(cancel.clone()), input, clustering)
     }
 
     pub(crate) fn run_on(
-        self,
+        &self,
         ranks: &Ranks,
-        data: &Dataset,
-        clustering: &Clustering,
+        Input { data, sites, .. }: &Input,
+        clustering: Option<&Clustering>,
     ) -> Result<Merged> {
-        if self.groups.is_none() && !self.wants_hierarchy {
+        self.check()?;
+        if self.levels.is_empty() && !self.wants_hierarchy {
             return Ok(Merged::default());
+        } else if self.wants_hierarchy && clustering.is_none() {
+            return Err(Error::usage("a tree of merges needs clusters"));
         }
-        self.check(
-            clustering.sites() > 0,
-            ranks.any(clustering.assignment().contains(&NO_EXEMPLAR)),
-        )?;
+        let is_partial = clustering.is_some_and(|found| found.assignment().contains(&NO_EXEMPLAR));
+        self.check_members(*sites > 0, ranks.any(is_partial))?;
         let (share, (points, edges)) = (data.share(), data.size());
         let (own, points, edges) = (points, share.whole_points(points), ranks.total(edges));
         let count = points.isqrt().clamp(FEWEST_NEIGHBOURS, MOST_NEIGHBOURS);
@@ -114,60 +133,33 @@ impl Merging {
         let (groups, hierarchy) = Merger::merge(
             ranks,
             &graph,
-            Some(clustering),
+            clustering,
             all_pairs,
-            self.groups.as_slice(),
-            1.0,
+            &self.levels,
+            self.resolution.unwrap_or(1.0),
             self.wants_hierarchy,
         )?;
-        let groups = groups.into_iter().next();
-        let note =
-            groups.as_ref().zip(self.groups).and_then(|(found, wanted)| explain(found, wanted));
-        Ok(Merged { groups, hierarchy, notes: note.into_iter().collect() })
+        let note = |(level, (found, &wanted))| {
+            let note = explain(found, wanted, !ranks.is_alone())?;
+            Some(if groups.len() > 1 { Note::AtLevel { level, note: note.into() } } else { note })
+        };
+        let notes = (1..).zip(groups.iter().zip(&self.levels)).filter_map(note).collect();
+        Ok(Merged { groups, hierarchy, notes })
     }
 }
 
-impl Dataset {
-    /// For each label, the point that is most similar to those with that label: by the metric for
-    /// points, and along shortest paths within the group for a graph. `labels` count from 0 without gaps.
-    pub fn centres(&self, labels: &[u32], cancel: &Cancel) -> Result<Vec<u32>> {
-        check_length("grouped points", self.size().0, labels.len())?;
-        let mut centres = vec![NO_EXEMPLAR; labels.len()];
-        for (i, &label) in (0..).zip(labels) {
-            let centre = centres.get_mut(label as usize);
-            *centre.ok_or_else(|| Error::input("there are more groups than points"))? = i;
-        }
-        let medoids = |pairs: &dyn AllPairs| {
-            let zeros = vec![0.0; labels.len()];
-            let exemplars = labels.iter().map(|&label| centres[label as usize]).collect();
-            pairs.medoids(&Assignment { exemplars, similarities: zeros.clone() }, &zeros)
-        };
-        let is_centre = match self {
-            Self::AllPairs(points) | Self::Neighbours(points, _) | Self::Paths(_, Some(points)) => {
-                medoids(&Pairs::new(points, cancel.clone()))?
-            }
-            Self::Graph(graph) if graph.is_full() => medoids(graph)?,
-            Self::Graph(graph) => Paths::new(graph, Length::of(graph, false), false)?
-                .with_cancel(cancel)
-                .centres(labels)?,
-            Self::Paths(paths, None) => paths.with_cancel(cancel).centres(labels)?,
-        };
-        let mut centres: Vec<_> =
-            (0..labels.len() as u32).filter(|&i| is_centre[i as usize]).collect();
-        centres.sort_by_key(|&i| labels[i as usize]);
-        Ok(centres)
-    }
-}
-
-fn explain(groups: &Grouping, wanted: GroupCount) -> Option<Note> {
+fn explain(groups: &Grouping, wanted: GroupCount, is_shared: bool) -> Option<Note> {
     let GroupCount::Given(wanted) = wanted else { return None };
     let (wanted, count, fragments) = (wanted.get(), groups.sizes().len(), groups.fragments());
+    let points = groups.sizes().iter().sum();
     if fragments > 0 && count - fragments == wanted {
         let points = groups.sizes()[wanted..].iter().sum();
         Some(Note::Fragments { fragments, points, wanted })
     } else if count > wanted {
         Some(Note::TooManyComponents { components: count, wanted })
+    } else if points < wanted {
+        Some(Note::TooFewPoints { points, wanted })
     } else {
-        (count < wanted).then_some(Note::TooFewClusters { clusters: count, wanted })
+        (count < wanted).then_some(Note::TooFewGroups { groups: count, wanted, is_shared })
     }
 }

@@ -46,7 +46,9 @@ pub enum Note {
     Silhouette(Option<Silhouette>),
     TooManyComponents { components: usize, wanted: usize },
     Fragments { fragments: usize, points: usize, wanted: usize },
-    TooFewClusters { clusters: usize, wanted: usize },
+    TooFewPoints { points: usize, wanted: usize },
+    TooFewGroups { groups: usize, wanted: usize, is_shared: bool },
+    AtLevel { level: usize, note: Box<Note> },
     ScoredAt { preference: f64 },
     Kept { exemplars: usize },
     Candidates { count: usize },
@@ -299,10 +301,17 @@ impl fmt::Display for Note {
                 f,
                 "no edge links {fragments} small components of {points} points in all to the rest, so they are further groups after the {wanted}"
             ),
-            Self::TooFewClusters { clusters, wanted } => write!(
+            Self::TooFewPoints { points, wanted } => {
+                write!(f, "{wanted} groups cannot be made from {}", counted(points, "point"))
+            }
+            Self::TooFewGroups { groups, wanted, is_shared: true } => write!(
                 f,
-                "there are only {clusters} clusters to make {wanted} groups from; raise the preference"
+                "several processes make groups of whole clusters, and found only {groups} of the {wanted}; raise the preference"
             ),
+            Self::TooFewGroups { groups, wanted, .. } => {
+                write!(f, "only {groups} of the {wanted} groups were found")
+            }
+            Self::AtLevel { level, ref note } => write!(f, "at level {level}, {note}"),
             Self::ScoredAt { preference } => write!(
                 f,
                 "both are scored at the preference {}, which may not be the one that they used",

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::job::Job;
 use crate::leaders::Leaders;
+use crate::levels::Levels;
 use crate::merging::Merging;
 use crate::representatives::Representatives;
 use crate::request::Request;
@@ -55,7 +56,12 @@ impl Request {
             priorities: numbers("priority", ValueKind::PRIORITIES, &self.priority)?,
             weights: numbers("weights", ValueKind::WEIGHTS, &self.weights)?,
             labels: self.read_labels()?,
-            merging: Merging { groups: self.merge_to, wants_hierarchy: self.hierarchy },
+            merging: Merging {
+                levels: self.merge_to.iter().flat_map(Levels::counts).copied().collect(),
+                resolution: self.resolution,
+                wants_hierarchy: self.hierarchy,
+            },
+            wants_centres: self.group_centers || self.priority.is_some() && self.within.is_none(),
             wants_silhouette: self.silhouette,
             wants_history: self.details,
             wants_assignments: self.assignments,

@@ -73,7 +73,7 @@ impl Run {
         let weights = self.weights.as_ref().map(Weights::values);
         let weights = weights.map(|values| share.on_first(ranks, values.len(), |i| values[i]));
         let names = self.input.names.on_first(ranks, &share);
-        let groups = self.groups.map(|groups| groups.on_first(ranks, &share));
+        let groups = self.groups.into_iter().map(|level| level.on_first(ranks, &share)).collect();
         if !ranks.is_first() {
             return Ok(None);
         }

@@ -2,7 +2,7 @@
 
 use sparse_ap::share::Ranks;
 use sparse_ap_driver::Within;
-use sparse_ap_io::{Missing, PerPoint, ValueKind};
+use sparse_ap_io::PerPoint;
 
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
@@ -36,13 +36,7 @@ impl Representatives {
             None if input.quantity == Quantity::Distances => 0.0 - self.threshold,
             None => self.threshold,
         };
-        let last = Missing::Value(f64::NEG_INFINITY);
-        let priorities = match priorities {
-            Some(given) => {
-                input.leader_numbers(ranks, given, ValueKind::PRIORITIES, last, notes)?
-            }
-            None => Vec::new(),
-        };
+        let priorities = input.priorities(ranks, priorities, notes)?;
         Ok(Within { similarity, is_distinct: self.is_distinct, priorities })
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sparse_ap::{GroupCount, Preference};
+use sparse_ap::Preference;
 use sparse_ap_driver::Preset;
 use sparse_ap_io::{
     Condition, FeatureOptions, GraphFormat, GraphOptions, IdList, Needs, Sense, TextOptions,
@@ -12,6 +12,7 @@ use sparse_ap_points::{Links, Metric};
 
 use crate::argument::{Argument, FromArgument};
 use crate::error::{Error, Result};
+use crate::levels::Levels;
 use crate::setting::Setting;
 
 /// What an option cannot do without.
@@ -152,10 +153,12 @@ options! {
     within: Option<f64>,
     /// No two exemplars are within the threshold of each other.
     distinct: bool => [With("within")],
-    /// Where the count allows a choice, points with a higher one lead.
-    priority: Option<Argument> => [With("within")],
-    /// Also joins the clusters into groups.
-    merge_to: Option<GroupCount>,
+    /// Where the count allows a choice, points with a higher one lead. They also stand for their groups.
+    priority: Option<Argument>,
+    /// Also finds groups, at one level or at several nested ones.
+    merge_to: Option<Levels>,
+    /// Above 1 an `auto` level has finer groups, and below 1 coarser ones.
+    resolution: Option<f64> => [With("merge_to")],
     /// The preferences of a sweep.
     tried: Vec<Preference>,
     /// How many preferences a sweep chooses, if none are `tried`.
@@ -186,6 +189,8 @@ options! {
     labels: Option<Argument>,
     /// Also rates the clusters by their silhouette.
     silhouette: bool => [Features],
+    /// Also gives the groups' central points, as a `priority` without `within` does.
+    group_centers: bool => [With("merge_to")],
     /// Also gives all merges of the clusters.
     hierarchy: bool,
     /// Also gives the scores of each iteration.
@@ -206,6 +211,10 @@ impl Request {
                     return Err(error.naming([name, other]));
                 }
             }
+        }
+        if self.priority.is_some() && self.within.is_none() && self.merge_to.is_none() {
+            let error = Error::usage("`priority` needs `within` or `merge_to`");
+            return Err(error.naming(["priority", "within", "merge_to"]));
         }
         self.check_sites()?;
         if let Some(base @ 2..) = self.index_base {

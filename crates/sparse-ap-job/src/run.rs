@@ -36,8 +36,10 @@ pub struct Run {
     pub silhouette: Option<Silhouette>,
     /// All merges of the clusters.
     pub hierarchy: Option<Hierarchy>,
-    /// The points' groups.
-    pub groups: Option<Grouping>,
+    /// The points' groups at each level.
+    pub groups: Vec<Grouping>,
+    /// The central point of each group at each level.
+    pub centres: Vec<Vec<u32>>,
     /// The points' known classes.
     pub labels: Option<Labels>,
     /// The input's notes, and then the run's own.
@@ -56,10 +58,10 @@ impl Run {
         preferences_of_leaders(&self.outcome)
     }
 
-    /// How well the groups, or without them the clusters, match the known classes.
+    /// How well the first level's groups, or without them the clusters, match the known classes.
     pub fn agreement(&self) -> Result<Option<Agreement>> {
         let Some(labels) = &self.labels else { return Ok(None) };
-        match &self.groups {
+        match self.groups.first() {
             Some(groups) => Agreement::new(labels, groups.labels()),
             None => Agreement::new(labels, &self.outcome.clustering.member_labels()),
         }

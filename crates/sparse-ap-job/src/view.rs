@@ -43,7 +43,7 @@ impl Run {
     /// The view for its plots and its report.
     pub fn view(&self) -> View<'_> {
         View {
-            groups: self.groups.as_ref().map(Grouping::labels),
+            groups: self.groups.first().map(Grouping::labels),
             hierarchy: self.hierarchy.as_ref(),
             labels: self.labels.as_ref(),
             ..View::new(&self.input, &self.outcome.clustering)

@@ -53,6 +53,18 @@ impl Input {
         agree(ranks, weights)
     }
 
+    /// Each point's priority, or none at all if none are `given`. Points left out come last.
+    pub(crate) fn priorities(
+        &self,
+        ranks: &Ranks,
+        given: Option<&PerPoint<f64>>,
+        notes: &mut Vec<Note>,
+    ) -> Result<Vec<f64>> {
+        let Some(given) = given else { return Ok(Vec::new()) };
+        let last = Missing::Value(f64::NEG_INFINITY);
+        self.leader_numbers(ranks, given, ValueKind::PRIORITIES, last, notes)
+    }
+
     /// The `given` number of each point, or of each site. The points before the sites then get a
     /// finite one that means nothing. Ids that are not in the input are counted in `notes`.
     pub(crate) fn leader_numbers(

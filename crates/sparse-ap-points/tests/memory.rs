@@ -66,7 +66,7 @@ fn every_allocation_that_grows_with_the_pairs_fails_with_an_error() {
     let reach = Reach { clusters: Some(3), ..Reach::default() };
     assert_fails_cleanly("kcenter", || kcenter_graph(&graph, reach, cancel));
     let paths = Paths::new(&graph, Length::Distance, false).unwrap();
-    assert_fails_cleanly("centres", || paths.centres(&[0; POINTS]));
+    assert_fails_cleanly("centres", || paths.centres(&[0; POINTS], &[0.0; POINTS]));
     let classic = Options { preset: Preset::Matlab, max_iterations: Some(2), ..Options::default() };
     assert_fails_cleanly("classic", || cluster(&graph, &classic));
     let distinct = Within { is_distinct: true, ..Within::new(-3.0) };

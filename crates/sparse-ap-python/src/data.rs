@@ -11,7 +11,7 @@ use sparse_ap::Clustering;
 use sparse_ap::memory::copied;
 use sparse_ap_io::{Labels, Names, read_choices};
 use sparse_ap_job::{
-    Field, Fields, Input, Merged, Note, Quantity, Request, Vocabulary, clustering_fields,
+    Field, Fields, Input, Job, Merged, Note, Quantity, Request, Vocabulary, clustering_fields,
     cover_fields, sweep_fields,
 };
 
@@ -148,8 +148,9 @@ impl Data {
         let (py, input, clustering) = (options.py(), self.input.clone(), clusters.0.clone());
         let merging = request(&options)?.job().map_err(exception)?.merging;
         let Merged { groups, hierarchy, notes } =
-            run(py, threads, move |cancel| merging.run(&input.data, &clustering, cancel))?;
-        let groups = groups.map_or(Field::Absent, |groups| Field::Indices(groups.labels().into()));
+            run(py, threads, move |cancel| merging.run(&input, Some(&clustering), cancel))?;
+        let groups =
+            groups.first().map_or(Field::Absent, |groups| Field::Indices(groups.labels().into()));
         Ok((self.with_notes(py, vec![("groups", groups)], &notes)?, hierarchy.map(Tree)))
     }
 
@@ -161,7 +162,10 @@ impl Data {
         threads: usize,
     ) -> PyResult<Bound<'py, PyArray1<i64>>> {
         let (input, labels) = (self.input.clone(), labels.to_points(py, threads)?);
-        Ok(indices(py, &run(py, threads, move |cancel| input.data.centres(&labels, cancel))?))
+        Ok(indices(
+            py,
+            &run(py, threads, move |cancel| Job::default().centres(&input, &labels, cancel))?,
+        ))
     }
 
     fn silhouette(

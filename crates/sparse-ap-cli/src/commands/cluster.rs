@@ -4,10 +4,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use sparse_ap::GroupCount;
 use sparse_ap::share::Ranks;
-use sparse_ap_job::Input;
-use sparse_ap_job::{Checkpoints, Error, Job, Request, Result, Run};
+use sparse_ap_job::{Checkpoints, Error, Input, Job, Levels, Request, Result, Run};
 
 use crate::input::{InputArgs, file};
 use crate::outputs::{ListArgs, Outputs, Product, TableArgs};
@@ -31,9 +29,17 @@ pub struct Args {
     pub solver: SolverArgs,
     #[command(flatten)]
     within: WithinArgs,
-    /// Also join neighbouring clusters into K groups of any shape, or with auto as many as the data suggests
-    #[arg(long, value_name = "K|auto", help_heading = "Choosing the clusters")]
-    merge_to: Option<GroupCount>,
+    /// Also find K groups of any shape, or with auto as many as the data suggests. A list gives nested levels
+    #[arg(long, value_name = "K|auto,...", help_heading = "Choosing the clusters")]
+    merge_to: Option<Levels>,
+    /// With --merge-to auto: above 1 gives finer groups, and below 1 coarser ones
+    #[arg(
+        long,
+        value_name = "R",
+        allow_negative_numbers = true,
+        help_heading = "Choosing the clusters"
+    )]
+    resolution: Option<f64>,
     #[command(flatten)]
     table: TableArgs,
     #[command(flatten)]
@@ -62,7 +68,7 @@ struct Extras {
     /// What `assign` needs to place new points, as JSON
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
-    /// A row for each group, with its most central point and its size
+    /// A row for each group, with its central point and its size
     #[arg(long, value_name = "FILE", requires = "merge_to")]
     groups: Option<PathBuf>,
     /// All merges of the clusters, as a SciPy linkage table
@@ -136,7 +142,9 @@ impl Args {
             within: self.within.within,
             distinct: self.within.distinct,
             priority: file(&self.within.priority),
-            merge_to: self.merge_to,
+            merge_to: self.merge_to.clone(),
+            resolution: self.resolution,
+            group_centers: self.extras.groups.is_some(),
             hierarchy: [linkage, newick, dendrogram_plot].iter().any(|path| path.is_some())
                 || self.merge_to.is_some() && report.is_some(),
             silhouette: self.extras.silhouette,
@@ -150,6 +158,14 @@ impl Args {
     pub fn job(&self) -> Result<Job> {
         if self.extras.model.is_some() && !self.input.has_points() {
             return Err(Error::usage("--model needs --points"));
+        }
+        if self.within.priority.is_some()
+            && self.within.within.is_none()
+            && self.extras.groups.is_none()
+        {
+            return Err(Error::usage(
+                "--priority needs --within, or --merge-to and --groups, whose central points it chooses",
+            ));
         }
         let checkpoints = |path: &PathBuf| Checkpoints {
             path: path.clone(),

@@ -7,6 +7,7 @@ pub(crate) mod content;
 pub(crate) mod coordinates;
 pub(crate) mod data_frame;
 pub(crate) mod filter;
+pub(crate) mod levels;
 pub(crate) mod merged;
 pub(crate) mod parquet;
 pub(crate) mod request;

@@ -68,7 +68,7 @@ fn the_library_agrees_with_the_table() {
             "netsim": clustering.scores().netsim,
             "dpsim": clustering.scores().dpsim,
             "assignment": Vec::from_iter(clustering.choices().iter().map(|k| k.checked_add(1))),
-            "groups": run.groups.as_ref().map(|groups| groups.labels()),
+            "groups": run.groups.first().map(|groups| groups.labels()),
             "notes": Vec::from_iter(run.notes.iter().map(ToString::to_string)),
         });
         table::assert_as_expected(&case, &found);

@@ -346,9 +346,13 @@ fn a_fault_that_one_rank_sees_is_told_as_one_process_tells_it() {
 fn clusters_merge_into_the_groups_of_one_process() {
     let files = Files::new(&rings(1500, 6, |i| i.to_string()), 1);
     for groups in ["3", "auto"] {
-        let merging = Merging { groups: groups.parse().ok(), wants_hierarchy: true };
+        let merging = Merging {
+            levels: vec![groups.parse().unwrap()],
+            resolution: None,
+            wants_hierarchy: true,
+        };
         let [alone, shared] = files.both(&Job { merging, ..Job::default() }, 4);
-        let [theirs, ours] = [&alone, &shared].map(|run| run.groups.as_ref().unwrap());
+        let [theirs, ours] = [&alone, &shared].map(|run| &run.groups[0]);
         assert!(ours.sizes() == [750, 450, 300] || groups == "auto" && theirs.sizes().len() > 3);
         assert!(groups == "auto" || adjusted_rand_index(theirs.labels(), ours.labels()) == Ok(1.0));
         assert_eq!(ours.sizes().iter().sum::<usize>(), ours.labels().len());

@@ -250,15 +250,18 @@ impl Paths {
     }
 
     /// Marks the most central of the points with each label. Labels are below the number of points.
+    /// The `preferences` are 0, or `-inf` for a point that is not to be chosen.
     #[doc(hidden)]
-    pub fn centres(&self, labels: &[u32]) -> Result<Vec<bool>, Error> {
+    pub fn centres(&self, labels: &[u32], preferences: &[f64]) -> Result<Vec<bool>, Error> {
         // The point with the most edges is unlikely to lie in a splinter of its group.
         let degree = |i: u32| self.rows.span(self.order.numbers[i as usize] as usize).len();
         let mut points: Vec<_> = (0..self.points() as u32).collect();
-        points.par_sort_by_cached_key(|&i| (labels[i as usize], Reverse(degree(i))));
+        points.par_sort_by_cached_key(|&i| {
+            (labels[i as usize], preferences[i as usize] < 0.0, Reverse(degree(i)))
+        });
         points.dedup_by_key(|i| labels[*i as usize]);
         let starts: Vec<_> = points.into_iter().map(|i| (i, f64::INFINITY)).collect();
-        self.improved(labels, &starts, &vec![0.0; self.points()], |_| 1.0)
+        self.improved(labels, &starts, preferences, |_| 1.0)
     }
 
     /// For each of `starts`, a point and the cost of the paths to it, marks a better medoid of the

@@ -65,6 +65,25 @@ def families(points: int, pairs: int) -> sparse.csr_array:
     return undirected(points, (shuffled[first], shuffled[second]), scores)
 
 
+def communities(points: int) -> Integers:
+    """Each point's planted community. Their sizes follow a power law from 20 to about 2,000."""
+    rng = np.random.default_rng(9)
+    sizes = np.geomspace(20, 2000, 1000).astype(int)[rng.integers(1000, size=points // 20)]
+    return rng.permutation(np.repeat(np.arange(len(sizes)), sizes)[:points])
+
+
+def network(points: int) -> sparse.csr_array:
+    """Heavy-tailed degrees and about 6.5 unweighted edges per point, 72% within `communities`."""
+    rng = np.random.default_rng(10)
+    labels = communities(points)
+    degrees = (5 + 5 * rng.pareto(1.5, points)).clip(max=5000).astype(int)
+    ends = np.repeat(np.arange(points), degrees)
+    # Each end pairs with a random one of its pool: its own community's, or the common one.
+    pools = np.where(rng.random(len(ends)) < 0.75, labels[ends], -1)
+    ends = ends[np.lexsort((rng.random(len(ends)), pools))][: len(ends) // 2 * 2]
+    return undirected(points, (ends[::2], ends[1::2]), np.ones(len(ends) // 2))
+
+
 def full(features: Floats) -> sparse.csr_array:
     return sparse.csr_array(-cdist(features, features, "sqeuclidean"))
 
@@ -103,6 +122,8 @@ GRAPHS: dict[str, Callable[[Path], sparse.csr_array]] = {
     "knn-50m": lambda _: knn(blobs(500_000, 4), 100),
     "knn-100m": lambda _: knn(blobs(5_000_000, 4), 20),
     "heavy-tailed-20m": lambda _: heavy_tailed(1_000_000, 10_000_000),
+    "network-100k": lambda _: network(100_000),
+    "network-1m": lambda _: network(1_000_000),
     "knn-200m": lambda _: knn(blobs(10_000_000, 3), 20),
 }
 

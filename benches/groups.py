@@ -1,22 +1,27 @@
-"""Groups against known labels, and shortest paths against all pairs."""
+"""Groups against known labels and beside Leiden, and their speed beside the fastest peers."""
 
 import random
 import shutil
-from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
+import cluster_libreville
 import igraph
 import networkit
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.spatial.distance import cdist
-from sklearn.datasets import load_breast_cancer, load_digits, make_swiss_roll
 from sklearn.metrics import adjusted_rand_score
 
 import graphs
 import sparse_ap
+from graphs import Integers
 from harness import Setup, head, measured, ours, row, timed
+
+SEEDS = range(3)
+# A group below this share of the mean size does not count towards Leiden's K: a network's small
+# components alone often outnumber its labels.
+CRUMB = 1 / 20
 
 
 def groups_of(setup: Setup, *words: object) -> pd.Series:
@@ -26,21 +31,122 @@ def groups_of(setup: Setup, *words: object) -> pd.Series:
     return table.set_index("point").group
 
 
+def groups_in_order(setup: Setup, path: Path, count: int | str) -> Integers:
+    """Each point's group, where the ids count from 0."""
+    return groups_of(setup, path, "--merge-to", count).rename(int).sort_index().to_numpy()
+
+
+def links_of(path: Path) -> sparse.csr_array:
+    """A graph as the peers take it. Negated distances become counts: 2 for a mutual pair."""
+    if path.suffix != ".npz":
+        ends = np.loadtxt(path, dtype=np.int64).T
+        return graphs.undirected(ends.max() + 1, (ends[0], ends[1]), np.ones(ends.shape[1]))
+    graph = sparse.csr_array(sparse.load_npz(path), dtype=float)
+    if graph.min() >= 0:
+        return graph.maximum(graph.T)
+    graph.data[:] = 1
+    return graph + graph.T
+
+
+class Leiden:
+    """igraph's Leiden on modularity, run to convergence."""
+
+    def __init__(self, links: sparse.csr_array) -> None:
+        pairs = sparse.triu(links).tocoo()
+        self.graph = igraph.Graph(links.shape[0], np.c_[pairs.row, pairs.col])
+        self.weights = pairs.data.tolist()
+
+    def modularity(self, groups: Integers) -> float:
+        return self.graph.modularity(groups.tolist(), self.weights)
+
+    def groups(self, seed: int, resolution: float = 1.0) -> Integers:
+        random.seed(seed)
+        found = self.graph.community_leiden("modularity", self.weights, resolution, n_iterations=-1)
+        return np.array(found.membership)
+
+    def tuned(self, seed: int, count: int) -> Integers:
+        """The groups nearest to `count` in number, by bisecting the resolution's logarithm."""
+        low, high, tries = -4.0, 4.0, []
+        for _ in range(14):
+            middle = (low + high) / 2
+            groups = self.groups(seed, 10**middle)
+            shares = np.bincount(groups) * count / len(groups)
+            # At a high resolution all groups become crumbs, which must not pass for too few.
+            excess = ((shares >= CRUMB).sum() if shares.max() >= 0.5 else len(shares)) - count
+            tries.append((abs(excess), groups))
+            if excess == 0:
+                break
+            low, high = (low, middle) if excess > 0 else (middle, high)
+        return min(tries, key=lambda attempt: attempt[0])[1]
+
+
+def scores(setup: Setup, path: Path, labels: Integers) -> dict[str, float]:
+    """Our adjusted Rand index and Leiden's, without K and given K. A negative label is unknown."""
+
+    def index(*results: Integers) -> float:
+        return np.mean([adjusted_rand_score(labels[known], found[known]) for found in results])
+
+    known = labels >= 0
+    count = len(set(labels[known]))
+    leiden = Leiden(links_of(path))
+    auto, theirs = groups_in_order(setup, path, "auto"), [leiden.groups(seed) for seed in SEEDS]
+    their_modularity = np.mean([leiden.modularity(groups) for groups in theirs])
+    return {
+        "auto": index(auto),
+        "Leiden": index(*theirs),
+        "share of its modularity": leiden.modularity(auto) / their_modularity,
+        "given K": index(groups_in_order(setup, path, count)),
+        "Leiden tuned to K": index(*(leiden.tuned(seed, count) for seed in SEEDS)),
+    }
+
+
+def compare(setup: Setup, folder: Path) -> None:
+    """A table of `scores` for each `NAME.labels` and its `NAME.npz` or `NAME.edges`, or `.gz`."""
+    files = {path.name.removesuffix(".gz"): path for path in sorted(folder.iterdir())}
+    names = [name.removesuffix(".labels") for name in files if name.endswith(".labels")]
+    rows = {}
+    for name in sorted(set(names) & set(setup.chosen(names))):
+        path = files.get(f"{name}.npz") or files[f"{name}.edges"]
+        rows[name] = scores(setup, path, np.loadtxt(files[f"{name}.labels"], dtype=np.int64))
+    table = pd.DataFrame.from_dict(rows, orient="index")
+    parts = {"mean": table}
+    if "peers.csv" in files:
+        stored = pd.read_csv(files["peers.csv"], index_col="set")
+        table["Paris at K"] = stored.paris_at_k.reindex(table.index)
+        parts |= {f"mean of {kind}": part for kind, part in table.groupby(stored.kind)}
+    head(folder.name, *table.columns)
+    for name, figures in [*table.iterrows(), *((k, part.mean()) for k, part in parts.items())]:
+        row(name, *(f"{figure:.3f}" for figure in figures))
+
+
+def networks(setup: Setup) -> None:
+    """The adjusted Rand index and modularity on real networks."""
+    compare(setup, setup.data / "networks")
+
+
 def labelled(setup: Setup) -> None:
-    """The adjusted Rand index on graphs with known labels, beside the peers' stored figures."""
-    folder = setup.data / "labelled"
-    table = pd.read_csv(folder / "peers.csv", index_col="set")
-    for name, count in table.groups.items():
-        labels = np.loadtxt(folder / f"{name}.labels.gz")
-        for column, wanted in [("--merge-to K", count), ("auto", "auto")]:
-            found = groups_of(setup, folder / f"{name}.npz", "--merge-to", wanted).to_numpy()
-            table.loc[name, column] = adjusted_rand_score(labels[labels >= 0], found[labels >= 0])
-    columns = ["--merge-to K", "leiden_at_k", "paris_at_k", "auto", "leiden"]
-    head("set", *columns)
-    means = {"mean": table, "mean of general": table[table.kind == "general"]}
-    rows = [*table[columns].iterrows(), *((k, part[columns].mean()) for k, part in means.items())]
-    for name, scores in rows:
-        row(name, *(f"{score:.2f}" for score in scores))
+    """The adjusted Rand index and modularity on kNN graphs, with the stored figures of Paris."""
+    compare(setup, setup.data / "labelled")
+
+
+def further(setup: Setup) -> None:
+    """The adjusted Rand index and modularity on the labelled graphs of `--sets`."""
+    for folder in setup.sets:
+        compare(setup, folder)
+
+
+def cells(setup: Setup) -> None:
+    """Groups of cells from scanpy's connectivities. A small one is below a fifth of the mean."""
+    path = setup.data / "cells" / "cbmc-conn.npz"
+    types = np.loadtxt(setup.data / "cells" / "cbmc-types.txt")
+    leiden = Leiden(links_of(path))
+    head("groups", "adjusted Rand index", "Leiden's", "small groups", "Leiden's")
+    for count in ("auto", 50, 138):
+        peer = leiden.groups if count == "auto" else partial(leiden.tuned, count=count)
+        results = [groups_in_order(setup, path, count), *map(peer, SEEDS)]
+        index = [adjusted_rand_score(types, groups) for groups in results]
+        small = [np.mean(sizes < sizes.mean() / 5) for sizes in map(np.bincount, results)]
+        row(count, index[0], np.mean(index[1:]), f"{small[0]:.0%}", f"{np.mean(small[1:]):.0%}")
 
 
 def families(setup: Setup) -> None:
@@ -73,60 +179,21 @@ def louvain(graph: networkit.Graph) -> None:
 
 
 def communities(setup: Setup) -> None:
-    """Seconds to cluster and merge a graph in memory. The peers' graphs are built beforehand."""
-    head("graph", "50 groups", "auto", "igraph's Leiden", "NetworKit's Louvain")
-    for name in setup.chosen(["knn-1m", "knn-20m"]):
-        graph = sparse.load_npz(graphs.prepare(name, setup.work, setup.data)[0])
-        repeats = 3 if graph.nnz < 5e6 else 1
-        run = partial(sparse_ap.cluster, graph, affinity="precomputed")
-        seconds = [timed(partial(run, n_groups=count), repeats)[1] for count in (50, "auto")]
-        pattern = sparse.csr_array((np.ones(graph.nnz), graph.indices, graph.indptr), graph.shape)
-        pairs = sparse.triu(pattern + pattern.T).tocoo()
-        network = igraph.Graph(graph.shape[0], np.c_[pairs.row, pairs.col])
-        random.seed(0)
-        leiden = partial(network.community_leiden, "modularity", pairs.data.tolist())
-        seconds += [timed(leiden, repeats)[1]]
-        other = networkit.Graph(graph.shape[0], weighted=True)
+    """Seconds from a graph in memory to groups. The peers' graphs are built beforehand."""
+    peers = ["NetworKit's PLM", "sc-cluster-libreville"]
+    head("graph", "groups", "`groups`", "`cluster`", *peers, "lead of `groups`")
+    for name in setup.chosen(["knn-1m", "knn-20m", "network-100k", "network-1m"]):
+        path = graphs.prepare(name, setup.work, setup.data)[0]
+        graph, links = sparse.load_npz(path), links_of(path)
+        pairs = sparse.triu(links).tocoo()
+        other = networkit.Graph(links.shape[0], weighted=links.max() > 1)
         other.addEdges((pairs.data, (pairs.row.astype(np.uint64), pairs.col.astype(np.uint64))))
-        seconds += [timed(partial(louvain, other), repeats)[1]]
-        row(name, *seconds)
-
-
-def point_sets(setup: Setup) -> Iterator[tuple[str, graphs.Floats]]:
-    cancer = load_breast_cancer().data
-    yield "digits, 64-D", load_digits().data
-    yield "breast cancer, 30-D", (cancer - cancer.mean(axis=0)) / cancer.std(axis=0)
-    yield "blobs, 4-D", graphs.blobs(4000, 4, centres=8)
-    yield "cloud, 8-D", graphs.blobs(4000, 8, centres=1)
-    yield "Swiss roll", make_swiss_roll(4000, random_state=0)[0]
-    for name in ("pcb3038", "usa13509"):
-        if (path := setup.data / "points" / f"{name}.csv").exists():
-            yield name, np.asarray(pd.read_csv(path).iloc[:, -2:], float)
-    if (path := setup.data / "text" / "banking-embeddings.npy").exists():
-        yield "Banking77, 384-D", np.load(path)[::3].astype(float)
-
-
-def paths(setup: Setup) -> None:
-    """The true cost of the exemplars from a 15-NN graph, against that of ours from all pairs."""
-    cases = [(metric, count) for metric in ("l2", "sqeuclidean") for count in (20, 100)]
-    head("points", *(f"{metric}, K = {count}" for metric, count in cases))
-    table: list[list[float]] = []
-    for name, X in point_sets(setup):
-        table.append([])
-        for metric, count in cases:
-            run = partial(sparse_ap.cluster, X, affinity=metric, n_clusters=count)
-            distances = cdist(X, X[run(n_neighbors=15, paths=True).exemplars]).min(axis=1)
-            table[-1].append((distances ** (1 if metric == "l2" else 2)).sum() / -run().dpsim - 1)
-        row(name, *(f"{excess:+.1%}" for excess in table[-1]))
-    row("median", *(f"{excess:+.1%}" for excess in np.median(table, axis=0)))
-
-
-def long_paths(setup: Setup) -> None:
-    """The whole command under `--paths`, from text."""
-    head("graph", "options", "clusters", "s", "bytes per edge")
-    for name in setup.chosen(["knn-20m"]):
-        arrays, text = graphs.prepare(name, setup.work, setup.data)
-        edges = sparse.load_npz(arrays).nnz
-        for options in ("--clusters 100", "--clusters 10000", "-p auto"):
-            run = ours(setup, "cluster", text, "--paths", "--squared", *options.split())
-            row(name, f"`{options}`", run["clusters"], run["wall"], run["mb"] * 1e6 / edges)
+        leiden = partial(cluster_libreville.leiden, links, check_symmetry=False)
+        repeats = 5 if graph.nnz < 5e6 else 1
+        theirs = [timed(call, repeats)[1] for call in (partial(louvain, other), leiden)]
+        for count in ("auto", 50):
+            calls = [
+                partial(f, graph, n_groups=count) for f in (sparse_ap.groups, sparse_ap.cluster)
+            ]
+            seconds = [timed(call, repeats)[1] for call in calls]
+            row(name, count, *seconds, *theirs, f"{min(theirs) / seconds[0]:.1f}x")

@@ -21,6 +21,8 @@ class Setup:
     data: Path
     """Public data sets. Rows that need a missing one are left out."""
     only: list[str]
+    sets: list[Path]
+    """Further folders of labelled graphs."""
 
     def chosen(self, names: Iterable[str]) -> list[str]:
         return self.only or list(names)

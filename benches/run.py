@@ -10,6 +10,7 @@ import groups
 import languages
 import location
 import most
+import paths
 import points
 import ranks
 import reading
@@ -38,7 +39,9 @@ BENCHMARKS = [
     *(points.all_pairs, points.uneven, points.growth, points.million),
     *(points.neighbours, points.sparse_features),
     *(choosing.medoids, choosing.repeated, shapes.shapes),
-    *(groups.labelled, groups.families, groups.communities, groups.paths, groups.long_paths),
+    *(groups.networks, groups.labelled, groups.further, groups.cells, groups.families),
+    groups.communities,
+    *(paths.paths, paths.long_paths),
     *(languages.r_package, languages.r_features, languages.octave),
 ]
 
@@ -50,8 +53,9 @@ parser.add_argument(
 parser.add_argument("--work", type=Path, default=Path("target/bench"), help="where inputs are kept")
 parser.add_argument("--data", type=Path, default=Path("data"), help="public data sets")
 parser.add_argument("--only", nargs="+", default=[], help="the graphs or shapes to use")
+parser.add_argument("--sets", nargs="+", type=Path, default=[], help="folders of labelled graphs")
 arguments = parser.parse_args()
 arguments.work.mkdir(parents=True, exist_ok=True)
 for name in arguments.names:
     print(f"\n{name}: {by_name[name].__doc__}")
-    by_name[name](Setup(arguments.work, arguments.data, arguments.only))
+    by_name[name](Setup(arguments.work, arguments.data, arguments.only, arguments.sets))

@@ -90,11 +90,13 @@ fn describe_groups(levels: &[Grouping], summary: &mut Summary) -> String {
         true => format!(" in {groups} of {largest}"),
         false => format!(" in {groups} of {} to {largest}", grouped(min)),
     };
-    if !further.is_empty() {
-        let count = |level: &Grouping| level.sizes().len();
-        summary.set("group_counts", Vec::from_iter(levels.iter().map(count)));
-        let counts = Vec::from_iter(further.iter().map(count).map(grouped));
-        words += &format!(" (further levels: {})", counts.join("; "));
+    let mut counts = Vec::new();
+    for (level, groups) in (2..).zip(further) {
+        summary.set(&format!("groups{level}"), groups.sizes().len());
+        counts.push(format!("{} at level {level}", grouped(groups.sizes().len())));
+    }
+    if !counts.is_empty() {
+        words += &format!(" ({})", counts.join(", "));
     }
     words
 }
@@ -176,6 +178,7 @@ pub fn write_figures(
             notes: &run.notes,
             within: run.within,
             covers_most: run.covers_most(),
+            modularity: run.modularity(),
             figures: &Vec::from_iter((!run.history.is_empty()).then(convergence)),
             details: &details,
         };

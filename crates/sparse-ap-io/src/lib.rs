@@ -55,6 +55,6 @@ pub use setting::{GraphFormat, Sense, Setting};
 pub use tables::cells::Cells;
 pub use tables::coordinates::place_columns;
 pub use tables::data_frame::{DataFrame, Series};
-pub use tables::levels::{MOST_LEVELS, group_headings};
+pub use tables::levels::{MOST_LEVELS, StoredLevel, group_headings};
 pub use tables::sheet::{Escape, Sheet};
 pub use tables::text::sniff::TextOptions;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use sparse_ap::{Cancel, Edges, NO_EXEMPLAR, Vectors};
 use sparse_ap_io::{
     Array, DataFrame, Exemplar, Exemplars, Feature, FeatureOptions, GraphOptions, Model, Names,
-    OfferTable, read_offers,
+    OfferTable, StoredLevel, read_offers,
 };
 use sparse_ap_points::{Metric, Points, Space};
 
@@ -66,6 +66,16 @@ impl Assigned {
         let of = |&choice: &u32| of_targets.get(choice as usize).copied().unwrap_or(NO_EXEMPLAR);
         self.choices.iter().map(of).collect()
     }
+
+    /// The new points' groups at each of the `levels`. Groups that none can get are counted in `notes`.
+    pub fn groups(&self, levels: &[StoredLevel], notes: &mut Vec<Note>) -> Vec<Vec<u32>> {
+        for (place, level) in levels.iter().enumerate() {
+            let (groups, of) = (level.unreachable(), level.count);
+            let note = (groups > 0).then_some(Note::UnreachableGroups { groups, of });
+            notes.extend(note.map(|note| note.at_level(place, levels.len())));
+        }
+        levels.iter().map(|level| self.inherited(&level.groups)).collect()
+    }
 }
 
 /// New points that no longer depend on the user's memory, and what they are compared with.
@@ -98,6 +108,8 @@ pub struct Stored {
     pub earlier: Earlier,
     /// The number of each exemplar's cluster. A table skips those of sites without members.
     pub clusters: Vec<u32>,
+    /// The exemplars' groups.
+    pub levels: Vec<StoredLevel>,
     /// What does not hold for new points.
     pub notes: Vec<Note>,
 }
@@ -108,16 +120,18 @@ impl Stored {
         let model = Model::read(path)?;
         let clusters = (0..model.exemplars.len() as u32).collect();
         let notes = Vec::from_iter(model.had_limits.then_some(Note::LimitsNotKept));
+        let levels = model.levels.clone();
         let earlier = Earlier::of_model(model).map_err(|error| error.in_file(path))?;
-        Ok(Self { earlier, clusters, notes })
+        Ok(Self { earlier, clusters, levels, notes })
     }
 
     /// From the table that a clustering wrote, which does not say what its values were.
     pub fn read_result(path: &Path) -> Result<Self> {
-        let (Exemplars { names, are_negative }, clusters) = sparse_ap_io::read_exemplars(path)?;
+        let (Exemplars { names, are_negative }, clusters, levels) =
+            sparse_ap_io::read_exemplars(path)?;
         let targets = (0..names.len() as u32).collect();
         let old = OldPoints { names, has_ids: true, targets, distances: None, are_negative };
-        Ok(Self { earlier: Earlier::Graph(old), clusters, notes: Vec::new() })
+        Ok(Self { earlier: Earlier::Graph(old), clusters, levels, notes: Vec::new() })
     }
 }
 

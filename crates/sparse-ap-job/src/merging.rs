@@ -139,11 +139,10 @@ impl Merging {
             self.resolution.unwrap_or(1.0),
             self.wants_hierarchy,
         )?;
-        let note = |(level, (found, &wanted))| {
-            let note = explain(found, wanted, !ranks.is_alone())?;
-            Some(if groups.len() > 1 { Note::AtLevel { level, note: note.into() } } else { note })
+        let note = |(place, (found, &wanted))| {
+            Some(explain(found, wanted, !ranks.is_alone())?.at_level(place, groups.len()))
         };
-        let notes = (1..).zip(groups.iter().zip(&self.levels)).filter_map(note).collect();
+        let notes = groups.iter().zip(&self.levels).enumerate().filter_map(note).collect();
         Ok(Merged { groups, hierarchy, notes })
     }
 }

@@ -56,6 +56,7 @@ pub enum Note {
     Covered(Census),
     MostCovered { most: f64, census: Census },
     LimitsNotKept,
+    UnreachableGroups { groups: usize, of: usize },
 }
 
 /// Where a preference came from that the user did not give as a number.
@@ -83,6 +84,11 @@ pub enum Topic {
 }
 
 impl Note {
+    /// Names the level at this `place`, from 0, if there are several `levels`.
+    pub(crate) fn at_level(self, place: usize, levels: usize) -> Self {
+        if levels > 1 { Self::AtLevel { level: place + 1, note: self.into() } } else { self }
+    }
+
     /// What it is about.
     pub fn topic(&self) -> Topic {
         match self {
@@ -367,6 +373,10 @@ impl fmt::Display for Note {
                     "no result with as many exemplars covers more than {most}, and this one covers {own}"
                 )
             }
+            Self::UnreachableGroups { groups, of } => write!(
+                f,
+                "no exemplar lies in {groups} of the {of} groups, so no new point goes there; more clusters would reach them"
+            ),
             Self::LimitsNotKept => write!(
                 f,
                 "each new point goes to its best exemplar, so the limits that the earlier clusters had on their sizes are not kept"

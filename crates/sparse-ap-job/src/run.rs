@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sparse_ap::{Grouping, Hierarchy, Scores};
 use sparse_ap_driver::{Options, Outcome, Weights};
-use sparse_ap_io::{Labels, Model};
+use sparse_ap_io::{Labels, Model, StoredLevel};
 use sparse_ap_points::{Silhouette, Space};
 
 use crate::census::Census;
@@ -67,6 +67,11 @@ impl Run {
         }
     }
 
+    /// The modularity of the first level's groups.
+    pub fn modularity(&self) -> Option<f64> {
+        self.groups.first().map(Grouping::modularity)
+    }
+
     /// Whether it covers the most that a given number of exemplars can, and may leave points unassigned.
     pub fn covers_most(&self) -> bool {
         self.within.is_some() && self.options.clusters.is_some()
@@ -74,7 +79,10 @@ impl Run {
 
     /// What new points are compared with. `None` for a graph.
     pub fn model(&self) -> Option<Model<Space>> {
-        let mut model = self.input.model(self.outcome.clustering.exemplars())?;
+        let exemplars = self.outcome.clustering.exemplars();
+        let mut model = self.input.model(exemplars)?;
+        let stored = |level: &Grouping| StoredLevel::new(level.labels(), exemplars);
+        model.levels = self.groups.iter().map(stored).collect();
         model.had_limits = !self.options.sizes.is_empty();
         Some(model)
     }

@@ -33,6 +33,8 @@ pub struct Report<'a> {
     pub within: Option<f64>,
     /// Whether the number of exemplars within it was given, rather than to be the least.
     pub covers_most: bool,
+    /// The modularity of the view's groups.
+    pub modularity: Option<f64>,
     /// Figures that follow the report's own.
     pub figures: &'a [Figure],
     /// Labels and exact values.
@@ -103,6 +105,9 @@ impl Story {
         story.tell_clusters(view, report);
         story.tell_fits(fits, view.measure);
         story.tell_agreement(view)?;
+        story.rated.extend(report.modularity.map(|modularity| format!(
+            "The modularity of the groups is {modularity:.3}. It is near 1 if edges stay within many groups of like size, and 0 by chance."
+        )));
         if report.within.is_none() {
             story.rated.push(format!(
                 "The net similarity is {}. Among results at the same preference, higher is better.",
@@ -192,8 +197,7 @@ impl Story {
             groups.iter().for_each(|&group| sizes[group as usize] += 1);
             sizes.retain(|&size| size > 0);
             self.highlight(sizes.len(), "group");
-            self.found
-                .push(format!("Neighbouring clusters were joined into {}.", sized(sizes, "group")));
+            self.found.push(format!("The points also form {}.", sized(sizes, "group")));
         }
     }
 

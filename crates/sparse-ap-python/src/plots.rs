@@ -143,6 +143,7 @@ pub fn page(
                 figures: &figures,
                 details: &details,
                 covers_most,
+                ..Report::default()
             },
             cancel,
         )

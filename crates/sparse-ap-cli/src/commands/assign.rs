@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use sparse_ap::{Cancel, NO_EXEMPLAR};
-use sparse_ap_io::{Cells, Sheet};
+use sparse_ap_io::{Cells, Sheet, group_headings};
 use sparse_ap_job::{
     Assigned, Content, Earlier, Error, OldPoints, Prediction, Request, Result, Setting, Stored,
 };
@@ -60,15 +60,17 @@ impl Args {
             &[self.input.paths(&request), vec![earlier]].concat(),
             &[],
         )?;
-        let Stored { earlier, clusters, notes } = if self.model.is_some() {
+        let Stored { earlier, clusters, levels, mut notes } = if self.model.is_some() {
             Stored::read_model(earlier)?
         } else {
             Stored::read_result(earlier)?
         };
         let (Earlier::Features { names, .. } | Earlier::Graph(OldPoints { names, .. })) = &earlier;
         let (exemplars, content) = (names.clone(), Content::File(self.input.path.clone()));
-        let Assigned { names, choices, similarities } =
+        let found =
             Prediction::new(content, None, &request, earlier)?.run(&request, &Cancel::default())?;
+        let (clusters, groups) = (found.inherited(&clusters), found.groups(&levels, &mut notes));
+        let Assigned { names, choices, similarities } = found;
         if self.within.is_none()
             && let Some(point) = choices.iter().position(|&choice| choice == NO_EXEMPLAR)
         {
@@ -79,13 +81,15 @@ impl Args {
         }
         let known = || similarities.iter().filter(|similarity| !similarity.is_nan());
         let assigned = known().count();
-        let cluster = |&choice: &u32| clusters.get(choice as usize).copied().unwrap_or(NO_EXEMPLAR);
-        let columns = vec![
+        let mut columns = vec![
             ("point", Cells::Names(&names, (0..names.len() as u32).collect())),
             ("exemplar", Cells::Names(&exemplars, (&choices).into())),
-            ("cluster", Cells::Counts(choices.iter().map(cluster).collect())),
+            ("cluster", Cells::Counts(clusters.into())),
             ("similarity", Cells::Reals((&similarities).into())),
         ];
+        columns.extend(
+            group_headings().zip(groups.into_iter().map(|level| Cells::Counts(level.into()))),
+        );
         outputs.write_table(&Sheet { columns })?;
         let mut summary = Summary::noting(&notes);
         summary

@@ -1,8 +1,10 @@
 //! Reads results: ours, MMseqs2's and mcl's, MATLAB's and R's `idx`, and scikit-learn's labels with their centres.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use foldhash::HashSet;
+use serde_json::value::RawValue;
 use sparse_ap::NO_EXEMPLAR;
 
 use crate::arrays::numpy::Precision;
@@ -16,6 +18,7 @@ use crate::setting::Setting;
 use crate::tables::columns::{TableReader, drop_numbered_header};
 use crate::tables::content::FileContent;
 use crate::tables::data_frame::{DataFrame, Series};
+use crate::tables::levels::{StoredLevel, group_headings};
 use crate::tables::request::ReadPlan;
 use crate::tables::schema::Kind;
 use crate::tables::text::sniff::{TextOptions, sniff};
@@ -77,19 +80,19 @@ pub struct Exemplars {
     pub are_negative: bool,
 }
 
-/// Reads one of our tables, or pairs. It also gives the number that each exemplar's cluster has there.
-pub fn read_exemplars(path: &Path) -> Result<(Exemplars, Vec<u32>)> {
-    let Rows { pairs, clusters, similarities } =
-        reading(path, || match open(path, |_| false, false)? {
-            Saved::Named(rows) => Ok(rows),
-            _ => {
-                fail!(
-                    "this is not a result: it has neither the columns point and exemplar, nor pairs"
-                )
-            }
-        })?;
+/// Reads one of our tables, or pairs. It also gives the number that each exemplar's cluster has there,
+/// and the levels of groups, up to the first column that is missing or does not number them.
+pub fn read_exemplars(path: &Path) -> Result<(Exemplars, Vec<u32>, Vec<StoredLevel>)> {
+    let Rows { pairs, numbers: columns } = reading(path, || match open(path, |_| false, false)? {
+        Saved::Named(rows) => Ok(rows),
+        _ => {
+            fail!("this is not a result: it has neither the columns point and exemplar, nor pairs")
+        }
+    })?;
+    let [clusters, similarities] =
+        ["cluster", "similarity"].map(|name| columns.get(name).map_or(&[][..], Vec::as_slice));
     let (least, most) =
-        range(pairs.iter().zip(similarities).filter(|((i, k), _)| i != k).map(|row| row.1));
+        range(pairs.iter().zip(similarities).filter(|((i, k), _)| i != k).map(|row| *row.1));
     // A site has no row of its own. A point that leads has one, whose place orders the clusters.
     let mut rows: Vec<_> = (0..pairs.len()).filter(|&row| !pairs[row].1.is_empty()).collect();
     rows.sort_by_key(|&row| pairs[row].0 != pairs[row].1);
@@ -101,11 +104,23 @@ pub fn read_exemplars(path: &Path) -> Result<(Exemplars, Vec<u32>)> {
         None => (0..).zip(rows).collect(),
     };
     numbered.sort_unstable();
+    // A member may be in another group than its exemplar, so only the exemplar's own row tells.
+    let own = |&(_, row): &(u32, usize)| match &pairs[row] {
+        (point, exemplar) if point == exemplar => row as u32,
+        _ => NO_EXEMPLAR,
+    };
+    let own_rows: Vec<_> = numbered.iter().map(own).collect();
+    let level = |heading| {
+        let labels = whole_numbers(columns.get(heading)?.iter().copied().map(Some))?;
+        Some(StoredLevel::new(&labels, &own_rows))
+    };
+    let levels = group_headings().map_while(level).collect();
     let (numbers, ids) =
         numbered.into_iter().map(|(number, row)| (number, pairs[row].1.clone())).unzip();
     Ok((
         Exemplars { names: Names::from_texts(ids), are_negative: least < 0.0 && most <= 0.0 },
         numbers,
+        levels,
     ))
 }
 
@@ -121,13 +136,18 @@ enum Saved {
     Table(Box<dyn TableReader>),
 }
 
-/// The rows of a result. A column that the file lacks is empty, or has NaN.
+/// The rows of a result.
 #[derive(Default)]
 struct Rows {
     /// Each point with its exemplar, which is empty if it has none.
     pairs: Vec<(String, String)>,
-    clusters: Vec<f64>,
-    similarities: Vec<f64>,
+    /// Those of the [`number_headings`] that the file has, each with its column. A blank is NaN.
+    numbers: BTreeMap<&'static str, Vec<f64>>,
+}
+
+/// The columns of numbers that our tables may have.
+fn number_headings() -> impl Iterator<Item = &'static str> {
+    ["cluster", "similarity"].into_iter().chain(group_headings())
 }
 
 fn open(path: &Path, is_point: impl Fn(&str) -> bool, has_sites: bool) -> Result<Saved> {
@@ -162,29 +182,27 @@ fn open(path: &Path, is_point: impl Fn(&str) -> bool, has_sites: bool) -> Result
     let schema = table.schema();
     let holds_numbers =
         |&column: &usize| schema.is_numeric(column) || schema.kinds[column] == Kind::Empty;
-    let wanted = ["cluster", "similarity"].map(|name| schema.find(name).ok().filter(holds_numbers));
-    let numbers: Vec<_> = wanted.into_iter().flatten().collect();
-    let plan = ReadPlan::of_any(vec![point, exemplar], numbers.clone());
+    let find = |name| Some((name, schema.find(name).ok().filter(holds_numbers)?));
+    let (headings, columns): (Vec<_>, _) = number_headings().filter_map(find).unzip();
+    let plan = ReadPlan::of_any(vec![point, exemplar], columns);
     let read = table.read(&ReadPlan { blank_ids: vec![exemplar], ..plan })?;
-    let [clusters, similarities] = wanted.map(|column| {
-        let place = numbers.iter().position(|&own| Some(own) == column);
-        let cells = |place| read.numbers.iter().skip(place).step_by(numbers.len()).copied();
-        place.into_iter().flat_map(cells).collect::<Vec<_>>()
-    });
+    let column = |place| read.numbers.iter().skip(place).step_by(headings.len()).copied().collect();
+    let numbers = (0..).zip(&headings).map(|(place, &name)| (name, column(place))).collect();
     let mut pairs: Vec<_> = read.spellings(0).into_iter().zip(read.spellings(1)).collect();
     // A blank is read as NA, which is also a name. The row of an unassigned point has no number either.
-    for ((_, exemplar), cells) in pairs.iter_mut().zip(read.numbers.chunks(numbers.len().max(1))) {
+    let rows = read.numbers.chunks(headings.len().max(1));
+    for ((_, exemplar), cells) in pairs.iter_mut().zip(rows) {
         if exemplar == "NA" && cells.iter().all(|cell| cell.is_nan()) {
             exemplar.clear();
         }
     }
-    Ok(Saved::Named(Rows { pairs, clusters, similarities }))
+    Ok(Saved::Named(Rows { pairs, numbers }))
 }
 
 /// One of our tables, from a `.mat` file with a variable for each column.
 fn own_table(mut workspace: Workspace) -> Result<Box<dyn TableReader>> {
     let mut headings = vec!["point", "exemplar"];
-    headings.extend(["cluster", "similarity"].into_iter().filter(|name| workspace.has(name)));
+    headings.extend(number_headings().filter(|name| workspace.has(name)));
     let column = |&name: &&str| match workspace.take_texts(&[name]) {
         Some(texts) => Ok(texts.into()),
         None => Ok(Series::Numbers(workspace.take_dense(Some(name), &[])?.values)),
@@ -194,25 +212,25 @@ fn own_table(mut workspace: Workspace) -> Result<Box<dyn TableReader>> {
 }
 
 fn read_json(path: &Path) -> Result<Saved> {
-    #[derive(serde::Deserialize)]
-    struct JsonRow {
-        point: Box<serde_json::value::RawValue>,
-        exemplar: Box<serde_json::value::RawValue>,
-        cluster: Option<serde_json::Value>,
-        similarity: Option<f64>,
+    let bytes = ByteSource::open_any(path)?.0.into_bytes()?;
+    let objects: Vec<&RawValue> = serde_json::from_slice(&bytes).map_err(Error::new)?;
+    let mut rows = Rows::default();
+    for (row, object) in objects.iter().enumerate() {
+        let Ok(cells) = serde_json::from_str::<BTreeMap<String, &RawValue>>(object.get()) else {
+            fail!("row {} is no object with a point and its exemplar", row + 1)
+        };
+        let id = |name| {
+            let Some(raw) = cells.get(name) else { fail!("row {} has no {name}", row + 1) };
+            let text = serde_json::from_str::<Option<String>>(raw.get());
+            Ok(text.map_or_else(|_| raw.get().to_string(), Option::unwrap_or_default))
+        };
+        rows.pairs.push((id("point")?, id("exemplar")?));
+        for (name, raw) in number_headings().filter_map(|name| Some((name, cells.get(name)?))) {
+            let column = rows.numbers.entry(name).or_insert_with(|| vec![f64::NAN; objects.len()]);
+            column[row] = raw.get().parse().unwrap_or(f64::NAN);
+        }
     }
-    let rows: Vec<JsonRow> =
-        serde_json::from_slice(&ByteSource::open_any(path)?.0.into_bytes()?).map_err(Error::new)?;
-    let id = |raw: &serde_json::value::RawValue| {
-        let text = serde_json::from_str::<Option<String>>(raw.get());
-        text.map_or_else(|_| raw.get().to_string(), Option::unwrap_or_default)
-    };
-    let cluster = |row: &JsonRow| row.cluster.as_ref()?.as_f64();
-    Ok(Saved::Named(Rows {
-        pairs: rows.iter().map(|row| (id(&row.point), id(&row.exemplar))).collect(),
-        clusters: rows.iter().map(|row| cluster(row).unwrap_or(f64::NAN)).collect(),
-        similarities: rows.iter().map(|row| row.similarity.unwrap_or(f64::NAN)).collect(),
-    }))
+    Ok(Saved::Named(rows))
 }
 
 fn by_name(rows: &[(String, String)], names: &Names, sites: Option<&Names>) -> Result<Vec<u32>> {

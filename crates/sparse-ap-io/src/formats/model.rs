@@ -9,6 +9,7 @@ use crate::bytes::output::Output;
 use crate::bytes::source::ByteSource;
 use crate::error::{Error, Result, fail, reading};
 use crate::formats::features::Feature;
+use crate::tables::levels::StoredLevel;
 
 /// Version 1 is the same without `columns`.
 const VERSION: u32 = 2;
@@ -26,6 +27,9 @@ pub struct Model<S> {
     /// Whether the clusters had limits on their sizes.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub had_limits: bool,
+    /// The exemplars' groups at each level, if the run had any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<StoredLevel>,
 }
 
 /// The point that leads a cluster.
@@ -43,7 +47,14 @@ pub struct Exemplar {
 impl<S: Serialize + DeserializeOwned> Model<S> {
     /// A model of the current version.
     pub fn new(space: S, features: Vec<Feature>, exemplars: Vec<Exemplar>) -> Self {
-        Self { sparse_ap_model: VERSION, space, features, exemplars, had_limits: false }
+        Self {
+            sparse_ap_model: VERSION,
+            space,
+            features,
+            exemplars,
+            had_limits: false,
+            levels: Vec::new(),
+        }
     }
 
     /// Writes the current version.
@@ -64,6 +75,9 @@ impl<S: Serialize + DeserializeOwned> Model<S> {
                     "this model has version {}, and this program reads up to version {VERSION}",
                     model.sparse_ap_model
                 );
+            }
+            if model.levels.iter().any(|level| level.groups.len() != model.exemplars.len()) {
+                fail!("the model is corrupt: a level does not have a group for each exemplar");
             }
             Ok(model)
         })

@@ -55,9 +55,11 @@ fn begin(
     let pool = sparse_ap_job::pool(threads)?;
     let (content, names) = (content::content(x, &pool)?, x.names("names"));
     if caller == "predict" {
-        let earlier = model::earlier(own, &pool)?;
+        let (earlier, levels) = (model::earlier(own, &pool)?, model::levels(own));
         let new = pool.install(|| Prediction::new(content, names, &request, earlier))?;
-        return Background::start(threads, |cancel| question::predict(new, request, cancel));
+        return Background::start(threads, move |cancel| {
+            question::predict(new, &levels, request, cancel)
+        });
     }
     let mut source = pool.install(|| Source::new(content, &request))?.named(names);
     if request.has_site_rows {

@@ -3,7 +3,7 @@
 use extendr_api::prelude::*;
 use rayon::ThreadPool;
 use sparse_ap::NO_EXEMPLAR;
-use sparse_ap_io::{Exemplar, Feature, Model, Names};
+use sparse_ap_io::{Exemplar, Feature, Model, Names, StoredLevel};
 use sparse_ap_job::{Dataset, Earlier, Error, Field, Fields, Input, OldPoints, Quantity, Result};
 use sparse_ap_points::Space;
 
@@ -37,6 +37,17 @@ pub fn from_one(positions: &[i32]) -> Vec<u32> {
         .collect()
 }
 
+fn positions(vector: Option<&Robj>) -> Vec<u32> {
+    from_one(vector.and_then(Robj::as_integer_slice).unwrap_or_default())
+}
+
+/// The groups of the `targets`, from those of all old points at each of the `levels`.
+pub fn levels(arguments: &Arguments) -> Vec<StoredLevel> {
+    let targets = positions(arguments.get("targets"));
+    let levels = arguments.get("levels").and_then(Robj::as_list).unwrap_or_default();
+    levels.values().map(|labels| StoredLevel::new(&positions(Some(&labels)), &targets)).collect()
+}
+
 /// From the [`fields`]. After a graph, they come with its `size`, its `ids` and the `targets`.
 pub fn earlier(arguments: &Arguments, pool: &ThreadPool) -> Result<Earlier> {
     let Some(space) = arguments.read::<String>("space")? else {
@@ -44,9 +55,7 @@ pub fn earlier(arguments: &Arguments, pool: &ThreadPool) -> Result<Earlier> {
         return Ok(Earlier::Graph(OldPoints {
             has_ids: ids.is_some(),
             names: ids.unwrap_or(Names::Counted { first: 1, count }),
-            targets: from_one(
-                arguments.get("targets").and_then(Robj::as_integer_slice).unwrap_or_default(),
-            ),
+            targets: positions(arguments.get("targets")),
             distances: arguments.read("distances")?,
             are_negative: false,
         }));

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use sparse_ap::{Cancel, Clustering, Hierarchy};
-use sparse_ap_io::{Model, Names, Output};
+use sparse_ap_io::{Model, Names, Output, StoredLevel};
 use sparse_ap_job::{
     Argument, Field, Fields, Input, Note, Prediction, Purpose, Report, Request, Result, Run,
-    Source, clustering_fields, cover_fields, sweep_fields,
+    Source, clustering_fields, cover_fields, level_fields, sweep_fields,
 };
 use sparse_ap_points::{Metric, Space};
 
@@ -91,13 +91,19 @@ pub fn range(
     })
 }
 
-pub fn predict(new: Prediction, request: Request, cancel: &Cancel) -> Result<Answer> {
-    let assigned = new.run(&request, cancel)?;
+pub fn predict(
+    new: Prediction,
+    levels: &[StoredLevel],
+    request: Request,
+    cancel: &Cancel,
+) -> Result<Answer> {
+    let (assigned, mut notes) = (new.run(&request, cancel)?, Vec::new());
     let fields = vec![
+        ("groups", level_fields(assigned.groups(levels, &mut notes))),
         ("choice", Field::Indices(assigned.choices)),
         ("similarity", Field::Reals(assigned.similarities)),
     ];
-    Ok(Answer { fields, ids: Some(assigned.names), ..Answer::default() })
+    Ok(Answer { fields, ids: Some(assigned.names), notes, ..Answer::default() })
 }
 
 /// Adds the fields that every result has to its `own`.
@@ -148,8 +154,14 @@ fn tree(hierarchy: &Hierarchy) -> Fields {
 
 fn write_report(run: &Run, mut output: Output, cancel: &Cancel) -> Result<()> {
     let (within, covers_most) = (run.within, run.covers_most());
-    let report =
-        Report { title: "Clusters", notes: &run.notes, within, covers_most, ..Report::default() };
+    let report = Report {
+        title: "Clusters",
+        notes: &run.notes,
+        within,
+        covers_most,
+        modularity: run.modularity(),
+        ..Report::default()
+    };
     let page = run.view().report(&report, cancel)?;
     output.write_with(|_, writer| Ok(writer.write_all(page.as_bytes())?))?;
     Ok(Output::commit([output])?)

@@ -23,7 +23,8 @@ function [idx, netsim, dpsim, expref, unconverged, info] = apcluster(s, p, varar
 %     'clusters', K    exactly K exemplars
 %     'within', T      the fewest exemplars that leave no point beyond T; P must be []. It goes with
 %                      the switch 'distinct', and with 'priority', one number per point
-%     'merge_to', K    join the clusters into K groups, or with 'auto' as many as the data suggests
+%     'merge_to', K    also find K groups, or with 'auto' as many as the data suggests, finer at a
+%                      higher 'resolution'. A text such as '10,auto' adds the level GROUP2
 %     'paths'          the graph stands for all pairs by its shortest paths; see also 'squared' and
 %                      'directed'
 %     'weights', W     how many times each point counts

@@ -88,6 +88,8 @@ assert(apclusterK(chain, 1, 'paths', 'distances'), [3; 3; 3; 3; 3]);
 [~, netsim, ~, ~, ~, info] = apcluster(S, -0.5, 'merge_to', 2, 'certify');
 assert(info.group == info.group(1), x < 5);
 assert([info.upper_bound, max(info.cluster), max(info.group)], [netsim, 6, 2], 1e-6);
+[~, ~, ~, ~, ~, info] = apcluster(S, -0.5, 'merge_to', '1,2');
+assert([max(info.group), max(info.group2)], [1, 2]);
 fail('apcluster(S, -1, ''weights'', ''heavy'')', 'one number per point');
 
 confirm_recursive_rmdir(false);

@@ -35,6 +35,9 @@ request <- function(x, arguments) {
   options$distances <- first_of(wants_distances(arguments), input[["distances"]])
   options$points <- first_of(arguments$points, input[["points"]])
   options$columns <- first_of(input[["chosen"]], arguments$columns)
+  if (is.list(arguments$merge_to)) {
+    options$merge_to <- as.character(unlist(lapply(arguments$merge_to, as_ids)))
+  }
   options$hierarchy <- !is.null(arguments$merge_to)
   options$ids <- file_or_ids(as_ids(arguments$ids))
   options$sites <- if (is.null(sites)) as_file(arguments[["sites"]])

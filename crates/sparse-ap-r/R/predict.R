@@ -24,11 +24,19 @@ has_features <- function(result) {
   !is.null(result$model[["space"]])
 }
 
+refuse_level <- function(wanted, levels) {
+  if (!length(levels)) {
+    refuse("the result has no groups; give `merge_to`, such as merge_to = \"auto\"")
+  }
+  refuse("the result has no level `", wanted, "`, but only ", toString(levels))
+}
+
 predict.sparse_ap <- function(object, newdata, within = NULL, type = c("cluster", "group", "table"),
                               ...) {
-  type <- match.arg(type)
-  if (type == "group" && is.null(object$group)) {
-    refuse("the result has no groups; give `merge_to`, such as merge_to = \"auto\"")
+  levels <- group_levels(object)
+  type <- if (isTRUE(grepl("^group[0-9]+$", type))) type else match.arg(type)
+  if (!type %in% c("cluster", "table", names(levels))) {
+    refuse_level(type, names(levels))
   }
   if (missing(newdata)) {
     return(if (type == "table") as.data.frame(object) else object[[type]])
@@ -43,11 +51,15 @@ predict.sparse_ap <- function(object, newdata, within = NULL, type = c("cluster"
   arguments["within"] <- list(within)
   # A new point follows one of these: an exemplar, or any point if paths go on from there.
   targets <- unname(if (isTRUE(object$model$paths)) seq_along(object$cluster) else object$exemplars)
-  best <- if (has_features(object)) {
+  asked <- if (has_features(object)) {
     by_features(object$model, plain_if_dense(newdata), arguments)
   } else {
-    by_offers(object, targets, plain_if_dense(newdata), arguments)
+    by_offers(object, plain_if_dense(newdata), arguments)
   }
+  asked$own$targets <- as.integer(targets)
+  asked$own$levels <- if (type != "cluster") lapply(levels, as.integer)
+  best <- ask("predict", asked)
+  tell(best$notes)
   choice <- best$value$choice
   cluster <- if (isTRUE(object$model$paths)) object$cluster[choice] else choice
   table <- list(
@@ -55,7 +67,7 @@ predict.sparse_ap <- function(object, newdata, within = NULL, type = c("cluster"
     exemplar = leader_ids(object)[object$exemplars[cluster]], cluster = cluster,
     similarity = best$value$similarity
   )
-  table$group <- object$group[targets[choice]]
+  table <- c(table, best$value$groups)
   if (type != "table") {
     return(stats::setNames(table[[type]], best[["ids"]]))
   }
@@ -85,10 +97,10 @@ by_features <- function(model, x, arguments) {
   if (!is.character(x) && !isTRUE(arguments$id_column %in% c(colnames(x), seq_len(NCOL(x))))) {
     arguments["id_column"] <- list(NULL)
   }
-  assigned(x, arguments, c(model[c("space", "rows", "places")], list(headings = model$headings)))
+  new_points(x, arguments, c(model[c("space", "rows", "places")], list(headings = model$headings)))
 }
 
-by_offers <- function(object, targets, x, arguments) {
+by_offers <- function(object, x, arguments) {
   is_named <- is.data.frame(x) && ncol(x) > 0 && all(names(x) %in% as_ids(leader_ids(object)))
   if (is_named) {
     x <- as.matrix(x)
@@ -97,15 +109,15 @@ by_offers <- function(object, targets, x, arguments) {
     arguments$format <- "edges"
   }
   ids <- leader_ids(object)
-  assigned(x, arguments, list(
+  new_points(x, arguments, list(
     size = length(ids), ids = if (!identical(ids, seq_along(ids))) as_ids(ids),
-    targets = as.integer(targets), distances = object$model$distances
+    distances = object$model$distances
   ))
 }
 
-# `earlier` describes the result to the Rust side.
-assigned <- function(x, arguments, earlier) {
+# The request, in which `earlier` describes the result to the Rust side.
+new_points <- function(x, arguments, earlier) {
   asked <- request(x, arguments)
   asked$own <- c(asked$own, earlier)
-  ask("predict", asked)
+  asked
 }

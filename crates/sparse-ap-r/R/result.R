@@ -15,16 +15,22 @@ doubt_positions <- function(options, ids) {
 
 new_result <- function(reply, options) {
   result <- Filter(Negate(is.null), reply$value)
+  result[names(result[["group_levels"]])] <- result[["group_levels"]]
+  result$group_levels <- NULL
   result$ids <- reply$ids
   result$site_ids <- reply$site_ids
   ids <- leader_ids(result)
   doubt_positions(options, ids)
   if (!identical(ids, seq_along(ids))) {
-    names(result$exemplars) <- as.character(ids[result$exemplars])
+    named <- function(points) stats::setNames(points, as.character(ids[points]))
+    result$exemplars <- named(result$exemplars)
+    if (!is.null(result[["group_centers"]])) {
+      result$group_centers <- lapply(result$group_centers, named)
+    }
   }
   if (!is.null(result[["ids"]])) {
     names <- as.character(result$ids)
-    for (field in intersect(c("cluster", "assignment", "similarity", "group"), names(result))) {
+    for (field in c("cluster", "assignment", "similarity", names(group_levels(result)))) {
       names(result[[field]]) <- names
     }
   }
@@ -44,6 +50,11 @@ new_result <- function(reply, options) {
   structure(result, class = "sparse_ap")
 }
 
+# Each point's group at each level, as a list of `group`, `group2` and so on.
+group_levels <- function(result) {
+  unclass(result)[grep("^group[0-9]*$", names(result))]
+}
+
 point_ids <- function(result) {
   first_of(result[["ids"]], seq_along(result$cluster))
 }
@@ -58,7 +69,11 @@ counted <- function(count, noun) {
 }
 
 print.sparse_ap <- function(x, ...) {
-  groups <- if (!is.null(x$group)) paste(",", counted(max(x$group), "group"))
+  counts <- vapply(group_levels(x), max, integer(1))
+  groups <- if (length(counts)) paste(",", counted(counts[[1]], "group"))
+  if (length(counts) > 1) {
+    groups <- paste0(groups, " (", toString(paste(counts, "at level", seq_along(counts))[-1]), ")")
+  }
   score <- if (is.null(x$radii)) {
     paste("net similarity", format(x$netsim))
   } else {
@@ -75,6 +90,9 @@ print.sparse_ap <- function(x, ...) {
   }
   if (!is.null(x$least_clusters)) {
     cat("No result has fewer than ", counted(x$least_clusters, "exemplar"), ".\n", sep = "")
+  }
+  if (!is.null(x$modularity)) {
+    cat(sprintf("The groups have a modularity of %.3f.\n", x$modularity))
   }
   if (!is.null(x$purity)) {
     cat(sprintf("Adjusted Rand index %.3f, purity %.3f.\n", x$adjusted_rand_index, x$purity))
@@ -109,7 +127,7 @@ summary.sparse_ap <- function(object, ...) {
     wrap__profiles, object$assignment, object$similarity, object$exemplars,
     length(object[["site_ids"]]), as.double(object[["weights"]])
   ))
-  table$group <- unname(object$group[table$exemplar])
+  table <- c(table, lapply(group_levels(object), function(groups) unname(groups[table$exemplar])))
   table$exemplar <- leader_ids(object)[table$exemplar]
   list2DF(table[order(names(table) == "weight")])
 }
@@ -120,8 +138,7 @@ as.data.frame.sparse_ap <- function(x, row.names = NULL, optional = FALSE, ...) 
     point = point_ids(x), exemplar = leader_ids(x)[x$assignment], cluster = x$cluster,
     similarity = x$similarity
   )
-  table$group <- x$group
-  as.data.frame(list2DF(lapply(table, unname)), row.names = row.names)
+  as.data.frame(list2DF(lapply(c(table, group_levels(x)), unname)), row.names = row.names)
 }
 # nolint end
 

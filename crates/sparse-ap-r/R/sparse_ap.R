@@ -10,7 +10,8 @@ sparse_ap <- function(x, preference = NULL, clusters = NULL, within = NULL, merg
                       maxits = NULL, convits = NULL, dampfact = NULL, nonoise = FALSE, seed = NULL,
                       threads = getOption("sparseap.threads"), index_base = NULL, keep = NULL,
                       candidates = NULL, bipartite = FALSE, sites = NULL, min_size = NULL,
-                      max_size = NULL, capacities = NULL) {
+                      max_size = NULL, capacities = NULL, resolution = NULL,
+                      group_centers = FALSE) {
   arguments <- mget(setdiff(names(formals()), "x"), envir = environment())
   asked <- request(x, arguments)
   with_reading(cluster("sparse_ap", asked), x, asked$input, arguments)

@@ -14,7 +14,7 @@
   \item{newdata}{the new points; see \sQuote{Details}. Without it, the result's own points.}
   \item{within}{leave a point unassigned unless it has a similarity of at least this to an exemplar, or
     a distance of at most this. For features it is in the unit of the metric.}
-  \item{type}{what to give; see \sQuote{Value}.}
+  \item{type}{what to give; see \sQuote{Value}. Further levels of groups are \code{"group2"} and so on.}
   \item{\dots}{\code{columns}, \code{where}, \code{ids}, \code{id_column}, \code{header},
     \code{encoding}, \code{variable}, \code{index_base} and \code{threads}, as for
     \code{\link{sparse_ap}}. The result's
@@ -45,7 +45,7 @@
   exemplar is \code{within} reach, or if it has no known similarity to any.
 
   \code{type = "table"} gives a data frame with the columns \code{point}, \code{exemplar},
-  \code{cluster}, \code{similarity} and any \code{group}.
+  \code{cluster}, \code{similarity} and any \code{group}, \code{group2} and so on.
 }
 \examples{
 old <- seq(1, 150, by = 2)

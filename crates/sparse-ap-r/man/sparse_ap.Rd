@@ -19,7 +19,7 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
           convits = NULL, dampfact = NULL, nonoise = FALSE, seed = NULL,
           threads = getOption("sparseap.threads"), index_base = NULL, keep = NULL,
           candidates = NULL, bipartite = FALSE, sites = NULL, min_size = NULL,
-          max_size = NULL, capacities = NULL)
+          max_size = NULL, capacities = NULL, resolution = NULL, group_centers = FALSE)
 }
 \arguments{
   \item{x}{the input; see \sQuote{Inputs}.}
@@ -42,13 +42,17 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
     point may then have another exemplar than its best.}
   \item{capacities}{each exemplar's own \code{max_size}, as a vector or the name of a file. Any that a
     named vector leaves out have \code{max_size}.}
-  \item{merge_to}{also join the clusters into this many groups, or with \code{"auto"} into as many as
-    the data suggests.}
+  \item{merge_to}{also find this many groups, or with \code{"auto"} as many as the data suggests.
+    A vector or a list of up to 32, such as \code{c(10, "auto")}, gives nested levels.}
+  \item{resolution}{for an \code{"auto"} level: above 1 gives finer groups, and below 1 coarser ones.}
+  \item{group_centers}{whether to find each group's central point: a kept point, then the one with the
+    highest \code{priority}, and among equals the most central.}
   \item{preferences}{a named vector of preferences. With \code{preference}, it may leave points out.}
   \item{weights}{how many times each point counts.}
   \item{distinct}{with \code{within}: whether no two exemplars may be within it of each other.}
-  \item{priority}{with \code{within}: numbers, of which the higher lead where the count allows a
-    choice, or the ids of the points to prefer as text. \code{NA} and points left out come last.}
+  \item{priority}{numbers, or the ids of the points to prefer as text. \code{NA} and points left out
+    come last. With \code{within}, the higher lead where the count allows a choice. With
+    \code{merge_to} alone, they only choose the \code{group_centers}, which they turn on.}
   \item{paths}{whether the graph stands for all pairs, each as far apart as its shortest path.}
   \item{squared}{with \code{paths}: whether the values are squared distances.}
   \item{certify}{whether to prove an upper bound on the net similarity, or with \code{within} a least
@@ -128,15 +132,18 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
   \item{netsim, dpsim, expref}{the net similarity, and its parts from members and from exemplars.}
   \item{preference, iterations, converged, repaired, edges, notes}{how it came about.}
   \item{model}{what \code{\link[=predict.sparse_ap]{predict}} needs.}
-  \item{group}{with \code{merge_to}: each point's group, the largest being 1. At a border it may not be
-    that of its exemplar.}
+  \item{group, group2, \dots}{with \code{merge_to}: each point's group at each level, the largest being
+    1. It may not be that of its exemplar.}
+  \item{modularity}{of the first level's groups.}
+  \item{group_centers}{if they were asked for: a list with \code{group}, \code{group2} and so on, each of
+    which has the position of each group's central point.}
   \item{upper_bound, gap, least_clusters, most_covered}{with \code{certify}. The last is a bound on the
     points, or the weight, that \code{clusters} exemplars have \code{within} reach.}
   \item{close_pairs}{with \code{within}: the pairs of exemplars within it of each other.}
   \item{comparison}{with \code{compare}: the \code{verdict}, \code{our_netsim}, \code{their_netsim},
     \code{adjusted_rand_index}, \code{shared_exemplars}, their \code{invalid_points}, the exemplars of
     their clusters with \code{wrong_sizes}, and a data frame of \code{differences}.}
-  \item{adjusted_rand_index, purity}{with known classes: how well the groups, or else the clusters, match.}
+  \item{adjusted_rand_index, purity}{with known classes: how well the first level's groups, or else the clusters, match.}
   \item{silhouette, history, recall}{with \code{silhouette}, \code{details}, and approximate neighbours.}
 }
 \seealso{\code{\link{predict.sparse_ap}}, \code{\link{preference_sweep}}, \code{\link{kcenter}},

@@ -32,10 +32,10 @@ as_apresult(x, sim = NULL)
 \value{
   \code{summary} gives a data frame with a row for each cluster, largest first: its \code{exemplar},
   \code{cluster} and \code{size}, the \code{mean_similarity} and \code{worst_similarity} of its other
-  members, any \code{group}, and with weights their total, \code{weight}.
+  members, the exemplar's group at any levels, and with weights their total, \code{weight}.
 
   \code{as.data.frame} gives a row for each point: \code{point}, \code{exemplar}, \code{cluster},
-  \code{similarity} and any \code{group}.
+  \code{similarity} and any \code{group}, \code{group2} and so on.
 
   \code{as.hclust} gives all merges of the clusters, for a result that was made with \code{merge_to}.
   Its leaves are the clusters, so \code{cutree(tree, k)[result$cluster]} has a label for each point.

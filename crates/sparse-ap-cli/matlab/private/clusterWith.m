@@ -25,8 +25,9 @@ function [idx, netsim, dpsim, expref, unconverged, info] = clusterWith(s, p, opt
   end
   result = load(file('result.mat'));
   [info.cluster, info.similarity] = deal(result.cluster + 1, result.similarity);
-  if isfield(result, 'group')
-    info.group = result.group + 1;
+  names = fieldnames(result);
+  for level = names(strncmp(names, 'group', 5))'
+    info.(level{1}) = result.(level{1}) + 1;
   end
   if has({'details', 'plot'})
     scores = load(file('scores.mat'));

@@ -4,7 +4,7 @@ function options = parseOptions(given)
   switches = {'nonoise', 'details', 'plot', 'sparse', 'paths', 'squared', 'distinct', 'certify', ...
               'distances', 'directed', 'undirected', 'points', 'standardize', 'exact', 'silhouette'};
   numbers = {'maxits', 'convits', 'dampfact', 'seed', 'effort', 'threads', 'clusters', 'within', ...
-             'neighbors', 'merge_to'};
+             'neighbors', 'merge_to', 'resolution'};
   texts = {'preset', 'metric', 'links', 'report', 'merge_to'};
   vectors = {'weights', 'priority'};
   isText = @(value) ischar(value) || isa(value, 'string');

@@ -49,6 +49,39 @@ test_that("groups follow shapes, and come as a tree too", {
   expect_error(as.hclust(quiet_ap(x)), "merge_to")
 })
 
+test_that("levels of groups reach every table, new points and central points", {
+  sizes <- c(9, 7, 5, 3)
+  part <- rep(1:4, sizes)
+  x <- c(0, 30, 1000, 1030)[part] + sequence(sizes) / 10
+  names(x) <- paste0("p", seq_along(x))
+  pairs <- which(outer(x, x, function(a, b) a < b & b - a < 1), arr.ind = TRUE)
+  edges <- data.frame(from = c(pairs[, 1], 9, 21), to = c(pairs[, 2], 10, 22), similarity = 1)
+  edges$similarity[nrow(edges) - 0:1] <- 0.01
+  edges[1:2] <- lapply(edges[1:2], function(ends) names(x)[ends])
+  run <- function(...) quiet_ap(edges, ids = names(x), clusters = 4, directed = FALSE, ...)
+  result <- run(merge_to = list(2, "4"), priority = c(p12 = 2, p3 = 1), keep = "p24")
+  half <- (part + 1) %/% 2
+  expect_equal(as.data.frame(result)[-(1:4)], data.frame(group = half, group2 = part))
+  expect_named(result$group2, names(x))
+  expect_equal(summary(result)$group2, 1:4)
+  expect_equal(result$group_centers$group, c(p12 = 12, p24 = 24))
+  expect_equal(result$group_centers$group2[-3], c(p3 = 3, p12 = 12, p24 = 24))
+  inner <- c(36 + 21, 10 + 3) + 0.01
+  expect_equal(result$modularity, 1 - sum((inner / sum(inner))^2))
+  expect_output(print(result), "2 groups [(]4 at level 2[)].*modularity of 0.30")
+  new <- data.frame(new = c("a", "b"), old = names(result$exemplars)[3:2], similarity = c(1, 0.1))
+  expect_equal(predict(result, new, type = "group2"), c(a = 3, b = 2))
+  expect_equal(predict(result, new, 0.5, "table")$group, c(2, NA))
+  expect_error(predict(result, new, type = "group3"), "only group, group2")
+  plain <- run(merge_to = c(2, "auto"), resolution = 1)
+  expect_equal(unname(plain$group), half)
+  expect_null(plain[["group_centers"]])
+  expect_equal(lengths(run(merge_to = 2, group_centers = TRUE)$group_centers), c(group = 2))
+  expect_error(run(merge_to = c(2, 4), resolution = 2), "auto among the levels")
+  expect_error(run(merge_to = c(2, NA)), "merge_to")
+  expect_error(run(merge_to = list()), "at least one level")
+})
+
 test_that("a bound holds, and another result is scored beside ours", {
   x <- c(a = 0, b = 1, c = 2, d = 10, e = 11, f = 12)
   ours <- quiet_ap(x, -20, certify = TRUE)

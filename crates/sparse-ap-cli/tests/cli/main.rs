@@ -14,6 +14,7 @@ mod fronts;
 mod ids;
 mod labels;
 mod leaders;
+mod levels;
 mod members;
 mod partial;
 mod paths;

@@ -69,6 +69,7 @@ fn the_library_agrees_with_the_table() {
             "dpsim": clustering.scores().dpsim,
             "assignment": Vec::from_iter(clustering.choices().iter().map(|k| k.checked_add(1))),
             "groups": run.groups.first().map(|groups| groups.labels()),
+            "groups2": run.groups.get(1).map(|groups| groups.labels()),
             "notes": Vec::from_iter(run.notes.iter().map(ToString::to_string)),
         });
         table::assert_as_expected(&case, &found);

@@ -113,12 +113,14 @@ fn groups_reach_the_table_and_the_report() {
         .flat_map(|(i, k, s)| ["a", "b"].map(|set| format!("{set}{i} {set}{k} {s}\n")));
     fs::write(folder.join("g.txt"), both.collect::<String>()).unwrap();
     for more in ["", "--report r.html --newick t.nwk"] {
-        assert_eq!(
-            run(folder, 3, &format!("g.txt --similarities --merge-to 2 {more}"))["groups"],
-            2
-        );
+        let summary = run(folder, 3, &format!("g.txt --similarities --merge-to 2,1000 {more}"));
+        // The two components are alike, and hold all edges.
+        assert!((summary["modularity"].as_f64().unwrap() - 0.5).abs() < 1e-9);
+        assert!(summary["groups"] == 2 && summary["groups2"].as_u64() > Some(2), "{summary}");
+        assert!(summary["notes"].to_string().contains("at level 2, 1000 groups cannot be made"));
         let table = fs::read_to_string(folder.join("out.tsv")).unwrap();
-        let ends = table.lines().skip(1).map(|line| (&line[..1], &line[line.len() - 1..]));
+        assert!(table.lines().next().unwrap().ends_with("\tgroup\tgroup2"));
+        let ends = table.lines().skip(1).map(|line| (&line[..1], line.split('\t').nth(4)));
         let ends: std::collections::BTreeSet<_> = ends.collect();
         assert!(ends.len() == 2 && ends.first().unwrap().1 != ends.last().unwrap().1, "{ends:?}");
     }

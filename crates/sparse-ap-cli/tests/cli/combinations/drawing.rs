@@ -53,11 +53,9 @@ impl Wishes {
         if is_cover {
             wishes.draw_threshold(rng, input);
             wishes.is_distinct = wishes.flag(draws(rng, 0.6, is_limited), "--distinct");
-            wishes.has_priorities = draws(rng, 0.4, has_costs);
-        }
-        if wishes.has_priorities {
-            let priority = |_| Some(rng.random_range(0..5).into());
-            wishes.file("--priority", "priorities.txt", input.leaders().map(priority));
+            if draws(rng, 0.4, has_costs) {
+                wishes.draw_priorities(rng, input);
+            }
         }
         wishes.certifies = wishes.flag(is_light && draws(rng, 0.3, has_costs), "--certify");
         // Under size limits, more effort takes long even on a few points.
@@ -66,8 +64,8 @@ impl Wishes {
             "--effort 2",
         );
         let takes_groups = !has_sites && !wishes.covers_most();
-        wishes.has_groups = wishes
-            .flag(draws(rng, 0.2, !takes_groups), pick(rng, &["--merge-to 3", "--merge-to auto"]));
+        let has_groups = draws(rng, 0.3, !takes_groups);
+        let is_resolution_idle = has_groups && wishes.draw_groups(rng, input);
         wishes.flag(is_matlab, "--preset matlab --maxits 40");
         wishes.flags += &format!(" --seed {}", rng.random_range(0..100));
 
@@ -77,10 +75,14 @@ impl Wishes {
             && (is_limited || has_lists || tries_harder || is_cover)
             || is_cover && (has_paths || wishes.min_size.is_some())
             || has_costs
-                && (!are_site_costs || has_count || wishes.has_priorities || wishes.certifies)
+                && (!are_site_costs
+                    || has_count
+                    || wishes.priorities.is_some()
+                    || wishes.certifies)
             || wishes.is_distinct && is_limited
             || wishes.weights.is_some() && !takes_weights
-            || wishes.has_groups && !takes_groups;
+            || has_groups && !takes_groups
+            || is_resolution_idle;
         wishes
     }
 
@@ -110,6 +112,27 @@ impl Wishes {
                 self.preferences = Some(written.iter().map(meant).collect());
             }
         }
+    }
+
+    fn draw_priorities(&mut self, rng: &mut Rng, input: &Input) {
+        let priorities: Vec<f64> = input.leaders().map(|_| rng.random_range(0..5).into()).collect();
+        self.file("--priority", "priorities.txt", priorities.iter().copied().map(Some));
+        self.priorities = Some(priorities);
+    }
+
+    /// Tells whether it gave a resolution that no level heeds.
+    fn draw_groups(&mut self, rng: &mut Rng, input: &Input) -> bool {
+        let level = |_| pick(rng, &["1", "3", "8", "40", "auto", "auto"]);
+        let levels: Vec<_> = (0..3).map(level).collect();
+        self.levels = levels[..rng.random_range(1..=3)].into();
+        self.flags += &format!(" --merge-to {}", self.levels.join(","));
+        self.has_centres = self.flag(rng.random_bool(0.6), "--groups groups.tsv");
+        if self.has_centres && self.within.is_none() && rng.random_bool(0.5) {
+            self.draw_priorities(rng, input);
+        }
+        let has_auto = self.levels.contains(&"auto");
+        let resolution = format!("--resolution {}", pick(rng, &[0.01, 0.5, 3.0, 1e6]));
+        self.flag(rng.random_bool(if has_auto { 0.5 } else { 0.05 }), &resolution) && !has_auto
     }
 
     fn draw_weights(&mut self, rng: &mut Rng, input: &Input) {

@@ -7,6 +7,7 @@ mod brute_force;
 mod construction;
 mod drawing;
 mod exchanges;
+mod groups;
 mod input;
 mod refusals;
 mod results;
@@ -19,6 +20,7 @@ use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
 use crate::Desk;
+use groups::judge_groups;
 use input::Input;
 use refusals::judge_refusal;
 use results::judge_result;
@@ -61,6 +63,10 @@ fn try_out(seed: u64) -> Result<(Ending, bool), String> {
         Some(0) => {
             let summary = serde_json::from_str(&desk.read("summary.json")).unwrap();
             judge_result(&input, &wishes, &table, &desk.read("exemplars.tsv"), &summary);
+            if !wishes.levels.is_empty() {
+                let centres = wishes.has_centres.then(|| desk.read("groups.tsv"));
+                judge_groups(&input, &wishes, &table, centres.as_deref(), &summary);
+            }
             assert!(!seed.is_multiple_of(8) || desk.run(&format!("{line} --threads 3")) == table);
             Ending::Result
         }

@@ -9,7 +9,7 @@ use super::is_close;
 use super::wishes::Wishes;
 
 /// A column of a table, with NaN for a blank.
-fn numbers(table: &str, heading: &str) -> Vec<f64> {
+pub fn numbers(table: &str, heading: &str) -> Vec<f64> {
     let mut rows = table.lines().map(|row| row.split('\t'));
     let place = rows.next().unwrap().position(|name| name == heading).unwrap();
     let number = |field: &str| if field.is_empty() { f64::NAN } else { field.parse().unwrap() };
@@ -40,10 +40,6 @@ pub fn judge_result(input: &Input, wishes: &Wishes, table: &str, exemplars: &str
         let sets = valid_sets(input, wishes, summary["preference"].as_f64());
         assert!(sets.as_ref().is_none_or(|sets| !sets.is_empty()));
         found.judge_against(&sets.unwrap_or_default());
-    }
-    if wishes.has_groups {
-        let groups = numbers(table, "group").into_iter().fold(0.0, f64::max) + 1.0;
-        assert_eq!(found.number("groups"), groups);
     }
 }
 

@@ -15,11 +15,13 @@ pub struct Wishes {
     pub min_size: Option<f64>,
     /// From `--capacities` or else `--max-size`.
     pub capacities: Option<Vec<f64>>,
+    pub priorities: Option<Vec<f64>>,
+    /// Each is a number of groups or `auto`.
+    pub levels: Vec<&'static str>,
     pub is_distinct: bool,
     pub is_matlab: bool,
-    pub has_priorities: bool,
     pub certifies: bool,
-    pub has_groups: bool,
+    pub has_centres: bool,
     /// Whether these options exclude each other.
     pub is_contradictory: bool,
     pub flags: String,

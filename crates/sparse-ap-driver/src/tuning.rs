@@ -28,3 +28,16 @@ impl Default for Tuning {
         }
     }
 }
+
+impl Tuning {
+    /// For one of hundreds of blocks of points under size limits, whose members will move again. No
+    /// block gets the free work of a small input, and each gets few candidates in few rounds.
+    pub fn for_blocks() -> Self {
+        let Self { pairs, mut graph, sizes, nearly_full_edges } = Self::default();
+        graph.work.allowance = 0.0;
+        let pairs = PairsTuning { fewest_points: 100, free_points: 0.0, restarts: 0.0, ..pairs };
+        let sizes =
+            SizesTuning { allowance: 0.0, rough_overload: 0.0, round_steps: 8, drawn: 1, ..sizes };
+        Self { pairs: pairs.rough(), graph, sizes, nearly_full_edges }
+    }
+}

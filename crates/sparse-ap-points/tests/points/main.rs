@@ -3,6 +3,7 @@
 mod clustering;
 mod dense;
 mod earth;
+mod metacells;
 mod roles;
 mod sizes;
 mod storage;

@@ -7,13 +7,14 @@ use numpy::{IntoPyArray, PyArray1, ToPyArray};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use sparse_ap::Clustering;
 use sparse_ap::memory::copied;
+use sparse_ap::{Clustering, Grouping};
 use sparse_ap_io::{Labels, Names, read_choices};
 use sparse_ap_job::{
-    Field, Fields, Input, Job, Merged, Note, Quantity, Request, Vocabulary, clustering_fields,
-    cover_fields, sweep_fields,
+    Field, Fields, Input, Merged, Note, Quantity, Request, Vocabulary, clustering_fields,
+    cover_fields, group_fields, sweep_fields,
 };
+use sparse_ap_points::metacells;
 
 use crate::clusters::{Clusters, Tree, names_or_positions};
 use crate::convert::{NumberArray, dict, indices, request};
@@ -139,33 +140,57 @@ impl Data {
         self.describe(py, cover_fields(&cover), cover.clustering, &self.input.notes)
     }
 
-    fn merge<'py>(
+    /// The groups, and the tree of merges of any `clusters`.
+    fn groups<'py>(
         &self,
-        clusters: &Clusters,
+        clusters: Option<&Clusters>,
         options: Bound<'py, PyDict>,
         threads: usize,
     ) -> PyResult<(Bound<'py, PyDict>, Option<Tree>)> {
-        let (py, input, clustering) = (options.py(), self.input.clone(), clusters.0.clone());
+        let (py, input) = (options.py(), self.input.clone());
+        let clustering = clusters.map(|clusters| clusters.0.clone());
         let merging = request(&options)?.job().map_err(exception)?.merging;
         let Merged { groups, hierarchy, notes } =
-            run(py, threads, move |cancel| merging.run(&input, Some(&clustering), cancel))?;
-        let groups =
-            groups.first().map_or(Field::Absent, |groups| Field::Indices(groups.labels().into()));
-        Ok((self.with_notes(py, vec![("groups", groups)], &notes)?, hierarchy.map(Tree)))
+            run(py, threads, move |cancel| merging.run(&input, clustering.as_deref(), cancel))?;
+        let mut fields = group_fields(&groups, &[]);
+        fields.push((
+            "modularities",
+            Field::Reals(groups.iter().map(Grouping::modularity).collect()),
+        ));
+        Ok((self.with_notes(py, fields, &notes)?, hierarchy.map(Tree)))
     }
 
-    /// The most central point for each label.
+    /// The central point for each label. The `options` may keep points, or give them priorities.
     fn centres<'py>(
         &self,
-        py: Python<'py>,
         labels: NumberArray<'_>,
+        options: Bound<'py, PyDict>,
         threads: usize,
     ) -> PyResult<Bound<'py, PyArray1<i64>>> {
-        let (input, labels) = (self.input.clone(), labels.to_points(py, threads)?);
-        Ok(indices(
-            py,
-            &run(py, threads, move |cancel| Job::default().centres(&input, &labels, cancel))?,
-        ))
+        let (py, input, request) = (options.py(), self.input.clone(), self.request(&options)?);
+        let labels = labels.to_points(py, threads)?;
+        let centres = run_in(py, threads, self.vocabulary, move |cancel| {
+            request.job()?.centres(&input, &labels, cancel)
+        })?;
+        Ok(indices(py, &centres))
+    }
+
+    /// Each point's metacell, and the exemplar of each of those.
+    fn metacells<'py>(
+        &self,
+        py: Python<'py>,
+        strata: NumberArray<'_>,
+        size: usize,
+        seed: u64,
+        threads: usize,
+    ) -> PyResult<[Bound<'py, PyArray1<i64>>; 2]> {
+        let (input, strata) = (self.input.clone(), strata.to_points(py, threads)?);
+        let found = run(py, threads, move |cancel| {
+            let found = |points| metacells(points, &strata, size, seed, cancel);
+            Ok(input.data.points().map(found).transpose()?)
+        })?;
+        let found = found.ok_or_else(|| value_error("there are no features"))?;
+        Ok([indices(py, &found.labels), indices(py, &found.exemplars)])
     }
 
     fn silhouette(

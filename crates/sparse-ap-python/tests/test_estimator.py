@@ -25,12 +25,13 @@ def labels(data, **parameters):
     return AffinityPropagation(**parameters).fit_predict(data).tolist()
 
 
-def test_scikit_learn_accepts_it():
+@pytest.mark.parametrize("n_groups", [None, 3, "auto"])
+def test_scikit_learn_accepts_it(n_groups):
     # These two shuffle the rows, and then expect the same labels, which follow the order of the
     # rows. scikit-learn excuses its own KMeans from them. The next test allows other numbers.
     checks = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
     excused = dict.fromkeys(checks, "clusters are numbered in the order of the rows")
-    check_estimator(AffinityPropagation(), expected_failed_checks=excused)
+    check_estimator(AffinityPropagation(n_groups=n_groups), expected_failed_checks=excused)
 
 
 @pytest.mark.parametrize("seed", range(4))

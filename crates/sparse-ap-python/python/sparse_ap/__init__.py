@@ -13,12 +13,14 @@ __all__ = [
     "Figure",
     "Fingerprints",
     "Graph",
+    "Groups",
     "Merge",
     "Result",
     "SweepPoint",
     "__version__",
     "cluster",
     "compare",
+    "groups",
     "kcenter",
     "knn",
     "merge",
@@ -33,12 +35,14 @@ __all__ = [
     "report",
     "silhouette",
     "sweep",
+    "tl",
 ]
 
 if TYPE_CHECKING:
+    from . import tl
     from ._estimator import AffinityPropagation
     from ._files import Fingerprints, read_fingerprints, read_graph
-    from ._functions import cluster, compare, kcenter, knn, merge, silhouette, sweep
+    from ._functions import cluster, compare, groups, kcenter, knn, merge, silhouette, sweep
     from ._inputs import Graph
     from ._plots import (
         Figure,
@@ -50,10 +54,12 @@ if TYPE_CHECKING:
         plot_sweep,
         report,
     )
-    from ._results import Clustering, Comparison, Cover, Merge, Result, SweepPoint
+    from ._results import Clustering, Comparison, Cover, Groups, Merge, Result, SweepPoint
 else:
     # Importing on first use keeps scikit-learn's second of start-up away from the command.
     def __getattr__(name: str) -> object:
+        if name == "tl":
+            return import_module(".tl", __name__)
         if name in __all__:
             for module in ("_results", "_functions", "_files", "_plots", "_estimator"):
                 members = vars(import_module(f".{module}", __name__))

@@ -38,7 +38,7 @@ from ._inputs import (
     read,
 )
 from ._native import Data
-from ._options import GOAL, METHOD, ROLES, SIZES, arguments, chosen, id_keys, threads
+from ._options import GOAL, METHOD, ROLES, SIZES, GroupCounts, arguments, chosen, id_keys, threads
 from ._origin import recall
 
 
@@ -120,8 +120,9 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     distinct : bool
         With `within`: no two exemplars are within it of each other.
     priority : array of one per point, dict or set, optional
-        With `within`: where the count allows a choice, higher ones lead. A dict or set goes by
-        id or position, and points that it leaves out come last.
+        With `within`: where the count allows a choice, higher ones lead. With `n_groups`: the
+        highest stands for its group, unless one is kept. A dict or set goes by id or position,
+        and points that it leaves out come last.
     keep : optional
         Points that are exemplars whatever they cost: ids as text, positions, a set of ids or
         positions, a mask, a file of ids, or an earlier result for its exemplars.
@@ -138,8 +139,12 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         have another exemplar than its best. `predict` does not keep them.
     capacities : array of one per point, dict, Series or file, optional
         Each exemplar's own `max_size`. Any that it leaves out have `max_size`.
-    n_groups : int or "auto", optional
-        Also join the clusters into this many groups of any shape, or as many as the data suggests.
+    n_groups : int, "auto" or a list of those, optional
+        Find this many groups of any shape, or as many as the data suggests. `labels_` and `predict`
+        then give the groups, the largest being 0, and the centres are their central points.
+        `result_` has the clusters, and any further levels.
+    resolution : float, optional
+        With "auto": above 1 gives finer groups, and below 1 coarser ones.
     n_neighbors : int, optional
         Cluster features on a kNN graph rather than on all pairs.
     paths : bool
@@ -165,10 +170,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         With sites, the centres are those that are open, and the matrix has a column for each site.
     netsim_, dpsim_, expref_, converged_, upper_bound_
         The net similarity and its two parts, whether the messages settled, and the bound.
-    groups_ : array
-        With `n_groups`: each point's group, the largest being 0. `labels_` stays its cluster.
-    group_centers_indices_ : array
-        With `n_groups`: each group's most central point. It is worked out when it is read.
+    groups_, group_centers_indices_ : array
+        With `n_groups`: other names for `labels_` and `cluster_centers_indices_`.
     notes_ : list of str
         How the input was read, and what else the command would print.
     result_ : Result
@@ -179,6 +182,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     _has_places = _had_longitude_first = False
     # The features of any sites.
     _sites: Any = None
+    # Whether `labels_` are groups. In the pickles of release 0.2.0 they never are.
+    _has_groups = False
 
     def __init__(
         self,
@@ -204,7 +209,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         min_size: float | None = None,
         max_size: float | None = None,
         capacities: Any = None,
-        n_groups: int | str | None = None,
+        n_groups: GroupCounts | None = None,
+        resolution: float | None = None,
         n_neighbors: int | None = None,
         paths: bool = False,
         squared: bool = False,
@@ -236,6 +242,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.max_size = max_size
         self.capacities = capacities
         self.n_groups = n_groups
+        self.resolution = resolution
         self.n_neighbors = n_neighbors
         self.paths = paths
         self.squared = squared
@@ -338,6 +345,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             "directed",
             "n_neighbors",
             "n_groups",
+            "resolution",
         )
         options = {name: getattr(self, name) for name in names}
         seed = self.random_state or 0
@@ -346,7 +354,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         )
         points = False if is_file(X) else None
         options |= {"affinity": affinity, "points": points, "sample_weight": sample_weight}
-        options["sites"] = sites
+        options |= {"sites": sites, "group_centers": self.n_groups is not None}
         result = clustered("fit", X, chosen(options, options), self.n_jobs)
         self.result_, self.notes_ = result, list(result.notes)
         data = recall(None, result._origin, None, None, None)
@@ -357,19 +365,22 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             X = self._chosen_features(X, data)
         self._sites = None if sites is None else self._site_features(sites)
         self._input = deepcopy(X) if self.copy and not is_network(X) else X
-        self.cluster_centers_indices_, self.labels_ = result.exemplars, result.labels
+        self._has_groups = result.groups is not None
+        self.labels_ = result.labels if result.groups is None else result.groups
+        centers = result.exemplars if result.group_centers is None else result.group_centers
+        self.cluster_centers_indices_ = centers
         self.netsim_, self.dpsim_, self.expref_ = result.netsim, result.dpsim, result.expref
         self.n_iter_, self.converged_, self.upper_bound_ = (
             result.n_iter,
             result.converged,
             result.upper_bound,
         )
-        if result.groups is None:
-            self.__dict__.pop("groups_", None)
+        if self._has_groups:
+            self.groups_ = self.labels_
         else:
-            self.groups_ = result.groups
+            self.__dict__.pop("groups_", None)
         if data.has_features:
-            self.cluster_centers_ = (X if sites is None else self._sites)[result.exemplars]
+            self.cluster_centers_ = (X if sites is None else self._sites)[centers]
         else:
             self.__dict__.pop("cluster_centers_", None)
             self.__dict__.pop("feature_names_in_", None)
@@ -388,6 +399,9 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any, *, within: float | None = None) -> Integers:
         """The cluster of each new point's best exemplar.
 
+        With `n_groups` it is the group of the most similar fitted point, since a group may have any
+        shape, and need not hold an exemplar.
+
         After a fit on a graph, `X` holds similarities to the fitted points, with a column for each,
         as neighbour lists, or as a table of `new old value` rows. The new points of a table are in
         the order of their ids if those are integers, and otherwise of first appearance. A point
@@ -402,21 +416,32 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         X = as_frame(X)
         if hasattr(self, "cluster_centers_"):
-            X, affinity = self._new_features(X), self._fitted_affinity()
-            centers = read("predict", self.cluster_centers_, {"affinity": affinity}, self.n_jobs)
-            wanted = arguments({"within": within})
-            return _native.predict(array_of(X), centers, wanted, threads(self.n_jobs))
+            new, wanted = array_of(self._new_features(X)), arguments({"within": within})
+            best = _native.predict(new, self._followed_points(), wanted, threads(self.n_jobs))
+            return self._labels_of(best) if self._has_groups else best
         # Only a table names old points.
         names = self.result_._leader_names() if is_file(X) or is_frame(X) else None
         size = self.n_features_in_
-        targets = np.arange(size) if self.paths else self.cluster_centers_indices_
+        follows_all = self.paths or self._has_groups
+        targets = np.arange(size) if follows_all else self.cluster_centers_indices_
         content, options = offers_of(X, names, size, self.n_jobs)
         if self.affinity == "neighbor_similarities":
             options["distances"] = False
         old = OldPoints(size, id_keys(names), targets, self._had_distances)
         wanted = arguments(options | {"within": within})
         best = _native.predict(content, old, wanted, threads(self.n_jobs))
-        return np.where(best < 0, -1, self.labels_[best]) if self.paths else best
+        return self._labels_of(best) if follows_all else best
+
+    def _labels_of(self, points: Integers) -> Integers:
+        return np.where(points < 0, -1, self.labels_[points])
+
+    def _followed_points(self) -> Data:
+        """The features that new ones are compared with: all for groups, and else the exemplars'."""
+        origin = self.result_._origin
+        if self._has_groups and origin and origin.data:
+            return origin.data
+        rows = self._input if self._has_groups else self.cluster_centers_
+        return read("predict", rows, {"affinity": self._fitted_affinity()}, self.n_jobs)
 
     def __getattr__(self, name: str) -> Any:
         """The costly attributes. `dir` and a notebook's display would work out properties."""
@@ -428,11 +453,11 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def _group_centers(self) -> Integers:
         check_is_fitted(self, "groups_")
-        origin = self.result_._origin
-        X = None if origin and origin.data else self._input
-        affinity = self._fitted_affinity() if X is not None and self._chose_features else None
-        data = recall(X, origin, affinity, None, self.n_jobs)
-        return data.centres(self.groups_, threads(self.n_jobs))
+        if self._has_groups:
+            return self.cluster_centers_indices_
+        affinity = self._fitted_affinity() if self._chose_features else None
+        data = recall(self._input, self.result_._origin, affinity, None, self.n_jobs)
+        return data.centres(self.groups_, {}, threads(self.n_jobs))
 
     def _affinity_matrix(self) -> Any:
         """The graph that was given, or the similarities of all pairs of the features."""

@@ -86,6 +86,10 @@ def as_frame(X: Any) -> Any:
     raise TypeError(f"to read a {type(X).__name__}, install pyarrow or polars")
 
 
+def is_anndata(X: Any) -> bool:
+    return _is(X, "anndata", "AnnData")
+
+
 def is_network(X: Any) -> bool:
     return _is(X, "igraph", "Graph") or _is(X, "networkx", "Graph")
 
@@ -147,7 +151,9 @@ def index_of(X: Any) -> NDArray[Any] | None:
 
 
 def is_reordered(X: Any, other: Any) -> bool:
-    """Whether two DataFrames have the same rows by their index, but not by their positions."""
+    """Whether two DataFrames or AnnData have the same rows by name, but not by their positions."""
+    if is_anndata(X) and is_anndata(other):
+        X, other = X.obs, other.obs
     if not (is_pandas(X) and is_pandas(other)) or X.index.equals(other.index):
         return False
     return len(X) == len(other) and bool(X.index.isin(other.index).all())

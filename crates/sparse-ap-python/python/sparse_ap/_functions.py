@@ -17,12 +17,15 @@ from ._arrays import integers
 from ._inputs import METRICS, load, names_of, site_names_of
 from ._native import Clusters, Data
 from ._options import (
+    CLAIMS,
     METHOD,
     READING,
     ROLES,
     SIZES,
     SOLVING,
+    GroupCounts,
     Keywords,
+    OptionError,
     arguments,
     chosen,
     id_texts,
@@ -31,8 +34,8 @@ from ._options import (
 )
 from ._origin import Origin, form_of, lasting, recall
 from ._per_point import job_arguments, placed
-from ._reading import migrated_weights
-from ._results import Clustering, Comparison, Cover, Merge, Result, SweepPoint
+from ._reading import migrated_values
+from ._results import Clustering, Comparison, Cover, Groups, Merge, Result, SweepPoint
 
 _Kind = TypeVar("_Kind", bound=Clustering)
 
@@ -69,20 +72,25 @@ def cluster(
     affinity: str | None = None,
     n_neighbors: int | None = None,
     n_jobs: int | None = None,
-    n_groups: int | str | None = None,
+    n_groups: GroupCounts | None = None,
+    resolution: float | None = None,
+    group_centers: bool = False,
     labels: Any = None,
     details: bool = False,
     **options: Any,
 ) -> Result:
-    """Cluster `X`: a file, a data frame, an igraph or NetworkX graph, or arrays.
+    """Cluster `X`: a file, a data frame, an igraph or NetworkX graph, an AnnData, or arrays.
 
     Files, data frames and square sparse matrices are read by the command's rules, and the
     result's `notes` say how. Other arrays hold features, unless `affinity` says otherwise.
 
     Parameters
     ----------
-    n_groups : int or "auto", optional
-        Also join the clusters into `groups`, as `merge` does.
+    n_groups, resolution : optional
+        Also find groups, as `groups` does.
+    group_centers : bool
+        Also find the point that stands for each group: one to `keep`, then the highest `priority`,
+        then the most central. A `priority` without `within` implies it.
     labels : one for each point, or a dict by id, optional
         Known classes. They never change the result, but give it `adjusted_rand_index` and
         `purity`, and its plots their colours.
@@ -103,8 +111,12 @@ def cluster(
         features. For a network, it is the attribute that holds the values.
     where, ids, format, header, comments, encoding, size, index_base, variable, neighbor_values
         As for `read_graph`. For features, `index_base` is the first of the points' `names`.
+    use_rep, n_pcs, neighbors_key, obsp
+        Of an AnnData, as in scanpy. It gives its neighbour graph, unless one of the first two
+        chooses an embedding.
     """
     own = {"affinity": affinity, "n_neighbors": n_neighbors, "n_groups": n_groups, "labels": labels}
+    own |= {"resolution": resolution, "group_centers": group_centers or None}
     options = chosen(options, READING + SOLVING, details=details, **own)
     return clustered("cluster", X, options, n_jobs)
 
@@ -119,6 +131,7 @@ def clustered(caller: str, X: Any, options: Keywords, n_jobs: int | None) -> Res
     found["preferences"] = np.full(leaders, found["preference"])
     has_history = options.get("details")
     found["history"] = np.column_stack([*found["history"].values()]) if has_history else None
+    found["group_centers"] = (found["group_centers"] or {}).get("group")
     return _remembering(Result, found, clusters, X, options, data)
 
 
@@ -147,25 +160,89 @@ def sweep(
     return [*map(SweepPoint, *(table[name].tolist() for name in SweepPoint._fields))]
 
 
+def _grouped(found: dict[str, Any], data: Data, options: Keywords) -> Keywords:
+    """The fields that all `Groups` have."""
+    claims = {name: options[name] for name in options.keys() & set(CLAIMS)}
+    claims["priority"] = migrated_values(claims.get("priority"), data.has_ids)
+    if isinstance(claims.get("preference"), str):
+        # A rule keeps no point, and may not suit these data.
+        claims["preference"] = 0.0
+    return {
+        "groups": found["group"],
+        "group_levels": found["group_levels"],
+        "modularities": found["modularities"].tolist(),
+        "_data": data,
+        "_claims": arguments(claims | {"n_groups": "auto"}),
+    }
+
+
+def _counts(n_groups: GroupCounts, resolution: float | None) -> Keywords:
+    if n_groups is None:
+        raise OptionError('n_groups must be a number, "auto" or a list of those, but is None')
+    return {"n_groups": n_groups, "resolution": resolution}
+
+
+def groups(
+    X: Any,
+    n_groups: GroupCounts = "auto",
+    *,
+    resolution: float | None = None,
+    keep: Any = None,
+    priority: Any = None,
+    affinity: str | None = None,
+    n_neighbors: int | None = None,
+    n_jobs: int | None = None,
+    **reading: Any,
+) -> Groups:
+    """Find groups of any shape in `X`. They are those of `cluster`, without its exemplars.
+
+    Parameters
+    ----------
+    n_groups : int, "auto" or a list of those
+        How many, or as many as the data suggests. A list gives nested levels. A graph gives more
+        if it has more components, or some that are too small to count.
+    resolution : float, optional
+        With "auto": above 1 gives finer groups, and below 1 coarser ones.
+    keep, priority : optional
+        As for `cluster`. They choose the result's `centers`, and never change the groups.
+    """
+    counts, claims = _counts(n_groups, resolution), {"keep": keep, "priority": priority}
+    options = chosen(
+        reading, READING, affinity=affinity, n_neighbors=n_neighbors, **counts, **claims
+    )
+    data = load("groups", X, options, n_jobs)
+    found, _ = data.groups(None, arguments(counts), threads(n_jobs))
+    own = {"names": names_of(X, data), "notes": data.notes + found["notes"]}
+    result = Groups(**_grouped(found, data, placed(options, X, data)), **own)
+    if options.keys() & claims.keys():
+        # A wrong id is an error of this call.
+        _ = result.centers
+    return result
+
+
 def merge(
     X: Any,
     clustering: Clustering,
-    n_groups: int | str = "auto",
+    n_groups: GroupCounts = "auto",
     *,
+    resolution: float | None = None,
     affinity: str | None = None,
     n_neighbors: int | None = None,
     n_jobs: int | None = None,
 ) -> Merge:
-    """Join the clusters of `X` into `n_groups` of any shape, or as many as the data suggests.
-
-    A graph gives more if it has more components, or some that are too small to count.
-    """
-    data = recall(X, clustering._origin, affinity, n_neighbors, n_jobs)
-    wanted = arguments({"n_groups": n_groups, "hierarchy": True})
-    found, tree = data.merge(clustering._clusters(), wanted, threads(n_jobs))
-    linkage = np.array(tree.linkage(), float).reshape(-1, 4)
+    """The `groups` of `X`, and the tree of all merges of its clusters."""
+    origin = clustering._origin
+    data = recall(X, origin, affinity, n_neighbors, n_jobs)
+    wanted = arguments(_counts(n_groups, resolution) | {"hierarchy": True})
+    found, tree = data.groups(clustering._clusters(), wanted, threads(n_jobs))
     return Merge(
-        found["groups"], linkage, clustering.exemplars, tree, data, clustering, found["notes"]
+        **_grouped(found, data, origin.options if origin else {}),
+        names=clustering.names,
+        notes=found["notes"],
+        linkage=np.array(tree.linkage() if tree else (), float).reshape(-1, 4),
+        exemplars=clustering.exemplars,
+        _tree=tree,
+        _clustering=clustering,
     )
 
 
@@ -257,7 +334,7 @@ def compare(
     else:
         data, clusters = recall(X, ours._origin, affinity, n_neighbors, n_jobs), ours._clusters()
         if ours._origin and not has_own_weights:
-            weights = migrated_weights(ours._origin.options.get("sample_weight"), data.has_ids)
+            weights = migrated_values(ours._origin.options.get("sample_weight"), data.has_ids)
         promises = (ours._origin.options if ours._origin else {}) | options
         options = {name: promises[name] for name in promises.keys() & {*ROLES, *SIZES}}
         options |= {"preference": ours.preferences, "sample_weight": weights}

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from . import _native
 from ._arrays import floats, is_neighbour_lists, lists, matrix, texts_of
+from ._cells import embedding_of, graph_of
 from ._frames import (
     Frame,
     as_frame,
@@ -20,6 +21,7 @@ from ._frames import (
     has_made_up_headings,
     head,
     index_of,
+    is_anndata,
     is_frame,
     is_network,
     is_pandas,
@@ -33,6 +35,7 @@ from ._frames import (
 from ._native import Data
 from ._options import (
     COLUMNS,
+    OF_ANNDATA,
     OF_FEATURES,
     OF_TABLES,
     Keywords,
@@ -92,6 +95,8 @@ def _row_names(X: Any) -> NDArray[Any] | None:
         return np.array(X.names, object)
     if is_network(X):
         return node_names(X)
+    if is_anndata(X):
+        return np.array(X.obs_names, object)
     return index_of(X) if is_pandas(X) else None
 
 
@@ -230,10 +235,30 @@ def _sites_of(sites: Any, n_jobs: int | None) -> tuple[Any, Any]:
     return array_of(sites), id_keys(_row_names(sites))
 
 
+def _of_anndata(adata: Any, options: Keywords) -> tuple[Any, Keywords]:
+    """Its embedding or else its neighbour graph, and the options that read that."""
+    options = dict(options)
+    use_rep, n_pcs, *keys = (options.pop(name, None) for name in OF_ANNDATA)
+    if use_rep is not None or n_pcs is not None:
+        if keys != [None, None]:
+            raise OptionError(
+                "use_rep and n_pcs choose an embedding, so they go with no graph's key"
+            )
+        return embedding_of(adata, use_rep, n_pcs), {"affinity": "euclidean"} | options
+    if options.get("affinity") in METRICS or options.keys() & {"points", *OF_FEATURES}:
+        raise OptionError("an AnnData gives its neighbour graph; for features, give use_rep")
+    graph, affinity = graph_of(adata, *keys)
+    return graph, {"affinity": affinity} | options
+
+
 def read(caller: str, X: Any, given: Keywords, n_jobs: int | None) -> Data:
     """Read `X` for the function that is called `caller`."""
-    X = as_frame(X)
-    options, row_names = _without_affinity(X, given), lambda: id_keys(_row_names(X))
+    X = named = as_frame(X)
+    if is_anndata(X):
+        X, given = _of_anndata(X, given)
+    for name in sorted(given.keys() & set(OF_ANNDATA)):
+        raise OptionError(f"{name} is for an AnnData, but X is a {type(X).__name__}")
+    options, row_names = _without_affinity(X, given), lambda: id_keys(_row_names(named))
     # An array means what `affinity` says. A matrix that shows what it is needs none, and then it is
     # read by the command's rules.
     is_as_given = caller != "read_graph"

@@ -1,7 +1,7 @@
 """Keyword arguments in the forms that the engine takes. It checks their types and ranges."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Set
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
@@ -14,13 +14,15 @@ from ._arrays import texts_of
 
 File = str | PathLike[str]
 Keywords = dict[str, Any]
+GroupCounts = int | str | Sequence[int | str]
 
 COLUMNS = ("id_column", "weight_column", "label_column")
 OF_TABLES = ("columns", "where", "ids", "format", "size", "index_base", *COLUMNS)
 OF_FILES = ("header", "comments", "encoding", "variable", "neighbor_values")
 OF_FEATURES = ("standardize", "n_neighbors", "links", "exact", "sites")
 OF_GRAPHS = ("distances", "directed", "paths", "squared", "bipartite")
-READING = ("affinity", "points", *OF_TABLES, *OF_FILES, *OF_FEATURES, *OF_GRAPHS)
+OF_ANNDATA = ("use_rep", "n_pcs", "neighbors_key", "obsp")
+READING = ("affinity", "points", *OF_TABLES, *OF_FILES, *OF_FEATURES, *OF_GRAPHS, *OF_ANNDATA)
 
 METHOD = ("preset", "effort", "max_iter", "convergence_iter", "damping", "noise", "certify")
 GOAL = ("preference", "preferences", "n_clusters", "within", "distinct", "priority")
@@ -28,6 +30,8 @@ ROLES = ("keep", "candidates")
 SIZES = ("min_size", "max_size", "capacities")
 # Where there are sites, these options have their values for those.
 OF_LEADERS = ("preference", "preferences", "priority", "capacities", *ROLES)
+# These choose the point that stands for a group. A preference of inf keeps a point too.
+CLAIMS = ("keep", "priority", "preference", "preferences")
 SOLVING = (*METHOD, *GOAL, *ROLES, *SIZES, "seed", "sample_weight")
 
 # What the command or scikit-learn calls an option, and what the functions do.
@@ -63,6 +67,23 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise OptionError(f"{name} must be one of {', '.join(choices)}, but is {value!r}")
     return value
+
+
+def whole(name: str, value: Any, least: int) -> int:
+    if (
+        not isinstance(value, Integral)
+        or isinstance(value, bool)
+        or not least <= int(value) < 2**63
+    ):
+        raise OptionError(f"{name} must be an integer of at least {least}, but is {value!r}")
+    return int(value)
+
+
+def level_texts(n_groups: Any) -> list[str]:
+    """The count of each level, which the engine checks."""
+    is_list = isinstance(n_groups, Sequence | np.ndarray) and np.ndim(n_groups) == 1
+    counts = n_groups if is_list else str(n_groups).split(",")
+    return [str(count).strip().removesuffix(".0") for count in counts]
 
 
 def id_texts(names: Any) -> list[str] | None:
@@ -137,6 +158,8 @@ def _label_texts(labels: Any) -> list[str]:
 
 
 def _argument(name: str, value: Any) -> Any:
+    if name == "n_groups":
+        return level_texts(value)
     if isinstance(value, Set):
         value = dict.fromkeys(value, 1.0)
     if isinstance(value, Mapping):

@@ -1,7 +1,7 @@
 """What a result remembers of its input, so that later calls neither reload nor reinterpret it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from copy import copy
 from dataclasses import dataclass
 from typing import Any
@@ -29,11 +29,13 @@ def form_of(X: Any) -> tuple[Any, ...]:
 
 def lasting(options: Keywords) -> Keywords:
     """Plain copies of the options that later calls need, which the caller can no longer change."""
-    return {
-        name: dict(value) if isinstance(value, Mapping) else copy(value)
-        for name, value in options.items()
-        if name not in ("labels", "priority")
-    }
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return dict(value)
+        return {*value} if isinstance(value, Set) else copy(value)
+
+    return {name: plain(value) for name, value in options.items() if name != "labels"}
 
 
 @dataclass(eq=False)

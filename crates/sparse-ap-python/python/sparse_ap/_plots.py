@@ -17,7 +17,7 @@ from ._native import Clusters, Data, Plot, Tree, page, write_file
 from ._options import OF_FILES, OF_TABLES, Keywords, arguments, id_texts, one_of
 from ._origin import recall
 from ._per_point import by_point
-from ._results import Clustering, Cover, Merge, Result, SweepPoint
+from ._results import Clustering, Cover, Groups, Merge, Result, SweepPoint
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def _shown(
     data: Data | None,
     clustering: Clustering,
     names: Iterable[object] | None,
-    groups: Merge | ArrayLike | None,
+    groups: Groups | ArrayLike | None,
     labels: ArrayLike | None,
 ) -> Shown:
     """What is not given is the result's own."""
@@ -55,7 +55,7 @@ def _shown(
     if labels is None and origin:
         labels = origin.labels
     tree = groups._tree if isinstance(groups, Merge) else None
-    if isinstance(groups, Merge) or groups is None:
+    if isinstance(groups, Groups) or groups is None:
         groups = getattr(groups or clustering, "groups", None)
     return Shown(
         clusters=clustering._clusters(),
@@ -99,7 +99,7 @@ def plot_convergence(result: Result) -> Figure:
 def plot_clusters(
     X: Any,
     clustering: Clustering,
-    groups: Merge | ArrayLike | None = None,
+    groups: Groups | ArrayLike | None = None,
     *,
     labels: ArrayLike | None = None,
 ) -> Figure:
@@ -125,7 +125,7 @@ def plot_clusters(
 def plot_heatmap(
     X: Any,
     clustering: Clustering,
-    groups: Merge | ArrayLike | None = None,
+    groups: Groups | ArrayLike | None = None,
     *,
     names: Iterable[object] | None = None,
     labels: ArrayLike | None = None,
@@ -157,7 +157,7 @@ def report(
     *,
     X: Any = None,
     names: Iterable[object] | None = None,
-    groups: Merge | ArrayLike | None = None,
+    groups: Groups | ArrayLike | None = None,
     labels: ArrayLike | None = None,
     figures: Iterable[Figure] = (),
     title: str = "Clusters",

@@ -17,9 +17,9 @@ class Reading:
         return chosen(given, given, options=None, preferences=preferences)
 
 
-def migrated_weights(weights: Any, has_ids: bool) -> Any:
+def migrated_values(values: Any, has_ids: bool) -> Any:
     """0.2.0 kept a dict as pairs, whose keys are positions unless the input lists its ids."""
-    if not (isinstance(weights, list) and weights and isinstance(weights[0], tuple)):
-        return weights
-    by_key = dict(weights)
+    if not (isinstance(values, list) and values and isinstance(values[0], tuple)):
+        return values
+    by_key = dict(values)
     return by_key if has_ids else [by_key[str(i)] for i in range(len(by_key)) if str(i) in by_key]

@@ -11,8 +11,14 @@ from numpy.typing import NDArray
 
 from ._arrays import Floats, Integers
 from ._native import Clusters, Data, Tree
-from ._options import id_texts
+from ._options import Keywords, id_texts
 from ._origin import Origin
+
+
+def _levels(result: Any) -> dict[str, Integers]:
+    """The columns of any groups. An earlier release pickled only the first."""
+    groups = getattr(result, "groups", None)
+    return {} if groups is None else (result.group_levels or {}) | {"group": groups}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,8 +78,8 @@ class Clustering:
     def table(self) -> dict[str, NDArray[Any]]:
         """Columns with a row for each point, as the command writes and `pandas.DataFrame` takes.
 
-        They are the ids of the `point` and its `exemplar`, `cluster`, `similarity` and any `group`.
-        The exemplar of an unassigned point is None.
+        They are the ids of the `point` and its `exemplar`, `cluster`, `similarity`, and any
+        `group`, `group2` and so on. The exemplar of an unassigned point is None.
         """
         ids = np.arange(len(self.labels)) if self.names is None else self.names
         exemplars: NDArray[Any] = (ids if self.site_names is None else self.site_names)[
@@ -87,19 +93,17 @@ class Clustering:
             "cluster": self.labels,
             "similarity": self.similarities,
         }
-        groups = getattr(self, "groups", None)
-        return table if groups is None else table | {"group": groups}
+        return table | _levels(self)
 
     def exemplar_table(self) -> dict[str, NDArray[Any]]:
         """Columns with a row for each cluster, largest first, as `pandas.DataFrame` takes them.
 
         They are `exemplar`, `cluster`, `size`, the `mean_similarity` and `worst_similarity` of the
-        other members, any `group`, the exemplar's `name` if it has an id, and any total `weight`.
+        other members, any groups, the exemplar's `name` if it has an id, and any total `weight`.
         """
         table = self._clusters().profiles(getattr(self, "weights", None))
         weight = {"weight": table.pop("weight")} if "weight" in table else {}
-        if (groups := getattr(self, "groups", None)) is not None:
-            table["group"] = groups[table["exemplar"]]
+        table |= {heading: groups[table["exemplar"]] for heading, groups in _levels(self).items()}
         if (names := self._leader_names()) is not None:
             table["name"] = names[table["exemplar"]]
         return table | weight
@@ -145,7 +149,7 @@ class Result(Clustering):
     history: Floats | None = None
     """With `details`: a row of netsim, dpsim and expref for each iteration."""
     groups: Integers | None = None
-    """With `n_groups`: each point's group, the largest being 0."""
+    """With `n_groups`: each point's group at the first level, the largest being 0."""
     adjusted_rand_index: float | None = None
     """With known `labels`: how well the groups, or else the clusters, agree with them."""
     purity: float | None = None
@@ -154,6 +158,12 @@ class Result(Clustering):
     """With `sample_weight` or `weight_column`: each point's weight."""
     most_covered: float | None = None
     """With `within`, `n_clusters` and `certify`: no result covers more points, or weight."""
+    group_levels: dict[str, Integers] | None = None
+    """With `n_groups`: the groups at every level, under `group`, `group2` and so on."""
+    modularity: float | None = None
+    """Of the `groups`."""
+    group_centers: Integers | None = None
+    """With `group_centers`: the point that stands for each of the `groups`."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -168,28 +178,59 @@ class Cover(Clustering):
     """No choice of as many centres has a smaller radius. None for a directed graph."""
 
 
-@dataclass(frozen=True, eq=False)
-class Merge:
-    """Clusters joined into groups."""
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Groups:
+    """Groups of any shape, at one level or at several nested ones."""
 
     groups: Integers
-    """Each point's group, the largest being 0. At a border it may not be its exemplar's."""
-    linkage: Floats
-    """All merges of the clusters, as `scipy.cluster.hierarchy` takes them."""
-    exemplars: Integers
-    _tree: Tree | None = field(repr=False)
-    _data: Data = field(repr=False)
-    _clustering: Clustering = field(repr=False)
+    """Each point's group at the first level, the largest being 0."""
+    group_levels: dict[str, Integers]
+    """The groups at every level, under `group`, `group2` and so on."""
+    modularities: Sequence[float] = ()
+    """One for each level."""
+    names: NDArray[Any] | None = None
+    """Each point's id, if the input has any."""
     notes: Sequence[str] = ()
+    _data: Data
+    _claims: Keywords
+
+    @property
+    def modularity(self) -> float | None:
+        """Of the first level."""
+        return self.modularities[0] if self.modularities else None
 
     @cached_property
     def centers(self) -> Integers:
-        """Each group's most central point."""
-        return self._data.centres(self.groups, 0)
+        """The point that stands for each of the `groups`: one to `keep`, then the highest
+        `priority`, then the most central."""
+        return self._data.centres(self.groups, self._claims, 0)
+
+    def table(self) -> dict[str, NDArray[Any]]:
+        """The id of each `point`, and its groups, as `pandas.DataFrame` takes them."""
+        ids = np.arange(len(self.groups)) if self.names is None else self.names
+        return {"point": ids} | _levels(self)
+
+    def __repr__(self) -> str:
+        counts = " and ".join(f"{groups.max() + 1:,}" for groups in _levels(self).values())
+        return f"<{type(self).__name__}: {len(self.groups):,} points, {counts} groups>"
 
     def __getstate__(self) -> dict[str, Any]:
         """The input and the engine's tree stay behind."""
         return {"centers": self.centers} | self.__dict__ | {"_tree": None, "_data": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update({"group_levels": {"group": state["groups"]}} | state)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Merge(Groups):
+    """Groups beside a clustering. At a border, a point's group may not be its exemplar's."""
+
+    linkage: Floats
+    """All merges of the clusters, as `scipy.cluster.hierarchy` takes them."""
+    exemplars: Integers
+    _tree: Tree | None
+    _clustering: Clustering
 
 
 class SweepPoint(NamedTuple):

@@ -128,6 +128,8 @@ def test_the_functions_take_the_graph_or_an_embedding(adata):
     assert sparse_ap.groups(adata, 12).groups.tolist() == TYPE.tolist()
     with pytest.raises(ValueError, match="another order"):
         sparse_ap.merge(adata[::-1], result)
+    with pytest.raises(TypeError, match="obsm"):
+        sparse_ap.AffinityPropagation().fit(adata)
 
     result = sparse_ap.cluster(adata, use_rep="X_pca", n_pcs=5, n_clusters=6, keep=["cell7"])
     plain = sparse_ap.cluster(PLACES[:, :5], n_clusters=6, keep=[7])

@@ -128,6 +128,15 @@ def test_predictions_on_a_graph_are_groups():
     assert model.predict(search.kneighbors(X + 0.1)).tolist() == BLOB.tolist()
 
 
+@pytest.mark.parametrize("form", [sparse.csr_array, sparse.coo_matrix, np.asarray])
+def test_neighbours_that_tie_vote(form):
+    model = AffinityPropagation(affinity="precomputed", n_groups=4).fit(GRAPH)
+    new = np.zeros((3, 50))
+    new[:, [0, 30, 31, 49]] = [[1, 1, 1, 1], [2, 1, 1, 1], [0.1, 0.1, 0.1, 0.1]]
+    assert model.predict(form(new), within=0.5).tolist() == [2, 0, -1]
+    assert model.predict(form(new[:0])).tolist() == []
+
+
 def test_later_changes_to_the_input_do_not_change_predictions():
     rows = X.copy()
     model = AffinityPropagation(n_groups=3, copy=False).fit(rows)

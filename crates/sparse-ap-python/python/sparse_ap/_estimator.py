@@ -18,6 +18,7 @@ from ._frames import (
     as_frame,
     has_headings,
     head,
+    is_anndata,
     is_frame,
     is_network,
     is_pandas,
@@ -51,6 +52,12 @@ class OldPoints(NamedTuple):
     distances: bool
 
 
+def _taken(X: Any) -> Any:
+    if is_anndata(X):
+        raise TypeError("give the estimator a matrix of obsm or obsp; `cluster` reads an AnnData")
+    return as_frame(X)
+
+
 def _is_headed(X: Any) -> bool:
     return is_frame(X) and has_headings(X)
 
@@ -65,6 +72,24 @@ def _with_columns(sites: Any, labels: list[Any]) -> Any:
 def _used_headings(frame: Any, data: Data) -> list[str]:
     headings = typed(head(frame, 1)).headings
     return [headings[column] for column in data.features()]
+
+
+def _voted(X: Any, best: Integers, groups: Integers) -> Integers:
+    """The commonest group among each row's `best` column and its equals, or -1 without a best.
+
+    In a network without weights all neighbours tie, and any one of them may lie across a border.
+    """
+    if sparse.issparse(X):
+        X = X.tocoo()
+        is_best, values = X.col == best[X.row], np.full(len(best), np.nan)
+        values[X.row[is_best]] = X.data[is_best]
+        is_tie = X.data == values[X.row]
+        rows, columns = X.row[is_tie], X.col[is_tie]
+    else:
+        rows, columns = np.nonzero(np.equal(X, np.take_along_axis(X, best[:, None], 1)))
+    shape = len(best), groups.max() + 1
+    votes = sparse.csr_array((np.ones(len(rows)), (rows, groups[columns])), shape=shape)
+    return np.where(best < 0, -1, np.ravel(votes.argmax(axis=1)))
 
 
 def _kilometres(places: Floats, others: Floats) -> Floats:
@@ -311,7 +336,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         A point counts `sample_weight` times: its similarity to its exemplar is multiplied by that,
         and its preference is not. A point of weight 0 leads no other.
         """
-        X, sites = as_frame(X), as_frame(self.sites)
+        X, sites = _taken(X), _taken(self.sites)
         is_table = is_file(X) or is_network(X) or (is_frame(X) and number_types(X) is None)
         is_table = is_table or self.bipartite
         # Only a table keeps the headings that tell a latitude from a longitude.
@@ -400,7 +425,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         """The cluster of each new point's best exemplar.
 
         With `n_groups` it is the group of the most similar fitted point, since a group may have any
-        shape, and need not hold an exemplar.
+        shape, and need not hold an exemplar. In a matrix, fitted points that tie for that vote.
 
         After a fit on a graph, `X` holds similarities to the fitted points, with a column for each,
         as neighbour lists, or as a table of `new old value` rows. The new points of a table are in
@@ -414,7 +439,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         Given `within`, a point also gets -1 unless its best is that near, or at least that similar.
         """
         check_is_fitted(self)
-        X = as_frame(X)
+        X = _taken(X)
         if hasattr(self, "cluster_centers_"):
             new, wanted = array_of(self._new_features(X)), arguments({"within": within})
             best = _native.predict(new, self._followed_points(), wanted, threads(self.n_jobs))
@@ -430,6 +455,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         old = OldPoints(size, id_keys(names), targets, self._had_distances)
         wanted = arguments(options | {"within": within})
         best = _native.predict(content, old, wanted, threads(self.n_jobs))
+        if self._has_groups and (sparse.issparse(X) or isinstance(X, np.ndarray)):
+            return _voted(X, best, self.labels_)
         return self._labels_of(best) if follows_all else best
 
     def _labels_of(self, points: Integers) -> Integers:

@@ -245,7 +245,7 @@ def _of_anndata(adata: Any, options: Keywords) -> tuple[Any, Keywords]:
                 "use_rep and n_pcs choose an embedding, so they go with no graph's key"
             )
         return embedding_of(adata, use_rep, n_pcs), {"affinity": "euclidean"} | options
-    if options.get("affinity") in METRICS or options.keys() & {"points", *OF_FEATURES}:
+    if options.get("affinity") in METRICS or any(map(options.get, ("points", "n_neighbors"))):
         raise OptionError("an AnnData gives its neighbour graph; for features, give use_rep")
     graph, affinity = graph_of(adata, *keys)
     return graph, {"affinity": affinity} | options

@@ -34,6 +34,8 @@ pub enum Error {
     UnknownPreference { text: String },
     #[error("{text:?} is not a number of groups; use a whole number from 1, or auto")]
     UnknownGroupCount { text: String },
+    #[error("the resolution must be a finite number above 0, but is {resolution}")]
+    BadResolution { resolution: f64 },
     #[error(
         "the preference is the diagonal, but point {point} (counting from 0) has no entry there"
     )]

@@ -152,7 +152,7 @@ pub(crate) fn leakage(ranks: &Ranks, input: &Rows, share: &Share, size: usize) -
 
 /// Starts loading rows that are about to be read out of order.
 #[inline]
-pub(crate) fn prefetch_rows(input: &Rows, upcoming: &[u32], with_values: bool) {
+pub(crate) fn prefetch_rows<V>(input: &Rows<V>, upcoming: &[u32], with_values: bool) {
     if let Some(&i) = upcoming.get(12) {
         prefetch(&input.offsets[i as usize]);
     }
@@ -160,7 +160,7 @@ pub(crate) fn prefetch_rows(input: &Rows, upcoming: &[u32], with_values: bool) {
         let start = input.offsets[i as usize];
         prefetch(input.columns.as_ptr().wrapping_add(start).cast::<[u32; 32]>());
         if with_values {
-            prefetch(input.values.as_ptr().wrapping_add(start).cast::<[f64; 32]>());
+            prefetch(input.values.as_ptr().wrapping_add(start).cast::<[V; 32]>());
         }
     }
 }

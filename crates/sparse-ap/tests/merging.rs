@@ -1,6 +1,7 @@
 //! Groups and the tree of merges, on graphs whose right answer is known by construction.
 
 use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
 
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use sparse_ap::{Cancel, Clustering, GroupCount, Grouping, Merger, Similarities};
@@ -50,8 +51,7 @@ fn stars(graph: &Similarities) -> Clustering {
 
 fn groups(points: usize, triples: &Triples, count: &str) -> Grouping {
     let graph = Similarities::from_triples(points, triples.iter().copied()).unwrap();
-    let (clustering, count) = (stars(&graph), count.parse().unwrap());
-    Merger::new(&graph, &clustering).unwrap().groups(count, &Cancel::default()).unwrap()
+    Merger::new(&graph).unwrap().groups(count.parse().unwrap(), &Cancel::default()).unwrap()
 }
 
 fn is_same_partition(a: &[u32], b: &[u32]) -> bool {
@@ -91,7 +91,8 @@ fn neither_scale_nor_shift_nor_threads_change_the_groups() {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             pool.install(|| groups(truth.len(), triples, count))
         };
-        assert_eq!(on(1, &triples), on(3, &moved));
+        assert_eq!(on(1, &triples).labels(), on(3, &moved).labels());
+        assert_eq!(on(1, &triples), on(3, &triples));
     }
 }
 
@@ -100,8 +101,8 @@ fn all_pairs_join_the_nearest_components() {
     let (triples, truth) = blobs(&[(400, 1.0), (12, 1.0), (400, 1.0), (400, 1.0)], 2);
     let graph = Similarities::from_triples(truth.len(), triples).unwrap();
     let place = |point: u32| [0.0f64, 50.0, 10.0, 25.0][truth[point as usize] as usize];
-    let (similarity, clustering) = (|i, k| -(place(i) - place(k)).abs(), stars(&graph));
-    let merger = Merger::new(&graph, &clustering).unwrap().with_all_pairs(&similarity);
+    let similarity = |i, k| -(place(i) - place(k)).abs();
+    let merger = Merger::new(&graph).unwrap().with_all_pairs(&similarity);
     for (count, joined) in [("3", [0, 3, 2, 3]), ("2", [0, 3, 0, 3])] {
         let found = merger.groups(count.parse().unwrap(), &Cancel::default()).unwrap();
         let expected: Vec<_> = truth.iter().map(|&blob| joined[blob as usize]).collect();
@@ -109,36 +110,146 @@ fn all_pairs_join_the_nearest_components() {
     }
 }
 
+/// A sparse network of so many communities of `size` points. Each grows by preferential attachment, and
+/// one link in twenty leads to any earlier point.
+fn communities(count: u32, size: u32, seed: u64) -> (Triples, Vec<u32>) {
+    let (mut rng, mut triples) = (Xoshiro256PlusPlus::seed_from_u64(seed), Vec::new());
+    let mut ends: Vec<_> = (0..count).map(|first| vec![first]).collect();
+    for i in count..count * size {
+        let own = &mut ends[(i % count) as usize];
+        for _ in 0..3 {
+            let mut k = own[rng.random_range(0..own.len())];
+            own.push(k);
+            if rng.random_bool(0.05) {
+                k = rng.random_range(0..i);
+            }
+            triples.extend([(i, k, 1.0), (k, i, 1.0)]);
+        }
+        own.extend([i; 3]);
+    }
+    (triples, (0..count * size).map(|i| i % count).collect())
+}
+
+/// The share of the points that have the commonest of the `truth` in their group.
+fn purity(found: &Grouping, truth: &[u32]) -> f64 {
+    let mut counts = vec![vec![0; truth.len()]; found.sizes().len()];
+    found.labels().iter().zip(truth).for_each(|(&g, &t)| counts[g as usize][t as usize] += 1);
+    counts.iter().flat_map(|counts| counts.iter().max()).sum::<u32>() as f64 / truth.len() as f64
+}
+
 #[test]
-fn random_graphs_give_the_wanted_groups_and_a_tree_that_holds_them() {
-    for seed in 0..300 {
-        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let points = rng.random_range(1..60u32);
-        let edges = rng.random_range(0..4 * points);
-        let mut edge = |_| {
-            let hubs = rng.random_range(1..=points);
-            let value = [0.0, -1e300, 1.0, rng.random::<f64>() * 1e-8][rng.random_range(0..4)];
-            (rng.random_range(0..points), rng.random_range(0..hubs), value)
+fn a_sparse_network_with_hubs_is_not_cut_into_crumbs() {
+    for seed in 0..4 {
+        let (triples, truth) = communities(5, 300, seed);
+        for count in ["5", "auto"] {
+            let found = groups(truth.len(), &triples, count);
+            assert_eq!(found.sizes().len(), 5, "{seed} {count}");
+            assert!(purity(&found, &truth) > 0.97, "{seed} {count}");
+        }
+    }
+}
+
+#[test]
+fn a_ring_of_cliques_keeps_them_apart_where_modularity_would_join_them() {
+    let clique = |first: u32| (0..64).map(move |pair| (first + pair / 8, first + pair % 8, 1.0));
+    let mut triples: Triples = (0..200).flat_map(|ring| clique(8 * ring)).collect();
+    triples.extend((0..200).map(|ring| (8 * ring, (8 * ring + 9) % 1600, 1.0)));
+    assert_eq!(groups(1600, &triples, "auto").sizes(), [8; 200]);
+}
+
+#[test]
+fn many_groups_of_one_cloud_are_no_crumbs() {
+    let (triples, truth) = blobs(&[(3000, 1.0)], 3);
+    for count in [10, 40, 150] {
+        let found = groups(truth.len(), &triples, &count.to_string());
+        let small = found.sizes().iter().filter(|&&size| 5 * size * count < 3000).count();
+        assert!(found.sizes().len() == count && 10 * small <= count, "{:?}", found.sizes());
+        assert!(found.sizes()[0] * count < 5 * 3000, "{:?}", found.sizes());
+    }
+}
+
+#[test]
+fn a_higher_resolution_gives_more_groups() {
+    let (triples, truth) = communities(12, 100, 0);
+    let graph = Similarities::from_triples(truth.len(), triples).unwrap();
+    let merger = |resolution| Merger::new(&graph).unwrap().with_resolution(resolution);
+    let count = |resolution| {
+        let found = merger(resolution).unwrap().groups(GroupCount::Auto, &Cancel::default());
+        found.unwrap().sizes().len()
+    };
+    let counts = [1e-300, 0.05, 1.0, 20.0, f64::MAX].map(count);
+    assert!(counts.is_sorted_by(|a, b| a < b), "{counts:?}");
+    assert_eq!([counts[0], counts[2], counts[4]], [1, 12, 1200]);
+    assert!([0.0, -1.0, f64::NAN, f64::INFINITY].iter().all(|&bad| merger(bad).is_err()));
+}
+
+fn random_graph(rng: &mut Xoshiro256PlusPlus) -> Similarities {
+    let points = rng.random_range(1..120u32);
+    let (edges, lowest) = (rng.random_range(0..4 * points), rng.random_range(0..3));
+    let mut edge = |_| {
+        let hubs = rng.random_range(1..=points);
+        let value = [-1e300, 0.0, 1.0, rng.random::<f64>() * 1e-8][rng.random_range(lowest..4)];
+        (rng.random_range(0..points), rng.random_range(0..hubs), value)
+    };
+    Similarities::from_triples(points as usize, (0..edges).map(&mut edge)).unwrap()
+}
+
+/// By the definition, over all pairs.
+fn modularity(graph: &Similarities, labels: &[u32]) -> f64 {
+    let points = || 0..labels.len() as u32;
+    let pairs = || points().flat_map(|i| points().map(move |k| (i, k)));
+    let given = |i, k| graph.get(i, k).filter(|_| i != k);
+    let values: Vec<_> = pairs().filter_map(|(i, k)| given(i, k)).collect();
+    let is_counted = values.iter().any(|&s| s < 0.0) || values.iter().all(|&s| s == 0.0);
+    let weight = |i, k| given(i, k).map_or(0.0, |s| if is_counted { 1.0 } else { s });
+    let degrees: Vec<f64> =
+        points().map(|i| points().map(|k| weight(i, k) + weight(k, i)).sum()).collect();
+    let total = degrees.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    let inside = pairs().filter(|&(i, k)| labels[i as usize] == labels[k as usize]);
+    let expected = |i: u32, k: u32| degrees[i as usize] * degrees[k as usize] / total;
+    inside.map(|(i, k)| (2.0 * weight(i, k) - expected(i, k)) / total).sum()
+}
+
+#[test]
+fn random_graphs_give_nested_levels_and_a_tree_that_holds_them() {
+    for seed in 0..600 {
+        let (mut rng, cancel) = (Xoshiro256PlusPlus::seed_from_u64(seed), &Cancel::default());
+        let graph = random_graph(&mut rng);
+        let (clustering, points) = (stars(&graph), graph.points());
+        let all_pairs = |i: u32, k: u32| -f64::from(i.abs_diff(k));
+        let (mut merger, has_all_pairs) = (Merger::new(&graph).unwrap(), seed % 3 == 0);
+        if has_all_pairs {
+            merger = merger.with_all_pairs(&all_pairs);
+        }
+        let count = |_| {
+            let most = [4, 12, 140][rng.random_range(0..3)];
+            NonZeroUsize::new(rng.random_range(0..most)).map_or(GroupCount::Auto, GroupCount::Given)
         };
-        let graph = Similarities::from_triples(points as usize, (0..edges).map(&mut edge)).unwrap();
-        let clustering = stars(&graph);
-        let (merger, exemplars) =
-            (Merger::new(&graph, &clustering).unwrap(), clustering.exemplars());
-        let wanted = 1 + seed as usize % 9;
-        for count in [GroupCount::Auto, GroupCount::Given(wanted.try_into().unwrap())] {
-            let found = merger.groups(count, &Cancel::default()).unwrap();
+        let counts: Vec<_> = (0..1 + seed % 4).map(count).collect();
+        let levels = merger.levels(&counts, cancel).unwrap();
+        let first = counts.iter().position(|&count| count == GroupCount::Auto).unwrap_or(0);
+        assert_eq!(levels[first], merger.groups(counts[first], cancel).unwrap(), "{seed}");
+
+        let tree = merger.hierarchy(&clustering, &levels, cancel).unwrap();
+        assert_eq!(tree.links().len() + 1, clustering.exemplars().len());
+        assert!(tree.links().is_sorted_by(|a, b| a.height < b.height), "{seed}");
+        for (found, count) in levels.iter().zip(&counts) {
             let (labels, total) = (found.labels(), found.sizes().len());
-            if count != GroupCount::Auto {
-                let expected = (wanted + found.fragments()).min(exemplars.len());
-                assert_eq!(total, expected.max(graph.components()), "{seed}");
+            if let GroupCount::Given(wanted) = count {
+                let fewest = if has_all_pairs { 1 } else { graph.components() };
+                let expected = (wanted.get() + found.fragments()).clamp(fewest, points);
+                let expected = if found.fragments() == fewest { fewest } else { expected };
+                assert_eq!(total, expected, "{seed} {counts:?}");
             }
             for (group, &size) in (0..).zip(found.sizes()) {
                 assert_eq!(labels.iter().filter(|&&label| label == group).count(), size);
             }
-            let tree = merger.hierarchy(Some(&found), &Cancel::default()).unwrap();
-            assert_eq!(tree.links().len() + 1, exemplars.len());
-            assert!(tree.links().is_sorted_by(|a, b| a.height < b.height), "{seed}");
-            let led: Vec<_> = exemplars.iter().map(|&k| labels[k as usize]).collect();
+            for other in &levels {
+                let pairs = labels.iter().zip(other.labels()).collect::<BTreeSet<_>>();
+                assert_eq!(pairs.len(), total.max(other.sizes().len()), "{seed} {counts:?}");
+            }
+            assert!((found.modularity() - modularity(&graph, labels)).abs() < 1e-9, "{seed}");
+            let led: Vec<_> = clustering.exemplars().iter().map(|&k| labels[k as usize]).collect();
             let cut = tree.cut(led.iter().collect::<BTreeSet<_>>().len());
             assert!(is_same_partition(&cut, &led), "{seed}");
         }

@@ -1,10 +1,12 @@
 //! All merges of the clusters, as a tree.
 
+use std::cmp::Reverse;
+
 use super::Grouping;
 use super::Merger;
 use super::bridges::bridges;
 use super::linkage::{Linkage, children};
-use super::network::Partition;
+use super::partition::Partition;
 use crate::cancel::Cancel;
 use crate::clustering::Clustering;
 use crate::error::{Error, check_length};
@@ -38,7 +40,7 @@ pub struct Hierarchy {
 impl Hierarchy {
     /// Merges along the edges of `similarities`.
     pub fn new(similarities: &Similarities, clustering: &Clustering) -> Result<Self, Error> {
-        Merger::new(similarities, clustering)?.hierarchy(None, &Cancel::default())
+        Merger::new(similarities)?.hierarchy(clustering, &[], &Cancel::default())
     }
 
     /// One fewer than there are clusters, by rising height.
@@ -69,31 +71,34 @@ impl Hierarchy {
 }
 
 impl Merger<'_> {
-    /// All merges of the clusters. Those whose exemplars share a group of the `grouping` merge first,
-    /// so that the tree can be cut into these groups.
+    /// All merges of the clusters. Those whose exemplars share a group merge first, so that the tree can
+    /// be cut into each of the nested `levels`.
     pub fn hierarchy(
         &self,
-        grouping: Option<&Grouping>,
+        clustering: &Clustering,
+        levels: &[Grouping],
         cancel: &Cancel,
     ) -> Result<Hierarchy, Error> {
-        let exemplars = self.clustering.exemplars();
-        let clusters = Partition { labels: self.clustering.labels(), count: exemplars.len() };
-        let labels = self.order.renumbered(&clusters.labels).0;
-        let network = self.network.contracted(&Partition { labels, count: clusters.count })?;
+        check_length("assigned points", self.network.len(), clustering.assignment().len())?;
+        let exemplars = clustering.exemplars();
+        let clusters = Partition { labels: clustering.labels(), count: exemplars.len() };
+        let network = self.network.contracted(&clusters)?;
         let mut linkage = Linkage::new(&network)?;
-        let components = clusters.then(&network.components(|_, _| true));
+        let components = clusters.then(&network.components());
         let bridges: Vec<_> = (self.similarity.filter(|_| components.count > 1))
             .map_or(Vec::new(), |similarity| bridges(&components, exemplars, similarity))
             .into_iter()
             .map(|ends| ends.map(|point| clusters.labels[point as usize]))
             .collect();
         let merge = |linkage: &mut Linkage, group: &dyn Fn(u32) -> u32| {
-            linkage.merge_to(1, cancel, |a, b, _| group(a) == group(b))?;
+            linkage.merge_to(1, cancel, |offer| group(offer.roots[0]) == group(offer.roots[1]))?;
             let inner = bridges.iter().filter(|&&[a, b]| group(a) == group(b));
             inner.for_each(|&[a, b]| linkage.join(a, b));
             Ok::<_, Error>(())
         };
-        if let Some(grouping) = grouping {
+        let mut levels: Vec<_> = levels.iter().collect();
+        levels.sort_by_key(|level| Reverse(level.sizes.len()));
+        for grouping in levels {
             check_length("grouped points", clusters.labels.len(), grouping.labels.len())?;
             let group = |cluster: u32| grouping.labels[exemplars[cluster as usize] as usize];
             merge(&mut linkage, &group)?;

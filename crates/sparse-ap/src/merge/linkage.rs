@@ -6,7 +6,9 @@
 
 use std::collections::BinaryHeap;
 
-use super::network::{Mass, Network, Partition, Sums};
+use super::network::{Mass, Network};
+use super::partition::Partition;
+use super::sums::Sums;
 use crate::cancel::Cancel;
 use crate::error::Error;
 use crate::memory::listed;
@@ -32,54 +34,60 @@ pub(super) struct Merge {
 pub(super) struct Linkage {
     pub sets: DisjointSets,
     pub merges: Vec<Merge>,
-    /// From 0 to 1. Above 0, large groups merge sooner than their ties say; at 1 the order is that
-    /// of the pairs' normalised cuts, which heeds gaps and not sizes.
-    pub tolerance: f64,
+
     masses: Vec<Mass>,
-    edges: Vec<Vec<(u32, f32)>>,
+    edges: Vec<Vec<(u32, u64)>>,
     sums: Sums,
 }
 
-/// A group's best partner.
+/// A group and a possible partner.
 #[derive(Clone, Copy)]
-struct Offer {
-    priority: f64,
-    other: u32,
-    weight: f64,
+pub(super) struct Offer {
+    pub roots: [u32; 2],
+    pub masses: [Mass; 2],
+    /// The weight of the edges between them.
+    pub weight: f64,
+    tie: f64,
 }
 
 impl Linkage {
     pub fn new(network: &Network) -> Result<Self, Error> {
-        let nodes = network.len();
-        let edges = (0..nodes as u32).map(|node| listed(network.edges(node)));
-        Ok(Self {
-            sets: DisjointSets::new(nodes),
-            merges: Vec::new(),
-            tolerance: 0.0,
-            masses: network.masses.clone(),
-            edges: edges.collect::<Result<_, _>>()?,
-            sums: Sums::new(nodes),
-        })
+        let edges = (0..network.len() as u32)
+            .map(|node| listed(network.edges(node).map(|(k, w)| (k, w.into()))));
+        Ok(Self::of(network.masses.clone(), edges.collect::<Result<_, _>>()?))
+    }
+
+    /// Of nodes with these `masses` and `edges`.
+    pub fn of(masses: Vec<Mass>, edges: Vec<Vec<(u32, u64)>>) -> Self {
+        let (sets, sums) = (DisjointSets::new(masses.len()), Sums::new(masses.len()));
+        Self { sets, merges: Vec::new(), masses, edges, sums }
     }
 
     pub fn count(&self) -> usize {
         self.masses.len() - self.merges.len()
     }
 
+    /// The mass of each group.
+    pub fn masses(&mut self) -> impl Iterator<Item = Mass> + '_ {
+        (0..)
+            .zip(&self.masses)
+            .filter(|&(node, _)| self.sets.root(node) == node)
+            .map(|(_, &mass)| mass)
+    }
+
     pub fn partition(&mut self) -> Partition {
         Partition::of_sets(&mut self.sets, self.masses.len())
     }
 
-    /// Merges until `count` groups are left, or no linked pair that `may_merge`. That is asked about
-    /// their roots, and the mass of the first.
+    /// Merges until `count` groups are left, or no linked pair that `may_merge`.
     pub fn merge_to(
         &mut self,
         count: usize,
         cancel: &Cancel,
-        may_merge: impl Fn(u32, u32, Mass) -> bool,
+        may_merge: impl Fn(&Offer) -> bool,
     ) -> Result<(), Error> {
         // Positive numbers are in the order of their bits.
-        let entry = |root: u32, offer: Offer| (offer.priority.to_bits(), root);
+        let entry = |root: u32, offer: Offer| (offer.tie.to_bits(), root);
         let mut before = usize::MAX;
         while count < self.count() && self.count() < before {
             before = self.count();
@@ -91,12 +99,12 @@ impl Linkage {
             {
                 cancel.check()?;
                 let Some(offer) = self.best_offer(root, &may_merge) else { continue };
-                if offer.priority < SLACK * f64::from_bits(queued) {
+                if offer.tie < SLACK * f64::from_bits(queued) {
                     queue.push(entry(root, offer));
                     continue;
                 }
-                let [a, b] = [root, offer.other].map(|root| self.edges[root as usize].len());
-                let root = self.merge(root, offer.other, offer.weight);
+                let [a, b] = offer.roots.map(|root| self.edges[root as usize].len());
+                let root = self.merge(root, offer.roots[1], offer.weight);
                 if a.max(b) <= LOPSIDED * a.min(b) {
                     queue.extend(self.best_offer(root, &may_merge).map(|offer| entry(root, offer)));
                 }
@@ -114,26 +122,20 @@ impl Linkage {
     }
 
     /// A group's best partner. Also adds up its edges that now end in the same group.
-    fn best_offer(
-        &mut self,
-        root: u32,
-        may_merge: impl Fn(u32, u32, Mass) -> bool,
-    ) -> Option<Offer> {
+    fn best_offer(&mut self, root: u32, may_merge: impl Fn(&Offer) -> bool) -> Option<Offer> {
         let (own, edges) = (self.masses[root as usize], &mut self.edges[root as usize]);
-        edges.drain(..).for_each(|(k, weight)| self.sums.add(self.sets.root(k), weight.into()));
+        self.sums.extend(edges.drain(..).map(|(k, weight)| (self.sets.root(k), weight)));
         let mut best: Option<Offer> = None;
-        for (other, weight) in self.sums.entries().filter(|&(other, _)| other != root) {
-            edges.push((other, weight as f32));
-            let volume = self.masses[other as usize].volume;
-            let mut priority = weight / (own.volume * volume);
-            if self.tolerance > 0.0 {
-                priority *= (own.volume + volume).powf(self.tolerance);
-            }
-            if best.is_none_or(|best| priority > best.priority) && may_merge(root, other, own) {
-                best = Some(Offer { priority, other, weight });
+        for (other, weight) in self.sums.drain().filter(|&(other, _)| other != root) {
+            edges.push((other, weight));
+            let weight = weight as f64;
+            let mass = self.masses[other as usize];
+            let tie = weight / (own.volume * mass.volume);
+            let offer = Offer { roots: [root, other], masses: [own, mass], weight, tie };
+            if best.is_none_or(|best| tie > best.tie) && may_merge(&offer) {
+                best = Some(offer);
             }
         }
-        self.sums.clear();
         best
     }
 

@@ -1,37 +1,41 @@
-//! Joins clusters into groups of any shape, along the edges between them.
+//! Groups of any shape, and the tree of merges.
 //!
-//! The clusters merge by average linkage. Each time that their number has halved, earlier pieces and
-//! single points move to the group that draws them most, so that an early mistake does not last.
+//! The points are coarsened into nested pieces, which make a binary tree. The groups are subtrees of it,
+//! chosen by the evidence for each or to reach a given number.
 
 mod bridges;
+mod coarsening;
 mod counted;
 mod hierarchy;
-mod levels;
 mod linkage;
 mod modularity;
+mod moves;
+mod nesting;
 mod network;
-mod refine;
+mod partition;
 mod spread;
 mod suggested;
+mod sums;
+mod texture;
+mod tree;
 
 use std::cmp::Reverse;
 use std::num::NonZeroUsize;
 use std::str::FromStr;
-use std::sync::Arc;
-
-use rayon::prelude::*;
 
 pub use hierarchy::{Hierarchy, Link};
 
 use crate::cancel::Cancel;
-use crate::clustering::Clustering;
-use crate::error::{Error, check_length};
-use crate::order::{Order, Renumbered};
-use crate::sets::DisjointSets;
+use crate::error::Error;
 use crate::share::Ranks;
 use crate::similarities::Similarities;
-use levels::Coarsening;
-use network::{Network, Partition};
+use modularity::modularity;
+use network::Network;
+use partition::Partition;
+use texture::Texture;
+
+/// Beyond this resolution each point is alone, and below its inverse each component is whole.
+const EXTREME: f64 = 1e15;
 
 /// How many groups are wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,26 +70,24 @@ pub struct Grouping {
 }
 
 impl Grouping {
-    /// `points` says how many each node holds.
-    fn new(groups: &Partition, fragments: usize, points: impl Fn(usize) -> u32) -> Self {
-        let groups = Partition::numbered(groups.labels.iter().copied(), groups.count);
-        let mut sizes = vec![0; groups.count];
-        for (node, &group) in groups.labels.iter().enumerate() {
-            sizes[group as usize] += points(node) as usize;
-        }
+    fn new(groups: &Partition, sizes: &[u32], fragments: usize) -> Self {
         let mut order: Vec<_> = (0..groups.count).collect();
         order.sort_by_key(|&group| Reverse(sizes[group]));
         let mut ranks = vec![0; groups.count];
         (0..).zip(&order).for_each(|(rank, &group)| ranks[group] = rank);
         Self {
             labels: groups.labels.iter().map(|&group| ranks[group as usize]).collect(),
-            sizes: order.iter().map(|&group| sizes[group]).collect(),
+            sizes: order.iter().map(|&group| sizes[group] as usize).collect(),
             fragments,
             modularity: 0.0,
         }
     }
 
-    /// Each point's group. At a border it may differ from that of the point's exemplar.
+    fn measured(self, ranks: &Ranks, graph: &Similarities) -> Self {
+        Self { modularity: modularity(ranks, graph, &self.labels, self.sizes.len()), ..self }
+    }
+
+    /// Each point's group.
     pub fn labels(&self) -> &[u32] {
         &self.labels
     }
@@ -110,89 +112,48 @@ impl Grouping {
 /// The similarity of any two points, or `-inf`.
 type Similarity<'a> = &'a (dyn Fn(u32, u32) -> f64 + Sync);
 
-/// A clustering with the edges along which it merges. No scale or shift of them changes a result.
+/// A graph that is ready to be divided into groups. No scale or shift of its similarities changes them.
 pub struct Merger<'a> {
-    network: Arc<Network>,
-    /// The order of the network's nodes, which keeps neighbours close in memory.
-    order: Order,
-    clustering: &'a Clustering,
-    /// The clusters; or, where some reach further than an edge and may span a gap, small parts of them.
-    pieces: Partition,
-    unevenness: f64,
+    graph: &'a Similarities,
+    network: Network,
+    texture: Texture,
+    resolution: f64,
     similarity: Option<Similarity<'a>>,
 }
 
 impl<'a> Merger<'a> {
     /// Never joins what no edge links.
-    pub fn new(similarities: &Similarities, clustering: &'a Clustering) -> Result<Self, Error> {
-        let exemplars = clustering.assignment();
-        check_length("assigned points", similarities.points(), exemplars.len())?;
-        let (order, alone) = (Order::breadth_first(similarities.rows())?, &Ranks::default());
-        let network = Network::new(alone, similarities, &order)?;
-        let is_linked = |i: usize| {
-            exemplars[i] == i as u32 || similarities.get(i as u32, exemplars[i]).is_some()
-        };
-        let homes = order.renumbered(exemplars).0;
-        let pieces = match similarities.rows().par_rows().all(is_linked) {
-            true => Partition::numbered(homes.into_iter(), exemplars.len()),
-            false => network.closest_within(&homes),
-        };
-        let (network, unevenness) = (network.into(), suggested::unevenness(alone, similarities));
-        Ok(Self { network, order, clustering, pieces, unevenness, similarity: None })
+    pub fn new(graph: &'a Similarities) -> Result<Self, Error> {
+        let alone = &Ranks::default();
+        let network = Network::new(alone, graph)?;
+        let texture = Texture::new(alone, graph, &network);
+        Ok(Self { graph, network, texture, resolution: 1.0, similarity: None })
     }
 
     /// For a graph that holds only the nearest of all pairs: what it leaves apart is joined by the
-    /// `similarity` of the nearest exemplars.
+    /// `similarity` of the nearest points.
     pub fn with_all_pairs(self, similarity: Similarity<'a>) -> Self {
         Self { similarity: Some(similarity), ..self }
     }
 
-    /// The groups. They are more than a given number if the graph has more
-    /// components or has [fragments](Grouping::fragments), and fewer if it has fewer clusters.
-    pub fn groups(&self, count: GroupCount, cancel: &Cancel) -> Result<Grouping, Error> {
-        let levels = Coarsening::new(self.network.clone(), self.pieces.clone())?;
-        let restored = |Partition { labels, count }| Partition {
-            labels: self.order.restored(&Renumbered(labels)),
-            count,
-        };
-        // Nodes that hold more than one point are never reordered.
-        let points = |node: usize| self.network.masses[node].points;
-        let GroupCount::Given(wanted) = count else {
-            let groups = restored(suggested::groups(levels, self.unevenness, cancel)?);
-            return Ok(Grouping::new(&groups, 0, points));
-        };
-        let wanted = wanted.get().min(self.clustering.exemplars().len());
-        let all: usize = (0..self.network.len()).map(|node| points(node) as usize).sum();
-        let smallest = all.div_ceil(wanted * counted::FRAGMENT) as u32;
-        let (groups, mut fragments) = counted::groups(levels, wanted, smallest, cancel)?;
-        let mut groups = restored(groups);
-        if let Some(similarity) = self.similarity.filter(|_| groups.count > wanted) {
-            (groups, fragments) = (self.bridged(&groups, wanted, smallest, similarity), 0);
+    /// For [`GroupCount::Auto`]: above 1 gives finer groups, and below 1 coarser ones.
+    pub fn with_resolution(self, resolution: f64) -> Result<Self, Error> {
+        if !(resolution > 0.0 && resolution.is_finite()) {
+            return Err(Error::BadResolution { resolution });
         }
-        Ok(Grouping::new(&groups, fragments, points))
+        Ok(Self { resolution: resolution.clamp(1.0 / EXTREME, EXTREME), ..self })
     }
 
-    /// Joins the nearest groups until `wanted` are left, beginning with those below the `smallest` size.
-    fn bridged(
-        &self,
-        groups: &Partition,
-        wanted: usize,
-        smallest: u32,
-        similarity: Similarity<'_>,
-    ) -> Partition {
-        let bridges = bridges::bridges(groups, self.clustering.exemplars(), similarity);
-        let (mut sets, mut sizes, mut count) =
-            (DisjointSets::new(groups.count), groups.sizes(), groups.count);
-        for limit in [smallest as usize, usize::MAX] {
-            for ends in &bridges {
-                let [a, b] = ends.map(|point| sets.root(groups.labels[point as usize]) as usize);
-                if count > wanted && sizes[a].min(sizes[b]) < limit && sets.join(a as u32, b as u32)
-                {
-                    sizes[a.min(b)] = sizes[a] + sizes[b];
-                    count -= 1;
-                }
-            }
-        }
-        groups.then(&Partition::of_sets(&mut sets, groups.count))
+    /// The groups. They are more than a given number if the graph has more
+    /// components or has [fragments](Grouping::fragments), and fewer if it has fewer points.
+    pub fn groups(&self, count: GroupCount, cancel: &Cancel) -> Result<Grouping, Error> {
+        Ok(self.levels(&[count], cancel)?.remove(0))
+    }
+
+    /// The [groups](Self::groups) for each of the `counts`, of which the finer lie within the coarser.
+    /// `Auto`, or else the first count, gives what it would alone.
+    pub fn levels(&self, counts: &[GroupCount], cancel: &Cancel) -> Result<Vec<Grouping>, Error> {
+        let levels = self.nested(counts, cancel)?.into_iter();
+        Ok(levels.map(|level| level.measured(&Ranks::default(), self.graph)).collect())
     }
 }

@@ -12,9 +12,8 @@ const BLOCK: usize = 1 << 12;
 /// An edge weighs its similarity, or 1 if any is negative or all are 0. Without edges it is 0.
 pub(super) fn modularity(ranks: &Ranks, graph: &Similarities, labels: &[u32], count: usize) -> f64 {
     let rows = graph.rows();
-    let largest = rows.values.par_iter().copied().reduce(|| 0.0, f64::max);
-    let largest = ranks.gather(&[largest]).into_iter().fold(0.0, f64::max);
-    let is_counted = ranks.any(rows.values.par_iter().any(|&value| value < 0.0)) || largest == 0.0;
+    let (least, largest) = ranks.range(&rows.values);
+    let is_counted = least < 0.0 || largest <= 0.0;
     // The weight that a block's rows keep within their groups, and what each end adds to a volume.
     let block = |first: usize| {
         let (mut kept, mut ends) = (0.0, Vec::new());

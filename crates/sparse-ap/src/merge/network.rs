@@ -1,23 +1,28 @@
 //! An undirected graph of positive weights, whose nodes are points or pieces made of points.
 
+use std::iter::zip;
+
 use rayon::prelude::*;
 
+use super::partition::Partition;
+use super::sums::{Sums, ThreadSums};
 use crate::error::Error;
-use crate::noise::uniform;
-use crate::order::{Order, prefetch_rows};
-use crate::rows::{Rows, members};
+use crate::memory::{collected, copied, zeroed};
+use crate::noise::{mixed, uniform};
+use crate::order::prefetch_rows;
+use crate::rows::{Rows, fill_row, members};
 use crate::sets::DisjointSets;
 use crate::share::Ranks;
 use crate::similarities::Similarities;
 
 /// The weight of the most similar edges. That of the least similar is 1.
-pub(super) const HEAVIEST: usize = 256;
+const HEAVIEST: usize = 256;
+/// The weight of two points that are most similar both ways, as all linked ones of an unweighted network are.
+pub(super) const FULL_LINK: f64 = 2.0 * HEAVIEST as f64;
 /// Similarities that are sorted to find the ranks.
-const SAMPLE: usize = 1 << 15;
-/// With more edge ends, a network is refined sparingly: a pass takes a tenth of a second.
-const LARGE: usize = 1 << 23;
+const SAMPLE: usize = 1 << 13;
 /// Edges per parallel task: enough to hide the cost of handing it to a thread.
-const GRAIN: usize = 1 << 15;
+const GRAIN: usize = 1 << 13;
 
 /// What a node holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -43,49 +48,49 @@ impl Mass {
             inner: self.inner + other.inner + 2.0 * weight,
         }
     }
-
-    /// Without `part`, from which edges of this `weight` lead to the rest.
-    pub fn without(self, part: Self, weight: f64) -> Self {
-        Self {
-            points: self.points - part.points,
-            volume: self.volume - part.volume,
-            inner: self.inner - part.inner - 2.0 * weight,
-        }
-    }
 }
 
 /// Each edge stands in the rows of both its ends. A pair may be repeated, and then adds up.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Network {
-    pub rows: Rows<f32>,
+    pub rows: Rows<u32>,
     pub masses: Vec<Mass>,
 }
 
 impl Network {
     /// An edge weighs as much as its similarity's rank among all, which no scale or shift changes.
-    /// Edges through thin regions are long, so groups part there. The nodes are in the given `order`.
-    pub fn new(ranks: &Ranks, similarities: &Similarities, order: &Order) -> Result<Self, Error> {
+    /// Edges through thin regions are long, so groups part there.
+    pub fn new(ranks: &Ranks, similarities: &Similarities) -> Result<Self, Error> {
         let input = similarities.rows();
         let steps = quantiles(ranks, &input.values);
-        let lengths = order.originals.iter().map(|&i| input.span(i as usize).len());
-        let mut ranked = Rows::<u8>::with_lengths(lengths)?;
-        ranked.edit_rows(|(), node, columns, weights| {
-            prefetch_rows(input, &order.originals[node..], true);
-            let edges = input.entries(order.originals[node] as usize);
-            for ((column, rank), (k, value)) in columns.iter_mut().zip(weights).zip(edges) {
-                *column = order.numbers[k as usize];
-                *rank = steps.partition_point(|&step| step <= value) as u8;
-            }
-        });
-        let rows = Rows::grouped(ranked.len(), &ranked.tasks(), |range| {
-            let edges = ranked.triples(range).map(|(i, k, rank)| (i, k, 1.0 + f32::from(rank)));
-            edges.flat_map(|(i, k, weight)| [(i, k, weight), (k, i, weight)])
-        })?;
+        let mut levels = zeroed::<u8>(input.values.len())?;
+        (levels.par_chunks_mut(GRAIN), input.values.par_chunks(GRAIN))
+            .into_par_iter()
+            .for_each(|(levels, values)| rank(&steps, values, levels));
+        let own = |i: usize| (input.row(i).0, &levels[input.span(i)]);
+        let rows = if is_symmetric(input) {
+            let weights = levels.par_iter().with_min_len(GRAIN).map(|&level| 2 * weight(level));
+            let (columns, values) = (copied(&input.columns)?, collected(weights)?);
+            Rows { offsets: input.offsets.clone(), columns, values }
+        } else {
+            let reversed = Rows::grouped(input.len(), &input.tasks(), |range| {
+                let edges =
+                    |i| zip(own(i).0, own(i).1).map(move |(&k, &level)| (k, i as u32, level));
+                range.flat_map(edges)
+            })?;
+            let mut rows =
+                Rows::with_lengths(zip(input.lengths(), reversed.lengths()).map(|(a, b)| a + b))?;
+            let lengths = rows.edit_rows(|(), i, columns, weights| {
+                unite(own(i), reversed.row(i), columns, weights)
+            });
+            rows.truncate_rows(lengths);
+            rows
+        };
         let mass = |i| {
-            let volume = rows.row(i).1.iter().copied().map(f64::from).sum();
+            let volume = rows.row(i).1.iter().copied().map(u64::from).sum::<u64>() as f64;
             Mass { points: 1, volume, inner: 0.0 }
         };
-        let masses = rows.par_rows().map(mass).collect();
+        let masses = collected(rows.par_rows().map(mass))?;
         Ok(Self { rows, masses })
     }
 
@@ -93,8 +98,9 @@ impl Network {
         self.masses.len()
     }
 
-    pub fn is_large(&self) -> bool {
-        self.rows.columns.len() > LARGE
+    /// The number of points in all nodes.
+    pub fn points(&self) -> f64 {
+        self.masses.iter().map(|mass| f64::from(mass.points)).sum()
     }
 
     /// The volume of all nodes, and at least 1.
@@ -103,81 +109,102 @@ impl Network {
     }
 
     #[inline]
-    pub fn edges(&self, node: u32) -> impl Iterator<Item = (u32, f32)> + '_ {
+    pub fn edges(&self, node: u32) -> impl Iterator<Item = (u32, u32)> + '_ {
         self.rows.entries(node as usize)
+    }
+
+    /// Adds the weights of a node's edges to the `sums` of the `labels` at their other ends.
+    #[inline]
+    pub fn add_edges(&self, node: u32, labels: &[u32], sums: &mut Sums) {
+        sums.extend(self.edges(node).map(|(k, weight)| (labels[k as usize], weight.into())));
+    }
+
+    /// The number of points in each of some `groups` of the nodes.
+    pub fn sizes(&self, groups: &Partition) -> Vec<u32> {
+        let mut sizes = vec![0; groups.count];
+        for (&group, mass) in groups.labels.iter().zip(&self.masses) {
+            sizes[group as usize] += mass.points;
+        }
+        sizes
     }
 
     /// The network of the nodes' `parents`.
     pub fn contracted(&self, parents: &Partition) -> Result<Self, Error> {
-        self.recontracted(parents, |_| None)
-    }
-
-    /// Contracts, where an earlier network may be `known` to have a parent's edges and mass right.
-    pub fn recontracted<'a>(
-        &self,
-        parents: &Partition,
-        known: impl Fn(usize) -> Option<&'a Self> + Sync,
-    ) -> Result<Self, Error> {
         let members = members(parents.count, self.len(), |node| Some(parents.labels[node]))?;
-        let (members, step) = (&members, self.task_length(parents.count));
-        let part = |first: usize| {
-            let (mut sums, mut rows, mut masses) =
-                (Sums::new(parents.count), Rows::empty(), Vec::new());
+        let (sums, step) = (ThreadSums::new(parents.count), self.task_length(parents.count));
+        let part = |first: usize, sums: &mut Sums| {
+            let (mut rows, mut masses, mut entries) = (Rows::empty(), Vec::new(), Vec::new());
             for parent in first..parents.count.min(first + step) {
-                if let Some(earlier) = known(parent) {
-                    rows.push(earlier.edges(parent as u32))?;
-                    masses.push(earlier.masses[parent]);
-                    continue;
-                }
                 let mut mass = Mass::default();
-                for &node in members.row(parent).0 {
+                for place in members.span(parent) {
+                    let node = members.columns[place];
+                    prefetch_rows(&self.rows, &members.columns[place..], true);
                     mass = mass.joined(self.masses[node as usize], 0.0);
-                    self.edges(node)
-                        .for_each(|(k, w)| sums.add(parents.labels[k as usize], w.into()));
+                    self.add_edges(node, &parents.labels, sums);
                 }
-                masses.push(Mass { inner: mass.inner + sums.get(parent as u32), ..mass });
-                let others = sums.entries().filter(|&(k, _)| k as usize != parent);
-                rows.push(others.map(|(k, weight)| (k, weight as f32)))?;
-                sums.clear();
+                masses.push(Mass { inner: mass.inner + sums.get(parent as u32) as f64, ..mass });
+                let others = sums.drain().filter(|&(k, _)| k as usize != parent);
+                entries.clear();
+                for (k, mut weight) in others {
+                    // A weight that is too large for one entry takes several.
+                    while weight > u32::MAX.into() {
+                        entries.push((k, u32::MAX));
+                        weight -= u64::from(u32::MAX);
+                    }
+                    entries.push((k, weight as u32));
+                }
+                rows.push(entries.iter().copied())?;
             }
             Ok((rows, masses))
         };
-        let parts = (0..parents.count).into_par_iter().step_by(step).map(part);
+        let firsts = (0..parents.count).into_par_iter().step_by(step);
+        let parts = firsts.map(|first| sums.with(|sums| part(first, sums)));
         let (rows, masses): (Vec<_>, Vec<Vec<_>>) = parts.collect::<Result<_, Error>>()?;
         Ok(Self { rows: Rows::joined(&rows)?, masses: masses.concat() })
     }
 
-    /// How many of `items`, which share all edges, make a parallel task. Each needs its own `Sums`.
+    /// Without the edges between different `parts`. Their weight stays in the volumes.
+    pub fn cut(&self, parts: &Partition) -> Result<Self, Error> {
+        let is_inside = |i: usize, k: u32, _| parts.labels[i] == parts.labels[k as usize];
+        let rows = self.rows.filtered(is_inside, |_, weight| weight)?;
+        Ok(Self { rows, masses: self.masses.clone() })
+    }
+
+    /// How many of `items`, which share all edges, make a parallel task.
     pub fn task_length(&self, items: usize) -> usize {
-        let tasks = (self.rows.columns.len() / GRAIN).clamp(1, 4 * rayon::current_num_threads());
-        items.div_ceil(tasks).max(1)
+        items.div_ceil((self.rows.columns.len() / GRAIN).max(1)).max(1)
     }
 
-    /// The parts that arise if each node joins its closest neighbour with the same label.
-    pub fn closest_within(&self, labels: &[u32]) -> Partition {
-        let closest = |node: usize| {
-            let edges =
-                self.edges(node as u32).filter(|&(k, _)| labels[k as usize] == labels[node]);
-            edges.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(k, _)| k)
-        };
-        let closest: Vec<_> = self.rows.par_rows().map(closest).collect();
-        self.components(|i, k| closest[i as usize] == Some(k) || closest[k as usize] == Some(i))
-    }
-
-    /// The connected parts, if only those edges are followed for which `counts` holds.
-    pub fn components(&self, counts: impl Fn(u32, u32) -> bool) -> Partition {
+    /// The connected parts.
+    pub fn components(&self) -> Partition {
         let mut sets = DisjointSets::new(self.len());
-        for (i, k, _) in self.rows.triples(0..self.len()) {
-            if i < k && counts(i, k) {
-                sets.join(i, k);
-            }
+        for (i, k, _) in self.rows.triples(0..self.len()).filter(|&(i, k, _)| i < k) {
+            sets.join(i, k);
         }
         Partition::of_sets(&mut sets, self.len())
     }
 }
 
-/// The values that divide all into [`HEAVIEST`] equal parts.
-fn quantiles(ranks: &Ranks, values: &[f64]) -> [f64; HEAVIEST - 1] {
+/// Whether each edge has a reverse of the same value, so that hashes of them cancel.
+fn is_symmetric(rows: &Rows) -> bool {
+    let has_reverse = |i: usize| {
+        rows.entries(i).take(1).all(|(k, _)| rows.row(k as usize).0.contains(&(i as u32)))
+    };
+    let hash = |i: usize| {
+        let signed = |(k, value): (u32, f64)| {
+            let (i, k) = (i as u64, u64::from(k));
+            let hash = mixed(0, (i.min(k) << 32 | i.max(k)) ^ value.to_bits().rotate_left(11));
+            if i < k { hash } else { hash.wrapping_neg() }
+        };
+        rows.entries(i).map(signed).fold(0, u64::wrapping_add)
+    };
+    // A few rows give a neighbour list away.
+    (0..rows.len().min(32)).all(has_reverse)
+        && rows.par_rows().map(hash).reduce(|| 0, u64::wrapping_add) == 0
+}
+
+/// The values that divide all into [`HEAVIEST`] equal parts, from the second place on.
+fn quantiles(ranks: &Ranks, values: &[f64]) -> [f64; HEAVIEST] {
     let draw = |place| values[(uniform(0, place as u64) * values.len() as f64) as usize];
     let all = ranks.total(values.len());
     let own = if all > SAMPLE {
@@ -187,79 +214,45 @@ fn quantiles(ranks: &Ranks, values: &[f64]) -> [f64; HEAVIEST - 1] {
     };
     let mut sample = ranks.gather(&own);
     sample.sort_unstable_by(f64::total_cmp);
-    std::array::from_fn(|step| *sample.get((step + 1) * sample.len() / HEAVIEST).unwrap_or(&0.0))
+    std::array::from_fn(|step| *sample.get(step * sample.len() / HEAVIEST).unwrap_or(&0.0))
 }
 
-/// Labels from 0 to below `count`.
-#[derive(Clone, Debug)]
-pub(super) struct Partition {
-    pub labels: Vec<u32>,
-    pub count: usize,
-}
-
-impl Partition {
-    /// Numbers the `keys`, which are below `bound`, in the order of their first use.
-    pub fn numbered(keys: impl Iterator<Item = u32>, bound: usize) -> Self {
-        let (mut numbers, mut count) = (vec![None; bound], 0);
-        let label = |key: u32| {
-            *numbers[key as usize].get_or_insert_with(|| {
-                count += 1;
-                count as u32 - 1
-            })
-        };
-        Self { labels: keys.map(label).collect(), count }
-    }
-
-    pub fn of_sets(sets: &mut DisjointSets, nodes: usize) -> Self {
-        Self::numbered((0..nodes as u32).map(|node| sets.root(node)), nodes)
-    }
-
-    /// Each node's label in a partition of these labels.
-    pub fn then(&self, above: &Self) -> Self {
-        let labels = self.labels.iter().map(|&label| above.labels[label as usize]).collect();
-        Self { labels, count: above.count }
-    }
-
-    pub fn sizes(&self) -> Vec<usize> {
-        let mut sizes = vec![0; self.count];
-        self.labels.iter().for_each(|&label| sizes[label as usize] += 1);
-        sizes
+/// Finds the last of the `steps` that each value reaches. Several binary searches go side by side,
+/// since each waits for its own loads.
+fn rank(steps: &[f64; HEAVIEST], values: &[f64], levels: &mut [u8]) {
+    const LANES: usize = 8;
+    for (values, levels) in zip(values.chunks(LANES), levels.chunks_mut(LANES)) {
+        let values: [f64; LANES] = std::array::from_fn(|lane| values[lane.min(values.len() - 1)]);
+        let mut found = [0; LANES];
+        for bit in (0..u8::BITS).rev() {
+            for (level, value) in zip(&mut found, values) {
+                *level += usize::from(steps[(*level + (1 << bit)) % HEAVIEST] <= value) << bit;
+            }
+        }
+        zip(levels, found).for_each(|(level, found)| *level = found as u8);
     }
 }
 
-/// Positive weights added up by key, at a cost in proportion to the keys in use.
-pub(super) struct Sums {
-    sums: Vec<f64>,
-    /// The first `len` are in use.
-    keys: Vec<u32>,
-    len: usize,
+fn weight(level: u8) -> u32 {
+    1 + u32::from(level)
 }
 
-impl Sums {
-    pub fn new(keys: usize) -> Self {
-        Self { sums: vec![0.0; keys], keys: vec![0; keys + 1], len: 0 }
+/// Writes the union of two rows that are sorted by column, and returns its length.
+fn unite(
+    a: (&[u32], &[u8]),
+    b: (&[u32], &[u8]),
+    columns: &mut [u32],
+    weights: &mut [u32],
+) -> usize {
+    let (mut i, mut k, mut len) = (0, 0, 0);
+    while i < a.0.len() && k < b.0.len() {
+        let (in_a, in_b) = (a.0[i] <= b.0[k], b.0[k] <= a.0[i]);
+        columns[len] = a.0[i].min(b.0[k]);
+        weights[len] = u32::from(in_a) * weight(a.1[i]) + u32::from(in_b) * weight(b.1[k]);
+        (i, k, len) = (i + usize::from(in_a), k + usize::from(in_b), len + 1);
     }
-
-    #[inline]
-    pub fn add(&mut self, key: u32, weight: f64) {
-        let sum = &mut self.sums[key as usize];
-        // Writing every key, and moving on only for a new one, spares a branch.
-        self.keys[self.len] = key;
-        self.len += usize::from(*sum == 0.0);
-        *sum += weight;
-    }
-
-    pub fn get(&self, key: u32) -> f64 {
-        self.sums[key as usize]
-    }
-
-    pub fn entries(&self) -> impl Iterator<Item = (u32, f64)> + '_ {
-        self.keys[..self.len].iter().map(|&key| (key, self.get(key)))
-    }
-
-    pub fn clear(&mut self) {
-        self.keys[..std::mem::take(&mut self.len)]
-            .iter()
-            .for_each(|&key| self.sums[key as usize] = 0.0);
-    }
+    let (rest, first) = if i < a.0.len() { (a, i) } else { (b, k) };
+    let entries = zip(&rest.0[first..], &rest.1[first..]).map(|(&k, &level)| (k, weight(level)));
+    fill_row(&mut columns[len..], &mut weights[len..], entries);
+    len + rest.0.len() - first
 }

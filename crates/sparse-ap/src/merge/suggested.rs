@@ -1,132 +1,108 @@
-//! Groups in the number that the data suggests: the subtrees of all merges that are worth most.
+//! Groups in the number that the data suggests.
 //!
-//! As in HDBSCAN, a subtree is worth its volume times its lifetime: how far the ties must weaken
-//! between its own last merge and its merge with the rest. Where points differ in their number of
-//! edges, a missing edge is evidence too, and a subtree gains from being close to a clique.
+//! Modularity has two known faults. It cuts a large even shape into parts, and it joins small groups
+//! that are clearly apart. So a subtree is worth its modularity, plus a bonus for each kind of
+//! evidence that it is one group: a gap around it, and being close to a clique.
 
-use super::counted::FRAGMENT;
-use super::levels::{Coarsening, Halving};
-use super::linkage::{Linkage, children};
-use super::network::{HEAVIEST, Mass, Partition};
+use super::coarsening::{Coarsening, FINEST};
+use super::linkage::Linkage;
+use super::moves::{Moves, fitted_tie};
+use super::network::{FULL_LINK, Mass, Network};
+use super::partition::Partition;
+use super::texture::Texture;
+use super::tree::{Subtree, Tree};
 use crate::cancel::Cancel;
 use crate::error::Error;
-use crate::share::Ranks;
-use crate::similarities::Similarities;
 
-/// A gap across which the ties weaken by e to this power is as clear as no edge at all.
-const LONGEST_LIFE: f64 = 2.5;
-/// A subtree lives on through a merge after which it has this share of the volume.
-const TRUNK: f64 = 0.8;
-/// Of two equally clear readings the finer one wins, by this power of the volumes.
-const FINENESS: f64 = 0.05;
-/// A whole component counts this much more, so that chance gaps cut fewer thin shapes.
-const COMPONENT: f64 = 1.05;
-/// What a clique of the heaviest edges is worth, beside 1 for a group with a clear gap around it.
-/// With less, protein complexes run together; with more, sparse communities fall apart.
-const CLIQUE: f64 = 24.0;
-/// A group that retains less of its volume, and is small beside the usual one, is a fringe of another.
-const LOOSE: f64 = 0.8;
+/// What a clear gap is worth, beside a modularity of at most 1. With less, long shapes are cut; with
+/// more, classes that touch are joined.
+const GAP: f64 = 6.5;
+/// A group that holds together this many times better than it leaks gets half of that. The parts that
+/// modularity cuts out of an even shape reach about 2.
+const CLEAR: f64 = 2.7;
+/// A list of neighbours counts as at least this transitive, so that a blob with a clear gap stays whole
+/// in any number of dimensions.
+const LEAST_TRANSITIVITY: f64 = 0.35;
+/// What a clique is worth. With less, protein complexes run together; with more, dense networks crumble.
+const CLIQUE: f64 = 80.0;
+/// A clique of so many links gets half of that, since small ones arise by chance.
+const CONVINCING_LINKS: f64 = 35.0;
+/// The share of the modularity that doubtful evidence may cost.
+const MOST_LOSS: f64 = 0.13;
+/// While it costs more, the trust in it shrinks by this factor.
+const DOUBT: f64 = 0.8;
+/// The share of its bonus with which a chosen subtree resists joining a larger one.
+const RESISTANCE: f64 = 0.1;
 
-/// A subtree.
-#[derive(Clone, Copy)]
-struct Node {
-    mass: Mass,
-    /// The tie between its halves.
-    birth: f64,
-    life: f64,
-    parent: Option<usize>,
-}
-
-/// Each point's group. See [`unevenness`].
+/// Each node's group, where modularity has this `resolution`.
 pub(super) fn groups(
-    mut levels: Coarsening,
-    unevenness: f64,
+    network: &Network,
+    texture: Texture,
+    resolution: f64,
     cancel: &Cancel,
 ) -> Result<Partition, Error> {
-    let components = levels.top().components(|_, _| true).count;
-    levels.coarsen(1, components - 1, Halving::PLAIN, cancel)?;
-    let (nodes, total) = (tree(&levels, cancel)?, levels.top().volume());
-    let chosen = choose(&nodes, |node| worth(node, total, unevenness));
-    levels.networks.truncate(2);
-    levels.parents.truncate(1);
-    let leaves = chosen[..levels.top().len()].iter().map(|&node| node as u32);
-    levels.push(Partition::numbered(leaves, nodes.len()))?;
+    let levels = Coarsening::new(network, FINEST * resolution.max(1.0), resolution, cancel)?;
+    let tree = Tree::new(&levels, 1, cancel)?;
+    let (points, least_tie) = (network.points(), resolution / network.volume());
+    // What is certain and what is doubtful. Only among neighbours in some space may a gap cost any modularity.
+    let evidence = |subtree: &Subtree| {
+        let gap = gap(subtree, texture, points);
+        let clique = resolution.sqrt() * clique(subtree.mass, texture);
+        if texture.is_flat() || texture.lists_neighbours {
+            [gap, clique]
+        } else {
+            [0.0, gap + clique]
+        }
+    };
+    let evidence: Vec<_> = tree.subtrees.iter().map(evidence).collect();
+    let bonus = |place: usize, trust: f64| evidence[place][0] + trust * evidence[place][1];
+    let modularity = |place: usize| {
+        let Mass { inner, volume, .. } = tree.subtrees[place].mass;
+        inner - least_tie * volume * volume
+    };
+    let choose = |trust| tree.choose(|place| modularity(place) + bonus(place, trust));
+    let modularity_of = |chosen: &[usize]| chosen.iter().copied().map(modularity).sum::<f64>();
+    let plain = modularity_of(&choose(0.0));
+    let (mut trust, mut chosen) = (1.0, choose(1.0));
+    while plain - modularity_of(&chosen) > MOST_LOSS * plain.abs() && trust > f64::EPSILON {
+        trust *= DOUBT;
+        chosen = choose(trust);
+    }
 
-    let sizes = || levels.top().masses.iter().map(|mass| f64::from(mass.points));
-    let usual = sizes().map(|size| size * size).sum::<f64>() / sizes().sum::<f64>();
-    let small = usual / FRAGMENT as f64;
-    let mut linkage = Linkage::new(levels.top())?;
-    linkage.merge_to(1, cancel, |_, _, mass| {
-        f64::from(mass.points) < small && mass.retention() < LOOSE
+    // Choosing a subtree also sets apart whatever merged with it later. Such leftovers join a larger group.
+    chosen.sort_by(|&a, &b| tree.subtrees[b].mass.volume.total_cmp(&tree.subtrees[a].mass.volume));
+    let leaves = tree.groups(&chosen);
+    let mut linkage = Linkage::new(&levels.network(1).contracted(&leaves)?)?;
+    linkage.merge_to(1, cancel, |offer| {
+        let [own, other] = offer.roots.map(|root| chosen[root as usize]);
+        let Subtree { mass, cohesion, .. } = tree.subtrees[other];
+        // A shape that is too large for modularity takes in what is tied half as strongly as its own halves.
+        let own_tie = if texture.is_flat() { 0.5 * cohesion / mass.volume } else { least_tie };
+        let expected = least_tie.min(own_tie) * offer.masses[0].volume * offer.masses[1].volume;
+        offer.roots[0] > offer.roots[1]
+            && 2.0 * (offer.weight - expected) > RESISTANCE * bonus(own, trust)
     })?;
-    Ok(levels.groups().then(&linkage.partition()))
+    let groups = levels.parents[0].then(&leaves.then(&linkage.partition()));
+    Moves::new(network, groups, fitted_tie(linkage.masses())).run(1, cancel)
 }
 
-/// The squared variation of the numbers of edges from each point, at most 1. Neighbour lists have 0.
-pub(super) fn unevenness(ranks: &Ranks, similarities: &Similarities) -> f64 {
-    let degrees = || (0..similarities.points()).map(|i| similarities.row(i).0.len() as f64);
-    let linked = degrees().filter(|&d| d > 0.0).count() as f64;
-    let own = [linked, degrees().sum(), degrees().map(|d| d * d).sum()];
-    let [linked, edges, squares] = ranks.sums(own);
-    (squares * linked / (edges * edges).max(1.0) - 1.0).clamp(0.0, 1.0)
+/// The bonus for holding together better than it leaks, as in Kannan, Vempala and Vetta (2004).
+fn gap(&Subtree { mass, cohesion, .. }: &Subtree, texture: Texture, points: f64) -> f64 {
+    // Half a link more keeps a small group from looking closed by chance.
+    let leak = (mass.volume - mass.inner + FULL_LINK / 2.0) / mass.volume.max(1.0);
+    let ratio = cohesion / leak / CLEAR;
+    let odds = ratio * ratio.sqrt();
+    // Nothing surrounds a group of nearly all points, so its gap says little.
+    let surrounded = 1.0 - (f64::from(mass.points) / points).powi(4);
+    let least = if texture.lists_neighbours { LEAST_TRANSITIVITY } else { 0.0 };
+    let belief = (texture.transitivity.max(least) * mass.retention()).powi(2) * surrounded;
+    GAP * mass.volume * belief * odds / (1.0 + odds)
 }
 
-/// The pieces, and then their merges within each level in turn. Parents come after their children.
-fn tree(levels: &Coarsening, cancel: &Cancel) -> Result<Vec<Node>, Error> {
-    let pieces = &levels.networks[1];
-    let mut linkage = Linkage::new(pieces)?;
-    let mut above = linkage.partition();
-    for parents in &levels.parents[1..] {
-        above = above.then(parents);
-        linkage
-            .merge_to(1, cancel, |a, b, _| above.labels[a as usize] == above.labels[b as usize])?;
-    }
-    let leaves = pieces.masses.iter().map(|&mass| (mass, mass.retention() / mass.volume.max(1.0)));
-    let mut nodes: Vec<_> = leaves
-        .chain(linkage.merges.iter().map(|merge| (merge.mass, merge.tie)))
-        .map(|(mass, birth)| Node { mass, birth, life: 0.0, parent: None })
-        .collect();
-    for (parent, pair) in (pieces.len()..).zip(children(&linkage.merges, pieces.len())) {
-        pair.into_iter().for_each(|child| nodes[child as usize].parent = Some(parent));
-    }
-    for place in 0..nodes.len() {
-        let Node { mass, birth, life: inherited, parent } = nodes[place];
-        let own = parent.map_or(LONGEST_LIFE, |parent| (birth / nodes[parent].birth).ln().max(0.0));
-        nodes[place].life = (inherited + own).min(LONGEST_LIFE);
-        if let Some(parent) = parent.filter(|&p| mass.volume > TRUNK * nodes[p].mass.volume) {
-            nodes[parent].life = nodes[place].life;
-        }
-    }
-    Ok(nodes)
-}
-
-fn worth(node: &Node, total: f64, unevenness: f64) -> f64 {
-    let Mass { points, volume, inner } = node.mass;
-    let (retention, share) = (node.mass.retention(), volume.max(1.0) / total);
-    // Nothing surrounds a group of nearly all points, so its lifetime says little.
-    let prior = (1.0 - share.powi(4)) / share.powf(FINENESS);
-    let whole = if node.parent.is_none() { COMPONENT } else { 1.0 };
-    let apart = whole * node.life / LONGEST_LIFE * retention.powi(3) * prior;
-    let pairs = f64::from(points) * f64::from(points.max(2) - 1);
-    let density = inner / (2 * HEAVIEST) as f64 / pairs.max(1.0);
-    volume * (apart + CLIQUE * unevenness * density * retention.powi(2))
-}
-
-/// For each leaf, its subtree among those that cover all leaves and have the highest total `worth`.
-fn choose(nodes: &[Node], worth: impl Fn(&Node) -> f64) -> Vec<usize> {
-    let (mut below, mut is_best) = (vec![0.0; nodes.len()], vec![false; nodes.len()]);
-    for (place, node) in nodes.iter().enumerate() {
-        let own = worth(node);
-        is_best[place] = own >= below[place];
-        if let Some(parent) = node.parent {
-            below[parent] += own.max(below[place]);
-        }
-    }
-    let mut chosen: Vec<_> = (0..nodes.len()).collect();
-    for (place, node) in nodes.iter().enumerate().rev() {
-        if let Some(parent) = node.parent.filter(|&parent| is_best[chosen[parent]]) {
-            chosen[place] = chosen[parent];
-        }
-    }
-    chosen
+/// The bonus for having most of the links that its points could have.
+fn clique(mass: Mass, texture: Texture) -> f64 {
+    let links = mass.inner / 2.0 / FULL_LINK;
+    let pairs = f64::from(mass.points) * f64::from(mass.points.max(2) - 1) / 2.0;
+    let belief = texture.unevenness.powi(3) * links / (links + CONVINCING_LINKS);
+    CLIQUE * mass.inner * belief * links / pairs
 }

@@ -1,0 +1,85 @@
+//! What kind of graph this is, as far as that says what its missing edges mean.
+
+use super::network::Network;
+use super::sums::Sums;
+use crate::noise::uniform;
+use crate::share::Ranks;
+use crate::similarities::Similarities;
+
+/// Edges that are drawn to find the transitivity, which they give to about 0.01.
+const DRAWS: usize = 512;
+/// The draws end early once they have read so many edges, as they do at hubs.
+const MOST_WORK: usize = 1 << 20;
+/// Neighbours in up to three dimensions are more transitive than this, and few networks are.
+const FLAT: f64 = 0.5;
+
+/// The share of the points in a list of neighbours that may have lost most of theirs to a filter.
+const EXCEPTIONS: f64 = 0.01;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Texture {
+    /// The coefficient of variation of the numbers of edges from each point, at most 1. In a list of
+    /// neighbours it is 0: there any few close points are a clique, and that means nothing.
+    pub unevenness: f64,
+    /// The share of their neighbours that the ends of an edge have in common: about 0.65 in two
+    /// dimensions, and 0.3 in many, where the lack of a gap says little.
+    pub transitivity: f64,
+    /// Whether nearly all points have half of the mean number of edges, as all do where each lists as
+    /// many neighbours, even if the edges are then taken both ways.
+    pub lists_neighbours: bool,
+}
+
+impl Texture {
+    /// Of the `similarities`, and the `network` of their points.
+    pub fn new(ranks: &Ranks, similarities: &Similarities, network: &Network) -> Self {
+        let degrees = || similarities.rows().lengths().map(|length| length as f64);
+        let linked = degrees().filter(|&d| d > 0.0).count() as f64;
+        let (shared, weight) = shared_neighbours(network);
+        let own = [linked, degrees().sum(), degrees().map(|d| d * d).sum(), shared, weight];
+        let [linked, edges, squares, shared, weight] = ranks.sums(own);
+        let lacking = degrees().filter(|&d| d > 0.0 && 2.0 * d * linked < edges).count();
+        Self {
+            lists_neighbours: ranks.total(lacking) as f64 <= EXCEPTIONS * linked,
+            unevenness: (squares * linked / (edges * edges).max(1.0) - 1.0).clamp(0.0, 1.0).sqrt(),
+            transitivity: shared / weight.max(1.0),
+        }
+    }
+
+    /// Whether the edges join neighbours in few dimensions.
+    pub fn is_flat(self) -> bool {
+        self.transitivity > FLAT
+    }
+}
+
+/// Over some edges, the total of the share of common neighbours times the weight, and that of the weight.
+fn shared_neighbours(network: &Network) -> (f64, f64) {
+    let (rows, mut sums) = (&network.rows, Sums::new(network.len()));
+    let (mut shared, mut weights, mut work) = (0.0, 0.0, 0);
+    let entries = rows.columns.len();
+    for draw in (0..DRAWS).filter(|_| entries > 0) {
+        let place = (uniform(1, draw as u64) * entries as f64) as usize;
+        let ends = [
+            rows.offsets.partition_point(|&start| start <= place) - 1,
+            rows.columns[place] as usize,
+        ];
+        // Another process has the row of a node without points.
+        if ends.iter().any(|&end| network.masses[end].points == 0) {
+            continue;
+        }
+        let [first, second] = ends.map(|end| {
+            sums.extend(network.edges(end as u32).map(|(k, _)| (k, 1)));
+            work += rows.span(end).len();
+            sums.drain().count()
+        });
+        ends.iter().for_each(|&end| sums.extend(network.edges(end as u32).map(|(k, _)| (k, 1))));
+        let common = first + second - sums.drain().count();
+        let weight = f64::from(rows.values[place]);
+        shared +=
+            weight * common as f64 / ((first - 1) as f64 * (second - 1) as f64).sqrt().max(1.0);
+        weights += weight;
+        if work > MOST_WORK {
+            break;
+        }
+    }
+    (shared, weights)
+}

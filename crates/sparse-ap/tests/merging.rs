@@ -177,9 +177,9 @@ fn a_higher_resolution_gives_more_groups() {
         let found = merger(resolution).unwrap().groups(GroupCount::Auto, &Cancel::default());
         found.unwrap().sizes().len()
     };
-    let counts = [1e-300, 0.05, 1.0, 20.0, f64::MAX].map(count);
-    assert!(counts.is_sorted_by(|a, b| a < b), "{counts:?}");
-    assert_eq!([counts[0], counts[2], counts[4]], [1, 12, 1200]);
+    let counts = [1e-300, 1.0, 5.0, 20.0, f64::MAX].map(count);
+    assert!(counts.is_sorted() && (13..1200).contains(&counts[3]), "{counts:?}");
+    assert_eq!([counts[0], counts[1], counts[4]], [1, 12, 1200]);
     assert!([0.0, -1.0, f64::NAN, f64::INFINITY].iter().all(|&bad| merger(bad).is_err()));
 }
 

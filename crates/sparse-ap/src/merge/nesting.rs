@@ -64,7 +64,8 @@ impl Merger<'_> {
                 self.network.sizes(level).into_iter().zip(level.within(&components).labels);
             groups.filter(|&(_, part)| !is_fragment[part as usize]).map(|(size, _)| size)
         };
-        let split = chain.partition_point(|level| places(level).count() < request.wanted);
+        let split =
+            chain.partition_point(|level| (1..request.wanted).contains(&places(level).count()));
         let (coarser, finer) = (chain[..split].last(), chain.get(split));
 
         let (mut network, mut own) = (Cow::Borrowed(&self.network), request);

@@ -33,6 +33,8 @@ const MOST_LOSS: f64 = 0.13;
 const DOUBT: f64 = 0.8;
 /// The share of its bonus with which a chosen subtree resists joining a larger one.
 const RESISTANCE: f64 = 0.1;
+/// Unless the graph is flat, that needs this share of the resolution. With less, a dense network may become one group.
+const LEAST_RESOLUTION: f64 = 0.7;
 
 /// Each node's group, where modularity has this `resolution`.
 pub(super) fn groups(
@@ -46,7 +48,7 @@ pub(super) fn groups(
     let (points, least_tie) = (network.points(), resolution / network.volume());
     // What is certain and what is doubtful. Only among neighbours in some space may a gap cost any modularity.
     let evidence = |subtree: &Subtree| {
-        let gap = gap(subtree, texture, points);
+        let gap = resolution.min(1.0) * gap(subtree, texture, points);
         let clique = resolution.sqrt() * clique(subtree.mass, texture);
         if texture.is_flat() || texture.lists_neighbours {
             [gap, clique]
@@ -73,17 +75,18 @@ pub(super) fn groups(
     chosen.sort_by(|&a, &b| tree.subtrees[b].mass.volume.total_cmp(&tree.subtrees[a].mass.volume));
     let leaves = tree.groups(&chosen);
     let mut linkage = Linkage::new(&levels.network(1).contracted(&leaves)?)?;
+    let weakest = if texture.is_flat() { 0.0 } else { LEAST_RESOLUTION * least_tie };
     linkage.merge_to(1, cancel, |offer| {
         let [own, other] = offer.roots.map(|root| chosen[root as usize]);
         let Subtree { mass, cohesion, .. } = tree.subtrees[other];
-        // A shape that is too large for modularity takes in what is tied half as strongly as its own halves.
-        let own_tie = if texture.is_flat() { 0.5 * cohesion / mass.volume } else { least_tie };
-        let expected = least_tie.min(own_tie) * offer.masses[0].volume * offer.masses[1].volume;
+        // A loose group takes in what is tied to it half as strongly as its own parts are to each other.
+        let tie = (0.5 * cohesion / mass.volume).clamp(weakest, least_tie);
+        let expected = tie * offer.masses[0].volume * offer.masses[1].volume;
         offer.roots[0] > offer.roots[1]
             && 2.0 * (offer.weight - expected) > RESISTANCE * bonus(own, trust)
     })?;
     let groups = levels.parents[0].then(&leaves.then(&linkage.partition()));
-    Moves::new(network, groups, fitted_tie(linkage.masses())).run(1, cancel)
+    Moves::new(network, groups, fitted_tie(linkage.masses()).max(least_tie)).run(1, cancel)
 }
 
 /// The bonus for holding together better than it leaks, as in Kannan, Vempala and Vetta (2004).

@@ -24,7 +24,7 @@ const CLEAR: f64 = 2.7;
 /// in any number of dimensions.
 const LEAST_TRANSITIVITY: f64 = 0.35;
 /// What a clique is worth. With less, protein complexes run together; with more, dense networks crumble.
-const CLIQUE: f64 = 80.0;
+const CLIQUE: f64 = 100.0;
 /// A clique of so many links gets half of that, since small ones arise by chance.
 const CONVINCING_LINKS: f64 = 35.0;
 /// The share of the modularity that doubtful evidence may cost.
@@ -106,6 +106,6 @@ fn gap(&Subtree { mass, cohesion, .. }: &Subtree, texture: Texture, points: f64)
 fn clique(mass: Mass, texture: Texture) -> f64 {
     let links = mass.inner / 2.0 / FULL_LINK;
     let pairs = f64::from(mass.points) * f64::from(mass.points.max(2) - 1) / 2.0;
-    let belief = texture.unevenness.powi(3) * links / (links + CONVINCING_LINKS);
+    let belief = texture.transitivity * texture.unevenness * links / (links + CONVINCING_LINKS);
     CLIQUE * mass.inner * belief * links / pairs
 }

@@ -18,7 +18,7 @@ const EXCEPTIONS: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Texture {
-    /// The coefficient of variation of the numbers of edges from each point, at most 1. In a list of
+    /// The squared variation of the numbers of edges from each point, at most 1. In a list of
     /// neighbours it is 0: there any few close points are a clique, and that means nothing.
     pub unevenness: f64,
     /// The share of their neighbours that the ends of an edge have in common: about 0.65 in two
@@ -40,7 +40,7 @@ impl Texture {
         let lacking = degrees().filter(|&d| d > 0.0 && 2.0 * d * linked < edges).count();
         Self {
             lists_neighbours: ranks.total(lacking) as f64 <= EXCEPTIONS * linked,
-            unevenness: (squares * linked / (edges * edges).max(1.0) - 1.0).clamp(0.0, 1.0).sqrt(),
+            unevenness: (squares * linked / (edges * edges).max(1.0) - 1.0).clamp(0.0, 1.0),
             transitivity: shared / weight.max(1.0),
         }
     }

@@ -23,6 +23,8 @@ pub struct Input {
     pub data: Dataset,
     /// What its values were, and so in which terms a threshold is given.
     pub quantity: Quantity,
+    /// Whether it had no weights to tell its edges apart, and Jaccard indices stand in for them.
+    pub has_jaccard: bool,
     /// The names of the points, and then those of any sites. A site may have the name of a point.
     pub names: Names,
     /// How many sites follow the points.
@@ -59,11 +61,12 @@ impl Input {
         purpose: Purpose,
         placement: Placement<'_>,
     ) -> Result<Self> {
-        let Meant { graph, quantity, names, sites, weights, preferences, notes } =
+        let Meant { graph, quantity, has_jaccard, names, sites, weights, preferences, notes } =
             apply(ranks, listing, is_directed, purpose, placement)?;
         Ok(Self {
             data: Dataset::Graph(graph),
             quantity,
+            has_jaccard,
             names,
             sites,
             features: Vec::new(),
@@ -120,6 +123,7 @@ impl Input {
         Ok(Self {
             data,
             quantity,
+            has_jaccard: false,
             sites: names.len() - count,
             names,
             features,

@@ -87,7 +87,7 @@ impl Merging {
     pub(crate) fn run_on(
         &self,
         ranks: &Ranks,
-        Input { data, sites, .. }: &Input,
+        Input { data, sites, has_jaccard, .. }: &Input,
         clustering: Option<&Clustering>,
     ) -> Result<Merged> {
         self.check()?;
@@ -101,38 +101,34 @@ impl Merging {
         let (share, (points, edges)) = (data.share(), data.size());
         let (own, points, edges) = (points, share.whole_points(points), ranks.total(edges));
         let count = points.isqrt().clamp(FEWEST_NEIGHBOURS, MOST_NEIGHBOURS);
-        let is_dense = points >= FEWEST_NEARLY_FULL_POINTS && 2 * edges > points * points;
-        let graph = match data {
-            Dataset::Paths(paths, _) => {
-                let graph = paths.graph(|length| 0.0 - length)?;
-                Cow::Owned(if is_dense {
-                    graph.nearest(&vec![true; points], count)?
-                } else {
-                    graph
-                })
-            }
+        let given = match data {
+            Dataset::Paths(paths, _) => Cow::Owned(paths.graph(|length| 0.0 - length)?),
             Dataset::AllPairs(points) => {
                 Cow::Owned(knn(points, count, Links::Directed, None, ranks.cancel())?.similarities)
             }
-            Dataset::Graph(graph) | Dataset::Neighbours(_, graph)
-                if is_dense || edges == points * (points - 1) =>
-            {
-                Cow::Owned(graph.nearest(&vec![true; own], count)?)
+            // Groups need no stand-in for weights, and their modularity is that of the user's own network.
+            Dataset::Graph(graph) if *has_jaccard => {
+                Cow::Owned(graph.within(f64::NEG_INFINITY, |_| 1.0)?)
             }
             Dataset::Graph(graph) | Dataset::Neighbours(_, graph) => Cow::Borrowed(graph),
         };
-        let similarity = |i, k| match data {
-            Dataset::Paths(..) => f64::NEG_INFINITY,
-            Dataset::AllPairs(points) => points.similarity(i, k),
-            Dataset::Graph(graph) | Dataset::Neighbours(_, graph) => {
-                graph.get(i, k).or_else(|| graph.get(k, i)).unwrap_or(f64::NEG_INFINITY)
-            }
+        let is_dense = points >= FEWEST_NEARLY_FULL_POINTS && 2 * edges > points * points;
+        let is_full = is_dense || edges == points * (points - 1);
+        let has_weights = || {
+            let (least, most) = ranks.range(given.values());
+            least < most
         };
-        let is_thinned = matches!(graph, Cow::Owned(_)) && !matches!(data, Dataset::Paths(..));
-        let all_pairs = is_thinned.then_some(&similarity as _);
+        let is_thinned = is_full && !matches!(data, Dataset::AllPairs(_)) && has_weights();
+        let nearest = is_thinned.then(|| given.nearest(&vec![true; own], count)).transpose()?;
+        let similarity = |i, k| match data {
+            Dataset::AllPairs(points) => points.similarity(i, k),
+            _ => given.get(i, k).or_else(|| given.get(k, i)).unwrap_or(f64::NEG_INFINITY),
+        };
+        let all_pairs =
+            (is_thinned || matches!(data, Dataset::AllPairs(_))).then_some(&similarity as _);
         let (groups, hierarchy) = Merger::merge(
             ranks,
-            &graph,
+            nearest.as_ref().unwrap_or(&given),
             clustering,
             all_pairs,
             &self.levels,

@@ -19,6 +19,8 @@ pub enum Purpose {
     Representing,
     /// Covering by shortest paths, in which an edge without a weight has the length 1.
     Covering,
+    /// Groups alone, for which an edge needs no weight. Otherwise it is read as for clustering.
+    Grouping,
     /// Writing it again, so equal weights and the order of the lines stay.
     Converting,
 }
@@ -52,6 +54,7 @@ impl Purpose {
                     ..Needs::default()
                 }
             }
+            Self::Grouping => Self::default().needs(),
             Self::Covering => Needs { lengths: true, ..Needs::default() },
             Self::Representing => Needs { has_preference: true, ..Needs::default() },
             Self::Converting => Needs { input_order: true, ..Needs::default() },

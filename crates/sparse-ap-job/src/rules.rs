@@ -28,6 +28,7 @@ pub enum Quantity {
 pub(crate) struct Meant {
     pub graph: Similarities,
     pub quantity: Quantity,
+    pub has_jaccard: bool,
     pub names: Names,
     pub sites: usize,
     pub weights: Option<Vec<f64>>,
@@ -92,7 +93,7 @@ pub(crate) fn apply(
         {
             weights_say_nothing(ranks, &graph)
         }
-        Purpose::Covering | Purpose::Representing => false,
+        Purpose::Covering | Purpose::Representing | Purpose::Grouping => false,
         _ => !is_weighted,
     };
     if wants_jaccard {
@@ -103,7 +104,16 @@ pub(crate) fn apply(
         notes.push(Note::Jaccard { had_weights: is_weighted });
         graph = graph.jaccard()?;
     }
-    Ok(Meant { graph, quantity, names, sites, weights, preferences, notes })
+    Ok(Meant {
+        graph,
+        quantity,
+        has_jaccard: wants_jaccard,
+        names,
+        sites,
+        weights,
+        preferences,
+        notes,
+    })
 }
 
 /// Turns distances into similarities, and refuses values that are neither.

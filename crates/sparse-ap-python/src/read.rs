@@ -44,6 +44,7 @@ pub fn read(
     let purpose = match caller {
         "read_graph" => Purpose::Converting,
         "kcenter" => Purpose::Covering,
+        "groups" => request.job().map(|_| Purpose::Grouping).map_err(exception)?,
         "sweep" => request.sweep().map_err(exception)?.purpose(),
         _ => request.job().map_err(exception)?.purpose(),
     };

@@ -14,13 +14,15 @@ pub(super) fn modularity(ranks: &Ranks, graph: &Similarities, labels: &[u32], co
     let rows = graph.rows();
     let (least, largest) = ranks.range(&rows.values);
     let is_counted = least < 0.0 || largest <= 0.0;
+    // Scaled weights cannot overflow.
+    let scale = 1.0 / largest.max(f64::MIN_POSITIVE);
     // The weight that a block's rows keep within their groups, and what each end adds to a volume.
     let block = |first: usize| {
         let (mut kept, mut ends) = (0.0, Vec::new());
         for i in first..rows.len().min(first + BLOCK) {
             let (mut inner, mut all) = (0.0, 0.0);
             for (k, value) in rows.entries(i) {
-                let weight = if is_counted { 1.0 } else { value / largest };
+                let weight = if is_counted { 1.0 } else { value * scale };
                 all += weight;
                 match labels[k as usize] {
                     label if label == labels[i] => inner += weight,

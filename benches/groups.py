@@ -4,6 +4,7 @@ import random
 import shutil
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 import cluster_libreville
 import igraph
@@ -19,9 +20,9 @@ from graphs import Integers
 from harness import Setup, head, measured, ours, row, timed
 
 SEEDS = range(3)
-# A group below this share of the mean size does not count towards Leiden's K: a network's small
-# components alone often outnumber its labels.
-CRUMB = 1 / 20
+# A group below such a share of the mean size does not count towards Leiden's K: a network's small
+# components alone often outnumber its labels. No one share suits all graphs, so it gets the better.
+CRUMBS = (1 / 20, 1 / 10)
 
 
 def groups_of(setup: Setup, *words: object) -> pd.Series:
@@ -33,7 +34,7 @@ def groups_of(setup: Setup, *words: object) -> pd.Series:
 
 def groups_in_order(setup: Setup, path: Path, count: int | str) -> Integers:
     """Each point's group, where the ids count from 0."""
-    return groups_of(setup, path, "--merge-to", count).rename(int).sort_index().to_numpy()
+    return np.asarray(groups_of(setup, path, "--merge-to", count).rename(int).sort_index())
 
 
 def links_of(path: Path) -> sparse.csr_array:
@@ -57,14 +58,14 @@ class Leiden:
         self.weights = pairs.data.tolist()
 
     def modularity(self, groups: Integers) -> float:
-        return self.graph.modularity(groups.tolist(), self.weights)
+        return float(self.graph.modularity(groups.tolist(), self.weights))
 
     def groups(self, seed: int, resolution: float = 1.0) -> Integers:
         random.seed(seed)
         found = self.graph.community_leiden("modularity", self.weights, resolution, n_iterations=-1)
         return np.array(found.membership)
 
-    def tuned(self, seed: int, count: int) -> Integers:
+    def tuned(self, seed: int, count: int, crumb: float = CRUMBS[0]) -> Integers:
         """The groups nearest to `count` in number, by bisecting the resolution's logarithm."""
         low, high, tries = -4.0, 4.0, []
         for _ in range(14):
@@ -72,7 +73,7 @@ class Leiden:
             groups = self.groups(seed, 10**middle)
             shares = np.bincount(groups) * count / len(groups)
             # At a high resolution all groups become crumbs, which must not pass for too few.
-            excess = ((shares >= CRUMB).sum() if shares.max() >= 0.5 else len(shares)) - count
+            excess = ((shares >= crumb).sum() if shares.max() >= 0.5 else len(shares)) - count
             tries.append((abs(excess), groups))
             if excess == 0:
                 break
@@ -84,7 +85,7 @@ def scores(setup: Setup, path: Path, labels: Integers) -> dict[str, float]:
     """Our adjusted Rand index and Leiden's, without K and given K. A negative label is unknown."""
 
     def index(*results: Integers) -> float:
-        return np.mean([adjusted_rand_score(labels[known], found[known]) for found in results])
+        return fmean(adjusted_rand_score(labels[known], found[known]) for found in results)
 
     known = labels >= 0
     count = len(set(labels[known]))
@@ -96,7 +97,9 @@ def scores(setup: Setup, path: Path, labels: Integers) -> dict[str, float]:
         "Leiden": index(*theirs),
         "share of its modularity": leiden.modularity(auto) / their_modularity,
         "given K": index(groups_in_order(setup, path, count)),
-        "Leiden tuned to K": index(*(leiden.tuned(seed, count) for seed in SEEDS)),
+        "Leiden tuned to K": max(
+            index(*(leiden.tuned(seed, count, crumb) for seed in SEEDS)) for crumb in CRUMBS
+        ),
     }
 
 
@@ -142,7 +145,7 @@ def cells(setup: Setup) -> None:
     leiden = Leiden(links_of(path))
     head("groups", "adjusted Rand index", "Leiden's", "small groups", "Leiden's")
     for count in ("auto", 50, 138):
-        peer = leiden.groups if count == "auto" else partial(leiden.tuned, count=count)
+        peer = leiden.groups if isinstance(count, str) else partial(leiden.tuned, count=count)
         results = [groups_in_order(setup, path, count), *map(peer, SEEDS)]
         index = [adjusted_rand_score(types, groups) for groups in results]
         small = [np.mean(sizes < sizes.mean() / 5) for sizes in map(np.bincount, results)]

@@ -9,6 +9,7 @@ import features
 import groups
 import languages
 import location
+import metacells
 import most
 import paths
 import points
@@ -40,7 +41,7 @@ BENCHMARKS = [
     *(points.neighbours, points.sparse_features),
     *(choosing.medoids, choosing.repeated, shapes.shapes),
     *(groups.networks, groups.labelled, groups.further, groups.cells, groups.families),
-    groups.communities,
+    *(groups.communities, metacells.metacells, metacells.million_cells),
     *(paths.paths, paths.long_paths),
     *(languages.r_package, languages.r_features, languages.octave),
 ]

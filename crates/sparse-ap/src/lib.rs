@@ -1,7 +1,7 @@
 //! The mathematics of affinity propagation on sparse similarities, with no I/O.
 //!
 //! [`Similarities`] says which points may join which, and a [`Preference`] how readily each is an exemplar.
-//! A [`Clustering`] is a valid result with its [`Scores`], and a [`Merger`] joins its clusters
+//! A [`Clustering`] is a valid result with its [`Scores`], and a [`Merger`] divides a graph
 //! into groups. To cluster, use `sparse-ap-driver`, which runs the steps and re-exports these types.
 
 #![deny(missing_docs)]

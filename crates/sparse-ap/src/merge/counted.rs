@@ -5,7 +5,7 @@
 
 use super::coarsening::{Coarsening, FINEST};
 use super::linkage::Linkage;
-use super::moves::{Moves, fitted_tie};
+use super::moves::{LAST_ROUNDS, Moves, fitted_tie};
 use super::network::{Mass, Network};
 use super::partition::Partition;
 use super::tree::{Subtree, Tree};
@@ -23,8 +23,6 @@ const USUAL: f64 = 0.2;
 const RESOLUTIONS: [f64; 2] = [4.0, 0.125];
 /// The last moves get this share of the fitted resolution. The whole would even out the sizes too much.
 const EVENNESS: f64 = 0.7;
-/// Rounds of those moves, of the leaves and then of the points.
-const ROUNDS: [usize; 2] = [4, 1];
 
 /// How many groups are wanted, and how many points that makes for each.
 #[derive(Clone, Copy)]
@@ -82,9 +80,9 @@ pub(super) fn groups(
     let floors: Vec<_> = leaves.sizes(&groups).into_iter().map(floor).collect();
     let least_tie = EVENNESS * fitted_tie(linkage.masses());
     let moves = |network, groups| Moves::new(network, groups, least_tie).with_floors(&floors);
-    let mut groups = moves(leaves, groups).run(ROUNDS[0], cancel)?;
+    let mut groups = moves(leaves, groups).run(LAST_ROUNDS, cancel)?;
     if lowest > 0 {
-        groups = moves(network, levels.parents[0].then(&groups)).run(ROUNDS[1], cancel)?;
+        groups = moves(network, levels.parents[0].then(&groups)).run(LAST_ROUNDS, cancel)?;
     }
     Ok((groups, fragments))
 }

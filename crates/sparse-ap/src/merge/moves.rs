@@ -14,6 +14,8 @@ use crate::cancel::Cancel;
 use crate::error::Error;
 use crate::order::prefetch_rows;
 
+/// The rounds at the very end. The later ones are short, and fetch nodes that their neighbours left behind.
+pub(super) const LAST_ROUNDS: usize = 8;
 /// So many batches make a round. A node does not see the moves in its own batch.
 const BATCHES: usize = 16;
 /// Nodes are dealt to the batches in runs, which are read in one piece. A batch has at least so many

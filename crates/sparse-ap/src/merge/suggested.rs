@@ -6,7 +6,7 @@
 
 use super::coarsening::{Coarsening, FINEST};
 use super::linkage::Linkage;
-use super::moves::{Moves, fitted_tie};
+use super::moves::{LAST_ROUNDS, Moves, fitted_tie};
 use super::network::{FULL_LINK, Mass, Network};
 use super::partition::Partition;
 use super::texture::Texture;
@@ -23,6 +23,10 @@ const CLEAR: f64 = 2.7;
 /// A list of neighbours counts as at least this transitive, so that a blob with a clear gap stays whole
 /// in any number of dimensions.
 const LEAST_TRANSITIVITY: f64 = 0.35;
+/// Parts that are tied by less than this share of what modularity asks for are clearly two.
+const LOOSE: f64 = 0.3;
+/// Their gap must outweigh as much as modularity holds against a group with this share of the volume.
+const LEAST_SHARE: f64 = 0.55;
 /// What a clique is worth. With less, protein complexes run together; with more, dense networks crumble.
 const CLIQUE: f64 = 100.0;
 /// A clique of so many links gets half of that, since small ones arise by chance.
@@ -33,7 +37,7 @@ const MOST_LOSS: f64 = 0.13;
 const DOUBT: f64 = 0.8;
 /// The share of its bonus with which a chosen subtree resists joining a larger one.
 const RESISTANCE: f64 = 0.1;
-/// Unless the graph is flat, that needs this share of the resolution. With less, a dense network may become one group.
+/// It joins at no less than this share of the resolution, or a dense network might become one group.
 const LEAST_RESOLUTION: f64 = 0.7;
 
 /// Each node's group, where modularity has this `resolution`.
@@ -48,13 +52,10 @@ pub(super) fn groups(
     let (points, least_tie) = (network.points(), resolution / network.volume());
     // What is certain and what is doubtful. Only among neighbours in some space may a gap cost any modularity.
     let evidence = |subtree: &Subtree| {
-        let gap = resolution.min(1.0) * gap(subtree, texture, points);
+        let gap = (gap(subtree, texture, points) - toll(subtree, least_tie)).max(0.0);
+        let gap = resolution.min(1.0) * gap;
         let clique = resolution.sqrt() * clique(subtree.mass, texture);
-        if texture.is_flat() || texture.lists_neighbours {
-            [gap, clique]
-        } else {
-            [0.0, gap + clique]
-        }
+        if texture.is_spatial() { [gap, clique] } else { [0.0, gap + clique] }
     };
     let evidence: Vec<_> = tree.subtrees.iter().map(evidence).collect();
     let bonus = |place: usize, trust: f64| evidence[place][0] + trust * evidence[place][1];
@@ -75,18 +76,19 @@ pub(super) fn groups(
     chosen.sort_by(|&a, &b| tree.subtrees[b].mass.volume.total_cmp(&tree.subtrees[a].mass.volume));
     let leaves = tree.groups(&chosen);
     let mut linkage = Linkage::new(&levels.network(1).contracted(&leaves)?)?;
-    let weakest = if texture.is_flat() { 0.0 } else { LEAST_RESOLUTION * least_tie };
+
     linkage.merge_to(1, cancel, |offer| {
         let [own, other] = offer.roots.map(|root| chosen[root as usize]);
         let Subtree { mass, cohesion, .. } = tree.subtrees[other];
         // A loose group takes in what is tied to it half as strongly as its own parts are to each other.
-        let tie = (0.5 * cohesion / mass.volume).clamp(weakest, least_tie);
+        let tie = (0.5 * cohesion / mass.volume).clamp(LEAST_RESOLUTION * least_tie, least_tie);
         let expected = tie * offer.masses[0].volume * offer.masses[1].volume;
         offer.roots[0] > offer.roots[1]
             && 2.0 * (offer.weight - expected) > RESISTANCE * bonus(own, trust)
     })?;
     let groups = levels.parents[0].then(&leaves.then(&linkage.partition()));
-    Moves::new(network, groups, fitted_tie(linkage.masses()).max(least_tie)).run(1, cancel)
+    Moves::new(network, groups, fitted_tie(linkage.masses()).max(least_tie))
+        .run(LAST_ROUNDS, cancel)
 }
 
 /// The bonus for holding together better than it leaks, as in Kannan, Vempala and Vetta (2004).
@@ -100,6 +102,13 @@ fn gap(&Subtree { mass, cohesion, .. }: &Subtree, texture: Texture, points: f64)
     let least = if texture.lists_neighbours { LEAST_TRANSITIVITY } else { 0.0 };
     let belief = (texture.transitivity.max(least) * mass.retention()).powi(2) * surrounded;
     GAP * mass.volume * belief * odds / (1.0 + odds)
+}
+
+/// What joining two loose parts costs besides their modularity. That hardly resists joining small
+/// groups, so two blobs would become one just because they lie far from all others.
+fn toll(&Subtree { mass, cohesion, .. }: &Subtree, least_tie: f64) -> f64 {
+    let share = least_tie * mass.volume;
+    if cohesion < LOOSE * share { (LEAST_SHARE - share).max(0.0) * mass.volume } else { 0.0 }
 }
 
 /// The bonus for having most of the links that its points could have.

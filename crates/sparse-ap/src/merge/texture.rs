@@ -45,9 +45,9 @@ impl Texture {
         }
     }
 
-    /// Whether the edges join neighbours in few dimensions.
-    pub fn is_flat(self) -> bool {
-        self.transitivity > FLAT
+    /// Whether the edges join neighbours in some space, and are not those of a network.
+    pub fn is_spatial(self) -> bool {
+        self.lists_neighbours || self.transitivity > FLAT
     }
 }
 

@@ -158,6 +158,23 @@ fn a_ring_of_cliques_keeps_them_apart_where_modularity_would_join_them() {
 }
 
 #[test]
+fn a_graph_of_all_pairs_within_a_radius_keeps_its_blobs() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+    let mut normal = || (0..4).map(|_| rng.random::<f64>() - 0.5).sum::<f64>();
+    let truth: Vec<_> = (0..900).map(|i| u32::from(i >= 600)).collect();
+    let places: Vec<_> =
+        truth.iter().map(|&blob| [9.0 * f64::from(blob) + normal(), normal()]).collect();
+    let is_near = |&(i, k, _): &(u32, u32, f64)| {
+        let [a, b] = [i, k].map(|point| places[point as usize]);
+        (a[0] - b[0]).hypot(a[1] - b[1]) < 0.45
+    };
+    let triples =
+        (0..900 * 900).map(|pair| (pair / 900, pair % 900, 1.0)).filter(is_near).collect();
+    let found = groups(900, &triples, "auto");
+    assert!(found.sizes()[0] > 590 && found.sizes()[1] > 290, "{:?}", found.sizes());
+}
+
+#[test]
 fn many_groups_of_one_cloud_are_no_crumbs() {
     let (triples, truth) = blobs(&[(3000, 1.0)], 3);
     for count in [10, 40, 150] {

@@ -6,6 +6,7 @@
 mod bridges;
 mod coarsening;
 mod counted;
+mod evidence;
 mod hierarchy;
 mod linkage;
 mod modularity;

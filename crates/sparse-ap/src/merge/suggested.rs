@@ -1,36 +1,20 @@
 //! Groups in the number that the data suggests.
 //!
 //! Modularity has two known faults. It cuts a large even shape into parts, and it joins small groups
-//! that are clearly apart. So a subtree is worth its modularity, plus a bonus for each kind of
-//! evidence that it is one group: a gap around it, and being close to a clique.
+//! that are clearly apart. So a subtree is worth its modularity, plus a bonus for the
+//! [`Evidence`] that it is one group.
 
 use super::coarsening::{Coarsening, FINEST};
+use super::evidence::Evidence;
 use super::linkage::Linkage;
 use super::moves::{LAST_ROUNDS, Moves, fitted_tie};
-use super::network::{FULL_LINK, Mass, Network};
+use super::network::{Mass, Network};
 use super::partition::Partition;
 use super::texture::Texture;
 use super::tree::{Subtree, Tree};
 use crate::cancel::Cancel;
 use crate::error::Error;
 
-/// What a clear gap is worth, beside a modularity of at most 1. With less, long shapes are cut; with
-/// more, classes that touch are joined.
-const GAP: f64 = 6.5;
-/// A group that holds together this many times better than it leaks gets half of that. The parts that
-/// modularity cuts out of an even shape reach about 2.
-const CLEAR: f64 = 2.7;
-/// A list of neighbours counts as at least this transitive, so that a blob with a clear gap stays whole
-/// in any number of dimensions.
-const LEAST_TRANSITIVITY: f64 = 0.35;
-/// Parts that are tied by less than this share of what modularity asks for are clearly two.
-const LOOSE: f64 = 0.3;
-/// Their gap must outweigh as much as modularity holds against a group with this share of the volume.
-const LEAST_SHARE: f64 = 0.55;
-/// What a clique is worth. With less, protein complexes run together; with more, dense networks crumble.
-const CLIQUE: f64 = 100.0;
-/// A clique of so many links gets half of that, since small ones arise by chance.
-const CONVINCING_LINKS: f64 = 35.0;
 /// The share of the modularity that doubtful evidence may cost.
 const MOST_LOSS: f64 = 0.13;
 /// While it costs more, the trust in it shrinks by this factor.
@@ -50,15 +34,12 @@ pub(super) fn groups(
     let levels = Coarsening::new(network, FINEST * resolution.max(1.0), resolution, cancel)?;
     let tree = Tree::new(&levels, 1, cancel)?;
     let (points, least_tie) = (network.points(), resolution / network.volume());
-    // What is certain and what is doubtful. Only among neighbours in some space may a gap cost any modularity.
-    let evidence = |subtree: &Subtree| {
-        let gap = (gap(subtree, texture, points) - toll(subtree, least_tie)).max(0.0);
-        let gap = resolution.min(1.0) * gap;
-        let clique = resolution.sqrt() * clique(subtree.mass, texture);
-        if texture.is_spatial() { [gap, clique] } else { [0.0, gap + clique] }
-    };
+    let evidence = |subtree| Evidence::of(subtree, texture, points, least_tie);
     let evidence: Vec<_> = tree.subtrees.iter().map(evidence).collect();
-    let bonus = |place: usize, trust: f64| evidence[place][0] + trust * evidence[place][1];
+    // A low resolution asks for groups to be joined in spite of it.
+    let bonus = |place: usize, trust: f64| {
+        resolution.min(1.0) * (evidence[place].certain + trust * evidence[place].doubtful)
+    };
     let modularity = |place: usize| {
         let Mass { inner, volume, .. } = tree.subtrees[place].mass;
         inner - least_tie * volume * volume
@@ -89,32 +70,4 @@ pub(super) fn groups(
     let groups = levels.parents[0].then(&leaves.then(&linkage.partition()));
     Moves::new(network, groups, fitted_tie(linkage.masses()).max(least_tie))
         .run(LAST_ROUNDS, cancel)
-}
-
-/// The bonus for holding together better than it leaks, as in Kannan, Vempala and Vetta (2004).
-fn gap(&Subtree { mass, cohesion, .. }: &Subtree, texture: Texture, points: f64) -> f64 {
-    // Half a link more keeps a small group from looking closed by chance.
-    let leak = (mass.volume - mass.inner + FULL_LINK / 2.0) / mass.volume.max(1.0);
-    let ratio = cohesion / leak / CLEAR;
-    let odds = ratio * ratio.sqrt();
-    // Nothing surrounds a group of nearly all points, so its gap says little.
-    let surrounded = 1.0 - (f64::from(mass.points) / points).powi(4);
-    let least = if texture.lists_neighbours { LEAST_TRANSITIVITY } else { 0.0 };
-    let belief = (texture.transitivity.max(least) * mass.retention()).powi(2) * surrounded;
-    GAP * mass.volume * belief * odds / (1.0 + odds)
-}
-
-/// What joining two loose parts costs besides their modularity. That hardly resists joining small
-/// groups, so two blobs would become one just because they lie far from all others.
-fn toll(&Subtree { mass, cohesion, .. }: &Subtree, least_tie: f64) -> f64 {
-    let share = least_tie * mass.volume;
-    if cohesion < LOOSE * share { (LEAST_SHARE - share).max(0.0) * mass.volume } else { 0.0 }
-}
-
-/// The bonus for having most of the links that its points could have.
-fn clique(mass: Mass, texture: Texture) -> f64 {
-    let links = mass.inner / 2.0 / FULL_LINK;
-    let pairs = f64::from(mass.points) * f64::from(mass.points.max(2) - 1) / 2.0;
-    let belief = texture.transitivity * texture.unevenness * links / (links + CONVINCING_LINKS);
-    CLIQUE * mass.inner * belief * links / pairs
 }

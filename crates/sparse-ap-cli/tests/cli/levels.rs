@@ -48,6 +48,15 @@ fn each_level_has_its_column_in_the_given_order() {
 }
 
 #[test]
+fn a_higher_resolution_gives_more_groups() {
+    let desk = desk();
+    let [coarse, usual] = [1e-6, 1.0].map(|resolution| {
+        desk.summary(&format!("{RUN} --merge-to auto --resolution {resolution}"))["groups"].clone()
+    });
+    assert!(coarse == 2 && usual == 4, "{coarse} and {usual}");
+}
+
+#[test]
 fn options_of_groups_that_would_do_nothing_are_refused() {
     let (desk, many) = (desk(), format!("--merge-to {}", ["2"; 33].join(",")));
     for (flags, cause) in [

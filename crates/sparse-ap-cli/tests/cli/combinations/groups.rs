@@ -39,6 +39,8 @@ pub fn judge_groups(
             );
         }
         rows.extend(sizes.into_iter().enumerate().map(|(group, size)| (level, group, size)));
+        let is_nested = levels.iter().all(|earlier: &Vec<_>| are_nested(earlier, &labels));
+        assert!(is_nested, "level {level} cuts across an earlier one");
         levels.push(labels);
     }
     if let Some(expected) = modularity(input, &levels[0]) {
@@ -56,6 +58,12 @@ pub fn judge_groups(
         let rival = (0..input.points).find(|&i| labels[i] == group && claim(i) > claim(centre));
         assert_eq!(rival, None, "it has a higher claim than {centre}");
     }
+}
+
+/// Whether each group of the finer level lies in one group of the coarser.
+fn are_nested(one: &[usize], other: &[usize]) -> bool {
+    let overlaps: BTreeSet<_> = one.iter().zip(other).collect();
+    overlaps.len() == one.iter().chain(other).max().unwrap() + 1
 }
 
 fn whole(table: &str, heading: &str) -> Vec<usize> {

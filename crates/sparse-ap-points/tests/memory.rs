@@ -15,16 +15,29 @@ const LARGE: usize = 400_000;
 /// The large allocations that succeed before one fails.
 static GRANTED: AtomicIsize = AtomicIsize::new(-1);
 
+fn is_refused(size: usize) -> bool {
+    size >= LARGE && GRANTED.fetch_sub(1, Relaxed) == 0
+}
+
 struct Refusing;
 
 // SAFETY: it either fails or hands the call on to the system's allocator.
 unsafe impl GlobalAlloc for Refusing {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        if layout.size() >= LARGE && GRANTED.fetch_sub(1, Relaxed) == 0 {
+        if is_refused(layout.size()) {
             return std::ptr::null_mut();
         }
         // SAFETY: the caller's promise.
         unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // Giving memory back needs none.
+        if size > layout.size() && is_refused(size) {
+            return std::ptr::null_mut();
+        }
+        // SAFETY: the caller's promise.
+        unsafe { System.realloc(pointer, layout, size) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
@@ -74,8 +87,5 @@ fn every_allocation_that_grows_with_the_pairs_fails_with_an_error() {
         Problem::new(Subject::Graph(&graph), None, Some(&distinct), &Options::default())
             .and_then(|problem| solve(&problem, &Options::default(), &mut ()))
     });
-    let alone = cluster(&graph, &Options::with_preference(0.0)).unwrap().clustering;
-    assert_fails_cleanly("groups", || {
-        Merger::new(&graph, &alone)?.groups(GroupCount::Auto, cancel)
-    });
+    assert_fails_cleanly("groups", || Merger::new(&graph)?.groups(GroupCount::Auto, cancel));
 }

@@ -10,6 +10,7 @@ use super::network::{Mass, Network};
 use super::partition::Partition;
 use crate::cancel::Cancel;
 use crate::error::Error;
+use crate::memory::listed;
 use crate::rows::members;
 
 /// A merge in which one side has this share of the volume only adds a fringe to it.
@@ -71,14 +72,13 @@ impl Tree {
             }
             let edges = |&node: &u32| {
                 let inside = |&(k, _): &(u32, u32)| parents.labels[k as usize] == parent as u32;
-                network
-                    .edges(node)
-                    .filter(inside)
-                    .map(|(k, w)| (places[k as usize], w.into()))
-                    .collect()
+                listed(
+                    network.edges(node).filter(inside).map(|(k, w)| (places[k as usize], w.into())),
+                )
             };
             let masses = nodes.iter().map(|&node| network.masses[node as usize]).collect();
-            let mut linkage = Linkage::of(masses, nodes.iter().map(edges).collect());
+            let mut linkage =
+                Linkage::of(masses, nodes.iter().map(edges).collect::<Result<_, _>>()?);
             linkage.merge_to(1, cancel, |_| true)?;
             (1..nodes.len() as u32).for_each(|place| linkage.join(0, place));
             Ok(linkage.merges)

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use sparse_ap::share::Ranks;
 use sparse_ap::{Cancel, Clustering, GroupCount, Grouping, Hierarchy, Merger, NO_EXEMPLAR};
-use sparse_ap_points::{Links, knn};
+use sparse_ap_points::distinct_knn;
 
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
@@ -103,9 +103,7 @@ impl Merging {
         let count = points.isqrt().clamp(FEWEST_NEIGHBOURS, MOST_NEIGHBOURS);
         let given = match data {
             Dataset::Paths(paths, _) => Cow::Owned(paths.graph(|length| 0.0 - length)?),
-            Dataset::AllPairs(points) => {
-                Cow::Owned(knn(points, count, Links::Directed, None, ranks.cancel())?.similarities)
-            }
+            Dataset::AllPairs(points) => Cow::Owned(distinct_knn(points, count, ranks.cancel())?),
             // Groups need no stand-in for weights, and their modularity is that of the user's own network.
             Dataset::Graph(graph) if *has_jaccard => {
                 Cow::Owned(graph.within(f64::NEG_INFINITY, |_| 1.0)?)

@@ -4,7 +4,10 @@ use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::FixedState;
 use rayon::prelude::*;
+use sparse_ap::{Cancel, Similarities};
 
+use crate::error::Error;
+use crate::neighbours::{Links, knn};
 use crate::points::Points;
 use crate::storage::{DenseRow, FeatureRow};
 
@@ -66,4 +69,24 @@ impl Points {
         (POINTS_PER_COPY * (places.len() - members.len()) >= places.len())
             .then(|| Distinct { points: self.subset(&members), places })
     }
+}
+
+/// Each point's `count` nearest different rows, so that copies do not fill each other's lists. Only the
+/// first of some equal rows is ever listed, and its copies list it too.
+pub fn distinct_knn(points: &Points, count: usize, cancel: &Cancel) -> Result<Similarities, Error> {
+    let Some(Distinct { points: rows, places }) = points.distinct() else {
+        return Ok(knn(points, count, Links::Directed, None, cancel)?.similarities);
+    };
+    // Few rows get short lists, as few points do.
+    let count = count.min(rows.count().isqrt());
+    let graph = &knn(&rows, count, Links::Directed, None, cancel)?.similarities;
+    let mut firsts = vec![0; rows.count()];
+    places.iter().enumerate().rev().for_each(|(i, &place)| firsts[place as usize] = i as u32);
+    let firsts = &firsts;
+    let edges = (0..).zip(&places).flat_map(|(i, &place)| {
+        let (first, others) = (firsts[place as usize], graph.edges_of(place));
+        let own = (i != first).then(|| (i, first, points.similarity(i, first)));
+        others.map(move |(_, k, similarity)| (i, firsts[k as usize], similarity)).chain(own)
+    });
+    Ok(Similarities::from_triples(places.len(), edges)?)
 }

@@ -30,6 +30,7 @@ mod storage;
 
 pub use all_pairs::{Pairs, assign, cluster_points};
 
+pub use copies::distinct_knn;
 pub use earth::MOST_DEGREES;
 pub use error::Error;
 pub use kcenter::{Cover, Reach, kcenter, kcenter_graph};

@@ -147,3 +147,24 @@ def test_later_changes_to_the_input_do_not_change_predictions():
 def test_anndata_is_not_imported():
     code = "import sys; from sparse_ap import *; assert 'anndata' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_repeated_rows_do_not_break_a_table_into_crumbs():
+    rng, truth = np.random.default_rng(0), np.arange(3000) % 3
+    answers = np.array([[1, 1, 5, 5], [5, 1, 1, 5], [3, 5, 3, 1]])[truth]
+    likert = np.clip((answers + rng.normal(0, 0.6, answers.shape)).round(), 1, 5)
+    binary = rng.random((3000, 12)) < np.repeat(np.eye(3), 4, 1)[truth] * 0.8 + 0.1
+    for X in (likert, binary.astype(float)):
+        for count in (3, "auto"):
+            assert adjusted_rand_score(truth, sparse_ap.groups(X, count).groups) > 0.95
+
+
+def test_a_network_without_weights_has_the_modularity_of_its_own_edges():
+    import networkx
+
+    club = networkx.Graph(networkx.karate_club_graph().edges)
+    alone, beside = sparse_ap.groups(club), sparse_ap.cluster(club, n_groups="auto")
+    assert np.array_equal(alone.groups, beside.groups)
+    parts = [np.array(club.nodes)[alone.groups == group] for group in set(alone.groups)]
+    expected = networkx.community.modularity(club, map(set, parts))
+    assert [alone.modularity, beside.modularity] == pytest.approx([expected] * 2)

@@ -149,6 +149,47 @@ fn a_sparse_network_with_hubs_is_not_cut_into_crumbs() {
     }
 }
 
+/// An undirected network in which two points have an edge by a chance, and with a weight, that
+/// depend on whether the `truth` has them together.
+fn planted(truth: &[u32], edge: impl Fn(bool) -> (f64, f64), seed: u64) -> Triples {
+    let (mut rng, mut triples) = (Xoshiro256PlusPlus::seed_from_u64(seed), Vec::new());
+    for (i, k) in (0..truth.len() as u32).flat_map(|i| (0..i).map(move |k| (i, k))) {
+        let (chance, weight) = edge(truth[i as usize] == truth[k as usize]);
+        if rng.random_bool(chance) {
+            let weight = weight * rng.random_range(0.99..1.0);
+            triples.extend([(i, k, weight), (k, i, weight)]);
+        }
+    }
+    triples
+}
+
+#[test]
+fn planted_groups_show_in_the_edges_or_in_their_weights() {
+    let truth: Vec<_> = (0..800).map(|i| i % 8).collect();
+    // Most edges leave their group; few do; and only the weights tell.
+    let kinds = [[(0.3, 1.0), (0.08, 1.0)], [(0.12, 1.0), (0.008, 1.0)], [(0.1, 20.0), (0.1, 1.0)]];
+    for (seed, [inner, outer]) in (0..).zip(kinds) {
+        let triples = planted(&truth, |is_inner| if is_inner { inner } else { outer }, seed);
+        for count in ["8", "auto"] {
+            let found = groups(truth.len(), &triples, count);
+            assert_eq!(found.sizes().len(), 8, "{seed} {count}");
+            assert!(purity(&found, &truth) > 0.95, "{seed} {count}");
+        }
+    }
+}
+
+#[test]
+fn a_small_far_blob_takes_a_place_that_would_otherwise_split_a_large_one() {
+    let (triples, truth) = blobs(&[(600, 1.0), (600, 1.0), (15, 1.0)], 4);
+    let graph = Similarities::from_triples(truth.len(), triples).unwrap();
+    let similarity = |i: u32, k: u32| -f64::from(truth[i as usize].abs_diff(truth[k as usize]));
+    let merger = Merger::new(&graph).unwrap().with_all_pairs(&similarity);
+    for (count, sizes) in [("3", &[600, 600, 15][..]), ("2", &[615, 600])] {
+        let found = merger.groups(count.parse().unwrap(), &Cancel::default()).unwrap();
+        assert_eq!(found.sizes(), sizes);
+    }
+}
+
 #[test]
 fn a_ring_of_cliques_keeps_them_apart_where_modularity_would_join_them() {
     let clique = |first: u32| (0..64).map(move |pair| (first + pair / 8, first + pair % 8, 1.0));

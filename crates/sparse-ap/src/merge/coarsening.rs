@@ -1,8 +1,8 @@
 //! Nested pieces, from a few points each up to the groups that modularity chooses.
 //!
 //! This is the Louvain method (Blondel and others 2008), but it starts at a high resolution and
-//! halves that, so the pieces on the way are good groups too. At the end, the nodes of every level
-//! move once more (Rotta and Noack 2011), so that an early mistake does not last.
+//! halves that, so the pieces on the way are good groups too. At the last two resolutions, the nodes of
+//! every level move once more (Rotta and Noack 2011), so that an early mistake does not last.
 
 use rayon::prelude::*;
 
@@ -43,7 +43,11 @@ impl<'a> Coarsening<'a> {
             }
             if resolution <= last && merged <= nodes / NEARLY_DONE {
                 break;
-            } else if 2 * merged < nodes {
+            } else if 2 * merged < nodes && resolution > last {
+                // Mixed pieces would tie true groups together at the last resolution, for good.
+                if resolution <= 2.0 * last {
+                    levels.refine(resolution / total, cancel)?;
+                }
                 resolution = (resolution / 2.0).max(last);
             }
         }

@@ -29,17 +29,19 @@ const EVENNESS: f64 = 0.7;
 pub(super) struct Request {
     pub wanted: usize,
     mean: f64,
+    /// Whether even the smallest component takes a place.
+    pub counts_fragments: bool,
 }
 
 impl Request {
     pub fn new(network: &Network, wanted: usize) -> Self {
         let wanted = wanted.min(network.len());
-        Self { wanted, mean: network.points() / wanted as f64 }
+        Self { wanted, mean: network.points() / wanted as f64, counts_fragments: false }
     }
 
     /// Whether a component of so many points takes no place.
     pub fn is_fragment(self, points: u32) -> bool {
-        f64::from(points) < FRAGMENT * self.mean
+        !self.counts_fragments && f64::from(points) < FRAGMENT * self.mean
     }
 }
 
@@ -75,8 +77,8 @@ pub(super) fn groups(
     linkage.merge_to(request.wanted + fragments, cancel, |_| true)?;
     let groups = groups.then(&linkage.partition());
 
-    // No small group loses more than half of its points, so that none is left as a crumb.
-    let floor = |size: u32| size.div_ceil(2).min((SUBSTANTIAL * request.mean).ceil() as u32);
+    // No group shrinks to a crumb.
+    let floor = |size: u32| size.min((USUAL * request.mean).ceil() as u32);
     let floors: Vec<_> = leaves.sizes(&groups).into_iter().map(floor).collect();
     let least_tie = EVENNESS * fitted_tie(linkage.masses());
     let moves = |network, groups| Moves::new(network, groups, least_tie).with_floors(&floors);

@@ -1,8 +1,9 @@
 //! Reasons beyond modularity to take a subtree for one group: a gap around it, and being close to a clique.
 
-use super::network::{FULL_LINK, Mass};
+use super::network::Mass;
 use super::texture::Texture;
 use super::tree::Subtree;
+use super::weights::FULL_LINK;
 
 /// What a clear gap is worth, beside a modularity of at most 1. With less, long shapes are cut; with
 /// more, classes that touch are joined.
@@ -74,5 +75,5 @@ fn clique(mass: Mass, texture: Texture) -> f64 {
     let links = mass.inner / 2.0 / FULL_LINK;
     let pairs = f64::from(mass.points) * f64::from(mass.points.max(2) - 1) / 2.0;
     let belief = texture.transitivity * texture.unevenness * links / (links + CONVINCING_LINKS);
-    CLIQUE * mass.inner * belief * links / pairs
+    CLIQUE * mass.inner * belief * (links / pairs).min(1.0)
 }

@@ -19,6 +19,7 @@ mod suggested;
 mod sums;
 mod texture;
 mod tree;
+mod weights;
 
 use std::cmp::Reverse;
 use std::num::NonZeroUsize;
@@ -34,6 +35,7 @@ use modularity::modularity;
 use network::Network;
 use partition::Partition;
 use texture::Texture;
+use weights::Scale;
 
 /// Beyond this resolution each point is alone, and below its inverse each component is whole.
 const EXTREME: f64 = 1e15;
@@ -113,7 +115,7 @@ impl Grouping {
 /// The similarity of any two points, or `-inf`.
 type Similarity<'a> = &'a (dyn Fn(u32, u32) -> f64 + Sync);
 
-/// A graph that is ready to be divided into groups. No scale or shift of its similarities changes them.
+/// A graph that is ready to be divided into groups. No scale of its similarities changes them.
 pub struct Merger<'a> {
     graph: &'a Similarities,
     network: Network,
@@ -125,9 +127,7 @@ pub struct Merger<'a> {
 impl<'a> Merger<'a> {
     /// Never joins what no edge links.
     pub fn new(graph: &'a Similarities) -> Result<Self, Error> {
-        let alone = &Ranks::default();
-        let network = Network::new(alone, graph)?;
-        let texture = Texture::new(alone, graph, &network);
+        let (network, texture) = weighed(&Ranks::default(), graph)?;
         Ok(Self { graph, network, texture, resolution: 1.0, similarity: None })
     }
 
@@ -157,4 +157,24 @@ impl<'a> Merger<'a> {
         let levels = self.nested(counts, cancel)?.into_iter();
         Ok(levels.map(|level| level.measured(&Ranks::default(), self.graph)).collect())
     }
+}
+
+/// The network of this process's points, and the texture of the whole graph. Neighbours in some
+/// space are weighed by rank, and a network by its values.
+fn weighed(ranks: &Ranks, graph: &Similarities) -> Result<(Network, Texture), Error> {
+    let network = |scale: &Scale| {
+        let mut network = Network::new(graph, scale)?;
+        graph.share().ghosts().for_each(|ghost| network.masses[ghost].points = 0);
+        Ok::<_, Error>(network)
+    };
+    let scale = Scale::by_rank(ranks, graph.values());
+    let ranked = network(&scale)?;
+    let texture = Texture::new(ranks, graph, &ranked);
+    if !texture.is_spatial()
+        && let Some(scale) = scale.by_value(ranks, graph.values())
+    {
+        drop(ranked);
+        return Ok((network(&scale)?, texture));
+    }
+    Ok((ranked, texture))
 }

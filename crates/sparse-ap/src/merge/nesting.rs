@@ -45,7 +45,7 @@ impl Merger<'_> {
         chain: &[Partition],
         cancel: &Cancel,
     ) -> Result<(Partition, usize), Error> {
-        let request = Request::new(&self.network, wanted);
+        let request = self.request(wanted, cancel)?;
         if chain.is_empty() {
             let (groups, fragments) = counted::groups(&self.network, request, cancel)?;
             return Ok(match self.similarity {
@@ -82,6 +82,19 @@ impl Merger<'_> {
         };
         let extra = coarser.map_or(fragments, |level| level.count - places(level).count());
         Ok((self.joined(groups, request.wanted + extra, request, coarser), extra))
+    }
+
+    /// Where all pairs are known, a fragment would join a group however far it is. So it takes a place
+    /// if the data suggests too few groups to fill them otherwise.
+    fn request(&self, wanted: usize, cancel: &Cancel) -> Result<Request, Error> {
+        let (network, mut request) = (&self.network, Request::new(&self.network, wanted));
+        let has_fragments =
+            || network.sizes(&network.components()).iter().any(|&size| request.is_fragment(size));
+        if self.similarity.is_some() && has_fragments() {
+            let suggested = suggested::groups(network, self.texture, 1.0, cancel)?;
+            request.counts_fragments = suggested.compacted().count <= wanted;
+        }
+        Ok(request)
     }
 
     /// Joins `groups` that no edge links until `count` are left: the nearest if all pairs are known, and

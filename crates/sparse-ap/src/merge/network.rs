@@ -6,21 +6,16 @@ use rayon::prelude::*;
 
 use super::partition::Partition;
 use super::sums::{Sums, ThreadSums};
+use super::weights::Scale;
 use crate::error::Error;
 use crate::memory::{collected, copied, zeroed};
-use crate::noise::{mixed, uniform};
+use crate::noise::mixed;
 use crate::order::prefetch_rows;
 use crate::rows::{Rows, fill_row, members};
 use crate::sets::DisjointSets;
-use crate::share::Ranks;
+
 use crate::similarities::Similarities;
 
-/// The weight of the most similar edges. That of the least similar is 1.
-const HEAVIEST: usize = 256;
-/// The weight of two points that are most similar both ways, as all linked ones of an unweighted network are.
-pub(super) const FULL_LINK: f64 = 2.0 * HEAVIEST as f64;
-/// Similarities that are sorted to find the ranks.
-const SAMPLE: usize = 1 << 13;
 /// Edges per parallel task: enough to hide the cost of handing it to a thread.
 const GRAIN: usize = 1 << 13;
 
@@ -58,18 +53,18 @@ pub(super) struct Network {
 }
 
 impl Network {
-    /// An edge weighs as much as its similarity's rank among all, which no scale or shift changes.
-    /// Edges through thin regions are long, so groups part there.
-    pub fn new(ranks: &Ranks, similarities: &Similarities) -> Result<Self, Error> {
+    /// The network of the points, with the weights of a `scale`.
+    pub fn new(similarities: &Similarities, scale: &Scale) -> Result<Self, Error> {
         let input = similarities.rows();
-        let steps = quantiles(ranks, &input.values);
+
         let mut levels = zeroed::<u8>(input.values.len())?;
         (levels.par_chunks_mut(GRAIN), input.values.par_chunks(GRAIN))
             .into_par_iter()
-            .for_each(|(levels, values)| rank(&steps, values, levels));
+            .for_each(|(levels, values)| scale.find_levels(values, levels));
         let own = |i: usize| (input.row(i).0, &levels[input.span(i)]);
         let rows = if is_symmetric(input) {
-            let weights = levels.par_iter().with_min_len(GRAIN).map(|&level| 2 * weight(level));
+            let weights =
+                levels.par_iter().with_min_len(GRAIN).map(|&level| 2 * scale.weight(level));
             let (columns, values) = (copied(&input.columns)?, collected(weights)?);
             Rows { offsets: input.offsets.clone(), columns, values }
         } else {
@@ -81,7 +76,7 @@ impl Network {
             let mut rows =
                 Rows::with_lengths(zip(input.lengths(), reversed.lengths()).map(|(a, b)| a + b))?;
             let lengths = rows.edit_rows(|(), i, columns, weights| {
-                unite(own(i), reversed.row(i), columns, weights)
+                unite(scale, own(i), reversed.row(i), columns, weights)
             });
             rows.truncate_rows(lengths);
             rows
@@ -203,47 +198,15 @@ fn is_symmetric(rows: &Rows) -> bool {
         && rows.par_rows().map(hash).reduce(|| 0, u64::wrapping_add) == 0
 }
 
-/// The values that divide all into [`HEAVIEST`] equal parts, from the second place on.
-fn quantiles(ranks: &Ranks, values: &[f64]) -> [f64; HEAVIEST] {
-    let draw = |place| values[(uniform(0, place as u64) * values.len() as f64) as usize];
-    let all = ranks.total(values.len());
-    let own = if all > SAMPLE {
-        (0..SAMPLE * values.len() / all).map(draw).collect()
-    } else {
-        values.to_vec()
-    };
-    let mut sample = ranks.gather(&own);
-    sample.sort_unstable_by(f64::total_cmp);
-    std::array::from_fn(|step| *sample.get(step * sample.len() / HEAVIEST).unwrap_or(&0.0))
-}
-
-/// Finds the last of the `steps` that each value reaches. Several binary searches go side by side,
-/// since each waits for its own loads.
-fn rank(steps: &[f64; HEAVIEST], values: &[f64], levels: &mut [u8]) {
-    const LANES: usize = 8;
-    for (values, levels) in zip(values.chunks(LANES), levels.chunks_mut(LANES)) {
-        let values: [f64; LANES] = std::array::from_fn(|lane| values[lane.min(values.len() - 1)]);
-        let mut found = [0; LANES];
-        for bit in (0..u8::BITS).rev() {
-            for (level, value) in zip(&mut found, values) {
-                *level += usize::from(steps[(*level + (1 << bit)) % HEAVIEST] <= value) << bit;
-            }
-        }
-        zip(levels, found).for_each(|(level, found)| *level = found as u8);
-    }
-}
-
-fn weight(level: u8) -> u32 {
-    1 + u32::from(level)
-}
-
 /// Writes the union of two rows that are sorted by column, and returns its length.
 fn unite(
+    scale: &Scale,
     a: (&[u32], &[u8]),
     b: (&[u32], &[u8]),
     columns: &mut [u32],
     weights: &mut [u32],
 ) -> usize {
+    let weight = |level| scale.weight(level);
     let (mut i, mut k, mut len) = (0, 0, 0);
     while i < a.0.len() && k < b.0.len() {
         let (in_a, in_b) = (a.0[i] <= b.0[k], b.0[k] <= a.0[i]);

@@ -3,8 +3,8 @@
 
 use super::network::{Mass, Network};
 use super::partition::Partition;
-use super::texture::Texture;
-use super::{GroupCount, Grouping, Hierarchy, Merger, Similarity};
+
+use super::{GroupCount, Grouping, Hierarchy, Merger, Similarity, weighed};
 use crate::clustering::Clustering;
 use crate::error::Error;
 use crate::rows::{Rows, offsets_of};
@@ -38,9 +38,7 @@ impl Merger<'_> {
             let (levels, hierarchy) = merged(merger, clustering)?;
             return Ok((levels.into_iter().map(measured).collect(), hierarchy));
         };
-        let mut points = Network::new(ranks, graph)?;
-        graph.share().ghosts().for_each(|ghost| points.masses[ghost].points = 0);
-        let (texture, labels) = (Texture::new(ranks, graph, &points), clustering.labels_on(ranks));
+        let ((points, texture), labels) = (weighed(ranks, graph)?, clustering.labels_on(ranks));
         let on_first = contracted(ranks, points, &labels, clustering.count())?.map(|network| {
             let nodes = Partition::singles(network.len());
             let singles = Clustering::with_similarities(nodes.labels, vec![0.0; nodes.count])?;

@@ -11,7 +11,7 @@ use super::moves::{LAST_ROUNDS, Moves, fitted_tie};
 use super::network::{Mass, Network};
 use super::partition::Partition;
 use super::texture::Texture;
-use super::tree::{Subtree, Tree};
+use super::tree::Tree;
 use crate::cancel::Cancel;
 use crate::error::Error;
 
@@ -21,8 +21,6 @@ const MOST_LOSS: f64 = 0.13;
 const DOUBT: f64 = 0.8;
 /// The share of its bonus with which a chosen subtree resists joining a larger one.
 const RESISTANCE: f64 = 0.1;
-/// It joins at no less than this share of the resolution, or a dense network might become one group.
-const LEAST_RESOLUTION: f64 = 0.7;
 
 /// Each node's group, where modularity has this `resolution`.
 pub(super) fn groups(
@@ -59,11 +57,8 @@ pub(super) fn groups(
     let mut linkage = Linkage::new(&levels.network(1).contracted(&leaves)?)?;
 
     linkage.merge_to(1, cancel, |offer| {
-        let [own, other] = offer.roots.map(|root| chosen[root as usize]);
-        let Subtree { mass, cohesion, .. } = tree.subtrees[other];
-        // A loose group takes in what is tied to it half as strongly as its own parts are to each other.
-        let tie = (0.5 * cohesion / mass.volume).clamp(LEAST_RESOLUTION * least_tie, least_tie);
-        let expected = tie * offer.masses[0].volume * offer.masses[1].volume;
+        let own = chosen[offer.roots[0] as usize];
+        let expected = least_tie * offer.masses[0].volume * offer.masses[1].volume;
         offer.roots[0] > offer.roots[1]
             && 2.0 * (offer.weight - expected) > RESISTANCE * bonus(own, trust)
     })?;

@@ -13,8 +13,11 @@ const MOST_WORK: usize = 1 << 20;
 /// Neighbours in up to three dimensions are more transitive than this, and few networks are.
 const FLAT: f64 = 0.5;
 
-/// The share of the points in a list of neighbours that may have lost most of theirs to a filter.
-const EXCEPTIONS: f64 = 0.01;
+/// In a list of neighbours, at least this share of the points have the fewest edges.
+const USUAL_FEWEST: f64 = 0.03;
+
+/// In one whose edges go one way, this share.
+const NEARLY_ALL: f64 = 0.9;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Texture {
@@ -24,8 +27,7 @@ pub(super) struct Texture {
     /// The share of their neighbours that the ends of an edge have in common: about 0.65 in two
     /// dimensions, and 0.3 in many, where the lack of a gap says little.
     pub transitivity: f64,
-    /// Whether nearly all points have half of the mean number of edges, as all do where each lists as
-    /// many neighbours, even if the edges are then taken both ways.
+    /// See [`lists_neighbours`].
     pub lists_neighbours: bool,
 }
 
@@ -37,9 +39,8 @@ impl Texture {
         let (shared, weight) = shared_neighbours(network);
         let own = [linked, degrees().sum(), degrees().map(|d| d * d).sum(), shared, weight];
         let [linked, edges, squares, shared, weight] = ranks.sums(own);
-        let lacking = degrees().filter(|&d| d > 0.0 && 2.0 * d * linked < edges).count();
         Self {
-            lists_neighbours: ranks.total(lacking) as f64 <= EXCEPTIONS * linked,
+            lists_neighbours: lists_neighbours(ranks, similarities),
             unevenness: (squares * linked / (edges * edges).max(1.0) - 1.0).clamp(0.0, 1.0),
             transitivity: shared / weight.max(1.0),
         }
@@ -49,6 +50,23 @@ impl Texture {
     pub fn is_spatial(self) -> bool {
         self.lists_neighbours || self.transitivity > FLAT
     }
+}
+
+/// Whether each point seems to list as many neighbours. If the edges were then taken both ways, many points
+/// still have just that number, and the mean is at most twice it. A network without weights may look the
+/// same by chance, so there nearly all must have it.
+fn lists_neighbours(ranks: &Ranks, similarities: &Similarities) -> bool {
+    let degrees: Vec<_> =
+        similarities.rows().lengths().filter(|&d| d > 0).map(|d| d as f64).collect();
+    let fewest = ranks.range(&degrees).0;
+    let usual = ranks.total(degrees.iter().filter(|&&degree| degree == fewest).count()) as f64;
+    let [linked, edges] = [degrees.len(), similarities.edges()].map(|own| ranks.total(own) as f64);
+    let has_weights = || {
+        let (least, most) = ranks.range(similarities.values());
+        least < most
+    };
+    usual >= NEARLY_ALL * linked
+        || usual >= USUAL_FEWEST * linked && edges <= 2.0 * fewest * linked && has_weights()
 }
 
 /// Over some edges, the total of the share of common neighbours times the weight, and that of the weight.

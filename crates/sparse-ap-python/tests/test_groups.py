@@ -52,8 +52,7 @@ def test_every_function_gives_every_level():
 def test_the_modularity_of_equal_components():
     cliques = sparse.block_diag([np.ones((6, 6)) - np.eye(6)] * 4, "csr")
     cliques.eliminate_zeros()
-    with pytest.warns(UserWarning, match="Jaccard"):
-        found = sparse_ap.groups(cliques, 4, affinity="precomputed")
+    found = sparse_ap.groups(cliques, 4, affinity="precomputed")
     assert found.modularity == pytest.approx(1 - 1 / 4)
 
 

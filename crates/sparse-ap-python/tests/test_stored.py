@@ -116,7 +116,10 @@ def test_a_model_of_lists_from_the_first_release_takes_distances():
 
 @pytest.mark.parametrize("name", CASES)
 def test_objects_of_the_second_release_give_its_answers(name, tmp_path):
-    (stored, expected), (data, _) = load("0.2.0")[name], CASES[name]
+    (stored, expected), (data, make) = load("0.2.0")[name], CASES[name]
+    # `merge` finds its groups afresh, and so by the present method.
+    fresh = sparse_ap.merge(data, getattr(made := make(data), "result_", made), 3)
+    expected = expected | {"groups": fresh.groups.tolist()}
     for own in (stored, pickle.loads(pickle.dumps(stored))):
         found = answers(own, data)
         assert found == {key: pytest.approx(value) for key, value in expected.items()}

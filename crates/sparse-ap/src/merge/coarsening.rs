@@ -1,7 +1,7 @@
 //! Nested pieces, from a few points each up to the groups that modularity chooses.
 //!
 //! This is the Louvain method (Blondel and others 2008), but it starts at a high resolution and
-//! halves that, so the pieces on the way are good groups too. At the last two resolutions, the nodes of
+//! lowers that, so the pieces on the way are good groups too. At the last two resolutions, the nodes of
 //! every level move once more (Rotta and Noack 2011), so that an early mistake does not last.
 
 use rayon::prelude::*;
@@ -15,9 +15,10 @@ use crate::error::Error;
 
 /// A first resolution at which the pieces are smaller than the groups of even a dense network.
 pub(super) const FINEST: f64 = 8.0;
-/// The rounds of moves on the given network, where they take most of the time, and on the coarser ones.
-/// More give no better groups.
-const ROUNDS: [usize; 2] = [2, 4];
+/// The resolution falls by this factor at a time. Smaller steps give no better groups.
+const STEP: f64 = 4.0;
+/// The rounds of moves on each level. Nor do more of these.
+const ROUNDS: usize = 2;
 /// Once only one node in so many merges, the rest is left to the tree.
 const NEARLY_DONE: usize = 64;
 
@@ -36,7 +37,7 @@ impl<'a> Coarsening<'a> {
         loop {
             let (top, is_base) = (levels.top(), levels.parents.is_empty());
             let moves = Moves::new(top, Partition::singles(top.len()), resolution / total);
-            let parents = moves.run(ROUNDS[usize::from(!is_base)], cancel)?.compacted();
+            let parents = moves.run(ROUNDS, cancel)?.compacted();
             let (nodes, merged) = (top.len(), top.len() - parents.count);
             if merged > 0 || is_base {
                 levels.push(parents)?;
@@ -44,11 +45,13 @@ impl<'a> Coarsening<'a> {
             if resolution <= last && merged <= nodes / NEARLY_DONE {
                 break;
             } else if 2 * merged < nodes && resolution > last {
-                // Mixed pieces would tie true groups together at the last resolution, for good.
-                if resolution <= 2.0 * last {
+                if resolution > 2.0 * last {
+                    resolution = (resolution / STEP).max(2.0 * last);
+                } else {
+                    // Mixed pieces would tie true groups together at the last resolution, for good.
                     levels.refine(resolution / total, cancel)?;
+                    resolution = last;
                 }
-                resolution = (resolution / 2.0).max(last);
             }
         }
         levels.refine(last / total, cancel)?;
@@ -76,8 +79,7 @@ impl<'a> Coarsening<'a> {
         for level in (0..self.parents.len()).rev() {
             let (network, parents) = (self.network(level), &self.parents[level]);
             let moves = Moves::new(network, parents.then(&groups), least_tie);
-            let adopted =
-                adopted(network, parents, &groups, &moves.run(ROUNDS[level.min(1)], cancel)?);
+            let adopted = adopted(network, parents, &groups, &moves.run(ROUNDS, cancel)?);
             if adopted.labels != parents.labels {
                 lowest = level;
             }

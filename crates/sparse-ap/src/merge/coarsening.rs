@@ -17,7 +17,7 @@ use crate::error::Error;
 pub(super) const FINEST: f64 = 8.0;
 /// The resolution falls by this factor at a time. Smaller steps give no better groups.
 const STEP: f64 = 4.0;
-/// The rounds of moves on each level. Nor do more of these.
+/// The rounds of moves on each level. More give no better groups.
 const ROUNDS: usize = 2;
 /// Once only one node in so many merges, the rest is left to the tree.
 const NEARLY_DONE: usize = 64;

@@ -16,7 +16,7 @@ use crate::error::Error;
 const FRAGMENT: f64 = 0.05;
 /// With this share, anything counts. In between, a subtree must leak less than a usual group does, in proportion.
 const SUBSTANTIAL: f64 = 0.25;
-/// The share that counts if it leaks just as much.
+/// The share from which a subtree counts if it leaks as much as a usual group.
 const USUAL: f64 = 0.2;
 /// The first and the last resolution of the coarsening, per wanted group. It starts with several pieces
 /// for each, and ends where modularity itself finds about as many as are wanted.

@@ -13,7 +13,6 @@ use crate::noise::mixed;
 use crate::order::prefetch_rows;
 use crate::rows::{Rows, fill_row, members};
 use crate::sets::DisjointSets;
-
 use crate::similarities::Similarities;
 
 /// Edges per parallel task: enough to hide the cost of handing it to a thread.
@@ -56,7 +55,6 @@ impl Network {
     /// The network of the points, with the weights of a `scale`.
     pub fn new(similarities: &Similarities, scale: &Scale) -> Result<Self, Error> {
         let input = similarities.rows();
-
         let mut levels = zeroed::<u8>(input.values.len())?;
         (levels.par_chunks_mut(GRAIN), input.values.par_chunks(GRAIN))
             .into_par_iter()

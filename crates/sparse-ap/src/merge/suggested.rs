@@ -55,7 +55,6 @@ pub(super) fn groups(
     chosen.sort_by(|&a, &b| tree.subtrees[b].mass.volume.total_cmp(&tree.subtrees[a].mass.volume));
     let leaves = tree.groups(&chosen);
     let mut linkage = Linkage::new(&levels.network(1).contracted(&leaves)?)?;
-
     linkage.merge_to(1, cancel, |offer| {
         let own = chosen[offer.roots[0] as usize];
         let expected = least_tie * offer.masses[0].volume * offer.masses[1].volume;

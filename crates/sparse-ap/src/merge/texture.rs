@@ -12,11 +12,9 @@ const DRAWS: usize = 512;
 const MOST_WORK: usize = 1 << 20;
 /// Neighbours in up to three dimensions are more transitive than this, and few networks are.
 const FLAT: f64 = 0.5;
-
 /// In a list of neighbours, at least this share of the points have the fewest edges.
 const USUAL_FEWEST: f64 = 0.03;
-
-/// In one whose edges go one way, this share.
+/// In a list whose edges go only one way, this share has them.
 const NEARLY_ALL: f64 = 0.9;
 
 #[derive(Clone, Copy, Debug)]

@@ -5,6 +5,7 @@ use sparse_ap::Error;
 use super::Collector;
 use super::overlaps::Overlaps;
 use super::panels::{CoordinateFrame, Panels, QueryBatch};
+use super::prefix::telling_prefix;
 use super::tree::KdTree;
 use crate::points::Points;
 use crate::storage::MOST_NARROW_DIMENSIONS;
@@ -28,6 +29,19 @@ impl<'a> Index<'a> {
         match Self::has_tree(points, members.len()) {
             true => Ok(Self::Tree(KdTree::new(points, members))),
             false => Flat::new(points, members).map(Self::Flat),
+        }
+    }
+
+    /// An index whose [`scan`](Self::scan) may leave out the members below `least_similarity`.
+    pub fn within(
+        points: &'a Points,
+        members: Vec<u32>,
+        least_similarity: f64,
+    ) -> Result<Self, Error> {
+        let limit = points.space().metric.separation_beyond(least_similarity);
+        match telling_prefix(points, &members, limit) {
+            Some(width) => Flat::of_prefix(points, members, width).map(Self::Flat),
+            None => Self::new(points, members),
         }
     }
 

@@ -5,6 +5,7 @@ mod index;
 mod lists;
 mod overlaps;
 mod panels;
+mod prefix;
 mod priced;
 mod shortlist;
 mod tree;

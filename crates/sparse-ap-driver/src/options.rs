@@ -27,6 +27,9 @@ pub struct Options {
     pub clusters: Option<usize>,
     /// These points are exemplars, whatever they cost.
     pub keep: Vec<u32>,
+    /// Each point's exemplar in an earlier result, as a point of this input, or `NO_EXEMPLAR`.
+    /// Empty if there is none. It is only a hint that saves work, and is never trusted.
+    pub earlier: Vec<u32>,
     /// Only these points, and kept ones, may be exemplars.
     pub candidates: Option<Vec<u32>>,
     /// The last so many points are sites. Only they can lead, and they need no exemplar.
@@ -59,6 +62,7 @@ impl Default for Options {
             preference: None,
             clusters: None,
             keep: Vec::new(),
+            earlier: Vec::new(),
             candidates: None,
             sites: 0,
             sizes: Sizes::default(),

@@ -3,8 +3,10 @@
 //! The product only bounds each separation. Points that the bounds cannot rule out are measured
 //! directly in double precision, so rounding and large offsets cost time and never a neighbour.
 
+use std::array::from_fn;
+
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x16};
+use fearless_simd::{dispatch, f32x16, mask32x16};
 use rayon::prelude::*;
 
 use super::Collector;
@@ -15,6 +17,10 @@ use crate::storage::{DenseRow, FeatureRow};
 /// Points and queries whose products fill the registers.
 const WIDTH: usize = 16;
 const HEIGHT: usize = 6;
+/// With registers of [`WIDTH`] lanes, a tile takes so many panels. One would wait for its loads.
+const WIDE_TILE: usize = 4;
+/// The coordinates of the queries that are scanned together, which stay in a core's second cache.
+const CACHED_COORDINATES: usize = 1 << 16;
 /// The centre is the median of so many points, which no outlier moves.
 const CENTRE_SAMPLE: usize = 9;
 /// How far from the centre the members reach. That leaves room for far queries and for close pairs.
@@ -125,7 +131,9 @@ impl<'a> QueryBatch<'a> {
 pub(crate) struct Panels<'a> {
     pub points: &'a Points,
     pub members: Vec<u32>,
-    coordinates: Vec<[f32; WIDTH]>,
+    /// The panels begin at `start`, on a cache line, since a load across two takes twice as long.
+    coordinates: Vec<f32>,
+    start: usize,
     /// Spare places are infinitely far away.
     sizes: Vec<[f32; WIDTH]>,
 }
@@ -137,9 +145,11 @@ impl<'a> Panels<'a> {
         members: Vec<u32>,
     ) -> Result<Self, sparse_ap::Error> {
         let (panels, dimensions) = (members.len().div_ceil(WIDTH), frame.centre.len());
-        let mut coordinates = sparse_ap::memory::zeroed::<[f32; WIDTH]>(panels * dimensions)?;
+        let mut coordinates = sparse_ap::memory::zeroed::<f32>((panels * dimensions + 1) * WIDTH)?;
+        let start = coordinates.as_ptr().align_offset(size_of::<[f32; WIDTH]>()) % WIDTH;
+        let lines = coordinates[start..].as_chunks_mut::<WIDTH>().0;
         let mut sizes = vec![[f32::INFINITY; WIDTH]; panels];
-        (members.par_chunks(WIDTH), coordinates.par_chunks_mut(dimensions), &mut sizes)
+        (members.par_chunks(WIDTH), lines.par_chunks_mut(dimensions), &mut sizes)
             .into_par_iter()
             .with_min_len(GRAIN)
             .for_each(|(members, panel, sizes)| {
@@ -152,12 +162,7 @@ impl<'a> Panels<'a> {
                         .for_each(|(all, &x)| all[place] = x);
                 }
             });
-        Ok(Self { points, members, coordinates, sizes })
-    }
-
-    /// How many queries should be scanned together, so that they stay in a core's cache.
-    fn batch(dimensions: usize) -> usize {
-        ((1 << 16) / dimensions / HEIGHT).clamp(2, 16) * HEIGHT
+        Ok(Self { points, members, coordinates, start, sizes })
     }
 
     fn exact(&self, batch: &QueryBatch<'_>, row: usize, k: u32) -> f64 {
@@ -181,16 +186,27 @@ impl<'a> Panels<'a> {
         let (error, unit) = (batch.frame.error(), batch.frame.unit());
         let inverse = unit.recip();
         let is_shortened = batch.frame.centre.len() < self.points.width();
-        dispatch!(self.points.level, simd => self.products(simd, batch, &rows, count, #[inline(always)] |row, first, estimate, sizes| {
-            let (list, margin) = (&mut lists[row], sizes * error + SMALLEST);
-            let low = estimate - margin;
-            let mut nearer = low.simd_lt((list.limit() * unit) as f32).to_bitmask();
-            while nearer != 0 {
-                let lane = nearer.trailing_zeros() as usize;
-                let [low, high] = [low[lane].max(0.0), estimate[lane] + margin[lane]].map(|end| f64::from(end) * inverse);
-                let high = if is_shortened { f64::MAX } else { high };
-                list.offer(self.members[first + lane], low, high, |k| self.exact(batch, row, k));
-                nearer &= nearer - 1;
+        dispatch!(self.points.level, simd => self.products(simd, batch, &rows, count, #[inline(always)] |row, first, panels| {
+            let list = &mut lists[row];
+            // Nearly always no member is needed, which one comparison shows for all panels.
+            let (limit, mut is_any) = ((list.limit() * unit) as f32, mask32x16::splat(simd, false));
+            for &(estimate, sizes) in panels {
+                is_any |= (estimate - (sizes * error + SMALLEST)).simd_lt(limit);
+            }
+            if !is_any.any_true() {
+                return;
+            }
+            for (first, &(estimate, sizes)) in (first..).step_by(WIDTH).zip(panels) {
+                let margin = sizes * error + SMALLEST;
+                let low = estimate - margin;
+                let mut nearer = low.simd_lt((list.limit() * unit) as f32).to_bitmask();
+                while nearer != 0 {
+                    let lane = nearer.trailing_zeros() as usize;
+                    let [low, high] = [low[lane].max(0.0), estimate[lane] + margin[lane]].map(|end| f64::from(end) * inverse);
+                    let high = if is_shortened { f64::MAX } else { high };
+                    list.offer(self.members[first + lane], low, high, |k| self.exact(batch, row, k));
+                    nearer &= nearer - 1;
+                }
             }
         }));
     }
@@ -201,7 +217,7 @@ impl<'a> Panels<'a> {
             (self.members.len(), batch.frame.metric, batch.frame.unit().recip());
         let rows: Vec<_> = (0..batch.wanted.len()).collect();
         dispatch!(self.points.level, simd => {
-            self.products(simd, batch, &rows, width, #[inline(always)] |row, first, estimate, sizes| {
+            self.products(simd, batch, &rows, width, #[inline(always)] |row, first, panels| for (first, &(estimate, sizes)) in (first..).step_by(WIDTH).zip(panels) {
                 let mut separations = [0.0; WIDTH];
                 for lane in 0..WIDTH {
                     separations[lane] = f64::from(estimate[lane]) * inverse;
@@ -224,8 +240,8 @@ impl<'a> Panels<'a> {
         });
     }
 
-    /// Calls `visit` with a row, the place of a panel's first member, the estimates of their
-    /// separations, and the sums of their sizes. The estimates of spare places are NaN or infinite.
+    /// Calls `visit` with a row, the place of a member, and a few panels from that member on. The
+    /// order of a row's panels, and each estimate, are the same for every size of tile.
     #[inline(always)]
     fn products<S: Simd>(
         &self,
@@ -233,57 +249,91 @@ impl<'a> Panels<'a> {
         batch: &QueryBatch<'_>,
         rows: &[usize],
         count: usize,
-        mut visit: impl FnMut(usize, usize, f32x16<S>, f32x16<S>),
+        mut visit: impl FnMut(usize, usize, &[Estimates<S>]),
+    ) {
+        let cached = (CACHED_COORDINATES / batch.frame.centre.len() / HEIGHT).max(2) * HEIGHT;
+        let panels = count.div_ceil(WIDTH).min(self.sizes.len());
+        for rows in rows.chunks(cached) {
+            let mut panel = 0;
+            while S::f32s::LEN == WIDTH && panel + WIDE_TILE <= panels {
+                self.tiles::<S, WIDE_TILE>(simd, batch, rows, panel, &mut visit);
+                panel += WIDE_TILE;
+            }
+            for panel in panel..panels {
+                self.tiles::<S, 1>(simd, batch, rows, panel, &mut visit);
+            }
+        }
+    }
+
+    /// Visits all `rows` with so many panels from the `first` on.
+    #[inline(always)]
+    fn tiles<S: Simd, const PANELS: usize>(
+        &self,
+        simd: S,
+        batch: &QueryBatch<'_>,
+        rows: &[usize],
+        first: usize,
+        visit: &mut impl FnMut(usize, usize, &[Estimates<S>]),
     ) {
         let (dimensions, is_manhattan) =
             (batch.frame.centre.len(), batch.frame.metric == Metric::Manhattan);
-        for rows in rows.chunks(Self::batch(dimensions)) {
-            let panels = self.coordinates.chunks(dimensions).zip(&self.sizes);
-            for (first, (panel, sizes)) in (0..count).step_by(WIDTH).zip(panels) {
-                let sizes = f32x16::load_array_ref(simd, sizes);
-                for rows in rows.chunks(HEIGHT) {
-                    let own =
-                        std::array::from_fn(|row| batch.coordinates(rows[row.min(rows.len() - 1)]));
-                    let sums = match is_manhattan {
-                        true => tile::<S, true>(simd, own, panel),
-                        false => tile::<S, false>(simd, own, panel),
-                    };
-                    for (&row, sum) in rows.iter().zip(sums) {
-                        let both = sizes + batch.sizes[row];
-                        visit(
-                            row,
-                            first,
-                            if is_manhattan { sum + both * 0.0 } else { both - sum - sum },
-                            both,
-                        );
-                    }
+        let lines = self.coordinates[self.start..].as_chunks().0;
+        let panels: [_; PANELS] = from_fn(|place| &lines[(first + place) * dimensions..]);
+        let sizes = &self.sizes[first..][..PANELS];
+        for rows in rows.chunks(HEIGHT) {
+            let own = from_fn(|row| batch.coordinates(rows[row.min(rows.len() - 1)]));
+            let sums = match is_manhattan {
+                true => tile::<S, PANELS, true>(simd, own, panels, dimensions),
+                false => tile::<S, PANELS, false>(simd, own, panels, dimensions),
+            };
+            for (&row, sums) in rows.iter().zip(&sums) {
+                let mut estimates = [(sums[0], sums[0]); PANELS];
+                for place in 0..PANELS {
+                    let both = f32x16::load_array_ref(simd, &sizes[place]) + batch.sizes[row];
+                    let sum = sums[place];
+                    estimates[place] =
+                        (if is_manhattan { sum + both * 0.0 } else { both - sum - sum }, both);
                 }
+                visit(row, first * WIDTH, &estimates);
             }
         }
     }
 }
 
-/// Each row's dot products with the points of a panel, or its sums of absolute differences.
+/// The estimates of a row's separations from the members of a panel, and the sums of their sizes.
+/// The estimates of spare places are NaN or infinite.
+type Estimates<S> = (f32x16<S>, f32x16<S>);
+
+/// Each row's dot products with the points of the panels, or its sums of absolute differences.
 #[inline(always)]
-fn tile<S: Simd, const IS_MANHATTAN: bool>(
+fn tile<S: Simd, const PANELS: usize, const IS_MANHATTAN: bool>(
     simd: S,
-    rows: [&[f32]; HEIGHT],
-    panel: &[[f32; WIDTH]],
-) -> [f32x16<S>; HEIGHT] {
-    let mut sums = [f32x16::splat(simd, 0.0); HEIGHT];
-    let mut cut = rows;
-    for row in &mut cut {
-        *row = &row[..panel.len()];
+    mut rows: [&[f32]; HEIGHT],
+    mut panels: [&[[f32; WIDTH]]; PANELS],
+    dimensions: usize,
+) -> [[f32x16<S>; PANELS]; HEIGHT] {
+    let zero = f32x16::splat(simd, 0.0);
+    let (mut sums, mut theirs) = ([[zero; PANELS]; HEIGHT], [zero; PANELS]);
+    // Equal lengths spare the loop its checks of bounds.
+    for row in &mut rows {
+        *row = &row[..dimensions];
     }
-    for (j, theirs) in panel.iter().enumerate() {
-        let theirs = f32x16::load_array_ref(simd, theirs);
-        for row in 0..HEIGHT {
-            let own = f32x16::splat(simd, cut[row][j]);
-            sums[row] = if IS_MANHATTAN {
-                sums[row] + (own - theirs).abs()
-            } else {
-                own.mul_add(theirs, sums[row])
-            };
+    for panel in &mut panels {
+        *panel = &panel[..dimensions];
+    }
+    for j in 0..dimensions {
+        for (theirs, panel) in theirs.iter_mut().zip(&panels) {
+            *theirs = f32x16::load_array_ref(simd, &panel[j]);
+        }
+        for (sums, row) in sums.iter_mut().zip(&rows) {
+            let own = f32x16::splat(simd, row[j]);
+            for (sum, &theirs) in sums.iter_mut().zip(&theirs) {
+                *sum = if IS_MANHATTAN {
+                    *sum + (own - theirs).abs()
+                } else {
+                    own.mul_add(theirs, *sum)
+                };
+            }
         }
     }
     sums

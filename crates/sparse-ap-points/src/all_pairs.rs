@@ -171,23 +171,3 @@ pub fn cluster_points(
     let pairs = Pairs::new(points, observer.cancel());
     Ok(solve(&Problem::new(Subject::AllPairs(&pairs), None, None, options)?, options, observer)?)
 }
-
-/// For each of `points`, the row of the most similar of `exemplars`, and that similarity.
-pub fn assign(
-    points: &Points,
-    exemplars: &Points,
-    cancel: &Cancel,
-) -> Result<Vec<(u32, f64)>, Error> {
-    let (expected, found) = (exemplars.space().dimensions, points.space().dimensions);
-    if expected != found {
-        return Err(Error::OtherDimensions { expected, found });
-    }
-    let (points, exemplars) = (&*points.beside(exemplars)?, &*exemplars.beside(points)?);
-    let wanted = points.all();
-    let lists = exemplars.nearest(exemplars.all(), points, &wanted, 1, cancel)?;
-    let choice = |&i: &u32| {
-        let (k, separation) = lists.row(i as usize)[0];
-        (k, exemplars.similarity_from(points.storage.row(i), k, Some(separation)))
-    };
-    Ok(wanted.iter().map(choice).collect())
-}

@@ -18,6 +18,7 @@ mod copies;
 mod earth;
 mod error;
 mod kcenter;
+mod means;
 mod medoids;
 mod metacells;
 mod metric;
@@ -28,7 +29,7 @@ mod projection;
 mod silhouette;
 mod storage;
 
-pub use all_pairs::{Pairs, assign, cluster_points};
+pub use all_pairs::{Pairs, cluster_points};
 
 pub use copies::distinct_knn;
 pub use earth::MOST_DEGREES;
@@ -36,7 +37,7 @@ pub use error::Error;
 pub use kcenter::{Cover, Reach, kcenter, kcenter_graph};
 pub use metacells::{Metacells, metacells};
 pub use metric::Metric;
-pub use neighbours::{Links, MOST_WITHIN_EDGES, Neighbours, knn, within};
+pub use neighbours::{Links, MOST_WITHIN_EDGES, Neighbours, assign, assign_within, knn, within};
 pub use points::{Points, Space};
 pub use preference::MOST_EXACT_QUANTILE_POINTS;
 pub use silhouette::{Silhouette, quick_silhouette, silhouette};

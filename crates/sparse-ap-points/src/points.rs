@@ -29,6 +29,11 @@ impl Space {
     pub fn width(&self) -> usize {
         if self.metric == Metric::Haversine { earth::WIDTH } else { self.dimensions }
     }
+
+    fn check_scaling(&self) -> Result<(), Error> {
+        let scaled = self.scaling.as_ref().map_or(self.dimensions, Vec::len);
+        Ok(check_length("scaled features", self.dimensions, scaled)?)
+    }
 }
 
 /// Points in a [`Space`]. Sparse rows stay sparse, binary ones are packed, and wide ones are kept in
@@ -78,16 +83,14 @@ impl Points {
         if dimensions != space.dimensions {
             return Err(Error::OtherDimensions { expected: space.dimensions, found: dimensions });
         }
-        check_length(
-            "scaled features",
-            dimensions,
-            space.scaling.as_ref().map_or(dimensions, Vec::len),
-        )?;
+        space.check_scaling()?;
         Self::stored(Raw::new(vectors.into(), dimensions)?, space, RowStorage::new)
     }
 
-    /// From rows that [`row`](Self::row) or [`entries`](Self::entries) once gave.
+    /// From rows that [`row`](Self::row), [`entries`](Self::entries) or
+    /// [`into_compact_rows`](Self::into_compact_rows) once gave.
     pub fn prepared(vectors: impl Into<Vectors>, space: Space) -> Result<Self, Error> {
+        space.check_scaling()?;
         Self::stored(Raw::new(vectors.into(), space.width())?, space, RowStorage::prepared)
     }
 
@@ -172,8 +175,26 @@ impl Points {
         entries
     }
 
+    /// All rows as prepared, in double precision: full ones, or else sparse ones.
+    pub fn plain_rows(&self) -> Result<Vectors, Error> {
+        if self.is_dense() { Ok(self.values().into()) } else { self.sparse_rows(|column| column) }
+    }
+
+    /// All rows, in the smallest form that changes no similarity. Rows of singles, bytes or bits are
+    /// raw ones, and the others are as prepared.
+    pub fn into_compact_rows(self) -> Result<Vectors, Error> {
+        match self.storage {
+            RowStorage::Dense(rows) => Ok(rows.into_compact(&self.space)),
+            RowStorage::Bits(rows) => Ok(Vectors::Bits(rows.bytes)),
+            RowStorage::Sparse(_) => self.plain_rows(),
+        }
+    }
+
     /// Some of the points, in this order.
-    pub(crate) fn subset(&self, members: &[u32]) -> Self {
+    ///
+    /// # Panics
+    /// If one is out of range, as indexing a slice does.
+    pub fn subset(&self, members: &[u32]) -> Self {
         Self {
             space: self.space.clone(),
             count: members.len(),

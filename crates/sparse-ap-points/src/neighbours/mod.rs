@@ -1,5 +1,6 @@
 //! Nearest neighbours, by whichever method suits the points.
 
+mod best;
 mod cells;
 mod index;
 mod lists;
@@ -19,6 +20,7 @@ use lists::NeighbourLists;
 pub(crate) use priced::priced;
 use shortlist::Shortlist;
 
+pub use best::{assign, assign_within};
 pub use within::{MOST_WITHIN_EDGES, within};
 pub(crate) use within::{count_within, within_among};
 

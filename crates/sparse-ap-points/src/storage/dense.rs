@@ -8,6 +8,7 @@ use sparse_ap::memory::{collected, zeroed};
 use super::{GRAIN, LARGEST, MOST_NARROW_DIMENSIONS, Raw, rows_of};
 use crate::error::Error;
 use crate::metric::Metric;
+use crate::points::Space;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Dense {
@@ -124,6 +125,27 @@ impl Dense {
         Self { values, ..*self }
     }
 
+    /// The raw rows as bytes or singles, if those give these very rows again. Else the prepared ones.
+    pub fn into_compact(self, space: &Space) -> Vectors {
+        let doubles = match self.values {
+            Values::Singles(values, _) if values.iter().all(|&x| f32::from(x as u8) == x) => {
+                return Vectors::Bytes(values.iter().map(|&x| x as u8).collect());
+            }
+            Values::Singles(values, _) => return Vectors::Singles(values),
+            // Their lengths or degrees are lost.
+            Values::Doubles(values)
+                if space.metric.is_angular() || space.metric == Metric::Haversine =>
+            {
+                return Vectors::Doubles(values);
+            }
+            Values::Doubles(values) => values,
+        };
+        let scaling = space.scaling.as_deref().unwrap_or(&[(0.0, 1.0)]);
+        let bytes = unscaled(&doubles, scaling, |x| x.round() as u8).map(Vectors::Bytes);
+        let singles = || unscaled(&doubles, scaling, |x| x as f32).map(Vectors::Singles);
+        bytes.or_else(singles).unwrap_or(Vectors::Doubles(doubles))
+    }
+
     pub fn bytes(&self) -> usize {
         match &self.values {
             Values::Doubles(values) => size_of_val(&values[..]),
@@ -185,6 +207,20 @@ impl<'a> DenseRow<'a> {
             }
         }
     }
+}
+
+/// The raw values in a `narrow` type, if the `scaling` turns each of them into exactly its prepared one.
+fn unscaled<T: Copy + Into<f64>>(
+    prepared: &[f64],
+    scaling: &[(f64, f64)],
+    narrow: impl Fn(f64) -> T,
+) -> Option<Vec<T>> {
+    let raw = |(&x, &(mean, deviation)): (&f64, &(f64, f64))| {
+        // A zero would come back as what rounding left of the mean.
+        let tries = [narrow(0.0), narrow(x * deviation + mean)];
+        tries.into_iter().find(|&raw| (raw.into() - mean) / deviation == x)
+    };
+    prepared.iter().zip(scaling.iter().cycle()).map(raw).collect()
 }
 
 pub(super) fn filled<T: Copy + Send + bytemuck::Zeroable>(

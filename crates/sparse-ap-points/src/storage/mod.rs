@@ -204,12 +204,14 @@ impl RowStorage {
         })
     }
 
-    /// From rows to which the `space` has been applied before.
+    /// From rows to which the `space` has been applied before. Singles and bytes are raw, since it
+    /// would have rounded them.
     pub fn prepared(raw: Raw, space: &Space) -> Result<Self, Error> {
         match raw.vectors {
             Vectors::Doubles(values) if !space.metric.is_binary() => {
                 Ok(Self::Dense(Dense::prepared(values, raw.width)))
             }
+            Vectors::Singles(_) | Vectors::Bytes(_) => Self::new(raw, space),
             _ => Self::new(raw, &Space { scaling: None, ..*space }),
         }
     }

@@ -3,10 +3,11 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
-use sparse_ap::{Cancel, Edges, Vectors};
+use sparse_ap::{Cancel, Edges, NO_EXEMPLAR, Vectors};
 use sparse_ap_driver::Options;
 use sparse_ap_points::{
-    Error, Links, Metric, Points, Reach, assign, cluster_points, kcenter, knn, silhouette, within,
+    Error, Links, Metric, Points, Reach, assign, assign_within, cluster_points, kcenter, knn,
+    silhouette, within,
 };
 
 use crate::{METRICS, descending, is_close, similarity};
@@ -226,6 +227,94 @@ fn new_points_find_their_exemplar_in_any_other_storage() {
                 );
             }
         }
+    }
+}
+
+/// Checks the first `old` points as exemplars of all, against every pair.
+fn assert_assigned_exactly(points: &Points, old: u32) {
+    let (exemplars, cancel) = (points.subset(&Vec::from_iter(0..old)), Cancel::default());
+    let first_best = |i| {
+        let all = (0..old).map(|k| (k, points.similarity(i, k)));
+        all.reduce(|best, other| if other.1 > best.1 { other } else { best }).unwrap()
+    };
+    let (expected, space): (Vec<_>, _) =
+        ((0..points.count() as u32).map(first_best).collect(), points.space());
+    assert_eq!(assign(points, &exemplars, &cancel).unwrap(), expected, "{space:?}");
+    // Each threshold is met exactly by some point.
+    let values = descending(expected[old as usize..].iter().map(|best| best.1));
+    for least in [0, values.len() / 8, values.len() / 2].map(|place| values[place]) {
+        let admitted = |&best: &(u32, f64)| {
+            if best.1 >= least { best } else { (NO_EXEMPLAR, f64::NEG_INFINITY) }
+        };
+        let found = assign_within(points, &exemplars, Some(least), &cancel).unwrap();
+        assert_eq!(found, Vec::from_iter(expected.iter().map(admitted)), "{space:?} {least}");
+    }
+}
+
+#[test]
+fn a_new_point_gets_the_first_of_its_best_exemplars_with_any_threshold() {
+    cases(400).iter().for_each(|case| assert_assigned_exactly(&case.points, 250));
+    // Few values make many ties. The widths reach the tree, wide tiles and a prefix.
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(7);
+    for (width, old) in [(2, 300), (8, 1100), (20, 150), (128, 1100)] {
+        let mut values = Vec::from_iter((0..old * width).map(|_| rng.random_range(1..5) as f64));
+        for _ in 0..150 {
+            let start = rng.random_range(0..old) * width;
+            values.extend_from_within(start..start + width);
+            *values.last_mut().unwrap() += 0.5;
+        }
+        let metrics = METRICS.into_iter().filter(|&metric| metric != Metric::Correlation);
+        for metric in metrics.chain((width == 2).then_some(Metric::Haversine)) {
+            let points = Points::new(values.clone(), width, metric, false).unwrap();
+            assert_assigned_exactly(&points, old as u32);
+        }
+    }
+}
+
+#[test]
+fn compact_rows_are_as_small_as_the_raw_ones_and_change_no_similarity() {
+    let compacted = |points: &Points| {
+        let rows = points.clone().into_compact_rows().unwrap();
+        let restored = Points::prepared(rows.clone(), points.space().clone()).unwrap();
+        // Sparse rows are brought to length 1 again, which may change their last bit.
+        let is_same = |a, b| if points.is_dense() { a == b } else { is_close(a, b) };
+        let mut pairs = (0..60).flat_map(|i| (0..i).map(move |k| (i, k)));
+        assert!(pairs.all(|(i, k)| is_same(restored.similarity(i, k), points.similarity(i, k))));
+        rows
+    };
+    cases(60).iter().for_each(|case| drop(compacted(&case.points)));
+    let (wide, narrow) = (topics(60, 40, 30, false), topics(60, 5, 30, false));
+    let bytes = Vectors::Bytes((0..60 * 40).map(|place| (place * place % 251) as u8).collect());
+    for (raw, width, metric, standardize) in [
+        (singles(&wide), 40, Metric::Correlation, false),
+        (singles(&wide), 40, Metric::Euclidean, true),
+        (singles(&narrow), 5, Metric::Manhattan, false),
+        (bytes.clone(), 40, Metric::Cosine, false),
+        (bytes, 40, Metric::SqEuclidean, true),
+        (packed(&topics(60, 40, 9, true)), 40, Metric::Tanimoto, false),
+    ] {
+        let points = Points::from_vectors(raw.clone(), width, metric, standardize).unwrap();
+        assert!(compacted(&points) == raw, "{metric:?} {standardize}");
+    }
+}
+
+#[test]
+fn the_mean_of_a_set_is_that_of_its_rows_in_any_storage() {
+    for case in cases(60) {
+        let (set, width) = (vec![3, 14, 15, 20], case.rows[0].len());
+        let is_binary = matches!(case.metric, Metric::Tanimoto | Metric::Hamming);
+        let mean = |j: usize| {
+            let mean = set.iter().map(|&i| case.points.row(i)[j]).sum::<f64>() / 4.0;
+            if is_binary { mean.round() } else { mean }
+        };
+        let expected: Vec<_> = (0..width).map(mean).collect();
+        let means = case.points.means(&[vec![0], set]).unwrap();
+        let (found, best) = (means.row(1), similarity(case.metric, &expected, &expected));
+        assert!(
+            (similarity(case.metric, &found, &expected) - best).abs() < 1e-5,
+            "{:?}",
+            case.metric
+        );
     }
 }
 

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+import against
 import choosing
 import covers
 import features
@@ -34,6 +35,7 @@ BENCHMARKS = [
     *(location.location, location.cliffs, most.most),
     *(sizes.sizes, sizes.capacities, sizes.million_sizes),
     *(covers.hard, covers.representatives),
+    against.against,
     *(features.features, reading.reading, sense.sense),
     *(ranks.two_ranks, ranks.many_ranks),
     report.report,

@@ -68,7 +68,7 @@ enum Command {
     Knn(knn::Args),
     /// Cover the points with centres, farthest first
     Kcenter(kcenter::Args),
-    /// Give new points to the exemplars of an earlier result
+    /// Give new points to the exemplars of an earlier result, or to the rows of a table
     #[command(mut_arg("labels", unrated))]
     Assign(assign::Args),
     /// Write a graph in another format

@@ -58,6 +58,7 @@ pub enum Product {
     DetailsIdx,
     Centres,
     Groups,
+    Unassigned,
     Model,
     Linkage,
     Newick,
@@ -84,14 +85,18 @@ impl Product {
     fn formats(self) -> (&'static str, &'static [&'static str]) {
         const TABLE: &[&str] = &["tsv", "csv", "json", "parquet", "mat"];
         match self {
-            Self::Table | Self::Names | Self::Centres | Self::Groups | Self::Exemplars => {
-                ("a table", TABLE)
-            }
+            Self::Table
+            | Self::Names
+            | Self::Centres
+            | Self::Groups
+            | Self::Unassigned
+            | Self::Exemplars => ("a table", TABLE),
             Self::Members(_) => ("pairs or lines", &["tsv", "txt"]),
             Self::Graph => {
                 ("a graph", &["sap", "tsv", "csv", "json", "parquet", "mtx", "npz", "npy", "mat"])
             }
-            Self::Summary | Self::Model => ("a summary or a model", &["json"]),
+            Self::Summary => ("a summary", &["json"]),
+            Self::Model => ("a model", &["model", "json"]),
             Self::Idx => ("idx", &["txt", "npy", "mat"]),
             Self::Details => ("the details", &["csv", "mat"]),
             Self::DetailsIdx => ("idx", &["csv", "npy", "mat"]),

@@ -137,10 +137,8 @@ pub fn write_tables(run: &Run, outputs: &mut Outputs) -> Result<()> {
     if let Some(output) = outputs.get(Product::DetailsIdx) {
         write_details_idx(&run.steps(), &clustering.choices(), output)?;
     }
-    if let Some(output) = outputs.get(Product::Model)
-        && let Some(model) = run.model()
-    {
-        model.write(output)?;
+    if let Some(output) = outputs.get(Product::Model) {
+        run.write_model(output)?;
     }
     outputs.write_sheet(Product::Groups, || Ok(group_sheet(run)))?;
     if let (Some(output), Some(hierarchy)) = (outputs.get(Product::Linkage), &run.hierarchy) {

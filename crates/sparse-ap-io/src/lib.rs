@@ -35,7 +35,7 @@ pub use formats::graph_options::{GraphOptions, Needs};
 pub use formats::id_list::IdList;
 pub use formats::listing::{Listing, NamedGraph};
 pub use formats::members::{Members, write_members, write_members_on};
-pub use formats::model::{Exemplar, Model};
+pub use formats::model::{ListedRow, Model, ModelRows};
 pub use formats::neighbours::has_indices_second;
 pub use formats::offers::{OfferTable, read_offers};
 pub use formats::parts::{GraphPart, read_part};

@@ -2,16 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use sparse_ap::{Cancel, Edges, NO_EXEMPLAR, Vectors};
+use sparse_ap::{Cancel, Edges, NO_EXEMPLAR};
 use sparse_ap_io::{
-    Array, DataFrame, Exemplar, Exemplars, Feature, FeatureOptions, GraphOptions, Model, Names,
-    OfferTable, StoredLevel, read_offers,
+    Array, DataFrame, Exemplars, Feature, FeatureOptions, GraphOptions, Names, OfferTable,
+    StoredLevel, read_offers,
 };
-use sparse_ap_points::{Metric, Points, Space};
+use sparse_ap_points::{Metric, Points, assign, assign_within};
 
 use crate::content::{Content, Matrix, column_points, neighbour_lists};
 use crate::error::{Error, Result};
-use crate::input::Input;
 use crate::note::Note;
 use crate::request::Request;
 use crate::source::{Source, row_names};
@@ -26,6 +25,8 @@ pub enum Earlier {
         names: Names,
         /// The exemplars, with their metric and scaling.
         points: Box<Points>,
+        /// The means of the [parts](sparse_ap_io::Model::parts), if groups split a cluster.
+        parts: Option<Box<Points>>,
         /// The columns that they came from.
         columns: Vec<Feature>,
     },
@@ -57,25 +58,52 @@ pub struct Assigned {
     pub choices: Vec<u32>,
     /// Each new point's similarity to its choice, or NaN.
     pub similarities: Vec<f64>,
+    /// Each assigned point's nearest part, if the earlier result has parts.
+    parts: Option<Vec<u32>>,
 }
 
 impl Assigned {
-    /// Each new point's group, which is that of its choice, given those of all exemplars or
-    /// targets. An unassigned point gets [`NO_EXEMPLAR`]. Clusters' numbers pass on in the same way.
-    pub fn inherited(&self, of_targets: &[u32]) -> Vec<u32> {
-        let of = |&choice: &u32| of_targets.get(choice as usize).copied().unwrap_or(NO_EXEMPLAR);
-        self.choices.iter().map(of).collect()
+    /// From each point's `best` target and its similarity, which counts if it reaches the `least`.
+    fn new(names: Names, best: Vec<(u32, f64)>, least: Option<f64>) -> Self {
+        // A point without any offer has -inf, which no threshold admits.
+        let least = least.unwrap_or(f64::MIN).max(f64::MIN);
+        let admitted = |(choice, similarity)| match similarity >= least {
+            true => (choice, similarity),
+            false => (NO_EXEMPLAR, f64::NAN),
+        };
+        let (choices, similarities) = best.into_iter().map(admitted).unzip();
+        Self { names, choices, similarities, parts: None }
     }
 
-    /// The new points' groups at each of the `levels`. Groups that none can get are counted in `notes`.
+    /// Each new point's cluster, given those of all exemplars or targets. An unassigned point gets
+    /// [`NO_EXEMPLAR`].
+    pub fn inherited(&self, of_targets: &[u32]) -> Vec<u32> {
+        picked(of_targets, &self.choices)
+    }
+
+    /// The new points' groups, given the [`levels`](Stored::levels) of the earlier result. Groups
+    /// that none can get are counted in `notes`.
     pub fn groups(&self, levels: &[StoredLevel], notes: &mut Vec<Note>) -> Vec<Vec<u32>> {
         for (place, level) in levels.iter().enumerate() {
             let (groups, of) = (level.unreachable(), level.count);
             let note = (groups > 0).then_some(Note::UnreachableGroups { groups, of });
             notes.extend(note.map(|note| note.at_level(place, levels.len())));
         }
-        levels.iter().map(|level| self.inherited(&level.groups)).collect()
+        let followed = self.parts.as_ref().unwrap_or(&self.choices);
+        levels.iter().map(|level| picked(&level.groups, followed)).collect()
     }
+
+    /// The positions of the new points that have no exemplar.
+    pub fn unassigned(&self) -> Vec<u32> {
+        (0..).zip(&self.choices).filter(|&(_, &k)| k == NO_EXEMPLAR).map(|(i, _)| i).collect()
+    }
+}
+
+fn picked(numbers: &[u32], places: &[u32]) -> Vec<u32> {
+    places
+        .iter()
+        .map(|&place| numbers.get(place as usize).copied().unwrap_or(NO_EXEMPLAR))
+        .collect()
 }
 
 /// New points that no longer depend on the user's memory, and what they are compared with.
@@ -84,21 +112,15 @@ pub struct Prediction(NewPoints);
 
 #[derive(Clone, Debug)]
 enum NewPoints {
-    Features(Box<Source>, Box<Points>, Vec<Feature>),
+    Features {
+        source: Box<Source>,
+        points: Box<Points>,
+        parts: Option<Box<Points>>,
+        columns: Vec<Feature>,
+    },
     File(PathBuf, GraphOptions, Exemplars),
     Frame(Box<DataFrame>, GraphOptions, Exemplars),
     Offers(OfferTable),
-}
-
-impl Earlier {
-    /// From what [`Input::model`] gave.
-    pub fn of_model(Model { space, features, exemplars, .. }: Model<Space>) -> Result<Self> {
-        let names = exemplars.iter().map(|exemplar| exemplar.name.clone()).collect();
-        let rows = rows_of(exemplars, space.width());
-        let rows = rows.ok_or_else(|| Error::input("the model is corrupt"))?;
-        let points = Points::prepared(rows, space)?.into();
-        Ok(Self::Features { names: Names::from_texts(names), points, columns: features })
-    }
 }
 
 /// An earlier result, from a file.
@@ -108,23 +130,13 @@ pub struct Stored {
     pub earlier: Earlier,
     /// The number of each exemplar's cluster. A table skips those of sites without members.
     pub clusters: Vec<u32>,
-    /// The exemplars' groups.
+    /// The groups of the parts if there are any, and else those of the exemplars.
     pub levels: Vec<StoredLevel>,
     /// What does not hold for new points.
     pub notes: Vec<Note>,
 }
 
 impl Stored {
-    /// From a file of a model.
-    pub fn read_model(path: &Path) -> Result<Self> {
-        let model = Model::read(path)?;
-        let clusters = (0..model.exemplars.len() as u32).collect();
-        let notes = Vec::from_iter(model.had_limits.then_some(Note::LimitsNotKept));
-        let levels = model.levels.clone();
-        let earlier = Earlier::of_model(model).map_err(|error| error.in_file(path))?;
-        Ok(Self { earlier, clusters, levels, notes })
-    }
-
     /// From the table that a clustering wrote, which does not say what its values were.
     pub fn read_result(path: &Path) -> Result<Self> {
         let (Exemplars { names, are_negative }, clusters, levels) =
@@ -146,10 +158,10 @@ impl Prediction {
     ) -> Result<Self> {
         let old = match earlier {
             Earlier::Graph(old) => old,
-            Earlier::Features { points, columns, .. } => {
+            Earlier::Features { points, parts, columns, .. } => {
                 let request = Request { points: Some(true), ..request.clone() };
-                let source = Source::new(content, &request)?.named(names);
-                return Ok(Self(NewPoints::Features(source.into(), points, columns)));
+                let source = Source::new(content, &request)?.named(names).into();
+                return Ok(Self(NewPoints::Features { source, points, parts, columns }));
             }
         };
         request.has_features(Some(false))?;
@@ -185,41 +197,49 @@ impl Prediction {
 
     /// Gives each new point to its best target, unless that is beyond the request's `within`.
     pub fn run(self, request: &Request, cancel: &Cancel) -> Result<Assigned> {
-        let (names, best, least) = match self.0 {
-            NewPoints::Features(source, exemplars, like) => {
-                let path = source.path().map(PathBuf::from);
-                let options = FeatureOptions { like, ..request.feature_options()? };
-                let (mut table, space) =
-                    (source.into_features(request, options.clone())?, exemplars.space());
-                if space.metric == Metric::Haversine {
-                    let turned = table.put_latitude_first(&options);
-                    turned.map_err(|error| Error::from(error).in_any_file(path.as_deref()))?;
-                }
-                let points = Points::in_space(table.values, table.dimensions, space.clone());
-                let points = points.map_err(|error| {
-                    by_id(error, &table.names, &table.features).in_any_file(path.as_deref())
-                })?;
-                let least = request.within.map(|within| space.metric.least_similarity(within));
-                let least = least.transpose()?;
-                (table.names, sparse_ap_points::assign(&points, &exemplars, cancel)?, least)
+        let offers = match self.0 {
+            NewPoints::Features { source, points, parts, columns } => {
+                return assign_rows(*source, (&points, parts.as_deref()), columns, request, cancel);
             }
-            NewPoints::File(path, options, exemplars) => {
-                best_offers(read_offers(&path, &options, &exemplars)?, request.within)?
-            }
+            NewPoints::File(path, options, exemplars) => read_offers(&path, &options, &exemplars)?,
             NewPoints::Frame(frame, options, exemplars) => {
-                best_offers(frame.into_offers(&options, &exemplars)?, request.within)?
+                frame.into_offers(&options, &exemplars)?
             }
-            NewPoints::Offers(offers) => best_offers(offers, request.within)?,
+            NewPoints::Offers(offers) => offers,
         };
-        // A point without any offer has -inf, which no threshold admits.
-        let least = least.unwrap_or(f64::MIN).max(f64::MIN);
-        let admitted = |(choice, similarity)| match similarity >= least {
-            true => (choice, similarity),
-            false => (NO_EXEMPLAR, f64::NAN),
-        };
-        let (choices, similarities) = best.into_iter().map(admitted).unzip();
-        Ok(Assigned { names, choices, similarities })
+        best_offers(offers, request.within)
     }
+}
+
+/// Gives the rows of a `source` to the `exemplars`, which came from the columns `like`. If there
+/// are `parts`, they have their groups from the nearest of those.
+pub(crate) fn assign_rows(
+    source: Source,
+    (exemplars, parts): (&Points, Option<&Points>),
+    like: Vec<Feature>,
+    request: &Request,
+    cancel: &Cancel,
+) -> Result<Assigned> {
+    let (path, space) = (source.path().map(PathBuf::from), exemplars.space());
+    let least = request.within.map(|within| space.metric.least_similarity(within)).transpose()?;
+    let options = FeatureOptions { like, ..request.feature_options()? };
+    let mut table = source.into_features(request, options.clone())?;
+    if space.metric == Metric::Haversine {
+        let turned = table.put_latitude_first(&options);
+        turned.map_err(|error| Error::from(error).in_any_file(path.as_deref()))?;
+    }
+    let points = Points::in_space(table.values, table.dimensions, space.clone());
+    let points = points.map_err(|error| {
+        by_id(error, &table.names, &table.features).in_any_file(path.as_deref())
+    })?;
+    let best = assign_within(&points, exemplars, least, cancel)?;
+    let mut assigned = Assigned::new(table.names, best, least);
+    if let Some(parts) = parts {
+        let nearest = assign(&points, parts, cancel)?.into_iter().zip(&assigned.choices);
+        let part = |((part, _), &choice)| if choice == NO_EXEMPLAR { choice } else { part };
+        assigned.parts = Some(nearest.map(part).collect());
+    }
+    Ok(assigned)
 }
 
 impl OldPoints {
@@ -285,14 +305,11 @@ fn are_rising(indices: &Array, values: &Array) -> bool {
     steps.clone().any(|step| step > 0.0) && !steps.any(|step| step < 0.0)
 }
 
-/// The new points, the best target of each with its similarity, and the least similarity that counts.
-type BestOffers = (Names, Vec<(u32, f64)>, Option<f64>);
-
 /// A tie goes to the first target, and a value of NaN is no offer.
 fn best_offers(
     OfferTable { names, edges, are_distances }: OfferTable,
     within: Option<f64>,
-) -> Result<BestOffers> {
+) -> Result<Assigned> {
     if within.is_some_and(f64::is_nan) {
         return Err(Error::usage("the threshold must be a number, but is NaN"));
     }
@@ -308,43 +325,5 @@ fn best_offers(
             *best = (target, similarity);
         }
     }
-    Ok((names, choices, within.map(signed)))
-}
-
-/// `None` unless all are full rows of this `width`, or all are sparse.
-fn rows_of(exemplars: Vec<Exemplar>, width: usize) -> Option<Vectors> {
-    let is_sparse = exemplars.first()?.columns.is_some();
-    let (mut offsets, mut all_columns, mut values) = (vec![0], Vec::new(), Vec::new());
-    for Exemplar { point, columns, .. } in exemplars {
-        if columns.is_some() != is_sparse || point.len() != columns.as_ref().map_or(width, Vec::len)
-        {
-            return None;
-        }
-        all_columns.extend(columns.into_iter().flatten());
-        values.extend(point);
-        offsets.push(values.len());
-    }
-    Some(if is_sparse { Vectors::Sparse(offsets, all_columns, values) } else { values.into() })
-}
-
-impl Input {
-    /// What [`Earlier::of_model`] needs to know of these `exemplars`. `None` for a graph.
-    pub fn model(&self, exemplars: &[u32]) -> Option<Model<Space>> {
-        let points = self.data.points()?;
-        let exemplar = |&k: &u32| {
-            let (columns, point) = match points.is_dense() {
-                true => (None, points.row(k).into()),
-                false => {
-                    let (columns, values) = points.entries(k);
-                    (Some(columns), values)
-                }
-            };
-            Exemplar { name: self.names.get(k).into(), point, columns }
-        };
-        Some(Model::new(
-            points.space().clone(),
-            self.features.clone(),
-            exemplars.iter().map(exemplar).collect(),
-        ))
-    }
+    Ok(Assigned::new(names, choices, within.map(signed)))
 }

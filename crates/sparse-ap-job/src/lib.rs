@@ -22,6 +22,7 @@
 
 #![deny(missing_docs)]
 
+mod against;
 mod argument;
 mod assign;
 mod background;
@@ -43,6 +44,7 @@ mod leaders;
 mod levels;
 mod merging;
 mod metric;
+mod model;
 mod note;
 mod paths;
 mod pattern;
@@ -64,6 +66,7 @@ mod unusable;
 mod view;
 mod weighting;
 
+pub use against::{Against, Matches};
 pub use argument::{Argument, FromArgument};
 pub use assign::{Assigned, Earlier, OldPoints, Prediction, Stored};
 pub use background::{Background, pool};

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use sparse_ap::{Grouping, Hierarchy, Scores};
 use sparse_ap_driver::{Options, Outcome, Weights};
-use sparse_ap_io::{Labels, Model, StoredLevel};
-use sparse_ap_points::{Silhouette, Space};
+use sparse_ap_io::Labels;
+use sparse_ap_points::Silhouette;
 
 use crate::census::Census;
 use crate::error::Result;
@@ -75,16 +75,6 @@ impl Run {
     /// Whether it covers the most that a given number of exemplars can, and may leave points unassigned.
     pub fn covers_most(&self) -> bool {
         self.within.is_some() && self.options.clusters.is_some()
-    }
-
-    /// What new points are compared with. `None` for a graph.
-    pub fn model(&self) -> Option<Model<Space>> {
-        let exemplars = self.outcome.clustering.exemplars();
-        let mut model = self.input.model(exemplars)?;
-        let stored = |level: &Grouping| StoredLevel::new(level.labels(), exemplars);
-        model.levels = self.groups.iter().map(stored).collect();
-        model.had_limits = !self.options.sizes.is_empty();
-        Some(model)
     }
 }
 

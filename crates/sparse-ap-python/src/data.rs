@@ -237,7 +237,7 @@ impl Data {
 }
 
 /// An array if they are integers that fit, and otherwise a list of texts.
-fn ids(py: Python<'_>, names: &Names) -> PyResult<Py<PyAny>> {
+pub fn ids(py: Python<'_>, names: &Names) -> PyResult<Py<PyAny>> {
     let small = |id: i128| i64::try_from(id).ok();
     let numbers: Option<Vec<_>> = match names {
         &Names::Counted { first, count } => (first..).take(count).map(small).collect(),

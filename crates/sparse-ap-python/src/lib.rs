@@ -19,7 +19,9 @@ mod _native {
     #[pymodule_export]
     use crate::plots::{Plot, page, write_file};
     #[pymodule_export]
-    use crate::read::{holds_edges, holds_graph, predict, read, read_fingerprints, read_vectors};
+    use crate::read::{
+        assign, holds_edges, holds_graph, predict, read, read_fingerprints, read_vectors,
+    };
 
     #[pymodule_export]
     const RENAMED: [(&str, &str); crate::words::RENAMED.len()] = crate::words::RENAMED;

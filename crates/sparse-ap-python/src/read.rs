@@ -8,15 +8,16 @@ use pyo3::types::PyDict;
 use sparse_ap::Vectors;
 use sparse_ap_io::{FeatureOptions, FeatureTable, Names, read_features};
 use sparse_ap_job::{
-    Content, Earlier, OldPoints, Prediction, Purpose, Request, Source, Vocabulary, favours_edges,
+    Against, Content, Earlier, Matches, OldPoints, Prediction, Purpose, Request, Source,
+    Vocabulary, favours_edges,
 };
 
 use crate::convert::{GivenContent, GivenFrame, GivenMatrix, NumberArray, indices, names, request};
-use crate::data::Data;
+use crate::data::{Data, ids};
 use crate::pool::{in_pool, run, run_in};
 use crate::words::{
     array_argument, estimator_argument, estimator_file_argument, exception, exception_in,
-    graph_argument, table_argument, value_error,
+    graph_argument, table_argument, value_error, worded,
 };
 
 /// Reads a content for the function that is called `caller`. `row_names()` gives ids or None.
@@ -119,7 +120,7 @@ pub fn predict<'py>(
             let points =
                 data.input.data.points().ok_or_else(|| value_error("there are no features"))?;
             let (names, points) = (data.input.names.clone(), points.clone().into());
-            Earlier::Features { names, points, columns: Vec::new() }
+            Earlier::Features { names, points, parts: None, columns: Vec::new() }
         }
         GivenEarlier::Graph { size, names: ids, targets, distances } => Earlier::Graph(OldPoints {
             names: ids.as_ref().map_or(Ok(Names::Counted { first: 0, count: size }), names)?,
@@ -132,6 +133,31 @@ pub fn predict<'py>(
     let (request, content) = (request(&options)?, content.content(py, threads)?);
     let new = in_pool(py, threads, || Prediction::new(content, None, &request, earlier))?;
     Ok(indices(py, &run(py, threads, move |cancel| new.run(&request, cancel))?.choices))
+}
+
+/// The most similar row of a table for each new one. Each content comes with its rows' ids or None.
+#[pyfunction]
+pub fn assign<'py>(
+    py: Python<'py>,
+    mut new: (GivenContent<'_>, Option<Bound<'_, PyAny>>),
+    mut table: (GivenContent<'_>, Option<Bound<'_, PyAny>>),
+    options: Bound<'_, PyDict>,
+    threads: usize,
+) -> PyResult<Bound<'py, PyDict>> {
+    let request = request(&options)?;
+    let new = (new.0.content(py, threads)?, new.1.as_ref().map(names).transpose()?);
+    let table = (table.0.content(py, threads)?, table.1.as_ref().map(names).transpose()?);
+    let against = in_pool(py, threads, || Against::new(new, table, &request))?;
+    let Matches { assigned, rows, notes } =
+        run_in(py, threads, table_argument, move |cancel| against.run(&request, cancel))?;
+    let fields = PyDict::new(py);
+    fields.set_item("assignment", indices(py, &assigned.choices))?;
+    fields.set_item("unassigned", indices(py, &assigned.unassigned()))?;
+    fields.set_item("similarities", assigned.similarities.into_pyarray(py))?;
+    fields.set_item("names", ids(py, &assigned.names)?)?;
+    fields.set_item("against_names", ids(py, &rows)?)?;
+    fields.set_item("notes", worded(&notes, table_argument))?;
+    Ok(fields)
 }
 
 /// The packed bits of all fingerprints, their number in each, and the names.

@@ -56,6 +56,12 @@ predict.sparse_ap <- function(object, newdata, within = NULL, type = c("cluster"
   } else {
     by_offers(object, plain_if_dense(newdata), arguments)
   }
+  # Where groups split a cluster, a new point has those of the nearest part.
+  if (!is.null(object$model[["parts"]])) {
+    asked$own$parts <- if (type != "cluster") object$model$parts
+    levels <- object$model$parts$levels
+    targets <- seq_along(object$model$parts$rows)
+  }
   asked$own$targets <- as.integer(targets)
   asked$own$levels <- if (type != "cluster") lapply(levels, as.integer)
   best <- ask("predict", asked)
@@ -72,6 +78,36 @@ predict.sparse_ap <- function(object, newdata, within = NULL, type = c("cluster"
     return(stats::setNames(table[[type]], best[["ids"]]))
   }
   list2DF(lapply(table, unname))
+}
+
+assign_against <- function(x, against, within = NULL, metric = NULL, ...) {
+  allowed <- c(
+    of_columns, "standardize", "ids", "index_base", "header", "encoding", "variable", "threads"
+  )
+  arguments <- passed_on(list(...), allowed)
+  arguments[c("within", "metric")] <- list(within, metric)
+  x <- plain_if_dense(x)
+  if (is.character(x) && is.matrix(against) && !is.null(colnames(against))) {
+    against <- as.data.frame(against)
+  } else if (is_sparse(x) && is.data.frame(against) && !is.null(colnames(x))) {
+    x <- as.matrix(x)
+  }
+  table <- describe(against, NULL)
+  # The engine finds the columns of a table, but takes a matrix whole.
+  is_whole <- table$kind == "matrix" && !any(lengths(arguments[of_columns]) > 0)
+  if (!is.null(table$headings) || table$kind == "file") {
+    headings <- if (is_whole && !anyDuplicated(table$headings)) table$headings
+    x <- matched_columns(x, headings, NULL, "the exemplars have")
+  }
+  asked <- request(x, arguments)
+  asked$sites <- table
+  best <- ask("assign_against", asked)
+  tell(best$notes)
+  choice <- best$value$choice
+  list2DF(list(
+    point = first_of(best[["ids"]], seq_along(choice)), exemplar = best$site_ids[choice],
+    cluster = choice, similarity = best$value$similarity
+  ))
 }
 
 # With the columns that the result was made of, if both have names.

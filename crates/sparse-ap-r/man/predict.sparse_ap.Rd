@@ -40,8 +40,9 @@
   Limits on the sizes of clusters are not kept for new points.
 }
 \value{
-  Each new point's cluster, or with \code{type = "group"} the group of the point that it follows. They
-  are named by the new points' ids, if those are not 1, 2, 3 and so on. A point has \code{NA} if no
+  Each new point's cluster, or with \code{type = "group"} its group. After a graph, that is the group of the
+  point that it follows. After features, each cluster is cut into parts by the groups, and it is the group
+  of the part with the nearest mean. The values are named by the new points' ids, if those are not 1, 2, 3 and so on. A point has \code{NA} if no
   exemplar is \code{within} reach, or if it has no known similarity to any.
 
   \code{type = "table"} gives a data frame with the columns \code{point}, \code{exemplar},

@@ -12,6 +12,7 @@
   the functions of the package \pkg{apcluster}. \code{\link{sparse_ap}} takes many more kinds of
   input, and answers more questions. \code{\link{preference_sweep}} and \code{\link{kcenter}} take the
   same input, and \code{\link[=predict.sparse_ap]{predict}} places new points.
+  \code{\link{assign_against}} finds the most similar row of another table.
 }
 \section{Conditions}{
   What was decided for you is told in messages of class \code{sparseap_note}, which

@@ -65,7 +65,7 @@ struct Extras {
     /// Add the silhouette to the summary
     #[arg(long)]
     silhouette: bool,
-    /// What `assign` needs to place new points, as JSON
+    /// What `assign` needs to place new points: compact and binary, or JSON if FILE ends in .json
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     /// A row for each group, with its central point and its size

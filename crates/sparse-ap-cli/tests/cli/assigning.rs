@@ -14,7 +14,7 @@ fn new_features_must_be_those_of_the_model() {
     for (old, new) in [("old.txt --columns 1-2", "same.txt"), ("old.csv", "capitals.csv")] {
         desk.run(&format!("cluster {old} --points --clusters 2 --model m.json"));
         assert!(desk.run(&format!("assign {new} --model m.json")).ends_with("\n1\t2\t1\t-1\n"));
-        desk.fails("assign wider.txt --model m.json", 1, "4 features, but the model has 2");
+        desk.fails("assign wider.txt --model m.json", 1, "4 features, but the exemplars have 2");
     }
 }
 
@@ -52,4 +52,49 @@ fn new_ids_get_their_sources_where_the_earlier_ones_did() {
     let desk = Desk::with(&[("old.csv", &old), ("new.csv", &new)]);
     desk.run("cluster old.csv -p 2 -o r.tsv");
     assert!(desk.run("assign new.csv --result r.tsv").contains("\nweb:1\tclub:1\t"));
+}
+
+#[test]
+fn every_row_of_a_table_is_an_exemplar_and_columns_go_by_heading() {
+    let desk = Desk::with(&[
+        ("test.csv", "name,x,y\nb,4,0\na,0,0\nc,0,0\n"),
+        ("train.csv", "y,class,x,name\n0,7,2,tie\n1,8,0,near\n30,7,4,far\n"),
+        ("short.csv", "name,x\nq,1\n"),
+    ]);
+    let line = "assign train.csv --against test.csv --id-column name --metric euclidean";
+    let start = "point\texemplar\tcluster\tsimilarity\ntie\tb\t0\t-2\nnear\ta\t1\t-1\n";
+    assert_eq!(desk.run(line), format!("{start}far\tb\t0\t-30\n"));
+    let summary = desk.summary(&format!("{line} --within 2 --unassigned left.csv -o all.tsv"));
+    assert_eq!(desk.read("all.tsv"), format!("{start}far\t\t\tNaN\n"));
+    assert_eq!((desk.read("left.csv"), &summary["unassigned"]), ("point\nfar\n".into(), &1.into()));
+
+    desk.fails("assign short.csv --against test.csv", 1, "short.csv: there is no column \"y\"");
+    desk.fails("assign train.csv --against test.csv --metric cosine", 1, "test.csv: ");
+    desk.fails(&format!("{line} --within -1"), 1, "a distance of 0 or more");
+    desk.fails(&format!("{line} --unassigned left.csv"), 2, "--within");
+    desk.fails(&format!("{line} -o test.csv"), 1, "an output never replaces one");
+}
+
+#[test]
+fn a_table_gives_what_a_model_of_all_its_rows_does() {
+    let sparse = "%%MatrixMarket matrix coordinate real general\n";
+    let desk = Desk::with(&[
+        ("old.csv", "x,y\n1,100\n2,900\n4,400\n"),
+        ("new.csv", "y,x\n800,1\n150,4\n"),
+        ("old.mtx", &format!("{sparse}3 90 4\n1 1 1\n2 7 2\n2 80 1\n3 9 3\n")),
+        ("new.mtx", &format!("{sparse}3 90 3\n1 80 1\n2 9 2\n3 50 1\n")),
+        ("old.tsv", "lat\tlon\n48.9\t2.4\n52.5\t13.4\n41.9\t12.5\n"),
+        ("new.tsv", "lon\tlat\n4.4\t50.8\n14.3\t40.9\n"),
+        ("old.fps", "#FPS1\n0f00\ta\nf000\tb\n00ff\tc\n"),
+        ("new.fps", "#FPS1\n0700\tm\n100f\tn\n"),
+    ]);
+    for (kind, flags) in
+        [("csv", "--standardize"), ("mtx", "--metric manhattan"), ("tsv", ""), ("fps", "")]
+    {
+        let table = desk.run(&format!("assign new.{kind} --against old.{kind} {flags}"));
+        for model in ["m.model", "m.json", "m.model.zst"] {
+            desk.run(&format!("cluster old.{kind} --points {flags} --clusters 3 --model {model}"));
+            assert_eq!(desk.run(&format!("assign new.{kind} --model {model}")), table, "{model}");
+        }
+    }
 }

@@ -16,6 +16,7 @@ mod labels;
 mod leaders;
 mod levels;
 mod members;
+mod models;
 mod partial;
 mod paths;
 mod places;

@@ -9,6 +9,8 @@ use crate::error::{Result, fail};
 
 /// The first bytes of a `.sap` file.
 pub(crate) const SAP_MAGIC: &[u8; 8] = b"\x89SAPgrf\n";
+/// The first bytes of a binary model.
+pub(crate) const MODEL_MAGIC: &[u8; 8] = b"\x89SAPmod\n";
 
 /// The logarithm of the largest window that `zstd --long` can ask for.
 const LONGEST_WINDOW: u32 = 31;
@@ -25,6 +27,7 @@ pub(crate) enum FileFormat {
     Mat,
     Parquet,
     Sap,
+    Model,
 }
 
 pub(crate) struct ByteSource {
@@ -120,6 +123,7 @@ fn format_of(start: &[u8]) -> FileFormat {
     let banner = letters.strip_prefix(b"%%").or(letters.strip_prefix(b"%")).unwrap_or_default();
     let signs = [
         (FileFormat::Sap, starts(SAP_MAGIC)),
+        (FileFormat::Model, starts(MODEL_MAGIC)),
         (FileFormat::Npy, starts(b"\x93NUMPY")),
         (FileFormat::Npz, starts(b"PK\x03\x04")),
         (FileFormat::Parquet, starts(b"PAR1\x15")),

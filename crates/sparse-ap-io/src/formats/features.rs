@@ -446,7 +446,7 @@ fn columns_like(schema: &Schema, ids: &[usize], options: &FeatureOptions) -> Res
                 if options.are_sites {
                     fail!("there is no column {heading:?}, which is a feature of the points");
                 }
-                fail!("there is no column {heading:?}, which the model uses"; "to choose others" => Setting::Columns)
+                fail!("there is no column {heading:?}, which the exemplars have"; "to choose others" => Setting::Columns)
             };
             Ok(Vec::from_iter((0..own.len()).filter(|&column| own[column] == *found)))
         };
@@ -462,7 +462,7 @@ fn columns_like(schema: &Schema, ids: &[usize], options: &FeatureOptions) -> Res
         columns if width(&columns) == features.len() => Ok(columns),
         columns if options.are_sites && features[0].of != Some(schema.width()) => Ok(columns),
         columns if features[0].of.is_some_and(|width| width < schema.width()) => fail!(
-            "there are {} features, but the model has {}", width(&columns), features.len();
+            "there are {} features, but the exemplars have {}", width(&columns), features.len();
             "to choose some" => Setting::Columns
         ),
         _ => features.iter().map(|feature| schema.find(&feature.column.to_string())).collect(),

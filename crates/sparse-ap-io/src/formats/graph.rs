@@ -37,6 +37,7 @@ pub fn read_graph(path: &Path, options: &GraphOptions) -> Result<Listing> {
         (FileContent::Fingerprints(_), _) => {
             fail!("this file holds fingerprints, and no graph"; "" => Setting::Points)
         }
+        (FileContent::Model(_), _) => fail!("this file holds a model, and no graph"),
         (FileContent::Sap(source), _) => {
             options.refuse_sites("a stored graph of one set")?;
             Ok(sap::read(source, options, None)?.0)

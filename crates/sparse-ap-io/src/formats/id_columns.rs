@@ -12,6 +12,7 @@ use crate::arrays::numpy::Precision;
 use crate::arrays::workspace::Workspace;
 use crate::bytes::source::{ByteSource, format_extension};
 use crate::error::{Error, Result, fail};
+use crate::formats::model::Model;
 use crate::ids::names::unescaped;
 use crate::ids::numbers::{is_missing, is_number, number_text, parse_truth};
 use crate::setting::Setting;
@@ -90,6 +91,10 @@ impl IdColumns {
         match (text, content) {
             (Some(text), _) => Self::of_text(&text),
             (_, FileContent::Arrays(workspace)) => Ok(vec![Self::of_arrays(workspace)?]),
+            (_, FileContent::Model(source)) => {
+                let names = Model::<serde_json::Value>::of_source(source)?.names;
+                Ok(vec![Self::of_exemplars(names.into_iter().map(|id| (id, None)))])
+            }
             (_, content) => Ok(vec![Self::of_table(content.into_table(None, &[])?)?]),
         }
     }

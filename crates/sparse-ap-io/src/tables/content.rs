@@ -22,6 +22,7 @@ pub(crate) enum FileContent {
     Phylip(Chunks),
     Fingerprints(Chunks),
     Sap(ByteSource),
+    Model(ByteSource),
 }
 
 impl FileContent {
@@ -64,6 +65,7 @@ impl FileContent {
             }),
             FileFormat::Mat => Self::Arrays(Workspace::from_mat(&source.into_bytes()?)?),
             FileFormat::Sap => Self::Sap(source),
+            FileFormat::Model => Self::Model(source),
         })
     }
 
@@ -94,6 +96,7 @@ impl FileContent {
             Self::Fingerprints(_) => {
                 fail!("this file holds fingerprints, but a table is needed here")
             }
+            Self::Model(_) => fail!("this file holds a model, but a table is needed here"),
             Self::MatrixMarket(_) | Self::Phylip(_) | Self::Sap(_) => {
                 fail!("this file holds a graph, but a table is needed here")
             }

@@ -8,7 +8,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use sparse_ap::{Cancel, NO_EXEMPLAR};
 use sparse_ap_job::{
-    Argument, Content, Earlier, OldPoints, Prediction, Quantity, Request, Run, Source,
+    Argument, Content, Earlier, OldPoints, Prediction, Quantity, Request, Run, Source, Stored,
 };
 
 /// `file` gets the rows of any sites.
@@ -35,8 +35,8 @@ fn request(case: &Value, file: &Path) -> Request {
 
 fn earlier(run: &Run) -> Earlier {
     let exemplars = run.outcome.clustering.exemplars();
-    match run.input.model(exemplars) {
-        Some(model) => Earlier::of_model(model).unwrap(),
+    match run.input.model(exemplars).unwrap() {
+        Some(model) => Stored::of_model(model).unwrap().earlier,
         None => Earlier::Graph(OldPoints {
             names: run.input.names.clone(),
             has_ids: true,

@@ -14,10 +14,12 @@ __all__ = [
     "Fingerprints",
     "Graph",
     "Groups",
+    "Matches",
     "Merge",
     "Result",
     "SweepPoint",
     "__version__",
+    "assign",
     "cluster",
     "compare",
     "groups",
@@ -40,6 +42,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from . import tl
+    from ._against import Matches, assign
     from ._estimator import AffinityPropagation
     from ._files import Fingerprints, read_fingerprints, read_graph
     from ._functions import cluster, compare, groups, kcenter, knn, merge, silhouette, sweep
@@ -61,7 +64,7 @@ else:
         if name == "tl":
             return import_module(".tl", __name__)
         if name in __all__:
-            for module in ("_results", "_functions", "_files", "_plots", "_estimator"):
+            for module in ("_results", "_functions", "_against", "_files", "_plots", "_estimator"):
                 members = vars(import_module(f".{module}", __name__))
                 if name in members:
                     return globals().setdefault(name, members[name])

@@ -164,7 +164,7 @@ def _is_array(frame: Any, options: Keywords) -> bool:
     return width > MOST_EDGE_COLUMNS and len(types) == 1
 
 
-def _numbered(frame: Any, options: Keywords) -> Keywords:
+def numbered(frame: Any, options: Keywords) -> Keywords:
     """Where pandas labels columns with integers, those go before the numbers from 1."""
     labels = enumerate(labels_of(frame), 1)
     numbers = {str(label): str(place) for place, label in labels if not isinstance(label, str)}
@@ -212,7 +212,7 @@ def _frame_of(X: Any, options: Keywords, n_jobs: int | None) -> tuple[Any, Keywo
     is_unnamed = not has_headings(X) or (has_made_up_headings(X) and not options.keys() & OF_TABLES)
     if is_unnamed and not (is_open and len(number_types(X) or ()) == 1):
         frame.headings[:] = (f"V{place + 1}" for place in range(len(frame.series)))
-    return frame, _numbered(X, options)
+    return frame, numbered(X, options)
 
 
 def _is_rectangle(frame: Any, options: Keywords) -> bool:
@@ -233,6 +233,15 @@ def _sites_of(sites: Any, n_jobs: int | None) -> tuple[Any, Any]:
     if is_frame(sites) and has_headings(sites):
         return typed(sites, None, threads(n_jobs)), id_keys(_row_names(sites))
     return array_of(sites), id_keys(_row_names(sites))
+
+
+def rows_of(X: Any, options: Keywords, n_jobs: int | None) -> tuple[Any, Any]:
+    """The content of rows of features in a file or in memory, and the ids of those rows."""
+    if is_file(X):
+        return X, None
+    if is_frame(X) and (number_types(X) is None or options.keys() & {"columns", *COLUMNS}):
+        return typed(X, None, threads(n_jobs)), id_keys(_row_names(X))
+    return _sites_of(X, n_jobs)
 
 
 def _of_anndata(adata: Any, options: Keywords) -> tuple[Any, Keywords]:

@@ -104,3 +104,31 @@ test_that("lists that rise hold distances, also after a result on similarities",
   expect_equal(predict(result, lists), 1:2)
   expect_equal(predict(result, list(idx = lists$idx, dist = -lists$dist)), 1:2)
 })
+
+test_that("a new point gets its own group where groups split the clusters", {
+  set.seed(1)
+  blobs <- function(rows) diag(3, 12)[rep_len(1:12, rows), ] + runif(12 * rows)
+  result <- quiet_ap(blobs(600), clusters = 4, merge_to = 12)
+  new <- blobs(60)
+  expect_equal(predict(result, new, type = "group"), result$group[1:60])
+  expect_equal(predict(result, new, type = "table")$cluster, predict(result, new))
+})
+
+test_that("every row of a table counts as an exemplar, and columns go by name", {
+  test <- cbind(x = c(b = 4, a = 0, c = 0), y = 0)
+  train <- cbind(y = c(tie = 0, near = 1, far = 30), x = c(2, 0, 4))
+  expected <- data.frame(
+    point = rownames(train), exemplar = c("b", "a", NA), cluster = c(1L, 2L, NA),
+    similarity = c(-2, -1, NA)
+  )
+  for (new in list(train, as.data.frame(train))) {
+    for (old in list(test, as.data.frame(test))) {
+      expect_equal(assign_against(new, old, within = 2, metric = "euclidean"), expected)
+      expect_error(assign_against(new[, "x", drop = FALSE], old), "no column \"y\"")
+    }
+  }
+  file <- tempfile(fileext = ".csv")
+  write.csv(train, file, row.names = FALSE)
+  expect_equal(assign_against(file, test)$exemplar, c("b", "a", "b"))
+  expect_equal(assign_against(test, file)$cluster, c(1, 2, 2))
+})

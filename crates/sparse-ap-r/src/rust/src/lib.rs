@@ -12,7 +12,7 @@ mod words;
 
 use extendr_api::prelude::*;
 use sparse_ap_job::{
-    Background, Error, Field, Prediction, Request, Result, Source, Vocabulary,
+    Against, Background, Error, Field, Prediction, Request, Result, Source, Vocabulary,
     clustering_of_fields, exemplar_fields,
 };
 
@@ -28,7 +28,8 @@ struct Pending {
 
 /// Copies what `x` describes, and starts to work out what the function called `caller` returns.
 /// `options` are those of a request, and `own` holds the arguments that only R has.
-/// `sites` is empty, or describes their features as `x` does those of the points.
+/// `sites` is empty, or describes their features as `x` does those of the points. For
+/// `assign_against`, it describes the table.
 #[extendr]
 fn start(caller: &str, x: List, sites: List, options: List, own: List) -> Robj {
     let is_classic = matches!(caller, "apcluster" | "apclusterK" | "preferenceRange");
@@ -60,6 +61,12 @@ fn begin(
         return Background::start(threads, move |cancel| {
             question::predict(new, &levels, request, cancel)
         });
+    }
+    if caller == "assign_against" {
+        let request = Request { has_site_rows: false, ..request };
+        let table = (content::content(sites, &pool)?, sites.names("names"));
+        let both = pool.install(|| Against::new((content, names), table, &request))?;
+        return Background::start(threads, move |cancel| question::against(both, request, cancel));
     }
     let mut source = pool.install(|| Source::new(content, &request))?.named(names);
     if request.has_site_rows {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use sparse_ap::{Cancel, Clustering, Hierarchy};
 use sparse_ap_io::{Model, Names, Output, StoredLevel};
 use sparse_ap_job::{
-    Argument, Field, Fields, Input, Note, Prediction, Purpose, Report, Request, Result, Run,
-    Source, clustering_fields, cover_fields, level_fields, sweep_fields,
+    Against, Argument, Field, Fields, Input, Matches, Note, Prediction, Purpose, Report, Request,
+    Result, Run, Source, clustering_fields, cover_fields, level_fields, sweep_fields,
 };
 use sparse_ap_points::{Metric, Space};
 
@@ -51,18 +51,18 @@ pub fn cluster(
         fields.push(("comparison", Field::Record(compared.fields())));
         notes.extend(compared.notes.into_iter().skip(run.input.notes.len()));
     }
-    Ok(Answer { notes, ..result(&run.input, clustering, run.model(), fields) })
+    Ok(Answer { notes, ..result(&run.input, clustering, run.model()?, fields)? })
 }
 
 pub fn kcenter(source: Source, request: Request, cancel: &Cancel) -> Result<Answer> {
     let input = source.read(&request, Purpose::Covering, cancel)?;
     let cover = request.kcenter(&input, cancel)?;
-    let mut model = input.model(cover.clustering.exemplars());
+    let mut model = input.model(cover.clustering.exemplars())?;
     // New points are measured as the radius is.
     if let Some(model) = model.as_mut().filter(|model| model.space.metric == Metric::SqEuclidean) {
         model.space.metric = Metric::Euclidean;
     }
-    Ok(result(&input, &cover.clustering, model, cover_fields(&cover)))
+    result(&input, &cover.clustering, model, cover_fields(&cover))
 }
 
 pub fn sweep(source: Source, request: Request, cancel: &mut Cancel) -> Result<Answer> {
@@ -106,25 +106,35 @@ pub fn predict(
     Ok(Answer { fields, ids: Some(assigned.names), notes, ..Answer::default() })
 }
 
+/// The table's rows stand in place of sites.
+pub fn against(against: Against, request: Request, cancel: &Cancel) -> Result<Answer> {
+    let Matches { assigned, rows, notes } = against.run(&request, cancel)?;
+    let fields = vec![
+        ("choice", Field::Indices(assigned.choices)),
+        ("similarity", Field::Reals(assigned.similarities)),
+    ];
+    Ok(Answer { fields, ids: Some(assigned.names), site_ids: Some(rows), notes })
+}
+
 /// Adds the fields that every result has to its `own`.
 fn result(
     input: &Input,
     clustering: &Clustering,
     model: Option<Model<Space>>,
     own: Fields,
-) -> Answer {
+) -> Result<Answer> {
     let mut fields = clustering_fields(clustering);
     fields.push(("edges", Field::Count(input.size().1)));
     fields.extend(input.recall.map(|recall| ("recall", Field::Real(recall))));
-    fields.push(("model", Field::Record(model::fields(input, model))));
+    fields.push(("model", Field::Record(model::fields(input, model)?)));
     fields.extend(own);
     let site_ids = (input.sites > 0).then(|| input.leader_names().into_owned());
-    Answer {
+    Ok(Answer {
         fields,
         ids: Some(input.point_names().into_owned()),
         site_ids,
         notes: input.notes.clone(),
-    }
+    })
 }
 
 /// The parts of an `hclust`.

@@ -3,6 +3,7 @@
 use sparse_ap::Error;
 
 use super::Collector;
+use super::filters::Filter;
 use super::overlaps::Overlaps;
 use super::panels::{CoordinateFrame, Panels, QueryBatch};
 use super::prefix::telling_prefix;
@@ -16,6 +17,7 @@ pub(crate) const MOST_TREE_DIMENSIONS: usize = 4;
 pub(crate) enum Index<'a> {
     Tree(KdTree),
     Flat(Flat<'a>),
+    Filter(Filter<'a>),
 }
 
 /// An index that keeps the order of its members, and looks at them all.
@@ -39,6 +41,9 @@ impl<'a> Index<'a> {
         least_similarity: f64,
     ) -> Result<Self, Error> {
         let limit = points.space().metric.separation_beyond(least_similarity);
+        if let Some(filter) = Filter::if_quicker(points, &members, limit) {
+            return Ok(Self::Filter(filter));
+        }
         match telling_prefix(points, &members, limit) {
             Some(width) => Flat::of_prefix(points, members, width).map(Self::Flat),
             None => Self::new(points, members),
@@ -59,6 +64,7 @@ impl<'a> Index<'a> {
             Self::Tree(tree) => &tree.order,
             Self::Flat(Flat::Panels(panels, _)) => &panels.members,
             Self::Flat(Flat::Overlaps(overlaps)) => &overlaps.members,
+            Self::Filter(filter) => &filter.members,
         }
     }
 
@@ -80,6 +86,7 @@ impl<'a> Index<'a> {
                 panels.scan(&QueryBatch::new(frame, queries, wanted), &rows, lists, count());
             }
             Self::Flat(Flat::Overlaps(overlaps)) => overlaps.scan(queries, wanted, lists, count()),
+            Self::Filter(filter) => filter.scan(queries, wanted, lists, count()),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod best;
 mod cells;
+mod filters;
 mod index;
 mod lists;
 mod overlaps;

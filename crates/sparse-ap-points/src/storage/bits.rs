@@ -34,6 +34,35 @@ impl Bits {
         &self.bytes[point as usize * self.stride..][..self.stride]
     }
 
+    /// The number of ones in a row.
+    pub fn size(&self, point: u32) -> usize {
+        self.words(point).map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// Calls `visit` with the place of each one in a row.
+    #[inline(always)]
+    pub fn visit(&self, point: u32, visit: impl FnMut(usize)) {
+        Self::visit_words(self.words(point), visit);
+    }
+
+    /// Calls `visit` with the place of each one in some `words`.
+    #[inline(always)]
+    pub fn visit_words(words: impl IntoIterator<Item = u64>, mut visit: impl FnMut(usize)) {
+        words.into_iter().enumerate().for_each(|(place, mut word)| {
+            while word != 0 {
+                visit(64 * place + word.trailing_zeros() as usize);
+                word &= word - 1;
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn words(&self, point: u32) -> impl Iterator<Item = u64> {
+        let (whole, rest) = self.row(point).as_chunks();
+        let last = rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        whole.iter().map(|&bytes| u64::from_le_bytes(bytes)).chain([last])
+    }
+
     pub fn subset(&self, members: &[u32]) -> Self {
         Self { bytes: rows_of(&self.bytes, self.stride, members), ..*self }
     }

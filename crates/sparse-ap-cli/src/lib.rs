@@ -60,7 +60,7 @@ enum Command {
     /// Validate and score another tool's result, and explain how it differs from ours
     #[command(mut_arg("labels", unrated))]
     Compare(compare::Args),
-    /// Cluster at many preferences
+    /// Cluster at many preferences, or at many thresholds
     #[command(mut_arg("labels", unrated))]
     Sweep(sweep::Args),
     /// Build a kNN similarity list from points

@@ -13,9 +13,9 @@
 //!
 //! [`cluster`] takes a graph, and [`cluster_observed`] adds progress, per-iteration scores, checkpoints
 //! and cancellation. Both call [`solve`], which takes any [`Problem`]: a graph, points or paths, with
-//! weights or a threshold. [`sweep`] tries many preferences, [`Hierarchy`] joins clusters into
-//! groups, and [`compare`] judges another tool's result. All of them use the current rayon pool,
-//! and give the same result with any number of threads.
+//! weights or a threshold. [`sweep`] tries many preferences and [`covers`] many thresholds, [`Hierarchy`]
+//! joins clusters into groups, and [`compare`] judges another tool's result. All of them use the current
+//! rayon pool, and give the same result with any number of threads.
 
 #![deny(missing_docs)]
 
@@ -46,6 +46,7 @@ mod solve;
 mod strategy;
 mod subject;
 mod sweep;
+mod thresholds;
 mod tuning;
 mod weights;
 mod within;
@@ -77,6 +78,7 @@ pub use sparse_ap::{
 };
 pub use subject::{PairSource, Subject, ThresholdGraph};
 pub use sweep::{SweepPoint, spread_preferences, sweep};
+pub use thresholds::covers;
 pub use weights::Weights;
 pub use within::Within;
 

@@ -43,6 +43,15 @@ impl Argument {
         if let Self::File(path) = self { Some(path) } else { None }
     }
 
+    /// One number or several, for the option of this `name`. Any names of theirs mean nothing.
+    pub(crate) fn numbers(self, name: &'static str) -> Result<Vec<f64>, Error> {
+        match self {
+            Self::Numbers(numbers) => Ok(numbers),
+            Self::ById(_, values) => values.numbers(name),
+            one => Ok(vec![one.read(name)?]),
+        }
+    }
+
     /// Some points, for the option of this `name`. Texts are ids, and numbers are positions from
     /// `first`. Ids with a truth value each stand for the true ones.
     pub(crate) fn selection(self, name: &'static str, first: u32) -> Result<Selection, Error> {

@@ -46,7 +46,7 @@ fn usual_metric(table: &FeatureTable, request: &Request) -> Result<Metric> {
         },
         Some("EUC_2D" | "EUC_3D" | "CEIL_2D" | "EXACT_2D") => Ok(Metric::SqEuclidean),
         // ATT is the Euclidean distance over the root of 10, and only a threshold depends on the scale.
-        Some("ATT") if request.within.is_none() => Ok(Metric::SqEuclidean),
+        Some("ATT") if !request.has_threshold() => Ok(Metric::SqEuclidean),
         Some("MAN_2D" | "MAN_3D") => Ok(Metric::Manhattan),
         Some(declared) => {
             let message = format!(

@@ -15,6 +15,7 @@ use crate::merging::Merging;
 use crate::representatives::Representatives;
 use crate::request::Request;
 use crate::sweep::Sweep;
+use crate::thresholds::ThresholdSweep;
 
 /// The preferences of a sweep, unless the user says how many.
 const USUAL_STEPS: usize = 10;
@@ -118,12 +119,17 @@ impl Request {
         Ok(Some(PerPoint::read_labels(path, self.label_column.as_deref(), &self.text_options())?))
     }
 
-    /// The sweep that is asked for.
+    /// The sweep of preferences that is asked for.
     pub fn sweep(&self) -> Result<Sweep> {
         let steps = self.steps.unwrap_or(USUAL_STEPS);
-        if self.within.is_some() {
+        let of_thresholds =
+            [("clusters", self.clusters.is_some()), ("priority", self.priority.is_some())];
+        if self.has_threshold() {
             let error = Error::usage("a sweep tries preferences, which `within` does not use");
             return Err(error.naming(["within"]));
+        } else if let Some((name, _)) = of_thresholds.into_iter().find(|option| option.1) {
+            let error = Error::usage(format!("in a sweep, `{name}` needs `within`"));
+            return Err(error.naming([name, "within"]));
         } else if !(2..=MOST_STEPS).contains(&steps) {
             let message = format!("`steps` must be from 2 to {MOST_STEPS}, but is {steps}");
             return Err(Error::usage(message).naming(["steps"]));
@@ -131,6 +137,22 @@ impl Request {
         let Job { options, weights, leaders, .. } = self.job()?;
         let sweep = Sweep { options, preferences: self.tried.clone(), steps, weights, leaders };
         sweep.check().map(|()| sweep)
+    }
+
+    /// The sweep of `thresholds` that is asked for.
+    pub fn threshold_sweep(&self) -> Result<ThresholdSweep> {
+        let refuse = |message: &str| Err(Error::usage(message).naming(["within", "steps"]));
+        let thresholds = self.thresholds.clone().map(|given| given.numbers("within"));
+        let thresholds = thresholds.transpose()?.unwrap_or_default();
+        if !self.tried.is_empty() || self.steps.is_some() {
+            return refuse(
+                "a sweep with `within` tries thresholds, so it takes no preferences and no `steps`",
+            );
+        } else if thresholds.is_empty() || !thresholds.iter().all(|within| within.is_finite()) {
+            return refuse("`within` must hold one or more finite numbers");
+        }
+        let job = Self { within: Some(thresholds[0]), ..self.clone() }.job()?;
+        Ok(ThresholdSweep { job, thresholds })
     }
 
     /// Another tool's result as each point's exemplar: from a file, from positions, or from ids.

@@ -163,6 +163,8 @@ options! {
     tried: Vec<Preference>,
     /// How many preferences a sweep chooses, if none are `tried`.
     steps: Option<usize>,
+    /// The thresholds of a sweep, in place of preferences. Users know them as `within`.
+    thresholds: Option<Argument>,
     /// k-center stops once every point is within this distance of a centre.
     radius: Option<f64>,
     /// The first centre: an id as text, or a position.
@@ -206,13 +208,14 @@ impl Request {
             for need in needs {
                 if let &With(other) = need
                     && self.given().all(|(given, _)| given != other)
+                    && !(other == "within" && self.has_threshold())
                 {
                     let error = Error::usage(format!("`{name}` needs `{other}`"));
                     return Err(error.naming([name, other]));
                 }
             }
         }
-        if self.priority.is_some() && self.within.is_none() && self.merge_to.is_none() {
+        if self.priority.is_some() && !self.has_threshold() && self.merge_to.is_none() {
             let error = Error::usage("`priority` needs `within` or `merge_to`");
             return Err(error.naming(["priority", "within", "merge_to"]));
         }
@@ -305,6 +308,11 @@ impl Request {
     /// Whether the input is to have sites.
     pub fn has_sites(&self) -> bool {
         self.bipartite || self.sites.is_some() || self.has_site_rows
+    }
+
+    /// Whether exemplars are to lie within a threshold, or within each of several.
+    pub(crate) fn has_threshold(&self) -> bool {
+        self.within.is_some() || self.thresholds.is_some()
     }
 
     /// The position of the first point.

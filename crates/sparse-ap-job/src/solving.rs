@@ -30,7 +30,7 @@ impl Input {
         })
     }
 
-    fn explain(
+    pub(crate) fn explain(
         &self,
         ranks: &Ranks,
         error: RunError,

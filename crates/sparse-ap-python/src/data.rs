@@ -125,8 +125,11 @@ impl Data {
         threads: usize,
     ) -> PyResult<Bound<'py, PyDict>> {
         let (py, input, request) = (options.py(), self.input.clone(), self.request(&options)?);
-        let rows = run(py, threads, move |cancel| request.sweep()?.run(&input, cancel))?;
-        dict(py, sweep_fields(&rows))
+        let table = run(py, threads, move |cancel| match request.thresholds {
+            Some(_) => request.threshold_sweep()?.run(&input, cancel).map(|swept| swept.fields()),
+            None => request.sweep()?.run(&input, cancel).map(|rows| sweep_fields(&rows)),
+        })?;
+        dict(py, table)
     }
 
     fn kcenter<'py>(

@@ -52,6 +52,11 @@ impl Plot {
     }
 
     #[staticmethod]
+    fn thresholds(within: Vec<f64>, clusters: Vec<usize>, covered: Option<Vec<f64>>) -> Self {
+        Self(Figure::thresholds(&within, &clusters, covered.as_deref()))
+    }
+
+    #[staticmethod]
     fn scatter(py: Python<'_>, shown: Shown<'_>) -> PyResult<Self> {
         shown.draw(py, |view, _, cancel| view.scatter(cancel)).map(Self)
     }

@@ -46,6 +46,9 @@ pub fn read(
         "read_graph" => Purpose::Converting,
         "kcenter" => Purpose::Covering,
         "groups" => request.job().map(|_| Purpose::Grouping).map_err(exception)?,
+        "sweep" if request.thresholds.is_some() => {
+            request.threshold_sweep().map_err(exception)?.purpose()
+        }
         "sweep" => request.sweep().map_err(exception)?.purpose(),
         _ => request.job().map_err(exception)?.purpose(),
     };

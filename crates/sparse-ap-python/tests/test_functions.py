@@ -27,6 +27,25 @@ def test_a_sweep_finds_the_blobs():
     assert [at.clusters for at in sparse_ap.sweep(X) if at.best] == [3]
 
 
+def test_a_sweep_of_thresholds_counts_what_points_on_a_line_need():
+    line, options = np.arange(12.0)[:, None], {"affinity": "euclidean"}
+    rows = sparse_ap.sweep(line, within={1, 6, 2}, certify=True, distinct=True, **options)
+    assert [at[:4] for at in rows] == [(6, 1, 0, 1), (2, 3, 0, 3), (1, 4, 0, 4)]
+    assert "clusters" in sparse_ap.plot_sweep(rows).svg()
+    most = sparse_ap.sweep(line, within=range(1, 3), n_clusters=2, **options)
+    assert [at.covered_points for at in most] == [10, 6]
+    assert "covered weight" in sparse_ap.plot_sweep(most).svg()
+    assert sparse_ap.sweep(line, within=1, keep=[0, 11], **options)[0].clusters == 5
+    for wrong, cause in [
+        ({"within": [1], "steps": 3}, "no steps"),
+        ({"within": []}, "finite numbers"),
+        ({"within": "wide"}, "within must be one number"),
+        ({"n_clusters": 2}, "n_clusters needs within"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            sparse_ap.sweep(line, **wrong)
+
+
 def test_knn_equals_scikit_learns():
     graph, recall = sparse_ap.knn(X, 5, affinity="l2")
     assert graph.toarray() == pytest.approx(-kneighbors_graph(X, 5, mode="distance").toarray())

@@ -44,9 +44,14 @@ plot.sparse_ap <- function(x, y, col = NULL, ...) {
   invisible(places)
 }
 
-plot.sparse_ap_sweep <- function(x, xlab = "preference", ylab = "clusters", log = "y", ...) {
-  plot(x$preference, x$clusters, type = "b", xlab = xlab, ylab = ylab, log = log, ...)
+plot.sparse_ap_sweep <- function(x, xlab = NULL, ylab = NULL, log = "y", ...) {
+  across <- if (is.null(x[["within"]])) "preference" else "within"
+  up <- if (is.null(x[["covered_weight"]])) "clusters" else "covered_weight"
+  plot(
+    x[[across]], x[[up]],
+    type = "b", xlab = first_of(xlab, across), ylab = first_of(ylab, up), log = log, ...
+  )
   marked <- first_of(x[["best"]], x$stable)
-  graphics::points(x$preference[marked], x$clusters[marked], pch = 19)
+  graphics::points(x[[across]][marked], x[[up]][marked], pch = 19)
   invisible(x)
 }

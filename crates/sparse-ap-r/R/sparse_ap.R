@@ -29,15 +29,17 @@ kcenter <- function(x, clusters = NULL, radius = NULL, start = NULL, ...) {
   with_reading(result, x, asked$input, arguments)
 }
 
-preference_sweep <- function(x, preferences = NULL, steps = 10, ...) {
+preference_sweep <- function(x, preferences = NULL, steps = NULL, ..., within = NULL) {
   if (!is.null(preferences) && (!length(preferences) || anyNA(preferences, recursive = TRUE))) {
     refuse("`preferences` must hold numbers or rules, and no NA")
   }
   method <- c("weights", "preset", "effort", "maxits", "convits", "dampfact", "nonoise", "seed")
   sizes <- c("min_size", "max_size", "capacities")
-  asked <- request(x, passed_on(list(...), c(reading_arguments, method, roles, sizes)))
+  covering <- c("distinct", "priority", "clusters", if (!is.null(within)) "certify")
+  asked <- request(x, passed_on(list(...), c(reading_arguments, method, roles, sizes, covering)))
   as_rule <- function(p) if (is.numeric(p)) sprintf("%.17g", p) else as.character(p)
   own <- list(tried = unlist(lapply(unname(preferences), as_rule)), steps = steps)
+  own$thresholds <- within
   asked$options <- c(seeded(asked$options), own)
   reply <- ask("preference_sweep", asked)
   tell(reply$notes)

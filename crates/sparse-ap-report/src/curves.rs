@@ -1,4 +1,4 @@
-//! Plots of how a result depends on the iteration, and on the preference.
+//! Plots of how a result depends on the iteration, on the preference, and on the threshold.
 
 use plotters::style::Color;
 use sparse_ap_driver::SweepPoint;
@@ -32,6 +32,18 @@ impl Figure {
         ]);
         Panel::new(["iteration", "net similarity"].map(Axis::new), shapes)
             .titled(format!("Net similarity per iteration, and the final {}", rounded(result)))
+    }
+
+    /// The number of exemplars at each threshold, or where that is given, the `covered` weight.
+    pub fn thresholds(within: &[f64], clusters: &[usize], covered: Option<&[f64]>) -> Self {
+        let (title, values) = match covered {
+            Some(weights) => ("covered weight", weights.to_vec()),
+            None => ("clusters", clusters.iter().map(|&count| count as f64).collect()),
+        };
+        let points: Vec<_> = within.iter().zip(values).map(|(&x, y)| [x, y]).collect();
+        let dots = points.iter().map(|&point| Glyph::Dot(point, colour(0).into(), 3));
+        let shapes = dots.chain([Glyph::Line(points.clone(), colour(0).into(), 1)]).collect();
+        Panel::new(["within", title].map(Axis::new), shapes).titled("Results by threshold")
     }
 
     /// Clusters, net similarity and silhouette by preference. Stable stretches are thick.

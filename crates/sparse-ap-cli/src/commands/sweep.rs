@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use sparse_ap::Preference;
 use sparse_ap_driver::SweepPoint;
 use sparse_ap_io::{Cells, Sheet, number_text};
-use sparse_ap_job::{Request, Result};
-use sparse_ap_report::{Figure, rounded};
+use sparse_ap_job::{Argument, Field, Request, Result};
+use sparse_ap_report::{Figure, counted, rounded};
 
 use crate::input::{InputArgs, file};
-use crate::outputs::{Product, TableArgs};
+use crate::outputs::{Outputs, Product, TableArgs};
 use crate::progress::Progress;
 use crate::solver::{MethodArgs, RoleArgs, SizeArgs, WeightArgs};
 use crate::summary::Summary;
@@ -16,7 +16,8 @@ use crate::summary::Summary;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sparse-ap sweep edges.tsv --plot sweep.svg
-  sparse-ap sweep table.csv --points -p -100,-30,-10,median")]
+  sparse-ap sweep table.csv --points -p -100,-30,-10,median
+  sparse-ap sweep embeddings.npy --metric cosine --within 0.8,0.9,0.95")]
 pub struct Args {
     #[command(flatten)]
     input: InputArgs,
@@ -31,9 +32,11 @@ pub struct Args {
         help_heading = "Choosing the clusters"
     )]
     preference: Vec<Preference>,
-    /// How many preferences to choose
-    #[arg(long, value_name = "N", default_value_t = 10, conflicts_with = "preference", help_heading = "Choosing the clusters", value_parser = clap::value_parser!(u16).range(2..=1000))]
-    steps: u16,
+    /// How many preferences to choose [default: 10]
+    #[arg(long, value_name = "N", conflicts_with = "preference", help_heading = "Choosing the clusters", value_parser = clap::value_parser!(u16).range(2..=1000))]
+    steps: Option<u16>,
+    #[command(flatten)]
+    thresholds: ThresholdArgs,
     #[command(flatten)]
     weights: WeightArgs,
     #[command(flatten)]
@@ -44,24 +47,87 @@ pub struct Args {
     method: MethodArgs,
     #[command(flatten)]
     table: TableArgs,
-    /// The results by preference, as .svg or .png
+    /// The results by preference or by threshold, as .svg or .png
     #[arg(long, value_name = "FILE", help_heading = "Results")]
     plot: Option<PathBuf>,
 }
 
+#[derive(clap::Args)]
+#[command(next_help_heading = "Thresholds")]
+struct ThresholdArgs {
+    /// In place of preferences: the fewest exemplars at each of these least similarities, or greatest distances
+    #[arg(long, value_name = "T,T,...", value_delimiter = ',', allow_hyphen_values = true)]
+    within: Vec<f64>,
+    /// No two exemplars are within T of each other
+    #[arg(long, requires = "within")]
+    distinct: bool,
+    /// `id number` lines, one number per point in order, or bare ids: where the count allows a choice, higher ones lead
+    #[arg(long, value_name = "FILE", requires = "within")]
+    priority: Option<PathBuf>,
+    /// The most points or weight that K exemplars have within each T
+    #[arg(long, value_name = "K", requires = "within")]
+    clusters: Option<usize>,
+    /// Also prove the least number of exemplars, or with --clusters the most weight
+    #[arg(long, requires = "within")]
+    certify: bool,
+}
+
 impl Args {
     pub fn run(&self, is_quiet: bool) -> Result<Summary> {
+        let ThresholdArgs { ref within, distinct, ref priority, clusters, certify } =
+            self.thresholds;
         let request = Request {
+            thresholds: (!within.is_empty()).then(|| Argument::Numbers(within.clone())),
+            distinct,
+            priority: file(priority),
+            clusters,
+            certify,
             tried: self.preference.clone(),
-            steps: Some(self.steps.into()),
+            steps: self.steps.map(usize::from),
             weights: file(&self.weights.weights),
             ..self.method.add_to(self.sizes.add_to(self.roles.add_to(self.input.request())))
         };
+        match request.thresholds {
+            Some(_) => self.try_thresholds(&request, is_quiet),
+            None => self.try_preferences(&request, is_quiet),
+        }
+    }
+
+    fn open(&self, request: &Request) -> Result<Outputs> {
+        self.table.open(Product::Table, &self.input.paths(request), &[(Product::Plot, &self.plot)])
+    }
+
+    fn write(&self, outputs: &mut Outputs, sheet: &Sheet<'_>) -> Result<()> {
+        if !self.table.is_on_terminal() {
+            return outputs.write_table(sheet);
+        }
+        let text = aligned(sheet);
+        outputs.main.write_with(|_, writer| Ok(writer.write_all(text.as_bytes())?))?;
+        Ok(())
+    }
+
+    fn try_thresholds(&self, request: &Request, is_quiet: bool) -> Result<Summary> {
+        let sweep = request.threshold_sweep()?;
+        let mut outputs = self.open(request)?;
+        let input = self.input.read(request, sweep.purpose())?;
+        let swept = sweep.run(&input, &mut Progress::new(is_quiet))?;
+        let column = |(heading, field)| match field {
+            Field::Counts(counts) => Some((heading, Cells::Counts(counts.into()))),
+            Field::Reals(values) => Some((heading, Cells::Reals(values.into()))),
+            _ => None,
+        };
+        let columns = swept.fields().into_iter().filter_map(column).collect();
+        self.write(&mut outputs, &Sheet { columns })?;
+        outputs.write_plot(Product::Plot, || Ok(swept.figure()))?;
+        let mut summary = Summary::of(&[&input.notes[..], &swept.notes].concat(), &input);
+        summary.headline = counted(swept.rows.len(), "threshold");
+        outputs.commit(summary)
+    }
+
+    fn try_preferences(&self, request: &Request, is_quiet: bool) -> Result<Summary> {
         let sweep = request.sweep()?;
-        let inputs = self.input.paths(&request);
-        let mut outputs =
-            self.table.open(Product::Table, &inputs, &[(Product::Plot, &self.plot)])?;
-        let input = self.input.read(&request, sweep.purpose())?;
+        let mut outputs = self.open(request)?;
+        let input = self.input.read(request, sweep.purpose())?;
         let results = sweep.run(&input, &mut Progress::new(is_quiet))?;
 
         let reals =
@@ -81,13 +147,7 @@ impl Args {
                 ("best", counts(|at| at.is_best.into())),
             ]);
         }
-        let sheet = Sheet { columns };
-        if self.table.is_on_terminal() {
-            let text = aligned(&sheet);
-            outputs.main.write_with(|_, writer| Ok(writer.write_all(text.as_bytes())?))?;
-        } else {
-            outputs.write_table(&sheet)?;
-        }
+        self.write(&mut outputs, &Sheet { columns })?;
         outputs.write_plot(Product::Plot, || Ok(Figure::sweep(&results)))?;
         let mut summary = Summary::of(&input.notes, &input);
         summary.headline = format!("{} preferences", results.len());
@@ -106,7 +166,7 @@ impl Args {
     }
 }
 
-/// For people: in columns that line up, and rounded, unless preferences would then look the same.
+/// For people: in columns that line up, and rounded, but for thresholds, and for preferences that would look the same.
 fn aligned(sheet: &Sheet<'_>) -> String {
     let distinct = |texts: &[String]| HashSet::<&String>::from_iter(texts).len();
     let mut lines = Vec::new();
@@ -115,7 +175,9 @@ fn aligned(sheet: &Sheet<'_>) -> String {
             Cells::Reals(values) => {
                 let [short, exact] = [rounded, number_text]
                     .map(|text| Vec::from_iter(values.iter().copied().map(text)));
-                if *heading == "preference" && distinct(&short) < distinct(&exact) {
+                if *heading == "within"
+                    || *heading == "preference" && distinct(&short) < distinct(&exact)
+                {
                     exact
                 } else {
                     short

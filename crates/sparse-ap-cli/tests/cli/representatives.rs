@@ -8,6 +8,41 @@ fn exemplars(table: &str) -> Vec<&str> {
 }
 
 #[test]
+fn a_sweep_counts_the_exemplars_at_each_threshold() {
+    let line: String = (0..12).map(|x| format!("{x}\n")).collect();
+    let desk = Desk::with(&[
+        ("hits.tsv", HITS),
+        ("line.csv", &format!("x\n{line}")),
+        ("sites.csv", "x\n2\n9\n5\n"),
+        ("ids.txt", "a\nb\nz\n"),
+        ("kept.txt", "a\nb\n"),
+    ]);
+    let column = |line: &str, place: usize| {
+        let table = desk.run(line);
+        Vec::from_iter(table.lines().map(|row| row.split('\t').nth(place).unwrap())).join(" ")
+    };
+    let hits = "sweep hits.tsv --within 85,10,50,50,95";
+    assert_eq!(column(hits, 0), "within 10 50 85 95");
+    assert_eq!(column(&format!("{hits} --plot s.svg"), 1), "clusters 2 3 4 5");
+    assert!(desk.read("s.svg").contains("Results by threshold"));
+    assert_eq!(column(&format!("{hits} --certify"), 3), "least_clusters 2 3 4 5");
+    assert_eq!(column(&format!("{hits} --distinct"), 2), "close_pairs 0 0 0 0");
+    assert_eq!(column(&format!("{hits} --keep kept.txt"), 1), "clusters 3 4 5 5");
+    let summary = desk.summary(&format!("{hits} --priority ids.txt"));
+    assert!(summary["notes"].to_string().contains("are no points: 1"));
+
+    let line = "sweep line.csv --points --metric euclidean";
+    assert_eq!(column(&format!("{line} --within 1,2,6"), 1), "clusters 1 3 4");
+    assert_eq!(column(&format!("{line} --within 1,2 --clusters 2"), 3), "covered_points 10 6");
+    assert_eq!(column(&format!("{line} --sites sites.csv --within 2,3,6"), 1), "clusters 1 2 3");
+    desk.fails(&format!("{line} --sites sites.csv --within 1,6"), 1, "within 1: no result");
+    desk.fails(&format!("{line} --within 1,nan"), 2, "finite numbers");
+    desk.fails(&format!("{line} --within 1 -p -3"), 2, "no preferences and no --steps");
+    desk.fails(&format!("{line} --within 1 --min-size 2"), 2, "no least size");
+    desk.fails(&format!("{line} --clusters 2"), 2, "--within");
+}
+
+#[test]
 fn priorities_choose_among_the_fewest_exemplars() {
     let desk = Desk::with(&[
         ("hits.tsv", HITS),

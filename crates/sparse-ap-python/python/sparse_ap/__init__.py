@@ -18,6 +18,7 @@ __all__ = [
     "Merge",
     "Result",
     "SweepPoint",
+    "ThresholdPoint",
     "__version__",
     "assign",
     "cluster",
@@ -57,7 +58,16 @@ if TYPE_CHECKING:
         plot_sweep,
         report,
     )
-    from ._results import Clustering, Comparison, Cover, Groups, Merge, Result, SweepPoint
+    from ._results import (
+        Clustering,
+        Comparison,
+        Cover,
+        Groups,
+        Merge,
+        Result,
+        SweepPoint,
+        ThresholdPoint,
+    )
 else:
     # Importing on first use keeps scikit-learn's second of start-up away from the command.
     def __getattr__(name: str) -> object:

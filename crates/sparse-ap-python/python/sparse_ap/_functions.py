@@ -7,7 +7,7 @@ it was read, so the functions that take one need none of those, and take None fo
 from collections.abc import Iterable
 from dataclasses import fields
 from os import PathLike
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +18,7 @@ from ._inputs import METRICS, load, names_of, site_names_of
 from ._native import Clusters, Data
 from ._options import (
     CLAIMS,
+    COVERING,
     METHOD,
     READING,
     ROLES,
@@ -31,11 +32,21 @@ from ._options import (
     id_texts,
     one_of,
     threads,
+    thresholds,
 )
 from ._origin import Origin, form_of, lasting, recall
 from ._per_point import job_arguments, placed
 from ._reading import migrated_values
-from ._results import Clustering, Comparison, Cover, Groups, Merge, Result, SweepPoint
+from ._results import (
+    Clustering,
+    Comparison,
+    Cover,
+    Groups,
+    Merge,
+    Result,
+    SweepPoint,
+    ThresholdPoint,
+)
 
 _Kind = TypeVar("_Kind", bound=Clustering)
 
@@ -135,27 +146,44 @@ def clustered(caller: str, X: Any, options: Keywords, n_jobs: int | None) -> Res
     return _remembering(Result, found, clusters, X, options, data)
 
 
+@overload
+def sweep(
+    X: Any, preferences: Iterable[float | str] | None = None, *, within: None = None, **options: Any
+) -> list[SweepPoint]: ...
+@overload
+def sweep(X: Any, *, within: Iterable[float] | float, **options: Any) -> list[ThresholdPoint]: ...
 def sweep(
     X: Any,
     preferences: Iterable[float | str] | None = None,
     *,
-    steps: int = 10,
+    within: Iterable[float] | float | None = None,
+    steps: int | None = None,
     affinity: str | None = None,
     n_neighbors: int | None = None,
     n_jobs: int | None = None,
     **options: Any,
-) -> list[SweepPoint]:
-    """Cluster at each of `preferences`, or at `steps` that run from few clusters to many."""
+) -> list[SweepPoint] | list[ThresholdPoint]:
+    """Cluster at each of `preferences`, or at `steps` (ten) that run from few clusters to many.
+
+    With `within`, find the fewest exemplars at each of those thresholds instead, from the loosest
+    to the tightest. That also takes `distinct`, `priority`, `n_clusters` and `certify`.
+    """
     given = [
         p if isinstance(p, str) else repr(float(p))
         for p in (() if preferences is None else preferences)
     ]
-    if preferences is not None and not given:
+    if preferences is not None and not given and within is None:
         return []
     own = {"affinity": affinity, "n_neighbors": n_neighbors, "steps": steps, "tried": given or None}
-    options = chosen(options, READING + METHOD + ROLES + SIZES + ("seed", "sample_weight"), **own)
+    known = (*READING, *METHOD, *ROLES, *SIZES, *COVERING, "seed", "sample_weight")
+    options = chosen(options, known, thresholds=thresholds(within), **own)
     data = load("sweep", X, options, n_jobs)
     table = data.sweep(job_arguments(placed(options, X, data)), threads(n_jobs))
+    if within is not None:
+        columns = {name: column.tolist() for name, column in table.items()}
+        columns["close_pairs"] = [None if np.isnan(n) else int(n) for n in table["close_pairs"]]
+        rows = zip(*columns.values(), strict=True)
+        return [ThresholdPoint(**dict(zip(columns, row, strict=True))) for row in rows]
     table["silhouette"] = np.where(np.isnan(table["silhouette"]), None, table["silhouette"])
     return [*map(SweepPoint, *(table[name].tolist() for name in SweepPoint._fields))]
 

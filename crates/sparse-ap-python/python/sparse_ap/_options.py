@@ -26,6 +26,8 @@ READING = ("affinity", "points", *OF_TABLES, *OF_FILES, *OF_FEATURES, *OF_GRAPHS
 
 METHOD = ("preset", "effort", "max_iter", "convergence_iter", "damping", "noise", "certify")
 GOAL = ("preference", "preferences", "n_clusters", "within", "distinct", "priority")
+# What a sweep takes only with thresholds.
+COVERING = ("n_clusters", "distinct", "priority")
 ROLES = ("keep", "candidates")
 SIZES = ("min_size", "max_size", "capacities")
 # Where there are sites, these options have their values for those.
@@ -84,6 +86,14 @@ def level_texts(n_groups: Any) -> list[str]:
     is_list = isinstance(n_groups, Sequence | np.ndarray) and np.ndim(n_groups) == 1
     counts = n_groups if is_list else str(n_groups).split(",")
     return [str(count).strip().removesuffix(".0") for count in counts]
+
+
+def thresholds(within: Any) -> Any:
+    """Those of a sweep, from a number or from any iterable."""
+    if within is None:
+        return None
+    is_many = isinstance(within, Iterable) and not isinstance(within, str | np.ndarray)
+    return _argument("within", np.asarray([*within]) if is_many else within)
 
 
 def id_texts(names: Any) -> list[str] | None:

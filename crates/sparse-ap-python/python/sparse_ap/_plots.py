@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,7 +17,7 @@ from ._native import Clusters, Data, Plot, Tree, page, write_file
 from ._options import OF_FILES, OF_TABLES, Keywords, arguments, id_texts, one_of
 from ._origin import recall
 from ._per_point import by_point
-from ._results import Clustering, Cover, Groups, Merge, Result, SweepPoint
+from ._results import Clustering, Cover, Groups, Merge, Result, SweepPoint, ThresholdPoint
 
 
 @dataclass(frozen=True)
@@ -140,8 +140,13 @@ def plot_sizes(clustering: Clustering) -> Figure:
     return Figure(Plot.sizes(clustering._clusters()))
 
 
-def plot_sweep(results: Sequence[SweepPoint]) -> Figure:
-    return Figure(Plot.sweep(results))
+def plot_sweep(results: Sequence[SweepPoint] | Sequence[ThresholdPoint]) -> Figure:
+    rows = [at for at in results if isinstance(at, ThresholdPoint)]
+    if not rows:
+        return Figure(Plot.sweep(cast("Sequence[SweepPoint]", results)))
+    within, clusters = [at.within for at in rows], [at.clusters for at in rows]
+    covered = [at.covered_weight for at in rows if at.covered_weight is not None]
+    return Figure(Plot.thresholds(within, clusters, covered or None))
 
 
 def plot_dendrogram(merge: Merge, names: Iterable[object] | None = None) -> Figure:

@@ -248,6 +248,21 @@ class SweepPoint(NamedTuple):
     """Whether a neighbouring preference gives the same number of clusters, to within 2%."""
 
 
+class ThresholdPoint(NamedTuple):
+    """One threshold's result, with the fields of a `Result`. `pandas.DataFrame` takes a list."""
+
+    within: float
+    clusters: int
+    close_pairs: int | None
+    least_clusters: int | None = None
+    """With `certify`."""
+    covered_points: int | None = None
+    """With `n_clusters`, as is `covered_weight`."""
+    covered_weight: float | None = None
+    most_weight: float | None = None
+    """With both."""
+
+
 @dataclass(frozen=True)
 class Comparison:
     verdict: str

@@ -157,6 +157,21 @@ test_that("k-center adds the farthest point", {
   expect_error(kcenter(x, 2, within = 1), "unused arguments: within")
 })
 
+test_that("a sweep of thresholds counts the exemplars that points on a line need", {
+  line <- dist(1:12)
+  tried <- suppressMessages(preference_sweep(line, within = c(1, 6, 2), certify = TRUE))
+  expect_equal(tried$within, c(6, 2, 1))
+  expect_equal(c(tried$clusters, tried$least_clusters), c(1, 3, 4, 1, 3, 4))
+  most <- suppressMessages(preference_sweep(line, within = 1:2, clusters = 2))
+  expect_equal(most$covered_points, c(10, 6))
+  grDevices::pdf(NULL)
+  on.exit(grDevices::dev.off())
+  expect_identical(plot(most), most)
+  expect_error(preference_sweep(line, -1, within = 1), "takes no preferences")
+  expect_error(preference_sweep(line, within = c(1, NA)), "finite numbers")
+  expect_error(preference_sweep(line, clusters = 2), "needs `within`")
+})
+
 test_that("a sweep gives the optimum at each preference, and finds plain groups", {
   x <- clouds(10, 3)
   tried <- suppressMessages(preference_sweep(x, c(-1, -1000, -30)))

@@ -66,6 +66,13 @@ pub fn kcenter(source: Source, request: Request, cancel: &Cancel) -> Result<Answ
 }
 
 pub fn sweep(source: Source, request: Request, cancel: &mut Cancel) -> Result<Answer> {
+    if request.thresholds.is_some() {
+        let sweep = request.threshold_sweep()?;
+        let input = source.read(&request, sweep.purpose(), cancel)?;
+        let swept = sweep.run(&input, cancel)?;
+        let (fields, notes) = (swept.fields(), [input.notes, swept.notes].concat());
+        return Ok(Answer { fields, notes, ..Answer::default() });
+    }
     let sweep = request.sweep()?;
     let input = source.read(&request, sweep.purpose(), cancel)?;
     Ok(Answer {

@@ -13,6 +13,7 @@ pub fn argument(setting: Setting) -> Option<String> {
         ("distances", Choice::Flag(false)) => "similarities = TRUE".into(),
         ("has_site_rows", _) => "`sites`".into(),
         ("paths", _) => "paths = TRUE".into(),
+        ("thresholds", _) => "`within`".into(),
         ("tried", _) => "`preferences`".into(),
         (name, Choice::Open) => format!("`{name}`"),
         (name, Choice::Flag(flag)) => format!("{name} = {}", if flag { "TRUE" } else { "FALSE" }),

@@ -17,6 +17,8 @@ use slices::Slices;
 const FEWEST_MEMBERS: usize = 1024;
 /// The members whose searches show whether a filter pays.
 const TRIALS: usize = 48;
+/// A first trial is on one in so many members.
+const THINNING: usize = 16;
 
 pub(crate) struct Filter<'a> {
     points: &'a Points,
@@ -32,12 +34,21 @@ enum Method {
 impl<'a> Filter<'a> {
     /// A filter for separations below `limit`, if that is quicker than a scan of all `members`.
     pub fn if_quicker(points: &'a Points, members: &[u32], limit: f64) -> Option<Self> {
-        let filter =
-            (members.len() >= FEWEST_MEMBERS).then(|| Self::new(points, members, limit))??;
+        if points.is_dense() || members.len() < FEWEST_MEMBERS {
+            return None;
+        }
         let draw = stratified(0, members.len(), TRIALS);
         let trials: Vec<_> = (0..TRIALS).map(|trial| members[draw(trial) as usize]).collect();
-        let work = filter.sift(points, &trials, members.len(), |_, _| {});
-        (work < (TRIALS * members.len()) as f64).then_some(filter)
+        let pays = |filter: &Self| {
+            let count = filter.members.len();
+            filter.sift(points, &trials, count, |_, _| {}) < (TRIALS * count) as f64
+        };
+        // Postings that rule out little take long to build, which a few members show at less cost.
+        if let RowStorage::Sparse(_) = points.storage {
+            let few: Vec<_> = members.iter().copied().step_by(THINNING).collect();
+            Self::new(points, &few, limit).filter(pays)?;
+        }
+        Self::new(points, members, limit).filter(pays)
     }
 
     fn new(points: &'a Points, members: &[u32], limit: f64) -> Option<Self> {

@@ -70,12 +70,11 @@ fn check(points: &Points, queries: &Points) {
 fn postings_find_every_close_pair_once() {
     use Metric::*;
     for metric in [Cosine, Correlation, Euclidean, SqEuclidean, Manhattan, Tanimoto, Hamming] {
-        for width in [100, 9000, 1 << 30] {
-            let shape = if width == 100 { (width, 10) } else { (width, 24) };
+        for shape @ (width, longest) in [(100, 10), (9000, 24), (30_000, 90), (1 << 30, 24)] {
             let points = rows(1, 600, shape, metric);
             if matches!(points.storage, RowStorage::Sparse(_)) {
                 check(&points, &points);
-                let others = rows(2, 60, (width, 3 * shape.1), metric);
+                let others = rows(2, 60, (width, 3 * longest), metric);
                 check(&points, &others.beside(&points).unwrap());
             } else {
                 assert!(metric.is_binary() && width == 100);

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import tables
 from FPSim2 import FPSim2Engine
-from FPSim2.io import create_db_file, sort_db_file
+from FPSim2.io.backends.pytables import create_db_file, sort_db_file
 from FPSim2.io.chem import process_fp
 from rdkit import DataStructs
 

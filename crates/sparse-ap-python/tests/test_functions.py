@@ -28,7 +28,7 @@ def test_a_sweep_finds_the_blobs():
 
 
 def test_a_sweep_of_thresholds_counts_what_points_on_a_line_need():
-    line, options = np.arange(12.0)[:, None], {"affinity": "euclidean"}
+    line, options = np.arange(12.0)[:, None], {"affinity": "manhattan"}
     rows = sparse_ap.sweep(line, within={1, 6, 2}, certify=True, distinct=True, **options)
     assert [at[:4] for at in rows] == [(6, 1, 0, 1), (2, 3, 0, 3), (1, 4, 0, 4)]
     assert "clusters" in sparse_ap.plot_sweep(rows).svg()

@@ -1,6 +1,6 @@
 //! Rows with a value for every feature, in single precision wherever that loses nothing.
 
-use fearless_simd::Simd;
+use fearless_simd::{Level, Simd, dispatch};
 use rayon::prelude::*;
 use sparse_ap::Vectors;
 use sparse_ap::memory::{collected, zeroed};
@@ -40,6 +40,14 @@ pub(crate) enum DenseRow<'a> {
 impl Norm {
     const NONE: Self = Self { mean: 0.0, factor: 1.0 };
 
+    /// No square of a single-precision number overflows in double precision.
+    #[inline(always)]
+    fn of(simd: impl Simd, row: &[f32], is_centred: bool) -> Self {
+        let mean = if is_centred { mean(row) } else { 0.0 };
+        let squared = Metric::SqEuclidean.separation(simd, row, row, |x, _| f64::from(x) - mean);
+        Self { mean, factor: squared.sqrt().recip() }
+    }
+
     #[inline(always)]
     pub fn apply(self, value: f32) -> f64 {
         (f64::from(value) - self.mean) * self.factor
@@ -55,24 +63,25 @@ impl Dense {
         };
         if width > MOST_NARROW_DIMENSIONS
             && scaling.is_none()
-            && raw.all(|x| f64::from(x as f32) == x)
+            && (matches!(raw.vectors, Vectors::Singles(_)) || raw.all(|x| f64::from(x as f32) == x))
         {
             let mut values = match raw.vectors {
                 Vectors::Singles(values) => values,
                 _ => filled(&raw, |sum: f32, value| sum + value as f32)?,
             };
-            // Adding 0 makes the two zeros one.
-            values.par_chunks_mut(1 << 16).for_each(|part| part.iter_mut().for_each(|x| *x += 0.0));
-            let norm = |row: &mut Vec<f64>, values: &[f32]| {
-                row.clear();
-                row.extend(values.iter().map(|&x| f64::from(x)));
-                let (mean, length) = centre(row, is_centred);
-                Norm { mean, factor: length.recip() }
+            let level = Level::new();
+            let norm = |row: &mut [f32]| {
+                dispatch!(level, simd => {
+                    // Adding 0 makes the two zeros one.
+                    row.iter_mut().for_each(|x| *x += 0.0);
+                    metric.is_angular().then(|| Norm::of(simd, row, is_centred))
+                })
             };
-            let rows = values.par_chunks(width).with_min_len(GRAIN);
-            let norms = collected(
-                rows.take(if metric.is_angular() { raw.count } else { 0 }).map_init(Vec::new, norm),
-            )?;
+            let rows = values.par_chunks_mut(width).with_min_len(GRAIN);
+            let mut norms = collected(rows.map(|row| norm(row).unwrap_or(Norm::NONE)))?;
+            if !metric.is_angular() {
+                norms = Vec::new();
+            }
             return match norms.iter().position(|norm| !norm.factor.is_finite()) {
                 Some(row) => Err(no_direction(row)),
                 None => Ok(Self { width, values: Values::Singles(values, norms) }),
@@ -234,15 +243,10 @@ pub(super) fn filled<T: Copy + Send + bytemuck::Zeroable>(
     Ok(values)
 }
 
-/// Takes off a row's mean if it `is_centred`, and returns that and the length that is left.
-fn centre(row: &mut [f64], is_centred: bool) -> (f64, f64) {
-    let mut mean = 0.0;
-    if is_centred {
-        let first = row[0];
-        mean = first + row.iter().map(|x| x - first).sum::<f64>() / row.len() as f64;
-        row.iter_mut().for_each(|x| *x -= mean);
-    }
-    (mean, length(row))
+/// Measured from the first value, so that it is exact for a constant row.
+fn mean<T: Copy + Into<f64>>(row: &[T]) -> f64 {
+    let first = row[0].into();
+    first + row.iter().map(|&x| x.into() - first).sum::<f64>() / row.len() as f64
 }
 
 /// Safe from overflow and underflow.
@@ -255,7 +259,11 @@ pub(super) fn length(row: &[f64]) -> f64 {
 
 /// Scales a row to length 1, and says whether it had any.
 fn normalise(row: &mut [f64], is_centred: bool) -> bool {
-    let (_, length) = centre(row, is_centred);
+    if is_centred {
+        let mean = mean(row);
+        row.iter_mut().for_each(|x| *x -= mean);
+    }
+    let length = length(row);
     row.iter_mut().for_each(|x| *x /= length);
     length > 0.0
 }

@@ -14,7 +14,6 @@ use sparse_ap::exact::MOST_EXACT_POINTS;
 use sparse_ap::share::Ranks;
 use sparse_ap::{InputOrder, Similarities, check_length};
 
-use crate::all_pairs::listed;
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
 use crate::form::{FORBIDDING, SolverForm};
@@ -24,8 +23,11 @@ use crate::problem::Problem;
 use crate::restricted::Restrictions;
 use crate::roles::Role;
 use crate::strategy::{Aim, Strategy};
-use crate::subject::{PairSource, Subject, ThresholdGraph};
+use crate::subject::{Subject, ThresholdGraph};
 use crate::within::Within;
+
+/// An exact search among fewer exemplars takes at most a tenth of a second or so.
+const FEWEST_UNCOUNTED: usize = 10_000;
 
 /// The exemplars that a threshold leads to, and what is proved of them.
 #[derive(Default)]
@@ -51,37 +53,33 @@ impl Driver<'_> {
         if !within.priorities.is_empty() {
             check_length("priorities", points, within.priorities.len())?;
         }
-        let mut found = None;
-        let (graph, originals) = match problem.subject {
-            Subject::Graph(graph) | Subject::Neighbours(graph, _) => (graph, &[][..]),
+        let (assignment, chosen, found) = match problem.subject {
+            Subject::Graph(graph) | Subject::Neighbours(graph, _) => {
+                let chosen = self.choose(problem, graph, within, None)?;
+                (problem.covering(graph, &chosen.is_exemplar), chosen, None)
+            }
             Subject::AllPairs(pairs) => {
-                let found = &*found.insert(threshold_graph(pairs, problem.restrictions(), least)?);
-                (&found.similarities, &found.originals[..])
+                let (assignment, chosen, found) = self.cover_points(problem, pairs, within)?;
+                (assignment, chosen, Some(found))
             }
         };
-        let (copies, within) = Leaders::new(problem, originals, within.clone());
-        let Chosen { mut is_exemplar, least_clusters, most_weight } = match self.settings.clusters {
-            Some(_) => self.cover_most(problem, graph, &within)?,
-            None => self.cover_all(problem, graph, &within)?,
-        };
-        is_exemplar.truncate(points);
-        copies.prefer_originals(&mut is_exemplar);
-        let assignment =
-            problem.assignment(graph, &is_exemplar, &problem.preferences, InputOrder::Forget);
-        let clustering = problem.clustering(ranks, copies.replaced(assignment))?;
-
+        let Chosen { is_exemplar, least_clusters, most_weight } = chosen;
+        let clustering = problem.clustering(ranks, assignment)?;
+        let recall = found.as_ref().and_then(|found| found.recall);
         let is_plain = problem.roles.is_empty() && self.settings.clusters.is_none();
-        let close_pairs = match problem.subject {
-            // Lists of neighbours leave close pairs out, and so does a graph that serves roles or a count.
-            Subject::Neighbours(_, pairs) => pairs.count_within(clustering.exemplars(), least)?,
-            Subject::AllPairs(pairs) if !is_plain => {
-                pairs.count_within(clustering.exemplars(), least)?
+        let close_pairs = match (problem.subject, &found) {
+            (Subject::Graph(graph), _) => Some(close_pairs(ranks, graph, least, &is_exemplar)),
+            (_, Some(found)) if is_plain && recall.is_none() => {
+                Some(close_pairs(ranks, &found.similarities, least, &is_exemplar))
             }
-            _ => Some(close_pairs(ranks, graph, least, &is_exemplar)),
+            // Lists of neighbours leave close pairs out, and so does a graph that serves roles or a count.
+            _ => problem.count_close(clustering.exemplars(), within, recall)?,
         };
-        let members = || graph.share().own(points).filter(|&i| clustering.is_member(i));
+        let share = problem.subject.share();
+        let members = || share.own(points).filter(|&i| clustering.is_member(i));
         let coverage = Some(Coverage {
             close_pairs,
+            recall,
             least_clusters,
             covered_points: ranks.total(members().count()),
             covered_weight: ranks.sum(members().map(|i| problem.weight(i as u32)).sum()),
@@ -93,12 +91,30 @@ impl Driver<'_> {
         ))
     }
 
+    /// The exemplars on a `graph` of the problem's close pairs. A full cover may have a `start`, which is
+    /// only taken to the nearest local optimum.
+    pub fn choose(
+        &mut self,
+        problem: &Problem<'_>,
+        graph: &Similarities,
+        within: &Within,
+        start: Option<&[bool]>,
+    ) -> Result<Chosen, Error> {
+        let mut chosen = match self.settings.clusters {
+            Some(_) => self.cover_most(problem, graph, within)?,
+            None => self.cover_all(problem, graph, within, start)?,
+        };
+        chosen.is_exemplar.truncate(graph.points());
+        Ok(chosen)
+    }
+
     /// Exemplars that leave no point out.
     fn cover_all(
         &mut self,
         problem: &Problem<'_>,
         graph: &Similarities,
         within: &Within,
+        start: Option<&[bool]>,
     ) -> Result<Chosen, Error> {
         let (ranks, restrictions, least) = (self.ranks, problem.restrictions(), within.similarity);
         let is_site = |i: u32| i >= restrictions.first_site;
@@ -118,10 +134,13 @@ impl Driver<'_> {
         let mut is_forbidden: Vec<_> =
             problem.roles.iter().map(|&role| role == Role::Forbidden).collect();
         if within.is_distinct && !problem.roles.is_empty() {
-            // A kept point loses its row, so the points that this rules out must be marked.
-            let kept = (0..graph.points() as u32).filter(|&k| restrictions.must_lead(k));
-            for (_, k, _) in kept.flat_map(|k| graph.edges_of(k)).filter(|edge| edge.2 >= least) {
-                is_forbidden[k as usize] = !restrictions.must_lead(k);
+            // A kept point loses its row, so the points that it rules out must be marked.
+            for (i, k, _) in graph.triples().filter(|edge| edge.2 >= least) {
+                match [i, k].map(|point| restrictions.must_lead(point)) {
+                    [true, false] => is_forbidden[k as usize] = true,
+                    [false, true] => is_forbidden[i as usize] = true,
+                    _ => {}
+                }
             }
             graph.share().combine(ranks, &mut is_forbidden, |a, b| a | b);
         }
@@ -143,7 +162,7 @@ impl Driver<'_> {
                 return Err(Error::NotDistinct { points, is_proven: true, has_roles: true });
             }
         }
-        self.fewest_allowed(problem, form, within, is_forbidden, self.settings.certify)
+        self.fewest_allowed(problem, form, within, is_forbidden, start, self.settings.certify)
     }
 
     /// The fewest exemplars on a `form` of the problem's graph, none of which `is_forbidden`.
@@ -153,13 +172,17 @@ impl Driver<'_> {
         form: &Similarities,
         within: &Within,
         mut is_forbidden: Vec<bool>,
+        start: Option<&[bool]>,
         wants_bound: bool,
     ) -> Result<Chosen, Error> {
         let (ranks, hubs) = (self.ranks, form.points() - problem.subject.points());
         if !is_forbidden.is_empty() {
             is_forbidden.resize(form.points(), false);
         }
-        let (found, least) = self.fewest(form, within, &is_forbidden, |_| wants_bound)?;
+        let (found, least) = match problem.earlier.is_empty() || !form.share().is_whole() {
+            true => self.fewest(form, within, &is_forbidden, start, |_| wants_bound)?,
+            false => self.fewest_beside_kept(form, within, &is_forbidden, wants_bound)?,
+        };
         let threshold = vec![within.similarity; form.points()];
         let mut is_exemplar = assign(ranks, form, &threshold, &found).is_exemplar();
         if problem.has_forbidden(ranks, &is_exemplar) {
@@ -176,6 +199,7 @@ impl Driver<'_> {
         similarities: &Similarities,
         within: &Within,
         is_forbidden: &[bool],
+        start: Option<&[bool]>,
         wants_bound: impl Fn(usize) -> bool,
     ) -> Result<(Vec<bool>, Option<usize>), Error> {
         let (ranks, tuning) = (self.ranks, self.settings.tuning.graph);
@@ -218,7 +242,15 @@ impl Driver<'_> {
             opening_costs,
             priorities: &within.priorities,
         };
-        let (mut best, mut proven) = (self.solve(&instance)?, None);
+        let mut best = match start {
+            None => self.solve(&instance)?,
+            Some(start) => {
+                // A hub comes last, and leads.
+                let flags: Vec<_> = (0..points).map(|k| start.get(k) != Some(&false)).collect();
+                instance.descended(ranks, costs.order.renumbered(&flags))?
+            }
+        };
+        let mut proven = None;
         if wants_bound(instance.count(ranks, &best)) {
             let (least, near) = self.least_count(similarities, within.similarity)?;
             // A survey gives the count of a plain run, and need not take twice as long for it.
@@ -260,6 +292,33 @@ impl Driver<'_> {
     }
 }
 
+impl Problem<'_> {
+    /// Gives each point its most similar exemplar within the threshold.
+    pub(crate) fn covering(&self, graph: &Similarities, is_exemplar: &[bool]) -> Assignment {
+        self.assignment(graph, is_exemplar, &self.preferences, InputOrder::Forget)
+    }
+
+    /// The close pairs among some `exemplars` of points, by a search of their own. `None` where that
+    /// would undo what a search with a `recall`, or an earlier result, has saved.
+    pub(crate) fn count_close(
+        &self,
+        exemplars: &[u32],
+        within: &Within,
+        recall: Option<f64>,
+    ) -> Result<Option<usize>, Error> {
+        let (Subject::Neighbours(_, pairs) | Subject::AllPairs(pairs)) = self.subject else {
+            return Ok(None);
+        };
+        let may_be_close = |&k: &u32| !within.is_distinct || self.restrictions().must_lead(k);
+        let members: Vec<_> = exemplars.iter().copied().filter(may_be_close).collect();
+        match members.len() {
+            0 | 1 => Ok(Some(0)),
+            FEWEST_UNCOUNTED.. if recall.is_some() || !self.earlier.is_empty() => Ok(None),
+            _ => pairs.count_within(&members, within.similarity),
+        }
+    }
+}
+
 /// The allowed edges within a threshold, and a hub for the points that `are_spared`: those need no exemplar.
 pub(crate) fn sparing(
     ranks: &Ranks,
@@ -271,86 +330,6 @@ pub(crate) fn sparing(
     let top = ranks.range(graph.values()).1.max(least);
     let value = |i: u32, s: f64| (s >= least && !are_spared(i)).then_some(s);
     restrictions.with_hub(graph, value, |i| are_spared(i).then_some(top))
-}
-
-/// The close pairs of points that can matter. Only the first of equal rows gets edges to it, unless
-/// some may not lead. Kept ones get theirs in any case.
-fn threshold_graph(
-    pairs: &dyn PairSource,
-    restrictions: Restrictions<'_>,
-    least: f64,
-) -> Result<ThresholdGraph, Error> {
-    let (points, all) = (pairs.points(), || 0..pairs.points() as u32);
-    let (candidates, kept): (_, Vec<_>) = (
-        listed(&restrictions.joinable(&vec![true; points])),
-        all().filter(|&k| restrictions.must_lead(k)).collect(),
-    );
-    if candidates.len() < points {
-        let similarities = match candidates.len() {
-            0 => Similarities::from_triples(points, [])?,
-            _ => pairs.within_among(
-                points.min(restrictions.first_site as usize),
-                &candidates,
-                least,
-            )?,
-        };
-        return Ok(ThresholdGraph { similarities, originals: all().collect() });
-    }
-    let mut found = pairs.within(least)?;
-    if kept.iter().any(|&k| found.originals[k as usize] != k) {
-        found.similarities =
-            found.similarities.union(&pairs.within_among(points, &kept, least)?)?;
-    }
-    Ok(found)
-}
-
-/// Only the first of equal rows can lead others, so it stands in for the one with the highest priority.
-struct Leaders<'a> {
-    problem: &'a Problem<'a>,
-    /// Empty for a graph, which has no rows.
-    originals: &'a [u32],
-    /// For each first row, the one that leads in its place.
-    best: Vec<u32>,
-}
-
-impl<'a> Leaders<'a> {
-    /// Also gives each first row the priority of its best copy.
-    fn new(problem: &'a Problem<'a>, originals: &'a [u32], mut within: Within) -> (Self, Within) {
-        let (mut best, priorities) =
-            ((0..originals.len() as u32).collect::<Vec<_>>(), &mut within.priorities);
-        for (copy, &original) in (0..).zip(originals).take(priorities.len()) {
-            if priorities[copy as usize] > priorities[original as usize]
-                && [copy, original].iter().all(|&k| problem.role(k) == Role::Free)
-            {
-                priorities[original as usize] = priorities[copy as usize];
-                best[original as usize] = copy;
-            }
-        }
-        (Self { problem, originals, best }, within)
-    }
-
-    /// A copy that leads without its first row would cover points that it has no edges from.
-    fn prefer_originals(&self, is_exemplar: &mut [bool]) {
-        for (copy, &original) in self.originals.iter().enumerate() {
-            if !is_exemplar[original as usize] && self.problem.role(copy as u32) == Role::Free {
-                is_exemplar.swap(copy, original as usize);
-            }
-        }
-    }
-
-    /// With the best copy in the place of each first row that leads.
-    fn replaced(&self, Assignment { exemplars, mut similarities }: Assignment) -> Assignment {
-        let leader = |&k: &u32| match self.best.get(k as usize) {
-            Some(&best) if exemplars[best as usize] != best => best,
-            _ => k,
-        };
-        let mut replaced: Vec<_> = exemplars.iter().map(leader).collect();
-        for k in (0..self.best.len() as u32).filter(|&k| exemplars[k as usize] == k) {
-            similarities.swap(k as usize, leader(&k) as usize);
-            replaced[leader(&k) as usize] = leader(&k);
-        }
-        Assignment { exemplars: replaced, similarities }
-    }
 }
 
 pub(crate) fn close_pairs(

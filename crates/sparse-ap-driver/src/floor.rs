@@ -98,7 +98,7 @@ impl Driver<'_> {
             let wants_bound = |found| wanted.is_none_or(|wanted| found > wanted);
             let (is_exemplar, proven) =
                 driver.inner(driver.settings.plain(effort), Heard::ProgressOnly, |driver| {
-                    driver.fewest(similarities, &Within::new(lowest), &[], wants_bound)
+                    driver.fewest(similarities, &Within::new(lowest), &[], None, wants_bound)
                 })?;
             let is_exemplar =
                 assign(ranks, similarities, &vec![lowest; points], &is_exemplar).is_exemplar();

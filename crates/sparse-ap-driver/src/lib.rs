@@ -46,8 +46,9 @@ mod solve;
 mod strategy;
 mod subject;
 mod sweep;
-mod thresholds;
+mod threshold;
 mod tuning;
+mod update;
 mod weights;
 mod within;
 
@@ -56,7 +57,7 @@ pub use all_pairs::{AllPairs, Columns, Copies, PairsTuning, Table};
 #[doc(hidden)]
 pub use roles::CandidatePairs;
 #[doc(hidden)]
-pub use {sizes::SizesTuning, tuning::Tuning};
+pub use {sizes::SizesTuning, threshold::CrowdTuning, tuning::Tuning};
 
 pub use compare::{
     Comparison, Difference, Fault, Judge, Judged, Verdict, adjusted_rand_index, compare,
@@ -76,9 +77,9 @@ pub use sparse_ap::{
     Cancel, Clustering, Edges, Hierarchy, InputOrder, NO_EXEMPLAR, Preference, Scores,
     Similarities, sprs,
 };
-pub use subject::{PairSource, Subject, ThresholdGraph};
+pub use subject::{PairSource, RangeSearch, Subject, ThresholdGraph};
 pub use sweep::{SweepPoint, spread_preferences, sweep};
-pub use thresholds::covers;
+pub use threshold::covers;
 pub use weights::Weights;
 pub use within::Within;
 

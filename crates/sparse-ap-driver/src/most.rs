@@ -189,7 +189,7 @@ impl Driver<'_> {
             sparing(self.ranks, problem.restrictions(), graph, least, |i| !links.is_coverable(i))?;
         let is_forbidden = problem.roles.iter().map(|&role| role == Role::Forbidden).collect();
         Ok(self
-            .fewest_allowed(problem, &form, &Within::new(least), is_forbidden, false)?
+            .fewest_allowed(problem, &form, &Within::new(least), is_forbidden, None, false)?
             .is_exemplar)
     }
 

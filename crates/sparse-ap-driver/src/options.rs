@@ -50,6 +50,9 @@ pub struct Options {
     pub effort: u8,
     /// Whether to prove an upper bound on the net similarity.
     pub certify: bool,
+    /// Whether a threshold's search among points must find every close pair. By default it must unless
+    /// there are many wide rows. For distinct exemplars or a bound it always must.
+    pub exact: Option<bool>,
     /// For tests and benchmarks. It changes freely.
     #[doc(hidden)]
     pub tuning: Tuning,
@@ -73,6 +76,7 @@ impl Default for Options {
             seed: 0,
             effort: 1,
             certify: false,
+            exact: None,
             tuning: Tuning::default(),
         }
     }
@@ -123,6 +127,7 @@ pub(crate) struct Settings {
     pub seed: u64,
     pub effort: usize,
     pub certify: bool,
+    pub is_exact: Option<bool>,
     pub tuning: Tuning,
 }
 
@@ -194,6 +199,7 @@ impl Settings {
             seed,
             effort,
             certify,
+            is_exact: options.exact,
             tuning: options.tuning,
         })
     }

@@ -58,9 +58,11 @@ impl Proof {
 /// What is known of a result under a threshold.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Coverage {
-    /// The pairs of exemplars that are within the threshold of each other. `None` where a graph of
-    /// neighbours has left too many to count.
+    /// The pairs of exemplars that are within the threshold of each other. `None` where the run has not
+    /// seen them all, and they are too many to count.
     pub close_pairs: Option<usize>,
+    /// Unless the search was exact: an estimate of the share of the close pairs that it found.
+    pub recall: Option<f64>,
     /// With `certify`: no valid result has fewer exemplars.
     pub least_clusters: Option<usize>,
     /// The points that are in a cluster: all but the sites, unless the number of clusters was given.

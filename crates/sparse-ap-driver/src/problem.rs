@@ -1,5 +1,7 @@
 //! What is to be solved, and whether it has any valid result.
 
+use std::sync::OnceLock;
+
 use sparse_ap::share::Ranks;
 use sparse_ap::{NEVER, Preference, Similarities, check_length};
 
@@ -9,6 +11,7 @@ use crate::options::{Options, Preset};
 use crate::restricted::Restrictions;
 use crate::roles::{Role, named_roles, unless_all_free};
 use crate::subject::{PairSource, Subject};
+use crate::threshold::Known;
 use crate::weights::Weights;
 use crate::within::Within;
 
@@ -31,6 +34,10 @@ pub struct Problem<'a> {
     pub(crate) preferences: Vec<f64>,
     /// One for each point, or none if all are free.
     pub(crate) roles: Vec<Role>,
+    /// See [`Options::earlier`].
+    pub(crate) earlier: Vec<u32>,
+    /// In a sweep: where the search at the first threshold leaves its edges.
+    pub(crate) known: Option<&'a OnceLock<Known>>,
     /// How many of the points, at the end, are sites.
     pub(crate) sites: usize,
     /// See [`Restrictions::are_named`].
@@ -101,6 +108,8 @@ impl<'a> Problem<'a> {
             within,
             preferences: Vec::new(),
             roles: named_roles(ranks, subject, options)?,
+            earlier: options.earlier.clone(),
+            known: None,
             sites: options.sites,
             are_named: options.sites > 0 || options.candidates.is_some(),
             has_costs: within.is_some() && options.preference.is_some(),
@@ -279,6 +288,11 @@ impl<'a> Problem<'a> {
         let others = range_of(&|p| p <= level).1.max(similarity).max(lowest.abs());
         let is_certain = range_of(&|p| p > level).0 > terms * others;
         Ok(if is_certain { level } else { f64::MAX })
+    }
+
+    /// The same problem with other `roles`, and an `earlier` result.
+    pub(crate) fn updating(&self, roles: Vec<Role>, earlier: Vec<u32>) -> Self {
+        Self { roles, earlier, known: None, ..self.clone() }
     }
 
     /// The problem with its favoured points free again, if it has any.

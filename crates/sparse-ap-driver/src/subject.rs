@@ -48,19 +48,14 @@ pub trait PairSource: AllPairs {
         least: f64,
     ) -> Result<Similarities, Error>;
 
-    /// The pairs whose similarity is at least `least`.
-    fn within(&self, _least: f64) -> Result<ThresholdGraph, Error> {
-        Err(no_threshold())
-    }
-
-    /// Those pairs that lead from one of the first so many `clients` to one of the `candidates`, which ascend.
-    fn within_among(
+    /// A search for the pairs whose similarity is at least `least`. `is_exact` says whether it must
+    /// find them all, and by default a large one need not.
+    fn within(
         &self,
-        _clients: usize,
-        _candidates: &[u32],
         _least: f64,
-    ) -> Result<Similarities, Error> {
-        Err(no_threshold())
+        _is_exact: Option<bool>,
+    ) -> Result<Box<dyn RangeSearch + '_>, Error> {
+        Err(Error::Unsupported("a threshold applies to edges, and not to paths".into()))
     }
 
     /// Whether a point that can join another may be out of that one's reach.
@@ -74,8 +69,25 @@ pub trait PairSource: AllPairs {
     }
 }
 
-fn no_threshold() -> Error {
-    Error::Unsupported("a threshold applies to edges, and not to paths".into())
+/// Finds the pairs of points within a threshold. Its lists of points ascend.
+pub trait RangeSearch: Sync {
+    /// The edges that lead from one of the `clients` to one of the `candidates`.
+    fn edges(&self, clients: &[u32], candidates: &[u32]) -> Result<Similarities, Error>;
+
+    /// For each point, the first point with the same row.
+    fn originals(&self) -> Vec<u32>;
+
+    /// Adds to a `graph` the edges of the copies among the `clients`: each has those of its original, one
+    /// to it, and one back.
+    fn with_copies(
+        &self,
+        graph: Similarities,
+        clients: &[u32],
+        originals: &[u32],
+    ) -> Result<Similarities, Error>;
+
+    /// An estimate of the share of the edges that were found so far, unless the search is exact.
+    fn recall(&self) -> Option<f64>;
 }
 
 /// The graph of a threshold.
@@ -85,6 +97,10 @@ pub struct ThresholdGraph {
     pub similarities: Similarities,
     /// For each point, the first point with the same row: itself, unless it is a copy.
     pub originals: Vec<u32>,
+    /// Whether every point was searched for. Otherwise some have only their edges to the exemplars, and a few more.
+    pub is_whole: bool,
+    /// See [`RangeSearch::recall`].
+    pub recall: Option<f64>,
 }
 
 impl<'a> Subject<'a> {

@@ -4,6 +4,7 @@ use sparse_ap::tuning::GraphTuning;
 
 use crate::all_pairs::PairsTuning;
 use crate::sizes::SizesTuning;
+use crate::threshold::CrowdTuning;
 
 /// The solver's tuning.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,6 +15,8 @@ pub struct Tuning {
     pub graph: GraphTuning,
     /// For limits on the sizes of clusters.
     pub sizes: SizesTuning,
+    /// For points with very many others within a threshold.
+    pub crowds: CrowdTuning,
     /// With fewer edges, sorting the whole rows of a full matrix is quicker than rounds on parts of them.
     pub nearly_full_edges: usize,
 }
@@ -24,6 +27,7 @@ impl Default for Tuning {
             pairs: PairsTuning::default(),
             graph: GraphTuning::default(),
             sizes: SizesTuning::default(),
+            crowds: CrowdTuning::default(),
             nearly_full_edges: 400_000,
         }
     }
@@ -33,11 +37,11 @@ impl Tuning {
     /// For one of hundreds of blocks of points under size limits, whose members will move again. No
     /// block gets the free work of a small input, and each gets few candidates in few rounds.
     pub fn for_blocks() -> Self {
-        let Self { pairs, mut graph, sizes, nearly_full_edges } = Self::default();
+        let Self { pairs, mut graph, sizes, .. } = Self::default();
         graph.work.allowance = 0.0;
         let pairs = PairsTuning { fewest_points: 100, free_points: 0.0, restarts: 0.0, ..pairs };
         let sizes =
             SizesTuning { allowance: 0.0, rough_overload: 0.0, round_steps: 8, drawn: 1, ..sizes };
-        Self { pairs: pairs.rough(), graph, sizes, nearly_full_edges }
+        Self { pairs: pairs.rough(), graph, sizes, ..Self::default() }
     }
 }

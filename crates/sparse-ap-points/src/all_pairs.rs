@@ -7,14 +7,13 @@ use sparse_ap::assign::Assignment;
 use sparse_ap::{Cancel, Preference, Similarities, check_length};
 use sparse_ap_driver::{
     AllPairs, Columns, Copies, Error as RunError, Observer, Options, Outcome, PairSource, Problem,
-    Subject, Table, ThresholdGraph, Weights, solve,
+    RangeSearch, Subject, Table, Weights, solve,
 };
 
 use crate::copies::Distinct;
 use crate::error::Error;
 use crate::neighbours::{
-    Flat, Index, MOST_TREE_DIMENSIONS, SearchGoal, count_within, priced, search, within,
-    within_among,
+    Flat, Index, MOST_TREE_DIMENSIONS, SearchGoal, ThresholdSearch, priced, search,
 };
 use crate::points::Points;
 
@@ -141,21 +140,16 @@ impl PairSource for Pairs<'_> {
         Ok(priced(&self.points, exemplars, count, least, &self.cancel)?)
     }
 
-    fn within(&self, least: f64) -> Result<ThresholdGraph, RunError> {
-        Ok(within(&self.points, least, &self.cancel)?)
-    }
-
-    fn within_among(
+    fn within(
         &self,
-        clients: usize,
-        candidates: &[u32],
         least: f64,
-    ) -> Result<Similarities, RunError> {
-        Ok(within_among(&self.points, clients, candidates, least, &self.cancel)?)
+        is_exact: Option<bool>,
+    ) -> Result<Box<dyn RangeSearch + '_>, RunError> {
+        Ok(Box::new(ThresholdSearch::new(&self.points, least, is_exact, &self.cancel)?))
     }
 
     fn count_within(&self, members: &[u32], least: f64) -> Result<Option<usize>, RunError> {
-        match count_within(&self.points.subset(members), least, &self.cancel) {
+        match ThresholdSearch::new(&self.points, least, Some(true), &self.cancel)?.count(members) {
             Err(Error::TooManyWithin { .. }) => Ok(None),
             counted => Ok(Some(counted?)),
         }

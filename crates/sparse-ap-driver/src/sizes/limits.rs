@@ -109,12 +109,14 @@ pub(super) fn placement_of(limits: &Limits, clustering: &Clustering) -> Placemen
     Placement { homes, costs, prices: vec![0.0; points] }
 }
 
-/// A threshold's graph in which copies can lead too, unless searching for so many `exemplars` is quicker.
+/// A threshold's graph in which copies can lead too, unless it is not whole, or searching for so many `exemplars` is quicker.
 pub(super) fn with_copies(
     found: &ThresholdGraph,
     exemplars: usize,
 ) -> Result<Option<Similarities>, Error> {
-    let ThresholdGraph { similarities: graph, originals } = found;
+    let ThresholdGraph { similarities: graph, originals, is_whole: true, .. } = found else {
+        return Ok(None);
+    };
     let original = |i: u32| originals.get(i as usize).copied().unwrap_or(i);
     let mut copies = vec![Vec::new(); graph.points()];
     (0..graph.points() as u32).for_each(|i| copies[original(i) as usize].push(i));

@@ -60,7 +60,8 @@ impl Driver<'_> {
         problem: &Problem<'_>,
         limits: &Limits,
     ) -> Result<(Outcome, Option<ThresholdGraph>), Error> {
-        let plain = Settings { effort: 1, certify: false, ..self.settings };
+        let mut plain = Settings { effort: 1, certify: false, ..self.settings };
+        plain.tuning.crowds = plain.tuning.crowds.strict();
         if problem.solved().graph().is_none() && problem.within.is_none() {
             let tuning = Tuning { pairs: plain.tuning.pairs.rough(), ..plain.tuning };
             let rough = self.step_without_sizes(problem, Settings { tuning, ..plain })?;
@@ -142,8 +143,9 @@ impl Driver<'_> {
             (Some(within), Subject::Graph(graph)) => {
                 Some(close_pairs(self.ranks, graph, within.similarity, &clustering.is_exemplar()))
             }
-            (Some(within), Subject::Neighbours(_, pairs) | Subject::AllPairs(pairs)) => {
-                pairs.count_within(clustering.exemplars(), within.similarity)?
+            (Some(within), _) => {
+                let recall = free.coverage.and_then(|coverage| coverage.recall);
+                problem.count_close(clustering.exemplars(), within, recall)?
             }
         };
         let members = || (0..points).filter(|&i| clustering.is_member(i));

@@ -73,7 +73,7 @@ pub fn assign_within(
     Ok(found)
 }
 
-fn firsts(originals: &[u32]) -> Vec<u32> {
+pub(super) fn firsts(originals: &[u32]) -> Vec<u32> {
     (0..).zip(originals).filter(|&(i, &first)| i == first).map(|(i, _)| i).collect()
 }
 

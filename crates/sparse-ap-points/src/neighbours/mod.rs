@@ -3,7 +3,9 @@
 mod best;
 mod cells;
 mod filters;
+mod hashing;
 mod index;
+mod join;
 mod lists;
 mod overlaps;
 mod panels;
@@ -22,8 +24,8 @@ pub(crate) use priced::priced;
 use shortlist::Shortlist;
 
 pub use best::{assign, assign_within};
+pub(crate) use within::ThresholdSearch;
 pub use within::{MOST_WITHIN_EDGES, within};
-pub(crate) use within::{count_within, within_among};
 
 use crate::copies::Distinct;
 use crate::error::Error;
@@ -80,10 +82,7 @@ pub fn knn(
     }
     let count = count.min(len - 1);
     let goal = |points: &Points| {
-        let (len, dimensions) = (points.count() as f64, points.width());
-        let is_cheap = dimensions <= MOST_NARROW_DIMENSIONS
-            || len * len * dimensions as f64 <= MOST_EXACT_WORK;
-        (!is_exact.unwrap_or(is_cheap))
+        (!is_exact.unwrap_or(is_cheap(points)))
             .then_some(SearchGoal { recall: TARGET_RECALL, most_probes: usize::MAX })
     };
     let (lists, recall) = match points.distinct() {
@@ -104,6 +103,12 @@ pub fn knn(
         })?,
     };
     Ok(Neighbours { similarities, recall })
+}
+
+/// Whether an exact search among all the points takes no more than a few seconds, or has a tree.
+fn is_cheap(points: &Points) -> bool {
+    let (len, width) = (points.count() as f64, points.width());
+    width <= MOST_NARROW_DIMENSIONS || len * len * width as f64 <= MOST_EXACT_WORK
 }
 
 /// Each point's neighbours, and the recall if the search was approximate. It may be so only if a

@@ -267,7 +267,8 @@ fn too_many_edges_are_refused_but_copies_are_not() {
         // Only points of one blob are near each other.
         let spread = points(&blobs(1, 100_000, dimensions, 1e4), Metric::Euclidean);
         let error = within(&spread, -5.0, &Default::default()).unwrap_err();
-        assert_eq!(error, Error::TooManyWithin { edges: 100_000 * 9_999, points: 100_000 });
+        let Error::TooManyWithin { edges, points: 100_000 } = error else { panic!("{error}") };
+        assert!(edges.abs_diff(100_000 * 9_999) < 100_000_000, "{edges}");
         let copies =
             Points::new(vec![1.5; 100_000 * dimensions], dimensions, Metric::Cosine, false);
         let found = within(&copies.unwrap(), 1.0, &Default::default()).unwrap();

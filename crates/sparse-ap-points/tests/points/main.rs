@@ -1,8 +1,10 @@
 //! Everything about points, against plain versions that look at every pair.
 
 mod clustering;
+mod crowds;
 mod dense;
 mod earth;
+mod hashing;
 mod metacells;
 mod roles;
 mod sizes;

@@ -189,6 +189,20 @@ impl Similarities {
         Self::from_values(Rows::grouped(points, &tasks, |all| all.flat_map(|i| triples(i as u32)))?)
     }
 
+    /// As [`generated`](Self::generated), from the triples of some `parts`.
+    #[doc(hidden)]
+    pub fn of_parts<'a, T: Sync, I: Iterator<Item = (u32, u32, f64)>>(
+        points: usize,
+        edges: usize,
+        parts: &'a [T],
+        triples: impl Fn(&'a T) -> I + Sync,
+    ) -> Result<Self, Error> {
+        let tasks = even_tasks(parts.len(), points, edges);
+        Self::from_values(Rows::grouped(points, &tasks, |some| {
+            parts[some].iter().flat_map(&triples)
+        })?)
+    }
+
     /// From a `row` of `width` entries for each of the `points`.
     #[doc(hidden)]
     pub fn of_width<I: Iterator<Item = (u32, f64)>>(

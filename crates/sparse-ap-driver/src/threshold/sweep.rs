@@ -1,5 +1,7 @@
 //! The covers of one input at many thresholds.
 
+use std::sync::OnceLock;
+
 use crate::error::Error;
 use crate::observer::Observer;
 use crate::options::Options;
@@ -11,7 +13,7 @@ use crate::weights::Weights;
 use crate::within::Within;
 
 /// Solves for each of these least `similarities` in place of that of `within`, and hands the outcomes
-/// to `record` in that order. They ascend, so the loosest comes first.
+/// to `record` in that order. They ascend, so the loosest comes first, and its search serves the others.
 pub fn covers(
     subject: Subject<'_>,
     weights: Option<&Weights>,
@@ -24,9 +26,12 @@ pub fn covers(
     if !similarities.is_sorted() {
         return Err(Error::Unsupported("thresholds must run from loose to tight".into()));
     }
+    let known = OnceLock::new();
     for &similarity in similarities {
         let within = Within { similarity, ..within.clone() };
-        record(solve(&Problem::new(subject, weights, Some(&within), options)?, options, observer)?);
+        let mut problem = Problem::new(subject, weights, Some(&within), options)?;
+        problem.known = Some(&known);
+        record(solve(&problem, options, observer)?);
     }
     Ok(())
 }

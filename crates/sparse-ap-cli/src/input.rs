@@ -138,11 +138,11 @@ pub struct InputArgs {
     /// Which links between neighbours become edges [default: directed]
     #[arg(long, help_heading = "Points", requires = "neighbors", value_parser = one_of::<Links>(&LINKS))]
     links: Option<Links>,
-    /// Find the true neighbours, however long it takes
-    #[arg(long, help_heading = "Points", requires = "neighbors", conflicts_with = "approximate")]
+    /// Find the true neighbours, or every pair --within a threshold, however long it takes
+    #[arg(long, help_heading = "Points", conflicts_with = "approximate")]
     exact: bool,
-    /// Find most of the true neighbours, quickly [default: for large sets in many dimensions]
-    #[arg(long, help_heading = "Points", requires = "neighbors")]
+    /// Find nearly all of them, quickly [default: for large sets in many dimensions]
+    #[arg(long, help_heading = "Points")]
     approximate: bool,
     /// This process's rank and the number of all, which each read a part of the files.
     #[arg(skip = (0, 1))]

@@ -24,7 +24,7 @@ pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Re
         .set("converged", outcome.converged)
         .set("preference", run.preference())
         .set("repaired", outcome.repaired);
-    if let Some(recall) = input.recall {
+    if let Some(recall) = run.recall() {
         summary.set("recall", recall);
     }
     if let Some(bound) = outcome.upper_bound {

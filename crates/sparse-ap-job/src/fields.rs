@@ -105,6 +105,7 @@ impl Run {
             ("upper_bound", optional(outcome.upper_bound, Real)),
             ("gap", optional(outcome.gap(), Real)),
             ("close_pairs", optional(coverage.and_then(|found| found.close_pairs), Count)),
+            ("recall", optional(self.recall(), Real)),
             ("least_clusters", optional(coverage.and_then(|found| found.least_clusters), Count)),
             ("most_covered", optional(coverage.and_then(|found| found.most_weight), Real)),
             ("silhouette", optional(self.silhouette, |silhouette| Real(silhouette.mean))),

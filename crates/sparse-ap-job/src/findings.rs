@@ -44,6 +44,8 @@ pub(crate) fn of_cover(ranks: &Ranks, run: &Run, threshold: f64) -> Vec<Note> {
         && options.candidates.is_none()
         && !ranks.any(!options.keep.is_empty());
     notes.extend((is_free && found > 1 && found == input.points()).then_some(Note::NothingWithin));
+    let recall = outcome.coverage.and_then(|coverage| coverage.recall);
+    notes.extend(recall.filter(|&recall| recall < 1.0).map(|recall| Note::Hashed { recall }));
     let least = outcome.coverage.and_then(|coverage| coverage.least_clusters);
     notes.extend(least.map(|least| Note::LeastClusters { least, found }));
     let most = outcome.coverage.and_then(|coverage| coverage.most_weight);

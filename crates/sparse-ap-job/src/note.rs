@@ -33,6 +33,7 @@ pub enum Note {
     DiagonalSetAside,
     NothingWithin,
     ThresholdIsFraction { least: f64 },
+    Hashed { recall: f64 },
     LeastClusters { least: usize, found: usize },
     Unlabelled { points: usize },
     PreferenceAboveAll { greatest: f64, were_distances: bool },
@@ -93,6 +94,7 @@ impl Note {
     pub fn topic(&self) -> Topic {
         match self {
             Self::Bound { .. }
+            | Self::Hashed { .. }
             | Self::LeastClusters { .. }
             | Self::MostCovered { .. }
             | Self::Silhouette(_) => Topic::Rating,
@@ -148,7 +150,7 @@ impl Note {
             Self::Direction { is_directed: true } => vec![Setting::Reading(Undirected)],
             Self::Direction { is_directed: false } => vec![Setting::Reading(Directed)],
             Self::Places { is_guessed: true, .. } => vec![Setting::Named("metric")],
-            Self::Approximate { .. } => vec![Setting::Exact],
+            Self::Approximate { .. } | Self::Hashed { .. } => vec![Setting::Exact],
             Self::MayBeTriples => vec![Setting::Reading(Format(GraphFormat::Edges))],
             Self::MayBeEdges { .. } => vec![Setting::Graph],
             Self::DiagonalSetAside => vec![Setting::Diagonal],
@@ -222,6 +224,11 @@ impl fmt::Display for Note {
                 f,
                 "the threshold is a fraction, but the least similarity is {}, so it leaves out no edge",
                 rounded(least)
+            ),
+            Self::Hashed { recall } => write!(
+                f,
+                "the search found an estimated {:.3}% of the close pairs, and every point is within the threshold of its exemplar",
+                (1e5 * recall).floor() / 1e3
             ),
             Self::LeastClusters { least, found } if least == found => {
                 write!(f, "no result has fewer than these {}", counted(found, "exemplar"))

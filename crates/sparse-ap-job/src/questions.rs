@@ -44,6 +44,7 @@ impl Request {
             seed: self.seed.unwrap_or(usual.seed),
             effort: self.effort.unwrap_or(usual.effort),
             certify: self.certify,
+            exact: self.exact,
             ..usual
         };
         options.check().map_err(Error::usage)?;

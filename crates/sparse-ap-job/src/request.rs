@@ -81,8 +81,8 @@ options! {
     neighbors: Option<usize> => [Features],
     /// Which links between neighbours become edges.
     links: Option<Links> => [With("neighbors")],
-    /// Whether the neighbours must be the true ones.
-    exact: Option<bool> => [With("neighbors")],
+    /// Whether the search for neighbours, or for the pairs within a threshold, must find them all.
+    exact: Option<bool> => [Features],
     /// Whether the values are distances, whatever they look like.
     distances: Option<bool> => [Graph],
     /// The first ends, or the rows, are points, and the second ends, or the columns, are sites.
@@ -218,6 +218,10 @@ impl Request {
         if self.priority.is_some() && !self.has_threshold() && self.merge_to.is_none() {
             let error = Error::usage("`priority` needs `within` or `merge_to`");
             return Err(error.naming(["priority", "within", "merge_to"]));
+        }
+        if self.exact.is_some() && self.neighbors.is_none() && !self.has_threshold() {
+            let error = Error::usage("`exact` needs `neighbors` or `within`");
+            return Err(error.naming(["exact", "neighbors", "within"]));
         }
         self.check_sites()?;
         if let Some(base @ 2..) = self.index_base {

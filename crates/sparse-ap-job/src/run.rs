@@ -58,6 +58,12 @@ impl Run {
         preferences_of_leaders(&self.outcome)
     }
 
+    /// After an approximate search: an estimate of the share of the neighbours, or of the pairs within
+    /// the threshold, that it found.
+    pub fn recall(&self) -> Option<f64> {
+        self.outcome.coverage.and_then(|coverage| coverage.recall).or(self.input.recall)
+    }
+
     /// How well the first level's groups, or without them the clusters, match the known classes.
     pub fn agreement(&self) -> Result<Option<Agreement>> {
         let Some(labels) = &self.labels else { return Ok(None) };

@@ -52,7 +52,7 @@ pub fn array_argument(setting: Setting) -> Option<String> {
 }
 
 /// The options of reading that only the functions have.
-const OF_FUNCTIONS: &str = "columns comments conditions encoding exact format header id_column ids \
+const OF_FUNCTIONS: &str = "columns comments conditions encoding format header id_column ids \
                             index_base label_column neighbor_values size variable";
 
 /// The [`Vocabulary`] of the estimator, which says all about its input by `affinity`.

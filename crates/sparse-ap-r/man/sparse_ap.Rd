@@ -87,8 +87,8 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
   \item{standardize}{whether to give each feature mean 0 and deviation 1.}
   \item{neighbors}{use a graph of each point's so many nearest neighbours, and not all pairs.}
   \item{links}{which of those become edges: \code{"directed"}, \code{"union"} or \code{"mutual"}.}
-  \item{exact}{whether they must be the true neighbours. By default only large sets in many dimensions
-    are searched approximately.}
+  \item{exact}{whether the search for neighbours, or for the pairs \code{within} a threshold, must find
+    them all. By default only large sets in many dimensions are searched approximately.}
   \item{id_column, weight_column}{the columns that name the points and that weigh them.}
   \item{index_base}{0 or 1: the id of the first row of features that have no ids. In a list of edges,
     it makes the ids positions that count from there.}
@@ -139,12 +139,12 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
     which has the position of each group's central point.}
   \item{upper_bound, gap, least_clusters, most_covered}{with \code{certify}. The last is a bound on the
     points, or the weight, that \code{clusters} exemplars have \code{within} reach.}
-  \item{close_pairs}{with \code{within}: the pairs of exemplars within it of each other.}
+  \item{close_pairs}{with \code{within}: the pairs of exemplars within it of each other, if that is known.}
   \item{comparison}{with \code{compare}: the \code{verdict}, \code{our_netsim}, \code{their_netsim},
     \code{adjusted_rand_index}, \code{shared_exemplars}, their \code{invalid_points}, the exemplars of
     their clusters with \code{wrong_sizes}, and a data frame of \code{differences}.}
   \item{adjusted_rand_index, purity}{with known classes: how well the first level's groups, or else the clusters, match.}
-  \item{silhouette, history, recall}{with \code{silhouette}, \code{details}, and approximate neighbours.}
+  \item{silhouette, history, recall}{with \code{silhouette}, \code{details}, and an approximate search.}
 }
 \seealso{\code{\link{predict.sparse_ap}}, \code{\link{preference_sweep}}, \code{\link{kcenter}},
   \code{\link{apcluster}}, \link{sparseap-package}}

@@ -35,7 +35,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, is_quiet: bool) -> Result<Summary> {
-        let request = self.input.request();
+        let request = sparse_ap_job::Request { within: self.within, ..self.input.request() };
         let mut outputs = Outputs::of_text(&self.input.paths(&request), &self.summary)?;
         let purpose = self.within.map_or(Purpose::default(), |_| Purpose::Representing);
         let input = self.input.read(&request, purpose)?;

@@ -62,6 +62,7 @@ pub(super) fn fingerprint(
         ("keep", ranks.any(!keep.is_empty()).then(|| of_all(checksum([keep])))),
         ("candidates", candidates.as_ref().map(|points| of_all(checksum([points])))),
         ("sites", (*sites > 0).then(|| json!(sites))),
+        ("exact", options.exact.filter(|_| data.graph().is_none()).map(|is| json!(is))),
         ("min_size", sizes.min.map(|size| json!(size))),
         ("max_size", sizes.max.map(|size| json!(size))),
         (

@@ -172,6 +172,9 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         With "auto": above 1 gives finer groups, and below 1 coarser ones.
     n_neighbors : int, optional
         Cluster features on a kNN graph rather than on all pairs.
+    exact : bool, optional
+        Whether the search for `n_neighbors`, or for the pairs `within` a threshold, must find them
+        all. By default only large sets in many dimensions get an approximate one.
     paths : bool
         The graph stands for all pairs, each as far apart as the shortest path between them.
     squared : bool
@@ -237,6 +240,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         n_groups: GroupCounts | None = None,
         resolution: float | None = None,
         n_neighbors: int | None = None,
+        exact: bool | None = None,
         paths: bool = False,
         squared: bool = False,
         directed: bool | None = None,
@@ -269,6 +273,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.n_groups = n_groups
         self.resolution = resolution
         self.n_neighbors = n_neighbors
+        self.exact = exact
         self.paths = paths
         self.squared = squared
         self.directed = directed
@@ -369,6 +374,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             "squared",
             "directed",
             "n_neighbors",
+            "exact",
             "n_groups",
             "resolution",
         )

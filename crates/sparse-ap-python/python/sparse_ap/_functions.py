@@ -112,10 +112,10 @@ def cluster(
         `n_neighbors`, `n_jobs`, `preference`, `preferences`, `n_clusters`, `within`, `distinct`,
         `priority`, `preset`, `effort`, `certify`, `damping`, `max_iter`, `convergence_iter`,
         `noise`, `paths`, `squared`, `directed`, `keep`, `candidates`, `bipartite`, `sites`,
-        `min_size`, `max_size` and `capacities`. Here `sites` may also be a file.
+        `min_size`, `max_size`, `capacities` and `exact`. Here `sites` may also be a file.
     points, distances : bool, optional
         Whether the rows are features, and whether the values of a graph are distances.
-    standardize, links, exact
+    standardize, links
         For features: give each mean 0 and deviation 1; and with `n_neighbors`, as for `knn`.
     columns, id_column, weight_column, label_column
         Of a table, by heading or by number from 1. `columns` are two ids and a value, or the

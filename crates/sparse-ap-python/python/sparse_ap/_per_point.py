@@ -65,4 +65,6 @@ def placed(options: Keywords, X: Any, data: Data) -> Keywords:
 
 def job_arguments(options: Keywords) -> Keywords:
     """The arguments for work on an input that has been read."""
-    return arguments({name: value for name, value in options.items() if name not in READING})
+    # A threshold's search is part of the work.
+    read = set(READING) - {"exact"} if options.keys() & {"within", "thresholds"} else READING
+    return arguments({name: value for name, value in options.items() if name not in read})

@@ -143,7 +143,7 @@ class Result(Clustering):
     """With `certify`: no valid result has a higher net similarity."""
     gap: float | None
     close_pairs: int | None = None
-    """With `within`: the pairs of exemplars that are within it of each other."""
+    """With `within`: the pairs of exemplars that are within it of each other, if that is known."""
     least_clusters: int | None = None
     """With `within` and `certify`: no valid result has fewer exemplars."""
     history: Floats | None = None
@@ -158,6 +158,8 @@ class Result(Clustering):
     """With `sample_weight` or `weight_column`: each point's weight."""
     most_covered: float | None = None
     """With `within`, `n_clusters` and `certify`: no result covers more points, or weight."""
+    recall: float | None = None
+    """After an approximate search: the estimated share of close pairs or neighbours found."""
     group_levels: dict[str, Integers] | None = None
     """With `n_groups`: the groups at every level, under `group`, `group2` and so on."""
     modularity: float | None = None

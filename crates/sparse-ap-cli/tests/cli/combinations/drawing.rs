@@ -217,6 +217,9 @@ impl Wishes {
         };
         self.flags += &format!(" --within {threshold}");
         self.within = Some(sign * threshold);
+        if matches!(input.kind, Kind::Points { .. }) {
+            self.flags += pick(rng, &["", " --exact", " --approximate"]);
+        }
     }
 
     fn flag(&mut self, is_given: bool, flag: &str) -> bool {

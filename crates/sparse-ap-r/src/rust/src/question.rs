@@ -62,7 +62,9 @@ pub fn kcenter(source: Source, request: Request, cancel: &Cancel) -> Result<Answ
     if let Some(model) = model.as_mut().filter(|model| model.space.metric == Metric::SqEuclidean) {
         model.space.metric = Metric::Euclidean;
     }
-    result(&input, &cover.clustering, model, cover_fields(&cover))
+    let mut fields = cover_fields(&cover);
+    fields.extend(input.recall.map(|recall| ("recall", Field::Real(recall))));
+    result(&input, &cover.clustering, model, fields)
 }
 
 pub fn sweep(source: Source, request: Request, cancel: &mut Cancel) -> Result<Answer> {
@@ -132,7 +134,6 @@ fn result(
 ) -> Result<Answer> {
     let mut fields = clustering_fields(clustering);
     fields.push(("edges", Field::Count(input.size().1)));
-    fields.extend(input.recall.map(|recall| ("recall", Field::Real(recall))));
     fields.push(("model", Field::Record(model::fields(input, model)?)));
     fields.extend(own);
     let site_ids = (input.sites > 0).then(|| input.leader_names().into_owned());

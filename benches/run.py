@@ -6,6 +6,7 @@ from pathlib import Path
 import against
 import choosing
 import covers
+import duplicates
 import features
 import groups
 import languages
@@ -35,7 +36,7 @@ BENCHMARKS = [
     *(location.location, location.cliffs, most.most),
     *(sizes.sizes, sizes.capacities, sizes.million_sizes),
     *(covers.hard, covers.representatives),
-    against.against,
+    *(duplicates.duplicates, duplicates.duplicate_peers, duplicates.collections, against.against),
     *(features.features, reading.reading, sense.sense),
     *(ranks.two_ranks, ranks.many_ranks),
     report.report,

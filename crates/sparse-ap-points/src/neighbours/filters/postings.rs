@@ -15,11 +15,11 @@ use crate::metric::Metric;
 use crate::storage::{Sparse, SparseRow};
 
 /// The work of reading a posting, where that of two rows with nothing in common in a scan of all members is 1.
-const POSTING_WORK: usize = 7;
+const POSTING_WORK: usize = 20;
 /// The same for keeping track of a member, for measuring one, and then for each entry of the query.
-const MEETING_WORK: usize = 30;
-const DIRECT_WORK: usize = 60;
-const ENTRY_WORK: usize = 8;
+const MEETING_WORK: usize = 90;
+const DIRECT_WORK: usize = 150;
+const ENTRY_WORK: usize = 20;
 /// Rows with more features have so many marks that those rule out little.
 const MOST_MARKED: usize = 24;
 /// The share of a length or a size by which rounding may have changed it.

@@ -20,8 +20,8 @@ const BLOCK: usize = 512;
 /// The slices that one tree of adders takes.
 const ROUND: usize = 8;
 /// A round, and measuring a member that is left, take as long as this many pairs in a scan of all members.
-const ROUND_WORK: usize = 4;
-const DIRECT_WORK: usize = 24;
+const ROUND_WORK: usize = 6;
+const DIRECT_WORK: usize = 36;
 /// With so many slices for each feature of a typical row, few members seem to have one that they lack.
 const SLICES_PER_ONE: usize = 12;
 /// The members that show how common each feature is.

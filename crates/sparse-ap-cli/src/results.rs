@@ -20,6 +20,7 @@ pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Re
     let (clusters, scores) = (outcome.clustering.count(), outcome.clustering.scores());
     summary
         .set_scores(clusters, scores)
+        .set_changes(run.numbering.changes)
         .set("iterations", outcome.iterations)
         .set("converged", outcome.converged)
         .set("preference", run.preference())
@@ -142,7 +143,7 @@ pub fn write_tables(run: &Run, outputs: &mut Outputs) -> Result<()> {
     }
     outputs.write_sheet(Product::Groups, || Ok(group_sheet(run)))?;
     if let (Some(output), Some(hierarchy)) = (outputs.get(Product::Linkage), &run.hierarchy) {
-        write_linkage(hierarchy, output)?;
+        write_linkage(&run.numbering.clusters.tree(hierarchy), output)?;
     }
     if let (Some(output), Some(hierarchy)) = (outputs.get(Product::Newick), &run.hierarchy) {
         write_newick(hierarchy, |cluster| exemplar_name(run, cluster), output)?;

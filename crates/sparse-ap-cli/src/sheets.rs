@@ -7,20 +7,35 @@ use sparse_ap_io::{
     Cells, Escape, MatWriter, Names, Output, Sheet, group_headings, idx_of, write_idx,
     write_members_on,
 };
-use sparse_ap_job::{Result, Run, agree};
+use sparse_ap_job::{Numbering, Result, Run, agree};
 
 use crate::outputs::{Outputs, Product};
 
 /// What is known of each point besides its exemplar.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct PerRow<'a> {
+    numbering: &'a Numbering,
     groups: &'a [Grouping],
     weights: Option<&'a [f64]>,
 }
 
 impl<'a> PerRow<'a> {
     pub fn of(run: &'a Run) -> Self {
-        Self { groups: &run.groups, weights: run.weights.as_ref().map(Weights::values) }
+        let weights = run.weights.as_ref().map(Weights::values);
+        Self { groups: &run.groups, weights, ..Self::new(&run.numbering) }
+    }
+
+    pub fn new(numbering: &'a Numbering) -> Self {
+        Self { numbering, groups: &[], weights: None }
+    }
+
+    /// For each level, a column with the groups of some `points`.
+    fn group_columns(self, points: &[u32]) -> Vec<(&'a str, Cells<'a>)> {
+        let column = |(heading, (place, level)): (_, (_, &Grouping))| {
+            let group = |&i: &u32| self.numbering.level(place).of(level.labels()[i as usize]);
+            (heading, Cells::Counts(points.iter().map(group).collect()))
+        };
+        group_headings().zip(self.groups.iter().enumerate()).map(column).collect()
     }
 }
 
@@ -52,7 +67,7 @@ pub fn write_clustering(
     ranks: &Ranks,
     names: &Names,
     clustering: &Clustering,
-    PerRow { groups, weights }: PerRow<'_>,
+    known: PerRow<'_>,
     (main, escape): (Product, Escape),
     mut outputs: Option<&mut Outputs>,
 ) -> Result<()> {
@@ -64,7 +79,7 @@ pub fn write_clustering(
         let labels = clustering.labels_on(ranks);
         let own: Vec<_> = share.own(points).map(|i| i as u32).collect();
         let numbers: Vec<_> = own.iter().map(|&i| share.number(i as usize)).collect();
-        let sheet = point_sheet(names, clustering, own, |i| labels[i], groups);
+        let sheet = point_sheet(names, clustering, own, &labels, known);
         match output {
             Some(output) if output.extension() == "mat" => write_mat(&sheet, clustering, output)?,
             output => sheet.write_on(ranks, &numbers, escape, output)?,
@@ -74,11 +89,11 @@ pub fn write_clustering(
     if ranks.any(output.is_some()) {
         let key = |row: &Profile| [!row.size, row.cluster];
         let mut rows = clustering.profiles_on(ranks);
-        let totals = weights.map(|weights| clustering.totals_on(ranks, |i| weights[i]));
+        let totals = known.weights.map(|weights| clustering.totals_on(ranks, |i| weights[i]));
         rows.retain(|row| share.is_own(row.exemplar as usize));
         rows.sort_by_key(key);
         let keys: Vec<_> = rows.iter().map(key).collect();
-        let mut sheet = exemplar_sheet(names, &rows, groups);
+        let mut sheet = exemplar_sheet(names, &rows, known);
         if let Some(totals) = totals {
             let place =
                 |row: &Profile| clustering.exemplars().partition_point(|&k| k < row.exemplar);
@@ -112,53 +127,47 @@ fn write_mat(sheet: &Sheet<'_>, clustering: &Clustering, output: &mut Output) ->
 }
 
 /// A row for each of some `points`.
-pub fn point_sheet<'a>(
+fn point_sheet<'a>(
     names: &'a Names,
     clustering: &Clustering,
     points: Vec<u32>,
-    label: impl Fn(usize) -> u32,
-    groups: &[Grouping],
+    labels: &[u32],
+    known: PerRow<'a>,
 ) -> Sheet<'a> {
+    let number = |i: usize| known.numbering.clusters.of(labels[i]);
     let rows = || points.iter().map(|&i| i as usize);
     let mut columns = vec![
         ("exemplar", Cells::Names(names, rows().map(|i| clustering.assignment()[i]).collect())),
-        ("cluster", Cells::Counts(rows().map(label).collect())),
+        ("cluster", Cells::Counts(rows().map(number).collect())),
         ("similarity", Cells::Reals(rows().map(|i| clustering.similarities()[i]).collect())),
     ];
-    columns.extend(group_columns(groups, &points));
+    columns.extend(known.group_columns(&points));
     columns.insert(0, ("point", Cells::Names(names, points.into())));
     Sheet { columns }
 }
 
-pub fn exemplar_sheet<'a>(
-    names: &'a Names,
-    profiles: &[Profile],
-    groups: &[Grouping],
-) -> Sheet<'a> {
+fn exemplar_sheet<'a>(names: &'a Names, profiles: &[Profile], known: PerRow<'a>) -> Sheet<'a> {
+    let number = |row: &Profile| known.numbering.clusters.of(row.cluster);
     let rows = || profiles.iter();
     let mut columns = vec![
         ("exemplar", Cells::Names(names, rows().map(|row| row.exemplar).collect())),
-        ("cluster", Cells::Counts(rows().map(|row| row.cluster).collect())),
+        ("cluster", Cells::Counts(rows().map(number).collect())),
         ("size", Cells::Counts(rows().map(|row| row.size).collect())),
         ("mean_similarity", Cells::Reals(rows().map(|row| row.mean_similarity).collect())),
         ("worst_similarity", Cells::Reals(rows().map(|row| row.worst_similarity).collect())),
     ];
-    columns.extend(group_columns(groups, &Vec::from_iter(rows().map(|row| row.exemplar))));
+    columns.extend(known.group_columns(&Vec::from_iter(rows().map(|row| row.exemplar))));
     Sheet { columns }
 }
 
-/// For each level, a column with the groups of some `points`.
-fn group_columns<'a>(levels: &[Grouping], points: &[u32]) -> Vec<(&'a str, Cells<'a>)> {
-    let cells = |level: &Grouping| points.iter().map(|&i| level.labels()[i as usize]).collect();
-    let column = |(heading, level)| (heading, Cells::Counts(cells(level)));
-    group_headings().zip(levels).map(column).collect()
-}
-
 /// A row for each group. Several levels follow each other, and a further column tells them apart.
-pub fn group_sheet(Run { input, groups, centres, .. }: &Run) -> Sheet<'_> {
+pub fn group_sheet(Run { input, groups, centres, numbering, .. }: &Run) -> Sheet<'_> {
     let sizes = || groups.iter().map(Grouping::sizes);
+    let numbers = |(level, sizes): (_, &[usize])| {
+        (0..sizes.len() as u32).map(move |label| numbering.level(level).of(label))
+    };
     let mut columns = vec![
-        ("group", Cells::Counts(sizes().flat_map(|sizes| 0..sizes.len() as u32).collect())),
+        ("group", Cells::Counts(sizes().enumerate().flat_map(numbers).collect())),
         ("exemplar", Cells::Names(&input.names, centres.concat().into())),
         ("size", Cells::Counts(sizes().flatten().map(|&size| size as u32).collect())),
     ];

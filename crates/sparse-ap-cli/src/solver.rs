@@ -70,7 +70,8 @@ pub struct WeightArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Who may lead")]
 pub struct RoleArgs {
-    /// These are exemplars whatever they cost, and count towards --clusters: a list of ids, or an earlier result
+    /// These are exemplars whatever they cost, and count towards --clusters: a list of ids,
+    /// or an earlier result, whose clusters and groups then keep their numbers
     #[arg(long, value_name = "FILE")]
     keep: Option<PathBuf>,
     /// Only these, and the kept ones, may be exemplars: a list of ids, or an earlier result

@@ -5,7 +5,7 @@ use std::io::Write;
 use serde_json::{Map, Value};
 use sparse_ap::Scores;
 use sparse_ap_io::Output;
-use sparse_ap_job::{Agreement, Input, Note, Result, Topic};
+use sparse_ap_job::{Agreement, Changes, Input, Note, Result, Topic};
 
 use crate::flags::flag;
 
@@ -49,6 +49,11 @@ impl Summary {
             .set("netsim", scores.netsim)
             .set("dpsim", scores.dpsim)
             .set("expref", scores.expref)
+    }
+
+    pub fn set_changes(&mut self, changes: Option<Changes>) -> &mut Self {
+        let Some(Changes { kept, added, dropped }) = changes else { return self };
+        self.set("kept", kept).set("added", added).set("dropped", dropped)
     }
 
     /// Adds a line to the headline too.

@@ -94,7 +94,11 @@ impl Driver<'_> {
         let first = match (&optimum, start.is_exemplar) {
             (Some(optimum), _) => optimum.clone(),
             (None, Some(is_exemplar)) => {
-                whole.recounted(ranks, costs.order.renumbered(is_exemplar), count)?
+                let near = whole.recounted(ranks, costs.order.renumbered(is_exemplar), count)?;
+                match instance.count(ranks, &near) == count {
+                    true => near,
+                    false => self.reach_count(&instance, &whole, count)?,
+                }
             }
             (None, None) => self.reach_count(&instance, &whole, count)?,
         };

@@ -176,6 +176,16 @@ impl Problem<'_> {
         if clustering.scores().netsim.is_finite() { Ok(clustering) } else { Err(Error::Overflow) }
     }
 
+    /// Marks the points of a `form` that must lead.
+    pub(crate) fn kept_start(&self, form: SolverForm<'_>) -> Vec<bool> {
+        let leads = |k| self.restrictions().must_lead(k as u32) || k >= self.subject.points();
+        let mut is_exemplar: Vec<_> = (0..form.points()).map(leads).collect();
+        if let SolverForm::AllPairs(pairs) = form {
+            pairs.roots().iter().for_each(|&root| is_exemplar[root as usize] = true);
+        }
+        is_exemplar
+    }
+
     /// Whether any forbidden point is an exemplar.
     pub(crate) fn has_forbidden(&self, ranks: &Ranks, is_exemplar: &[bool]) -> bool {
         let mut roles = self.roles.iter().zip(is_exemplar);

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use sparse_ap::share::Ranks;
-use sparse_ap::{NEVER, Preference, Similarities, check_length};
+use sparse_ap::{NEVER, NO_EXEMPLAR, Preference, Similarities, check_length};
 
 use crate::all_pairs::listed;
 use crate::error::Error;
@@ -44,6 +44,8 @@ pub struct Problem<'a> {
     pub(crate) are_named: bool,
     /// Whether the preferences under a threshold are what the sites cost, so that their sum counts.
     pub(crate) has_costs: bool,
+    /// Whether the kept points already led most others, so that they are a good start.
+    pub(crate) is_update: bool,
     /// The similarities of all pairs, where the options need them or that is the quickest way.
     pub(crate) matrix: Option<Similarities>,
     /// Rounds on a table of many points are quicker than the matrix, which then serves only the bound.
@@ -113,6 +115,7 @@ impl<'a> Problem<'a> {
             sites: options.sites,
             are_named: options.sites > 0 || options.candidates.is_some(),
             has_costs: within.is_some() && options.preference.is_some(),
+            is_update: is_update(ranks, subject, options),
             matrix: None,
             is_matrix_for_bound: false,
         };
@@ -367,4 +370,12 @@ impl<'a> Problem<'a> {
             Err(Error::Stranded { points })
         }
     }
+}
+
+/// Whether most points had an exemplar in an earlier result, and most exemplars of any count are kept.
+fn is_update(ranks: &Ranks, subject: Subject<'_>, options: &Options) -> bool {
+    let (Options { earlier, keep, clusters, sites, .. }, share) = (options, subject.share());
+    let led = ranks.total(share.own(earlier.len()).filter(|&i| earlier[i] != NO_EXEMPLAR).count());
+    let kept = ranks.total(keep.iter().filter(|&&k| share.is_own(k as usize)).count());
+    2 * led + sites > share.whole_points(subject.points()) && 2 * kept > clusters.unwrap_or(0)
 }

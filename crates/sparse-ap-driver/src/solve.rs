@@ -98,7 +98,11 @@ impl Driver<'_> {
         let (ranks, settings) = (self.ranks, self.settings);
         let outcome = problem.with_form(|form| {
             self.counting_hub(form, |driver| {
-                let outcome = driver.solve_allowed(problem, form, &problem.preferences, None)?;
+                let start = problem.is_update.then(|| problem.kept_start(form));
+                // An update passes no messages, so there are none to settle.
+                driver.tally.converged |= problem.is_update;
+                let outcome =
+                    driver.solve_allowed(problem, form, &problem.preferences, start.as_deref())?;
                 match (form, &problem.matrix) {
                     _ if !settings.certify => Ok(outcome),
                     (SolverForm::Graph(graph), _) => driver.certified(graph, outcome),

@@ -28,6 +28,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use formats::assignments::{Exemplars, read_assignment, read_choices, read_exemplars};
 pub use formats::conditions::Condition;
 pub use formats::details::{idx_of, write_details, write_details_idx, write_idx};
+pub use formats::earlier::{EarlierLevel, EarlierResult, HeldResult};
 pub use formats::features::{Feature, FeatureOptions, FeatureTable, read_features};
 pub use formats::fingerprints::holds_fingerprints;
 pub use formats::graph::read_graph;

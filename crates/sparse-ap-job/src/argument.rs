@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use sparse_ap::Preference;
 use sparse_ap_driver::Preset;
-use sparse_ap_io::{Condition, GraphFormat, PerPoint, Selection};
+use sparse_ap_io::{Condition, GraphFormat, HeldResult, PerPoint, Selection};
 use sparse_ap_points::{Links, Metric};
 
 use crate::error::Error;
@@ -30,6 +30,8 @@ pub enum Argument {
     ById(Vec<String>, Box<Argument>),
     /// Integers with a value for each. They are ids, or positions where no point's id is a number.
     ByNumber(Vec<i128>, Box<Argument>),
+    /// An earlier result.
+    Result(Box<HeldResult>),
 }
 
 impl Argument {
@@ -74,6 +76,8 @@ impl Argument {
         Ok(match self {
             Self::Texts(ids) => Selection::of_ids(ids),
             Self::Mask(flags) => Selection::of_mask(flags),
+            Self::Result(held) => Selection::of_result(*held, first)
+                .map_err(|error| format!("is not a sound result: {error}"))?,
             Self::Whole(position) => Selection::of_positions(vec![position], first),
             Self::Numbers(numbers) if numbers.iter().all(|number| number.fract() == 0.0) => {
                 Selection::of_positions(numbers.into_iter().map(|n| n as i128).collect(), first)
@@ -147,6 +151,7 @@ impl Argument {
             Self::Texts(texts) => format!("{} texts", texts.len()),
             Self::File(path) => format!("the file {}", path.display()),
             Self::ById(..) | Self::ByNumber(..) => "given by id".into(),
+            Self::Result(_) => "a result".into(),
         };
         Err(format!("must be {expected}, but is {found}"))
     }

@@ -51,7 +51,7 @@ impl Job {
         let mut notes = input.notes.clone();
         let weights = input.weights(&Ranks::default(), self.weights.as_ref(), &mut notes)?;
         let weights = weights.as_ref();
-        let options = self.options_for(&Ranks::default(), input, weights, &mut notes)?;
+        let (options, _) = self.options_for(&Ranks::default(), input, weights, &mut notes)?;
         let cancel = observer.cancel();
         let (ours, preferences) = match ours {
             Some(ours) => {

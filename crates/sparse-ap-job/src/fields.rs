@@ -8,6 +8,7 @@ use sparse_ap_points::Cover;
 
 use crate::comparing::Compared;
 use crate::error::Result;
+use crate::numbering::{LabelNumbers, Numbering};
 use crate::run::Run;
 
 /// Values with their names. A table has a vector for each column.
@@ -47,11 +48,20 @@ fn optional<T>(value: Option<T>, field: impl FnOnce(T) -> Field) -> Field {
 }
 
 /// The fields that every result has. With sites, exemplars are positions among those, and no site has an entry of its own.
-pub fn clustering_fields(clustering: &Clustering) -> Fields {
+/// The exemplars are in the order of their clusters' numbers, which are listed after an earlier result.
+pub fn clustering_fields(clustering: &Clustering, numbering: &Numbering) -> Fields {
+    let (numbers, changes) = (&numbering.clusters, numbering.changes);
     let (Scores { netsim, dpsim, expref }, points) = (clustering.scores(), clustering.points());
     vec![
-        ("exemplars", Indices(clustering.positions(clustering.exemplars()))),
-        ("cluster", Indices(clustering.labels()[..points].into())),
+        ("exemplars", Indices(numbers.in_order(clustering.positions(clustering.exemplars())))),
+        ("cluster", Indices(numbers.all(&clustering.labels()[..points]))),
+        (
+            "cluster_numbers",
+            optional(changes, |_| Indices(numbers.in_order(numbers.listed().to_vec()))),
+        ),
+        ("kept", optional(changes, |changes| Count(changes.kept))),
+        ("added", optional(changes, |changes| Count(changes.added))),
+        ("dropped", optional(changes, |changes| Count(changes.dropped))),
         ("assignment", Indices(clustering.choices())),
         ("similarity", Reals(clustering.similarities()[..points].into())),
         ("netsim", Real(netsim)),
@@ -69,7 +79,8 @@ pub fn clustering_of_fields(
     sites: usize,
 ) -> Result<Clustering> {
     if sites > 0 {
-        let points = assignment.len() as u32;
+        let (points, mut exemplars) = (assignment.len() as u32, exemplars.to_vec());
+        exemplars.sort_unstable();
         assignment.iter_mut().for_each(|site| *site = site.saturating_add(points));
         let state =
             |site| if exemplars.binary_search(&site).is_ok() { points + site } else { NO_EXEMPLAR };
@@ -115,7 +126,7 @@ impl Run {
             // An iteration without a valid result has an empty assignment.
             ("steps", List(self.steps().into_iter().map(Indices).collect())),
         ];
-        fields.extend(group_fields(&self.groups, &self.centres));
+        fields.extend(group_fields(&self.groups, &self.centres, &self.numbering));
         Ok(fields)
     }
 
@@ -130,13 +141,14 @@ impl Run {
 
 /// The first level's `group` and `modularity`, and as [`level_fields`] all `group_levels` and any
 /// `group_centers`.
-pub fn group_fields(levels: &[Grouping], centres: &[Vec<u32>]) -> Fields {
-    let first = levels.first();
+pub fn group_fields(levels: &[Grouping], centres: &[Vec<u32>], numbering: &Numbering) -> Fields {
+    let (first, groups) = (levels.first(), numbering.groups(levels));
+    let in_order = |(level, centres)| numbering.level(level).in_order(centres);
     vec![
-        ("group", optional(first, |level| Indices(level.labels().into()))),
+        ("group", optional(groups.first().cloned(), Indices)),
         ("modularity", optional(first, |level| Real(level.modularity()))),
-        ("group_levels", level_fields(levels.iter().map(|level| level.labels().into()))),
-        ("group_centers", level_fields(centres.iter().cloned())),
+        ("group_levels", level_fields(groups)),
+        ("group_centers", level_fields(centres.iter().cloned().enumerate().map(in_order))),
     ]
 }
 
@@ -204,13 +216,17 @@ pub fn sweep_fields(rows: &[SweepPoint]) -> Fields {
 }
 
 /// A table with a row for each cluster, largest first. `weights` holds those of the points.
-pub fn exemplar_fields(clustering: &Clustering, weights: Option<&[f64]>) -> Fields {
+pub fn exemplar_fields(
+    clustering: &Clustering,
+    numbers: &LabelNumbers,
+    weights: Option<&[f64]>,
+) -> Fields {
     let rows = clustering.profiles();
     let whole = |cell: fn(&Profile) -> u32| Vec::from_iter(rows.iter().map(cell));
     let reals = |cell: fn(&Profile) -> f64| Reals(rows.iter().map(cell).collect());
     let mut fields = vec![
         ("exemplar", Indices(clustering.positions(&whole(|row| row.exemplar)))),
-        ("cluster", Indices(whole(|row| row.cluster))),
+        ("cluster", Indices(numbers.all(&whole(|row| row.cluster)))),
         ("size", Counts(whole(|row| row.size))),
         ("mean_similarity", reals(|row| row.mean_similarity)),
         ("worst_similarity", reals(|row| row.worst_similarity)),

@@ -15,7 +15,9 @@ use crate::run::Run;
 pub(crate) fn of_promises(run: &Run) -> Vec<Note> {
     let Options { keep, candidates, sizes, .. } = &run.options;
     let census = run.census;
-    let kept = (!keep.is_empty()).then_some(Note::Kept { exemplars: keep.len() });
+    let update = run.numbering.note();
+    let kept =
+        (!keep.is_empty() && update.is_none()).then_some(Note::Kept { exemplars: keep.len() });
     let candidates = candidates.as_ref().map(|points| Note::Candidates { count: points.len() });
     let limits = (!sizes.is_empty()).then_some(Note::Limits {
         ends: [sizes.min, sizes.max],
@@ -25,7 +27,7 @@ pub(crate) fn of_promises(run: &Run) -> Vec<Note> {
     let covered = run.covers_most().then_some(Note::Covered(census));
     // A process knows only its own part of the lists.
     let lists = [kept, candidates].into_iter().filter(|_| run.input.data.share().is_whole());
-    lists.chain([limits, covered]).flatten().collect()
+    lists.chain([update, limits, covered]).flatten().collect()
 }
 
 /// The notes on the exemplars within a `threshold`.

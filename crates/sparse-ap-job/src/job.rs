@@ -5,7 +5,7 @@ use std::sync::Arc;
 use sparse_ap::share::Ranks;
 use sparse_ap::{Cancel, Preference};
 use sparse_ap_driver::{Observer, Options, Outcome, Weights, Within};
-use sparse_ap_io::{Missing, PerPoint, ValueKind};
+use sparse_ap_io::{EarlierResult, Missing, PerPoint, ValueKind};
 
 use crate::census::Census;
 use crate::centres::Claim;
@@ -17,6 +17,7 @@ use crate::input::Input;
 use crate::leaders::{Leaders, refuse_rewards};
 use crate::merging::Merging;
 use crate::note::Note;
+use crate::numbering::Numbering;
 use crate::purpose::Purpose;
 use crate::representatives::Representatives;
 use crate::run::{Run, preferences_of_leaders};
@@ -89,14 +90,14 @@ impl Job {
         }
     }
 
-    /// The options, with the preference that applies and with who may lead.
+    /// The options, with the preference that applies and with who may lead, and any earlier result.
     pub(crate) fn options_for(
         &self,
         ranks: &Ranks,
         input: &Input,
         weights: Option<&Weights>,
         notes: &mut Vec<Note>,
-    ) -> Result<Options> {
+    ) -> Result<(Options, Option<EarlierResult>)> {
         self.check()?;
         let Options { clusters, sizes, .. } = &self.options;
         let has_limits =
@@ -147,7 +148,8 @@ impl Job {
                             Missing::Usual(of_leaders(values, notes)?)
                         }
                         Some(rule) => {
-                            let roles = self.leaders.roles(ranks, input, Options::default())?;
+                            let (roles, _) =
+                                self.leaders.roles(ranks, input, Options::default())?;
                             Missing::Usual(
                                 input.data.preferences_under(ranks, &roles, weights, rule)?,
                             )
@@ -193,7 +195,8 @@ impl Job {
         let ranks = &ranks.with_cancel(observer.cancel());
         let mut left_out = Vec::new();
         let weights = input.weights(ranks, self.weights.as_ref(), &mut left_out)?;
-        let options = self.options_for(ranks, &input, weights.as_ref(), &mut left_out)?;
+        let (options, earlier) =
+            self.options_for(ranks, &input, weights.as_ref(), &mut left_out)?;
         self.merging.check_members(
             input.sites > 0,
             self.representatives.is_some() && options.clusters.is_some(),
@@ -204,6 +207,9 @@ impl Job {
 
         let mut run =
             Run { labels, ..self.solve(ranks, input, weights.as_ref(), &options, observer)? };
+        let clustering = &run.outcome.clustering;
+        let merged = self.merging.run_on(ranks, &run.input, Some(clustering), earlier.as_ref())?;
+        run.numbering = Numbering::new(ranks, earlier.as_ref(), clustering, &merged.groups);
         run.notes.extend(left_out);
         run.notes.extend(findings::of_promises(&run));
         run.notes.extend(match &self.representatives {
@@ -215,7 +221,6 @@ impl Job {
             run.silhouette = data.silhouette(clustering, ranks.cancel())?;
             run.notes.push(Note::Silhouette(run.silhouette));
         }
-        let merged = self.merging.run_on(ranks, &run.input, Some(clustering))?;
         run.notes.extend(merged.notes);
         (run.groups, run.hierarchy) = (merged.groups, merged.hierarchy);
         if let Some(claims) = claims {
@@ -231,7 +236,7 @@ impl Job {
     pub fn centres(&self, input: &Input, labels: &[u32], cancel: &Cancel) -> Result<Vec<u32>> {
         let (ranks, notes) = (&Ranks::default().with_cancel(cancel.clone()), &mut Vec::new());
         let weights = input.weights(ranks, self.weights.as_ref(), notes)?;
-        let options = self.options_for(ranks, input, weights.as_ref(), notes)?;
+        let (options, _) = self.options_for(ranks, input, weights.as_ref(), notes)?;
         input.data.centres(labels, &self.claims(input, &options, notes)?, cancel)
     }
 
@@ -320,6 +325,7 @@ impl Job {
             groups: Vec::new(),
             centres: Vec::new(),
             labels: None,
+            numbering: Numbering::default(),
             notes,
         })
     }

@@ -1,19 +1,21 @@
 //! From a request to farthest-first centres.
 
+use sparse_ap::share::Ranks;
 use sparse_ap::{Cancel, Clustering, NO_EXEMPLAR, Paths};
 use sparse_ap_points::{Cover, Error as PointsError, Reach, kcenter, kcenter_graph};
 
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::input::Input;
+use crate::numbering::Numbering;
 use crate::request::Request;
 
 impl Request {
     /// Farthest-first centres of an input that was read for [`Purpose::Covering`](crate::Purpose): by
-    /// plain distance for points, and by shortest paths for a graph.
-    pub fn kcenter(&self, input: &Input, cancel: &Cancel) -> Result<Cover> {
+    /// plain distance for points, and by shortest paths for a graph. Also the numbers of their clusters.
+    pub fn kcenter(&self, input: &Input, cancel: &Cancel) -> Result<(Cover, Numbering)> {
         self.check_kcenter()?;
-        let roles = self.roles(input)?;
+        let (roles, earlier) = self.roles_and_earlier(input)?;
         let reach = Reach {
             start: self.start_among(input)?,
             keep: &roles.keep,
@@ -29,7 +31,7 @@ impl Request {
             Dataset::Paths(paths, _) => kcenter_along(paths, reach, cancel),
             Dataset::Graph(graph) => kcenter_graph(graph, reach, cancel),
         };
-        cover.map_err(|error| match error {
+        let cover = cover.map_err(|error| match error {
             PointsError::OutOfReach { point, distance } => {
                 let (point, kind) =
                     (input.describe(point), if roles.sites > 0 { "site" } else { "point" });
@@ -43,7 +45,9 @@ impl Request {
                 })
             }
             other => other.into(),
-        })
+        })?;
+        let numbering = Numbering::new(&Ranks::default(), earlier.as_ref(), &cover.clustering, &[]);
+        Ok((cover, numbering))
     }
 
     fn check_kcenter(&self) -> Result<()> {

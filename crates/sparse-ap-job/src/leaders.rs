@@ -3,7 +3,7 @@
 use sparse_ap::Preference;
 use sparse_ap::share::Ranks;
 use sparse_ap_driver::{Options, Weights};
-use sparse_ap_io::{Missing, PerPoint, Selection, ValueKind};
+use sparse_ap_io::{EarlierResult, Missing, PerPoint, Selection, ValueKind};
 
 use crate::error::{Error, Result};
 use crate::input::Input;
@@ -16,7 +16,7 @@ const BEYOND_COSTS: f64 = 1e15;
 /// What is said of the possible exemplars. Where the input has sites, it names those.
 #[derive(Clone, Debug, Default)]
 pub struct Leaders {
-    /// Exemplars, whatever they cost.
+    /// Exemplars, whatever they cost. Those of an earlier result may be gone, and the others keep their numbers.
     pub keep: Option<Selection>,
     /// The only ones, beside the kept, that may be exemplars.
     pub candidates: Option<Selection>,
@@ -28,15 +28,23 @@ pub struct Leaders {
 
 impl Leaders {
     /// The `options`, with the sites of the `input`, and the kept points and the candidates among its own.
+    /// Also any earlier result that the kept points come from.
     pub(crate) fn roles(
         &self,
         ranks: &Ranks,
         input: &Input,
         mut options: Options,
-    ) -> Result<Options> {
+    ) -> Result<(Options, Option<EarlierResult>)> {
         options.sites = input.sites;
+        let mut earlier = None;
         if let Some(keep) = &self.keep {
-            options.keep = input.selected(ranks, keep, "keep")?;
+            earlier = keep.earlier_on(ranks, &input.data.share(), &input.names, input.sites)?;
+            (options.keep, options.earlier) = match &earlier {
+                Some(EarlierResult { exemplars, assignment, .. }) => {
+                    (exemplars.iter().map(|&(k, _)| k).collect(), assignment.clone())
+                }
+                None => (input.selected(ranks, keep, "keep")?, Vec::new()),
+            };
         }
         if let Some(given) = &self.candidates {
             let candidates = input.selected(ranks, given, "candidates")?;
@@ -46,7 +54,7 @@ impl Leaders {
             }
             options.candidates = Some(candidates);
         }
-        Ok(options)
+        Ok((options, earlier))
     }
 
     /// The `options`, with the [`roles`](Self::roles) and the capacities.
@@ -57,8 +65,8 @@ impl Leaders {
         weights: Option<&Weights>,
         options: Options,
         notes: &mut Vec<Note>,
-    ) -> Result<Options> {
-        let mut options = self.roles(ranks, input, options)?;
+    ) -> Result<(Options, Option<EarlierResult>)> {
+        let (mut options, earlier) = self.roles(ranks, input, options)?;
         if let Some(given) = &self.capacities {
             let unknown = Missing::Value(f64::NAN);
             let values =
@@ -68,7 +76,7 @@ impl Leaders {
             options.sizes.capacities =
                 capacities.map_err(|error| error.in_any_file(given.path()))?;
         }
-        Ok(options)
+        Ok((options, earlier))
     }
 }
 

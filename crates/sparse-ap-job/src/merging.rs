@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use sparse_ap::share::Ranks;
 use sparse_ap::{Cancel, Clustering, GroupCount, Grouping, Hierarchy, Merger, NO_EXEMPLAR};
+use sparse_ap_io::EarlierResult;
 use sparse_ap_points::distinct_knn;
 
 use crate::dataset::Dataset;
@@ -81,14 +82,16 @@ impl Merging {
         clustering: Option<&Clustering>,
         cancel: &Cancel,
     ) -> Result<Merged> {
-        self.run_on(&Ranks::default().with_cancel(cancel.clone()), input, clustering)
+        self.run_on(&Ranks::default().with_cancel(cancel.clone()), input, clustering, None)
     }
 
+    /// The groups go on from those of any `earlier` result.
     pub(crate) fn run_on(
         &self,
         ranks: &Ranks,
         Input { data, sites, has_jaccard, .. }: &Input,
         clustering: Option<&Clustering>,
+        earlier: Option<&EarlierResult>,
     ) -> Result<Merged> {
         self.check()?;
         if self.levels.is_empty() && !self.wants_hierarchy {
@@ -124,12 +127,14 @@ impl Merging {
         };
         let all_pairs =
             (is_thinned || matches!(data, Dataset::AllPairs(_))).then_some(&similarity as _);
+        let levels = earlier.iter().flat_map(|earlier| &earlier.levels);
+        let earlier: Vec<_> = levels.map(|level| &level.groups[..]).collect();
         let (groups, hierarchy) = Merger::merge(
             ranks,
             nearest.as_ref().unwrap_or(&given),
             clustering,
             all_pairs,
-            &self.levels,
+            (&self.levels, &earlier),
             self.resolution.unwrap_or(1.0),
             self.wants_hierarchy,
         )?;

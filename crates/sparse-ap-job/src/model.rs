@@ -53,15 +53,16 @@ impl Run {
     }
 
     fn model_in(&self, form: RowForm) -> Result<Option<Model<Space>>> {
-        let exemplars = self.outcome.clustering.exemplars();
+        let (numbers, groups) = (&self.numbering.clusters, self.numbering.groups(&self.groups));
+        let exemplars = &numbers.in_order(self.outcome.clustering.exemplars().to_vec());
         let (Some(mut model), Some(points)) =
             (self.input.model_in(form, exemplars)?, self.input.data.points())
         else {
             return Ok(None);
         };
-        let levels_of = |points: &[u32]| {
-            self.groups.iter().map(|level| StoredLevel::new(level.labels(), points)).collect()
-        };
+        let levels_of =
+            |points: &[u32]| groups.iter().map(|level| StoredLevel::new(level, points)).collect();
+        model.clusters = numbers.in_order(numbers.all(&model.clusters));
         model.exemplars.levels = levels_of(exemplars);
         model.had_limits = !self.options.sizes.is_empty();
         let parts = parts(self.outcome.clustering.assignment(), &self.groups);

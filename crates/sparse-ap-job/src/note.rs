@@ -10,6 +10,7 @@ use sparse_ap_points::{Metric, Silhouette};
 use sparse_ap_report::{counted, grouped, percent, readable, rounded};
 
 use crate::census::Census;
+use crate::numbering::Changes;
 use crate::setting::{Setting, Vocabulary};
 
 /// A smaller gap is the margin that a bound leaves for rounding.
@@ -52,6 +53,7 @@ pub enum Note {
     AtLevel { level: usize, note: Box<Note> },
     ScoredAt { preference: f64 },
     Kept { exemplars: usize },
+    Updated(Changes),
     Candidates { count: usize },
     Limits { ends: [Option<f64>; 2], has_capacities: bool, census: Census },
     Covered(Census),
@@ -334,6 +336,13 @@ impl fmt::Display for Note {
                 let verb = if exemplars == 1 { "was" } else { "were" };
                 write!(f, "{} {verb} to be kept, whatever the cost", counted(exemplars, "exemplar"))
             }
+            Self::Updated(Changes { kept, added, dropped }) => write!(
+                f,
+                "since the earlier result, {} kept, {} added and {} dropped",
+                counted(kept, "cluster") + if kept == 1 { " was" } else { " were" },
+                grouped(added),
+                grouped(dropped)
+            ),
             Self::Candidates { count } => {
                 write!(f, "the exemplars were chosen among {}", counted(count, "candidate"))
             }

@@ -3,7 +3,7 @@
 use sparse_ap::NO_EXEMPLAR;
 use sparse_ap::share::Ranks;
 use sparse_ap_driver::{Options, Sizes};
-use sparse_ap_io::{Names, PerPoint, Selection, ValueKind};
+use sparse_ap_io::{EarlierResult, Names, PerPoint, Selection, ValueKind};
 
 use crate::argument::Argument;
 use crate::error::{Error, Result};
@@ -91,7 +91,10 @@ impl Request {
     /// Who may lead, with any files read.
     fn leaders(&self) -> Result<Leaders> {
         let selection = |name, given: &Option<Argument>| match given {
-            Some(Argument::File(path)) => Ok(Some(Selection::read(path, &self.text_options())?)),
+            Some(Argument::File(path)) => {
+                let read = Selection::read(path, &self.text_options())?;
+                Ok(Some(if self.counts_from_one { read.counting_from_one() } else { read }))
+            }
             _ => given.clone().map(|given| given.selection(name, self.first())).transpose(),
         };
         Ok(Leaders {
@@ -109,6 +112,14 @@ impl Request {
 
     /// The default options, with the sites, the kept points and the candidates of this `input`.
     pub fn roles(&self, input: &Input) -> Result<Options> {
+        Ok(self.roles_and_earlier(input)?.0)
+    }
+
+    /// The [`roles`](Self::roles), and any earlier result that the kept points come from.
+    pub(crate) fn roles_and_earlier(
+        &self,
+        input: &Input,
+    ) -> Result<(Options, Option<EarlierResult>)> {
         self.leaders()?.add_to(&Ranks::default(), input, None, Options::default(), &mut Vec::new())
     }
 

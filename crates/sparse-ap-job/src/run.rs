@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::input::Input;
 use crate::labelling::Agreement;
 use crate::note::Note;
+use crate::numbering::Numbering;
 
 /// A finished job. What was not wanted is empty.
 #[derive(Clone, Debug)]
@@ -40,6 +41,8 @@ pub struct Run {
     pub groups: Vec<Grouping>,
     /// The central point of each group at each level.
     pub centres: Vec<Vec<u32>>,
+    /// What users see in place of the labels of the clusters and groups.
+    pub numbering: Numbering,
     /// The points' known classes.
     pub labels: Option<Labels>,
     /// The input's notes, and then the run's own.

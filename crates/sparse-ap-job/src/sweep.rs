@@ -61,7 +61,7 @@ impl Sweep {
             of_points.iter().sum::<f64>() / of_points.len() as f64
         });
         let (alone, options) = (&Ranks::default(), self.options.clone());
-        let options =
+        let (options, _) =
             self.leaders.add_to(alone, input, weights.as_ref(), options, &mut Vec::new())?;
         let resolve =
             |rule| Ok(data.preferences_under(alone, &options, weights.as_ref(), rule)?[0]);

@@ -31,6 +31,10 @@ pub struct View<'a> {
     pub clustering: &'a Clustering,
     /// Each point's group, counted from 0.
     pub groups: Option<&'a [u32]>,
+    /// The number that is shown for each cluster. Empty if those are their labels.
+    pub cluster_numbers: &'a [u32],
+    /// The same for the groups.
+    pub group_numbers: &'a [u32],
     /// All merges of the clusters.
     pub hierarchy: Option<&'a Hierarchy>,
     /// The points' known classes.
@@ -44,6 +48,8 @@ impl Run {
     pub fn view(&self) -> View<'_> {
         View {
             groups: self.groups.first().map(Grouping::labels),
+            cluster_numbers: self.numbering.clusters.listed(),
+            group_numbers: self.numbering.level(0).listed(),
             hierarchy: self.hierarchy.as_ref(),
             labels: self.labels.as_ref(),
             ..View::new(&self.input, &self.outcome.clustering)
@@ -60,6 +66,8 @@ impl<'a> View<'a> {
             headings: &[],
             clustering,
             groups: None,
+            cluster_numbers: &[],
+            group_numbers: &[],
             hierarchy: None,
             labels: input.labels.as_ref(),
             measure: input.measure(),
@@ -166,7 +174,16 @@ impl<'a> View<'a> {
         let classes =
             labels.map(|labels| Classes { of_points: labels.classes(), names: labels.names() });
         let name = &|point| names.get(point).into_owned();
-        work(&Clustered { clustering, groups, classes, name, measure })
+        let Self { cluster_numbers, group_numbers, .. } = *self;
+        work(&Clustered {
+            clustering,
+            groups,
+            cluster_numbers,
+            group_numbers,
+            classes,
+            name,
+            measure,
+        })
     }
 }
 

@@ -8,14 +8,14 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use sparse_ap::{Clustering, Hierarchy, check_length};
 use sparse_ap_io::{Escape, Names, Output, write_members};
-use sparse_ap_job::{Note, clustering_of_fields, exemplar_fields};
+use sparse_ap_job::{LabelNumbers, Note, clustering_of_fields, exemplar_fields};
 
 use crate::convert::{NumberArray, dict, indices};
 use crate::words::exception;
 
-/// A checked clustering, and the notes of its run.
+/// A checked clustering, the notes of its run, and the numbers of its clusters.
 #[pyclass(frozen)]
-pub struct Clusters(pub Arc<Clustering>, pub Arc<[Note]>);
+pub struct Clusters(pub Arc<Clustering>, pub Arc<[Note]>, pub LabelNumbers);
 
 #[pymethods]
 impl Clusters {
@@ -26,15 +26,18 @@ impl Clusters {
         exemplars: NumberArray<'_>,
         expref: f64,
         sites: usize,
+        numbers: NumberArray<'_>,
     ) -> PyResult<Self> {
         let py = similarities.py();
+        let exemplars = exemplars.to_points(py, 0)?;
+        let numbers = LabelNumbers::of_exemplars(&exemplars, &numbers.to_points(py, 0)?);
         let clustering = clustering_of_fields(
             assignment.to_points(py, 0)?,
             similarities.as_array().to_vec(),
-            (&exemplars.to_points(py, 0)?, expref),
+            (&exemplars, expref),
             sites,
         );
-        Ok(Self(clustering.map_err(exception)?.into(), Arc::default()))
+        Ok(Self(clustering.map_err(exception)?.into(), Arc::default(), numbers))
     }
 
     /// The columns of the table of exemplars.
@@ -44,12 +47,16 @@ impl Clusters {
         weights: Option<PyReadonlyArray1<'py, f64>>,
     ) -> PyResult<Bound<'py, PyDict>> {
         let weights = weights.map(|weights| weights.as_array().to_vec());
-        dict(py, exemplar_fields(&self.0, weights.as_deref()))
+        dict(py, exemplar_fields(&self.0, &self.2, weights.as_deref()))
     }
 
     fn members<'py>(&self, py: Python<'py>) -> Vec<Bound<'py, PyArray1<i64>>> {
         let first = usize::from(self.0.sites() > 0);
-        self.0.members().iter().map(|members| indices(py, &members[first..])).collect()
+        self.2
+            .in_order(self.0.members())
+            .iter()
+            .map(|members| indices(py, &members[first..]))
+            .collect()
     }
 
     fn save(
@@ -89,13 +96,15 @@ pub fn names_or_positions(names: Option<Vec<String>>, count: usize) -> PyResult<
     check_length("names", count, names.len()).map(|()| names).map_err(exception)
 }
 
+/// All merges of some clusters, and the numbers of those.
 #[pyclass(frozen)]
-pub struct Tree(pub Hierarchy);
+pub struct Tree(pub Hierarchy, pub LabelNumbers);
 
 #[pymethods]
 impl Tree {
     fn linkage(&self) -> Vec<(u32, u32, f64, u32)> {
-        self.0
+        self.1
+            .tree(&self.0)
             .links()
             .iter()
             .map(|link| (link.children[0], link.children[1], link.height, link.leaves))

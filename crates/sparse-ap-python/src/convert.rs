@@ -8,7 +8,9 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use sparse_ap::NO_EXEMPLAR;
 use sparse_ap_io::{DataFrame, Names, Series};
-use sparse_ap_job::{Argument, Content, Field, Fields, Matrix, Numbers, Request, Storage};
+use sparse_ap_job::{
+    Argument, Content, Field, Fields, HeldResult, Matrix, Numbers, Request, Storage,
+};
 
 use crate::pool::in_pool;
 use crate::words::{RENAMED, exception};
@@ -16,6 +18,7 @@ use crate::words::{RENAMED, exception};
 /// What Python's `_argument` gives.
 #[derive(FromPyObject)]
 enum GivenArgument<'py> {
+    Result(GivenResult<'py>),
     ById { ids: Vec<String>, values: Bound<'py, PyAny> },
     ByNumber { numbers: Vec<i128>, values: Bound<'py, PyAny> },
     Numbers(PyReadonlyArray1<'py, f64>),
@@ -26,8 +29,34 @@ enum GivenArgument<'py> {
     File(PathBuf),
 }
 
+/// The fields of Python's `Earlier`.
+#[derive(FromPyObject)]
+struct GivenResult<'py> {
+    assignment: NumberArray<'py>,
+    exemplars: NumberArray<'py>,
+    clusters: NumberArray<'py>,
+    levels: Vec<NumberArray<'py>>,
+    names: Option<Bound<'py, PyAny>>,
+    site_names: Option<Bound<'py, PyAny>>,
+}
+
+impl GivenResult<'_> {
+    fn held(&self, py: Python<'_>) -> PyResult<HeldResult> {
+        let points = |array: &NumberArray<'_>| array.to_points(py, 0);
+        Ok(HeldResult {
+            names: self.names.as_ref().map(names).transpose()?,
+            site_names: self.site_names.as_ref().map(names).transpose()?,
+            assignment: points(&self.assignment)?,
+            exemplars: points(&self.exemplars)?,
+            clusters: points(&self.clusters)?,
+            levels: self.levels.iter().map(points).collect::<PyResult<_>>()?,
+        })
+    }
+}
+
 fn argument(given: &Bound<'_, PyAny>) -> PyResult<Argument> {
     Ok(match given.extract()? {
+        GivenArgument::Result(result) => Argument::Result(result.held(given.py())?.into()),
         GivenArgument::ById { ids, values } => Argument::ById(ids, argument(&values)?.into()),
         GivenArgument::ByNumber { numbers, values } => {
             Argument::ByNumber(numbers, argument(&values)?.into())

@@ -11,8 +11,8 @@ use sparse_ap::memory::copied;
 use sparse_ap::{Clustering, Grouping};
 use sparse_ap_io::{Labels, Names, read_choices};
 use sparse_ap_job::{
-    Field, Fields, Input, Merged, Note, Quantity, Request, Vocabulary, clustering_fields,
-    cover_fields, group_fields, sweep_fields,
+    Field, Fields, Input, Merged, Note, Numbering, Quantity, Request, Vocabulary,
+    clustering_fields, cover_fields, group_fields, sweep_fields,
 };
 use sparse_ap_points::metacells;
 
@@ -113,7 +113,8 @@ impl Data {
             Ok((run.fields()?, run))
         })?;
         let points = run.outcome.clustering.points();
-        let (fields, clusters) = self.describe(py, fields, run.outcome.clustering, &run.notes)?;
+        let (fields, clusters) =
+            self.describe(py, fields, run.outcome.clustering, run.numbering, &run.notes)?;
         fields
             .set_item("classes", run.labels.as_ref().map(|labels| label_texts(labels, points)))?;
         Ok((fields, clusters))
@@ -138,9 +139,10 @@ impl Data {
         threads: usize,
     ) -> PyResult<Described<'py>> {
         let (py, input, request) = (options.py(), self.input.clone(), self.request(&options)?);
-        let cover =
+        let (cover, numbering) =
             run_in(py, threads, self.vocabulary, move |cancel| request.kcenter(&input, cancel))?;
-        self.describe(py, cover_fields(&cover), cover.clustering, &self.input.notes)
+        let notes: Vec<_> = self.input.notes.iter().cloned().chain(numbering.note()).collect();
+        self.describe(py, cover_fields(&cover), cover.clustering, numbering, &notes)
     }
 
     /// The groups, and the tree of merges of any `clusters`.
@@ -155,12 +157,13 @@ impl Data {
         let merging = request(&options)?.job().map_err(exception)?.merging;
         let Merged { groups, hierarchy, notes } =
             run(py, threads, move |cancel| merging.run(&input, clustering.as_deref(), cancel))?;
-        let mut fields = group_fields(&groups, &[]);
+        let mut fields = group_fields(&groups, &[], &Numbering::default());
         fields.push((
             "modularities",
             Field::Reals(groups.iter().map(Grouping::modularity).collect()),
         ));
-        Ok((self.with_notes(py, fields, &notes)?, hierarchy.map(Tree)))
+        let numbers = clusters.map(|clusters| clusters.2.clone()).unwrap_or_default();
+        Ok((self.with_notes(py, fields, &notes)?, hierarchy.map(|tree| Tree(tree, numbers))))
     }
 
     /// The central point for each label. The `options` may keep points, or give them priorities.
@@ -286,9 +289,13 @@ impl Data {
         py: Python<'py>,
         mut fields: Fields,
         clustering: Clustering,
+        numbering: Numbering,
         notes: &[Note],
     ) -> PyResult<Described<'py>> {
-        fields.extend(clustering_fields(&clustering));
-        Ok((self.with_notes(py, fields, notes)?, Clusters(clustering.into(), notes.into())))
+        fields.extend(clustering_fields(&clustering, &numbering));
+        Ok((
+            self.with_notes(py, fields, notes)?,
+            Clusters(clustering.into(), notes.into(), numbering.clusters),
+        ))
     }
 }

@@ -89,6 +89,7 @@ pub struct Shown<'py> {
     site_names: Option<Vec<String>>,
     headings: Vec<String>,
     groups: Option<NumberArray<'py>>,
+    group_numbers: Vec<u32>,
     tree: Option<PyRef<'py, Tree>>,
     options: Bound<'py, PyDict>,
     is_cover: bool,
@@ -101,7 +102,8 @@ impl Shown<'_> {
         py: Python<'_>,
         work: impl FnOnce(View<'_>, &[Note], &Cancel) -> sparse_ap_job::Result<T> + Send + 'static,
     ) -> PyResult<T> {
-        let Self { headings, is_cover, .. } = self;
+        let Self { headings, group_numbers, is_cover, .. } = self;
+        let cluster_numbers = self.clusters.2.clone();
         let (clustering, notes) = (self.clusters.0.clone(), self.clusters.1.clone());
         let input = self.data.map(|data| data.input.clone());
         let names = all_names(&clustering, self.names, self.site_names)?;
@@ -119,6 +121,8 @@ impl Shown<'_> {
                 headings: &headings,
                 clustering: &clustering,
                 groups: groups.as_deref(),
+                cluster_numbers: cluster_numbers.listed(),
+                group_numbers: &group_numbers,
                 hierarchy: hierarchy.as_ref(),
                 labels: given.as_ref().map(|given| &given.values).or(column),
                 measure: if is_cover { Measure::distance("distance") } else { own },

@@ -48,19 +48,29 @@ file_or_ids <- function(ids) {
   if (length(ids) == 1 && file.exists(ids)) as_file(ids) else ids
 }
 
-# Some points or sites: ids or a file as text, positions, or a mask.
+# Some points or sites: ids or a file as text, positions, a mask, or a result.
 as_selection <- function(given) {
   if (isS4(given) && methods::is(given, "ExClust")) {
     unname(given@exemplars)
   } else if (inherits(given, "sparse_ap")) {
-    ids <- first_of(given[["site_ids"]], given[["ids"]])
-    exemplars <- unname(given$exemplars)
-    if (is.null(ids) || anyDuplicated(ids)) exemplars else as_ids(ids[exemplars])
+    as_earlier(given)
   } else if (is.character(given) || is.factor(given)) {
     file_or_ids(as.character(given))
   } else {
     given
   }
+}
+
+# What a later run needs of a result.
+as_earlier <- function(result) {
+  ids <- lapply(list(ids = result[["ids"]], site_ids = result[["site_ids"]]), function(ids) {
+    if (!is.null(ids)) utf8(as.character(as_ids(ids)))
+  })
+  numbers <- list(
+    assignment = result$assignment, exemplars = result$exemplars, clusters = cluster_numbers(result)
+  )
+  levels <- list(levels = lapply(group_levels(result), as.integer))
+  structure(c(ids, lapply(numbers, as.integer), levels), class = "sparseap_earlier")
 }
 
 wants_distances <- function(arguments) {

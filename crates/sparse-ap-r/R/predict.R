@@ -67,10 +67,11 @@ predict.sparse_ap <- function(object, newdata, within = NULL, type = c("cluster"
   best <- ask("predict", asked)
   tell(best$notes)
   choice <- best$value$choice
-  cluster <- if (isTRUE(object$model$paths)) object$cluster[choice] else choice
+  numbers <- cluster_numbers(object)
+  place <- if (isTRUE(object$model$paths)) match(object$cluster[choice], numbers) else choice
   table <- list(
     point = first_of(best[["ids"]], seq_along(choice)),
-    exemplar = leader_ids(object)[object$exemplars[cluster]], cluster = cluster,
+    exemplar = leader_ids(object)[object$exemplars[place]], cluster = numbers[place],
     similarity = best$value$similarity
   )
   table <- c(table, best$value$groups)

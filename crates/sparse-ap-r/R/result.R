@@ -55,6 +55,11 @@ group_levels <- function(result) {
   unclass(result)[grep("^group[0-9]*$", names(result))]
 }
 
+# The number of each exemplar's cluster.
+cluster_numbers <- function(result) {
+  first_of(result[["cluster_numbers"]], seq_along(result$exemplars))
+}
+
 point_ids <- function(result) {
   first_of(result[["ids"]], seq_along(result$cluster))
 }
@@ -69,7 +74,7 @@ counted <- function(count, noun) {
 }
 
 print.sparse_ap <- function(x, ...) {
-  counts <- vapply(group_levels(x), max, integer(1))
+  counts <- vapply(group_levels(x), function(groups) length(unique(groups)), integer(1))
   groups <- if (length(counts)) paste(",", counted(counts[[1]], "group"))
   if (length(counts) > 1) {
     groups <- paste0(groups, " (", toString(paste(counts, "at level", seq_along(counts))[-1]), ")")
@@ -124,7 +129,7 @@ print.sparse_ap_comparison <- function(x, ...) {
 
 summary.sparse_ap <- function(object, ...) {
   table <- checked(.Call(
-    wrap__profiles, object$assignment, object$similarity, object$exemplars,
+    wrap__profiles, object$assignment, object$similarity, object$exemplars, cluster_numbers(object),
     length(object[["site_ids"]]), as.double(object[["weights"]])
   ))
   table <- c(table, lapply(group_levels(object), function(groups) unname(groups[table$exemplar])))

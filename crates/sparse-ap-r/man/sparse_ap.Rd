@@ -31,7 +31,8 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
     own, or a distance of at most this. For features it is in the unit of the \code{metric}.
     With \code{clusters}, so many exemplars cover the most points or weight, and other points get \code{NA}.}
   \item{keep}{points that are exemplars whatever they cost: ids as text, positions, a logical vector,
-    the name of a file of ids, or an earlier result for its exemplars.}
+    the name of a file of ids, or an earlier result. Its exemplars stay if they are still there, its
+    clusters and groups keep their numbers, and new ones are numbered after its highest.}
   \item{candidates}{only these, and kept ones, may be exemplars. They are given in the same ways.}
   \item{bipartite}{whether the rows of a matrix, or the first ends of pairs, are points, and the
     columns, or the second ends, are sites. Only sites lead. Weights and labels are for points, and
@@ -122,7 +123,10 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
 \value{
   A list of class \code{sparse_ap}, which has \link[=summary.sparse_ap]{methods}. All positions count
   from 1, and vectors carry the points' names.
-  \item{exemplars}{their positions, ascending. With sites, these and \code{assignment} count among those.}
+  \item{exemplars}{their positions, in the order of their clusters. With sites, these and
+    \code{assignment} count among those.}
+  \item{cluster_numbers, kept, added, dropped}{with an earlier result to \code{keep}: the cluster of each
+    exemplar, and how many clusters there are of each kind. The numbers may have gaps.}
   \item{cluster, assignment, similarity}{for each point: its cluster, the position of its exemplar, and
     its similarity to that. An exemplar's similarity is its preference. Distances are negated.
     An unassigned point has \code{NA}.}

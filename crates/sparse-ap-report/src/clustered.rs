@@ -48,6 +48,10 @@ pub struct Clustered<'a> {
     pub clustering: &'a Clustering,
     /// Each point's group. They count from 0, and are no more than the points.
     pub groups: Option<&'a [u32]>,
+    /// The number that is shown for each cluster. Empty if those are their labels.
+    pub cluster_numbers: &'a [u32],
+    /// The same for the groups.
+    pub group_numbers: &'a [u32],
     /// They give plots their colours.
     pub classes: Option<Classes<'a>>,
     /// The id of a point.
@@ -57,6 +61,14 @@ pub struct Clustered<'a> {
 }
 
 impl Clustered<'_> {
+    pub(crate) fn cluster_number(&self, label: u32) -> u32 {
+        self.cluster_numbers.get(label as usize).copied().unwrap_or(label)
+    }
+
+    pub(crate) fn group_number(&self, label: u32) -> u32 {
+        self.group_numbers.get(label as usize).copied().unwrap_or(label)
+    }
+
     /// The similarity of each member that is no exemplar to its own, the worst first.
     pub fn fits(&self) -> Vec<f64> {
         let points = (0..).zip(self.clustering.assignment()).zip(self.clustering.similarities());

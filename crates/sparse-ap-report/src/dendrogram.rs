@@ -73,7 +73,8 @@ impl<'a> Forest<'a> {
         let (links, mut sizes) = (hierarchy.founded_links(), subject.clustering.sizes());
         let (clusters, exemplars) = (sizes.len(), subject.clustering.exemplars().iter());
         let mut largest: Vec<_> = (0..clusters).collect();
-        let mut groups: Vec<_> = exemplars.map(|&k| Some(subject.groups?[k as usize])).collect();
+        let mut groups: Vec<_> =
+            exemplars.map(|&k| Some(subject.group_number(subject.groups?[k as usize]))).collect();
         for [a, b] in links.iter().map(|link| link.children.map(|child| child as usize)) {
             largest.push(if sizes[largest[a]] < sizes[largest[b]] {
                 largest[b]

@@ -257,9 +257,12 @@ fn bands(subject: &Clustered<'_>, points: &[usize]) -> Vec<(&'static str, Vec<RG
             .collect()
     };
     let clusters = subject.clustering.labels();
-    let by_cluster = Some(band(&|point| Some(clusters[point]).filter(|&k| k != NO_EXEMPLAR)))
-        .filter(|band| band.chunk_by(PartialEq::eq).count() <= 2 * MOST_BLOCKS);
-    let by_group = subject.groups.map(|groups| band(&|point| Some(groups[point])));
+    let by_cluster = Some(band(&|point| {
+        Some(subject.cluster_number(clusters[point])).filter(|&k| k != NO_EXEMPLAR)
+    }))
+    .filter(|band| band.chunk_by(PartialEq::eq).count() <= 2 * MOST_BLOCKS);
+    let by_group =
+        subject.groups.map(|groups| band(&|point| Some(subject.group_number(groups[point]))));
     let by_class = subject.classes.map(|classes| band(&|point| classes.of_points[point]));
     let bands = [("cluster", by_cluster), ("group", by_group), ("label", by_class)];
     bands.into_iter().filter_map(|(kind, band)| Some((kind, band?))).collect()
@@ -278,7 +281,7 @@ fn blocks(subject: &Clustered<'_>, points: &[usize]) -> Vec<(Range<usize>, Strin
     let clusters = runs(subject.clustering.assignment(), &name);
     match subject.groups {
         Some(groups) if clusters.len() > MOST_BLOCKS => {
-            runs(groups, &|group| format!("group {group}"))
+            runs(groups, &|group| format!("group {}", subject.group_number(group)))
         }
         _ => clusters,
     }

@@ -34,7 +34,10 @@ impl Figure {
         let tint = |i: usize| match subject.classes {
             Some(classes) => classes.of_points[i].map_or(NEUTRAL, |class| colour(class as usize)),
             None if clusters[i] == NO_EXEMPLAR => NEUTRAL,
-            None => colour(subject.groups.unwrap_or(&clusters)[i] as usize),
+            None => colour(match subject.groups {
+                Some(groups) => subject.group_number(groups[i]),
+                None => subject.cluster_number(clusters[i]),
+            } as usize),
         };
         let radius = if count > 1000 { 1 } else { 3 };
         let ray = |&i: &usize| {

@@ -16,7 +16,15 @@ fn clustering(sizes: &[usize]) -> Clustering {
 
 fn subject(clustering: &Clustering) -> Clustered<'_> {
     let name = &|point| format!("p{point}");
-    Clustered { clustering, groups: None, classes: None, name, measure: Measure::SIMILARITY }
+    Clustered {
+        clustering,
+        groups: None,
+        cluster_numbers: &[],
+        group_numbers: &[],
+        classes: None,
+        name,
+        measure: Measure::SIMILARITY,
+    }
 }
 
 /// Each point has `inside` random edges within its cluster, and some have one to any point.

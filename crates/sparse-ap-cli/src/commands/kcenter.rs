@@ -70,8 +70,9 @@ impl Args {
         let input = self.input.read(&request, Purpose::Covering)?;
         let mut notes = input.notes.clone();
         let labels = input.labels(request.read_labels()?.as_ref(), &mut notes)?;
-        let cover = request.kcenter(&input, &Cancel::default())?;
-        outputs.write_clustering(&input.names, &cover.clustering, PerRow::default())?;
+        let (cover, numbering) = request.kcenter(&input, &Cancel::default())?;
+        notes.extend(numbering.note());
+        outputs.write_clustering(&input.names, &cover.clustering, PerRow::new(&numbering))?;
         outputs.write_sheet(Product::Centres, || {
             let counts = Cells::Counts((1..=cover.centres.len() as u32).collect());
             let columns = vec![
@@ -81,12 +82,17 @@ impl Args {
             ];
             Ok(Sheet { columns })
         })?;
-        let view = View { labels: labels.as_ref(), ..View::new(&input, &cover.clustering) };
+        let view = View {
+            labels: labels.as_ref(),
+            cluster_numbers: numbering.clusters.listed(),
+            ..View::new(&input, &cover.clustering)
+        };
         outputs.write_plot(Product::Plot, || view.scatter(&Cancel::default()))?;
         let (clusters, radius) = (cover.centres.len(), cover.radii[cover.radii.len() - 1]);
         let mut summary = Summary::of(&notes, &input);
         summary
             .set_scores(clusters, cover.clustering.scores())
+            .set_changes(numbering.changes)
             .set("radius", radius)
             .set("least_radius", cover.least_radius);
         let sites = (input.sites > 0).then(|| format!(", {}", counted(input.sites, "site")));

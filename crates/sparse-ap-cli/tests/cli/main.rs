@@ -25,6 +25,7 @@ mod reading;
 mod representatives;
 mod selecting;
 mod specifications;
+mod updating;
 mod weights;
 
 use std::fs;

@@ -32,7 +32,7 @@ struct Course<'a> {
     pairs: &'a dyn AllPairs,
     preferences: &'a [f64],
     peaks: Option<&'a [f64]>,
-    /// Whether the run starts from a result for a similar preference.
+    /// Whether the run starts from a result for a similar preference or input.
     is_warm: bool,
     level: Level,
     /// Each point's neighbours, once a round has needed them.
@@ -87,7 +87,7 @@ impl Driver<'_> {
     ) -> Result<Assignment, Error> {
         let Level { number, restarts: budget, free_rounds, tuning, .. } = course.level;
         let (mut credit, mut seed) = (budget.patience, mixed(!self.settings.seed, number as u64));
-        while credit >= 1.0 {
+        while credit >= 1.0 && !course.is_warm {
             seed = mixed(seed, 0);
             let settings = Settings { seed, max_iterations: Some(1), ..self.settings };
             let start = first_exemplars(course.pairs, settings);

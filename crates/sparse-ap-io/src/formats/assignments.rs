@@ -1,27 +1,23 @@
 //! Reads results: ours, MMseqs2's and mcl's, MATLAB's and R's `idx`, and scikit-learn's labels with their centres.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use foldhash::HashSet;
-use serde_json::value::RawValue;
 use sparse_ap::NO_EXEMPLAR;
 
 use crate::arrays::numpy::Precision;
-use crate::arrays::workspace::Workspace;
 use crate::bytes::source::{ByteSource, format_extension};
-use crate::error::{Error, Result, fail, reading};
+use crate::error::{Result, fail, reading};
 use crate::formats::members::find_members;
+use crate::formats::result_rows::{ResultRows, own_table};
 use crate::ids::names::Names;
 use crate::ids::numbers::range;
 use crate::setting::Setting;
 use crate::tables::columns::{TableReader, drop_numbered_header};
 use crate::tables::content::FileContent;
-use crate::tables::data_frame::{DataFrame, Series};
 use crate::tables::levels::{StoredLevel, group_headings};
 use crate::tables::request::ReadPlan;
-use crate::tables::schema::Kind;
-use crate::tables::text::sniff::{TextOptions, sniff};
+use crate::tables::text::sniff::{TextOptions, result_syntax, sniff_result};
 use crate::tables::text::table::TextTable;
 
 const IDX_NAMES: &[&str] = &["idx", "exemplar", "labels", "labels_"];
@@ -44,7 +40,7 @@ pub fn read_choices(
         let find = names.finder();
         let table = match open(path, |id| centres.is_none() && find(id).is_some(), sites.is_some())?
         {
-            Saved::Named(rows) => return by_name(&rows.pairs, names, sites),
+            Saved::Named(rows) => return by_name(&rows.pairs(), names, sites),
             Saved::Table(table) => table,
         };
         let mut values = last_column(table)?;
@@ -83,12 +79,13 @@ pub struct Exemplars {
 /// Reads one of our tables, or pairs. It also gives the number that each exemplar's cluster has there,
 /// and the levels of groups, up to the first column that is missing or does not number them.
 pub fn read_exemplars(path: &Path) -> Result<(Exemplars, Vec<u32>, Vec<StoredLevel>)> {
-    let Rows { pairs, numbers: columns } = reading(path, || match open(path, |_| false, false)? {
+    let saved = reading(path, || match open(path, |_| false, false)? {
         Saved::Named(rows) => Ok(rows),
         _ => {
             fail!("this is not a result: it has neither the columns point and exemplar, nor pairs")
         }
     })?;
+    let (pairs, columns) = (saved.pairs(), saved.numbers);
     let [clusters, similarities] =
         ["cluster", "similarity"].map(|name| columns.get(name).map_or(&[][..], Vec::as_slice));
     let (least, most) =
@@ -132,40 +129,31 @@ fn whole_numbers(values: impl Iterator<Item = Option<f64>>) -> Option<Vec<u32>> 
 }
 
 enum Saved {
-    Named(Rows),
+    Named(ResultRows),
     Table(Box<dyn TableReader>),
-}
-
-/// The rows of a result.
-#[derive(Default)]
-struct Rows {
-    /// Each point with its exemplar, which is empty if it has none.
-    pairs: Vec<(String, String)>,
-    /// Those of the [`number_headings`] that the file has, each with its column. A blank is NaN.
-    numbers: BTreeMap<&'static str, Vec<f64>>,
-}
-
-/// The columns of numbers that our tables may have.
-fn number_headings() -> impl Iterator<Item = &'static str> {
-    ["cluster", "similarity"].into_iter().chain(group_headings())
 }
 
 fn open(path: &Path, is_point: impl Fn(&str) -> bool, has_sites: bool) -> Result<Saved> {
     if format_extension(path) == "json" {
-        return read_json(path);
+        let rows = ResultRows::of_json(&ByteSource::open_any(path)?.0.into_bytes()?)?;
+        if rows.points.len() < rows.exemplars.len() {
+            fail!("row 1 has no point");
+        }
+        return Ok(Saved::Named(rows));
     }
     let (options, mut members) = (TextOptions::default(), None);
     let content = FileContent::open_with(path, &options, Precision::Double, |mut chunks| {
         let text = chunks.read_to_end()?;
-        members = find_members(&text, is_point, has_sites);
-        // Our own table has no comments, and its names may be raw.
-        let options =
-            TextOptions { has_no_comments: text.starts_with(b"point"), ..options.clone() };
+        if result_syntax(&text).is_none() {
+            members = find_members(&text, is_point, has_sites);
+        }
         chunks.put_back(if members.is_some() { &[] } else { &text });
-        Ok(FileContent::Table(Box::new(TextTable::new(chunks, &options, sniff)?)))
+        Ok(FileContent::Table(Box::new(TextTable::new(chunks, &options, sniff_result)?)))
     })?;
     if let Some(pairs) = members {
-        return Ok(Saved::Named(Rows { pairs, ..Rows::default() }));
+        let mut rows = ResultRows::default();
+        pairs.iter().try_for_each(|(point, exemplar)| rows.push(Some(point), exemplar))?;
+        return Ok(Saved::Named(rows));
     }
     let table = match content {
         FileContent::Arrays(workspace)
@@ -175,62 +163,10 @@ fn open(path: &Path, is_point: impl Fn(&str) -> bool, has_sites: bool) -> Result
         }
         content => content.into_table(None, IDX_NAMES)?,
     };
-    let (Ok(point), Ok(exemplar)) = (table.schema().find("point"), table.schema().find("exemplar"))
-    else {
-        return Ok(Saved::Table(table));
-    };
-    let schema = table.schema();
-    let holds_numbers =
-        |&column: &usize| schema.is_numeric(column) || schema.kinds[column] == Kind::Empty;
-    let find = |name| Some((name, schema.find(name).ok().filter(holds_numbers)?));
-    let (headings, columns): (Vec<_>, _) = number_headings().filter_map(find).unzip();
-    let plan = ReadPlan::of_any(vec![point, exemplar], columns);
-    let read = table.read(&ReadPlan { blank_ids: vec![exemplar], ..plan })?;
-    let column = |place| read.numbers.iter().skip(place).step_by(headings.len()).copied().collect();
-    let numbers = (0..).zip(&headings).map(|(place, &name)| (name, column(place))).collect();
-    let mut pairs: Vec<_> = read.spellings(0).into_iter().zip(read.spellings(1)).collect();
-    // A blank is read as NA, which is also a name. The row of an unassigned point has no number either.
-    let rows = read.numbers.chunks(headings.len().max(1));
-    for ((_, exemplar), cells) in pairs.iter_mut().zip(rows) {
-        if exemplar == "NA" && cells.iter().all(|cell| cell.is_nan()) {
-            exemplar.clear();
-        }
+    match ["point", "exemplar"].iter().all(|heading| table.schema().find(heading).is_ok()) {
+        true => ResultRows::of_table(table, &["similarity"]).map(Saved::Named),
+        false => Ok(Saved::Table(table)),
     }
-    Ok(Saved::Named(Rows { pairs, numbers }))
-}
-
-/// One of our tables, from a `.mat` file with a variable for each column.
-fn own_table(mut workspace: Workspace) -> Result<Box<dyn TableReader>> {
-    let mut headings = vec!["point", "exemplar"];
-    headings.extend(number_headings().filter(|name| workspace.has(name)));
-    let column = |&name: &&str| match workspace.take_texts(&[name]) {
-        Some(texts) => Ok(texts.into()),
-        None => Ok(Series::Numbers(workspace.take_dense(Some(name), &[])?.values)),
-    };
-    let columns = headings.iter().map(column).collect::<Result<_>>()?;
-    Ok(Box::new(DataFrame::new(headings.into_iter().map(String::from).collect(), columns)?))
-}
-
-fn read_json(path: &Path) -> Result<Saved> {
-    let bytes = ByteSource::open_any(path)?.0.into_bytes()?;
-    let objects: Vec<&RawValue> = serde_json::from_slice(&bytes).map_err(Error::new)?;
-    let mut rows = Rows::default();
-    for (row, object) in objects.iter().enumerate() {
-        let Ok(cells) = serde_json::from_str::<BTreeMap<String, &RawValue>>(object.get()) else {
-            fail!("row {} is no object with a point and its exemplar", row + 1)
-        };
-        let id = |name| {
-            let Some(raw) = cells.get(name) else { fail!("row {} has no {name}", row + 1) };
-            let text = serde_json::from_str::<Option<String>>(raw.get());
-            Ok(text.map_or_else(|_| raw.get().to_string(), Option::unwrap_or_default))
-        };
-        rows.pairs.push((id("point")?, id("exemplar")?));
-        for (name, raw) in number_headings().filter_map(|name| Some((name, cells.get(name)?))) {
-            let column = rows.numbers.entry(name).or_insert_with(|| vec![f64::NAN; objects.len()]);
-            column[row] = raw.get().parse().unwrap_or(f64::NAN);
-        }
-    }
-    Ok(Saved::Named(rows))
 }
 
 fn by_name(rows: &[(String, String)], names: &Names, sites: Option<&Names>) -> Result<Vec<u32>> {

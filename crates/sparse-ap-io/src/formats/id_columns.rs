@@ -1,11 +1,11 @@
-//! The columns of a file that could list some points, or name the exemplars of an earlier result.
+//! The columns of a file that could list some points, or else the earlier result that it holds.
 //!
 //! Only the points can tell which column is meant, and whether its first cell is a heading. So no
 //! row is dropped here on a guess.
 
 use std::path::Path;
 
-use serde::Deserialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::arrays::numpy::Precision;
@@ -13,21 +13,94 @@ use crate::arrays::workspace::Workspace;
 use crate::bytes::source::{ByteSource, format_extension};
 use crate::error::{Error, Result, fail};
 use crate::formats::model::Model;
+use crate::formats::result_rows::{ResultRows, own_table};
 use crate::ids::names::unescaped;
 use crate::ids::numbers::{is_missing, is_number, number_text, parse_truth};
 use crate::setting::Setting;
 use crate::tables::columns::TableReader;
 use crate::tables::content::FileContent;
+use crate::tables::levels::group_headings;
 use crate::tables::request::ReadPlan;
 use crate::tables::schema::Kind;
 use crate::tables::text::fields::{Delimiter, Record, Records, Syntax};
-use crate::tables::text::sniff::TextOptions;
-use crate::tables::words::{self, MOST_EDGE_COLUMNS};
+use crate::tables::text::sniff::{TextOptions, result_syntax, sniff_result};
+use crate::tables::text::table::TextTable;
+use crate::tables::words::{self, LEADERS, MOST_EDGE_COLUMNS};
 
-/// What our results call their exemplars.
-const LEADERS: &[&str] = &["exemplar", "center"];
-/// What stands beside those in each of our tables.
-const COMPANIONS: &[&str] = &["point", "cluster", "group", "radius"];
+/// What a file of ids holds.
+#[derive(Clone, Debug)]
+pub(super) enum IdFile {
+    Result(ResultRows),
+    /// Only the points can tell how to read it.
+    Text(String),
+    List(IdColumns),
+}
+
+impl IdFile {
+    pub fn read(path: &Path, options: &TextOptions) -> Result<Self> {
+        if format_extension(path) == "json" {
+            return Self::of_json(&ByteSource::open_any(path)?.0.into_bytes()?);
+        }
+        let mut text = None;
+        let content = FileContent::open_with(path, options, Precision::Double, |mut chunks| {
+            let head = chunks.next()?;
+            chunks.put_back(&head);
+            if result_syntax(&head).is_some() {
+                let table = TextTable::new(chunks, options, sniff_result)?;
+                return Ok(FileContent::Table(Box::new(table)));
+            }
+            text = Some(chunks.read_to_end()?);
+            Ok(FileContent::Arrays(Workspace::default()))
+        })?;
+        let table = match (text.map(String::from_utf8), content) {
+            (Some(Ok(text)), _) => return Ok(Self::Text(text)),
+            (Some(Err(_)), _) => {
+                fail!("this is not text in UTF-8"; "if it is from Windows" => Setting::Encoding("windows-1252"))
+            }
+            (_, FileContent::Arrays(arrays)) if LEADERS.iter().any(|name| arrays.has_any(name)) => {
+                own_table(arrays)?
+            }
+            (_, FileContent::Arrays(arrays)) => {
+                return IdColumns::of_arrays(arrays).map(Self::List);
+            }
+            (_, FileContent::Model(source)) => return Self::of_model(&Model::of_source(source)?),
+            (_, content) => content.into_table(None, &[])?,
+        };
+        match ResultRows::leader_column(&*table) {
+            Some(_) => ResultRows::of_table(table, &[]).map(Self::Result),
+            None => IdColumns::of_table(table).map(Self::List),
+        }
+    }
+
+    fn of_model(Model { names, clusters, exemplars, .. }: &Model<Value>) -> Result<Self> {
+        let mut rows = ResultRows::default();
+        names.iter().try_for_each(|name| rows.push(None, name))?;
+        let groups = group_headings().zip(exemplars.levels.iter().map(|level| &level.groups));
+        for (heading, numbers) in groups.chain([("cluster", clusters)]) {
+            rows.numbers.insert(heading, numbers.iter().copied().map(f64::from).collect());
+        }
+        Ok(Self::Result(rows))
+    }
+
+    /// A model, one of our tables, or a list.
+    fn of_json(bytes: &[u8]) -> Result<Self> {
+        match bytes.trim_ascii() {
+            [b'{', ..] => return Self::of_model(&Model::of_json(bytes)?),
+            [b'[', items @ ..] if items.trim_ascii().starts_with(b"{") => {
+                return ResultRows::of_json(bytes).map(Self::Result);
+            }
+            _ => {}
+        }
+        let items: Vec<&RawValue> = serde_json::from_slice(bytes).map_err(|error| {
+            Error::new(format!("this is neither a list of ids nor a result: {error}"))
+        })?;
+        let id = |item: &&RawValue| {
+            let id = serde_json::from_str::<Option<String>>(item.get());
+            id.map_or(item.get().into(), Option::unwrap_or_default)
+        };
+        Ok(Self::List(IdColumns::of_ids(items.iter().map(id).collect())))
+    }
+}
 
 /// One entry of a list.
 #[derive(Clone, Debug)]
@@ -42,7 +115,6 @@ pub(super) struct Cell {
 /// How plainly a column holds the ids, from most to least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Claim {
-    Exemplars,
     Headed,
     First,
     Later,
@@ -69,41 +141,10 @@ impl IdColumns {
         Self { columns: vec![(Claim::First, cells)], width: 1, has_flags: false }
     }
 
-    /// The exemplars of a result, in which an unassigned point has none.
-    fn of_exemplars(ids: impl Iterator<Item = (String, Option<u64>)>) -> Self {
-        let cell =
-            |(id, line): (String, _)| Cell { is_optional: is_missing(id.as_bytes()), id, line };
-        let cells = ids.filter(|(id, _)| !id.is_empty()).map(cell).collect();
-        // A result has further columns, so this one is never taken for a value of each point.
-        Self { columns: vec![(Claim::Exemplars, cells)], width: 2, has_flags: false }
-    }
-
-    /// Each way to read the file, the likeliest first.
-    pub fn read(path: &Path, options: &TextOptions) -> Result<Vec<Self>> {
-        if format_extension(path) == "json" {
-            return Ok(vec![Self::of_json(&ByteSource::open_any(path)?.0.into_bytes()?)?]);
-        }
-        let mut text = None;
-        let content = FileContent::open_with(path, options, Precision::Double, |mut chunks| {
-            text = Some(chunks.read_to_end()?);
-            Ok(FileContent::Arrays(Workspace::default()))
-        })?;
-        match (text, content) {
-            (Some(text), _) => Self::of_text(&text),
-            (_, FileContent::Arrays(workspace)) => Ok(vec![Self::of_arrays(workspace)?]),
-            (_, FileContent::Model(source)) => {
-                let names = Model::<serde_json::Value>::of_source(source)?.names;
-                Ok(vec![Self::of_exemplars(names.into_iter().map(|id| (id, None)))])
-            }
-            (_, content) => Ok(vec![Self::of_table(content.into_table(None, &[])?)?]),
-        }
-    }
-
-    /// Without tabs, a whole line may be one id, whatever commas and blanks it has.
-    fn of_text(text: &[u8]) -> Result<Vec<Self>> {
-        let Ok(_) = str::from_utf8(text) else {
-            fail!("this is not text in UTF-8"; "if it is from Windows" => Setting::Encoding("windows-1252"))
-        };
+    /// Each way to read a text, the likeliest first. Without tabs, a whole line may be one id,
+    /// whatever commas and blanks it has.
+    pub fn of_text(text: &str) -> Vec<Self> {
+        let text = text.as_bytes();
         let others = b",; ".iter().filter(|byte| !text.contains(&b'\t') && text.contains(byte));
         let split = |&byte: &u8| {
             let delimiter = if byte == b' ' { Delimiter::Blanks } else { Delimiter::Byte(byte) };
@@ -118,14 +159,14 @@ impl IdColumns {
                 rows.push((fields.collect(), Some(record.line + 1)));
             }
             match &rows[..] {
-                [(fields, line)] if byte != b'\t' && !heads_result(fields) => {
+                [(fields, line)] if byte != b'\t' => {
                     Self::of_rows(fields.iter().map(|id| (vec![id.clone()], *line)).collect(), true)
                 }
                 // Between tabs, further ids are the members of the first one's cluster.
                 _ => Self::of_rows(rows, byte == b'\t'),
             }
         };
-        Ok([b'\t'].iter().chain(others).map(split).collect())
+        [b'\t'].iter().chain(others).map(split).collect()
     }
 
     fn of_table(table: Box<dyn TableReader>) -> Result<Self> {
@@ -144,10 +185,7 @@ impl IdColumns {
     }
 
     fn of_arrays(mut workspace: Workspace) -> Result<Self> {
-        if let Some(name) = LEADERS.iter().find(|name| workspace.has_any(name)) {
-            let ids = workspace.take_as_texts(name)?;
-            return Ok(Self::of_exemplars(ids.into_iter().map(|id| (id, None))));
-        } else if let Some(ids) = workspace.take_texts(&["ids", "names"]) {
+        if let Some(ids) = workspace.take_texts(&["ids", "names"]) {
             return Ok(Self::of_ids(ids));
         }
         let array = workspace.take_dense(None, &["ids", "idx"])?;
@@ -155,38 +193,6 @@ impl IdColumns {
             fail!("a list of ids is a vector, but this is {} x {}", array.rows, array.columns);
         }
         Ok(Self::of_ids(array.values.into_iter().map(number_text).collect()))
-    }
-
-    /// A model, one of our tables, or a list.
-    fn of_json(bytes: &[u8]) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Model<'a> {
-            #[serde(borrow)]
-            exemplars: Vec<&'a RawValue>,
-        }
-        #[derive(Deserialize)]
-        struct Leader<'a> {
-            #[serde(borrow, alias = "center", alias = "name")]
-            exemplar: &'a RawValue,
-        }
-        let unfit =
-            |error| Error::new(format!("this is neither a list of ids nor a result: {error}"));
-        let items: Vec<&RawValue> = match bytes.trim_ascii_start().first() {
-            Some(b'{') => serde_json::from_slice::<Model<'_>>(bytes).map_err(unfit)?.exemplars,
-            _ => serde_json::from_slice(bytes).map_err(unfit)?,
-        };
-        let are_rows = items.first().is_some_and(|item| item.get().starts_with('{'));
-        let id = |item: &&RawValue| {
-            let row = are_rows.then(|| serde_json::from_str::<Leader<'_>>(item.get()));
-            let text = row.transpose().map_err(unfit)?.map_or(*item, |row| row.exemplar).get();
-            let id = serde_json::from_str::<Option<String>>(text);
-            Ok(id.map_or(text.into(), Option::unwrap_or_default))
-        };
-        let ids: Vec<String> = items.iter().map(id).collect::<Result<_>>()?;
-        Ok(match are_rows {
-            true => Self::of_exemplars(ids.into_iter().map(|id| (id, None))),
-            false => Self::of_ids(ids),
-        })
     }
 
     /// The rows of a text. With `first_leads`, ids in later columns do not rival those of the first.
@@ -197,9 +203,7 @@ impl IdColumns {
             let is_cluster = first_leads && row.0.len() > 1;
             rest.len() < first.len() && (rest.is_empty() || rest.starts_with(' ')) && !is_cluster
         };
-        // Our own tables have no comments.
-        let is_result = rows.first().is_some_and(|row| heads_result(&row.0));
-        let comments: Vec<_> = rows.extract_if(.., |row| !is_result && is_comment(row)).collect();
+        let comments: Vec<_> = rows.extract_if(.., is_comment).collect();
         let first_leads = first_leads && rows.len() > 1;
         let mut list = Self::of_headed(rows, false, first_leads);
         let cell = |(fields, line): Row| {
@@ -215,11 +219,6 @@ impl IdColumns {
     fn of_headed(rows: Vec<Row>, is_certain: bool, first_leads: bool) -> Self {
         let Some(((top, _), body)) = rows.split_first() else { return Self::of_ids(Vec::new()) };
         let field = |row: &Row, column: usize| row.0.get(column).cloned().unwrap_or_default();
-        if let Some(column) = top.iter().position(|name| LEADERS.contains(&name.as_str()))
-            && (is_certain || heads_result(top))
-        {
-            return Self::of_exemplars(body.iter().map(|row| (field(row, column), row.1)));
-        }
         let width = rows.iter().map(|row| row.0.len()).max().unwrap_or(0).min(MOST_EDGE_COLUMNS);
         // R leaves its row names without a heading.
         let lacks_corner = !top.iter().any(|name| is_number(name.as_bytes()))
@@ -289,11 +288,6 @@ impl IdColumns {
             has_flags: (first + 1..width).any(is_flags),
         }
     }
-}
-
-/// Whether these are the headings of one of our tables.
-fn heads_result(headings: &[String]) -> bool {
-    [LEADERS, COMPANIONS].iter().all(|words| headings.iter().any(|h| words.contains(&h.as_str())))
 }
 
 /// True and false, yes and no, or 1 and 0.

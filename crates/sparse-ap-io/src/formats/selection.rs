@@ -1,14 +1,21 @@
 //! Some of the points, such as those that are kept as exemplars.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
+use sparse_ap::NO_EXEMPLAR;
 use sparse_ap::share::{Marks, Ranks, Share};
 
 use crate::error::{Error, Result, agree, fail, reading};
-use crate::formats::id_columns::{Cell, IdColumns, flag};
+use crate::formats::earlier::{EarlierResult, HeldResult, Naming};
+use crate::formats::id_columns::{Cell, IdColumns, IdFile, flag};
+use crate::formats::result_rows::ResultRows;
 use crate::ids::names::Names;
 use crate::ids::numbers::{is_missing, parse_integer};
 use crate::tables::text::sniff::TextOptions;
+
+/// An `idx` in which so many points have another as their exemplar is no list of ids by chance.
+const FEWEST_SURE_MEMBERS: usize = 8;
 
 /// Some points or sites, before it is known which there are.
 #[derive(Clone, Debug)]
@@ -19,8 +26,11 @@ pub struct Selection {
 
 #[derive(Clone, Debug)]
 enum Form {
-    /// Each way to read a list, the likeliest first.
-    Ids(Vec<IdColumns>),
+    Ids(IdColumns),
+    /// A list, or pairs or lines of members.
+    Text(String),
+    /// A result, and what the keys of its points and of its exemplars stand for.
+    Result(Box<ResultRows>, [Naming; 2]),
     /// Ids, or positions from 0 where no point's id is a number.
     Numbers(Vec<i128>),
     /// Positions, and that of the first point.
@@ -51,13 +61,31 @@ struct Found<'a> {
 impl Selection {
     /// Reads a list of ids, a column of a table, or the exemplars of an earlier result.
     pub fn read(path: &Path, text: &TextOptions) -> Result<Self> {
-        let lists = reading(path, || IdColumns::read(path, text))?;
-        Ok(Self { path: Some(path.into()), form: Form::Ids(lists) })
+        let form = match reading(path, || IdFile::read(path, text))? {
+            IdFile::Result(rows) => Form::Result(rows.into(), [Naming::Ids; 2]),
+            IdFile::Text(text) => Form::Text(text),
+            IdFile::List(list) => Form::Ids(list),
+        };
+        Ok(Self { path: Some(path.into()), form })
+    }
+
+    /// For a front that shows the numbers of clusters and groups from 1, and may have saved them so.
+    pub fn counting_from_one(mut self) -> Self {
+        if let Form::Result(rows, _) = &mut self.form {
+            rows.count_from_one();
+        }
+        self
+    }
+
+    /// The exemplars of a result, in which points without ids count from `first`.
+    pub fn of_result(held: HeldResult, first: u32) -> Result<Self> {
+        let (rows, namings) = ResultRows::of_held(held, first)?;
+        Ok(Self { path: None, form: Form::Result(rows.into(), namings) })
     }
 
     /// These ids. An empty one names nothing.
     pub fn of_ids(ids: Vec<String>) -> Self {
-        Self { path: None, form: Form::Ids(vec![IdColumns::of_ids(ids)]) }
+        Self { path: None, form: Form::Ids(IdColumns::of_ids(ids)) }
     }
 
     /// Ids, or positions from 0 where no point's id is a number.
@@ -95,16 +123,14 @@ impl Selection {
         names: &Names,
         sites: usize,
     ) -> Result<Vec<u32>> {
-        let before = if sites > 0 { names.len().saturating_sub(sites) } else { 0 };
-        let names = &*names.part(before..names.len());
-        let among =
-            Among { ranks, share, names, before, noun: if sites > 0 { "site" } else { "point" } };
-        let is_number = |id: &String| id.bytes().all(|byte| byte.is_ascii_digit());
-        let has_numbers =
-            || ranks.any(!matches!(names, Names::Texts(ids) if !ids.iter().any(is_number)));
+        let names = (names.len(), leader_names(names, sites));
+        let among = Among::leaders(ranks, share, names.0, &names.1, sites);
+        let is_file = self.path.is_some();
         let points = match &self.form {
-            Form::Ids(lists) => among.by_likeliest(lists, self.path.is_some()),
-            Form::Numbers(numbers) if has_numbers() => {
+            Form::Ids(list) => among.by_likeliest(std::slice::from_ref(list), is_file),
+            Form::Text(text) => among.by_likeliest(&IdColumns::of_text(text), is_file),
+            Form::Result(rows, [_, naming]) => among.by_result(rows, *naming),
+            Form::Numbers(numbers) if among.has_numbers() => {
                 let ids = numbers.iter().map(i128::to_string).collect();
                 among.by_likeliest(&[IdColumns::of_ids(ids)], false)
             }
@@ -118,11 +144,149 @@ impl Selection {
         let mut points = agree(ranks, points.map_err(|error| error.in_any_file(self.path())))?;
         points.sort_unstable();
         points.dedup();
-        Ok(points.into_iter().map(|place| before as u32 + place).collect())
+        Ok(points.into_iter().map(|place| among.before as u32 + place).collect())
+    }
+
+    /// If it is an earlier result, what that says about the points with these `names`, of which the
+    /// last so many are `sites`. Its exemplars may be gone.
+    #[doc(hidden)]
+    pub fn earlier_on(
+        &self,
+        ranks: &Ranks,
+        share: &Share,
+        names: &Names,
+        sites: usize,
+    ) -> Result<Option<EarlierResult>> {
+        let (points, leaders) = (names.part(0..names.len() - sites), leader_names(names, sites));
+        let points = Among::leaders(ranks, share, points.len(), &points, 0);
+        let leaders = Among::leaders(ranks, share, names.len(), &leaders, sites);
+        let of_list = |list: &IdColumns| {
+            let rows = leaders.as_sure_idx(list).filter(|_| self.path.is_some())?;
+            Some((Cow::Owned(rows), [Naming::Positions(1); 2], true))
+        };
+        let found = match &self.form {
+            Form::Result(rows, namings) => Some((Cow::Borrowed(&**rows), *namings, true)),
+            Form::Text(text) if text.contains('\t') => ResultRows::of_members(text, sites > 0)?
+                .map(|(rows, is_sure)| (Cow::Owned(rows), [Naming::Ids; 2], is_sure)),
+            Form::Text(text) => IdColumns::of_text(text).first().and_then(of_list),
+            Form::Ids(list) => of_list(list),
+            _ => None,
+        };
+        let Some((rows, namings, is_sure)) = found else { return Ok(None) };
+        let (keys, choices) = rows.distinct_exemplars();
+        let (places, exemplars) = match sites {
+            // One search for both spares a second table of the names.
+            0 => {
+                let mut places =
+                    points.places(&rows, &[&rows.points[..], &keys].concat(), namings[1]);
+                let exemplars = places.split_off(rows.points.len());
+                (places, exemplars)
+            }
+            _ => (
+                points.places(&rows, &rows.points, namings[0]),
+                leaders.places(&rows, &keys, namings[1]),
+            ),
+        };
+        if !is_sure {
+            // Beside the ids of a list there may be scores or words, which name no points.
+            let is_member = |&row: &usize| sites > 0 || rows.points[row] != rows.exemplars[row];
+            let members = (0..places.len()).filter(is_member);
+            let is_own =
+                |&row: &usize| places[row] != NO_EXEMPLAR && share.is_own(places[row] as usize);
+            if 2 * ranks.total(members.clone().filter(is_own).count()) <= members.count() {
+                return Ok(None);
+            }
+        }
+        Ok(Some(rows.placed(names.len(), &places, &exemplars, &choices)))
     }
 }
 
-impl Among<'_> {
+/// The names of the last so many `sites`, or without those of all points.
+fn leader_names(names: &Names, sites: usize) -> Cow<'_, Names> {
+    names.part(if sites > 0 { names.len().saturating_sub(sites) } else { 0 }..names.len())
+}
+
+impl<'a> Among<'a> {
+    /// The last of `all`, which have these `names`, and are sites if there are any.
+    fn leaders(
+        ranks: &'a Ranks,
+        share: &'a Share,
+        all: usize,
+        names: &'a Names,
+        sites: usize,
+    ) -> Self {
+        let noun = if sites > 0 { "site" } else { "point" };
+        Self { ranks, share, names, before: all - names.len(), noun }
+    }
+
+    /// Whether any id is a number.
+    fn has_numbers(self) -> bool {
+        let is_number = |id: &String| id.bytes().all(|byte| byte.is_ascii_digit());
+        self.ranks.any(!matches!(self.names, Names::Texts(ids) if !ids.iter().any(is_number)))
+    }
+
+    /// A function from an id to this process's point.
+    fn finder(self) -> impl Fn(&str) -> Option<u32> + Sync + 'a {
+        let (names, find) = (self.names, self.names.finder());
+        // The names of one process may all be integers by chance.
+        let has_texts = self.ranks.any(matches!(*names.as_numbers(), Names::Texts(_)));
+        move |id| find(id).filter(|&point| !has_texts || names.get(point) == id)
+    }
+
+    /// The place among all points and sites for each of some `keys` of the `rows`, or [`NO_EXEMPLAR`].
+    fn places(self, rows: &ResultRows, keys: &[u32], naming: Naming) -> Vec<u32> {
+        let (before, count) = (self.before as u32, self.count() as u32);
+        let first = match naming {
+            Naming::Positions(first) => first,
+            Naming::Rows(first) if !self.has_numbers() => first,
+            _ => {
+                let find = self.finder();
+                return rows.places(keys, &|id| Some(before + find(id)?));
+            }
+        };
+        let place = |key: &u32| {
+            Some(before + self.share.point(key.checked_sub(first).filter(|&at| at < count)?)?)
+        };
+        keys.iter().map(|key| place(key).unwrap_or(NO_EXEMPLAR)).collect()
+    }
+
+    /// The exemplars of a result, of which none may be gone.
+    fn by_result(self, rows: &ResultRows, naming: Naming) -> Result<Vec<u32>> {
+        let keys = rows.distinct_exemplars().0;
+        let places = (0u32..).zip(self.places(rows, &keys, naming));
+        let (found, points): (Vec<_>, Vec<_>) = places.filter(|row| row.1 != NO_EXEMPLAR).unzip();
+        let known = Marks::of_all(self.ranks, keys.len(), &[&found]);
+        if let Some((_, &key)) = (0..).zip(&keys).find(|(place, _)| !known.contains(*place)) {
+            fail!("{:?} is not a {} of the input", rows.ids.spelling(key), self.noun);
+        }
+        Ok(points.into_iter().map(|point| point - self.before as u32).collect())
+    }
+
+    /// The rows of MATLAB's `idx` for any number of points, if the `list` can be nothing else.
+    fn as_sure_idx(self, list: &IdColumns) -> Option<ResultRows> {
+        // Where the ids are other numbers, an idx cannot be told from a result's column of exemplars.
+        let has_other_numbers =
+            self.ranks.any(!matches!(self.names, Names::Counted { first: 0 | 1, .. }))
+                && self.has_numbers();
+        let [(_, cells)] = &list.columns[..] else { return None };
+        let position = |cell: &Cell| match cell.id.as_bytes() {
+            id if is_missing(id) || id == b"-1" => Some(NO_EXEMPLAR),
+            id => u32::try_from(parse_integer(id)?).ok(),
+        };
+        let idx: Vec<_> = cells.iter().map(position).collect::<Option<_>>()?;
+        let assigned = || (1..).zip(&idx).filter(|row| *row.1 != NO_EXEMPLAR);
+        let counts_from = |first: u32| {
+            assigned().all(|(_, &k)| idx.get(k.wrapping_sub(first) as usize) == Some(&k))
+        };
+        let is_sure = self.before == 0
+            && !has_other_numbers
+            && counts_from(1)
+            && !(counts_from(0) && matches!(self.names, Names::Counted { first: 0, .. }))
+            && assigned().filter(|(i, k)| i != *k).count() >= FEWEST_SURE_MEMBERS;
+        let points = (1..=idx.len() as u32).collect();
+        is_sure.then(|| ResultRows { points, exemplars: idx, ..ResultRows::default() })
+    }
+
     /// The number in all processes.
     fn count(self) -> usize {
         self.share.whole_points(self.names.len())
@@ -158,10 +322,7 @@ impl Among<'_> {
 
     /// By the first of the `lists` that fits. Otherwise the one with most known ids gives the error.
     fn by_likeliest(self, lists: &[IdColumns], is_file: bool) -> Result<Vec<u32>> {
-        let find = self.names.finder();
-        // The names of one process may all be integers by chance.
-        let has_texts = self.ranks.any(matches!(*self.names.as_numbers(), Names::Texts(_)));
-        let find = |id: &str| find(id).filter(|&point| !has_texts || self.names.get(point) == id);
+        let find = &self.finder();
         let mut failures = Vec::new();
         for list in lists {
             let mut found: Vec<_> = list

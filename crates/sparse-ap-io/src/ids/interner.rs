@@ -119,6 +119,11 @@ impl Interner {
         Ok(key)
     }
 
+    /// The key of any id.
+    pub fn key(&mut self, id: &[u8]) -> Result<u32> {
+        plain_key(id).map_or_else(|| self.intern(id), Ok)
+    }
+
     fn grow(&mut self) -> Result<()> {
         self.slots = zeroed(4 * self.slots.len())?;
         let mut text = sparse_ap::memory::with_capacity(4 * self.text.len());

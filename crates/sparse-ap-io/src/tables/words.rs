@@ -224,6 +224,10 @@ pub(crate) fn edge_ends(headings: &[String]) -> Option<[usize; 2]> {
 
 /// A wider table is a matrix, whose headings are names and mean nothing.
 pub(crate) const MOST_EDGE_COLUMNS: usize = 64;
+/// What our results call their exemplars.
+pub(crate) const LEADERS: &[&str] = &["exemplar", "center"];
+/// What stands beside those in each of our tables.
+pub(crate) const BESIDE_LEADERS: &[&str] = &["point", "cluster", "group", "radius"];
 
 /// What tells the headings of an edge's two sides apart.
 const SIDES: &str = "1/2 a/b _l/_r _x/_y .x/.y _i/_j left/right from/to source/target ref/query \

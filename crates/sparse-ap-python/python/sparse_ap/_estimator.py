@@ -150,7 +150,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         and points that it leaves out come last.
     keep : optional
         Points that are exemplars whatever they cost: ids as text, positions, a set of ids or
-        positions, a mask, a file of ids, or an earlier result for its exemplars.
+        positions, a mask, a file of ids, or an earlier result or fitted estimator. Its exemplars
+        stay if they are still there, and its clusters and groups keep their numbers.
     candidates : optional
         Only these, and kept ones, may be exemplars. They are given in the same ways.
     bipartite : bool
@@ -196,6 +197,9 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     cluster_centers_indices_, cluster_centers_, labels_, n_iter_, affinity_matrix_
         As in scikit-learn. For features, `affinity_matrix_` is worked out when it is read.
         With sites, the centres are those that are open, and the matrix has a column for each site.
+    cluster_numbers_ : array
+        The label of each centre. They count from 0, but after an earlier result to `keep` they
+        may have gaps. `numpy.searchsorted(cluster_numbers_, labels_)` then indexes the centres.
     netsim_, dpsim_, expref_, converged_, upper_bound_
         The net similarity and its two parts, whether the messages settled, and the bound.
     groups_, group_centers_indices_ : array
@@ -290,6 +294,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 is_neighbour_lists(state["_input"]) and state["affinity"] != "neighbor_similarities"
             )
             defaults |= {"notes_": [], "_chose_features": False, "_had_distances": had_distances}
+            defaults["cluster_numbers_"] = np.arange(len(state["cluster_centers_indices_"]))
         super().__setstate__(defaults | state)
 
     def __sklearn_tags__(self) -> Tags:
@@ -400,6 +405,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.labels_ = result.labels if result.groups is None else result.groups
         centers = result.exemplars if result.group_centers is None else result.group_centers
         self.cluster_centers_indices_ = centers
+        self.cluster_numbers_ = np.unique(self.labels_) if self._has_groups else result._numbers()
         self.netsim_, self.dpsim_, self.expref_ = result.netsim, result.dpsim, result.expref
         self.n_iter_, self.converged_, self.upper_bound_ = (
             result.n_iter,
@@ -449,7 +455,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         if hasattr(self, "cluster_centers_"):
             new, wanted = array_of(self._new_features(X)), arguments({"within": within})
             best = _native.predict(new, self._followed_points(), wanted, threads(self.n_jobs))
-            return self._labels_of(best) if self._has_groups else best
+            return self._labels_of(best, are_points=self._has_groups)
         # Only a table names old points.
         names = self.result_._leader_names() if is_file(X) or is_frame(X) else None
         size = self.n_features_in_
@@ -463,10 +469,11 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         best = _native.predict(content, old, wanted, threads(self.n_jobs))
         if self._has_groups and (sparse.issparse(X) or isinstance(X, np.ndarray)):
             return _voted(X, best, self.labels_)
-        return self._labels_of(best) if follows_all else best
+        return self._labels_of(best, are_points=follows_all)
 
-    def _labels_of(self, points: Integers) -> Integers:
-        return np.where(points < 0, -1, self.labels_[points])
+    def _labels_of(self, best: Integers, *, are_points: bool) -> Integers:
+        """The labels of some fitted points, or else of some centres."""
+        return np.where(best < 0, -1, (self.labels_ if are_points else self.cluster_numbers_)[best])
 
     def _followed_points(self) -> Data:
         """The features that new ones are compared with: all for groups, and else the exemplars'."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _native
-from ._arrays import texts_of
+from ._arrays import Integers, texts_of
 
 File = str | PathLike[str]
 Keywords = dict[str, Any]
@@ -65,6 +65,17 @@ class ByNumber(NamedTuple):
     values: Any
 
 
+class Earlier(NamedTuple):
+    """What a later run needs of a result."""
+
+    assignment: Integers
+    exemplars: Integers
+    clusters: Integers
+    levels: list[Integers]
+    names: Any
+    site_names: Any
+
+
 def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise OptionError(f"{name} must be one of {', '.join(choices)}, but is {value!r}")
@@ -115,14 +126,17 @@ def threads(n_jobs: int | None) -> int:
 
 
 def _selection(value: Any) -> Any:
-    """Some points, as a path, a mask, a dict of truth values, or a list of ids or positions."""
-    if hasattr(value, "_exemplar_keys"):
-        return value._exemplar_keys()
+    """Some points, as a result, a path, a mask, a dict of truth values, or ids or positions."""
+    if hasattr(value, "fit") and not hasattr(value, "result_"):
+        raise OptionError("an estimator that is not fitted has no exemplars; give its result_")
+    value = getattr(value, "result_", value)
+    if hasattr(value, "_earlier"):
+        return value._earlier()
     if isinstance(value, str):
         return Path(value) if os.path.exists(value) else [value]
     if isinstance(value, Set):
         return dict.fromkeys(value, True)
-    if isinstance(value, Mapping) or not isinstance(value, Iterable):
+    if isinstance(value, Mapping | Earlier) or not isinstance(value, Iterable):
         return value
     cells = value if hasattr(value, "__array__") else [*value]
     array = np.asarray(cells)
@@ -182,7 +196,7 @@ def _argument(name: str, value: Any) -> Any:
     if isinstance(value, str):
         return [value]
     are_texts = isinstance(value, list) and bool(value) and isinstance(value[0], str)
-    if are_texts or isinstance(value, Integral | np.bool_ | PathLike):
+    if are_texts or isinstance(value, Integral | np.bool_ | PathLike | Earlier):
         return value
     numbers = np.asarray(value)
     if name in ROLES and numbers.dtype == bool:

@@ -30,6 +30,8 @@ class Shown:
     site_names: list[str] | None
     headings: list[str]
     groups: Integers | None
+    group_numbers: list[int]
+    """What is shown for each of the `groups`, or nothing if they are shown as they are."""
     tree: Tree | None
     options: Keywords
     """They hold any known `labels`."""
@@ -55,6 +57,7 @@ def _shown(
     if labels is None and origin:
         labels = origin.labels
     tree = groups._tree if isinstance(groups, Merge) else None
+    own_groups = getattr(clustering, "groups", None) if groups is None else None
     if isinstance(groups, Groups) or groups is None:
         groups = getattr(groups or clustering, "groups", None)
     return Shown(
@@ -64,6 +67,7 @@ def _shown(
         site_names=id_texts(clustering.site_names),
         headings=[*map(str, source.columns[:2])] if is_pandas(source) else [],
         groups=None if groups is None else integers(np.unique(groups, return_inverse=True)[1]),
+        group_numbers=[] if own_groups is None else np.unique(own_groups).tolist(),
         tree=tree,
         options=arguments({"labels": by_point("labels", labels, source, has_features, ids)}),
         is_cover=isinstance(clustering, Cover),

@@ -9,9 +9,9 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import Floats, Integers
+from ._arrays import Floats, Integers, integers
 from ._native import Clusters, Data, Tree
-from ._options import Keywords, id_texts
+from ._options import Earlier, Keywords, id_keys, id_texts
 from ._origin import Origin
 
 
@@ -31,9 +31,9 @@ class Clustering:
     assignment: Integers
     """Each point's exemplar."""
     exemplars: Integers
-    """The exemplars, ascending."""
+    """The exemplars in the order of their clusters, which ascend unless this is an update."""
     labels: Integers
-    """Each point's cluster: an index into `exemplars`."""
+    """Each point's cluster: an index into `exemplars`, or after an update one of `cluster_numbers`."""
     similarities: Floats
     """Each point's similarity to its exemplar; for an exemplar, its preference."""
     netsim: float
@@ -45,6 +45,14 @@ class Clustering:
     """Each point's id, if the input has any: `names[exemplars]` are those of the exemplars."""
     site_names: NDArray[Any] | None = field(default=None, kw_only=True)
     """With sites, the id or else the position of each: `site_names[exemplars]` are open."""
+    cluster_numbers: Integers | None = field(default=None, kw_only=True)
+    """With an earlier result to `keep`: the cluster of each exemplar. They ascend, with gaps."""
+    kept: int | None = field(default=None, kw_only=True)
+    """With an earlier result to `keep`: the clusters whose exemplar is still there."""
+    added: int | None = field(default=None, kw_only=True)
+    """The clusters with a new exemplar."""
+    dropped: int | None = field(default=None, kw_only=True)
+    """The earlier clusters whose exemplar is no longer in the input."""
     # Not a field, so that a changed copy does not claim to be the same result.
     _origin: ClassVar[Origin | None] = None
 
@@ -55,25 +63,32 @@ class Clustering:
         if unassigned := np.count_nonzero(self.labels < 0):
             parts.append(f"{unassigned:,} unassigned")
         if (groups := getattr(self, "groups", None)) is not None:
-            parts.append(f"{groups.max() + 1:,} groups")
+            parts.append(f"{len(np.unique(groups)):,} groups")
         return f"<{type(self).__name__}: {', '.join(parts)}, netsim {self.netsim:.6g}>"
 
     def _clusters(self) -> Clusters:
         held = self._origin.clusters if self._origin else None
         sites = 0 if self.site_names is None else len(self.site_names)
         return held or Clusters(
-            self.assignment, self.similarities, self.exemplars, self.expref, sites
+            self.assignment, self.similarities, self.exemplars, self.expref, sites, self._numbers()
         )
+
+    def _numbers(self) -> Integers:
+        numbers = self.cluster_numbers
+        return np.arange(len(self.exemplars)) if numbers is None else numbers
 
     def _leader_names(self) -> NDArray[Any] | None:
         return self.names if self.site_names is None else self.site_names
 
-    def _exemplar_keys(self) -> Any:
-        """The exemplars for a later run: by id, unless they have none or share one."""
-        ids = id_texts(self._leader_names())
-        if ids is None or len(set(ids)) < len(ids):
-            return self.exemplars
-        return [ids[exemplar] for exemplar in self.exemplars]
+    def _earlier(self) -> Earlier:
+        return Earlier(
+            integers(self.assignment),
+            integers(self.exemplars),
+            integers(self._numbers()),
+            [integers(groups) for groups in _levels(self).values()],
+            id_keys(self.names),
+            id_keys(self.site_names),
+        )
 
     def table(self) -> dict[str, NDArray[Any]]:
         """Columns with a row for each point, as the command writes and `pandas.DataFrame` takes.
@@ -149,7 +164,7 @@ class Result(Clustering):
     history: Floats | None = None
     """With `details`: a row of netsim, dpsim and expref for each iteration."""
     groups: Integers | None = None
-    """With `n_groups`: each point's group at the first level, the largest being 0."""
+    """With `n_groups`: each point's group at the first level. 0 is the largest, but for updates."""
     adjusted_rand_index: float | None = None
     """With known `labels`: how well the groups, or else the clusters, agree with them."""
     purity: float | None = None
@@ -165,7 +180,7 @@ class Result(Clustering):
     modularity: float | None = None
     """Of the `groups`."""
     group_centers: Integers | None = None
-    """With `group_centers`: the point that stands for each of the `groups`."""
+    """With `group_centers`: the point that stands for each of `numpy.unique(groups)`."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

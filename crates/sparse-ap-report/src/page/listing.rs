@@ -63,7 +63,8 @@ struct PointColumns {
 impl<'a> ClusterListing<'a> {
     /// Of too many points, each listed cluster keeps its exemplar, its worst fit and a sample.
     pub fn new(subject: &'a Clustered<'a>) -> Self {
-        let mut clusters: Vec<_> = (0..).zip(subject.members()).collect();
+        let numbers = (0..).map(|label| subject.cluster_number(label));
+        let mut clusters: Vec<_> = numbers.zip(subject.members()).collect();
         clusters.sort_by_key(|(_, members)| Reverse(members.len()));
         let (unassigned, mut share) = (subject.unassigned(), 1.0);
         let rows = unassigned.len() + clusters.iter().map(|(_, all)| all.len()).sum::<usize>();
@@ -106,7 +107,8 @@ impl<'a> ClusterListing<'a> {
             counts: self.counts.clone(),
             groups: groups.map(|groups| self.describe(&self.listed_groups(groups))),
             fit: self.column(fit),
-            group: groups.map(|groups| self.column(|point| groups[point])),
+            group: groups
+                .map(|groups| self.column(|point| self.subject.group_number(groups[point]))),
             label: classes.map(|classes| self.column(|point| classes.of_points[point])),
             places: map.map(|map| on_grid(&self.column(|point| map.places[point]))),
         })
@@ -137,7 +139,8 @@ impl<'a> ClusterListing<'a> {
         for (point, &group) in (0..).zip(groups) {
             members[group as usize].iter_mut().for_each(|members| members.push(point));
         }
-        (0..).zip(members).filter_map(|(group, members)| Some((group, members?))).collect()
+        let numbers = (0..).map(|label| self.subject.group_number(label));
+        numbers.zip(members).filter_map(|(group, members)| Some((group, members?))).collect()
     }
 
     fn describe(&self, parts: &[(u32, Vec<u32>)]) -> GroupColumns {

@@ -53,6 +53,15 @@ impl Hierarchy {
         &self.links[..self.founded]
     }
 
+    /// The same tree, where each cluster has the place that `places` gives it.
+    #[doc(hidden)]
+    pub fn reordered(mut self, places: &[u32]) -> Self {
+        for child in self.links.iter_mut().flat_map(|link| &mut link.children) {
+            *child = places.get(*child as usize).copied().unwrap_or(*child);
+        }
+        self
+    }
+
     /// Each cluster's group, counted from 0 in the order of the clusters.
     ///
     /// There are more than `groups` if the graph has more components, and fewer if it has fewer clusters.

@@ -5,6 +5,7 @@
 
 mod bridges;
 mod coarsening;
+mod continued;
 mod counted;
 mod evidence;
 mod hierarchy;
@@ -154,7 +155,7 @@ impl<'a> Merger<'a> {
     /// The [groups](Self::groups) for each of the `counts`, of which the finer lie within the coarser.
     /// `Auto`, or else the first count, gives what it would alone.
     pub fn levels(&self, counts: &[GroupCount], cancel: &Cancel) -> Result<Vec<Grouping>, Error> {
-        let levels = self.nested(counts, cancel)?.into_iter();
+        let levels = self.nested(counts, &[], cancel)?.into_iter();
         Ok(levels.map(|level| level.measured(&Ranks::default(), self.graph)).collect())
     }
 }

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 
 use super::bridges::{bridged, bridges};
+use super::continued::{Continued, Vote};
 use super::counted::{self, Request};
 use super::partition::Partition;
 use super::{GroupCount, Grouping, Merger, suggested};
@@ -13,10 +14,12 @@ use crate::cancel::Cancel;
 use crate::error::Error;
 
 impl Merger<'_> {
-    /// The groups for each of the `counts`, but without their modularity.
+    /// The groups for each of the `counts`, but without their modularity. They go on from any
+    /// `earlier` ones of their level.
     pub(super) fn nested(
         &self,
         counts: &[GroupCount],
+        earlier: &[Vec<Vote>],
         cancel: &Cancel,
     ) -> Result<Vec<Grouping>, Error> {
         let mut order: Vec<_> = (0..counts.len()).collect();
@@ -29,12 +32,48 @@ impl Merger<'_> {
                 }
                 GroupCount::Given(wanted) => self.counted(wanted.get(), &chain, cancel)?,
             };
-            let groups = groups.compacted();
+            let mut groups = groups.compacted();
+            if let Some(votes) = earlier.get(level) {
+                groups = self.continued(&groups, counts[level], &chain, votes)?.unwrap_or(groups);
+            }
             levels[level] = Grouping::new(&groups, &self.network.sizes(&groups), fragments);
             chain.push(groups);
             chain.sort_by_key(|level| level.count);
         }
         Ok(levels)
+    }
+
+    /// In place of some `fresh` groups, the earlier ones with the new points, if those can have the
+    /// `count` and fit into the `chain` of levels.
+    fn continued(
+        &self,
+        fresh: &Partition,
+        count: GroupCount,
+        chain: &[Partition],
+        votes: &[Vote],
+    ) -> Result<Option<Partition>, Error> {
+        let split = chain.partition_point(|level| level.count < fresh.count);
+        let (coarser, finer) = (chain[..split].last(), chain.get(split));
+        let mut network = Cow::Borrowed(&self.network);
+        if let Some(coarser) = coarser {
+            network = Cow::Owned(network.cut(coarser)?);
+        }
+        if let Some(finer) = finer {
+            network = Cow::Owned(network.contracted(finer)?);
+        }
+        let nodes = finer.cloned().unwrap_or_else(|| Partition::singles(network.len()));
+        let homes = match (coarser, self.similarity) {
+            (Some(coarser), _) => nodes.within(coarser),
+            (None, Some(_)) => Partition { labels: vec![0; nodes.count], count: 1 },
+            (None, None) => network.components(),
+        };
+        let vote = |&[node, group]: &Vote| [nodes.labels[node as usize], group];
+        let (votes, fresh) = (Vec::from_iter(votes.iter().map(vote)), nodes.within(fresh));
+        let groups = Continued::new(&network, &fresh, &homes, &votes).and_then(|old| match count {
+            GroupCount::Auto => Some(old.suggested()),
+            GroupCount::Given(wanted) => old.counted(Request::new(&self.network, wanted.get())),
+        });
+        Ok(groups.map(|groups| nodes.then(&groups)))
     }
 
     /// So many groups that fit into a `chain` of levels from coarse to fine, and how many fragments there

@@ -66,10 +66,17 @@ impl<S: Serialize + DeserializeOwned> Model<S> {
     }
 
     pub(crate) fn of_source(source: ByteSource) -> Result<Self> {
-        let model: Self = match source.format {
-            FileFormat::Model => binary::read(source)?,
-            _ => json::read(&source.into_bytes()?)?,
-        };
+        match source.format {
+            FileFormat::Model => Self::checked(binary::read(source)?),
+            _ => Self::of_json(&source.into_bytes()?),
+        }
+    }
+
+    pub(crate) fn of_json(bytes: &[u8]) -> Result<Self> {
+        Self::checked(json::read(bytes)?)
+    }
+
+    fn checked(model: Self) -> Result<Self> {
         let Self { names, clusters, exemplars, parts, .. } = &model;
         let has_groups = |rows: &ModelRows| {
             rows.levels.len() == exemplars.levels.len().min(MOST_LEVELS)

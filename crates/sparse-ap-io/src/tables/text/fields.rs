@@ -18,13 +18,21 @@ pub(crate) struct Syntax {
     pub delimiter: Delimiter,
     pub has_comments: bool,
     pub has_quotes: bool,
+    /// No quote is stray, as in the tables that we write.
+    pub trusts_quotes: bool,
     /// ARFF's own rules replace the others.
     pub is_arff: bool,
 }
 
 impl Syntax {
     pub fn new(delimiter: Delimiter) -> Self {
-        Self { delimiter, has_comments: true, has_quotes: true, is_arff: false }
+        Self {
+            delimiter,
+            has_comments: true,
+            has_quotes: true,
+            trusts_quotes: false,
+            is_arff: false,
+        }
     }
 }
 
@@ -152,6 +160,7 @@ impl<'a> Records<'a> {
             if !is_doubled {
                 self.position = from;
                 let swallows_rows = !is_quoting_usual
+                    && !self.syntax.trusts_quotes
                     && memchr::memchr2(b'\n', b'\r', &field).is_some()
                     && (self.syntax.delimiter == Delimiter::Blanks || field.contains(&b'\t'));
                 if self.plain().trim_ascii().is_empty() && !swallows_rows {

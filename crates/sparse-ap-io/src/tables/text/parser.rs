@@ -42,7 +42,7 @@ impl Parser<'_> {
                 }
             } else if !self.repeats_header(&record) {
                 let on_line = |error: Error| error.on_line(record.line);
-                if records.line > record.line + 1 {
+                if records.line > record.line + 1 && !self.dialect.syntax.trusts_quotes {
                     self.check_quoted_lines(&chunk[start..records.position]).map_err(on_line)?;
                 }
                 self.add(&record, &mut part).map_err(on_line)?;

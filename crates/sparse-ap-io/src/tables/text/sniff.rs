@@ -12,7 +12,7 @@ use crate::setting::Setting;
 use crate::tables::schema::{Kind, SAMPLE, SampleCell, Schema};
 use crate::tables::text::comment::{Commented, commented_header};
 use crate::tables::text::delimiter::delimiter_of;
-use crate::tables::text::fields::{Delimiter, Syntax};
+use crate::tables::text::fields::{Delimiter, Record, Records, Syntax};
 use crate::tables::text::header::{
     are_named, find_counts, find_triangle, is_data, starts_with_a_row, width_of_named,
     without_units,
@@ -80,6 +80,32 @@ pub(crate) fn sniff(text: &[u8], is_whole: bool, options: &TextOptions) -> Resul
     schema.notes = Vec::from_iter(prelude.name.map(Note::Layout));
     schema.metric = prelude.metric;
     Ok(Dialect { start: prelude.start, end: prelude.end, ..dialect })
+}
+
+/// The syntax of one of our tables, if `text` starts with the headings of one.
+pub(crate) fn result_syntax(text: &[u8]) -> Option<Syntax> {
+    let delimiters = b"\t,;".iter().copied().map(Delimiter::Byte).chain([Delimiter::Blanks]);
+    delimiters.map(Syntax::new).find_map(|syntax| {
+        let (mut records, mut record) = (Records::new(text, syntax), Record::default());
+        while records.read(&mut record) && record.is_comment {}
+        let has_any = |words: &[&str]| {
+            words.iter().any(|word| record.fields.iter().any(|field| **field == *word.as_bytes()))
+        };
+        // Its names may be raw, so it has no comments unless somebody has put some on top.
+        (has_any(words::LEADERS) && has_any(words::BESIDE_LEADERS)).then_some(Syntax {
+            has_comments: record.line > 0,
+            trusts_quotes: true,
+            ..syntax
+        })
+    })
+}
+
+/// The headings of our tables show how they are written, whatever text their rows hold.
+pub(crate) fn sniff_result(text: &[u8], is_whole: bool, options: &TextOptions) -> Result<Dialect> {
+    match result_syntax(text) {
+        Some(syntax) => sniff_rows(text, is_whole, Some(true), syntax),
+        None => sniff(text, is_whole, options),
+    }
 }
 
 /// Ids such as `New York` or `sp|P1|x` are whole lines, unless numbers follow them.

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use extendr_api::prelude::*;
 use sparse_ap_io::Names;
-use sparse_ap_job::{Argument, Error, FromArgument, Numbers, Request, Result};
+use sparse_ap_job::{Argument, Error, FromArgument, HeldResult, Numbers, Request, Result};
+
+use crate::model::from_one;
 
 /// The elements of a list that are not `NULL`.
 pub struct Arguments(BTreeMap<&'static str, Robj>);
@@ -27,8 +29,26 @@ pub fn texts(vector: &Robj) -> Option<Vec<String>> {
     Some(vector.as_str_iter().filter(|_| vector.is_string())?.map(owned).collect())
 }
 
+/// From what R's `as_earlier` gives.
+fn held(result: &Arguments) -> HeldResult {
+    let points = |vector: &Robj| from_one(vector.as_integer_slice().unwrap_or_default());
+    let part = |name| result.get(name).map(points).unwrap_or_default();
+    let levels = result.get("levels").and_then(Robj::as_list).unwrap_or_default();
+    HeldResult {
+        names: result.names("ids"),
+        site_names: result.names("site_ids"),
+        assignment: part("assignment"),
+        exemplars: part("exemplars"),
+        clusters: part("clusters"),
+        levels: levels.values().map(|level| points(&level)).collect(),
+    }
+}
+
 /// A vector with names goes by id, and R's `as_file` marks the name of a file.
 fn argument(name: &str, value: &Robj) -> Result<Argument> {
+    if let Some(result) = value.as_list().filter(|_| value.inherits("sparseap_earlier")) {
+        return Ok(Argument::Result(held(&Arguments::new(result)).into()));
+    }
     let argument = match (texts(value), numbers(value).filter(|_| !value.is_factor())) {
         (Some(path), _) if value.inherits("sparseap_file") => {
             return Ok(Argument::File(path.concat().into()));

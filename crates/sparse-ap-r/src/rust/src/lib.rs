@@ -12,8 +12,8 @@ mod words;
 
 use extendr_api::prelude::*;
 use sparse_ap_job::{
-    Against, Background, Error, Field, Prediction, Request, Result, Source, Vocabulary,
-    clustering_of_fields, exemplar_fields,
+    Against, Background, Error, Field, LabelNumbers, Prediction, Request, Result, Source,
+    Vocabulary, clustering_of_fields, exemplar_fields,
 };
 
 use crate::arguments::Arguments;
@@ -120,10 +120,12 @@ fn profiles(
     assignment: &[i32],
     similarities: &[f64],
     exemplars: &[i32],
+    numbers: &[i32],
     sites: i32,
     weights: &[f64],
 ) -> Robj {
     let (assignment, exemplars) = (model::from_one(assignment), model::from_one(exemplars));
+    let numbers = LabelNumbers::of_exemplars(&exemplars, &model::from_one(numbers));
     let weights = Some(weights).filter(|weights| !weights.is_empty());
     match clustering_of_fields(
         assignment,
@@ -131,7 +133,9 @@ fn profiles(
         (&exemplars, 0.0),
         sites.max(0) as usize,
     ) {
-        Ok(clustering) => answer::object(Field::Record(exemplar_fields(&clustering, weights))),
+        Ok(clustering) => {
+            answer::object(Field::Record(exemplar_fields(&clustering, &numbers, weights)))
+        }
         Err(error) => words::failure(&error, words::argument),
     }
 }

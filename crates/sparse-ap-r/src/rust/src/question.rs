@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use sparse_ap::{Cancel, Clustering, Hierarchy};
 use sparse_ap_io::{Model, Names, Output, StoredLevel};
 use sparse_ap_job::{
-    Against, Argument, Field, Fields, Input, Matches, Note, Prediction, Purpose, Report, Request,
-    Result, Run, Source, clustering_fields, cover_fields, level_fields, sweep_fields,
+    Against, Argument, Field, Fields, Input, Matches, Note, Numbering, Prediction, Purpose, Report,
+    Request, Result, Run, Source, clustering_fields, cover_fields, level_fields, sweep_fields,
 };
 use sparse_ap_points::{Metric, Space};
 
@@ -42,7 +42,8 @@ pub fn cluster(
     }
     let (clustering, mut fields, mut notes) =
         (&run.outcome.clustering, run.fields()?, run.notes.clone());
-    fields.extend(run.hierarchy.as_ref().map(|hierarchy| ("tree", Field::Record(tree(hierarchy)))));
+    let hierarchy = run.hierarchy.as_ref().map(|hierarchy| run.numbering.clusters.tree(hierarchy));
+    fields.extend(hierarchy.map(|hierarchy| ("tree", Field::Record(tree(&hierarchy)))));
     if let Some(theirs) = theirs {
         if job.options.clusters.is_some() && job.preferences.is_none() {
             job.options.preference = Some(run.preferences().to_vec().into());
@@ -51,20 +52,23 @@ pub fn cluster(
         fields.push(("comparison", Field::Record(compared.fields())));
         notes.extend(compared.notes.into_iter().skip(run.input.notes.len()));
     }
-    Ok(Answer { notes, ..result(&run.input, clustering, run.model()?, fields)? })
+    Ok(Answer { notes, ..result(&run.input, clustering, &run.numbering, run.model()?, fields)? })
 }
 
 pub fn kcenter(source: Source, request: Request, cancel: &Cancel) -> Result<Answer> {
     let input = source.read(&request, Purpose::Covering, cancel)?;
-    let cover = request.kcenter(&input, cancel)?;
-    let mut model = input.model(cover.clustering.exemplars())?;
+    let (cover, numbering) = request.kcenter(&input, cancel)?;
+    let mut model =
+        input.model(&numbering.clusters.in_order(cover.clustering.exemplars().to_vec()))?;
     // New points are measured as the radius is.
     if let Some(model) = model.as_mut().filter(|model| model.space.metric == Metric::SqEuclidean) {
         model.space.metric = Metric::Euclidean;
     }
     let mut fields = cover_fields(&cover);
     fields.extend(input.recall.map(|recall| ("recall", Field::Real(recall))));
-    result(&input, &cover.clustering, model, fields)
+    let mut answer = result(&input, &cover.clustering, &numbering, model, fields)?;
+    answer.notes.extend(numbering.note());
+    Ok(answer)
 }
 
 pub fn sweep(source: Source, request: Request, cancel: &mut Cancel) -> Result<Answer> {
@@ -129,10 +133,11 @@ pub fn against(against: Against, request: Request, cancel: &Cancel) -> Result<An
 fn result(
     input: &Input,
     clustering: &Clustering,
+    numbering: &Numbering,
     model: Option<Model<Space>>,
     own: Fields,
 ) -> Result<Answer> {
-    let mut fields = clustering_fields(clustering);
+    let mut fields = clustering_fields(clustering, numbering);
     fields.push(("edges", Field::Count(input.size().1)));
     fields.push(("model", Field::Record(model::fields(input, model)?)));
     fields.extend(own);

@@ -86,6 +86,9 @@ pub struct InputArgs {
     /// The column with the known classes, in --labels or else among the points; it is no feature
     #[arg(long, value_name = "COLUMN")]
     label_column: Option<String>,
+    /// A column of text that is shown beside the ids; it is no feature, and may repeat
+    #[arg(long, value_name = "COLUMN")]
+    text_column: Option<String>,
     /// What the rows of a table are, where it could be read two ways
     #[arg(long, value_parser = one_of::<GraphFormat>(&FORMATS))]
     format: Option<GraphFormat>,
@@ -174,6 +177,7 @@ impl InputArgs {
             id_column: self.id_column.clone(),
             weight_column: self.weight_column.clone(),
             label_column: self.label_column.clone(),
+            text_column: self.text_column.clone(),
             labels: file(&self.labels).filter(|_| !are_labels_a_column),
             sites: self.sites.clone(),
             bipartite: self.bipartite,

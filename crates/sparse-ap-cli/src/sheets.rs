@@ -7,7 +7,7 @@ use sparse_ap_io::{
     Cells, Escape, MatWriter, Names, Output, Sheet, group_headings, idx_of, write_idx,
     write_members_on,
 };
-use sparse_ap_job::{Numbering, Result, Run, agree};
+use sparse_ap_job::{Input, Numbering, Result, Run, agree};
 
 use crate::outputs::{Outputs, Product};
 
@@ -17,26 +17,36 @@ pub struct PerRow<'a> {
     numbering: &'a Numbering,
     groups: &'a [Grouping],
     weights: Option<&'a [f64]>,
+    texts: Option<&'a [String]>,
 }
 
 impl<'a> PerRow<'a> {
     pub fn of(run: &'a Run) -> Self {
         let weights = run.weights.as_ref().map(Weights::values);
-        Self { groups: &run.groups, weights, ..Self::new(&run.numbering) }
+        Self { groups: &run.groups, weights, ..Self::new(&run.input, &run.numbering) }
     }
 
-    pub fn new(numbering: &'a Numbering) -> Self {
-        Self { numbering, groups: &[], weights: None }
+    pub fn new(input: &'a Input, numbering: &'a Numbering) -> Self {
+        Self { numbering, groups: &[], weights: None, texts: input.texts.as_deref() }
     }
 
     /// For each level, a column with the groups of some `points`.
-    fn group_columns(self, points: &[u32]) -> Vec<(&'a str, Cells<'a>)> {
+    fn group_columns(self, points: &[u32]) -> Vec<(&'static str, Cells<'a>)> {
         let column = |(heading, (place, level)): (_, (_, &Grouping))| {
             let group = |&i: &u32| self.numbering.level(place).of(level.labels()[i as usize]);
             (heading, Cells::Counts(points.iter().map(group).collect()))
         };
         group_headings().zip(self.groups.iter().enumerate()).map(column).collect()
     }
+}
+
+/// A column with the `texts` of some `points`, if there are any. Such columns come last, since they are wide.
+pub fn text_column<'a>(
+    heading: &'static str,
+    texts: Option<&'a [String]>,
+    points: impl IntoIterator<Item = u32>,
+) -> Option<(&'static str, Cells<'a>)> {
+    Some((heading, Cells::Texts(texts?, points.into_iter().collect())))
 }
 
 impl Outputs {
@@ -100,6 +110,7 @@ pub fn write_clustering(
             let cells = rows.iter().map(|row| totals[place(row)]).collect();
             sheet.columns.push(("weight", Cells::Reals(cells)));
         }
+        sheet.columns.extend(text_column("text", known.texts, rows.iter().map(|row| row.exemplar)));
         sheet.write_on(ranks, &keys, escape, output)?;
     }
     let output = outputs.and_then(|outputs| outputs.get(Product::Idx));
@@ -142,6 +153,9 @@ fn point_sheet<'a>(
         ("similarity", Cells::Reals(rows().map(|i| clustering.similarities()[i]).collect())),
     ];
     columns.extend(known.group_columns(&points));
+    columns.extend(text_column("text", known.texts, points.iter().copied()));
+    let exemplars = rows().map(|i| clustering.assignment()[i]);
+    columns.extend(text_column("exemplar_text", known.texts, exemplars));
     columns.insert(0, ("point", Cells::Names(names, points.into())));
     Sheet { columns }
 }
@@ -175,5 +189,6 @@ pub fn group_sheet(Run { input, groups, centres, numbering, .. }: &Run) -> Sheet
         let levels = (1..).zip(sizes()).flat_map(|(level, sizes)| vec![level; sizes.len()]);
         columns.push(("level", Cells::Counts(levels.collect())));
     }
+    columns.extend(text_column("text", input.texts.as_deref(), centres.concat()));
     Sheet { columns }
 }

@@ -127,9 +127,10 @@ impl Note {
             Self::NeighbourLists { .. } => &[Setting::IndexBase(None)],
             Self::Preamble { first, last } if first == last => &[Setting::Header(false)],
             Self::SquareEdgeList { .. } => &[Setting::Format(GraphFormat::Matrix)],
-            Self::LeftOut { kind: "text" | "row ids", .. } => {
-                &[Setting::Columns, Setting::IdColumn]
+            Self::LeftOut { kind: "text", .. } => {
+                &[Setting::Columns, Setting::IdColumn, Setting::TextColumn]
             }
+            Self::LeftOut { kind: "row ids", .. } => &[Setting::Columns, Setting::IdColumn],
             Self::LeftOut { .. } => &[Setting::Columns],
             Self::Better { sense: Sense::Distances, .. }
             | Self::TakenAs { sense: Sense::Distances, .. } => &[Setting::Similarities],

@@ -59,6 +59,8 @@ pub enum Setting {
     Similarities,
     /// The number of points.
     Size(Option<usize>),
+    /// The column of text that is shown beside the ids.
+    TextColumn,
     /// The columns to use, by these headings or numbers.
     TheseColumns(Vec<String>),
     /// Edges run both ways.

@@ -27,6 +27,8 @@ pub struct Matches {
     pub assigned: Assigned,
     /// The table's rows.
     pub rows: Names,
+    /// Their texts, if a column held them.
+    pub texts: Option<Vec<String>>,
     /// How the table was read.
     pub notes: Vec<Note>,
 }
@@ -54,13 +56,13 @@ impl Against {
         // The errors of a file name it.
         let is_file = self.table.path().is_some();
         let input = self.table.read(&of_table(request), Purpose::default(), cancel);
-        let Input { data: Dataset::AllPairs(points), names: rows, features, notes, .. } =
+        let Input { data: Dataset::AllPairs(points), names: rows, features, texts, notes, .. } =
             input.map_err(|error| if is_file { error } else { error.about(TABLE) })?
         else {
             return Err(Error::usage("this needs features, not a graph"));
         };
         let assigned = assign_rows(self.new, (&points, None), features, request, cancel)?;
-        Ok(Matches { assigned, rows, notes })
+        Ok(Matches { assigned, rows, texts, notes })
     }
 }
 

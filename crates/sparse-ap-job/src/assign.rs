@@ -58,6 +58,8 @@ pub struct Assigned {
     pub choices: Vec<u32>,
     /// Each new point's similarity to its choice, or NaN.
     pub similarities: Vec<f64>,
+    /// The new points' texts, if a column held them.
+    pub texts: Option<Vec<String>>,
     /// Each assigned point's nearest part, if the earlier result has parts.
     parts: Option<Vec<u32>>,
 }
@@ -72,7 +74,7 @@ impl Assigned {
             false => (NO_EXEMPLAR, f64::NAN),
         };
         let (choices, similarities) = best.into_iter().map(admitted).unzip();
-        Self { names, choices, similarities, parts: None }
+        Self { names, choices, similarities, texts: None, parts: None }
     }
 
     /// Each new point's cluster, given those of all exemplars or targets. An unassigned point gets
@@ -233,7 +235,7 @@ pub(crate) fn assign_rows(
         by_id(error, &table.names, &table.features).in_any_file(path.as_deref())
     })?;
     let best = assign_within(&points, exemplars, least, cancel)?;
-    let mut assigned = Assigned::new(table.names, best, least);
+    let mut assigned = Assigned { texts: table.texts, ..Assigned::new(table.names, best, least) };
     if let Some(parts) = parts {
         let nearest = assign(&points, parts, cancel)?.into_iter().zip(&assigned.choices);
         let part = |((part, _), &choice)| if choice == NO_EXEMPLAR { choice } else { part };

@@ -8,6 +8,7 @@ use sparse_ap_points::Cover;
 
 use crate::comparing::Compared;
 use crate::error::Result;
+use crate::input::Input;
 use crate::numbering::{LabelNumbers, Numbering};
 use crate::run::Run;
 
@@ -27,6 +28,8 @@ pub enum Field {
     Real(f64),
     /// A word.
     Text(String),
+    /// A column of texts.
+    Texts(Vec<String>),
     /// A column of truth values.
     Flags(Vec<bool>),
     /// A column of numbers of things.
@@ -91,6 +94,19 @@ pub fn clustering_of_fields(
         );
     }
     Ok(Clustering::partial(assignment, similarities, sites)?)
+}
+
+impl Input {
+    /// The `texts` of the points, and the `site_texts`.
+    pub fn text_fields(&self) -> Fields {
+        let (points, sites) =
+            self.texts.as_ref().map(|texts| texts.split_at(texts.len() - self.sites)).unzip();
+        let field = |texts: &[String]| Field::Texts(texts.into());
+        vec![
+            ("texts", optional(points, field)),
+            ("site_texts", optional(sites.filter(|sites| !sites.is_empty()), field)),
+        ]
+    }
 }
 
 impl Run {

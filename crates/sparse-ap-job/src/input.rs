@@ -37,6 +37,8 @@ pub struct Input {
     pub weights: Option<Vec<f64>>,
     /// The known classes, if a column of the table held them.
     pub labels: Option<Labels>,
+    /// A text for each point and site, if a column of the table held them.
+    pub texts: Option<Vec<String>>,
     /// The estimated recall of an approximate search for neighbours.
     pub recall: Option<f64>,
     /// How it was read.
@@ -73,6 +75,7 @@ impl Input {
             preferences,
             weights,
             labels: None,
+            texts: None,
             recall: None,
             notes,
         })
@@ -89,8 +92,9 @@ impl Input {
         let (count, is_standardized) = (table.names.len(), request.standardize);
         let space = sites.map(|sites| append_sites(&mut table, sites, metric, is_standardized));
         let space = space.transpose()?;
-        let FeatureTable { values, dimensions, features, names, weights, labels, notes, .. } =
-            table;
+        let FeatureTable {
+            values, dimensions, features, names, weights, labels, texts, notes, ..
+        } = table;
         let is_matrix = match &values {
             Vectors::Doubles(values) => is_symmetric(values, dimensions),
             Vectors::Singles(values) => is_symmetric(values, dimensions),
@@ -130,6 +134,7 @@ impl Input {
             preferences: None,
             weights,
             labels,
+            texts,
             recall,
             notes,
         })

@@ -71,6 +71,8 @@ options! {
     weight_column: Option<String> => [Features, Table],
     /// The column with the known classes: in the file of `labels`, or else among the features.
     label_column: Option<String> => [Features, Table],
+    /// The column of text that is shown beside the ids. It is no feature, and may repeat.
+    text_column: Option<String> => [Features, Table],
     /// The features of the sites, in a file. Only they can lead.
     sites: Option<PathBuf> => [Features],
     /// How features are compared.
@@ -374,6 +376,7 @@ impl Request {
             id_column: self.id_column.clone(),
             weight_column: self.weight_column.clone(),
             label_column: self.label_column.clone().filter(|_| self.label_file().is_none()),
+            text_column: self.text_column.clone(),
             ids: self.read_ids()?,
             index_base: self.index_base,
             variable: self.variable.clone(),

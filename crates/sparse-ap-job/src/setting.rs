@@ -93,6 +93,7 @@ impl Setting {
                 Reading::Points => ("points", Flag(true)),
                 Reading::Similarities => ("distances", Flag(false)),
                 Reading::Size(size) => ("size", size.map_or(Open, Whole)),
+                Reading::TextColumn => ("text_column", Open),
                 Reading::TheseColumns(names) => ("columns", Names(names)),
                 Reading::Undirected => ("directed", Flag(false)),
                 Reading::UsualPreference => ("preference", Open),

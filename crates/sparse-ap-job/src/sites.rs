@@ -27,7 +27,7 @@ pub(crate) fn append_sites(
     metric: Metric,
     is_standardized: bool,
 ) -> Result<Space> {
-    let FeatureTable { values, dimensions, names, features, notes, .. } = table;
+    let FeatureTable { values, dimensions, names, features, texts, notes, .. } = table;
     let space = match is_standardized {
         true => {
             let points = Points::from_vectors(values.clone(), *dimensions, metric, true);
@@ -38,6 +38,9 @@ pub(crate) fn append_sites(
     notes.extend(sites.notes.into_iter().filter(|note| !note.is_routine()));
     notes.push(Note::Sites { points: names.len(), sites: sites.names.len() });
     *values = stacked(std::mem::replace(values, Vec::new().into()), sites.values, *dimensions)?;
+    if let Some(texts) = texts {
+        texts.extend(sites.texts.unwrap_or_else(|| vec![String::new(); sites.names.len()]));
+    }
     *names = names.clone().followed_by(sites.names);
     Ok(space)
 }

@@ -25,6 +25,8 @@ pub struct View<'a> {
     pub input: Option<&'a Input>,
     /// The points' names.
     pub names: &'a Names,
+    /// A text for each of those.
+    pub texts: Option<&'a [String]>,
     /// The names of the features, where the input has none of its own.
     pub headings: &'a [String],
     /// The result.
@@ -63,6 +65,7 @@ impl<'a> View<'a> {
         Self {
             input: Some(input),
             names: &input.names,
+            texts: input.texts.as_deref(),
             headings: &[],
             clustering,
             groups: None,
@@ -153,6 +156,7 @@ impl<'a> View<'a> {
         let lengths = [
             ("points", input.map(|input| input.names.len())),
             ("names", Some(names.len())),
+            ("texts", self.texts.map(<[String]>::len)),
             ("grouped points", groups.map(<[u32]>::len)),
             ("labels", labels.map(|labels| labels.classes().len())),
         ];
@@ -174,7 +178,7 @@ impl<'a> View<'a> {
         let classes =
             labels.map(|labels| Classes { of_points: labels.classes(), names: labels.names() });
         let name = &|point| names.get(point).into_owned();
-        let Self { cluster_numbers, group_numbers, .. } = *self;
+        let Self { cluster_numbers, group_numbers, texts, .. } = *self;
         work(&Clustered {
             clustering,
             groups,
@@ -182,6 +186,7 @@ impl<'a> View<'a> {
             group_numbers,
             classes,
             name,
+            texts,
             measure,
         })
     }

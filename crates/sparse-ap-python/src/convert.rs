@@ -240,6 +240,7 @@ fn object(py: Python<'_>, field: Field) -> PyResult<Py<PyAny>> {
         Field::Count(count) => count.into_py_any(py),
         Field::Real(number) => number.into_py_any(py),
         Field::Text(text) => text.into_py_any(py),
+        Field::Texts(texts) => texts.into_py_any(py),
         Field::Flags(flags) => flags.into_pyarray(py).into_py_any(py),
         Field::Reals(numbers) => numbers.into_pyarray(py).into_py_any(py),
         Field::Counts(values) | Field::Indices(values) => indices(py, &values).into_py_any(py),

@@ -292,6 +292,7 @@ impl Data {
         numbering: Numbering,
         notes: &[Note],
     ) -> PyResult<Described<'py>> {
+        fields.extend(self.input.text_fields());
         fields.extend(clustering_fields(&clustering, &numbering));
         Ok((
             self.with_notes(py, fields, notes)?,

@@ -87,6 +87,7 @@ pub struct Shown<'py> {
     data: Option<PyRef<'py, Data>>,
     names: Option<Vec<String>>,
     site_names: Option<Vec<String>>,
+    texts: Option<Vec<String>>,
     headings: Vec<String>,
     groups: Option<NumberArray<'py>>,
     group_numbers: Vec<u32>,
@@ -102,7 +103,7 @@ impl Shown<'_> {
         py: Python<'_>,
         work: impl FnOnce(View<'_>, &[Note], &Cancel) -> sparse_ap_job::Result<T> + Send + 'static,
     ) -> PyResult<T> {
-        let Self { headings, group_numbers, is_cover, .. } = self;
+        let Self { texts, headings, group_numbers, is_cover, .. } = self;
         let cluster_numbers = self.clusters.2.clone();
         let (clustering, notes) = (self.clusters.0.clone(), self.clusters.1.clone());
         let input = self.data.map(|data| data.input.clone());
@@ -118,6 +119,7 @@ impl Shown<'_> {
             let view = View {
                 input: input.as_deref(),
                 names: &names,
+                texts: texts.as_deref(),
                 headings: &headings,
                 clustering: &clustering,
                 groups: groups.as_deref(),

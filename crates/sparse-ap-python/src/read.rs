@@ -151,7 +151,7 @@ pub fn assign<'py>(
     let new = (new.0.content(py, threads)?, new.1.as_ref().map(names).transpose()?);
     let table = (table.0.content(py, threads)?, table.1.as_ref().map(names).transpose()?);
     let against = in_pool(py, threads, || Against::new(new, table, &request))?;
-    let Matches { assigned, rows, notes } =
+    let Matches { assigned, rows, texts, notes } =
         run_in(py, threads, table_argument, move |cancel| against.run(&request, cancel))?;
     let fields = PyDict::new(py);
     fields.set_item("assignment", indices(py, &assigned.choices))?;
@@ -159,6 +159,8 @@ pub fn assign<'py>(
     fields.set_item("similarities", assigned.similarities.into_pyarray(py))?;
     fields.set_item("names", ids(py, &assigned.names)?)?;
     fields.set_item("against_names", ids(py, &rows)?)?;
+    fields.set_item("texts", assigned.texts)?;
+    fields.set_item("against_texts", texts)?;
     fields.set_item("notes", worded(&notes, table_argument))?;
     Ok(fields)
 }

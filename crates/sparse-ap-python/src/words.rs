@@ -53,7 +53,7 @@ pub fn array_argument(setting: Setting) -> Option<String> {
 
 /// The options of reading that only the functions have.
 const OF_FUNCTIONS: &str = "columns comments conditions encoding format header id_column ids \
-                            index_base label_column neighbor_values size variable";
+                            index_base label_column neighbor_values size text_column variable";
 
 /// The [`Vocabulary`] of the estimator, which says all about its input by `affinity`.
 pub fn estimator_argument(setting: Setting) -> Option<String> {

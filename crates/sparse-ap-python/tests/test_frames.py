@@ -379,3 +379,18 @@ def test_made_up_headings_are_none():
     by_polars = pl.from_pandas(plain.set_axis(["column_1", "column_2", "column_3"], axis=1))
     for X in (by_polars, pa.Table.from_pandas(plain.add_prefix("f"))):
         assert sparse_ap.cluster(X).netsim == sparse_ap.cluster(NUMBERED).netsim
+
+
+def test_a_text_column_is_shown_beside_the_ids() -> None:
+    texts = ["same", "same", None, "NA", "two\nlines", "12"]
+    frame = pd.DataFrame({"words": texts, "x": [0.0, 0.5, 10, 10.5, 20, 20.5]})
+    expected = np.array([text or "" for text in texts], object)
+    result = sparse_ap.cluster(frame, text_column="words", within=1)
+    matches = sparse_ap.assign(frame, frame[::-1], text_column="words")
+    for found in (result, sparse_ap.kcenter(frame, 2, text_column="words")):
+        assert found.table()["text"].tolist() == expected.tolist()
+        assert (found.table()["exemplar_text"] == expected[found.assignment]).all()
+        assert (
+            found.exemplar_table()["text"] == expected[found.exemplar_table()["exemplar"]]
+        ).all()
+    assert matches.table()["exemplar_text"].tolist() == expected.tolist()

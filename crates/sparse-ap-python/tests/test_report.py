@@ -237,3 +237,15 @@ def test_what_does_not_belong_to_the_points_is_refused(tmp_path):
             sparse_ap.report(result, tmp_path / "r.html", **{name: [0, 1, 1]})
     with pytest.raises(ValueError, match="500"):
         sparse_ap.plot_clusters(X[:9], result)
+
+
+def test_texts_are_shown_and_found(visit):
+    words = [f"sentence number {point}." for point in range(len(X))]
+    words[: len(HOSTILE)] = HOSTILE
+    frame = pd.DataFrame(X, columns=list("abcde")).assign(words=words)
+    sparse_ap.report(sparse_ap.cluster(frame, text_column="words"), "r.html")
+    page = visit()
+    for wanted, point in [("NUMBER 321.", 321), (HOSTILE[0], 0)]:
+        page.fill("#search", wanted)
+        assert texts(page, ".member.found .text") == [words[point]]
+    assert page.evaluate("window.ran") is None

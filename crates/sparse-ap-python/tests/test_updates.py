@@ -35,16 +35,19 @@ def test_numbers_follow_the_ids(tmp_path: Path) -> None:
         table = result.exemplar_table()
         assert (result.labels[table["exemplar"]] == table["cluster"]).all()
         again = sparse_ap.cluster(NEW, preference=-200, n_groups="auto", keep=result)
-        assert (again.labels == new.labels).all() and (again.groups == new.groups).all()
+        assert (again.labels == new.labels).all()
+        assert (again.groups == new.groups).all()
         sparse_ap.report(result, tmp_path / "report.html")
     cover = sparse_ap.kcenter(NEW, 3, keep=old)
-    assert (cover.labels == new.labels).all() and cover.dropped == 1
+    assert (cover.labels == new.labels).all()
+    assert cover.dropped == 1
 
 
 def test_rows_without_ids_go_by_position() -> None:
     old = sparse_ap.cluster(X[:120], preference=-200)
     new = sparse_ap.cluster(X, preference=-200, keep=old)
-    assert (new.labels[:120] == old.labels).all() and set(new.labels[120:]) == {3}
+    assert (new.labels[:120] == old.labels).all()
+    assert set(new.labels[120:]) == {3}
     assert (new.exemplars[new.labels] == new.assignment).all()
 
 
@@ -52,7 +55,8 @@ def test_rows_without_ids_go_by_position() -> None:
 def test_an_estimator_predicts_the_kept_numbers(n_groups: int | None) -> None:
     old = AffinityPropagation(preference=-200, n_groups=n_groups).fit(OLD)
     new = AffinityPropagation(preference=-200, n_groups=n_groups, keep=old).fit(NEW)
-    assert (new.labels_[::-1][:80] == old.labels_[40:]).all() and set(new.labels_[:40]) == {3}
+    assert (new.labels_[::-1][:80] == old.labels_[40:]).all()
+    assert set(new.labels_[:40]) == {3}
     assert (new.predict(NEW) == new.labels_).all()
     assert (new.labels_[new.cluster_centers_indices_] == new.cluster_numbers_).all()
     with pytest.raises(ValueError, match="give its result_"):

@@ -5,12 +5,12 @@ reading_arguments <- c(
   "paths", "squared", "distances", "similarities", "directed", "columns", "where", "ids", "format",
   "header", "encoding", "variable", "points", "metric", "standardize", "neighbors", "links",
   "exact", "id_column", "weight_column", "label_column", "threads", "index_base", "bipartite",
-  "sites"
+  "sites", "text_column"
 )
 
 roles <- c("keep", "candidates")
 
-of_columns <- c("columns", "id_column", "weight_column", "label_column")
+of_columns <- c("columns", "id_column", "weight_column", "label_column", "text_column")
 
 # All the arguments of sparse_ap(): those `given`, which must be `allowed`, and the defaults.
 passed_on <- function(given, allowed) {

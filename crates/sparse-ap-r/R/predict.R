@@ -43,7 +43,7 @@ predict.sparse_ap <- function(object, newdata, within = NULL, type = c("cluster"
   }
   allowed <- c(
     "columns", "where", "ids", "id_column", "header", "encoding", "variable", "threads",
-    "index_base"
+    "index_base", "text_column"
   )
   given <- list(...)
   kept <- object$model$reading
@@ -75,6 +75,8 @@ predict.sparse_ap <- function(object, newdata, within = NULL, type = c("cluster"
     similarity = best$value$similarity
   )
   table <- c(table, best$value$groups)
+  table$text <- best$value[["texts"]]
+  table$exemplar_text <- leader_texts(object)[object$exemplars[place]]
   if (type != "table") {
     return(stats::setNames(table[[type]], best[["ids"]]))
   }
@@ -105,14 +107,17 @@ assign_against <- function(x, against, within = NULL, metric = NULL, ...) {
   best <- ask("assign_against", asked)
   tell(best$notes)
   choice <- best$value$choice
-  list2DF(list(
+  table <- list(
     point = first_of(best[["ids"]], seq_along(choice)), exemplar = best$site_ids[choice],
     cluster = choice, similarity = best$value$similarity
-  ))
+  )
+  table$text <- best$value[["texts"]]
+  table$exemplar_text <- best$value[["against_texts"]][choice]
+  list2DF(table)
 }
 
 # With the columns that the result was made of, if both have names.
-matched_columns <- function(x, headings, id_column, reason = "the model uses") {
+matched_columns <- function(x, headings, carried, reason = "the model uses") {
   if (is.null(colnames(x))) {
     return(x)
   }
@@ -122,7 +127,7 @@ matched_columns <- function(x, headings, id_column, reason = "the model uses") {
   for (absent in setdiff(headings, colnames(x))) {
     refuse("there is no column \"", absent, "\", which ", reason, kind = "input")
   }
-  x[, union(headings, intersect(id_column, colnames(x))), drop = FALSE]
+  x[, union(headings, intersect(carried, colnames(x))), drop = FALSE]
 }
 
 by_features <- function(model, x, arguments) {
@@ -130,7 +135,8 @@ by_features <- function(model, x, arguments) {
   if (is_sparse(x) && isTRUE(model$is_table) && !is.null(colnames(x))) {
     x <- as.matrix(x)
   }
-  x <- matched_columns(if (is_one_point) t(x) else x, model$headings, arguments$id_column)
+  carried <- c(arguments$id_column, arguments$text_column)
+  x <- matched_columns(if (is_one_point) t(x) else x, model$headings, carried)
   if (!is.character(x) && !isTRUE(arguments$id_column %in% c(colnames(x), seq_len(NCOL(x))))) {
     arguments["id_column"] <- list(NULL)
   }

@@ -69,6 +69,10 @@ leader_ids <- function(result) {
   first_of(result[["site_ids"]], point_ids(result))
 }
 
+leader_texts <- function(result) {
+  first_of(result[["site_texts"]], result[["texts"]])
+}
+
 counted <- function(count, noun) {
   paste0(format(count, big.mark = ",", scientific = FALSE), " ", noun, if (count != 1) "s")
 }
@@ -133,8 +137,9 @@ summary.sparse_ap <- function(object, ...) {
     length(object[["site_ids"]]), as.double(object[["weights"]])
   ))
   table <- c(table, lapply(group_levels(object), function(groups) unname(groups[table$exemplar])))
+  table$text <- leader_texts(object)[table$exemplar]
   table$exemplar <- leader_ids(object)[table$exemplar]
-  list2DF(table[order(names(table) == "weight")])
+  list2DF(table[order(names(table) %in% c("weight", "text"))])
 }
 
 # nolint start: object_name_linter.
@@ -143,7 +148,10 @@ as.data.frame.sparse_ap <- function(x, row.names = NULL, optional = FALSE, ...) 
     point = point_ids(x), exemplar = leader_ids(x)[x$assignment], cluster = x$cluster,
     similarity = x$similarity
   )
-  as.data.frame(list2DF(lapply(c(table, group_levels(x)), unname)), row.names = row.names)
+  table <- c(table, group_levels(x))
+  table$text <- x[["texts"]]
+  table$exemplar_text <- leader_texts(x)[x$assignment]
+  as.data.frame(list2DF(lapply(table, unname)), row.names = row.names)
 }
 # nolint end
 

@@ -11,7 +11,7 @@ sparse_ap <- function(x, preference = NULL, clusters = NULL, within = NULL, merg
                       threads = getOption("sparseap.threads"), index_base = NULL, keep = NULL,
                       candidates = NULL, bipartite = FALSE, sites = NULL, min_size = NULL,
                       max_size = NULL, capacities = NULL, resolution = NULL,
-                      group_centers = FALSE) {
+                      group_centers = FALSE, text_column = NULL) {
   arguments <- mget(setdiff(names(formals()), "x"), envir = environment())
   asked <- request(x, arguments)
   with_reading(cluster("sparse_ap", asked), x, asked$input, arguments)

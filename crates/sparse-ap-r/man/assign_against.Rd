@@ -16,7 +16,8 @@ assign_against(x, against, within = NULL, metric = NULL, ...)
     distance, in the unit of the metric.}
   \item{metric}{as for \code{\link{sparse_ap}}.}
   \item{\dots}{\code{standardize}, \code{columns}, \code{id_column}, \code{weight_column},
-    \code{label_column}, \code{index_base}, \code{header}, \code{encoding}, \code{variable} and
+    \code{label_column}, \code{text_column},
+    \code{index_base}, \code{header}, \code{encoding}, \code{variable} and
     \code{threads}, as for \code{\link{sparse_ap}}. They apply to both. \code{ids} names the rows of \code{x}.}
 }
 \value{

@@ -19,7 +19,8 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
           convits = NULL, dampfact = NULL, nonoise = FALSE, seed = NULL,
           threads = getOption("sparseap.threads"), index_base = NULL, keep = NULL,
           candidates = NULL, bipartite = FALSE, sites = NULL, min_size = NULL,
-          max_size = NULL, capacities = NULL, resolution = NULL, group_centers = FALSE)
+          max_size = NULL, capacities = NULL, resolution = NULL, group_centers = FALSE,
+          text_column = NULL)
 }
 \arguments{
   \item{x}{the input; see \sQuote{Inputs}.}
@@ -65,6 +66,8 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
   \item{report}{the name of an HTML file to write, with a map, a heat map and every cluster's members.}
   \item{labels, label_column}{known classes to rate the result by: a vector or the name of a file, or
     a column among the features. They never change the result.}
+  \item{text_column}{a column of text that is no feature and may repeat. \code{as.data.frame},
+    \code{summary} and the report show it beside the ids.}
   \item{silhouette}{whether to rate the clusters of features.}
   \item{details}{whether to keep the scores of each iteration.}
   \item{distances, similarities}{\code{TRUE} says that the values are such, whatever they look like.}
@@ -132,6 +135,7 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
     An unassigned point has \code{NA}.}
   \item{ids}{the points' ids, unless they are 1, 2, 3 and so on.}
   \item{site_ids}{with sites: the id of each, open or not.}
+  \item{texts, site_texts}{with \code{text_column}: the text of each point, and of each site.}
   \item{weights}{each point's weight, if there are any.}
   \item{netsim, dpsim, expref}{the net similarity, and its parts from members and from exemplars.}
   \item{preference, iterations, converged, repaired, edges, notes}{how it came about.}

@@ -23,6 +23,10 @@ export function button(attributes, action, ...children) {
 // Keeps a name's writing direction from turning the text around it.
 export const isolated = (name) => element("bdi", {}, name);
 
+// A point's text, below its id. A brief one is cut off after a few lines.
+export const shownText = (text, isBrief) =>
+  text ? element("div", { class: isBrief ? "text brief" : "text", dir: "auto" }, text) : undefined;
+
 export const swatch = (colour) =>
   element("span", { class: "swatch", style: `background:${colour}` });
 

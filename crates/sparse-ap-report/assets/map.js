@@ -1,8 +1,9 @@
 // The map: points on a canvas, with a legend and names.
 
 import { button, byId, counted, element, isolated, rounded, swatch } from "./elements.js";
+import { shownText } from "./elements.js";
 import { clusterOf, colourOf, columns, groupOf, groups, isAssigned } from "./result.js";
-import { isExemplar, labelNames, labelOf, misfit, names, settings } from "./result.js";
+import { isExemplar, labelNames, labelOf, misfit, names, settings, texts } from "./result.js";
 import { Viewport } from "./viewport.js";
 
 // With more points in view, each is a plain square.
@@ -160,7 +161,7 @@ export class PointMap {
         : [`${settings.measure} ${rounded(columns.fit[point])} to `, isolated(names[cluster.lead])],
     ];
     const lines = [
-      [element("b", {}, isolated(names[point]))],
+      [element("b", {}, isolated(names[point])), shownText(texts?.[point], true)],
       ...(isAssigned(point) ? membership() : [["unassigned"]]),
       label === undefined ? [] : ["label: ", isolated(label)],
     ];

@@ -1,6 +1,6 @@
 // What an opened cluster or group shows.
 
-import { button, counted, element, grouped, isolated, rounded } from "./elements.js";
+import { button, counted, element, grouped, isolated, rounded, shownText } from "./elements.js";
 import {
   clusterOf,
   columns,
@@ -10,6 +10,7 @@ import {
   names,
   ranked,
   settings,
+  texts,
 } from "./result.js";
 
 // The rows at each end that a long list starts with, and those that one click adds.
@@ -29,7 +30,13 @@ export function memberList(part, found, open) {
     return element(
       "tr",
       { class: `member ${worst.has(point) ? "worst" : ""} ${found.has(point) ? "found" : ""}` },
-      element("td", {}, isolated(names[point]), tag && element("span", { class: "tag" }, tag)),
+      element(
+        "td",
+        {},
+        isolated(names[point]),
+        tag && element("span", { class: "tag" }, tag),
+        shownText(texts?.[point]),
+      ),
       columns.label ? element("td", {}, isolated(labelOf(point) ?? "")) : undefined,
       otherKind ? element("td", { class: "number" }, link()) : undefined,
       element("td", { class: "number" }, isExemplar(point) ? "" : rounded(columns.fit[point])),

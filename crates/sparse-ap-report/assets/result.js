@@ -26,6 +26,7 @@ function partsOf(kind, columns) {
 
 export const settings = JSON.parse(byId("settings").value);
 export const [columns, [names, labelNames]] = await Promise.all(["columns", "names"].map(unpacked));
+export const texts = byId("texts").textContent ? await unpacked("texts") : undefined;
 export const clusters = partsOf("cluster", columns.clusters);
 export const groups = columns.groups ? partsOf("group", columns.groups) : [];
 export const groupByNumber = new Map(groups.map((group) => [group.number, group]));
@@ -59,15 +60,17 @@ export function ranked(part) {
   return { points: part.members.filter(isExemplar).concat(led), worst: new Set(worst) };
 }
 
-let lowerNames;
+let lowerNames, lowerTexts;
 
-// The points whose id holds the text, in any case, and the one that it plainly names.
+// The points whose id or text holds the text, in any case, and the one that it plainly names.
 export function search(text) {
   lowerNames ??= names.map((name) => name.toLowerCase());
+  lowerTexts ??= texts?.map((own) => own.toLowerCase().replace(/\s+/g, " "));
   const [wanted, points] = [text.toLowerCase(), []];
   const isCutShort = (name) => name.endsWith("…") && wanted.startsWith(name.slice(0, -1));
+  const holds = (name) => name.includes(wanted) || isCutShort(name);
   lowerNames.forEach((name, point) => {
-    if (name.includes(wanted) || isCutShort(name)) points.push(point);
+    if (holds(name) || (texts && holds(lowerTexts[point]))) points.push(point);
   });
   const exact =
     points.find((point) => names[point] === text) ??

@@ -1,9 +1,10 @@
 // The table of clusters or groups, a page at a time.
 
 import { button, byId, counted, element, grouped, isolated, rounded, swatch } from "./elements.js";
+import { shownText } from "./elements.js";
 import { memberList } from "./members.js";
 import { clusterOf, clusters, colourOf, columns, groupOf, groups } from "./result.js";
-import { labelNames, names, search, settings } from "./result.js";
+import { labelNames, names, search, settings, texts } from "./result.js";
 
 const PAGE = 20;
 const collator = new Intl.Collator("en", { numeric: true });
@@ -71,6 +72,7 @@ export class PartTable {
     byId("previous").addEventListener("click", () => this.turn(-1));
     byId("next").addEventListener("click", () => this.turn(1));
     const field = byId("search");
+    if (texts) field.placeholder = field.ariaLabel = "Find an id or some text";
     field.addEventListener("input", () => this.find(field.value.trim()));
     field.addEventListener("keydown", (event) => {
       if (event.key === "Enter" && this.found?.length > 0)
@@ -156,6 +158,8 @@ export class PartTable {
         element("span", { class: "hint" }, " has ", isolated(names[matches[0]]), more),
       );
     }
+    const text = shownText(texts?.[matches[0] ?? part.lead], true);
+    if (text && !isOpen) cells[1].append(text);
     const made = element("tr", { class: isOpen ? "part open" : "part" }, ...cells);
     // A click that selects a name to copy it leaves the row as it is.
     made.addEventListener("click", () => getSelection().isCollapsed && toggle());
@@ -194,7 +198,7 @@ export class PartTable {
     const count = counted(rows.filter((part) => part.number !== null).length, kind);
     byId("status").textContent = !this.found
       ? `Click a ${kind} to see its members, or a heading to sort.`
-      : `${counted(found.size, "matching id")} in ${count}.`;
+      : `${counted(found.size, texts ? "matching point" : "matching id")} in ${count}.`;
     byId("pager").hidden = rows.length <= PAGE;
     const last = first + page.filter((part) => part.number !== null).length;
     byId("range").textContent =

@@ -56,6 +56,8 @@ pub struct Clustered<'a> {
     pub classes: Option<Classes<'a>>,
     /// The id of a point.
     pub name: &'a (dyn Fn(u32) -> String + Sync),
+    /// A text for each point, which the page shows beside its id.
+    pub texts: Option<&'a [String]>,
     /// The terms in which similarities are shown.
     pub measure: Measure,
 }

@@ -22,6 +22,7 @@ fn subject(clustering: &Clustering) -> Clustered<'_> {
         cluster_numbers: &[],
         group_numbers: &[],
         classes: None,
+        texts: None,
         name,
         measure: Measure::SIMILARITY,
     }
@@ -148,6 +149,9 @@ fn a_page_of_100_000_points_has_at_most_5_mb_whatever_their_names() {
     let map = Map { places, axes: None };
     let hash =
         |point: u32| (0..4).map(|seed| format!("{:016x}", mixed(seed, point.into()))).collect();
+    let texts: Vec<_> = (0..100_000).map(hash).collect();
+    let told = page(&Clustered { texts: Some(&texts), ..subject(&clustering) }, &map, &[]);
+    assert!(told.len() <= 5_000_000 && told.contains("cuts texts short"));
     let long = page(&Clustered { name: &hash, ..subject(&clustering) }, &map, &[]);
     assert!(long.len() <= 5_000_000 && long.contains("cuts names short"), "{}", long.len());
     assert!(!page(&subject(&clustering), &map, &[]).contains("To stay small"));

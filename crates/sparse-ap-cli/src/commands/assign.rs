@@ -10,6 +10,7 @@ use sparse_ap_report::{counted, grouped};
 
 use crate::input::InputArgs;
 use crate::outputs::{Product, TableArgs};
+use crate::sheets::text_column;
 use crate::summary::Summary;
 
 const EARLIER: &str = "The earlier result";
@@ -60,9 +61,9 @@ impl Args {
             &[self.input.paths(&request), vec![earlier]].concat(),
             &[(Product::Unassigned, &self.unassigned)],
         )?;
-        let (Matches { assigned, rows: exemplars, notes }, clusters, groups) =
+        let (Matches { assigned, rows: exemplars, texts: exemplar_texts, notes }, clusters, groups) =
             self.find(earlier, &request)?;
-        let (unassigned, Assigned { names, choices, similarities, .. }) =
+        let (unassigned, Assigned { names, choices, similarities, texts, .. }) =
             (assigned.unassigned(), assigned);
         if let (None, Some(&point)) = (self.within, unassigned.first()) {
             let id = names.get(point);
@@ -79,8 +80,11 @@ impl Args {
         columns.extend(
             group_headings().zip(groups.into_iter().map(|level| Cells::Counts(level.into()))),
         );
+        columns.extend(text_column("text", texts.as_deref(), 0..names.len() as u32));
+        columns.extend(text_column("exemplar_text", exemplar_texts.as_deref(), choices.clone()));
         outputs.write_table(&Sheet { columns })?;
-        let columns = vec![("point", Cells::Names(&names, (&unassigned).into()))];
+        let mut columns = vec![("point", Cells::Names(&names, (&unassigned).into()))];
+        columns.extend(text_column("text", texts.as_deref(), unassigned.clone()));
         outputs.write_sheet(Product::Unassigned, || Ok(Sheet { columns }))?;
         let known = similarities.iter().filter(|similarity| !similarity.is_nan());
         let mut summary = Summary::noting(&notes);
@@ -116,6 +120,6 @@ impl Args {
         let assigned = Prediction::new(new, None, request, earlier)?.run(request, &cancel)?;
         let (clusters, groups) =
             (assigned.inherited(&clusters), assigned.groups(&levels, &mut notes));
-        Ok((Matches { assigned, rows, notes }, clusters, groups))
+        Ok((Matches { assigned, rows, texts: None, notes }, clusters, groups))
     }
 }

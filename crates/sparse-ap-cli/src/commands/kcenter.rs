@@ -7,7 +7,7 @@ use sparse_ap_report::{counted, rounded};
 
 use crate::input::InputArgs;
 use crate::outputs::{ListArgs, Product, TableArgs};
-use crate::sheets::PerRow;
+use crate::sheets::{PerRow, text_column};
 use crate::solver::RoleArgs;
 use crate::summary::Summary;
 
@@ -72,14 +72,19 @@ impl Args {
         let labels = input.labels(request.read_labels()?.as_ref(), &mut notes)?;
         let (cover, numbering) = request.kcenter(&input, &Cancel::default())?;
         notes.extend(numbering.note());
-        outputs.write_clustering(&input.names, &cover.clustering, PerRow::new(&numbering))?;
+        outputs.write_clustering(
+            &input.names,
+            &cover.clustering,
+            PerRow::new(&input, &numbering),
+        )?;
         outputs.write_sheet(Product::Centres, || {
             let counts = Cells::Counts((1..=cover.centres.len() as u32).collect());
-            let columns = vec![
+            let mut columns = vec![
                 ("clusters", counts),
                 ("center", Cells::Names(&input.names, (&cover.centres).into())),
                 ("radius", Cells::Reals((&cover.radii).into())),
             ];
+            columns.extend(text_column("text", input.texts.as_deref(), cover.centres.clone()));
             Ok(Sheet { columns })
         })?;
         let view = View {

@@ -183,7 +183,7 @@ fn aligned(sheet: &Sheet<'_>) -> String {
                     short
                 }
             }
-            Cells::Counts(counts) | Cells::Names(_, counts) => {
+            Cells::Counts(counts) | Cells::Names(_, counts) | Cells::Texts(_, counts) => {
                 counts.iter().map(u32::to_string).collect()
             }
         };

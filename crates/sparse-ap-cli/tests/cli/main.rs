@@ -25,6 +25,7 @@ mod reading;
 mod representatives;
 mod selecting;
 mod specifications;
+mod texts;
 mod updating;
 mod weights;
 

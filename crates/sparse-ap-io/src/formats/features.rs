@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use sparse_ap::Vectors;
+use sparse_ap::{Vectors, check_length};
 
 use super::{fingerprints, market};
 use crate::arrays::array::{Array, Entries, Value};
 use crate::arrays::numpy::Precision;
 use crate::arrays::workspace::Workspace;
-use crate::error::{Result, excerpt, fail, reading};
+use crate::error::{Error, Result, excerpt, fail, reading};
 use crate::formats::id_list::IdList;
 use crate::ids::labels::Labels;
 use crate::ids::names::Names;
@@ -21,7 +21,7 @@ use crate::setting::Setting;
 use crate::tables::columns::{ReadRows, TableReader, asking};
 use crate::tables::content::FileContent;
 use crate::tables::coordinates::places_like;
-use crate::tables::request::{Allow, ReadPlan};
+use crate::tables::request::{Allow, BLANK_TEXT, ReadPlan};
 use crate::tables::schema::{Kind, SAMPLE, SampleCell, Schema};
 use crate::tables::text::sniff::TextOptions;
 use crate::tables::words;
@@ -41,6 +41,8 @@ pub struct FeatureOptions {
     pub weight_column: Option<String>,
     /// The column that holds the points' known classes, which is then no feature.
     pub label_column: Option<String>,
+    /// The column that holds a text for each point, which is then no feature.
+    pub text_column: Option<String>,
     /// Names for the rows, in their order.
     pub ids: Option<Arc<IdList>>,
     /// The id of the first row, where the rows have no ids. The default is 1, or 0 in NumPy's files.
@@ -49,7 +51,7 @@ pub struct FeatureOptions {
     pub variable: Option<String>,
     /// The features of an earlier table. If this one has a header too, they are found by their headings.
     pub like: Vec<Feature>,
-    /// The rows are sites, which may lack the points' columns of ids, weights and labels.
+    /// The rows are sites, which may lack the points' columns of ids, weights, labels and texts.
     pub are_sites: bool,
 }
 
@@ -80,6 +82,8 @@ pub struct FeatureTable {
     pub weights: Option<Vec<f64>>,
     /// The column of labels, if one was named.
     pub labels: Option<Labels>,
+    /// The column of texts, if one was named.
+    pub texts: Option<Vec<String>>,
     /// The distance that a TSPLIB file declares, such as `GEO`.
     pub metric: Option<String>,
     /// The decisions that were taken for the user.
@@ -109,7 +113,7 @@ pub fn read_features(path: &Path, options: &FeatureOptions) -> Result<FeatureTab
 
 impl FeatureOptions {
     fn chosen_column(&self) -> Option<&String> {
-        let named = [&self.id_column, &self.weight_column, &self.label_column];
+        let named = [&self.id_column, &self.weight_column, &self.label_column, &self.text_column];
         self.columns.iter().chain(named.into_iter().flatten()).next().filter(|_| !self.are_sites)
     }
 
@@ -127,19 +131,23 @@ impl FeatureOptions {
 }
 
 impl FeatureTable {
-    /// The labels may be an array of their own.
+    /// The labels and the texts may be arrays of their own.
     fn of_arrays(mut workspace: Workspace, options: &FeatureOptions) -> Result<Self> {
         let mut options = options.clone();
         options.index_base.get_or_insert(workspace.base);
-        let labels = options.label_column.take_if(|name| workspace.has_any(name));
-        let labels = labels.map(|name| workspace.take_as_texts(&name)).transpose()?;
+        let mut take = |column: &mut Option<String>| {
+            let name = column.take_if(|name| workspace.has_any(name));
+            name.map(|name| workspace.take_as_texts(&name)).transpose()
+        };
+        let (labels, texts) = (take(&mut options.label_column)?, take(&mut options.text_column)?);
         let Some(value) = workspace.take_array(options.variable.as_deref(), USUAL_NAMES, true)?
         else {
             return Err(workspace.complaint("no numeric array"));
         };
         let table = Self::of_value(value, &options)?;
         let labels = labels.map(|labels| Labels::new(labels.iter().map(String::as_str)));
-        Ok(Self { labels: labels.or(table.labels), ..table })
+        texts.iter().try_for_each(|texts| check_length("texts", table.names.len(), texts.len()))?;
+        Ok(Self { labels: labels.or(table.labels), texts: texts.or(table.texts), ..table })
     }
 
     fn of_value(value: Value, options: &FeatureOptions) -> Result<Self> {
@@ -195,6 +203,7 @@ impl FeatureTable {
             names,
             weights: None,
             labels: None,
+            texts: None,
             metric: None,
             notes: Vec::new(),
         })
@@ -230,7 +239,8 @@ impl FeatureTable {
             notes.push(Note::SiteIds { missing, named_by: id.map(|id| schema.describe(id)) });
         }
         let (weight, label) = (find(&options.weight_column)?, find(&options.label_column)?);
-        let taken: Vec<_> = [id, weight, label].into_iter().flatten().collect();
+        let text = find(&options.text_column)?;
+        let taken: Vec<_> = [id, weight, label, text].into_iter().flatten().collect();
         let [weight, label] = [weight, label].map(|column| column.filter(|_| !options.are_sites));
         let mut chosen = match &options.columns[..] {
             [] if options.like.is_empty() || is_one_point => {
@@ -243,7 +253,7 @@ impl FeatureTable {
                 .collect::<Result<Vec<_>>>()?
                 .concat(),
         };
-        chosen.retain(|&column| ![weight, label].contains(&Some(column)));
+        chosen.retain(|&column| ![weight, label, text].contains(&Some(column)));
         chosen.dedup_by(|a, b| a == b && schema.kinds[*a] == Kind::Text);
         if chosen.is_empty() {
             fail!("there is no column of numbers to use as a feature");
@@ -257,13 +267,27 @@ impl FeatureTable {
             if length.is_some() { &mut texts } else { &mut numbers }.push(column);
         }
         numbers.extend(weight);
-        let blank_ids = [texts, Vec::from_iter(label)].concat();
-        let ids = id.into_iter().chain(blank_ids.iter().copied()).collect();
+        let has_words = numbers.iter().any(|&column| {
+            schema.kinds[column] == Kind::Text && schema.truths.binary_search(&column).is_err()
+        });
+        // A column that has two uses is read once.
+        let mut blank_ids = texts;
+        blank_ids.extend(label);
+        blank_ids.extend(text.filter(|_| ![id, label].contains(&text)));
+        let ids: Vec<_> = id.into_iter().chain(blank_ids.iter().copied()).collect();
         // Only the reader of a text knows the line of a missing number.
         let allow = if schema.is_text { Allow::Finite } else { Allow::Anything };
-        let mut read =
-            table.read(&ReadPlan { ids, numbers, blank_ids, allow, ..ReadPlan::default() })?;
-        let labels = label.map(|_| read.spellings(read.ids.len() - 1));
+        let plan = ReadPlan { blank_ids, allow, ..ReadPlan::of_any(ids, numbers) };
+        let plan = ReadPlan { text: text.filter(|_| text != id), ..plan };
+        let as_text =
+            |error: Error| error.advise("for text that is only shown", Setting::TextColumn);
+        let mut read = table.read(&plan).map_err(|e| if has_words { as_text(e) } else { e })?;
+        let cells = |column: usize| {
+            let mut cells = read.spellings(plan.ids.iter().rposition(|&own| own == column)?);
+            cells.iter_mut().filter(|cell| *cell == BLANK_TEXT).for_each(String::clear);
+            Some(cells)
+        };
+        let (labels, texts) = (label.and_then(cells), text.and_then(cells));
         let labels = labels.map(|labels| Labels::new(labels.iter().map(String::as_str)));
         let weights = weight.map(|_| read.take_last_numbers());
         if is_one_point {
@@ -272,7 +296,8 @@ impl FeatureTable {
         notes.extend(read.skipped.notes(false));
         let empty_rows = read.skipped.empty_rows_before(read.rows);
         notes.extend((id.is_none() && empty_rows > 0).then_some(Note::EmptyRows(empty_rows)));
-        let names = options.names(id.map_or(Vec::new(), |_| read.spellings(0)), read.rows)?;
+        let names = options.names(id.map_or(Vec::new(), |_| read.spellings(0)), read.rows);
+        let names = names.map_err(|e| if options.ids.is_none() { as_text(e) } else { e })?;
         if lengths.iter().any(Option::is_some) {
             read.numbers = with_vectors(&read, usize::from(id.is_some()), &lengths, &names)?;
         }
@@ -284,6 +309,7 @@ impl FeatureTable {
             names,
             weights,
             labels,
+            texts,
             metric,
             notes,
         })

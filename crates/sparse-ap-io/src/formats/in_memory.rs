@@ -90,7 +90,9 @@ impl DataFrame {
     /// As [`read_features`](crate::read_features).
     pub fn into_features(self, options: &FeatureOptions) -> Result<FeatureTable> {
         if options.columns.is_empty() && options.like.is_empty() && !options.are_sites {
-            let named = options.id_column.iter().chain(&options.label_column);
+            let named = [&options.id_column, &options.label_column, &options.text_column]
+                .into_iter()
+                .flatten();
             let named = named.map(|name| self.schema().find(name)).collect::<Result<Vec<_>>>()?;
             (0..self.schema().width())
                 .filter(|column| !named.contains(column))

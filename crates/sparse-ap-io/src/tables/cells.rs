@@ -9,11 +9,13 @@ use sparse_ap::NO_EXEMPLAR;
 use crate::ids::names::Names;
 use crate::ids::numbers::number_text;
 
-/// One column. Among names and counts, [`NO_EXEMPLAR`] is an empty cell.
+/// One column. Among names, texts and counts, [`NO_EXEMPLAR`] is an empty cell.
 #[derive(Clone, Debug)]
 pub enum Cells<'a> {
     /// The names of these points.
     Names(&'a Names, Cow<'a, [u32]>),
+    /// The texts of these points.
+    Texts(&'a [String], Cow<'a, [u32]>),
     /// Whole numbers.
     Counts(Cow<'a, [u32]>),
     /// Any numbers.
@@ -23,7 +25,7 @@ pub enum Cells<'a> {
 impl Cells<'_> {
     pub(crate) fn len(&self) -> usize {
         match self {
-            Self::Names(_, values) | Self::Counts(values) => values.len(),
+            Self::Names(_, values) | Self::Texts(_, values) | Self::Counts(values) => values.len(),
             Self::Reals(values) => values.len(),
         }
     }
@@ -32,10 +34,13 @@ impl Cells<'_> {
     pub(crate) fn get(&self, row: usize) -> Cell<'_> {
         match self {
             Self::Reals(values) => Cell::Real(values[row]),
-            Self::Names(_, values) | Self::Counts(values) if values[row] == NO_EXEMPLAR => {
+            Self::Names(_, values) | Self::Texts(_, values) | Self::Counts(values)
+                if values[row] == NO_EXEMPLAR =>
+            {
                 Cell::Empty
             }
             Self::Counts(values) => Cell::Integer(values[row].into()),
+            Self::Texts(texts, points) => Cell::Text(&texts[points[row] as usize]),
             Self::Names(Names::Texts(ids), points) => Cell::Text(&ids[points[row] as usize]),
             Self::Names(names, points) => {
                 names.integer(points[row]).map_or(Cell::Empty, Cell::Integer)

@@ -10,6 +10,9 @@ use crate::setting::{Sense, Setting};
 use crate::tables::filter::{Filter, Tested};
 use crate::tables::schema::Schema;
 
+/// Stands for a blank among free texts, since no id is empty and `NA` is a text like any other.
+pub(crate) const BLANK_TEXT: &str = "\0";
+
 /// Which numbers a column may hold besides the finite ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Allow {
@@ -50,6 +53,8 @@ pub(crate) struct ReadPlan {
     pub direction: Option<(usize, String)>,
     /// Those of `ids` that hold labels or vectors, which may be blank.
     pub blank_ids: Vec<usize>,
+    /// The one of `blank_ids` that holds free text.
+    pub text: Option<usize>,
     /// The caller checks any line of counts, as one of points and edges.
     pub lists_edges: bool,
     /// Makes one value of each row's numbers.
@@ -119,7 +124,11 @@ impl ReadPlan {
     #[inline]
     pub fn spelling<'a>(&self, column: usize, id: &'a [u8]) -> &'a [u8] {
         let is_source = || self.ids.iter().skip(2).any(|&source| source == column);
-        if id.is_empty() && (self.blank_ids.contains(&column) || is_source()) { b"NA" } else { id }
+        match id {
+            [] if self.text == Some(column) => BLANK_TEXT.as_bytes(),
+            [] if self.blank_ids.contains(&column) || is_source() => b"NA",
+            _ => id,
+        }
     }
 
     /// Adds to the `error` of a feature whose it is, and what would help.

@@ -99,7 +99,13 @@ impl Sheet<'_> {
 
     fn push_delimited(&self, row: usize, delimiter: u8, escape: Escape, text: &mut Vec<u8>) {
         for (_, cells) in &self.columns {
-            cells.get(row).push(delimiter, escape, text);
+            match (cells, cells.get(row)) {
+                // A bare quote would hide from a reader which line breaks end a row.
+                (Cells::Texts(..), Cell::Text(free)) => {
+                    push_name(free, delimiter, escape, free.contains('"'), text)
+                }
+                (_, cell) => cell.push(delimiter, escape, text),
+            }
             text.push(delimiter);
         }
         text.pop();
@@ -150,7 +156,7 @@ impl Cell<'_> {
             Self::Empty => {}
             Self::Integer(id) => push_integer(id, text),
             Self::Real(value) => push_real(value, text),
-            Self::Text(name) => push_name(name, delimiter, escape, text),
+            Self::Text(name) => push_name(name, delimiter, escape, false, text),
         }
     }
 }
@@ -163,14 +169,14 @@ fn push_integer(id: i128, text: &mut Vec<u8>) {
     }
 }
 
-fn push_name(name: &str, delimiter: u8, escape: Escape, text: &mut Vec<u8>) {
+fn push_name(name: &str, delimiter: u8, escape: Escape, is_quoted: bool, text: &mut Vec<u8>) {
     let marks: &[u8] = match (escape, delimiter) {
         // Spreadsheets also split at commas or semicolons, by locale.
         (Escape::Formulas, _) => b"\"\r\n\t,;",
         (Escape::Nothing, b',') => b"\"\r\n",
         (Escape::Nothing, _) => b"\r\n\t",
     };
-    let needs_quotes = name.bytes().any(|byte| byte == delimiter || marks.contains(&byte))
+    let needs_quotes = is_quoted || name.bytes().any(|byte| byte == delimiter || marks.contains(&byte))
         || name.starts_with('"')
         // Our reader skips comments.
         || escape == Escape::Formulas && name.starts_with(['#', '%'])

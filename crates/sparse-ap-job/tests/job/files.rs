@@ -28,6 +28,7 @@ fn awkward() -> Input {
         quantity: sparse_ap_job::Quantity::Similarities,
         weights: None,
         labels: None,
+        texts: None,
         data: Dataset::Graph(Similarities::from_triples(9, triples).unwrap()),
         features: Vec::new(),
         recall: None,

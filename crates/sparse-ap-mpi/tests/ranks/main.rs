@@ -311,3 +311,31 @@ fn conditions_and_listed_ids_hold_on_every_rank() {
     assert!(summary["points"] == 9000 && summary["edges"] == 2 * kept, "{summary}");
     assert!(summary["notes"].to_string().contains(&format!("no edges: {}", lines.len() - kept)));
 }
+
+#[test]
+fn an_update_keeps_the_numbers_of_clusters_and_groups() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, lines) = (folder.path(), lines());
+    let rows = || -> Vec<Vec<String>> {
+        let table = fs::read_to_string(folder.join("out.tsv")).unwrap();
+        table.lines().skip(1).map(|line| line.split('\t').map(String::from).collect()).collect()
+    };
+    fs::write(folder.join("old.txt"), lines[..34_000].concat()).unwrap();
+    let clusters = run(folder, 2, "old.txt --merge-to 6")["clusters"].as_u64().unwrap();
+    let old = rows();
+    fs::rename(folder.join("out.tsv"), folder.join("old.tsv")).unwrap();
+    let gone = &old[0][1];
+    let is_left = |line: &&String| line.split(' ').all(|id| id != gone);
+    fs::write(folder.join("new.txt"), String::from_iter(lines.iter().filter(is_left).cloned()))
+        .unwrap();
+    for ranks in [1, 3] {
+        let summary = run(folder, ranks, "new.txt --merge-to 6 --keep old.tsv");
+        assert_eq!([&summary["kept"], &summary["dropped"]], [clusters - 1, 1]);
+        let new = rows();
+        let left = old.iter().filter(|row| row[0] != *gone).zip(&new);
+        assert!(left.clone().all(|(then, now)| then[0] != then[1] || then[..3] == now[..3]));
+        assert!(left.filter(|(then, now)| then[4] == now[4]).count() * 100 > old.len() * 98);
+        let highest = new.iter().map(|row| row[2].parse::<u64>().unwrap()).max().unwrap();
+        assert_eq!(highest + 1, clusters + summary["added"].as_u64().unwrap());
+    }
+}

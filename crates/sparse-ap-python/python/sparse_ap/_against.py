@@ -12,6 +12,7 @@ from ._arrays import Floats, Integers
 from ._frames import as_frame, is_frame
 from ._inputs import METRICS, numbered, rows_of
 from ._options import COLUMNS, arguments, chosen, one_of, threads
+from ._results import text_columns
 
 _READING = (
     *("standardize", "columns", "ids", "index_base", *COLUMNS),
@@ -35,6 +36,10 @@ class Matches:
     """The same for `against`."""
     notes: Sequence[str]
     """How `against` was read."""
+    texts: NDArray[Any] | None = None
+    """With `text_column`: the text of each row of `X`."""
+    against_texts: NDArray[Any] | None = None
+    """The same for `against`."""
 
     def __repr__(self) -> str:
         rows, others, left = map(len, (self.names, self.against_names, self.unassigned))
@@ -50,7 +55,7 @@ class Matches:
             "exemplar": exemplars,
             "cluster": self.assignment,
             "similarity": self.similarities,
-        }
+        } | text_columns(self.texts, self.against_texts, self.assignment)
 
 
 def assign(
@@ -73,7 +78,7 @@ def assign(
         A row stays unassigned unless its match is at least this similar, or at most this far.
     affinity : str, optional
         The metric, as for `cluster`.
-    standardize, columns, id_column, weight_column, label_column, index_base
+    standardize, columns, id_column, weight_column, label_column, text_column, index_base
     header, comments, encoding, variable
         As for `cluster`. They apply to both.
     ids : optional
@@ -87,7 +92,7 @@ def assign(
         options = numbered(against, options)
     wanted = arguments(options | {"takes_arrays_as_given": True})
     found = _native.assign(new, table, wanted, threads(n_jobs))
-    for name in ("names", "against_names"):
+    for name in ("names", "against_names", "texts", "against_texts"):
         if isinstance(found[name], list):
             found[name] = np.array(found[name], object)
     return Matches(**found)

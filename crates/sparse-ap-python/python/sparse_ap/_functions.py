@@ -68,6 +68,8 @@ def _remembering(
     data: Data,
 ) -> _Kind:
     found["names"], found["site_names"] = names_of(X, data), site_names_of(data)
+    for name in ("texts", "site_texts"):
+        found[name] = None if found[name] is None else np.array(found[name], object)
     result = kind(**{part.name: found[_FIELDS.get(part.name, part.name)] for part in fields(kind)})
     caller, classes = "kcenter" if kind is Cover else "cluster", found.get("classes")
     origin = Origin(
@@ -117,9 +119,10 @@ def cluster(
         Whether the rows are features, and whether the values of a graph are distances.
     standardize, links
         For features: give each mean 0 and deviation 1; and with `n_neighbors`, as for `knn`.
-    columns, id_column, weight_column, label_column
+    columns, id_column, weight_column, label_column, text_column
         Of a table, by heading or by number from 1. `columns` are two ids and a value, or the
-        features. For a network, it is the attribute that holds the values.
+        features. For a network, it is the attribute that holds the values. `text_column` is no
+        feature and may repeat: the result's tables and its report show it beside the ids.
     where, ids, format, header, comments, encoding, size, index_base, variable, neighbor_values
         As for `read_graph`. For features, `index_base` is the first of the points' `names`.
     use_rep, n_pcs, neighbors_key, obsp

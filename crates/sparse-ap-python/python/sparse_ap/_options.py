@@ -16,7 +16,7 @@ File = str | PathLike[str]
 Keywords = dict[str, Any]
 GroupCounts = int | str | Sequence[int | str]
 
-COLUMNS = ("id_column", "weight_column", "label_column")
+COLUMNS = ("id_column", "weight_column", "label_column", "text_column")
 OF_TABLES = ("columns", "where", "ids", "format", "size", "index_base", *COLUMNS)
 OF_FILES = ("header", "comments", "encoding", "variable", "neighbor_values")
 OF_FEATURES = ("standardize", "n_neighbors", "links", "exact", "sites")

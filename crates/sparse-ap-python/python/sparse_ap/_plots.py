@@ -28,6 +28,8 @@ class Shown:
     data: Data | None
     names: list[str] | None
     site_names: list[str] | None
+    texts: list[str] | None
+    """Those of the points, and then those of any sites."""
     headings: list[str]
     groups: Integers | None
     group_numbers: list[int]
@@ -56,6 +58,7 @@ def _shown(
     has_features = data is not None and data.has_features
     if labels is None and origin:
         labels = origin.labels
+    texts = clustering.texts, clustering.site_texts
     tree = groups._tree if isinstance(groups, Merge) else None
     own_groups = getattr(clustering, "groups", None) if groups is None else None
     if isinstance(groups, Groups) or groups is None:
@@ -65,6 +68,7 @@ def _shown(
         data=data,
         names=ids,
         site_names=id_texts(clustering.site_names),
+        texts=[text for part in texts if part is not None for text in part] or None,
         headings=[*map(str, source.columns[:2])] if is_pandas(source) else [],
         groups=None if groups is None else integers(np.unique(groups, return_inverse=True)[1]),
         group_numbers=[] if own_groups is None else np.unique(own_groups).tolist(),

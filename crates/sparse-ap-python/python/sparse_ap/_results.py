@@ -21,6 +21,16 @@ def _levels(result: Any) -> dict[str, Integers]:
     return {} if groups is None else (result.group_levels or {}) | {"group": groups}
 
 
+def text_columns(
+    texts: NDArray[Any] | None, leader_texts: NDArray[Any] | None, assignment: Integers
+) -> dict[str, NDArray[Any]]:
+    """Any texts of the points and of their exemplars."""
+    if texts is None or leader_texts is None:
+        return {}
+    of_exemplars = np.where(assignment < 0, np.array(None), leader_texts[assignment])
+    return {"text": texts, "exemplar_text": of_exemplars}
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Clustering:
     """Points assigned to exemplars. Points and clusters count from 0.
@@ -33,7 +43,7 @@ class Clustering:
     exemplars: Integers
     """The exemplars in the order of their clusters, which ascend unless this is an update."""
     labels: Integers
-    """Each point's cluster: an index into `exemplars`, or after an update one of `cluster_numbers`."""
+    """Each point's cluster: an index into `exemplars`, or in an update one of `cluster_numbers`."""
     similarities: Floats
     """Each point's similarity to its exemplar; for an exemplar, its preference."""
     netsim: float
@@ -45,6 +55,10 @@ class Clustering:
     """Each point's id, if the input has any: `names[exemplars]` are those of the exemplars."""
     site_names: NDArray[Any] | None = field(default=None, kw_only=True)
     """With sites, the id or else the position of each: `site_names[exemplars]` are open."""
+    texts: NDArray[Any] | None = field(default=None, kw_only=True)
+    """With `text_column`: each point's text."""
+    site_texts: NDArray[Any] | None = field(default=None, kw_only=True)
+    """The same for any sites."""
     cluster_numbers: Integers | None = field(default=None, kw_only=True)
     """With an earlier result to `keep`: the cluster of each exemplar. They ascend, with gaps."""
     kept: int | None = field(default=None, kw_only=True)
@@ -80,6 +94,9 @@ class Clustering:
     def _leader_names(self) -> NDArray[Any] | None:
         return self.names if self.site_names is None else self.site_names
 
+    def _leader_texts(self) -> NDArray[Any] | None:
+        return self.texts if self.site_texts is None else self.site_texts
+
     def _earlier(self) -> Earlier:
         return Earlier(
             integers(self.assignment),
@@ -94,7 +111,7 @@ class Clustering:
         """Columns with a row for each point, as the command writes and `pandas.DataFrame` takes.
 
         They are the ids of the `point` and its `exemplar`, `cluster`, `similarity`, and any
-        `group`, `group2` and so on. The exemplar of an unassigned point is None.
+        `group`, `group2` and so on, `text` and `exemplar_text`. An unassigned point has None.
         """
         ids = np.arange(len(self.labels)) if self.names is None else self.names
         exemplars: NDArray[Any] = (ids if self.site_names is None else self.site_names)[
@@ -108,20 +125,24 @@ class Clustering:
             "cluster": self.labels,
             "similarity": self.similarities,
         }
-        return table | _levels(self)
+        return (
+            table | _levels(self) | text_columns(self.texts, self._leader_texts(), self.assignment)
+        )
 
     def exemplar_table(self) -> dict[str, NDArray[Any]]:
         """Columns with a row for each cluster, largest first, as `pandas.DataFrame` takes them.
 
         They are `exemplar`, `cluster`, `size`, the `mean_similarity` and `worst_similarity` of the
-        other members, any groups, the exemplar's `name` if it has an id, and any total `weight`.
+        other members, any groups, the exemplar's `name` if it has an id, any total `weight`,
+        and any `text`.
         """
         table = self._clusters().profiles(getattr(self, "weights", None))
         weight = {"weight": table.pop("weight")} if "weight" in table else {}
         table |= {heading: groups[table["exemplar"]] for heading, groups in _levels(self).items()}
         if (names := self._leader_names()) is not None:
             table["name"] = names[table["exemplar"]]
-        return table | weight
+        texts = self._leader_texts()
+        return table | weight | ({} if texts is None else {"text": texts[table["exemplar"]]})
 
     def members(self) -> list[Integers]:
         """The points of each cluster, with its exemplar first unless that is a site."""

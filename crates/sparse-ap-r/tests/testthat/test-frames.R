@@ -130,3 +130,14 @@ test_that("R's own tables are features, or the question offers that", {
   expect_length(quiet_ap(cars, columns = c("speed", "dist"))$cluster, 50)
   expect_error(quiet_ap(sleep), "points = TRUE")
 })
+
+test_that("a text column is shown beside the ids", {
+  words <- c("same", "same", "", "NA", "two\nlines", "12")
+  frame <- data.frame(words = words, x = c(0, 0.5, 10, 10.5, 20, 20.5), y = 1.5)
+  result <- sparse_ap(frame, within = 1, text_column = "words")
+  expect_equal(as.data.frame(result)$text, words)
+  expect_equal(as.data.frame(result)$exemplar_text, words[result$assignment])
+  expect_equal(summary(result)$text, words[summary(result)$exemplar])
+  expect_equal(predict(result, frame, type = "table", text_column = "words")$text, words)
+  expect_equal(assign_against(frame, frame[6:1, ], text_column = "words")$exemplar_text, words)
+})

@@ -21,6 +21,8 @@ const MOST_POINTS: usize = 200_000;
 const MOST_CLUSTERS: usize = MOST_POINTS / 2;
 /// A longer name is shortened even where there is room.
 const LONGEST_NAME: usize = 400;
+/// The same for a text.
+const LONGEST_TEXT: usize = 2000;
 /// The steps across the bulk of a map.
 const RESOLUTION: f64 = 30_000.0;
 
@@ -131,6 +133,24 @@ impl<'a> ClusterListing<'a> {
             }
             length = (length * room / packed.len()).max(1);
         }
+    }
+
+    /// Any texts, shortened until they take at most `room` bytes, and otherwise nothing. If any was,
+    /// also the number of characters that are left of it.
+    pub fn packed_texts(&self, room: usize) -> Result<(String, Option<usize>), Error> {
+        let Some(texts) = self.subject.texts else { return Ok(Default::default()) };
+        let longest = self.column(|point| texts[point].chars().count()).into_iter().max();
+        let longest = longest.unwrap_or(0);
+        let mut length = longest.min(LONGEST_TEXT);
+        while length > 0 {
+            let packed = pack(&self.column(|point| shortened(&texts[point], length)))?;
+            if packed.len() <= room {
+                return Ok((packed, (length < longest).then_some(length)));
+            }
+            // Most texts are far shorter than the longest, so small steps would save nothing.
+            length = (length * room / packed.len()).min(length * 4 / 5);
+        }
+        Ok((String::new(), (longest > 0).then_some(0)))
     }
 
     fn listed_groups(&self, groups: &[u32]) -> Vec<(u32, Vec<u32>)> {

@@ -64,11 +64,14 @@ impl Page<'_> {
         if taken + names.0.len() > all_room {
             names = listing.packed_names(all_room.saturating_sub(taken))?;
         }
-        let (omissions, names) = (self.omissions(&listing, names.1), names.0);
+        let (texts, text_length) =
+            listing.packed_texts(all_room.saturating_sub(taken + names.0.len()))?;
+        let (omissions, names) = (self.omissions(&listing, names.1, text_length), names.0);
         Ok(format!(
             "{opening}{}\
              <script type=\"text/plain\" id=\"columns\">{columns}</script>\n\
-             <script type=\"text/plain\" id=\"names\">{names}</script>\n{ending}",
+             <script type=\"text/plain\" id=\"names\">{names}</script>\n\
+             <script type=\"text/plain\" id=\"texts\">{texts}</script>\n{ending}",
             EXPLORER.replace("<!-- omissions -->", &omissions)
         ))
     }
@@ -91,7 +94,12 @@ impl Page<'_> {
         )
     }
 
-    fn omissions(&self, listing: &ClusterListing<'_>, name_length: Option<usize>) -> String {
+    fn omissions(
+        &self,
+        listing: &ClusterListing<'_>,
+        name_length: Option<usize>,
+        text_length: Option<usize>,
+    ) -> String {
         let clustering = self.subject.clustering;
         let (points, clusters) = (clustering.points(), clustering.exemplars().len());
         let listed = listing.points.iter().filter(|&&i| (i as usize) < points).count();
@@ -115,6 +123,13 @@ impl Page<'_> {
                 "To stay small, the page cuts names short after {}.",
                 counted(length, "character")
             )
+        }));
+        sentences.extend(text_length.map(|length| match length {
+            0 => "To stay small, the page leaves out the texts.".into(),
+            _ => format!(
+                "To stay small, the page cuts texts short after {}, and the search finds nothing beyond that.",
+                counted(length, "character")
+            ),
         }));
         all(&sentences, |sentence| format!("<p class=\"omission\">{sentence}</p>\n"))
     }

@@ -80,11 +80,13 @@ impl Parser<'_> {
         self.fits(comment) && could_be_a_name
     }
 
-    /// Whether a bare `#` or `%` is the word that a vector belongs to. No comment is only numbers.
+    /// Whether a `#` or `%` starts a free text, or is the word that a vector belongs to. No comment
+    /// is only numbers.
     fn is_named_by_its_mark(&self, comment: &Record<'_>) -> bool {
-        comment.fields[0].len() == 1
-            && self.request.numbers.len() > 1
-            && self.is_shaped_like_a_row(comment)
+        self.request.text == Some(0) && self.fits(comment)
+            || comment.fields[0].len() == 1
+                && self.request.numbers.len() > 1
+                && self.is_shaped_like_a_row(comment)
     }
 
     /// Refuses a record of several lines, if each of those would be a sound row by itself.

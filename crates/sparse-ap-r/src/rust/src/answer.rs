@@ -27,6 +27,9 @@ pub fn object(field: Field) -> Robj {
         Field::Count(count) => i32::try_from(count).map_or((count as f64).into(), Robj::from),
         Field::Real(number) => number.into(),
         Field::Text(text) => text.into(),
+        Field::Texts(texts) => {
+            Strings::from_values(texts.iter().map(|text| text.replace('\0', ""))).into()
+        }
         Field::Flags(flags) => flags.into_iter().collect_robj(),
         Field::Counts(counts) => integers(counts.iter().map(|&count| count as i32)),
         Field::Reals(mut numbers) => {

@@ -115,16 +115,19 @@ pub fn predict(
         ("groups", level_fields(assigned.groups(levels, &mut notes))),
         ("choice", Field::Indices(assigned.choices)),
         ("similarity", Field::Reals(assigned.similarities)),
+        ("texts", assigned.texts.map_or(Field::Absent, Field::Texts)),
     ];
     Ok(Answer { fields, ids: Some(assigned.names), notes, ..Answer::default() })
 }
 
 /// The table's rows stand in place of sites.
 pub fn against(against: Against, request: Request, cancel: &Cancel) -> Result<Answer> {
-    let Matches { assigned, rows, notes } = against.run(&request, cancel)?;
+    let Matches { assigned, rows, texts, notes } = against.run(&request, cancel)?;
     let fields = vec![
         ("choice", Field::Indices(assigned.choices)),
         ("similarity", Field::Reals(assigned.similarities)),
+        ("texts", assigned.texts.map_or(Field::Absent, Field::Texts)),
+        ("against_texts", texts.map_or(Field::Absent, Field::Texts)),
     ];
     Ok(Answer { fields, ids: Some(assigned.names), site_ids: Some(rows), notes })
 }
@@ -140,6 +143,7 @@ fn result(
     let mut fields = clustering_fields(clustering, numbering);
     fields.push(("edges", Field::Count(input.size().1)));
     fields.push(("model", Field::Record(model::fields(input, model)?)));
+    fields.extend(input.text_fields());
     fields.extend(own);
     let site_ids = (input.sites > 0).then(|| input.leader_names().into_owned());
     Ok(Answer {

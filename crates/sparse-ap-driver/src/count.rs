@@ -94,11 +94,7 @@ impl Driver<'_> {
         let first = match (&optimum, start.is_exemplar) {
             (Some(optimum), _) => optimum.clone(),
             (None, Some(is_exemplar)) => {
-                let near = whole.recounted(ranks, costs.order.renumbered(is_exemplar), count)?;
-                match instance.count(ranks, &near) == count {
-                    true => near,
-                    false => self.reach_count(&instance, &whole, count)?,
-                }
+                whole.recounted(ranks, costs.order.renumbered(is_exemplar), count)?
             }
             (None, None) => self.reach_count(&instance, &whole, count)?,
         };

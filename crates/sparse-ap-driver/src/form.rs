@@ -176,14 +176,13 @@ impl Problem<'_> {
         if clustering.scores().netsim.is_finite() { Ok(clustering) } else { Err(Error::Overflow) }
     }
 
-    /// Marks the points of a `form` that must lead.
-    pub(crate) fn kept_start(&self, form: SolverForm<'_>) -> Vec<bool> {
-        let leads = |k| self.restrictions().must_lead(k as u32) || k >= self.subject.points();
-        let mut is_exemplar: Vec<_> = (0..form.points()).map(leads).collect();
-        if let SolverForm::AllPairs(pairs) = form {
-            pairs.roots().iter().for_each(|&root| is_exemplar[root as usize] = true);
-        }
-        is_exemplar
+    /// For an update on all pairs, marks the points that must lead. On a graph messages take little
+    /// time beside kept points, and find far fewer new exemplars than a search from those does.
+    pub(crate) fn kept_start(&self, form: SolverForm<'_>) -> Option<Vec<bool>> {
+        let (SolverForm::AllPairs(pairs), true) = (form, self.is_update) else { return None };
+        let mut is_exemplar = vec![false; pairs.points()];
+        pairs.roots().iter().for_each(|&root| is_exemplar[root as usize] = true);
+        Some(is_exemplar)
     }
 
     /// Whether any forbidden point is an exemplar.

@@ -98,9 +98,9 @@ impl Driver<'_> {
         let (ranks, settings) = (self.ranks, self.settings);
         let outcome = problem.with_form(|form| {
             self.counting_hub(form, |driver| {
-                let start = problem.is_update.then(|| problem.kept_start(form));
-                // An update passes no messages, so there are none to settle.
-                driver.tally.converged |= problem.is_update;
+                let start = problem.kept_start(form);
+                // Such a start takes the place of messages, so there are none to settle.
+                driver.tally.converged |= start.is_some();
                 let outcome =
                     driver.solve_allowed(problem, form, &problem.preferences, start.as_deref())?;
                 match (form, &problem.matrix) {

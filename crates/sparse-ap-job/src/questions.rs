@@ -93,7 +93,7 @@ impl Request {
         let selection = |name, given: &Option<Argument>| match given {
             Some(Argument::File(path)) => {
                 let read = Selection::read(path, &self.text_options())?;
-                Ok(Some(if self.counts_from_one { read.counting_from_one() } else { read }))
+                Ok(Some(if self.numbers_from_one { read.counting_from_one() } else { read }))
             }
             _ => given.clone().map(|given| given.selection(name, self.first())).transpose(),
         };

@@ -124,6 +124,8 @@ options! {
     has_site_rows: bool => [Features],
     /// A front's convention: positions count from 1, as do rows without ids.
     counts_from_one: bool,
+    /// A front's convention: clusters and groups count from 1, also in the tables that its users save.
+    numbers_from_one: bool,
     /// A front's convention: as in scikit-learn, an array means what the options say. Where they
     /// say nothing it holds features, and a graph holds similarities in directed edges, or triples
     /// of positions. What speaks against that is a note, where the command would decide or ask.

@@ -67,7 +67,7 @@ impl ThresholdSweep {
         levels.dedup();
         let (similarities, thresholds): (Vec<_>, Vec<_>) = levels.into_iter().unzip();
         let weights = input.weights(ranks, job.weights.as_ref(), &mut notes)?;
-        let options = job.options_for(ranks, input, weights.as_ref(), &mut notes)?;
+        let (options, _) = job.options_for(ranks, input, weights.as_ref(), &mut notes)?;
         let within = wanted.resolve(ranks, input, job.priorities.as_ref(), &mut notes)?;
         let mut rows = Vec::new();
         let record = |Outcome { clustering, coverage, .. }| {

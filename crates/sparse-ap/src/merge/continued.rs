@@ -68,20 +68,25 @@ impl<'a> Continued<'a> {
 
     /// As many groups as the fresh ones of a `request`, if the earlier ones allow that.
     pub fn counted(&self, request: Request) -> Option<Partition> {
-        let plain = self.grown(&[], &[]);
-        let sizes = self.network.sizes(&plain);
-        let (count, wanted) = (sizes.iter().filter(|&&size| size > 0).count(), self.fresh.count);
-        let groups = if count < wanted {
-            let is_unused = |group: &u32| sizes[(self.first_new + group) as usize] == 0;
-            let unused = self.novel.iter().copied().filter(is_unused);
-            self.grown(&Vec::from_iter(unused.take(wanted - count)), &[])
-        } else if count > wanted {
+        let used = |groups: &Partition| groups.compacted().count;
+        let (plain, wanted) = (self.grown(&[], &[]), self.fresh.count);
+        if used(&plain) == wanted {
+            return Some(plain.compacted());
+        }
+        // Each new component needs one group, and further ones are a matter of room.
+        let (sizes, components) = (self.network.sizes(&plain), self.network.components());
+        let (homes, mut is_led) = (self.fresh.within(&components), vec![false; components.count]);
+        let (mut founded, spare): (Vec<u32>, Vec<u32>) = self.novel.iter().partition(|&&group| {
+            sizes[(self.first_new + group) as usize] > 0
+                && !std::mem::replace(&mut is_led[homes.labels[group as usize] as usize], true)
+        });
+        let mut is_dissolved = Vec::new();
+        match wanted.checked_sub(used(&self.grown(&founded, &[]))) {
+            Some(room) => founded.extend(spare.iter().take(room)),
             // A fragment that new edges have tied to the rest would now take a place.
-            self.grown(&[], &Vec::from_iter(sizes.iter().map(|&size| request.is_fragment(size))))
-        } else {
-            plain
-        };
-        Some(groups.compacted()).filter(|groups| groups.count == wanted)
+            None => is_dissolved.extend(sizes.iter().map(|&size| request.is_fragment(size))),
+        }
+        Some(self.grown(&founded, &is_dissolved).compacted()).filter(|all| all.count == wanted)
     }
 
     /// The new nodes of the `founded` fresh groups stay together. The other new ones, and those of

@@ -104,7 +104,8 @@ impl Arguments {
 
     /// Every element is an option.
     pub fn request(&self) -> Result<Request> {
-        let mut request = Request { counts_from_one: true, ..Request::default() };
+        let mut request =
+            Request { counts_from_one: true, numbers_from_one: true, ..Request::default() };
         for (&name, value) in &self.0 {
             request.set(name, argument(name, value)?)?;
         }

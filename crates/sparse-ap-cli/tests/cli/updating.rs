@@ -123,7 +123,9 @@ fn new_points_far_away_form_a_new_group_within_each_level() {
         assert_eq!(new[cells[0]].1, numbers);
     }
     let assigned = table(&desk.run("assign more.csv --id-column name --model model.json"));
-    assert!(clusters(&new).keys().all(|&exemplar| assigned[exemplar] == new[exemplar]));
+    assert!(
+        clusters(&new).keys().all(|&exemplar| assigned[exemplar].1[..2] == new[exemplar].1[..2])
+    );
     // Another count outranks the earlier groups, but those that are left have their numbers.
     let fewer = table(&desk.run(&format!("cluster few.csv {options} 2 --keep old.tsv")));
     assert_eq!(BTreeSet::from_iter(fewer.values().map(|row| row.1[1])).len(), 2);

@@ -37,7 +37,7 @@ def test_columns_go_by_heading_in_frames_and_files(tmp_path):
         table = found.table()
         assert (table["point"].tolist(), table["exemplar"].tolist()) == (["m", "n"], ["a", None])
     with pytest.raises(ValueError, match='no column "y"'):
-        sparse_ap.assign(train[["x"]], test)
+        sparse_ap.assign(train[["x", "extra"]], test)
 
 
 def test_errors_say_which_table_is_at_fault():

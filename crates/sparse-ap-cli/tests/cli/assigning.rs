@@ -59,7 +59,7 @@ fn every_row_of_a_table_is_an_exemplar_and_columns_go_by_heading() {
     let desk = Desk::with(&[
         ("test.csv", "name,x,y\nb,4,0\na,0,0\nc,0,0\n"),
         ("train.csv", "y,class,x,name\n0,7,2,tie\n1,8,0,near\n30,7,4,far\n"),
-        ("short.csv", "name,x\nq,1\n"),
+        ("short.csv", "x\n1\n2\n"),
     ]);
     let line = "assign train.csv --against test.csv --id-column name --metric euclidean";
     let start = "point\texemplar\tcluster\tsimilarity\ntie\tb\t0\t-2\nnear\ta\t1\t-1\n";

@@ -223,8 +223,12 @@ impl FeatureTable {
                 "the first row, 0 1 2, may be a header from pandas or a point"; "" => Setting::Header(true), "" => Setting::Header(false)
             );
         }
-        // A vector as long as the earlier features is one point.
+        // A vector as long as the earlier features is one point, unless it is headed as one of them.
+        let is_feature = |heading| {
+            options.like.iter().filter(|own| own.heading.as_deref() == Some(heading)).count() == 1
+        };
         let is_one_point = schema.width() == 1
+            && !schema.header(0).is_some_and(is_feature)
             && schema.is_numeric(0)
             && options.like.len() > 1
             && schema.rows == Some(options.like.len());

@@ -89,20 +89,12 @@ assign_against <- function(x, against, within = NULL, metric = NULL, ...) {
   )
   arguments <- passed_on(list(...), allowed)
   arguments[c("within", "metric")] <- list(within, metric)
-  x <- plain_if_dense(x)
+  # Only a table finds the columns of a file by their names.
   if (is.character(x) && is.matrix(against) && !is.null(colnames(against))) {
     against <- as.data.frame(against)
-  } else if (is_sparse(x) && is.data.frame(against) && !is.null(colnames(x))) {
-    x <- as.matrix(x)
   }
   table <- describe(against, NULL)
-  # The engine finds the columns of a table, but takes a matrix whole.
-  is_whole <- table$kind == "matrix" && !any(lengths(arguments[of_columns]) > 0)
-  if (!is.null(table$headings) || table$kind == "file") {
-    headings <- if (is_whole && !anyDuplicated(table$headings)) table$headings
-    x <- matched_columns(x, headings, NULL, "the exemplars have")
-  }
-  asked <- request(x, arguments)
+  asked <- request(in_columns_of(table, plain_if_dense(x), arguments), arguments)
   asked$sites <- table
   best <- ask("assign_against", asked)
   tell(best$notes)
@@ -114,6 +106,16 @@ assign_against <- function(x, against, within = NULL, metric = NULL, ...) {
   table$text <- best$value[["texts"]]
   table$exemplar_text <- best$value[["against_texts"]][choice]
   list2DF(table)
+}
+
+# The engine finds the columns of a described `table` in `x`, unless that is a whole matrix.
+in_columns_of <- function(table, x, arguments) {
+  if (table$kind == "matrix" && !any(lengths(arguments[of_columns]) > 0)) {
+    is_named <- !is.null(table$headings) && !anyDuplicated(table$headings)
+    return(if (is_named) matched_columns(x, table$headings, NULL, "the exemplars have") else x)
+  }
+  is_named <- is_sparse(x) && !is.null(colnames(x)) && table$kind != "file"
+  matched_columns(if (is_named) as.matrix(x) else x, NULL, NULL)
 }
 
 # With the columns that the result was made of, if both have names.

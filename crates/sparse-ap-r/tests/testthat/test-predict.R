@@ -115,6 +115,7 @@ test_that("a new point gets its own group where groups split the clusters", {
 })
 
 test_that("every row of a table counts as an exemplar, and columns go by name", {
+  quiet_against <- function(...) suppressMessages(assign_against(...))
   test <- cbind(x = c(b = 4, a = 0, c = 0), y = 0)
   train <- cbind(y = c(tie = 0, near = 1, far = 30), x = c(2, 0, 4))
   expected <- data.frame(
@@ -123,12 +124,12 @@ test_that("every row of a table counts as an exemplar, and columns go by name", 
   )
   for (new in list(train, as.data.frame(train))) {
     for (old in list(test, as.data.frame(test))) {
-      expect_equal(assign_against(new, old, within = 2, metric = "euclidean"), expected)
-      expect_error(assign_against(new[, "x", drop = FALSE], old), "no column \"y\"")
+      expect_equal(quiet_against(new, old, within = 2, metric = "euclidean"), expected)
+      expect_error(quiet_against(new[, "x", drop = FALSE], old), "no column \"y\"")
     }
   }
   file <- tempfile(fileext = ".csv")
   write.csv(train, file, row.names = FALSE)
-  expect_equal(assign_against(file, test)$exemplar, c("b", "a", "b"))
-  expect_equal(assign_against(test, file)$cluster, c(1, 2, 2))
+  expect_equal(quiet_against(file, test)$exemplar, c("b", "a", "b"))
+  expect_equal(quiet_against(test, file)$cluster, c(1, 2, 2))
 })

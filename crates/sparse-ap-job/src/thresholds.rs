@@ -107,6 +107,7 @@ impl Swept {
             rows().map(cell).collect::<Option<_>>().map(Field::Reals)
         };
         let partial = |column: Option<Field>| column.filter(|_| self.covers_most);
+        let is_hashed = rows().any(|row| row.coverage.recall.is_some());
         let columns = [
             ("within", reals(|row| Some(row.within))),
             ("clusters", counts(|row| Some(row.clusters))),
@@ -118,6 +119,7 @@ impl Swept {
             ("covered_points", partial(counts(|row| Some(row.coverage.covered_points)))),
             ("covered_weight", partial(reals(|row| Some(row.coverage.covered_weight)))),
             ("most_weight", reals(|row| row.coverage.most_weight)),
+            ("recall", reals(|row| row.coverage.recall.or(Some(1.0))).filter(|_| is_hashed)),
         ];
         columns.into_iter().filter_map(|(name, column)| Some((name, column?))).collect()
     }

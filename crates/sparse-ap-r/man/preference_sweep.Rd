@@ -33,6 +33,7 @@ preference_sweep(x, preferences = NULL, steps = NULL, ..., within = NULL)
   With \code{within} it has a row for each threshold, from the loosest to the tightest: its
   \code{clusters} and \code{close_pairs}. The argument \code{clusters} adds \code{covered_points} and
   \code{covered_weight}, and \code{certify} adds \code{least_clusters} or \code{most_weight}.
+  An approximate search adds \code{recall}.
 }
 \examples{
 tried <- preference_sweep(faithful, standardize = TRUE)

@@ -101,6 +101,8 @@ impl<'a> ClosePairs<'a> {
         let crowded: Vec<_> = clients.into_iter().filter(is_crowded).collect();
         let is_whole = crowded.is_empty() && settled.is_empty();
         let found = ThresholdGraph { similarities, originals, is_whole, recall };
+        // An exact search holds nothing between its calls, which leaves the solver more memory.
+        let search = if is_whole { pairs.within(least, Some(true))? } else { search };
         Ok(Self { search, found, crowded, settled, is_lacking, is_distinct: within.is_distinct })
     }
 

@@ -21,6 +21,18 @@ impl<'a> Join<'a> {
         Self { queries: members, members, is_halved: true }
     }
 
+    /// The joins that have these pairs between them, where the queries and the members each fall into two `sides`.
+    pub fn parts(self, [queries, members]: &[[Vec<u32>; 2]; 2]) -> impl Iterator<Item = Join<'_>> {
+        let is_halved = self.is_halved;
+        let sides =
+            [(0, 0), (1, 1), (0, 1), (1, 0)].into_iter().filter(move |(a, b)| !is_halved || a <= b);
+        sides.map(move |(a, b)| Join {
+            queries: &queries[a],
+            members: &members[b],
+            is_halved: is_halved && a == b,
+        })
+    }
+
     /// The rows that are to be read.
     pub fn rows(self) -> usize {
         self.members.len() + if self.is_halved { 0 } else { self.queries.len() }

@@ -299,6 +299,8 @@ class ThresholdPoint(NamedTuple):
     covered_weight: float | None = None
     most_weight: float | None = None
     """With both."""
+    recall: float | None = None
+    """After an approximate search."""
 
 
 @dataclass(frozen=True)

@@ -76,8 +76,16 @@ impl Hashing<'_> {
         Plan { work: best.work + width * direct.min(coded), ..best }
     }
 
-    /// The `rows` that the signatures cannot tell from a good part of some `others`, and the rest.
-    pub fn blurred(&self, rows: &[u32], others: &[u32]) -> [Vec<u32>; 2] {
+    /// For the queries and for the members: those that the signatures cannot tell from a good part of
+    /// the other list, and the rest.
+    pub fn blurred(&self, join: Join<'_>) -> [[Vec<u32>; 2]; 2] {
+        let queries = self.sides(join.queries, join.members);
+        let members =
+            if join.is_halved { queries.clone() } else { self.sides(join.members, join.queries) };
+        [queries, members]
+    }
+
+    fn sides(&self, rows: &[u32], others: &[u32]) -> [Vec<u32>; 2] {
         let count = BLUR_SAMPLE.min(others.len());
         let drawn = (0..count).map(stratified(3, others.len(), count));
         let sample: Vec<_> =

@@ -21,6 +21,11 @@ impl<'a> Join<'a> {
         Self { queries: members, members, is_halved: true }
     }
 
+    /// The same pairs the other way round.
+    pub fn turned(self) -> Self {
+        Self { queries: self.members, members: self.queries, ..self }
+    }
+
     /// The joins that have these pairs between them, where the queries and the members each fall into two `sides`.
     pub fn parts(self, [queries, members]: &[[Vec<u32>; 2]; 2]) -> impl Iterator<Item = Join<'_>> {
         let is_halved = self.is_halved;

@@ -15,12 +15,15 @@ impl ThresholdSearch<'_> {
         join: Join<'_>,
         keep: impl Fn(Vec<ClosePair>) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
+        // The members take memory and the queries make the tasks, so those are the longer list.
+        let is_turned = join.members.len() > join.queries.len();
+        let join = if is_turned { join.turned() } else { join };
         let index = Index::within(self.points, join.members.into(), self.least_similarity)?;
         let search = |queries: &[u32]| {
             self.cancel.check()?;
             let ball = |&centre: &u32| {
                 let end = if join.is_halved { centre } else { u32::MAX };
-                Ball { search: self, centre, end, found: Ok(Vec::new()) }
+                Ball { search: self, centre, end, is_turned, found: Ok(Vec::new()) }
             };
             let mut balls: Vec<_> = queries.iter().map(ball).collect();
             let end = balls.iter().map(|ball| ball.end).max().unwrap_or(0);
@@ -38,6 +41,7 @@ struct Ball<'a> {
     search: &'a ThresholdSearch<'a>,
     centre: u32,
     end: u32,
+    is_turned: bool,
     found: Result<Vec<ClosePair>, sparse_ap::Error>,
 }
 
@@ -52,7 +56,7 @@ impl Collector for Ball<'_> {
         // The tree rounds in its own way, and a pair must have one value everywhere.
         if point < self.end
             && point != self.centre
-            && let Some(pair) = self.search.close(self.centre, point)
+            && let Some(pair) = self.search.close([self.centre, point], self.is_turned)
             && let Ok(found) = &mut self.found
             && let Err(error) = push(found, pair)
         {

@@ -31,7 +31,7 @@ impl ThresholdSearch<'_> {
         let Some((hashing, prefix)) = &self.hashing else { return self.scanned(join, check) };
         // The members fill the vector lanes and make the tasks, so they are the longer list.
         let is_turned = join.queries.len() > join.members.len();
-        let turned = if is_turned { Join::between(join.members, join.queries) } else { join };
+        let turned = if is_turned { join.turned() } else { join };
         let (plan, width) = (hashing.plan(turned), self.points.width() as f64);
         let exact_work = PRODUCT_WORK * *prefix as f64 * join.pairs()
             + PACKING_WORK * width * join.rows() as f64;
@@ -47,7 +47,7 @@ impl ThresholdSearch<'_> {
             self.cancel.check()?;
             let measured = |(place, &[i, k]): (usize, &[u32; 2])| {
                 pairs.get(place + PAIRS_AHEAD).into_iter().flatten().for_each(|&i| self.fetch(i));
-                if is_turned { self.close(k, i) } else { self.close(i, k) }
+                self.close([i, k], is_turned)
             };
             check(listed(pairs.iter().enumerate().filter_map(measured))?)
         })?;

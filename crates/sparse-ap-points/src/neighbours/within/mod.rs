@@ -122,8 +122,10 @@ impl<'a> ThresholdSearch<'a> {
         })?)
     }
 
+    /// A pair if it is close, turned back if its join `is_turned`.
     #[inline]
-    fn close(&self, i: u32, k: u32) -> Option<ClosePair> {
+    fn close(&self, [a, b]: [u32; 2], is_turned: bool) -> Option<ClosePair> {
+        let (i, k) = if is_turned { (b, a) } else { (a, b) };
         Some((i, k, self.points.similarity(i, k))).filter(|pair| pair.2 >= self.least_similarity)
     }
 

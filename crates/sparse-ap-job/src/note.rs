@@ -10,7 +10,6 @@ use sparse_ap_points::{Metric, Silhouette};
 use sparse_ap_report::{counted, grouped, percent, readable, rounded};
 
 use crate::census::Census;
-use crate::numbering::Changes;
 use crate::setting::{Setting, Vocabulary};
 
 /// A smaller gap is the margin that a bound leaves for rounding.
@@ -53,7 +52,7 @@ pub enum Note {
     AtLevel { level: usize, note: Box<Note> },
     ScoredAt { preference: f64 },
     Kept { exemplars: usize },
-    Updated(Changes),
+    Updated { kept: usize, added: usize, dropped: usize },
     Candidates { count: usize },
     Limits { ends: [Option<f64>; 2], has_capacities: bool, census: Census },
     Covered(Census),
@@ -336,7 +335,7 @@ impl fmt::Display for Note {
                 let verb = if exemplars == 1 { "was" } else { "were" };
                 write!(f, "{} {verb} to be kept, whatever the cost", counted(exemplars, "exemplar"))
             }
-            Self::Updated(Changes { kept, added, dropped }) => write!(
+            Self::Updated { kept, added, dropped } => write!(
                 f,
                 "since the earlier result, {} kept, {} added and {} dropped",
                 counted(kept, "cluster") + if kept == 1 { " was" } else { " were" },

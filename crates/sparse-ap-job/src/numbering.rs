@@ -148,7 +148,7 @@ impl Numbering {
 
     /// What the user is told of the changes.
     pub fn note(&self) -> Option<Note> {
-        self.changes.map(Note::Updated)
+        self.changes.map(|Changes { kept, added, dropped }| Note::Updated { kept, added, dropped })
     }
 }
 

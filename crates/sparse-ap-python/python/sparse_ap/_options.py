@@ -127,7 +127,7 @@ def threads(n_jobs: int | None) -> int:
 
 def _selection(value: Any) -> Any:
     """Some points, as a result, a path, a mask, a dict of truth values, or ids or positions."""
-    if hasattr(value, "fit") and not hasattr(value, "result_"):
+    if hasattr(type(value), "fit") and not hasattr(value, "result_"):
         raise OptionError("an estimator that is not fitted has no exemplars; give its result_")
     value = getattr(value, "result_", value)
     if hasattr(value, "_earlier"):

@@ -154,6 +154,10 @@ impl AllPairs for Restricted<'_> {
         self.restrictions.role(point) != Role::Forbidden
     }
 
+    fn is_kept(&self, point: u32) -> bool {
+        self.restrictions.must_lead(point)
+    }
+
     fn faint(&self) -> &[bool] {
         &self.is_faint
     }
@@ -190,8 +194,9 @@ impl AllPairs for Restricted<'_> {
     }
 
     fn copies(&self) -> Option<Copies<'_>> {
-        // Points with different roles are not equal.
-        let are_alike = self.restrictions.roles.is_empty() && self.is_faint.is_empty();
+        // A kept point can stand for its copies, but a forbidden one is not their equal.
+        let are_alike =
+            !self.restrictions.roles.contains(&Role::Forbidden) && self.is_faint.is_empty();
         let copies = are_alike.then(|| self.pairs.copies())??;
         Some(Copies { weights: self.restrictions.weights, ..copies })
     }

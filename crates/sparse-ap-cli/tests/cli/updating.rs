@@ -186,3 +186,18 @@ fn rows_without_ids_go_by_position() {
         }
     }
 }
+
+#[test]
+fn a_kept_point_leads_its_copies_and_two_kept_copies_both_lead() {
+    let rows: String =
+        (0..2400).map(|i| format!("{} {}\n", place(i % 60)[0], place(i % 60)[1])).collect();
+    let desk =
+        Desk::with(&[("x.txt", &rows), ("one.txt", "1000\n1501\n"), ("two.txt", "1000\n1060\n")]);
+    for (file, goal) in
+        [("one.txt", "-p -500"), ("one.txt", "--clusters 5"), ("two.txt", "-p -500")]
+    {
+        let found = table(&desk.run(&format!("cluster x.txt --points {goal} --keep {file}")));
+        assert!(desk.read(file).lines().all(|id| found[id].0 == id), "{file} {goal}");
+        assert!(["1000", "1060"].contains(&found["40"].0.as_str()), "{file} {goal}");
+    }
+}

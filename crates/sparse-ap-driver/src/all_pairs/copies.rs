@@ -5,11 +5,12 @@ use std::ops::ControlFlow;
 use sparse_ap::assign::Assignment;
 use sparse_ap::{NO_EXEMPLAR, Scores};
 
-use super::{Copies, PairsInstance};
+use super::{AllPairs, Copies, PairsInstance};
 use crate::driver::Driver;
 use crate::error::Error;
 use crate::observer::{Observer, Step, Trace};
 use crate::restricted::{Restricted, Restrictions};
+use crate::roles::{Role, unless_all_free};
 use crate::snapshot::{Snapshot, State};
 
 /// How the points go together.
@@ -33,11 +34,14 @@ impl Driver<'_> {
         let PairsInstance { pairs, preferences, start } = instance;
         let Some(folding) = pairs
             .copies()
-            .and_then(|copies| Folding::new(copies, preferences, self.settings.clusters))
+            .and_then(|copies| Folding::new(copies, pairs, preferences, self.settings.clusters))
         else {
             return self.solve_in_levels(instance);
         };
-        let restrictions = Restrictions { weights: Some(&folding.weights), ..Restrictions::NONE };
+        let role = |&k: &u32| if pairs.is_kept(k) { Role::Kept } else { Role::Free };
+        let roles = unless_all_free(self.ranks, folding.leaders.iter().map(role).collect());
+        let restrictions =
+            Restrictions { weights: Some(&folding.weights), roles: &roles, ..Restrictions::NONE };
         let distinct = Restricted::new(&*folding.copies.distinct, restrictions);
         let own = folding.leaders.iter().zip(&folding.bonuses);
         let folded: Vec<_> = own.map(|(&k, bonus)| preferences[k as usize] + bonus).collect();
@@ -64,7 +68,12 @@ impl Driver<'_> {
 
 impl<'a> Folding<'a> {
     /// `None` where two copies might both lead.
-    fn new(copies: Copies<'a>, preferences: &[f64], clusters: Option<usize>) -> Option<Self> {
+    fn new(
+        copies: Copies<'a>,
+        pairs: &dyn AllPairs,
+        preferences: &[f64],
+        clusters: Option<usize>,
+    ) -> Option<Self> {
         let weight = |i: usize| copies.weights.map_or(1.0, |weights| weights[i]);
         // What a point gains by leading, rather than joining a copy of itself.
         let merit = |i: usize| preferences[i] - weight(i) * copies.similarity;
@@ -74,9 +83,12 @@ impl<'a> Folding<'a> {
         for (i, &place) in copies.places.iter().enumerate() {
             let leader = &mut leaders[place as usize];
             let mut loser = i as u32;
-            let rank = |i: usize| (weight(i) > 0.0, merit(i));
+            let rank = |i: usize| (pairs.is_kept(i as u32), weight(i) > 0.0, merit(i));
             if *leader == NO_EXEMPLAR || rank(i) > rank(*leader as usize) {
                 std::mem::swap(leader, &mut loser);
+            }
+            if loser != NO_EXEMPLAR && pairs.is_kept(loser) {
+                return None;
             }
             second = second.max(if loser == NO_EXEMPLAR { second } else { merit(loser as usize) });
             weights[place as usize] += weight(i);

@@ -43,6 +43,11 @@ pub trait AllPairs: Sync {
         true
     }
 
+    /// Whether a point must be an exemplar.
+    fn is_kept(&self, _point: u32) -> bool {
+        false
+    }
+
     /// Marks the points whose similarities only say where they lie, and are too small to count. Empty if
     /// there are none.
     fn faint(&self) -> &[bool] {

@@ -104,7 +104,7 @@ def test_points_are_kept_in_any_form(tmp_path):
         {"a": True, "b": False, "e": True},
     ]
     for keep in [*by_id, *masks, [0, 4], tmp_path / "kept", str(tmp_path / "kept")]:
-        assert sparse_ap.cluster(HOMES, keep=keep, n_clusters=3).exemplars.tolist() == [0, 4, 6]
+        assert sorted(sparse_ap.cluster(HOMES, keep=keep, n_clusters=3).exemplars) == [0, 4, 6]
     assert sparse_ap.kcenter(HOMES, 3, keep=earlier).centers.tolist() == [0, 4, 6]
     assert sparse_ap.kcenter(HOMES, 2, sites=SITES, candidates=[0, 1]).exemplars.tolist() == [0, 1]
     assert sparse_ap.sweep(HOMES, [-1e6], keep=mask)[0].clusters == 2

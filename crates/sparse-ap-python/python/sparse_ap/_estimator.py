@@ -18,6 +18,7 @@ from ._frames import (
     as_frame,
     has_headings,
     head,
+    index_of,
     is_anndata,
     is_frame,
     is_network,
@@ -39,7 +40,18 @@ from ._inputs import (
     read,
 )
 from ._native import Data
-from ._options import GOAL, METHOD, ROLES, SIZES, GroupCounts, arguments, chosen, id_keys, threads
+from ._options import (
+    GOAL,
+    METHOD,
+    ROLES,
+    SIZES,
+    Earlier,
+    GroupCounts,
+    arguments,
+    chosen,
+    id_keys,
+    threads,
+)
 from ._origin import recall
 
 
@@ -364,10 +376,12 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         if is_file(sites) or (is_file(X) and (sites is not None or str(affinity) in METRICS)):
             raise TypeError("the estimator needs the features themselves; `cluster` reads a file")
         is_graph = isinstance(X, Graph) or is_neighbour_lists(X)
+        index = None
         if str(self.affinity) in METRICS and not is_graph and not is_table:
             # The engine gets no headings then, so it could not find the sites' columns.
             if _is_headed(X) and _is_headed(sites):
                 sites = _with_columns(sites, labels_of(X))
+            index = index_of(X) if is_pandas(X) and X.index.is_unique else None
             X = self._features(X, reset=True)
         names = (
             *METHOD,
@@ -391,7 +405,13 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         points = False if is_file(X) else None
         options |= {"affinity": affinity, "points": points, "sample_weight": sample_weight}
         options |= {"sites": sites, "group_centers": self.n_groups is not None}
-        result = clustered("fit", X, chosen(options, options), self.n_jobs)
+        options = chosen(options, options)
+        # As in scikit-learn the rows go by position, but an update finds them again by their index.
+        if isinstance(options.get("keep"), Earlier) and options["keep"].names is not None:
+            options = chosen(options, options, ids=index)
+        result = clustered("fit", X, options, self.n_jobs)
+        if index is not None:
+            object.__setattr__(result, "names", index)
         self.result_, self.notes_ = result, list(result.notes)
         data = recall(None, result._origin, None, None, None)
         self._chose_features = is_table and data.has_features

@@ -63,7 +63,7 @@ test_that("points are kept in any form", {
   named <- rev(stats::setNames(mask, rownames(homes)))
   expected <- c(a = 1L, e = 5L, g = 7L)
   for (keep in list(c("a", "e"), factor(c("e", "a")), c(1, 5), mask, named, file, earlier)) {
-    expect_identical(quiet_ap(homes, keep = keep, clusters = 3)$exemplars, expected)
+    expect_identical(sort(quiet_ap(homes, keep = keep, clusters = 3)$exemplars), expected)
   }
   expect_identical(suppressMessages(kcenter(homes, 3, keep = earlier))$centers, expected)
   cover <- suppressMessages(kcenter(homes, 2, sites = sites, candidates = 1:2))

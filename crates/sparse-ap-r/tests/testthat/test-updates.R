@@ -1,5 +1,6 @@
 set.seed(1)
-blobs <- matrix(rnorm(320), 160, dimnames = list(paste0("p", 1:160), NULL)) + 20 * rep(0:3, each = 40)
+blobs <- matrix(rnorm(320), 160, dimnames = list(paste0("p", 1:160), NULL))
+blobs <- blobs + 20 * rep(0:3, each = 40)
 old_rows <- blobs[1:120, ]
 new_rows <- blobs[160:41, ]
 
@@ -16,7 +17,7 @@ test_that("an update keeps the numbers of clusters and groups", {
   expect_equal(predict(new, new_rows), new$cluster)
   expect_equal(predict(new, new_rows, type = "group"), new$group)
   expect_output(print(new), "3 clusters, 3 groups")
-  expect_equal(kcenter(new_rows, 3, keep = old)$cluster, new$cluster)
+  expect_equal(suppressMessages(kcenter(new_rows, 3, keep = old))$cluster, new$cluster)
   saved <- tempfile(fileext = ".csv")
   write.csv(as.data.frame(new), saved)
   expect_equal(suppressMessages(sparse_ap(new_rows, -200, keep = saved))$cluster, new$cluster)

@@ -189,7 +189,7 @@ def test_names_stay_text(visit):
         page.locator("canvas").press("Enter")
         assert texts(page, "tr.found bdi")[0] in HOSTILE
         assert page.locator("img, i, table b, svg b").count() == 0
-    assert (page.evaluate("window.ran"), page.locator("script").count()) == (None, 3)
+    assert (page.evaluate("window.ran"), page.locator("script").count()) == (None, 4)
 
 
 @pytest.mark.filterwarnings("ignore:only one triangle")

@@ -22,7 +22,7 @@ def covered(setup: Setup, path: Path, within: float, *flags: object, **more: int
 
 
 def unit_rows(path: Path) -> Rows:
-    X = np.load(path).astype(np.float32, copy=False)
+    X: Rows = np.load(path).astype(np.float32, copy=False)
     X /= np.linalg.norm(X, axis=1, keepdims=True)
     return X
 

@@ -57,7 +57,7 @@ pub use all_pairs::{AllPairs, Columns, Copies, PairsTuning, Table};
 #[doc(hidden)]
 pub use roles::CandidatePairs;
 #[doc(hidden)]
-pub use {sizes::SizesTuning, threshold::CrowdTuning, tuning::Tuning};
+pub use {sizes::SizesTuning, threshold::crowds::CrowdTuning, tuning::Tuning};
 
 pub use compare::{
     Comparison, Difference, Fault, Judge, Judged, Verdict, adjusted_rand_index, compare,

@@ -11,7 +11,7 @@ use crate::options::{Options, Preset};
 use crate::restricted::Restrictions;
 use crate::roles::{Role, named_roles, unless_all_free};
 use crate::subject::{PairSource, Subject};
-use crate::threshold::Known;
+use crate::threshold::known::Known;
 use crate::weights::Weights;
 use crate::within::Within;
 

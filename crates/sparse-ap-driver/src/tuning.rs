@@ -4,7 +4,7 @@ use sparse_ap::tuning::GraphTuning;
 
 use crate::all_pairs::PairsTuning;
 use crate::sizes::SizesTuning;
-use crate::threshold::CrowdTuning;
+use crate::threshold::crowds::CrowdTuning;
 
 /// The solver's tuning.
 #[derive(Clone, Copy, Debug, PartialEq)]

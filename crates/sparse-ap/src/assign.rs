@@ -129,7 +129,7 @@ impl Assignment {
         let clusters = members(points, points, |i| Some(self.exemplars[i]))?;
         let medoid = |exemplar: usize| {
             let members = clusters.row(exemplar).0;
-            let mut candidates = shortlist(members);
+            let mut candidates = if members.len() > 1 { shortlist(members) } else { Vec::new() };
             candidates.retain(|&k| k as usize != exemplar);
             if candidates.is_empty() {
                 return exemplar;

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use sparse_ap::{NO_EXEMPLAR, Similarities};
 
 use super::crowds::{CrowdTuning, Crowds};
-use super::{Known, flags};
+use super::known::Known;
 use crate::all_pairs::listed;
 use crate::error::Error;
 use crate::options::Settings;
@@ -71,8 +71,7 @@ impl<'a> ClosePairs<'a> {
             Some(known) => known.edges([clients, candidates], least, |a, b| search.edges(a, b)),
             None => search.edges(clients, candidates),
         };
-        let (tuning, mut firsts) =
-            (tuning(problem, within, settings), firsts_of(&clients, &originals));
+        let (tuning, mut firsts) = (tuning(problem, settings), firsts_of(&clients, &originals));
         let crowds =
             Crowds { search: &edges, candidates: &candidates, points, tuning, seed: settings.seed };
         let (crowded, thinned) = crowds.thinned(&firsts)?;
@@ -80,11 +79,7 @@ impl<'a> ClosePairs<'a> {
         let mut graph = edges(&firsts, &candidates)?;
         let recall = known.and_then(|known| known.recall).or(search.recall());
         if let Some(known) = problem.known {
-            known.get_or_init(|| Known {
-                graph: graph.clone(),
-                has_row: flags(points, &firsts),
-                recall,
-            });
+            known.get_or_init(|| Known::new(&graph, &firsts, recall));
         }
         if recall.is_some() {
             // A point that may not lead must not be refused for a pair that was missed.
@@ -146,12 +141,12 @@ impl<'a> ClosePairs<'a> {
 }
 
 /// How readily the `problem` can do without some edges.
-fn tuning(problem: &Problem<'_>, within: &Within, settings: Settings) -> CrowdTuning {
+fn tuning(problem: &Problem<'_>, settings: Settings) -> CrowdTuning {
     let usual = settings.tuning.crowds;
     if problem.has_costs {
         // Sites at random would leave out the cheap ones.
         CrowdTuning { allowance: f64::INFINITY, ..usual }
-    } else if within.is_distinct || settings.certify || settings.clusters.is_some() {
+    } else if settings.certify || settings.clusters.is_some() {
         usual.strict()
     } else {
         usual

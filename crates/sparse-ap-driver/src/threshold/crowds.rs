@@ -44,9 +44,9 @@ impl Default for CrowdTuning {
 }
 
 impl CrowdTuning {
-    /// For a search that depends on all edges of a dense region.
+    /// For a search that depends on the edges of a dense region too: for a count, sizes or a bound.
     pub(crate) fn strict(self) -> Self {
-        Self { allowance: self.most_edges, ..self }
+        Self { exemplars: [0.0; 2], ..self }
     }
 }
 
@@ -70,8 +70,8 @@ pub(super) struct Crowds<'a> {
 impl Crowds<'_> {
     /// The crowded ones among some `clients`, ascending, and their edges.
     pub fn thinned(&self, clients: &[u32]) -> Result<(Vec<u32>, Similarities), Error> {
-        let CrowdTuning { fewest, screened, .. } = self.tuning;
-        if clients.len() as f64 * self.candidates.len() as f64 <= self.tuning.allowance {
+        let CrowdTuning { fewest, allowance, screened, .. } = self.tuning;
+        if clients.len() as f64 * self.candidates.len() as f64 <= allowance {
             return Ok((Vec::new(), Similarities::from_triples(self.points, [])?));
         }
         let (mut crowded, mut open) = (Vec::new(), lists(clients.iter().copied()));
@@ -85,8 +85,8 @@ impl Crowds<'_> {
             for (mut list, is_star) in std::mem::take(&mut open).into_iter().zip(stars) {
                 let found = list.edges.len() as f64;
                 let degree = found / shares[1];
-                let length = self.length(scale, degree);
-                let wanted = if is_star && degree >= GROWTH * length { fewest } else { length };
+                let is_large = degree * degree > allowance;
+                let wanted = if is_star && is_large { fewest } else { self.length(scale, degree) };
                 if found >= wanted {
                     list.edges.truncate(wanted.ceil() as usize);
                     crowded.push(list);
@@ -124,7 +124,10 @@ impl Crowds<'_> {
             each * lengths.sum::<f64>() - fewest * clients as f64
         };
         let exemplars = |scale| {
-            let crowded = degrees.iter().filter(|&&degree| degree >= self.length(scale, degree));
+            let crowded = degrees
+                .iter()
+                .chain(&unseen)
+                .filter(|&&degree| degree >= self.length(scale, degree));
             each * crowded.map(|degree| 1.0 / (1.0 + degree)).sum::<f64>()
         };
         let all = each * degrees.iter().map(|degree| 1.0 / (1.0 + degree)).sum::<f64>();

@@ -6,12 +6,16 @@ use crate::error::Error;
 
 /// All edges of some clients to the candidates.
 pub(crate) struct Known {
-    pub(super) graph: Similarities,
-    pub(super) has_row: Vec<bool>,
+    graph: Similarities,
+    has_row: Vec<bool>,
     pub(super) recall: Option<f64>,
 }
 
 impl Known {
+    pub(super) fn new(graph: &Similarities, clients: &[u32], recall: Option<f64>) -> Self {
+        Self { graph: graph.clone(), has_row: flags(graph.points(), clients), recall }
+    }
+
     /// The edges of at least `least` from the `clients` to the `candidates`. Those of the clients without
     /// a row come from a `search`.
     pub(super) fn edges(
@@ -23,10 +27,17 @@ impl Known {
         let points = self.graph.points();
         let (known, others): (Vec<_>, Vec<_>) =
             clients.iter().partition(|&&i| self.has_row[i as usize]);
-        let is_candidate = super::flags(points, candidates);
+        let is_candidate = flags(points, candidates);
         let edges = Similarities::of_parts(points, self.graph.edges(), &known, |&i| {
             self.graph.edges_of(i).filter(|&(_, k, s)| s >= least && is_candidate[k as usize])
         })?;
         Ok(edges.union(&search(&others, candidates)?)?)
     }
+}
+
+/// For each of so many `points`, whether it is among the `chosen`.
+fn flags(points: usize, chosen: &[u32]) -> Vec<bool> {
+    let mut flags = vec![false; points];
+    chosen.iter().for_each(|&i| flags[i as usize] = true);
+    flags
 }

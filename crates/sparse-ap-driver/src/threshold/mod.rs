@@ -2,8 +2,8 @@
 
 mod close_pairs;
 mod copies;
-mod crowds;
-mod known;
+pub(crate) mod crowds;
+pub(crate) mod known;
 mod sweep;
 
 use sparse_ap::assign::Assignment;
@@ -11,8 +11,6 @@ use sparse_ap::{NO_EXEMPLAR, Similarities};
 
 use close_pairs::ClosePairs;
 use copies::{Copies, prefer_originals};
-pub use crowds::CrowdTuning;
-pub(crate) use known::Known;
 pub use sweep::covers;
 
 use crate::all_pairs::listed;
@@ -41,22 +39,7 @@ impl Driver<'_> {
         let mut chosen = self.choose(problem, &close.found.similarities, &within, None)?;
         self.settings.certify = certify;
         if is_thinned && !has_count {
-            // An exemplar at the edge of a crowd may cover it too, which only its whole column shows.
-            prefer_originals(problem, &close.found.originals, &mut chosen.is_exemplar);
-            let first = problem.covering(&close.found.similarities, &chosen.is_exemplar);
-            close = close.complete_crowded(&with_favourites(&first, &within.priorities))?;
-            chosen = self.inner(
-                Settings { certify: false, ..self.settings },
-                Heard::ProgressOnly,
-                |driver| {
-                    driver.choose(
-                        problem,
-                        &close.found.similarities,
-                        &within,
-                        Some(&chosen.is_exemplar),
-                    )
-                },
-            )?;
+            (close, chosen) = self.with_whole_columns(problem, pairs, close, &within, chosen)?;
         }
         let is_exemplar = &mut chosen.is_exemplar;
         prefer_originals(problem, &close.found.originals, is_exemplar);
@@ -69,9 +52,8 @@ impl Driver<'_> {
             // No point may be left out for a pair that was missed.
             let left_out: Vec<_> =
                 assignment.orphans().filter(|&i| problem.restrictions().first_site > i).collect();
-            close = close.with(
-                &pairs.within(within.similarity, Some(true))?.edges(&left_out, &exemplars)?,
-            )?;
+            let exact = pairs.within(within.similarity, Some(true))?;
+            close = close.with(&exact.edges(&left_out, &exemplars)?)?;
             assignment = problem.covering(&close.found.similarities, is_exemplar);
         }
         if certify && is_thinned && !has_count {
@@ -89,13 +71,37 @@ impl Driver<'_> {
             });
             let (assignment, Chosen { is_exemplar, .. }, rest) = solved.map_err(unproven)?;
             let similarities = found.similarities.union(&rest.similarities)?;
-            return Ok((
-                assignment,
-                Chosen { is_exemplar, ..chosen },
-                ThresholdGraph { similarities, ..found },
-            ));
+            let found = ThresholdGraph { similarities, ..found };
+            return Ok((assignment, Chosen { is_exemplar, ..chosen }, found));
         }
         Ok((copies.replaced(assignment), chosen, found))
+    }
+
+    /// Improves what was `chosen` on short lists. An exemplar at the edge of a crowd may cover it too, and a
+    /// crowd's medoid or its point of the highest priority may lead it better. Only their whole columns show that.
+    fn with_whole_columns<'a>(
+        &mut self,
+        problem: &Problem<'_>,
+        pairs: &dyn PairSource,
+        close: ClosePairs<'a>,
+        within: &Within,
+        Chosen { mut is_exemplar, .. }: Chosen,
+    ) -> Result<(ClosePairs<'a>, Chosen), Error> {
+        let ThresholdGraph { similarities, originals, .. } = &close.found;
+        prefer_originals(problem, originals, &mut is_exemplar);
+        let first = problem.covering(similarities, &is_exemplar);
+        let mut wanted = with_favourites(&first, &within.priorities);
+        if problem.sites == 0 {
+            let is_medoid = pairs.medoids(&first, &problem.preferences)?;
+            let medoids = close.crowded.iter().filter(|&&i| is_medoid[i as usize]);
+            medoids.for_each(|&i| wanted[originals[i as usize] as usize] = true);
+        }
+        let close = close.complete_crowded(&wanted)?;
+        let settings = Settings { certify: false, ..self.settings };
+        let chosen = self.inner(settings, Heard::ProgressOnly, |driver| {
+            driver.choose(problem, &close.found.similarities, within, Some(&is_exemplar))
+        })?;
+        Ok((close, chosen))
     }
 
     /// A bound that holds whatever edges the crowded points lack: it lets one `exemplar` cover them all.
@@ -114,13 +120,6 @@ impl Driver<'_> {
         })?;
         Ok(chosen.least_clusters.map(|least| (least - 1).max(1)))
     }
-}
-
-/// For each of so many `points`, whether it is among the `chosen`.
-fn flags(points: usize, chosen: &[u32]) -> Vec<bool> {
-    let mut flags = vec![false; points];
-    chosen.iter().for_each(|&i| flags[i as usize] = true);
-    flags
 }
 
 /// Flags for the exemplars, and for the member with the highest priority in each cluster.

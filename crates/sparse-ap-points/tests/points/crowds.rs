@@ -124,8 +124,7 @@ fn a_clump_with_more_pairs_than_the_limit_gets_one_exemplar_of_the_highest_prior
     let points =
         Points::new((0..count).flat_map(row).collect(), 20, Metric::Euclidean, false).unwrap();
     let priorities = (0..count).map(|i| f64::from(i == 12_345)).collect();
-    let (within, mut options) = (Within { priorities, ..Within::new(-1.0) }, Options::default());
-    options.tuning.crowds.most_edges = options.tuning.crowds.allowance;
+    let (within, options) = (Within { priorities, ..Within::new(-1.0) }, Options::default());
     for (is_distinct, exact) in [(false, true), (false, false), (true, true)] {
         let (within, options) = (
             Within { is_distinct, ..within.clone() },
@@ -156,4 +155,11 @@ fn a_sweep_gives_what_each_threshold_gives_alone() {
             |similarity| run(&points, &Within { similarity, ..within.clone() }, &options).unwrap();
         assert_eq!(swept, thresholds.map(alone));
     });
+}
+
+#[test]
+fn a_clump_is_led_by_its_medoid() {
+    let line = Points::new((0..10_001).map(f64::from).collect(), 1, Metric::SqEuclidean, false);
+    let outcome = run(&line.unwrap(), &Within::new(-1e9), &Options::default()).unwrap();
+    assert_eq!(outcome.clustering.exemplars(), [5000]);
 }

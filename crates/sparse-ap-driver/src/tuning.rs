@@ -17,6 +17,8 @@ pub struct Tuning {
     pub sizes: SizesTuning,
     /// For points with very many others within a threshold.
     pub crowds: CrowdTuning,
+    /// An update under a threshold searches so many pairs in a moment, rather than rely on the earlier result.
+    pub checked_pairs: f64,
     /// With fewer edges, sorting the whole rows of a full matrix is quicker than rounds on parts of them.
     pub nearly_full_edges: usize,
 }
@@ -28,6 +30,7 @@ impl Default for Tuning {
             graph: GraphTuning::default(),
             sizes: SizesTuning::default(),
             crowds: CrowdTuning::default(),
+            checked_pairs: 2e7,
             nearly_full_edges: 400_000,
         }
     }

@@ -59,7 +59,11 @@ impl<'a> ClosePairs<'a> {
         if problem.earlier.len() == points && settings.clusters.is_none() {
             let kept: Vec<_> =
                 candidates.extract_if(.., |&mut k| restrictions.must_lead(k)).collect();
-            to_kept = earlier_edges(pairs, problem, least)?;
+            // Only a search proves that a point's earlier exemplar is still its best.
+            let is_long = clients.len() as f64 * kept.len() as f64 > settings.tuning.checked_pairs;
+            if is_long && settings.is_exact != Some(true) {
+                to_kept = earlier_edges(pairs, problem, least)?;
+            }
             let others: Vec<_> =
                 clients.iter().copied().filter(|&i| !has_edges(&to_kept, i)).collect();
             to_kept = joined(to_kept, &search.edges(&others, &kept)?)?;

@@ -71,7 +71,11 @@ fn short_lists_and_earlier_results_keep_every_promise() {
             Points::new(values[..count * width].into(), width, Metric::Euclidean, false).unwrap()
         };
         let mut within = Within { is_distinct: rng.random_bool(0.4), ..Within::new(-1.0) };
-        let mut options = Options { seed, exact: Some(rng.random()), ..Options::default() };
+        let mut options = Options {
+            seed,
+            exact: [None, Some(true), Some(false)][rng.random_range(0..3)],
+            ..Options::default()
+        };
         options.tuning.graph.work.allowance = 0.0;
         if rng.random_bool(0.3) {
             within.priorities = (0..count).map(|_| rng.random_range(0..50).into()).collect();
@@ -101,7 +105,7 @@ fn short_lists_and_earlier_results_keep_every_promise() {
         let whole =
             run(&points(count), &within, &Options { earlier: Vec::new(), ..options.clone() })
                 .unwrap();
-        options.tuning.crowds = SHORT_LISTS;
+        (options.tuning.crowds, options.tuning.checked_pairs) = (SHORT_LISTS, 0.0);
         let outcome = run(&points(count), &within, &options)
             .unwrap_or_else(|error| panic!("{seed}: {error}"));
         check(&points(count), &within, &options, &outcome);
@@ -162,4 +166,12 @@ fn a_clump_is_led_by_its_medoid() {
     let line = Points::new((0..10_001).map(f64::from).collect(), 1, Metric::SqEuclidean, false);
     let outcome = run(&line.unwrap(), &Within::new(-1e9), &Options::default()).unwrap();
     assert_eq!(outcome.clustering.exemplars(), [5000]);
+}
+
+#[test]
+fn a_point_that_was_edited_moves_to_its_best_exemplar() {
+    let points = Points::new(vec![0.0, 1.5, 0.9], 1, Metric::Euclidean, false).unwrap();
+    let options = Options { keep: vec![0, 1], earlier: vec![0, 1, 0], ..Options::default() };
+    let outcome = run(&points, &Within::new(-1.0), &options).unwrap();
+    assert_eq!(outcome.clustering.assignment(), [0, 1, 1]);
 }

@@ -26,6 +26,7 @@ mod classic;
 mod compare;
 mod count;
 mod cover;
+mod covering;
 mod distinct;
 mod driver;
 mod error;
@@ -46,7 +47,6 @@ mod solve;
 mod strategy;
 mod subject;
 mod sweep;
-mod threshold;
 mod tuning;
 mod update;
 mod weights;
@@ -57,11 +57,12 @@ pub use all_pairs::{AllPairs, Columns, Copies, PairsTuning, Table};
 #[doc(hidden)]
 pub use roles::CandidatePairs;
 #[doc(hidden)]
-pub use {sizes::SizesTuning, threshold::crowds::CrowdTuning, tuning::Tuning};
+pub use {covering::crowds::CrowdTuning, sizes::SizesTuning, tuning::Tuning};
 
 pub use compare::{
     Comparison, Difference, Fault, Judge, Judged, Verdict, adjusted_rand_index, compare,
 };
+pub use covering::covers;
 pub use error::Error;
 pub use floor::{Floor, few_exemplars, fewest_clusters, is_near_floor};
 pub use observer::{Observer, Stage, Step, Trace};
@@ -79,7 +80,6 @@ pub use sparse_ap::{
 };
 pub use subject::{PairSource, RangeSearch, Subject, ThresholdGraph};
 pub use sweep::{SweepPoint, spread_preferences, sweep};
-pub use threshold::covers;
 pub use weights::Weights;
 pub use within::Within;
 

@@ -6,12 +6,12 @@ use sparse_ap::share::Ranks;
 use sparse_ap::{NEVER, NO_EXEMPLAR, Preference, Similarities, check_length};
 
 use crate::all_pairs::listed;
+use crate::covering::known::Known;
 use crate::error::Error;
 use crate::options::{Options, Preset};
 use crate::restricted::Restrictions;
 use crate::roles::{Role, named_roles, unless_all_free};
 use crate::subject::{PairSource, Subject};
-use crate::threshold::known::Known;
 use crate::weights::Weights;
 use crate::within::Within;
 

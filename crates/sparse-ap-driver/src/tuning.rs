@@ -3,8 +3,8 @@
 use sparse_ap::tuning::GraphTuning;
 
 use crate::all_pairs::PairsTuning;
+use crate::covering::crowds::CrowdTuning;
 use crate::sizes::SizesTuning;
-use crate::threshold::crowds::CrowdTuning;
 
 /// The solver's tuning.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -207,7 +207,7 @@ fn a_failed_allocation_says_how_much_was_needed() {
     let desk = Desk::with(&[("x.csv", &rows), ("x.mtx", sparse)]);
     for (arguments, kilobytes, cause) in [
         ("x.csv --points --preset matlab", 1_000_000, "00 MB are needed"),
-        ("x.csv --points --within 1e7 --certify", 1_000_000, " MB are needed"),
+        ("x.csv --points --within 1e7", 1_000_000, " MB are needed"),
         ("x.mtx", 500_000, " MB are needed"),
     ] {
         let script = format!("ulimit -v {kilobytes}; exec \"$0\" cluster {arguments} --threads 2");

@@ -6,9 +6,10 @@
 
 use std::sync::OnceLock;
 
-use sparse_ap::{NO_EXEMPLAR, Similarities};
+use sparse_ap::Similarities;
 
 use super::crowds::{CrowdTuning, Crowds};
+use super::kept::{Kept, has_edges, joined};
 use super::known::Known;
 use crate::all_pairs::listed;
 use crate::error::Error;
@@ -50,7 +51,7 @@ impl<'a> ClosePairs<'a> {
         let is_candidate = |k: u32| {
             restrictions.is_joinable(k) && (originals[k as usize] == k || restrictions.must_lead(k))
         };
-        let is_lacking: Vec<_> = all().map(is_candidate).collect();
+        let mut is_lacking: Vec<_> = all().map(is_candidate).collect();
         let mut candidates: Vec<_> = all().filter(|&k| is_lacking[k as usize]).collect();
         let clients = all().filter(|&i| i < restrictions.first_site && !restrictions.must_lead(i));
         let mut clients: Vec<_> = clients.collect();
@@ -61,12 +62,11 @@ impl<'a> ClosePairs<'a> {
                 candidates.extract_if(.., |&mut k| restrictions.must_lead(k)).collect();
             // Only a search proves that a point's earlier exemplar is still its best.
             let is_long = clients.len() as f64 * kept.len() as f64 > settings.tuning.checked_pairs;
-            if is_long && settings.is_exact != Some(true) {
-                to_kept = earlier_edges(pairs, problem, least)?;
-            }
-            let others: Vec<_> =
-                clients.iter().copied().filter(|&i| !has_edges(&to_kept, i)).collect();
-            to_kept = joined(to_kept, &search.edges(&others, &kept)?)?;
+            let kept = Kept { pairs, search: &*search, points: &kept, least };
+            to_kept = match is_long && settings.is_exact != Some(true) {
+                true => kept.edges_after(problem, &clients)?,
+                false => kept.edges(&clients)?,
+            };
             settled.extend(clients.extract_if(.., |&mut i| has_edges(&to_kept, i)));
         }
 
@@ -95,9 +95,15 @@ impl<'a> ClosePairs<'a> {
         if within.is_distinct && !crowded.is_empty() {
             graph = graph.mirrored()?;
         }
-        let similarities = joined(search.with_copies(graph, &clients, &originals)?, &to_kept)?;
+        let mut similarities = joined(search.with_copies(graph, &clients, &originals)?, &to_kept)?;
         let is_crowded = |&i: &u32| crowded.binary_search(&originals[i as usize]).is_ok();
         let crowded: Vec<_> = clients.into_iter().filter(is_crowded).collect();
+        let kept: Vec<_> = candidates.into_iter().filter(|&k| restrictions.must_lead(k)).collect();
+        if !crowded.is_empty() && !kept.is_empty() {
+            let kept = Kept { pairs, search: &*search, points: &kept, least };
+            similarities = joined(similarities, &kept.edges(&crowded)?)?;
+        }
+        is_lacking.iter_mut().zip(0..).for_each(|(is, k)| *is &= !restrictions.must_lead(k));
         let is_whole = crowded.is_empty() && settled.is_empty();
         let found = ThresholdGraph { similarities, originals, is_whole, recall };
         // An exact search holds nothing between its calls, which leaves the solver more memory.
@@ -157,36 +163,9 @@ fn tuning(problem: &Problem<'_>, settings: Settings) -> CrowdTuning {
     }
 }
 
-/// Each point's edge to its earlier exemplar, if that is kept and within the threshold.
-fn earlier_edges(
-    pairs: &dyn PairSource,
-    problem: &Problem<'_>,
-    least: f64,
-) -> Result<Similarities, Error> {
-    let points = pairs.points();
-    let kept = |(i, &k): (u32, &u32)| {
-        let is_sound = (k as usize) < points && problem.restrictions().allows(i, k);
-        if is_sound && problem.role(k) == Role::Kept { k } else { NO_EXEMPLAR }
-    };
-    let earlier: Vec<_> = (0..).zip(&problem.earlier).map(kept).collect();
-    let similarities = pairs.similarities(&earlier)?;
-    Ok(Similarities::generated(points, points, |i| {
-        let edge = (i, earlier[i as usize], similarities[i as usize]);
-        (edge.2 >= least).then_some(edge).into_iter()
-    })?)
-}
-
 /// The first rows of some points, ascending.
 fn firsts_of(points: &[u32], originals: &[u32]) -> Vec<u32> {
     let mut is_first = vec![false; originals.len()];
     points.iter().for_each(|&i| is_first[originals[i as usize] as usize] = true);
     listed(&is_first)
-}
-
-fn has_edges(graph: &Similarities, point: u32) -> bool {
-    !graph.row(point as usize).0.is_empty()
-}
-
-fn joined(graph: Similarities, more: &Similarities) -> Result<Similarities, Error> {
-    Ok(if more.edges() == 0 { graph } else { graph.union(more)? })
 }

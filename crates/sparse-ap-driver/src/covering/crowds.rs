@@ -15,6 +15,9 @@ const PROBES: usize = 256;
 /// Each step searches so many times the candidates that came before it.
 const GROWTH: f64 = 4.0;
 
+/// A search that depends on the edges of a dense region has so many times the allowance.
+const STRICT: f64 = 10.0;
+
 /// How long the lists of crowded clients are.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CrowdTuning {
@@ -22,9 +25,11 @@ pub struct CrowdTuning {
     pub fewest: f64,
     /// The edges that nobody waits for, beyond the shortest list for each client.
     pub allowance: f64,
-    /// More are allowed while the crowded clients stand for more than so many exemplars, and this share
-    /// of all. Short lists need about a tenth more of those.
-    pub exemplars: [f64; 2],
+    /// More are allowed while the crowded clients stand for too many exemplars, since short lists need about
+    /// a tenth more of those. This share of all is not too many.
+    pub share: f64,
+    /// Nor are a few, which lose less than one, unless they are more than the given share of all.
+    pub few: [f64; 2],
     /// The most that are allowed for that.
     pub most_edges: f64,
     /// A client without a neighbour among this share of the candidates is not crowded.
@@ -36,7 +41,8 @@ impl Default for CrowdTuning {
         Self {
             fewest: 8.0,
             allowance: 2e6,
-            exemplars: [4.0, 0.005],
+            share: 0.005,
+            few: [4.0, 0.05],
             most_edges: 1e8,
             screened: 1.0 / 256.0,
         }
@@ -46,7 +52,7 @@ impl Default for CrowdTuning {
 impl CrowdTuning {
     /// For a search that depends on the edges of a dense region too: for a count, sizes or a bound.
     pub(crate) fn strict(self) -> Self {
-        Self { exemplars: [0.0; 2], ..self }
+        Self { allowance: STRICT * self.allowance, ..self }
     }
 }
 
@@ -112,7 +118,7 @@ impl Crowds<'_> {
 
     /// The scale of the lengths, where a sample of so many `clients` has these `degrees`.
     fn scale(&self, degrees: &[f64], clients: usize) -> f64 {
-        let CrowdTuning { fewest, allowance, exemplars: [few, share], most_edges, .. } =
+        let CrowdTuning { fewest, allowance, share, few: [few, of_all], most_edges, .. } =
             self.tuning;
         let (candidates, each) =
             (self.candidates.len() as f64, clients as f64 / degrees.len() as f64);
@@ -124,15 +130,17 @@ impl Crowds<'_> {
             each * lengths.sum::<f64>() - fewest * clients as f64
         };
         let exemplars = |scale| {
-            let crowded = degrees
-                .iter()
-                .chain(&unseen)
-                .filter(|&&degree| degree >= self.length(scale, degree));
+            let crowded = degrees.iter().filter(|&&degree| degree >= self.length(scale, degree));
             each * crowded.map(|degree| 1.0 / (1.0 + degree)).sum::<f64>()
         };
         let all = each * degrees.iter().map(|degree| 1.0 / (1.0 + degree)).sum::<f64>();
-        let allowed =
-            |scale| if exemplars(scale) > few + share * all { most_edges } else { allowance };
+        let allowed = |scale| {
+            if exemplars(scale) > few.min(of_all * all) + share * all {
+                most_edges
+            } else {
+                allowance
+            }
+        };
         let mut scale = 1.0;
         while scale < candidates.powf(1.5) && edges(2.0 * scale) <= allowed(scale) {
             scale *= 2.0;

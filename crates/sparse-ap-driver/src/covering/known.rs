@@ -36,7 +36,7 @@ impl Known {
 }
 
 /// For each of so many `points`, whether it is among the `chosen`.
-fn flags(points: usize, chosen: &[u32]) -> Vec<bool> {
+pub(super) fn flags(points: usize, chosen: &[u32]) -> Vec<bool> {
     let mut flags = vec![false; points];
     chosen.iter().for_each(|&i| flags[i as usize] = true);
     flags

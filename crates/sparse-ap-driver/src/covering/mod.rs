@@ -3,6 +3,7 @@
 mod close_pairs;
 mod copies;
 pub(crate) mod crowds;
+mod kept;
 pub(crate) mod known;
 mod sweep;
 

@@ -15,7 +15,8 @@ type Rng = Xoshiro256PlusPlus;
 const SHORT_LISTS: CrowdTuning = CrowdTuning {
     fewest: 2.0,
     allowance: 0.0,
-    exemplars: [0.0; 2],
+    share: 0.0,
+    few: [0.0; 2],
     most_edges: 0.0,
     screened: 0.1,
 };
@@ -81,7 +82,9 @@ fn short_lists_and_earlier_results_keep_every_promise() {
             within.priorities = (0..count).map(|_| rng.random_range(0..50).into()).collect();
         }
         match rng.random_range(0..6) {
-            0 => options.keep = (0..5).map(|j| j * 90 + rng.random_range(0..90)).collect(),
+            0 => {
+                options.keep = (0..count as u32).step_by([3, 90][rng.random_range(0..2)]).collect()
+            }
             1 if !within.is_distinct => options.clusters = Some(rng.random_range(1..9)),
             2 | 3 => {
                 let plain = Within { priorities: Vec::new(), ..within };
@@ -171,7 +174,10 @@ fn a_clump_is_led_by_its_medoid() {
 #[test]
 fn a_point_that_was_edited_moves_to_its_best_exemplar() {
     let points = Points::new(vec![0.0, 1.5, 0.9], 1, Metric::Euclidean, false).unwrap();
-    let options = Options { keep: vec![0, 1], earlier: vec![0, 1, 0], ..Options::default() };
-    let outcome = run(&points, &Within::new(-1.0), &options).unwrap();
-    assert_eq!(outcome.clustering.assignment(), [0, 1, 1]);
+    let mut options = Options { keep: vec![0, 1], earlier: vec![0, 1, 0], ..Options::default() };
+    for checked_pairs in [0.0, options.tuning.checked_pairs] {
+        options.tuning.checked_pairs = checked_pairs;
+        let outcome = run(&points, &Within::new(-1.0), &options).unwrap();
+        assert_eq!(outcome.clustering.assignment(), [0, 1, 1]);
+    }
 }

@@ -59,8 +59,16 @@ def test_an_estimator_predicts_the_kept_numbers(n_groups: int | None) -> None:
     assert set(new.labels_[:40]) == {3}
     assert (new.predict(NEW) == new.labels_).all()
     assert (new.labels_[new.cluster_centers_indices_] == new.cluster_numbers_).all()
+    assert (clone(new).fit(NEW).labels_ == new.labels_).all()
     with pytest.raises(ValueError, match="give its result_"):
-        clone(new).fit(NEW)
+        new.set_params(keep=clone(old)).fit(NEW)
+
+
+def test_an_estimator_can_update_itself() -> None:
+    model = AffinityPropagation(preference=-200).fit(OLD)
+    assert set(model.set_params(keep=model).fit(NEW).labels_) == {1, 2, 3}
+    assert "keep=<" in repr(model)
+    assert (clone(model.set_params(effort=2)).fit(NEW).labels_ == model.labels_).all()
 
 
 def test_an_estimator_on_a_graph_predicts_them_too() -> None:

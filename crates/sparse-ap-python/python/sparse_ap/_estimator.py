@@ -298,6 +298,13 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.noise = noise
         self.n_jobs = n_jobs
 
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters. A fitted estimator in `keep` or `candidates` is given as its `result_`,
+        which `clone` does not unfit, and which does not lead back to this estimator.
+        """
+        params: dict[str, Any] = super().get_params(deep=False)
+        return params | {name: getattr(params[name], "result_", params[name]) for name in ROLES}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         """What an earlier release did not pickle has its default."""
         defaults = AffinityPropagation().get_params()

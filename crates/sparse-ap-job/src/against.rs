@@ -46,7 +46,12 @@ impl Against {
                 "a table to compare with takes no neighbours, paths or sites",
             ));
         }
-        let new = Source::new(new, &Request { points: Some(true), ..request.clone() })?;
+        if request.exact == Some(false) {
+            return Err(Error::usage(
+                "the search in a table to compare with is always exact, and cannot be approximate",
+            ));
+        }
+        let new = Source::new(new, &Request { ids: request.ids.clone(), ..of_table(request) })?;
         let table = Source::new(table, &of_table(request)).map_err(|error| error.about(TABLE))?;
         Ok(Self { new: new.named(new_names), table: table.named(names) })
     }
@@ -70,5 +75,5 @@ impl Against {
 const TABLE: &str = "the table to compare with";
 
 fn of_table(request: &Request) -> Request {
-    Request { points: Some(true), ids: None, ..request.clone() }
+    Request { points: Some(true), ids: None, exact: None, ..request.clone() }
 }

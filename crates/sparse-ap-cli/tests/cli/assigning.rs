@@ -68,6 +68,8 @@ fn every_row_of_a_table_is_an_exemplar_and_columns_go_by_heading() {
     assert_eq!(desk.read("all.tsv"), format!("{start}far\t\t\tNaN\n"));
     assert_eq!((desk.read("left.csv"), &summary["unassigned"]), ("point\nfar\n".into(), &1.into()));
 
+    assert_eq!(desk.run(&format!("{line} --exact")), desk.run(line));
+    desk.fails(&format!("{line} --approximate"), 2, "always exact");
     desk.fails("assign short.csv --against test.csv", 1, "short.csv: there is no column \"y\"");
     desk.fails("assign train.csv --against test.csv --metric cosine", 1, "test.csv: ");
     desk.fails(&format!("{line} --within -1"), 1, "a distance of 0 or more");

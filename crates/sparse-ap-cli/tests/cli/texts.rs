@@ -81,3 +81,13 @@ fn messages_about_text_point_to_the_option() {
     );
     desk.fails("cluster points.csv --text-column words", 2, "--points");
 }
+
+#[test]
+fn real_numbers_can_be_texts() {
+    let desk = Desk::with(&[("x.txt", "0 0\n1.5 0\n4 0\n")]);
+    desk.run("cluster x.txt --points --clusters 1 -o r.parquet");
+    let table = desk.run(
+        "cluster r.parquet --points --columns point --text-column similarity -p 1 --raw-names",
+    );
+    assert!(table.contains("\t-2.25\t-2.25\n"), "{table}");
+}

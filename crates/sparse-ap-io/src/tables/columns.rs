@@ -5,6 +5,7 @@ use sparse_ap::{Edges, memory};
 
 use crate::error::{Error, Result, fail};
 use crate::ids::interner::{Interner, PLAIN_KEYS};
+use crate::ids::numbers::number_text;
 use crate::note::Note;
 use crate::tables::request::ReadPlan;
 use crate::tables::schema::Schema;
@@ -166,13 +167,15 @@ impl ReadRows {
         Ok(())
     }
 
-    /// Adds an id that was stored as a number.
+    /// Adds an id, or a text to show, that was stored as a number.
     #[inline]
     pub fn push_numeric_id(&mut self, request: &ReadPlan, place: usize, id: f64) -> Result<()> {
         let key = id as u32;
         if f64::from(key) == id && key < PLAIN_KEYS {
             self.ids[place].push(request.positions.map_or(Ok(key), |all| all.point(key.into()))?);
             return Ok(());
+        } else if request.text == Some(request.ids[place]) {
+            return self.push_id(request, place, number_text(id).as_bytes());
         } else if id.fract() != 0.0 || id.abs() >= 2f64.powi(53) {
             fail!("id {id} is not a whole number below 2^53");
         }

@@ -28,6 +28,7 @@ pub(crate) enum FileFormat {
     Parquet,
     Sap,
     Model,
+    JsonModel,
 }
 
 pub(crate) struct ByteSource {
@@ -41,7 +42,7 @@ impl ByteSource {
     /// An input, which must be of a format that can be read.
     pub fn open(path: &Path) -> Result<Self> {
         let (mut source, start) = Self::open_any(path)?;
-        if let Some(refusal) = refusal(&start) {
+        if let Some(refusal) = refusal(&start).filter(|_| source.format != FileFormat::JsonModel) {
             fail!("{refusal}");
         }
         let extension = last_extension(path);
@@ -124,6 +125,7 @@ fn format_of(start: &[u8]) -> FileFormat {
     let signs = [
         (FileFormat::Sap, starts(SAP_MAGIC)),
         (FileFormat::Model, starts(MODEL_MAGIC)),
+        (FileFormat::JsonModel, letters.starts_with(b"{\"sparse_ap_model\"")),
         (FileFormat::Npy, starts(b"\x93NUMPY")),
         (FileFormat::Npz, starts(b"PK\x03\x04")),
         (FileFormat::Parquet, starts(b"PAR1\x15")),

@@ -65,7 +65,7 @@ impl FileContent {
             }),
             FileFormat::Mat => Self::Arrays(Workspace::from_mat(&source.into_bytes()?)?),
             FileFormat::Sap => Self::Sap(source),
-            FileFormat::Model => Self::Model(source),
+            FileFormat::Model | FileFormat::JsonModel => Self::Model(source),
         })
     }
 

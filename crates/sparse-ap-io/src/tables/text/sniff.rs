@@ -89,7 +89,9 @@ pub(crate) fn result_syntax(text: &[u8]) -> Option<Syntax> {
         let (mut records, mut record) = (Records::new(text, syntax), Record::default());
         while records.read(&mut record) && record.is_comment {}
         let has_any = |words: &[&str]| {
-            words.iter().any(|word| record.fields.iter().any(|field| **field == *word.as_bytes()))
+            words.iter().any(|word| {
+                record.fields.iter().any(|field| field.eq_ignore_ascii_case(word.as_bytes()))
+            })
         };
         // Its names may be raw, so it has no comments unless somebody has put some on top.
         (has_any(words::LEADERS) && has_any(words::BESIDE_LEADERS)).then_some(Syntax {

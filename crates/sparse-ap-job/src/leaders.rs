@@ -16,7 +16,7 @@ const BEYOND_COSTS: f64 = 1e15;
 /// What is said of the possible exemplars. Where the input has sites, it names those.
 #[derive(Clone, Debug, Default)]
 pub struct Leaders {
-    /// Exemplars, whatever they cost. Those of an earlier result may be gone, and the others keep their numbers.
+    /// Exemplars, whatever they cost. Some of an earlier result's may be gone, and the others keep their numbers.
     pub keep: Option<Selection>,
     /// The only ones, beside the kept, that may be exemplars.
     pub candidates: Option<Selection>,
@@ -40,6 +40,16 @@ impl Leaders {
         if let Some(keep) = &self.keep {
             earlier = keep.earlier_on(ranks, &input.data.share(), &input.names, input.sites)?;
             (options.keep, options.earlier) = match &earlier {
+                Some(EarlierResult { count: 1.., exemplars, .. })
+                    if !ranks.any(!exemplars.is_empty()) =>
+                {
+                    let error = Error::input(
+                        "no exemplar of the earlier result is in the input. It may have other ids, \
+                         as from another `id_column` or `index_base`. If all are really gone, leave out `keep`",
+                    );
+                    let error = error.naming(["id_column", "index_base", "keep"]);
+                    return Err(error.in_any_file(keep.path()));
+                }
                 Some(EarlierResult { exemplars, assignment, .. }) => {
                     (exemplars.iter().map(|&(k, _)| k).collect(), assignment.clone())
                 }

@@ -201,3 +201,38 @@ fn a_kept_point_leads_its_copies_and_two_kept_copies_both_lead() {
         assert!(["1000", "1060"].contains(&found["40"].0.as_str()), "{file} {goal}");
     }
 }
+
+/// A desk with a result and its model, and the line that gave them.
+fn clustered() -> (Desk, &'static str) {
+    let desk = Desk::with(&[("all.csv", &points(&blobs(0..3, 0..20)))]);
+    let line = "cluster all.csv --points --id-column name -p -400";
+    desk.run(&format!("{line} -o old.csv --model old.json"));
+    (desk, line)
+}
+
+#[test]
+fn a_model_in_json_is_known_by_its_content() {
+    let (desk, line) = clustered();
+    std::fs::rename(desk.path("old.json"), desk.path("old.model")).unwrap();
+    assert_eq!(desk.summary(&format!("{line} --keep old.model"))["kept"], 3);
+    assert_eq!(desk.run(&format!("{line} --candidates old.model")), desk.run(line));
+}
+
+#[test]
+fn headings_may_have_capitals() {
+    let (desk, line) = clustered();
+    let text = desk.read("old.csv").replace("point,exemplar,cluster", "Point,Exemplar,CLUSTER");
+    assert!(text.starts_with("Point"));
+    std::fs::write(desk.path("old.csv"), text).unwrap();
+    assert_eq!(desk.summary(&format!("{line} --keep old.csv"))["kept"], 3);
+}
+
+#[test]
+fn a_result_with_other_ids_is_refused() {
+    let (desk, _) = clustered();
+    for line in ["cluster all.csv -p -400", "kcenter all.csv --clusters 3"] {
+        let line = format!("{line} --points --columns x,y --text-column name --keep old.csv");
+        desk.fails(&line, 1, "old.csv: no exemplar of the earlier result is in the input");
+        desk.fails(&line, 1, "--id-column or --index-base");
+    }
+}

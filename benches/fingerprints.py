@@ -1,7 +1,6 @@
 """Representatives of the fingerprints in an FPS file, beside FPSim2's search for their pairs."""
 
 import argparse
-import os
 from functools import partial
 from pathlib import Path
 
@@ -36,9 +35,8 @@ arguments.work.mkdir(parents=True, exist_ok=True)
 setup, peer = Setup(arguments.work, Path(), [], []), peer_of(arguments.file, arguments.work)
 head("Tanimoto", "pairs", "FPSim2's search s", "ours, file to result s", "ratio", "MB", "exemplars")
 for within in arguments.within:
-    pairs, seconds = timed(
-        partial(peer.symmetric_distance_matrix, within, n_workers=os.cpu_count())
-    )
-    run = ours(setup, "cluster", arguments.file, "--within", within)
+    # FPSim2 crashed in each long search on several threads, so both sides get one.
+    pairs, seconds = timed(partial(peer.symmetric_distance_matrix, within, n_workers=1))
+    run = ours(setup, "cluster", arguments.file, "--within", within, "--threads", 1)
     times = seconds, run["wall"], seconds / run["wall"]
     row(within, f"{pairs.nnz // 2:,}", *times, run["mb"], f"{run['clusters']:,}")

@@ -37,7 +37,8 @@ impl Driver<'_> {
         let (has_count, is_thinned) = (self.settings.clusters.is_some(), !close.crowded.is_empty());
         let certify = self.settings.certify;
         self.settings.certify = certify && !is_thinned;
-        let mut chosen = self.choose(problem, &close.found.similarities, &within, None)?;
+        let chosen = self.choose(problem, &close.found.similarities, &within, None);
+        let mut chosen = if is_thinned { chosen.map_err(unproven)? } else { chosen? };
         self.settings.certify = certify;
         if is_thinned && !has_count {
             (close, chosen) = self.with_whole_columns(problem, pairs, close, &within, chosen)?;
@@ -101,8 +102,8 @@ impl Driver<'_> {
         let settings = Settings { certify: false, ..self.settings };
         let chosen = self.inner(settings, Heard::ProgressOnly, |driver| {
             driver.choose(problem, &close.found.similarities, within, Some(&is_exemplar))
-        })?;
-        Ok((close, chosen))
+        });
+        Ok((close, chosen.map_err(unproven)?))
     }
 
     /// A bound that holds whatever edges the crowded points lack: it lets one `exemplar` cover them all.
@@ -160,7 +161,7 @@ fn with_distinct_kept<'a>(
     Some(problem.updating((0..).zip(&earlier).map(role).collect(), earlier))
 }
 
-/// What is impossible beside exemplars that were kept on the way may be possible without them.
+/// What is impossible on short lists, or beside exemplars that were kept on the way, may be possible for the problem.
 fn unproven(error: Error) -> Error {
     match error {
         Error::NotDistinct { points, has_roles, .. } => {

@@ -38,8 +38,8 @@ impl Driver<'_> {
         let certify = self.settings.certify;
         self.settings.certify = certify && !is_thinned;
         let chosen = self.choose(problem, &close.found.similarities, &within, None);
-        let mut chosen = if is_thinned { chosen.map_err(unproven)? } else { chosen? };
         self.settings.certify = certify;
+        let mut chosen = if is_thinned { chosen.map_err(unproven)? } else { chosen? };
         if is_thinned && !has_count {
             (close, chosen) = self.with_whole_columns(problem, pairs, close, &within, chosen)?;
         }

@@ -56,6 +56,12 @@ pub fn stratified(seed: u64, points: usize, count: usize) -> impl Fn(usize) -> u
     }
 }
 
+/// At most so many of some `points`, in their order: one from each of equal stretches.
+pub fn sampled(seed: u64, points: &[u32], most: usize) -> Vec<u32> {
+    let count = most.min(points.len());
+    (0..count).map(stratified(seed, points.len(), count)).map(|j| points[j as usize]).collect()
+}
+
 /// The output function of SplitMix64 (Steele, Lea and Flood 2014).
 #[inline]
 fn scramble(key: u64) -> u64 {

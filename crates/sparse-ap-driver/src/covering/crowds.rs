@@ -6,7 +6,7 @@
 
 use rayon::prelude::*;
 use sparse_ap::Similarities;
-use sparse_ap::noise::{stratified, uniform};
+use sparse_ap::noise::{sampled, uniform};
 
 use crate::error::Error;
 
@@ -164,9 +164,8 @@ impl Crowds<'_> {
 
     /// Estimates of the number of neighbours, for a sample of the `clients`.
     fn degrees(&self, clients: &[u32]) -> Result<Vec<f64>, Error> {
-        let count = PROBES.min(clients.len());
-        let drawn = (0..count).map(stratified(self.seed, clients.len(), count));
-        let (mut open, mut degrees) = (lists(drawn.map(|j| clients[j as usize])), Vec::new());
+        let mut open = lists(sampled(self.seed, clients, PROBES).into_iter());
+        let mut degrees = Vec::new();
         let mut shares = [0.0, (PROBES as f64 / self.candidates.len() as f64).min(1.0)];
         while !open.is_empty() {
             self.extend(&mut open, shares)?;

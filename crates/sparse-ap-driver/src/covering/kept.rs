@@ -1,6 +1,6 @@
 //! The edges to kept exemplars. Those lead whatever it costs, so a point needs only its best one.
 
-use sparse_ap::noise::stratified;
+use sparse_ap::noise::sampled;
 use sparse_ap::{NO_EXEMPLAR, Similarities};
 
 use super::known::flags;
@@ -24,7 +24,7 @@ pub(super) struct Kept<'a> {
 impl Kept<'_> {
     /// Edges from the `clients`, among which is the best of each.
     pub fn edges(&self, clients: &[u32]) -> Result<Similarities, Error> {
-        let probes = probes(clients);
+        let probes = sampled(0, clients, PROBES);
         let probed = self.search.edges(&probes, self.points)?;
         if probed.edges() <= MOST_LISTED * probes.len() {
             return self.search.edges(clients, self.points);
@@ -50,16 +50,11 @@ impl Kept<'_> {
         let earlier = earlier_edges(self.pairs, problem, self.least)?;
         let (old, new): (Vec<_>, Vec<_>) = clients.iter().partition(|&&i| has_edges(&earlier, i));
         let is_better = |(i, _, s): (u32, u32, f64)| earlier.edges_of(i).any(|own| s > own.2);
-        match self.search.edges(&probes(&old), self.points)?.triples().any(is_better) {
+        match self.search.edges(&sampled(0, &old, PROBES), self.points)?.triples().any(is_better) {
             true => self.edges(clients),
             false => joined(earlier, &self.edges(&new)?),
         }
     }
-}
-
-fn probes(clients: &[u32]) -> Vec<u32> {
-    let count = PROBES.min(clients.len());
-    (0..count).map(stratified(0, clients.len(), count)).map(|j| clients[j as usize]).collect()
 }
 
 /// Each point's edge to its earlier exemplar, if that is kept and within the threshold.

@@ -4,7 +4,7 @@
 mod postings;
 mod slices;
 
-use sparse_ap::noise::stratified;
+use sparse_ap::noise::sampled;
 
 use super::Collector;
 use crate::metric::Metric;
@@ -37,8 +37,7 @@ impl<'a> Filter<'a> {
         if points.is_dense() || members.len() < FEWEST_MEMBERS {
             return None;
         }
-        let draw = stratified(0, members.len(), TRIALS);
-        let trials: Vec<_> = (0..TRIALS).map(|trial| members[draw(trial) as usize]).collect();
+        let trials = sampled(0, members, TRIALS);
         let pays = |filter: &Self| {
             let count = filter.members.len();
             filter.sift(points, &trials, count, |_, _| {}) < (TRIALS * count) as f64

@@ -19,7 +19,7 @@ use std::sync::OnceLock;
 use fearless_simd::dispatch;
 use rayon::prelude::*;
 use sparse_ap::Cancel;
-use sparse_ap::noise::stratified;
+use sparse_ap::noise::sampled;
 
 use codes::Codes;
 use odds::Needs;
@@ -140,8 +140,7 @@ impl<'a> Hashing<'a> {
 /// The mean of a sample of the rows, in which those within a separation of `limit` share one weight. A
 /// clump would draw it away from the others, and so narrow their angles.
 fn centre(points: &Points, limit: f64) -> Vec<f64> {
-    let count = CENTRE_SAMPLE.min(points.count());
-    let sample: Vec<_> = (0..count).map(stratified(0, points.count(), count)).collect();
+    let sample = sampled(0, &points.all(), CENTRE_SAMPLE);
     let close = |&i: &u32| sample.iter().filter(|&&k| points.separation(i, k) < limit).count();
     let weights: Vec<_> = sample.par_iter().map(|i| 1.0 / close(i) as f64).collect();
     let total: f64 = weights.iter().sum();

@@ -2,7 +2,7 @@
 
 use fearless_simd::dispatch;
 use rayon::prelude::*;
-use sparse_ap::noise::stratified;
+use sparse_ap::noise::sampled;
 
 use super::odds::{MOST_KEY_BITS, same_key};
 use super::signatures::{BITS, difference};
@@ -86,17 +86,15 @@ impl Hashing<'_> {
     }
 
     fn sides(&self, rows: &[u32], others: &[u32]) -> [Vec<u32>; 2] {
-        let count = BLUR_SAMPLE.min(others.len());
-        let drawn = (0..count).map(stratified(3, others.len(), count));
-        let sample: Vec<_> =
-            drawn.map(|place| self.signatures[others[place as usize] as usize]).collect();
+        let drawn = sampled(3, others, BLUR_SAMPLE);
+        let sample: Vec<_> = drawn.iter().map(|&k| self.signatures[k as usize]).collect();
         let sides: (Vec<_>, Vec<_>) = rows.par_iter().with_min_len(1 << 10).partition(|&&i| {
             dispatch!(self.points.level, _ => {
                 let (own, cut, mut hits) = (&self.signatures[i as usize], self.cut(i), 0);
                 for other in &sample {
                     hits += usize::from(difference(own, other) <= cut);
                 }
-                hits * BLUR_SAMPLE >= BLUR_HITS * count
+                hits * BLUR_SAMPLE >= BLUR_HITS * sample.len()
             })
         });
         sides.into()
@@ -107,10 +105,8 @@ impl Hashing<'_> {
     fn differences(&self, join: Join<'_>) -> [Vec<f64>; 2] {
         let sample = |seed, rows: &[u32]| -> Vec<_> {
             // A small search is not worth a large sample.
-            let count = rows.len().div_ceil(16).min(SAMPLE);
-            let drawn = (0..count).map(stratified(seed, rows.len(), count));
-            let about = |i: u32| (i, self.signatures[i as usize], self.cut(i));
-            drawn.map(|place| about(rows[place as usize])).collect()
+            let drawn = sampled(seed, rows, rows.len().div_ceil(16).min(SAMPLE));
+            drawn.into_iter().map(|i| (i, self.signatures[i as usize], self.cut(i))).collect()
         };
         let (queries, members) = (sample(1, join.queries), sample(2, join.members));
         let mut counts = [[0u32; BITS + 1]; 2];

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use sparse_ap::noise::stratified;
+use sparse_ap::noise::sampled;
 use sparse_ap::{Cancel, Similarities};
 use sparse_ap_driver::{Error as RunError, RangeSearch, ThresholdGraph};
 
@@ -136,8 +136,7 @@ impl<'a> ThresholdSearch<'a> {
             return Ok(());
         }
         let sample = |seed, rows: &[u32]| -> Vec<_> {
-            let count = rows.len().div_ceil(POINTS_PER_SAMPLE).max(rows.len().min(BATCH));
-            (0..count).map(stratified(seed, rows.len(), count)).map(|j| rows[j as usize]).collect()
+            sampled(seed, rows, rows.len().div_ceil(POINTS_PER_SAMPLE).max(BATCH))
         };
         let (queries, members) = (sample(1, join.queries), sample(2, join.members));
         let sample = Join::between(&queries, &members);

@@ -6,6 +6,7 @@ use fearless_simd::Level;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sparse_ap::memory::{push, zeroed};
+use sparse_ap::simd::simd_level;
 use sparse_ap::{Cancel, Similarities, Vectors, check_length};
 
 use crate::earth;
@@ -99,7 +100,7 @@ impl Points {
         space: Space,
         store: impl Fn(Raw, &Space) -> Result<RowStorage, Error>,
     ) -> Result<Self, Error> {
-        Ok(Self { count: raw.count, storage: store(raw, &space)?, space, level: Level::new() })
+        Ok(Self { count: raw.count, storage: store(raw, &space)?, space, level: simd_level() })
     }
 
     /// How the points were prepared.

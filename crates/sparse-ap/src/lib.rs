@@ -54,6 +54,8 @@ pub mod sets;
 #[doc(hidden)]
 pub mod share;
 #[doc(hidden)]
+pub mod simd;
+#[doc(hidden)]
 pub mod sizes;
 #[doc(hidden)]
 pub mod tuning;

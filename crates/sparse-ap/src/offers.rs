@@ -22,7 +22,7 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x8, i32x8};
+use fearless_simd::{dispatch, f32x8, i32x8};
 use rayon::prelude::*;
 
 use crate::costs::{Costs, SAMPLE};
@@ -32,6 +32,7 @@ use crate::order::{Order, Renumbered};
 use crate::quantile::typical;
 use crate::rows::{Rows, balanced_rows, split_mut};
 use crate::share::Ranks;
+use crate::simd::simd_level;
 
 /// A row misses at most one part in this many of the other rows' latest changes.
 const ROUNDS: usize = 8;
@@ -196,7 +197,7 @@ impl<'a> Offers<'a> {
                     .columns
                     .iter()
                     .for_each(|run| copy[run.clone()].copy_from_slice(&totals[run.clone()]));
-                dispatch!(Level::new(), simd => {
+                dispatch!(simd_level(), simd => {
                     let changed = sweep_block(simd, rows, block.rows.clone(), opening_costs, sent, copy, pace);
                     for run in &block.columns {
                         copy[run.clone()].iter_mut().zip(&totals[run.clone()]).for_each(|(total, before)| *total -= before);

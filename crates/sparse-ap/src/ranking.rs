@@ -1,7 +1,8 @@
 //! Sorts a row's entries by cost.
 
+use crate::simd::simd_level;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, i32x16};
+use fearless_simd::{dispatch, i32x16};
 
 /// Counting smaller keys takes time in the square of the length, but has no branch to mispredict.
 const LONGEST_COUNTED: usize = 400;
@@ -34,7 +35,7 @@ impl Ranking {
             len += usize::from(is_wanted);
         }
         if len == columns.len() && len <= LONGEST_COUNTED {
-            return dispatch!(Level::new(), simd => self.count(simd, columns, costs));
+            return dispatch!(simd_level(), simd => self.count(simd, columns, costs));
         }
         self.pairs.clear();
         self.pairs

@@ -3,9 +3,10 @@
 //! Half of the sample is even within each cluster, and half follows the shortfalls. So it holds a
 //! member of every group that has a fair share of those, however small and far that group is.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 use rayon::prelude::*;
 use sparse_ap::noise::uniform;
+use sparse_ap::simd::simd_level;
 
 use super::ROWS;
 use super::candidates::Round;
@@ -79,7 +80,7 @@ impl Round<'_> {
         for clients in clients.chunks(ROWS) {
             block.resize(clients.len() * homes.len(), 0.0);
             fill(clients, &mut block)?;
-            dispatch!(Level::new(), _ => for (&i, row) in clients.iter().zip(block.chunks_mut(homes.len())) {
+            dispatch!(simd_level(), _ => for (&i, row) in clients.iter().zip(block.chunks_mut(homes.len())) {
                 // An exemplar stays where it is, unless it is swapped out and must join.
                 let (first, second) = match home(i) == i {
                     true => (self.peaks[i as usize], self.standing.ranked(i)[0].1),

@@ -4,10 +4,11 @@
 use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f64x8};
+use fearless_simd::{dispatch, f64x8};
 use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
 use sparse_ap::noise::uniform;
+use sparse_ap::simd::simd_level;
 use sparse_ap::{Edges, InputOrder, NO_EXEMPLAR, Similarities};
 
 use super::{AllPairs, PairsTuning, ROWS, Table};
@@ -220,7 +221,7 @@ fn scan(
     exemplars: &[u32],
     depth: usize,
 ) -> Result<Vec<(u32, f64)>, Error> {
-    let (fill, level) = (table.columns(exemplars)?, Level::new());
+    let (fill, level) = (table.columns(exemplars)?, simd_level());
     let rank = |block: &mut Vec<f64>, (points, ranked): (&[u32], &mut [(u32, f64)])| {
         block.resize(points.len() * exemplars.len(), 0.0);
         fill(points, block)?;

@@ -1,9 +1,10 @@
 //! Rows with a value for every feature, in single precision wherever that loses nothing.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 use sparse_ap::Vectors;
 use sparse_ap::memory::{collected, zeroed};
+use sparse_ap::simd::simd_level;
 
 use super::{GRAIN, LARGEST, MOST_NARROW_DIMENSIONS, Raw, rows_of};
 use crate::error::Error;
@@ -69,7 +70,7 @@ impl Dense {
                 Vectors::Singles(values) => values,
                 _ => filled(&raw, |sum: f32, value| sum + value as f32)?,
             };
-            let level = Level::new();
+            let level = simd_level();
             let norm = |row: &mut [f32]| {
                 dispatch!(level, simd => {
                     // Adding 0 makes the two zeros one.

@@ -7,10 +7,11 @@
 //! Multiplications and additions stay separate and in MATLAB's order, which gives its bits.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f64x8};
+use fearless_simd::{dispatch, f64x8};
 
 use super::layout::{CellBlock, CellLayout, LANES, Slice};
 use crate::rows::Rows;
+use crate::simd::simd_level;
 
 /// The availabilities and responsibilities of one cell's edges.
 pub(super) type MessageCell = [[f64; LANES]; 2];
@@ -61,7 +62,7 @@ pub(super) struct BlockSweep<'a> {
 
 impl BlockSweep<'_> {
     pub fn sweep(self, sink: &mut impl ResponsibilitySink) {
-        dispatch!(Level::new(), simd => self.sweep_with(simd, sink));
+        dispatch!(simd_level(), simd => self.sweep_with(simd, sink));
     }
 
     #[inline(always)]

@@ -1,7 +1,8 @@
 //! A set of numbers that knows each member's place, in a bit and a half per possible one.
 
+use crate::simd::simd_level;
 use bytemuck::cast_slice_mut;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 use rayon::prelude::*;
 
 use super::ranks::{Ranks, Reduction};
@@ -61,7 +62,7 @@ impl Marks {
     pub fn replace_by_places(&self, numbers: &mut [u32]) {
         numbers.par_chunks_mut(GRAIN).for_each(|numbers| {
             // The instruction that counts bits comes with the vector ones.
-            dispatch!(Level::new(), _simd => {
+            dispatch!(simd_level(), _simd => {
                 for number in numbers {
                     *number = self.place(*number);
                 }

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32};
+use sparse_ap::simd::simd_level;
 
 use crate::ids::numbers::Decimal;
 use crate::tables::columns::ReadRows;
@@ -48,7 +49,7 @@ impl<'a> Plain<'a> {
             fields: vec![0..0; dialect.schema.width()],
             has_quotes: dialect.syntax.has_quotes,
             triples: TripleParser::new(dialect, request, separators),
-            level: Level::new(),
+            level: simd_level(),
         })
     }
 

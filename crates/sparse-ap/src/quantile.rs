@@ -5,14 +5,16 @@
 
 use std::borrow::Cow;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f64x8};
 use rayon::prelude::*;
 
 use crate::noise::mixed;
 use crate::share::Ranks;
+use crate::simd::simd_level;
 
-const SAMPLE: usize = 1 << 12;
-/// The places of the sample on either side of the expected one: four standard deviations.
-const MARGIN: usize = 128;
+/// Up to so many values are sorted.
+const SORTED: usize = 1 << 10;
 /// Values per parallel task.
 const GRAIN: usize = 1 << 15;
 
@@ -26,15 +28,18 @@ impl Ranks {
             (Cow::from(values), rank.min(self.total(values.len()) - 1), None);
         loop {
             let count = self.total(left.len());
-            let step = count.div_ceil(SAMPLE);
+            // This balances sorting the sample against copying the bracket.
+            let step = if count <= SORTED { 1 } else { 4 * (count as f64).cbrt() as usize };
             let mut sample = self.sample(&left, step);
             sample.sort_unstable_by_key(|&value| key_of(value));
             if step == 1 {
                 let after = sample.get(rank + 1).copied().or(next);
                 return (sample[rank], after.unwrap_or(sample[rank]));
             }
-            let place = rank / step;
-            let [low, high] = [place.saturating_sub(MARGIN), place + MARGIN]
+            // The margin is four standard deviations of the wanted value's place in the sample.
+            let place = (rank / step).min(sample.len());
+            let margin = 2 + 4 * (place * (sample.len() - place) / sample.len()).isqrt();
+            let [low, high] = [place.saturating_sub(margin), place + margin]
                 .map(|place| sample[place.min(sample.len() - 1)]);
             let (counts, between) = bracketed(&left, low, high);
             let [below_low, up_to_low, below_high, up_to_high] =
@@ -121,17 +126,31 @@ impl Ranks {
 /// How many values are below `low`, up to it, below `high` and up to that; and those between the two.
 fn bracketed(values: &[f64], low: f64, high: f64) -> ([usize; 4], Vec<f64>) {
     let part = |values: &[f64]| {
-        let (mut below, mut within, mut len) = (0, vec![0.0; values.len()], 0);
-        // Writing every value, and moving on only for some, spares a branch.
-        for &value in values {
-            within[len] = value;
-            len += usize::from((value >= low) & (value <= high));
-            below += usize::from(value < low);
-        }
-        let ties = |end: f64| within[..len].iter().filter(|&&value| value == end).count();
-        let between: Vec<_> =
-            within[..len].iter().copied().filter(|&value| value != low && value != high).collect();
-        ([below, below + ties(low), below + len - ties(high), below + len], between)
+        let (mut below, mut within) = (0, Vec::new());
+        dispatch!(simd_level(), simd => for values in values.chunks(64) {
+            let mut padded = [f64::NAN; 64];
+            let values = values.as_array().unwrap_or_else(|| {
+                padded[..values.len()].copy_from_slice(values);
+                &padded
+            });
+            let (mut are_below, mut are_within) = (0, 0);
+            for (place, values) in values.as_chunks().0.iter().enumerate() {
+                let values = f64x8::load_array_ref(simd, values);
+                are_below |= values.simd_lt(low).to_bitmask() << (8 * place);
+                are_within |= values.simd_le(high).to_bitmask() << (8 * place);
+            }
+            below += are_below.count_ones() as usize;
+            are_within &= !are_below;
+            while are_within != 0 {
+                within.push(values[are_within.trailing_zeros() as usize]);
+                are_within &= are_within - 1;
+            }
+        });
+        let len = within.len();
+        let [lows, highs] =
+            [low, high].map(|end| within.iter().filter(|&&value| value == end).count());
+        within.retain(|&value| value != low && value != high);
+        ([below, below + lows, below + len - highs, below + len], within)
     };
     let (counts, between): (Vec<_>, Vec<_>) = values.par_chunks(GRAIN).map(part).unzip();
     (std::array::from_fn(|end| counts.iter().map(|counts| counts[end]).sum()), between.concat())

@@ -1,5 +1,7 @@
 //! The solver's own order of the points, in which neighbours are close in memory.
 
+use std::mem::replace;
+
 use rayon::prelude::*;
 
 use crate::error::Error;
@@ -23,6 +25,9 @@ pub struct Order {
 
 /// Values per parallel task.
 const GRAIN: usize = 1 << 14;
+/// The points of a search's front that one task goes on from, and that all do at a time.
+const FRONT: usize = 256;
+const WIDEST_FRONT: usize = 32 * FRONT;
 
 impl Order {
     pub(crate) fn unchanged(points: usize) -> Self {
@@ -52,29 +57,46 @@ impl Order {
     /// The breadth-first order along the edges and to each point's `followers`, and how often the search
     /// had to start anew.
     fn searched<'a>(
-        input: &Rows,
-        followers: impl Fn(usize) -> &'a [u32],
+        input: &'a Rows,
+        followers: impl Fn(usize) -> &'a [u32] + Sync,
     ) -> Result<(Self, usize), Error> {
         let points = input.len();
         let (mut originals, mut is_seen) = (vec![0; points + 1], vec![false; points]);
-        let (mut len, mut roots, mut starts) = (0, 0..points, 0);
-        for next in 0..points {
-            if len == points {
-                break;
-            } else if next == len
+        let (mut next, mut len, mut roots, mut starts) = (0, 0, 0..points, 0);
+        let neighbours = |point: u32| [followers(point as usize), input.row(point as usize).0];
+        while len < points {
+            if next == len
                 && let Some(root) = roots.find(|&root| !is_seen[root])
             {
                 (originals[len], is_seen[root]) = (root as u32, true);
                 (len, starts) = (len + 1, starts + 1);
             }
-            prefetch_rows(input, &originals[next..len], false);
-            // Writing every neighbour, and moving on only for new ones, spares a branch.
-            let point = originals[next] as usize;
-            for neighbours in [followers(point), input.row(point).0] {
-                for &k in neighbours {
-                    originals[len] = k;
-                    len += usize::from(!std::mem::replace(&mut is_seen[k as usize], true));
+            if len - next < 2 * FRONT {
+                prefetch_rows(input, &originals[next..len], false);
+                for points in neighbours(originals[next]) {
+                    enqueue(points, &mut originals, &mut len, |k| replace(&mut is_seen[k], true));
                 }
+                next += 1;
+                continue;
+            }
+            // Threads read a wide front's rows, and leave only the points that were not seen before it.
+            let unseen = |front: &[u32]| {
+                let (mut unseen, mut len) = (Vec::new(), 0);
+                for (place, &point) in front.iter().enumerate() {
+                    prefetch_rows(input, &front[place..], false);
+                    for points in neighbours(point) {
+                        unseen.resize(unseen.len().max(len + points.len()), 0);
+                        enqueue(points, &mut unseen, &mut len, |k| is_seen[k]);
+                    }
+                }
+                unseen.truncate(len);
+                unseen
+            };
+            let front = next..len.min(next + WIDEST_FRONT);
+            next = front.end;
+            let unseen: Vec<_> = originals[front].par_chunks(FRONT).map(unseen).collect();
+            for points in unseen {
+                enqueue(&points, &mut originals, &mut len, |k| replace(&mut is_seen[k], true));
             }
         }
         originals.truncate(points);
@@ -109,6 +131,21 @@ impl Order {
     }
 }
 
+/// Puts the `points` that were not seen after the first `len` of a `queue`.
+#[inline]
+fn enqueue(
+    points: &[u32],
+    queue: &mut [u32],
+    len: &mut usize,
+    mut was_seen: impl FnMut(usize) -> bool,
+) {
+    // Writing every point, and moving on only for new ones, spares a branch.
+    for &k in points {
+        queue[*len] = k;
+        *len += usize::from(!was_seen(k as usize));
+    }
+}
+
 fn picked<T: Copy + Send + Sync>(values: &[T], places: &[u32]) -> Vec<T> {
     places.par_iter().with_min_len(GRAIN).map(|&place| values[place as usize]).collect()
 }
@@ -137,7 +174,7 @@ pub(crate) fn leakage(ranks: &Ranks, input: &Rows, share: &Share, size: usize) -
             for &k in neighbours(members[next]) {
                 if members.len() < size
                     && share.is_own(k as usize)
-                    && !std::mem::replace(&mut is_inside[k as usize], true)
+                    && !replace(&mut is_inside[k as usize], true)
                 {
                     members.push(k);
                 }

@@ -7,12 +7,12 @@ use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use crate::error::Error;
-use crate::memory::{prefetch, push, reserve, zeroed};
+use crate::memory::{prefetch, push, reserve, with_capacity, zeroed};
 
 /// Entries per parallel task: enough to hide the cost of handing a task to a thread.
 const GRAIN: usize = 1 << 15;
 /// The ends of fewer rows stay in cache while they are filled.
-const FEWEST_PREFETCHED_ROWS: usize = 1 << 17;
+const FEWEST_PREFETCHED_ROWS: usize = 1 << 15;
 /// The cache misses that a core can wait for at once, with room to spare.
 const AHEAD: usize = 32;
 
@@ -187,18 +187,19 @@ impl<V: Copy + Zeroable + Send + Sync> Rows<V> {
             Ok(counts)
         };
         let mut cursors = ranges.par_iter().map(count).collect::<Result<Vec<_>, Error>>()?;
-        let mut next = 0;
-        let mut grouped = Self::with_lengths((0..rows).map(|row| {
-            let start = next;
-            for cursor in &mut cursors {
-                next += std::mem::replace(&mut cursor[row], next);
-            }
-            next - start
-        }))?;
+        // Each task's counts become the entries that earlier tasks have in each row.
+        let mut lengths = zeroed::<usize>(rows)?;
+        for cursor in &mut cursors {
+            let pairs = (cursor, &mut lengths).into_par_iter().with_min_len(GRAIN);
+            pairs.for_each(|(count, length)| *length += std::mem::replace(count, *length));
+        }
+        let mut grouped = Self::with_lengths(lengths)?;
+        let (offsets, entries) = (&grouped.offsets, grouped.columns.len());
         let output = Scattered(grouped.columns.as_mut_ptr(), grouped.values.as_mut_ptr());
         (ranges, cursors).into_par_iter().for_each(|(range, mut cursor)| {
+            cursor.iter_mut().zip(offsets).for_each(|(place, start)| *place += start);
             let write = |place: usize, column: u32, value: V| {
-                assert!(place < next);
+                assert!(place < entries);
                 // SAFETY: `place` is in bounds, and the counting pass over the same triples
                 // reserved it for this range alone.
                 unsafe { output.write(place, column, value) };
@@ -293,11 +294,14 @@ pub(crate) fn task_count(rows: usize, entries: usize) -> usize {
 }
 
 pub(crate) fn offsets_of(lengths: impl IntoIterator<Item = usize>) -> Vec<usize> {
-    let ends = lengths.into_iter().scan(0, |end, length| {
-        *end += length;
-        Some(*end)
-    });
-    std::iter::once(0).chain(ends).collect()
+    let (lengths, mut end) = (lengths.into_iter(), 0);
+    let mut offsets = with_capacity(lengths.size_hint().0 + 1);
+    offsets.push(0);
+    offsets.extend(lengths.map(|length| {
+        end += length;
+        end
+    }));
+    offsets
 }
 
 /// Consecutive ranges of rows with about `work` rows plus entries each.

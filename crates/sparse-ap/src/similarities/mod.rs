@@ -4,6 +4,9 @@ mod build;
 mod jaccard;
 mod tidy;
 
+use std::hint::select_unpredictable;
+use std::num::Wrapping;
+
 use rayon::prelude::*;
 use sprs::CsMatViewI;
 
@@ -13,6 +16,7 @@ pub(crate) use tidy::tidy_rows;
 use crate::best::Best;
 use crate::error::{Error, check_length};
 use crate::memory::listed;
+use crate::noise::mixed;
 use crate::rows::{Rows, fill_row};
 use crate::sets::DisjointSets;
 use crate::share::Share;
@@ -126,7 +130,25 @@ impl Similarities {
 
     /// Whether some pair of points has a different similarity in each direction.
     pub fn has_unequal_pair(&self) -> bool {
-        self.any_mutual_pair(differ)
+        !self.is_symmetric() && self.any_mutual_pair(differ)
+    }
+
+    /// Whether each edge has its reverse, with the very same value.
+    ///
+    /// Looking each one up would miss the cache. The hashes of an edge and its reverse cancel in a sum,
+    /// and any others do so once in 2^64 times.
+    fn is_symmetric(&self) -> bool {
+        let rows = self.rows();
+        let hashes = |i: usize| {
+            let hash = |(i, k, value): (u32, u32, f64)| {
+                let hash = mixed(value.to_bits(), u64::from(i.min(k)) << 32 | u64::from(i.max(k)));
+                Wrapping(select_unpredictable(i < k, hash, hash.wrapping_neg()))
+            };
+            self.edges_of(i as u32).map(hash).sum::<Wrapping<u64>>()
+        };
+        // Most other graphs show it at once.
+        self.triples().take(64).all(|(i, k, value)| self.get(k, i) == Some(value))
+            && rows.par_rows().map(hashes).sum::<Wrapping<u64>>().0 == 0
     }
 
     fn any_mutual_pair(&self, holds: impl Fn(f64, f64) -> bool + Sync) -> bool {
@@ -140,6 +162,9 @@ impl Similarities {
 
     /// The undirected graph: each edge also runs the other way, and the larger value counts.
     pub fn mirrored(self) -> Result<Self, Error> {
+        if self.is_symmetric() {
+            return Ok(Self { input_ranks: None, ..self });
+        }
         // Merging each pair's two directions first keeps the peak of memory a third lower.
         let rows = self.rows();
         let mut upper = Rows::grouped(rows.len(), &rows.tasks(), |range| {

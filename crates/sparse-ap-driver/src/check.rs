@@ -14,6 +14,8 @@ use sparse_ap::{NO_EXEMPLAR, Similarities};
 
 /// The share of a value, or of a sum's terms, by which two ways of working it out may differ.
 const ROUNDING: f64 = 1e-9;
+/// Points per parallel task.
+const GRAIN: usize = 1 << 14;
 
 /// Fails unless the `outcome` is valid, and has `count` exemplars if that is given. Points under a
 /// threshold have their close pairs in the `threshold_graph`.
@@ -31,7 +33,7 @@ pub(crate) fn check(
         Subject::AllPairs(pairs) => pairs.recomputed(clustering)?,
         Subject::Graph(graph) | Subject::Neighbours(graph, _) => {
             let edge = |(i, &k): (usize, &u32)| graph.get(i as u32, k).unwrap_or(f64::NEG_INFINITY);
-            assignment.par_iter().with_min_len(1 << 14).enumerate().map(edge).collect()
+            assignment.par_iter().with_min_len(GRAIN).enumerate().map(edge).collect()
         }
     };
     let graph = threshold_graph.map(|found| &found.similarities).or(problem.subject.graph());
@@ -45,8 +47,7 @@ pub(crate) fn check(
             (least * (1.0 - ROUNDING)..=most * (1.0 + ROUNDING)).contains(&(load + more))
         })
     };
-    let (mut fault, mut totals) = (None, [0.0; 7]);
-    for i in share.own(assignment.len()) {
+    let judge = |(mut fault, mut totals): (Option<_>, [f64; 7]), i: usize| {
         let broken = match assignment[i] {
             NO_EXEMPLAR => wrongly_left_out(problem, graph, count, assignment, i, |k| {
                 fits(
@@ -75,7 +76,18 @@ pub(crate) fn check(
             *members += 1.0;
             *covered += problem.weight(i as u32);
         }
-    }
+        (fault, totals)
+    };
+    let own = (0..assignment.len()).into_par_iter().fold_chunks_with(
+        GRAIN,
+        (None, [0.0; 7]),
+        |sums, i| {
+            if share.is_own(i) { judge(sums, i) } else { sums }
+        },
+    );
+    let parts: Vec<_> = own.collect();
+    let mut fault = parts.iter().find_map(|part| part.0);
+    let totals = std::array::from_fn(|place| parts.iter().map(|part| part.1[place]).sum());
     if problem.within.is_some_and(|within| within.is_distinct) {
         let close = close_exemplar(problem, graph, threshold_graph, assignment);
         fault = fault.or(close.map(|i| (share.number(i), "is too close to another exemplar")));

@@ -112,15 +112,17 @@ impl Driver<'_> {
             Some(resumed) => resumed,
             None if start.passes_messages => {
                 let scored = if self.settings.finds_preference { &preferences } else { given };
-                let proposal = self.propose(&instance, 1, |proposal| {
-                    let valid = recounted(proposal.clone())?;
-                    Ok(Assignment::nearest(
-                        similarities,
-                        scored,
-                        &costs.order.restored(&valid),
-                        InputOrder::Forget,
-                    ))
-                })?;
+                let proposal = self
+                    .propose(&instance, 1, |proposal| {
+                        let valid = recounted(proposal.clone())?;
+                        Ok(Assignment::nearest(
+                            similarities,
+                            scored,
+                            &costs.order.restored(&valid),
+                            InputOrder::Forget,
+                        ))
+                    })?
+                    .exemplars();
                 // Beside an earlier result, a search from the proposal finds nothing that later ones miss.
                 let near = match start.is_exemplar {
                     Some(_) => instance.descended(ranks, proposal)?,

@@ -58,7 +58,8 @@ impl<'a> Instance<'a> {
     }
 
     pub fn search(&self, goal: Goal) -> Search<'_> {
-        Search { costs: self.costs, opening_costs: &self.opening_costs, goal, other: None }
+        let (costs, opening_costs) = (self.costs, &self.opening_costs);
+        Search { costs, opening_costs, goal, other: None, candidates: None }
     }
 
     pub fn whole(&self, ranks: &Ranks, goal: Goal) -> Result<Whole<'_>, Error> {
@@ -178,14 +179,15 @@ impl Driver<'_> {
     /// The best exemplars that the effort finds.
     pub fn solve(&mut self, instance: &Instance<'_>) -> Result<Renumbered<bool>, Error> {
         let ranks = self.ranks;
-        let (done, start) = match self.resumed_search(instance)? {
-            Some(resumed) => resumed,
-            None => (
-                0,
-                self.propose(instance, 1, |is_exemplar| Ok(instance.assign(ranks, is_exemplar)))?,
-            ),
-        };
-        self.search(instance, done, start, None)
+        if let Some((done, start)) = self.resumed_search(instance)? {
+            return self.search(instance, done, start, None);
+        }
+        let offers =
+            self.propose(instance, 1, |is_exemplar| Ok(instance.assign(ranks, is_exemplar)))?;
+        let candidates = instance.strategy.least_support().map(|least| offers.supported(least));
+        let start = offers.exemplars();
+        drop(offers);
+        self.search_among(instance, 0, start, None, candidates)
     }
 
     /// The passes that a resumed search has done, and its exemplars.
@@ -204,13 +206,13 @@ impl Driver<'_> {
         Ok(Some((passes, instance.costs.order.renumbered(&is_exemplar))))
     }
 
-    /// The exemplars that message passing proposes for a `level` of effort. `assign` makes a valid result of any, for a trace.
-    pub fn propose(
+    /// The messages, once they propose exemplars for a `level` of effort. `assign` makes a valid result of any, for a trace.
+    pub fn propose<'a>(
         &mut self,
-        instance: &Instance<'_>,
+        instance: &Instance<'a>,
         level: usize,
         assign: impl Fn(&Renumbered<bool>) -> Result<Assignment, Error>,
-    ) -> Result<Renumbered<bool>, Error> {
+    ) -> Result<Offers<'a>, Error> {
         let ranks = self.ranks;
         let (settings, schedule) =
             (self.settings, instance.strategy.schedule(level, self.settings));
@@ -250,10 +252,8 @@ impl Driver<'_> {
             ];
             self.report_state(Stage::Passing, place, trace, || Ok(State::Passing(offers.state())))?;
         }
-        let proposal = offers.exemplars();
-
-        self.tally.repaired = instance.costs.orphans(ranks, &proposal);
-        Ok(proposal)
+        self.tally.repaired = instance.costs.orphans(ranks, &offers.exemplars());
+        Ok(offers)
     }
 
     /// A local optimum near what messages propose for a `level` of effort, whatever the user's rules for them.
@@ -264,9 +264,12 @@ impl Driver<'_> {
     ) -> Result<Renumbered<bool>, Error> {
         let (ranks, mut settings) = (self.ranks, self.settings.plain(1));
         settings.noise = settings.noise.map(|seed| seed.wrapping_add(level as u64 - 1));
-        let proposal = self.inner(settings, Heard::ProgressOnly, |driver| {
-            driver.propose(instance, level, |is_exemplar| Ok(instance.assign(ranks, is_exemplar)))
-        })?;
+        let proposal = self
+            .inner(settings, Heard::ProgressOnly, |driver| {
+                driver
+                    .propose(instance, level, |is_exemplar| Ok(instance.assign(ranks, is_exemplar)))
+            })?
+            .exemplars();
         instance.descended(ranks, proposal)
     }
 
@@ -275,8 +278,20 @@ impl Driver<'_> {
         &mut self,
         instance: &Instance<'_>,
         done: usize,
+        best: Renumbered<bool>,
+        other: Option<Renumbered<bool>>,
+    ) -> Result<Renumbered<bool>, Error> {
+        self.search_among(instance, done, best, other, None)
+    }
+
+    /// As [`search`](Self::search), where the first pass may have only some `candidates`.
+    fn search_among(
+        &mut self,
+        instance: &Instance<'_>,
+        done: usize,
         mut best: Renumbered<bool>,
         mut other: Option<Renumbered<bool>>,
+        mut candidates: Option<Renumbered<bool>>,
     ) -> Result<Renumbered<bool>, Error> {
         let ranks = self.ranks;
         if instance.strategy.aim != Aim::Cover
@@ -292,8 +307,15 @@ impl Driver<'_> {
             {
                 std::mem::swap(other, best);
             }
-            Ok(Search { other: other.as_ref(), ..instance.search(Goal::AnyCount) }
-                .run(ranks, pass, best, seed)?)
+            let candidates = candidates.take();
+            // So few candidates need not take turns.
+            let batches = if candidates.is_some() { 1 } else { pass.batches };
+            let search = Search {
+                other: other.as_ref(),
+                candidates: candidates.as_ref(),
+                ..instance.search(Goal::AnyCount)
+            };
+            Ok(search.run(ranks, &Pass { batches, ..pass.clone() }, best, seed)?)
         })?;
         Ok(best)
     }

@@ -6,7 +6,7 @@ use sparse_ap::costs::GraphShape;
 use sparse_ap::offers::Pace;
 use sparse_ap::search::Perturbation::{Annealing, Recounting, Rounding, Weighting};
 use sparse_ap::search::{Pass, Rounds};
-use sparse_ap::tuning::GraphTuning;
+use sparse_ap::tuning::{GraphTuning, Moves};
 
 use crate::classic::MAX_ITERATIONS;
 use crate::options::{Preset, Settings};
@@ -63,7 +63,7 @@ pub(crate) enum Aim {
     LargeClusters,
 }
 
-/// During the ramp, a resting row may miss one part in this many of it.
+/// During the ramp, a resting row may miss one sweep, or one part in this many of it.
 const RESTS_PER_RAMP: usize = 32;
 
 /// How messages are passed.
@@ -79,13 +79,8 @@ pub(crate) struct Schedule {
 impl Schedule {
     /// The pace of a `sweep`, counted from 1.
     pub fn pace(self, sweep: usize) -> Pace {
-        let longest_rest = match sweep < self.ramp {
-            true => self
-                .pace
-                .longest_rest
-                .min(u16::try_from(self.ramp / RESTS_PER_RAMP).unwrap_or(u16::MAX)),
-            false => self.pace.longest_rest,
-        };
+        let most = if sweep < self.ramp { (self.ramp / RESTS_PER_RAMP).max(1) } else { usize::MAX };
+        let longest_rest = most.min(self.pace.longest_rest.into()) as u16;
         Pace { commitment: (sweep as f32 / self.ramp as f32).min(1.0), longest_rest, ..self.pace }
     }
 
@@ -151,11 +146,19 @@ impl Strategy {
             damping: settings.damping.unwrap_or(messages.damping) as f32,
             commitment: 1.0,
             rise: if is_cover { messages.rise_in_a_cover } else { messages.rise },
+            tolerance: messages.least_tolerance.max(messages.tolerance / ramp as f32),
             longest_rest: messages.longest_rest,
         };
         let is_pruned = 10 * shape.edges < 9 * shape.given_edges && aim == Aim::Final;
         let settled = if is_pruned { messages.settled_if_pruned } else { messages.settled };
         Schedule { pace, ramp: ramp.min(limit), settled, limit }
+    }
+
+    /// The support that a candidate needs in the first pass. Where that pass has rounds, they need all.
+    pub fn least_support(self) -> Option<f32> {
+        let Moves { support, cover_depth, .. } = self.tuning.search;
+        let least = support * (1.0 - 2.0 * self.allowance() / self.tuning.work.round);
+        (!self.is_tiled() && self.shape.depth <= cover_depth && least > 0.0).then_some(least as f32)
     }
 
     /// The pass that only descends.
@@ -215,11 +218,13 @@ impl Strategy {
             Aim::Cover => vec![(Weighting, credit)],
             _ => vec![rounding, (Weighting, credit), (cool, credit), (hot, credit)],
         };
-        let (price, cover_credit) = match self.aim {
-            Aim::Cover => (work.cover_price, work.long_round * self.cover_factor() * level as f64),
-            _ => (work.price, round),
+        let (price, cover_credit, first_run) = match self.aim {
+            Aim::Cover => {
+                (work.cover_price, work.long_round * self.cover_factor() * level as f64, 0.0)
+            }
+            _ => (work.price, 0.0, if self.is_tiled() { work.first_run } else { 0.0 }),
         };
-        Rounds { perturbations, price: price / scale, cover_credit, replicas: 2 }
+        Rounds { perturbations, price: price / scale, cover_credit, first_run, replicas: 2 }
     }
 
     /// The pass that improves distinct exemplars at a `level` of effort, and how often it is made. Points at

@@ -46,6 +46,9 @@ pub struct Messages {
     pub settled: f64,
     /// Where edges are pruned, descent soon finds the rest.
     pub settled_if_pruned: f64,
+    /// The [tolerance](crate::offers::Pace::tolerance) in steps of the ramp, and the least for a slow one.
+    pub tolerance: f32,
+    pub least_tolerance: f32,
     /// The most sweeps that a settled row sits out. More leave rows stale.
     pub longest_rest: u16,
 }
@@ -63,6 +66,9 @@ pub struct Moves {
     pub first_weight: f64,
     /// The exemplars among which row weighting looks for one to drop. All would take most of the time.
     pub shortlist: usize,
+    /// In a large, shallow and leaky graph, the first descent leaves out the points with less
+    /// [support](crate::offers::Offers::supported). That halves its work, and costs about 0.005%.
+    pub support: f64,
     /// The tries that a step gets where each may fail, such as a far move, a repair or a rounding.
     pub failures: usize,
 }
@@ -78,6 +84,8 @@ pub struct Work {
     pub cover_factor: f64,
     /// The shortest round. Half of it goes to copying and descending.
     pub round: f64,
+    /// The row weighting that a deep tile gets in any case. It drops the exemplars that messages leave for a few points.
+    pub first_run: f64,
     /// The sweeps after which row weighting has found most of what it will.
     pub long_round: f64,
     /// The shortest run of the relaxation whose rounding is of use.
@@ -103,7 +111,7 @@ impl Default for GraphTuning {
                 tile_clusters: 100,
             },
             messages: Messages {
-                damping: 0.25,
+                damping: 0.15,
                 ramp: 12.0,
                 ramp_per_leakage: 70.0,
                 cover_visits: 1200.0,
@@ -111,14 +119,17 @@ impl Default for GraphTuning {
                 rise_in_a_cover: 1.5,
                 settled: 0.05,
                 settled_if_pruned: 0.25,
+                tolerance: 0.25,
+                least_tolerance: 0.005,
                 longest_rest: 3,
             },
             search: Moves {
                 cover_depth: 5.0,
                 heats: [0.3, 0.8],
                 weight_rise: 0.4,
-                first_weight: 1.5,
+                first_weight: 1.2,
                 shortlist: 32,
+                support: 0.35,
                 failures: 8,
             },
             work: Work {
@@ -126,6 +137,7 @@ impl Default for GraphTuning {
                 cover_price: 7e-5,
                 cover_factor: 10.0,
                 round: 6.0,
+                first_run: 2.0,
                 long_round: 16.0,
                 relaxation: 60.0,
                 bound_steps: 250,

@@ -134,7 +134,13 @@ fn offers_end_where_the_equations_do_on_trees() {
         for _ in 0..100 {
             offers.sweep(
                 &Ranks::default(),
-                Pace { damping: 0.25, commitment: 1.0, rise: 3.0, longest_rest: 3 },
+                Pace {
+                    damping: 0.25,
+                    commitment: 1.0,
+                    rise: 3.0,
+                    tolerance: 0.005,
+                    longest_rest: 3,
+                },
             );
         }
         for (is_exemplar, belief) in

@@ -164,7 +164,8 @@ fn rows_reach_the_first_process_in_order() {
 fn pass(tile_points: usize) -> Pass {
     let perturbations =
         vec![(Rounding, 60.0), (Annealing { heat: 0.5 }, 6.0), (Weighting, 6.0), (Recounting, 6.0)];
-    let rounds = Rounds { perturbations, price: 0.01, cover_credit: 0.0, replicas: 1 };
+    let rounds =
+        Rounds { perturbations, price: 0.01, cover_credit: 0.0, first_run: 1.0, replicas: 1 };
     Pass { tile_points, batches: 1, rounds, distinct_moves: None }
 }
 
@@ -194,8 +195,13 @@ fn no_pass_loses_however_its_tiles_cross_the_parts() {
                 let costs =
                     Costs::new(ranks, &graph, &preferences, GraphTuning::default()).unwrap();
                 let opening_costs = &costs.opening_costs(ranks, &preferences);
-                let search =
-                    Search { costs: &costs, opening_costs, goal: Goal::AnyCount, other: None };
+                let search = Search {
+                    costs: &costs,
+                    opening_costs,
+                    goal: Goal::AnyCount,
+                    other: None,
+                    candidates: None,
+                };
                 let mut found = costs.order.renumbered(&share.picked(start.clone()));
                 [50, 10, points, 200].map(|size| {
                     let pass = Pass { batches: 1 + seed as u32 % 2, ..pass(size) };
@@ -231,7 +237,8 @@ fn counts_and_distinct_exemplars_hold_across_the_parts() {
             let (share, preferences) = (graph.share(), vec![-1e9; graph.points()]);
             let costs = Costs::new(ranks, &graph, &preferences, GraphTuning::default()).unwrap();
             let opening_costs = &costs.opening_costs(ranks, &preferences);
-            let search = |goal| Search { costs: &costs, opening_costs, goal, other: None };
+            let search =
+                |goal| Search { costs: &costs, opening_costs, goal, other: None, candidates: None };
             let whole = |goal| Whole::new(ranks, search(goal), pass(30)).unwrap();
             let none = costs.order.renumbered(&vec![false; graph.points()]);
             let mut distinct = whole(Goal::AnyCount).independent(ranks, &costs, &none).unwrap();
@@ -310,7 +317,13 @@ fn a_cancelled_pass_ends_in_every_process_and_changes_nothing() {
             let preferences = vec![-50.0; graph.points()];
             let costs = Costs::new(ranks, &graph, &preferences, GraphTuning::default()).unwrap();
             let opening_costs = &costs.opening_costs(ranks, &preferences);
-            let search = Search { costs: &costs, opening_costs, goal: Goal::AnyCount, other: None };
+            let search = Search {
+                costs: &costs,
+                opening_costs,
+                goal: Goal::AnyCount,
+                other: None,
+                candidates: None,
+            };
             let start = graph.share().picked((0..400).map(|i| i % 2 == 0).collect());
             let mut found = costs.order.renumbered(&start);
             let (cancel, is_asked) = (ranks.cancel().clone(), ranks.is_first());

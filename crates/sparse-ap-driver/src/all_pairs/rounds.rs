@@ -238,7 +238,8 @@ impl Driver<'_> {
             .then(|| {
                 self.propose(&instance, 1, |is_exemplar| Ok(instance.assign(ranks, is_exemplar)))
             })
-            .transpose()?;
+            .transpose()?
+            .map(|offers| offers.exemplars());
         let start = costs.order.renumbered(start.is_exemplar.unwrap_or_default());
         let best = self.search(&instance, 0, start, proposal)?;
         Ok(Counted { is_exemplar: costs.order.restored(&best), raise: 0.0 })

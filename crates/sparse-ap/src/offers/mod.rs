@@ -19,71 +19,43 @@
 //! alone, and so does the result. Where processes share the graph, each round ends with an exchange
 //! of the totals that they share.
 
+mod kernel;
+
 use std::ops::Range;
 
-use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8, i32x8};
+use fearless_simd::dispatch;
 use rayon::prelude::*;
+
+pub use kernel::{Pace, Sent};
 
 use crate::costs::{Costs, SAMPLE};
 use crate::error::{Error, check_length};
 use crate::noise::uniform;
 use crate::order::{Order, Renumbered};
 use crate::quantile::typical;
-use crate::rows::{Rows, balanced_rows, split_mut};
+use crate::rows::{balanced_rows, split_mut};
 use crate::share::Ranks;
 use crate::simd::simd_level;
 
 /// A row misses at most one part in this many of the other rows' latest changes.
-const ROUNDS: usize = 8;
-/// Two lanes miss as little with fewer rounds, and each round costs an exchange between cores.
-const ROUNDS_OF_TWO: usize = 3;
-/// The most blocks of a round: where each copies all totals, and where it copies few.
-const MOST_LANES: usize = 4;
-const MOST_LANES_IF_ORDERED: usize = 16;
+const ROUNDS: usize = 4;
+/// Between processes it misses all that the others change in a round, and not only a lane's share.
+const SHARED_ROUNDS: usize = 8;
+/// The most blocks of a round.
+const MOST_LANES: usize = 16;
+/// Without an order each block copies all totals. That stays a small part of the work if rows have so many
+/// edges for each pair of lanes.
+const ROW_PER_LANES: usize = 5;
 /// Opening costs shrink until a typical one is this, so that f32 keeps edges apart. None exceeds its square.
 const DEEPEST: f32 = 65_536.0;
 /// The share by which noise may raise the opening cost.
 const NOISE: f64 = 1e-3;
-/// The total of a point that must be an exemplar.
-const CERTAIN: f32 = 1e30;
-/// A price that would move by less than this share stays, and its row begins to rest.
-const SETTLED: f32 = 0.005;
-/// Beyond its [rise](Pace::rise), a price at most doubles in a sweep.
-const GROWTH: f32 = 2.0;
 
 /// Everything that sweeping changes, in the input's order.
 #[derive(Clone, Debug, PartialEq)]
 pub struct OffersState {
     pub sent: Vec<Sent>,
     pub totals: Vec<f32>,
-}
-
-/// All that one point has sent.
-#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub struct Sent {
-    price: f32,
-    /// The point that got the bonus.
-    best: u32,
-    bonus: f32,
-    /// Its responsibility to itself.
-    own: f32,
-    /// The sweeps that its last rest had, and those that are left of it.
-    rest: [u16; 2],
-}
-
-/// How one sweep updates the messages.
-#[derive(Clone, Copy, Debug)]
-pub struct Pace {
-    /// The share of its old value that a message keeps.
-    pub damping: f32,
-    /// The share of each bonus that is sent. At 1 these are the messages of affinity propagation.
-    pub commitment: f32,
-    /// How far a price may rise from 0, in even shares of its row's opening cost.
-    pub rise: f32,
-    /// The most sweeps that a settled row then sits out.
-    pub longest_rest: u16,
 }
 
 /// The totals that are copied together.
@@ -137,13 +109,14 @@ impl<'a> Offers<'a> {
             [noisy(opening_costs.0[i]), noisy(alone) / useful.len().max(1) as f32]
         };
         let (own, edges) = (costs.own, rows.offsets[rows.len()]);
-        let most = if costs.is_ordered() { MOST_LANES_IF_ORDERED } else { MOST_LANES };
+        let most =
+            if costs.is_ordered() { MOST_LANES } else { 2 * (edges / own.max(1) / ROW_PER_LANES) };
         let lanes = if edges < costs.tuning.sizes.shared_edges {
             1
         } else {
-            (2 * edges.div_ceil(2 * costs.tuning.sizes.part_edges)).min(most)
+            (2 * edges.div_ceil(costs.tuning.sizes.part_edges)).min(most.clamp(2, MOST_LANES))
         };
-        let rounds = if lanes <= 2 && ranks.size() == 1 { ROUNDS_OF_TWO } else { ROUNDS };
+        let rounds = if ranks.size() == 1 { ROUNDS } else { SHARED_ROUNDS };
         let block = |place: usize| {
             let part = balanced_rows(&rows.offsets[..=own], place, lanes * rounds);
             let mentioned = &rows.columns[rows.offsets[part.start]..rows.offsets[part.end]];
@@ -162,8 +135,7 @@ impl<'a> Offers<'a> {
             RowBlock { rows: part, columns: runs.collect() }
         };
         let opening_costs: Vec<_> = rows.par_rows().map(opening_cost).collect();
-        let mut totals: Vec<_> =
-            opening_costs.iter().map(|[opening_cost, _]| -opening_cost).collect();
+        let mut totals: Vec<_> = rows.par_rows().map(|i| -opening_costs[i][0]).collect();
         costs.share.complete(ranks, &mut totals);
         Self {
             costs,
@@ -197,23 +169,20 @@ impl<'a> Offers<'a> {
                     .columns
                     .iter()
                     .for_each(|run| copy[run.clone()].copy_from_slice(&totals[run.clone()]));
+                let points = block.rows.clone();
                 dispatch!(simd_level(), simd => {
-                    let changed = sweep_block(simd, rows, block.rows.clone(), opening_costs, sent, copy, pace);
-                    for run in &block.columns {
-                        copy[run.clone()].iter_mut().zip(&totals[run.clone()]).for_each(|(total, before)| *total -= before);
-                    }
-                    changed
+                    kernel::sweep_block(simd, rows, points, opening_costs, sent, copy, pace)
                 })
             };
             changed += (tasks, &mut *copies).into_par_iter().map(sweep).sum::<usize>();
-            let changes: Vec<_> = blocks
+            let lanes: Vec<_> = blocks
                 .iter()
                 .skip(round)
                 .step_by(rounds)
                 .map(|block| &block.columns[..])
                 .zip(&*copies)
                 .collect();
-            add_changes(totals, &changes);
+            add_changes(totals, &lanes);
             // A ghost hands its owner what this round has added to its total.
             totals[costs.own..].iter_mut().zip(&*received).for_each(|(total, old)| *total -= old);
             share.combine(ranks, totals, |total, change| total + change);
@@ -225,6 +194,12 @@ impl<'a> Offers<'a> {
     /// The points whose belief in being an exemplar is positive.
     pub fn exemplars(&self) -> Renumbered<bool> {
         Renumbered(self.totals.iter().map(|&total| total > 0.0).collect())
+    }
+
+    /// The points to which the others offer at least this `share` of what would make them exemplars.
+    pub fn supported(&self, share: f32) -> Renumbered<bool> {
+        let is_supported = |k: usize| self.totals[k] >= (1.0 - share) * self.sent[k].own;
+        Renumbered(self.costs.rows.par_rows().map(is_supported).collect())
     }
 
     pub fn state(&self) -> OffersState {
@@ -253,157 +228,25 @@ impl<'a> Offers<'a> {
     }
 }
 
-/// Adds each lane's changes to some runs of columns, in the order of the lanes.
-fn add_changes(totals: &mut [f32], changes: &[(&[Range<usize>], &Vec<f32>)]) {
-    const PIECE: usize = 1 << 16;
-    totals.par_chunks_mut(PIECE).enumerate().with_min_len(2).for_each(|(piece, totals)| {
+/// Adds what each lane has changed in some runs of its copy, in the order of the lanes.
+fn add_changes(totals: &mut [f32], lanes: &[(&[Range<usize>], &Vec<f32>)]) {
+    /// So many totals stay in the nearest cache beside their old values.
+    const PIECE: usize = 1 << 12;
+    let pieces = totals.par_chunks_mut(PIECE).enumerate().with_min_len(16);
+    pieces.for_each_init(Vec::new, |old, (piece, totals)| {
         let own = piece * PIECE..piece * PIECE + totals.len();
-        for (runs, changes) in changes {
+        totals[..].clone_into(old);
+        for (runs, copy) in lanes {
             let runs = &runs[runs.partition_point(|run| run.end <= own.start)..];
             for run in runs.iter().take_while(|run| run.start < own.end) {
                 let run = run.start.max(own.start)..run.end.min(own.end);
-                totals[run.start - own.start..]
+                let start = run.start - own.start;
+                let changes = copy[run].iter().zip(&old[start..]).map(|(new, old)| new - old);
+                totals[start..]
                     .iter_mut()
-                    .zip(&changes[run])
+                    .zip(changes)
                     .for_each(|(total, change)| *total += change);
             }
         }
     });
 }
-
-#[inline(always)]
-fn max(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
-}
-
-#[inline(always)]
-fn min(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
-}
-
-/// `sent` is that of the `block`.
-#[inline(always)]
-fn sweep_block<S: Simd>(
-    simd: S,
-    rows: &Rows<f32>,
-    block: Range<usize>,
-    opening_costs: &[[f32; 2]],
-    sent: &mut [Sent],
-    totals: &mut [f32],
-    pace: Pace,
-) -> usize {
-    assert!(totals.len() == rows.len());
-    let mut changed = 0;
-
-    let mix = |new: f32, old: f32| new + pace.damping * (old - new);
-    for (i, sent) in block.zip(sent) {
-        let (old, span) = (*sent, rows.span(i));
-        if old.rest[1] > 0 {
-            sent.rest[1] -= 1;
-            continue;
-        } else if span.is_empty() {
-            (totals[i], sent.rest) = (CERTAIN, [u16::MAX; 2]);
-            continue;
-        }
-        let (belief, [opening_cost, share]) = (totals[i], opening_costs[i]);
-        totals[old.best as usize] -= old.bonus;
-        let (place, second) = best_offers(simd, rows, span.clone(), old.price, totals);
-        let (best, cost) = (rows.columns[span.start + place], rows.values[span.start + place]);
-        let first = max(cost, max(old.price, cost) - totals[best as usize]);
-        let alone = opening_cost - (belief - old.own);
-        let own = mix(first - opening_cost, old.own);
-        let highest = GROWTH * old.price + pace.rise * share;
-        let price = min(highest, mix(max(0.0, min(first, alone)), old.price));
-        let bonus = pace.commitment * max(0.0, min(second, alone) - max(first, cost));
-        let bonus = mix(bonus, f32::from_bits(old.bonus.to_bits() * u32::from(best == old.best)));
-        totals[i] = belief + (own - old.own);
-        totals[best as usize] += bonus;
-        let is_settled =
-            (price - old.price).abs() <= SETTLED * max(price, min(second, opening_cost));
-        if !is_settled {
-            reprice(simd, rows, span, old.price, price, totals);
-        }
-        let is_resting = is_settled & (best == old.best);
-        let rest = u16::from(is_resting) * (old.rest[0] + 1).min(pace.longest_rest);
-        changed += usize::from(!is_resting);
-        *sent = Sent {
-            price: if is_settled { old.price } else { price },
-            best,
-            bonus,
-            own,
-            rest: [rest; 2],
-        };
-    }
-    changed
-}
-
-/// The place of a row's best offer, and its second best offer. There is a total for each point.
-#[inline(always)]
-fn best_offers<S: Simd>(
-    simd: S,
-    rows: &Rows<f32>,
-    span: Range<usize>,
-    price: f32,
-    totals: &[f32],
-) -> (usize, f32) {
-    // Offers are not negative, so their bits order as they do, and the last bits can hold the place.
-    let place_bits = (span.len().next_power_of_two() - 1) as i32;
-    let none = i32x8::splat(simd, CERTAIN.to_bits() as i32 & !place_bits);
-    let (mut first, mut second) = (none, none);
-    let mut places = i32x8::from_fn(simd, |lane| lane as i32);
-    for (columns, costs) in vectors(rows, span.clone()) {
-        // SAFETY: every column is a point, also past a row's end.
-        let total =
-            f32x8::from_fn(simd, |lane| unsafe { *totals.get_unchecked(columns[lane] as usize) });
-        let costs = f32x8::load_array_ref(simd, costs);
-        let offers: i32x8<S> = costs.max(costs.max(price) - total).bitcast();
-        let offers = places.simd_lt(span.len() as i32).select(offers & !place_bits | places, none);
-        (first, second) = (first.min(offers), second.min(first.max(offers)));
-        places += 8;
-        if span.len() > LONGEST_READ_WHOLE
-            && first.simd_lt(costs[7].to_bits() as i32).to_bitmask().count_ones() > 1
-        {
-            break;
-        }
-    }
-    let best = first.reduce_min();
-    let second = first.simd_eq(best).select(second, first).reduce_min();
-    ((best & place_bits) as usize, f32::from_bits((second & !place_bits) as u32))
-}
-
-/// Adds to the totals what a row's change of price does to its positive responsibilities.
-#[inline(always)]
-fn reprice<S: Simd>(
-    simd: S,
-    rows: &Rows<f32>,
-    span: Range<usize>,
-    old: f32,
-    new: f32,
-    totals: &mut [f32],
-) {
-    let mut places = i32x8::from_fn(simd, |lane| lane as i32);
-    for (columns, costs) in vectors(rows, span.clone()) {
-        let costs = f32x8::load_array_ref(simd, costs);
-        let changes = places
-            .simd_lt(span.len() as i32)
-            .select(costs.max(new) - costs.max(old), f32x8::splat(simd, 0.0));
-        for (&k, change) in columns.iter().zip(changes.to_array()) {
-            // SAFETY: as in `best_offers`.
-            unsafe { *totals.get_unchecked_mut(k as usize) += change };
-        }
-        places += 8;
-        if span.len() > LONGEST_READ_WHOLE && costs[7] >= max(old, new) {
-            break;
-        }
-    }
-}
-
-/// A row's columns and costs, eight at a time. The last eight may run past its end.
-#[inline(always)]
-fn vectors(rows: &Rows<f32>, span: Range<usize>) -> impl Iterator<Item = (&[u32; 8], &[f32; 8])> {
-    let span = span.start..span.start + span.len().next_multiple_of(8);
-    rows.columns[span.clone()].as_chunks().0.iter().zip(rows.values[span].as_chunks().0)
-}
-
-/// Ending a row early costs a mispredicted branch, which is more than reading this many edges does.
-const LONGEST_READ_WHOLE: usize = 24;

@@ -39,6 +39,8 @@ pub struct Search<'a> {
     pub goal: Goal,
     /// Exemplars to take the better parts from.
     pub other: Option<&'a Renumbered<bool>>,
+    /// The points that may become exemplars, if not all.
+    pub candidates: Option<&'a Renumbered<bool>>,
 }
 
 /// A tile whose turn it is.

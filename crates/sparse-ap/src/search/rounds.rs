@@ -22,6 +22,8 @@ pub struct Rounds {
     pub price: f64,
     /// The least that row weighting starts with, on a tile that is mostly set cover.
     pub cover_credit: f64,
+    /// The sweeps of row weighting that such a tile gets before it descends.
+    pub first_run: f64,
     /// How many perturbations a round tries side by side, for threads that have no other tile.
     pub replicas: usize,
 }
@@ -38,7 +40,14 @@ impl Rounds {
         state.descend_from(
             (0..tile.points() as u32).filter(|&i| state.is_alone(i as usize)).collect(),
         );
-        let before = state.total();
+        let depth = tile.depth();
+        let is_cover = depth > tile.tuning.search.cover_depth;
+        let cost = (0..tile.points()).map(|i| state.cost(i).abs()).sum::<f64>();
+        let price = self.price * cost.max(state.tolerance(0));
+        let mut before = state.total();
+        if is_cover && self.first_run > 0.0 {
+            before -= state.weigh(self.first_run, price, seed);
+        }
         match other {
             Some(mut other) => {
                 rayon::join(|| state.descend(), || other.descend());
@@ -50,16 +59,12 @@ impl Rounds {
             }
             None => state.descend(),
         }
-        let depth = tile.depth();
-        let is_cover = depth > tile.tuning.search.cover_depth;
         // Among equal opening costs, messages are far ahead of it.
         if is_cover && tile.has_cheaper_sites() && !self.perturbations.is_empty() {
             let mut greedy = Solution::greedy(tile);
             greedy.descend();
             state.recombine(&greedy);
         }
-        let cost = (0..tile.points()).map(|i| state.cost(i).abs()).sum::<f64>();
-        let price = self.price * cost.max(state.tolerance(0));
         // What was left to descent hints at how wrong the start went, and counts half. On a shallow
         // tile descent mends all.
         let earned = (before - state.total()) * (1.0 - depth.recip()).max(0.0) / (2.0 * price);

@@ -6,10 +6,12 @@ use std::hint::select_unpredictable;
 
 use rayon::prelude::*;
 
+use crate::memory::prefetch;
 use crate::search::tile::{Goal, Tile};
 
 /// The places of a row that a mask covers. Its last bit stands for all later ones, and is always set.
 const MASKED: u32 = u64::BITS - 1;
+/// The cache misses that may overlap.
 const BATCH: usize = 16;
 
 /// What a point's two cheapest choices cost. Its fallback is always on offer.
@@ -81,16 +83,25 @@ impl<'a> Solution<'a> {
 
     pub fn with_fallbacks(tile: &'a Tile, is_exemplar: Vec<bool>, fallbacks: Vec<f64>) -> Self {
         let points = tile.points();
-        let (mut masks, mut losses) = (vec![1 << MASKED; points], vec![0.0; points + 1]);
+        let mask = |i: usize| {
+            let first = tile.rows.row(i).0.iter().take(MASKED as usize).enumerate();
+            first.fold(1 << MASKED, |mask, (place, &k)| {
+                mask | u64::from(is_exemplar[k as usize]) << place
+            })
+        };
+        let mut masks: Vec<_> = tile.rows.par_rows().map(mask).collect();
         let mut later_masks = vec![0; tile.edges() / 64 + 1];
-        for k in (0..points).filter(|&k| is_exemplar[k]) {
-            losses[k] = -tile.opening_costs[k];
-            for (i, link) in tile.columns.entries(k) {
-                toggle(tile, &mut masks, &mut later_masks, i as usize, link.place);
+        for i in (0..points).filter(|&i| tile.rows.span(i).len() > MASKED as usize) {
+            let later = (0..).zip(tile.rows.row(i).0).skip(MASKED as usize);
+            for (place, _) in later.filter(|&(_, &k)| is_exemplar[k as usize]) {
+                toggle(tile, &mut masks, &mut later_masks, i, place);
             }
         }
+        let loss = |(&is, cost): (&bool, &f64)| if is { -cost } else { 0.0 };
+        let mut losses = Vec::with_capacity(points + 1);
+        losses.extend(is_exemplar.iter().zip(&tile.opening_costs).map(loss));
         // The fallback cannot be dropped.
-        losses[points] = f64::INFINITY;
+        losses.push(f64::INFINITY);
         let mut state = Self {
             tile,
             goal: tile.goal,
@@ -234,7 +245,12 @@ impl<'a> Solution<'a> {
         let (clients, links) = self.tile.columns.row(candidate as usize);
         let (all_choices, reliefs) = (&self.choices[..], &mut reliefs[..self.losses.len()]);
         let mut add = -self.tile.opening_costs[candidate as usize];
-        for (&i, link) in clients.iter().zip(links) {
+        // The next columns are mostly priced next, and a large tile's choices are not in cache.
+        let all = &self.tile.columns;
+        let start =
+            (all.offsets[candidate as usize] + BATCH).min(all.columns.len() - clients.len());
+        for ((&i, link), &later) in clients.iter().zip(links).zip(&all.columns[start..]) {
+            prefetch(all_choices.as_ptr().wrapping_add(later as usize));
             let (choices, cost) = (&all_choices[i as usize], f64::from(link.cost));
             let kept = max(choices.first, cost);
             add += kept - cost;

@@ -44,6 +44,9 @@ impl<'a> Seating<'a> {
         let seat =
             |i: usize| select_unpredictable(tiling.wave(i) == wave, tiling.tile_of[i], OUTSIDE);
         let seats: Vec<_> = rows.par_rows().map(seat).collect();
+        let has_turn = |k: usize| {
+            k as u32 % pass.batches == batch && search.candidates.is_none_or(|all| all.0[k])
+        };
         let status = |k: usize| {
             let is_seated = seats[k] != OUTSIDE;
             // A point without edges must be an exemplar, so others can count on it in every wave.
@@ -51,7 +54,7 @@ impl<'a> Seating<'a> {
                 FIXED
             } else if pass.distinct_moves.is_some() && costs.is_forbidden(k) {
                 OUTSIDE
-            } else if is_seated && (is_exemplar[k] || k as u32 % pass.batches == batch) {
+            } else if is_seated && (is_exemplar[k] || has_turn(k)) {
                 CANDIDATE
             } else {
                 OUTSIDE

@@ -56,7 +56,7 @@ impl Solution<'_> {
     /// `price`; or to the last ones if none beats these. Gives the gain that is spent by then.
     ///
     /// The weights must first learn where no exemplar can go, so a short run does not show what a long one
-    /// would gain. A short run therefore goes part by part, and gives each a long one while those pay.
+    /// would gain. After a short run that pays, one part after another gets a long one, while those pay.
     pub fn weigh(&mut self, sweeps: f64, price: f64, seed: u64) -> f64 {
         let (tile, first, is_settled) = (self.tile, self.total(), self.settled());
         let open: Vec<_> = self.exemplars().filter(|&k| !is_settled[k as usize]).collect();
@@ -65,29 +65,32 @@ impl Solution<'_> {
         }
         let mut search = RowWeighting::new(self, &open, &is_settled, seed);
         let longer = (tile.tuning.work.long_round - sweeps).max(0.0);
-        let parts =
-            if longer > 0.0 { open.len().div_ceil(tile.tuning.sizes.tile_clusters) } else { 1 };
         // A sweep leaves out the settled exemplars. Where those are most, the rest are hard, and count twice.
         let share = open.len() as f64 / self.exemplars().count() as f64;
-        let sweep = tile.edges() as f64 * (2.0 * share).min(1.0) / parts as f64;
+        let sweep = tile.edges() as f64 * (2.0 * share).min(1.0);
         let budget = Budget { price: price / tile.edges() as f64, patience: f64::INFINITY };
-        let (mut credit, mut start) = (longer * sweep, 0);
+        search.run(sweeps * sweep, budget.price);
+        let parts = open.len().div_ceil(tile.tuning.sizes.tile_clusters);
+        let (long, mut start) = (longer * sweep / parts as f64, 0);
+        // What the short run has gained in a typical part is the credit for the long ones.
+        let mut credit = budget.left(0.0, sweeps * sweep, first - search.lowest) / parts as f64;
         for part in 1..=parts {
+            if credit <= 0.0 || longer == 0.0 {
+                break;
+            }
+            search.undo();
             let end = open.get(part * open.len() / parts).map_or(tile.points(), |&k| k as usize);
             (search.part, search.next_review, start) = (start..end, 0, end);
-            search.run(sweeps * sweep, budget.price);
-            if credit > 0.0 {
-                let before = search.lowest;
-                search.run(longer * sweep, budget.price);
-                credit = budget.left(credit, longer * sweep, before - search.lowest);
-            }
-            if parts > 1 || search.lowest < first {
-                search.undo();
-            }
+            let before = search.lowest;
+            search.run(long, budget.price);
+            credit = budget.left(credit, long, before - search.lowest);
+        }
+        if longer > 0.0 || search.lowest < first {
+            search.undo();
         }
         *self = Solution::new(tile, search.state.is_exemplar);
         // A tile on which long runs pay to the end has earned another round.
-        if parts > 1 && credit > 0.0 { 0.0 } else { first - search.lowest }
+        if credit > 0.0 && longer > 0.0 { 0.0 } else { first - search.lowest }
     }
 
     /// Marks the exemplars that only a plain swap could better: each serves all that any other candidate of
@@ -321,6 +324,7 @@ impl<'a> RowWeighting<'a> {
         let mut reliefs = std::mem::take(&mut self.reliefs);
         let worth = |k: u32| rate * self.sizes[k as usize];
         let (mut best, mut visits) = ((f64::NEG_INFINITY, None), tile.rows.span(point).len());
+        tile.rows.row(point).0.iter().for_each(|&k| tile.prefetch_column(k));
         for &k in tile.rows.row(point).0.iter().filter(|&&k| self.is_free(k)) {
             if self.reaches[k as usize] - worth(k) < best.0 {
                 continue;

@@ -20,6 +20,8 @@ use crate::tuning::Moves;
 
 /// The steps for which a point that was added or dropped stays so.
 const TABU: usize = 2;
+/// One long run on a part may gain nothing by chance, so the search ends only after so many.
+const IDLE_PARTS: f64 = 4.0;
 
 struct RowWeighting<'a> {
     state: Solution<'a>,
@@ -68,14 +70,15 @@ impl Solution<'_> {
         // A sweep leaves out the settled exemplars. Where those are most, the rest are hard, and count twice.
         let share = open.len() as f64 / self.exemplars().count() as f64;
         let sweep = tile.edges() as f64 * (2.0 * share).min(1.0);
-        let budget = Budget { price: price / tile.edges() as f64, patience: f64::INFINITY };
-        search.run(sweeps * sweep, budget.price);
         let parts = open.len().div_ceil(tile.tuning.sizes.tile_clusters);
         let (long, mut start) = (longer * sweep / parts as f64, 0);
+        let budget = Budget { price: price / tile.edges() as f64, patience: IDLE_PARTS * long };
+        search.run(sweeps * sweep, budget.price);
         // What the short run has gained in a typical part is the credit for the long ones.
-        let mut credit = budget.left(0.0, sweeps * sweep, first - search.lowest) / parts as f64;
+        let [work, gain] = [sweeps * sweep, first - search.lowest].map(|all| all / parts as f64);
+        let mut credit = budget.left(0.0, work, gain);
         for part in 1..=parts {
-            if credit <= 0.0 || longer == 0.0 {
+            if credit <= 0.0 {
                 break;
             }
             search.undo();
@@ -90,7 +93,7 @@ impl Solution<'_> {
         }
         *self = Solution::new(tile, search.state.is_exemplar);
         // A tile on which long runs pay to the end has earned another round.
-        if credit > 0.0 && longer > 0.0 { 0.0 } else { first - search.lowest }
+        if credit > 0.0 { 0.0 } else { first - search.lowest }
     }
 
     /// Marks the exemplars that only a plain swap could better: each serves all that any other candidate of

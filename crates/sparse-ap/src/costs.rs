@@ -141,8 +141,10 @@ impl Costs {
                 columns,
                 costs,
             );
-            columns.iter_mut().for_each(|k| *k = order.numbers[*k as usize]);
         });
+        // In a loop of its own, the cache misses of many rows overlap.
+        let columns = rows.columns.par_iter_mut().with_min_len(1 << 16);
+        columns.for_each(|k| *k = order.numbers[*k as usize]);
         share.count_visits(|| input.columns.len());
         let own = input.len() - share.ghosts().count();
         let share = share.renumbered(&order);

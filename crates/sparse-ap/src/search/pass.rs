@@ -64,8 +64,7 @@ impl Search<'_> {
     ) -> Result<(), Error> {
         for batch in 0..pass.batches {
             let seed = mixed(seed, batch.into());
-            let tiling =
-                Tiling::new(ranks, self.costs, pass.tile_points, &mut is_exemplar.0, seed)?;
+            let tiling = Tiling::new(ranks, self.costs, pass.tile_points, &mut is_exemplar.0, seed);
             let rounds = Rounds {
                 replicas: if tiling.tiles() > 1 { 1 } else { pass.rounds.replicas },
                 ..pass.rounds.clone()

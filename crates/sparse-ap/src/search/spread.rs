@@ -26,7 +26,7 @@ impl Spread<'_> {
         is_exemplar: &mut [bool],
         work: impl Fn(TileTurn<'_>) -> Solution<'_> + Sync,
     ) -> Result<(), Error> {
-        let tiling = Tiling::new(ranks, self.search.costs, self.pass.tile_points, is_exemplar, 0)?;
+        let tiling = Tiling::new(ranks, self.search.costs, self.pass.tile_points, is_exemplar, 0);
         Search { other, ..self.search }.on_tiles(ranks, &self.pass, 0, tiling, is_exemplar, work)
     }
 
@@ -42,7 +42,7 @@ impl Spread<'_> {
         let budget = Budget { price: 0.5, patience: costs.tuning.search.failures as f64 };
         let (mut credit, mut left) = (budget.patience, usize::MAX);
         for seed in 0.. {
-            let tiling = Tiling::new(ranks, costs, self.pass.tile_points, is_exemplar, seed)?;
+            let tiling = Tiling::new(ranks, costs, self.pass.tile_points, is_exemplar, seed);
             let changes = self.changes(ranks, &tiling, is_exemplar, count, seed);
             self.search.on_tiles(ranks, &self.pass, 0, tiling, is_exemplar, |task| {
                 let mut state = Solution::new(task.tile, task.is_exemplar);

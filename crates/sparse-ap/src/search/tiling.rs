@@ -8,9 +8,8 @@ use rayon::prelude::*;
 
 use crate::assign::NO_EXEMPLAR;
 use crate::costs::{Costs, SAMPLE};
-use crate::error::Error;
 use crate::noise::uniform;
-use crate::rows::{members, offsets_of};
+use crate::rows::offsets_of;
 use crate::share::{Ranks, Reduction};
 
 const WAVES: u32 = 2;
@@ -33,16 +32,16 @@ impl Tiling {
         size: usize,
         is_exemplar: &mut [bool],
         seed: u64,
-    ) -> Result<Self, Error> {
+    ) -> Self {
         let (rows, share) = (&costs.rows, &costs.share);
         let own = rows.par_rows().zip(&mut is_exemplar[..costs.own]);
         own.for_each(|(k, is)| *is |= rows.span(k).is_empty());
         share.complete(ranks, is_exemplar);
         if size >= share.whole_points(costs.points()) {
-            return Ok(Self::numbered(ranks, costs, ranks.is_first().into()));
+            return Self::numbered(ranks, costs, ranks.is_first().into());
         }
         let homes = clusters(costs, is_exemplar, seed);
-        let (mut of_clusters, tiles) = grow_tiles(ranks, costs, &homes, size, seed)?;
+        let (mut of_clusters, tiles) = grow_tiles(ranks, costs, &homes, size, seed);
         let mut tiling = Self::numbered(ranks, costs, tiles);
         of_clusters.iter_mut().for_each(|tile| *tile = tile.saturating_add(tiling.own.start));
         share.complete(ranks, &mut of_clusters);
@@ -54,9 +53,9 @@ impl Tiling {
         let may_be_whole =
             edges > sizes.shared_edges && (ranks.size() == 1 || edges <= sizes.part_edges);
         if may_be_whole && tiling.cut(ranks, costs) > sizes.tiled_leakage {
-            return Ok(Self::numbered(ranks, costs, ranks.is_first().into()));
+            return Self::numbered(ranks, costs, ranks.is_first().into());
         }
-        Ok(tiling)
+        tiling
     }
 
     /// The share of the edges that lead to a candidate of another tile, as if the tiles were equally large.
@@ -155,17 +154,20 @@ fn grow_tiles(
     homes: &[u32],
     size: usize,
     seed: u64,
-) -> Result<(Vec<u32>, u32), Error> {
+) -> (Vec<u32>, u32) {
     let (rows, points) = (&costs.rows, costs.own);
-    let clusters = members(homes.len(), homes.len(), |i| Some(homes[i]))?;
-    let neighbour = |&i: &u32| {
-        let columns = rows.row(i as usize).0;
-        homes[columns
-            .get((uniform(seed, i.into()) * columns.len() as f64) as usize)
-            .map_or(i, |&k| k) as usize]
+    let neighbour = |i: usize| {
+        let columns = rows.row(i).0;
+        let drawn = columns.get((uniform(seed, i as u64) * columns.len() as f64) as usize);
+        homes[drawn.map_or(i, |&k| k as usize)]
     };
-    let neighbours: Vec<_> =
-        clusters.columns.par_iter().with_min_len(1 << 13).map(neighbour).collect();
+    let neighbours: Vec<_> = rows.par_rows().map(neighbour).collect();
+    // Each cluster's members, as a linked list.
+    let mut firsts = vec![NO_EXEMPLAR; homes.len()];
+    let mut nexts = firsts.clone();
+    for (i, &home) in homes.iter().enumerate().rev() {
+        nexts[i] = std::mem::replace(&mut firsts[home as usize], i as u32);
+    }
     // An even number of equal tiles in each wave keeps two threads busy. A process among several needs
     // a tile for each wave, however few points it has.
     let (waves, is_shared) = (WAVES as usize, ranks.size() > 1);
@@ -193,12 +195,15 @@ fn grow_tiles(
                 frontier.clear();
             }
             tile_of[cluster as usize] = tile;
-            let span = clusters.span(cluster as usize);
-            (filled, taken) = (filled + span.len(), taken + 1);
-            frontier.extend(
-                neighbours[span].iter().filter(|&&other| tile_of[other as usize] == NO_EXEMPLAR),
-            );
+            let mut member = firsts[cluster as usize];
+            while let Some(&other) = neighbours.get(member as usize) {
+                if tile_of[other as usize] == NO_EXEMPLAR {
+                    frontier.push_back(other);
+                }
+                (member, filled) = (nexts[member as usize], filled + 1);
+            }
+            taken += 1;
         }
     }
-    Ok((tile_of, tile + 1))
+    (tile_of, tile + 1)
 }

@@ -201,3 +201,28 @@ pub(crate) fn prefetch_rows<V>(input: &Rows<V>, upcoming: &[u32], with_values: b
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Similarities;
+    use crate::noise::mixed;
+
+    #[test]
+    fn wide_fronts_keep_the_order_of_a_plain_search() {
+        let points = 40_000;
+        let edge = |j: u64| ((j / 3) as u32, (mixed(0, j) % points) as u32, 0.0);
+        let graph = Similarities::from_triples(points as usize, (0..3 * points).map(edge)).unwrap();
+        let (mut expected, mut is_seen, mut next) = (Vec::new(), vec![false; points as usize], 0);
+        for root in 0..points as u32 {
+            let mut found = &[root][..];
+            loop {
+                expected
+                    .extend(found.iter().filter(|&&k| !replace(&mut is_seen[k as usize], true)));
+                let Some(&point): Option<&u32> = expected.get(next) else { break };
+                (found, next) = (graph.row(point as usize).0, next + 1);
+            }
+        }
+        assert_eq!(Order::breadth_first(graph.rows()).unwrap().originals, expected);
+    }
+}

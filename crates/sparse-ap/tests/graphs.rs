@@ -166,14 +166,16 @@ fn only_a_huge_marker_means_forbidden() {
 
 #[test]
 fn jaccard_indices_equal_those_of_sets() {
-    let directed = Similarities::from_triples(60, random_triples(3, 60, 400)).unwrap();
+    let directed = Similarities::from_triples(600, random_triples(3, 600, 9000)).unwrap();
     let undirected = directed.clone().mirrored().unwrap();
     let lacking = |place: usize| {
         let others = undirected.triples().enumerate().filter(|edge| edge.0 != place);
-        Similarities::from_triples(60, others.map(|edge| edge.1)).unwrap()
+        Similarities::from_triples(600, others.map(|edge| edge.1)).unwrap()
     };
-    for similarities in (0..20).map(lacking).chain([directed, undirected.clone()]) {
-        let mut closed: Vec<_> = (0..60).map(|i| BTreeSet::from([i])).collect();
+    for similarities in
+        (0..5).map(|step| lacking(3000 * step)).chain([directed, undirected.clone()])
+    {
+        let mut closed: Vec<_> = (0..600).map(|i| BTreeSet::from([i])).collect();
         for (i, k, _) in similarities.triples() {
             closed[i as usize].insert(k);
             closed[k as usize].insert(i);
@@ -185,6 +187,25 @@ fn jaccard_indices_equal_those_of_sets() {
             .map(|(i, k, _)| (i, k, index(&closed[i as usize], &closed[k as usize])))
             .collect();
         assert!(similarities.jaccard().unwrap().triples().eq(expected));
+    }
+}
+
+#[test]
+fn one_odd_edge_keeps_a_graph_from_passing_as_symmetric() {
+    let pairs =
+        random_triples(4, 200, 3000).into_iter().flat_map(|(i, k, s)| [(i, k, s), (k, i, s)]);
+    let symmetric = Similarities::from_triples(200, pairs).unwrap();
+    assert!(!symmetric.has_unequal_pair());
+    assert_eq!(symmetric.clone().mirrored().unwrap(), symmetric);
+    for place in (0..symmetric.edges()).step_by(97) {
+        for (change, is_unequal) in [(1.0, true), (1e-9, false), (f64::INFINITY, false)] {
+            let mut triples: Vec<_> = symmetric.triples().collect();
+            let is_zero = triples[place].2 == 0.0;
+            triples[place].2 -= change;
+            let odd = Similarities::from_triples(200, triples).unwrap();
+            assert_eq!(odd.has_unequal_pair(), is_unequal || is_zero && change < 1.0);
+            assert!(odd.mirrored().unwrap().triples().eq(symmetric.triples()));
+        }
     }
 }
 

@@ -196,7 +196,7 @@ fn one_odd_edge_keeps_a_graph_from_passing_as_symmetric() {
         random_triples(4, 200, 3000).into_iter().flat_map(|(i, k, s)| [(i, k, s), (k, i, s)]);
     let symmetric = Similarities::from_triples(200, pairs).unwrap();
     assert!(!symmetric.has_unequal_pair());
-    assert_eq!(symmetric.clone().mirrored().unwrap(), symmetric);
+    assert!(symmetric.clone().mirrored().unwrap().triples().eq(symmetric.triples()));
     for place in (0..symmetric.edges()).step_by(97) {
         for (change, is_unequal) in [(1.0, true), (1e-9, false), (f64::INFINITY, false)] {
             let mut triples: Vec<_> = symmetric.triples().collect();

@@ -50,8 +50,11 @@ fn the_net_similarity_never_falls() {
             seed,
             ..Options::with_preference([-0.02, -0.01, -1.0][seed as usize % 3])
         };
-        let netsims =
-            at_each_effort(&graph, None, &options).map(|outcome| verified(&graph, &outcome));
+        let netsims = at_each_effort(&graph, None, &options).map(|outcome| {
+            // Two optima may add up differently in the last bit, and the promise is for the reported sum.
+            verified(&graph, &outcome);
+            outcome.clustering.scores().netsim
+        });
         assert!(netsims.is_sorted(), "seed {seed}: {netsims:?}");
         netsims[0] < netsims[2]
     });

@@ -40,6 +40,31 @@ fn a_repeated_pair_counts_with_its_largest_value() {
 }
 
 #[test]
+fn rows_may_come_in_any_order_and_have_any_length() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(3);
+    for (longest, is_sorted) in [(3, true), (40, true), (40, false), (300, false)] {
+        let (points, mut triples) = (9000, Vec::new());
+        for _ in 0..150_000 / longest {
+            let (i, len) = (rng.random_range(0..points), rng.random_range(0..longest));
+            let mut row: Vec<_> = (0..len).map(|_| rng.random_range(0..points)).collect();
+            row[..rng.random_range(0..2) * len].sort_unstable();
+            triples.extend(row.into_iter().map(|k| (i, k, rng.random::<f64>())));
+        }
+        triples.sort_by_key(|triple| is_sorted.then_some(triple.0));
+        let mut expected = BTreeMap::new();
+        for (rank, &(i, k, s)) in triples.iter().enumerate() {
+            let best = expected.entry((i, k)).or_insert((s, rank));
+            *best = if s > best.0 { (s, rank) } else { *best };
+        }
+        let (own, others): (Vec<_>, Vec<_>) = expected.into_iter().partition(|((i, k), _)| i == k);
+        let found = Similarities::from_triples(points as usize, triples).unwrap();
+        assert!(found.triples().eq(others.iter().map(|&((i, k), (s, _))| (i, k, s))));
+        assert!(found.input_ranks().unwrap().iter().eq(others.iter().map(|(_, (_, rank))| rank)));
+        assert!(found.diagonal().iter().copied().eq(own.iter().map(|&((i, _), (s, _))| (i, s))));
+    }
+}
+
+#[test]
 fn every_constructor_gives_the_same_graph() {
     let triples = [(0, 1, -1.0), (1, 0, 0.0), (2, 0, 3.0)];
     let mut matrix = TriMatI::new((3, 3));

@@ -77,7 +77,9 @@ pub(crate) fn apply(
         Entries::Stored(graph) => graph,
     };
     let is_directed = is_directed.unwrap_or_else(|| {
-        let is_directed = listing.lists_each_way || graph.has_unequal_pair_on(ranks, &missing);
+        let may_differ = ranks.any(is_weighted || !missing.is_empty());
+        let is_directed =
+            listing.lists_each_way || may_differ && graph.has_unequal_pair_on(ranks, &missing);
         notes.push(Note::Direction { is_directed });
         is_directed
     });
@@ -184,6 +186,6 @@ fn weights_say_nothing(ranks: &Ranks, graph: &Similarities) -> bool {
     let Some(&first) = ranks.gather(&values[..values.len().min(1)]).first() else {
         return false;
     };
-    let differs = values.iter().any(|&value| value != first);
+    let differs = values.par_chunks(SCAN).any(|chunk| chunk.iter().any(|&value| value != first));
     !ranks.any(differs) && ranks.total(values.len()) < points * (points - 1)
 }

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use fearless_simd::dispatch;
 use rayon::prelude::*;
 use sparse_ap::Edges;
+use sparse_ap::simd::simd_level;
 
 use super::{market, neighbours, phylip, sap, table_graph, variables};
 use crate::arrays::array::Entries;
@@ -82,7 +84,8 @@ fn close_gaps(listing: &mut Listing) {
 pub(crate) fn replace_nan(values: &mut [f64], no_edge: f64) -> usize {
     let mend = |chunk: &mut [f64]| {
         // Counting is vectorised, and spares most chunks the second pass.
-        let count = chunk.iter().filter(|value| value.is_nan()).count();
+        let count =
+            dispatch!(simd_level(), _ => chunk.iter().filter(|value| value.is_nan()).count());
         let missing = chunk.iter_mut().filter(|value| value.is_nan()).take(count);
         missing.for_each(|value| *value = no_edge);
         count

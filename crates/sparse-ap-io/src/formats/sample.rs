@@ -2,13 +2,16 @@
 //!
 //! The points are drawn by lot, so neither the order of the entries nor the processes that hold them matter.
 
-use std::iter::repeat;
+use std::iter::zip;
+use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use fearless_simd::dispatch;
 use rayon::prelude::*;
 use sparse_ap::Edges;
 use sparse_ap::share::Ranks;
+use sparse_ap::simd::simd_level;
 
 use crate::arrays::array::{Entries, Triple};
 use crate::ids::numbers::{SCAN, range};
@@ -21,6 +24,8 @@ const ENTRIES: usize = 1 << 11;
 const WIDENING: usize = 8;
 /// A denser graph is thinned to so many entries for each point, by leaving points out.
 const ROW: usize = 64;
+/// The entries of a list that are tested together.
+const BLOCK: usize = 128;
 
 /// A number that scatters consecutive points evenly (Fibonacci hashing).
 pub(crate) fn lot(point: u32) -> u32 {
@@ -88,27 +93,41 @@ impl<'a> Sample<'a> {
     }
 
     /// The thinned graph's entries whose ends are `wanted`, in the order of their ends.
+    /// Where none is, each entry is asked about once.
     pub fn further(&self, wanted: impl Fn(u32, u32) -> bool + Sync + Copy) -> Vec<Triple> {
         let (points, last_kept) = (self.points, self.last_kept);
         let is_taken = move |i: u32, k: u32| wanted(i, k) && lot(i).max(lot(k)) <= last_kept;
-        let kept_rows = (0..points as u32).into_par_iter().filter(|&i| lot(i) <= last_kept);
+        let is_kept = move |&i: &u32| lot(i) <= last_kept;
         let own: Vec<_> = match self.own {
             Entries::Listed(Edges { sources, targets, values }) => {
                 let chunks =
                     (sources.par_chunks(SCAN), targets.par_chunks(SCAN), values.par_chunks(SCAN));
-                let picked =
-                    |(sources, targets, values)| picked(sources, targets, values, is_taken);
+                let picked = |(sources, targets, values): (&[u32], &[u32], &[f64])| {
+                    let ends = |span: Range<usize>| zip(&sources[span.clone()], &targets[span]);
+                    let mut found = Vec::new();
+                    dispatch!(simd_level(), _ => for start in (0..values.len()).step_by(BLOCK) {
+                        pick(ends(start..values.len().min(start + BLOCK)), &values[start..], is_taken, &mut found)
+                    });
+                    found
+                };
                 chunks.into_par_iter().flat_map_iter(picked).collect()
             }
             Entries::Rows(offsets, columns, values) => {
-                let row = |i: u32| {
-                    let span = offsets[i as usize]..offsets[i as usize + 1];
-                    picked(repeat(&i), &columns[span.clone()], &values[span], is_taken)
+                let step = (SCAN * points / values.len().max(1)).max(1);
+                let picked = |first: usize| {
+                    let mut found = Vec::new();
+                    let rows = (first as u32..points.min(first + step) as u32).filter(is_kept);
+                    dispatch!(simd_level(), _ => for i in rows {
+                        let span = offsets[i as usize]..offsets[i as usize + 1];
+                        let ends = columns[span.clone()].iter().map(|k| (&i, k));
+                        pick(ends, &values[span], is_taken, &mut found)
+                    });
+                    found
                 };
-                kept_rows.flat_map_iter(row).collect()
+                (0..points).into_par_iter().step_by(step).flat_map_iter(picked).collect()
             }
             Entries::Full(values) => {
-                let kept: Vec<_> = kept_rows.collect();
+                let kept: Vec<_> = (0..points as u32).filter(is_kept).collect();
                 let row = |&i: &u32| {
                     kept.iter().map(move |&k| (i, k, values[i as usize * points + k as usize]))
                 };
@@ -178,18 +197,17 @@ impl<'a> Sample<'a> {
     }
 }
 
-/// The entries that are `wanted`. Only their values are loaded, which halves the traffic from memory.
-fn picked<'a>(
-    sources: impl IntoIterator<Item = &'a u32>,
-    targets: &[u32],
+/// Adds those of some entries whose `ends` are `wanted`. Mostly none is, which one loop without
+/// branches finds out, and the values are then never loaded.
+#[inline(always)]
+fn pick<'a>(
+    ends: impl Iterator<Item = (&'a u32, &'a u32)> + Clone,
     values: &[f64],
     wanted: impl Fn(u32, u32) -> bool,
-) -> Vec<Triple> {
-    let mut found = Vec::new();
-    for ((&i, &k), value) in sources.into_iter().zip(targets).zip(values) {
-        if wanted(i, k) {
-            found.push((i, k, *value));
-        }
+    found: &mut Vec<Triple>,
+) {
+    if ends.clone().fold(false, |any, (&i, &k)| any | wanted(i, k)) {
+        let entries = ends.zip(values).filter(|&((&i, &k), _)| wanted(i, k));
+        found.extend(entries.map(|((&i, &k), &value)| (i, k, value)));
     }
-    found
 }

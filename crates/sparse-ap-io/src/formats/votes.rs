@@ -108,8 +108,9 @@ impl<'a> Voters<'a> {
         }
         let is_end = &self.sample.flags(ballots.iter().flat_map(|(_, ends)| ends.map(|t| t.1)))[..];
         let is_near = &self.sample.flags(self.edges.iter().map(|t| t.1))[..];
-        let links = move |end: u32, other: u32| is_end[end as usize] && is_near[other as usize];
-        let found = self.sample.further(move |i, k| links(i, k) || links(k, i));
+        // Sources mostly ascend, so their flags are at hand, and rule out nearly all entries.
+        let links = move |i: usize, k: usize| is_end[i] && is_near[k] || is_near[i] && is_end[k];
+        let found = self.sample.further(move |i, k| links(i as usize, k as usize));
         let others = rows(&found, |point| is_end[point as usize], self.absent);
 
         let (mut sum, mut squares, mut triangles, mut broken, mut degrees) = (0, 0, 0, 0, 0);

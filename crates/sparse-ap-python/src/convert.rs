@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArrayDyn};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyString};
 use sparse_ap::NO_EXEMPLAR;
 use sparse_ap_io::{DataFrame, Names, Series};
 use sparse_ap_job::{
@@ -137,14 +137,79 @@ impl GivenMatrix<'_> {
     }
 }
 
-/// A column of a data frame: Python's `Texts`, `Strings` or `Times`, or an array.
+/// The fields of Python's `Chunk`.
+#[derive(FromPyObject)]
+pub struct GivenChunk<'py> {
+    rows: usize,
+    offsets: NumberArray<'py>,
+    utf8: PyReadonlyArray1<'py, u8>,
+}
+
+/// A column of a data frame: Python's `Texts`, `Strings`, `Objects`, `Coded` or `Times`, or an array.
 #[derive(FromPyObject)]
 pub enum GivenSeries<'py> {
     Numbers(NumberArray<'py>),
     Times { times: NumberArray<'py> },
     Texts { codes: NumberArray<'py>, texts: Vec<String> },
     Bytes { codes: NumberArray<'py>, texts: Vec<Vec<u8>> },
-    Strings { offsets: PyReadonlyArray1<'py, i64>, utf8: PyReadonlyArray1<'py, u8> },
+    Strings { chunks: Vec<GivenChunk<'py>> },
+    Objects { objects: PyReadonlyArray1<'py, Py<PyAny>>, otherwise: Bound<'py, PyAny> },
+    Coded { codes: NumberArray<'py>, levels: Bound<'py, PyAny> },
+}
+
+impl GivenSeries<'_> {
+    fn copy(self, py: Python<'_>, threads: usize) -> PyResult<Series> {
+        match self {
+            Self::Numbers(array) => {
+                let numbers = array.numbers()?;
+                in_pool(py, threads, || numbers.to_series())
+            }
+            Self::Times { times } => {
+                let times = times.numbers()?;
+                in_pool(py, threads, || times.to_reals().map(Series::Times))
+            }
+            Self::Texts { codes, texts } => Ok(Series::Texts(codes.to_points(py, threads)?, texts)),
+            Self::Bytes { codes, texts } => Ok(Series::Bytes(codes.to_points(py, threads)?, texts)),
+            Self::Strings { chunks } => {
+                let lengths: Vec<_> = chunks.iter().map(|own| own.rows).collect();
+                let chunks =
+                    chunks.iter().map(|own| Ok((own.offsets.numbers()?, own.utf8.as_slice()?)));
+                let chunks = chunks.collect::<PyResult<Vec<_>>>()?;
+                let text = |chunk: usize, row: usize| match chunks[chunk] {
+                    (Numbers::Integers(ends), utf8) => {
+                        utf8.get(ends[row] as usize..ends[row + 1] as usize)
+                    }
+                    (Numbers::Longs(ends), utf8) => {
+                        utf8.get(ends[row] as usize..ends[row + 1] as usize)
+                    }
+                    _ => None,
+                };
+                in_pool(py, threads, || {
+                    Ok(Series::of_texts(&lengths, |chunk, row| {
+                        text(chunk, row).unwrap_or_default()
+                    })?)
+                })
+            }
+            Self::Objects { objects, otherwise } => {
+                let pool = sparse_ap_job::pool(threads).map_err(exception)?;
+                let found = Series::of_objects(
+                    objects.as_slice()?,
+                    |cell| cell.as_ptr().cast(),
+                    |cell| {
+                        Some(cell.bind(py).cast_exact::<PyString>().ok()?.to_str().ok()?.as_bytes())
+                    },
+                    &pool,
+                );
+                let others = || otherwise.call0()?.extract::<GivenSeries<'_>>()?.copy(py, threads);
+                found.map_err(exception)?.map_or_else(others, Ok)
+            }
+            Self::Coded { codes, levels } => {
+                let levels = levels.extract::<GivenSeries<'_>>()?.copy(py, threads)?;
+                let codes = codes.to_points(py, threads)?;
+                in_pool(py, threads, || Ok(levels.picked(codes)?))
+            }
+        }
+    }
 }
 
 /// The fields of Python's `Frame`.
@@ -157,29 +222,8 @@ pub struct GivenFrame<'py> {
 
 impl GivenFrame<'_> {
     pub fn take(&mut self, py: Python<'_>, threads: usize) -> PyResult<DataFrame> {
-        let copy = |given| match given {
-            GivenSeries::Numbers(array) => {
-                let numbers = array.numbers()?;
-                in_pool(py, threads, || numbers.to_series())
-            }
-            GivenSeries::Times { times } => {
-                let times = times.numbers()?;
-                in_pool(py, threads, || times.to_reals().map(Series::Times))
-            }
-            GivenSeries::Texts { codes, texts } => {
-                let codes = codes.numbers()?;
-                in_pool(py, threads, || Ok(Series::Texts(codes.to_points()?, texts)))
-            }
-            GivenSeries::Bytes { codes, texts } => {
-                let codes = codes.numbers()?;
-                in_pool(py, threads, || Ok(Series::Bytes(codes.to_points()?, texts)))
-            }
-            GivenSeries::Strings { offsets, utf8 } => {
-                let (offsets, utf8) = (offsets.as_slice()?, utf8.as_slice()?);
-                in_pool(py, threads, || Ok(Series::of_texts(offsets, utf8)?))
-            }
-        };
-        let series = self.series.drain(..).map(copy).collect::<PyResult<_>>()?;
+        let series = self.series.drain(..).map(|given| given.copy(py, threads));
+        let series = series.collect::<PyResult<_>>()?;
         let frame =
             DataFrame::new(std::mem::take(&mut self.headings), series).map_err(exception)?;
         Ok(frame.with_index(&self.stored_index))

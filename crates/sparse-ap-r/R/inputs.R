@@ -42,16 +42,14 @@ describe_matrix <- function(x) {
   ))
 }
 
-# Numbers, times, codes with their `levels`, or a list of raw vectors.
+# Numbers, times, texts, codes with their `levels`, or a list of raw vectors.
 as_series <- function(column) {
   if (inherits(column, c("Date", "POSIXt"))) {
     structure(as.double(column), class = "time")
   } else if (is.factor(column)) {
     structure(as.integer(column), levels = utf8(levels(column)))
   } else if (is.character(column) || inherits(column, "integer64")) {
-    column <- as.character(column)
-    coded <- .Call(wrap__encode, column)
-    structure(coded$codes, levels = utf8(column[coded$firsts]))
+    enc2utf8(as.character(column))
   } else if (inherits(column, "bytes")) {
     unclass(column)
   } else if (is.list(column) || is.complex(column)) {

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use sparse_ap::{Edges, Error, Similarities, Vectors, check_length};
 
 use crate::error::{Result, fail};
+use crate::ids::positions::greatest;
 
 /// A full matrix, row by row. A vector has one column.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -125,8 +126,7 @@ impl Entries {
         let values = self.values().len();
         let check_indices = |indices: &[u32], points: usize| {
             check_length("values", indices.len(), values)?;
-            let chunks = indices.par_chunks(1 << 16);
-            match chunks.map(|chunk| chunk.iter().fold(0, |most, &i| most.max(i)) as usize).max() {
+            match greatest(indices).map(|point| point as usize) {
                 Some(point) if point >= points => Err(Error::PointOutOfRange { point, points }),
                 _ => Ok(()),
             }

@@ -24,8 +24,9 @@ enum Text {
 }
 
 impl Text {
-    /// Fills `buffer` as far as the text goes, and says how far that is.
-    fn read(&mut self, buffer: &mut [u8]) -> Result<usize> {
+    /// Fills `buffer` as far as the text goes, and says how far that is and whether it has a quote.
+    fn read(&mut self, buffer: &mut [u8]) -> Result<(usize, bool)> {
+        let has_quote = |text: &[u8]| memchr::memchr(b'"', text).is_some();
         match self {
             Self::Stream(stream) => {
                 let mut len = 0;
@@ -34,15 +35,18 @@ impl Text {
                 {
                     len += count;
                 }
-                Ok(len)
+                Ok((len, has_quote(&buffer[..len])))
             }
             Self::File(file, left) => {
                 let len = (left.end - left.start).min(buffer.len() as u64) as usize;
-                buffer[..len].par_chunks_mut(CHUNK).enumerate().try_for_each(
-                    |(place, piece)| file.read_exact_at(left.start + (place * CHUNK) as u64, piece),
-                )?;
+                let read = |(place, piece): (usize, &mut [u8])| {
+                    let start = left.start + (place * CHUNK) as u64;
+                    file.read_exact_at(start, piece).map(|()| has_quote(piece))
+                };
+                let pieces = buffer[..len].par_chunks_mut(CHUNK).enumerate().map(read);
+                let has_quote = pieces.try_reduce(|| false, |a, b| Ok(a | b))?;
                 left.start += len as u64;
-                Ok(len)
+                Ok((len, has_quote))
             }
         }
     }
@@ -68,6 +72,8 @@ pub(crate) struct Chunks {
     /// What was read past the end of the last chunk.
     rest: Vec<u8>,
     is_finished: bool,
+    /// Until a quote has been read, the one thread that cuts the chunks need not count any.
+    has_quotes: bool,
     /// The readers that take turns at the chunks. Another's chunk is reduced to its line ends.
     readers: usize,
     /// The chunks before this reader's next one.
@@ -90,6 +96,7 @@ impl Chunks {
             text,
             rest: Vec::new(),
             is_finished: false,
+            has_quotes: false,
             readers: 1,
             wait: 0,
             skipped: 0,
@@ -118,11 +125,13 @@ impl Chunks {
                         .min(len + 1 + (left.end - left.start) as usize),
                 };
                 make_room(text, len, wanted)?;
-                len += self.text.read(&mut text[len..wanted])?;
+                let (more, has_quote) = self.text.read(&mut text[len..wanted])?;
+                (len, self.has_quotes) = (len + more, self.has_quotes | has_quote);
                 self.is_finished = len < wanted;
             }
             let end = if start + window <= len {
-                last_record_end(&text[start..start + window]).map(|end| start + end)
+                last_record_end(&text[start..start + window], self.has_quotes)
+                    .map(|end| start + end)
             } else if self.is_finished && start < len {
                 Some(len)
             } else {
@@ -230,11 +239,11 @@ fn decoded(stream: Stream, label: Option<&str>) -> Result<Text> {
 }
 
 /// Just past a late line end: one outside quotes, unless a stray quote makes that unknowable.
-fn last_record_end(text: &[u8]) -> Option<usize> {
+fn last_record_end(text: &[u8], has_quotes: bool) -> Option<usize> {
     let is_whole =
         |&end: &usize| text[end] == b'\n' || text.get(end + 1).is_some_and(|&next| next != b'\n');
     let ends = || memchr::memrchr2_iter(b'\n', b'\r', text).filter(is_whole).map(|end| end + 1);
-    let quotes = |part: &[u8]| memchr::memchr_iter(b'"', part).count();
+    let quotes = |part: &[u8]| if has_quotes { memchr::memchr_iter(b'"', part).count() } else { 0 };
     let (mut before, mut counted) = (quotes(text), text.len());
     let is_outside = |&end: &usize| {
         before -= quotes(&text[end..counted]);

@@ -13,7 +13,6 @@ use crate::formats::id_list::IdList;
 use crate::formats::layout::{EdgeLayout, edge_layout};
 use crate::formats::looks::are_e_values;
 use crate::formats::sources::name_like;
-use crate::ids::interner::{FIRST_TEXT, Interner};
 use crate::ids::names::Names;
 use crate::ids::numbers::range;
 use crate::setting::Sense;
@@ -133,15 +132,7 @@ fn of_lines(
     let mut cluster =
         |key| *clusters.entry(key).or_insert_with(|| find(&read.interner.spelling(key)));
     let old: Vec<_> = old.into_iter().map(&mut cluster).collect();
-    // The new points are numbered among themselves, so their column gets keys of its own.
-    let (mut own, mut new_keys) = (Interner::default(), vec![None; read.interner.len()]);
-    own.is_literal = read.interner.is_literal;
-    for key in read.ids[0].iter_mut().filter(|key| **key >= FIRST_TEXT) {
-        let new = &mut new_keys[(*key - FIRST_TEXT) as usize];
-        *key = new.map_or_else(|| own.intern(read.interner.spelling(*key).as_bytes()), Ok)?;
-        *new = Some(*key);
-    }
-    let mut names = own.number_points(&mut read.ids);
+    let mut names = read.interner.number_apart(&mut read.ids);
     if let Some(list) = list {
         names = list.renumber(&names, &mut read.ids[0])?;
     }

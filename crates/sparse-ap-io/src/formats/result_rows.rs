@@ -8,7 +8,7 @@ use sparse_ap::NO_EXEMPLAR;
 
 use crate::arrays::workspace::Workspace;
 use crate::error::{Error, Result, fail};
-use crate::ids::interner::Interner;
+use crate::ids::interner::{FIRST_TEXT, Interner};
 use crate::tables::columns::TableReader;
 use crate::tables::data_frame::{DataFrame, Series};
 use crate::tables::levels::group_headings;
@@ -89,7 +89,8 @@ impl ResultRows {
         let mut read = table.read(&plan)?;
         let (mut exemplars, points) = (read.ids.remove(read.ids.len() - 1), read.ids.concat());
         // A blank is read as NA, which is also a name. The row of an unassigned point has no number either.
-        let blank = read.interner.find_all([&b"NA"[..]].into_iter())[0];
+        let blank =
+            (FIRST_TEXT..).zip(read.interner.texts()).find(|id| id.1 == "NA").map(|id| id.0);
         for (key, cells) in exemplars.iter_mut().zip(read.numbers.chunks(headings.len().max(1))) {
             if Some(*key) == blank && cells.iter().all(|cell| cell.is_nan()) {
                 *key = NO_EXEMPLAR;

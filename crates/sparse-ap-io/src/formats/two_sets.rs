@@ -30,7 +30,7 @@ pub(super) fn number_ends(read: &mut ReadRows, positions: Option<Positions>) -> 
     }
     let number = |column: &mut [Vec<u32>]| match positions {
         Some(positions) => positions.names(end_of(column), *rows, None),
-        None => Ok(interner.narrowed(&mut column[0])?.number_points(column)),
+        None => Ok(interner.number_apart(column)),
     };
     let (points, sites) = rayon::join(|| number(sources), || number(targets));
     Ok([points?, sites?])

@@ -1,10 +1,12 @@
 //! Ids that count the points.
 
+use fearless_simd::dispatch;
 use rayon::prelude::*;
+use sparse_ap::simd::simd_level;
 
-use crate::error::{Error, Result, fail};
+use crate::error::{Error, Result, excerpt, fail};
 use crate::ids::names::Names;
-use crate::ids::numbers::SCAN;
+use crate::ids::numbers::{SCAN, parse_integer};
 use crate::setting::Setting;
 
 /// How many points a size or an id may imply beyond those that the edges could name.
@@ -30,6 +32,14 @@ impl Positions {
         Err(if id == 0 { error.advise("if ids count from 0", from_zero) } else { error })
     }
 
+    /// As [`point`](Self::point), for an `id` in any spelling.
+    pub fn point_of_text(self, id: &[u8]) -> Result<u32> {
+        let Some(id) = parse_integer(id) else {
+            fail!("id {} is not a whole number, so it cannot be a position", excerpt(id))
+        };
+        self.point(id)
+    }
+
     /// The names, where so many `entries` mention the points below `end`.
     pub fn names(self, end: usize, entries: usize, least_size: Option<usize>) -> Result<Names> {
         let count = self.size.unwrap_or(end.max(least_size.unwrap_or(0)));
@@ -40,8 +50,12 @@ impl Positions {
 
 /// One more than the greatest key or point in the `columns`.
 pub(crate) fn end_of(columns: &[Vec<u32>]) -> usize {
-    let chunks = columns.par_iter().flat_map(|keys| keys.par_chunks(SCAN));
-    chunks.map(|keys| keys.iter().copied().fold(0, u32::max) as usize + 1).max().unwrap_or(0)
+    columns.iter().filter_map(|keys| greatest(keys)).max().map_or(0, |key| key as usize + 1)
+}
+
+pub(crate) fn greatest(keys: &[u32]) -> Option<u32> {
+    let own = |keys: &[u32]| dispatch!(simd_level(), _ => keys.iter().copied().fold(0, u32::max));
+    keys.par_chunks(SCAN).map(own).max()
 }
 
 /// Refuses a claimed size that would take far more memory than the data behind it.

@@ -3,6 +3,7 @@
 use crate::arrays::array::Array;
 use crate::error::Result;
 use crate::tables::columns::{ReadRows, TableReader, in_row};
+use crate::tables::keys::Id;
 use crate::tables::request::ReadPlan;
 use crate::tables::schema::{Kind, SAMPLE, SampleCell, Schema};
 
@@ -41,12 +42,13 @@ impl TableReader for ArrayTable {
         let Self { array, schema } = *self;
         let is_everything = request.numbers.iter().copied().eq(0..array.columns);
         let mut all = ReadRows::new(request);
-        all.interner = request.known_ids();
+        let interner = request.known_ids();
         all.reserve(if is_everything && request.ids.is_empty() { 0 } else { array.rows })?;
         for row in array.values.chunks(array.columns.max(1)) {
             let place = in_row(all.rows);
             for (slot, &column) in request.ids.iter().enumerate() {
-                all.push_numeric_id(request, slot, row[column]).map_err(&place)?;
+                let key = request.key_of(column, Id::Real(row[column]), &interner);
+                all.ids[slot].push(key.map_err(&place)?);
             }
             for &column in &request.numbers {
                 let number = request
@@ -61,7 +63,8 @@ impl TableReader for ArrayTable {
         if is_everything {
             all.numbers = array.values;
         }
-        all.filter(request, 0)?;
+        all.filter(request)?;
+        all.interner = interner.finish(&mut all.ids);
         Ok(all)
     }
 }

@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 use sparse_ap::{Edges, memory};
 
-use crate::error::{Error, Result, fail};
-use crate::ids::interner::{Interner, PLAIN_KEYS};
-use crate::ids::numbers::number_text;
+use crate::error::{Error, Result};
+use crate::ids::interner::Interner;
+use crate::ids::numbers::SCAN;
 use crate::note::Note;
 use crate::tables::request::ReadPlan;
 use crate::tables::schema::Schema;
@@ -55,7 +55,8 @@ pub(crate) struct ReadRows {
     pub numbers: Vec<f64>,
     pub interner: Interner,
     pub skipped: Skipped,
-    width: usize,
+    /// The numbers of a row, once any filter has been applied.
+    pub width: usize,
 }
 
 /// The rows that gave no data, so that none goes without a word.
@@ -135,12 +136,10 @@ impl ReadRows {
 
     pub fn append(&mut self, parts: &[Self]) -> Result<()> {
         self.reserve(parts.iter().map(|part| part.rows).sum())?;
-        let append_ids = |(place, ids): (usize, &mut Vec<u32>)| {
-            parts.iter().for_each(|part| ids.extend_from_slice(&part.ids[place]))
-        };
+        let append_ids = |(place, ids): (usize, _)| append(ids, parts, |part| &part.ids[place]);
         rayon::join(
             || self.ids.par_iter_mut().enumerate().for_each(append_ids),
-            || parts.iter().for_each(|part| self.numbers.extend_from_slice(&part.numbers)),
+            || append(&mut self.numbers, parts, |part| &part.numbers),
         );
         for part in parts {
             self.skipped.append(part.skipped, self.rows);
@@ -149,37 +148,12 @@ impl ReadRows {
         Ok(())
     }
 
-    /// Applies any filter to the rows from `first` on.
-    pub fn filter(&mut self, request: &ReadPlan, first: usize) -> Result<()> {
+    /// Applies any filter.
+    pub fn filter(&mut self, request: &ReadPlan) -> Result<()> {
         if let Some(filter) = &request.filter {
-            self.skipped.dropped += filter.apply(&self.ids, &mut self.numbers, first)?;
+            self.skipped.dropped += filter.apply(&self.ids, &mut self.numbers)?;
         }
         Ok(())
-    }
-
-    /// Adds an id to the `place`-th id column.
-    pub fn push_id(&mut self, request: &ReadPlan, place: usize, id: &[u8]) -> Result<()> {
-        let key = match request.key(id)? {
-            Some(key) => key,
-            None => self.interner.intern(id)?,
-        };
-        self.ids[place].push(key);
-        Ok(())
-    }
-
-    /// Adds an id, or a text to show, that was stored as a number.
-    #[inline]
-    pub fn push_numeric_id(&mut self, request: &ReadPlan, place: usize, id: f64) -> Result<()> {
-        let key = id as u32;
-        if f64::from(key) == id && key < PLAIN_KEYS {
-            self.ids[place].push(request.positions.map_or(Ok(key), |all| all.point(key.into()))?);
-            return Ok(());
-        } else if request.text == Some(request.ids[place]) {
-            return self.push_id(request, place, number_text(id).as_bytes());
-        } else if id.fract() != 0.0 || id.abs() >= 2f64.powi(53) {
-            fail!("id {id} is not a whole number below 2^53");
-        }
-        self.push_id(request, place, itoa::Buffer::new().format(id as i64).as_bytes())
     }
 
     /// Takes the last column of numbers out of the rows.
@@ -192,7 +166,11 @@ impl ReadRows {
     /// Two columns of ids as the ends of edges. Without numbers, each has the value 1.
     pub fn into_edges(mut self) -> Edges {
         let [sources, targets] = [0, 1].map(|end| std::mem::take(&mut self.ids[end]));
-        let values = if self.numbers.is_empty() { vec![1.0; self.rows] } else { self.numbers };
+        let mut values = self.numbers;
+        if values.is_empty() {
+            values = memory::with_capacity(self.rows);
+            values.par_extend(rayon::iter::repeat_n(1.0, self.rows).with_min_len(SCAN));
+        }
         Edges { sources, targets, values }
     }
 
@@ -200,6 +178,26 @@ impl ReadRows {
     pub fn spellings(&self, place: usize) -> Vec<String> {
         self.ids[place].iter().map(|&key| self.interner.spelling(key)).collect()
     }
+}
+
+/// Appends the `values` of all `parts`, on all threads.
+fn append<T: Copy + Send + Sync>(
+    all: &mut Vec<T>,
+    parts: &[ReadRows],
+    values: impl Fn(&ReadRows) -> &[T] + Sync,
+) {
+    /// So many parts fill about one huge page, which two threads would both clear.
+    const TOGETHER: usize = 16;
+    let len = parts.iter().map(|part| values(part).len()).sum();
+    all.reserve(len);
+    let mut room = all.spare_capacity_mut();
+    let own = |part| room.split_off_mut(..values(part).len()).map(|room| (room, values(part)));
+    let pairs: Vec<_> = parts.iter().flat_map(own).collect();
+    pairs.into_par_iter().with_min_len(TOGETHER).for_each(|(room, values)| {
+        room.write_copy_of_slice(values);
+    });
+    // SAFETY: there was room for all `len` values, and each part has filled its share.
+    unsafe { all.set_len(all.len() + len) };
 }
 
 /// Drops the `0,1,2` with which pandas heads `width` unnamed columns, if it makes one row more than `rows`.

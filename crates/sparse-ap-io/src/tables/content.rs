@@ -9,6 +9,7 @@ use crate::bytes::source::{ByteSource, FileFormat};
 use crate::error::{Result, fail};
 use crate::tables::columns::TableReader;
 use crate::tables::data_frame::DataFrame;
+use crate::tables::parquet::stored::StoredBytes;
 use crate::tables::parquet::table::ParquetTable;
 use crate::tables::text::prelude::is_phylip;
 use crate::tables::text::sniff::{TextOptions, sniff, sniff_list};
@@ -55,7 +56,10 @@ impl FileContent {
         let chunks = |source: ByteSource| Chunks::new(source, text.encoding.as_deref());
         Ok(match source.format {
             FileFormat::Text => of_text(chunks(source)?)?,
-            FileFormat::Parquet => Self::Table(Box::new(ParquetTable::new(source.into_bytes()?)?)),
+            FileFormat::Parquet => Self::Table(Box::new(ParquetTable::new(match source.file {
+                Some(file) => StoredBytes::of_file(file)?,
+                None => StoredBytes::in_memory(source.into_bytes()?),
+            })?)),
             FileFormat::MatrixMarket => Self::MatrixMarket(chunks(source)?),
             FileFormat::Fps => Self::Fingerprints(chunks(source)?),
             FileFormat::Npy => Self::Arrays(Workspace::from_npy(source.stream, precision)?),

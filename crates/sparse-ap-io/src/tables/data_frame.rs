@@ -4,13 +4,16 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 use sparse_ap::check_length;
-use sparse_ap::memory::{collected, with_capacity, zeroed};
+use sparse_ap::memory::{collected, zeroed};
 
 use crate::error::{Result, fail};
-use crate::ids::interner::{FIRST_TEXT, Interner, PLAIN_KEYS};
+use crate::ids::interner::PLAIN_KEYS;
+use crate::ids::lookup::NO_KEY;
 use crate::ids::names::{hex, is_binary};
 use crate::ids::numbers::{Decimal, SCAN, are_mostly_numbers};
+use crate::ids::shared::SharedInterner;
 use crate::tables::columns::{ReadRows, TableReader, in_row};
+use crate::tables::keys::Id;
 use crate::tables::request::ReadPlan;
 use crate::tables::schema::{Kind, SAMPLE, SampleCell, Schema};
 use crate::tables::words;
@@ -39,31 +42,6 @@ impl From<Vec<String>> for Series {
 }
 
 impl Series {
-    /// A column of texts that lie end to end in `bytes`, as Arrow keeps them.
-    pub fn of_texts(offsets: &[i64], bytes: &[u8]) -> Result<Self> {
-        /// Rows that one thread looks up together, so that it can fetch their slots ahead.
-        const PIECE: usize = 1 << 11;
-        /// Rows after which one thread adds the texts that were new.
-        const BATCH: usize = 16 * PIECE;
-        let text = |row: usize| {
-            bytes.get(offsets[row] as usize..offsets[row + 1] as usize).unwrap_or_default()
-        };
-        let (mut places, mut known) =
-            (zeroed::<u32>(offsets.len().saturating_sub(1))?, Interner::default());
-        for (first, places) in (0..).step_by(BATCH).zip(places.chunks_mut(BATCH)) {
-            places.par_chunks_mut(PIECE).enumerate().for_each(|(piece, places)| {
-                let keys = known.find_all((first + piece * PIECE..).take(places.len()).map(text));
-                for (place, key) in places.iter_mut().zip(keys) {
-                    *place = key.map_or(u32::MAX, |key| key - FIRST_TEXT);
-                }
-            });
-            for (row, place) in (first..).zip(places).filter(|(_, place)| **place == u32::MAX) {
-                *place = known.intern(text(row))? - FIRST_TEXT;
-            }
-        }
-        Ok(Self::Texts(places, known.texts().map(String::from).collect()))
-    }
-
     fn len(&self) -> usize {
         match self {
             Self::Numbers(values) | Self::Times(values) => values.len(),
@@ -117,6 +95,14 @@ impl Series {
             Self::Integers(values) => Some(values[row].into()),
             Self::Longs(values) => Some(values[row] as f64),
             Self::Texts(..) | Self::Bytes(..) => None,
+        }
+    }
+
+    #[inline(always)]
+    fn id(&self, row: usize) -> Id<'_> {
+        match self {
+            Self::Longs(ids) => Id::Integer(ids[row].into()),
+            _ => self.number(row).map_or_else(|| Id::Text(self.text(row)), Id::of_number),
         }
     }
 
@@ -230,30 +216,12 @@ impl DataFrame {
         }
     }
 
-    /// Adds the id in a cell, and gives its key.
-    fn push_id(
-        &self,
-        (row, column): (usize, usize),
-        slot: usize,
-        request: &ReadPlan,
-        all: &mut ReadRows,
-    ) -> Result<u32> {
-        let series = &self.columns[column];
-        match (series, series.number(row), request.spelling(column, series.text(row))) {
-            (Series::Longs(ids), ..) => {
-                all.push_id(request, slot, itoa::Buffer::new().format(ids[row]).as_bytes())?
-            }
-            (_, Some(id), _) if !id.is_nan() => all.push_numeric_id(request, slot, id)?,
-            (.., b"") => fail!("the id in {} is missing", self.schema.describe(column)),
-            (.., text) => all.push_id(request, slot, text)?,
-        }
-        Ok(all.ids[slot][row])
-    }
-
     /// The rows in which a search tool says that a query has no hit, ascending.
     fn no_hits(&self, request: &ReadPlan) -> Vec<usize> {
         match request.ids.get(1).map(|&column| &self.columns[column]) {
-            Some(Series::Texts(places, texts)) if texts.iter().any(|text| text == "*") => {
+            Some(Series::Texts(places, texts))
+                if texts.par_iter().with_min_len(SCAN).any(|text| text == "*") =>
+            {
                 let is_no_hit = |&row: &usize| {
                     request
                         .is_no_hit(|c| self.columns[c].text(row), |c| self.columns[c].number(row))
@@ -264,44 +232,54 @@ impl DataFrame {
         }
     }
 
-    /// Ids that need the interner go row by row, so that it meets them in their order of appearance.
-    fn read_ids(&self, request: &ReadPlan, no_hits: &[usize], all: &mut ReadRows) -> Result<()> {
-        /// Stands for the key of a text that has not been met yet.
-        const UNMET: u32 = u32::MAX;
-        let mut others = Vec::new();
-        for (slot, &column) in request.ids.iter().enumerate() {
-            let keys = self.columns[column].plain_keys(request)?;
-            match (&keys, &self.columns[column]) {
-                (Some(_), _) => {}
-                (None, Series::Texts(places, texts)) => {
-                    others.push((slot, column, &places[..], vec![UNMET; texts.len()]))
-                }
-                (None, _) => others.push((slot, column, &[], Vec::new())),
-            }
-            all.ids[slot] = keys.unwrap_or_else(|| with_capacity(all.rows));
+    /// The keys of a `column`, with [`NO_KEY`] where an id is at fault.
+    fn keys(
+        &self,
+        column: usize,
+        request: &ReadPlan,
+        interner: &SharedInterner,
+    ) -> Result<Vec<u32>> {
+        let series = &self.columns[column];
+        if let Some(keys) = series.plain_keys(request)? {
+            return Ok(keys);
         }
-        if others.is_empty() {
-            return Ok(());
-        }
-        for row in 0..all.rows {
-            for (slot, column, places, keys) in &mut others {
-                let known = places.get(row).and_then(|&place| keys.get_mut(place as usize));
-                match known {
-                    _ if *slot > 0 && no_hits.binary_search(&row).is_ok() => {
-                        let query = all.ids[0][row];
-                        all.ids[*slot].push(query);
-                    }
-                    Some(key) if *key != UNMET => all.ids[*slot].push(*key),
-                    _ => {
-                        let key = self
-                            .push_id((row, *column), *slot, request, all)
-                            .map_err(in_row(row))?;
-                        known.into_iter().for_each(|known| *known = key);
-                    }
-                }
+        let Series::Texts(places, texts) = series else {
+            return request.all_keys(column, series.len(), |row| series.id(row), interner);
+        };
+        // Each text is looked up once, and a blank stands for the places beyond them.
+        let text = |place| Id::Text(texts.get(place).map_or(b"", String::as_bytes));
+        let keys = request.all_keys(column, texts.len() + 1, text, interner)?;
+        let key = |&place: &u32| keys[texts.len().min(place as usize)];
+        Ok(collected(places.par_iter().with_min_len(SCAN).map(key))?)
+    }
+
+    fn read_ids(
+        &self,
+        request: &ReadPlan,
+        no_hits: &[usize],
+        interner: &SharedInterner,
+    ) -> Result<Vec<Vec<u32>>> {
+        let keys = request.ids.iter().map(|&column| self.keys(column, request, interner));
+        let mut all = keys.collect::<Result<Vec<_>>>()?;
+        if let Some((queries, others)) = all.split_first_mut() {
+            for keys in others {
+                no_hits.iter().for_each(|&row| keys[row] = queries[row]);
             }
         }
-        Ok(())
+        let has_fault = |keys: &Vec<u32>| keys.par_chunks(SCAN).any(|keys| keys.contains(&NO_KEY));
+        let rows = if all.iter().any(has_fault) { all[0].len() } else { 0 };
+        for row in 0..rows {
+            for (keys, &column) in all.iter_mut().zip(&request.ids).filter(|c| c.0[row] == NO_KEY) {
+                let key = || match self.columns[column].id(row) {
+                    Id::Text(text) if request.spelling(column, text).is_empty() => {
+                        fail!("the id in {} is missing", self.schema.describe(column))
+                    }
+                    id => request.key_of(column, id, interner),
+                };
+                keys[row] = key().map_err(in_row(row))?;
+            }
+        }
+        Ok(all)
     }
 
     /// The numbers row by row. A single column is used up, and not copied.
@@ -361,11 +339,11 @@ impl TableReader for DataFrame {
     fn read(mut self: Box<Self>, request: &ReadPlan) -> Result<ReadRows> {
         let (mut all, rows) = (ReadRows::new(request), self.schema.rows.unwrap_or(0));
         all.rows = rows;
-        all.interner = request.known_ids();
+        let interner = request.known_ids();
         self.spell_bytes(&request.ids);
         // Where one end holds numbers, the texts of the other are those numbers, as R's `1e+05` is.
         let mut are_texts = request.ids.iter().map(|&c| self.columns[c].is_text());
-        all.interner.is_literal = are_texts.clone().any(|is_text| is_text)
+        interner.lock().is_literal = are_texts.clone().any(|is_text| is_text)
             && (!request.lists_edges || are_texts.by_ref().take(2).all(|is_text| is_text));
         if request.direction.is_some() {
             for row in 0..rows {
@@ -374,13 +352,14 @@ impl TableReader for DataFrame {
         }
         let (no_hits, width) = (self.no_hits(request), request.numbers.len());
         all.skipped.no_hits = no_hits.len() as u64;
-        self.read_ids(request, &no_hits, &mut all)?;
+        all.ids = self.read_ids(request, &no_hits, &interner)?;
+        all.interner = interner.finish(&mut all.ids);
         all.numbers = self.take_numbers(request, rows)?;
         for row in no_hits {
             all.numbers[row * width..][..width].fill(request.allow.no_edge());
         }
         self.check(&all.numbers, request)?;
-        all.filter(request, 0)?;
+        all.filter(request)?;
         all.numbers.shrink_to_fit();
         Ok(all)
     }

@@ -44,11 +44,11 @@ pub(crate) struct Filter {
 }
 
 impl Filter {
-    /// Reduces the rows from `first` on, and says how many it dropped. Earlier ones are reduced already.
-    pub fn apply(&self, ids: &[Vec<u32>], numbers: &mut Vec<f64>, first: usize) -> Result<u64> {
+    /// Reduces the rows, and says how many it dropped.
+    pub fn apply(&self, ids: &[Vec<u32>], numbers: &mut Vec<f64>) -> Result<u64> {
         let mut dropped = 0;
-        for row in first..ids[0].len() {
-            let read = &numbers[first + (row - first) * self.width..][..self.width];
+        for row in 0..ids[0].len() {
+            let read = &numbers[row * self.width..][..self.width];
             let value = if self.has_value { read[0] } else { 1.0 };
             let mut is_kept = true;
             for (measure, range) in &self.tests {

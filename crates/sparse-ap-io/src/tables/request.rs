@@ -3,9 +3,9 @@
 use std::ops::RangeInclusive;
 
 use crate::error::{Error, Result, excerpt, fail};
-use crate::ids::interner::{Interner, plain_key};
-use crate::ids::numbers::parse_integer;
+use crate::ids::interner::plain_key;
 use crate::ids::positions::Positions;
+use crate::ids::shared::SharedInterner;
 use crate::setting::{Sense, Setting};
 use crate::tables::filter::{Filter, Tested};
 use crate::tables::schema::Schema;
@@ -75,8 +75,10 @@ impl ReadPlan {
     }
 
     /// The ids that have their keys before any row is read.
-    pub fn known_ids(&self) -> Interner {
-        self.filter.as_ref().map(|filter| filter.ids.clone()).unwrap_or_default()
+    pub fn known_ids(&self) -> SharedInterner {
+        SharedInterner::new(
+            self.filter.as_ref().map(|filter| filter.ids.clone()).unwrap_or_default(),
+        )
     }
 
     /// Whether a row is what search tools write for a query without a hit.
@@ -103,20 +105,15 @@ impl ReadPlan {
         }
     }
 
-    /// `None` if the id needs an [`Interner`].
-    #[inline]
+    /// `None` if the id needs an interner.
+    #[inline(always)]
     pub fn key(&self, id: &[u8]) -> Result<Option<u32>> {
         match (plain_key(id), self.positions) {
             (Some(key), None) => Ok(Some(key)),
             (Some(key), Some(positions)) => positions.point(key.into()).map(Some),
             (None, _) if id.is_empty() => fail!("an id is missing"),
             (None, None) => Ok(None),
-            (None, Some(positions)) => match parse_integer(id) {
-                Some(id) => positions.point(id).map(Some),
-                None => {
-                    fail!("id {} is not a whole number, so it cannot be a position", excerpt(id))
-                }
-            },
+            (None, Some(positions)) => positions.point_of_text(id).map(Some),
         }
     }
 

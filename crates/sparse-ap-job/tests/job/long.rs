@@ -1,10 +1,10 @@
 //! Long lists in every spelling give exactly the numbers that the standard library reads.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use sparse_ap_io::{GraphOptions, Sense};
+use sparse_ap_io::{GraphOptions, Names, Sense};
 use sparse_ap_job::{Input, Purpose};
 
 use crate::{graph_of, read};
@@ -47,7 +47,7 @@ fn every_row_of_a_long_list_is_read_exactly() {
     for (style, (gap, line_end, mark)) in styles.into_iter().enumerate() {
         let header = ["weight", "target", "note", "source"].join(gap) + line_end;
         let (mut text, mut expected) = (format!("{mark}{header}"), BTreeMap::new());
-        let mut source = String::from("7");
+        let (mut source, mut met) = (String::from("7"), Vec::new());
         for _ in 0..25_000 {
             if rng.random_bool(0.3) {
                 source = id(&mut rng, style > 0);
@@ -55,6 +55,7 @@ fn every_row_of_a_long_list_is_read_exactly() {
             let (target, value) = (id(&mut rng, style > 0), number(&mut rng));
             let best = expected.entry((source.clone(), target.clone())).or_insert(f64::MIN);
             *best = best.max(value.parse().unwrap());
+            met.extend([source.clone(), target.clone()]);
             let mut fields = [value, target, "x".into(), source.clone()];
             let field = &mut fields[rng.random_range(0..4)];
             match rng.random_range(0..40) {
@@ -70,6 +71,8 @@ fn every_row_of_a_long_list_is_read_exactly() {
         }
         std::fs::write(&file, text).unwrap();
         expected.retain(|(source, target), _| source != target);
+        let mut seen = HashSet::new();
+        met.retain(|id| seen.insert(id.clone()));
         // With an encoding, the file is read as a stream.
         for (threads, encoding) in [(1, None), (3, None), (2, Some("utf-8"))] {
             let mut options =
@@ -80,6 +83,7 @@ fn every_row_of_a_long_list_is_read_exactly() {
                 .install(|| read(file.path(), &options, Some(true), Purpose::default()))
                 .unwrap();
             assert!(edges_by_name(&input) == expected, "style {style}, {threads} threads");
+            assert!(style == 0 || input.names == Names::Texts(met.clone()), "style {style}");
         }
     }
 }
@@ -112,5 +116,20 @@ fn every_row_of_plain_triples_is_read_exactly() {
         let options = GraphOptions { index_base: Some(1), size: Some(1 << 30), ..options };
         let error = read(file.path(), &options, None, Purpose::default()).unwrap_err();
         assert!(error.message.contains("line 30001: id 0"), "{error}");
+    }
+}
+
+#[test]
+fn the_first_name_that_is_not_utf8_has_its_line() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let line = |row: usize| {
+        let end: &[u8] = if row >= 50_000 && row.is_multiple_of(100) { b"\xe9" } else { b"" };
+        [format!("n{}\tn{}", row / 9, row % 977).as_bytes(), end, b"\t-1.5\n"].concat()
+    };
+    std::fs::write(&file, (1..90_000).flat_map(line).collect::<Vec<_>>()).unwrap();
+    for threads in [1, 4] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let error = pool.install(|| crate::read_plainly(file.path())).unwrap_err();
+        assert!(error.message.contains("line 50000: \"n173\u{fffd}\" is not UTF-8"), "{error}");
     }
 }

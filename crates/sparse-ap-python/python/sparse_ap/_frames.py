@@ -5,7 +5,7 @@ The tables of other libraries come through Arrow's C stream, which needs pyarrow
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from importlib.util import find_spec
@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from . import _native
 from ._arrays import Floats, Integers, floats, integers, texts_of
 
-# The libraries hash texts without the GIL. From here on that takes longer than starting threads.
+# The libraries convert columns without the GIL. From here on that takes longer than starting threads.
 LEAST_THREADED_ROWS = 50_000
 
 
@@ -29,18 +29,36 @@ class Texts(NamedTuple):
     texts: list[str] | list[bytes]
 
 
-class Strings(NamedTuple):
+class Chunk(NamedTuple):
     """Texts that lie end to end, as Arrow keeps them. An empty one is missing."""
 
+    rows: int
     offsets: Integers
     utf8: NDArray[np.uint8]
+
+
+class Strings(NamedTuple):
+    chunks: list[Chunk]
+
+
+class Objects(NamedTuple):
+    objects: NDArray[np.object_]
+    otherwise: Callable[[], Texts]
+    """Gives the column if not all its cells are `str`."""
+
+
+class Coded(NamedTuple):
+    codes: Integers
+    """Each row's place among the levels, or -1."""
+    levels: Texts | Strings | Objects
 
 
 class Times(NamedTuple):
     times: Floats
 
 
-Series = NDArray[Any] | Texts | Strings | Times
+AnyTexts = Texts | Strings | Objects | Coded
+Series = NDArray[Any] | AnyTexts | Times
 
 
 class Frame(NamedTuple):
@@ -167,14 +185,43 @@ def names_its_points(X: Any) -> bool:
     return is_labelled and sorted(map(str, X.index)) == sorted(map(str, X.columns))
 
 
-def _strings(column: Any) -> Strings:
+def _chunk(texts: Any) -> Chunk:
     """Of an array of pyarrow. The engine looks these up several times as fast as the libraries."""
-    texts = column.cast("large_string").fill_null("")
-    if hasattr(texts, "chunks"):
-        texts = texts.chunk(0) if texts.num_chunks == 1 else texts.combine_chunks()
+    is_short = str(texts.type) == "string"
+    texts = texts if is_short else texts.cast("large_string")
+    texts = texts.fill_null("") if texts.null_count else texts
     _, offsets, utf8 = (buffer or b"" for buffer in texts.buffers())
-    used = slice(texts.offset, texts.offset + len(texts) + 1)
-    return Strings(np.frombuffer(offsets, np.int64)[used], np.frombuffer(utf8, np.uint8))
+    ends = np.frombuffer(offsets, np.int32 if is_short else np.int64)
+    return Chunk(len(texts), integers(ends[texts.offset :]), np.frombuffer(utf8, np.uint8))
+
+
+def _of_arrow(column: Any) -> Strings | Coded:
+    chunks = [chunk for chunk in getattr(column, "chunks", [column]) if len(chunk)]
+    if not chunks or not str(column.type).startswith("dictionary"):
+        return Strings([*map(_chunk, chunks)])
+    levels: list[Any] = []
+    codes, first = [], 0
+    for chunk in chunks:
+        # Chunks mostly share one dictionary.
+        if not levels or not chunk.dictionary.equals(levels[-1]):
+            first += len(levels[-1]) if levels else 0
+            levels.append(chunk.dictionary)
+        own = np.asarray(chunk.indices.cast("int32").fill_null(-1))
+        codes.append(np.where(own < 0, own, own + np.int64(first)) if first else own)
+    return Coded(integers(np.concatenate(codes)), Strings([*map(_chunk, levels)]))
+
+
+def _of_pandas(column: Any) -> Texts | Strings | Objects:
+    def factorized() -> Texts:
+        codes, texts = column.factorize()
+        return Texts(integers(codes), _spelt(texts.tolist()))
+
+    if getattr(column.dtype, "storage", "") == "pyarrow" and column.dtype.type is str:
+        texts = sys.modules["pyarrow"].array(column.array)
+        return Strings([*map(_chunk, getattr(texts, "chunks", [texts]))])
+    if column.dtype.type in (str, np.object_):
+        return Objects(np.ascontiguousarray(column.array, object), factorized)
+    return factorized()
 
 
 def _spelt(cells: list[Any]) -> list[str] | list[bytes]:
@@ -182,24 +229,25 @@ def _spelt(cells: list[Any]) -> list[str] | list[bytes]:
     return cells if all(isinstance(cell, bytes) for cell in cells) else texts_of(cells)
 
 
-def _coded(column: Any) -> Texts | Strings | None:
+def _coded(column: Any) -> AnyTexts | None:
     """A column of text, or None for any other."""
     if _is(column, "pandas", "Series"):
         if column.dtype.kind in "biufcmM":
             return None
-        if getattr(column.dtype, "storage", "") == "pyarrow" and column.dtype.type is str:
-            return _strings(sys.modules["pyarrow"].array(column.array))
-        first = next(iter(column.head(1000).dropna()), "")
-        if column.dtype != "category" and isinstance(first, Number | list | tuple | np.ndarray):
-            return None
-        codes, texts = column.factorize()
-        return Texts(integers(codes), _spelt(texts.tolist()))
+        if column.dtype != "category":
+            first = next(iter(column.head(1000).dropna()), "")
+            is_text = not isinstance(first, Number | list | tuple | np.ndarray)
+            return _of_pandas(column) if is_text else None
+        levels, codes = column.array.categories, column.array.codes
+        if levels.inferred_type == "string":
+            return Coded(np.require(codes, np.int32, "C"), _of_pandas(levels.to_series()))
+        return _of_pandas(column)
     if _is(column, "polars", "Series"):
         polars = sys.modules["polars"]
         if column.dtype not in (polars.String, polars.Categorical, polars.Enum):
             return None
-        if column.dtype == polars.String and "pyarrow" in sys.modules:
-            return _strings(column.to_arrow())
+        if "pyarrow" in sys.modules:
+            return _of_arrow(column.to_arrow())
         column = column.cast(polars.Categorical)
         # Its own codes are shared with other columns, so they may have gaps.
         distinct = column.drop_nulls().unique()
@@ -209,7 +257,8 @@ def _coded(column: Any) -> Texts | Strings | None:
         codes = places[np.asarray(column.to_physical().cast(polars.Int64).fill_null(-1))]
         return Texts(integers(codes), distinct.cast(polars.String).to_list())
     is_coded = str(column.type).startswith("dictionary") and "binary" not in str(column.type)
-    return _strings(column) if is_coded or "string" in str(column.type).partition("<")[0] else None
+    is_text = is_coded or "string" in str(column.type).partition("<")[0]
+    return _of_arrow(column) if is_text else None
 
 
 def _is_missing(cell: Any) -> bool:
@@ -315,7 +364,7 @@ def matrix_of(frame: Any, headings: list[str]) -> Floats:
     for heading in dict.fromkeys(headings):
         named = zip(own.headings, own.series, strict=True)
         found = [series for name, series in named if name == heading]
-        if len(found) == 1 and isinstance(found[0], Texts | Strings):
+        if len(found) == 1 and isinstance(found[0], AnyTexts):
             found = [_native.read_vectors(Frame([heading], found)).reshape(frame.shape[0], -1)]
         if not found or not all(isinstance(series, np.ndarray) for series in found):
             raise ValueError(f"X has no column of numbers called {heading!r}, which was fitted")

@@ -80,6 +80,24 @@ test_that("an igraph graph keeps its names, lone vertices, direction and weights
   expect_length(suppressWarnings(quiet_ap(igraph::make_empty_graph(3)))$exemplars, 3)
 })
 
+test_that("many names are numbered as they appear, and a missing one has its row", {
+  set.seed(1)
+  from <- rep(sample(30000, 14000), each = 10)
+  edges <- data.frame(from = paste0("p", from), to = paste0("p", sample(30000, 140000, TRUE)))
+  edges$similarity <- -runif(140000)
+  expected <- unique(c(rbind(edges$from, edges$to)))
+  for (kind in c(as.character, factor)) {
+    given <- data.frame(from = kind(edges$from), to = kind(edges$to), edges["similarity"])
+    expect_equal(as.data.frame(quiet_ap(given, preference = 0, directed = TRUE))$point, expected)
+    given$to[c(135000, 139000)] <- NA
+    expect_error(quiet_ap(given), "row 135000: the id in column 2")
+  }
+  broken <- "caf\xe9"
+  Encoding(broken) <- "UTF-8"
+  edges <- data.frame(from = broken, to = "a", similarity = 1)
+  expect_equal(as.data.frame(quiet_ap(edges, preference = 0))$point, c("caf<e9>", "a"))
+})
+
 test_that("ids come back as they were given", {
   latin <- iconv("caf\u00e9", "UTF-8", "latin1")
   sets <- list(c("007", "7", "08"), c(0, 1e5, 2e5), c(latin, "NA", "=1+1"))

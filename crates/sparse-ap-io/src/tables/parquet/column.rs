@@ -10,13 +10,15 @@ use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use crate::error::{Error, Result, fail};
 use crate::ids::vectors::median;
+use crate::tables::keys::Id;
+use crate::tables::parquet::texts::{TextPages, Texts};
 use crate::tables::schema::SampleCell;
 
 /// Some rows of one column.
 pub(super) enum Batch {
     Integers(Vec<i128>),
     Reals(Vec<f64>),
-    Texts(Vec<ByteArray>),
+    Texts(Texts),
 }
 
 impl Batch {
@@ -28,21 +30,32 @@ impl Batch {
         }
     }
 
+    #[inline(always)]
     pub fn number(&self, place: usize) -> Option<f64> {
         match self {
             Self::Integers(values) => values.get(place).map(|&value| value as f64),
             Self::Reals(values) => values.get(place).copied(),
-            Self::Texts(values) => match values.get(place)?.data() {
+            Self::Texts(values) => match values.get(place)? {
                 [] => Some(f64::NAN),
                 text => fast_float2::parse(text).ok(),
             },
         }
     }
 
+    #[inline]
     pub fn text(&self, place: usize) -> &[u8] {
         match self {
-            Self::Texts(values) => values.get(place).map_or(&[], ByteArray::data),
+            Self::Texts(values) => values.get(place).unwrap_or_default(),
             _ => &[],
+        }
+    }
+
+    #[inline(always)]
+    pub fn id(&self, place: usize) -> Id<'_> {
+        match self {
+            Self::Integers(values) => Id::Integer(values[place]),
+            Self::Reals(values) => Id::of_number(values[place]),
+            Self::Texts(values) => Id::Text(values.get(place).unwrap_or_default()),
         }
     }
 
@@ -52,21 +65,21 @@ impl Batch {
 
     /// With a gap for each `false`: NaN among reals, and otherwise an empty text.
     fn with_gaps(self, are_present: impl Iterator<Item = bool>) -> Self {
-        fn spread<T: Clone>(
-            values: Vec<T>,
+        fn spread<T: Copy>(
+            mut values: impl Iterator<Item = T>,
             are_present: impl Iterator<Item = bool>,
             gap: T,
-        ) -> Vec<T> {
-            let mut values = values.into_iter();
-            let next = |is_present| if is_present { values.next() } else { None };
-            are_present.map(next).map(|value| value.unwrap_or_else(|| gap.clone())).collect()
+        ) -> impl Iterator<Item = T> {
+            are_present
+                .map(move |is_present| if is_present { values.next().unwrap_or(gap) } else { gap })
         }
         match self {
-            Self::Reals(values) => Self::Reals(spread(values, are_present, f64::NAN)),
-            Self::Texts(values) => Self::Texts(spread(values, are_present, "".into())),
+            Self::Reals(values) => {
+                Self::Reals(spread(values.into_iter(), are_present, f64::NAN).collect())
+            }
+            Self::Texts(values) => Self::Texts(spread(values.iter(), are_present, b"").collect()),
             Self::Integers(values) => {
-                let texts = values.iter().map(|value| value.to_string().as_str().into());
-                Self::Texts(texts.collect()).with_gaps(are_present)
+                Self::Texts(values.iter().map(i128::to_string).collect()).with_gaps(are_present)
             }
         }
     }
@@ -106,18 +119,42 @@ impl Levels {
     }
 }
 
+enum Reader {
+    Any(Box<ColumnReader>),
+    Texts(TextPages),
+}
+
 pub(super) struct Column {
-    reader: ColumnReader,
+    reader: Reader,
     about: ColumnDescPtr,
 }
 
 impl Column {
-    pub fn new(group: &dyn RowGroupReader, stored: usize) -> Result<Self> {
-        let about = group.metadata().column(stored).column_descr_ptr();
-        Ok(Self { reader: group.get_column_reader(stored)?, about })
+    /// From the row `start` of a `group` on. A sample has none, and leaves out its nulls.
+    pub fn new(group: &dyn RowGroupReader, stored: usize, start: Option<usize>) -> Result<Self> {
+        use ColumnReader::*;
+        let chunk = group.metadata().column(stored);
+        let about = chunk.column_descr_ptr();
+        if let Some(start) = start.filter(|_| TextPages::can_read(chunk)) {
+            let pages = group.get_column_page_reader(stored)?;
+            let reader = Reader::Texts(TextPages::new(pages, about.max_def_level(), start)?);
+            return Ok(Self { reader, about });
+        }
+        let (mut reader, start) = (group.get_column_reader(stored)?, start.unwrap_or(0));
+        match &mut reader {
+            BoolColumnReader(r) => r.skip_records(start),
+            Int32ColumnReader(r) => r.skip_records(start),
+            Int64ColumnReader(r) => r.skip_records(start),
+            Int96ColumnReader(r) => r.skip_records(start),
+            FloatColumnReader(r) => r.skip_records(start),
+            DoubleColumnReader(r) => r.skip_records(start),
+            ByteArrayColumnReader(r) => r.skip_records(start),
+            FixedLenByteArrayColumnReader(r) => r.skip_records(start),
+        }?;
+        Ok(Self { reader: Reader::Any(reader.into()), about })
     }
 
-    /// The values of the next rows, without their nulls.
+    /// The values of the next rows, without the nulls that their levels show.
     fn decode(&mut self, rows: usize) -> Result<(Batch, Levels)> {
         use Batch::{Integers, Reals};
         use ColumnReader::*;
@@ -125,7 +162,11 @@ impl Column {
         let is_unsigned = about.converted_type().to_string().starts_with("UINT");
         let int = |value: i32| if is_unsigned { i128::from(value as u32) } else { value.into() };
         let long = |value: i64| if is_unsigned { i128::from(value as u64) } else { value.into() };
-        let batch = match &mut self.reader {
+        let reader = match &mut self.reader {
+            Reader::Texts(pages) => return Ok((Batch::Texts(pages.next(rows)?), levels)),
+            Reader::Any(reader) => &mut **reader,
+        };
+        let batch = match reader {
             BoolColumnReader(r) => Integers(levels.read(r, rows, i128::from)?),
             Int32ColumnReader(r) => Integers(levels.read(r, rows, int)?),
             Int64ColumnReader(r) => Integers(levels.read(r, rows, long)?),
@@ -208,8 +249,7 @@ fn from_bytes(values: Vec<ByteArray>, about: &ColumnDescriptor) -> Result<Batch>
             all.map(real).collect::<Option<_>>().map(Batch::Reals)
         }
         Some(LogicalType::Uuid) => {
-            let text =
-                |bytes| Some(uuid::Uuid::from_slice(bytes).ok()?.to_string().as_str().into());
+            let text = |bytes| Some(uuid::Uuid::from_slice(bytes).ok()?.to_string());
             all.map(text).collect::<Option<_>>().map(Batch::Texts)
         }
         _ if about.converted_type() == ConvertedType::DECIMAL => {
@@ -220,7 +260,7 @@ fn from_bytes(values: Vec<ByteArray>, about: &ColumnDescriptor) -> Result<Batch>
             };
             all.map(integer).collect::<Option<_>>().map(Batch::Integers)
         }
-        _ => Some(Batch::Texts(values)),
+        _ => Some(Batch::Texts(all.collect())),
     };
     batch.ok_or_else(|| Error::new(format!("column {:?} has a value out of range", about.name())))
 }

@@ -2,4 +2,7 @@
 
 mod column;
 pub(crate) mod parts;
+mod pieces;
+pub(crate) mod stored;
 pub(crate) mod table;
+mod texts;

@@ -1,76 +1,30 @@
 //! Parquet's columns as those of a table.
 
+use std::fs::File;
 use std::ops::Range;
 use std::path::Path;
 
-use bytes::Bytes;
 use parquet::basic::{ConvertedType, Type as Physical};
 use parquet::errors::ParquetError;
-use parquet::file::reader::{FileReader, RowGroupReader, SerializedFileReader};
+use parquet::file::reader::{ChunkReader, FileReader};
+use rayon::prelude::*;
+use sparse_ap::memory::zeroed;
 
 use crate::error::{Error, Result, fail, reading};
-use crate::ids::names::{hex, is_binary};
+use crate::ids::names::is_binary;
 use crate::ids::numbers::parse_integer;
-use crate::tables::columns::{ReadRows, TableReader, in_row};
-use crate::tables::parquet::column::{Batch, Column, SparkVectors, holds_times};
+use crate::tables::columns::{ReadRows, TableReader};
+use crate::tables::parquet::column::{Batch, holds_times};
 use crate::tables::parquet::parts::{PartFile, part_files};
+use crate::tables::parquet::pieces::{ParquetField, Piece, PieceReader, Room};
+use crate::tables::parquet::stored::{ParquetReader, StoredBytes};
+use crate::tables::parquet::texts::CORRUPT;
 use crate::tables::request::ReadPlan;
 use crate::tables::schema::{Kind, SAMPLE, Schema};
-
-/// Rows that are decoded at a time.
-const BATCH: usize = 1 << 14;
-
-type ParquetReader = SerializedFileReader<Bytes>;
 
 impl From<ParquetError> for Error {
     fn from(error: ParquetError) -> Self {
         Self::new(error)
-    }
-}
-
-/// Where the values of one heading come from.
-#[derive(Clone, Copy)]
-enum ParquetField {
-    Stored(usize),
-    /// Spark's vectors, whose four stored columns start here.
-    Vectors(usize),
-    /// The name of a folder.
-    Key(usize),
-}
-
-/// A field of one row group, as it is being read.
-enum Open {
-    Stored(Box<Column>),
-    Vectors(Box<SparkVectors>),
-    Key(String),
-}
-
-impl ParquetField {
-    fn open(self, group: &dyn RowGroupReader, part: &PartFile) -> Result<Open> {
-        let column = |stored| Column::new(group, stored);
-        Ok(match self {
-            Self::Stored(stored) => Open::Stored(column(stored)?.into()),
-            Self::Vectors(first) => Open::Vectors(
-                SparkVectors([column(first + 1)?, column(first + 2)?, column(first + 3)?]).into(),
-            ),
-            Self::Key(place) => Open::Key(part.keys[place].1.clone()),
-        })
-    }
-}
-
-impl Open {
-    /// The next `rows`, which must have `width` values each if that is known.
-    fn next(&mut self, rows: usize, width: Option<usize>, first: usize) -> Result<Batch> {
-        let batch = match (self, width) {
-            (Self::Stored(column), Some(width)) => column.next_even(rows, width, first)?,
-            (Self::Stored(column), None) => column.next_filled(rows, 0)?.0,
-            (Self::Vectors(vectors), _) => Batch::Reals(vectors.next(rows)?),
-            (Self::Key(key), _) => Batch::Texts(vec![key.as_str().into(); rows]),
-        };
-        if width.is_some_and(|width| batch.len() != rows * width) {
-            fail!("the vectors from row {} on differ in size from the first", first + 1);
-        }
-        Ok(batch)
     }
 }
 
@@ -91,11 +45,11 @@ pub(crate) struct ParquetTable {
 
 fn open_part(part: &PartFile) -> Result<ParquetReader> {
     reading(&part.path, || {
-        let bytes = std::fs::read(&part.path)?;
-        if !bytes.starts_with(b"PAR1") {
+        let bytes = StoredBytes::of_file(File::open(&part.path)?)?;
+        if !bytes.get_bytes(0, 4).is_ok_and(|start| start == b"PAR1"[..]) {
             fail!("a folder is read as the parts of a Parquet table, but this is no Parquet file");
         }
-        Ok(ParquetReader::new(bytes.into())?)
+        Ok(ParquetReader::new(bytes)?)
     })
 }
 
@@ -109,10 +63,8 @@ fn column_names(file: &ParquetReader, part: &PartFile) -> Vec<String> {
 }
 
 impl ParquetTable {
-    pub fn new(bytes: Vec<u8>) -> Result<Self> {
-        guarded(|| {
-            Self::describe((ParquetReader::new(bytes.into())?, PartFile::default()), Vec::new())
-        })
+    pub fn new(bytes: StoredBytes) -> Result<Self> {
+        guarded(|| Self::describe((ParquetReader::new(bytes)?, PartFile::default()), Vec::new()))
     }
 
     pub fn of_folder(folder: &Path) -> Result<Self> {
@@ -139,7 +91,7 @@ impl ParquetTable {
         let (mut headers, mut kinds, mut samples) = (Vec::new(), Vec::new(), Vec::new());
         let (mut fields, mut sources, mut bytes) = (Vec::new(), Vec::new(), Vec::new());
         for (field, name) in find_fields(file, part) {
-            let sample = field.open(&*group, part)?.next(sampled, None, 0)?;
+            let sample = field.open(&*group, part, None)?.next(sampled, None, 0)?;
             let (kind, is_list) = match field {
                 ParquetField::Stored(stored) => {
                     let column = about.schema_descr().column(stored);
@@ -195,99 +147,58 @@ impl ParquetTable {
         Ok(Self { groups: 0..groups.len(), first, later, schema, fields, sources, bytes })
     }
 
-    fn read_part(
-        &self,
-        file: &ParquetReader,
-        part: &PartFile,
-        groups: Range<usize>,
-        request: &ReadPlan,
-        all: &mut ReadRows,
-    ) -> Result<()> {
-        // Both ends of an edge must spell an id alike, so hex is chosen for all ids at once.
-        let is_id = |field: usize| request.ids.iter().any(|&c| self.sources[c].0 == field);
-        let binary_ids = Vec::from_iter(self.bytes.iter().filter(|bytes| is_id(bytes.0)));
-        let are_keys = binary_ids.iter().any(|bytes| bytes.1);
-        for group in groups {
-            let group = file.get_row_group(group)?;
-            let mut open: Vec<_> = self.fields.iter().map(|_| None).collect();
-            let direction = request.direction.iter().map(|(column, _)| column);
-            for &column in request.ids.iter().chain(&request.numbers).chain(direction) {
-                let field = self.sources[column].0;
-                if open[field].is_none() {
-                    open[field] = Some(self.fields[field].0.open(&*group, part)?);
-                }
-            }
-            let mut left = group.metadata().num_rows().max(0) as usize;
-            while left > 0 {
-                let rows = left.min(BATCH);
-                let next =
-                    |(open, &(_, width)): (&mut Option<Open>, &(ParquetField, usize))| match open {
-                        Some(open) => open.next(rows, Some(width), all.rows),
-                        None => Ok(Batch::Reals(Vec::new())),
-                    };
-                let mut batches =
-                    open.iter_mut().zip(&self.fields).map(next).collect::<Result<Vec<_>>>()?;
-                for &&(field, _) in binary_ids.iter().filter(|_| are_keys) {
-                    if let Batch::Texts(ids) = &mut batches[field] {
-                        ids.iter_mut().for_each(|id| *id = hex(id.data()).into_bytes().into());
-                    }
-                }
-                all.reserve(rows)?;
-                for row in 0..rows {
-                    self.add_row(&batches, row, request, all).map_err(in_row(all.rows))?;
-                    all.rows += 1;
-                }
-                all.filter(request, all.rows - rows)?;
-                left -= rows;
-            }
+    /// The `later` part, which must have the columns of the first.
+    fn open_later(&self, later: &PartFile) -> Result<ParquetReader> {
+        let (next, (file, part)) = (open_part(later)?, &self.first);
+        if column_names(&next, later) != column_names(file, part) {
+            fail!("{} has other columns than {}", later.path.display(), part.path.display());
         }
-        Ok(())
+        Ok(next)
     }
 
-    fn add_row(
+    /// Calls `visit` with the `place`-th part and those of its row groups that are read. A folder
+    /// may have more parts than can be open at once.
+    fn with_part<T>(
         &self,
-        batches: &[Batch],
-        row: usize,
-        request: &ReadPlan,
-        all: &mut ReadRows,
-    ) -> Result<()> {
-        let locate = |column: usize| {
-            let (field, place) = self.sources[column];
-            (&batches[field], row * self.fields[field].1 + place)
+        place: usize,
+        visit: impl FnOnce(&ParquetReader, &PartFile, Range<usize>) -> Result<T>,
+    ) -> Result<T> {
+        let Some(later) = place.checked_sub(1).map(|place| &self.later[place]) else {
+            return visit(&self.first.0, &self.first.1, self.groups.clone());
         };
-        let text = |column: usize| {
-            let (batch, at) = locate(column);
-            batch.text(at)
-        };
-        request.check_direction(text)?;
-        let cell = |column: usize| locate(column).0.number(locate(column).1);
-        let is_no_hit = request.is_no_hit(text, cell);
-        all.skipped.no_hits += u64::from(is_no_hit);
-        for (slot, &column) in request.ids.iter().enumerate() {
-            match locate(if is_no_hit { request.ids[0] } else { column }) {
-                (Batch::Integers(ids), at) => {
-                    all.push_id(request, slot, itoa::Buffer::new().format(ids[at]).as_bytes())?
-                }
-                (Batch::Reals(ids), at) if ids[at].is_nan() => {
-                    all.push_id(request, slot, request.spelling(column, b""))?
-                }
-                (Batch::Reals(ids), at) => all.push_numeric_id(request, slot, ids[at])?,
-                (Batch::Texts(ids), at) => {
-                    all.push_id(request, slot, request.spelling(column, ids[at].data()))?
-                }
-            }
-        }
-        for &column in &request.numbers {
-            let (batch, at) = locate(column);
-            let Some(number) =
-                (if is_no_hit { Some(request.allow.no_edge()) } else { batch.number(at) })
-            else {
-                return Err(request.no_number(text(column), column, &self.schema));
-            };
-            all.numbers.push(request.checked(number, column, &self.schema, cell)?);
-        }
-        Ok(())
+        let file = guarded(|| self.open_later(later))?;
+        visit(&file, later, 0..file.num_row_groups())
     }
+
+    /// Cuts the rows of all parts into pieces, which threads decode straight into their places.
+    fn read_all(&self, reader: &PieceReader<'_>) -> Result<ReadRows> {
+        let parts = 1 + self.later.len();
+        let cut = |place| self.with_part(place, |file, _, groups| reader.cut(file, groups, parts));
+        let pieces = in_order((0..parts).into_par_iter().map(cut))?;
+        let mut all = ReadRows::new(reader.request);
+        let rows = pieces.iter().flatten().map(|piece| piece.rows.len());
+        all.rows = rows.fold(0, usize::saturating_add);
+        all.ids = all.ids.iter().map(|_| zeroed(all.rows)).collect::<Result<_, _>>()?;
+        all.numbers = zeroed(all.rows.saturating_mul(all.width))?;
+
+        let mut room = Room::new(&mut all);
+        let mut place = |piece: Piece| (room.take(piece.rows.len()), piece);
+        let placed = pieces.into_iter().map(|own| Vec::from_iter(own.into_iter().map(&mut place)));
+        let read = |(place, pieces): (usize, Vec<_>)| {
+            self.with_part(place, |file, part, _| {
+                let read = |(room, piece)| guarded(|| reader.read(file, part, &piece, room));
+                in_order(pieces.into_par_iter().with_max_len(1).map(read))
+            })
+        };
+        let skipped = in_order(Vec::from_iter(placed).into_par_iter().enumerate().map(read))?;
+        skipped.into_iter().flatten().for_each(|own| all.skipped.append(own, 0));
+        Ok(all)
+    }
+}
+
+/// All results, or the first error among them, whichever thread fails first.
+fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    results.collect::<Vec<_>>().into_iter().collect()
 }
 
 /// Each field, with its heading.
@@ -346,23 +257,15 @@ impl TableReader for ParquetTable {
     }
 
     fn read(self: Box<Self>, request: &ReadPlan) -> Result<ReadRows> {
-        let (mut all, (file, part)) = (ReadRows::new(request), &self.first);
-        all.interner = request.known_ids();
-        guarded(|| {
-            self.read_part(file, part, self.groups.clone(), request, &mut all)?;
-            for later in &self.later {
-                let next = open_part(later)?;
-                if column_names(&next, later) != column_names(file, part) {
-                    fail!(
-                        "{} has other columns than {}",
-                        later.path.display(),
-                        part.path.display()
-                    );
-                }
-                self.read_part(&next, later, 0..next.num_row_groups(), request, &mut all)?;
-            }
-            Ok(())
-        })?;
+        let (interner, Self { schema, fields, sources, bytes, .. }) = (request.known_ids(), &*self);
+        // Both ends of an edge must spell an id alike, so hex is chosen for all ids at once.
+        let is_id = |field: usize| request.ids.iter().any(|&column| sources[column].0 == field);
+        let binary_ids = bytes.iter().filter(|bytes| is_id(bytes.0));
+        let are_keys = binary_ids.clone().any(|bytes| bytes.1);
+        let in_hex = binary_ids.filter(|_| are_keys).map(|bytes| bytes.0).collect();
+        let reader = PieceReader { request, schema, fields, sources, in_hex, interner };
+        let mut all = guarded(|| self.read_all(&reader))?;
+        all.interner = reader.interner.finish(&mut all.ids);
         Ok(all)
     }
 }
@@ -370,5 +273,5 @@ impl TableReader for ParquetTable {
 /// The parquet crate panics on some corrupt pages.
 fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(read))
-        .unwrap_or_else(|_| fail!("the Parquet data are corrupt"))
+        .unwrap_or_else(|_| fail!("{CORRUPT}"))
 }

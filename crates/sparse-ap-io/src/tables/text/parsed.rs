@@ -1,39 +1,40 @@
-//! The rows of one chunk, whose new ids are still to be numbered.
+//! The rows of one chunk, while their ids are still to be looked up.
 
 use std::borrow::Cow;
+use std::mem::take;
 
 use crate::error::Result;
-use crate::ids::interner::Interner;
+use crate::ids::lookup::NO_KEY;
+use crate::ids::shared::{SharedInterner, Waiting, settle};
 use crate::tables::columns::ReadRows;
 
-/// Stands for the key in the row above, while that is still to be looked up.
-pub(crate) const AS_ABOVE: u32 = u32::MAX;
-
 /// One chunk's rows. Its lines count from 0.
+#[derive(Default)]
 pub(crate) struct ParsedChunk<'a> {
     pub columns: ReadRows,
-    /// Ids that were not known yet, as column, row, line and text. One thread numbers them, in order.
-    pub new_ids: Vec<(usize, usize, u64, Cow<'a, [u8]>)>,
+    pub waiting: Waiting<'a>,
+    /// The line of each waiting id.
+    pub waiting_lines: Vec<u64>,
     pub lines: u64,
     /// The first comment that has the shape of a row.
     pub commented_row: Option<u64>,
 }
 
-impl ParsedChunk<'_> {
-    pub fn intern_new_ids(&mut self, interner: &mut Interner) -> Result<()> {
-        // This only brings their slots into the cache.
-        interner.find_all(self.new_ids.iter().map(|(.., id)| &**id));
-        for (column, row, line, id) in &self.new_ids {
-            self.columns.ids[*column][*row] =
-                interner.intern(id).map_err(|error| error.on_line(*line))?;
+impl<'a> ParsedChunk<'a> {
+    /// What stands for the key of an `id` on a `line`, in the `place`-th id column.
+    #[inline(always)]
+    pub fn wait_for(&mut self, id: Cow<'a, [u8]>, place: usize, line: u64) -> u32 {
+        let key = self.waiting.key(id, self.columns.ids[place].last().copied().unwrap_or(NO_KEY));
+        if self.waiting_lines.len() < self.waiting.ids.len() {
+            self.waiting_lines.push(line);
         }
-        if let Some(keys) = self.columns.ids.first_mut().filter(|_| interner.len() > 0) {
-            (1..keys.len()).for_each(|row| {
-                if keys[row] == AS_ABOVE {
-                    keys[row] = keys[row - 1]
-                }
-            });
-        }
+        key
+    }
+
+    pub fn look_up_ids(&mut self, interner: &SharedInterner) -> Result<()> {
+        let (Waiting { ids }, lines) = (take(&mut self.waiting), take(&mut self.waiting_lines));
+        let keys = interner.all_keys(&ids, |place, error| error.on_line(lines[place]))?;
+        self.columns.ids.iter_mut().for_each(|column| settle(column, &keys));
         Ok(())
     }
 }

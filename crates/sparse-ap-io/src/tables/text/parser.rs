@@ -1,8 +1,8 @@
 //! Turns the records of one chunk into ids and numbers.
 
 use crate::error::{Error, Result, fail};
-use crate::ids::interner::Interner;
 use crate::ids::numbers::{is_missing, parse_truth};
+use crate::ids::shared::SharedInterner;
 use crate::tables::columns::ReadRows;
 use crate::tables::request::{Allow, ReadPlan};
 use crate::tables::text::fields::{Delimiter, Record, Records, Syntax};
@@ -13,14 +13,14 @@ use crate::tables::text::sniff::Dialect;
 pub(crate) struct Parser<'a> {
     pub dialect: &'a Dialect,
     pub request: &'a ReadPlan,
-    pub known: &'a Interner,
+    pub interner: &'a SharedInterner,
 }
 
 impl Parser<'_> {
     /// The rows of `chunk`, in the memory of `columns`.
     pub fn parse<'a>(&self, chunk: &'a [u8], mut columns: ReadRows) -> Result<ParsedChunk<'a>> {
         columns.clear();
-        let mut part = ParsedChunk { columns, new_ids: Vec::new(), lines: 0, commented_row: None };
+        let mut part = ParsedChunk { columns, ..ParsedChunk::default() };
         let (mut records, mut record) =
             (Records::new(chunk, self.dialect.syntax), Record::default());
         let mut quick = Plain::new(self.dialect, self.request);
@@ -49,10 +49,8 @@ impl Parser<'_> {
             }
         }
         part.lines = records.line;
-        let mut keys = self.known.find_all(part.new_ids.iter().map(|(.., id)| &**id)).into_iter();
-        part.new_ids.retain(|&(column, row, ..)| {
-            keys.next().flatten().map(|key| part.columns.ids[column][row] = key).is_none()
-        });
+        part.look_up_ids(self.interner)?;
+        part.columns.filter(self.request)?;
         Ok(part)
     }
 
@@ -125,10 +123,7 @@ impl Parser<'_> {
                 Some(id) => id.clone(),
                 None => request.spelling(column, b"").into(),
             };
-            let key = request.key(&id)?.unwrap_or_else(|| {
-                part.new_ids.push((place, part.columns.rows, record.line, id));
-                0
-            });
+            let key = request.key(&id)?.unwrap_or_else(|| part.wait_for(id, place, record.line));
             part.columns.ids[place].push(key);
         }
         for &column in &request.numbers {

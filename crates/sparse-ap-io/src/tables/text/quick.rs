@@ -14,7 +14,7 @@ use crate::tables::columns::ReadRows;
 use crate::tables::request::ReadPlan;
 use crate::tables::text::digits::{short_decimal, short_integer};
 use crate::tables::text::fields::{Delimiter, Records};
-use crate::tables::text::parsed::{AS_ABOVE, ParsedChunk};
+use crate::tables::text::parsed::ParsedChunk;
 use crate::tables::text::sniff::Dialect;
 use crate::tables::text::triples::TripleParser;
 
@@ -59,7 +59,7 @@ impl<'a> Plain<'a> {
         records: &mut Records<'t>,
         part: &mut ParsedChunk<'t>,
     ) {
-        if let Some(triples) = &self.triples {
+        if let Some(triples) = &mut self.triples {
             let ReadRows { rows, ids, numbers, .. } = &mut part.columns;
             let start = (text, records.position);
             records.position =
@@ -70,7 +70,8 @@ impl<'a> Plain<'a> {
         let columns = &mut part.columns;
         columns.ids.iter_mut().for_each(|ids| ids.truncate(columns.rows));
         columns.numbers.truncate(columns.rows * self.request.numbers.len());
-        while part.new_ids.pop_if(|&mut (_, row, ..)| row == columns.rows).is_some() {}
+        while part.waiting_lines.pop_if(|line| *line == records.line).is_some() {}
+        part.waiting.ids.truncate(part.waiting_lines.len());
     }
 
     /// Ends in the middle of the first row that is not plain.
@@ -82,29 +83,21 @@ impl<'a> Plain<'a> {
         records: &mut Records<'t>,
         part: &mut ParsedChunk<'t>,
     ) -> Option<()> {
-        let (request, ParsedChunk { columns, new_ids, .. }) = (self.request, part);
-        // Lists are mostly sorted by their first id, which then need not be looked up again.
-        let mut above = (&text[..0], 0);
+        let request = self.request;
         loop {
             let next_row = self.split(simd, text, records.position)?;
-            for (place, (keys, &column)) in columns.ids.iter_mut().zip(&request.ids).enumerate() {
+            for (place, &column) in request.ids.iter().enumerate() {
                 let field = self.fields[column].clone();
                 let key = if let Some(id) = short_integer(text, field.clone()) {
                     request.positions.map_or(Some(id), |all| all.point(id.into()).ok())?
                 } else {
                     let name = Some(&text[field]).filter(|name| is_plain_name(name))?;
-                    let is_repeated = place == 0
-                        && replace(&mut above, (name, columns.rows + 1)) == (name, columns.rows);
                     match request.key(name).ok()? {
                         Some(key) => key,
-                        None if is_repeated => AS_ABOVE,
-                        None => {
-                            new_ids.push((place, columns.rows, records.line, name.into()));
-                            0
-                        }
+                        None => part.wait_for(name.into(), place, records.line),
                     }
                 };
-                keys.push(key);
+                part.columns.ids[place].push(key);
             }
             for &column in &request.numbers {
                 let field = self.fields[column].clone();
@@ -114,9 +107,9 @@ impl<'a> Plain<'a> {
                         fast_float2::parse(&text[field]).ok().filter(|n: &f64| n.is_finite())?
                     }
                 };
-                columns.numbers.push(number);
+                part.columns.numbers.push(number);
             }
-            columns.rows += 1;
+            part.columns.rows += 1;
             (records.position, records.line) = (next_row, records.line + 1);
         }
     }

@@ -71,22 +71,18 @@ impl TableReader for TextTable {
     fn read(self: Box<Self>, request: &ReadPlan) -> Result<ReadRows> {
         let Self { mut chunks, dialect } = *self;
         let width = CHUNKS_PER_THREAD * rayon::current_num_threads();
-        let (mut all, mut interner) = (ReadRows::new(request), request.known_ids());
+        let (mut all, interner) = (ReadRows::new(request), request.known_ids());
         let (mut line, mut commented) = (dialect.start.1, None);
         let (mut batch, mut next) = (ChunkBatch::default(), ChunkBatch::default());
         // The rows of the batch before, and those of the one before that, whose memory is reused.
-        let (mut parsed, mut spare) = (Vec::new(), Vec::new());
-        let store = |all: &mut ReadRows, parts: &mut Vec<ReadRows>| {
-            parts.par_iter_mut().try_for_each(|part| part.filter(request, 0))?;
-            all.append(parts)
-        };
+        let (mut parsed, mut spare) = (Vec::<ReadRows>::new(), Vec::new());
         chunks.refill(&mut batch, width)?;
         while let texts @ [_, ..] = &batch.chunks()[..] {
             spare.resize_with(texts.len(), || ReadRows::new(request));
-            let parser = Parser { dialect: &dialect, request, known: &interner };
+            let parser = Parser { dialect: &dialect, request, interner: &interner };
             let parse = |(text, columns)| parser.parse(text, columns);
             let ((refilled, appended), parts) = rayon::join(
-                || rayon::join(|| chunks.refill(&mut next, width), || store(&mut all, &mut parsed)),
+                || rayon::join(|| chunks.refill(&mut next, width), || all.append(&parsed)),
                 || texts.par_iter().copied().zip(spare).map(parse).collect::<Vec<_>>(),
             );
             appended?;
@@ -96,8 +92,7 @@ impl TableReader for TextTable {
                     line: error.line.map(|within| chunks.skipped_lines() + line + within + 1),
                     ..error
                 };
-                let mut part = part.map_err(from_here)?;
-                part.intern_new_ids(&mut interner).map_err(from_here)?;
+                let part = part.map_err(from_here)?;
                 if let (0, Some(len)) = (all.rows + parsed.len(), chunks.len) {
                     let share = text.len().max(1) as f64 / len as f64;
                     all.expect((part.columns.rows as f64 * 1.2 / share) as usize);
@@ -109,12 +104,13 @@ impl TableReader for TextTable {
             refilled?;
             std::mem::swap(&mut batch, &mut next);
         }
-        store(&mut all, &mut parsed)?;
-        all.interner = interner;
+        all.append(&parsed)?;
+        drop((batch, next, parsed, spare));
+        all.interner = interner.finish(&mut all.ids);
         // Among edges, a comment is in doubt only if such names occur elsewhere.
         let is_in_doubt = || {
             request.ids.len() < 2 && !dialect.schema.is_numeric(0)
-                || all.interner.texts().any(|id| id.starts_with(['#', '%']))
+                || all.interner.par_texts().any(|id| id.starts_with(['#', '%']))
         };
         if let Some(line) = commented.filter(|_| is_in_doubt()) {
             let error =

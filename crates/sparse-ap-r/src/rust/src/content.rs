@@ -1,7 +1,11 @@
 //! R's objects as a content.
 
+use std::str::Utf8Chunk;
+
 use extendr_api::prelude::*;
 use rayon::ThreadPool;
+use rayon::prelude::*;
+use sparse_ap::memory::collected;
 use sparse_ap_io::{DataFrame, Series};
 use sparse_ap_job::{Content, Error, Matrix, Numbers, Result, Storage};
 
@@ -40,18 +44,41 @@ pub fn content<'a>(x: &'a Arguments, pool: &ThreadPool) -> Result<Content<'a>> {
     })
 }
 
+/// `NA` becomes an empty text, and a byte that is not UTF-8 becomes `<e9>`, as in R's `utf8`.
+fn of_strings(strings: &Strings, pool: &ThreadPool) -> Result<Series> {
+    fn bytes(string: &Rstr) -> &[u8] {
+        if string.is_na() { b"" } else { string.as_bytes() }
+    }
+    // SAFETY: the address is only compared and fetched ahead, while R holds the strings.
+    let address = |string: &Rstr| unsafe { string.get() }.cast_const().cast();
+    if let Ok(Some(series)) =
+        Series::of_objects(strings.as_slice(), address, |s| Some(bytes(s)), pool)
+    {
+        return Ok(series);
+    }
+    let mended = |part: Utf8Chunk<'_>| {
+        part.invalid()
+            .iter()
+            .fold(part.valid().into(), |text: String, byte| format!("{text}<{byte:02x}>"))
+    };
+    let mended = |string| bytes(string).utf8_chunks().map(mended).collect();
+    Ok(strings.as_slice().iter().map(mended).collect::<Vec<String>>().into())
+}
+
 fn frame(x: &Arguments, pool: &ThreadPool) -> Result<DataFrame> {
     let series = |column: Robj| match (
         numbers(&column),
         column.get_attrib("levels").as_ref().and_then(texts),
     ) {
         (Some(Numbers::Integers(codes)), Some(levels)) => {
-            Ok(Series::Texts(codes.iter().map(|&c| c.wrapping_sub(1) as u32).collect(), levels))
+            let places = codes.par_iter().map(|&code| code.wrapping_sub(1) as u32);
+            Ok(Series::Texts(pool.install(|| collected(places))?, levels))
         }
         (Some(times), _) if column.inherits("time") => {
             pool.install(|| times.to_reals().map(Series::Times))
         }
         (Some(values), _) => pool.install(|| values.to_series()),
+        (None, _) if let Ok(strings) = Strings::try_from(&column) => of_strings(&strings, pool),
         (None, _) => {
             let cells =
                 column.as_list().ok_or(Error::usage("a column must hold numbers or text"))?;

@@ -98,22 +98,6 @@ fn abandon(pending: ExternalPtr<Pending>) {
     pending.task.abandon();
 }
 
-/// Each string's code, and the position of the first with each code. This is quicker than `unique`
-/// and `match`, since R keeps equal strings of one encoding at one address.
-#[extendr]
-fn encode(strings: Strings) -> List {
-    let (mut known, mut firsts) = (foldhash::HashMap::default(), Vec::new());
-    let code = |(place, string): (usize, &Rstr)| {
-        // SAFETY: the address is only compared, while R holds the strings.
-        *known.entry(unsafe { string.get() }).or_insert_with(|| {
-            firsts.push(place + 1);
-            firsts.len() as i32
-        })
-    };
-    let codes = answer::integers(strings.as_slice().iter().enumerate().map(code));
-    list!(codes = codes, firsts = firsts)
-}
-
 /// The columns of the table of exemplars. `weights` is empty if there are none.
 #[extendr]
 fn profiles(
@@ -145,6 +129,5 @@ extendr_module! {
     fn start;
     fn wait;
     fn abandon;
-    fn encode;
     fn profiles;
 }

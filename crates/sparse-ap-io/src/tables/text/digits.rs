@@ -5,67 +5,29 @@
 use std::ops::Range;
 
 const POWERS: [f64; 9] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8];
+/// So many digits are exact, so their quotient is rounded correctly (Clinger 1990).
+pub(super) const MOST_DIGITS: usize = 15;
 
-/// One to eight digits, after as many zero bytes as they leave room for.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Digits(u64);
-
-impl Digits {
-    /// `span` must hold only digits.
-    #[inline(always)]
-    pub fn new(text: &[u8], span: Range<usize>) -> Option<Self> {
-        let len = Some(span.end.wrapping_sub(span.start)).filter(|len| (1..=8).contains(len))?;
-        Some(Self(word(text, span.start)? << (64 - 8 * len)))
-    }
-
-    /// As [`new`](Self::new), for an integer without a leading zero.
-    #[inline(always)]
-    pub fn plain(text: &[u8], span: Range<usize>) -> Option<Self> {
-        if *text.get(span.start)? == b'0' && span.end != span.start + 1 {
-            return None;
-        }
-        Self::new(text, span)
-    }
-
-    #[inline(always)]
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    #[inline(always)]
-    pub fn value(self) -> u32 {
-        let [high, low] = [self.0 as u32, (self.0 >> 32) as u32].map(|four| {
-            let pairs = ((four & 0x0f0f_0f0f).wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff;
-            pairs.wrapping_mul(100 << 16 | 1) >> 16
-        });
-        high * 10_000 + low
-    }
+/// The number that a `span` of one to eight digits spells.
+#[inline(always)]
+fn digits(text: &[u8], span: Range<usize>) -> Option<u32> {
+    let len = Some(span.end.wrapping_sub(span.start)).filter(|len| (1..=8).contains(len))?;
+    let ones = word(text, span.start)? << (64 - 8 * len) & 0x0f0f_0f0f_0f0f_0f0f;
+    let twos = ones.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+    let fours = twos.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+    Some((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32)
 }
 
-/// The digits of a number before and after its point, and the signed power of ten that divides them.
-pub(super) type Parts = (Digits, Digits, f64);
-
-/// The number whose `whole` digits are followed by nothing, or by a point and digits up to `end`.
+/// The signed power of ten for so many `decimals`.
 #[inline(always)]
-pub(super) fn parts(
-    text: &[u8],
-    is_negative: bool,
-    whole: Range<usize>,
-    end: usize,
-) -> Option<Parts> {
-    let (fraction, power) = match end - whole.end {
-        0 => (Digits::default(), 1.0),
-        _ if end > whole.start + 16 => return None,
-        len => (Digits::new(text, whole.end + 1..end)?, *POWERS.get(len - 1)?),
-    };
-    let divisor = f64::from_bits(f64::to_bits(power) | u64::from(is_negative) << 63);
-    Some((Digits::new(text, whole)?, fraction, divisor))
+pub(super) fn divisor(is_negative: bool, decimals: usize) -> Option<f64> {
+    Some(f64::from_bits(POWERS.get(decimals)?.to_bits() | u64::from(is_negative) << 63))
 }
 
-/// Up to 15 digits are exact, so the quotient is rounded correctly (Clinger 1990).
+/// The number with these digits before and after its point.
 #[inline(always)]
-pub(super) fn join((whole, fraction, divisor): Parts) -> f64 {
-    (f64::from(whole.value() as i32) * divisor.abs() + f64::from(fraction.value() as i32)) / divisor
+pub(super) fn join(whole: u32, fraction: u32, divisor: f64) -> f64 {
+    (f64::from(whole as i32) * divisor.abs() + f64::from(fraction as i32)) / divisor
 }
 
 #[inline(always)]
@@ -85,25 +47,28 @@ fn end_of_digits(text: &[u8], start: usize) -> Option<usize> {
 /// A `field` of up to eight digits without a leading zero.
 #[inline(always)]
 pub(super) fn short_integer(text: &[u8], field: Range<usize>) -> Option<u32> {
-    if end_of_digits(text, field.start)? != field.end {
+    let has_zero = *text.get(field.start)? == b'0' && field.end != field.start + 1;
+    if end_of_digits(text, field.start)? != field.end || has_zero {
         return None;
     }
-    Digits::plain(text, field).map(Digits::value)
+    digits(text, field)
 }
 
 /// A `field` such as `-12.5`, with at most eight digits on either side of the point.
 #[inline(always)]
 pub(super) fn short_decimal(text: &[u8], field: Range<usize>) -> Option<f64> {
-    if field.end > field.start + 17 {
-        return None;
-    }
     let is_negative = *text.get(field.start)? == b'-';
     let start = field.start + usize::from(is_negative);
-    let point = end_of_digits(text, start)?;
-    if point != field.end
-        && (text.get(point) != Some(&b'.') || end_of_digits(text, point + 1)? != field.end)
-    {
+    if field.end > start + MOST_DIGITS + 1 {
         return None;
     }
-    parts(text, is_negative, start..point, field.end).map(join)
+    let point = end_of_digits(text, start)?;
+    let (fraction, decimals) = match text.get(point) {
+        _ if point == field.end => (0, 0),
+        Some(b'.') if end_of_digits(text, point + 1)? == field.end => {
+            (digits(text, point + 1..field.end)?, field.end - point - 1)
+        }
+        _ => return None,
+    };
+    Some(join(digits(text, start..point)?, fraction, divisor(is_negative, decimals)?))
 }

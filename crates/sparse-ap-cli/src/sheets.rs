@@ -1,5 +1,6 @@
 //! The tables of a clustering.
 
+use rayon::prelude::*;
 use sparse_ap::share::Ranks;
 use sparse_ap::{Clustering, Grouping, NO_EXEMPLAR, Profile, Scores};
 use sparse_ap_driver::Weights;
@@ -33,11 +34,20 @@ impl<'a> PerRow<'a> {
     /// For each level, a column with the groups of some `points`.
     fn group_columns(self, points: &[u32]) -> Vec<(&'static str, Cells<'a>)> {
         let column = |(heading, (place, level)): (_, (_, &Grouping))| {
-            let group = |&i: &u32| self.numbering.level(place).of(level.labels()[i as usize]);
-            (heading, Cells::Counts(points.iter().map(group).collect()))
+            let group = |i: usize| self.numbering.level(place).of(level.labels()[i]);
+            (heading, Cells::Counts(of_each(points, group).into()))
         };
         group_headings().zip(self.groups.iter().enumerate()).map(column).collect()
     }
+}
+
+/// The `value` of each of some `points`, on all threads.
+fn of_each<T: Send>(points: &[u32], value: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    /// Enough to hide the cost of a task.
+    const POINTS_PER_TASK: usize = 1 << 14;
+    let mut values = sparse_ap::memory::with_capacity(points.len());
+    values.par_extend(points.par_iter().with_min_len(POINTS_PER_TASK).map(|&i| value(i as usize)));
+    values
 }
 
 /// A column with the `texts` of some `points`, if there are any. Such columns come last, since they are wide.
@@ -88,7 +98,7 @@ pub fn write_clustering(
     } else {
         let labels = clustering.labels_on(ranks);
         let own: Vec<_> = share.own(points).map(|i| i as u32).collect();
-        let numbers: Vec<_> = own.iter().map(|&i| share.number(i as usize)).collect();
+        let numbers = of_each(&own, |i| share.number(i));
         let sheet = point_sheet(names, clustering, own, &labels, known);
         match output {
             Some(output) if output.extension() == "mat" => write_mat(&sheet, clustering, output)?,
@@ -146,15 +156,15 @@ fn point_sheet<'a>(
     known: PerRow<'a>,
 ) -> Sheet<'a> {
     let number = |i: usize| known.numbering.clusters.of(labels[i]);
-    let rows = || points.iter().map(|&i| i as usize);
+    let (assignment, similarities) = (clustering.assignment(), clustering.similarities());
     let mut columns = vec![
-        ("exemplar", Cells::Names(names, rows().map(|i| clustering.assignment()[i]).collect())),
-        ("cluster", Cells::Counts(rows().map(number).collect())),
-        ("similarity", Cells::Reals(rows().map(|i| clustering.similarities()[i]).collect())),
+        ("exemplar", Cells::Names(names, of_each(&points, |i| assignment[i]).into())),
+        ("cluster", Cells::Counts(of_each(&points, number).into())),
+        ("similarity", Cells::Reals(of_each(&points, |i| similarities[i]).into())),
     ];
     columns.extend(known.group_columns(&points));
     columns.extend(text_column("text", known.texts, points.iter().copied()));
-    let exemplars = rows().map(|i| clustering.assignment()[i]);
+    let exemplars = points.iter().map(|&i| assignment[i as usize]);
     columns.extend(text_column("exemplar_text", known.texts, exemplars));
     columns.insert(0, ("point", Cells::Names(names, points.into())));
     Sheet { columns }

@@ -3,17 +3,22 @@
 import json
 import shutil
 import sys
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
+import polars as pl
+import pyarrow as pa
+from pyarrow import parquet
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 import graphs
 import sparse_ap
 from harness import PROGRAMS, Setup, head, lead, measured, ours, row, serial_seconds, timed
+from sparse_ap._inputs import read
 
 HERE = Path(__file__).parent
 LARGE = ["knn-1m", "knn-2d-1m", "knn-64d-1m", "knn-cloud-1m", "knn-3m", "heavy-tailed-2m"]
@@ -130,6 +135,19 @@ def scale(setup: Setup) -> None:
             row(name, rule, run["wall"], run["seconds"]["read"], size, f"{share:.1%}")
 
 
+def named_table(graph: sparse.csr_array) -> pa.Table:
+    edges, names = graph.tocoo(), pa.array([f"protein_{i + 1}" for i in range(graph.shape[0])])
+    ends = {"source": names.take(edges.row), "target": names.take(edges.col)}
+    return pa.table(ends | {"similarity": edges.data})
+
+
+def named_frames(table: pa.Table) -> Iterator[tuple[str, object]]:
+    yield "pyarrow", table
+    yield "polars", pl.from_arrow(table)
+    for kind in ("string[pyarrow]", "category", "object"):
+        yield f"pandas, {kind}", table.to_pandas().astype({"source": kind, "target": kind})
+
+
 def formats(setup: Setup) -> None:
     """20M edges with integer ids, with names, stored, and from Python."""
     arrays, text = graphs.prepare("knn-20m", setup.work, setup.data)
@@ -137,10 +155,18 @@ def formats(setup: Setup) -> None:
     if not named.exists():
         named.write_text(measured("awk", '{print "protein_" $1, "protein_" $2, $3}', text)[0])
     measured(PROGRAMS / "sparse-ap", "convert", text, stored)
+    table = named_table(sparse.load_npz(arrays))
+    files = {"integer ids": text, "names": named, ".sap": stored}
+    for name, rows in [("Parquet", None), ("Parquet, one row group", len(table))]:
+        files[f"names in {name}"] = path = setup.work / f"named-{rows or 'groups'}.parquet"
+        parquet.write_table(table, path, row_group_size=rows)
     head("input", "read s", "solve s", "whole command s")
-    for name, path in [("integer ids", text), ("names", named), (".sap", stored)]:
+    for name, path in files.items():
         run = ours(setup, "cluster", path, repeats=3)
         row(name, run["seconds"]["read"], run["seconds"]["solve"], run["wall"])
+    for name, frame in named_frames(table):
+        reading = timed(partial(read, "cluster", frame, {}, None), 3)[1]
+        row(f"names in {name}", reading, "", timed(partial(sparse_ap.cluster, frame))[1])
     estimator = sparse_ap.AffinityPropagation(affinity="precomputed")
     graph = sparse.load_npz(arrays).sorted_indices()
     row("Python `fit` on CSR", "", timed(partial(estimator.fit, graph), 3)[1], "")

@@ -93,7 +93,7 @@ def test_null_labels_keep_their_rows(options, tmp_path):
     rng = np.random.default_rng(2)
     labels = [f"c{k}" if k < 5 else None for k in np.repeat(rng.integers(0, 8, 4000), 5)]
     labels[:3000:7] = [None] * len(labels[:3000:7])
-    features = pa.table({"x": rng.random(len(labels)), "kind": labels})
+    features = pa.table({"x": rng.choice([0.5, 1.5], len(labels)), "kind": labels})
     writer(**options)(features, tmp_path / "a.parquet")
     data = read("cluster", tmp_path / "a.parquet", {"points": True, "label_column": "kind"}, 4)
     found, _ = data.cluster({"clusters": 1}, 4)

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from . import _native
 from ._arrays import Floats, Integers, floats, integers, texts_of
 
-# The libraries convert columns without the GIL. From here on that takes longer than starting threads.
+# The libraries convert columns without the GIL. From here on that outlasts starting threads.
 LEAST_THREADED_ROWS = 50_000
 
 

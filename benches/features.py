@@ -1,4 +1,4 @@
-"""Every feature through the command and Python, on small, usual and ten times larger inputs."""
+"""Every feature through the command and Python, on inputs that grow tenfold twice."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -55,45 +55,77 @@ class Input:
 
 INPUTS = {
     "kNN graph": Input(
-        distances, (1_000, 100_000, 1_000_000), "--distances", "precomputed_distance"
+        distances, (10_000, 100_000, 1_000_000), "--distances", "precomputed_distance"
     ),
-    "network": Input(network, (1_000, 100_000, 1_000_000), "", "precomputed"),
-    "table": Input(lambda n: measurements(n, 10), (300, 20_000, 200_000), "--points", "euclidean"),
+    "network": Input(network, (10_000, 100_000, 1_000_000), "", "precomputed"),
+    "table": Input(
+        lambda n: measurements(n, 10), (2_000, 20_000, 200_000), "--points", "euclidean"
+    ),
     "embeddings": Input(
         lambda n: measurements(n, 256).astype(np.float32),
-        (300, 10_000, 100_000),
+        (1_000, 10_000, 100_000),
         "--points --metric cosine",
         "cosine",
     ),
 }
 
 
-def clustered(**options: Any) -> Callable[..., object]:
-    return partial(sparse_ap.cluster, **options)
+Calls = dict[str, tuple[str, Callable[[], object] | None]]
 
 
-def reported(X: Any, affinity: str) -> None:
-    sparse_ap.report(sparse_ap.cluster(X, affinity=affinity), "/dev/null")
+def calls(setup: Setup, name: str, X: Any) -> Calls:
+    """Each feature that suits an input, with its command and the same in Python."""
+    points, work, affinity = X.shape[0], setup.work, INPUTS[name].affinity
+    tenth, weights = np.arange(0, points, 10), np.arange(points) % 3 + 1
+    is_graph = sparse.issparse(X)
+    files = {file: work / f"{points}-{file}" for file in ("weights.txt", "keep.txt", "tenth.npy")}
+    np.savetxt(files["weights.txt"], np.c_[np.arange(points) + is_graph, weights], "%d")
+    np.savetxt(files["keep.txt"], tenth[::10] + is_graph, "%d")
+    np.save(files["tenth.npy"], [] if is_graph else X[tenth])
 
+    def run(function: Callable[..., object], **options: Any) -> Callable[[], object]:
+        return partial(function, X, affinity=affinity, **options)
 
-# The inputs, the command, and the same in Python.
-FEATURES: list[tuple[list[str], str, Callable[..., object] | None]] = [
-    ([*INPUTS], "cluster", clustered()),
-    (["kNN graph"], "cluster --preset matlab", clustered(preset="matlab")),
-    (["kNN graph"], "cluster --certify", clustered(certify=True)),
-    (["table", "embeddings"], "cluster --clusters 50", clustered(n_clusters=50)),
-    (["kNN graph", "network"], "cluster --paths", clustered(paths=True)),
-    (["kNN graph"], "cluster --within 1", clustered(within=1)),
-    (["kNN graph"], "cluster --within 1 --distinct", clustered(within=1, distinct=True)),
-    (["table"], "cluster --within 0.5", clustered(within=0.5)),
-    (["embeddings"], "cluster --within 0.99", clustered(within=0.99)),
-    ([*INPUTS], "cluster --merge-to auto", clustered(n_groups="auto")),
-    ([*INPUTS], "cluster --report /dev/null", reported),
-    (["table", "embeddings"], "cluster -k 15", clustered(n_neighbors=15)),
-    ([*INPUTS], "sweep", sparse_ap.sweep),
-    (["kNN graph", "table"], "kcenter --clusters 200", partial(sparse_ap.kcenter, n_clusters=200)),
-    ([*INPUTS], "info", None),
-]
+    def cluster(words: str, label: str = "", **options: Any) -> Calls:
+        command = f"cluster {words}"
+        return {(label or words or "cluster"): (command, run(sparse_ap.cluster, **options))}
+
+    def reported() -> None:
+        sparse_ap.report(sparse_ap.cluster(X, affinity=affinity), work / "report.html")
+
+    found: Calls = {
+        **cluster(""),
+        **cluster(f"--weights {files['weights.txt']}", "--weights", weights=weights),
+        **cluster(f"--keep {files['keep.txt']}", "--keep", keep=tenth[::10]),
+        **cluster("--merge-to auto", n_groups="auto"),
+        "--report": (f"cluster --report {work / 'report.html'}", reported),
+        "sweep": ("sweep", run(sparse_ap.sweep)),
+        "info": ("info", None),
+    }
+    within = {"kNN graph": 1, "network": 1, "table": 0.5, "embeddings": 0.99}[name]
+    count = points // 4 if is_graph else 50
+    found |= cluster(f"--clusters {count}", "--clusters", n_clusters=count)
+    found |= cluster(f"--within {within}", "--within", within=within)
+    found |= cluster(f"--within {within} --distinct", "--distinct", within=within, distinct=True)
+    words = f"--within {within} --clusters 50"
+    found |= cluster(words, "--within --clusters", within=within, n_clusters=50)
+    if is_graph:
+        found |= cluster("--paths", paths=True)
+        found |= cluster("--max-size 12", "--max-size", max_size=12)
+    else:
+        size = points // 40
+        words = f"--clusters 50 --max-size {size}"
+        found |= cluster(words, "--max-size", n_clusters=50, max_size=size)
+        words = f"--clusters 50 --sites {files['tenth.npy']}"
+        found |= cluster(words, "--sites", n_clusters=50, sites=X[tenth])
+        found |= cluster("-k 15", n_neighbors=15)
+        against = partial(sparse_ap.assign, X, against=X[tenth], affinity=affinity)
+        found["assign --against"] = (f"assign --against {files['tenth.npy']}", against)
+    if name == "kNN graph":
+        found |= cluster("--certify", certify=True) | cluster("--preset matlab", preset="matlab")
+    if name != "network":
+        found["kcenter"] = ("kcenter --clusters 200", run(sparse_ap.kcenter, n_clusters=200))
+    return found
 
 
 def stored(setup: Setup, name: str, points: int) -> tuple[Any, Path]:
@@ -113,18 +145,19 @@ def stored(setup: Setup, name: str, points: int) -> tuple[Any, Path]:
 
 def features(setup: Setup) -> None:
     """Seconds from file to file at each size, and in Python from memory at the first two."""
-    head("input", "command", "small", "usual", "large", "Python, small", "usual")
+    head("input", "feature", "small", "usual", "large", "Python, small", "usual")
     for name in setup.chosen(INPUTS):
-        given = INPUTS[name]
-        inputs = [
-            (*stored(setup, name, size), runs)
-            for size, runs in zip(given.sizes, (3, 1, 1), strict=True)
-        ]
-        for words, call in [(words, call) for names, words, call in FEATURES if name in names]:
-            line = [PROGRAMS / "sparse-ap", *words.split(), *given.flags.split()]
-            seconds = [measured(*line, path, repeats=runs)[1] for _, path, runs in inputs]
-            in_python = [
-                timed(partial(call, X, affinity=given.affinity), runs)[1] if call else ""
-                for X, _, runs in inputs[:2]
-            ]
-            row(name, f"`{words.removesuffix(' /dev/null')}`", *seconds, *in_python)
+        inputs = [stored(setup, name, size) for size in INPUTS[name].sizes]
+        sizes = [(calls(setup, name, X), path) for X, path in inputs]
+        for feature in sizes[0][0]:
+            seconds: list[object] = []
+            for found, path in sizes:
+                words = f"{found[feature][0]} {INPUTS[name].flags}".split()
+                seconds.append(measured(PROGRAMS / "sparse-ap", *words, path)[1])
+            in_python = [found[feature][1] for found, _ in sizes[:2]]
+            row(
+                name,
+                f"`{feature}`",
+                *seconds,
+                *[timed(call)[1] if call else "" for call in in_python],
+            )

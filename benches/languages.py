@@ -34,9 +34,9 @@ def r_package(setup: Setup) -> None:
 
 def r_features(setup: Setup) -> None:
     """Each input and question with no further option, on points and their 15-NN graphs."""
-    head("call", "1,000 points, s", "100,000 points, s")
+    head("call", "10,000 points, s", "100,000 points, s")
     timings = []
-    for points in (1_000, 100_000):
+    for points in (10_000, 100_000):
         np.savetxt(setup.work / "points.csv", graphs.blobs(points, 5, seed=10), "%.6f", ",")
         timings.append(cells("Rscript", HERE / "package.R", "features", setup.work / "points.csv"))
     for (name, small), (_, large) in zip(*timings, strict=True):

@@ -50,6 +50,7 @@ features <- function(x) {
   s <- sparseMatrix(edges$from, edges$to, x = -edges$distance, dims = rep(nrow(x), 2))
   graph <- igraph::graph_from_data_frame(data.frame(edges[1:2], weight = -edges$distance))
   result <- timed(function() sparse_ap(s), 1)$result
+  tenth <- x[seq(1, nrow(x), 10), ]
   calls <- list(
     "`apcluster`" = function() sparseap::apcluster(s),
     "`apclusterK`" = function() sparseap::apclusterK(s, K = nrow(x) %/% 5),
@@ -62,6 +63,12 @@ features <- function(x) {
     "a data frame of features" = function() sparse_ap(x),
     "`weights`" = function() sparse_ap(s, weights = seq_len(nrow(x)) %% 3 + 1),
     "`within`" = function() sparse_ap(lists, within = median(lists$nn.dist)),
+    "`distinct`" = function() sparse_ap(lists, within = median(lists$nn.dist), distinct = TRUE),
+    "`within` and `clusters`" = function() sparse_ap(x, within = 1, clusters = 50),
+    "`keep`" = function() sparse_ap(s, keep = result),
+    "`max_size`" = function() sparse_ap(s, max_size = 12),
+    "`sites`" = function() sparse_ap(x, sites = tenth, clusters = 50),
+    "`assign_against`" = function() sparseap::assign_against(x, tenth),
     "`paths`" = function() sparse_ap(lists, paths = TRUE),
     "`merge_to`" = function() sparse_ap(s, merge_to = "auto"),
     "`certify`" = function() sparse_ap(s, certify = TRUE),

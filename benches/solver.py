@@ -125,7 +125,7 @@ def kernel(setup: Setup) -> None:
 def scale(setup: Setup) -> None:
     """From a text file to labels, as graphs grow."""
     head("graph", "p", "file to labels s", "read s", "bytes per edge", "serial share")
-    for name in setup.chosen(["knn-2m", "knn-20m", "knn-200m"]):
+    for name in setup.chosen(["knn-2m", "knn-20m", "heavy-tailed-20m", "knn-200m"]):
         _, text = graphs.prepare(name, setup.work, setup.data)
         for rule in ("auto", "median", "min"):
             words = ["cluster", text, "-p", rule]

@@ -73,6 +73,8 @@ pub(super) fn check_crowding(
     }
     let (loads, mut members) = (placement.loads(limits), vec![Vec::new(); graph.points()]);
     (0..limits.clients).for_each(|i| members[placement.homes[i] as usize].push(i as u32));
+    let excess = |k: usize| loads[k] - limits.bounds[k][1];
+    let overflow: f64 = (0..graph.points()).map(|k| excess(k).max(0.0)).sum();
     // For each site, the last start from which it was reached.
     let mut starts = vec![None; graph.points()];
     for start in (0..graph.points()).filter(|&k| loads[k] > limits.bounds[k][1]) {
@@ -81,8 +83,11 @@ pub(super) fn check_crowding(
         }
         starts[start] = Some(start);
         let (mut sites, mut crowd, mut room) = (vec![start], Vec::new(), 0.0);
-        while let Some(site) = sites.pop() {
+        // With spare room for all that overflows anywhere, the rest of the reach can prove nothing.
+        let mut spare = 0.0;
+        while let Some(site) = sites.pop_if(|_| spare < overflow) {
             room += limits.bounds[site][1];
+            spare -= excess(site).min(0.0);
             for &i in members[site].iter().filter(|&&i| limits.weights[i as usize] > 0.0) {
                 let edges = graph.edges_of(i).filter(|&(i, k, s)| limits.allows(i, k, s));
                 let reach = edges.map(|(_, k, _)| k as usize).chain([i as usize]);
@@ -92,7 +97,7 @@ pub(super) fn check_crowding(
             }
         }
         let weight: f64 = crowd.iter().map(|&i| limits.weights[i as usize]).sum();
-        if weight > room {
+        if sites.is_empty() && weight > room {
             crowd.sort_unstable();
             let reason = format!(
                 "some points have a total size of {}, but all exemplars in their reach hold only {}",

@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use crate::error::Error;
-use crate::memory::{prefetch, push, reserve, with_capacity, zeroed};
+use crate::memory::{prefetch, push, reserve, zeroed};
 
 /// Entries per parallel task: enough to hide the cost of handing a task to a thread.
 const GRAIN: usize = 1 << 15;
@@ -294,13 +294,15 @@ pub(crate) fn task_count(rows: usize, entries: usize) -> usize {
 }
 
 pub(crate) fn offsets_of(lengths: impl IntoIterator<Item = usize>) -> Vec<usize> {
-    let (lengths, mut end) = (lengths.into_iter(), 0);
-    let mut offsets = with_capacity(lengths.size_hint().0 + 1);
-    offsets.push(0);
-    offsets.extend(lengths.map(|length| {
+    let mut end = 0;
+    let start = |length| {
         end += length;
-        end
-    }));
+        end - length
+    };
+    // A vector of lengths is reused, which spares one thread the clearing of fresh pages.
+    let mut offsets: Vec<_> = lengths.into_iter().map(start).collect();
+    offsets.reserve_exact(1);
+    offsets.push(end);
     offsets
 }
 

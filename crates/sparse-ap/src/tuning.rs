@@ -137,7 +137,7 @@ impl Default for GraphTuning {
                 cover_price: 7e-5,
                 cover_factor: 10.0,
                 round: 6.0,
-                first_run: 2.0,
+                first_run: 2.5,
                 long_round: 16.0,
                 relaxation: 60.0,
                 bound_steps: 250,

@@ -12,6 +12,7 @@ mod fingerprints;
 #[path = "../../../../fixtures/fronts.rs"]
 mod fronts;
 mod ids;
+mod instruction_sets;
 mod labels;
 mod leaders;
 mod levels;

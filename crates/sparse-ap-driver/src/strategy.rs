@@ -63,7 +63,7 @@ pub(crate) enum Aim {
     LargeClusters,
 }
 
-/// During the ramp, a resting row may miss one sweep, or one part in this many of it.
+/// During a cover's ramp, a resting row may miss one part in this many of it. Elsewhere it may miss a sweep.
 const RESTS_PER_RAMP: usize = 32;
 
 /// How messages are passed.
@@ -72,6 +72,8 @@ pub(crate) struct Schedule {
     /// That of the sweeps after the ramp.
     pace: Pace,
     ramp: usize,
+    /// The longest rest during it.
+    ramp_rest: usize,
     settled: f64,
     pub limit: usize,
 }
@@ -79,7 +81,7 @@ pub(crate) struct Schedule {
 impl Schedule {
     /// The pace of a `sweep`, counted from 1.
     pub fn pace(self, sweep: usize) -> Pace {
-        let most = if sweep < self.ramp { (self.ramp / RESTS_PER_RAMP).max(1) } else { usize::MAX };
+        let most = if sweep < self.ramp { self.ramp_rest } else { usize::MAX };
         let longest_rest = most.min(self.pace.longest_rest.into()) as u16;
         Pace { commitment: (sweep as f32 / self.ramp as f32).min(1.0), longest_rest, ..self.pace }
     }
@@ -142,16 +144,25 @@ impl Strategy {
         // Rows that never settle get three times the ramp.
         let limit =
             settings.max_iterations.unwrap_or(if is_ruled { MAX_ITERATIONS } else { 3 * ramp });
-        let pace = Pace {
-            damping: settings.damping.unwrap_or(messages.damping) as f32,
-            commitment: 1.0,
-            rise: if is_cover { messages.rise_in_a_cover } else { messages.rise },
-            tolerance: messages.least_tolerance.max(messages.tolerance / ramp as f32),
-            longest_rest: messages.longest_rest,
+        let (damping, rise, tolerance) = match is_cover {
+            true => (
+                messages.damping_in_a_cover,
+                messages.rise_in_a_cover,
+                messages.tolerance_in_a_cover,
+            ),
+            false => (messages.damping, messages.rise, messages.tolerance),
         };
+        let (damping, longest_rest) =
+            (settings.damping.unwrap_or(damping) as f32, messages.longest_rest);
         let is_pruned = 10 * shape.edges < 9 * shape.given_edges && aim == Aim::Final;
         let settled = if is_pruned { messages.settled_if_pruned } else { messages.settled };
-        Schedule { pace, ramp: ramp.min(limit), settled, limit }
+        Schedule {
+            pace: Pace { damping, commitment: 1.0, rise, tolerance, longest_rest },
+            ramp: ramp.min(limit),
+            ramp_rest: if is_cover { ramp.min(limit) / RESTS_PER_RAMP } else { 1 },
+            settled,
+            limit,
+        }
     }
 
     /// The support that a candidate needs in the first pass. Where that pass has rounds, they need all.
@@ -222,7 +233,10 @@ impl Strategy {
             Aim::Cover => {
                 (work.cover_price, work.long_round * self.cover_factor() * level as f64, 0.0)
             }
-            _ => (work.price, 0.0, if self.is_tiled() { work.first_run } else { 0.0 }),
+            _ if self.is_tiled() => {
+                (work.price, 0.0, work.first_run + (2.0 * credit).min(work.round))
+            }
+            _ => (work.price, 0.0, 0.0),
         };
         Rounds { perturbations, price: price / scale, cover_credit, first_run, replicas: 2 }
     }

@@ -31,8 +31,9 @@ pub struct Sizes {
 /// How messages are passed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Messages {
-    /// Less lets rows that run side by side oscillate.
+    /// Less lets rows that run side by side oscillate, and in a cover sooner.
     pub damping: f64,
+    pub damping_in_a_cover: f64,
     /// The sweeps over which bonuses rise to their full size. More gain little where clusters are small.
     pub ramp: f64,
     /// In a cover, each choice affects far ones, the more so the more edges leave a neighbourhood.
@@ -46,9 +47,9 @@ pub struct Messages {
     pub settled: f64,
     /// Where edges are pruned, descent soon finds the rest.
     pub settled_if_pruned: f64,
-    /// The [tolerance](crate::offers::Pace::tolerance) in steps of the ramp, and the least for a slow one.
+    /// See [`Pace::tolerance`](crate::offers::Pace::tolerance). A cover's choices hang on smaller differences.
     pub tolerance: f32,
-    pub least_tolerance: f32,
+    pub tolerance_in_a_cover: f32,
     /// The most sweeps that a settled row sits out. More leave rows stale.
     pub longest_rest: u16,
 }
@@ -84,7 +85,7 @@ pub struct Work {
     pub cover_factor: f64,
     /// The shortest round. Half of it goes to copying and descending.
     pub round: f64,
-    /// The row weighting that a deep tile gets in any case. It drops the exemplars that messages leave for a few points.
+    /// The row weighting that a deep tile gets beside the allowance. It drops the exemplars that messages leave for a few points.
     pub first_run: f64,
     /// The sweeps after which row weighting has found most of what it will.
     pub long_round: f64,
@@ -112,6 +113,7 @@ impl Default for GraphTuning {
             },
             messages: Messages {
                 damping: 0.15,
+                damping_in_a_cover: 0.25,
                 ramp: 12.0,
                 ramp_per_leakage: 70.0,
                 cover_visits: 1200.0,
@@ -119,8 +121,8 @@ impl Default for GraphTuning {
                 rise_in_a_cover: 1.5,
                 settled: 0.05,
                 settled_if_pruned: 0.25,
-                tolerance: 0.25,
-                least_tolerance: 0.005,
+                tolerance: 0.015,
+                tolerance_in_a_cover: 0.005,
                 longest_rest: 3,
             },
             search: Moves {
@@ -137,7 +139,7 @@ impl Default for GraphTuning {
                 cover_price: 7e-5,
                 cover_factor: 10.0,
                 round: 6.0,
-                first_run: 2.5,
+                first_run: 1.5,
                 long_round: 16.0,
                 relaxation: 60.0,
                 bound_steps: 250,

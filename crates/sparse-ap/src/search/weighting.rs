@@ -74,9 +74,8 @@ impl Solution<'_> {
         let (long, mut start) = (longer * sweep / parts as f64, 0);
         let budget = Budget { price: price / tile.edges() as f64, patience: IDLE_PARTS * long };
         search.run(sweeps * sweep, budget.price);
-        // What the short run has gained in a typical part is the credit for the long ones.
-        let [work, gain] = [sweeps * sweep, first - search.lowest].map(|all| all / parts as f64);
-        let mut credit = budget.left(0.0, work, gain);
+        // The long runs start with what a typical part has gained beyond the price of half of one.
+        let mut credit = budget.left(0.0, long / 2.0, (first - search.lowest) / parts as f64);
         for part in 1..=parts {
             if credit <= 0.0 {
                 break;

@@ -97,28 +97,35 @@ impl<'a> Solution<'a> {
                 toggle(tile, &mut masks, &mut later_masks, i, place);
             }
         }
-        let loss = |(&is, cost): (&bool, &f64)| if is { -cost } else { 0.0 };
-        let mut losses = Vec::with_capacity(points + 1);
-        losses.extend(is_exemplar.iter().zip(&tile.opening_costs).map(loss));
-        // The fallback cannot be dropped.
-        losses.push(f64::INFINITY);
-        let mut state = Self {
+        let unbooked = Self {
             tile,
             goal: tile.goal,
             is_exemplar,
-            fallbacks,
+            fallbacks: Vec::new(),
             choices: Vec::new(),
             masks,
             later_masks,
-            losses,
+            losses: Vec::with_capacity(points + 1),
             touched: Vec::new(),
             visits: 0,
         };
-        state.choices = tile.rows.par_rows().map(|i| state.choose(i)).collect();
-        for choices in &state.choices {
+        unbooked.rebooked(fallbacks)
+    }
+
+    /// The same exemplars, with all else worked out afresh for these `fallbacks`.
+    pub fn rebooked(self, fallbacks: Vec<f64>) -> Self {
+        let mut state = Self { fallbacks, touched: Vec::new(), visits: 0, ..self };
+        let (tile, mut choices) = (state.tile, std::mem::take(&mut state.choices));
+        tile.rows.par_rows().map(|i| state.choose(i)).collect_into_vec(&mut choices);
+        let loss = |(&is, cost): (&bool, &f64)| if is { -cost } else { 0.0 };
+        state.losses.clear();
+        state.losses.extend(state.is_exemplar.iter().zip(&tile.opening_costs).map(loss));
+        // The fallback cannot be dropped.
+        state.losses.push(f64::INFINITY);
+        for choices in &choices {
             state.losses[choices.exemplar as usize] += choices.second - choices.first;
         }
-        state
+        Self { choices, ..state }
     }
 
     #[inline]

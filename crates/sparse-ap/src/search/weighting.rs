@@ -90,7 +90,7 @@ impl Solution<'_> {
         if longer > 0.0 || search.lowest < first {
             search.undo();
         }
-        *self = Solution::new(tile, search.state.is_exemplar);
+        *self = search.state.rebooked(tile.fallbacks.clone());
         // A tile on which long runs pay to the end has earned another round.
         if credit > 0.0 { 0.0 } else { first - search.lowest }
     }
@@ -138,11 +138,7 @@ impl<'a> RowWeighting<'a> {
             true => tile.dearest(i) + first_weight * unit,
             false => tile.fallbacks[i],
         };
-        let mut state = Solution::with_fallbacks(
-            tile,
-            start.is_exemplar.clone(),
-            (0..points).map(weight).collect(),
-        );
+        let mut state = start.clone().rebooked((0..points).map(weight).collect());
         state.touched = (0..points as u32).collect();
         let reach = |k: usize| {
             let weights = tile.columns.row(k).0.iter().map(|&i| state.fallbacks[i as usize]);

@@ -26,6 +26,11 @@ impl Interner {
             return Names::Counted { first: start.into(), count: (end - start) as usize };
         }
         let plain = plain.listed(columns);
+        if self.len() == 0 {
+            columns.iter_mut().for_each(|keys| replace(keys, |key| plain.slot(key) as u32));
+            let ids = plain.keys.par_iter().with_min_len(SCAN).map(|&key| key.into());
+            return Names::from_integers(ids.collect());
+        }
         let Some(others) = self.numerals() else {
             return Names::Texts(self.by_appearance(&plain, columns));
         };

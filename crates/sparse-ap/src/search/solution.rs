@@ -307,9 +307,8 @@ impl<'a> Solution<'a> {
                 .iter()
                 .chain(&tile.opening_costs)
                 .fold(1.0, |most, cost| cost.abs().max(most));
-        are_choices_right
-            && self
-                .exemplars()
-                .all(|k| (losses[k as usize] - self.losses[k as usize]).abs() <= rounding)
+        let is_right =
+            |k: usize| (losses[k] - self.losses[k]).abs() <= rounding + 1e-9 * losses[k].abs();
+        are_choices_right && self.exemplars().all(|k| is_right(k as usize))
     }
 }

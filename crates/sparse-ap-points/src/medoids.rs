@@ -64,7 +64,7 @@ impl Points {
     /// How far each member is from their mean, with these `weights`.
     fn separations_from_blend(&self, members: &[u32], weights: &[f64]) -> Vec<f64> {
         let total = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        let shares = || members.iter().copied().zip(weights.iter().map(|weight| weight / total));
+        let shares = || self.fetched(members).zip(weights.iter().map(|weight| weight / total));
         if self.is_dense() {
             let mut blend = self.blend(shares());
             // A mean of places lies under the ground, where no member is near it.
@@ -72,9 +72,9 @@ impl Points {
                 let length = blend.iter().fold(f64::MIN_POSITIVE, |length, &x| length.hypot(x));
                 blend.iter_mut().for_each(|x| *x /= length);
             }
-            return members
-                .iter()
-                .map(|&k| self.separation_from(FeatureRow::Dense(DenseRow::Doubles(&blend)), k))
+            return self
+                .fetched(members)
+                .map(|k| self.separation_from(FeatureRow::Dense(DenseRow::Doubles(&blend)), k))
                 .collect();
         }
         let (metric, mut blend) = (self.space().metric, HashMap::<usize, f64>::default());

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sparse_ap::memory::{push, zeroed};
@@ -13,6 +13,9 @@ use crate::earth;
 use crate::error::Error;
 use crate::metric::Metric;
 use crate::storage::{FeatureRow, Raw, RowStorage, Sparse};
+
+/// Scattered rows are asked for this far ahead, which hides the wait for memory.
+pub(crate) const FETCHED_AHEAD: usize = 3;
 
 /// What turns raw features into points, so that later ones can be treated like the first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -121,6 +124,21 @@ impl Points {
     /// The number of each point.
     pub(crate) fn all(&self) -> Vec<u32> {
         (0..self.count as u32).collect()
+    }
+
+    /// The `wanted` points, whose rows are on their way to the cache by the time that each comes up.
+    #[inline(always)]
+    pub(crate) fn fetched(&self, wanted: &[u32]) -> impl Iterator<Item = u32> {
+        wanted.iter().take(FETCHED_AHEAD).for_each(|&i| self.storage.fetch(i));
+        wanted.iter().enumerate().map(
+            #[inline(always)]
+            |(place, &i)| {
+                if let Some(&later) = wanted.get(place + FETCHED_AHEAD) {
+                    self.storage.fetch(later);
+                }
+                i
+            },
+        )
     }
 
     /// The memory that the rows take.
@@ -289,12 +307,12 @@ impl Points {
     /// The sum of some points' stored features, each times its share.
     pub(crate) fn blend(&self, shares: impl Iterator<Item = (u32, f64)>) -> Vec<f64> {
         let mut sums = vec![0.0; self.width()];
-        for (i, share) in shares {
+        dispatch!(self.level, _ => for (i, share) in shares {
             match self.storage.row(i) {
                 FeatureRow::Dense(row) => row.zip(sums.iter_mut(), |sum, x| *sum += share * x),
                 row => row.visit(|column, x| sums[column] += share * x),
             }
-        }
+        });
         sums
     }
 

@@ -8,7 +8,7 @@ use sparse_ap::{Preference, Similarities, check_length};
 use sparse_ap_driver::Weights;
 
 use crate::error::Error;
-use crate::points::Points;
+use crate::points::{FETCHED_AHEAD, Points};
 
 /// Up to this many points, a quantile of all pairs is exact. Beyond, it is that of a sample.
 pub const MOST_EXACT_QUANTILE_POINTS: usize = 2000;
@@ -18,10 +18,11 @@ const BAND_BYTES: usize = 3 << 17;
 const MOST_BANDS: usize = 1 << 10;
 
 /// The `value` of all pairs of so many points, each once, or of a fixed sample of them. They are
-/// taken in bands of first points, whose rows of `row_bytes` stay in a core's cache.
+/// taken in bands of first points, whose rows of `row_bytes` stay in a core's cache. `fetch` asks for any other.
 fn sample_pairs<T: Send>(
     count: usize,
     row_bytes: usize,
+    fetch: impl Fn(u32) + Sync,
     value: impl Fn(u32, u32) -> T + Sync,
 ) -> Vec<T> {
     let (points, value) = (count as u32, &value);
@@ -52,7 +53,11 @@ fn sample_pairs<T: Send>(
         .for_each(|(i, k)| bands[(i / band) as usize].push((i, k)));
     let values = |mut pairs: Vec<(u32, u32)>| {
         pairs.sort_unstable_by_key(|pair| pair.1);
-        pairs.into_iter().map(|(i, k)| value(i, k))
+        let fetch = &fetch;
+        (0..pairs.len()).map(move |place| {
+            pairs.get(place + FETCHED_AHEAD).into_iter().for_each(|later| fetch(later.1));
+            value(pairs[place].0, pairs[place].1)
+        })
     };
     bands.into_par_iter().flat_map_iter(values).collect()
 }
@@ -60,7 +65,8 @@ fn sample_pairs<T: Send>(
 impl Points {
     /// The similarities of all pairs, each once, or of a fixed sample of them.
     pub fn sample_similarities(&self) -> Vec<f64> {
-        sample_pairs(self.count(), self.bytes() / self.count(), |i, k| self.similarity(i, k))
+        let fetch = |k| self.storage.fetch(k);
+        sample_pairs(self.count(), self.bytes() / self.count(), fetch, |i, k| self.similarity(i, k))
     }
 
     /// The quantile `q` of all pairs, if each point were there as often as its weight says.
@@ -69,7 +75,8 @@ impl Points {
         check_length("weights", self.count(), weights.values().len())?;
         let present: Vec<(u32, f64)> =
             (0..).zip(weights.values().iter().copied()).filter(|point| point.1 > 0.0).collect();
-        let mut values = sample_pairs(present.len(), self.bytes() / self.count(), |a, b| {
+        let fetch = |b: u32| self.storage.fetch(present[b as usize].0);
+        let mut values = sample_pairs(present.len(), self.bytes() / self.count(), fetch, |a, b| {
             let ((i, one), (k, other)) = (present[a as usize], present[b as usize]);
             (self.similarity(i, k), one * other)
         });

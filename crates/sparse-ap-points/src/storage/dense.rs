@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 use sparse_ap::Vectors;
-use sparse_ap::memory::{collected, zeroed};
+use sparse_ap::memory::{collected, prefetch, zeroed};
 use sparse_ap::simd::simd_level;
 
 use super::{GRAIN, LARGEST, MOST_NARROW_DIMENSIONS, Raw, rows_of};
@@ -124,12 +124,26 @@ impl Dense {
         }
     }
 
+    #[inline(always)]
+    pub fn fetch(&self, point: u32) {
+        let start = point as usize * self.width;
+        let bytes: &[u8] = match &self.values {
+            Values::Doubles(values) => bytemuck::cast_slice(&values[start..][..self.width]),
+            Values::Singles(values, norms) => {
+                norms.get(point as usize).into_iter().for_each(|norm| prefetch(norm));
+                bytemuck::cast_slice(&values[start..][..self.width])
+            }
+        };
+        bytes.chunks(64).for_each(|line| prefetch(line.as_ptr()));
+        prefetch(bytes.as_ptr_range().end.wrapping_sub(1));
+    }
+
     pub fn subset(&self, members: &[u32]) -> Self {
         let values = match &self.values {
             Values::Doubles(values) => Values::Doubles(rows_of(values, self.width, members)),
             Values::Singles(values, norms) => Values::Singles(
                 rows_of(values, self.width, members),
-                rows_of(norms, usize::from(!norms.is_empty()), members),
+                members.iter().filter_map(|&i| norms.get(i as usize)).copied().collect(),
             ),
         };
         Self { values, ..*self }

@@ -225,6 +225,14 @@ impl RowStorage {
         }
     }
 
+    /// Asks for a row that will be needed soon.
+    #[inline(always)]
+    pub fn fetch(&self, point: u32) {
+        if let Self::Dense(rows) = self {
+            rows.fetch(point);
+        }
+    }
+
     pub fn subset(&self, members: &[u32]) -> Self {
         match self {
             Self::Dense(rows) => Self::Dense(rows.subset(members)),
@@ -306,8 +314,10 @@ impl FeatureRow<'_> {
 }
 
 /// Some rows of `width` elements.
-fn rows_of<T: Copy>(values: &[T], width: usize, members: &[u32]) -> Vec<T> {
-    let mut rows = sparse_ap::memory::with_capacity(members.len() * width);
-    members.iter().for_each(|&i| rows.extend_from_slice(&values[i as usize * width..][..width]));
+fn rows_of<T: bytemuck::Pod + Send + Sync>(values: &[T], width: usize, members: &[u32]) -> Vec<T> {
+    let len = members.len() * width;
+    let mut rows = sparse_ap::memory::zeroed(len).unwrap_or_else(|_| vec![T::zeroed(); len]);
+    let places = rows.par_chunks_mut(width.max(1)).zip(members).with_min_len(GRAIN);
+    places.for_each(|(row, &i)| row.copy_from_slice(&values[i as usize * width..][..width]));
     rows
 }

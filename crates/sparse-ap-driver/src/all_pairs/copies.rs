@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
 use sparse_ap::{NO_EXEMPLAR, Scores};
 
@@ -62,7 +63,27 @@ impl Driver<'_> {
             start: start.as_deref(),
         })?;
         self.tally = driver.tally;
-        Ok((self.assign_all(pairs, preferences, folding.unfolded(&found.is_exemplar()))?, raise))
+        // The copies of a point share its nearest exemplar.
+        let is_exemplar = found.is_exemplar();
+        let is_joinable = restrictions.joinable(&is_exemplar);
+        let nearest = folding.copies.distinct.nearest(&is_joinable, 1)?;
+        let choice = |(i, &place): (usize, &u32)| {
+            let (k, similarity) = match is_exemplar[place as usize] {
+                true if folding.leaders[place as usize] == i as u32 => {
+                    return (i as u32, preferences[i]);
+                }
+                true => (place, folding.copies.similarity),
+                false => match nearest.edges_of(place).next() {
+                    Some((_, k, similarity)) => (k, similarity),
+                    None => return (NO_EXEMPLAR, f64::NEG_INFINITY),
+                },
+            };
+            let weight = folding.copies.weights.map_or(1.0, |weights| weights[i]);
+            (folding.leaders[k as usize], (weight * similarity + 0.0).max(f64::MIN))
+        };
+        let places = folding.copies.places.par_iter().with_min_len(1 << 12).enumerate();
+        let (exemplars, similarities) = places.map(choice).unzip();
+        Ok((Assignment { exemplars, similarities }, raise))
     }
 }
 

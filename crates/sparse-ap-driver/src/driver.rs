@@ -25,10 +25,12 @@ pub(crate) struct Driver<'a> {
 }
 
 /// What the observer hears of a run that is a step of another.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Heard {
+#[derive(Clone, Copy)]
+pub(crate) enum Heard<'a> {
     /// Its iterations count as the outer run's.
     Iterations,
+    /// The same for a run on a sample, with what turns its traces into those of all points.
+    OfSample(&'a (dyn Fn(Trace) -> Option<Trace> + Sync)),
     /// It solves a problem that is not the user's.
     ProgressOnly,
 }
@@ -63,13 +65,13 @@ impl<'a> Driver<'a> {
     pub fn inner<T>(
         &mut self,
         settings: Settings,
-        heard: Heard,
+        heard: Heard<'_>,
         step: impl FnOnce(&mut Driver<'_>) -> T,
     ) -> T {
         let mut observer = Inner { outer: &mut *self.observer, heard };
         let mut driver = Driver::new(self.ranks, settings, &mut observer);
         let result = step(&mut driver);
-        if heard == Heard::Iterations {
+        if !matches!(heard, Heard::ProgressOnly) {
             self.tally = driver.tally;
         }
         result
@@ -120,15 +122,19 @@ fn tell(ranks: &Ranks, observer: &mut dyn Observer, step: Step<'_>) -> Result<()
 
 struct Inner<'a> {
     outer: &'a mut dyn Observer,
-    heard: Heard,
+    heard: Heard<'a>,
 }
 
 impl Observer for Inner<'_> {
     fn observe(&mut self, step: Step<'_>) -> ControlFlow<()> {
-        self.outer.observe(Step { snapshot: None, ..step })
+        let trace = match self.heard {
+            Heard::OfSample(widen) => step.trace.and_then(widen),
+            _ => step.trace,
+        };
+        self.outer.observe(Step { snapshot: None, trace, ..step })
     }
 
     fn wants_traces(&self) -> bool {
-        self.heard == Heard::Iterations && self.outer.wants_traces()
+        !matches!(self.heard, Heard::ProgressOnly) && self.outer.wants_traces()
     }
 }

@@ -215,6 +215,10 @@ impl Table for Restricted<'_> {
         self.pairs.table().is_some_and(|table| table.has_index(candidates))
     }
 
+    fn work(&self) -> f64 {
+        self.pairs.table().map_or(1.0, Table::work)
+    }
+
     fn relaxed(&self, exemplars: &[u32], _: Option<&[f64]>, seed: u64) -> Option<Vec<u32>> {
         // Free centres know nothing of roles.
         let table = self.pairs.table().filter(|_| self.restrictions.roles.is_empty())?;
@@ -231,7 +235,9 @@ impl Table for Restricted<'_> {
             fill(rows, similarities)?;
             for (&i, row) in rows.iter().zip(similarities.chunks_mut(candidates.len())) {
                 let weight = self.restrictions.weight(i);
-                row.iter_mut().for_each(|s| *s *= weight);
+                if weight != 1.0 {
+                    row.iter_mut().for_each(|s| *s *= weight);
+                }
                 barred.iter().for_each(|&place| row[place] = f64::NEG_INFINITY);
                 if self.restrictions.must_lead(i) {
                     row.fill(f64::NEG_INFINITY);

@@ -69,7 +69,8 @@ pub struct Growth {
     /// The level of effort: `None` while the rounds are narrow, and 0 before the first wide one. Earlier
     /// releases stored their number of wide rounds here, so it may exceed the effort.
     pub level: Option<usize>,
-    /// The work that the level's budget has left, in wide rounds.
+    /// The work that the level's budget has left, in wide rounds. Where gains fall steadily there is none, and
+    /// this is the last wide round's gain.
     #[serde(default)]
     pub credit: f64,
     /// Whether the level needs no more rounds.

@@ -1,6 +1,7 @@
 //! Clusters points on the similarities of all their pairs.
 
 use std::borrow::Cow;
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
@@ -13,7 +14,7 @@ use sparse_ap_driver::{
 use crate::copies::Distinct;
 use crate::error::Error;
 use crate::neighbours::{
-    Flat, Index, MOST_TREE_DIMENSIONS, SearchGoal, ThresholdSearch, priced, search,
+    Flat, Index, MOST_TREE_DIMENSIONS, Recent, SearchGoal, Sift, ThresholdSearch, priced, search,
 };
 use crate::points::Points;
 
@@ -24,12 +25,13 @@ const FEWEST_INDEXED: usize = 400;
 pub struct Pairs<'a> {
     points: Cow<'a, Points>,
     cancel: Cancel,
+    recent: Mutex<Option<Recent>>,
 }
 
 impl<'a> Pairs<'a> {
     /// `cancel` stops their searches.
     pub fn new(points: &'a Points, cancel: Cancel) -> Self {
-        Self { points: Cow::Borrowed(points), cancel }
+        Self { points: Cow::Borrowed(points), cancel, recent: Mutex::default() }
     }
 }
 
@@ -50,8 +52,22 @@ impl AllPairs for Pairs<'_> {
     fn nearest(&self, is_candidate: &[bool], count: usize) -> Result<Similarities, RunError> {
         let (points, cancel) = (&*self.points, &self.cancel);
         check_length("candidate flags", points.count(), is_candidate.len())?;
-        let members = points.all().into_iter().filter(|&k| is_candidate[k as usize]).collect();
-        let lists = points.nearest(members, points, &points.all(), count, cancel)?;
+        let members: Vec<_> =
+            points.all().into_iter().filter(|&k| is_candidate[k as usize]).collect();
+        // The lock is not held during a search, whose thread may take up other work meanwhile.
+        let mut recent = self.recent.lock().ok().and_then(|mut recent| recent.take());
+        let known = recent.as_mut().filter(|_| count == 1);
+        let known = known.map(|recent| recent.nearest(points, &members, is_candidate, cancel));
+        // A search among few is quick anyway, or takes as long as reading the rows.
+        let is_slow = Sift::suits(points, members.len(), count);
+        let lists = match known.transpose()?.flatten() {
+            Some(lists) => lists,
+            None => points.nearest(members, points, &points.all(), count, cancel)?,
+        };
+        if count > 1 {
+            recent = is_slow.then(|| Recent::new(is_candidate, &lists));
+        }
+        self.recent.lock().iter_mut().for_each(|slot| **slot = recent.take());
         Ok(lists.into_similarities(points)?)
     }
 
@@ -76,7 +92,10 @@ impl AllPairs for Pairs<'_> {
     fn copies(&self) -> Option<Copies<'_>> {
         let Distinct { points, places } = self.points.distinct()?;
         let similarity = points.space().metric.similarity(0.0);
-        let distinct = Box::new(Pairs { points: Cow::Owned(points), cancel: self.cancel.clone() });
+        let distinct = Box::new(Pairs {
+            points: Cow::Owned(points),
+            ..Pairs::new(&self.points, self.cancel.clone())
+        });
         Some(Copies { distinct, places, similarity, weights: None })
     }
 }
@@ -88,6 +107,11 @@ impl Table for Pairs<'_> {
 
     fn has_index(&self, candidates: usize) -> bool {
         candidates >= FEWEST_INDEXED && Index::has_tree(&self.points, candidates)
+            || Sift::suits(&self.points, candidates, 1)
+    }
+
+    fn work(&self) -> f64 {
+        self.points.work()
     }
 
     fn relaxed(&self, exemplars: &[u32], weights: Option<&[f64]>, seed: u64) -> Option<Vec<u32>> {

@@ -1,20 +1,25 @@
 //! A round's graph where any block of similarities can be had.
 
 use rayon::prelude::*;
+use sparse_ap::Similarities;
 use sparse_ap::best::Best;
 
-use sparse_ap::{Edges, InputOrder, Similarities};
-
-use super::probes::{LEAST_DEPTH, Meeting, Standing, is_worth_ranking, listed, needed_depth};
+use super::probes::{LEAST_DEPTH, Meeting, Standing, is_worth_ranking, listed, needed_depths};
 use super::{AllPairs, PairsTuning, ROWS, Table, best, lot, shortfalls};
 use crate::error::Error;
 use crate::options::Settings;
+
+type Triples = Vec<(u32, u32, f64)>;
 
 /// How much a round looks at.
 #[derive(Clone, Copy)]
 pub(super) struct Breadth {
     /// The nearest exemplars whose clusters a point meets, unless it meets all.
     pub depth: Option<usize>,
+    /// The clusters that touch a point's own, unless all do.
+    touching: Option<usize>,
+    /// The members that stand for a larger cluster.
+    pub most_members: f64,
     /// Sampled points for each cluster.
     pub clients: f64,
     /// Candidates for each cluster.
@@ -31,14 +36,24 @@ impl Breadth {
         tuning: PairsTuning,
     ) -> Result<Self, Error> {
         let (exemplars, narrow) = (listed(is_exemplar), tuning.narrow_candidates);
-        let depth = match is_wide {
-            true => needed_depth(table, is_exemplar, tuning)?,
-            false => Some(LEAST_DEPTH).filter(|&depth| is_worth_ranking(depth, exemplars.len())),
+        let [touching, depth] = match is_wide {
+            true => needed_depths(table, is_exemplar, tuning)?,
+            false => {
+                [Some(LEAST_DEPTH).filter(|&depth| is_worth_ranking(depth, exemplars.len())); 2]
+            }
         };
+        let most_members = tuning.most_members;
         let met = depth.unwrap_or(exemplars.len()) as f64;
         if !is_wide {
             let clients = tuning.fewest_clients;
-            return Ok(Self { depth, clients, candidates: narrow, dropped: 1 });
+            return Ok(Self {
+                depth,
+                touching,
+                most_members,
+                clients,
+                candidates: narrow,
+                dropped: 1,
+            });
         }
         let share = (tuning.met_candidates / (met * tuning.candidates)).clamp(0.5, 1.0);
         let points = is_exemplar.len() as f64;
@@ -47,15 +62,24 @@ impl Breadth {
             (tuning.candidates * share.max(tuning.free_points / points)).min(most).max(narrow);
         // Where a point meets all clusters, most of the sample lies too far away to tell a price.
         let sample = if depth.is_some() { tuning.clients } else { 3.0 * tuning.clients };
-        let clients = (sample / met).max(tuning.fewest_clients);
-        Ok(Self { depth, clients, candidates, dropped: if candidates > narrow { 2 } else { 1 } })
+        let clients = (sample / met)
+            .min(tuning.priced_share * points / exemplars.len() as f64)
+            .max(tuning.fewest_clients);
+        Ok(Self {
+            depth,
+            touching,
+            most_members,
+            clients,
+            candidates,
+            dropped: if candidates > narrow { 2 } else { 1 },
+        })
     }
 
     /// The mean size of a point's cluster up to which lists of neighbours serve better than prices. Where
     /// many clusters touch, prices take longer and the exemplars are near to most, so it is twice as high.
     pub fn most_listed_members(self, clusters: usize, tuning: PairsTuning) -> f64 {
         let half = tuning.most_depth / 2;
-        let touch = self.depth.map_or(is_worth_ranking(half, clusters), |depth| depth > half);
+        let touch = self.touching.map_or(is_worth_ranking(half, clusters), |depth| depth > half);
         tuning.listed_members * tuning.list_width as f64 * if touch { 2.0 } else { 1.0 }
     }
 
@@ -88,6 +112,8 @@ pub(super) struct Round<'a> {
     /// Each point has no edge at or below this. Its ranking lies too far from the next one's to be
     /// read at every visit.
     floors: Vec<f64>,
+    /// Where the clusters are large, how many points each stands for. Most are left out.
+    weights: Option<Vec<f64>>,
 }
 
 impl<'a> Round<'a> {
@@ -130,42 +156,77 @@ impl<'a> Round<'a> {
             may_lead,
             allowances,
             floors: Vec::new(),
+            weights: None,
         };
-        let floor = |(i, allowance): (u32, &f64)| {
-            round.without(i, breadth.dropped).max(round.without(i, 0) - allowance)
+        let floor = |i: u32| {
+            round
+                .without(i, breadth.dropped)
+                .max(round.without(i, 0) - round.allowances[i as usize])
         };
-        round.floors = (0..).zip(&round.allowances).map(floor).collect();
+        round.floors =
+            (0..peaks.len() as u32).into_par_iter().with_min_len(1 << 12).map(floor).collect();
+        // A sample must at least halve the round to repay the further looks at all points, and could
+        // leave a cluster without any of a few named candidates.
+        let (points, most) = (peaks.len(), breadth.most_members);
+        if points as f64 > 2.0 * most * round.clusters.len() as f64
+            && pairs.faint().is_empty()
+            && (0..points as u32).all(|k| pairs.is_candidate(k))
+        {
+            round.weights = Some(round.sample(most, !round.seed));
+        }
         round
     }
 
+    fn takes_part(&self, i: u32) -> bool {
+        self.weights.as_ref().is_none_or(|weights| weights[i as usize] > 0.0)
+    }
+
+    fn may_be_chosen(&self, k: u32) -> bool {
+        self.takes_part(k) && self.pairs.is_candidate(k)
+    }
+
     /// Each point's edges to its nearest exemplars, and to the candidates that it might join.
-    pub fn graph(&self) -> Result<Similarities, Error> {
+    /// If the graph is of a sample, its points are listed too.
+    pub fn graph(&self) -> Result<(Similarities, Option<Vec<u32>>), Error> {
         let (points, clusters) = (self.shortfalls.len(), self.clusters.len());
         let is_candidate =
             match self.breadth.candidates * clusters as f64 >= self.members().count() as f64 {
                 true => vec![true; points],
                 false => self.choose()?,
             };
-        let meetings =
-            self.meetings(self.members().filter(|&k| is_candidate[k as usize]), 0..points as u32);
-        let parts = meetings
-            .par_iter()
-            .map(|meeting| self.edges(meeting))
-            .collect::<Result<Vec<_>, _>>()?;
-        let mut edges =
-            self.standing.edges(parts.iter().flatten().map(|part| part.values.len()).sum())?;
-        for part in parts.into_iter().flatten() {
-            edges.sources.extend(part.sources);
-            edges.targets.extend(part.targets);
-            edges.values.extend(part.values);
+        let clients: Vec<_> = (0..points as u32).filter(|&i| self.takes_part(i)).collect();
+        let candidates = self.members().filter(|&k| is_candidate[k as usize]);
+        let meetings = self.meetings(candidates, clients.iter().copied());
+        let parts = meetings.par_iter().map(|meeting| self.edges(meeting));
+        let mut parts: Vec<_> =
+            parts.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+        let nearest = |some: &[u32]| some.iter().flat_map(|&i| self.standing.edges(i)).collect();
+        parts.par_extend(clients.par_chunks(4 * ROWS).map(nearest));
+        if let Some(weights) = &self.weights {
+            let mut places = vec![0; points];
+            (0..).zip(&clients).for_each(|(place, &i)| places[i as usize] = place);
+            parts.par_iter_mut().flat_map_iter(|part| part).for_each(|(i, k, s)| {
+                // A candidate that stood for others would gain their shortfalls too by leading.
+                let others =
+                    if is_candidate[*i as usize] { 0.0 } else { weights[*i as usize] - 1.0 };
+                let shortfall = (self.peaks[*i as usize] - *s).min(f64::MAX);
+                (*i, *k, *s) = (
+                    places[*i as usize],
+                    places[*k as usize],
+                    (*s - others * shortfall).max(f64::MIN),
+                );
+            });
         }
-        Ok(Similarities::from_edges(points, edges, InputOrder::Forget)?)
+        let edges = parts.iter().map(Vec::len).sum();
+        let graph =
+            Similarities::of_parts(clients.len(), edges, &parts, |part| part.iter().copied())?;
+        Ok((graph, self.weights.is_some().then_some(clients)))
     }
 
     /// The members that may lead, cluster by cluster.
     pub fn members(&self) -> impl Iterator<Item = u32> {
         let members = self.clusters.iter().flat_map(|cluster| cluster.1.iter().copied());
-        members.filter(|&k| self.pairs.is_candidate(k))
+        members.filter(|&k| self.may_be_chosen(k))
     }
 
     pub fn meetings(
@@ -184,11 +245,11 @@ impl<'a> Round<'a> {
         self.standing.ranked(i)[exemplars].1.max(alone)
     }
 
-    fn edges(&self, Meeting { members, visitors }: &Meeting) -> Result<Vec<Edges>, Error> {
+    fn edges(&self, Meeting { members, visitors }: &Meeting) -> Result<Vec<Triples>, Error> {
         let (fill, widest) = (self.table.columns(members)?, 2 * self.breadth.candidates as usize);
 
         let part = |visitors: &[u32]| {
-            let (mut edges, mut best, mut block) = (Edges::default(), Best::default(), Vec::new());
+            let (mut edges, mut best, mut block) = (Vec::new(), Best::default(), Vec::new());
             for visitors in visitors.chunks(ROWS) {
                 block.resize(visitors.len() * members.len(), 0.0);
                 fill(visitors, &mut block)?;
@@ -197,9 +258,7 @@ impl<'a> Round<'a> {
                     if row.iter().fold(false, |any, &s| any | (s > floor)) {
                         let offers = members.iter().copied().zip(row.iter().copied());
                         let kept = best.of(offers, widest, |k, s| (s > floor) & (k != i));
-                        edges.sources.extend(kept.iter().map(|_| i));
-                        edges.targets.extend(kept.iter().map(|edge| edge.0));
-                        edges.values.extend(kept.iter().map(|edge| edge.1));
+                        edges.extend(kept.iter().map(|&(k, s)| (i, k, s)));
                     }
                 }
             }
@@ -213,10 +272,12 @@ impl<'a> Round<'a> {
         let (prices, wanted) = (self.prices()?, self.breadth.candidates);
         let PairsTuning { adds, sharpness, .. } = self.tuning;
         let chosen = |(_, members): &(u32, Vec<u32>)| {
+            let members: Vec<_> =
+                members.iter().copied().filter(|&k| self.may_be_chosen(k)).collect();
             let mut best = Best::default();
             let mut top = |count: f64, score: &dyn Fn(u32) -> f64| -> Vec<_> {
                 let scores = members.iter().map(|&k| (k, score(k)));
-                best.of(scores, count.ceil() as usize, |k, _| self.pairs.is_candidate(k))
+                best.of(scores, count.ceil() as usize, |_, _| true)
                     .iter()
                     .map(|entry| entry.0)
                     .collect()
@@ -231,11 +292,10 @@ impl<'a> Round<'a> {
         };
         // The rest are drawn by their own shortfall, so that no group hides behind one that gains more.
         let count = ((0.5 - adds) * wanted * self.clusters.len() as f64) as usize;
-        let mut is_candidate =
-            best(prices.len(), count, |i| match self.pairs.is_candidate(i as u32) {
-                true => self.shortfalls[i].ln() + lot(!self.seed, i as u32),
-                false => f64::NEG_INFINITY,
-            });
+        let mut is_candidate = best(prices.len(), count, |i| match self.may_be_chosen(i as u32) {
+            true => self.shortfalls[i].ln() + lot(!self.seed, i as u32),
+            false => f64::NEG_INFINITY,
+        });
         let chosen: Vec<_> = self.clusters.par_iter().flat_map_iter(chosen).collect();
         chosen.into_iter().for_each(|k| is_candidate[k as usize] = true);
         Ok(is_candidate)

@@ -2,7 +2,7 @@
 
 use sparse_ap::budget::Budget;
 
-use super::{AllPairs, PairsTuning};
+use super::{AllPairs, PairsTuning, Table};
 use crate::options::Settings;
 
 /// The tuning at one level of effort, for one input. Each budget counts its own rounds as units of work.
@@ -10,6 +10,7 @@ use crate::options::Settings;
 pub(super) struct Level {
     /// 1, 2 or 3.
     pub number: usize,
+    is_steady: bool,
     pub tuning: PairsTuning,
     /// The wide rounds that the free work pays for. They fade as the input grows.
     pub free_rounds: f64,
@@ -24,15 +25,21 @@ impl Level {
         let free_rounds = usual.free_points / (points + usual.fewest_points as f64);
         let most_edges = times * usual.most_edges;
         let most_width = usual.reach * (most_edges / points).max(usual.narrow_candidates);
+        // Meeting one more cluster must gain more where rows are wide, unless that work is free.
+        let work = 1.0 + (pairs.table().map_or(1.0, Table::work) - 1.0) / (1.0 + free_rounds);
+        let missed = ((1.0 - usual.met_recall) * work.sqrt()).min(usual.most_missed);
         let tuning = PairsTuning {
             most_edges,
             list_width: (number * usual.list_width).min(most_width as usize),
             candidates: times * usual.candidates,
             met_candidates: times * usual.met_candidates,
             recall: 1.0 - (1.0 - usual.recall) / times,
+            met_recall: 1.0 - missed / times,
             most_depth: number * usual.most_depth,
             clients: (times + free_rounds) * usual.clients,
+            priced_share: (times + free_rounds) * usual.priced_share,
             fewest_clients: times * usual.fewest_clients,
+            most_members: times.powi(2) * usual.most_members,
             reach: times.sqrt() * usual.reach,
             ..usual
         };
@@ -51,14 +58,29 @@ impl Level {
             _ => (0.0, 0.0),
         };
         let price = usual.price * points / (points + usual.half_price_points) / times.powi(3);
+        // Without a given count the gains fall steadily, so that one round tells much about the next.
+        let is_steady = number == 1 && settings.clusters.is_none() && pairs.table().is_some();
+        let widened_price = usual.widened_price * (usual.free_points / points).log2();
+        let price = if is_steady { price.max(widened_price) } else { price };
         Self {
             number,
+            is_steady,
             tuning,
             free_rounds,
             narrow_rounds: Budget { price: usual.narrow_price, patience: 0.0 },
             wide_rounds: Budget { price, patience: times * (patience + 1.0) - 1.0 },
             restarts: Budget { price: usual.price, patience: restarts },
         }
+    }
+
+    /// The [`credit`](crate::Growth::credit) after a wide round with this `gain`. Below 0 the level ends.
+    pub fn credit_after(self, credit: f64, gain: f64) -> f64 {
+        if !self.is_steady {
+            return self.wide_rounds.left(credit, 1.0, gain);
+        }
+        let usual = self.tuning.decay * credit;
+        let counted = if gain < usual { gain * gain / usual } else { gain };
+        if pays(self.wide_rounds, 1.0, counted) { gain } else { -1.0 }
     }
 }
 

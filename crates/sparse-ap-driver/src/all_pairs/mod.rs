@@ -98,6 +98,11 @@ pub trait Table: Sync {
         false
     }
 
+    /// The time that a similarity takes, where one of two short rows takes 1.
+    fn work(&self) -> f64 {
+        1.0
+    }
+
     /// As many exemplars as these, which ascend, from a method that knows more than similarities.
     /// They need not be better.
     fn relaxed(
@@ -188,8 +193,12 @@ fn best(points: usize, count: usize, score: impl Fn(usize) -> f64 + Sync) -> Vec
     if count < points {
         scores.select_nth_unstable_by(count, |a, b| b.0.total_cmp(&a.0));
     }
+    marked(points, scores.iter().take(count).map(|&(_, i)| i as u32))
+}
+
+fn marked(points: usize, chosen: impl IntoIterator<Item = u32>) -> Vec<bool> {
     let mut is_chosen = vec![false; points];
-    scores.iter().take(count).for_each(|&(_, i)| is_chosen[i] = true);
+    chosen.into_iter().for_each(|i| is_chosen[i as usize] = true);
     is_chosen
 }
 

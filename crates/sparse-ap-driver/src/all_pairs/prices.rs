@@ -24,7 +24,7 @@ pub(super) struct Price {
 
 impl Round<'_> {
     pub fn prices(&self) -> Result<Vec<Price>, Error> {
-        let weights = self.sample();
+        let weights = self.sample(self.breadth.clients, self.seed);
         let meetings = self.meetings(
             self.members(),
             (0..weights.len() as u32).filter(|&i| weights[i as usize] > 0.0),
@@ -44,16 +44,16 @@ impl Round<'_> {
         Ok(prices)
     }
 
-    /// How many points each stands for. The sample is systematic, so that every cluster gets its part.
-    fn sample(&self) -> Vec<f64> {
-        let (mut weights, mut due) =
-            (vec![0.0; self.shortfalls.len()], uniform(self.seed, u64::MAX));
+    /// How many points each stands for, in a sample of about so many for `each` cluster. It is systematic, so
+    /// that every cluster gets its part.
+    pub fn sample(&self, each: f64, seed: u64) -> Vec<f64> {
+        let (mut weights, mut due) = (vec![0.0; self.shortfalls.len()], uniform(seed, u64::MAX));
         for (exemplar, members) in &self.clusters {
             weights[*exemplar as usize] = 1.0;
             for &i in members {
                 let share = (self.shortfalls[i as usize] / self.usual)
                     .midpoint((members.len() as f64).recip());
-                let chance = (self.breadth.clients * share).min(1.0);
+                let chance = (each * share).min(1.0);
                 due += chance;
                 if due >= 1.0 {
                     (weights[i as usize], due) = (chance.recip(), due - 1.0);

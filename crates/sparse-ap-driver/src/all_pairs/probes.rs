@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
 use sparse_ap::noise::uniform;
 use sparse_ap::simd::simd_level;
-use sparse_ap::{Edges, InputOrder, NO_EXEMPLAR, Similarities};
+use sparse_ap::{NO_EXEMPLAR, Similarities};
 
 use super::{AllPairs, PairsTuning, ROWS, Table};
 use crate::error::Error;
@@ -22,7 +22,7 @@ const NO_EDGE: (u32, f64) = (NO_EXEMPLAR, f64::NEG_INFINITY);
 /// The exemplars as they stand, and each point's nearest ones.
 pub(super) struct Standing {
     pub assignment: Assignment,
-    depth: usize,
+    pub depth: usize,
     /// `depth` edges for each point, the best first. Spare places have no exemplar.
     ranked: Vec<(u32, f64)>,
 }
@@ -86,7 +86,8 @@ impl Standing {
             let own = |i: usize| {
                 if is_exemplar[i] { (i as u32, preferences[i]) } else { ranked[i * depth] }
             };
-            let (exemplars, similarities) = (0..preferences.len()).map(own).unzip();
+            let (exemplars, similarities) =
+                (0..preferences.len()).into_par_iter().with_min_len(1 << 12).map(own).unzip();
             let assignment = Assignment { exemplars, similarities };
             if assignment.orphans().inspect(|&i| is_exemplar[i as usize] = true).count() == 0 {
                 return Ok(Self { assignment, depth, ranked });
@@ -99,21 +100,16 @@ impl Standing {
         &self.ranked[i as usize * self.depth..][..self.depth]
     }
 
-    /// Each point's edges to its nearest exemplars, with room for `more`.
-    pub fn edges(&self, more: usize) -> Result<Edges, Error> {
-        let (points, mut edges) = (self.assignment.exemplars.len(), Edges::default());
-        edges.reserve(LEAST_DEPTH * points + more)?;
-        for i in 0..points as u32 {
-            let nearest = self.ranked(i)[..LEAST_DEPTH].iter().filter(|edge| edge.1.is_finite());
-            nearest.for_each(|&(k, s)| edges.push(i, k, s));
-        }
-        Ok(edges)
+    /// A point's edges to its nearest exemplars.
+    pub fn edges(&self, i: u32) -> impl Iterator<Item = (u32, u32, f64)> {
+        let nearest = self.ranked(i)[..LEAST_DEPTH].iter().filter(|edge| edge.1.is_finite());
+        nearest.map(move |&(k, s)| (i, k, s))
     }
 
     /// The graph of those edges alone.
     pub fn graph(&self) -> Result<Similarities, Error> {
         let points = self.assignment.exemplars.len();
-        Ok(Similarities::from_edges(points, self.edges(0)?, InputOrder::Forget)?)
+        Ok(Similarities::generated(points, LEAST_DEPTH * points, |i| self.edges(i))?)
     }
 
     /// The other members of each cluster, in the order of the exemplars.
@@ -177,19 +173,19 @@ pub(super) fn is_worth_ranking(depth: usize, clusters: usize) -> bool {
     3 * depth <= clusters
 }
 
-/// The least depth at which the share `recall` of the points meets the candidate that it would join.
+/// The least depths at which the shares `recall` and `met_recall` of the points meets the candidate that it would join.
 /// `None` if they might as well meet all.
 ///
 /// The exemplars stand in for candidates: were one none, it would be in the cluster of its nearest other.
-pub(super) fn needed_depth(
+pub(super) fn needed_depths(
     table: &dyn Table,
     is_exemplar: &[bool],
     tuning: PairsTuning,
-) -> Result<Option<usize>, Error> {
+) -> Result<[Option<usize>; 2], Error> {
     let exemplars = listed(is_exemplar);
-    let mut depths =
+    let depths =
         (LEAST_DEPTH..=tuning.most_depth).filter(|&depth| is_worth_ranking(depth, exemplars.len()));
-    let Some(deepest) = depths.clone().next_back() else { return Ok(None) };
+    let Some(deepest) = depths.clone().next_back() else { return Ok([None; 2]) };
     let points = is_exemplar.len() as f64;
     let sample = (0..tuning.clients as u64).map(|draw| (uniform(0, draw) * points) as u32);
     let sample: Vec<_> = sample.filter(|&i| !is_exemplar[i as usize]).collect();
@@ -201,13 +197,14 @@ pub(super) fn needed_depth(
         ranked.iter().position(|edge| edge.0 == home.0).unwrap_or(deepest)
     };
     let ranks: Vec<_> = ranked.zip(homes).map(rank).collect();
-    let is_enough = |&depth: &usize| {
-        ranks.iter().filter(|&&rank| rank < depth).count() as f64
-            >= tuning.recall * ranks.len() as f64
+    let is_enough = |depth: usize, recall: f64| {
+        ranks.iter().filter(|&&rank| rank < depth).count() as f64 >= recall * ranks.len() as f64
     };
     // Among very many clusters, meeting all would take quadratic time, and later rounds find what this misses.
     let is_crowded = is_worth_ranking(3 * deepest, exemplars.len());
-    Ok(depths.find(is_enough).or(is_crowded.then_some(deepest)))
+    let least = |recall| depths.clone().find(|&depth| is_enough(depth, recall));
+    Ok([tuning.recall, tuning.met_recall]
+        .map(|recall| least(recall).or(is_crowded.then_some(deepest))))
 }
 
 pub(crate) fn listed(flags: &[bool]) -> Vec<u32> {

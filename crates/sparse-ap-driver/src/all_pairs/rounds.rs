@@ -1,7 +1,8 @@
 //! Each round picks candidates, links each point to those that it might join, and solves that graph.
-//! Every edge is a true one, so no round is worse than the last. Narrow rounds find the number of
-//! clusters and a place for every group, and then wide ones search for better places.
+//! Every edge is a true one, so only a round on a sample can lose, and it is undone. Narrow rounds
+//! find the number of clusters and a place for every group, and then wide ones search for better places.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use sparse_ap::assign::Assignment;
@@ -14,12 +15,12 @@ use sparse_ap::{InputOrder, Similarities, check_length};
 use super::candidates::{Breadth, Round};
 use super::level::{Level, pays};
 use super::probes::{LEAST_DEPTH, Standing, listed};
-use super::{AllPairs, PairsInstance, Table, best, drawn, sizes};
+use super::{AllPairs, PairsInstance, Table, best, drawn, marked, sizes};
 use crate::count::{CountStart, Counted};
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
 use crate::instance::Instance;
-use crate::observer::Stage;
+use crate::observer::{Stage, Trace};
 use crate::options::Settings;
 use crate::snapshot::{Growth, State};
 use crate::strategy::Aim;
@@ -37,6 +38,15 @@ struct Course<'a> {
     level: Level,
     /// Each point's neighbours, once a round has needed them.
     lists: OnceLock<Result<Similarities, Error>>,
+}
+
+/// The graph that a round solves.
+struct RoundGraph {
+    graph: Similarities,
+    /// The graph's points, if they are not all.
+    sample: Option<Vec<u32>>,
+    /// What the round starts from.
+    before: Assignment,
 }
 
 impl Driver<'_> {
@@ -114,16 +124,25 @@ impl Driver<'_> {
         mut is_exemplar: Vec<bool>,
     ) -> Result<Assignment, Error> {
         let Level { number, wide_rounds: budget, narrow_rounds, .. } = course.level;
+        let mut sampled = None;
         while !growth.is_settled {
             let clusters = listed(&is_exemplar).len();
-            let gain = self.round(course, growth, &mut is_exemplar)?;
+            // A warm run has only one wide round.
+            let may_sample = !course.is_warm || growth.level.is_none();
+            let mut gain =
+                self.round(course, growth, &mut is_exemplar, may_sample, &mut sampled)?;
             // Wide rounds take longest while the clusters are still too few.
             let is_rough =
                 pays(narrow_rounds, 1.0, gain) || listed(&is_exemplar).len() > 2 * clusters;
             growth.rounds += 1;
             if growth.level.is_some() {
-                (growth.level, growth.credit) =
-                    (Some(number), budget.left(growth.credit, 1.0, gain));
+                growth.level = Some(number);
+                // A sample lacks most candidates, and some are rare. Only all points show that nothing is left.
+                if sampled.is_some() && course.level.credit_after(growth.credit, gain) < 0.0 {
+                    gain = self.round(course, growth, &mut is_exemplar, false, &mut sampled)?;
+                    growth.rounds += 1;
+                }
+                growth.credit = course.level.credit_after(growth.credit, gain);
                 growth.is_settled =
                     growth.credit < 0.0 || course.is_warm || growth.rounds >= number * MOST_ROUNDS;
             } else if !is_rough || growth.rounds >= MOST_ROUNDS {
@@ -136,12 +155,15 @@ impl Driver<'_> {
         self.centre(course, is_exemplar, budget)
     }
 
-    /// Improves the exemplars by one round, and returns its [`progress`].
+    /// Improves the exemplars by one round, and returns its [`progress`]. A round on a sample has then ranked
+    /// them for all points, and leaves that in `known` for the next.
     fn round(
         &mut self,
         course: &Course<'_>,
         growth: &mut Growth,
         is_exemplar: &mut Vec<bool>,
+        may_sample: bool,
+        known: &mut Option<Standing>,
     ) -> Result<f64, Error> {
         let &Course { pairs, preferences, peaks, level, .. } = course;
         let seed = mixed(self.settings.seed, growth.rounds as u64);
@@ -153,28 +175,58 @@ impl Driver<'_> {
         if passes_messages || is_wide && level.number > 1 {
             start = relaxed(pairs, preferences, start, seed)?;
         }
-        let (graph, before) = self.round_graph(course, start, is_wide, settings)?;
-
-        let heard = if passes_messages { Heard::Iterations } else { Heard::ProgressOnly };
+        let RoundGraph { graph, sample, before } =
+            self.round_graph(course, start, known.take(), is_wide, may_sample, settings)?;
+        let (mut own_preferences, mut start) = (Cow::from(preferences), before.is_exemplar());
+        if let Some(sample) = &sample {
+            own_preferences = sample.iter().map(|&i| preferences[i as usize]).collect();
+            start = sample.iter().map(|&i| start[i as usize]).collect();
+        }
+        let widened = |exemplars: Vec<u32>, sample: &[u32]| {
+            let flags = marked(pairs.points(), exemplars.into_iter().map(|k| sample[k as usize]));
+            Standing::new(pairs, preferences, flags, 1).map(|standing| standing.assignment)
+        };
+        let trace = |Trace { assignment, .. }| {
+            let exemplars = (0..).zip(assignment).filter(|(i, k)| i == k).map(|(_, k)| k).collect();
+            let assignment = widened(exemplars, sample.as_ref()?).ok()?;
+            Some(Trace::of(&Ranks::default(), &Share::default(), assignment))
+        };
+        let heard = match sample {
+            _ if !passes_messages => Heard::ProgressOnly,
+            Some(_) => Heard::OfSample(&trace),
+            None => Heard::Iterations,
+        };
         let aim = if is_wide { Aim::LargeClusters } else { Aim::Rough };
-        let start = CountStart { is_exemplar: Some(&before.is_exemplar()), passes_messages };
+        let start = CountStart { is_exemplar: Some(&start), passes_messages };
         // Faint rows would set the search's scale where they are the most.
         let (faint, weight) = (pairs.faint(), |i: u32| f64::from(!pairs.faint()[i as usize]));
         let counted =
             (!faint.is_empty()).then(|| graph.weighted(weight, |_, _| true)).transpose()?;
         let found = self.inner(settings, heard, |driver| {
-            driver.solve_round(counted.as_ref().unwrap_or(&graph), preferences, aim, start)
+            driver.solve_round(counted.as_ref().unwrap_or(&graph), &own_preferences, aim, start)
         })?;
         if growth.level.is_none_or(|level| level == 0) {
             growth.raise = found.raise;
         }
-        let after =
-            Assignment::nearest(&graph, preferences, &found.is_exemplar, InputOrder::Forget);
+        let mut after = match &sample {
+            Some(sample) => widened(listed(&found.is_exemplar), sample)?,
+            None => {
+                Assignment::nearest(&graph, preferences, &found.is_exemplar, InputOrder::Forget)
+            }
+        };
         // This move to the medoids needs no search for the nearest exemplars.
-        let moved = match peaks.is_some() && after.orphans().next().is_none() {
+        let mut moved = match peaks.is_some() && after.orphans().next().is_none() {
             true => pairs.medoids(&after, preferences)?,
             false => found.is_exemplar,
         };
+        if sample.is_some() {
+            // A sample may mislead, and the medoids mend most of that, so the round is judged after them.
+            let standing = Standing::new(pairs, preferences, moved.clone(), LEAST_DEPTH)?;
+            after = known.insert(standing).assignment.clone();
+            if progress(&before, &after, peaks) < 0.0 {
+                moved = before.is_exemplar();
+            }
+        }
         // Tables and the search round their values, which must not cost a later level what it was given.
         let exact = |flags: &[bool]| self.assign_all(pairs, preferences, flags.into());
         if level.number == 1 || progress(&exact(is_exemplar)?, &exact(&moved)?, None) >= 0.0 {
@@ -183,22 +235,27 @@ impl Driver<'_> {
         Ok(progress(&before, &after, peaks).max(0.0))
     }
 
-    /// A round's graph, and the assignment that it starts from.
     fn round_graph(
         &self,
         course: &Course<'_>,
         mut is_exemplar: Vec<bool>,
+        known: Option<Standing>,
         is_wide: bool,
+        may_sample: bool,
         settings: Settings,
-    ) -> Result<(Similarities, Assignment), Error> {
+    ) -> Result<RoundGraph, Error> {
         let &Course { pairs, preferences, peaks, level, .. } = course;
         let Some((table, peaks)) = pairs.table().zip(peaks) else {
             let assignment = self.centre(course, is_exemplar, level.narrow_rounds)?;
             is_exemplar = assignment.is_exemplar();
             let graph = drawn::graph(pairs, &assignment, is_wide, level, settings.seed)?;
-            return Ok((graph.union(&pairs.nearest(&is_exemplar, LEAST_DEPTH)?)?, assignment));
+            let graph = graph.union(&pairs.nearest(&is_exemplar, LEAST_DEPTH)?)?;
+            return Ok(RoundGraph { graph, sample: None, before: assignment });
         };
-        let breadth = Breadth::new(table, &is_exemplar, is_wide, level.tuning)?;
+        let mut breadth = Breadth::new(table, &is_exemplar, is_wide, level.tuning)?;
+        if !may_sample {
+            breadth.most_members = f64::INFINITY;
+        }
         let (points, clusters) = (is_exemplar.len() as f64, listed(&is_exemplar).len());
         let most_members = breadth.most_listed_members(clusters, level.tuning);
         // The mean size of the clusters is a bound that needs no assignment.
@@ -211,12 +268,20 @@ impl Driver<'_> {
                     .lists
                     .get_or_init(|| pairs.neighbours(level.tuning.list_width, level.tuning.recall));
                 let lists = lists.as_ref().map_err(Error::clone)?;
-                return Ok((standing.graph()?.union(lists)?, standing.assignment));
+                let graph = standing.graph()?.union(lists)?;
+                return Ok(RoundGraph { graph, sample: None, before: standing.assignment });
             }
         }
-        let standing = Standing::new(pairs, preferences, is_exemplar, breadth.ranks())?;
+        let is_same = |known: &Standing| {
+            known.depth == breadth.ranks() && known.assignment.is_exemplar() == is_exemplar
+        };
+        let standing = match known.filter(is_same) {
+            Some(standing) => standing,
+            None => Standing::new(pairs, preferences, is_exemplar, breadth.ranks())?,
+        };
         let round = Round::new(pairs, table, &standing, preferences, peaks, breadth, settings);
-        Ok((round.graph()?, standing.assignment))
+        let (graph, sample) = round.graph()?;
+        Ok(RoundGraph { graph, sample, before: standing.assignment })
     }
 
     /// Exemplars that are no worse than those of the `start`.
@@ -310,8 +375,7 @@ fn relaxed(
     else {
         return Ok(is_exemplar);
     };
-    let mut proposal = vec![false; is_exemplar.len()];
-    exemplars.into_iter().for_each(|k| proposal[k as usize] = true);
+    let proposal = marked(is_exemplar.len(), exemplars);
     let [old, new] =
         [is_exemplar, proposal].map(|flags| Standing::new(pairs, preferences, flags, 1));
     let (old, new) = (old?.assignment, new?.assignment);

@@ -12,6 +12,11 @@ pub struct PairsTuning {
     pub price: f64,
     /// On so many points a round is quick enough to go for half of that price.
     pub half_price_points: f64,
+    /// With a free count, what a round must gain each time that free work has doubled its candidates. It then
+    /// tries most points, and leaves little to the next.
+    pub widened_price: f64,
+    /// With a free count, gains that fall faster than by this factor go on so, and count for that much less.
+    pub decay: f64,
     /// What a narrow round must gain. Below this, a wide one does more than the next few.
     pub narrow_price: f64,
     /// The work of a move to the medoids, in wide rounds.
@@ -34,14 +39,22 @@ pub struct PairsTuning {
     pub candidates: f64,
     /// A point that meets many clusters gets fewer from each: this many in all, or half of the usual.
     pub met_candidates: f64,
-    /// The share of the points that should meet the candidate that they would join.
+    /// The share of the true neighbours that lists should have, and that tells how many clusters touch.
     pub recall: f64,
+    /// The share of the points that should meet the candidate that they would join.
+    pub met_recall: f64,
+    /// The share that misses it rises with the root of the work on a pair, up to this.
+    pub most_missed: f64,
     /// The most clusters that a point meets one by one, since each visit converts its row anew.
     pub most_depth: usize,
     /// The sampled points that a price or a depth is measured on. More gain hundredths of a percent.
     pub clients: f64,
+    /// The share of a small cluster that tells its prices as well as all of it does.
+    pub priced_share: f64,
     /// Fewer sampled points in a cluster do not tell its best members from the rest.
     pub fewest_clients: f64,
+    /// The members that stand for a larger cluster in a round, for as long as such rounds pay.
+    pub most_members: f64,
     /// The share of the candidates that are drawn by what adding them gains, beside the best swaps.
     pub adds: f64,
     /// The power of its gain that a candidate's chance follows. The very best are often neighbours.
@@ -59,6 +72,8 @@ impl Default for PairsTuning {
             free_points: 3600.0,
             price: 0.0045,
             half_price_points: 16_000.0,
+            widened_price: 0.03,
+            decay: 0.5,
             narrow_price: 0.25,
             centring_work: 0.1,
             restarts: 9.0,
@@ -70,9 +85,13 @@ impl Default for PairsTuning {
             candidates: 22.0,
             met_candidates: 140.0,
             recall: 0.9,
+            met_recall: 0.9,
+            most_missed: 0.3,
             most_depth: 32,
             clients: 400.0,
+            priced_share: 0.5,
             fewest_clients: 16.0,
+            most_members: 600.0,
             adds: 0.35,
             sharpness: 8.0,
             most_loss: 4.0,

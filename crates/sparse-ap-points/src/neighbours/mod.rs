@@ -11,7 +11,9 @@ mod overlaps;
 mod panels;
 mod prefix;
 mod priced;
+mod recent;
 mod shortlist;
+mod sift;
 mod tree;
 mod within;
 
@@ -20,8 +22,11 @@ use sparse_ap::{Cancel, Similarities};
 pub(crate) use cells::SearchGoal;
 pub(crate) use index::{Flat, Index, MOST_TREE_DIMENSIONS};
 use lists::NeighbourLists;
+use panels::QueryBatch;
 pub(crate) use priced::priced;
+pub(crate) use recent::Recent;
 use shortlist::Shortlist;
+pub(crate) use sift::Sift;
 
 pub use best::{assign, assign_within};
 pub(crate) use within::ThresholdSearch;
@@ -149,10 +154,24 @@ impl Points {
     ) -> Result<NeighbourLists, sparse_ap::Error> {
         let (count, is_own) = (count.min(members.len()).max(1), std::ptr::eq(self, queries));
         let index = Index::new(self, members)?;
+        let sifted = match &index {
+            Index::Flat(Flat::Panels(panels, frame)) => {
+                Sift::if_quicker(self, frame, &panels.members, count)
+                    .map(|sift| (sift, panels, frame))
+            }
+            _ => None,
+        };
         let search = |batch: &[u32]| {
             let mut lists: Vec<_> =
                 batch.iter().map(|&i| Shortlist::new(count, is_own.then_some(i))).collect();
-            index.scan(queries, batch, &mut lists, u32::MAX);
+            match &sifted {
+                Some((sift, panels, frame)) => {
+                    let batch = QueryBatch::new(frame, queries, batch);
+                    let left = sift.scan(&batch, &mut lists);
+                    panels.scan(&batch, &left, &mut lists, panels.members.len());
+                }
+                None => index.scan(queries, batch, &mut lists, u32::MAX),
+            }
             let finish = |(list, &i): (Shortlist, &u32)| {
                 let exact = |k| self.separation_from(queries.storage.row(i), k);
                 let mut found = list.finish(exact);

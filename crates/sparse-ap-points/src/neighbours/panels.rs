@@ -15,7 +15,7 @@ use crate::points::Points;
 use crate::storage::{DenseRow, FeatureRow};
 
 /// Points and queries whose products fill the registers.
-const WIDTH: usize = 16;
+pub(super) const WIDTH: usize = 16;
 const HEIGHT: usize = 6;
 /// With registers of [`WIDTH`] lanes, a tile takes so many panels. One would wait for its loads.
 const WIDE_TILE: usize = 4;
@@ -26,8 +26,8 @@ const CENTRE_SAMPLE: usize = 9;
 /// How far from the centre the members reach. That leaves room for far queries and for close pairs.
 const EXTENT: f64 = 1e9;
 /// A query of a greater size could overflow, and a smaller separation may have underflowed.
-const LARGEST: f32 = 1e36;
-const SMALLEST: f32 = 1e-30;
+pub(super) const LARGEST: f32 = 1e36;
+pub(super) const SMALLEST: f32 = 1e-30;
 /// Below this share of its two vectors' sizes, a separation has lost too many digits to be reported.
 const CANCELLED: f32 = 1e-3;
 /// Panels that one task packs.
@@ -52,10 +52,10 @@ impl CoordinateFrame {
         }
         let centre: Vec<_> = sample.into_iter().map(median).collect();
         let from_centre = FeatureRow::Dense(DenseRow::Doubles(&centre));
-        let separations = members
-            .par_iter()
-            .with_min_len(GRAIN * WIDTH)
-            .map(|&i| points.separation_from(from_centre, i));
+        let farthest = |some: &[u32]| {
+            points.fetched(some).map(|i| points.separation_from(from_centre, i)).fold(0.0, f64::max)
+        };
+        let separations = members.par_chunks(GRAIN * WIDTH).map(farthest);
         let extent = points.space().metric.length(separations.reduce(|| 0.0, f64::max));
         let scale = if extent > 0.0 { EXTENT / extent.max(1e-140) } else { 1.0 };
         Self { metric: points.space().metric, centre: centre[..width].into(), scale }
@@ -85,12 +85,12 @@ impl CoordinateFrame {
     }
 
     /// What a separation is multiplied by in this frame.
-    fn unit(&self) -> f64 {
+    pub(super) fn unit(&self) -> f64 {
         if self.metric == Metric::Manhattan { self.scale } else { self.scale * self.scale }
     }
 
     /// The most that rounding changes a separation, as a share of its two vectors' sizes.
-    fn error(&self) -> f32 {
+    pub(super) fn error(&self) -> f32 {
         (self.centre.len() + 16) as f32 * f32::EPSILON
     }
 }
@@ -103,27 +103,33 @@ fn median(values: [f64; CENTRE_SAMPLE]) -> f64 {
 
 /// Some queries in a frame.
 pub(crate) struct QueryBatch<'a> {
-    frame: &'a CoordinateFrame,
+    pub(super) frame: &'a CoordinateFrame,
     queries: &'a Points,
     wanted: &'a [u32],
     coordinates: Vec<f32>,
-    sizes: Vec<f32>,
+    pub(super) sizes: Vec<f32>,
 }
 
 impl<'a> QueryBatch<'a> {
     pub fn new(frame: &'a CoordinateFrame, queries: &'a Points, wanted: &'a [u32]) -> Self {
         let (mut coordinates, mut sizes) =
             (vec![0.0; wanted.len() * frame.centre.len()], vec![0.0; wanted.len()]);
-        let rows = wanted.iter().zip(coordinates.chunks_mut(frame.centre.len())).zip(&mut sizes);
-        dispatch!(queries.level, _ => for ((&i, coordinates), size) in rows {
+        let rows =
+            queries.fetched(wanted).zip(coordinates.chunks_mut(frame.centre.len())).zip(&mut sizes);
+        dispatch!(queries.level, _ => for ((i, coordinates), size) in rows {
             *size = frame.convert(queries.storage.row(i), coordinates);
         });
         Self { frame, queries, wanted, coordinates, sizes }
     }
 
     #[inline(always)]
-    fn coordinates(&self, row: usize) -> &[f32] {
-        &self.coordinates[row * self.frame.centre.len()..]
+    pub(super) fn coordinates(&self, row: usize) -> &[f32] {
+        &self.coordinates[row * self.frame.centre.len()..][..self.frame.centre.len()]
+    }
+
+    /// The exact separation of a query from one of the `points`.
+    pub(super) fn separation(&self, row: usize, points: &Points, k: u32) -> f64 {
+        points.separation_from(self.queries.storage.row(self.wanted[row]), k)
     }
 }
 
@@ -165,10 +171,6 @@ impl<'a> Panels<'a> {
         Ok(Self { points, members, coordinates, start, sizes })
     }
 
-    fn exact(&self, batch: &QueryBatch<'_>, row: usize, k: u32) -> f64 {
-        self.points.separation_from(batch.queries.storage.row(batch.wanted[row]), k)
-    }
-
     /// Offers some `rows` of the batch the first `count` members, and the rest of their last panel.
     pub fn scan(
         &self,
@@ -180,7 +182,7 @@ impl<'a> Panels<'a> {
         let (rows, far): (Vec<_>, Vec<_>) =
             rows.iter().partition(|&&row| batch.sizes[row] < LARGEST);
         for row in far {
-            let exact = |k| self.exact(batch, row, k);
+            let exact = |k| batch.separation(row, self.points, k);
             self.members.iter().for_each(|&k| lists[row].offer(k, 0.0, f64::MAX, exact));
         }
         let (error, unit) = (batch.frame.error(), batch.frame.unit());
@@ -204,7 +206,7 @@ impl<'a> Panels<'a> {
                     let lane = nearer.trailing_zeros() as usize;
                     let [low, high] = [low[lane].max(0.0), estimate[lane] + margin[lane]].map(|end| f64::from(end) * inverse);
                     let high = if is_shortened { f64::MAX } else { high };
-                    list.offer(self.members[first + lane], low, high, |k| self.exact(batch, row, k));
+                    list.offer(self.members[first + lane], low, high, |k| batch.separation(row, self.points, k));
                     nearer &= nearer - 1;
                 }
             }
@@ -227,7 +229,7 @@ impl<'a> Panels<'a> {
                 let mut unsound = !(if batch.sizes[row] < LARGEST { sound } else { 0 }) & ((1 << lanes) - 1);
                 while unsound != 0 {
                     let lane = unsound.trailing_zeros() as usize;
-                    separations[lane] = self.exact(batch, row, self.members[first + lane]);
+                    separations[lane] = batch.separation(row, self.points, self.members[first + lane]);
                     unsound &= unsound - 1;
                 }
                 let rest = &mut similarities[row * width + first..];
@@ -258,6 +260,10 @@ impl<'a> Panels<'a> {
             while S::f32s::LEN == WIDTH && panel + WIDE_TILE <= panels {
                 self.tiles::<S, WIDE_TILE>(simd, batch, rows, panel, &mut visit);
                 panel += WIDE_TILE;
+            }
+            if S::f32s::LEN == WIDTH && panel + 2 <= panels {
+                self.tiles::<S, 2>(simd, batch, rows, panel, &mut visit);
+                panel += 2;
             }
             for panel in panel..panels {
                 self.tiles::<S, 1>(simd, batch, rows, panel, &mut visit);

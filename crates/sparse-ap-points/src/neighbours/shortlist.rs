@@ -13,7 +13,7 @@ struct Bracketed {
 /// Collects entries, and thins them out now and then, which beats a heap at every size.
 pub(super) struct Shortlist {
     entries: Vec<Bracketed>,
-    count: usize,
+    pub count: usize,
     /// The query itself, if it is among the points.
     skipped: Option<u32>,
     next_thinning: usize,
@@ -30,6 +30,18 @@ impl Shortlist {
             next_thinning: count,
             limit: f64::INFINITY,
         }
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self::new(self.count, self.skipped);
+    }
+
+    /// The limit, with the latest entries counted.
+    pub fn tightened(&mut self) -> f64 {
+        if self.entries.len() > self.count {
+            self.limit = self.keep_nearest();
+        }
+        self.limit
     }
 
     fn thin(&mut self, exact: impl Fn(u32) -> f64) {

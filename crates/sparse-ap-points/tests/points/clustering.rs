@@ -6,9 +6,9 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use sparse_ap_driver::{
-    Observer, Options, Problem, Snapshot, Step, Subject, Trace, Within, cluster, solve,
+    AllPairs, Observer, Options, Problem, Snapshot, Step, Subject, Trace, Within, cluster, solve,
 };
-use sparse_ap_points::{Links, Metric, Points, cluster_points, knn};
+use sparse_ap_points::{Links, Metric, Pairs, Points, cluster_points, knn};
 
 use crate::{is_close, similarity};
 
@@ -175,6 +175,56 @@ fn neither_threads_nor_resuming_change_the_result() {
             pool.install(|| cluster_points(&points, &options, &mut observer)).unwrap(),
             expected
         );
+    }
+}
+
+#[test]
+fn earlier_searches_change_no_later_one() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(7);
+    // Few values make many ties.
+    let values = (0..400 * 700).map(|_| f64::from(rng.random_range(0..2u8))).collect();
+    let points = Points::new(values, 700, Metric::SqEuclidean, false).unwrap();
+    let pairs = Pairs::new(&points, Default::default());
+    let mut is_exemplar: Vec<_> = (0..400).map(|k| k % 2 == 0).collect();
+    pairs.nearest(&is_exemplar, 4).unwrap();
+    for changes in [0, 2, 40, 7, 1, 90, 400] {
+        (0..changes).for_each(|_| is_exemplar[rng.random_range(0..400)] ^= true);
+        let found = pairs.nearest(&is_exemplar, 1).unwrap();
+        let fresh = Pairs::new(&points, Default::default());
+        assert_eq!(found, fresh.nearest(&is_exemplar, 1).unwrap());
+        for i in (0..400).step_by(9) {
+            let others = (0..400).filter(|&k| k != i && is_exemplar[k as usize]);
+            let best = others.map(|k| points.similarity(i, k)).fold(f64::MIN, f64::max);
+            assert_eq!(found.row(i as usize).1, [best]);
+        }
+    }
+}
+
+#[test]
+fn rounds_on_a_sample_keep_far_groups_and_tell_of_all_points() {
+    let rows = uneven(8, 6, 3);
+    let points = points(&rows, Metric::SqEuclidean);
+    let value = |i: usize, k: usize| similarity(Metric::SqEuclidean, &rows[i].1, &rows[k].1);
+    let members = |group| (0..rows.len()).filter(|&i| rows[i].0 == group).collect::<Vec<_>>();
+    let best_sum = |members: Vec<usize>| {
+        members.iter().map(|&k| members.iter().map(|&i| value(i, k)).sum()).fold(f64::MIN, f64::max)
+    };
+    let planted: f64 = (0..6).map(members).map(best_sum).sum();
+    for clusters in [None, Some(6)] {
+        let mut options = Options { clusters, ..Options::with_preference(-400.0) };
+        options.tuning.pairs.most_members = 20.0;
+        let mut diary = Diary::default();
+        let expected = cluster_points(&points, &options, &mut diary).unwrap();
+        assert!(is_close(expected.clustering.scores().dpsim, planted), "{clusters:?}");
+        assert!(!diary.traces.is_empty());
+        for Trace { assignment, scores } in diary.traces {
+            let dpsim: f64 = (0..rows.len()).map(|i| value(i, assignment[i] as usize)).sum();
+            assert!((scores.dpsim - dpsim).abs() <= 1e-4 * dpsim.abs());
+        }
+        for snapshot in diary.snapshots {
+            let mut observer = Diary { resumed: Some(snapshot), ..Diary::default() };
+            assert_eq!(cluster_points(&points, &options, &mut observer).unwrap(), expected);
+        }
     }
 }
 

@@ -25,7 +25,7 @@ impl Level {
         let free_rounds = usual.free_points / (points + usual.fewest_points as f64);
         let most_edges = times * usual.most_edges;
         let most_width = usual.reach * (most_edges / points).max(usual.narrow_candidates);
-        // Meeting one more cluster must gain more where rows are wide, unless that work is free.
+        // Meeting one more cluster, or one more round, must gain more where rows are wide, unless that work is free.
         let work = 1.0 + (pairs.table().map_or(1.0, Table::work) - 1.0) / (1.0 + free_rounds);
         let missed = ((1.0 - usual.met_recall) * work.sqrt()).min(usual.most_missed);
         let tuning = PairsTuning {
@@ -34,6 +34,7 @@ impl Level {
             candidates: times * usual.candidates,
             met_candidates: times * usual.met_candidates,
             recall: 1.0 - (1.0 - usual.recall) / times,
+            decay: usual.decay * (1.0 - work.recip()),
             met_recall: 1.0 - missed / times,
             most_depth: number * usual.most_depth,
             clients: (times + free_rounds) * usual.clients,

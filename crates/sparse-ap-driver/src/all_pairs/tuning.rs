@@ -16,6 +16,7 @@ pub struct PairsTuning {
     /// tries most points, and leaves little to the next.
     pub widened_price: f64,
     /// With a free count, gains that fall faster than by this factor go on so, and count for that much less.
+    /// It fades for short rows, where a round is quick enough to find out.
     pub decay: f64,
     /// What a narrow round must gain. Below this, a wide one does more than the next few.
     pub narrow_price: f64,

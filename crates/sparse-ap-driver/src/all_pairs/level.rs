@@ -27,6 +27,7 @@ impl Level {
         let most_width = usual.reach * (most_edges / points).max(usual.narrow_candidates);
         // Meeting one more cluster, or one more round, must gain more where rows are wide, unless that work is free.
         let work = 1.0 + (pairs.table().map_or(1.0, Table::work) - 1.0) / (1.0 + free_rounds);
+        let row_share = 1.0 - work.recip();
         let missed = ((1.0 - usual.met_recall) * work.sqrt()).min(usual.most_missed);
         let tuning = PairsTuning {
             most_edges,
@@ -34,11 +35,11 @@ impl Level {
             candidates: times * usual.candidates,
             met_candidates: times * usual.met_candidates,
             recall: 1.0 - (1.0 - usual.recall) / times,
-            decay: usual.decay * (1.0 - work.recip()),
+            decay: usual.decay * row_share,
             met_recall: 1.0 - missed / times,
             most_depth: number * usual.most_depth,
             clients: (times + free_rounds) * usual.clients,
-            priced_share: (times + free_rounds) * usual.priced_share,
+            priced_share: (times + free_rounds) * usual.priced_share / row_share,
             fewest_clients: times * usual.fewest_clients,
             most_members: times.powi(2) * usual.most_members,
             reach: times.sqrt() * usual.reach,

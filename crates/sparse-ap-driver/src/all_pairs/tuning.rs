@@ -50,7 +50,7 @@ pub struct PairsTuning {
     pub most_depth: usize,
     /// The sampled points that a price or a depth is measured on. More gain hundredths of a percent.
     pub clients: f64,
-    /// The share of a small cluster that tells its prices as well as all of it does.
+    /// The share of a small cluster that is sampled for its prices where rows are wide.
     pub priced_share: f64,
     /// Fewer sampled points in a cluster do not tell its best members from the rest.
     pub fewest_clients: f64,

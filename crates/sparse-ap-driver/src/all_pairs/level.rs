@@ -62,8 +62,6 @@ impl Level {
         let price = usual.price * points / (points + usual.half_price_points) / times.powi(3);
         // Without a given count the gains fall steadily, so that one round tells much about the next.
         let is_steady = number == 1 && settings.clusters.is_none() && pairs.table().is_some();
-        let widened_price = usual.widened_price * (usual.free_points / points).log2();
-        let price = if is_steady { price.max(widened_price) } else { price };
         Self {
             number,
             is_steady,

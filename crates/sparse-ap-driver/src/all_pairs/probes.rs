@@ -173,7 +173,7 @@ pub(super) fn is_worth_ranking(depth: usize, clusters: usize) -> bool {
     3 * depth <= clusters
 }
 
-/// The least depths at which the shares `recall` and `met_recall` of the points meets the candidate that it would join.
+/// The least depths at which the shares `recall` and `met_recall` of the points meet the candidate that they would join.
 /// `None` if they might as well meet all.
 ///
 /// The exemplars stand in for candidates: were one none, it would be in the cluster of its nearest other.

@@ -12,9 +12,6 @@ pub struct PairsTuning {
     pub price: f64,
     /// On so many points a round is quick enough to go for half of that price.
     pub half_price_points: f64,
-    /// With a free count, what a round must gain each time that free work has doubled its candidates. It then
-    /// tries most points, and leaves little to the next.
-    pub widened_price: f64,
     /// With a free count, gains that fall faster than by this factor go on so, and count for that much less.
     /// It fades for short rows, where a round is quick enough to find out.
     pub decay: f64,
@@ -73,7 +70,6 @@ impl Default for PairsTuning {
             free_points: 3600.0,
             price: 0.0045,
             half_price_points: 16_000.0,
-            widened_price: 0.03,
             decay: 0.5,
             narrow_price: 0.25,
             centring_work: 0.1,

@@ -47,7 +47,7 @@ impl Driver<'_> {
             }
             None => (
                 given.clone(),
-                self.rough(&Instance::new(ranks, similarities, &costs, given, Aim::Final), 1)?,
+                self.rough(&Instance::new(ranks, similarities, &costs, given, Aim::Quick), 1)?,
             ),
         };
         let instance = Instance::new(ranks, similarities, &costs, &preferences, Aim::Final);
@@ -106,11 +106,15 @@ impl Driver<'_> {
         mut best: Renumbered<bool>,
     ) -> Result<Renumbered<bool>, Error> {
         let ranks = self.ranks;
+        let tries =
+            instance.strategy.roundings(self.settings.effort, relaxation.is_nearly_whole(ranks));
+        if tries == 0 {
+            return Ok(best);
+        }
         let whole = instance
             .whole(ranks, if count.is_some() { Goal::SameCount } else { Goal::AnyCount })?;
-        let (settings, tries) =
-            (self.settings.plain(1), instance.costs.tuning.search.failures as u64);
-        for draw in 0..tries {
+        let settings = self.settings.plain(1);
+        for draw in 0..tries as u64 {
             let settings = Settings { seed: mixed(settings.seed, draw), ..settings };
             let mut near = self.inner(settings, Heard::ProgressOnly, |driver| {
                 driver.search(instance, 0, relaxation.rounded(ranks, settings.seed), None)

@@ -236,8 +236,7 @@ impl Driver<'_> {
             return Ok(greedy);
         }
         // Dropping exemplars one by one gets stuck well above the fewest that will do.
-        let Floor { is_exemplar, found, proven } =
-            self.floor(instance.similarities, Some(count))?;
+        let Floor { is_exemplar, found, proven } = self.floor(instance.similarities, count)?;
         let covering =
             whole.recounted(ranks, instance.costs.order.renumbered(&is_exemplar), count)?;
         if instance.count(ranks, &covering) == count {

@@ -7,7 +7,6 @@
 use rayon::prelude::*;
 
 use sparse_ap::assign::Assignment;
-use sparse_ap::bound::upper_bound;
 use sparse_ap::costs::Costs;
 use sparse_ap::exact::MOST_EXACT_POINTS;
 
@@ -253,7 +252,6 @@ impl Driver<'_> {
         let mut proven = None;
         if wants_bound(instance.count(ranks, &best)) {
             let (least, near) = self.least_count(similarities, within.similarity)?;
-            // A survey gives the count of a plain run, and need not take twice as long for it.
             if self.settings.certify && !within.is_distinct || self.settings.clusters.is_some() {
                 let near = self.inner(self.settings.plain(1), Heard::ProgressOnly, |driver| {
                     driver.search(&instance, 0, costs.order.renumbered(&near), None)
@@ -276,19 +274,12 @@ impl Driver<'_> {
         similarities: &Similarities,
         least: f64,
     ) -> Result<(usize, Vec<bool>), Error> {
-        let ranks = self.ranks;
-        let (links, preferences) =
-            (similarities.within(least, |_| 0.0)?, vec![-1.0; similarities.points()]);
-        let costs = Costs::new(ranks, &links, &preferences, self.settings.tuning.graph)?;
-        let instance = Instance::new(ranks, &links, &costs, &preferences, Aim::Final);
-        let start = self.rough(&instance, 1)?;
-        let relaxation = self.relax(&instance, None, &start)?;
-        let bound =
-            -upper_bound(ranks, &links, &preferences, &relaxation.prices(&preferences), None);
-        Ok((
-            bound.ceil().max(1.0) as usize,
-            costs.order.restored(&relaxation.rounded(ranks, self.settings.seed)),
-        ))
+        self.counting(similarities, least, Aim::Final, |driver, instance| {
+            let start = driver.rough(instance, 1)?;
+            let (proven, relaxation) = driver.proven_count(instance, &start)?;
+            let near = relaxation.rounded(driver.ranks, driver.settings.seed);
+            Ok((proven, instance.costs.order.restored(&near)))
+        })
     }
 }
 

@@ -1,14 +1,18 @@
 //! The fewest exemplars that a graph allows.
 
 use rayon::prelude::*;
+use sparse_ap::bound::{Bound, upper_bound};
+use sparse_ap::costs::Costs;
+use sparse_ap::order::Renumbered;
 use sparse_ap::share::Ranks;
 use sparse_ap::{Clustering, Similarities, check_length};
 
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
-use crate::instance::assign;
+use crate::instance::{Instance, assign};
 use crate::observer::Observer;
 use crate::options::{Options, Settings};
+use crate::strategy::Aim;
 use crate::within::Within;
 
 /// The fewest clusters that leave every point an edge to its exemplar.
@@ -22,12 +26,13 @@ pub struct Floor {
     pub proven: usize,
 }
 
-/// The fewest clusters that were found, and a proven lower bound.
+/// Few clusters, and a proven lower bound, in about the time of a run. On a large graph each may be a tenth
+/// away from what a [threshold](Within) and its bound reach.
 pub fn fewest_clusters(
     similarities: &Similarities,
     observer: &mut dyn Observer,
 ) -> Result<Floor, Error> {
-    floor(similarities, None, observer)
+    quick_floor(similarities, true, observer)
 }
 
 /// The exemplars of as few clusters as can be found quickly, without the work of a bound.
@@ -35,13 +40,12 @@ pub fn few_exemplars(
     similarities: &Similarities,
     observer: &mut dyn Observer,
 ) -> Result<Vec<bool>, Error> {
-    // Any number that is found is as low as the one that is wanted, so nothing needs proof.
-    Ok(floor(similarities, Some(similarities.points()), observer)?.is_exemplar)
+    Ok(quick_floor(similarities, false, observer)?.is_exemplar)
 }
 
-fn floor(
+fn quick_floor(
     similarities: &Similarities,
-    wanted: Option<usize>,
+    wants_bound: bool,
     observer: &mut dyn Observer,
 ) -> Result<Floor, Error> {
     let points = similarities.points();
@@ -53,7 +57,12 @@ fn floor(
         });
     }
     Driver::run(&Ranks::default(), Settings::new(&Options::default())?, observer, |driver| {
-        driver.floor(similarities, wanted)
+        driver.counting(similarities, f64::NEG_INFINITY, Aim::Quick, |driver, instance| {
+            let best = driver.solve(instance)?;
+            let proven = if wants_bound { driver.proven_count(instance, &best)?.0 } else { 1 };
+            let is_exemplar = instance.assign(driver.ranks, &best).is_exemplar();
+            Ok(Floor { found: is_exemplar.iter().filter(|&&is| is).count(), is_exemplar, proven })
+        })
     })
 }
 
@@ -84,18 +93,42 @@ pub fn is_near_floor(
 }
 
 impl Driver<'_> {
-    /// With a `wanted` number, this stops as soon as that is reached, and tries harder while it is
-    /// neither reached nor proved impossible.
-    pub fn floor(
+    /// Calls `work` with the problem in which each exemplar costs 1, and the edges of at least the similarity
+    /// `least` nothing.
+    pub fn counting<T>(
         &mut self,
         similarities: &Similarities,
-        wanted: Option<usize>,
-    ) -> Result<Floor, Error> {
+        least: f64,
+        aim: Aim,
+        work: impl FnOnce(&mut Self, &Instance<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (ranks, links) = (self.ranks, similarities.within(least, |_| 0.0)?);
+        let preferences = vec![-1.0; links.points()];
+        let costs = Costs::new(ranks, &links, &preferences, self.settings.tuning.graph)?;
+        work(self, &Instance::new(ranks, &links, &costs, &preferences, aim))
+    }
+
+    /// The fewest exemplars that the relaxation of a [`counting`](Self::counting) problem allows.
+    pub fn proven_count<'a>(
+        &mut self,
+        instance: &Instance<'a>,
+        start: &Renumbered<bool>,
+    ) -> Result<(usize, Bound<'a>), Error> {
+        let Instance { similarities, preferences, .. } = instance;
+        let relaxation = self.relax(instance, None, start)?;
+        let prices = relaxation.prices(preferences);
+        let bound = -upper_bound(self.ranks, similarities, preferences, &prices, None);
+        Ok((bound.ceil().max(1.0) as usize, relaxation))
+    }
+
+    /// Stops as soon as a `wanted` number is reached, and tries harder while it is neither reached nor
+    /// proved impossible.
+    pub fn floor(&mut self, similarities: &Similarities, wanted: usize) -> Result<Floor, Error> {
         let ranks = self.ranks;
         let (points, lowest) =
             (similarities.points(), ranks.range(similarities.values()).0.min(0.0));
         let fewest = |driver: &mut Self, effort: usize| -> Result<_, Error> {
-            let wants_bound = |found| wanted.is_none_or(|wanted| found > wanted);
+            let wants_bound = |found| found > wanted;
             let (is_exemplar, proven) =
                 driver.inner(driver.settings.plain(effort), Heard::ProgressOnly, |driver| {
                     driver.fewest(similarities, &Within::new(lowest), &[], None, wants_bound)
@@ -111,7 +144,7 @@ impl Driver<'_> {
         // A higher effort must start where a lower one does, so it counts only where that falls short.
         let mut floor = fewest(self, 1)?;
         for effort in 2..=self.settings.effort.max(2) {
-            if wanted.is_some_and(|wanted| (floor.proven..floor.found).contains(&wanted)) {
+            if (floor.proven..floor.found).contains(&wanted) {
                 floor = fewest(self, effort)?;
             }
         }

@@ -59,6 +59,8 @@ pub(crate) enum Aim {
     Final,
     /// The fewest exemplars.
     Cover,
+    /// A result that is only a step or an estimate. It gets few messages, and a leaky graph only a descent.
+    Quick,
     /// A graph that stands for all pairs, so that a cluster may have any size.
     LargeClusters,
 }
@@ -119,6 +121,12 @@ impl Strategy {
         (1.0 + 2.0 * self.allowance()).min(self.tuning.work.cover_factor)
     }
 
+    /// The share that is made of the steps that only a final result needs. Small graphs get them all.
+    fn care(self) -> f64 {
+        let is_final = !self.is_start && self.aim != Aim::Quick;
+        if is_final { 1.0 } else { (self.allowance() / self.tuning.work.round).min(1.0) }
+    }
+
     fn is_tiled(self) -> bool {
         self.shape.leakage <= self.tuning.sizes.tiled_leakage
     }
@@ -135,15 +143,18 @@ impl Strategy {
                 // Short rows settle into patterns that only a slow ramp aligns, and their sweeps are quick.
                 let row = (1.0 + shape.edges as f64 / shape.points as f64).max(5.0);
                 let slow = if self.is_tiled() { messages.cover_visits / row } else { 0.0 };
-                slow.max(3.0 * own) + far * self.cover_factor()
+                (slow * self.care()).max(3.0 * own) + far * self.cover_factor()
             }
-            _ => (own + far) * (1.0 + (self.allowance() / tuning.work.round).powi(2)).min(2.0),
+            _ => {
+                (own + far * self.care())
+                    * (1.0 + (self.allowance() / tuning.work.round).powi(2)).min(2.0)
+            }
         };
         let ramp = (ramp * self.scale(level)) as usize;
         let is_ruled = settings.convergence_iterations.is_some() || settings.damping.is_some();
         // Rows that never settle get three times the ramp.
-        let limit =
-            settings.max_iterations.unwrap_or(if is_ruled { MAX_ITERATIONS } else { 3 * ramp });
+        let most = ramp + (2.0 * self.care() * ramp as f64) as usize;
+        let limit = settings.max_iterations.unwrap_or(if is_ruled { MAX_ITERATIONS } else { most });
         let (damping, rise, tolerance) = match is_cover {
             true => (
                 messages.damping_in_a_cover,
@@ -195,7 +206,12 @@ impl Strategy {
     /// The passes of a search, each with its level of effort. Every pass cuts the tiles anew, and so mends
     /// what the borders of the last held back.
     pub fn passes(self, effort: usize) -> Vec<(usize, Pass)> {
-        if self.aim == Aim::Rough {
+        let only_descends = match self.aim {
+            Aim::Rough => true,
+            Aim::Quick => !self.is_tiled() && self.care() * self.scale(effort) < 1.0,
+            _ => self.care() < 1.0,
+        };
+        if only_descends {
             return vec![(1, self.descent())];
         }
         let count = |level: usize| 2 * level - 1 + usize::from(self.aim == Aim::Cover);
@@ -238,6 +254,7 @@ impl Strategy {
             }
             _ => (work.price, 0.0, 0.0),
         };
+        let first_run = first_run * self.care();
         Rounds { perturbations, price: price / scale, cover_credit, first_run, replicas: 2 }
     }
 
@@ -268,6 +285,15 @@ impl Strategy {
 
     /// At very low preferences a bound takes many steps, which a small graph can afford.
     pub fn bound_steps(self) -> usize {
-        self.tuning.work.bound_steps + (self.tuning.work.per_level * self.allowance()) as usize
+        let (work, allowance) = (self.tuning.work, self.allowance());
+        let times = if self.aim == Aim::Quick { 0.3 } else { 1.0 + 2.0 * allowance.min(1.0) };
+        (times * work.bound_steps as f64 + work.per_level * allowance) as usize
+    }
+
+    /// The roundings of the relaxed solution that an `effort` buys. Each takes about as long as a search, and
+    /// beyond the allowance only one pays, where that solution `is_nearly_whole`.
+    pub fn roundings(self, effort: usize, is_nearly_whole: bool) -> usize {
+        let share = (self.allowance() * self.scale(effort)).min(1.0);
+        ((share * self.tuning.search.failures as f64) as usize).max(is_nearly_whole.into())
     }
 }

@@ -45,7 +45,7 @@ pub struct Structure {
 pub type Degrees = [usize; 3];
 
 impl Survey {
-    /// Takes about as long as clustering at a low preference.
+    /// Takes one to two times as long as clustering.
     pub fn new(input: &Input, observer: &mut dyn Observer) -> Result<Self> {
         Self::within(input, None, observer)
     }

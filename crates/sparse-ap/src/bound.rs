@@ -15,9 +15,12 @@
 use crate::costs::Costs;
 use crate::error::{Error, check_length};
 use crate::order::Renumbered;
-use crate::search::{Goal, Relaxation, Tile};
+use crate::search::{Goal, Relaxation, Strides, Tile};
 use crate::share::Ranks;
 use crate::similarities::Similarities;
+
+/// The mean openness of the relaxed exemplars from which a rounding closes much of the gap.
+const NEARLY_WHOLE: f64 = 0.9;
 
 /// Everything that stepping changes, in the input's order.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,7 +57,7 @@ impl<'a> Bound<'a> {
 
     /// One step. `pace` should fall from 1 towards 0 over a run.
     pub fn step(&mut self, ranks: &Ranks, pace: f64) {
-        self.relaxation.step(ranks, &self.tile, pace);
+        self.relaxation.step(ranks, &self.tile, Strides::FOR_A_BOUND, pace);
     }
 
     /// Exemplars near the relaxed solution.
@@ -62,6 +65,14 @@ impl<'a> Bound<'a> {
         let mut is_exemplar = self.relaxation.rounded(seed);
         self.costs.share.complete(ranks, &mut is_exemplar);
         Renumbered(is_exemplar)
+    }
+
+    /// Whether most points that are open at all in the relaxed solution are wholly so.
+    pub fn is_nearly_whole(&self, ranks: &Ranks) -> bool {
+        let own = self.relaxation.openness[..self.costs.own].iter();
+        let sums = own.fold([0.0; 2], |[all, squares], open| [all + open, squares + open * open]);
+        let [all, squares] = ranks.sums(sums);
+        squares >= NEARLY_WHOLE * all
     }
 
     pub fn state(&self) -> RelaxationState {

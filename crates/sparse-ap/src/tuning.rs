@@ -91,7 +91,7 @@ pub struct Work {
     pub long_round: f64,
     /// The shortest run of the relaxation whose rounding is of use.
     pub relaxation: f64,
-    /// The steps that bring a bound near the relaxation on most graphs.
+    /// The steps that bring a bound near the relaxation on most graphs. The allowance buys more.
     pub bound_steps: usize,
     /// The visits to edges that nobody waits for. Each perturbation gets them, whatever it gains.
     pub allowance: f64,
@@ -142,7 +142,7 @@ impl Default for GraphTuning {
                 first_run: 1.5,
                 long_round: 16.0,
                 relaxation: 60.0,
-                bound_steps: 250,
+                bound_steps: 80,
                 allowance: 1e6,
                 per_level: 10.0,
             },

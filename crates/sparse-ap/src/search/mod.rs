@@ -26,7 +26,7 @@ mod whole;
 
 pub use pass::{Pass, Search};
 pub use perturbation::Perturbation;
-pub(crate) use relaxation::Relaxation;
+pub(crate) use relaxation::{Relaxation, Strides};
 pub use rounds::Rounds;
 pub use tile::Goal;
 pub(crate) use tile::Tile;

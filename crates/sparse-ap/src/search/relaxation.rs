@@ -12,10 +12,24 @@ use crate::quantile::typical;
 use crate::search::tile::{Goal, Tile};
 use crate::share::{Ranks, Share};
 
-/// How far a price moves in a step, as a share of what its point pays towards an exemplar.
-const STRIDE: f64 = 0.5;
 /// Rounding leaves points this open to chance. It is low since dropping is easier than adding.
 const DOUBTFUL: Range<f64> = 0.1..0.5;
+
+/// How far a step goes.
+#[derive(Clone, Copy)]
+pub(crate) struct Strides {
+    /// That of a price, as a share of what its point pays towards an exemplar.
+    price: f64,
+    /// That of an openness, as a share of the longest that converges.
+    openness: f64,
+}
+
+impl Strides {
+    /// Openness that moves quickly soon shows which points lead.
+    const FOR_ROUNDING: Self = Self { price: 0.5, openness: 1.0 };
+    /// Openness that moves slowly keeps the prices from swinging, and the bound rises three times as fast.
+    pub const FOR_A_BOUND: Self = Self { price: 1.0, openness: 0.5 };
+}
 
 /// Prices, and how far each point is an exemplar in the relaxed problem.
 ///
@@ -78,15 +92,16 @@ impl<'a> Relaxation<'a> {
     pub fn run(&mut self, tile: &Tile, steps: usize) -> f64 {
         let ranks = &Ranks::default();
         for step in (0..steps).take_while(|_| !tile.cancel.is_requested()) {
-            self.step(ranks, tile, 1.0 - step as f64 / steps as f64);
+            self.step(ranks, tile, Strides::FOR_ROUNDING, 1.0 - step as f64 / steps as f64);
         }
         self.best.0
     }
 
     /// One step. `pace` should fall from 1 towards 0 over a run.
-    pub fn step(&mut self, ranks: &Ranks, tile: &Tile, pace: f64) {
+    pub fn step(&mut self, ranks: &Ranks, tile: &Tile, strides: Strides, pace: f64) {
         let Self { share, count, discount, prices, sizes, openness, surpluses, best } = self;
-        let (rows, columns, stride, own) = (&tile.rows, &tile.columns, pace * STRIDE, sizes.len());
+        let (rows, columns, stride, own) =
+            (&tile.rows, &tile.columns, pace * strides.price, sizes.len());
         share.count_visits(|| 2 * tile.edges());
         let collect = |k: usize, [mut surplus, mut weight]: [f64; 2]| {
             for (i, link) in columns.entries(k) {
@@ -105,7 +120,7 @@ impl<'a> Relaxation<'a> {
             let [surplus, weight] = elsewhere.get(k).copied().unwrap_or_default();
             let [surplus, weight] =
                 collect(k, [surplus + *discount - tile.opening_costs[k], weight]);
-            let ahead = 2.0 * surplus - std::mem::replace(last, surplus);
+            let ahead = strides.openness * (2.0 * surplus - std::mem::replace(last, surplus));
             *openness = (*openness + ahead / (stride * weight.max(sizes[k]))).clamp(0.0, 1.0);
             prices[k] - surplus.max(0.0)
         };
@@ -119,19 +134,24 @@ impl<'a> Relaxation<'a> {
         }
         if let Some(count) = count.map(|count| count as f64) {
             let [open, size] = ranks.sums([&*openness, &*sizes].map(|all| all[..own].iter().sum()));
-            *discount += 0.1 * stride * (1.0 - open / count).clamp(-1.0, 1.0) * size / count;
+            *discount += 0.05 * pace * (1.0 - open / count).clamp(-1.0, 1.0) * size / count;
         }
 
         // A price rises until the exemplars that are cheaper add up to one, so it may stop at an edge.
         rows.par_rows().zip(&mut prices[..own]).for_each(|(i, price)| {
-            let reach = rows.row(i).1.partition_point(|&cost| f64::from(cost) <= *price);
+            let is_reached = |&&cost: &&f32| f64::from(cost) <= *price;
+            let reach = rows.row(i).1.iter().filter(is_reached).count();
             let step = stride * sizes[i] / (reach.max(1) as f64).sqrt();
-            let mut target = *price + step;
-            for (k, cost) in rows.entries(i) {
-                if target <= f64::from(cost) {
+            let highest = *price + step;
+            let (mut target, mut left) = (highest, highest);
+            // The least of the stops is the first that holds, and finding it takes no branch.
+            for (k, cost) in rows.entries(i).map(|(k, cost)| (k, f64::from(cost))) {
+                if cost >= highest {
                     break;
                 }
-                target = (target - step * openness[k as usize]).max(cost.into());
+                left -= step * openness[k as usize];
+                let stop = if left > cost { left } else { cost };
+                target = if stop < target { stop } else { target };
             }
             *price = target.min(tile.fallbacks[i]);
         });

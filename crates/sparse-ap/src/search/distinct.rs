@@ -12,7 +12,9 @@ use crate::search::tile::Tile;
 
 /// What a point without an exemplar costs, in opening costs. No saving of exemplars is worth one.
 const PENALTY: f64 = 100.0;
-/// The share of that by which its weight rises while it stays so.
+/// What it costs at first while the start is mended.
+const FIRST_WEIGHT: f64 = 0.4;
+/// The share of its weight, or of the penalty if that is less, by which it rises while the point stays so.
 const RISE: f64 = 0.3;
 /// The last sweeps take only moves that gain, and end as soon as there are none.
 const MOST_SWEEPS: usize = 4;
@@ -35,11 +37,14 @@ pub(super) struct Independent<'a> {
 impl<'a> Independent<'a> {
     /// The exemplars must have no conflict.
     pub fn new(tile: &'a Tile, is_exemplar: Vec<bool>, may_open: Vec<bool>) -> Self {
+        let state = Self::weighted(tile, is_exemplar);
+        Self { reliefs: state.reliefs(), state, may_open, flips: Vec::new(), alone: Vec::new() }
+    }
+
+    fn weighted(tile: &'a Tile, is_exemplar: Vec<bool>) -> Solution<'a> {
         let weight =
             |i: usize| tile.fallbacks[i] * if tile.stands_alone(i) { PENALTY } else { 1.0 };
-        let state =
-            Solution::with_fallbacks(tile, is_exemplar, (0..tile.points()).map(weight).collect());
-        Self { reliefs: state.reliefs(), state, may_open, flips: Vec::new(), alone: Vec::new() }
+        Solution::with_fallbacks(tile, is_exemplar, (0..tile.points()).map(weight).collect())
     }
 
     /// Adds those of the `preferred` points that fit, and then whichever covers most.
@@ -56,17 +61,30 @@ impl<'a> Independent<'a> {
         }
     }
 
-    /// Tries `moves` per point, and then descends.
-    pub fn improve(&mut self, moves: usize, seed: u64) {
+    /// Makes way for the points that are left out. Their weights start low, so that cheap ways come first.
+    pub fn mend(&mut self) {
+        let (tile, state) = (self.state.tile, &mut self.state);
+        for i in 0..tile.points() {
+            if state.is_alone(i) {
+                state.fallbacks[i] = FIRST_WEIGHT * tile.opening_costs[i];
+                state.refresh(i);
+            }
+        }
+        self.wander(1, true, 0);
+        self.state = Self::weighted(tile, std::mem::take(&mut self.state.is_exemplar));
+    }
+
+    /// Tries up to `moves` per point: at the points that are left out, and unless it `stops` there, anywhere.
+    fn wander(&mut self, moves: usize, stops: bool, seed: u64) {
         let (tile, points) = (self.state.tile, self.may_open.len());
         let mut draws = (0..).map(|draw| uniform(seed, draw));
         let mut draw = |count: usize| (draws.next().unwrap_or_default() * count as f64) as usize;
         let mut orphans: Vec<_> =
             (0..points as u32).filter(|&i| self.state.is_alone(i as usize)).collect();
-        let sweep = VISITS_PER_SWEEP * tile.edges();
+        let most_visits = moves.saturating_mul(VISITS_PER_SWEEP * tile.edges());
         self.state.visits = 0;
         for _ in (0..moves * points).take_while(|_| !tile.cancel.is_requested()) {
-            if self.state.visits > moves.saturating_mul(sweep) {
+            if self.state.visits > most_visits || stops && orphans.is_empty() {
                 break;
             }
             let mut k = draw(points) as u32;
@@ -74,7 +92,8 @@ impl<'a> Independent<'a> {
                 let place = draw(orphans.len());
                 let orphan = orphans[place] as usize;
                 if self.state.is_alone(orphan) {
-                    self.state.fallbacks[orphan] += RISE * PENALTY * tile.opening_costs[orphan];
+                    let weight = &mut self.state.fallbacks[orphan];
+                    *weight += RISE * weight.min(PENALTY * tile.opening_costs[orphan]);
                     self.state.refresh(orphan);
                     let row = tile.rows.row(orphan).0;
                     k = row[draw(row.len())];
@@ -86,6 +105,12 @@ impl<'a> Independent<'a> {
                 orphans.extend(&self.alone);
             }
         }
+    }
+
+    /// Tries `moves` per point, and then descends.
+    pub fn improve(&mut self, moves: usize, seed: u64) {
+        self.wander(moves, false, seed);
+        let (points, sweep) = (self.may_open.len(), VISITS_PER_SWEEP * self.state.tile.edges());
         for _ in 0..MOST_SWEEPS.min(moves) {
             self.state.visits = 0;
             let gains = |&k: &u32| {

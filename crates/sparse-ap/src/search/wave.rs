@@ -63,11 +63,14 @@ impl<'a> Seating<'a> {
         let mut statuses: Vec<_> = rows.par_rows().map(status).collect();
         share.complete(ranks, &mut statuses);
         if pass.distinct_moves.is_some() {
-            // An edge to a point that is or may become an exemplar, and that the tile cannot drop.
+            // An edge to a point that is or may become an exemplar, and that the tile cannot drop. Of two
+            // tiles that could each open one end, the earlier may.
             let bars = |i: usize, other: usize| {
+                let is_rival =
+                    || seats[other] < seats[i] || is_exemplar[other] && seats[other] != seats[i];
                 seats[i] != OUTSIDE
                     && !costs.is_forbidden(other)
-                    && (statuses[other] == FIXED || ![OUTSIDE, seats[i]].contains(&seats[other]))
+                    && (statuses[other] == FIXED || is_rival())
             };
             let is_barred: Vec<_> = seats.iter().map(|_| AtomicBool::new(false)).collect();
             rows.par_rows().for_each(|i| {

@@ -111,13 +111,19 @@ fn independent(tile: &Tile, costs: &Costs, cover: &[bool]) -> Renumbered<bool> {
     let mut preferred: Vec<_> =
         (0..points as u32).filter(|&k| cover[k as usize] || is_forced(k)).collect();
     preferred.sort_by_key(|&k| Reverse((is_forced(k), tile.columns.span(k as usize).len())));
+    let forced = &preferred[..preferred.partition_point(|&k| is_forced(k))];
+    // A point without edges must lead, so no move may open one that has an edge to it.
+    let mut may_open: Vec<_> = (0..points).map(|k| !costs.is_forbidden(k)).collect();
+    for &k in forced.iter().filter(|&&k| !costs.is_forbidden(k as usize)) {
+        tile.columns.row(k as usize).0.iter().for_each(|&i| may_open[i as usize] = i == k);
+    }
     let filled = |preferred: &[u32]| {
-        let may_open = (0..points).map(|k| !costs.is_forbidden(k)).collect();
-        let mut search = Independent::new(tile, vec![false; points], may_open);
+        let mut search = Independent::new(tile, vec![false; points], may_open.clone());
         search.fill(preferred);
+        // The borders of tiles would keep some points left out.
+        search.mend();
         (search.state.total(), search.state.is_exemplar)
     };
-    let forced = &preferred[..preferred.partition_point(|&k| is_forced(k))];
     let (mended, greedy) = rayon::join(|| filled(&preferred), || filled(forced));
     Renumbered(if mended.0 <= greedy.0 { mended.1 } else { greedy.1 })
 }

@@ -175,6 +175,25 @@ impl AllPairs for Restricted<'_> {
         Ok(self.restrictions.graph(&graph)?.into_owned())
     }
 
+    fn links(&self, point: u32) -> usize {
+        self.pairs.links(point)
+    }
+
+    fn above(
+        &self,
+        is_candidate: &[bool],
+        count: usize,
+        floors: &[f64],
+    ) -> Result<Similarities, Error> {
+        let unweighted = |(i, floor): (u32, &f64)| match self.restrictions.weight(i) {
+            0.0 => f64::NEG_INFINITY,
+            weight => floor / weight,
+        };
+        let floors: Vec<_> = (0..).zip(floors).map(unweighted).collect();
+        let graph = self.pairs.above(&self.restrictions.joinable(is_candidate), count, &floors)?;
+        Ok(self.restrictions.graph(&graph)?.into_owned())
+    }
+
     fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Result<Vec<bool>, Error> {
         let mut is_medoid = match self.restrictions.weights {
             Some(weights) => self.pairs.weighted_medoids(assignment, preferences, weights)?,

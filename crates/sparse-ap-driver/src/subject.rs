@@ -157,6 +157,19 @@ impl AllPairs for Paths {
         Ok(self.near(is_candidate, count)?)
     }
 
+    fn links(&self, point: u32) -> usize {
+        self.links(point)
+    }
+
+    fn above(
+        &self,
+        is_candidate: &[bool],
+        count: usize,
+        floors: &[f64],
+    ) -> Result<Similarities, Error> {
+        Ok(self.above(is_candidate, count, floors)?)
+    }
+
     fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Result<Vec<bool>, Error> {
         Ok(self.medoids(assignment, preferences, None)?)
     }

@@ -58,6 +58,21 @@ pub trait AllPairs: Sync {
     /// most similar may be stood in for by other near ones.
     fn nearest(&self, is_candidate: &[bool], count: usize) -> Result<Similarities, Error>;
 
+    /// Where the pairs are the paths of a graph: the number of edges that lead to a point.
+    fn links(&self, _point: u32) -> usize {
+        0
+    }
+
+    /// As [`nearest`](Self::nearest), where an edge that is not above its point's floor may be left out.
+    fn above(
+        &self,
+        is_candidate: &[bool],
+        count: usize,
+        _floors: &[f64],
+    ) -> Result<Similarities, Error> {
+        self.nearest(is_candidate, count)
+    }
+
     /// Each point's edges to `count` similar others, of which about the share `recall` are its nearest.
     fn neighbours(&self, count: usize, _recall: f64) -> Result<Similarities, Error> {
         self.nearest(&vec![true; self.points()], count)

@@ -60,6 +60,10 @@ impl Driver<'_> {
         let (mut growth, mut is_exemplar) = match self.resumed(|_| true) {
             Some(State::Growing { growth, is_exemplar }) => (growth, is_exemplar),
             Some(State::Searching { is_exemplar, .. }) => (Growth::default(), is_exemplar),
+            _ if start.is_none() && settings.clusters.is_none() && pairs.table().is_none() => {
+                let few = first_exemplars(pairs, settings);
+                (Growth::default(), drawn::multiplied(pairs, preferences, few, settings.seed)?)
+            }
             _ => (
                 Growth::default(),
                 start.map_or_else(|| first_exemplars(pairs, settings), Vec::from),
@@ -196,7 +200,8 @@ impl Driver<'_> {
             Some(_) => Heard::OfSample(&trace),
             None => Heard::Iterations,
         };
-        let aim = if is_wide { Aim::LargeClusters } else { Aim::Rough };
+        let wide_aim = if peaks.is_some() { Aim::LargeClusters } else { Aim::Quick };
+        let aim = if is_wide { wide_aim } else { Aim::Rough };
         let start = CountStart { is_exemplar: Some(&start), passes_messages };
         // Faint rows would set the search's scale where they are the most.
         let (faint, weight) = (pairs.faint(), |i: u32| f64::from(!pairs.faint()[i as usize]));
@@ -238,7 +243,7 @@ impl Driver<'_> {
     fn round_graph(
         &self,
         course: &Course<'_>,
-        mut is_exemplar: Vec<bool>,
+        is_exemplar: Vec<bool>,
         known: Option<Standing>,
         is_wide: bool,
         may_sample: bool,
@@ -247,9 +252,7 @@ impl Driver<'_> {
         let &Course { pairs, preferences, peaks, level, .. } = course;
         let Some((table, peaks)) = pairs.table().zip(peaks) else {
             let assignment = self.centre(course, is_exemplar, level.narrow_rounds)?;
-            is_exemplar = assignment.is_exemplar();
             let graph = drawn::graph(pairs, &assignment, is_wide, level, settings.seed)?;
-            let graph = graph.union(&pairs.nearest(&is_exemplar, LEAST_DEPTH)?)?;
             return Ok(RoundGraph { graph, sample: None, before: assignment });
         };
         let mut breadth = Breadth::new(table, &is_exemplar, is_wide, level.tuning)?;
@@ -383,7 +386,7 @@ fn relaxed(
 }
 
 /// What a step has gained or lost, as a share of how far the members were from their peaks.
-fn progress(before: &Assignment, after: &Assignment, peaks: Option<&[f64]>) -> f64 {
+pub(super) fn progress(before: &Assignment, after: &Assignment, peaks: Option<&[f64]>) -> f64 {
     // Summed together, very low preferences would round the similarities away.
     let [old, new] =
         [before, after].map(|assignment| assignment.scores(&Ranks::default(), &Share::default()));

@@ -96,6 +96,33 @@ fn every_point_joins_its_nearest_exemplar_on_random_graphs() {
 }
 
 #[test]
+fn a_search_with_floors_finds_just_the_paths_above_them() {
+    for seed in 0..60 {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let (points, is_directed) = (rng.random_range(2..60u32), seed % 2 == 0);
+        // Whole lengths make ties, and sums without rounding.
+        let mut edge = |_| {
+            let [i, k] = [(); 2].map(|()| rng.random_range(0..points));
+            (i, k, f64::from(rng.random_range(1..6u8)))
+        };
+        let edges: Vec<_> = (0..3 * points).map(&mut edge).collect();
+        let (count, power) = (points as usize, 1 + (seed % 4 / 2) as i32);
+        let d = all_distances(count, &edges, is_directed);
+        let similarity = |i: u32, k: u32| -d[i as usize][k as usize].powi(power);
+        let floors: Vec<_> = (0..points).map(|i| similarity(i, 0).max(similarity(i, 1))).collect();
+        let is_candidate: Vec<bool> = (0..points).map(|_| rng.random()).collect();
+
+        let pairs = (0..points).flat_map(|i| (0..points).map(move |k| (i, k, similarity(i, k))));
+        let is_wanted = |&(i, k, s): &(u32, u32, f64)| {
+            i != k && is_candidate[k as usize] && s > floors[i as usize]
+        };
+        let paths = paths_of(count, &edges, power, is_directed);
+        let found = paths.above(&is_candidate, count, &floors).unwrap();
+        assert!(found.triples().eq(pairs.filter(is_wanted)), "{seed}");
+    }
+}
+
+#[test]
 fn rounds_come_near_the_result_on_the_matrix_at_any_thread_count() {
     let (side, mut rng) = (26, Xoshiro256PlusPlus::seed_from_u64(1));
     let points = (side * side) as usize;

@@ -4,11 +4,15 @@
 //! sixteen are landmarks, which show roughly where the middle is. The next are the members that lie
 //! nearest to it by their account, and the best of those wins.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x16};
+
 use super::length::{Length, usual_length};
 use crate::error::Error;
 use crate::memory::listed;
 use crate::order::prefetch_rows;
 use crate::rows::Rows;
+use crate::simd::simd_level;
 
 const LANES: usize = 16;
 type Lanes = [f32; LANES];
@@ -16,8 +20,9 @@ type Lanes = [f32; LANES];
 /// Sweeps that alternate inwards and outwards. Paths that turn more often are found a little too long.
 const SWEEPS: usize = 8;
 const LANDMARK_SWEEPS: usize = 4;
-/// The batches of members that are tried after the landmarks.
+/// The most batches of members that are tried after the landmarks. A small set's middle is easier to find.
 const BATCHES: usize = 4;
+const MEMBERS_PER_BATCH: usize = 256;
 /// Steps towards the mixture of landmarks that stands best for the whole set.
 const HERDING_STEPS: usize = 64;
 /// A member must be better by this share, which is more than single precision can be wrong by.
@@ -44,12 +49,18 @@ impl Patch {
         weight: impl Fn(u32) -> f64,
         places: &mut [u32],
     ) -> Result<Self, Error> {
-        let (mut members, mut rows) = (vec![first], Rows::empty());
+        let (mut members, mut rows, mut inner) = (vec![first], Rows::empty(), Vec::new());
         places[first as usize] = 0;
         while let Some(&point) = members.get(rows.len()) {
             prefetch_rows(graph, &members[rows.len()..], true);
-            let edges = graph.entries(point as usize).filter(|&(k, _)| is_member(k));
-            rows.push(edges.map(|(next, length)| {
+            let (edges, mut len) = (graph.entries(point as usize), 0);
+            inner.resize(inner.len().max(edges.len()), (0, 0.0));
+            // Writing every edge, and moving on only for some, spares a branch.
+            for edge in edges {
+                inner[len] = edge;
+                len += usize::from(is_member(edge.0));
+            }
+            rows.push(inner[..len].iter().map(|&(next, length)| {
                 if places[next as usize] == u32::MAX {
                     places[next as usize] = members.len() as u32;
                     members.push(next);
@@ -88,7 +99,7 @@ impl Patch {
             let estimates = self.estimates(&landmarks, &mut distances);
             let promise = |&place: &usize| estimates[place] + handicap(self.members[place]);
             let mut ranked: Vec<_> = (0..size).map(|place| (promise(&place), place)).collect();
-            let tried = size.min(BATCHES * LANES);
+            let tried = LANES * size.div_ceil(MEMBERS_PER_BATCH).min(BATCHES);
             ranked.select_nth_unstable_by(tried - 1, |a, b| a.0.total_cmp(&b.0));
             let places: Vec<_> = ranked[..tried].iter().map(|&(_, place)| place).collect();
             places.chunks(LANES).for_each(|batch| try_out(batch, &mut distances, SWEEPS));
@@ -104,20 +115,22 @@ impl Patch {
         sources.iter().enumerate().for_each(|(lane, &place)| distances[place][lane] = 0.0);
         // What each member last passed on.
         let mut told = vec![[f32::INFINITY; LANES]; size];
-        for sweep in 0..sweeps {
-            for step in 0..size {
-                let place = if sweep % 2 == 0 { size - 1 - step } else { step };
-                let own = distances[place];
-                if own == std::mem::replace(&mut told[place], own) {
-                    continue;
-                }
-                for (next, length) in rows.entries(place) {
-                    for (theirs, own) in distances[next as usize].iter_mut().zip(own) {
-                        *theirs = if own + length < *theirs { own + length } else { *theirs };
+        dispatch!(simd_level(), simd => {
+            for sweep in 0..sweeps {
+                for step in 0..size {
+                    let place = if sweep % 2 == 0 { size - 1 - step } else { step };
+                    let own = f32x16::load_array_ref(simd, &distances[place]);
+                    if own.simd_eq(f32x16::load_array_ref(simd, &told[place])).all_true() {
+                        continue;
+                    }
+                    told[place] = distances[place];
+                    for (next, length) in rows.entries(place) {
+                        let theirs = &mut distances[next as usize];
+                        *theirs = f32x16::load_array_ref(simd, theirs).min(own + length).to_array();
                     }
                 }
             }
-        }
+        });
     }
 
     /// For each lane, the cost of all members' paths.

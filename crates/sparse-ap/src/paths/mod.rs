@@ -19,15 +19,12 @@ pub use length::Length;
 use crate::assign::Assignment;
 use crate::cancel::Cancel;
 use crate::error::{Error, check_length};
-use crate::memory::zeroed;
-use crate::order::Order;
-use crate::rows::{Rows, fill_row};
+use crate::memory::listed;
+use crate::order::{Order, prefetch_rows};
+use crate::rows::Rows;
 use crate::similarities::Similarities;
 use medoids::Patch;
-use search::{PathSearch, Reached};
-
-/// With fewer classes, a point's second nearest candidate too often shares one with its nearest.
-const FEWEST_CLASSES: usize = 8;
+use search::{Limits, PathSearch};
 
 /// The similarities of all pairs of points that a path links.
 #[derive(Clone, Debug)]
@@ -48,10 +45,11 @@ impl Paths {
     pub fn new(graph: &Similarities, length: Length, is_directed: bool) -> Result<Self, Error> {
         let input = graph.rows();
         let order = Order::breadth_first(input)?;
-        let ways = if is_directed { 1 } else { 2 };
+        let ways = if is_directed || graph.is_symmetric() { 1 } else { 2 };
         let mut rows = Rows::grouped(input.len(), &input.tasks(), |range| {
             let Order { originals, numbers } = &order;
             range.flat_map(move |i| {
+                prefetch_rows(input, &originals[i..], true);
                 let edges = input.entries(originals[i] as usize);
                 let edges = edges.map(move |(k, value)| (i as u32, numbers[k as usize], value));
                 edges.flat_map(move |(i, k, s)| [(k, i, s), (i, k, s)].into_iter().take(ways))
@@ -80,6 +78,12 @@ impl Paths {
     /// The number of ordered pairs that an edge links.
     pub fn edges(&self) -> usize {
         self.rows.columns.len()
+    }
+
+    /// The number of edges that lead to a point.
+    #[doc(hidden)]
+    pub fn links(&self, point: u32) -> usize {
+        self.rows.span(self.order.numbers[point as usize] as usize).len()
     }
 
     /// What the edges' similarities stand for.
@@ -157,23 +161,38 @@ impl Paths {
     fn searching<T: Send>(
         &self,
         items: usize,
+        limits: Option<&Limits>,
         work: impl Fn(&mut PathSearch<'_>, usize) -> T + Sync + Send,
     ) -> Vec<T> {
         let per_task = items.div_ceil(rayon::current_num_threads()).max(1);
         let items = (0..items).into_par_iter().with_min_len(per_task.div_ceil(2));
-        items.map_init(|| PathSearch::new(&self.rows, &self.cancel), work).collect()
+        items.map_init(|| PathSearch::new(&self.rows, limits, &self.cancel), work).collect()
+    }
+
+    /// The similarities of all pairs that a path links.
+    pub fn matrix(&self) -> Result<Similarities, Error> {
+        self.near(&vec![true; self.points()], self.points())
     }
 
     /// Each point's paths to about `count` near candidates other than itself. Unless it is a
     /// candidate, the nearest is among them.
     pub fn near(&self, is_candidate: &[bool], count: usize) -> Result<Similarities, Error> {
-        let classes = if count > 1 { count.max(FEWEST_CLASSES) } else { count };
-        self.nearest_by_class(is_candidate, classes)
+        self.nearest_by_class(is_candidate, count, None)
     }
 
-    /// The similarities of all pairs that a path links.
-    pub fn matrix(&self) -> Result<Similarities, Error> {
-        self.nearest_by_class(&vec![true; self.points()], self.points())
+    /// As [`near`](Self::near), for the paths whose similarity is above their point's floor. Only those
+    /// take time. Where `floors` differ between neighbours as no paths could, some are not the shortest.
+    #[doc(hidden)]
+    pub fn above(
+        &self,
+        is_candidate: &[bool],
+        count: usize,
+        floors: &[f64],
+    ) -> Result<Similarities, Error> {
+        check_length("floors", self.points(), floors.len())?;
+        let (mut limits, top) = (self.order.renumbered(floors).0, self.length.similarity(0.0));
+        limits.iter_mut().for_each(|floor| *floor = self.length.of_cost((top - *floor).max(0.0)));
+        self.nearest_by_class(is_candidate, count, Some(&Limits::new(&self.rows, limits)))
     }
 
     /// Deals the candidates into classes, and finds each point's nearest in each. That takes one plain
@@ -182,28 +201,25 @@ impl Paths {
         &self,
         is_candidate: &[bool],
         classes: usize,
+        limits: Option<&Limits>,
     ) -> Result<Similarities, Error> {
         check_length("candidate flags", self.points(), is_candidate.len())?;
-        let Order { originals, numbers } = &*self.order;
+        let originals = &self.order.originals;
         let is_source = |&point: &u32| is_candidate[originals[point as usize] as usize];
         let sources: Vec<_> = (0..self.points() as u32).filter(is_source).collect();
         let classes = classes.min(sources.len());
-        let found = self.searching(classes, |search, class| {
+        let found = self.searching(classes, limits, |search, class| {
             self.cancel.check()?;
             search.run(sources[class..].iter().copied().step_by(classes), None);
-            let (mut columns, mut values) = (zeroed(numbers.len())?, zeroed(numbers.len())?);
-            let edge = |(i, &number): (u32, &u32)| match search.get(number) {
-                Reached { distance, source } if distance.is_finite() && source != number => {
-                    (originals[source as usize], self.length.similarity(distance))
-                }
-                _ => (i, f64::NEG_INFINITY),
+            let edge = |(i, k, distance): (u32, u32, f64)| {
+                (originals[i as usize], originals[k as usize], self.length.similarity(distance))
             };
-            fill_row(&mut columns, &mut values, (0..).zip(numbers).map(edge));
-            self.cancel.check().map(|()| (columns, values))
+            listed(search.found().filter(|(i, k, _)| i != k).map(edge))
         });
+        self.cancel.check()?;
         let found = found.into_iter().collect::<Result<Vec<_>, Error>>()?;
-        let row = |i: usize| found.iter().map(move |(columns, values)| (columns[i], values[i]));
-        Similarities::of_width(self.points(), classes, row)
+        let edges = found.iter().map(Vec::len).sum();
+        Similarities::of_parts(self.points(), edges, &found, |edges| edges.iter().copied())
     }
 
     /// Each point's similarity to its exemplar: `-inf` without a path, or if that is no point.
@@ -215,10 +231,10 @@ impl Paths {
             pairs.filter_map(|(&i, &k)| Some((*numbers.get(k as usize)?, i))).collect();
         pairs.par_sort_unstable();
         let clusters: Vec<_> = pairs.chunk_by(|a, b| a.0 == b.0).collect();
-        let distances = self.searching(clusters.len(), |search, cluster| {
+        let distances = self.searching(clusters.len(), None, |search, cluster| {
             let members: Vec<_> = clusters[cluster].iter().map(|&(_, i)| i).collect();
             search.run(std::iter::once(clusters[cluster][0].0), Some(&members));
-            members.into_iter().map(|i| search.get(i).distance).collect::<Vec<_>>()
+            members.into_iter().map(|i| search.distance(i)).collect::<Vec<_>>()
         });
         self.cancel.check()?;
         let mut values = vec![f64::NEG_INFINITY; self.points()];
@@ -254,10 +270,9 @@ impl Paths {
     #[doc(hidden)]
     pub fn centres(&self, labels: &[u32], preferences: &[f64]) -> Result<Vec<bool>, Error> {
         // The point with the most edges is unlikely to lie in a splinter of its group.
-        let degree = |i: u32| self.rows.span(self.order.numbers[i as usize] as usize).len();
         let mut points: Vec<_> = (0..self.points() as u32).collect();
         points.par_sort_by_cached_key(|&i| {
-            (labels[i as usize], preferences[i as usize] < 0.0, Reverse(degree(i)))
+            (labels[i as usize], preferences[i as usize] < 0.0, Reverse(self.links(i)))
         });
         points.dedup_by_key(|i| labels[*i as usize]);
         let starts: Vec<_> = points.into_iter().map(|i| (i, f64::INFINITY)).collect();

@@ -55,11 +55,11 @@ impl Paths {
             targets = points.min(SAMPLED_PAIRS / sources);
         }
         // Stretches of the order are regions of the graph.
-        let rows = self.searching(sources, |search, row| {
+        let rows = self.searching(sources, None, |search, row| {
             let source = stratified(0, points, sources)(row);
             search.run(std::iter::once(source), None);
             let others = (0..targets).map(stratified(1 + row as u64, points, targets));
-            let distances = others.filter(|&i| i != source).map(|i| search.get(i).distance);
+            let distances = others.filter(|&i| i != source).map(|i| search.distance(i));
             distances.map(|distance| self.length.similarity(distance)).collect::<Vec<_>>()
         });
         let mut values = rows.concat();

@@ -6,9 +6,11 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use rayon::prelude::*;
+
 use super::length::usual_length;
 use crate::cancel::Cancel;
-use crate::memory::prefetch;
+use crate::memory::{prefetch, with_capacity};
 use crate::rows::Rows;
 
 /// A bucket is named by a distance's exponent and first five bits, so it is 2% to 3% wide.
@@ -19,54 +21,81 @@ const FINEST: f64 = 1.0 / 64.0;
 const ENTRIES_AHEAD: usize = 16;
 const ROW_AHEAD: usize = 8;
 
-/// A point's nearest source so far.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Reached {
-    pub distance: f64,
-    pub source: u32,
+const NO_SOURCE: u32 = u32::MAX;
+
+/// How far searches go. No point's limit should exceed a neighbour's by more than their edge, or else
+/// the paths that are found to it may not be the shortest.
+pub(super) struct Limits {
+    /// Only shorter paths to each point are wanted.
+    of_points: Vec<f64>,
+    /// A path to each point that is no shorter is of no use to its neighbours.
+    onward: Vec<f64>,
 }
 
-const UNREACHED: Reached = Reached { distance: f64::INFINITY, source: u32::MAX };
+impl Limits {
+    pub fn new(rows: &Rows, of_points: Vec<f64>) -> Self {
+        let onward = |point: usize| {
+            let left = rows.entries(point).map(|(next, length)| of_points[next as usize] - length);
+            left.fold(0.0, |most, left| if left > most { left } else { most })
+        };
+        Self { onward: rows.par_rows().map(onward).collect(), of_points }
+    }
+}
 
 /// Memory that one search after another uses.
 pub(super) struct PathSearch<'a> {
     rows: &'a Rows,
+    limits: Option<&'a Limits>,
     /// Ends a search early, with wrong distances.
     cancel: &'a Cancel,
     first_bucket: u64,
     distances: Vec<f64>,
     sources: Vec<u32>,
     buckets: Vec<Vec<(f64, u32)>>,
-    /// The points whose rows were read.
-    visited: Vec<u32>,
+    /// The points that have a source.
+    reached: Vec<u32>,
 }
 
 impl<'a> PathSearch<'a> {
-    pub fn new(rows: &'a Rows, cancel: &'a Cancel) -> Self {
+    pub fn new(rows: &'a Rows, limits: Option<&'a Limits>, cancel: &'a Cancel) -> Self {
+        let mut distances = with_capacity(rows.len());
+        distances.extend(limits.map_or(&[][..], |limits| &limits.of_points));
+        distances.resize(rows.len(), f64::INFINITY);
         Self {
             rows,
+            limits,
             cancel,
             first_bucket: (FINEST * usual_length(&rows.values)).to_bits() >> DROPPED_BITS,
-            distances: vec![UNREACHED.distance; rows.len()],
-            sources: vec![UNREACHED.source; rows.len()],
+            distances,
+            sources: vec![NO_SOURCE; rows.len()],
             buckets: vec![Vec::new()],
-            visited: Vec::new(),
+            reached: Vec::new(),
         }
     }
 
-    pub fn get(&self, point: u32) -> Reached {
-        Reached { distance: self.distances[point as usize], source: self.sources[point as usize] }
+    /// How far a point is from its nearest source, or else its limit.
+    pub fn distance(&self, point: u32) -> f64 {
+        self.distances[point as usize]
+    }
+
+    /// Each point that was reached, with its nearest source and its distance.
+    pub fn found(&self) -> impl Iterator<Item = (u32, u32, f64)> {
+        self.reached
+            .iter()
+            .map(|&point| (point, self.sources[point as usize], self.distance(point)))
     }
 
     /// Finds each point's nearest source; or, if there are `targets`, at least theirs.
     pub fn run(&mut self, sources: impl Iterator<Item = u32>, mut targets: Option<&[u32]>) {
-        let waiting = self.buckets.iter_mut().flat_map(|bucket| bucket.drain(..));
-        for point in self.visited.drain(..).chain(waiting.map(|(_, point)| point)) {
-            self.distances[point as usize] = UNREACHED.distance;
+        self.buckets.iter_mut().for_each(Vec::clear);
+        for point in self.reached.drain(..).map(|point| point as usize) {
+            let limit = self.limits.map_or(f64::INFINITY, |limits| limits.of_points[point]);
+            (self.distances[point], self.sources[point]) = (limit, NO_SOURCE);
         }
         for source in sources {
             (self.distances[source as usize], self.sources[source as usize]) = (0.0, source);
             self.buckets[0].push((0.0, source));
+            self.reached.push(source);
         }
         let mut bucket = 0;
         while bucket < self.buckets.len() && !self.cancel.is_requested() {
@@ -122,12 +151,17 @@ impl<'a> PathSearch<'a> {
         if self.distances[point as usize] != distance {
             return;
         }
-        self.visited.push(point);
         let source = self.sources[point as usize];
         for (next, length) in self.rows.entries(point as usize) {
             let further = distance + length;
             if further < self.distances[next as usize] {
-                (self.distances[next as usize], self.sources[next as usize]) = (further, source);
+                self.distances[next as usize] = further;
+                if std::mem::replace(&mut self.sources[next as usize], source) == NO_SOURCE {
+                    self.reached.push(next);
+                }
+                if self.limits.is_some_and(|limits| further >= limits.onward[next as usize]) {
+                    continue;
+                }
                 let later = self.bucket_of(further);
                 if later == bucket {
                     heap.push(Reverse((further.to_bits(), next)));

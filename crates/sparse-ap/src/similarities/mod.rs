@@ -137,7 +137,7 @@ impl Similarities {
     ///
     /// Looking each one up would miss the cache. The hashes of an edge and its reverse cancel in a sum,
     /// and any others do so once in 2^64 times.
-    fn is_symmetric(&self) -> bool {
+    pub(crate) fn is_symmetric(&self) -> bool {
         let rows = self.rows();
         let hashes = |i: usize| {
             let hash = |(i, k, value): (u32, u32, f64)| {

@@ -142,7 +142,7 @@ impl Default for GraphTuning {
                 first_run: 1.5,
                 long_round: 16.0,
                 relaxation: 60.0,
-                bound_steps: 80,
+                bound_steps: 64,
                 allowance: 1e6,
                 per_level: 10.0,
             },

@@ -59,7 +59,8 @@ impl Level {
             }
             _ => (0.0, 0.0),
         };
-        let price = usual.price * points / (points + usual.half_price_points) / times.powi(3);
+        let price = if pairs.table().is_some() { usual.price } else { usual.paths_price };
+        let price = price * points / (points + usual.half_price_points) / times.powi(3);
         // Without a given count the gains fall steadily, so that one round tells much about the next.
         let is_steady = number == 1 && settings.clusters.is_none() && pairs.table().is_some();
         Self {

@@ -10,6 +10,8 @@ pub struct PairsTuning {
 
     /// What a wide round must gain, as a share of the shortfall. The next gains about a third of it.
     pub price: f64,
+    /// The same on paths, where a round takes dozens of searches.
+    pub paths_price: f64,
     /// On so many points a round is quick enough to go for half of that price.
     pub half_price_points: f64,
     /// With a free count, gains that fall faster than by this factor go on so, and count for that much less.
@@ -69,6 +71,7 @@ impl Default for PairsTuning {
             fewest_points: 640,
             free_points: 3600.0,
             price: 0.0045,
+            paths_price: 0.013,
             half_price_points: 16_000.0,
             decay: 0.5,
             narrow_price: 0.25,
@@ -103,6 +106,7 @@ impl PairsTuning {
         let share = 0.25;
         Self {
             price: 1.0,
+            paths_price: 1.0,
             candidates: share * self.candidates,
             met_candidates: share * self.met_candidates,
             ..self

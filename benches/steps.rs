@@ -38,7 +38,7 @@ fn steps(criterion: &mut Criterion) {
             Some(0),
         );
         let (pace, options) = (
-            Pace { damping: 0.25, commitment: 0.5, rise: 3.0, longest_rest: 0 },
+            Pace { damping: 0.25, commitment: 0.5, rise: 3.0, tolerance: 0.005, longest_rest: 0 },
             Options::with_preference(preference),
         );
         let mut group = criterion.benchmark_group(name);

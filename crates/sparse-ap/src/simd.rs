@@ -1,4 +1,4 @@
-//! The instruction set that kernels use. No result depends on it.
+//! The instruction set that kernels use.
 
 use std::sync::LazyLock;
 

@@ -63,8 +63,9 @@ pub struct Moves {
     pub heats: [f64; 2],
     /// What row weighting adds to a weight, in average costs per point.
     pub weight_rise: f64,
-    /// How far beyond its dearest edge a weight starts, in the same unit.
-    pub first_weight: f64,
+    /// How far beyond its dearest edge a weight starts, in the same unit: in a short run, which must move at
+    /// once, and in a long one.
+    pub first_weights: [f64; 2],
     /// The exemplars among which row weighting looks for one to drop. All would take most of the time.
     pub shortlist: usize,
     /// In a large, shallow and leaky graph, the first descent leaves out the points with less
@@ -129,7 +130,7 @@ impl Default for GraphTuning {
                 cover_depth: 5.0,
                 heats: [0.3, 0.8],
                 weight_rise: 0.4,
-                first_weight: 1.2,
+                first_weights: [1.2, 1.5],
                 shortlist: 32,
                 support: 0.35,
                 failures: 8,

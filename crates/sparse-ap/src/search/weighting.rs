@@ -16,7 +16,6 @@ use crate::noise::uniform;
 use crate::quantile::key_of;
 use crate::search::solution::{Reliefs, Solution};
 use crate::search::tile::Goal;
-use crate::tuning::Moves;
 
 /// The steps for which a point that was added or dropped stays so.
 const TABU: usize = 2;
@@ -65,8 +64,9 @@ impl Solution<'_> {
         if open.is_empty() {
             return 0.0;
         }
-        let mut search = RowWeighting::new(self, &open, &is_settled, seed);
         let longer = (tile.tuning.work.long_round - sweeps).max(0.0);
+        let first_weight = tile.tuning.search.first_weights[usize::from(longer == 0.0)];
+        let mut search = RowWeighting::new(self, &open, &is_settled, first_weight, seed);
         // A sweep leaves out the settled exemplars. Where those are most, the rest are hard, and count twice.
         let share = open.len() as f64 / self.exemplars().count() as f64;
         let sweep = tile.edges() as f64 * (2.0 * share).min(1.0);
@@ -126,9 +126,14 @@ impl Solution<'_> {
 }
 
 impl<'a> RowWeighting<'a> {
-    fn new(start: &Solution<'a>, open: &[u32], is_settled: &[bool], seed: u64) -> Self {
+    fn new(
+        start: &Solution<'a>,
+        open: &[u32],
+        is_settled: &[bool],
+        first_weight: f64,
+        seed: u64,
+    ) -> Self {
         let (tile, points) = (start.tile, start.tile.points());
-        let Moves { first_weight, weight_rise, .. } = tile.tuning.search;
         let is_open =
             |&i: &usize| is_settled.get(start.choices[i].exemplar as usize) == Some(&false);
         let needy = (0..points).filter(is_open).filter(|&i| tile.stands_alone(i)).count().max(1);
@@ -155,7 +160,7 @@ impl<'a> RowWeighting<'a> {
             sizes,
             room: 0.0,
             notch,
-            rise: weight_rise * unit,
+            rise: tile.tuning.search.weight_rise * unit,
             part: 0..points,
             shortlist: Vec::new(),
             next_review: 0,

@@ -5,9 +5,8 @@ use sparse_ap::Similarities;
 use sparse_ap::assign::Assignment;
 use sparse_ap::noise::{mixed, uniform};
 
-use super::level::Level;
+use super::level::{Level, progress};
 use super::probes::{Standing, listed};
-use super::rounds::progress;
 use super::{AllPairs, best, lot, shortfalls, sizes};
 use crate::error::Error;
 

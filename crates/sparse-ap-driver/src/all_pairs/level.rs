@@ -1,6 +1,8 @@
 //! What one level of effort does. Each level goes on from the result of the one before.
 
+use sparse_ap::assign::Assignment;
 use sparse_ap::budget::Budget;
+use sparse_ap::share::{Ranks, Share};
 
 use super::{AllPairs, PairsTuning, Table};
 use crate::options::Settings;
@@ -88,4 +90,15 @@ impl Level {
 /// Whether some `work` has paid for itself by this `gain`, with no credit to draw on.
 pub(super) fn pays(budget: Budget, work: f64, gain: f64) -> bool {
     budget.left(0.0, work, gain) >= 0.0
+}
+
+/// What a step has gained or lost, as a share of how far the members were from their peaks.
+pub(super) fn progress(before: &Assignment, after: &Assignment, peaks: Option<&[f64]>) -> f64 {
+    // Summed together, very low preferences would round the similarities away.
+    let [old, new] =
+        [before, after].map(|assignment| assignment.scores(&Ranks::default(), &Share::default()));
+    let gain = (new.dpsim - old.dpsim) + (new.expref - old.expref);
+    let shortfall = super::shortfalls(before, peaks).iter().sum::<f64>();
+    // Sums that overflow show no gain.
+    if gain.is_nan() { 0.0 } else { (gain / shortfall.max(f64::MIN_POSITIVE)).clamp(-1.0, 1.0) }
 }

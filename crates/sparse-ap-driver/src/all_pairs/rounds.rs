@@ -13,7 +13,7 @@ use sparse_ap::share::{Ranks, Share};
 use sparse_ap::{InputOrder, Similarities, check_length};
 
 use super::candidates::{Breadth, Round};
-use super::level::{Level, pays};
+use super::level::{Level, pays, progress};
 use super::probes::{LEAST_DEPTH, Standing, listed};
 use super::{AllPairs, PairsInstance, Table, best, drawn, marked, sizes};
 use crate::count::{CountStart, Counted};
@@ -383,15 +383,4 @@ fn relaxed(
         [is_exemplar, proposal].map(|flags| Standing::new(pairs, preferences, flags, 1));
     let (old, new) = (old?.assignment, new?.assignment);
     Ok(if progress(&old, &new, None) > 0.0 { new } else { old }.is_exemplar())
-}
-
-/// What a step has gained or lost, as a share of how far the members were from their peaks.
-pub(super) fn progress(before: &Assignment, after: &Assignment, peaks: Option<&[f64]>) -> f64 {
-    // Summed together, very low preferences would round the similarities away.
-    let [old, new] =
-        [before, after].map(|assignment| assignment.scores(&Ranks::default(), &Share::default()));
-    let gain = (new.dpsim - old.dpsim) + (new.expref - old.expref);
-    let shortfall = super::shortfalls(before, peaks).iter().sum::<f64>();
-    // Sums that overflow show no gain.
-    if gain.is_nan() { 0.0 } else { (gain / shortfall.max(f64::MIN_POSITIVE)).clamp(-1.0, 1.0) }
 }

@@ -86,31 +86,28 @@ pub(super) fn sweep_block<S: Simd>(
             sent.rest[1] = sent.rest[1].saturating_sub(1);
         }
         // Jumping between rows hides their order from the processor, so the next window is asked for.
-        let [mut ahead, end] =
-            [1, 2].map(|later| rows.offsets[rows.len().min(first + later * WINDOW)]);
-        let step = (end - ahead) / count.max(1);
+        let mut ahead = rows.offsets.iter().skip(first + WINDOW);
         let batches = count.div_ceil(BATCH);
         for batch in 0..batches {
-            let mut open = Open::default();
+            let (mut size, mut repriced) = (0, 0);
             for (turn, &i) in turns.iter_mut().zip(awake[batch..count].iter().step_by(batches)) {
-                prefetch(rows.columns.as_ptr().wrapping_add(ahead).cast::<[u32; 32]>());
-                prefetch(rows.values.as_ptr().wrapping_add(ahead).cast::<[f32; 32]>());
-                ahead += step;
+                ahead.next().inspect(|&&start| prefetch_edges::<32>(rows, start));
                 *turn = Turn::new(simd, i, rows.span(i), sent[i - first]);
-                open.push_if(open.len, true);
+                size += 1;
             }
-            let size = open.len;
-            open.read(
+            read(
+                (1 << size) - 1,
                 #[inline(always)]
                 |turn, done| turns[turn].compare(simd, rows, done, totals),
             );
             for (number, turn) in turns[..size].iter_mut().enumerate() {
                 let new = turn.decide(rows, opening_costs[turn.point], totals, pace);
-                open.push_if(number, new.price != turn.old.price);
+                repriced |= u32::from(new.price != turn.old.price) << number;
                 changed += usize::from((new.price != turn.old.price) | (new.best != turn.old.best));
                 (sent[turn.point - first], turn.price) = (new, new.price);
             }
-            open.read(
+            read(
+                repriced,
                 #[inline(always)]
                 |turn, done| turns[turn].reprice(simd, rows, done, totals),
             );
@@ -119,31 +116,19 @@ pub(super) fn sweep_block<S: Simd>(
     changed
 }
 
-/// The turns of a batch whose rows are still being read.
-#[derive(Default)]
-struct Open {
-    turns: [u8; BATCH],
-    len: usize,
-}
-
-impl Open {
-    #[inline(always)]
-    fn push_if(&mut self, turn: usize, is_wanted: bool) {
-        self.turns[self.len % BATCH] = turn as u8;
-        self.len += usize::from(is_wanted);
-    }
-
-    /// Calls `next` with each turn and the number of its edges that are done, for as long as it wants more.
-    #[inline(always)]
-    fn read(&mut self, mut next: impl FnMut(usize, i32) -> bool) {
-        let mut done = 0;
-        while self.len > 0 {
-            for place in 0..std::mem::take(&mut self.len) {
-                let turn = usize::from(self.turns[place % BATCH]) % BATCH;
-                self.push_if(turn, next(turn, done));
-            }
-            done += 8;
+/// Calls `next` with each turn that has a bit in `open`, and the number of its edges that are done, for as long
+/// as it wants more.
+#[inline(always)]
+fn read(mut open: u32, mut next: impl FnMut(usize, i32) -> bool) {
+    let mut done = 0;
+    while open != 0 {
+        let mut left = std::mem::take(&mut open);
+        while left != 0 {
+            let turn = left.trailing_zeros() as usize % BATCH;
+            open |= u32::from(next(turn, done)) << turn;
+            left &= left - 1;
         }
+        done += 8;
     }
 }
 
@@ -173,6 +158,7 @@ impl<S: Simd> Turn<S> {
     #[inline(always)]
     fn compare(&mut self, simd: S, rows: &Rows<f32>, done: i32, totals: &[f32]) -> bool {
         let (columns, costs) = self.edges(rows, done);
+        prefetch_edges::<8>(rows, self.start + done as usize + 24);
         let (dearest, costs) = (costs[7].to_bits() as i32, f32x8::load_array_ref(simd, costs));
         // SAFETY: every column is a point, also past a row's end, and each point has a total.
         let total =
@@ -244,6 +230,12 @@ impl<S: Simd> Turn<S> {
         }
         (dearest < max(self.price, self.old.price)) & (done + 8 < self.len)
     }
+}
+
+#[inline(always)]
+fn prefetch_edges<const N: usize>(rows: &Rows<f32>, start: usize) {
+    prefetch(rows.columns.as_ptr().wrapping_add(start).cast::<[u32; N]>());
+    prefetch(rows.values.as_ptr().wrapping_add(start).cast::<[f32; N]>());
 }
 
 #[inline(always)]

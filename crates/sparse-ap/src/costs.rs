@@ -186,6 +186,11 @@ impl Costs {
         self.leakage <= self.tuning.sizes.ordered_leakage
     }
 
+    /// Whether many edges leave any neighbourhood.
+    pub(crate) fn is_leaky(&self) -> bool {
+        self.leakage > self.tuning.sizes.tiled_leakage
+    }
+
     /// The number of this process's points, with its ghosts.
     pub fn points(&self) -> usize {
         self.peaks.len()

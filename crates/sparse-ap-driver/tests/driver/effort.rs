@@ -112,3 +112,19 @@ fn copies_of_a_graph_end_near_its_own_optimum() {
     }
     assert!(excess < 0.02, "{excess}");
 }
+
+#[test]
+fn many_lanes_of_messages_do_as_well_as_one_on_a_random_graph() {
+    let (mut rng, points) = (Rng::seed_from_u64(0), 10_000);
+    let edge = |i| (i % points, rng.random_range(0..points), -rng.random::<f64>());
+    let triples: Vec<_> = (0..19 * points).map(edge).collect();
+    let graph = Similarities::from_triples(points as usize, triples).unwrap().mirrored().unwrap();
+    let [one, many] = [usize::MAX, 0].map(|shared_edges| {
+        let mut options = Options::with_preference(-4.0);
+        let tuning = &mut options.tuning.graph;
+        (tuning.sizes.shared_edges, tuning.sizes.part_edges) = (shared_edges, 130_000);
+        (tuning.sizes.ball, tuning.work.allowance) = (500, 0.0);
+        verified(&graph, &cluster(&graph, &options).unwrap())
+    });
+    assert!(many > 1.015 * one, "{many} against {one}");
+}

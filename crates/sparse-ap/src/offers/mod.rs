@@ -37,10 +37,11 @@ use crate::rows::{balanced_rows, split_mut};
 use crate::share::Ranks;
 use crate::simd::simd_level;
 
-/// A row misses at most one part in this many of the other rows' latest changes.
+/// The rounds of a sweep, each of which costs an exchange between cores.
 const ROUNDS: usize = 4;
-/// Between processes it misses all that the others change in a round, and not only a lane's share.
-const SHARED_ROUNDS: usize = 8;
+/// Where edges lead far, rows oscillate if they miss more than an eighth of the others' latest changes.
+/// With more than two lanes or processes, it takes so many rounds to prevent that.
+const MOST_ROUNDS: usize = 8;
 /// The most blocks of a round.
 const MOST_LANES: usize = 16;
 /// Without an order each block copies all totals. That stays a small part of the work if rows have so many
@@ -116,7 +117,8 @@ impl<'a> Offers<'a> {
         } else {
             (2 * edges.div_ceil(costs.tuning.sizes.part_edges)).min(most.clamp(2, MOST_LANES))
         };
-        let rounds = if ranks.size() == 1 { ROUNDS } else { SHARED_ROUNDS };
+        let misses_much = ranks.size() > 1 || lanes > 2 && costs.is_leaky();
+        let rounds = if misses_much { MOST_ROUNDS } else { ROUNDS };
         let block = |place: usize| {
             let part = balanced_rows(&rows.offsets[..=own], place, lanes * rounds);
             let mentioned = &rows.columns[rows.offsets[part.start]..rows.offsets[part.end]];

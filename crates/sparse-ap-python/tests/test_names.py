@@ -156,3 +156,18 @@ def test_frames_tell_their_first_missing_id(kind, table):
         table = table.set_column(place, table.column_names[place], pa.array(ids))
     with pytest.raises(ValueError, match=r'row 50001: the id in column 2 \("target"\) is missing'):
         sparse_ap.cluster(FRAMES[kind](table), directed=True)
+
+
+def test_a_null_among_the_levels_of_an_arrow_column_is_no_name():
+    source = pa.DictionaryArray.from_arrays(pa.array([0, 1, 2]), pa.array(["a", None, "c"]))
+    table = pa.table({"source": source, "target": ["c", "a", "a"], "similarity": [-1.0, -2, -3]})
+    for frame in (table, table.to_pandas(types_mapper=pd.ArrowDtype)):
+        with pytest.raises(ValueError, match="row 2"):
+            sparse_ap.cluster(frame)
+
+
+def test_a_lone_surrogate_is_named():
+    source = pd.Series(["a", "\udc80"], dtype=object)
+    frame = pd.DataFrame({"source": source, "target": ["b", "a"], "similarity": [-1.0, -2]})
+    with pytest.raises(ValueError, match="surrogate"):
+        sparse_ap.cluster(frame)

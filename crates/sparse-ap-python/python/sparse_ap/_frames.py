@@ -226,12 +226,20 @@ def _of_pandas(column: Any) -> Texts | Strings | Objects:
 
 def _spelt(cells: list[Any]) -> list[str] | list[bytes]:
     """The engine spells bytes, since it knows which columns hold the same ids."""
-    return cells if all(isinstance(cell, bytes) for cell in cells) else texts_of(cells)
+    if all(isinstance(cell, bytes) for cell in cells):
+        return cells
+    texts = texts_of(cells)
+    # This names a lone surrogate, which the engine cannot take.
+    "".join(texts).encode()
+    return texts
 
 
 def _coded(column: Any) -> AnyTexts | None:
     """A column of text, or None for any other."""
     if _is(column, "pandas", "Series"):
+        is_arrow = hasattr(column.dtype, "pyarrow_dtype")
+        if is_arrow and (coded := _coded(sys.modules["pyarrow"].array(column.array))):
+            return coded
         if column.dtype.kind in "biufcmM":
             return None
         if column.dtype != "category":

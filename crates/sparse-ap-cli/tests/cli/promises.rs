@@ -21,9 +21,12 @@ fn a_count_below_the_components_is_impossible_with_weights_too() {
 #[test]
 fn a_count_with_weights_reaches_its_optimum() {
     let line = "cluster @cases/weighted-count.tsv --size 312 --format edges --distances --undirected \
-                --weights @cases/weighted-count.weights --clusters 101 --seed 6";
-    let dpsim = Desk::with(&[]).summary(line)["dpsim"].as_f64().unwrap();
-    assert!((dpsim + 0.903452).abs() < 1e-6, "{dpsim}");
+                --weights @cases/weighted-count.weights --clusters 101";
+    for seed in 4..8 {
+        let summary = Desk::with(&[]).summary(&format!("{line} --seed {seed}"));
+        let dpsim = summary["dpsim"].as_f64().unwrap();
+        assert!((dpsim + 0.903452).abs() < 1e-6, "seed {seed}: {dpsim}");
+    }
 }
 
 #[test]

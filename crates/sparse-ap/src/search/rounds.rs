@@ -75,6 +75,8 @@ impl Rounds {
             let patience = match perturbation {
                 Perturbation::Weighting if is_cover => suited.max(self.cover_credit),
                 Perturbation::Annealing { .. } if !is_cover => suited,
+                // The price of the count must settle before the others can.
+                Perturbation::Rounding if tile.goal == Goal::SameCount => 2.0 * credit,
                 _ => credit,
             };
             has_credit |= patience >= tile.tuning.work.round;

@@ -24,13 +24,14 @@ fn every_instruction_set_gives_the_same_table() {
         "cluster wide.csv --points --metric cosine --within 0.98 --approximate",
         "knn wide.csv -k 5 --approximate",
     ] {
-        let expected = desk.run(line);
+        let table =
+            |level| desk.command(line).env("SPARSE_AP_SIMD", level).output().unwrap().stdout;
+        let expected = String::from_utf8(table("")).unwrap();
         assert!(expected.lines().count() >= 1500, "{line}");
         // Products of features are rounded differently without fused multiplications.
         let levels = if line.contains("graph.tsv") { &["avx2", "sse2"][..] } else { &["avx2"] };
-        for level in levels {
-            let output = desk.command(line).env("SPARSE_AP_SIMD", level).output().unwrap();
-            assert!(output.stdout == expected.as_bytes(), "{line} with {level}");
+        for &level in levels {
+            assert!(table(level) == expected.as_bytes(), "{line} with {level}");
         }
     }
 }

@@ -95,7 +95,7 @@ def calls(setup: Setup, name: str, X: Any) -> Calls:
 
     found: Calls = {
         **cluster(""),
-        **cluster(f"--weights {files['weights.txt']}", "--weights", weights=weights),
+        **cluster(f"--weights {files['weights.txt']}", "--weights", sample_weight=weights),
         **cluster(f"--keep {files['keep.txt']}", "--keep", keep=tenth[::10]),
         **cluster("--merge-to auto", n_groups="auto"),
         "--report": (f"cluster --report {work / 'report.html'}", reported),

@@ -6,10 +6,10 @@ use std::ops::Range;
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use positioned_io::{Cursor, RandomAccessFile, ReadAt};
+use positioned_io::Cursor;
 use rayon::prelude::*;
 
-use crate::bytes::source::{ByteSource, Stream};
+use crate::bytes::source::{ByteSource, SharedBytes, Stream, shared};
 use crate::error::{Error, Result, fail};
 
 /// A chunk and its rows stay in a core's own cache.
@@ -20,7 +20,7 @@ const LONGEST_LINE: usize = 64 << 20;
 enum Text {
     Stream(Stream),
     /// The bytes that are left of a file that needs no decoding, which all threads can read.
-    File(RandomAccessFile, Range<u64>),
+    File(SharedBytes, Range<u64>),
 }
 
 impl Text {
@@ -171,7 +171,7 @@ impl Chunks {
         let (begin, end) = (left.start - self.rest.len() as u64, left.end);
         let boundary = |part: usize| -> Result<u64> {
             let rough = begin + (end - begin) / count as u64 * part as u64;
-            let mut reader = BufReader::new(Cursor::new_pos(&*file, rough));
+            let mut reader = BufReader::new(Cursor::new_pos(&**file, rough));
             Ok(match part {
                 0 => begin,
                 _ if part == count => end,
@@ -187,7 +187,7 @@ impl Chunks {
     /// The lines before this reader's part, which only an error needs.
     pub fn skipped_lines(&self) -> u64 {
         let Text::File(file, _) = &self.text else { return 0 };
-        let before = BufReader::new(Cursor::new(file).take(self.skipped));
+        let before = BufReader::new(Cursor::new(&**file).take(self.skipped));
         before.split(b'\n').map_while(|line| line.ok()).count() as u64
     }
 
@@ -222,7 +222,7 @@ fn make_room(text: &mut Vec<u8>, used: usize, len: usize) -> Result<()> {
 
 /// `None` if the file starts with the mark of UTF-16.
 fn undecoded(file: File, len: u64) -> Result<Option<Text>> {
-    let (file, mut start) = (RandomAccessFile::try_new(file)?, [0; 3]);
+    let (file, mut start) = (shared(file)?, [0; 3]);
     file.read_exact_at(0, &mut start)?;
     let (encoding, mark) = Encoding::for_bom(&start).unwrap_or((encoding_rs::UTF_8, 0));
     Ok((encoding == encoding_rs::UTF_8).then_some(Text::File(file, mark as u64..len)))

@@ -3,6 +3,9 @@
 use std::fs::File;
 use std::io::{BufReader, Cursor, Read};
 use std::path::Path;
+use std::sync::Arc;
+
+use positioned_io::{RandomAccessFile, ReadAt};
 
 use crate::bytes::foreign::refusal;
 use crate::error::{Result, fail};
@@ -16,6 +19,13 @@ pub(crate) const MODEL_MAGIC: &[u8; 8] = b"\x89SAPmod\n";
 const LONGEST_WINDOW: u32 = 31;
 
 pub(crate) type Stream = Box<dyn Read + Send>;
+/// Bytes that all threads can read, at any place.
+pub(crate) type SharedBytes = Arc<dyn ReadAt + Send + Sync>;
+
+/// A `RandomAccessFile` is far quicker on Windows, but it stops Linux from reading ahead.
+pub(crate) fn shared(file: File) -> std::io::Result<SharedBytes> {
+    Ok(if cfg!(windows) { Arc::new(RandomAccessFile::try_new(file)?) } else { Arc::new(file) })
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum FileFormat {

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use bytes::Bytes;
 use parquet::errors::{ParquetError, Result};
 use parquet::file::reader::{ChunkReader, Length, SerializedFileReader};
-use positioned_io::{RandomAccessFile, ReadAt};
+
+use crate::bytes::source::{SharedBytes, shared};
 
 pub(super) type ParquetReader = SerializedFileReader<StoredBytes>;
 
@@ -17,7 +18,7 @@ const HEADER: usize = 1 << 10;
 /// The parquet crate reads a `File` through one cursor, which threads cannot share.
 #[derive(Clone)]
 pub(crate) struct StoredBytes {
-    bytes: Arc<dyn ReadAt + Send + Sync>,
+    bytes: SharedBytes,
     len: u64,
     position: u64,
 }
@@ -25,7 +26,7 @@ pub(crate) struct StoredBytes {
 impl StoredBytes {
     pub fn of_file(file: File) -> std::io::Result<Self> {
         let len = file.metadata()?.len();
-        Ok(Self { bytes: Arc::new(RandomAccessFile::try_new(file)?), len, position: 0 })
+        Ok(Self { bytes: shared(file)?, len, position: 0 })
     }
 
     pub fn in_memory(bytes: Vec<u8>) -> Self {

@@ -1,8 +1,9 @@
-//! The instruction set that kernels use.
+//! The instruction set that kernels use, and a scan that several crates need.
 
 use std::sync::LazyLock;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
 
 /// The best that the processor has, or a lower one that `SPARSE_AP_SIMD` names: `avx2` or `sse2`.
 #[inline]
@@ -18,4 +19,10 @@ pub fn simd_level() -> Level {
         }
     });
     *LEVEL
+}
+
+/// The greatest of some `keys`, found by all threads.
+pub fn greatest(keys: &[u32]) -> Option<u32> {
+    let own = |keys: &[u32]| dispatch!(simd_level(), _ => keys.iter().copied().fold(0, u32::max));
+    keys.par_chunks(1 << 16).map(own).max()
 }

@@ -2,10 +2,10 @@
 
 use bytemuck::Zeroable;
 use rayon::prelude::*;
+use sparse_ap::simd::greatest;
 use sparse_ap::{Edges, Error, Similarities, Vectors, check_length};
 
 use crate::error::{Result, fail};
-use crate::ids::positions::greatest;
 
 /// A full matrix, row by row. A vector has one column.
 #[derive(Clone, Debug, Default, PartialEq)]

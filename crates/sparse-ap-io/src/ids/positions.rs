@@ -1,12 +1,10 @@
 //! Ids that count the points.
 
-use fearless_simd::dispatch;
-use rayon::prelude::*;
-use sparse_ap::simd::simd_level;
+use sparse_ap::simd::greatest;
 
 use crate::error::{Error, Result, excerpt, fail};
 use crate::ids::names::Names;
-use crate::ids::numbers::{SCAN, parse_integer};
+use crate::ids::numbers::parse_integer;
 use crate::setting::Setting;
 
 /// How many points a size or an id may imply beyond those that the edges could name.
@@ -51,11 +49,6 @@ impl Positions {
 /// One more than the greatest key or point in the `columns`.
 pub(crate) fn end_of(columns: &[Vec<u32>]) -> usize {
     columns.iter().filter_map(|keys| greatest(keys)).max().map_or(0, |key| key as usize + 1)
-}
-
-pub(crate) fn greatest(keys: &[u32]) -> Option<u32> {
-    let own = |keys: &[u32]| dispatch!(simd_level(), _ => keys.iter().copied().fold(0, u32::max));
-    keys.par_chunks(SCAN).map(own).max()
 }
 
 /// Refuses a claimed size that would take far more memory than the data behind it.

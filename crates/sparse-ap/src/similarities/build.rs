@@ -1,7 +1,6 @@
 //! Builds [`Similarities`] from triples, compressed rows, full matrices and sprs matrices.
 
 use bytemuck::Zeroable;
-use fearless_simd::dispatch;
 use rayon::prelude::*;
 use sprs::CsMatI;
 
@@ -9,7 +8,7 @@ use super::{MAX_POINTS, Similarities, tidy_rows};
 use crate::error::{Error, check_length};
 use crate::memory::{collected, prefetch, reserve, zeroed};
 use crate::rows::{Rows, even_tasks, fill_row, split_mut, split_rows, task_count};
-use crate::simd::simd_level;
+use crate::simd::greatest;
 
 /// Triples `(sources[j], targets[j], values[j])`, with points counted from 0.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -302,9 +301,7 @@ fn check_offsets(offsets: &[usize], entries: usize) -> Result<(), Error> {
 }
 
 fn check_indices(indices: &[u32], points: usize) -> Result<(), Error> {
-    let greatest =
-        |chunk: &[u32]| dispatch!(simd_level(), _ => chunk.iter().copied().fold(0, u32::max));
-    match indices.par_chunks(SCAN).map(greatest).max() {
+    match greatest(indices) {
         Some(point) if point as usize >= points => {
             Err(Error::PointOutOfRange { point: point as usize, points })
         }

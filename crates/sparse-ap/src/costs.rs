@@ -8,7 +8,7 @@
 use rayon::prelude::*;
 
 use crate::error::Error;
-use crate::order::{Order, Renumbered, leakage, prefetch_rows};
+use crate::order::{Order, Renumbered, leakage};
 use crate::quantile::typical;
 use crate::ranking::Ranking;
 use crate::rows::Rows;
@@ -132,7 +132,7 @@ impl Costs {
         let (mut rows, shrink) = (Rows::padded(lengths, SPARE)?, scale.unit.recip());
         rows.edit_rows(|ranking: &mut Ranking, row, columns, costs| {
             let (i, peak) = (order.originals[row] as usize, peaks[row]);
-            prefetch_rows(input, &order.originals[row..], true);
+            input.prefetch_rows::<32>(&order.originals[row..]);
             let preference = preferences[i];
             let cost =
                 |s: f64| ((peak - scale.compressed(s.max(preference))) * shrink + 0.0) as f32;

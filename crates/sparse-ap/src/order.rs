@@ -5,7 +5,7 @@ use std::mem::replace;
 use rayon::prelude::*;
 
 use crate::error::Error;
-use crate::memory::{prefetch, zeroed};
+use crate::memory::zeroed;
 use crate::quantile::key_of;
 use crate::rows::{Rows, members};
 use crate::share::{Ranks, Share};
@@ -72,7 +72,7 @@ impl Order {
                 (len, starts) = (len + 1, starts + 1);
             }
             if len - next < 2 * FRONT {
-                prefetch_rows(input, &originals[next..len], false);
+                input.prefetch_rows::<0>(&originals[next..len]);
                 for points in neighbours(originals[next]) {
                     enqueue(points, &mut originals, &mut len, |k| replace(&mut is_seen[k], true));
                 }
@@ -83,7 +83,7 @@ impl Order {
             let unseen = |front: &[u32]| {
                 let (mut unseen, mut len) = (Vec::new(), 0);
                 for (place, &point) in front.iter().enumerate() {
-                    prefetch_rows(input, &front[place..], false);
+                    input.prefetch_rows::<0>(&front[place..]);
                     for points in neighbours(point) {
                         unseen.resize(unseen.len().max(len + points.len()), 0);
                         enqueue(points, &mut unseen, &mut len, |k| is_seen[k]);
@@ -170,7 +170,7 @@ pub(crate) fn leakage(ranks: &Ranks, input: &Rows, share: &Share, size: usize) -
                 is_inside[root as usize] = true;
                 members.push(root);
             }
-            prefetch_rows(input, &members[next..], false);
+            input.prefetch_rows::<0>(&members[next..]);
             for &k in neighbours(members[next]) {
                 if members.len() < size
                     && share.is_own(k as usize)
@@ -185,21 +185,6 @@ pub(crate) fn leakage(ranks: &Ranks, input: &Rows, share: &Share, size: usize) -
     };
     let own: f64 = (0..BALLS).into_par_iter().map(ball).collect::<Vec<_>>().iter().sum();
     ranks.sum(own) / (BALLS * ranks.size()) as f64
-}
-
-/// Starts loading rows that are about to be read out of order.
-#[inline]
-pub(crate) fn prefetch_rows<V>(input: &Rows<V>, upcoming: &[u32], with_values: bool) {
-    if let Some(&i) = upcoming.get(12) {
-        prefetch(&input.offsets[i as usize]);
-    }
-    if let Some(&i) = upcoming.get(6) {
-        let start = input.offsets[i as usize];
-        prefetch(input.columns.as_ptr().wrapping_add(start).cast::<[u32; 32]>());
-        if with_values {
-            prefetch(input.values.as_ptr().wrapping_add(start).cast::<[V; 32]>());
-        }
-    }
 }
 
 #[cfg(test)]

@@ -47,6 +47,24 @@ impl<V: Copy + Zeroable + Send + Sync> Rows<V> {
         columns.iter().copied().zip(values.iter().copied())
     }
 
+    /// Starts loading so many columns and values from the entry `start` on, which need not exist.
+    #[inline(always)]
+    pub fn prefetch<const COLUMNS: usize, const VALUES: usize>(&self, start: usize) {
+        prefetch(self.columns.as_ptr().wrapping_add(start).cast::<[u32; COLUMNS]>());
+        prefetch(self.values.as_ptr().wrapping_add(start).cast::<[V; VALUES]>());
+    }
+
+    /// Starts loading rows that are about to be read out of order, with so many values of each.
+    #[inline]
+    pub fn prefetch_rows<const VALUES: usize>(&self, upcoming: &[u32]) {
+        if let Some(&row) = upcoming.get(12) {
+            prefetch(&self.offsets[row as usize]);
+        }
+        if let Some(&row) = upcoming.get(6) {
+            self.prefetch::<32, VALUES>(self.offsets[row as usize]);
+        }
+    }
+
     pub fn lengths(&self) -> impl Iterator<Item = usize> {
         self.offsets.windows(2).map(|span| span[1] - span[0])
     }

@@ -12,7 +12,6 @@ use super::partition::Partition;
 use super::sums::{Sums, ThreadSums};
 use crate::cancel::Cancel;
 use crate::error::Error;
-use crate::order::prefetch_rows;
 
 /// The rounds at the very end. The later ones are short, and fetch nodes that their neighbours left behind.
 pub(super) const LAST_ROUNDS: usize = 8;
@@ -83,7 +82,7 @@ impl<'a> Moves<'a> {
             }
             let labels = &self.groups.labels;
             for (place, &node) in moved.iter().enumerate() {
-                prefetch_rows(&self.network.rows, &moved[place..], true);
+                self.network.rows.prefetch_rows::<32>(&moved[place..]);
                 for (k, _) in self.network.edges(node) {
                     is_active[k as usize] |= labels[k as usize] != labels[node as usize];
                 }
@@ -101,7 +100,7 @@ impl<'a> Moves<'a> {
         let task = |runs: &[&[u32]], sums: &mut Sums| {
             let (nodes, mut moves) = (runs.concat(), Vec::new());
             for (place, &node) in nodes.iter().enumerate() {
-                prefetch_rows(&self.network.rows, &nodes[place..], true);
+                self.network.rows.prefetch_rows::<32>(&nodes[place..]);
                 moves.extend(self.best_move(node, sums));
             }
             moves

@@ -10,7 +10,6 @@ use super::weights::Scale;
 use crate::error::Error;
 use crate::memory::{collected, copied, zeroed};
 use crate::noise::mixed;
-use crate::order::prefetch_rows;
 use crate::rows::{Rows, fill_row, members};
 use crate::sets::DisjointSets;
 use crate::similarities::Similarities;
@@ -131,7 +130,7 @@ impl Network {
                 let mut mass = Mass::default();
                 for place in members.span(parent) {
                     let node = members.columns[place];
-                    prefetch_rows(&self.rows, &members.columns[place..], true);
+                    self.rows.prefetch_rows::<32>(&members.columns[place..]);
                     mass = mass.joined(self.masses[node as usize], 0.0);
                     self.add_edges(node, &parents.labels, sums);
                 }

@@ -9,7 +9,6 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, u32x8};
 
-use crate::memory::prefetch;
 use crate::rows::Rows;
 
 /// The total of a point that must be an exemplar.
@@ -91,7 +90,7 @@ pub(super) fn sweep_block<S: Simd>(
         for batch in 0..batches {
             let (mut size, mut repriced) = (0, 0);
             for (turn, &i) in turns.iter_mut().zip(awake[batch..count].iter().step_by(batches)) {
-                ahead.next().inspect(|&&start| prefetch_edges::<32>(rows, start));
+                ahead.next().inspect(|&&start| rows.prefetch::<32, 32>(start));
                 *turn = Turn::new(simd, i, rows.span(i), sent[i - first]);
                 size += 1;
             }
@@ -158,7 +157,7 @@ impl<S: Simd> Turn<S> {
     #[inline(always)]
     fn compare(&mut self, simd: S, rows: &Rows<f32>, done: i32, totals: &[f32]) -> bool {
         let (columns, costs) = self.edges(rows, done);
-        prefetch_edges::<8>(rows, self.start + done as usize + 24);
+        rows.prefetch::<8, 8>(self.start + done as usize + 24);
         let (dearest, costs) = (costs[7].to_bits() as i32, f32x8::load_array_ref(simd, costs));
         // SAFETY: every column is a point, also past a row's end, and each point has a total.
         let total =
@@ -230,12 +229,6 @@ impl<S: Simd> Turn<S> {
         }
         (dearest < max(self.price, self.old.price)) & (done + 8 < self.len)
     }
-}
-
-#[inline(always)]
-fn prefetch_edges<const N: usize>(rows: &Rows<f32>, start: usize) {
-    prefetch(rows.columns.as_ptr().wrapping_add(start).cast::<[u32; N]>());
-    prefetch(rows.values.as_ptr().wrapping_add(start).cast::<[f32; N]>());
 }
 
 #[inline(always)]

@@ -10,7 +10,6 @@ use fearless_simd::{dispatch, f32x16};
 use super::length::{Length, usual_length};
 use crate::error::Error;
 use crate::memory::listed;
-use crate::order::prefetch_rows;
 use crate::rows::Rows;
 use crate::simd::simd_level;
 
@@ -52,7 +51,7 @@ impl Patch {
         let (mut members, mut rows, mut inner) = (vec![first], Rows::empty(), Vec::new());
         places[first as usize] = 0;
         while let Some(&point) = members.get(rows.len()) {
-            prefetch_rows(graph, &members[rows.len()..], true);
+            graph.prefetch_rows::<32>(&members[rows.len()..]);
             let (edges, mut len) = (graph.entries(point as usize), 0);
             inner.resize(inner.len().max(edges.len()), (0, 0.0));
             // Writing every edge, and moving on only for some, spares a branch.

@@ -20,7 +20,7 @@ use crate::assign::Assignment;
 use crate::cancel::Cancel;
 use crate::error::{Error, check_length};
 use crate::memory::listed;
-use crate::order::{Order, prefetch_rows};
+use crate::order::Order;
 use crate::rows::Rows;
 use crate::similarities::Similarities;
 use medoids::Patch;
@@ -49,7 +49,7 @@ impl Paths {
         let mut rows = Rows::grouped(input.len(), &input.tasks(), |range| {
             let Order { originals, numbers } = &order;
             range.flat_map(move |i| {
-                prefetch_rows(input, &originals[i..], true);
+                input.prefetch_rows::<32>(&originals[i..]);
                 let edges = input.entries(originals[i] as usize);
                 let edges = edges.map(move |(k, value)| (i as u32, numbers[k as usize], value));
                 edges.flat_map(move |(i, k, s)| [(k, i, s), (i, k, s)].into_iter().take(ways))

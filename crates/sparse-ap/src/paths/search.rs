@@ -128,9 +128,7 @@ impl<'a> PathSearch<'a> {
                 prefetch(&self.sources[later as usize]);
             }
             if let Some(&(_, later)) = entries.get(place + ROW_AHEAD) {
-                let (columns, lengths) = self.rows.row(later as usize);
-                prefetch(columns.as_ptr().cast::<[u32; 32]>());
-                prefetch(lengths.as_ptr().cast::<[f64; 32]>());
+                self.rows.prefetch::<32, 32>(self.rows.offsets[later as usize]);
             }
             self.visit(point, distance, bucket, &mut heap);
         }

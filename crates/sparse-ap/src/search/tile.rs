@@ -6,7 +6,7 @@ use crate::assign::NO_EXEMPLAR;
 use crate::cancel::Cancel;
 use crate::costs::{Costs, SAMPLE, cheapest_opening, depth};
 use crate::error::Error;
-use crate::memory::{prefetch, zeroed};
+use crate::memory::zeroed;
 use crate::quantile::typical;
 use crate::rows::Rows;
 use crate::tuning::GraphTuning;
@@ -132,9 +132,7 @@ impl Tile {
     /// Starts loading a column that is about to be priced.
     #[inline]
     pub fn prefetch_column(&self, k: u32) {
-        let start = self.columns.offsets[k as usize];
-        prefetch(self.columns.columns.as_ptr().wrapping_add(start).cast::<[u32; 32]>());
-        prefetch(self.columns.values.as_ptr().wrapping_add(start).cast::<[ColumnEntry; 24]>());
+        self.columns.prefetch::<32, 24>(self.columns.offsets[k as usize]);
     }
 
     /// Whether a point's fallback is to be its own exemplar.

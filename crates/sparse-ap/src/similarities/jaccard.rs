@@ -7,7 +7,6 @@ use rayon::prelude::*;
 
 use super::{Similarities, tidy_rows};
 use crate::error::Error;
-use crate::memory::prefetch;
 use crate::rows::Rows;
 use crate::simd::simd_level;
 
@@ -89,7 +88,7 @@ fn weigh(links: &Rows, pairs: &[Pair], neighbours: &mut [u32], weights: &[Atomic
         ours.iter().for_each(|&k| neighbours[k as usize / 32] |= 1 << (k % 32));
         for &Pair { entry, theirs: [start, end], .. } in pairs {
             if let Some(&Pair { theirs: [start, _], .. }) = ahead.next() {
-                prefetch(links.columns.as_ptr().wrapping_add(start).cast::<[u32; 32]>());
+                links.prefetch::<32, 0>(start);
             }
             let (mut shared, mut before) = (2, 0);
             for &k in &links.columns[start..end] {

@@ -31,6 +31,8 @@ pub(super) struct Independent<'a> {
     flips: Vec<u32>,
     /// The points that it left without an exemplar.
     alone: Vec<u32>,
+    /// All false between two moves.
+    is_needy: Vec<bool>,
     reliefs: Reliefs,
 }
 
@@ -38,7 +40,8 @@ impl<'a> Independent<'a> {
     /// The exemplars must have no conflict.
     pub fn new(tile: &'a Tile, is_exemplar: Vec<bool>, may_open: Vec<bool>) -> Self {
         let state = Self::weighted(tile, is_exemplar);
-        Self { reliefs: state.reliefs(), state, may_open, flips: Vec::new(), alone: Vec::new() }
+        let (flips, alone, is_needy) = (Vec::new(), Vec::new(), vec![false; tile.points()]);
+        Self { reliefs: state.reliefs(), state, may_open, flips, alone, is_needy }
     }
 
     fn weighted(tile: &'a Tile, is_exemplar: Vec<bool>) -> Solution<'a> {
@@ -194,6 +197,34 @@ impl<'a> Independent<'a> {
             state.losses[other as usize] / (PENALTY * state.tile.opening_costs[other as usize])
         };
         self.flips.iter().all(|other| sole_clients(other) <= HUB * clients(k) as f64)
+            && self.can_be_made_up_for(k)
+    }
+
+    /// Whether the points that only one of the `flips` serves, and `k` would not, could cover each other
+    /// with no more exemplars than go. Counting that takes a fraction of the time of trying it.
+    fn can_be_made_up_for(&mut self, k: u32) -> bool {
+        let Self { state, flips, alone, is_needy, .. } = self;
+        let clients = |k: u32| state.tile.columns.row(k as usize).0;
+        let depends_on = |i: usize, other: u32| {
+            let choices = state.choices[i];
+            choices.exemplar == other && choices.second >= state.fallbacks[i]
+        };
+        alone.clear();
+        for &other in &*flips {
+            alone.extend(clients(other).iter().filter(|&&i| depends_on(i as usize, other)));
+            state.visits += clients(other).len();
+        }
+        alone.retain(|&i| state.tile.stands_alone(i as usize));
+        alone.iter().for_each(|&i| is_needy[i as usize] = true);
+        clients(k).iter().for_each(|&i| is_needy[i as usize] = false);
+        alone.retain(|&i| is_needy[i as usize]);
+        alone.iter().for_each(|&i| state.tile.prefetch_column(i));
+        let reach = |&i: &u32| clients(i).iter().filter(|&&j| is_needy[j as usize]).count();
+        let mut reaches: Vec<_> = alone.iter().map(reach).collect();
+        state.visits += alone.iter().map(|&i| clients(i).len()).sum::<usize>();
+        alone.iter().for_each(|&i| is_needy[i as usize] = false);
+        reaches.sort_unstable();
+        reaches.iter().rev().take(flips.len().saturating_sub(1)).sum::<usize>() >= alone.len()
     }
 
     fn flip(&mut self, k: u32) -> f64 {

@@ -8,6 +8,10 @@ use super::Sizes;
 use crate::error::Error;
 use crate::subject::Subject;
 
+/// A search for a crowd gives up once it has met so many times more spare room than overflow. Without
+/// that, each of many overflows would search much of the graph.
+const AMPLE: f64 = 1000.0;
+
 /// Fails where the weights cannot add up to the `sizes`, in the whole input or in a component of it.
 pub(super) fn check_sums(
     limits: &Limits,
@@ -84,10 +88,11 @@ pub(super) fn check_crowding(
         starts[start] = Some(start);
         let (mut sites, mut crowd, mut room) = (vec![start], Vec::new(), 0.0);
         // With spare room for all that overflows anywhere, the rest of the reach can prove nothing.
-        let mut spare = 0.0;
-        while let Some(site) = sites.pop_if(|_| spare < overflow) {
+        let (mut spare, mut surplus) = (0.0, excess(start));
+        while let Some(site) = sites.pop_if(|_| spare < overflow.min(AMPLE * surplus)) {
             room += limits.bounds[site][1];
             spare -= excess(site).min(0.0);
+            surplus += excess(site).max(0.0);
             for &i in members[site].iter().filter(|&&i| limits.weights[i as usize] > 0.0) {
                 let edges = graph.edges_of(i).filter(|&(i, k, s)| limits.allows(i, k, s));
                 let reach = edges.map(|(_, k, _)| k as usize).chain([i as usize]);

@@ -8,9 +8,9 @@ use super::Sizes;
 use crate::error::Error;
 use crate::subject::Subject;
 
-/// A search for a crowd gives up once it has met so many times more spare room than overflow. Without
-/// that, each of many overflows would search much of the graph.
-const AMPLE: f64 = 1000.0;
+/// After so many sites, a search for a crowd goes on only while it has met more overflow than spare room.
+/// Otherwise each of many overflows would search much of the graph.
+const NEAR_SITES: usize = 200;
 
 /// Fails where the weights cannot add up to the `sizes`, in the whole input or in a component of it.
 pub(super) fn check_sums(
@@ -88,8 +88,11 @@ pub(super) fn check_crowding(
         starts[start] = Some(start);
         let (mut sites, mut crowd, mut room) = (vec![start], Vec::new(), 0.0);
         // With spare room for all that overflows anywhere, the rest of the reach can prove nothing.
-        let (mut spare, mut surplus) = (0.0, excess(start));
-        while let Some(site) = sites.pop_if(|_| spare < overflow.min(AMPLE * surplus)) {
+        let (mut spare, mut surplus, mut visited) = (0.0, 0.0, 0);
+        while let Some(site) =
+            sites.pop_if(|_| spare < if visited < NEAR_SITES { overflow } else { surplus })
+        {
+            visited += 1;
             room += limits.bounds[site][1];
             spare -= excess(site).min(0.0);
             surplus += excess(site).max(0.0);

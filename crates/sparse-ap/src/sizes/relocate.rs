@@ -57,9 +57,12 @@ impl SizedSearch<'_> {
             }
         };
         let tasks = (self.edges() / GRAIN).clamp(1, 8 * rayon::current_num_threads());
-        let sites = (0..self.sites.len()).into_par_iter().with_min_len(self.sites.len() / tasks);
-        let sites =
-            sites.filter(|&k| !self.columns.span(k).is_empty() || self.is_lone_candidate(k));
+        let is_site = |&k: &usize| !self.columns.span(k).is_empty() || self.is_lone_candidate(k);
+        let mut sites: Vec<_> = (0..self.sites.len()).filter(is_site).collect();
+        // The members of a cluster have nearly the same neighbours, which then stay in cache.
+        sites.par_sort_by_cached_key(|&k| self.placement.homes[k]);
+        let length = sites.len() / tasks;
+        let sites = sites.into_par_iter().with_min_len(length);
         let found: Vec<_> = sites.map_init(|| Plan::new(self.sites.len()), propose).collect();
         [0, 1, 2].map(|kind| {
             let moves = found.iter().filter_map(|moves| moves[kind]);

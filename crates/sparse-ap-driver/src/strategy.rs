@@ -123,8 +123,11 @@ impl Strategy {
 
     /// The share that is made of the steps that only a final result needs. Small graphs get them all.
     fn care(self) -> f64 {
-        let is_final = !self.is_start && self.aim != Aim::Quick;
-        if is_final { 1.0 } else { (self.allowance() / self.tuning.work.round).min(1.0) }
+        if self.aim == Aim::Quick {
+            (self.allowance() / self.tuning.work.round).min(1.0)
+        } else {
+            1.0
+        }
     }
 
     fn is_tiled(self) -> bool {

@@ -60,8 +60,9 @@ pub enum Note {
     OneWayTriangle,
     #[error("rows that name a point without a hit: {0}")]
     NoHits(u64),
-    #[error("rows that fail a condition, and are no edges: {0}")]
-    Dropped(u64),
+    #[error("only rows with {} are edges, which leaves out {rows} row{}",
+        conditions.join(" and "), if *rows == 1 { "" } else { "s" })]
+    Dropped { rows: u64, conditions: Vec<String> },
     #[error("pairs whose value is missing, and that are no edges: {0}")]
     Missing(usize),
     #[error("listed ids that the input does not name: {0}")]
@@ -113,7 +114,7 @@ impl Note {
                 | Self::Layout(_)
                 | Self::Sites { .. }
                 | Self::NoHits(_)
-                | Self::Dropped(_)
+                | Self::Dropped { .. }
                 | Self::NamedByPosition
                 | Self::RowNumbers { .. }
                 | Self::SimilarityVariable(_)

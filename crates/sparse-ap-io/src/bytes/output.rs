@@ -28,6 +28,11 @@ impl Output {
         Ok(Self { path: path.into(), sink: BufWriter::with_capacity(1 << 16, sink), draft })
     }
 
+    /// The name of its file, unless it is standard output, a pipe or a device.
+    pub fn file_name(&self) -> Option<String> {
+        Some(self.draft.as_ref().and(self.path.file_name())?.to_string_lossy().into())
+    }
+
     /// The extension that names the format, in lower case: `tsv` for both `a.tsv` and `a.tsv.gz`.
     pub fn extension(&self) -> String {
         format_extension(&self.path)

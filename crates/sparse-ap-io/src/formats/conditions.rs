@@ -1,12 +1,13 @@
 //! Conditions on the rows of an edge list, and the columns that they refer to.
 
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use crate::error::{Error, Result, fail};
 use crate::formats::id_list::IdList;
 use crate::ids::interner::plain_key;
-use crate::ids::numbers::range;
+use crate::ids::numbers::{number_text, range};
 use crate::setting::Setting;
 use crate::tables::filter::{Filter, SequenceLength, Tested};
 use crate::tables::request::ReadPlan;
@@ -42,6 +43,14 @@ impl FromStr for Condition {
         };
         let form = "a column, one of >=, >, <= and <, and a number";
         parse().ok_or_else(|| Error::new(format!("{text:?} is not {form}")))
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let side = if self.is_lower_limit { '>' } else { '<' };
+        let equal = if self.is_strict { "" } else { "=" };
+        write!(f, "{}{side}{equal}{}", self.column, number_text(self.limit))
     }
 }
 

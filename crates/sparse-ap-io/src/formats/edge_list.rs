@@ -178,7 +178,11 @@ impl Lines {
     }
 
     fn into_listing(mut self, options: &GraphOptions) -> Listing {
-        self.listing.notes.extend(self.read.skipped.notes(!options.conditions.is_empty()));
+        self.listing.notes.extend(self.read.skipped.notes());
+        if !options.conditions.is_empty() {
+            let conditions = options.conditions.iter().map(ToString::to_string).collect();
+            self.listing.notes.push(Note::Dropped { rows: self.read.skipped.dropped, conditions });
+        }
         Listing { entries: Entries::Listed(self.read.into_edges()), ..self.listing }
     }
 }

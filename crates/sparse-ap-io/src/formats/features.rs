@@ -297,7 +297,7 @@ impl FeatureTable {
         if is_one_point {
             (features, read.rows) = (options.like.clone(), 1);
         }
-        notes.extend(read.skipped.notes(false));
+        notes.extend(read.skipped.notes());
         let empty_rows = read.skipped.empty_rows_before(read.rows);
         notes.extend((id.is_none() && empty_rows > 0).then_some(Note::EmptyRows(empty_rows)));
         let names = options.names(id.map_or(Vec::new(), |_| read.spellings(0)), read.rows);

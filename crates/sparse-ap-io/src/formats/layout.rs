@@ -126,8 +126,17 @@ pub(crate) fn edge_layout(schema: &Schema, options: &GraphOptions) -> Result<Opt
         [Kind::Integer, Kind::Integer] => Ids::Numbers,
         _ => Ids::Texts,
     };
-    let listing =
-        Listing { is_weighted, evidence, sense, is_directed, notes, ids, ..Listing::default() };
+    let value_name = value.and_then(|column| words::measure_name(schema.header(column)?));
+    let listing = Listing {
+        value_name,
+        is_weighted,
+        evidence,
+        sense,
+        is_directed,
+        notes,
+        ids,
+        ..Listing::default()
+    };
     let sources = find_sources(schema, ends);
     Ok(Some(EdgeLayout { request, listing, has_two_sets, sources }))
 }

@@ -39,6 +39,8 @@ pub struct Listing {
     pub weights: Option<Vec<f64>>,
     /// Which way is better.
     pub sense: Sense,
+    /// What the values are, if their heading says so.
+    pub value_name: Option<String>,
     /// Without weights, every value is 1.
     pub is_weighted: bool,
     /// Whether edges run one way only. `None` leaves that to their pattern.
@@ -68,6 +70,7 @@ impl Default for Listing {
             site_names: None,
             weights: None,
             sense: Sense::Similarities,
+            value_name: None,
             is_weighted: true,
             is_directed: Some(true),
             lists_each_way: false,

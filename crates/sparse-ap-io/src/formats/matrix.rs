@@ -75,7 +75,7 @@ pub(crate) fn read_matrix(
     }
     let mut listing = Listing::of_full(array, base, options)?;
     listing.may_have_gaps = has_row_names || headers.is_some();
-    listing.notes.extend(schema.notes.iter().cloned().chain(read.skipped.notes(false)));
+    listing.notes.extend(schema.notes.iter().cloned().chain(read.skipped.notes()));
     listing.evidence.extend(corner_clue(&schema).filter(|_| has_row_names));
     if let Some(names) =
         row_names.filter(|names| !is_numbering(names) || headers.is_none()).or(headers)

@@ -151,7 +151,7 @@ pub(super) fn read_rectangle(
     let (ids, skipped) = (names.map(|_| read.spellings(0)), read.skipped);
     let array = Array { rows: read.rows, columns: numbers.len(), values: read.numbers };
     let mut listing = Listing { weights, ..Listing::of_full(array, base, options)? };
-    listing.notes.extend(schema.notes.iter().cloned().chain(skipped.notes(false)));
+    listing.notes.extend(schema.notes.iter().cloned().chain(skipped.notes()));
     let corner = names.and_then(|column| Clue::of_name(schema.header(column)?, "the matrix"));
     listing.evidence.extend(corner);
     if let Some(ids) = ids {

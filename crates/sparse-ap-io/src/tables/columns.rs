@@ -95,12 +95,10 @@ impl Skipped {
         self.add_gap(row + later.latest_gap.0, later.latest_gap.1);
     }
 
-    /// Where there `are_conditions`, it is told even if no row failed them.
-    pub fn notes(&self, are_conditions: bool) -> impl Iterator<Item = Note> + use<> {
+    pub fn notes(&self) -> impl Iterator<Item = Note> + use<> {
         let notes = [
             (self.no_hits > 0).then_some(Note::NoHits(self.no_hits)),
             (self.comments > 0).then_some(Note::CommentedRows(self.comments)),
-            are_conditions.then_some(Note::Dropped(self.dropped)),
         ];
         notes.into_iter().flatten()
     }

@@ -160,6 +160,25 @@ pub(crate) fn meaning(heading: &str) -> Option<Meaning> {
     })
 }
 
+/// What a reader calls the values under a `heading`, unless that says no more than which way is better.
+pub(crate) fn measure_name(heading: &str) -> Option<String> {
+    /// A longer heading is a sentence, and no name.
+    const LONGEST: usize = 40;
+    let plain = letters(heading);
+    match hit_field(heading) {
+        Some("bitscore") => Some("bit score".into()),
+        Some("evalue") => Some("e-value".into()),
+        Some("pident") => Some("identity".into()),
+        _ if lists("km kilometres kilometers miles metres meters", &plain) => {
+            Some(format!("distance in {plain}"))
+        }
+        _ if lists("seconds minutes mins hours", &plain) => Some(format!("time in {plain}")),
+        _ if plain.len() < 2 || lists("value values weight sim dist", &plain) => None,
+        _ if heading.chars().count() > LONGEST || heading.contains(char::is_control) => None,
+        _ => Some(heading.into()),
+    }
+}
+
 /// Whether a measure says how much of one end lies in the other, and nothing of the reverse.
 pub(crate) fn is_one_way(heading: &str) -> bool {
     let says = |listed| words(heading).iter().any(|word| lists(listed, word));

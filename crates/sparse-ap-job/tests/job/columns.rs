@@ -239,7 +239,8 @@ fn a_condition_may_drop_a_row_without_a_value() {
         |test: &str| GraphOptions { conditions: vec![test.parse().unwrap()], ..similarities() };
     for test in ["n>0", "weight>=0"] {
         assert_eq!(edges(text, &with(test)), "a>b 0.5");
-        assert!(read(text, &with(test)).unwrap().notes.contains(&Note::Dropped(1)));
+        let dropped = Note::Dropped { rows: 1, conditions: vec![test.into()] };
+        assert!(read(text, &with(test)).unwrap().notes.contains(&dropped));
     }
     assert_eq!(read(text, &with("n>=0")).unwrap_err().line, Some(3));
 }

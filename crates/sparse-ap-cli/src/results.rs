@@ -168,16 +168,16 @@ pub fn write_figures(
     outputs.write_plot(Product::ScatterPlot, || view.scatter(&cancel))?;
     outputs.write_plot(Product::DendrogramPlot, || view.dendrogram())?;
     outputs.write_plot(Product::Heatmap, || view.heatmap(&cancel))?;
+    let full_table =
+        outputs.main.file_name().unwrap_or("the table that the command printed".into());
     outputs.write_bytes(Product::Report, |_| {
         let file = path.file_name().filter(|&name| name != "-").map(OsStr::to_string_lossy);
         let mut details = summary.rows(number_text);
         details.extend(summary.notes().into_iter().map(|note| ("note".into(), note)));
         let report = Report {
             title: &file.map_or("Clusters".into(), |file| format!("Clusters of {file}")),
-            notes: &run.notes,
-            within: run.within,
-            covers_most: run.covers_most(),
-            modularity: run.modularity(),
+            course: run.course(),
+            full_table: &full_table,
             figures: &Vec::from_iter((!run.history.is_empty()).then(convergence)),
             details: &details,
         };

@@ -23,6 +23,8 @@ pub struct Input {
     pub data: Dataset,
     /// What its values were, and so in which terms a threshold is given.
     pub quantity: Quantity,
+    /// What their heading called them.
+    pub value_name: Option<String>,
     /// Whether it had no weights to tell its edges apart, and Jaccard indices stand in for them.
     pub has_jaccard: bool,
     /// The names of the points, and then those of any sites. A site may have the name of a point.
@@ -63,11 +65,13 @@ impl Input {
         purpose: Purpose,
         placement: Placement<'_>,
     ) -> Result<Self> {
+        let value_name = listing.value_name.clone();
         let Meant { graph, quantity, has_jaccard, names, sites, weights, preferences, notes } =
             apply(ranks, listing, is_directed, purpose, placement)?;
         Ok(Self {
             data: Dataset::Graph(graph),
             quantity,
+            value_name,
             has_jaccard,
             names,
             sites,
@@ -127,6 +131,7 @@ impl Input {
         Ok(Self {
             data,
             quantity,
+            value_name: None,
             has_jaccard: false,
             sites: names.len() - count,
             names,

@@ -105,6 +105,7 @@ impl Note {
             | Self::Direction { .. }
             | Self::Jaccard { .. }
             | Self::Points { .. }
+            | Self::Places { .. }
             | Self::Approximate { .. }
             | Self::SymmetricFeatures
             | Self::MayBeTriples

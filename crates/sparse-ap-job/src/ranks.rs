@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use sparse_ap::share::{Placement, Ranks};
-use sparse_ap::{Clustering, NO_EXEMPLAR};
-use sparse_ap_driver::{Outcome, Weights};
+use sparse_ap::{Clustering, NO_EXEMPLAR, Preference};
+use sparse_ap_driver::{Options, Outcome, Weights};
 use sparse_ap_io::{GraphOptions, GraphPart, read_part};
 
 use crate::checkpoints::RankPoints;
@@ -72,6 +72,9 @@ impl Run {
             .map(|values| share.on_first(ranks, values.len(), |i| values[i]));
         let weights = self.weights.as_ref().map(Weights::values);
         let weights = weights.map(|values| share.on_first(ranks, values.len(), |i| values[i]));
+        let kept = self.terms().kept;
+        let is_kept = |i: usize| u8::from(kept.binary_search(&(i as u32)).is_ok());
+        let is_kept = share.on_first(ranks, clustering.assignment().len(), is_kept);
         let names = self.input.names.on_first(ranks, &share);
         let groups = self.groups.into_iter().map(|level| level.on_first(ranks, &share)).collect();
         if !ranks.is_first() {
@@ -83,6 +86,18 @@ impl Run {
         let input = Input { names, preferences: None, ..Arc::unwrap_or_clone(self.input) };
         let outcome = Outcome { clustering, preferences, ..self.outcome };
         let weights = weights.map(Weights::new).transpose()?;
-        Ok(Some(Self { input: Arc::new(input), outcome, weights, assignments, groups, ..self }))
+        let keep = (0..).zip(is_kept).filter(|&(_, is)| is != 0).map(|(k, _)| k).collect();
+        // Preferences for each point are numbered as this process had them.
+        let preference = self.options.preference.filter(|p| !matches!(p, Preference::PerPoint(_)));
+        let options = Options { keep, preference, ..self.options };
+        Ok(Some(Self {
+            input: Arc::new(input),
+            outcome,
+            options,
+            weights,
+            assignments,
+            groups,
+            ..self
+        }))
     }
 }

@@ -2,15 +2,18 @@
 
 use std::borrow::Cow;
 
-use sparse_ap::{Cancel, Clustering, Grouping, Hierarchy, Length, Similarities, check_length};
-use sparse_ap_io::{Feature, Labels, Names};
-use sparse_ap_points::{Links, Metric, Points, knn};
-use sparse_ap_report::{Classes, Clustered, Figure, Map, MapLayout, Measure, SimilaritySource};
+use sparse_ap::{Cancel, Clustering, Hierarchy, Preference, Similarities, check_length};
+use sparse_ap_driver::Weights;
+use sparse_ap_io::{Labels, Names};
+use sparse_ap_points::{Links, knn};
+use sparse_ap_report::{
+    Classes, Clustered, Figure, Level, MapLayout, Measure, SimilaritySource, Terms,
+};
 
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::input::Input;
-use crate::rules::Quantity;
+use crate::map::{Axes, laid_out};
 use crate::run::Run;
 
 /// Of all pairs, the nearest that decide a point's place.
@@ -19,7 +22,7 @@ const NEIGHBOURS: usize = 10;
 const MOST_EXACT: usize = 16;
 
 /// A result with all that is known about it, to be drawn.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct View<'a> {
     /// What was clustered. Without it there is no map and no heat map.
     pub input: Option<&'a Input>,
@@ -31,27 +34,44 @@ pub struct View<'a> {
     pub headings: &'a [String],
     /// The result.
     pub clustering: &'a Clustering,
-    /// Each point's group, counted from 0.
-    pub groups: Option<&'a [u32]>,
+    /// The groups at each level.
+    pub levels: Vec<Level<'a>>,
     /// The number that is shown for each cluster. Empty if those are their labels.
     pub cluster_numbers: &'a [u32],
-    /// The same for the groups.
-    pub group_numbers: &'a [u32],
+    /// What was asked of the clusters.
+    pub terms: Terms,
+    /// How many times each point counts, if that was given.
+    pub weights: Option<&'a [f64]>,
     /// All merges of the clusters.
     pub hierarchy: Option<&'a Hierarchy>,
     /// The points' known classes.
     pub labels: Option<&'a Labels>,
     /// What the result's similarities are.
-    pub measure: Measure,
+    pub measure: Measure<'a>,
 }
 
 impl Run {
+    /// Which exemplars it had to keep, and how large their clusters could be.
+    pub fn terms(&self) -> Terms {
+        let mut kept = self.options.keep.clone();
+        if let Some(Preference::PerPoint(values)) = &self.options.preference {
+            kept.extend((0..).zip(values).filter(|(_, p)| **p == f64::INFINITY).map(|(k, _)| k));
+        }
+        kept.sort_unstable();
+        Terms { kept, sizes: self.options.sizes.clone() }
+    }
+
     /// The view for its plots and its report.
     pub fn view(&self) -> View<'_> {
+        let levels = self.groups.iter().enumerate().map(|(level, groups)| Level {
+            of_points: groups.labels(),
+            numbers: self.numbering.level(level).listed(),
+        });
         View {
-            groups: self.groups.first().map(Grouping::labels),
+            levels: levels.collect(),
             cluster_numbers: self.numbering.clusters.listed(),
-            group_numbers: self.numbering.level(0).listed(),
+            terms: self.terms(),
+            weights: self.weights.as_ref().map(Weights::values),
             hierarchy: self.hierarchy.as_ref(),
             labels: self.labels.as_ref(),
             ..View::new(&self.input, &self.outcome.clustering)
@@ -68,9 +88,10 @@ impl<'a> View<'a> {
             texts: input.texts.as_deref(),
             headings: &[],
             clustering,
-            groups: None,
+            levels: Vec::new(),
             cluster_numbers: &[],
-            group_numbers: &[],
+            terms: Terms::default(),
+            weights: None,
             hierarchy: None,
             labels: input.labels.as_ref(),
             measure: input.measure(),
@@ -83,7 +104,7 @@ impl<'a> View<'a> {
         let input = self.needed_input()?;
         self.with_subject(|subject| {
             let map = match input.data.points() {
-                Some(points) => self.projected(input, points),
+                Some(points) => Axes { input, headings: self.headings }.projected(points),
                 None => laid_out(&MapLayout::new(subject, &*input.data.edges(cancel)?)),
             };
             Ok(Figure::scatter(subject, &map))
@@ -107,32 +128,6 @@ impl<'a> View<'a> {
         self.with_subject(|subject| Ok(Figure::dendrogram(subject, hierarchy)))
     }
 
-    pub(crate) fn projected(&self, input: &Input, points: &Points) -> Map {
-        if points.space().metric == Metric::Haversine {
-            let axes = Some(["longitude", "latitude"].map(String::from));
-            return Map { places: points.flattened(), axes };
-        }
-        let heading = |axis: usize| match input.features.get(axis) {
-            Some(Feature { heading, column, .. }) => {
-                heading.clone().unwrap_or(format!("column {column}"))
-            }
-            None => self.headings.get(axis).cloned().unwrap_or(format!("feature {}", axis + 1)),
-        };
-        let title = |axis: usize| match points.space().dimensions {
-            3.. => format!("principal component {}", axis + 1),
-            dimensions if axis < dimensions => heading(axis),
-            _ => String::new(),
-        };
-        let (mut places, mut titles) = (points.flattened(), [0, 1].map(title));
-        // Tables give the latitude first, but north is up.
-        let [first, second] = titles.each_ref().map(|title| title.to_lowercase());
-        if first.starts_with("lat") && (second.starts_with("lon") || second == "lng") {
-            places.iter_mut().for_each(|place| place.reverse());
-            titles.reverse();
-        }
-        Map { places, axes: Some(titles) }
-    }
-
     /// `None` also where processes share it.
     pub(crate) fn whole_input(&self) -> Option<&'a Input> {
         self.input.filter(|input| input.data.share().is_whole())
@@ -147,7 +142,7 @@ impl<'a> View<'a> {
         &self,
         work: impl FnOnce(&Clustered<'_>) -> Result<T>,
     ) -> Result<T> {
-        let Self { input, names, clustering, groups, hierarchy, labels, measure, .. } = *self;
+        let Self { input, names, clustering, hierarchy, labels, measure, weights, .. } = *self;
         let (points, clusters) = (clustering.assignment().len(), clustering.exemplars().len());
         // A column of labels has no rows for sites.
         let padded =
@@ -157,56 +152,43 @@ impl<'a> View<'a> {
             ("points", input.map(|input| input.names.len())),
             ("names", Some(names.len())),
             ("texts", self.texts.map(<[String]>::len)),
-            ("grouped points", groups.map(<[u32]>::len)),
             ("labels", labels.map(|labels| labels.classes().len())),
         ];
         for (what, length) in lengths {
             check_length(what, points, length.unwrap_or(points))?;
+        }
+        for level in &self.levels {
+            check_length("grouped points", points, level.of_points.len())?;
+        }
+        if let Some(weights) = weights.filter(|weights| weights.len() != points) {
+            check_length("weights", clustering.points(), weights.len())?;
         }
         check_length(
             "merged clusters",
             clusters,
             hierarchy.map_or(clusters, |tree| tree.links().len() + 1),
         )?;
-        if groups.is_some() && (0..points).any(|point| !clustering.is_member(point)) {
+        let mut groups = self.levels.iter().flat_map(|level| level.of_points);
+        if !self.levels.is_empty() && (0..points).any(|point| !clustering.is_member(point)) {
             return Err(Error::input("groups need each point in a cluster that a point leads"));
-        } else if clustering.count() == 0
-            || groups.into_iter().flatten().any(|&group| group as usize >= points)
-        {
+        } else if clustering.count() == 0 || groups.any(|&group| group as usize >= points) {
             return Err(Error::input("groups must count from 0, and be no more than the points"));
         }
         let classes =
             labels.map(|labels| Classes { of_points: labels.classes(), names: labels.names() });
         let name = &|point| names.get(point).into_owned();
-        let Self { cluster_numbers, group_numbers, texts, .. } = *self;
+        let Self { cluster_numbers, texts, .. } = *self;
         work(&Clustered {
             clustering,
-            groups,
+            levels: &self.levels,
             cluster_numbers,
-            group_numbers,
+            terms: &self.terms,
+            weights,
             classes,
             name,
             texts,
             measure,
         })
-    }
-}
-
-impl Input {
-    /// What the user calls its similarities.
-    pub fn measure(&self) -> Measure {
-        match (&self.data, self.data.points().map(|points| points.space().metric)) {
-            (Dataset::Paths(paths, _), _) => match paths.length() {
-                Length::Hops | Length::Distance => Measure::distance("path length"),
-                Length::Squared { top: 0.0 } => Measure::distance("squared path length"),
-                Length::Squared { .. } => Measure::SIMILARITY,
-            },
-            (_, Some(Metric::SqEuclidean)) => Measure::distance("squared distance"),
-            (_, Some(Metric::Haversine)) => Measure::distance("distance in km"),
-            _ if self.quantity == Quantity::Distances => Measure::distance("distance"),
-            _ if self.quantity == Quantity::Hops => Measure::distance("path length"),
-            _ => Measure::SIMILARITY,
-        }
     }
 }
 
@@ -238,8 +220,4 @@ impl Dataset {
             _ => work(SimilaritySource::Edges(edges)),
         }
     }
-}
-
-pub(crate) fn laid_out(layout: &MapLayout) -> Map {
-    Map { places: layout.places(), axes: None }
 }

@@ -9,13 +9,14 @@ use pyo3::types::PyDict;
 use sparse_ap::{Clustering, Hierarchy, check_length};
 use sparse_ap_io::{Escape, Names, Output, write_members};
 use sparse_ap_job::{LabelNumbers, Note, clustering_of_fields, exemplar_fields};
+use sparse_ap_report::Terms;
 
 use crate::convert::{NumberArray, dict, indices};
 use crate::words::exception;
 
-/// A checked clustering, the notes of its run, and the numbers of its clusters.
+/// A checked clustering, the notes of its run, the numbers of its clusters, and what was asked of them.
 #[pyclass(frozen)]
-pub struct Clusters(pub Arc<Clustering>, pub Arc<[Note]>, pub LabelNumbers);
+pub struct Clusters(pub Arc<Clustering>, pub Arc<[Note]>, pub LabelNumbers, pub Terms);
 
 #[pymethods]
 impl Clusters {
@@ -37,7 +38,7 @@ impl Clusters {
             (&exemplars, expref),
             sites,
         );
-        Ok(Self(clustering.map_err(exception)?.into(), Arc::default(), numbers))
+        Ok(Self(clustering.map_err(exception)?.into(), Arc::default(), numbers, Terms::default()))
     }
 
     /// The columns of the table of exemplars.

@@ -112,11 +112,12 @@ impl Data {
             let run = request.job()?.run(input, cancel)?;
             Ok((run.fields()?, run))
         })?;
-        let points = run.outcome.clustering.points();
-        let (fields, clusters) =
+        let (points, terms) = (run.outcome.clustering.points(), run.terms());
+        let (fields, mut clusters) =
             self.describe(py, fields, run.outcome.clustering, run.numbering, &run.notes)?;
         fields
             .set_item("classes", run.labels.as_ref().map(|labels| label_texts(labels, points)))?;
+        clusters.3 = terms;
         Ok((fields, clusters))
     }
 
@@ -296,7 +297,7 @@ impl Data {
         fields.extend(clustering_fields(&clustering, &numbering));
         Ok((
             self.with_notes(py, fields, notes)?,
-            Clusters(clustering.into(), notes.into(), numbering.clusters),
+            Clusters(clustering.into(), notes.into(), numbering.clusters, Default::default()),
         ))
     }
 }

@@ -8,8 +8,8 @@ use pyo3::types::PyDict;
 use sparse_ap::Cancel;
 use sparse_ap_driver::{Scores, SweepPoint};
 use sparse_ap_io::Output;
-use sparse_ap_job::{Note, Report, View};
-use sparse_ap_report::{Figure, Measure};
+use sparse_ap_job::{Course, Note, Report, View};
+use sparse_ap_report::{Figure, Level, Measure};
 
 use crate::clusters::{Clusters, Tree, all_names};
 use crate::convert::{NumberArray, request};
@@ -89,8 +89,8 @@ pub struct Shown<'py> {
     site_names: Option<Vec<String>>,
     texts: Option<Vec<String>>,
     headings: Vec<String>,
-    groups: Option<NumberArray<'py>>,
-    group_numbers: Vec<u32>,
+    levels: Vec<(NumberArray<'py>, Vec<u32>)>,
+    weights: Option<Vec<f64>>,
     tree: Option<PyRef<'py, Tree>>,
     options: Bound<'py, PyDict>,
     is_cover: bool,
@@ -103,12 +103,14 @@ impl Shown<'_> {
         py: Python<'_>,
         work: impl FnOnce(View<'_>, &[Note], &Cancel) -> sparse_ap_job::Result<T> + Send + 'static,
     ) -> PyResult<T> {
-        let Self { texts, headings, group_numbers, is_cover, .. } = self;
-        let cluster_numbers = self.clusters.2.clone();
+        let Self { texts, headings, weights, is_cover, .. } = self;
+        let (cluster_numbers, terms) = (self.clusters.2.clone(), self.clusters.3.clone());
         let (clustering, notes) = (self.clusters.0.clone(), self.clusters.1.clone());
         let input = self.data.map(|data| data.input.clone());
         let names = all_names(&clustering, self.names, self.site_names)?;
-        let groups = self.groups.map(|groups| groups.to_points(py, 0)).transpose()?;
+        let level =
+            |(groups, numbers): (NumberArray<'_>, _)| Ok((groups.to_points(py, 0)?, numbers));
+        let levels = self.levels.into_iter().map(level).collect::<PyResult<Vec<_>>>()?;
         let hierarchy = self.tree.map(|tree| tree.0.clone());
         let request = request(&self.options)?;
         run(py, 0, move |cancel| {
@@ -116,18 +118,24 @@ impl Shown<'_> {
             let given = request.read_labels()?.map(|given| given.labels(&points)).transpose()?;
             let column = input.as_ref().and_then(|input| input.labels.as_ref());
             let own = input.as_ref().map_or(Measure::SIMILARITY, |input| input.measure());
+            // A cover holds plain distances, whatever the input's values were.
+            let is_other = is_cover && (!own.is_distance || own.name.contains("squared"));
             let view = View {
                 input: input.as_deref(),
                 names: &names,
                 texts: texts.as_deref(),
                 headings: &headings,
                 clustering: &clustering,
-                groups: groups.as_deref(),
+                levels: levels
+                    .iter()
+                    .map(|(of_points, numbers)| Level { of_points, numbers })
+                    .collect(),
                 cluster_numbers: cluster_numbers.listed(),
-                group_numbers: &group_numbers,
+                terms,
+                weights: weights.as_deref(),
                 hierarchy: hierarchy.as_ref(),
                 labels: given.as_ref().map(|given| &given.values).or(column),
-                measure: if is_cover { Measure::distance("distance") } else { own },
+                measure: if is_other { Measure::distance("distance") } else { own },
             };
             work(view, &notes, cancel)
         })
@@ -139,25 +147,21 @@ pub fn page(
     py: Python<'_>,
     shown: Shown<'_>,
     title: String,
-    within: Option<f64>,
-    covers_most: bool,
+    course: (Option<f64>, bool, Option<f64>, Option<usize>),
     plots: Vec<PyRef<'_, Plot>>,
     details: Vec<(String, String)>,
 ) -> PyResult<String> {
     let figures: Vec<_> = plots.iter().map(|plot| plot.0.clone()).collect();
     shown.draw(py, move |view, notes, cancel| {
-        view.report(
-            &Report {
-                title: &title,
-                notes,
-                within,
-                figures: &figures,
-                details: &details,
-                covers_most,
-                ..Report::default()
-            },
-            cancel,
-        )
+        let (within, covers_most, modularity, stopped_after) = course;
+        let report = Report {
+            title: &title,
+            course: Course { notes, within, covers_most, modularity, stopped_after },
+            full_table: "the result's table()",
+            figures: &figures,
+            details: &details,
+        };
+        view.report(&report, cancel)
     })
 }
 

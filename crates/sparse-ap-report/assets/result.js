@@ -1,5 +1,6 @@
-// The result, unpacked. A point is a row of the columns, and a part is a cluster or a group.
-// An open site is listed like a point. Unassigned points are one more cluster, without a number or a lead.
+// The result, unpacked. A point is a row of the columns, and a site is listed like one. A part is a
+// cluster or a group, and a kind holds all clusters, or all groups of one level. The unassigned points
+// and the closed sites are two more parts among the clusters, with a word for a number.
 
 import { byId } from "./elements.js";
 
@@ -11,69 +12,107 @@ async function unpacked(id) {
   return new Response(stream).json();
 }
 
-function partsOf(kind, columns) {
-  return columns.number.map((number, row) => ({
-    kind,
-    number,
-    size: columns.size[row],
-    mean: columns.mean[row],
-    worst: columns.worst[row],
-    label: columns.label[row] ?? null,
-    share: columns.share[row] ?? null,
-    members: [],
-  }));
-}
-
 export const settings = JSON.parse(byId("settings").value);
-export const [columns, [names, labelNames]] = await Promise.all(["columns", "names"].map(unpacked));
-export const texts = byId("texts").textContent ? await unpacked("texts") : undefined;
-export const clusters = partsOf("cluster", columns.clusters);
-export const groups = columns.groups ? partsOf("group", columns.groups) : [];
-export const groupByNumber = new Map(groups.map((group) => [group.number, group]));
-export const clusterOf = [];
-export const groupOf = (point) => groupByNumber.get(columns.group?.[point]);
-export const isAssigned = (point) => clusterOf[point].number !== null;
-export const isExemplar = (point) => isAssigned(point) && clusterOf[point].members[0] === point;
-export const labelOf = (point) => labelNames[columns.label?.[point]];
-export const colourOf = (kind) =>
-  kind === null ? settings.neutral : settings.palette[kind % settings.palette.length];
+export const [columns, [names, labelNames], [texts]] = await Promise.all(
+  ["columns", "names", "texts"].map(unpacked),
+);
+export const labels = columns.partitions.find(({ noun }) => noun === "label");
+export const labelOf = (point) => labelNames[labels?.numbers[point]];
+export const UNASSIGNED = "unassigned";
+export const CLOSED = "closed sites";
 
 // Greater is worse, whichever way the measure runs.
 export const misfit = (value) => (settings.isDistance ? value : -value);
 
-clusters.forEach((cluster, row) => {
-  for (let rank = 0; rank < columns.counts[row]; rank++) {
-    const point = clusterOf.push(cluster) - 1;
-    cluster.members.push(point);
-    groupOf(point)?.members.push(point);
+class Part {
+  constructor(kind, number) {
+    Object.assign(this, { kind, number, members: [], isNumbered: typeof number === "number" });
+    kind.parts.set(number, this);
   }
+
+  get name() {
+    return this.isNumbered ? `${this.kind.noun} ${this.number}` : this.number;
+  }
+
+  // Its listed points, without the site that leads them.
+  get points() {
+    return settings.hasSites && this.isNumbered ? this.members.slice(1) : this.members;
+  }
+
+  // Works out the figures of all its points, from the listed ones and the `rest`.
+  measure([, left, fitted, mean, worst, tallies] = [null, 0, 0, 0, null, []]) {
+    let [count, sum] = [fitted, fitted * mean];
+    for (const point of this.members.filter(hasFit)) {
+      const fit = columns.fit[point];
+      [count, sum] = [count + 1, sum + fit];
+      if (worst === null || misfit(fit) > misfit(worst)) worst = fit;
+    }
+    const [size, lead] = [this.points.length + left, this.members.find(isExemplar)];
+    Object.assign(this, { size, left, worst, mean: count ? sum / count : null, tallies });
+    this.lead = this.isNumbered ? (lead ?? this.members[0]) : undefined;
+  }
+
+  // The groups of one level or the labels that its points have, each with a count. The commonest is first.
+  tally(partition) {
+    const counts = new Map(this.tallies[columns.partitions.indexOf(partition)]);
+    for (const point of this.points) {
+      const number = partition.numbers[point];
+      if (number !== null) counts.set(number, (counts.get(number) ?? 0) + 1);
+    }
+    return [...counts].sort((a, b) => b[1] - a[1] || a[0] - b[0]);
+  }
+
+  // Its exemplars, and then from the best fit to the worst. The worst tenth are marked, unless they tie with others that are best.
+  ranked() {
+    const fit = (point) => misfit(columns.fit[point]);
+    const led = this.members.filter((point) => !isExemplar(point)).sort((a, b) => fit(a) - fit(b));
+    const isWorse = (point) => hasFit(point) && (led.length === 1 || fit(point) > fit(led[0]));
+    const worst = new Set(led.slice(-Math.ceil(led.length / 10)).filter(isWorse));
+    return { points: this.members.filter(isExemplar).concat(led), worst };
+  }
+}
+
+// `of` has each point's part, and `largest` the numbers of those with a colour of their own.
+const kindOf = (noun, count, largest) => ({ noun, count, largest, parts: new Map(), of: [] });
+
+export const clusters = kindOf(
+  "cluster",
+  settings.clusters,
+  columns.numbers.slice(0, settings.palette.length),
+);
+export const isAssigned = (point) => clusters.of[point].isNumbered;
+export const isExemplar = (point) => isAssigned(point) && clusters.of[point].members[0] === point;
+export const isKept = (point) => isExemplar(point) && clusters.of[point].isKept === true;
+export const isClosed = (point) => clusters.of[point].number === CLOSED;
+export const hasFit = (point) => isAssigned(point) && !isExemplar(point);
+
+[...columns.numbers, UNASSIGNED, CLOSED].forEach((number, row) => {
+  if (columns.counts[row] === 0) return;
+  const part = new Part(clusters, number);
+  Object.assign(part, { row, load: columns.loads?.[row], limit: columns.limits?.[row] });
+  while (part.members.length < columns.counts[row]) part.members.push(clusters.of.push(part) - 1);
 });
-for (const part of clusters.concat(groups)) {
-  if (part.number !== null) part.lead = part.members.find(isExemplar) ?? part.members[0];
-}
+for (const row of columns.kept) clusters.parts.get(columns.numbers[row]).isKept = true;
 
-// Its exemplars, and then from the best fit to the worst. The worst tenth are marked, unless they tie with the best.
-export function ranked(part) {
-  const fit = (point) => misfit(columns.fit[point]);
-  const led = part.members.filter((point) => !isExemplar(point)).sort((a, b) => fit(a) - fit(b));
-  const worst = led.slice(-Math.ceil(led.length / 10)).filter((point) => fit(point) > fit(led[0]));
-  return { points: part.members.filter(isExemplar).concat(led), worst: new Set(worst) };
-}
-
-let lowerNames, lowerTexts;
-
-// The points whose id or text holds the text, in any case, and the one that it plainly names.
-export function search(text) {
-  lowerNames ??= names.map((name) => name.toLowerCase());
-  lowerTexts ??= texts?.map((own) => own.toLowerCase().replace(/\s+/g, " "));
-  const [wanted, points] = [text.toLowerCase(), []];
-  const isCutShort = (name) => name.endsWith("…") && wanted.startsWith(name.slice(0, -1));
-  const holds = (name) => name.includes(wanted) || isCutShort(name);
-  lowerNames.forEach((name, point) => {
-    if (holds(name) || (texts && holds(lowerTexts[point]))) points.push(point);
+export const levels = columns.partitions
+  .filter((partition) => partition !== labels)
+  .map((partition) => {
+    const level = Object.assign(partition, { parts: new Map(), of: [] });
+    level.numbers.forEach((number, point) => {
+      level.of[point] = level.parts.get(number) ?? new Part(level, number);
+      level.of[point].members.push(point);
+    });
+    return level;
   });
-  const exact =
-    points.find((point) => names[point] === text) ??
-    points.find((point) => lowerNames[point] === wanted);
-  return { points, best: points.length === 1 ? points[0] : exact };
-}
+export const kinds = [...levels, clusters];
+
+[clusters, ...levels].forEach((kind, place) => {
+  const rests = new Map(
+    columns.left_out?.rests[place].map((rest) => [rest[0] ?? UNASSIGNED, rest]),
+  );
+  for (const part of kind.parts.values()) part.measure(rests.get(part.number));
+});
+
+// What an exemplar is called.
+export const roleOf = (point) =>
+  `${isKept(point) ? "kept " : ""}${settings.hasSites ? "site" : "exemplar"}`;

@@ -1,210 +1,185 @@
 // The table of clusters or groups, a page at a time.
 
-import { button, byId, counted, element, grouped, isolated, rounded, swatch } from "./elements.js";
-import { shownText } from "./elements.js";
+import { colourOf } from "./colourings.js";
+import { columnsOf } from "./columns.js";
+import { button, byId, counted, element, grouped, hint, isolated } from "./elements.js";
+import { shownText, swatch } from "./elements.js";
 import { memberList } from "./members.js";
-import { clusterOf, clusters, colourOf, columns, groupOf, groups } from "./result.js";
-import { labelNames, names, search, settings, texts } from "./result.js";
+import { CLOSED, clusters, kinds, names, settings, texts } from "./result.js";
+import { pointSheet, sheetLinks, sheetOf } from "./sheets.js";
+import { statusOf } from "./status.js";
 
 const PAGE = 20;
 const collator = new Intl.Collator("en", { numeric: true });
-const PARTS = { group: groups, cluster: clusters };
+const tabName = ({ noun }) =>
+  noun
+    .replace(
+      /^(.)(\D+)(\d*)$/,
+      (_, first, rest, level) => `${first.toUpperCase()}${rest}s ${level}`,
+    )
+    .trim();
 
-// `value` orders the rows, and `cell` shows one. A narrow window hides the minor ones.
-function columnsOf(kind) {
-  const fit = (key) => ({
-    heading: `${key} ${settings.measure}`,
-    style: key === "mean" ? "number minor" : "number",
-    value: (part) => part[key],
-    cell: (part) => [rounded(part[key])],
-  });
-  return [
-    { heading: kind, style: "key", value: (part) => part.number },
-    {
-      heading: kind === "group" ? "largest cluster" : "exemplar",
-      style: "name",
-      value: (part) => names[part.lead] ?? null,
-      cell: (part) => [part.number === null ? "unassigned" : isolated(names[part.lead])],
-    },
-    {
-      heading: "points",
-      style: "number",
-      value: (part) => part.size,
-      cell: (part) => [grouped(part.size)],
-    },
-    fit("mean"),
-    fit("worst"),
-    kind === "cluster" &&
-      columns.group && {
-        heading: "group",
-        style: "number minor",
-        value: (part) => columns.group[part.lead],
-        cell: (part) => [columns.group[part.lead]],
-      },
-    columns.label && {
-      heading: "main label",
-      style: "minor",
-      value: (part) => labelNames[part.label] ?? null,
-      cell: (part) => (part.label === null ? [] : [isolated(labelNames[part.label])]),
-    },
-    columns.label && {
-      heading: "purity",
-      style: "number minor",
-      value: (part) => part.share,
-      cell: (part) => (part.share === null ? [] : [`${Math.floor(100 * part.share + 1e-6)}%`]),
-    },
-  ].filter(Boolean);
+// The rows that a search leaves of a `kind`, in order. A `sort` is a column's key, with a minus if it falls.
+function listOf(kind, found, sort) {
+  const matches =
+    found && new Map(found.parts.filter((part) => part.kind === kind).map((part) => [part, []]));
+  for (const point of found?.points ?? []) {
+    const part = kind.of[point];
+    if (!matches.has(part)) matches.set(part, []);
+    matches.get(part).push(point);
+  }
+  const shown = columnsOf(kind, matches);
+  const columnOf = (word) => shown.find(({ key }) => key === word?.replace(/^-/, ""));
+  const word = [sort, "-matches", "-points"].find(columnOf);
+  const [column, way] = [columnOf(word), word.startsWith("-") ? -1 : 1];
+  const compare = (a, b) => (typeof a === "string" ? collator.compare(a, b) : a - b);
+  // A part without a value comes last either way.
+  const order = (a, b) =>
+    a === null || b === null ? (a === null) - (b === null) : way * compare(a, b);
+  const tier = (part) =>
+    part === kind.of[found?.exact] ? 0 : found?.parts.includes(part) ? 1 : part.isNumbered ? 2 : 3;
+  const value = column.order ?? column.value;
+  const rows = [...(matches?.keys() ?? kind.parts.values())].map((part) => [
+    part,
+    tier(part),
+    value(part),
+  ]);
+  rows.sort(
+    (a, b) =>
+      a[1] - b[1] || order(a[2], b[2]) || b[0].size - a[0].size || a[0].number - b[0].number,
+  );
+  return { kind, found, sort, matches, shown, column, way, parts: rows.map(([part]) => part) };
 }
 
-const partOf = (point, kind) => (kind === "group" ? groupOf(point) : clusterOf[point]);
-
 export class PartTable {
-  // `show(points, marked, shouldMove)` is told what has been opened or found.
-  constructor(show) {
-    Object.assign(this, { show, found: undefined, opened: undefined, marked: undefined, first: 0 });
-    const tab = (kind) =>
-      button(
-        { id: `${kind}s` },
-        () => this.switchTo(kind),
-        kind === "group" ? "Groups" : "Clusters",
-      );
-    if (groups.length > 0) byId("tabs").append(tab("group"), tab("cluster"));
-    byId("previous").addEventListener("click", () => this.turn(-1));
-    byId("next").addEventListener("click", () => this.turn(1));
-    const field = byId("search");
-    if (texts) field.placeholder = field.ariaLabel = "Find an id or some text";
-    field.addEventListener("input", () => this.find(field.value.trim()));
-    field.addEventListener("keydown", (event) => {
-      if (event.key === "Enter" && this.found?.length > 0)
-        this.open(this.marked ?? this.found[0], this.kind);
-    });
-    this.list(groups.length > 0 ? "group" : "cluster");
-    this.draw();
+  // `go(changes)` changes the state, and `open(point, kind)` opens a point's cluster or group.
+  constructor(go, open) {
+    Object.assign(this, { go, open });
+    const tab = (kind) => button({ id: `${kind.noun}s` }, () => this.turn({ kind }), tabName(kind));
+    if (kinds.length > 1) byId("tabs").append(...kinds.map(tab));
+    byId("previous").addEventListener("click", () => this.turn({ page: this.page - 1 }));
+    byId("next").addEventListener("click", () => this.turn({ page: this.page + 1 }));
   }
 
-  // Chooses and sorts the rows. A part without a value comes last either way.
-  list(kind, sorting = kind === this.kind ? this.sorting : { column: 2, way: -1 }) {
-    Object.assign(this, { kind, sorting, columns: columnsOf(kind), first: 0 });
-    const holding = this.found && new Set(this.found.map((point) => partOf(point, kind)));
-    const { value } = this.columns[sorting.column];
-    const compare = (a, b) => (typeof a === "string" ? collator.compare(a, b) : a - b);
-    const order = (a, b) =>
-      a === null || b === null ? (a === null) - (b === null) : sorting.way * compare(a, b);
-    this.rows = PARTS[kind].filter((part) => holding?.has(part) ?? true);
-    const isLast = (part) => part.number === null;
-    this.rows.sort((a, b) => isLast(a) - isLast(b) || order(value(a), value(b)));
+  turn(changes) {
+    this.go({ open: undefined, point: undefined, page: undefined, ...changes });
   }
 
-  switchTo(kind) {
-    this.list(kind);
-    this.choose(undefined);
+  // `found` is the result of any search. A row shows its colour only while the map has that `colouring`.
+  show(state, found, colouring) {
+    const { kind, sort, open } = state;
+    if (kind !== this.list?.kind || found !== this.list.found || sort !== this.list.sort)
+      this.list = listOf(kind, found, sort);
+    const { parts, shown } = this.list;
+    const wanted = open ? Math.floor(parts.indexOf(open) / PAGE) + 1 : Math.floor(state.page) || 1;
+    this.page = Math.max(1, Math.min(wanted, Math.ceil(parts.length / PAGE)));
+    const first = (this.page - 1) * PAGE;
+    const page = parts.slice(first, first + PAGE);
+    byId("table").replaceChildren(
+      element("thead", {}, element("tr", {}, ...shown.map((column) => this.heading(column)))),
+      element(
+        "tbody",
+        {},
+        ...page.flatMap((part) => this.row(part, state, colouring === kind.noun)),
+      ),
+    );
+    byId("table").hidden = parts.length === 0;
+    for (const tab of byId("tabs").children) tab.ariaPressed = String(tab.id === `${kind.noun}s`);
+    const numbered = parts.filter((part) => part.isNumbered);
+    const holding = found
+      ? numbered.filter((part) => this.list.matches.get(part).length > 0)
+      : numbered;
+    const show = (part) => this.go({ kind: part.kind, open: part, point: undefined });
+    byId("status").replaceChildren(...statusOf(found, kind, holding.length, show));
+    byId("pager").hidden = parts.length <= PAGE;
+    const last = Math.min(first + PAGE, numbered.length);
+    byId("range").textContent =
+      last > first
+        ? `${grouped(first + 1)} to ${grouped(last)} of ${counted(numbered.length, kind.noun)}`
+        : "";
+    byId("previous").disabled = first === 0;
+    byId("next").disabled = first + PAGE >= parts.length;
+    this.offer(numbered);
   }
 
-  sortBy(column) {
-    const startsHigh = this.columns[column].style?.includes("number");
-    const way = column === this.sorting.column ? -this.sorting.way : startsHigh ? -1 : 1;
-    this.list(this.kind, { column, way });
-    this.draw();
+  // The links that take all pages of the table out, and the points: those of a search, or all.
+  offer(parts) {
+    const { kind, found, shown } = this.list;
+    const fields = shown.flatMap((column) => [column, ...(column.more ?? [])]);
+    const table = () => sheetOf(fields, parts);
+    const all = () =>
+      [...clusters.parts.values()]
+        .filter((part) => part.number !== CLOSED)
+        .flatMap((part) => part.points);
+    const points = () => pointSheet(found?.points ?? all());
+    const links = (words, ...sheet) => element("span", {}, words, ...sheetLinks(...sheet));
+    byId("table-actions").replaceChildren(
+      links("This table:", tabName(kind), kind.noun, table, found ? 0 : kind.count - parts.length),
+      links(
+        found ? "The matches:" : "All points:",
+        "points",
+        "point",
+        points,
+        found ? 0 : settings.leftOut,
+      ),
+    );
   }
 
-  turn(pages) {
-    this.first += pages * PAGE;
-    this.draw();
+  // Brings the open row and its marked point into the window, or else the first row.
+  reveal() {
+    const [rows, edges] = [byId("rows"), (shown) => shown.getBoundingClientRect()];
+    if (edges(byId("map")).top === edges(byId("list")).top)
+      byId("frame").scrollIntoView({ block: "nearest" });
+    byId("list").scrollIntoView({ block: "nearest" });
+    const headings = byId("table").tHead.offsetHeight;
+    rows.style.setProperty("--headings", `${headings}px`);
+    rows.scrollTop = 0;
+    const [open, marked] = [".open", ".found"].map((style) => rows.querySelector(style));
+    if (!open) return;
+    // As far as shows all of a row, but not so far that its top passes under the `cover`.
+    const scrollFor = (row, cover) =>
+      Math.min(edges(row).bottom - rows.clientHeight, edges(row).top - cover) - edges(rows).top;
+    // The open row sticks below the headings, so it stays in view however far the marked one is.
+    const wanted = [open.nextSibling, marked].filter(Boolean);
+    const cover = headings + open.offsetHeight;
+    rows.scrollTop = Math.ceil(Math.max(...wanted.map((row) => scrollFor(row, cover))));
   }
 
-  find(text) {
-    const { points, best } = text ? search(text) : {};
-    this.found = points;
-    this.list(text ? "cluster" : this.kind);
-    if (best === undefined) return this.choose(undefined);
-    // Other ids may hold the text too, but the cluster of this one comes first.
-    this.rows = [clusterOf[best], ...this.rows.filter((part) => part !== clusterOf[best])];
-    this.choose(clusterOf[best], best, true);
+  heading(column) {
+    const { key, heading, style } = column;
+    const way = column === this.list.column ? this.list.way : undefined;
+    const falls = way ? way > 0 : style.includes("number");
+    const sort = () => this.turn({ sort: falls ? `-${key}` : key });
+    const sorter = button({ class: "plain", id: `sort-${key}` }, sort, heading);
+    const order = way && (way > 0 ? "ascending" : "descending");
+    return element("th", { class: style, scope: "col", "aria-sort": order }, sorter);
   }
 
-  // Turns to the point's cluster or group, and opens it.
-  open(point, kind, shouldMove = true) {
-    const part = partOf(point, kind);
-    if (!this.found?.includes(point)) [this.found, byId("search").value] = [undefined, ""];
-    if (!this.found || kind !== this.kind) this.list(kind);
-    this.first = PAGE * Math.floor(this.rows.indexOf(part) / PAGE);
-    const wasInTable = byId("table").contains(document.activeElement);
-    this.choose(part, point, shouldMove);
-    if (wasInTable) byId(`${kind}-${part.number}`).focus();
-  }
-
-  choose(part, marked, shouldMove) {
-    [this.opened, this.marked] = [part, marked];
-    this.draw();
-    this.show(part?.members ?? this.found, marked, shouldMove);
-  }
-
-  row(part, found) {
-    const isOpen = part === this.opened;
-    const toggle = () => this.choose(isOpen ? undefined : part, undefined, !isOpen);
-    const attributes = {
-      class: "plain",
-      id: `${part.kind}-${part.number}`,
-      "aria-expanded": isOpen,
-    };
-    const key = button(attributes, toggle, swatch(colourOf(part.number)), part.number ?? "–");
-    const cells = this.columns.map(({ style, cell }) =>
+  row(part, { open, point }, isColoured) {
+    const isOpen = part === open;
+    const toggle = () => this.turn(isOpen ? { page: this.page } : { open: part, pick: undefined });
+    const key = button(
+      { class: "plain", id: `${part.kind.noun}-${part.number}`, "aria-expanded": isOpen },
+      toggle,
+      isColoured ? swatch(colourOf(part.kind, part.number)) : undefined,
+      part.isNumbered ? part.number : "–",
+    );
+    const cells = this.list.shown.map(({ style, cell }) =>
       element("td", { class: style }, ...(cell?.(part) ?? [key])),
     );
-    const matches = isOpen || !this.found ? [] : part.members.filter((point) => found.has(point));
-    if (matches.length > 0 && matches[0] !== part.lead) {
-      const more = matches.length > 1 ? ` and ${grouped(matches.length - 1)} more` : "";
-      cells[1].append(
-        element("span", { class: "hint" }, " has ", isolated(names[matches[0]]), more),
-      );
-    }
+    const matches = this.list.matches?.get(part) ?? [];
+    if (!isOpen && matches.length > 0 && matches[0] !== part.lead)
+      cells[1].append(hint("has ", isolated(names[matches[0]])));
     const text = shownText(texts?.[matches[0] ?? part.lead], true);
     if (text && !isOpen) cells[1].append(text);
     const made = element("tr", { class: isOpen ? "part open" : "part" }, ...cells);
     // A click that selects a name to copy it leaves the row as it is.
     made.addEventListener("click", () => getSelection().isCollapsed && toggle());
     if (!isOpen) return [made];
-    const shown = this.marked === undefined ? found : new Set([this.marked]);
-    const inside = memberList(part, shown, (point, kind) => this.open(point, kind));
+    const inside = memberList(part, new Set(point === undefined ? matches : [point]), this.open);
     return [
       made,
       element("tr", {}, element("td", { class: "inside", colspan: cells.length }, ...inside)),
     ];
-  }
-
-  draw() {
-    const { kind, rows, first, sorting } = this;
-    const heading = ({ heading, style }, column) => {
-      const way =
-        column === sorting.column ? (sorting.way > 0 ? "ascending" : "descending") : undefined;
-      const sorter = button(
-        { class: "plain", id: `sort-${column}` },
-        () => this.sortBy(column),
-        heading,
-      );
-      return element("th", { class: style, scope: "col", "aria-sort": way }, sorter);
-    };
-    const [page, found, focused] = [
-      rows.slice(first, first + PAGE),
-      new Set(this.found),
-      document.activeElement.id,
-    ];
-    byId("table").className = `${kind}s`;
-    byId("table").replaceChildren(
-      element("thead", {}, element("tr", {}, ...this.columns.map(heading))),
-      element("tbody", {}, ...page.flatMap((part) => this.row(part, found))),
-    );
-    for (const tab of byId("tabs").children) tab.ariaPressed = String(tab.id === `${kind}s`);
-    const count = counted(rows.filter((part) => part.number !== null).length, kind);
-    byId("status").textContent = !this.found
-      ? `Click a ${kind} to see its members, or a heading to sort.`
-      : `${counted(found.size, texts ? "matching point" : "matching id")} in ${count}.`;
-    byId("pager").hidden = rows.length <= PAGE;
-    const last = first + page.filter((part) => part.number !== null).length;
-    byId("range").textContent =
-      last > first ? `${grouped(first + 1)} to ${grouped(last)} of ${count}` : "unassigned";
-    byId("previous").disabled = first === 0;
-    byId("next").disabled = first + PAGE >= rows.length;
-    if (focused) byId(focused)?.focus({ preventScroll: true });
   }
 }

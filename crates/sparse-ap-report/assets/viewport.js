@@ -5,16 +5,14 @@ const MOST_ZOOM = 1e4;
 // A pointer that moves fewer pixels than this has clicked.
 const SLIP = 5;
 const STEP = 1.6;
+// Where the points would fill less than one part in so many of one side, that axis is stretched.
+const THINNEST = 6;
 const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
 export class Viewport {
   // `on` has `change()`, and `hover(place)` and `pick(place)` with places in pixels.
-  constructor(canvas, [xs, ys], on) {
-    Object.assign(this, { canvas, xs, ys, on, pointers: new Map(), moved: 0 });
-    this.whole = this.bounds(xs.keys());
-    this.centre = this.whole.centre;
-    this.zoom = 1;
-    this.measure();
+  constructor(canvas, on) {
+    Object.assign(this, { canvas, on, pointers: new Map(), moved: 0 });
     new ResizeObserver(() => this.changed()).observe(canvas);
     canvas.addEventListener("wheel", (event) => this.roll(event), { passive: false });
     canvas.addEventListener("keydown", (event) => this.press(event));
@@ -32,6 +30,19 @@ export class Viewport {
     });
   }
 
+  // Lays two coordinates along the axes. All places are in their steps.
+  lay(coordinates) {
+    [this.xs, this.ys] = coordinates.map(({ steps }) => steps);
+    this.whole = this.bounds(this.xs.keys());
+    const [across, up] = coordinates.map(({ power, unit }) => 10 ** power / unit);
+    const [width, height] = this.whole.sides;
+    const flatness = width && height ? (width * across) / (height * up) : 1;
+    // How much longer a distance is drawn upwards than across, and the same for a step.
+    this.stretch = flatness > THINNEST || flatness < 1 / THINNEST ? flatness : 1;
+    this.aspect = width && height ? (this.stretch * up) / across : 1;
+    this.showAll();
+  }
+
   bounds(points) {
     let [left, right, low, high] = [Infinity, -Infinity, Infinity, -Infinity];
     for (const point of points) {
@@ -45,12 +56,13 @@ export class Viewport {
 
   scaleFor({ sides }) {
     const room = [this.width, this.height].map((side) => side - 2 * MARGIN);
-    return Math.min(room[0] / (sides[0] || 1), room[1] / (sides[1] || 1));
+    return Math.min(room[0] / (sides[0] || 1), room[1] / (this.aspect * sides[1] || 1));
   }
 
   measure() {
     [this.width, this.height] = [this.canvas.clientWidth, this.canvas.clientHeight];
-    this.scale = this.zoom * this.scaleFor(this.whole);
+    const scale = this.zoom * this.scaleFor(this.whole);
+    this.scales = [scale, scale * this.aspect];
     // Until the map is zoomed, a finger on it scrolls the page.
     this.canvas.style.touchAction = this.zoom > 1 ? "none" : "pan-y";
   }
@@ -61,11 +73,11 @@ export class Viewport {
   }
 
   x(point) {
-    return this.width / 2 + (this.xs[point] - this.centre[0]) * this.scale;
+    return this.width / 2 + (this.xs[point] - this.centre[0]) * this.scales[0];
   }
 
   y(point) {
-    return this.height / 2 - (this.ys[point] - this.centre[1]) * this.scale;
+    return this.height / 2 - (this.ys[point] - this.centre[1]) * this.scales[1];
   }
 
   shows(point) {
@@ -93,7 +105,7 @@ export class Viewport {
   }
 
   pan(dx, dy) {
-    this.centre = [this.centre[0] - dx / this.scale, this.centre[1] + dy / this.scale];
+    this.centre = [this.centre[0] - dx / this.scales[0], this.centre[1] + dy / this.scales[1]];
     this.changed();
   }
 

@@ -2,13 +2,15 @@
 
 use std::cmp::Reverse;
 
+use plotters::style::RGBColor;
 use sparse_ap::{Hierarchy, Link};
 
 use crate::clustered::Clustered;
-use crate::colours::{INK, colour};
+use crate::colours::INK;
 use crate::figure::{Figure, label};
 use crate::numbers::{counted, grouped};
 use crate::panel::{Axis, Glyph, Panel, Point, round_ticks};
+use crate::partition::Partition;
 
 const MOST_BRANCHES: usize = 26;
 /// The components that are drawn, each as a tree of its own.
@@ -18,6 +20,9 @@ const MINOR_TREE: usize = 10;
 /// A branch with less than one in so many of the drawn points is left out, unless all have room.
 const TWIG: usize = 150;
 const LONGEST_LABEL: usize = 16;
+/// The least span of heights that the axis shows. Within it, ties differ by less than a factor of 1.6,
+/// and a narrower one would make long branches of mere rounding.
+const LEAST_SPAN: f64 = 0.5;
 
 impl Figure {
     /// The last merges of the largest components. A branch is named after its largest cluster.
@@ -33,12 +38,14 @@ impl Figure {
         let mut drawing = Drawing::new(&forest, &roots);
         for &root in &roots {
             drawing.add(drawing.trunk(root));
-            drawing.row -= 0.5;
+            drawing.row -= 0.7;
         }
         let top =
             roots.iter().filter_map(|&root| Some(forest.link(root)?.height)).fold(0.0, f64::max);
-        let heights = round_ticks(&(drawing.floor..top.max(drawing.floor + 1e-6)));
-        let ticks = heights.into_iter().filter(|_| top > 0.0).map(|(height, text)| (-height, text));
+        let heights = drawing.floor..top.max(drawing.floor + LEAST_SPAN);
+        let ticks = round_ticks(&heights).into_iter().map(|(height, text)| (-height, text));
+        let axis = [heights.start, heights.end].map(|height| [-height, drawing.row]);
+        drawing.shapes.push(Glyph::Line(axis.into(), INK.into(), 1));
         let all = counted(forest.clusters, "cluster");
         let title = match roots.len() {
             0 => format!("No edge links any two of the {all}"),
@@ -49,7 +56,7 @@ impl Figure {
         };
         let axes = [
             Axis::with_ticks("height: the greater, the weaker the tie", ticks),
-            Axis::with_ticks("largest cluster (points in the branch)", []),
+            Axis::with_ticks("an exemplar (points in its branch)", []),
         ];
         Panel::new(axes, drawing.shapes).titled(title)
     }
@@ -64,8 +71,9 @@ struct Forest<'a> {
     sizes: Vec<usize>,
     /// The largest cluster below each node.
     largest: Vec<usize>,
-    /// The group of each node whose exemplars all lie in one.
-    groups: Vec<Option<u32>>,
+    by_group: Option<Partition<'a>>,
+    /// The rank of the group of each node whose exemplars all lie in one.
+    groups: Vec<Option<usize>>,
 }
 
 impl<'a> Forest<'a> {
@@ -73,8 +81,8 @@ impl<'a> Forest<'a> {
         let (links, mut sizes) = (hierarchy.founded_links(), subject.clustering.sizes());
         let (clusters, exemplars) = (sizes.len(), subject.clustering.exemplars().iter());
         let mut largest: Vec<_> = (0..clusters).collect();
-        let mut groups: Vec<_> =
-            exemplars.map(|&k| Some(subject.group_number(subject.groups?[k as usize]))).collect();
+        let by_group = subject.by_group(0);
+        let mut groups: Vec<_> = exemplars.map(|&k| by_group.as_ref()?.rank(k)).collect();
         for [a, b] in links.iter().map(|link| link.children.map(|child| child as usize)) {
             largest.push(if sizes[largest[a]] < sizes[largest[b]] {
                 largest[b]
@@ -84,7 +92,13 @@ impl<'a> Forest<'a> {
             groups.push(groups[a].filter(|_| groups[a] == groups[b]));
             sizes.push(sizes[a] + sizes[b]);
         }
-        Self { subject, clusters, links, sizes, largest, groups }
+        Self { subject, clusters, links, sizes, largest, by_group, groups }
+    }
+
+    /// The colour and the name of a node's group, if it lies in one.
+    fn group(&self, node: usize) -> Option<(RGBColor, String)> {
+        let (groups, rank) = (self.by_group.as_ref()?, Some(self.groups[node]?));
+        Some((groups.colour(rank), groups.name(rank)))
     }
 
     fn link(&self, node: usize) -> Option<Link> {
@@ -147,8 +161,8 @@ impl<'a> Drawing<'a> {
             drawing.first_open = latest;
             heights.push(link.height);
         }
-        if let [highest, .., lowest] = heights[..] {
-            drawing.floor = (lowest - 0.1 * (highest - lowest)).max(0.0);
+        if let Some((highest, lowest)) = heights.first().zip(heights.last()) {
+            drawing.floor = (lowest - 0.1 * (highest - lowest)).min(highest - LEAST_SPAN).max(0.0);
         }
         drawing
     }
@@ -167,16 +181,16 @@ impl<'a> Drawing<'a> {
     /// Returns the node's place.
     fn add(&mut self, node: usize) -> Point {
         let forest = self.forest;
-        let tint =
-            |node: usize| forest.groups[node].map_or(INK, |group| colour(group as usize)).into();
+        let tint = |node: usize| forest.group(node).map_or(INK, |group| group.0).into();
         let open = forest.link(node).zip(forest.children(node)).filter(|_| node >= self.first_open);
         let Some((link, children)) = open else {
             let exemplar = forest.subject.clustering.exemplars()[forest.largest[node]];
             let name = label(&(forest.subject.name)(exemplar), LONGEST_LABEL);
             self.row -= 1.0;
             let end = [-self.floor, self.row];
-            self.shapes
-                .push(Glyph::Label(end, format!("{name} ({})", grouped(forest.sizes[node]))));
+            let group = forest.group(node).map(|(_, name)| format!(", {name}")).unwrap_or_default();
+            let size = grouped(forest.sizes[node]);
+            self.shapes.push(Glyph::Label(end, format!("{name} ({size}){group}")));
             self.shapes.push(Glyph::Dot(end, tint(node), 2));
             return end;
         };

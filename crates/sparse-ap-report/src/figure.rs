@@ -6,7 +6,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use crate::colours::INK;
-use crate::heatmap::Heatmap;
+use crate::heatmap::{Heatmap, Margins};
 use crate::numbers::shortened;
 use crate::panel::Panel;
 
@@ -58,7 +58,7 @@ impl Figure {
         let mut backdrop = String::from(r#"<rect width="100%" height="100%" fill="white"/>"#);
         // The cells are one image, where plotters would write an element for each.
         if let Body::Heatmap(heatmap) = &self.body {
-            let ([x, y], side) = Heatmap::square(width);
+            let ([x, y], side) = Margins::square(width);
             let cells = heatmap.cells as u32;
             let png = BASE64_STANDARD.encode(encode_png(&heatmap.pixels(), (cells, cells))?);
             backdrop += &format!(
@@ -90,7 +90,7 @@ impl Figure {
                 let rows = panels.iter().map(Panel::least_height).sum();
                 (width * 3 / 5).max(rows)
             }
-            Body::Heatmap(_) => Heatmap::height(width),
+            Body::Heatmap(heatmap) => heatmap.margins.height(width),
         }
     }
 
@@ -111,7 +111,7 @@ impl Figure {
         match &self.body {
             Body::Panels(panels) => (panels.iter().zip(body.split_evenly((panels.len(), 1))))
                 .try_for_each(|(panel, area)| panel.draw(&canvas(area)))?,
-            Body::Heatmap(heatmap) => heatmap.draw_margins(&canvas(body))?,
+            Body::Heatmap(heatmap) => heatmap.margins.draw(&canvas(body))?,
         }
         area.present().map_err(failed)
     }

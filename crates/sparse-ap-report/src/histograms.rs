@@ -3,7 +3,7 @@
 use sparse_ap::Clustering;
 
 use crate::clustered::Measure;
-use crate::colours::colour;
+use crate::colours::{INK, colour};
 use crate::figure::Figure;
 use crate::numbers::{counted, grouped};
 use crate::panel::{Axis, Glyph, Panel, round_ticks};
@@ -43,7 +43,7 @@ impl Figure {
     }
 
     /// A histogram of the members' sorted `fits`, if they differ.
-    pub fn fits(fits: &[f64], measure: Measure) -> Option<Self> {
+    pub fn fits(fits: &[f64], measure: Measure<'_>) -> Option<Self> {
         let (&worst, &best, tail) = (fits.first()?, fits.last()?, fits.len() / 100);
         let (low, high) = (fits[tail], fits[fits.len() - 1 - tail]);
         let reach = if high > low { FENCE * (high - low) } else { f64::INFINITY };
@@ -90,11 +90,7 @@ fn histogram(
             shapes.push(Glyph::Caption([left.midpoint(right), top], grouped(count)));
         }
     }
-    shapes.push(Glyph::Line(
-        vec![[start(0), 0.0], [start(counts.len()), 0.0]],
-        colour(9).into(),
-        1,
-    ));
+    shapes.push(Glyph::Line(vec![[start(0), 0.0], [start(counts.len()), 0.0]], INK.into(), 1));
     let levels: Vec<_> = match is_logarithmic {
         true => (0..=highest.ilog10()).map(|power| 10f64.powi(power as i32)).collect(),
         false => {

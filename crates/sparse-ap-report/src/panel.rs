@@ -90,17 +90,23 @@ impl Panel {
             range_of(self.shapes.iter().flat_map(Glyph::points).map(|point| point[axis]))
         });
         let ticks = [0, 1].map(|axis| {
-            self.axes[axis].ticks.clone().unwrap_or_else(|| round_ticks(&ranges[axis]))
+            let ticks = self.axes[axis].ticks.clone();
+            let mut ticks = ticks.unwrap_or_else(|| round_ticks(&ranges[axis]));
+            ticks.retain(|(value, _)| ranges[axis].contains(value));
+            ticks
         });
         let (width, height) = canvas.size();
-        let left = 34 + widest(ticks[1].iter().map(|(_, label)| label));
-        let (right, top, bottom) = (width - 28 - widest(self.labels()), LINE, height - 48);
+        let [across, up] = ticks.each_ref().map(|ticks| widest(ticks.iter().map(|tick| &tick.1)));
+        // Half of a tick's label may lie beyond either end of its axis.
+        let left = (34 + up).max(across / 2);
+        let right = width - (28 + widest(self.labels())).max(across / 2);
+        let (top, bottom) = (LINE, height - 48);
         let share = |value: f64, range: &Range<f64>| {
             (value / 2.0 - range.start / 2.0) / (range.end / 2.0 - range.start / 2.0)
         };
         let x = |value| f64::from(left) + share(value, &ranges[0]) * f64::from(right - left);
         let y = |value| f64::from(bottom) - share(value, &ranges[1]) * f64::from(bottom - top);
-        let room = widest(ticks[0].iter().map(|(_, label)| label)) + LETTER;
+        let room = across + LETTER;
         let stride = 1 + (ticks[0].len() * room as usize) / (right - left + room).max(1) as usize;
         for (value, label) in ticks[0].iter().step_by(stride) {
             canvas.line([top, bottom].map(|end| (x(*value), end.into())), FAINT, 1)?;
@@ -110,7 +116,8 @@ impl Panel {
             canvas.line([left, right].map(|end| (end.into(), y(*value))), FAINT, 1)?;
             canvas.text(label, 14, HPos::Right, (left - 6, y(*value)))?;
         }
-        canvas.text(&self.axes[0].title, 16, HPos::Center, (left.midpoint(right), bottom + 34))?;
+        let middle = left.midpoint(right).max(widest([&self.axes[0].title].into_iter()) / 2);
+        canvas.text(&self.axes[0].title, 16, HPos::Center, (middle, bottom + 34))?;
         canvas.upright_text(&self.axes[1].title, 16, (14, top.midpoint(bottom)))?;
         for (row, (colour, label)) in (1..).zip(&self.legend) {
             canvas.dot(((right + 12).into(), (top + row * LINE).into()), colour, 4)?;
@@ -138,7 +145,9 @@ impl Panel {
 }
 
 fn widest<'a>(labels: impl Iterator<Item = &'a String>) -> i32 {
-    LETTER * labels.map(|label| label.chars().count()).max().unwrap_or(0) as i32
+    // East Asian scripts and emoji begin here, and take about two places.
+    let places = |label: &String| label.chars().map(|c| 1 + i32::from(c >= '\u{2e80}')).sum();
+    LETTER * labels.map(places).max().unwrap_or(0)
 }
 
 /// The span of the finite values, with a margin.

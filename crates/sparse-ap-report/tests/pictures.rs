@@ -1,10 +1,14 @@
 //! What the plots, the map and the page show of results that are made by hand.
 
+use std::sync::LazyLock;
+
 use sparse_ap::noise::{mixed, uniform};
 use sparse_ap::{Clustering, Hierarchy, NO_EXEMPLAR, Similarities};
 use sparse_ap_report::{
-    Classes, Clustered, Figure, Map, MapLayout, Measure, Page, SimilaritySource,
+    Classes, Clustered, Figure, Level, Map, MapLayout, Measure, Page, SimilaritySource, Terms,
 };
+
+static NO_TERMS: LazyLock<Terms> = LazyLock::new(Terms::default);
 
 /// Clusters of these sizes, each led by its first point.
 fn clustering(sizes: &[usize]) -> Clustering {
@@ -18,9 +22,10 @@ fn subject(clustering: &Clustering) -> Clustered<'_> {
     let name = &|point| format!("p{point}");
     Clustered {
         clustering,
-        groups: None,
+        levels: &[],
         cluster_numbers: &[],
-        group_numbers: &[],
+        terms: &NO_TERMS,
+        weights: None,
         classes: None,
         texts: None,
         name,
@@ -92,7 +97,8 @@ fn the_order_goes_by_group_and_then_by_cluster() {
     let clustering = clustering(&[5, 1, 30, 2, 9, 9, 1, 14]);
     let (labels, graph) = (clustering.labels(), planted(&clustering, 3, 0.3));
     let groups: Vec<_> = labels.iter().map(|label| label % 3).collect();
-    let subject = Clustered { groups: Some(&groups), ..subject(&clustering) };
+    let levels = [Level { of_points: &groups, numbers: &[] }];
+    let subject = Clustered { levels: &levels, ..subject(&clustering) };
     let mut order = MapLayout::new(&subject, &graph).order(&subject);
     assert!(order.is_sorted_by_key(|&i| groups[i as usize]));
     assert_eq!(order.chunk_by(|&a, &b| labels[a as usize] == labels[b as usize]).count(), 8);
@@ -138,6 +144,7 @@ fn page(subject: &Clustered<'_>, map: &Map, figures: &[Figure]) -> String {
         map: Some(map),
         figures,
         details: &[],
+        full_table: "",
     };
     page.html().unwrap()
 }
@@ -145,8 +152,8 @@ fn page(subject: &Clustered<'_>, map: &Map, figures: &[Figure]) -> String {
 #[test]
 fn a_page_of_100_000_points_has_at_most_5_mb_whatever_their_names() {
     let clustering = clustering(&[2; 50_000]);
-    let places = (0..100_000).map(|i| [uniform(2, i), uniform(3, i)]).collect();
-    let map = Map { places, axes: None };
+    let places: Vec<_> = (0..100_000).map(|i| [uniform(2, i), uniform(3, i)]).collect();
+    let map = Map::new(&places, [None, None]);
     let hash =
         |point: u32| (0..4).map(|seed| format!("{:016x}", mixed(seed, point.into()))).collect();
     let texts: Vec<_> = (0..100_000).map(hash).collect();
@@ -170,15 +177,19 @@ fn odd_results_give_sound_pictures() {
         let graph = planted(&clustering, draw(4, 3) as u64, draw(5, 3) as f64 / 2.0);
         let of_points: Vec<_> = (0..graph.points()).map(|i| (i % 3 > 0).then_some(0)).collect();
         let (groups, names) = (clustering.labels(), ["<a>".into()]);
+        let levels = vec![Level { of_points: &groups, numbers: &[] }; draw(6, 3)];
         let subject = Clustered {
-            groups: (draw(6, 2) == 0).then_some(&groups),
+            levels: &levels,
             classes: (draw(7, 2) == 0).then_some(Classes { of_points: &of_points, names: &names }),
             ..subject(&clustering)
         };
         let layout = MapLayout::new(&subject, &graph);
         let order = layout.order(&subject);
-        let map = Map { places: layout.places(), axes: None };
-        assert!(map.places.as_flattened().iter().all(|value| value.is_finite()), "{seed}");
+        let map = Map::new(&layout.places(), [None, None]);
+        assert!(
+            map.axes.iter().flat_map(|axis| &axis.values).all(|value| value.is_finite()),
+            "{seed}"
+        );
         let all = |i: u32, k: u32| scale * f64::from(i.abs_diff(k));
         let pairs = if draw(8, 2) == 0 {
             SimilaritySource::Edges(&graph)
@@ -195,7 +206,7 @@ fn odd_results_give_sound_pictures() {
         figures.extend(Figure::fits(&subject.fits(), subject.measure));
         let html = page(&subject, &map, &figures);
         assert!(!html.lines().any(|line| line == "NaN" || line.contains("<a>")), "{seed}");
-        assert_eq!(html.matches("<svg").count(), figures.len());
+        assert_eq!(html.matches("<svg").count(), 1 + figures.len());
     }
 }
 
@@ -210,7 +221,7 @@ fn sites_and_unassigned_points_are_shown_as_what_they_are() {
     assert_eq!(subject.fits(), [-1.0; 57]);
 
     let layout = MapLayout::new(&subject, &graph);
-    let (order, map) = (layout.order(&subject), Map { places: layout.places(), axes: None });
+    let (order, map) = (layout.order(&subject), Map::new(&layout.places(), [None, None]));
     let mut ordered = order.clone();
     ordered.sort_unstable();
     assert_eq!(ordered, Vec::from_iter(0..63));

@@ -32,6 +32,7 @@ fn awkward() -> Input {
         data: Dataset::Graph(Similarities::from_triples(9, triples).unwrap()),
         features: Vec::new(),
         recall: None,
+        value_name: None,
         has_jaccard: false,
         sites: 0,
         names,

@@ -106,8 +106,7 @@ def write_file(path: File, content: bytes) -> None: ...
 def page(
     shown: Shown,
     title: str,
-    within: float | None,
-    covers_most: bool,
+    course: tuple[float | None, bool, float | None, int | None],
     plots: list[Plot],
     details: list[tuple[str, str]],
 ) -> str: ...

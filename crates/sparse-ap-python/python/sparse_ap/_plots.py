@@ -10,14 +10,23 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Integers, integers
+from ._arrays import Floats, Integers, integers
 from ._frames import is_pandas
 from ._inputs import load, names_of
 from ._native import Clusters, Data, Plot, Tree, page, write_file
 from ._options import OF_FILES, OF_TABLES, Keywords, arguments, id_texts, one_of
 from ._origin import recall
 from ._per_point import by_point
-from ._results import Clustering, Cover, Groups, Merge, Result, SweepPoint, ThresholdPoint
+from ._results import (
+    Clustering,
+    Cover,
+    Groups,
+    Merge,
+    Result,
+    SweepPoint,
+    ThresholdPoint,
+    levels_of,
+)
 
 
 @dataclass(frozen=True)
@@ -31,13 +40,20 @@ class Shown:
     texts: list[str] | None
     """Those of the points, and then those of any sites."""
     headings: list[str]
-    groups: Integers | None
-    group_numbers: list[int]
-    """What is shown for each of the `groups`, or nothing if they are shown as they are."""
+    levels: list[tuple[Integers, list[int]]]
+    """For each level: each point's group from 0 up, and the numbers shown in place of those."""
+    weights: Floats | None
     tree: Tree | None
     options: Keywords
     """They hold any known `labels`."""
     is_cover: bool
+
+
+def _level(groups: ArrayLike) -> tuple[Integers, list[int]]:
+    """Groups keep their numbers. Named ones are counted in the order of their names."""
+    values, labels = np.unique(groups, return_inverse=True)
+    are_numbers = values.dtype.kind in "iu" and ((values >= 0) & (values < 2**31)).all()
+    return integers(labels), values.tolist() if are_numbers else []
 
 
 def _shown(
@@ -60,9 +76,10 @@ def _shown(
         labels = origin.labels
     texts = clustering.texts, clustering.site_texts
     tree = groups._tree if isinstance(groups, Merge) else None
-    own_groups = getattr(clustering, "groups", None) if groups is None else None
     if isinstance(groups, Groups) or groups is None:
-        groups = getattr(groups or clustering, "groups", None)
+        levels = [*map(_level, levels_of(groups or clustering).values())]
+    else:
+        levels = [_level(groups)]
     return Shown(
         clusters=clustering._clusters(),
         data=data,
@@ -70,8 +87,8 @@ def _shown(
         site_names=id_texts(clustering.site_names),
         texts=[text for part in texts if part is not None for text in part] or None,
         headings=[*map(str, source.columns[:2])] if is_pandas(source) else [],
-        groups=None if groups is None else integers(np.unique(groups, return_inverse=True)[1]),
-        group_numbers=[] if own_groups is None else np.unique(own_groups).tolist(),
+        levels=levels,
+        weights=getattr(clustering, "weights", None),
         tree=tree,
         options=arguments({"labels": by_point("labels", labels, source, has_features, ids)}),
         is_cover=isinstance(clustering, Cover),
@@ -196,4 +213,9 @@ def report(
     details += [("note", note) for note in clustering.notes]
     shown = _shown(X, data, clustering, names, groups, labels)
     plots = [figure._plot for figure in figures]
-    write_file(path, page(shown, title, within, covers_most, plots, details).encode())
+    modularity = getattr(clustering if groups is None else groups, "modularity", None)
+    iterations = None
+    if isinstance(clustering, Result) and not clustering.converged:
+        iterations = clustering.n_iter
+    course = within, covers_most, modularity, iterations
+    write_file(path, page(shown, title, course, plots, details).encode())

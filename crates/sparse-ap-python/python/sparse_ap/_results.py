@@ -15,7 +15,7 @@ from ._options import Earlier, Keywords, id_keys, id_texts
 from ._origin import Origin
 
 
-def _levels(result: Any) -> dict[str, Integers]:
+def levels_of(result: Any) -> dict[str, Integers]:
     """The columns of any groups. An earlier release pickled only the first."""
     groups = getattr(result, "groups", None)
     return {} if groups is None else (result.group_levels or {}) | {"group": groups}
@@ -102,7 +102,7 @@ class Clustering:
             integers(self.assignment),
             integers(self.exemplars),
             integers(self._numbers()),
-            [integers(groups) for groups in _levels(self).values()],
+            [integers(groups) for groups in levels_of(self).values()],
             id_keys(self.names),
             id_keys(self.site_names),
         )
@@ -126,7 +126,9 @@ class Clustering:
             "similarity": self.similarities,
         }
         return (
-            table | _levels(self) | text_columns(self.texts, self._leader_texts(), self.assignment)
+            table
+            | levels_of(self)
+            | text_columns(self.texts, self._leader_texts(), self.assignment)
         )
 
     def exemplar_table(self) -> dict[str, NDArray[Any]]:
@@ -138,7 +140,7 @@ class Clustering:
         """
         table = self._clusters().profiles(getattr(self, "weights", None))
         weight = {"weight": table.pop("weight")} if "weight" in table else {}
-        table |= {heading: groups[table["exemplar"]] for heading, groups in _levels(self).items()}
+        table |= {heading: groups[table["exemplar"]] for heading, groups in levels_of(self).items()}
         if (names := self._leader_names()) is not None:
             table["name"] = names[table["exemplar"]]
         texts = self._leader_texts()
@@ -246,10 +248,10 @@ class Groups:
     def table(self) -> dict[str, NDArray[Any]]:
         """The id of each `point`, and its groups, as `pandas.DataFrame` takes them."""
         ids = np.arange(len(self.groups)) if self.names is None else self.names
-        return {"point": ids} | _levels(self)
+        return {"point": ids} | levels_of(self)
 
     def __repr__(self) -> str:
-        counts = " and ".join(f"{groups.max() + 1:,}" for groups in _levels(self).values())
+        counts = " and ".join(f"{groups.max() + 1:,}" for groups in levels_of(self).values())
         return f"<{type(self).__name__}: {len(self.groups):,} points, {counts} groups>"
 
     def __getstate__(self) -> dict[str, Any]:

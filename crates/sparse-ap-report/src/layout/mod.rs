@@ -84,8 +84,8 @@ impl MapLayout {
             order.flat_map(|&piece| &self.pieces[piece as usize]).copied().collect();
         let (points, assignment) = (subject.clustering.points(), subject.clustering.assignment());
         order.retain(|&i| (i as usize) < points || assignment[i as usize] != NO_EXEMPLAR);
-        if let Some(groups) = subject.groups {
-            order.par_sort_by_key(|&point| groups[point as usize]);
+        if let Some(groups) = subject.levels.first() {
+            order.par_sort_by_key(|&point| groups.of_points[point as usize]);
         }
         order
     }

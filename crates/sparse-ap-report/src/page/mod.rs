@@ -1,27 +1,40 @@
 //! One HTML page that needs no other file and no network. Its style and script are in `assets/`.
 
+mod left_out;
 mod listing;
+mod packing;
 
 use html_escape::encode_safe as escaped;
 use rayon::prelude::*;
 use serde_json::json;
 
 use crate::clustered::Clustered;
-use crate::colours::{KINDS, NEUTRAL, colour, css, shade};
+use crate::colours::{MUTED, NAMED, NEUTRAL, colour, css, shade, tint};
 use crate::figure::{Error, Figure};
+use crate::map::Map;
 use crate::numbers::{counted, grouped};
-use crate::scatter::Map;
-use listing::ClusterListing;
+use listing::Listing;
+use packing::Packed;
 
 const STYLE: &str = include_str!("../../assets/page.css");
 const EXPLORER: &str = include_str!("../../assets/explorer.html");
 /// They become one module, each after those that it imports, and without its paragraph of imports.
-const SCRIPTS: [&str; 7] = [
+const SCRIPTS: [&str; 17] = [
     include_str!("../../assets/elements.js"),
     include_str!("../../assets/result.js"),
+    include_str!("../../assets/search.js"),
+    include_str!("../../assets/address.js"),
+    include_str!("../../assets/sheets.js"),
+    include_str!("../../assets/pictures.js"),
     include_str!("../../assets/viewport.js"),
+    include_str!("../../assets/axes.js"),
+    include_str!("../../assets/colourings.js"),
+    include_str!("../../assets/legend.js"),
+    include_str!("../../assets/painter.js"),
     include_str!("../../assets/map.js"),
+    include_str!("../../assets/columns.js"),
     include_str!("../../assets/members.js"),
+    include_str!("../../assets/status.js"),
     include_str!("../../assets/table.js"),
     include_str!("../../assets/main.js"),
 ];
@@ -31,6 +44,10 @@ const POLICY: &str =
 /// The size of a page of up to 100,000 points, less some for the words about what it leaves out.
 const ROOM: usize = 4_990_000;
 const ROOM_PER_POINT: usize = ROOM / 100_000;
+/// A longer name is shortened even where there is room.
+const LONGEST_NAME: usize = 400;
+/// The same for a text.
+const LONGEST_TEXT: usize = 2000;
 
 /// A result for people to read.
 pub struct Page<'a> {
@@ -48,31 +65,41 @@ pub struct Page<'a> {
     pub figures: &'a [Figure],
     /// Labels and exact values, folded away at the end.
     pub details: &'a [(String, String)],
+    /// Where a reader finds the points that the page leaves out, such as the name of a file.
+    pub full_table: &'a str,
 }
 
 impl Page<'_> {
     /// At most 5 MB for 100,000 points. Of more than 200,000, it lists about that many.
     pub fn html(&self) -> Result<String, Error> {
-        let listing = ClusterListing::new(self.subject);
-        let all_room = ROOM.max(ROOM_PER_POINT * listing.points.len());
+        let (subject, listing) = (self.subject, Listing::new(self.subject));
+        let ids = listing.column(subject.name);
+        let ids = [&ids[..], subject.classes.map_or(&[], |classes| classes.names)];
+        let texts = subject.texts.map(|texts| listing.column(|i| texts[i as usize].clone()));
+        let mut room = ROOM.max(ROOM_PER_POINT * listing.points.len());
         let ((columns, ending), names) = rayon::join(
-            || rayon::join(|| listing.packed_columns(self.map), || self.ending()),
-            || listing.packed_names(all_room),
+            || rayon::join(|| listing.packed_columns(self.map), || self.ending(&listing)),
+            || Packed::new(&ids, LONGEST_NAME, room),
         );
         let (opening, columns, ending, mut names) = (self.opening(), columns?, ending?, names?);
-        let taken = opening.len() + EXPLORER.len() + columns.len() + ending.len();
-        if taken + names.0.len() > all_room {
-            names = listing.packed_names(all_room.saturating_sub(taken))?;
+        if listing.left_out.is_empty() {
+            let taken = opening.len() + EXPLORER.len() + columns.len() + ending.len();
+            room = room.saturating_sub(taken);
         }
-        let (texts, text_length) =
-            listing.packed_texts(all_room.saturating_sub(taken + names.0.len()))?;
-        let (omissions, names) = (self.omissions(&listing, names.1, text_length), names.0);
+        if names.text.len() > room {
+            names = Packed::new(&ids, LONGEST_NAME, room)?;
+        }
+        room = room.saturating_sub(names.text.len());
+        let texts = Packed::new(&Vec::from_iter(texts.as_deref()), LONGEST_TEXT, room)?;
+        let omissions = self.omissions(&listing, names.length, texts.length);
         Ok(format!(
             "{opening}{}\
              <script type=\"text/plain\" id=\"columns\">{columns}</script>\n\
-             <script type=\"text/plain\" id=\"names\">{names}</script>\n\
-             <script type=\"text/plain\" id=\"texts\">{texts}</script>\n{ending}",
-            EXPLORER.replace("<!-- omissions -->", &omissions)
+             <script type=\"text/plain\" id=\"names\">{}</script>\n\
+             <script type=\"text/plain\" id=\"texts\">{}</script>\n{ending}",
+            EXPLORER.replace("<!-- omissions -->", &omissions),
+            names.text,
+            texts.text,
         ))
     }
 
@@ -96,16 +123,15 @@ impl Page<'_> {
 
     fn omissions(
         &self,
-        listing: &ClusterListing<'_>,
+        listing: &Listing<'_>,
         name_length: Option<usize>,
         text_length: Option<usize>,
     ) -> String {
         let clustering = self.subject.clustering;
         let (points, clusters) = (clustering.points(), clustering.exemplars().len());
-        let listed = listing.points.iter().filter(|&&i| (i as usize) < points).count();
-        let mut sentences = Vec::new();
-        if listed < points {
-            let which = match listing.clusters() {
+        let (left_out, mut sentences) = (listing.points_left_out(), Vec::new());
+        if left_out > 0 {
+            let which = match listing.clusters.len() {
                 listed if listed == clusters => "each cluster".into(),
                 listed => {
                     format!("the {} largest of the {} clusters", grouped(listed), grouped(clusters))
@@ -113,11 +139,17 @@ impl Page<'_> {
             };
             sentences.push(format!(
                 "To stay small, the table, the search and the map leave out {} of the {} points. They \
-                 keep the exemplar, the worst fit and a random sample of {which}. All figures count every point.",
-                grouped(points - listed),
+                 keep the exemplar, the worst fit and a random sample of {which}. All figures count every point, \
+                 and {} lists them all.",
+                grouped(left_out),
                 grouped(points),
+                escaped(self.full_table),
             ));
         }
+        let sites = listing.left_out.len() - left_out;
+        sentences.extend(
+            (sites > 0).then(|| format!("The page leaves out {}.", counted(sites, "site"))),
+        );
         sentences.extend(name_length.map(|length| {
             format!(
                 "To stay small, the page cuts names short after {}.",
@@ -131,10 +163,11 @@ impl Page<'_> {
                 counted(length, "character")
             ),
         }));
-        all(&sentences, |sentence| format!("<p class=\"omission\">{sentence}</p>\n"))
+        let style = if name_length.or(text_length).is_some() { "omission cut" } else { "omission" };
+        all(&sentences, |sentence| format!("<p class=\"{style}\">{sentence}</p>\n"))
     }
 
-    fn ending(&self) -> Result<String, Error> {
+    fn ending(&self, listing: &Listing<'_>) -> Result<String, Error> {
         let figure = |figure: &Figure| {
             let (title, svg) = (escaped(&figure.title), figure.svg_for_page()?);
             Ok(format!(
@@ -151,8 +184,12 @@ impl Page<'_> {
             "measure": self.subject.measure.name,
             "isDistance": self.subject.measure.is_distance,
             "hasSites": self.subject.clustering.sites() > 0,
-            "axes": self.map.map(|map| &map.axes),
-            "palette": Vec::from_iter((0..KINDS).map(colour).map(css)),
+            "clusters": self.subject.clustering.count(),
+            "leftOut": listing.points_left_out(),
+            "fullTable": self.full_table,
+            "palette": Vec::from_iter((0..NAMED).map(colour).map(css)),
+            "tints": Vec::from_iter((0..NAMED).map(tint).map(css)),
+            "muted": css(MUTED),
             "shades": Vec::from_iter((2..=10).map(|step| css(shade(f64::from(step) / 10.0)))),
             "neutral": css(NEUTRAL),
         });

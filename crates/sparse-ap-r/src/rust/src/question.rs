@@ -180,15 +180,8 @@ fn tree(hierarchy: &Hierarchy) -> Fields {
 }
 
 fn write_report(run: &Run, mut output: Output, cancel: &Cancel) -> Result<()> {
-    let (within, covers_most) = (run.within, run.covers_most());
-    let report = Report {
-        title: "Clusters",
-        notes: &run.notes,
-        within,
-        covers_most,
-        modularity: run.modularity(),
-        ..Report::default()
-    };
+    let (title, full_table) = ("Clusters", "as.data.frame(result)");
+    let report = Report { title, course: run.course(), full_table, ..Report::default() };
     let page = run.view().report(&report, cancel)?;
     output.write_with(|_, writer| Ok(writer.write_all(page.as_bytes())?))?;
     Ok(Output::commit([output])?)

@@ -34,6 +34,7 @@ impl Run {
             notes: &self.notes,
             within: self.within,
             covers_most: self.covers_most(),
+            is_cover: false,
             modularity: self.modularity(),
             stopped_after: (!self.outcome.converged).then_some(self.outcome.iterations),
         }

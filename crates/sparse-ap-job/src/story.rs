@@ -25,6 +25,8 @@ pub struct Course<'a> {
     pub within: Option<f64>,
     /// Whether the number of exemplars within it was given, rather than to be the least.
     pub covers_most: bool,
+    /// Whether the exemplars are centres for the least radius, and have no preference.
+    pub is_cover: bool,
     /// The modularity of the view's first groups.
     pub modularity: Option<f64>,
     /// If the messages did not converge, the iterations after which they stopped.
@@ -63,7 +65,7 @@ impl Story {
         story.rated.extend(course.modularity.map(|modularity| format!(
             "The modularity of the groups is {modularity:.3}. It is near 1 if edges stay within many groups of like size, and 0 by chance."
         )));
-        if course.within.is_none() {
+        if course.within.is_none() && !course.is_cover {
             story.tell_scores(view);
         }
         for note in course.notes {
@@ -114,6 +116,10 @@ impl Story {
         let Measure { name, is_distance } = view.measure;
         let better = if is_distance { "smaller" } else { "larger" };
         self.read.push(format!("The measure is the {name}: the {better}, the more alike."));
+        self.read.extend(view.weights.map(|weights| {
+            let total = readable(weights.iter().sum());
+            format!("The points have weights, which add up to {total}. Means and medians on this page leave them out.")
+        }));
     }
 
     fn tell_clusters(&mut self, view: &View<'_>, course: Course<'_>) {
@@ -142,6 +148,11 @@ impl Story {
                 true => format!("The aim was to cover the most with {}. A point is covered if it has {bound} to its own.", counted(clusters, "exemplar")),
                 false => format!("The aim was the fewest exemplars such that every point has {bound} to its own."),
             });
+        }
+        if course.is_cover {
+            self.found.push(
+                "The aim was that the worst member lie near to its exemplar (k-center).".into(),
+            );
         }
         if course.covers_most {
             let share = covered as f64 / view.clustering.points() as f64;
@@ -197,8 +208,9 @@ impl Story {
         let [net, members] = [scores.netsim, scores.dpsim].map(|sum| readable(measure.of(sum)));
         self.rated.push(match measure.is_distance {
             true => format!(
-                "Over all members, the {} adds up to {members}. With the cost of the exemplars, the total is {net}. Among results at the same cost, lower is better.",
-                measure.name
+                "Over all members, the {}{} adds up to {members}. With the cost of the exemplars, the total is {net}. Among results at the same cost, lower is better.",
+                measure.name,
+                if view.weights.is_some() { " times the weight" } else { "" }
             ),
             false => format!("The net similarity is {net}. Among results at the same preference, higher is better."),
         });
@@ -268,7 +280,7 @@ impl Story {
     pub fn compare(&mut self, view: &View<'_>, pairs: SimilaritySource<'_>, measure: Measure<'_>) {
         let points = view.clustering.points() as u64;
         let sentence = match pairs {
-            SimilaritySource::All(similarity) if points > 1 => {
+            SimilaritySource::All(similarity) if points > 1 && measure == view.measure => {
                 let pair = |key: u64| {
                     let i = mixed(0, key) % points;
                     similarity(i as u32, ((i + 1 + mixed(1, key) % (points - 1)) % points) as u32)

@@ -87,6 +87,13 @@ impl Data {
         (self.input.sites > 0).then(|| ids(py, &self.input.leader_names())).transpose()
     }
 
+    /// What the user calls the values, and whether they are distances.
+    #[getter]
+    fn measure(&self) -> (&str, bool) {
+        let measure = self.input.measure();
+        (measure.name, measure.is_distance)
+    }
+
     /// Whether the values were distances.
     #[getter]
     fn had_distances(&self) -> bool {

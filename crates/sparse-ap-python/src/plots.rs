@@ -93,6 +93,7 @@ pub struct Shown<'py> {
     weights: Option<Vec<f64>>,
     tree: Option<PyRef<'py, Tree>>,
     options: Bound<'py, PyDict>,
+    measure: (String, bool),
     is_cover: bool,
 }
 
@@ -103,7 +104,7 @@ impl Shown<'_> {
         py: Python<'_>,
         work: impl FnOnce(View<'_>, &[Note], &Cancel) -> sparse_ap_job::Result<T> + Send + 'static,
     ) -> PyResult<T> {
-        let Self { texts, headings, weights, is_cover, .. } = self;
+        let Self { texts, headings, weights, measure, is_cover, .. } = self;
         let (cluster_numbers, terms) = (self.clusters.2.clone(), self.clusters.3.clone());
         let (clustering, notes) = (self.clusters.0.clone(), self.clusters.1.clone());
         let input = self.data.map(|data| data.input.clone());
@@ -117,7 +118,7 @@ impl Shown<'_> {
             let points = names.part(0..clustering.points());
             let given = request.read_labels()?.map(|given| given.labels(&points)).transpose()?;
             let column = input.as_ref().and_then(|input| input.labels.as_ref());
-            let own = input.as_ref().map_or(Measure::SIMILARITY, |input| input.measure());
+            let own = Measure { name: &measure.0, is_distance: measure.1 };
             // A cover holds plain distances, whatever the input's values were.
             let is_other = is_cover && (!own.is_distance || own.name.contains("squared"));
             let view = View {
@@ -152,11 +153,12 @@ pub fn page(
     details: Vec<(String, String)>,
 ) -> PyResult<String> {
     let figures: Vec<_> = plots.iter().map(|plot| plot.0.clone()).collect();
+    let is_cover = shown.is_cover;
     shown.draw(py, move |view, notes, cancel| {
         let (within, covers_most, modularity, stopped_after) = course;
         let report = Report {
             title: &title,
-            course: Course { notes, within, covers_most, modularity, stopped_after },
+            course: Course { notes, within, covers_most, is_cover, modularity, stopped_after },
             full_table: "the result's table()",
             figures: &figures,
             details: &details,

@@ -123,10 +123,10 @@ def test_a_graph_from_a_file_is_clustered_as_it_is(tmp_path):
     assert repr(result) == "<Result: 5 points, 2 clusters, netsim -24.5>"
     model = sparse_ap.AffinityPropagation(preference=-10).fit(graph)
     assert model.labels_.tolist() == result.labels.tolist()
-    assert "\noak\n" in sparse_ap.plot_heatmap(graph, result).svg()
+    assert ": oak\n" in sparse_ap.plot_heatmap(graph, result).svg()
     assert sparse_ap.plot_clusters(graph, result).svg().count("<polyline") == 5
     sparse_ap.report(model, tmp_path / "r.html")
-    assert "\noak\n" in (tmp_path / "r.html").read_text()
+    assert ": oak\n" in (tmp_path / "r.html").read_text()
     assert sparse_ap.cluster(path, preference=-10).netsim == result.netsim
     with pytest.raises(TypeError, match="give n_groups"):
         sparse_ap.cluster(graph, merge_to=2)

@@ -32,7 +32,7 @@ const nameColumn = (kind) => ({
   style: "name",
   value: (part) => names[part.lead] ?? null,
   cell: (part) => [
-    part.isNumbered ? isolated(names[part.lead]) : part.name,
+    part.isNumbered ? isolated(names[part.lead]) : element("span", { class: "word" }, part.name),
     part.isKept ? tag("kept") : undefined,
   ],
 });
@@ -47,7 +47,7 @@ const countColumn = (key, value) => ({
 
 const loadColumn = {
   key: "load",
-  heading: "load",
+  heading: columns.is_weighted ? "weight" : "load",
   style: "number",
   value: (part) => part.load ?? null,
   // The share of the limit tells which clusters are tight.
@@ -109,7 +109,7 @@ export function columnsOf(kind, matches) {
       style: "number minor",
     },
     isOfClusters && columns.loads && loadColumn,
-    fitColumn("mean", columns.partitions.length > 0 || columns.loads ? "least" : "minor"),
+    fitColumn("mean", labels || levels.length > 1 ? "least" : "minor"),
     fitColumn("worst", labels || columns.loads ? "minor" : ""),
     ...(isOfClusters ? levels.map(groupColumn) : []),
     ...(labels ? LABEL_COLUMNS : []),

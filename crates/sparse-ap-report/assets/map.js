@@ -7,7 +7,7 @@ import { Legend } from "./legend.js";
 import { Painter } from "./painter.js";
 import { pictureLinks } from "./pictures.js";
 import { clusters, columns, isAssigned, isClosed, isExemplar, labelOf, levels } from "./result.js";
-import { names, roleOf, settings, texts } from "./result.js";
+import { isSite, names, roleOf, settings, texts } from "./result.js";
 import { Viewport } from "./viewport.js";
 
 // In pixels: a pointer that is further from every point is on none.
@@ -93,15 +93,14 @@ export class PointMap {
     );
     const picked =
       state.pick &&
-      this.order.filter((point) => String(this.keys[point]) === state.pick && !isClosed(point));
+      this.order.filter((point) => String(this.keys[point]) === state.pick && !isSite(point));
     const chosen = state.open?.members ?? (picked || found);
     [this.chosen, this.marked] = [chosen?.length > 0 ? new Set(chosen) : undefined, state.point];
     this.legend.show(this.colouring, this.hasGaps, state.pick);
     byId("clear").disabled = !chosen;
     const stress = state.open ? `, with ${state.open.name}` : "";
     byId("map-title").textContent = `Points by ${this.name}${stress}`;
-    // No closer than leaves about a hundred points in view.
-    if (shouldMove && state.open) this.view.show(chosen, Math.sqrt(names.length) / 8);
+    if (shouldMove && state.open) this.view.show(chosen);
     else if (shouldMove) this.view.showAll();
     this.redraw();
   }
@@ -116,7 +115,7 @@ export class PointMap {
     );
     Object.assign(this, { name, colouring, keys, order: layers[0].concat(layers[1]) });
     this.colours = keys.map(colouring.colour);
-    this.hasGaps = keys.some((key, point) => key === null && !isClosed(point));
+    this.hasGaps = keys.some((key, point) => key === null && !isSite(point));
     byId("colour").value = name;
   }
 

@@ -109,7 +109,7 @@ export function memberList(part, found, open) {
       "div",
       { class: "hint actions" },
       "Its points:",
-      ...sheetLinks(part.name, "point", sheet, part.left),
+      ...sheetLinks(part.name, "point", sheet, part.left > 0 ? `${grouped(part.left)} more` : ""),
     ),
     element(
       "table",

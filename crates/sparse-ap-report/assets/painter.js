@@ -38,19 +38,17 @@ export class Painter {
     pen.scale(devicePixelRatio, devicePixelRatio);
     const radius = Math.min(4, Math.max(0.5, view.width / 6 / Math.sqrt(visible.length)));
     const bright = chosen ? visible.filter((point) => chosen.has(point)) : visible;
-    const plain = (point) => colours[point];
-    const colour = chosen ? (point) => (PALE.has(colours[point]) ? INK : colours[point]) : plain;
-    if (chosen) this.dots(visible, radius, 0.2, plain);
+    const colour = (point) => colours[point];
+    if (chosen) this.dots(visible, radius, 0.2, colour);
     if (bright.length <= MOST_JOINED) this.rays(bright.filter(isAssigned), colour);
     const closed = bright.filter(isClosed);
     const hasCrosses = closed.length <= MOST_JOINED;
     const dotted = hasCrosses ? bright.filter((point) => !isClosed(point)) : bright;
-    this.dots(
-      dotted,
-      chosen && bright.length <= MOST_ROUND ? Math.max(radius, 2) : radius,
-      1,
-      colour,
-    );
+    const size = chosen && bright.length <= MOST_ROUND ? Math.max(radius, 2) : radius;
+    // A dark edge sets chosen points apart from faded ones, where their colour is too pale for that.
+    const pale = chosen ? dotted.filter((point) => PALE.has(colours[point])) : [];
+    this.dots(pale, size + 1, 1, () => INK);
+    this.dots(dotted, size, 1, colour);
     if (hasCrosses) this.marks(closed, 2.5, 0.7, CROSS);
     const exemplars = bright.filter(isExemplar).sort((a, b) => a - b);
     const [kept, isCrowded] = [exemplars.filter(isKept), exemplars.length > MOST_MARKS];

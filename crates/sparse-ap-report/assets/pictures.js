@@ -5,8 +5,9 @@ import { download } from "./sheets.js";
 
 // In pixels.
 const TITLE_ROOM = 34;
-const ENTRY = { width: 190, height: 17, letters: 28 };
+const LINE = 17;
 const PADDING = 8;
+const LONGEST_ENTRY = 80;
 // A PNG has this many pixels for each of those.
 const SHARPNESS = 2;
 
@@ -22,17 +23,19 @@ const printable = (text) => text.replace(/[\p{Cc}\ufffe\uffff]/gu, " ");
 // a `colour` or a `sign`.
 function framed({ title, body, legend = [], notes = [] }) {
   const [inner, tall] = [body.width, body.height].map((side) => side.baseVal.value);
-  const widths = notes.map((note) => widthOf(note, "12px sans-serif"));
-  const width = Math.max(inner, widthOf(title, "bold 15px sans-serif"), ...widths) + 2 * PADDING;
-  const perRow = Math.max(1, Math.floor(width / ENTRY.width));
+  const shown = legend.map(({ name }) => ` ${shortened(name, LONGEST_ENTRY)}`);
+  const widest = (texts) => Math.max(0, ...texts.map((text) => widthOf(text, "12px sans-serif")));
+  const column = widest(shown) + 2 * LINE;
+  const room = Math.max(inner, widthOf(title, "bold 15px sans-serif"), widest(notes), column);
+  const [width, perRow] = [room + 2 * PADDING, Math.floor(room / column)];
   const rows = Math.ceil(legend.length / perRow);
-  const down = (row) => TITLE_ROOM + tall + (row + 1) * ENTRY.height;
-  const entry = ({ name, colour, sign }, place) =>
+  const down = (row) => TITLE_ROOM + tall + (row + 1) * LINE;
+  const entry = ({ colour, sign }, place) =>
     shape(
       "text",
-      { x: PADDING + ENTRY.width * Math.floor(place / rows), y: down(place % rows) },
+      { x: PADDING + column * Math.floor(place / rows), y: down(place % rows) },
       shape("tspan", { fill: colour }, sign ?? "●"),
-      ` ${shortened(name, ENTRY.letters)}`,
+      shown[place],
     );
   const height = down(rows + notes.length);
   return shape(

@@ -84,6 +84,7 @@ export const isAssigned = (point) => clusters.of[point].isNumbered;
 export const isExemplar = (point) => isAssigned(point) && clusters.of[point].members[0] === point;
 export const isKept = (point) => isExemplar(point) && clusters.of[point].isKept === true;
 export const isClosed = (point) => clusters.of[point].number === CLOSED;
+export const isSite = (point) => settings.hasSites && (isExemplar(point) || isClosed(point));
 export const hasFit = (point) => isAssigned(point) && !isExemplar(point);
 
 [...columns.numbers, UNASSIGNED, CLOSED].forEach((number, row) => {

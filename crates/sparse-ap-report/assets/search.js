@@ -1,33 +1,53 @@
 // Finds ids, texts, labels, and the numbers of clusters and groups.
 
-import { clusters, columns, isKept, kinds, labelNames, labels, names, texts } from "./result.js";
+import { clusters, columns, isKept, isSite, kinds, labelNames, labels } from "./result.js";
+import { names, texts } from "./result.js";
 
 let lowerNames, lowerTexts;
 
-// Gives the `points` whose id, text or label holds the text, in any case; the `exact` one with that id;
-// the `parts` with that number; and the one that it has `named`, as "group 3" does.
+// Whether the page has cut a name short that may have been the `whole` one.
+const isStartOf = (whole, name) => name.endsWith("…") && whole.startsWith(name.slice(0, -1));
+
+// The points that have an `id` for certain, or else those whose own is cut short and may be that.
+function holdersOf(id, points) {
+  const lower = id.toLowerCase();
+  const tests = [
+    (point) => names[point] === id,
+    (point) => lowerNames[point] === lower,
+    (point) => isStartOf(lower, lowerNames[point]),
+  ];
+  return tests.map((test) => points.filter(test)).find((found) => found.length > 0) ?? [];
+}
+
+// Gives the `points` whose id, text or label holds the text, in any case, and whether any `isTold` by
+// the last two; the `holders` of that id, and the `exact` one to open; the `parts` with that number;
+// and if the text has a `noun`, as "group 3" has, the part that it has `named`.
 export function search(text) {
   lowerNames ??= names.map((name) => name.toLowerCase());
   lowerTexts ??= texts?.map((own) => own.toLowerCase().replace(/\s+/g, " "));
-  const [wanted, points] = [text.toLowerCase().replace(/\s+/g, " "), []];
-  const isCutShort = (name) => name.endsWith("…") && wanted.startsWith(name.slice(0, -1));
-  const holds = (name) => name.includes(wanted) || isCutShort(name);
+  const [lower, points] = [text.toLowerCase(), []];
+  const words = lower.replace(/\s+/g, " ");
+  const holds = (name) => name.includes(lower) || isStartOf(lower, name);
   const isLabel = labelNames.map((name) => holds(name.toLowerCase()));
+  const tells = (point) =>
+    lowerTexts?.[point].includes(words) ||
+    isLabel[labels?.numbers[point]] ||
+    (words === "kept" && isKept(point));
   lowerNames.forEach((name, point) => {
-    const isTold = lowerTexts?.[point].includes(wanted) || isLabel[labels?.numbers[point]];
-    const isId = name.includes(text.toLowerCase()) || isCutShort(name);
-    if (isId || isTold || (wanted === "kept" && isKept(point))) points.push(point);
+    if (holds(name) || tells(point)) points.push(point);
   });
-  const exact =
-    points.find((point) => names[point] === text) ??
-    points.find((point) => lowerNames[point] === text.toLowerCase());
-  const [, noun, digits] = wanted.match(/^(?:(cluster|group\d*?) ?)?#?(\d+)$/) ?? [];
+  const holders = holdersOf(text, points);
+  // A site may have the id of a point.
+  const own = holders.filter((point) => holders.length === 1 || !isSite(point));
+  const [, noun, digits] = words.match(/^(?:(cluster|group\d*?) ?)?#?(\d+)$/) ?? [];
   const numbered = kinds.filter((kind) => digits && (noun ?? kind.noun) === kind.noun);
   const parts = [
     ...numbered.map((kind) => kind.parts.get(Number(digits))),
-    clusters.parts.get(wanted),
+    clusters.parts.get(words),
   ].filter(Boolean);
-  return { text, points, exact, parts, named: digits && !noun ? undefined : parts[0] };
+  const named = digits && !noun ? undefined : parts[0];
+  const exact = own.length === 1 ? own[0] : undefined;
+  return { text, points, isTold: points.some(tells), holders, exact, parts, noun, named };
 }
 
 // Whether a point that the page leaves out may have this id. `left_out.rs` has made the filter.

@@ -1,6 +1,6 @@
 // Rows that leave the page: as a copy for pasting, or as a CSV file.
 
-import { byId, counted, element, grouped, link } from "./elements.js";
+import { byId, counted, element, link } from "./elements.js";
 import { clusters, columns, hasFit, isAssigned, labelOf, labels, levels } from "./result.js";
 import { names, settings, texts } from "./result.js";
 
@@ -51,14 +51,14 @@ export function pointSheet(points) {
   return sheetOf(fields.filter(Boolean), points);
 }
 
-// Links that copy and save a `sheet()`, whose rows are each a `noun`. It lacks `left` of them.
-export function sheetLinks(name, noun, sheet, left) {
+// Links that copy and save a `sheet()`, whose rows are each a `noun`. Any `lack` says what the page leaves out.
+export function sheetLinks(name, noun, sheet, lack) {
   const tell = (verb, count) => {
-    const lacks = ` The page leaves out ${grouped(left)} more: see ${settings.fullTable}.`;
+    const lacks = lack && ` The page leaves out ${lack}: see ${settings.fullTable}.`;
     const isCut = document.querySelector(".omission.cut")
       ? " Long names or texts are cut short."
       : "";
-    notify(`${verb} ${counted(count, noun)}.${left > 0 ? lacks : ""}${isCut}`);
+    notify(`${verb} ${counted(count, noun)}.${lacks}${isCut}`);
   };
   const copy = async (rows, count) => {
     try {

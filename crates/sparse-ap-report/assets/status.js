@@ -15,33 +15,39 @@ import { mayBeLeftOut } from "./search.js";
 
 export const SEARCHED = ["id", texts && "text", labels && "label"].filter(Boolean);
 
-function aboutId(text) {
-  if (!mayBeLeftOut(text)) return ["No point has the id “", isolated(text), "”. "];
-  const place = `” is probably among the points that the page leaves out: look in ${settings.fullTable}. `;
-  return ["The id “", isolated(text), place];
+function aboutId({ text, holders, exact, isTold, noun }) {
+  const quoted = ["“", isolated(text), "”"];
+  if (holders.length > 1)
+    return exact === undefined
+      ? ["Several ids may be ", ...quoted, ". "]
+      : ["A site has that id too. "];
+  if (holders.length === 1) return [];
+  if (mayBeLeftOut(text)) {
+    const place = `is probably among the points that the page leaves out: look in ${settings.fullTable}`;
+    return ["The id ", ...quoted, ` ${place}. `];
+  }
+  if (isTold) return [];
+  return noun
+    ? ["The page lists no ", isolated(text), ". "]
+    : ["No point has the id ", ...quoted, ". "];
 }
 
-function aboutSearch({ text, points, exact, named }, kind, count) {
-  if (named || (exact !== undefined && points.length === 1)) return [];
-  const listed = columns.left_out ? "listed point" : "point";
-  const matches = `${counted(points.length, listed)} in ${counted(count, kind.noun)}`;
-  const verb = points.length === 1 ? "has" : "have";
-  const holding = `${matches} ${verb} that within the ${SEARCHED.join(" or ")}. `;
-  return [...(exact === undefined ? aboutId(text) : []), points.length > 0 ? holding : ""];
+function aboutSearch(found) {
+  const { points, holders, named } = found;
+  if (named) return [];
+  const among = columns.left_out ? " of a listed point" : "";
+  const times = `It occurs ${counted(points.length, "time")} within the ${SEARCHED.join(" or ")}${among}. `;
+  return [...aboutId(found), points.length > holders.length ? times : ""];
 }
 
-// The table lists `count` parts of a `kind`. `show(part)` opens one.
-export function statusOf(found, kind, count, show) {
+// The table lists parts of a `kind`. `show(part)` opens one.
+export function statusOf(found, kind, show) {
   const links = (parts, name) =>
     joined(
       parts.map((part) => [link(() => show(part), name(part))]),
       ", ",
     );
-  if (found)
-    return [
-      ...aboutSearch(found, kind, count),
-      ...links(found.parts, ({ name }) => `Open ${name}`),
-    ];
+  if (found) return [...aboutSearch(found), ...links(found.parts, ({ name }) => `Open ${name}`)];
   const reading =
     kind !== clusters
       ? "The example is a member: the exemplar of its largest cluster, if it has any. "

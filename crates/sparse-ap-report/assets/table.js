@@ -5,19 +5,14 @@ import { columnsOf } from "./columns.js";
 import { button, byId, counted, element, grouped, hint, isolated } from "./elements.js";
 import { shownText, swatch } from "./elements.js";
 import { memberList } from "./members.js";
-import { CLOSED, clusters, kinds, names, settings, texts } from "./result.js";
+import { CLOSED, clusters, isSite, kinds, names, settings, texts } from "./result.js";
 import { pointSheet, sheetLinks, sheetOf } from "./sheets.js";
 import { statusOf } from "./status.js";
 
 const PAGE = 20;
 const collator = new Intl.Collator("en", { numeric: true });
 const tabName = ({ noun }) =>
-  noun
-    .replace(
-      /^(.)(\D+)(\d*)$/,
-      (_, first, rest, level) => `${first.toUpperCase()}${rest}s ${level}`,
-    )
-    .trim();
+  noun === "cluster" ? "Clusters" : `Groups ${noun.replace("group", "")}`.trim();
 
 // The rows that a search leaves of a `kind`, in order. A `sort` is a column's key, with a minus if it falls.
 function listOf(kind, found, sort) {
@@ -86,11 +81,8 @@ export class PartTable {
     byId("table").hidden = parts.length === 0;
     for (const tab of byId("tabs").children) tab.ariaPressed = String(tab.id === `${kind.noun}s`);
     const numbered = parts.filter((part) => part.isNumbered);
-    const holding = found
-      ? numbered.filter((part) => this.list.matches.get(part).length > 0)
-      : numbered;
     const show = (part) => this.go({ kind: part.kind, open: part, point: undefined });
-    byId("status").replaceChildren(...statusOf(found, kind, holding.length, show));
+    byId("status").replaceChildren(...statusOf(found, kind, show));
     byId("pager").hidden = parts.length <= PAGE;
     const last = Math.min(first + PAGE, numbered.length);
     byId("range").textContent =
@@ -111,16 +103,19 @@ export class PartTable {
       [...clusters.parts.values()]
         .filter((part) => part.number !== CLOSED)
         .flatMap((part) => part.points);
-    const points = () => pointSheet(found?.points ?? all());
+    const points = () => pointSheet(found?.points.filter((point) => !isSite(point)) ?? all());
+    const lack = (count) =>
+      count === 0 ? "" : found ? "what else may match" : `${grouped(count)} more`;
     const links = (words, ...sheet) => element("span", {}, words, ...sheetLinks(...sheet));
+    const left = found ? settings.leftOut : kind.count - parts.length;
     byId("table-actions").replaceChildren(
-      links("This table:", tabName(kind), kind.noun, table, found ? 0 : kind.count - parts.length),
+      links("This table:", tabName(kind), "row", table, lack(left)),
       links(
         found ? "The matches:" : "All points:",
         "points",
         "point",
         points,
-        found ? 0 : settings.leftOut,
+        lack(settings.leftOut),
       ),
     );
   }

@@ -5,6 +5,7 @@ const MOST_ZOOM = 1e4;
 // A pointer that moves fewer pixels than this has clicked.
 const SLIP = 5;
 const STEP = 1.6;
+const LEAST_IN_VIEW = 100;
 // Where the points would fill less than one part in so many of one side, that axis is stretched.
 const THINNEST = 6;
 const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -95,10 +96,18 @@ export class Viewport {
     this.changed();
   }
 
-  // With some of their surroundings, but no closer than `most` times the whole.
-  show(points, most) {
+  // With some of their surroundings, and no closer than leaves some other points in view.
+  show(points) {
     const bounds = this.bounds(points);
-    this.zoom = Math.min(most, (0.6 * this.scaleFor(bounds)) / this.scaleFor(this.whole));
+    const [x, y] = bounds.centre;
+    const reach = (_, point) => Math.hypot(this.xs[point] - x, (this.ys[point] - y) * this.aspect);
+    const reaches = Float64Array.from(this.xs, reach).sort();
+    const side = 2 * reaches[Math.min(LEAST_IN_VIEW, reaches.length - 1)];
+    const scale = Math.min(
+      0.6 * this.scaleFor(bounds),
+      this.scaleFor({ sides: [side, side / this.aspect] }),
+    );
+    this.zoom = scale / this.scaleFor(this.whole);
     this.centre = bounds.centre;
     if (this.zoom > 1) this.changed();
     else this.showAll();

@@ -16,6 +16,8 @@ pub(crate) struct Partition<'a> {
     /// `cluster`, `label`, `group`, `group2` and so on.
     pub noun: String,
     of_points: Vec<u32>,
+    /// How many of those are no sites.
+    points: usize,
     /// For each part.
     ranks: Vec<u32>,
     /// The parts by rank.
@@ -56,7 +58,15 @@ impl<'a> Clustered<'a> {
         ranked.sort_by_key(|&part| Reverse(sizes[part as usize]));
         let mut ranks = vec![0; sizes.len()];
         (0..).zip(&ranked).for_each(|(rank, &part)| ranks[part as usize] = rank);
-        Partition { noun, of_points, ranks, ranked, numbers, names: None }
+        Partition {
+            noun,
+            of_points,
+            points: self.clustering.points(),
+            ranks,
+            ranked,
+            numbers,
+            names: None,
+        }
     }
 }
 
@@ -105,7 +115,7 @@ impl Partition<'_> {
         for point in points {
             match self.rank(point) {
                 Some(rank) => is_shown[rank.min(NAMED)] = true,
-                None => has_gaps = true,
+                None => has_gaps |= (point as usize) < self.points,
             }
         }
         let named = (0..NAMED).filter(|&rank| is_shown[rank]).map(Some);

@@ -162,6 +162,14 @@ fn a_page_of_100_000_points_has_at_most_5_mb_whatever_their_names() {
     let long = page(&Clustered { name: &hash, ..subject(&clustering) }, &map, &[]);
     assert!(long.len() <= 5_000_000 && long.contains("cuts names short"), "{}", long.len());
     assert!(!page(&subject(&clustering), &map, &[]).contains("To stay small"));
+    let groups: Vec<_> = (0..100_000).map(|i| (mixed(5, i) % 50_000) as u32).collect();
+    let levels = [Level { of_points: &groups, numbers: &[] }; 12];
+    let deep = page(&Clustered { levels: &levels, ..subject(&clustering) }, &map, &[]);
+    assert!(
+        deep.len() <= 5_000_000
+            && deep.contains("levels of groups")
+            && !deep.contains("cuts names")
+    );
 }
 
 #[test]

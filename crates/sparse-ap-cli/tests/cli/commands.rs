@@ -240,8 +240,8 @@ fn a_graph_has_a_scatter_plot() {
     let desk = Desk::with(&[("g.txt", "a b 1\nb c 2\nd e 1\n")]);
     for line in ["cluster g.txt --distances -p -9", "kcenter g.txt --distances --clusters 2"] {
         desk.run(&format!("{line} --scatter-plot map.svg"));
-        // A dot for each of 5 points, and two for each of 2 exemplars.
-        assert_eq!(desk.read("map.svg").matches("<circle").count(), 9, "{line}");
+        // A dot for each of 5 points, and for each of 2 clusters two for its exemplar and one in the legend.
+        assert_eq!(desk.read("map.svg").matches("<circle").count(), 11, "{line}");
     }
 }
 

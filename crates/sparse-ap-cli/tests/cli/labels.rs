@@ -134,7 +134,10 @@ fn a_null_in_parquet_is_no_label() {
     );
     desk.fails(&format!("cluster {file} --points --id-column text"), 1, "row 3: an id is missing");
     let kept = desk.summary(&format!("cluster {file} --columns name,x,x --where whole>0 -p 0"));
-    assert!(kept["notes"].to_string().contains("are no edges: 1"), "{kept}");
+    assert!(
+        kept["notes"].to_string().contains("whole>0 are edges, which leaves out 1 row"),
+        "{kept}"
+    );
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn conditions_keep_rows_and_all_points() {
         assert_eq!(edges(&desk, &format!("hits --where {conditions}")), expected);
     }
     let summary = desk.summary("cluster hits --where pident>90");
-    assert!(summary["points"] == 4 && summary["notes"].to_string().contains("no edges: 3"));
+    assert!(summary["points"] == 4 && summary["notes"].to_string().contains("leaves out 3 rows"));
     assert_eq!(edges(&desk, "pairs --columns 1,2 --where n>2"), "bc1 cb1");
     assert_eq!(desk.summary("kcenter pairs --columns 1,2 --where n>2 --radius 1")["clusters"], 3);
     desk.run("convert hits hits.parquet");

@@ -309,7 +309,9 @@ fn conditions_and_listed_ids_hold_on_every_rank() {
         .unwrap();
     let summary = run(folder, 3, "g.txt --where 3>-0.5 --ids ids");
     assert!(summary["points"] == 9000 && summary["edges"] == 2 * kept, "{summary}");
-    assert!(summary["notes"].to_string().contains(&format!("no edges: {}", lines.len() - kept)));
+    assert!(
+        summary["notes"].to_string().contains(&format!("leaves out {} rows", lines.len() - kept))
+    );
 }
 
 #[test]

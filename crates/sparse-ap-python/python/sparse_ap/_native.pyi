@@ -44,6 +44,7 @@ class Data:
     recall: float | None
     warnings: list[str]
     notes: list[str]
+    measure: tuple[str, bool]
     had_distances: bool
     has_features: bool
     has_ids: bool

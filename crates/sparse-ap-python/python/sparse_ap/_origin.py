@@ -53,14 +53,19 @@ class Origin:
     """The caller's own object, only to know it again."""
     data: Data | None = None
     clusters: Clusters | None = None
+    measure: tuple[str, bool] | None = None
+    """What the values are called, and whether they are distances."""
 
     def __post_init__(self) -> None:
+        if self.data is not None:
+            self.measure = self.data.measure
         if isinstance(reading := self.options, Reading):
             self.options = reading.keywords()
             self.caller = "cluster" if reading.options else "kcenter"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Origin, (self.options, self.form, self.has_features, self.labels, self.caller)
+        fields = self.options, self.form, self.has_features, self.labels, self.caller
+        return Origin, fields, {"measure": self.measure}
 
     def is_for(self, X: Any) -> bool:
         """An `X` of another form is another input, such as the features behind a graph."""

@@ -46,6 +46,7 @@ class Shown:
     tree: Tree | None
     options: Keywords
     """They hold any known `labels`."""
+    measure: tuple[str, bool]
     is_cover: bool
 
 
@@ -91,6 +92,7 @@ def _shown(
         weights=getattr(clustering, "weights", None),
         tree=tree,
         options=arguments({"labels": by_point("labels", labels, source, has_features, ids)}),
+        measure=data.measure if data else (origin and origin.measure) or ("similarity", False),
         is_cover=isinstance(clustering, Cover),
     )
 

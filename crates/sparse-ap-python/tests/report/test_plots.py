@@ -148,7 +148,8 @@ def test_of_many_groups_the_largest_are_named_and_the_rest_muted(page):
 def test_a_heat_map_names_its_clusters_and_each_band_where_it_lies(page):
     result = sparse_ap.cluster(SHOPPERS, n_clusters=5, n_groups=2, labels=SHOPPERS.age > 40)
     sparse_ap.report(result, "r.html")
-    assert {f"cluster {number}" for number in range(5)} <= {*words(page.open(), 1)}
+    names = {f"cluster {number}: {exemplar}" for number, exemplar in enumerate(result.exemplars)}
+    assert names <= {*words(page.open(), 1)}
     captions = dict(zip(words(page, 1), page.all("figure:nth-of-type(1) text"), strict=True))
     script = """(([caption]) => {
       const box = caption.getBoundingClientRect();
@@ -158,3 +159,11 @@ def test_a_heat_map_names_its_clusters_and_each_band_where_it_lies(page):
       }).map((bar) => bar.getAttribute("fill"))).size })(arguments)"""
     colours = [page.run(script, captions[noun]) for noun in ("cluster", "group", "label")]
     assert colours == [5, 2, 2]
+
+
+def test_an_outlier_does_not_keep_the_map_from_an_open_cluster(page):
+    points = np.r_[RNG.normal(size=(300, 2)), [[1e6, 1e6]]]
+    result = sparse_ap.cluster(points, n_clusters=4)
+    sparse_ap.report(result, "r.html")
+    page.open().click(f"#cluster-{result.labels[0]}")
+    assert 0 < max(map(abs, ticks(page, 1))) < 10

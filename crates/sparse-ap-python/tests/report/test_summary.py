@@ -46,6 +46,7 @@ def test_an_unpickled_result_has_a_map_only_with_its_input(page):
         assert page.sees("tr.found")
         index = f"{result.adjusted_rand_index:.2f} adjusted Rand index"
         assert index in page.texts(".highlights li")
+        assert "median squared distance" in page.text(".highlights")
 
 
 @pytest.mark.filterwarnings("ignore:.*converge")
@@ -127,3 +128,14 @@ def test_sites_kept_exemplars_loads_and_unassigned_points_are_shown(page):
     assert page.members() == [str(point) for point in np.flatnonzero(result.labels < 0)]
     page.click(page.link("#status", "closed sites"))
     assert page.members() == [str(site) for site in range(15) if site not in result.exemplars]
+
+
+def test_weights_and_a_radius_are_told_as_what_they_are(page):
+    sparse_ap.report(sparse_ap.cluster(X, sample_weight=np.full(len(X), 3)), "r.html")
+    story = page.open().text(".story")
+    assert "weights, which add up to 1,500" in story
+    assert "times the weight adds up" in story
+    sparse_ap.report(sparse_ap.kcenter(X, 5), "r.html")
+    story = page.open().text(".story")
+    assert "k-center" in story
+    assert not re.search("squared|cost", story)

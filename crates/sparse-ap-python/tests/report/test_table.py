@@ -34,9 +34,9 @@ def test_any_id_is_found_and_its_cluster_opens_to_its_members(page):
         worst = float(page.texts("tr.member td:last-child")[-1])
         assert worst == pytest.approx(distances[expected[-1]], rel=1e-3)
     page.find("p49")
-    assert page.text("#status").startswith("11 points")
+    assert page.text("#status").startswith("It occurs 11 times")
     page.find("499")
-    assert page.text("#status").startswith("No point has the id “499”. 1 point")
+    assert page.text("#status").startswith("No point has the id “499”. It occurs 1 time")
     assert not page.all("tr.open")
     page.find("nobody")
     assert not page.all("tr.part")
@@ -56,7 +56,7 @@ def test_labels_texts_and_numbers_are_found(page):
         assert page.texts(".member.found .text") == [words[point]]
     assert page.run("window.ran") is None
     page.find("dog")
-    assert "10 points in" in page.text("#status")
+    assert page.text("#status").startswith("It occurs 10 times")
     levels = result.group_levels | {"cluster": result.labels}
     for noun, number in [("cluster", 11), ("group", 2), ("group2", 1)]:
         page.find(f"{noun.title()} {number}")
@@ -192,8 +192,30 @@ def test_a_large_result_says_what_it_leaves_out(page):
         page.find(point)
         assert "leaves out: look in the result's table()" in page.text("#status")
         assert not page.all("tr.open")
+    page.find("rare")
+    page.saved("#table-actions > :last-child", "Save CSV")
+    assert "leaves out what else may match" in page.text("#notice")
     page.find("327001")
     assert page.text("#status").startswith("No point has the id")
     page.find("30002")
     assert page.texts("tr.member td:first-child") == ["30000", "30002"]
     assert page.texts("tr.worst td:first-child") == ["30002"]
+
+
+def test_an_id_that_is_cut_short_is_found_whole(page):
+    names = [f"{name}:{500 * 'x'}" for name in NAMES]
+    sparse_ap.report(sparse_ap.cluster(X), "r.html", names=names)
+    page.open().find(names[77])
+    assert page.text("tr.found bdi") == names[77][:400] + "…"
+    assert page.text("#status") == ""
+
+
+def test_a_site_does_not_hide_the_point_with_its_id(page):
+    result = sparse_ap.cluster(X, sites=X[::-50], n_clusters=10, labels=CLASSES)
+    sparse_ap.report(result, "r.html")
+    assert "no label" not in page.open().text("#legend, figure")
+    page.find("4")
+    assert page.texts("tr.open td")[0] == str(result.labels[4])
+    assert page.text("#status").startswith("A site has that id too.")
+    ids = page.copied("#table-actions > :last-child", "Copy ids").split()
+    assert sorted(map(int, ids)) == [point for point in range(len(X)) if "4" in str(point)]

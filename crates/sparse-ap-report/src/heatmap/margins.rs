@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use plotters::prelude::{Color, DrawingBackend, RGBColor};
 use plotters::style::text_anchor::HPos;
+use sparse_ap::NO_EXEMPLAR;
 
 use crate::clustered::Clustered;
 use crate::colours::{INK, NAMED, shade};
@@ -12,7 +13,7 @@ use crate::figure::{Canvas, Error, label};
 use crate::numbers::rounded;
 use crate::partition::Partition;
 
-const LEFT: i32 = 146;
+const LEFT: i32 = 196;
 const TOP: i32 = 42;
 const RIGHT: i32 = 12;
 /// The height of the scale of colours, with its captions.
@@ -21,6 +22,7 @@ const SCALE: i32 = 80;
 const BAND: f64 = 12.0;
 const LINE: i32 = 14;
 const LEGEND_COLUMNS: usize = 2;
+const LONGEST_NAME: usize = 20;
 const LONGEST_CAPTION: usize = 40;
 
 #[derive(Clone, Debug)]
@@ -50,7 +52,12 @@ impl Margins {
     ) -> Self {
         let (mut runs, mut end) = (Vec::new(), 0);
         for run in points.chunk_by(|&a, &b| parts.rank(a) == parts.rank(b)) {
-            runs.push((end..end + run.len(), Some(parts.name(parts.rank(run[0])))));
+            let mut name = parts.name(parts.rank(run[0]));
+            let exemplar = subject.clustering.assignment()[run[0] as usize];
+            if parts.noun == "cluster" && exemplar != NO_EXEMPLAR {
+                name = label(&format!("{name}: {}", (subject.name)(exemplar)), LONGEST_NAME);
+            }
+            runs.push((end..end + run.len(), Some(name)));
             end += run.len();
         }
         runs.sort_by_key(|(cells, _)| Reverse(cells.len()));
@@ -148,7 +155,7 @@ impl Margins {
         let [name, remark] = &self.caption;
         canvas.text(&label(name, LONGEST_CAPTION), 15, HPos::Center, (along(0.5), top + 38.0))?;
         let remark = format!("Colours go by rank, so the steps are uneven.{remark}");
-        canvas.text(&remark, 12, HPos::Center, (along(0.5), top + 54.0))?;
+        canvas.text(&remark, 12, HPos::Right, (x(self.cells), top + 54.0))?;
         let rows = self.legend.len().div_ceil(LEGEND_COLUMNS);
         for (place, (colour, name)) in self.legend.iter().enumerate() {
             let left = 8.0 + (place / rows) as f64 * x(self.cells) / LEGEND_COLUMNS as f64;

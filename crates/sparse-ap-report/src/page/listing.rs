@@ -12,7 +12,7 @@ use super::packing::{Grid, pack, significant};
 use crate::clustered::Clustered;
 use crate::colours::NAMED;
 use crate::figure::Error;
-use crate::map::Map;
+use crate::map::Coordinate;
 use crate::partition::Partition;
 
 /// A browser unpacks, sorts and draws this many in about a second.
@@ -41,6 +41,7 @@ struct Columns<'a> {
     numbers: Vec<u32>,
     loads: Option<Vec<f64>>,
     limits: Option<Vec<f64>>,
+    is_weighted: bool,
     /// The listed clusters whose exemplar was kept.
     kept: Vec<usize>,
     fit: Vec<f64>,
@@ -102,8 +103,14 @@ impl<'a> Listing<'a> {
         self.points.par_iter().map(|&point| cell(point)).collect()
     }
 
-    pub fn packed_columns(&self, map: Option<&Map>) -> Result<String, Error> {
-        let (subject, by_cluster) = (self.subject, self.subject.by_cluster());
+    /// With some `coordinates`, and the first so many `levels` of groups.
+    pub fn packed_columns(
+        &self,
+        coordinates: &[&Coordinate],
+        levels: usize,
+    ) -> Result<String, Error> {
+        let subject = &Clustered { levels: &self.subject.levels[..levels], ..*self.subject };
+        let by_cluster = subject.by_cluster();
         let Clustered { clustering, terms, weights, measure, .. } = *subject;
         let fit = |point: u32| match clustering.assignment()[point as usize] {
             k if k == point || k == NO_EXEMPLAR => 0.0,
@@ -116,12 +123,12 @@ impl<'a> Listing<'a> {
         let levels = (0..).map_while(|level| subject.by_group(level));
         let partitions: Vec<_> = levels.chain(subject.by_label()).collect();
         let number = |parts: &Partition<'_>, point| Some(parts.number(parts.rank(point)?));
-        let coordinates = map.iter().flat_map(|map| map.axes.iter().chain(&map.features));
         pack(&Columns {
             counts: &self.counts,
             numbers: exemplars().filter_map(|k| number(&by_cluster, k)).collect(),
             loads: loads.map(|loads| self.clusters.iter().map(|&label| loads[label]).collect()),
             limits: has_limits.then(|| exemplars().map(|k| terms.sizes.of(k)[1]).collect()),
+            is_weighted: weights.is_some(),
             kept: exemplars().enumerate().filter(is_kept).map(|(row, _)| row).collect(),
             fit: self.column(fit),
             partitions: Vec::from_iter(partitions.iter().map(|parts| Parts {
@@ -130,7 +137,7 @@ impl<'a> Listing<'a> {
                 largest: (0..parts.count().min(NAMED)).map(|rank| parts.number(rank)).collect(),
                 numbers: self.column(|point| number(parts, point)),
             })),
-            coordinates: coordinates.map(|axis| Grid::new(axis, &self.points)).collect(),
+            coordinates: coordinates.iter().map(|axis| Grid::new(axis, &self.points)).collect(),
             left_out: (!self.left_out.is_empty())
                 .then(|| LeftOut::new(subject, self, &by_cluster, &partitions)),
         })

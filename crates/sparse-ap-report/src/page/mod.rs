@@ -76,22 +76,40 @@ impl Page<'_> {
         let ids = listing.column(subject.name);
         let ids = [&ids[..], subject.classes.map_or(&[], |classes| classes.names)];
         let texts = subject.texts.map(|texts| listing.column(|i| texts[i as usize].clone()));
-        let mut room = ROOM.max(ROOM_PER_POINT * listing.points.len());
+        let all_room = ROOM.max(ROOM_PER_POINT * listing.points.len());
+        let map = self.map.iter().flat_map(|map| map.axes.iter().chain(&map.features));
+        let (mut coordinates, mut levels) = (Vec::from_iter(map), subject.levels.len());
         let ((columns, ending), names) = rayon::join(
-            || rayon::join(|| listing.packed_columns(self.map), || self.ending(&listing)),
-            || Packed::new(&ids, LONGEST_NAME, room),
+            || {
+                rayon::join(
+                    || listing.packed_columns(&coordinates, levels),
+                    || self.ending(&listing),
+                )
+            },
+            || Packed::new(&ids, LONGEST_NAME, all_room),
         );
-        let (opening, columns, ending, mut names) = (self.opening(), columns?, ending?, names?);
-        if listing.left_out.is_empty() {
-            let taken = opening.len() + EXPLORER.len() + columns.len() + ending.len();
-            room = room.saturating_sub(taken);
+        let (opening, mut columns, ending, mut names) = (self.opening(), columns?, ending?, names?);
+        // The totals of the points that are left out have room of their own.
+        let room = |columns: &str| match listing.left_out.is_empty() {
+            true => all_room
+                .saturating_sub(opening.len() + EXPLORER.len() + columns.len() + ending.len()),
+            false => all_room,
+        };
+        // Names matter more than a choice of axes, and their start more than further levels.
+        let needed = names.text.len().min(all_room / 2);
+        while names.text.len() > room(&columns) && coordinates.len() > 2
+            || needed > room(&columns) && levels > 1
+        {
+            levels -= usize::from(coordinates.len() <= 2);
+            coordinates.truncate(2);
+            columns = listing.packed_columns(&coordinates, levels)?;
         }
-        if names.text.len() > room {
-            names = Packed::new(&ids, LONGEST_NAME, room)?;
+        if names.text.len() > room(&columns) {
+            names = Packed::new(&ids, LONGEST_NAME, room(&columns))?;
         }
-        room = room.saturating_sub(names.text.len());
+        let room = room(&columns).saturating_sub(names.text.len());
         let texts = Packed::new(&Vec::from_iter(texts.as_deref()), LONGEST_TEXT, room)?;
-        let omissions = self.omissions(&listing, names.length, texts.length);
+        let omissions = self.omissions(&listing, levels, names.length, texts.length);
         Ok(format!(
             "{opening}{}\
              <script type=\"text/plain\" id=\"columns\">{columns}</script>\n\
@@ -124,6 +142,7 @@ impl Page<'_> {
     fn omissions(
         &self,
         listing: &Listing<'_>,
+        levels: usize,
         name_length: Option<usize>,
         text_length: Option<usize>,
     ) -> String {
@@ -150,6 +169,10 @@ impl Page<'_> {
         sentences.extend(
             (sites > 0).then(|| format!("The page leaves out {}.", counted(sites, "site"))),
         );
+        if levels < self.subject.levels.len() {
+            let listed = counted(levels, "level");
+            sentences.push(format!("To stay small, the page lists only {listed} of groups."));
+        }
         sentences.extend(name_length.map(|length| {
             format!(
                 "To stay small, the page cuts names short after {}.",

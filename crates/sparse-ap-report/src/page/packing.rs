@@ -36,7 +36,10 @@ impl Packed {
         let mut length = longest.min(most);
         loop {
             let cut = |texts: &&[String]| -> Vec<_> {
-                texts.par_iter().map(|text| shortened(text, length)).collect()
+                let short = |text: &String| {
+                    if length > 0 { shortened(text, length) } else { String::new() }
+                };
+                texts.par_iter().map(short).collect()
             };
             let text = pack(&Vec::from_iter(lists.iter().map(cut)))?;
             if text.len() <= room || length == 0 {

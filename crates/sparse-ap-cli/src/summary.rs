@@ -5,7 +5,7 @@ use std::io::Write;
 use serde_json::{Map, Value};
 use sparse_ap::Scores;
 use sparse_ap_io::Output;
-use sparse_ap_job::{Agreement, Changes, Input, Note, Result, Topic};
+use sparse_ap_job::{Agreement, Changes, Input, Note, Result, Told};
 
 use crate::flags::flag;
 
@@ -102,16 +102,13 @@ impl Summary {
 
     /// Prints to standard error: a line on the input, the notes to act on, the headline and the ratings.
     pub fn tell(&self) {
-        let (routine, others): (Vec<_>, Vec<_>) =
-            self.notes.iter().partition(|note| note.is_routine());
-        let (ratings, others): (Vec<_>, Vec<_>) =
-            others.into_iter().partition(|note| note.topic() == Topic::Rating);
-        let about_input = routine.iter().filter(|note| note.topic() == Topic::Input);
-        let mut lines = vec![Vec::from_iter(about_input.map(ToString::to_string)).join("; ")];
-        let others = others.iter().map(|note| note.words(flag)).chain(self.remarks.clone());
-        lines.extend(others.map(|note| format!("note: {note}")));
-        lines.push(self.headline.clone());
-        lines.extend(ratings.iter().map(ToString::to_string));
+        let Told { read, notes, found, ratings } = Told::new(&self.notes, flag);
+        let mut lines = vec![read];
+        lines.extend(notes.iter().chain(&self.remarks).map(|note| format!("note: {note}")));
+        let (first, further) = self.headline.split_once('\n').unwrap_or((&self.headline, ""));
+        let parts = [first, &found].into_iter().filter(|part| !part.is_empty());
+        lines.extend([Vec::from_iter(parts).join("; "), further.into()]);
+        lines.extend(ratings);
         let lines = lines.into_iter().filter(|line| !line.is_empty()).map(|line| line + "\n");
         std::io::stderr().write_all(lines.collect::<String>().as_bytes()).ok();
     }

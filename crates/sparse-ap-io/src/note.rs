@@ -7,7 +7,7 @@ use crate::setting::{GraphFormat, Sense, Setting};
 #[allow(missing_docs, reason = "each one's text says what it means")]
 pub enum Note {
     #[error("read as a list of edges, from {}", columns.join(", "))]
-    EdgeList { columns: Vec<String> },
+    EdgeList { columns: Vec<String>, names: Vec<String> },
     #[error("the file lists no edges")]
     NoEdges,
     #[error("read as a full matrix")]
@@ -120,6 +120,28 @@ impl Note {
                 | Self::SimilarityVariable(_)
                 | Self::PreferenceVariable(_)
         )
+    }
+
+    /// It in a few words, for the line on what was read. `None` if the user should probably act on it.
+    pub fn brief(&self) -> Option<String> {
+        Some(match self {
+            Self::EdgeList { names, .. } => {
+                format!("read edges from the columns {}", names.join(", "))
+            }
+            Self::Preamble { .. } | Self::RowNumbers { .. } | Self::Sites { .. } => String::new(),
+            Self::Better { sense: Sense::Distances, is_unusual: false, .. } => {
+                "smaller is better".into()
+            }
+            Self::Better { is_unusual: false, .. } => "larger is better".into(),
+            Self::Declared { is_directed: false } => "undirected".into(),
+            Self::Declared { .. } | Self::OneWayMeasure(_) => "directed".into(),
+            Self::NeighbourLists { .. }
+            | Self::LeftOut { .. }
+            | Self::Missing(_)
+            | Self::WithoutRows(_)
+            | Self::EmptyRows(_) => self.to_string(),
+            _ => return self.is_routine().then(|| self.to_string()),
+        })
     }
 
     /// The settings that would decide otherwise.

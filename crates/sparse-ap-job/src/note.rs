@@ -117,17 +117,34 @@ impl Note {
         }
     }
 
-    /// Whether it only describes, and leaves the user nothing to decide.
-    pub fn is_routine(&self) -> bool {
-        match self {
-            Self::Reading(note) => note.is_routine(),
-            Self::Preference { origin, .. } => *origin == Origin::Count,
-            Self::Kept { .. }
+    /// It in a few words, for the lines on what was read and found, or in none where those tell it
+    /// anyway. `None` if the user should probably act on it.
+    pub(crate) fn brief(&self) -> Option<String> {
+        Some(match *self {
+            Self::Reading(ref note) => return note.brief(),
+            Self::Negated => "smaller is better".into(),
+            Self::Direction { is_directed: true } => "directed".into(),
+            Self::Direction { is_directed: false } => "undirected".into(),
+            Self::Jaccard { had_weights: false } => {
+                "weighted by shared neighbours (Jaccard)".into()
+            }
+            Self::Places { is_guessed: false, .. } => "distances in km".into(),
+            Self::Unlabelled { points } => format!("{} without a label", counted(points, "point")),
+            Self::Preference { origin: Origin::Count, .. }
+            | Self::Kept { .. }
             | Self::Candidates { .. }
             | Self::Limits { .. }
-            | Self::Covered(_) => true,
-            _ => matches!(self, Self::Negated | Self::Hops | Self::Points { .. }),
-        }
+            | Self::Covered(_) => String::new(),
+            Self::Preference { value, .. } => format!("preference {}", rounded(value)),
+            Self::Hops
+            | Self::Points { .. }
+            | Self::Approximate { .. }
+            | Self::Paths { .. }
+            | Self::Updated { .. }
+            | Self::Resumed
+            | Self::NoCheckpoint => self.to_string(),
+            _ => return None,
+        })
     }
 
     /// Whether the values may not mean what the user thinks, which deserves a warning.
@@ -145,35 +162,52 @@ impl Note {
         )
     }
 
-    /// The settings that would decide otherwise, or show more.
-    pub fn settings(&self) -> Vec<Setting> {
+    /// What the user could do, and with which settings.
+    fn advice(&self) -> (&'static str, Vec<Setting>) {
+        use sparse_ap_io::Note::{CommentedRows, LeftOut};
+        let change = |setting| ("change that, give", vec![setting]);
         match self {
-            Self::Reading(note) => note.settings().iter().cloned().map(Setting::Reading).collect(),
-            Self::Direction { is_directed: true } => vec![Setting::Reading(Undirected)],
-            Self::Direction { is_directed: false } => vec![Setting::Reading(Directed)],
-            Self::Places { is_guessed: true, .. } => vec![Setting::Named("metric")],
-            Self::Approximate { .. } | Self::Hashed { .. } => vec![Setting::Exact],
-            Self::MayBeTriples => vec![Setting::Reading(Format(GraphFormat::Edges))],
-            Self::MayBeEdges { .. } => vec![Setting::Graph],
-            Self::DiagonalSetAside => vec![Setting::Diagonal],
-            Self::PreferenceAboveAll { .. } => vec![Setting::Preference],
-            Self::NearFloor => vec![Setting::Paths, Setting::MergeTo, Setting::Survey],
-            Self::ThresholdIsFraction { .. } => vec![Setting::Within],
-            Self::Paths { length: Length::Distance, .. } => vec![Setting::Squared],
-            Self::Jaccard { had_weights: true }
-            | Self::Preference { .. }
-            | Self::ScoredAt { .. } => vec![Setting::Preference],
-            _ => Vec::new(),
+            Self::Reading(note) => {
+                let are_unused = matches!(note, LeftOut { .. } | CommentedRows(_));
+                let settings = note.settings().iter().cloned().map(Setting::Reading).collect();
+                (if are_unused { "use them, give" } else { "change that, give" }, settings)
+            }
+            Self::Direction { is_directed: true } => change(Setting::Reading(Undirected)),
+            Self::Direction { is_directed: false } => change(Setting::Reading(Directed)),
+            Self::Places { is_guessed: true, .. } => change(Setting::Euclidean),
+            Self::MayBeTriples => change(Setting::Reading(Format(GraphFormat::Edges))),
+            Self::MayBeEdges { .. } => change(Setting::Graph),
+            Self::Approximate { .. } | Self::Hashed { .. } => {
+                ("find all, give", vec![Setting::Exact])
+            }
+            Self::DiagonalSetAside => ("use it, give", vec![Setting::Diagonal]),
+            Self::PreferenceAboveAll { .. } => {
+                ("get fewer clusters, lower", vec![Setting::Preference])
+            }
+            Self::NearFloor => ("get fewer, give", vec![Setting::Paths, Setting::MergeTo]),
+            Self::NothingWithin => ("join points, loosen", vec![Setting::Within]),
+            Self::ThresholdIsFraction { .. } => ("leave some out, raise", vec![Setting::Within]),
+            Self::Paths { length: Length::Distance, .. } => {
+                ("add up their roots, give", vec![Setting::Squared])
+            }
+            Self::Jaccard { had_weights: true } => {
+                ("use the weights, give", vec![Setting::Preference])
+            }
+            Self::Preference { .. } | Self::ScoredAt { .. } => {
+                ("choose it, give", vec![Setting::Preference])
+            }
+            _ => ("", Vec::new()),
         }
     }
 
-    /// The text, with a front's own names for those settings.
+    /// The text, and what to do about it in a front's own names for the settings.
     pub fn words(&self, vocabulary: Vocabulary) -> String {
-        let names: Vec<_> = self.settings().into_iter().filter_map(vocabulary).collect();
+        let (advice, settings) = self.advice();
+        let names: Vec<_> = settings.into_iter().filter_map(vocabulary).collect();
         match &names[..] {
             [] => self.to_string(),
-            [name] => format!("{self} (see {name})"),
-            [others @ .., last] => format!("{self} (see {} and {last})", others.join(", ")),
+            [name] => format!("{self} (to {advice} {name})"),
+            [others @ .., last] => format!("{self} (to {advice} {} or {last})", others.join(", ")),
         }
     }
 }

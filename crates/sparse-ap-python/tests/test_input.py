@@ -45,7 +45,7 @@ def test_python_agrees_with_the_table_of_all_fronts(case):
         "assignment": [k + 1 or None for k in fitted.result_.assignment.tolist()],
         "groups": getattr(fitted, "groups_", np.empty(0)).tolist(),
         "groups2": fitted.result_.table().get("group2", np.empty(0)).tolist(),
-        "notes": [note.split(" (see ")[0] for note in fitted.notes_ if "read as" not in note],
+        "notes": [note.split(" (to ")[0] for note in fitted.notes_ if "read as" not in note],
     }
     for name in found.keys() & case.keys():
         assert found[name] == case[name], name

@@ -44,13 +44,12 @@ ask <- function(caller, asked) {
 
 # A guess that changes what the values mean is a warning, and any other note a message.
 tell <- function(notes, verbose = TRUE) {
-  for (place in seq_along(notes$text)) {
-    if (notes$is_warning[place]) {
-      caution(notes$text[place])
-    } else if (verbose) {
-      note <- simpleMessage(paste0(notes$text[place], "\n"))
-      message(structure(note, class = c("sparseap_note", class(note))))
-    }
+  for (text in notes$warnings) {
+    caution(text)
+  }
+  for (text in if (verbose) notes$messages) {
+    note <- simpleMessage(paste0(text, "\n"))
+    message(structure(note, class = c("sparseap_note", class(note))))
   }
 }
 

@@ -173,14 +173,29 @@ fn names_stay_text_in_plots_and_the_report() {
 #[test]
 fn people_get_rounded_figures_and_only_the_notes_to_act_on() {
     let desk = Desk::with(&[("g.csv", "from,to,weight\na,b,0.123456789\nb,c,0.987654321\n")]);
-    let told = desk.command("cluster g.csv -p min --certify").output().unwrap().stderr;
-    let told = String::from_utf8(told).unwrap();
-    let (notes, others): (Vec<_>, Vec<_>) =
-        told.lines().partition(|line| line.starts_with("note: "));
-    assert!(notes.iter().all(|note| note.contains("(see -")), "{told}");
-    assert!(told.contains("the preference is 0.1235;"), "{told}");
-    assert!(others.len() == 3 && others[1].contains("netsim 1.235, "), "{told}");
-    assert!(others[2].starts_with("no result "), "{told}");
+    let told = |line: &str| {
+        let told = String::from_utf8(desk.command(line).output().unwrap().stderr).unwrap();
+        told.lines().map(String::from).collect::<Vec<_>>()
+    };
+    let lines = told("cluster g.csv -p min");
+    assert_eq!(lines.len(), 2, "{lines:?}");
+    assert!(lines[0].starts_with(r#"read edges from the columns "from", "to", "weight"; "#));
+    assert!(lines[0].ends_with("; undirected"), "{lines:?}");
+    assert!(lines[1].contains("netsim 1.235, ") && lines[1].ends_with("; preference 0.1235"));
+    assert!(told("cluster g.csv -p min --certify")[2].starts_with("no result "));
+    let note = &told("cluster g.csv -p 5")[1];
+    assert!(note.starts_with("note: ") && note.ends_with("(to get fewer clusters, lower -p)"));
+}
+
+#[test]
+fn the_short_help_fits_a_screen_and_a_half_and_the_long_one_has_all() {
+    let desk = Desk::with(&[]);
+    let help = |line: &str| String::from_utf8(desk.command(line).output().unwrap().stdout).unwrap();
+    for command in ["cluster", "info", "compare", "sweep", "knn", "kcenter", "assign", "convert"] {
+        let [short, long] = ["-h", "--help"].map(|flag| help(&format!("{command} {flag}")));
+        assert!(short.lines().count() <= 54, "{short}");
+        assert!(long.contains("--encoding") && !short.contains("--encoding"), "{command}");
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Decides whether a table lists edges or is a matrix, and what its columns stand for.
 
-use crate::error::{Result, fail};
+use crate::error::{Result, excerpt, fail};
 use crate::formats::conditions::{Condition, add_filter};
 use crate::formats::ends::find_ends;
 use crate::formats::evidence::{Clue, Evidence};
@@ -66,7 +66,14 @@ pub(crate) fn edge_layout(schema: &Schema, options: &GraphOptions) -> Result<Opt
         ),
     };
     let columns = ends.iter().chain(&value).map(|&column| schema.describe(column)).collect();
-    notes.insert(0, Note::EdgeList { columns });
+    let name = |&column: &usize| match schema.header(column).filter(|name| !name.is_empty()) {
+        Some(heading) => excerpt(heading.as_bytes()),
+        None => (column + 1).to_string(),
+    };
+    notes.insert(
+        0,
+        Note::EdgeList { columns, names: ends.iter().chain(&value).map(name).collect() },
+    );
     let evidence = Evidence::new(
         Sense::Similarities,
         value.and_then(|column| Clue::of_name(schema.header(column)?, &schema.describe(column))),

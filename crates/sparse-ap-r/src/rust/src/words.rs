@@ -1,7 +1,7 @@
 //! Errors and notes in R's terms.
 
 use extendr_api::prelude::*;
-use sparse_ap_job::{Choice, Error, ErrorKind, Note, Setting, Vocabulary};
+use sparse_ap_job::{Choice, Error, ErrorKind, Note, Setting, Told, Vocabulary};
 
 /// The [`Vocabulary`] of `sparse_ap`.
 pub fn argument(setting: Setting) -> Option<String> {
@@ -45,9 +45,16 @@ pub fn failure(error: &Error, vocabulary: Vocabulary) -> Robj {
     list!(failure = error.words(vocabulary), kind = kind).into()
 }
 
+/// All notes, and those that become warnings and messages.
 pub fn notes(notes: &[Note], vocabulary: Vocabulary) -> List {
+    let words = |note: &Note| note.words(vocabulary);
+    let (guesses, others): (Vec<_>, Vec<_>) = notes.iter().partition(|note| note.changes_meaning());
+    let told = Told::new(others, vocabulary);
+    let messages =
+        [told.read].into_iter().chain(told.notes).chain([told.found]).chain(told.ratings);
     list!(
-        text = notes.iter().map(|note| note.words(vocabulary)).collect::<Vec<_>>(),
-        is_warning = notes.iter().map(Note::changes_meaning).collect::<Vec<_>>()
+        text = notes.iter().map(words).collect::<Vec<_>>(),
+        warnings = guesses.into_iter().map(words).collect::<Vec<_>>(),
+        messages = messages.filter(|line| !line.is_empty()).collect::<Vec<_>>()
     )
 }

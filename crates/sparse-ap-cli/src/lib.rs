@@ -3,6 +3,7 @@
 mod allocator;
 mod commands;
 mod flags;
+mod help;
 mod input;
 mod outputs;
 
@@ -23,7 +24,9 @@ use clap::{CommandFactory, Parser, Subcommand};
 use sparse_ap_job::{Error, ErrorKind, Result};
 
 #[doc(hidden)]
-pub use {allocator::Allocator, commands::cluster::Args as ClusterArgs, summary::Summary};
+pub use {
+    allocator::Allocator, commands::cluster::Args as ClusterArgs, help::briefly, summary::Summary,
+};
 
 use commands::{assign, cluster, compare, convert, info, kcenter, knn, matlab, sweep};
 
@@ -53,26 +56,28 @@ pub struct Common {
 #[derive(Subcommand)]
 enum Command {
     /// Find exemplars, and assign every point to one
+    #[command(mut_args = briefly)]
     Cluster(Box<cluster::Args>),
     /// Say how the input is read, and which preferences and numbers of clusters it allows
-    #[command(mut_arg("labels", unrated))]
+    #[command(mut_args = briefly, mut_arg("labels", unrated))]
     Info(info::Args),
     /// Validate and score another tool's result, and explain how it differs from ours
-    #[command(mut_arg("labels", unrated))]
+    #[command(mut_args = briefly, mut_arg("labels", unrated))]
     Compare(compare::Args),
     /// Cluster at many preferences, or at many thresholds
-    #[command(mut_arg("labels", unrated))]
+    #[command(mut_args = briefly, mut_arg("labels", unrated))]
     Sweep(sweep::Args),
     /// Build a kNN similarity list from points
-    #[command(mut_arg("labels", unrated))]
+    #[command(mut_args = briefly, mut_arg("labels", unrated))]
     Knn(knn::Args),
     /// Cover the points with centres, farthest first
+    #[command(mut_args = briefly)]
     Kcenter(kcenter::Args),
     /// Give new points to the exemplars of an earlier result, or to the rows of a table
-    #[command(mut_arg("labels", unrated))]
+    #[command(mut_args = briefly, mut_arg("labels", unrated))]
     Assign(assign::Args),
     /// Write a graph in another format
-    #[command(mut_arg("labels", unrated))]
+    #[command(mut_args = briefly, mut_arg("labels", unrated))]
     Convert(convert::Args),
     /// Write the functions for MATLAB and Octave into a folder
     Matlab(matlab::Args),

@@ -13,7 +13,7 @@ use clap::Parser;
 use mpi::traits::Communicator;
 use serde_json::json;
 use sparse_ap::share::Ranks;
-use sparse_ap_cli::{Allocator, ClusterArgs, Common, Summary, exit_status};
+use sparse_ap_cli::{Allocator, ClusterArgs, Common, Summary, briefly, exit_status};
 use sparse_ap_job::{Error, ErrorKind, Result, agree};
 
 use world::World;
@@ -35,6 +35,7 @@ struct RanksCli {
 enum RanksCommand {
     /// Find exemplars, and assign every point to one
     #[command(
+        mut_args = briefly,
         after_help = "Example:\n  mpirun -n 4 sparse-ap-mpi cluster part-*.tsv -o clusters.tsv"
     )]
     Cluster {

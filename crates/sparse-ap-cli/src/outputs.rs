@@ -125,6 +125,12 @@ impl Product {
                 own.join(" or .")
             )));
         }
+        // A run should not fail only at its end.
+        if extension == "parquet" && !cfg!(feature = "parquet") {
+            return Err(Error::usage("this build leaves out Parquet"));
+        } else if own == ["svg", "png"] && !cfg!(feature = "plots") {
+            return Err(Error::usage("this build leaves out the plots"));
+        }
         Ok(output)
     }
 }

@@ -8,6 +8,7 @@
 //! `tables`, `per_point` and `formats`.
 
 #![deny(missing_docs)]
+#![cfg_attr(not(feature = "parquet"), allow(dead_code, reason = "some parts serve only Parquet"))]
 
 mod arrays;
 mod bytes;

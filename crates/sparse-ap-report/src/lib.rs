@@ -4,12 +4,15 @@
 //! Where points have no two coordinates of their own, the [`MapLayout`] of their neighbours gives a [`Map`].
 
 #![deny(missing_docs)]
+#![cfg_attr(not(feature = "plots"), allow(dead_code, reason = "figures are made, but not drawn"))]
 
 mod clustered;
 mod colours;
 mod curves;
 mod dendrogram;
 mod figure;
+#[cfg(feature = "plots")]
+mod files;
 mod heatmap;
 mod histograms;
 mod layout;

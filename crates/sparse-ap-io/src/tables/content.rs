@@ -9,8 +9,8 @@ use crate::bytes::source::{ByteSource, FileFormat};
 use crate::error::{Result, fail};
 use crate::tables::columns::TableReader;
 use crate::tables::data_frame::DataFrame;
-use crate::tables::parquet::stored::StoredBytes;
-use crate::tables::parquet::table::ParquetTable;
+#[cfg(feature = "parquet")]
+use crate::tables::parquet::{stored::StoredBytes, table::ParquetTable};
 use crate::tables::text::prelude::is_phylip;
 use crate::tables::text::sniff::{TextOptions, sniff, sniff_list};
 use crate::tables::text::table::TextTable;
@@ -49,6 +49,7 @@ impl FileContent {
         precision: Precision,
         of_text: impl FnOnce(Chunks) -> Result<Self>,
     ) -> Result<Self> {
+        #[cfg(feature = "parquet")]
         if path.is_dir() {
             return Ok(Self::Table(Box::new(ParquetTable::of_folder(path)?)));
         }
@@ -56,6 +57,9 @@ impl FileContent {
         let chunks = |source: ByteSource| Chunks::new(source, text.encoding.as_deref());
         Ok(match source.format {
             FileFormat::Text => of_text(chunks(source)?)?,
+            #[cfg(not(feature = "parquet"))]
+            FileFormat::Parquet => fail!("this build leaves out Parquet"),
+            #[cfg(feature = "parquet")]
             FileFormat::Parquet => Self::Table(Box::new(ParquetTable::new(match source.file {
                 Some(file) => StoredBytes::of_file(file)?,
                 None => StoredBytes::in_memory(source.into_bytes()?),

@@ -10,6 +10,7 @@ pub(crate) mod filter;
 pub(crate) mod keys;
 pub(crate) mod levels;
 pub(crate) mod merged;
+#[cfg(feature = "parquet")]
 pub(crate) mod parquet;
 pub(crate) mod request;
 pub(crate) mod schema;
@@ -17,4 +18,3 @@ pub(crate) mod sheet;
 pub(crate) mod text;
 mod text_column;
 pub(crate) mod words;
-pub(crate) mod write_parquet;

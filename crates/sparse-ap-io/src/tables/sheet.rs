@@ -14,7 +14,8 @@ use crate::ids::names::needs_escape;
 use crate::ids::numbers::{number_text, push_real};
 use crate::tables::cells::{Cell, Cells};
 use crate::tables::merged::{OwnRows, write_with};
-use crate::tables::write_parquet::write_parquet;
+#[cfg(feature = "parquet")]
+use crate::tables::parquet::write::write_parquet;
 
 /// Whether text tables guard the names that a spreadsheet would run as formulas.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -69,6 +70,9 @@ impl Sheet<'_> {
         output: &mut Writer<'_>,
     ) -> Result<()> {
         match extension {
+            #[cfg(not(feature = "parquet"))]
+            "parquet" => crate::error::fail!("this build leaves out Parquet"),
+            #[cfg(feature = "parquet")]
             "parquet" => write_parquet(&self.columns, rows, output),
             "mat" if rows.ranks.is_alone() => self.write_mat(&mut MatWriter::new(output)?),
             "json" => {

@@ -197,7 +197,8 @@ impl Page<'_> {
                 "<figure>\n<figcaption>{title}</figcaption>\n<div role=\"img\" aria-label=\"{title}\">{svg}</div>\n</figure>\n"
             ))
         };
-        let figures = self.figures.par_iter().map(figure).collect::<Result<String, _>>()?;
+        let drawn = self.figures.par_iter().filter(|_| cfg!(feature = "plots"));
+        let figures = drawn.map(figure).collect::<Result<String, _>>()?;
         let details = all(self.details, |(label, value)| {
             format!("<dt>{}</dt><dd>{}</dd>\n", escaped(label), escaped(value))
         });

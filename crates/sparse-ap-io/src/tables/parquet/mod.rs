@@ -1,8 +1,9 @@
 //! Parquet files, and folders of them, as tables.
 
 mod column;
-pub(crate) mod parts;
+mod parts;
 mod pieces;
 pub(crate) mod stored;
 pub(crate) mod table;
 mod texts;
+pub(crate) mod write;

@@ -59,7 +59,8 @@
 //! # let values = places.iter().flat_map(|a| places.map(|b| -(a - b).abs())).collect();
 //! # let similarities = sparse_ap_driver::Similarities::from_dense(6, values)?;
 //!
-//! let groups = Merger::new(&similarities)?.groups(GroupCount::Exactly(2), &Cancel::default())?;
+//! let two = GroupCount::Given(std::num::NonZero::new(2).unwrap());
+//! let groups = Merger::new(&similarities)?.groups(two, &Cancel::default())?;
 //! assert_eq!(groups.labels(), [0, 0, 0, 1, 1, 1]);
 //! # Ok::<(), sparse_ap_driver::Error>(())
 //! ```

@@ -66,7 +66,8 @@ pub(crate) fn of_clusters(
     let (data, outcome, mut notes) = (&run.input.data, &run.outcome, Vec::new());
     let follows_preference = options.clusters.is_none() && is_unlimited(run);
     if let Some(graph) = data.graph().filter(|_| follows_preference && !are_merged) {
-        notes.extend(is_near_floor(ranks, graph, &outcome.clustering)?.then_some(Note::NearFloor));
+        let note = Note::NearFloor { has_preference: *options.preference() != Preference::Auto };
+        notes.extend(is_near_floor(ranks, graph, &outcome.clustering)?.then_some(note));
     }
     if let (Some(value), Preference::Auto | Preference::Quantile(_)) =
         (run.preference, options.preference())

@@ -40,7 +40,7 @@ pub enum Note {
     Resumed,
     NoCheckpoint,
     Paths { length: Length, is_directed: bool },
-    NearFloor,
+    NearFloor { has_preference: bool },
     Preference { value: f64, origin: Origin },
     Repaired { points: usize },
     Bound { bound: f64, proof: Proof },
@@ -128,7 +128,10 @@ impl Note {
             Self::Jaccard { had_weights: false } => {
                 "weighted by shared neighbours (Jaccard)".into()
             }
-            Self::Places { is_guessed: false, .. } => "distances in km".into(),
+            Self::Places { .. } => "distances in km".into(),
+            Self::NearFloor { has_preference: false } => {
+                "near the fewest clusters that these edges allow".into()
+            }
             Self::Unlabelled { points } => format!("{} without a label", counted(points, "point")),
             Self::Preference { origin: Origin::Count, .. }
             | Self::Kept { .. }
@@ -184,7 +187,7 @@ impl Note {
             Self::PreferenceAboveAll { .. } => {
                 ("get fewer clusters, lower", vec![Setting::Preference])
             }
-            Self::NearFloor => ("get fewer, give", vec![Setting::Paths, Setting::MergeTo]),
+            Self::NearFloor { .. } => ("get fewer, give", vec![Setting::Paths, Setting::MergeTo]),
             Self::NothingWithin => ("join points, loosen", vec![Setting::Within]),
             Self::ThresholdIsFraction { .. } => ("leave some out, raise", vec![Setting::Within]),
             Self::Paths { length: Length::Distance, .. } => {
@@ -305,7 +308,7 @@ impl fmt::Display for Note {
                     }
                 }
             }
-            Self::NearFloor => write!(
+            Self::NearFloor { .. } => write!(
                 f,
                 "the result is near the fewest clusters that these edges allow, so a lower preference changes little"
             ),

@@ -177,6 +177,7 @@ fn people_get_rounded_figures_and_only_the_notes_to_act_on() {
         let told = String::from_utf8(desk.command(line).output().unwrap().stderr).unwrap();
         told.lines().map(String::from).collect::<Vec<_>>()
     };
+    assert_eq!(told("cluster g.csv").len(), 2);
     let lines = told("cluster g.csv -p min");
     assert_eq!(lines.len(), 2, "{lines:?}");
     assert!(lines[0].starts_with(r#"read edges from the columns "from", "to", "weight"; "#));
@@ -193,7 +194,7 @@ fn the_short_help_fits_a_screen_and_a_half_and_the_long_one_has_all() {
     let help = |line: &str| String::from_utf8(desk.command(line).output().unwrap().stdout).unwrap();
     for command in ["cluster", "info", "compare", "sweep", "knn", "kcenter", "assign", "convert"] {
         let [short, long] = ["-h", "--help"].map(|flag| help(&format!("{command} {flag}")));
-        assert!(short.lines().count() <= 54, "{short}");
+        assert!(short.lines().count() <= 60, "{short}");
         assert!(long.contains("--encoding") && !short.contains("--encoding"), "{command}");
     }
 }

@@ -169,6 +169,10 @@ pub(crate) fn measure_name(heading: &str) -> Option<String> {
         Some("bitscore") => Some("bit score".into()),
         Some("evalue") => Some("e-value".into()),
         Some("pident") => Some("identity".into()),
+        _ if lists("tanimoto jaccard dice", &plain) => {
+            Some(format!("{}{} similarity", plain[..1].to_uppercase(), &plain[1..]))
+        }
+        _ if plain == "cosine" => Some("cosine similarity".into()),
         _ if lists("km kilometres kilometers miles metres meters", &plain) => {
             Some(format!("distance in {plain}"))
         }

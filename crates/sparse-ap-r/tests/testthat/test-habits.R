@@ -13,7 +13,8 @@ test_that("set.seed repeats a result at any number of threads, and a seed leaves
 
 test_that("notes are messages, and errors are conditions", {
   told <- capture_messages(result <- sparse_ap(eurodist))
-  expect_equal(told, paste0(result$notes, "\n"))
+  expect_equal(told, c("smaller is better\n", "preference -1312\n"))
+  expect_match(result$notes[2], "(to choose it, give `preference`)", fixed = TRUE)
   expect_s3_class(tryCatch(sparse_ap(eurodist), message = identity), "sparseap_note")
   mistakes <- list(
     list(clusters = 1.5), list(clusters = NA), list(effort = 4), list(preset = "quick"),

@@ -11,7 +11,7 @@ test_that("R agrees with the table of all fronts", {
       points = length(result$cluster), edges = result$edges, netsim = result$netsim,
       dpsim = result$dpsim, assignment = result$assignment, groups = result$group - 1,
       groups2 = result$group2 - 1,
-      notes = sub(" [(]see .*", "", grep("read as", result$notes, value = TRUE, invert = TRUE))
+      notes = sub(" [(]to .*", "", grep("read as", result$notes, value = TRUE, invert = TRUE))
     )
     known <- intersect(names(found), names(case))
     with_na <- function(values) unlist(lapply(values, function(k) if (is.null(k)) NA else k))

@@ -17,10 +17,10 @@ else
 fi
 
 set --
-if [ -f vendor.tar.xz ]; then
+if [ -f rust/vendor.tar.xz ]; then
     # tools/tarball.sh has packed all other crates. The build then needs no network, and keeps to
     # the two jobs and the one folder that R's repositories allow.
-    tar -xJf vendor.tar.xz
+    tar -xJf rust/vendor.tar.xz
     export RUSTUP_HOME="${RUSTUP_HOME:-${HOME:-}/.rustup}" CARGO_HOME="$PWD/cargo-home"
     set -- --offline --jobs 2 --config 'source.crates-io.replace-with="vendored"' \
         --config "source.vendored.directory='$PWD/vendor'"

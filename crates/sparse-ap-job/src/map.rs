@@ -74,7 +74,7 @@ impl Axes<'_> {
         let space = points.space();
         let (mut mean, mut unit) = space.scaling.as_ref().map_or((0.0, 1.0), |all| all[axis]);
         // For an angle, only each row's direction was kept.
-        if matches!(space.metric, Metric::Cosine | Metric::Correlation) {
+        if space.metric.is_angular() {
             (mean, unit, title) = (0.0, 1.0, format!("{title}, in rows scaled to length 1"));
         }
         let value = |point: usize| mean + unit * points.row(point as u32)[axis];

@@ -162,7 +162,7 @@ impl Story {
 
     fn tell_loads(&mut self, subject: &Clustered<'_>) {
         let sizes = &subject.terms.sizes;
-        if sizes.max.is_none() && sizes.capacities.is_empty() {
+        if !sizes.has_upper_limit() {
             return;
         }
         let loads = subject.loads().into_iter().zip(subject.clustering.exemplars());

@@ -38,7 +38,7 @@ impl Metric {
     }
 
     /// Whether rows are compared at length 1.
-    pub(crate) fn is_angular(self) -> bool {
+    pub fn is_angular(self) -> bool {
         matches!(self, Self::Cosine | Self::Correlation)
     }
 

@@ -25,7 +25,12 @@ pub struct Sizes {
 impl Sizes {
     /// Whether any size will do.
     pub fn is_empty(&self) -> bool {
-        self.min.is_none() && self.max.is_none() && self.capacities.is_empty()
+        self.min.is_none() && !self.has_upper_limit()
+    }
+
+    /// Whether `max` or `capacities` are given.
+    pub fn has_upper_limit(&self) -> bool {
+        self.max.is_some() || !self.capacities.is_empty()
     }
 
     /// The least and the greatest size of the cluster of this `exemplar`.

@@ -118,7 +118,7 @@ impl<'a> Listing<'a> {
         };
         let exemplars = || self.clusters.iter().map(|&label| clustering.exemplars()[label]);
         let loads = (weights.is_some() || !terms.sizes.is_empty()).then(|| subject.loads());
-        let has_limits = terms.sizes.max.is_some() || !terms.sizes.capacities.is_empty();
+        let has_limits = terms.sizes.has_upper_limit();
         let is_kept = |&(_, k): &(usize, u32)| terms.kept.binary_search(&k).is_ok();
         let levels = (0..).map_while(|level| subject.by_group(level));
         let partitions: Vec<_> = levels.chain(subject.by_label()).collect();

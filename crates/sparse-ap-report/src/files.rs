@@ -34,7 +34,7 @@ impl Figure {
         // The cells are one image, where plotters would write an element for each.
         if let Body::Heatmap(heatmap) = &self.body {
             let ([x, y], side) = Margins::square(width);
-            let cells = heatmap.cells as u32;
+            let cells = heatmap.margins.cells as u32;
             let png = BASE64_STANDARD.encode(encode_png(&heatmap.pixels(), (cells, cells))?);
             backdrop += &format!(
                 r#"<image x="{x}" y="{}" width="{side}" height="{side}" style="image-rendering:pixelated" href="data:image/png;base64,{png}"/>"#,

@@ -27,7 +27,7 @@ const LONGEST_CAPTION: usize = 40;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Margins {
-    cells: usize,
+    pub cells: usize,
     /// Colours for the rows and columns, each with what it shows. The first lies next to the cells.
     bands: Vec<(String, Vec<RGBColor>)>,
     /// The cells of each cluster or group, and the names of the largest.

@@ -36,7 +36,6 @@ pub enum SimilaritySource<'a> {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Heatmap {
-    pub cells: usize,
     /// Row by row.
     colours: Vec<RGBColor>,
     pub margins: Margins,
@@ -144,7 +143,6 @@ impl Heatmap {
         let middles: Vec<_> = rows[..own].iter().map(|points| points[points.len() / 2]).collect();
         let scale = (0..=4).filter_map(value_at).collect();
         Self {
-            cells,
             colours: means.par_iter().enumerate().map(tint).collect(),
             margins: Margins::new(subject, blocks, &middles, cells, scale, caption),
         }
@@ -157,7 +155,7 @@ impl Heatmap {
     pub fn draw_cells(&self, canvas: &Canvas<impl DrawingBackend>) -> Result<(), Error> {
         let [x, y] = self.margins.edges(canvas);
         self.colours.iter().enumerate().try_for_each(|(place, colour)| {
-            let (row, column) = (place / self.cells, place % self.cells);
+            let (row, column) = (place / self.margins.cells, place % self.margins.cells);
             canvas.bar([(x(column), y(row)), (x(column + 1), y(row + 1))], colour)
         })
     }

@@ -100,8 +100,11 @@ impl Page<'_> {
         while names.text.len() > room(&columns) && coordinates.len() > 2
             || needed > room(&columns) && levels > 1
         {
-            levels -= usize::from(coordinates.len() <= 2);
-            coordinates.truncate(2);
+            if coordinates.len() > 2 {
+                coordinates.truncate(2);
+            } else {
+                levels -= 1;
+            }
             columns = listing.packed_columns(&coordinates, levels)?;
         }
         if names.text.len() > room(&columns) {

@@ -127,12 +127,6 @@ impl Share {
         self.halo.iter().flat_map(|halo| halo.lent.iter().flatten().map(|&i| i as usize))
     }
 
-    /// The rank that holds a point's row.
-    #[inline]
-    pub fn owner(&self, point: usize) -> usize {
-        self.halo.as_ref().map_or(0, |halo| halo.owners[point] as usize)
-    }
-
     /// A point's number in the whole graph.
     #[inline]
     pub fn number(&self, point: usize) -> u32 {

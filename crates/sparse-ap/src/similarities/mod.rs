@@ -123,14 +123,13 @@ impl Similarities {
         self.rows().par_rows().map(peak).collect()
     }
 
-    /// Whether some pair of points has an edge in both directions.
-    pub fn has_mutual_pair(&self) -> bool {
-        self.any_mutual_pair(|_, _| true)
-    }
-
     /// Whether some pair of points has a different similarity in each direction.
     pub fn has_unequal_pair(&self) -> bool {
-        !self.is_symmetric() && self.any_mutual_pair(differ)
+        let has_unequal_reverse = |i: usize| {
+            let mut later = self.edges_of(i as u32).filter(|&(i, k, _)| i < k);
+            later.any(|(i, k, value)| self.get(k, i).is_some_and(|back| differ(value, back)))
+        };
+        !self.is_symmetric() && self.rows().par_rows().any(has_unequal_reverse)
     }
 
     /// Whether each edge has its reverse, with the very same value.
@@ -149,15 +148,6 @@ impl Similarities {
         // Most other graphs show it at once.
         self.triples().take(64).all(|(i, k, value)| self.get(k, i) == Some(value))
             && rows.par_rows().map(hashes).sum::<Wrapping<u64>>().0 == 0
-    }
-
-    fn any_mutual_pair(&self, holds: impl Fn(f64, f64) -> bool + Sync) -> bool {
-        let rows = self.rows();
-        rows.par_rows().any(|i| {
-            let (columns, values) = rows.row(i);
-            let mut later = columns.iter().zip(values).filter(|&(&k, _)| k as usize > i);
-            later.any(|(&k, &value)| self.get(k, i as u32).is_some_and(|back| holds(value, back)))
-        })
     }
 
     /// The undirected graph: each edge also runs the other way, and the larger value counts.

@@ -9,7 +9,6 @@ use super::sums::{Sums, ThreadSums};
 use super::weights::Scale;
 use crate::error::Error;
 use crate::memory::{collected, copied, zeroed};
-use crate::noise::mixed;
 use crate::rows::{Rows, fill_row, members};
 use crate::sets::DisjointSets;
 use crate::similarities::Similarities;
@@ -59,7 +58,7 @@ impl Network {
             .into_par_iter()
             .for_each(|(levels, values)| scale.find_levels(values, levels));
         let own = |i: usize| (input.row(i).0, &levels[input.span(i)]);
-        let rows = if is_symmetric(input) {
+        let rows = if similarities.is_symmetric() {
             let weights =
                 levels.par_iter().with_min_len(GRAIN).map(|&level| 2 * scale.weight(level));
             let (columns, values) = (copied(&input.columns)?, collected(weights)?);
@@ -175,24 +174,6 @@ impl Network {
         }
         Partition::of_sets(&mut sets, self.len())
     }
-}
-
-/// Whether each edge has a reverse of the same value, so that hashes of them cancel.
-fn is_symmetric(rows: &Rows) -> bool {
-    let has_reverse = |i: usize| {
-        rows.entries(i).take(1).all(|(k, _)| rows.row(k as usize).0.contains(&(i as u32)))
-    };
-    let hash = |i: usize| {
-        let signed = |(k, value): (u32, f64)| {
-            let (i, k) = (i as u64, u64::from(k));
-            let hash = mixed(0, (i.min(k) << 32 | i.max(k)) ^ value.to_bits().rotate_left(11));
-            if i < k { hash } else { hash.wrapping_neg() }
-        };
-        rows.entries(i).map(signed).fold(0, u64::wrapping_add)
-    };
-    // A few rows give a neighbour list away.
-    (0..rows.len().min(32)).all(has_reverse)
-        && rows.par_rows().map(hash).reduce(|| 0, u64::wrapping_add) == 0
 }
 
 /// Writes the union of two rows that are sorted by column, and returns its length.

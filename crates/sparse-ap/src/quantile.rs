@@ -175,6 +175,12 @@ pub(crate) fn key_of(value: f64) -> u64 {
     bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
 }
 
+/// The number that has this [`key_of`].
+#[inline]
+pub(crate) fn value_of(key: u64) -> f64 {
+    f64::from_bits(key ^ ((!key as i64 >> 63) as u64 | 1 << 63))
+}
+
 /// The quantile of `(value, count)` pairs. For whole counts it is that of the repeated values.
 pub fn counted_quantile(mut values: Vec<(f64, f64)>, q: f64) -> Option<f64> {
     values.retain(|&(_, count)| count > 0.0);

@@ -11,22 +11,13 @@ use rayon::prelude::*;
 
 use super::{Edge, ROUNDING, SizedSearch};
 use crate::error::Error;
-use crate::rows::Rows;
-
-/// An integer that orders as the number does.
-fn key(value: f64) -> i64 {
-    let bits = value.to_bits() as i64;
-    bits ^ ((bits >> 63) as u64 >> 1) as i64
-}
-
-fn value(key: i64) -> f64 {
-    f64::from_bits((key ^ ((key >> 63) as u64 >> 1) as i64) as u64)
-}
+use crate::quantile::{key_of, value_of};
+use crate::rows::members;
 
 /// The members of one cluster that could go to another, by what that would cost. Some may have left.
 struct Arc {
     ends: [u32; 2],
-    movers: BinaryHeap<Reverse<(i64, u32)>>,
+    movers: BinaryHeap<Reverse<(u64, u32)>>,
 }
 
 #[derive(Default)]
@@ -126,11 +117,11 @@ impl SizedSearch<'_> {
     }
 
     /// A member's other choices, and what each would add to its cost.
-    fn alternatives(&self, client: u32) -> impl Iterator<Item = (u32, i64)> + '_ {
+    fn alternatives(&self, client: u32) -> impl Iterator<Item = (u32, u64)> + '_ {
         let (home, own) =
             (self.placement.homes[client as usize], self.placement.costs[client as usize]);
         let others = self.choices[client as usize].iter().filter(move |edge| { edge.site } != home);
-        others.map(move |edge| (edge.site, key(edge.cost - own)))
+        others.map(move |edge| (edge.site, key_of(edge.cost - own)))
     }
 }
 
@@ -146,21 +137,14 @@ impl<'s, 'a> Network<'s, 'a> {
         (0..).zip(&exemplars).for_each(|(place, &k)| places[k as usize] = place);
         let mut can_move: Vec<_> = limits.weights.iter().map(|&weight| weight > 0.0).collect();
         waiting.chain(exemplars.iter().copied()).for_each(|i| can_move[i as usize] = false);
-        let members = Rows::grouped(
-            exemplars.len(),
-            std::slice::from_ref(&(0..limits.clients)),
-            |clients| {
-                clients
-                    .filter(|&i| can_move[i])
-                    .map(|i| (places[search.placement.homes[i] as usize], i as u32, 0u8))
-            },
-        )?;
+        let home = |i: usize| can_move[i].then(|| places[search.placement.homes[i] as usize]);
+        let members = members(exemplars.len(), limits.clients, home)?;
         let nodes = exemplars.iter().map(|&k| search.node(k, weight)).collect();
         let arcs_from = |from: usize| {
             let moves = |&i: &u32| search.alternatives(i).map(move |(k, key)| (k, key, i));
             let mut moves: Vec<_> = members.row(from).0.iter().flat_map(moves).collect();
             moves.sort_unstable_by_key(|&(k, ..)| k);
-            let arc = |moves: &[(u32, i64, u32)]| Arc {
+            let arc = |moves: &[(u32, u64, u32)]| Arc {
                 ends: [from as u32, places[moves[0].0 as usize]],
                 movers: moves.iter().map(|&(_, key, i)| Reverse((key, i))).collect(),
             };
@@ -185,7 +169,7 @@ impl<'s, 'a> Network<'s, 'a> {
         let [from, to] = ends.map(|end| &self.nodes[end as usize]);
         while let Some(&Reverse((key, client))) = movers.peek() {
             if self.search.placement.homes[client as usize] == from.exemplar {
-                return Some((client, (value(key) + (to.price - from.price)).max(0.0)));
+                return Some((client, (value_of(key) + (to.price - from.price)).max(0.0)));
             }
             movers.pop();
         }
@@ -217,12 +201,12 @@ impl<'s, 'a> Network<'s, 'a> {
     /// cheapest chain of clusters. Says whether there is any.
     fn carry(&mut self, source: u32, sign: i64) -> bool {
         // An entry whose flag is not set ends the chain at its node. Among equals the shortest chain wins.
-        let mut heap = BinaryHeap::from([Reverse((key(0.0), true, 0, source))]);
+        let mut heap = BinaryHeap::from([Reverse((key_of(0.0), true, 0, source))]);
         let (mut seen, way) = (vec![source], usize::from(sign < 0));
         self.nodes[source as usize].reached = Some((0.0, u32::MAX));
         let end = loop {
             let Some(Reverse((distance, goes_on, hops, place))) = heap.pop() else { break None };
-            let (distance, node) = (value(distance), &self.nodes[place as usize]);
+            let (distance, node) = (value_of(distance), &self.nodes[place as usize]);
             if !goes_on || sign * (node.load - node.due) < 0 {
                 break Some((place, distance, !goes_on));
             } else if node.reached.is_some_and(|(least, _)| least < distance) {
@@ -230,7 +214,7 @@ impl<'s, 'a> Network<'s, 'a> {
             } else if node.due != node.bounds[1 - way] {
                 // A cluster with room to spare takes the change once its price has come to 0.
                 let further = distance + (-sign as f64 * node.price).max(0.0);
-                heap.push(Reverse((key(further), false, hops, place)));
+                heap.push(Reverse((key_of(further), false, hops, place)));
             }
             self.search.work += 4.0 * node.arcs[way].len() as f64;
             for entry in 0..node.arcs[way].len() {
@@ -242,7 +226,7 @@ impl<'s, 'a> Network<'s, 'a> {
                 {
                     seen.extend(before.is_none().then_some(other));
                     self.nodes[other as usize].reached = Some((distance + cost, arc));
-                    heap.push(Reverse((key(distance + cost), true, hops + 1, other)));
+                    heap.push(Reverse((key_of(distance + cost), true, hops + 1, other)));
                 }
             }
         };

@@ -40,9 +40,7 @@ pub fn mend_distinct(
     cancel: &Cancel,
 ) -> Result<Mending, Error> {
     let (rows, points) = (graph.rows(), graph.points() as u32);
-    let columns = Rows::grouped(rows.len(), &rows.tasks(), |range| {
-        rows.triples(range).map(|(i, k, _)| (k, i, ()))
-    })?;
+    let columns = rows.regrouped(|(i, k, _)| [(k, i, ())])?;
     let mut search = Backtracking {
         rows,
         columns,

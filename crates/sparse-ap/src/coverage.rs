@@ -19,8 +19,8 @@ const MOVE_WORK: usize = 12;
 /// Who could cover whom.
 pub struct Covers {
     /// For each client, the sites that cover it.
-    rows: Rows<u8>,
-    columns: Rows<u8>,
+    rows: Rows<()>,
+    columns: Rows<()>,
     weights: Vec<f64>,
 }
 
@@ -45,11 +45,9 @@ impl Covers {
         let (points, all) = (weights.len(), 0..weights.len());
         let rows = Rows::grouped(points, std::slice::from_ref(&all), |clients| {
             let weighty = clients.filter(|&i| weights[i] > 0.0).map(|i| i as u32);
-            weighty.flat_map(|i| sites(i).map(move |k| (i, k, 0)))
+            weighty.flat_map(|i| sites(i).map(move |k| (i, k, ())))
         })?;
-        let columns = Rows::grouped(points, &rows.tasks(), |clients| {
-            rows.triples(clients).map(|(i, k, _)| (k, i, 0))
-        })?;
+        let columns = rows.regrouped(|(i, k, ())| [(k, i, ())])?;
         Ok(Self { rows, columns, weights })
     }
 

@@ -86,27 +86,39 @@ impl<V: Copy + Zeroable + Send + Sync> Rows<V> {
         wanted: impl Fn(usize, u32, V) -> bool + Sync,
         new: impl Fn(usize, V) -> V + Sync,
     ) -> Result<Rows<V>, Error> {
-        let wanted = &wanted;
+        let (wanted, new) = (&wanted, &new);
         let kept = |row: usize| self.entries(row).filter(move |&(k, value)| wanted(row, k, value));
         let lengths: Vec<_> = self.par_rows().map(|row| kept(row).count()).collect();
-        let mut rows = Rows::with_lengths(lengths)?;
-        rows.edit_rows(|(), row, columns, values| {
-            fill_row(columns, values, kept(row).map(|(k, value)| (k, new(row, value))));
-        });
-        Ok(rows)
+        Rows::filled(lengths, |row| kept(row).map(move |(k, value)| (k, new(row, value))))
+    }
+
+    /// As many rows, from the `triples` that each entry's `(row, column, value)` turns into.
+    pub fn regrouped<W: Copy + Zeroable + Send + Sync, const N: usize>(
+        &self,
+        triples: impl Fn((u32, u32, V)) -> [(u32, u32, W); N] + Sync,
+    ) -> Result<Rows<W>, Error> {
+        Rows::grouped(self.len(), &self.tasks(), |range| self.triples(range).flat_map(&triples))
     }
 
     /// Each edge and its reverse, not yet sorted.
     pub fn both_ways(&self) -> Result<Rows<V>, Error> {
-        Rows::grouped(self.len(), &self.tasks(), |range| {
-            self.triples(range).flat_map(|(i, k, value)| [(i, k, value), (k, i, value)])
-        })
+        self.regrouped(|(i, k, value)| [(i, k, value), (k, i, value)])
     }
 
     /// One range of the rows for each task of [`Rows::grouped`].
     pub fn tasks(&self) -> Vec<Range<usize>> {
         let entries = self.columns.len();
         split_rows(&self.offsets, (entries + self.len()).div_ceil(task_count(self.len(), entries)))
+    }
+
+    /// Rows of the given lengths, each with its `entries`.
+    pub fn filled<I: Iterator<Item = (u32, V)>>(
+        lengths: impl IntoIterator<Item = usize>,
+        entries: impl Fn(usize) -> I + Sync,
+    ) -> Result<Self, Error> {
+        let mut rows = Self::with_lengths(lengths)?;
+        rows.edit_rows(|(), row, columns, values| fill_row(columns, values, entries(row)));
+        Ok(rows)
     }
 
     /// Zeroed rows of the given lengths.

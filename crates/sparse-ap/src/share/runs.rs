@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::ranks::Ranks;
 use crate::error::Error;
 use crate::memory::zeroed;
-use crate::rows::{Rows, split_rows};
+use crate::rows::{Rows, offsets_of, split_rows};
 use crate::similarities::Edges;
 
 /// The runs plus edges that a process sends at a time, which keeps the parcels in cache.
@@ -30,12 +30,9 @@ impl Runs {
             }
             values.retain(is_edge);
         }
-        let (mut firsts, mut offsets) = (Vec::new(), vec![0]);
-        for run in sources.chunk_by(PartialEq::eq) {
-            firsts.push(run[0]);
-            offsets.push(offsets[offsets.len() - 1] + run.len());
-        }
-        Self { sources: firsts, rows: Rows { offsets, columns: targets, values } }
+        let runs = sources.chunk_by(PartialEq::eq).map(|run| (run[0], run.len()));
+        let (sources, lengths): (_, Vec<_>) = runs.unzip();
+        Self { sources, rows: Rows { offsets: offsets_of(lengths), columns: targets, values } }
     }
 
     /// The rows that have any edges, each as a run from its `source`.

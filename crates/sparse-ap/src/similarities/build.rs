@@ -7,7 +7,7 @@ use sprs::CsMatI;
 use super::{MAX_POINTS, Similarities, tidy_rows};
 use crate::error::{Error, check_length};
 use crate::memory::{collected, prefetch, reserve, zeroed};
-use crate::rows::{Rows, even_tasks, fill_row, split_mut, split_rows, task_count};
+use crate::rows::{Rows, even_tasks, split_mut, split_rows, task_count};
 use crate::simd::greatest;
 
 /// Triples `(sources[j], targets[j], values[j])`, with points counted from 0.
@@ -211,9 +211,7 @@ impl Similarities {
         width: usize,
         row: impl Fn(usize) -> I + Sync,
     ) -> Result<Self, Error> {
-        let mut rows = Rows::with_lengths(std::iter::repeat_n(width, points))?;
-        rows.edit_rows(|(), i, columns, values| fill_row(columns, values, row(i)));
-        Self::from_values(rows)
+        Self::from_values(Rows::filled(std::iter::repeat_n(width, points), row)?)
     }
 
     pub(crate) fn from_values(mut rows: Rows) -> Result<Self, Error> {

@@ -156,10 +156,7 @@ impl Similarities {
             return Ok(Self { input_ranks: None, ..self });
         }
         // Merging each pair's two directions first keeps the peak of memory a third lower.
-        let rows = self.rows();
-        let mut upper = Rows::grouped(rows.len(), &rows.tasks(), |range| {
-            rows.triples(range).map(|(i, k, value)| (i.min(k), i.max(k), value))
-        })?;
+        let mut upper = self.rows.regrouped(|(i, k, value)| [(i.min(k), i.max(k), value)])?;
         drop(self.rows);
         tidy_rows(&mut upper, |value| value);
         // Each row gets its lower columns in order, and then its own.
@@ -252,12 +249,8 @@ impl Similarities {
             edges.chain(fallback(i as u32).map(|s| (hub as u32, s)))
         };
         let lengths: Vec<_> = self.rows.par_rows().map(|i| row(i).count()).collect();
-        let mut rows = Rows::with_lengths(lengths.into_iter().chain([0]))?;
-        rows.edit_rows(|(), i, columns, values| {
-            if i < hub {
-                fill_row(columns, values, row(i).map(|(k, s)| (k, bounded(s))));
-            }
-        });
+        let mut rows = Rows::filled(lengths, |i| row(i).map(|(k, s)| (k, bounded(s))))?;
+        rows.offsets.push(rows.columns.len());
         Ok(Self::assemble(rows, Vec::new(), None))
     }
 
@@ -265,11 +258,8 @@ impl Similarities {
     #[doc(hidden)]
     pub fn union(self, other: &Self) -> Result<Self, Error> {
         let (ours, theirs) = (self.rows(), other.rows());
-        let mut both =
-            Rows::with_lengths((0..ours.len()).map(|i| ours.span(i).len() + theirs.span(i).len()))?;
-        both.edit_rows(|(), i, columns, values| {
-            fill_row(columns, values, ours.entries(i).chain(theirs.entries(i)));
-        });
+        let lengths = (0..ours.len()).map(|i| ours.span(i).len() + theirs.span(i).len());
+        let mut both = Rows::filled(lengths, |i| ours.entries(i).chain(theirs.entries(i)))?;
         drop(self.rows);
         tidy_rows(&mut both, |value| value);
         Ok(Self::assemble(both, self.diagonal, None))

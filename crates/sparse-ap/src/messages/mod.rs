@@ -6,17 +6,18 @@
 
 mod kernel;
 mod layout;
+mod noise;
 mod tally;
 
 use rayon::prelude::*;
 
 use kernel::{BlockSweep, Damping, MessageCell, SweepInputs};
 use layout::{CellLayout, LANES};
+use noise::Noise;
 use tally::ColumnSums;
 
 use crate::error::{Error, check_length};
 use crate::memory::{Aligned, zeroed};
-use crate::noise::Noise;
 use crate::rows::{Rows, fill_row, split_mut};
 use crate::share::Ranks;
 use crate::similarities::Similarities;
@@ -101,7 +102,7 @@ impl<'a> Messages<'a> {
         seed: Option<u64>,
     ) -> Result<Self, Error> {
         let (rows, points) = (input.rows(), input.points());
-        let noise = seed.map_or(Noise::NONE, |seed| Noise::for_classic(seed, input, preferences));
+        let noise = seed.map_or(Noise::NONE, |seed| Noise::new(seed, input, preferences));
         let split = SplitEdges { rows, preferences, noise };
         let layout = CellLayout::new(split.lengths(false));
         let places = input.input_ranks().filter(|places| !lists_columns_by_row(input, places));

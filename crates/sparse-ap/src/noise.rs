@@ -6,11 +6,17 @@ pub fn uniform(seed: u64, key: u64) -> f64 {
     (mixed(seed, key) >> 11) as i64 as f64 / (1u64 << 53) as f64
 }
 
+/// One of so many places, counted from 0, that looks random as a function of `key`.
+#[inline]
+pub fn draw(seed: u64, key: u64, places: usize) -> usize {
+    (uniform(seed, key) * places as f64) as usize
+}
+
 /// Draws a point from any one of `count` equal stretches of so many `points`.
 pub fn stratified(seed: u64, points: usize, count: usize) -> impl Fn(usize) -> u32 {
     move |stretch| {
         let [start, end] = [stretch, stretch + 1].map(|stretch| stretch * points / count);
-        (start + (uniform(seed, stretch as u64) * (end - start) as f64) as usize) as u32
+        (start + draw(seed, stretch as u64, end - start)) as u32
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::network::Network;
 use super::sums::Sums;
-use crate::noise::uniform;
+use crate::noise::draw;
 use crate::share::Ranks;
 use crate::similarities::Similarities;
 
@@ -72,8 +72,8 @@ fn shared_neighbours(network: &Network) -> (f64, f64) {
     let (rows, mut sums) = (&network.rows, Sums::new(network.len()));
     let (mut shared, mut weights, mut work) = (0.0, 0.0, 0);
     let entries = rows.columns.len();
-    for draw in (0..DRAWS).filter(|_| entries > 0) {
-        let place = (uniform(1, draw as u64) * entries as f64) as usize;
+    for key in (0..DRAWS).filter(|_| entries > 0) {
+        let place = draw(1, key as u64, entries);
         let ends = [
             rows.offsets.partition_point(|&start| start <= place) - 1,
             rows.columns[place] as usize,

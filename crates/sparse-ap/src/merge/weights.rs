@@ -2,7 +2,7 @@
 
 use std::iter::zip;
 
-use crate::noise::uniform;
+use crate::noise::draw;
 use crate::share::Ranks;
 
 /// The number of levels, and the weight of a strong edge.
@@ -76,10 +76,10 @@ impl Scale {
 
 /// The least value of each level, from a sample.
 fn quantiles(ranks: &Ranks, values: &[f64]) -> [f64; LEVELS] {
-    let draw = |place| values[(uniform(0, place as u64) * values.len() as f64) as usize];
+    let drawn = |key| values[draw(0, key as u64, values.len())];
     let all = ranks.total(values.len());
     let own = if all > SAMPLE {
-        (0..SAMPLE * values.len() / all).map(draw).collect()
+        (0..SAMPLE * values.len() / all).map(drawn).collect()
     } else {
         values.to_vec()
     };

@@ -5,7 +5,7 @@
 //! Where edges run one way, a point may be unable both to join and to open. Its weight then rises until
 //! the others make way, as in row weighting.
 
-use crate::noise::uniform;
+use crate::noise::draw;
 use crate::quantile::key_of;
 use crate::search::solution::{Reliefs, Solution};
 use crate::search::tile::Tile;
@@ -80,8 +80,8 @@ impl<'a> Independent<'a> {
     /// Tries up to `moves` per point: at the points that are left out, and unless it `stops` there, anywhere.
     fn wander(&mut self, moves: usize, stops: bool, seed: u64) {
         let (tile, points) = (self.state.tile, self.may_open.len());
-        let mut draws = (0..).map(|draw| uniform(seed, draw));
-        let mut draw = |count: usize| (draws.next().unwrap_or_default() * count as f64) as usize;
+        let mut keys = 0..;
+        let mut draw = |count: usize| draw(seed, keys.next().unwrap_or_default(), count);
         let mut orphans: Vec<_> =
             (0..points as u32).filter(|&i| self.state.is_alone(i as usize)).collect();
         let most_visits = moves.saturating_mul(VISITS_PER_SWEEP * tile.edges());

@@ -1,6 +1,6 @@
 //! The ways out of a local optimum.
 
-use crate::noise::uniform;
+use crate::noise::{draw, uniform};
 use crate::search::relaxation::Relaxation;
 use crate::search::solution::Solution;
 use crate::search::tile::Goal;
@@ -57,8 +57,8 @@ impl Solution<'_> {
         let (count, share) = (self.exemplars().count(), uniform(seed, u64::MAX) / 2.0 - 0.25);
         let step = 1 + (share.abs() * count as f64) as usize;
         // The greedy choice is the same every time, so some exemplars are added by lot.
-        for draw in 0..step as u64 {
-            let k = (uniform(seed, draw) * self.tile.points() as f64) as u32;
+        for key in 0..step as u64 {
+            let k = draw(seed, key, self.tile.points()) as u32;
             if !self.is_exemplar[k as usize] {
                 self.flip(k);
             }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::assign::NO_EXEMPLAR;
 use crate::costs::{Costs, SAMPLE};
-use crate::noise::uniform;
+use crate::noise::draw;
 use crate::rows::offsets_of;
 use crate::share::{Ranks, Reduction};
 
@@ -158,7 +158,7 @@ fn grow_tiles(
     let (rows, points) = (&costs.rows, costs.own);
     let neighbour = |i: usize| {
         let columns = rows.row(i).0;
-        let drawn = columns.get((uniform(seed, i as u64) * columns.len() as f64) as usize);
+        let drawn = columns.get(draw(seed, i as u64, columns.len()));
         homes[drawn.map_or(i, |&k| k as usize)]
     };
     let neighbours: Vec<_> = rows.par_rows().map(neighbour).collect();
@@ -177,7 +177,7 @@ fn grow_tiles(
         tiles => tiles,
     };
     let size = points.div_ceil(tiles);
-    let first_root = (uniform(seed, u64::MAX) * points as f64) as usize;
+    let first_root = draw(seed, u64::MAX, points);
 
     let (mut tile_of, mut frontier) = (vec![NO_EXEMPLAR; points], VecDeque::new());
     // The clusters of ghosts are taken.

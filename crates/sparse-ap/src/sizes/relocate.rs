@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::SizedSearch;
 use super::plan::{Move, Plan};
 use crate::error::Error;
-use crate::noise::uniform;
+use crate::noise::draw;
 
 /// A task plans moves on at least so many edges, which repays its own plan.
 const GRAIN: usize = 1 << 14;
@@ -135,12 +135,11 @@ impl SizedSearch<'_> {
             .collect();
         let open = self.placement.exemplars();
         for step in 0..count as u64 {
-            let lot = |key: u64| uniform(seed, 3 * step + key);
-            let draw =
-                |sites: &[u32], key| sites.get((lot(key) * sites.len() as f64) as usize).copied();
-            let (opened, closed) = (draw(&closed, 0), draw(&open, 1));
+            let lot = |key: u64, count: usize| draw(seed, 3 * step + key, count);
+            let drawn = |sites: &[u32], key| sites.get(lot(key, sites.len())).copied();
+            let (opened, closed) = (drawn(&closed, 0), drawn(&open, 1));
             let add = Move { opened, closed: None };
-            let change = match (4.0 * lot(2)) as usize {
+            let change = match lot(2, 4) {
                 0 if is_free => add,
                 1 if is_free => Move { opened: None, closed },
                 0 | 2 => Move { opened, closed },

@@ -203,7 +203,7 @@ impl Clustering {
 
     /// Whether a point is in a cluster, as a member or as its exemplar. A site never is.
     pub fn is_member(&self, point: usize) -> bool {
-        point < self.assignment.len() - self.sites && self.assignment[point] != NO_EXEMPLAR
+        point < self.points() && self.assignment[point] != NO_EXEMPLAR
     }
 
     #[doc(hidden)]

@@ -130,15 +130,12 @@ pub fn exact_exemplars(
     count: Option<usize>,
     is_distinct: bool,
 ) -> Option<Vec<bool>> {
-    match preferences.len() {
-        ..=MOST_EXACT_POINTS => {
-            optimum::<MOST_EXACT_POINTS>(similarities, preferences, count, is_distinct)
-        }
-        points if points <= 2 * MOST_EXACT_POINTS => {
-            optimum::<{ 2 * MOST_EXACT_POINTS }>(similarities, preferences, count, is_distinct)
-        }
-        _ => optimum::<MOST_COUNTED_POINTS>(similarities, preferences, count, is_distinct),
-    }
+    let optimum = match preferences.len() {
+        ..=MOST_EXACT_POINTS => optimum::<MOST_EXACT_POINTS>,
+        points if points <= 2 * MOST_EXACT_POINTS => optimum::<{ 2 * MOST_EXACT_POINTS }>,
+        _ => optimum::<MOST_COUNTED_POINTS>,
+    };
+    optimum(similarities, preferences, count, is_distinct)
 }
 
 fn optimum<const N: usize>(

@@ -13,6 +13,20 @@ const EXEMPLARS_PER_MOVE: usize = 200;
 type Queue = BinaryHeap<(u64, u32)>;
 
 impl Solution<'_> {
+    /// Goes to the nearest local optimum with `count` exemplars, or with as few more as dropping them reaches.
+    pub fn reach(&mut self, count: usize) {
+        // Swaps may free exemplars that could not go before.
+        let mut before = None;
+        loop {
+            self.recount(count);
+            self.descend_with_count();
+            let exemplars = self.exemplars().count();
+            if exemplars <= count || before.replace(exemplars) == Some(exemplars) {
+                break;
+            }
+        }
+    }
+
     /// Adds or drops the best exemplars until there are `count`, or until a point would be left without any.
     pub fn recount(&mut self, count: usize) {
         for i in 0..self.tile.points() {
@@ -31,7 +45,7 @@ impl Solution<'_> {
     }
 
     /// Descends by swaps, near and far.
-    pub fn descend_with_count(&mut self) {
+    fn descend_with_count(&mut self) {
         self.descend();
         for _ in 0..MOST_ROUNDS {
             let moved = self.relocate();

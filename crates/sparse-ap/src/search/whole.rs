@@ -127,20 +127,3 @@ fn independent(tile: &Tile, costs: &Costs, cover: &[bool]) -> Renumbered<bool> {
     let (mended, greedy) = rayon::join(|| filled(&preferred), || filled(forced));
     Renumbered(if mended.0 <= greedy.0 { mended.1 } else { greedy.1 })
 }
-
-impl Solution<'_> {
-    /// See [`Whole::recounted`].
-    pub(super) fn reach(&mut self, count: usize) {
-        self.recount(count);
-        self.descend_with_count();
-        // Swaps may have freed exemplars that could not go before.
-        while self.exemplars().count() > count {
-            let before = self.exemplars().count();
-            self.recount(count);
-            self.descend_with_count();
-            if self.exemplars().count() == before {
-                break;
-            }
-        }
-    }
-}

@@ -112,10 +112,7 @@ impl Clustering {
         assignment: Vec<u32>,
         similarities: Vec<f64>,
     ) -> Result<Self, Error> {
-        if assignment.contains(&NO_EXEMPLAR) {
-            let (point, points) = (NO_EXEMPLAR as usize, assignment.len());
-            return Err(Error::PointOutOfRange { point, points });
-        }
+        check_assigned(&assignment)?;
         Self::partial_on(ranks, share, assignment, similarities, 0)
     }
 
@@ -330,4 +327,10 @@ impl Clustering {
     pub fn scores(&self) -> Scores {
         self.scores
     }
+}
+
+/// Refuses an assignment that leaves a point without an exemplar.
+pub(crate) fn check_assigned(assignment: &[u32]) -> Result<(), Error> {
+    let error = Error::PointOutOfRange { point: NO_EXEMPLAR as usize, points: assignment.len() };
+    if assignment.contains(&NO_EXEMPLAR) { Err(error) } else { Ok(()) }
 }

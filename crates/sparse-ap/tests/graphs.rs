@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 use sparse_ap::quantile::quantile;
 use sparse_ap::share::Ranks;
 use sparse_ap::sprs::TriMatI;
-use sparse_ap::{Clustering, Error, Hierarchy, Preference, Similarities};
+use sparse_ap::{Clustering, Error, Hierarchy, NO_EXEMPLAR, Preference, Similarities};
 
 fn random_triples(seed: u64, points: u32, count: usize) -> Vec<(u32, u32, f64)> {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
@@ -261,6 +261,13 @@ fn merging_follows_the_edges_and_keeps_components_apart() {
     assert_eq!(hierarchy.cut(1), [0, 0, 0, 0, 0, 0, 0, 0, 1, 1]);
     assert!(hierarchy.links().is_sorted_by(|a, b| a.height < b.height));
     assert_eq!((hierarchy.links().len(), hierarchy.links()[8].leaves), (9, 10));
+}
+
+#[test]
+fn a_hierarchy_of_unassigned_points_is_refused() {
+    let graph = Similarities::from_triples(3, [(0, 1, 1.0), (1, 2, 1.0)]).unwrap();
+    let partial = Clustering::partial(vec![1, 1, NO_EXEMPLAR], vec![0.0; 3], 0).unwrap();
+    assert!(matches!(Hierarchy::new(&graph, &partial), Err(Error::PointOutOfRange { .. })));
 }
 
 #[test]

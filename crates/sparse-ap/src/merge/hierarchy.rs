@@ -8,7 +8,7 @@ use super::bridges::bridges;
 use super::linkage::{Linkage, children};
 use super::partition::Partition;
 use crate::cancel::Cancel;
-use crate::clustering::Clustering;
+use crate::clustering::{Clustering, check_assigned};
 use crate::error::{Error, check_length};
 use crate::sets::DisjointSets;
 use crate::similarities::Similarities;
@@ -81,7 +81,7 @@ impl Hierarchy {
 
 impl Merger<'_> {
     /// All merges of the clusters. Those whose exemplars share a group merge first, so that the tree can
-    /// be cut into each of the nested `levels`.
+    /// be cut into each of the nested `levels`. Every point must be assigned.
     pub fn hierarchy(
         &self,
         clustering: &Clustering,
@@ -89,6 +89,7 @@ impl Merger<'_> {
         cancel: &Cancel,
     ) -> Result<Hierarchy, Error> {
         check_length("assigned points", self.network.len(), clustering.assignment().len())?;
+        check_assigned(clustering.assignment())?;
         let exemplars = clustering.exemplars();
         let clusters = Partition { labels: clustering.labels(), count: exemplars.len() };
         let network = self.network.contracted(&clusters)?;

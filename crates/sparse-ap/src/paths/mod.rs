@@ -126,6 +126,9 @@ impl Paths {
 
     /// The fewest points that must lead if only the `sites` can lead others: some of those, earlier ones
     /// where there is a choice, and each point without a path to any.
+    ///
+    /// # Panics
+    /// If a site is out of range, as indexing a slice does.
     pub fn roots_among(&self, sites: &[u32]) -> Vec<u32> {
         self.find_roots(sites.iter().map(|&site| self.order.numbers[site as usize]).collect())
     }

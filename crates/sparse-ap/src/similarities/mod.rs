@@ -1,6 +1,7 @@
 //! The input: which points may join which, and how well they would fit.
 
 mod build;
+mod grouping;
 mod jaccard;
 mod tidy;
 

@@ -14,6 +14,8 @@ use crate::similarities::{InputOrder, Similarities};
 pub const NO_EXEMPLAR: u32 = u32::MAX;
 /// Stands for the exemplar of a ghost that is none itself: only its owner knows.
 pub const ELSEWHERE: u32 = u32::MAX - 1;
+/// The similarities that one task adds up for a medoid. It is fixed, so that no sum depends on the threads.
+const PAIRS_PER_TASK: usize = 1 << 15;
 
 /// Each point's exemplar and its similarity to it, orphans allowed.
 #[derive(Clone, Debug, PartialEq)]
@@ -146,7 +148,7 @@ impl Assignment {
                 sums
             };
             let parts: Vec<_> =
-                members.par_chunks(1 + (1 << 15) / candidates.len()).map(add).collect();
+                members.par_chunks(1 + PAIRS_PER_TASK / candidates.len()).map(add).collect();
             let sums = (0..candidates.len())
                 .map(|place| parts.iter().map(|sums| sums[place]).sum::<f64>());
             // The last of equals wins, and that is the exemplar.

@@ -18,6 +18,9 @@ pub enum Mending {
     GivenUp,
 }
 
+/// The visits of an orphan's first attempt. They double with every second one.
+const FIRST_PATIENCE: usize = 1000;
+
 struct Backtracking<'a> {
     rows: &'a Rows,
     columns: Rows<()>,
@@ -57,7 +60,7 @@ pub fn mend_distinct(
         // An early choice may be wrong, so the search starts afresh with ever more patience.
         for attempt in 1.. {
             cancel.check()?;
-            let limit = visits.min(search.visits + (1000 << (attempt / 2).min(30)));
+            let limit = visits.min(search.visits + (FIRST_PATIENCE << (attempt / 2).min(30)));
             match search.cover(orphan, limit, mixed(seed, attempt), cancel) {
                 Some(true) => break,
                 Some(false) => return Ok(Mending::Impossible),
@@ -112,9 +115,9 @@ impl Backtracking<'_> {
     }
 
     /// Decides `k` and all that follows, and says whether every point has a candidate left.
-    fn choose(&mut self, k: u32, leads: bool) -> bool {
+    fn choose(&mut self, k: u32, opens: bool) -> bool {
         let mut affected = Vec::new();
-        self.decide(k, leads, &mut affected);
+        self.decide(k, opens, &mut affected);
         self.propagate(affected)
     }
 
@@ -136,27 +139,27 @@ impl Backtracking<'_> {
     }
 
     /// An exemplar rules out its neighbours. The points that lose a candidate are `affected`.
-    fn decide(&mut self, k: u32, leads: bool, affected: &mut Vec<u32>) {
+    fn decide(&mut self, k: u32, opens: bool, affected: &mut Vec<u32>) {
         if std::mem::replace(&mut self.is_decided[k as usize], true) {
             return;
         }
-        let has_led = std::mem::replace(&mut self.is_exemplar[k as usize], leads);
-        self.trail.push((k, has_led));
+        let was_exemplar = std::mem::replace(&mut self.is_exemplar[k as usize], opens);
+        self.trail.push((k, was_exemplar));
         let clients = self.columns.row(k as usize).0;
-        if leads {
+        if opens {
             let neighbours = [clients, self.rows.row(k as usize).0].concat();
             self.visits += neighbours.len();
             neighbours.into_iter().for_each(|other| self.decide(other, false, affected));
         } else {
             affected.extend(clients.iter().chain([&k]));
-            self.suspects.extend(clients.iter().chain([&k]).filter(|_| has_led));
+            self.suspects.extend(clients.iter().chain([&k]).filter(|_| was_exemplar));
         }
     }
 
     /// Takes back the decisions after the `first` ones.
     fn undo(&mut self, first: usize) {
-        for (k, has_led) in self.trail.drain(first..) {
-            (self.is_exemplar[k as usize], self.is_decided[k as usize]) = (has_led, false);
+        for (k, was_exemplar) in self.trail.drain(first..) {
+            (self.is_exemplar[k as usize], self.is_decided[k as usize]) = (was_exemplar, false);
         }
     }
 }

@@ -56,7 +56,6 @@ pub struct GraphShape {
     /// What opening a site for one point typically costs, in units of its dearest edge. It is about 1
     /// where the preference prunes edges, and large where the problem is set cover.
     pub depth: f64,
-
     /// The processes that share the graph.
     pub ranks: usize,
 }
@@ -175,7 +174,7 @@ impl Costs {
         self.is_forbidden.get(point) == Some(&true)
     }
 
-    /// Whether a point has no edges, so that every tile can count on it as an exemplar. Of a ghost that is not known.
+    /// Whether a point has no edges, so that every tile can count on it as an exemplar. Never in a shared graph, where a ghost's edges are not known.
     #[inline]
     pub(crate) fn is_fixed(&self, point: usize) -> bool {
         self.share.is_whole() && self.rows.span(point).is_empty()

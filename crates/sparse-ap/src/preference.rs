@@ -132,10 +132,10 @@ impl FromStr for Preference {
 
 /// The quantiles that an unknown pair's similarity is worked out from: three in the low tail, and a high one.
 const LEVELS: [f64; 4] = [0.025, 0.05, 0.2, 0.9];
-/// It lies below the second by this many times the width of the tail, which is about where a kNN graph's
+/// An unknown pair lies below the second level by this many times the width of the tail, which is about where a kNN graph's
 /// smallest similarity is.
 const TAILS: f64 = 4.0;
-/// And by this share of the whole spread, so that weak edges count where the tail is cut off, as it is
+/// It lies lower still by this share of the whole spread, so that weak edges count where the tail is cut off, as it is
 /// for alignment scores.
 const SPREADS: f64 = 0.3;
 /// Values that lie more spreads than this beyond the quantiles are outliers, and not counted.
@@ -180,7 +180,6 @@ fn unknown_similarity(ranks: &Ranks, known: &[f64], forbidden: usize) -> f64 {
         LEVELS.map(|q| ranks.value_at(values, places.start as f64 + q * (places.len() - 1) as f64))
     };
     // So few values lie near the fences that a sample places them well enough.
-
     let mut sample = ranks.sample(known, ranks.total(known.len()).div_ceil(FENCE_SAMPLE));
     let least = (forbidden > 0).then(|| ranks.pair_at(known, forbidden).0);
     sample.retain(|&value| least.is_none_or(|least| value >= least));

@@ -16,7 +16,7 @@ pub struct Sizes {
     pub ball: usize,
     /// Above this leakage, no order makes neighbours close.
     pub ordered_leakage: f64,
-    /// Above this one, tiles cut so many edges that the graph is better searched whole.
+    /// Above this leakage, tiles cut so many edges that the graph is better searched whole.
     pub tiled_leakage: f64,
     /// With more edges, messages and the search are cut in two, so that two threads have work.
     pub shared_edges: usize,
@@ -31,7 +31,7 @@ pub struct Sizes {
 /// How messages are passed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Messages {
-    /// Less lets rows that run side by side oscillate, and in a cover sooner.
+    /// Less damping lets rows that run side by side oscillate, and in a cover sooner.
     pub damping: f64,
     pub damping_in_a_cover: f64,
     /// The sweeps over which bonuses rise to their full size. More gain little where clusters are small.
@@ -82,7 +82,7 @@ pub struct Work {
     pub price: f64,
     /// The same for the fewest exemplars, which users wait longer for: each is a sequence or a text to keep.
     pub cover_price: f64,
-    /// The most times as long that their costly steps go on where the graph is small.
+    /// On a small graph, the costly steps of a cover go on up to this many times as long.
     pub cover_factor: f64,
     /// The shortest round. Half of it goes to copying and descending.
     pub round: f64,

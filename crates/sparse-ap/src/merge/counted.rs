@@ -14,7 +14,7 @@ use crate::error::Error;
 
 /// With fewer points than this share of the mean group, nothing counts as a group. Such a component is a fragment.
 const FRAGMENT: f64 = 0.05;
-/// With this share, anything counts. In between, a subtree must leak less than a usual group does, in proportion.
+/// With this share of the mean group, any subtree counts. In between, a subtree must leak less than a usual group does, in proportion.
 const SUBSTANTIAL: f64 = 0.25;
 /// The share from which a subtree counts if it leaks as much as a usual group.
 const USUAL: f64 = 0.2;

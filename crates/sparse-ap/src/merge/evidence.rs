@@ -26,8 +26,9 @@ const CONVINCING_LINKS: f64 = 35.0;
 /// What a subtree is worth besides its modularity, in units of weight.
 #[derive(Clone, Copy)]
 pub(super) struct Evidence {
-    /// It may cost any modularity.
+    /// The bonus that may cost any modularity.
     pub certain: f64,
+    /// The bonus that shrinks if it costs much.
     pub doubtful: f64,
 }
 

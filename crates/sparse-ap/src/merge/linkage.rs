@@ -34,7 +34,6 @@ pub(super) struct Merge {
 pub(super) struct Linkage {
     pub sets: DisjointSets,
     pub merges: Vec<Merge>,
-
     masses: Vec<Mass>,
     edges: Vec<Vec<(u32, u64)>>,
     sums: Sums,

@@ -4,7 +4,6 @@
 use super::continued::Vote;
 use super::network::{Mass, Network};
 use super::partition::Partition;
-
 use super::{GroupCount, Grouping, Hierarchy, Merger, Similarity, weighed};
 use crate::assign::NO_EXEMPLAR;
 use crate::clustering::Clustering;

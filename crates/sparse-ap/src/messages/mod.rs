@@ -35,7 +35,7 @@ pub struct ClassicState {
     pub totals: Vec<f64>,
 }
 
-/// The input, with its edges told apart.
+/// The input, with its dormant edges told from the others.
 #[derive(Clone, Copy)]
 struct SplitEdges<'a> {
     rows: &'a Rows,
@@ -80,7 +80,7 @@ pub struct Messages<'a> {
     split: SplitEdges<'a>,
     layout: CellLayout,
     tally: ColumnSums,
-    /// Every element is a point.
+    /// The column of each lane of each cell. Even the padding is a point, so the kernel checks no bounds.
     columns: Aligned<[u32; LANES]>,
     similarities: Aligned<[f64; LANES]>,
     cells: Aligned<MessageCell>,

@@ -30,7 +30,7 @@ pub struct Sent {
     pub(super) bonus: f32,
     /// Its responsibility to itself.
     pub(super) own: f32,
-    /// The sweeps that its last rest had, and those that are left of it.
+    /// The length of the row's last rest, and what is left of it, in sweeps.
     pub(super) rest: [u16; 2],
 }
 

@@ -9,7 +9,7 @@ use crate::similarities::Similarities;
 
 /// Up to this many points, all pairs are looked at, unless the graph is dense.
 const MOST_UNSAMPLED_POINTS: usize = 2000;
-/// Beyond, the paths to at most so many points, and so many paths in all.
+/// A sample has the paths to at most so many points, and so many paths in all.
 const MOST_SOURCES: usize = 256;
 const SAMPLED_PAIRS: usize = 1 << 19;
 
@@ -21,6 +21,7 @@ impl Paths {
     fn affordable_searches(&self) -> usize {
         (ALLOWANCE / (self.edges() + self.points())).max(FEWEST_SEARCHES)
     }
+
     /// Each point's preference. A quantile is that of all pairs with a path, and for the automatic
     /// median a pair without one counts as the least similar of those.
     pub fn preferences(&self, preference: &Preference) -> Result<Vec<f64>, Error> {

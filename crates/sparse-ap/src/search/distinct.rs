@@ -12,7 +12,7 @@ use crate::search::tile::Tile;
 
 /// What a point without an exemplar costs, in opening costs. No saving of exemplars is worth one.
 const PENALTY: f64 = 100.0;
-/// What it costs at first while the start is mended.
+/// What such a point costs at first while the start is mended.
 const FIRST_WEIGHT: f64 = 0.4;
 /// The share of its weight, or of the penalty if that is less, by which it rises while the point stays so.
 const RISE: f64 = 0.3;
@@ -29,9 +29,9 @@ pub(super) struct Independent<'a> {
     may_open: Vec<bool>,
     /// What the last move flipped.
     flips: Vec<u32>,
-    /// The points that it left without an exemplar.
+    /// The points that the last move left without an exemplar.
     alone: Vec<u32>,
-    /// All false between two moves.
+    /// Marks the points that a move would uncover. All false between two moves.
     is_needy: Vec<bool>,
     reliefs: Reliefs,
 }

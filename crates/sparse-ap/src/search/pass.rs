@@ -26,7 +26,6 @@ pub struct Pass {
     /// The candidates take turns in this many batches, which keeps a tile of all points small.
     pub batches: u32,
     pub rounds: Rounds,
-
     /// In place of rounds: so many moves per point that keep the exemplars free of edges between them.
     pub distinct_moves: Option<usize>,
 }

@@ -18,9 +18,9 @@ const DOUBTFUL: Range<f64> = 0.1..0.5;
 /// How far a step goes.
 #[derive(Clone, Copy)]
 pub(crate) struct Strides {
-    /// That of a price, as a share of what its point pays towards an exemplar.
+    /// The stride of a price, as a share of what its point pays towards an exemplar.
     price: f64,
-    /// That of an openness, as a share of the longest that converges.
+    /// The stride of an openness, as a share of the longest that converges.
     openness: f64,
 }
 

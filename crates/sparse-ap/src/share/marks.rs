@@ -42,7 +42,7 @@ impl Marks {
         Self { before: [0].into_iter().chain(ends).collect(), words }
     }
 
-    /// How many there are.
+    /// The number of members.
     pub fn count(&self) -> usize {
         self.before[self.words.len()] as usize
     }

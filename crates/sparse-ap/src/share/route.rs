@@ -138,7 +138,7 @@ impl Homes {
         self.first..self.count.min(self.first as usize + self.size as usize) as u32
     }
 
-    /// Where this process keeps the value for one of those.
+    /// Where this process keeps the value for a number that is at home here.
     #[inline]
     pub fn place(self, number: u32) -> usize {
         (number - self.first) as usize

@@ -32,7 +32,7 @@ pub const MAX_POINTS: usize = u32::MAX as usize - 1;
 /// like any other, and `s(i, i)` is set aside as the [diagonal](Self::diagonal).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Similarities {
-    /// Each is sorted, and has neither a repeated column nor its own point.
+    /// Each row is sorted, and has neither a repeated column nor its own point.
     rows: Rows,
     diagonal: Vec<(u32, f64)>,
     input_ranks: Option<Vec<usize>>,

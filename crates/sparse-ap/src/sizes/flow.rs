@@ -2,7 +2,7 @@
 //!
 //! Every member has its best choice at the present prices. A cluster with a positive price must be full,
 //! and one with a negative price must have just its least size. Successive shortest paths between the
-//! clusters carry each surplus away, and the prices follow .
+//! clusters carry each surplus away, and the prices follow.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

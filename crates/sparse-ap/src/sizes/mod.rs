@@ -1,6 +1,6 @@
 //! Exemplars and an assignment where each cluster's size has limits.
 //!
-//! Limits are prices. A cluster pays an augmented Lagrangian penalty  for its
+//! Limits are prices. A cluster pays an augmented Lagrangian penalty for its
 //! load: its *price* for each unit, and more by the *stiffness* the further the load is out of bounds.
 //! Points and exemplars move under those penalties, so exemplars leave the regions where clusters starve
 //! and go where they overflow. Then the assignment *settles* within the bounds.
@@ -49,7 +49,7 @@ pub fn cost_of(similarity: f64) -> f64 {
 pub struct SizedSearch<'a> {
     limits: &'a Limits,
     cancel: Cancel,
-    /// Its prices are those of `sites` only when it is handed out.
+    /// The prices in it are stale: `sites` has the present ones.
     placement: Placement,
     sites: Vec<Site>,
     stiffness: f64,

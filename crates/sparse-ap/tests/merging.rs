@@ -227,6 +227,29 @@ fn many_groups_of_one_cloud_are_no_crumbs() {
 }
 
 #[test]
+fn every_group_of_a_sparse_network_is_connected() {
+    for (seed, count) in (0..12).zip(["auto", "4", "30"].into_iter().cycle()) {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        // Each point links to one or two earlier ones, and mostly to the first few.
+        let mut link = |i: u32| (i, (f64::from(i) * rng.random::<f64>().powi(3)) as u32, 1.0);
+        let triples: Triples = (1..3000).chain((1..3000).step_by(2)).map(&mut link).collect();
+        let found = groups(3000, &triples, count);
+        let inside = triples.iter().map(|&(i, k, _)| (i as usize, k as usize));
+        let inside: Vec<_> =
+            inside.filter(|&(i, k)| found.labels()[i] == found.labels()[k]).collect();
+        let mut lowest: Vec<_> = (0..3000).collect();
+        while inside.iter().any(|&(i, k)| lowest[i] != lowest[k]) {
+            for &(i, k) in &inside {
+                lowest[i] = lowest[i].min(lowest[k]);
+                lowest[k] = lowest[i];
+            }
+        }
+        assert!(is_same_partition(found.labels(), &lowest), "{seed} {count}");
+        assert!(count == "auto" || found.sizes().len().to_string() == count);
+    }
+}
+
+#[test]
 fn a_higher_resolution_gives_more_groups() {
     let (triples, truth) = communities(12, 100, 0);
     let graph = Similarities::from_triples(truth.len(), triples).unwrap();

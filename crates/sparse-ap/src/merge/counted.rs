@@ -8,6 +8,7 @@ use super::linkage::Linkage;
 use super::moves::{LAST_ROUNDS, Moves, fitted_tie};
 use super::network::{Mass, Network};
 use super::partition::Partition;
+use super::strays::connected;
 use super::tree::{Subtree, Tree};
 use crate::cancel::Cancel;
 use crate::error::Error;
@@ -86,7 +87,7 @@ pub(super) fn groups(
     if lowest > 0 {
         groups = moves(network, levels.parents[0].then(&groups)).run(LAST_ROUNDS, cancel)?;
     }
-    Ok((groups, fragments))
+    Ok((connected(network, groups, cancel, |_| true)?, fragments))
 }
 
 /// The most groups that each subtree can be split into, and all together, where each point counts

@@ -16,6 +16,7 @@ mod nesting;
 mod network;
 mod partition;
 mod spread;
+mod strays;
 mod suggested;
 mod sums;
 mod texture;

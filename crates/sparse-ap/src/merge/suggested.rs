@@ -10,6 +10,7 @@ use super::linkage::Linkage;
 use super::moves::{LAST_ROUNDS, Moves, fitted_tie};
 use super::network::{Mass, Network};
 use super::partition::Partition;
+use super::strays::connected;
 use super::texture::Texture;
 use super::tree::Tree;
 use crate::cancel::Cancel;
@@ -62,6 +63,8 @@ pub(super) fn groups(
             && 2.0 * (offer.weight - expected) > RESISTANCE * bonus(own, trust)
     })?;
     let groups = levels.parents[0].then(&leaves.then(&linkage.partition()));
-    Moves::new(network, groups, fitted_tie(linkage.masses()).max(least_tie))
-        .run(LAST_ROUNDS, cancel)
+    let moves = Moves::new(network, groups, fitted_tie(linkage.masses()).max(least_tie));
+    connected(network, moves.run(LAST_ROUNDS, cancel)?, cancel, |offer| {
+        offer.weight > least_tie * offer.masses[0].volume * offer.masses[1].volume
+    })
 }

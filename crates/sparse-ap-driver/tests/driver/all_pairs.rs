@@ -15,6 +15,8 @@ fn in_rounds(mut options: Options) -> Options {
     let tuning = &mut options.tuning.pairs;
     (tuning.fewest_points, tuning.free_points) = (0, 0.0);
     (tuning.candidates, tuning.list_width) = (6.0, 12);
+    let work = &mut options.tuning.graph.work;
+    (work.allowance, work.per_level) = (0.0, 3.0);
     options
 }
 

@@ -301,6 +301,8 @@ fn more_effort_never_ends_worse() {
                 let tuning = &mut options.tuning.pairs;
                 (tuning.fewest_points, tuning.free_points) = (0, 0.0);
                 (tuning.candidates, tuning.list_width) = (6.0, 12);
+                let work = &mut options.tuning.graph.work;
+                (work.allowance, work.per_level) = (0.0, 3.0);
                 cluster_points(&points, &options, &mut ()).unwrap().clustering.scores().netsim
             });
             assert!(netsims.is_sorted(), "{netsims:?} in {dimensions}-D with {clusters:?}");

@@ -24,10 +24,10 @@ def by_faiss(new: Path, table: Path) -> NDArray[np.float32]:
 
 
 def against(setup: Setup) -> None:
-    """The best row of a table by cosine, from files. `--only` names .npy files of embeddings."""
+    """The best row of a table by cosine, from the files of `--rows`."""
     head("embeddings", "new x table", "within", "ours, s", "MB", "faiss, s", "speed-up", "differ")
     large, small = setup.work / "large.npy", setup.work / "small.npy"
-    for path in map(Path, setup.only):
+    for path in setup.rows:
         X = np.load(path, mmap_mode="r")[: 2 * LARGE].astype(np.float32)
         X = X[X.any(axis=1)]
         np.save(small, X[:SMALL])

@@ -19,7 +19,7 @@ def medoids(setup: Setup) -> None:
     optima = pd.read_csv(setup.data / "points" / "pmedian-optima.csv")
     for name, known in optima.groupby(optima.columns[0]):
         distances = np.floor(cdist(places(setup.data, name), places(setup.data, name)))
-        for effort in (1, 3):
+        for effort in (1, 2):
             solve = partial(
                 sparse_ap.cluster, distances, affinity="precomputed_distance", effort=effort
             )

@@ -1,4 +1,4 @@
-"""Near-duplicates among rows by cosine. `--only` names .npy files of embeddings, or sparse .npz."""
+"""Near-duplicates by cosine among the embeddings of `--rows`."""
 
 from functools import partial
 from pathlib import Path
@@ -76,7 +76,7 @@ def by_semhash(path: Path) -> int:
 def duplicates(setup: Setup) -> None:
     """The default search beside `--exact`, from file to file."""
     head("rows", "within", "s", "MB", "exemplars", "`recall`", "exact, s", "more than exact")
-    for path in map(Path, setup.only):
+    for path in setup.rows:
         for within in THRESHOLDS:
             run, exact = covered(setup, path, within), ["", ""]
             if run["points"] <= MOST_SLOW_ROWS and "recall" in run:
@@ -89,7 +89,7 @@ def duplicates(setup: Setup) -> None:
 def duplicate_peers(setup: Setup) -> None:
     """At 0.95, beside faiss with a greedy pass, at its best number of cells, and semhash."""
     head("rows", "ours, s", "faiss, s", "it keeps", "semhash, s", "it keeps")
-    for path in map(Path, setup.only):
+    for path in setup.rows:
         run, X = covered(setup, path, USUAL, repeats=3), distinct_rows(path)
         counts = [int(share * len(X) ** 0.5) for share in (1, 2, 4)]
         tries = [timed(partial(by_faiss, path, cells, probes_for(X, cells))) for cells in counts]
@@ -103,7 +103,7 @@ def collections(setup: Setup) -> None:
     """At 0.95: a tenth of the rows, 100,000 near-copies among them, and an update by 5%."""
     head("rows", "s", "a tenth, s", "with a clump, s", "update, s", "stay", "more than afresh")
     other, earlier = setup.work / "rows.npy", setup.work / "earlier.tsv"
-    for path in map(Path, setup.only):
+    for path in setup.rows:
         X, rng, best_of = unit_rows(path), np.random.default_rng(0), {"repeats": 3}
         whole = covered(setup, path, USUAL, **best_of)
         np.save(other, X[: len(X) // 10])

@@ -23,6 +23,8 @@ class Setup:
     only: list[str]
     sets: list[Path]
     """Further folders of labelled graphs."""
+    rows: list[Path]
+    """Real embeddings, as .npy, or as .npz if they are sparse."""
 
     def chosen(self, names: Iterable[str]) -> list[str]:
         return self.only or list(names)

@@ -27,7 +27,7 @@ from harness import Setup, head, lead, ours, row, timed
 def all_pairs(setup: Setup) -> None:
     """Beside scikit-learn at damping 0.9, both at the median of all pairs."""
     head("points", "dimensions", "scikit-learn s", "ours s", "speed-up", "netsim")
-    counts = map(int, setup.chosen(["4000", "10000"]))
+    counts = map(int, setup.chosen(["4000"]))
     for count, dimensions in [(100, 2), *product(counts, (2, 8, 64, 384))]:
         X = point_sets.uneven(count, dimensions)
         fitted, own = timed(partial(sparse_ap.AffinityPropagation().fit, X), 3)

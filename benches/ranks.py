@@ -7,7 +7,7 @@ from harness import Setup, head, lead, ours, row
 def two_ranks(setup: Setup) -> None:
     """Two ranks of one thread beside one process of two, from text to text."""
     head("graph", "p", "one process s", "two ranks s", "ratio", "netsim", "MB", "MB of a rank")
-    for name in setup.chosen(["knn-20m", "knn-100m"]):
+    for name in setup.chosen(["knn-20m"]):
         _, text = graphs.prepare(name, setup.work, setup.data)
         for rule in ("auto", "median"):
             words = ["cluster", text, "-p", rule, "--threads"]
@@ -27,7 +27,7 @@ def many_ranks(setup: Setup) -> None:
         alone, visits = ours(setup, *words), ours(setup, *words, ranks=1)["busiest_rank"]
         visits = visits["edge_visits"]
         row(name, "one process", visits / 1e6, alone["mb"], *[""] * 5)
-        for count in (4, 8, 16):
+        for count in (4, 16):
             run = ours(setup, *words, ranks=count)
             busiest = run["busiest_rank"]
             row(

@@ -44,7 +44,7 @@ def outcome(setup: Setup, table: pd.DataFrame, are_distances: bool) -> str:
     done = subprocess.run(list(map(str, line)), capture_output=True, text=True)
     if done.returncode:
         return "asked"
-    return "right" if ("were negated" in done.stderr) == are_distances else "upside down"
+    return "right" if ("smaller is better" in done.stderr) == are_distances else "upside down"
 
 
 def sense(setup: Setup) -> None:

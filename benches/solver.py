@@ -107,7 +107,7 @@ def small(setup: Setup) -> None:
 def kernel(setup: Setup) -> None:
     """The MATLAB preset per iteration, set-up included, and its use of memory bandwidth."""
     head("graph", "p", "iterations", "peer ns/edge", "ours ns/edge", "speed-up", "GB/s")
-    for name in setup.chosen(["knn-1m", "knn-20m"]):
+    for name in setup.chosen(["knn-1m"]):
         arrays, text = graphs.prepare(name, setup.work, setup.data)
         graph = sparse.load_npz(arrays)
         iterations = 300 if graph.nnz < 10_000_000 else 60
@@ -125,7 +125,7 @@ def kernel(setup: Setup) -> None:
 def scale(setup: Setup) -> None:
     """From a text file to labels, as graphs grow."""
     head("graph", "p", "file to labels s", "read s", "bytes per edge", "serial share")
-    for name in setup.chosen(["knn-2m", "knn-20m", "heavy-tailed-20m", "knn-200m"]):
+    for name in setup.chosen(["knn-2m", "knn-20m", "heavy-tailed-20m"]):
         _, text = graphs.prepare(name, setup.work, setup.data)
         for rule in ("auto", "median", "min"):
             words = ["cluster", text, "-p", rule]

@@ -143,7 +143,8 @@ fn broken_promise(
     if k == i && (role(i) == Role::Forbidden || problem.sites > 0 && !is_site(problem, i)) {
         Some("is forbidden to be an exemplar, but is one")
     } else if k == i {
-        let expected = if preference.is_finite() { preference } else { 0.0 };
+        let expected =
+            if preference.is_finite() { preference + problem.copy_scores.of(i) } else { 0.0 };
         (value != expected).then_some("is not scored by its preference")
     } else if role(i) == Role::Kept {
         Some("is to be kept, but is no exemplar")

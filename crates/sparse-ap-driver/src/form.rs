@@ -74,7 +74,7 @@ impl Problem<'_> {
         let preference = |(i, &given): (u32, &f64)| match self.role(i) {
             Role::Forbidden => never,
             Role::Favoured => 0.0,
-            Role::Free | Role::Kept if given.is_finite() => given,
+            Role::Free | Role::Kept if given.is_finite() => given + self.copy_scores.of(i as usize),
             Role::Free | Role::Kept => 0.0,
         };
         let mut preferences: Vec<_> = (0..).zip(given).map(preference).collect();
@@ -104,14 +104,16 @@ impl Problem<'_> {
         };
         let preferences = match settings.finds_preference {
             true => {
-                let found = ranks.range(&outcome.preferences[..given.len()]).1;
+                let plain = |k: usize| outcome.preferences[k] - self.copy_scores.of(k);
+                let found = ranks.range(&Vec::from_iter((0..given.len()).map(plain))).1;
                 vec![found.min(self.ceiling(ranks, &graph, settings)); given.len()]
             }
             false => given.into(),
         };
         let is_classic = settings.preset == Preset::Matlab;
         let order = if is_classic { InputOrder::Keep } else { InputOrder::Forget };
-        let assignment = self.assignment(&graph, is_exemplar, &preferences, order);
+        let assignment =
+            self.assignment(&graph, is_exemplar, &self.copy_scores.added_to(&preferences), order);
         let clustering = self.clustering(ranks, assignment)?;
         let exemplars = share.own(given.len()).filter(|&k| is_exemplar[k]);
         let set_aside =

@@ -136,7 +136,7 @@ pub use sparse_ap::{
 };
 pub use subject::{PairSource, RangeSearch, Subject, ThresholdGraph};
 pub use sweep::{SweepPoint, spread_preferences, sweep};
-pub use weights::Weights;
+pub use weights::{CopyScores, Weights};
 pub use within::Within;
 
 #[cfg(test)]

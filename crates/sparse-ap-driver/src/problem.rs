@@ -12,7 +12,7 @@ use crate::options::{Options, Preset};
 use crate::restricted::Restrictions;
 use crate::roles::{Role, named_roles, unless_all_free};
 use crate::subject::{PairSource, Subject};
-use crate::weights::Weights;
+use crate::weights::{CopyScores, Weights};
 use crate::within::Within;
 
 /// A preference this many times the size of the similarities rounds their sum away.
@@ -28,6 +28,8 @@ pub struct Problem<'a> {
     pub(crate) weights: Option<&'a Weights>,
     /// The same, or those that count only against the sizes where a threshold covers every point.
     given_weights: Option<&'a Weights>,
+    /// What an exemplar scores besides its preference.
+    pub(crate) copy_scores: CopyScores,
     /// The fewest exemplars within a threshold are wanted, in place of the best net similarity.
     pub(crate) within: Option<&'a Within>,
     /// An infinite preference only names a role, and counts as 0.
@@ -107,6 +109,12 @@ impl<'a> Problem<'a> {
             subject,
             weights: weights.filter(|_| !covers_all),
             given_weights: weights,
+            copy_scores: CopyScores::new(
+                ranks,
+                subject,
+                weights.filter(|_| within.is_none()),
+                options.sites,
+            ),
             within,
             preferences: Vec::new(),
             roles: named_roles(ranks, subject, options)?,

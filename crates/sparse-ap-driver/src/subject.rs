@@ -58,6 +58,11 @@ pub trait PairSource: AllPairs {
         Err(Error::Unsupported("a threshold applies to edges, and not to paths".into()))
     }
 
+    /// The similarity of a point to an equal one.
+    fn own_similarity(&self) -> f64 {
+        0.0
+    }
+
     /// Whether a point that can join another may be out of that one's reach.
     fn is_directed(&self) -> bool {
         false
@@ -202,6 +207,10 @@ impl PairSource for Paths {
 
     fn similarities(&self, exemplars: &[u32]) -> Result<Vec<f64>, Error> {
         Ok(self.similarities(exemplars)?)
+    }
+
+    fn own_similarity(&self) -> f64 {
+        self.length().similarity(0.0)
     }
 
     fn is_directed(&self) -> bool {

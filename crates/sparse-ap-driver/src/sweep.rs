@@ -15,7 +15,7 @@ use crate::outcome::Outcome;
 use crate::problem::Problem;
 use crate::strategy::{Aim, Method, method};
 use crate::subject::Subject;
-use crate::weights::Weights;
+use crate::weights::{CopyScores, Weights};
 
 /// One preference's result.
 #[derive(Clone, Debug, PartialEq)]
@@ -80,7 +80,14 @@ pub fn sweep(
             let form = match form {
                 SolverForm::Graph(graph) if problem.roles.is_empty() => {
                     match method(graph, &problem.preferences, settings) {
-                        Method::Graph => return driver.sweep_graph(graph, &levels, &mut record),
+                        Method::Graph => {
+                            return driver.sweep_graph(
+                                graph,
+                                &problem.copy_scores,
+                                &levels,
+                                &mut record,
+                            );
+                        }
                         Method::AllPairs => SolverForm::AllPairs(graph),
                         Method::Classic => form,
                     }
@@ -126,19 +133,16 @@ impl Driver<'_> {
     fn sweep_graph(
         &mut self,
         similarities: &Similarities,
+        copy_scores: &CopyScores,
         levels: &[f64],
         record: &mut impl FnMut(Outcome, f64) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let ranks = self.ranks;
-        let costs = Costs::new(
-            ranks,
-            similarities,
-            &vec![levels[0]; similarities.points()],
-            self.settings.tuning.graph,
-        )?;
+        let at = |level| copy_scores.added_to(&vec![level; similarities.points()]);
+        let costs = Costs::new(ranks, similarities, &at(levels[0]), self.settings.tuning.graph)?;
         let mut previous = None;
         for &level in levels {
-            let preferences = vec![level; similarities.points()];
+            let preferences = at(level);
             let instance = Instance::new(ranks, similarities, &costs, &preferences, Aim::Final);
             let (plain, found) = self.sweep_step(|driver| match previous.clone() {
                 Some(start) => driver.search(&instance, 0, start, None),

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use sparse_ap::share::Ranks;
 use sparse_ap::{Clustering, NO_EXEMPLAR, Similarities, check_length};
-use sparse_ap_driver::{Comparison, Judge, Judged, Observer, Options, Problem, Subject, Weights};
+use sparse_ap_driver::{
+    Comparison, CopyScores, Judge, Judged, Observer, Options, Problem, Subject, Weights,
+};
 use sparse_ap_io::read_choices;
 use sparse_ap_report::counted;
 
@@ -114,7 +116,9 @@ fn compare(
     if let Some(weights) = weights {
         graph = Cow::Owned(graph.weighted(|i| weights.values()[i as usize], |_, _| true)?);
     }
-    let judge = Judge { similarities: &graph, preferences, weights, options };
+    let scores =
+        CopyScores::new(&Ranks::default(), subject, weights, options.sites).added_to(preferences);
+    let judge = Judge { similarities: &graph, preferences: &scores, weights, options };
     let Judged { clustering: ours, faults, wrong_sizes } = judge.judged(ours)?;
     let flaw = match (faults.len(), wrong_sizes.len()) {
         (0, 0) => return Ok((sparse_ap_driver::compare(&judge, theirs, &ours)?, ours)),

@@ -102,7 +102,7 @@ impl AllPairs for Pairs<'_> {
 
 impl Table for Pairs<'_> {
     fn peaks(&self) -> Vec<f64> {
-        vec![self.points.space().metric.similarity(0.0); self.points.count()]
+        vec![self.own_similarity(); self.points.count()]
     }
 
     fn has_index(&self, candidates: usize) -> bool {
@@ -129,6 +129,10 @@ impl Table for Pairs<'_> {
 }
 
 impl PairSource for Pairs<'_> {
+    fn own_similarity(&self) -> f64 {
+        self.points.space().metric.similarity(0.0)
+    }
+
     fn preferences(
         &self,
         rule: &Preference,

@@ -14,6 +14,9 @@ use crate::restricted::{Restricted, Restrictions};
 use crate::roles::{Role, unless_all_free};
 use crate::snapshot::{Snapshot, State};
 
+/// Merits that differ by less than this share of what the points earn are equal.
+const ROUNDING: f64 = 1e-12;
+
 /// How the points go together.
 struct Folding<'a> {
     copies: Copies<'a>,
@@ -116,8 +119,9 @@ impl<'a> Folding<'a> {
         }
         let is_sound = match clusters {
             Some(wanted) => {
+                let slack = |i: usize| ROUNDING * (1.0 + weight(i) + weight(0)) * copies.similarity;
                 wanted <= weights.iter().filter(|&&weight| weight > 0.0).count()
-                    && preferences.iter().all(|&preference| preference == preferences[0])
+                    && (0..preferences.len()).all(|i| (merit(i) - merit(0)).abs() <= slack(i))
             }
             None => second <= 0.0,
         };

@@ -28,7 +28,12 @@ pub(super) fn limits(
     let mut limits = Limits {
         clients: points.len() - problem.sites,
         weights: points.clone().map(|i| problem.weight(i)).collect(),
-        opening_costs: problem.preferences.iter().map(|preference| -preference).collect(),
+        opening_costs: problem
+            .copy_scores
+            .added_to(&problem.preferences)
+            .iter()
+            .map(|score| -score)
+            .collect(),
         is_kept: points.clone().map(|k| problem.role(k) == Role::Kept).collect(),
         is_site: points.clone().map(|k| problem.is_joinable(k)).collect(),
         bounds: Vec::new(),

@@ -126,7 +126,8 @@ impl Driver<'_> {
         }
         let mut similarities = similarities(subject, &homes)?;
         for k in (0..points).filter(|&k| homes[k] as usize == k) {
-            similarities[k] = Some(free.preferences[k]).filter(|p| p.is_finite()).unwrap_or(0.0);
+            let score = free.preferences[k] + problem.copy_scores.of(k);
+            similarities[k] = if score.is_finite() { score } else { 0.0 };
         }
         let mut clustering = Clustering::partial(homes, similarities, points - limits.clients)?;
         if let Some(weights) = problem.weights {

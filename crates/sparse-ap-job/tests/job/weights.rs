@@ -17,7 +17,8 @@ fn plane(values: Vec<f64>, metric: Metric, request: Request) -> Input {
     crate::read_rows(&values, 2, &request, &Cancel::default()).unwrap()
 }
 
-/// Each point's best similarity to an exemplar that has a weight, or its preference if it is one.
+/// Each point's best similarity to an exemplar that has a weight. An exemplar has its preference, and
+/// what its further copies score.
 fn terms(input: &Input, weights: &[f64], preference: f64, exemplars: &[u32]) -> Vec<f64> {
     let similarity = |i, k| match input.data.graph() {
         Some(graph) => graph.get(i, k),
@@ -25,8 +26,15 @@ fn terms(input: &Input, weights: &[f64], preference: f64, exemplars: &[u32]) -> 
     };
     let leaders = || exemplars.iter().filter(|&&k| weights[k as usize] > 0.0);
     let best = |i| leaders().filter_map(|&k| similarity(i, k)).fold(f64::NAN, f64::max);
-    (0..weights.len() as u32)
-        .map(|i| if exemplars.contains(&i) { preference } else { best(i) })
+    let all = 0..weights.len() as u32;
+    let copies = |i: u32| match (weights[i as usize] - 1.0, input.data.points()) {
+        (further, Some(points)) => further * points.similarity(i, i).round(),
+        (further, None) => {
+            further.max(0.0) * all.clone().filter_map(|k| similarity(i, k)).fold(0.0, f64::max)
+        }
+    };
+    all.clone()
+        .map(|i| if exemplars.contains(&i) { preference + copies(i) } else { best(i) })
         .collect()
 }
 
@@ -125,10 +133,38 @@ fn all_pairs_without_a_matrix_come_close_to_a_run_with_one() {
         let matrix = input.data.points().unwrap().full_matrix("", &Cancel::default()).unwrap();
         let full = Input { data: Dataset::Graph(matrix), ..input.clone() };
         let options = Options { preference: Some((-9.0).into()), clusters, ..Options::default() };
-        let [found, best] = [&input, &full]
-            .map(|input| check(input, &weights, &solve(input, &weights, options.clone())));
+        let found = check(&input, &weights, &solve(&input, &weights, options.clone()));
+        let other = solve(&full, &weights, options).clustering;
+        let best = netsim(&input, &weights, -9.0, other.exemplars());
         assert!(found >= best - 0.02 * best.abs(), "{metric:?} {found} {best}");
     }
+}
+
+#[test]
+fn cosines_with_weights_score_as_repeated_rows_do() {
+    for (seed, clusters) in (0..20).zip([None, Some(2)].into_iter().cycle()) {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let rows: Vec<[f64; 2]> = (0..6).map(|_| rng.random()).collect();
+        let counts = [1, 4, 1, 2, 1, 3];
+        let repeated = rows.iter().zip(counts).flat_map(|(row, count)| row.repeat(count)).collect();
+        let options = Options { preference: Some(0.9.into()), clusters, ..Options::default() };
+        let netsim = |values, weights: &[f64]| {
+            let input = plane(values, Metric::Cosine, Request::default());
+            solve(&input, weights, options.clone()).clustering.scores().netsim
+        };
+        let weighted = netsim(rows.concat(), &counts.map(|count| count as f64));
+        assert!((weighted - netsim(repeated, &[1.0; 12])).abs() < 1e-9, "{seed}");
+    }
+}
+
+#[test]
+fn a_heavy_point_leads_among_cosines() {
+    let values =
+        (0..700).flat_map(|i| <[f64; 2]>::from((f64::from(i) / 700.0).sin_cos())).collect();
+    let weights: Vec<_> = (0..700).map(|i| if i == 100 { 1e7 } else { 1.0 }).collect();
+    let input = plane(values, Metric::Cosine, Request::default());
+    let found = solve(&input, &weights, Options { clusters: Some(1), ..Options::default() });
+    assert_eq!(found.clustering.exemplars(), [100]);
 }
 
 #[test]

@@ -42,7 +42,7 @@ pub fn valid_sets(input: &Input, wishes: &Wishes, preference: Option<f64>) -> Op
         let own_weight = |k: usize| if k < input.points { wishes.weight(k) } else { 0.0 };
         let mut loads: Vec<_> = open.iter().map(|(k, _)| own_weight(*k)).collect();
         let (covered, dpsim) = best_assignment(wishes, &open, &members, &mut loads)?;
-        let scores = open.iter().map(|(k, _)| wishes.score(*k).or(preference));
+        let scores = open.iter().map(|(k, _)| wishes.score(input, *k, preference));
         let expref = scores.sum::<Option<f64>>()?;
         let covered = covered + loads.iter().sum::<f64>();
         Some(Rating { count: open.len(), covered, expref, netsim: expref + dpsim })

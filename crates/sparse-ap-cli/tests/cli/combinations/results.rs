@@ -66,7 +66,7 @@ impl Found<'_> {
     }
 
     fn score(&self, exemplar: usize) -> f64 {
-        self.wishes.score(exemplar).unwrap_or_else(|| self.number("preference"))
+        self.wishes.score(self.input, exemplar, self.summary["preference"].as_f64()).unwrap()
     }
 
     fn judge_exemplars(&self) {

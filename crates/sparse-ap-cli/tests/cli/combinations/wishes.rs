@@ -1,5 +1,7 @@
 //! The options of one run, and what the manual says that they mean.
 
+use super::input::{Input, Kind};
+
 /// Each list has an entry for each point and site.
 #[derive(Default)]
 pub struct Wishes {
@@ -74,10 +76,14 @@ impl Wishes {
         similarity >= self.within.unwrap_or(f64::MIN)
     }
 
-    /// What an exemplar scores, if that is known beforehand.
-    pub fn score(&self, point: usize) -> Option<f64> {
-        let given = self.preference(point).or(self.within)?;
-        Some(if given.is_finite() { given } else { 0.0 })
+    /// What an exemplar scores with its further copies. The `usual` preference is the one that a rule gave.
+    pub fn score(&self, input: &Input, point: usize, usual: Option<f64>) -> Option<f64> {
+        let given = self.preference(point).or(self.within).or(usual)?;
+        let has_copies = matches!(input.kind, Kind::Points { metric: "cosine", .. })
+            && input.sites == 0
+            && self.within.is_none();
+        let copies = if has_copies { self.weight(point) - 1.0 } else { 0.0 };
+        Some(if given.is_finite() { given + copies } else { 0.0 })
     }
 
     pub fn has_sizes(&self) -> bool {

@@ -86,7 +86,7 @@ pub enum Storage<'a> {
 }
 
 /// Values per parallel task.
-const SCAN: usize = 1 << 16;
+pub(crate) const SCAN: usize = 1 << 16;
 
 /// Evaluates `$body` on the slice, with a function that widens its elements, so that each type gets a loop of its own.
 macro_rules! with_slice {

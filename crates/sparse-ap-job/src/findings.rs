@@ -7,8 +7,8 @@ use sparse_ap_points::MOST_EXACT_QUANTILE_POINTS;
 
 use crate::dataset::Dataset;
 use crate::error::Result;
+use crate::input::Quantity;
 use crate::note::{Note, Origin};
-use crate::rules::Quantity;
 use crate::run::Run;
 
 /// The notes on who may lead, on the sizes, and on what a given number of exemplars covers.

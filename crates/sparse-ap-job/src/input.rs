@@ -2,19 +2,27 @@
 
 use std::borrow::Cow;
 
-use sparse_ap::share::{Placement, Ranks};
 use sparse_ap::{Cancel, Vectors};
-use sparse_ap_io::{Feature, FeatureTable, Labels, Listing, Names};
+use sparse_ap_io::{Feature, FeatureTable, Labels, Names};
 use sparse_ap_points::{Links, Metric, Points, knn};
 
 use crate::dataset::Dataset;
 use crate::error::Result;
 use crate::note::Note;
-use crate::purpose::Purpose;
 use crate::request::Request;
-use crate::rules::{Meant, Quantity, apply};
 use crate::sites::append_sites;
 use crate::unusable::by_id;
+
+/// What the user's values were, before they became similarities.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantity {
+    /// Larger was better already.
+    Similarities,
+    /// Smaller was better, so they were negated.
+    Distances,
+    /// There were no values, and each edge has the length 1.
+    Hops,
+}
 
 /// Named points and their similarities, with all that was decided on the way.
 #[derive(Clone, Debug)]
@@ -48,43 +56,6 @@ pub struct Input {
 }
 
 impl Input {
-    /// From what a reader gave. `is_directed` overrules its format and its pattern.
-    pub fn from_listing(
-        listing: Listing,
-        is_directed: Option<bool>,
-        purpose: Purpose,
-    ) -> Result<Self> {
-        Self::from_listing_on(&Ranks::default(), listing, is_directed, purpose, Placement::Compact)
-    }
-
-    /// As [`from_listing`](Self::from_listing), where each process has read a part.
-    pub(crate) fn from_listing_on(
-        ranks: &Ranks,
-        listing: Listing,
-        is_directed: Option<bool>,
-        purpose: Purpose,
-        placement: Placement<'_>,
-    ) -> Result<Self> {
-        let value_name = listing.value_name.clone();
-        let Meant { graph, quantity, has_jaccard, names, sites, weights, preferences, notes } =
-            apply(ranks, listing, is_directed, purpose, placement)?;
-        Ok(Self {
-            data: Dataset::Graph(graph),
-            quantity,
-            value_name,
-            has_jaccard,
-            names,
-            sites,
-            features: Vec::new(),
-            preferences,
-            weights,
-            labels: None,
-            texts: None,
-            recall: None,
-            notes,
-        })
-    }
-
     /// From rows of features, and those of any `sites`. `places` says how the `metric` was chosen.
     pub(crate) fn from_table(
         mut table: FeatureTable,

@@ -90,7 +90,7 @@ pub use fields::{
     Field, Fields, clustering_fields, clustering_of_fields, cover_fields, exemplar_fields,
     group_fields, level_fields, sweep_fields,
 };
-pub use input::Input;
+pub use input::{Input, Quantity};
 pub use job::Job;
 pub use labelling::Agreement;
 pub use leaders::Leaders;
@@ -102,7 +102,6 @@ pub use purpose::Purpose;
 pub use report::Report;
 pub use representatives::Representatives;
 pub use request::Request;
-pub use rules::Quantity;
 pub use run::Run;
 pub use setting::{Choice, Setting, Vocabulary};
 pub use source::{Source, favours_edges};

@@ -5,8 +5,7 @@ use sparse_ap_points::{Metric, Space};
 use sparse_ap_report::Measure;
 
 use crate::dataset::Dataset;
-use crate::input::Input;
-use crate::rules::Quantity;
+use crate::input::{Input, Quantity};
 
 impl Input {
     /// What the user calls its similarities.

@@ -5,10 +5,9 @@ use sparse_ap_points::Metric;
 
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
-use crate::input::Input;
+use crate::input::{Input, Quantity};
 use crate::note::Note;
 use crate::request::Request;
-use crate::rules::Quantity;
 use crate::setting::Setting;
 
 impl Input {

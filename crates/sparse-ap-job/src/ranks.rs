@@ -12,6 +12,7 @@ use crate::checkpoints::RankPoints;
 use crate::error::Result;
 use crate::input::Input;
 use crate::job::Job;
+use crate::rules;
 use crate::run::Run;
 
 impl Job {
@@ -39,8 +40,7 @@ impl Job {
                 Placement::Given { own: &stored, knows_all: true }
             }
         };
-        let input =
-            Input::from_listing_on(ranks, listing, options.is_directed, self.purpose(), placement)?;
+        let input = rules::apply(ranks, listing, options.is_directed, self.purpose(), placement)?;
         let (share, points) = (input.data.share(), input.data.size().0);
         let numbers: Vec<_> = (0..points).map(|point| share.number(point)).collect();
         let picked =

@@ -6,9 +6,8 @@ use sparse_ap_io::PerPoint;
 
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
-use crate::input::Input;
+use crate::input::{Input, Quantity};
 use crate::note::Note;
-use crate::rules::Quantity;
 
 /// What a set of representatives must be like.
 #[derive(Clone, Debug)]

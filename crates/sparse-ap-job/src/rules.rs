@@ -8,42 +8,33 @@ use sparse_ap::share::{Placement, Ranks};
 use sparse_ap::{Edges, InputOrder, Similarities};
 use sparse_ap_io::{Entries, Listing, Names, Sense};
 
+use crate::content::SCAN;
+use crate::dataset::Dataset;
 use crate::error::{Error, Result, agree};
+use crate::input::{Input, Quantity};
 use crate::note::Note;
 use crate::purpose::Purpose;
 use crate::setting::Setting;
 
-/// What the user's values were, before they became similarities.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Quantity {
-    /// Larger was better already.
-    Similarities,
-    /// Smaller was better, so they were negated.
-    Distances,
-    /// There were no values, and each edge has the length 1.
-    Hops,
+impl Input {
+    /// From what a reader gave. `is_directed` overrules its format and its pattern.
+    pub fn from_listing(
+        listing: Listing,
+        is_directed: Option<bool>,
+        purpose: Purpose,
+    ) -> Result<Self> {
+        apply(&Ranks::default(), listing, is_directed, purpose, Placement::Compact)
+    }
 }
 
-/// What a listing means.
-pub(crate) struct Meant {
-    pub graph: Similarities,
-    pub quantity: Quantity,
-    pub has_jaccard: bool,
-    pub names: Names,
-    pub sites: usize,
-    pub weights: Option<Vec<f64>>,
-    pub preferences: Option<Vec<f64>>,
-    pub notes: Vec<Note>,
-}
-
-/// Applies all rules, and adds a note for each that changed something.
+/// Applies all rules to this process's part of a `listing`, and adds a note for each that changed something.
 pub(crate) fn apply(
     ranks: &Ranks,
     listing: Listing,
     is_directed: Option<bool>,
     purpose: Purpose,
     placement: Placement<'_>,
-) -> Result<Meant> {
+) -> Result<Input> {
     let Listing { mut entries, names, sites, weights, sense, is_weighted, preferences, .. } =
         listing;
     let mut notes: Vec<_> = listing.notes.into_iter().map(Note::Reading).collect();
@@ -106,14 +97,19 @@ pub(crate) fn apply(
         notes.push(Note::Jaccard { had_weights: is_weighted });
         graph = graph.jaccard()?;
     }
-    Ok(Meant {
-        graph,
+    Ok(Input {
+        data: Dataset::Graph(graph),
         quantity,
+        value_name: listing.value_name,
         has_jaccard: wants_jaccard,
         names,
         sites,
-        weights,
+        features: Vec::new(),
         preferences,
+        weights,
+        labels: None,
+        texts: None,
+        recall: None,
         notes,
     })
 }
@@ -165,9 +161,6 @@ fn make_similarities(
     };
     Err(Error::input(format!("the value in row {}, column {} is {value}", name(row), name(column))))
 }
-
-/// Values per parallel task.
-const SCAN: usize = 1 << 16;
 
 /// The pairs that a list names only to say that they have no edge. Such a line shows a direction.
 fn missing_pairs(entries: &Entries) -> Vec<(u32, u32)> {

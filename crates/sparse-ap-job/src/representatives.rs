@@ -27,20 +27,22 @@ impl Representatives {
         priorities: Option<&PerPoint<f64>>,
         notes: &mut Vec<Note>,
     ) -> Result<Within> {
-        let similarity = self.least_similarity(input)?;
+        let similarity = input.least_similarity(self.threshold)?;
         let priorities = input.priorities(ranks, priorities, notes)?;
         Ok(Within { similarity, is_distinct: self.is_distinct, priorities })
     }
+}
 
-    /// The threshold in the terms of the solver.
-    pub(crate) fn least_similarity(&self, input: &Input) -> Result<f64> {
-        if let Dataset::Paths(..) = input.data {
+impl Input {
+    /// A `threshold` of the user's, in the terms of the solver.
+    pub(crate) fn least_similarity(&self, threshold: f64) -> Result<f64> {
+        if let Dataset::Paths(..) = self.data {
             return Err(Error::usage("a threshold applies to edges, and not to paths"));
         }
-        Ok(match input.data.points() {
-            Some(points) => points.space().metric.least_similarity(self.threshold)?,
-            None if input.quantity == Quantity::Distances => 0.0 - self.threshold,
-            None => self.threshold,
+        Ok(match self.data.points() {
+            Some(points) => points.space().metric.least_similarity(threshold)?,
+            None if self.quantity == Quantity::Distances => 0.0 - threshold,
+            None => threshold,
         })
     }
 }

@@ -2,14 +2,19 @@
 
 use sparse_ap::quantile::quantile;
 use sparse_ap::share::Ranks;
-use sparse_ap::{NEVER, Preference, Similarities};
-use sparse_ap_driver::{Observer, Options, PreferenceRange, Within};
+use sparse_ap::{Preference, Similarities};
+use sparse_ap_driver::{
+    Observer, Options, Outcome, PreferenceRange, Within, few_exemplars, fewest_clusters,
+    preference_range_as,
+};
 use sparse_ap_points::{Links, MOST_EXACT_QUANTILE_POINTS, cluster_points, knn};
 
 use crate::dataset::Dataset;
 use crate::error::Result;
 use crate::input::Input;
-use crate::representatives::Representatives;
+
+/// The quantiles of the similarities that a survey gives.
+const LEVELS: [f64; 7] = [0.0, 0.1, 0.25, 0.5, 0.75, 0.9, 1.0];
 
 /// Figures that help to choose the options.
 #[derive(Clone, Debug)]
@@ -44,42 +49,29 @@ pub struct Structure {
 /// The least, the median and the largest number of edges.
 pub type Degrees = [usize; 3];
 
-impl Survey {
-    /// Takes one to two times as long as clustering.
-    pub fn new(input: &Input, observer: &mut dyn Observer) -> Result<Self> {
-        Self::within(input, None, observer)
-    }
+/// The useful preferences, and the fewest clusters as found and as proved.
+type Extremes = (Option<PreferenceRange>, (usize, usize));
 
-    /// A survey in which the fewest clusters are those within a `threshold`, if there is one.
-    pub fn within(
-        input: &Input,
-        threshold: Option<f64>,
-        observer: &mut dyn Observer,
-    ) -> Result<Self> {
+impl Survey {
+    /// With a `threshold`, the fewest clusters are those within it. Takes one to two times as long as clustering.
+    pub fn new(input: &Input, threshold: Option<f64>, observer: &mut dyn Observer) -> Result<Self> {
         let (data, sites) = (&input.data, Options { sites: input.sites, ..Options::default() });
         let values = match data.candidate_pairs(&sites, &observer.cancel())? {
             Some(found) => found.values.into(),
             None => data.similarity_values(),
         };
         let (preference_range, fewest_clusters) = match threshold {
-            Some(threshold) => (
-                None,
-                fewest_within(input, &Representatives { threshold, is_distinct: false }, observer)?,
-            ),
+            Some(threshold) => {
+                (None, fewest(&cover(input, input.least_similarity(threshold)?, observer)?))
+            }
             None if input.sites > 0 => reach_of_sites(input, &values, observer)?,
             None => reach(data, None, observer)?,
         };
+        let auto = data.preferences_under(&Ranks::default(), &sites, None, &Preference::Auto)?;
         Ok(Self {
-            structure: data.graph().map(|graph| structure(graph, input.sites)),
-            quantiles: [0.0, 0.1, 0.25, 0.5, 0.75, 0.9, 1.0]
-                .map(|q| (q, quantile(&values, q)))
-                .into(),
-            auto_preference: data.preferences_under(
-                &Ranks::default(),
-                &sites,
-                None,
-                &Preference::Auto,
-            )?[0],
+            structure: data.graph().map(|graph| structure(graph, input)),
+            quantiles: LEVELS.map(|q| (q, quantile(&values, q))).into(),
+            auto_preference: auto[0],
             preference_range,
             fewest_clusters,
             bytes: peak_bytes(data),
@@ -96,30 +88,24 @@ impl Input {
         observer: &mut dyn Observer,
     ) -> Result<Option<PreferenceRange>> {
         if self.sites > 0 {
-            return Ok(Survey::new(self, observer)?.preference_range);
+            return Ok(Survey::new(self, None, observer)?.preference_range);
         }
         let Some(graph) = self.data.graph() else {
             return Ok(reach(&self.data, Some(is_exact), observer)?.0);
         };
-        let is_exemplar = sparse_ap_driver::few_exemplars(graph, observer)?;
-        Ok(sparse_ap_driver::preference_range_as(
-            graph,
-            &is_exemplar,
-            Some(is_exact),
-            &observer.cancel(),
-        )?)
+        let is_exemplar = few_exemplars(graph, observer)?;
+        Ok(preference_range_as(graph, &is_exemplar, Some(is_exact), &observer.cancel())?)
     }
 }
 
-fn structure(graph: &Similarities, sites: usize) -> Structure {
+fn structure(graph: &Similarities, input: &Input) -> Structure {
     let outgoing: Vec<_> = (0..graph.points()).map(|i| graph.row(i).0.len()).collect();
     let mut incoming = vec![0; graph.points()];
     graph.triples().for_each(|(_, k, _)| incoming[k as usize] += 1);
     let isolated_points =
         outgoing.iter().zip(&incoming).filter(|&degrees| degrees == (&0, &0)).count();
     // Edges start only at points, and where there are sites they end only at those.
-    let points = graph.points() - sites;
-    let first_leader = if sites > 0 { points } else { 0 };
+    let (points, first_leader) = (graph.points() - input.sites, input.first_leader());
     let [out_degrees, in_degrees] =
         [&outgoing[..points], &incoming[first_leader..]].map(|degrees| {
             let mut degrees = degrees.to_vec();
@@ -129,12 +115,7 @@ fn structure(graph: &Similarities, sites: usize) -> Structure {
     Structure { isolated_points, out_degrees, in_degrees, components: graph.components() }
 }
 
-/// The useful preferences, and the fewest clusters as found and as proved.
-fn reach(
-    data: &Dataset,
-    is_exact: Option<bool>,
-    observer: &mut dyn Observer,
-) -> Result<(Option<PreferenceRange>, (usize, usize))> {
+fn reach(data: &Dataset, is_exact: Option<bool>, observer: &mut dyn Observer) -> Result<Extremes> {
     let (cancel, matrix) = (observer.cancel(), &mut None);
     let graph = match data {
         Dataset::Graph(graph) | Dataset::Neighbours(_, graph) => graph,
@@ -144,64 +125,38 @@ fn reach(
         }
         Dataset::AllPairs(points) => {
             // One cluster and each point's best edge are all that MATLAB's bound asks for.
-            let peaks = knn(points, 1, Links::Directed, None, &cancel)?
-                .similarities
-                .matrix()
-                .data()
-                .to_vec();
-            let one = cluster_points(
-                points,
-                &Options { clusters: Some(1), ..Options::with_preference(0.0) },
-                observer,
-            )?;
-            return Ok((
-                PreferenceRange::of_full_matrix(one.clustering.scores().dpsim, peaks),
-                (1, 1),
-            ));
+            let nearest = knn(points, 1, Links::Directed, None, &cancel)?.similarities;
+            let options = Options { clusters: Some(1), ..Options::with_preference(0.0) };
+            let dpsim = cluster_points(points, &options, observer)?.clustering.scores().dpsim;
+            return Ok((PreferenceRange::of_full_matrix(dpsim, nearest.values().to_vec()), (1, 1)));
         }
     };
-    let floor = sparse_ap_driver::fewest_clusters(graph, observer)?;
-    Ok((
-        sparse_ap_driver::preference_range_as(graph, &floor.is_exemplar, is_exact, &cancel)?,
-        (floor.found, floor.proven),
-    ))
+    let floor = fewest_clusters(graph, observer)?;
+    let range = preference_range_as(graph, &floor.is_exemplar, is_exact, &cancel)?;
+    Ok((range, (floor.found, floor.proven)))
 }
 
 /// As [`reach`], where the points have these similarities to sites.
-fn reach_of_sites(
-    input: &Input,
-    values: &[f64],
-    observer: &mut dyn Observer,
-) -> Result<(Option<PreferenceRange>, (usize, usize))> {
-    let (alone, sites) = (&Ranks::default(), Options { sites: input.sites, ..Options::default() });
-    let (lowest, best) = alone.range(values);
-    let outcome = match &input.data {
-        Dataset::AllPairs(_) => {
-            input.solve(alone, None, None, &Options { clusters: Some(1), ..sites }, observer)?
-        }
-        Dataset::Paths(..) => input.solve(
-            alone,
-            None,
-            None,
-            &Options { preference: Some(NEVER.into()), ..sites },
-            observer,
-        )?,
-        Dataset::Graph(_) | Dataset::Neighbours(..) => {
-            let within = Within::new(lowest.min(0.0));
-            input.solve(
-                alone,
-                None,
-                Some(&within),
-                &Options { certify: true, ..sites },
-                observer,
-            )?
-        }
+fn reach_of_sites(input: &Input, values: &[f64], observer: &mut dyn Observer) -> Result<Extremes> {
+    let (lowest, best) = Ranks::default().range(values);
+    let outcome = if input.data.graph().is_some() {
+        cover(input, lowest.min(0.0), observer)?
+    } else {
+        let options = Options { clusters: Some(1), sites: input.sites, ..Options::default() };
+        input.solve(&Ranks::default(), None, None, &options, observer)?
     };
-    let least = outcome.coverage.and_then(|coverage| coverage.least_clusters).unwrap_or(1);
-    Ok((
-        Some(PreferenceRange::of_sites(&outcome.clustering, best)),
-        (outcome.clustering.count(), least),
-    ))
+    Ok((Some(PreferenceRange::of_sites(&outcome.clustering, best)), fewest(&outcome)))
+}
+
+/// The fewest exemplars to which every point has this `similarity`, with a proof.
+fn cover(input: &Input, similarity: f64, observer: &mut dyn Observer) -> Result<Outcome> {
+    let options = Options { certify: true, sites: input.sites, ..Options::default() };
+    input.solve(&Ranks::default(), None, Some(&Within::new(similarity)), &options, observer)
+}
+
+/// The number of clusters as found and as proved.
+fn fewest(Outcome { clustering, coverage, .. }: &Outcome) -> (usize, usize) {
+    (clustering.count(), coverage.and_then(|coverage| coverage.least_clusters).unwrap_or(1))
 }
 
 /// From the measurements in `docs/benchmarks.md`.
@@ -213,21 +168,7 @@ fn peak_bytes(data: &Dataset) -> (usize, usize) {
             fixed + 12 * edges + 200_000_000.min(44 * points * points) + 600 * points,
             fixed + 52 * points * points,
         ),
-
         Some(_) => (fixed + 26 * edges, fixed + 52 * edges),
         None => (fixed + 200_000_000.min(44 * edges) + 700 * points, fixed + 44 * edges),
     }
-}
-
-/// The fewest exemplars within a threshold, as found and as proved.
-fn fewest_within(
-    input: &Input,
-    wanted: &Representatives,
-    observer: &mut dyn Observer,
-) -> Result<(usize, usize)> {
-    let options = Options { certify: true, sites: input.sites, ..Options::default() };
-    let within = wanted.resolve(&Ranks::default(), input, None, &mut Vec::new())?;
-    let outcome = input.solve(&Ranks::default(), None, Some(&within), &options, observer)?;
-    let least = outcome.coverage.and_then(|coverage| coverage.least_clusters);
-    Ok((outcome.clustering.count(), least.unwrap_or(1)))
 }

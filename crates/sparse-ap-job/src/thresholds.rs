@@ -11,7 +11,6 @@ use crate::input::Input;
 use crate::job::Job;
 use crate::note::Note;
 use crate::purpose::Purpose;
-use crate::representatives::Representatives;
 
 /// The thresholds to try, and how to cover at each.
 #[derive(Clone, Debug)]
@@ -56,12 +55,7 @@ impl ThresholdSweep {
         let Some(wanted) = &job.representatives else {
             return Err(Error::usage("a sweep of thresholds needs a job with representatives"));
         };
-        let level = |&threshold: &f64| {
-            Ok((
-                Representatives { threshold, ..wanted.clone() }.least_similarity(input)?,
-                threshold,
-            ))
-        };
+        let level = |&threshold: &f64| Ok((input.least_similarity(threshold)?, threshold));
         let mut levels = self.thresholds.iter().map(level).collect::<Result<Vec<_>>>()?;
         levels.sort_by(|a, b| a.0.total_cmp(&b.0));
         levels.dedup();

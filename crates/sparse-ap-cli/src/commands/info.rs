@@ -48,7 +48,7 @@ impl Args {
             let range = input.preference_range(self.exact_range, progress)?;
             summary.set("preference_range", json!(range));
         } else {
-            let mut survey = Survey::within(&input, self.within, progress)?;
+            let mut survey = Survey::new(&input, self.within, progress)?;
             if self.exact_range && survey.preference_range.is_some_and(|r| r.lowest_exact.is_none())
             {
                 survey.preference_range = input.preference_range(true, progress)?;

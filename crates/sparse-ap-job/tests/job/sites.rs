@@ -385,7 +385,7 @@ fn roles_and_capacities_name_sites() {
 fn rules_sweeps_and_surveys_read_only_the_pairs_that_lead_to_a_site() {
     let request = Request { distances: Some(false), ..bipartite() };
     let input = read_text("a x 99\nb x 98\nb y 97\nc y 95\nc z 96\n", &request).unwrap();
-    let survey = sparse_ap_job::Survey::new(&input, &mut ()).unwrap();
+    let survey = sparse_ap_job::Survey::new(&input, None, &mut ()).unwrap();
     let range = survey.preference_range.unwrap();
     assert_eq!((range.lowest, range.highest, survey.fewest_clusters), (-3.0, 0.0, (2, 2)));
     let structure = survey.structure.unwrap();

@@ -13,7 +13,7 @@ use sparse_ap_report::counted;
 
 use crate::error::{Error, Result};
 use crate::input::Input;
-use crate::job::Job;
+use crate::job::{Job, Resolved};
 use crate::note::Note;
 
 /// Another tool's result beside ours.
@@ -51,9 +51,9 @@ impl Job {
             ));
         }
         let mut notes = input.notes.clone();
-        let weights = input.weights(&Ranks::default(), self.weights.as_ref(), &mut notes)?;
+        let Resolved { weights, options, .. } =
+            self.resolve(&Ranks::default(), input, &mut notes)?;
         let weights = weights.as_ref();
-        let (options, _) = self.options_for(&Ranks::default(), input, weights, &mut notes)?;
         let cancel = observer.cancel();
         let (ours, preferences) = match ours {
             Some(ours) => {

@@ -55,6 +55,15 @@ pub struct Job {
     pub checkpoints: Option<Checkpoints>,
 }
 
+/// What a job asks of the points of one input.
+pub(crate) struct Resolved {
+    pub weights: Option<Weights>,
+    /// With the preference that applies, and with who may lead.
+    pub options: Options,
+    /// The result that the kept points come from.
+    pub earlier: Option<EarlierResult>,
+}
+
 impl Job {
     /// Fails where a run would, whatever its input.
     pub fn check(&self) -> Result<()> {
@@ -90,14 +99,14 @@ impl Job {
         }
     }
 
-    /// The options, with the preference that applies and with who may lead, and any earlier result.
-    pub(crate) fn options_for(
+    /// Matches its lists and values to the points of an `input`. What they name in vain goes into `notes`.
+    pub(crate) fn resolve(
         &self,
         ranks: &Ranks,
         input: &Input,
-        weights: Option<&Weights>,
         notes: &mut Vec<Note>,
-    ) -> Result<(Options, Option<EarlierResult>)> {
+    ) -> Result<Resolved> {
+        let weights = input.weights(ranks, self.weights.as_ref(), notes)?;
         self.check()?;
         let Options { clusters, sizes, .. } = &self.options;
         let has_limits =
@@ -107,10 +116,12 @@ impl Job {
             let error = error.advise("to let heavy points lead", Setting::Priority);
             return Err(error.advise("to cover the most weight", Setting::Named("clusters")));
         }
-        let preference = self.preference_for(ranks, input, weights, notes)?;
+        let preference = self.preference_for(ranks, input, weights.as_ref(), notes)?;
         let options = Options { preference, ..self.options.clone() };
         refuse_rewards(input, &options, self.preferences.as_ref())?;
-        self.leaders.add_to(ranks, input, weights, options, notes)
+        let (options, earlier) =
+            self.leaders.add_to(ranks, input, weights.as_ref(), options, notes)?;
+        Ok(Resolved { weights, options, earlier })
     }
 
     /// The preference that applies: a file's, the given one, or the input's own.
@@ -140,31 +151,28 @@ impl Job {
                 input.leader_numbers(ranks, &listed, kind, Missing::Refused, notes)
             }
         };
-        let preference =
-            match (&self.preferences, &self.options.preference, input.preferences.as_deref()) {
-                (Some(given), rule, _) => {
-                    let missing = match rule {
-                        Some(Preference::PerPoint(values)) if input.sites > 0 => {
-                            Missing::Usual(of_leaders(values, notes)?)
-                        }
-                        Some(rule) => {
-                            let (roles, _) =
-                                self.leaders.roles(ranks, input, Options::default())?;
-                            Missing::Usual(
-                                input.data.preferences_under(ranks, &roles, weights, rule)?,
-                            )
-                        }
-                        None => Missing::Refused,
-                    };
-                    Some(input.leader_numbers(ranks, given, kind, missing, notes)?.into())
-                }
-                (None, None, Some(&[value])) => Some(value.into()),
-                (None, None, Some(values)) => Some(of_leaders(values, notes)?.into()),
-                (None, Some(Preference::PerPoint(values)), _) => {
-                    Some(of_leaders(values, notes)?.into())
-                }
-                (None, given, _) => given.clone(),
-            };
+        let rule = self.options.preference.as_ref();
+        let preference = match (&self.preferences, rule, input.preferences.as_deref()) {
+            (Some(given), ..) => {
+                let missing = match rule {
+                    Some(Preference::PerPoint(values)) if input.sites > 0 => {
+                        Missing::Usual(of_leaders(values, notes)?)
+                    }
+                    Some(rule) => {
+                        let (roles, _) = self.leaders.roles(ranks, input, Options::default())?;
+                        Missing::Usual(input.data.preferences_under(ranks, &roles, weights, rule)?)
+                    }
+                    None => Missing::Refused,
+                };
+                Some(input.leader_numbers(ranks, given, kind, missing, notes)?.into())
+            }
+            (None, None, Some(&[value])) => Some(value.into()),
+            (None, None, Some(values)) => Some(of_leaders(values, notes)?.into()),
+            (None, Some(Preference::PerPoint(values)), _) => {
+                Some(of_leaders(values, notes)?.into())
+            }
+            (None, ..) => rule.cloned(),
+        };
         if let (Some(rule @ Preference::Diagonal), Some(graph)) = (&preference, input.data.graph())
             && let Err(sparse_ap::Error::MissingDiagonal { point }) = rule.resolve_on(ranks, graph)
         {
@@ -194,9 +202,7 @@ impl Job {
     ) -> Result<Run> {
         let ranks = &ranks.with_cancel(observer.cancel());
         let mut left_out = Vec::new();
-        let weights = input.weights(ranks, self.weights.as_ref(), &mut left_out)?;
-        let (options, earlier) =
-            self.options_for(ranks, &input, weights.as_ref(), &mut left_out)?;
+        let Resolved { weights, options, earlier } = self.resolve(ranks, &input, &mut left_out)?;
         self.merging.check_members(
             input.sites > 0,
             self.representatives.is_some() && options.clusters.is_some(),
@@ -235,8 +241,7 @@ impl Job {
     /// then the most central. The points' `labels` count from 0 without gaps.
     pub fn centres(&self, input: &Input, labels: &[u32], cancel: &Cancel) -> Result<Vec<u32>> {
         let (ranks, notes) = (&Ranks::default().with_cancel(cancel.clone()), &mut Vec::new());
-        let weights = input.weights(ranks, self.weights.as_ref(), notes)?;
-        let (options, _) = self.options_for(ranks, input, weights.as_ref(), notes)?;
+        let options = self.resolve(ranks, input, notes)?.options;
         input.data.centres(labels, &self.claims(input, &options, notes)?, cancel)
     }
 

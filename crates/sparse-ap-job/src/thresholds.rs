@@ -8,7 +8,7 @@ use sparse_ap_report::Figure;
 use crate::error::{Error, ErrorKind, Result};
 use crate::fields::{Field, Fields};
 use crate::input::Input;
-use crate::job::Job;
+use crate::job::{Job, Resolved};
 use crate::note::Note;
 use crate::purpose::Purpose;
 
@@ -60,8 +60,7 @@ impl ThresholdSweep {
         levels.sort_by(|a, b| a.0.total_cmp(&b.0));
         levels.dedup();
         let (similarities, thresholds): (Vec<_>, Vec<_>) = levels.into_iter().unzip();
-        let weights = input.weights(ranks, job.weights.as_ref(), &mut notes)?;
-        let (options, _) = job.options_for(ranks, input, weights.as_ref(), &mut notes)?;
+        let Resolved { weights, options, .. } = job.resolve(ranks, input, &mut notes)?;
         let within = wanted.resolve(ranks, input, job.priorities.as_ref(), &mut notes)?;
         let mut rows = Vec::new();
         let record = |Outcome { clustering, coverage, .. }| {

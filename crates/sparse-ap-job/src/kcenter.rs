@@ -51,12 +51,7 @@ impl Request {
     }
 
     fn check_kcenter(&self) -> Result<()> {
-        let sizes = [
-            ("min_size", self.min_size.is_some()),
-            ("max_size", self.max_size.is_some()),
-            ("capacities", self.capacities.is_some()),
-        ];
-        if let Some(&(name, _)) = sizes.iter().find(|size| size.1) {
+        if let Some(name) = self.first_given(&["min_size", "max_size", "capacities"]) {
             let message =
                 format!("k-center gives each point its nearest centre, and takes no `{name}`");
             Err(Error::usage(message).naming([name]))

@@ -134,12 +134,10 @@ impl Request {
     /// The sweep of preferences that is asked for.
     pub fn sweep(&self) -> Result<Sweep> {
         let steps = self.steps.unwrap_or(USUAL_STEPS);
-        let of_thresholds =
-            [("clusters", self.clusters.is_some()), ("priority", self.priority.is_some())];
         if self.has_threshold() {
             let error = Error::usage("a sweep tries preferences, which `within` does not use");
             return Err(error.naming(["within"]));
-        } else if let Some((name, _)) = of_thresholds.into_iter().find(|option| option.1) {
+        } else if let Some(name) = self.first_given(&["clusters", "priority"]) {
             let error = Error::usage(format!("in a sweep, `{name}` needs `within`"));
             return Err(error.naming([name, "within"]));
         } else if !(2..=MOST_STEPS).contains(&steps) {

@@ -25,8 +25,8 @@ pub(crate) enum Need {
     /// A file or a data frame.
     Table,
     File,
-    /// The option of this name.
-    With(&'static str),
+    /// One of the options of these names.
+    With(&'static [&'static str]),
 }
 
 use Need::{Features, File, Graph, Table, With};
@@ -82,9 +82,9 @@ options! {
     /// A graph of each point's nearest neighbours, in place of all pairs.
     neighbors: Option<usize> => [Features],
     /// Which links between neighbours become edges.
-    links: Option<Links> => [With("neighbors")],
+    links: Option<Links> => [With(&["neighbors"])],
     /// Whether the search for neighbours, or for the pairs within a threshold, must find them all.
-    exact: Option<bool> => [Features],
+    exact: Option<bool> => [Features, With(&["neighbors", "within"])],
     /// Whether the values are distances, whatever they look like.
     distances: Option<bool> => [Graph],
     /// The first ends, or the rows, are points, and the second ends, or the columns, are sites.
@@ -94,7 +94,7 @@ options! {
     /// The graph stands for all pairs, each as far apart as its shortest path.
     paths: bool,
     /// The values are squared distances, so their roots add up along a path.
-    squared: bool => [With("paths")],
+    squared: bool => [With(&["paths"])],
     /// Ids are positions, and there are this many points.
     size: Option<usize> => [Graph],
     /// Ids are positions, counted from 0 or 1. For features, it is the id of the first row.
@@ -156,13 +156,13 @@ options! {
     /// The least similarity, or the greatest distance, of a point to its exemplar.
     within: Option<f64>,
     /// No two exemplars are within the threshold of each other.
-    distinct: bool => [With("within")],
+    distinct: bool => [With(&["within"])],
     /// Where the count allows a choice, points with a higher one lead. They also stand for their groups.
-    priority: Option<Argument>,
+    priority: Option<Argument> => [With(&["within", "merge_to"])],
     /// Also finds groups, at one level or at several nested ones.
     merge_to: Option<Levels>,
     /// Above 1 an `auto` level has finer groups, and below 1 coarser ones.
-    resolution: Option<f64> => [With("merge_to")],
+    resolution: Option<f64> => [With(&["merge_to"])],
     /// The preferences of a sweep.
     tried: Vec<Preference>,
     /// How many preferences a sweep chooses, if none are `tried`.
@@ -196,7 +196,7 @@ options! {
     /// Also rates the clusters by their silhouette.
     silhouette: bool => [Features],
     /// Also gives the groups' central points, as a `priority` without `within` does.
-    group_centers: bool => [With("merge_to")],
+    group_centers: bool => [With(&["merge_to"])],
     /// Also gives all merges of the clusters.
     hierarchy: bool,
     /// Also gives the scores of each iteration.
@@ -210,22 +210,14 @@ impl Request {
     pub fn check(&self) -> Result<()> {
         for (name, needs) in self.given() {
             for need in needs {
-                if let &With(other) = need
-                    && self.given().all(|(given, _)| given != other)
-                    && !(other == "within" && self.has_threshold())
+                if let &With(others) = need
+                    && self.first_given(others).is_none()
+                    && !(others.contains(&"within") && self.has_threshold())
                 {
-                    let error = Error::usage(format!("`{name}` needs `{other}`"));
-                    return Err(error.naming([name, other]));
+                    let error = Error::usage(format!("`{name}` needs `{}`", others.join("` or `")));
+                    return Err(error.naming([&[name], others].concat()));
                 }
             }
-        }
-        if self.priority.is_some() && !self.has_threshold() && self.merge_to.is_none() {
-            let error = Error::usage("`priority` needs `within` or `merge_to`");
-            return Err(error.naming(["priority", "within", "merge_to"]));
-        }
-        if self.exact.is_some() && self.neighbors.is_none() && !self.has_threshold() {
-            let error = Error::usage("`exact` needs `neighbors` or `within`");
-            return Err(error.naming(["exact", "neighbors", "within"]));
         }
         self.check_sites()?;
         if let Some(base @ 2..) = self.index_base {
@@ -266,6 +258,11 @@ impl Request {
             }
             _ => return Ok(()),
         })
+    }
+
+    /// The first of the given options that has one of these `names`.
+    pub(crate) fn first_given(&self, names: &[&str]) -> Option<&'static str> {
+        self.given().map(|(name, _)| name).find(|name| names.contains(name))
     }
 
     /// The first of the given options that has this `need`.

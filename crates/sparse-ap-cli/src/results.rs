@@ -23,7 +23,7 @@ pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Re
         .set_changes(run.numbering.changes)
         .set("iterations", outcome.iterations)
         .set("converged", outcome.converged)
-        .set("preference", run.preference())
+        .set("preference", run.preference)
         .set("repaired", outcome.repaired);
     if let Some(recall) = run.recall() {
         summary.set("recall", recall);

@@ -51,11 +51,6 @@ impl Dataset {
         }
     }
 
-    /// Each point's preference.
-    pub fn preferences(&self, rule: &Preference) -> Result<Vec<f64>> {
-        self.preferences_under(&Ranks::default(), &Options::default(), None, rule)
-    }
-
     /// See [`Subject::preferences_under`].
     pub(crate) fn preferences_under(
         &self,

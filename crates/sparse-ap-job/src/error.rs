@@ -137,7 +137,6 @@ impl From<RunError> for Error {
             RunError::BadOption { .. } => Self::usage(error),
             RunError::Cancelled => Self::new(ErrorKind::Interrupted, error),
             RunError::Internal(_) => Self::new(ErrorKind::Internal, error),
-
             _ => Self::input(error),
         }
     }

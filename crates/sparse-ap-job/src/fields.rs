@@ -120,7 +120,7 @@ impl Run {
             ("dpsim", scores(|scores| scores.dpsim)),
             ("expref", scores(|scores| scores.expref)),
         ];
-        let preference = self.preference().map_or_else(|| Reals(self.preferences().into()), Real);
+        let preference = self.preference.map_or_else(|| Reals(self.preferences().into()), Real);
         let clustering = &outcome.clustering;
         let weights = self.weights.as_ref().map(|weights| &weights.values()[..clustering.points()]);
         let mut fields = vec![

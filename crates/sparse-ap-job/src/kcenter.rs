@@ -15,7 +15,7 @@ impl Request {
     /// plain distance for points, and by shortest paths for a graph. Also the numbers of their clusters.
     pub fn kcenter(&self, input: &Input, cancel: &Cancel) -> Result<(Cover, Numbering)> {
         self.check_kcenter()?;
-        let (roles, earlier) = self.roles_and_earlier(input)?;
+        let (roles, earlier) = self.roles(input)?;
         let reach = Reach {
             start: self.start_among(input)?,
             keep: &roles.keep,

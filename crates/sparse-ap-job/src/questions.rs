@@ -20,11 +20,13 @@ use crate::thresholds::ThresholdSweep;
 /// The preferences of a sweep, unless the user says how many.
 const USUAL_STEPS: usize = 10;
 const MOST_STEPS: usize = 1000;
+/// The part of a file that a single process reads: the first of one.
+const WHOLE: (usize, usize) = (0, 1);
 
 impl Request {
     /// The clustering that is asked for, with any files of values read.
     pub fn job(&self) -> Result<Job> {
-        self.job_for_part((0, 1))
+        self.job_for_part(WHOLE)
     }
 
     /// The job of one process among several, which reads only its `part` of the files.
@@ -104,22 +106,15 @@ impl Request {
                 "capacities",
                 ValueKind::CAPACITIES,
                 &self.capacities,
-                (0, 1),
+                WHOLE,
             )?,
             has_sites: self.has_sites(),
         })
     }
 
-    /// The default options, with the sites, the kept points and the candidates of this `input`.
-    pub fn roles(&self, input: &Input) -> Result<Options> {
-        Ok(self.roles_and_earlier(input)?.0)
-    }
-
-    /// The [`roles`](Self::roles), and any earlier result that the kept points come from.
-    pub(crate) fn roles_and_earlier(
-        &self,
-        input: &Input,
-    ) -> Result<(Options, Option<EarlierResult>)> {
+    /// The default options, with the sites, the kept points and the candidates of this `input`. Also any
+    /// earlier result that the kept points come from.
+    pub fn roles(&self, input: &Input) -> Result<(Options, Option<EarlierResult>)> {
         self.leaders()?.add_to(&Ranks::default(), input, None, Options::default(), &mut Vec::new())
     }
 

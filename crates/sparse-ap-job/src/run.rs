@@ -47,15 +47,11 @@ pub struct Run {
     pub labels: Option<Labels>,
     /// The input's notes, and then the run's own.
     pub notes: Vec<Note>,
-    pub(crate) preference: Option<f64>,
+    /// The preference, if all points have the same.
+    pub preference: Option<f64>,
 }
 
 impl Run {
-    /// The preference, if all points have the same.
-    pub fn preference(&self) -> Option<f64> {
-        self.preference
-    }
-
     /// The preference of each site if there are any, and else of each point.
     pub fn preferences(&self) -> &[f64] {
         preferences_of_leaders(&self.outcome)

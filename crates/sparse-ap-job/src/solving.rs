@@ -104,7 +104,7 @@ impl Input {
         let share = self.data.share();
         let clause = |words: &str, holds: &dyn Fn(u32) -> bool| {
             // Where there are sites, it goes without saying that no point leads.
-            let first = if self.sites > 0 { self.names.len() - self.sites } else { 0 };
+            let first = self.first_leader();
             let own = share.own(self.names.len()).filter(|&i| i >= first).map(|i| i as u32);
             let points = share.numbers(ranks, own.filter(|&i| holds(i)));
             match points.len() {

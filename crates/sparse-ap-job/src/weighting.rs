@@ -48,7 +48,7 @@ impl Input {
                 )),
                 other => other.into(),
             };
-            given.and_then(PerPoint::path).into_iter().fold(error, Error::in_file)
+            error.in_any_file(given.and_then(PerPoint::path))
         });
         agree(ranks, weights)
     }

@@ -293,7 +293,7 @@ fn files_about_the_points_reach_the_ranks_that_hold_them() {
     let job = |part| Job { options: Options::with_preference(-1.0), ..preferring(&path, part) };
     let [alone, shared] = files.both(&job, 3);
     assert!(alone.outcome.preferences == shared.outcome.preferences && alone.notes == shared.notes);
-    assert_eq!(shared.preference(), None);
+    assert_eq!(shared.preference, None);
 
     let by_place = (0..500).map(|i| format!("{}\n", i % 3)).collect();
 

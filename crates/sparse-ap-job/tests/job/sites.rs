@@ -279,7 +279,7 @@ fn kept(ids: &[&str], given: Argument) -> Result<String> {
     let request =
         Request { header: Some(false), format: Some(GraphFormat::Edges), ..Request::default() };
     let input = read_text(&chain, &request)?;
-    let keep = Request { keep: Some(given), ..Request::default() }.roles(&input)?.keep;
+    let keep = Request { keep: Some(given), ..Request::default() }.roles(&input)?.0.keep;
     Ok(keep.iter().map(|&point| input.names.get(point)).collect::<Vec<_>>().join("+"))
 }
 
@@ -373,7 +373,7 @@ fn roles_and_capacities_name_sites() {
     let capacities = Some(Argument::ById(ids(&["2", "0"]), Argument::Numbers(vec![5., 6.]).into()));
     let request = Request { keep: Some(Argument::Texts(ids(&["0"]))), capacities, ..bipartite() };
     assert!(words(request.roles(&input).unwrap_err()).contains("site \"1\" has no capacity"));
-    let options =
+    let (options, _) =
         Request { candidates: Some(Argument::Whole(2)), ..request }.roles(&input).unwrap();
     assert_eq!((options.sites, options.keep, options.candidates), (3, vec![2], Some(vec![4])));
     assert_eq!(options.sizes.capacities, [0., 0., 6., 0., 5.]);

@@ -109,8 +109,9 @@ fn a_rule_counts_points_as_if_they_were_repeated() {
     for q in [0.0, 0.13, 0.5, 0.77, 0.9, 1.0] {
         let options = Options { preference: Some(Preference::Quantile(q)), ..Options::default() };
         let input = plane(rows.concat(), Metric::Euclidean, Request::default());
-        let found = solve(&input, &counts.map(|count| count as f64), options).preferences[0];
-        let expected = repeated.data.preferences(&Preference::Quantile(q)).unwrap()[0];
+        let found =
+            solve(&input, &counts.map(|count| count as f64), options.clone()).preferences[0];
+        let expected = solve(&repeated, &vec![1.0; repeated.points()], options).preferences[0];
         assert!((found - expected).abs() < 1e-12, "{q}");
     }
 }

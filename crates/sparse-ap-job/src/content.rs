@@ -295,6 +295,10 @@ pub(crate) fn neighbour_lists(
     first.check().and(second.check())?;
     if (first.rows, first.columns) != (second.rows, second.columns) {
         return Err(Error::input("the indices and the values of neighbours must have one shape"));
+    } else if !first.is_full() || !second.is_full() {
+        return Err(Error::input(
+            "lists of neighbours are full arrays, but one of these is sparse",
+        ));
     }
     let (mut indices, mut values) = (first.to_array()?, second.to_array()?);
     // faiss puts the distances first.

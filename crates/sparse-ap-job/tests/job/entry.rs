@@ -73,6 +73,19 @@ fn arrays_that_do_not_fit_their_shape_are_errors() {
 }
 
 #[test]
+fn sparse_arrays_are_no_lists_of_neighbours() {
+    let places = Numbers::Integers(&[1]);
+    let storage = Storage::Coo { rows: places, columns: places };
+    let sparse = Matrix::new(2, 2, Numbers::Doubles(&[1.0]), storage);
+    let full = Matrix::new(2, 2, Numbers::Doubles(&[0.0, 1.0, 1.0, 0.0]), Storage::ByRow);
+    for (first, second) in [(&sparse, &full), (&full, &sparse), (&sparse, &sparse)] {
+        let lists = Content::Lists(first.clone(), second.clone());
+        let error = Source::new(lists, &Request::default()).unwrap_err();
+        assert!(error.message.contains("sparse"), "{error}");
+    }
+}
+
+#[test]
 fn a_sweep_refuses_nan_and_the_diagonal() {
     assert!(
         sweep(

@@ -10,6 +10,7 @@ mod long;
 mod meaning;
 mod per_point;
 mod ranks;
+mod resuming;
 mod sites;
 mod text;
 mod weights;

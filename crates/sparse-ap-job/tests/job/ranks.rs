@@ -1,26 +1,23 @@
 //! Whole jobs on threads that stand in for MPI's ranks, beside the same jobs in one process.
 
 use std::fs;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::sync::Arc;
 
 use rand::rngs::Xoshiro256PlusPlus as Random;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use sparse_ap::share::on_threads;
 use sparse_ap::{Cancel, Clustering, Preference};
-use sparse_ap_driver::{Observer, Options, Preset, Stage, Step, adjusted_rand_index};
+use sparse_ap_driver::{Observer, Options, Preset, adjusted_rand_index};
 use sparse_ap_io::{GraphOptions, Missing, PerPoint, ValueKind};
 use sparse_ap_job::{
-    Argument, Checkpoints, Error, ErrorKind, Input, Job, Merging, Representatives, Request, Run,
+    Argument, Error, ErrorKind, Input, Job, Merging, Representatives, Request, Run,
 };
 use tempfile::TempDir;
 
 /// Points in three rings of uneven sizes, with ids in no order. Each knows `width` later ones.
-fn rings(points: usize, width: usize, name: impl Fn(usize) -> String) -> Vec<String> {
+pub fn rings(points: usize, width: usize, name: impl Fn(usize) -> String) -> Vec<String> {
     let mut random = Random::seed_from_u64(points as u64);
     let mut ids: Vec<_> = (0..points).collect();
     ids.shuffle(&mut random);
@@ -36,7 +33,7 @@ fn rings(points: usize, width: usize, name: impl Fn(usize) -> String) -> Vec<Str
 }
 
 /// A job, or a way to make it from a rank's part of some files.
-trait Task: Sync {
+pub trait Task: Sync {
     fn job(&self, part: (usize, usize)) -> Job;
 }
 
@@ -63,13 +60,13 @@ fn preferring(path: &Path, part: (usize, usize)) -> Job {
     Job { preferences, ..Job::default() }
 }
 
-struct Files {
-    folder: TempDir,
+pub struct Files {
+    pub folder: TempDir,
     shards: Vec<PathBuf>,
 }
 
 impl Files {
-    fn new(lines: &[String], shards: usize) -> Self {
+    pub fn new(lines: &[String], shards: usize) -> Self {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("all.tsv"), lines.concat()).unwrap();
         let write = |(shard, lines): (usize, &[String])| {
@@ -94,7 +91,7 @@ impl Files {
     }
 
     /// The first rank's run, or the error of the first that has one of its own.
-    fn watched<O: Observer>(
+    pub fn watched<O: Observer>(
         &self,
         task: &impl Task,
         [ranks, threads]: [usize; 2],
@@ -111,7 +108,7 @@ impl Files {
         all.swap_remove(0).map(Option::unwrap)
     }
 
-    fn shared(&self, task: &impl Task, ranks: usize) -> Result<Run, Error> {
+    pub fn shared(&self, task: &impl Task, ranks: usize) -> Result<Run, Error> {
         self.watched(task, [ranks, 1], || ())
     }
 
@@ -132,7 +129,7 @@ impl Files {
     }
 }
 
-fn with(options: Options) -> Job {
+pub fn with(options: Options) -> Job {
     Job { options, ..Job::default() }
 }
 
@@ -145,7 +142,7 @@ fn assert_close([alone, shared]: &[Run; 2], share: f64) {
     assert!(shared >= alone - share * alone.abs(), "{shared} for {alone}");
 }
 
-fn within(threshold: f64, is_distinct: bool) -> Job {
+pub fn within(threshold: f64, is_distinct: bool) -> Job {
     let representatives = Representatives { threshold, is_distinct };
     Job { representatives: Some(representatives), ..Job::default() }
 }
@@ -170,7 +167,6 @@ fn ids_of_every_kind_get_the_numbers_of_one_process() {
     }
 }
 
-/// The smallest graph is solved exactly, the next polished, the third in one tile, and the last in many.
 #[test]
 fn weights_find_ids_with_leading_zeros_on_every_rank() {
     type Spelling = fn(usize) -> String;
@@ -194,6 +190,7 @@ fn weights_find_ids_with_leading_zeros_on_every_rank() {
     }
 }
 
+/// The smallest graph is solved exactly, the next polished, the third in one tile, and the last in many.
 #[test]
 fn every_question_gets_a_valid_answer_close_to_that_of_one_process() {
     for (points, width, ranks) in [(11, 1, 4), (200, 5, 3), (2000, 6, 2), (9000, 7, 3)] {
@@ -357,98 +354,6 @@ fn clusters_merge_into_the_groups_of_one_process() {
         assert!(groups == "auto" || adjusted_rand_index(theirs.labels(), ours.labels()) == Ok(1.0));
         assert_eq!(ours.sizes().iter().sum::<usize>(), ours.labels().len());
         assert_eq!(shared.hierarchy.unwrap().links().len() + 1, shared.outcome.clustering.count());
-    }
-}
-
-/// Ends a run after one step of a stage, as a kill would.
-struct Kill(Stage, usize);
-
-impl Observer for Kill {
-    fn observe(&mut self, step: Step<'_>) -> ControlFlow<()> {
-        let is_due = (step.stage, step.number) == (self.0, self.1);
-        if is_due { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
-}
-
-#[test]
-fn a_job_that_ends_at_any_stage_resumes_to_the_same_result_on_any_threads() {
-    let certain = Options { certify: true, ..Options::with_preference(-7.0) };
-    let counted = Options { clusters: Some(2000), ..Options::default() };
-    let (small, large) = (rings(900, 5, |i| format!("p{i}")), rings(8500, 7, |i| i.to_string()));
-    for (lines, job, stops) in [
-        (
-            &small,
-            with(certain),
-            &[(Stage::Passing, 5), (Stage::Searching, 1), (Stage::Bounding, 9)][..],
-        ),
-        (&large, with(counted), &[(Stage::Searching, 1)]),
-        (&large, within(-4.0, true), &[(Stage::Passing, 14), (Stage::Searching, 2)]),
-    ] {
-        let files = Files::new(lines, 2);
-        let expected = files.watched(&job, [3, 2], || ()).unwrap().outcome;
-        for (place, &(stage, number)) in stops.iter().enumerate() {
-            let path = files.folder.path().join(format!("state{place}"));
-            let (interval, is_behind) = (Duration::ZERO, Arc::default());
-            let mut checkpoints = Checkpoints { path, interval, resumes: true, is_behind };
-            let first = Job { checkpoints: Some(checkpoints.clone()), ..job.clone() };
-            let error = files.watched(&first, [3, 1], || Kill(stage, number)).unwrap_err();
-            assert_eq!(error.kind, ErrorKind::Interrupted);
-            checkpoints.interval = Duration::MAX;
-            let second = Job { checkpoints: Some(checkpoints), ..job.clone() };
-            for ranks in [2, 4] {
-                let error = files.shared(&second, ranks).unwrap_err();
-                assert!(error.message.contains("on 3 ranks"), "{error}");
-            }
-            assert_eq!(files.shared(&second, 3).unwrap().outcome, expected, "{stage:?}");
-        }
-    }
-}
-
-/// Raises its flag at the first step of a stage, if it `is_asked`, and lists that stage's steps.
-struct Interrupt<'a> {
-    stage: Stage,
-    is_asked: bool,
-    cancel: Cancel,
-    heard: &'a Mutex<Vec<(Stage, usize)>>,
-}
-
-impl Observer for Interrupt<'_> {
-    fn observe(&mut self, step: Step<'_>) -> ControlFlow<()> {
-        if self.is_asked && step.stage == self.stage {
-            self.heard.lock().unwrap().push((step.stage, step.number));
-            self.cancel.request();
-        }
-        ControlFlow::Continue(())
-    }
-
-    fn cancel(&self) -> Cancel {
-        self.cancel.clone()
-    }
-}
-
-#[test]
-fn an_interrupt_of_one_rank_loses_no_finished_step_and_saves_no_other() {
-    let files = Files::new(&rings(900, 5, |i| i.to_string()), 2);
-    let job = with(Options { certify: true, effort: 2, ..Options::with_preference(-7.0) });
-    let expected = files.shared(&job, 3).unwrap().outcome;
-    // A short step is finished and saved, while a pass is cut short and done again.
-    for (stage, finished) in [(Stage::Passing, 2), (Stage::Searching, 1), (Stage::Bounding, 2)] {
-        let (path, is_behind) = (files.folder.path().join(format!("{stage:?}")), Arc::default());
-        let checkpoints = Checkpoints { path, interval: Duration::MAX, resumes: true, is_behind };
-        let job = Job { checkpoints: Some(checkpoints), ..job.clone() };
-        let interrupted = || {
-            let (heard, is_free) = (Mutex::new(Vec::new()), AtomicBool::new(true));
-            let observer = || {
-                let is_asked = is_free.swap(false, Relaxed);
-                Interrupt { stage, is_asked, cancel: Cancel::default(), heard: &heard }
-            };
-            let error = files.watched(&job, [3, 1], observer).unwrap_err();
-            assert_eq!(error.kind, ErrorKind::Interrupted);
-            heard.into_inner().unwrap()
-        };
-        assert_eq!(interrupted().last(), Some(&(stage, finished)));
-        assert_eq!(interrupted().first(), Some(&(stage, finished + 1)));
-        assert_eq!(files.shared(&job, 3).unwrap().outcome, expected, "{stage:?}");
     }
 }
 

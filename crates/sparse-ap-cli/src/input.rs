@@ -210,19 +210,12 @@ impl InputArgs {
         }
     }
 
-    /// For the commands that have no use for paths.
-    pub fn refuse_paths(&self) -> Result<()> {
-        if self.follows_paths {
-            return Err(Error::usage("--paths is for cluster, sweep, compare, kcenter and info"));
-        }
-        Ok(())
-    }
-
-    /// For the commands that take the input as one set of points.
-    pub fn refuse_sites(&self) -> Result<()> {
-        let flag = match (self.bipartite, &self.sites) {
-            (true, _) => "--bipartite",
-            (_, Some(_)) => "--sites",
+    /// For the commands that take the input as one set of points, and its edges as they are.
+    pub fn refuse_paths_and_sites(&self) -> Result<()> {
+        let flag = match self {
+            Self { follows_paths: true, .. } => "--paths",
+            Self { bipartite: true, .. } => "--bipartite",
+            Self { sites: Some(_), .. } => "--sites",
             _ => return Ok(()),
         };
         Err(Error::usage(format!("{flag} is for cluster, sweep, compare, kcenter and info")))

@@ -6,7 +6,6 @@ mod flags;
 mod help;
 mod input;
 mod outputs;
-
 mod progress;
 mod results;
 mod sheets;

@@ -8,6 +8,9 @@ use sparse_ap_job::Request;
 
 use crate::input::{file, one_of};
 
+/// The heading of the options that ask the question, in the help of every command.
+pub const CHOOSING: &str = "Choosing the clusters";
+
 const PRESETS: [(&str, &str); 2] = [
     ("default", "Few messages, then local search: faster and better"),
     ("matlab", "The steps and defaults of MATLAB's apclusterSparse"),
@@ -16,7 +19,7 @@ const PRESETS: [(&str, &str); 2] = [
 /// How hard and in which way to work.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Solving")]
-pub struct MethodArgs {
+struct MethodArgs {
     /// A set of values for the other options
     #[arg(long, default_value = "default", ignore_case = true, value_parser = one_of::<Preset>(&PRESETS))]
     preset: Preset,
@@ -38,33 +41,6 @@ pub struct MethodArgs {
     /// Seeds the noise and the search
     #[arg(long, default_value_t = 0)]
     seed: u64,
-}
-
-impl MethodArgs {
-    pub fn add_to(&self, request: Request) -> Request {
-        Request {
-            preset: Some(self.preset),
-            effort: Some(self.effort),
-            maxits: self.maxits,
-            convits: self.convits,
-            dampfact: self.dampfact,
-            nonoise: self.nonoise,
-            seed: Some(self.seed),
-            ..request
-        }
-    }
-}
-
-#[derive(clap::Args)]
-pub struct WeightArgs {
-    /// How many times each point counts: one number per point in order, or `id number` lines
-    #[arg(
-        long,
-        value_name = "FILE",
-        conflicts_with = "weight_column",
-        help_heading = "Reading the input"
-    )]
-    pub weights: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -99,15 +75,47 @@ pub struct SizeArgs {
     pub capacities: Option<PathBuf>,
 }
 
-impl SizeArgs {
+/// What a sweep takes too, since it holds for every preference or threshold.
+#[derive(clap::Args)]
+pub struct SharedArgs {
+    /// How many times each point counts: one number per point in order, or `id number` lines
+    #[arg(
+        long,
+        value_name = "FILE",
+        conflicts_with = "weight_column",
+        help_heading = "Reading the input"
+    )]
+    weights: Option<PathBuf>,
+    #[command(flatten)]
+    roles: RoleArgs,
+    #[command(flatten)]
+    pub sizes: SizeArgs,
+    #[command(flatten)]
+    method: MethodArgs,
+}
+
+impl SharedArgs {
     pub fn add_to(&self, request: Request) -> Request {
-        let (min_size, max_size) = (self.min_size, self.max_size);
-        Request { min_size, max_size, capacities: file(&self.capacities), ..request }
+        let Self { weights, roles, sizes, method } = self;
+        Request {
+            weights: file(weights),
+            min_size: sizes.min_size,
+            max_size: sizes.max_size,
+            capacities: file(&sizes.capacities),
+            preset: Some(method.preset),
+            effort: Some(method.effort),
+            maxits: method.maxits,
+            convits: method.convits,
+            dampfact: method.dampfact,
+            nonoise: method.nonoise,
+            seed: Some(method.seed),
+            ..roles.add_to(request)
+        }
     }
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Choosing the clusters")]
+#[command(next_help_heading = CHOOSING)]
 pub struct SolverArgs {
     /// Higher gives more clusters: a number, auto, median, min, a quantile such as q0.25, or diagonal
     /// [default: auto; median with the MATLAB preset]
@@ -116,21 +124,15 @@ pub struct SolverArgs {
     /// One number per point in order, or `id number` lines; with -p, those may leave points out.
     /// inf keeps a point as an exemplar, and -inf forbids it to be one
     #[arg(long, value_name = "FILE")]
-    pub preferences: Option<PathBuf>,
+    preferences: Option<PathBuf>,
     /// Exactly K exemplars; with --within, those that have the most points or weight within T
     #[arg(long, value_name = "K")]
-    pub clusters: Option<usize>,
+    clusters: Option<usize>,
     /// Also prove an upper bound on the best possible net similarity, or with --within the least number of exemplars
     #[arg(long)]
-    pub certify: bool,
+    certify: bool,
     #[command(flatten)]
-    weights: WeightArgs,
-    #[command(flatten)]
-    roles: RoleArgs,
-    #[command(flatten)]
-    pub sizes: SizeArgs,
-    #[command(flatten)]
-    method: MethodArgs,
+    pub shared: SharedArgs,
 }
 
 impl SolverArgs {
@@ -140,22 +142,7 @@ impl SolverArgs {
             preferences: file(&self.preferences),
             clusters: self.clusters,
             certify: self.certify,
-            weights: file(&self.weights.weights),
-            ..self.method.add_to(self.sizes.add_to(self.roles.add_to(request)))
+            ..self.shared.add_to(request)
         }
     }
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Choosing the clusters")]
-pub struct WithinArgs {
-    /// The fewest exemplars such that every point has a similarity of at least T to its own, or a distance of at most T
-    #[arg(long, value_name = "T", allow_hyphen_values = true)]
-    pub within: Option<f64>,
-    /// No two exemplars are within T of each other
-    #[arg(long, requires = "within")]
-    pub distinct: bool,
-    /// `id number` lines, one number per point in order, or bare ids: where the count allows a choice, higher ones lead. In --groups they stand for their groups
-    #[arg(long, value_name = "FILE")]
-    pub priority: Option<PathBuf>,
 }

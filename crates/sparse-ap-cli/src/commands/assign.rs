@@ -52,8 +52,7 @@ type Found = (Matches, Vec<u32>, Vec<Vec<u32>>);
 impl Args {
     pub fn run(&self) -> Result<Summary> {
         let request = Request { points: None, within: self.within, ..self.input.request() };
-        self.input.refuse_paths()?;
-        self.input.refuse_sites()?;
+        self.input.refuse_paths_and_sites()?;
         let earlier = [&self.model, &self.result, &self.against].into_iter().flatten().next();
         let earlier = earlier.ok_or_else(|| Error::usage("give --model, --result or --against"))?;
         let mut outputs = self.table.open(

@@ -1,9 +1,7 @@
 use std::path::{Path, PathBuf};
-
 use std::time::{Duration, Instant};
 
 use serde_json::json;
-
 use sparse_ap::share::Ranks;
 use sparse_ap_job::{Checkpoints, Error, Input, Job, Levels, Request, Result, Run};
 
@@ -13,7 +11,7 @@ use crate::progress::Progress;
 use crate::results::{describe, write_figures, write_tables};
 use crate::sheets::{PerRow, write_clustering};
 use crate::signals;
-use crate::solver::{SolverArgs, WithinArgs};
+use crate::solver::{CHOOSING, SolverArgs};
 use crate::summary::Summary;
 
 #[derive(clap::Args)]
@@ -26,18 +24,25 @@ pub struct Args {
     #[command(flatten)]
     pub input: InputArgs,
     #[command(flatten)]
-    pub solver: SolverArgs,
-    #[command(flatten)]
-    within: WithinArgs,
+    solver: SolverArgs,
+    /// The fewest exemplars such that every point has a similarity of at least T to its own, or a distance of at most T
+    #[arg(long, value_name = "T", allow_hyphen_values = true, help_heading = CHOOSING)]
+    within: Option<f64>,
+    /// No two exemplars are within T of each other
+    #[arg(long, requires = "within", help_heading = CHOOSING)]
+    distinct: bool,
+    /// `id number` lines, one number per point in order, or bare ids: where the count allows a choice, higher ones lead. In --groups they stand for their groups
+    #[arg(long, value_name = "FILE", help_heading = CHOOSING)]
+    priority: Option<PathBuf>,
     /// Also find K groups of any shape, or with auto as many as the data suggests. A list gives nested levels
-    #[arg(long, value_name = "K|auto,...", help_heading = "Choosing the clusters")]
+    #[arg(long, value_name = "K|auto,...", help_heading = CHOOSING)]
     merge_to: Option<Levels>,
     /// With --merge-to auto: above 1 gives finer groups, and below 1 coarser ones
     #[arg(
         long,
         value_name = "R",
         allow_negative_numbers = true,
-        help_heading = "Choosing the clusters"
+        help_heading = CHOOSING
     )]
     resolution: Option<f64>,
     #[command(flatten)]
@@ -127,11 +132,10 @@ impl Args {
 
     /// Without a checkpoint there is nothing to save, and a signal ends the process as it does any other.
     pub fn catch_signals(&self, ranks: &Ranks) -> Result<()> {
-        self.resuming
-            .checkpoint
-            .iter()
-            .try_for_each(|_| signals::catch(ranks.is_first()))
-            .map_err(Error::input)
+        if self.resuming.checkpoint.is_some() {
+            signals::catch(ranks.is_first()).map_err(Error::input)?;
+        }
+        Ok(())
     }
 
     /// What the flags ask for.
@@ -139,9 +143,9 @@ impl Args {
         let Extras { details, details_idx, plot, report, linkage, newick, dendrogram_plot, .. } =
             &self.extras;
         Request {
-            within: self.within.within,
-            distinct: self.within.distinct,
-            priority: file(&self.within.priority),
+            within: self.within,
+            distinct: self.distinct,
+            priority: file(&self.priority),
             merge_to: self.merge_to.clone(),
             resolution: self.resolution,
             group_centers: self.extras.groups.is_some(),
@@ -159,10 +163,7 @@ impl Args {
         if self.extras.model.is_some() && !self.input.has_points() {
             return Err(Error::usage("--model needs --points"));
         }
-        if self.within.priority.is_some()
-            && self.within.within.is_none()
-            && self.extras.groups.is_none()
-        {
+        if self.priority.is_some() && self.within.is_none() && self.extras.groups.is_none() {
             return Err(Error::usage(
                 "--priority needs --within, or --merge-to and --groups, whose central points it chooses",
             ));
@@ -186,19 +187,19 @@ impl Args {
         is_quiet: bool,
     ) -> Result<(Run, [f64; 2])> {
         let read = started.elapsed().as_secs_f64();
-
         let run = job.run_on(ranks, input.into(), &mut Progress::new(is_quiet))?;
         Ok((run, [read, started.elapsed().as_secs_f64() - read]))
     }
 
     /// A given option that needs the whole input in one process.
     pub fn one_process_option(&self) -> Option<&'static str> {
+        let sizes = &self.solver.shared.sizes;
         let options = [
             ("--bipartite", self.input.bipartite),
             ("--sites", self.input.sites.is_some()),
-            ("--min-size", self.solver.sizes.min_size.is_some()),
-            ("--max-size", self.solver.sizes.max_size.is_some()),
-            ("--capacities", self.solver.sizes.capacities.is_some()),
+            ("--min-size", sizes.min_size.is_some()),
+            ("--max-size", sizes.max_size.is_some()),
+            ("--capacities", sizes.capacities.is_some()),
             ("--points", self.input.has_points()),
             ("--neighbors", self.input.neighbors.is_some()),
             (

@@ -31,8 +31,7 @@ pub struct Args {
 impl Args {
     pub fn run(&self) -> Result<Summary> {
         let request = self.input.request();
-        self.input.refuse_paths()?;
-        self.input.refuse_sites()?;
+        self.input.refuse_paths_and_sites()?;
         let outputs = Outputs::open(
             (Product::Graph, &self.output),
             if self.raw_names { Escape::Nothing } else { Escape::Formulas },

@@ -7,6 +7,7 @@ use sparse_ap_report::rounded;
 use crate::input::InputArgs;
 use crate::outputs::Outputs;
 use crate::progress::Progress;
+use crate::solver::CHOOSING;
 use crate::summary::Summary;
 
 #[derive(clap::Args)]
@@ -19,14 +20,14 @@ pub struct Args {
         long,
         value_name = "T",
         allow_hyphen_values = true,
-        help_heading = "Choosing the clusters"
+        help_heading = CHOOSING
     )]
     within: Option<f64>,
     /// Try every pair of exemplars for the lowest preference of a full matrix, however large it is
-    #[arg(long, conflicts_with = "within", help_heading = "Choosing the clusters")]
+    #[arg(long, conflicts_with = "within", help_heading = CHOOSING)]
     exact_range: bool,
     /// Give only the range of preferences, which is much quicker on a sparse graph
-    #[arg(long, conflicts_with = "within", help_heading = "Choosing the clusters")]
+    #[arg(long, conflicts_with = "within", help_heading = CHOOSING)]
     only_range: bool,
     /// The same as JSON
     #[arg(long, value_name = "FILE", help_heading = "Results")]

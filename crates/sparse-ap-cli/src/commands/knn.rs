@@ -19,8 +19,7 @@ pub struct Args {
 impl Args {
     pub fn run(&self) -> Result<Summary> {
         let request = Request { points: Some(true), ..self.input.request() };
-        self.input.refuse_paths()?;
-        self.input.refuse_sites()?;
+        self.input.refuse_paths_and_sites()?;
         if self.input.neighbors.is_none() {
             return Err(Error::usage("give the number of neighbours with -k"));
         }

@@ -10,7 +10,7 @@ use sparse_ap_report::{Figure, counted, rounded};
 use crate::input::{InputArgs, file};
 use crate::outputs::{Outputs, Product, TableArgs};
 use crate::progress::Progress;
-use crate::solver::{MethodArgs, RoleArgs, SizeArgs, WeightArgs};
+use crate::solver::{CHOOSING, SharedArgs};
 use crate::summary::Summary;
 
 #[derive(clap::Args)]
@@ -29,22 +29,16 @@ pub struct Args {
         value_name = "P,P,...",
         value_delimiter = ',',
         allow_hyphen_values = true,
-        help_heading = "Choosing the clusters"
+        help_heading = CHOOSING
     )]
     preference: Vec<Preference>,
     /// How many preferences to choose [default: 10]
-    #[arg(long, value_name = "N", conflicts_with = "preference", help_heading = "Choosing the clusters", value_parser = clap::value_parser!(u16).range(2..=1000))]
+    #[arg(long, value_name = "N", conflicts_with = "preference", help_heading = CHOOSING, value_parser = clap::value_parser!(u16).range(2..=1000))]
     steps: Option<u16>,
     #[command(flatten)]
     thresholds: ThresholdArgs,
     #[command(flatten)]
-    weights: WeightArgs,
-    #[command(flatten)]
-    roles: RoleArgs,
-    #[command(flatten)]
-    sizes: SizeArgs,
-    #[command(flatten)]
-    method: MethodArgs,
+    shared: SharedArgs,
     #[command(flatten)]
     table: TableArgs,
     /// The results by preference or by threshold, as .svg or .png
@@ -84,8 +78,7 @@ impl Args {
             certify,
             tried: self.preference.clone(),
             steps: self.steps.map(usize::from),
-            weights: file(&self.weights.weights),
-            ..self.method.add_to(self.sizes.add_to(self.roles.add_to(self.input.request())))
+            ..self.shared.add_to(self.input.request())
         };
         match request.thresholds {
             Some(_) => self.try_thresholds(&request, is_quiet),

@@ -79,6 +79,7 @@ const FORMATS: &[&str] = &[
     "pickle", "pkl", "png", "rda", "rdata", "rds", "sap", "sdf", "smi", "sqlite", "svg", "tar",
     "tif", "tiff", "uc", "xls", "xlsx", "xml", "xz", "yaml", "zip",
 ];
+const PLOT_FORMATS: &[&str] = &["svg", "png"];
 
 impl Product {
     /// What it is called, and the extensions that it can be written as.
@@ -106,7 +107,7 @@ impl Product {
             | Self::ScatterPlot
             | Self::SizesPlot
             | Self::DendrogramPlot
-            | Self::Heatmap => ("a plot", &["svg", "png"]),
+            | Self::Heatmap => ("a plot", PLOT_FORMATS),
             Self::Report => ("a report", &["html"]),
             Self::Text | Self::Checkpoint => ("", FORMATS),
         }
@@ -117,7 +118,7 @@ impl Product {
         let (extension, (name, own)) = (output.extension(), self.formats());
         let is_promise = FORMATS.contains(&&*extension)
             || matches!(self, Self::Members(_)) && extension == "csv"
-            || own == ["svg", "png"] && !extension.is_empty();
+            || own == PLOT_FORMATS && !extension.is_empty();
         if is_promise && !own.contains(&&*extension) {
             return Err(Error::usage(format!(
                 "{}: {name} cannot be written as .{extension}; choose .{}",
@@ -128,7 +129,7 @@ impl Product {
         // A run should not fail only at its end.
         if extension == "parquet" && !cfg!(feature = "parquet") {
             return Err(Error::usage("this build leaves out Parquet"));
-        } else if own == ["svg", "png"] && !cfg!(feature = "plots") {
+        } else if own == PLOT_FORMATS && !cfg!(feature = "plots") {
             return Err(Error::usage("this build leaves out the plots"));
         }
         Ok(output)
@@ -159,24 +160,16 @@ impl TableArgs {
     /// `main` is what `--output` gets.
     pub fn open(&self, main: Product, inputs: &[&Path], others: &[Wanted<'_>]) -> Result<Outputs> {
         let others = others.iter().copied().chain([(Product::Summary, &self.summary)]);
-        Outputs::open(
-            (main, self.output.as_deref().unwrap_or(Path::new("-"))),
-            self.escape(),
-            inputs,
-            others,
-        )
+        let path = self.output.as_deref().unwrap_or(Path::new("-"));
+        Outputs::open((main, path), self.escape(), inputs, others)
     }
 }
 
 impl Outputs {
     /// Text for people on standard output, and perhaps a `summary`.
     pub fn of_text(inputs: &[&Path], summary: &Option<PathBuf>) -> Result<Self> {
-        Self::open(
-            (Product::Text, "-".as_ref()),
-            Escape::Nothing,
-            inputs,
-            [(Product::Summary, summary)],
-        )
+        let main = (Product::Text, Path::new("-"));
+        Self::open(main, Escape::Nothing, inputs, [(Product::Summary, summary)])
     }
 
     pub fn open<'a>(
@@ -214,6 +207,10 @@ impl Outputs {
     /// Gives up an output, so that it is not committed with the others.
     pub fn release(&mut self, product: Product) {
         self.others.retain(|(own, _)| *own != product);
+    }
+
+    pub fn write_text(&mut self, text: &str) -> Result<()> {
+        Ok(self.main.write_with(|_, writer| Ok(writer.write_all(text.as_bytes())?))?)
     }
 
     pub fn write_table(&mut self, sheet: &Sheet<'_>) -> Result<()> {

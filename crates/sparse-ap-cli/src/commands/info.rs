@@ -56,12 +56,10 @@ impl Args {
             }
             describe(survey, &mut summary);
         }
-        let lines = summary.notes().into_iter().chain(
-            summary.rows(rounded).into_iter().map(|(label, value)| format!("{label:17} {value}")),
-        );
-        outputs.main.write_with(|_, writer| {
-            lines.into_iter().try_for_each(|line| Ok(writeln!(writer, "{line}")?))
-        })?;
+        let mut lines = summary.notes();
+        let rows = summary.rows(rounded);
+        lines.extend(rows.iter().map(|(label, value)| format!("{label:17} {value}")));
+        outputs.write_text(&(lines.join("\n") + "\n"))?;
         outputs.commit(summary).map(|_| Summary::default())
     }
 }

@@ -2,9 +2,8 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use sparse_ap::Preference;
-use sparse_ap_driver::SweepPoint;
 use sparse_ap_io::{Cells, Sheet, number_text};
-use sparse_ap_job::{Argument, Field, Request, Result};
+use sparse_ap_job::{Argument, Field, Fields, Request, Result, sweep_fields};
 use sparse_ap_report::{Figure, counted, rounded};
 
 use crate::input::{InputArgs, file};
@@ -90,13 +89,21 @@ impl Args {
         self.table.open(Product::Table, &self.input.paths(request), &[(Product::Plot, &self.plot)])
     }
 
-    fn write(&self, outputs: &mut Outputs, sheet: &Sheet<'_>) -> Result<()> {
-        if !self.table.is_on_terminal() {
-            return outputs.write_table(sheet);
+    /// Writes the job's table, in which true is 1.
+    fn write(&self, outputs: &mut Outputs, table: Fields) -> Result<()> {
+        let column = |(heading, field)| match field {
+            Field::Counts(counts) => Some((heading, Cells::Counts(counts.into()))),
+            Field::Flags(flags) => {
+                Some((heading, Cells::Counts(flags.into_iter().map(u32::from).collect())))
+            }
+            Field::Reals(values) => Some((heading, Cells::Reals(values.into()))),
+            _ => None,
+        };
+        let sheet = Sheet { columns: table.into_iter().filter_map(column).collect() };
+        match self.table.is_on_terminal() {
+            true => outputs.write_text(&aligned(&sheet)),
+            false => outputs.write_table(&sheet),
         }
-        let text = aligned(sheet);
-        outputs.main.write_with(|_, writer| Ok(writer.write_all(text.as_bytes())?))?;
-        Ok(())
     }
 
     fn try_thresholds(&self, request: &Request, is_quiet: bool) -> Result<Summary> {
@@ -104,13 +111,7 @@ impl Args {
         let mut outputs = self.open(request)?;
         let input = self.input.read(request, sweep.purpose())?;
         let swept = sweep.run(&input, &mut Progress::new(is_quiet))?;
-        let column = |(heading, field)| match field {
-            Field::Counts(counts) => Some((heading, Cells::Counts(counts.into()))),
-            Field::Reals(values) => Some((heading, Cells::Reals(values.into()))),
-            _ => None,
-        };
-        let columns = swept.fields().into_iter().filter_map(column).collect();
-        self.write(&mut outputs, &Sheet { columns })?;
+        self.write(&mut outputs, swept.fields())?;
         outputs.write_plot(Product::Plot, || Ok(swept.figure()))?;
         let mut summary = Summary::of(&[&input.notes[..], &swept.notes].concat(), &input);
         summary.headline = counted(swept.rows.len(), "threshold");
@@ -122,25 +123,13 @@ impl Args {
         let mut outputs = self.open(request)?;
         let input = self.input.read(request, sweep.purpose())?;
         let results = sweep.run(&input, &mut Progress::new(is_quiet))?;
-
-        let reals =
-            |value: fn(&SweepPoint) -> f64| Cells::Reals(results.iter().map(value).collect());
-        let counts =
-            |value: fn(&SweepPoint) -> u32| Cells::Counts(results.iter().map(value).collect());
-        let mut columns = vec![
-            ("preference", reals(|at| at.preference)),
-            ("clusters", counts(|at| at.clusters as u32)),
-            ("netsim", reals(|at| at.scores.netsim)),
-            ("dpsim", reals(|at| at.scores.dpsim)),
-            ("stable", counts(|at| at.is_stable.into())),
-        ];
-        if input.data.points().is_some() {
-            columns.extend([
-                ("silhouette", reals(|at| at.silhouette.unwrap_or(f64::NAN))),
-                ("best", counts(|at| at.is_best.into())),
-            ]);
-        }
-        self.write(&mut outputs, &Sheet { columns })?;
+        let mut table = sweep_fields(&results);
+        table.retain(|&(heading, _)| match heading {
+            "expref" => false,
+            "silhouette" | "best" => input.data.points().is_some(),
+            _ => true,
+        });
+        self.write(&mut outputs, table)?;
         outputs.write_plot(Product::Plot, || Ok(Figure::sweep(&results)))?;
         let mut summary = Summary::of(&input.notes, &input);
         summary.headline = format!("{} preferences", results.len());

@@ -1,12 +1,10 @@
-use std::fmt::Write;
 use std::path::PathBuf;
 
 use serde_json::json;
 use sparse_ap::Clustering;
-use sparse_ap_driver::Comparison;
-use sparse_ap_driver::{Fault, Verdict};
-use sparse_ap_io::{Names, number_text};
-use sparse_ap_job::{Compared, Error, Result};
+use sparse_ap_driver::{Comparison, Difference, Fault, Verdict};
+use sparse_ap_io::number_text;
+use sparse_ap_job::{Compared, Result};
 use sparse_ap_report::{counted, rounded};
 
 use crate::input::InputArgs;
@@ -77,117 +75,107 @@ impl Args {
         }
         let leaders = input.leader_names();
         let leader = |point: u32| leaders.get(theirs[point as usize]).escape_debug().to_string();
-        let text = explain(&comparison, &ours, leader, &input.names).map_err(Error::input)?;
-        outputs.main.write_with(|_, writer| Ok(writer.write_all(text.as_bytes())?))?;
+        let name = |point: u32| input.names.get(point).escape_debug().to_string();
+        let paragraphs = [
+            verdict_lines(&comparison, &ours),
+            fault_lines(&comparison.faults, input.sites > 0, name, leader),
+            size_lines(&comparison.wrong_sizes, name),
+            difference_lines(&comparison.differences, name),
+        ];
+        let paragraphs = paragraphs.iter().filter(|lines| !lines.is_empty());
+        let paragraphs = Vec::from_iter(paragraphs.map(|lines| lines.join("\n") + "\n"));
+        outputs.write_text(&paragraphs.join("\n"))?;
         outputs.commit(summary)
     }
 }
 
-/// `leader` names the exemplar that their file gives a point.
-fn explain(
-    comparison: &Comparison,
-    ours: &Clustering,
-    leader: impl Fn(u32) -> String,
-    names: &Names,
-) -> Result<String, std::fmt::Error> {
-    let Comparison { verdict, faults, differences, adjusted_rand_index, shared_exemplars, .. } =
-        comparison;
-    let mut text = String::from(match verdict {
-        Verdict::Identical => "identical: every point has the same exemplar\n",
-        Verdict::Tie => "tie: other exemplars, but the same net similarity\n",
-        Verdict::OursBetter => "ours-better: our net similarity is higher\n",
-        Verdict::TheirsBetter => "theirs-better: their net similarity is higher\n",
+fn verdict_lines(comparison: &Comparison, ours: &Clustering) -> Vec<String> {
+    let Comparison { verdict, faults, adjusted_rand_index, shared_exemplars, .. } = comparison;
+    let verdict = match verdict {
+        Verdict::Identical => "identical: every point has the same exemplar",
+        Verdict::Tie => "tie: other exemplars, but the same net similarity",
+        Verdict::OursBetter => "ours-better: our net similarity is higher",
+        Verdict::TheirsBetter => "theirs-better: their net similarity is higher",
         Verdict::TheirsInvalid if faults.is_empty() => {
-            "theirs-invalid: some clusters break the limits on their sizes\n"
+            "theirs-invalid: some clusters break the limits on their sizes"
         }
         Verdict::TheirsInvalid if ours.sites() > 0 => {
-            "theirs-invalid: some points are not validly assigned, and are not scored\n"
+            "theirs-invalid: some points are not validly assigned, and are not scored"
         }
         Verdict::TheirsInvalid => {
-            "theirs-invalid: some points are not validly assigned, and are scored as standing alone\n"
+            "theirs-invalid: some points are not validly assigned, and are scored as standing alone"
         }
-    });
-    for (whose, clustering) in [("ours:  ", ours), ("theirs:", &comparison.theirs)] {
-        writeln!(
-            text,
-            "{whose} {} clusters, netsim {}",
-            clustering.exemplars().len(),
-            number_text(clustering.scores().netsim)
-        )?;
-    }
-    writeln!(
-        text,
-        "adjusted Rand index {adjusted_rand_index:.4}, {shared_exemplars} shared exemplars"
-    )?;
-    let name = |point: u32| names.get(point).escape_debug().to_string();
-    if !faults.is_empty() {
-        writeln!(text, "\n{} points are not validly assigned:", faults.len())?;
-    }
-    for &(point, fault) in faults.iter().take(MOST_LISTED) {
-        match fault {
-            Fault::Unassigned => writeln!(text, "  {} has no exemplar", name(point)),
-            Fault::Forbidden if ours.sites() > 0 => {
-                writeln!(text, "  {} has joined {}, which may not lead", name(point), leader(point))
-            }
-            Fault::Forbidden => writeln!(text, "  {} is forbidden to be an exemplar", name(point)),
-            Fault::NotKept => writeln!(text, "  {} is to be kept as an exemplar", name(point)),
-            Fault::NotAnExemplar => writeln!(
-                text,
-                "  {} points at {}, which is not an exemplar",
-                name(point),
-                leader(point)
-            ),
-            Fault::NoEdge => {
-                writeln!(text, "  {} has no edge to its exemplar {}", name(point), leader(point))
-            }
-        }?;
-    }
-    if !comparison.wrong_sizes.is_empty() {
-        writeln!(
-            text,
-            "\nThe limits are broken in {}:",
-            counted(comparison.wrong_sizes.len(), "cluster")
-        )?;
-    }
-    for &(exemplar, size) in comparison.wrong_sizes.iter().take(MOST_LISTED) {
-        writeln!(text, "  that of {} has the size {}", name(exemplar), rounded(size))?;
-    }
-    if !differences.is_empty() {
-        let ties = differences.iter().filter(|difference| difference.advantage == 0.0).count();
-        writeln!(
-            text,
-            "\n{} of clusters {}, {ties} of them by a tie. The largest differences:",
-            sparse_ap_report::counted(differences.len(), "set"),
-            if differences.len() == 1 { "differs" } else { "differ" }
-        )?;
-    }
-    let list = |points: &[u32]| {
-        let more = (points.len() > MOST_LISTED)
-            .then(|| format!("and {} more", points.len() - MOST_LISTED));
-        points
-            .iter()
-            .take(MOST_LISTED)
-            .map(|&point| name(point))
-            .chain(more)
-            .collect::<Vec<_>>()
-            .join(", ")
     };
-    for difference in differences.iter().take(MOST_LISTED) {
+    let scores = |side: &Clustering| {
+        format!("{} clusters, netsim {}", side.count(), number_text(side.scores().netsim))
+    };
+    vec![
+        verdict.into(),
+        format!("ours:   {}", scores(ours)),
+        format!("theirs: {}", scores(&comparison.theirs)),
+        format!(
+            "adjusted Rand index {adjusted_rand_index:.4}, {shared_exemplars} shared exemplars"
+        ),
+    ]
+}
+
+/// A `heading`, and a `line` for each of the first few `items`. Without any, there is no heading.
+fn listed<T>(heading: String, items: &[T], line: impl Fn(&T) -> String) -> Vec<String> {
+    let lines = items.iter().take(MOST_LISTED).map(|item| format!("  {}", line(item)));
+    (!items.is_empty()).then_some(heading).into_iter().chain(lines).collect()
+}
+
+/// `leader` names the exemplar that their file gives a point.
+fn fault_lines(
+    faults: &[(u32, Fault)],
+    has_sites: bool,
+    name: impl Fn(u32) -> String,
+    leader: impl Fn(u32) -> String,
+) -> Vec<String> {
+    let heading = format!("{} points are not validly assigned:", faults.len());
+    listed(heading, faults, |&(point, fault)| {
+        let fault = match fault {
+            Fault::Unassigned => "has no exemplar".into(),
+            Fault::Forbidden if has_sites => {
+                format!("has joined {}, which may not lead", leader(point))
+            }
+            Fault::Forbidden => "is forbidden to be an exemplar".into(),
+            Fault::NotKept => "is to be kept as an exemplar".into(),
+            Fault::NotAnExemplar => {
+                format!("points at {}, which is not an exemplar", leader(point))
+            }
+            Fault::NoEdge => format!("has no edge to its exemplar {}", leader(point)),
+        };
+        format!("{} {fault}", name(point))
+    })
+}
+
+fn size_lines(wrong_sizes: &[(u32, f64)], name: impl Fn(u32) -> String) -> Vec<String> {
+    let heading = format!("The limits are broken in {}:", counted(wrong_sizes.len(), "cluster"));
+    listed(heading, wrong_sizes, |&(exemplar, size)| {
+        format!("that of {} has the size {}", name(exemplar), rounded(size))
+    })
+}
+
+fn difference_lines(differences: &[Difference], name: impl Fn(u32) -> String) -> Vec<String> {
+    let ties = differences.iter().filter(|difference| difference.advantage == 0.0).count();
+    let heading = format!(
+        "{} of clusters {}, {ties} of them by a tie. The largest differences:",
+        counted(differences.len(), "set"),
+        if differences.len() == 1 { "differs" } else { "differ" }
+    );
+    let list = |points: &[u32]| {
+        let (first, rest) = points.split_at(points.len().min(MOST_LISTED));
+        let more = (!rest.is_empty()).then(|| format!("and {} more", rest.len()));
+        Vec::from_iter(first.iter().map(|&point| name(point)).chain(more)).join(", ")
+    };
+    listed(heading, differences, |difference| {
         let balance = match difference.advantage {
             0.0 => "a tie".into(),
-            advantage => format!(
-                "{} better by {}",
-                if advantage > 0.0 { "ours" } else { "theirs" },
-                rounded(advantage.abs())
-            ),
+            advantage @ 0.0.. => format!("ours better by {}", rounded(advantage)),
+            advantage => format!("theirs better by {}", rounded(-advantage)),
         };
-        writeln!(
-            text,
-            "  {} points, {balance}: ours {}; theirs {}",
-            difference.points,
-            list(&difference.our_exemplars),
-            list(&difference.their_exemplars)
-        )?;
-    }
-    Ok(text)
+        let (ours, theirs) = (list(&difference.our_exemplars), list(&difference.their_exemplars));
+        format!("{} points, {balance}: ours {ours}; theirs {theirs}", difference.points)
+    })
 }

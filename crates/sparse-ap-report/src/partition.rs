@@ -15,20 +15,25 @@ const LONGEST_LABEL: usize = 36;
 pub(crate) struct Partition<'a> {
     /// `cluster`, `label`, `group`, `group2` and so on.
     pub noun: String,
+    /// Whether the parts are the clusters, each of which has an exemplar and a colour.
+    pub is_by_cluster: bool,
+    /// The part of each point and site.
     of_points: Vec<u32>,
-    /// How many of those are no sites.
+    /// How many points there are before the sites.
     points: usize,
-    /// For each part.
+    /// The rank of each part.
     ranks: Vec<u32>,
     /// The parts by rank.
-    ranked: Vec<u32>,
+    pub ranked: Vec<u32>,
     numbers: &'a [u32],
     names: Option<&'a [String]>,
 }
 
 impl<'a> Clustered<'a> {
     pub(crate) fn by_cluster(&self) -> Partition<'a> {
-        self.partition("cluster".into(), self.clustering.labels(), self.cluster_numbers)
+        let parts =
+            self.partition("cluster".into(), self.clustering.labels(), self.cluster_numbers);
+        Partition { is_by_cluster: true, ..parts }
     }
 
     /// The groups of a `level`, counted from 0, if there is one.
@@ -60,6 +65,7 @@ impl<'a> Clustered<'a> {
         (0..).zip(&ranked).for_each(|(rank, &part)| ranks[part as usize] = rank);
         Partition {
             noun,
+            is_by_cluster: false,
             of_points,
             points: self.clustering.points(),
             ranks,
@@ -104,7 +110,7 @@ impl Partition<'_> {
         match rank {
             None => NEUTRAL,
             Some(rank @ ..NAMED) => colour(rank),
-            Some(rank) if self.noun == "cluster" => tint(rank),
+            Some(rank) if self.is_by_cluster => tint(rank),
             Some(_) => MUTED,
         }
     }

@@ -54,7 +54,7 @@ impl Margins {
         for run in points.chunk_by(|&a, &b| parts.rank(a) == parts.rank(b)) {
             let mut name = parts.name(parts.rank(run[0]));
             let exemplar = subject.clustering.assignment()[run[0] as usize];
-            if parts.noun == "cluster" && exemplar != NO_EXEMPLAR {
+            if parts.is_by_cluster && exemplar != NO_EXEMPLAR {
                 name = label(&format!("{name}: {}", (subject.name)(exemplar)), LONGEST_NAME);
             }
             runs.push((end..end + run.len(), Some(name)));
@@ -65,7 +65,7 @@ impl Margins {
         runs.sort_by_key(|(cells, _)| cells.start);
         runs.extend((end < cells).then(|| (end..cells, Some("all others".into()))));
 
-        let groups = subject.by_group(0).filter(|groups| groups.noun != parts.noun);
+        let groups = if parts.is_by_cluster { subject.by_group(0) } else { None };
         let further: Vec<_> = groups.into_iter().chain(subject.by_label()).collect();
         let band = |parts: &Partition<'_>| {
             let colours = points.iter().map(|&point| parts.colour(parts.rank(point)));

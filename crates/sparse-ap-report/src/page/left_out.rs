@@ -34,12 +34,8 @@ struct Rest(Option<u32>, usize, usize, f64, f64, Vec<Vec<(u32, usize)>>);
 
 impl LeftOut {
     /// `partitions` are the groups at each level, and then any labels.
-    pub fn new(
-        subject: &Clustered<'_>,
-        listing: &Listing<'_>,
-        clusters: &Partition<'_>,
-        partitions: &[Partition<'_>],
-    ) -> Self {
+    pub fn new(listing: &Listing<'_>, partitions: &[Partition<'_>]) -> Self {
+        let subject = listing.subject;
         let (assignment, fits) =
             (subject.clustering.assignment(), subject.clustering.similarities());
         let rests = |parts: &Partition<'_>| {
@@ -64,7 +60,7 @@ impl LeftOut {
             points.par_chunk_by(|a, b| a.0 == b.0).map(rest).collect()
         };
         let levels = &partitions[..subject.levels.len()];
-        let rests = [clusters].into_iter().chain(levels).map(rests).collect();
+        let rests = [&listing.by_cluster].into_iter().chain(levels).map(rests).collect();
         Self { rests, filter: filter(subject, &listing.left_out), probes: PROBES }
     }
 }

@@ -1,6 +1,6 @@
 //! The points and clusters that a page lists.
 
-use std::cmp::Reverse;
+use std::mem::take;
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -8,11 +8,10 @@ use sparse_ap::NO_EXEMPLAR;
 use sparse_ap::noise::uniform;
 
 use super::left_out::LeftOut;
-use super::packing::{Grid, pack, significant};
+use super::packing::{Grid, significant};
 use crate::clustered::Clustered;
 use crate::colours::NAMED;
-use crate::figure::Error;
-use crate::map::Coordinate;
+use crate::map::Map;
 use crate::partition::Partition;
 
 /// A browser unpacks, sorts and draws this many in about a second.
@@ -23,9 +22,10 @@ const MOST_CLUSTERS: usize = MOST_POINTS / 2 - 2;
 /// Clusters, the largest first, each with its exemplar and then from the best fit to the worst. The
 /// unassigned points follow, and then the closed sites.
 pub(super) struct Listing<'a> {
-    subject: &'a Clustered<'a>,
-    /// The label of each listed cluster.
-    pub clusters: Vec<usize>,
+    pub subject: &'a Clustered<'a>,
+    pub by_cluster: Partition<'a>,
+    /// How many clusters are listed.
+    pub clusters: usize,
     /// How many points are listed of each of those, of the unassigned points and of the closed sites.
     counts: Vec<usize>,
     pub points: Vec<u32>,
@@ -35,7 +35,7 @@ pub(super) struct Listing<'a> {
 
 /// What the script gets. Where a comment does not say otherwise, a list has an entry for each listed point.
 #[derive(Serialize)]
-struct Columns<'a> {
+pub(super) struct Columns<'a> {
     counts: &'a [usize],
     /// For each listed cluster: its number, its load, and the most that this may be.
     numbers: Vec<u32>,
@@ -46,14 +46,15 @@ struct Columns<'a> {
     kept: Vec<usize>,
     fit: Vec<f64>,
     /// The groups at each level, and then the labels.
-    partitions: Vec<Parts<'a>>,
-    coordinates: Vec<Grid<'a>>,
+    pub partitions: Vec<Parts>,
+    /// The two axes of the map, and then the features that may take their place.
+    pub coordinates: Vec<Grid<'a>>,
     left_out: Option<LeftOut>,
 }
 
 #[derive(Serialize)]
-struct Parts<'a> {
-    noun: &'a str,
+pub(super) struct Parts {
+    noun: String,
     /// How many there are, listed or not.
     count: usize,
     /// The numbers of those that have a colour, in its order.
@@ -65,15 +66,12 @@ impl<'a> Listing<'a> {
     /// Of too many points, each listed cluster keeps its exemplar, its worst fit and a sample.
     pub fn new(subject: &'a Clustered<'a>) -> Self {
         let (assignment, count) = (subject.clustering.assignment(), subject.clustering.points());
-        let mut members = subject.members();
-        let mut clusters: Vec<_> = (0..members.len()).collect();
-        clusters.sort_by_key(|&label| Reverse(members[label].len()));
-        let unlisted = match assignment.len() > MOST_POINTS {
-            true => clusters.split_off(MOST_CLUSTERS.min(clusters.len())),
-            false => Vec::new(),
-        };
-        let mut left_out: Vec<_> = unlisted.iter().flat_map(|&k| &members[k]).copied().collect();
-        let mut parts: Vec<_> = clusters.iter().map(|&k| std::mem::take(&mut members[k])).collect();
+        let (mut members, by_cluster) = (subject.members(), subject.by_cluster());
+        let ranked = by_cluster.ranked.iter().map(|&label| take(&mut members[label as usize]));
+        let mut parts: Vec<_> = ranked.collect();
+        let most = if assignment.len() > MOST_POINTS { MOST_CLUSTERS } else { usize::MAX };
+        let clusters = parts.len().min(most);
+        let mut left_out = parts.split_off(clusters).concat();
         for range in [0..count, count..assignment.len()] {
             parts.push(range.filter(|&i| assignment[i] == NO_EXEMPLAR).map(|i| i as u32).collect());
         }
@@ -91,7 +89,7 @@ impl<'a> Listing<'a> {
             }
             counts.push(points.len() - earlier);
         }
-        Self { subject, clusters, counts, points, left_out }
+        Self { subject, by_cluster, clusters, counts, points, left_out }
     }
 
     /// How many of those that are left out are no sites.
@@ -103,43 +101,37 @@ impl<'a> Listing<'a> {
         self.points.par_iter().map(|&point| cell(point)).collect()
     }
 
-    /// With some `coordinates`, and the first so many `levels` of groups.
-    pub fn packed_columns(
-        &self,
-        coordinates: &[&Coordinate],
-        levels: usize,
-    ) -> Result<String, Error> {
-        let subject = &Clustered { levels: &self.subject.levels[..levels], ..*self.subject };
-        let by_cluster = subject.by_cluster();
+    pub fn columns<'b>(&'b self, map: Option<&'b Map>) -> Columns<'b> {
+        let subject = self.subject;
+        let coordinates = map.into_iter().flat_map(|map| map.axes.iter().chain(&map.features));
         let Clustered { clustering, terms, weights, measure, .. } = *subject;
         let fit = |point: u32| match clustering.assignment()[point as usize] {
             k if k == point || k == NO_EXEMPLAR => 0.0,
             _ => significant(measure.of(clustering.similarities()[point as usize])),
         };
-        let exemplars = || self.clusters.iter().map(|&label| clustering.exemplars()[label]);
+        let labels = || self.by_cluster.ranked[..self.clusters].iter().map(|&label| label as usize);
+        let exemplars = || labels().map(|label| clustering.exemplars()[label]);
         let loads = (weights.is_some() || !terms.sizes.is_empty()).then(|| subject.loads());
         let has_limits = terms.sizes.has_upper_limit();
         let is_kept = |&(_, k): &(usize, u32)| terms.kept.binary_search(&k).is_ok();
         let levels = (0..).map_while(|level| subject.by_group(level));
         let partitions: Vec<_> = levels.chain(subject.by_label()).collect();
-        let number = |parts: &Partition<'_>, point| Some(parts.number(parts.rank(point)?));
-        pack(&Columns {
+        Columns {
             counts: &self.counts,
-            numbers: exemplars().filter_map(|k| number(&by_cluster, k)).collect(),
-            loads: loads.map(|loads| self.clusters.iter().map(|&label| loads[label]).collect()),
+            numbers: (0..self.clusters).map(|rank| self.by_cluster.number(rank)).collect(),
+            loads: loads.map(|loads| labels().map(|label| loads[label]).collect()),
             limits: has_limits.then(|| exemplars().map(|k| terms.sizes.of(k)[1]).collect()),
             is_weighted: weights.is_some(),
             kept: exemplars().enumerate().filter(is_kept).map(|(row, _)| row).collect(),
             fit: self.column(fit),
             partitions: Vec::from_iter(partitions.iter().map(|parts| Parts {
-                noun: &parts.noun,
+                noun: parts.noun.clone(),
                 count: parts.count(),
                 largest: (0..parts.count().min(NAMED)).map(|rank| parts.number(rank)).collect(),
-                numbers: self.column(|point| number(parts, point)),
+                numbers: self.column(|point| Some(parts.number(parts.rank(point)?))),
             })),
-            coordinates: coordinates.iter().map(|axis| Grid::new(axis, &self.points)).collect(),
-            left_out: (!self.left_out.is_empty())
-                .then(|| LeftOut::new(subject, self, &by_cluster, &partitions)),
-        })
+            coordinates: coordinates.map(|axis| Grid::new(axis, &self.points)).collect(),
+            left_out: (!self.left_out.is_empty()).then(|| LeftOut::new(self, &partitions)),
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! One HTML page that needs no other file and no network. Its style and script are in `assets/`.
 
+mod fitting;
 mod left_out;
 mod listing;
 mod packing;
@@ -13,8 +14,8 @@ use crate::colours::{MUTED, NAMED, NEUTRAL, colour, css, shade, tint};
 use crate::figure::{Error, Figure};
 use crate::map::Map;
 use crate::numbers::{counted, grouped};
+use fitting::Fitted;
 use listing::Listing;
-use packing::Packed;
 
 const STYLE: &str = include_str!("../../assets/page.css");
 const EXPLORER: &str = include_str!("../../assets/explorer.html");
@@ -41,13 +42,6 @@ const SCRIPTS: [&str; 17] = [
 /// Whatever a name holds, the browser fetches nothing.
 const POLICY: &str =
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
-/// The size of a page of up to 100,000 points, less some for the words about what it leaves out.
-const ROOM: usize = 4_990_000;
-const ROOM_PER_POINT: usize = ROOM / 100_000;
-/// A longer name is shortened even where there is room.
-const LONGEST_NAME: usize = 400;
-/// The same for a text.
-const LONGEST_TEXT: usize = 2000;
 
 /// A result for people to read.
 pub struct Page<'a> {
@@ -72,47 +66,12 @@ pub struct Page<'a> {
 impl Page<'_> {
     /// At most 5 MB for 100,000 points. Of more than 200,000, it lists about that many.
     pub fn html(&self) -> Result<String, Error> {
-        let (subject, listing) = (self.subject, Listing::new(self.subject));
-        let ids = listing.column(subject.name);
-        let ids = [&ids[..], subject.classes.map_or(&[], |classes| classes.names)];
-        let texts = subject.texts.map(|texts| listing.column(|i| texts[i as usize].clone()));
-        let all_room = ROOM.max(ROOM_PER_POINT * listing.points.len());
-        let map = self.map.iter().flat_map(|map| map.axes.iter().chain(&map.features));
-        let (mut coordinates, mut levels) = (Vec::from_iter(map), subject.levels.len());
-        let ((columns, ending), names) = rayon::join(
-            || {
-                rayon::join(
-                    || listing.packed_columns(&coordinates, levels),
-                    || self.ending(&listing),
-                )
-            },
-            || Packed::new(&ids, LONGEST_NAME, all_room),
-        );
-        let (opening, mut columns, ending, mut names) = (self.opening(), columns?, ending?, names?);
-        // The totals of the points that are left out have room of their own.
-        let room = |columns: &str| match listing.left_out.is_empty() {
-            true => all_room
-                .saturating_sub(opening.len() + EXPLORER.len() + columns.len() + ending.len()),
-            false => all_room,
-        };
-        // Names matter more than a choice of axes, and their start more than further levels.
-        let needed = names.text.len().min(all_room / 2);
-        while names.text.len() > room(&columns) && coordinates.len() > 2
-            || needed > room(&columns) && levels > 1
-        {
-            if coordinates.len() > 2 {
-                coordinates.truncate(2);
-            } else {
-                levels -= 1;
-            }
-            columns = listing.packed_columns(&coordinates, levels)?;
-        }
-        if names.text.len() > room(&columns) {
-            names = Packed::new(&ids, LONGEST_NAME, room(&columns))?;
-        }
-        let room = room(&columns).saturating_sub(names.text.len());
-        let texts = Packed::new(&Vec::from_iter(texts.as_deref()), LONGEST_TEXT, room)?;
-        let omissions = self.omissions(&listing, levels, names.length, texts.length);
+        let listing = Listing::new(self.subject);
+        let (opening, ending) = (self.opening(), self.ending(&listing)?);
+        let fitted =
+            Fitted::new(&listing, self.map, opening.len() + EXPLORER.len() + ending.len())?;
+        let omissions = self.omissions(&listing, &fitted);
+        let Fitted { columns, names, texts, .. } = fitted;
         Ok(format!(
             "{opening}{}\
              <script type=\"text/plain\" id=\"columns\">{columns}</script>\n\
@@ -142,18 +101,13 @@ impl Page<'_> {
         )
     }
 
-    fn omissions(
-        &self,
-        listing: &Listing<'_>,
-        levels: usize,
-        name_length: Option<usize>,
-        text_length: Option<usize>,
-    ) -> String {
+    fn omissions(&self, listing: &Listing<'_>, fitted: &Fitted) -> String {
+        let (name_length, text_length) = (fitted.names.length, fitted.texts.length);
         let clustering = self.subject.clustering;
         let (points, clusters) = (clustering.points(), clustering.exemplars().len());
         let (left_out, mut sentences) = (listing.points_left_out(), Vec::new());
         if left_out > 0 {
-            let which = match listing.clusters.len() {
+            let which = match listing.clusters {
                 listed if listed == clusters => "each cluster".into(),
                 listed => {
                     format!("the {} largest of the {} clusters", grouped(listed), grouped(clusters))
@@ -172,8 +126,8 @@ impl Page<'_> {
         sentences.extend(
             (sites > 0).then(|| format!("The page leaves out {}.", counted(sites, "site"))),
         );
-        if levels < self.subject.levels.len() {
-            let listed = counted(levels, "level");
+        if fitted.levels < self.subject.levels.len() {
+            let listed = counted(fitted.levels, "level");
             sentences.push(format!("To stay small, the page lists only {listed} of groups."));
         }
         sentences.extend(name_length.map(|length| {

@@ -3,7 +3,7 @@
 use plotters::style::Color;
 use sparse_ap_driver::SweepPoint;
 
-use crate::colours::{INK, colour};
+use crate::colours::colour;
 use crate::figure::{Body, Figure};
 use crate::numbers::rounded;
 use crate::panel::{Axis, Glyph, Panel};
@@ -55,33 +55,18 @@ impl Figure {
             .map(|(place, at)| (place as f64, rounded(at.preference)));
         let panel = |title: &str, value: &dyn Fn(&SweepPoint) -> f64| {
             let point = |place: usize| [place as f64, value(&results[place])];
-            let width = |place: usize| {
-                if results[place - 1].is_stable && results[place].is_stable && title == "clusters" {
-                    5
-                } else {
-                    1
-                }
+            let line = |place: usize| {
+                let is_stable = results[place - 1].is_stable && results[place].is_stable;
+                let width = if is_stable && title == "clusters" { 5 } else { 1 };
+                Glyph::Line(vec![point(place - 1), point(place)], colour(0).into(), width)
             };
-            let lines = (1..results.len()).map(|place| {
-                Glyph::Line(vec![point(place - 1), point(place)], colour(0).into(), width(place))
-            });
-            let dots = results.iter().enumerate().flat_map(|(place, at)| {
-                let dot = if at.is_best {
-                    Glyph::Dot(point(place), colour(3).into(), 6)
-                } else {
-                    Glyph::Dot(point(place), colour(0).into(), 3)
-                };
-                [
-                    Glyph::Dot(
-                        [place as f64, results.iter().map(value).fold(f64::NAN, f64::min)],
-                        INK.mix(0.0),
-                        0,
-                    ),
-                    dot,
-                ]
-            });
+            let mut shapes: Vec<_> = (1..results.len()).map(line).collect();
+            for (place, at) in results.iter().enumerate() {
+                let (rank, radius) = if at.is_best { (3, 6) } else { (0, 3) };
+                shapes.push(Glyph::Dot(point(place), colour(rank).into(), radius));
+            }
             let axes = [Axis::with_ticks("preference", ticks.clone()), Axis::new(title)];
-            Panel::new(axes, lines.chain(dots).collect())
+            Panel::new(axes, shapes)
         };
         let mut panels = vec![
             panel("clusters", &|at| at.clusters as f64),
@@ -90,12 +75,7 @@ impl Figure {
         let is_rated = results.iter().any(|at| at.is_best);
         panels
             .extend(is_rated.then(|| panel("silhouette", &|at| at.silhouette.unwrap_or(f64::NAN))));
-        Self {
-            title: format!(
-                "Results by preference{}",
-                if is_rated { " (best silhouette in red)" } else { "" }
-            ),
-            body: Body::Panels(panels),
-        }
+        let remark = if is_rated { " (best silhouette in red)" } else { "" };
+        Self { title: format!("Results by preference{remark}"), body: Body::Panels(panels) }
     }
 }

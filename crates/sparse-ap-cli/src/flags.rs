@@ -12,7 +12,6 @@ pub fn flag(setting: Setting) -> Option<String> {
         ("distances", Choice::Flag(false)) => "--similarities".into(),
         ("distances", Choice::Open) => "--distances or --similarities".into(),
         ("exact", Choice::Open) => "--exact or --approximate".into(),
-        ("info", _) => "`info`".into(),
         ("neighbor_values", _) => "--neighbor-distances or --neighbor-similarities".into(),
         ("preference", _) => "-p".into(),
         (_, Choice::Flag(false)) => format!("--no-{name}"),

@@ -31,8 +31,6 @@ pub enum Setting {
     Priority,
     /// Going on from a checkpoint.
     Resume,
-    /// A description of the input.
-    Survey,
     /// A threshold.
     Within,
 }
@@ -54,7 +52,7 @@ pub enum Choice {
 
 impl Setting {
     /// The option's name in a [`Request`](crate::Request), and its value. A front need only write
-    /// these in its own syntax. `centers`, `resume` and `info` are the command's alone.
+    /// these in its own syntax. `centers` and `resume` are the command's alone.
     pub fn option(&self) -> (&'static str, Choice) {
         use Choice::{Flag, Names, Open, Whole, Word};
         match self.clone() {
@@ -70,7 +68,6 @@ impl Setting {
             Self::Preference => ("preference", Open),
             Self::Priority => ("priority", Open),
             Self::Resume => ("resume", Flag(true)),
-            Self::Survey => ("info", Open),
             Self::Within => ("within", Open),
             Self::Reading(reading) => match reading {
                 Reading::Bipartite => ("bipartite", Flag(true)),

@@ -85,6 +85,8 @@ pub enum Storage<'a> {
     Coo { rows: Numbers<'a>, columns: Numbers<'a> },
 }
 
+/// Mirrored values that differ by less than this share are equal, but for rounding to single precision.
+pub(crate) const SYMMETRY_TOLERANCE: f64 = 1e-5;
 /// Values per parallel task.
 pub(crate) const SCAN: usize = 1 << 16;
 

@@ -11,6 +11,9 @@ use crate::input::Quantity;
 use crate::note::{Note, Origin};
 use crate::run::Run;
 
+/// A diagonal is taken for preferences if more than one in so many of its values look like one.
+const RARE: usize = 10;
+
 /// The notes on who may lead, on the sizes, and on what a given number of exemplars covers.
 pub(crate) fn of_promises(run: &Run) -> Vec<Note> {
     let Options { keep, candidates, sizes, .. } = &run.options;
@@ -118,5 +121,5 @@ fn diagonal_holds_preferences(ranks: &Ranks, graph: &Similarities) -> bool {
     let is_below =
         |&&(point, own): &&(u32, f64)| graph.row(point as usize).1.iter().any(|&s| s > own);
     let below = graph.diagonal().iter().filter(is_below).count();
-    10 * ranks.total(below) > ranks.total(graph.diagonal().len())
+    RARE * ranks.total(below) > ranks.total(graph.diagonal().len())
 }

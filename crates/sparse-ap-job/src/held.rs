@@ -19,7 +19,7 @@ const SAMPLE: usize = 1000;
 pub(crate) enum Held {
     File(PathBuf),
     Frame(DataFrame),
-    /// Its ids are positions.
+    /// Rows of two positions and a value.
     Triples(DataFrame),
     Network {
         edges: DataFrame,

@@ -6,6 +6,7 @@ use sparse_ap::{Cancel, Vectors};
 use sparse_ap_io::{Feature, FeatureTable, Labels, Names};
 use sparse_ap_points::{Links, Metric, Points, knn};
 
+use crate::content::SYMMETRY_TOLERANCE;
 use crate::dataset::Dataset;
 use crate::error::Result;
 use crate::note::Note;
@@ -155,7 +156,7 @@ impl Input {
 fn is_symmetric<T: Copy + PartialEq + Into<f64>>(values: &[T], width: usize) -> bool {
     let agrees = |i: usize, k: usize| {
         let [one, other]: [f64; 2] = [values[i * width + k].into(), values[k * width + i].into()];
-        (one - other).abs() <= 1e-5 * one.abs().max(other.abs())
+        (one - other).abs() <= SYMMETRY_TOLERANCE * one.abs().max(other.abs())
     };
     width > 2
         && Some(values.len()) == width.checked_mul(width)

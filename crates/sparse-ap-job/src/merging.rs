@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::note::Note;
 
-/// Where all pairs are known, a point keeps as many neighbours as the root of the points, within these.
+/// Where all pairs are known, a point keeps about √n of its n neighbours, within these limits.
 const FEWEST_NEIGHBOURS: usize = 4;
 const MOST_NEIGHBOURS: usize = 15;
 /// From this many points, a graph that has most pairs counts as full. Its edges alone show no shape.
@@ -29,7 +29,7 @@ pub struct Merging {
     pub wants_hierarchy: bool,
 }
 
-/// What was not wanted is empty.
+/// The groups and the merges. What was not wanted is empty.
 #[derive(Clone, Debug, Default)]
 pub struct Merged {
     /// The points' groups at each level.

@@ -117,8 +117,8 @@ impl Note {
         }
     }
 
-    /// It in a few words, for the lines on what was read and found, or in none where those tell it
-    /// anyway. `None` if the user should probably act on it.
+    /// The note in a few words, for the lines on what was read and found. Empty if those lines say it
+    /// anyway, and `None` if the user should probably act on the note.
     pub(crate) fn brief(&self) -> Option<String> {
         Some(match *self {
             Self::Reading(ref note) => return note.brief(),

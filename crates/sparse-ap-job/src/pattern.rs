@@ -1,6 +1,6 @@
 //! Tells a graph from sparse features that happen to be square, by where their entries lie.
 
-use crate::content::Matrix;
+use crate::content::{Matrix, SYMMETRY_TOLERANCE};
 use crate::error::{Error, Result};
 
 /// Deviations above chance from which mirrored entries support another sign of a graph.
@@ -36,7 +36,9 @@ impl Matrix<'_> {
             (expected, variance) = (expected + chance, variance + 2.0 * chance * (1.0 - chance));
             if let Ok(mirror) = cells.binary_search_by_key(&(k, i), |&(i, k, _)| (i, k)) {
                 mirrored += 1.0;
-                equal += usize::from((cells[mirror].2 - value).abs() <= 1e-5 * value.abs());
+                equal += usize::from(
+                    (cells[mirror].2 - value).abs() <= SYMMETRY_TOLERANCE * value.abs(),
+                );
             }
         }
         let excess = (mirrored - expected) / f64::sqrt(variance);

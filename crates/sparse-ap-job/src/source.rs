@@ -69,7 +69,7 @@ impl Source {
             }
             Content::Matrix(matrix) => {
                 matrix.check()?;
-                // A first position shows a graph, wherever the matrix could be one.
+                // An `index_base` shows a graph, wherever the matrix could be one.
                 let may_be_graph = matrix.rows == matrix.columns
                     || matrix.is_full()
                         && matrix.columns > 1

@@ -16,11 +16,11 @@ use crate::purpose::Purpose;
 /// The preferences to try, and how to solve at each.
 #[derive(Clone, Debug)]
 pub struct Sweep {
-    /// Its own preference is not used.
+    /// The solver's options, whose own preference is not used.
     pub options: Options,
     /// Numbers or rules. If there are none, `steps` are chosen that run from few clusters to many.
     pub preferences: Vec<Preference>,
-    /// See `preferences`.
+    /// How many preferences are chosen if none are given.
     pub steps: usize,
     /// How many times each point counts.
     pub weights: Option<PerPoint<f64>>,
@@ -86,6 +86,7 @@ impl Sweep {
     }
 }
 
+/// So many preferences that run from few clusters to many, for points of weight 1.
 fn spread(data: &Dataset, options: &Options, count: usize, cancel: &Cancel) -> Result<Vec<f64>> {
     let points = (data.size().0 - options.sites) as f64;
     let named = options.candidates.as_ref().map(|named| named.len() + options.keep.len());

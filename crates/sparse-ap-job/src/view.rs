@@ -28,7 +28,7 @@ pub struct View<'a> {
     pub input: Option<&'a Input>,
     /// The points' names.
     pub names: &'a Names,
-    /// A text for each of those.
+    /// A text for each point.
     pub texts: Option<&'a [String]>,
     /// The names of the features, where the input has none of its own.
     pub headings: &'a [String],
@@ -128,7 +128,7 @@ impl<'a> View<'a> {
         self.with_subject(|subject| Ok(Figure::dendrogram(subject, hierarchy)))
     }
 
-    /// `None` also where processes share it.
+    /// The input, unless it is missing or processes share it.
     pub(crate) fn whole_input(&self) -> Option<&'a Input> {
         self.input.filter(|input| input.data.share().is_whole())
     }
@@ -137,7 +137,7 @@ impl<'a> View<'a> {
         self.whole_input().ok_or_else(|| Error::usage("this plot needs the whole input"))
     }
 
-    /// Checks that all parts belong together.
+    /// Calls `work` with this view as the plots take it, after checking that all its parts belong together.
     pub(crate) fn with_subject<T>(
         &self,
         work: impl FnOnce(&Clustered<'_>) -> Result<T>,

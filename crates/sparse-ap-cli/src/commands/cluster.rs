@@ -262,7 +262,7 @@ impl Args {
         run.zip(outputs).map(write).transpose()
     }
 
-    /// Writes and commits all outputs, which has `started` after reading and solving.
+    /// Writes and commits all outputs. The summary gets the seconds of reading, of solving, and since writing `started`.
     fn write(
         &self,
         job: &Job,

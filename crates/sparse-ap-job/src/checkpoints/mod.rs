@@ -40,7 +40,7 @@ pub struct Checkpoints {
 }
 
 impl Checkpoints {
-    /// The turn to go on from and this process's checkpoint of it, if the run is to and there is one.
+    /// The turn to go on from, and this process's checkpoint of it. `None` if the run starts afresh.
     pub(crate) fn open(&self, ranks: &Ranks) -> Result<Option<(u8, Checkpoint)>> {
         let Self { path, resumes, .. } = self;
         let is_marked = *resumes && ranks.is_first() && path.exists();
@@ -88,7 +88,7 @@ impl<'a> Saver<'a> {
             .filter(|_| is_auto)
             .and_then(|checkpoint| checkpoint.auto_preference(ranks, data.graph()));
         let preferences = match within {
-            // The checksum of these stands for them, as that of the preferences does otherwise.
+            // Under a threshold, the fingerprint has the costs, the goal and the priorities in this place.
             Some(within) => {
                 let costs = match &options.preference {
                     Some(Preference::PerPoint(costs)) => costs,
@@ -169,7 +169,7 @@ fn own_path(path: &Path, ranks: &Ranks, turn: u8) -> PathBuf {
     }
 }
 
-/// The turn that is whole.
+/// The turn whose files all processes have finished, as the file at `path` says.
 fn marked_turn(path: &Path, ranks: &Ranks) -> Result<u8> {
     if ranks.is_alone() {
         return Ok(0);

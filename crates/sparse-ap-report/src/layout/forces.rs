@@ -21,6 +21,7 @@ const MOST_SWEEPS: f32 = 120.0;
 const SCATTER: f32 = 0.3;
 
 impl TieNetwork {
+    /// A place for each node, after so many `sweeps` at this level.
     pub(super) fn settled(&self, sweeps: f32) -> Vec<Position> {
         let mut places = vec![[0.0; 2]; self.len()];
         if self.len() < 3 {

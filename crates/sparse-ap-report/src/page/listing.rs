@@ -26,7 +26,7 @@ pub(super) struct Listing<'a> {
     pub by_cluster: Partition<'a>,
     /// How many clusters are listed.
     pub clusters: usize,
-    /// How many points are listed of each of those, of the unassigned points and of the closed sites.
+    /// How many points are listed of each cluster, of the unassigned points and of the closed sites.
     counts: Vec<usize>,
     pub points: Vec<u32>,
     /// The points and sites that are not listed.
@@ -92,7 +92,7 @@ impl<'a> Listing<'a> {
         Self { subject, by_cluster, clusters, counts, points, left_out }
     }
 
-    /// How many of those that are left out are no sites.
+    /// The number of points that are left out, without sites.
     pub fn points_left_out(&self) -> usize {
         self.left_out.iter().filter(|&&i| (i as usize) < self.subject.clustering.points()).count()
     }

@@ -7,6 +7,7 @@ use sparse_ap::share::Ranks;
 use sparse_ap::{Clustering, NO_EXEMPLAR, Preference, Scores, Similarities, check_length};
 
 use crate::error::Error;
+use crate::flags::marked;
 use crate::options::Options;
 use crate::weights::Weights;
 
@@ -160,13 +161,9 @@ impl Judge<'_> {
     /// Whether each point is kept, and whether it may lead.
     fn roles(&self) -> (Vec<bool>, Vec<bool>) {
         let Options { keep, candidates, .. } = self.options;
-        let marks = |points: &[u32]| {
-            let mut marks = vec![false; self.preferences.len()];
-            points
-                .iter()
-                .for_each(|&k| marks.get_mut(k as usize).into_iter().for_each(|mark| *mark = true));
-            marks
-        };
+        let all = self.preferences.len();
+        let marks =
+            |named: &[u32]| marked(all, named.iter().copied().filter(|&k| (k as usize) < all));
         let (is_listed, is_candidate) = (marks(keep), candidates.as_deref().map(marks));
         let role = |(k, &preference): (usize, &f64)| {
             let is_kept = is_listed[k] || preference == f64::INFINITY;

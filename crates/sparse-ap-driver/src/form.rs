@@ -8,6 +8,7 @@ use sparse_ap::{Clustering, InputOrder, NEVER, NO_EXEMPLAR, Similarities};
 
 use crate::all_pairs::AllPairs;
 use crate::error::Error;
+use crate::flags::marked;
 use crate::options::{Preset, Settings};
 use crate::outcome::Outcome;
 use crate::problem::Problem;
@@ -182,9 +183,7 @@ impl Problem<'_> {
     /// time beside kept points, and find far fewer new exemplars than a search from those does.
     pub(crate) fn kept_start(&self, form: SolverForm<'_>) -> Option<Vec<bool>> {
         let (SolverForm::AllPairs(pairs), true) = (form, self.is_update) else { return None };
-        let mut is_exemplar = vec![false; pairs.points()];
-        pairs.roots().iter().for_each(|&root| is_exemplar[root as usize] = true);
-        Some(is_exemplar)
+        Some(marked(pairs.points(), pairs.roots().iter().copied()))
     }
 
     /// Whether any forbidden point is an exemplar.

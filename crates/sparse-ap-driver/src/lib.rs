@@ -86,6 +86,7 @@ mod covering;
 mod distinct;
 mod driver;
 mod error;
+mod flags;
 mod floor;
 mod form;
 mod instance;

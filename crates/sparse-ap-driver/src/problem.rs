@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 use sparse_ap::share::Ranks;
 use sparse_ap::{NEVER, NO_EXEMPLAR, Preference, Similarities, check_length};
 
-use crate::all_pairs::listed;
 use crate::covering::known::Known;
 use crate::error::Error;
+use crate::flags::listed;
 use crate::options::{Options, Preset};
 use crate::restricted::Restrictions;
 use crate::roles::{Role, named_roles, unless_all_free};

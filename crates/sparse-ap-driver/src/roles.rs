@@ -6,6 +6,7 @@ use sparse_ap::share::Ranks;
 use sparse_ap::{Preference, Similarities};
 
 use crate::error::Error;
+use crate::flags::{listed, marked};
 use crate::options::Options;
 use crate::subject::{PairSource, Subject};
 use crate::weights::Weights;
@@ -45,18 +46,18 @@ pub(crate) fn named_roles(
         0 => (0..points, "one of the points"),
         _ => (points - sites..points, "one of the sites"),
     };
-    let marked = |option: &'static str, named: &[u32]| {
+    let flags_of = |option: &'static str, named: &[u32]| {
         let strays = named.iter().copied().filter(|&k| !leaders.contains(&(k as usize)));
         if let Some(stray) = ranks.gather(&strays.take(1).collect::<Vec<_>>()).first() {
             return Err(Error::BadOption { option, rule, value: stray.to_string() });
         }
-        let mut flags = vec![false; points];
-        named.iter().for_each(|&k| flags[k as usize] = true);
+        let mut flags = marked(points, named.iter().copied());
         subject.share().complete(ranks, &mut flags);
         Ok(flags)
     };
-    let is_kept = marked("a point to keep", keep)?;
-    let is_candidate = candidates.as_ref().map(|named| marked("a candidate", named)).transpose()?;
+    let is_kept = flags_of("a point to keep", keep)?;
+    let is_candidate =
+        candidates.as_ref().map(|named| flags_of("a candidate", named)).transpose()?;
     let role = |k: usize| match is_candidate.as_ref().map_or(leaders.contains(&k), |is| is[k]) {
         _ if is_kept[k] => Role::Kept,
         true => Role::Free,
@@ -159,8 +160,7 @@ fn sample_to(
     clients: usize,
     weights: Option<&Weights>,
 ) -> Result<CandidatePairs, Error> {
-    let mut candidates: Vec<_> =
-        (0..pairs.points() as u32).filter(|&k| is_candidate[k as usize]).collect();
+    let mut candidates = listed(is_candidate);
     let turns = (SAMPLED_PAIRS / pairs.points()).max(1).min(candidates.len());
     if pairs.table().is_none() {
         candidates.sort_by_key(|&k| mixed(0, k.into()));

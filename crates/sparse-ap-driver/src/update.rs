@@ -2,9 +2,9 @@
 
 use sparse_ap::{NO_EXEMPLAR, Similarities};
 
-use crate::all_pairs::listed;
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
+use crate::flags::listed;
 use crate::within::Within;
 
 impl Driver<'_> {

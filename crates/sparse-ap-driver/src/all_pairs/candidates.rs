@@ -4,9 +4,10 @@ use rayon::prelude::*;
 use sparse_ap::Similarities;
 use sparse_ap::best::Best;
 
-use super::probes::{LEAST_DEPTH, Meeting, Standing, is_worth_ranking, listed, needed_depths};
+use super::probes::{LEAST_DEPTH, Meeting, Standing, is_worth_ranking, needed_depths};
 use super::{AllPairs, PairsTuning, ROWS, Table, best, lot, shortfalls};
 use crate::error::Error;
+use crate::flags::listed;
 use crate::options::Settings;
 
 type Triples = Vec<(u32, u32, f64)>;

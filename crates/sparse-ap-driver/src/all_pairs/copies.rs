@@ -9,6 +9,7 @@ use sparse_ap::{NO_EXEMPLAR, Scores};
 use super::{AllPairs, Copies, PairsInstance};
 use crate::driver::Driver;
 use crate::error::Error;
+use crate::flags::{listed, marked};
 use crate::observer::{Observer, Step, Trace};
 use crate::restricted::{Restricted, Restrictions};
 use crate::roles::{Role, unless_all_free};
@@ -131,19 +132,13 @@ impl<'a> Folding<'a> {
     }
 
     fn folded(&self, is_exemplar: &[bool]) -> Vec<bool> {
-        let mut folded = vec![false; self.leaders.len()];
-        self.copies
-            .places
-            .iter()
-            .zip(is_exemplar)
-            .for_each(|(&place, is)| folded[place as usize] |= is);
-        folded
+        let places = self.copies.places.iter().zip(is_exemplar);
+        marked(self.leaders.len(), places.filter(|&(_, &is)| is).map(|(&place, _)| place))
     }
 
     fn unfolded(&self, is_exemplar: &[bool]) -> Vec<bool> {
-        let mut unfolded = vec![false; self.copies.places.len()];
-        self.leaders.iter().zip(is_exemplar).for_each(|(&k, &is)| unfolded[k as usize] = is);
-        unfolded
+        let leaders = listed(is_exemplar).into_iter().map(|place| self.leaders[place as usize]);
+        marked(self.copies.places.len(), leaders)
     }
 
     fn trace(&self, Trace { assignment, scores }: Trace) -> Trace {

@@ -6,9 +6,10 @@ use sparse_ap::assign::Assignment;
 use sparse_ap::noise::{mixed, uniform};
 
 use super::level::{Level, progress};
-use super::probes::{Standing, listed};
+use super::probes::Standing;
 use super::{AllPairs, best, lot, shortfalls, sizes};
 use crate::error::Error;
+use crate::flags::listed;
 
 /// How many times as many points make another draw worth its searches.
 const GROWTH: usize = 3;

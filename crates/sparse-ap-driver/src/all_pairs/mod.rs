@@ -15,8 +15,8 @@ use sparse_ap::assign::Assignment;
 use sparse_ap::noise::uniform;
 
 use crate::error::Error;
+use crate::flags::marked;
 
-pub(crate) use probes::listed;
 pub use tuning::PairsTuning;
 
 /// The points whose rows of a table are asked for together.
@@ -209,12 +209,6 @@ fn best(points: usize, count: usize, score: impl Fn(usize) -> f64 + Sync) -> Vec
         scores.select_nth_unstable_by(count, |a, b| b.0.total_cmp(&a.0));
     }
     marked(points, scores.iter().take(count).map(|&(_, i)| i as u32))
-}
-
-fn marked(points: usize, chosen: impl IntoIterator<Item = u32>) -> Vec<bool> {
-    let mut is_chosen = vec![false; points];
-    chosen.into_iter().for_each(|i| is_chosen[i as usize] = true);
-    is_chosen
 }
 
 /// Gumbel noise. The highest logarithms of weights, each plus this, are a sample with those weights.

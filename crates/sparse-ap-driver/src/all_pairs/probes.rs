@@ -13,6 +13,7 @@ use sparse_ap::{NO_EXEMPLAR, Similarities};
 
 use super::{AllPairs, PairsTuning, ROWS, Table};
 use crate::error::Error;
+use crate::flags::listed;
 
 /// The nearest exemplars that every point knows, and gets edges to: a round may drop all but one.
 pub(super) const LEAST_DEPTH: usize = 4;
@@ -205,10 +206,6 @@ pub(super) fn needed_depths(
     let least = |recall| depths.clone().find(|&depth| is_enough(depth, recall));
     Ok([tuning.recall, tuning.met_recall]
         .map(|recall| least(recall).or(is_crowded.then_some(deepest))))
-}
-
-pub(crate) fn listed(flags: &[bool]) -> Vec<u32> {
-    (0..).zip(flags).filter(|&(_, &is)| is).map(|(k, _)| k).collect()
 }
 
 /// For each of some `points`, its `depth` best `exemplars` other than itself. Those ascend.

@@ -14,11 +14,12 @@ use sparse_ap::{InputOrder, Similarities, check_length};
 
 use super::candidates::{Breadth, Round};
 use super::level::{Level, pays, progress};
-use super::probes::{LEAST_DEPTH, Standing, listed};
-use super::{AllPairs, PairsInstance, Table, best, drawn, marked, sizes};
+use super::probes::{LEAST_DEPTH, Standing};
+use super::{AllPairs, PairsInstance, Table, best, drawn, sizes};
 use crate::count::{CountStart, Counted};
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
+use crate::flags::{listed, marked};
 use crate::instance::Instance;
 use crate::observer::{Stage, Trace};
 use crate::options::Settings;

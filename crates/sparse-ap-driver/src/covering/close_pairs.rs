@@ -11,8 +11,8 @@ use sparse_ap::Similarities;
 use super::crowds::{CrowdTuning, Crowds};
 use super::kept::{Kept, has_edges, joined};
 use super::known::Known;
-use crate::all_pairs::listed;
 use crate::error::Error;
+use crate::flags::{listed, marked};
 use crate::options::Settings;
 use crate::problem::Problem;
 use crate::roles::Role;
@@ -52,7 +52,7 @@ impl<'a> ClosePairs<'a> {
             restrictions.is_joinable(k) && (originals[k as usize] == k || restrictions.must_lead(k))
         };
         let mut is_lacking: Vec<_> = all().map(is_candidate).collect();
-        let mut candidates: Vec<_> = all().filter(|&k| is_lacking[k as usize]).collect();
+        let mut candidates = listed(&is_lacking);
         let clients = all().filter(|&i| i < restrictions.first_site && !restrictions.must_lead(i));
         let mut clients: Vec<_> = clients.collect();
         let (mut to_kept, mut settled) = (Similarities::from_triples(points, [])?, Vec::new());
@@ -165,7 +165,5 @@ fn tuning(problem: &Problem<'_>, settings: Settings) -> CrowdTuning {
 
 /// The first rows of some points, ascending.
 fn firsts_of(points: &[u32], originals: &[u32]) -> Vec<u32> {
-    let mut is_first = vec![false; originals.len()];
-    points.iter().for_each(|&i| is_first[originals[i as usize] as usize] = true);
-    listed(&is_first)
+    listed(&marked(originals.len(), points.iter().map(|&i| originals[i as usize])))
 }

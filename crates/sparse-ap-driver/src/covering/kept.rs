@@ -3,8 +3,8 @@
 use sparse_ap::noise::sampled;
 use sparse_ap::{NO_EXEMPLAR, Similarities};
 
-use super::known::flags;
 use crate::error::Error;
+use crate::flags::marked;
 use crate::problem::Problem;
 use crate::roles::Role;
 use crate::subject::{PairSource, RangeSearch};
@@ -30,7 +30,7 @@ impl Kept<'_> {
             return self.search.edges(clients, self.points);
         }
         let count = self.pairs.points();
-        let is_clumped = flags(count, &Vec::from_iter(probed.triples().map(|edge| edge.1)));
+        let is_clumped = marked(count, probed.triples().map(|edge| edge.1));
         let nearest = self.pairs.nearest(&is_clumped, 1)?;
         let best = Similarities::of_parts(count, clients.len(), clients, |&i| {
             nearest.edges_of(i).filter(|edge| edge.2 >= self.least)

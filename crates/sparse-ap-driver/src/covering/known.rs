@@ -3,6 +3,7 @@
 use sparse_ap::Similarities;
 
 use crate::error::Error;
+use crate::flags::marked;
 
 /// All edges of some clients to the candidates.
 pub(crate) struct Known {
@@ -13,7 +14,8 @@ pub(crate) struct Known {
 
 impl Known {
     pub(super) fn new(graph: &Similarities, clients: &[u32], recall: Option<f64>) -> Self {
-        Self { graph: graph.clone(), has_row: flags(graph.points(), clients), recall }
+        let has_row = marked(graph.points(), clients.iter().copied());
+        Self { graph: graph.clone(), has_row, recall }
     }
 
     /// The edges of at least `least` from the `clients` to the `candidates`. Those of the clients without
@@ -27,17 +29,10 @@ impl Known {
         let points = self.graph.points();
         let (known, others): (Vec<_>, Vec<_>) =
             clients.iter().partition(|&&i| self.has_row[i as usize]);
-        let is_candidate = flags(points, candidates);
+        let is_candidate = marked(points, candidates.iter().copied());
         let edges = Similarities::of_parts(points, self.graph.edges(), &known, |&i| {
             self.graph.edges_of(i).filter(|&(_, k, s)| s >= least && is_candidate[k as usize])
         })?;
         Ok(edges.union(&search(&others, candidates)?)?)
     }
-}
-
-/// For each of so many `points`, whether it is among the `chosen`.
-pub(super) fn flags(points: usize, chosen: &[u32]) -> Vec<bool> {
-    let mut flags = vec![false; points];
-    chosen.iter().for_each(|&i| flags[i as usize] = true);
-    flags
 }

@@ -14,10 +14,10 @@ use close_pairs::ClosePairs;
 use copies::{Copies, prefer_originals};
 pub use sweep::covers;
 
-use crate::all_pairs::listed;
 use crate::cover::Chosen;
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
+use crate::flags::listed;
 use crate::options::Settings;
 use crate::problem::Problem;
 use crate::roles::Role;

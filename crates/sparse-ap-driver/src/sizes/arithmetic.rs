@@ -6,6 +6,7 @@ use sparse_ap::sizes::{Limits, Placement};
 
 use super::Sizes;
 use crate::error::Error;
+use crate::flags::marked;
 use crate::subject::Subject;
 
 /// After so many sites, a search for a crowd goes on only while it has met more overflow than spare room.
@@ -37,8 +38,7 @@ pub(super) fn check_sums(
             graph.triples().filter(|&(i, k, s)| limits.allows(i, k, s)).for_each(&mut join);
         }
         Subject::AllPairs(pairs) if pairs.roots().len() > 1 && !pairs.is_directed() => {
-            let mut is_root = vec![false; points];
-            pairs.roots().iter().for_each(|&root| is_root[root as usize] = true);
+            let is_root = marked(points, pairs.roots().iter().copied());
             pairs.nearest(&is_root, 1)?.triples().for_each(&mut join);
         }
         Subject::AllPairs(_) => return Ok(()),

@@ -1,18 +1,17 @@
 //! Proves how far a result can be from the best, and uses that work to improve it.
 
-use sparse_ap::assign::Assignment;
 use sparse_ap::bound::{Bound, upper_bound};
 use sparse_ap::costs::Costs;
 use sparse_ap::noise::mixed;
 use sparse_ap::order::Renumbered;
 use sparse_ap::search::Goal;
 use sparse_ap::share::Ranks;
-use sparse_ap::{Clustering, InputOrder, Similarities};
+use sparse_ap::{Clustering, Similarities};
 
 use crate::count::{highest, raised, unpruned};
-use crate::driver::{Driver, Heard};
+use crate::driver::Driver;
 use crate::error::Error;
-use crate::instance::Instance;
+use crate::instance::{Instance, nearest};
 use crate::observer::Stage;
 use crate::options::{Preset, Settings};
 use crate::outcome::{Outcome, Proof};
@@ -58,7 +57,7 @@ impl Driver<'_> {
         if self.settings.preset == Preset::Default {
             let is_exemplar =
                 costs.order.restored(&self.with_roundings(&instance, &relaxation, count, start)?);
-            let other = Assignment::nearest(similarities, given, &is_exemplar, InputOrder::Forget);
+            let other = nearest(similarities, given, &is_exemplar);
             if other.scores(ranks, similarities.share()).netsim > clustering.scores().netsim {
                 clustering = other.into_clustering(ranks, similarities.share())?;
             }
@@ -116,9 +115,8 @@ impl Driver<'_> {
         let settings = self.settings.plain(1);
         for draw in 0..tries as u64 {
             let settings = Settings { seed: mixed(settings.seed, draw), ..settings };
-            let mut near = self.inner(settings, Heard::ProgressOnly, |driver| {
-                driver.search(instance, 0, relaxation.rounded(ranks, settings.seed), None)
-            })?;
+            let rounded = relaxation.rounded(ranks, settings.seed);
+            let mut near = self.aside(settings, |driver| driver.search(instance, rounded))?;
             if let Some(count) = count {
                 near = whole.recounted(ranks, near, count)?;
             }

@@ -47,10 +47,7 @@ impl Driver<'_> {
                 convergence_iterations.unwrap_or(CONVERGENCE_ITERATIONS),
             ) && ranks.any(is_exemplar.contains(&true));
             let trace = self.wants_traces().then(|| trace(ranks, share, assign(&is_exemplar)));
-            let place = [
-                self.tally.iterations,
-                if self.tally.converged { self.tally.iterations } else { limit },
-            ];
+            let place = self.iteration_of(limit);
             self.report_state(Stage::Passing, place, trace, || {
                 Ok(State::Classic(messages.state()?))
             })?;

@@ -3,18 +3,17 @@
 //! With the count fixed, a shift of all preferences changes nothing. So the solver finds the shift that
 //! favours about K, solves that problem, adds or drops what is missing, and goes on by swaps.
 
-use sparse_ap::assign::Assignment;
 use sparse_ap::costs::Costs;
 use sparse_ap::order::Renumbered;
 use sparse_ap::search::{Goal, Whole};
 use sparse_ap::share::Ranks;
 use sparse_ap::tuning::GraphTuning;
-use sparse_ap::{InputOrder, NEVER, Preference, Similarities};
+use sparse_ap::{NEVER, Preference, Similarities};
 
-use crate::driver::{Driver, Heard};
+use crate::driver::Driver;
 use crate::error::Error;
 use crate::floor::Floor;
-use crate::instance::Instance;
+use crate::instance::{Instance, nearest};
 use crate::strategy::Aim;
 
 /// A level of the preference aims this share below the count, and may miss that by as much. Any tile can
@@ -25,19 +24,19 @@ const LOWER_LEVELS: usize = 4;
 /// A step of the secant method goes at most this many times as far as the last, since counts are noisy.
 const LONGEST_STEP: f64 = 4.0;
 
-/// Exemplars of the wanted number.
-pub(crate) struct Counted {
+/// The exemplars that the search of a graph found.
+pub(crate) struct Found {
     pub is_exemplar: Vec<bool>,
-    /// How much higher than the given preferences are some that favour this many.
+    /// For a given count: how much higher than the given preferences are some that favour it.
     pub raise: f64,
 }
 
-/// How a search for a count begins.
+/// How the search of a graph begins.
 #[derive(Clone, Copy)]
-pub(crate) struct CountStart<'a> {
-    /// Exemplars to improve on, of about the wanted number.
+pub(crate) struct Start<'a> {
+    /// Exemplars to improve on. Their number may differ from a given count.
     pub is_exemplar: Option<&'a [bool]>,
-    /// Whether messages propose others.
+    /// Whether messages propose other exemplars.
     pub passes_messages: bool,
 }
 
@@ -80,8 +79,8 @@ impl Driver<'_> {
         given: &[f64],
         count: usize,
         aim: Aim,
-        start: CountStart<'_>,
-    ) -> Result<Counted, Error> {
+        start: Start<'_>,
+    ) -> Result<Found, Error> {
         let ranks = self.ranks;
         let costs = unpruned(ranks, similarities, self.settings.tuning.graph)?;
         // Subtracting first keeps the differences between very low preferences.
@@ -102,7 +101,7 @@ impl Driver<'_> {
         let guess = usual + whole.neutral_discount(ranks, &first)? * costs.unit();
         let level = self.tried_level(&instance, &relative, [guess, usual], count)?;
         let preferences = raised(&relative, level);
-        let instance = Instance::new(ranks, similarities, &costs, &preferences, aim);
+        let instance = instance.at(ranks, &preferences);
         let recounted = |is_exemplar| -> Result<_, Error> {
             let found = whole.recounted(ranks, is_exemplar, count)?;
             Ok(if instance.count(ranks, &found) == count { found } else { first.clone() })
@@ -112,22 +111,16 @@ impl Driver<'_> {
             Some(resumed) => resumed,
             None if start.passes_messages => {
                 let scored = if self.settings.finds_preference { &preferences } else { given };
-                let proposal = self
-                    .propose(&instance, 1, |proposal| {
-                        let valid = recounted(proposal.clone())?;
-                        Ok(Assignment::nearest(
-                            similarities,
-                            scored,
-                            &costs.order.restored(&valid),
-                            InputOrder::Forget,
-                        ))
-                    })?
-                    .exemplars();
+                let assign = |proposal: &Renumbered<bool>| {
+                    let valid = costs.order.restored(&recounted(proposal.clone())?);
+                    Ok(nearest(similarities, scored, &valid))
+                };
+                let proposal = self.propose_traced(&instance, 1, assign)?.exemplars();
                 // Beside an earlier result, a search from the proposal finds nothing that later ones miss.
                 let near = match start.is_exemplar {
                     Some(_) => instance.descended(ranks, proposal)?,
-                    None => self.inner(self.settings.plain(1), Heard::ProgressOnly, |driver| {
-                        driver.search(&instance, 0, proposal, None)
+                    None => self.aside(self.settings.plain(1), |driver| {
+                        driver.search(&instance, proposal)
                     })?,
                 };
                 let tries = if start.is_exemplar.is_some() { 0 } else { LOWER_LEVELS };
@@ -148,7 +141,7 @@ impl Driver<'_> {
             Ok(())
         })?;
         let best = optimum.unwrap_or(best);
-        Ok(Counted { is_exemplar: costs.order.restored(&best), raise: level - highest })
+        Ok(Found { is_exemplar: costs.order.restored(&best), raise: level - highest })
     }
 
     /// Exactly `count` exemplars, from some that are `near` that number. Close to the floor none can simply
@@ -161,7 +154,7 @@ impl Driver<'_> {
         count: usize,
         tries: usize,
     ) -> Result<Option<Renumbered<bool>>, Error> {
-        let Instance { similarities, costs, preferences, strategy, .. } = *instance;
+        let Instance { similarities, preferences, .. } = *instance;
         let (ranks, mut preferences) = (self.ranks, preferences.to_vec());
         let mut found = whole.recounted(ranks, near, count)?;
         for _ in 0..tries {
@@ -171,7 +164,7 @@ impl Driver<'_> {
             let depth =
                 ranks.range(similarities.values()).1 - highest(ranks, similarities, &preferences);
             preferences = raised(&preferences, -depth.abs());
-            let lower = Instance::new(ranks, similarities, costs, &preferences, strategy.aim);
+            let lower = instance.at(ranks, &preferences);
             found = whole.recounted(ranks, self.rough(&lower, 1)?, count)?;
         }
         Ok((instance.count(ranks, &found) == count).then_some(found))
@@ -194,19 +187,9 @@ impl Driver<'_> {
         let (mut tried, mut level) = (Vec::<(f64, f64)>::new(), guess);
         for _ in 0..instance.costs.tuning.search.failures {
             let preferences = raised(relative, level);
-            let there = Instance::new(
-                ranks,
-                instance.similarities,
-                instance.costs,
-                &preferences,
-                instance.strategy.aim,
-            );
-            tried.push((
-                level,
-                count as f64 / there.count(ranks, &self.rough(&there, 1)?) as f64
-                    - 1.0
-                    - LEVEL_TOLERANCE,
-            ));
+            let there = instance.at(ranks, &preferences);
+            let found = there.count(ranks, &self.rough(&there, 1)?);
+            tried.push((level, count as f64 / found as f64 - 1.0 - LEVEL_TOLERANCE));
             level = match tried[..] {
                 [.., (_, excess)] if excess.abs() <= LEVEL_TOLERANCE => break,
                 [.., (a, at_a), (b, at_b)] if at_a != at_b => {

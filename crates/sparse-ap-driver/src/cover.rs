@@ -13,7 +13,7 @@ use sparse_ap::exact::MOST_EXACT_POINTS;
 use sparse_ap::share::Ranks;
 use sparse_ap::{InputOrder, Similarities, check_length};
 
-use crate::driver::{Driver, Heard};
+use crate::driver::Driver;
 use crate::error::Error;
 use crate::form::{FORBIDDING, SolverForm};
 use crate::instance::{Instance, assign, exact};
@@ -253,8 +253,8 @@ impl Driver<'_> {
         if wants_bound(instance.count(ranks, &best)) {
             let (least, near) = self.least_count(similarities, within.similarity)?;
             if self.settings.certify && !within.is_distinct || self.settings.clusters.is_some() {
-                let near = self.inner(self.settings.plain(1), Heard::ProgressOnly, |driver| {
-                    driver.search(&instance, 0, costs.order.renumbered(&near), None)
+                let near = self.aside(self.settings.plain(1), |driver| {
+                    driver.search(&instance, costs.order.renumbered(&near))
                 })?;
                 if instance.is_no_worse(ranks, &near, &best) {
                     best = near;

@@ -1,7 +1,5 @@
 //! From a cover to exemplars of which no two are within the threshold.
 
-use sparse_ap::InputOrder;
-use sparse_ap::assign::Assignment;
 use sparse_ap::backtrack::{Mending, mend_distinct};
 use sparse_ap::noise::{mixed, uniform};
 use sparse_ap::order::Renumbered;
@@ -9,7 +7,7 @@ use sparse_ap::search::Goal;
 
 use crate::driver::Driver;
 use crate::error::Error;
-use crate::instance::Instance;
+use crate::instance::{Instance, nearest};
 use crate::observer::Stage;
 
 impl Driver<'_> {
@@ -53,9 +51,7 @@ impl Driver<'_> {
             }
         }
         let is_exemplar = costs.order.restored(&best);
-        let left_out =
-            Assignment::nearest(similarities, preferences, &is_exemplar, InputOrder::Forget)
-                .better_alone(preferences);
+        let left_out = nearest(similarities, preferences, &is_exemplar).better_alone(preferences);
         if !ranks.any(!left_out.is_empty()) {
             return Ok(is_exemplar);
         }
@@ -120,14 +116,8 @@ impl Driver<'_> {
         let forbids = |i: usize| u8::from(is_forbidden.get(i) == Some(&true));
         let forbidden = similarities.share().whole(ranks, own.len(), forbids);
         let forbidden = forbidden.into_iter().map(|is| is != 0).collect();
-        let mending = mend_distinct(
-            &graph,
-            flags,
-            forbidden,
-            strategy.backtracking(level),
-            seed,
-            ranks.cancel(),
-        );
+        let visits = strategy.backtracking(level);
+        let mending = mend_distinct(&graph, flags, forbidden, visits, seed, ranks.cancel());
         ranks.check_cancel()?;
         Ok(mending?)
     }

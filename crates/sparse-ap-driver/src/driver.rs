@@ -77,6 +77,16 @@ impl<'a> Driver<'a> {
         result
     }
 
+    /// An [inner](Self::inner) step, of which the observer hears only the progress.
+    pub fn aside<T>(&mut self, settings: Settings, step: impl FnOnce(&mut Driver<'_>) -> T) -> T {
+        self.inner(settings, Heard::ProgressOnly, step)
+    }
+
+    /// The number of the last iteration, and that at which messages end under this `limit`.
+    pub fn iteration_of(&self, limit: usize) -> [usize; 2] {
+        [self.tally.iterations, if self.tally.converged { self.tally.iterations } else { limit }]
+    }
+
     /// The state to go on from, if `is_wanted` says that it is this stage's.
     pub fn resumed(&mut self, is_wanted: impl Fn(&State) -> bool) -> Option<State> {
         self.resumed.take_if(|state| is_wanted(state))

@@ -7,7 +7,7 @@ use sparse_ap::order::Renumbered;
 use sparse_ap::share::Ranks;
 use sparse_ap::{Clustering, Similarities, check_length};
 
-use crate::driver::{Driver, Heard};
+use crate::driver::Driver;
 use crate::error::Error;
 use crate::instance::{Instance, assign};
 use crate::observer::Observer;
@@ -129,10 +129,9 @@ impl Driver<'_> {
             (similarities.points(), ranks.range(similarities.values()).0.min(0.0));
         let fewest = |driver: &mut Self, effort: usize| -> Result<_, Error> {
             let wants_bound = |found| found > wanted;
-            let (is_exemplar, proven) =
-                driver.inner(driver.settings.plain(effort), Heard::ProgressOnly, |driver| {
-                    driver.fewest(similarities, &Within::new(lowest), &[], None, wants_bound)
-                })?;
+            let (is_exemplar, proven) = driver.aside(driver.settings.plain(effort), |driver| {
+                driver.fewest(similarities, &Within::new(lowest), &[], None, wants_bound)
+            })?;
             let is_exemplar =
                 assign(ranks, similarities, &vec![lowest; points], &is_exemplar).is_exemplar();
             Ok(Floor {

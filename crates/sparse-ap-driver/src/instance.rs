@@ -10,7 +10,7 @@ use sparse_ap::search::{Goal, Pass, Search, Whole};
 use sparse_ap::share::Ranks;
 use sparse_ap::{InputOrder, NEVER, NO_EXEMPLAR, Similarities, check_length};
 
-use crate::driver::{Driver, Heard};
+use crate::driver::Driver;
 use crate::error::Error;
 use crate::observer::{Stage, Trace};
 use crate::options::Settings;
@@ -38,19 +38,14 @@ impl<'a> Instance<'a> {
         aim: Aim,
     ) -> Self {
         let opening_costs = costs.opening_costs(ranks, preferences);
-        Self {
-            similarities,
-            preferences,
-            costs,
-            strategy: Strategy {
-                shape: costs.shape(ranks, &opening_costs),
-                aim,
-                tuning: costs.tuning,
-                is_start: false,
-            },
-            opening_costs,
-            priorities: &[],
-        }
+        let shape = costs.shape(ranks, &opening_costs);
+        let strategy = Strategy { shape, aim, tuning: costs.tuning, is_start: false };
+        Self { similarities, preferences, costs, opening_costs, strategy, priorities: &[] }
+    }
+
+    /// The same graph and aim, at other `preferences`.
+    pub fn at(&self, ranks: &Ranks, preferences: &'a [f64]) -> Self {
+        Self::new(ranks, self.similarities, self.costs, preferences, self.strategy.aim)
     }
 
     pub fn assign(&self, ranks: &Ranks, is_exemplar: &Renumbered<bool>) -> Assignment {
@@ -79,13 +74,7 @@ impl<'a> Instance<'a> {
         old: &Renumbered<bool>,
     ) -> bool {
         let [new, old] = [new, old].map(|flags| {
-            let is_exemplar = self.costs.order.restored(flags);
-            Assignment::nearest(
-                self.similarities,
-                self.preferences,
-                &is_exemplar,
-                InputOrder::Forget,
-            )
+            nearest(self.similarities, self.preferences, &self.costs.order.restored(flags))
         });
         // What counts first comes first. Adding differences keeps equal terms from rounding the others away.
         let is_cover = self.strategy.aim == Aim::Cover;
@@ -149,6 +138,15 @@ pub(crate) fn exact(
     Ok(best.map(|best| share.picked(best)))
 }
 
+/// Gives each point its best exemplar. A tie goes to the lowest.
+pub(crate) fn nearest(
+    graph: &Similarities,
+    preferences: &[f64],
+    is_exemplar: &[bool],
+) -> Assignment {
+    Assignment::nearest(graph, preferences, is_exemplar, InputOrder::Forget)
+}
+
 /// Gives each point its best exemplar, and lets those that do better alone lead.
 pub(crate) fn assign(
     ranks: &Ranks,
@@ -156,8 +154,7 @@ pub(crate) fn assign(
     preferences: &[f64],
     is_exemplar: &[bool],
 ) -> Assignment {
-    let assignment =
-        Assignment::nearest(similarities, preferences, is_exemplar, InputOrder::Forget);
+    let assignment = nearest(similarities, preferences, is_exemplar);
     let alone = assignment.better_alone(preferences);
     assignment.repaired(ranks, similarities, preferences, &alone, InputOrder::Forget)
 }
@@ -178,16 +175,14 @@ fn of_input(mut assignment: Assignment, Settings { points, sites, .. }: Settings
 impl Driver<'_> {
     /// The best exemplars that the effort finds.
     pub fn solve(&mut self, instance: &Instance<'_>) -> Result<Renumbered<bool>, Error> {
-        let ranks = self.ranks;
         if let Some((done, start)) = self.resumed_search(instance)? {
-            return self.search(instance, done, start, None);
+            return self.search_beside(instance, done, start, None, None);
         }
-        let offers =
-            self.propose(instance, 1, |is_exemplar| Ok(instance.assign(ranks, is_exemplar)))?;
+        let offers = self.propose(instance, 1)?;
         let candidates = instance.strategy.least_support().map(|least| offers.supported(least));
         let start = offers.exemplars();
         drop(offers);
-        self.search_among(instance, 0, start, None, candidates)
+        self.search_beside(instance, 0, start, None, candidates)
     }
 
     /// The passes that a resumed search has done, and its exemplars.
@@ -206,8 +201,18 @@ impl Driver<'_> {
         Ok(Some((passes, instance.costs.order.renumbered(&is_exemplar))))
     }
 
-    /// The messages, once they propose exemplars for a `level` of effort. `assign` makes a valid result of any, for a trace.
+    /// The messages, once they propose exemplars for a `level` of effort.
     pub fn propose<'a>(
+        &mut self,
+        instance: &Instance<'a>,
+        level: usize,
+    ) -> Result<Offers<'a>, Error> {
+        let ranks = self.ranks;
+        self.propose_traced(instance, level, |is_exemplar| Ok(instance.assign(ranks, is_exemplar)))
+    }
+
+    /// As [`propose`](Self::propose), where `assign` makes a valid result of any exemplars, for a trace.
+    pub fn propose_traced<'a>(
         &mut self,
         instance: &Instance<'a>,
         level: usize,
@@ -246,10 +251,7 @@ impl Driver<'_> {
                 trace if settings.forbids && trace.scores.expref <= NEVER => Trace::INVALID,
                 trace => trace,
             });
-            let place = [
-                self.tally.iterations,
-                if self.tally.converged { self.tally.iterations } else { schedule.limit },
-            ];
+            let place = self.iteration_of(schedule.limit);
             self.report_state(Stage::Passing, place, trace, || Ok(State::Passing(offers.state())))?;
         }
         self.tally.repaired = instance.costs.orphans(ranks, &offers.exemplars());
@@ -264,28 +266,22 @@ impl Driver<'_> {
     ) -> Result<Renumbered<bool>, Error> {
         let (ranks, mut settings) = (self.ranks, self.settings.plain(1));
         settings.noise = settings.noise.map(|seed| seed.wrapping_add(level as u64 - 1));
-        let proposal = self
-            .inner(settings, Heard::ProgressOnly, |driver| {
-                driver
-                    .propose(instance, level, |is_exemplar| Ok(instance.assign(ranks, is_exemplar)))
-            })?
-            .exemplars();
+        let proposal = self.aside(settings, |driver| driver.propose(instance, level))?.exemplars();
         instance.descended(ranks, proposal)
     }
 
-    /// Improves `best`, on which so many passes are `done`, and takes the better parts of some `other` exemplars.
+    /// Improves the exemplars of a `start`.
     pub fn search(
         &mut self,
         instance: &Instance<'_>,
-        done: usize,
-        best: Renumbered<bool>,
-        other: Option<Renumbered<bool>>,
+        start: Renumbered<bool>,
     ) -> Result<Renumbered<bool>, Error> {
-        self.search_among(instance, done, best, other, None)
+        self.search_beside(instance, 0, start, None, None)
     }
 
-    /// As [`search`](Self::search), where the first pass may have only some `candidates`.
-    fn search_among(
+    /// Improves `best`, on which so many passes are `done`. The next pass also takes the better parts of some
+    /// `other` exemplars, and may have only some `candidates`.
+    pub fn search_beside(
         &mut self,
         instance: &Instance<'_>,
         done: usize,

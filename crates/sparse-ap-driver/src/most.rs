@@ -3,16 +3,16 @@
 //! This is the usual problem with a count. An edge within the threshold costs nothing, and a point that
 //! none covers joins a hub and pays its weight. The search starts from the greedy choice, and never loses.
 
-use sparse_ap::assign::Assignment;
+use sparse_ap::Similarities;
 use sparse_ap::coverage::Covers;
 use sparse_ap::noise::mixed;
-use sparse_ap::{InputOrder, Similarities};
 
-use crate::count::CountStart;
+use crate::count::Start;
 use crate::cover::{Chosen, sparing};
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
 use crate::form::SolverForm;
+use crate::instance::nearest;
 use crate::options::Settings;
 use crate::problem::Problem;
 use crate::roles::Role;
@@ -101,7 +101,7 @@ impl Driver<'_> {
             }
             if (f64::MIN_POSITIVE..=NEARLY_ALL * total).contains(&links.missed(&best)) {
                 let settings = Settings { certify: false, ..self.settings.plain(effort) };
-                let other = self.inner(settings, Heard::ProgressOnly, |driver| {
+                let other = self.aside(settings, |driver| {
                     let cover = driver.full_cover(links, graph, within.similarity)?;
                     driver.improved(&links.graph, &links.preferences, &cover, Aim::Final, false)
                 })?;
@@ -110,8 +110,7 @@ impl Driver<'_> {
         }
         let mut most_weight = None;
         if self.settings.certify {
-            let assignment =
-                Assignment::nearest(&links.graph, &links.preferences, &best, InputOrder::Forget);
+            let assignment = nearest(&links.graph, &links.preferences, &best);
             let outcome =
                 self.outcome(assignment, links.preferences.clone(), links.graph.share())?;
             let outcome = self.certified(&links.graph, outcome)?;
@@ -124,7 +123,7 @@ impl Driver<'_> {
         // Where all is covered, the ties alone decide, and deserve a whole search.
         let aim = if links.missed(&best) == 0.0 { Aim::Final } else { Aim::Rough };
         let (graded, preferences) = self.graded(problem, graph, within)?;
-        let other = self.inner(self.settings.plain(1), Heard::ProgressOnly, |driver| {
+        let other = self.aside(self.settings.plain(1), |driver| {
             driver.improved(&graded, &preferences, &best, aim, false)
         })?;
         keep_better(&mut best, other);
@@ -150,7 +149,7 @@ impl Driver<'_> {
             others.chain((problem.role(i) != Role::Forbidden).then_some(i))
         };
         let covers = Covers::new((0..hub).map(|i| problem.weight(i)).collect(), sites)?;
-        let greedy = self.inner(self.settings.plain(1), Heard::ProgressOnly, |driver| {
+        let greedy = self.aside(self.settings.plain(1), |driver| {
             driver.improved(&links.graph, &links.preferences, is_kept, Aim::Rough, false)
         })?;
         let (kept, others): (Vec<_>, _) =
@@ -172,9 +171,8 @@ impl Driver<'_> {
         aim: Aim,
         passes_messages: bool,
     ) -> Result<Vec<bool>, Error> {
-        let start = CountStart { is_exemplar: Some(start), passes_messages };
-        let count = self.settings.clusters.unwrap_or_default();
-        Ok(self.solve_count(graph, preferences, count, aim, start)?.is_exemplar)
+        let start = Start { is_exemplar: Some(start), passes_messages };
+        Ok(self.solve_graph(graph, preferences, aim, start)?.is_exemplar)
     }
 
     /// The fewest exemplars that leave out no weight that can be covered.

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
-use sparse_ap::assign::Assignment;
 use sparse_ap::memory::zeroed;
-use sparse_ap::{Cancel, Clustering, InputOrder, Similarities, check_length};
+use sparse_ap::{Cancel, Clustering, Similarities, check_length};
 
 use crate::error::Error;
+use crate::instance::nearest;
 
 /// The most points for which every pair of exemplars is tried, as in MATLAB's `apclusterK`.
 const MOST_EXACT_POINTS: usize = 1000;
@@ -62,22 +62,17 @@ pub fn preference_range_as(
     is_exact: Option<bool>,
     cancel: &Cancel,
 ) -> Result<Option<PreferenceRange>, Error> {
-    if !similarities.is_full() {
-        check_length("exemplar flags", similarities.points(), is_exemplar.len())?;
-    }
     let points = similarities.points();
+    if !similarities.is_full() {
+        check_length("exemplar flags", points, is_exemplar.len())?;
+    }
     let peaks = similarities.peaks();
     let highest = peaks.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     if similarities.edges() == 0 {
         return Ok(None);
     }
     if !similarities.is_full() {
-        let assignment = Assignment::nearest(
-            similarities,
-            &vec![highest; points],
-            is_exemplar,
-            InputOrder::Forget,
-        );
+        let assignment = nearest(similarities, &vec![highest; points], is_exemplar);
         let mut costs = vec![0.0; points];
         for (&k, similarity) in assignment.exemplars.iter().zip(&assignment.similarities) {
             if let Some(cost) = costs.get_mut(k as usize) {

@@ -3,15 +3,15 @@
 use sparse_ap::assign::Assignment;
 use sparse_ap::costs::Costs;
 use sparse_ap::share::{Ranks, Share};
-use sparse_ap::{Clustering, InputOrder, Similarities};
+use sparse_ap::{Clustering, Similarities};
 
-use crate::all_pairs::{AllPairs, PairsInstance};
+use crate::all_pairs::AllPairs;
 use crate::check::check;
-use crate::count::CountStart;
-use crate::driver::{Driver, Heard};
+use crate::count::{Found, Start};
+use crate::driver::Driver;
 use crate::error::Error;
 use crate::form::SolverForm;
-use crate::instance::{Instance, assign};
+use crate::instance::{Instance, assign, nearest};
 use crate::observer::Observer;
 use crate::options::{Options, Settings};
 use crate::outcome::Outcome;
@@ -52,13 +52,12 @@ pub fn solve_on(
     observer: &mut dyn Observer,
 ) -> Result<Outcome, Error> {
     Driver::run(ranks, problem.settings(ranks, Settings::new(options)?), observer, |driver| {
-        match driver.checked_result(problem, &options.sizes) {
+        let sizes = &options.sizes;
+        match driver.checked_result(problem, sizes) {
             // The count may have no room for all favoured points.
-            Err(error @ (Error::TooManyNeeded { .. } | Error::TooFewClusters { .. })) => driver
-                .checked_result(
-                    &problem.without_favour(driver.ranks).ok_or(error)?,
-                    &options.sizes,
-                ),
+            Err(error @ (Error::TooManyNeeded { .. } | Error::TooFewClusters { .. })) => {
+                driver.checked_result(&problem.without_favour(driver.ranks).ok_or(error)?, sizes)
+            }
             result => result,
         }
     })
@@ -66,19 +65,13 @@ pub fn solve_on(
 
 impl Driver<'_> {
     fn checked_result(&mut self, problem: &Problem<'_>, sizes: &Sizes) -> Result<Outcome, Error> {
-        problem.check_feasible(self.ranks, self.settings.clusters)?;
+        let count = self.settings.clusters;
+        problem.check_feasible(self.ranks, count)?;
         let (outcome, threshold_graph) = match sizes.is_empty() {
             true => self.unlimited(problem)?,
             false => (self.within_sizes(problem, sizes)?, None),
         };
-        check(
-            self.ranks,
-            problem,
-            threshold_graph.as_ref(),
-            self.settings.clusters,
-            sizes,
-            &outcome,
-        )?;
+        check(self.ranks, problem, threshold_graph.as_ref(), count, sizes, &outcome)?;
         Ok(outcome)
     }
 
@@ -153,10 +146,8 @@ impl Driver<'_> {
             return Ok(outcome);
         }
         let start = problem.without_forbidden(ranks, form, &is_exemplar)?;
-        let Outcome { clustering, preferences, .. } =
-            self.inner(self.settings, Heard::ProgressOnly, |driver| {
-                driver.solve_form(form, preferences(), Some(&start))
-            })?;
+        let Outcome { clustering, preferences, .. } = self
+            .aside(self.settings, |driver| driver.solve_form(form, preferences(), Some(&start)))?;
         // Only similarities beyond the lowest preference can make a forbidden point lead again.
         if problem.has_forbidden(ranks, &clustering.is_exemplar()) {
             return Err(Error::Overflow);
@@ -176,42 +167,53 @@ impl Driver<'_> {
             SolverForm::Graph(graph) => graph,
             SolverForm::AllPairs(pairs) => return self.solve_pairs(pairs, preferences, start),
         };
-        let (assignment, preferences) =
-            match (method(graph, &preferences, self.settings), self.settings.clusters) {
-                (Method::AllPairs, _) => return self.solve_pairs(graph, preferences, start),
-                (Method::Classic, _) => (self.classic(graph, &preferences)?, preferences),
-                (Method::Graph, Some(count)) => {
-                    let start = CountStart { is_exemplar: start, passes_messages: start.is_none() };
-                    let found = self.solve_count(graph, &preferences, count, Aim::Final, start)?;
-                    let preferences = self.reported(preferences, found.raise);
-                    let order = InputOrder::Forget;
-                    (
-                        Assignment::nearest(graph, &preferences, &found.is_exemplar, order),
-                        preferences,
-                    )
-                }
-                (Method::Graph, None) => {
-                    let is_exemplar = self.solve_graph(graph, &preferences, start)?;
-                    (assign(ranks, graph, &preferences, &is_exemplar), preferences)
-                }
-            };
+        let (assignment, preferences) = match method(graph, &preferences, self.settings) {
+            Method::AllPairs => return self.solve_pairs(graph, preferences, start),
+            Method::Classic => (self.classic(graph, &preferences)?, preferences),
+            Method::Graph => {
+                let start = Start { is_exemplar: start, passes_messages: start.is_none() };
+                let found = self.solve_graph(graph, &preferences, Aim::Final, start)?;
+                let preferences = self.reported(preferences, found.raise);
+                let assignment = match self.settings.clusters {
+                    Some(_) => nearest(graph, &preferences, &found.is_exemplar),
+                    None => assign(ranks, graph, &preferences, &found.is_exemplar),
+                };
+                (assignment, preferences)
+            }
+        };
         self.outcome(assignment, preferences, graph.share())
     }
 
-    fn solve_graph(
+    /// Messages and a search on all edges of a `graph`, for any number of exemplars or the given one.
+    pub fn solve_graph(
         &mut self,
         graph: &Similarities,
         preferences: &[f64],
-        start: Option<&[bool]>,
-    ) -> Result<Vec<bool>, Error> {
-        let ranks = self.ranks;
-        let costs = Costs::new(ranks, graph, preferences, self.settings.tuning.graph)?;
-        let instance = Instance::new(ranks, graph, &costs, preferences, Aim::Final);
-        let found = match start {
-            Some(start) => self.search(&instance, 0, costs.order.renumbered(start), None)?,
+        aim: Aim,
+        start: Start<'_>,
+    ) -> Result<Found, Error> {
+        if let Some(count) = self.settings.clusters {
+            return self.solve_count(graph, preferences, count, aim, start);
+        }
+        let costs = Costs::new(self.ranks, graph, preferences, self.settings.tuning.graph)?;
+        let instance = Instance::new(self.ranks, graph, &costs, preferences, aim);
+        let best = match start.is_exemplar {
             None => self.solve(&instance)?,
+            Some(is_exemplar) => {
+                let proposal = match start.passes_messages {
+                    true => Some(self.propose(&instance, 1)?.exemplars()),
+                    false => None,
+                };
+                self.search_beside(
+                    &instance,
+                    0,
+                    costs.order.renumbered(is_exemplar),
+                    proposal,
+                    None,
+                )?
+            }
         };
-        Ok(costs.order.restored(&found))
+        Ok(Found { is_exemplar: costs.order.restored(&best), raise: 0.0 })
     }
 
     fn solve_pairs(
@@ -220,8 +222,7 @@ impl Driver<'_> {
         preferences: Vec<f64>,
         start: Option<&[bool]>,
     ) -> Result<Outcome, Error> {
-        let (mut assignment, raise) =
-            self.solve_all_pairs(PairsInstance { pairs, preferences: &preferences, start })?;
+        let (mut assignment, raise) = self.solve_all_pairs(pairs, &preferences, start)?;
         let preferences = self.reported(preferences, raise);
         for &k in &assignment.exemplars {
             assignment.similarities[k as usize] = preferences[k as usize];

@@ -5,7 +5,7 @@ use sparse_ap::share::Ranks;
 use sparse_ap::{NEVER, Preference, Similarities};
 
 use crate::check::check;
-use crate::driver::{Driver, Heard};
+use crate::driver::Driver;
 use crate::error::Error;
 use crate::form::SolverForm;
 use crate::instance::Instance;
@@ -58,8 +58,9 @@ pub fn sweep(
         ..options.clone()
     };
     let problem = Problem::new(subject, weights, None, &options)?;
-    let settings = problem.settings(&Ranks::default(), Settings::new(&options)?);
-    problem.check_feasible(&Ranks::default(), None)?;
+    let ranks = &Ranks::default();
+    let settings = problem.settings(ranks, Settings::new(&options)?);
+    problem.check_feasible(ranks, None)?;
     let mut points = Vec::new();
     let mut record = |outcome: Outcome, level: f64| {
         let ranks = &Ranks::default();
@@ -75,7 +76,7 @@ pub fn sweep(
         });
         Ok(())
     };
-    Driver::run(&Ranks::default(), settings, observer, |driver| {
+    Driver::run(ranks, settings, observer, |driver| {
         problem.with_form(|form| {
             let form = match form {
                 SolverForm::Graph(graph) if problem.roles.is_empty() => {
@@ -96,13 +97,9 @@ pub fn sweep(
             };
             let mut start = None;
             levels.iter().try_for_each(|&level| {
+                let given = vec![level; subject.points()];
                 let (plain, outcome) = driver.sweep_step(|driver| {
-                    driver.solve_allowed(
-                        &problem,
-                        form,
-                        &vec![level; subject.points()],
-                        start.as_deref(),
-                    )
+                    driver.solve_allowed(&problem, form, &given, start.as_deref())
                 })?;
                 start = Some(plain.clustering.is_exemplar());
                 record(outcome, level)
@@ -121,10 +118,10 @@ impl Driver<'_> {
         solve: impl Fn(&mut Driver<'_>) -> Result<T, Error>,
     ) -> Result<(T, T), Error> {
         let settings = self.settings;
-        let plain = self.inner(Settings { effort: 1, ..settings }, Heard::ProgressOnly, &solve)?;
+        let plain = self.aside(Settings { effort: 1, ..settings }, &solve)?;
         let best = match settings.effort {
             1 => plain.clone(),
-            _ => self.inner(settings, Heard::ProgressOnly, &solve)?,
+            _ => self.aside(settings, &solve)?,
         };
         Ok((plain, best))
     }
@@ -145,13 +142,11 @@ impl Driver<'_> {
             let preferences = at(level);
             let instance = Instance::new(ranks, similarities, &costs, &preferences, Aim::Final);
             let (plain, found) = self.sweep_step(|driver| match previous.clone() {
-                Some(start) => driver.search(&instance, 0, start, None),
+                Some(start) => driver.search(&instance, start),
                 None => driver.solve(&instance),
             })?;
-            record(
-                self.outcome(instance.assign(ranks, &found), preferences, similarities.share())?,
-                level,
-            )?;
+            let assignment = instance.assign(ranks, &found);
+            record(self.outcome(assignment, preferences, similarities.share())?, level)?;
             previous = Some(plain);
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use sparse_ap::{NO_EXEMPLAR, Similarities};
 
-use crate::driver::{Driver, Heard};
+use crate::driver::Driver;
 use crate::error::Error;
 use crate::flags::listed;
 use crate::within::Within;
@@ -41,7 +41,7 @@ impl Driver<'_> {
         let priorities = picked(&within.priorities, &part, f64::NEG_INFINITY);
         let (within, is_forbidden) =
             (Within { priorities, ..*within }, picked(is_forbidden, &part, false));
-        let (solved, tally) = self.inner(self.settings, Heard::ProgressOnly, |driver| {
+        let (solved, tally) = self.aside(self.settings, |driver| {
             (driver.fewest(&rest, &within, &is_forbidden, None, |_| wants_bound), driver.tally)
         });
         self.tally = tally;

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
 use sparse_ap::{NO_EXEMPLAR, Scores};
 
-use super::{AllPairs, Copies, PairsInstance};
+use super::{AllPairs, Copies};
 use crate::driver::Driver;
 use crate::error::Error;
 use crate::flags::{listed, marked};
@@ -31,17 +31,16 @@ struct Folding<'a> {
 
 impl Driver<'_> {
     /// The assignment, and how much higher than the given preferences are some that favour as many
-    /// exemplars.
+    /// exemplars. A `start` holds exemplars to improve on, such as those for a similar preference.
     pub fn solve_all_pairs(
         &mut self,
-        instance: PairsInstance<'_>,
+        pairs: &dyn AllPairs,
+        preferences: &[f64],
+        start: Option<&[bool]>,
     ) -> Result<(Assignment, f64), Error> {
-        let PairsInstance { pairs, preferences, start } = instance;
-        let Some(folding) = pairs
-            .copies()
-            .and_then(|copies| Folding::new(copies, pairs, preferences, self.settings.clusters))
-        else {
-            return self.solve_in_levels(instance);
+        let fold = |copies| Folding::new(copies, pairs, preferences, self.settings.clusters);
+        let Some(folding) = pairs.copies().and_then(fold) else {
+            return self.solve_in_levels(pairs, preferences, start);
         };
         let role = |&k: &u32| if pairs.is_kept(k) { Role::Kept } else { Role::Free };
         let roles = unless_all_free(self.ranks, folding.leaders.iter().map(role).collect());
@@ -61,11 +60,7 @@ impl Driver<'_> {
         });
         let mut observer = Unfolding { outer: self.observer, folding: &folding, resumed };
         let mut driver = Driver::new(self.ranks, settings, &mut observer);
-        let (found, raise) = driver.solve_in_levels(PairsInstance {
-            pairs: &distinct,
-            preferences: &folded,
-            start: start.as_deref(),
-        })?;
+        let (found, raise) = driver.solve_in_levels(&distinct, &folded, start.as_deref())?;
         self.tally = driver.tally;
         // The copies of a point share its nearest exemplar.
         let is_exemplar = found.is_exemplar();

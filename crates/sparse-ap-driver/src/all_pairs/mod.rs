@@ -150,15 +150,6 @@ pub struct Copies<'a> {
     pub weights: Option<&'a [f64]>,
 }
 
-/// A problem on all pairs.
-#[derive(Clone, Copy)]
-pub(crate) struct PairsInstance<'a> {
-    pub pairs: &'a dyn AllPairs,
-    pub preferences: &'a [f64],
-    /// Exemplars to improve on, such as those for a similar preference.
-    pub start: Option<&'a [bool]>,
-}
-
 impl AllPairs for Similarities {
     fn points(&self) -> usize {
         self.points()

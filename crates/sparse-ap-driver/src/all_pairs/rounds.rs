@@ -7,20 +7,19 @@ use std::sync::OnceLock;
 
 use sparse_ap::assign::Assignment;
 use sparse_ap::budget::Budget;
-use sparse_ap::costs::Costs;
 use sparse_ap::noise::{mixed, uniform};
 use sparse_ap::share::{Ranks, Share};
-use sparse_ap::{InputOrder, Similarities, check_length};
+use sparse_ap::{Similarities, check_length};
 
 use super::candidates::{Breadth, Round};
 use super::level::{Level, pays, progress};
 use super::probes::{LEAST_DEPTH, Standing};
-use super::{AllPairs, PairsInstance, Table, best, drawn, sizes};
-use crate::count::{CountStart, Counted};
+use super::{AllPairs, Table, best, drawn, sizes};
+use crate::count::Start;
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
 use crate::flags::{listed, marked};
-use crate::instance::Instance;
+use crate::instance::nearest;
 use crate::observer::{Stage, Trace};
 use crate::options::Settings;
 use crate::snapshot::{Growth, State};
@@ -55,20 +54,21 @@ impl Driver<'_> {
     /// another follows, so a higher effort passes through the result of each lower one.
     pub(super) fn solve_in_levels(
         &mut self,
-        PairsInstance { pairs, preferences, start }: PairsInstance<'_>,
+        pairs: &dyn AllPairs,
+        preferences: &[f64],
+        start: Option<&[bool]>,
     ) -> Result<(Assignment, f64), Error> {
         let (points, settings) = (pairs.points(), self.settings);
         let (mut growth, mut is_exemplar) = match self.resumed(|_| true) {
             Some(State::Growing { growth, is_exemplar }) => (growth, is_exemplar),
             Some(State::Searching { is_exemplar, .. }) => (Growth::default(), is_exemplar),
-            _ if start.is_none() && settings.clusters.is_none() && pairs.table().is_none() => {
-                let few = first_exemplars(pairs, settings);
-                (Growth::default(), drawn::multiplied(pairs, preferences, few, settings.seed)?)
+            _ => {
+                let mut first = start.map_or_else(|| first_exemplars(pairs, settings), Vec::from);
+                if start.is_none() && settings.clusters.is_none() && pairs.table().is_none() {
+                    first = drawn::multiplied(pairs, preferences, first, settings.seed)?;
+                }
+                (Growth::default(), first)
             }
-            _ => (
-                Growth::default(),
-                start.map_or_else(|| first_exemplars(pairs, settings), Vec::from),
-            ),
         };
         check_length("stored exemplar flags", points, is_exemplar.len())?;
         let peaks = pairs.table().map(Table::peaks);
@@ -106,7 +106,7 @@ impl Driver<'_> {
             seed = mixed(seed, 0);
             let settings = Settings { seed, max_iterations: Some(1), ..self.settings };
             let start = first_exemplars(course.pairs, settings);
-            let other = self.inner(settings, Heard::ProgressOnly, |driver| {
+            let other = self.aside(settings, |driver| {
                 driver.solve_in_rounds(course, &mut Growth::default(), start)
             })?;
             let gain = progress(&best, &other, None);
@@ -203,22 +203,20 @@ impl Driver<'_> {
         };
         let wide_aim = if peaks.is_some() { Aim::LargeClusters } else { Aim::Quick };
         let aim = if is_wide { wide_aim } else { Aim::Rough };
-        let start = CountStart { is_exemplar: Some(&start), passes_messages };
+        let start = Start { is_exemplar: Some(&start), passes_messages };
         // Faint rows would set the search's scale where they are the most.
         let (faint, weight) = (pairs.faint(), |i: u32| f64::from(!pairs.faint()[i as usize]));
         let counted =
             (!faint.is_empty()).then(|| graph.weighted(weight, |_, _| true)).transpose()?;
         let found = self.inner(settings, heard, |driver| {
-            driver.solve_round(counted.as_ref().unwrap_or(&graph), &own_preferences, aim, start)
+            driver.solve_graph(counted.as_ref().unwrap_or(&graph), &own_preferences, aim, start)
         })?;
         if growth.level.is_none_or(|level| level == 0) {
             growth.raise = found.raise;
         }
         let mut after = match &sample {
             Some(sample) => widened(listed(&found.is_exemplar), sample)?,
-            None => {
-                Assignment::nearest(&graph, preferences, &found.is_exemplar, InputOrder::Forget)
-            }
+            None => nearest(&graph, preferences, &found.is_exemplar),
         };
         // This move to the medoids needs no search for the nearest exemplars.
         let mut moved = match peaks.is_some() && after.orphans().next().is_none() {
@@ -286,32 +284,6 @@ impl Driver<'_> {
         let round = Round::new(pairs, table, &standing, preferences, peaks, breadth, settings);
         let (graph, sample) = round.graph()?;
         Ok(RoundGraph { graph, sample, before: standing.assignment })
-    }
-
-    /// Exemplars that are no worse than those of the `start`.
-    fn solve_round(
-        &mut self,
-        graph: &Similarities,
-        preferences: &[f64],
-        aim: Aim,
-        start: CountStart<'_>,
-    ) -> Result<Counted, Error> {
-        let ranks = self.ranks;
-        if let Some(count) = self.settings.clusters {
-            return self.solve_count(graph, preferences, count, aim, start);
-        }
-        let costs = Costs::new(ranks, graph, preferences, self.settings.tuning.graph)?;
-        let instance = Instance::new(ranks, graph, &costs, preferences, aim);
-        let proposal = start
-            .passes_messages
-            .then(|| {
-                self.propose(&instance, 1, |is_exemplar| Ok(instance.assign(ranks, is_exemplar)))
-            })
-            .transpose()?
-            .map(|offers| offers.exemplars());
-        let start = costs.order.renumbered(start.is_exemplar.unwrap_or_default());
-        let best = self.search(&instance, 0, start, proposal)?;
-        Ok(Counted { is_exemplar: costs.order.restored(&best), raise: 0.0 })
     }
 
     /// Alternates between assigning points and choosing medoids, while that pays.

@@ -15,7 +15,7 @@ use copies::{Copies, prefer_originals};
 pub use sweep::covers;
 
 use crate::cover::Chosen;
-use crate::driver::{Driver, Heard};
+use crate::driver::Driver;
 use crate::error::Error;
 use crate::flags::listed;
 use crate::options::Settings;
@@ -68,9 +68,7 @@ impl Driver<'_> {
             && let Some(rest) = with_distinct_kept(problem, &found, &copies, &within, exemplars)
         {
             let settings = Settings { certify: false, ..self.settings };
-            let solved = self.inner(settings, Heard::ProgressOnly, |driver| {
-                driver.cover_points(&rest, pairs, given)
-            });
+            let solved = self.aside(settings, |driver| driver.cover_points(&rest, pairs, given));
             let (assignment, Chosen { is_exemplar, .. }, rest) = solved.map_err(unproven)?;
             let similarities = found.similarities.union(&rest.similarities)?;
             let found = ThresholdGraph { similarities, ..found };
@@ -100,7 +98,7 @@ impl Driver<'_> {
         }
         let close = close.complete_crowded(&wanted)?;
         let settings = Settings { certify: false, ..self.settings };
-        let chosen = self.inner(settings, Heard::ProgressOnly, |driver| {
+        let chosen = self.aside(settings, |driver| {
             driver.choose(problem, &close.found.similarities, within, Some(&is_exemplar))
         });
         Ok((close, chosen.map_err(unproven)?))
@@ -117,7 +115,7 @@ impl Driver<'_> {
         let (graph, least) = (&close.found.similarities, within.similarity);
         let links = close.crowded.iter().map(|&i| (i, exemplar, least));
         let eased = Similarities::from_triples(graph.points(), links)?.union(graph)?;
-        let chosen = self.inner(self.settings, Heard::ProgressOnly, |driver| {
+        let chosen = self.aside(self.settings, |driver| {
             driver.choose(problem, &eased, &Within::new(least), None)
         })?;
         Ok(chosen.least_clusters.map(|least| (least - 1).max(1)))

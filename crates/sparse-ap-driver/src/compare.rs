@@ -9,6 +9,7 @@ use sparse_ap::{Clustering, NO_EXEMPLAR, Preference, Scores, Similarities, check
 use crate::error::Error;
 use crate::flags::marked;
 use crate::options::Options;
+use crate::roles::score_of;
 use crate::weights::Weights;
 
 /// Which of two results is better.
@@ -127,28 +128,24 @@ impl Judge<'_> {
         let faults: Vec<_> = (0..).zip(&exemplars[..points]).filter_map(fault).collect();
 
         let mut mended = exemplars[..points].to_vec();
-        faults
-            .iter()
-            .for_each(|&(i, _)| mended[i as usize] = if has_sites { NO_EXEMPLAR } else { i });
+        for &(i, _) in &faults {
+            mended[i as usize] = if has_sites { NO_EXEMPLAR } else { i };
+        }
         let mut is_open = is_kept;
         mended.iter().filter(|&&k| k != NO_EXEMPLAR).for_each(|&k| is_open[k as usize] = true);
         mended.extend((points..all).map(|k| if is_open[k] { k as u32 } else { NO_EXEMPLAR }));
-        let value = |(i, &k): (u32, &u32)| match preferences[i as usize] {
-            _ if k == NO_EXEMPLAR => f64::NAN,
-            _ if i != k => similarities.get(i, k).unwrap_or(f64::NAN),
-            preference if preference.is_finite() => preference,
-            _ => 0.0,
+        let value = |(i, &k): (u32, &u32)| match i == k {
+            true => score_of(preferences[i as usize]),
+            false if k == NO_EXEMPLAR => f64::NAN,
+            false => similarities.get(i, k).unwrap_or(f64::NAN),
         };
         let values = (0..).zip(&mended).map(value).collect();
         let clustering = Clustering::partial(mended, values, options.sites)?;
 
         // Mending changes sizes, so they say nothing of a result with faults.
         let weight = |i: usize| weights.map_or(1.0, |weights| weights.values()[i]);
-        let sizes = clustering
-            .exemplars()
-            .iter()
-            .copied()
-            .zip(clustering.totals_on(&Ranks::default(), weight));
+        let sizes = clustering.totals_on(&Ranks::default(), weight);
+        let sizes = clustering.exemplars().iter().copied().zip(sizes);
         let is_wrong = |&(k, size): &(u32, f64)| {
             let [least, most] = options.sizes.of(k);
             faults.is_empty()
@@ -238,11 +235,9 @@ fn differences(ours: &Clustering, theirs: &Clustering) -> Vec<Difference> {
             difference.their_exemplars.extend((their[i] == i as u32).then_some(their[i]));
         }
     }
-    let settle = |(difference, size): (Difference, f64)| match difference.advantage.abs()
-        <= ROUNDING * size
-    {
-        true => Difference { advantage: 0.0, ..difference },
-        false => difference,
+    let settle = |(difference, size): (Difference, f64)| {
+        let is_tie = difference.advantage.abs() <= ROUNDING * size;
+        if is_tie { Difference { advantage: 0.0, ..difference } } else { difference }
     };
     let mut differences: Vec<_> = found.into_values().map(settle).collect();
     differences.sort_by(|a, b| {

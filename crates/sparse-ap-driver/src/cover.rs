@@ -9,9 +9,8 @@ use rayon::prelude::*;
 use sparse_ap::assign::Assignment;
 use sparse_ap::costs::Costs;
 use sparse_ap::exact::MOST_EXACT_POINTS;
-
 use sparse_ap::share::Ranks;
-use sparse_ap::{InputOrder, Similarities, check_length};
+use sparse_ap::{Clustering, InputOrder, Similarities, check_length};
 
 use crate::driver::Driver;
 use crate::error::Error;
@@ -22,7 +21,7 @@ use crate::problem::Problem;
 use crate::restricted::Restrictions;
 use crate::roles::Role;
 use crate::strategy::{Aim, Strategy};
-use crate::subject::{Subject, ThresholdGraph};
+use crate::subject::{PairSource, Subject, ThresholdGraph};
 use crate::within::Within;
 
 /// An exact search among fewer exemplars takes at most a tenth of a second or so.
@@ -48,7 +47,7 @@ impl Driver<'_> {
         problem: &Problem<'_>,
         within: &Within,
     ) -> Result<(Outcome, Option<ThresholdGraph>), Error> {
-        let (ranks, points, least) = (self.ranks, problem.subject.points(), within.similarity);
+        let (ranks, points) = (self.ranks, problem.subject.points());
         if !within.priorities.is_empty() {
             check_length("priorities", points, within.priorities.len())?;
         }
@@ -65,29 +64,16 @@ impl Driver<'_> {
         let Chosen { is_exemplar, least_clusters, most_weight } = chosen;
         let clustering = problem.clustering(ranks, assignment)?;
         let recall = found.as_ref().and_then(|found| found.recall);
-        let is_plain = problem.roles.is_empty() && self.settings.clusters.is_none();
-        let close_pairs = match (problem.subject, &found) {
-            (Subject::Graph(graph), _) => Some(close_pairs(ranks, graph, least, &is_exemplar)),
-            (_, Some(found)) if is_plain && recall.is_none() => {
-                Some(close_pairs(ranks, &found.similarities, least, &is_exemplar))
-            }
-            // Lists of neighbours leave close pairs out, and so does a graph that serves roles or a count.
-            _ => problem.count_close(clustering.exemplars(), within, recall)?,
-        };
-        let share = problem.subject.share();
-        let members = || share.own(points).filter(|&i| clustering.is_member(i));
-        let coverage = Some(Coverage {
-            close_pairs,
-            recall,
-            least_clusters,
-            covered_points: ranks.total(members().count()),
-            covered_weight: ranks.sum(members().map(|i| problem.weight(i as u32)).sum()),
-            most_weight,
-        });
-        Ok((
-            Outcome { coverage, ..self.outcome_of(clustering, problem.preferences.clone()) },
-            found,
-        ))
+        // A graph that serves roles or a count leaves close pairs out.
+        let is_complete =
+            problem.roles.is_empty() && self.settings.clusters.is_none() && recall.is_none();
+        let close = found.as_ref().filter(|_| is_complete);
+        let close = close
+            .map(|found| close_pairs(ranks, &found.similarities, within.similarity, &is_exemplar));
+        let counted = problem.coverage(ranks, within, &clustering, close, recall)?;
+        let coverage = Some(Coverage { least_clusters, most_weight, ..counted });
+        let outcome = self.outcome_of(clustering, problem.preferences.clone());
+        Ok((Outcome { coverage, ..outcome }, found))
     }
 
     /// The exemplars on a `graph` of the problem's close pairs. A full cover may have a `start`, which is
@@ -213,32 +199,27 @@ impl Driver<'_> {
         for (preference, _) in preferences.iter_mut().zip(is_forbidden).filter(|pair| *pair.1) {
             *preference = lowest + FORBIDDING * (*preference - lowest);
         }
-        if share.whole_points(points) <= MOST_EXACT_POINTS
-            && let Some(optimum) = exact(
-                ranks,
-                &similarities.within(within.similarity, |s| s)?,
-                &preferences,
-                None,
-                within.is_distinct,
-            )?
-            && !ranks
-                .any(optimum.iter().zip(is_forbidden).any(|(&leads, &may_not)| leads && may_not))
-        {
-            let count = share.count(ranks, &optimum);
-            return Ok((optimum, wants_bound(count).then_some(count)));
+        if share.whole_points(points) <= MOST_EXACT_POINTS {
+            let close = similarities.within(within.similarity, |s| s)?;
+            let is_allowed = |optimum: &Vec<bool>| {
+                !ranks.any(
+                    optimum.iter().zip(is_forbidden).any(|(&leads, &may_not)| leads && may_not),
+                )
+            };
+            let optimum = exact(ranks, &close, &preferences, None, within.is_distinct)?;
+            if let Some(optimum) = optimum.filter(is_allowed) {
+                let count = share.count(ranks, &optimum);
+                return Ok((optimum, wants_bound(count).then_some(count)));
+            }
         }
         let opening_costs = costs.exact_opening_costs(&preferences);
+        let shape = costs.shape(ranks, &opening_costs);
         let instance = Instance {
             similarities,
             preferences: &threshold,
             costs: &costs,
-            strategy: Strategy {
-                shape: costs.shape(ranks, &opening_costs),
-                aim: Aim::Cover,
-                tuning,
-                is_start: within.is_distinct,
-            },
             opening_costs,
+            strategy: Strategy { shape, aim: Aim::Cover, tuning, is_start: within.is_distinct },
             priorities: &within.priorities,
         };
         let mut best = match start {
@@ -289,17 +270,47 @@ impl Problem<'_> {
         self.assignment(graph, is_exemplar, &self.preferences, InputOrder::Forget)
     }
 
+    /// What a `clustering` covers, without any bounds. For points, the number of `close` pairs of
+    /// exemplars may be known, which spares a search.
+    pub(crate) fn coverage(
+        &self,
+        ranks: &Ranks,
+        within: &Within,
+        clustering: &Clustering,
+        close: Option<usize>,
+        recall: Option<f64>,
+    ) -> Result<Coverage, Error> {
+        let close_pairs = match (self.subject, close) {
+            (_, Some(_)) => close,
+            (Subject::Graph(graph), None) => {
+                Some(close_pairs(ranks, graph, within.similarity, &clustering.is_exemplar()))
+            }
+            // Lists of neighbours leave close pairs out.
+            (Subject::Neighbours(_, pairs) | Subject::AllPairs(pairs), None) => {
+                self.count_close(pairs, clustering.exemplars(), within, recall)?
+            }
+        };
+        let share = self.subject.share();
+        let members = || share.own(self.subject.points()).filter(|&i| clustering.is_member(i));
+        Ok(Coverage {
+            close_pairs,
+            recall,
+            least_clusters: None,
+            covered_points: ranks.total(members().count()),
+            covered_weight: ranks.sum(members().map(|i| self.weight(i as u32)).sum()),
+            most_weight: None,
+        })
+    }
+
     /// The close pairs among some `exemplars` of points, by a search of their own. `None` where that
     /// would undo what a search with a `recall`, or an earlier result, has saved.
-    pub(crate) fn count_close(
+    fn count_close(
         &self,
+        pairs: &dyn PairSource,
         exemplars: &[u32],
         within: &Within,
         recall: Option<f64>,
     ) -> Result<Option<usize>, Error> {
-        let (Subject::Neighbours(_, pairs) | Subject::AllPairs(pairs)) = self.subject else {
-            return Ok(None);
-        };
         let may_be_close = |&k: &u32| !within.is_distinct || self.restrictions().must_lead(k);
         let members: Vec<_> = exemplars.iter().copied().filter(may_be_close).collect();
         match members.len() {
@@ -323,7 +334,8 @@ pub(crate) fn sparing(
     restrictions.with_hub(graph, value, |i| are_spared(i).then_some(top))
 }
 
-pub(crate) fn close_pairs(
+/// How many pairs of exemplars have an edge of at least the similarity `least`, in either direction.
+fn close_pairs(
     ranks: &Ranks,
     similarities: &Similarities,
     least: f64,

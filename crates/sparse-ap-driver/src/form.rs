@@ -13,7 +13,7 @@ use crate::options::{Preset, Settings};
 use crate::outcome::Outcome;
 use crate::problem::Problem;
 use crate::restricted::Restricted;
-use crate::roles::Role;
+use crate::roles::{Role, score_of};
 use crate::subject::Subject;
 
 /// A forbidden point's preference is at least this many times as low as any other. That is more than
@@ -27,12 +27,12 @@ pub(crate) enum SolverForm<'a> {
     AllPairs(&'a dyn AllPairs),
 }
 
-impl SolverForm<'_> {
-    /// The number of points, with a hub if there is one.
-    pub fn points(self) -> usize {
+impl<'a> SolverForm<'a> {
+    /// The pairs that have a similarity. Their points include a hub, if there is one.
+    pub fn pairs(self) -> &'a dyn AllPairs {
         match self {
-            Self::Graph(graph) => graph.points(),
-            Self::AllPairs(pairs) => pairs.points(),
+            Self::Graph(graph) => graph,
+            Self::AllPairs(pairs) => pairs,
         }
     }
 }
@@ -75,11 +75,10 @@ impl Problem<'_> {
         let preference = |(i, &given): (u32, &f64)| match self.role(i) {
             Role::Forbidden => never,
             Role::Favoured => 0.0,
-            Role::Free | Role::Kept if given.is_finite() => given + self.copy_scores.of(i as usize),
-            Role::Free | Role::Kept => 0.0,
+            Role::Free | Role::Kept => score_of(given + self.copy_scores.of(i as usize)),
         };
         let mut preferences: Vec<_> = (0..).zip(given).map(preference).collect();
-        preferences.resize(form.points(), 0.0);
+        preferences.resize(form.pairs().points(), 0.0);
         preferences
     }
 
@@ -154,8 +153,7 @@ impl Problem<'_> {
         let Assignment { exemplars, similarities } = &mut assignment;
         for (i, (k, similarity)) in exemplars.iter_mut().zip(similarities).enumerate() {
             if is_exemplar[i] {
-                let score = if preferences[i].is_finite() { preferences[i] } else { 0.0 };
-                (*k, *similarity) = (i as u32, score);
+                (*k, *similarity) = (i as u32, score_of(preferences[i]));
             } else if i as u32 >= restrictions.first_site || *similarity < least && share.is_own(i)
             {
                 *k = NO_EXEMPLAR;
@@ -200,10 +198,7 @@ impl Problem<'_> {
         given: &[bool],
     ) -> Result<Vec<bool>, Error> {
         let (mut is_exemplar, all) = (given.to_vec(), vec![true; given.len()]);
-        let nearest = match form {
-            SolverForm::Graph(graph) => graph.nearest(&all, 1)?,
-            SolverForm::AllPairs(pairs) => pairs.nearest(&all, 1)?,
-        };
+        let nearest = form.pairs().nearest(&all, 1)?;
         for i in (0..given.len()).filter(|&k| given[k] && self.role(k as u32) == Role::Forbidden) {
             is_exemplar[i] = false;
             nearest.row(i).0.iter().for_each(|&site| is_exemplar[site as usize] = true);

@@ -66,6 +66,11 @@ pub(crate) fn named_roles(
     Ok(unless_all_free(ranks, (0..points).map(role).collect()))
 }
 
+/// What an exemplar adds to the net similarity. An infinite preference only names a role.
+pub(crate) fn score_of(preference: f64) -> f64 {
+    if preference.is_finite() { preference } else { 0.0 }
+}
+
 pub(crate) fn unless_all_free(ranks: &Ranks, roles: Vec<Role>) -> Vec<Role> {
     if ranks.any(roles.iter().any(|&role| role != Role::Free)) { roles } else { Vec::new() }
 }

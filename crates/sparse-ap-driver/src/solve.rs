@@ -117,7 +117,8 @@ impl Driver<'_> {
         form: SolverForm<'_>,
         work: impl FnOnce(&mut Self) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let (hubs, clusters) = (form.points() - self.settings.points, self.settings.clusters);
+        let (hubs, clusters) =
+            (form.pairs().points() - self.settings.points, self.settings.clusters);
         self.settings.clusters = clusters.map(|count| count + hubs);
         let result = work(self);
         self.settings.clusters = clusters;

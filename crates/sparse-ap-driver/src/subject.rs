@@ -132,12 +132,17 @@ impl<'a> Subject<'a> {
         }
     }
 
+    /// The pairs that have a similarity, which in a graph are its edges.
+    pub(crate) fn pairs(self) -> &'a dyn AllPairs {
+        match self {
+            Self::Graph(graph) | Self::Neighbours(graph, _) => graph,
+            Self::AllPairs(pairs) => pairs,
+        }
+    }
+
     /// The points of this process, with its ghosts.
     pub(crate) fn points(self) -> usize {
-        match self {
-            Self::Graph(graph) | Self::Neighbours(graph, _) => graph.points(),
-            Self::AllPairs(pairs) => pairs.points(),
-        }
+        self.pairs().points()
     }
 
     pub(crate) fn share(self) -> Share {

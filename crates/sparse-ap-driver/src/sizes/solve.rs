@@ -1,18 +1,19 @@
 //! From the result without size limits to one within them.
 
+use sparse_ap::NO_EXEMPLAR;
+use sparse_ap::assign::Assignment;
 use sparse_ap::sizes::{Limits, Placement, optimum};
-use sparse_ap::{Clustering, NO_EXEMPLAR};
 
 use super::Sizes;
 use super::arithmetic::check_sums;
 use super::fitting::Fitting;
 use super::limits::{limits, placement_of, similarities, with_copies};
-use crate::cover::close_pairs;
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
 use crate::options::Settings;
 use crate::outcome::{Coverage, Outcome, Proof};
 use crate::problem::Problem;
+use crate::roles::score_of;
 use crate::subject::{Subject, ThresholdGraph};
 use crate::tuning::Tuning;
 
@@ -24,19 +25,13 @@ impl Driver<'_> {
         check_sums(&limits, sizes, problem.solved(), settings.clusters)?;
         let (mut free, threshold_graph) = self.start(problem, &limits)?;
         let start = placement_of(&limits, &free.clustering);
-        let close = threshold_graph
-            .map(|found| with_copies(&found, free.clustering.count()))
-            .transpose()?
-            .flatten();
-        let is_enough = start.fits(&limits);
-        let mut best = match is_enough {
-            true => Some(start),
-            false => self.fitted(
-                close.as_ref().map_or(problem.solved(), Subject::Graph),
-                &limits,
-                start,
-            )?,
+        let close = match threshold_graph {
+            Some(found) => with_copies(&found, free.clustering.count())?,
+            None => None,
         };
+        let subject = close.as_ref().map_or(problem.solved(), Subject::Graph);
+        let is_enough = start.fits(&limits);
+        let mut best = if is_enough { Some(start) } else { self.fitted(subject, &limits, start)? };
         // Each level's own result may not fit, so all levels compete, and more effort cannot end worse.
         for effort in 1..=settings.effort {
             let certify = settings.certify && effort == settings.effort;
@@ -113,12 +108,7 @@ impl Driver<'_> {
         if (0..limits.clients).any(|i| is_weightless(&i)) {
             let is_site: Vec<_> =
                 (0..points).map(|k| limits.is_site[k] && placement.is_open(k as u32)).collect();
-            let nearest = match subject {
-                Subject::Graph(graph) | Subject::Neighbours(graph, _) => {
-                    graph.nearest(&is_site, 1)?
-                }
-                Subject::AllPairs(pairs) => pairs.nearest(&is_site, 1)?,
-            };
+            let nearest = subject.pairs().nearest(&is_site, 1)?;
             for i in (0..limits.clients).filter(is_weightless) {
                 let edge = nearest.edges_of(i as u32).find(|&(i, k, s)| limits.allows(i, k, s));
                 homes[i] = edge.map_or(homes[i], |(_, k, _)| k);
@@ -126,38 +116,22 @@ impl Driver<'_> {
         }
         let mut similarities = similarities(subject, &homes)?;
         for k in (0..points).filter(|&k| homes[k] as usize == k) {
-            let score = free.preferences[k] + problem.copy_scores.of(k);
-            similarities[k] = if score.is_finite() { score } else { 0.0 };
+            similarities[k] = score_of(free.preferences[k] + problem.copy_scores.of(k));
         }
-        let mut clustering = Clustering::partial(homes, similarities, points - limits.clients)?;
-        if let Some(weights) = problem.weights {
-            clustering = clustering.weighted(self.ranks, weights.values())?;
-        }
+        let clustering =
+            problem.clustering(self.ranks, Assignment { exemplars: homes, similarities })?;
         let scores = clustering.scores();
-        if !scores.netsim.is_finite() {
-            return Err(Error::Overflow);
-        }
         let upper_bound = free.upper_bound.map(|bound| bound.max(scores.netsim));
         let proof = upper_bound.map(|bound| Proof::new(scores, bound));
-        let close_pairs = match (problem.within, problem.subject) {
-            (None, _) => None,
-            (Some(within), Subject::Graph(graph)) => {
-                Some(close_pairs(self.ranks, graph, within.similarity, &clustering.is_exemplar()))
+        let coverage = match problem.within.zip(free.coverage) {
+            Some((within, proved)) => {
+                let counted =
+                    problem.coverage(self.ranks, within, &clustering, None, proved.recall)?;
+                let Coverage { least_clusters, most_weight, .. } = proved;
+                Some(Coverage { least_clusters, most_weight, ..counted })
             }
-            (Some(within), _) => {
-                let recall = free.coverage.and_then(|coverage| coverage.recall);
-                problem.count_close(clustering.exemplars(), within, recall)?
-            }
+            None => None,
         };
-        let members = || (0..points).filter(|&i| clustering.is_member(i));
-        let (covered_points, covered_weight) =
-            (members().count(), members().map(|i| limits.weights[i]).sum());
-        let coverage = free.coverage.map(|free| Coverage {
-            close_pairs,
-            covered_points,
-            covered_weight,
-            ..free
-        });
         Ok(Outcome { clustering, upper_bound, proof, coverage, ..free })
     }
 }

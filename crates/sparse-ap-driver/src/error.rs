@@ -73,6 +73,24 @@ impl From<sparse_ap::Error> for Error {
     }
 }
 
+/// Fails unless the `rule` for an `option` holds of its `value`.
+pub(crate) fn require(
+    option: &'static str,
+    rule: &'static str,
+    value: impl ToString,
+    holds: bool,
+) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::BadOption { option, rule, value: value.to_string() }) }
+}
+
+/// Fails with the reason of the first of some `refusals` that applies.
+pub(crate) fn refuse(refusals: &[(bool, &str)]) -> Result<(), Error> {
+    match refusals.iter().find(|refusal| refusal.0) {
+        Some(&(_, reason)) => Err(Error::Unsupported(reason.into())),
+        None => Ok(()),
+    }
+}
+
 fn impossible(wanted: usize) -> String {
     format!("{wanted} {} impossible", if wanted == 1 { "cluster is" } else { "clusters are" })
 }

@@ -2,7 +2,7 @@
 
 use sparse_ap::Preference;
 
-use crate::error::Error;
+use crate::error::{Error, refuse, require};
 use crate::sizes::Sizes;
 use crate::tuning::Tuning;
 
@@ -102,7 +102,33 @@ impl Options {
 
     /// Fails where a run with these options would, whatever its input.
     pub fn check(&self) -> Result<(), Error> {
-        Settings::new(self).map(drop)
+        self.preference().check()?;
+        self.sizes.check()?;
+        require("the effort", "1, 2 or 3", self.effort, (1..=3).contains(&self.effort))?;
+        for (option, count) in [
+            ("the number of clusters", self.clusters),
+            ("the number of iterations (maxits)", self.max_iterations),
+            ("the number of stable iterations (convits)", self.convergence_iterations),
+        ] {
+            require(option, "at least 1", 0, count != Some(0))?;
+        }
+        if self.preset == Preset::Matlab {
+            refuse(&[
+                (
+                    self.clusters.is_some() || self.effort > 1,
+                    "an exact number of clusters and a higher effort need local search, which the MATLAB preset leaves out",
+                ),
+                (!self.keep.is_empty(), "the MATLAB preset cannot keep points as exemplars"),
+                (
+                    self.candidates.is_some(),
+                    "the MATLAB preset cannot limit the exemplars to candidates",
+                ),
+                (self.sites > 0, "the MATLAB preset cannot tell sites from points"),
+                (!self.sizes.is_empty(), "the MATLAB preset takes no limits on the sizes"),
+            ])?;
+        }
+        let Some(damping) = self.damping else { return Ok(()) };
+        require("the damping", "at least 0.5 and below 1", damping, (0.5..1.0).contains(&damping))
     }
 }
 
@@ -138,78 +164,23 @@ impl Settings {
     }
 
     pub fn new(options: &Options) -> Result<Self, Error> {
-        let &Options {
-            preset,
-            clusters,
-            max_iterations,
-            convergence_iterations,
-            damping,
-            seed,
-            certify,
-            ..
-        } = options;
-        options.preference().check()?;
-        options.sizes.check()?;
-        require("the effort", "1, 2 or 3", options.effort, (1..=3).contains(&options.effort))?;
-        let counts = [
-            ("the number of clusters", clusters),
-            ("the number of iterations (maxits)", options.max_iterations),
-            ("the number of stable iterations (convits)", options.convergence_iterations),
-        ];
-        counts
-            .into_iter()
-            .try_for_each(|(option, count)| require(option, "at least 1", 0, count != Some(0)))?;
-        if preset == Preset::Matlab && (clusters.is_some() || options.effort > 1) {
-            let reason = "an exact number of clusters and a higher effort need local search, which the MATLAB preset leaves out";
-            return Err(Error::Unsupported(reason.into()));
-        }
-        let roles = [
-            ("keep points as exemplars", !options.keep.is_empty()),
-            ("limit the exemplars to candidates", options.candidates.is_some()),
-            ("tell sites from points", options.sites > 0),
-        ];
-        if let Some((what, _)) = roles.iter().find(|role| role.1 && preset == Preset::Matlab) {
-            return Err(Error::Unsupported(format!("the MATLAB preset cannot {what}")));
-        }
-        if preset == Preset::Matlab && !options.sizes.is_empty() {
-            return Err(Error::Unsupported(
-                "the MATLAB preset takes no limits on the sizes".into(),
-            ));
-        }
-        if let Some(damping) = damping {
-            require(
-                "the damping",
-                "at least 0.5 and below 1",
-                damping,
-                (0.5..1.0).contains(&damping),
-            )?;
-        }
-        let (noise, effort) = (options.noise.then_some(seed), options.effort.into());
+        options.check()?;
         Ok(Self {
-            preset,
-            clusters,
+            preset: options.preset,
+            clusters: options.clusters,
             finds_preference: options.finds_preference(),
             forbids: false,
             points: usize::MAX,
             sites: 0,
-            max_iterations,
-            convergence_iterations,
-            damping,
-            noise,
-            seed,
-            effort,
-            certify,
+            max_iterations: options.max_iterations,
+            convergence_iterations: options.convergence_iterations,
+            damping: options.damping,
+            noise: options.noise.then_some(options.seed),
+            seed: options.seed,
+            effort: options.effort.into(),
+            certify: options.certify,
             is_exact: options.exact,
             tuning: options.tuning,
         })
     }
-}
-
-fn require(
-    option: &'static str,
-    rule: &'static str,
-    value: impl ToString,
-    holds: bool,
-) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::BadOption { option, rule, value: value.to_string() }) }
 }

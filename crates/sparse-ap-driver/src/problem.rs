@@ -6,7 +6,7 @@ use sparse_ap::share::Ranks;
 use sparse_ap::{NEVER, NO_EXEMPLAR, Preference, Similarities, check_length};
 
 use crate::covering::known::Known;
-use crate::error::Error;
+use crate::error::{Error, refuse};
 use crate::flags::listed;
 use crate::options::{Options, Preset};
 use crate::restricted::Restrictions;
@@ -93,18 +93,20 @@ impl<'a> Problem<'a> {
         if !options.sizes.capacities.is_empty() {
             check_length("capacities", points, options.sizes.capacities.len())?;
         }
-        if ranks.size() > 1 && !options.sizes.is_empty() {
-            return Err(Error::Unsupported("several ranks cannot take limits on the sizes".into()));
-        }
+        let (is_shared, has_sizes) = (ranks.size() > 1, !options.sizes.is_empty());
         let covers_all = within.is_some() && options.clusters.is_none();
-        if covers_all && weights.is_some() && options.sizes.is_empty() {
-            let reason = "a threshold covers every point, so it takes no weights";
-            return Err(Error::Unsupported(reason.into()));
-        } else if ranks.size() > 1 && (options.sites > 0 || within.is_some() && !covers_all) {
-            let what =
-                if options.sites > 0 { "sites" } else { "a threshold with a number of clusters" };
-            return Err(Error::Unsupported(format!("several ranks cannot take {what}")));
-        }
+        refuse(&[
+            (is_shared && has_sizes, "several ranks cannot take limits on the sizes"),
+            (
+                covers_all && weights.is_some() && !has_sizes,
+                "a threshold covers every point, so it takes no weights",
+            ),
+            (is_shared && options.sites > 0, "several ranks cannot take sites"),
+            (
+                is_shared && within.is_some() && !covers_all,
+                "several ranks cannot take a threshold with a number of clusters",
+            ),
+        ])?;
         let mut problem = Self {
             subject,
             weights: weights.filter(|_| !covers_all),
@@ -218,11 +220,6 @@ impl<'a> Problem<'a> {
     pub fn weight(&self, point: u32) -> f64 {
         let weights = self.given_weights.map(Weights::values);
         Restrictions { weights, ..self.restrictions() }.weight(point)
-    }
-
-    /// Each point's role, or nothing if all are free.
-    pub fn roles(&self) -> &[Role] {
-        &self.roles
     }
 
     /// The subject, or the matrix that is solved in its place.

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use sparse_ap::Preference;
 use sparse_ap::share::Ranks;
 
-use crate::error::Error;
+use crate::error::{Error, refuse, require};
 use crate::options::{Options, Preset};
 
 /// One exemplar fewer outweighs this many changes of the priority, each over its whole range.
@@ -34,21 +34,15 @@ impl Within {
 
     /// Fails where a cover with these `options` would, whatever its input.
     pub fn check(&self, options: &Options) -> Result<(), Error> {
-        let bad = |option, rule, value: f64| {
-            Err(Error::BadOption { option, rule, value: value.to_string() })
-        };
-        if !self.similarity.is_finite() {
-            return bad("the threshold", "a finite number", self.similarity);
-        } else if let Some(&value) =
-            self.priorities.iter().find(|value| value.is_nan() || **value == f64::INFINITY)
-        {
-            return bad("a priority", "a finite number", value);
+        require("the threshold", "a finite number", self.similarity, self.similarity.is_finite())?;
+        for &priority in &self.priorities {
+            require("a priority", "a finite number", priority, priority < f64::INFINITY)?;
         }
         let (has_count, has_sites) = (options.clusters.is_some(), options.sites > 0);
         let has_costs = options.preference.is_some();
         let is_rule =
             matches!(options.preference, Some(Preference::Auto | Preference::Quantile(_)));
-        let refusals = [
+        refuse(&[
             (options.preset == Preset::Matlab, "the MATLAB preset takes no threshold"),
             (
                 has_costs && (!has_sites || is_rule),
@@ -79,11 +73,8 @@ impl Within {
                 "a threshold takes no least size, since a point with no other within it must be alone",
             ),
             (self.is_distinct && has_sites, "distinct exemplars must be points, and not sites"),
-        ];
-        match refusals.into_iter().find(|refusal| refusal.0) {
-            Some((_, reason)) => Err(Error::Unsupported(reason.into())),
-            None => options.check(),
-        }
+        ])?;
+        options.check()
     }
 
     /// Preferences that order results by count, then by priority, and then by similarities of this `range`.

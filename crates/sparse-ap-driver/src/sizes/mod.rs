@@ -9,7 +9,7 @@ mod tuning;
 
 pub use tuning::SizesTuning;
 
-use crate::error::Error;
+use crate::error::{Error, require};
 
 /// Limits on the size of each cluster: the total weight of its points, with its exemplar unless that is a site.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -40,25 +40,17 @@ impl Sizes {
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
-        let bad = |option, rule, value: f64| {
-            Err(Error::BadOption { option, rule, value: value.to_string() })
-        };
-        match (
-            self.min,
-            self.max,
-            self.capacities.iter().find(|most| most.is_nan() || **most < 0.0),
-        ) {
-            (Some(min), ..) if !(0.0..f64::INFINITY).contains(&min) => {
-                bad("the least size", "a finite number of at least 0", min)
-            }
-            (_, Some(max), _) if max.is_nan() || max <= 0.0 => {
-                bad("the greatest size", "above 0", max)
-            }
-            (Some(min), Some(max), _) if max < min => {
-                bad("the greatest size", "at least the least size", max)
-            }
-            (.., Some(&most)) => bad("a capacity", "at least 0", most),
-            _ => Ok(()),
-        }
+        let (min, max) = (self.min.unwrap_or(0.0), self.max.unwrap_or(f64::INFINITY));
+        require(
+            "the least size",
+            "a finite number of at least 0",
+            min,
+            min.is_finite() && min >= 0.0,
+        )?;
+        require("the greatest size", "above 0", max, max > 0.0)?;
+        require("the greatest size", "at least the least size", max, max >= min)?;
+        self.capacities
+            .iter()
+            .try_for_each(|&most| require("a capacity", "at least 0", most, most >= 0.0))
     }
 }

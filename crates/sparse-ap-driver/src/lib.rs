@@ -94,6 +94,8 @@ mod most;
 mod observer;
 mod options;
 mod outcome;
+mod paths;
+mod preferences;
 mod problem;
 mod range;
 mod restricted;
@@ -112,7 +114,7 @@ mod within;
 #[doc(hidden)]
 pub use all_pairs::{AllPairs, Columns, Copies, PairsTuning, Table};
 #[doc(hidden)]
-pub use roles::CandidatePairs;
+pub use preferences::CandidatePairs;
 #[doc(hidden)]
 pub use {covering::crowds::CrowdTuning, sizes::SizesTuning, tuning::Tuning};
 

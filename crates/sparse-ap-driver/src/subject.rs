@@ -1,22 +1,18 @@
 //! The kinds of similarities that can be clustered.
 
-use sparse_ap::assign::Assignment;
-use sparse_ap::share::{Ranks, Share};
-use sparse_ap::{Clustering, Paths, Preference, Similarities};
+use sparse_ap::share::Share;
+use sparse_ap::{Clustering, Preference, Similarities};
 
 use crate::all_pairs::AllPairs;
 use crate::error::Error;
 use crate::weights::Weights;
-
-/// The matrix of the paths of so many points takes 300 MB, and as many searches.
-const MOST_MATRIX_POINTS: usize = 5000;
 
 /// What is clustered.
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
     /// Known edges.
     Graph(&'a Similarities),
-    /// All pairs of some points, by a metric or along [`Paths`].
+    /// All pairs of some points, by a metric or along [`Paths`](crate::Paths).
     AllPairs(&'a dyn PairSource),
     /// The edges between neighbouring points, whose other pairs are known too.
     Neighbours(&'a Similarities, &'a dyn PairSource),
@@ -117,21 +113,6 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// Each point's preference. A rule reads the input's own similarities, and on all pairs of
-    /// points it counts each point as often as its weight says.
-    #[doc(hidden)]
-    pub fn preferences(
-        self,
-        ranks: &Ranks,
-        rule: &Preference,
-        weights: Option<&Weights>,
-    ) -> Result<Vec<f64>, Error> {
-        match self {
-            Self::Graph(graph) | Self::Neighbours(graph, _) => Ok(rule.resolve_on(ranks, graph)?),
-            Self::AllPairs(pairs) => pairs.preferences(rule, weights),
-        }
-    }
-
     /// The pairs that have a similarity, which in a graph are its edges.
     pub(crate) fn pairs(self) -> &'a dyn AllPairs {
         match self {
@@ -147,91 +128,5 @@ impl<'a> Subject<'a> {
 
     pub(crate) fn share(self) -> Share {
         self.graph().map(|graph| graph.share().clone()).unwrap_or_default()
-    }
-}
-
-impl AllPairs for Paths {
-    fn points(&self) -> usize {
-        self.points()
-    }
-
-    fn roots(&self) -> &[u32] {
-        self.roots()
-    }
-
-    fn roots_among(&self, sites: &[u32]) -> Vec<u32> {
-        self.roots_among(sites)
-    }
-
-    fn nearest(&self, is_candidate: &[bool], count: usize) -> Result<Similarities, Error> {
-        Ok(self.near(is_candidate, count)?)
-    }
-
-    fn links(&self, point: u32) -> usize {
-        self.links(point)
-    }
-
-    fn above(
-        &self,
-        is_candidate: &[bool],
-        count: usize,
-        floors: &[f64],
-    ) -> Result<Similarities, Error> {
-        Ok(self.above(is_candidate, count, floors)?)
-    }
-
-    fn medoids(&self, assignment: &Assignment, preferences: &[f64]) -> Result<Vec<bool>, Error> {
-        Ok(self.medoids(assignment, preferences, None)?)
-    }
-
-    fn weighted_medoids(
-        &self,
-        assignment: &Assignment,
-        preferences: &[f64],
-        weights: &[f64],
-    ) -> Result<Vec<bool>, Error> {
-        Ok(self.medoids(assignment, preferences, Some(weights))?)
-    }
-}
-
-impl PairSource for Paths {
-    fn preferences(&self, rule: &Preference, _: Option<&Weights>) -> Result<Vec<f64>, Error> {
-        Ok(self.preferences(rule)?)
-    }
-
-    fn matrix(&self, what: &'static str) -> Result<Similarities, Error> {
-        if self.points() > MOST_MATRIX_POINTS {
-            return Err(Error::Unsupported(format!(
-                "{what} needs the paths of all pairs in memory, which is for at most \
-                 {MOST_MATRIX_POINTS} points, and there are {}",
-                self.points()
-            )));
-        }
-        Ok(self.matrix()?)
-    }
-
-    fn similarities(&self, exemplars: &[u32]) -> Result<Vec<f64>, Error> {
-        Ok(self.similarities(exemplars)?)
-    }
-
-    fn own_similarity(&self) -> f64 {
-        self.length().similarity(0.0)
-    }
-
-    fn is_directed(&self) -> bool {
-        self.is_directed()
-    }
-
-    fn recomputed(&self, clustering: &Clustering) -> Result<Vec<f64>, Error> {
-        Ok(self.retraced(clustering)?)
-    }
-
-    fn priced(
-        &self,
-        exemplars: &[(u32, f64)],
-        count: usize,
-        _: f64,
-    ) -> Result<Similarities, Error> {
-        Ok(self.priced(exemplars, count)?)
     }
 }

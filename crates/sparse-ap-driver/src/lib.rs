@@ -17,6 +17,9 @@
 //! let outcome = cluster(&similarities, &Options::with_preference(-10.0))?;
 //! assert_eq!(outcome.clustering.assignment(), [1, 1, 1, 4, 4, 4]);
 //! assert_eq!(outcome.clustering.scores().netsim, -24.0);
+//!
+//! let two = Options { clusters: Some(2), ..Options::default() };
+//! assert_eq!(cluster(&similarities, &two)?.clustering.exemplars(), [1, 4]);
 //! # Ok::<(), sparse_ap_driver::Error>(())
 //! ```
 //!
@@ -68,7 +71,7 @@
 //! # The rest
 //!
 //! [`cluster`] takes a graph, and [`cluster_observed`] adds progress, per-iteration scores, checkpoints
-//! and cancellation. Both call [`solve`], which takes any [`Problem`]: a graph, points or paths, with
+//! and cancellation. Both call [`solve`], which takes any [`Problem`]: a graph, points or [`Paths`], with
 //! weights or a threshold. [`sweep`] tries many preferences and [`covers`] many thresholds, [`Hierarchy`]
 //! joins clusters into groups, and [`compare`] judges another tool's result. All of them use the current
 //! rayon pool, and give the same result with any number of threads.
@@ -134,8 +137,8 @@ pub use sizes::Sizes;
 pub use snapshot::{Growth, Snapshot, State, Tally};
 pub use solve::{cluster, cluster_observed, solve, solve_on};
 pub use sparse_ap::{
-    Cancel, Clustering, Edges, GroupCount, Grouping, Hierarchy, InputOrder, Merger, NO_EXEMPLAR,
-    Preference, Scores, Similarities, sprs,
+    Cancel, Clustering, Edges, GroupCount, Grouping, Hierarchy, InputOrder, Length, Merger,
+    NO_EXEMPLAR, Paths, Preference, Scores, Similarities, sprs,
 };
 pub use subject::{PairSource, RangeSearch, Subject, ThresholdGraph};
 pub use sweep::{SweepPoint, spread_preferences, sweep};

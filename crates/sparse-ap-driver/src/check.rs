@@ -47,15 +47,16 @@ pub(crate) fn check(
             (least * (1.0 - ROUNDING)..=most * (1.0 + ROUNDING)).contains(&(load + more))
         })
     };
+    // Only room beyond what rounding could explain shows that a point was wrongly left out.
+    let has_room = |k: u32, i: usize| {
+        let margin = 2.0 * ROUNDING * loads.get(k as usize).unwrap_or(&0.0);
+        fits(k, problem.weight(i as u32) * (1.0 + ROUNDING) + margin)
+    };
     let judge = |(mut fault, mut totals): (Option<_>, [f64; 7]), i: usize| {
         let broken = match assignment[i] {
-            NO_EXEMPLAR => wrongly_left_out(problem, graph, count, assignment, i, |k| {
-                fits(
-                    k,
-                    problem.weight(i as u32) * (1.0 + ROUNDING)
-                        + 2.0 * ROUNDING * loads.get(k as usize).unwrap_or(&0.0),
-                )
-            }),
+            NO_EXEMPLAR => {
+                wrongly_left_out(problem, graph, count, assignment, i, |k| has_room(k, i))
+            }
             k if k as usize == i && !fits(k, 0.0) => {
                 Some("leads a cluster whose size is beyond the limits")
             }
@@ -78,14 +79,9 @@ pub(crate) fn check(
         }
         (fault, totals)
     };
-    let own = (0..assignment.len()).into_par_iter().fold_chunks_with(
-        GRAIN,
-        (None, [0.0; 7]),
-        |sums, i| {
-            if share.is_own(i) { judge(sums, i) } else { sums }
-        },
-    );
-    let parts: Vec<_> = own.collect();
+    let judge_own = |sums, i| if share.is_own(i) { judge(sums, i) } else { sums };
+    let points = (0..assignment.len()).into_par_iter();
+    let parts: Vec<_> = points.fold_chunks_with(GRAIN, (None, [0.0; 7]), judge_own).collect();
     let mut fault = parts.iter().find_map(|part| part.0);
     let totals = std::array::from_fn(|place| parts.iter().map(|part| part.1[place]).sum());
     if problem.within.is_some_and(|within| within.is_distinct) {

@@ -77,11 +77,8 @@ impl Restrictions<'_> {
             return Ok(Cow::Borrowed(graph));
         } else if self.first_site < u32::MAX {
             let fallback = |i: u32| (i >= self.first_site).then_some(0.0);
-            return Ok(Cow::Owned(self.with_hub(
-                graph,
-                |i, s| Some(self.weight(i) * s),
-                fallback,
-            )?));
+            let weighted = |i, s| Some(self.weight(i) * s);
+            return Ok(Cow::Owned(self.with_hub(graph, weighted, fallback)?));
         }
         Ok(Cow::Owned(graph.weighted(|i| self.weight(i), |i, k| self.allows(i, k))?))
     }

@@ -44,18 +44,12 @@ impl Breadth {
             }
         };
         let most_members = tuning.most_members;
-        let met = depth.unwrap_or(exemplars.len()) as f64;
+        let (clients, candidates) = (tuning.fewest_clients, narrow);
+        let least = Self { depth, touching, most_members, clients, candidates, dropped: 1 };
         if !is_wide {
-            let clients = tuning.fewest_clients;
-            return Ok(Self {
-                depth,
-                touching,
-                most_members,
-                clients,
-                candidates: narrow,
-                dropped: 1,
-            });
+            return Ok(least);
         }
+        let met = depth.unwrap_or(exemplars.len()) as f64;
         let share = (tuning.met_candidates / (met * tuning.candidates)).clamp(0.5, 1.0);
         let points = is_exemplar.len() as f64;
         let most = tuning.most_edges / points;
@@ -66,14 +60,7 @@ impl Breadth {
         let clients = (sample / met)
             .min(tuning.priced_share * points / exemplars.len() as f64)
             .max(tuning.fewest_clients);
-        Ok(Self {
-            depth,
-            touching,
-            most_members,
-            clients,
-            candidates,
-            dropped: if candidates > narrow { 2 } else { 1 },
-        })
+        Ok(Self { clients, candidates, dropped: if candidates > narrow { 2 } else { 1 }, ..least })
     }
 
     /// The mean size of a point's cluster up to which lists of neighbours serve better than prices. Where
@@ -138,9 +125,9 @@ impl<'a> Round<'a> {
                 if may_lead { peaks[k as usize] - preferences[k as usize] } else { 0.0 };
             let allowance = settings.tuning.pairs.most_loss * own.max(usual).max(opening_cost)
                 / members.len() as f64;
-            members
-                .iter()
-                .for_each(|&i| allowances[i as usize] = allowance.max(shortfalls[i as usize]));
+            for &i in members {
+                allowances[i as usize] = allowance.max(shortfalls[i as usize]);
+            }
         }
         let mut round = Self {
             pairs,
@@ -211,11 +198,8 @@ impl<'a> Round<'a> {
                 let others =
                     if is_candidate[*i as usize] { 0.0 } else { weights[*i as usize] - 1.0 };
                 let shortfall = (self.peaks[*i as usize] - *s).min(f64::MAX);
-                (*i, *k, *s) = (
-                    places[*i as usize],
-                    places[*k as usize],
-                    (*s - others * shortfall).max(f64::MIN),
-                );
+                (*i, *k) = (places[*i as usize], places[*k as usize]);
+                *s = (*s - others * shortfall).max(f64::MIN);
             });
         }
         let edges = parts.iter().map(Vec::len).sum();
@@ -278,10 +262,8 @@ impl<'a> Round<'a> {
             let mut best = Best::default();
             let mut top = |count: f64, score: &dyn Fn(u32) -> f64| -> Vec<_> {
                 let scores = members.iter().map(|&k| (k, score(k)));
-                best.of(scores, count.ceil() as usize, |_, _| true)
-                    .iter()
-                    .map(|entry| entry.0)
-                    .collect()
+                let top = best.of(scores, count.ceil() as usize, |_, _| true);
+                top.iter().map(|entry| entry.0).collect()
             };
             let add = |k: u32| prices[k as usize].add;
             [

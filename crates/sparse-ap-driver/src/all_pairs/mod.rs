@@ -124,7 +124,6 @@ pub trait Table: Sync {
         &self,
         _exemplars: &[u32],
         _weights: Option<&[f64]>,
-
         _seed: u64,
     ) -> Option<Vec<u32>> {
         None

@@ -25,10 +25,8 @@ pub(super) struct Price {
 impl Round<'_> {
     pub fn prices(&self) -> Result<Vec<Price>, Error> {
         let weights = self.sample(self.breadth.clients, self.seed);
-        let meetings = self.meetings(
-            self.members(),
-            (0..weights.len() as u32).filter(|&i| weights[i as usize] > 0.0),
-        );
+        let sampled = (0..weights.len() as u32).filter(|&i| weights[i as usize] > 0.0);
+        let meetings = self.meetings(self.members(), sampled);
         let pieces: Vec<_> = meetings
             .iter()
             .flat_map(|meeting| {
@@ -70,9 +68,8 @@ impl Round<'_> {
         clients: &[u32],
         weights: &[f64],
     ) -> Result<Vec<Price>, Error> {
-        let (fill, home) = (self.table.columns(candidates)?, |i: u32| {
-            self.standing.assignment.exemplars[i as usize]
-        });
+        let fill = self.table.columns(candidates)?;
+        let home = |i: u32| self.standing.assignment.exemplars[i as usize];
         let homes: Vec<_> = candidates.iter().map(|&k| home(k)).collect();
         let (mut adds, mut losses, mut block) =
             (vec![0.0; homes.len()], vec![0.0; homes.len()], Vec::new());

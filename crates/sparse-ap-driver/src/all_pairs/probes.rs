@@ -62,16 +62,13 @@ impl Standing {
         Self::ranked_by(preferences, is_exemplar, depth, |is_exemplar| {
             let near = pairs.nearest(is_exemplar, depth)?;
             let mut ranked = vec![NO_EDGE; pairs.points() * depth];
-            ranked.par_chunks_mut(depth).with_min_len(1 << 9).enumerate().for_each(
-                |(i, ranked)| {
-                    let (columns, values) = near.row(i);
-                    ranked
-                        .iter_mut()
-                        .zip(columns.iter().zip(values))
-                        .for_each(|(place, (&k, &s))| *place = (k, s));
-                    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-                },
-            );
+            let rows = ranked.par_chunks_mut(depth).with_min_len(1 << 9).enumerate();
+            rows.for_each(|(i, ranked)| {
+                for (place, (_, k, s)) in ranked.iter_mut().zip(near.edges_of(i as u32)) {
+                    *place = (k, s);
+                }
+                ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+            });
             Ok(ranked)
         })
     }
@@ -130,10 +127,8 @@ impl Standing {
         floor: impl Fn(u32) -> f64,
     ) -> Vec<Meeting> {
         let exemplars = &self.assignment.exemplars;
-        let members = self
-            .grouped(members.map(|k| (exemplars[k as usize], k)))
-            .into_iter()
-            .map(|group| group.1);
+        let clusters = self.grouped(members.map(|k| (exemplars[k as usize], k)));
+        let members = clusters.into_iter().map(|(_, members)| members);
         let meetings: Vec<_> = match depth {
             None => {
                 vec![Meeting { members: members.flatten().collect(), visitors: clients.collect() }]

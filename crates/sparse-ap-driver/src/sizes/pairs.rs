@@ -7,7 +7,13 @@ use sparse_ap::sizes::{Limits, Placement};
 use sparse_ap::{NEVER, NO_EXEMPLAR, Similarities};
 
 use crate::error::Error;
+use crate::flags::listed;
 use crate::subject::PairSource;
+
+/// For each of so many `points`, whether it is an exemplar that others may join.
+pub(super) fn joinable(limits: &Limits, placement: &Placement, points: usize) -> Vec<bool> {
+    (0..points).map(|k| limits.is_site[k] && placement.is_open(k as u32)).collect()
+}
 
 /// All pairs, and the limits on their clusters.
 #[derive(Clone, Copy)]
@@ -17,16 +23,10 @@ pub(super) struct LimitedPairs<'a> {
 }
 
 impl LimitedPairs<'_> {
-    /// The exemplars that are points, which a fallback is not.
-    fn exemplars(self, placement: &Placement) -> Vec<u32> {
-        (0..self.pairs.points() as u32).filter(|&k| placement.is_open(k)).collect()
-    }
-
     /// Each point's edges to the `count` exemplars that suit it best at their prices.
     pub fn to_exemplars(self, placement: &Placement, count: usize) -> Result<Similarities, Error> {
-        let sites =
-            self.exemplars(placement).into_iter().filter(|&k| self.limits.is_site[k as usize]);
-        let priced: Vec<_> = sites.map(|k| (k, placement.prices[k as usize])).collect();
+        let sites = listed(&joinable(self.limits, placement, self.pairs.points()));
+        let priced: Vec<_> = sites.into_iter().map(|k| (k, placement.prices[k as usize])).collect();
         match priced.len() {
             0 => Ok(Similarities::from_triples(self.pairs.points(), [])?),
             len => self.pairs.priced(&priced, count.min(len), self.limits.least_similarity),
@@ -34,8 +34,8 @@ impl LimitedPairs<'_> {
     }
 
     /// Draws so many candidates from each cluster, and more from one that overflows. Each point gets
-    /// `count` edges to the nearest of them and the exemplars, whatever the prices. Equal points would all choose the same, so the members of an
-    /// overflowing cluster also get its candidates dealt out to them.
+    /// `count` edges to the nearest of them and the exemplars, whatever the prices. Equal points would all
+    /// choose the same, so the members of an overflowing cluster also get its candidates dealt out to them.
     pub fn to_candidates(
         self,
         placement: &Placement,
@@ -64,18 +64,13 @@ impl LimitedPairs<'_> {
             let roomiest = (0..cluster.len()).max_by(|a, b| capacity(a).total_cmp(&capacity(b)));
             cluster.swap(0, roomiest.unwrap_or(0));
         }
-        let (loads, mut is_drawn) = (
-            placement.loads(limits),
-            (0..points as u32)
-                .map(|k| limits.is_site[k as usize] && placement.is_open(k))
-                .collect::<Vec<_>>(),
-        );
+        let (loads, mut is_drawn) = (placement.loads(limits), joinable(limits, placement, points));
         let mut decks = vec![&lots[..0]; loads.len()];
         for cluster in lots.chunk_by(|a, b| a.0 == b.0) {
             let home = cluster[0].0 as usize;
             let parts = match home < points {
                 true => (loads[home] / limits.bounds[home][1]).round().max(1.0),
-                false => self.exemplars(placement).len() as f64,
+                false => (0..points as u32).filter(|&k| placement.is_open(k)).count() as f64,
             };
             let cluster = &cluster[..cluster.len().min((parts * drawn as f64) as usize)];
             cluster.iter().for_each(|&(.., k)| is_drawn[k as usize] = true);

@@ -8,6 +8,7 @@ use super::Sizes;
 use super::arithmetic::check_sums;
 use super::fitting::Fitting;
 use super::limits::{limits, placement_of, similarities, with_copies};
+use super::pairs::joinable;
 use crate::driver::{Driver, Heard};
 use crate::error::Error;
 use crate::options::Settings;
@@ -106,9 +107,7 @@ impl Driver<'_> {
         // Points without weight take no room, so each can have its most similar exemplar.
         let is_weightless = |&i: &usize| limits.weights[i] == 0.0 && !placement.is_open(i as u32);
         if (0..limits.clients).any(|i| is_weightless(&i)) {
-            let is_site: Vec<_> =
-                (0..points).map(|k| limits.is_site[k] && placement.is_open(k as u32)).collect();
-            let nearest = subject.pairs().nearest(&is_site, 1)?;
+            let nearest = subject.pairs().nearest(&joinable(limits, &placement, points), 1)?;
             for i in (0..limits.clients).filter(is_weightless) {
                 let edge = nearest.edges_of(i as u32).find(|&(i, k, s)| limits.allows(i, k, s));
                 homes[i] = edge.map_or(homes[i], |(_, k, _)| k);

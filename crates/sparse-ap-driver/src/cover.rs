@@ -24,13 +24,13 @@ use crate::strategy::{Aim, Strategy};
 use crate::subject::{PairSource, Subject, ThresholdGraph};
 use crate::within::Within;
 
-/// An exact search among fewer exemplars takes at most a tenth of a second or so.
+/// Counting the close pairs among fewer exemplars takes at most a tenth of a second or so.
 const FEWEST_UNCOUNTED: usize = 10_000;
 
 /// The exemplars that a threshold leads to, and what is proved of them.
 #[derive(Default)]
 pub(crate) struct Chosen {
-    /// With a hub, if the solver had one.
+    /// A flag for each point, and for a hub if the solver had one.
     pub is_exemplar: Vec<bool>,
     pub least_clusters: Option<usize>,
     pub most_weight: Option<f64>,

@@ -15,6 +15,9 @@ use crate::options::{Options, Settings};
 use crate::strategy::Aim;
 use crate::within::Within;
 
+/// A result is near the floor if so many of a hundred exemplars are the only one in reach of some point.
+const NEAR_FLOOR_PERCENT: usize = 95;
+
 /// The fewest clusters that leave every point an edge to its exemplar.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Floor {
@@ -89,7 +92,7 @@ pub fn is_near_floor(
     }
     share.combine(ranks, &mut is_needed, |a, b| a | b);
     let (needed, clusters) = (share.count(ranks, &is_needed), clustering.count());
-    Ok(clusters > 1 && 100 * needed >= 95 * clusters)
+    Ok(clusters > 1 && 100 * needed >= NEAR_FLOOR_PERCENT * clusters)
 }
 
 impl Driver<'_> {
@@ -121,8 +124,8 @@ impl Driver<'_> {
         Ok((bound.ceil().max(1.0) as usize, relaxation))
     }
 
-    /// Stops as soon as a `wanted` number is reached, and tries harder while it is neither reached nor
-    /// proved impossible.
+    /// The fewest exemplars. The search stops as soon as a `wanted` number is reached, and tries harder
+    /// while that is neither reached nor proved impossible.
     pub fn floor(&mut self, similarities: &Similarities, wanted: usize) -> Result<Floor, Error> {
         let ranks = self.ranks;
         let (points, lowest) =

@@ -24,7 +24,7 @@ pub(crate) struct Instance<'a> {
     pub costs: &'a Costs,
     pub opening_costs: Renumbered<f64>,
     pub strategy: Strategy,
-    /// Of a cover, where there are any.
+    /// The priority of each point in a cover, or none.
     pub priorities: &'a [f64],
 }
 
@@ -159,7 +159,7 @@ pub(crate) fn assign(
     assignment.repaired(ranks, similarities, preferences, &alone, InputOrder::Forget)
 }
 
-/// Without a hub, and with its members and the closed sites unassigned.
+/// The `assignment` as the user knows it: without a hub, whose members and the closed sites are unassigned.
 fn of_input(mut assignment: Assignment, Settings { points, sites, .. }: Settings) -> Assignment {
     let Assignment { exemplars, similarities } = &mut assignment;
     exemplars.truncate(points);

@@ -19,9 +19,9 @@ const FEWEST_SEARCHES: usize = 16;
 
 /// The similarities of points to the candidates that they might join, or a sample of them.
 pub struct CandidatePairs {
-    /// The known ones.
+    /// The similarities that are known.
     pub values: Vec<f64>,
-    /// The pairs that those are the known ones of.
+    /// The number of pairs, known or not.
     pub pairs: usize,
     /// How often each value counts, where the points have weights and all pairs are known.
     counts: Vec<f64>,

@@ -26,7 +26,7 @@ pub struct Problem<'a> {
     pub(crate) subject: Subject<'a>,
     /// The weights that the scores count by.
     pub(crate) weights: Option<&'a Weights>,
-    /// The same, or those that count only against the sizes where a threshold covers every point.
+    /// The weights as given. Where a threshold covers every point, they count only against the sizes.
     given_weights: Option<&'a Weights>,
     /// What an exemplar scores besides its preference.
     pub(crate) copy_scores: CopyScores,

@@ -19,6 +19,7 @@ use crate::roles::Role;
 /// choice, but puts it into the cluster that is nearest, where the rounds look for candidates.
 const FAINT: f64 = 1e-9;
 
+/// What each point weighs, and what it may do.
 #[derive(Clone, Copy)]
 pub(crate) struct Restrictions<'a> {
     pub weights: Option<&'a [f64]>,

@@ -8,9 +8,9 @@ use sparse_ap::offers::OffersState;
 /// A run between two steps.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
-    /// What it has counted so far.
+    /// What the run has counted so far.
     pub tally: Tally,
-    /// Where it stands.
+    /// Where the run stands.
     pub state: State,
 }
 
@@ -19,11 +19,11 @@ pub struct Snapshot {
 pub struct Tally {
     /// The number of finished iterations.
     pub iterations: usize,
-    /// For how many of them the exemplars have been the same.
+    /// For how many iterations in a row the exemplars have been the same.
     pub stable_iterations: usize,
-    /// Whether it stopped by its rule, and not at its limit.
+    /// Whether message passing stopped by its rule, and not at its limit.
     pub converged: bool,
-    /// The points that it left without an exemplar.
+    /// The number of points that message passing left without an exemplar.
     pub repaired: usize,
 }
 
@@ -34,21 +34,21 @@ pub enum State {
     Classic(ClassicState),
     /// The default preset is passing messages.
     Passing(OffersState),
-    /// It is searching a graph.
+    /// The run is searching a graph.
     Searching {
         /// The number of finished search passes.
         passes: usize,
         /// The best exemplars so far.
         is_exemplar: Vec<bool>,
     },
-    /// It is choosing edges among all pairs.
+    /// The run is choosing edges among all pairs.
     Growing {
         /// How far the rounds are.
         growth: Growth,
         /// The best exemplars so far.
         is_exemplar: Vec<bool>,
     },
-    /// It has searched a graph, and is working out a bound.
+    /// The run has searched a graph, and is working out a bound.
     Bounding {
         /// The number of passes that the search made.
         passes: usize,

@@ -11,6 +11,9 @@ use sparse_ap::tuning::{GraphTuning, Moves};
 use crate::classic::MAX_ITERATIONS;
 use crate::options::{Preset, Settings};
 
+/// The rows that show whether over a quarter of all pairs reach their preference.
+const SAMPLED_ROWS: usize = 64;
+
 /// The way in which a graph is solved.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Method {
@@ -33,8 +36,8 @@ pub(crate) fn method(
     let is_mostly_useful = || match settings.clusters {
         Some(_) => similarities.is_full(),
         None => {
-            4 * (0..points).step_by(points / 64 + 1).map(useful).sum::<usize>() / points.min(64)
-                > points
+            let sampled = (0..points).step_by(points / SAMPLED_ROWS + 1).map(useful).sum::<usize>();
+            4 * sampled / points.min(SAMPLED_ROWS) > points
         }
     };
     if settings.preset == Preset::Matlab {
@@ -71,12 +74,15 @@ const RESTS_PER_RAMP: usize = 32;
 /// How messages are passed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Schedule {
-    /// That of the sweeps after the ramp.
+    /// The pace of the sweeps after the ramp.
     pace: Pace,
+    /// The number of sweeps in the ramp.
     ramp: usize,
-    /// The longest rest during it.
+    /// The longest rest of a row during the ramp.
     ramp_rest: usize,
+    /// The messages are done once a sweep changes less than this share of the rows.
     settled: f64,
+    /// The most sweeps.
     pub limit: usize,
 }
 
@@ -121,7 +127,7 @@ impl Strategy {
         (1.0 + 2.0 * self.allowance()).min(self.tuning.work.cover_factor)
     }
 
-    /// The share that is made of the steps that only a final result needs. Small graphs get them all.
+    /// Some steps matter only to a final result. This is the share of them that is made: all, on a small graph.
     fn care(self) -> f64 {
         if self.aim == Aim::Quick {
             (self.allowance() / self.tuning.work.round).min(1.0)
@@ -269,7 +275,7 @@ impl Strategy {
         (pass, 1 + level + self.spare_passes())
     }
 
-    /// The further ones that the allowance buys. A move for each point takes as long as a round.
+    /// The further passes for distinct exemplars that the allowance buys. A move for each point takes as long as a round.
     pub fn spare_passes(self) -> usize {
         (self.allowance() / self.tuning.work.round.powi(2)) as usize
     }

@@ -17,6 +17,9 @@ use crate::strategy::{Aim, Method, method};
 use crate::subject::Subject;
 use crate::weights::{CopyScores, Weights};
 
+/// Two counts are the same if they differ by at most one cluster in this many.
+const CLUSTERS_PER_CHANGE: usize = 50;
+
 /// One preference's result.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SweepPoint {
@@ -153,10 +156,11 @@ impl Driver<'_> {
     }
 }
 
+/// Sets `is_stable` and `is_best`.
 fn mark(points: &mut [SweepPoint]) {
     for place in 1..points.len() {
         let (before, after) = (points[place - 1].clusters, points[place].clusters);
-        if 50 * before.abs_diff(after) <= before {
+        if CLUSTERS_PER_CHANGE * before.abs_diff(after) <= before {
             (points[place - 1].is_stable, points[place].is_stable) = (true, true);
         }
     }

@@ -19,7 +19,7 @@ const FINEST_STEP: f64 = 1e-4;
 pub struct Within {
     /// Every point has at least this similarity to its exemplar.
     pub similarity: f64,
-    /// No two exemplars have, in either direction, unless both are kept.
+    /// No two exemplars have that similarity, in either direction, unless both are kept.
     pub is_distinct: bool,
     /// One for each point, or none. Where the count allows, their sum over the exemplars is highest.
     /// Points with `-inf` come last.

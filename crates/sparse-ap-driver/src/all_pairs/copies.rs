@@ -18,14 +18,14 @@ use crate::snapshot::{Snapshot, State};
 /// Merits that differ by less than this share of what the points earn are equal.
 const ROUNDING: f64 = 1e-12;
 
-/// How the points go together.
+/// All points, folded into the distinct ones.
 struct Folding<'a> {
     copies: Copies<'a>,
     /// For each distinct point, the copy that leads if it does.
     leaders: Vec<u32>,
-    /// The sum of its copies' weights.
+    /// For each distinct point, the sum of its copies' weights.
     weights: Vec<f64>,
-    /// What the others then earn.
+    /// For each distinct point, what its other copies earn by joining the leader.
     bonuses: Vec<f64>,
 }
 
@@ -156,7 +156,7 @@ fn with_flags(mut state: State, change: impl Fn(&[bool]) -> Vec<bool>) -> State 
     state
 }
 
-/// Tells the observer of all the points.
+/// Turns the traces and snapshots of the distinct points into those of all.
 struct Unfolding<'a> {
     outer: &'a mut dyn Observer,
     folding: &'a Folding<'a>,

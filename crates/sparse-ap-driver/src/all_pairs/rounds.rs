@@ -50,7 +50,7 @@ struct RoundGraph {
 }
 
 impl Driver<'_> {
-    /// As [`solve_all_pairs`](Self::solve_all_pairs), whatever is equal. No level knows whether
+    /// As [`solve_all_pairs`](Self::solve_all_pairs), without folding equal points. No level knows whether
     /// another follows, so a higher effort passes through the result of each lower one.
     pub(super) fn solve_in_levels(
         &mut self,

@@ -43,7 +43,7 @@ pub struct PairsTuning {
     pub recall: f64,
     /// The share of the points that should meet the candidate that they would join.
     pub met_recall: f64,
-    /// The share that misses it rises with the root of the work on a pair, up to this.
+    /// The share of the points that miss their candidate rises with the root of the work on a pair, up to this.
     pub most_missed: f64,
     /// The most clusters that a point meets one by one, since each visit converts its row anew.
     pub most_depth: usize,

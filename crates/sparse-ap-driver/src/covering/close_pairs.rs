@@ -24,6 +24,7 @@ pub(super) struct ClosePairs<'a> {
     pub found: ThresholdGraph,
     /// The crowded clients, with their copies.
     pub crowded: Vec<u32>,
+    /// The clients that a kept exemplar of an earlier result covers.
     settled: Vec<u32>,
     /// The candidates that the crowded clients may lack edges to.
     is_lacking: Vec<bool>,

@@ -7,12 +7,12 @@ use crate::roles::Role;
 use crate::within::Within;
 
 /// Only the first of equal rows can lead others, so it stands in for the one with the highest priority.
-pub(super) struct Copies {
+pub(super) struct StandIns {
     /// For each first row, the one that leads in its place.
     best: Vec<u32>,
 }
 
-impl Copies {
+impl StandIns {
     /// Also gives each first row the priority of its best copy.
     pub fn new(problem: &Problem<'_>, originals: &[u32], mut within: Within) -> (Self, Within) {
         let (mut best, priorities) =

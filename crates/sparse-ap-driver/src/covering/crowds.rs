@@ -25,12 +25,12 @@ pub struct CrowdTuning {
     pub fewest: f64,
     /// The edges that nobody waits for, beyond the shortest list for each client.
     pub allowance: f64,
-    /// More are allowed while the crowded clients stand for too many exemplars, since short lists need about
+    /// More edges are allowed while the crowded clients stand for too many exemplars, since short lists need about
     /// a tenth more of those. This share of all is not too many.
     pub share: f64,
-    /// Nor are a few, which lose less than one, unless they are more than the given share of all.
+    /// Nor are so few exemplars that they lose less than one, unless they are more than the second value's share of all.
     pub few: [f64; 2],
-    /// The most that are allowed for that.
+    /// The most edges that are allowed to bring those exemplars down.
     pub most_edges: f64,
     /// A client without a neighbour among this share of the candidates is not crowded.
     pub screened: f64,

@@ -11,7 +11,7 @@ use sparse_ap::assign::Assignment;
 use sparse_ap::{NO_EXEMPLAR, Similarities};
 
 use close_pairs::ClosePairs;
-use copies::{Copies, prefer_originals};
+use copies::{StandIns, prefer_originals};
 pub use sweep::covers;
 
 use crate::cover::Chosen;
@@ -33,7 +33,7 @@ impl Driver<'_> {
         given: &Within,
     ) -> Result<(Assignment, Chosen, ThresholdGraph), Error> {
         let mut close = ClosePairs::new(pairs, problem, given, self.settings)?;
-        let (copies, within) = Copies::new(problem, &close.found.originals, given.clone());
+        let (copies, within) = StandIns::new(problem, &close.found.originals, given.clone());
         let (has_count, is_thinned) = (self.settings.clusters.is_some(), !close.crowded.is_empty());
         let certify = self.settings.certify;
         self.settings.certify = certify && !is_thinned;
@@ -139,7 +139,7 @@ fn with_favourites(assignment: &Assignment, priorities: &[f64]) -> Vec<bool> {
 fn with_distinct_kept<'a>(
     problem: &Problem<'a>,
     found: &ThresholdGraph,
-    copies: &Copies,
+    copies: &StandIns,
     within: &Within,
     mut exemplars: Vec<u32>,
 ) -> Option<Problem<'a>> {

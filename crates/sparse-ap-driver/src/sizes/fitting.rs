@@ -27,7 +27,7 @@ const TRIES_BEFORE_SPILLING: usize = 2;
 const SLACK_GROWTH: f64 = 1.3;
 /// So many searches for better exemplars at the prices usually leave none.
 const USUAL_SEARCHES: usize = 3;
-/// Later ones widen up to so many edges, which take about 200 MB.
+/// Later searches widen up to so many edges, which take about 200 MB.
 const MOST_PRICED_EDGES: usize = 1 << 22;
 /// The most exemplars that a further try moves by lot.
 const MOST_SHAKEN: u64 = 3;
@@ -41,7 +41,7 @@ pub(super) struct Fitting<'a, 'd> {
     driver: &'a mut Driver<'d>,
     limits: &'a Limits,
     subject: Subject<'a>,
-    /// Unless the search has every edge.
+    /// Where the edges of each round come from. `None` if the search has all of a graph's.
     pairs: Option<LimitedPairs<'a>>,
     search: SizedSearch<'a>,
     tuning: SizesTuning,
@@ -56,7 +56,7 @@ pub(super) struct Fitting<'a, 'd> {
     steps: usize,
     /// The steps that are left on the present edges.
     round_steps: usize,
-    /// That of the searches that the present one has replaced.
+    /// The work of the searches that the present one has replaced.
     earlier_work: f64,
 }
 

@@ -59,7 +59,6 @@ impl Points {
         &self,
         exemplars: &[u32],
         weights: &[f64],
-
         seed: u64,
         cancel: &Cancel,
     ) -> Option<Vec<u32>> {
@@ -178,10 +177,9 @@ impl PointSample {
             for (centre, (sum, total)) in
                 trial.centres.iter_mut().zip(sums).filter(|(_, sums)| sums.1 > 0.0)
             {
-                centre
-                    .iter_mut()
-                    .zip(sum)
-                    .for_each(|(x, sum)| *x += (stride * (sum / total - f64::from(*x))) as f32);
+                for (x, sum) in centre.iter_mut().zip(sum) {
+                    *x += (stride * (sum / total - f64::from(*x))) as f32;
+                }
             }
         }
         trial

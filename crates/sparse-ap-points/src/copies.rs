@@ -71,6 +71,11 @@ impl Points {
     }
 }
 
+/// The points that are their own [`originals`](Points::originals).
+pub(crate) fn firsts(originals: &[u32]) -> Vec<u32> {
+    (0..).zip(originals).filter(|&(i, &first)| i == first).map(|(i, _)| i).collect()
+}
+
 /// Each point's `count` nearest different rows, so that copies do not fill each other's lists. Only the
 /// first of some equal rows is ever listed, and its copies list it too.
 pub fn distinct_knn(points: &Points, count: usize, cancel: &Cancel) -> Result<Similarities, Error> {

@@ -30,7 +30,6 @@ mod silhouette;
 mod storage;
 
 pub use all_pairs::{Pairs, cluster_points};
-
 pub use copies::distinct_knn;
 pub use earth::MOST_DEGREES;
 pub use error::Error;

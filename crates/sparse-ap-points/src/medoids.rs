@@ -39,12 +39,9 @@ impl Points {
             let highest = members.iter().map(|&k| preferences[k as usize]).fold(f64::MIN, f64::max);
             // The total counts the exemplar's similarity to itself, which it does not earn.
             let promise = |(&k, separation): (&u32, f64)| {
-                (
-                    k,
-                    (preferences[k as usize] - highest)
-                        + total * metric.similarity(separation)
-                        + (1.0 - weight(k)) * metric.similarity(0.0),
-                )
+                let served =
+                    (preferences[k as usize] - highest) + total * metric.similarity(separation);
+                (k, served + (1.0 - weight(k)) * metric.similarity(0.0))
             };
             let count = if is_squared && self.is_dense() {
                 1
@@ -52,11 +49,8 @@ impl Points {
                 ((TRIED_WORK / self.work()) as usize / members.len()).max(FEWEST_TRIED)
             };
             let candidates = members.iter().zip(separations).map(promise);
-            Best::default()
-                .of(candidates, count, |k, _| weight(k) > 0.0)
-                .iter()
-                .map(|&(k, _)| k)
-                .collect()
+            let mut best = Best::default();
+            best.of(candidates, count, |k, _| weight(k) > 0.0).iter().map(|&(k, _)| k).collect()
         };
         assignment.medoids(preferences, near_the_middle, |i, k| weight(i) * self.similarity(i, k))
     }

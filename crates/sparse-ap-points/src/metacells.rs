@@ -84,10 +84,7 @@ impl Division<'_> {
     }
 
     fn means(&self, clusters: &[Vec<u32>]) -> Result<Points, Error> {
-        let mean = |members: &Vec<u32>| self.points.mean_of(members.iter().copied());
-        let values: Vec<_> = clusters.par_iter().flat_map_iter(mean).collect();
-        let means = Points::prepared(values, self.points.space().clone())?;
-        Ok(means.beside(self.points)?.into_owned())
+        Ok(self.points.centroids(clusters)?.beside(self.points)?.into_owned())
     }
 
     fn separation(&self, point: u32, means: &Points, mean: u32) -> f64 {

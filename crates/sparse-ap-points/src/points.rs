@@ -304,6 +304,12 @@ impl Points {
         self.blend(members.map(|i| (i, share)))
     }
 
+    /// The plain mean of each of some `sets`, which for angles is shorter than a row.
+    pub(crate) fn centroids(&self, sets: &[Vec<u32>]) -> Result<Self, Error> {
+        let means = sets.par_iter().flat_map_iter(|set| self.mean_of(set.iter().copied()));
+        Self::prepared(means.collect::<Vec<_>>(), self.space.clone())
+    }
+
     /// The sum of some points' stored features, each times its share.
     pub(crate) fn blend(&self, shares: impl Iterator<Item = (u32, f64)>) -> Vec<f64> {
         let mut sums = vec![0.0; self.width()];
@@ -323,15 +329,12 @@ impl Points {
             return Err(Error::TooManyForFullMatrix { what, points });
         }
         let mut values = zeroed(points * points)?;
-        values
-            .par_chunks_mut(points)
-            .with_min_len(1 + (1 << 14) / points)
-            .enumerate()
-            .try_for_each(|(i, row)| {
-                (0..).zip(&mut *row).for_each(|(k, value)| *value = self.similarity(i as u32, k));
-                row[i] = f64::NEG_INFINITY;
-                cancel.check()
-            })?;
+        let rows = values.par_chunks_mut(points).with_min_len(1 + (1 << 14) / points);
+        rows.enumerate().try_for_each(|(i, row)| {
+            (0..).zip(&mut *row).for_each(|(k, value)| *value = self.similarity(i as u32, k));
+            row[i] = f64::NEG_INFINITY;
+            cancel.check()
+        })?;
         Ok(Similarities::from_dense(points, values)?)
     }
 }

@@ -47,10 +47,9 @@ fn sample_pairs<T: Send>(
         return pairs.map(|(i, k)| value(i, k)).collect();
     }
     let mut bands = vec![Vec::new(); (points / band + 1) as usize];
-    pairs
-        .collect::<Vec<_>>()
-        .into_iter()
-        .for_each(|(i, k)| bands[(i / band) as usize].push((i, k)));
+    for (i, k) in pairs.collect::<Vec<_>>() {
+        bands[(i / band) as usize].push((i, k));
+    }
     let values = |mut pairs: Vec<(u32, u32)>| {
         pairs.sort_unstable_by_key(|pair| pair.1);
         let fetch = &fetch;

@@ -6,6 +6,7 @@ use crate::earth;
 use crate::metric::Metric;
 use crate::points::Points;
 
+/// The rows and the steps of the power iteration. A plot needs its axes only roughly.
 const SAMPLE: usize = 2000;
 const ITERATIONS: usize = 60;
 /// A map is cut at Greenwich, and not at the date line, if that leaves at most this share of its width.
@@ -42,10 +43,8 @@ impl Points {
             for _ in 0..ITERATIONS {
                 let middle = middle(&axis);
                 let lengths: Vec<_> = sample.clone().map(|i| (i, dot(i, &axis) - middle)).collect();
-                let (mut next, total) = (
-                    self.blend(lengths.iter().copied()),
-                    lengths.iter().map(|length| length.1).sum::<f64>(),
-                );
+                let mut next = self.blend(lengths.iter().copied());
+                let total: f64 = lengths.iter().map(|length| length.1).sum();
                 next.iter_mut().zip(&mean).for_each(|(sum, mean)| *sum -= total * mean);
                 axis = unit_across(next, &axes);
             }

@@ -2,7 +2,7 @@
 
 use fearless_simd::dispatch;
 use rayon::prelude::*;
-use sparse_ap::noise::stratified;
+use sparse_ap::noise::sampled;
 use sparse_ap::{Cancel, NO_EXEMPLAR, check_length};
 
 use crate::error::Error;
@@ -83,8 +83,7 @@ fn rate(
 
     let work = count as f64 * points.work();
     let wanted = ((most_work / work) as usize).max(fewest).min(count);
-    let places = (0..wanted).map(stratified(0, count, wanted));
-    let rated: Vec<_> = places.map(|place| order[place as usize]).collect();
+    let rated = sampled(0, &order, wanted);
     order.par_sort_by_key(|&i| label(i));
     let is_exact = wanted as f64 * work * EXACT_WORK <= most_work;
 
@@ -101,10 +100,9 @@ fn rate(
             similarities.resize(rated.len() * members.len(), 0.0);
             if is_exact {
                 let pairs = rated.iter().flat_map(|&i| members.iter().map(move |&k| (i, k)));
-                similarities
-                    .iter_mut()
-                    .zip(pairs)
-                    .for_each(|(s, (i, k))| *s = points.similarity(i, k));
+                for (s, (i, k)) in similarities.iter_mut().zip(pairs) {
+                    *s = points.similarity(i, k);
+                }
             } else {
                 index.fill(rated, similarities);
             }
@@ -153,6 +151,7 @@ impl Rating {
     }
 }
 
+/// Several sums run side by side, so that they fill vector lanes.
 fn sum(values: &[f64]) -> f64 {
     let ((whole, rest), mut sums) = (values.as_chunks::<8>(), [0.0; 8]);
     whole.iter().for_each(|part| (0..8).for_each(|lane| sums[lane] += part[lane]));

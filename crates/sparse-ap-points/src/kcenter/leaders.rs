@@ -9,9 +9,9 @@ use crate::error::Error;
 pub(super) struct Leaders {
     /// The points that need a centre. Any sites follow them.
     pub clients: usize,
-    /// For each point and site.
+    /// For each point and site, whether it may be a centre.
     pub may_lead: Vec<bool>,
-    /// Each once, in the given order.
+    /// The kept centres, each once, in the given order.
     pub kept: Vec<u32>,
 }
 

@@ -38,7 +38,7 @@ pub struct Reach<'a> {
 /// Centres, and the points that each covers.
 #[derive(Clone, Debug)]
 pub struct Cover {
-    /// Similarities are negative distances. Sites that are no centres are unassigned.
+    /// Each point's centre, with negated distances as similarities. Sites that are no centres are unassigned.
     pub clustering: Clustering,
     /// The centres, in the order in which they were chosen.
     pub centres: Vec<u32>,

@@ -42,7 +42,7 @@ const FEWEST_INDEXED: usize = 3;
 struct Pools<'a> {
     points: &'a Points,
     leaders: &'a Leaders,
-    /// Those that may be centres, unless all points may.
+    /// The points that may be centres, unless all points may.
     index: Option<Index<'a>>,
     /// The first holds all points.
     pools: Vec<Pool>,
@@ -52,9 +52,9 @@ struct Pools<'a> {
 }
 
 struct Pool {
-    /// Ascending.
+    /// The points, ascending, each with its nearest centre.
     members: Vec<(u32, Nearest)>,
-    /// The greatest farness outside.
+    /// The greatest farness of a point outside the pool.
     beyond: Farness,
     /// How many centres, and how many settled points, the pool has met.
     met: [usize; 2],

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use sparse_ap::{Cancel, NO_EXEMPLAR};
 
 use super::{BATCH, Collector, Index};
+use crate::copies::firsts;
 use crate::error::Error;
 use crate::points::Points;
 use crate::storage::FeatureRow;
@@ -71,10 +72,6 @@ pub fn assign_within(
             cancel.check()
         })?;
     Ok(found)
-}
-
-pub(super) fn firsts(originals: &[u32]) -> Vec<u32> {
-    (0..).zip(originals).filter(|&(i, &first)| i == first).map(|(i, _)| i).collect()
 }
 
 /// Keeps one query's best member.

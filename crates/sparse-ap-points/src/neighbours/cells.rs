@@ -4,7 +4,7 @@
 
 use rayon::prelude::*;
 use sparse_ap::Cancel;
-use sparse_ap::noise::stratified;
+use sparse_ap::noise::sampled;
 
 use super::NeighbourLists;
 use super::panels::{CoordinateFrame, Panels, QueryBatch};
@@ -14,6 +14,11 @@ use crate::points::Points;
 
 /// Points whose true neighbours size the search, and as many that then estimate its recall.
 const SAMPLE: usize = 384;
+/// The cells only sort the points roughly, so k-means gets few points for each and few rounds.
+const SAMPLE_PER_CELL: usize = 32;
+const MEANS_ROUNDS: usize = 4;
+/// The nearest cells that are ranked for each point, before it is known how many it must search.
+const RANKED_CELLS: usize = 16;
 
 /// What an approximate search is sized for.
 #[derive(Clone, Copy)]
@@ -36,11 +41,11 @@ pub(super) fn approximate(
     let nearest_cells =
         |wanted: &[u32], count| centres.nearest(centres.all(), points, wanted, count, cancel);
     let exact = |wanted: &[u32]| points.nearest(points.all(), points, wanted, count, cancel);
-    let sample = drawn(points.count(), 2 * SAMPLE, 1);
+    let sample = sampled(1, &all, 2 * SAMPLE);
     let truth = exact(&sample)?;
 
     // One ranking gives both a point's own cell and, nearly always, all those that it must search.
-    let mut ranked = nearest_cells(&all, cells.min(16))?;
+    let mut ranked = nearest_cells(&all, cells.min(RANKED_CELLS))?;
     ranked.sort_rows();
     let home = |i: u32| ranked.row(i as usize)[0].0;
     let mut sample_cells = nearest_cells(&sample, cells)?;
@@ -66,35 +71,21 @@ pub(super) fn approximate(
         search_cells(points, members, |i| &probed.row(i as usize)[..probes], count, cancel)?;
     let hits = |row: usize| {
         let farthest = truth.row(row).iter().map(|&(_, separation)| separation).fold(0.0, f64::max);
-        lists
-            .row(sample[row] as usize)
-            .iter()
-            .filter(|&&(_, separation)| separation <= farthest)
-            .count()
+        let found = lists.row(sample[row] as usize);
+        found.iter().filter(|&&(_, separation)| separation <= farthest).count()
     };
     let recall = (1..sample.len()).step_by(2).map(hits).sum::<usize>() as f64
         / (sample.len() / 2 * count) as f64;
     Ok((lists, recall))
 }
 
-fn drawn(points: usize, count: usize, seed: u64) -> Vec<u32> {
-    let count = count.min(points);
-    (0..count).map(stratified(seed, points, count)).collect()
-}
-
 /// A few rounds of k-means on a sample.
 fn centres(points: &Points, cancel: &Cancel) -> Result<Points, Error> {
-    let count = points.count().isqrt();
-    let sample = drawn(points.count(), 32 * count, 2);
-    let mut members: Vec<_> =
-        drawn(points.count(), count, 3).into_iter().map(|i| vec![i]).collect();
-    let means = |members: &[Vec<u32>]| {
-        let means =
-            members.par_iter().flat_map_iter(|members| points.mean_of(members.iter().copied()));
-        Points::prepared(means.collect::<Vec<_>>(), points.space().clone())
-    };
-    for _ in 0..4 {
-        let centres = means(&members)?;
+    let (all, count) = (points.all(), points.count().isqrt());
+    let sample = sampled(2, &all, SAMPLE_PER_CELL * count);
+    let mut members: Vec<_> = sampled(3, &all, count).into_iter().map(|i| vec![i]).collect();
+    for _ in 0..MEANS_ROUNDS {
+        let centres = points.centroids(&members)?;
         let nearest = centres.nearest(centres.all(), points, &sample, 1, cancel)?;
         let mut moved = vec![Vec::new(); count];
         for (row, &i) in sample.iter().enumerate() {
@@ -104,7 +95,7 @@ fn centres(points: &Points, cancel: &Cancel) -> Result<Points, Error> {
             members[cell] = moved;
         }
     }
-    means(&members)
+    points.centroids(&members)
 }
 
 /// The points of one cell go together, since they search much the same cells.

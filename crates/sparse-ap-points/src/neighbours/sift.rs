@@ -244,6 +244,7 @@ struct Block<'a> {
     rounding: f32,
 }
 
+/// For one query, the least upper bound in each group of members.
 type Highs = [[f32; WIDTH]; GROUPS / WIDTH];
 
 impl Block<'_> {

@@ -26,7 +26,7 @@ pub(crate) struct KdTree {
     pub dimensions: usize,
     /// The members, leaf by leaf.
     pub order: Vec<u32>,
-    /// By the first leaf on the right.
+    /// Each split, at the place of the first leaf on its right.
     splits: Vec<TreeSplit>,
     /// Leaf by leaf, and then coordinate by coordinate. Spare places are infinitely far away.
     coordinates: Vec<[f64; LEAF]>,

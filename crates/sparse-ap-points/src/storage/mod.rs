@@ -26,7 +26,7 @@ pub(crate) const MOST_NARROW_DIMENSIONS: usize = 16;
 const PLACES_PER_ENTRY: usize = 8;
 /// With fewer ones than one in this many places, lists of them are smaller and quicker than bits.
 const BITS_PER_ONE: usize = 256;
-/// Each has a mean and a deviation, stored or not.
+/// The most features that are standardised. Each takes a mean and a deviation, even in sparse rows.
 const MOST_STANDARDISED: usize = 1 << 24;
 /// Rows per parallel task.
 const GRAIN: usize = 256;
@@ -170,10 +170,8 @@ impl Raw {
         let variances = mean_of(&|j, x| (x - first[j] - offsets[j]).powi(2));
         let is_centred = metric.is_angular() || !self.stays_sparse(metric);
         let feature = |j: usize| {
-            (
-                if is_centred { first[j] + offsets[j] } else { 0.0 },
-                if variances[j] > 0.0 { variances[j].sqrt() } else { 1.0 },
-            )
+            let mean = if is_centred { first[j] + offsets[j] } else { 0.0 };
+            (mean, if variances[j] > 0.0 { variances[j].sqrt() } else { 1.0 })
         };
         Ok((0..self.width).map(feature).collect())
     }

@@ -20,6 +20,7 @@ pub(crate) struct Sparse {
     rows: Vec<About>,
 }
 
+/// Where a row's entries lie, and its size and mean as in a [`SparseRow`].
 #[derive(Clone, Copy, Debug)]
 struct About {
     start: usize,
@@ -30,7 +31,7 @@ struct About {
 
 #[derive(Clone, Copy)]
 pub(crate) struct SparseRow<'a> {
-    /// Ascending.
+    /// The columns of the entries, ascending.
     pub columns: &'a [u32],
     pub values: &'a [f64],
     /// Its overlap with itself.

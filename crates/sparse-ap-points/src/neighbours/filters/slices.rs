@@ -40,7 +40,7 @@ pub(super) struct Slices {
     slice_of: Vec<u32>,
     /// A last slice, which no member lacks, fills up a query's rounds.
     filler: u32,
-    /// By the size of their members, so that one allowance suits a whole block.
+    /// The blocks go by the size of their members, so that one allowance suits a whole block.
     blocks: Vec<Block>,
 }
 

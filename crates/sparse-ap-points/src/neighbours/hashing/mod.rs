@@ -43,12 +43,12 @@ pub(super) struct Hashing<'a> {
     distance: f64,
     centre: Vec<f64>,
     signatures: Vec<Signature>,
-    /// Made for the first plan that they pay in.
+    /// The rows in bytes, made for the first plan in which they pay.
     codes: OnceLock<Codes>,
     /// Each row's distance from the centre.
     lengths: Vec<f64>,
     classes: Vec<u8>,
-    /// For each class that occurs.
+    /// What it takes to find the pairs of each class that occurs.
     needs: Vec<Needs>,
 }
 

@@ -11,11 +11,11 @@ use sparse_ap::noise::sampled;
 use sparse_ap::{Cancel, Similarities};
 use sparse_ap_driver::{Error as RunError, RangeSearch, ThresholdGraph};
 
-use super::best::firsts;
 use super::hashing::Hashing;
 use super::join::{ClosePair, Join};
 use super::prefix::telling_prefix;
 use super::{BATCH, is_cheap};
+use crate::copies::firsts;
 use crate::error::Error;
 use crate::metric::Metric;
 use crate::points::Points;
@@ -148,28 +148,6 @@ impl<'a> ThresholdSearch<'a> {
         let too_many = Error::TooManyWithin { edges, points: self.points.count() };
         if edges > MOST_WITHIN_EDGES { Err(too_many) } else { Ok(()) }
     }
-
-    /// See [`RangeSearch::with_copies`].
-    fn with_copies(
-        &self,
-        graph: Similarities,
-        clients: &[u32],
-        originals: &[u32],
-    ) -> Result<Similarities, Error> {
-        let first = |i: u32| originals[i as usize];
-        let copies: Vec<_> = clients.iter().copied().filter(|&i| first(i) != i).collect();
-        if copies.is_empty() {
-            return Ok(graph);
-        }
-        let edges = copies.iter().map(|&i| 2 + graph.row(first(i) as usize).0.len()).sum();
-        self.check_edges(graph.edges() + edges)?;
-        let (points, equal) = (graph.points(), self.points.space().metric.similarity(0.0));
-        let added = Similarities::of_parts(points, edges, &copies, |&i| {
-            let links = [(i, first(i), equal), (first(i), i, equal)];
-            graph.edges_of(first(i)).map(move |(_, k, s)| (i, k, s)).chain(links)
-        })?;
-        Ok(graph.union(&added)?)
-    }
 }
 
 impl RangeSearch for ThresholdSearch<'_> {
@@ -187,7 +165,19 @@ impl RangeSearch for ThresholdSearch<'_> {
         clients: &[u32],
         originals: &[u32],
     ) -> Result<Similarities, RunError> {
-        Ok(self.with_copies(graph, clients, originals)?)
+        let first = |i: u32| originals[i as usize];
+        let copies: Vec<_> = clients.iter().copied().filter(|&i| first(i) != i).collect();
+        if copies.is_empty() {
+            return Ok(graph);
+        }
+        let edges = copies.iter().map(|&i| 2 + graph.row(first(i) as usize).0.len()).sum();
+        self.check_edges(graph.edges() + edges)?;
+        let (points, equal) = (graph.points(), self.points.space().metric.similarity(0.0));
+        let added = Similarities::of_parts(points, edges, &copies, |&i| {
+            let links = [(i, first(i), equal), (first(i), i, equal)];
+            graph.edges_of(first(i)).map(move |(_, k, s)| (i, k, s)).chain(links)
+        })?;
+        Ok(graph.union(&added)?)
     }
 
     fn recall(&self) -> Option<f64> {

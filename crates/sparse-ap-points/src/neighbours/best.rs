@@ -39,8 +39,13 @@ pub fn assign_within(
     if expected != found {
         return Err(Error::OtherDimensions { expected, found });
     }
-    let (points, exemplars) = (&*points.beside(exemplars)?, &*exemplars.beside(points)?);
     let metric = exemplars.space().metric;
+    if points.space().metric != metric {
+        return Err(Error::Unsuitable(
+            "the points have another metric than the fitted ones".into(),
+        ));
+    }
+    let (points, exemplars) = (&*points.beside(exemplars)?, &*exemplars.beside(points)?);
     least_similarity.map(|least| metric.check_least_similarity(least)).transpose()?;
     // A copy never beats its original, and is as similar to every row.
     let members = firsts(&exemplars.originals());

@@ -136,6 +136,18 @@ fn new_points_are_scaled_like_the_fitted_ones() {
 }
 
 #[test]
+fn new_points_of_another_metric_are_refused() {
+    let rows = |metric| {
+        let values = (0..400).map(|place| f64::from(1 + place * 37 % 80)).collect();
+        Points::new(values, 2, metric, false).unwrap()
+    };
+    for fitted in [Metric::Haversine, Metric::Cosine] {
+        let error = assign(&rows(Metric::Euclidean), &rows(fitted), &Default::default());
+        assert!(error.unwrap_err().to_string().contains("another metric"));
+    }
+}
+
+#[test]
 fn kcenter_equals_a_plain_version_and_is_within_twice_the_optimum() {
     for seed in 0..60 {
         let (rows, count) = (blobs(seed, 11, 2, 2.0), 1 + seed as usize % 4);

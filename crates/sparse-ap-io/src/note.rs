@@ -99,30 +99,12 @@ fn preamble(first: u64, last: u64) -> String {
 }
 
 impl Note {
-    /// Whether it only describes the file, and leaves the user nothing to decide.
+    /// Whether the note only says how a table is written: its format, or the lines above its rows.
     pub fn is_routine(&self) -> bool {
-        matches!(
-            self,
-            Self::EdgeList { .. }
-                | Self::FullMatrix
-                | Self::SparseMatrix
-                | Self::MatrixMarket
-                | Self::StoredGraph
-                | Self::Preamble { .. }
-                | Self::Counts { .. }
-                | Self::NeighbourVariables { .. }
-                | Self::Layout(_)
-                | Self::Sites { .. }
-                | Self::NoHits(_)
-                | Self::Dropped { .. }
-                | Self::NamedByPosition
-                | Self::RowNumbers { .. }
-                | Self::SimilarityVariable(_)
-                | Self::PreferenceVariable(_)
-        )
+        matches!(self, Self::Layout(_) | Self::Preamble { .. } | Self::Counts { .. })
     }
 
-    /// It in a few words, for the line on what was read. `None` if the user should probably act on it.
+    /// The note in a few words, for the line on what was read. `None` if the user should probably act on it.
     pub fn brief(&self) -> Option<String> {
         Some(match self {
             Self::EdgeList { names, .. } => {
@@ -135,12 +117,24 @@ impl Note {
             Self::Better { is_unusual: false, .. } => "larger is better".into(),
             Self::Declared { is_directed: false } => "undirected".into(),
             Self::Declared { .. } | Self::OneWayMeasure(_) => "directed".into(),
-            Self::NeighbourLists { .. }
+            Self::FullMatrix
+            | Self::SparseMatrix
+            | Self::MatrixMarket
+            | Self::StoredGraph
+            | Self::NeighbourLists { .. }
+            | Self::NeighbourVariables { .. }
+            | Self::SimilarityVariable(_)
+            | Self::PreferenceVariable(_)
+            | Self::Layout(_)
+            | Self::Counts { .. }
+            | Self::NamedByPosition
             | Self::LeftOut { .. }
+            | Self::NoHits(_)
+            | Self::Dropped { .. }
             | Self::Missing(_)
             | Self::WithoutRows(_)
             | Self::EmptyRows(_) => self.to_string(),
-            _ => return self.is_routine().then(|| self.to_string()),
+            _ => return None,
         })
     }
 

@@ -110,6 +110,11 @@ impl Chunks {
         Ok(batch.chunks().concat())
     }
 
+    /// A copy of the next chunk, which stays to be read.
+    pub fn peek(&mut self) -> Result<Vec<u8>> {
+        self.next().inspect(|chunk| self.put_back(chunk))
+    }
+
     /// Replaces the chunks of `batch` by up to `count` new ones. Where they end does not depend on that number.
     pub fn refill(&mut self, batch: &mut ChunkBatch, count: usize) -> Result<()> {
         let ChunkBatch { text, spans } = batch;

@@ -14,7 +14,7 @@ use crate::ids::names::Names;
 use crate::ids::numbers::range;
 use crate::setting::Setting;
 use crate::tables::columns::{TableReader, drop_numbered_header};
-use crate::tables::content::FileContent;
+use crate::tables::content::{FileContent, Opened};
 use crate::tables::levels::{StoredLevel, group_headings};
 use crate::tables::request::ReadPlan;
 use crate::tables::text::sniff::{TextOptions, result_syntax, sniff_result};
@@ -141,27 +141,26 @@ fn open(path: &Path, is_point: impl Fn(&str) -> bool, has_sites: bool) -> Result
         }
         return Ok(Saved::Named(rows));
     }
-    let (options, mut members) = (TextOptions::default(), None);
-    let content = FileContent::open_with(path, &options, Precision::Double, |mut chunks| {
-        let text = chunks.read_to_end()?;
-        if result_syntax(&text).is_none() {
-            members = find_members(&text, is_point, has_sites);
+    let options = TextOptions::default();
+    let table = match Opened::new(path, &options, Precision::Double)? {
+        Opened::Text(mut chunks) => {
+            let text = chunks.read_to_end()?;
+            if result_syntax(&text).is_none()
+                && let Some(pairs) = find_members(&text, is_point, has_sites)
+            {
+                let mut rows = ResultRows::default();
+                pairs.iter().try_for_each(|(point, exemplar)| rows.push(Some(point), exemplar))?;
+                return Ok(Saved::Named(rows));
+            }
+            chunks.put_back(&text);
+            Box::new(TextTable::new(chunks, &options, sniff_result)?)
         }
-        chunks.put_back(if members.is_some() { &[] } else { &text });
-        Ok(FileContent::Table(Box::new(TextTable::new(chunks, &options, sniff_result)?)))
-    })?;
-    if let Some(pairs) = members {
-        let mut rows = ResultRows::default();
-        pairs.iter().try_for_each(|(point, exemplar)| rows.push(Some(point), exemplar))?;
-        return Ok(Saved::Named(rows));
-    }
-    let table = match content {
-        FileContent::Arrays(workspace)
+        Opened::Known(FileContent::Arrays(workspace))
             if workspace.has_any("point") && workspace.has_any("exemplar") =>
         {
             own_table(workspace)?
         }
-        content => content.into_table(None, IDX_NAMES)?,
+        Opened::Known(content) => content.into_table(None, IDX_NAMES)?,
     };
     match ["point", "exemplar"].iter().all(|heading| table.schema().find(heading).is_ok()) {
         true => ResultRows::of_table(table, &["similarity"]).map(Saved::Named),

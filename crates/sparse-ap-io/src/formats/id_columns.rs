@@ -18,7 +18,7 @@ use crate::ids::names::unescaped;
 use crate::ids::numbers::{is_missing, is_number, number_text, parse_truth};
 use crate::setting::Setting;
 use crate::tables::columns::TableReader;
-use crate::tables::content::FileContent;
+use crate::tables::content::{FileContent, Opened};
 use crate::tables::levels::group_headings;
 use crate::tables::request::ReadPlan;
 use crate::tables::schema::Kind;
@@ -41,30 +41,26 @@ impl IdFile {
         if format_extension(path) == "json" {
             return Self::of_json(&ByteSource::open_any(path)?.0.into_bytes()?);
         }
-        let mut text = None;
-        let content = FileContent::open_with(path, options, Precision::Double, |mut chunks| {
-            let head = chunks.next()?;
-            chunks.put_back(&head);
-            if result_syntax(&head).is_some() {
-                let table = TextTable::new(chunks, options, sniff_result)?;
-                return Ok(FileContent::Table(Box::new(table)));
+        let table = match Opened::new(path, options, Precision::Double)? {
+            Opened::Text(mut chunks) => {
+                if result_syntax(&chunks.peek()?).is_none() {
+                    let Ok(text) = String::from_utf8(chunks.read_to_end()?) else {
+                        fail!("this is not text in UTF-8"; "if it is from Windows" => Setting::Encoding("windows-1252"))
+                    };
+                    return Ok(Self::Text(text));
+                }
+                Box::new(TextTable::new(chunks, options, sniff_result)?)
             }
-            text = Some(chunks.read_to_end()?);
-            Ok(FileContent::Arrays(Workspace::default()))
-        })?;
-        let table = match (text.map(String::from_utf8), content) {
-            (Some(Ok(text)), _) => return Ok(Self::Text(text)),
-            (Some(Err(_)), _) => {
-                fail!("this is not text in UTF-8"; "if it is from Windows" => Setting::Encoding("windows-1252"))
-            }
-            (_, FileContent::Arrays(arrays)) if LEADERS.iter().any(|name| arrays.has_any(name)) => {
+            Opened::Known(FileContent::Arrays(arrays)) => {
+                if !LEADERS.iter().any(|name| arrays.has_any(name)) {
+                    return IdColumns::of_arrays(arrays).map(Self::List);
+                }
                 own_table(arrays)?
             }
-            (_, FileContent::Arrays(arrays)) => {
-                return IdColumns::of_arrays(arrays).map(Self::List);
+            Opened::Known(FileContent::Model(source)) => {
+                return Self::of_model(&Model::of_source(source)?);
             }
-            (_, FileContent::Model(source)) => return Self::of_model(&Model::of_source(source)?),
-            (_, content) => content.into_table(None, &[])?,
+            Opened::Known(content) => content.into_table(None, &[])?,
         };
         match ResultRows::leader_column(&*table) {
             Some(_) => ResultRows::of_table(table, &[]).map(Self::Result),

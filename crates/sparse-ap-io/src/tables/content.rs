@@ -26,61 +26,68 @@ pub(crate) enum FileContent {
     Model(ByteSource),
 }
 
+/// A file that was opened as far as its first bytes allow.
+pub(crate) enum Opened {
+    Known(FileContent),
+    /// A text that declares no format. How it is read depends on what the caller expects.
+    Text(Chunks),
+}
+
+impl Opened {
+    pub fn new(path: &Path, text: &TextOptions, precision: Precision) -> Result<Self> {
+        use FileContent::*;
+        #[cfg(feature = "parquet")]
+        if path.is_dir() {
+            return Ok(Self::Known(Table(Box::new(ParquetTable::of_folder(path)?))));
+        }
+        let source = ByteSource::open(path)?;
+        let chunks = |source: ByteSource| Chunks::new(source, text.encoding.as_deref());
+        Ok(Self::Known(match source.format {
+            FileFormat::Text => return chunks(source).map(Self::Text),
+            #[cfg(not(feature = "parquet"))]
+            FileFormat::Parquet => fail!("this build leaves out Parquet"),
+            #[cfg(feature = "parquet")]
+            FileFormat::Parquet => Table(Box::new(ParquetTable::new(match source.file {
+                Some(file) => StoredBytes::of_file(file)?,
+                None => StoredBytes::in_memory(source.into_bytes()?),
+            })?)),
+            FileFormat::MatrixMarket => MatrixMarket(chunks(source)?),
+            FileFormat::Fps => Fingerprints(chunks(source)?),
+            FileFormat::Npy => Arrays(Workspace::from_npy(source.stream, precision)?),
+            FileFormat::Npz => Arrays(match source.file {
+                Some(file) => Workspace::from_npz(std::io::BufReader::new(file), precision)?,
+                None => Workspace::from_npz(std::io::Cursor::new(source.into_bytes()?), precision)?,
+            }),
+            FileFormat::Mat => Arrays(Workspace::from_mat(&source.into_bytes()?)?),
+            FileFormat::Sap => Sap(source),
+            FileFormat::Model | FileFormat::JsonModel => Model(source),
+        }))
+    }
+}
+
 impl FileContent {
     pub fn open(path: &Path, text: &TextOptions) -> Result<Self> {
         Self::open_as(path, text, Precision::Double)
     }
 
     pub fn open_as(path: &Path, text: &TextOptions, precision: Precision) -> Result<Self> {
-        Self::open_with(path, text, precision, |mut chunks| {
-            let head = chunks.next()?;
-            chunks.put_back(&head);
-            Ok(match text.header.is_none() && is_phylip(&head) {
-                true => Self::Phylip(chunks),
-                false => Self::Table(Box::new(TextTable::new(chunks, text, sniff)?)),
-            })
-        })
-    }
-
-    /// `of_text` reads a text of which the format is not plain from its first bytes.
-    pub fn open_with(
-        path: &Path,
-        text: &TextOptions,
-        precision: Precision,
-        of_text: impl FnOnce(Chunks) -> Result<Self>,
-    ) -> Result<Self> {
-        #[cfg(feature = "parquet")]
-        if path.is_dir() {
-            return Ok(Self::Table(Box::new(ParquetTable::of_folder(path)?)));
-        }
-        let source = ByteSource::open(path)?;
-        let chunks = |source: ByteSource| Chunks::new(source, text.encoding.as_deref());
-        Ok(match source.format {
-            FileFormat::Text => of_text(chunks(source)?)?,
-            #[cfg(not(feature = "parquet"))]
-            FileFormat::Parquet => fail!("this build leaves out Parquet"),
-            #[cfg(feature = "parquet")]
-            FileFormat::Parquet => Self::Table(Box::new(ParquetTable::new(match source.file {
-                Some(file) => StoredBytes::of_file(file)?,
-                None => StoredBytes::in_memory(source.into_bytes()?),
-            })?)),
-            FileFormat::MatrixMarket => Self::MatrixMarket(chunks(source)?),
-            FileFormat::Fps => Self::Fingerprints(chunks(source)?),
-            FileFormat::Npy => Self::Arrays(Workspace::from_npy(source.stream, precision)?),
-            FileFormat::Npz => Self::Arrays(match source.file {
-                Some(file) => Workspace::from_npz(std::io::BufReader::new(file), precision)?,
-                None => Workspace::from_npz(std::io::Cursor::new(source.into_bytes()?), precision)?,
-            }),
-            FileFormat::Mat => Self::Arrays(Workspace::from_mat(&source.into_bytes()?)?),
-            FileFormat::Sap => Self::Sap(source),
-            FileFormat::Model | FileFormat::JsonModel => Self::Model(source),
+        let mut chunks = match Opened::new(path, text, precision)? {
+            Opened::Known(content) => return Ok(content),
+            Opened::Text(chunks) => chunks,
+        };
+        Ok(match text.header.is_none() && is_phylip(&chunks.peek()?) {
+            true => Self::Phylip(chunks),
+            false => Self::Table(Box::new(TextTable::new(chunks, text, sniff)?)),
         })
     }
 
     /// A list of ids, in which a line of several words may be one id.
     pub fn open_list(path: &Path, text: &TextOptions) -> Result<Self> {
-        Self::open_with(path, text, Precision::Double, |chunks| {
-            Ok(Self::Table(Box::new(TextTable::new(chunks, text, sniff_list)?)))
+        Ok(match Opened::new(path, text, Precision::Double)? {
+            Opened::Known(content) => content,
+            Opened::Text(chunks) => {
+                Self::Table(Box::new(TextTable::new(chunks, text, sniff_list)?))
+            }
         })
     }
 

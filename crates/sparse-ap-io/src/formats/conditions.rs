@@ -6,7 +6,6 @@ use std::str::FromStr;
 
 use crate::error::{Error, Result, fail};
 use crate::formats::id_list::IdList;
-use crate::ids::interner::plain_key;
 use crate::ids::numbers::{number_text, range};
 use crate::setting::Setting;
 use crate::tables::filter::{Filter, SequenceLength, Tested};
@@ -111,9 +110,7 @@ pub(crate) fn add_filter(
     };
     if let Some(ids) = ids.filter(|_| filter.tests.iter().any(needs_lengths)) {
         for (id, length) in ids.with_lengths() {
-            let key =
-                plain_key(id.as_bytes()).map_or_else(|| filter.ids.intern(id.as_bytes()), Ok)?;
-            filter.lengths.insert(key, length);
+            filter.lengths.insert(filter.ids.key(id.as_bytes())?, length);
         }
     }
     request.filter = Some(Filter { width: request.numbers.len(), ..filter });

@@ -1,14 +1,12 @@
 //! The one rule for which way is better. The graph is one witness, and a name or a format another.
 //! Where they disagree, or none speaks, an error names the options. A given option always wins.
 
-use rayon::prelude::*;
-
 use crate::error::{Error, Result};
 use crate::formats::graph_options::GraphOptions;
 use crate::formats::looks::{Diagonal, Looks};
 use crate::formats::sample::HAND_TYPED;
 use crate::formats::votes::CLEAR_LEAD;
-use crate::ids::numbers::{SCAN, range};
+use crate::ids::numbers::finite_range;
 use crate::note::Note;
 use crate::setting::{Sense, Setting};
 use crate::tables::words::{self, Meaning};
@@ -166,9 +164,7 @@ impl Evidence {
     /// Adds what the `values` between points and sites show. Those share no neighbours and have no
     /// diagonal, so nothing could expose a wrong guess, and a mere suggestion is not followed.
     pub fn hear_values(&mut self, values: &[f64]) {
-        let finite = |chunk: &[f64]| range(chunk.iter().copied().filter(|value| value.is_finite()));
-        let widest = |a: (f64, f64), b: (f64, f64)| (a.0.min(b.0), a.1.max(b.1));
-        let (least, most) = values.par_chunks(SCAN).map(finite).reduce(|| range([]), widest);
+        let (least, most) = finite_range(values, |_| true);
         self.leans_to_larger = self.suggestion.take().is_some();
         if least < 0.0 && most <= 0.0 && self.smaller.is_none() {
             self.suggestion = Some("no value is positive".into());

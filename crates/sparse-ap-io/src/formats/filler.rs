@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::arrays::array::Entries;
 use crate::error::{Result, fail};
-use crate::ids::numbers::{SCAN, range};
+use crate::ids::numbers::{SCAN, finite_range};
 
 /// Rounding leaves fewer zeros than it does of the next value. A filler outnumbers that so many times.
 const EXCESS: usize = 3;
@@ -14,16 +14,10 @@ const EXCESS: usize = 3;
 /// Fails if a value plainly marks absent pairs. The `entries` lead from so many `points` to `sites`.
 pub(super) fn refuse_filler(entries: &Entries, points: usize, sites: usize) -> Result<()> {
     let values = entries.values();
-    let range_of = |test: fn(f64) -> bool| {
-        let own =
-            |chunk: &[f64]| range(chunk.iter().copied().filter(|&x| x.is_finite() && test(x)));
-        let widest = |a: (f64, f64), b: (f64, f64)| (a.0.min(b.0), a.1.max(b.1));
-        values.par_chunks(SCAN).map(own).reduce(|| range([]), widest)
-    };
     // A list that leaves pairs out has no need of zeros for them.
     let is_full = values.len() == points * sites;
-    let (lowest, highest_low) = range_of(|value| value < 0.0);
-    let filler = match range_of(|value| value > 0.0) {
+    let (lowest, highest_low) = finite_range(values, |value| value < 0.0);
+    let filler = match finite_range(values, |value| value > 0.0) {
         (least, most) if least > most => return Ok(()),
         _ if lowest == highest_low => lowest,
         (least, _)

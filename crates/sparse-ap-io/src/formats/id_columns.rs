@@ -13,7 +13,7 @@ use crate::arrays::workspace::Workspace;
 use crate::bytes::source::{ByteSource, format_extension};
 use crate::error::{Error, Result, fail};
 use crate::formats::model::Model;
-use crate::formats::result_rows::{ResultRows, own_table};
+use crate::formats::result_rows::{ResultRows, json_id, own_table};
 use crate::ids::names::unescaped;
 use crate::ids::numbers::{is_missing, is_number, number_text, parse_truth};
 use crate::setting::Setting;
@@ -90,11 +90,7 @@ impl IdFile {
         let items: Vec<&RawValue> = serde_json::from_slice(bytes).map_err(|error| {
             Error::new(format!("this is neither a list of ids nor a result: {error}"))
         })?;
-        let id = |item: &&RawValue| {
-            let id = serde_json::from_str::<Option<String>>(item.get());
-            id.map_or(item.get().into(), Option::unwrap_or_default)
-        };
-        Ok(Self::List(IdColumns::of_ids(items.iter().map(id).collect())))
+        Ok(Self::List(IdColumns::of_ids(items.into_iter().map(json_id).collect())))
     }
 }
 

@@ -32,8 +32,9 @@ impl DataFrame {
             return Ok(true);
         }
         let says_id = |&column: &usize| {
-            let has_word = |name: &str| words::words(name).iter().any(|w| w == "id" || w == "iid");
-            schema.header(column).is_some_and(|name| words::is_id(name) || has_word(name))
+            schema
+                .header(column)
+                .is_some_and(|name| words::is_id(name) || words::has_word(name, "id iid"))
         };
         let is_text = |&column: &usize| schema.kinds[column] == Kind::Text;
         let is_certain = is_narrowed && [0, 1].iter().all(says_id);

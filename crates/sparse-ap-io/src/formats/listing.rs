@@ -164,7 +164,7 @@ impl Listing {
         let missing = places.iter().position(|&place| place == u32::MAX);
         let are_positions = match self.form {
             Form::List => {
-                matches!(*self.names.as_numbers(), Names::Counted { .. })
+                self.names.counts_up()
                     && names.len() == points
                     && places.iter().all(|&place| place == u32::MAX)
             }

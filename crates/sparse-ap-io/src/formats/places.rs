@@ -6,7 +6,7 @@ use crate::error::{Result, fail};
 use crate::formats::features::{Feature, FeatureOptions, FeatureTable};
 use crate::setting::Setting;
 use crate::tables::coordinates::{LATITUDE, LONGITUDE, SPELLINGS, coordinate, place_columns};
-use crate::tables::words::words;
+use crate::tables::words::{has_word, words};
 
 impl FeatureTable {
     /// The features that are headed as a latitude and its longitude, if there are any.
@@ -33,9 +33,7 @@ impl FeatureTable {
 
     fn starts_with_longitude(&self, options: &FeatureOptions) -> Result<bool> {
         let [first, second] = self.headings().try_into().unwrap_or([""; 2]);
-        let is = |heading: &str, letter: &str| words(heading).iter().any(|word| word == letter);
-        let is_radian =
-            |heading: &&str| ["rad", "rads", "radians"].iter().any(|unit| is(heading, unit));
+        let is_radian = |heading: &&str| has_word(heading, "rad rads radians");
         if let Some(heading) = [first, second].into_iter().find(is_radian) {
             fail!(
                 "{heading:?} is headed as radians, but places are in degrees; convert them, or rename the column if they are degrees"
@@ -62,7 +60,7 @@ impl FeatureTable {
                 }
             }
             _ if !options.columns.is_empty() => Ok(false),
-            _ if options.like.is_empty() && is(first, "x") && is(second, "y") => {
+            _ if options.like.is_empty() && has_word(first, "x") && has_word(second, "y") => {
                 let order = |a: &str, b: &str| Setting::TheseColumns(vec![a.into(), b.into()]);
                 fail!(
                     "the latitude must come first, but {first:?} is usually the longitude";

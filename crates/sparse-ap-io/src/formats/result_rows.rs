@@ -35,6 +35,12 @@ fn number_headings(others: &[&'static str]) -> Vec<&'static str> {
     ["cluster"].into_iter().chain(group_headings()).chain(others.iter().copied()).collect()
 }
 
+/// A string without its quotes, `null` as a blank, and any other value as it is written.
+pub(super) fn json_id(value: &RawValue) -> String {
+    let text = serde_json::from_str::<Option<String>>(value.get());
+    text.map_or_else(|_| value.get().into(), Option::unwrap_or_default)
+}
+
 /// One of our tables, from a `.mat` file with a variable for each column.
 pub(super) fn own_table(mut workspace: Workspace) -> Result<Box<dyn TableReader>> {
     let mut headings = [&["point"], LEADERS, &number_headings(&["similarity"])].concat();
@@ -106,10 +112,6 @@ impl ResultRows {
         type Cells<'a> = BTreeMap<String, &'a RawValue>;
         let objects: Vec<&RawValue> = serde_json::from_slice(bytes).map_err(Error::new)?;
         let parsed = |batch: &[&'_ RawValue]| -> Vec<_> {
-            let id = |raw: &&RawValue| {
-                let text = serde_json::from_str::<Option<String>>(raw.get());
-                text.map_or_else(|_| raw.get().to_string(), Option::unwrap_or_default)
-            };
             let headings = number_headings(&["similarity"]);
             let row = |object: &&RawValue| {
                 let cells: Cells<'_> = serde_json::from_str(object.get()).ok()?;
@@ -119,7 +121,11 @@ impl ResultRows {
                     Some((*heading, raw.get().parse().unwrap_or(f64::NAN)))
                 };
                 let numbers: Vec<_> = cells.iter().filter_map(number).collect();
-                Some((cells.get("point").map(id), leader.map(id), numbers))
+                Some((
+                    cells.get("point").copied().map(json_id),
+                    leader.copied().map(json_id),
+                    numbers,
+                ))
             };
             batch.par_iter().map(row).collect()
         };

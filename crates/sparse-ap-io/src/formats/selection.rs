@@ -221,15 +221,14 @@ impl<'a> Among<'a> {
 
     /// Whether any id is a number.
     fn has_numbers(self) -> bool {
-        let is_number = |id: &String| id.bytes().all(|byte| byte.is_ascii_digit());
-        self.ranks.any(!matches!(self.names, Names::Texts(ids) if !ids.iter().any(is_number)))
+        self.ranks.any(self.names.has_numbers())
     }
 
     /// A function from an id to this process's point.
     fn finder(self) -> impl Fn(&str) -> Option<u32> + Sync + 'a {
         let (names, find) = (self.names, self.names.finder());
         // The names of one process may all be integers by chance.
-        let has_texts = self.ranks.any(matches!(*names.as_numbers(), Names::Texts(_)));
+        let has_texts = self.ranks.any(names.has_words());
         move |id| find(id).filter(|&point| !has_texts || names.get(point) == id)
     }
 

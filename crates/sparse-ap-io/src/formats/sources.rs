@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use sparse_ap::share::Ranks;
 
 use crate::error::Result;
-use crate::ids::interner::{Interner, plain_key};
+use crate::ids::interner::Interner;
 use crate::ids::names::Names;
 use crate::note::Note;
 use crate::tables::columns::ReadRows;
@@ -76,9 +76,8 @@ fn take_sources(read: &mut ReadRows, are_shared: bool) -> Result<()> {
     for (row, end) in (0..read.rows).flat_map(|row| [(row, 0), (row, 1)]) {
         let (id, source) = (read.ids[end][row], sources[end][row]);
         let name = || if are_shared { full_name(old, source, id) } else { old.spelling(id) };
-        let mut key = |name: &[u8]| plain_key(name).map_or_else(|| new.intern(name), Ok);
         read.ids[end][row] =
-            keys.entry((id, source)).or_insert_with(|| key(name().as_bytes())).clone()?;
+            keys.entry((id, source)).or_insert_with(|| new.key(name().as_bytes())).clone()?;
     }
     read.interner = new;
     Ok(())

@@ -97,7 +97,7 @@ pub(crate) fn find_value(
         [_] if best.is_none() => Ok(Some(value)),
         [_] => lone_value(schema, (ends, &others), options, notes),
         rivals => {
-            let is_total = |heading: &str| words::words(heading).iter().any(|word| word == "total");
+            let is_total = |heading: &str| words::has_word(heading, "total");
             let total =
                 rivals.iter().copied().find(|&column| is_trip(column) && is(column, is_total));
             fail!(

@@ -103,7 +103,7 @@ fn edge_list(similarities: &Similarities, names: &Names) -> Edges {
         .for_each(|&(i, k, _)| (is_named[i as usize], is_named[k as usize]) = (true, true));
     let naming = |i: u32| (i, i, f64::NEG_INFINITY);
     triples.extend((0..names.len() as u32).filter(|&i| !is_named[i as usize]).map(naming));
-    if matches!(*names.as_numbers(), Names::Texts(_)) && !names_points_in_order(&triples) {
+    if names.has_words() && !names_points_in_order(&triples) {
         triples.sort_by_key(|&(i, k, _)| (i.max(k), Reverse(i.min(k)), i));
         if !names_points_in_order(&triples) {
             triples.splice(..0, (0..names.len() as u32).map(naming));

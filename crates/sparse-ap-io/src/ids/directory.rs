@@ -215,7 +215,7 @@ pub(crate) fn own_rows(
     ids: &[String],
     values: &[f64],
 ) -> Vec<(u32, f64)> {
-    let has_texts = ranks.any(matches!(*names.as_numbers(), Names::Texts(_)));
+    let has_texts = ranks.any(names.has_words());
     let (route, ids) = meet(ranks, ids);
     let values = route.send(ranks, values.iter().copied());
     let names: Vec<_> = (0..names.len() as u32).map(|point| names.get(point)).collect();

@@ -74,6 +74,22 @@ impl Names {
         numbers.map_or(Cow::Borrowed(self), |ids| Cow::Owned(Self::from_integers(ids)))
     }
 
+    /// Whether some id is no integer.
+    pub(crate) fn has_words(&self) -> bool {
+        matches!(*self.as_numbers(), Self::Texts(_))
+    }
+
+    /// Whether the ids are consecutive integers, however those are spelt.
+    pub(crate) fn counts_up(&self) -> bool {
+        matches!(*self.as_numbers(), Self::Counted { .. })
+    }
+
+    /// Whether some id is a number, so that a number from the user is no position.
+    pub(crate) fn has_numbers(&self) -> bool {
+        let is_number = |id: &String| id.bytes().all(|byte| byte.is_ascii_digit());
+        !matches!(self, Self::Texts(ids) if !ids.iter().any(is_number))
+    }
+
     /// Whether ascending integers include one in two spellings, such as `7` and `007`.
     pub(crate) fn has_two_spellings(&self) -> bool {
         matches!((self, &*self.as_numbers()), (Self::Texts(_), Self::Integers(ids)) if ids.windows(2).any(|two| two[0] == two[1]))
@@ -190,9 +206,4 @@ pub(crate) fn unescaped(name: &str) -> Option<&str> {
 /// Whether stored `bytes` are no text, but a key such as a hash.
 pub(crate) fn is_binary(bytes: &[u8]) -> bool {
     bytes.contains(&0) || str::from_utf8(bytes).is_err()
-}
-
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
 }

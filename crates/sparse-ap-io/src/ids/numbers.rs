@@ -1,5 +1,7 @@
 //! Numbers as files write them.
 
+use rayon::prelude::*;
+
 /// The values or keys of one parallel task.
 pub(crate) const SCAN: usize = 1 << 16;
 
@@ -116,4 +118,10 @@ pub fn number_text(value: f64) -> String {
 pub(crate) fn range(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
     let widen = |(least, most): (f64, f64), value: f64| (least.min(value), most.max(value));
     values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen)
+}
+
+/// The [`range`] of the finite `values` that pass a `test`, found on all threads.
+pub(crate) fn finite_range(values: &[f64], test: impl Fn(f64) -> bool + Sync) -> (f64, f64) {
+    let own = |chunk: &[f64]| range(chunk.iter().copied().filter(|&x| x.is_finite() && test(x)));
+    values.par_chunks(SCAN).map(own).reduce(|| range([]), |a, b| (a.0.min(b.0), a.1.max(b.1)))
 }

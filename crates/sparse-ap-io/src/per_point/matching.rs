@@ -102,7 +102,7 @@ impl PerPoint<String> {
         let points = |column: &[String]| {
             column.iter().filter_map(|id| find(id)).collect::<foldhash::HashSet<_>>().len()
         };
-        let is_swapped = matches!(*names.as_numbers(), Names::Texts(_))
+        let is_swapped = names.has_words()
             && points(&named.ids) == 0
             && 2 * points(&named.values) > named.values.len();
         is_swapped.then(|| Self {
@@ -123,9 +123,7 @@ struct FoundRows<T> {
 
 impl<T: Clone> Named<T> {
     fn find(&self, names: &Names) -> FoundRows<T> {
-        let is_number = |id: &String| id.bytes().all(|byte| byte.is_ascii_digit());
-        let are_positions = self.doubt == Doubt::Positions
-            && matches!(names, Names::Texts(ids) if !ids.iter().any(is_number));
+        let are_positions = self.doubt == Doubt::Positions && !names.has_numbers();
         let positions = Names::Counted { first: 0, count: names.len() };
         let find = if are_positions { &positions } else { names }.finder();
         let pairs = self.ids.iter().zip(&self.values);
@@ -195,8 +193,7 @@ impl<T: Clone + Debug + PartialEq> ById<T> {
     /// Whether the ids are plainly those of the `points`. Ids in `doubt` must name all of them.
     fn convinces(&self, ranks: &Ranks, share: &Share, doubt: Doubt, names: &Names) -> bool {
         let points = share.whole_points(names.len());
-        let is_in_doubt = doubt == Doubt::Values
-            || doubt == Doubt::RowNumbers && matches!(*names.as_numbers(), Names::Counted { .. });
+        let is_in_doubt = doubt == Doubt::Values || doubt == Doubt::RowNumbers && names.counts_up();
         let has_clash = ranks.any(self.clash.is_some());
         self.named == points || !is_in_doubt && !has_clash && 2 * self.named > points
     }
@@ -239,9 +236,8 @@ impl<T: Clone + Debug + PartialEq> PerPoint<T> {
         let matched = match (by_position, by_id) {
             (Some(values), _) => {
                 // A file of labels is often written for the points' ids, in an order of its own.
-                let is_risky = kind.spelling == Spelling::Text
-                    && self.path.is_some()
-                    && !matches!(*names.as_numbers(), Names::Counted { .. });
+                let is_risky =
+                    kind.spelling == Spelling::Text && self.path.is_some() && !names.counts_up();
                 let note = is_risky.then_some(Note::LabelsInOrder);
                 Ok(Matched { values: share.picked(values), note })
             }

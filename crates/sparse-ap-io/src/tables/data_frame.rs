@@ -9,7 +9,7 @@ use sparse_ap::memory::{collected, zeroed};
 use crate::error::{Result, fail};
 use crate::ids::interner::PLAIN_KEYS;
 use crate::ids::lookup::NO_KEY;
-use crate::ids::names::{hex, is_binary};
+use crate::ids::names::is_binary;
 use crate::ids::numbers::{Decimal, SCAN, are_mostly_numbers};
 use crate::ids::shared::SharedInterner;
 use crate::tables::columns::{ReadRows, TableReader, in_row};
@@ -206,8 +206,9 @@ impl DataFrame {
         let are_keys = columns.iter().any(
             |&c| matches!(&self.columns[c], Series::Bytes(_, ids) if ids.iter().any(|id| is_binary(id))),
         );
-        let spell =
-            |id: &Vec<u8>| if are_keys { hex(id) } else { String::from_utf8_lossy(id).into() };
+        let spell = |id: &Vec<u8>| {
+            if are_keys { hex::encode(id) } else { String::from_utf8_lossy(id).into() }
+        };
         for &column in columns {
             if let Series::Bytes(places, ids) = &mut self.columns[column] {
                 self.columns[column] =

@@ -185,12 +185,12 @@ pub(crate) fn measure_name(heading: &str) -> Option<String> {
 
 /// Whether a measure says how much of one end lies in the other, and nothing of the reverse.
 pub(crate) fn is_one_way(heading: &str) -> bool {
-    let says = |listed| words(heading).iter().any(|word| lists(listed, word));
     let is_coverage = matches!(hit_field(heading), Some("qcovs" | "qcovhsp" | "scovhsp"));
-    (is_coverage || says(ONE_WAY)) && !says(BOTH_WAYS)
+    (is_coverage || has_word(heading, ONE_WAY)) && !has_word(heading, BOTH_WAYS)
 }
 
-fn has_word(heading: &str, listed: &str) -> bool {
+/// Whether any word of a `heading` is `listed`.
+pub(crate) fn has_word(heading: &str, listed: &str) -> bool {
     words(heading).iter().any(|word| lists(listed, word))
 }
 

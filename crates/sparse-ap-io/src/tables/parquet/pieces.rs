@@ -6,7 +6,6 @@ use parquet::file::reader::{FileReader, RowGroupReader};
 
 use crate::error::{Result, fail};
 use crate::ids::lookup::NO_KEY;
-use crate::ids::names::hex;
 use crate::ids::shared::SharedInterner;
 use crate::tables::columns::{ReadRows, Skipped, in_row};
 use crate::tables::keys::Id;
@@ -209,7 +208,7 @@ impl PieceReader<'_> {
                 open.iter_mut().zip(self.fields).map(next).collect::<Result<Vec<_>>>()?;
             for &field in &self.in_hex {
                 if let Batch::Texts(ids) = &mut batches[field] {
-                    *ids = ids.iter().map(hex).collect();
+                    *ids = ids.iter().map(hex::encode).collect();
                 }
             }
             self.fill(&batches, &mut own, room.first)?;

@@ -212,18 +212,12 @@ impl Listing {
         let (count, is_full) = (options.size.unwrap_or(rows), matches!(entries, Entries::Full(_)));
         let first = options.positions(base).base.into();
         let notes = vec![if is_full { Note::FullMatrix } else { Note::SparseMatrix }];
+        let matrix = Self { notes, form: Form::Matrix, ..Self::default() };
         if options.is_bipartite {
             check_size(rows.max(columns), entries.values().len())?;
             let [names, sites] = [rows, columns].map(|count| Names::Counted { first, count });
             let (entries, site_names) = (entries.into_sparse(rows, columns)?, Some(sites));
-            return Ok(Self {
-                entries,
-                names,
-                site_names,
-                notes,
-                form: Form::Matrix,
-                ..Self::default()
-            });
+            return Ok(Self { entries, names, site_names, ..matrix });
         }
         check_square(rows, columns)?;
         if count < rows || is_full && count > rows {
@@ -239,15 +233,7 @@ impl Listing {
             is_full && entries.values().iter().take(count).any(|&value| value == f64::NEG_INFINITY);
         let clue = is_marked.then(|| Clue::Suggests("-inf stands for a missing similarity".into()));
         let evidence = Evidence::new(Sense::Similarities, clue);
-        Ok(Self {
-            entries,
-            names,
-            is_directed,
-            notes,
-            evidence,
-            form: Form::Matrix,
-            ..Self::default()
-        })
+        Ok(Self { entries, names, is_directed, evidence, ..matrix })
     }
 
     pub(crate) fn of_full(array: Array, base: u32, options: &GraphOptions) -> Result<Self> {

@@ -171,7 +171,7 @@ fn read_row(table: Box<dyn TableReader>, columns: Vec<usize>) -> Result<PerPoint
         [id, value] if id.fract() == 0.0 => Some(Named::new([(number_text(id), value)])),
         _ => None,
     };
-    Ok(PerPoint { path: None, heading: None, listed: Some(listed_numbers(values)), named })
+    Ok(PerPoint::new(Some(listed_numbers(values)), named))
 }
 
 fn read_numbers(
@@ -185,12 +185,8 @@ fn read_numbers(
     let read = table.read_part(&numbers_request(ids, vec![values]), part)?;
     let pairs = || read.spellings(0).into_iter().zip(read.numbers.iter().copied());
     let named = ids.map(|_| Named { is_part: part != WHOLE, ..Named::new(pairs()) });
-    Ok(PerPoint {
-        path: None,
-        heading,
-        listed: may_be_listed.then(|| listed_numbers(read.numbers)),
-        named,
-    })
+    let listed = may_be_listed.then(|| listed_numbers(read.numbers));
+    Ok(PerPoint { heading, ..PerPoint::new(listed, named) })
 }
 
 /// A single column. If it holds numbers, they may be ids or values.
@@ -216,12 +212,8 @@ fn read_bare(
     let heading = usize::from(ids.first().is_some_and(|id| parse(id).is_none()));
     let numbers: Option<Vec<_>> = ids[heading..].iter().map(parse).collect();
     let named = Named::new(ids.into_iter().map(|id| (id, 1.0)));
-    Ok(PerPoint {
-        path: None,
-        heading: None,
-        listed: numbers.filter(|_| is_numeric).map(Listed::new),
-        named: Some(Named { doubt: Doubt::Values, is_part: part != WHOLE, ..named }),
-    })
+    let named = Named { doubt: Doubt::Values, is_part: part != WHOLE, ..named };
+    Ok(PerPoint::new(numbers.filter(|_| is_numeric).map(Listed::new), Some(named)))
 }
 
 fn read_texts(table: Box<dyn TableReader>, choice: ColumnChoice) -> Result<PerPoint<String>> {
@@ -245,10 +237,6 @@ fn read_texts(table: Box<dyn TableReader>, choice: ColumnChoice) -> Result<PerPo
         }
         None => None,
     };
-    Ok(PerPoint {
-        path: None,
-        heading: None,
-        listed: Some(Listed { may_have_heading, ..Listed::new(values) }),
-        named: named.map(|named| Named { doubt, ..named }),
-    })
+    let listed = Listed { may_have_heading, ..Listed::new(values) };
+    Ok(PerPoint::new(Some(listed), named.map(|named| Named { doubt, ..named })))
 }

@@ -60,25 +60,24 @@ impl<T> Named<T> {
 }
 
 impl<T> PerPoint<T> {
+    pub(super) fn new(listed: Option<Listed<T>>, named: Option<Named<T>>) -> Self {
+        Self { path: None, heading: None, listed, named }
+    }
+
     /// One value for each point, in their order.
     pub fn listed(values: Vec<T>) -> Self {
-        Self { path: None, heading: None, listed: Some(Listed::new(values)), named: None }
+        Self::new(Some(Listed::new(values)), None)
     }
 
     /// Ids with their values.
     pub fn named(pairs: impl IntoIterator<Item = (String, T)>) -> Self {
-        Self { path: None, heading: None, listed: None, named: Some(Named::new(pairs)) }
+        Self::new(None, Some(Named::new(pairs)))
     }
 
     /// Integers with their values. They are ids, or positions from 0 where no point's id is a number.
     pub fn numbered(pairs: impl IntoIterator<Item = (i128, T)>) -> Self {
         let named = Named::new(pairs.into_iter().map(|(key, value)| (key.to_string(), value)));
-        Self {
-            path: None,
-            heading: None,
-            listed: None,
-            named: Some(Named { doubt: Doubt::Positions, ..named }),
-        }
+        Self::new(None, Some(Named { doubt: Doubt::Positions, ..named }))
     }
 
     /// The file that the values came from, if any.

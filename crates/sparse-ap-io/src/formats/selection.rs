@@ -108,13 +108,8 @@ impl Selection {
         self.path.as_deref()
     }
 
-    /// The places of those that are meant, ascending. If the last so many `names` are those of `sites`,
-    /// only these can be.
-    pub fn points(&self, names: &Names, sites: usize) -> Result<Vec<u32>> {
-        self.points_on(&Ranks::default(), &Share::default(), names, sites)
-    }
-
-    /// As [`points`](Self::points), for the `names` of a process's `share` of a graph.
+    /// The places of the points that are meant, ascending, among the `names` of a process's `share`
+    /// of a graph. If the last so many names are those of `sites`, only these can be meant.
     #[doc(hidden)]
     pub fn points_on(
         &self,

@@ -30,7 +30,8 @@ pub use formats::assignments::{Exemplars, read_assignment, read_choices, read_ex
 pub use formats::conditions::Condition;
 pub use formats::details::{idx_of, write_details, write_details_idx, write_idx};
 pub use formats::earlier::{EarlierLevel, EarlierResult, HeldResult};
-pub use formats::features::{Feature, FeatureOptions, FeatureTable, read_features};
+pub use formats::feature_columns::Feature;
+pub use formats::features::{FeatureOptions, FeatureTable, read_features};
 pub use formats::fingerprints::holds_fingerprints;
 pub use formats::graph::read_graph;
 pub use formats::graph_options::{GraphOptions, Needs};

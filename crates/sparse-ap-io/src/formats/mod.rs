@@ -8,6 +8,7 @@ pub(crate) mod earlier;
 mod edge_list;
 pub(crate) mod ends;
 pub(crate) mod evidence;
+pub(crate) mod feature_columns;
 pub(crate) mod features;
 mod filler;
 pub(crate) mod fingerprints;

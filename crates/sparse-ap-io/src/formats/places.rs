@@ -3,7 +3,8 @@
 use sparse_ap::Vectors;
 
 use crate::error::{Result, fail};
-use crate::formats::features::{Feature, FeatureOptions, FeatureTable};
+use crate::formats::feature_columns::Feature;
+use crate::formats::features::{FeatureOptions, FeatureTable};
 use crate::setting::Setting;
 use crate::tables::coordinates::{LATITUDE, LONGITUDE, SPELLINGS, coordinate, place_columns};
 use crate::tables::words::{has_word, words};

@@ -12,7 +12,7 @@ use crate::bytes::frame::{Bytes, Frame, Reader, corrupt};
 use crate::bytes::output::Writer;
 use crate::bytes::source::{ByteSource, MODEL_MAGIC};
 use crate::error::{Error, Result};
-use crate::formats::features::Feature;
+use crate::formats::feature_columns::Feature;
 use crate::tables::levels::{MOST_LEVELS, StoredLevel};
 
 const FRAME: Frame = Frame { magic: MODEL_MAGIC, version: 3, name: "model" };

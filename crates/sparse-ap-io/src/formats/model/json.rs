@@ -7,7 +7,7 @@ use sparse_ap::Vectors;
 use super::{Model, ModelRows};
 use crate::bytes::output::Writer;
 use crate::error::{Error, Result, fail};
-use crate::formats::features::Feature;
+use crate::formats::feature_columns::Feature;
 use crate::tables::levels::StoredLevel;
 
 /// Version 1 is the same without `columns`.

@@ -14,7 +14,7 @@ pub use json::ListedRow;
 use crate::bytes::output::Output;
 use crate::bytes::source::{ByteSource, FileFormat};
 use crate::error::{Result, fail, reading};
-use crate::formats::features::Feature;
+use crate::formats::feature_columns::Feature;
 use crate::tables::levels::{MOST_LEVELS, StoredLevel};
 
 /// The exemplars of a result on features. `S` says how raw features become points.

@@ -13,10 +13,10 @@ use crate::formats::result_rows::{ResultRows, own_table};
 use crate::ids::names::Names;
 use crate::ids::numbers::range;
 use crate::setting::Setting;
-use crate::tables::columns::{TableReader, drop_numbered_header};
 use crate::tables::content::{FileContent, Opened};
 use crate::tables::levels::{StoredLevel, group_headings};
-use crate::tables::request::ReadPlan;
+use crate::tables::plan::ReadPlan;
+use crate::tables::reader::{TableReader, drop_numbered_header};
 use crate::tables::text::sniff::{TextOptions, result_syntax, sniff_result};
 use crate::tables::text::table::TextTable;
 

@@ -9,7 +9,7 @@ use crate::formats::id_list::IdList;
 use crate::ids::numbers::{number_text, range};
 use crate::setting::Setting;
 use crate::tables::filter::{Filter, SequenceLength, Tested};
-use crate::tables::request::ReadPlan;
+use crate::tables::plan::ReadPlan;
 use crate::tables::schema::Schema;
 use crate::tables::words::hit_field;
 
@@ -80,15 +80,15 @@ impl Condition {
     }
 }
 
-/// Makes `request` keep only the rows that meet all `conditions`. `ids` may give their lengths.
+/// Makes `plan` keep only the rows that meet all `conditions`. `ids` may give their lengths.
 pub(crate) fn add_filter(
-    request: &mut ReadPlan,
+    plan: &mut ReadPlan,
     conditions: &[Condition],
     schema: &Schema,
     ids: Option<&IdList>,
 ) -> Result<()> {
-    let has_value = !request.numbers.is_empty();
-    let no_edge = if has_value { request.allow.no_edge() } else { f64::NEG_INFINITY };
+    let has_value = !plan.numbers.is_empty();
+    let no_edge = if has_value { plan.allow.no_edge() } else { f64::NEG_INFINITY };
     let mut filter = Filter { has_value, no_edge, ..Filter::default() };
     for condition in conditions {
         let name = &condition.column;
@@ -97,11 +97,11 @@ pub(crate) fn add_filter(
             (Ok(column), _) => {
                 let holds_fractions = range(schema.numbers(column)).1 <= 1.0;
                 let range = condition.range(holds_fractions, schema.header(column) == Some(name));
-                (Tested::Number(place_of(column, request)), range)
+                (Tested::Number(place_of(column, plan)), range)
             }
             (Err(error), None) => return Err(error),
             (Err(_), Some(&(_, fields))) => {
-                (find_coverage(name, fields, schema, ids, request)?, condition.range(false, false))
+                (find_coverage(name, fields, schema, ids, plan)?, condition.range(false, false))
             }
         });
     }
@@ -113,15 +113,15 @@ pub(crate) fn add_filter(
             filter.lengths.insert(filter.ids.key(id.as_bytes())?, length);
         }
     }
-    request.filter = Some(Filter { width: request.numbers.len(), ..filter });
+    plan.filter = Some(Filter { width: plan.numbers.len(), ..filter });
     Ok(())
 }
 
 /// The place of a column among the numbers that are read, to which it is added if need be.
-fn place_of(column: usize, request: &mut ReadPlan) -> usize {
-    request.numbers.iter().position(|&other| other == column).unwrap_or_else(|| {
-        request.numbers.push(column);
-        request.numbers.len() - 1
+fn place_of(column: usize, plan: &mut ReadPlan) -> usize {
+    plan.numbers.iter().position(|&other| other == column).unwrap_or_else(|| {
+        plan.numbers.push(column);
+        plan.numbers.len() - 1
     })
 }
 
@@ -130,7 +130,7 @@ fn find_coverage(
     [start, end, length]: [&str; 3],
     schema: &Schema,
     ids: Option<&IdList>,
-    request: &mut ReadPlan,
+    plan: &mut ReadPlan,
 ) -> Result<Tested> {
     let (Ok(first), Ok(last)) = (schema.find(start), schema.find(end)) else {
         fail!("there is no column {name:?}, nor {start} and {end} to work it out from");
@@ -146,10 +146,10 @@ fn find_coverage(
         );
     }
     let sequence = schema.find(if length == "qlen" { "qseqid" } else { "sseqid" }).ok();
-    let side = request.ids.iter().position(|&column| Some(column) == sequence);
+    let side = plan.ids.iter().position(|&column| Some(column) == sequence);
     let has_lengths = ids.is_some_and(|ids| ids.with_lengths().next().is_some());
     let length = match (schema.find(length), side) {
-        (Ok(column), _) => SequenceLength::Number(place_of(column, request)),
+        (Ok(column), _) => SequenceLength::Number(place_of(column, plan)),
         (_, Some(side)) if has_lengths => SequenceLength::OfId(side),
         _ => fail!(
             "there is no column {name:?}, nor {length} to work it out from"; "for a list of ids and lengths" => Setting::Ids
@@ -157,6 +157,6 @@ fn find_coverage(
     };
     let starts_at_0 = |row| schema.number(row, first) == 0.0 && schema.number(row, last) > 0.0;
     let is_paf = schema.find("mapq").is_ok() || (0..schema.sampled).any(starts_at_0);
-    let span = [first, last].map(|column| place_of(column, request));
+    let span = [first, last].map(|column| place_of(column, plan));
     Ok(Tested::Coverage { span, length, has_end: !is_paf })
 }

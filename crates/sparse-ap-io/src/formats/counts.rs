@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::ids::interner::FIRST_TEXT;
 use crate::ids::positions::Positions;
 use crate::note::Note;
-use crate::tables::columns::ReadRows;
+use crate::tables::reader::ReadRows;
 use crate::tables::schema::{Counts, Schema};
 
 /// With fewer rows than this, a first edge often agrees with their number by chance.

@@ -18,8 +18,8 @@ use crate::ids::names::Names;
 use crate::ids::positions::{Positions, end_of};
 use crate::note::Note;
 use crate::setting::Sense;
-use crate::tables::columns::{ReadRows, TableReader};
-use crate::tables::request::ReadPlan;
+use crate::tables::plan::ReadPlan;
+use crate::tables::reader::{ReadRows, TableReader};
 use crate::tables::schema::{Counts, Kind};
 
 /// The rows that one process has read of some lists of edges, before their points are numbered.
@@ -38,29 +38,28 @@ impl Lines {
     /// A `part` of a table: its place, and the number of parts. `base` is the usual first position.
     pub fn read(
         table: Box<dyn TableReader>,
-        EdgeLayout { mut request, mut listing, has_two_sets, sources }: EdgeLayout,
+        EdgeLayout { mut plan, mut listing, has_two_sets, sources }: EdgeLayout,
         base: u32,
         options: &GraphOptions,
         part: (usize, usize),
     ) -> Result<Self> {
         let kinds = &table.schema().kinds;
-        let are_integers = request.ids.iter().all(|&column| kinds[column] == Kind::Integer);
+        let are_integers = plan.ids.iter().all(|&column| kinds[column] == Kind::Integer);
         let are_positions = options.size.is_some()
             || options.index_base.is_some()
             || options.needs.positions
                 && options.ids.is_none()
                 && are_integers
                 && sources.is_none();
-        if are_positions && request.filter.as_ref().is_some_and(|f| !f.lengths.is_empty()) {
+        if are_positions && plan.filter.as_ref().is_some_and(|f| !f.lengths.is_empty()) {
             fail!("lengths from a list of ids cannot be found for ids that are positions");
         }
 
         let positions = are_positions.then(|| options.positions(base));
-        let mut counts = possible_counts(table.schema(), &request.ids)
-            .filter(|_| options.weight_column.is_none());
-        request.ids.extend(sources.filter(|_| !are_positions).into_iter().flatten());
-        let mut read =
-            table.read_part(&ReadPlan { positions, lists_edges: true, ..request }, part)?;
+        let mut counts =
+            possible_counts(table.schema(), &plan.ids).filter(|_| options.weight_column.is_none());
+        plan.ids.extend(sources.filter(|_| !are_positions).into_iter().flatten());
+        let mut read = table.read_part(&ReadPlan { positions, lists_edges: true, ..plan }, part)?;
         if part.1 == 1 {
             let (alone, counts) = (Ranks::default(), counts.take());
             listing.notes.extend(check_counts(&alone, counts, &mut read, part, positions)?);

@@ -21,9 +21,9 @@ use crate::ids::positions::check_size;
 use crate::ids::vectors::parse_vector;
 use crate::note::Note;
 use crate::setting::Setting;
-use crate::tables::columns::{ReadRows, TableReader, asking};
 use crate::tables::content::FileContent;
-use crate::tables::request::{Allow, BLANK_TEXT, ReadPlan};
+use crate::tables::plan::{Allow, BLANK_TEXT, ReadPlan};
+use crate::tables::reader::{ReadRows, TableReader, asking};
 use crate::tables::schema::{Kind, SAMPLE};
 use crate::tables::text::sniff::TextOptions;
 

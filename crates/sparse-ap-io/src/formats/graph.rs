@@ -16,7 +16,7 @@ use crate::ids::numbers::SCAN;
 use crate::note::Note;
 use crate::setting::Setting;
 use crate::tables::content::FileContent;
-use crate::tables::request::Allow;
+use crate::tables::plan::Allow;
 
 /// Reads a graph. The path `-` is standard input.
 pub fn read_graph(path: &Path, options: &GraphOptions) -> Result<Listing> {

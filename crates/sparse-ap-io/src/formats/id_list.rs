@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::error::{Error, Result, fail, reading};
 use crate::ids::names::Names;
 use crate::tables::content::FileContent;
-use crate::tables::request::ReadPlan;
+use crate::tables::plan::ReadPlan;
 use crate::tables::schema::Kind;
 use crate::tables::text::sniff::TextOptions;
 use crate::tables::words;

@@ -12,8 +12,8 @@ use crate::formats::offers::OfferTable;
 use crate::formats::site_table::site_names;
 use crate::formats::table_graph;
 use crate::setting::Setting;
-use crate::tables::columns::{TableReader, asking};
 use crate::tables::data_frame::DataFrame;
+use crate::tables::reader::{TableReader, asking};
 use crate::tables::schema::Kind;
 use crate::tables::words::{self, Meaning};
 

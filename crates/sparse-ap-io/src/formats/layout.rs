@@ -13,13 +13,13 @@ use crate::formats::sources::find_sources;
 use crate::formats::value_column::find_value;
 use crate::note::Note;
 use crate::setting::{GraphFormat, Sense, Setting};
-use crate::tables::request::{Allow, ReadPlan};
+use crate::tables::plan::{Allow, ReadPlan};
 use crate::tables::schema::{Kind, Schema};
 use crate::tables::words::{self, Noun};
 
 /// What the columns of an edge list stand for.
 pub(crate) struct EdgeLayout {
-    pub request: ReadPlan,
+    pub plan: ReadPlan,
     /// What names and layout say about the graph. Its entries and names are still to come.
     pub listing: Listing,
     /// Whether the file declares two sets of ids, which are to be one set of points.
@@ -105,7 +105,7 @@ pub(crate) fn edge_layout(schema: &Schema, options: &GraphOptions) -> Result<Opt
     notes.extend(one_way.map(|name| Note::OneWayMeasure(name.into())));
     let is_directed = is_directed.or(one_way.map(|_| true));
     let sense = evidence.presumed(options);
-    let mut request = ReadPlan {
+    let mut plan = ReadPlan {
         ids: ends.into(),
         numbers: value.into_iter().chain(weight).collect(),
         allow: Allow::missing(sense),
@@ -114,7 +114,7 @@ pub(crate) fn edge_layout(schema: &Schema, options: &GraphOptions) -> Result<Opt
         ..ReadPlan::default()
     };
     if !options.conditions.is_empty() {
-        add_filter(&mut request, &options.conditions, schema, options.ids.as_deref())?;
+        add_filter(&mut plan, &options.conditions, schema, options.ids.as_deref())?;
     }
     let has_two_sets =
         schema.konect_kind() == Some("bip") && options.shape.is_none() && !options.is_bipartite;
@@ -145,7 +145,7 @@ pub(crate) fn edge_layout(schema: &Schema, options: &GraphOptions) -> Result<Opt
         ..Listing::default()
     };
     let sources = find_sources(schema, ends);
-    Ok(Some(EdgeLayout { request, listing, has_two_sets, sources }))
+    Ok(Some(EdgeLayout { plan, listing, has_two_sets, sources }))
 }
 
 fn direction(word: &str) -> Option<bool> {

@@ -10,8 +10,8 @@ use crate::formats::listing::{Listing, check_square};
 use crate::ids::positions::Positions;
 use crate::note::Note;
 use crate::setting::Sense;
-use crate::tables::columns::{ReadRows, TableReader};
-use crate::tables::request::{Allow, ReadPlan};
+use crate::tables::plan::{Allow, ReadPlan};
+use crate::tables::reader::{ReadRows, TableReader};
 use crate::tables::schema::SAMPLE;
 use crate::tables::text::fields::{Delimiter, Record, Records, Syntax};
 use crate::tables::text::table::TextTable;
@@ -135,9 +135,8 @@ impl MarketHeader {
     fn read_entries(&self, chunks: Chunks, count: usize, allow: Allow) -> Result<Entries> {
         let numbers = if self.is_pattern { Vec::new() } else { vec![2] };
         let positions = Some(Positions { base: 1, size: Some(self.rows.max(self.columns)) });
-        let request =
-            ReadPlan { ids: vec![0, 1], numbers, allow, positions, ..ReadPlan::default() };
-        let mut edges = self.read_lines(chunks, &request, count)?.into_edges();
+        let plan = ReadPlan { ids: vec![0, 1], numbers, allow, positions, ..ReadPlan::default() };
+        let mut edges = self.read_lines(chunks, &plan, count)?.into_edges();
         if let Some(sign) = self.mirror {
             edges.reserve(count)?;
             for j in 0..count {
@@ -149,9 +148,9 @@ impl MarketHeader {
         Ok(Entries::Listed(edges))
     }
 
-    fn read_lines(&self, chunks: Chunks, request: &ReadPlan, expected: usize) -> Result<ReadRows> {
-        let width = request.ids.len() + request.numbers.len();
-        let read = Box::new(TextTable::of_numbers(chunks, width, self.lines)).read(request)?;
+    fn read_lines(&self, chunks: Chunks, plan: &ReadPlan, expected: usize) -> Result<ReadRows> {
+        let width = plan.ids.len() + plan.numbers.len();
+        let read = Box::new(TextTable::of_numbers(chunks, width, self.lines)).read(plan)?;
         if read.rows != expected {
             fail!(
                 "the header promises {expected} entries, but there are {}; the file is truncated or corrupt",

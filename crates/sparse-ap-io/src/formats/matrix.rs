@@ -13,8 +13,8 @@ use crate::formats::value_column::proposal;
 use crate::ids::names::Names;
 use crate::ids::numbers::is_number;
 use crate::setting::{GraphFormat, Sense, Setting};
-use crate::tables::columns::TableReader;
-use crate::tables::request::ReadPlan;
+use crate::tables::plan::ReadPlan;
+use crate::tables::reader::TableReader;
 use crate::tables::schema::{Kind, Schema};
 use crate::tables::words;
 

@@ -15,9 +15,9 @@ use crate::ids::names::Names;
 use crate::ids::numbers::range;
 use crate::note::Note;
 use crate::setting::{Sense, Setting};
-use crate::tables::columns::drop_numbered_header;
 use crate::tables::content::FileContent;
-use crate::tables::request::ReadPlan;
+use crate::tables::plan::ReadPlan;
+use crate::tables::reader::drop_numbered_header;
 use crate::tables::schema::SAMPLE;
 use crate::tables::words::{self, Meaning};
 

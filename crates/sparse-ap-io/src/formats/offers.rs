@@ -16,9 +16,9 @@ use crate::formats::sources::name_like;
 use crate::ids::names::Names;
 use crate::ids::numbers::range;
 use crate::setting::Sense;
-use crate::tables::columns::{ReadRows, TableReader, asking};
 use crate::tables::content::FileContent;
-use crate::tables::request::{Allow, ReadPlan};
+use crate::tables::plan::{Allow, ReadPlan};
+use crate::tables::reader::{ReadRows, TableReader, asking};
 use crate::tables::schema::{SAMPLE, Schema};
 
 /// How well some exemplars would suit some new points.
@@ -62,9 +62,9 @@ impl OfferTable {
         let headed = headed_columns(schema, &exemplars.names);
         let layout = if headed.is_some() { None } else { edge_layout(schema, options)? };
         let (mut evidence, sense, (names, edges)) = match layout {
-            Some(EdgeLayout { mut request, listing, sources, .. }) if listing.is_weighted => {
-                request.ids.extend(sources.into_iter().flatten());
-                let mut read = table.read(&request)?;
+            Some(EdgeLayout { mut plan, listing, sources, .. }) if listing.is_weighted => {
+                plan.ids.extend(sources.into_iter().flatten());
+                let mut read = table.read(&plan)?;
                 name_like(&exemplars.names, &mut read)?;
                 let lines = of_lines(read, &exemplars.names, list)?;
                 (listing.evidence, listing.sense, lines)
@@ -74,13 +74,13 @@ impl OfferTable {
                 let sense = options.sense.unwrap_or(Sense::Similarities);
                 let ids = Vec::from_iter((headed.is_some() && !schema.is_numeric(0)).then_some(0));
                 let numbers = headed.unwrap_or_else(|| schema.used());
-                let request =
+                let plan =
                     ReadPlan { ids, numbers, allow: Allow::missing(sense), ..ReadPlan::default() };
                 let first = options.positions(base).base;
                 (
                     Evidence::new(Sense::Similarities, []),
                     sense,
-                    of_matrix(table.read(&request)?, first, count, list)?,
+                    of_matrix(table.read(&plan)?, first, count, list)?,
                 )
             }
             _ => fail!(

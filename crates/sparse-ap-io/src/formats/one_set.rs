@@ -7,7 +7,7 @@ use crate::formats::sample::{HAND_TYPED, Sample};
 use crate::ids::names::Names;
 use crate::ids::numbers::{SCAN, range};
 use crate::setting::{GraphFormat, Setting};
-use crate::tables::columns::ReadRows;
+use crate::tables::reader::ReadRows;
 
 /// What is known of the two columns of a list before it is read.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -13,8 +13,8 @@ use crate::formats::listing::Listing;
 use crate::ids::directory::Directory;
 use crate::ids::names::Names;
 use crate::setting::Setting;
-use crate::tables::columns::asking;
 use crate::tables::content::FileContent;
+use crate::tables::reader::asking;
 
 /// What one process has read of a graph.
 pub struct GraphPart {

@@ -9,10 +9,10 @@ use sparse_ap::NO_EXEMPLAR;
 use crate::arrays::workspace::Workspace;
 use crate::error::{Error, Result, fail};
 use crate::ids::interner::{FIRST_TEXT, Interner};
-use crate::tables::columns::TableReader;
 use crate::tables::data_frame::{DataFrame, Series};
 use crate::tables::levels::group_headings;
-use crate::tables::request::ReadPlan;
+use crate::tables::plan::ReadPlan;
+use crate::tables::reader::TableReader;
 use crate::tables::schema::Kind;
 use crate::tables::words::LEADERS;
 

@@ -13,8 +13,8 @@ use crate::ids::names::Names;
 use crate::ids::numbers::{is_missing, is_number, range};
 use crate::note::Note;
 use crate::setting::{GraphFormat, Setting};
-use crate::tables::columns::TableReader;
-use crate::tables::request::ReadPlan;
+use crate::tables::plan::ReadPlan;
+use crate::tables::reader::TableReader;
 use crate::tables::schema::{Kind, Schema};
 use crate::tables::words::{self, Meaning};
 

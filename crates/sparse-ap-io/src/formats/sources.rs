@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::ids::interner::Interner;
 use crate::ids::names::Names;
 use crate::note::Note;
-use crate::tables::columns::ReadRows;
+use crate::tables::reader::ReadRows;
 use crate::tables::schema::{Kind, Schema};
 use crate::tables::words::{self, Noun};
 

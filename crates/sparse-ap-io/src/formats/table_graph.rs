@@ -9,7 +9,7 @@ use crate::formats::matrix::{read_condensed, read_matrix};
 use crate::formats::site_table::read_rectangle;
 use crate::note::Note;
 use crate::setting::GraphFormat;
-use crate::tables::columns::TableReader;
+use crate::tables::reader::TableReader;
 
 /// `base` is the id of the first point, where ids are positions.
 pub(crate) fn read(

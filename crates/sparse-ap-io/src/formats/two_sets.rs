@@ -12,7 +12,7 @@ use crate::ids::names::Names;
 use crate::ids::numbering::replace;
 use crate::ids::positions::{Positions, end_of};
 use crate::note::Note;
-use crate::tables::columns::ReadRows;
+use crate::tables::reader::ReadRows;
 
 /// Numbers the points and the sites of a list, and gives the names of each.
 pub(super) fn number_ends(read: &mut ReadRows, positions: Option<Positions>) -> Result<[Names; 2]> {

@@ -7,9 +7,9 @@ use crate::ids::numbers::{Decimal, number_text};
 use crate::per_point::kind::{Spelling, ValueKind};
 use crate::per_point::values::{Doubt, Listed, Named, PerPoint};
 use crate::setting::Setting;
-use crate::tables::columns::TableReader;
 use crate::tables::content::FileContent;
-use crate::tables::request::{Allow, ReadPlan};
+use crate::tables::plan::{Allow, ReadPlan};
+use crate::tables::reader::TableReader;
 use crate::tables::schema::{Kind, Schema};
 use crate::tables::text::sniff::TextOptions;
 use crate::tables::words;
@@ -155,7 +155,7 @@ fn choose_columns(kind: ValueKind, schema: &Schema, chosen: Option<&str>) -> Res
     Ok(ColumnChoice { values, ids: named_rows.or(first).or(headed).or(numbering), may_be_listed })
 }
 
-fn numbers_request(ids: Option<usize>, numbers: Vec<usize>) -> ReadPlan {
+fn numbers_plan(ids: Option<usize>, numbers: Vec<usize>) -> ReadPlan {
     ReadPlan { ids: Vec::from_iter(ids), numbers, allow: Allow::Infinities, ..ReadPlan::default() }
 }
 
@@ -166,7 +166,7 @@ fn listed_numbers(values: Vec<f64>) -> Listed<f64> {
 
 /// Two numbers on one line are the values of two points, or an id and its value.
 fn read_row(table: Box<dyn TableReader>, columns: Vec<usize>) -> Result<PerPoint<f64>> {
-    let values = table.read(&numbers_request(None, columns))?.numbers;
+    let values = table.read(&numbers_plan(None, columns))?.numbers;
     let named = match values[..] {
         [id, value] if id.fract() == 0.0 => Some(Named::new([(number_text(id), value)])),
         _ => None,
@@ -182,7 +182,7 @@ fn read_numbers(
     let may_be_listed = may_be_listed || ids.is_none();
     let part = if may_be_listed { WHOLE } else { part };
     let heading = table.schema().header(values).map(String::from);
-    let read = table.read_part(&numbers_request(ids, vec![values]), part)?;
+    let read = table.read_part(&numbers_plan(ids, vec![values]), part)?;
     let pairs = || read.spellings(0).into_iter().zip(read.numbers.iter().copied());
     let named = ids.map(|_| Named { is_part: part != WHOLE, ..Named::new(pairs()) });
     let listed = may_be_listed.then(|| listed_numbers(read.numbers));
@@ -200,9 +200,9 @@ fn read_bare(
     let part = if is_numeric { WHOLE } else { part };
     let may_have_heading = schema.headers.is_none() && part.0 == 0;
     let mut ids = if schema.is_text || schema.kinds[column] != Kind::Real {
-        table.read_part(&numbers_request(Some(column), Vec::new()), part)?.spellings(0)
+        table.read_part(&numbers_plan(Some(column), Vec::new()), part)?.spellings(0)
     } else {
-        let numbers = table.read(&numbers_request(None, vec![column]))?.numbers;
+        let numbers = table.read(&numbers_plan(None, vec![column]))?.numbers;
         numbers.into_iter().map(number_text).collect()
     };
     if may_have_heading && ids.first().is_some_and(|id| words::heads_ids(id)) {

@@ -2,9 +2,9 @@
 
 use crate::arrays::array::Array;
 use crate::error::Result;
-use crate::tables::columns::{ReadRows, TableReader, in_row};
 use crate::tables::keys::Id;
-use crate::tables::request::ReadPlan;
+use crate::tables::plan::ReadPlan;
+use crate::tables::reader::{ReadRows, TableReader, in_row};
 use crate::tables::schema::{Kind, SAMPLE, SampleCell, Schema};
 
 pub(crate) struct ArrayTable {
@@ -38,22 +38,21 @@ impl TableReader for ArrayTable {
         &self.schema
     }
 
-    fn read(self: Box<Self>, request: &ReadPlan) -> Result<ReadRows> {
+    fn read(self: Box<Self>, plan: &ReadPlan) -> Result<ReadRows> {
         let Self { array, schema } = *self;
-        let is_everything = request.numbers.iter().copied().eq(0..array.columns);
-        let mut all = ReadRows::new(request);
-        let interner = request.known_ids();
-        all.reserve(if is_everything && request.ids.is_empty() { 0 } else { array.rows })?;
+        let is_everything = plan.numbers.iter().copied().eq(0..array.columns);
+        let mut all = ReadRows::new(plan);
+        let interner = plan.known_ids();
+        all.reserve(if is_everything && plan.ids.is_empty() { 0 } else { array.rows })?;
         for row in array.values.chunks(array.columns.max(1)) {
             let place = in_row(all.rows);
-            for (slot, &column) in request.ids.iter().enumerate() {
-                let key = request.key_of(column, Id::Real(row[column]), &interner);
+            for (slot, &column) in plan.ids.iter().enumerate() {
+                let key = plan.key_of(column, Id::Real(row[column]), &interner);
                 all.ids[slot].push(key.map_err(&place)?);
             }
-            for &column in &request.numbers {
-                let number = request
-                    .checked(row[column], column, &schema, |c| Some(row[c]))
-                    .map_err(&place)?;
+            for &column in &plan.numbers {
+                let number =
+                    plan.checked(row[column], column, &schema, |c| Some(row[c])).map_err(&place)?;
                 if !is_everything {
                     all.numbers.push(number);
                 }
@@ -63,7 +62,7 @@ impl TableReader for ArrayTable {
         if is_everything {
             all.numbers = array.values;
         }
-        all.filter(request)?;
+        all.filter(plan)?;
         all.interner = interner.finish(&mut all.ids);
         Ok(all)
     }

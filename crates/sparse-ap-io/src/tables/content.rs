@@ -7,10 +7,10 @@ use crate::arrays::workspace::Workspace;
 use crate::bytes::chunks::Chunks;
 use crate::bytes::source::{ByteSource, FileFormat};
 use crate::error::{Result, fail};
-use crate::tables::columns::TableReader;
 use crate::tables::data_frame::DataFrame;
 #[cfg(feature = "parquet")]
 use crate::tables::parquet::{stored::StoredBytes, table::ParquetTable};
+use crate::tables::reader::TableReader;
 use crate::tables::text::prelude::is_phylip;
 use crate::tables::text::sniff::{TextOptions, sniff, sniff_list};
 use crate::tables::text::table::TextTable;

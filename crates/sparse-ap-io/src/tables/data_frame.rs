@@ -12,9 +12,9 @@ use crate::ids::lookup::NO_KEY;
 use crate::ids::names::is_binary;
 use crate::ids::numbers::{Decimal, SCAN, are_mostly_numbers};
 use crate::ids::shared::SharedInterner;
-use crate::tables::columns::{ReadRows, TableReader, in_row};
 use crate::tables::keys::Id;
-use crate::tables::request::ReadPlan;
+use crate::tables::plan::ReadPlan;
+use crate::tables::reader::{ReadRows, TableReader, in_row};
 use crate::tables::schema::{Kind, SAMPLE, SampleCell, Schema};
 use crate::tables::words;
 
@@ -120,9 +120,9 @@ impl Series {
     }
 
     /// The keys of ids that are all small whole numbers, or their points if they are positions.
-    fn plain_keys(&self, request: &ReadPlan) -> Result<Option<Vec<u32>>> {
-        let first = request.positions.map_or(0, |positions| positions.base);
-        let size = request.positions.and_then(|positions| positions.size).unwrap_or(usize::MAX);
+    fn plain_keys(&self, plan: &ReadPlan) -> Result<Option<Vec<u32>>> {
+        let first = plan.positions.map_or(0, |positions| positions.base);
+        let size = plan.positions.and_then(|positions| positions.size).unwrap_or(usize::MAX);
         let count = size.min((PLAIN_KEYS - first) as usize) as u32;
         let keys = match self {
             Self::Integers(ids) => collected(
@@ -218,14 +218,13 @@ impl DataFrame {
     }
 
     /// The rows in which a search tool says that a query has no hit, ascending.
-    fn no_hits(&self, request: &ReadPlan) -> Vec<usize> {
-        match request.ids.get(1).map(|&column| &self.columns[column]) {
+    fn no_hits(&self, plan: &ReadPlan) -> Vec<usize> {
+        match plan.ids.get(1).map(|&column| &self.columns[column]) {
             Some(Series::Texts(places, texts))
                 if texts.par_iter().with_min_len(SCAN).any(|text| text == "*") =>
             {
                 let is_no_hit = |&row: &usize| {
-                    request
-                        .is_no_hit(|c| self.columns[c].text(row), |c| self.columns[c].number(row))
+                    plan.is_no_hit(|c| self.columns[c].text(row), |c| self.columns[c].number(row))
                 };
                 (0..places.len()).filter(is_no_hit).collect()
             }
@@ -234,33 +233,28 @@ impl DataFrame {
     }
 
     /// The keys of a `column`, with [`NO_KEY`] where an id is at fault.
-    fn keys(
-        &self,
-        column: usize,
-        request: &ReadPlan,
-        interner: &SharedInterner,
-    ) -> Result<Vec<u32>> {
+    fn keys(&self, column: usize, plan: &ReadPlan, interner: &SharedInterner) -> Result<Vec<u32>> {
         let series = &self.columns[column];
-        if let Some(keys) = series.plain_keys(request)? {
+        if let Some(keys) = series.plain_keys(plan)? {
             return Ok(keys);
         }
         let Series::Texts(places, texts) = series else {
-            return request.all_keys(column, series.len(), |row| series.id(row), interner);
+            return plan.all_keys(column, series.len(), |row| series.id(row), interner);
         };
         // Each text is looked up once, and a blank stands for the places beyond them.
         let text = |place| Id::Text(texts.get(place).map_or(b"", String::as_bytes));
-        let keys = request.all_keys(column, texts.len() + 1, text, interner)?;
+        let keys = plan.all_keys(column, texts.len() + 1, text, interner)?;
         let key = |&place: &u32| keys[texts.len().min(place as usize)];
         Ok(collected(places.par_iter().with_min_len(SCAN).map(key))?)
     }
 
     fn read_ids(
         &self,
-        request: &ReadPlan,
+        plan: &ReadPlan,
         no_hits: &[usize],
         interner: &SharedInterner,
     ) -> Result<Vec<Vec<u32>>> {
-        let keys = request.ids.iter().map(|&column| self.keys(column, request, interner));
+        let keys = plan.ids.iter().map(|&column| self.keys(column, plan, interner));
         let mut all = keys.collect::<Result<Vec<_>>>()?;
         if let Some((queries, others)) = all.split_first_mut() {
             for keys in others {
@@ -270,12 +264,12 @@ impl DataFrame {
         let has_fault = |keys: &Vec<u32>| keys.par_chunks(SCAN).any(|keys| keys.contains(&NO_KEY));
         let rows = if all.iter().any(has_fault) { all[0].len() } else { 0 };
         for row in 0..rows {
-            for (keys, &column) in all.iter_mut().zip(&request.ids).filter(|c| c.0[row] == NO_KEY) {
+            for (keys, &column) in all.iter_mut().zip(&plan.ids).filter(|c| c.0[row] == NO_KEY) {
                 let key = || match self.columns[column].id(row) {
-                    Id::Text(text) if request.spelling(column, text).is_empty() => {
+                    Id::Text(text) if plan.spelling(column, text).is_empty() => {
                         fail!("the id in {} is missing", self.schema.describe(column))
                     }
-                    id => request.key_of(column, id, interner),
+                    id => plan.key_of(column, id, interner),
                 };
                 keys[row] = key().map_err(in_row(row))?;
             }
@@ -284,27 +278,27 @@ impl DataFrame {
     }
 
     /// The numbers row by row. A single column is used up, and not copied.
-    fn take_numbers(&mut self, request: &ReadPlan, rows: usize) -> Result<Vec<f64>> {
+    fn take_numbers(&mut self, plan: &ReadPlan, rows: usize) -> Result<Vec<f64>> {
         /// Rows are filled in bands of so many, so that both sides stay in cache.
         const BAND: usize = 256;
-        let width = request.numbers.len();
-        for &column in &request.numbers {
+        let width = plan.numbers.len();
+        for &column in &plan.numbers {
             let series = &mut self.columns[column];
             if let Some(row) = series.first_non_number() {
-                return Err(in_row(row)(request.no_number(series.text(row), column, &self.schema)));
+                return Err(in_row(row)(plan.no_number(series.text(row), column, &self.schema)));
             } else if series.is_text() {
                 let number = |row| series.written_number(row).unwrap_or(f64::NAN);
                 *series = Series::Numbers(collected((0..rows).into_par_iter().map(number))?);
             }
         }
-        if let [column] = request.numbers[..]
+        if let [column] = plan.numbers[..]
             && let Series::Numbers(values) = &mut self.columns[column]
         {
             return Ok(std::mem::take(values));
         }
         let mut numbers = zeroed(rows * width)?;
         numbers.par_chunks_mut(BAND * width.max(1)).enumerate().for_each(|(band, numbers)| {
-            for (place, &column) in request.numbers.iter().enumerate() {
+            for (place, &column) in plan.numbers.iter().enumerate() {
                 for (row, number) in (band * BAND..).zip(numbers[place..].iter_mut().step_by(width))
                 {
                     *number = self.columns[column].number(row).unwrap_or(f64::NAN);
@@ -315,16 +309,16 @@ impl DataFrame {
     }
 
     /// Fails at the first infinity among the `numbers` that is not allowed.
-    fn check(&self, numbers: &[f64], request: &ReadPlan) -> Result<()> {
+    fn check(&self, numbers: &[f64], plan: &ReadPlan) -> Result<()> {
         let has_infinity = |part: &[f64]| part.iter().fold(false, |any, n| any | n.is_infinite());
         if !numbers.par_chunks(SCAN).any(has_infinity) {
             return Ok(());
         }
-        for (row, numbers) in numbers.chunks(request.numbers.len()).enumerate() {
-            let cell = |column| Some(numbers[request.numbers.iter().position(|&c| c == column)?]);
-            for (&number, &column) in numbers.iter().zip(&request.numbers) {
+        for (row, numbers) in numbers.chunks(plan.numbers.len()).enumerate() {
+            let cell = |column| Some(numbers[plan.numbers.iter().position(|&c| c == column)?]);
+            for (&number, &column) in numbers.iter().zip(&plan.numbers) {
                 if number.is_infinite() {
-                    request.checked(number, column, &self.schema, cell).map_err(in_row(row))?;
+                    plan.checked(number, column, &self.schema, cell).map_err(in_row(row))?;
                 }
             }
         }
@@ -337,30 +331,30 @@ impl TableReader for DataFrame {
         &self.schema
     }
 
-    fn read(mut self: Box<Self>, request: &ReadPlan) -> Result<ReadRows> {
-        let (mut all, rows) = (ReadRows::new(request), self.schema.rows.unwrap_or(0));
+    fn read(mut self: Box<Self>, plan: &ReadPlan) -> Result<ReadRows> {
+        let (mut all, rows) = (ReadRows::new(plan), self.schema.rows.unwrap_or(0));
         all.rows = rows;
-        let interner = request.known_ids();
-        self.spell_bytes(&request.ids);
+        let interner = plan.known_ids();
+        self.spell_bytes(&plan.ids);
         // Where one end holds numbers, the texts of the other are those numbers, as R's `1e+05` is.
-        let mut are_texts = request.ids.iter().map(|&c| self.columns[c].is_text());
+        let mut are_texts = plan.ids.iter().map(|&c| self.columns[c].is_text());
         interner.lock().is_literal = are_texts.clone().any(|is_text| is_text)
-            && (!request.lists_edges || are_texts.by_ref().take(2).all(|is_text| is_text));
-        if request.direction.is_some() {
+            && (!plan.lists_edges || are_texts.by_ref().take(2).all(|is_text| is_text));
+        if plan.direction.is_some() {
             for row in 0..rows {
-                request.check_direction(|c| self.columns[c].text(row)).map_err(in_row(row))?;
+                plan.check_direction(|c| self.columns[c].text(row)).map_err(in_row(row))?;
             }
         }
-        let (no_hits, width) = (self.no_hits(request), request.numbers.len());
+        let (no_hits, width) = (self.no_hits(plan), plan.numbers.len());
         all.skipped.no_hits = no_hits.len() as u64;
-        all.ids = self.read_ids(request, &no_hits, &interner)?;
+        all.ids = self.read_ids(plan, &no_hits, &interner)?;
         all.interner = interner.finish(&mut all.ids);
-        all.numbers = self.take_numbers(request, rows)?;
+        all.numbers = self.take_numbers(plan, rows)?;
         for row in no_hits {
-            all.numbers[row * width..][..width].fill(request.allow.no_edge());
+            all.numbers[row * width..][..width].fill(plan.allow.no_edge());
         }
-        self.check(&all.numbers, request)?;
-        all.filter(request)?;
+        self.check(&all.numbers, plan)?;
+        all.filter(plan)?;
         all.numbers.shrink_to_fit();
         Ok(all)
     }

@@ -9,7 +9,7 @@ use crate::ids::interner::{IDS_PER_TASK, PLAIN_KEYS};
 use crate::ids::lookup::NO_KEY;
 use crate::ids::numbers::number_text;
 use crate::ids::shared::{SharedInterner, Waiting, settle};
-use crate::tables::request::ReadPlan;
+use crate::tables::plan::ReadPlan;
 
 /// An id, or a text to show, as it is stored.
 #[derive(Clone, Copy)]

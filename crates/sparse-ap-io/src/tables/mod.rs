@@ -2,7 +2,6 @@
 
 pub(crate) mod array;
 pub(crate) mod cells;
-pub(crate) mod columns;
 pub(crate) mod content;
 pub(crate) mod coordinates;
 pub(crate) mod data_frame;
@@ -12,7 +11,8 @@ pub(crate) mod levels;
 pub(crate) mod merged;
 #[cfg(feature = "parquet")]
 pub(crate) mod parquet;
-pub(crate) mod request;
+pub(crate) mod plan;
+pub(crate) mod reader;
 pub(crate) mod schema;
 pub(crate) mod sheet;
 pub(crate) mod text;

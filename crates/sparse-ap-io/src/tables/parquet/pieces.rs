@@ -7,12 +7,12 @@ use parquet::file::reader::{FileReader, RowGroupReader};
 use crate::error::{Result, fail};
 use crate::ids::lookup::NO_KEY;
 use crate::ids::shared::SharedInterner;
-use crate::tables::columns::{ReadRows, Skipped, in_row};
 use crate::tables::keys::Id;
 use crate::tables::parquet::column::{Batch, Column, SparkVectors};
 use crate::tables::parquet::parts::PartFile;
 use crate::tables::parquet::stored::ParquetReader;
-use crate::tables::request::ReadPlan;
+use crate::tables::plan::ReadPlan;
+use crate::tables::reader::{ReadRows, Skipped, in_row};
 use crate::tables::schema::Schema;
 
 /// The most rows, and the most values of a field, that a thread decodes at a time.
@@ -106,7 +106,7 @@ impl<'a> Room<'a> {
 
 /// What all threads share while they read a table.
 pub(super) struct PieceReader<'a> {
-    pub request: &'a ReadPlan,
+    pub plan: &'a ReadPlan,
     pub schema: &'a Schema,
     /// Each field, with its values per row.
     pub fields: &'a [(ParquetField, usize)],
@@ -118,9 +118,9 @@ pub(super) struct PieceReader<'a> {
 }
 
 impl PieceReader<'_> {
-    /// The fields that are read, in the order of the request.
+    /// The fields that are read, in the order of the plan.
     fn wanted(&self) -> Vec<usize> {
-        let ReadPlan { ids, numbers, direction, .. } = self.request;
+        let ReadPlan { ids, numbers, direction, .. } = self.plan;
         let columns = ids.iter().chain(numbers).chain(direction.iter().map(|(column, _)| column));
         let mut is_met = vec![false; self.fields.len()];
         let fields = columns.map(|&column| self.sources[column].0);
@@ -195,7 +195,7 @@ impl PieceReader<'_> {
         for field in self.wanted() {
             open[field] = Some(self.fields[field].0.open(&*group, part, Some(piece.rows.start))?);
         }
-        let mut own = ReadRows::new(self.request);
+        let mut own = ReadRows::new(self.plan);
         for start in piece.rows.clone().step_by(batch) {
             own.rows = batch.min(piece.rows.end - start);
             let room = room.take(own.rows);
@@ -212,7 +212,7 @@ impl PieceReader<'_> {
                 }
             }
             self.fill(&batches, &mut own, room.first)?;
-            own.filter(self.request)?;
+            own.filter(self.plan)?;
             room.ids.into_iter().zip(&own.ids).for_each(|(room, keys)| room.copy_from_slice(keys));
             room.numbers.copy_from_slice(&own.numbers);
         }
@@ -233,27 +233,27 @@ impl PieceReader<'_> {
 
     /// Takes the rows from `first` on column by column, and again row by row if any is unusual.
     fn fill(&self, batches: &[Batch], own: &mut ReadRows, first: usize) -> Result<()> {
-        let (request, width) = (self.request, self.request.numbers.len());
-        for (keys, &column) in own.ids.iter_mut().zip(&request.ids) {
+        let (plan, width) = (self.plan, self.plan.numbers.len());
+        for (keys, &column) in own.ids.iter_mut().zip(&plan.ids) {
             keys.resize(own.rows, 0);
             match self.locate(batches, column) {
                 (Batch::Texts(ids), at) => {
                     let id = |row| Id::Text(ids.get(at(row)).unwrap_or_default());
-                    request.fill_keys(column, id, &self.interner, keys)
+                    plan.fill_keys(column, id, &self.interner, keys)
                 }
-                (ids, at) => request.fill_keys(column, |row| ids.id(at(row)), &self.interner, keys),
+                (ids, at) => plan.fill_keys(column, |row| ids.id(at(row)), &self.interner, keys),
             }
         }
         own.numbers.resize(own.rows * width, 0.0);
-        for (place, &column) in request.numbers.iter().enumerate() {
+        for (place, &column) in plan.numbers.iter().enumerate() {
             let (batch, at) = self.locate(batches, column);
             for (row, numbers) in own.numbers.chunks_exact_mut(width).enumerate() {
                 numbers[place] = batch.number(at(row)).unwrap_or(f64::NAN);
             }
         }
         let has_no_hit = |column: usize| matches!(self.locate(batches, column).0, Batch::Texts(ids) if ids.contains(b"*"));
-        let are_usual = request.direction.is_none()
-            && !(request.skips_no_hits && has_no_hit(request.ids[1]))
+        let are_usual = plan.direction.is_none()
+            && !(plan.skips_no_hits && has_no_hit(plan.ids[1]))
             && own.ids.iter().all(|keys| !keys.contains(&NO_KEY))
             && own.numbers.iter().fold(true, |all, number| all & number.is_finite());
         let mut unusual = 0..if are_usual { 0 } else { own.rows };
@@ -266,22 +266,22 @@ impl PieceReader<'_> {
             let (batch, at) = self.locate(batches, column);
             (batch, at(row))
         };
-        let (request, text) = (self.request, |column| locate(column).0.text(locate(column).1));
-        request.check_direction(text)?;
+        let (plan, text) = (self.plan, |column| locate(column).0.text(locate(column).1));
+        plan.check_direction(text)?;
         let cell = |column: usize| locate(column).0.number(locate(column).1);
-        let is_no_hit = request.is_no_hit(text, cell);
+        let is_no_hit = plan.is_no_hit(text, cell);
         own.skipped.no_hits += u64::from(is_no_hit);
-        for (keys, &column) in own.ids.iter_mut().zip(&request.ids) {
+        for (keys, &column) in own.ids.iter_mut().zip(&plan.ids) {
             if is_no_hit || keys[row] == NO_KEY {
-                let (batch, at) = locate(if is_no_hit { request.ids[0] } else { column });
-                keys[row] = request.key_of(column, batch.id(at), &self.interner)?;
+                let (batch, at) = locate(if is_no_hit { plan.ids[0] } else { column });
+                keys[row] = plan.key_of(column, batch.id(at), &self.interner)?;
             }
         }
-        for (place, &column) in (row * request.numbers.len()..).zip(&request.numbers) {
-            let Some(number) = is_no_hit.then(|| request.allow.no_edge()).or(cell(column)) else {
-                return Err(request.no_number(text(column), column, self.schema));
+        for (place, &column) in (row * plan.numbers.len()..).zip(&plan.numbers) {
+            let Some(number) = is_no_hit.then(|| plan.allow.no_edge()).or(cell(column)) else {
+                return Err(plan.no_number(text(column), column, self.schema));
             };
-            own.numbers[place] = request.checked(number, column, self.schema, cell)?;
+            own.numbers[place] = plan.checked(number, column, self.schema, cell)?;
         }
         Ok(())
     }

@@ -13,13 +13,13 @@ use sparse_ap::memory::zeroed;
 use crate::error::{Error, Result, fail, reading};
 use crate::ids::names::is_binary;
 use crate::ids::numbers::parse_integer;
-use crate::tables::columns::{ReadRows, TableReader};
 use crate::tables::parquet::column::{Batch, holds_times};
 use crate::tables::parquet::parts::{PartFile, part_files};
 use crate::tables::parquet::pieces::{ParquetField, Piece, PieceReader, Room};
 use crate::tables::parquet::stored::{ParquetReader, StoredBytes};
 use crate::tables::parquet::texts::CORRUPT;
-use crate::tables::request::ReadPlan;
+use crate::tables::plan::ReadPlan;
+use crate::tables::reader::{ReadRows, TableReader};
 use crate::tables::schema::{Kind, SAMPLE, Schema};
 
 impl From<ParquetError> for Error {
@@ -175,7 +175,7 @@ impl ParquetTable {
         let parts = 1 + self.later.len();
         let cut = |place| self.with_part(place, |file, _, groups| reader.cut(file, groups, parts));
         let pieces = in_order((0..parts).into_par_iter().map(cut))?;
-        let mut all = ReadRows::new(reader.request);
+        let mut all = ReadRows::new(reader.plan);
         let rows = pieces.iter().flatten().map(|piece| piece.rows.len());
         all.rows = rows.fold(0, usize::saturating_add);
         all.ids = all.ids.iter().map(|_| zeroed(all.rows)).collect::<Result<_, _>>()?;
@@ -256,14 +256,14 @@ impl TableReader for ParquetTable {
         Ok(true)
     }
 
-    fn read(self: Box<Self>, request: &ReadPlan) -> Result<ReadRows> {
-        let (interner, Self { schema, fields, sources, bytes, .. }) = (request.known_ids(), &*self);
+    fn read(self: Box<Self>, plan: &ReadPlan) -> Result<ReadRows> {
+        let (interner, Self { schema, fields, sources, bytes, .. }) = (plan.known_ids(), &*self);
         // Both ends of an edge must spell an id alike, so hex is chosen for all ids at once.
-        let is_id = |field: usize| request.ids.iter().any(|&column| sources[column].0 == field);
+        let is_id = |field: usize| plan.ids.iter().any(|&column| sources[column].0 == field);
         let binary_ids = bytes.iter().filter(|bytes| is_id(bytes.0));
         let are_keys = binary_ids.clone().any(|bytes| bytes.1);
         let in_hex = binary_ids.filter(|_| are_keys).map(|bytes| bytes.0).collect();
-        let reader = PieceReader { request, schema, fields, sources, in_hex, interner };
+        let reader = PieceReader { plan, schema, fields, sources, in_hex, interner };
         let mut all = guarded(|| self.read_all(&reader))?;
         all.interner = reader.interner.finish(&mut all.ids);
         Ok(all)

@@ -6,7 +6,7 @@ use std::mem::take;
 use crate::error::Result;
 use crate::ids::lookup::NO_KEY;
 use crate::ids::shared::{SharedInterner, Waiting, settle};
-use crate::tables::columns::ReadRows;
+use crate::tables::reader::ReadRows;
 
 /// One chunk's rows. Its lines count from 0.
 #[derive(Default)]

@@ -3,8 +3,8 @@
 use crate::error::{Error, Result, fail};
 use crate::ids::numbers::{is_missing, parse_truth};
 use crate::ids::shared::SharedInterner;
-use crate::tables::columns::ReadRows;
-use crate::tables::request::{Allow, ReadPlan};
+use crate::tables::plan::{Allow, ReadPlan};
+use crate::tables::reader::ReadRows;
 use crate::tables::text::fields::{Delimiter, Record, Records, Syntax};
 use crate::tables::text::parsed::ParsedChunk;
 use crate::tables::text::quick::Plain;
@@ -12,7 +12,7 @@ use crate::tables::text::sniff::Dialect;
 
 pub(crate) struct Parser<'a> {
     pub dialect: &'a Dialect,
-    pub request: &'a ReadPlan,
+    pub plan: &'a ReadPlan,
     pub interner: &'a SharedInterner,
 }
 
@@ -23,7 +23,7 @@ impl Parser<'_> {
         let mut part = ParsedChunk { columns, ..ParsedChunk::default() };
         let (mut records, mut record) =
             (Records::new(chunk, self.dialect.syntax), Record::default());
-        let mut quick = Plain::new(self.dialect, self.request);
+        let mut quick = Plain::new(self.dialect, self.plan);
         loop {
             if let Some(quick) = &mut quick {
                 quick.read_rows(chunk, &mut records, &mut part);
@@ -50,7 +50,7 @@ impl Parser<'_> {
         }
         part.lines = records.line;
         part.look_up_ids(self.interner)?;
-        part.columns.filter(self.request)?;
+        part.columns.filter(self.plan)?;
         Ok(part)
     }
 
@@ -67,13 +67,13 @@ impl Parser<'_> {
         let is_number =
             |&column: &usize| self.dialect.decimal.parse(&record.fields[column]).is_some();
         record.fields.len() == self.dialect.schema.width()
-            && self.request.numbers.iter().all(is_number)
+            && self.plan.numbers.iter().all(is_number)
     }
 
     fn is_shaped_like_a_row(&self, comment: &Record<'_>) -> bool {
         let could_be_a_name = match comment.fields[0].get(1) {
             Some(&next) => next != b' ',
-            None => !self.dialect.schema.is_numeric(0) && !self.request.numbers.is_empty(),
+            None => !self.dialect.schema.is_numeric(0) && !self.plan.numbers.is_empty(),
         };
         self.fits(comment) && could_be_a_name
     }
@@ -81,9 +81,9 @@ impl Parser<'_> {
     /// Whether a `#` or `%` starts a free text, or is the word that a vector belongs to. No comment
     /// is only numbers.
     fn is_named_by_its_mark(&self, comment: &Record<'_>) -> bool {
-        self.request.text == Some(0) && self.fits(comment)
+        self.plan.text == Some(0) && self.fits(comment)
             || comment.fields[0].len() == 1
-                && self.request.numbers.len() > 1
+                && self.plan.numbers.len() > 1
                 && self.is_shaped_like_a_row(comment)
     }
 
@@ -92,7 +92,7 @@ impl Parser<'_> {
     fn check_quoted_lines(&self, text: &[u8]) -> Result<()> {
         // Without numbers, any line of a vector, or of prose with a comma, would pass for a row.
         let is_one_text = text.starts_with(b"\"[") || memchr::memmem::find(text, b", ").is_some();
-        if self.request.numbers.is_empty() && is_one_text {
+        if self.plan.numbers.is_empty() && is_one_text {
             return Ok(());
         }
         let syntax = Syntax { has_quotes: false, ..self.dialect.syntax };
@@ -108,41 +108,41 @@ impl Parser<'_> {
     }
 
     fn add<'a>(&self, record: &Record<'a>, part: &mut ParsedChunk<'a>) -> Result<()> {
-        let Self { dialect, request, .. } = *self;
+        let Self { dialect, plan, .. } = *self;
         if record.fields.len() != dialect.schema.width() || record.fault.is_some() {
             self.check_uneven(record)?;
         }
         let field = |column: usize| record.fields.get(column).map_or(&[][..], |field| field);
-        request.check_direction(field)?;
+        plan.check_direction(field)?;
         let cell = |column: usize| dialect.decimal.parse(field(column));
-        let is_no_hit = request.is_no_hit(field, cell);
+        let is_no_hit = plan.is_no_hit(field, cell);
         part.columns.skipped.no_hits += u64::from(is_no_hit);
-        for (place, &column) in request.ids.iter().enumerate() {
-            let column = if is_no_hit { request.ids[0] } else { column };
+        for (place, &column) in plan.ids.iter().enumerate() {
+            let column = if is_no_hit { plan.ids[0] } else { column };
             let id = match record.fields.get(column).filter(|id| !id.is_empty()) {
                 Some(id) => id.clone(),
-                None => request.spelling(column, b"").into(),
+                None => plan.spelling(column, b"").into(),
             };
-            let key = request.key(&id)?.unwrap_or_else(|| part.wait_for(id, place, record.line));
+            let key = plan.key(&id)?.unwrap_or_else(|| part.wait_for(id, place, record.line));
             part.columns.ids[place].push(key);
         }
-        for &column in &request.numbers {
+        for &column in &plan.numbers {
             let truth = || {
                 parse_truth(field(column))
                     .filter(|_| dialect.schema.truths.binary_search(&column).is_ok())
             };
             let number = match cell(column).or_else(truth) {
-                _ if is_no_hit => request.allow.no_edge(),
+                _ if is_no_hit => plan.allow.no_edge(),
                 Some(number) => number,
-                None if request.allow == Allow::Anything && field(column) == b"-" => f64::NAN,
+                None if plan.allow == Allow::Anything && field(column) == b"-" => f64::NAN,
                 None if is_missing(field(column)) => f64::NAN,
                 None if field(column).starts_with(b"{") => fail!(
                     "networkx's attributes cannot be read; use write_weighted_edgelist, or data=False"
                 ),
-                None => return Err(request.no_number(field(column), column, &dialect.schema)),
+                None => return Err(plan.no_number(field(column), column, &dialect.schema)),
             };
-            let number = request.checked(number, column, &dialect.schema, cell);
-            part.columns.numbers.push(number.map_err(|error| request.of_point(error, field))?);
+            let number = plan.checked(number, column, &dialect.schema, cell);
+            part.columns.numbers.push(number.map_err(|error| plan.of_point(error, field))?);
         }
         part.columns.rows += 1;
         Ok(())
@@ -160,11 +160,7 @@ impl Parser<'_> {
             Some(extra) => matches!(extra[..], [b'#' | b'%', ..] | [_, _, b':', _, b':', ..]),
             None => {
                 (self.dialect.syntax.delimiter != Delimiter::Blanks || self.dialect.is_triangle)
-                    && self
-                        .request
-                        .ids
-                        .iter()
-                        .all(|&c| c < found || self.request.blank_ids.contains(&c))
+                    && self.plan.ids.iter().all(|&c| c < found || self.plan.blank_ids.contains(&c))
             }
         };
         if !is_allowed {

@@ -10,8 +10,8 @@ use fearless_simd::{Level, dispatch, u8x32};
 use sparse_ap::simd::simd_level;
 
 use crate::ids::numbers::Decimal;
-use crate::tables::columns::ReadRows;
-use crate::tables::request::ReadPlan;
+use crate::tables::plan::ReadPlan;
+use crate::tables::reader::ReadRows;
 use crate::tables::text::digits::{short_decimal, short_integer};
 use crate::tables::text::fields::{Delimiter, Records};
 use crate::tables::text::parsed::ParsedChunk;
@@ -22,7 +22,7 @@ use crate::tables::text::triples::TripleParser;
 const WINDOW: usize = 32;
 
 pub(crate) struct Plain<'a> {
-    request: &'a ReadPlan,
+    plan: &'a ReadPlan,
     separators: [u8; 2],
     /// Where files were joined, a row that starts with this may be the header again.
     first_heading: Option<&'a [u8]>,
@@ -35,20 +35,20 @@ pub(crate) struct Plain<'a> {
 
 impl<'a> Plain<'a> {
     /// `None` if every row needs the general parser.
-    pub fn new(dialect: &'a Dialect, request: &'a ReadPlan) -> Option<Self> {
+    pub fn new(dialect: &'a Dialect, plan: &'a ReadPlan) -> Option<Self> {
         let is_possible = dialect.decimal != Decimal::Comma
-            && request.direction.is_none()
-            && (!dialect.syntax.is_arff || request.ids.is_empty())
+            && plan.direction.is_none()
+            && (!dialect.syntax.is_arff || plan.ids.is_empty())
             && dialect.schema.width() > 0;
         let separators =
             if let Delimiter::Byte(byte) = dialect.syntax.delimiter { [byte; 2] } else { *b" \t" };
         is_possible.then(|| Self {
-            request,
+            plan,
             separators,
             first_heading: dialect.header.first().map(Vec::as_slice),
             fields: vec![0..0; dialect.schema.width()],
             has_quotes: dialect.syntax.has_quotes,
-            triples: TripleParser::new(dialect, request, separators),
+            triples: TripleParser::new(dialect, plan, separators),
             level: simd_level(),
         })
     }
@@ -69,7 +69,7 @@ impl<'a> Plain<'a> {
         dispatch!(self.level, simd => self.read_rows_with(simd, text, records, part));
         let columns = &mut part.columns;
         columns.ids.iter_mut().for_each(|ids| ids.truncate(columns.rows));
-        columns.numbers.truncate(columns.rows * self.request.numbers.len());
+        columns.numbers.truncate(columns.rows * self.plan.numbers.len());
         while part.waiting_lines.pop_if(|line| *line == records.line).is_some() {}
         part.waiting.ids.truncate(part.waiting_lines.len());
     }
@@ -83,23 +83,23 @@ impl<'a> Plain<'a> {
         records: &mut Records<'t>,
         part: &mut ParsedChunk<'t>,
     ) -> Option<()> {
-        let request = self.request;
+        let plan = self.plan;
         loop {
             let next_row = self.split(simd, text, records.position)?;
-            for (place, &column) in request.ids.iter().enumerate() {
+            for (place, &column) in plan.ids.iter().enumerate() {
                 let field = self.fields[column].clone();
                 let key = if let Some(id) = short_integer(text, field.clone()) {
-                    request.positions.map_or(Some(id), |all| all.point(id.into()).ok())?
+                    plan.positions.map_or(Some(id), |all| all.point(id.into()).ok())?
                 } else {
                     let name = Some(&text[field]).filter(|name| is_plain_name(name))?;
-                    match request.key(name).ok()? {
+                    match plan.key(name).ok()? {
                         Some(key) => key,
                         None => part.wait_for(name.into(), place, records.line),
                     }
                 };
                 part.columns.ids[place].push(key);
             }
-            for &column in &request.numbers {
+            for &column in &plan.numbers {
                 let field = self.fields[column].clone();
                 let number = match short_decimal(text, field.clone()) {
                     Some(number) => number,

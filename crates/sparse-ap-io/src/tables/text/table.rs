@@ -7,8 +7,8 @@ use crate::bytes::chunks::{ChunkBatch, Chunks};
 use crate::error::{Error, Result};
 use crate::ids::numbers::Decimal;
 use crate::setting::Setting;
-use crate::tables::columns::{ReadRows, TableReader};
-use crate::tables::request::ReadPlan;
+use crate::tables::plan::ReadPlan;
+use crate::tables::reader::{ReadRows, TableReader};
 use crate::tables::schema::{Kind, Schema};
 use crate::tables::text::fields::{Delimiter, Syntax};
 use crate::tables::text::parser::Parser;
@@ -68,18 +68,18 @@ impl TableReader for TextTable {
         self.chunks.keep_part(index, count, &mut self.dialect.start.1).map(|()| true)
     }
 
-    fn read(self: Box<Self>, request: &ReadPlan) -> Result<ReadRows> {
+    fn read(self: Box<Self>, plan: &ReadPlan) -> Result<ReadRows> {
         let Self { mut chunks, dialect } = *self;
         let width = CHUNKS_PER_THREAD * rayon::current_num_threads();
-        let (mut all, interner) = (ReadRows::new(request), request.known_ids());
+        let (mut all, interner) = (ReadRows::new(plan), plan.known_ids());
         let (mut line, mut commented) = (dialect.start.1, None);
         let (mut batch, mut next) = (ChunkBatch::default(), ChunkBatch::default());
         // The rows of the batch before, and those of the one before that, whose memory is reused.
         let (mut parsed, mut spare) = (Vec::<ReadRows>::new(), Vec::new());
         chunks.refill(&mut batch, width)?;
         while let texts @ [_, ..] = &batch.chunks()[..] {
-            spare.resize_with(texts.len(), || ReadRows::new(request));
-            let parser = Parser { dialect: &dialect, request, interner: &interner };
+            spare.resize_with(texts.len(), || ReadRows::new(plan));
+            let parser = Parser { dialect: &dialect, plan, interner: &interner };
             let parse = |(text, columns)| parser.parse(text, columns);
             let ((refilled, appended), parts) = rayon::join(
                 || rayon::join(|| chunks.refill(&mut next, width), || all.append(&parsed)),
@@ -109,7 +109,7 @@ impl TableReader for TextTable {
         all.interner = interner.finish(&mut all.ids);
         // Among edges, a comment is in doubt only if such names occur elsewhere.
         let is_in_doubt = || {
-            request.ids.len() < 2 && !dialect.schema.is_numeric(0)
+            plan.ids.len() < 2 && !dialect.schema.is_numeric(0)
                 || all.interner.par_texts().any(|id| id.starts_with(['#', '%']))
         };
         if let Some(line) = commented.filter(|_| is_in_doubt()) {
@@ -119,8 +119,8 @@ impl TableReader for TextTable {
                 .advise("if all such lines are data", Setting::NoComments)
                 .on_line(line));
         }
-        if let Some(counts) = dialect.schema.counts.as_ref().filter(|_| !request.lists_edges) {
-            counts.check_size(all.rows, dialect.schema.width(), request.ids.is_empty())?;
+        if let Some(counts) = dialect.schema.counts.as_ref().filter(|_| !plan.lists_edges) {
+            counts.check_size(all.rows, dialect.schema.width(), plan.ids.is_empty())?;
         }
         all.interner.unescape();
         Ok(all)

@@ -11,7 +11,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i16x16, i32x8, u8x32, u8x64, u16x16};
 
 use crate::ids::positions::Positions;
-use crate::tables::request::ReadPlan;
+use crate::tables::plan::ReadPlan;
 use crate::tables::text::digits::{MOST_DIGITS, divisor, join};
 use crate::tables::text::sniff::Dialect;
 
@@ -88,13 +88,13 @@ struct Block {
 
 impl TripleParser {
     /// `None` unless all columns are wanted, in this order.
-    pub fn new(dialect: &Dialect, request: &ReadPlan, separators: [u8; 2]) -> Option<Self> {
-        let (schema, has_value) = (&dialect.schema, request.numbers == [2]);
-        let fits = request.ids == [0, 1]
-            && (has_value || request.numbers.is_empty())
-            && schema.width() == 2 + request.numbers.len()
+    pub fn new(dialect: &Dialect, plan: &ReadPlan, separators: [u8; 2]) -> Option<Self> {
+        let (schema, has_value) = (&dialect.schema, plan.numbers == [2]);
+        let fits = plan.ids == [0, 1]
+            && (has_value || plan.numbers.is_empty())
+            && schema.width() == 2 + plan.numbers.len()
             && (0..2).all(|column| schema.is_numeric(column));
-        let ids = request.positions.map_or(0..u32::MAX, |Positions { base, size }| {
+        let ids = plan.positions.map_or(0..u32::MAX, |Positions { base, size }| {
             base..base
                 .saturating_add(size.map_or(u32::MAX, |size| size.try_into().unwrap_or(u32::MAX)))
         });

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::ids::interner::Interner;
 use crate::ids::numbers::SCAN;
 use crate::note::Note;
-use crate::tables::request::ReadPlan;
+use crate::tables::plan::ReadPlan;
 use crate::tables::schema::Schema;
 
 pub(crate) trait TableReader {
@@ -18,20 +18,20 @@ pub(crate) trait TableReader {
         Ok(false)
     }
 
-    fn read(self: Box<Self>, request: &ReadPlan) -> Result<ReadRows>;
+    fn read(self: Box<Self>, plan: &ReadPlan) -> Result<ReadRows>;
 }
 
 impl dyn TableReader {
     /// The `index`-th of `count` parts of the rows. Of a table that cannot be cut, the first has all.
     pub fn read_part(
         mut self: Box<Self>,
-        request: &ReadPlan,
+        plan: &ReadPlan,
         (index, count): (usize, usize),
     ) -> Result<ReadRows> {
         if count == 1 || self.keep_part(index, count)? || index == 0 {
-            self.read(request)
+            self.read(plan)
         } else {
-            Ok(ReadRows::new(request))
+            Ok(ReadRows::new(plan))
         }
     }
 }
@@ -105,10 +105,10 @@ impl Skipped {
 }
 
 impl ReadRows {
-    pub fn new(request: &ReadPlan) -> Self {
+    pub fn new(plan: &ReadPlan) -> Self {
         Self {
-            ids: vec![Vec::new(); request.ids.len()],
-            width: if request.filter.is_some() { 1 } else { request.numbers.len() },
+            ids: vec![Vec::new(); plan.ids.len()],
+            width: if plan.filter.is_some() { 1 } else { plan.numbers.len() },
             ..Self::default()
         }
     }
@@ -147,8 +147,8 @@ impl ReadRows {
     }
 
     /// Applies any filter.
-    pub fn filter(&mut self, request: &ReadPlan) -> Result<()> {
-        if let Some(filter) = &request.filter {
+    pub fn filter(&mut self, plan: &ReadPlan) -> Result<()> {
+        if let Some(filter) = &plan.filter {
             self.skipped.dropped += filter.apply(&self.ids, &mut self.numbers)?;
         }
         Ok(())

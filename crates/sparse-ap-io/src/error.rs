@@ -11,16 +11,16 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why a file could not be read or written, and where.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Error {
-    /// As the user gave it.
+    /// The file's name, as the user gave it.
     pub file: Option<String>,
-    /// Counted from 1.
+    /// The line at fault, counted from 1.
     pub line: Option<u64>,
     /// The cause.
     pub message: String,
     /// Settings that would help, each with the case in which it would. One without a case is an
     /// alternative to the one before.
     pub advice: Vec<(&'static str, Setting)>,
-    /// What a front should make of it.
+    /// What a front should make of the failure.
     pub kind: ErrorKind,
 }
 

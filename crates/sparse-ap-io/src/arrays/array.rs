@@ -6,6 +6,7 @@ use sparse_ap::simd::greatest;
 use sparse_ap::{Edges, Error, Similarities, Vectors, check_length};
 
 use crate::error::{Result, fail};
+use crate::ids::numbers::SCAN;
 
 /// A full matrix, row by row. A vector has one column.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -209,7 +210,7 @@ pub(crate) fn indices(values: &[f64], end: usize) -> Result<Vec<u32>> {
     {
         Some(value) => fail!("the sparse matrix is corrupt: it has an index of {value}"),
         None => Ok(sparse_ap::memory::collected(
-            values.par_iter().with_min_len(1 << 16).map(|&value| value as u32),
+            values.par_iter().with_min_len(SCAN).map(|&value| value as u32),
         )?),
     }
 }

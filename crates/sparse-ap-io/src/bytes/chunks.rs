@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use crate::bytes::source::{ByteSource, SharedBytes, Stream, shared};
 use crate::error::{Error, Result, fail};
 
-/// A chunk and its rows stay in a core's own cache.
+/// The bytes of a chunk, which with its rows stays in a core's own cache.
 const CHUNK: usize = 1 << 18;
 /// A full matrix has the longest lines, and one this wide could never fit in memory.
 const LONGEST_LINE: usize = 64 << 20;

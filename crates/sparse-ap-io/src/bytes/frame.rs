@@ -85,7 +85,7 @@ pub fn corrupt() -> Error {
     Error::new("the file is truncated or corrupt")
 }
 
-/// Small enough that the checksum finds the bytes still in cache.
+/// The bytes that are read at a time: so few that the checksum finds them still in cache.
 const PIECE: usize = 1 << 18;
 
 pub enum Bytes {

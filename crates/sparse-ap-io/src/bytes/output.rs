@@ -15,7 +15,7 @@ pub type Writer<'a> = dyn Write + Send + 'a;
 pub struct Output {
     path: PathBuf,
     sink: BufWriter<Box<Writer<'static>>>,
-    /// Standard output, a pipe or a device has none, since it is written to rather than replaced.
+    /// Standard output, a pipe or a device has no draft, since it is written to rather than replaced.
     draft: Option<Draft>,
 }
 
@@ -118,6 +118,7 @@ fn is_stream(path: &Path) -> bool {
 /// The file that writing to `path` changes, through any links, whether it exists or not.
 fn destination(path: &Path) -> PathBuf {
     let mut path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    // Links may lead in a circle. Linux follows as many.
     for _ in 0..40 {
         let Ok(target) = fs::read_link(&path) else { break };
         path = path.with_file_name(target);

@@ -17,6 +17,8 @@ pub(crate) const MODEL_MAGIC: &[u8; 8] = b"\x89SAPmod\n";
 
 /// The logarithm of the largest window that `zstd --long` can ask for.
 const LONGEST_WINDOW: u32 = 31;
+/// The bytes by which a format is known. Comments may stand before its first words.
+const START: u64 = 1024;
 
 pub(crate) type Stream = Box<dyn Read + Send>;
 /// Bytes that all threads can read, at any place.
@@ -122,7 +124,7 @@ pub(crate) fn format_extension(path: &Path) -> String {
 
 fn peek(mut stream: Stream) -> Result<(Vec<u8>, Stream)> {
     let mut start = Vec::new();
-    stream.by_ref().take(1024).read_to_end(&mut start)?;
+    stream.by_ref().take(START).read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(stream))))
 }
 

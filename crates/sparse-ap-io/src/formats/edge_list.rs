@@ -24,7 +24,7 @@ use crate::tables::schema::{Counts, Kind};
 
 /// The rows that one process has read of some lists of edges, before their points are numbered.
 pub(crate) struct Lines {
-    /// With the keys of their ids, or with points if there are `positions`.
+    /// The rows, with the keys of their ids, or with points if there are `positions`.
     read: ReadRows,
     positions: Option<Positions>,
     /// What the first file says about the graph.

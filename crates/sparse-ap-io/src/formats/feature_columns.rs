@@ -11,9 +11,9 @@ use crate::tables::words;
 /// A column that was used.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Feature {
-    /// Counted from 1.
+    /// The column's number, counted from 1.
     pub column: usize,
-    /// If the table had a header.
+    /// The column's heading, if the table had a header.
     pub heading: Option<String>,
     /// How many columns the table had, if that is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]

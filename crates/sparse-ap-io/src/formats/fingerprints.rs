@@ -15,9 +15,9 @@ pub fn holds_fingerprints(path: &Path) -> bool {
 
 #[derive(Default)]
 struct Fingerprints {
-    /// As the header gives it.
+    /// The bits of a fingerprint, as the header gives them.
     bits: Option<usize>,
-    /// Bytes for each, once that is known.
+    /// The bytes of a fingerprint, once they are known.
     stride: Option<usize>,
     bytes: Vec<u8>,
     ids: Vec<String>,

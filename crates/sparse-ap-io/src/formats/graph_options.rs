@@ -39,7 +39,7 @@ pub struct GraphOptions {
     pub index_base: Option<u32>,
     /// Where a `.mat` or `.npz` file keeps the similarities.
     pub variable: Option<String>,
-    /// Where it keeps the preferences.
+    /// Where such a file keeps the preferences.
     pub preference_variable: Option<String>,
     /// Makes the input the indices of a kNN list, and this file or array its values.
     pub neighbour_values: Option<PathBuf>,
@@ -75,7 +75,7 @@ impl GraphOptions {
         Positions { base: self.index_base.unwrap_or(base), size: self.size }
     }
 
-    /// Whether they say that the ids of a list name one set of points.
+    /// Whether the options say that the ids of a list name one set of points.
     pub(crate) fn promise_one_set(&self) -> bool {
         let are_positions = self.size.is_some() || self.index_base.is_some();
         are_positions

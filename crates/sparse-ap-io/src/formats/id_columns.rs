@@ -31,7 +31,7 @@ use crate::tables::words::{self, LEADERS, MOST_EDGE_COLUMNS};
 #[derive(Clone, Debug)]
 pub(super) enum IdFile {
     Result(ResultRows),
-    /// Only the points can tell how to read it.
+    /// A text of which only the points can tell how to read it.
     Text(String),
     List(IdColumns),
 }

@@ -29,7 +29,7 @@ pub(crate) enum Form {
 /// Entries between named points, and what their format says about them.
 #[derive(Clone, Debug)]
 pub struct Listing {
-    /// With points counted from 0.
+    /// The entries, with points counted from 0.
     pub entries: Entries,
     /// The names of the points, and then those of any sites.
     pub names: Names,

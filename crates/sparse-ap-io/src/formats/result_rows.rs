@@ -19,7 +19,7 @@ use crate::tables::words::LEADERS;
 /// So many rows of JSON are parsed side by side. All at once would take many times the file's memory.
 const JSON_BATCH: usize = 1 << 14;
 
-/// Ids are keys of an interner, and [`NO_EXEMPLAR`] is a blank.
+/// A result's columns. Ids are keys of an interner, and [`NO_EXEMPLAR`] is a blank.
 #[derive(Clone, Debug, Default)]
 pub(super) struct ResultRows {
     pub ids: Interner,

@@ -20,7 +20,7 @@ use crate::tables::words::{self, Meaning};
 
 /// So many values of a site ascend by chance only once in 40,000 tables.
 const ASCENDING_ROWS: usize = 8;
-/// Under a heading unlike the next, so many will do.
+/// Under a heading unlike the next, so many ascending values already suggest ids.
 const HEADED_ASCENDING_ROWS: usize = 4;
 
 /// The columns of the points and of the sites, and the others that hold anything. `None` if this is

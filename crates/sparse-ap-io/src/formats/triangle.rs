@@ -6,7 +6,7 @@ use crate::arrays::array::{Array, Entries};
 use crate::error::{Result, fail};
 use crate::ids::numbers::range;
 
-/// The points by which the order of a vector is judged.
+/// The number of points by which the order of a vector is judged.
 const SAMPLED_POINTS: usize = 64;
 /// By chance, rows differ up to this many times as much in one order as in the other: the first
 /// number, plus the second over the number of pairs.

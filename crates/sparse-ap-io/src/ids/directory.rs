@@ -142,7 +142,7 @@ impl Interner {
     }
 }
 
-/// Small integers, all below `end`.
+/// Numbers the points where all ids are small integers below `end`.
 fn number_plain_keys(ranks: &Ranks, columns: &mut [Vec<u32>], end: usize) -> Directory {
     let ids = Marks::of_all(ranks, end, &columns.iter().map(Vec::as_slice).collect::<Vec<_>>());
     let (first, count) = (ids.iter().next().unwrap_or(0), ids.count());

@@ -34,7 +34,7 @@ pub(crate) fn plain_key(id: &[u8]) -> Option<u32> {
 pub(crate) struct Interner {
     text: String,
     spans: Vec<(usize, usize)>,
-    /// It has the first `listed` ids. The others are added when one is next looked up.
+    /// The table of the first `listed` ids. The other ids are added when one is next looked up.
     pub(super) lookup: Arc<Lookup>,
     listed: usize,
     /// The ids are known to be text, so `007` is not the number 7.

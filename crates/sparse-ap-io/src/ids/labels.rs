@@ -49,7 +49,7 @@ impl Labels {
         }
     }
 
-    /// With so many entries, of which any new ones have no class.
+    /// The labels of `count` points. Any that are added have no class.
     pub fn resized(mut self, count: usize) -> Self {
         self.classes.resize(count, None);
         self

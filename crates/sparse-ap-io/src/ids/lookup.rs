@@ -23,8 +23,8 @@ pub(super) struct Lookup {
     /// A hash, and above it the place of a record, or 0. Open addressing, a power of two long and
     /// at most half full.
     slots: Vec<AtomicU64>,
-    /// The first says how many are in use. A record has a key with a length above it, and then
-    /// the words of its id.
+    /// The number of words in use, and then the records. A record has a key with a length above
+    /// it, and then the words of its id.
     words: Vec<AtomicU64>,
     hasher: RandomState,
 }
@@ -46,7 +46,7 @@ pub(super) fn last_word(id: &[u8]) -> u64 {
     }
 }
 
-/// All its words but the last.
+/// All the words of an id but the last.
 #[inline(always)]
 fn first_words(id: &[u8]) -> impl ExactSizeIterator<Item = u64> {
     id[..id.len().saturating_sub(1)].as_chunks().0.iter().copied().map(u64::from_le_bytes)

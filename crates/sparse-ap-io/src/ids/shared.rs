@@ -13,7 +13,7 @@ use crate::ids::lookup::{NO_KEY, last_word};
 #[derive(Default)]
 pub(crate) struct SharedInterner {
     own: Mutex<Interner>,
-    /// The ids that it started with, which keep their keys.
+    /// How many ids the table started with, which keep their keys.
     known: usize,
 }
 

@@ -21,11 +21,11 @@ use crate::tables::words;
 /// One column of a [`DataFrame`].
 #[derive(Clone, Debug)]
 pub enum Series {
-    /// NaN is a missing one.
+    /// Numbers, among which NaN is a missing value.
     Numbers(Vec<f64>),
-    /// `i32::MIN` is a missing one, as in R.
+    /// Integers, among which `i32::MIN` is a missing value, as in R.
     Integers(Vec<i32>),
-    /// No value is missing. As ids they keep all their digits.
+    /// Integers of which none is missing. As ids they keep all their digits.
     Longs(Vec<i64>),
     /// Points in time, in any unit.
     Times(Vec<f64>),

@@ -34,12 +34,13 @@ pub(crate) struct Filter {
     pub tests: Vec<(Tested, RangeInclusive<f64>)>,
     /// How many numbers are read from a row.
     pub width: usize,
-    /// Whether the first of them is the value. Otherwise that is 1.
+    /// Whether the first number is the edge's value, which is otherwise 1.
     pub has_value: bool,
     /// The value of a dropped row, which still names its points and shows a direction.
     pub no_edge: f64,
-    /// The ids whose lengths are known, and those by key.
+    /// The ids whose lengths are known.
     pub ids: Interner,
+    /// The length for the key of each such id.
     pub lengths: HashMap<u32, f64>,
 }
 

@@ -35,7 +35,7 @@ pub(crate) fn write_with(
 pub(crate) struct OwnRows<'a, K> {
     pub ranks: &'a Ranks,
     pub count: usize,
-    /// They ascend, and put the rows of all processes in order. One that is alone needs none.
+    /// An ascending key for each row, which orders the rows of all processes. A lone process needs none.
     pub keys: &'a [K],
 }
 

@@ -70,7 +70,7 @@ impl Counts {
         if self.is_row { error.advise("to keep it", Setting::Header(false)) } else { error }
     }
 
-    /// Checks them against a table that lists no edges, and was read as so many `rows`.
+    /// Checks the counts against a table that lists no edges, and was read as so many `rows`.
     pub fn check_size(&self, rows: usize, width: usize, is_all_numbers: bool) -> Result<()> {
         let size = [rows.saturating_sub(self.is_row.into()), width].map(|count| count as f64);
         let is_in_doubt = match self.is_row {

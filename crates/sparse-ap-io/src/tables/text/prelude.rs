@@ -5,7 +5,7 @@ use crate::tables::schema::Kind;
 use crate::tables::text::arff::first_value;
 use crate::tables::text::fields::{Delimiter, Syntax};
 
-/// What those lines say.
+/// What the first lines of such a table say.
 #[derive(Default)]
 pub(crate) struct Prelude {
     pub name: Option<&'static str>,

@@ -16,6 +16,10 @@ use crate::tables::text::sniff::{Dialect, Sniff, TextOptions};
 
 /// Enough that threads seldom wait for the last chunk of a batch.
 const CHUNKS_PER_THREAD: usize = 4;
+/// Long comments or wide rows may leave fewer rows in one chunk, which are too few to judge by.
+const FEWEST_SAMPLED: usize = 8;
+/// The search for those rows ends after so many bytes.
+const LONGEST_HEAD: usize = 256 << 20;
 
 pub(crate) struct TextTable {
     chunks: Chunks,
@@ -26,9 +30,9 @@ impl TextTable {
     pub fn new(mut chunks: Chunks, options: &TextOptions, sniff: Sniff) -> Result<Self> {
         let mut head = chunks.next()?;
         let mut dialect = sniff(&head, chunks.is_empty(), options)?;
-        // Long comments or wide rows may leave too few rows in one chunk to judge by.
         while !chunks.is_empty()
-            && (dialect.schema.sampled < 8 && head.len() < 256 << 20 || dialect.end.is_some())
+            && (dialect.schema.sampled < FEWEST_SAMPLED && head.len() < LONGEST_HEAD
+                || dialect.end.is_some())
         {
             let wanted = 2 * head.len();
             while head.len() < wanted && !chunks.is_empty() {
@@ -94,6 +98,7 @@ impl TableReader for TextTable {
                 };
                 let part = part.map_err(from_here)?;
                 if let (0, Some(len)) = (all.rows + parsed.len(), chunks.len) {
+                    // The first chunk predicts the number of rows, and a fifth more spares a regrowth.
                     let share = text.len().max(1) as f64 / len as f64;
                     all.expect((part.columns.rows as f64 * 1.2 / share) as usize);
                 }

@@ -82,7 +82,7 @@ struct Block {
     /// The numbers of each row, in the order of its shape.
     numbers: [[u32; 4]; BLOCK],
     divisors: [f64; BLOCK],
-    /// The rows with long values, and those.
+    /// Each row that has a long value, with that value.
     long_values: Vec<(usize, f64)>,
 }
 

@@ -130,17 +130,17 @@ pub(super) struct Column {
 }
 
 impl Column {
-    /// From the row `start` of a `group` on. A sample has none, and leaves out its nulls.
-    pub fn new(group: &dyn RowGroupReader, stored: usize, start: Option<usize>) -> Result<Self> {
+    /// From the row `start` of a `group` on.
+    pub fn new(group: &dyn RowGroupReader, stored: usize, start: usize) -> Result<Self> {
         use ColumnReader::*;
         let chunk = group.metadata().column(stored);
         let about = chunk.column_descr_ptr();
-        if let Some(start) = start.filter(|_| TextPages::can_read(chunk)) {
+        if TextPages::can_read(chunk) {
             let pages = group.get_column_page_reader(stored)?;
             let reader = Reader::Texts(TextPages::new(pages, about.max_def_level(), start)?);
             return Ok(Self { reader, about });
         }
-        let (mut reader, start) = (group.get_column_reader(stored)?, start.unwrap_or(0));
+        let mut reader = group.get_column_reader(stored)?;
         match &mut reader {
             BoolColumnReader(r) => r.skip_records(start),
             Int32ColumnReader(r) => r.skip_records(start),
@@ -189,9 +189,12 @@ impl Column {
     }
 
     /// The values of the next rows. If a list of numbers has nulls, NaN fills all lists up to one
-    /// length, which is at least `width`, and there are no levels. A sample has the `width` 0, and
-    /// all its lists get their usual length.
+    /// length, which is at least `width`, and there are no levels. A sample has the `width` 0: it
+    /// leaves out its nulls, and all its lists get their usual length.
     pub fn next_filled(&mut self, rows: usize, width: usize) -> Result<(Batch, Levels)> {
+        if let (Reader::Texts(pages), 0) = (&mut self.reader, width) {
+            return Ok((Batch::Texts(pages.next_present(rows)?), Levels::default()));
+        }
         let (batch, levels) = self.decode(rows)?;
         let is_whole =
             levels.repetitions.is_empty() || width > 0 && batch.len() == levels.definitions.len();

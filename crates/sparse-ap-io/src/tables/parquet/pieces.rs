@@ -40,13 +40,8 @@ pub(super) enum Open {
 }
 
 impl ParquetField {
-    /// From the row `start` of a `group` on, or else as a sample.
-    pub fn open(
-        self,
-        group: &dyn RowGroupReader,
-        part: &PartFile,
-        start: Option<usize>,
-    ) -> Result<Open> {
+    /// From the row `start` of a `group` on.
+    pub fn open(self, group: &dyn RowGroupReader, part: &PartFile, start: usize) -> Result<Open> {
         let column = |stored| Column::new(group, stored, start);
         Ok(match self {
             Self::Stored(stored) => Open::Stored(column(stored)?.into()),
@@ -193,7 +188,7 @@ impl PieceReader<'_> {
         let (group, batch) = (file.get_row_group(piece.group)?, self.batch());
         let mut open: Vec<_> = self.fields.iter().map(|_| None).collect();
         for field in self.wanted() {
-            open[field] = Some(self.fields[field].0.open(&*group, part, Some(piece.rows.start))?);
+            open[field] = Some(self.fields[field].0.open(&*group, part, piece.rows.start)?);
         }
         let mut own = ReadRows::new(self.plan);
         for start in piece.rows.clone().step_by(batch) {

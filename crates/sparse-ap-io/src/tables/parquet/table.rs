@@ -91,7 +91,7 @@ impl ParquetTable {
         let (mut headers, mut kinds, mut samples) = (Vec::new(), Vec::new(), Vec::new());
         let (mut fields, mut sources, mut bytes) = (Vec::new(), Vec::new(), Vec::new());
         for (field, name) in find_fields(file, part) {
-            let sample = field.open(&*group, part, None)?.next(sampled, None, 0)?;
+            let sample = field.open(&*group, part, 0)?.next(sampled, None, 0)?;
             let (kind, is_list) = match field {
                 ParquetField::Stored(stored) => {
                     let column = about.schema_descr().column(stored);
@@ -270,7 +270,7 @@ impl TableReader for ParquetTable {
     }
 }
 
-/// The parquet crate panics on some corrupt pages.
+/// The parquet crate panics on some corrupt pages, such as those with wrong lengths in a delta encoding.
 fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(read))
         .unwrap_or_else(|_| fail!("{CORRUPT}"))

@@ -1,7 +1,8 @@
 //! Texts that stay where they lie in their pages.
 //!
 //! The parquet crate counts a reference for each text, which takes longer than looking an id up. So
-//! the two usual encodings, plain and by a dictionary, are decoded here.
+//! the two usual encodings, plain and by a dictionary, are decoded here. The crate also panics
+//! where a page has fewer texts than it claims.
 
 use bytes::Bytes;
 use parquet::basic::{ConvertedType, Encoding, Type as Physical};
@@ -15,6 +16,8 @@ pub(super) const CORRUPT: &str = "the Parquet data are corrupt";
 
 /// Where a text starts and ends in its page.
 type Span = [usize; 2];
+/// No stored text has this span, since each follows its length.
+const NULL: Span = [0; 2];
 
 /// Some rows of a column of text.
 #[derive(Default)]
@@ -112,6 +115,13 @@ impl TextPages {
         Ok(texts)
     }
 
+    /// As [`next`](Self::next), without the nulls.
+    pub fn next_present(&mut self, rows: usize) -> Result<Texts> {
+        let mut texts = self.next(rows)?;
+        texts.cells.retain(|&(_, span)| span != NULL);
+        Ok(texts)
+    }
+
     /// Decodes the next page, and says whether there was one.
     fn turn_page(&mut self) -> Result<bool> {
         let Some(page) = self.reader.get_next_page()? else { return Ok(false) };
@@ -164,13 +174,13 @@ impl TextPages {
             }
             _ => return None,
         }
-        spans.resize(rows, [0; 2]);
+        spans.resize(rows, NULL);
         let mut end = rows;
         for (before, len) in gaps.into_iter().rev() {
             let start = end - (count - before);
             spans.copy_within(before..count, start);
             (count, end) = (before, start - len);
-            spans[end..start].fill([0; 2]);
+            spans[end..start].fill(NULL);
         }
         Some(())
     }

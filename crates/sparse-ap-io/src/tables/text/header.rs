@@ -14,10 +14,7 @@ pub(super) fn find_triangle(lines: &[Line<'_>], is_whole: bool) -> Option<(usize
     let are_values = |line: &Line<'_>| {
         line.record.fields[1..].iter().all(|f| is_number(f) || is_missing(f) || f[..] == *b"-")
     };
-    if rows.len() < 3
-        || rows[0].width() > 2
-        || !rows.iter().all(|line| line.width() > 0 && are_values(line))
-    {
+    if rows.len() < 3 || rows[0].width() > 2 || !rows.iter().all(are_values) {
         return None;
     }
     let header = above.last().filter(|header| header.width() + 1 >= rows.len());

@@ -149,6 +149,10 @@ fn sniff_rows(
     syntax: Syntax,
 ) -> Result<Dialect> {
     let (comments, lines) = sample(text, syntax);
+    // A line of ARFF may be at fault before its first field, and all that follows counts on one.
+    if let Some(line) = lines.iter().find(|line| line.width() == 0) {
+        return Err(Error::new(line.record.fault.unwrap_or_default()).on_line(line.number()));
+    }
     let is_whole = is_whole && lines.len() < SAMPLE;
     let triangle = find_triangle(&lines, is_whole);
     let has_counts = triangle.is_none() && has_header != Some(false);

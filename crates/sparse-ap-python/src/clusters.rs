@@ -14,9 +14,17 @@ use sparse_ap_report::Terms;
 use crate::convert::{NumberArray, dict, indices};
 use crate::words::exception;
 
-/// A checked clustering, the notes of its run, the numbers of its clusters, and what was asked of them.
-#[pyclass(frozen)]
-pub struct Clusters(pub Arc<Clustering>, pub Arc<[Note]>, pub LabelNumbers, pub Terms);
+/// A checked clustering, with what its tables and plots need of its run.
+#[pyclass(frozen, skip_from_py_object)]
+#[derive(Clone)]
+pub struct Clusters {
+    pub clustering: Arc<Clustering>,
+    /// The numbers that users see for the clusters.
+    pub numbers: LabelNumbers,
+    /// An unpickled result has no notes and no terms.
+    pub notes: Vec<Note>,
+    pub terms: Terms,
+}
 
 #[pymethods]
 impl Clusters {
@@ -38,7 +46,8 @@ impl Clusters {
             (&exemplars, expref),
             sites,
         );
-        Ok(Self(clustering.map_err(exception)?.into(), Arc::default(), numbers, Terms::default()))
+        let clustering = clustering.map_err(exception)?.into();
+        Ok(Self { clustering, numbers, notes: Vec::new(), terms: Terms::default() })
     }
 
     /// The columns of the table of exemplars.
@@ -48,16 +57,13 @@ impl Clusters {
         weights: Option<PyReadonlyArray1<'py, f64>>,
     ) -> PyResult<Bound<'py, PyDict>> {
         let weights = weights.map(|weights| weights.as_array().to_vec());
-        dict(py, exemplar_fields(&self.0, &self.2, weights.as_deref()))
+        dict(py, exemplar_fields(&self.clustering, &self.numbers, weights.as_deref()))
     }
 
     fn members<'py>(&self, py: Python<'py>) -> Vec<Bound<'py, PyArray1<i64>>> {
-        let first = usize::from(self.0.sites() > 0);
-        self.2
-            .in_order(self.0.members())
-            .iter()
-            .map(|members| indices(py, &members[first..]))
-            .collect()
+        let first = usize::from(self.clustering.sites() > 0);
+        let clusters = self.numbers.in_order(self.clustering.members());
+        clusters.iter().map(|members| indices(py, &members[first..])).collect()
     }
 
     fn save(
@@ -68,11 +74,11 @@ impl Clusters {
         site_names: Option<Vec<String>>,
         has_raw_names: bool,
     ) -> PyResult<()> {
-        let names = all_names(&self.0, names, site_names)?;
+        let names = all_names(&self.clustering, names, site_names)?;
         let escape = if has_raw_names { Escape::Nothing } else { Escape::Formulas };
         let save = || {
             let (format, mut output) = (format.parse()?, Output::create(&path)?);
-            write_members(&self.0, &names, format, escape, &mut output)?;
+            write_members(&self.clustering, &names, format, escape, &mut output)?;
             Output::commit([output])
         };
         save().map_err(exception)
@@ -97,18 +103,18 @@ pub fn names_or_positions(names: Option<Vec<String>>, count: usize) -> PyResult<
     check_length("names", count, names.len()).map(|()| names).map_err(exception)
 }
 
-/// All merges of some clusters, and the numbers of those.
+/// All merges of some clusters, and the numbers that users see for those clusters.
 #[pyclass(frozen)]
-pub struct Tree(pub Hierarchy, pub LabelNumbers);
+pub struct Tree {
+    pub hierarchy: Hierarchy,
+    pub numbers: LabelNumbers,
+}
 
 #[pymethods]
 impl Tree {
     fn linkage(&self) -> Vec<(u32, u32, f64, u32)> {
-        self.1
-            .tree(&self.0)
-            .links()
-            .iter()
-            .map(|link| (link.children[0], link.children[1], link.height, link.leaves))
-            .collect()
+        let tree = self.numbers.tree(&self.hierarchy);
+        let links = tree.links().iter();
+        links.map(|link| (link.children[0], link.children[1], link.height, link.leaves)).collect()
     }
 }

@@ -36,16 +36,16 @@ struct GivenResult<'py> {
     exemplars: NumberArray<'py>,
     clusters: NumberArray<'py>,
     levels: Vec<NumberArray<'py>>,
-    names: Option<Bound<'py, PyAny>>,
-    site_names: Option<Bound<'py, PyAny>>,
+    names: Bound<'py, PyAny>,
+    site_names: Bound<'py, PyAny>,
 }
 
 impl GivenResult<'_> {
     fn held(&self, py: Python<'_>) -> PyResult<HeldResult> {
         let points = |array: &NumberArray<'_>| array.to_points(py, 0);
         Ok(HeldResult {
-            names: self.names.as_ref().map(names).transpose()?,
-            site_names: self.site_names.as_ref().map(names).transpose()?,
+            names: names(&self.names)?,
+            site_names: names(&self.site_names)?,
             assignment: points(&self.assignment)?,
             exemplars: points(&self.exemplars)?,
             clusters: points(&self.clusters)?,
@@ -258,11 +258,12 @@ impl GivenContent<'_> {
 }
 
 /// From what Python's `id_keys` gives.
-pub fn names(ids: &Bound<'_, PyAny>) -> PyResult<Names> {
+pub fn names(ids: &Bound<'_, PyAny>) -> PyResult<Option<Names>> {
     if let Ok(ids) = ids.extract::<PyReadonlyArray1<'_, i64>>() {
-        return Ok(Names::from_integers(ids.as_array().iter().map(|&id| id.into()).collect()));
+        let ids = ids.as_array().iter().map(|&id| id.into()).collect();
+        return Ok(Some(Names::from_integers(ids)));
     }
-    Ok(Names::Texts(ids.extract()?))
+    Ok(ids.extract::<Option<_>>()?.map(Names::Texts))
 }
 
 /// Python's indices are signed, and -1 is a missing one.

@@ -8,13 +8,14 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use sparse_ap::memory::copied;
-use sparse_ap::{Clustering, Grouping};
+use sparse_ap::{Cancel, Clustering, Grouping};
 use sparse_ap_io::{Labels, Names, read_choices};
 use sparse_ap_job::{
     Field, Fields, Input, Merged, Note, Numbering, Quantity, Request, Vocabulary,
     clustering_fields, cover_fields, group_fields, sweep_fields,
 };
 use sparse_ap_points::metacells;
+use sparse_ap_report::Terms;
 
 use crate::clusters::{Clusters, Tree, names_or_positions};
 use crate::convert::{NumberArray, dict, indices, request};
@@ -114,18 +115,14 @@ impl Data {
         options: Bound<'py, PyDict>,
         threads: usize,
     ) -> PyResult<Described<'py>> {
-        let (py, input, request) = (options.py(), self.input.clone(), self.request(&options)?);
-        let (fields, run) = run_in(py, threads, self.vocabulary, move |cancel| {
+        let (mut fields, run) = self.ask(&options, threads, |request, input, cancel| {
             let run = request.job()?.run(input, cancel)?;
             Ok((run.fields()?, run))
         })?;
-        let (points, terms) = (run.outcome.clustering.points(), run.terms());
-        let (fields, mut clusters) =
-            self.describe(py, fields, run.outcome.clustering, run.numbering, &run.notes)?;
-        fields
-            .set_item("classes", run.labels.as_ref().map(|labels| label_texts(labels, points)))?;
-        clusters.3 = terms;
-        Ok((fields, clusters))
+        let (terms, clustering) = (run.terms(), run.outcome.clustering);
+        let classes = run.labels.map(|labels| label_texts(&labels, clustering.points()));
+        fields.push(("classes", classes.map_or(Field::Absent, Field::Texts)));
+        self.describe(options.py(), fields, clustering, run.numbering, run.notes, terms)
     }
 
     fn sweep<'py>(
@@ -133,12 +130,14 @@ impl Data {
         options: Bound<'py, PyDict>,
         threads: usize,
     ) -> PyResult<Bound<'py, PyDict>> {
-        let (py, input, request) = (options.py(), self.input.clone(), self.request(&options)?);
-        let table = run(py, threads, move |cancel| match request.thresholds {
-            Some(_) => request.threshold_sweep()?.run(&input, cancel).map(|swept| swept.fields()),
-            None => request.sweep()?.run(&input, cancel).map(|rows| sweep_fields(&rows)),
-        })?;
-        dict(py, table)
+        let table =
+            self.ask(&options, threads, |request, input, cancel| match request.thresholds {
+                Some(_) => {
+                    request.threshold_sweep()?.run(&input, cancel).map(|swept| swept.fields())
+                }
+                None => request.sweep()?.run(&input, cancel).map(|rows| sweep_fields(&rows)),
+            })?;
+        dict(options.py(), table)
     }
 
     fn kcenter<'py>(
@@ -146,11 +145,11 @@ impl Data {
         options: Bound<'py, PyDict>,
         threads: usize,
     ) -> PyResult<Described<'py>> {
-        let (py, input, request) = (options.py(), self.input.clone(), self.request(&options)?);
         let (cover, numbering) =
-            run_in(py, threads, self.vocabulary, move |cancel| request.kcenter(&input, cancel))?;
-        let notes: Vec<_> = self.input.notes.iter().cloned().chain(numbering.note()).collect();
-        self.describe(py, cover_fields(&cover), cover.clustering, numbering, &notes)
+            self.ask(&options, threads, |request, input, cancel| request.kcenter(&input, cancel))?;
+        let notes = self.input.notes.iter().cloned().chain(numbering.note()).collect();
+        let fields = cover_fields(&cover);
+        self.describe(options.py(), fields, cover.clustering, numbering, notes, Terms::default())
     }
 
     /// The groups, and the tree of merges of any `clusters`.
@@ -161,17 +160,16 @@ impl Data {
         threads: usize,
     ) -> PyResult<(Bound<'py, PyDict>, Option<Tree>)> {
         let (py, input) = (options.py(), self.input.clone());
-        let clustering = clusters.map(|clusters| clusters.0.clone());
+        let clustering = clusters.map(|clusters| clusters.clustering.clone());
         let merging = request(&options)?.job().map_err(exception)?.merging;
         let Merged { groups, hierarchy, notes } =
             run(py, threads, move |cancel| merging.run(&input, clustering.as_deref(), cancel))?;
         let mut fields = group_fields(&groups, &[], &Numbering::default());
-        fields.push((
-            "modularities",
-            Field::Reals(groups.iter().map(Grouping::modularity).collect()),
-        ));
-        let numbers = clusters.map(|clusters| clusters.2.clone()).unwrap_or_default();
-        Ok((self.with_notes(py, fields, &notes)?, hierarchy.map(|tree| Tree(tree, numbers))))
+        let modularities = groups.iter().map(Grouping::modularity).collect();
+        fields.push(("modularities", Field::Reals(modularities)));
+        let numbers = clusters.map(|clusters| clusters.numbers.clone()).unwrap_or_default();
+        let tree = hierarchy.map(|hierarchy| Tree { hierarchy, numbers });
+        Ok((self.with_notes(py, fields, &notes)?, tree))
     }
 
     /// The central point for each label. The `options` may keep points, or give them priorities.
@@ -181,12 +179,11 @@ impl Data {
         options: Bound<'py, PyDict>,
         threads: usize,
     ) -> PyResult<Bound<'py, PyArray1<i64>>> {
-        let (py, input, request) = (options.py(), self.input.clone(), self.request(&options)?);
-        let labels = labels.to_points(py, threads)?;
-        let centres = run_in(py, threads, self.vocabulary, move |cancel| {
+        let labels = labels.to_points(options.py(), threads)?;
+        let centres = self.ask(&options, threads, move |request, input, cancel| {
             request.job()?.centres(&input, &labels, cancel)
         })?;
-        Ok(indices(py, &centres))
+        Ok(indices(options.py(), &centres))
     }
 
     /// Each point's metacell, and the exemplar of each of those.
@@ -213,7 +210,7 @@ impl Data {
         clusters: &Clusters,
         threads: usize,
     ) -> PyResult<Option<f64>> {
-        let (input, clustering) = (self.input.clone(), clusters.0.clone());
+        let (input, clustering) = (self.input.clone(), clusters.clustering.clone());
         let silhouette =
             run(py, threads, move |cancel| input.data.silhouette(&clustering, cancel))?;
         Ok(silhouette.map(|silhouette| silhouette.mean))
@@ -226,12 +223,12 @@ impl Data {
         options: Bound<'py, PyDict>,
         threads: usize,
     ) -> PyResult<Bound<'py, PyDict>> {
-        let (py, input, request) = (options.py(), self.input.clone(), self.request(&options)?);
-        let theirs = theirs.to_points(py, threads)?;
-        let ours = ours.map(|ours| ours.0.choices());
-        let compared =
-            run(py, threads, move |cancel| request.job()?.compare(&input, &theirs, ours, cancel))?;
-        self.with_notes(py, compared.fields(), &compared.notes)
+        let theirs = theirs.to_points(options.py(), threads)?;
+        let ours = ours.map(|ours| ours.clustering.choices());
+        let compared = self.ask(&options, threads, move |request, input, cancel| {
+            request.job()?.compare(&input, &theirs, ours, cancel)
+        })?;
+        self.with_notes(options.py(), compared.fields(), &compared.notes)
     }
 
     /// Each point's exemplar in another tool's file, or -1.
@@ -243,10 +240,8 @@ impl Data {
     ) -> PyResult<Bound<'py, PyArray1<i64>>> {
         let names = names_or_positions(names, self.input.names.len() - self.input.sites)?;
         let sites = (self.input.sites > 0).then(|| self.input.leader_names().into_owned());
-        Ok(indices(
-            py,
-            &run(py, 0, move |_| Ok(read_choices(&path, None, &names, sites.as_ref())?))?,
-        ))
+        let choices = run(py, 0, move |_| Ok(read_choices(&path, None, &names, sites.as_ref())?))?;
+        Ok(indices(py, &choices))
     }
 }
 
@@ -267,17 +262,25 @@ pub fn ids(py: Python<'_>, names: &Names) -> PyResult<Py<PyAny>> {
 }
 
 /// Each point's known class, with a blank for a missing one.
-fn label_texts(labels: &Labels, points: usize) -> Vec<&str> {
+fn label_texts(labels: &Labels, points: usize) -> Vec<String> {
     let name = |class: &Option<u32>| class.map_or("", |class| &labels.names()[class as usize]);
-    labels.classes()[..points].iter().map(name).collect()
+    labels.classes()[..points].iter().map(name).map(String::from).collect()
 }
 
 impl Data {
-    /// The `options` lack those of reading, so the input says whether there are sites.
-    fn request(&self, options: &Bound<'_, PyDict>) -> PyResult<Request> {
+    /// Runs a `job` on the input off the interpreter, with the request that the `options` make.
+    fn ask<T: Send + 'static>(
+        &self,
+        options: &Bound<'_, PyDict>,
+        threads: usize,
+        job: impl FnOnce(Request, Arc<Input>, &mut Cancel) -> sparse_ap_job::Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        // The options lack those of reading, so the input says whether there are sites.
         let (has_sites, has_features) = (self.input.sites > 0, self.has_features());
         let (bipartite, has_site_rows) = (has_sites && !has_features, has_sites && has_features);
-        Ok(Request { bipartite, has_site_rows, ..request(options)? })
+        let request = Request { bipartite, has_site_rows, ..request(options)? };
+        let input = self.input.clone();
+        run_in(options.py(), threads, self.vocabulary, move |cancel| job(request, input, cancel))
     }
 
     fn with_notes<'py>(
@@ -298,13 +301,12 @@ impl Data {
         mut fields: Fields,
         clustering: Clustering,
         numbering: Numbering,
-        notes: &[Note],
+        notes: Vec<Note>,
+        terms: Terms,
     ) -> PyResult<Described<'py>> {
         fields.extend(self.input.text_fields());
         fields.extend(clustering_fields(&clustering, &numbering));
-        Ok((
-            self.with_notes(py, fields, notes)?,
-            Clusters(clustering.into(), notes.into(), numbering.clusters, Default::default()),
-        ))
+        let (clustering, numbers) = (clustering.into(), numbering.clusters);
+        Ok((self.with_notes(py, fields, &notes)?, Clusters { clustering, numbers, notes, terms }))
     }
 }

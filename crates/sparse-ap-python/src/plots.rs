@@ -32,7 +32,7 @@ impl Plot {
 
     #[staticmethod]
     fn sizes(clusters: &Clusters) -> Self {
-        Self(Figure::sizes(&clusters.0))
+        Self(Figure::sizes(&clusters.clustering))
     }
 
     #[staticmethod]
@@ -105,14 +105,13 @@ impl Shown<'_> {
         work: impl FnOnce(View<'_>, &[Note], &Cancel) -> sparse_ap_job::Result<T> + Send + 'static,
     ) -> PyResult<T> {
         let Self { texts, headings, weights, measure, is_cover, .. } = self;
-        let (cluster_numbers, terms) = (self.clusters.2.clone(), self.clusters.3.clone());
-        let (clustering, notes) = (self.clusters.0.clone(), self.clusters.1.clone());
+        let Clusters { clustering, numbers, notes, terms } = Clusters::clone(&self.clusters);
         let input = self.data.map(|data| data.input.clone());
         let names = all_names(&clustering, self.names, self.site_names)?;
         let level =
             |(groups, numbers): (NumberArray<'_>, _)| Ok((groups.to_points(py, 0)?, numbers));
         let levels = self.levels.into_iter().map(level).collect::<PyResult<Vec<_>>>()?;
-        let hierarchy = self.tree.map(|tree| tree.0.clone());
+        let hierarchy = self.tree.map(|tree| tree.hierarchy.clone());
         let request = request(&self.options)?;
         run(py, 0, move |cancel| {
             let points = names.part(0..clustering.points());
@@ -131,7 +130,7 @@ impl Shown<'_> {
                     .iter()
                     .map(|(of_points, numbers)| Level { of_points, numbers })
                     .collect(),
-                cluster_numbers: cluster_numbers.listed(),
+                cluster_numbers: numbers.listed(),
                 terms,
                 weights: weights.as_deref(),
                 hierarchy: hierarchy.as_ref(),

@@ -20,15 +20,18 @@ use crate::words::{
     graph_argument, table_argument, value_error, worded,
 };
 
+/// What Python's `rows_of` gives: rows of features, and their ids or None.
+type GivenRows<'py> = (GivenContent<'py>, Bound<'py, PyAny>);
+
 /// Reads a content for the function that is called `caller`. `row_names()` gives ids or None.
-/// `sites` has the features of sites that are in no file, and their ids or None.
+/// `sites` has the features of sites that are in no file.
 #[pyfunction]
 pub fn read(
     py: Python<'_>,
     caller: &str,
     mut content: GivenContent<'_>,
     row_names: Bound<'_, PyAny>,
-    mut sites: Option<(GivenContent<'_>, Option<Bound<'_, PyAny>>)>,
+    mut sites: Option<GivenRows<'_>>,
     options: Bound<'_, PyDict>,
     threads: usize,
 ) -> PyResult<Data> {
@@ -54,7 +57,7 @@ pub fn read(
     };
     let mut source = in_pool(py, threads, || Ok(Source::new(content, &request)))?;
     if let Some((content, ids)) = &mut sites {
-        let (content, ids) = (content.content(py, threads)?, ids.as_ref().map(names).transpose()?);
+        let (content, ids) = (content.content(py, threads)?, names(ids)?);
         source = in_pool(py, threads, || {
             Ok(source.and_then(|own| own.with_sites(content, ids, &request)))
         })?;
@@ -62,8 +65,7 @@ pub fn read(
     let source = source.map_err(|error| exception_in(&error, vocabulary))?;
     let (has_ids, rows_are_points) = (source.has_ids, source.rows_are_points);
     // A long list of edges may have an index too, which is not worth converting.
-    let rows = rows_are_points.then(|| row_names.call0()).transpose()?;
-    let source = source.named(rows.filter(|rows| !rows.is_none()).as_ref().map(names).transpose()?);
+    let source = source.named(if rows_are_points { names(&row_names.call0()?)? } else { None });
     let input =
         run_in(py, threads, vocabulary, move |cancel| source.read(&request, purpose, cancel))?;
     Ok(Data { input: input.into(), vocabulary, has_ids, rows_are_points })
@@ -101,12 +103,7 @@ pub fn read_vectors<'py>(
 #[derive(FromPyObject)]
 pub enum GivenEarlier<'py> {
     Features(PyRef<'py, Data>),
-    Graph {
-        size: usize,
-        names: Option<Bound<'py, PyAny>>,
-        targets: NumberArray<'py>,
-        distances: bool,
-    },
+    Graph { size: usize, names: Bound<'py, PyAny>, targets: NumberArray<'py>, distances: bool },
 }
 
 /// For each new point, the place of its best among the exemplars or the targets, or -1.
@@ -126,8 +123,8 @@ pub fn predict<'py>(
             Earlier::Features { names, points, parts: None, columns: Vec::new() }
         }
         GivenEarlier::Graph { size, names: ids, targets, distances } => Earlier::Graph(OldPoints {
-            names: ids.as_ref().map_or(Ok(Names::Counted { first: 0, count: size }), names)?,
-            has_ids: ids.is_some(),
+            names: names(&ids)?.unwrap_or(Names::Counted { first: 0, count: size }),
+            has_ids: !ids.is_none(),
             targets: targets.to_points(py, threads)?,
             distances: Some(distances),
             are_negative: false,
@@ -138,18 +135,18 @@ pub fn predict<'py>(
     Ok(indices(py, &run(py, threads, move |cancel| new.run(&request, cancel))?.choices))
 }
 
-/// The most similar row of a table for each new one. Each content comes with its rows' ids or None.
+/// The most similar row of a table for each new one.
 #[pyfunction]
 pub fn assign<'py>(
     py: Python<'py>,
-    mut new: (GivenContent<'_>, Option<Bound<'_, PyAny>>),
-    mut table: (GivenContent<'_>, Option<Bound<'_, PyAny>>),
+    mut new: GivenRows<'_>,
+    mut table: GivenRows<'_>,
     options: Bound<'_, PyDict>,
     threads: usize,
 ) -> PyResult<Bound<'py, PyDict>> {
     let request = request(&options)?;
-    let new = (new.0.content(py, threads)?, new.1.as_ref().map(names).transpose()?);
-    let table = (table.0.content(py, threads)?, table.1.as_ref().map(names).transpose()?);
+    let new = (new.0.content(py, threads)?, names(&new.1)?);
+    let table = (table.0.content(py, threads)?, names(&table.1)?);
     let against = in_pool(py, threads, || Against::new(new, table, &request))?;
     let Matches { assigned, rows, texts, notes } =
         run_in(py, threads, table_argument, move |cancel| against.run(&request, cancel))?;

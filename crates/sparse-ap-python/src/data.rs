@@ -8,14 +8,14 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use sparse_ap::memory::copied;
-use sparse_ap::{Cancel, Clustering, Grouping};
+use sparse_ap::{Cancel, Clustering, Grouping, Length};
 use sparse_ap_io::{Labels, Names, read_choices};
 use sparse_ap_job::{
-    Field, Fields, Input, Merged, Note, Numbering, Quantity, Request, Vocabulary,
+    Dataset, Field, Fields, Input, Merged, Note, Numbering, Quantity, Request, Vocabulary,
     clustering_fields, cover_fields, group_fields, sweep_fields,
 };
-use sparse_ap_points::metacells;
-use sparse_ap_report::Terms;
+use sparse_ap_points::{Metric, metacells};
+use sparse_ap_report::{Measure, Terms};
 
 use crate::clusters::{Clusters, Tree, names_or_positions};
 use crate::convert::{NumberArray, dict, indices, request};
@@ -70,7 +70,7 @@ impl Data {
     /// Whether the features are a latitude and a longitude, as their headings may have decided.
     #[getter]
     fn has_places(&self) -> bool {
-        self.input.notes.iter().any(|note| matches!(note, sparse_ap_job::Note::Places { .. }))
+        self.metric() == Some(Metric::Haversine)
     }
 
     /// The columns of a table that became features, counted from 0.
@@ -88,11 +88,19 @@ impl Data {
         (self.input.sites > 0).then(|| ids(py, &self.input.leader_names())).transpose()
     }
 
-    /// What the user calls the values, and whether they are distances.
-    #[getter]
-    fn measure(&self) -> (&str, bool) {
-        let measure = self.input.measure();
-        (measure.name, measure.is_distance)
+    /// What the user calls a result's values, and whether they are distances. A cover holds plain
+    /// distances, whatever the input's values were.
+    fn measure(&self, is_cover: bool) -> (&str, bool) {
+        let Measure { name, is_distance } = self.input.measure();
+        let is_squared = match &self.input.data {
+            Dataset::Paths(paths, _) => matches!(paths.length(), Length::Squared { .. }),
+            _ => self.metric() == Some(Metric::SqEuclidean),
+        };
+        if is_cover && (is_squared || !is_distance) {
+            ("distance", true)
+        } else {
+            (name, is_distance)
+        }
     }
 
     /// Whether the values were distances.
@@ -268,6 +276,10 @@ fn label_texts(labels: &Labels, points: usize) -> Vec<String> {
 }
 
 impl Data {
+    fn metric(&self) -> Option<Metric> {
+        self.input.data.points().map(|points| points.space().metric)
+    }
+
     /// Runs a `job` on the input off the interpreter, with the request that the `options` make.
     fn ask<T: Send + 'static>(
         &self,

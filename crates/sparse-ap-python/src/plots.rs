@@ -80,21 +80,24 @@ impl Plot {
     }
 }
 
-/// The fields of Python's `Shown`.
+/// What Python's `_shown` gives: a result with all that a plot may say about its points.
 #[derive(FromPyObject)]
+#[pyo3(from_item_all)]
 pub struct Shown<'py> {
     clusters: PyRef<'py, Clusters>,
     data: Option<PyRef<'py, Data>>,
     names: Option<Vec<String>>,
     site_names: Option<Vec<String>>,
+    /// The texts of the points, and then those of any sites.
     texts: Option<Vec<String>>,
     headings: Vec<String>,
+    /// For each level: each point's group from 0 up, and the numbers shown in place of those.
     levels: Vec<(NumberArray<'py>, Vec<u32>)>,
     weights: Option<Vec<f64>>,
     tree: Option<PyRef<'py, Tree>>,
+    /// They hold any known `labels`.
     options: Bound<'py, PyDict>,
     measure: (String, bool),
-    is_cover: bool,
 }
 
 impl Shown<'_> {
@@ -104,7 +107,7 @@ impl Shown<'_> {
         py: Python<'_>,
         work: impl FnOnce(View<'_>, &[Note], &Cancel) -> sparse_ap_job::Result<T> + Send + 'static,
     ) -> PyResult<T> {
-        let Self { texts, headings, weights, measure, is_cover, .. } = self;
+        let Self { texts, headings, weights, measure, .. } = self;
         let Clusters { clustering, numbers, notes, terms } = Clusters::clone(&self.clusters);
         let input = self.data.map(|data| data.input.clone());
         let names = all_names(&clustering, self.names, self.site_names)?;
@@ -117,9 +120,6 @@ impl Shown<'_> {
             let points = names.part(0..clustering.points());
             let given = request.read_labels()?.map(|given| given.labels(&points)).transpose()?;
             let column = input.as_ref().and_then(|input| input.labels.as_ref());
-            let own = Measure { name: &measure.0, is_distance: measure.1 };
-            // A cover holds plain distances, whatever the input's values were.
-            let is_other = is_cover && (!own.is_distance || own.name.contains("squared"));
             let view = View {
                 input: input.as_deref(),
                 names: &names,
@@ -135,7 +135,7 @@ impl Shown<'_> {
                 weights: weights.as_deref(),
                 hierarchy: hierarchy.as_ref(),
                 labels: given.as_ref().map(|given| &given.values).or(column),
-                measure: if is_other { Measure::distance("distance") } else { own },
+                measure: Measure { name: &measure.0, is_distance: measure.1 },
             };
             work(view, &notes, cancel)
         })
@@ -147,14 +147,13 @@ pub fn page(
     py: Python<'_>,
     shown: Shown<'_>,
     title: String,
-    course: (Option<f64>, bool, Option<f64>, Option<usize>),
+    course: (Option<f64>, bool, bool, Option<f64>, Option<usize>),
     plots: Vec<PyRef<'_, Plot>>,
     details: Vec<(String, String)>,
 ) -> PyResult<String> {
     let figures: Vec<_> = plots.iter().map(|plot| plot.0.clone()).collect();
-    let is_cover = shown.is_cover;
     shown.draw(py, move |view, notes, cancel| {
-        let (within, covers_most, modularity, stopped_after) = course;
+        let (within, covers_most, is_cover, modularity, stopped_after) = course;
         let report = Report {
             title: &title,
             course: Course { notes, within, covers_most, is_cover, modularity, stopped_after },

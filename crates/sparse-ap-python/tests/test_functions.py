@@ -115,6 +115,16 @@ def test_every_plot_displays_and_saves(tmp_path):
     assert "<b>" not in page.split("<h2>Plots")[1]
 
 
+def test_a_cover_is_reported_in_plain_distances_whatever_their_name(tmp_path):
+    edges, page = tmp_path / "g.csv", tmp_path / "r.html"
+    edges.write_text("from,to,chi_squared_distance\nash,oak,1\nelm,oak,2\nfir,elm,1.5\n")
+    for data, measure in ((X, "distance"), (edges, "chi_squared_distance")):
+        cover = sparse_ap.kcenter(data, 2)
+        for own in (cover, pickle.loads(pickle.dumps(cover))):
+            sparse_ap.report(own, page)
+            assert f"The measure is the {measure}:" in page.read_text("utf-8")
+
+
 def test_a_graph_from_a_file_is_clustered_as_it_is(tmp_path):
     path = tmp_path / "g.csv"
     path.write_text("from,to,distance\nash,oak,1\nelm,oak,2\nfir,yew,1.5\nfir,elm,50\n")

@@ -54,11 +54,11 @@ class Origin:
     data: Data | None = None
     clusters: Clusters | None = None
     measure: tuple[str, bool] | None = None
-    """What the values are called, and whether they are distances."""
+    """What the result's values are called, and whether they are distances."""
 
     def __post_init__(self) -> None:
         if self.data is not None:
-            self.measure = self.data.measure
+            self.measure = self.data.measure(self.caller == "kcenter")
         if isinstance(reading := self.options, Reading):
             self.options = reading.keywords()
             self.caller = "cluster" if reading.options else "kcenter"

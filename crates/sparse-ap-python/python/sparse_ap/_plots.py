@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from numbers import Real
 from pathlib import Path
 from typing import Any, cast
@@ -10,10 +10,10 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Floats, Integers, integers
+from ._arrays import Integers, integers
 from ._frames import is_pandas
 from ._inputs import load, names_of
-from ._native import Clusters, Data, Plot, Tree, page, write_file
+from ._native import Data, Plot, page, write_file
 from ._options import OF_FILES, OF_TABLES, Keywords, arguments, id_texts, one_of
 from ._origin import recall
 from ._per_point import by_point
@@ -27,27 +27,6 @@ from ._results import (
     ThresholdPoint,
     levels_of,
 )
-
-
-@dataclass(frozen=True)
-class Shown:
-    """A result with all that a plot may say about its points."""
-
-    clusters: Clusters
-    data: Data | None
-    names: list[str] | None
-    site_names: list[str] | None
-    texts: list[str] | None
-    """Those of the points, and then those of any sites."""
-    headings: list[str]
-    levels: list[tuple[Integers, list[int]]]
-    """For each level: each point's group from 0 up, and the numbers shown in place of those."""
-    weights: Floats | None
-    tree: Tree | None
-    options: Keywords
-    """They hold any known `labels`."""
-    measure: tuple[str, bool]
-    is_cover: bool
 
 
 def _level(groups: ArrayLike) -> tuple[Integers, list[int]]:
@@ -64,8 +43,8 @@ def _shown(
     names: Iterable[object] | None,
     groups: Groups | ArrayLike | None,
     labels: ArrayLike | None,
-) -> Shown:
-    """What is not given is the result's own."""
+) -> Keywords:
+    """What a plot may say about a result. What is not given is the result's own."""
     origin = clustering._origin
     source = origin.source if origin and X is None else X
     if names is None:
@@ -81,20 +60,22 @@ def _shown(
         levels = [*map(_level, levels_of(groups or clustering).values())]
     else:
         levels = [_level(groups)]
-    return Shown(
-        clusters=clustering._clusters(),
-        data=data,
-        names=ids,
-        site_names=id_texts(clustering.site_names),
-        texts=[text for part in texts if part is not None for text in part] or None,
-        headings=[*map(str, source.columns[:2])] if is_pandas(source) else [],
-        levels=levels,
-        weights=getattr(clustering, "weights", None),
-        tree=tree,
-        options=arguments({"labels": by_point("labels", labels, source, has_features, ids)}),
-        measure=data.measure if data else (origin and origin.measure) or ("similarity", False),
-        is_cover=isinstance(clustering, Cover),
-    )
+    is_cover = isinstance(clustering, Cover)
+    # The pickles of earlier releases have no measure.
+    unnamed = ("distance", True) if is_cover else ("similarity", False)
+    return {
+        "clusters": clustering._clusters(),
+        "data": data,
+        "names": ids,
+        "site_names": id_texts(clustering.site_names),
+        "texts": [text for part in texts if part is not None for text in part] or None,
+        "headings": [*map(str, source.columns[:2])] if is_pandas(source) else [],
+        "levels": levels,
+        "weights": getattr(clustering, "weights", None),
+        "tree": tree,
+        "options": arguments({"labels": by_point("labels", labels, source, has_features, ids)}),
+        "measure": data.measure(is_cover) if data else (origin and origin.measure) or unnamed,
+    }
 
 
 class Figure:
@@ -219,5 +200,5 @@ def report(
     iterations = None
     if isinstance(clustering, Result) and not clustering.converged:
         iterations = clustering.n_iter
-    course = within, covers_most, modularity, iterations
+    course = within, covers_most, isinstance(clustering, Cover), modularity, iterations
     write_file(path, page(shown, title, course, plots, details).encode())

@@ -2,6 +2,7 @@
 
 import warnings
 from copy import deepcopy
+from dataclasses import dataclass, fields
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _native
-from ._arrays import Floats, Integers, floats, is_neighbour_lists
+from ._arrays import Floats, Integers, is_neighbour_lists
 from ._frames import (
     as_frame,
     has_headings,
@@ -30,6 +31,7 @@ from ._frames import (
 )
 from ._functions import clustered
 from ._inputs import (
+    GRAPH_OR_FEATURES,
     METRICS,
     Graph,
     array_of,
@@ -41,18 +43,20 @@ from ._inputs import (
 )
 from ._native import Data
 from ._options import (
-    GOAL,
-    METHOD,
     ROLES,
-    SIZES,
     Earlier,
     GroupCounts,
+    Keywords,
     arguments,
-    chosen,
     id_keys,
+    normalized,
     threads,
 )
 from ._origin import recall
+from ._pairs import all_similarities, voted
+
+# The parameters that reach the engine in another way, or not at all.
+_NO_OPTIONS = ("copy", "verbose", "random_state", "n_jobs")
 
 
 class OldPoints(NamedTuple):
@@ -86,36 +90,7 @@ def _used_headings(frame: Any, data: Data) -> list[str]:
     return [headings[column] for column in data.features()]
 
 
-def _voted(X: Any, best: Integers, groups: Integers) -> Integers:
-    """The commonest group among each row's `best` column and its equals, or -1 without a best.
-
-    In a network without weights all neighbours tie, and any one of them may lie across a border.
-    """
-    if sparse.issparse(X):
-        X = X.tocoo()
-        is_best, values = X.col == best[X.row], np.full(len(best), np.nan)
-        values[X.row[is_best]] = X.data[is_best]
-        is_tie = X.data == values[X.row]
-        rows, columns = X.row[is_tie], X.col[is_tie]
-    else:
-        rows, columns = np.nonzero(np.equal(X, np.take_along_axis(X, best[:, None], 1)))
-    shape = len(best), groups.max() + 1
-    votes = sparse.csr_array((np.ones(len(rows)), (rows, groups[columns])), shape=shape)
-    return np.where(best < 0, -1, np.ravel(votes.argmax(axis=1)))
-
-
-def _kilometres(places: Floats, others: Floats) -> Floats:
-    """Between rows of a latitude and a longitude, on the engine's sphere."""
-    from scipy.spatial.distance import cdist
-
-    a, b = (
-        np.c_[np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
-        for north, east in (np.radians(places).T, np.radians(others).T)
-    )
-    angles: Floats = 2 * np.arctan2(cdist(a, b), cdist(a, -b))
-    return 6371.0088 * angles
-
-
+@dataclass(kw_only=True, eq=False, repr=False)
 class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     """Affinity propagation on features, or on full or sparse similarities. It is always valid.
 
@@ -222,81 +197,43 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         Everything, for `merge`, `compare` and the plots.
     """
 
+    damping: float | None = None
+    max_iter: int | None = None
+    convergence_iter: int | None = None
+    copy: bool = True
+    preference: Any = None
+    preferences: Any = None
+    affinity: str = "euclidean"
+    verbose: bool = False
+    random_state: int | np.random.RandomState | None = None
+    preset: str = "default"
+    n_clusters: int | None = None
+    within: float | None = None
+    distinct: bool = False
+    priority: Any = None
+    keep: Any = None
+    candidates: Any = None
+    bipartite: bool = False
+    sites: Any = None
+    min_size: float | None = None
+    max_size: float | None = None
+    capacities: Any = None
+    n_groups: GroupCounts | None = None
+    resolution: float | None = None
+    n_neighbors: int | None = None
+    exact: bool | None = None
+    paths: bool = False
+    squared: bool = False
+    directed: bool | None = None
+    effort: int = 1
+    certify: bool = False
+    noise: bool = True
+    n_jobs: int | None = None
+
     # Whether the fit was on places, and whether their longitude came first.
     _has_places = _had_longitude_first = False
-    # The features of any sites.
-    _sites: Any = None
     # Whether `labels_` are groups. In the pickles of release 0.2.0 they never are.
     _has_groups = False
-
-    def __init__(
-        self,
-        *,
-        damping: float | None = None,
-        max_iter: int | None = None,
-        convergence_iter: int | None = None,
-        copy: bool = True,
-        preference: Any = None,
-        preferences: Any = None,
-        affinity: str = "euclidean",
-        verbose: bool = False,
-        random_state: int | np.random.RandomState | None = None,
-        preset: str = "default",
-        n_clusters: int | None = None,
-        within: float | None = None,
-        distinct: bool = False,
-        priority: Any = None,
-        keep: Any = None,
-        candidates: Any = None,
-        bipartite: bool = False,
-        sites: Any = None,
-        min_size: float | None = None,
-        max_size: float | None = None,
-        capacities: Any = None,
-        n_groups: GroupCounts | None = None,
-        resolution: float | None = None,
-        n_neighbors: int | None = None,
-        exact: bool | None = None,
-        paths: bool = False,
-        squared: bool = False,
-        directed: bool | None = None,
-        effort: int = 1,
-        certify: bool = False,
-        noise: bool = True,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.damping = damping
-        self.max_iter = max_iter
-        self.convergence_iter = convergence_iter
-        self.copy = copy
-        self.preference = preference
-        self.preferences = preferences
-        self.affinity = affinity
-        self.verbose = verbose
-        self.random_state = random_state
-        self.preset = preset
-        self.n_clusters = n_clusters
-        self.within = within
-        self.distinct = distinct
-        self.priority = priority
-        self.keep = keep
-        self.candidates = candidates
-        self.bipartite = bipartite
-        self.sites = sites
-        self.min_size = min_size
-        self.max_size = max_size
-        self.capacities = capacities
-        self.n_groups = n_groups
-        self.resolution = resolution
-        self.n_neighbors = n_neighbors
-        self.exact = exact
-        self.paths = paths
-        self.squared = squared
-        self.directed = directed
-        self.effort = effort
-        self.certify = certify
-        self.noise = noise
-        self.n_jobs = n_jobs
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters. A fitted estimator in `keep` or `candidates` is given as its `result_`,
@@ -307,7 +244,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """What an earlier release did not pickle has its default."""
-        defaults = AffinityPropagation().get_params()
+        defaults = AffinityPropagation().get_params() | {"_sites": None}
         if "result_" in state:
             had_distances = state["affinity"] == "precomputed_distance" or (
                 is_neighbour_lists(state["_input"]) and state["affinity"] != "neighbor_similarities"
@@ -359,6 +296,32 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.feature_names_in_, self.n_features_in_ = np.array(used, object), len(used)
         return matrix_of(frame, used)
 
+    def _is_table(self, X: Any, sites: Any) -> bool:
+        """Whether `X` is read as `cluster` reads it, rather than as scikit-learn does."""
+        has_text = is_frame(X) and number_types(X) is None
+        if is_file(X) or is_network(X) or has_text or self.bipartite:
+            return True
+        if self.affinity == "haversine":
+            # Only a table keeps the headings that tell a latitude from a longitude.
+            return _is_headed(X)
+        if self.affinity != "euclidean" or self.n_neighbors is not None or sites is not None:
+            return False
+        is_graph = is_sparse_graph(X, self.n_jobs)
+        if not is_graph and may_be_graph(X):
+            message = f"the rows were taken as features, but X may be a graph; {GRAPH_OR_FEATURES}"
+            warnings.warn(message, stacklevel=3)
+        return is_graph
+
+    def _options(self, **own: Any) -> Keywords:
+        """The parameters as options of `cluster`. Those in `own` take precedence."""
+        names = (part.name for part in fields(AffinityPropagation))
+        options = {name: getattr(self, name) for name in names if name not in _NO_OPTIONS}
+        seed = self.random_state or 0
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31)
+        options |= {"seed": seed, "group_centers": self.n_groups is not None}
+        return normalized(options | own)
+
     def fit(self, X: Any, y: object = None, sample_weight: Any = None) -> "AffinityPropagation":
         """Find the exemplars of `X`. `y` is ignored.
 
@@ -366,19 +329,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         and its preference is not. A point of weight 0 leads no other.
         """
         X, sites = _taken(X), _taken(self.sites)
-        is_table = is_file(X) or is_network(X) or (is_frame(X) and number_types(X) is None)
-        is_table = is_table or self.bipartite
-        # Only a table keeps the headings that tell a latitude from a longitude.
-        is_table = is_table or (self.affinity == "haversine" and _is_headed(X))
-        if self.affinity == "euclidean" and self.n_neighbors is None and sites is None:
-            is_table = is_table or is_sparse_graph(X, self.n_jobs)
-            if not is_table and may_be_graph(X):
-                warnings.warn(
-                    "the rows were taken as features, but X may be a graph; for a graph, give "
-                    'affinity="precomputed" or "precomputed_distance"; '
-                    'for features, give affinity="sqeuclidean"',
-                    stacklevel=2,
-                )
+        is_table = self._is_table(X, sites)
         affinity = None if is_table and self.affinity == "euclidean" else self.affinity
         if is_file(sites) or (is_file(X) and (sites is not None or str(affinity) in METRICS)):
             raise TypeError("the estimator needs the features themselves; `cluster` reads a file")
@@ -390,32 +341,13 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 sites = _with_columns(sites, labels_of(X))
             index = index_of(X) if is_pandas(X) and X.index.is_unique else None
             X = self._features(X, reset=True)
-        names = (
-            *METHOD,
-            *GOAL,
-            *ROLES,
-            *SIZES,
-            "bipartite",
-            "paths",
-            "squared",
-            "directed",
-            "n_neighbors",
-            "exact",
-            "n_groups",
-            "resolution",
-        )
-        options = {name: getattr(self, name) for name in names}
-        seed = self.random_state or 0
-        options["seed"] = (
-            seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
-        )
         points = False if is_file(X) else None
-        options |= {"affinity": affinity, "points": points, "sample_weight": sample_weight}
-        options |= {"sites": sites, "group_centers": self.n_groups is not None}
-        options = chosen(options, options)
+        options = self._options(
+            affinity=affinity, points=points, sites=sites, sample_weight=sample_weight
+        )
         # As in scikit-learn the rows go by position, but an update finds them again by their index.
         if isinstance(options.get("keep"), Earlier) and options["keep"].names is not None:
-            options = chosen(options, options, ids=index)
+            options = normalized(options | {"ids": index})
         result = clustered("fit", X, options, self.n_jobs)
         if index is not None:
             object.__setattr__(result, "names", index)
@@ -434,11 +366,8 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.cluster_centers_indices_ = centers
         self.cluster_numbers_ = np.unique(self.labels_) if self._has_groups else result._numbers()
         self.netsim_, self.dpsim_, self.expref_ = result.netsim, result.dpsim, result.expref
-        self.n_iter_, self.converged_, self.upper_bound_ = (
-            result.n_iter,
-            result.converged,
-            result.upper_bound,
-        )
+        self.n_iter_, self.converged_ = result.n_iter, result.converged
+        self.upper_bound_ = result.upper_bound
         if self._has_groups:
             self.groups_ = self.labels_
         else:
@@ -495,7 +424,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         wanted = arguments(options | {"within": within})
         best = _native.predict(content, old, wanted, threads(self.n_jobs))
         if self._has_groups and (sparse.issparse(X) or isinstance(X, np.ndarray)):
-            return _voted(X, best, self.labels_)
+            return voted(X, best, self.labels_)
         return self._labels_of(best, are_points=follows_all)
 
     def _labels_of(self, best: Integers, *, are_points: bool) -> Integers:
@@ -531,13 +460,5 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         if not hasattr(self, "cluster_centers_"):
             return self._input
-        from scipy.spatial.distance import cdist
-
-        both = self._input, self._input if self._sites is None else self._sites
-        points, leaders = (floats(X.toarray() if sparse.issparse(X) else X) for X in both)
-        if self._has_places:
-            return -_kilometres(points, leaders)
-        metric = METRICS[self.affinity].replace("manhattan", "cityblock")
-        metric = metric.replace("tanimoto", "jaccard").replace("hamming", "cityblock")
-        distances: Floats = cdist(points, leaders, metric)
-        return 1 - distances if metric in ("cosine", "correlation", "jaccard") else -distances
+        leaders = self._input if self._sites is None else self._sites
+        return all_similarities(self._input, leaders, METRICS[self._fitted_affinity()])

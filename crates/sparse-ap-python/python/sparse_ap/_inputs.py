@@ -67,6 +67,11 @@ GRAPHS: dict[str, Keywords] = {
     "triples": {"format": "edges", "presumes_similarities": True},
     "neighbor_similarities": {"distances": False},
 }
+# The estimator's advice on an input that could be either.
+GRAPH_OR_FEATURES = (
+    'for a graph, give affinity="precomputed" or "precomputed_distance"; '
+    'for features, give affinity="sqeuclidean"'
+)
 
 # No list of edges is wider. So many columns of one type are features, and can stay in that type.
 MOST_EDGE_COLUMNS = 64
@@ -325,10 +330,7 @@ def is_sparse_graph(X: Any, n_jobs: int | None) -> bool:
     try:
         return _native.holds_graph(matrix(X), threads(n_jobs))
     except ValueError as doubt:
-        raise ValueError(
-            f'{doubt}; for a graph, give affinity="precomputed" or "precomputed_distance"; '
-            'for features, give affinity="sqeuclidean"'
-        ) from None
+        raise ValueError(f"{doubt}; {GRAPH_OR_FEATURES}") from None
 
 
 def may_be_graph(X: Any) -> bool:

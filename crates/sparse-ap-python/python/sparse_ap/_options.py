@@ -154,7 +154,12 @@ def chosen(given: Keywords, known: Collection[str], **own: Any) -> Keywords:
     for name in sorted(given.keys() - set(known)):
         advice = f"; give {ADVICE[name]}" if name in ADVICE else ""
         raise OptionError(f"there is no option {name!r}{advice}")
-    options = given | own
+    return normalized(given | own)
+
+
+def normalized(options: Keywords) -> Keywords:
+    """The options that are not None, with one form each for lists, files and selections."""
+    options = dict(options)
     for name in options.keys() & {"columns", "where", "ids"}:
         if not isinstance(value := options[name], str | PathLike):
             texts = id_texts(value)

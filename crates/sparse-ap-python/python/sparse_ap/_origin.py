@@ -12,7 +12,7 @@ from ._arrays import is_neighbour_lists
 from ._frames import is_network, is_reordered
 from ._inputs import Graph, is_file, load
 from ._native import Clusters, Data
-from ._options import Keywords, chosen
+from ._options import Keywords, normalized
 from ._reading import Reading
 
 
@@ -84,7 +84,7 @@ def recall(
     usual = options.get("affinity", "euclidean" if origin.has_features else None)
     if affinity not in (None, usual) or n_neighbors not in (None, options.get("n_neighbors")):
         changes = {"affinity": affinity or options.get("affinity"), "n_neighbors": n_neighbors}
-        options = chosen(options, options, **changes)
+        options = normalized(options | changes)
     elif is_same and origin.data is not None:
         return origin.data
     if X is None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ._options import Keywords, Options, chosen
+from ._options import Keywords, Options, normalized
 
 
 class Reading:
@@ -14,7 +14,7 @@ class Reading:
     def keywords(self) -> Keywords:
         given = vars(self) | (vars(self.options) if self.options else {})
         preferences = given.get("preferences") and dict(given["preferences"])
-        return chosen(given, given, options=None, preferences=preferences)
+        return normalized(given | {"options": None, "preferences": preferences})
 
 
 def migrated_values(values: Any, has_ids: bool) -> Any:

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arrays import Floats, Integers
+from ._arrays import Floats, Integers, objects
 from ._frames import as_frame, is_frame
 from ._inputs import METRICS, numbered, rows_of
 from ._options import COLUMNS, arguments, chosen, one_of, threads
-from ._results import text_columns
+from ._results import of_exemplars, text_columns
 
 _READING = (
     *("standardize", "columns", "ids", "index_base", *COLUMNS),
@@ -47,12 +46,9 @@ class Matches:
 
     def table(self) -> dict[str, NDArray[Any]]:
         """The command's columns, as `pandas.DataFrame` takes them. No match is an exemplar None."""
-        exemplars: NDArray[Any] = self.against_names[self.assignment]
-        if len(self.unassigned):
-            exemplars = np.where(self.assignment < 0, np.array(None), exemplars)
         return {
             "point": self.names,
-            "exemplar": exemplars,
+            "exemplar": of_exemplars(self.against_names, self.assignment),
             "cluster": self.assignment,
             "similarity": self.similarities,
         } | text_columns(self.texts, self.against_texts, self.assignment)
@@ -93,6 +89,5 @@ def assign(
     wanted = arguments(options | {"takes_arrays_as_given": True})
     found = _native.assign(new, table, wanted, threads(n_jobs))
     for name in ("names", "against_names", "texts", "against_texts"):
-        if isinstance(found[name], list):
-            found[name] = np.array(found[name], object)
+        found[name] = objects(found[name])
     return Matches(**found)

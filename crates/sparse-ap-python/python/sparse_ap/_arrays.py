@@ -39,6 +39,11 @@ def integers(values: Any) -> Integers:
     return np.require(array, np.int32 if array.dtype == np.int32 else np.int64, ["C", "A"])
 
 
+def objects(values: NDArray[Any] | list[str] | None) -> NDArray[Any] | None:
+    """The engine's texts as an array. Its arrays of integer ids stay as they are."""
+    return np.array(values, object) if isinstance(values, list) else values
+
+
 def _is_binary(name: object) -> bool:
     return isinstance(name, bytes) and (0 in name or name.decode(errors="ignore").encode() != name)
 

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ._arrays import integers
-from ._inputs import METRICS, load, names_of, site_names_of
+from ._arrays import integers, objects
+from ._inputs import METRICS, load, names_of
 from ._native import Clusters, Data
 from ._options import (
     CLAIMS,
@@ -67,9 +67,9 @@ def _remembering(
     options: Keywords,
     data: Data,
 ) -> _Kind:
-    found["names"], found["site_names"] = names_of(X, data), site_names_of(data)
+    found["names"], found["site_names"] = names_of(X, data), objects(data.site_ids())
     for name in ("texts", "site_texts"):
-        found[name] = None if found[name] is None else np.array(found[name], object)
+        found[name] = objects(found[name])
     result = kind(**{part.name: found[_FIELDS.get(part.name, part.name)] for part in fields(kind)})
     caller, classes = "kcenter" if kind is Cover else "cluster", found.get("classes")
     origin = Origin(

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from . import _native
-from ._arrays import floats, is_neighbour_lists, lists, matrix, texts_of
+from ._arrays import floats, is_neighbour_lists, lists, matrix, objects, texts_of
 from ._cells import embedding_of, graph_of
 from ._frames import (
     Frame,
@@ -109,14 +109,7 @@ def names_of(X: Any, data: Data) -> NDArray[Any] | None:
     """The ids of the points, if they have any besides their positions."""
     if not data.has_ids:
         return _row_names(X) if data.rows_are_points else None
-    ids = data.ids()
-    return np.array(ids, object) if isinstance(ids, list) else ids
-
-
-def site_names_of(data: Data) -> NDArray[Any] | None:
-    """The ids or else the positions of the sites, if there are any."""
-    ids = data.site_ids()
-    return np.array(ids, object) if isinstance(ids, list) else ids
+    return objects(data.ids())
 
 
 def _without_affinity(X: Any, options: Keywords) -> Keywords:

@@ -36,6 +36,8 @@ OF_LEADERS = ("preference", "preferences", "priority", "capacities", *ROLES)
 CLAIMS = ("keep", "priority", "preference", "preferences")
 SOLVING = (*METHOD, *GOAL, *ROLES, *SIZES, "seed", "sample_weight")
 
+MOST_THREADS = 1024
+
 # What the command or scikit-learn calls an option, and what the functions do.
 ADVICE = dict(_native.RENAMED) | {
     "metric": "affinity",
@@ -120,8 +122,8 @@ def id_keys(names: Any) -> Any:
 
 def threads(n_jobs: int | None) -> int:
     """0 stands for all cores, as do None and every negative number."""
-    if n_jobs is not None and not (isinstance(n_jobs, Integral) and n_jobs <= 1024):
-        raise OptionError(f"n_jobs must be an integer of at most 1024, but is {n_jobs!r}")
+    if n_jobs is not None and not (isinstance(n_jobs, Integral) and n_jobs <= MOST_THREADS):
+        raise OptionError(f"n_jobs must be an integer of at most {MOST_THREADS}, but is {n_jobs!r}")
     return max(n_jobs or 0, 0)
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ._arrays import objects
 from ._frames import index_of, is_pandas, is_series
-from ._inputs import names_of, site_names_of
+from ._inputs import names_of
 from ._native import Data
 from ._options import OF_LEADERS, READING, ROLES, Keywords, arguments, id_texts
 
@@ -51,7 +52,7 @@ def placed(options: Keywords, X: Any, data: Data) -> Keywords:
     """The options, with each Series as `by_point` gives it."""
     if not any(is_series(value) or name in ROLES for name, value in options.items()):
         return options
-    points, sites = (X, names_of(X, data)), (options.get("sites"), site_names_of(data))
+    points, sites = (X, names_of(X, data)), (options.get("sites"), objects(data.site_ids()))
     leaders = points if sites[1] is None else sites
     for name in options.keys() & set(ROLES):
         _doubt_positions(name, options[name], leaders[1])

@@ -21,14 +21,19 @@ def levels_of(result: Any) -> dict[str, Integers]:
     return {} if groups is None else (result.group_levels or {}) | {"group": groups}
 
 
+def of_exemplars(values: NDArray[Any], assignment: Integers) -> NDArray[Any]:
+    """The value of each point's exemplar, or None if it has none."""
+    found: NDArray[Any] = values[assignment]
+    return np.where(assignment < 0, np.array(None), found) if (assignment < 0).any() else found
+
+
 def text_columns(
     texts: NDArray[Any] | None, leader_texts: NDArray[Any] | None, assignment: Integers
 ) -> dict[str, NDArray[Any]]:
     """Any texts of the points and of their exemplars."""
     if texts is None or leader_texts is None:
         return {}
-    of_exemplars = np.where(assignment < 0, np.array(None), leader_texts[assignment])
-    return {"text": texts, "exemplar_text": of_exemplars}
+    return {"text": texts, "exemplar_text": of_exemplars(leader_texts, assignment)}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -114,22 +119,15 @@ class Clustering:
         `group`, `group2` and so on, `text` and `exemplar_text`. An unassigned point has None.
         """
         ids = np.arange(len(self.labels)) if self.names is None else self.names
-        exemplars: NDArray[Any] = (ids if self.site_names is None else self.site_names)[
-            self.assignment
-        ]
-        if (is_unassigned := self.assignment < 0).any():
-            exemplars = np.where(is_unassigned, np.array(None), exemplars)
+        leaders = ids if self.site_names is None else self.site_names
         table = {
             "point": ids,
-            "exemplar": exemplars,
+            "exemplar": of_exemplars(leaders, self.assignment),
             "cluster": self.labels,
             "similarity": self.similarities,
         }
-        return (
-            table
-            | levels_of(self)
-            | text_columns(self.texts, self._leader_texts(), self.assignment)
-        )
+        texts = text_columns(self.texts, self._leader_texts(), self.assignment)
+        return table | levels_of(self) | texts
 
     def exemplar_table(self) -> dict[str, NDArray[Any]]:
         """Columns with a row for each cluster, largest first, as `pandas.DataFrame` takes them.

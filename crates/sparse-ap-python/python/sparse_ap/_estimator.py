@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _native
 from ._arrays import Floats, Integers, is_neighbour_lists
+from ._columns import matrix_of, typed
 from ._frames import (
     as_frame,
     has_headings,
@@ -25,9 +26,7 @@ from ._frames import (
     is_network,
     is_pandas,
     labels_of,
-    matrix_of,
     number_types,
-    typed,
 )
 from ._functions import clustered
 from ._inputs import (

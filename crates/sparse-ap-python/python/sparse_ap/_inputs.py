@@ -14,8 +14,9 @@ from scipy import sparse
 from . import _native
 from ._arrays import floats, is_neighbour_lists, lists, matrix, objects, texts_of
 from ._cells import embedding_of, graph_of
+from ._columns import Frame, network, typed
 from ._frames import (
-    Frame,
+    SAMPLE,
     as_frame,
     has_headings,
     has_made_up_headings,
@@ -27,10 +28,8 @@ from ._frames import (
     is_pandas,
     labels_of,
     names_its_points,
-    network,
     node_names,
     number_types,
-    typed,
 )
 from ._native import Data
 from ._options import (
@@ -75,8 +74,6 @@ GRAPH_OR_FEATURES = (
 
 # No list of edges is wider. So many columns of one type are features, and can stay in that type.
 MOST_EDGE_COLUMNS = 64
-# The rows by which the engine judges a table.
-SAMPLE = 1000
 
 
 @dataclass(frozen=True, eq=False)

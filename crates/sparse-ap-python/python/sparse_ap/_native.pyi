@@ -2,8 +2,8 @@ from collections.abc import Sequence
 from typing import Any, final
 
 from ._arrays import Floats, Integers, Matrix
+from ._columns import Frame
 from ._estimator import OldPoints
-from ._frames import Frame
 from ._options import File, Keywords
 from ._results import SweepPoint
 

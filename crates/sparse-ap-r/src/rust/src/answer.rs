@@ -45,7 +45,7 @@ pub fn object(field: Field) -> Robj {
     }
 }
 
-pub fn integers(values: impl ExactSizeIterator<Item = i32>) -> Robj {
+fn integers(values: impl ExactSizeIterator<Item = i32>) -> Robj {
     let mut vector: Robj = Integers::new(values.len()).into();
     let slots = vector.as_integer_slice_mut().into_iter().flatten();
     slots.zip(values).for_each(|(slot, value)| *slot = value);

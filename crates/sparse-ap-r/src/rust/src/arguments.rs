@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use extendr_api::prelude::*;
+use sparse_ap::NO_EXEMPLAR;
 use sparse_ap_io::Names;
 use sparse_ap_job::{Argument, Error, FromArgument, HeldResult, Numbers, Request, Result};
-
-use crate::model::from_one;
 
 /// The elements of a list that are not `NULL`.
 pub struct Arguments(BTreeMap<&'static str, Robj>);
@@ -29,18 +28,23 @@ pub fn texts(vector: &Robj) -> Option<Vec<String>> {
     Some(vector.as_str_iter().filter(|_| vector.is_string())?.map(owned).collect())
 }
 
+/// `NA` becomes [`NO_EXEMPLAR`].
+pub fn from_one(positions: &[i32]) -> Vec<u32> {
+    positions
+        .iter()
+        .map(|&position| u32::try_from(position.saturating_sub(1)).unwrap_or(NO_EXEMPLAR))
+        .collect()
+}
+
 /// From what R's `as_earlier` gives.
 fn held(result: &Arguments) -> HeldResult {
-    let points = |vector: &Robj| from_one(vector.as_integer_slice().unwrap_or_default());
-    let part = |name| result.get(name).map(points).unwrap_or_default();
-    let levels = result.get("levels").and_then(Robj::as_list).unwrap_or_default();
     HeldResult {
         names: result.names("ids"),
         site_names: result.names("site_ids"),
-        assignment: part("assignment"),
-        exemplars: part("exemplars"),
-        clusters: part("clusters"),
-        levels: levels.values().map(|level| points(&level)).collect(),
+        assignment: result.positions("assignment"),
+        exemplars: result.positions("exemplars"),
+        clusters: result.positions("clusters"),
+        levels: result.levels(),
     }
 }
 
@@ -100,6 +104,20 @@ impl Arguments {
 
     pub fn names(&self, name: &str) -> Option<Names> {
         self.texts(name).map(Names::Texts)
+    }
+
+    /// Positions counted from 0, and none if the element is absent.
+    pub fn positions(&self, name: &str) -> Vec<u32> {
+        from_one(self.get(name).and_then(Robj::as_integer_slice).unwrap_or_default())
+    }
+
+    /// The groups at each level, counted from 0.
+    pub fn levels(&self) -> Vec<Vec<u32>> {
+        let levels = self.get("levels").and_then(Robj::as_list).unwrap_or_default();
+        levels
+            .values()
+            .map(|level| from_one(level.as_integer_slice().unwrap_or_default()))
+            .collect()
     }
 
     /// Every element is an option.

@@ -16,7 +16,7 @@ use sparse_ap_job::{
     Vocabulary, clustering_of_fields, exemplar_fields,
 };
 
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, from_one};
 use crate::question::Answer;
 
 const MOST_THREADS: u32 = 1024;
@@ -108,15 +108,11 @@ fn profiles(
     sites: i32,
     weights: &[f64],
 ) -> Robj {
-    let (assignment, exemplars) = (model::from_one(assignment), model::from_one(exemplars));
-    let numbers = LabelNumbers::of_exemplars(&exemplars, &model::from_one(numbers));
+    let (assignment, exemplars) = (from_one(assignment), from_one(exemplars));
+    let numbers = LabelNumbers::of_exemplars(&exemplars, &from_one(numbers));
     let weights = Some(weights).filter(|weights| !weights.is_empty());
-    match clustering_of_fields(
-        assignment,
-        similarities.into(),
-        (&exemplars, 0.0),
-        sites.max(0) as usize,
-    ) {
+    let sites = sites.max(0) as usize;
+    match clustering_of_fields(assignment, similarities.into(), (&exemplars, 0.0), sites) {
         Ok(clustering) => {
             answer::object(Field::Record(exemplar_fields(&clustering, &numbers, weights)))
         }

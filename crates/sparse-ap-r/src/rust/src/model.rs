@@ -2,7 +2,6 @@
 
 use extendr_api::prelude::*;
 use rayon::ThreadPool;
-use sparse_ap::NO_EXEMPLAR;
 use sparse_ap_io::{Feature, ListedRow, Model, ModelRows, Names, StoredLevel};
 use sparse_ap_job::{
     Dataset, Earlier, Error, Field, Fields, Input, OldPoints, Quantity, Result, Stored,
@@ -56,23 +55,10 @@ fn corrupt() -> Error {
     Error::input("the result's model is corrupt")
 }
 
-/// `NA` becomes [`NO_EXEMPLAR`].
-pub fn from_one(positions: &[i32]) -> Vec<u32> {
-    positions
-        .iter()
-        .map(|&position| u32::try_from(position.saturating_sub(1)).unwrap_or(NO_EXEMPLAR))
-        .collect()
-}
-
-fn positions(vector: Option<&Robj>) -> Vec<u32> {
-    from_one(vector.and_then(Robj::as_integer_slice).unwrap_or_default())
-}
-
 /// The groups of the `targets`, from those of all old points or parts at each of the `levels`.
 pub fn levels(arguments: &Arguments) -> Vec<StoredLevel> {
-    let targets = positions(arguments.get("targets"));
-    let levels = arguments.get("levels").and_then(Robj::as_list).unwrap_or_default();
-    levels.values().map(|labels| StoredLevel::new(&positions(Some(&labels)), &targets)).collect()
+    let targets = arguments.positions("targets");
+    arguments.levels().iter().map(|labels| StoredLevel::new(labels, &targets)).collect()
 }
 
 /// From the [`fields`]. After a graph, they come with its `size`, its `ids` and the `targets`.
@@ -82,7 +68,7 @@ pub fn earlier(arguments: &Arguments, pool: &ThreadPool) -> Result<Earlier> {
         return Ok(Earlier::Graph(OldPoints {
             has_ids: ids.is_some(),
             names: ids.unwrap_or(Names::Counted { first: 1, count }),
-            targets: positions(arguments.get("targets")),
+            targets: arguments.positions("targets"),
             distances: arguments.read("distances")?,
             are_negative: false,
         }));
@@ -90,14 +76,9 @@ pub fn earlier(arguments: &Arguments, pool: &ThreadPool) -> Result<Earlier> {
     let (space, mut features): (Space, Vec<Feature>) =
         serde_json::from_str(&space).map_err(|_| corrupt())?;
     if let Some(headings) = arguments.texts("headings").filter(|_| features.is_empty()) {
-        features = (1..)
-            .zip(headings)
-            .map(|(column, heading)| Feature {
-                column,
-                heading: Some(heading),
-                of: Some(space.dimensions),
-            })
-            .collect();
+        let of = Some(space.dimensions);
+        let feature = |(column, heading)| Feature { column, heading: Some(heading), of };
+        features = (1..).zip(headings).map(feature).collect();
     }
     let parts = arguments.get("parts").and_then(Robj::as_list);
     let model = Model {

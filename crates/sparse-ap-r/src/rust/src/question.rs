@@ -81,11 +81,8 @@ pub fn sweep(source: Source, request: Request, cancel: &mut Cancel) -> Result<An
     }
     let sweep = request.sweep()?;
     let input = source.read(&request, sweep.purpose(), cancel)?;
-    Ok(Answer {
-        fields: sweep_fields(&sweep.run(&input, cancel)?),
-        notes: input.notes,
-        ..Answer::default()
-    })
+    let fields = sweep_fields(&sweep.run(&input, cancel)?);
+    Ok(Answer { fields, notes: input.notes, ..Answer::default() })
 }
 
 pub fn range(
@@ -97,11 +94,8 @@ pub fn range(
     let input = source.read(&request, Purpose::default(), cancel)?;
     let range = input.preference_range(is_exact, cancel)?;
     let ends = range.map_or([f64::NAN; 2], |r| [r.lowest_exact.unwrap_or(r.lowest), r.highest]);
-    Ok(Answer {
-        fields: vec![("range", Field::Reals(ends.into()))],
-        notes: input.notes,
-        ..Answer::default()
-    })
+    let fields = vec![("range", Field::Reals(ends.into()))];
+    Ok(Answer { fields, notes: input.notes, ..Answer::default() })
 }
 
 pub fn predict(

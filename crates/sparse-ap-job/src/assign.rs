@@ -281,7 +281,9 @@ fn matrix_offers(matrix: &Matrix<'_>, old: &OldPoints, places: Vec<Option<u32>>)
     };
     if !matrix.is_full() {
         let offer = |(row, column, value)| Some((row, (*places.get(column as usize)?)?, value));
-        return Ok(matrix.cells(&matrix.to_entries()?).filter_map(offer).collect());
+        let entries = matrix.to_entries()?;
+        entries.check_shape(matrix.rows, matrix.columns)?;
+        return Ok(matrix.cells(&entries).filter_map(offer).collect());
     }
     let used: Vec<_> =
         (0..).zip(places).filter_map(|(column, place)| Some((column, place?))).collect();

@@ -123,7 +123,7 @@ impl Entries {
     }
 
     /// Fails unless the arrays make a matrix of so many `rows`, and of this `width`.
-    pub(crate) fn check_shape(&self, rows: usize, width: usize) -> Result<()> {
+    pub fn check_shape(&self, rows: usize, width: usize) -> Result<()> {
         let values = self.values().len();
         let check_indices = |indices: &[u32], points: usize| {
             check_length("values", indices.len(), values)?;

@@ -2,10 +2,10 @@
 
 use sparse_ap::{Cancel, Edges, Preference, Similarities};
 use sparse_ap_driver::{Options, Subject, adjusted_rand_index, preference_range, sweep};
-use sparse_ap_io::Listing;
+use sparse_ap_io::{Listing, Names};
 use sparse_ap_job::{
-    Argument, Content, Entries, ErrorKind, Matrix, Numbers, Purpose, Request, Source, Storage,
-    Sweep,
+    Argument, Content, Earlier, Entries, ErrorKind, Matrix, Numbers, OldPoints, Prediction,
+    Purpose, Request, Source, Storage, Sweep,
 };
 
 fn chain() -> Similarities {
@@ -52,6 +52,14 @@ fn arrays_that_do_not_fit_their_shape_are_errors() {
         square(three, coo(&[0, 1], &[0, 1, 1])),
         square(three, coo(&[0, 1, 2], &[0, 1, 1])),
     ];
+    for matrix in &matrices {
+        let (names, targets) = (Names::Counted { first: 0, count: 2 }, vec![0, 1]);
+        let old =
+            OldPoints { names, has_ids: false, targets, distances: None, are_negative: false };
+        let new = Content::Matrix(matrix.clone());
+        let prediction = Prediction::new(new, None, &Request::default(), Earlier::Graph(old));
+        assert!(prediction.is_err(), "{matrix:?}");
+    }
     let lists =
         Content::Lists(square(indices(&[1, 0, 0]), Storage::ByRow), square(four, Storage::ByRow));
     for content in

@@ -222,6 +222,11 @@ impl<'a> Problem<'a> {
         Restrictions { weights, ..self.restrictions() }.weight(point)
     }
 
+    /// Each point's role, or nothing if all are free.
+    pub fn roles(&self) -> &[Role] {
+        &self.roles
+    }
+
     /// The subject, or the matrix that is solved in its place.
     pub(crate) fn solved(&self) -> Subject<'_> {
         self.matrix

@@ -124,6 +124,11 @@ impl Similarities {
         self.rows().par_rows().map(peak).collect()
     }
 
+    /// Whether some pair of points has an edge in both directions.
+    pub fn has_mutual_pair(&self) -> bool {
+        self.triples().any(|(i, k, _)| self.get(k, i).is_some())
+    }
+
     /// Whether some pair of points has a different similarity in each direction.
     pub fn has_unequal_pair(&self) -> bool {
         let has_unequal_reverse = |i: usize| {

@@ -24,7 +24,7 @@ pub fn table_argument(setting: Setting) -> Option<String> {
     let keyword =
         RENAMED.iter().find(|&&(own, _)| own == name).map_or(name, |&(_, keyword)| keyword);
     Some(match (name, choice) {
-        ("centers" | "info" | "resume", _) => return None,
+        ("centers" | "resume", _) => return None,
         ("metric", Choice::Word(metric)) => format!("affinity={metric:?}"),
         ("has_site_rows", _) => "sites".into(),
         ("metric", _) => "affinity".into(),

@@ -6,7 +6,7 @@ use sparse_ap_job::{Choice, Error, ErrorKind, Note, Setting, Told, Vocabulary};
 /// The [`Vocabulary`] of `sparse_ap`.
 pub fn argument(setting: Setting) -> Option<String> {
     Some(match setting.option() {
-        ("centers" | "comments" | "info" | "neighbor_values" | "resume" | "size", _) => {
+        ("centers" | "comments" | "neighbor_values" | "resume" | "size", _) => {
             return None;
         }
         ("conditions", _) => "`where`".into(),

@@ -15,7 +15,7 @@ use crate::convert::{NumberArray, dict, indices};
 use crate::words::exception;
 
 /// A checked clustering, with what its tables and plots need of its run.
-#[pyclass(frozen, skip_from_py_object)]
+#[pyclass(frozen)]
 #[derive(Clone)]
 pub struct Clusters {
     pub clustering: Arc<Clustering>,

@@ -372,7 +372,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         else:
             self.__dict__.pop("groups_", None)
         if data.has_features:
-            self.cluster_centers_ = (X if sites is None else self._sites)[centers]
+            self.cluster_centers_ = (X if self._sites is None else self._sites)[centers]
         else:
             self.__dict__.pop("cluster_centers_", None)
             self.__dict__.pop("feature_names_in_", None)

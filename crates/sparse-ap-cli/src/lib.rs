@@ -93,6 +93,7 @@ fn unrated(labels: clap::Arg) -> clap::Arg {
 
 /// Runs a command line, and returns its exit status.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    sparse_ap_io::hide_caught_panics();
     match Cli::try_parse_from(arguments) {
         Ok(Cli { command, common }) => exit_status(common.in_pool(|| run(command, common.quiet))),
         Err(mut error) => {

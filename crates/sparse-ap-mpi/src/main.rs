@@ -56,6 +56,7 @@ fn main() -> ExitCode {
         report_panic(panic);
         mpi::topology::SimpleCommunicator::world().abort(101);
     }));
+    sparse_ap_io::hide_caught_panics();
     let (world, exit) = (Arc::new(World::default()), universe.world().duplicate());
     let (rank, size) = (exit.rank() as usize, exit.size() as usize);
     let ranks = Ranks::of(world.clone(), rank, size);

@@ -13,6 +13,7 @@ use sparse_ap::memory::zeroed;
 use crate::error::{Error, Result, fail, reading};
 use crate::ids::names::is_binary;
 use crate::ids::numbers::parse_integer;
+use crate::panics::caught;
 use crate::tables::parquet::column::{Batch, holds_times};
 use crate::tables::parquet::parts::{PartFile, part_files};
 use crate::tables::parquet::pieces::{ParquetField, Piece, PieceReader, Room};
@@ -272,6 +273,5 @@ impl TableReader for ParquetTable {
 
 /// The parquet crate panics on some corrupt pages, such as those with wrong lengths in a delta encoding.
 fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(read))
-        .unwrap_or_else(|_| fail!("{CORRUPT}"))
+    caught(read).unwrap_or_else(|| fail!("{CORRUPT}"))
 }

@@ -32,6 +32,7 @@ struct Pending {
 /// `assign_against`, it describes the table.
 #[extendr]
 fn start(caller: &str, x: List, sites: List, options: List, own: List) -> Robj {
+    sparse_ap_io::hide_caught_panics();
     let is_classic = matches!(caller, "apcluster" | "apclusterK" | "preferenceRange");
     let vocabulary = if is_classic { words::classic_argument } else { words::argument };
     let [x, sites, options, own] = [x, sites, options, own].map(Arguments::new);

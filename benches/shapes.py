@@ -46,7 +46,7 @@ SHAPES: dict[str, tuple[Callable[[int], pd.DataFrame], list[str]]] = {
         lambda n: band(n, is_equal=True),
         ["cluster", "cluster -p 1", "cluster -p 0 --certify"],
     ),
-    "long-names": (long_names, ["cluster", "cluster --report /dev/null"]),
+    "long-names": (long_names, ["cluster", "cluster --report {work}/report.html"]),
     "low-preference": (band, ["cluster -p -1e300", "cluster -p -1e6 --effort 2"]),
     "duplicates": (
         lambda n: pd.DataFrame(RNG.integers(3, size=(n // 5, 3))).add_prefix("f"),
@@ -71,7 +71,7 @@ def shapes(setup: Setup) -> None:
         for job in jobs:
             share = 1.2 if name == "pairs" else 0.6
             small, large = (
-                ours(setup, *job.format(k=int(share * size)).split(), path)
+                ours(setup, *job.format(k=int(share * size), work=setup.work).split(), path)
                 for size, path in paths.items()
             )
             row(

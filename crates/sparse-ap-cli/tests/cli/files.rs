@@ -20,16 +20,33 @@ fn a_failed_run_leaves_earlier_files_whole() {
     );
 }
 
+#[test]
+fn a_page_that_breaks_the_parquet_library_gives_one_line() {
+    let output =
+        Desk::with(&[]).command("cluster @malformed/delta-lengths.parquet").output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(1) && message.lines().count() == 1, "{message}");
+    assert!(message.contains("the Parquet data are corrupt"), "{message}");
+}
+
 #[cfg(target_os = "linux")]
 #[test]
-fn links_devices_and_pipes_are_written_to_and_not_replaced() {
+fn a_failed_write_replaces_nothing_and_neither_do_links_and_pipes() {
     let desk = Desk::with(&[("out.tsv", "earlier")]);
-    desk.fails(&format!("cluster {GRAPH} -o out.tsv --idx /dev/full"), 1, "No space");
+    let shell = |script: &str| {
+        let arguments = ["-c", script, env!("CARGO_BIN_EXE_sparse-ap"), &fixture(&GRAPH[1..])];
+        std::process::Command::new("sh").current_dir(&desk.0).args(arguments).output().unwrap()
+    };
+    // The table fits in these 16 kB, and the report does not.
+    let full = shell(r#"trap '' XFSZ; ulimit -f 32; "$0" cluster "$1" -o out.tsv --report r.html"#);
+    let message = String::from_utf8_lossy(&full.stderr);
+    assert!(full.status.code() == Some(1) && message.contains("r.html"), "{message}");
     assert_eq!(desk.read("out.tsv"), "earlier");
     std::os::unix::fs::symlink("out.tsv", desk.path("link.tsv")).unwrap();
     desk.run(&format!("cluster {GRAPH} -o link.tsv"));
     assert!(desk.path("link.tsv").is_symlink());
-    assert_eq!(desk.read("out.tsv"), desk.run(&format!("cluster {GRAPH} -o /dev/stdout")));
+    let piped = shell(r#"mkfifo pipe; cat pipe & "$0" cluster "$1" -o pipe; wait"#);
+    assert!(desk.read("out.tsv").as_bytes() == piped.stdout && !desk.path("pipe").is_file());
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let closed = desk.command(&format!("cluster {GRAPH}")).stdout(writer).output().unwrap();

@@ -131,9 +131,15 @@ fn groups_reach_the_table_and_the_report() {
 #[test]
 fn a_full_disk_ends_all_ranks_with_one_message() {
     let folder = tempfile::tempdir().unwrap();
-    let lines: String = (0..70_000).map(|i| format!("{i} {} -{}.5\n", i + 1, i % 7)).collect();
-    fs::write(folder.path().join("g.txt"), lines).unwrap();
-    let output = command(folder.path(), 2, "g.txt -p 0 -o /dev/full").output().unwrap();
+    let line = |i: u32| format!("p{i:0>200} p{:0>200} -{}.5\n", i + 1, i % 7);
+    fs::write(folder.path().join("g.txt"), (0..70_000).map(line).collect::<String>()).unwrap();
+    // These 16 MB hold MPI's own files, but not the table.
+    let script = r#"trap '' XFSZ; ulimit -f 32768; exec "$0" cluster g.txt -p 0 -o out.tsv"#;
+    let mut command =
+        std::process::Command::new(std::env::var("MPIRUN").unwrap_or("mpirun".into()));
+    command.args(["-n", "2", "sh", "-c", script, env!("CARGO_BIN_EXE_sparse-ap-mpi")]);
+    let output = command.current_dir(&folder).output().unwrap();
     let message = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.code() == Some(1) && message.lines().count() == 1, "{message}");
+    assert!(message.contains("out.tsv") && !folder.path().join("out.tsv").exists(), "{message}");
 }

@@ -83,6 +83,7 @@ mod certify;
 mod check;
 mod classic;
 mod compare;
+mod copy_scores;
 mod count;
 mod cover;
 mod covering;
@@ -124,6 +125,7 @@ pub use {covering::crowds::CrowdTuning, sizes::SizesTuning, tuning::Tuning};
 pub use compare::{
     Comparison, Difference, Fault, Judge, Judged, Verdict, adjusted_rand_index, compare,
 };
+pub use copy_scores::CopyScores;
 pub use covering::covers;
 pub use error::Error;
 pub use floor::{Floor, few_exemplars, fewest_clusters, is_near_floor};
@@ -142,7 +144,7 @@ pub use sparse_ap::{
 };
 pub use subject::{PairSource, RangeSearch, Subject, ThresholdGraph};
 pub use sweep::{SweepPoint, spread_preferences, sweep};
-pub use weights::{CopyScores, Weights};
+pub use weights::Weights;
 pub use within::Within;
 
 #[cfg(test)]

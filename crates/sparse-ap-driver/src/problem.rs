@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use sparse_ap::share::Ranks;
 use sparse_ap::{NEVER, NO_EXEMPLAR, Preference, Similarities, check_length};
 
+use crate::copy_scores::CopyScores;
 use crate::covering::known::Known;
 use crate::error::{Error, refuse};
 use crate::flags::listed;
@@ -12,7 +13,7 @@ use crate::options::{Options, Preset};
 use crate::restricted::Restrictions;
 use crate::roles::{Role, named_roles, unless_all_free};
 use crate::subject::{PairSource, Subject};
-use crate::weights::{CopyScores, Weights};
+use crate::weights::Weights;
 use crate::within::Within;
 
 /// A preference this many times the size of the similarities rounds their sum away.

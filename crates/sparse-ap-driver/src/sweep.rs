@@ -5,6 +5,7 @@ use sparse_ap::share::Ranks;
 use sparse_ap::{NEVER, Preference, Similarities};
 
 use crate::check::check;
+use crate::copy_scores::CopyScores;
 use crate::driver::Driver;
 use crate::error::Error;
 use crate::form::SolverForm;
@@ -15,7 +16,7 @@ use crate::outcome::Outcome;
 use crate::problem::Problem;
 use crate::strategy::{Aim, Method, method};
 use crate::subject::Subject;
-use crate::weights::{CopyScores, Weights};
+use crate::weights::Weights;
 
 /// Two counts are the same if they differ by at most one cluster in this many.
 const CLUSTERS_PER_CHANGE: usize = 50;

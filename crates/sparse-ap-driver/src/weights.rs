@@ -3,7 +3,6 @@
 use sparse_ap::share::Ranks;
 
 use crate::error::Error;
-use crate::subject::Subject;
 
 /// Keeps products of two weights finite.
 const LARGEST: f64 = 1e100;
@@ -33,44 +32,5 @@ impl Weights {
     /// One for each point.
     pub fn values(&self) -> &[f64] {
         &self.0
-    }
-}
-
-/// What the further copies of each weighted point score if it leads. Without that, a heavy point would
-/// earn more by joining than by leading wherever similarities are positive.
-#[doc(hidden)]
-#[derive(Clone, Default)]
-pub struct CopyScores(Vec<f64>);
-
-impl CopyScores {
-    /// Where `sites` lead, no exemplar has a weight.
-    pub fn new(
-        ranks: &Ranks,
-        subject: Subject<'_>,
-        weights: Option<&Weights>,
-        sites: usize,
-    ) -> Self {
-        let Some(Weights(weights)) = weights.filter(|_| sites == 0) else { return Self::default() };
-        Self(match subject {
-            Subject::AllPairs(pairs) | Subject::Neighbours(_, pairs) => {
-                weights.iter().map(|weight| (weight - 1.0) * pairs.own_similarity()).collect()
-            }
-            // A graph shows only that a point is at least as like itself as like its best neighbour.
-            Subject::Graph(graph) => {
-                let least = |(weight, peak): (&f64, f64)| (weight - 1.0).max(0.0) * peak.max(0.0);
-                let mut scores: Vec<_> = weights.iter().zip(graph.peaks()).map(least).collect();
-                graph.share().complete(ranks, &mut scores);
-                scores
-            }
-        })
-    }
-
-    pub fn of(&self, point: usize) -> f64 {
-        self.0.get(point).copied().unwrap_or(0.0)
-    }
-
-    /// What each point scores as an exemplar, at these `preferences`.
-    pub fn added_to(&self, preferences: &[f64]) -> Vec<f64> {
-        preferences.iter().enumerate().map(|(k, preference)| preference + self.of(k)).collect()
     }
 }

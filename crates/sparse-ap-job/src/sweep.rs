@@ -3,7 +3,7 @@
 use sparse_ap::quantile::quantile;
 use sparse_ap::share::Ranks;
 use sparse_ap::{Cancel, Preference, Similarities};
-use sparse_ap_driver::{Observer, Options, Outcome, SweepPoint, sweep};
+use sparse_ap_driver::{Observer, Options, Outcome, SweepPoint, spread_preferences, sweep};
 use sparse_ap_io::PerPoint;
 use sparse_ap_points::quick_silhouette;
 
@@ -66,10 +66,7 @@ impl Sweep {
         let resolve =
             |rule| Ok(data.preferences_under(alone, &options, weights.as_ref(), rule)?[0]);
         let preferences: Vec<_> = match &self.preferences[..] {
-            [] => spread(data, &options, self.steps, &cancel)?
-                .into_iter()
-                .map(|level| scale * level)
-                .collect(),
+            [] => spread(data, &options, self.steps, scale, &cancel)?,
             given => given.iter().map(resolve).collect::<Result<_>>()?,
         };
         // A rating fails only when it is cancelled, and the sweep's next step then is too.
@@ -86,8 +83,14 @@ impl Sweep {
     }
 }
 
-/// So many preferences that run from few clusters to many, for points of weight 1.
-fn spread(data: &Dataset, options: &Options, count: usize, cancel: &Cancel) -> Result<Vec<f64>> {
+/// So many preferences that run from few clusters to many, for points of this mean `weight`.
+fn spread(
+    data: &Dataset,
+    options: &Options,
+    count: usize,
+    weight: f64,
+    cancel: &Cancel,
+) -> Result<Vec<f64>> {
     let points = (data.size().0 - options.sites) as f64;
     let named = options.candidates.as_ref().map(|named| named.len() + options.keep.len());
     let leaders =
@@ -109,5 +112,12 @@ fn spread(data: &Dataset, options: &Options, count: usize, cancel: &Cancel) -> R
     // With few candidates, even the smallest clusters have many members.
     let (lowest, last) =
         ((best - median) * members.max(4.0), (best - last) * (points / leaders / 8.0).max(1.0));
-    Ok(sparse_ap_driver::spread_preferences(highest - lowest, highest - last, highest, count))
+    let levels = spread_preferences(highest - lowest, highest - last, highest, count);
+    // Weights stretch how far a preference lies below what an exemplar's further copies score.
+    let own = match data.with_subject(cancel, |subject| subject.own_similarity(&Ranks::default())) {
+        Some(own) if options.sites == 0 => own,
+        _ if weight > 1.0 => highest.max(0.0),
+        _ => 0.0,
+    };
+    Ok(levels.iter().map(|level| weight * level - (weight - 1.0) * own).collect())
 }

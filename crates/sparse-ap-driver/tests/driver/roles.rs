@@ -137,7 +137,13 @@ impl Case {
             _ if !is_valid => None,
             Some(within) if clusters.is_some() => Some([covered, sum(&within.priorities), 0.0]),
             _ if !is_complete => None,
-            None => Some([dpsim + sum(preferences), 0.0, 0.0]),
+            None => {
+                let peak =
+                    |k: u32| self.graph.row(k as usize).1.iter().copied().fold(0.0, f64::max);
+                let further = |k: u32| if *sites == 0 { (weight(k) - 1.0).max(0.0) } else { 0.0 };
+                let copies: f64 = exemplars.iter().map(|&k| further(k) * peak(k)).sum();
+                Some([dpsim + sum(preferences) + copies, 0.0, 0.0])
+            }
             Some(_) if preference.is_some() => Some([sum(preferences), 0.0, 0.0]),
             Some(within) if within.is_distinct && exemplars.iter().any(clash) => None,
             Some(within) => Some([-(exemplars.len() as f64), sum(&within.priorities), dpsim]),

@@ -4,7 +4,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use sparse_ap::{Cancel, Preference};
 use sparse_ap_driver::{Options, Outcome, Preset};
-use sparse_ap_job::{Dataset, Entries, Input, Job, PerPoint, Request};
+use sparse_ap_job::{Dataset, Entries, Input, Job, PerPoint, Request, Sweep};
 use sparse_ap_points::{Links, Metric};
 
 fn solve(input: &Input, weights: &[f64], options: Options) -> Outcome {
@@ -17,6 +17,10 @@ fn plane(values: Vec<f64>, metric: Metric, request: Request) -> Input {
     crate::read_rows(&values, 2, &request, &Cancel::default()).unwrap()
 }
 
+fn are_cosines(values: &[f64]) -> bool {
+    values.iter().all(|s| s.abs() <= 1.0) && values.iter().any(|&s| s != values[0])
+}
+
 /// Each point's best similarity to an exemplar that has a weight. An exemplar has its preference, and
 /// what its further copies score.
 fn terms(input: &Input, weights: &[f64], preference: f64, exemplars: &[u32]) -> Vec<f64> {
@@ -27,10 +31,14 @@ fn terms(input: &Input, weights: &[f64], preference: f64, exemplars: &[u32]) -> 
     let leaders = || exemplars.iter().filter(|&&k| weights[k as usize] > 0.0);
     let best = |i| leaders().filter_map(|&k| similarity(i, k)).fold(f64::NAN, f64::max);
     let all = 0..weights.len() as u32;
-    let copies = |i: u32| match (weights[i as usize] - 1.0, input.data.points()) {
-        (further, Some(points)) => further * points.similarity(i, i).round(),
-        (further, None) => {
-            further.max(0.0) * all.clone().filter_map(|k| similarity(i, k)).fold(0.0, f64::max)
+    let best_of = |i| all.clone().filter_map(|k| similarity(i, k)).fold(0.0, f64::max);
+    let copies = |i: u32| match (weights[i as usize] - 1.0, input.data.graph()) {
+        (further, None) => further * similarity(i, i).unwrap().round(),
+        (_, Some(graph)) if graph.values().iter().all(|&s| s <= 0.0) => 0.0,
+        (further, Some(graph)) if are_cosines(graph.values()) => further,
+        (further, Some(graph)) => {
+            let own = graph.diagonal().iter().find(|own| own.0 == i).map_or(0.0, |own| own.1);
+            further.max(0.0) * best_of(i).max(own)
         }
     };
     all.clone()
@@ -134,9 +142,8 @@ fn all_pairs_without_a_matrix_come_close_to_a_run_with_one() {
         let matrix = input.data.points().unwrap().full_matrix("", &Cancel::default()).unwrap();
         let full = Input { data: Dataset::Graph(matrix), ..input.clone() };
         let options = Options { preference: Some((-9.0).into()), clusters, ..Options::default() };
-        let found = check(&input, &weights, &solve(&input, &weights, options.clone()));
-        let other = solve(&full, &weights, options).clustering;
-        let best = netsim(&input, &weights, -9.0, other.exemplars());
+        let [found, best] = [&input, &full]
+            .map(|input| check(input, &weights, &solve(input, &weights, options.clone())));
         assert!(found >= best - 0.02 * best.abs(), "{metric:?} {found} {best}");
     }
 }
@@ -164,8 +171,25 @@ fn a_heavy_point_leads_among_cosines() {
         (0..700).flat_map(|i| <[f64; 2]>::from((f64::from(i) / 700.0).sin_cos())).collect();
     let weights: Vec<_> = (0..700).map(|i| if i == 100 { 1e7 } else { 1.0 }).collect();
     let input = plane(values, Metric::Cosine, Request::default());
-    let found = solve(&input, &weights, Options { clusters: Some(1), ..Options::default() });
-    assert_eq!(found.clustering.exemplars(), [100]);
+    let matrix = input.data.points().unwrap().full_matrix("", &Cancel::default()).unwrap();
+    for input in [Input { data: Dataset::Graph(matrix), ..input.clone() }, input] {
+        let found = solve(&input, &weights, Options { clusters: Some(1), ..Options::default() });
+        assert_eq!(found.clustering.exemplars(), [100]);
+    }
+}
+
+#[test]
+fn a_sweep_of_cosines_runs_from_few_clusters_to_many_at_any_common_weight() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+    let input = plane((0..120).map(|_| rng.random()).collect(), Metric::Cosine, Request::default());
+    let counts = |weight: f64| {
+        let weights = Some(PerPoint::listed(vec![weight; 60]));
+        let rows = Sweep { weights, ..Request::default().sweep().unwrap() }.run(&input, &mut ());
+        Vec::from_iter(rows.unwrap().iter().map(|row| row.clusters))
+    };
+    let plain = counts(1.0);
+    assert!(plain[0] < plain[9], "{plain:?}");
+    assert_eq!([counts(1.0 / 64.0), counts(128.0)], [plain.clone(), plain]);
 }
 
 #[test]

@@ -24,9 +24,18 @@ impl Length {
     /// Values up to 0 are negated distances, which `are_squared` or not. Positive ones are cosines if
     /// they lie within -1 and 1, scores with the largest as their top if not, and hops if all are equal.
     pub fn of(similarities: &Similarities, are_squared: bool) -> Self {
-        let (low, high) = Ranks::default().range(similarities.values());
+        Self::of_on(&Ranks::default(), similarities, are_squared)
+    }
+
+    /// As [`of`](Self::of), where processes may share the graph.
+    #[doc(hidden)]
+    pub fn of_on(ranks: &Ranks, similarities: &Similarities, are_squared: bool) -> Self {
+        let (low, high) = ranks.range(similarities.values());
         let positive = || similarities.values().iter().filter(|&&value| value > 0.0).count();
-        let is_rounding = || high <= -ROUNDING * low && 2 * positive() < similarities.edges();
+        let is_rounding = || {
+            high <= -ROUNDING * low
+                && 2 * ranks.total(positive()) < ranks.total(similarities.edges())
+        };
         if (low, high) == (-1.0, -1.0) && !are_squared {
             Self::Hops
         } else if high <= 0.0 || is_rounding() {

@@ -133,6 +133,17 @@ fn new_points_far_away_form_a_new_group_within_each_level() {
 }
 
 #[test]
+fn a_lone_record_keeps_its_group_when_several_duplicates_arrive() {
+    let old = "a b 0.9\nb c 0.8\na c 0.7\nd e 0.9\ne f 0.9\nd f 0.8\ng h 0.9\nx x 1\n";
+    let new = format!("{old}x y 0.99\nx z 0.98\ny z 0.97\n");
+    let desk = Desk::with(&[("old.txt", old), ("new.txt", &new)]);
+    desk.run("cluster old.txt --similarities --merge-to auto -o old.tsv");
+    let updated = desk.run("cluster new.txt --similarities --merge-to auto --keep old.tsv");
+    let groups = updated.lines().rev().take(3).map(|line| (&line[..1], line.rsplit('\t').next()));
+    assert_eq!(Vec::from_iter(groups), ["z", "y", "x"].map(|id| (id, Some("3"))));
+}
+
+#[test]
 fn every_form_of_a_result_can_be_updated() {
     let ids = blobs(0..3, 0..20);
     let desk = Desk::with(&[("all.csv", &points(&ids))]);

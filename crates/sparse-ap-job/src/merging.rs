@@ -151,8 +151,7 @@ fn explain(groups: &Grouping, wanted: GroupCount, is_shared: bool) -> Option<Not
     let (wanted, count, fragments) = (wanted.get(), groups.sizes().len(), groups.fragments());
     let points = groups.sizes().iter().sum();
     if fragments > 0 && count - fragments == wanted {
-        let points = groups.sizes()[wanted..].iter().sum();
-        Some(Note::Fragments { fragments, points, wanted })
+        Some(Note::Fragments { fragments, wanted })
     } else if count > wanted {
         Some(Note::TooManyComponents { components: count, wanted })
     } else if points < wanted {

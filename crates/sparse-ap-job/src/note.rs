@@ -46,7 +46,7 @@ pub enum Note {
     Bound { bound: f64, proof: Proof },
     Silhouette(Option<Silhouette>),
     TooManyComponents { components: usize, wanted: usize },
-    Fragments { fragments: usize, points: usize, wanted: usize },
+    Fragments { fragments: usize, wanted: usize },
     TooFewPoints { points: usize, wanted: usize },
     TooFewGroups { groups: usize, wanted: usize, is_shared: bool },
     AtLevel { level: usize, note: Box<Note> },
@@ -349,9 +349,10 @@ impl fmt::Display for Note {
                 f,
                 "no edge links the graph's {components} components, so each is a group, and there are more than {wanted}"
             ),
-            Self::Fragments { fragments, points, wanted } => write!(
+            Self::Fragments { fragments, wanted } => write!(
                 f,
-                "no edge links {fragments} small components of {points} points in all to the rest, so they are further groups after the {wanted}"
+                "no edge links {} to the rest, so each is a further group besides the {wanted}",
+                counted(fragments, "small component")
             ),
             Self::TooFewPoints { points, wanted } => {
                 write!(f, "{wanted} groups cannot be made from {}", counted(points, "point"))

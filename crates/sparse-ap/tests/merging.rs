@@ -83,6 +83,14 @@ fn outliers_and_fragments_take_no_place() {
 }
 
 #[test]
+fn no_component_is_cut_where_most_points_lie_in_small_ones() {
+    let (mut triples, _) = blobs(&[(100, 1.0)], 0);
+    triples.extend((50..1000).map(|pair| (2 * pair, 2 * pair + 1, -1.0)));
+    let found = groups(2000, &triples, "2");
+    assert_eq!((found.sizes().len(), found.sizes()[0], found.fragments()), (951, 100, 0));
+}
+
+#[test]
 fn neither_scale_nor_shift_nor_threads_change_the_groups() {
     let (triples, truth) = blobs(&[(2500, 90.0), (1500, 60.0)], 1);
     let moved = triples.iter().map(|&(i, k, s)| (i, k, 1e-9 * s + 3e-4)).collect();

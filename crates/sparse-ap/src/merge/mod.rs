@@ -15,6 +15,7 @@ mod moves;
 mod nesting;
 mod network;
 mod partition;
+mod pieces;
 mod spread;
 mod strays;
 mod suggested;

@@ -123,13 +123,16 @@ impl Merger<'_> {
         Ok((self.joined(groups, request.wanted + extra, request, coarser), extra))
     }
 
-    /// Where all pairs are known, a fragment would join a group however far it is. So it takes a place
-    /// if the data suggests too few groups to fill them otherwise.
+    /// Fragments are set aside as outliers, so they take places if they hold most points. Where all pairs
+    /// are known, one would join a group however far it is. So there it takes a place if the data
+    /// suggests too few groups to fill them otherwise.
     fn request(&self, wanted: usize, cancel: &Cancel) -> Result<Request, Error> {
         let (network, mut request) = (&self.network, Request::new(&self.network, wanted));
-        let has_fragments =
-            || network.sizes(&network.components()).iter().any(|&size| request.is_fragment(size));
-        if self.similarity.is_some() && has_fragments() {
+        let sizes = network.sizes(&network.components());
+        let outliers: u32 = sizes.into_iter().filter(|&size| request.is_fragment(size)).sum();
+        if self.similarity.is_none() {
+            request.counts_fragments = 2.0 * f64::from(outliers) > network.points();
+        } else if outliers > 0 {
             let suggested = suggested::groups(network, self.texture, 1.0, cancel)?;
             request.counts_fragments = suggested.compacted().count <= wanted;
         }

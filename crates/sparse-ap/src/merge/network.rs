@@ -10,7 +10,6 @@ use super::weights::Scale;
 use crate::error::Error;
 use crate::memory::{collected, copied, zeroed};
 use crate::rows::{Rows, fill_row, members};
-use crate::sets::DisjointSets;
 use crate::similarities::Similarities;
 
 /// Edges per parallel task: enough to hide the cost of handing it to a thread.
@@ -164,15 +163,6 @@ impl Network {
     /// How many of `items`, which share all edges, make a parallel task.
     pub fn task_length(&self, items: usize) -> usize {
         items.div_ceil((self.rows.columns.len() / GRAIN).max(1)).max(1)
-    }
-
-    /// The connected parts.
-    pub fn components(&self) -> Partition {
-        let mut sets = DisjointSets::new(self.len());
-        for (i, k, _) in self.rows.triples(0..self.len()).filter(|&(i, k, _)| i < k) {
-            sets.join(i, k);
-        }
-        Partition::of_sets(&mut sets, self.len())
     }
 }
 

@@ -60,6 +60,12 @@ pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Re
     let score = match run.within.map(|within| input.measure().bounded(&number_text(within))) {
         Some(bound) if run.covers_most() => describe_coverage(run, &bound, summary),
         Some(bound) => format!("all with {bound}"),
+        // A preference that only favours a count means nothing to the user, and nor does a score with it.
+        None if run.options.finds_preference() => {
+            let (measure, weighted) =
+                (input.measure(), run.weights.as_ref().map_or("", |_| "weighted "));
+            format!("total {weighted}{} {}", measure.name, rounded(measure.of(scores.dpsim)))
+        }
         None => format!("netsim {}", rounded(scores.netsim)),
     };
     let iterations = match job.options.preset {

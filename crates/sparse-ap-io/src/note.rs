@@ -58,24 +58,24 @@ pub enum Note {
         "only one triangle of the sparse matrix is filled in, so edges run one way; for both ways, add its transpose"
     )]
     OneWayTriangle,
-    #[error("rows that name a point without a hit: {0}")]
+    #[error("a point without a hit is named in {}", counted(*.0, "row"))]
     NoHits(u64),
-    #[error("only rows with {} are edges, which leaves out {rows} row{}",
-        conditions.join(" and "), if *rows == 1 { "" } else { "s" })]
+    #[error("only rows with {} are edges, which leaves out {}",
+        conditions.join(" and "), counted(*rows, "row"))]
     Dropped { rows: u64, conditions: Vec<String> },
-    #[error("pairs whose value is missing, and that are no edges: {0}")]
+    #[error("no value is known for {}", counted(*.0 as u64, "pair"))]
     Missing(usize),
-    #[error("listed ids that the input does not name: {0}")]
+    #[error("the list of ids adds {} without an edge", counted(*.0 as u64, "point"))]
     WithoutRows(usize),
     #[error("the listed ids name the points in their order")]
     NamedByPosition,
     #[error("the labels name no points, so they were taken in the points' order")]
     LabelsInOrder,
-    #[error("ids that have a {noun}, but are no {holder}s: {ids}")]
+    #[error("the input has no {holder} for {} with a {noun}; check the spelling, unless that is intended", counted(*ids as u64, "id"))]
     Strangers { noun: &'static str, holder: &'static str, ids: usize },
-    #[error("comments that have the shape of a row, and were left out: {0}")]
+    #[error("left out {} with the shape of a row", counted(*.0, "comment"))]
     CommentedRows(u64),
-    #[error("empty rows that were left out, and that the numbering skips: {0}")]
+    #[error("the numbering skips {}", counted(*.0, "empty row"))]
     EmptyRows(u64),
     #[error("column {column} holds row numbers, and was left out")]
     RowNumbers { column: usize },
@@ -89,6 +89,10 @@ pub enum Note {
     PreferenceVariable(String),
     #[error("variable {0} does not have the shape of preferences, and was left out")]
     UnfitPreferences(String),
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn preamble(first: u64, last: u64) -> String {

@@ -183,7 +183,7 @@ sparse_ap.cluster(X, preset="matlab", n_jobs=2)
 def test_preferences_may_leave_points_out():
     fitted = AffinityPropagation(preferences={2: 4, 8: 0}, preference=-10).fit([[0], [1], [2]])
     assert (fitted.cluster_centers_indices_.tolist(), fitted.netsim_) == ([2], -1)
-    assert any("no points: 1" in note for note in fitted.notes_)
+    assert any("no point for 1 id " in note for note in fitted.notes_)
     with pytest.raises(ValueError, match="`preference`"):
         sparse_ap.cluster([[0], [1], [2]], preferences={2: 4})
 

@@ -75,7 +75,7 @@ fn points_without_a_label_are_counted_and_not_scored() {
         assert_scores(&summary, [1.0, 1.0], more);
         let notes = summary["notes"].to_string();
         assert!(notes.contains("are not scored: 1"), "{notes}");
-        assert_eq!(notes.contains("are no points: 3"), more == "--labels some");
+        assert_eq!(notes.contains("no point for 3 ids"), more == "--labels some");
     }
     let desk = Desk::with(&[("t.csv", TABLE), ("noise", "0\n0\n-1\n1\n1\n2\n")]);
     assert_eq!(scores(&desk.summary(&format!("cluster {READ} --labels noise")))[1], 0.8);

@@ -29,7 +29,7 @@ fn a_sweep_counts_the_exemplars_at_each_threshold() {
     assert_eq!(column(&format!("{hits} --distinct"), 2), "close_pairs 0 0 0 0");
     assert_eq!(column(&format!("{hits} --keep kept.txt"), 1), "clusters 3 4 5 5");
     let summary = desk.summary(&format!("{hits} --priority ids.txt"));
-    assert!(summary["notes"].to_string().contains("are no points: 1"));
+    assert!(summary["notes"].to_string().contains("no point for 1 id "));
 
     let line = "sweep line.csv --points --metric euclidean";
     assert_eq!(column(&format!("{line} --within 1,2,6"), 1), "clusters 1 3 4");
@@ -67,7 +67,7 @@ fn priorities_choose_among_the_fewest_exemplars() {
     let figures = ["clusters", "least_clusters", "close_pairs", "dpsim", "expref"]
         .map(|key| summary[key].as_f64().unwrap());
     assert_eq!(figures, [3.0, 3.0, 1.0, 170.0, 150.0]);
-    assert!(summary["notes"].to_string().contains("are no points: 1"));
+    assert!(summary["notes"].to_string().contains("no point for 1 id "));
     assert!(desk.run("info hits.tsv --within 85").contains("found 4, lower bound 4"));
     desk.fails(&format!("{line} --priority wrong.txt"), 1, "none of the ids");
     desk.fails(&format!("{line} -p 3"), 2, "no preference");

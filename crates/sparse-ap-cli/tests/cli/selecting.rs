@@ -104,7 +104,9 @@ fn a_list_of_ids_gives_all_points_and_their_order() {
 fn preferences_may_leave_points_out() {
     let desk = Desk::with(&[("g", "1 2 -1\n2 3 -1\n"), ("some", "3 4\n8 0\n"), ("one", "1 7\n")]);
     let summary = desk.summary("cluster g --preferences some -p -10");
-    assert!(summary["netsim"] == -7.0 && summary["notes"].to_string().contains("no points: 1"));
+    assert!(
+        summary["netsim"] == -7.0 && summary["notes"].to_string().contains("no point for 1 id ")
+    );
     assert_eq!(desk.summary("cluster g --preferences one -p min")["netsim"], 5.0);
     desk.fails("cluster g --preferences some", 1, "give -p");
 }

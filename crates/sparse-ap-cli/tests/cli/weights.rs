@@ -22,7 +22,7 @@ fn a_file_and_a_column_give_the_same_weights() {
             "point,exemplar,cluster,similarity\na,c,0,-3\nb,c,0,-2\nc,c,0,-20\nd,c,0,-1\n"
         );
         assert_eq!(summary["dpsim"], -7.0);
-        assert_eq!(summary["notes"].to_string().contains("are no points: 1"), weights == named);
+        assert_eq!(summary["notes"].to_string().contains("no point for 1 id "), weights == named);
         let compared = desk.summary(&format!("compare {READ} out.csv {weights} -p -20"));
         assert!(compared["verdict"] == "identical" && compared["netsim"] == -27.0);
         assert!(desk.run(&format!("sweep {READ} {weights} -p -20")).contains("-20\t1\t-27\t-7"));

@@ -46,7 +46,9 @@ impl ReadPlan {
             }
             Id::Real(id) if self.text == Some(column) => number_text(id).into_bytes().into(),
             Id::Real(id) if id.fract() != 0.0 || id.abs() >= 2f64.powi(53) => {
-                fail!("id {id} is not a whole number below 2^53")
+                fail!(
+                    "the id {id} is not a whole number below 2^53; if it is an id, read its column as text"
+                )
             }
             Id::Real(id) => (id as i64).to_string().into_bytes().into(),
         };

@@ -120,6 +120,9 @@ per_point <- function(arguments, names) {
 }
 
 as_priorities <- function(priority) {
+  if (is.character(priority) && length(priority) == 1 && file.exists(priority)) {
+    return(as_file(priority))
+  }
   if (is.character(priority) || is.factor(priority)) {
     priority <- stats::setNames(rep(1, length(priority)), priority)
   }

@@ -52,7 +52,7 @@ sparse_ap(x, preference = NULL, clusters = NULL, within = NULL, merge_to = NULL,
   \item{preferences}{a named vector of preferences. With \code{preference}, it may leave points out.}
   \item{weights}{how many times each point counts.}
   \item{distinct}{with \code{within}: whether no two exemplars may be within it of each other.}
-  \item{priority}{numbers, or the ids of the points to prefer as text. \code{NA} and points left out
+  \item{priority}{numbers, the ids of the points to prefer as text, or a file. \code{NA} and points left out
     come last. With \code{within}, the higher lead where the count allows a choice. With
     \code{merge_to} alone, they only choose the \code{group_centers}, which they turn on.}
   \item{paths}{whether the graph stands for all pairs, each as far apart as its shortest path.}

@@ -130,7 +130,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         With `n_clusters`, so many exemplars cover the most, and other points get the label -1.
     distinct : bool
         With `within`: no two exemplars are within it of each other.
-    priority : array of one per point, dict or set, optional
+    priority : array of one per point, dict, set or file, optional
         With `within`: where the count allows a choice, higher ones lead. With `n_groups`: the
         highest stands for its group, unless one is kept. A dict or set goes by id or position,
         and points that it leaves out come last.
@@ -324,8 +324,7 @@ class AffinityPropagation(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: object = None, sample_weight: Any = None) -> "AffinityPropagation":
         """Find the exemplars of `X`. `y` is ignored.
 
-        A point counts `sample_weight` times: its similarity to its exemplar is multiplied by that,
-        and its preference is not. A point of weight 0 leads no other.
+        A point counts as `sample_weight` equal points. One of weight 0 leads no other.
         """
         X, sites = _taken(X), _taken(self.sites)
         is_table = self._is_table(X, sites)

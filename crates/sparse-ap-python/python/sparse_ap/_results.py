@@ -50,7 +50,7 @@ class Clustering:
     labels: Integers
     """Each point's cluster: an index into `exemplars`, or in an update one of `cluster_numbers`."""
     similarities: Floats
-    """Each point's similarity to its exemplar; for an exemplar, its preference."""
+    """Each point's similarity to its exemplar, or its score as an exemplar."""
     netsim: float
     dpsim: float
     expref: float

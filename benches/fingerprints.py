@@ -32,7 +32,7 @@ parser.add_argument("--within", nargs="+", type=float, default=[0.95, 0.8, 0.6, 
 parser.add_argument("--work", type=Path, default=Path("target/bench"), help="where files are kept")
 arguments = parser.parse_args()
 arguments.work.mkdir(parents=True, exist_ok=True)
-setup, peer = Setup(arguments.work, Path(), [], []), peer_of(arguments.file, arguments.work)
+setup, peer = Setup(arguments.work, Path(), [], [], []), peer_of(arguments.file, arguments.work)
 head("Tanimoto", "pairs", "FPSim2's search s", "ours, file to result s", "ratio", "MB", "exemplars")
 for within in arguments.within:
     # FPSim2 crashed in each long search on several threads, so both sides get one.

@@ -23,7 +23,7 @@ pub(super) struct Continued<'a> {
     old: Vec<u32>,
     /// A new group has the label of a fresh one, plus this.
     first_new: u32,
-    /// The fresh groups with few old points and no whole old group, the largest first.
+    /// The fresh groups that have few old points and are the seat of no old group, the largest first.
     novel: Vec<u32>,
 }
 
@@ -58,7 +58,8 @@ impl<'a> Continued<'a> {
         let is_novel = |&g: &u32| 2.0 * known[g as usize] < share * f64::from(sizes[g as usize]);
         let mut novel: Vec<_> = (0..fresh.count as u32).filter(is_novel).collect();
         novel.sort_by_key(|&group| Reverse(sizes[group as usize]));
-        // A small old group may have grown, as when one record gets several duplicates.
+        // An old group has its seat in the fresh one with most of its points. A small one may have grown
+        // there, as when one record gets several duplicates.
         let pairs = || old.iter().zip(&fresh.labels);
         let seats = commonest(numbers.len(), pairs().map(|(&old, &fresh)| [old, fresh]));
         let seated = pairs()

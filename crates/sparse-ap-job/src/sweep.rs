@@ -56,17 +56,16 @@ impl Sweep {
         self.check()?;
         let (data, cancel) = (&input.data, observer.cancel());
         let weights = input.weights(&Ranks::default(), self.weights.as_ref(), &mut Vec::new())?;
-        let scale = weights.as_ref().map_or(1.0, |weights| {
-            let of_points = &weights.values()[..input.names.len() - input.sites];
-            of_points.iter().sum::<f64>() / of_points.len() as f64
-        });
+        let of_points = weights
+            .as_ref()
+            .map_or(&[1.0][..], |weights| &weights.values()[..input.names.len() - input.sites]);
         let (alone, options) = (&Ranks::default(), self.options.clone());
         let (options, _) =
             self.leaders.add_to(alone, input, weights.as_ref(), options, &mut Vec::new())?;
         let resolve =
             |rule| Ok(data.preferences_under(alone, &options, weights.as_ref(), rule)?[0]);
         let preferences: Vec<_> = match &self.preferences[..] {
-            [] => spread(data, &options, self.steps, scale, &cancel)?,
+            [] => spread(data, &options, self.steps, of_points, &cancel)?,
             given => given.iter().map(resolve).collect::<Result<_>>()?,
         };
         // A rating fails only when it is cancelled, and the sweep's next step then is too.
@@ -83,12 +82,12 @@ impl Sweep {
     }
 }
 
-/// So many preferences that run from few clusters to many, for points of this mean `weight`.
+/// So many preferences that run from few clusters to many, for points of these `weights`.
 fn spread(
     data: &Dataset,
     options: &Options,
     count: usize,
-    weight: f64,
+    weights: &[f64],
     cancel: &Cancel,
 ) -> Result<Vec<f64>> {
     let points = (data.size().0 - options.sites) as f64;
@@ -113,11 +112,20 @@ fn spread(
     let (lowest, last) =
         ((best - median) * members.max(4.0), (best - last) * (points / leaders / 8.0).max(1.0));
     let levels = spread_preferences(highest - lowest, highest - last, highest, count);
-    // Weights stretch how far a preference lies below what an exemplar's further copies score.
-    let own = match data.with_subject(cancel, |subject| subject.own_similarity(&Ranks::default())) {
-        Some(own) if options.sites == 0 => own,
-        _ if weight > 1.0 => highest.max(0.0),
-        _ => 0.0,
+    // A large cluster weighs about as the mean point does, and most small ones as the median does.
+    let mean = weights.iter().sum::<f64>() / weights.len() as f64;
+    let positive = Vec::from_iter(weights.iter().copied().filter(|&weight| weight > 0.0));
+    let lightness = quantile(&positive, 0.5).map_or(1.0, |median| (median / mean).min(1.0));
+    let own = data.with_subject(cancel, |subject| subject.own_similarity(&Ranks::default()));
+    let weighted = |(step, level): (usize, &f64)| {
+        let weight = mean * lightness.powf(step as f64 / (count.max(2) - 1) as f64);
+        // A weight stretches how far a preference lies below what an exemplar's further copies score.
+        let own = match own {
+            Some(own) if options.sites == 0 => own,
+            _ if weight > 1.0 => highest.max(0.0),
+            _ => 0.0,
+        };
+        weight * level - (weight - 1.0) * own
     };
-    Ok(levels.iter().map(|level| weight * level - (weight - 1.0) * own).collect())
+    Ok(levels.iter().enumerate().map(weighted).collect())
 }

@@ -189,7 +189,10 @@ fn a_sweep_of_cosines_runs_from_few_clusters_to_many_at_any_common_weight() {
     };
     let plain = counts(1.0);
     assert!(plain[0] < plain[9], "{plain:?}");
-    assert_eq!([counts(1.0 / 64.0), counts(128.0)], [plain.clone(), plain]);
+    assert_eq!([counts(1.0 / 64.0), counts(128.0)], [plain.clone(), plain.clone()]);
+    let weights = Some(PerPoint::listed((0..60).map(|i| if i < 3 { 1e3 } else { 1.0 }).collect()));
+    let rows = Sweep { weights, ..Request::default().sweep().unwrap() }.run(&input, &mut ());
+    assert!(rows.unwrap()[9].clusters >= plain[9]);
 }
 
 #[test]

@@ -61,10 +61,8 @@ pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Re
         Some(bound) if run.covers_most() => describe_coverage(run, &bound, summary),
         Some(bound) => format!("all with {bound}"),
         // A preference that only favours a count means nothing to the user, and nor does a score with it.
-        None if run.options.finds_preference() => {
-            let (measure, weighted) =
-                (input.measure(), run.weights.as_ref().map_or("", |_| "weighted "));
-            format!("total {weighted}{} {}", measure.name, rounded(measure.of(scores.dpsim)))
+        None if run.options.finds_preference() && census.joined_weight > 0.0 => {
+            describe_members(run)
         }
         None => format!("netsim {}", rounded(scores.netsim)),
     };
@@ -82,6 +80,17 @@ pub fn describe(job: &Job, run: &Run, seconds: f64, summary: &mut Summary) -> Re
         format!("{points}, {clusters}{sizes}{merged}, {score}{iterations}, {seconds:.2} s");
     summary.set_agreement(run.agreement()?);
     Ok(())
+}
+
+/// How well the members fit. A total of similarities would fall with each further exemplar.
+fn describe_members(run: &Run) -> String {
+    let (measure, dpsim) = (run.input.measure(), run.outcome.clustering.scores().dpsim);
+    let (kind, value) = match measure.is_distance {
+        true => ("total", measure.of(dpsim)),
+        false => ("mean", dpsim / run.census.joined_weight),
+    };
+    let weighted = if run.weights.is_some() { "weighted " } else { "" };
+    format!("{weighted}{kind} {} {}", measure.name, rounded(value))
 }
 
 /// Adds the groups to the `summary`, and gives them in a few words.

@@ -15,6 +15,8 @@ pub struct Census {
     pub unassigned: usize,
     /// The weight of the covered points.
     pub covered_weight: f64,
+    /// The weight of those that are no exemplars, which `dpsim` sums over.
+    pub joined_weight: f64,
     /// The weight of the unassigned points.
     pub unassigned_weight: f64,
     /// The weight of the lightest cluster.
@@ -26,13 +28,17 @@ pub struct Census {
 impl Census {
     pub(crate) fn new(ranks: &Ranks, clustering: &Clustering, weights: Option<&Weights>) -> Self {
         let weight = |i: usize| weights.map_or(1.0, |weights| weights.values()[i]);
-        let mut sums = [0.0; 4];
+        let mut sums = [0.0; 5];
         for i in clustering.share().own(clustering.points()) {
             let side = usize::from(!clustering.is_member(i));
             sums[side] += 1.0;
             sums[2 + side] += weight(i);
+            if side == 0 && clustering.assignment()[i] as usize != i {
+                sums[4] += weight(i);
+            }
         }
-        let [covered, unassigned, covered_weight, unassigned_weight] = ranks.sums(sums);
+        let [covered, unassigned, covered_weight, unassigned_weight, joined_weight] =
+            ranks.sums(sums);
         let (smallest, largest) = ranks.range(&clustering.totals_on(ranks, weight));
         let (covered, unassigned) = (covered as usize, unassigned as usize);
         let is_weighted = weights.is_some();
@@ -41,6 +47,7 @@ impl Census {
             covered,
             unassigned,
             covered_weight,
+            joined_weight,
             unassigned_weight,
             smallest,
             largest,

@@ -16,7 +16,7 @@ impl Subject<'_> {
         match self {
             Self::AllPairs(pairs) | Self::Neighbours(_, pairs) => Some(pairs.own_similarity()),
             Self::Graph(graph) => match Length::of_on(ranks, graph, true) {
-                Length::Squared { top } if top <= 1.0 => Some(top),
+                Length::Squared { top: top @ (0.0 | 1.0) } => Some(top),
                 _ => None,
             },
         }

@@ -116,7 +116,7 @@ test_that("NA is an unknown pair, and an error elsewhere", {
   edges <- data.frame(from = c("a", "b"), to = c("b", "c"), distance = c(1, NA))
   result <- quiet_ap(edges, preference = -5)
   expect_equal(c(length(result$cluster), result$edges, result$netsim), c(3, 2, -11))
-  expect_match(result$notes, "missing.*: 1$", all = FALSE)
+  expect_match(result$notes, "no value is known for 1 pair$", all = FALSE)
   edges$to[2] <- NA
   expect_error(sparse_ap(edges), "row 2: the id in column 2", class = "sparseap_input_error")
   expect_error(sparse_ap(airquality), "row 5: .*Ozone.* is missing")

@@ -113,18 +113,16 @@ fn spread(
         ((best - median) * members.max(4.0), (best - last) * (points / leaders / 8.0).max(1.0));
     let levels = spread_preferences(highest - lowest, highest - last, highest, count);
     // A large cluster weighs about as the mean point does, and most small ones as the median does.
-    let mean = weights.iter().sum::<f64>() / weights.len() as f64;
     let positive = Vec::from_iter(weights.iter().copied().filter(|&weight| weight > 0.0));
+    let mean = positive.iter().sum::<f64>() / positive.len().max(1) as f64;
     let lightness = quantile(&positive, 0.5).map_or(1.0, |median| (median / mean).min(1.0));
-    let own = data.with_subject(cancel, |subject| subject.own_similarity(&Ranks::default()));
+    let own = match options.sites == 0 && weights.iter().any(|&weight| weight != 1.0) {
+        true => data.with_subject(cancel, |subject| subject.own_similarity(&Ranks::default()).0),
+        false => 0.0,
+    };
     let weighted = |(step, level): (usize, &f64)| {
         let weight = mean * lightness.powf(step as f64 / (count.max(2) - 1) as f64);
         // A weight stretches how far a preference lies below what an exemplar's further copies score.
-        let own = match own {
-            Some(own) if options.sites == 0 => own,
-            _ if weight > 1.0 => highest.max(0.0),
-            _ => 0.0,
-        };
         weight * level - (weight - 1.0) * own
     };
     Ok(levels.iter().enumerate().map(weighted).collect())

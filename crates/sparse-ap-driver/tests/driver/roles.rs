@@ -2,6 +2,7 @@
 
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
+use sparse_ap::quantile::quantile;
 use sparse_ap::share::{Placement, Ranks, on_threads};
 use sparse_ap::{Length, Paths};
 use sparse_ap_driver::{
@@ -140,8 +141,12 @@ impl Case {
             None => {
                 let peak =
                     |k: u32| self.graph.row(k as usize).1.iter().copied().fold(0.0, f64::max);
-                let further = |k: u32| if *sites == 0 { (weight(k) - 1.0).max(0.0) } else { 0.0 };
-                let copies: f64 = exemplars.iter().map(|&k| further(k) * peak(k)).sum();
+                let linked =
+                    (0..self.graph.points() as u32).filter(|&k| self.graph.edges_of(k).count() > 0);
+                let median = quantile(&Vec::from_iter(linked.map(peak)), 0.5).unwrap_or(0.0);
+                let own = |k: u32| if weight(k) > 1.0 { peak(k) } else { median };
+                let further = |k: u32| if *sites == 0 { weight(k) - 1.0 } else { 0.0 };
+                let copies: f64 = exemplars.iter().map(|&k| further(k) * own(k)).sum();
                 Some([dpsim + sum(preferences) + copies, 0.0, 0.0])
             }
             Some(_) if preference.is_some() => Some([sum(preferences), 0.0, 0.0]),

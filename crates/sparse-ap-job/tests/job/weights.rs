@@ -2,7 +2,8 @@
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use sparse_ap::{Cancel, Preference};
+use sparse_ap::quantile::quantile;
+use sparse_ap::{Cancel, Preference, Similarities};
 use sparse_ap_driver::{Options, Outcome, Preset};
 use sparse_ap_job::{Dataset, Entries, Input, Job, PerPoint, Request, Sweep};
 use sparse_ap_points::{Links, Metric};
@@ -32,13 +33,21 @@ fn terms(input: &Input, weights: &[f64], preference: f64, exemplars: &[u32]) -> 
     let best = |i| leaders().filter_map(|&k| similarity(i, k)).fold(f64::NAN, f64::max);
     let all = 0..weights.len() as u32;
     let best_of = |i| all.clone().filter_map(|k| similarity(i, k)).fold(0.0, f64::max);
+    let own_of = |i: u32| {
+        let diagonal = input.data.graph().unwrap().diagonal();
+        best_of(i).max(diagonal.iter().find(|own| own.0 == i).map_or(0.0, |own| own.1))
+    };
     let copies = |i: u32| match (weights[i as usize] - 1.0, input.data.graph()) {
         (further, None) => further * similarity(i, i).unwrap().round(),
         (_, Some(graph)) if graph.values().iter().all(|&s| s <= 0.0) => 0.0,
         (further, Some(graph)) if are_cosines(graph.values()) => further,
+        (further, Some(_)) if further > 0.0 => further * own_of(i),
         (further, Some(graph)) => {
-            let own = graph.diagonal().iter().find(|own| own.0 == i).map_or(0.0, |own| own.1);
-            further.max(0.0) * best_of(i).max(own)
+            let has_value = |&k: &u32| {
+                graph.edges_of(k).count() > 0 || graph.diagonal().iter().any(|own| own.0 == k)
+            };
+            let known = Vec::from_iter(all.clone().filter(has_value).map(own_of));
+            further * quantile(&known, 0.5).unwrap_or(0.0)
         }
     };
     all.clone()
@@ -176,6 +185,18 @@ fn a_heavy_point_leads_among_cosines() {
         let found = solve(&input, &weights, Options { clusters: Some(1), ..Options::default() });
         assert_eq!(found.clustering.exemplars(), [100]);
     }
+}
+
+#[test]
+fn a_weightless_point_takes_no_cluster_from_two_families_of_percentages() {
+    let identity = |i: u32, k: u32| if i / 3 == k / 3 { 99 - 4 * i.abs_diff(k) } else { 55 };
+    let pairs = (0..36).map(|pair| (pair / 6, pair % 6)).filter(|(i, k)| i != k);
+    let graph = Similarities::from_triples(6, pairs.map(|(i, k)| (i, k, identity(i, k).into())));
+    let named = plane(vec![0.0; 12], Metric::SqEuclidean, Request::default());
+    let input = Input { data: Dataset::Graph(graph.unwrap()), ..named };
+    let options = Options { clusters: Some(2), ..Options::default() };
+    let found = solve(&input, &[0.0, 1.0, 1.0, 1.0, 1.0, 1.0], options).clustering;
+    assert!(matches!(found.exemplars(), [1 | 2, 4]), "{:?}", found.exemplars());
 }
 
 #[test]

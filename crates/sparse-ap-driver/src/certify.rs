@@ -42,7 +42,7 @@ impl Driver<'_> {
                 let instance = Instance::new(ranks, similarities, &costs, &usual, Aim::Final);
                 let whole = instance.whole(ranks, Goal::SameCount)?;
                 let start = self.reach_count(&instance, &whole, count)?;
-                (raised(&usual, whole.neutral_discount(ranks, &start)? * costs.unit()), start)
+                (raised(&usual, costs.difference(whole.neutral_discount(ranks, &start)?)), start)
             }
             None => (
                 given.clone(),

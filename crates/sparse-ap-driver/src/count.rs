@@ -98,7 +98,7 @@ impl Driver<'_> {
             (None, None) => self.reach_count(&instance, &whole, count)?,
         };
 
-        let guess = usual + whole.neutral_discount(ranks, &first)? * costs.unit();
+        let guess = usual + costs.difference(whole.neutral_discount(ranks, &first)?);
         let level = self.tried_level(&instance, &relative, [guess, usual], count)?;
         let preferences = raised(&relative, level);
         let instance = instance.at(ranks, &preferences);

@@ -194,8 +194,12 @@ impl Driver<'_> {
         let costs = Costs::new(ranks, similarities, &threshold, tuning)?.forbidding(is_forbidden);
         let lowest =
             if lowest <= highest { lowest.max(within.similarity) } else { within.similarity };
-        let mut preferences =
-            within.preferences(ranks, points, lowest, (highest - lowest).max(costs.unit()));
+        let mut preferences = within.preferences(
+            ranks,
+            points,
+            lowest,
+            (highest - lowest).max(costs.difference(1.0)),
+        );
         for (preference, _) in preferences.iter_mut().zip(is_forbidden).filter(|pair| *pair.1) {
             *preference = lowest + FORBIDDING * (*preference - lowest);
         }

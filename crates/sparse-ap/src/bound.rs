@@ -98,15 +98,13 @@ impl<'a> Bound<'a> {
 
     /// The best prices as similarities, in the input's order.
     pub fn prices(&self, preferences: &[f64]) -> Vec<f64> {
-        let Costs { order, peaks, .. } = self.costs;
         let price = |(&number, &preference): (&u32, &f64)| {
-            let peak = Some(peaks[number as usize]).filter(|peak| peak.is_finite());
-            let price = peak.unwrap_or(preference)
-                - self.relaxation.best.1[number as usize] * self.costs.unit();
+            let cost = self.relaxation.best.1[number as usize];
+            let price = self.costs.similarity(number as usize, cost, preference);
             // An edge that was pruned must not look better than the price.
             if self.tile.goal == Goal::SameCount { price } else { price.max(preference) }
         };
-        order.numbers.iter().zip(preferences).map(price).collect()
+        self.costs.order.numbers.iter().zip(preferences).map(price).collect()
     }
 }
 

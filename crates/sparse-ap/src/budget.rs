@@ -15,6 +15,8 @@ pub struct Budget {
 impl Budget {
     /// What is left of a `credit` after some `work` that made this `gain`.
     pub fn left(self, credit: f64, work: f64, gain: f64) -> f64 {
-        (credit - work + gain / self.price).min(self.patience)
+        // `min` would turn a gain that is no number into a full credit, for ever.
+        let earned = Some(gain / self.price).filter(|earned| !earned.is_nan());
+        (credit - work + earned.unwrap_or(0.0)).min(self.patience)
     }
 }

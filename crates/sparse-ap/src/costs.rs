@@ -14,6 +14,7 @@ use crate::ranking::Ranking;
 use crate::rows::Rows;
 use crate::share::{Ranks, Share};
 use crate::similarities::Similarities;
+use crate::squeeze::Squeeze;
 use crate::tiers::{Tiers, outweighing};
 use crate::tuning::GraphTuning;
 
@@ -64,6 +65,8 @@ pub struct GraphShape {
 #[derive(Clone, Copy, Debug)]
 struct Scale {
     unit: f64,
+    /// Comes first, so the fields below are squeezed values.
+    squeeze: Squeeze,
     /// The largest similarity.
     top: f64,
     /// Below this, one exemplar fewer outweighs any change of similarities.
@@ -76,6 +79,7 @@ impl Scale {
     /// Values below the floor keep their order, but not a size that would round all others away.
     #[inline]
     fn compressed(self, value: f64) -> f64 {
+        let value = self.squeeze.of(value);
         if value >= self.floor {
             return value;
         }
@@ -200,29 +204,37 @@ impl Costs {
         self.share.count(ranks, &is_exemplar.0)
     }
 
-    /// The similarity that a cost of 1 stands for.
-    pub fn unit(&self) -> f64 {
-        self.scale.unit
+    /// The difference of similarities that a `cost` stands for.
+    pub fn difference(&self, cost: f64) -> f64 {
+        self.scale.squeeze.undone(cost * self.scale.unit)
+    }
+
+    /// The similarity that has a `cost` for a `point`. One without edges measures from its `preference`.
+    pub(crate) fn similarity(&self, point: usize, cost: f64, preference: f64) -> f64 {
+        let Scale { unit, squeeze, .. } = self.scale;
+        let peak = Some(self.peaks[point]).filter(|peak| peak.is_finite());
+        squeeze.undone(peak.unwrap_or(squeeze.of(preference)) - cost * unit)
     }
 
     /// What it costs each point to be an exemplar.
     pub fn opening_costs(&self, ranks: &Ranks, preferences: &[f64]) -> Renumbered<f64> {
-        let Scale { top, floor, span, .. } = self.scale;
-        let Some(span) = span.filter(|_| ranks.range(preferences).0 < floor) else {
+        let Scale { squeeze, top, floor, span, .. } = self.scale;
+        let Some(span) = span.filter(|_| squeeze.of(ranks.range(preferences).0) < floor) else {
             return self
                 .opening_costs_of(preferences, |preference| self.scale.compressed(preference));
         };
-        let depth = |preference: f64| (top - preference).min(f64::MAX);
+        let depth = |preference: f64| (top - squeeze.of(preference)).min(f64::MAX);
         let depths: Vec<_> = preferences.iter().copied().map(depth).collect();
         let tiers = Tiers::new(ranks, &depths, span, self.share.whole_points(self.points()));
         self.opening_costs_of(preferences, |preference| {
-            if preference < floor { top - tiers.shrunk(depth(preference)) } else { preference }
+            let squeezed = squeeze.of(preference);
+            if squeezed < floor { top - tiers.shrunk(depth(preference)) } else { squeezed }
         })
     }
 
     /// Opening costs for preferences that are known not to be so low that they round the costs away.
     pub fn exact_opening_costs(&self, preferences: &[f64]) -> Renumbered<f64> {
-        self.opening_costs_of(preferences, |preference| preference)
+        self.opening_costs_of(preferences, |preference| self.scale.squeeze.of(preference))
     }
 
     fn opening_costs_of(
@@ -364,8 +376,16 @@ fn scale_of(ranks: &Ranks, kept: &[PrunedRow], preferences: &[f64], points: usiz
             })
         })
         .map_or(1.0, |unit| unit.clamp(1e-300, 1e280));
+    let squeeze = Squeeze::new(top, unit);
+    let (top, bottom) = (squeeze.of(top), squeeze.of(bottom));
     let span = (top - bottom).clamp(unit, (WIDEST * unit).min(1e290));
     let floor = top - span * outweighing(points);
     let floor = if floor < top { floor } else { f64::NEG_INFINITY };
-    Scale { unit, top, floor, span: (bottom >= floor && floor.is_finite()).then_some(span) }
+    Scale {
+        unit,
+        squeeze,
+        top,
+        floor,
+        span: (bottom >= floor && floor.is_finite()).then_some(span),
+    }
 }

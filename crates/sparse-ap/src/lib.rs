@@ -15,6 +15,7 @@ mod preference;
 mod ranking;
 mod rows;
 mod similarities;
+mod squeeze;
 mod tiers;
 mod vectors;
 

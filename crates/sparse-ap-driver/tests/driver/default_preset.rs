@@ -1,5 +1,5 @@
-use rand::SeedableRng;
 use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 use sparse_ap_driver::{Error, Options, Preference, Similarities, cluster, cluster_observed};
 
@@ -246,6 +246,42 @@ fn quality_survives_scale_shift_and_forbidden_pairs() {
             let ratio = rescored.scores().netsim / expected.clustering.scores().netsim;
             assert!((ratio - 1.0).abs() < 0.01, "{ratio} at scale {scale}, shift {shift}");
         }
+    }
+}
+
+#[test]
+fn a_narrow_kernel_reaches_the_optimum_across_hundreds_of_orders_of_magnitude() {
+    (0..60).into_par_iter().for_each(|seed| {
+        let (points, mut rng) = (14, Rng::seed_from_u64(seed));
+        let kernel = |(i, k, _): Triple| (i, k, 10f64.powf(rng.random_range(-250.0..0.0)));
+        let triples = Vec::from_iter(knn(seed, points, 4).into_iter().map(kernel));
+        let graph = Similarities::from_triples(points, triples).unwrap();
+        let optima = optima(&graph, &vec![0.0; points]);
+        let best = optima.iter().copied().fold(0.0, f64::max);
+        for (clusters, optimum) in [(None, best), (Some(7), optima[7])] {
+            let options = Options { clusters, certify: true, ..Options::with_preference(0.0) };
+            let outcome = cluster(&graph, &options).unwrap();
+            assert!(verified(&graph, &outcome) >= optimum * (1.0 - 1e-6), "seed {seed}");
+            assert!(outcome.upper_bound.unwrap() <= optimum * 1.01, "seed {seed}");
+        }
+    });
+}
+
+#[test]
+fn pairs_that_must_go_together_leave_the_others_as_well_served_at_any_size() {
+    let others = |size: f64| {
+        let mut triples = knn(5, 300, 6);
+        triples.iter_mut().step_by(600).for_each(|triple| triple.2 = size);
+        let graph = Similarities::from_triples(300, triples.iter().copied()).unwrap();
+        let preference = 2.0 * triples.iter().map(|triple| triple.2).fold(0.0, f64::min);
+        let found = cluster(&graph, &Options::with_preference(preference)).unwrap().clustering;
+        let scores = found.similarities().iter();
+        assert_eq!(scores.clone().filter(|&&score| score == size).count(), 3);
+        scores.filter(|&&score| score != size).sum::<f64>()
+    };
+    let expected = others(1e8);
+    for size in [1e20, 1e30, 1e100, 1e300] {
+        assert!((others(size) / expected - 1.0).abs() < 0.005, "{size}");
     }
 }
 

@@ -50,6 +50,8 @@ struct RowWeighting<'a> {
     /// The lowest true cost so far, and the flips since then.
     lowest: f64,
     journal: Vec<u32>,
+    /// No true cost is below this, so a gain beyond it is only the rounding of a running sum.
+    floor: f64,
 }
 
 impl Solution<'_> {
@@ -174,6 +176,7 @@ impl<'a> RowWeighting<'a> {
             total: state.total(),
             lowest: start.total(),
             journal: Vec::new(),
+            floor: tile.opening_costs.iter().map(|cost| cost.min(0.0)).sum(),
             state,
         }
     }
@@ -181,7 +184,9 @@ impl<'a> RowWeighting<'a> {
     /// Takes steps for so many `visits`, and further ones while they gain their `price`.
     fn run(&mut self, visits: f64, price: f64) {
         let (budget, mut credit, mut done) = (Budget { price, patience: visits / 4.0 }, 0.0, 0.0);
-        while (done < visits || credit > 0.0) && !self.state.is_cancelled() {
+        while (done < visits || credit > 0.0 && self.lowest >= self.floor)
+            && !self.state.is_cancelled()
+        {
             self.take_step();
             let (total, before) = (self.true_total(), self.lowest);
             let is_valid = self.state.goal == Goal::AnyCount || self.room == 0.0;

@@ -39,3 +39,13 @@ def test_options_that_do_not_go_together_are_refused():
         sparse_ap.cluster(X, within=1, preference=-2)
     with pytest.raises(ValueError, match="2 priorities for 3 points"):
         sparse_ap.cluster(X, within=1, priority=[1, 2])
+
+
+def test_text_as_a_priority_names_a_file(tmp_path):
+    graph = sparse.csr_array(np.array([[0, 0.9, 0.9], [0.9, 0, 0.8], [0.9, 0.8, 0]]))
+    path = tmp_path / "priorities.txt"
+    options = {"affinity": "precomputed", "within": 0.5, "priority": str(path)}
+    with pytest.raises(ValueError, match=r"priorities\.txt: No such file"):
+        sparse_ap.cluster(graph, **options)
+    path.write_text("0 1\n1 1\n2 7\n")
+    assert list(sparse_ap.cluster(graph, **options).exemplars) == [2]

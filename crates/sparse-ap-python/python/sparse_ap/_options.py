@@ -172,9 +172,7 @@ def normalized(options: Keywords) -> Keywords:
             options[name] = str(value).split(",") if name == "columns" else [value]
     for name in options.keys() & set(ROLES):
         options[name] = _selection(options[name])
-    if isinstance(options.get("priority"), str) and os.path.exists(options["priority"]):
-        options["priority"] = Path(options["priority"])
-    for name in options.keys() & {"capacities", "sites"}:
+    for name in options.keys() & {"capacities", "priority", "sites"}:
         options[name] = Path(options[name]) if isinstance(options[name], str) else options[name]
     if options.get("comments"):
         options["comments"] = None

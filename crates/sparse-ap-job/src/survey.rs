@@ -159,7 +159,7 @@ fn fewest(Outcome { clustering, coverage, .. }: &Outcome) -> (usize, usize) {
     (clustering.count(), coverage.and_then(|coverage| coverage.least_clusters).unwrap_or(1))
 }
 
-/// From the measurements in `docs/benchmarks.md`.
+/// Fitted to the peak memory of the command, as the benchmarks measure it.
 fn peak_bytes(data: &Dataset) -> (usize, usize) {
     let (points, edges) = data.size();
     let fixed = 10_000_000 + 150 * points + data.points().map_or(0, |points| points.bytes());

@@ -216,7 +216,7 @@ impl Driver<'_> {
                 return Ok((optimum, wants_bound(count).then_some(count)));
             }
         }
-        let opening_costs = costs.exact_opening_costs(&preferences);
+        let opening_costs = costs.exact_opening_costs(ranks, &preferences);
         let shape = costs.shape(ranks, &opening_costs);
         let instance = Instance {
             similarities,

@@ -48,8 +48,7 @@ impl<'a> Bound<'a> {
         start: &Renumbered<bool>,
     ) -> Result<Self, Error> {
         let goal = if count.is_some() { Goal::SameCount } else { Goal::AnyCount };
-        let mut opening_costs = costs.exact_opening_costs(preferences).0;
-        costs.share.complete(ranks, &mut opening_costs);
+        let opening_costs = costs.exact_opening_costs(ranks, preferences).0;
         let tile = Tile::whole(ranks.cancel(), costs, &opening_costs, goal)?;
         let relaxation = Relaxation::new(ranks, &costs.share, &tile, count, &start.0);
         Ok(Self { costs, tile, relaxation })

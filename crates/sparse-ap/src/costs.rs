@@ -220,25 +220,27 @@ impl Costs {
     pub fn opening_costs(&self, ranks: &Ranks, preferences: &[f64]) -> Renumbered<f64> {
         let Scale { squeeze, top, floor, span, .. } = self.scale;
         let Some(span) = span.filter(|_| squeeze.of(ranks.range(preferences).0) < floor) else {
-            return self
-                .opening_costs_of(preferences, |preference| self.scale.compressed(preference));
+            return self.opening_costs_of(ranks, preferences, |preference| {
+                self.scale.compressed(preference)
+            });
         };
         let depth = |preference: f64| (top - squeeze.of(preference)).min(f64::MAX);
         let depths: Vec<_> = preferences.iter().copied().map(depth).collect();
         let tiers = Tiers::new(ranks, &depths, span, self.share.whole_points(self.points()));
-        self.opening_costs_of(preferences, |preference| {
+        self.opening_costs_of(ranks, preferences, |preference| {
             let squeezed = squeeze.of(preference);
             if squeezed < floor { top - tiers.shrunk(depth(preference)) } else { squeezed }
         })
     }
 
     /// Opening costs for preferences that are known not to be so low that they round the costs away.
-    pub fn exact_opening_costs(&self, preferences: &[f64]) -> Renumbered<f64> {
-        self.opening_costs_of(preferences, |preference| self.scale.squeeze.of(preference))
+    pub fn exact_opening_costs(&self, ranks: &Ranks, preferences: &[f64]) -> Renumbered<f64> {
+        self.opening_costs_of(ranks, preferences, |preference| self.scale.squeeze.of(preference))
     }
 
     fn opening_costs_of(
         &self,
+        ranks: &Ranks,
         preferences: &[f64],
         adjust: impl Fn(f64) -> f64 + Sync,
     ) -> Renumbered<f64> {
@@ -258,7 +260,10 @@ impl Costs {
                 opening_cost
             }
         };
-        Renumbered(rows.par_rows().map(opening_cost).collect())
+        let mut opening_costs: Vec<_> = rows.par_rows().map(opening_cost).collect();
+        // A ghost has no row here, and would pass for a site that opens for nothing.
+        self.share.complete(ranks, &mut opening_costs);
+        Renumbered(opening_costs)
     }
 
     /// What a site for the point `i` alone would cost, and the costs of its edges that are no dearer.

@@ -336,3 +336,22 @@ fn a_cancelled_pass_ends_in_every_process_and_changes_nothing() {
         });
     }
 }
+
+#[test]
+fn a_ghost_opens_at_its_own_cost() {
+    let (points, mut random) = (900, Random::seed_from_u64(0));
+    let mut triples = Vec::new();
+    for (i, step) in (0..points).flat_map(|i| (0..10).map(move |step| (i, step))) {
+        let k = (i + 1 + 80 * step + random.random_range(0..80)) % points;
+        triples.push((i, k, -f64::from(1 + step)));
+    }
+    let depths = on_threads(6, 1, |ranks| {
+        let graph = part(ranks, points as usize, &triples);
+        let preferences = vec![-91.0; graph.points()];
+        let costs = Costs::new(ranks, &graph, &preferences, GraphTuning::default()).unwrap();
+        let exact = costs.exact_opening_costs(ranks, &preferences);
+        [costs.opening_costs(ranks, &preferences), exact].map(|own| costs.shape(ranks, &own).depth)
+    });
+    // Each row's worst edge lies 9 below its best, and its preference 90.
+    assert!(depths.as_flattened().iter().all(|depth| (depth - 10.0).abs() < 1e-5), "{depths:?}");
+}

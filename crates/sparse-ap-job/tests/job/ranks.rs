@@ -221,6 +221,21 @@ fn every_question_gets_a_valid_answer_close_to_that_of_one_process() {
     }
 }
 
+/// Most neighbours are then ghosts. A search hides poor messages on a small graph, so their orphans count.
+#[test]
+fn messages_without_locality_are_as_good_as_those_of_one_process() {
+    let (points, mut random) = (6000, Random::seed_from_u64(0));
+    let line = |edge: usize| {
+        let k = (points as f64 * random.random::<f64>().powi(3)) as usize;
+        format!("{}\t{k}\t{:.7}\n", edge / 12, -random.random::<f64>())
+    };
+    let files = Files::new(&(0..12 * points).map(line).collect::<Vec<_>>(), 2);
+    let runs = files.both(&with(Options::with_preference(-2.0)), 4);
+    assert_close(&runs, 0.002);
+    let [alone, shared] = runs.map(|run| run.outcome.repaired);
+    assert!(shared <= 2 * alone + 10, "{shared} for {alone}");
+}
+
 #[test]
 fn the_matlab_preset_takes_the_steps_of_one_process() {
     let mut lines = rings(400, 5, |i| (i + 1).to_string());

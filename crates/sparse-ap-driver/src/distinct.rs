@@ -10,6 +10,10 @@ use crate::error::Error;
 use crate::instance::{Instance, nearest};
 use crate::observer::Stage;
 
+/// Passes go on only while they find exemplars for this share of the points left out. Where no result exists,
+/// one point at a time would take a number of passes that grows with the graph.
+const PROGRESS: f64 = 0.125;
+
 impl Driver<'_> {
     /// Distinct exemplars near a `cover`, in the input's order, whose edges have at least the similarity `least`.
     pub fn distinct(
@@ -79,7 +83,7 @@ impl Driver<'_> {
             let (mut found, seed) = (best.clone(), mixed(!self.settings.seed, *steps as u64));
             instance.search(Goal::AnyCount).run(ranks, &pass, &mut found, seed)?;
             let left = instance.costs.orphans(ranks, &found);
-            if left < orphans {
+            if left as f64 <= (1.0 - PROGRESS) * orphans as f64 {
                 (orphans, failures) = (left, 0);
             }
             // While there is no valid result, there is none to lose.

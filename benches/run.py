@@ -24,7 +24,7 @@ import sizes
 import solver
 from harness import Setup
 
-# Those behind docs/benchmarks.md, in its order.
+# Those behind docs/benchmarks.md.
 PUBLISHED = [
     *(solver.kernel, languages.r_package, solver.headline, solver.scale, points.all_pairs),
     *(choosing.medoids, sizes.sizes, paths.paths, location.location, sizes.capacities),

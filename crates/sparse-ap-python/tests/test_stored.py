@@ -114,9 +114,10 @@ def test_a_model_of_lists_from_the_first_release_takes_distances():
     assert model.predict(DISTANCES).tolist() == model.labels_.tolist()
 
 
+@pytest.mark.parametrize("release", ["0.2.0", "0.3.0"])
 @pytest.mark.parametrize("name", CASES)
-def test_objects_of_the_second_release_give_its_answers(name, tmp_path):
-    (stored, expected), (data, make) = load("0.2.0")[name], CASES[name]
+def test_objects_of_later_releases_give_their_answers(release, name, tmp_path):
+    (stored, expected), (data, make) = load(release)[name], CASES[name]
     # `merge` finds its groups afresh, and so by the present method.
     fresh = sparse_ap.merge(data, getattr(made := make(data), "result_", made), 3)
     expected = expected | {"groups": fresh.groups.tolist()}
@@ -127,7 +128,7 @@ def test_objects_of_the_second_release_give_its_answers(name, tmp_path):
     assert name in (tmp_path / "report.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0", "0.3.0"])
 def test_sweeps_and_comparisons_keep_their_values(release):
     stored, fresh = load(release), others()
     assert [row.clusters for row in stored["sweep"]] == [row.clusters for row in fresh["sweep"]]
